@@ -1,0 +1,1 @@
+//! Holds the solvers to each other and to an oracle.

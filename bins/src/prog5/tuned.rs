@@ -1,0 +1,134 @@
+//! The searches of [`super::plain`], arranged for big mazes with many queries.
+
+use super::maze::Direction;
+use super::{Algorithm, Answer, Maze, Query, Steps};
+
+/// In [`Search::step_into`], a node that has not been reached. Other values are a [`Direction`].
+const UNSEEN: u8 = u8::MAX;
+
+/// Working memory that one query leaves clean for the next, at the cost of only what it touched.
+pub(super) struct Search<'a> {
+    maze: &'a Maze,
+    step_into: Vec<u8>,
+    /// Starts with the nodes that this query has reached, in order. It is the queue of `bfs`.
+    reached: Vec<u32>,
+    /// The frontier of `astar`: candidates with the least estimate, and those with the next.
+    best: Vec<(u32, Direction)>,
+    next_best: Vec<(u32, Direction)>,
+}
+
+/// How many nodes a search explored, and how many it marked as reached.
+struct Tally {
+    explored: usize,
+    reached: usize,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(maze: &'a Maze) -> Self {
+        let nodes = maze.points().len();
+        Self {
+            maze,
+            step_into: vec![UNSEEN; nodes],
+            reached: vec![0; nodes + 1],
+            best: Vec::new(),
+            next_best: Vec::new(),
+        }
+    }
+
+    pub fn answer(&mut self, algorithm: Algorithm, query: Query) -> Answer {
+        let Tally { explored, reached } = match algorithm {
+            Algorithm::Bfs => self.bfs(query),
+            Algorithm::Astar => self.astar(query),
+        };
+        let step_into = |node: usize| Direction::ALL[usize::from(self.step_into[node])];
+        let found = self.step_into[query.end] != UNSEEN;
+        let steps = found.then(|| Steps::trace(self.maze, query, step_into));
+
+        // Wiping the whole array is far cheaper, for each node, than visiting scattered ones.
+        if reached > self.step_into.len() / 32 {
+            self.step_into.fill(UNSEEN);
+        } else {
+            self.reached[..reached]
+                .iter()
+                .for_each(|&node| self.step_into[node as usize] = UNSEEN);
+        }
+        Answer { explored, steps }
+    }
+
+    /// Has no branch on whether a neighbour is new, which a processor cannot predict: each one is
+    /// written past the queue's end, and the end moves on only past a new one.
+    fn bfs(&mut self, query: Query) -> Tally {
+        let (queue, step_into) = (self.reached.as_mut_slice(), self.step_into.as_mut_slice());
+        let adjacency = self.maze.adjacency.as_slice();
+        queue[0] = query.start as u32;
+        step_into[query.start] = Direction::Up as u8;
+
+        let (mut explored, mut reached) = (0, 1);
+        while explored < reached && queue[explored] as usize != query.end {
+            for (step, next) in Direction::ALL
+                .into_iter()
+                .zip(adjacency[queue[explored] as usize])
+            {
+                let mark = &mut step_into[next as usize];
+                let new = *mark == UNSEEN;
+                *mark = std::hint::select_unpredictable(new, step as u8, *mark);
+                queue[reached] = next;
+                reached += usize::from(new);
+            }
+            explored += 1;
+        }
+        Tally { explored, reached }
+    }
+
+    /// Needs no heap: a step towards the target keeps the estimate and any other adds two, so the
+    /// frontier holds only two estimates, and a stack for each gives the newest candidate first.
+    fn astar(&mut self, query: Query) -> Tally {
+        let (points, adjacency) = (self.maze.points(), &self.maze.adjacency);
+        let target = points[query.end];
+        self.best.clear();
+        self.next_best.clear();
+        self.next_best.push((query.start as u32, Direction::Up));
+
+        let mut explored = 0;
+        while !self.next_best.is_empty() {
+            std::mem::swap(&mut self.best, &mut self.next_best);
+            while let Some((node, step)) = self.best.pop() {
+                let index = node as usize;
+                if self.step_into[index] != UNSEEN {
+                    continue;
+                }
+                self.step_into[index] = step as u8;
+                self.reached[explored] = node;
+                if index == query.end {
+                    return Tally {
+                        explored,
+                        reached: explored + 1,
+                    };
+                }
+                explored += 1;
+
+                let here = points[index];
+                for (step, next) in Direction::ALL.into_iter().zip(adjacency[index]) {
+                    let nearer = match step {
+                        Direction::Up => target.y < here.y,
+                        Direction::Right => target.x > here.x,
+                        Direction::Down => target.y > here.y,
+                        Direction::Left => target.x < here.x,
+                    };
+                    if self.step_into[next as usize] == UNSEEN {
+                        let stack = if nearer {
+                            &mut self.best
+                        } else {
+                            &mut self.next_best
+                        };
+                        stack.push((next, step));
+                    }
+                }
+            }
+        }
+        Tally {
+            explored,
+            reached: explored,
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! What every reference program does alike: find its input, print, and choose an exit status.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::InputError;
+
+/// A command line that can be run.
+pub trait Program: clap::Parser {
+    /// Does the work. Nothing may be printed until the whole input has been accepted.
+    fn run(self) -> Result<(), Failure>;
+
+    /// The program's `main`: exits 0 on an answer, and 2 with a message otherwise.
+    fn main() -> ExitCode {
+        match Self::parse().run() {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => {
+                ExitCode::SUCCESS
+            }
+            Err(failure) => {
+                tell(format_args!("{}: {failure}", Self::command().get_name()));
+                ExitCode::from(2)
+            }
+        }
+    }
+}
+
+/// Why a program gave no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error("cannot open {0:?}: {1}")]
+    Open(PathBuf, io::Error),
+    #[error("cannot write the output: {0}")]
+    Output(io::Error),
+}
+
+/// The argument that names a program's input.
+#[derive(Debug, clap::Args)]
+pub struct Input {
+    /// The file to read; standard input if left out or "-"
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    file: Option<PathBuf>,
+}
+
+impl Input {
+    /// Opens the input. `what` tells someone at a terminal what to type, as in "a map".
+    pub fn open(self, what: &str) -> Result<Box<dyn Read>, Failure> {
+        if let Some(path) = self.file.filter(|path| path.as_os_str() != "-") {
+            let file = File::open(&path).map_err(|error| Failure::Open(path, error))?;
+            return Ok(Box::new(file));
+        }
+        if io::stdin().is_terminal() {
+            tell(format_args!(
+                "Waiting for {what} on standard input. End it with Ctrl-D, or see --help."
+            ));
+        }
+        Ok(Box::new(io::stdin().lock()))
+    }
+}
+
+/// Writes `output` to stdout.
+pub fn print(output: impl Display) -> Result<(), Failure> {
+    let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    write!(stdout, "{output}")
+        .and_then(|()| stdout.flush())
+        .map_err(Failure::Output)
+}
+
+/// Like `eprintln!`, but a closed stderr is no reason to panic.
+fn tell(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
