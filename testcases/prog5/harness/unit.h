@@ -1,4 +1,4 @@
-/* Unit tests for C functions that a student wrote. A whole harness:
+/* Unit tests for C functions that a student wrote, for gcc or clang on Linux. A whole harness:
  *
  *     #include "unit.h"
  *
@@ -34,11 +34,16 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Declares a student's function. If it is missing, only the tests that call it fail. */
-#define UNIT_STUDENT extern __attribute__((weak))
+/* Declares a student's function. If it is missing, only the tests that call it fail.
+ * A weak reference would not do: it stops being null once the student's code refers to it too. */
+#define UNIT_STUDENT __attribute__((weak, alias("unit_missing")))
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wattribute-alias"
+#pragma GCC diagnostic ignored "-Wmissing-attributes"
+#endif
 
 /* Announces the call that comes next. Its arguments are given as for printf. */
-#define UNIT_CALL(function, ...) unit_call(#function, function != NULL, __VA_ARGS__)
+#define UNIT_CALL(function, ...) unit_call(#function, (UnitFunction)function, __VA_ARGS__)
 
 /* Defines main from a list of {"name", function}. */
 #define UNIT_MAIN(...)                                                \
@@ -60,9 +65,11 @@
 
 enum { UNIT_TEXT = 256 };
 
+typedef void (*UnitFunction)(void);
+
 typedef struct {
     const char *name;
-    void (*run)(void);
+    UnitFunction run;
 } UnitTest;
 
 static char unit_token[UNIT_TEXT];
@@ -80,12 +87,8 @@ static void unit_start(void) {
     close(STDIN_FILENO);
 }
 
-/* .preinit_array runs before every constructor, whatever its priority. Only ELF has it. */
-#ifdef __ELF__
+/* .preinit_array runs before every constructor, whatever its priority. */
 __attribute__((used, section(".preinit_array"))) static void (*unit_first)(void) = unit_start;
-#else
-__attribute__((constructor(101))) static void unit_first(void) { unit_start(); }
-#endif
 
 /* One unbuffered line, which survives a crash in the next call. */
 UNIT_PRINTF(1, 2) static inline void unit_report(const char *format, ...) {
@@ -109,12 +112,15 @@ UNIT_PRINTF(1, 2) __attribute__((noreturn)) static inline void unit_fail(const c
     unit_exit(1);
 }
 
+/* Stands in for each missing function. Only a call from the student's own code gets here. */
+static void unit_missing(void) { unit_fail("calls a function that is not defined"); }
+
 UNIT_PRINTF(3, 4)
-static inline void unit_call(const char *name, bool defined, const char *format, ...) {
+static inline void unit_call(const char *name, UnitFunction function, const char *format, ...) {
     char shown[UNIT_TEXT];
     UNIT_FORMAT(shown, format);
     snprintf(unit_last_call, sizeof unit_last_call, "%s(%s)", name, shown);
-    if (!defined) unit_fail("cannot be called, as %s is not defined", name);
+    if (function == unit_missing) unit_fail("cannot be called, as %s is not defined", name);
     unit_report("call %s", unit_last_call);
 }
 
