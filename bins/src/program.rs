@@ -31,10 +31,13 @@ pub trait Program: clap::Parser {
 /// Why a program gave no answer.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
+    /// The input is bad.
     #[error(transparent)]
     Input(#[from] InputError),
+    /// The input file is missing or forbidden.
     #[error("cannot open {0:?}: {1}")]
     Open(PathBuf, io::Error),
+    /// Stdout is closed or full.
     #[error("cannot write the output: {0}")]
     Output(io::Error),
 }
