@@ -1,15 +1,16 @@
 //! The cheapest route across a map of tiles, where each step costs the tile being left.
 
-mod buckets;
 pub(crate) mod cli;
 pub(crate) mod generate;
-mod heap;
 mod map;
 mod parse;
+mod plain;
+mod queues;
 mod route;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod tuned;
 
 pub use map::{Cell, Map};
 pub use route::Route;
@@ -19,7 +20,7 @@ pub use tiles::Tile;
 ///
 /// Of several, it gives the one found by walking back from the end and always taking the first
 /// optimal predecessor in the order up, left, right, down. Tiles that cost nothing could send that
-/// walk in circles, so among them only a predecessor that the search reached earlier counts.
+/// walk in circles, so it leaves a patch of them by the fewest steps.
 ///
 /// ```
 /// use pathgrade_bins::dijkstras::{Map, solve};
@@ -37,5 +38,5 @@ pub use tiles::Tile;
 /// # Ok::<(), pathgrade_bins::InputError>(())
 /// ```
 pub fn solve(map: &Map) -> Route {
-    buckets::solve(map).unwrap_or_else(|| heap::solve(map))
+    tuned::solve(map).unwrap_or_else(|| plain::solve(map))
 }

@@ -6,10 +6,12 @@ use std::collections::BinaryHeap;
 use super::route::Side;
 use super::{Cell, Map, Route};
 
-/// One way to get to a cell. Arrivals sort by cost, and then by side, which settles ties.
+/// One way to get to a cell. Arrivals sort by cost, and the fields after it settle ties.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Arrival {
     cost: u128,
+    /// How many steps in a row have cost nothing, so that free ground is crossed directly.
+    free_steps: u32,
     from: Side,
     cell: Cell,
 }
@@ -20,12 +22,19 @@ pub(super) fn solve(map: &Map) -> Route {
     // No route goes back past the start, so any side will do for it.
     let start = Arrival {
         cost: 0,
+        free_steps: 0,
         from: Side::Up,
         cell: map.start(),
     };
     let mut frontier = BinaryHeap::from([Reverse(start)]);
 
-    while let Some(Reverse(Arrival { cost, from, cell })) = frontier.pop() {
+    while let Some(Reverse(Arrival {
+        cost,
+        free_steps,
+        from,
+        cell,
+    })) = frontier.pop()
+    {
         if came_from[map.offset(cell)].is_some() {
             continue;
         }
@@ -36,12 +45,15 @@ pub(super) fn solve(map: &Map) -> Route {
             });
         }
 
-        let cost = cost + u128::from(map.cost(cell));
+        let toll = map.cost(cell);
+        let cost = cost + u128::from(toll);
+        let free_steps = if toll == 0 { free_steps + 1 } else { 0 };
         for side in Side::ALL {
             let next = side.of(cell);
             if map.contains(next) && came_from[map.offset(next)].is_none() {
                 frontier.push(Reverse(Arrival {
                     cost,
+                    free_steps,
                     from: side.opposite(),
                     cell: next,
                 }));
