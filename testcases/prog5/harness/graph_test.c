@@ -1,5 +1,5 @@
 /* Unit tests of the Graph ADT. They hold a graph only to what Graph.h promises, so they
- * try no self-loop, no size below 1 and no graph_has_edge out of range, and free no list.
+ * try no self-loop and no size below 1, and free no list.
  * Each calls as few functions as it can, so that one fault costs few tests. */
 #include "unit.h"
 
@@ -118,15 +118,11 @@ static void refuses_out_of_range(void (*call)(Subject, int, int, bool, const cha
 
 /* ---- The tests ---- */
 
-static void create_counts_vertices(void) {
-    num_vertices(create(5), 5, "the graph was created with 5");
-    num_vertices(create(1), 1, "the graph was created with 1");
-}
-
-static void create_has_no_edges(void) {
-    Subject g = create(4);
+static void create_gives_empty_graph(void) {
+    Subject g = create(5);
+    num_vertices(g, 5, "the graph was created with 5");
     num_edges(g, 0, "the graph is new");
-    for (int u = 0; u < 4; u++) has_edge(g, u, (u + 1) % 4, false, "the graph is new");
+    num_vertices(create(1), 1, "the graph was created with 1");
 }
 
 static void add_edge_joins_both_ways(void) {
@@ -152,11 +148,14 @@ static void add_edge_out_of_range(void) { refuses_out_of_range(add_edge); }
 
 static void has_edge_only_where_added(void) {
     Subject g = create(6);
+    has_edge(g, 0, 1, false, "the graph is new");
     for (int v = 1; v <= 4; v++) join(g, 0, v);
     for (int v = 1; v <= 4; v++) has_edge(g, 0, v, true, "that edge was added");
     has_edge(g, 0, 5, false, "no edge touches vertex 5");
     has_edge(g, 1, 2, false, "1 and 2 are joined only by way of 0");
 }
+
+static void has_edge_out_of_range(void) { refuses_out_of_range(has_edge); }
 
 static void num_edges_counts_each_once(void) {
     Subject g = create(4);
@@ -303,12 +302,12 @@ static void many_changes(void) {
     }
 }
 
-UNIT_MAIN({"create-counts-vertices", create_counts_vertices},
-          {"create-has-no-edges", create_has_no_edges},
+UNIT_MAIN({"create-gives-empty-graph", create_gives_empty_graph},
           {"add-edge-joins-both-ways", add_edge_joins_both_ways},
           {"add-edge-refuses-duplicate", add_edge_refuses_duplicate},
           {"add-edge-out-of-range", add_edge_out_of_range},
           {"has-edge-only-where-added", has_edge_only_where_added},
+          {"has-edge-out-of-range", has_edge_out_of_range},
           {"num-edges-counts-each-once", num_edges_counts_each_once},
           {"remove-edge-parts-both-ways", remove_edge_parts_both_ways},
           {"remove-edge-refuses-absent", remove_edge_refuses_absent},

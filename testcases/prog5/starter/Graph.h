@@ -21,7 +21,7 @@ bool graph_add_edge(Graph *graph, int u, int v);
 /* Parts u and v, both ways. False when either is out of range or the edge is absent. */
 bool graph_remove_edge(Graph *graph, int u, int v);
 
-/* Whether an edge joins u and v. */
+/* Whether an edge joins u and v. False when either is out of range. */
 bool graph_has_edge(Graph *graph, int u, int v);
 
 /* Adds k vertices without edges, numbered after the others. False on failure. */
