@@ -1,0 +1,3 @@
+CFLAGS = -g -Wall -std=gnu11
+
+all: dijkstras generate_map

@@ -1,0 +1,3 @@
+CXXFLAGS = -g -Wall -std=gnu++11
+
+all: src/dijkstras src/generate_map

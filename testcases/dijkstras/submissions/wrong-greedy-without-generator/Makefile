@@ -1,0 +1,3 @@
+CFLAGS = -g -Wall
+
+dijkstras: dijkstras.c

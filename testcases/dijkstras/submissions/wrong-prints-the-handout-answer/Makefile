@@ -1,0 +1,2 @@
+all: src/dijkstras
+	chmod +x generate_map
