@@ -22,7 +22,8 @@ int main() {
         *weight = number();
     }
     const long h = number(), w = number(), n = h * w;
-    std::vector<int> storage(n * n);
+    int *storage = static_cast<int *>(std::calloc(n * n, sizeof(int)));
+    if (!storage) std::abort();
     for (long u = 0; u < n; u++) {
         int weight = weights[letter()], *edges = &storage[u * n];
         if (u >= w) edges[u - w] = weight;
@@ -58,4 +59,5 @@ int main() {
     for (int u = ends[1]; u >= 0; u = links[u]) route.push_back(u);
     for (; !route.empty(); route.pop_back())
         std::printf("%ld %ld\n", route.back() / w, route.back() % w);
+    std::free(storage);
 }
