@@ -6,6 +6,9 @@ use super::{Algorithm, Answer, Maze, Query, Steps};
 /// In [`Search::step_into`], a node that has not been reached. Other values are a [`Direction`].
 const UNSEEN: u8 = u8::MAX;
 
+/// How many adjacency lists `bfs` fetches together, so that their cache misses overlap.
+const BATCH: usize = 128;
+
 /// Working memory that one query leaves clean for the next, at the cost of only what it touched.
 pub(super) struct Search<'a> {
     maze: &'a Maze,
@@ -64,18 +67,25 @@ impl<'a> Search<'a> {
         step_into[query.start] = Direction::Up as u8;
 
         let (mut explored, mut reached) = (0, 1);
-        while explored < reached && queue[explored] as usize != query.end {
-            for (step, next) in Direction::ALL
-                .into_iter()
-                .zip(adjacency[queue[explored] as usize])
-            {
-                let mark = &mut step_into[next as usize];
-                let new = *mark == UNSEEN;
-                *mark = std::hint::select_unpredictable(new, step as u8, *mark);
-                queue[reached] = next;
-                reached += usize::from(new);
+        let mut lists = [[0; 4]; BATCH];
+        while explored < reached {
+            let batch = &mut lists[..BATCH.min(reached - explored)];
+            for (list, &node) in batch.iter_mut().zip(&queue[explored..]) {
+                *list = adjacency[node as usize];
             }
-            explored += 1;
+            for list in batch {
+                if queue[explored] as usize == query.end {
+                    return Tally { explored, reached };
+                }
+                explored += 1;
+                for (step, next) in Direction::ALL.into_iter().zip(*list) {
+                    let mark = &mut step_into[next as usize];
+                    let new = *mark == UNSEEN;
+                    *mark = std::hint::select_unpredictable(new, step as u8, *mark);
+                    queue[reached] = next;
+                    reached += usize::from(new);
+                }
+            }
         }
         Tally { explored, reached }
     }

@@ -1,0 +1,8 @@
+//! Drives the real programs, as a user would.
+
+mod damaged;
+mod dijkstras;
+mod generate_map;
+mod plumbing;
+mod prog5;
+mod support;
