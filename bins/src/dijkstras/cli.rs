@@ -1,7 +1,7 @@
 //! The command lines of `dijkstras` and `generate_map`.
 
 use super::generate::{handout_tiles, random_map};
-use super::{Cell, Map, Tile, solve};
+use super::{Cell, Map, Tile, tuned};
 use crate::program::{Failure, Input, Program, print};
 use crate::random::{fresh_seed, seeded};
 
@@ -36,7 +36,7 @@ Exit status: 0 on an answer, 2 on bad input.";
 impl Program for Dijkstras {
     fn run(self) -> Result<(), Failure> {
         let map = Map::read(self.input.open("a map")?)?;
-        print(solve(&map))
+        print(tuned::solve(map))
     }
 }
 

@@ -38,5 +38,5 @@ pub use tiles::Tile;
 /// # Ok::<(), pathgrade_bins::InputError>(())
 /// ```
 pub fn solve(map: &Map) -> Route {
-    tuned::solve(map).unwrap_or_else(|| plain::solve(map))
+    tuned::solve(map.clone())
 }

@@ -40,7 +40,7 @@ pub(super) fn solve(map: &Map) -> Route {
         }
         came_from[map.offset(cell)] = Some(from);
         if cell == map.end() {
-            return Route::trace(map, cost, |cell| {
+            return Route::trace(map.start(), map.end(), cost, |cell| {
                 came_from[map.offset(cell)].expect("a route holds only cells that were reached")
             });
         }

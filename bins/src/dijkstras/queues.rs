@@ -7,8 +7,8 @@ use super::Tile;
 
 /// Holds each cell from the time that it is reached until its tile's cost has passed.
 pub(super) trait Queue {
-    /// Adds cells that were reached just now, each with its tile's index.
-    fn extend(&mut self, cells: impl Iterator<Item = (u32, u8)>);
+    /// Adds a cell that was reached just now, given its tile's index.
+    fn push(&mut self, cell: u32, tile: u8);
 
     /// Moves on to the next time when cells are due, and returns it with all of them in `due`.
     fn advance(&mut self, due: &mut Vec<u32>) -> u64;
@@ -46,12 +46,9 @@ impl Buckets {
 }
 
 impl Queue for Buckets {
-    fn extend(&mut self, cells: impl Iterator<Item = (u32, u8)>) {
-        let (now, mask) = (self.now as u8, self.mask);
-        for (cell, tile) in cells {
-            let due = now.wrapping_add(self.costs[usize::from(tile)]);
-            self.ring[usize::from(due & mask)].push(cell);
-        }
+    fn push(&mut self, cell: u32, tile: u8) {
+        let due = (self.now as u8).wrapping_add(self.costs[usize::from(tile)]);
+        self.ring[usize::from(due & self.mask)].push(cell);
     }
 
     fn advance(&mut self, due: &mut Vec<u32>) -> u64 {
@@ -74,31 +71,24 @@ pub(super) struct Lanes<'a> {
 }
 
 impl<'a> Lanes<'a> {
-    /// `None` if a route through that many `cells` could overflow the clock.
-    pub fn new(tiles: &'a [Tile], cells: usize) -> Option<Self> {
-        let fits = tiles
-            .iter()
-            .all(|tile| tile.cost.checked_mul(cells as u64).is_some());
-        let lanes = vec![VecDeque::new(); tiles.len()];
-        fits.then(|| Self {
+    pub fn new(tiles: &'a [Tile]) -> Self {
+        Self {
             now: 0,
             tiles,
-            lanes,
+            lanes: vec![VecDeque::new(); tiles.len()],
             heads: BinaryHeap::new(),
-        })
+        }
     }
 }
 
 impl Queue for Lanes<'_> {
-    fn extend(&mut self, cells: impl Iterator<Item = (u32, u8)>) {
-        for (cell, tile) in cells {
-            let due = self.now + self.tiles[usize::from(tile)].cost;
-            let lane = &mut self.lanes[usize::from(tile)];
-            if lane.is_empty() {
-                self.heads.push(Reverse((due, tile)));
-            }
-            lane.push_back((due, cell));
+    fn push(&mut self, cell: u32, tile: u8) {
+        let due = self.now + self.tiles[usize::from(tile)].cost;
+        let lane = &mut self.lanes[usize::from(tile)];
+        if lane.is_empty() {
+            self.heads.push(Reverse((due, tile)));
         }
+        lane.push_back((due, cell));
     }
 
     fn advance(&mut self, due: &mut Vec<u32>) -> u64 {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::{Cell, Map};
+use super::Cell;
 
 /// A cheapest way from start to end. It prints in the handout's output format.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -15,11 +15,16 @@ pub struct Route {
 }
 
 impl Route {
-    /// Walks back from the end of `map`. `came_from` gives the side that a cell was entered by.
-    pub(super) fn trace(map: &Map, cost: u128, came_from: impl Fn(Cell) -> Side) -> Self {
-        let mut cell = map.end();
+    /// Walks back from `end`. `came_from` gives the side that a cell was entered by.
+    pub(super) fn trace(
+        start: Cell,
+        end: Cell,
+        cost: u128,
+        came_from: impl Fn(Cell) -> Side,
+    ) -> Self {
+        let mut cell = end;
         let mut path = vec![cell];
-        while cell != map.start() {
+        while cell != start {
             cell = came_from(cell).of(cell);
             path.push(cell);
         }

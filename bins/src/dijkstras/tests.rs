@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::generate::random_map;
-use super::{Cell, Map, Tile, plain, solve, tuned};
+use super::{Cell, Map, Tile, plain, solve};
 use crate::random::seeded;
 
 fn maps(costs: impl Strategy<Value = Vec<u64>>, side: usize) -> impl Strategy<Value = Map> {
@@ -106,12 +106,13 @@ proptest! {
     }
 
     #[test]
-    fn the_tuned_route_is_the_plain_one(map in prop_oneof![9 => maps(any_costs(), 20), 1 => maps(any_costs(), 150)]) {
-        let small = map.tiles().len() < 250 && map.tiles().iter().all(|tile| tile.cost <= 1 << 40);
-        match tuned::solve(&map) {
-            Some(route) => prop_assert_eq!(route, plain::solve(&map)),
-            None => prop_assert!(!small, "the tuned solver declined a table that suits it"),
-        }
+    fn the_tuned_route_is_the_plain_one(map in maps(any_costs(), 20)) {
+        prop_assert_eq!(solve(&map), plain::solve(&map));
+    }
+
+    #[test]
+    fn the_routes_agree_on_wide_frontiers(map in maps(Just(vec![0, 1, 1, 1, 2]), 120)) {
+        prop_assert_eq!(solve(&map), plain::solve(&map));
     }
 
     #[test]

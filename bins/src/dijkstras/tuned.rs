@@ -8,119 +8,104 @@
 use super::map::Grid;
 use super::queues::{Buckets, Lanes, Queue};
 use super::route::Side;
-use super::{Cell, Map, Route};
+use super::{Cell, Map, Route, plain};
 
-/// A cell is one byte: its tile's index until it is reached, then this plus the side it was entered by.
+/// A cell is one byte: its tile's index, and once it is reached, this plus the side it was
+/// entered by.
 const REACHED: u8 = 252;
 
-/// How many neighbours are looked at before any is written down.
-const BATCH: usize = 8;
+/// Takes the map, so that its grid can serve as the working memory. A table with too many tiles for
+/// a byte, or whose totals may pass 64 bits, goes to the plain solver.
+pub(super) fn solve(map: Map) -> Route {
+    let cells = (map.rows * map.cols) as u64;
+    let suits = map.tiles.len() <= REACHED.into()
+        && map
+            .tiles
+            .iter()
+            .all(|tile| tile.cost.checked_mul(cells).is_some());
+    let board = match map.grid {
+        Grid::Narrow(indices) if suits => Board::new(indices, map.rows, map.cols),
+        _ => return plain::solve(&map),
+    };
+    match Buckets::new(&map.tiles) {
+        Some(buckets) => search(board, map.start, map.end, buckets),
+        None => search(board, map.start, map.end, Lanes::new(&map.tiles)),
+    }
+}
 
-/// The route, or `None` if there are too many tiles for a byte or the costs may pass 64 bits.
-pub(super) fn solve(map: &Map) -> Option<Route> {
-    let board = Board::new(map)?;
-    Some(match Buckets::new(map.tiles()) {
-        Some(buckets) => search(map, board, buckets),
-        None => search(
-            map,
-            board,
-            Lanes::new(map.tiles(), map.rows() * map.cols())?,
-        ),
+fn search(mut board: Board, start: Cell, end: Cell, mut queue: impl Queue) -> Route {
+    let (first, last) = (board.index(start), board.index(end));
+    let steps = Side::ALL.map(|from| (from, board.step(from.opposite())));
+    let mut leaving = Vec::new();
+    let mut now = 0;
+
+    queue.push(first as u32, enter(&mut board.cells[first], Side::Up));
+    while board.cells[last] < REACHED {
+        now = queue.advance(&mut leaving);
+        for (from, step) in steps {
+            sweep(&mut board.cells, &leaving, step, from, &mut queue);
+        }
+    }
+    Route::trace(start, end, now.into(), |cell| {
+        Side::ALL[usize::from(board.cells[board.index(cell)] - REACHED)]
     })
 }
 
-fn search(map: &Map, mut board: Board, mut queue: impl Queue) -> Route {
-    let (start, end) = (board.index(map.start()), board.index(map.end()));
-    let (mut leaving, mut scratch) = (Vec::new(), Vec::new());
-    let mut now = 0;
-
-    queue.extend(board.enter(&[start], Side::Up));
-    while board.cells[end as usize] < REACHED {
-        now = queue.advance(&mut leaving);
-        for from in Side::ALL {
-            let arriving = board.new_neighbours(&leaving, from.opposite(), &mut scratch);
-            queue.extend(board.enter(arriving, from));
+/// Takes one `step` from each cell that is `leaving`, and queues the cells that it reaches first.
+///
+/// Whether a neighbour is new is a coin toss that a processor cannot predict, so there is no branch
+/// on it: the answers for 64 cells are gathered as bits, and only the set bits are visited.
+#[inline(never)] // On its own, everything that the loops use fits in registers.
+fn sweep(cells: &mut [u8], leaving: &[u32], step: i32, from: Side, queue: &mut impl Queue) {
+    for batch in leaving.chunks(u64::BITS as usize) {
+        let mut new = batch.iter().rev().fold(0, |bits: u64, &cell| {
+            bits + bits + u64::from(cells[cell.wrapping_add_signed(step) as usize] < REACHED)
+        });
+        while new != 0 {
+            let next = batch[new.trailing_zeros() as usize].wrapping_add_signed(step);
+            queue.push(next, enter(&mut cells[next as usize], from));
+            new &= new - 1;
         }
     }
-    Route::trace(map, now.into(), |cell| {
-        Side::ALL[usize::from(board.cells[board.index(cell) as usize] - REACHED)]
-    })
+}
+
+/// Marks a cell as entered `from` a side, and returns its tile's index.
+fn enter(cell: &mut u8, from: Side) -> u8 {
+    std::mem::replace(cell, REACHED + from as u8)
 }
 
 /// The map with a border of cells that count as reached, so that no step needs an edge test.
 struct Board {
     cells: Vec<u8>,
     /// The length of a row. One border cell lies between each row's end and the next one's start.
-    stride: u32,
+    stride: usize,
 }
 
 impl Board {
-    fn new(map: &Map) -> Option<Self> {
-        let indices = match &map.grid {
-            Grid::Narrow(indices) if map.tiles().len() <= REACHED.into() => indices,
-            _ => return None,
-        };
-        let stride = map.cols() + 1;
-        let mut cells = Vec::with_capacity((map.rows() + 2) * stride);
-        cells.resize(stride, REACHED);
-        for row in indices.chunks_exact(map.cols()) {
-            cells.extend_from_slice(row);
-            cells.push(REACHED);
+    /// Spreads the rows out in place, last first, to make room for the border.
+    fn new(mut cells: Vec<u8>, rows: usize, cols: usize) -> Self {
+        let stride = cols + 1;
+        cells.resize((rows + 2) * stride, REACHED);
+        for row in (0..rows).rev() {
+            let place = (row + 1) * stride;
+            cells.copy_within(row * cols..(row + 1) * cols, place);
+            cells[place + cols] = REACHED;
         }
-        cells.resize(cells.len() + stride, REACHED);
-        Some(Self {
-            cells,
-            stride: stride as u32,
-        })
+        cells[..stride].fill(REACHED);
+        Self { cells, stride }
     }
 
-    fn index(&self, cell: Cell) -> u32 {
-        (cell.row as u32 + 1) * self.stride + cell.col as u32
+    fn index(&self, Cell { row, col }: Cell) -> usize {
+        (row + 1) * self.stride + col
     }
 
-    /// The cells on one `side` of those `leaving` that are yet to be reached.
-    ///
-    /// Whether a neighbour is new is a coin toss that a processor cannot predict, so there is no
-    /// branch on it: every neighbour is written down, and the count moves on only past a new one.
-    /// Reading a batch before writing any keeps each read from waiting on the write before it.
-    fn new_neighbours<'a>(
-        &self,
-        leaving: &[u32],
-        side: Side,
-        scratch: &'a mut Vec<u32>,
-    ) -> &'a [u32] {
-        let step = match side {
-            Side::Up => self.stride.wrapping_neg(),
-            Side::Left => 1u32.wrapping_neg(),
+    /// What a step to one `side` adds to an index.
+    fn step(&self, side: Side) -> i32 {
+        match side {
+            Side::Up => -(self.stride as i32),
+            Side::Left => -1,
             Side::Right => 1,
-            Side::Down => self.stride,
-        };
-        if scratch.len() < leaving.len() {
-            scratch.resize(2 * leaving.len(), 0);
+            Side::Down => self.stride as i32,
         }
-        let (cells, found) = (self.cells.as_slice(), scratch.as_mut_slice());
-        let look = |cell: u32| {
-            let next = cell.wrapping_add(step);
-            (next, cells[next as usize])
-        };
-        let mut count = 0;
-        let mut note = |(next, state)| {
-            found[count] = next;
-            count += usize::from(state < REACHED);
-        };
-        let (batches, rest) = leaving.as_chunks::<BATCH>();
-        for batch in batches {
-            batch.map(look).into_iter().for_each(&mut note);
-        }
-        rest.iter().copied().map(look).for_each(note);
-        &found[..count]
-    }
-
-    /// Marks cells as entered `from` a side, and yields each with its tile's index.
-    fn enter(&mut self, arriving: &[u32], from: Side) -> impl Iterator<Item = (u32, u8)> {
-        let (cells, mark) = (self.cells.as_mut_slice(), REACHED + from as u8);
-        arriving
-            .iter()
-            .map(move |&cell| (cell, std::mem::replace(&mut cells[cell as usize], mark)))
     }
 }

@@ -127,11 +127,11 @@ pub fn real_files(assignment: &str) -> Option<PathBuf> {
         "{} is missing",
         folder.display()
     );
-    writeln!(
+    // The test runner would capture `eprintln!`.
+    let _ = writeln!(
         std::io::stderr(),
         "skipped: {} is missing",
         folder.display()
-    )
-    .unwrap();
+    );
     None
 }
