@@ -23,27 +23,14 @@ pub fn peak(entrant: &Entrant) -> Result<u64> {
         .stdin(File::open(&entrant.input)?)
         .stderr(Stdio::inherit())
         .output()?;
-    ensure!(
-        output.status.success(),
-        "cannot measure the memory of {entrant}"
-    );
+    ensure!(output.status.success(), "cannot measure the memory of {entrant}");
     Ok(str::from_utf8(&output.stdout)?.trim().parse()?)
 }
 
 /// The small copy's side of [`peak`].
 pub fn launch(program: &OsStr, args: &[OsString]) -> Result<()> {
-    let status = Command::new(program)
-        .args(args)
-        .stdout(Stdio::null())
-        .status()?;
-    ensure!(
-        status.success(),
-        "{} ended with {status}",
-        program.display()
-    );
-    println!(
-        "{}",
-        getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() * BYTES_PER_UNIT
-    );
+    let status = Command::new(program).args(args).stdout(Stdio::null()).status()?;
+    ensure!(status.success(), "{} ended with {status}", program.display());
+    println!("{}", getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() * BYTES_PER_UNIT);
     Ok(())
 }

@@ -20,30 +20,17 @@ pub struct Entrant {
 impl Entrant {
     pub fn new(program: &Path, args: &[&str], input: &Path) -> Self {
         let args = args.iter().map(|&arg| arg.into()).collect();
-        Self {
-            program: program.into(),
-            args,
-            input: input.into(),
-        }
+        Self { program: program.into(), args, input: input.into() }
     }
 
     /// The wall time from before the process starts until it has ended, and its output.
     fn run(&self) -> Result<(Duration, String)> {
         let mut command = Command::new(&self.program);
-        command
-            .args(&self.args)
-            .stdin(File::open(&self.input)?)
-            .stderr(Stdio::inherit());
+        command.args(&self.args).stdin(File::open(&self.input)?).stderr(Stdio::inherit());
         let began = Instant::now();
-        let output = command
-            .output()
-            .with_context(|| format!("cannot run {self}"))?;
+        let output = command.output().with_context(|| format!("cannot run {self}"))?;
         let time = began.elapsed();
-        ensure!(
-            output.status.success(),
-            "{self} ended with {}",
-            output.status
-        );
+        ensure!(output.status.success(), "{self} ended with {}", output.status);
         Ok((time, String::from_utf8(output.stdout)?))
     }
 }
@@ -81,10 +68,7 @@ pub fn race<const N: usize>(entrants: [Entrant; N], rounds: usize) -> Result<[Fi
     for _ in 0..rounds {
         for (entrant, (first_output, times)) in entrants.iter().zip(&mut records) {
             let (time, output) = entrant.run()?;
-            ensure!(
-                output == *first_output,
-                "{entrant} changed its answer between runs"
-            );
+            ensure!(output == *first_output, "{entrant} changed its answer between runs");
             times.push(time);
         }
     }
@@ -92,12 +76,7 @@ pub fn race<const N: usize>(entrants: [Entrant; N], rounds: usize) -> Result<[Fi
     for (entrant, (output, mut times)) in entrants.iter().zip(records) {
         times.sort();
         let peak_bytes = memory::peak(entrant)?;
-        finishes.push(Finish {
-            best: times[0],
-            median: times[rounds / 2],
-            peak_bytes,
-            output,
-        });
+        finishes.push(Finish { best: times[0], median: times[rounds / 2], peak_bytes, output });
     }
     finishes.try_into().ok().context("an entrant has no result")
 }

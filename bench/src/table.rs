@@ -27,14 +27,9 @@ impl Comparison {
 
 impl Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "| Input | Ours, ms | Textbook, ms | Speed-up | Ours, MiB | Textbook, MiB |"
-        )?;
+        writeln!(f, "| Input | Ours, ms | Textbook, ms | Speed-up | Ours, MiB | Textbook, MiB |")?;
         writeln!(f, "|---|--:|--:|--:|--:|--:|")?;
-        self.rows
-            .iter()
-            .try_for_each(|row| writeln!(f, "| {row} |"))
+        self.rows.iter().try_for_each(|row| writeln!(f, "| {row} |"))
     }
 }
 

@@ -13,23 +13,14 @@ pub struct Workshop {
 
 impl Workshop {
     pub fn new() -> Result<Self> {
-        ensure!(
-            !cfg!(debug_assertions),
-            "this would time debug builds; pass --release to cargo"
-        );
-        Ok(Self {
-            scratch: TempDir::new()?,
-        })
+        ensure!(!cfg!(debug_assertions), "this would time debug builds; pass --release to cargo");
+        Ok(Self { scratch: TempDir::new()? })
     }
 
     /// One of our release programs, which cargo puts beside the benchmark.
     pub fn program(&self, name: &str) -> Result<PathBuf> {
         let path = std::env::current_exe()?.with_file_name(name);
-        ensure!(
-            path.is_file(),
-            "{} is missing; run `cargo build --release`",
-            path.display()
-        );
+        ensure!(path.is_file(), "{} is missing; run `cargo build --release`", path.display());
         Ok(path)
     }
 

@@ -26,10 +26,7 @@ impl Place {
 
 impl InputError {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self {
-            place: None,
-            message: message.into(),
-        }
+        Self { place: None, message: message.into() }
     }
 
     pub(crate) fn unreadable(error: std::io::Error) -> Self {
@@ -37,18 +34,12 @@ impl InputError {
     }
 
     pub(crate) fn at(self, place: Place) -> Self {
-        Self {
-            place: Some(place),
-            ..self
-        }
+        Self { place: Some(place), ..self }
     }
 
     /// Adds the likely cause of a fault that showed only later.
     pub(crate) fn because(self, cause: impl Display) -> Self {
-        Self {
-            message: format!("{}; {cause}", self.message),
-            ..self
-        }
+        Self { message: format!("{}; {cause}", self.message), ..self }
     }
 
     pub(crate) fn line(&self) -> Option<u64> {

@@ -69,9 +69,7 @@ impl Input {
 /// Writes `output` to stdout.
 pub fn print(output: impl Display) -> Result<(), Failure> {
     let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    write!(stdout, "{output}")
-        .and_then(|()| stdout.flush())
-        .map_err(Failure::Output)
+    write!(stdout, "{output}").and_then(|()| stdout.flush()).map_err(Failure::Output)
 }
 
 /// Like `eprintln!`, but a closed stderr is no reason to panic.

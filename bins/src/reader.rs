@@ -82,20 +82,13 @@ impl<'a> Reader<'a> {
             }
             match byte {
                 b'\n' if self.after_carriage_return => {}
-                b'\n' | b'\r' => {
-                    self.place = Place {
-                        line: self.place.line + 1,
-                        column: 1,
-                    }
-                }
+                b'\n' | b'\r' => self.place = Place { line: self.place.line + 1, column: 1 },
                 _ => self.place.column += 1,
             }
             self.after_carriage_return = byte == b'\r';
             self.next += 1;
         }
-        Err(self.place.error(format!(
-            "found over {MAX_RUN} bytes of white space in a row"
-        )))
+        Err(self.place.error(format!("found over {MAX_RUN} bytes of white space in a row")))
     }
 
     #[inline]
@@ -118,11 +111,7 @@ impl<'a> Reader<'a> {
         }
         let start = self.next;
         self.next += length;
-        Ok(Token {
-            bytes: &self.window[start..self.next],
-            place,
-            ends_input: self.ended,
-        })
+        Ok(Token { bytes: &self.window[start..self.next], place, ends_input: self.ended })
     }
 
     /// Reads more of the source, keeping what has not been taken. False at the end of the input.
@@ -166,11 +155,7 @@ impl Token<'_> {
 
     /// Requires that there be no token here. `what` is what should have ended.
     pub fn end(&self, what: impl Display) -> Result<(), InputError> {
-        if self.is_end() {
-            Ok(())
-        } else {
-            Err(self.expected(format_args!("the end of {what}")))
-        }
+        if self.is_end() { Ok(()) } else { Err(self.expected(format_args!("the end of {what}"))) }
     }
 
     /// The token as a whole number within `range`. `what` names it in an error.
@@ -180,14 +165,10 @@ impl Token<'_> {
         T: TryFrom<i128> + PartialOrd + Display,
     {
         let number = self.integer().and_then(|number| T::try_from(number).ok());
-        number
-            .filter(|number| range.contains(number))
-            .ok_or_else(|| {
-                let (least, most) = range.into_inner();
-                self.expected(format_args!(
-                    "{what} (a whole number from {least} to {most})"
-                ))
-            })
+        number.filter(|number| range.contains(number)).ok_or_else(|| {
+            let (least, most) = range.into_inner();
+            self.expected(format_args!("{what} (a whole number from {least} to {most})"))
+        })
     }
 
     /// Works on bytes, because checking for UTF-8 first would cost more than the parse itself.
@@ -198,8 +179,7 @@ impl Token<'_> {
             [b'+', digits @ ..] | digits => (1, digits),
         };
         let size = digits.iter().try_fold(0u64, |size, &byte| {
-            size.checked_mul(10)?
-                .checked_add(char::from(byte).to_digit(10)?.into())
+            size.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)?.into())
         })?;
         (!digits.is_empty()).then(|| sign * i128::from(size))
     }
@@ -207,9 +187,7 @@ impl Token<'_> {
     /// The error for finding this token where `what` belongs.
     #[cold]
     pub fn expected(&self, what: impl Display) -> InputError {
-        let error = self
-            .place
-            .error(format!("expected {what}, found {}", self.describe()));
+        let error = self.place.error(format!("expected {what}, found {}", self.describe()));
         if self.bytes.contains(&0) || str::from_utf8(self.bytes).is_err() {
             return error.because("save the file as UTF-8 text");
         }

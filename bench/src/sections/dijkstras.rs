@@ -28,17 +28,11 @@ pub fn run(workshop: &Workshop) -> Result<String> {
     let mut our_finishes = std::collections::HashMap::new();
     for (args, rounds) in MAPS {
         let mut generator = Command::new(workshop.program("generate_map")?);
-        let text = generator
-            .args(args.split(' '))
-            .args(["--seed", "1"])
-            .output()?
-            .stdout;
+        let text = generator.args(args.split(' ')).args(["--seed", "1"]).output()?.stdout;
         let map = Map::read(text.as_slice())?;
         let input = workshop.file("map.txt", text)?;
 
-        let entrants = programs
-            .each_ref()
-            .map(|program| Entrant::new(program, &[], &input));
+        let entrants = programs.each_ref().map(|program| Entrant::new(program, &[], &input));
         let [ours, textbook] = race(entrants, rounds)?;
         ensure!(
             checked_cost(&map, &ours.output)? == checked_cost(&map, &textbook.output)?,
@@ -59,21 +53,11 @@ pub fn run(workshop: &Workshop) -> Result<String> {
 
 /// The cost that `output` claims, if its path really joins the endpoints at that cost.
 fn checked_cost(map: &Map, output: &str) -> Result<u64> {
-    let numbers: Vec<usize> = output
-        .split_whitespace()
-        .map(str::parse)
-        .collect::<Result<_, _>>()?;
+    let numbers: Vec<usize> =
+        output.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
     let (&claimed, cells) = numbers.split_first().context("the output is empty")?;
-    let path: Vec<_> = cells
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&[row, col]| Cell { row, col })
-        .collect();
-    ensure!(
-        path.first() == Some(&map.start()),
-        "the path misses the start"
-    );
+    let path: Vec<_> = cells.as_chunks().0.iter().map(|&[row, col]| Cell { row, col }).collect();
+    ensure!(path.first() == Some(&map.start()), "the path misses the start");
     ensure!(path.last() == Some(&map.end()), "the path misses the end");
 
     let mut cost = 0;
@@ -82,9 +66,6 @@ fn checked_cost(map: &Map, output: &str) -> Result<u64> {
         ensure!(distance == 1, "the path jumps from {from} to {to}");
         cost += map.cost(*from);
     }
-    ensure!(
-        cost == claimed as u64,
-        "the path costs {cost}, not {claimed}"
-    );
+    ensure!(cost == claimed as u64, "the path costs {cost}, not {claimed}");
     Ok(cost)
 }

@@ -21,19 +21,15 @@ pub fn run(workshop: &Workshop) -> Result<String> {
 
     let mut table = Comparison::default();
     for algorithm in ["bfs", "astar"] {
-        let entrants = programs
-            .each_ref()
-            .map(|program| Entrant::new(program, &[algorithm], &input));
+        let entrants =
+            programs.each_ref().map(|program| Entrant::new(program, &[algorithm], &input));
         let [ours, textbook] = race(entrants, ROUNDS)?;
         let found = lengths(&ours.output);
         ensure!(
             found.len() == QUERIES && found == lengths(&textbook.output),
             "the two programs' path lengths differ for {algorithm}"
         );
-        let label = format!(
-            "`{algorithm}`, {} nodes, {QUERIES} queries",
-            maze.points().len()
-        );
+        let label = format!("`{algorithm}`, {} nodes, {QUERIES} queries", maze.points().len());
         table.add(&label, &ours, &textbook);
     }
     Ok(table.to_string())
@@ -48,22 +44,10 @@ fn maze() -> Result<Maze> {
     }
     let drawn = from_drawing(&drawing)?;
     let mut node = || random.random_range(0..drawn.points().len() as u32) as usize;
-    let queries = (0..QUERIES)
-        .map(|_| Query {
-            start: node(),
-            end: node(),
-        })
-        .collect();
-    Ok(Maze::new(
-        drawn.points().into(),
-        drawn.edges().collect(),
-        queries,
-    )?)
+    let queries = (0..QUERIES).map(|_| Query { start: node(), end: node() }).collect();
+    Ok(Maze::new(drawn.points().into(), drawn.edges().collect(), queries)?)
 }
 
 fn lengths(output: &str) -> Vec<&str> {
-    output
-        .lines()
-        .filter_map(|line| line.split(' ').nth(1))
-        .collect()
+    output.lines().filter_map(|line| line.split(' ').nth(1)).collect()
 }

@@ -79,10 +79,7 @@ Examples:
 impl Program for GenerateMap {
     fn run(self) -> Result<(), Failure> {
         let (rows, cols) = (self.rows, self.cols.unwrap_or(self.rows));
-        let corner = Cell {
-            row: rows.saturating_sub(1),
-            col: cols.saturating_sub(1),
-        };
+        let corner = Cell { row: rows.saturating_sub(1), col: cols.saturating_sub(1) };
         let start = self.start.unwrap_or(Cell { row: 0, col: 0 });
         let end = self.end.unwrap_or(corner);
         let tiles = self.tiles.unwrap_or_else(handout_tiles);
@@ -93,20 +90,14 @@ impl Program for GenerateMap {
 
 fn tile(text: &str) -> Result<Tile, &'static str> {
     let tile = text.rsplit_once('=').and_then(|(name, cost)| {
-        Some(Tile {
-            name: name.trim().into(),
-            cost: cost.trim().parse().ok()?,
-        })
+        Some(Tile { name: name.trim().into(), cost: cost.trim().parse().ok()? })
     });
     tile.ok_or("expected a name and a whole cost from 0 to 2^64 - 1, as in swamp=40")
 }
 
 fn cell(text: &str) -> Result<Cell, &'static str> {
     let cell = text.split_once(',').and_then(|(row, col)| {
-        Some(Cell {
-            row: row.trim().parse().ok()?,
-            col: col.trim().parse().ok()?,
-        })
+        Some(Cell { row: row.trim().parse().ok()?, col: col.trim().parse().ok()? })
     });
     cell.ok_or("expected a row and a column, as in 2,9")
 }

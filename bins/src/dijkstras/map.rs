@@ -76,14 +76,7 @@ impl Map {
             }
             grid.push(index);
         }
-        Ok(Self {
-            tiles,
-            rows,
-            cols,
-            grid,
-            start,
-            end,
-        })
+        Ok(Self { tiles, rows, cols, grid, start, end })
     }
 
     /// The tile table, in input order.

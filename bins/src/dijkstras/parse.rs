@@ -14,9 +14,7 @@ pub(super) fn map(input: impl Read) -> Result<Map, InputError> {
     let token = reader.token()?;
     let size_place = token.place;
     let rows = token.number("the number of rows", 1..=MAX_CELLS)?;
-    let cols = reader
-        .token()?
-        .number("the number of columns", 1..=MAX_CELLS)?;
+    let cols = reader.token()?.number("the number of columns", 1..=MAX_CELLS)?;
     check_size(rows, cols).map_err(|error| error.at(size_place))?;
 
     let mut layout = Layout::new(cols, size_place.line);
@@ -25,22 +23,13 @@ pub(super) fn map(input: impl Read) -> Result<Map, InputError> {
         let start = endpoint(reader, "start", rows, cols)?;
         let end = endpoint(reader, "end", rows, cols)?;
         reader.token()?.end("the input")?;
-        Ok(Map {
-            tiles: table.tiles,
-            rows,
-            cols,
-            grid,
-            start,
-            end,
-        })
+        Ok(Map { tiles: table.tiles, rows, cols, grid, start, end })
     };
     body().map_err(|error| layout.explain(error))
 }
 
 fn tile_table(reader: &mut Reader) -> Result<TileTable, InputError> {
-    let count = reader
-        .token()?
-        .number("the number of tiles", 1..=MAX_TILES)?;
+    let count = reader.token()?.number("the number of tiles", 1..=MAX_TILES)?;
     let mut table = TileTable::default();
     for nth in 1..=count {
         let token = reader.token()?;
@@ -51,20 +40,14 @@ fn tile_table(reader: &mut Reader) -> Result<TileTable, InputError> {
         };
         let what = format_args!("the cost of tile {nth} of {count}");
         let cost = reader.token()?.number(what, 0..=u64::MAX)?;
-        table
-            .add(Tile { name, cost })
-            .map_err(|error| error.at(place))?;
+        table.add(Tile { name, cost }).map_err(|error| error.at(place))?;
     }
     Ok(table)
 }
 
 fn endpoint(reader: &mut Reader, name: &str, rows: usize, cols: usize) -> Result<Cell, InputError> {
-    let row = reader
-        .token()?
-        .number(format_args!("the {name} row"), 0..=rows - 1)?;
-    let col = reader
-        .token()?
-        .number(format_args!("the {name} column"), 0..=cols - 1)?;
+    let row = reader.token()?.number(format_args!("the {name} row"), 0..=rows - 1)?;
+    let col = reader.token()?.number(format_args!("the {name} column"), 0..=cols - 1)?;
     Ok(Cell { row, col })
 }
 
@@ -85,9 +68,7 @@ fn grid(
         while col < cols {
             let token = reader.token()?;
             layout.note(&token);
-            let index = letters
-                .find(token.bytes)
-                .or_else(|| table.find(token.bytes));
+            let index = letters.find(token.bytes).or_else(|| table.find(token.bytes));
             grid.push(index.ok_or_else(|| not_a_tile(&token, table, Cell { row, col }, rows))?);
             col += 1;
 
@@ -108,14 +89,10 @@ fn not_a_tile(token: &Token, table: &TileTable, cell: Cell, rows: usize) -> Inpu
         return token.expected(format_args!("the tile of cell {cell}"));
     }
     let (name, names) = (token.describe(), table.names());
-    let error = token
-        .place
-        .error(format!("tile {name} is not in the tile table ({names})"));
+    let error = token.place.error(format!("tile {name} is not in the tile table ({names})"));
     if cell.col == 0 && token.integer().is_some() {
-        return error.because(format_args!(
-            "the map seems to end after {} of its {rows} rows",
-            cell.row
-        ));
+        return error
+            .because(format_args!("the map seems to end after {} of its {rows} rows", cell.row));
     }
     error
 }
@@ -150,19 +127,14 @@ impl Letters {
         }
         let (pairs, _) = ahead[..2 * count].as_chunks::<2>();
         // Folds with no early exit, which the compiler turns into vector instructions.
-        let spaced = pairs.iter().fold(true, |all, &pair| {
-            all & (u16::from_le_bytes(pair) as u8 == b' ')
-        });
+        let spaced =
+            pairs.iter().fold(true, |all, &pair| all & (u16::from_le_bytes(pair) as u8 == b' '));
         if !spaced || !is_space(ahead[2 * count]) {
             return None;
         }
         let before = grid.len();
         grid.extend(pairs.iter().map(|&[_, letter]| self.0[usize::from(letter)]));
-        if grid[before..]
-            .iter()
-            .fold(0, |most, &index| index.max(most))
-            == Grid::NO_TILE
-        {
+        if grid[before..].iter().fold(0, |most, &index| index.max(most)) == Grid::NO_TILE {
             grid.truncate(before);
             return None;
         }
@@ -215,18 +187,15 @@ impl Layout {
     }
 
     fn explain(&self, error: InputError) -> InputError {
-        let Self {
-            cols, row, line, ..
-        } = *self;
+        let Self { cols, row, line, .. } = *self;
         let overran =
             error.line() == Some(line) && line != self.size_line && self.tiles_on_line >= cols;
         match self.odd_line {
-            Some((line, length)) => error.because(format_args!(
-                "row {row} (line {line}) has length {length}, not {cols}"
-            )),
-            None if overran && self.complete => error.because(format_args!(
-                "row {row} (line {line}) is longer than {cols}"
-            )),
+            Some((line, length)) => error
+                .because(format_args!("row {row} (line {line}) has length {length}, not {cols}")),
+            None if overran && self.complete => {
+                error.because(format_args!("row {row} (line {line}) is longer than {cols}"))
+            }
             None => error,
         }
     }

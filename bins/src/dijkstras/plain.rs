@@ -20,21 +20,10 @@ struct Arrival {
 pub(super) fn solve(map: &Map) -> Route {
     let mut came_from: Vec<Option<Side>> = vec![None; map.rows() * map.cols()];
     // No route goes back past the start, so any side will do for it.
-    let start = Arrival {
-        cost: 0,
-        free_steps: 0,
-        from: Side::Up,
-        cell: map.start(),
-    };
+    let start = Arrival { cost: 0, free_steps: 0, from: Side::Up, cell: map.start() };
     let mut frontier = BinaryHeap::from([Reverse(start)]);
 
-    while let Some(Reverse(Arrival {
-        cost,
-        free_steps,
-        from,
-        cell,
-    })) = frontier.pop()
-    {
+    while let Some(Reverse(Arrival { cost, free_steps, from, cell })) = frontier.pop() {
         if came_from[map.offset(cell)].is_some() {
             continue;
         }

@@ -32,12 +32,7 @@ impl Buckets {
                 mask = 2 * mask + 1;
             }
         }
-        Some(Self {
-            now: 0,
-            costs,
-            mask,
-            ring: [const { Vec::new() }; 256],
-        })
+        Some(Self { now: 0, costs, mask, ring: [const { Vec::new() }; 256] })
     }
 
     fn bucket(&mut self) -> &mut Vec<u32> {
@@ -72,12 +67,7 @@ pub(super) struct Lanes<'a> {
 
 impl<'a> Lanes<'a> {
     pub fn new(tiles: &'a [Tile]) -> Self {
-        Self {
-            now: 0,
-            tiles,
-            lanes: vec![VecDeque::new(); tiles.len()],
-            heads: BinaryHeap::new(),
-        }
+        Self { now: 0, tiles, lanes: vec![VecDeque::new(); tiles.len()], heads: BinaryHeap::new() }
     }
 }
 

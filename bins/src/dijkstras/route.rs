@@ -36,9 +36,7 @@ impl Route {
 impl Display for Route {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.cost)?;
-        self.path
-            .iter()
-            .try_for_each(|Cell { row, col }| writeln!(f, "{row} {col}"))
+        self.path.iter().try_for_each(|Cell { row, col }| writeln!(f, "{row} {col}"))
     }
 }
 
@@ -66,14 +64,8 @@ impl Side {
     /// The cell on this side of `cell`. Past the top or left edge it wraps to far outside any map.
     pub fn of(self, Cell { row, col }: Cell) -> Cell {
         match self {
-            Self::Up => Cell {
-                row: row.wrapping_sub(1),
-                col,
-            },
-            Self::Left => Cell {
-                row,
-                col: col.wrapping_sub(1),
-            },
+            Self::Up => Cell { row: row.wrapping_sub(1), col },
+            Self::Left => Cell { row, col: col.wrapping_sub(1) },
             Self::Right => Cell { row, col: col + 1 },
             Self::Down => Cell { row: row + 1, col },
         }

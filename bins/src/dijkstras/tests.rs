@@ -11,20 +11,11 @@ use crate::random::seeded;
 fn maps(costs: impl Strategy<Value = Vec<u64>>, side: usize) -> impl Strategy<Value = Map> {
     (costs, 1..=side, 1..=side, any::<[u16; 4]>(), any::<u64>()).prop_map(
         |(costs, rows, cols, ends, seed)| {
-            let tile = |(nth, cost)| Tile {
-                name: format!("t{nth}"),
-                cost,
-            };
+            let tile = |(nth, cost)| Tile { name: format!("t{nth}"), cost };
             let tiles = costs.into_iter().enumerate().map(tile).collect();
             let [a, b, c, d] = ends.map(usize::from);
-            let start = Cell {
-                row: a % rows,
-                col: b % cols,
-            };
-            let end = Cell {
-                row: c % rows,
-                col: d % cols,
-            };
+            let start = Cell { row: a % rows, col: b % cols };
+            let end = Cell { row: c % rows, col: d % cols };
             random_map(tiles, rows, cols, start, end, &mut seeded(seed)).unwrap()
         },
     )
@@ -45,31 +36,18 @@ fn any_costs() -> impl Strategy<Value = Vec<u64>> {
 
 /// Up, left, right, down.
 fn neighbours(map: &Map, Cell { row, col }: Cell) -> Vec<Cell> {
-    let around = [(-1, 0), (0, -1), (0, 1), (1, 0)]
-        .into_iter()
-        .filter_map(|(down, right)| {
-            Some(Cell {
-                row: row.checked_add_signed(down)?,
-                col: col.checked_add_signed(right)?,
-            })
-        });
-    around
-        .filter(|cell| cell.row < map.rows() && cell.col < map.cols())
-        .collect()
+    let around = [(-1, 0), (0, -1), (0, 1), (1, 0)].into_iter().filter_map(|(down, right)| {
+        Some(Cell { row: row.checked_add_signed(down)?, col: col.checked_add_signed(right)? })
+    });
+    around.filter(|cell| cell.row < map.rows() && cell.col < map.cols()).collect()
 }
 
 fn oracle(map: &Map) -> impl Fn(Cell) -> u128 {
     let reached = dijkstra_all(&map.start(), |&cell| {
-        neighbours(map, cell)
-            .into_iter()
-            .map(move |next| (next, u128::from(map.cost(cell))))
+        neighbours(map, cell).into_iter().map(move |next| (next, u128::from(map.cost(cell))))
     });
     move |cell| {
-        if cell == map.start() {
-            0
-        } else {
-            reached[&cell].1
-        }
+        if cell == map.start() { 0 } else { reached[&cell].1 }
     }
 }
 

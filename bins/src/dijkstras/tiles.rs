@@ -28,9 +28,7 @@ impl TileTable {
     pub fn new(tiles: Vec<Tile>) -> Result<Self, InputError> {
         if !(1..=MAX_TILES).contains(&tiles.len()) {
             let count = tiles.len();
-            return Err(InputError::new(format!(
-                "expected 1 to {MAX_TILES} tiles, found {count}"
-            )));
+            return Err(InputError::new(format!("expected 1 to {MAX_TILES} tiles, found {count}")));
         }
         let mut table = Self::default();
         tiles.into_iter().try_for_each(|tile| table.add(tile))?;
@@ -42,20 +40,13 @@ impl TileTable {
         let fault = if name.is_empty() || name.len() > MAX_RUN || name.iter().copied().any(is_space)
         {
             format!("must be named by one word of at most {MAX_RUN} bytes")
-        } else if self
-            .index_of
-            .insert(name.to_vec(), self.tiles.len())
-            .is_some()
-        {
+        } else if self.index_of.insert(name.to_vec(), self.tiles.len()).is_some() {
             "is in the tile table twice".into()
         } else {
             self.tiles.push(tile);
             return Ok(());
         };
-        Err(InputError::new(format!(
-            "tile {} {fault}",
-            quote(&tile.name)
-        )))
+        Err(InputError::new(format!("tile {} {fault}", quote(&tile.name))))
     }
 
     pub fn find(&self, name: &[u8]) -> Option<usize> {
@@ -65,11 +56,7 @@ impl TileTable {
     /// The first few names, for a message.
     pub fn names(&self) -> String {
         const LISTED: usize = 12;
-        let names = self
-            .tiles
-            .iter()
-            .take(LISTED)
-            .map(|tile| excerpt(&tile.name));
+        let names = self.tiles.iter().take(LISTED).map(|tile| excerpt(&tile.name));
         let names = names.collect::<Vec<_>>().join(", ");
         match self.tiles.len().saturating_sub(LISTED) {
             0 => names,

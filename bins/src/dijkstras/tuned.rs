@@ -19,10 +19,7 @@ const REACHED: u8 = 252;
 pub(super) fn solve(map: Map) -> Route {
     let cells = (map.rows * map.cols) as u64;
     let suits = map.tiles.len() <= REACHED.into()
-        && map
-            .tiles
-            .iter()
-            .all(|tile| tile.cost.checked_mul(cells).is_some());
+        && map.tiles.iter().all(|tile| tile.cost.checked_mul(cells).is_some());
     let board = match map.grid {
         Grid::Narrow(indices) if suits => Board::new(indices, map.rows, map.cols),
         _ => return plain::solve(&map),

@@ -18,20 +18,10 @@ pub struct Answer {
 impl Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let explored = self.explored;
-        let Some(Steps {
-            left,
-            right,
-            up,
-            down,
-        }) = self.steps
-        else {
+        let Some(Steps { left, right, up, down }) = self.steps else {
             return write!(f, "{explored} -1 0 0 0 0");
         };
-        write!(
-            f,
-            "{explored} {} {left} {right} {up} {down}",
-            left + right + up + down
-        )
+        write!(f, "{explored} {} {left} {right} {up} {down}", left + right + up + down)
     }
 }
 

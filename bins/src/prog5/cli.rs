@@ -63,11 +63,6 @@ impl Program for Prog5 {
             Command::Convert(input) => return print(read_drawing(input.open("a drawing")?)?),
         };
         let answers = solve(&Maze::read(input.open("a maze")?)?, algorithm);
-        print(
-            answers
-                .iter()
-                .map(|answer| format!("{answer}\n"))
-                .collect::<String>(),
-        )
+        print(answers.iter().map(|answer| format!("{answer}\n")).collect::<String>())
     }
 }

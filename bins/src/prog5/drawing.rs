@@ -18,10 +18,7 @@ pub fn from_drawing(drawing: &str) -> Result<Maze, InputError> {
     let drawing = drawing.replace("\r\n", "\n");
     for (y, line) in (0..i32::MAX).zip(drawing.split(['\n', '\r'])) {
         for (x, symbol) in (0..i32::MAX).zip(line.trim_end().chars()) {
-            let place = Place {
-                line: y as u64 + 1,
-                column: x as u64 + 1,
-            };
+            let place = Place { line: y as u64 + 1, column: x as u64 + 1 };
             match symbol.to_ascii_lowercase() {
                 '#' | ' ' => continue,
                 '.' => {}
@@ -33,14 +30,11 @@ pub fn from_drawing(drawing: &str) -> Result<Maze, InputError> {
                     return Err(place.error(message));
                 }
             }
-            maze.add_node(Point { x, y })
-                .map_err(|error| error.at(place))?;
+            maze.add_node(Point { x, y }).map_err(|error| error.at(place))?;
         }
     }
     if maze.points().is_empty() {
-        return Err(InputError::new(
-            "expected a drawing with some floor (. s e), found none",
-        ));
+        return Err(InputError::new("expected a drawing with some floor (. s e), found none"));
     }
     if starts.len() != ends.len() {
         let (starts, ends) = (starts.len(), ends.len());
@@ -60,9 +54,8 @@ fn join_neighbours(maze: &mut Maze) -> Result<(), InputError> {
     for node in 0..maze.points().len() {
         let Point { x, y } = maze.points()[node];
         for wanted in [(y, x + 1), (y + 1, x)] {
-            if let Ok(next) = maze
-                .points()
-                .binary_search_by_key(&wanted, |point| (point.y, point.x))
+            if let Ok(next) =
+                maze.points().binary_search_by_key(&wanted, |point| (point.y, point.x))
             {
                 maze.add_edge(node, next)?;
             }
@@ -73,10 +66,7 @@ fn join_neighbours(maze: &mut Maze) -> Result<(), InputError> {
 
 pub(super) fn read_drawing(input: impl Read) -> Result<Maze, InputError> {
     let mut bytes = Vec::new();
-    input
-        .take(MAX_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .map_err(InputError::unreadable)?;
+    input.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(InputError::unreadable)?;
     if bytes.len() as u64 > MAX_BYTES {
         let limit = MAX_BYTES >> 20;
         return Err(InputError::new(format!(

@@ -61,10 +61,7 @@ impl Direction {
     }
 
     fn between(from: Point, to: Point) -> Option<Self> {
-        match (
-            i64::from(to.x) - i64::from(from.x),
-            i64::from(to.y) - i64::from(from.y),
-        ) {
+        match (i64::from(to.x) - i64::from(from.x), i64::from(to.y) - i64::from(from.y)) {
             (0, -1) => Some(Self::Up),
             (1, 0) => Some(Self::Right),
             (0, 1) => Some(Self::Down),
@@ -107,16 +104,10 @@ impl Maze {
         queries: Vec<Query>,
     ) -> Result<Self, InputError> {
         let mut maze = Self::empty();
-        points
-            .into_iter()
-            .try_for_each(|point| maze.add_node(point))?;
+        points.into_iter().try_for_each(|point| maze.add_node(point))?;
         maze.check_points().map_err(|(_, error)| error)?;
-        edges
-            .into_iter()
-            .try_for_each(|(a, b)| maze.add_edge(a, b))?;
-        queries
-            .into_iter()
-            .try_for_each(|query| maze.add_query(query))?;
+        edges.into_iter().try_for_each(|(a, b)| maze.add_edge(a, b))?;
+        queries.into_iter().try_for_each(|query| maze.add_query(query))?;
         Ok(maze)
     }
 
@@ -146,19 +137,11 @@ impl Maze {
 
     pub(super) fn steps_from(&self, node: usize) -> impl Iterator<Item = (Direction, usize)> {
         let slots = self.adjacency[node].map(|next| next as usize);
-        Direction::ALL
-            .into_iter()
-            .zip(slots)
-            .filter(move |&(_, next)| next != node)
+        Direction::ALL.into_iter().zip(slots).filter(move |&(_, next)| next != node)
     }
 
     pub(super) fn empty() -> Self {
-        Self {
-            points: Vec::new(),
-            edges: Vec::new(),
-            queries: Vec::new(),
-            adjacency: Vec::new(),
-        }
+        Self { points: Vec::new(), edges: Vec::new(), queries: Vec::new(), adjacency: Vec::new() }
     }
 
     pub(super) fn add_node(&mut self, point: Point) -> Result<(), InputError> {
@@ -173,16 +156,10 @@ impl Maze {
         let point = |node: u32| self.points[node as usize];
         let mut nodes: Vec<u32> = (0..self.points.len() as u32).collect();
         nodes.sort_unstable_by_key(|&node| (point(node).y, point(node).x, node));
-        let Some(&[a, b]) = nodes
-            .windows(2)
-            .find(|pair| point(pair[0]) == point(pair[1]))
-        else {
+        let Some(&[a, b]) = nodes.windows(2).find(|pair| point(pair[0]) == point(pair[1])) else {
             return Ok(());
         };
-        Err((
-            b as usize,
-            InputError::new(format!("nodes {a} and {b} are both at {}", point(a))),
-        ))
+        Err((b as usize, InputError::new(format!("nodes {a} and {b} are both at {}", point(a)))))
     }
 
     pub(super) fn add_edge(&mut self, a: usize, b: usize) -> Result<(), InputError> {
@@ -221,22 +198,16 @@ fn check_room(count: usize, limit: usize, what: &str) -> Result<(), InputError> 
     if count < limit {
         return Ok(());
     }
-    Err(InputError::new(format!(
-        "expected at most {limit} {what}, found more"
-    )))
+    Err(InputError::new(format!("expected at most {limit} {what}, found more")))
 }
 
 impl Display for Maze {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{NODES}")?;
-        self.points
-            .iter()
-            .try_for_each(|Point { x, y }| writeln!(f, "{x} {y}"))?;
+        self.points.iter().try_for_each(|Point { x, y }| writeln!(f, "{x} {y}"))?;
         writeln!(f, "{EDGES}")?;
         self.edges().try_for_each(|(a, b)| writeln!(f, "{a} {b}"))?;
         writeln!(f, "{QUERIES}")?;
-        self.queries
-            .iter()
-            .try_for_each(|Query { start, end }| writeln!(f, "{start} {end}"))
+        self.queries.iter().try_for_each(|Query { start, end }| writeln!(f, "{start} {end}"))
     }
 }

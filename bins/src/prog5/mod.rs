@@ -36,10 +36,7 @@ impl FromStr for Algorithm {
         match name.to_ascii_lowercase().as_str() {
             "bfs" => Ok(Self::Bfs),
             "astar" => Ok(Self::Astar),
-            _ => Err(InputError::new(format!(
-                "expected bfs or astar, found {}",
-                quote(name)
-            ))),
+            _ => Err(InputError::new(format!("expected bfs or astar, found {}", quote(name)))),
         }
     }
 }
@@ -64,8 +61,5 @@ impl FromStr for Algorithm {
 /// ```
 pub fn solve(maze: &Maze, algorithm: Algorithm) -> Vec<Answer> {
     let mut search = tuned::Search::new(maze);
-    maze.queries()
-        .iter()
-        .map(|&query| search.answer(algorithm, query))
-        .collect()
+    maze.queries().iter().map(|&query| search.answer(algorithm, query)).collect()
 }

@@ -18,34 +18,20 @@ pub(super) fn maze(input: impl Read) -> Result<Maze, InputError> {
 
     let mut lines = Vec::new();
     let names = ["a node's x", "a node's y"];
-    section(
-        reader,
-        names,
-        i32::MIN..=i32::MAX,
-        Some(EDGES),
-        |place, x, y| {
-            lines.push(place.line);
-            maze.add_node(Point { x, y })
-        },
-    )?;
-    maze.check_points().map_err(|(node, error)| {
-        error.at(Place {
-            line: lines[node],
-            column: 1,
-        })
+    section(reader, names, i32::MIN..=i32::MAX, Some(EDGES), |place, x, y| {
+        lines.push(place.line);
+        maze.add_node(Point { x, y })
     })?;
+    maze.check_points()
+        .map_err(|(node, error)| error.at(Place { line: lines[node], column: 1 }))?;
     drop(lines);
 
     let nodes = 0..=maze.points().len().saturating_sub(1);
     let names = ["an edge's first node", "an edge's second node"];
-    section(reader, names, nodes.clone(), Some(QUERIES), |_, a, b| {
-        maze.add_edge(a, b)
-    })?;
+    section(reader, names, nodes.clone(), Some(QUERIES), |_, a, b| maze.add_edge(a, b))?;
 
     let names = ["a path's start node", "a path's end node"];
-    section(reader, names, nodes, None, |_, start, end| {
-        maze.add_query(Query { start, end })
-    })?;
+    section(reader, names, nodes, None, |_, start, end| maze.add_query(Query { start, end }))?;
     Ok(maze)
 }
 
@@ -79,10 +65,7 @@ fn start_of_heading(token: &Token, heading: &str) -> Result<(Place, String), Inp
     if !token.bytes.starts_with(b"=") || token.bytes.contains(&0) {
         return Err(token.expected(quote(heading)));
     }
-    Ok((
-        token.place,
-        String::from_utf8_lossy(token.bytes).into_owned(),
-    ))
+    Ok((token.place, String::from_utf8_lossy(token.bytes).into_owned()))
 }
 
 /// Only the heading's words matter: not their case, their spacing or the number of `=` signs.
@@ -101,11 +84,7 @@ fn finish_heading(
     }
     let words = |text: &str| text.replace(['=', ' '], "").to_ascii_lowercase();
     if words(&line) != words(heading) {
-        return Err(place.error(format!(
-            "expected {}, found {}",
-            quote(heading),
-            quote(&line)
-        )));
+        return Err(place.error(format!("expected {}, found {}", quote(heading), quote(&line))));
     }
     Ok(())
 }

@@ -19,10 +19,7 @@ pub(super) fn bfs(maze: &Maze, query: Query) -> Answer {
     while let Some(node) = frontier.pop_front() {
         if node == query.end {
             let steps = Steps::trace(maze, query, |node| step_into[&node]);
-            return Answer {
-                explored,
-                steps: Some(steps),
-            };
+            return Answer { explored, steps: Some(steps) };
         }
         explored += 1;
         for (step, next) in maze.steps_from(node) {
@@ -32,10 +29,7 @@ pub(super) fn bfs(maze: &Maze, query: Query) -> Answer {
             });
         }
     }
-    Answer {
-        explored,
-        steps: None,
-    }
+    Answer { explored, steps: None }
 }
 
 /// One way to get to a node. Candidates sort by estimate, and then newest first.
@@ -57,43 +51,25 @@ pub(super) fn astar(maze: &Maze, query: Query) -> Answer {
     let mut candidate = |node: usize, distance: u64, step: Direction| {
         made += 1;
         let estimate = distance + maze.points()[node].manhattan(target);
-        Reverse(Candidate {
-            estimate,
-            serial: Reverse(made),
-            distance,
-            node,
-            step,
-        })
+        Reverse(Candidate { estimate, serial: Reverse(made), distance, node, step })
     };
     let mut step_into = HashMap::new();
     let mut frontier = BinaryHeap::from([candidate(query.start, 0, INTO_START)]);
     let mut explored = 0;
 
-    while let Some(Reverse(Candidate {
-        node,
-        distance,
-        step,
-        ..
-    })) = frontier.pop()
-    {
+    while let Some(Reverse(Candidate { node, distance, step, .. })) = frontier.pop() {
         if step_into.contains_key(&node) {
             continue;
         }
         step_into.insert(node, step);
         if node == query.end {
             let steps = Steps::trace(maze, query, |node| step_into[&node]);
-            return Answer {
-                explored,
-                steps: Some(steps),
-            };
+            return Answer { explored, steps: Some(steps) };
         }
         explored += 1;
         for (step, next) in maze.steps_from(node) {
             frontier.push(candidate(next, distance + 1, step));
         }
     }
-    Answer {
-        explored,
-        steps: None,
-    }
+    Answer { explored, steps: None }
 }

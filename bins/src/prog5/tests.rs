@@ -15,10 +15,7 @@ use crate::random::seeded;
 fn mazes(side: i32) -> impl Strategy<Value = Maze> {
     (1..=side, 1..=side, 0.4..1.0, any::<u64>()).prop_map(|(width, height, openness, seed)| {
         let random = &mut seeded(seed);
-        let at = |nth| Point {
-            x: nth % width - 3,
-            y: nth / width - 3,
-        };
+        let at = |nth| Point { x: nth % width - 3, y: nth / width - 3 };
         let mut points: Vec<_> = (0..width * height).map(at).collect();
         points.shuffle(random);
         let node_at: HashMap<_, _> = points.iter().copied().zip(0..).collect();
@@ -26,19 +23,13 @@ fn mazes(side: i32) -> impl Strategy<Value = Maze> {
         let mut edges = Vec::new();
         for (node, &Point { x, y }) in points.iter().enumerate() {
             for (x, y) in [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)] {
-                let next = node_at
-                    .get(&Point { x, y })
-                    .filter(|_| random.random_bool(openness * 0.7));
+                let next =
+                    node_at.get(&Point { x, y }).filter(|_| random.random_bool(openness * 0.7));
                 edges.extend(next.map(|&next| (node, next)));
             }
         }
         let mut node = || random.random_range(0..points.len() as u32) as usize;
-        let queries = (0..6)
-            .map(|_| Query {
-                start: node(),
-                end: node(),
-            })
-            .collect();
+        let queries = (0..6).map(|_| Query { start: node(), end: node() }).collect();
         Maze::new(points, edges, queries).unwrap()
     })
 }
@@ -51,10 +42,7 @@ fn oracle(maze: &Maze, start: usize) -> HashMap<usize, usize> {
         joined[b].push((a, 1));
     }
     let reached = dijkstra_all(&start, |&node| joined[node].clone()).into_iter();
-    reached
-        .map(|(node, (_, distance))| (node, distance))
-        .chain([(start, 0)])
-        .collect()
+    reached.map(|(node, (_, distance))| (node, distance)).chain([(start, 0)]).collect()
 }
 
 proptest! {

@@ -51,9 +51,7 @@ impl<'a> Search<'a> {
         if reached > self.step_into.len() / 32 {
             self.step_into.fill(UNSEEN);
         } else {
-            self.reached[..reached]
-                .iter()
-                .for_each(|&node| self.step_into[node as usize] = UNSEEN);
+            self.reached[..reached].iter().for_each(|&node| self.step_into[node as usize] = UNSEEN);
         }
         Answer { explored, steps }
     }
@@ -110,10 +108,7 @@ impl<'a> Search<'a> {
                 self.step_into[index] = step as u8;
                 self.reached[explored] = node;
                 if index == query.end {
-                    return Tally {
-                        explored,
-                        reached: explored + 1,
-                    };
+                    return Tally { explored, reached: explored + 1 };
                 }
                 explored += 1;
 
@@ -126,19 +121,12 @@ impl<'a> Search<'a> {
                         Direction::Left => target.x < here.x,
                     };
                     if self.step_into[next as usize] == UNSEEN {
-                        let stack = if nearer {
-                            &mut self.best
-                        } else {
-                            &mut self.next_best
-                        };
+                        let stack = if nearer { &mut self.best } else { &mut self.next_best };
                         stack.push((next, step));
                     }
                 }
             }
         }
-        Tally {
-            explored,
-            reached: explored,
-        }
+        Tally { explored, reached: explored }
     }
 }

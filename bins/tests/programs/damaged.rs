@@ -49,12 +49,7 @@ fn assert_answered_or_refused(text: &str, run: fn(&mut dyn Read) -> Result<Strin
     for _ in 0..4000 {
         let bytes = damage(text, random);
         let outcome = run(&mut bytes.as_slice());
-        assert_eq!(
-            outcome,
-            run(&mut Trickle(&bytes)),
-            "{}",
-            bytes.escape_ascii()
-        );
+        assert_eq!(outcome, run(&mut Trickle(&bytes)), "{}", bytes.escape_ascii());
         match outcome.map_err(|error| error.to_string()) {
             Ok(_) => answered += 1,
             Err(message) => {
@@ -77,9 +72,6 @@ fn a_damaged_map_is_answered_or_refused_alike_however_it_arrives() {
 fn a_damaged_maze_is_answered_or_refused_alike_however_it_arrives() {
     assert_answered_or_refused(MAZE, |input| {
         let maze = prog5::Maze::read(input)?;
-        Ok(format!(
-            "{maze}{:?}",
-            prog5::solve(&maze, prog5::Algorithm::Astar)
-        ))
+        Ok(format!("{maze}{:?}", prog5::solve(&maze, prog5::Algorithm::Astar)))
     });
 }

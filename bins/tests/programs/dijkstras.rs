@@ -47,18 +47,12 @@ fn names_may_be_long_in_any_script_or_begin_with_another() {
 #[test]
 fn totals_may_pass_64_bits() {
     let map = "1 g 18446744073709551615 1 3 g g g 0 0 0 2";
-    assert_eq!(
-        answer("dijkstras", map),
-        "36893488147419103230\n0 0\n0 1\n0 2\n"
-    );
+    assert_eq!(answer("dijkstras", map), "36893488147419103230\n0 0\n0 1\n0 2\n");
 }
 
 #[test]
 fn free_ground_is_crossed_directly() {
-    assert_eq!(
-        answer("dijkstras", "1 g 0 3 3 g g g g g g g g g 2 2 2 0"),
-        "0\n2 2\n2 1\n2 0\n"
-    );
+    assert_eq!(answer("dijkstras", "1 g 0 3 3 g g g g g g g g g 2 2 2 0"), "0\n2 2\n2 1\n2 0\n");
 }
 
 #[test]
@@ -69,11 +63,7 @@ fn bad_input_is_told_where_and_why() {
             "m r F m m",
             r#"line 11, column 5: tile "F" is not in the tile table (f, g, G, h, m, r)"#,
         ),
-        (
-            "G 2",
-            "g 2",
-            r#"line 4, column 1: tile "g" is in the tile table twice"#,
-        ),
+        ("G 2", "g 2", r#"line 4, column 1: tile "g" is in the tile table twice"#),
         (
             "h 4",
             "h -4",
@@ -115,36 +105,12 @@ fn bad_input_is_told_where_and_why() {
 #[test]
 fn a_row_of_the_wrong_length_is_named() {
     let cases = [
-        (
-            "m r f m m",
-            "m r f m",
-            "; row 2 (line 11) has length 9, not 10",
-        ),
-        (
-            "m r f m m",
-            "m r f m m m",
-            "; row 2 (line 11) has length 11, not 10",
-        ),
-        (
-            "G g r g g r",
-            "G g r g g",
-            "; row 9 (line 18) has length 9, not 10",
-        ),
-        (
-            "G g r g g r",
-            "G g r g g r r",
-            "; row 9 (line 18) is longer than 10",
-        ),
-        (
-            "10 10",
-            "11 10",
-            "; the map seems to end after 10 of its 11 rows",
-        ),
-        (
-            "10 10",
-            "7000 7000",
-            "; row 0 (line 9) has length 10, not 7000",
-        ),
+        ("m r f m m", "m r f m", "; row 2 (line 11) has length 9, not 10"),
+        ("m r f m m", "m r f m m m", "; row 2 (line 11) has length 11, not 10"),
+        ("G g r g g r", "G g r g g", "; row 9 (line 18) has length 9, not 10"),
+        ("G g r g g r", "G g r g g r r", "; row 9 (line 18) is longer than 10"),
+        ("10 10", "11 10", "; the map seems to end after 10 of its 11 rows"),
+        ("10 10", "7000 7000", "; row 0 (line 9) has length 10, not 7000"),
     ];
     for (good, bad, cause) in cases {
         let message = refusal("dijkstras", MAP.replace(good, bad));
@@ -154,10 +120,7 @@ fn a_row_of_the_wrong_length_is_named() {
 
 #[test]
 fn an_encoding_that_cannot_be_known_is_named() {
-    for map in [
-        utf16(MAP, u16::to_le_bytes),
-        b"1 \xe9 1 1 1 \xe9 0 0 0 0".into(),
-    ] {
+    for map in [utf16(MAP, u16::to_le_bytes), b"1 \xe9 1 1 1 \xe9 0 0 0 0".into()] {
         assert!(refusal("dijkstras", map).ends_with("; save the file as UTF-8 text"));
     }
 }

@@ -16,16 +16,10 @@ fn maps_differ_without_a_seed() {
 
 #[test]
 fn options_set_the_shape_tiles_and_endpoints() {
-    let text = answer(
-        "generate_map 3 --cols 9 --tiles road=1,沼=40 --start 2,0 --end 0,8",
-        "",
-    );
+    let text = answer("generate_map 3 --cols 9 --tiles road=1,沼=40 --start 2,0 --end 0,8", "");
     assert!(text.starts_with("2\nroad 1\n沼 40\n3 9\n"));
     let map = Map::read(text.as_bytes()).unwrap();
-    assert_eq!(
-        (map.start(), map.end()),
-        (Cell { row: 2, col: 0 }, Cell { row: 0, col: 8 })
-    );
+    assert_eq!((map.start(), map.end()), (Cell { row: 2, col: 0 }, Cell { row: 0, col: 8 }));
 }
 
 #[test]
@@ -40,15 +34,9 @@ fn a_big_map_gives_one_route_by_the_fast_reader_and_the_general_one() {
 fn impossible_maps_are_refused() {
     let cases = [
         ("0", "expected a map of 1 to 50000000 cells, found 0 by 0"),
-        (
-            "4294967296",
-            "expected a map of 1 to 50000000 cells, found 4294967296 by 4294967296",
-        ),
+        ("4294967296", "expected a map of 1 to 50000000 cells, found 4294967296 by 4294967296"),
         ("3 --end 3,0", "the end (3, 0) is outside the 3 by 3 map"),
-        (
-            "3 --tiles a=1,a=2",
-            r#"tile "a" is in the tile table twice"#,
-        ),
+        ("3 --tiles a=1,a=2", r#"tile "a" is in the tile table twice"#),
         ("3 --tiles =1", r#"tile "" must be named by one word"#),
         ("3 --tiles a", "as in swamp=40"),
         ("3 --start 1", "as in 2,9"),

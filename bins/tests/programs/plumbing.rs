@@ -19,10 +19,7 @@ fn a_file_argument_or_a_dash_does_what_stdin_does() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, input).unwrap();
         let expected = answer(line, input);
-        assert_eq!(
-            command(line).arg(file.path()).output().unwrap().stdout,
-            expected.as_bytes()
-        );
+        assert_eq!(command(line).arg(file.path()).output().unwrap().stdout, expected.as_bytes());
         assert_eq!(answer(&format!("{line} -"), input), expected);
     }
 }
@@ -46,11 +43,7 @@ fn endless_junk_gets_a_short_refusal() {
 #[test]
 fn a_closed_pipe_ends_a_program_quietly() {
     let mut generator = command("generate_map 1000");
-    let mut child = generator
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut child = generator.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
@@ -59,15 +52,8 @@ fn a_closed_pipe_ends_a_program_quietly() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_an_error() {
-    let full = std::fs::File::options()
-        .write(true)
-        .open("/dev/full")
-        .unwrap();
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
     let output = command("generate_map 3").stdout(full).output().unwrap();
     assert_eq!(output.status.code(), Some(2));
-    assert!(
-        output
-            .stderr
-            .starts_with(b"generate_map: cannot write the output: ")
-    );
+    assert!(output.stderr.starts_with(b"generate_map: cannot write the output: "));
 }

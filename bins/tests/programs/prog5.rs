@@ -13,10 +13,7 @@ fn answers_each_query() {
 
 #[test]
 fn answers_however_the_file_is_saved() {
-    let typed = [
-        MAZE.to_uppercase(),
-        MAZE.replace("======= ", "==").replace(" =======", ""),
-    ];
+    let typed = [MAZE.to_uppercase(), MAZE.replace("======= ", "==").replace(" =======", "")];
     for form in saved_forms(MAZE).into_iter().chain(typed.map(Vec::from)) {
         assert_eq!(answer("prog5 bfs", form), BFS);
     }
@@ -24,10 +21,7 @@ fn answers_however_the_file_is_saved() {
 
 #[test]
 fn an_edge_may_be_listed_again() {
-    assert_eq!(
-        answer("prog5 bfs", MAZE.replace("3 4\n", "3 4\n4 3\n3 4\n")),
-        BFS
-    );
+    assert_eq!(answer("prog5 bfs", MAZE.replace("3 4\n", "3 4\n4 3\n3 4\n")), BFS);
 }
 
 #[test]
@@ -36,10 +30,7 @@ fn reproduces_the_real_golden_file() {
         return;
     };
     let read = |name| fs::read_to_string(folder.join(name)).unwrap();
-    assert_eq!(
-        answer("prog5 bfs", read("input2.in")),
-        read("output2.bfs.out")
-    );
+    assert_eq!(answer("prog5 bfs", read("input2.in")), read("output2.bfs.out"));
 }
 
 #[test]
@@ -55,11 +46,7 @@ fn bad_input_is_told_where_and_why() {
             "Roads",
             r#"line 8, column 1: expected "======= Edges =======", found "======= Roads =======""#,
         ),
-        (
-            "5 5",
-            "1 0",
-            "line 7, column 1: nodes 1 and 5 are both at (1, 0)",
-        ),
+        ("5 5", "1 0", "line 7, column 1: nodes 1 and 5 are both at (1, 0)"),
         (
             "3 4",
             "3",
@@ -96,24 +83,15 @@ fn a_drawing_pairs_starts_with_ends_in_reading_order() {
                 ======= Edges =======\n0 1\n0 3\n1 2\n2 4\n\
                 ======= Find paths =======\n2 0\n3 4\n";
     assert_eq!(answer("prog5 convert", " ###\n#e.s#\n#s#e#\n"), maze);
-    assert_eq!(
-        answer("prog5 convert", "\u{feff} ###\r\n#E.S#\t\r\n#S#E#"),
-        maze
-    );
+    assert_eq!(answer("prog5 convert", "\u{feff} ###\r\n#E.S#\t\r\n#S#E#"), maze);
 }
 
 #[test]
 fn a_bad_drawing_is_refused() {
     let cases = [
-        (
-            "#s.x",
-            r#"line 1, column 4: expected one of # . s e or a space, found "x""#,
-        ),
+        ("#s.x", r#"line 1, column 4: expected one of # . s e or a space, found "x""#),
         ("s.s.e", "expected an e for each s, found 2 s and 1 e"),
-        (
-            "###",
-            "expected a drawing with some floor (. s e), found none",
-        ),
+        ("###", "expected a drawing with some floor (. s e), found none"),
     ];
     for (drawing, message) in cases {
         assert_eq!(refusal("prog5 convert", drawing), message);

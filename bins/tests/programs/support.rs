@@ -62,10 +62,7 @@ pub fn command(line: &str) -> std::process::Command {
 }
 
 fn run(line: &str, input: &[u8]) -> Output {
-    assert_cmd::Command::from_std(command(line))
-        .write_stdin(input)
-        .output()
-        .unwrap()
+    assert_cmd::Command::from_std(command(line)).write_stdin(input).output().unwrap()
 }
 
 /// The stdout of a run that must succeed in silence.
@@ -81,18 +78,8 @@ pub fn answer(line: &str, input: impl AsRef<[u8]>) -> String {
 #[track_caller]
 pub fn refusal(line: &str, input: impl AsRef<[u8]>) -> String {
     let output = run(line, input.as_ref());
-    assert_eq!(
-        (output.status.code(), output.stdout.len()),
-        (Some(2), 0),
-        "{output:?}"
-    );
-    String::from_utf8(output.stderr)
-        .unwrap()
-        .split_once(": ")
-        .unwrap()
-        .1
-        .trim_end()
-        .into()
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{output:?}");
+    String::from_utf8(output.stderr).unwrap().split_once(": ").unwrap().1.trim_end().into()
 }
 
 pub fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -116,22 +103,12 @@ pub fn saved_forms(text: &str) -> Vec<Vec<u8>> {
 
 /// The folder of real course files for an assignment, which is not part of the repository.
 pub fn real_files(assignment: &str) -> Option<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../../shared/real")
-        .join(assignment);
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/real").join(assignment);
     if folder.is_dir() {
         return Some(folder);
     }
-    assert!(
-        std::env::var_os("CI").is_none(),
-        "{} is missing",
-        folder.display()
-    );
+    assert!(std::env::var_os("CI").is_none(), "{} is missing", folder.display());
     // The test runner would capture `eprintln!`.
-    let _ = writeln!(
-        std::io::stderr(),
-        "skipped: {} is missing",
-        folder.display()
-    );
+    let _ = writeln!(std::io::stderr(), "skipped: {} is missing", folder.display());
     None
 }
