@@ -1,0 +1,78 @@
+//! What the grader knows of each assignment. Nothing here does I/O.
+
+use pathgrade_bins::internal::random::Random;
+
+use crate::model::Judgement;
+
+/// The registry: the only place that names an assignment.
+pub fn all() -> &'static [&'static dyn Assignment] {
+    &[]
+}
+
+pub fn find(name: &str) -> Option<&'static dyn Assignment> {
+    all().iter().copied().find(|assignment| assignment.name().eq_ignore_ascii_case(name))
+}
+
+pub trait Assignment: Sync {
+    fn name(&self) -> &'static str;
+
+    /// Our reference programs, which student code must not reach.
+    fn programs(&self) -> &'static [&'static str];
+
+    /// Parses an input, for a program that is run with `args`.
+    fn read(&self, input: &[u8], args: &[String]) -> Result<Box<dyn Problem>, Refusal>;
+
+    /// The kinds of input that it generates. The first is the handout's own, which `bench` times.
+    fn styles(&self) -> &'static [&'static str];
+
+    /// A random input. The same recipe and seed give the same one on every machine.
+    fn generate(&self, recipe: &Recipe, random: &mut Random) -> Result<Box<dyn Problem>, Refusal>;
+
+    /// Judges what a student's generator wrote when asked for `size`.
+    /// `None` if it is not an input at all, or the assignment asks for no generator.
+    fn judge_generated(&self, _written: &[u8], _size: u32) -> Option<Judgement> {
+        None
+    }
+}
+
+/// One valid input, with the arguments that go with it. It is solved at most once.
+pub trait Problem: Send + Sync {
+    /// The input, as a program reads it.
+    fn text(&self) -> String;
+
+    /// What the reference program prints.
+    fn answer(&self) -> String;
+
+    /// Judges an output on its merits. `golden` is known to be right.
+    fn judge(&self, output: &[u8], golden: Option<&[u8]>) -> Judgement;
+
+    /// Why the handout does not allow this input in a scored case, if it does not.
+    fn objection(&self) -> Option<String>;
+
+    /// A few words, such as "3x9 map".
+    fn describe(&self) -> String;
+}
+
+/// Why an input, its arguments or a recipe is not valid.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(pub String);
+
+/// What to generate.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    /// The longer side of the map.
+    pub size: u32,
+    /// One of [`Assignment::styles`].
+    pub style: String,
+    pub args: Vec<String>,
+    pub scope: Scope,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Only what a scored case may hold.
+    Scored,
+    /// Also what the handout neither promises nor rules out.
+    Advisory,
+}

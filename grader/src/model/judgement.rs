@@ -1,0 +1,137 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// How one case ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verdict {
+    Accepted,
+    WrongAnswer,
+    Crashed,
+    TimeLimit,
+    MemoryLimit,
+    OutputLimit,
+    MemoryError,
+    BuildFailed,
+    /// The case does not apply to this submission, and its points are not counted.
+    Skipped,
+    /// The case could not be judged, through no fault of the student's.
+    NotRun,
+}
+
+impl Verdict {
+    /// Whether the work under test is to blame.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Verdict::Accepted | Verdict::Skipped | Verdict::NotRun)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Verdict::Accepted => "accepted",
+            Verdict::WrongAnswer => "wrong answer",
+            Verdict::Crashed => "crashed",
+            Verdict::TimeLimit => "time limit",
+            Verdict::MemoryLimit => "memory limit",
+            Verdict::OutputLimit => "output limit",
+            Verdict::MemoryError => "memory error",
+            Verdict::BuildFailed => "build failed",
+            Verdict::Skipped => "skipped",
+            Verdict::NotRun => "not run",
+        })
+    }
+}
+
+/// Why points are neither earned nor lost yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PendingReason {
+    /// A person has to mark them.
+    Manual,
+    /// This machine lacks a tool.
+    MissingTool,
+    /// The grader or the suite is at fault.
+    Fault,
+}
+
+/// A verdict with its reason.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// The share of the case's points that it earns, from 0 to 1.
+    pub credit: f64,
+    /// One sentence. Empty for a plain pass.
+    pub message: String,
+    /// Set when the verdict is [`Verdict::NotRun`].
+    pub reason: Option<PendingReason>,
+}
+
+impl Judgement {
+    pub(crate) fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        let credit = if verdict == Verdict::Accepted { 1.0 } else { 0.0 };
+        Judgement { verdict, credit, message: message.into(), reason: None }
+    }
+
+    pub(crate) fn accepted(remark: impl Into<String>) -> Self {
+        Self::new(Verdict::Accepted, remark)
+    }
+
+    pub(crate) fn wrong(fault: impl Into<String>) -> Self {
+        Self::new(Verdict::WrongAnswer, fault)
+    }
+
+    pub(crate) fn with_credit(self, credit: f64) -> Self {
+        Judgement { credit, ..self }
+    }
+
+    /// Adds a remark to the message.
+    pub(crate) fn noting(mut self, remark: &str) -> Self {
+        if !self.message.is_empty() {
+            self.message.push_str("; ");
+        }
+        self.message.push_str(remark);
+        self
+    }
+}
+
+impl fmt::Display for Judgement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.message.as_str() {
+            "" => write!(f, "{}", self.verdict),
+            message => write!(f, "{}: {message}", self.verdict),
+        }
+    }
+}
+
+/// Something that stops a case from being judged. It is never a grade.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Hold {
+    pub reason: PendingReason,
+    pub message: String,
+}
+
+impl Hold {
+    pub fn fault(message: impl fmt::Display) -> Self {
+        Hold { reason: PendingReason::Fault, message: message.to_string() }
+    }
+
+    pub fn missing_tool(message: impl Into<String>) -> Self {
+        Hold { reason: PendingReason::MissingTool, message: message.into() }
+    }
+
+    pub fn manual(message: impl Into<String>) -> Self {
+        Hold { reason: PendingReason::Manual, message: message.into() }
+    }
+}
+
+impl From<Hold> for Judgement {
+    fn from(hold: Hold) -> Self {
+        Judgement { reason: Some(hold.reason), ..Judgement::new(Verdict::NotRun, hold.message) }
+    }
+}

@@ -1,0 +1,18 @@
+//! The types that pass between the stages. Nothing here imports a stage.
+
+mod judgement;
+mod record;
+mod results;
+mod run;
+mod submission;
+mod suite;
+pub mod text;
+mod tree;
+
+pub use judgement::*;
+pub use record::*;
+pub use results::*;
+pub use run::*;
+pub use submission::*;
+pub use suite::*;
+pub use tree::*;

@@ -1,0 +1,42 @@
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CaseResult, Layer};
+
+/// What running one submission showed, before any points are given for it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub id: String,
+    pub basis: Basis,
+    pub notes: Vec<String>,
+    pub flags: Vec<String>,
+    pub evidence: Vec<String>,
+    pub build_log: String,
+    /// Whether a built program was graded, with no source to mark.
+    pub program_only: bool,
+    pub sources: Vec<String>,
+    pub cases: Vec<CaseRecord>,
+}
+
+/// Fingerprints of what a record rests on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Basis {
+    /// The hand-in's files.
+    pub submission: String,
+    /// The suite's build settings, starter files and judge.
+    pub rules: String,
+    pub grader: String,
+    pub sandbox: Vec<Layer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CaseRecord {
+    pub result: CaseResult,
+    /// Fingerprint of the case and its limits.
+    pub key: String,
+    /// Whether it ran under the shorter limit that follows repeated time-outs.
+    pub shortened: bool,
+    pub cpu: Duration,
+    pub peak_memory: u64,
+}

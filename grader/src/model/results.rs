@@ -1,0 +1,186 @@
+//! The contents of `results.json`. Fields are only ever added, each with a default.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Judgement, PendingReason, Verdict};
+
+pub const RESULTS_FORMAT: u32 = 1;
+
+/// A graded class.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Results {
+    pub format: u32,
+    pub assignment: String,
+    /// Fingerprint of the suite.
+    #[serde(default)]
+    pub suite: String,
+    /// The sandbox layers that were on.
+    #[serde(default)]
+    pub sandbox: Vec<String>,
+    /// Files in the class that belong to no submission.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub strays: Vec<String>,
+    pub submissions: Vec<SubmissionResult>,
+}
+
+/// One student's grade.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SubmissionResult {
+    pub id: String,
+    /// Never below 0. A bonus can take it past `max_score`.
+    pub score: f64,
+    pub pending: f64,
+    pub max_score: f64,
+    pub notes: Vec<String>,
+    /// Reasons for a person to look at this submission. Not shown to the student.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<String>,
+    /// Facts that help with the manual parts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<String>,
+    #[serde(default)]
+    pub parts: Vec<PartResult>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deductions: Vec<DeductionResult>,
+    /// The marker's comment.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub comment: String,
+    pub cases: Vec<CaseResult>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub build_log: String,
+    /// The files kept under `sources/<id>/`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<String>,
+    /// Fingerprint of the hand-in.
+    #[serde(default)]
+    pub version: String,
+    /// The sandbox layers that were on.
+    #[serde(default)]
+    pub sandbox: Vec<String>,
+}
+
+/// The points for one line of the rubric.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PartResult {
+    pub name: String,
+    pub score: f64,
+    pub pending: f64,
+    pub max_score: f64,
+    /// Why points are pending.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<PendingReason>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub manual: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub bonus: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub hidden: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub advisory: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub skipped: bool,
+    /// The score before an override or a voided case changed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub original_score: Option<f64>,
+    /// The marker's reason, where the score is an override.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub override_reason: Option<String>,
+}
+
+/// Points that the marker took off.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DeductionResult {
+    pub name: String,
+    pub points: f64,
+}
+
+/// One automatic check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CaseResult {
+    pub name: String,
+    pub part: String,
+    pub verdict: Verdict,
+    pub message: String,
+    /// The share of the case's points that it earns, from 0 to 1.
+    #[serde(default)]
+    pub credit: f64,
+    /// Why it was not run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<PendingReason>,
+    /// Feedback only.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub advisory: bool,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub bonus: bool,
+    /// Students may learn nothing of it.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub hidden: bool,
+    /// Why it was taken out of the scoring for the whole class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub voided: Option<String>,
+    /// A short diff from the golden file to the output.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub diff: String,
+    /// An excerpt, for a case that failed.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+}
+
+impl CaseResult {
+    pub(crate) fn new(part: &super::Part, name: &str, judgement: Judgement) -> Self {
+        CaseResult {
+            name: name.to_owned(),
+            part: part.name.clone(),
+            verdict: judgement.verdict,
+            message: judgement.message,
+            credit: judgement.credit,
+            reason: judgement.reason,
+            advisory: part.advisory,
+            bonus: part.bonus,
+            hidden: part.hidden,
+            voided: None,
+            diff: String::new(),
+            stderr: String::new(),
+        }
+    }
+
+    /// The verdict and its reason, as one sentence.
+    pub(crate) fn outcome(&self) -> String {
+        Judgement::new(self.verdict, &self.message).to_string()
+    }
+
+    /// Whether it failed, and that cost points or a bonus.
+    pub(crate) fn costs_points(&self) -> bool {
+        self.verdict.is_failure() && !self.advisory && self.voided.is_none()
+    }
+}
+
+impl SubmissionResult {
+    pub(crate) fn cases_of<'a>(
+        &'a self,
+        part: &'a PartResult,
+    ) -> impl Iterator<Item = &'a CaseResult> {
+        self.cases.iter().filter(|case| case.part == part.name)
+    }
+
+    /// Whether some case or part waits for `reason`.
+    pub(crate) fn waits_for(&self, reason: PendingReason) -> bool {
+        let overridden = |case: &CaseResult| {
+            self.parts.iter().any(|part| part.name == case.part && part.override_reason.is_some())
+        };
+        let held = |case: &CaseResult| {
+            case.reason == Some(reason) && case.voided.is_none() && !overridden(case)
+        };
+        self.parts.iter().any(|part| part.reason == Some(reason)) || self.cases.iter().any(held)
+    }
+}
+
+fn is_false(value: &bool) -> bool {
+    !value
+}

@@ -1,0 +1,63 @@
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use super::{Tree, extension, file_name};
+
+/// One student's work, unpacked and cleaned.
+#[derive(Clone, Debug, Serialize)]
+pub struct Submission {
+    pub id: String,
+    pub work: Work,
+    /// What had to be done to make sense of the hand-in.
+    pub notes: Vec<String>,
+    /// Reasons for a person to look at it.
+    pub flags: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum Work {
+    Sources(Tree),
+    /// A built program that the user named on the command line.
+    Program(Bytes),
+    /// The hand-in is damaged, empty or over a limit.
+    Refused(String),
+    /// The grader may not read it, which is no fault of the student's.
+    Unreadable(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    C,
+    Cpp,
+    Java,
+    Rust,
+    Python,
+    Shell,
+    Assembly,
+}
+
+impl Language {
+    pub fn of(path: &str) -> Option<Language> {
+        Some(match extension(path).as_str() {
+            "c" => Language::C,
+            "cpp" | "cc" | "cxx" | "c++" => Language::Cpp,
+            "java" => Language::Java,
+            "rs" => Language::Rust,
+            "py" => Language::Python,
+            "sh" => Language::Shell,
+            "s" | "asm" => Language::Assembly,
+            _ => return None,
+        })
+    }
+}
+
+pub fn is_makefile(path: &str) -> bool {
+    ["makefile", "gnumakefile"].contains(&file_name(path).to_lowercase().as_str())
+}
+
+/// Whether the kernel could run these bytes: a native program or a `#!` script.
+pub fn is_runnable(bytes: &[u8]) -> bool {
+    const STARTS: [&[u8]; 4] = [b"\x7fELF", b"#!", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+    STARTS.iter().any(|start| bytes.starts_with(start))
+}

@@ -1,0 +1,86 @@
+//! Turning untrusted or awkward text into something fit to show.
+
+pub use pathgrade_bins::internal::text::decode;
+
+/// Shows control codes and text-direction overrides instead of letting them act.
+/// Line feeds and tabs stay.
+pub fn visible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\n' | '\t' => shown.push(c),
+            '\0'..='\x7f' if c.is_control() => {
+                shown.extend((c as u8).escape_ascii().map(char::from))
+            }
+            '\u{80}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                shown.extend(c.escape_unicode());
+            }
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
+
+/// [`visible`], for text that must also stay on its line.
+pub fn one_line(text: &str) -> String {
+    visible(text).replace('\n', "\\n").replace('\t', "\\t")
+}
+
+/// At most `width` characters, ending in an ellipsis if some were cut.
+pub fn clip(text: &str, width: usize) -> String {
+    if text.chars().nth(width).is_none() {
+        return text.to_owned();
+    }
+    let kept = text.chars().take(width.saturating_sub(1));
+    kept.chain(['…']).collect()
+}
+
+/// A short quotation for use inside a sentence.
+pub fn quote(text: &str) -> String {
+    format!("\"{}\"", one_line(&clip(text.trim(), 60)))
+}
+
+/// The first `lines` lines, each of bounded length, saying how many were cut.
+pub fn excerpt(text: &str, lines: usize) -> String {
+    let mut all = text.lines();
+    let kept = all.by_ref().take(lines);
+    let mut shown: Vec<_> = kept.map(|line| visible(&clip(line, 200))).collect();
+    match all.count() {
+        0 => {}
+        cut => shown.push(format!("[cut: {}]", count(cut, "more line"))),
+    }
+    shown.join("\n")
+}
+
+/// "1 case", "2 cases".
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// The first few items, and how many more there are.
+pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<_> = items.by_ref().take(most).map(|item| one_line(item.as_ref())).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_codes_are_shown_and_not_obeyed() {
+        assert_eq!(one_line("a\x1b[2J\r\n\u{9b}\u{202e}é"), r"a\x1b[2J\r\n\u{9b}\u{202e}é");
+    }
+
+    #[test]
+    fn cuts_are_announced() {
+        assert_eq!(excerpt("a\nb\nc\n", 1), "a\n[cut: 2 more lines]");
+        assert_eq!(clip("abcd", 3), "ab…");
+        assert_eq!(clip("abc", 3), "abc");
+        assert_eq!(list(["a", "b", "c"], 2), "a, b and 1 more");
+    }
+}
