@@ -1,0 +1,32 @@
+//! Builds and runs untrusted code.
+
+pub mod build;
+mod ending;
+pub mod fair;
+pub mod sandbox;
+pub mod tools;
+
+pub use ending::failure;
+
+use crate::model::{Limits, Tree};
+use sandbox::Job;
+
+/// Something that is ready to run, with the files around it.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub files: Tree,
+    pub argv: Vec<String>,
+}
+
+impl Program {
+    pub fn job(&self, args: &[impl AsRef<str>], limits: Limits) -> Job {
+        let args = args.iter().map(|arg| arg.as_ref().to_owned());
+        Job::new(&self.files, self.argv.iter().cloned().chain(args), limits)
+    }
+
+    /// Its machine code, unless it is a script or runs on a virtual machine.
+    pub fn native_code(&self) -> Option<&[u8]> {
+        let bytes = self.files.get(self.argv.first()?.strip_prefix("./")?)?;
+        (!bytes.starts_with(b"#!")).then_some(bytes)
+    }
+}
