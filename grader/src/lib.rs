@@ -8,6 +8,7 @@ mod files;
 mod intake;
 mod model;
 mod report;
+mod run;
 mod score;
 mod suite;
 

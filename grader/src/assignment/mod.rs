@@ -1,12 +1,18 @@
 //! What the grader knows of each assignment. Nothing here does I/O.
 
-use pathgrade_bins::internal::random::Random;
+mod dijkstras;
+mod numbers;
+pub mod plain;
+mod prog5;
+
+use pathgrade_bins::InputError;
+use pathgrade_bins::internal::random::{Random, seeded};
 
 use crate::model::Judgement;
 
 /// The registry: the only place that names an assignment.
 pub fn all() -> &'static [&'static dyn Assignment] {
-    &[]
+    &[&dijkstras::Dijkstras, &prog5::Prog5]
 }
 
 pub fn find(name: &str) -> Option<&'static dyn Assignment> {
@@ -25,6 +31,9 @@ pub trait Assignment: Sync {
     /// The kinds of input that it generates. The first is the handout's own, which `bench` times.
     fn styles(&self) -> &'static [&'static str];
 
+    /// The largest [`Recipe::size`] that it generates.
+    fn largest_size(&self) -> u32;
+
     /// A random input. The same recipe and seed give the same one on every machine.
     fn generate(&self, recipe: &Recipe, random: &mut Random) -> Result<Box<dyn Problem>, Refusal>;
 
@@ -32,6 +41,22 @@ pub trait Assignment: Sync {
     /// `None` if it is not an input at all, or the assignment asks for no generator.
     fn judge_generated(&self, _written: &[u8], _size: u32) -> Option<Judgement> {
         None
+    }
+}
+
+impl dyn Assignment {
+    /// [`Assignment::generate`], for a recipe that a person wrote.
+    pub fn follow(&self, recipe: &Recipe, seed: u64) -> Result<Box<dyn Problem>, Refusal> {
+        let (name, Recipe { size, style, .. }) = (self.name(), recipe);
+        if !self.styles().contains(&style.as_str()) {
+            let styles = self.styles().join(", ");
+            return Err(Refusal(format!("{name} has no style {style:?}; it has {styles}")));
+        }
+        if !(1..=self.largest_size()).contains(size) {
+            let most = self.largest_size();
+            return Err(Refusal(format!("expected a size from 1 to {most}, found {size}")));
+        }
+        self.generate(recipe, &mut seeded(seed))
     }
 }
 
@@ -57,6 +82,12 @@ pub trait Problem: Send + Sync {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Refusal(pub String);
+
+impl From<InputError> for Refusal {
+    fn from(error: InputError) -> Self {
+        Refusal(error.to_string())
+    }
+}
 
 /// What to generate.
 #[derive(Clone, Debug)]

@@ -1,5 +1,7 @@
 //! Turning untrusted or awkward text into something fit to show.
 
+use std::time::Duration;
+
 pub use pathgrade_bins::internal::text::decode;
 
 /// Shows control codes and text-direction overrides instead of letting them act.
@@ -65,6 +67,23 @@ pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> St
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
+}
+
+/// "5 s", "0.25 s".
+pub fn seconds(time: Duration) -> String {
+    format!("{} s", (time.as_secs_f64() * 1000.0).round() / 1000.0)
+}
+
+/// "256 MiB", "1.5 KiB".
+pub fn size(bytes: u64) -> String {
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
+    let (shift, unit) = units.into_iter().find(|(shift, _)| bytes >> shift > 0).unwrap_or((0, "B"));
+    format!("{} {unit}", (bytes as f64 / f64::from(1 << shift) * 10.0).round() / 10.0)
+}
+
+/// "4", "3.33". Scores are rounded once, in `score`; this only drops the noise of a sum.
+pub fn points(value: f64) -> String {
+    ((value * 100.0).round() / 100.0 + 0.0).to_string()
 }
 
 #[cfg(test)]

@@ -115,6 +115,7 @@ fn installation(program: &Path) -> Vec<PathBuf> {
 fn rust_toolchain() -> Option<PathBuf> {
     let home = env::var_os("RUSTUP_HOME").map(PathBuf::from);
     let home = home.or_else(|| Some(env::home_dir()?.join(".rustup")))?;
-    let settings: toml::Table = fs::read_to_string(home.join("settings.toml")).ok()?.parse().ok()?;
+    let settings: toml::Table =
+        fs::read_to_string(home.join("settings.toml")).ok()?.parse().ok()?;
     Some(home.join("toolchains").join(settings.get("default_toolchain")?.as_str()?).join("bin"))
 }

@@ -81,7 +81,13 @@ impl Builder<'_> {
     }
 }
 
-fn fill(line: &[String], output: &str, sources: &[&str], tree: &Tree, language: Language) -> Vec<String> {
+fn fill(
+    line: &[String],
+    output: &str,
+    sources: &[&str],
+    tree: &Tree,
+    language: Language,
+) -> Vec<String> {
     let mut argv = Vec::new();
     for word in line {
         if word != "{sources}" {
@@ -98,7 +104,8 @@ fn fill(line: &[String], output: &str, sources: &[&str], tree: &Tree, language: 
 
 fn java_class(tree: &Tree, main: &str) -> String {
     let text = tree.get(main).map(|bytes| decode(bytes)).unwrap_or_default();
-    let package = text.lines().find_map(|line| line.trim().strip_prefix("package ")?.split(';').next());
+    let package =
+        text.lines().find_map(|line| line.trim().strip_prefix("package ")?.split(';').next());
     let class = stem(main).trim_start_matches(['-', '@']);
     package.map_or(class.to_owned(), |package| format!("{}.{class}", package.trim()))
 }

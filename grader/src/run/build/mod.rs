@@ -70,7 +70,8 @@ impl<'a> Builder<'a> {
     ) -> Result<Option<Program>, Hold> {
         let name = &self.settings.program;
         let makefile = sources.paths().filter(|path| is_makefile(path)).min_by_key(|p| depth(p));
-        if let Some(program) = makefile.map(|path| self.by_make(path, files)).transpose()?.flatten() {
+        if let Some(program) = makefile.map(|path| self.by_make(path, files)).transpose()?.flatten()
+        {
             return Ok(Some(program));
         }
         let make_problem = self.problem.take();

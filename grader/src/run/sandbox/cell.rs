@@ -67,12 +67,14 @@ impl Cell {
     }
 
     fn ask<T: DeserializeOwned>(&mut self, message: &impl Serialize) -> io::Result<T> {
-        let Child { stdin: Some(requests), stdout: Some(replies), .. } = &mut self.supervisor else {
+        let Child { stdin: Some(requests), stdout: Some(replies), .. } = &mut self.supervisor
+        else {
             unreachable!("both pipes stay open until the cell is dropped");
         };
-        let reply: Reply<T> = protocol::send(requests, message)
-            .and_then(|()| protocol::receive(replies))
-            .map_err(|error| io::Error::other(format!("its supervisor stopped answering ({error})")))?;
+        let reply: Reply<T> =
+            protocol::send(requests, message).and_then(|()| protocol::receive(replies)).map_err(
+                |error| io::Error::other(format!("its supervisor stopped answering ({error})")),
+            )?;
         reply.map_err(io::Error::other)
     }
 }

@@ -34,11 +34,20 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn new(confinement: Confinement, layers: &[Layer], search_path: OsString) -> Launcher {
-        Launcher { confinement: Arc::new(confinement), limited: layers.contains(&Layer::Limits), search_path }
+        Launcher {
+            confinement: Arc::new(confinement),
+            limited: layers.contains(&Layer::Limits),
+            search_path,
+        }
     }
 
     /// The inner error is the whole story of a file that the kernel would not execute.
-    pub fn launch(&self, command: &Command, stdin: File, scratch: &Scratch) -> io::Result<Result<Process, Run>> {
+    pub fn launch(
+        &self,
+        command: &Command,
+        stdin: File,
+        scratch: &Scratch,
+    ) -> io::Result<Result<Process, Run>> {
         let (program, args) = command.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         let (stdout, stdout_writer) = io::pipe()?;
         let (stderr, stderr_writer) = io::pipe()?;
@@ -56,25 +65,32 @@ impl Launcher {
             .stderr(if command.merge_stderr { stdout_writer.try_clone()? } else { stderr_writer })
             .stdout(stdout_writer)
             .process_group(0);
-        let (confinement, limits, limited) = (self.confinement.clone(), command.limits, self.limited);
+        let (confinement, limits, limited) =
+            (self.confinement.clone(), command.limits, self.limited);
         let restrict = move || {
             apply_limits(limits, limited.then(|| confinement.process_ceiling(limits.processes)))?;
             confinement.restrict_child()
         };
         // SAFETY: the supervisor has one thread, so the child may do anything before exec.
-        unsafe { child.pre_exec(move || restrict().map_err(|_| io::Error::from_raw_os_error(SETUP_FAILED))) };
+        unsafe {
+            child.pre_exec(move || {
+                restrict().map_err(|_| io::Error::from_raw_os_error(SETUP_FAILED))
+            })
+        };
         let started = Instant::now();
         match child.spawn() {
             Ok(child) => Ok(Ok(Process { pid: Pid::from_child(&child), started, stdout, stderr })),
             Err(error) => match error.raw_os_error() {
-                Some(libc::ENOENT | libc::ENOEXEC | libc::EACCES | libc::ELOOP | libc::ENOTDIR) => Ok(Err(Run {
-                    ending: Ending::Unstartable(error.to_string()),
-                    stdout: Bytes::new(),
-                    stderr: Bytes::new(),
-                    cpu: Duration::ZERO,
-                    wall: Duration::ZERO,
-                    peak_memory: 0,
-                })),
+                Some(libc::ENOENT | libc::ENOEXEC | libc::EACCES | libc::ELOOP | libc::ENOTDIR) => {
+                    Ok(Err(Run {
+                        ending: Ending::Unstartable(error.to_string()),
+                        stdout: Bytes::new(),
+                        stderr: Bytes::new(),
+                        cpu: Duration::ZERO,
+                        wall: Duration::ZERO,
+                        peak_memory: 0,
+                    }))
+                }
                 _ => Err(io::Error::other(format!("a command could not be set up: {error}"))),
             },
         }

@@ -60,7 +60,11 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn new(files: &Tree, argv: impl IntoIterator<Item = impl Into<String>>, limits: Limits) -> Job {
+    pub fn new(
+        files: &Tree,
+        argv: impl IntoIterator<Item = impl Into<String>>,
+        limits: Limits,
+    ) -> Job {
         let argv = argv.into_iter().map(Into::into).collect();
         Job { files: files.clone(), argv, stdin: Bytes::new(), limits, merge_stderr: false }
     }
@@ -97,9 +101,16 @@ impl Sandbox {
             setup.layers.retain(|&layer| layer != Layer::Namespaces);
             Cell::try_out(&setup)
         });
-        let first = first.map_err(|error| Hold::fault(format!("the sandbox could not start: {error}")))?;
+        let first =
+            first.map_err(|error| Hold::fault(format!("the sandbox could not start: {error}")))?;
         setup.layers.clone_from(&first.layers);
-        Ok(Sandbox { setup, tools, idle: Mutex::new(vec![first]), floor: RwLock::new(()), namespace_refusal })
+        Ok(Sandbox {
+            setup,
+            tools,
+            idle: Mutex::new(vec![first]),
+            floor: RwLock::new(()),
+            namespace_refusal,
+        })
     }
 
     pub fn layers(&self) -> &[Layer] {
@@ -135,7 +146,11 @@ impl Sandbox {
         })
     }
 
-    fn dispatch<T>(&self, job: &Job, finish: impl Fn(&mut Cell, Run) -> io::Result<T>) -> Result<T, Hold> {
+    fn dispatch<T>(
+        &self,
+        job: &Job,
+        finish: impl Fn(&mut Cell, Run) -> io::Result<T>,
+    ) -> Result<T, Hold> {
         let mut argv = job.argv.clone();
         let tool = argv.first().filter(|name| !name.starts_with("./")).cloned();
         if let Some(tool) = &tool {
@@ -146,9 +161,9 @@ impl Sandbox {
             let mut cell = cell.map_or_else(|| Cell::start(&self.setup), Ok)?;
             let run = cell.run(&job.files, &command, &job.stdin)?;
             let outcome = match (&run.ending, &tool) {
-                (Ending::Unstartable(why), Some(tool)) => {
-                    Err(Hold::missing_tool(format!("{tool} cannot be started inside the sandbox: {why}")))
-                }
+                (Ending::Unstartable(why), Some(tool)) => Err(Hold::missing_tool(format!(
+                    "{tool} cannot be started inside the sandbox: {why}"
+                ))),
                 _ => Ok(finish(&mut cell, run)?),
             };
             self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(cell);
@@ -172,10 +187,15 @@ impl Sandbox {
 
 fn wanted_layers() -> Result<Vec<Layer>, Hold> {
     let mut layers = Layer::value_variants().to_vec();
-    for name in env::var(DISABLE_VARIABLE).unwrap_or_default().split(',').filter(|name| !name.is_empty()) {
+    for name in
+        env::var(DISABLE_VARIABLE).unwrap_or_default().split(',').filter(|name| !name.is_empty())
+    {
         let off = Layer::from_str(name.trim(), true).map_err(|_| {
             let known: Vec<_> = Layer::value_variants().iter().map(|layer| layer.name()).collect();
-            Hold::fault(format!("{DISABLE_VARIABLE} names {name:?}, but the layers are {}", known.join(", ")))
+            Hold::fault(format!(
+                "{DISABLE_VARIABLE} names {name:?}, but the layers are {}",
+                known.join(", ")
+            ))
         })?;
         layers.retain(|&layer| layer != off);
     }

@@ -38,7 +38,8 @@ impl Scratch {
             tempfile::Builder::new().prefix("pathgrade-").permissions(private).tempdir_in(parent)
         };
         // Once root is given up, root's own temporary folder may be out of reach.
-        let folder = make(temp_folder).or_else(|error| make(Path::new("/tmp")).map_err(|_| error))?;
+        let folder =
+            make(temp_folder).or_else(|error| make(Path::new("/tmp")).map_err(|_| error))?;
         Scratch::new(fs::canonicalize(folder.keep())?, limited)
     }
 
@@ -69,7 +70,11 @@ impl Scratch {
             files.folders().try_for_each(|folder| fs::create_dir(self.work().join(folder)))?;
             for (path, bytes) in files.files() {
                 // Archives often lose the execute bit, so every file has it.
-                let mut file = File::options().write(true).create_new(true).mode(0o755).open(self.work().join(path))?;
+                let mut file = File::options()
+                    .write(true)
+                    .create_new(true)
+                    .mode(0o755)
+                    .open(self.work().join(path))?;
                 file.write_all(bytes)?;
                 file.set_modified(SystemTime::UNIX_EPOCH + FILE_TIME)?;
             }
@@ -95,7 +100,10 @@ impl Scratch {
         } else if files_changed || run.ending != Ending::Exited(0) {
             let disk = rustix::fs::statvfs(&self.root)?;
             if disk.f_bavail.saturating_mul(disk.f_frsize) < MIB {
-                return Err(io::Error::other(format!("the disk that holds {} is full", self.root.display())));
+                return Err(io::Error::other(format!(
+                    "the disk that holds {} is full",
+                    self.root.display()
+                )));
             }
         }
         Ok(Ran { run, files_changed })
@@ -105,8 +113,11 @@ impl Scratch {
     pub fn save(&self) -> io::Result<Tree> {
         let work = self.work();
         let (mut tree, mut room) = (Tree::default(), Limits::DISK);
-        for entry in WalkDir::new(&work).follow_root_links(false).min_depth(1).into_iter().flatten() {
-            let Some(path) = entry.path().strip_prefix(&work).ok().and_then(Path::to_str) else { continue };
+        for entry in WalkDir::new(&work).follow_root_links(false).min_depth(1).into_iter().flatten()
+        {
+            let Some(path) = entry.path().strip_prefix(&work).ok().and_then(Path::to_str) else {
+                continue;
+            };
             if entry.file_type().is_dir() {
                 tree.insert_folder(path);
             } else if let Ok(target) = fs::canonicalize(entry.path())
@@ -134,7 +145,8 @@ impl Scratch {
                 Err(error) if error.io_error()?.kind() == io::ErrorKind::NotFound => continue,
                 Err(_) => return None,
             };
-            (file.ino(), file.mode(), file.len(), file.mtime(), file.ctime(), file.ctime_nsec()).hash(&mut digest);
+            (file.ino(), file.mode(), file.len(), file.mtime(), file.ctime(), file.ctime_nsec())
+                .hash(&mut digest);
             (bytes, files) = (bytes.saturating_add(file.len()), files + 1);
             if bytes >= Limits::DISK || files > Limits::FILES {
                 return None;
@@ -169,7 +181,11 @@ fn unlock(root: &Path) {
     while let Some(folder) = folders.pop() {
         let _ = fs::set_permissions(&folder, Permissions::from_mode(0o755));
         let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-        folders.extend(entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path()));
+        folders.extend(
+            entries
+                .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+                .map(|entry| entry.path()),
+        );
     }
 }
 

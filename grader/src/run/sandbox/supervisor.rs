@@ -32,7 +32,10 @@ pub fn supervise() -> ExitCode {
         sent = match request {
             Request::Run { files, command, stdin } => {
                 let prepared = supervisor.scratch.prepare(files, stdin);
-                reply(&mut replies, prepared.and_then(|stdin| supervisor.run(&command, stdin, &requests)))
+                reply(
+                    &mut replies,
+                    prepared.and_then(|stdin| supervisor.run(&command, stdin, &requests)),
+                )
             }
             Request::Save => reply(&mut replies, supervisor.scratch.save()),
         };
@@ -60,7 +63,9 @@ impl Supervisor {
         close_inherited_files();
         let (confinement, scratch) = os::Confinement::enter(&setup)?;
         let mut layers = confinement.layers.clone();
-        layers.extend(setup.layers.iter().filter(|layer| matches!(layer, Layer::Limits | Layer::Sweep)));
+        layers.extend(
+            setup.layers.iter().filter(|layer| matches!(layer, Layer::Limits | Layer::Sweep)),
+        );
         layers.sort();
         Ok(Supervisor {
             launcher: Launcher::new(confinement, &layers, setup.search_path),
@@ -70,7 +75,12 @@ impl Supervisor {
         })
     }
 
-    fn run(&mut self, command: &protocol::Command, stdin: File, requests: &File) -> io::Result<Ran> {
+    fn run(
+        &mut self,
+        command: &protocol::Command,
+        stdin: File,
+        requests: &File,
+    ) -> io::Result<Ran> {
         let run = match self.launcher.launch(command, stdin, &self.scratch)? {
             Ok(process) => self.watcher.watch(process, command.limits, &self.scratch, requests)?,
             Err(unstartable) => unstartable,
@@ -82,7 +92,8 @@ impl Supervisor {
 /// A file that the TA's shell left open would be a way round every rule about paths.
 fn close_inherited_files() {
     let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let open: Vec<RawFd> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let open: Vec<RawFd> =
+        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     for fd in open.into_iter().filter(|&fd| fd > 2) {
         // SAFETY: this process has not yet opened anything that it still uses.
         unsafe { libc::close(fd) };

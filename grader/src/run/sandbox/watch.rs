@@ -39,10 +39,20 @@ impl Watcher {
         let (child_exits, notifier) = io::pipe()?;
         fcntl_setfl(&child_exits, OFlags::NONBLOCK)?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
-        Ok(Watcher { child_exits, limited: layers.contains(&Layer::Limits), sweeps: layers.contains(&Layer::Sweep) })
+        Ok(Watcher {
+            child_exits,
+            limited: layers.contains(&Layer::Limits),
+            sweeps: layers.contains(&Layer::Sweep),
+        })
     }
 
-    pub fn watch(&self, process: Process, limits: Limits, scratch: &Scratch, requests: &File) -> io::Result<Run> {
+    pub fn watch(
+        &self,
+        process: Process,
+        limits: Limits,
+        scratch: &Scratch,
+        requests: &File,
+    ) -> io::Result<Run> {
         let limits = match self.limited {
             true => limits,
             false => Limits { memory: u64::MAX, output: u64::MAX, processes: u32::MAX, ..limits },
@@ -76,7 +86,12 @@ impl Watcher {
     }
 
     /// Returns when the command ends, or with the limit that it broke.
-    fn follow(&self, watch: &mut Watch, scratch: &Scratch, requests: &File) -> io::Result<Option<Limit>> {
+    fn follow(
+        &self,
+        watch: &mut Watch,
+        scratch: &Scratch,
+        requests: &File,
+    ) -> io::Result<Option<Limit>> {
         let deadline = Instant::now() + watch.limits.time * 30 + Duration::from_secs(30);
         let (mut last_look, mut looks) = (Instant::now(), 0);
         loop {
@@ -95,7 +110,9 @@ impl Watcher {
                     broken = Some(Limit::Disk);
                 }
                 if last_look > deadline {
-                    return Err(io::Error::other("the machine is too busy to give a command its CPU time"));
+                    return Err(io::Error::other(
+                        "the machine is too busy to give a command its CPU time",
+                    ));
                 }
             }
             if let Some(limit) = broken.or_else(|| watch.overrun()) {
@@ -106,9 +123,13 @@ impl Watcher {
 
     /// Sleeps until there is output, a child exits or `timeout` passes.
     fn sleep(&self, watch: &Watch, requests: &File, timeout: Duration) -> io::Result<()> {
-        let streams = [&watch.stdout, &watch.stderr].into_iter().filter_map(|stream| stream.pipe.as_ref());
-        let sources = [requests.as_fd(), self.child_exits.as_fd()].into_iter().chain(streams.map(AsFd::as_fd));
-        let mut sources: Vec<_> = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
+        let streams =
+            [&watch.stdout, &watch.stderr].into_iter().filter_map(|stream| stream.pipe.as_ref());
+        let sources = [requests.as_fd(), self.child_exits.as_fd()]
+            .into_iter()
+            .chain(streams.map(AsFd::as_fd));
+        let mut sources: Vec<_> =
+            sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
         match poll(&mut sources, Timespec::try_from(timeout).ok().as_ref()) {
             Ok(_) | Err(rustix::io::Errno::INTR) => {}
             Err(error) => return Err(error.into()),
@@ -170,7 +191,8 @@ impl Watch {
 
     /// Returns whether there may be more to read at once.
     fn collect_output(&mut self) -> bool {
-        let more_stdout = self.stdout.bytes.len() as u64 <= self.limits.output && self.stdout.read();
+        let more_stdout =
+            self.stdout.bytes.len() as u64 <= self.limits.output && self.stdout.read();
         let more_stderr = self.stderr.read();
         let stderr = &mut self.stderr.bytes;
         if stderr.len() > 3 * STDERR_END {

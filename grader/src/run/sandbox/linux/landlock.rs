@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, RulesetError,
-    Scope, path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
+    RulesetError, Scope, path_beneath_rules,
 };
 
 use super::namespaces::DEVICES;
@@ -26,7 +26,9 @@ impl Rules {
     pub fn new(view: &View, scratch: &Scratch, masked: bool) -> io::Result<Option<Rules>> {
         const ASK_VERSION: libc::c_uint = 1;
         // SAFETY: with this flag the call reads no memory.
-        let version = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) };
+        let version = unsafe {
+            libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION)
+        };
         if version < 1 {
             return Ok(None);
         }

@@ -43,14 +43,19 @@ impl Confinement {
         keep_heap_small();
 
         let mut layers = Vec::new();
-        let private_folder = wants(Layer::Namespaces).then(|| namespaces::enter(&setup.view, is_root)).transpose()?;
+        let private_folder = wants(Layer::Namespaces)
+            .then(|| namespaces::enter(&setup.view, is_root))
+            .transpose()?;
         let isolated = private_folder.is_some();
         layers.extend(isolated.then_some(Layer::Namespaces));
         // Root in a container that maps no other user has nobody to become.
         let own_user = is_root && wants(Layer::User) && become_user(user).is_ok();
         layers.extend(own_user.then_some(Layer::User));
         let none = CapabilitySet::empty();
-        thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
+        thread::set_capabilities(
+            None,
+            CapabilitySets { effective: none, permitted: none, inheritable: none },
+        )?;
         thread::set_no_new_privs(true)?;
         // Keeps commands out of our memory and our entries in /proc.
         process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
@@ -60,7 +65,8 @@ impl Confinement {
             Some(folder) => Scratch::new(folder, wants(Layer::Limits))?,
             None => Scratch::under(&setup.temp_folder, wants(Layer::Limits))?,
         };
-        let landlock = wants(Layer::Landlock).then(|| landlock::Rules::new(&setup.view, &scratch, isolated));
+        let landlock =
+            wants(Layer::Landlock).then(|| landlock::Rules::new(&setup.view, &scratch, isolated));
         let landlock = landlock.transpose()?.flatten();
         layers.extend(landlock.is_some().then_some(Layer::Landlock));
 

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use rustix::mount::{
-    MountFlags, MountPropagationFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive, mount_change,
-    mount_remount, unmount,
+    MountFlags, MountPropagationFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive,
+    mount_change, mount_remount, unmount,
 };
 use rustix::process::{self, Signal, WaitOptions};
 
@@ -16,7 +16,8 @@ use crate::model::Limits;
 use crate::run::sandbox::checked;
 use crate::run::sandbox::view::View;
 
-pub const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+pub const DEVICES: [&str; 5] =
+    ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 const SCRATCH: &str = "/box";
 /// Where the real root hangs while the new one is furnished.
 const HOST: &str = "/.host";
@@ -25,7 +26,8 @@ const INERT: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
 /// Returns in a new process, the first of its namespace, with a folder to use as scratch.
 /// When that process ends, the kernel ends all the others.
 pub fn enter(view: &View, is_root: bool) -> io::Result<PathBuf> {
-    let mut spaces = libc::CLONE_NEWNS | libc::CLONE_NEWPID | libc::CLONE_NEWNET | libc::CLONE_NEWIPC;
+    let mut spaces =
+        libc::CLONE_NEWNS | libc::CLONE_NEWPID | libc::CLONE_NEWNET | libc::CLONE_NEWIPC;
     let (user, group) = (process::geteuid().as_raw(), process::getegid().as_raw());
     if !is_root {
         spaces |= libc::CLONE_NEWUSER;
@@ -69,8 +71,10 @@ fn furnish(view: &View) -> io::Result<()> {
         mount_bind_recursive(on_host(path), path)?;
         make_read_only(path)
     };
-    let (inside_hidden, in_the_open): (Vec<_>, Vec<_>) =
-        view.readable.iter().partition(|path| view.hidden.iter().any(|hidden| path.starts_with(hidden)));
+    let (inside_hidden, in_the_open): (Vec<_>, Vec<_>) = view
+        .readable
+        .iter()
+        .partition(|path| view.hidden.iter().any(|hidden| path.starts_with(hidden)));
     in_the_open.into_iter().try_for_each(|path| expose(path))?;
 
     fs::create_dir("/dev")?;
@@ -96,7 +100,11 @@ fn furnish(view: &View) -> io::Result<()> {
     fs::create_dir("/proc")?;
     mount("proc", "/proc", "proc", INERT | MountFlags::NOEXEC | MountFlags::RDONLY, None)?;
     fs::create_dir(SCRATCH)?;
-    let room = CString::new(format!("mode=777,size={},nr_inodes={}", 2 * Limits::DISK, 2 * Limits::FILES))?;
+    let room = CString::new(format!(
+        "mode=777,size={},nr_inodes={}",
+        2 * Limits::DISK,
+        2 * Limits::FILES
+    ))?;
     mount("tmpfs", SCRATCH, "tmpfs", INERT, room.as_c_str())?;
     // A tool that lives under the real /tmp has already made this a folder.
     let _ = symlink(format!("{SCRATCH}/run/tmp"), "/tmp");
@@ -113,7 +121,14 @@ fn make_read_only(path: &Path) -> io::Result<()> {
     // SAFETY: `attributes` has the layout of `struct mount_attr`, and both pointers outlive the call.
     let recursive = checked(unsafe {
         let size = size_of_val(&attributes);
-        libc::syscall(libc::SYS_mount_setattr, libc::AT_FDCWD, name.as_ptr(), AT_RECURSIVE, attributes.as_ptr(), size)
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            name.as_ptr(),
+            AT_RECURSIVE,
+            attributes.as_ptr(),
+            size,
+        )
     });
     if recursive.is_err() {
         // Before Linux 5.12 only the top mount can be changed.

@@ -16,10 +16,20 @@ pub fn census() -> Option<Census> {
         census.tasks += threads.len() as u32;
         ticks += process.ticks;
         // A process whose first thread has ended reports no memory, but its other threads do.
-        let others = || threads.iter().skip(1).filter_map(|thread| Stat::read(&format!("/proc/{pid}/task/{thread}/stat")));
-        let pages = if process.pages > 0 { process.pages } else { others().map(|thread| thread.pages).max().unwrap_or(0) };
+        let others = || {
+            threads
+                .iter()
+                .skip(1)
+                .filter_map(|thread| Stat::read(&format!("/proc/{pid}/task/{thread}/stat")))
+        };
+        let pages = if process.pages > 0 {
+            process.pages
+        } else {
+            others().map(|thread| thread.pages).max().unwrap_or(0)
+        };
         census.memory += pages * page_size() as u64;
-        census.runnable = census.runnable || process.runnable || others().any(|thread| thread.runnable);
+        census.runnable =
+            census.runnable || process.runnable || others().any(|thread| thread.runnable);
     })?;
     census.cpu = Duration::from_millis(ticks * 1000 / clock_ticks_per_second());
     Some(census)
@@ -40,13 +50,19 @@ pub fn kill_descendants() {
 
 /// Calls `visit` with each process and its threads. `None` if this kernel does not list children.
 fn visit_descendants(mut visit: impl FnMut(i32, &[i32])) -> Option<()> {
-    let children = |list: String| list.split_whitespace().filter_map(|pid| pid.parse().ok()).collect::<Vec<i32>>();
+    let children = |list: String| {
+        list.split_whitespace().filter_map(|pid| pid.parse().ok()).collect::<Vec<i32>>()
+    };
     let mut waiting = children(fs::read_to_string("/proc/thread-self/children").ok()?);
     while let Some(pid) = waiting.pop() {
         let entries = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-        let threads: Vec<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        let threads: Vec<i32> =
+            entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
         for thread in &threads {
-            waiting.extend(children(fs::read_to_string(format!("/proc/{pid}/task/{thread}/children")).unwrap_or_default()));
+            waiting.extend(children(
+                fs::read_to_string(format!("/proc/{pid}/task/{thread}/children"))
+                    .unwrap_or_default(),
+            ));
         }
         visit(pid, &threads);
     }

@@ -5,8 +5,8 @@ use std::io;
 
 use libc::c_long;
 use seccompiler::{
-    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-    SeccompRule,
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
+    SeccompFilter, SeccompRule,
 };
 
 /// What the other layers leave within a command's reach.
@@ -85,8 +85,14 @@ const IGNORED_WHEN_EXPOSED: &[c_long] = &[
 ];
 
 #[cfg(target_arch = "x86_64")]
-const OLD_SPELLINGS: &[c_long] =
-    &[libc::SYS_chmod, libc::SYS_chown, libc::SYS_lchown, libc::SYS_utime, libc::SYS_utimes, libc::SYS_futimesat];
+const OLD_SPELLINGS: &[c_long] = &[
+    libc::SYS_chmod,
+    libc::SYS_chown,
+    libc::SYS_lchown,
+    libc::SYS_utime,
+    libc::SYS_utimes,
+    libc::SYS_futimesat,
+];
 #[cfg(not(target_arch = "x86_64"))]
 const OLD_SPELLINGS: &[c_long] = &[];
 
@@ -104,10 +110,20 @@ pub fn filter_supervisor(exposure: Exposure) -> io::Result<()> {
         .when(libc::SYS_socketpair, 1, MaskedEq(0xf), libc::SOCK_RAW as u64)?;
     if exposure.processes {
         // A command that stays in its process group is ended in one stroke.
-        denied = denied.and(&[libc::SYS_setsid]).when(libc::SYS_fcntl, 1, Eq, libc::F_SETLEASE as u64)?;
+        denied = denied.and(&[libc::SYS_setsid]).when(
+            libc::SYS_fcntl,
+            1,
+            Eq,
+            libc::F_SETLEASE as u64,
+        )?;
     }
     if exposure.files {
-        denied = denied.and(&[libc::SYS_truncate]).when(libc::SYS_ioctl, 1, Eq, libc::FS_IOC_SETFLAGS as _)?;
+        denied = denied.and(&[libc::SYS_truncate]).when(
+            libc::SYS_ioctl,
+            1,
+            Eq,
+            libc::FS_IOC_SETFLAGS as _,
+        )?;
         // Before version 3, Landlock lets a file be emptied by opening it to read and truncate.
         let (mask, emptying) = ((libc::O_ACCMODE | libc::O_TRUNC) as u64, libc::O_TRUNC as u64);
         denied = denied.when(libc::SYS_openat, 2, MaskedEq(mask), emptying)?;
@@ -116,7 +132,10 @@ pub fn filter_supervisor(exposure: Exposure) -> io::Result<()> {
             denied = denied.when(libc::SYS_open, 1, MaskedEq(mask), emptying)?;
         }
         // The supervisor sets times through open files, which passes no path.
-        Calls::always(IGNORED_WHEN_EXPOSED).and(OLD_SPELLINGS).when(libc::SYS_utimensat, 1, Ne, 0)?.answer(0)?;
+        Calls::always(IGNORED_WHEN_EXPOSED)
+            .and(OLD_SPELLINGS)
+            .when(libc::SYS_utimensat, 1, Ne, 0)?
+            .answer(0)?;
     }
     // A filter cannot read these calls' flags. Told that they do not exist, libc uses the older ones.
     Calls::always(&[libc::SYS_clone3, libc::SYS_openat2]).answer(libc::ENOSYS)?;
@@ -131,17 +150,21 @@ pub fn deny_signals() -> io::Result<()> {
     const SIOCSPGRP: u64 = 0x8902;
     // It may signal itself, or a failed `assert` would show as a segmentation fault.
     let itself = u64::from(std::process::id());
-    Calls::always(&[libc::SYS_rt_sigqueueinfo, libc::SYS_rt_tgsigqueueinfo, libc::SYS_pidfd_send_signal])
-        .when(libc::SYS_kill, 0, Ne, itself)?
-        .when(libc::SYS_tkill, 0, Ne, itself)?
-        .when(libc::SYS_tgkill, 0, Ne, itself)?
-        // Attaching stops a process, and a file's owner is sent SIGIO.
-        .and(&[libc::SYS_ptrace])
-        .when(libc::SYS_fcntl, 1, Eq, libc::F_SETOWN as u64)?
-        .when(libc::SYS_fcntl, 1, Eq, F_SETOWN_EX)?
-        .when(libc::SYS_ioctl, 1, Eq, FIOSETOWN)?
-        .when(libc::SYS_ioctl, 1, Eq, SIOCSPGRP)?
-        .answer(libc::EPERM)
+    Calls::always(&[
+        libc::SYS_rt_sigqueueinfo,
+        libc::SYS_rt_tgsigqueueinfo,
+        libc::SYS_pidfd_send_signal,
+    ])
+    .when(libc::SYS_kill, 0, Ne, itself)?
+    .when(libc::SYS_tkill, 0, Ne, itself)?
+    .when(libc::SYS_tgkill, 0, Ne, itself)?
+    // Attaching stops a process, and a file's owner is sent SIGIO.
+    .and(&[libc::SYS_ptrace])
+    .when(libc::SYS_fcntl, 1, Eq, libc::F_SETOWN as u64)?
+    .when(libc::SYS_fcntl, 1, Eq, F_SETOWN_EX)?
+    .when(libc::SYS_ioctl, 1, Eq, FIOSETOWN)?
+    .when(libc::SYS_ioctl, 1, Eq, SIOCSPGRP)?
+    .answer(libc::EPERM)
 }
 
 /// Calls to intercept. One with no rules always matches; one with several matches on any.
@@ -157,7 +180,13 @@ impl Calls {
         self
     }
 
-    fn when(mut self, call: c_long, argument: u8, test: SeccompCmpOp, value: u64) -> io::Result<Calls> {
+    fn when(
+        mut self,
+        call: c_long,
+        argument: u8,
+        test: SeccompCmpOp,
+        value: u64,
+    ) -> io::Result<Calls> {
         let rule = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)
             .and_then(|condition| SeccompRule::new(vec![condition]));
         self.0.entry(call).or_default().push(rule.map_err(io::Error::other)?);
@@ -174,7 +203,13 @@ impl Calls {
         }
         let compile = || -> Result<BpfProgram, BackendError> {
             let architecture = std::env::consts::ARCH.try_into()?;
-            SeccompFilter::new(self.0, SeccompAction::Allow, SeccompAction::Errno(errno as u32), architecture)?.try_into()
+            SeccompFilter::new(
+                self.0,
+                SeccompAction::Allow,
+                SeccompAction::Errno(errno as u32),
+                architecture,
+            )?
+            .try_into()
         };
         seccompiler::apply_filter(&compile().map_err(io::Error::other)?).map_err(io::Error::other)
     }

@@ -1,0 +1,100 @@
+//! The cheapest route across a map of tiles.
+
+mod generate;
+mod generated;
+mod judge;
+#[cfg(test)]
+mod tests;
+
+use std::sync::OnceLock;
+
+use pathgrade_bins::dijkstras::{Map, Route, solve};
+use pathgrade_bins::internal::random::Random;
+
+use super::{Assignment, Problem, Recipe, Refusal};
+use crate::model::Judgement;
+use crate::model::text::quote;
+
+/// A scored case's total stays below this, so that an "infinity" of 999999 is no mistake.
+const SCORED_TOTAL: u64 = 900_000;
+
+pub struct Dijkstras;
+
+impl Assignment for Dijkstras {
+    fn name(&self) -> &'static str {
+        "dijkstras"
+    }
+
+    fn programs(&self) -> &'static [&'static str] {
+        &["dijkstras", "generate_map"]
+    }
+
+    fn read(&self, input: &[u8], _args: &[String]) -> Result<Box<dyn Problem>, Refusal> {
+        Ok(Box::new(Trip::new(Map::read(input)?)))
+    }
+
+    fn styles(&self) -> &'static [&'static str] {
+        &["handout", "shapes", "endpoints", "tables", "mixed"]
+    }
+
+    fn largest_size(&self) -> u32 {
+        7000
+    }
+
+    fn generate(&self, recipe: &Recipe, random: &mut Random) -> Result<Box<dyn Problem>, Refusal> {
+        Ok(Box::new(Trip::new(generate::map(recipe, random)?)))
+    }
+
+    fn judge_generated(&self, written: &[u8], size: u32) -> Option<Judgement> {
+        generated::judge(written, size as usize)
+    }
+}
+
+/// A map, and its best route once that is asked for.
+struct Trip {
+    map: Map,
+    best: OnceLock<Route>,
+}
+
+impl Trip {
+    fn new(map: Map) -> Trip {
+        Trip { map, best: OnceLock::new() }
+    }
+
+    fn best(&self) -> &Route {
+        self.best.get_or_init(|| solve(&self.map))
+    }
+}
+
+impl Problem for Trip {
+    fn text(&self) -> String {
+        self.map.to_string()
+    }
+
+    fn answer(&self) -> String {
+        self.best().to_string()
+    }
+
+    fn judge(&self, output: &[u8], golden: Option<&[u8]>) -> Judgement {
+        judge::judge(self, output, golden)
+    }
+
+    fn objection(&self) -> Option<String> {
+        for tile in self.map.tiles() {
+            let (name, cost) = (quote(&tile.name), tile.cost);
+            if !matches!(tile.name.as_bytes(), [letter] if letter.is_ascii_alphabetic()) {
+                return Some(format!("tile {name} is not named by one ASCII letter"));
+            }
+            if !(1..SCORED_TOTAL).contains(&cost) {
+                return Some(format!("tile {name} costs {cost}, not 1 to {}", SCORED_TOTAL - 1));
+            }
+        }
+        let total = self.best().cost;
+        (total >= SCORED_TOTAL.into())
+            .then(|| format!("the best path costs {total}, which is not under {SCORED_TOTAL}"))
+    }
+
+    fn describe(&self) -> String {
+        format!("{}x{} map", self.map.rows(), self.map.cols())
+    }
+}
