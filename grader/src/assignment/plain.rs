@@ -35,7 +35,9 @@ pub fn tokens(output: &[u8], golden: &[u8], tolerance: Option<f64>) -> Judgement
         }
     }
     match found.next() {
-        Some((line, extra)) => Judgement::wrong(format!("line {line} has extra text: {}", show(extra))),
+        Some((line, extra)) => {
+            Judgement::wrong(format!("line {line} has extra text: {}", show(extra)))
+        }
         None => Judgement::accepted(""),
     }
 }

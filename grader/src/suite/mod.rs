@@ -1,1 +1,134 @@
+//! Reads an `assignment.toml`, and the files that it names, into a [`Suite`].
 
+mod cases;
+mod examples;
+mod home;
+mod init;
+mod parts;
+mod settings;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::assignment;
+use crate::model::text::{decode, list};
+use crate::model::{Build, Checker, Judge, Language, Limits, Suite};
+pub use examples::examples;
+use home::Home;
+pub use init::init;
+use settings::{BuildSettings, FORMAT, Settings};
+
+const SETTINGS: &str = "assignment.toml";
+
+pub fn built_in() -> impl Iterator<Item = &'static str> {
+    assignment::all().iter().map(|assignment| assignment.name())
+}
+
+/// A suite that is ready to grade with. `name` is a built-in suite or a folder.
+pub fn load(name: &Path) -> Result<Suite> {
+    let suite = load_unblessed(name)?;
+    let unblessed: Vec<_> = suite.cases().filter(|(_, case)| case.golden.is_none()).collect();
+    let bless = format!("run `grader bless {}`", name.display());
+    ensure!(
+        unblessed.is_empty(),
+        "no golden file for {}: {bless}",
+        list(unblessed.iter().map(|(_, case)| &case.name), 3)
+    );
+    let is_written = suite.orders.iter().all(|order| order.path.exists());
+    ensure!(is_written, "the generated cases for this seed are not written yet: {bless}");
+    Ok(suite)
+}
+
+/// A suite whose golden files and generated inputs may be missing.
+pub fn load_unblessed(name: &Path) -> Result<Suite> {
+    let home = Home::find(name)?;
+    read(&home).with_context(|| home.show(SETTINGS))
+}
+
+fn read(home: &Home) -> Result<Suite> {
+    let text = decode(&home.read(SETTINGS)?);
+    let format = text.parse::<toml::Table>()?.get("format").and_then(toml::Value::as_integer);
+    ensure!(
+        format.is_none_or(|format| format == FORMAT),
+        "this grader reads `format = {FORMAT}` only; a later one needs a newer grader"
+    );
+    let settings: Settings = toml::from_str(&text)?;
+    let limits = settings.limits.over(Limits::CASE)?;
+    let mut suite = Suite {
+        name: settings.name.clone(),
+        title: settings.title.clone().unwrap_or_else(|| settings.name.clone()),
+        judge: judge(home, &settings)?,
+        build: build(home, &settings.program, &settings.build)?,
+        limits,
+        parts: Vec::new(),
+        deductions: settings.deductions.clone(),
+        evidence: settings.evidence.clone(),
+        reference: settings.reference.as_ref().map(|path| home.helper(path)).transpose()?,
+        orders: Vec::new(),
+        folders: Vec::new(),
+    };
+    for deduction in &suite.deductions {
+        settings::check_amount(&format!("the max of {:?}", deduction.name), deduction.max)?;
+    }
+    parts::add_all(&mut suite, home, &settings, &text)?;
+    suite.folders = home.folders_read();
+    Ok(suite)
+}
+
+fn judge(home: &Home, settings: &Settings) -> Result<Judge> {
+    let (name, tolerance) = (settings.judge.to_lowercase(), settings.tolerance);
+    if let Some(tolerance) = tolerance {
+        ensure!(name == "tokens", "`tolerance` needs `judge = \"tokens\"`");
+        settings::check_amount("tolerance", tolerance)?;
+    }
+    Ok(match (name.as_str(), &settings.checker) {
+        ("checker", Some(checker)) => Judge::Checker(Checker {
+            convention: checker.convention,
+            program: home.helper(&checker.program)?,
+            args: checker.args.clone(),
+        }),
+        ("checker", None) => bail!("`judge = \"checker\"` needs a [checker] table"),
+        (_, Some(_)) => bail!("a [checker] table needs `judge = \"checker\"`"),
+        ("exact", _) => Judge::Exact,
+        ("tokens", _) => Judge::Tokens { tolerance },
+        _ if assignment::find(&name).is_some() => Judge::Assignment(name),
+        _ => bail!(
+            "there is no judge {name:?}; there are exact, tokens, checker, {}",
+            list(built_in(), usize::MAX)
+        ),
+    })
+}
+
+fn build(home: &Home, program: &str, settings: &BuildSettings) -> Result<Build> {
+    ensure!(
+        !program.is_empty() && !program.contains('/') && !program.starts_with(['-', '.']),
+        "`program` should be a plain file name, not {program:?}"
+    );
+    let words = |line: &String| {
+        let words = shlex::split(line).filter(|words| !words.is_empty());
+        words.with_context(|| format!("the command {line:?} is empty or has an open quote"))
+    };
+    let mut compile = BTreeMap::new();
+    let BuildSettings { c, cpp, java, rust, .. } = settings;
+    let languages = [Language::C, Language::Cpp, Language::Java, Language::Rust];
+    for (language, lines) in languages.into_iter().zip([c, cpp, java, rust]) {
+        if !lines.is_empty() {
+            compile.insert(language, lines.iter().map(words).collect::<Result<_>>()?);
+        }
+    }
+    Ok(Build {
+        program: program.to_owned(),
+        command: settings.command.clone(),
+        run: settings.run.as_ref().map(words).transpose()?,
+        makefile: settings.makefile,
+        compile,
+        other_programs: settings.other_programs.clone(),
+        provided: home.gather(&settings.provided)?,
+        protected: home.gather(&settings.protected)?,
+        limits: settings.limits.over(Limits::BUILD)?,
+    })
+}

@@ -22,7 +22,8 @@ fn trip(seed: u64, largest: u32, scope: Scope) -> Trip {
 }
 
 fn neighbours(map: &Map, Cell { row, col }: Cell) -> Vec<Cell> {
-    let around = [(row.wrapping_sub(1), col), (row + 1, col), (row, col.wrapping_sub(1)), (row, col + 1)];
+    let around =
+        [(row.wrapping_sub(1), col), (row + 1, col), (row, col.wrapping_sub(1)), (row, col + 1)];
     let inside = around.into_iter().filter(|&(row, col)| row < map.rows() && col < map.cols());
     inside.map(|(row, col)| Cell { row, col }).collect()
 }
@@ -85,7 +86,8 @@ fn every_best_path_of_an_independent_search_passes() {
     for seed in 0..120 {
         let trip = trip(seed, 20, Scope::Scored);
         let map = &trip.map;
-        let moves = |&from: &Cell| neighbours(map, from).into_iter().map(move |to| (to, map.cost(from)));
+        let moves =
+            |&from: &Cell| neighbours(map, from).into_iter().map(move |to| (to, map.cost(from)));
         let (paths, cost) = astar_bag(&map.start(), moves, |_| 0, |&at| at == map.end()).unwrap();
         assert!(paths.take(20).all(|path| passes(&trip, cost, &path)), "seed {seed}");
         assert_eq!(trip.objection(), None, "seed {seed}");

@@ -18,7 +18,11 @@ fn shuffle<T>(items: &mut [T], random: &mut Random) {
     (1..items.len()).rev().for_each(|last| items.swap(last, below(last + 1, random)));
 }
 
-pub fn maze(recipe: &Recipe, algorithm: Algorithm, random: &mut Random) -> Result<Maze, InputError> {
+pub fn maze(
+    recipe: &Recipe,
+    algorithm: Algorithm,
+    random: &mut Random,
+) -> Result<Maze, InputError> {
     let is_mixed = recipe.style == "mixed";
     let long = (recipe.size as usize).max(2);
     let short = if is_mixed { 1 + below(long, random).max(below(long, random)) } else { long };
@@ -49,7 +53,12 @@ pub fn maze(recipe: &Recipe, algorithm: Algorithm, random: &mut Random) -> Resul
 }
 
 /// Kruskal's algorithm, over cells numbered row by row.
-fn passages(width: usize, height: usize, percent_of_loops: u32, random: &mut Random) -> Vec<(usize, usize)> {
+fn passages(
+    width: usize,
+    height: usize,
+    percent_of_loops: u32,
+    random: &mut Random,
+) -> Vec<(usize, usize)> {
     let cells = width * height;
     let across = (0..cells).filter(|cell| (cell + 1) % width != 0).map(|cell| (cell, cell + 1));
     let mut walls: Vec<_> = across.chain((width..cells).map(|cell| (cell - width, cell))).collect();

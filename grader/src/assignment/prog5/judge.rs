@@ -25,7 +25,11 @@ impl Claim {
 
     fn all(numbers: &Numbers) -> Option<Vec<Claim>> {
         let (lines, []) = numbers.values.as_chunks::<6>() else { return None };
-        let claim = |&[explored, length, ref steps @ ..]: &[i128; 6]| Claim { explored, length, steps: *steps };
+        let claim = |&[explored, length, ref steps @ ..]: &[i128; 6]| Claim {
+            explored,
+            length,
+            steps: *steps,
+        };
         Some(lines.iter().map(claim).collect())
     }
 
@@ -110,7 +114,9 @@ pub fn judge(searches: &Searches, output: &[u8], golden: Option<&[u8]>) -> Judge
     if let Some(fault) = first(&|i, query| claims[i].path_fault(searches, query, &ours[i])) {
         return Judgement::wrong(fault);
     }
-    if let Some(fault) = first(&|i, query| claims[i].count_fault(searches, query, golden[i].explored)) {
+    if let Some(fault) =
+        first(&|i, query| claims[i].count_fault(searches, query, golden[i].explored))
+    {
         // The count is the only evidence that A* was used, so there it decides everything.
         let credit = if searches.algorithm == Algorithm::Bfs { 0.5 } else { 0.0 };
         return Judgement::wrong(fault).with_credit(credit);

@@ -20,9 +20,8 @@ pub struct Prog5;
 
 fn algorithm(args: &[String]) -> Result<Algorithm, Refusal> {
     match args {
-        [name] if name == "bfs" => Ok(Algorithm::Bfs),
-        [name] if name == "astar" => Ok(Algorithm::AStar),
-        _ => Err(Refusal(format!("prog5 takes one argument, bfs or astar, but was given {args:?}"))),
+        [name] => Ok(name.parse()?),
+        _ => Err(Refusal("prog5 runs with one argument, bfs or astar".to_owned())),
     }
 }
 
@@ -88,7 +87,8 @@ impl Problem for Searches {
             return Some("a section of the input is empty".to_owned());
         }
         let mut listed = HashSet::new();
-        if let Some((a, b)) = self.maze.edges().find(|&(a, b)| !listed.insert((a.min(b), a.max(b)))) {
+        if let Some((a, b)) = self.maze.edges().find(|&(a, b)| !listed.insert((a.min(b), a.max(b))))
+        {
             return Some(format!("the edge between nodes {a} and {b} is listed twice"));
         }
         let unreachable = self.answers().iter().position(|answer| answer.steps.is_none())?;

@@ -71,7 +71,7 @@ fn search(searches: &Searches, query: Query, habits: u32, random: &mut Random) -
 #[test]
 fn every_correct_search_passes_whatever_its_ties_and_its_way_of_counting() {
     for seed in 0..40 {
-        for algorithm in [Algorithm::Bfs, Algorithm::AStar] {
+        for algorithm in [Algorithm::Bfs, Algorithm::Astar] {
             let searches = searches(seed, 2 + seed as u32 % 10, "mixed", algorithm);
             assert_eq!(searches.objection(), None);
             let mut random = seeded(seed);
@@ -115,7 +115,7 @@ fn exactly_the_steps_of_the_shortest_paths_pass() {
 #[test]
 fn bfs_passed_off_as_astar_earns_nothing() {
     for seed in 0..20 {
-        let astar = searches(seed, 30, "room", Algorithm::AStar);
+        let astar = searches(seed, 30, "room", Algorithm::Astar);
         let bfs = Searches::new(astar.maze.clone(), Algorithm::Bfs);
         let judgement = astar.judge(bfs.answer().as_bytes(), None);
         assert_eq!((judgement.verdict, judgement.credit), (Verdict::WrongAnswer, 0.0));
