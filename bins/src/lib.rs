@@ -37,6 +37,6 @@ pub mod internal {
     }
 
     pub mod text {
-        pub use crate::text::{decode, quote};
+        pub use crate::text::{decode, decoding, quote};
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use encoding_rs_io::DecodeReaderBytes;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// How many characters of the input a message repeats.
 const SHOWN: usize = 32;
@@ -13,8 +13,8 @@ pub fn decode(bytes: &[u8]) -> String {
 }
 
 /// The streaming form of [`decode`]. Bytes without a byte-order mark pass through unchecked.
-pub(crate) fn decoding(source: impl Read) -> impl Read {
-    DecodeReaderBytes::new(source)
+pub fn decoding(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().strip_bom(true).build(source)
 }
 
 /// The start of `text` in double quotes, with control and invisible characters escaped.

@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 
 use super::{CaseResult, Layer};
@@ -24,6 +22,8 @@ pub struct Record {
 pub struct Basis {
     /// The hand-in's files.
     pub submission: String,
+    /// What intake said of how they were packed.
+    pub packing: String,
     /// The suite's build settings, starter files and judge.
     pub rules: String,
     pub grader: String,
@@ -37,6 +37,10 @@ pub struct CaseRecord {
     pub key: String,
     /// Whether it ran under the shorter limit that follows repeated time-outs.
     pub shortened: bool,
-    pub cpu: Duration,
-    pub peak_memory: u64,
+    /// The largest share of its time or memory limit that it used.
+    pub strain: f64,
+    /// Remarks that belong on the submission as a whole.
+    pub notes: Vec<String>,
+    /// The log of a build that only this case's part needed, and that failed.
+    pub log: String,
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
+use super::text::{list, quote};
 use super::{Language, Limits, Tree};
 
 /// An assignment's rubric and cases, checked and held in memory.
@@ -31,6 +32,26 @@ pub struct Suite {
 impl Suite {
     pub fn cases(&self) -> impl Iterator<Item = (&Part, &Case)> {
         self.parts.iter().flat_map(|part| part.cases().iter().map(move |case| (part, case)))
+    }
+
+    /// The one check that a person means by `name` or `Part/name`.
+    pub fn find_check(&self, wanted: &str) -> Result<(&Part, String), String> {
+        let whole = |(part, name): &(&Part, String)| format!("{}/{name}", part.name);
+        let all = self.parts.iter().flat_map(|part| part.check_names().into_iter().map(move |name| (part, name)));
+        let is_meant = |check: &(&Part, String)| {
+            check.1.eq_ignore_ascii_case(wanted) || whole(check).eq_ignore_ascii_case(wanted)
+        };
+        let mut found: Vec<_> = all.filter(is_meant).collect();
+        match found.len() {
+            0 => Err(format!("the suite has no case called {}", quote(wanted))),
+            1 => Ok(found.remove(0)),
+            _ => Err(format!("{} could be any of {}", quote(wanted), list(found.iter().map(whole), 8))),
+        }
+    }
+
+    /// The arguments of its first case.
+    pub fn usual_args(&self) -> &[String] {
+        self.cases().next().map_or(&[], |(_, case)| &case.args)
     }
 
     /// The built-in assignment whose rules it follows.

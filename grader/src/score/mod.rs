@@ -1,1 +1,154 @@
+//! Turns records and a marker's sheets into points.
 
+mod ids;
+mod marks;
+mod sheet;
+mod template;
+#[cfg(test)]
+mod tests;
+
+use crate::model::text::points;
+use crate::model::{
+    CaseResult, Check, DeductionResult, Hold, Part, PartResult, PendingReason, Record, Scoring,
+    SubmissionResult, Suite, Verdict,
+};
+pub use marks::{Marks, StudentMarks, Voided};
+pub use template::update_sheets;
+
+/// A submission's points before anyone has marked it.
+pub fn unmarked(suite: &Suite, record: &Record) -> SubmissionResult {
+    submission(suite, record, &StudentMarks::default(), &Voided::default())
+}
+
+pub fn submission(suite: &Suite, record: &Record, marks: &StudentMarks, voided: &Voided) -> SubmissionResult {
+    let mut result = describe(suite, record);
+    for part in &suite.parts {
+        let mut cases = cases(part, record);
+        let mut scored = match part.check {
+            Check::Manual => manual(part, marks.points.get(&part.name).copied(), record.program_only),
+            _ => automatic(part, &cases),
+        };
+        let original = scored.score;
+        for case in &mut cases {
+            case.voided = voided.get(&(part.name.clone(), case.name.clone())).cloned();
+        }
+        if cases.iter().any(|case| case.voided.is_some()) {
+            scored = PartResult { original_score: Some(original), ..automatic(part, &cases) };
+        }
+        if let Some(&score) = marks.overrides.get(&part.name) {
+            let (original_score, override_reason) = (Some(original), Some(marks.reason.clone()));
+            scored = PartResult { score, pending: 0.0, reason: None, original_score, override_reason, ..scored };
+            let (name, from, to) = (&part.name, points(original), points(score));
+            result.notes.push(format!("{name} was changed from {from} to {to}: {}", marks.reason));
+        }
+        let wants_a_person = cases.iter().find(|case| case.reason == Some(PendingReason::Manual));
+        if let Some(case) = wants_a_person.filter(|_| scored.pending > 0.0) {
+            result.flags.push(format!("{} needs marking by hand: {}", part.name, case.message));
+        }
+        result.cases.append(&mut cases);
+        result.parts.push(scored);
+    }
+    let taken = suite.deductions.iter().filter_map(|deduction| {
+        let points = marks.points.get(&deduction.name).copied().filter(|&points| points > 0.0)?;
+        Some(DeductionResult { name: deduction.name.clone(), points })
+    });
+    result.deductions = taken.collect();
+    result.comment = marks.comments.join("\n");
+    if marks.versions.iter().any(|version| *version != marks::version(&result)) {
+        let advice = "check the marks, then empty the row's version cell";
+        result.flags.push(format!("resubmitted after it was marked: {advice}"));
+    }
+    total(&mut result);
+    result
+}
+
+fn describe(suite: &Suite, record: &Record) -> SubmissionResult {
+    let (mut notes, mut logs) = (record.notes.clone(), vec![&record.build_log]);
+    let is_hidden = |name: &str| suite.parts.iter().any(|part| part.name == name && part.hidden);
+    for case in record.cases.iter().filter(|case| !is_hidden(&case.result.part)) {
+        let new: Vec<_> = case.notes.iter().filter(|note| !notes.contains(note)).cloned().collect();
+        notes.extend(new);
+        logs.extend(Some(&case.log).filter(|log| !logs.contains(log)));
+    }
+    let logs: Vec<_> = logs.into_iter().map(String::as_str).filter(|log| !log.is_empty()).collect();
+    SubmissionResult {
+        id: record.id.clone(),
+        notes,
+        flags: record.flags.clone(),
+        evidence: record.evidence.clone(),
+        build_log: logs.join("\n"),
+        sources: record.sources.clone(),
+        version: record.basis.submission.clone(),
+        sandbox: record.basis.sandbox.iter().map(|layer| layer.name()).collect(),
+        ..SubmissionResult::default()
+    }
+}
+
+/// The part's cases as the suite has them now, which may be later than the record.
+fn cases(part: &Part, record: &Record) -> Vec<CaseResult> {
+    let results = || record.cases.iter().map(|case| &case.result);
+    let case = |name: String| {
+        let ungraded = || CaseResult::new(part, &name, Hold::fault("it has not been run yet").into());
+        let found = results().find(|case| case.name == name && case.part == part.name);
+        let Part { advisory, bonus, hidden, .. } = *part;
+        CaseResult { advisory, bonus, hidden, ..found.cloned().unwrap_or_else(ungraded) }
+    };
+    part.check_names().into_iter().map(case).collect()
+}
+
+fn blank(part: &Part) -> PartResult {
+    let Part { advisory, bonus, hidden, .. } = *part;
+    PartResult { name: part.name.clone(), max_score: part.points, advisory, bonus, hidden, ..PartResult::default() }
+}
+
+fn manual(part: &Part, mark: Option<f64>, has_no_source: bool) -> PartResult {
+    let blank = PartResult { manual: true, ..blank(part) };
+    match mark {
+        Some(score) => PartResult { score, ..blank },
+        None if has_no_source => PartResult { skipped: true, ..blank },
+        None => PartResult { pending: part.points, reason: Some(PendingReason::Manual), ..blank },
+    }
+}
+
+fn automatic(part: &Part, cases: &[CaseResult]) -> PartResult {
+    if cases.iter().all(|case| case.verdict == Verdict::Skipped) {
+        return PartResult { skipped: true, ..blank(part) };
+    }
+    let counted = || cases.iter().filter(|case| case.voided.is_none() && case.verdict != Verdict::Skipped);
+    let weight = |case: &CaseResult| part.weights.get(&case.name).copied().unwrap_or(1.0);
+    let share = |of: fn(&CaseResult) -> f64| {
+        counted().map(|case| weight(case) * of(case)).sum::<f64>() / counted().map(weight).sum::<f64>()
+    };
+    let has_failed = counted().any(|case| case.verdict.is_failure());
+    let reason = counted().filter_map(|case| case.reason).max();
+    let (score, pending) = match (part.scoring, has_failed, reason) {
+        (_, false, None) => (part.points, 0.0),
+        (Scoring::AllOrNothing, true, _) => (0.0, 0.0),
+        (Scoring::AllOrNothing, false, Some(_)) => (0.0, part.points),
+        (Scoring::Proportional, ..) => {
+            // Rounding must not turn a failure into full marks.
+            let most = if has_failed { (hundredths(part.points) - 0.01).max(0.0) } else { part.points };
+            let at_best = share(|case| if case.reason.is_some() { 1.0 } else { case.credit });
+            let [score, at_best] = [share(|case| case.credit), at_best].map(|share| hundredths((part.points * share).min(most)));
+            (score, hundredths(at_best - score))
+        }
+    };
+    PartResult { score, pending, reason: reason.filter(|_| pending > 0.0), ..blank(part) }
+}
+
+fn total(result: &mut SubmissionResult) {
+    let sum = |of: fn(&PartResult) -> f64| result.parts.iter().map(of).sum::<f64>();
+    let taken: f64 = result.deductions.iter().map(|deduction| deduction.points).sum();
+    result.score = exact((sum(|part| part.score) - taken).max(0.0));
+    result.pending = exact(sum(|part| part.pending));
+    result.max_score = exact(sum(|part| if part.bonus || part.skipped { 0.0 } else { part.max_score }));
+}
+
+fn hundredths(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0 + 0.0
+}
+
+/// Drops the binary noise of a sum, and nothing more.
+fn exact(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6 + 0.0
+}

@@ -26,7 +26,9 @@ impl Prepared {
     fn mend_line_ends(&mut self) {
         for (path, bytes) in self.files.clone().files() {
             let is_script = bytes.starts_with(b"#!") || Language::of(path) == Some(Language::Shell);
-            if is_script || is_makefile(path) {
+            let is_code = Language::of(path).is_some() || sources::is_header(path);
+            // Text with null bytes is UTF-16, which compilers do not take either.
+            if is_script || is_makefile(path) || (is_code && bytes.contains(&0)) {
                 self.files.insert(path, decode(bytes).replace("\r\n", "\n"));
             }
         }

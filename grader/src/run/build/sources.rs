@@ -68,9 +68,16 @@ pub fn main_file<'t>(tree: &'t Tree, program: &str, others: &[String]) -> Option
     })
 }
 
-/// The file in which a submission's second program starts. Only its name can tell.
-pub fn second_main<'t>(tree: &'t Tree, program: &str) -> Option<&'t str> {
-    mains(tree, program).into_iter().find(|path| resembles(path, program))
+/// The file in which a submission's second program starts: one named for it, or else a spare one.
+pub fn second_main<'t>(tree: &'t Tree, program: &str, first: &str) -> Option<&'t str> {
+    let mains = mains(tree, program);
+    let first_main = main_file(tree, first, &[program.to_owned()]);
+    let is_spare = |&path: &&str| {
+        let is_tooling = Language::of(path) == Some(Language::Shell) || plain(path).contains("test");
+        Some(path) != first_main && !resembles(path, first) && !is_tooling
+    };
+    let named = mains.iter().copied().find(|path| resembles(path, program));
+    named.or_else(|| mains.into_iter().find(is_spare))
 }
 
 /// The sources with no main function that could be linked with `main`.
@@ -119,7 +126,7 @@ mod tests {
         );
         let others = ["generate_map".to_owned()];
         assert_eq!(main_file(&tree, "dijkstras", &others), Some("src/solver.cpp"));
-        assert_eq!(second_main(&tree, "generate_map"), Some("mapGen.cpp"));
+        assert_eq!(second_main(&tree, "generate_map", "dijkstras"), Some("mapGen.cpp"));
     }
 
     #[test]

@@ -1,8 +1,20 @@
 //! Turning untrusted or awkward text into something fit to show.
 
+pub mod csv;
+
+use std::io::Read;
 use std::time::Duration;
 
+use bytes::Bytes;
 pub use pathgrade_bins::internal::text::decode;
+use pathgrade_bins::internal::text::decoding;
+
+/// [`decode`] for what is compared or fed to a program, where bytes that are not text must stay.
+pub fn as_utf8(bytes: &[u8]) -> Bytes {
+    let mut plain = Vec::with_capacity(bytes.len());
+    decoding(bytes).read_to_end(&mut plain).expect("reading from memory cannot fail");
+    plain.into()
+}
 
 /// Shows control codes and text-direction overrides instead of letting them act.
 /// Line feeds and tabs stay.
@@ -83,7 +95,7 @@ pub fn size(bytes: u64) -> String {
 
 /// "4", "3.33". Scores are rounded once, in `score`; this only drops the noise of a sum.
 pub fn points(value: f64) -> String {
-    ((value * 100.0).round() / 100.0 + 0.0).to_string()
+    ((value * 1e4).round() / 1e4 + 0.0).to_string()
 }
 
 #[cfg(test)]

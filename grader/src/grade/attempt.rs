@@ -1,0 +1,167 @@
+//! One submission under one suite. Each program is built when a check first needs it.
+
+use std::cell::{Cell, OnceCell};
+
+use super::{Grader, Outcome, Standard, Task, diff, evidence, generator, unit, valgrind};
+use crate::model::text::excerpt;
+use crate::model::{Check, Ending, Hold, Judgement, Limits, Record, Submission, Tree, Verdict, Work};
+use crate::run::build::{Builder, Prepared, launch, prepare};
+use crate::run::{Program, failure, fair};
+
+pub struct Attempt<'a> {
+    pub(super) grader: &'a Grader,
+    pub submission: &'a Submission,
+    main: OnceCell<MainBuild>,
+    /// For each part, the program that it alone runs.
+    extras: Vec<OnceCell<ExtraBuild>>,
+    /// The calling convention that last got a map from the generator.
+    pub(super) convention: Cell<usize>,
+}
+
+pub(super) struct MainBuild {
+    pub program: Result<Program, Judgement>,
+    pub sources: Option<Prepared>,
+    /// The folder as the build left it.
+    pub files: Tree,
+    notes: Vec<String>,
+    pub log: String,
+}
+
+pub(super) struct ExtraBuild {
+    pub program: Result<Program, Judgement>,
+    pub log: String,
+}
+
+impl<'a> Attempt<'a> {
+    pub fn new(grader: &'a Grader, submission: &'a Submission) -> Self {
+        let extras = grader.suite.parts.iter().map(|_| OnceCell::new()).collect();
+        Attempt { grader, submission, main: OnceCell::new(), extras, convention: Cell::new(0) }
+    }
+
+    pub(super) fn is_built(&self) -> bool {
+        self.main.get().is_some()
+    }
+
+    pub fn program(&self) -> Result<&Program, Judgement> {
+        self.main().program.as_ref().map_err(Judgement::clone)
+    }
+
+    pub(super) fn main(&self) -> &MainBuild {
+        self.main.get_or_init(|| {
+            let settings = &self.grader.suite.build;
+            let unbuilt = |program| MainBuild {
+                program,
+                sources: None,
+                files: Tree::default(),
+                notes: Vec::new(),
+                log: String::new(),
+            };
+            match &self.submission.work {
+                Work::Sources(files) => {
+                    let sources = prepare(files, settings);
+                    let mut builder = Builder::new(&self.grader.sandbox, settings);
+                    let built = builder.build(&sources.files);
+                    let notes = [sources.notes.clone(), builder.notes].concat();
+                    let (program, files, log) = (built.program, built.files, builder.log);
+                    MainBuild { program, sources: Some(sources), files, notes, log }
+                }
+                Work::Program(bytes) => {
+                    let files = Tree::from_iter([(&settings.program, bytes.clone())]);
+                    unbuilt(Ok(launch(&files, &settings.program)))
+                }
+                Work::Refused(why) => unbuilt(Err(Judgement::new(Verdict::BuildFailed, why))),
+                Work::Unreadable(why) => unbuilt(Err(Hold::fault(why).into())),
+            }
+        })
+    }
+
+    /// The hand-in as it was built, or the judgement of a check that needs it.
+    pub(super) fn sources(&self) -> Result<&Tree, Judgement> {
+        match (&self.main().sources, &self.main().program) {
+            (Some(sources), _) => Ok(&sources.files),
+            (None, Ok(_)) => Err(Judgement::new(Verdict::Skipped, "it needs the sources")),
+            (None, Err(judgement)) => Err(judgement.clone()),
+        }
+    }
+
+    pub(super) fn extra(
+        &self,
+        task: &Task,
+        build: impl FnOnce(&mut Builder) -> Result<Program, Judgement>,
+    ) -> &ExtraBuild {
+        self.extras[task.part].get_or_init(|| {
+            let mut builder = Builder::new(&self.grader.sandbox, &self.grader.suite.build);
+            let program = build(&mut builder);
+            ExtraBuild { program, log: bounded(&builder.log) }
+        })
+    }
+
+    pub fn check(&self, task: &Task, limits: Limits) -> Outcome {
+        let outcome = match &self.grader.suite.parts[task.part].check {
+            Check::Output { valgrind, .. } => self.answer(task, limits).and_then(|plain| match valgrind {
+                Some(settings) => valgrind::check(self, task, settings, plain),
+                None => Ok(plain),
+            }),
+            Check::Unit(tests) => unit::check(self, task, tests, limits),
+            Check::Generator(test) => generator::check(self, task, test, limits),
+            Check::Manual => unreachable!("a manual part has no tasks"),
+        };
+        outcome.unwrap_or_else(|judgement| {
+            let log = self.extras[task.part].get().map(|extra| extra.log.clone());
+            Outcome { log: log.unwrap_or_default(), ..judgement.into() }
+        })
+    }
+
+    fn answer(&self, task: &Task, limits: Limits) -> Result<Outcome, Judgement> {
+        self.main();
+        let standard = self.grader.standard(task).expect("an output check has a case")?;
+        let mut outcome = self.try_input(standard, limits)?;
+        if let (Some((_, run)), Verdict::WrongAnswer) = (&outcome.trial, outcome.judgement.verdict) {
+            outcome.diff = diff(&standard.golden, &run.stdout);
+        }
+        Ok(outcome)
+    }
+
+    /// Runs the program on one input, and judges what it prints.
+    pub fn try_input(&self, standard: &Standard, limits: Limits) -> Result<Outcome, Judgement> {
+        let Grader { sandbox, referee, .. } = self.grader;
+        let job = self.program()?.job(&standard.args, limits).stdin(standard.input.clone());
+        let run = fair::run(sandbox, &job)?;
+        let mut judgement = match failure(&run, &limits) {
+            Some(failure) => failure,
+            None => referee.judge(standard, &run.stdout, sandbox)?,
+        };
+        let mut notes = Vec::new();
+        if let Ending::Exited(status @ 1..) = run.ending {
+            judgement = judgement.noting(&format!("it exited with status {status}"));
+            if judgement.verdict == Verdict::Accepted {
+                notes.push(format!("the program exits with status {status} after a right answer"));
+            }
+        }
+        Ok(Outcome { notes, ..Outcome::after(job, run, judgement) })
+    }
+
+    /// The record's account of the hand-in and its build.
+    pub(super) fn describe(&self) -> Record {
+        let (main, submission) = (self.main(), self.submission);
+        let mut record = Record {
+            id: submission.id.clone(),
+            notes: [&submission.notes[..], &main.notes].concat(),
+            flags: submission.flags.clone(),
+            build_log: bounded(&main.log),
+            program_only: matches!(submission.work, Work::Program(_)),
+            ..Record::default()
+        };
+        if let (Work::Sources(files), Some(prepared)) = (&submission.work, &main.sources) {
+            record.sources = files.paths().map(String::from).collect();
+            record.evidence = evidence::gather(&self.grader.suite.evidence, files, prepared, &main.log);
+            // A rescue costs nothing by itself, but the handout may allow a deduction for it.
+            record.evidence.extend(main.notes.iter().cloned());
+        }
+        record
+    }
+}
+
+fn bounded(log: &str) -> String {
+    excerpt(log, 80)
+}

@@ -1,0 +1,72 @@
+//! Times a program on ever larger inputs, as the handout's table does.
+
+use std::time::Duration;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use super::{Attempt, Grader, Standard};
+use crate::assignment::{Recipe, Scope};
+use crate::model::{Judgement, Limits, Submission, Verdict, Work};
+
+pub const SIZES: [u32; 7] = [10, 20, 50, 100, 200, 500, 1000];
+pub const TRIALS: u32 = 5;
+
+/// Makes this program act as a reference program, where that is not installed beside it.
+pub const REFERENCE_ARGUMENT: &str = "__reference";
+
+/// The mean of the trials at one size.
+#[derive(Clone, Copy, Default)]
+pub struct Measure {
+    pub elapsed: Duration,
+    pub peak_memory: u64,
+}
+
+pub struct Contestant<'a> {
+    attempt: Attempt<'a>,
+    /// What goes before the assignment's own arguments.
+    prefix: Vec<String>,
+}
+
+pub fn reference(grader: &Grader) -> Result<(Submission, Vec<String>)> {
+    let assignment = grader.referee.assignment.context("bench needs a built-in judge")?;
+    let own = env::current_exe()?;
+    let (bytes, prefix) = match fs::read(own.with_file_name(assignment.programs()[0])) {
+        Ok(bytes) => (bytes, Vec::new()),
+        Err(_) => (fs::read(own)?, [REFERENCE_ARGUMENT, assignment.name()].map(String::from).into()),
+    };
+    let work = Work::Program(bytes.into());
+    Ok((Submission { id: "reference".into(), work, notes: Vec::new(), flags: Vec::new() }, prefix))
+}
+
+pub fn input(grader: &Grader, size: u32, args: &[String]) -> Result<Standard> {
+    let assignment = grader.referee.assignment.context("bench needs a built-in judge")?;
+    let style = assignment.styles()[0].to_owned();
+    let recipe = Recipe { size, style, args: args.to_vec(), scope: Scope::Scored };
+    Ok(Standard::of(assignment.follow(&recipe, size.into())?, args))
+}
+
+impl<'a> Contestant<'a> {
+    pub fn new(grader: &'a Grader, (submission, prefix): &'a (Submission, Vec<String>)) -> Self {
+        Contestant { attempt: Attempt::new(grader, submission), prefix: prefix.clone() }
+    }
+
+    /// Fails with the judgement of the first trial that is not accepted.
+    pub fn measure(&self, standard: &Standard, limits: Limits) -> Result<Measure, Judgement> {
+        let Grader { sandbox, referee, .. } = self.attempt.grader;
+        let args = [&self.prefix[..], &standard.args].concat();
+        let job = self.attempt.program()?.job(&args, limits).stdin(standard.input.clone());
+        let mut sum = Measure::default();
+        for _ in 0..TRIALS {
+            let run = sandbox.run(&job)?;
+            let judged = || referee.judge_alone(standard, &run.stdout);
+            let judgement = crate::run::failure(&run, &limits).unwrap_or_else(judged);
+            if judgement.verdict != Verdict::Accepted {
+                return Err(judgement);
+            }
+            sum.elapsed += run.wall;
+            sum.peak_memory += run.peak_memory;
+        }
+        Ok(Measure { elapsed: sum.elapsed / TRIALS, peak_memory: sum.peak_memory / u64::from(TRIALS) })
+    }
+}

@@ -1,0 +1,189 @@
+//! Runs a suite's checks on a submission, and judges them.
+
+mod attempt;
+pub mod bench;
+pub mod bless;
+mod checker;
+mod diff;
+mod evidence;
+mod generator;
+mod referee;
+mod unit;
+mod valgrind;
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use crate::assignment;
+use crate::model::text::{decode, excerpt};
+use crate::model::{
+    Basis, CaseRecord, CaseResult, Check, Hold, Judgement, Limits, Part, Record, Run, Submission, Suite,
+    Verdict, Work, fingerprint,
+};
+use crate::run::fair::Patience;
+use crate::run::sandbox::{Job, Sandbox};
+pub use attempt::Attempt;
+pub use diff::diff;
+pub use referee::{Referee, Standard};
+
+/// A suite, and everything needed to run it. Any number of threads may share one.
+pub struct Grader {
+    pub suite: Suite,
+    pub sandbox: Sandbox,
+    pub referee: Referee,
+    tasks: Vec<Task>,
+    basis: Basis,
+}
+
+/// One automatic check.
+pub struct Task {
+    part: usize,
+    /// Its place in its part.
+    index: usize,
+    pub name: String,
+    key: String,
+    standard: OnceLock<Result<Standard, Hold>>,
+}
+
+/// All that one check showed.
+pub struct Outcome {
+    pub judgement: Judgement,
+    pub trial: Option<(Job, Run)>,
+    diff: String,
+    notes: Vec<String>,
+    log: String,
+}
+
+impl From<Judgement> for Outcome {
+    fn from(judgement: Judgement) -> Self {
+        Outcome { judgement, trial: None, diff: String::new(), notes: Vec::new(), log: String::new() }
+    }
+}
+
+impl From<Hold> for Outcome {
+    fn from(hold: Hold) -> Self {
+        Judgement::from(hold).into()
+    }
+}
+
+impl Outcome {
+    fn after(job: Job, run: Run, judgement: Judgement) -> Outcome {
+        Outcome { trial: Some((job, run)), ..judgement.into() }
+    }
+}
+
+impl Grader {
+    /// `secrets` are paths that student code must not see, besides the suite and our programs.
+    pub fn new(suite: Suite, secrets: impl IntoIterator<Item = PathBuf>) -> Result<Grader> {
+        let own = env::current_exe().context("cannot find the grader's own program")?;
+        let references = assignment::all().iter().flat_map(|assignment| assignment.programs());
+        let references = references.flat_map(|name| {
+            which::which_all(name).into_iter().flatten().chain([own.with_file_name(name)])
+        });
+        let hidden = secrets.into_iter().chain(suite.folders.clone()).chain(references);
+        let sandbox = Sandbox::new(hidden.chain([own.clone()]))?;
+        let basis = Basis {
+            rules: fingerprint(&(&suite.judge, &suite.build, &suite.evidence)),
+            sandbox: sandbox.layers().to_vec(),
+            ..Basis::default()
+        };
+        Ok(Grader { referee: Referee::new(&suite), tasks: tasks(&suite), suite, sandbox, basis })
+    }
+
+    /// Ties saved records to this very program, so that another grader makes its own.
+    pub fn signed(mut self) -> Result<Grader> {
+        let program = fs::File::open(env::current_exe()?)?;
+        self.basis.grader = blake3::Hasher::new().update_reader(program)?.finalize().to_hex()[..32].into();
+        Ok(self)
+    }
+
+    pub fn tasks(&self) -> impl Iterator<Item = (&Part, &Task)> {
+        self.tasks.iter().map(|task| (&self.suite.parts[task.part], task))
+    }
+
+    /// What an output check's answers are held to. `None` for any other kind of check.
+    pub fn standard<'a>(&'a self, task: &'a Task) -> Option<Result<&'a Standard, Hold>> {
+        let case = self.suite.parts[task.part].cases().get(task.index)?;
+        let standard = task.standard.get_or_init(|| self.referee.standard(case));
+        Some(standard.as_ref().map_err(Hold::clone))
+    }
+
+    /// Runs every check whose outcome is not already in `saved`.
+    pub fn grade(&self, attempt: &Attempt, saved: Option<&Record>) -> Record {
+        let submission = attempt.submission;
+        let basis = Basis {
+            submission: fingerprint(&submission.work),
+            packing: fingerprint(&(&submission.notes, &submission.flags)),
+            ..self.basis.clone()
+        };
+        let saved = saved.filter(|saved| saved.basis == basis);
+        let (mut for_program, mut for_units) = (Patience::default(), Patience::default());
+        let mut cases = Vec::new();
+        for (part, task) in self.tasks() {
+            let patience = match part.check {
+                Check::Output { .. } => &mut for_program,
+                Check::Unit(_) => &mut for_units,
+                _ => &mut Patience::default(),
+            };
+            let still_holds = |case: &&CaseRecord| {
+                (&case.key, case.shortened) == (&task.key, patience.is_spent())
+                    && case.result.verdict != Verdict::NotRun
+            };
+            let kept = saved.and_then(|saved| saved.cases.iter().find(still_holds)).cloned();
+            let case = kept.unwrap_or_else(|| {
+                let limits = patience.allow(part.limits);
+                record(part, task, attempt.check(task, limits), limits, patience)
+            });
+            patience.observe(case.result.verdict == Verdict::TimeLimit);
+            cases.push(case);
+        }
+        match saved {
+            Some(saved) if !attempt.is_built() => Record { cases, ..saved.clone() },
+            _ => Record { basis, cases, ..attempt.describe() },
+        }
+    }
+
+    /// A record for a submission that the grader itself failed on.
+    pub fn hold(&self, submission_id: &str, hold: &Hold) -> Record {
+        let work = Work::Unreadable(hold.message.clone());
+        let flags = vec![hold.message.clone()];
+        let submission = Submission { id: submission_id.to_owned(), work, notes: Vec::new(), flags };
+        self.grade(&Attempt::new(self, &submission), None)
+    }
+}
+
+fn tasks(suite: &Suite) -> Vec<Task> {
+    let mut tasks = Vec::new();
+    for (number, part) in suite.parts.iter().enumerate() {
+        for (index, name) in part.check_names().into_iter().enumerate() {
+            let substance = match &part.check {
+                Check::Output { cases, valgrind } => fingerprint(&(&cases[index], valgrind)),
+                other => fingerprint(other),
+            };
+            let key = fingerprint(&(&part.name, &name, part.limits, substance));
+            tasks.push(Task { part: number, index, name, key, standard: OnceLock::new() });
+        }
+    }
+    tasks
+}
+
+fn record(part: &Part, task: &Task, outcome: Outcome, limits: Limits, patience: &Patience) -> CaseRecord {
+    let Outcome { mut judgement, trial, diff, mut notes, log } = outcome;
+    if patience.is_spent() && judgement.verdict == Verdict::TimeLimit {
+        let limit = crate::model::text::seconds(limits.time);
+        judgement = judgement.noting("the limit was shortened after three time-outs in a row");
+        notes.push(format!("after three time-outs in a row, cases had {limit} each until one finished"));
+    }
+    let mut result = CaseResult { diff, ..CaseResult::new(part, &task.name, judgement) };
+    let run = trial.map(|(_, run)| run);
+    if let Some(run) = run.as_ref().filter(|_| result.verdict.is_failure()) {
+        result.stderr = excerpt(&decode(&run.stderr), 12);
+    }
+    let strain = run.map_or(0.0, |run| {
+        run.cpu.div_duration_f64(part.limits.time).max(run.peak_memory as f64 / limits.memory as f64)
+    });
+    CaseRecord { result, key: task.key.clone(), shortened: patience.is_spent(), strain, notes, log }
+}

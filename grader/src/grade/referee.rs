@@ -1,0 +1,78 @@
+//! Applies a suite's judge, and makes sure first that the case itself is sound.
+
+use std::sync::OnceLock;
+
+use bytes::Bytes;
+
+use super::checker;
+use crate::assignment::{self, Assignment, Problem, plain};
+use crate::model::text::as_utf8;
+use crate::model::{Case, Hold, Judge, Judgement, Suite, Verdict};
+use crate::run::sandbox::Sandbox;
+use crate::run::{Program, build};
+
+pub struct Referee {
+    judge: Judge,
+    pub assignment: Option<&'static dyn Assignment>,
+    checker: OnceLock<Result<Program, Hold>>,
+}
+
+/// An input with an answer that is known to be right.
+pub struct Standard {
+    pub input: Bytes,
+    pub args: Vec<String>,
+    pub golden: Bytes,
+    pub problem: Option<Box<dyn Problem>>,
+}
+
+impl Standard {
+    pub fn of(problem: Box<dyn Problem>, args: &[String]) -> Standard {
+        let (input, golden) = (problem.text().into(), problem.answer().into());
+        Standard { input, args: args.to_vec(), golden, problem: Some(problem) }
+    }
+}
+
+impl Referee {
+    pub fn new(suite: &Suite) -> Referee {
+        let assignment = suite.assignment().and_then(assignment::find);
+        Referee { judge: suite.judge.clone(), assignment, checker: OnceLock::new() }
+    }
+
+    /// Where a case has no golden file, a built-in assignment's own answer stands in.
+    pub fn standard(&self, case: &Case) -> Result<Standard, Hold> {
+        let fault = |what: String| Hold::fault(format!("{}: {what}", case.name));
+        let problem = self.assignment.map(|assignment| assignment.read(&case.input, &case.args));
+        let problem = problem.transpose().map_err(|why| fault(format!("the input is not valid: {why}")))?;
+        let golden = match (&case.golden, &problem) {
+            (Some(golden), Some(problem)) => match problem.judge(golden, Some(golden)) {
+                Judgement { verdict: Verdict::Accepted, .. } => golden.clone(),
+                wrong => return Err(fault(format!("the suite's golden file is wrong: {}", wrong.message))),
+            },
+            (Some(golden), None) => as_utf8(golden),
+            (None, Some(problem)) => problem.answer().into(),
+            (None, None) => return Err(fault("there is no golden file".to_owned())),
+        };
+        Ok(Standard { input: as_utf8(&case.input), args: case.args.clone(), golden, problem })
+    }
+
+    pub fn judge(&self, standard: &Standard, output: &[u8], sandbox: &Sandbox) -> Result<Judgement, Hold> {
+        let Judge::Checker(settings) = &self.judge else { return Ok(self.judge_alone(standard, output)) };
+        let program = self.checker.get_or_init(|| build::helper(sandbox, &settings.program));
+        checker::judge(sandbox, settings, program.as_ref().map_err(Hold::clone)?, standard, output)
+    }
+
+    /// Whether [`Referee::judge_alone`] will not do.
+    pub fn runs_a_checker(&self) -> bool {
+        matches!(self.judge, Judge::Checker(_))
+    }
+
+    pub fn judge_alone(&self, standard: &Standard, output: &[u8]) -> Judgement {
+        let golden = &standard.golden[..];
+        match (&standard.problem, &self.judge) {
+            _ if output == golden => Judgement::accepted(""),
+            (Some(problem), _) => problem.judge(output, Some(golden)),
+            (None, &Judge::Tokens { tolerance }) => plain::tokens(&as_utf8(output), golden, tolerance),
+            (None, _) => plain::exact(&as_utf8(output), golden),
+        }
+    }
+}

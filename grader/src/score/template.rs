@@ -1,0 +1,52 @@
+//! Keeps `marks.csv` ready for the marker. It adds rows and columns, and changes nothing typed.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::marks::{MARKS, Marks, REASON, VOID, columns, version};
+use super::sheet::Sheet;
+use crate::files::write_whole;
+use crate::model::{Results, SubmissionResult, Suite};
+
+/// `before` is the last run's results, which tell our own evidence cells from edited ones.
+pub fn update_sheets(folder: &Path, suite: &Suite, marks: &Marks, before: &Results, now: &Results) -> Result<()> {
+    let (mut sheet, rows) = marks.main.clone().unwrap_or_else(|| (Sheet::new(MARKS, "id"), Default::default()));
+    let (overrides, by_hand): (Vec<_>, Vec<_>) = columns(suite).into_iter().partition(|column| column.is_override);
+    let [overrides, by_hand] = [&overrides, &by_hand].map(|all| all.iter().map(|column| column.heading.as_str()));
+    for heading in by_hand.chain(["comment", "evidence"]).chain(overrides).chain([REASON, "version"]) {
+        let bare = heading.strip_prefix("deduct: ").unwrap_or(heading);
+        if sheet.column(bare).is_none() {
+            sheet.add_column(heading);
+        }
+    }
+    for result in &now.submissions {
+        let row = rows.get(&result.id).copied().unwrap_or_else(|| {
+            let row = sheet.add_row();
+            sheet.set(row, "id", &result.id);
+            row
+        });
+        let earlier = before.submissions.iter().find(|old| old.id == result.id);
+        let cell = sheet.cell(row, "evidence").trim_start_matches('\'');
+        let is_untouched = cell.is_empty() || earlier.is_some_and(|old| evidence(old) == cell);
+        if is_untouched && evidence(result) != cell {
+            sheet.set(row, "evidence", &evidence(result));
+        }
+        let is_marked = marks.students.contains_key(&result.id);
+        let cell = sheet.cell(row, "version");
+        if cell != version(result) && (cell.is_empty() || !is_marked) {
+            sheet.set(row, "version", &version(result));
+        }
+    }
+    if marks.main.as_ref().is_none_or(|(old, _)| *old != sheet) {
+        write_whole(&folder.join(MARKS), sheet.to_bytes())?;
+    }
+    if !folder.join(VOID).exists() {
+        write_whole(&folder.join(VOID), "case,reason\n")?;
+    }
+    Ok(())
+}
+
+fn evidence(result: &SubmissionResult) -> String {
+    result.evidence.join("; ")
+}
