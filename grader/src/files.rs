@@ -1,4 +1,4 @@
-//! Writing files so that no crash or full disk leaves half of one.
+//! Our own files, written so that no crash or full disk leaves half of one.
 
 use std::fs::{self, Permissions};
 use std::io::Write;
@@ -6,6 +6,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
+
+use crate::model::text::decode;
 
 /// Starts the name of a file that is still being written.
 pub const UNFINISHED: &str = ".unfinished-";
@@ -29,4 +32,9 @@ pub fn write_whole(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let read = || anyhow::Ok(serde_json::from_str(&decode(&fs::read(path)?))?);
+    read().with_context(|| format!("cannot read {}", path.display()))
 }

@@ -8,7 +8,7 @@ mod prog5;
 use pathgrade_bins::InputError;
 use pathgrade_bins::internal::random::{Random, seeded};
 
-use crate::model::Judgement;
+use crate::model::{Judgement, Suite};
 
 /// The registry: the only place that names an assignment.
 pub fn all() -> &'static [&'static dyn Assignment] {
@@ -17,6 +17,12 @@ pub fn all() -> &'static [&'static dyn Assignment] {
 
 pub fn find(name: &str) -> Option<&'static dyn Assignment> {
     all().iter().copied().find(|assignment| assignment.name().eq_ignore_ascii_case(name))
+}
+
+/// The assignment that a suite follows, for a command that cannot do without one.
+pub fn of(suite: &Suite) -> Result<&'static dyn Assignment, Refusal> {
+    let none = || Refusal(format!("this needs a built-in judge, and {} has none", suite.name));
+    suite.assignment().and_then(find).ok_or_else(none)
 }
 
 pub trait Assignment: Sync {

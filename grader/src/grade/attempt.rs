@@ -4,7 +4,9 @@ use std::cell::{Cell, OnceCell};
 
 use super::{Grader, Outcome, Standard, Task, diff, evidence, generator, unit, valgrind};
 use crate::model::text::excerpt;
-use crate::model::{Check, Ending, Hold, Judgement, Limits, Record, Submission, Tree, Verdict, Work};
+use crate::model::{
+    Check, Ending, Hold, Judgement, Limits, Record, Submission, Tree, Verdict, Work,
+};
 use crate::run::build::{Builder, Prepared, launch, prepare};
 use crate::run::{Program, failure, fair};
 
@@ -38,7 +40,7 @@ impl<'a> Attempt<'a> {
         Attempt { grader, submission, main: OnceCell::new(), extras, convention: Cell::new(0) }
     }
 
-    pub(super) fn is_built(&self) -> bool {
+    pub fn is_built(&self) -> bool {
         self.main.get().is_some()
     }
 
@@ -98,10 +100,12 @@ impl<'a> Attempt<'a> {
 
     pub fn check(&self, task: &Task, limits: Limits) -> Outcome {
         let outcome = match &self.grader.suite.parts[task.part].check {
-            Check::Output { valgrind, .. } => self.answer(task, limits).and_then(|plain| match valgrind {
-                Some(settings) => valgrind::check(self, task, settings, plain),
-                None => Ok(plain),
-            }),
+            Check::Output { valgrind, .. } => {
+                self.answer(task, limits).and_then(|plain| match valgrind {
+                    Some(settings) => valgrind::check(self, task, settings, plain),
+                    None => Ok(plain),
+                })
+            }
             Check::Unit(tests) => unit::check(self, task, tests, limits),
             Check::Generator(test) => generator::check(self, task, test, limits),
             Check::Manual => unreachable!("a manual part has no tasks"),
@@ -116,7 +120,8 @@ impl<'a> Attempt<'a> {
         self.main();
         let standard = self.grader.standard(task).expect("an output check has a case")?;
         let mut outcome = self.try_input(standard, limits)?;
-        if let (Some((_, run)), Verdict::WrongAnswer) = (&outcome.trial, outcome.judgement.verdict) {
+        if let (Some((_, run)), Verdict::WrongAnswer) = (&outcome.trial, outcome.judgement.verdict)
+        {
             outcome.diff = diff(&standard.golden, &run.stdout);
         }
         Ok(outcome)
@@ -154,7 +159,8 @@ impl<'a> Attempt<'a> {
         };
         if let (Work::Sources(files), Some(prepared)) = (&submission.work, &main.sources) {
             record.sources = files.paths().map(String::from).collect();
-            record.evidence = evidence::gather(&self.grader.suite.evidence, files, prepared, &main.log);
+            record.evidence =
+                evidence::gather(&self.grader.suite.evidence, files, prepared, &main.log);
             // A rescue costs nothing by itself, but the handout may allow a deduction for it.
             record.evidence.extend(main.notes.iter().cloned());
         }

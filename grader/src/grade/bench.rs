@@ -3,14 +3,17 @@
 use std::time::Duration;
 use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{Attempt, Grader, Standard};
-use crate::assignment::{Recipe, Scope};
-use crate::model::{Judgement, Limits, Submission, Verdict, Work};
+use crate::assignment::{self, Recipe, Scope};
+use crate::model::{Judgement, Limits, MIB, Submission, Verdict, Work};
 
-pub const SIZES: [u32; 7] = [10, 20, 50, 100, 200, 500, 1000];
-pub const TRIALS: u32 = 5;
+const SIZES: [u32; 7] = [10, 20, 50, 100, 200, 500, 1000];
+const TRIALS: u32 = 5;
+/// The largest map is far larger than any scored case, and the handout sets no speed.
+const LIMITS: Limits =
+    Limits { time: Duration::from_secs(120), memory: 4096 * MIB, ..Limits::CASE };
 
 /// Makes this program act as a reference program, where that is not installed beside it.
 pub const REFERENCE_ARGUMENT: &str = "__reference";
@@ -29,18 +32,25 @@ pub struct Contestant<'a> {
 }
 
 pub fn reference(grader: &Grader) -> Result<(Submission, Vec<String>)> {
-    let assignment = grader.referee.assignment.context("bench needs a built-in judge")?;
+    let assignment = assignment::of(&grader.suite)?;
     let own = env::current_exe()?;
     let (bytes, prefix) = match fs::read(own.with_file_name(assignment.programs()[0])) {
         Ok(bytes) => (bytes, Vec::new()),
-        Err(_) => (fs::read(own)?, [REFERENCE_ARGUMENT, assignment.name()].map(String::from).into()),
+        Err(_) => {
+            (fs::read(own)?, [REFERENCE_ARGUMENT, assignment.name()].map(String::from).into())
+        }
     };
     let work = Work::Program(bytes.into());
     Ok((Submission { id: "reference".into(), work, notes: Vec::new(), flags: Vec::new() }, prefix))
 }
 
+pub fn sizes(grader: &Grader) -> Result<Vec<u32>> {
+    let largest = assignment::of(&grader.suite)?.largest_size();
+    Ok(SIZES.into_iter().filter(|&size| size <= largest).collect())
+}
+
 pub fn input(grader: &Grader, size: u32, args: &[String]) -> Result<Standard> {
-    let assignment = grader.referee.assignment.context("bench needs a built-in judge")?;
+    let assignment = assignment::of(&grader.suite)?;
     let style = assignment.styles()[0].to_owned();
     let recipe = Recipe { size, style, args: args.to_vec(), scope: Scope::Scored };
     Ok(Standard::of(assignment.follow(&recipe, size.into())?, args))
@@ -52,21 +62,24 @@ impl<'a> Contestant<'a> {
     }
 
     /// Fails with the judgement of the first trial that is not accepted.
-    pub fn measure(&self, standard: &Standard, limits: Limits) -> Result<Measure, Judgement> {
+    pub fn measure(&self, standard: &Standard) -> Result<Measure, Judgement> {
         let Grader { sandbox, referee, .. } = self.attempt.grader;
         let args = [&self.prefix[..], &standard.args].concat();
-        let job = self.attempt.program()?.job(&args, limits).stdin(standard.input.clone());
+        let job = self.attempt.program()?.job(&args, LIMITS).stdin(standard.input.clone());
         let mut sum = Measure::default();
         for _ in 0..TRIALS {
             let run = sandbox.run(&job)?;
             let judged = || referee.judge_alone(standard, &run.stdout);
-            let judgement = crate::run::failure(&run, &limits).unwrap_or_else(judged);
+            let judgement = crate::run::failure(&run, &LIMITS).unwrap_or_else(judged);
             if judgement.verdict != Verdict::Accepted {
                 return Err(judgement);
             }
             sum.elapsed += run.wall;
             sum.peak_memory += run.peak_memory;
         }
-        Ok(Measure { elapsed: sum.elapsed / TRIALS, peak_memory: sum.peak_memory / u64::from(TRIALS) })
+        Ok(Measure {
+            elapsed: sum.elapsed / TRIALS,
+            peak_memory: sum.peak_memory / u64::from(TRIALS),
+        })
     }
 }

@@ -24,7 +24,10 @@ pub fn write_inputs(suite: &Suite) -> Result<usize> {
             _ => build::helper(sandbox, &order.generator)?,
         };
         let limits = Limits { output: Limits::DISK, ..Limits::BUILD };
-        write_whole(&order.path, printed(sandbox, &program.job(&order.args, limits)).context(name.to_owned())?)?;
+        write_whole(
+            &order.path,
+            printed(sandbox, &program.job(&order.args, limits)).context(name.to_owned())?,
+        )?;
         built = Some((name, program));
     }
     Ok(orders.len())
@@ -39,16 +42,20 @@ pub fn write_golden_files(suite: &Suite) -> Result<Vec<&Path>> {
             Some((build::helper(&sandbox, reference)?, sandbox))
         }
         (None, Some(_)) => None,
-        (None, None) => bail!("bless needs `reference = \"FILE\"` in assignment.toml, naming a right program"),
+        (None, None) => {
+            bail!("bless needs `reference = \"FILE\"` in assignment.toml, naming a right program")
+        }
     };
     let mut answers: Vec<(&Path, Bytes, &Case)> = Vec::new();
     for (part, case) in suite.cases() {
         let Some(path) = &case.golden_path else { continue };
         let answer = reference.as_ref().map(|(program, sandbox)| {
             let job = program.job(&case.args, part.limits).stdin(as_utf8(&case.input));
-            printed(sandbox, &job).with_context(|| format!("the reference program, on {}", case.name))
+            printed(sandbox, &job)
+                .with_context(|| format!("the reference program, on {}", case.name))
         });
-        let answer = referee.standard(&Case { golden: answer.transpose()?, ..case.clone() })?.golden;
+        let answer =
+            referee.standard(&Case { golden: answer.transpose()?, ..case.clone() })?.golden;
         match answers.iter().find(|(earlier, ..)| earlier == path) {
             Some((_, earlier, _)) => ensure!(
                 *earlier == answer,

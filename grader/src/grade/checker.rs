@@ -52,7 +52,9 @@ fn kattis(status: i32, feedback: &Tree) -> Option<Judgement> {
     match (status, read("score_multiplier.txt")) {
         (42, None) => Some(Judgement::accepted(message.unwrap_or_default())),
         (42, Some(share)) => partly(share.trim(), message.unwrap_or_default()),
-        (43, _) => Some(Judgement::wrong(message.unwrap_or_else(|| "the checker rejected it".to_owned()))),
+        (43, _) => {
+            Some(Judgement::wrong(message.unwrap_or_else(|| "the checker rejected it".to_owned())))
+        }
         _ => None,
     }
 }
@@ -63,7 +65,11 @@ fn testlib(status: i32, run: &Run) -> Option<Judgement> {
     match status {
         0 => Some(Judgement::accepted("")),
         // An interpreter that dies of an uncaught exception exits 1 too.
-        1 if said.contains("Traceback (most recent call last)") || said.contains("Exception in thread") => None,
+        1 if said.contains("Traceback (most recent call last)")
+            || said.contains("Exception in thread") =>
+        {
+            None
+        }
         1 | 2 | 4 | 8 => Some(Judgement::wrong(after("wrong answer"))),
         7 => partly(after("points").split(' ').next()?, after("")),
         _ => None,
@@ -75,7 +81,11 @@ fn partly(share: &str, message: String) -> Option<Judgement> {
     if share == 1.0 {
         return Some(Judgement::accepted(message));
     }
-    Some(Judgement::wrong(message).noting(&format!("it earns {share} of the case")).with_credit(share))
+    Some(
+        Judgement::wrong(message)
+            .noting(&format!("it earns {share} of the case"))
+            .with_credit(share),
+    )
 }
 
 fn sentence(text: &str) -> String {

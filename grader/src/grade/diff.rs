@@ -35,7 +35,10 @@ mod tests {
 
     #[test]
     fn lines_that_look_the_same_are_never_shown_as_different() {
-        assert_eq!(diff(b"1\n2\n3\n4\n5\n", b"1 \r\n2\r\n3 \n4\n5\r\x1b"), "@@ line 3\n  3\n  4\n- 5\n+ 5\\r\\x1b");
+        assert_eq!(
+            diff(b"1\n2\n3\n4\n5\n", b"1 \r\n2\r\n3 \n4\n5\r\x1b"),
+            "@@ line 3\n  3\n  4\n- 5\n+ 5\\r\\x1b"
+        );
     }
 
     #[test]

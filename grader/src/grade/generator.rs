@@ -25,9 +25,15 @@ const CONVENTIONS: [(&str, &str); 12] = [
 
 const FILE: &str = "generated-map.txt";
 
-pub fn check(attempt: &Attempt, task: &Task, test: &GeneratorTest, limits: Limits) -> Result<Outcome, Judgement> {
+pub fn check(
+    attempt: &Attempt,
+    task: &Task,
+    test: &GeneratorTest,
+    limits: Limits,
+) -> Result<Outcome, Judgement> {
     attempt.sources()?;
-    let program = attempt.extra(task, |builder| build(attempt, builder, &test.program)).program.clone()?;
+    let program =
+        attempt.extra(task, |builder| build(attempt, builder, &test.program)).program.clone()?;
     let assignment = attempt.grader.referee.assignment.expect("checked when the suite was read");
     let size = test.sizes[task.index];
     let mut trial = Trial { attempt, assignment, program, name: &test.program, size };
@@ -46,7 +52,9 @@ pub fn check(attempt: &Attempt, task: &Task, test: &GeneratorTest, limits: Limit
         }
     }
     let name = &test.program;
-    first_failure.ok_or_else(|| Hold::manual(format!("no known way of calling {name} got a map from it")).into())
+    first_failure.ok_or_else(|| {
+        Hold::manual(format!("no known way of calling {name} got a map from it")).into()
+    })
 }
 
 fn build(attempt: &Attempt, builder: &mut Builder, name: &str) -> Result<Program, Judgement> {
@@ -80,8 +88,10 @@ impl Trial<'_> {
     fn forget_handed_in_maps(&mut self) {
         for (path, bytes) in self.program.files.clone().files() {
             let is_running = self.program.argv.contains(&format!("./{path}"));
-            let is_data = !is_running && crate::model::Language::of(path).is_none() && !bytes.contains(&0);
-            if is_data && self.judge(bytes).is_some_and(|found| found.verdict == Verdict::Accepted) {
+            let is_data =
+                !is_running && crate::model::Language::of(path).is_none() && !bytes.contains(&0);
+            if is_data && self.judge(bytes).is_some_and(|found| found.verdict == Verdict::Accepted)
+            {
                 self.program.files.remove(path);
             }
         }
@@ -101,16 +111,23 @@ impl Trial<'_> {
         let job = self.program.job(&fill(args), limits).stdin(stdin);
         let (run, after) = self.attempt.grader.sandbox.run_and_keep(&job)?;
         let written = after.files().filter(|(path, bytes)| job.files.get(path) != Some(bytes));
-        let places = [("stdout", &run.stdout)].into_iter().chain(written.map(|(_, bytes)| ("a file", bytes)));
+        let places = [("stdout", &run.stdout)]
+            .into_iter()
+            .chain(written.map(|(_, bytes)| ("a file", bytes)));
         let judged = places.filter_map(|(place, bytes)| Some((place, self.judge(bytes)?)));
-        let Some((place, judgement)) = judged.min_by_key(|(_, found)| found.verdict != Verdict::Accepted) else {
+        let Some((place, judgement)) =
+            judged.min_by_key(|(_, found)| found.verdict != Verdict::Accepted)
+        else {
             return Ok(None);
         };
         let judgement = failure(&run, &limits).unwrap_or(judgement);
         let call = format!("`{}`", format!("{} {args}", self.name).trim_end());
-        let typed = if typed.is_empty() { String::new() } else { format!(" with {typed} on stdin") };
+        let typed =
+            if typed.is_empty() { String::new() } else { format!(" with {typed} on stdin") };
         let how = format!("called as {call}{typed}, it writes to {place}");
-        let notes = Vec::from_iter((judgement.verdict == Verdict::Accepted).then(|| format!("{}: {how}", self.name)));
+        let notes = Vec::from_iter(
+            (judgement.verdict == Verdict::Accepted).then(|| format!("{}: {how}", self.name)),
+        );
         Ok(Some(Outcome { notes, ..Outcome::after(job, run, judgement.noting(&how)) }))
     }
 }

@@ -8,6 +8,7 @@ mod diff;
 mod evidence;
 mod generator;
 mod referee;
+pub mod single;
 mod unit;
 mod valgrind;
 
@@ -15,13 +16,12 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::assignment;
 use crate::model::text::{decode, excerpt};
 use crate::model::{
-    Basis, CaseRecord, CaseResult, Check, Hold, Judgement, Limits, Part, Record, Run, Submission, Suite,
-    Verdict, Work, fingerprint,
+    Basis, CaseRecord, CaseResult, Check, Hold, Judgement, Limits, Part, Progress, Record, Run,
+    Submission, Suite, Verdict, Work, fingerprint,
 };
 use crate::run::fair::Patience;
 use crate::run::sandbox::{Job, Sandbox};
@@ -59,7 +59,13 @@ pub struct Outcome {
 
 impl From<Judgement> for Outcome {
     fn from(judgement: Judgement) -> Self {
-        Outcome { judgement, trial: None, diff: String::new(), notes: Vec::new(), log: String::new() }
+        Outcome {
+            judgement,
+            trial: None,
+            diff: String::new(),
+            notes: Vec::new(),
+            log: String::new(),
+        }
     }
 }
 
@@ -76,15 +82,9 @@ impl Outcome {
 }
 
 impl Grader {
-    /// `secrets` are paths that student code must not see, besides the suite and our programs.
+    /// `secrets` are paths that student code must not see, besides the suite and our own programs.
     pub fn new(suite: Suite, secrets: impl IntoIterator<Item = PathBuf>) -> Result<Grader> {
-        let own = env::current_exe().context("cannot find the grader's own program")?;
-        let references = assignment::all().iter().flat_map(|assignment| assignment.programs());
-        let references = references.flat_map(|name| {
-            which::which_all(name).into_iter().flatten().chain([own.with_file_name(name)])
-        });
-        let hidden = secrets.into_iter().chain(suite.folders.clone()).chain(references);
-        let sandbox = Sandbox::new(hidden.chain([own.clone()]))?;
+        let sandbox = Sandbox::new(secrets.into_iter().chain(suite.folders.clone()))?;
         let basis = Basis {
             rules: fingerprint(&(&suite.judge, &suite.build, &suite.evidence)),
             sandbox: sandbox.layers().to_vec(),
@@ -96,7 +96,8 @@ impl Grader {
     /// Ties saved records to this very program, so that another grader makes its own.
     pub fn signed(mut self) -> Result<Grader> {
         let program = fs::File::open(env::current_exe()?)?;
-        self.basis.grader = blake3::Hasher::new().update_reader(program)?.finalize().to_hex()[..32].into();
+        self.basis.grader =
+            blake3::Hasher::new().update_reader(program)?.finalize().to_hex()[..32].into();
         Ok(self)
     }
 
@@ -113,6 +114,18 @@ impl Grader {
 
     /// Runs every check whose outcome is not already in `saved`.
     pub fn grade(&self, attempt: &Attempt, saved: Option<&Record>) -> Record {
+        self.grade_stepwise(attempt, saved, || ())
+    }
+
+    /// Runs every check, for someone who is watching.
+    pub fn grade_aloud(&self, attempt: &Attempt, progress: &dyn Progress) -> Record {
+        progress.begin("testing", self.tasks.len());
+        let record = self.grade_stepwise(attempt, None, || progress.advance());
+        progress.end();
+        record
+    }
+
+    fn grade_stepwise(&self, attempt: &Attempt, saved: Option<&Record>, step: impl Fn()) -> Record {
         let submission = attempt.submission;
         let basis = Basis {
             submission: fingerprint(&submission.work),
@@ -139,6 +152,7 @@ impl Grader {
             });
             patience.observe(case.result.verdict == Verdict::TimeLimit);
             cases.push(case);
+            step();
         }
         match saved {
             Some(saved) if !attempt.is_built() => Record { cases, ..saved.clone() },
@@ -150,7 +164,8 @@ impl Grader {
     pub fn hold(&self, submission_id: &str, hold: &Hold) -> Record {
         let work = Work::Unreadable(hold.message.clone());
         let flags = vec![hold.message.clone()];
-        let submission = Submission { id: submission_id.to_owned(), work, notes: Vec::new(), flags };
+        let submission =
+            Submission { id: submission_id.to_owned(), work, notes: Vec::new(), flags };
         self.grade(&Attempt::new(self, &submission), None)
     }
 }
@@ -170,12 +185,20 @@ fn tasks(suite: &Suite) -> Vec<Task> {
     tasks
 }
 
-fn record(part: &Part, task: &Task, outcome: Outcome, limits: Limits, patience: &Patience) -> CaseRecord {
+fn record(
+    part: &Part,
+    task: &Task,
+    outcome: Outcome,
+    limits: Limits,
+    patience: &Patience,
+) -> CaseRecord {
     let Outcome { mut judgement, trial, diff, mut notes, log } = outcome;
     if patience.is_spent() && judgement.verdict == Verdict::TimeLimit {
         let limit = crate::model::text::seconds(limits.time);
         judgement = judgement.noting("the limit was shortened after three time-outs in a row");
-        notes.push(format!("after three time-outs in a row, cases had {limit} each until one finished"));
+        notes.push(format!(
+            "after three time-outs in a row, cases had {limit} each until one finished"
+        ));
     }
     let mut result = CaseResult { diff, ..CaseResult::new(part, &task.name, judgement) };
     let run = trial.map(|(_, run)| run);
@@ -183,7 +206,9 @@ fn record(part: &Part, task: &Task, outcome: Outcome, limits: Limits, patience: 
         result.stderr = excerpt(&decode(&run.stderr), 12);
     }
     let strain = run.map_or(0.0, |run| {
-        run.cpu.div_duration_f64(part.limits.time).max(run.peak_memory as f64 / limits.memory as f64)
+        run.cpu
+            .div_duration_f64(part.limits.time)
+            .max(run.peak_memory as f64 / limits.memory as f64)
     });
     CaseRecord { result, key: task.key.clone(), shortened: patience.is_spent(), strain, notes, log }
 }

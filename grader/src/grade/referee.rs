@@ -42,11 +42,17 @@ impl Referee {
     pub fn standard(&self, case: &Case) -> Result<Standard, Hold> {
         let fault = |what: String| Hold::fault(format!("{}: {what}", case.name));
         let problem = self.assignment.map(|assignment| assignment.read(&case.input, &case.args));
-        let problem = problem.transpose().map_err(|why| fault(format!("the input is not valid: {why}")))?;
+        let problem =
+            problem.transpose().map_err(|why| fault(format!("the input is not valid: {why}")))?;
         let golden = match (&case.golden, &problem) {
             (Some(golden), Some(problem)) => match problem.judge(golden, Some(golden)) {
                 Judgement { verdict: Verdict::Accepted, .. } => golden.clone(),
-                wrong => return Err(fault(format!("the suite's golden file is wrong: {}", wrong.message))),
+                wrong => {
+                    return Err(fault(format!(
+                        "the suite's golden file is wrong: {}",
+                        wrong.message
+                    )));
+                }
             },
             (Some(golden), None) => as_utf8(golden),
             (None, Some(problem)) => problem.answer().into(),
@@ -55,8 +61,15 @@ impl Referee {
         Ok(Standard { input: as_utf8(&case.input), args: case.args.clone(), golden, problem })
     }
 
-    pub fn judge(&self, standard: &Standard, output: &[u8], sandbox: &Sandbox) -> Result<Judgement, Hold> {
-        let Judge::Checker(settings) = &self.judge else { return Ok(self.judge_alone(standard, output)) };
+    pub fn judge(
+        &self,
+        standard: &Standard,
+        output: &[u8],
+        sandbox: &Sandbox,
+    ) -> Result<Judgement, Hold> {
+        let Judge::Checker(settings) = &self.judge else {
+            return Ok(self.judge_alone(standard, output));
+        };
         let program = self.checker.get_or_init(|| build::helper(sandbox, &settings.program));
         checker::judge(sandbox, settings, program.as_ref().map_err(Hold::clone)?, standard, output)
     }
@@ -71,7 +84,9 @@ impl Referee {
         match (&standard.problem, &self.judge) {
             _ if output == golden => Judgement::accepted(""),
             (Some(problem), _) => problem.judge(output, Some(golden)),
-            (None, &Judge::Tokens { tolerance }) => plain::tokens(&as_utf8(output), golden, tolerance),
+            (None, &Judge::Tokens { tolerance }) => {
+                plain::tokens(&as_utf8(output), golden, tolerance)
+            }
             (None, _) => plain::exact(&as_utf8(output), golden),
         }
     }

@@ -13,22 +13,36 @@ use crate::run::{Program, failure, fair};
 
 const FOLDER: &str = ".harness";
 
-pub fn check(attempt: &Attempt, task: &Task, tests: &UnitTests, limits: Limits) -> Result<Outcome, Judgement> {
+pub fn check(
+    attempt: &Attempt,
+    task: &Task,
+    tests: &UnitTests,
+    limits: Limits,
+) -> Result<Outcome, Judgement> {
     let files = attempt.sources()?;
     let program = attempt.extra(task, |builder| build(builder, files, tests)).program.clone()?;
     let token = format!("{:016x}", RandomState::new().hash_one(()));
     let job = program.job(&[&task.name], limits).stdin(format!("{token}\n"));
     let run = fair::run(&attempt.grader.sandbox, &job)?;
     let said = decode(&run.stdout);
-    let last = said.lines().filter_map(|line| line.strip_prefix(&token)).next_back().unwrap_or_default();
+    let last =
+        said.lines().filter_map(|line| line.strip_prefix(&token)).next_back().unwrap_or_default();
     let (word, rest) = last.trim().split_once(' ').unwrap_or((last.trim(), ""));
     let rest = one_line(&clip(rest, 400));
-    let during = if word == "call" { format!("in or after {rest}") } else { "before the first call".to_owned() };
+    let during = if word == "call" {
+        format!("in or after {rest}")
+    } else {
+        "before the first call".to_owned()
+    };
     let judgement = match (word, failure(&run, &limits)) {
         ("fail", _) => Judgement::wrong(rest),
-        (_, Some(failure)) => Judgement::new(failure.verdict, format!("{}, {during}", failure.message)),
+        (_, Some(failure)) => {
+            Judgement::new(failure.verdict, format!("{}, {during}", failure.message))
+        }
         ("pass", None) => Judgement::accepted(""),
-        ("", None) if run.ending == Ending::Exited(2) && run.stderr.starts_with(b"no test is named") => {
+        ("", None)
+            if run.ending == Ending::Exited(2) && run.stderr.starts_with(b"no test is named") =>
+        {
             Hold::fault(format!("the suite's harness has no test called {}", task.name)).into()
         }
         _ => Judgement::wrong(format!("the program exited {during}")),
@@ -43,9 +57,14 @@ fn build(builder: &mut Builder, hand_in: &Tree, tests: &UnitTests) -> Result<Pro
         under_test.push(hand_in.find(name).ok_or_else(missing)?);
     }
     let harness = join(FOLDER, &tests.harness.main);
-    let is_cpp = under_test.iter().copied().chain([&*harness]).any(|path| Language::of(path) == Some(Language::Cpp));
+    let is_cpp = under_test
+        .iter()
+        .copied()
+        .chain([&*harness])
+        .any(|path| Language::of(path) == Some(Language::Cpp));
     let compiler = if is_cpp { "g++" } else { "cc" };
-    let mut linker = Linker { builder, hand_in, compiler, files: hand_in.clone(), objects: Vec::new() };
+    let mut linker =
+        Linker { builder, hand_in, compiler, files: hand_in.clone(), objects: Vec::new() };
     linker.files.graft(FOLDER, &tests.harness.files);
     for source in &under_test {
         if !linker.compile(source, &["-Dmain=student_main"])? {
@@ -56,7 +75,8 @@ fn build(builder: &mut Builder, hand_in: &Tree, tests: &UnitTests) -> Result<Pro
         let failure = linker.builder.conclude(Ok(None)).expect_err("there is no program");
         let includes = sources::included(&tests.harness.files);
         let uses_their_header = includes.iter().any(|name| tests.harness.files.get(name).is_none());
-        let ours = || Hold::fault(format!("the suite's harness does not build: {}", failure.message));
+        let ours =
+            || Hold::fault(format!("the suite's harness does not build: {}", failure.message));
         return Err(if uses_their_header { failure.clone() } else { ours().into() });
     }
     if let Some(program) = linker.link(&[])? {
@@ -91,7 +111,10 @@ impl Linker<'_, '_> {
         let dialect = if self.compiler == "cc" { "-std=gnu17" } else { "-std=gnu++17" };
         let common = ["-g", "-w", dialect, "-fcommon", "-fpermissive", "-c", "-o", &object];
         let args = common.iter().chain(flags).map(|&word| word.to_owned());
-        let args: Vec<_> = args.chain(sources::include_flags(self.hand_in)).chain([sources::as_argument(source)]).collect();
+        let args: Vec<_> = args
+            .chain(sources::include_flags(self.hand_in))
+            .chain([sources::as_argument(source)])
+            .collect();
         let is_compiled = self.run(args)?;
         self.objects.extend(is_compiled.then_some(object));
         Ok(is_compiled)

@@ -16,22 +16,37 @@ const LOG: &str = "valgrind.log";
 const ERROR_STATUS: i32 = 97;
 const SLOWDOWN: u32 = 10;
 
-pub fn check(attempt: &Attempt, task: &Task, settings: &Valgrind, plain: Outcome) -> Result<Outcome, Judgement> {
+pub fn check(
+    attempt: &Attempt,
+    task: &Task,
+    settings: &Valgrind,
+    plain: Outcome,
+) -> Result<Outcome, Judgement> {
     let verdict = plain.judgement.verdict;
-    let (Some((job, plain_run)), Verdict::Accepted | Verdict::Crashed) = (&plain.trial, verdict) else {
+    let (Some((job, plain_run)), Verdict::Accepted | Verdict::Crashed) = (&plain.trial, verdict)
+    else {
         return Ok(plain);
     };
-    let found = inspect(attempt, task, settings, job, plain_run.ending != Ending::Exited(ERROR_STATUS));
+    let found =
+        inspect(attempt, task, settings, job, plain_run.ending != Ending::Exited(ERROR_STATUS));
     Ok(match (found, verdict) {
         (Ok(Some(error)), Verdict::Accepted) => Outcome { judgement: error, ..plain },
         // A crash has failed already, and valgrind can only add where.
-        (Ok(Some(error)), _) if error.verdict == Verdict::MemoryError => Outcome { judgement: error, ..plain },
+        (Ok(Some(error)), _) if error.verdict == Verdict::MemoryError => {
+            Outcome { judgement: error, ..plain }
+        }
         (Err(hold), Verdict::Accepted) => hold.into(),
         _ => plain,
     })
 }
 
-fn inspect(attempt: &Attempt, task: &Task, settings: &Valgrind, plain: &Job, trusts_status: bool) -> Result<Option<Judgement>, Judgement> {
+fn inspect(
+    attempt: &Attempt,
+    task: &Task,
+    settings: &Valgrind,
+    plain: &Job,
+    trusts_status: bool,
+) -> Result<Option<Judgement>, Judgement> {
     let (sandbox, program) = (&attempt.grader.sandbox, attempt.program()?);
     let Some(code) = program.native_code() else {
         return Err(Hold::manual("valgrind cannot see into a script or a virtual machine").into());
@@ -43,10 +58,14 @@ fn inspect(attempt: &Attempt, task: &Task, settings: &Valgrind, plain: &Job, tru
     let own = Some(program).filter(|_| is_visible);
     let rebuilt = || rebuild(attempt, task);
     let first = if holds(".debug_line") { own.or_else(rebuilt) } else { rebuilt().or(own) };
-    let mut program = first.ok_or_else(|| Hold::manual("valgrind cannot see into a static or sanitized program"))?;
+    let mut program = first
+        .ok_or_else(|| Hold::manual("valgrind cannot see into a static or sanitized program"))?;
     let args = &plain.argv[attempt.program()?.argv.len()..];
     let part_limits = attempt.grader.suite.parts[task.part].limits;
-    let limits = Limits { memory: part_limits.memory * 2, ..part_limits.with_time(part_limits.time * SLOWDOWN) };
+    let limits = Limits {
+        memory: part_limits.memory * 2,
+        ..part_limits.with_time(part_limits.time * SLOWDOWN)
+    };
     loop {
         let mut job = program.job(args, limits).stdin(plain.stdin.clone());
         job.argv.splice(..0, command(settings));
@@ -58,21 +77,26 @@ fn inspect(attempt: &Attempt, task: &Task, settings: &Valgrind, plain: &Job, tru
         }
         let is_failed = trusts_status && run.ending == Ending::Exited(ERROR_STATUS);
         if !is_failed && (!log.contains("ERROR SUMMARY") || log.contains("unhandled instruction")) {
-            program = rebuilt().filter(|other| !other.files.is_clone_of(&program.files)).ok_or_else(|| {
-                let said = decode(&run.stderr) + &log;
-                let said = one_line(&clip(said.trim(), 200));
-                Hold::fault(format!("valgrind could not run the program: {said}"))
-            })?;
+            program = rebuilt()
+                .filter(|other| !other.files.is_clone_of(&program.files))
+                .ok_or_else(|| {
+                    let said = decode(&run.stderr) + &log;
+                    let said = one_line(&clip(said.trim(), 200));
+                    Hold::fault(format!("valgrind could not run the program: {said}"))
+                })?;
             continue;
         }
-        let is_clean = log.lines().all(|line| !line.contains("ERROR SUMMARY") || line.contains(": 0 errors"));
-        let error = || Judgement::new(Verdict::MemoryError, first_error(&log, attempt.sources().ok()));
+        let is_clean =
+            log.lines().all(|line| !line.contains("ERROR SUMMARY") || line.contains(": 0 errors"));
+        let error =
+            || Judgement::new(Verdict::MemoryError, first_error(&log, attempt.sources().ok()));
         return Ok((is_failed || !is_clean).then(error));
     }
 }
 
 fn command(settings: &Valgrind) -> Vec<String> {
-    let kinds: Vec<_> = settings.leaks.iter().map(|kind| format!("{kind:?}").to_lowercase()).collect();
+    let kinds: Vec<_> =
+        settings.leaks.iter().map(|kind| format!("{kind:?}").to_lowercase()).collect();
     let kinds = if kinds.is_empty() { "none".to_owned() } else { kinds.join(",") };
     let line = format!(
         "valgrind --command-line-only=yes --vgdb=no --leak-check=full --num-callers=40 \
@@ -97,7 +121,8 @@ fn rebuild<'a>(attempt: &'a Attempt, task: &Task) -> Option<&'a Program> {
 fn first_error(log: &str, sources: Option<&Tree>) -> String {
     static PLACE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\(([^()]+):[0-9]+\)$").expect("the pattern is valid"));
-    let lines: Vec<_> = log.lines().filter_map(|line| Some(line.split_once("== ")?.1.trim())).collect();
+    let lines: Vec<_> =
+        log.lines().filter_map(|line| Some(line.split_once("== ")?.1.trim())).collect();
     let is_frame = |line: &&str| line.starts_with("at 0x") || line.starts_with("by 0x");
     let Some(top) = lines.iter().position(is_frame).filter(|&top| top > 0) else {
         return "valgrind reports an error".to_owned();
@@ -106,16 +131,23 @@ fn first_error(log: &str, sources: Option<&Tree>) -> String {
         Some(files) => files.paths().any(|path| file_name(path) == name),
         None => !name.starts_with("vg_") && name.contains(".c"),
     };
-    let mut places = lines[top..].iter().copied().take_while(is_frame).filter_map(|frame| PLACE.captures(frame));
-    let place = places.find(|place| is_own(&place[1])).map(|place| place[0].trim_matches(['(', ')']).to_owned());
+    let mut places =
+        lines[top..].iter().copied().take_while(is_frame).filter_map(|frame| PLACE.captures(frame));
+    let place = places
+        .find(|place| is_own(&place[1]))
+        .map(|place| place[0].trim_matches(['(', ')']).to_owned());
     let kind = lines[top - 1].split(" in loss record").next().unwrap_or_default();
     let mut letters = kind.chars();
-    let kind: String = letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
+    let kind: String =
+        letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
     let is_leak = lines[top - 1].contains("loss record");
-    one_line(&clip(&match (place, is_leak) {
-        (Some(place), true) => format!("leak: {kind}, allocated at {place}"),
-        (Some(place), false) => format!("{kind} at {place}"),
-        (None, true) => format!("leak: {kind}"),
-        (None, false) => kind,
-    }, 300))
+    one_line(&clip(
+        &match (place, is_leak) {
+            (Some(place), true) => format!("leak: {kind}, allocated at {place}"),
+            (Some(place), false) => format!("{kind} at {place}"),
+            (None, true) => format!("leak: {kind}"),
+            (None, false) => kind,
+        },
+        300,
+    ))
 }

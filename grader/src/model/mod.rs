@@ -6,6 +6,7 @@ mod results;
 mod run;
 mod submission;
 mod suite;
+mod summary;
 pub mod text;
 mod tree;
 
@@ -15,4 +16,5 @@ pub use results::*;
 pub use run::*;
 pub use submission::*;
 pub use suite::*;
+pub use summary::*;
 pub use tree::*;

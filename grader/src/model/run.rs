@@ -92,6 +92,17 @@ impl Layer {
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
+
+    pub fn purpose(self) -> &'static str {
+        match self {
+            Layer::Landlock => "only system folders can be read, and only scratch written",
+            Layer::Seccomp => "no sockets, mounts or other risky system calls",
+            Layer::Namespaces => "a private view of files and processes, with no network",
+            Layer::User => "root is given up",
+            Layer::Limits => "memory, output, disk and process limits",
+            Layer::Sweep => "no process outlives its case",
+        }
+    }
 }
 
 /// A digest of whatever decides an outcome, to tell whether a saved one still holds.

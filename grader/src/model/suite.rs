@@ -37,7 +37,10 @@ impl Suite {
     /// The one check that a person means by `name` or `Part/name`.
     pub fn find_check(&self, wanted: &str) -> Result<(&Part, String), String> {
         let whole = |(part, name): &(&Part, String)| format!("{}/{name}", part.name);
-        let all = self.parts.iter().flat_map(|part| part.check_names().into_iter().map(move |name| (part, name)));
+        let all = self
+            .parts
+            .iter()
+            .flat_map(|part| part.check_names().into_iter().map(move |name| (part, name)));
         let is_meant = |check: &(&Part, String)| {
             check.1.eq_ignore_ascii_case(wanted) || whole(check).eq_ignore_ascii_case(wanted)
         };
@@ -45,7 +48,11 @@ impl Suite {
         match found.len() {
             0 => Err(format!("the suite has no case called {}", quote(wanted))),
             1 => Ok(found.remove(0)),
-            _ => Err(format!("{} could be any of {}", quote(wanted), list(found.iter().map(whole), 8))),
+            _ => Err(format!(
+                "{} could be any of {}",
+                quote(wanted),
+                list(found.iter().map(whole), 8)
+            )),
         }
     }
 

@@ -9,8 +9,13 @@ use crate::model::text::{csv, list, quote};
 pub struct Ids<'a>(HashMap<String, Vec<&'a str>>);
 
 fn loose(id: &str) -> String {
-    let id: String = id.trim().trim_start_matches('\'').nfc().flat_map(char::to_lowercase).collect();
-    if id.bytes().all(|byte| byte.is_ascii_digit()) { id.trim_start_matches('0').to_owned() } else { id }
+    let id: String =
+        id.trim().trim_start_matches('\'').nfc().flat_map(char::to_lowercase).collect();
+    if id.bytes().all(|byte| byte.is_ascii_digit()) {
+        id.trim_start_matches('0').to_owned()
+    } else {
+        id
+    }
 }
 
 impl<'a> Ids<'a> {
@@ -26,7 +31,8 @@ impl<'a> Ids<'a> {
     pub fn find(&self, cell: &str, column: &[&str]) -> Result<&'a str, String> {
         let written = |id: &str| csv::inert(id).trim().to_owned();
         let alike = self.0.get(&loose(cell)).map_or(&[][..], Vec::as_slice);
-        let is_settled = |id: &str| written(id).len() <= cell.len() || column.contains(&written(id).as_str());
+        let is_settled =
+            |id: &str| written(id).len() <= cell.len() || column.contains(&written(id).as_str());
         let exact = alike.iter().find(|id| written(id) == cell);
         match (alike, exact) {
             ([], _) => Err(format!("no submission has the id {}", quote(cell))),

@@ -55,7 +55,8 @@ pub fn columns(suite: &Suite) -> Vec<Column> {
         is_override: prefix.starts_with("override"),
     };
     let parts = suite.parts.iter().filter(|part| !part.advisory);
-    let (manual, automatic): (Vec<_>, Vec<_>) = parts.partition(|part| matches!(part.check, Check::Manual));
+    let (manual, automatic): (Vec<_>, Vec<_>) =
+        parts.partition(|part| matches!(part.check, Check::Manual));
     let manual = manual.into_iter().map(|part| column("", &part.name, part.points));
     let deductions = suite.deductions.iter().map(|d| column("deduct: ", &d.name, d.max));
     let overrides = automatic.into_iter().map(|part| column("override: ", &part.name, part.points));
@@ -77,7 +78,9 @@ impl Marks {
             origins: HashMap::new(),
             errors: Vec::new(),
         };
-        let names = fs::read_dir(folder)?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+        let names = fs::read_dir(folder)?
+            .flatten()
+            .filter_map(|entry| entry.file_name().into_string().ok());
         let is_marks = |name: &str| name.starts_with("marks") && name.ends_with(".csv");
         for name in names.filter(|name| is_marks(&name.to_lowercase())).collect::<BTreeSet<_>>() {
             if let Some(sheet) = Sheet::read(&folder.join(&name), "id")? {
@@ -135,7 +138,9 @@ impl Reader<'_> {
             }
             let is_used = || sheet.filled_rows().any(|row| !sheet.cell(row, heading).is_empty());
             if heading.contains("(max ") && !ours.contains(&plain(heading)) && is_used() {
-                self.marks.warnings.push(format!("{name}: the suite has no {shown}, so that column is not counted"));
+                self.marks.warnings.push(format!(
+                    "{name}: the suite has no {shown}, so that column is not counted"
+                ));
             }
         }
     }
@@ -143,7 +148,9 @@ impl Reader<'_> {
     /// `None` for a row of the marker's own, such as a note with no id and no marks.
     fn student(&self, sheet: &Sheet, row: usize, cells: &[&str]) -> Result<Option<String>, String> {
         if sheet.overflows(row) {
-            return Err("it has more cells than the header; put quotes around any that hold a comma".into());
+            return Err(
+                "it has more cells than the header; put quotes around any that hold a comma".into(),
+            );
         }
         let has_marks = || self.columns.iter().any(|column| !column.cell(sheet, row).is_empty());
         match sheet.cell(row, "id") {
@@ -160,15 +167,21 @@ impl Reader<'_> {
             return Ok(());
         }
         let marks = self.marks.students.entry(id.to_owned()).or_default();
-        for ((index, column), cell) in self.columns.iter().enumerate().zip(cells).filter(|(_, cell)| !cell.is_empty()) {
+        for ((index, column), cell) in
+            self.columns.iter().enumerate().zip(cells).filter(|(_, cell)| !cell.is_empty())
+        {
             let (name, value) = (&column.name, column.number(cell)?);
             if column.is_override && reason.is_empty() {
                 return Err(format!("the override of {name} needs an {REASON}"));
             }
             let table = if column.is_override { &mut marks.overrides } else { &mut marks.points };
-            let origin = self.origins.entry((id.to_owned(), index)).or_insert_with(|| place.to_owned());
+            let origin =
+                self.origins.entry((id.to_owned(), index)).or_insert_with(|| place.to_owned());
             if let Some(other) = table.insert(name.clone(), value).filter(|&other| other != value) {
-                return Err(format!("conflict: {name} for {} is {value} here, but {other} in {origin}", quote(id)));
+                return Err(format!(
+                    "conflict: {name} for {} is {value} here, but {other} in {origin}",
+                    quote(id)
+                ));
             }
         }
         if !marks.reason.contains(reason) {
@@ -177,7 +190,9 @@ impl Reader<'_> {
         if !comment.is_empty() && !marks.comments.iter().any(|other| other == comment) {
             marks.comments.push(comment.to_owned());
         }
-        marks.versions.extend(Some(sheet.cell(row, "version").to_lowercase()).filter(|cell| !cell.is_empty()));
+        marks.versions.extend(
+            Some(sheet.cell(row, "version").to_lowercase()).filter(|cell| !cell.is_empty()),
+        );
         Ok(())
     }
 
@@ -189,7 +204,9 @@ impl Reader<'_> {
                 found => found,
             };
             match found {
-                Ok((part, name)) => drop(self.marks.voided.insert((part.name.clone(), name), reason.to_owned())),
+                Ok((part, name)) => {
+                    drop(self.marks.voided.insert((part.name.clone(), name), reason.to_owned()))
+                }
                 Err(error) => self.errors.push(format!("{VOID}, row {}: {error}", row + 1)),
             }
         }
@@ -204,8 +221,11 @@ impl Column {
     }
 
     fn number(&self, cell: &str) -> Result<f64, String> {
-        let value = cell.replace(',', ".").parse().ok().filter(|value| (0.0..=self.max).contains(value));
+        let value =
+            cell.replace(',', ".").parse().ok().filter(|value| (0.0..=self.max).contains(value));
         let (name, max) = (&self.name, points(self.max));
-        value.ok_or_else(|| format!("{name} should be a number from 0 to {max}, not {}", quote(cell)))
+        value.ok_or_else(|| {
+            format!("{name} should be a number from 0 to {max}, not {}", quote(cell))
+        })
     }
 }

@@ -20,12 +20,19 @@ pub fn unmarked(suite: &Suite, record: &Record) -> SubmissionResult {
     submission(suite, record, &StudentMarks::default(), &Voided::default())
 }
 
-pub fn submission(suite: &Suite, record: &Record, marks: &StudentMarks, voided: &Voided) -> SubmissionResult {
+pub fn submission(
+    suite: &Suite,
+    record: &Record,
+    marks: &StudentMarks,
+    voided: &Voided,
+) -> SubmissionResult {
     let mut result = describe(suite, record);
     for part in &suite.parts {
         let mut cases = cases(part, record);
         let mut scored = match part.check {
-            Check::Manual => manual(part, marks.points.get(&part.name).copied(), record.program_only),
+            Check::Manual => {
+                manual(part, marks.points.get(&part.name).copied(), record.program_only)
+            }
             _ => automatic(part, &cases),
         };
         let original = scored.score;
@@ -37,7 +44,14 @@ pub fn submission(suite: &Suite, record: &Record, marks: &StudentMarks, voided: 
         }
         if let Some(&score) = marks.overrides.get(&part.name) {
             let (original_score, override_reason) = (Some(original), Some(marks.reason.clone()));
-            scored = PartResult { score, pending: 0.0, reason: None, original_score, override_reason, ..scored };
+            scored = PartResult {
+                score,
+                pending: 0.0,
+                reason: None,
+                original_score,
+                override_reason,
+                ..scored
+            };
             let (name, from, to) = (&part.name, points(original), points(score));
             result.notes.push(format!("{name} was changed from {from} to {to}: {}", marks.reason));
         }
@@ -88,7 +102,8 @@ fn describe(suite: &Suite, record: &Record) -> SubmissionResult {
 fn cases(part: &Part, record: &Record) -> Vec<CaseResult> {
     let results = || record.cases.iter().map(|case| &case.result);
     let case = |name: String| {
-        let ungraded = || CaseResult::new(part, &name, Hold::fault("it has not been run yet").into());
+        let ungraded =
+            || CaseResult::new(part, &name, Hold::fault("it has not been run yet").into());
         let found = results().find(|case| case.name == name && case.part == part.name);
         let Part { advisory, bonus, hidden, .. } = *part;
         CaseResult { advisory, bonus, hidden, ..found.cloned().unwrap_or_else(ungraded) }
@@ -98,7 +113,14 @@ fn cases(part: &Part, record: &Record) -> Vec<CaseResult> {
 
 fn blank(part: &Part) -> PartResult {
     let Part { advisory, bonus, hidden, .. } = *part;
-    PartResult { name: part.name.clone(), max_score: part.points, advisory, bonus, hidden, ..PartResult::default() }
+    PartResult {
+        name: part.name.clone(),
+        max_score: part.points,
+        advisory,
+        bonus,
+        hidden,
+        ..PartResult::default()
+    }
 }
 
 fn manual(part: &Part, mark: Option<f64>, has_no_source: bool) -> PartResult {
@@ -114,10 +136,12 @@ fn automatic(part: &Part, cases: &[CaseResult]) -> PartResult {
     if cases.iter().all(|case| case.verdict == Verdict::Skipped) {
         return PartResult { skipped: true, ..blank(part) };
     }
-    let counted = || cases.iter().filter(|case| case.voided.is_none() && case.verdict != Verdict::Skipped);
+    let counted =
+        || cases.iter().filter(|case| case.voided.is_none() && case.verdict != Verdict::Skipped);
     let weight = |case: &CaseResult| part.weights.get(&case.name).copied().unwrap_or(1.0);
     let share = |of: fn(&CaseResult) -> f64| {
-        counted().map(|case| weight(case) * of(case)).sum::<f64>() / counted().map(weight).sum::<f64>()
+        counted().map(|case| weight(case) * of(case)).sum::<f64>()
+            / counted().map(weight).sum::<f64>()
     };
     let has_failed = counted().any(|case| case.verdict.is_failure());
     let reason = counted().filter_map(|case| case.reason).max();
@@ -127,9 +151,11 @@ fn automatic(part: &Part, cases: &[CaseResult]) -> PartResult {
         (Scoring::AllOrNothing, false, Some(_)) => (0.0, part.points),
         (Scoring::Proportional, ..) => {
             // Rounding must not turn a failure into full marks.
-            let most = if has_failed { (hundredths(part.points) - 0.01).max(0.0) } else { part.points };
+            let most =
+                if has_failed { (hundredths(part.points) - 0.01).max(0.0) } else { part.points };
             let at_best = share(|case| if case.reason.is_some() { 1.0 } else { case.credit });
-            let [score, at_best] = [share(|case| case.credit), at_best].map(|share| hundredths((part.points * share).min(most)));
+            let [score, at_best] = [share(|case| case.credit), at_best]
+                .map(|share| hundredths((part.points * share).min(most)));
             (score, hundredths(at_best - score))
         }
     };
@@ -141,7 +167,8 @@ fn total(result: &mut SubmissionResult) {
     let taken: f64 = result.deductions.iter().map(|deduction| deduction.points).sum();
     result.score = exact((sum(|part| part.score) - taken).max(0.0));
     result.pending = exact(sum(|part| part.pending));
-    result.max_score = exact(sum(|part| if part.bonus || part.skipped { 0.0 } else { part.max_score }));
+    result.max_score =
+        exact(sum(|part| if part.bonus || part.skipped { 0.0 } else { part.max_score }));
 }
 
 fn hundredths(value: f64) -> f64 {

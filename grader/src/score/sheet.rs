@@ -29,7 +29,12 @@ pub fn plain(heading: &str) -> String {
 
 impl Sheet {
     pub fn new(name: &str, key: &str) -> Sheet {
-        Sheet { name: name.to_owned(), separator: b',', rows: vec![vec![key.to_owned()]], header: 0 }
+        Sheet {
+            name: name.to_owned(),
+            separator: b',',
+            rows: vec![vec![key.to_owned()]],
+            header: 0,
+        }
     }
 
     /// The header is the first row with a cell that reads `key`. `None` if there is no file.
@@ -51,7 +56,9 @@ impl Sheet {
         }
         for separator in *b",;\t|" {
             let rows = rows(&text, separator)?;
-            if let Some(header) = rows.iter().position(|row| row.iter().any(|cell| plain(cell) == key)) {
+            if let Some(header) =
+                rows.iter().position(|row| row.iter().any(|cell| plain(cell) == key))
+            {
                 return Ok(Some(Sheet { name: name.into(), separator, rows, header }));
             }
         }
@@ -68,11 +75,14 @@ impl Sheet {
 
     /// The rows below the header that hold anything. A spreadsheet numbers each one higher.
     pub fn filled_rows(&self) -> impl Iterator<Item = usize> {
-        (self.header + 1..self.rows.len()).filter(|&row| self.rows[row].iter().any(|cell| !cell.trim().is_empty()))
+        (self.header + 1..self.rows.len())
+            .filter(|&row| self.rows[row].iter().any(|cell| !cell.trim().is_empty()))
     }
 
     pub fn cell(&self, row: usize, heading: &str) -> &str {
-        self.column(heading).and_then(|column| self.rows[row].get(column)).map_or("", |cell| cell.trim())
+        self.column(heading)
+            .and_then(|column| self.rows[row].get(column))
+            .map_or("", |cell| cell.trim())
     }
 
     /// Whether a row runs past the header, as it does after an unquoted "1,5".
@@ -102,7 +112,9 @@ impl Sheet {
     pub fn to_bytes(&self) -> Vec<u8> {
         let width = self.headings().len();
         let padded = self.rows.iter().map(|row| {
-            row.iter().cloned().chain(std::iter::repeat_n(String::new(), width.saturating_sub(row.len())))
+            row.iter()
+                .cloned()
+                .chain(std::iter::repeat_n(String::new(), width.saturating_sub(row.len())))
         });
         csv::write(padded, self.separator)
     }

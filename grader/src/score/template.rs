@@ -10,11 +10,22 @@ use crate::files::write_whole;
 use crate::model::{Results, SubmissionResult, Suite};
 
 /// `before` is the last run's results, which tell our own evidence cells from edited ones.
-pub fn update_sheets(folder: &Path, suite: &Suite, marks: &Marks, before: &Results, now: &Results) -> Result<()> {
-    let (mut sheet, rows) = marks.main.clone().unwrap_or_else(|| (Sheet::new(MARKS, "id"), Default::default()));
-    let (overrides, by_hand): (Vec<_>, Vec<_>) = columns(suite).into_iter().partition(|column| column.is_override);
-    let [overrides, by_hand] = [&overrides, &by_hand].map(|all| all.iter().map(|column| column.heading.as_str()));
-    for heading in by_hand.chain(["comment", "evidence"]).chain(overrides).chain([REASON, "version"]) {
+pub fn update_sheets(
+    folder: &Path,
+    suite: &Suite,
+    marks: &Marks,
+    before: &Results,
+    now: &Results,
+) -> Result<()> {
+    let (mut sheet, rows) =
+        marks.main.clone().unwrap_or_else(|| (Sheet::new(MARKS, "id"), Default::default()));
+    let (overrides, by_hand): (Vec<_>, Vec<_>) =
+        columns(suite).into_iter().partition(|column| column.is_override);
+    let [overrides, by_hand] =
+        [&overrides, &by_hand].map(|all| all.iter().map(|column| column.heading.as_str()));
+    for heading in
+        by_hand.chain(["comment", "evidence"]).chain(overrides).chain([REASON, "version"])
+    {
         let bare = heading.strip_prefix("deduct: ").unwrap_or(heading);
         if sheet.column(bare).is_none() {
             sheet.add_column(heading);

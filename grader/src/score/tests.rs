@@ -17,10 +17,18 @@ fn record(suite: &Suite, id: &str, others: &[(&str, Judgement)]) -> Record {
     record.basis.submission = "0123456789".to_owned();
     for part in &suite.parts {
         for name in part.check_names() {
-            let judgement = others.iter().find(|(other, _)| *other == name).map(|(_, found)| found.clone());
+            let judgement =
+                others.iter().find(|(other, _)| *other == name).map(|(_, found)| found.clone());
             let result = CaseResult::new(part, &name, judgement.unwrap_or(Judgement::accepted("")));
             let (key, log, notes) = Default::default();
-            record.cases.push(CaseRecord { result, key, shortened: false, strain: 0.0, notes, log });
+            record.cases.push(CaseRecord {
+                result,
+                key,
+                shortened: false,
+                strain: 0.0,
+                notes,
+                log,
+            });
         }
     }
     record
@@ -54,16 +62,21 @@ fn a_fault_is_pending_and_never_a_grade() {
     let part = |suite: &Suite| unmarked(suite, &record).parts[1].clone();
     assert_eq!((part(&suite).score, part(&suite).pending), (38.0, 2.0));
     suite.parts[1].scoring = Scoring::AllOrNothing;
-    assert_eq!((part(&suite).score, part(&suite).pending, part(&suite).reason), (0.0, 40.0, Some(PendingReason::Fault)));
+    assert_eq!(
+        (part(&suite).score, part(&suite).pending, part(&suite).reason),
+        (0.0, 40.0, Some(PendingReason::Fault))
+    );
 }
 
 #[test]
 fn overrides_and_voided_cases_keep_the_original_score_in_sight() {
     let sheet = "id,Style,override: Graph ADT,override reason,Special handling\na,20,1,copied,10\n";
-    let marks = read(&[("marks.csv", sheet), ("void.csv", "case,reason\nMAZE1,typo")], &["a"]).unwrap();
+    let marks =
+        read(&[("marks.csv", sheet), ("void.csv", "case,reason\nMAZE1,typo")], &["a"]).unwrap();
     let record = record(&prog5(), "a", &[("maze1", Judgement::wrong(""))]);
     let result = submission(&prog5(), &record, &marks.students["a"], &marks.voided);
-    let scores: Vec<_> = result.parts.iter().map(|part| (part.score, part.original_score)).collect();
+    let scores: Vec<_> =
+        result.parts.iter().map(|part| (part.score, part.original_score)).collect();
     assert_eq!(scores[..2], [(1.0, Some(40.0)), (40.0, Some(38.0))]);
     assert_eq!((result.score, result.pending), (71.0, 0.0));
 }
@@ -71,14 +84,19 @@ fn overrides_and_voided_cases_keep_the_original_score_in_sight() {
 #[test]
 fn a_sheet_reads_the_same_however_it_was_saved() {
     let ids = ["007", "Émile", "=x"];
-    let clean = read(&[("marks.csv", "id,Style (max 20)\n007,1.5\nÉmile,2\n'=x,3\n")], &ids).unwrap();
+    let clean =
+        read(&[("marks.csv", "id,Style (max 20)\n007,1.5\nÉmile,2\n'=x,3\n")], &ids).unwrap();
     assert_eq!(clean.students["007"].points["Style"], 1.5);
     for saved in [
         "\u{feff}ID;style (MAX 20)\r\n=x;3\r\ne\u{301}mile;2,0\r\n7;1,5",
         "Week 5, marks\n\n\"mine\"\tStyle\t Id \nok\t\"1,5\"\t7\n\t\t\n\t2\tÉMILE\n\t 3 \t'=x\n",
         "sep=;\nid;Style\n007;1.5\nÉmile;2\n'=x;3\n;\n",
     ] {
-        assert_eq!(read(&[("marks.csv", saved)], &ids).unwrap().students, clean.students, "{saved}");
+        assert_eq!(
+            read(&[("marks.csv", saved)], &ids).unwrap().students,
+            clean.students,
+            "{saved}"
+        );
     }
 }
 
@@ -94,16 +112,21 @@ fn each_faulty_row_is_named() {
         ("a,,5", "row 2: the override of BFS needs an override reason"),
         (",1", "row 2: it has marks but no id"),
     ] {
-        let error = read(&[("marks.csv", &format!("id,Style,override: BFS\r\n{rows}"))], &["a", "07", "7"]).err().unwrap();
+        let error =
+            read(&[("marks.csv", &format!("id,Style,override: BFS\r\n{rows}"))], &["a", "07", "7"])
+                .err()
+                .unwrap();
         assert!(error.starts_with(&format!("marks.csv, {says}")), "{error}");
     }
 }
 
 #[test]
 fn shares_are_joined_and_a_conflict_names_both_places() {
-    let with = |other| read(&[("marks-1.csv", "id,Style\na,1\n"), ("marks-2.csv", other)], &["a", "b"]);
+    let with =
+        |other| read(&[("marks-1.csv", "id,Style\na,1\n"), ("marks-2.csv", other)], &["a", "b"]);
     assert_eq!(with("id,Style\na,\nb,2\n").unwrap().students.len(), 2);
-    let conflict = "marks-2.csv, row 2: conflict: Style for \"a\" is 2 here, but 1 in marks-1.csv, row 2";
+    let conflict =
+        "marks-2.csv, row 2: conflict: Style for \"a\" is 2 here, but 1 in marks-1.csv, row 2";
     assert_eq!(with("id,Style\na,2\n").err().unwrap(), conflict);
 }
 
@@ -112,13 +135,23 @@ fn a_rerun_keeps_every_typed_cell_and_flags_a_resubmission() {
     let (suite, folder) = (prog5(), TempDir::new().unwrap());
     let typed = "Title\nid;mine;Style;evidence;version\ngone;x;1,5;;\nA;\"y\nz\";2;seen;vold\n";
     fs::write(folder.path().join("marks.csv"), typed).unwrap();
-    let marks = Marks::read(folder.path(), &suite, &["a", "gone", "=new"].map(String::from)).unwrap();
+    let marks =
+        Marks::read(folder.path(), &suite, &["a", "gone", "=new"].map(String::from)).unwrap();
     let marked = submission(&suite, &record(&suite, "a", &[]), &marks.students["a"], &marks.voided);
     assert!(marked.flags[0].starts_with("resubmitted"));
     let submissions = vec![marked, unmarked(&suite, &record(&suite, "=new", &[]))];
-    update_sheets(folder.path(), &suite, &marks, &Results::default(), &Results { submissions, ..Results::default() }).unwrap();
+    update_sheets(
+        folder.path(),
+        &suite,
+        &marks,
+        &Results::default(),
+        &Results { submissions, ..Results::default() },
+    )
+    .unwrap();
     let text = fs::read_to_string(folder.path().join("marks.csv")).unwrap();
-    for kept in ["Title;", "\ngone;x;\"1,5\";;;", "\nA;\"y\nz\";2;seen;vold;", "\n'=new;;;;v01234567;"] {
+    for kept in
+        ["Title;", "\ngone;x;\"1,5\";;;", "\nA;\"y\nz\";2;seen;vold;", "\n'=new;;;;v01234567;"]
+    {
         assert!(text.contains(kept), "{text}");
     }
 }

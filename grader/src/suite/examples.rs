@@ -39,6 +39,10 @@ struct Edit {
     with: String,
 }
 
+pub fn has_examples(suite: &Path) -> Result<bool> {
+    Ok(Home::find(suite)?.read_if_there(EXAMPLES)?.is_some())
+}
+
 pub fn examples(suite: &Path) -> Result<Vec<Example>> {
     let home = Home::find(suite)?;
     let listing: Listing =

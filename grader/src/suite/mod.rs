@@ -17,15 +17,19 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::assignment;
 use crate::model::text::{decode, list};
 use crate::model::{Build, Checker, Judge, Language, Limits, Suite};
-pub use examples::examples;
+pub use examples::{examples, has_examples};
 use home::Home;
-pub use init::init;
+pub use init::{init, write_examples};
 use settings::{BuildSettings, FORMAT, Settings};
 
 const SETTINGS: &str = "assignment.toml";
 
 pub fn built_in() -> impl Iterator<Item = &'static str> {
     assignment::all().iter().map(|assignment| assignment.name())
+}
+
+pub fn is_built_in(name: &Path) -> bool {
+    matches!(Home::find(name), Ok(Home::BuiltIn(_)))
 }
 
 /// A suite that is ready to grade with. `name` is a built-in suite or a folder.

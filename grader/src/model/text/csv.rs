@@ -8,7 +8,10 @@ pub fn inert(text: &str) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
-pub fn write(rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>, separator: u8) -> Vec<u8> {
+pub fn write(
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
+    separator: u8,
+) -> Vec<u8> {
     let mut text = String::new();
     for row in rows {
         // A spreadsheet may split on any of these, whichever one the file uses.
@@ -16,7 +19,8 @@ pub fn write(rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>, s
             true => format!("\"{}\"", cell.replace('"', "\"\"")),
             false => cell,
         };
-        text += &row.into_iter().map(cell).collect::<Vec<_>>().join(&char::from(separator).to_string());
+        text +=
+            &row.into_iter().map(cell).collect::<Vec<_>>().join(&char::from(separator).to_string());
         text.push('\n');
     }
     // Without a byte-order mark, Excel garbles whatever is not ASCII.

@@ -73,7 +73,8 @@ pub fn second_main<'t>(tree: &'t Tree, program: &str, first: &str) -> Option<&'t
     let mains = mains(tree, program);
     let first_main = main_file(tree, first, &[program.to_owned()]);
     let is_spare = |&path: &&str| {
-        let is_tooling = Language::of(path) == Some(Language::Shell) || plain(path).contains("test");
+        let is_tooling =
+            Language::of(path) == Some(Language::Shell) || plain(path).contains("test");
         Some(path) != first_main && !resembles(path, first) && !is_tooling
     };
     let named = mains.iter().copied().find(|path| resembles(path, program));

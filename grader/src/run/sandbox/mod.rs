@@ -82,7 +82,7 @@ pub struct Sandbox {
     /// Shared by ordinary runs, and taken whole by a run that needs the machine to itself.
     floor: RwLock<()>,
     /// Why namespaces are off, if a trial of them failed.
-    pub namespace_refusal: Option<String>,
+    namespace_refusal: Option<String>,
 }
 
 impl Sandbox {
@@ -115,6 +115,26 @@ impl Sandbox {
 
     pub fn layers(&self) -> &[Layer] {
         &self.setup.layers
+    }
+
+    /// Why a layer is off, and how to get it.
+    pub fn absence(&self, layer: Layer) -> Option<String> {
+        let why = match (layer, &self.namespace_refusal) {
+            _ if self.layers().contains(&layer) => return None,
+            _ if wanted_layers().is_ok_and(|wanted| !wanted.contains(&layer)) => {
+                &format!("{DISABLE_VARIABLE} names it")
+            }
+            (Layer::User, _) if !rustix::process::geteuid().is_root() => "only root needs it",
+            _ if !cfg!(target_os = "linux") => "it needs Linux",
+            (Layer::Landlock, _) => {
+                "it needs Linux 5.13 or later, with `landlock` in the `lsm=` boot setting"
+            }
+            (Layer::Namespaces, Some(refusal)) => {
+                &format!("{refusal}; an administrator can allow unprivileged user namespaces")
+            }
+            _ => "this kernel or container does not allow it",
+        };
+        Some(why.to_owned())
     }
 
     /// Whether student code is kept from the machine's files.

@@ -1,0 +1,143 @@
+//! Grades a class into a folder, doing only the work that the folder does not already hold.
+
+mod moves;
+mod replay;
+mod store;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+
+use crate::grade::{Attempt, Grader};
+use crate::intake::{self, Class, Entry};
+use crate::model::text::{list, quote};
+use crate::model::{Hold, Progress, RESULTS_FORMAT, Record, Results, Summary, Work, fingerprint};
+use crate::score::{self, Marks};
+use crate::{report, suite};
+pub use replay::{Replay, replay};
+pub use store::{Origin, Store};
+
+pub struct Order {
+    pub suite: PathBuf,
+    pub class: PathBuf,
+    pub out: PathBuf,
+    /// Regrades these students, and leaves the others as they are.
+    pub only: Vec<String>,
+    pub fresh: bool,
+    pub allow_unsandboxed: bool,
+}
+
+pub struct Batch {
+    order: Order,
+    grader: Grader,
+    class: Class,
+    store: Store,
+}
+
+impl Batch {
+    pub fn open(order: Order) -> Result<Batch> {
+        let suite = suite::load(&order.suite)?;
+        let class = intake::class(&order.class, &suite.build, &order.out)?;
+        ensure!(
+            !class.entries.is_empty(),
+            "{} holds no submissions: no folder, archive or source file",
+            order.class.display()
+        );
+        for id in &order.only {
+            let ids = || class.entries.iter().map(|entry| &entry.id);
+            ensure!(
+                ids().any(|known| known == id),
+                "the class has no {}; it has {}",
+                quote(id),
+                list(ids(), 5)
+            );
+        }
+        let store =
+            Store::claim(&order.out, &Origin::new(&order.suite, &order.class, &suite.name)?)?;
+        let grader = Grader::new(suite, [order.class.clone(), order.out.clone()])?.signed()?;
+        ensure!(
+            grader.sandbox.confines_files() || order.allow_unsandboxed,
+            "this machine has neither Landlock nor namespaces, so students' code could read and \
+             change your files. `grader doctor` says more; --allow-unsandboxed grades anyway"
+        );
+        Ok(Batch { order, grader, class, store })
+    }
+
+    /// Each record is saved as soon as it is complete, so an interrupted run loses little.
+    pub fn grade(&self, progress: &dyn Progress) -> Result<Summary> {
+        progress.begin("grading", self.class.entries.len());
+        let each = self.class.entries.iter().par_bridge().map(|entry| {
+            let graded = self.grade_one(entry);
+            progress.advance();
+            graded
+        });
+        let graded: Result<Vec<_>> = each.collect();
+        progress.end();
+        let (mut records, regraded): (Vec<_>, Vec<_>) = graded?.into_iter().flatten().unzip();
+        records.sort_by(|a, b| a.id.cmp(&b.id));
+        let summary = self.publish(&records)?;
+        Ok(Summary { regraded: regraded.into_iter().filter(|&ran| ran).count(), ..summary })
+    }
+
+    /// The student's record, and whether anything had to be run for it.
+    fn grade_one(&self, entry: &Entry) -> Result<Option<(Record, bool)>> {
+        let saved = self.store.record(&entry.id);
+        let is_named = self.order.only.contains(&entry.id);
+        if !self.order.only.is_empty() && !is_named {
+            return Ok(saved.map(|saved| (saved, false)));
+        }
+        let reusable = saved.as_ref().filter(|_| !self.order.fresh && !is_named);
+        let graded = catch_unwind(AssertUnwindSafe(|| {
+            let submission = entry.load(&self.grader.suite.build);
+            let attempt = Attempt::new(&self.grader, &submission);
+            let record = self.grader.grade(&attempt, reusable);
+            let ran = attempt.is_built();
+            (record, ran, submission)
+        }));
+        let Ok((record, ran, submission)) = graded else {
+            let hold = Hold::fault("the grader itself failed on this submission");
+            return Ok(Some((self.grader.hold(&entry.id, &hold), true)));
+        };
+        let files =
+            if let Work::Sources(files) = &submission.work { files } else { &Default::default() };
+        let is_new =
+            saved.as_ref().is_none_or(|saved| saved.basis.submission != record.basis.submission);
+        self.store.keep_sources(&entry.id, files, is_new)?;
+        if saved.as_ref() != Some(&record) {
+            self.store.save(&record)?;
+        }
+        Ok(Some((record, ran)))
+    }
+
+    fn publish(&self, records: &[Record]) -> Result<Summary> {
+        let (suite, folder) = (&self.grader.suite, self.store.root());
+        let marks = Marks::read(folder, suite, &self.store.ids()?)
+            .context("everyone is graded and saved, but the marks need mending before a rerun")?;
+        let scored = |record: &Record| {
+            let typed = marks.students.get(&record.id).cloned().unwrap_or_default();
+            score::submission(suite, record, &typed, &marks.voided)
+        };
+        let results = Results {
+            format: RESULTS_FORMAT,
+            assignment: suite.name.clone(),
+            suite: fingerprint(suite),
+            sandbox: self.grader.sandbox.layers().iter().map(|layer| layer.name()).collect(),
+            strays: self.class.strays.clone(),
+            submissions: records.iter().map(scored).collect(),
+        };
+        let before = read_results(folder).unwrap_or_default();
+        score::update_sheets(folder, suite, &marks, &before, &results)?;
+        report::write_all(folder, &results)?;
+        let moves = moves::between(&before, &results);
+        Ok(Summary { results, moves, warnings: marks.warnings, regraded: 0 })
+    }
+}
+
+pub fn read_results(folder: &Path) -> Result<Results> {
+    let path = folder.join(report::RESULTS);
+    let results: Results = crate::files::read_json(&path)?;
+    ensure!(results.format <= RESULTS_FORMAT, "{} was written by a newer grader", path.display());
+    Ok(results)
+}

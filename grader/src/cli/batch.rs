@@ -1,0 +1,58 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::common::{Bar, Jobs, Status, SuiteArg, Tolerance, show};
+use crate::batch::{self, Order};
+use crate::report::terminal;
+
+/// Grade a class
+///
+/// Run it again after an interruption, a resubmission, a change to the suite or some marking:
+/// it redoes only what changed, and lists each score that moved.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  grader batch dijkstras submissions.zip --out grades
+  grader batch dijkstras submissions.zip --out grades --only ada")]
+pub struct Batch {
+    #[command(flatten)]
+    suite: SuiteArg,
+    /// A folder or an archive that holds the hand-ins
+    submissions: PathBuf,
+    /// The folder for grades, marks and feedback
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    jobs: Jobs,
+    /// Regrade this student, and leave the others as they are
+    #[arg(long, value_name = "ID")]
+    only: Vec<String>,
+    /// Regrade everyone. Marks are kept
+    #[arg(long)]
+    fresh: bool,
+    /// Grade even where students' code cannot be kept from your files
+    #[arg(long)]
+    allow_unsandboxed: bool,
+    #[command(flatten)]
+    tolerance: Tolerance,
+    /// List everything, however long
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+impl Batch {
+    pub fn run(self) -> Result<Status> {
+        self.jobs.apply()?;
+        let batch = batch::Batch::open(Order {
+            suite: self.suite.suite,
+            class: self.submissions,
+            out: self.out.clone(),
+            only: self.only,
+            fresh: self.fresh,
+            allow_unsandboxed: self.allow_unsandboxed,
+        })?;
+        let summary = batch.grade(&Bar::new())?;
+        show(terminal::class(&summary, &self.out, self.verbose))?;
+        Ok(self.tolerance.status(&summary.results.submissions))
+    }
+}

@@ -1,0 +1,164 @@
+//! What the subcommands share: arguments, exit statuses and the two output streams.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use bytes::Bytes;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::grade::Grader;
+use crate::model::text::{size, visible};
+use crate::model::{Limits, PendingReason, Progress, Submission, SubmissionResult, Suite};
+use crate::{intake, suite};
+
+/// The exit status. Of several, the greatest stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Well = 0,
+    Wrong = 1,
+    Unable = 2,
+}
+
+impl Status {
+    pub fn wrong_if(is_wrong: bool) -> Status {
+        if is_wrong { Status::Wrong } else { Status::Well }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SuiteArg {
+    /// A built-in suite (see `grader list`), or a folder with an assignment.toml
+    #[arg(value_name = "SUITE")]
+    pub suite: PathBuf,
+}
+
+impl SuiteArg {
+    pub fn load(&self) -> Result<Suite> {
+        suite::load(&self.suite)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct OneSubmission {
+    #[command(flatten)]
+    pub suite: SuiteArg,
+    /// A folder, an archive, a source file or a built program
+    #[arg(default_value = ".")]
+    pub submission: PathBuf,
+}
+
+impl OneSubmission {
+    pub fn open(&self) -> Result<(Grader, Submission)> {
+        let suite = self.suite.load()?;
+        let submission = intake::submission(&self.submission, &suite.build)?;
+        let grader = Grader::new(suite, [self.submission.clone()])?;
+        if !grader.sandbox.confines_files() {
+            tell("note: this machine has no sandbox, so the program can reach your files");
+        }
+        Ok((grader, submission))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Jobs {
+    /// How many submissions to run at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Jobs {
+    pub fn apply(&self) -> Result<()> {
+        let threads = self.jobs.map_or(0, NonZeroUsize::get);
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Tolerance {
+    /// Treat points that wait for a missing tool as a warning
+    #[arg(long)]
+    allow_missing_tools: bool,
+}
+
+impl Tolerance {
+    pub fn stops_for(&self, reason: PendingReason) -> bool {
+        reason == PendingReason::Fault
+            || (reason == PendingReason::MissingTool && !self.allow_missing_tools)
+    }
+
+    pub fn status<'a>(&self, results: impl IntoIterator<Item = &'a SubmissionResult>) -> Status {
+        let reasons = [PendingReason::Fault, PendingReason::MissingTool];
+        let is_held = |result: &SubmissionResult| {
+            reasons.iter().any(|&why| self.stops_for(why) && result.waits_for(why))
+        };
+        if results.into_iter().any(is_held) { Status::Unable } else { Status::Well }
+    }
+}
+
+/// Reads a file, or stdin for `-`.
+pub fn read(path: &Path) -> Result<Bytes> {
+    let mut bytes = Vec::new();
+    let source: io::Result<Box<dyn Read>> = if path == "-" {
+        Ok(Box::new(io::stdin()))
+    } else {
+        File::open(path).map(|file| Box::new(file) as _)
+    };
+    let read = source.and_then(|source| source.take(Limits::DISK + 1).read_to_end(&mut bytes));
+    let length = read.with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(
+        length as u64 <= Limits::DISK,
+        "{} is over the limit of {}",
+        path.display(),
+        size(Limits::DISK)
+    );
+    Ok(bytes.into())
+}
+
+/// Prints text that may hold our own colours.
+pub fn show(text: impl Display) -> Result<()> {
+    Ok(anstream::stdout().write_all(text.to_string().as_bytes())?)
+}
+
+/// Prints data, byte for byte.
+pub fn emit(bytes: impl AsRef<[u8]>) -> Result<()> {
+    Ok(io::stdout().write_all(bytes.as_ref())?)
+}
+
+pub fn emit_json(value: &impl serde::Serialize) -> Result<()> {
+    emit(serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// Writes a line to stderr, which may be closed.
+pub fn tell(message: impl AsRef<str>) {
+    let _ = writeln!(io::stderr(), "{}", visible(message.as_ref()));
+}
+
+/// A progress bar on stderr, if that is a terminal.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn new() -> Bar {
+        let style = ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len}, {eta} left");
+        Bar(ProgressBar::no_length().with_style(style.expect("the template is valid")))
+    }
+}
+
+impl Progress for Bar {
+    fn begin(&self, doing: &'static str, steps: usize) {
+        self.0.reset();
+        self.0.set_length(steps as u64);
+        self.0.set_prefix(doing);
+    }
+
+    fn advance(&self) {
+        self.0.inc(1);
+    }
+
+    fn end(&self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,41 @@
+use std::hash::{BuildHasher, RandomState};
+
+use anyhow::Result;
+
+use super::common::{Status, SuiteArg, emit};
+use crate::assignment::{self, Recipe, Scope};
+
+/// Print a random valid input
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  grader generate dijkstras --seed 7 --size 5 | ./dijkstras")]
+pub struct Generate {
+    #[command(flatten)]
+    suite: SuiteArg,
+    /// The same seed gives the same input on every machine [default: a fresh one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The map's longer side
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    size: u32,
+    /// The kind of input; `grader list` names them
+    #[arg(long, default_value = "mixed")]
+    style: String,
+    /// Allow what the handout neither promises nor rules out
+    #[arg(long)]
+    advisory: bool,
+    /// The arguments that the program will run with
+    #[arg(last = true)]
+    args: Vec<String>,
+}
+
+impl Generate {
+    pub fn run(self) -> Result<Status> {
+        let suite = self.suite.load()?;
+        let args = if self.args.is_empty() { suite.usual_args().to_vec() } else { self.args };
+        let scope = if self.advisory { Scope::Advisory } else { Scope::Scored };
+        let recipe = Recipe { size: self.size, style: self.style, args, scope };
+        let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
+        emit(assignment::of(&suite)?.follow(&recipe, seed)?.text())?;
+        Ok(Status::Well)
+    }
+}

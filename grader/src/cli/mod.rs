@@ -1,0 +1,88 @@
+//! The command line: one module for each subcommand.
+
+mod audit;
+mod batch;
+mod bench;
+mod bless;
+mod check;
+mod common;
+mod doctor;
+mod generate;
+mod init;
+mod list;
+mod replay;
+mod test;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::grade::bench::REFERENCE_ARGUMENT;
+use crate::run::sandbox::{SUPERVISOR_ARGUMENT, supervise};
+use common::{Status, tell};
+
+/// Build, run and score students' programs
+#[derive(Parser)]
+#[command(name = "grader", version, after_help = HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const HELP: &str = "\
+Examples:
+  grader test dijkstras                        grade the work in this folder
+  grader batch dijkstras class/ --out grades   grade a whole class
+  grader init custom my-suite                  start a suite of your own
+
+Exit status: 0 all is well, 1 the work under test is wrong, 2 the command could not do its job.";
+
+#[derive(Subcommand)]
+enum Command {
+    Test(test::Test),
+    Check(check::Check),
+    Generate(generate::Generate),
+    Bench(bench::Bench),
+    Batch(batch::Batch),
+    Replay(replay::Replay),
+    List(list::List),
+    Init(init::Init),
+    Bless(bless::Bless),
+    Audit(audit::Audit),
+    Doctor(doctor::Doctor),
+    #[command(name = REFERENCE_ARGUMENT, hide = true)]
+    Reference(bench::Reference),
+}
+
+/// The whole of the `grader` program.
+pub fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == SUPERVISOR_ARGUMENT) {
+        return supervise();
+    }
+    let outcome = match Cli::parse().command {
+        Command::Test(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Generate(command) => command.run(),
+        Command::Bench(command) => command.run(),
+        Command::Batch(command) => command.run(),
+        Command::Replay(command) => command.run(),
+        Command::List(command) => command.run(),
+        Command::Init(command) => command.run(),
+        Command::Bless(command) => command.run(),
+        Command::Audit(command) => command.run(),
+        Command::Doctor(command) => command.run(),
+        Command::Reference(command) => command.run(),
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+        {
+            return Status::Well;
+        }
+        tell(format!("grader: {error:#}"));
+        Status::Unable
+    });
+    ExitCode::from(status as u8)
+}

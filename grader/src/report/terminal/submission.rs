@@ -1,0 +1,112 @@
+//! One student's grade: what went wrong, then the rubric.
+
+use anstyle::Style;
+
+use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, WAITING};
+use crate::model::text::{count, excerpt, points};
+use crate::model::{CaseResult, PartResult, SubmissionResult, Verdict};
+
+pub fn submission(result: &SubmissionResult, verbose: bool) -> Screen {
+    let mut screen = Screen::default();
+    if verbose {
+        every_case(&mut screen, result);
+    } else {
+        first_failures(&mut screen, result);
+    }
+    screen.gap();
+    screen.table(result.parts.iter().map(|part| rubric_line(result, part)));
+    screen.gap();
+    for note in result.flags.iter().chain(&result.notes) {
+        screen.line(QUIET, format!("note: {note}"));
+    }
+    let pending = if result.pending > 0.0 {
+        format!(", {} pending", points(result.pending))
+    } else {
+        String::new()
+    };
+    screen.heading(
+        HEADING,
+        format!("{}: {} of {}{pending}", result.id, points(result.score), points(result.max_score)),
+    );
+    screen
+}
+
+fn style(case: &CaseResult) -> Style {
+    match case.verdict {
+        Verdict::Accepted => GOOD,
+        Verdict::Skipped => QUIET,
+        _ if case.costs_points() => BAD,
+        _ => WAITING,
+    }
+}
+
+fn headline(screen: &mut Screen, case: &CaseResult) {
+    screen.line(style(case), format!("{}/{}: {}", case.part, case.name, case.outcome()));
+}
+
+fn details(screen: &mut Screen, case: &CaseResult, lines: usize) {
+    screen.block(4, &excerpt(&case.diff, lines));
+    if !case.stderr.is_empty() {
+        screen.line(QUIET, "    on stderr:");
+        screen.block(4, &excerpt(&case.stderr, lines / 2));
+    }
+}
+
+fn every_case(screen: &mut Screen, result: &SubmissionResult) {
+    screen.block(0, &result.build_log);
+    screen.gap();
+    for case in &result.cases {
+        headline(screen, case);
+        details(screen, case, usize::MAX);
+    }
+    screen.gap();
+    result.evidence.iter().for_each(|fact| screen.line(PLAIN, format!("for the marker: {fact}")));
+}
+
+/// One case for each part, and each cause only once.
+fn first_failures(screen: &mut Screen, result: &SubmissionResult) {
+    let is_unsettled =
+        |case: &&CaseResult| case.verdict.is_failure() || case.verdict == Verdict::NotRun;
+    let mut firsts: Vec<_> =
+        result.parts.iter().filter_map(|part| result.cases_of(part).find(is_unsettled)).collect();
+    firsts.sort_by_key(|case| (case.advisory, case.bonus));
+    let mut shown: Vec<&CaseResult> = Vec::new();
+    for case in firsts {
+        if shown.iter().any(|earlier| earlier.outcome() == case.outcome()) {
+            continue;
+        }
+        headline(screen, case);
+        if shown.is_empty() && case.verdict == Verdict::BuildFailed {
+            screen.block(4, &excerpt(&result.build_log, 10));
+        } else if shown.is_empty() {
+            details(screen, case, 10);
+        }
+        shown.push(case);
+    }
+}
+
+fn rubric_line(result: &SubmissionResult, part: &PartResult) -> (Style, Vec<String>) {
+    let cases = result.cases_of(part).count();
+    let failed = result.cases_of(part).filter(|case| case.verdict.is_failure()).count();
+    let (style, state) = match () {
+        () if part.skipped => (QUIET, "skipped: it needs the sources".to_owned()),
+        () if failed > 0 => (
+            if part.advisory { WAITING } else { BAD },
+            format!("{failed} of {} failed", count(cases, "case")),
+        ),
+        () if part.manual => (QUIET, "marked by hand".to_owned()),
+        () if result.cases_of(part).any(|case| case.reason.is_some()) => {
+            (WAITING, "pending".to_owned())
+        }
+        () => (GOOD, format!("{} passed", count(cases, "case"))),
+    };
+    let is_open = part.skipped || (part.pending > 0.0 && part.score == 0.0);
+    let score = if is_open { "-".to_owned() } else { points(part.score) };
+    let bonus = if part.bonus { " bonus" } else { "" };
+    let score = if part.advisory {
+        "no points".to_owned()
+    } else {
+        format!("{score:>5} / {}{bonus}", points(part.max_score))
+    };
+    (style, vec![part.name.clone(), score, state])
+}
