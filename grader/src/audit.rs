@@ -2,6 +2,8 @@
 
 use rayon::prelude::*;
 
+use crate::assignment::Scope;
+use crate::explain::{self, Hunt};
 use crate::grade::{Attempt, Grader};
 use crate::model::text::list;
 use crate::model::{
@@ -13,14 +15,28 @@ use crate::{intake, score};
 /// A right program that uses this share of a limit may pass it on a slower machine.
 const NEAR_A_LIMIT: f64 = 0.5;
 
-pub fn audit(grader: &Grader, examples: &[Example], progress: &dyn Progress) -> Audit {
+pub fn audit(grader: &Grader, examples: &[Example], hunts: bool, progress: &dyn Progress) -> Audit {
     progress.begin("auditing", examples.len());
     let each = examples.iter().enumerate().par_bridge().map(|(index, example)| {
         let submission =
             intake::from_files(&example.name, example.files.clone(), &grader.suite.build);
-        let record = grader.grade(&Attempt::new(grader, &submission), None);
+        let attempt = Attempt::new(grader, &submission);
+        let mut record = grader.grade(&attempt, None);
+        if hunts {
+            let scope = if example.expect == Expectation::Advisory {
+                Scope::Advisory
+            } else {
+                Scope::Scored
+            };
+            record.explanation =
+                Hunt { scope, ..Hunt::default() }.everywhere(&attempt).ok().flatten();
+        }
         let result = score::unmarked(&grader.suite, &record);
-        let (about, finding) = (example.about.clone(), compare(example, &result));
+        let (about, mut finding) = (example.about.clone(), compare(example, &result));
+        if hunts && finding == Finding::AsDeclared {
+            finding =
+                compare_hunt(example, &result, explain::is_worthwhile(&grader.suite, &record));
+        }
         progress.advance();
         (
             index,
@@ -109,4 +125,20 @@ fn compare_parts(example: &Example, result: &SubmissionResult) -> Finding {
         }
         _ => Finding::AsDeclared,
     }
+}
+
+fn compare_hunt(example: &Example, result: &SubmissionResult, can_be_found: bool) -> Finding {
+    let named = result.explanation.as_ref().and_then(|found| Some(&found.mistake.as_ref()?.name));
+    Finding::Differs(match (&result.explanation, named) {
+        (Some(found), _) if example.expect == Expectation::Right => {
+            format!("it should be right, but fails on a {}: {}", found.about, found.outcome())
+        }
+        (None, _) if can_be_found => "it fails a case, but the hunt finds nothing".to_owned(),
+        _ if named == example.mistake.as_ref() => return Finding::AsDeclared,
+        _ => {
+            let [named, declared] =
+                [named, example.mistake.as_ref()].map(|name| name.map_or("none", String::as_str));
+            format!("its mistake should be named as {declared}, but is named as {named}")
+        }
+    })
 }

@@ -7,6 +7,7 @@ mod assignment;
 mod audit;
 mod batch;
 mod cli;
+mod explain;
 mod files;
 mod grade;
 mod intake;
@@ -17,8 +18,8 @@ mod score;
 mod suite;
 
 pub use model::{
-    CaseResult, DeductionResult, Judgement, PartResult, PendingReason, Results, SubmissionResult,
-    Verdict,
+    CaseResult, DeductionResult, Diagnosis, Explanation, Judgement, PartResult, PendingReason,
+    Results, SubmissionResult, Verdict,
 };
 
 /// Judges one output on its merits, by the rules of a built-in assignment.

@@ -1,14 +1,17 @@
 //! What the grader knows of each assignment. Nothing here does I/O.
 
 mod dijkstras;
+pub mod mistake;
 mod numbers;
 pub mod plain;
 mod prog5;
+mod shrink;
 
 use pathgrade_bins::InputError;
 use pathgrade_bins::internal::random::{Random, seeded};
 
-use crate::model::{Judgement, Suite};
+use crate::model::{Judgement, Picture, Spot, Suite};
+use mistake::{Behaviour, Model};
 
 /// The registry: the only place that names an assignment.
 pub fn all() -> &'static [&'static dyn Assignment] {
@@ -35,6 +38,7 @@ pub trait Assignment: Sync {
     fn read(&self, input: &[u8], args: &[String]) -> Result<Box<dyn Problem>, Refusal>;
 
     /// The kinds of input that it generates. The first is the handout's own, which `bench` times.
+    /// The last is `mixed`, which varies everything.
     fn styles(&self) -> &'static [&'static str];
 
     /// The largest [`Recipe::size`] that it generates.
@@ -82,6 +86,30 @@ pub trait Problem: Send + Sync {
 
     /// A few words, such as "3x9 map".
     fn describe(&self) -> String;
+
+    /// How many cells or nodes it has.
+    fn size(&self) -> usize;
+
+    /// Inputs that are a step simpler, the largest steps first. No chain of steps is endless.
+    fn simpler(&self) -> Simpler;
+
+    /// How a run bears on each model of a mistake. Every input gives the models in one order.
+    fn models(&self, seen: Behaviour) -> Vec<Model>;
+
+    /// At most `window` cells each way.
+    fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture;
+}
+
+pub type Simpler = Box<dyn Iterator<Item = Box<dyn Problem>>>;
+
+/// The position in `path` of the first place that `best` does not share.
+fn parting<T: PartialEq>(path: &[T], best: &[T]) -> Option<usize> {
+    path.iter().zip(best).position(|(ours, theirs)| ours != theirs)
+}
+
+/// A printed place, which may be far outside any map.
+fn spot((row, col): (i128, i128)) -> Spot {
+    [row, col].map(|at| at.clamp(-(1 << 40), 1 << 40) as i64).into()
 }
 
 /// Why an input, its arguments or a recipe is not valid.

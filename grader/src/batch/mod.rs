@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
+use crate::explain::{self, Hunt};
 use crate::grade::{Attempt, Grader};
 use crate::intake::{self, Class, Entry};
 use crate::model::text::{list, quote};
@@ -19,6 +20,8 @@ use crate::{report, suite};
 pub use replay::{Replay, replay};
 pub use store::{Origin, Store};
 
+const LONGEST_KEPT_INPUT: usize = 64 << 10;
+
 pub struct Order {
     pub suite: PathBuf,
     pub class: PathBuf,
@@ -26,6 +29,7 @@ pub struct Order {
     /// Regrades these students, and leaves the others as they are.
     pub only: Vec<String>,
     pub fresh: bool,
+    pub explains: bool,
     pub allow_unsandboxed: bool,
 }
 
@@ -34,6 +38,8 @@ pub struct Batch {
     grader: Grader,
     class: Class,
     store: Store,
+    /// Fingerprint of the suite.
+    edition: String,
 }
 
 impl Batch {
@@ -62,7 +68,7 @@ impl Batch {
             "this machine has neither Landlock nor namespaces, so students' code could read and \
              change your files. `grader doctor` says more; --allow-unsandboxed grades anyway"
         );
-        Ok(Batch { order, grader, class, store })
+        Ok(Batch { edition: fingerprint(&grader.suite), order, grader, class, store })
     }
 
     /// Each record is saved as soon as it is complete, so an interrupted run loses little.
@@ -77,8 +83,52 @@ impl Batch {
         progress.end();
         let (mut records, regraded): (Vec<_>, Vec<_>) = graded?.into_iter().flatten().unzip();
         records.sort_by(|a, b| a.id.cmp(&b.id));
-        let summary = self.publish(&records)?;
-        Ok(Summary { regraded: regraded.into_iter().filter(|&ran| ran).count(), ..summary })
+        for record in
+            records.iter_mut().filter(|record| record.hunted.as_ref() != Some(&self.edition))
+        {
+            // It may show a case that has since been hidden.
+            record.explanation = None;
+        }
+        let mut summary = self.publish(&records)?;
+        summary.regraded = regraded.into_iter().filter(|&ran| ran).count();
+        if self.order.explains && self.explain(&mut records, progress)? {
+            for (result, record) in summary.results.submissions.iter_mut().zip(records) {
+                result.explanation = record.explanation;
+            }
+            report::write_all(self.store.root(), &summary.results)?;
+        }
+        Ok(summary)
+    }
+
+    /// Hunts for each student who needs it, once the grades are safe. Returns whether any did.
+    fn explain(&self, records: &mut [Record], progress: &dyn Progress) -> Result<bool> {
+        let is_due = |record: &&mut Record| {
+            let is_wanted = self.order.only.is_empty() || self.order.only.contains(&record.id);
+            is_wanted
+                && record.hunted.as_ref() != Some(&self.edition)
+                && explain::is_worthwhile(&self.grader.suite, record)
+        };
+        let due: Vec<_> = records.iter_mut().filter(is_due).collect();
+        let any = !due.is_empty();
+        progress.begin("grades are written; explaining", due.len());
+        let hunted = due.into_iter().par_bridge().try_for_each(|record| {
+            let entry = self.class.entries.iter().find(|entry| entry.id == record.id);
+            let found = catch_unwind(AssertUnwindSafe(|| {
+                let submission = entry?.load(&self.grader.suite.build);
+                Hunt::default().after(&Attempt::new(&self.grader, &submission), record)
+            }));
+            record.explanation = found.ok().flatten();
+            if let Some(found) =
+                record.explanation.as_mut().filter(|found| found.input.len() > LONGEST_KEPT_INPUT)
+            {
+                found.input.clear();
+            }
+            record.hunted = Some(self.edition.clone());
+            progress.advance();
+            self.store.save(record)
+        });
+        progress.end();
+        hunted.map(|()| any)
     }
 
     /// The student's record, and whether anything had to be run for it.
@@ -122,7 +172,7 @@ impl Batch {
         let results = Results {
             format: RESULTS_FORMAT,
             assignment: suite.name.clone(),
-            suite: fingerprint(suite),
+            suite: self.edition.clone(),
             sandbox: self.grader.sandbox.layers().iter().map(|layer| layer.name()).collect(),
             strays: self.class.strays.clone(),
             submissions: records.iter().map(scored).collect(),

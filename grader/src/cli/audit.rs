@@ -21,6 +21,9 @@ pub struct Audit {
     /// Run only the examples whose names hold this text
     #[arg(long, value_name = "TEXT")]
     only: Vec<String>,
+    /// Also hunt in each example, and check the name that its mistake is given
+    #[arg(long)]
+    hunt: bool,
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
@@ -44,7 +47,7 @@ impl Audit {
         ensure!(!examples.is_empty(), "there is no such example");
         // Which parts an example loses holds only for the rubric that it came with.
         examples.iter_mut().filter(|_| borrowed.is_some()).for_each(|example| example.loses = None);
-        let audit = audit::audit(&Grader::new(suite, [])?, &examples, &Bar::new());
+        let audit = audit::audit(&Grader::new(suite, [])?, &examples, self.hunt, &Bar::new());
         show(terminal::audit(&audit, self.verbose))?;
         let held = self.tolerance.status(audit.examples.iter().map(|example| &example.result));
         Ok(if audit.passes() { held } else { Status::Wrong })

@@ -30,6 +30,9 @@ pub struct Batch {
     /// Regrade everyone. Marks are kept
     #[arg(long)]
     fresh: bool,
+    /// Do not look for smallest failing inputs
+    #[arg(long)]
+    no_explain: bool,
     /// Grade even where students' code cannot be kept from your files
     #[arg(long)]
     allow_unsandboxed: bool,
@@ -49,6 +52,7 @@ impl Batch {
             out: self.out.clone(),
             only: self.only,
             fresh: self.fresh,
+            explains: !self.no_explain,
             allow_unsandboxed: self.allow_unsandboxed,
         })?;
         let summary = batch.grade(&Bar::new())?;

@@ -52,6 +52,13 @@ pub struct OneSubmission {
 }
 
 impl OneSubmission {
+    /// A command that writes this submission's smallest failing input to `failing.in`.
+    pub fn save_command(&self) -> String {
+        let paths = [&self.suite.suite, &self.submission].map(|path| path.to_string_lossy());
+        let paths = shlex::try_join(paths.iter().map(|path| &**path)).unwrap_or_default();
+        format!("grader hunt {paths} --save failing.in")
+    }
+
     pub fn open(&self) -> Result<(Grader, Submission)> {
         let suite = self.suite.load()?;
         let submission = intake::submission(&self.submission, &suite.build)?;
@@ -141,6 +148,15 @@ pub fn tell(message: impl AsRef<str>) {
 pub struct Bar(ProgressBar);
 
 impl Bar {
+    /// Shows that work of unknown length is going on.
+    pub fn spin<T>(doing: &'static str, work: impl FnOnce() -> T) -> T {
+        let spinner = ProgressBar::new_spinner().with_message(doing);
+        spinner.enable_steady_tick(std::time::Duration::from_millis(100));
+        let done = work();
+        spinner.finish_and_clear();
+        done
+    }
+
     pub fn new() -> Bar {
         let style = ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len}, {eta} left");
         Bar(ProgressBar::no_length().with_style(style.expect("the template is valid")))

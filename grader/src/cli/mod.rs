@@ -8,9 +8,11 @@ mod check;
 mod common;
 mod doctor;
 mod generate;
+mod hunt;
 mod init;
 mod list;
 mod replay;
+mod show;
 mod test;
 
 use std::io::{self, ErrorKind};
@@ -41,7 +43,9 @@ Exit status: 0 all is well, 1 the work under test is wrong, 2 the command could 
 #[derive(Subcommand)]
 enum Command {
     Test(test::Test),
+    Hunt(hunt::Hunt),
     Check(check::Check),
+    Show(show::Show),
     Generate(generate::Generate),
     Bench(bench::Bench),
     Batch(batch::Batch),
@@ -62,6 +66,8 @@ pub fn main() -> ExitCode {
     }
     let outcome = match Cli::parse().command {
         Command::Test(command) => command.run(),
+        Command::Hunt(command) => command.run(),
+        Command::Show(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Generate(command) => command.run(),
         Command::Bench(command) => command.run(),

@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use super::common::{Bar, OneSubmission, Status, Tolerance, emit_json, show};
+use crate::explain::Hunt;
 use crate::grade::Attempt;
 use crate::model::CaseResult;
 use crate::report::{self, terminal};
@@ -24,6 +25,9 @@ pub struct Test {
     /// Exit 1 when a bonus or advisory case fails, too
     #[arg(long)]
     strict: bool,
+    /// Do not look for a smallest failing input
+    #[arg(long)]
+    no_explain: bool,
     /// Show the names and messages of hidden cases
     #[arg(long)]
     show_hidden: bool,
@@ -35,13 +39,16 @@ impl Test {
     pub fn run(self) -> Result<Status> {
         let (grader, submission) = self.work.open()?;
         let attempt = Attempt::new(&grader, &submission);
-        let record = grader.grade_aloud(&attempt, &Bar::new());
+        let mut record = grader.grade_aloud(&attempt, &Bar::new());
+        if !self.no_explain {
+            record.explanation = Bar::spin("hunting", || Hunt::default().after(&attempt, &record));
+        }
         let result = score::unmarked(&grader.suite, &record);
         let shown = if self.show_hidden { result.clone() } else { report::without_hidden(&result) };
         if self.json {
             emit_json(&shown)?
         } else {
-            show(terminal::submission(&shown, self.verbose))?
+            show(terminal::submission(&shown, self.verbose, &self.work.save_command()))?
         }
         let counts = |case: &CaseResult| {
             case.verdict.is_failure() && (self.strict || !(case.advisory || case.bonus))

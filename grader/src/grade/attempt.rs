@@ -11,7 +11,7 @@ use crate::run::build::{Builder, Prepared, launch, prepare};
 use crate::run::{Program, failure, fair};
 
 pub struct Attempt<'a> {
-    pub(super) grader: &'a Grader,
+    pub grader: &'a Grader,
     pub submission: &'a Submission,
     main: OnceCell<MainBuild>,
     /// For each part, the program that it alone runs.

@@ -1,6 +1,8 @@
 //! The types that pass between the stages. Nothing here imports a stage.
 
+mod explanation;
 mod judgement;
+mod picture;
 mod record;
 mod results;
 mod run;
@@ -10,7 +12,9 @@ mod summary;
 pub mod text;
 mod tree;
 
+pub use explanation::*;
 pub use judgement::*;
+pub use picture::*;
 pub use record::*;
 pub use results::*;
 pub use run::*;

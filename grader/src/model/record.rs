@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Layer};
+use super::{CaseResult, Explanation, Layer};
 
 /// What running one submission showed, before any points are given for it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +15,9 @@ pub struct Record {
     pub program_only: bool,
     pub sources: Vec<String>,
     pub cases: Vec<CaseRecord>,
+    /// Fingerprint of the suite under which `explanation` was looked for, if it was.
+    pub hunted: Option<String>,
+    pub explanation: Option<Explanation>,
 }
 
 /// Fingerprints of what a record rests on.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Judgement, PendingReason, Verdict};
+use super::{Explanation, Judgement, PendingReason, Verdict};
 
 pub const RESULTS_FORMAT: u32 = 1;
 
@@ -48,6 +48,8 @@ pub struct SubmissionResult {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub comment: String,
     pub cases: Vec<CaseResult>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub build_log: String,
     /// The files kept under `sources/<id>/`.

@@ -1,6 +1,7 @@
 //! Results as people and other programs read them.
 
 mod grades;
+pub mod svg;
 pub mod terminal;
 
 use std::path::Path;

@@ -24,6 +24,15 @@ impl Program {
         Job::new(&self.files, self.argv.iter().cloned().chain(args), limits)
     }
 
+    /// Roughly what starting it costs, where a native program costs 1.
+    pub fn pace(&self) -> u32 {
+        match self.argv.first().map(String::as_str) {
+            _ if self.native_code().is_some() => 1,
+            Some("java") => 20,
+            _ => 6,
+        }
+    }
+
     /// Its machine code, unless it is a script or runs on a virtual machine.
     pub fn native_code(&self) -> Option<&[u8]> {
         let bytes = self.files.get(self.argv.first()?.strip_prefix("./")?)?;

@@ -92,6 +92,7 @@ fn describe(suite: &Suite, record: &Record) -> SubmissionResult {
         evidence: record.evidence.clone(),
         build_log: logs.join("\n"),
         sources: record.sources.clone(),
+        explanation: record.explanation.clone(),
         version: record.basis.submission.clone(),
         sandbox: record.basis.sandbox.iter().map(|layer| layer.name()).collect(),
         ..SubmissionResult::default()

@@ -7,6 +7,7 @@ use pathgrade_bins::internal::random::Random;
 use rand::Rng;
 
 use super::SCORED_TOTAL;
+use super::shrink::Draft;
 use crate::assignment::{Recipe, Scope};
 
 const LETTERS: &[u8; 52] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -24,7 +25,14 @@ pub fn map(recipe: &Recipe, random: &mut Random) -> Result<Map, InputError> {
         if endpoints { (anywhere(), anywhere()) } else { (at(0, 0), at(rows - 1, cols - 1)) };
     let steps = (start.row.abs_diff(end.row) + start.col.abs_diff(end.col)).max(1) as u64;
     let tiles = if table { tiles(recipe.scope, steps, random) } else { handout_tiles() };
-    random_map(tiles, rows as usize, cols as usize, start, end, random)
+    let map = random_map(tiles, rows as usize, cols as usize, start, end, random)?;
+    if ["handout", "mixed"].contains(&recipe.style.as_str()) {
+        return Ok(map);
+    }
+    // With both ends on one tile, charging the tile entered costs only the handout's part.
+    let mut draft = Draft::of(&map);
+    draft.grid[end.row][end.col] = map.tile_index(start);
+    draft.finish()
 }
 
 /// A table under which a direct path of `steps` steps stays within `scope`.
@@ -34,10 +42,12 @@ fn tiles(scope: Scope, steps: u64, random: &mut Random) -> Vec<Tile> {
     let ceiling = if huge_costs { 1 << 40 } else { (SCORED_TOTAL - 1) / steps };
     let scales = [3, 9, 99, 9_999, ceiling, ceiling];
     let most = scales[random.random_range(0..6u32) as usize].min(ceiling);
-    let mut letters = LETTERS.to_vec();
-    let count = random.random_range(2..=7u32);
-    let tile = |index: u32| {
-        let letter = char::from(letters.remove(random.random_range(0..52 - index) as usize));
+    // The handout's letters at other costs show up a table that is baked in.
+    let mut letters = if random.random_ratio(1, 3) { b"fgGhmr".to_vec() } else { LETTERS.to_vec() };
+    let count = random.random_range(2..=6u32);
+    let tile = |_| {
+        let letter =
+            char::from(letters.remove(random.random_range(0..letters.len() as u32) as usize));
         // Cheap tiles among costly ones are what make a detour worth taking.
         let cost = match random.random_range(0..4u32) {
             0 if free_tiles => 0,

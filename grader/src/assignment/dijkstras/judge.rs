@@ -74,7 +74,7 @@ impl Claim {
         left.iter().map(|&place| Some(i128::from(map.cost(cell(map, place)?)))).sum()
     }
 
-    fn fault(&self, trip: &Trip) -> Option<String> {
+    pub fn fault(&self, trip: &Trip) -> Option<String> {
         if let Some((_, fault)) = self.first_bad_step(&trip.map) {
             return Some(fault);
         }

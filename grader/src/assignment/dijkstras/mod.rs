@@ -3,17 +3,22 @@
 mod generate;
 mod generated;
 mod judge;
+mod mistakes;
+mod picture;
+mod shrink;
 #[cfg(test)]
 mod tests;
+mod variant;
 
 use std::sync::OnceLock;
 
 use pathgrade_bins::dijkstras::{Map, Route, solve};
 use pathgrade_bins::internal::random::Random;
 
-use super::{Assignment, Problem, Recipe, Refusal};
-use crate::model::Judgement;
+use super::mistake::{Behaviour, Model};
+use super::{Assignment, Problem, Recipe, Refusal, Simpler};
 use crate::model::text::quote;
+use crate::model::{Judgement, Picture};
 
 /// A scored case's total stays below this, so that an "infinity" of 999999 is no mistake.
 const SCORED_TOTAL: u64 = 900_000;
@@ -96,5 +101,21 @@ impl Problem for Trip {
 
     fn describe(&self) -> String {
         format!("{}x{} map", self.map.rows(), self.map.cols())
+    }
+
+    fn size(&self) -> usize {
+        self.map.rows() * self.map.cols()
+    }
+
+    fn simpler(&self) -> Simpler {
+        Box::new(shrink::simpler(self).map(|map| Box::new(Trip::new(map)) as _))
+    }
+
+    fn models(&self, seen: Behaviour) -> Vec<Model> {
+        mistakes::models(self, seen)
+    }
+
+    fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture {
+        picture::draw(self, output, window)
     }
 }

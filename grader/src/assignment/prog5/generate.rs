@@ -9,6 +9,8 @@ use super::survey::Survey;
 use crate::assignment::{Recipe, Scope};
 
 const QUERIES: usize = 4;
+/// A small maze is cheap to search, and a fault may show on only one pair of its nodes.
+const QUERIES_WHEN_SMALL: usize = 24;
 
 fn below(limit: usize, random: &mut Random) -> usize {
     random.random_range(0..limit as u32) as usize
@@ -81,7 +83,10 @@ fn passages(
 fn queries(maze: &Maze, algorithm: Algorithm, random: &mut Random) -> Vec<Query> {
     let nodes = maze.points().len();
     let mut any = || Query { start: below(nodes, random), end: below(nodes, random) };
-    let mut queries: Vec<_> = (0..QUERIES).map(|_| any()).collect();
+    let mut queries: Vec<_> =
+        (0..if (5..=16).contains(&nodes) { QUERIES_WHEN_SMALL } else { QUERIES })
+            .map(|_| any())
+            .collect();
     if algorithm != Algorithm::Bfs {
         let tells_them_apart = |&query: &Query| {
             let survey = Survey::new(maze, query);

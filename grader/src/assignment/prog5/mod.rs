@@ -2,6 +2,9 @@
 
 mod generate;
 mod judge;
+mod mistakes;
+mod picture;
+mod shrink;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -12,9 +15,10 @@ use std::sync::OnceLock;
 use pathgrade_bins::internal::random::Random;
 use pathgrade_bins::prog5::{Algorithm, Answer, Maze, solve};
 
-use super::{Assignment, Problem, Recipe, Refusal};
-use crate::model::Judgement;
+use super::mistake::{Behaviour, Model};
+use super::{Assignment, Problem, Recipe, Refusal, Simpler};
 use crate::model::text::count;
+use crate::model::{Judgement, Picture};
 
 pub struct Prog5;
 
@@ -97,5 +101,25 @@ impl Problem for Searches {
 
     fn describe(&self) -> String {
         format!("maze of {}", count(self.maze.points().len(), "node"))
+    }
+
+    fn size(&self) -> usize {
+        self.maze.points().len()
+    }
+
+    fn simpler(&self) -> Simpler {
+        let algorithm = self.algorithm;
+        Box::new(
+            shrink::simpler(&self.maze)
+                .map(move |maze| Box::new(Searches::new(maze, algorithm)) as _),
+        )
+    }
+
+    fn models(&self, seen: Behaviour) -> Vec<Model> {
+        mistakes::models(self, seen)
+    }
+
+    fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture {
+        picture::draw(self, output, window)
     }
 }

@@ -5,6 +5,25 @@ use std::ops::RangeInclusive;
 
 use pathgrade_bins::prog5::{Algorithm, Maze, Query};
 
+pub fn distances<I: Iterator<Item = usize>>(
+    nodes: usize,
+    start: usize,
+    onward: impl Fn(usize) -> I,
+) -> Vec<Option<usize>> {
+    let mut distances = vec![None; nodes];
+    distances[start] = Some(0);
+    let mut frontier = VecDeque::from([(start, 0)]);
+    while let Some((node, distance)) = frontier.pop_front() {
+        for next in onward(node) {
+            if distances[next].is_none() {
+                distances[next] = Some(distance + 1);
+                frontier.push_back((next, distance + 1));
+            }
+        }
+    }
+    distances
+}
+
 pub struct Survey<'a> {
     maze: &'a Maze,
     query: Query,
@@ -14,18 +33,20 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(maze: &'a Maze, query: Query) -> Self {
-        let mut distances = vec![None; maze.points().len()];
-        distances[query.start] = Some(0);
-        let mut frontier = VecDeque::from([(query.start, 0)]);
-        while let Some((node, distance)) = frontier.pop_front() {
-            for next in maze.neighbours(node) {
-                if distances[next].is_none() {
-                    distances[next] = Some(distance + 1);
-                    frontier.push_back((next, distance + 1));
-                }
-            }
-        }
+        let distances = distances(maze.points().len(), query.start, |node| maze.neighbours(node));
         Survey { maze, query, distances }
+    }
+
+    /// The nodes of one shortest path, or none if there is no path.
+    pub fn path(&self) -> Vec<usize> {
+        let step_back = |&node: &usize| {
+            let nearer = self.distances[node]?.checked_sub(1)?;
+            self.maze.neighbours(node).find(|&from| self.distances[from] == Some(nearer))
+        };
+        let mut path: Vec<_> =
+            std::iter::successors(self.length().map(|_| self.query.end), step_back).collect();
+        path.reverse();
+        path
     }
 
     pub fn length(&self) -> Option<usize> {

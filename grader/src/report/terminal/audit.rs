@@ -62,7 +62,12 @@ fn row(example: &Audited, verbose: bool) -> (anstyle::Style, Vec<String>) {
         Finding::Undecided(_) => WAITING,
         Finding::Differs(_) => BAD,
     };
-    (style, vec![example.result.id.clone(), points(example.result.score), caught])
+    let mut cells = vec![example.result.id.clone(), points(example.result.score), caught];
+    if let Some(found) = &example.result.explanation {
+        cells.push(found.about.clone());
+        cells.extend(found.mistake.as_ref().map(|mistake| mistake.name.clone()));
+    }
+    (style, cells)
 }
 
 fn catches(audit: &Audit) -> Vec<Vec<String>> {

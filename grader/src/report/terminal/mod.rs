@@ -2,11 +2,14 @@
 
 mod audit;
 mod class;
+mod explanation;
+pub mod picture;
 mod submission;
 
 use anstyle::{AnsiColor, Style};
 pub use audit::audit;
 pub use class::class;
+pub use explanation::explanation;
 pub use submission::submission;
 use unicode_width::UnicodeWidthStr;
 
@@ -26,6 +29,20 @@ pub struct Screen(String);
 impl Screen {
     pub fn line(&mut self, style: Style, text: impl AsRef<str>) {
         self.0 += &format!("{style}{}{style:#}\n", one_line(text.as_ref()));
+    }
+
+    /// A line of characters that are known to be harmless, each in its own style.
+    fn spans(&mut self, glyphs: impl Iterator<Item = (char, Style)>) {
+        let mut glyphs: Vec<_> = glyphs.collect();
+        glyphs.truncate(
+            glyphs.iter().rposition(|&(glyph, _)| glyph != ' ').map_or(0, |last| last + 1),
+        );
+        for run in glyphs.chunk_by(|a, b| a.1 == b.1) {
+            let (style, text): (_, String) =
+                (run[0].1, run.iter().map(|&(glyph, _)| glyph).collect());
+            self.0 += &format!("{style}{text}{style:#}");
+        }
+        self.0.push('\n');
     }
 
     /// Leaves one blank line, unless at the top.

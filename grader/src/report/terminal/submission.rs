@@ -6,8 +6,12 @@ use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, WAITING};
 use crate::model::text::{count, excerpt, points};
 use crate::model::{CaseResult, PartResult, SubmissionResult, Verdict};
 
-pub fn submission(result: &SubmissionResult, verbose: bool) -> Screen {
+pub fn submission(result: &SubmissionResult, verbose: bool, save: &str) -> Screen {
     let mut screen = Screen::default();
+    if let Some(found) = &result.explanation {
+        super::explanation(&mut screen, found, save);
+        screen.gap();
+    }
     if verbose {
         every_case(&mut screen, result);
     } else {
@@ -78,7 +82,7 @@ fn first_failures(screen: &mut Screen, result: &SubmissionResult) {
         headline(screen, case);
         if shown.is_empty() && case.verdict == Verdict::BuildFailed {
             screen.block(4, &excerpt(&result.build_log, 10));
-        } else if shown.is_empty() {
+        } else if shown.is_empty() && result.explanation.is_none() {
             details(screen, case, 10);
         }
         shown.push(case);

@@ -1,0 +1,189 @@
+//! Runs the submission on one input after another, within a budget.
+//!
+//! The budget is counted in runs, weighted by what they are known to cost, and not in seconds,
+//! so that a seed gives the same result on a busy machine.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use super::Hunt;
+use crate::assignment::mistake::Behaviour;
+use crate::assignment::{Assignment, Problem, Recipe, Scope};
+use crate::grade::{Attempt, Standard};
+use crate::model::{Judgement, Limits, Verdict};
+use crate::run::fair;
+
+/// What a run that reaches its time limit is charged, for each second of that limit.
+const RUNS_PER_SECOND: f64 = 300.0;
+const BYTES_PER_RUN: usize = 4096;
+/// An input up to this long is answered at once, or never.
+const SHORT_INPUT: usize = 4096;
+/// Ends each stage for a program that is slow on every input.
+const CPU_PER_STAGE: Duration = Duration::from_secs(20);
+
+pub struct Sample {
+    pub standard: Rc<Standard>,
+    pub judgement: Judgement,
+    pub output: Bytes,
+    /// Whether it was chosen without regard to any earlier result.
+    pub is_independent: bool,
+}
+
+impl Sample {
+    pub fn fails(&self) -> bool {
+        self.judgement.verdict.is_failure()
+    }
+
+    pub fn behaviour(&self) -> Behaviour<'_> {
+        let has_ended = matches!(self.judgement.verdict, Verdict::Accepted | Verdict::WrongAnswer);
+        Behaviour { output: has_ended.then_some(&self.output), passed: !self.fails() }
+    }
+}
+
+pub struct Prober<'a> {
+    attempt: &'a Attempt<'a>,
+    args: &'a [String],
+    limits: Limits,
+    pub hunt: Hunt,
+    /// What starting this program costs, where a native one costs 1.
+    pub pace: u32,
+    /// Whether short inputs get a short time limit.
+    pub is_hasty: bool,
+    left: u32,
+    cpu: Duration,
+    pub samples: Vec<Rc<Sample>>,
+    by_input: HashMap<Bytes, Rc<Sample>>,
+}
+
+impl<'a> Prober<'a> {
+    pub fn new(
+        attempt: &'a Attempt<'a>,
+        args: &'a [String],
+        limits: Limits,
+        hunt: Hunt,
+    ) -> Result<Self, Judgement> {
+        let pace = attempt.program()?.pace();
+        let (samples, by_input) = Default::default();
+        Ok(Prober {
+            attempt,
+            args,
+            limits,
+            hunt,
+            pace,
+            is_hasty: true,
+            left: 0,
+            cpu: Duration::ZERO,
+            samples,
+            by_input,
+        })
+    }
+
+    pub fn assignment(&self) -> Option<&'static dyn Assignment> {
+        self.attempt.grader.referee.assignment
+    }
+
+    /// Starts a stage, with `share` of the budget.
+    pub fn allow(&mut self, share: f64) {
+        self.left = (f64::from(self.hunt.budget) * share) as u32;
+        self.cpu = Duration::ZERO;
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.left == 0
+            || self.cpu
+                > CPU_PER_STAGE.mul_f64(f64::from(self.hunt.budget) / f64::from(super::BUDGET))
+    }
+
+    /// `None` for an input that is outside the hunt's scope.
+    pub fn admit(&self, problem: Box<dyn Problem>) -> Option<Rc<Standard>> {
+        let is_allowed = self.hunt.scope == Scope::Advisory || problem.objection().is_none();
+        is_allowed.then(|| Rc::new(Standard::of(problem, self.args)))
+    }
+
+    /// The `number`th random input of a size.
+    pub fn random(&self, size: u32, number: u32) -> Option<Rc<Standard>> {
+        let assignment = self.assignment()?;
+        let styles = assignment.styles();
+        // Every other input varies everything, and the rest take the styles in turn.
+        let style = if number.is_multiple_of(2) {
+            styles[styles.len() - 1]
+        } else {
+            styles[number as usize / 2 % styles.len()]
+        };
+        let recipe = Recipe {
+            size,
+            style: style.to_owned(),
+            args: self.args.to_vec(),
+            scope: self.hunt.scope,
+        };
+        let seed = self
+            .hunt
+            .seed
+            .wrapping_mul(1 << 40)
+            .wrapping_add(u64::from(size) << 24 | u64::from(number));
+        self.admit(assignment.follow(&recipe, seed ^ self.hunt.seed >> 24).ok()?)
+    }
+
+    /// The suite's cases that students may see, the shortest first.
+    pub fn visible_cases(&self) -> impl Iterator<Item = Rc<Standard>> + use<'a> {
+        let (grader, scope) = (self.attempt.grader, self.hunt.scope);
+        let cases = grader.suite.cases().filter(|(part, case)| {
+            !part.hidden && (!part.advisory || scope == Scope::Advisory) && case.args == self.args
+        });
+        let mut cases: Vec<_> = cases.map(|(_, case)| case).collect();
+        cases.sort_by_key(|case| case.input.len());
+        cases.into_iter().filter_map(|case| grader.referee.standard(case).ok().map(Rc::new))
+    }
+
+    pub fn has_tried(&self, standard: &Standard) -> bool {
+        self.by_input.contains_key(&standard.input)
+    }
+
+    /// Runs an input, unless it has been run already.
+    pub fn probe(
+        &mut self,
+        standard: Rc<Standard>,
+        is_independent: bool,
+    ) -> Result<Rc<Sample>, Judgement> {
+        if let Some(known) = self.by_input.get(&standard.input) {
+            return Ok(known.clone());
+        }
+        let is_short = self.is_hasty && standard.input.len() <= SHORT_INPUT;
+        let limits = if is_short { fair::shortened(self.limits) } else { self.limits };
+        let sample = Rc::new(Sample { is_independent, ..self.run(standard, limits)? });
+        let cost = match sample.judgement.verdict {
+            Verdict::TimeLimit => (limits.time.as_secs_f64() * RUNS_PER_SECOND) as u32,
+            Verdict::MemoryLimit | Verdict::OutputLimit => RUNS_PER_SECOND as u32 / 2,
+            _ => (sample.standard.input.len() / BYTES_PER_RUN) as u32,
+        };
+        self.left = self.left.saturating_sub(self.pace + cost);
+        self.by_input.insert(sample.standard.input.clone(), sample.clone());
+        self.samples.push(sample.clone());
+        Ok(sample)
+    }
+
+    /// The same input under the suite's own limits, if it fails there too.
+    pub fn confirm(&mut self, sample: &Sample) -> Result<Option<Sample>, Judgement> {
+        Ok(Some(self.run(sample.standard.clone(), self.limits)?).filter(Sample::fails))
+    }
+
+    /// Drops what the short limit made of a program that has proved to be merely slow.
+    pub fn forget_timeouts(&mut self) {
+        self.samples.retain(|sample| sample.judgement.verdict != Verdict::TimeLimit);
+        self.by_input.retain(|_, sample| sample.judgement.verdict != Verdict::TimeLimit);
+    }
+
+    fn run(&mut self, standard: Rc<Standard>, limits: Limits) -> Result<Sample, Judgement> {
+        const KEPT: usize = 256 << 10;
+        let outcome = self.attempt.try_input(&standard, limits)?;
+        let mut output = Bytes::new();
+        if let Some((_, run)) = outcome.trial {
+            self.cpu += run.cpu;
+            output = Bytes::copy_from_slice(&run.stdout[..run.stdout.len().min(KEPT)]);
+        }
+        Ok(Sample { standard, judgement: outcome.judgement, output, is_independent: false })
+    }
+}

@@ -1,0 +1,87 @@
+//! Finds a failing input, and makes it as small as it will go.
+
+use std::rc::Rc;
+
+use super::probe::{Prober, Sample};
+use crate::model::{Judgement, Verdict};
+
+/// Each size of random input, with its share of the budget in thousandths.
+const SCHEDULE: [(u32, u32); 8] =
+    [(1, 10), (2, 120), (3, 270), (4, 370), (6, 120), (10, 70), (20, 20), (50, 4)];
+
+/// Simpler inputs that may be passed over in a row, as not valid or not new, before giving up.
+const PATIENCE: usize = 3000;
+
+pub fn smallest(prober: &mut Prober) -> Result<Option<Sample>, Judgement> {
+    let Some(first) = first_failure(prober)? else { return Ok(None) };
+    let shrunk = shrink(prober, first.clone())?;
+    for candidate in [Some(&shrunk), Some(&first).filter(|first| !Rc::ptr_eq(first, &shrunk))]
+        .into_iter()
+        .flatten()
+    {
+        if let Some(confirmed) = prober.confirm(candidate)? {
+            return Ok(Some(confirmed));
+        }
+    }
+    if prober.is_hasty && first.judgement.verdict == Verdict::TimeLimit {
+        prober.is_hasty = false;
+        prober.forget_timeouts();
+        return smallest(prober);
+    }
+    // A failure that comes and goes is still a failure, and the user is told that it does.
+    let judgement = shrunk
+        .judgement
+        .clone()
+        .noting("it does not fail on every run, so look for uninitialised memory");
+    Ok(Some(Sample {
+        judgement,
+        standard: shrunk.standard.clone(),
+        output: shrunk.output.clone(),
+        is_independent: false,
+    }))
+}
+
+fn first_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, Judgement> {
+    prober.allow(1.1);
+    for (size, share) in SCHEDULE {
+        for number in 0..(prober.hunt.budget / prober.pace * share).div_ceil(1000) {
+            let Some(standard) = prober.random(size, number).filter(|_| !prober.is_spent()) else {
+                continue;
+            };
+            let sample = prober.probe(standard, true)?;
+            if sample.fails() {
+                return Ok(Some(sample));
+            }
+        }
+    }
+    for standard in prober.visible_cases() {
+        let sample = prober.probe(standard, false)?;
+        if sample.fails() {
+            return Ok(Some(sample));
+        }
+    }
+    Ok(None)
+}
+
+fn shrink(prober: &mut Prober, mut smallest: Rc<Sample>) -> Result<Rc<Sample>, Judgement> {
+    prober.allow(2.0);
+    'restart: while let Some(problem) = &smallest.clone().standard.problem {
+        for simpler in problem.simpler().take(PATIENCE) {
+            if prober.is_spent() {
+                break;
+            }
+            let Some(standard) =
+                prober.admit(simpler).filter(|standard| !prober.has_tried(standard))
+            else {
+                continue;
+            };
+            let sample = prober.probe(standard, false)?;
+            if sample.fails() {
+                smallest = sample;
+                continue 'restart;
+            }
+        }
+        break;
+    }
+    Ok(smallest)
+}
