@@ -1,7 +1,7 @@
 //! Our own files, written so that no crash or full disk leaves half of one.
 
-use std::fs::{self, Permissions};
-use std::io::Write;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -15,7 +15,15 @@ pub const UNFINISHED: &str = ".unfinished-";
 
 /// Replaces the file in one step, making its folder if need be. An equal file is left alone.
 pub fn write_whole(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    let bytes = bytes.as_ref();
+    replace(path, bytes.as_ref(), File::sync_data)
+}
+
+/// [`write_whole`] without the wait for the disk, for a file that the next run checks and remakes.
+pub fn write_derived(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, bytes.as_ref(), |_| Ok(()))
+}
+
+fn replace(path: &Path, bytes: &[u8], settle: fn(&File) -> io::Result<()>) -> Result<()> {
     if fs::read(path).is_ok_and(|old| old == bytes) {
         return Ok(());
     }
@@ -27,7 +35,7 @@ pub fn write_whole(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
             .permissions(Permissions::from_mode(0o666))
             .tempfile_in(folder)?;
         file.write_all(bytes)?;
-        file.as_file().sync_data()?;
+        settle(file.as_file())?;
         file.persist(path)?;
         Ok(())
     };

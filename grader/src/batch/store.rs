@@ -78,7 +78,7 @@ impl Store {
     }
 
     fn remove_unfinished(&self) {
-        for folder in ["", RECORDS, SOURCES, report::FEEDBACK] {
+        for folder in ["", RECORDS, SOURCES, report::FEEDBACK, report::CODE] {
             for entry in fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten() {
                 if entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes()) {
                     let _ =
@@ -123,6 +123,7 @@ impl Store {
         if place.exists() && !is_new {
             return Ok(());
         }
+        report::write_code_page(&self.root, id, files)?;
         let write = || -> Result<()> {
             fs::create_dir_all(self.root.join(SOURCES))?;
             let aside =

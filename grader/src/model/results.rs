@@ -164,6 +164,10 @@ impl CaseResult {
 }
 
 impl SubmissionResult {
+    pub(crate) fn display_name(&self) -> String {
+        self.id.clone()
+    }
+
     pub(crate) fn cases_of<'a>(
         &'a self,
         part: &'a PartResult,

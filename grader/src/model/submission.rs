@@ -61,3 +61,8 @@ pub fn is_runnable(bytes: &[u8]) -> bool {
     const STARTS: [&[u8]; 4] = [b"\x7fELF", b"#!", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
     STARTS.iter().any(|start| bytes.starts_with(start))
 }
+
+pub fn is_write_up(path: &str) -> bool {
+    let is_document = ["md", "pdf", "docx", "odt"].contains(&extension(path).as_str());
+    is_document || file_name(path).to_lowercase().starts_with("readme")
+}

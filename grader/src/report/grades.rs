@@ -15,13 +15,7 @@ pub fn table(results: &Results) -> Vec<u8> {
     let rows = results.submissions.iter().map(|result| {
         let mut row = vec![csv::inert(&result.id)];
         row.extend([result.score, result.pending, result.max_score].map(points));
-        // A blank tells a part that nobody has marked from one that earned nothing.
-        let is_blank =
-            |part: &PartResult| part.skipped || (part.pending > 0.0 && part.score == 0.0);
-        row.extend(
-            scored(result)
-                .map(|part| if is_blank(part) { String::new() } else { points(part.score) }),
-        );
+        row.extend(scored(result).map(|part| super::rubric::earned(part).unwrap_or_default()));
         row.push(points(result.deductions.iter().map(|deduction| deduction.points).sum()));
         row.push(csv::inert(&[&result.flags[..], &result.notes].concat().join("; ")));
         row.push(csv::inert(&result.comment.replace('\n', " ")));

@@ -3,8 +3,9 @@
 use anstyle::Style;
 
 use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, WAITING};
-use crate::model::text::{count, excerpt, points};
-use crate::model::{CaseResult, PartResult, SubmissionResult, Verdict};
+use crate::model::text::{excerpt, points};
+use crate::model::{CaseResult, SubmissionResult, Verdict};
+use crate::report::rubric::{self, Tone};
 
 pub fn submission(result: &SubmissionResult, verbose: bool, save: &str) -> Screen {
     let mut screen = Screen::default();
@@ -18,7 +19,7 @@ pub fn submission(result: &SubmissionResult, verbose: bool, save: &str) -> Scree
         first_failures(&mut screen, result);
     }
     screen.gap();
-    screen.table(result.parts.iter().map(|part| rubric_line(result, part)));
+    screen.table(rubric::lines(result).into_iter().map(rubric_row));
     screen.gap();
     for note in result.flags.iter().chain(&result.notes) {
         screen.line(QUIET, format!("note: {note}"));
@@ -89,28 +90,12 @@ fn first_failures(screen: &mut Screen, result: &SubmissionResult) {
     }
 }
 
-fn rubric_line(result: &SubmissionResult, part: &PartResult) -> (Style, Vec<String>) {
-    let cases = result.cases_of(part).count();
-    let failed = result.cases_of(part).filter(|case| case.verdict.is_failure()).count();
-    let (style, state) = match () {
-        () if part.skipped => (QUIET, "skipped: it needs the sources".to_owned()),
-        () if failed > 0 => (
-            if part.advisory { WAITING } else { BAD },
-            format!("{failed} of {} failed", count(cases, "case")),
-        ),
-        () if part.manual => (QUIET, "marked by hand".to_owned()),
-        () if result.cases_of(part).any(|case| case.reason.is_some()) => {
-            (WAITING, "pending".to_owned())
-        }
-        () => (GOOD, format!("{} passed", count(cases, "case"))),
+fn rubric_row(line: rubric::Line) -> (Style, Vec<String>) {
+    let style = match line.tone {
+        Tone::Good => GOOD,
+        Tone::Bad => BAD,
+        Tone::Wait => WAITING,
+        Tone::Quiet => QUIET,
     };
-    let is_open = part.skipped || (part.pending > 0.0 && part.score == 0.0);
-    let score = if is_open { "-".to_owned() } else { points(part.score) };
-    let bonus = if part.bonus { " bonus" } else { "" };
-    let score = if part.advisory {
-        "no points".to_owned()
-    } else {
-        format!("{score:>5} / {}{bonus}", points(part.max_score))
-    };
-    (style, vec![part.name.clone(), score, state])
+    (style, vec![line.name, line.score, line.state])
 }
