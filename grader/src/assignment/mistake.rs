@@ -1,5 +1,8 @@
 //! Models of common mistakes, and how one run of a program bears on each.
 
+use super::Problem;
+use crate::model::Verdict;
+
 /// One way of making a mistake. Several models may share a [`Mistake`].
 #[derive(Clone, Copy, Debug)]
 pub struct Model {
@@ -57,15 +60,32 @@ pub enum Fit {
 /// What a program did on one input.
 #[derive(Clone, Copy)]
 pub struct Behaviour<'a> {
-    /// `None` if it crashed or broke a limit.
-    pub output: Option<&'a [u8]>,
-    pub passed: bool,
+    pub printed: &'a [u8],
+    pub verdict: Verdict,
 }
 
-impl Behaviour<'_> {
+impl<'a> Behaviour<'a> {
+    pub fn passed(&self) -> bool {
+        !self.verdict.is_failure()
+    }
+
+    /// `None` if it crashed or broke a limit.
+    pub fn output(&self) -> Option<&'a [u8]> {
+        matches!(self.verdict, Verdict::Accepted | Verdict::WrongAnswer).then_some(self.printed)
+    }
+
+    /// For a model under which only inputs that meet a condition fail. A `weak` input meets other
+    /// conditions too, and so is no evidence for this one.
+    pub fn only_when(&self, is_met: bool, is_weak: bool) -> Fit {
+        match self.if_failed(is_met) {
+            Fit::Predicts if is_weak => Fit::Expects,
+            fit => fit,
+        }
+    }
+
     /// For a model that says what is printed, given whether that was.
     pub fn fit(&self, is_as_predicted: bool) -> Fit {
-        match (is_as_predicted, self.passed) {
+        match (is_as_predicted, self.passed()) {
             (true, false) => Fit::Predicts,
             (true, true) => Fit::Silent,
             (false, _) => Fit::Contradicts,
@@ -74,17 +94,29 @@ impl Behaviour<'_> {
 
     /// For a model under which this input cannot be answered.
     pub fn must_fail(&self) -> Fit {
-        if self.passed { Fit::Contradicts } else { Fit::Expects }
+        if self.passed() { Fit::Contradicts } else { Fit::Expects }
     }
 
     /// For a model that speaks only of failures, given whether this one is of its kind.
     pub fn if_failed(&self, is_of_the_kind: bool) -> Fit {
-        if self.passed { Fit::Silent } else { self.fit(is_of_the_kind) }
+        if self.passed() { Fit::Silent } else { self.fit(is_of_the_kind) }
+    }
+
+    /// The models that fit any assignment.
+    pub fn common(&self, problem: &dyn Problem) -> [Model; 3] {
+        let is_right = |output: &[u8]| !problem.judge(output, None).verdict.is_failure();
+        [
+            self.extra_output(is_right),
+            LATE_CRASH
+                .fits(self.if_failed(self.verdict == Verdict::Crashed && is_right(self.printed))),
+            SILENT
+                .fits(self.fit(self.output().is_some_and(|output| output.trim_ascii().is_empty()))),
+        ]
     }
 
     /// Whether the output is right once words, or a line at either end, are taken out.
-    pub fn extra_output(&self, is_right: impl Fn(&[u8]) -> bool) -> Model {
-        let text = crate::model::text::decode(self.output.unwrap_or_default());
+    fn extra_output(&self, is_right: impl Fn(&[u8]) -> bool) -> Model {
+        let text = crate::model::text::decode(self.output().unwrap_or_default());
         let lines: Vec<_> = text.lines().collect();
         let is_numeric =
             |line: &&str| line.split_whitespace().all(|word| word.parse::<i128>().is_ok());
@@ -101,4 +133,12 @@ impl Behaviour<'_> {
 static EXTRA_OUTPUT: Mistake = Mistake::exact(
     "extra-output",
     "Your answer is right, but other text is printed with it. Send prompts, labels and debugging lines to stderr.",
+);
+static LATE_CRASH: Mistake = Mistake::symptom(
+    "crash-after-answer",
+    "Your answer is right, and then the program crashes. Look at what it frees, and whether it frees anything twice.",
+);
+static SILENT: Mistake = Mistake::symptom(
+    "prints-nothing",
+    "Your program ends without printing anything on stdout, whatever the input.",
 );

@@ -100,7 +100,7 @@ fn describe(suite: &Suite, found: &Sample) -> Explanation {
         message: found.judgement.message.clone(),
         output: excerpt(&decode(&found.output), 20),
         expected: excerpt(&decode(&standard.golden), 20),
-        needs_size: problem.is_some_and(|problem| problem.size() > LARGE),
+        needs_size: found.size() > LARGE,
         mistake: None,
         picture: problem.map(|problem| problem.picture(Some(&found.output), WINDOW)),
     }

@@ -21,6 +21,7 @@ const RUNS_PER_SECOND: f64 = 300.0;
 const BYTES_PER_RUN: usize = 4096;
 /// An input up to this long is answered at once, or never.
 const SHORT_INPUT: usize = 4096;
+const AT_ONCE: Duration = Duration::from_millis(200);
 /// Ends each stage for a program that is slow on every input.
 const CPU_PER_STAGE: Duration = Duration::from_secs(20);
 
@@ -37,9 +38,12 @@ impl Sample {
         self.judgement.verdict.is_failure()
     }
 
+    pub fn size(&self) -> usize {
+        self.standard.problem.as_ref().map_or(0, |problem| problem.size())
+    }
+
     pub fn behaviour(&self) -> Behaviour<'_> {
-        let has_ended = matches!(self.judgement.verdict, Verdict::Accepted | Verdict::WrongAnswer);
-        Behaviour { output: has_ended.then_some(&self.output), passed: !self.fails() }
+        Behaviour { printed: &self.output, verdict: self.judgement.verdict }
     }
 }
 
@@ -152,7 +156,11 @@ impl<'a> Prober<'a> {
             return Ok(known.clone());
         }
         let is_short = self.is_hasty && standard.input.len() <= SHORT_INPUT;
-        let limits = if is_short { fair::shortened(self.limits) } else { self.limits };
+        let limits = match (is_short, self.pace) {
+            (true, 1) => self.limits.with_time(self.limits.time.min(AT_ONCE)),
+            (true, _) => fair::shortened(self.limits),
+            (false, _) => self.limits,
+        };
         let sample = Rc::new(Sample { is_independent, ..self.run(standard, limits)? });
         let cost = match sample.judgement.verdict {
             Verdict::TimeLimit => (limits.time.as_secs_f64() * RUNS_PER_SECOND) as u32,

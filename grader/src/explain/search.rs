@@ -5,16 +5,28 @@ use std::rc::Rc;
 use super::probe::{Prober, Sample};
 use crate::model::{Judgement, Verdict};
 
-/// Each size of random input, with its share of the budget in thousandths.
-const SCHEDULE: [(u32, u32); 8] =
-    [(1, 10), (2, 120), (3, 270), (4, 370), (6, 120), (10, 70), (20, 20), (50, 4)];
+/// Each size of random input, with its share of the budget in thousandths. Larger inputs are left
+/// to the suite, whose cases are known to give a slow program room.
+const SCHEDULE: [(u32, u32); 7] =
+    [(1, 10), (2, 120), (3, 270), (4, 370), (6, 120), (10, 70), (20, 20)];
 
 /// Simpler inputs that may be passed over in a row, as not valid or not new, before giving up.
 const PATIENCE: usize = 3000;
 
+const TINY: usize = 12;
+const FRESH_STARTS: usize = 2;
+
 pub fn smallest(prober: &mut Prober) -> Result<Option<Sample>, Judgement> {
     let Some(first) = first_failure(prober)? else { return Ok(None) };
-    let shrunk = shrink(prober, first.clone())?;
+    let mut shrunk = shrink(prober, first.clone())?;
+    // Shrinking can end in a dead end that another failure would not lead to.
+    for _ in 0..FRESH_STARTS {
+        if (TINY + 1..=super::LARGE).contains(&shrunk.size())
+            && let Some(other) = first_failure(prober)?
+        {
+            shrunk = std::cmp::min_by_key(shrunk, shrink(prober, other)?, |sample| sample.size());
+        }
+    }
     for candidate in [Some(&shrunk), Some(&first).filter(|first| !Rc::ptr_eq(first, &shrunk))]
         .into_iter()
         .flatten()
@@ -45,7 +57,10 @@ fn first_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, Judgement> {
     prober.allow(1.1);
     for (size, share) in SCHEDULE {
         for number in 0..(prober.hunt.budget / prober.pace * share).div_ceil(1000) {
-            let Some(standard) = prober.random(size, number).filter(|_| !prober.is_spent()) else {
+            let Some(standard) = prober
+                .random(size, number)
+                .filter(|it| !prober.is_spent() && !prober.has_tried(it))
+            else {
                 continue;
             };
             let sample = prober.probe(standard, true)?;

@@ -1,12 +1,13 @@
 //! The mistakes that students make in `dijkstras`, each with what it would print.
 
+use std::sync::LazyLock;
+
 use pathgrade_bins::dijkstras::Tile;
 use pathgrade_bins::internal::dijkstras::handout_tiles;
 
 use super::Trip;
 use super::judge::{Claim, Place, cell, place};
 use super::variant::{Rules, SIDES};
-use crate::assignment::Problem;
 use crate::assignment::mistake::{Behaviour, Fit, Mistake, Model};
 
 static ENTERED: Mistake = Mistake::exact(
@@ -92,6 +93,47 @@ static SHAPE: Mistake = Mistake::condition(
     "You pass square maps and fail others. Look for a place where rows and columns are mixed up.",
 );
 
+static THIN: Mistake = Mistake::condition(
+    "single-row-or-column",
+    "You fail only on maps of one row or one column, which are valid.",
+);
+static BOTTOM_ROW: Mistake = Mistake::condition(
+    "start-on-bottom-row",
+    "You fail only when the start is on the bottom row. Look at how you find its neighbours.",
+);
+static LONG_NAMES: Mistake = Mistake::condition(
+    "one-letter-names",
+    "You fail only when a tile's name is longer than one letter.",
+);
+static FREE_TILES: Mistake = Mistake::condition(
+    "zero-cost-tiles",
+    "You fail only when a tile costs 0. Look for a place where 0 means \"no edge\" or \"not reached\".",
+);
+static LETTER_CASE: Mistake = Mistake::exact(
+    "letter-case-ignored",
+    "You take two tiles whose names differ only in case, such as g and G, for one.",
+);
+static TABLE_ORDER: Mistake = Mistake::exact(
+    "table-order-assumed",
+    "You expect the tiles in the handout's order. Look each one up by its name.",
+);
+static EXTRA_CELL: Mistake = Mistake::exact(
+    "extra-cell-before-start",
+    "You print one more cell before the start. Look at where your walk back along the path stops.",
+);
+static FLOAT: Mistake = Mistake::exact(
+    "float-totals",
+    "Large totals come out slightly rounded. Keep them in an integer type.",
+);
+static STALE: Mistake = Mistake::symptom(
+    "path-does-not-match-cost",
+    "Your cost is right, but your path is a dearer one. When a cell's total falls, look at what happens to its predecessor.",
+);
+static DEARER: Mistake = Mistake::symptom(
+    "not-cheapest",
+    "Your paths are valid and add up, but cheaper ones exist. Look at which cell you take next, and at what you do on finding a cheaper way to a cell.",
+);
+
 const INFINITIES: [i128; 18] = [
     99,
     100,
@@ -114,20 +156,26 @@ const INFINITIES: [i128; 18] = [
 ];
 
 pub fn models(trip: &Trip, seen: Behaviour) -> Vec<Model> {
-    let claim = seen.output.and_then(Claim::read);
+    let claim = seen.output().and_then(Claim::read);
     let trial = Trial { trip, seen, claim: claim.as_ref(), right: Rules::right(&trip.map) };
     let mut models = [trial.searches(), trial.printing(), trial.numbers()].concat();
-    models.push(seen.extra_output(|output| !trip.judge(output, None).verdict.is_failure()));
-    let (rows, cols, is_there) =
-        (trip.map.rows(), trip.map.cols(), trip.map.start() == trip.map.end());
-    let unless =
-        |is_weak: bool, fit| if is_weak && fit == Fit::Predicts { Fit::Expects } else { fit };
-    models.push(SHAPE.fits(unless(rows.min(cols) == 1, seen.if_failed(rows != cols))));
+    models.extend(seen.common(trip));
+    let (map, start) = (&trip.map, trip.map.start());
+    let (rows, cols, is_there) = (map.rows(), map.cols(), start == map.end());
+    let (is_thin, is_low) = (rows.min(cols) == 1, start.row + 1 == rows);
+    let has = |is_odd: fn(&Tile) -> bool| map.tiles().iter().any(is_odd);
+    models.extend([
+        SHAPE.fits(seen.only_when(rows != cols, is_thin)),
+        THIN.fits(seen.only_when(is_thin, is_there)),
+        BOTTOM_ROW.fits(seen.only_when(is_low, is_thin || is_there)),
+        LONG_NAMES.fits(seen.only_when(has(|tile| tile.name.len() > 1), false)),
+        FREE_TILES.fits(seen.only_when(has(|tile| tile.cost == 0), false)),
+    ]);
     // Many programs treat a start that is the end as a special case, rightly or not.
     for model in models.iter_mut().filter(|model| is_there && model.fit == Fit::Contradicts) {
         model.fit = Fit::Silent;
     }
-    models.push(SAME_ENDS.fits(unless(rows * cols == 1, seen.if_failed(is_there))));
+    models.push(SAME_ENDS.fits(seen.only_when(is_there, rows * cols == 1)));
     models
 }
 
@@ -142,7 +190,25 @@ impl Trial<'_> {
     fn under(&self, change: impl FnOnce(&mut Rules)) -> Fit {
         let mut rules = self.right.clone();
         change(&mut rules);
+        // An endpoint off the map may land anywhere in memory, even on the right cell.
+        if self.seen.passed()
+            && [rules.start, rules.end].iter().any(|&end| cell(rules.map, end).is_none())
+        {
+            return Fit::Silent;
+        }
         rules.allow(self.claim).map_or(self.seen.must_fail(), |allowed| self.seen.fit(allowed))
+    }
+
+    /// For a model that gives tiles other costs. `price` is `None` for a tile that it cannot speak for.
+    fn priced(&self, price: impl Fn(&Tile) -> Option<u64>) -> Fit {
+        let tiles = self.trip.map.tiles();
+        let prices = tiles.iter().map(|tile| price(tile).unwrap_or(tile.cost)).collect();
+        match self.under(|rules| rules.prices = prices) {
+            Fit::Contradicts if tiles.iter().any(|tile| price(tile).is_none()) => {
+                if self.seen.passed() { Fit::Silent } else { Fit::Expects }
+            }
+            fit => fit,
+        }
     }
 
     fn holds(&self, test: impl FnOnce(&Claim) -> bool) -> Fit {
@@ -180,7 +246,7 @@ impl Trial<'_> {
             DIAGONAL
                 .fits(self.under(|rules| rules.moves.extend([(-1, -1), (-1, 1), (1, -1), (1, 1)]))),
             WRAPS.fits(self.under(|rules| rules.wraps = true)),
-            IGNORES_COSTS.fits(self.holds(|claim| self.is_blind(claim))),
+            IGNORES_COSTS.fits(self.blindness()),
             FIRST_SIGHT.fits(self.holds(|claim| self.stops_early(claim))),
         ];
         models.extend(SIDES.map(|side| {
@@ -200,14 +266,23 @@ impl Trial<'_> {
         models
     }
 
-    /// On open ground, a search that counts only steps goes straight and turns once.
-    fn is_blind(&self, claim: &Claim) -> bool {
-        let Some(cost) = self.valid_cost(claim) else { return false };
-        let turns = claim
-            .path
-            .windows(3)
-            .filter(|three| three[0].0 != three[2].0 && three[0].1 != three[2].1);
-        turns.count() <= 1 && [cost, claim.path.len() as i128 - 1].contains(&claim.cost)
+    /// The path has the fewest steps. Only a corner that it could have turned more cheaply tells
+    /// that from a search that minds the costs but never steps away from the end.
+    fn blindness(&self) -> Fit {
+        let (map, Rules { start, end, .. }) = (&self.trip.map, &self.right);
+        let steps = (start.0 - end.0).abs() + (start.1 - end.1).abs();
+        let fit = self.holds(|claim| {
+            let adds_up = |cost| [cost, steps].contains(&claim.cost);
+            claim.path.len() as i128 == steps + 1 && self.valid_cost(claim).is_some_and(adds_up)
+        });
+        let cost = |place| cell(map, place).map(|cell| map.cost(cell));
+        let is_careless = |at: &[Place]| {
+            cost((at[0].0 + at[2].0 - at[1].0, at[0].1 + at[2].1 - at[1].1)) < cost(at[1])
+        };
+        match (fit, self.claim) {
+            (Fit::Predicts, Some(claim)) if !claim.path.windows(3).any(is_careless) => Fit::Expects,
+            _ => fit,
+        }
     }
 
     /// The path goes by a best way to the end's nearest neighbour.
@@ -241,6 +316,24 @@ impl Trial<'_> {
                 claim.cost = claim.cost.saturating_sub(map.cost(map.end()).into())
             })),
             SORTED.fits(self.holds(is_sorted)),
+            EXTRA_CELL.fits(
+                match self
+                    .right_after(|claim| claim.path = claim.path.iter().skip(1).copied().collect())
+                {
+                    _ if self.seen.passed() || start == end => Fit::Silent,
+                    // A walk back that ends at cell 0 is cut short when the path leads through it.
+                    Fit::Contradicts
+                        if self.claim.is_some_and(|claim| {
+                            claim.cost == least && claim.path.first() == Some(&(0, 0))
+                        }) =>
+                    {
+                        Fit::Expects
+                    }
+                    fit => fit,
+                },
+            ),
+            STALE.fits(self.holds(|claim| claim.cost == least && self.valid_cost(claim).is_some())),
+            DEARER.fits(self.holds(|claim| self.valid_cost(claim) == Some(claim.cost))),
             REVERSED.fits(self.right_after(|claim| claim.path.reverse())),
             OMITS.fits(self.right_after(|claim| claim.path.insert(0, start))),
             OMITS.fits(self.right_after(|claim| claim.path.push(end))),
@@ -256,29 +349,42 @@ impl Trial<'_> {
     fn numbers(&self) -> Vec<Model> {
         let (map, least) = (&self.trip.map, self.trip.best().cost as i128);
         let first_digit = |tile: &Tile| tile.cost / 10u64.pow(tile.cost.max(1).ilog10());
-        let baked_in = match self
-            .under(|rules| rules.price = |tile| handout_cost(tile).unwrap_or(tile.cost))
-        {
-            // What it makes of a letter that the handout lacks is anyone's guess.
-            Fit::Contradicts if map.tiles().iter().any(|tile| handout_cost(tile).is_none()) => {
-                if self.seen.passed {
-                    Fit::Silent
-                } else {
-                    Fit::Expects
-                }
-            }
-            fit => fit,
-        };
         let mut models = vec![
-            ONE_DIGIT.fits(self.under(|rules| rules.price = first_digit)),
-            ONE_DIGIT.fits(self.under(|rules| rules.price = |tile| tile.cost % 10)),
-            BAKED_IN.fits(baked_in),
+            ONE_DIGIT.fits(self.priced(|tile| Some(first_digit(tile)))),
+            ONE_DIGIT.fits(self.priced(|tile| Some(tile.cost % 10))),
+            BAKED_IN.fits(self.priced(|tile| Some(HANDOUT[handout_place(tile)?].cost))),
+            LETTER_CASE.fits(self.priced(|tile| {
+                map.tiles()
+                    .iter()
+                    .find(|other| other.name.eq_ignore_ascii_case(&tile.name))
+                    .map(|other| other.cost)
+            })),
+            LETTER_CASE.fits(self.priced(|tile| {
+                map.tiles()
+                    .iter()
+                    .rfind(|other| other.name.eq_ignore_ascii_case(&tile.name))
+                    .map(|other| other.cost)
+            })),
+            TABLE_ORDER.fits(self.priced(|tile| {
+                Some(
+                    map.tiles()
+                        .get(handout_place(tile)?)
+                        .filter(|_| map.tiles().len() == HANDOUT.len())?
+                        .cost,
+                )
+            })),
+            FLOAT.fits(self.seen.if_failed(
+                least > 1 << 24
+                    && self.claim.is_some_and(|claim| {
+                        claim.cost.abs_diff(least) <= least.unsigned_abs() >> 18
+                    }),
+            )),
         ];
         models.extend(INFINITIES.map(|infinity| {
             INFINITY.fits(match self.claim {
                 _ if least < infinity => self.seen.if_failed(false),
                 Some(claim) if least > infinity => self.seen.fit(claim.cost == infinity),
-                _ if least == infinity && self.seen.passed => Fit::Silent,
+                _ if least == infinity && self.seen.passed() => Fit::Silent,
                 _ => self.seen.must_fail(),
             })
         }));
@@ -286,7 +392,7 @@ impl Trial<'_> {
         models.extend([1 << 8, 1 << 16, 1 << 32].map(|range: i128| {
             let gap = self.claim.and_then(|claim| self.valid_cost(claim)?.checked_sub(claim.cost));
             NARROW.fits(match gap {
-                _ if self.seen.passed => Fit::Silent,
+                _ if self.seen.passed() => Fit::Silent,
                 _ if 2 * (least + 2 * dearest) < range => Fit::Contradicts,
                 // An overflow can also lose the path, or mislead the search and spare the total.
                 None | Some(0) => Fit::Expects,
@@ -297,7 +403,8 @@ impl Trial<'_> {
     }
 }
 
-fn handout_cost(tile: &Tile) -> Option<u64> {
-    static HANDOUT: std::sync::LazyLock<Vec<Tile>> = std::sync::LazyLock::new(handout_tiles);
-    HANDOUT.iter().find(|known| known.name == tile.name).map(|known| known.cost)
+static HANDOUT: LazyLock<Vec<Tile>> = LazyLock::new(handout_tiles);
+
+fn handout_place(tile: &Tile) -> Option<usize> {
+    HANDOUT.iter().position(|known| known.name == tile.name)
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use pathgrade_bins::dijkstras::{Map, Tile};
+use pathgrade_bins::dijkstras::Map;
 
 use super::judge::{Claim, Place, cell, place};
 
@@ -18,7 +18,8 @@ pub struct Rules<'a> {
     /// Whether the end of one row adjoins the start of the next.
     pub wraps: bool,
     pub may_step: fn(Place, Place) -> bool,
-    pub price: fn(&Tile) -> u64,
+    /// Each tile's cost.
+    pub prices: Vec<u64>,
     pub charges_entry: bool,
 }
 
@@ -31,7 +32,7 @@ impl<'a> Rules<'a> {
             moves: SIDES.to_vec(),
             wraps: false,
             may_step: |_, _| true,
-            price: |tile| tile.cost,
+            prices: map.tiles().iter().map(|tile| tile.cost).collect(),
             charges_entry: false,
         }
     }
@@ -44,9 +45,8 @@ impl<'a> Rules<'a> {
                 to = (to.0 + to.1.div_euclid(cols), to.1.rem_euclid(cols));
             }
             let ends = [cell(self.map, from)?, cell(self.map, to)?];
-            let tile =
-                &self.map.tiles()[self.map.tile_index(ends[usize::from(self.charges_entry)])];
-            (self.may_step)(from, to).then(|| (to, (self.price)(tile).into()))
+            let tile = self.map.tile_index(ends[usize::from(self.charges_entry)]);
+            (self.may_step)(from, to).then(|| (to, self.prices[tile].into()))
         })
     }
 

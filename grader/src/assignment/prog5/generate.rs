@@ -82,11 +82,19 @@ fn passages(
 
 fn queries(maze: &Maze, algorithm: Algorithm, random: &mut Random) -> Vec<Query> {
     let nodes = maze.points().len();
+    let keeps_ends_apart = random.random();
     let mut any = || Query { start: below(nodes, random), end: below(nodes, random) };
     let mut queries: Vec<_> =
         (0..if (5..=16).contains(&nodes) { QUERIES_WHEN_SMALL } else { QUERIES })
             .map(|_| any())
             .collect();
+    if keeps_ends_apart {
+        // Otherwise nearly every small maze would have a query whose start is its target.
+        queries
+            .iter_mut()
+            .filter(|query| query.start == query.end)
+            .for_each(|query| query.end = (query.end + 1) % nodes);
+    }
     if algorithm != Algorithm::Bfs {
         let tells_them_apart = |&query: &Query| {
             let survey = Survey::new(maze, query);

@@ -7,7 +7,6 @@ use pathgrade_bins::prog5::{Algorithm, Maze, Point};
 use super::Searches;
 use super::judge::Claim;
 use super::survey::Survey;
-use crate::assignment::Problem;
 use crate::assignment::mistake::{Behaviour, Fit, Mistake, Model};
 
 static BFS_FOR_ASTAR: Mistake = Mistake::exact(
@@ -67,8 +66,13 @@ static NOT_SHORTEST: Mistake = Mistake::symptom(
     "You find a path, but not a shortest one. Look at which node you take next and, for A*, whether the estimate can be too high or a node's distance can still fall.",
 );
 
+static SAME_ENDS: Mistake = Mistake::condition(
+    "start-equals-end",
+    "You fail only when a query's start is its target. The length and the steps are then all 0.",
+);
+
 pub fn models(searches: &Searches, seen: Behaviour) -> Vec<Model> {
-    let claims = seen.output.and_then(Claim::read_all).unwrap_or_default();
+    let claims = seen.output().and_then(Claim::read_all).unwrap_or_default();
     let right: Vec<_> = searches.answers().iter().map(Claim::of).collect();
     let trial = Trial { searches, seen, claims: &claims, right: &right };
     let mut models = [trial.steps(), trial.counts(), trial.graphs()].concat();
@@ -76,11 +80,17 @@ pub fn models(searches: &Searches, seen: Behaviour) -> Vec<Model> {
     let asked = right.len();
     let is_repeated = claims.len() == asked + 1
         && claims[..asked].last().map(|it| it.steps) == Some(claims[asked].steps);
+    let has_same_ends = searches.maze.queries().iter().any(|query| query.start == query.end);
     models.extend([
         FIRST_ONLY.fits(seen.fit(claims.len() == 1 && asked > 0 && is_right(0))),
         LAST_TWICE.fits(seen.fit(is_repeated && (0..asked).all(is_right))),
-        seen.extra_output(|output| !searches.judge(output, None).verdict.is_failure()),
+        SAME_ENDS.fits(if has_same_ends {
+            seen.fit(!seen.passed())
+        } else {
+            seen.if_failed(false)
+        }),
     ]);
+    models.extend(seen.common(searches));
     models
 }
 
@@ -154,7 +164,8 @@ impl Trial<'_> {
         let is_longer =
             self.claims.iter().zip(self.right).any(|(claim, right)| claim.length > right.length);
         models.push(NOT_SHORTEST.fits(match self.seen.if_failed(self.every(is_a_detour)) {
-            Fit::Predicts if !is_longer => Fit::Silent,
+            // A search that wanders may yet come upon a shortest path, with a count that shows it.
+            Fit::Predicts if !is_longer => Fit::Expects,
             fit => fit,
         }));
         models

@@ -106,7 +106,12 @@ impl<'a> Builder<'a> {
         if !["Makefile", "makefile", "GNUmakefile"].contains(&file_name(makefile)) {
             make.extend(["-f", file_name(makefile)].map(String::from));
         }
-        let status = self.step(files, &make)?;
+        let mut status = self.step(files, &make)?;
+        // Where the sandbox ignores chmod, a new program can be run only by a later command.
+        if status != Some(0) && self.log.contains("Permission denied") {
+            self.problem = None;
+            status = self.step(files, &make)?;
+        }
         if let Some(program) = self.product(files) {
             if let Some(problem) = self.problem.take() {
                 self.note(format!("make built {name}, but also failed: {problem}"));
