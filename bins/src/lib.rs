@@ -7,10 +7,15 @@
 
 pub mod dijkstras;
 mod error;
+mod grid;
+pub mod hexastar;
+pub mod micromouse;
+pub mod pathfinder;
 pub mod prog5;
 mod program;
 mod random;
 mod reader;
+mod spanning;
 mod text;
 
 pub use error::InputError;
@@ -23,6 +28,27 @@ pub mod internal {
         pub use crate::dijkstras::generate::{handout_tiles, random_map};
     }
 
+    pub mod hexastar {
+        pub use crate::hexastar::cli::Hexastar;
+        pub use crate::hexastar::generate::{COURSE_COSTS, random_map};
+        pub use crate::hexastar::search::{answer, distance};
+    }
+
+    pub mod micromouse {
+        pub use crate::micromouse::cli::Micromouse;
+        pub use crate::micromouse::formats::Format;
+        pub use crate::micromouse::generate::random_maze;
+        pub use crate::micromouse::walls::{Hand, follow};
+    }
+
+    pub mod pathfinder {
+        pub use crate::pathfinder::cli::Pathfinder;
+        pub use crate::pathfinder::generate::random_map;
+        pub use crate::pathfinder::map::lab_objection;
+        pub use crate::pathfinder::paint::{Colour, stream};
+        pub use crate::pathfinder::search::{Search, Visit};
+    }
+
     pub mod prog5 {
         pub use crate::prog5::cli::Prog5;
         pub use crate::prog5::drawing::from_drawing;
@@ -33,7 +59,8 @@ pub mod internal {
     }
 
     pub mod random {
-        pub use crate::random::{Random, seeded};
+        pub use crate::random::{Random, below, seeded, shuffle};
+        pub use crate::spanning::passages;
     }
 
     pub mod text {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::InputError;
+use crate::random::{Random, fresh_seed, seeded};
 
 /// A command line that can be run.
 pub trait Program: clap::Parser {
@@ -20,6 +21,7 @@ pub trait Program: clap::Parser {
             Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => {
                 ExitCode::SUCCESS
             }
+            Err(Failure::Interrupted) => ExitCode::from(130),
             Err(failure) => {
                 tell(format_args!("{}: {failure}", Self::command().get_name()));
                 ExitCode::from(2)
@@ -40,6 +42,12 @@ pub enum Failure {
     /// Stdout is closed or full.
     #[error("cannot write the output: {0}")]
     Output(io::Error),
+    /// What was asked cannot be done.
+    #[error("{0}")]
+    Refused(String),
+    /// The user pressed Ctrl-C.
+    #[error("interrupted")]
+    Interrupted,
 }
 
 /// The argument that names a program's input.
@@ -52,8 +60,8 @@ pub struct Input {
 
 impl Input {
     /// Opens the input. `what` tells someone at a terminal what to type, as in "a map".
-    pub fn open(self, what: &str) -> Result<Box<dyn Read>, Failure> {
-        if let Some(path) = self.file.filter(|path| path.as_os_str() != "-") {
+    pub fn open(&self, what: &str) -> Result<Box<dyn Read>, Failure> {
+        if let Some(path) = self.file.clone().filter(|path| path.as_os_str() != "-") {
             let file = File::open(&path).map_err(|error| Failure::Open(path, error))?;
             return Ok(Box::new(file));
         }
@@ -66,6 +74,30 @@ impl Input {
     }
 }
 
+/// The argument that makes a generator repeat itself.
+#[derive(Debug, clap::Args)]
+pub(crate) struct Seed {
+    /// Gives the same map on every run and machine [default: a new one each run]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl Seed {
+    pub fn random(&self) -> Random {
+        seeded(self.seed.unwrap_or_else(fresh_seed))
+    }
+}
+
+pub(crate) fn pair(text: &str) -> Result<(usize, usize), &'static str> {
+    let pair =
+        text.split_once(',').and_then(|(a, b)| a.trim().parse().ok().zip(b.trim().parse().ok()));
+    pair.ok_or("expected two whole numbers, as in 2,9")
+}
+
+pub(crate) fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
+    io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()).map_err(Failure::Output)
+}
+
 /// Writes `output` to stdout.
 pub fn print(output: impl Display) -> Result<(), Failure> {
     let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
@@ -73,6 +105,6 @@ pub fn print(output: impl Display) -> Result<(), Failure> {
 }
 
 /// Like `eprintln!`, but a closed stderr is no reason to panic.
-fn tell(message: impl Display) {
+pub(crate) fn tell(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }

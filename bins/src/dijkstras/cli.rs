@@ -2,8 +2,7 @@
 
 use super::generate::{handout_tiles, random_map};
 use super::{Cell, Map, Tile, tuned};
-use crate::program::{Failure, Input, Program, print};
-use crate::random::{fresh_seed, seeded};
+use crate::program::{Failure, Input, Program, Seed, pair, print};
 
 /// Find the cheapest route across a map of tiles
 ///
@@ -52,9 +51,8 @@ pub struct GenerateMap {
     #[arg(long)]
     cols: Option<usize>,
 
-    /// Gives the same map on every run and machine [default: a new one each run]
-    #[arg(long)]
-    seed: Option<u64>,
+    #[command(flatten)]
+    seed: Seed,
 
     /// The tile table [default: f=3,g=1,G=2,h=4,m=7,r=5]
     #[arg(long, value_name = "NAME=COST,...", value_delimiter = ',', value_parser = tile)]
@@ -83,7 +81,7 @@ impl Program for GenerateMap {
         let start = self.start.unwrap_or(Cell { row: 0, col: 0 });
         let end = self.end.unwrap_or(corner);
         let tiles = self.tiles.unwrap_or_else(handout_tiles);
-        let random = &mut seeded(self.seed.unwrap_or_else(fresh_seed));
+        let random = &mut self.seed.random();
         print(random_map(tiles, rows, cols, start, end, random)?)
     }
 }
@@ -96,8 +94,5 @@ fn tile(text: &str) -> Result<Tile, &'static str> {
 }
 
 fn cell(text: &str) -> Result<Cell, &'static str> {
-    let cell = text.split_once(',').and_then(|(row, col)| {
-        Some(Cell { row: row.trim().parse().ok()?, col: col.trim().parse().ok()? })
-    });
-    cell.ok_or("expected a row and a column, as in 2,9")
+    pair(text).map(|(row, col)| Cell { row, col })
 }

@@ -5,23 +5,7 @@ use std::io::Read;
 
 use super::tiles::{Tile, TileTable};
 use crate::InputError;
-
-pub(super) const MAX_CELLS: usize = 50_000_000;
-
-/// A place on the map, counted from 0 at the top left.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Cell {
-    /// Grows downwards.
-    pub row: usize,
-    /// Grows to the right.
-    pub col: usize,
-}
-
-impl Display for Cell {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({}, {})", self.row, self.col)
-    }
-}
+use crate::grid::{Cell, check_size};
 
 /// A valid input to `dijkstras`. It prints in the format that [`Map::read`] takes.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,13 +43,8 @@ impl Map {
     ) -> Result<Self, InputError> {
         let tiles = TileTable::new(tiles)?.tiles;
         check_size(rows, cols)?;
-        for (name, cell) in [("start", start), ("end", end)] {
-            if cell.row >= rows || cell.col >= cols {
-                return Err(InputError::new(format!(
-                    "the {name} {cell} is outside the {rows} by {cols} map, which counts from 0"
-                )));
-            }
-        }
+        start.check_within("start", rows, cols)?;
+        end.check_within("end", rows, cols)?;
         let mut grid = Grid::for_tiles(tiles.len());
         for cell in (0..rows).flat_map(|row| (0..cols).map(move |col| Cell { row, col })) {
             let (index, last) = (tile_at(cell), tiles.len() - 1);
@@ -151,15 +130,6 @@ impl Display for Map {
         }
         writeln!(f, "{} {}", self.start.row, self.start.col)?;
         writeln!(f, "{} {}", self.end.row, self.end.col)
-    }
-}
-
-pub(super) fn check_size(rows: usize, cols: usize) -> Result<(), InputError> {
-    match rows.checked_mul(cols) {
-        Some(1..=MAX_CELLS) => Ok(()),
-        _ => Err(InputError::new(format!(
-            "expected a map of 1 to {MAX_CELLS} cells, found {rows} by {cols}"
-        ))),
     }
 }
 

@@ -12,7 +12,8 @@ mod tests;
 mod tiles;
 mod tuned;
 
-pub use map::{Cell, Map};
+pub use crate::grid::Cell;
+pub use map::Map;
 pub use route::Route;
 pub use tiles::Tile;
 

@@ -2,9 +2,10 @@
 
 use std::io::Read;
 
-use super::map::{Cell, Grid, MAX_CELLS, Map, check_size};
+use super::map::{Grid, Map};
 use super::tiles::{MAX_TILES, Tile, TileTable};
 use crate::InputError;
+use crate::grid::{Cell, MAX_CELLS, check_size};
 use crate::reader::{Reader, Token, is_space};
 
 pub(super) fn map(input: impl Read) -> Result<Map, InputError> {

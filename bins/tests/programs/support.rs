@@ -54,6 +54,9 @@ pub fn command(line: &str) -> std::process::Command {
     let mut command = std::process::Command::new(match words.next() {
         Some("dijkstras") => env!("CARGO_BIN_EXE_dijkstras"),
         Some("generate_map") => env!("CARGO_BIN_EXE_generate_map"),
+        Some("hexastar") => env!("CARGO_BIN_EXE_hexastar"),
+        Some("micromouse") => env!("CARGO_BIN_EXE_micromouse"),
+        Some("pathfinder") => env!("CARGO_BIN_EXE_pathfinder"),
         Some("prog5") => env!("CARGO_BIN_EXE_prog5"),
         other => panic!("there is no program {other:?}"),
     });

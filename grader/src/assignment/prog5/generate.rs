@@ -1,7 +1,7 @@
 //! Random mazes: a spanning tree of a grid, with some of the other edges put back.
 
 use pathgrade_bins::InputError;
-use pathgrade_bins::internal::random::Random;
+use pathgrade_bins::internal::random::{Random, below, passages, shuffle};
 use pathgrade_bins::prog5::{Algorithm, Maze, Point, Query};
 use rand::Rng;
 
@@ -11,14 +11,6 @@ use crate::assignment::{Recipe, Scope};
 const QUERIES: usize = 4;
 /// A small maze is cheap to search, and a fault may show on only one pair of its nodes.
 const QUERIES_WHEN_SMALL: usize = 24;
-
-fn below(limit: usize, random: &mut Random) -> usize {
-    random.random_range(0..limit as u32) as usize
-}
-
-fn shuffle<T>(items: &mut [T], random: &mut Random) {
-    (1..items.len()).rev().for_each(|last| items.swap(last, below(last + 1, random)));
-}
 
 pub fn maze(
     recipe: &Recipe,
@@ -52,32 +44,6 @@ pub fn maze(
     }
     let layout = Maze::new(points.clone(), edges.clone(), Vec::new())?;
     Maze::new(points, edges, queries(&layout, algorithm, random))
-}
-
-/// Kruskal's algorithm, over cells numbered row by row.
-fn passages(
-    width: usize,
-    height: usize,
-    percent_of_loops: u32,
-    random: &mut Random,
-) -> Vec<(usize, usize)> {
-    let cells = width * height;
-    let across = (0..cells).filter(|cell| (cell + 1) % width != 0).map(|cell| (cell, cell + 1));
-    let mut walls: Vec<_> = across.chain((width..cells).map(|cell| (cell - width, cell))).collect();
-    shuffle(&mut walls, random);
-    let mut leader: Vec<_> = (0..cells).collect();
-    walls.retain(|&(a, b)| {
-        let [a, b] = [a, b].map(|mut cell| {
-            while leader[cell] != cell {
-                leader[cell] = leader[leader[cell]];
-                cell = leader[cell];
-            }
-            cell
-        });
-        leader[a] = b;
-        a != b || random.random_ratio(percent_of_loops, 100)
-    });
-    walls
 }
 
 fn queries(maze: &Maze, algorithm: Algorithm, random: &mut Random) -> Vec<Query> {

@@ -1,0 +1,5 @@
+use pathgrade_bins::internal::{hexastar::Hexastar, program::Program};
+
+fn main() -> std::process::ExitCode {
+    Hexastar::main()
+}

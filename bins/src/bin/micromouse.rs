@@ -1,0 +1,5 @@
+use pathgrade_bins::internal::{micromouse::Micromouse, program::Program};
+
+fn main() -> std::process::ExitCode {
+    Micromouse::main()
+}

@@ -1,0 +1,5 @@
+use pathgrade_bins::internal::{pathfinder::Pathfinder, program::Program};
+
+fn main() -> std::process::ExitCode {
+    Pathfinder::main()
+}
