@@ -1,21 +1,35 @@
 //! What the grader knows of each assignment. Nothing here does I/O.
 
 mod dijkstras;
+mod hexastar;
+mod labelled;
+mod micromouse;
 pub mod mistake;
 mod numbers;
+mod pathfinder;
 pub mod plain;
 mod prog5;
+mod route;
+mod route_mistakes;
 mod shrink;
+
+use std::collections::VecDeque;
 
 use pathgrade_bins::InputError;
 use pathgrade_bins::internal::random::{Random, seeded};
 
-use crate::model::{Judgement, Picture, Spot, Suite};
+use crate::model::{Judgement, Picture, Suite};
 use mistake::{Behaviour, Model};
 
 /// The registry: the only place that names an assignment.
 pub fn all() -> &'static [&'static dyn Assignment] {
-    &[&dijkstras::Dijkstras, &prog5::Prog5]
+    &[
+        &dijkstras::Dijkstras,
+        &prog5::Prog5,
+        &hexastar::Hexastar,
+        &micromouse::Micromouse,
+        &pathfinder::Pathfinder,
+    ]
 }
 
 pub fn find(name: &str) -> Option<&'static dyn Assignment> {
@@ -81,6 +95,11 @@ pub trait Problem: Send + Sync {
     /// Judges an output on its merits. `golden` is known to be right.
     fn judge(&self, output: &[u8], golden: Option<&[u8]>) -> Judgement;
 
+    /// An output as text that can be set beside [`Problem::answer`], unless it is in another form.
+    fn readable(&self, output: &[u8]) -> Option<String> {
+        Some(crate::model::text::decode(output))
+    }
+
     /// Why the handout does not allow this input in a scored case, if it does not.
     fn objection(&self) -> Option<String>;
 
@@ -107,9 +126,24 @@ fn parting<T: PartialEq>(path: &[T], best: &[T]) -> Option<usize> {
     path.iter().zip(best).position(|(ours, theirs)| ours != theirs)
 }
 
-/// A printed place, which may be far outside any map.
-fn spot((row, col): (i128, i128)) -> Spot {
-    [row, col].map(|at| at.clamp(-(1 << 40), 1 << 40) as i64).into()
+/// Each node's number of steps from `start`, where it can be reached.
+fn steps_from<I: Iterator<Item = usize>>(
+    nodes: usize,
+    start: usize,
+    onward: impl Fn(usize) -> I,
+) -> Vec<Option<usize>> {
+    let mut distances = vec![None; nodes];
+    distances[start] = Some(0);
+    let mut frontier = VecDeque::from([(start, 0)]);
+    while let Some((node, distance)) = frontier.pop_front() {
+        for next in onward(node) {
+            if distances[next].is_none() {
+                distances[next] = Some(distance + 1);
+                frontier.push_back((next, distance + 1));
+            }
+        }
+    }
+    distances
 }
 
 /// Why an input, its arguments or a recipe is not valid.

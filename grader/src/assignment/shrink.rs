@@ -2,6 +2,32 @@
 
 use std::ops::Range;
 
+/// Changes to try on a draft, each on a copy of its own, made only when it is asked for.
+pub struct Edits<D> {
+    draft: D,
+    edits: Vec<Edit<D>>,
+}
+
+type Edit<D> = Box<dyn Fn(&mut D)>;
+
+impl<D: Clone> Edits<D> {
+    pub fn of(draft: D) -> Self {
+        Edits { draft, edits: Vec::new() }
+    }
+
+    pub fn add(&mut self, edit: impl Fn(&mut D) + 'static) {
+        self.edits.push(Box::new(edit));
+    }
+
+    pub fn each(self) -> impl Iterator<Item = D> {
+        self.edits.into_iter().map(move |edit| {
+            let mut edited = self.draft.clone();
+            edit(&mut edited);
+            edited
+        })
+    }
+}
+
 /// Stretches of `0..length` to drop: halves first, then quarters, down to single items.
 /// Each comes with its round, so that two lists can be tried side by side.
 pub fn bands(length: usize) -> impl Iterator<Item = (usize, Range<usize>)> {

@@ -24,6 +24,7 @@ const LONGEST_KEPT_INPUT: usize = 64 << 10;
 
 pub struct Order {
     pub suite: PathBuf,
+    pub given: suite::Given,
     pub class: PathBuf,
     pub out: PathBuf,
     /// Regrades these students, and leaves the others as they are.
@@ -44,7 +45,7 @@ pub struct Batch {
 
 impl Batch {
     pub fn open(order: Order) -> Result<Batch> {
-        let suite = suite::load(&order.suite)?;
+        let suite = suite::load(&order.suite, &order.given)?;
         let class = intake::class(&order.class, &suite.build, &order.out)?;
         ensure!(
             !class.entries.is_empty(),
@@ -60,8 +61,7 @@ impl Batch {
                 list(ids(), 5)
             );
         }
-        let store =
-            Store::claim(&order.out, &Origin::new(&order.suite, &order.class, &suite.name)?)?;
+        let store = Store::claim(&order.out, &Origin::new(&order, &suite.name)?)?;
         let grader = Grader::new(suite, [order.class.clone(), order.out.clone()])?.signed()?;
         ensure!(
             grader.sandbox.confines_files() || order.allow_unsandboxed,

@@ -23,7 +23,7 @@ pub fn replay(folder: &Path, id: &str, case: &str) -> Result<Replay> {
     let result = results.submissions.into_iter().find(|result| result.id == id);
     let result =
         result.with_context(|| format!("{} has no student {}", folder.display(), quote(id)))?;
-    let suite = suite::load(&origin.suite)?;
+    let suite = suite::load(&origin.suite, &origin.given)?;
     let submission = intake::submission(&Store::sources(folder, id), &suite.build)?;
     let grader = Grader::new(suite, [origin.class, folder.to_owned()])?;
     let (part, name) = grader.suite.find_check(case).map_err(|why| anyhow!(why))?;

@@ -19,14 +19,23 @@ const SOURCES: &str = "sources";
 pub struct Origin {
     pub assignment: String,
     pub suite: PathBuf,
+    pub given: suite::Given,
     pub class: PathBuf,
 }
 
 impl Origin {
-    pub fn new(suite: &Path, class: &Path, assignment: &str) -> Result<Origin> {
-        let suite =
-            if suite::is_built_in(suite) { suite.to_owned() } else { fs::canonicalize(suite)? };
-        Ok(Origin { assignment: assignment.to_owned(), suite, class: fs::canonicalize(class)? })
+    pub fn new(order: &super::Order, assignment: &str) -> Result<Origin> {
+        let suite = if suite::is_built_in(&order.suite) {
+            order.suite.clone()
+        } else {
+            fs::canonicalize(&order.suite)?
+        };
+        Ok(Origin {
+            assignment: assignment.to_owned(),
+            suite,
+            given: order.given.clone(),
+            class: fs::canonicalize(&order.class)?,
+        })
     }
 
     pub fn read(folder: &Path) -> Result<Origin> {

@@ -47,6 +47,7 @@ impl Batch {
     pub fn run(self) -> Result<Status> {
         self.jobs.apply()?;
         let batch = batch::Batch::open(Order {
+            given: self.suite.given(),
             suite: self.suite.suite,
             class: self.submissions,
             out: self.out.clone(),

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::common::{Status, SuiteArg, emit_json, read, show};
-use crate::grade::{diff, single};
+use crate::grade::single;
 use crate::report::terminal::{BAD, GOOD, Screen};
 
 /// Judge one output
@@ -36,11 +36,12 @@ impl Check {
         let standard = single::standard(&suite, &self.input, read(&self.input)?, self.args)?;
         let output = read(&self.output)?;
         let judgement = single::judge(&suite, &standard, &output)?;
+        ensure!(judgement.reason.is_none(), "{}", judgement.message);
         let is_wrong = judgement.verdict.is_failure();
         let mut screen = Screen::default();
         screen.line(if is_wrong { BAD } else { GOOD }, judgement.to_string());
         if is_wrong {
-            screen.block(2, &diff(&standard.golden, &output));
+            screen.block(2, &standard.diff(&output));
         }
         if self.json {
             emit_json(&judgement)?

@@ -34,11 +34,23 @@ pub struct SuiteArg {
     /// A built-in suite (see `grader list`), or a folder with an assignment.toml
     #[arg(value_name = "SUITE")]
     pub suite: PathBuf,
+    /// Course files that the suite's harness needs, such as rars=rars.jar; `grader doctor` lists them
+    #[arg(long = "with", value_name = "NAME=PATH", value_parser = supply)]
+    given: Vec<(String, PathBuf)>,
+}
+
+pub fn supply(text: &str) -> Result<(String, PathBuf)> {
+    let (name, path) = text.split_once('=').context("expected NAME=PATH")?;
+    Ok((name.to_owned(), std::path::absolute(path)?))
 }
 
 impl SuiteArg {
     pub fn load(&self) -> Result<Suite> {
-        suite::load(&self.suite)
+        suite::load(&self.suite, &self.given())
+    }
+
+    pub fn given(&self) -> suite::Given {
+        suite::Given(self.given.clone())
     }
 }
 

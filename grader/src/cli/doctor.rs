@@ -1,15 +1,25 @@
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::common::{Status, show};
-use crate::model::Layer;
+use super::common::{Status, show, supply};
+use crate::grade::{Attempt, Grader};
+use crate::model::{Layer, Tree};
 use crate::report::terminal::{BAD, GOOD, HEADING, PLAIN, Screen, WAITING};
 use crate::run::sandbox::Sandbox;
 use crate::run::tools::KNOWN;
+use crate::{intake, suite};
 
 /// Show the tools and sandbox layers that this machine has, and how to get the rest
 #[derive(clap::Args)]
-pub struct Doctor {}
+pub struct Doctor {
+    /// Check only this suite's course files
+    suite: Option<PathBuf>,
+    /// Course files to check, such as rars=rars.jar
+    #[arg(long = "with", value_name = "NAME=PATH", value_parser = supply, requires = "suite")]
+    given: Vec<(String, PathBuf)>,
+}
 
 impl Doctor {
     pub fn run(self) -> Result<Status> {
@@ -30,6 +40,17 @@ impl Doctor {
             };
             (style, vec![tool.name.to_owned(), tool.needed_for.to_owned(), state])
         }));
+        screen.heading(HEADING, "Harnesses");
+        for name in self
+            .suite
+            .map_or_else(|| suite::built_in().map(PathBuf::from).collect(), |one| vec![one])
+        {
+            match harness(&name, &suite::Given(self.given.clone())) {
+                Ok(None) => {}
+                Ok(Some(ready)) => screen.line(PLAIN, format!("  {}: {ready}", name.display())),
+                Err(error) => screen.line(WAITING, format!("  {}: {error:#}", name.display())),
+            }
+        }
         match sandbox.confines_files() {
             true => screen.heading(
                 GOOD,
@@ -43,4 +64,18 @@ impl Doctor {
         show(screen)?;
         Ok(Status::Well)
     }
+}
+
+/// Builds a suite's harness around an empty hand-in, which shows whether its course files fit.
+fn harness(name: &std::path::Path, given: &suite::Given) -> Result<Option<String>> {
+    let grader = Grader::new(suite::load(name, given)?, [])?;
+    let Some(harness) = &grader.suite.build.harness else { return Ok(None) };
+    let empty =
+        intake::from_files("empty", Tree::from_iter([(&harness.file, "\n")]), &grader.suite.build);
+    if let Err(failure) = Attempt::new(&grader, &empty).program() {
+        anyhow::bail!("{}", failure.message);
+    }
+    let files =
+        if harness.is_stand_in { "the suite's own stand-ins" } else { "the course's files" };
+    Ok(Some(format!("ready for {}, with {files}", harness.file)))
 }

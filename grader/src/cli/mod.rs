@@ -12,6 +12,7 @@ mod hunt;
 mod init;
 mod list;
 mod replay;
+mod run;
 mod show;
 mod test;
 
@@ -44,6 +45,7 @@ Exit status: 0 all is well, 1 the work under test is wrong, 2 the command could 
 enum Command {
     Test(test::Test),
     Hunt(hunt::Hunt),
+    Run(run::Run),
     Check(check::Check),
     Show(show::Show),
     Generate(generate::Generate),
@@ -68,6 +70,7 @@ pub fn main() -> ExitCode {
         Command::Test(command) => command.run(),
         Command::Hunt(command) => command.run(),
         Command::Show(command) => command.run(),
+        Command::Run(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Generate(command) => command.run(),
         Command::Bench(command) => command.run(),

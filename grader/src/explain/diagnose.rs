@@ -9,6 +9,8 @@ const SIZES: [u32; 6] = [2, 3, 4, 5, 7, 10];
 /// Models are slow and plain, so they are spared the large inputs.
 const LARGEST: usize = 1000;
 
+const SLOW: u32 = 10;
+
 fn failures_needed(precision: Precision) -> usize {
     // A third of random inputs may meet a condition by chance.
     if precision == Precision::Condition { 8 } else { 3 }
@@ -43,6 +45,16 @@ pub fn name(prober: &mut Prober, found: &Sample) -> Result<Option<Diagnosis>, Ju
                 standard.filter(|it| is_open && !prober.is_spent() && is_useful(it))
             {
                 is_open = count(&mut tally, &*prober.probe(standard, is_independent)?);
+                // Where runs are slow, more evidence for a lone suspect is not worth the wait.
+                let mut left = suspects
+                    .iter()
+                    .zip(&tally)
+                    .filter_map(|(model, predicted)| Some((model.mistake, (*predicted)?)));
+                is_open &= prober.pace < SLOW
+                    || !left
+                        .clone()
+                        .all(|(mistake, _)| Some(mistake) == left.clone().next().map(|it| it.0))
+                    || left.all(|(_, predicted)| predicted < 10);
             }
         }
     }

@@ -46,8 +46,13 @@ impl Hunt {
         attempt: &Attempt,
         is_wanted: impl Fn(&Part) -> bool,
     ) -> Result<Option<Explanation>, Judgement> {
-        let mut parts: Vec<_> =
-            attempt.grader.suite.parts.iter().filter(|part| is_wanted(part)).collect();
+        let mut parts: Vec<_> = attempt
+            .grader
+            .suite
+            .parts
+            .iter()
+            .filter(|part| is_wanted(part) && attempt.applies(part))
+            .collect();
         parts.sort_by_key(|part| (part.advisory, part.bonus));
         let mut tried = Vec::new();
         for part in parts.into_iter().filter(|part| !part.advisory || self.scope == Scope::Advisory)
@@ -60,10 +65,7 @@ impl Hunt {
             let mut prober = Prober::new(attempt, &case.args, part.limits, self)?;
             if let Some(found) = search::smallest(&mut prober)? {
                 let mistake = diagnose::name(&mut prober, &found)?;
-                return Ok(Some(Explanation {
-                    mistake,
-                    ..describe(&attempt.grader.suite, &found)
-                }));
+                return Ok(Some(Explanation { mistake, ..describe(attempt, &found) }));
             }
         }
         Ok(None)
@@ -86,19 +88,34 @@ fn has_lead(part: &Part, record: &Record) -> bool {
         && cases.any(|case| is_shown_by_a_run(case.verdict))
 }
 
-fn describe(suite: &Suite, found: &Sample) -> Explanation {
+fn describe(attempt: &Attempt, found: &Sample) -> Explanation {
+    let (suite, is_harnessed) =
+        (&attempt.grader.suite, attempt.program().is_ok_and(|program| program.is_harnessed()));
     let (standard, problem) = (&found.standard, found.standard.problem.as_ref());
     let command =
         suite.build.run.clone().unwrap_or_else(|| vec![format!("./{}", suite.build.program)]);
-    let words = command.iter().chain(&standard.args).map(String::as_str);
+    let words = command
+        .iter()
+        .chain(standard.args.iter().filter(|_| suite.build.passes_args))
+        .map(String::as_str);
     Explanation {
         about: problem.map_or("input".to_owned(), |problem| problem.describe()),
         input: decode(&standard.input),
         args: standard.args.clone(),
-        command: shlex::try_join(words).unwrap_or_default(),
+        command: if is_harnessed {
+            format!(
+                "grader run {} . {}",
+                suite.name,
+                standard.args.iter().map(|arg| format!("-- {arg}")).collect::<String>()
+            )
+            .trim_end()
+            .to_owned()
+        } else {
+            shlex::try_join(words).unwrap_or_default()
+        },
         verdict: found.judgement.verdict,
         message: found.judgement.message.clone(),
-        output: excerpt(&decode(&found.output), 20),
+        output: excerpt(&standard.readable(&found.output).unwrap_or_default(), 20),
         expected: excerpt(&decode(&standard.golden), 20),
         needs_size: found.size() > LARGE,
         mistake: None,

@@ -1,14 +1,20 @@
 //! One submission under one suite. Each program is built when a check first needs it.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
 
-use super::{Grader, Outcome, Standard, Task, diff, evidence, generator, unit, valgrind};
-use crate::model::text::excerpt;
+use bytes::Bytes;
+
+use super::{Grader, Outcome, Standard, Task, evidence, generator, unit, valgrind};
+use crate::model::text::{clip, decode, excerpt, one_line};
 use crate::model::{
-    Check, Ending, Hold, Judgement, Limits, Record, Submission, Tree, Verdict, Work,
+    Check, Ending, Hold, Judgement, Limits, Part, Record, Run, Submission, Tree, Verdict, Work,
 };
 use crate::run::build::{Builder, Prepared, launch, prepare};
-use crate::run::{Program, failure, fair};
+use crate::run::sandbox::Job;
+use crate::run::{Program, REMARK, failure, fair};
+
+const LARGEST_SHARED: usize = 8 << 20;
 
 pub struct Attempt<'a> {
     pub grader: &'a Grader,
@@ -16,6 +22,8 @@ pub struct Attempt<'a> {
     main: OnceCell<MainBuild>,
     /// For each part, the program that it alone runs.
     extras: Vec<OnceCell<ExtraBuild>>,
+    /// By input, where the cases' arguments do not reach the program.
+    shared_runs: RefCell<HashMap<Bytes, (Limits, Run)>>,
     /// The calling convention that last got a map from the generator.
     pub(super) convention: Cell<usize>,
 }
@@ -37,7 +45,14 @@ pub(super) struct ExtraBuild {
 impl<'a> Attempt<'a> {
     pub fn new(grader: &'a Grader, submission: &'a Submission) -> Self {
         let extras = grader.suite.parts.iter().map(|_| OnceCell::new()).collect();
-        Attempt { grader, submission, main: OnceCell::new(), extras, convention: Cell::new(0) }
+        Attempt {
+            grader,
+            submission,
+            main: OnceCell::new(),
+            extras,
+            shared_runs: RefCell::default(),
+            convention: Cell::new(0),
+        }
     }
 
     pub fn is_built(&self) -> bool {
@@ -117,31 +132,78 @@ impl<'a> Attempt<'a> {
     }
 
     fn answer(&self, task: &Task, limits: Limits) -> Result<Outcome, Judgement> {
-        self.main();
+        if !self.applies(&self.grader.suite.parts[task.part]) {
+            return Err(Judgement::new(Verdict::Skipped, "it does not apply to a whole program"));
+        }
         let standard = self.grader.standard(task).expect("an output check has a case")?;
         let mut outcome = self.try_input(standard, limits)?;
         if let (Some((_, run)), Verdict::WrongAnswer) = (&outcome.trial, outcome.judgement.verdict)
         {
-            outcome.diff = diff(&standard.golden, &run.stdout);
+            outcome.diff = standard.diff(&run.stdout);
         }
         Ok(outcome)
+    }
+
+    pub fn applies(&self, part: &Part) -> bool {
+        self.program().map_or(true, |program| program.is_harnessed() || !part.needs_harness)
+    }
+
+    fn run(&self, standard: &Standard, limits: Limits) -> Result<(Job, Run), Judgement> {
+        let Grader { sandbox, suite, .. } = self.grader;
+        let args = if suite.build.passes_args { &standard.args[..] } else { &[] };
+        let job = self.program()?.job(args, limits).stdin(standard.input.clone());
+        // A run that ended by itself, or had as long, says what this one would.
+        let stands_for = |(earlier, run): &&(Limits, Run)| {
+            *earlier == limits
+                || (run.cpu < limits.time
+                    && *earlier == limits.with_time(earlier.time)
+                    && !matches!(run.ending, Ending::Exceeded(_)))
+        };
+        if let Some((_, run)) = self.shared_runs.borrow().get(&standard.input).filter(stands_for) {
+            return Ok((job, run.clone()));
+        }
+        let run = fair::run(sandbox, &job)?;
+        if !suite.build.passes_args && run.stdout.len() < LARGEST_SHARED {
+            self.shared_runs.borrow_mut().insert(standard.input.clone(), (limits, run.clone()));
+        }
+        Ok((job, run))
     }
 
     /// Runs the program on one input, and judges what it prints.
     pub fn try_input(&self, standard: &Standard, limits: Limits) -> Result<Outcome, Judgement> {
         let Grader { sandbox, referee, .. } = self.grader;
-        let job = self.program()?.job(&standard.args, limits).stdin(standard.input.clone());
-        let run = fair::run(sandbox, &job)?;
-        let mut judgement = match failure(&run, &limits) {
-            Some(failure) => failure,
-            None => referee.judge(standard, &run.stdout, sandbox)?,
+        let harness = self
+            .grader
+            .suite
+            .build
+            .harness
+            .as_ref()
+            .filter(|_| self.program().is_ok_and(Program::is_harnessed));
+        let limits =
+            harness.and_then(|harness| harness.time).map_or(limits, |time| limits.with_time(time));
+        let (job, mut run) = self.run(standard, limits)?;
+        let remark = harness.and_then(|_| take_remark(&mut run.stdout));
+        let remark = remark.as_deref().and_then(|remark| remark.split_once(": "));
+        let mut judgement = match (failure(&run, &limits), remark) {
+            (Some(failure), _) => failure,
+            (None, Some(("crashed", why))) => Judgement::new(Verdict::Crashed, why),
+            (None, Some(("wrong", why))) => Judgement::wrong(why),
+            (None, _) => referee.judge(standard, &run.stdout, sandbox)?,
         };
         let mut notes = Vec::new();
-        if let Ending::Exited(status @ 1..) = run.ending {
-            judgement = judgement.noting(&format!("it exited with status {status}"));
-            if judgement.verdict == Verdict::Accepted {
-                notes.push(format!("the program exits with status {status} after a right answer"));
+        match (remark, &run.ending) {
+            (Some(("if wrong", why)), _) if judgement.verdict.is_failure() => {
+                judgement = judgement.noting(why)
             }
+            (None, Ending::Exited(status @ 1..)) => {
+                judgement = judgement.noting(&format!("it exited with status {status}"));
+                if judgement.verdict == Verdict::Accepted {
+                    notes.push(format!(
+                        "the program exits with status {status} after a right answer"
+                    ));
+                }
+            }
+            _ => {}
         }
         Ok(Outcome { notes, ..Outcome::after(job, run, judgement) })
     }
@@ -166,6 +228,15 @@ impl<'a> Attempt<'a> {
         }
         record
     }
+}
+
+/// Takes off the first line, if that is the harness's own.
+fn take_remark(output: &mut Bytes) -> Option<String> {
+    let line =
+        output.strip_prefix(REMARK.as_bytes())?.split_inclusive(|&byte| byte == b'\n').next()?;
+    let remark = one_line(&clip(decode(line).trim_end(), 300));
+    *output = output.slice(REMARK.len() + line.len()..);
+    Some(remark)
 }
 
 fn bounded(log: &str) -> String {

@@ -20,13 +20,12 @@ use anyhow::Result;
 
 use crate::model::text::{decode, excerpt};
 use crate::model::{
-    Basis, CaseRecord, CaseResult, Check, Hold, Judgement, Limits, Part, Progress, Record, Run,
-    Submission, Suite, Verdict, Work, fingerprint,
+    Basis, CaseRecord, CaseResult, Check, Ending, Hold, Judgement, Limits, Part, Progress, Record,
+    Run, Submission, Suite, Verdict, Work, fingerprint,
 };
 use crate::run::fair::Patience;
 use crate::run::sandbox::{Job, Sandbox};
 pub use attempt::Attempt;
-pub use diff::diff;
 pub use referee::{Referee, Standard};
 
 /// A suite, and everything needed to run it. Any number of threads may share one.
@@ -150,7 +149,7 @@ impl Grader {
                 let limits = patience.allow(part.limits);
                 record(part, task, attempt.check(task, limits), limits, patience)
             });
-            patience.observe(case.result.verdict == Verdict::TimeLimit);
+            patience.observe(case.result.verdict == Verdict::TimeLimit && case.was_stopped);
             cases.push(case);
             step();
         }
@@ -201,14 +200,23 @@ fn record(
         ));
     }
     let mut result = CaseResult { diff, ..CaseResult::new(part, &task.name, judgement) };
+    let allowed =
+        trial.as_ref().map_or(part.limits.time, |(job, _)| job.limits.time.max(part.limits.time));
     let run = trial.map(|(_, run)| run);
     if let Some(run) = run.as_ref().filter(|_| result.verdict.is_failure()) {
         result.stderr = excerpt(&decode(&run.stderr), 12);
     }
+    let was_stopped = run.as_ref().is_some_and(|run| matches!(run.ending, Ending::Exceeded(_)));
     let strain = run.map_or(0.0, |run| {
-        run.cpu
-            .div_duration_f64(part.limits.time)
-            .max(run.peak_memory as f64 / limits.memory as f64)
+        run.cpu.div_duration_f64(allowed).max(run.peak_memory as f64 / limits.memory as f64)
     });
-    CaseRecord { result, key: task.key.clone(), shortened: patience.is_spent(), strain, notes, log }
+    CaseRecord {
+        result,
+        key: task.key.clone(),
+        shortened: patience.is_spent(),
+        was_stopped,
+        strain,
+        notes,
+        log,
+    }
 }

@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::checker;
 use crate::assignment::{self, Assignment, Problem, plain};
-use crate::model::text::as_utf8;
+use crate::model::text::{as_utf8, decode};
 use crate::model::{Case, Hold, Judge, Judgement, Suite, Verdict};
 use crate::run::sandbox::Sandbox;
 use crate::run::{Program, build};
@@ -26,6 +26,19 @@ pub struct Standard {
 }
 
 impl Standard {
+    /// An output as text that can be set beside the golden file, unless it is in another form.
+    pub fn readable(&self, output: &[u8]) -> Option<String> {
+        self.problem
+            .as_ref()
+            .map_or_else(|| Some(decode(output)), |problem| problem.readable(output))
+    }
+
+    pub fn diff(&self, output: &[u8]) -> String {
+        self.readable(output)
+            .map(|text| super::diff::diff(&self.golden, text.as_bytes()))
+            .unwrap_or_default()
+    }
+
     pub fn of(problem: Box<dyn Problem>, args: &[String]) -> Standard {
         let (input, golden) = (problem.text().into(), problem.answer().into());
         Standard { input, args: args.to_vec(), golden, problem: Some(problem) }

@@ -21,7 +21,8 @@ pub fn standard(suite: &Suite, path: &Path, input: Bytes, args: Vec<String>) -> 
     let mut choices: Vec<_> = cases().map(|case| case.args.join(" ")).collect();
     choices.sort();
     choices.dedup();
-    let needs_args = args.is_empty() && choices.len() > 1 && !choices[0].is_empty();
+    let needs_args =
+        suite.build.passes_args && args.is_empty() && choices.len() > 1 && !choices[0].is_empty();
     if needs_args {
         bail!("say what the program ran with, after `--`: {}", list(choices, 5));
     }

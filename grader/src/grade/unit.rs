@@ -124,6 +124,6 @@ impl Linker<'_, '_> {
         let path = format!("./{FOLDER}/tests");
         let rest = ["-o", &path, "-lm"].into_iter().chain(flags.iter().copied()).map(String::from);
         let args: Vec<_> = self.objects.iter().cloned().chain(rest).collect();
-        Ok(self.run(args)?.then(|| Program { files: self.files.clone(), argv: vec![path] }))
+        Ok(self.run(args)?.then(|| Program::new(self.files.clone(), vec![path])))
     }
 }

@@ -37,7 +37,11 @@ pub struct Diagnosis {
 impl Explanation {
     /// Whether the input is short enough to read, and to paste into a terminal.
     pub(crate) fn is_short(&self) -> bool {
-        !self.input.is_empty() && self.input.len() <= 2000 && self.input.lines().count() <= 60
+        let is_typable = !self.input.contains(|c: char| c.is_control() && c != '\n');
+        is_typable
+            && !self.input.is_empty()
+            && self.input.len() <= 2000
+            && self.input.lines().count() <= 60
     }
 
     pub(crate) fn outcome(&self) -> String {

@@ -40,6 +40,8 @@ pub struct CaseRecord {
     pub key: String,
     /// Whether it ran under the shorter limit that follows repeated time-outs.
     pub shortened: bool,
+    /// Whether the sandbox ended it. A harness's own limit costs no waiting, and so is not counted.
+    pub was_stopped: bool,
     /// The largest share of its time or memory limit that it used.
     pub strain: f64,
     /// Remarks that belong on the submission as a whole.

@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
@@ -56,9 +57,9 @@ impl Suite {
         }
     }
 
-    /// The arguments of its first case.
+    /// The arguments of its first case, where they are the program's.
     pub fn usual_args(&self) -> &[String] {
-        self.cases().next().map_or(&[], |(_, case)| &case.args)
+        self.cases().next().filter(|_| self.build.passes_args).map_or(&[], |(_, case)| &case.args)
     }
 
     /// The built-in assignment whose rules it follows.
@@ -155,6 +156,30 @@ pub struct Build {
     /// Starter files that replace a student's copies.
     pub protected: Tree,
     pub limits: Limits,
+    /// Whether a case's arguments go to the program. If not they go only to the judge, and cases
+    /// with the same input share one run.
+    pub passes_args: bool,
+    pub harness: Option<Harness>,
+}
+
+/// What makes a program of a hand-in that is only part of one.
+#[derive(Clone, Debug, Serialize)]
+pub struct Harness {
+    /// It is used for a hand-in that has this file.
+    pub file: String,
+    pub files: Tree,
+    pub build: Vec<Vec<String>>,
+    pub run: Vec<String>,
+    /// Roughly what one run costs, where a native program's costs 1.
+    pub pace: u32,
+    /// Replaces every case's time limit, for a harness that is slow and has a limit of its own.
+    pub time: Option<Duration>,
+    /// The instructor's files, which replace a student's copies.
+    pub supplied: Tree,
+    /// Whether those are the suite's own, for want of the course's.
+    pub is_stand_in: bool,
+    /// A sentence for each supply that was not given.
+    pub missing: Vec<String>,
 }
 
 impl Build {
@@ -170,6 +195,8 @@ impl Build {
             provided: Tree::default(),
             protected: Tree::default(),
             limits: Limits::BUILD,
+            passes_args: true,
+            harness: None,
         }
     }
 }
@@ -183,6 +210,8 @@ pub struct Part {
     pub bonus: bool,
     pub hidden: bool,
     pub advisory: bool,
+    /// Whether it is skipped for a whole program.
+    pub needs_harness: bool,
     pub limits: Limits,
     /// By check name. A check that is not listed weighs 1.
     pub weights: BTreeMap<String, f64>,

@@ -8,7 +8,7 @@ use super::*;
 use crate::model::{CaseRecord, Judgement, Results};
 
 fn prog5() -> Suite {
-    crate::suite::load(Path::new("prog5")).unwrap()
+    crate::suite::load(Path::new("prog5"), &Default::default()).unwrap()
 }
 
 /// A record that passes everything but the cases named.

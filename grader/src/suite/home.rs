@@ -41,7 +41,11 @@ impl Home {
             name.display(),
             list(built_in(), usize::MAX)
         );
-        Ok(Home::Folder { root, read: RefCell::default() })
+        Ok(Home::folder(root))
+    }
+
+    pub fn folder(root: PathBuf) -> Home {
+        Home::Folder { root, read: RefCell::default() }
     }
 
     pub fn on_disk(&self, path: &str) -> Option<PathBuf> {

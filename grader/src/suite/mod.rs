@@ -2,6 +2,7 @@
 
 mod cases;
 mod examples;
+mod harness;
 mod home;
 mod init;
 mod parts;
@@ -18,9 +19,10 @@ use crate::assignment;
 use crate::model::text::{decode, list};
 use crate::model::{Build, Checker, Judge, Language, Limits, Suite};
 pub use examples::{examples, has_examples};
+pub use harness::Given;
 use home::Home;
 pub use init::{init, write_examples};
-use settings::{BuildSettings, FORMAT, Settings};
+use settings::{BuildSettings, FORMAT, Settings, words};
 
 const SETTINGS: &str = "assignment.toml";
 
@@ -33,8 +35,8 @@ pub fn is_built_in(name: &Path) -> bool {
 }
 
 /// A suite that is ready to grade with. `name` is a built-in suite or a folder.
-pub fn load(name: &Path) -> Result<Suite> {
-    let suite = load_unblessed(name)?;
+pub fn load(name: &Path, given: &Given) -> Result<Suite> {
+    let suite = open(name, given)?;
     let unblessed: Vec<_> = suite.cases().filter(|(_, case)| case.golden.is_none()).collect();
     let bless = format!("run `grader bless {}`", name.display());
     ensure!(
@@ -49,11 +51,15 @@ pub fn load(name: &Path) -> Result<Suite> {
 
 /// A suite whose golden files and generated inputs may be missing.
 pub fn load_unblessed(name: &Path) -> Result<Suite> {
-    let home = Home::find(name)?;
-    read(&home).with_context(|| home.show(SETTINGS))
+    open(name, &Given::default())
 }
 
-fn read(home: &Home) -> Result<Suite> {
+fn open(name: &Path, given: &Given) -> Result<Suite> {
+    let home = Home::find(name)?;
+    read(&home, given).with_context(|| home.show(SETTINGS))
+}
+
+fn read(home: &Home, given: &Given) -> Result<Suite> {
     let text = decode(&home.read(SETTINGS)?);
     let format = text.parse::<toml::Table>()?.get("format").and_then(toml::Value::as_integer);
     ensure!(
@@ -66,7 +72,7 @@ fn read(home: &Home) -> Result<Suite> {
         name: settings.name.clone(),
         title: settings.title.clone().unwrap_or_else(|| settings.name.clone()),
         judge: judge(home, &settings)?,
-        build: build(home, &settings.program, &settings.build)?,
+        build: build(home, &settings.program, &settings.build, given)?,
         limits,
         parts: Vec::new(),
         deductions: settings.deductions.clone(),
@@ -107,15 +113,11 @@ fn judge(home: &Home, settings: &Settings) -> Result<Judge> {
     })
 }
 
-fn build(home: &Home, program: &str, settings: &BuildSettings) -> Result<Build> {
+fn build(home: &Home, program: &str, settings: &BuildSettings, given: &Given) -> Result<Build> {
     ensure!(
         !program.is_empty() && !program.contains('/') && !program.starts_with(['-', '.']),
         "`program` should be a plain file name, not {program:?}"
     );
-    let words = |line: &String| {
-        let words = shlex::split(line).filter(|words| !words.is_empty());
-        words.with_context(|| format!("the command {line:?} is empty or has an open quote"))
-    };
     let mut compile = BTreeMap::new();
     let BuildSettings { c, cpp, java, rust, .. } = settings;
     let languages = [Language::C, Language::Cpp, Language::Java, Language::Rust];
@@ -134,5 +136,7 @@ fn build(home: &Home, program: &str, settings: &BuildSettings) -> Result<Build> 
         provided: home.gather(&settings.provided)?,
         protected: home.gather(&settings.protected)?,
         limits: settings.limits.over(Limits::BUILD)?,
+        passes_args: settings.pass_args.unwrap_or(true),
+        harness: harness::read(home, settings.harness.as_ref(), given)?,
     })
 }

@@ -48,6 +48,7 @@ fn read(suite: &mut Suite, reader: &CaseReader, own: &[Case]) -> Result<Part> {
         bonus: settings.bonus,
         hidden: settings.hidden,
         advisory: settings.advisory,
+        needs_harness: settings.needs_harness,
         limits: settings.limits.over(suite.limits)?,
         weights: settings.weights.clone(),
         check: check(suite, reader, own)?,

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::harness::HarnessSettings;
 use crate::model::{
     Convention, Deduction, Evidence, GeneratorTest, LeakKind, Limits, MIB, Scoring,
 };
@@ -65,6 +66,8 @@ pub struct BuildSettings {
     pub other_programs: Vec<String>,
     pub provided: Strings,
     pub protected: Strings,
+    pub pass_args: Option<bool>,
+    pub harness: Option<HarnessSettings>,
     pub limits: LimitSettings,
 }
 
@@ -116,6 +119,8 @@ pub struct PartSettings {
     pub advisory: bool,
     #[serde(default)]
     pub manual: bool,
+    #[serde(default)]
+    pub needs_harness: bool,
     #[serde(default)]
     pub limits: LimitSettings,
     #[serde(default)]
@@ -181,4 +186,11 @@ impl Deref for Strings {
 pub fn check_amount(what: &str, value: f64) -> Result<f64> {
     ensure!((0.0..=1e6).contains(&value), "{what} should be from 0 to a million, not {value}");
     Ok(value)
+}
+
+/// Splits a command as a shell would.
+pub fn words(line: impl AsRef<str>) -> Result<Vec<String>> {
+    let line = line.as_ref();
+    let words = shlex::split(line).filter(|words| !words.is_empty());
+    words.with_context(|| format!("the command {line:?} is empty or has an open quote"))
 }

@@ -30,7 +30,7 @@ fn folder(settings: impl Into<Vec<u8>>) -> TempDir {
 }
 
 fn error(settings: &str) -> String {
-    format!("{:#}", load(folder(settings).path()).unwrap_err())
+    format!("{:#}", load(folder(settings).path(), &Default::default()).unwrap_err())
 }
 
 fn edited(suite: &str, edit: impl Fn(String) -> String) -> TempDir {
@@ -43,7 +43,7 @@ fn edited(suite: &str, edit: impl Fn(String) -> String) -> TempDir {
 
 #[test]
 fn the_smallest_suite_loads_however_it_was_saved() {
-    let clean = load(folder(SMALLEST).path()).unwrap();
+    let clean = load(folder(SMALLEST).path(), &Default::default()).unwrap();
     assert_eq!(
         (clean.max_score(), clean.parts[0].check_names()),
         (20.0, vec!["t2".into(), "t10".into()])
@@ -51,7 +51,10 @@ fn the_smallest_suite_loads_however_it_was_saved() {
     let windows = format!("\u{feff}{}", SMALLEST.replace('\n', "\r\n"));
     let utf16: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for saved in [windows.into_bytes(), utf16] {
-        assert_eq!(fingerprint(&load(folder(saved).path()).unwrap()), fingerprint(&clean));
+        assert_eq!(
+            fingerprint(&load(folder(saved).path(), &Default::default()).unwrap()),
+            fingerprint(&clean)
+        );
     }
 }
 
@@ -75,24 +78,30 @@ fn each_slip_is_named() {
 
 #[test]
 fn the_built_in_suites_keep_the_handouts_points() {
-    let points = |name| load(Path::new(name)).unwrap().max_score();
+    let points = |name| load(Path::new(name), &Default::default()).unwrap().max_score();
     assert_eq!((points("dijkstras"), points("prog5")), (45.0, 100.0));
 }
 
 #[test]
 fn a_copy_of_a_built_in_suite_is_that_suite() {
     for name in built_in() {
-        let copy = load(edited(name, |same| same).path()).unwrap();
-        assert_eq!(fingerprint(&copy), fingerprint(&load(Path::new(name)).unwrap()));
+        let copy = load(edited(name, |same| same).path(), &Default::default()).unwrap();
+        assert_eq!(
+            fingerprint(&copy),
+            fingerprint(&load(Path::new(name), &Default::default()).unwrap())
+        );
         assert!(examples(Path::new(name)).unwrap().len() >= 12);
     }
 }
 
 #[test]
 fn a_new_seed_changes_the_generated_cases_and_no_others() {
-    let old = load(Path::new("dijkstras")).unwrap();
-    let new =
-        load(edited("dijkstras", |text| text.replace("seed = 1", "seed = 2")).path()).unwrap();
+    let old = load(Path::new("dijkstras"), &Default::default()).unwrap();
+    let new = load(
+        edited("dijkstras", |text| text.replace("seed = 1", "seed = 2")).path(),
+        &Default::default(),
+    )
+    .unwrap();
     for ((_, old), (_, new)) in old.cases().zip(new.cases()) {
         assert_eq!(old.input != new.input, new.golden_path.is_none(), "{}", old.name);
     }
@@ -106,7 +115,7 @@ fn own_files_take_the_points_and_leave_ours_advisory() {
     });
     let files = [("old/input0.txt", "1 a 1 1 1 a 0 0 0 0"), ("old/output0.txt", "0\n0 0\n")];
     Tree::from_iter(files).write_to(folder.path()).unwrap();
-    let suite = load(folder.path()).unwrap();
+    let suite = load(folder.path(), &Default::default()).unwrap();
     let scored = suite.cases().filter(|(part, _)| !part.advisory);
     let scored: Vec<_> = scored.map(|(part, case)| (part.points, case.name.as_str())).collect();
     assert_eq!((suite.max_score(), scored), (45.0, vec![(20.0, "input0"), (5.0, "input0")]));

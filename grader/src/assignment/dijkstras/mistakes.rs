@@ -6,9 +6,10 @@ use pathgrade_bins::dijkstras::Tile;
 use pathgrade_bins::internal::dijkstras::handout_tiles;
 
 use super::Trip;
-use super::judge::{Claim, Place, cell, place};
 use super::variant::{Rules, SIDES};
 use crate::assignment::mistake::{Behaviour, Fit, Mistake, Model};
+use crate::assignment::route::{Claim, Place, cell, place};
+use crate::assignment::route_mistakes;
 
 static ENTERED: Mistake = Mistake::exact(
     "charges-tile-entered",
@@ -74,16 +75,6 @@ static SORTED: Mistake = Mistake::exact(
     "path-sorted",
     "You print the right cells, but sorted, not in the order of travel.",
 );
-static REVERSED: Mistake =
-    Mistake::exact("path-reversed", "You print the path from the end to the start.");
-static OMITS: Mistake = Mistake::exact(
-    "path-omits-an-end",
-    "Your path leaves out the start or the end. It should hold both.",
-);
-static SWAPPED: Mistake = Mistake::exact(
-    "coordinates-swapped",
-    "You print each cell as column then row. The row comes first.",
-);
 static SAME_ENDS: Mistake = Mistake::condition(
     "start-equals-end",
     "You fail only when the start is the end. The answer is then 0, and that one cell.",
@@ -125,14 +116,6 @@ static FLOAT: Mistake = Mistake::exact(
     "float-totals",
     "Large totals come out slightly rounded. Keep them in an integer type.",
 );
-static STALE: Mistake = Mistake::symptom(
-    "path-does-not-match-cost",
-    "Your cost is right, but your path is a dearer one. When a cell's total falls, look at what happens to its predecessor.",
-);
-static DEARER: Mistake = Mistake::symptom(
-    "not-cheapest",
-    "Your paths are valid and add up, but cheaper ones exist. Look at which cell you take next, and at what you do on finding a cheaper way to a cell.",
-);
 
 const INFINITIES: [i128; 18] = [
     99,
@@ -159,6 +142,12 @@ pub fn models(trip: &Trip, seen: Behaviour) -> Vec<Model> {
     let claim = seen.output().and_then(Claim::read);
     let trial = Trial { trip, seen, claim: claim.as_ref(), right: Rules::right(&trip.map) };
     let mut models = [trial.searches(), trial.printing(), trial.numbers()].concat();
+    models.extend(route_mistakes::models(
+        &trip.map,
+        Some(trip.best().cost as i128),
+        seen,
+        claim.as_ref(),
+    ));
     models.extend(seen.common(trip));
     let (map, start) = (&trip.map, trip.map.start());
     let (rows, cols, is_there) = (map.rows(), map.cols(), start == map.end());
@@ -219,13 +208,8 @@ impl Trial<'_> {
         self.holds(|claim| {
             let mut mended = claim.clone();
             mend(&mut mended);
-            mended.fault(self.trip).is_none()
+            mended.fault(&self.trip.map, Some(self.trip.best().cost as i128)).is_none()
         })
-    }
-
-    /// What the printed path really costs, if it is a path from start to end.
-    fn valid_cost(&self, claim: &Claim) -> Option<i128> {
-        claim.true_cost(&self.trip.map).filter(|_| claim.first_bad_step(&self.trip.map).is_none())
     }
 
     fn searches(&self) -> Vec<Model> {
@@ -273,7 +257,8 @@ impl Trial<'_> {
         let steps = (start.0 - end.0).abs() + (start.1 - end.1).abs();
         let fit = self.holds(|claim| {
             let adds_up = |cost| [cost, steps].contains(&claim.cost);
-            claim.path.len() as i128 == steps + 1 && self.valid_cost(claim).is_some_and(adds_up)
+            claim.path.len() as i128 == steps + 1
+                && claim.true_cost(&self.trip.map).is_some_and(adds_up)
         });
         let cost = |place| cell(map, place).map(|cell| map.cost(cell));
         let is_careless = |at: &[Place]| {
@@ -287,7 +272,8 @@ impl Trial<'_> {
 
     /// The path goes by a best way to the end's nearest neighbour.
     fn stops_early(&self, claim: &Claim) -> bool {
-        let (Some(cost), [.., last, end]) = (self.valid_cost(claim), &claim.path[..]) else {
+        let (Some(cost), [.., last, end]) = (claim.true_cost(&self.trip.map), &claim.path[..])
+        else {
             return false;
         };
         let distances = self.right.distances();
@@ -332,17 +318,6 @@ impl Trial<'_> {
                     fit => fit,
                 },
             ),
-            STALE.fits(self.holds(|claim| claim.cost == least && self.valid_cost(claim).is_some())),
-            DEARER.fits(self.holds(|claim| self.valid_cost(claim) == Some(claim.cost))),
-            REVERSED.fits(self.right_after(|claim| claim.path.reverse())),
-            OMITS.fits(self.right_after(|claim| claim.path.insert(0, start))),
-            OMITS.fits(self.right_after(|claim| claim.path.push(end))),
-            OMITS.fits(
-                self.right_after(|claim| claim.path = [&[start], &claim.path[..], &[end]].concat()),
-            ),
-            SWAPPED.fits(self.right_after(|claim| {
-                claim.path.iter_mut().for_each(|(a, b)| std::mem::swap(a, b))
-            })),
         ]
     }
 
@@ -390,7 +365,9 @@ impl Trial<'_> {
         }));
         let dearest = map.tiles().iter().map(|tile| i128::from(tile.cost)).max().unwrap_or(0);
         models.extend([1 << 8, 1 << 16, 1 << 32].map(|range: i128| {
-            let gap = self.claim.and_then(|claim| self.valid_cost(claim)?.checked_sub(claim.cost));
+            let gap = self
+                .claim
+                .and_then(|claim| claim.true_cost(&self.trip.map)?.checked_sub(claim.cost));
             NARROW.fits(match gap {
                 _ if self.seen.passed() => Fit::Silent,
                 _ if 2 * (least + 2 * dearest) < range => Fit::Contradicts,

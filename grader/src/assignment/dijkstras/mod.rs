@@ -2,9 +2,7 @@
 
 mod generate;
 mod generated;
-mod judge;
 mod mistakes;
-mod picture;
 mod shrink;
 #[cfg(test)]
 mod tests;
@@ -12,13 +10,14 @@ mod variant;
 
 use std::sync::OnceLock;
 
-use pathgrade_bins::dijkstras::{Map, Route, solve};
+use pathgrade_bins::dijkstras::{Cell, Map, Route, solve};
 use pathgrade_bins::internal::random::Random;
 
 use super::mistake::{Behaviour, Model};
+use super::route::{self, Best, Ground};
 use super::{Assignment, Problem, Recipe, Refusal, Simpler};
 use crate::model::text::quote;
-use crate::model::{Judgement, Picture};
+use crate::model::{Judgement, Patch, Picture, Scene, Tiling};
 
 /// A scored case's total stays below this, so that an "infinity" of 999999 is no mistake.
 const SCORED_TOTAL: u64 = 900_000;
@@ -55,6 +54,24 @@ impl Assignment for Dijkstras {
     }
 }
 
+impl Ground for Map {
+    fn extent(&self) -> (usize, usize) {
+        (self.rows(), self.cols())
+    }
+
+    fn ends(&self) -> (Cell, Cell) {
+        (self.start(), self.end())
+    }
+
+    fn touches(&self, from: Cell, to: Cell) -> bool {
+        from.row.abs_diff(to.row) + from.col.abs_diff(to.col) == 1
+    }
+
+    fn toll(&self, from: Cell, _to: Cell) -> Option<u64> {
+        Some(self.cost(from))
+    }
+}
+
 /// A map, and its best route once that is asked for.
 struct Trip {
     map: Map,
@@ -64,6 +81,10 @@ struct Trip {
 impl Trip {
     fn new(map: Map) -> Trip {
         Trip { map, best: OnceLock::new() }
+    }
+
+    fn optimum(&self) -> Best<'_> {
+        Some((self.best().cost as i128, &self.best().path))
     }
 
     fn best(&self) -> &Route {
@@ -81,7 +102,7 @@ impl Problem for Trip {
     }
 
     fn judge(&self, output: &[u8], golden: Option<&[u8]>) -> Judgement {
-        judge::judge(self, output, golden)
+        route::judge(&self.map, self.optimum(), output, golden)
     }
 
     fn objection(&self) -> Option<String> {
@@ -116,6 +137,24 @@ impl Problem for Trip {
     }
 
     fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture {
-        picture::draw(self, output, window)
+        let map = &self.map;
+        let costs: std::collections::BTreeSet<_> =
+            map.tiles().iter().map(|tile| tile.cost).collect();
+        let costs: Vec<_> = costs.into_iter().collect();
+        let scene = Scene {
+            tiling: Tiling::Square,
+            top_left: (0, 0),
+            bottom_right: (map.rows() as i64 - 1, map.cols() as i64 - 1),
+            patch: &|(row, col)| {
+                Patch::costing(map.cost(Cell { row: row as usize, col: col as usize }), &costs)
+            },
+            is_walled: &|_, _| false,
+            marks: route::marks(map, self.optimum(), output),
+            caption: format!(
+                "Each number is the cost of leaving that tile. A best path costs {}.",
+                self.best().cost
+            ),
+        };
+        scene.crop(window)
     }
 }

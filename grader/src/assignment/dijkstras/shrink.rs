@@ -7,7 +7,7 @@ use pathgrade_bins::InputError;
 use pathgrade_bins::dijkstras::{Cell, Map, Tile, solve};
 
 use super::Trip;
-use crate::assignment::shrink::{Cut, lower, towards};
+use crate::assignment::shrink::{Cut, Edits, lower, towards};
 
 /// Past this many cells, changing them one at a time costs more runs than it is worth.
 const SMALL: usize = 36;
@@ -72,58 +72,51 @@ impl Draft {
     }
 }
 
-type Edit = Box<dyn Fn(&mut Draft)>;
-
 pub fn simpler(trip: &Trip) -> impl Iterator<Item = Map> + use<> {
     let (draft, total) = (Draft::of(&trip.map), trip.best().cost);
     let (rows, cols, tiles) = (trip.map.rows(), trip.map.cols(), draft.tiles.len());
-    let mut edits: Vec<Edit> = Vec::new();
+    let mut edits = Edits::of(draft.clone());
     let cuts = Cut::all(rows, cols);
-    for cut in cuts.iter().cloned() {
-        edits.push(Box::new(move |draft| draft.cut(&cut)));
+    for cut in cuts.clone() {
+        edits.add(move |draft| draft.cut(&cut));
     }
     for cut in cuts {
         let same = cut.clone();
-        edits.push(Box::new(move |draft| {
+        edits.add(move |draft| {
             draft.cut(&cut);
             draft.restore_total(total);
-        }));
-        edits.push(Box::new(move |draft| {
+        });
+        edits.add(move |draft| {
             draft.cut(&same);
             draft.raise_costliest();
-        }));
+        });
     }
-    edits.push(Box::new(Draft::drop_unused));
+    edits.add(Draft::drop_unused);
     for (gone, kept) in
         (0..tiles.min(64)).flat_map(|gone| (0..tiles.min(4)).map(move |kept| (gone, kept)))
     {
-        edits.extend(
-            (gone != kept)
-                .then(|| Box::new(move |draft: &mut Draft| draft.merge(gone, kept)) as Edit),
-        );
+        if gone != kept {
+            edits.add(move |draft| draft.merge(gone, kept));
+        }
     }
     for start in towards(draft.start, (0, 0)) {
-        edits.push(Box::new(move |draft| draft.start = start));
+        edits.add(move |draft| draft.start = start);
     }
     for end in towards(draft.end, (rows - 1, cols - 1)) {
-        edits.push(Box::new(move |draft| draft.end = end));
+        edits.add(move |draft| draft.end = end);
     }
     for divisor in [1000, 10, 2] {
-        edits.push(Box::new(move |draft| {
+        edits.add(move |draft| {
             draft.tiles.iter_mut().for_each(|tile| tile.cost = tile.cost.div_ceil(divisor))
-        }));
+        });
     }
     for (index, tile) in draft.tiles.iter().enumerate() {
         for cost in lower(tile.cost, 1) {
-            edits.push(Box::new(move |draft| draft.tiles[index].cost = cost));
+            edits.add(move |draft| draft.tiles[index].cost = cost);
         }
     }
     for cell in (0..rows * cols).filter(|_| rows * cols <= SMALL) {
-        edits.push(Box::new(move |draft| draft.grid[cell / cols][cell % cols] = 0));
+        edits.add(move |draft| draft.grid[cell / cols][cell % cols] = 0);
     }
-    edits.into_iter().filter_map(move |edit| {
-        let mut edited = draft.clone();
-        edit(&mut edited);
-        edited.finish().ok()
-    })
+    edits.each().filter_map(|edited| edited.finish().ok())
 }

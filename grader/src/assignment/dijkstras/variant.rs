@@ -1,11 +1,10 @@
 //! The plain search, with each rule open to being got wrong.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::HashMap;
 
 use pathgrade_bins::dijkstras::Map;
 
-use super::judge::{Claim, Place, cell, place};
+use crate::assignment::route::{Claim, Place, cell, distances, place};
 
 pub const SIDES: [Place; 4] = [(-1, 0), (0, -1), (0, 1), (1, 0)];
 
@@ -40,6 +39,7 @@ impl<'a> Rules<'a> {
     /// Where a step from `from` may lead, and what it costs.
     fn steps(&self, from: Place) -> impl Iterator<Item = (Place, i128)> {
         self.moves.iter().filter_map(move |&(down, right)| {
+            cell(self.map, from)?;
             let (cols, mut to) = (self.map.cols() as i128, (from.0 + down, from.1 + right));
             if self.wraps {
                 to = (to.0 + to.1.div_euclid(cols), to.1.rem_euclid(cols));
@@ -51,30 +51,12 @@ impl<'a> Rules<'a> {
     }
 
     pub fn distances(&self) -> HashMap<Place, i128> {
-        let mut distances = HashMap::new();
-        let mut frontier =
-            BinaryHeap::from_iter(cell(self.map, self.start).map(|_| Reverse((0, self.start))));
-        while let Some(Reverse((distance, from))) = frontier.pop() {
-            if distances.contains_key(&from) {
-                continue;
-            }
-            distances.insert(from, distance);
-            frontier.extend(self.steps(from).map(|(to, cost)| Reverse((distance + cost, to))));
-        }
-        distances
+        distances(self.start, |from| self.steps(from))
     }
 
     /// Whether the claim is a right answer under these rules. `None` if they allow no path.
     pub fn allow(&self, claim: Option<&Claim>) -> Option<bool> {
-        let least = *self.distances().get(&self.end)?;
-        Some(claim.is_some_and(|claim| {
-            let step = |pair: &[Place]| {
-                cell(self.map, pair[0])?;
-                self.steps(pair[0]).find(|&(to, _)| to == pair[1]).map(|(_, cost)| cost)
-            };
-            let cost: Option<i128> = claim.path.windows(2).map(step).sum();
-            let ends = (claim.path.first(), claim.path.last());
-            (claim.cost, cost, ends) == (least, Some(least), (Some(&self.start), Some(&self.end)))
-        }))
+        cell(self.map, self.start)?;
+        Claim::is_best_by(claim, (self.start, self.end), |from| self.steps(from))
     }
 }

@@ -211,8 +211,9 @@ impl Trial<'_> {
         let mut onward = vec![Vec::new(); maze.points().len()];
         arcs.into_iter().for_each(|(from, to)| onward[from].push(to));
         let length = |query: &pathgrade_bins::prog5::Query| {
-            super::survey::distances(onward.len(), query.start, |node| onward[node].iter().copied())
-                [query.end]
+            crate::assignment::steps_from(onward.len(), query.start, |node| {
+                onward[node].iter().copied()
+            })[query.end]
         };
         let lengths: Vec<_> = maze.queries().iter().map(length).collect();
         let agrees = self.every(|index, claim| {

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use pathgrade_bins::prog5::{Maze, Point, Query};
 
 use super::survey::Survey;
-use crate::assignment::shrink::{bands, lower};
+use crate::assignment::shrink::{Edits, bands, lower};
 
 #[derive(Clone)]
 struct Draft {
@@ -46,33 +46,29 @@ impl Draft {
     }
 }
 
-type Edit = Box<dyn Fn(&mut Draft)>;
-
 pub fn simpler(maze: &Maze) -> impl Iterator<Item = Maze> + use<> {
     let draft = Draft {
         points: maze.points().to_vec(),
         edges: maze.edges().collect(),
         queries: maze.queries().to_vec(),
     };
-    let mut edits: Vec<Edit> = Vec::new();
+    let mut edits = Edits::of(draft.clone());
     for (_, band) in bands(draft.queries.len()) {
-        edits.push(Box::new(move |draft| drop(draft.queries.drain(band.clone()))));
+        edits.add(move |draft| drop(draft.queries.drain(band.clone())));
     }
     if let [query] = draft.queries[..] {
         let survey = Survey::new(maze, query);
         let (path, length) = (survey.path(), survey.length().unwrap_or(0));
         let on_path: HashSet<_> = path.iter().copied().collect();
-        edits.push(Box::new(move |draft| {
-            draft.fold(|node| on_path.contains(&node).then_some(node))
-        }));
+        edits.add(move |draft| draft.fold(|node| on_path.contains(&node).then_some(node)));
         let distances = survey.distances;
-        edits.push(Box::new(move |draft| {
+        edits.add(move |draft| {
             draft.fold(|node| distances[node].filter(|&far| far <= length).map(|_| node))
-        }));
+        });
         for steps in lower(length as u64, 1).map(|steps| steps as usize) {
             let (start, end) = (path[length - steps], path[steps]);
-            edits.push(Box::new(move |draft| draft.queries[0].end = end));
-            edits.push(Box::new(move |draft| draft.queries[0].start = start));
+            edits.add(move |draft| draft.queries[0].end = end);
+            edits.add(move |draft| draft.queries[0].start = start);
         }
     }
     let axes: [fn(&mut Point) -> &mut i32; 2] = [|point| &mut point.x, |point| &mut point.y];
@@ -82,9 +78,7 @@ pub fn simpler(maze: &Maze) -> impl Iterator<Item = Maze> + use<> {
         lines
     };
     for (_, band) in bands(draft.points.len()) {
-        edits.push(Box::new(move |draft| {
-            draft.fold(|node| (!band.contains(&node)).then_some(node))
-        }));
+        edits.add(move |draft| draft.fold(|node| (!band.contains(&node)).then_some(node)));
     }
     for axis in axes {
         let lines = lines(axis);
@@ -92,23 +86,17 @@ pub fn simpler(maze: &Maze) -> impl Iterator<Item = Maze> + use<> {
             .iter()
             .filter(|&&line| line.checked_add(1).is_some_and(|next| lines.contains(&next)))
         {
-            edits.push(Box::new(move |draft| draft.squeeze(axis, line)));
+            edits.add(move |draft| draft.squeeze(axis, line));
         }
     }
     for (_, band) in bands(draft.edges.len()) {
-        edits.push(Box::new(move |draft| drop(draft.edges.drain(band.clone()))));
+        edits.add(move |draft| drop(draft.edges.drain(band.clone())));
     }
     for axis in axes {
         let least = lines(axis).first().map_or(0, |&least| least.max(0));
         for shift in lower(least as u64, 1).map(|to| least - to as i32) {
-            edits.push(Box::new(move |draft| {
-                draft.points.iter_mut().for_each(|point| *axis(point) -= shift)
-            }));
+            edits.add(move |draft| draft.points.iter_mut().for_each(|point| *axis(point) -= shift));
         }
     }
-    edits.into_iter().filter_map(move |edit| {
-        let mut edited = draft.clone();
-        edit(&mut edited);
-        Maze::new(edited.points, edited.edges, edited.queries).ok()
-    })
+    edits.each().filter_map(|edited| Maze::new(edited.points, edited.edges, edited.queries).ok())
 }

@@ -1,28 +1,11 @@
 //! What every correct search for one query has in common, whatever its tie order.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use pathgrade_bins::prog5::{Algorithm, Maze, Query};
 
-pub fn distances<I: Iterator<Item = usize>>(
-    nodes: usize,
-    start: usize,
-    onward: impl Fn(usize) -> I,
-) -> Vec<Option<usize>> {
-    let mut distances = vec![None; nodes];
-    distances[start] = Some(0);
-    let mut frontier = VecDeque::from([(start, 0)]);
-    while let Some((node, distance)) = frontier.pop_front() {
-        for next in onward(node) {
-            if distances[next].is_none() {
-                distances[next] = Some(distance + 1);
-                frontier.push_back((next, distance + 1));
-            }
-        }
-    }
-    distances
-}
+use crate::assignment::steps_from;
 
 pub struct Survey<'a> {
     maze: &'a Maze,
@@ -33,7 +16,7 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(maze: &'a Maze, query: Query) -> Self {
-        let distances = distances(maze.points().len(), query.start, |node| maze.neighbours(node));
+        let distances = steps_from(maze.points().len(), query.start, |node| maze.neighbours(node));
         Survey { maze, query, distances }
     }
 

@@ -74,7 +74,7 @@ impl Builder<'_> {
                     (None, Language::Java) => [words(JAVA), vec![java_class(tree, main)]].concat(),
                     (None, _) => vec![format!("./{output}")],
                 };
-                return Ok(Some((Program { files, argv }, how)));
+                return Ok(Some((Program::new(files, argv), how)));
             }
         }
         Ok(None)

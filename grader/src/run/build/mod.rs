@@ -1,6 +1,7 @@
 //! Turns sources into a program: by the suite's command, the student's Makefile or a compile line.
 
 mod compile;
+mod harness;
 mod prepare;
 pub mod sources;
 
@@ -38,9 +39,15 @@ impl<'a> Builder<'a> {
 
     pub fn build(&mut self, sources: &Tree) -> Built {
         let mut files = sources.clone();
-        let program = match &self.settings.command {
-            Some(command) => self.by_command(command, &mut files),
-            None => self.by_make_or_compiler(sources, &mut files),
+        let harnessed = self
+            .settings
+            .harness
+            .as_ref()
+            .and_then(|harness| Some((harness, sources.find(&harness.file)?)));
+        let program = match (harnessed, &self.settings.command) {
+            (Some((harness, path)), _) => self.with_harness(harness, sources, path),
+            (None, Some(command)) => self.by_command(command, &mut files),
+            (None, None) => self.by_make_or_compiler(sources, &mut files),
         };
         Built { program: self.conclude(program), files }
     }
@@ -83,7 +90,14 @@ impl<'a> Builder<'a> {
             },
             (None, Some(script)) => (launch(sources, script), format!("ran the script {script}")),
             (None, None) => {
-                let none = || format!("no source file with a main function was found for {name}");
+                let other = self
+                    .settings
+                    .harness
+                    .as_ref()
+                    .map(|harness| format!("{} or ", harness.file))
+                    .unwrap_or_default();
+                let none =
+                    || format!("no {other}source file with a main function was found for {name}");
                 self.problem = Some(make_problem.unwrap_or_else(none));
                 return Ok(None);
             }
@@ -134,7 +148,7 @@ impl<'a> Builder<'a> {
     fn product(&mut self, files: &Tree) -> Option<Program> {
         let name = self.settings.program.as_str();
         if let Some(argv) = &self.settings.run {
-            return Some(Program { files: files.clone(), argv: argv.clone() });
+            return Some(Program::new(files.clone(), argv.clone()));
         }
         let path = runnable(files, name)?;
         if path != name && path.strip_prefix("src/") != Some(name) {
@@ -207,7 +221,7 @@ pub fn launch(files: &Tree, path: &str) -> Program {
         _ => None,
     };
     let argv = interpreter.map(String::from).into_iter().chain([format!("./{path}")]);
-    Program { files: files.clone(), argv: argv.collect() }
+    Program::new(files.clone(), argv.collect())
 }
 
 fn first_error(log: &str) -> Option<String> {
