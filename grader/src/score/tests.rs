@@ -25,6 +25,7 @@ fn record(suite: &Suite, id: &str, others: &[(&str, Judgement)]) -> Record {
                 result,
                 key,
                 shortened: false,
+                was_stopped: false,
                 strain: 0.0,
                 notes,
                 log,
