@@ -2,7 +2,11 @@ PROGRAMS := prog5 dijkstras generate_map hexastar micromouse pathfinder
 SUITES := prog5 dijkstras hexastar micromouse pathfinder
 BUILT := $(or $(CARGO_TARGET_DIR),target)/release
 
-.PHONY: all demo test audit bench clean
+STATIC_TARGET := $(shell uname -m)-unknown-linux-gnu
+STATIC_BUILT := $(or $(CARGO_TARGET_DIR),target)/$(STATIC_TARGET)/release
+STATIC := RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked -p pathgrade --target $(STATIC_TARGET)
+
+.PHONY: all demo test audit bench static student clean
 
 # The link to the grader is ./pathgrade, because grader/ is its source folder.
 all:
@@ -24,6 +28,16 @@ audit: all
 bench: all
 	cargo run --release --locked -p pathgrade-bench -- $(SECTIONS)
 
+# For lab machines and Gradescope. It holds the suites, with their example solutions.
+static:
+	$(STATIC)
+	mkdir -p dist && cp $(STATIC_BUILT)/grader dist/grader
+
+# For students: it holds no suite at all, and works with a kit from `grader init --public`.
+student:
+	$(STATIC) --no-default-features
+	mkdir -p dist/student && cp $(STATIC_BUILT)/grader dist/student/grader
+
 clean:
 	cargo clean
-	rm -rf $(PROGRAMS) pathgrade maze1.in grader-out
+	rm -rf $(PROGRAMS) pathgrade maze1.in grader-out dist

@@ -23,6 +23,19 @@ pub use error::InputError;
 /// What pathgrade's own programs share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    /// Each program's command line, for its man page and completions.
+    pub fn commands() -> [clap::Command; 6] {
+        use clap::CommandFactory;
+        [
+            prog5::Prog5::command(),
+            dijkstras::Dijkstras::command(),
+            dijkstras::GenerateMap::command(),
+            hexastar::Hexastar::command(),
+            micromouse::Micromouse::command(),
+            pathfinder::Pathfinder::command(),
+        ]
+    }
+
     pub mod dijkstras {
         pub use crate::dijkstras::cli::{Dijkstras, GenerateMap};
         pub use crate::dijkstras::generate::{handout_tiles, random_map};

@@ -1,14 +1,15 @@
 //! Our own files, written so that no crash or full disk leaves half of one.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::io::{self, Cursor, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 
-use crate::model::text::decode;
+use crate::model::text::{decode, size};
+use crate::model::{Tree, is_runnable};
 
 /// Starts the name of a file that is still being written.
 pub const UNFINISHED: &str = ".unfinished-";
@@ -45,4 +46,32 @@ fn replace(path: &Path, bytes: &[u8], settle: fn(&File) -> io::Result<()>) -> Re
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let read = || anyhow::Ok(serde_json::from_str(&decode(&fs::read(path)?))?);
     read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Reads all of `source`, unless it holds more than `most` bytes.
+pub fn read_bounded(source: io::Result<impl Read>, name: &Path, most: u64) -> Result<Vec<u8>> {
+    let (mut bytes, name) = (Vec::new(), name.display());
+    let read = source.and_then(|source| source.take(most + 1).read_to_end(&mut bytes));
+    let length = read.with_context(|| format!("cannot read {name}"))?;
+    ensure!(length as u64 <= most, "{name} is over the limit of {}", size(most));
+    Ok(bytes)
+}
+
+/// A table's name for messages, and its bytes.
+pub fn read_table(path: &Path) -> Result<(String, Vec<u8>)> {
+    const LARGEST: u64 = 32 << 20;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok((name, read_bounded(File::open(path), path, LARGEST)?))
+}
+
+/// The same files always give the same zip. Programs and scripts are executable in it.
+pub fn zip(files: &Tree) -> Result<Vec<u8>> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, bytes) in files.files() {
+        let mode = if is_runnable(bytes) { 0o755 } else { 0o644 };
+        archive
+            .start_file(path, zip::write::SimpleFileOptions::default().unix_permissions(mode))?;
+        archive.write_all(bytes)?;
+    }
+    Ok(archive.finish()?.into_inner())
 }

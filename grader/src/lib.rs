@@ -5,6 +5,7 @@
 
 mod assignment;
 mod audit;
+mod autograder;
 mod batch;
 mod cli;
 mod explain;
@@ -18,8 +19,8 @@ mod score;
 mod suite;
 
 pub use model::{
-    CaseResult, DeductionResult, Diagnosis, Explanation, Judgement, PartResult, PendingReason,
-    Results, SubmissionResult, Verdict,
+    CaseResult, DeductionResult, Diagnosis, Explanation, Judgement, LatePenalty, PartResult,
+    PendingReason, Platform, Results, Student, SubmissionResult, Verdict,
 };
 
 /// Judges one output on its merits, by the rules of a built-in assignment.

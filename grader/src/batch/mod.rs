@@ -1,22 +1,29 @@
 //! Grades a class into a folder, doing only the work that the folder does not already hold.
 
+mod export;
+mod merge;
 mod moves;
+mod publish;
 mod replay;
 mod store;
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use crate::explain::{self, Hunt};
 use crate::grade::{Attempt, Grader};
 use crate::intake::{self, Class, Entry};
 use crate::model::text::{list, quote};
-use crate::model::{Hold, Progress, RESULTS_FORMAT, Record, Results, Summary, Work, fingerprint};
-use crate::score::{self, Marks};
-use crate::{report, suite};
+use crate::model::{Hold, Progress, Record, Register, Shard, Summary, Work, fingerprint};
+use crate::suite;
+pub use export::{Request, export};
+pub use merge::merge;
+use publish::{Run, publish};
+pub use publish::{read_results, refresh};
 pub use replay::{Replay, replay};
 pub use store::{Origin, Store};
 
@@ -27,6 +34,9 @@ pub struct Order {
     pub given: suite::Given,
     pub class: PathBuf,
     pub out: PathBuf,
+    pub roster: Option<PathBuf>,
+    pub groups: Option<PathBuf>,
+    pub shard: Option<Shard>,
     /// Regrades these students, and leaves the others as they are.
     pub only: Vec<String>,
     pub fresh: bool,
@@ -38,6 +48,9 @@ pub struct Batch {
     order: Order,
     grader: Grader,
     class: Class,
+    register: Register,
+    /// Flags that the last run into this folder had, and this one lacks.
+    dropped: Vec<&'static str>,
     store: Store,
     /// Fingerprint of the suite.
     edition: String,
@@ -46,12 +59,17 @@ pub struct Batch {
 impl Batch {
     pub fn open(order: Order) -> Result<Batch> {
         let suite = suite::load(&order.suite, &order.given)?;
-        let class = intake::class(&order.class, &suite.build, &order.out)?;
+        let mut class = intake::class(&order.class, &suite.build, &order.out)?;
         ensure!(
             !class.entries.is_empty(),
             "{} holds no submissions: no folder, archive or source file",
             order.class.display()
         );
+        let roster = order.roster.as_deref().map(intake::roster).transpose()?;
+        let groups = order.groups.as_deref().map(intake::groups).transpose()?.unwrap_or_default();
+        let register = intake::enrol(&mut class, roster.as_ref(), &groups, &suite.late)?;
+        let share: HashSet<_> = register.share(order.shard).map(|member| &member.id).collect();
+        class.entries.retain(|entry| share.contains(&entry.id));
         for id in &order.only {
             let ids = || class.entries.iter().map(|entry| &entry.id);
             ensure!(
@@ -61,18 +79,32 @@ impl Batch {
                 list(ids(), 5)
             );
         }
-        let store = Store::claim(&order.out, &Origin::new(&order, &suite.name)?)?;
-        let grader = Grader::new(suite, [order.class.clone(), order.out.clone()])?.signed()?;
+        let origin = Origin::new(&order, &suite.name)?;
+        let dropped =
+            Origin::read(&order.out).map(|last| last.dropped(&origin)).unwrap_or_default();
+        let store = Store::claim(&order.out, &origin)?;
+        let secrets =
+            [&order.class, &order.out].into_iter().chain(&order.roster).chain(&order.groups);
+        let grader = Grader::new(suite, secrets.cloned())?.signed()?;
         ensure!(
             grader.sandbox.confines_files() || order.allow_unsandboxed,
             "this machine has neither Landlock nor namespaces, so students' code could read and \
              change your files. `grader doctor` says more; --allow-unsandboxed grades anyway"
         );
-        Ok(Batch { edition: fingerprint(&grader.suite), order, grader, class, store })
+        Ok(Batch {
+            edition: fingerprint(&grader.suite),
+            order,
+            grader,
+            class,
+            register,
+            dropped,
+            store,
+        })
     }
 
     /// Each record is saved as soon as it is complete, so an interrupted run loses little.
     pub fn grade(&self, progress: &dyn Progress) -> Result<Summary> {
+        self.store.forget_run()?;
         progress.begin("grading", self.class.entries.len());
         let each = self.class.entries.iter().par_bridge().map(|entry| {
             let graded = self.grade_one(entry);
@@ -83,21 +115,29 @@ impl Batch {
         progress.end();
         let (mut records, regraded): (Vec<_>, Vec<_>) = graded?.into_iter().flatten().unzip();
         records.sort_by(|a, b| a.id.cmp(&b.id));
-        for record in
-            records.iter_mut().filter(|record| record.hunted.as_ref() != Some(&self.edition))
-        {
-            // It may show a case that has since been hidden.
-            record.explanation = None;
-        }
         let mut summary = self.publish(&records)?;
         summary.regraded = regraded.into_iter().filter(|&ran| ran).count();
+        summary.warnings.extend(
+            self.dropped
+                .iter()
+                .map(|flag| format!("the last run had {flag}, and this one does not")),
+        );
         if self.order.explains && self.explain(&mut records, progress)? {
-            for (result, record) in summary.results.submissions.iter_mut().zip(records) {
-                result.explanation = record.explanation;
-            }
-            report::write_all(self.store.root(), &summary.results)?;
+            summary.results = self.publish(&records)?.results;
         }
         Ok(summary)
+    }
+
+    fn publish(&self, records: &[Record]) -> Result<Summary> {
+        let run = Run {
+            edition: self.edition.clone(),
+            sandbox: self.grader.sandbox.layers().iter().map(|layer| layer.name()).collect(),
+            register: self.register.clone(),
+            shard: self.order.shard,
+            sheets: String::new(),
+        };
+        self.store.save_run(&run)?;
+        publish(&self.store, &self.grader.suite, run, records)
     }
 
     /// Hunts for each student who needs it, once the grades are safe. Returns whether any did.
@@ -112,9 +152,9 @@ impl Batch {
         let any = !due.is_empty();
         progress.begin("grades are written; explaining", due.len());
         let hunted = due.into_iter().par_bridge().try_for_each(|record| {
-            let entry = self.class.entries.iter().find(|entry| entry.id == record.id);
+            let place = self.class.entries.binary_search_by(|entry| entry.id.cmp(&record.id));
             let found = catch_unwind(AssertUnwindSafe(|| {
-                let submission = entry?.load(&self.grader.suite.build);
+                let submission = self.class.entries[place.ok()?].load(&self.grader.suite.build);
                 Hunt::default().after(&Attempt::new(&self.grader, &submission), record)
             }));
             record.explanation = found.ok().flatten();
@@ -133,7 +173,7 @@ impl Batch {
 
     /// The student's record, and whether anything had to be run for it.
     fn grade_one(&self, entry: &Entry) -> Result<Option<(Record, bool)>> {
-        let saved = self.store.record(&entry.id);
+        let saved = self.store.record(&entry.id, &self.edition);
         let is_named = self.order.only.contains(&entry.id);
         if !self.order.only.is_empty() && !is_named {
             return Ok(saved.map(|saved| (saved, false)));
@@ -160,34 +200,4 @@ impl Batch {
         }
         Ok(Some((record, ran)))
     }
-
-    fn publish(&self, records: &[Record]) -> Result<Summary> {
-        let (suite, folder) = (&self.grader.suite, self.store.root());
-        let marks = Marks::read(folder, suite, &self.store.ids()?)
-            .context("everyone is graded and saved, but the marks need mending before a rerun")?;
-        let scored = |record: &Record| {
-            let typed = marks.students.get(&record.id).cloned().unwrap_or_default();
-            score::submission(suite, record, &typed, &marks.voided)
-        };
-        let results = Results {
-            format: RESULTS_FORMAT,
-            assignment: suite.name.clone(),
-            suite: self.edition.clone(),
-            sandbox: self.grader.sandbox.layers().iter().map(|layer| layer.name()).collect(),
-            strays: self.class.strays.clone(),
-            submissions: records.iter().map(scored).collect(),
-        };
-        let before = read_results(folder).unwrap_or_default();
-        score::update_sheets(folder, suite, &marks, &before, &results)?;
-        report::write_all(folder, &results)?;
-        let moves = moves::between(&before, &results);
-        Ok(Summary { results, moves, warnings: marks.warnings, regraded: 0 })
-    }
-}
-
-pub fn read_results(folder: &Path) -> Result<Results> {
-    let path = folder.join(report::RESULTS);
-    let results: Results = crate::files::read_json(&path)?;
-    ensure!(results.format <= RESULTS_FORMAT, "{} was written by a newer grader", path.display());
-    Ok(results)
 }

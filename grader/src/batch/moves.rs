@@ -32,6 +32,7 @@ fn reasons(old: &SubmissionResult, new: &SubmissionResult, suite_changed: bool) 
         Some(list(changed.map(|case| &case.name), 3)).filter(|names| !names.is_empty())
     };
     match cases_where(|a, b| (a.verdict, a.credit) != (b.verdict, b.credit)) {
+        _ if old.partners != new.partners => reasons.push("the group changed".to_owned()),
         _ if old.version != new.version => reasons.push("a new hand-in".to_owned()),
         Some(names) if suite_changed => {
             reasons.push(format!("the suite changed, and so did {names}"))
@@ -51,6 +52,12 @@ fn reasons(old: &SubmissionResult, new: &SubmissionResult, suite_changed: bool) 
     let deductions = (old.deductions != new.deductions).then_some("deductions");
     let marked = list(marked.map(|part| part.name.as_str()).chain(deductions), 3);
     reasons.extend((!marked.is_empty()).then(|| format!("marks for {marked}")));
+    let lateness = |result: &SubmissionResult| {
+        result.late_penalty.as_ref().map(|late| (late.days, late.accepted))
+    };
+    let is_charged_anew = old.late_penalty != new.late_penalty
+        && (reasons.is_empty() || lateness(old) != lateness(new));
+    reasons.extend(is_charged_anew.then(|| "the late penalty".to_owned()));
     if reasons.is_empty() {
         reasons.push("the suite's cases or points changed".to_owned());
     }

@@ -23,6 +23,9 @@ pub fn replay(folder: &Path, id: &str, case: &str) -> Result<Replay> {
     let result = results.submissions.into_iter().find(|result| result.id == id);
     let result =
         result.with_context(|| format!("{} has no student {}", folder.display(), quote(id)))?;
+    let has_code = |id: &&String| Store::has_code(folder, id);
+    let id =
+        std::iter::once(&result.id).chain(&result.partners).find(has_code).unwrap_or(&result.id);
     let suite = suite::load(&origin.suite, &origin.given)?;
     let submission = intake::submission(&Store::sources(folder, id), &suite.build)?;
     let grader = Grader::new(suite, [origin.class, folder.to_owned()])?;

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::publish::Run;
 use crate::files::{UNFINISHED, read_json, write_whole};
-use crate::model::{Record, Tree};
+use crate::model::{Contents, Record, Tree};
 use crate::{report, suite};
 
 const ORIGIN: &str = "batch.json";
+const RUN: &str = "run.json";
 const RECORDS: &str = "records";
 const SOURCES: &str = "sources";
 
@@ -21,6 +23,8 @@ pub struct Origin {
     pub suite: PathBuf,
     pub given: suite::Given,
     pub class: PathBuf,
+    pub roster: Option<PathBuf>,
+    pub groups: Option<PathBuf>,
 }
 
 impl Origin {
@@ -35,7 +39,18 @@ impl Origin {
             suite,
             given: order.given.clone(),
             class: fs::canonicalize(&order.class)?,
+            roster: order.roster.as_ref().map(std::path::absolute).transpose()?,
+            groups: order.groups.as_ref().map(std::path::absolute).transpose()?,
         })
+    }
+
+    /// The flags that were given then, and are not `now`.
+    pub fn dropped(&self, now: &Origin) -> Vec<&'static str> {
+        let flags =
+            |it: &Origin| [it.roster.is_some(), it.groups.is_some(), it.given.deadline.is_some()];
+        let named =
+            ["--roster", "--groups", "--deadline"].into_iter().zip(flags(self)).zip(flags(now));
+        named.filter(|&((_, then), now)| then && !now).map(|((flag, _), _)| flag).collect()
     }
 
     pub fn read(folder: &Path) -> Result<Origin> {
@@ -106,8 +121,61 @@ impl Store {
     }
 
     /// A record that cannot be read is as good as none: the student is graded again.
-    pub fn record(&self, id: &str) -> Option<Record> {
-        read_json(&self.record_path(id)).ok()
+    pub fn record(&self, id: &str, edition: &str) -> Option<Record> {
+        let mut record: Record = read_json(&self.record_path(id)).ok()?;
+        if record.hunted.as_deref() != Some(edition) {
+            // It may show a case that has since been hidden.
+            (record.hunted, record.explanation) = (None, None);
+        }
+        Some(record)
+    }
+
+    pub fn has_code(root: &Path, id: &str) -> bool {
+        read_json(&root.join(RECORDS).join(format!("{id}.json")))
+            .is_ok_and(|it: Record| it.contents == Contents::Code)
+    }
+
+    pub fn run(root: &Path) -> Result<Run> {
+        let unfinished = || {
+            format!("{} holds no finished batch: run `grader batch` into it again", root.display())
+        };
+        read_json(&root.join(RUN)).ok().with_context(unfinished)
+    }
+
+    pub fn save_run(&self, run: &Run) -> Result<()> {
+        write_whole(&self.root.join(RUN), serde_json::to_vec(run)?)
+    }
+
+    /// Marks the folder as unfinished, so that nothing is merged or exported from half a run.
+    pub fn forget_run(&self) -> Result<()> {
+        let path = self.root.join(RUN);
+        if path.exists() {
+            fs::remove_file(path)?;
+        }
+        Ok(())
+    }
+
+    /// Copies a student's record and sources from another folder.
+    pub fn adopt(&self, record: &Record, other: &Store) -> Result<()> {
+        let sources = Store::sources(&other.root, &record.id);
+        let file = |path: &String| Ok((path.clone(), fs::read(sources.join(path))?));
+        let files: std::io::Result<Tree> = record.sources.iter().map(file).collect();
+        let mut files = files.with_context(|| format!("cannot read {}", sources.display()))?;
+        for entry in walkdir::WalkDir::new(&sources)
+            .min_depth(1)
+            .into_iter()
+            .flatten()
+            .filter(|it| it.file_type().is_dir())
+        {
+            files.insert_folder(&entry.path().strip_prefix(&sources)?.to_string_lossy());
+        }
+        let saved = self.record(&record.id, "");
+        self.keep_sources(
+            &record.id,
+            &files,
+            saved.is_none_or(|it| it.basis.submission != record.basis.submission),
+        )?;
+        self.save(record)
     }
 
     pub fn save(&self, record: &Record) -> Result<()> {

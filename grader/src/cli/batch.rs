@@ -4,7 +4,9 @@ use anyhow::Result;
 
 use super::common::{Bar, Jobs, Status, SuiteArg, Tolerance, show};
 use crate::batch::{self, Order};
+use crate::model::Shard;
 use crate::report::terminal;
+use crate::suite::Given;
 
 /// Grade a class
 ///
@@ -13,15 +15,28 @@ use crate::report::terminal;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   grader batch dijkstras submissions.zip --out grades
+  grader batch dijkstras submissions.zip --out grades --roster gradebook.csv --groups pairs.csv
   grader batch dijkstras submissions.zip --out grades --only ada")]
 pub struct Batch {
     #[command(flatten)]
     suite: SuiteArg,
-    /// A folder or an archive that holds the hand-ins
+    /// A folder or an archive of hand-ins, or a download from Canvas, Moodle, Gradescope or Blackboard
     submissions: PathBuf,
     /// The folder for grades, marks and feedback
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// The gradebook export or grading worksheet, for names and for who handed in nothing
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// A CSV file with a row for each pair or group
+    #[arg(long, value_name = "FILE")]
+    groups: Option<PathBuf>,
+    /// Replaces the suite's deadline, as in "2026-03-01 23:59 America/New_York"
+    #[arg(long, value_name = "TIME")]
+    deadline: Option<String>,
+    /// Grade only share K of N, for `grader merge` to join
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
     #[command(flatten)]
     jobs: Jobs,
     /// Regrade this student, and leave the others as they are
@@ -47,7 +62,10 @@ impl Batch {
     pub fn run(self) -> Result<Status> {
         self.jobs.apply()?;
         let batch = batch::Batch::open(Order {
-            given: self.suite.given(),
+            given: Given { deadline: self.deadline, ..self.suite.given() },
+            roster: self.roster,
+            groups: self.groups,
+            shard: self.shard,
             suite: self.suite.suite,
             class: self.submissions,
             out: self.out.clone(),

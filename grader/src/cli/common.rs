@@ -6,12 +6,12 @@ use std::io::{self, Read, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use bytes::Bytes;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::grade::Grader;
-use crate::model::text::{size, visible};
+use crate::model::text::visible;
 use crate::model::{Limits, PendingReason, Progress, Submission, SubmissionResult, Suite};
 use crate::{intake, suite};
 
@@ -50,7 +50,7 @@ impl SuiteArg {
     }
 
     pub fn given(&self) -> suite::Given {
-        suite::Given(self.given.clone())
+        suite::Given::supplies(self.given.clone())
     }
 }
 
@@ -120,21 +120,12 @@ impl Tolerance {
 
 /// Reads a file, or stdin for `-`.
 pub fn read(path: &Path) -> Result<Bytes> {
-    let mut bytes = Vec::new();
     let source: io::Result<Box<dyn Read>> = if path == "-" {
         Ok(Box::new(io::stdin()))
     } else {
         File::open(path).map(|file| Box::new(file) as _)
     };
-    let read = source.and_then(|source| source.take(Limits::DISK + 1).read_to_end(&mut bytes));
-    let length = read.with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(
-        length as u64 <= Limits::DISK,
-        "{} is over the limit of {}",
-        path.display(),
-        size(Limits::DISK)
-    );
-    Ok(bytes.into())
+    Ok(crate::files::read_bounded(source, path, Limits::DISK)?.into())
 }
 
 /// Prints text that may hold our own colours.

@@ -45,7 +45,7 @@ impl Doctor {
             .suite
             .map_or_else(|| suite::built_in().map(PathBuf::from).collect(), |one| vec![one])
         {
-            match harness(&name, &suite::Given(self.given.clone())) {
+            match harness(&name, &suite::Given::supplies(self.given.clone())) {
                 Ok(None) => {}
                 Ok(Some(ready)) => screen.line(PLAIN, format!("  {}: {ready}", name.display())),
                 Err(error) => screen.line(WAITING, format!("  {}: {error:#}", name.display())),

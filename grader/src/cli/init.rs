@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{Status, tell};
+use super::common::{Status, supply, tell};
+use crate::model::KIT;
 use crate::suite;
 
 /// Write an editable copy of a suite
@@ -10,21 +11,35 @@ use crate::suite;
 #[command(after_help = "Examples:
   grader init dijkstras next-term
   grader init custom my-suite
+  grader init next-term starter --public
   grader init dijkstras class --examples")]
 pub struct Init {
     /// A built-in suite, a suite's folder, or `custom` for a blank one
     suite: PathBuf,
-    /// A new folder
+    /// A new folder or, with --public, the starter folder
     dir: PathBuf,
     /// Write only the example submissions, as a class to try `batch` on
     #[arg(long)]
     examples: bool,
+    /// Write a kit for students into the course's starter folder: the visible cases, and `make test`
+    #[arg(long, conflicts_with = "examples")]
+    public: bool,
+    /// Course files to put in the kit, such as rars=rars.jar
+    #[arg(long = "with", value_name = "NAME=PATH", value_parser = supply, requires = "public")]
+    given: Vec<(String, PathBuf)>,
 }
 
 impl Init {
     pub fn run(self) -> Result<Status> {
         let dir = self.dir.display();
-        if self.examples {
+        if self.public {
+            let left_to_do =
+                suite::write_kit(&self.suite, &suite::Given::supplies(self.given), &self.dir)?;
+            tell(format!(
+                "Wrote {dir}/{KIT}. Hand it out with the grader that `make student` builds: this one holds the solutions."
+            ));
+            left_to_do.into_iter().for_each(tell);
+        } else if self.examples {
             suite::write_examples(&self.suite, &self.dir)?;
             tell(format!(
                 "Wrote a class. Grade it with `grader batch {} {dir} --out grades`.",

@@ -4,13 +4,17 @@ mod audit;
 mod batch;
 mod bench;
 mod bless;
+mod bundle;
 mod check;
 mod common;
 mod doctor;
+mod export;
 mod generate;
 mod hunt;
 mod init;
 mod list;
+mod manuals;
+mod merge;
 mod replay;
 mod run;
 mod show;
@@ -37,6 +41,7 @@ const HELP: &str = "\
 Examples:
   grader test dijkstras                        grade the work in this folder
   grader batch dijkstras class/ --out grades   grade a whole class
+  grader export canvas grades > upload.csv     hand its grades back
   grader init custom my-suite                  start a suite of your own
 
 Exit status: 0 all is well, 1 the work under test is wrong, 2 the command could not do its job.";
@@ -51,12 +56,19 @@ enum Command {
     Generate(generate::Generate),
     Bench(bench::Bench),
     Batch(batch::Batch),
+    Export(export::Export),
     Replay(replay::Replay),
+    Merge(merge::Merge),
     List(list::List),
     Init(init::Init),
     Bless(bless::Bless),
     Audit(audit::Audit),
+    Bundle(bundle::Bundle),
     Doctor(doctor::Doctor),
+    Completions(manuals::Completions),
+    Man(manuals::Man),
+    #[command(hide = true)]
+    Autograde(bundle::Autograde),
     #[command(name = REFERENCE_ARGUMENT, hide = true)]
     Reference(bench::Reference),
 }
@@ -75,11 +87,17 @@ pub fn main() -> ExitCode {
         Command::Generate(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Batch(command) => command.run(),
+        Command::Export(command) => command.run(),
+        Command::Merge(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::List(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::Bless(command) => command.run(),
         Command::Audit(command) => command.run(),
+        Command::Bundle(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::Man(command) => command.run(),
+        Command::Autograde(command) => command.run(),
         Command::Doctor(command) => command.run(),
         Command::Reference(command) => command.run(),
     };

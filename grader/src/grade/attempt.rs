@@ -8,7 +8,8 @@ use bytes::Bytes;
 use super::{Grader, Outcome, Standard, Task, evidence, generator, unit, valgrind};
 use crate::model::text::{clip, decode, excerpt, one_line};
 use crate::model::{
-    Check, Ending, Hold, Judgement, Limits, Part, Record, Run, Submission, Tree, Verdict, Work,
+    Check, Contents, Ending, Hold, Judgement, Limits, Part, Record, Run, Submission, Tree, Verdict,
+    Work, is_only_a_write_up,
 };
 use crate::run::build::{Builder, Prepared, launch, prepare};
 use crate::run::sandbox::Job;
@@ -87,6 +88,9 @@ impl<'a> Attempt<'a> {
                     unbuilt(Ok(launch(&files, &settings.program)))
                 }
                 Work::Refused(why) => unbuilt(Err(Judgement::new(Verdict::BuildFailed, why))),
+                Work::Absent => {
+                    unbuilt(Err(Judgement::new(Verdict::BuildFailed, "nothing was handed in")))
+                }
                 Work::Unreadable(why) => unbuilt(Err(Hold::fault(why).into())),
             }
         })
@@ -216,7 +220,16 @@ impl<'a> Attempt<'a> {
             notes: [&submission.notes[..], &main.notes].concat(),
             flags: submission.flags.clone(),
             build_log: bounded(&main.log),
-            program_only: matches!(submission.work, Work::Program(_)),
+            contents: match &submission.work {
+                Work::Program(_) => Contents::Program,
+                Work::Absent => Contents::NoCode,
+                Work::Sources(files)
+                    if is_only_a_write_up(files, &self.grader.suite.build.other_programs) =>
+                {
+                    Contents::NoCode
+                }
+                _ => Contents::Code,
+            },
             ..Record::default()
         };
         if let (Work::Sources(files), Some(prepared)) = (&submission.work, &main.sources) {

@@ -32,8 +32,7 @@ pub fn check(
     limits: Limits,
 ) -> Result<Outcome, Judgement> {
     attempt.sources()?;
-    let program =
-        attempt.extra(task, |builder| build(attempt, builder, &test.program)).program.clone()?;
+    let program = attempt.extra(task, |builder| build(attempt, builder, test)).program.clone()?;
     let assignment = attempt.grader.referee.assignment.expect("checked when the suite was read");
     let size = test.sizes[task.index];
     let mut trial = Trial { attempt, assignment, program, name: &test.program, size };
@@ -57,13 +56,21 @@ pub fn check(
     })
 }
 
-fn build(attempt: &Attempt, builder: &mut Builder, name: &str) -> Result<Program, Judgement> {
+fn build(
+    attempt: &Attempt,
+    builder: &mut Builder,
+    test: &GeneratorTest,
+) -> Result<Program, Judgement> {
+    let name = &test.program;
     let (built, files) = (&attempt.main().files, attempt.sources()?);
     if let Some(path) = runnable(built, name) {
         return Ok(launch(built, path));
     }
     let Some(main) = sources::second_main(files, name, &attempt.grader.suite.build.program) else {
-        return Err(Judgement::new(Verdict::BuildFailed, format!("no {name} was handed in")));
+        return Err(match test.optional {
+            true => Judgement::new(Verdict::Skipped, format!("there is no {name} yet")),
+            false => Judgement::new(Verdict::BuildFailed, format!("no {name} was handed in")),
+        });
     };
     let compiled = builder.compile(files, main)?.map(|(program, _)| program);
     builder.conclude(Ok(compiled)).map_err(|failure| {

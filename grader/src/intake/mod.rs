@@ -3,8 +3,12 @@
 mod archive;
 mod class;
 mod clean;
+mod enrol;
+mod entry;
 mod folder;
+pub mod groups;
 mod packing;
+mod platform;
 #[cfg(test)]
 mod tests;
 
@@ -13,15 +17,20 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::model::{Build, Language, Submission, Work, is_runnable};
-pub use class::{Class, Entry, class};
+use crate::files::read_table;
+use crate::model::{Build, Language, Roster, Submission, Work, is_runnable};
+pub use class::{Class, class};
+pub use enrol::enrol;
+pub use entry::Entry;
+use entry::Item;
 use packing::{Budget, Trouble};
+pub use platform::gradescope::autograder_class;
 
 /// The one submission named on the command line, which alone may be a built program.
 pub fn submission(path: &Path, build: &Build) -> Result<Submission> {
     let real = fs::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))?;
     let name = path.file_name().or(real.file_name()).unwrap_or_default().to_string_lossy();
-    let entry = Entry::on_disk(&name, &real);
+    let entry = Entry::plain(Item::on_disk(&name, &real));
     if real.is_file() && is_runnable(&folder::head(&real)) {
         let bytes = fs::read(&real)?;
         if !bytes.starts_with(b"#!") || Language::of(&name).is_none() {
@@ -30,6 +39,18 @@ pub fn submission(path: &Path, build: &Build) -> Result<Submission> {
         }
     }
     Ok(entry.load(build))
+}
+
+pub fn roster(path: &Path) -> Result<Roster> {
+    let (name, bytes) = read_table(path)?;
+    Roster::parse(&name, &bytes)?
+        .filter(|it| !it.people.is_empty())
+        .with_context(|| format!("{name} lists nobody"))
+}
+
+pub fn groups(path: &Path) -> Result<Vec<groups::Group>> {
+    let (name, bytes) = read_table(path)?;
+    groups::parse(&name, &bytes)
 }
 
 fn conclude(id: &str, opened: Result<clean::Cleaned, Trouble>) -> Submission {

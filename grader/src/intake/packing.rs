@@ -6,7 +6,7 @@ use bytes::Bytes;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::model::text::{list, quote, size};
-use crate::model::{MIB, Tree, join, parent};
+use crate::model::{KIT, MIB, Tree, join, parent};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Trouble {
@@ -126,7 +126,8 @@ impl Unpacked {
 }
 
 pub fn is_litter(name: &str) -> bool {
-    const NAMES: [&str; 12] = [
+    const NAMES: [&str; 13] = [
+        KIT,
         "__macosx",
         ".ds_store",
         "thumbs.db",

@@ -11,13 +11,23 @@ pub struct Record {
     pub flags: Vec<String>,
     pub evidence: Vec<String>,
     pub build_log: String,
-    /// Whether a built program was graded, with no source to mark.
-    pub program_only: bool,
+    pub contents: Contents,
     pub sources: Vec<String>,
     pub cases: Vec<CaseRecord>,
     /// Fingerprint of the suite under which `explanation` was looked for, if it was.
     pub hunted: Option<String>,
     pub explanation: Option<Explanation>,
+}
+
+/// What kind of thing was handed in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Contents {
+    #[default]
+    Code,
+    /// A built program, with no source to mark.
+    Program,
+    /// Only a write-up, or nothing at all: a partner may have the code.
+    NoCode,
 }
 
 /// Fingerprints of what a record rests on.

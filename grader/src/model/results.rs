@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Explanation, Judgement, PendingReason, Verdict};
+use super::{Explanation, Judgement, PendingReason, Platform, Student, Verdict};
 
 pub const RESULTS_FORMAT: u32 = 1;
 
@@ -18,6 +18,15 @@ pub struct Results {
     /// The sandbox layers that were on.
     #[serde(default)]
     pub sandbox: Vec<String>,
+    /// Whose ids the students' `platform_id`s are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub platform: Option<Platform>,
+    /// `K/N`, where this is only a share of the class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<String>,
+    /// On the roster, with nothing handed in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
     /// Files in the class that belong to no submission.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub strays: Vec<String>,
@@ -29,10 +38,23 @@ pub struct Results {
 #[non_exhaustive]
 pub struct SubmissionResult {
     pub id: String,
+    #[serde(flatten)]
+    pub student: Student,
     /// Never below 0. A bonus can take it past `max_score`.
     pub score: f64,
     pub pending: f64,
     pub max_score: f64,
+    /// When it was handed in, in ISO 8601. Some platforms give no offset.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submitted: Option<String>,
+    /// By the deadline, or by the platform's flag.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub late: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub late_penalty: Option<LatePenalty>,
+    /// The ids of the others in the group.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub partners: Vec<String>,
     pub notes: Vec<String>,
     /// Reasons for a person to look at this submission. Not shown to the student.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -91,6 +113,17 @@ pub struct PartResult {
     /// The marker's reason, where the score is an override.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub override_reason: Option<String>,
+}
+
+/// What being late cost.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LatePenalty {
+    pub days: u32,
+    pub points: f64,
+    pub score_before: f64,
+    /// False where late work earns nothing.
+    pub accepted: bool,
 }
 
 /// Points that the marker took off.
@@ -163,9 +196,18 @@ impl CaseResult {
     }
 }
 
+impl Results {
+    pub(crate) fn max_score(&self) -> f64 {
+        self.submissions.iter().map(|result| result.max_score).fold(0.0, f64::max)
+    }
+}
+
 impl SubmissionResult {
     pub(crate) fn display_name(&self) -> String {
-        self.id.clone()
+        match self.student.name.as_str() {
+            name if self.id.contains(name) => self.id.clone(),
+            name => format!("{name} ({})", self.id),
+        }
     }
 
     pub(crate) fn cases_of<'a>(
@@ -183,7 +225,9 @@ impl SubmissionResult {
         let held = |case: &CaseResult| {
             case.reason == Some(reason) && case.voided.is_none() && !overridden(case)
         };
-        self.parts.iter().any(|part| part.reason == Some(reason)) || self.cases.iter().any(held)
+        self.late_penalty.as_ref().is_none_or(|late| late.accepted)
+            && (self.parts.iter().any(|part| part.reason == Some(reason))
+                || self.cases.iter().any(held))
     }
 }
 

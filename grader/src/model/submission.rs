@@ -1,7 +1,7 @@
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::{Tree, extension, file_name};
+use super::{Tree, extension, file_name, stem};
 
 /// One student's work, unpacked and cleaned.
 #[derive(Clone, Debug, Serialize)]
@@ -23,6 +23,8 @@ pub enum Work {
     Refused(String),
     /// The grader may not read it, which is no fault of the student's.
     Unreadable(String),
+    /// A member of a group handed in nothing of their own.
+    Absent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -65,4 +67,19 @@ pub fn is_runnable(bytes: &[u8]) -> bool {
 pub fn is_write_up(path: &str) -> bool {
     let is_document = ["md", "pdf", "docx", "odt"].contains(&extension(path).as_str());
     is_document || file_name(path).to_lowercase().starts_with("readme")
+}
+
+/// Whether it is only something to read, with perhaps one of the `other_programs` beside it.
+pub fn is_only_a_write_up(files: &Tree, other_programs: &[String]) -> bool {
+    const ALSO: [&str; 12] =
+        ["txt", "html", "htm", "doc", "rtf", "tex", "pages", "png", "jpg", "jpeg", "csv", "xlsx"];
+    let is_document = |path: &str| is_write_up(path) || ALSO.contains(&extension(path).as_str());
+    let is_another =
+        |path: &str| other_programs.iter().any(|name| stem(path).eq_ignore_ascii_case(name));
+    files.paths().any(is_document)
+        && files.paths().all(|path| is_document(path) || is_another(path))
+}
+
+pub fn is_header(path: &str) -> bool {
+    ["h", "hh", "hpp", "hxx"].contains(&extension(path).as_str())
 }

@@ -6,7 +6,10 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::text::{list, quote};
-use super::{Language, Limits, Tree};
+use super::{Language, LateRules, Limits, Tree};
+
+/// The folder, in a student's own, that holds the suite for `make test`.
+pub const KIT: &str = "pathgrade-kit";
 
 /// An assignment's rubric and cases, checked and held in memory.
 #[derive(Clone, Debug, Serialize)]
@@ -19,6 +22,9 @@ pub struct Suite {
     pub parts: Vec<Part>,
     pub deductions: Vec<Deduction>,
     pub evidence: Evidence,
+    /// Not in the fingerprint: an extension changes nothing that was run.
+    #[serde(skip)]
+    pub late: LateRules,
     /// The program that `bless` runs, where the judge is not a built-in assignment.
     #[serde(skip)]
     pub reference: Option<Helper>,
@@ -210,6 +216,8 @@ pub struct Part {
     pub bonus: bool,
     pub hidden: bool,
     pub advisory: bool,
+    /// Whether each member of a group has a mark of their own.
+    pub each_person: bool,
     /// Whether it is skipped for a whole program.
     pub needs_harness: bool,
     pub limits: Limits,
@@ -296,6 +304,9 @@ pub struct UnitTests {
 pub struct GeneratorTest {
     pub program: String,
     pub sizes: Vec<u32>,
+    /// Whether the part is skipped, rather than failed, while there is no such program.
+    #[serde(default)]
+    pub optional: bool,
 }
 
 /// Points that a marker may take off, up to a cap.

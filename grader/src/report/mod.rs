@@ -1,5 +1,6 @@
 //! Results as people and other programs read them.
 
+pub mod export;
 mod grades;
 mod html;
 mod overview;

@@ -53,7 +53,8 @@ pub fn unbuilt(results: &Results) -> Vec<(String, Students<'_>)> {
 
 /// What belongs to no student's row.
 pub fn loose_ends(results: &Results, most: usize) -> Vec<String> {
-    let lists = [("files in no submission", &results.strays)];
+    let lists =
+        [("handed in nothing", &results.missing), ("files in no submission", &results.strays)];
     let lists = lists.into_iter().filter(|(_, items)| !items.is_empty());
     lists.map(|(what, items)| format!("{what}: {}", list(items, most))).collect()
 }
@@ -75,6 +76,5 @@ pub fn mistakes(results: &Results) -> Vec<(&Diagnosis, Students<'_>)> {
 pub fn average(results: &Results) -> String {
     let all = &results.submissions;
     let mean = all.iter().map(|result| result.score).sum::<f64>() / all.len().max(1) as f64;
-    let max = all.iter().map(|result| result.max_score).fold(0.0, f64::max);
-    format!("mean {mean:.1} of {}", points(max))
+    format!("mean {mean:.1} of {}", points(results.max_score()))
 }

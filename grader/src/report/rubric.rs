@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::model::text::{count, points};
-use crate::model::{PartResult, SubmissionResult};
+use crate::model::{CaseResult, PartResult, SubmissionResult};
 
 pub struct Line {
     pub name: String,
@@ -28,13 +28,30 @@ impl fmt::Display for Tone {
 }
 
 pub fn lines(result: &SubmissionResult) -> Vec<Line> {
-    let deductions = result.deductions.iter().map(|deduction| Line {
-        name: deduction.name.clone(),
-        score: format!("-{}", points(deduction.points)),
-        state: "deducted".to_owned(),
-        tone: Tone::Bad,
-    });
-    result.parts.iter().map(|part| line(result, part)).chain(deductions).collect()
+    let parts = result.parts.iter().map(|part| line(result, part));
+    parts.chain(adjustments(result).map(|(line, _)| line)).collect()
+}
+
+/// Each deduction and any late penalty, with the points that it takes.
+pub fn adjustments(result: &SubmissionResult) -> impl Iterator<Item = (Line, f64)> {
+    let taken = |name: &str, amount, state| {
+        (
+            Line {
+                name: name.to_owned(),
+                score: format!("-{}", points(amount)),
+                state,
+                tone: Tone::Bad,
+            },
+            amount,
+        )
+    };
+    let deductions =
+        result.deductions.iter().map(move |it| taken(&it.name, it.points, "deducted".to_owned()));
+    deductions.chain(result.late_penalty.as_ref().map(|late| {
+        let (days, before) = (count(late.days as usize, "day"), points(late.score_before));
+        let rule = if late.accepted { "" } else { ", which is not accepted" };
+        taken("Late", late.points, format!("{days} late{rule} (the score was {before})"))
+    }))
 }
 
 /// Nothing for a part that nobody has marked, to tell it from one that earned 0.
@@ -43,13 +60,15 @@ pub fn earned(part: &PartResult) -> Option<String> {
     (!is_open).then(|| points(part.score))
 }
 
-fn line(result: &SubmissionResult, part: &PartResult) -> Line {
+pub fn line(result: &SubmissionResult, part: &PartResult) -> Line {
     let counted = || result.cases_of(part).filter(|case| case.voided.is_none());
     let (cases, failed) =
         (counted().count(), counted().filter(|case| case.verdict.is_failure()).count());
     let (tone, mut state) = match &part.override_reason {
         Some(reason) => (Tone::Wait, format!("set by the marker: {reason}")),
-        _ if part.skipped => (Tone::Quiet, "skipped: it does not apply to this hand-in".to_owned()),
+        _ if part.skipped => {
+            (Tone::Quiet, counted().next().map_or("skipped".to_owned(), CaseResult::outcome))
+        }
         _ if failed > 0 => (
             if part.advisory { Tone::Wait } else { Tone::Bad },
             format!("{failed} of {} failed", count(cases, "case")),

@@ -1,15 +1,14 @@
 //! What the markers typed: `marks*.csv` for students, and `void.csv` for cases.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::ids::Ids;
-use super::sheet::{Sheet, plain};
+use crate::files::read_table;
 use crate::model::text::{excerpt, points, quote};
-use crate::model::{Check, SubmissionResult, Suite};
+use crate::model::{Check, Ids, Sheet, SubmissionResult, Suite, fingerprint, plain_heading};
 
 pub const MARKS: &str = "marks.csv";
 pub const VOID: &str = "void.csv";
@@ -68,6 +67,25 @@ pub fn version(result: &SubmissionResult) -> String {
     format!("v{}", result.version.get(..8).unwrap_or_default())
 }
 
+/// Every `marks*.csv` in the folder.
+pub fn sheet_names(folder: &Path) -> Result<BTreeSet<String>> {
+    let names =
+        fs::read_dir(folder)?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+    let is_marks = |name: &str| name.starts_with("marks") && name.ends_with(".csv");
+    Ok(names.filter(|name| is_marks(&name.to_lowercase())).collect())
+}
+
+/// Changes whenever a marker saves something new.
+pub fn sheets_version(folder: &Path) -> Result<String> {
+    let names = sheet_names(folder)?.into_iter().chain([VOID.to_owned()]);
+    Ok(fingerprint(&names.map(|name| fs::read(folder.join(name)).ok()).collect::<Vec<_>>()))
+}
+
+fn read_sheet(folder: &Path, name: &str, key: &str) -> Result<Option<Sheet>> {
+    let path = folder.join(name);
+    if path.exists() { Sheet::parse(name, &read_table(&path)?.1, &[key]) } else { Ok(None) }
+}
+
 impl Marks {
     /// `ids` are all that were ever graded into `folder`. Every faulty row is reported at once.
     pub fn read(folder: &Path, suite: &Suite, ids: &[String]) -> Result<Marks> {
@@ -78,19 +96,15 @@ impl Marks {
             origins: HashMap::new(),
             errors: Vec::new(),
         };
-        let names = fs::read_dir(folder)?
-            .flatten()
-            .filter_map(|entry| entry.file_name().into_string().ok());
-        let is_marks = |name: &str| name.starts_with("marks") && name.ends_with(".csv");
-        for name in names.filter(|name| is_marks(&name.to_lowercase())).collect::<BTreeSet<_>>() {
-            if let Some(sheet) = Sheet::read(&folder.join(&name), "id")? {
+        for name in sheet_names(folder)? {
+            if let Some(sheet) = read_sheet(folder, &name, "id")? {
                 let rows = reader.sheet(&sheet);
                 if name == MARKS {
                     reader.marks.main = Some((sheet, rows));
                 }
             }
         }
-        if let Some(sheet) = Sheet::read(&folder.join(VOID), "case")? {
+        if let Some(sheet) = read_sheet(folder, VOID, "case")? {
             reader.void(&sheet, suite);
         }
         if !reader.errors.is_empty() {
@@ -112,7 +126,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn sheet(&mut self, sheet: &Sheet) -> HashMap<String, usize> {
         self.check_headings(sheet);
-        let cells: Vec<_> = sheet.filled_rows().map(|row| sheet.cell(row, "id")).collect();
+        let cells: HashSet<_> = sheet.filled_rows().map(|row| sheet.cell(row, "id")).collect();
         let mut rows = HashMap::new();
         for row in sheet.filled_rows() {
             let place = format!("{}, row {}", sheet.name, row + 1);
@@ -130,14 +144,14 @@ impl Reader<'_> {
 
     fn check_headings(&mut self, sheet: &Sheet) {
         let ours = self.columns.iter().map(|column| column.heading.as_str());
-        let ours: Vec<_> = ours.chain(["id", "comment", REASON]).map(plain).collect();
+        let ours: Vec<_> = ours.chain(["id", "comment", REASON]).map(plain_heading).collect();
         for (index, heading) in sheet.headings().iter().enumerate() {
             let (name, shown) = (&sheet.name, quote(heading));
-            if ours.contains(&plain(heading)) && sheet.column(heading) != Some(index) {
+            if ours.contains(&plain_heading(heading)) && sheet.column(heading) != Some(index) {
                 self.errors.push(format!("{name}: two columns are called {shown}"));
             }
             let is_used = || sheet.filled_rows().any(|row| !sheet.cell(row, heading).is_empty());
-            if heading.contains("(max ") && !ours.contains(&plain(heading)) && is_used() {
+            if heading.contains("(max ") && !ours.contains(&plain_heading(heading)) && is_used() {
                 self.marks.warnings.push(format!(
                     "{name}: the suite has no {shown}, so that column is not counted"
                 ));
@@ -146,7 +160,12 @@ impl Reader<'_> {
     }
 
     /// `None` for a row of the marker's own, such as a note with no id and no marks.
-    fn student(&self, sheet: &Sheet, row: usize, cells: &[&str]) -> Result<Option<String>, String> {
+    fn student(
+        &self,
+        sheet: &Sheet,
+        row: usize,
+        cells: &HashSet<&str>,
+    ) -> Result<Option<String>, String> {
         if sheet.overflows(row) {
             return Err(
                 "it has more cells than the header; put quotes around any that hold a comma".into(),

@@ -1,18 +1,19 @@
 //! Turns records and a marker's sheets into points.
 
-mod ids;
+mod class;
 mod marks;
-mod sheet;
 mod template;
 #[cfg(test)]
 mod tests;
 
 use crate::model::text::points;
 use crate::model::{
-    CaseResult, Check, DeductionResult, Hold, Part, PartResult, PendingReason, Record, Scoring,
-    SubmissionResult, Suite, Verdict,
+    CaseResult, Check, Contents, DeductionResult, Hold, Part, PartResult, PendingReason, Record,
+    Scoring, SubmissionResult, Suite, Verdict,
 };
-pub use marks::{Marks, StudentMarks, Voided};
+pub use class::{PARTNERS_CODE, class};
+pub use marks::{Marks, VOID, sheet_names, sheets_version};
+use marks::{StudentMarks, Voided};
 pub use template::update_sheets;
 
 /// A submission's points before anyone has marked it.
@@ -20,7 +21,7 @@ pub fn unmarked(suite: &Suite, record: &Record) -> SubmissionResult {
     submission(suite, record, &StudentMarks::default(), &Voided::default())
 }
 
-pub fn submission(
+fn submission(
     suite: &Suite,
     record: &Record,
     marks: &StudentMarks,
@@ -30,9 +31,11 @@ pub fn submission(
     for part in &suite.parts {
         let mut cases = cases(part, record);
         let mut scored = match part.check {
-            Check::Manual => {
-                manual(part, marks.points.get(&part.name).copied(), record.program_only)
-            }
+            Check::Manual => manual(
+                part,
+                marks.points.get(&part.name).copied(),
+                record.contents == Contents::Program,
+            ),
             _ => automatic(part, &cases),
         };
         let original = scored.score;
@@ -56,7 +59,9 @@ pub fn submission(
             result.notes.push(format!("{name} was changed from {from} to {to}: {}", marks.reason));
         }
         let wants_a_person = cases.iter().find(|case| case.reason == Some(PendingReason::Manual));
-        if let Some(case) = wants_a_person.filter(|_| scored.pending > 0.0) {
+        if let Some(case) =
+            wants_a_person.filter(|_| scored.pending > 0.0 && record.contents != Contents::NoCode)
+        {
             result.flags.push(format!("{} needs marking by hand: {}", part.name, case.message));
         }
         result.cases.append(&mut cases);
@@ -71,6 +76,9 @@ pub fn submission(
     if marks.versions.iter().any(|version| *version != marks::version(&result)) {
         let advice = "check the marks, then empty the row's version cell";
         result.flags.push(format!("resubmitted after it was marked: {advice}"));
+    }
+    if !result.parts.iter().any(|part| part.pending > 0.0 && !part.manual) {
+        result.flags.retain(|flag| flag != class::NO_CODE);
     }
     total(&mut result);
     result

@@ -1,13 +1,16 @@
 //! Keeps `marks.csv` ready for the marker. It adds rows and columns, and changes nothing typed.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::marks::{MARKS, Marks, REASON, VOID, columns, version};
-use super::sheet::Sheet;
 use crate::files::write_whole;
-use crate::model::{Results, SubmissionResult, Suite};
+use crate::model::{Results, Sheet, SubmissionResult, Suite};
+
+/// What we write in a column that is there to inform the marker.
+type Fact = fn(&SubmissionResult) -> String;
 
 /// `before` is the last run's results, which tell our own evidence cells from edited ones.
 pub fn update_sheets(
@@ -19,6 +22,14 @@ pub fn update_sheets(
 ) -> Result<()> {
     let (mut sheet, rows) =
         marks.main.clone().unwrap_or_else(|| (Sheet::new(MARKS, "id"), Default::default()));
+    let labels: [(_, Fact); 2] =
+        [("name", |it| it.student.name.clone()), ("partners", |it| it.partners.join(", "))];
+    let is_known = |label: Fact| now.submissions.iter().any(|it| !label(it).is_empty());
+    let labels: Vec<_> = labels.into_iter().filter(|&(_, label)| is_known(label)).collect();
+    for (heading, _) in &labels {
+        sheet.add_column(heading);
+    }
+    let before: HashMap<_, _> = before.submissions.iter().map(|old| (&old.id, old)).collect();
     let (overrides, by_hand): (Vec<_>, Vec<_>) =
         columns(suite).into_iter().partition(|column| column.is_override);
     let [overrides, by_hand] =
@@ -37,11 +48,13 @@ pub fn update_sheets(
             sheet.set(row, "id", &result.id);
             row
         });
-        let earlier = before.submissions.iter().find(|old| old.id == result.id);
-        let cell = sheet.cell(row, "evidence").trim_start_matches('\'');
-        let is_untouched = cell.is_empty() || earlier.is_some_and(|old| evidence(old) == cell);
-        if is_untouched && evidence(result) != cell {
-            sheet.set(row, "evidence", &evidence(result));
+        for &(heading, fact) in labels.iter().chain(&[("evidence", evidence as _)]) {
+            let cell = sheet.cell(row, heading).trim_start_matches('\'');
+            let is_untouched =
+                cell.is_empty() || before.get(&result.id).is_some_and(|old| fact(old) == cell);
+            if is_untouched && fact(result) != cell {
+                sheet.set(row, heading, &fact(result));
+            }
         }
         let is_marked = marks.students.contains_key(&result.id);
         let cell = sheet.cell(row, "version");

@@ -5,16 +5,13 @@ use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
+use super::Given;
 use super::home::Home;
 use super::settings::{Strings, words};
 use crate::model::text::list;
 use crate::model::{Harness, Tree, join};
-
-/// Paths that the user gave, each under the name of a supply.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Given(pub Vec<(String, PathBuf)>);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -48,8 +45,11 @@ impl Supply {
 
     /// The flag wins over the variable, and that over the setting.
     fn place(&self, given: &Given) -> Result<Option<String>> {
-        let flag =
-            given.0.iter().rfind(|(name, _)| *name == self.name).map(|(_, path)| path.clone());
+        let flag = given
+            .supplies
+            .iter()
+            .rfind(|(name, _)| *name == self.name)
+            .map(|(_, path)| path.clone());
         let named = flag.or_else(|| {
             env::var_os(self.variable()).filter(|path| !path.is_empty()).map(PathBuf::from)
         });
@@ -73,7 +73,7 @@ pub fn read(
 ) -> Result<Option<Harness>> {
     let names =
         || settings.into_iter().flat_map(|settings| &settings.supplies).map(|supply| &supply.name);
-    for (name, _) in &given.0 {
+    for (name, _) in &given.supplies {
         ensure!(
             names().any(|known| known == name),
             "--with names {name:?}, but this suite takes: {}",

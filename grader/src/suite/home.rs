@@ -14,12 +14,13 @@ use walkdir::WalkDir;
 
 use super::{SETTINGS, built_in};
 use crate::model::text::{list, size};
-use crate::model::{Helper, MIB, Tree, extension, file_name, join, parent};
+use crate::model::{Helper, KIT, MIB, Tree, extension, file_name, join, parent};
 
 const LARGEST_FILE: u64 = 256 * MIB;
 
 #[derive(RustEmbed)]
 #[folder = "testcases"]
+#[cfg_attr(not(feature = "suites"), exclude = "*")]
 struct Embedded;
 
 pub enum Home {
@@ -35,6 +36,11 @@ impl Home {
         }
         let root =
             if name.ends_with(SETTINGS) { name.with_file_name(".") } else { name.to_owned() };
+        ensure!(
+            root.join(SETTINGS).is_file() || cfg!(feature = "suites"),
+            "{} is not a folder with an {SETTINGS}; your course's is called {KIT}",
+            name.display()
+        );
         ensure!(
             root.join(SETTINGS).is_file(),
             "{} is neither a built-in suite ({}) nor a folder with an {SETTINGS}",

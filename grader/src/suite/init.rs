@@ -25,8 +25,11 @@ pub fn write_examples(suite: &Path, folder: &Path) -> Result<()> {
     write_new(&class, folder)
 }
 
+pub fn is_free(folder: &Path) -> bool {
+    fs::read_dir(folder).map_or(true, |mut entries| entries.next().is_none())
+}
+
 fn write_new(files: &Tree, folder: &Path) -> Result<()> {
-    let is_free = fs::read_dir(folder).map_or(true, |mut entries| entries.next().is_none());
-    ensure!(is_free, "{} is not empty; name a new folder", folder.display());
+    ensure!(is_free(folder), "{} is not empty; name a new folder", folder.display());
     files.write_to(folder).with_context(|| format!("cannot write to {}", folder.display()))
 }

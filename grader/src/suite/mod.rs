@@ -5,29 +5,51 @@ mod examples;
 mod harness;
 mod home;
 mod init;
+mod kit;
+mod late;
 mod parts;
 mod settings;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
 
 use crate::assignment;
 use crate::model::text::{decode, list};
 use crate::model::{Build, Checker, Judge, Language, Limits, Suite};
 pub use examples::{examples, has_examples};
-pub use harness::Given;
 use home::Home;
 pub use init::{init, write_examples};
+pub use kit::write_kit;
 use settings::{BuildSettings, FORMAT, Settings, words};
+pub use snapshot::{Audience, snapshot};
 
 const SETTINGS: &str = "assignment.toml";
 
+/// What the command line adds to a suite.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Given {
+    /// Paths, each under the name of a harness's supply.
+    pub supplies: Vec<(String, PathBuf)>,
+    pub deadline: Option<String>,
+}
+
+impl Given {
+    pub fn supplies(supplies: Vec<(String, PathBuf)>) -> Given {
+        Given { supplies, deadline: None }
+    }
+}
+
 pub fn built_in() -> impl Iterator<Item = &'static str> {
-    assignment::all().iter().map(|assignment| assignment.name())
+    assignment::all()
+        .iter()
+        .map(|assignment| assignment.name())
+        .filter(|_| cfg!(feature = "suites"))
 }
 
 pub fn is_built_in(name: &Path) -> bool {
@@ -56,17 +78,19 @@ pub fn load_unblessed(name: &Path) -> Result<Suite> {
 
 fn open(name: &Path, given: &Given) -> Result<Suite> {
     let home = Home::find(name)?;
-    read(&home, given).with_context(|| home.show(SETTINGS))
+    read(&home, given, None).with_context(|| home.show(SETTINGS))
 }
 
-fn read(home: &Home, given: &Given) -> Result<Suite> {
+/// `seed` replaces the suite's own.
+fn read(home: &Home, given: &Given, seed: Option<u64>) -> Result<Suite> {
     let text = decode(&home.read(SETTINGS)?);
     let format = text.parse::<toml::Table>()?.get("format").and_then(toml::Value::as_integer);
     ensure!(
         format.is_none_or(|format| format == FORMAT),
         "this grader reads `format = {FORMAT}` only; a later one needs a newer grader"
     );
-    let settings: Settings = toml::from_str(&text)?;
+    let mut settings: Settings = toml::from_str(&text)?;
+    settings.seed = seed.unwrap_or(settings.seed);
     let limits = settings.limits.over(Limits::CASE)?;
     let mut suite = Suite {
         name: settings.name.clone(),
@@ -78,6 +102,7 @@ fn read(home: &Home, given: &Given) -> Result<Suite> {
         deductions: settings.deductions.clone(),
         evidence: settings.evidence.clone(),
         reference: settings.reference.as_ref().map(|path| home.helper(path)).transpose()?,
+        late: settings.late.read(given.deadline.as_deref())?,
         orders: Vec::new(),
         folders: Vec::new(),
     };
@@ -108,7 +133,7 @@ fn judge(home: &Home, settings: &Settings) -> Result<Judge> {
         _ if assignment::find(&name).is_some() => Judge::Assignment(name),
         _ => bail!(
             "there is no judge {name:?}; there are exact, tokens, checker, {}",
-            list(built_in(), usize::MAX)
+            list(assignment::all().iter().map(|assignment| assignment.name()), usize::MAX)
         ),
     })
 }

@@ -48,11 +48,13 @@ fn read(suite: &mut Suite, reader: &CaseReader, own: &[Case]) -> Result<Part> {
         bonus: settings.bonus,
         hidden: settings.hidden,
         advisory: settings.advisory,
+        each_person: settings.each_person,
         needs_harness: settings.needs_harness,
         limits: settings.limits.over(suite.limits)?,
         weights: settings.weights.clone(),
         check: check(suite, reader, own)?,
     };
+    ensure!(settings.manual || !settings.each_person, "`each_person` needs `manual = true`");
     let names = part.check_names();
     if let Some(name) = repeated(names.iter().cloned()) {
         bail!("two of its cases are called {name:?}");

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::harness::HarnessSettings;
+use super::late::LateSettings;
 use crate::model::{
     Convention, Deduction, Evidence, GeneratorTest, LeakKind, Limits, MIB, Scoring,
 };
@@ -38,6 +39,8 @@ pub struct Settings {
     pub limits: LimitSettings,
     #[serde(default)]
     pub evidence: Evidence,
+    #[serde(default)]
+    pub late: LateSettings,
     #[serde(rename = "part")]
     pub parts: Vec<PartSettings>,
     #[serde(default, rename = "deduction")]
@@ -119,6 +122,8 @@ pub struct PartSettings {
     pub advisory: bool,
     #[serde(default)]
     pub manual: bool,
+    #[serde(default)]
+    pub each_person: bool,
     #[serde(default)]
     pub needs_harness: bool,
     #[serde(default)]

@@ -1,13 +1,19 @@
 //! Drives the `grader` program as its users do.
 
+#[cfg(target_os = "linux")]
+mod autograder;
 mod batch;
 mod commands;
 mod endings;
+mod exports;
 mod hand_ins;
 mod hunt;
+mod kit;
 mod marks;
 mod pages;
+mod platforms;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod shards;
 mod suites;
 mod support;

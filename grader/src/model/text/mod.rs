@@ -95,7 +95,7 @@ pub fn size(bytes: u64) -> String {
 
 /// "4", "3.33". Scores are rounded once, in `score`; this only drops the noise of a sum.
 pub fn points(value: f64) -> String {
-    ((value * 1e4).round() / 1e4 + 0.0).to_string()
+    ((value * 1e6).round() / 1e6 + 0.0).to_string()
 }
 
 #[cfg(test)]

@@ -70,7 +70,7 @@ pub fn class(summary: &Summary, folder: &Path, verbose: bool) -> Screen {
         screen.line(
             PLAIN,
             format!(
-                "{unmarked} to mark: fill in {}, then run this again.",
+                "{unmarked} to mark: fill in {}, then run this again or `grader export`.",
                 folder.join("marks.csv").display()
             ),
         );

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use super::sources;
 use crate::model::text::{decode, list};
-use crate::model::{Build, Language, Tree, extension, file_name, is_makefile, join, parent, stem};
+use crate::model::{
+    Build, Language, Tree, extension, file_name, is_header, is_makefile, join, parent, stem,
+};
 
 pub struct Prepared {
     pub files: Tree,
@@ -26,7 +28,7 @@ impl Prepared {
     fn mend_line_ends(&mut self) {
         for (path, bytes) in self.files.clone().files() {
             let is_script = bytes.starts_with(b"#!") || Language::of(path) == Some(Language::Shell);
-            let is_code = Language::of(path).is_some() || sources::is_header(path);
+            let is_code = Language::of(path).is_some() || is_header(path);
             // Text with null bytes is UTF-16, which compilers do not take either.
             if is_script || is_makefile(path) || (is_code && bytes.contains(&0)) {
                 self.files.insert(path, decode(bytes).replace("\r\n", "\n"));
@@ -80,7 +82,7 @@ impl Prepared {
         }
         let mut mended = Vec::new();
         for (path, bytes) in before.files() {
-            let is_header = sources::is_header(path);
+            let is_header = is_header(path);
             if !is_header && Language::of(path).is_none() {
                 continue;
             }
@@ -109,7 +111,7 @@ impl Prepared {
 /// The names under which the build looks for this file.
 fn spellings(path: &str, wanted: &BTreeSet<String>) -> BTreeSet<String> {
     let (own_stem, own_extension) = (stem(path), extension(path));
-    let is_source = !sources::is_header(path);
+    let is_source = !is_header(path);
     let spell = |name: &String| match extension(name) {
         _ if !stem(name).eq_ignore_ascii_case(own_stem) => None,
         other if other == own_extension => Some(name.clone()),

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use crate::model::text::decode;
-use crate::model::{Language, Tree, depth, extension, file_name, parent, stem};
+use crate::model::{Language, Tree, depth, file_name, is_header, parent, stem};
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
@@ -22,10 +22,6 @@ fn has_main(path: &str, bytes: &[u8]) -> bool {
         Some(Language::Python | Language::Shell) => true,
         Some(_) => MAIN.is_match(&COMMENT.replace_all(bytes, b"")),
     }
-}
-
-pub fn is_header(path: &str) -> bool {
-    ["h", "hpp", "hh", "hxx"].contains(&extension(path).as_str())
 }
 
 /// The file names that the tree's `#include "..."` lines ask for.
@@ -139,7 +135,7 @@ mod tests {
             ("old/grid.cpp", ""),
             ("other.cpp", MAIN),
         ]);
-        let all = vec!["main.cpp", "grid.cpp", "old/grid.cpp"];
+        let all = ["main.cpp", "grid.cpp", "old/grid.cpp"];
         assert_eq!(source_sets(&tree, "main.cpp"), [&all[..], &all[..2], &all[..1]]);
     }
 }

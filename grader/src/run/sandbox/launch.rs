@@ -59,6 +59,7 @@ impl Launcher {
             .env("PATH", &self.search_path)
             .env("HOME", scratch.temp())
             .env("TMPDIR", scratch.temp())
+            .env("PATHGRADE_SANDBOX", "1")
             .env("LANG", "C.UTF-8")
             .env("PYTHONDONTWRITEBYTECODE", "1")
             .stdin(stdin)

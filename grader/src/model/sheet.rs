@@ -1,15 +1,13 @@
 //! A CSV file as a spreadsheet saves it, kept whole so that it can be written back.
 
-use std::fs::File;
-use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::collections::HashMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
-use crate::model::MIB;
-use crate::model::text::{csv, decode, size};
+use super::text::{csv, decode, list, quote};
 
-const LARGEST: u64 = 32 * MIB;
+const MOST_ROWS: usize = 100_000;
+const MOST_COLUMNS: usize = 2000;
 
 #[derive(Clone, PartialEq)]
 pub struct Sheet {
@@ -18,10 +16,12 @@ pub struct Sheet {
     /// Every row, with any title above the header and any empty ones.
     rows: Vec<Vec<String>>,
     header: usize,
+    /// The first column under each plain heading.
+    columns: HashMap<String, usize>,
 }
 
 /// A heading without its letter case, its spacing, or the "(max 5)" that follows it.
-pub fn plain(heading: &str) -> String {
+pub fn plain_heading(heading: &str) -> String {
     let heading = heading.trim_start_matches('\'').to_lowercase();
     let bare = heading.rsplit_once("(max ").map_or(heading.as_str(), |(bare, _)| bare);
     bare.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -34,35 +34,51 @@ impl Sheet {
             separator: b',',
             rows: vec![vec![key.to_owned()]],
             header: 0,
+            columns: HashMap::from([(plain_heading(key), 0)]),
         }
     }
 
-    /// The header is the first row with a cell that reads `key`. `None` if there is no file.
-    pub fn read(path: &Path, key: &str) -> Result<Option<Sheet>> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let mut bytes = Vec::new();
-        match File::open(path).and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            other => other.with_context(|| format!("cannot read {}", path.display()))?,
-        };
-        ensure!(bytes.len() as u64 <= LARGEST, "{name} is over the limit of {}", size(LARGEST));
-        let text = decode(&bytes);
-        ensure!(
-            !text.contains(['\u{fffd}', '\0']),
-            "{name} is not UTF-8 text: in the spreadsheet, save it as \"CSV UTF-8\""
-        );
+    /// The header is the first row with one of `keys` in a cell. `None` for an empty file.
+    pub fn parse(name: &str, bytes: &[u8], keys: &[&str]) -> Result<Option<Sheet>> {
+        let text = text(name, bytes)?;
         if text.trim().is_empty() {
             return Ok(None);
         }
+        let is_header =
+            |row: &Vec<String>| row.iter().any(|cell| keys.contains(&plain_heading(cell).as_str()));
         for separator in *b",;\t|" {
-            let rows = rows(&text, separator)?;
-            if let Some(header) =
-                rows.iter().position(|row| row.iter().any(|cell| plain(cell) == key))
-            {
-                return Ok(Some(Sheet { name: name.into(), separator, rows, header }));
+            let rows = rows(name, &text, separator)?;
+            if let Some(header) = rows.iter().position(is_header) {
+                let mut sheet =
+                    Sheet { name: name.into(), separator, rows, header, columns: HashMap::new() };
+                for (column, heading) in sheet.rows[header].iter().enumerate() {
+                    sheet.columns.entry(plain_heading(heading)).or_insert(column);
+                }
+                return Ok(Some(sheet));
             }
         }
-        bail!("{name} has no header row with a column called \"{key}\"")
+        bail!(
+            "{name} has no header row with a column called {}",
+            list(keys.iter().map(|key| quote(key)), 4)
+        )
+    }
+
+    /// A table that may have no header, split by whichever separator most of its rows hold.
+    pub fn bare_rows(name: &str, bytes: &[u8]) -> Result<Vec<Vec<String>>> {
+        let text = text(name, bytes)?;
+        let rows_with = |separator: &u8| {
+            text.lines().filter(|line| line.trim().contains(char::from(*separator))).count()
+        };
+        let separator =
+            b"|\t;,".iter().copied().max_by_key(rows_with).filter(|best| rows_with(best) > 0);
+        rows(name, &text, separator.unwrap_or(b' '))
+    }
+
+    /// A row's cells, at least as many as the header has.
+    pub fn cells(&self, row: usize) -> Vec<String> {
+        let mut cells = self.rows[row].clone();
+        cells.resize(cells.len().max(self.headings().len()), String::new());
+        cells
     }
 
     pub fn headings(&self) -> &[String] {
@@ -70,7 +86,7 @@ impl Sheet {
     }
 
     pub fn column(&self, heading: &str) -> Option<usize> {
-        self.headings().iter().position(|found| plain(found) == plain(heading))
+        self.columns.get(&plain_heading(heading)).copied()
     }
 
     /// The rows below the header that hold anything. A spreadsheet numbers each one higher.
@@ -92,6 +108,7 @@ impl Sheet {
 
     pub fn add_column(&mut self, heading: &str) -> usize {
         self.column(heading).unwrap_or_else(|| {
+            self.columns.insert(plain_heading(heading), self.rows[self.header].len());
             self.rows[self.header].push(csv::inert(heading));
             self.headings().len() - 1
         })
@@ -110,22 +127,25 @@ impl Sheet {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let width = self.headings().len();
-        let padded = self.rows.iter().map(|row| {
-            row.iter()
-                .cloned()
-                .chain(std::iter::repeat_n(String::new(), width.saturating_sub(row.len())))
-        });
-        csv::write(padded, self.separator)
+        csv::write((0..self.rows.len()).map(|row| self.cells(row)), self.separator)
     }
 }
 
-fn rows(text: &str, separator: u8) -> Result<Vec<Vec<String>>> {
+fn text(name: &str, bytes: &[u8]) -> Result<String> {
+    let text = decode(bytes);
+    let advice = "in the spreadsheet, save it as \"CSV UTF-8\"";
+    ensure!(!text.contains(['\u{fffd}', '\0']), "{name} is not UTF-8 text: {advice}");
+    ensure!(text.lines().nth(MOST_ROWS).is_none(), "{name} is over the limit of {MOST_ROWS} rows");
+    Ok(text)
+}
+
+fn rows(name: &str, text: &str, separator: u8) -> Result<Vec<Vec<String>>> {
     let mut reader = ::csv::ReaderBuilder::new();
     let reader = reader.delimiter(separator).has_headers(false).flexible(true);
     let mut rows = Vec::new();
     for record in reader.from_reader(text.as_bytes()).records() {
         let record = record?;
+        ensure!(record.len() <= MOST_COLUMNS, "{name} is over the limit of {MOST_COLUMNS} columns");
         // The reader drops blank lines, which a spreadsheet counts as rows.
         let from = record.position().map_or(0, |position| position.byte() as usize);
         let skipped = text.as_bytes()[from..].iter().take_while(|byte| b"\r\n".contains(byte));

@@ -1,0 +1,51 @@
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::common::{Bar, Status, SuiteArg, tell};
+use crate::autograder;
+use crate::files::write_whole;
+
+/// Make a ready autograder
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  make static
+  dist/grader bundle gradescope dijkstras --out autograder.zip")]
+pub struct Bundle {
+    #[arg(value_parser = ["gradescope"])]
+    platform: String,
+    #[command(flatten)]
+    suite: SuiteArg,
+    /// The zip to write
+    #[arg(long, value_name = "ZIP")]
+    out: PathBuf,
+    /// A static grader to put in it [default: this one]
+    #[arg(long, value_name = "PATH")]
+    grader: Option<PathBuf>,
+}
+
+impl Bundle {
+    pub fn run(self) -> Result<Status> {
+        let grader = self.grader.map_or_else(env::current_exe, Ok)?;
+        let zip = Bar::spin("packing", || {
+            autograder::bundle(&self.suite.suite, &self.suite.given(), &grader)
+        })?;
+        write_whole(&std::path::absolute(&self.out)?, zip)?;
+        tell(format!(
+            "Upload {} under Configure Autograder, and give it 2 GB of memory or more.",
+            self.out.display()
+        ));
+        Ok(Status::Well)
+    }
+}
+
+/// What a bundle's `run_autograder` starts, in Gradescope's `/autograder`.
+#[derive(clap::Args)]
+pub struct Autograde;
+
+impl Autograde {
+    pub fn run(self) -> Result<Status> {
+        autograder::run(Path::new(".")).map(|()| Status::Well)
+    }
+}

@@ -1,0 +1,80 @@
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::common::{Status, emit, tell};
+use crate::batch::{self, Request};
+use crate::files::write_whole;
+use crate::model::text::count;
+use crate::report::export::{Bonus, Format, Options};
+
+/// Print a batch's results as an upload for a course platform
+///
+/// It first takes in any marks typed since the batch ran.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  grader export canvas grades > upload.csv
+  grader export moodle grades --roster worksheet.csv --bonus cap > upload.csv
+  grader export canvas grades --changed > regrades.csv
+  grader export canvas-feedback grades --out feedback.zip")]
+pub struct Export {
+    format: Format,
+    /// The folder that `batch` wrote
+    dir: PathBuf,
+    /// The gradebook export or worksheet to fill in [default: the one that `batch` was given]
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// The gradebook's column for this assignment [default: the one with the suite's name]
+    #[arg(long, value_name = "TITLE")]
+    column: Option<String>,
+    /// What to do with a score above Moodle's maximum
+    #[arg(long)]
+    bonus: Option<Bonus>,
+    /// Export the points earned so far, though some are pending
+    #[arg(long)]
+    allow_pending: bool,
+    /// Export only what moved since the last export in this format
+    #[arg(long)]
+    changed: bool,
+    /// Export only this student
+    #[arg(long, value_name = "ID")]
+    only: Vec<String>,
+    /// Write to this file instead
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Export {
+    pub fn run(self) -> Result<Status> {
+        let Export { format, dir, roster, column, bonus, allow_pending, changed, only, out } = self;
+        let is_garbled = format.is_zip() && out.is_none() && std::io::stdout().is_terminal();
+        ensure!(!is_garbled, "{format} is a zip: name it with --out");
+        if let Some(summary) = batch::refresh(&dir)? {
+            tell(format!(
+                "Took in new marks, which moved {}.",
+                count(summary.moves.len(), "score")
+            ));
+            summary.warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
+        }
+        let options = Options { column, bonus, ..Options::default() };
+        let export = batch::export(&Request {
+            format,
+            folder: dir,
+            roster,
+            only,
+            allow_pending,
+            changed,
+            options,
+        })?;
+        let upload = &export.upload;
+        match out {
+            Some(path) => write_whole(&std::path::absolute(path)?, &upload.bytes)?,
+            None => emit(&upload.bytes)?,
+        }
+        export.record()?;
+        upload.warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
+        tell(format!("Exported {}.", count(upload.students - upload.left_out.len(), "student")));
+        Ok(Status::Well)
+    }
+}

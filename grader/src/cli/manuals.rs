@@ -1,0 +1,57 @@
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::common::{Status, emit, tell};
+
+fn programs() -> impl Iterator<Item = clap::Command> {
+    std::iter::once(super::Cli::command()).chain(pathgrade_bins::internal::commands())
+}
+
+/// Print a shell's completions
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  grader completions bash > ~/.local/share/bash-completion/completions/grader
+  grader completions fish prog5 > ~/.config/fish/completions/prog5.fish")]
+pub struct Completions {
+    shell: Shell,
+    /// `grader`, or one of the reference programs
+    #[arg(default_value = "grader")]
+    program: String,
+}
+
+impl Completions {
+    pub fn run(self) -> Result<Status> {
+        let command = programs().find(|command| command.get_name() == self.program);
+        let mut command = command
+            .with_context(|| format!("pathgrade has no program called {:?}", self.program))?;
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut command, self.program, &mut script);
+        emit(script).map(|()| Status::Well)
+    }
+}
+
+/// Write the man pages of the grader and the reference programs
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  grader man ~/.local/share/man/man1")]
+pub struct Man {
+    dir: PathBuf,
+}
+
+impl Man {
+    pub fn run(self) -> Result<Status> {
+        let write = |command| {
+            fs::create_dir_all(&self.dir)
+                .and_then(|()| clap_mangen::generate_to(command, &self.dir))
+        };
+        programs()
+            .try_for_each(write)
+            .with_context(|| format!("cannot write to {}", self.dir.display()))?;
+        tell(format!("Wrote the pages to {}.", self.dir.display()));
+        Ok(Status::Well)
+    }
+}

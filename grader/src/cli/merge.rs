@@ -1,0 +1,30 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::common::{Bar, Status, Tolerance, show};
+use crate::batch;
+use crate::report::terminal;
+
+/// Join the results of `batch --shard K/N`
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  grader merge shard-1 shard-2 shard-3 shard-4 --out grades")]
+pub struct Merge {
+    /// Every shard's folder
+    #[arg(value_name = "DIR", required = true)]
+    shards: Vec<PathBuf>,
+    /// The folder for the whole class
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    tolerance: Tolerance,
+}
+
+impl Merge {
+    pub fn run(self) -> Result<Status> {
+        let summary = batch::merge(&self.shards, &self.out, &Bar::new())?;
+        show(terminal::class(&summary, &self.out, false))?;
+        Ok(self.tolerance.status(&summary.results.submissions))
+    }
+}

@@ -1,0 +1,100 @@
+//! The Gradescope bundle, unpacked and run as Gradescope runs it.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::support::*;
+
+const MORE: &str = "[[part]]\nname = 'Secret'\npoints = 5\nhidden = true\ncases = '../secret/*.in'
+[late]\ndeadline = '2026-03-01 23:59 UTC'\npenalty = 1\nextensions = { 'excused@example.edu' = 5 }";
+
+/// The bundle holds a static stand-in that starts the grader under test, which is not static.
+fn unpacked() -> Option<Desk> {
+    let desk = Desk::with_sum("", MORE);
+    desk.write("secret/unseen.in", "-40 2\n");
+    desk.write("secret/unseen.out", "-38\n");
+    desk.run("bundle gradescope sum --out bundle.zip").exits(2).says("make static");
+    desk.write("start.c", format!("#include <unistd.h>\nint main(int n, char **args) {{ return execv({GRADER:?}, args); }}"));
+    let is_static =
+        desk.sh("cc -static -o start start.c 2>/dev/null && uname -m || true") == "x86_64\n";
+    if !has(is_static, "a static C library for x86-64") {
+        return None;
+    }
+    desk.run("bundle gradescope sum --out bundle.zip --grader start").exits(0);
+    let archive = std::fs::File::open(desk.path("bundle.zip")).unwrap();
+    zip::ZipArchive::new(archive).unwrap().extract(desk.path("source")).unwrap();
+    desk.sh("bash -n source/setup.sh; cp source/run_autograder .; mkdir submission results; rm -r sum secret; chmod 755 .");
+    Some(desk)
+}
+
+fn run(desk: &Desk, disabled: &str) -> (Ran, Option<Value>) {
+    let mut script = Command::new(desk.path("run_autograder"));
+    let ran = script
+        .current_dir(desk.path(""))
+        .env("PATHGRADE_DISABLE", disabled)
+        .output()
+        .unwrap()
+        .into();
+    let results = std::fs::read(desk.path("results/results.json")).ok();
+    (ran, results.map(|bytes| serde_json::from_slice(&bytes).unwrap()))
+}
+
+fn score(desk: &Desk, disabled: &str) -> f64 {
+    let (ran, results) = run(desk, disabled);
+    ran.exits(0);
+    results.unwrap()["score"].as_f64().unwrap()
+}
+
+#[test]
+fn it_grades_right_wrong_empty_and_late_work() {
+    let Some(desk) = unpacked() else { return };
+    assert_eq!(score(&desk, ""), 0.0);
+    desk.write("submission/sum.c", wrong_sum());
+    assert_eq!(score(&desk, ""), 10.0);
+    let results = desk.read("results/results.json");
+    assert!(
+        results.contains("\"visibility\": \"hidden\"")
+            && !results.contains("unseen")
+            && !results.contains("-38")
+    );
+    desk.write("submission/sum.c", RIGHT_SUM);
+    for (partner, expected) in [("other", 22.0), ("excused", 25.0)] {
+        let users = format!(
+            r#"[{{"email": "one@example.edu", "id": 1}}, {{"email": "{partner}@example.edu"}}]"#
+        );
+        desk.write(
+            "submission_metadata.json",
+            format!(r#"{{"created_at": "2026-03-04T14:22:32.365935-07:00", "users": {users}}}"#),
+        );
+        assert_eq!(score(&desk, ""), expected);
+    }
+    desk.write("source/suite/assignment.toml", "broken");
+    let (ran, results) = run(&desk, "");
+    assert_eq!((ran.status, results), (Some(2), None));
+}
+
+#[test]
+fn giving_up_root_protects_the_suite_and_the_results() {
+    let Some(desk) = unpacked() else { return };
+    if desk.sh("id -u") != "0\n" {
+        run(&desk, "landlock,namespaces").0.exits(2).says("no root to give up");
+        return say_skipped("the rest of it needs root");
+    }
+    assert_eq!(score(&desk, "landlock,namespaces"), 0.0);
+    let root = desk.path("").display().to_string();
+    desk.write(
+        "submission/sum.sh",
+        format!("touch {root}/results/forged; cat {root}/source/suite/parts/2-secret/unseen.out"),
+    );
+    assert_eq!(score(&desk, "landlock,namespaces"), 0.0);
+    assert!(!desk.path("results/forged").exists());
+    // The same hand-in earns the hidden points once the modes are not set.
+    let script = desk.read("run_autograder");
+    desk.edit("run_autograder", "go-rwx source", "go+rX source");
+    assert_eq!(score(&desk, "landlock,namespaces"), 5.0);
+    desk.write("run_autograder", script);
+    desk.sh("rm submission/*");
+    desk.write("submission/sum.c", RIGHT_SUM);
+    assert_eq!(score(&desk, "landlock,namespaces"), 25.0);
+}

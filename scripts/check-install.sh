@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Installs the committed tree from a git URL and from its .crate files, deletes the sources, and
+# uses each installed grader alone. It takes about ten minutes on two cores.
+set -euo pipefail
+project=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+export CARGO_TARGET_DIR="$scratch/target"
+git clone -q "$project" checkout
+
+cargo install --locked --root from-git --git "file://$scratch/checkout" pathgrade pathgrade-bins
+
+(cd checkout && cargo package --locked --no-verify -p pathgrade-bins -p pathgrade)
+mkdir crates
+for crate in target/package/*.crate; do tar xf "$crate" -C crates; done
+bins=$(echo "$scratch"/crates/pathgrade-bins-*)
+cargo install --locked --root from-crates --path "$bins"
+cargo install --root from-crates --path crates/pathgrade-[0-9]* \
+    --config "patch.crates-io.pathgrade-bins.path='$bins'"
+
+mv checkout/testcases expected
+rm -rf checkout crates target
+
+for way in from-git from-crates; do
+    "$way/bin/generate_map" 10 | "$way/bin/dijkstras" >/dev/null
+    mkdir "$way/alone"
+    mv "$way/bin/grader" "$way/alone"
+    rm -r "${way:?}/bin"
+    (
+        cd "$way/alone"
+        for suite in "$scratch"/expected/*; do
+            ./grader init "$(basename "$suite")" "$(basename "$suite")-copy"
+            diff -r "$suite" "$(basename "$suite")-copy"
+        done
+        rm dijkstras-copy/cases/*/*.out
+        ./grader bless dijkstras-copy
+        diff -r "$scratch/expected/dijkstras" dijkstras-copy
+        ./grader bench dijkstras
+        ./grader batch micromouse micromouse-copy/submissions --out grades --no-explain
+        ./grader audit prog5
+    )
+    echo "$way: works alone"
+done
