@@ -1,9 +1,11 @@
 PROGRAMS := prog5 dijkstras generate_map hexastar micromouse pathfinder
 SUITES := prog5 dijkstras hexastar micromouse pathfinder
-BUILT := $(or $(CARGO_TARGET_DIR),target)/release
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+BUILT := $(TARGET)/release
+TESTED := $(TARGET)/debug
 
 STATIC_TARGET := $(shell uname -m)-unknown-linux-gnu
-STATIC_BUILT := $(or $(CARGO_TARGET_DIR),target)/$(STATIC_TARGET)/release
+STATIC_BUILT := $(TARGET)/$(STATIC_TARGET)/release
 STATIC := RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked -p pathgrade --target $(STATIC_TARGET)
 
 .PHONY: all demo test audit bench static student clean
@@ -18,12 +20,14 @@ all:
 demo: all
 	./pathgrade batch dijkstras testcases/dijkstras/submissions --out grader-out --allow-missing-tools --allow-unsandboxed
 
-test: all
+# These two use the programs that the tests build, which saves a second, optimised build.
+test:
 	cargo test --workspace --locked
-	@set -e; for suite in $(SUITES); do ./pathgrade test $$suite ./$$suite --strict --allow-missing-tools; done
+	@set -e; for suite in $(SUITES); do $(TESTED)/grader test $$suite $(TESTED)/$$suite --strict --allow-missing-tools; done
 
-audit: all
-	@set -e; for suite in $(SUITES); do ./pathgrade audit $$suite --allow-missing-tools $(AUDIT_FLAGS); done
+audit:
+	cargo test --workspace --locked --no-run
+	@set -e; for suite in $(SUITES); do $(TESTED)/grader audit $$suite --allow-missing-tools $(AUDIT_FLAGS); done
 
 bench: all
 	cargo run --release --locked -p pathgrade-bench -- $(SECTIONS)

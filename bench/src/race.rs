@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::memory;
+use crate::usage;
 
 /// A program, its arguments, and the file on its stdin.
 pub struct Entrant {
@@ -21,6 +21,16 @@ impl Entrant {
     pub fn new(program: &Path, args: &[&str], input: &Path) -> Self {
         let args = args.iter().map(|&arg| arg.into()).collect();
         Self { program: program.into(), args, input: input.into() }
+    }
+
+    /// A shell command, run in `folder` with nothing on stdin.
+    pub fn shell(folder: &Path, script: &str) -> Self {
+        let script = format!("cd \"$0\" && {script}");
+        Self::new(
+            Path::new("bash"),
+            &["-c", &script, &folder.to_string_lossy()],
+            Path::new("/dev/null"),
+        )
     }
 
     /// The wall time from before the process starts until it has ended, and its output.
@@ -75,7 +85,7 @@ pub fn race<const N: usize>(entrants: [Entrant; N], rounds: usize) -> Result<[Fi
     let mut finishes = Vec::new();
     for (entrant, (output, mut times)) in entrants.iter().zip(records) {
         times.sort();
-        let peak_bytes = memory::peak(entrant)?;
+        let peak_bytes = usage::of(entrant)?.peak_bytes;
         finishes.push(Finish { best: times[0], median: times[rounds / 2], peak_bytes, output });
     }
     finishes.try_into().ok().context("an entrant has no result")

@@ -1,11 +1,14 @@
 //! Where a section gets its programs and keeps its inputs.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
+
+use crate::race::Entrant;
+use crate::usage::{self, Usage};
 
 pub struct Workshop {
     scratch: TempDir,
@@ -14,7 +17,10 @@ pub struct Workshop {
 impl Workshop {
     pub fn new() -> Result<Self> {
         ensure!(!cfg!(debug_assertions), "this would time debug builds; pass --release to cargo");
-        Ok(Self { scratch: TempDir::new()? })
+        let workshop = Self { scratch: TempDir::new()? };
+        symlink(workshop.program("grader")?.with_file_name(""), workshop.path("bin"))?;
+        symlink(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), workshop.path("project"))?;
+        Ok(workshop)
     }
 
     /// One of our release programs, which cargo puts beside the benchmark.
@@ -24,23 +30,30 @@ impl Workshop {
         Ok(path)
     }
 
-    /// Compiles `rivals/NAME.cpp` with `$CXX`, or else `g++`.
-    pub fn rival(&self, name: &str) -> Result<PathBuf> {
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("rivals/{name}.cpp"));
-        let program = self.scratch.path().join(format!("textbook-{name}"));
-        let compiler = std::env::var_os("CXX").unwrap_or_else(|| "g++".into());
-        let status = Command::new(&compiler)
-            .args(["-O2", "-std=c++17", "-Wall", "-Wextra", "-o"])
-            .args([&program, &source])
-            .status()
-            .with_context(|| format!("cannot run the C++ compiler {}", compiler.display()))?;
-        ensure!(status.success(), "cannot compile {}", source.display());
-        Ok(program)
+    /// Compiles a file in `rivals/`.
+    pub fn rival(&self, file: &str) -> Result<PathBuf> {
+        let compiler = if file.ends_with(".c") { "${CC:-cc}" } else { "${CXX:-g++}" };
+        self.sh(&format!("{compiler} -O2 -o textbook-{file}.out project/bench/rivals/{file}"))?;
+        Ok(self.path(&format!("textbook-{file}.out")))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    /// A command in the scratch folder, which has our programs in `bin/` and the source in `project/`.
+    pub fn script(&self, script: &str) -> Entrant {
+        Entrant::shell(self.scratch.path(), script)
+    }
+
+    pub fn sh(&self, script: &str) -> Result<Usage> {
+        usage::of(&self.script(script))
     }
 
     /// Saves an input for as long as the benchmark runs.
     pub fn file(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf> {
-        let path = self.scratch.path().join(name);
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().context("it names no file")?)?;
         fs::write(&path, contents)?;
         Ok(path)
     }

@@ -23,7 +23,7 @@ const MAPS: [(&str, usize); 6] = [
 ];
 
 pub fn run(workshop: &Workshop) -> Result<String> {
-    let programs = [workshop.program("dijkstras")?, workshop.rival("dijkstras")?];
+    let programs = [workshop.program("dijkstras")?, workshop.rival("dijkstras.cpp")?];
     let mut table = Comparison::default();
     let mut our_finishes = std::collections::HashMap::new();
     for (args, rounds) in MAPS {
@@ -45,9 +45,27 @@ pub fn run(workshop: &Workshop) -> Result<String> {
     let (small, large) = (&our_finishes[HEADLINE], &our_finishes[TEN_TIMES_THE_CELLS]);
     let time = small.speed_over(large);
     let memory = large.peak_bytes as f64 / small.peak_bytes as f64;
+    let judging = judging(workshop)?;
     Ok(format!(
         "{table}\nTen times the cells ({HEADLINE} to {TEN_TIMES_THE_CELLS}) take {time:.1} times \
-         the time and {memory:.1} times the memory.\n"
+         the time and {memory:.1} times the memory.\n{judging}\n"
+    ))
+}
+
+/// Judges the textbook's answer, which takes another path than ours.
+fn judging(workshop: &Workshop) -> Result<String> {
+    workshop.sh("bin/generate_map 1000 --seed 1 > map.txt; ./textbook-dijkstras.cpp.out < map.txt > answer.txt")?;
+    let [map, answer] = ["map.txt", "answer.txt"].map(|name| workshop.path(name));
+    let judge = Entrant::new(
+        &workshop.program("grader")?,
+        &["check", "dijkstras", &map.to_string_lossy(), "-"],
+        &answer,
+    );
+    let [judge, solver] =
+        race([judge, Entrant::new(&workshop.program("dijkstras")?, &[], &map)], 41)?;
+    Ok(format!(
+        "`grader check` on a 1000x1000 answer takes {:.1} times as long as solving it.",
+        solver.speed_over(&judge)
     ))
 }
 

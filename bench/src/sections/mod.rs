@@ -1,6 +1,10 @@
 //! The benchmark's sections, one module each.
 
+mod class;
 mod dijkstras;
+mod hunts;
+mod others;
+mod peers;
 mod prog5;
 
 use crate::workshop::Workshop;
@@ -8,4 +12,14 @@ use crate::workshop::Workshop;
 /// Takes its measurements, checks the answers that it timed, and returns Markdown.
 type Section = fn(&Workshop) -> anyhow::Result<String>;
 
-pub const SECTIONS: &[(&str, Section)] = &[("dijkstras", dijkstras::run), ("prog5", prog5::run)];
+pub const SECTIONS: &[(&str, Section)] = &[
+    ("peers", peers::run),
+    ("class", class::mixed),
+    ("scale", class::scale),
+    ("hunts", hunts::run),
+    ("dijkstras", dijkstras::run),
+    ("prog5", prog5::run),
+    ("hexastar", others::hexastar),
+    ("micromouse", others::micromouse),
+    ("pathfinder", others::pathfinder),
+];

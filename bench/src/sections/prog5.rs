@@ -11,12 +11,14 @@ use crate::workshop::Workshop;
 
 /// With a fifth of the square walled, this leaves about a million nodes.
 const SIDE: usize = 1119;
+const A_TENTH: usize = 354;
 const QUERIES: usize = 100;
 const ROUNDS: usize = 5;
 
 pub fn run(workshop: &Workshop) -> Result<String> {
-    let programs = [workshop.program("prog5")?, workshop.rival("prog5")?];
-    let maze = maze()?;
+    let programs = [workshop.program("prog5")?, workshop.rival("prog5.c")?];
+    let small = workshop.file("small.in", maze(A_TENTH)?.to_string())?;
+    let maze = maze(SIDE)?;
     let input = workshop.file("maze.in", maze.to_string())?;
 
     let mut table = Comparison::default();
@@ -32,14 +34,20 @@ pub fn run(workshop: &Workshop) -> Result<String> {
         let label = format!("`{algorithm}`, {} nodes, {QUERIES} queries", maze.points().len());
         table.add(&label, &ours, &textbook);
     }
-    Ok(table.to_string())
+    let [small, large] =
+        race([&small, &input].map(|input| Entrant::new(&programs[0], &["bfs"], input)), ROUNDS)?;
+    let (time, memory) =
+        (small.speed_over(&large), large.peak_bytes as f64 / small.peak_bytes as f64);
+    Ok(format!(
+        "{table}\nTen times the nodes take `bfs` {time:.1} times the time and {memory:.1} times the memory.\n"
+    ))
 }
 
-fn maze() -> Result<Maze> {
+fn maze(side: usize) -> Result<Maze> {
     let mut random = seeded(1);
     let mut drawing = String::new();
-    for _ in 0..SIDE {
-        drawing.extend((0..SIDE).map(|_| if random.random_ratio(1, 5) { '#' } else { '.' }));
+    for _ in 0..side {
+        drawing.extend((0..side).map(|_| if random.random_ratio(1, 5) { '#' } else { '.' }));
         drawing.push('\n');
     }
     let drawn = from_drawing(&drawing)?;

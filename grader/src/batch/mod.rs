@@ -85,7 +85,8 @@ impl Batch {
         let store = Store::claim(&order.out, &origin)?;
         let secrets =
             [&order.class, &order.out].into_iter().chain(&order.roster).chain(&order.groups);
-        let grader = Grader::new(suite, secrets.cloned())?.signed()?;
+        let grader =
+            Grader::new(suite, secrets.cloned())?.signed()?.spread_for(class.entries.len());
         ensure!(
             grader.sandbox.confines_files() || order.allow_unsandboxed,
             "this machine has neither Landlock nor namespaces, so students' code could read and \
@@ -125,6 +126,7 @@ impl Batch {
         if self.order.explains && self.explain(&mut records, progress)? {
             summary.results = self.publish(&records)?.results;
         }
+        summary.students_cpu = self.grader.sandbox.cpu_used();
         Ok(summary)
     }
 

@@ -59,7 +59,12 @@ pub fn publish(store: &Store, suite: &Suite, mut run: Run, records: &[Record]) -
     let warnings = [&register.warnings[..], &marks.warnings].concat();
     run.sheets = score::sheets_version(folder)?;
     store.save_run(&run)?;
-    Ok(Summary { moves: moves::between(&before, &results), results, warnings, regraded: 0 })
+    Ok(Summary {
+        moves: moves::between(&before, &results),
+        results,
+        warnings,
+        ..Summary::default()
+    })
 }
 
 /// Takes in marks that were typed since the last run. `None` if there are none.

@@ -74,7 +74,7 @@ impl OneSubmission {
     pub fn open(&self) -> Result<(Grader, Submission)> {
         let suite = self.suite.load()?;
         let submission = intake::submission(&self.submission, &suite.build)?;
-        let grader = Grader::new(suite, [self.submission.clone()])?;
+        let grader = Grader::new(suite, [self.submission.clone()])?.spread_for(1);
         if !grader.sandbox.confines_files() {
             tell("note: this machine has no sandbox, so the program can reach your files");
         }

@@ -7,7 +7,7 @@ mod search;
 use crate::assignment::Scope;
 use crate::grade::Attempt;
 use crate::model::text::{decode, excerpt};
-use crate::model::{Check, Explanation, Judgement, Part, Record, Suite, Verdict};
+use crate::model::{Check, Explanation, Judgement, KIT, Part, Record, Suite, Verdict};
 use probe::{Prober, Sample};
 
 /// How many runs of a small native program each stage of a hunt may take.
@@ -105,7 +105,11 @@ fn describe(attempt: &Attempt, found: &Sample) -> Explanation {
         command: if is_harnessed {
             format!(
                 "grader run {} . {}",
-                suite.name,
+                if suite.folders.iter().any(|folder| folder.ends_with(KIT)) {
+                    KIT
+                } else {
+                    &suite.name
+                },
                 standard.args.iter().map(|arg| format!("-- {arg}")).collect::<String>()
             )
             .trim_end()

@@ -1,7 +1,8 @@
 //! One submission under one suite. Each program is built when a check first needs it.
 
-use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use bytes::Bytes;
 
@@ -20,13 +21,13 @@ const LARGEST_SHARED: usize = 8 << 20;
 pub struct Attempt<'a> {
     pub grader: &'a Grader,
     pub submission: &'a Submission,
-    main: OnceCell<MainBuild>,
+    main: OnceLock<MainBuild>,
     /// For each part, the program that it alone runs.
-    extras: Vec<OnceCell<ExtraBuild>>,
+    extras: Vec<OnceLock<ExtraBuild>>,
     /// By input, where the cases' arguments do not reach the program.
-    shared_runs: RefCell<HashMap<Bytes, (Limits, Run)>>,
+    shared_runs: Mutex<HashMap<Bytes, (Limits, Run)>>,
     /// The calling convention that last got a map from the generator.
-    pub(super) convention: Cell<usize>,
+    pub(super) convention: AtomicUsize,
 }
 
 pub(super) struct MainBuild {
@@ -45,14 +46,14 @@ pub(super) struct ExtraBuild {
 
 impl<'a> Attempt<'a> {
     pub fn new(grader: &'a Grader, submission: &'a Submission) -> Self {
-        let extras = grader.suite.parts.iter().map(|_| OnceCell::new()).collect();
+        let extras = grader.suite.parts.iter().map(|_| OnceLock::new()).collect();
         Attempt {
             grader,
             submission,
-            main: OnceCell::new(),
+            main: OnceLock::new(),
             extras,
-            shared_runs: RefCell::default(),
-            convention: Cell::new(0),
+            shared_runs: Mutex::default(),
+            convention: AtomicUsize::new(0),
         }
     }
 
@@ -163,12 +164,13 @@ impl<'a> Attempt<'a> {
                     && *earlier == limits.with_time(earlier.time)
                     && !matches!(run.ending, Ending::Exceeded(_)))
         };
-        if let Some((_, run)) = self.shared_runs.borrow().get(&standard.input).filter(stands_for) {
+        let shared_runs = || self.shared_runs.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, run)) = shared_runs().get(&standard.input).filter(stands_for) {
             return Ok((job, run.clone()));
         }
         let run = fair::run(sandbox, &job)?;
         if !suite.build.passes_args && run.stdout.len() < LARGEST_SHARED {
-            self.shared_runs.borrow_mut().insert(standard.input.clone(), (limits, run.clone()));
+            shared_runs().insert(standard.input.clone(), (limits, run.clone()));
         }
         Ok((job, run))
     }

@@ -1,5 +1,7 @@
 //! A student's own input generator. The handout does not say how it takes N or where it writes.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::{Attempt, Outcome, Task};
 use crate::assignment::Assignment;
 use crate::model::text::one_line;
@@ -37,14 +39,14 @@ pub fn check(
     let size = test.sizes[task.index];
     let mut trial = Trial { attempt, assignment, program, name: &test.program, size };
     trial.forget_handed_in_maps();
-    let known = attempt.convention.get();
+    let known = attempt.convention.load(Relaxed);
     let others = (0..CONVENTIONS.len()).filter(|&other| other != known);
     let mut first_failure = None;
     for convention in std::iter::once(known).chain(others) {
         // Called the wrong way, a generator may loop on an N that it never read.
         match trial.call(CONVENTIONS[convention], limits.with_time(limits.time / 5))? {
             Some(outcome) if outcome.judgement.verdict == Verdict::Accepted => {
-                attempt.convention.set(convention);
+                attempt.convention.store(convention, Relaxed);
                 return Ok(outcome);
             }
             failure => first_failure = first_failure.or(failure),

@@ -7,6 +7,7 @@ mod checker;
 mod diff;
 mod evidence;
 mod generator;
+mod lanes;
 mod referee;
 pub mod single;
 mod unit;
@@ -35,6 +36,8 @@ pub struct Grader {
     pub referee: Referee,
     tasks: Vec<Task>,
     basis: Basis,
+    /// How many of one submission's cases may run at once.
+    lanes: usize,
 }
 
 /// One automatic check.
@@ -89,7 +92,24 @@ impl Grader {
             sandbox: sandbox.layers().to_vec(),
             ..Basis::default()
         };
-        Ok(Grader { referee: Referee::new(&suite), tasks: tasks(&suite), suite, sandbox, basis })
+        Ok(Grader {
+            referee: Referee::new(&suite),
+            tasks: tasks(&suite),
+            suite,
+            sandbox,
+            basis,
+            lanes: 1,
+        })
+    }
+
+    /// Spreads each submission's cases over the cores that `submissions` would leave idle.
+    pub fn spread_for(self, submissions: usize) -> Grader {
+        // Each lane may use a whole case's memory.
+        const MOST_LANES: usize = 8;
+        Grader {
+            lanes: (rayon::current_num_threads() / submissions.max(1)).clamp(1, MOST_LANES),
+            ..self
+        }
     }
 
     /// Ties saved records to this very program, so that another grader makes its own.
@@ -124,7 +144,12 @@ impl Grader {
         record
     }
 
-    fn grade_stepwise(&self, attempt: &Attempt, saved: Option<&Record>, step: impl Fn()) -> Record {
+    fn grade_stepwise(
+        &self,
+        attempt: &Attempt,
+        saved: Option<&Record>,
+        step: impl Fn() + Sync,
+    ) -> Record {
         let submission = attempt.submission;
         let basis = Basis {
             submission: fingerprint(&submission.work),
@@ -134,24 +159,25 @@ impl Grader {
         let saved = saved.filter(|saved| saved.basis == basis);
         let (mut for_program, mut for_units) = (Patience::default(), Patience::default());
         let mut cases = Vec::new();
-        for (part, task) in self.tasks() {
-            let patience = match part.check {
-                Check::Output { .. } => &mut for_program,
-                Check::Unit(_) => &mut for_units,
-                _ => &mut Patience::default(),
+        for tasks in self.tasks.chunk_by(|a, b| a.part == b.part) {
+            let part = &self.suite.parts[tasks[0].part];
+            let (patience, lanes) = match part.check {
+                Check::Output { .. } => (&mut for_program, self.lanes),
+                Check::Unit(_) => (&mut for_units, self.lanes),
+                _ => (&mut Patience::default(), 1),
             };
-            let still_holds = |case: &&CaseRecord| {
-                (&case.key, case.shortened) == (&task.key, patience.is_spent())
-                    && case.result.verdict != Verdict::NotRun
-            };
-            let kept = saved.and_then(|saved| saved.cases.iter().find(still_holds)).cloned();
-            let case = kept.unwrap_or_else(|| {
+            let settle = |task: &Task, patience: &Patience| {
+                let still_holds = |case: &&CaseRecord| {
+                    (&case.key, case.shortened) == (&task.key, patience.is_spent())
+                        && case.result.verdict != Verdict::NotRun
+                };
+                let kept = saved.and_then(|saved| saved.cases.iter().find(still_holds)).cloned();
                 let limits = patience.allow(part.limits);
-                record(part, task, attempt.check(task, limits), limits, patience)
-            });
-            patience.observe(case.result.verdict == Verdict::TimeLimit && case.was_stopped);
-            cases.push(case);
-            step();
+                kept.unwrap_or_else(|| {
+                    record(part, task, attempt.check(task, limits), limits, patience)
+                })
+            };
+            cases.extend(lanes::in_order(tasks, lanes, patience, settle, &step));
         }
         match saved {
             Some(saved) if !attempt.is_built() => Record { cases, ..saved.clone() },

@@ -1,5 +1,7 @@
 //! What a long command tells its user, while it runs and when it ends.
 
+use std::time::Duration;
+
 use super::{Expectation, Results, SubmissionResult};
 
 /// Hears how a long job is going, from any thread.
@@ -10,12 +12,15 @@ pub trait Progress: Sync {
 }
 
 /// What one run of `batch` did.
+#[derive(Default)]
 pub struct Summary {
     pub results: Results,
     pub moves: Vec<Move>,
     pub warnings: Vec<String>,
     /// How many submissions had to be built and run.
     pub regraded: usize,
+    /// The CPU time of everything that ran in the sandbox.
+    pub students_cpu: Duration,
 }
 
 /// A score that differs from the last run's.

@@ -23,7 +23,7 @@ fn a_rerun_regrades_only_what_changed_and_says_what_moved() {
     desk.run(BATCH).exits(0).says("2 submissions (2 run now)");
     assert_eq!(
         desk.read("out/grades.csv"),
-        "id,score,pending,max_score,Tests,deductions,notes,comment\nright,20,0,20,20,0,,\nwrong,10,0,20,10,0,,\n"
+        "id,score,pending,max_score,Tests,deductions,late_penalty,score_before_penalty,notes,comment\nright,20,0,20,20,0,0,20,,\nwrong,10,0,20,10,0,0,10,,\n"
     );
     desk.run(BATCH).says("(0 run now)");
     desk.run(&format!("{BATCH} --only wrong")).says("2 submissions (1 run now)");

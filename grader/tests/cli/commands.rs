@@ -75,7 +75,7 @@ fn bench_prints_the_handouts_table_and_checks_the_answers() {
         rows.iter().map(|row| row[0]).collect::<Vec<_>>(),
         [10.0, 20.0, 50.0, 100.0, 200.0, 500.0, 1000.0]
     );
-    assert!(rows.iter().all(|row| row.len() == 5) && rows[6][2] > 4.0 * rows[0][2], "{table}");
+    assert!(rows.iter().all(|row| row.len() == 5) && rows[6][2] > rows[0][2] + 8000.0, "{table}");
     desk.write("dijkstras.sh", "echo 0");
     desk.run("bench dijkstras dijkstras.sh").exits(1).says("at N = 10: wrong answer");
 }

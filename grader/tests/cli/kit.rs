@@ -17,13 +17,11 @@ fn make_test(desk: &Desk, folder: &str) -> Ran {
 fn make_test_is_green_for_a_right_program_and_shows_a_wrong_one_its_map() {
     let desk = Desk::new();
     desk.run("init dijkstras work --public").exits(0);
-    let right = std::fs::read_to_string(project("bench/rivals/dijkstras.cpp")).unwrap();
     desk.run("init dijkstras class --examples").exits(0);
-    desk.sh("cp $(find class/right-plain -name dijkstras.cpp) work");
+    desk.sh("cp $(find class/right-textbook -name dijkstras.cpp) work");
     make_test(&desk, "work").exits(0).says("there is no generate_map yet").says("25 of 35");
-    // It reads one letter of each tile's name, and nothing else is wrong with it.
-    desk.write("work/dijkstras.cpp", right);
-    make_test(&desk, "work").exits(2).says("To see it fail");
+    desk.sh("cp $(find class/wrong-greedy-without-generator -name dijkstras.cpp) work");
+    make_test(&desk, "work").exits(2).says("On this ").says("To see it fail");
 }
 
 #[test]
@@ -71,7 +69,7 @@ fn a_kit_holds_no_example_hidden_case_seed_or_name() {
     let secrets = [files("term/submissions"), files("term/cases/astar")].concat();
     let secrets: Vec<_> = secrets.iter().filter(|text| !public.contains(text)).collect();
     assert!(secrets.len() > 10 && !secrets.iter().any(|secret| kit.contains(secret)));
-    for word in ["918273645", "excused-sample", "astar\"", "submissions/"] {
+    for word in ["918273645", "excused-sample", "A*\"", "submissions/"] {
         assert!(!kit.iter().any(|text| text.contains(word)), "{word}");
     }
     desk.edit("term/assignment.toml", "918273645", "5");

@@ -21,10 +21,12 @@ pub(super) fn sort(items: &[Item]) -> Sorted {
         let id = if number.is_empty() { name.to_owned() } else { format!("{name}_{number}") };
         let (student, upload) = students.entry(id).or_default();
         (student.name, student.platform_id) = (name.to_owned(), number.to_owned());
-        student.return_prefix = match parts.get("file") {
-            "" => format!("{}/", item.name),
-            _ => format!("{}_", parts.get("prefix")),
-        };
+        if student.return_prefix.is_empty() {
+            student.return_prefix = match parts.get("file") {
+                "" => format!("{}/", item.name),
+                _ => format!("{}_", parts.get("prefix")),
+            };
+        }
         upload.pieces.push((parts.get("file").to_owned(), item.clone()));
     }
     let entries =

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::{BAD, HEADING, PLAIN, Screen, WAITING};
-use crate::model::text::{clip, count, list, points};
+use crate::model::text::{clip, count, list, points, seconds};
 use crate::model::{CaseResult, PendingReason, Results, Summary};
 use crate::report::overview::{self, Students};
 use crate::report::{GRADES, INDEX};
 
 pub fn class(summary: &Summary, folder: &Path, verbose: bool) -> Screen {
-    let Summary { results, moves, warnings, regraded } = summary;
+    let Summary { results, moves, warnings, regraded, students_cpu } = summary;
     let (most, few) = if verbose { (usize::MAX, usize::MAX) } else { (5, 3) };
     let short = |text: &str, width| if verbose { text.to_owned() } else { clip(text, width) };
     let by_cause = |groups: Vec<(String, Students)>| {
@@ -64,6 +64,9 @@ pub fn class(summary: &Summary, folder: &Path, verbose: bool) -> Screen {
             overview::average(results)
         ),
     );
+    if verbose {
+        screen.line(PLAIN, format!("Builds and runs took {} of CPU time.", seconds(*students_cpu)));
+    }
     screen.line(PLAIN, format!("See {} and {GRADES} beside it.", folder.join(INDEX).display()));
     let unmarked = all.iter().filter(|result| result.waits_for(PendingReason::Manual)).count();
     if unmarked > 0 {

@@ -31,6 +31,7 @@ mod watch;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError, RwLock};
+use std::time::Duration;
 use std::{env, io};
 
 use bytes::Bytes;
@@ -83,6 +84,7 @@ pub struct Sandbox {
     floor: RwLock<()>,
     /// Why namespaces are off, if a trial of them failed.
     namespace_refusal: Option<String>,
+    cpu_used: Mutex<Duration>,
 }
 
 impl Sandbox {
@@ -110,6 +112,7 @@ impl Sandbox {
             idle: Mutex::new(vec![first]),
             floor: RwLock::new(()),
             namespace_refusal,
+            cpu_used: Mutex::default(),
         })
     }
 
@@ -140,6 +143,11 @@ impl Sandbox {
     /// Whether student code is kept from the machine's files.
     pub fn confines_files(&self) -> bool {
         self.layers().iter().any(|layer| matches!(layer, Layer::Landlock | Layer::Namespaces))
+    }
+
+    /// By every command so far.
+    pub fn cpu_used(&self) -> Duration {
+        *self.cpu_used.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn tools(&self) -> &Tools {
@@ -180,6 +188,7 @@ impl Sandbox {
         let attempt = |cell: Option<Cell>| {
             let mut cell = cell.map_or_else(|| Cell::start(&self.setup), Ok)?;
             let run = cell.run(&job.files, &command, &job.stdin)?;
+            *self.cpu_used.lock().unwrap_or_else(PoisonError::into_inner) += run.cpu;
             let outcome = match (&run.ending, &tool) {
                 (Ending::Unstartable(why), Some(tool)) => Err(Hold::missing_tool(format!(
                     "{tool} cannot be started inside the sandbox: {why}"

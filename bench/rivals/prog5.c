@@ -1,0 +1,124 @@
+/* prog5 as its handout lays it out: a linked list of neighbours for each node, a queue for BFS and
+ * a binary heap for A*. It does not check its input. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Link {
+    int node;
+    struct Link *next;
+} Link;
+
+typedef struct {
+    int estimate, distance, node;
+} Entry;
+
+static int nodes, *xs, *ys, *distance, *parent, *queue, heap_size;
+static Link **neighbours;
+static Entry *heap;
+
+static int number(void) {
+    int value;
+    if (scanf("%d", &value) != 1) exit(2);
+    return value;
+}
+
+static void link_to(int from, int to) {
+    Link *link = malloc(sizeof *link);
+    *link = (Link){to, neighbours[from]};
+    neighbours[from] = link;
+}
+
+static int before(Entry a, Entry b) {
+    return a.estimate != b.estimate ? a.estimate < b.estimate : a.distance > b.distance;
+}
+
+static void push(Entry entry) {
+    int at = heap_size++;
+    for (; at > 0 && before(entry, heap[(at - 1) / 2]); at = (at - 1) / 2) heap[at] = heap[(at - 1) / 2];
+    heap[at] = entry;
+}
+
+static Entry pop(void) {
+    Entry top = heap[0], last = heap[--heap_size];
+    int at = 0;
+    for (int child; (child = 2 * at + 1) < heap_size; at = child) {
+        if (child + 1 < heap_size && before(heap[child + 1], heap[child])) child++;
+        if (!before(heap[child], last)) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = last;
+    return top;
+}
+
+static int bfs(int start, int end) {
+    int head = 0, tail = 0;
+    queue[tail++] = start;
+    while (head < tail) {
+        int node = queue[head++];
+        if (node == end) break;
+        for (Link *link = neighbours[node]; link; link = link->next) {
+            if (distance[link->node] >= 0) continue;
+            distance[link->node] = distance[node] + 1;
+            parent[link->node] = node;
+            queue[tail++] = link->node;
+        }
+    }
+    return head;
+}
+
+static int astar(int start, int end) {
+    int explored = 0;
+    heap_size = 0;
+    push((Entry){0, 0, start});
+    while (heap_size > 0) {
+        Entry entry = pop();
+        if (entry.distance > distance[entry.node]) continue;
+        explored++;
+        if (entry.node == end) break;
+        for (Link *link = neighbours[entry.node]; link; link = link->next) {
+            int next = link->node, through = entry.distance + 1;
+            if (distance[next] >= 0 && distance[next] <= through) continue;
+            distance[next] = through;
+            parent[next] = entry.node;
+            push((Entry){through + abs(xs[next] - xs[end]) + abs(ys[next] - ys[end]), through, next});
+        }
+    }
+    return explored;
+}
+
+static void report(int explored, int start, int end) {
+    int left = 0, right = 0, up = 0, down = 0;
+    for (int node = end; distance[end] >= 0 && node != start; node = parent[node]) {
+        left += xs[node] < xs[parent[node]];
+        right += xs[node] > xs[parent[node]];
+        up += ys[node] < ys[parent[node]];
+        down += ys[node] > ys[parent[node]];
+    }
+    printf("%d %d %d %d %d %d\n", explored, distance[end], left, right, up, down);
+}
+
+int main(int argc, char **argv) {
+    int (*search)(int, int) = argc > 1 && strcmp(argv[1], "astar") == 0 ? astar : bfs;
+    nodes = number();
+    int **arrays[] = {&xs, &ys, &distance, &parent, &queue};
+    for (int i = 0; i < 5; i++) *arrays[i] = malloc(nodes * sizeof(int));
+    neighbours = calloc(nodes, sizeof *neighbours);
+    for (int node = 0; node < nodes; node++) {
+        xs[node] = number();
+        ys[node] = number();
+    }
+    int edges = number();
+    heap = malloc((2 * edges + 1) * sizeof *heap);
+    while (edges-- > 0) {
+        int a = number(), b = number();
+        link_to(a, b);
+        link_to(b, a);
+    }
+    for (int queries = number(); queries > 0; queries--) {
+        int start = number(), end = number();
+        memset(distance, -1, nodes * sizeof *distance);
+        distance[start] = 0;
+        report(search(start, end), start, end);
+    }
+}

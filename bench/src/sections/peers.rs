@@ -1,0 +1,79 @@
+//! The same 500 tiny cases through our grader and through the tools that courses use.
+
+use std::fmt::Write;
+
+use anyhow::{Result, ensure};
+
+use crate::race::race;
+use crate::workshop::Workshop;
+
+const CASES: usize = 500;
+const ROUNDS: usize = 5;
+
+pub const SUM_SUITE: &str = "format = 1\nname = 'sum'\nprogram = 'sum'\njudge = 'tokens'\n[[part]]\nname = 'Tests'\npoints = 20\ncases = 'cases/*.in'\n";
+pub const SUM: &str = "project/testcases/custom/submissions/right-adds/sum.c";
+
+/// Each prints how many cases passed.
+const RUNNERS: [(&str, &str); 7] = [
+    ("`grader test`, sandboxed", r#"bin/grader test tiny work/sum --json | grep -c '"accepted"'"#),
+    (
+        "`grader batch --jobs 1`, sandboxed",
+        r#"bin/grader batch tiny alone --jobs 1 --fresh --out one >/dev/null; grep -c '"accepted"' one/results.json"#,
+    ),
+    (
+        "`timeout` and `diff` loop",
+        r#"for it in tiny/cases/*.in; do timeout 5 work/sum < $it | diff -q - ${it%.in}.out && echo; done | wc -l"#,
+    ),
+    (
+        "the same, under `xargs -P`",
+        r#"ls tiny/cases/*.in | xargs -P $(nproc) -n 50 bash -c 'for it; do timeout 5 work/sum < $it | diff -q - ${it%.in}.out && echo; done' - | wc -l"#,
+    ),
+    (
+        "`oj test -j`",
+        r#"peers/bin/oj test -c work/sum -d tiny/cases -j $(nproc) -t 5 2>&1 | grep -c 'SUCCESS. AC'"#,
+    ),
+    (
+        "check50",
+        r#"cd work && ../peers/bin/check50 --dev ../checks -o json 2>/dev/null | grep -c '"passed": true'"#,
+    ),
+    ("the program alone, unchecked", "for it in tiny/cases/*.in; do work/sum < $it; done | wc -l"),
+];
+const LOOP: usize = 2;
+
+pub fn run(workshop: &Workshop) -> Result<String> {
+    let mut checks = "import check50\n".to_owned();
+    for case in 0..CASES {
+        let input = workshop.file(&format!("tiny/cases/{case}.in"), format!("{case} 7\n"))?;
+        workshop.file(&format!("tiny/cases/{case}.out"), format!("{}\n", case + 7))?;
+        let run =
+            format!("check50.run('./sum < {}').stdout('{}\\n').exit(0)", input.display(), case + 7);
+        writeln!(checks, "@check50.check()\ndef case_{case}():\n    '''{case}'''\n    {run}")?;
+    }
+    workshop.file("tiny/assignment.toml", SUM_SUITE)?;
+    workshop.file("checks/__init__.py", checks)?;
+    workshop.file("checks/.cs50.yaml", "check50: true\n")?;
+    workshop.sh(&format!("mkdir work alone && cc -O2 -o work/sum {SUM} && cp {SUM} alone"))?;
+    workshop.sh(
+        "python3 -m venv peers && peers/bin/pip -q install online-judge-tools check50 setuptools",
+    )?;
+    let versions =
+        workshop.sh("peers/bin/pip freeze | grep -E '^(check50|online-judge-tools)='")?.output;
+
+    let finishes = race(RUNNERS.map(|(_, script)| workshop.script(script)), ROUNDS)?;
+    let mut table = "| Runner | ms a case | Speed, against the loop |\n|---|--:|--:|\n".to_owned();
+    for ((name, _), finish) in RUNNERS.iter().zip(&finishes) {
+        ensure!(
+            finish.output.trim() == CASES.to_string(),
+            "{name} passed {} cases",
+            finish.output.trim()
+        );
+        let [best, median] =
+            [finish.best, finish.median].map(|time| time.as_secs_f64() * 1000.0 / CASES as f64);
+        writeln!(
+            table,
+            "| {name} | {best:.2} ({median:.2}) | {:.2}x |",
+            finish.speed_over(&finishes[LOOP])
+        )?;
+    }
+    Ok(format!("{table}\nPeers: {}.\n", versions.split_whitespace().collect::<Vec<_>>().join(", ")))
+}
