@@ -17,10 +17,21 @@ static int nodes, *xs, *ys, *distance, *parent, *queue, heap_size;
 static Link **neighbours;
 static Entry *heap;
 
-static int number(void) {
-    int value;
-    if (scanf("%d", &value) != 1) exit(2);
-    return value;
+/* Reads a heading and the pairs below it into two arrays, and returns how many there are. */
+static int section(int **firsts, int **seconds) {
+    int count = 0, room = 0, a, b;
+    *firsts = *seconds = NULL;
+    if (scanf(" %*[^\n]") == EOF) return 0;
+    for (; scanf("%d %d", &a, &b) == 2; count++) {
+        if (count == room) {
+            room = 2 * room + 16;
+            *firsts = realloc(*firsts, room * sizeof(int));
+            *seconds = realloc(*seconds, room * sizeof(int));
+        }
+        (*firsts)[count] = a;
+        (*seconds)[count] = b;
+    }
+    return count;
 }
 
 static void link_to(int from, int to) {
@@ -100,25 +111,25 @@ static void report(int explored, int start, int end) {
 
 int main(int argc, char **argv) {
     int (*search)(int, int) = argc > 1 && strcmp(argv[1], "astar") == 0 ? astar : bfs;
-    nodes = number();
-    int **arrays[] = {&xs, &ys, &distance, &parent, &queue};
-    for (int i = 0; i < 5; i++) *arrays[i] = malloc(nodes * sizeof(int));
+    nodes = section(&xs, &ys);
+    distance = malloc(nodes * sizeof(int));
+    parent = malloc(nodes * sizeof(int));
+    queue = malloc(nodes * sizeof(int));
     neighbours = calloc(nodes, sizeof *neighbours);
-    for (int node = 0; node < nodes; node++) {
-        xs[node] = number();
-        ys[node] = number();
-    }
-    int edges = number();
+
+    int *from, *to, edges = section(&from, &to);
     heap = malloc((2 * edges + 1) * sizeof *heap);
-    while (edges-- > 0) {
-        int a = number(), b = number();
-        link_to(a, b);
-        link_to(b, a);
+    for (int i = 0; i < edges; i++) {
+        link_to(from[i], to[i]);
+        link_to(to[i], from[i]);
     }
-    for (int queries = number(); queries > 0; queries--) {
-        int start = number(), end = number();
+    free(from);
+    free(to);
+
+    int queries = section(&from, &to);
+    for (int i = 0; i < queries; i++) {
         memset(distance, -1, nodes * sizeof *distance);
-        distance[start] = 0;
-        report(search(start, end), start, end);
+        distance[from[i]] = 0;
+        report(search(from[i], to[i]), from[i], to[i]);
     }
 }

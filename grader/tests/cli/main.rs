@@ -4,10 +4,12 @@
 mod autograder;
 mod batch;
 mod commands;
+mod docs;
 mod endings;
 mod exports;
 mod hand_ins;
 mod hunt;
+mod inputs;
 mod kit;
 mod marks;
 mod pages;

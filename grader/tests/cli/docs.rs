@@ -1,0 +1,63 @@
+//! Runs the commands that the manual shows.
+
+use std::path::Path;
+
+use crate::support::*;
+
+/// A page's `sh` blocks, as one script.
+fn script(page: &str) -> String {
+    let text = std::fs::read_to_string(project(page)).unwrap();
+    let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let line = |line: &str| match line.strip_suffix("# fails") {
+        Some(command) => format!("if {command}; then exit 9; else [ $? = 1 ] || {}; fi\n", command.starts_with("make")),
+        None => format!("{line}\n"),
+    };
+    blocks.flat_map(str::lines).map(line).collect()
+}
+
+fn follow(desk: &Desk, page: &str) -> String {
+    let (programs, script) = (Path::new(GRADER).parent().unwrap(), script(page));
+    assert!(!script.is_empty(), "{page} shows no commands");
+    desk.sh(&format!("PATH='{}':$PATH; unset MAKEFLAGS; set -x\n{script}", programs.display()))
+}
+
+#[test]
+fn the_assignments_pages() {
+    if has(Path::new(GRADER).with_file_name("prog5").exists(), "the reference programs: test the whole workspace") {
+        for page in ["dijkstras", "prog5", "hexastar", "micromouse", "pathfinder"] {
+            assert!(!follow(&Desk::new(), &format!("docs/{page}.md")).is_empty());
+        }
+    }
+}
+
+#[test]
+fn the_instructors_pages() {
+    assert!(follow(&Desk::new(), "docs/instructors.md").contains("18 of 20"));
+    assert!(follow(&Desk::new(), "docs/deploying.md").contains("2 submissions"));
+}
+
+fn example(name: &str) -> String {
+    format!("$(find '{}' -name dijkstras.cpp)", project("testcases/dijkstras/submissions").join(name).display())
+}
+
+#[test]
+fn the_students_page() {
+    let desk = Desk::new();
+    desk.sh(&format!("$GRADER init dijkstras . --public; cp \"{}\" .", example("wrong-greedy-without-generator")));
+    assert!(follow(&desk, "docs/students.md").contains("To see it fail"));
+}
+
+#[test]
+fn the_tas_page() {
+    if !has_tool("valgrind") {
+        return;
+    }
+    let desk = Desk::new();
+    let code = desk.sh(&format!("cat \"{}\"", example("right-textbook")));
+    let files = [("samplecoder_101_1_dijkstras-1.cpp", code.as_bytes()), ("samplewriter_102_2_README.md", b"Mine")];
+    desk.write("submissions.zip", zip(&files));
+    desk.write("gradebook.csv", "Student,ID,Section,Dijkstras (7)\n\"Sample, Coder\",101,A,\n\"Sample, Writer\",102,A,\n");
+    desk.write("pairs.csv", "Coder Sample,Writer Sample\n");
+    follow(&desk, "docs/grading.md");
+    assert!(desk.read("upload.csv").ends_with("101,A,35\n\"Sample, Writer\",102,A,33.5\n"));
+}
