@@ -10,6 +10,8 @@ mod batch;
 mod cli;
 mod explain;
 mod files;
+#[cfg(fuzzing)]
+mod fuzz;
 mod grade;
 mod intake;
 mod model;
@@ -60,4 +62,9 @@ pub struct CheckError(String);
 #[doc(hidden)]
 pub mod internal {
     pub use crate::cli::main;
+
+    #[cfg(fuzzing)]
+    pub mod fuzz {
+        pub use crate::fuzz::{input, output, paperwork};
+    }
 }

@@ -18,11 +18,7 @@ pub fn hexastar(workshop: &Workshop) -> Result<String> {
             "hex.in",
             workshop.sh(&format!("bin/hexastar generate {side} {side} --seed 1"))?.output,
         )?;
-        let java = Entrant::new(
-            "java".as_ref(),
-            &["-cp", &workshop.path("java").to_string_lossy(), "HexDriver"],
-            &map,
-        );
+        let java = workshop.script("exec java -cp java HexDriver < hex.in 2>/dev/null");
         let [ours, java] =
             race([Entrant::new(&workshop.program("hexastar")?, &[], &map), java], 7)?;
         ensure!(

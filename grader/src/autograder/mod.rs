@@ -28,7 +28,7 @@ pub fn run(root: &Path) -> Result<()> {
     let suite = suite::load(&root.join("source").join(SUITE), &suite::Given::default())?;
     let mut class =
         intake::autograder_class(&root.join("submission"), &root.join("submission_metadata.json"))?;
-    let register = intake::enrol(&mut class, None, &[], &suite.late)?;
+    let register = intake::enrol(&mut class, None, None, &suite.late)?;
     let grader = Grader::new(suite, [root.to_owned()])?;
     ensure!(
         grader.sandbox.confines_files() || grader.sandbox.layers().contains(&Layer::User),

@@ -66,8 +66,8 @@ impl Batch {
             order.class.display()
         );
         let roster = order.roster.as_deref().map(intake::roster).transpose()?;
-        let groups = order.groups.as_deref().map(intake::groups).transpose()?.unwrap_or_default();
-        let register = intake::enrol(&mut class, roster.as_ref(), &groups, &suite.late)?;
+        let groups = order.groups.as_deref().map(intake::groups).transpose()?;
+        let register = intake::enrol(&mut class, roster.as_ref(), groups.as_ref(), &suite.late)?;
         let share: HashSet<_> = register.share(order.shard).map(|member| &member.id).collect();
         class.entries.retain(|entry| share.contains(&entry.id));
         for id in &order.only {

@@ -101,6 +101,11 @@ impl<'a> Prober<'a> {
                 > CPU_PER_STAGE.mul_f64(f64::from(self.hunt.budget) / f64::from(super::BUDGET))
     }
 
+    /// A large input takes time to make and solve, even if it is then never run.
+    pub fn charge_for_making(&mut self, problem: &dyn Problem) {
+        self.left = self.left.saturating_sub((problem.size() / BYTES_PER_RUN) as u32);
+    }
+
     /// `None` for an input that is outside the hunt's scope.
     pub fn admit(&self, problem: Box<dyn Problem>) -> Option<Rc<Standard>> {
         let is_allowed = self.hunt.scope == Scope::Advisory || problem.objection().is_none();

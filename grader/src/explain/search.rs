@@ -85,6 +85,7 @@ fn shrink(prober: &mut Prober, mut smallest: Rc<Sample>) -> Result<Rc<Sample>, J
             if prober.is_spent() {
                 break;
             }
+            prober.charge_for_making(&*simpler);
             let Some(standard) =
                 prober.admit(simpler).filter(|standard| !prober.has_tried(standard))
             else {

@@ -7,7 +7,7 @@ use jiff::ZonedDateTime;
 
 use super::Class;
 use super::entry::Entry;
-use super::groups::Group;
+use super::groups::{Group, Groups};
 use crate::model::text::{count, list, quote};
 use crate::model::{
     Directory, Edge, LateRules, Member, Moment, Penalty, Platform, Register, Roster, Student,
@@ -39,7 +39,7 @@ struct Enrolment<'a> {
 pub fn enrol(
     class: &mut Class,
     roster: Option<&Roster>,
-    groups: &[Group],
+    groups: Option<&Groups>,
     late: &LateRules,
 ) -> Result<Register> {
     let mut all = Enrolment {
@@ -60,7 +60,13 @@ pub fn enrol(
     all.consult_roster()?;
     let directory =
         Directory::new(all.people.iter().map(|it| (it.entry.id.as_str(), &it.entry.student)));
-    groups.iter().try_for_each(|group| all.join(group, &directory))?;
+    if let Some(file) = groups {
+        let groups = file.list(|cell| !directory.find(cell).is_empty());
+        all.warnings.extend(
+            groups.is_empty().then(|| format!("{} names no group of two or more", file.name)),
+        );
+        groups.iter().try_for_each(|group| all.join(group, &directory))?;
+    }
     for (label, due) in &late.extensions {
         if let Some(place) = all.find(label, "[late.extensions]", &directory)? {
             all.people[place].extension = Some(due.clone());

@@ -30,15 +30,32 @@ fn names_a_seat(heading: &str) -> bool {
         || (word != heading && PERSON.contains(&word))
 }
 
-pub fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Group>> {
-    let rows = Sheet::bare_rows(name, bytes)?;
+pub struct Groups {
+    pub name: String,
+    rows: Vec<Vec<String>>,
+}
+
+impl Groups {
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Groups> {
+        Ok(Groups { name: name.to_owned(), rows: Sheet::bare_rows(name, bytes)? })
+    }
+
+    /// `is_a_student` tells a pair called student1 and student2 from a header that says the same.
+    pub fn list(&self, is_a_student: impl Fn(&str) -> bool) -> Vec<Group> {
+        list(&self.name, &self.rows, is_a_student)
+    }
+}
+
+fn list(name: &str, rows: &[Vec<String>], is_a_student: impl Fn(&str) -> bool) -> Vec<Group> {
     let is_heading = |cell: &String| {
         let heading = plain_heading(cell);
         names_a_seat(&heading)
             || GROUP.contains(&heading.as_str())
             || PERSON.contains(&heading.as_str())
     };
-    let header = rows.iter().position(|row| row.len() > 1 && row.iter().any(is_heading));
+    let mut above_the_students =
+        rows.iter().take_while(|row| !row.iter().any(|cell| is_a_student(cell)));
+    let header = above_the_students.position(|row| row.len() > 1 && row.iter().any(is_heading));
     let headings: Vec<_> =
         header.iter().flat_map(|&row| &rows[row]).map(|cell| plain_heading(cell)).collect();
     let column = |names: &[&str]| {
@@ -66,7 +83,7 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Group>> {
         groups.entry(label.ok_or(number)).or_default().extend(members);
     }
     // A row of one is a title, or someone who works alone.
-    Ok(groups.into_values().filter(|group| group.len() > 1).collect())
+    groups.into_values().filter(|group| group.len() > 1).collect()
 }
 
 #[cfg(test)]
@@ -81,10 +98,18 @@ mod tests {
             "id,partner\na,b\nc,d\n",
             "name,canvas_user_id,group_name\nA,a,One\nC,c,Two\nB,b,one\nD,d,Two\nE,e,\nF,f,\n",
         ] {
-            let groups = super::parse("groups.csv", text.as_bytes()).unwrap();
+            let groups = super::Groups::parse("groups.csv", text.as_bytes())
+                .unwrap()
+                .list(|cell| cell == "a");
             let labels: Vec<Vec<_>> =
                 groups.iter().map(|group| group.iter().map(|(label, _)| label).collect()).collect();
             assert_eq!(labels, [["a", "b"], ["c", "d"]], "{text}");
         }
+    }
+
+    #[test]
+    fn students_whose_ids_read_like_headings_are_a_group() {
+        let file = super::Groups::parse("groups.csv", b"student1,student2\n").unwrap();
+        assert_eq!([file.list(|_| true).len(), file.list(|_| false).len()], [1, 0]);
     }
 }

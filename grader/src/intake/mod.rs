@@ -6,7 +6,7 @@ mod clean;
 mod enrol;
 mod entry;
 mod folder;
-pub mod groups;
+mod groups;
 mod packing;
 mod platform;
 #[cfg(test)]
@@ -23,6 +23,7 @@ pub use class::{Class, class};
 pub use enrol::enrol;
 pub use entry::Entry;
 use entry::Item;
+pub use groups::Groups;
 use packing::{Budget, Trouble};
 pub use platform::gradescope::autograder_class;
 
@@ -48,9 +49,9 @@ pub fn roster(path: &Path) -> Result<Roster> {
         .with_context(|| format!("{name} lists nobody"))
 }
 
-pub fn groups(path: &Path) -> Result<Vec<groups::Group>> {
+pub fn groups(path: &Path) -> Result<Groups> {
     let (name, bytes) = read_table(path)?;
-    groups::parse(&name, &bytes)
+    Groups::parse(&name, &bytes)
 }
 
 fn conclude(id: &str, opened: Result<clean::Cleaned, Trouble>) -> Submission {

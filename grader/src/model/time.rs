@@ -26,7 +26,7 @@ pub enum Edge {
 }
 
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?i)^(.*?)(?:(?:T|\s+(?:at\s+)?)(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap]m\b)?\s*(\S*))?$";
+    let pattern = r"(?i)^(.*?)(?:(?:T|\s+(?:at\s+)?)(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap]m\b)?\s*(\S*)|\s+(UTC|GMT|[a-z]+/[a-z]\S*))?$";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -54,7 +54,8 @@ impl Moment {
             }
             _ => return Err(unreadable()),
         };
-        let zone = Some(part(6)).filter(|name| !name.is_empty()).map(zone).transpose()?;
+        let zone =
+            [part(6), part(7)].into_iter().find(|name| !name.is_empty()).map(zone).transpose()?;
         Ok(Moment { clock: DateTime::from_parts(date, time), zone })
     }
 
@@ -152,5 +153,6 @@ mod tests {
     fn a_deadline_includes_its_last_minute() {
         let end = |text| Moment::parse(text, Edge::End).unwrap().to_string();
         assert_eq!([end("2026-03-01"), end("2026-03-01 23:59")], ["2026-03-01T23:59:59"; 2]);
+        assert_eq!(end("1 March 2026 Europe/Paris"), "2026-03-01T23:59:59+01:00");
     }
 }

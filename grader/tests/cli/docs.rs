@@ -9,7 +9,10 @@ fn script(page: &str) -> String {
     let text = std::fs::read_to_string(project(page)).unwrap();
     let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let line = |line: &str| match line.strip_suffix("# fails") {
-        Some(command) => format!("if {command}; then exit 9; else [ $? = 1 ] || {}; fi\n", command.starts_with("make")),
+        Some(command) => format!(
+            "if {command}; then exit 9; else [ $? = 1 ] || {}; fi\n",
+            command.starts_with("make")
+        ),
         None => format!("{line}\n"),
     };
     blocks.flat_map(str::lines).map(line).collect()
@@ -23,7 +26,10 @@ fn follow(desk: &Desk, page: &str) -> String {
 
 #[test]
 fn the_assignments_pages() {
-    if has(Path::new(GRADER).with_file_name("prog5").exists(), "the reference programs: test the whole workspace") {
+    if has(
+        Path::new(GRADER).with_file_name("prog5").exists(),
+        "the reference programs: test the whole workspace",
+    ) {
         for page in ["dijkstras", "prog5", "hexastar", "micromouse", "pathfinder"] {
             assert!(!follow(&Desk::new(), &format!("docs/{page}.md")).is_empty());
         }
@@ -37,13 +43,19 @@ fn the_instructors_pages() {
 }
 
 fn example(name: &str) -> String {
-    format!("$(find '{}' -name dijkstras.cpp)", project("testcases/dijkstras/submissions").join(name).display())
+    format!(
+        "$(find '{}' -name dijkstras.cpp)",
+        project("testcases/dijkstras/submissions").join(name).display()
+    )
 }
 
 #[test]
 fn the_students_page() {
     let desk = Desk::new();
-    desk.sh(&format!("$GRADER init dijkstras . --public; cp \"{}\" .", example("wrong-greedy-without-generator")));
+    desk.sh(&format!(
+        "$GRADER init dijkstras . --public; cp \"{}\" .",
+        example("wrong-right-and-down-table")
+    ));
     assert!(follow(&desk, "docs/students.md").contains("To see it fail"));
 }
 
@@ -54,9 +66,15 @@ fn the_tas_page() {
     }
     let desk = Desk::new();
     let code = desk.sh(&format!("cat \"{}\"", example("right-textbook")));
-    let files = [("samplecoder_101_1_dijkstras-1.cpp", code.as_bytes()), ("samplewriter_102_2_README.md", b"Mine")];
+    let files = [
+        ("samplecoder_101_1_dijkstras-1.cpp", code.as_bytes()),
+        ("samplewriter_102_2_README.md", b"Mine"),
+    ];
     desk.write("submissions.zip", zip(&files));
-    desk.write("gradebook.csv", "Student,ID,Section,Dijkstras (7)\n\"Sample, Coder\",101,A,\n\"Sample, Writer\",102,A,\n");
+    desk.write(
+        "gradebook.csv",
+        "Student,ID,Section,Dijkstras (7)\n\"Sample, Coder\",101,A,\n\"Sample, Writer\",102,A,\n",
+    );
     desk.write("pairs.csv", "Coder Sample,Writer Sample\n");
     follow(&desk, "docs/grading.md");
     assert!(desk.read("upload.csv").ends_with("101,A,35\n\"Sample, Writer\",102,A,33.5\n"));

@@ -5,7 +5,8 @@ use crate::support::*;
 fn saved_forms(text: &str) -> Vec<Vec<u8>> {
     let crlf = text.replace('\n', "\r\n");
     let utf16 = format!("\u{feff}{crlf}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let texts = [format!("\u{feff}{text}"), text.replace('\n', "  \n\n"), text.trim_end().to_owned(), crlf];
+    let texts =
+        [format!("\u{feff}{text}"), text.replace('\n', "  \n\n"), text.trim_end().to_owned(), crlf];
     texts.into_iter().map(String::into_bytes).chain([utf16]).collect()
 }
 
@@ -23,7 +24,10 @@ fn table_forms(text: &str) -> Vec<Vec<u8>> {
 
 #[test]
 fn settings_and_tables_read_the_same_however_they_were_saved() {
-    let desk = Desk::with_sum("", "[[part]]\nname = 'Style'\npoints = 5\nmanual = true\n[late]\ndeadline = '2026-03-14 UTC'\npenalty = 1");
+    let desk = Desk::with_sum(
+        "",
+        "[[part]]\nname = 'Style'\npoints = 5\nmanual = true\n[late]\ndeadline = '2026-03-14 UTC'\npenalty = 1",
+    );
     desk.write("class/zoë.c", RIGHT_SUM);
     let tables = [
         ("roster.csv", "id,name,submitted\nzoë,Zoë Exámple,2026-03-15 10:00\n07,Partner Sample,\n"),
@@ -31,14 +35,16 @@ fn settings_and_tables_read_the_same_however_they_were_saved() {
         ("out/marks-1.csv", "id,Style\nzoë,4.5\n"),
     ];
     let grade = || {
-        desk.run("batch sum class --out out --roster roster.csv --groups groups.csv --no-explain").exits(0);
+        desk.run("batch sum class --out out --roster roster.csv --groups groups.csv --no-explain")
+            .exits(0);
         desk.results("out")
     };
     tables.iter().for_each(|(path, text)| desk.write(path, text));
     let clean = grade();
     assert_eq!(desk.scores("out"), scores([("07", 23.5), ("zoë", 23.5)]));
     let settings = desk.read("sum/assignment.toml");
-    let settings = saved_forms(&settings).into_iter().chain([settings.replace(" = ", "\t=\t").into()]);
+    let settings =
+        saved_forms(&settings).into_iter().chain([settings.replace(" = ", "\t=\t").into()]);
     for (round, settings) in settings.cycle().take(table_forms(tables[0].1).len()).enumerate() {
         desk.write("sum/assignment.toml", settings);
         tables.iter().for_each(|(path, text)| desk.write(path, &table_forms(text)[round]));
@@ -65,7 +71,9 @@ fn what_is_past_a_limit_is_refused_within_caps_on_memory_and_cpu_time() {
         ("check dijkstras huge.in claims.in", "256 MiB"),
         ("check dijkstras claims.in claims.in", "50"),
     ] {
-        let said = desk.sh(&format!("ulimit -t 2; ulimit -v 1000000 || true; $GRADER {line} 2>&1 || echo status $?"));
+        let said = desk.sh(&format!(
+            "ulimit -t 2; ulimit -v 1000000 || true; $GRADER {line} 2>&1 || echo status $?"
+        ));
         assert!(said.contains(refusal) && said.ends_with("status 2\n"), "{line}: {said}");
     }
 }
@@ -74,9 +82,11 @@ fn what_is_past_a_limit_is_refused_within_caps_on_memory_and_cpu_time() {
 fn files_of_format_1_still_open_whole() {
     let desk = Desk::new();
     desk.sh(&format!("cp -R '{}'/. .", project("grader/tests/format-1").display()));
-    let stored: serde_json::Value = serde_json::from_str(&desk.read("grades/results.json")).unwrap();
+    let stored: serde_json::Value =
+        serde_json::from_str(&desk.read("grades/results.json")).unwrap();
     assert_holds(&serde_json::to_value(desk.results("grades")).unwrap(), &stored);
-    let (before, upload) = (desk.scores("grades"), desk.run("export canvas grades").exits(0).stdout);
+    let (before, upload) =
+        (desk.scores("grades"), desk.run("export canvas grades").exits(0).stdout);
     assert!(upload.contains("17.5"), "{upload}");
     desk.run("batch suite class --out grades --roster roster.csv --groups groups.csv").exits(0);
     assert_eq!(desk.scores("grades"), before);
@@ -84,8 +94,12 @@ fn files_of_format_1_still_open_whole() {
 
 fn assert_holds(read: &serde_json::Value, stored: &serde_json::Value) {
     match stored {
-        serde_json::Value::Object(fields) => fields.iter().for_each(|(key, value)| assert_holds(&read[key], value)),
-        serde_json::Value::Array(items) => items.iter().enumerate().for_each(|(at, value)| assert_holds(&read[at], value)),
+        serde_json::Value::Object(fields) => {
+            fields.iter().for_each(|(key, value)| assert_holds(&read[key], value))
+        }
+        serde_json::Value::Array(items) => {
+            items.iter().enumerate().for_each(|(at, value)| assert_holds(&read[at], value))
+        }
         _ => assert_eq!(read, stored),
     }
 }

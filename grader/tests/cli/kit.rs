@@ -20,7 +20,7 @@ fn make_test_is_green_for_a_right_program_and_shows_a_wrong_one_its_map() {
     desk.run("init dijkstras class --examples").exits(0);
     desk.sh("cp $(find class/right-textbook -name dijkstras.cpp) work");
     make_test(&desk, "work").exits(0).says("there is no generate_map yet").says("25 of 35");
-    desk.sh("cp $(find class/wrong-greedy-without-generator -name dijkstras.cpp) work");
+    desk.sh("cp $(find class/wrong-right-and-down-table -name dijkstras.cpp) work");
     make_test(&desk, "work").exits(2).says("On this ").says("To see it fail");
 }
 

@@ -1,0 +1,57 @@
+//! What the targets in `fuzz/` call, since the parsers are private. Each panics on a fault.
+
+use crate::assignment::{self, Problem, Recipe, Scope};
+use crate::intake;
+use crate::model::{Build, Edge, Moment, Roster, Tree, Verdict};
+use crate::report::svg;
+
+const ARGUMENTS: [&[&str]; 5] = [&[], &["bfs"], &["astar"], &["overall"], &["closed"]];
+
+fn arguments() -> impl Iterator<Item = Vec<String>> {
+    ARGUMENTS.iter().map(|args| args.iter().map(|&arg| arg.to_owned()).collect())
+}
+
+pub fn input(bytes: &[u8]) {
+    for assignment in assignment::all() {
+        for args in arguments().take(3) {
+            let Ok(problem) = assignment.read(bytes, &args) else { continue };
+            let answer = problem.answer();
+            assert_eq!(problem.judge(answer.as_bytes(), None).verdict, Verdict::Accepted);
+            let again =
+                assignment.read(problem.text().as_bytes(), &args).expect("it printed itself");
+            assert_eq!(again.answer(), answer);
+            look_at(&*problem, answer.as_bytes());
+        }
+    }
+}
+
+pub fn output(bytes: &[u8]) {
+    let Some((&choice, output)) = bytes.split_first() else { return };
+    let assignment = assignment::all()[usize::from(choice) % assignment::all().len()];
+    for args in arguments() {
+        let recipe = Recipe { size: 4, style: "mixed".to_owned(), args, scope: Scope::Advisory };
+        if let Ok(problem) = assignment.follow(&recipe, (choice / 64).into()) {
+            problem.judge(output, Some(problem.answer().as_bytes()));
+            look_at(&*problem, output);
+        }
+    }
+    assignment.judge_generated(output, 3);
+}
+
+fn look_at(problem: &dyn Problem, output: &[u8]) {
+    problem.readable(output);
+    svg::draw(&problem.picture(Some(output), 8)).expect("any picture can be drawn");
+}
+
+pub fn paperwork(bytes: &[u8]) {
+    let _ = (
+        Roster::parse("roster", bytes),
+        intake::Groups::parse("groups", bytes).map(|file| file.list(|_| false)),
+    );
+    let _ = Moment::parse(&String::from_utf8_lossy(bytes), Edge::End).map(|time| time.to_string());
+    intake::from_files(
+        "id",
+        Tree::from_iter([("hand-in.zip", bytes.to_vec())]),
+        &Build::plain("sum"),
+    );
+}
