@@ -51,6 +51,7 @@ pub mod internal {
         pub use crate::micromouse::cli::Micromouse;
         pub use crate::micromouse::formats::Format;
         pub use crate::micromouse::generate::random_maze;
+        pub use crate::micromouse::parse::maze as read_with_format;
         pub use crate::micromouse::walls::{Hand, follow};
     }
 

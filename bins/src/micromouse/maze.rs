@@ -74,7 +74,7 @@ impl Maze {
     ///
     /// If the input is in none of those formats, is malformed, or has a side of over 128 cells.
     pub fn read(input: impl Read) -> Result<Self, InputError> {
-        super::parse::maze(input)
+        super::parse::maze(input).map(|(maze, _)| maze)
     }
 
     /// Builds a maze from the bottom left to the centre. A wall stands where `has_wall` says so

@@ -7,7 +7,7 @@ mod flood;
 pub(crate) mod formats;
 pub(crate) mod generate;
 mod maze;
-mod parse;
+pub(crate) mod parse;
 #[cfg(test)]
 mod tests;
 #[doc(hidden)]

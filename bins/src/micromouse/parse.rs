@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io::Read;
 
+use super::formats::Format;
 use super::maze::LONGEST_SIDE;
 use super::{Heading, Maze, Square};
 use crate::InputError;
@@ -12,10 +13,11 @@ use crate::text::{decode, quote, read_whole};
 
 const LARGEST: usize = 1 << 20;
 
-pub(super) fn maze(input: impl Read) -> Result<Maze, InputError> {
+/// The maze, and the format that it was in.
+pub fn maze(input: impl Read) -> Result<(Maze, Format), InputError> {
     let bytes = read_whole(input, LARGEST)?;
     if !bytes.is_empty() && bytes.iter().all(|&byte| byte < 16) && !bytes.trim_ascii().is_empty() {
-        return binary(&bytes);
+        return Ok((binary(&bytes)?, Format::Maz));
     }
     let text = decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
     let lines: Vec<_> = (1..)
@@ -39,16 +41,19 @@ pub(super) fn maze(input: impl Read) -> Result<Maze, InputError> {
             walls: &['-', '|'],
             goal: 'G',
         }
-        .read();
+        .read()
+        .map(|maze| (maze, Format::Text));
     }
     if let Some(lines) = between(&is_solid) {
-        return Drawing { lines, pitch: 2, walls: &['#'], goal: 'X' }.read();
+        return Drawing { lines, pitch: 2, walls: &['#'], goal: 'X' }
+            .read()
+            .map(|maze| (maze, Format::Grid));
     }
     match lines
         .iter()
         .find(|line| line.text.iter().all(|c| c.is_ascii_digit() || c.is_whitespace()))
     {
-        Some(first) => numbers(&text, first.number),
+        Some(first) => Ok((numbers(&text, first.number)?, Format::Num)),
         None => Err(InputError::new(format!(
             "expected a maze drawn in posts and walls or in #, lines of X Y N E S W, or a .maz of 256 bytes; found {}",
             if lines.is_empty() { "nothing".to_owned() } else { quote(text.trim()) }

@@ -31,6 +31,8 @@ pub struct Sample {
     pub output: Bytes,
     /// Whether it was chosen without regard to any earlier result.
     pub is_independent: bool,
+    /// Whether a harness gave a reason for failing it in place of any output.
+    pub is_withheld: bool,
 }
 
 impl Sample {
@@ -43,7 +45,9 @@ impl Sample {
     }
 
     pub fn behaviour(&self) -> Behaviour<'_> {
-        Behaviour { printed: &self.output, verdict: self.judgement.verdict }
+        // Where a harness refused the result, the program's output is no more known than a crashed one's.
+        let verdict = if self.is_withheld { Verdict::Crashed } else { self.judgement.verdict };
+        Behaviour { printed: &self.output, verdict }
     }
 }
 
@@ -197,6 +201,15 @@ impl<'a> Prober<'a> {
             self.cpu += run.cpu;
             output = Bytes::copy_from_slice(&run.stdout[..run.stdout.len().min(KEPT)]);
         }
-        Ok(Sample { standard, judgement: outcome.judgement, output, is_independent: false })
+        let is_withheld = output.is_empty()
+            && outcome.judgement.verdict == Verdict::WrongAnswer
+            && self.attempt.program()?.is_harnessed();
+        Ok(Sample {
+            standard,
+            judgement: outcome.judgement,
+            output,
+            is_independent: false,
+            is_withheld,
+        })
     }
 }

@@ -50,6 +50,7 @@ pub fn smallest(prober: &mut Prober) -> Result<Option<Sample>, Judgement> {
         standard: shrunk.standard.clone(),
         output: shrunk.output.clone(),
         is_independent: false,
+        is_withheld: shrunk.is_withheld,
     }))
 }
 

@@ -127,7 +127,14 @@ pub fn models(contest: &Contest, seen: Behaviour) -> Vec<Model> {
         MARKS_IGNORED.fits(seen.fit(elsewhere(usual.start(), maze.goals()))),
         MARKS_IGNORED.fits(seen.fit(elsewhere(maze.start(), usual.goals()))),
         MARKS_IGNORED.fits(seen.fit(elsewhere(usual.start(), usual.goals()))),
-        ONE_GOAL.fits(seen.fit(maze.goals().iter().any(|&goal| elsewhere(maze.start(), &[goal])))),
+        ONE_GOAL.fits(
+            match seen.if_failed(maze.goals().iter().any(|&goal| elsewhere(maze.start(), &[goal])))
+            {
+                // Only the count is short, as it also is when the nearest goal's routes alone are counted.
+                Fit::Predicts if claim.as_ref().is_some_and(has_right_path) => Fit::Expects,
+                fit => fit,
+            },
+        ),
         NO_ROUTE.fits(seen.only_when(best.moves.is_none(), false)),
         NUM.fits(seen.only_when(contest.format == Format::Num, false)),
         GRID.fits(seen.only_when(contest.format == Format::Grid, false)),

@@ -8,7 +8,7 @@ mod tests;
 
 use std::sync::OnceLock;
 
-use pathgrade_bins::internal::micromouse::{Format, random_maze};
+use pathgrade_bins::internal::micromouse::{Format, random_maze, read_with_format};
 use pathgrade_bins::internal::random::{Random, below};
 use pathgrade_bins::micromouse::{Answer, Heading, Maze, Square, solve};
 use rand::Rng;
@@ -31,7 +31,9 @@ impl Assignment for Micromouse {
     }
 
     fn read(&self, input: &[u8], _args: &[String]) -> Result<Box<dyn Problem>, Refusal> {
-        Ok(Box::new(Contest::new(Maze::read(input)?, Format::Text)))
+        let (maze, format) = read_with_format(input)?;
+        // A problem's text has to be text.
+        Ok(Box::new(Contest::new(maze, if format == Format::Maz { Format::Text } else { format })))
     }
 
     fn styles(&self) -> &'static [&'static str] {
@@ -54,13 +56,13 @@ impl Assignment for Micromouse {
             15
         };
         let mut maze = random_maze(width, height, loops, random)?;
-        if is_mixed && random.random_ratio(1, 4) {
+        if is_mixed && random.random_ratio(1, 3) {
             // More walls, which may cut the goal off.
             let shut: Vec<_> =
                 (0..width * height).map(|_| Heading::ALL[below(4, random)]).collect();
             maze = Maze::new(width, height, |at, heading| {
                 maze.step(at, heading).is_none()
-                    || (at.x + at.y) % 3 == 0 && shut[at.y * width + at.x] == heading
+                    || (at.x + at.y) % 2 == 0 && shut[at.y * width + at.x] == heading
             })?;
         }
         if recipe.style == "marked" || (is_mixed && random.random()) {
