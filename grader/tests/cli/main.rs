@@ -8,6 +8,7 @@ mod docs;
 mod endings;
 mod exports;
 mod hand_ins;
+mod harnesses;
 mod hunt;
 mod inputs;
 mod kit;

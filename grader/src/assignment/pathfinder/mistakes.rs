@@ -92,6 +92,9 @@ pub fn models(lab: &Lab, seen: Behaviour) -> Vec<Model> {
     let by_g: Option<Vec<_>> = expanded.iter().map(|&cell| *distances.get(cell)?).collect();
 
     let is = |aspect| lab.aspect == aspect;
+    let lacks_only_the_ends = credit == Some(0.0)
+        && ((is(Aspect::DrawSoln) && pictures::solution(lab, &mended).is_ok())
+            || (is(Aspect::Overall) && pictures::overall(lab, &mended).is_ok()));
     let mut models = vec![
         TWO_BY_TWO.fits(match seen.if_failed(strokes.windows(4).any(is_block)) {
             // On the last row or column, the terminal clips the block.
@@ -132,11 +135,11 @@ pub fn models(lab: &Lab, seen: Behaviour) -> Vec<Model> {
         )),
         CLOBBERS.fits(seen.if_failed(credit == Some(1.0 - calls::CONVENTION))),
         ORDER.fits(seen.if_failed(credit == Some(1.0 - calls::VISITING_ORDER))),
-        NO_REDRAW.fits(seen.if_failed(
-            credit == Some(0.0)
-                && ((is(Aspect::DrawSoln) && pictures::solution(lab, &mended).is_ok())
-                    || (is(Aspect::Overall) && pictures::overall(lab, &mended).is_ok())),
-        )),
+        NO_REDRAW.fits(match seen.if_failed(lacks_only_the_ends) {
+            // With no path the ends are all there is to draw, so any failure looks like this one.
+            Fit::Predicts if lab.best.path.is_none() => Fit::Expects,
+            fit => fit,
+        }),
         UNCLEARED.fits(seen.if_failed(
             is(Aspect::BuildMap)
                 && own.is_some_and(|call| {
