@@ -42,20 +42,18 @@ fn the_instructors_pages() {
     assert!(follow(&Desk::new(), "docs/deploying.md").contains("2 submissions"));
 }
 
+/// The source of one of the examples.
 fn example(name: &str) -> String {
-    format!(
-        "$(find '{}' -name dijkstras.cpp)",
-        project("testcases/dijkstras/submissions").join(name).display()
-    )
+    Desk::new().sh(&format!(
+        "$GRADER init dijkstras . --examples; find {name} -name 'dijkstras.c*' -exec cat {{}} +"
+    ))
 }
 
 #[test]
 fn the_students_page() {
     let desk = Desk::new();
-    desk.sh(&format!(
-        "$GRADER init dijkstras . --public; cp \"{}\" .",
-        example("wrong-right-and-down-table")
-    ));
+    desk.run("init dijkstras . --public").exits(0);
+    desk.write("dijkstras.cpp", example("wrong-never-moves-up"));
     assert!(follow(&desk, "docs/students.md").contains("To see it fail"));
 }
 
@@ -65,7 +63,7 @@ fn the_tas_page() {
         return;
     }
     let desk = Desk::new();
-    let code = desk.sh(&format!("cat \"{}\"", example("right-textbook")));
+    let code = example("right-textbook");
     let files = [
         ("samplecoder_101_1_dijkstras-1.cpp", code.as_bytes()),
         ("samplewriter_102_2_README.md", b"Mine"),
