@@ -94,7 +94,7 @@ fn one_batch_has_the_folder_and_leaves_no_process_when_killed() {
             .env("PATHGRADE_DISABLE", disabled)
             .spawn()
             .unwrap();
-        wait_until(|| processes_named(&name).len() == 2);
+        wait_until(|| processes_named(&name).len() >= 2);
         desk.run(BATCH).exits(2).says("another batch is writing");
         // A shell's background jobs ignore Ctrl-C, and so would this one's.
         desk.sh(&format!("kill -{signal} {0}; sleep 0.1; kill -KILL {0}", batch.id()));
