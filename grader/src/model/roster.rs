@@ -65,7 +65,7 @@ impl Roster {
 fn student(sheet: &Sheet, row: usize, platform: Option<Platform>) -> Student {
     let first = |headings: &[&str]| {
         let mut cells = headings.iter().map(|heading| sheet.cell(row, heading));
-        cells.find(|cell| !cell.is_empty()).unwrap_or_default().to_owned()
+        cells.find(|cell| !cell.is_empty()).unwrap_or_default().replace('\u{a0}', " ")
     };
     let or = |one: String, other: &str| if one.is_empty() { other.trim().to_owned() } else { one };
     let parts = [first(&["first name", "firstname"]), first(&["last name", "lastname", "surname"])];

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use anyhow::{Result, bail, ensure};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::text::{csv, decode, list, quote};
 
 const MOST_ROWS: usize = 100_000;
@@ -22,7 +24,7 @@ pub struct Sheet {
 
 /// A heading without its letter case, its spacing, or the "(max 5)" that follows it.
 pub fn plain_heading(heading: &str) -> String {
-    let heading = heading.trim_start_matches('\'').to_lowercase();
+    let heading = heading.trim_start_matches('\'').nfkc().collect::<String>().to_lowercase();
     let bare = heading.rsplit_once("(max ").map_or(heading.as_str(), |(bare, _)| bare);
     bare.split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -89,10 +91,11 @@ impl Sheet {
         self.columns.get(&plain_heading(heading)).copied()
     }
 
-    /// The rows below the header that hold anything. A spreadsheet numbers each one higher.
+    /// The rows below the header that hold more than a code fence. A spreadsheet numbers each one higher.
     pub fn filled_rows(&self) -> impl Iterator<Item = usize> {
-        (self.header + 1..self.rows.len())
-            .filter(|&row| self.rows[row].iter().any(|cell| !cell.trim().is_empty()))
+        (self.header + 1..self.rows.len()).filter(|&row| {
+            self.rows[row].iter().any(|cell| !cell.trim().is_empty() && !cell.starts_with("```"))
+        })
     }
 
     pub fn cell(&self, row: usize, heading: &str) -> &str {

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::files::read_table;
 use crate::model::text::{excerpt, points, quote};
@@ -159,7 +160,7 @@ impl Reader<'_> {
         }
     }
 
-    /// `None` for a row of the marker's own, such as a note with no id and no marks.
+    /// `None` for a row of the marker's own, such as a total, or a note with no id and no marks.
     fn student(
         &self,
         sheet: &Sheet,
@@ -175,7 +176,15 @@ impl Reader<'_> {
         match sheet.cell(row, "id") {
             "" if has_marks() => Err("it has marks but no id".to_owned()),
             "" => Ok(None),
-            cell => Ok(Some(self.ids.find(cell, cells)?.to_owned())),
+            cell => match self.ids.find(cell, cells) {
+                Err(_)
+                    if ["total", "sum", "average", "mean"]
+                        .contains(&plain_heading(cell).as_str()) =>
+                {
+                    Ok(None)
+                }
+                found => Ok(Some(found?.to_owned())),
+            },
         }
     }
 
@@ -240,8 +249,13 @@ impl Column {
     }
 
     fn number(&self, cell: &str) -> Result<f64, String> {
-        let value =
-            cell.replace(',', ".").parse().ok().filter(|value| (0.0..=self.max).contains(value));
+        let value = cell
+            .nfkc()
+            .collect::<String>()
+            .replace(',', ".")
+            .parse()
+            .ok()
+            .filter(|value| (0.0..=self.max).contains(value));
         let (name, max) = (&self.name, points(self.max));
         value.ok_or_else(|| {
             format!("{name} should be a number from 0 to {max}, not {}", quote(cell))

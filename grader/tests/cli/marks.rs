@@ -77,3 +77,11 @@ fn a_bad_mark_names_its_row_and_changes_nothing() {
     desk.run(BATCH).exits(2).says("marks.csv, row 2: Style should be a number from 0 to 5");
     assert_eq!([desk.read("out/marks.csv"), desk.read("out/results.json")], before);
 }
+
+#[test]
+fn a_row_of_totals_and_full_width_typing_change_nothing() {
+    let desk = graded();
+    desk.write("out/marks-more.csv", "```\nid,Style （max 5）\n007,４.５\nAverage,4.5\n```\n");
+    desk.run(BATCH).exits(0);
+    assert_eq!(desk.scores("out"), scores([("007", 24.5), ("Wrông", 10.0)]));
+}
