@@ -98,3 +98,17 @@ fn there_are_completions_and_man_pages() {
             && desk.read("pages/prog5.1").contains("astar")
     );
 }
+
+/// CI runs this with `--no-default-features` too. With them, it shows that the search works.
+#[test]
+fn only_the_staffs_grader_holds_the_suites() {
+    let program = std::fs::read(GRADER).unwrap();
+    let files = walkdir::WalkDir::new(project("testcases")).into_iter().flatten();
+    let files: Vec<_> = files
+        .filter_map(|it| std::fs::read(it.path()).ok())
+        .filter(|bytes| bytes.len() > 400)
+        .collect();
+    let is_held = |bytes: &Vec<u8>| memchr::memmem::find(&program, &bytes[..400]).is_some();
+    assert!(files.len() > 100);
+    assert_eq!(files.iter().any(is_held), cfg!(feature = "suites"));
+}
