@@ -201,6 +201,7 @@ pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 /// The ids of the living processes called `name`.
+#[cfg(target_os = "linux")]
 pub fn processes_named(name: &str) -> Vec<String> {
     let all = fs::read_dir("/proc").into_iter().flatten().flatten();
     let named = all.filter(|entry| {
