@@ -4,7 +4,7 @@
 //! claims, and costs the least.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::{BinaryHeap, HashSet};
 
 use pathgrade_bins::dijkstras::Cell;
 
@@ -133,15 +133,22 @@ impl Claim {
     }
 }
 
+/// Every model searches every input of a diagnosis, so the hash has to be a cheap one.
+pub type Distances = rustc_hash::FxHashMap<Place, i128>;
+
 pub fn distances<I: Iterator<Item = (Place, i128)>>(
     start: Place,
     steps: impl Fn(Place) -> I,
-) -> HashMap<Place, i128> {
-    let (mut distances, mut frontier) = (HashMap::new(), BinaryHeap::from([Reverse((0, start))]));
+) -> Distances {
+    let mut distances = Distances::from_iter([(start, 0)]);
+    let mut frontier = BinaryHeap::from([Reverse((0, start))]);
     while let Some(Reverse((distance, from))) = frontier.pop() {
-        if let std::collections::hash_map::Entry::Vacant(unknown) = distances.entry(from) {
-            unknown.insert(distance);
-            frontier.extend(steps(from).map(|(to, cost)| Reverse((distance + cost, to))));
+        for (to, cost) in steps(from) {
+            let known = distances.entry(to).or_insert(i128::MAX);
+            if distance + cost < *known {
+                *known = distance + cost;
+                frontier.push(Reverse((*known, to)));
+            }
         }
     }
     distances

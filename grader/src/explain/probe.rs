@@ -8,11 +8,12 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use rayon::prelude::*;
 
 use super::Hunt;
 use crate::assignment::mistake::Behaviour;
 use crate::assignment::{Assignment, Problem, Recipe, Scope};
-use crate::grade::{Attempt, Standard};
+use crate::grade::{Attempt, Outcome, Standard};
 use crate::model::{Judgement, Limits, Verdict};
 use crate::run::fair;
 
@@ -64,6 +65,7 @@ pub struct Prober<'a> {
     cpu: Duration,
     pub samples: Vec<Rc<Sample>>,
     by_input: HashMap<Bytes, Rc<Sample>>,
+    ahead: HashMap<Bytes, (Limits, Outcome)>,
 }
 
 impl<'a> Prober<'a> {
@@ -74,7 +76,7 @@ impl<'a> Prober<'a> {
         hunt: Hunt,
     ) -> Result<Self, Judgement> {
         let pace = attempt.program()?.pace();
-        let (samples, by_input) = Default::default();
+        let (samples, by_input, ahead) = Default::default();
         Ok(Prober {
             attempt,
             args,
@@ -86,6 +88,7 @@ impl<'a> Prober<'a> {
             cpu: Duration::ZERO,
             samples,
             by_input,
+            ahead,
         })
     }
 
@@ -155,6 +158,29 @@ impl<'a> Prober<'a> {
         self.by_input.contains_key(&standard.input)
     }
 
+    fn limits_for(&self, standard: &Standard) -> Limits {
+        match (self.is_hasty && standard.input.len() <= SHORT_INPUT, self.pace) {
+            (true, 1) => self.limits.with_time(self.limits.time.min(AT_ONCE)),
+            (true, _) => fair::shortened(self.limits),
+            (false, _) => self.limits,
+        }
+    }
+
+    /// Runs inputs side by side that will next be probed in turn. Most wrong programs fail early,
+    /// where this would be wasted, so it waits until many inputs have passed.
+    pub fn run_ahead(&mut self, standards: &[Rc<Standard>]) {
+        if self.attempt.grader.lanes == 1 || self.samples.len() < 100 || self.is_spent() {
+            return;
+        }
+        let due = standards.iter().filter(|it| !self.has_tried(it));
+        let (due, attempt): (Vec<_>, _) =
+            (due.map(|it| (&**it, self.limits_for(it))).collect(), self.attempt);
+        let run = |(standard, limits): (&Standard, _)| {
+            Some((standard.input.clone(), (limits, attempt.try_input(standard, limits).ok()?)))
+        };
+        self.ahead = due.into_par_iter().filter_map(run).collect();
+    }
+
     /// Runs an input, unless it has been run already.
     pub fn probe(
         &mut self,
@@ -164,12 +190,7 @@ impl<'a> Prober<'a> {
         if let Some(known) = self.by_input.get(&standard.input) {
             return Ok(known.clone());
         }
-        let is_short = self.is_hasty && standard.input.len() <= SHORT_INPUT;
-        let limits = match (is_short, self.pace) {
-            (true, 1) => self.limits.with_time(self.limits.time.min(AT_ONCE)),
-            (true, _) => fair::shortened(self.limits),
-            (false, _) => self.limits,
-        };
+        let limits = self.limits_for(&standard);
         let sample = Rc::new(Sample { is_independent, ..self.run(standard, limits)? });
         let cost = match sample.judgement.verdict {
             Verdict::TimeLimit => (limits.time.as_secs_f64() * RUNS_PER_SECOND) as u32,
@@ -195,7 +216,10 @@ impl<'a> Prober<'a> {
 
     fn run(&mut self, standard: Rc<Standard>, limits: Limits) -> Result<Sample, Judgement> {
         const KEPT: usize = 256 << 10;
-        let outcome = self.attempt.try_input(&standard, limits)?;
+        let outcome = match self.ahead.remove(&standard.input).filter(|(used, _)| *used == limits) {
+            Some((_, outcome)) => outcome,
+            None => self.attempt.try_input(&standard, limits)?,
+        };
         let mut output = Bytes::new();
         if let Some((_, run)) = outcome.trial {
             self.cpu += run.cpu;

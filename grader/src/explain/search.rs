@@ -13,6 +13,9 @@ const SCHEDULE: [(u32, u32); 7] =
 /// Simpler inputs that may be passed over in a row, as not valid or not new, before giving up.
 const PATIENCE: usize = 3000;
 
+/// How many random inputs are made at a time, for idle cores to share.
+const HANDFUL: usize = 32;
+
 const TINY: usize = 12;
 const FRESH_STARTS: usize = 2;
 
@@ -57,16 +60,20 @@ pub fn smallest(prober: &mut Prober) -> Result<Option<Sample>, Judgement> {
 fn first_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, Judgement> {
     prober.allow(1.1);
     for (size, share) in SCHEDULE {
-        for number in 0..(prober.hunt.budget / prober.pace * share).div_ceil(1000) {
-            let Some(standard) = prober
-                .random(size, number)
-                .filter(|it| !prober.is_spent() && !prober.has_tried(it))
-            else {
-                continue;
-            };
-            let sample = prober.probe(standard, true)?;
-            if sample.fails() {
-                return Ok(Some(sample));
+        let numbers: Vec<_> =
+            (0..(prober.hunt.budget / prober.pace * share).div_ceil(1000)).collect();
+        for numbers in numbers.chunks(HANDFUL) {
+            let handful: Vec<_> =
+                numbers.iter().filter_map(|&number| prober.random(size, number)).collect();
+            prober.run_ahead(&handful);
+            for standard in handful {
+                if prober.is_spent() || prober.has_tried(&standard) {
+                    continue;
+                }
+                let sample = prober.probe(standard, true)?;
+                if sample.fails() {
+                    return Ok(Some(sample));
+                }
             }
         }
     }

@@ -37,7 +37,7 @@ pub struct Grader {
     tasks: Vec<Task>,
     basis: Basis,
     /// How many of one submission's cases may run at once.
-    lanes: usize,
+    pub lanes: usize,
 }
 
 /// One automatic check.

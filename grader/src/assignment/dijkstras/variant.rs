@@ -1,10 +1,8 @@
 //! The plain search, with each rule open to being got wrong.
 
-use std::collections::HashMap;
-
 use pathgrade_bins::dijkstras::Map;
 
-use crate::assignment::route::{Claim, Place, cell, distances, place};
+use crate::assignment::route::{Claim, Distances, Place, cell, distances, place};
 
 pub const SIDES: [Place; 4] = [(-1, 0), (0, -1), (0, 1), (1, 0)];
 
@@ -50,7 +48,7 @@ impl<'a> Rules<'a> {
         })
     }
 
-    pub fn distances(&self) -> HashMap<Place, i128> {
+    pub fn distances(&self) -> Distances {
         distances(self.start, |from| self.steps(from))
     }
 
