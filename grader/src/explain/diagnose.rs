@@ -45,16 +45,7 @@ pub fn name(prober: &mut Prober, found: &Sample) -> Result<Option<Diagnosis>, Ju
                 standard.filter(|it| is_open && !prober.is_spent() && is_useful(it))
             {
                 is_open = count(&mut tally, &*prober.probe(standard, is_independent)?);
-                // Where runs are slow, more evidence for a lone suspect is not worth the wait.
-                let mut left = suspects
-                    .iter()
-                    .zip(&tally)
-                    .filter_map(|(model, predicted)| Some((model.mistake, (*predicted)?)));
-                is_open &= prober.pace < SLOW
-                    || !left
-                        .clone()
-                        .all(|(mistake, _)| Some(mistake) == left.clone().next().map(|it| it.0))
-                    || left.all(|(_, predicted)| predicted < 10);
+                is_open &= prober.pace < SLOW || !is_settled(&suspects, &tally);
             }
         }
     }
@@ -66,6 +57,15 @@ pub fn name(prober: &mut Prober, found: &Sample) -> Result<Option<Diagnosis>, Ju
     let Some(best) = shown.iter().max_by_key(|mistake| mistake.precision) else { return Ok(None) };
     let has_rival = shown.iter().any(|other| other.precision == best.precision && other != best);
     Ok((!has_rival).then(|| Diagnosis { name: best.name.to_owned(), hint: best.hint.to_owned() }))
+}
+
+/// Whether one mistake is left, with enough evidence that more is not worth a slow run.
+fn is_settled(suspects: &[Model], tally: &[Option<usize>]) -> bool {
+    let left = suspects.iter().zip(tally);
+    let left: Vec<_> =
+        left.filter_map(|(model, predicted)| Some((model.mistake, (*predicted)?))).collect();
+    left.iter().all(|(mistake, _)| *mistake == left[0].0)
+        && left.iter().any(|&(_, predicted)| predicted >= 10)
 }
 
 fn models(sample: &Sample) -> Vec<Model> {

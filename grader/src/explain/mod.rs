@@ -94,10 +94,7 @@ fn describe(attempt: &Attempt, found: &Sample) -> Explanation {
     let (standard, problem) = (&found.standard, found.standard.problem.as_ref());
     let command =
         suite.build.run.clone().unwrap_or_else(|| vec![format!("./{}", suite.build.program)]);
-    let words = command
-        .iter()
-        .chain(standard.args.iter().filter(|_| suite.build.passes_args))
-        .map(String::as_str);
+    let words = command.iter().chain(suite.build.passed(&standard.args)).map(String::as_str);
     Explanation {
         about: problem.map_or("input".to_owned(), |problem| problem.describe()),
         input: decode(&standard.input),

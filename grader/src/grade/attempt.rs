@@ -155,7 +155,7 @@ impl<'a> Attempt<'a> {
 
     fn run(&self, standard: &Standard, limits: Limits) -> Result<(Job, Run), Judgement> {
         let Grader { sandbox, suite, .. } = self.grader;
-        let args = if suite.build.passes_args { &standard.args[..] } else { &[] };
+        let args = suite.build.passed(&standard.args);
         let job = self.program()?.job(args, limits).stdin(standard.input.clone());
         // A run that ended by itself, or had as long, says what this one would.
         let stands_for = |(earlier, run): &&(Limits, Run)| {
@@ -225,9 +225,7 @@ impl<'a> Attempt<'a> {
             contents: match &submission.work {
                 Work::Program(_) => Contents::Program,
                 Work::Absent => Contents::NoCode,
-                Work::Sources(files)
-                    if is_only_a_write_up(files, &self.grader.suite.build.other_programs) =>
-                {
+                Work::Sources(files) if is_only_a_write_up(files, &self.grader.suite.build) => {
                     Contents::NoCode
                 }
                 _ => Contents::Code,

@@ -64,8 +64,7 @@ impl<'a> Contestant<'a> {
     /// Fails with the judgement of the first trial that is not accepted.
     pub fn measure(&self, standard: &Standard) -> Result<Measure, Judgement> {
         let Grader { sandbox, referee, suite, .. } = self.attempt.grader;
-        let args =
-            [&self.prefix[..], if suite.build.passes_args { &standard.args } else { &[] }].concat();
+        let args = [&self.prefix[..], suite.build.passed(&standard.args)].concat();
         let job = self.attempt.program()?.job(&args, LIMITS).stdin(standard.input.clone());
         let mut sum = Measure::default();
         for _ in 0..TRIALS {

@@ -51,7 +51,7 @@ pub fn write_golden_files(suite: &Suite) -> Result<Vec<&Path>> {
         let Some(path) = &case.golden_path else { continue };
         let answer = reference.as_ref().map(|(program, sandbox)| {
             let job = program
-                .job(if suite.build.passes_args { &case.args[..] } else { &[] }, part.limits)
+                .job(suite.build.passed(&case.args), part.limits)
                 .stdin(as_utf8(&case.input));
             printed(sandbox, &job)
                 .with_context(|| format!("the reference program, on {}", case.name))

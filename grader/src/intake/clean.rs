@@ -43,9 +43,8 @@ pub fn clean(unpacked: Unpacked, build: &Build, budget: &mut Budget) -> Result<C
 impl Cleaned {
     fn has_sources(&self, build: &Build) -> bool {
         self.files.paths().any(|path| {
-            let is_another =
-                build.other_programs.iter().any(|name| stem(path).eq_ignore_ascii_case(name));
-            Language::of(path).is_some_and(|language| language != Language::Shell) && !is_another
+            Language::of(path).is_some_and(|language| language != Language::Shell)
+                && !build.is_another_program(path)
         })
     }
 

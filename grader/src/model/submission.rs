@@ -1,7 +1,7 @@
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::{Tree, extension, file_name, stem};
+use super::{Build, Tree, extension, file_name};
 
 /// One student's work, unpacked and cleaned.
 #[derive(Clone, Debug, Serialize)]
@@ -70,14 +70,12 @@ pub fn is_write_up(path: &str) -> bool {
 }
 
 /// Whether it is only something to read, with perhaps one of the `other_programs` beside it.
-pub fn is_only_a_write_up(files: &Tree, other_programs: &[String]) -> bool {
+pub fn is_only_a_write_up(files: &Tree, build: &Build) -> bool {
     const ALSO: [&str; 12] =
         ["txt", "html", "htm", "doc", "rtf", "tex", "pages", "png", "jpg", "jpeg", "csv", "xlsx"];
     let is_document = |path: &str| is_write_up(path) || ALSO.contains(&extension(path).as_str());
-    let is_another =
-        |path: &str| other_programs.iter().any(|name| stem(path).eq_ignore_ascii_case(name));
     files.paths().any(is_document)
-        && files.paths().all(|path| is_document(path) || is_another(path))
+        && files.paths().all(|path| is_document(path) || build.is_another_program(path))
 }
 
 pub fn is_header(path: &str) -> bool {

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::text::{list, quote};
-use super::{Language, LateRules, Limits, Tree};
+use super::{Language, LateRules, Limits, Tree, stem};
 
 /// The folder, in a student's own, that holds the suite for `make test`.
 pub const KIT: &str = "pathgrade-kit";
@@ -65,7 +65,7 @@ impl Suite {
 
     /// The arguments of its first case, where they are the program's.
     pub fn usual_args(&self) -> &[String] {
-        self.cases().next().filter(|_| self.build.passes_args).map_or(&[], |(_, case)| &case.args)
+        self.cases().next().map_or(&[], |(_, case)| self.build.passed(&case.args))
     }
 
     /// The built-in assignment whose rules it follows.
@@ -189,6 +189,16 @@ pub struct Harness {
 }
 
 impl Build {
+    /// Those of a case's arguments that reach the program.
+    pub fn passed<'a>(&self, args: &'a [String]) -> &'a [String] {
+        if self.passes_args { args } else { &[] }
+    }
+
+    /// Whether the file is named for one of the `other_programs`.
+    pub fn is_another_program(&self, path: &str) -> bool {
+        self.other_programs.iter().any(|name| stem(path).eq_ignore_ascii_case(name))
+    }
+
     /// The way to build `program` when nothing is said.
     pub fn plain(program: &str) -> Build {
         Build {

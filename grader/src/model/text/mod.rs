@@ -16,6 +16,11 @@ pub fn as_utf8(bytes: &[u8]) -> Bytes {
     plain.into()
 }
 
+/// Whether two files differ only in their white space or encoding.
+pub fn same_words(one: &[u8], other: &[u8]) -> bool {
+    decode(one).split_whitespace().eq(decode(other).split_whitespace())
+}
+
 /// Shows control codes and text-direction overrides instead of letting them act.
 /// Line feeds and tabs stay.
 pub fn visible(text: &str) -> String {

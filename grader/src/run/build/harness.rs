@@ -1,7 +1,7 @@
 //! Building a hand-in that is no whole program, with the suite's harness around it.
 
 use super::Builder;
-use crate::model::text::{decode, list};
+use crate::model::text::{list, same_words};
 use crate::model::{Harness, Hold, Tree, file_name, parent};
 use crate::run::{Program, REMARK};
 
@@ -22,9 +22,7 @@ impl Builder<'_> {
         let work = own.remove(file_name(path)).unwrap_or_default();
         own.insert(&harness.file, work);
         let differs = |&(name, ours): &(&str, &bytes::Bytes)| {
-            own.get(name).is_some_and(|theirs| {
-                !decode(theirs).split_whitespace().eq(decode(ours).split_whitespace())
-            })
+            own.get(name).is_some_and(|theirs| !same_words(theirs, ours))
         };
         let changed = list(harness.supplied.files().filter(differs).map(|(name, _)| name), 5);
         if let Some(program) = self.assemble(harness, [&own, &harness.supplied])? {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::sources;
-use crate::model::text::{decode, list};
+use crate::model::text::{decode, list, same_words};
 use crate::model::{
     Build, Language, Tree, extension, file_name, is_header, is_makefile, join, parent, stem,
 };
@@ -56,7 +56,7 @@ impl Prepared {
         for (path, bytes) in settings.protected.files() {
             let is_copy = |found: &str| file_name(found).eq_ignore_ascii_case(file_name(path));
             for (copy, theirs) in own.files().filter(|(found, _)| is_copy(found)) {
-                if !decode(theirs).split_whitespace().eq(decode(bytes).split_whitespace()) {
+                if !same_words(theirs, bytes) {
                     self.replaced.push(copy.to_owned());
                 }
                 self.files.insert(copy, bytes.clone());
