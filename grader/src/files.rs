@@ -8,8 +8,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 
-use crate::model::text::{decode, size};
 use crate::model::{Tree, is_runnable};
+use crate::text::{decode, size};
 
 /// Starts the name of a file that is still being written.
 pub const UNFINISHED: &str = ".unfinished-";
@@ -41,6 +41,18 @@ fn replace(path: &Path, bytes: &[u8], settle: fn(&File) -> io::Result<()>) -> Re
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Writes every file and folder of `tree` inside `root`.
+pub fn write_tree(tree: &Tree, root: &Path) -> io::Result<()> {
+    fs::create_dir_all(root)?;
+    for folder in tree.folders() {
+        fs::create_dir_all(root.join(folder))?;
+    }
+    for (path, bytes) in tree.files() {
+        fs::write(root.join(path), bytes)?;
+    }
+    Ok(())
 }
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {

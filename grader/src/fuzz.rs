@@ -1,9 +1,12 @@
 //! What the targets in `fuzz/` call, since the parsers are private. Each panics on a fault.
 
-use crate::assignment::{self, Problem, Recipe, Scope};
+use crate::courses::{self, Puzzle};
+use crate::date::{Edge, Moment};
 use crate::intake;
-use crate::model::{Build, Edge, Moment, Roster, Tree, Verdict};
+use crate::model::{BuildSpec, Tree, Verdict};
+use crate::problem::{Recipe, Scope};
 use crate::report::svg;
+use crate::roster::Roster;
 
 const ARGUMENTS: [&[&str]; 5] = [&[], &["bfs"], &["astar"], &["overall"], &["closed"]];
 
@@ -12,7 +15,7 @@ fn arguments() -> impl Iterator<Item = Vec<String>> {
 }
 
 pub fn input(bytes: &[u8]) {
-    for assignment in assignment::all() {
+    for assignment in courses::all() {
         for args in arguments().take(3) {
             let Ok(problem) = assignment.read(bytes, &args) else { continue };
             let answer = problem.answer();
@@ -27,7 +30,7 @@ pub fn input(bytes: &[u8]) {
 
 pub fn output(bytes: &[u8]) {
     let Some((&choice, output)) = bytes.split_first() else { return };
-    let assignment = assignment::all()[usize::from(choice) % assignment::all().len()];
+    let assignment = courses::all()[usize::from(choice) % courses::all().len()];
     for args in arguments() {
         let recipe = Recipe { size: 4, style: "mixed".to_owned(), args, scope: Scope::Advisory };
         if let Ok(problem) = assignment.follow(&recipe, (choice / 64).into()) {
@@ -38,7 +41,7 @@ pub fn output(bytes: &[u8]) {
     assignment.judge_generated(output, 3);
 }
 
-fn look_at(problem: &dyn Problem, output: &[u8]) {
+fn look_at(problem: &dyn Puzzle, output: &[u8]) {
     problem.readable(output);
     svg::draw(&problem.picture(Some(output), 8)).expect("any picture can be drawn");
 }
@@ -52,6 +55,6 @@ pub fn paperwork(bytes: &[u8]) {
     intake::from_files(
         "id",
         Tree::from_iter([("hand-in.zip", bytes.to_vec())]),
-        &Build::plain("sum"),
+        &BuildSpec::plain("sum"),
     );
 }

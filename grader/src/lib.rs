@@ -3,22 +3,29 @@
 //! Most people want the `grader` program. This library judges one output, and has the types of
 //! the `results.json` that the program writes.
 
-mod assignment;
-mod audit;
-mod autograder;
-mod batch;
+mod build;
 mod cli;
+mod courses;
+mod date;
 mod explain;
 mod files;
 #[cfg(fuzzing)]
 mod fuzz;
 mod grade;
 mod intake;
+mod judge;
+mod marks;
 mod model;
+mod platform;
+mod problem;
 mod report;
-mod run;
+mod roster;
+mod sandbox;
 mod score;
 mod suite;
+mod table;
+mod text;
+mod workflow;
 
 pub use model::{
     CaseResult, DeductionResult, Diagnosis, Explanation, Judgement, LatePenalty, PartResult,
@@ -49,8 +56,8 @@ pub fn check(
 ) -> Result<Judgement, CheckError> {
     let unknown = || CheckError(format!("there is no built-in assignment called {assignment:?}"));
     let args: Vec<_> = args.iter().map(|&arg| arg.to_owned()).collect();
-    let problem = assignment::find(assignment).ok_or_else(unknown)?.read(input, &args);
-    Ok(problem.map_err(|refusal| CheckError(refusal.0))?.judge(output, None))
+    let problem = courses::find(assignment).ok_or_else(unknown)?.read(input, &args);
+    Ok(Judgement::from(&problem.map_err(|refusal| CheckError(refusal.0))?.judge(output, None)))
 }
 
 /// Why [`check`] could not judge an output.

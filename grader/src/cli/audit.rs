@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::common::{Bar, Jobs, Status, SuiteArg, Tolerance, show};
+use super::common::{Bar, Exit, Jobs, SuiteArg, Tolerance, show};
 use crate::grade::Grader;
 use crate::report::terminal;
-use crate::{audit, suite};
+use crate::suite;
+use crate::workflow::audit;
 
 /// Run a suite on its example submissions: does it tell right from wrong?
 #[derive(clap::Args)]
@@ -34,13 +35,17 @@ pub struct Audit {
 }
 
 impl Audit {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         self.jobs.apply()?;
         let suite = self.suite.load()?;
-        let judges =
-            suite.assignment().filter(|_| !suite::has_examples(&self.suite.suite).unwrap_or(true));
+        let judges = suite.assignment().filter(|_| {
+            !suite::has_examples(crate::courses::catalog(), &self.suite.suite).unwrap_or(true)
+        });
         let borrowed = self.examples.or(judges.map(PathBuf::from));
-        let mut examples = suite::examples(borrowed.as_ref().unwrap_or(&self.suite.suite))?;
+        let mut examples = suite::examples(
+            crate::courses::catalog(),
+            borrowed.as_ref().unwrap_or(&self.suite.suite),
+        )?;
         examples.retain(|example| {
             self.only.is_empty() || self.only.iter().any(|text| example.name.contains(text))
         });
@@ -50,6 +55,6 @@ impl Audit {
         let audit = audit::audit(&Grader::new(suite, [])?, &examples, self.hunt, &Bar::new());
         show(terminal::audit(&audit, self.verbose))?;
         let held = self.tolerance.status(audit.examples.iter().map(|example| &example.result));
-        Ok(if audit.passes() { held } else { Status::Wrong })
+        Ok(if audit.passes() { held } else { Exit::Failed })
     }
 }

@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{Bar, Jobs, Status, SuiteArg, Tolerance, show};
-use crate::batch::{self, Order};
+use super::common::{Bar, Exit, Jobs, SuiteArg, Tolerance, show};
 use crate::model::Shard;
 use crate::report::terminal;
-use crate::suite::Given;
+use crate::suite::SuiteOverrides;
+use crate::workflow::batch::{self, BatchOptions};
 
 /// Grade a class
 ///
@@ -59,10 +59,10 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         self.jobs.apply()?;
-        let batch = batch::Batch::open(Order {
-            given: Given { deadline: self.deadline, ..self.suite.given() },
+        let batch = batch::Batch::open(BatchOptions {
+            given: SuiteOverrides { deadline: self.deadline, ..self.suite.given() },
             roster: self.roster,
             groups: self.groups,
             shard: self.shard,

@@ -2,11 +2,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::common::{Bar, Status, SuiteArg, emit, read, tell};
+use super::common::{Bar, Exit, SuiteArg, emit, read, tell};
 use crate::grade::Grader;
 use crate::grade::bench::{self, Contestant, Measure};
 use crate::model::Progress;
-use crate::{assignment, intake};
+use crate::{courses, intake};
 
 /// Print the handout's Markdown table of time and memory
 ///
@@ -34,7 +34,7 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let grader = Grader::new(self.suite.load()?, [])?;
         let args = if self.args.is_empty() { grader.suite.usual_args() } else { &self.args };
         let mut entrants = Vec::new();
@@ -58,7 +58,7 @@ impl Bench {
         bar.begin("timing", sizes.len());
         let measured = sizes.into_iter().try_for_each(|size| {
             let standard = bench::input(&grader, size, args)
-                .map_err(|error| (size, crate::model::Hold::fault(error).into()))?;
+                .map_err(|error| (size, crate::model::Pending::fault(error).into()))?;
             let mut row = vec![size.to_string()];
             for contestant in &contestants {
                 let Measure { elapsed, peak_memory } =
@@ -81,9 +81,9 @@ impl Bench {
                 bail!("{}", judgement.message)
             }
             Err((size, judgement)) => tell(format!("at N = {size}: {judgement}")),
-            Ok(()) => return Ok(Status::Well),
+            Ok(()) => return Ok(Exit::Ok),
         }
-        Ok(Status::Wrong)
+        Ok(Exit::Failed)
     }
 }
 
@@ -107,10 +107,9 @@ pub struct Reference {
 }
 
 impl Reference {
-    pub fn run(self) -> Result<Status> {
-        let assignment =
-            assignment::find(&self.assignment).context("there is no such assignment")?;
+    pub fn run(self) -> Result<Exit> {
+        let assignment = courses::find(&self.assignment).context("there is no such assignment")?;
         emit(assignment.read(&read(Path::new("-"))?, &self.args)?.answer())?;
-        Ok(Status::Well)
+        Ok(Exit::Ok)
     }
 }

@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::common::{Bar, Status, SuiteArg, tell};
-use crate::autograder;
+use super::common::{Bar, Exit, SuiteArg, tell};
 use crate::files::write_whole;
+use crate::workflow::autograder;
 
 /// Make a ready autograder
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let grader = self.grader.map_or_else(env::current_exe, Ok)?;
         let zip = Bar::spin("packing", || {
             autograder::bundle(&self.suite.suite, &self.suite.given(), &grader)
@@ -36,7 +36,7 @@ impl Bundle {
             "Upload {} under Configure Autograder, and give it 2 GB of memory or more.",
             self.out.display()
         ));
-        Ok(Status::Well)
+        Ok(Exit::Ok)
     }
 }
 
@@ -45,7 +45,7 @@ impl Bundle {
 pub struct Autograde;
 
 impl Autograde {
-    pub fn run(self) -> Result<Status> {
-        autograder::run(Path::new(".")).map(|()| Status::Well)
+    pub fn run(self) -> Result<Exit> {
+        autograder::run(Path::new(".")).map(|()| Exit::Ok)
     }
 }

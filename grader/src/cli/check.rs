@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::common::{Status, SuiteArg, emit_json, read, show};
+use super::common::{Exit, SuiteArg, emit_json, read, show};
 use crate::grade::single;
 use crate::report::terminal::{BAD, GOOD, Screen};
 
@@ -27,7 +27,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         ensure!(
             self.input != *"-" || self.output != *"-",
             "only one of INPUT and OUTPUT can be stdin"
@@ -48,6 +48,6 @@ impl Check {
         } else {
             show(screen)?
         }
-        Ok(Status::wrong_if(is_wrong))
+        Ok(Exit::wrong_if(is_wrong))
     }
 }

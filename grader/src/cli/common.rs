@@ -11,21 +11,21 @@ use bytes::Bytes;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::grade::Grader;
-use crate::model::text::visible;
 use crate::model::{Limits, PendingReason, Progress, Submission, SubmissionResult, Suite};
+use crate::text::visible;
 use crate::{intake, suite};
 
 /// The exit status. Of several, the greatest stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Well = 0,
-    Wrong = 1,
-    Unable = 2,
+pub enum Exit {
+    Ok = 0,
+    Failed = 1,
+    Error = 2,
 }
 
-impl Status {
-    pub fn wrong_if(is_wrong: bool) -> Status {
-        if is_wrong { Status::Wrong } else { Status::Well }
+impl Exit {
+    pub fn wrong_if(is_wrong: bool) -> Exit {
+        if is_wrong { Exit::Failed } else { Exit::Ok }
     }
 }
 
@@ -46,11 +46,11 @@ pub fn supply(text: &str) -> Result<(String, PathBuf)> {
 
 impl SuiteArg {
     pub fn load(&self) -> Result<Suite> {
-        suite::load(&self.suite, &self.given())
+        suite::load(crate::courses::catalog(), &self.suite, &self.given())
     }
 
-    pub fn given(&self) -> suite::Given {
-        suite::Given::supplies(self.given.clone())
+    pub fn given(&self) -> suite::SuiteOverrides {
+        suite::SuiteOverrides::supplies(self.given.clone())
     }
 }
 
@@ -109,12 +109,12 @@ impl Tolerance {
             || (reason == PendingReason::MissingTool && !self.allow_missing_tools)
     }
 
-    pub fn status<'a>(&self, results: impl IntoIterator<Item = &'a SubmissionResult>) -> Status {
+    pub fn status<'a>(&self, results: impl IntoIterator<Item = &'a SubmissionResult>) -> Exit {
         let reasons = [PendingReason::Fault, PendingReason::MissingTool];
         let is_held = |result: &SubmissionResult| {
             reasons.iter().any(|&why| self.stops_for(why) && result.waits_for(why))
         };
-        if results.into_iter().any(is_held) { Status::Unable } else { Status::Well }
+        if results.into_iter().any(is_held) { Exit::Error } else { Exit::Ok }
     }
 }
 

@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::common::{Status, show, supply};
+use super::common::{Exit, show, supply};
 use crate::grade::{Attempt, Grader};
 use crate::model::{Layer, Tree};
 use crate::report::terminal::{BAD, GOOD, HEADING, PLAIN, Screen, WAITING};
-use crate::run::sandbox::Sandbox;
-use crate::run::tools::KNOWN;
+use crate::sandbox::Sandbox;
+use crate::sandbox::tools::KNOWN;
 use crate::{intake, suite};
 
 /// Show the tools and sandbox layers that this machine has, and how to get the rest
@@ -22,8 +22,8 @@ pub struct Doctor {
 }
 
 impl Doctor {
-    pub fn run(self) -> Result<Status> {
-        let (sandbox, mut screen) = (Sandbox::new([])?, Screen::default());
+    pub fn run(self) -> Result<Exit> {
+        let (sandbox, mut screen) = (Sandbox::new(Default::default())?, Screen::default());
         screen.heading(HEADING, "Sandbox");
         screen.table(Layer::value_variants().iter().map(|&layer| {
             let (style, state, detail) = match sandbox.absence(layer) {
@@ -41,11 +41,11 @@ impl Doctor {
             (style, vec![tool.name.to_owned(), tool.needed_for.to_owned(), state])
         }));
         screen.heading(HEADING, "Harnesses");
-        for name in self
-            .suite
-            .map_or_else(|| suite::built_in().map(PathBuf::from).collect(), |one| vec![one])
-        {
-            match harness(&name, &suite::Given::supplies(self.given.clone())) {
+        for name in self.suite.map_or_else(
+            || crate::courses::catalog().suite_names().into_iter().map(PathBuf::from).collect(),
+            |one| vec![one],
+        ) {
+            match harness(&name, &suite::SuiteOverrides::supplies(self.given.clone())) {
                 Ok(None) => {}
                 Ok(Some(ready)) => screen.line(PLAIN, format!("  {}: {ready}", name.display())),
                 Err(error) => screen.line(WAITING, format!("  {}: {error:#}", name.display())),
@@ -62,13 +62,13 @@ impl Doctor {
             ),
         }
         show(screen)?;
-        Ok(Status::Well)
+        Ok(Exit::Ok)
     }
 }
 
 /// Builds a suite's harness around an empty hand-in, which shows whether its course files fit.
-fn harness(name: &std::path::Path, given: &suite::Given) -> Result<Option<String>> {
-    let grader = Grader::new(suite::load(name, given)?, [])?;
+fn harness(name: &std::path::Path, given: &suite::SuiteOverrides) -> Result<Option<String>> {
+    let grader = Grader::new(suite::load(crate::courses::catalog(), name, given)?, [])?;
     let Some(harness) = &grader.suite.build.harness else { return Ok(None) };
     let empty =
         intake::from_files("empty", Tree::from_iter([(&harness.file, "\n")]), &grader.suite.build);

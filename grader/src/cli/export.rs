@@ -3,11 +3,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::common::{Status, emit, tell};
-use crate::batch::{self, Request};
+use super::common::{Exit, emit, tell};
 use crate::files::write_whole;
-use crate::model::text::count;
-use crate::report::export::{Bonus, Format, Options};
+use crate::platform::upload::{Bonus, Format, Options};
+use crate::text::count;
+use crate::workflow::batch::{self, Request};
 
 /// Print a batch's results as an upload for a course platform
 ///
@@ -46,7 +46,7 @@ pub struct Export {
 }
 
 impl Export {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let Export { format, dir, roster, column, bonus, allow_pending, changed, only, out } = self;
         let is_garbled = format.is_zip() && out.is_none() && std::io::stdout().is_terminal();
         ensure!(!is_garbled, "{format} is a zip: name it with --out");
@@ -75,6 +75,6 @@ impl Export {
         export.record()?;
         upload.warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
         tell(format!("Exported {}.", count(upload.students - upload.left_out.len(), "student")));
-        Ok(Status::Well)
+        Ok(Exit::Ok)
     }
 }

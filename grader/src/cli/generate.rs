@@ -2,8 +2,9 @@ use std::hash::{BuildHasher, RandomState};
 
 use anyhow::Result;
 
-use super::common::{Status, SuiteArg, emit};
-use crate::assignment::{self, Recipe, Scope};
+use super::common::{Exit, SuiteArg, emit};
+use crate::courses::{self};
+use crate::problem::{Recipe, Scope};
 
 /// Print a random valid input
 #[derive(clap::Args)]
@@ -29,13 +30,13 @@ pub struct Generate {
 }
 
 impl Generate {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let suite = self.suite.load()?;
         let args = if self.args.is_empty() { suite.usual_args().to_vec() } else { self.args };
         let scope = if self.advisory { Scope::Advisory } else { Scope::Scored };
         let recipe = Recipe { size: self.size, style: self.style, args, scope };
         let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
-        emit(assignment::of(&suite)?.follow(&recipe, seed)?.text())?;
-        Ok(Status::Well)
+        emit(courses::of(&suite)?.follow(&recipe, seed)?.text())?;
+        Ok(Exit::Ok)
     }
 }

@@ -2,12 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::common::{Bar, OneSubmission, Status, emit_json, show};
-use crate::assignment::Scope;
+use super::common::{Bar, Exit, OneSubmission, emit_json, show};
 use crate::explain;
 use crate::files::write_whole;
 use crate::grade::Attempt;
 use crate::model::Explanation;
+use crate::problem::Scope;
 use crate::report::terminal::{self, BAD, GOOD, Screen};
 
 /// Find a smallest input that a submission gets wrong
@@ -60,7 +60,7 @@ impl<'a> Report<'a> {
 }
 
 impl Hunt {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let (grader, submission) = self.work.open()?;
         let scope = if self.advisory { Scope::Advisory } else { Scope::Scored };
         let hunt = explain::Hunt { seed: self.seed, budget: self.budget, scope };
@@ -93,6 +93,6 @@ impl Hunt {
         } else {
             show(screen)?
         }
-        Ok(Status::wrong_if(!matches!(hunted, Ok(None))))
+        Ok(Exit::wrong_if(!matches!(hunted, Ok(None))))
     }
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{Status, supply, tell};
+use super::common::{Exit, supply, tell};
 use crate::model::KIT;
 use crate::suite;
 
@@ -30,27 +30,31 @@ pub struct Init {
 }
 
 impl Init {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let dir = self.dir.display();
         if self.public {
-            let left_to_do =
-                suite::write_kit(&self.suite, &suite::Given::supplies(self.given), &self.dir)?;
+            let left_to_do = suite::write_kit(
+                crate::courses::catalog(),
+                &self.suite,
+                &suite::SuiteOverrides::supplies(self.given),
+                &self.dir,
+            )?;
             tell(format!(
                 "Wrote {dir}/{KIT}. Hand it out with the grader that `make student` builds: this one holds the solutions."
             ));
             left_to_do.into_iter().for_each(tell);
         } else if self.examples {
-            suite::write_examples(&self.suite, &self.dir)?;
+            suite::write_examples(crate::courses::catalog(), &self.suite, &self.dir)?;
             tell(format!(
                 "Wrote a class. Grade it with `grader batch {} {dir} --out grades`.",
                 self.suite.display()
             ));
         } else {
-            suite::init(&self.suite, &self.dir)?;
+            suite::init(crate::courses::catalog(), &self.suite, &self.dir)?;
             tell(format!(
                 "Edit {dir}/assignment.toml and the cases, then run `grader bless {dir}` and `grader audit {dir}`."
             ));
         }
-        Ok(Status::Well)
+        Ok(Exit::Ok)
     }
 }

@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{Status, show};
-use crate::model::text::{count, list, points};
+use super::common::{Exit, show};
 use crate::model::{Check, Part, Scoring};
 use crate::report::terminal::{HEADING, PLAIN, QUIET, Screen};
-use crate::{assignment, suite};
+use crate::text::{count, list, points};
+use crate::{courses, suite};
 
 /// Show the built-in suites and their rubrics
 #[derive(clap::Args)]
@@ -16,13 +16,14 @@ pub struct List {
 }
 
 impl List {
-    pub fn run(self) -> Result<Status> {
-        let names = self
-            .suite
-            .map_or_else(|| suite::built_in().map(PathBuf::from).collect(), |one| vec![one]);
+    pub fn run(self) -> Result<Exit> {
+        let names = self.suite.map_or_else(
+            || crate::courses::catalog().suite_names().into_iter().map(PathBuf::from).collect(),
+            |one| vec![one],
+        );
         let mut screen = Screen::default();
         for name in names {
-            let suite = suite::load_unblessed(&name)?;
+            let suite = suite::load_unblessed(crate::courses::catalog(), &name)?;
             screen.heading(
                 HEADING,
                 format!("{}: {} ({} points)", suite.name, suite.title, points(suite.max_score())),
@@ -33,13 +34,13 @@ impl List {
                     .iter()
                     .map(|part| (PLAIN, vec![part.name.clone(), points(part.points), kind(part)])),
             );
-            if let Ok(assignment) = assignment::of(&suite) {
+            if let Ok(assignment) = courses::of(&suite) {
                 screen
                     .line(QUIET, format!("  generates: {}", list(assignment.styles(), usize::MAX)));
             }
         }
         show(screen)?;
-        Ok(Status::Well)
+        Ok(Exit::Ok)
     }
 }
 

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::common::{Status, emit, tell};
+use super::common::{Exit, emit, tell};
 
 fn programs() -> impl Iterator<Item = clap::Command> {
     std::iter::once(super::Cli::command()).chain(pathgrade_bins::internal::commands())
@@ -24,13 +24,13 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let command = programs().find(|command| command.get_name() == self.program);
         let mut command = command
             .with_context(|| format!("pathgrade has no program called {:?}", self.program))?;
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, self.program, &mut script);
-        emit(script).map(|()| Status::Well)
+        emit(script).map(|()| Exit::Ok)
     }
 }
 
@@ -43,7 +43,7 @@ pub struct Man {
 }
 
 impl Man {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let write = |command| {
             fs::create_dir_all(&self.dir)
                 .and_then(|()| clap_mangen::generate_to(command, &self.dir))
@@ -52,6 +52,6 @@ impl Man {
             .try_for_each(write)
             .with_context(|| format!("cannot write to {}", self.dir.display()))?;
         tell(format!("Wrote the pages to {}.", self.dir.display()));
-        Ok(Status::Well)
+        Ok(Exit::Ok)
     }
 }

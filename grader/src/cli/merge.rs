@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{Bar, Status, Tolerance, show};
-use crate::batch;
+use super::common::{Bar, Exit, Tolerance, show};
 use crate::report::terminal;
+use crate::workflow::batch;
 
 /// Join the results of `batch --shard K/N`
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Merge {
 }
 
 impl Merge {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let summary = batch::merge(&self.shards, &self.out, &Bar::new())?;
         show(terminal::class(&summary, &self.out, false))?;
         Ok(self.tolerance.status(&summary.results.submissions))

@@ -26,8 +26,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::grade::bench::REFERENCE_ARGUMENT;
-use crate::run::sandbox::{SUPERVISOR_ARGUMENT, supervise};
-use common::{Status, tell};
+use crate::sandbox::{SUPERVISOR_ARGUMENT, supervise};
+use common::{Exit, tell};
 
 /// Build, run and score students' programs
 #[derive(Parser)]
@@ -106,10 +106,10 @@ pub fn main() -> ExitCode {
             .downcast_ref::<io::Error>()
             .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
         {
-            return Status::Well;
+            return Exit::Ok;
         }
         tell(format!("grader: {error:#}"));
-        Status::Unable
+        Exit::Error
     });
     ExitCode::from(status as u8)
 }

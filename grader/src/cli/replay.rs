@@ -2,10 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{Status, show};
-use crate::batch;
-use crate::model::text::{decode, seconds, size};
+use super::common::{Exit, show};
 use crate::report::terminal::{BAD, GOOD, HEADING, QUIET, Screen};
+use crate::text::{decode, seconds, size};
+use crate::workflow::batch;
 
 /// Run one student's case from a batch again, with its whole input and output
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let batch::Replay { outcome, golden, recorded } =
             batch::replay(&self.dir, &self.id, &self.case)?;
         let (judgement, mut screen) = (outcome.judgement, Screen::default());
@@ -52,6 +52,6 @@ impl Replay {
             screen.line(BAD, format!("the batch recorded {}", recorded.outcome()));
         }
         show(screen)?;
-        Ok(if judgement.reason.is_some() { Status::Unable } else { Status::Well })
+        Ok(if judgement.reason.is_some() { Exit::Error } else { Exit::Ok })
     }
 }

@@ -2,10 +2,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::common::{OneSubmission, Status, read, show};
+use super::common::{Exit, OneSubmission, read, show};
 use crate::grade::{Attempt, single};
-use crate::model::text::decode;
 use crate::report::terminal::{BAD, GOOD, Screen};
+use crate::text::decode;
 
 /// Build a submission, run it on one input, and judge what it prints
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let (grader, submission) = self.work.open()?;
         let standard =
             single::standard(&grader.suite, Path::new(&self.input), read(&self.input)?, self.args)?;
@@ -44,6 +44,6 @@ impl Run {
             judgement.to_string(),
         );
         show(screen)?;
-        Ok(Status::wrong_if(judgement.verdict.is_failure()))
+        Ok(Exit::wrong_if(judgement.verdict.is_failure()))
     }
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::common::{Status, SuiteArg, read, show};
+use super::common::{Exit, SuiteArg, read, show};
 use crate::files::write_whole;
 use crate::grade::single;
 use crate::report::svg;
@@ -33,7 +33,7 @@ pub struct Show {
 }
 
 impl Show {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let suite = self.suite.load()?;
         let args = if self.output.is_none() && self.args.is_empty() {
             suite.usual_args().to_vec()
@@ -58,6 +58,6 @@ impl Show {
             write_whole(&std::path::absolute(path)?, svg::draw(&drawing)?)?;
         }
         show(screen)?;
-        Ok(Status::Well)
+        Ok(Exit::Ok)
     }
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::common::{Bar, OneSubmission, Status, Tolerance, emit_json, show};
+use super::common::{Bar, Exit, OneSubmission, Tolerance, emit_json, show};
 use crate::explain::Hunt;
 use crate::grade::Attempt;
 use crate::model::CaseResult;
@@ -36,7 +36,7 @@ pub struct Test {
 }
 
 impl Test {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self) -> Result<Exit> {
         let (grader, submission) = self.work.open()?;
         let attempt = Attempt::new(&grader, &submission);
         let mut record = grader.grade_aloud(&attempt, &Bar::new());
@@ -53,6 +53,6 @@ impl Test {
         let counts = |case: &CaseResult| {
             case.verdict.is_failure() && (self.strict || !(case.advisory || case.bonus))
         };
-        Ok(Status::wrong_if(result.cases.iter().any(counts)).max(self.tolerance.status([&result])))
+        Ok(Exit::wrong_if(result.cases.iter().any(counts)).max(self.tolerance.status([&result])))
     }
 }

@@ -1,8 +1,8 @@
 //! Names a mistake only when its model predicts several failures, and no run contradicts it.
 
 use super::probe::{Prober, Sample};
-use crate::assignment::mistake::{Fit, Model, Precision};
 use crate::model::{Diagnosis, Judgement};
+use crate::problem::mistake::{Fit, Model, Precision};
 
 /// The sizes of the random inputs that put the models to the test.
 const SIZES: [u32; 6] = [2, 3, 4, 5, 7, 10];
@@ -37,7 +37,7 @@ pub fn name(prober: &mut Prober, found: &Sample) -> Result<Option<Diagnosis>, Ju
     for (number, size) in (0..rounds).flat_map(|number| SIZES.map(|size| (number, size))) {
         let inputs = [(prober.random(size, number), true), (cases.next(), false)];
         for (standard, is_independent) in inputs {
-            let is_useful = |standard: &std::rc::Rc<crate::grade::Standard>| {
+            let is_useful = |standard: &std::rc::Rc<crate::grade::PreparedCase>| {
                 !prober.has_tried(standard)
                     && standard.problem.as_ref().is_some_and(|problem| problem.size() <= LARGEST)
             };

@@ -4,10 +4,10 @@ mod diagnose;
 mod probe;
 mod search;
 
-use crate::assignment::Scope;
 use crate::grade::Attempt;
-use crate::model::text::{decode, excerpt};
 use crate::model::{Check, Explanation, Judgement, KIT, Part, Record, Suite, Verdict};
+use crate::problem::Scope;
+use crate::text::{decode, excerpt};
 use probe::{Prober, Sample};
 
 /// How many runs of a small native program each stage of a hunt may take.
@@ -57,12 +57,12 @@ impl Hunt {
         let mut tried = Vec::new();
         for part in parts.into_iter().filter(|part| !part.advisory || self.scope == Scope::Advisory)
         {
-            let Some(case) = part.cases().first().filter(|case| !tried.contains(&&case.args))
+            let Some(case) = part.cases().first().filter(|case| !tried.contains(&&case.run.args))
             else {
                 continue;
             };
-            tried.push(&case.args);
-            let mut prober = Prober::new(attempt, &case.args, part.limits, self)?;
+            tried.push(&case.run.args);
+            let mut prober = Prober::new(attempt, &case.run.args, part.limits, self)?;
             if let Some(found) = search::smallest(&mut prober)? {
                 let mistake = diagnose::name(&mut prober, &found)?;
                 return Ok(Some(Explanation { mistake, ..describe(attempt, &found) }));

@@ -11,11 +11,12 @@ use bytes::Bytes;
 use rayon::prelude::*;
 
 use super::Hunt;
-use crate::assignment::mistake::Behaviour;
-use crate::assignment::{Assignment, Problem, Recipe, Scope};
-use crate::grade::{Attempt, Outcome, Standard};
+use crate::courses::{Course, Puzzle};
+use crate::grade::{Attempt, CheckResult, PreparedCase};
 use crate::model::{Judgement, Limits, Verdict};
-use crate::run::fair;
+use crate::problem::mistake::Behaviour;
+use crate::problem::{Recipe, Scope};
+use crate::sandbox::fair;
 
 /// What a run that reaches its time limit is charged, for each second of that limit.
 const RUNS_PER_SECOND: f64 = 300.0;
@@ -27,7 +28,7 @@ const AT_ONCE: Duration = Duration::from_millis(200);
 const CPU_PER_STAGE: Duration = Duration::from_secs(20);
 
 pub struct Sample {
-    pub standard: Rc<Standard>,
+    pub standard: Rc<PreparedCase>,
     pub judgement: Judgement,
     pub output: Bytes,
     /// Whether it was chosen without regard to any earlier result.
@@ -65,7 +66,7 @@ pub struct Prober<'a> {
     cpu: Duration,
     pub samples: Vec<Rc<Sample>>,
     by_input: HashMap<Bytes, Rc<Sample>>,
-    ahead: HashMap<Bytes, (Limits, Outcome)>,
+    ahead: HashMap<Bytes, (Limits, CheckResult)>,
 }
 
 impl<'a> Prober<'a> {
@@ -92,7 +93,7 @@ impl<'a> Prober<'a> {
         })
     }
 
-    pub fn assignment(&self) -> Option<&'static dyn Assignment> {
+    pub fn assignment(&self) -> Option<&'static dyn Course> {
         self.attempt.grader.referee.assignment
     }
 
@@ -109,18 +110,18 @@ impl<'a> Prober<'a> {
     }
 
     /// A large input takes time to make and solve, even if it is then never run.
-    pub fn charge_for_making(&mut self, problem: &dyn Problem) {
+    pub fn charge_for_making(&mut self, problem: &dyn Puzzle) {
         self.left = self.left.saturating_sub((problem.size() / BYTES_PER_RUN) as u32);
     }
 
     /// `None` for an input that is outside the hunt's scope.
-    pub fn admit(&self, problem: Box<dyn Problem>) -> Option<Rc<Standard>> {
+    pub fn admit(&self, problem: Box<dyn Puzzle>) -> Option<Rc<PreparedCase>> {
         let is_allowed = self.hunt.scope == Scope::Advisory || problem.objection().is_none();
-        is_allowed.then(|| Rc::new(Standard::of(problem, self.args)))
+        is_allowed.then(|| Rc::new(PreparedCase::of(problem, self.args)))
     }
 
     /// The `number`th random input of a size.
-    pub fn random(&self, size: u32, number: u32) -> Option<Rc<Standard>> {
+    pub fn random(&self, size: u32, number: u32) -> Option<Rc<PreparedCase>> {
         let assignment = self.assignment()?;
         let styles = assignment.styles();
         // Every other input varies everything, and the rest take the styles in turn.
@@ -144,21 +145,23 @@ impl<'a> Prober<'a> {
     }
 
     /// The suite's cases that students may see, the shortest first.
-    pub fn visible_cases(&self) -> impl Iterator<Item = Rc<Standard>> + use<'a> {
+    pub fn visible_cases(&self) -> impl Iterator<Item = Rc<PreparedCase>> + use<'a> {
         let (grader, scope) = (self.attempt.grader, self.hunt.scope);
         let cases = grader.suite.cases().filter(|(part, case)| {
-            !part.hidden && (!part.advisory || scope == Scope::Advisory) && case.args == self.args
+            !part.hidden
+                && (!part.advisory || scope == Scope::Advisory)
+                && case.run.args == self.args
         });
         let mut cases: Vec<_> = cases.map(|(_, case)| case).collect();
-        cases.sort_by_key(|case| case.input.len());
+        cases.sort_by_key(|case| case.run.stdin.len());
         cases.into_iter().filter_map(|case| grader.referee.standard(case).ok().map(Rc::new))
     }
 
-    pub fn has_tried(&self, standard: &Standard) -> bool {
+    pub fn has_tried(&self, standard: &PreparedCase) -> bool {
         self.by_input.contains_key(&standard.input)
     }
 
-    fn limits_for(&self, standard: &Standard) -> Limits {
+    fn limits_for(&self, standard: &PreparedCase) -> Limits {
         match (self.is_hasty && standard.input.len() <= SHORT_INPUT, self.pace) {
             (true, 1) => self.limits.with_time(self.limits.time.min(AT_ONCE)),
             (true, _) => fair::shortened(self.limits),
@@ -168,14 +171,14 @@ impl<'a> Prober<'a> {
 
     /// Runs inputs side by side that will next be probed in turn. Most wrong programs fail early,
     /// where this would be wasted, so it waits until many inputs have passed.
-    pub fn run_ahead(&mut self, standards: &[Rc<Standard>]) {
+    pub fn run_ahead(&mut self, standards: &[Rc<PreparedCase>]) {
         if self.attempt.grader.lanes == 1 || self.samples.len() < 100 || self.is_spent() {
             return;
         }
         let due = standards.iter().filter(|it| !self.has_tried(it));
         let (due, attempt): (Vec<_>, _) =
             (due.map(|it| (&**it, self.limits_for(it))).collect(), self.attempt);
-        let run = |(standard, limits): (&Standard, _)| {
+        let run = |(standard, limits): (&PreparedCase, _)| {
             Some((standard.input.clone(), (limits, attempt.try_input(standard, limits).ok()?)))
         };
         self.ahead = due.into_par_iter().filter_map(run).collect();
@@ -184,7 +187,7 @@ impl<'a> Prober<'a> {
     /// Runs an input, unless it has been run already.
     pub fn probe(
         &mut self,
-        standard: Rc<Standard>,
+        standard: Rc<PreparedCase>,
         is_independent: bool,
     ) -> Result<Rc<Sample>, Judgement> {
         if let Some(known) = self.by_input.get(&standard.input) {
@@ -214,7 +217,7 @@ impl<'a> Prober<'a> {
         self.by_input.retain(|_, sample| sample.judgement.verdict != Verdict::TimeLimit);
     }
 
-    fn run(&mut self, standard: Rc<Standard>, limits: Limits) -> Result<Sample, Judgement> {
+    fn run(&mut self, standard: Rc<PreparedCase>, limits: Limits) -> Result<Sample, Judgement> {
         const KEPT: usize = 256 << 10;
         let outcome = match self.ahead.remove(&standard.input).filter(|(used, _)| *used == limits) {
             Some((_, outcome)) => outcome,

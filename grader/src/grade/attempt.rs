@@ -6,15 +6,17 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use bytes::Bytes;
 
-use super::{Grader, Outcome, Standard, Task, evidence, generator, unit, valgrind};
-use crate::model::text::{clip, decode, excerpt, one_line};
+use super::{CheckResult, Grader, PreparedCase, Task, evidence, generator, unit, valgrind};
+use crate::build::{Builder, Prepared, launch, prepare};
+use crate::build::{Program, REMARK};
+use crate::judge::failure;
 use crate::model::{
-    Check, Contents, Ending, Hold, Judgement, Limits, Part, Record, Run, Submission, Tree, Verdict,
-    Work, is_only_a_write_up,
+    Check, Contents, Ending, Execution, Judgement, Limits, Part, Pending, Record, Submission, Tree,
+    Verdict, Work, is_only_a_write_up,
 };
-use crate::run::build::{Builder, Prepared, launch, prepare};
-use crate::run::sandbox::Job;
-use crate::run::{Program, REMARK, failure, fair};
+use crate::sandbox::Job;
+use crate::sandbox::fair;
+use crate::text::{clip, decode, excerpt, one_line};
 
 const LARGEST_SHARED: usize = 8 << 20;
 
@@ -25,7 +27,7 @@ pub struct Attempt<'a> {
     /// For each part, the program that it alone runs.
     extras: Vec<OnceLock<ExtraBuild>>,
     /// By input, where the cases' arguments do not reach the program.
-    shared_runs: Mutex<HashMap<Bytes, (Limits, Run)>>,
+    shared_runs: Mutex<HashMap<Bytes, (Limits, Execution)>>,
     /// The calling convention that last got a map from the generator.
     pub(super) convention: AtomicUsize,
 }
@@ -92,7 +94,7 @@ impl<'a> Attempt<'a> {
                 Work::Absent => {
                     unbuilt(Err(Judgement::new(Verdict::BuildFailed, "nothing was handed in")))
                 }
-                Work::Unreadable(why) => unbuilt(Err(Hold::fault(why).into())),
+                Work::Unreadable(why) => unbuilt(Err(Pending::fault(why).into())),
             }
         })
     }
@@ -118,7 +120,7 @@ impl<'a> Attempt<'a> {
         })
     }
 
-    pub fn check(&self, task: &Task, limits: Limits) -> Outcome {
+    pub fn check(&self, task: &Task, limits: Limits) -> CheckResult {
         let outcome = match &self.grader.suite.parts[task.part].check {
             Check::Output { valgrind, .. } => {
                 self.answer(task, limits).and_then(|plain| match valgrind {
@@ -132,11 +134,11 @@ impl<'a> Attempt<'a> {
         };
         outcome.unwrap_or_else(|judgement| {
             let log = self.extras[task.part].get().map(|extra| extra.log.clone());
-            Outcome { log: log.unwrap_or_default(), ..judgement.into() }
+            CheckResult { log: log.unwrap_or_default(), ..judgement.into() }
         })
     }
 
-    fn answer(&self, task: &Task, limits: Limits) -> Result<Outcome, Judgement> {
+    fn answer(&self, task: &Task, limits: Limits) -> Result<CheckResult, Judgement> {
         if !self.applies(&self.grader.suite.parts[task.part]) {
             return Err(Judgement::new(Verdict::Skipped, "it does not apply to a whole program"));
         }
@@ -153,12 +155,12 @@ impl<'a> Attempt<'a> {
         self.program().map_or(true, |program| program.is_harnessed() || !part.needs_harness)
     }
 
-    fn run(&self, standard: &Standard, limits: Limits) -> Result<(Job, Run), Judgement> {
+    fn run(&self, standard: &PreparedCase, limits: Limits) -> Result<(Job, Execution), Judgement> {
         let Grader { sandbox, suite, .. } = self.grader;
         let args = suite.build.passed(&standard.args);
         let job = self.program()?.job(args, limits).stdin(standard.input.clone());
         // A run that ended by itself, or had as long, says what this one would.
-        let stands_for = |(earlier, run): &&(Limits, Run)| {
+        let stands_for = |(earlier, run): &&(Limits, Execution)| {
             *earlier == limits
                 || (run.cpu < limits.time
                     && *earlier == limits.with_time(earlier.time)
@@ -176,7 +178,11 @@ impl<'a> Attempt<'a> {
     }
 
     /// Runs the program on one input, and judges what it prints.
-    pub fn try_input(&self, standard: &Standard, limits: Limits) -> Result<Outcome, Judgement> {
+    pub fn try_input(
+        &self,
+        standard: &PreparedCase,
+        limits: Limits,
+    ) -> Result<CheckResult, Judgement> {
         let Grader { sandbox, referee, .. } = self.grader;
         let harness = self
             .grader
@@ -211,7 +217,7 @@ impl<'a> Attempt<'a> {
             }
             _ => {}
         }
-        Ok(Outcome { notes, ..Outcome::after(job, run, judgement) })
+        Ok(CheckResult { notes, ..CheckResult::after(job, run, judgement) })
     }
 
     /// The record's account of the hand-in and its build.
@@ -219,8 +225,18 @@ impl<'a> Attempt<'a> {
         let (main, submission) = (self.main(), self.submission);
         let mut record = Record {
             id: submission.id.clone(),
-            notes: [&submission.notes[..], &main.notes].concat(),
-            flags: submission.flags.clone(),
+            notes: [
+                &crate::report::notices::sentences(
+                    &submission.notices,
+                    crate::model::Audience::Student,
+                )[..],
+                &main.notes,
+            ]
+            .concat(),
+            flags: crate::report::notices::sentences(
+                &submission.notices,
+                crate::model::Audience::Staff,
+            ),
             build_log: bounded(&main.log),
             contents: match &submission.work {
                 Work::Program(_) => Contents::Program,

@@ -5,9 +5,10 @@ use std::{env, fs};
 
 use anyhow::Result;
 
-use super::{Attempt, Grader, Standard};
-use crate::assignment::{self, Recipe, Scope};
+use super::{Attempt, Grader, PreparedCase};
+use crate::courses::{self};
 use crate::model::{Judgement, Limits, MIB, Submission, Verdict, Work};
+use crate::problem::{Recipe, Scope};
 
 const SIZES: [u32; 7] = [10, 20, 50, 100, 200, 500, 1000];
 const TRIALS: u32 = 5;
@@ -32,7 +33,7 @@ pub struct Contestant<'a> {
 }
 
 pub fn reference(grader: &Grader) -> Result<(Submission, Vec<String>)> {
-    let assignment = assignment::of(&grader.suite)?;
+    let assignment = courses::of(&grader.suite)?;
     let own = env::current_exe()?;
     let (bytes, prefix) = match fs::read(own.with_file_name(assignment.programs()[0])) {
         Ok(bytes) => (bytes, Vec::new()),
@@ -41,19 +42,19 @@ pub fn reference(grader: &Grader) -> Result<(Submission, Vec<String>)> {
         }
     };
     let work = Work::Program(bytes.into());
-    Ok((Submission { id: "reference".into(), work, notes: Vec::new(), flags: Vec::new() }, prefix))
+    Ok((Submission { id: "reference".into(), work, notices: Vec::new() }, prefix))
 }
 
 pub fn sizes(grader: &Grader) -> Result<Vec<u32>> {
-    let largest = assignment::of(&grader.suite)?.largest_size();
+    let largest = courses::of(&grader.suite)?.largest_size();
     Ok(SIZES.into_iter().filter(|&size| size <= largest).collect())
 }
 
-pub fn input(grader: &Grader, size: u32, args: &[String]) -> Result<Standard> {
-    let assignment = assignment::of(&grader.suite)?;
+pub fn input(grader: &Grader, size: u32, args: &[String]) -> Result<PreparedCase> {
+    let assignment = courses::of(&grader.suite)?;
     let style = assignment.styles()[0].to_owned();
     let recipe = Recipe { size, style, args: args.to_vec(), scope: Scope::Scored };
-    Ok(Standard::of(assignment.follow(&recipe, size.into())?, args))
+    Ok(PreparedCase::of(assignment.follow(&recipe, size.into())?, args))
 }
 
 impl<'a> Contestant<'a> {
@@ -62,7 +63,7 @@ impl<'a> Contestant<'a> {
     }
 
     /// Fails with the judgement of the first trial that is not accepted.
-    pub fn measure(&self, standard: &Standard) -> Result<Measure, Judgement> {
+    pub fn measure(&self, standard: &PreparedCase) -> Result<Measure, Judgement> {
         let Grader { sandbox, referee, suite, .. } = self.attempt.grader;
         let args = [&self.prefix[..], suite.build.passed(&standard.args)].concat();
         let job = self.attempt.program()?.job(&args, LIMITS).stdin(standard.input.clone());
@@ -70,7 +71,7 @@ impl<'a> Contestant<'a> {
         for _ in 0..TRIALS {
             let run = sandbox.run(&job)?;
             let judged = || referee.judge_alone(standard, &run.stdout);
-            let judgement = crate::run::failure(&run, &LIMITS).unwrap_or_else(judged);
+            let judgement = crate::judge::failure(&run, &LIMITS).unwrap_or_else(judged);
             if judgement.verdict != Verdict::Accepted {
                 return Err(judgement);
             }

@@ -6,17 +6,19 @@ use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
 
 use super::Referee;
+use crate::build;
 use crate::files::write_whole;
-use crate::model::text::{as_utf8, decode, excerpt};
+use crate::judge::failure;
 use crate::model::{Case, Ending, Limits, Suite};
-use crate::run::sandbox::{Job, Sandbox};
-use crate::run::{build, failure};
+use crate::sandbox::{Job, Sandbox};
+use crate::text::{as_utf8, decode, excerpt};
 
 /// Runs the suite's own generators for the inputs that are not there yet. Returns how many.
 pub fn write_inputs(suite: &Suite) -> Result<usize> {
-    let orders: Vec<_> = suite.orders.iter().filter(|order| !order.path.exists()).collect();
+    let orders: Vec<_> =
+        suite.generated_inputs.iter().filter(|order| !order.path.exists()).collect();
     let mut built: Option<(&str, _)> = None;
-    let sandbox = (!orders.is_empty()).then(|| Sandbox::new([])).transpose()?;
+    let sandbox = (!orders.is_empty()).then(|| Sandbox::new(Default::default())).transpose()?;
     for (order, sandbox) in orders.iter().zip(sandbox.iter().cycle()) {
         let name = order.generator.main.as_str();
         let program = match built.take() {
@@ -38,7 +40,7 @@ pub fn write_golden_files(suite: &Suite) -> Result<Vec<&Path>> {
     let referee = Referee::new(suite);
     let reference = match (&suite.reference, referee.assignment) {
         (Some(reference), _) => {
-            let sandbox = Sandbox::new([])?;
+            let sandbox = Sandbox::new(Default::default())?;
             Some((build::helper(&sandbox, reference)?, sandbox))
         }
         (None, Some(_)) => None,
@@ -51,13 +53,17 @@ pub fn write_golden_files(suite: &Suite) -> Result<Vec<&Path>> {
         let Some(path) = &case.golden_path else { continue };
         let answer = reference.as_ref().map(|(program, sandbox)| {
             let job = program
-                .job(suite.build.passed(&case.args), part.limits)
-                .stdin(as_utf8(&case.input));
+                .job(suite.build.passed(&case.run.args), part.limits)
+                .stdin(as_utf8(&case.run.stdin));
             printed(sandbox, &job)
                 .with_context(|| format!("the reference program, on {}", case.name))
         });
-        let answer =
-            referee.standard(&Case { golden: answer.transpose()?, ..case.clone() })?.golden;
+        let answer = referee
+            .standard(&Case {
+                expect: crate::model::Expect { stdout: answer.transpose()? },
+                ..case.clone()
+            })?
+            .golden;
         match answers.iter().find(|(earlier, ..)| earlier == path) {
             Some((_, earlier, _)) => ensure!(
                 *earlier == answer,
@@ -67,7 +73,7 @@ pub fn write_golden_files(suite: &Suite) -> Result<Vec<&Path>> {
             None => answers.push((path, answer, case)),
         }
     }
-    answers.retain(|(_, answer, case)| case.golden.as_ref() != Some(answer));
+    answers.retain(|(_, answer, case)| case.expect.stdout.as_ref() != Some(answer));
     answers.iter().map(|(path, answer, _)| write_whole(path, answer).map(|()| *path)).collect()
 }
 

@@ -1,10 +1,11 @@
 //! An instructor's own checker, in the Kattis or the testlib convention.
 
-use super::Standard;
-use crate::model::text::{clip, decode, one_line};
-use crate::model::{Checker, Convention, Ending, Hold, Judgement, Limits, Run, Tree};
-use crate::run::sandbox::Sandbox;
-use crate::run::{Program, failure};
+use super::PreparedCase;
+use crate::build::Program;
+use crate::judge::failure;
+use crate::model::{Checker, Convention, Ending, Execution, Judgement, Limits, Pending, Tree};
+use crate::sandbox::Sandbox;
+use crate::text::{clip, decode, one_line};
 
 const INPUT: &str = "case/input";
 const OUTPUT: &str = "case/output";
@@ -15,9 +16,9 @@ pub fn judge(
     sandbox: &Sandbox,
     checker: &Checker,
     program: &Program,
-    standard: &Standard,
+    standard: &PreparedCase,
     output: &[u8],
-) -> Result<Judgement, Hold> {
+) -> Result<Judgement, Pending> {
     let feedback = format!("{FEEDBACK}/");
     let paths = match checker.convention {
         Convention::Kattis => [INPUT, ANSWER, &feedback],
@@ -32,7 +33,7 @@ pub fn judge(
     let (run, files) = sandbox.run_and_keep(&job)?;
     let Ending::Exited(status) = run.ending else {
         let why = failure(&run, &job.limits).map(|failure| failure.message).unwrap_or_default();
-        return Err(Hold::fault(format!("the suite's checker failed: {why}")));
+        return Err(Pending::fault(format!("the suite's checker failed: {why}")));
     };
     let judgement = match checker.convention {
         Convention::Kattis => kattis(status, &files.subtree(FEEDBACK)),
@@ -41,7 +42,9 @@ pub fn judge(
     judgement.ok_or_else(|| {
         let said = decode(&run.stderr);
         let said = sentence(said.trim().lines().next_back().unwrap_or("it said nothing"));
-        Hold::fault(format!("the suite's checker gave no valid verdict (status {status}): {said}"))
+        Pending::fault(format!(
+            "the suite's checker gave no valid verdict (status {status}): {said}"
+        ))
     })
 }
 
@@ -59,7 +62,7 @@ fn kattis(status: i32, feedback: &Tree) -> Option<Judgement> {
     }
 }
 
-fn testlib(status: i32, run: &Run) -> Option<Judgement> {
+fn testlib(status: i32, run: &Execution) -> Option<Judgement> {
     let said = decode(&run.stderr);
     let after = |word: &str| sentence(said.trim().trim_start_matches(word));
     match status {

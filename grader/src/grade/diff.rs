@@ -2,7 +2,7 @@
 
 use similar::TextDiff;
 
-use crate::model::text::{clip, decode, one_line};
+use crate::text::{clip, decode, one_line};
 
 const SHOWN: usize = 12;
 /// Lines compared past the first difference. A bound keeps it quick and the same on every machine.

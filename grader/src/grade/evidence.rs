@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use globset::GlobBuilder;
 
-use crate::model::text::{clip, count, decode, list, one_line};
+use crate::build::Prepared;
 use crate::model::{Evidence, Tree, extension, file_name};
-use crate::run::build::Prepared;
+use crate::text::{clip, count, decode, list, one_line};
 
 pub fn gather(wanted: &Evidence, hand_in: &Tree, prepared: &Prepared, log: &str) -> Vec<String> {
     let mut facts = Vec::new();

@@ -2,12 +2,13 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Attempt, Outcome, Task};
-use crate::assignment::Assignment;
-use crate::model::text::one_line;
-use crate::model::{GeneratorTest, Hold, Judgement, Limits, Verdict};
-use crate::run::build::{Builder, launch, runnable, sources};
-use crate::run::{Program, failure};
+use super::{Attempt, CheckResult, Task};
+use crate::build::Program;
+use crate::build::{Builder, launch, runnable, sources};
+use crate::courses::Course;
+use crate::judge::failure;
+use crate::model::{GeneratorTest, Judgement, Limits, Pending, Verdict};
+use crate::text::one_line;
 
 /// Arguments, then what is typed on stdin.
 const CONVENTIONS: [(&str, &str); 12] = [
@@ -32,7 +33,7 @@ pub fn check(
     task: &Task,
     test: &GeneratorTest,
     limits: Limits,
-) -> Result<Outcome, Judgement> {
+) -> Result<CheckResult, Judgement> {
     attempt.sources()?;
     let program = attempt.extra(task, |builder| build(attempt, builder, test)).program.clone()?;
     let assignment = attempt.grader.referee.assignment.expect("checked when the suite was read");
@@ -54,7 +55,7 @@ pub fn check(
     }
     let name = &test.program;
     first_failure.ok_or_else(|| {
-        Hold::manual(format!("no known way of calling {name} got a map from it")).into()
+        Pending::manual(format!("no known way of calling {name} got a map from it")).into()
     })
 }
 
@@ -76,13 +77,13 @@ fn build(
     };
     let compiled = builder.compile(files, main)?.map(|(program, _)| program);
     builder.conclude(Ok(compiled)).map_err(|failure| {
-        Hold::manual(one_line(&format!("{main} does not build: {}", failure.message))).into()
+        Pending::manual(one_line(&format!("{main} does not build: {}", failure.message))).into()
     })
 }
 
 struct Trial<'a> {
     attempt: &'a Attempt<'a>,
-    assignment: &'a dyn Assignment,
+    assignment: &'a dyn Course,
     program: Program,
     name: &'a str,
     size: u32,
@@ -90,7 +91,7 @@ struct Trial<'a> {
 
 impl Trial<'_> {
     fn judge(&self, written: &[u8]) -> Option<Judgement> {
-        self.assignment.judge_generated(written, self.size)
+        self.assignment.judge_generated(written, self.size).as_ref().map(Judgement::from)
     }
 
     /// Otherwise a map that is written again, byte for byte, would not be seen as new.
@@ -107,7 +108,11 @@ impl Trial<'_> {
     }
 
     /// `None` if nothing like a map came of it.
-    fn call(&self, (args, typed): (&str, &str), limits: Limits) -> Result<Option<Outcome>, Hold> {
+    fn call(
+        &self,
+        (args, typed): (&str, &str),
+        limits: Limits,
+    ) -> Result<Option<CheckResult>, Pending> {
         let fill = |words: &str| -> Vec<String> {
             let word = |word| match word {
                 "N" => self.size.to_string(),
@@ -137,6 +142,6 @@ impl Trial<'_> {
         let notes = Vec::from_iter(
             (judgement.verdict == Verdict::Accepted).then(|| format!("{}: {how}", self.name)),
         );
-        Ok(Some(Outcome { notes, ..Outcome::after(job, run, judgement.noting(&how)) }))
+        Ok(Some(CheckResult { notes, ..CheckResult::after(job, run, judgement.noting(&how)) }))
     }
 }

@@ -7,7 +7,7 @@ use std::thread;
 
 use super::Task;
 use crate::model::{CaseRecord, Verdict};
-use crate::run::fair::Patience;
+use crate::sandbox::fair::TimeoutStreak;
 
 fn timed_out(case: &CaseRecord) -> bool {
     case.result.verdict == Verdict::TimeLimit && case.was_stopped
@@ -17,8 +17,8 @@ fn timed_out(case: &CaseRecord) -> bool {
 pub fn in_order(
     tasks: &[Task],
     lanes: usize,
-    patience: &mut Patience,
-    settle: impl Fn(&Task, &Patience) -> CaseRecord + Sync,
+    patience: &mut TimeoutStreak,
+    settle: impl Fn(&Task, &TimeoutStreak) -> CaseRecord + Sync,
     step: impl Fn() + Sync,
 ) -> Vec<CaseRecord> {
     let ahead: Vec<_> = tasks.iter().map(|_| OnceLock::new()).collect();
@@ -27,7 +27,7 @@ pub fn in_order(
         while !is_stopped.load(Relaxed) {
             let place = next.fetch_add(1, Relaxed);
             let Some(task) = tasks.get(place) else { break };
-            let case = ahead[place].get_or_init(|| settle(task, &Patience::default()));
+            let case = ahead[place].get_or_init(|| settle(task, &TimeoutStreak::default()));
             is_stopped.fetch_or(timed_out(case), Relaxed);
             step();
         }

@@ -19,15 +19,15 @@ use std::{env, fs};
 
 use anyhow::Result;
 
-use crate::model::text::{decode, excerpt};
 use crate::model::{
-    Basis, CaseRecord, CaseResult, Check, Ending, Hold, Judgement, Limits, Part, Progress, Record,
-    Run, Submission, Suite, Verdict, Work, fingerprint,
+    CacheKey, CaseRecord, CaseResult, Check, Ending, Execution, Judgement, Limits, Part, Pending,
+    Progress, Record, Submission, Suite, Verdict, Work, fingerprint,
 };
-use crate::run::fair::Patience;
-use crate::run::sandbox::{Job, Sandbox};
+use crate::sandbox::fair::TimeoutStreak;
+use crate::sandbox::{Job, Sandbox};
+use crate::text::{decode, excerpt};
 pub use attempt::Attempt;
-pub use referee::{Referee, Standard};
+pub use referee::{PreparedCase, Referee};
 
 /// A suite, and everything needed to run it. Any number of threads may share one.
 pub struct Grader {
@@ -35,7 +35,7 @@ pub struct Grader {
     pub sandbox: Sandbox,
     pub referee: Referee,
     tasks: Vec<Task>,
-    basis: Basis,
+    basis: CacheKey,
     /// How many of one submission's cases may run at once.
     pub lanes: usize,
 }
@@ -47,21 +47,21 @@ pub struct Task {
     index: usize,
     pub name: String,
     key: String,
-    standard: OnceLock<Result<Standard, Hold>>,
+    standard: OnceLock<Result<PreparedCase, Pending>>,
 }
 
 /// All that one check showed.
-pub struct Outcome {
+pub struct CheckResult {
     pub judgement: Judgement,
-    pub trial: Option<(Job, Run)>,
+    pub trial: Option<(Job, Execution)>,
     diff: String,
     notes: Vec<String>,
     log: String,
 }
 
-impl From<Judgement> for Outcome {
+impl From<Judgement> for CheckResult {
     fn from(judgement: Judgement) -> Self {
-        Outcome {
+        CheckResult {
             judgement,
             trial: None,
             diff: String::new(),
@@ -71,26 +71,29 @@ impl From<Judgement> for Outcome {
     }
 }
 
-impl From<Hold> for Outcome {
-    fn from(hold: Hold) -> Self {
+impl From<Pending> for CheckResult {
+    fn from(hold: Pending) -> Self {
         Judgement::from(hold).into()
     }
 }
 
-impl Outcome {
-    fn after(job: Job, run: Run, judgement: Judgement) -> Outcome {
-        Outcome { trial: Some((job, run)), ..judgement.into() }
+impl CheckResult {
+    fn after(job: Job, run: Execution, judgement: Judgement) -> CheckResult {
+        CheckResult { trial: Some((job, run)), ..judgement.into() }
     }
 }
 
 impl Grader {
     /// `secrets` are paths that student code must not see, besides the suite and our own programs.
     pub fn new(suite: Suite, secrets: impl IntoIterator<Item = PathBuf>) -> Result<Grader> {
-        let sandbox = Sandbox::new(secrets.into_iter().chain(suite.folders.clone()))?;
-        let basis = Basis {
+        let sandbox = Sandbox::new(crate::sandbox::Secrets {
+            paths: secrets.into_iter().chain(suite.folders.clone()).collect(),
+            programs: crate::courses::all().iter().flat_map(|it| it.programs()).copied().collect(),
+        })?;
+        let basis = CacheKey {
             rules: fingerprint(&(&suite.judge, &suite.build, &suite.evidence)),
             sandbox: sandbox.layers().to_vec(),
-            ..Basis::default()
+            ..CacheKey::default()
         };
         Ok(Grader {
             referee: Referee::new(&suite),
@@ -125,10 +128,10 @@ impl Grader {
     }
 
     /// What an output check's answers are held to. `None` for any other kind of check.
-    pub fn standard<'a>(&'a self, task: &'a Task) -> Option<Result<&'a Standard, Hold>> {
+    pub fn standard<'a>(&'a self, task: &'a Task) -> Option<Result<&'a PreparedCase, Pending>> {
         let case = self.suite.parts[task.part].cases().get(task.index)?;
         let standard = task.standard.get_or_init(|| self.referee.standard(case));
-        Some(standard.as_ref().map_err(Hold::clone))
+        Some(standard.as_ref().map_err(Pending::clone))
     }
 
     /// Runs every check whose outcome is not already in `saved`.
@@ -151,22 +154,22 @@ impl Grader {
         step: impl Fn() + Sync,
     ) -> Record {
         let submission = attempt.submission;
-        let basis = Basis {
+        let basis = CacheKey {
             submission: fingerprint(&submission.work),
-            packing: fingerprint(&(&submission.notes, &submission.flags)),
+            packing: fingerprint(&submission.notices),
             ..self.basis.clone()
         };
         let saved = saved.filter(|saved| saved.basis == basis);
-        let (mut for_program, mut for_units) = (Patience::default(), Patience::default());
+        let (mut for_program, mut for_units) = (TimeoutStreak::default(), TimeoutStreak::default());
         let mut cases = Vec::new();
         for tasks in self.tasks.chunk_by(|a, b| a.part == b.part) {
             let part = &self.suite.parts[tasks[0].part];
             let (patience, lanes) = match part.check {
                 Check::Output { .. } => (&mut for_program, self.lanes),
                 Check::Unit(_) => (&mut for_units, self.lanes),
-                _ => (&mut Patience::default(), 1),
+                _ => (&mut TimeoutStreak::default(), 1),
             };
-            let settle = |task: &Task, patience: &Patience| {
+            let settle = |task: &Task, patience: &TimeoutStreak| {
                 let still_holds = |case: &&CaseRecord| {
                     (&case.key, case.shortened) == (&task.key, patience.is_spent())
                         && case.result.verdict != Verdict::NotRun
@@ -186,11 +189,14 @@ impl Grader {
     }
 
     /// A record for a submission that the grader itself failed on.
-    pub fn hold(&self, submission_id: &str, hold: &Hold) -> Record {
+    pub fn hold(&self, submission_id: &str, hold: &Pending) -> Record {
         let work = Work::Unreadable(hold.message.clone());
         let flags = vec![hold.message.clone()];
-        let submission =
-            Submission { id: submission_id.to_owned(), work, notes: Vec::new(), flags };
+        let submission = Submission {
+            id: submission_id.to_owned(),
+            work,
+            notices: crate::model::Notice::stored(crate::model::Audience::Staff, flags).collect(),
+        };
         self.grade(&Attempt::new(self, &submission), None)
     }
 }
@@ -213,13 +219,13 @@ fn tasks(suite: &Suite) -> Vec<Task> {
 fn record(
     part: &Part,
     task: &Task,
-    outcome: Outcome,
+    outcome: CheckResult,
     limits: Limits,
-    patience: &Patience,
+    patience: &TimeoutStreak,
 ) -> CaseRecord {
-    let Outcome { mut judgement, trial, diff, mut notes, log } = outcome;
+    let CheckResult { mut judgement, trial, diff, mut notes, log } = outcome;
     if patience.is_spent() && judgement.verdict == Verdict::TimeLimit {
-        let limit = crate::model::text::seconds(limits.time);
+        let limit = crate::text::seconds(limits.time);
         judgement = judgement.noting("the limit was shortened after three time-outs in a row");
         notes.push(format!(
             "after three time-outs in a row, cases had {limit} each until one finished"

@@ -5,11 +5,13 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use super::{Attempt, Outcome, Task};
-use crate::model::text::{clip, decode, one_line};
-use crate::model::{Ending, Hold, Judgement, Language, Limits, Tree, UnitTests, Verdict, join};
-use crate::run::build::{Builder, sources};
-use crate::run::{Program, failure, fair};
+use super::{Attempt, CheckResult, Task};
+use crate::build::Program;
+use crate::build::{Builder, sources};
+use crate::judge::failure;
+use crate::model::{Ending, Judgement, Language, Limits, Pending, Tree, UnitTests, Verdict, join};
+use crate::sandbox::fair;
+use crate::text::{clip, decode, one_line};
 
 const FOLDER: &str = ".harness";
 
@@ -18,7 +20,7 @@ pub fn check(
     task: &Task,
     tests: &UnitTests,
     limits: Limits,
-) -> Result<Outcome, Judgement> {
+) -> Result<CheckResult, Judgement> {
     let files = attempt.sources()?;
     let program = attempt.extra(task, |builder| build(builder, files, tests)).program.clone()?;
     let token = format!("{:016x}", RandomState::new().hash_one(()));
@@ -43,11 +45,11 @@ pub fn check(
         ("", None)
             if run.ending == Ending::Exited(2) && run.stderr.starts_with(b"no test is named") =>
         {
-            Hold::fault(format!("the suite's harness has no test called {}", task.name)).into()
+            Pending::fault(format!("the suite's harness has no test called {}", task.name)).into()
         }
         _ => Judgement::wrong(format!("the program exited {during}")),
     };
-    Ok(Outcome::after(job, run, judgement))
+    Ok(CheckResult::after(job, run, judgement))
 }
 
 fn build(builder: &mut Builder, hand_in: &Tree, tests: &UnitTests) -> Result<Program, Judgement> {
@@ -76,7 +78,7 @@ fn build(builder: &mut Builder, hand_in: &Tree, tests: &UnitTests) -> Result<Pro
         let includes = sources::included(&tests.harness.files);
         let uses_their_header = includes.iter().any(|name| tests.harness.files.get(name).is_none());
         let ours =
-            || Hold::fault(format!("the suite's harness does not build: {}", failure.message));
+            || Pending::fault(format!("the suite's harness does not build: {}", failure.message));
         return Err(if uses_their_header { failure.clone() } else { ours().into() });
     }
     if let Some(program) = linker.link(&[])? {
@@ -101,12 +103,12 @@ struct Linker<'a, 'b> {
 }
 
 impl Linker<'_, '_> {
-    fn run(&mut self, args: impl IntoIterator<Item = String>) -> Result<bool, Hold> {
+    fn run(&mut self, args: impl IntoIterator<Item = String>) -> Result<bool, Pending> {
         let argv = std::iter::once(self.compiler.to_owned()).chain(args);
         Ok(self.builder.step(&mut self.files, argv)? == Some(0))
     }
 
-    fn compile(&mut self, source: &str, flags: &[&str]) -> Result<bool, Hold> {
+    fn compile(&mut self, source: &str, flags: &[&str]) -> Result<bool, Pending> {
         let object = format!("{FOLDER}/{}.o", self.objects.len());
         let dialect = if self.compiler == "cc" { "-std=gnu17" } else { "-std=gnu++17" };
         let common = ["-g", "-w", dialect, "-fcommon", "-fpermissive", "-c", "-o", &object];
@@ -120,7 +122,7 @@ impl Linker<'_, '_> {
         Ok(is_compiled)
     }
 
-    fn link(&mut self, flags: &[&str]) -> Result<Option<Program>, Hold> {
+    fn link(&mut self, flags: &[&str]) -> Result<Option<Program>, Pending> {
         let path = format!("./{FOLDER}/tests");
         let rest = ["-o", &path, "-lm"].into_iter().chain(flags.iter().copied()).map(String::from);
         let args: Vec<_> = self.objects.iter().cloned().chain(rest).collect();

@@ -4,12 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Attempt, Outcome, Task};
-use crate::model::text::{clip, decode, one_line};
-use crate::model::{Ending, Hold, Judgement, Limits, Tree, Valgrind, Verdict, file_name};
-use crate::run::build::sources;
-use crate::run::sandbox::Job;
-use crate::run::{Program, failure};
+use super::{Attempt, CheckResult, Task};
+use crate::build::Program;
+use crate::build::sources;
+use crate::judge::failure;
+use crate::model::{Ending, Judgement, Limits, Pending, Tree, Valgrind, Verdict, file_name};
+use crate::sandbox::Job;
+use crate::text::{clip, decode, one_line};
 
 const LOG: &str = "valgrind.log";
 /// The program could rewrite the log, but not valgrind's own exit status.
@@ -20,8 +21,8 @@ pub fn check(
     attempt: &Attempt,
     task: &Task,
     settings: &Valgrind,
-    plain: Outcome,
-) -> Result<Outcome, Judgement> {
+    plain: CheckResult,
+) -> Result<CheckResult, Judgement> {
     let verdict = plain.judgement.verdict;
     let (Some((job, plain_run)), Verdict::Accepted | Verdict::Crashed) = (&plain.trial, verdict)
     else {
@@ -30,10 +31,10 @@ pub fn check(
     let found =
         inspect(attempt, task, settings, job, plain_run.ending != Ending::Exited(ERROR_STATUS));
     Ok(match (found, verdict) {
-        (Ok(Some(error)), Verdict::Accepted) => Outcome { judgement: error, ..plain },
+        (Ok(Some(error)), Verdict::Accepted) => CheckResult { judgement: error, ..plain },
         // A crash has failed already, and valgrind can only add where.
         (Ok(Some(error)), _) if error.verdict == Verdict::MemoryError => {
-            Outcome { judgement: error, ..plain }
+            CheckResult { judgement: error, ..plain }
         }
         (Err(hold), Verdict::Accepted) => hold.into(),
         _ => plain,
@@ -49,7 +50,9 @@ fn inspect(
 ) -> Result<Option<Judgement>, Judgement> {
     let (sandbox, program) = (&attempt.grader.sandbox, attempt.program()?);
     let Some(code) = program.native_code() else {
-        return Err(Hold::manual("valgrind cannot see into a script or a virtual machine").into());
+        return Err(
+            Pending::manual("valgrind cannot see into a script or a virtual machine").into()
+        );
     };
     sandbox.tools().find("valgrind")?;
     let holds = |sign: &str| memchr::memmem::find(code, sign.as_bytes()).is_some();
@@ -59,7 +62,7 @@ fn inspect(
     let rebuilt = || rebuild(attempt, task);
     let first = if holds(".debug_line") { own.or_else(rebuilt) } else { rebuilt().or(own) };
     let mut program = first
-        .ok_or_else(|| Hold::manual("valgrind cannot see into a static or sanitized program"))?;
+        .ok_or_else(|| Pending::manual("valgrind cannot see into a static or sanitized program"))?;
     let args = &plain.argv[attempt.program()?.argv.len()..];
     let part_limits = attempt.grader.suite.parts[task.part].limits;
     let limits = Limits {
@@ -82,7 +85,7 @@ fn inspect(
                 .ok_or_else(|| {
                     let said = decode(&run.stderr) + &log;
                     let said = one_line(&clip(said.trim(), 200));
-                    Hold::fault(format!("valgrind could not run the program: {said}"))
+                    Pending::fault(format!("valgrind could not run the program: {said}"))
                 })?;
             continue;
         }

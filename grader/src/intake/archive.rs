@@ -6,9 +6,9 @@ use std::io::Cursor;
 use flate2::read::MultiGzDecoder;
 use zip::ZipArchive;
 
-use super::packing::{Budget, Trouble, Unpacked, safe_path};
-use crate::model::text::{decode, one_line};
+use super::packing::{Budget, IntakeError, Unpacked, safe_path};
 use crate::model::{Language, depth, extension, file_name, stem};
+use crate::text::{decode, one_line};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -54,7 +54,7 @@ pub fn is_archive(name: &str, head: &[u8]) -> bool {
         || (kind(head).is_some() && !DOCUMENTS.contains(&extension(name).as_str()))
 }
 
-pub fn unpack(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, Trouble> {
+pub fn unpack(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
     let archive = Archive { name: one_line(file_name(name)) };
     match kind(bytes) {
         Some(Kind::Zip) => archive.zip(bytes, budget),
@@ -70,12 +70,12 @@ pub fn unpack(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked,
                 if Language::of(stem(name)).is_some() { stem(name) } else { file_name(name) };
             Ok(crate::model::Tree::from_iter([(inner, inside)]).into())
         }
-        Some(Kind::Unsupported(format)) => Err(Trouble::Unreadable(format!(
+        Some(Kind::Unsupported(format)) => Err(IntakeError::Unreadable(format!(
             "{} is in the {format} format: unpack it into a folder, and run this again",
             archive.name
         ))),
         None if bytes.iter().all(|&byte| byte == 0) => {
-            Err(Trouble::Refused(format!("{} is empty", archive.name)))
+            Err(IntakeError::Refused(format!("{} is empty", archive.name)))
         }
         None => Err(archive.damaged("it is not a zip, tar or gzip file")),
     }
@@ -86,11 +86,11 @@ struct Archive {
 }
 
 impl Archive {
-    fn damaged(&self, why: impl Display) -> Trouble {
-        Trouble::Refused(one_line(&format!("{} is damaged: {why}", self.name)))
+    fn damaged(&self, why: impl Display) -> IntakeError {
+        IntakeError::Refused(one_line(&format!("{} is damaged: {why}", self.name)))
     }
 
-    fn zip(&self, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, Trouble> {
+    fn zip(&self, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
         let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| self.damaged(error))?;
         let mut found = Unpacked::default();
         for index in 0..zip.len() {
@@ -105,7 +105,7 @@ impl Archive {
             }
             budget.count_file()?;
             if is_encrypted {
-                return Err(Trouble::Refused(format!(
+                return Err(IntakeError::Refused(format!(
                     "{} is encrypted with a password",
                     self.name
                 )));
@@ -115,7 +115,7 @@ impl Archive {
                 continue;
             }
             let file = zip.by_index(index).map_err(|error| {
-                Trouble::Unreadable(format!("{} cannot be unpacked here ({error}): unpack it into a folder, and run this again", self.name))
+                IntakeError::Unreadable(format!("{} cannot be unpacked here ({error}): unpack it into a folder, and run this again", self.name))
             })?;
             budget.expect(file.size())?;
             let is_link = file.is_symlink();
@@ -129,7 +129,7 @@ impl Archive {
         Ok(found)
     }
 
-    fn tar(&self, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, Trouble> {
+    fn tar(&self, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
         let mut found = Unpacked::default();
         for entry in tar::Archive::new(bytes).entries().map_err(|error| self.damaged(error))? {
             let entry = entry.map_err(|error| self.damaged(error))?;

@@ -8,9 +8,10 @@ use anyhow::{Context, Result};
 
 use super::entry::{Entry, Item, Place, safe_id};
 use super::packing::{Budget, Unpacked, is_litter};
-use super::{archive, folder, platform};
-use crate::model::text::list;
-use crate::model::{Build, Platform, extension, is_makefile, stem};
+use super::{archive, folder};
+use crate::model::{BuildSpec, Platform, extension, is_makefile, stem};
+use crate::platform::download as platform;
+use crate::text::list;
 
 #[derive(Default)]
 pub struct Class {
@@ -29,7 +30,7 @@ struct Listing {
 }
 
 /// Lists a folder or an archive of hand-ins. `out` is never one of them.
-pub fn class(path: &Path, build: &Build, out: &Path) -> Result<Class> {
+pub fn class(path: &Path, build: &BuildSpec, out: &Path) -> Result<Class> {
     let out = fs::canonicalize(out).unwrap_or_default();
     let read = || {
         let top = if path.is_dir() {
@@ -49,7 +50,7 @@ pub fn class(path: &Path, build: &Build, out: &Path) -> Result<Class> {
 }
 
 /// Goes down through a folder that wraps the whole class.
-fn sort(Listing { mut items, links }: Listing, build: &Build, out: &Path) -> Result<Class> {
+fn sort(Listing { mut items, links }: Listing, build: &BuildSpec, out: &Path) -> Result<Class> {
     items.retain(|item| !is_litter(&item.name));
     items.sort_by(|a, b| (!a.is_folder, &a.name).cmp(&(!b.is_folder, &b.name)));
     let mut class = match platform::recognise(&items)? {
@@ -133,7 +134,7 @@ fn list_files(found: &Unpacked) -> Listing {
 
 impl Class {
     /// Tells a wrapper around a whole class from the only student of a small one.
-    fn is_a_class(&self, build: &Build) -> bool {
+    fn is_a_class(&self, build: &BuildSpec) -> bool {
         let names = self.entries.iter().map(|entry| entry.name.as_str());
         let is_part_of_a_program = |name: &str| {
             let stems = ["src", "main", &build.program];
@@ -147,7 +148,7 @@ impl Class {
     }
 
     /// The first of two namesakes keeps the id, and the other goes by its whole name.
-    pub(super) fn separate_namesakes(&mut self) {
+    pub fn separate_namesakes(&mut self) {
         let mut groups: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         for (index, entry) in self.entries.iter().enumerate() {
             groups.entry(entry.id.to_lowercase()).or_default().push(index);

@@ -1,9 +1,9 @@
 //! Finds the work inside a hand-in: out of its wrappers, and without anything already built.
 
 use super::archive;
-use super::packing::{Budget, Trouble, Unpacked};
-use crate::model::text::{decode, list, one_line};
-use crate::model::{Build, Language, Tree, extension, is_runnable, join, parent, stem};
+use super::packing::{Budget, IntakeError, Unpacked};
+use crate::model::{BuildSpec, Language, Tree, extension, is_runnable, join, parent, stem};
+use crate::text::{decode, list, one_line};
 
 const DEEPEST_ARCHIVE: usize = 4;
 
@@ -14,7 +14,11 @@ pub struct Cleaned {
     pub flags: Vec<String>,
 }
 
-pub fn clean(unpacked: Unpacked, build: &Build, budget: &mut Budget) -> Result<Cleaned, Trouble> {
+pub fn clean(
+    unpacked: Unpacked,
+    build: &BuildSpec,
+    budget: &mut Budget,
+) -> Result<Cleaned, IntakeError> {
     let mut work = Cleaned::default();
     work.files = unpacked.resolve(budget, &mut work.notes)?;
     for depth in 0.. {
@@ -30,7 +34,7 @@ pub fn clean(unpacked: Unpacked, build: &Build, budget: &mut Budget) -> Result<C
         }
         if depth == DEEPEST_ARCHIVE {
             let why = format!("its archives are nested more than {DEEPEST_ARCHIVE} deep");
-            return Err(Trouble::Refused(why));
+            return Err(IntakeError::Refused(why));
         }
         work.open(&packed, depth, budget)?;
     }
@@ -41,7 +45,7 @@ pub fn clean(unpacked: Unpacked, build: &Build, budget: &mut Budget) -> Result<C
 }
 
 impl Cleaned {
-    fn has_sources(&self, build: &Build) -> bool {
+    fn has_sources(&self, build: &BuildSpec) -> bool {
         self.files.paths().any(|path| {
             Language::of(path).is_some_and(|language| language != Language::Shell)
                 && !build.is_another_program(path)
@@ -53,7 +57,7 @@ impl Cleaned {
         packed: &[String],
         depth: usize,
         budget: &mut Budget,
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), IntakeError> {
         let (mut troubles, mut opened) = (Vec::new(), 0);
         for path in packed {
             let bytes = self.files.remove(path).unwrap_or_default();
@@ -62,7 +66,7 @@ impl Cleaned {
                 .and_then(|inside| inside.resolve(budget, &mut self.notes));
             let inside = match inside {
                 Ok(inside) if inside.is_empty() => {
-                    Err(Trouble::Refused(one_line(&format!("{path} is empty"))))
+                    Err(IntakeError::Refused(one_line(&format!("{path} is empty"))))
                 }
                 other => other,
             };
@@ -85,19 +89,19 @@ impl Cleaned {
         if packed.len() > 1 {
             self.flags.push(format!("several archives were handed in: {}", list(packed, 5)));
         }
-        self.flags.extend(troubles.iter().map(Trouble::to_string));
+        self.flags.extend(troubles.iter().map(IntakeError::to_string));
         Ok(())
     }
 
-    fn drop_what_is_built(&mut self) -> Result<(), Trouble> {
+    fn drop_what_is_built(&mut self) -> Result<(), IntakeError> {
         let built = self.files.files().filter(|(path, bytes)| is_built(path, bytes));
         let built: Vec<_> = built.map(|(path, _)| path.to_owned()).collect();
         built.iter().for_each(|path| drop(self.files.remove(path)));
         let names = list(&built, 4);
         match (self.files.is_empty(), built.is_empty()) {
-            (true, true) => return Err(Trouble::Refused("the hand-in is empty".to_owned())),
+            (true, true) => return Err(IntakeError::Refused("the hand-in is empty".to_owned())),
             (true, false) => {
-                return Err(Trouble::Refused(format!(
+                return Err(IntakeError::Refused(format!(
                     "it holds no source, only the built {names}"
                 )));
             }

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use bytes::Bytes;
 use unicode_normalization::UnicodeNormalization;
 
-use super::packing::{Budget, Trouble, Unpacked, safe_path};
-use super::platform::canvas;
+use super::packing::{Budget, IntakeError, Unpacked, safe_path};
 use super::{archive, clean, conclude, folder};
+use crate::date::Moment;
 use crate::model::{
-    Build, Language, Moment, Student, Submission, Work, extension, is_runnable, join, stem,
+    BuildSpec, Language, Student, Submission, Work, extension, is_runnable, join, stem,
 };
+use crate::platform::canvas::download as canvas;
 
 /// A file or a folder at the top of a class.
 #[derive(Clone)]
@@ -51,20 +52,25 @@ impl Item {
             }
     }
 
-    pub fn bytes(&self) -> Result<Bytes, Trouble> {
+    pub fn bytes(&self) -> Result<Bytes, IntakeError> {
         match &self.place {
             Place::Disk(path) if path.is_file() => {
                 folder::read_file(path, &mut Budget::SUBMISSION.clone())
             }
             Place::File(bytes) => Ok(bytes.clone()),
-            _ => Err(Trouble::Unreadable(format!(
+            _ => Err(IntakeError::Unreadable(format!(
                 "{} is not a file",
-                crate::model::text::quote(&self.name)
+                crate::text::quote(&self.name)
             ))),
         }
     }
 
-    fn add_to(&self, all: &mut Unpacked, path: &str, budget: &mut Budget) -> Result<(), Trouble> {
+    fn add_to(
+        &self,
+        all: &mut Unpacked,
+        path: &str,
+        budget: &mut Budget,
+    ) -> Result<(), IntakeError> {
         let found = match &self.place {
             Place::Disk(path) if self.is_folder => folder::read(path, budget)?,
             Place::Folder(found) => {
@@ -106,17 +112,17 @@ pub struct Entry {
     /// Safe as a file name, and unique in the class in any letter case.
     pub id: String,
     /// What it is called in the class.
-    pub(super) name: String,
-    pub(super) student: Student,
+    pub name: String,
+    pub student: Student,
     /// The others whom the platform names as its authors.
-    pub(super) partners: Vec<Student>,
+    pub partners: Vec<Student>,
     /// From first to last, and the last is graded. None for a partner who handed in nothing.
-    pub(super) uploads: Vec<Upload>,
-    pub(super) flags: Vec<String>,
+    pub uploads: Vec<Upload>,
+    pub flags: Vec<String>,
 }
 
 impl Entry {
-    pub(super) fn of(id: &str, student: Student, uploads: Vec<Upload>) -> Entry {
+    pub fn of(id: &str, student: Student, uploads: Vec<Upload>) -> Entry {
         Entry {
             id: safe_id(id),
             name: id.to_owned(),
@@ -128,7 +134,7 @@ impl Entry {
     }
 
     /// A hand-in that goes by its own name.
-    pub(super) fn plain(item: Item) -> Entry {
+    pub fn plain(item: Item) -> Entry {
         let name = item.name.clone();
         let (mut bare, mut path) = (name.as_str(), "");
         if !item.is_folder {
@@ -139,10 +145,14 @@ impl Entry {
         Entry { name: name.clone(), ..Entry::of(bare, Student::default(), vec![upload]) }
     }
 
-    pub fn load(&self, build: &Build) -> Submission {
+    pub fn load(&self, build: &BuildSpec) -> Submission {
         let (mut notes, mut flags) = (Vec::new(), self.flags.clone());
         let Some(upload) = self.uploads.last() else {
-            return Submission { id: self.id.clone(), work: Work::Absent, notes, flags };
+            return Submission {
+                id: self.id.clone(),
+                work: Work::Absent,
+                notices: super::worded(notes, flags),
+            };
         };
         let budget = &mut Budget::SUBMISSION.clone();
         let cleaned = upload.read(budget).and_then(|mut found| {
@@ -153,14 +163,14 @@ impl Entry {
             clean::clean(found, build, budget)
         });
         let mut submission = conclude(&self.id, cleaned);
-        submission.notes.splice(0..0, notes);
-        submission.flags.extend(flags);
+        submission.notices.splice(0..0, super::worded(notes, Vec::new()));
+        submission.notices.extend(super::worded(Vec::new(), flags));
         submission
     }
 }
 
 impl Upload {
-    fn read(&self, budget: &mut Budget) -> Result<Unpacked, Trouble> {
+    fn read(&self, budget: &mut Budget) -> Result<Unpacked, IntakeError> {
         let mut all = Unpacked::default();
         for (path, item) in &self.pieces {
             let path = safe_path(path)?;

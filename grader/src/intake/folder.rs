@@ -7,12 +7,12 @@ use std::path::Path;
 use bytes::Bytes;
 use walkdir::WalkDir;
 
-use super::packing::{Budget, Trouble, Unpacked, safe_path};
-use crate::model::text::one_line;
+use super::packing::{Budget, IntakeError, Unpacked, safe_path};
+use crate::text::one_line;
 
-fn unreadable(path: &Path, error: impl std::fmt::Display) -> Trouble {
+fn unreadable(path: &Path, error: impl std::fmt::Display) -> IntakeError {
     let name = path.file_name().unwrap_or_default().display();
-    Trouble::Unreadable(one_line(&format!("cannot read {name}: {error}")))
+    IntakeError::Unreadable(one_line(&format!("cannot read {name}: {error}")))
 }
 
 /// Enough of a file to tell what kind it is. Empty if it cannot be read.
@@ -22,13 +22,13 @@ pub fn head(path: &Path) -> Vec<u8> {
     head
 }
 
-pub fn read_file(path: &Path, budget: &mut Budget) -> Result<Bytes, Trouble> {
+pub fn read_file(path: &Path, budget: &mut Budget) -> Result<Bytes, IntakeError> {
     let file = File::open(path).map_err(|error| unreadable(path, error))?;
     budget.expect(file.metadata().map_or(0, |metadata| metadata.len()))?;
     budget.read(file, |error| unreadable(path, error))
 }
 
-pub fn read(root: &Path, budget: &mut Budget) -> Result<Unpacked, Trouble> {
+pub fn read(root: &Path, budget: &mut Budget) -> Result<Unpacked, IntakeError> {
     let mut found = Unpacked::default();
     let mut walk = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter();
     while let Some(entry) = walk.next() {

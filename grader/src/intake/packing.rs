@@ -5,11 +5,11 @@ use std::io::Read;
 use bytes::Bytes;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::model::text::{list, quote, size};
 use crate::model::{KIT, MIB, Tree, join, parent};
+use crate::text::{list, quote, size};
 
 #[derive(Clone, Debug, thiserror::Error)]
-pub enum Trouble {
+pub enum IntakeError {
     /// The hand-in is at fault.
     #[error("{0}")]
     Refused(String),
@@ -35,25 +35,30 @@ impl Budget {
         Budget { most_bytes, most_files, bytes: 0, files: 0 }
     }
 
-    pub fn count_file(&mut self) -> Result<(), Trouble> {
+    pub fn count_file(&mut self) -> Result<(), IntakeError> {
         self.files += 1;
         if self.files > self.most_files {
             let most = self.most_files;
-            return Err(Trouble::Refused(format!("it holds more than {most} files and folders")));
+            return Err(IntakeError::Refused(format!(
+                "it holds more than {most} files and folders"
+            )));
         }
         Ok(())
     }
 
-    pub fn count_bytes(&mut self, bytes: u64) -> Result<(), Trouble> {
+    pub fn count_bytes(&mut self, bytes: u64) -> Result<(), IntakeError> {
         self.expect(bytes)?;
         self.bytes += bytes;
         Ok(())
     }
 
     /// Refuses at once a file that says it is too large.
-    pub fn expect(&self, bytes: u64) -> Result<(), Trouble> {
+    pub fn expect(&self, bytes: u64) -> Result<(), IntakeError> {
         if bytes > self.room() {
-            return Err(Trouble::Refused(format!("it holds more than {}", size(self.most_bytes))));
+            return Err(IntakeError::Refused(format!(
+                "it holds more than {}",
+                size(self.most_bytes)
+            )));
         }
         Ok(())
     }
@@ -65,8 +70,8 @@ impl Budget {
     pub fn read(
         &mut self,
         source: impl Read,
-        trouble: impl Fn(std::io::Error) -> Trouble,
-    ) -> Result<Bytes, Trouble> {
+        trouble: impl Fn(std::io::Error) -> IntakeError,
+    ) -> Result<Bytes, IntakeError> {
         let mut bytes = Vec::new();
         source.take(self.room() + 1).read_to_end(&mut bytes).map_err(trouble)?;
         self.count_bytes(bytes.len() as u64)?;
@@ -104,7 +109,7 @@ impl Unpacked {
         mut self,
         budget: &mut Budget,
         notes: &mut Vec<String>,
-    ) -> Result<Tree, Trouble> {
+    ) -> Result<Tree, IntakeError> {
         let mut left_out = Vec::new();
         for (path, target) in self.links {
             let inside =
@@ -146,9 +151,9 @@ pub fn is_litter(name: &str) -> bool {
 }
 
 /// A relative path with `/` between its names, and accents in one form. Empty for the top.
-pub fn safe_path(raw: &str) -> Result<String, Trouble> {
+pub fn safe_path(raw: &str) -> Result<String, IntakeError> {
     const DEEPEST: usize = 32;
-    let refuse = |why: &str| Err(Trouble::Refused(format!("the path {} {why}", quote(raw))));
+    let refuse = |why: &str| Err(IntakeError::Refused(format!("the path {} {why}", quote(raw))));
     if raw.starts_with(['/', '\\']) || matches!(raw.as_bytes(), [_, b':', b'/' | b'\\', ..]) {
         return refuse("leaves its folder");
     }

@@ -38,12 +38,12 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 fn folder(files: Files) -> TempDir {
     let folder = TempDir::new().unwrap();
     let tree: Tree = files.iter().map(|(path, bytes)| (*path, bytes.to_vec())).collect();
-    tree.write_to(folder.path()).unwrap();
+    crate::files::write_tree(&tree, folder.path()).unwrap();
     folder
 }
 
 fn load(path: &Path) -> Vec<Submission> {
-    let build = Build::plain("sum");
+    let build = BuildSpec::plain("sum");
     class(path, &build, Path::new(""))
         .unwrap()
         .entries
@@ -158,6 +158,14 @@ fn namesakes_are_all_kept_and_flagged() {
         ("term/...zip", &packed),
     ]);
     let loaded = load(&folder(&[("class.zip", &class)]).path().join("class.zip"));
-    let ids: Vec<_> = loaded.iter().map(|found| (found.id.as_str(), found.flags.len())).collect();
+    let ids: Vec<_> = loaded
+        .iter()
+        .map(|found| {
+            (
+                found.id.as_str(),
+                found.notices.iter().filter(|it| it.audience() == Audience::Staff).count(),
+            )
+        })
+        .collect();
     assert_eq!(ids, [("X.zip", 1), ("_..", 0), ("x", 1), ("x.tar.gz", 1), ("y", 0)]);
 }

@@ -108,30 +108,9 @@ impl fmt::Display for Judgement {
     }
 }
 
-/// Something that stops a case from being judged. It is never a grade.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct Hold {
-    pub reason: PendingReason,
-    pub message: String,
-}
-
-impl Hold {
-    pub fn fault(message: impl fmt::Display) -> Self {
-        Hold { reason: PendingReason::Fault, message: message.to_string() }
-    }
-
-    pub fn missing_tool(message: impl Into<String>) -> Self {
-        Hold { reason: PendingReason::MissingTool, message: message.into() }
-    }
-
-    pub fn manual(message: impl Into<String>) -> Self {
-        Hold { reason: PendingReason::Manual, message: message.into() }
-    }
-}
-
-impl From<Hold> for Judgement {
-    fn from(hold: Hold) -> Self {
+use super::Pending;
+impl From<Pending> for Judgement {
+    fn from(hold: Pending) -> Self {
         Judgement { reason: Some(hold.reason), ..Judgement::new(Verdict::NotRun, hold.message) }
     }
 }

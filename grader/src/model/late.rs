@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::{ToSpan, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
-use super::Moment;
+use crate::date::Moment;
 
 #[derive(Clone, Debug, Default)]
 pub struct LateRules {
@@ -40,7 +40,7 @@ impl LateRules {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Edge;
+    use crate::date::Edge;
 
     #[test]
     fn days_are_counted_on_the_calendar_of_the_deadline() {

@@ -13,7 +13,7 @@ pub struct Picture {
     pub patches: Vec<Vec<Patch>>,
     /// Pairs of neighbours with no way between them.
     pub walls: Vec<(Spot, Spot)>,
-    pub marks: Marks,
+    pub marks: Overlay,
     pub caption: String,
     /// Where rows are numbered from the bottom, the number of row 0.
     pub top_number: Option<i64>,
@@ -51,7 +51,7 @@ impl Patch {
 
 /// What is drawn over the map.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Marks {
+pub struct Overlay {
     pub start: Spot,
     pub goals: Vec<Spot>,
     /// The path that was printed, in pieces where it leaves the picture.
@@ -68,7 +68,7 @@ pub struct Scene<'a> {
     pub bottom_right: Spot,
     pub patch: &'a dyn Fn(Spot) -> Patch,
     pub is_walled: &'a dyn Fn(Spot, Spot) -> bool,
-    pub marks: Marks,
+    pub marks: Overlay,
     pub caption: String,
 }
 

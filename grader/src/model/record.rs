@@ -6,7 +6,7 @@ use super::{CaseResult, Explanation, Layer};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
-    pub basis: Basis,
+    pub basis: CacheKey,
     pub notes: Vec<String>,
     pub flags: Vec<String>,
     pub evidence: Vec<String>,
@@ -32,7 +32,7 @@ pub enum Contents {
 
 /// Fingerprints of what a record rests on.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Basis {
+pub struct CacheKey {
     /// The hand-in's files.
     pub submission: String,
     /// What intake said of how they were packed.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Penalty;
+use super::{Notice, Penalty};
 
 /// Who handed something in, as the course platform and the roster have it. What they lack is empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ pub enum Platform {
 
 /// All that scoring needs to know of a class, besides what its programs did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Register {
+pub struct Enrolment {
     /// Whose ids the members' `platform_id`s are.
     pub platform: Option<Platform>,
     /// In the order of their ids.
@@ -68,8 +68,8 @@ pub struct Member {
     pub days_late: u32,
     /// The ids of everyone in the group, this member too. Empty for one who works alone.
     pub group: Vec<String>,
-    pub notes: Vec<String>,
-    pub flags: Vec<String>,
+    #[serde(default)]
+    pub notices: Vec<Notice>,
 }
 
 /// Part `number` of a class that is split `of` ways, counted from 1.
@@ -79,7 +79,7 @@ pub struct Shard {
     pub of: usize,
 }
 
-impl Register {
+impl Enrolment {
     /// Dealt out in turn. A group goes where its first member does, since it shares one grade.
     pub fn share(&self, shard: Option<Shard>) -> impl Iterator<Item = &Member> {
         let members = self.members.iter().enumerate().filter(move |&(place, member)| {

@@ -1,17 +1,15 @@
 use bytes::Bytes;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Build, Tree, extension, file_name};
+use super::{BuildSpec, Notice, Tree, extension, file_name};
 
 /// One student's work, unpacked and cleaned.
 #[derive(Clone, Debug, Serialize)]
 pub struct Submission {
     pub id: String,
     pub work: Work,
-    /// What had to be done to make sense of the hand-in.
-    pub notes: Vec<String>,
-    /// Reasons for a person to look at it.
-    pub flags: Vec<String>,
+    /// What intake did to make sense of it, and any reason for a person to look at it.
+    pub notices: Vec<Notice>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -25,33 +23,6 @@ pub enum Work {
     Unreadable(String),
     /// A member of a group handed in nothing of their own.
     Absent,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    C,
-    Cpp,
-    Java,
-    Rust,
-    Python,
-    Shell,
-    Assembly,
-}
-
-impl Language {
-    pub fn of(path: &str) -> Option<Language> {
-        Some(match extension(path).as_str() {
-            "c" => Language::C,
-            "cpp" | "cc" | "cxx" | "c++" => Language::Cpp,
-            "java" => Language::Java,
-            "rs" => Language::Rust,
-            "py" => Language::Python,
-            "sh" => Language::Shell,
-            "s" | "asm" => Language::Assembly,
-            _ => return None,
-        })
-    }
 }
 
 pub fn is_makefile(path: &str) -> bool {
@@ -70,7 +41,7 @@ pub fn is_write_up(path: &str) -> bool {
 }
 
 /// Whether it is only something to read, with perhaps one of the `other_programs` beside it.
-pub fn is_only_a_write_up(files: &Tree, build: &Build) -> bool {
+pub fn is_only_a_write_up(files: &Tree, build: &BuildSpec) -> bool {
     const ALSO: [&str; 12] =
         ["txt", "html", "htm", "doc", "rtf", "tex", "pages", "png", "jpg", "jpeg", "csv", "xlsx"];
     let is_document = |path: &str| is_write_up(path) || ALSO.contains(&extension(path).as_str());

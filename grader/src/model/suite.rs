@@ -2,11 +2,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::text::{list, quote};
-use super::{Language, LateRules, Limits, Tree, stem};
+use super::{Case, Language, LateRules, Limits, Tree, stem};
+use crate::text::{list, quote};
 
 /// The folder, in a student's own, that holds the suite for `make test`.
 pub const KIT: &str = "pathgrade-kit";
@@ -16,8 +15,8 @@ pub const KIT: &str = "pathgrade-kit";
 pub struct Suite {
     pub name: String,
     pub title: String,
-    pub judge: Judge,
-    pub build: Build,
+    pub judge: JudgeSpec,
+    pub build: BuildSpec,
     pub limits: Limits,
     pub parts: Vec<Part>,
     pub deductions: Vec<Deduction>,
@@ -27,10 +26,10 @@ pub struct Suite {
     pub late: LateRules,
     /// The program that `bless` runs, where the judge is not a built-in assignment.
     #[serde(skip)]
-    pub reference: Option<Helper>,
+    pub reference: Option<SuiteProgram>,
     /// Inputs that the suite's own generators write when it is blessed.
     #[serde(skip)]
-    pub orders: Vec<InputOrder>,
+    pub generated_inputs: Vec<GeneratedInput>,
     /// Where its files lie, which student code must not see. Empty for a built-in suite.
     #[serde(skip)]
     pub folders: Vec<PathBuf>,
@@ -65,13 +64,13 @@ impl Suite {
 
     /// The arguments of its first case, where they are the program's.
     pub fn usual_args(&self) -> &[String] {
-        self.cases().next().map_or(&[], |(_, case)| self.build.passed(&case.args))
+        self.cases().next().map_or(&[], |(_, case)| self.build.passed(&case.run.args))
     }
 
     /// The built-in assignment whose rules it follows.
     pub fn assignment(&self) -> Option<&str> {
         match &self.judge {
-            Judge::Assignment(name) => Some(name),
+            JudgeSpec::Assignment(name) => Some(name),
             _ => None,
         }
     }
@@ -83,7 +82,7 @@ impl Suite {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub enum Judge {
+pub enum JudgeSpec {
     Exact,
     Tokens { tolerance: Option<f64> },
     Assignment(String),
@@ -94,7 +93,7 @@ pub enum Judge {
 #[derive(Clone, Debug, Serialize)]
 pub struct Checker {
     pub convention: Convention,
-    pub program: Helper,
+    pub program: SuiteProgram,
     pub args: Vec<String>,
 }
 
@@ -107,7 +106,7 @@ pub enum Convention {
 
 /// A program that comes with a suite, as source or ready to run.
 #[derive(Clone, Debug, Serialize)]
-pub struct Helper {
+pub struct SuiteProgram {
     /// Its main file, among `files`.
     pub main: String,
     pub files: Tree,
@@ -115,9 +114,9 @@ pub struct Helper {
 
 /// An input file that is whatever `generator` prints when run with `args`.
 #[derive(Clone, Debug)]
-pub struct InputOrder {
+pub struct GeneratedInput {
     pub path: PathBuf,
-    pub generator: Helper,
+    pub generator: SuiteProgram,
     pub args: Vec<String>,
 }
 
@@ -145,7 +144,7 @@ pub enum Expectation {
 
 /// How a submission becomes a program.
 #[derive(Clone, Debug, Serialize)]
-pub struct Build {
+pub struct BuildSpec {
     pub program: String,
     /// A shell command that replaces the student's Makefile.
     pub command: Option<String>,
@@ -188,7 +187,7 @@ pub struct Harness {
     pub missing: Vec<String>,
 }
 
-impl Build {
+impl BuildSpec {
     /// Those of a case's arguments that reach the program.
     pub fn passed<'a>(&self, args: &'a [String]) -> &'a [String] {
         if self.passes_args { args } else { &[] }
@@ -200,8 +199,8 @@ impl Build {
     }
 
     /// The way to build `program` when nothing is said.
-    pub fn plain(program: &str) -> Build {
-        Build {
+    pub fn plain(program: &str) -> BuildSpec {
+        BuildSpec {
             program: program.to_owned(),
             command: None,
             run: None,
@@ -274,18 +273,6 @@ pub enum Check {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Case {
-    pub name: String,
-    pub args: Vec<String>,
-    pub input: Bytes,
-    /// `None` until the suite is blessed.
-    pub golden: Option<Bytes>,
-    /// Where `bless` writes. `None` for a case that is generated when the suite is read.
-    #[serde(skip)]
-    pub golden_path: Option<PathBuf>,
-}
-
-#[derive(Clone, Debug, Serialize)]
 pub struct Valgrind {
     /// The kinds of leak that fail, in valgrind's words.
     pub leaks: Vec<LeakKind>,
@@ -302,7 +289,7 @@ pub enum LeakKind {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct UnitTests {
-    pub harness: Helper,
+    pub harness: SuiteProgram,
     /// The student's files under test.
     pub sources: Vec<String>,
     pub tests: Vec<String>,

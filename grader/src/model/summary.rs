@@ -44,11 +44,11 @@ pub struct Audited {
     pub about: String,
     pub expect: Expectation,
     pub result: SubmissionResult,
-    pub finding: Finding,
+    pub finding: AuditOutcome,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Finding {
+pub enum AuditOutcome {
     AsDeclared,
     /// Some of its cases could not be run.
     Undecided(String),
@@ -57,7 +57,7 @@ pub enum Finding {
 
 impl Audit {
     pub fn passes(&self) -> bool {
-        let differs = |example: &Audited| matches!(example.finding, Finding::Differs(_));
+        let differs = |example: &Audited| matches!(example.finding, AuditOutcome::Differs(_));
         self.faults.is_empty() && !self.examples.iter().any(differs)
     }
 }

@@ -1,7 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::Arc;
-use std::{fs, io};
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
@@ -10,10 +8,10 @@ use serde::{Deserialize, Serialize};
 ///
 /// Student work travels in this form, so no stage can follow a link or change a hand-in.
 /// Clones share their contents.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Tree(Arc<Contents>);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Contents {
     files: BTreeMap<String, Bytes>,
     /// Kept even when empty, because a Makefile may expect its `obj/` to exist.
@@ -99,12 +97,6 @@ impl Tree {
     /// Whether one is an unchanged clone of the other. Takes constant time.
     pub fn is_clone_of(&self, other: &Tree) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
-    }
-
-    pub fn write_to(&self, root: &Path) -> io::Result<()> {
-        fs::create_dir_all(root)?;
-        self.folders().try_for_each(|folder| fs::create_dir_all(root.join(folder)))?;
-        self.files().try_for_each(|(path, bytes)| fs::write(root.join(path), bytes))
     }
 }
 

@@ -1,7 +1,8 @@
 //! `grades.csv`: one row for each student, and a column for each line of the rubric.
 
-use crate::model::text::{csv, points};
 use crate::model::{PartResult, Results, SubmissionResult};
+use crate::table::csv;
+use crate::text::points;
 
 fn scored(result: &SubmissionResult) -> impl Iterator<Item = &PartResult> {
     result.parts.iter().filter(|part| !part.advisory)

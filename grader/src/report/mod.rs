@@ -1,10 +1,10 @@
 //! Results as people and other programs read them.
 
-pub mod export;
 mod grades;
-mod html;
+pub mod html;
+pub mod notices;
 mod overview;
-mod rubric;
+pub mod rubric;
 pub mod svg;
 pub mod terminal;
 

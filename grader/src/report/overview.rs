@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::model::text::{list, points};
 use crate::model::{Diagnosis, PendingReason, Results, SubmissionResult, Verdict};
+use crate::text::{list, points};
 
 pub type Students<'a> = Vec<&'a SubmissionResult>;
 

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::model::text::{count, points};
 use crate::model::{CaseResult, PartResult, SubmissionResult};
+use crate::text::{count, points};
 
 pub struct Line {
     pub name: String,

@@ -2,8 +2,8 @@
 
 use askama::Template;
 
-use crate::model::text::{clip, one_line};
 use crate::model::{Picture, Spot, Tiling};
+use crate::text::{clip, one_line};
 
 /// The width of a cell.
 const CELL: f64 = 56.0;

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use anyhow::{Result, bail};
 
 use super::{Marks, StudentMarks, exact, hundredths, submission, unmarked};
-use crate::model::text::{count, list, quote};
 use crate::model::{
-    CaseResult, Contents, Hold, Judgement, LatePenalty, Member, Penalty, Record, Register,
+    CaseResult, Contents, Enrolment, Judgement, LatePenalty, Member, Penalty, Pending, Record,
     SubmissionResult, Suite,
 };
+use crate::text::{count, list, quote};
 
 pub const PARTNERS_CODE: &str = "graded on the code that a partner handed in";
 pub const NO_CODE: &str =
@@ -20,7 +20,7 @@ type Person<'a> = (&'a Member, &'a Record);
 /// A result for each member who has a record.
 pub fn class(
     suite: &Suite,
-    register: &Register,
+    register: &Enrolment,
     records: &[Record],
     marks: &Marks,
 ) -> Result<Vec<SubmissionResult>> {
@@ -85,7 +85,7 @@ fn awaiting_a_person(own: &Record) -> Record {
     let mut record =
         Record { notes: Vec::new(), evidence: Vec::new(), build_log: String::new(), ..own.clone() };
     let Judgement { verdict, credit, message, reason } =
-        Hold::manual("no code was handed in").into();
+        Pending::manual("no code was handed in").into();
     for case in &mut record.cases {
         case.log.clear();
         case.result =
@@ -126,9 +126,14 @@ fn describe(result: &mut SubmissionResult, member: &Member) {
     (result.student, result.submitted) = (member.student.clone(), member.submitted.clone());
     result.partners = member.group.iter().filter(|id| **id != member.id).cloned().collect();
     result.late = member.flagged_late;
-    result.notes.extend(member.notes.iter().cloned());
+    result.notes.extend(crate::report::notices::sentences(
+        &member.notices,
+        crate::model::Audience::Student,
+    ));
     result.notes.extend(member.flagged_late.then(|| "the platform marks it as late".to_owned()));
-    result.flags.extend(member.flags.iter().cloned());
+    result
+        .flags
+        .extend(crate::report::notices::sentences(&member.notices, crate::model::Audience::Staff));
 }
 
 fn charge(result: &mut SubmissionResult, days: u32, penalty: Option<Penalty>) {

@@ -1,20 +1,16 @@
 //! Turns records and a marker's sheets into points.
 
 mod class;
-mod marks;
-mod template;
 #[cfg(test)]
 mod tests;
 
-use crate::model::text::points;
+use crate::marks::{self, Marks, StudentMarks, Voided};
 use crate::model::{
-    CaseResult, Check, Contents, DeductionResult, Hold, Part, PartResult, PendingReason, Record,
+    CaseResult, Check, Contents, DeductionResult, Part, PartResult, Pending, PendingReason, Record,
     Scoring, SubmissionResult, Suite, Verdict,
 };
+use crate::text::points;
 pub use class::{PARTNERS_CODE, class};
-pub use marks::{Marks, VOID, sheet_names, sheets_version};
-use marks::{StudentMarks, Voided};
-pub use template::update_sheets;
 
 /// A submission's points before anyone has marked it.
 pub fn unmarked(suite: &Suite, record: &Record) -> SubmissionResult {
@@ -112,7 +108,7 @@ fn cases(part: &Part, record: &Record) -> Vec<CaseResult> {
     let results = || record.cases.iter().map(|case| &case.result);
     let case = |name: String| {
         let ungraded =
-            || CaseResult::new(part, &name, Hold::fault("it has not been run yet").into());
+            || CaseResult::new(part, &name, Pending::fault("it has not been run yet").into());
         let found = results().find(|case| case.name == name && case.part == part.name);
         let Part { advisory, bonus, hidden, .. } = *part;
         CaseResult { advisory, bonus, hidden, ..found.cloned().unwrap_or_else(ungraded) }

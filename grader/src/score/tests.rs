@@ -5,10 +5,11 @@ use std::path::Path;
 use tempfile::TempDir;
 
 use super::*;
+use crate::marks::update_sheets;
 use crate::model::{CaseRecord, Judgement, Results};
 
 fn prog5() -> Suite {
-    crate::suite::load(Path::new("prog5"), &Default::default()).unwrap()
+    crate::suite::load(crate::courses::catalog(), Path::new("prog5"), &Default::default()).unwrap()
 }
 
 /// A record that passes everything but the cases named.
@@ -59,7 +60,7 @@ fn rounding_never_turns_a_failure_into_full_marks() {
 #[test]
 fn a_fault_is_pending_and_never_a_grade() {
     let mut suite = prog5();
-    let record = record(&suite, "a", &[("maze1", Hold::fault("disk").into())]);
+    let record = record(&suite, "a", &[("maze1", Pending::fault("disk").into())]);
     let part = |suite: &Suite| unmarked(suite, &record).parts[1].clone();
     assert_eq!((part(&suite).score, part(&suite).pending), (38.0, 2.0));
     suite.parts[1].scoring = Scoring::AllOrNothing;

@@ -2,15 +2,16 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::home::{Home, fixed_folder};
+use super::home::{SuiteSource, fixed_folder};
 use super::settings::{GenerateSettings, PartSettings};
-use crate::assignment::{Assignment, Recipe, Scope};
-use crate::model::{Case, InputOrder, extension, fingerprint, stem};
+use crate::courses::Course;
+use crate::model::{Case, Expect, GeneratedInput, Invocation, extension, fingerprint, stem};
+use crate::problem::{Recipe, Scope};
 
 pub struct CaseReader<'a> {
-    pub home: &'a Home,
+    pub home: &'a SuiteSource,
     pub part: &'a PartSettings,
-    pub assignment: Option<&'static dyn Assignment>,
+    pub assignment: Option<&'static dyn Course>,
     pub seed: u64,
 }
 
@@ -18,9 +19,8 @@ impl CaseReader<'_> {
     fn case(&self, name: &str, input: &str, golden: &str) -> Result<Case> {
         Ok(Case {
             name: name.to_owned(),
-            args: self.part.args.clone(),
-            input: self.home.read(input)?,
-            golden: self.home.read_if_there(golden)?,
+            run: Invocation::new(&self.part.args, self.home.read(input)?),
+            expect: Expect { stdout: self.home.read_if_there(golden)? },
             golden_path: self.home.on_disk(golden),
         })
     }
@@ -66,7 +66,7 @@ impl CaseReader<'_> {
     }
 
     /// `generate`: made now by a built-in assignment, or by the suite's own program on `bless`.
-    pub fn generated(&self, orders: &mut Vec<InputOrder>) -> Result<Vec<Case>> {
+    pub fn generated(&self, orders: &mut Vec<GeneratedInput>) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
         let each = self.part.generate.iter().flat_map(|order| (0..order.count).map(move |_| order));
         for (number, order) in (1u32..).zip(each) {
@@ -91,7 +91,7 @@ impl CaseReader<'_> {
             if path.exists() {
                 cases.push(self.case(&name, &input, &golden)?);
             }
-            orders.push(InputOrder { path, generator, args });
+            orders.push(GeneratedInput { path, generator, args });
         }
         Ok(cases)
     }
@@ -106,7 +106,8 @@ impl CaseReader<'_> {
             scope: if self.part.advisory { Scope::Advisory } else { Scope::Scored },
         };
         let problem = assignment.follow(&recipe, seed)?;
-        let (input, golden) = (problem.text().into(), Some(problem.answer().into()));
-        Ok(Case { name, args: recipe.args, input, golden, golden_path: None })
+        let run = Invocation::new(&recipe.args, problem.text());
+        let expect = Expect { stdout: Some(problem.answer().into()) };
+        Ok(Case { name, run, expect, golden_path: None })
     }
 }

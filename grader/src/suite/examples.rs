@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::home::Home;
-use crate::model::text::{decode, quote};
+use super::home::SuiteSource;
 use crate::model::{Example, Expectation, Tree};
+use crate::text::{decode, quote};
 
 const EXAMPLES: &str = "examples.toml";
 
@@ -39,12 +39,12 @@ struct Edit {
     with: String,
 }
 
-pub fn has_examples(suite: &Path) -> Result<bool> {
-    Ok(Home::find(suite)?.read_if_there(EXAMPLES)?.is_some())
+pub fn has_examples(_catalog: &crate::problem::Catalog, suite: &Path) -> Result<bool> {
+    Ok(SuiteSource::find(suite)?.read_if_there(EXAMPLES)?.is_some())
 }
 
-pub fn examples(suite: &Path) -> Result<Vec<Example>> {
-    let home = Home::find(suite)?;
+pub fn examples(_catalog: &crate::problem::Catalog, suite: &Path) -> Result<Vec<Example>> {
+    let home = SuiteSource::find(suite)?;
     let listing: Listing =
         toml::from_str(&decode(&home.read(EXAMPLES)?)).with_context(|| home.show(EXAMPLES))?;
     let example = |entry: Entry| {
@@ -56,7 +56,7 @@ pub fn examples(suite: &Path) -> Result<Vec<Example>> {
     listing.example.into_iter().map(example).collect()
 }
 
-fn files(home: &Home, entry: &Entry) -> Result<Tree> {
+fn files(home: &SuiteSource, entry: &Entry) -> Result<Tree> {
     let folder = entry.from.as_ref().unwrap_or(&entry.name);
     let mut files = home.gather(&[format!("submissions/{folder}/**")])?;
     for Edit { file, replace, with } in &entry.edits {

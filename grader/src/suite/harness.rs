@@ -7,11 +7,11 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::Given;
-use super::home::Home;
+use super::SuiteOverrides;
+use super::home::SuiteSource;
 use super::settings::{Strings, words};
-use crate::model::text::list;
 use crate::model::{Harness, Tree, join};
+use crate::text::list;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,7 +44,7 @@ impl Supply {
     }
 
     /// The flag wins over the variable, and that over the setting.
-    fn place(&self, given: &Given) -> Result<Option<String>> {
+    fn place(&self, given: &SuiteOverrides) -> Result<Option<String>> {
         let flag = given
             .supplies
             .iter()
@@ -57,7 +57,7 @@ impl Supply {
         Ok(whole.map(|path| path.to_string_lossy().into_owned()).or(self.path.clone()))
     }
 
-    fn gather(&self, home: &Home, place: &str) -> Result<Tree> {
+    fn gather(&self, home: &SuiteSource, place: &str) -> Result<Tree> {
         match home.on_disk(place).filter(|path| path.is_file()).zip(self.files.first()) {
             Some((path, name)) => Ok(Tree::from_iter([(name, fs::read(path)?)])),
             None => home
@@ -67,9 +67,9 @@ impl Supply {
 }
 
 pub fn read(
-    home: &Home,
+    home: &SuiteSource,
     settings: Option<&HarnessSettings>,
-    given: &Given,
+    given: &SuiteOverrides,
 ) -> Result<Option<Harness>> {
     let names =
         || settings.into_iter().flat_map(|settings| &settings.supplies).map(|supply| &supply.name);
@@ -96,7 +96,7 @@ pub fn read(
         let Supply { name, about, .. } = supply;
         let files = match (supply.place(given)?, &supply.stand_in) {
             (Some(place), _) if Path::new(&place).is_absolute() => {
-                supply.gather(&Home::folder("/".into()), &place)
+                supply.gather(&SuiteSource::folder("/".into()), &place)
             }
             (Some(place), _) => supply.gather(home, &place),
             (None, Some(stand_in)) => {

@@ -13,8 +13,8 @@ use rust_embed::RustEmbed;
 use walkdir::WalkDir;
 
 use super::{SETTINGS, built_in};
-use crate::model::text::{list, size};
-use crate::model::{Helper, KIT, MIB, Tree, extension, file_name, join, parent};
+use crate::model::{KIT, MIB, SuiteProgram, Tree, extension, file_name, join, parent};
+use crate::text::{list, size};
 
 const LARGEST_FILE: u64 = 256 * MIB;
 
@@ -23,16 +23,16 @@ const LARGEST_FILE: u64 = 256 * MIB;
 #[cfg_attr(not(feature = "suites"), exclude = "*")]
 struct Embedded;
 
-pub enum Home {
+pub enum SuiteSource {
     BuiltIn(String),
     Folder { root: PathBuf, read: RefCell<BTreeSet<PathBuf>> },
 }
 
-impl Home {
+impl SuiteSource {
     /// A bare built-in name always means the built-in suite; `./name` means the folder.
-    pub fn find(name: &Path) -> Result<Home> {
+    pub fn find(name: &Path) -> Result<SuiteSource> {
         if let Some(name) = built_in().find(|known| name.as_os_str().eq_ignore_ascii_case(known)) {
-            return Ok(Home::BuiltIn(name.to_owned()));
+            return Ok(SuiteSource::BuiltIn(name.to_owned()));
         }
         let root =
             if name.ends_with(SETTINGS) { name.with_file_name(".") } else { name.to_owned() };
@@ -47,32 +47,32 @@ impl Home {
             name.display(),
             list(built_in(), usize::MAX)
         );
-        Ok(Home::folder(root))
+        Ok(SuiteSource::folder(root))
     }
 
-    pub fn folder(root: PathBuf) -> Home {
-        Home::Folder { root, read: RefCell::default() }
+    pub fn folder(root: PathBuf) -> SuiteSource {
+        SuiteSource::Folder { root, read: RefCell::default() }
     }
 
     pub fn on_disk(&self, path: &str) -> Option<PathBuf> {
         match self {
-            Home::BuiltIn(_) => None,
-            Home::Folder { root, .. } => Some(root.join(path)),
+            SuiteSource::BuiltIn(_) => None,
+            SuiteSource::Folder { root, .. } => Some(root.join(path)),
         }
     }
 
     pub fn show(&self, path: &str) -> String {
         match self {
-            Home::BuiltIn(name) => join(name, path),
-            Home::Folder { root, .. } => root.join(path).display().to_string(),
+            SuiteSource::BuiltIn(name) => join(name, path),
+            SuiteSource::Folder { root, .. } => root.join(path).display().to_string(),
         }
     }
 
     /// Every folder that a file came from, so that the sandbox can hide them all.
     pub fn folders_read(&self) -> Vec<PathBuf> {
         match self {
-            Home::BuiltIn(_) => Vec::new(),
-            Home::Folder { read, .. } => read.borrow().iter().cloned().collect(),
+            SuiteSource::BuiltIn(_) => Vec::new(),
+            SuiteSource::Folder { read, .. } => read.borrow().iter().cloned().collect(),
         }
     }
 
@@ -82,13 +82,13 @@ impl Home {
 
     pub fn read_if_there(&self, path: &str) -> Result<Option<Bytes>> {
         match self {
-            Home::BuiltIn(name) => {
+            SuiteSource::BuiltIn(name) => {
                 Ok(Embedded::get(&join(name, path)).map(|file| match file.data {
                     Cow::Borrowed(bytes) => bytes.into(),
                     Cow::Owned(bytes) => bytes.into(),
                 }))
             }
-            Home::Folder { root, read } => {
+            SuiteSource::Folder { root, read } => {
                 let Ok(file) = fs::canonicalize(root.join(path)) else { return Ok(None) };
                 let cannot = || format!("cannot read {}", self.show(path));
                 let is_small = fs::metadata(&file).with_context(cannot)?.len() <= LARGEST_FILE;
@@ -107,12 +107,12 @@ impl Home {
     /// The files under `folder`, down to `depth`, as paths from there. Hidden files are left out.
     fn list(&self, folder: &str, depth: usize) -> Vec<String> {
         match self {
-            Home::BuiltIn(name) => {
+            SuiteSource::BuiltIn(name) => {
                 let prefix = format!("{}/", join(name, folder).trim_end_matches('/'));
                 let inside = |path: Cow<str>| path.strip_prefix(&prefix).map(str::to_owned);
                 Embedded::iter().filter_map(inside).collect()
             }
-            Home::Folder { root, .. } => {
+            SuiteSource::Folder { root, .. } => {
                 let top = root.join(folder);
                 let walk = WalkDir::new(&top).min_depth(1).max_depth(depth).follow_links(true);
                 let is_shown = |name: &std::ffi::OsStr| !name.as_encoded_bytes().starts_with(b".");
@@ -156,7 +156,7 @@ impl Home {
     }
 
     /// One of the suite's own programs, with the headers that lie beside it.
-    pub fn helper(&self, path: &str) -> Result<Helper> {
+    pub fn helper(&self, path: &str) -> Result<SuiteProgram> {
         let main = file_name(path).to_owned();
         let mut files = Tree::from_iter([(&main, self.read(path)?)]);
         for name in self.list(parent(path), 1).into_iter().filter(|name| !name.contains('/')) {
@@ -165,7 +165,7 @@ impl Home {
                 files.insert(&name, self.read(&join(parent(path), &name))?);
             }
         }
-        Ok(Helper { main, files })
+        Ok(SuiteProgram { main, files })
     }
 }
 

@@ -5,24 +5,29 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::Given;
-use super::home::Home;
-use super::snapshot::{Audience, snapshot};
+use super::SuiteOverrides;
+use super::home::SuiteSource;
+use super::snapshot::{Recipient, snapshot};
 use crate::files::write_whole;
-use crate::model::text::decode;
-use crate::model::{Build, KIT, Language, Tree};
+use crate::model::{BuildSpec, KIT, Language, Tree};
+use crate::text::decode;
 
 const TEST_TARGET: &str = include_str!("../../templates/kit/test.mk");
 const README: &str = include_str!("../../templates/kit/README.md");
 
 /// Returns what is left for the instructor to do, if anything.
-pub fn write_kit(name: &Path, given: &Given, folder: &Path) -> Result<Option<String>> {
-    let (suite, mut kit) = snapshot(name, given, Audience::Students)?;
+pub fn write_kit(
+    _catalog: &crate::problem::Catalog,
+    name: &Path,
+    given: &SuiteOverrides,
+    folder: &Path,
+) -> Result<Option<String>> {
+    let (suite, mut kit) = snapshot(crate::courses::catalog(), name, given, Recipient::Students)?;
     kit.insert("README.md", README);
     let cannot = || format!("cannot write to {}", folder.display());
     if super::init::is_free(folder) {
-        let starter = Home::find(name)?.gather(&["starter/**".to_owned()]);
-        starter.unwrap_or_else(|_| Tree::default()).write_to(folder).with_context(cannot)?;
+        let starter = SuiteSource::find(name)?.gather(&["starter/**".to_owned()]);
+        crate::files::write_tree(&starter.unwrap_or_default(), folder).with_context(cannot)?;
     }
     // An earlier kit may hold a case that has since been hidden. A grader beside it stays.
     for old in ["parts", "checker", "provided", "protected", "harness", "supplied"]
@@ -32,11 +37,11 @@ pub fn write_kit(name: &Path, given: &Given, folder: &Path) -> Result<Option<Str
             fs::remove_dir_all(old).with_context(cannot)?;
         }
     }
-    kit.write_to(&folder.join(KIT)).with_context(cannot)?;
+    crate::files::write_tree(&kit, &folder.join(KIT)).with_context(cannot)?;
     add_test_target(&suite.build, folder)
 }
 
-fn add_test_target(build: &Build, folder: &Path) -> Result<Option<String>> {
+fn add_test_target(build: &BuildSpec, folder: &Path) -> Result<Option<String>> {
     let existing = ["GNUmakefile", "makefile", "Makefile"]
         .map(|name| folder.join(name))
         .into_iter()
@@ -66,7 +71,7 @@ fn add_test_target(build: &Build, folder: &Path) -> Result<Option<String>> {
 }
 
 /// Leaves the compiling to make's own rules, with the flags of the course's compile lines.
-fn build_rule(build: &Build) -> String {
+fn build_rule(build: &BuildSpec) -> String {
     let options = |language, is_library: bool| {
         let line =
             build.compile.get(&language).and_then(|lines| lines.first()).into_iter().flatten();

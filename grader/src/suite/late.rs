@@ -10,7 +10,8 @@ use serde::Deserialize;
 use toml::Value;
 
 use super::settings::check_amount;
-use crate::model::{Edge, LateRules, Moment, Penalty, zone};
+use crate::date::{Edge, Moment, zone};
+use crate::model::{LateRules, Penalty};
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]

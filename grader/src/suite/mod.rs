@@ -19,70 +19,77 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::assignment;
-use crate::model::text::{decode, list};
-use crate::model::{Build, Checker, Judge, Language, Limits, Suite};
+use crate::courses;
+use crate::model::{BuildSpec, Checker, JudgeSpec, Language, Limits, Suite};
+use crate::text::{decode, list};
 pub use examples::{examples, has_examples};
-use home::Home;
+use home::SuiteSource;
 pub use init::{init, write_examples};
 pub use kit::write_kit;
 use settings::{BuildSettings, FORMAT, Settings, words};
-pub use snapshot::{Audience, snapshot};
+pub use snapshot::{Recipient, snapshot};
 
 const SETTINGS: &str = "assignment.toml";
 
 /// What the command line adds to a suite.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Given {
+pub struct SuiteOverrides {
     /// Paths, each under the name of a harness's supply.
     pub supplies: Vec<(String, PathBuf)>,
     pub deadline: Option<String>,
 }
 
-impl Given {
-    pub fn supplies(supplies: Vec<(String, PathBuf)>) -> Given {
-        Given { supplies, deadline: None }
+impl SuiteOverrides {
+    pub fn supplies(supplies: Vec<(String, PathBuf)>) -> SuiteOverrides {
+        SuiteOverrides { supplies, deadline: None }
     }
 }
 
 pub fn built_in() -> impl Iterator<Item = &'static str> {
-    assignment::all()
-        .iter()
-        .map(|assignment| assignment.name())
-        .filter(|_| cfg!(feature = "suites"))
+    courses::all().iter().map(|assignment| assignment.name()).filter(|_| cfg!(feature = "suites"))
 }
 
-pub fn is_built_in(name: &Path) -> bool {
-    matches!(Home::find(name), Ok(Home::BuiltIn(_)))
+/// A digest of everything in a suite that can change what is run or how it is scored.
+pub fn hash(suite: &Suite) -> String {
+    crate::model::fingerprint(suite)
+}
+
+pub fn is_built_in(_catalog: &crate::problem::Catalog, name: &Path) -> bool {
+    matches!(SuiteSource::find(name), Ok(SuiteSource::BuiltIn(_)))
 }
 
 /// A suite that is ready to grade with. `name` is a built-in suite or a folder.
-pub fn load(name: &Path, given: &Given) -> Result<Suite> {
+pub fn load(
+    _catalog: &crate::problem::Catalog,
+    name: &Path,
+    given: &SuiteOverrides,
+) -> Result<Suite> {
     let suite = open(name, given)?;
-    let unblessed: Vec<_> = suite.cases().filter(|(_, case)| case.golden.is_none()).collect();
+    let unblessed: Vec<_> =
+        suite.cases().filter(|(_, case)| case.expect.stdout.is_none()).collect();
     let bless = format!("run `grader bless {}`", name.display());
     ensure!(
         unblessed.is_empty(),
         "no golden file for {}: {bless}",
         list(unblessed.iter().map(|(_, case)| &case.name), 3)
     );
-    let is_written = suite.orders.iter().all(|order| order.path.exists());
+    let is_written = suite.generated_inputs.iter().all(|order| order.path.exists());
     ensure!(is_written, "the generated cases for this seed are not written yet: {bless}");
     Ok(suite)
 }
 
 /// A suite whose golden files and generated inputs may be missing.
-pub fn load_unblessed(name: &Path) -> Result<Suite> {
-    open(name, &Given::default())
+pub fn load_unblessed(_catalog: &crate::problem::Catalog, name: &Path) -> Result<Suite> {
+    open(name, &SuiteOverrides::default())
 }
 
-fn open(name: &Path, given: &Given) -> Result<Suite> {
-    let home = Home::find(name)?;
+fn open(name: &Path, given: &SuiteOverrides) -> Result<Suite> {
+    let home = SuiteSource::find(name)?;
     read(&home, given, None).with_context(|| home.show(SETTINGS))
 }
 
 /// `seed` replaces the suite's own.
-fn read(home: &Home, given: &Given, seed: Option<u64>) -> Result<Suite> {
+fn read(home: &SuiteSource, given: &SuiteOverrides, seed: Option<u64>) -> Result<Suite> {
     let text = decode(&home.read(SETTINGS)?);
     let format = text.parse::<toml::Table>()?.get("format").and_then(toml::Value::as_integer);
     ensure!(
@@ -103,7 +110,7 @@ fn read(home: &Home, given: &Given, seed: Option<u64>) -> Result<Suite> {
         evidence: settings.evidence.clone(),
         reference: settings.reference.as_ref().map(|path| home.helper(path)).transpose()?,
         late: settings.late.read(given.deadline.as_deref())?,
-        orders: Vec::new(),
+        generated_inputs: Vec::new(),
         folders: Vec::new(),
     };
     for deduction in &suite.deductions {
@@ -114,31 +121,36 @@ fn read(home: &Home, given: &Given, seed: Option<u64>) -> Result<Suite> {
     Ok(suite)
 }
 
-fn judge(home: &Home, settings: &Settings) -> Result<Judge> {
+fn judge(home: &SuiteSource, settings: &Settings) -> Result<JudgeSpec> {
     let (name, tolerance) = (settings.judge.to_lowercase(), settings.tolerance);
     if let Some(tolerance) = tolerance {
         ensure!(name == "tokens", "`tolerance` needs `judge = \"tokens\"`");
         settings::check_amount("tolerance", tolerance)?;
     }
     Ok(match (name.as_str(), &settings.checker) {
-        ("checker", Some(checker)) => Judge::Checker(Checker {
+        ("checker", Some(checker)) => JudgeSpec::Checker(Checker {
             convention: checker.convention,
             program: home.helper(&checker.program)?,
             args: checker.args.clone(),
         }),
         ("checker", None) => bail!("`judge = \"checker\"` needs a [checker] table"),
         (_, Some(_)) => bail!("a [checker] table needs `judge = \"checker\"`"),
-        ("exact", _) => Judge::Exact,
-        ("tokens", _) => Judge::Tokens { tolerance },
-        _ if assignment::find(&name).is_some() => Judge::Assignment(name),
+        ("exact", _) => JudgeSpec::Exact,
+        ("tokens", _) => JudgeSpec::Tokens { tolerance },
+        _ if courses::find(&name).is_some() => JudgeSpec::Assignment(name),
         _ => bail!(
             "there is no judge {name:?}; there are exact, tokens, checker, {}",
-            list(assignment::all().iter().map(|assignment| assignment.name()), usize::MAX)
+            list(courses::all().iter().map(|assignment| assignment.name()), usize::MAX)
         ),
     })
 }
 
-fn build(home: &Home, program: &str, settings: &BuildSettings, given: &Given) -> Result<Build> {
+fn build(
+    home: &SuiteSource,
+    program: &str,
+    settings: &BuildSettings,
+    given: &SuiteOverrides,
+) -> Result<BuildSpec> {
     ensure!(
         !program.is_empty() && !program.contains('/') && !program.starts_with(['-', '.']),
         "`program` should be a plain file name, not {program:?}"
@@ -151,7 +163,7 @@ fn build(home: &Home, program: &str, settings: &BuildSettings, given: &Given) ->
             compile.insert(language, lines.iter().map(words).collect::<Result<_>>()?);
         }
     }
-    Ok(Build {
+    Ok(BuildSpec {
         program: program.to_owned(),
         command: settings.command.clone(),
         run: settings.run.as_ref().map(words).transpose()?,

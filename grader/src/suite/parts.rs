@@ -5,13 +5,18 @@ use std::collections::HashSet;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::cases::CaseReader;
-use super::home::Home;
+use super::home::SuiteSource;
 use super::settings::{PartSettings, Settings, check_amount};
-use crate::assignment;
+use crate::courses;
 use crate::model::{Case, Check, LeakKind, Part, Scoring, Suite, UnitTests, Valgrind};
 
-pub fn add_all(suite: &mut Suite, home: &Home, settings: &Settings, text: &str) -> Result<()> {
-    let assignment = suite.assignment().and_then(assignment::find);
+pub fn add_all(
+    suite: &mut Suite,
+    home: &SuiteSource,
+    settings: &Settings,
+    text: &str,
+) -> Result<()> {
+    let assignment = suite.assignment().and_then(courses::find);
     let mut own_files = Vec::new();
     for part in &settings.parts {
         let reader = CaseReader { home, part, assignment, seed: settings.seed };
@@ -59,7 +64,7 @@ fn read(suite: &mut Suite, reader: &CaseReader, own: &[Case]) -> Result<Part> {
     if let Some(name) = repeated(names.iter().cloned()) {
         bail!("two of its cases are called {name:?}");
     }
-    let is_awaited = !suite.orders.iter().all(|order| order.path.exists());
+    let is_awaited = !suite.generated_inputs.iter().all(|order| order.path.exists());
     ensure!(settings.manual || is_awaited || !names.is_empty(), "it has nothing to run");
     for (name, &weight) in &part.weights {
         ensure!(
@@ -94,7 +99,8 @@ fn check(suite: &mut Suite, reader: &CaseReader, own: &[Case]) -> Result<Check> 
         (false, None, None, true) => {
             let usual = || vec![LeakKind::Definite, LeakKind::Indirect];
             Check::Output {
-                cases: [own, &reader.listed()?, &reader.generated(&mut suite.orders)?].concat(),
+                cases: [own, &reader.listed()?, &reader.generated(&mut suite.generated_inputs)?]
+                    .concat(),
                 valgrind: valgrind.then(|| Valgrind { leaks: leaks.clone().unwrap_or_else(usual) }),
             }
         }

@@ -7,13 +7,13 @@ use std::path::Path;
 use anyhow::Result;
 use toml::{Table, Value};
 
-use super::home::Home;
-use super::{Given, SETTINGS};
-use crate::model::text::decode;
-use crate::model::{Check, Harness, Helper, Judge, Limits, MIB, Part, Suite, Tree, join};
+use super::home::SuiteSource;
+use super::{SETTINGS, SuiteOverrides};
+use crate::model::{Check, Harness, JudgeSpec, Limits, MIB, Part, Suite, SuiteProgram, Tree, join};
+use crate::text::decode;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Audience {
+pub enum Recipient {
     Staff,
     /// Gets no hidden part, nothing made from the term's seed, and no other student's name.
     Students,
@@ -37,20 +37,26 @@ const PLAIN_KEYS: [&str; 11] = [
 /// Past the range of a TOML integer, so no term has it.
 const PUBLIC_SEED: u64 = u64::MAX;
 
-pub fn snapshot(name: &Path, given: &Given, audience: Audience) -> Result<(Suite, Tree)> {
-    let (home, mut suite) = (Home::find(name)?, super::load(name, given)?);
+pub fn snapshot(
+    _catalog: &crate::problem::Catalog,
+    name: &Path,
+    given: &SuiteOverrides,
+    audience: Recipient,
+) -> Result<(Suite, Tree)> {
+    let (home, mut suite) =
+        (SuiteSource::find(name)?, super::load(crate::courses::catalog(), name, given)?);
     let mut settings: Table = decode(&home.read(SETTINGS)?).parse()?;
-    if audience == Audience::Students {
+    if audience == Recipient::Students {
         suite = super::read(&home, given, Some(PUBLIC_SEED))?;
         suite.parts.retain(|part| {
             !part.hidden && (matches!(part.check, Check::Manual) || !part.check_names().is_empty())
         });
     }
     settings.retain(|key, _| {
-        PLAIN_KEYS.contains(&key) || (key == "late" && audience == Audience::Staff)
+        PLAIN_KEYS.contains(&key) || (key == "late" && audience == Recipient::Staff)
     });
     let mut copy = Copy { files: Tree::default(), audience };
-    if let (Judge::Checker(checker), Some(Value::Table(table))) =
+    if let (JudgeSpec::Checker(checker), Some(Value::Table(table))) =
         (&suite.judge, settings.get_mut("checker"))
     {
         table.insert("program".into(), copy.helper("checker", &checker.program));
@@ -77,7 +83,7 @@ pub fn snapshot(name: &Path, given: &Given, audience: Audience) -> Result<(Suite
 
 struct Copy {
     files: Tree,
-    audience: Audience,
+    audience: Recipient,
 }
 
 fn table<const N: usize>(pairs: [(&str, Value); N]) -> Table {
@@ -91,7 +97,7 @@ impl Copy {
         Vec::from_iter((!files.is_empty()).then(|| join(folder, "**"))).into()
     }
 
-    fn helper(&mut self, folder: &str, helper: &Helper) -> Value {
+    fn helper(&mut self, folder: &str, helper: &SuiteProgram) -> Value {
         self.files.graft(folder, &helper.files);
         join(folder, &helper.main).into()
     }
@@ -163,17 +169,17 @@ impl Copy {
             }
             Check::Generator(test) => {
                 let mut test = test.clone();
-                test.optional |= self.audience == Audience::Students;
+                test.optional |= self.audience == Recipient::Students;
                 set("generator", Value::try_from(test)?)
             }
             Check::Output { cases, valgrind } => {
                 for case in cases {
-                    self.files.insert(format!("{folder}/{}.in", case.name), case.input.clone());
+                    self.files.insert(format!("{folder}/{}.in", case.name), case.run.stdin.clone());
                     self.files.insert(
                         format!("{folder}/{}.out", case.name),
-                        case.golden.clone().unwrap_or_default(),
+                        case.expect.stdout.clone().unwrap_or_default(),
                     );
-                    set("args", case.args.clone().into());
+                    set("args", case.run.args.clone().into());
                 }
                 if let Some(valgrind) = valgrind {
                     set("valgrind", true.into());

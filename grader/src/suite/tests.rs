@@ -24,18 +24,21 @@ fn folder(settings: impl Into<Vec<u8>>) -> TempDir {
         ("cases/t2.in", ""),
         ("cases/t2.out", "0"),
     ];
-    Tree::from_iter(files).write_to(folder.path()).unwrap();
+    crate::files::write_tree(&Tree::from_iter(files), folder.path()).unwrap();
     fs::write(folder.path().join(SETTINGS), settings.into()).unwrap();
     folder
 }
 
 fn error(settings: &str) -> String {
-    format!("{:#}", load(folder(settings).path(), &Default::default()).unwrap_err())
+    format!(
+        "{:#}",
+        load(crate::courses::catalog(), folder(settings).path(), &Default::default()).unwrap_err()
+    )
 }
 
 fn edited(suite: &str, edit: impl Fn(String) -> String) -> TempDir {
     let folder = TempDir::new().unwrap();
-    init(Path::new(suite), folder.path()).unwrap();
+    init(crate::courses::catalog(), Path::new(suite), folder.path()).unwrap();
     let settings = folder.path().join(SETTINGS);
     fs::write(&settings, edit(fs::read_to_string(&settings).unwrap())).unwrap();
     folder
@@ -43,7 +46,8 @@ fn edited(suite: &str, edit: impl Fn(String) -> String) -> TempDir {
 
 #[test]
 fn the_smallest_suite_loads_however_it_was_saved() {
-    let clean = load(folder(SMALLEST).path(), &Default::default()).unwrap();
+    let clean =
+        load(crate::courses::catalog(), folder(SMALLEST).path(), &Default::default()).unwrap();
     assert_eq!(
         (clean.max_score(), clean.parts[0].check_names()),
         (20.0, vec!["t2".into(), "t10".into()])
@@ -52,7 +56,10 @@ fn the_smallest_suite_loads_however_it_was_saved() {
     let utf16: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for saved in [windows.into_bytes(), utf16] {
         assert_eq!(
-            fingerprint(&load(folder(saved).path(), &Default::default()).unwrap()),
+            fingerprint(
+                &load(crate::courses::catalog(), folder(saved).path(), &Default::default())
+                    .unwrap()
+            ),
             fingerprint(&clean)
         );
     }
@@ -78,32 +85,39 @@ fn each_slip_is_named() {
 
 #[test]
 fn the_built_in_suites_keep_the_handouts_points() {
-    let points = |name| load(Path::new(name), &Default::default()).unwrap().max_score();
+    let points = |name| {
+        load(crate::courses::catalog(), Path::new(name), &Default::default()).unwrap().max_score()
+    };
     assert_eq!((points("dijkstras"), points("prog5")), (45.0, 100.0));
 }
 
 #[test]
 fn a_copy_of_a_built_in_suite_is_that_suite() {
     for name in built_in() {
-        let copy = load(edited(name, |same| same).path(), &Default::default()).unwrap();
+        let copy =
+            load(crate::courses::catalog(), edited(name, |same| same).path(), &Default::default())
+                .unwrap();
         assert_eq!(
             fingerprint(&copy),
-            fingerprint(&load(Path::new(name), &Default::default()).unwrap())
+            fingerprint(
+                &load(crate::courses::catalog(), Path::new(name), &Default::default()).unwrap()
+            )
         );
-        assert!(examples(Path::new(name)).unwrap().len() >= 12);
+        assert!(examples(crate::courses::catalog(), Path::new(name)).unwrap().len() >= 12);
     }
 }
 
 #[test]
 fn a_new_seed_changes_the_generated_cases_and_no_others() {
-    let old = load(Path::new("dijkstras"), &Default::default()).unwrap();
+    let old = load(crate::courses::catalog(), Path::new("dijkstras"), &Default::default()).unwrap();
     let new = load(
+        crate::courses::catalog(),
         edited("dijkstras", |text| text.replace("seed = 1", "seed = 2")).path(),
         &Default::default(),
     )
     .unwrap();
     for ((_, old), (_, new)) in old.cases().zip(new.cases()) {
-        assert_eq!(old.input != new.input, new.golden_path.is_none(), "{}", old.name);
+        assert_eq!(old.run.stdin != new.run.stdin, new.golden_path.is_none(), "{}", old.name);
     }
 }
 
@@ -114,8 +128,8 @@ fn own_files_take_the_points_and_leave_ours_advisory() {
         format!("only_own_files = true\n{}", text.replace("name = \"Handout maps\"", own))
     });
     let files = [("old/input0.txt", "1 a 1 1 1 a 0 0 0 0"), ("old/output0.txt", "0\n0 0\n")];
-    Tree::from_iter(files).write_to(folder.path()).unwrap();
-    let suite = load(folder.path(), &Default::default()).unwrap();
+    crate::files::write_tree(&Tree::from_iter(files), folder.path()).unwrap();
+    let suite = load(crate::courses::catalog(), folder.path(), &Default::default()).unwrap();
     let scored = suite.cases().filter(|(part, _)| !part.advisory);
     let scored: Vec<_> = scored.map(|(part, case)| (part.points, case.name.as_str())).collect();
     assert_eq!((suite.max_score(), scored), (45.0, vec![(20.0, "input0"), (5.0, "input0")]));

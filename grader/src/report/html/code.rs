@@ -3,8 +3,8 @@
 use askama::Template;
 
 use super::filters;
-use crate::model::text::decode;
 use crate::model::{Tree, extension, is_write_up};
+use crate::text::decode;
 
 const LONGEST_FILE: usize = 256 << 10;
 const LONGEST_PAGE: usize = 2 << 20;

@@ -3,9 +3,9 @@
 use askama::Template;
 
 use super::filters;
-use crate::model::text::list;
 use crate::model::{CaseResult, PartResult, SubmissionResult, Verdict};
 use crate::report::{rubric, svg, without_hidden};
+use crate::text::list;
 
 #[derive(Template)]
 #[template(path = "feedback.html")]

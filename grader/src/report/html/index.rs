@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use askama::Template;
 
 use super::filters;
-use crate::model::text::{count, points};
 use crate::model::{Diagnosis, PartResult, Results, SubmissionResult, Verdict, is_write_up};
 use crate::report::overview::{self, Students};
 use crate::report::rubric;
+use crate::text::{count, points};
 
 #[derive(Template)]
 #[template(path = "index.html")]

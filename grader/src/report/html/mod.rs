@@ -14,7 +14,7 @@ mod filters {
 
     use askama::{Result, Values};
 
-    use crate::model::text;
+    use crate::text;
 
     pub fn line(value: impl Display, _: &dyn Values) -> Result<String> {
         Ok(text::one_line(&value.to_string()))

@@ -1,8 +1,8 @@
 //! Which case catches which mistake, and where a suite falls short.
 
 use super::{BAD, GOOD, HEADING, PLAIN, Screen, WAITING};
-use crate::model::text::{count, list, points};
-use crate::model::{Audit, Audited, CaseResult, Expectation, Finding};
+use crate::model::{Audit, AuditOutcome, Audited, CaseResult, Expectation};
+use crate::text::{count, list, points};
 
 pub fn audit(audit: &Audit, verbose: bool) -> Screen {
     let mut screen = Screen::default();
@@ -20,7 +20,7 @@ pub fn audit(audit: &Audit, verbose: bool) -> Screen {
     }
     let mut warnings = audit.warnings.clone();
     for example in &audit.examples {
-        if let Finding::Undecided(why) = &example.finding {
+        if let AuditOutcome::Undecided(why) = &example.finding {
             warnings.extend(
                 Some(format!("not decided: {why}")).filter(|line| !warnings.contains(line)),
             );
@@ -30,13 +30,13 @@ pub fn audit(audit: &Audit, verbose: bool) -> Screen {
     screen.section(WAITING, "Warnings", lines(&warnings), usize::MAX);
     screen.section(BAD, "Cases that are not valid", lines(&audit.faults), usize::MAX);
     for Audited { about, result, finding, .. } in &audit.examples {
-        if let Finding::Differs(how) = finding {
+        if let AuditOutcome::Differs(how) = finding {
             screen.heading(BAD, format!("{}: {how}", result.id));
             screen.block(2, about);
         }
     }
     let agreed =
-        audit.examples.iter().filter(|example| example.finding == Finding::AsDeclared).count();
+        audit.examples.iter().filter(|example| example.finding == AuditOutcome::AsDeclared).count();
     let (style, verdict) = if audit.passes() { (GOOD, "passes") } else { (BAD, "fails") };
     let examples = count(audit.examples.len(), "example");
     screen.heading(
@@ -58,9 +58,9 @@ fn row(example: &Audited, verbose: bool) -> (anstyle::Style, Vec<String>) {
         caught
     };
     let style = match example.finding {
-        Finding::AsDeclared => PLAIN,
-        Finding::Undecided(_) => WAITING,
-        Finding::Differs(_) => BAD,
+        AuditOutcome::AsDeclared => PLAIN,
+        AuditOutcome::Undecided(_) => WAITING,
+        AuditOutcome::Differs(_) => BAD,
     };
     let mut cells = vec![example.result.id.clone(), points(example.result.score), caught];
     if let Some(found) = &example.result.explanation {

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::{BAD, HEADING, PLAIN, Screen, WAITING};
-use crate::model::text::{clip, count, list, points, seconds};
 use crate::model::{CaseResult, PendingReason, Results, Summary};
 use crate::report::overview::{self, Students};
 use crate::report::{GRADES, INDEX};
+use crate::text::{clip, count, list, points, seconds};
 
 pub fn class(summary: &Summary, folder: &Path, verbose: bool) -> Screen {
     let Summary { results, moves, warnings, regraded, students_cpu } = summary;

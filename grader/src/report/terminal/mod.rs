@@ -13,7 +13,7 @@ pub use explanation::explanation;
 pub use submission::submission;
 use unicode_width::UnicodeWidthStr;
 
-use crate::model::text::{one_line, visible};
+use crate::text::{one_line, visible};
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default();

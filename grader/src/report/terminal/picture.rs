@@ -3,8 +3,8 @@
 use anstyle::{AnsiColor, Style};
 
 use super::{BAD, HEADING, PLAIN, QUIET, Screen};
-use crate::model::text::{clip, one_line};
 use crate::model::{Patch, Picture, Spot, Tiling};
+use crate::text::{clip, one_line};
 
 const YOURS: Style = AnsiColor::Yellow.on_default().bold();
 const BEST: Style = AnsiColor::Cyan.on_default().bold();

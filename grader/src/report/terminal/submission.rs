@@ -3,9 +3,9 @@
 use anstyle::Style;
 
 use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, WAITING};
-use crate::model::text::{excerpt, points};
 use crate::model::{CaseResult, SubmissionResult, Verdict};
 use crate::report::rubric::{self, Tone};
+use crate::text::{excerpt, points};
 
 pub fn submission(result: &SubmissionResult, verbose: bool, save: &str) -> Screen {
     let mut screen = Screen::default();

@@ -1,0 +1,141 @@
+//! Which files make up a program, as far as their names and a glance at their text can tell.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::model::{Language, Tree, depth, file_name, is_header, parent, stem};
+use crate::text::decode;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
+
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s-u)/\*.*?\*/|//[^\n]*"));
+static MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\bmain\s*\("));
+static INCLUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)#\s*include\s*"([^"\n]+)""#));
+
+fn has_main(path: &str, bytes: &[u8]) -> bool {
+    match Language::of(path) {
+        None | Some(Language::Assembly) => false,
+        Some(Language::Python | Language::Shell) => true,
+        Some(_) => MAIN.is_match(&COMMENT.replace_all(bytes, b"")),
+    }
+}
+
+/// The file names that the tree's `#include "..."` lines ask for.
+pub fn included(tree: &Tree) -> BTreeSet<String> {
+    let code = tree.files().filter(|(path, _)| is_header(path) || Language::of(path).is_some());
+    let found = code.flat_map(|(_, bytes)| INCLUDE.captures_iter(bytes));
+    found.map(|found| file_name(&decode(&found[1])).to_owned()).collect()
+}
+
+/// `Generate-Map` and `generate_map` are one name.
+fn plain(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether a file is named for the program, as `gen.py` and `mapgen.c` are for `generate_map`.
+fn resembles(path: &str, program: &str) -> bool {
+    plain(stem(path)).contains(&plain(program).chars().take(3).collect::<String>())
+}
+
+fn mains<'t>(tree: &'t Tree, program: &str) -> Vec<&'t str> {
+    let found = tree.files().filter(|(path, bytes)| has_main(path, bytes)).map(|(path, _)| path);
+    let mut found: Vec<_> = found.collect();
+    found.sort_by_key(|path| {
+        let is_script = matches!(Language::of(path), Some(Language::Python | Language::Shell));
+        let name = plain(stem(path));
+        let likeness = (name != "main", !resembles(path, program));
+        (name != plain(program), is_script, name.contains("test"), likeness, depth(path))
+    });
+    found
+}
+
+/// The file in which `program` starts.
+pub fn main_file<'t>(tree: &'t Tree, program: &str, others: &[String]) -> Option<&'t str> {
+    mains(tree, program).into_iter().find(|path| {
+        let is_named = plain(stem(path)) == plain(program);
+        // A shell script under another name is there to test or build the work.
+        let is_another = Language::of(path) == Some(Language::Shell)
+            || others.iter().any(|other| resembles(path, other) && !resembles(path, program));
+        is_named || !is_another
+    })
+}
+
+/// The file in which a submission's second program starts: one named for it, or else a spare one.
+pub fn second_main<'t>(tree: &'t Tree, program: &str, first: &str) -> Option<&'t str> {
+    let mains = mains(tree, program);
+    let first_main = main_file(tree, first, &[program.to_owned()]);
+    let is_spare = |&path: &&str| {
+        let is_tooling =
+            Language::of(path) == Some(Language::Shell) || plain(path).contains("test");
+        Some(path) != first_main && !resembles(path, first) && !is_tooling
+    };
+    let named = mains.iter().copied().find(|path| resembles(path, program));
+    named.or_else(|| mains.into_iter().find(is_spare))
+}
+
+/// The sources with no main function that could be linked with `main`.
+pub fn companions<'t>(tree: &'t Tree, main: &str) -> Vec<&'t str> {
+    let included = included(tree);
+    let is_companion = |path: &str, bytes: &[u8]| {
+        let is_linkable = match (Language::of(main), Language::of(path)) {
+            (Some(Language::Cpp), Some(Language::C)) => true,
+            (Some(Language::Rust), _) => false,
+            (ours, theirs) => ours == theirs,
+        };
+        is_linkable && path != main && !has_main(path, bytes) && !included.contains(file_name(path))
+    };
+    tree.files().filter(|(path, bytes)| is_companion(path, bytes)).map(|(path, _)| path).collect()
+}
+
+/// The sets of files to try, largest first, since a hand-in may hold drafts and backups.
+pub fn source_sets<'t>(tree: &'t Tree, main: &'t str) -> Vec<Vec<&'t str>> {
+    let all = [vec![main], companions(tree, main)].concat();
+    let beside = all.iter().copied().filter(|path| parent(path) == parent(main)).collect();
+    let mut sets = vec![all, beside, vec![main]];
+    sets.dedup();
+    sets
+}
+
+pub fn include_flags(tree: &Tree) -> Vec<String> {
+    let folders: BTreeSet<_> = tree.paths().filter(|path| is_header(path)).map(parent).collect();
+    folders.into_iter().map(|folder| format!("-iquote./{folder}")).collect()
+}
+
+/// Keeps a file's name from being taken for an option.
+pub fn as_argument(path: &str) -> String {
+    if path.starts_with(['-', '@']) { format!("./{path}") } else { path.to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MAIN: &str = "int main (void) {}";
+
+    #[test]
+    fn the_generator_and_the_tests_are_not_the_program() {
+        let tree = Tree::from_iter(
+            ["a_test.cpp", "mapGen.cpp", "run.sh", "src/solver.cpp"].map(|path| (path, MAIN)),
+        );
+        let others = ["generate_map".to_owned()];
+        assert_eq!(main_file(&tree, "dijkstras", &others), Some("src/solver.cpp"));
+        assert_eq!(second_main(&tree, "generate_map", "dijkstras"), Some("mapGen.cpp"));
+    }
+
+    #[test]
+    fn included_sources_and_other_mains_are_not_linked() {
+        let tree = Tree::from_iter([
+            ("main.cpp", "#include \"heap.cpp\"\nint main() {}"),
+            ("heap.cpp", ""),
+            ("grid.cpp", "// int main() {}"),
+            ("old/grid.cpp", ""),
+            ("other.cpp", MAIN),
+        ]);
+        let all = ["main.cpp", "grid.cpp", "old/grid.cpp"];
+        assert_eq!(source_sets(&tree, "main.cpp"), [&all[..], &all[..2], &all[..1]]);
+    }
+}

@@ -1,0 +1,164 @@
+//! The cheapest route across a map of tiles.
+
+mod generate;
+mod generated;
+mod mistakes;
+mod shrink;
+#[cfg(test)]
+mod tests;
+mod variant;
+
+use std::sync::OnceLock;
+
+use pathgrade_bins::dijkstras::{Cell, Map, Route, solve};
+use pathgrade_bins::internal::random::Random;
+
+use super::route::{self, Best, Ground};
+use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
+use crate::model::{Outcome, Patch, Picture, Scene, Tiling};
+use crate::problem::mistake::{Behaviour, Model};
+use crate::text::quote;
+
+/// A scored case's total stays below this, so that an "infinity" of 999999 is no mistake.
+const SCORED_TOTAL: u64 = 900_000;
+
+pub struct Dijkstras;
+
+impl Course for Dijkstras {
+    fn name(&self) -> &'static str {
+        "dijkstras"
+    }
+
+    fn programs(&self) -> &'static [&'static str] {
+        &["dijkstras", "generate_map"]
+    }
+
+    fn read(&self, input: &[u8], _args: &[String]) -> Result<Box<dyn Puzzle>, InvalidInput> {
+        Ok(Box::new(Trip::new(Map::read(input)?)))
+    }
+
+    fn styles(&self) -> &'static [&'static str] {
+        &["handout", "shapes", "endpoints", "tables", "mixed"]
+    }
+
+    fn largest_size(&self) -> u32 {
+        7000
+    }
+
+    fn generate(
+        &self,
+        recipe: &Recipe,
+        random: &mut Random,
+    ) -> Result<Box<dyn Puzzle>, InvalidInput> {
+        Ok(Box::new(Trip::new(generate::map(recipe, random)?)))
+    }
+
+    fn judge_generated(&self, written: &[u8], size: u32) -> Option<Outcome> {
+        generated::judge(written, size as usize)
+    }
+}
+
+impl Ground for Map {
+    fn extent(&self) -> (usize, usize) {
+        (self.rows(), self.cols())
+    }
+
+    fn ends(&self) -> (Cell, Cell) {
+        (self.start(), self.end())
+    }
+
+    fn touches(&self, from: Cell, to: Cell) -> bool {
+        from.row.abs_diff(to.row) + from.col.abs_diff(to.col) == 1
+    }
+
+    fn toll(&self, from: Cell, _to: Cell) -> Option<u64> {
+        Some(self.cost(from))
+    }
+}
+
+/// A map, and its best route once that is asked for.
+struct Trip {
+    map: Map,
+    best: OnceLock<Route>,
+}
+
+impl Trip {
+    fn new(map: Map) -> Trip {
+        Trip { map, best: OnceLock::new() }
+    }
+
+    fn optimum(&self) -> Best<'_> {
+        Some((self.best().cost as i128, &self.best().path))
+    }
+
+    fn best(&self) -> &Route {
+        self.best.get_or_init(|| solve(&self.map))
+    }
+}
+
+impl Puzzle for Trip {
+    fn text(&self) -> String {
+        self.map.to_string()
+    }
+
+    fn answer(&self) -> String {
+        self.best().to_string()
+    }
+
+    fn judge(&self, output: &[u8], golden: Option<&[u8]>) -> Outcome {
+        route::judge(&self.map, self.optimum(), output, golden)
+    }
+
+    fn objection(&self) -> Option<String> {
+        for tile in self.map.tiles() {
+            let (name, cost) = (quote(&tile.name), tile.cost);
+            if !matches!(tile.name.as_bytes(), [letter] if letter.is_ascii_alphabetic()) {
+                return Some(format!("tile {name} is not named by one ASCII letter"));
+            }
+            if !(1..SCORED_TOTAL).contains(&cost) {
+                return Some(format!("tile {name} costs {cost}, not 1 to {}", SCORED_TOTAL - 1));
+            }
+        }
+        let total = self.best().cost;
+        (total >= SCORED_TOTAL.into())
+            .then(|| format!("the best path costs {total}, which is not under {SCORED_TOTAL}"))
+    }
+
+    fn describe(&self) -> String {
+        format!("{}x{} map", self.map.rows(), self.map.cols())
+    }
+
+    fn size(&self) -> usize {
+        self.map.rows() * self.map.cols()
+    }
+
+    fn simpler(&self) -> Simpler {
+        Box::new(shrink::simpler(self).map(|map| Box::new(Trip::new(map)) as _))
+    }
+
+    fn models(&self, seen: Behaviour) -> Vec<Model> {
+        mistakes::models(self, seen)
+    }
+
+    fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture {
+        let map = &self.map;
+        let costs: std::collections::BTreeSet<_> =
+            map.tiles().iter().map(|tile| tile.cost).collect();
+        let costs: Vec<_> = costs.into_iter().collect();
+        let scene = Scene {
+            tiling: Tiling::Square,
+            top_left: (0, 0),
+            bottom_right: (map.rows() as i64 - 1, map.cols() as i64 - 1),
+            patch: &|(row, col)| {
+                Patch::costing(map.cost(Cell { row: row as usize, col: col as usize }), &costs)
+            },
+            is_walled: &|_, _| false,
+            marks: route::marks(map, self.optimum(), output),
+            caption: format!(
+                "Each number is the cost of leaving that tile. A best path costs {}.",
+                self.best().cost
+            ),
+        };
+        scene.crop(window)
+    }
+}

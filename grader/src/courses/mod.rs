@@ -1,0 +1,166 @@
+//! What the grader knows of each assignment. Nothing here does I/O.
+
+mod capabilities;
+mod catalog;
+mod common_mistakes;
+mod dijkstras;
+mod hexastar;
+mod labelled;
+mod micromouse;
+mod numbers;
+mod pathfinder;
+mod prog5;
+mod readme_table;
+mod route;
+mod route_mistakes;
+mod shrink;
+
+use std::collections::VecDeque;
+
+use pathgrade_bins::InputError;
+use pathgrade_bins::internal::random::{Random, seeded};
+
+use crate::model::{Outcome, Picture, Suite};
+use crate::problem::Recipe;
+use crate::problem::mistake::{Behaviour, Model};
+pub use catalog::catalog;
+
+/// The registry: the only place that names an assignment.
+pub fn all() -> &'static [&'static dyn Course] {
+    &[
+        &dijkstras::Dijkstras,
+        &prog5::Prog5,
+        &hexastar::Hexastar,
+        &micromouse::Micromouse,
+        &pathfinder::Pathfinder,
+    ]
+}
+
+pub fn find(name: &str) -> Option<&'static dyn Course> {
+    all().iter().copied().find(|assignment| assignment.name().eq_ignore_ascii_case(name))
+}
+
+/// The assignment that a suite follows, for a command that cannot do without one.
+pub fn of(suite: &Suite) -> Result<&'static dyn Course, InvalidInput> {
+    let none = || InvalidInput(format!("this needs a built-in judge, and {} has none", suite.name));
+    suite.assignment().and_then(find).ok_or_else(none)
+}
+
+pub trait Course: Sync {
+    fn name(&self) -> &'static str;
+
+    /// Our reference programs, which student code must not reach.
+    fn programs(&self) -> &'static [&'static str];
+
+    /// Parses an input, for a program that is run with `args`.
+    fn read(&self, input: &[u8], args: &[String]) -> Result<Box<dyn Puzzle>, InvalidInput>;
+
+    /// The kinds of input that it generates. The first is the handout's own, which `bench` times.
+    /// The last is `mixed`, which varies everything.
+    fn styles(&self) -> &'static [&'static str];
+
+    /// The largest [`Recipe::size`] that it generates.
+    fn largest_size(&self) -> u32;
+
+    /// A random input. The same recipe and seed give the same one on every machine.
+    fn generate(
+        &self,
+        recipe: &Recipe,
+        random: &mut Random,
+    ) -> Result<Box<dyn Puzzle>, InvalidInput>;
+
+    /// Judges what a student's generator wrote when asked for `size`.
+    /// `None` if it is not an input at all, or the assignment asks for no generator.
+    fn judge_generated(&self, _written: &[u8], _size: u32) -> Option<Outcome> {
+        None
+    }
+}
+
+impl dyn Course {
+    /// [`Course::generate`], for a recipe that a person wrote.
+    pub fn follow(&self, recipe: &Recipe, seed: u64) -> Result<Box<dyn Puzzle>, InvalidInput> {
+        let (name, Recipe { size, style, .. }) = (self.name(), recipe);
+        if !self.styles().contains(&style.as_str()) {
+            let styles = self.styles().join(", ");
+            return Err(InvalidInput(format!("{name} has no style {style:?}; it has {styles}")));
+        }
+        if !(1..=self.largest_size()).contains(size) {
+            let most = self.largest_size();
+            return Err(InvalidInput(format!("expected a size from 1 to {most}, found {size}")));
+        }
+        self.generate(recipe, &mut seeded(seed))
+    }
+}
+
+/// One valid input, with the arguments that go with it. It is solved at most once.
+pub trait Puzzle: Send + Sync {
+    /// The input, as a program reads it.
+    fn text(&self) -> String;
+
+    /// What the reference program prints.
+    fn answer(&self) -> String;
+
+    /// Judges an output on its merits. `golden` is known to be right.
+    fn judge(&self, output: &[u8], golden: Option<&[u8]>) -> Outcome;
+
+    /// An output as text that can be set beside [`Puzzle::answer`], unless it is in another form.
+    fn readable(&self, output: &[u8]) -> Option<String> {
+        Some(crate::text::decode(output))
+    }
+
+    /// Why the handout does not allow this input in a scored case, if it does not.
+    fn objection(&self) -> Option<String>;
+
+    /// A few words, such as "3x9 map".
+    fn describe(&self) -> String;
+
+    /// How many cells or nodes it has.
+    fn size(&self) -> usize;
+
+    /// Inputs that are a step simpler, the largest steps first. No chain of steps is endless.
+    fn simpler(&self) -> Simpler;
+
+    /// How a run bears on each model of a mistake. Every input gives the models in one order.
+    fn models(&self, seen: Behaviour) -> Vec<Model>;
+
+    /// At most `window` cells each way.
+    fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture;
+}
+
+pub type Simpler = Box<dyn Iterator<Item = Box<dyn Puzzle>>>;
+
+/// The position in `path` of the first place that `best` does not share.
+fn parting<T: PartialEq>(path: &[T], best: &[T]) -> Option<usize> {
+    path.iter().zip(best).position(|(ours, theirs)| ours != theirs)
+}
+
+/// Each node's number of steps from `start`, where it can be reached.
+fn steps_from<I: Iterator<Item = usize>>(
+    nodes: usize,
+    start: usize,
+    onward: impl Fn(usize) -> I,
+) -> Vec<Option<usize>> {
+    let mut distances = vec![None; nodes];
+    distances[start] = Some(0);
+    let mut frontier = VecDeque::from([(start, 0)]);
+    while let Some((node, distance)) = frontier.pop_front() {
+        for next in onward(node) {
+            if distances[next].is_none() {
+                distances[next] = Some(distance + 1);
+                frontier.push_back((next, distance + 1));
+            }
+        }
+    }
+    distances
+}
+
+/// Why an input, its arguments or a recipe is not valid.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidInput(pub String);
+
+impl From<InputError> for InvalidInput {
+    fn from(error: InputError) -> Self {
+        InvalidInput(error.to_string())
+    }
+}

@@ -1,0 +1,6 @@
+//! Decides whether an output is right.
+
+mod ending;
+pub mod plain;
+
+pub use ending::failure;

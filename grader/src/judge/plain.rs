@@ -1,0 +1,103 @@
+//! The judges for suites that have one right answer to each case.
+
+use crate::model::Outcome;
+use crate::text::{decode, quote};
+
+/// Compares line by line. Line ends, trailing spaces and blank lines at the end do not count.
+pub fn exact(output: &[u8], golden: &[u8]) -> Outcome {
+    let (output, golden) = (lines(output), lines(golden));
+    let show = |line: &[u8]| quote(&decode(line).replace(' ', "·"));
+    let differs = |&at: &usize| output.get(at) != golden.get(at);
+    let Some(at) = (0..output.len().max(golden.len())).find(differs) else {
+        return Outcome::passed();
+    };
+    let number = at + 1;
+    Outcome::wrong(match (output.get(at), golden.get(at)) {
+        (Some(found), Some(wanted)) => {
+            format!("line {number} is {}, but should be {}", show(found), show(wanted))
+        }
+        (Some(extra), None) => format!("line {number} is extra: {}", show(extra)),
+        (None, _) => format!("the output ends before line {number}, {}", show(golden[at])),
+    })
+}
+
+/// Compares word by word. Numbers may differ by `tolerance`, absolutely or relatively.
+pub fn tokens(output: &[u8], golden: &[u8], tolerance: Option<f64>) -> Outcome {
+    let show = |word: &[u8]| quote(&decode(word));
+    let mut found = words(output);
+    for (_, wanted) in words(golden) {
+        let Some((line, word)) = found.next() else {
+            return Outcome::wrong(format!("the output ends where {} should be", show(wanted)));
+        };
+        if word != wanted && !tolerance.is_some_and(|most| is_close(word, wanted, most)) {
+            let (word, wanted) = (show(word), show(wanted));
+            return Outcome::wrong(format!("line {line} has {word} where {wanted} should be"));
+        }
+    }
+    match found.next() {
+        Some((line, extra)) => {
+            Outcome::wrong(format!("line {line} has extra text: {}", show(extra)))
+        }
+        None => Outcome::passed(),
+    }
+}
+
+fn is_close(found: &[u8], wanted: &[u8], tolerance: f64) -> bool {
+    let number = |word| decode(word).parse::<f64>().ok().filter(|value| value.is_finite());
+    let Some((found, wanted)) = number(found).zip(number(wanted)) else { return false };
+    // 0.31 is within 0.01 of 0.30 on paper, and a rounding error further in binary.
+    let slack = wanted.abs().max(1.0) * (tolerance + 4.0 * f64::EPSILON);
+    (found - wanted).abs() <= slack
+}
+
+fn lines(text: &[u8]) -> Vec<&[u8]> {
+    let text = text.trim_ascii_end();
+    let all = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+    all.filter(|_| !text.is_empty()).collect()
+}
+
+/// Each word, with the number of its line.
+fn words(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    (1..).zip(text.split(|&byte| byte == b'\n')).flat_map(|(number, line)| {
+        let words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+        words.map(move |word| (number, word))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exact_forgives_only_what_cannot_be_seen() {
+        assert_eq!(exact(b"a b \r\nc", b"a b\nc\n\n").credit(), 1.0);
+        assert_eq!(exact(b"a  b", b"a b").message(), r#"line 1 is "a··b", but should be "a·b""#);
+        assert_eq!(exact(b"a\nb", b"a").message(), r#"line 2 is extra: "b""#);
+        assert_eq!(exact(b"", b"a").message(), r#"the output ends before line 1, "a""#);
+    }
+
+    #[test]
+    fn bytes_that_are_not_text_are_still_told_apart() {
+        assert_eq!(exact(b"\xff", b"\xfe").credit(), 0.0);
+        assert_eq!(tokens(b"\xff", b"\xfe", None).credit(), 0.0);
+    }
+
+    #[test]
+    fn tokens_ignores_layout_but_not_extra_text() {
+        assert_eq!(tokens(b" 1\r\n\t2 ", b"1 2\n", None).credit(), 1.0);
+        assert_eq!(
+            tokens(b"1 2\ndone", b"1 2", None).message(),
+            r#"line 2 has extra text: "done""#
+        );
+        assert_eq!(tokens(b"1.0", b"1", None).credit(), 0.0);
+    }
+
+    #[test]
+    fn tolerance_is_absolute_or_relative_and_never_takes_nan() {
+        let passes = |found: &str, wanted: &str| {
+            tokens(found.as_bytes(), wanted.as_bytes(), Some(0.01)).credit() == 1.0
+        };
+        assert!(passes("0.31", "0.30") && passes("1005", "1e3"));
+        assert!(!passes("0.32", "0.30") && !passes("nan", "1") && !passes("inf", "1"));
+    }
+}

@@ -1,0 +1,5 @@
+use crate::model::EnrolmentNotice;
+
+pub fn sentence(notice: &EnrolmentNotice) -> String {
+    match *notice {}
+}

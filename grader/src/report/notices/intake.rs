@@ -1,0 +1,5 @@
+use crate::model::IntakeNotice;
+
+pub fn sentence(notice: &IntakeNotice) -> String {
+    match *notice {}
+}

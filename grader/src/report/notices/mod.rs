@@ -1,0 +1,24 @@
+//! The words for each notice.
+
+mod enrolment;
+mod evidence;
+mod intake;
+
+use crate::model::{Audience, Notice};
+use crate::text::one_line;
+
+/// A notice as one line of text.
+pub fn sentence(notice: &Notice) -> String {
+    let text = match notice {
+        Notice::Intake(notice) => intake::sentence(notice),
+        Notice::Enrolment(notice) => enrolment::sentence(notice),
+        Notice::Evidence(notice) => evidence::sentence(notice),
+        Notice::Stored { text, .. } => text.clone(),
+    };
+    one_line(&text)
+}
+
+/// The sentences of the notices that are for `audience`.
+pub fn sentences(notices: &[Notice], audience: Audience) -> Vec<String> {
+    notices.iter().filter(|notice| notice.audience() == audience).map(sentence).collect()
+}

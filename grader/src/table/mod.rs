@@ -1,0 +1,6 @@
+//! Tables as spreadsheets save them.
+
+pub mod csv;
+mod sheet;
+
+pub use sheet::{Sheet, plain_heading};
