@@ -2,30 +2,33 @@
 
 use crate::text::{decode, quote};
 
-/// Each label's value, in order. Fails with a sentence about the first line that is out of place.
+/// The value of each label, in order. Blank lines are ignored.
+///
+/// The error is a sentence about the first line that is missing, wrong or extra.
 pub fn read<const N: usize>(output: &[u8], labels: [&str; N]) -> Result<[String; N], String> {
     let text = decode(output);
-    let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
-    let mut values = labels.map(|_| String::new());
-    for (label, value) in labels.into_iter().zip(&mut values) {
-        let missing = || {
-            if text.trim().is_empty() {
-                "nothing was printed on stdout".to_owned()
-            } else {
-                format!("the \"{label}:\" line is missing")
-            }
-        };
-        let (number, line) = lines.next().ok_or_else(missing)?;
-        let found = line.split_once(':').filter(|(found, _)| found.trim() == label);
-        *value = found
-            .ok_or_else(|| {
-                format!("line {number} should begin \"{label}:\", but is {}", quote(line))
-            })?
-            .1
-            .trim()
-            .to_owned();
+    if text.trim().is_empty() {
+        return Err("nothing was printed on stdout".to_owned());
     }
-    lines.next().map_or(Ok(values), |(number, line)| {
-        Err(format!("line {number} is extra: {}", quote(line)))
-    })
+    let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let mut values = [const { String::new() }; N];
+    for (index, label) in labels.into_iter().enumerate() {
+        let Some((number, line)) = lines.next() else {
+            return Err(format!("the \"{label}:\" line is missing"));
+        };
+        let Some(value) = value_after(label, line) else {
+            return Err(format!("line {number} should begin \"{label}:\", but is {}", quote(line)));
+        };
+        values[index] = value.to_owned();
+    }
+    if let Some((number, line)) = lines.next() {
+        return Err(format!("line {number} is extra: {}", quote(line)));
+    }
+    Ok(values)
+}
+
+/// The text after `label:`. `None` if the line does not begin with that label.
+fn value_after<'a>(label: &str, line: &'a str) -> Option<&'a str> {
+    let (found, value) = line.split_once(':')?;
+    if found.trim() == label { Some(value.trim()) } else { None }
 }

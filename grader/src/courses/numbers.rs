@@ -2,22 +2,26 @@
 
 use crate::text::{decode, quote};
 
-/// An output's numbers, in order, however they were spaced.
+/// An output's numbers, however they were spaced.
 pub struct Numbers {
+    /// The numbers, in the order that they were printed.
     pub values: Vec<i128>,
     text: String,
 }
 
 impl Numbers {
-    /// Fails with a sentence that quotes the first line holding anything else.
+    /// Parses an output. The error is a sentence that quotes the first line with other text.
     pub fn read(output: &[u8]) -> Result<Numbers, String> {
         let text = decode(output);
         let mut values = Vec::new();
         for (index, line) in text.lines().enumerate() {
             for word in line.split_whitespace() {
-                values.push(word.parse().map_err(|_| {
-                    format!("line {} should hold only whole numbers: {}", index + 1, quote(line))
-                })?);
+                let Ok(value) = word.parse() else {
+                    let number = index + 1;
+                    let line = quote(line);
+                    return Err(format!("line {number} should hold only whole numbers: {line}"));
+                };
+                values.push(value);
             }
         }
         if values.is_empty() {
@@ -26,14 +30,24 @@ impl Numbers {
         Ok(Numbers { values, text })
     }
 
-    /// Describes the first line that does not hold as many numbers as `expected` says for it.
-    /// Layout alone fails nobody, but a stray line is the likeliest cause of what did.
+    /// A sentence about the first line that has too many or too few numbers.
+    ///
+    /// `expected` takes a line's position, from 0 and without blank lines. It returns how many
+    /// numbers belong there, and what they mean. A wrong layout alone fails nobody, but it is the
+    /// likeliest cause of an answer that is wrong.
     pub fn odd_line(&self, expected: impl Fn(usize) -> (usize, &'static str)) -> Option<String> {
-        let lines = self.text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
-        lines.enumerate().find_map(|(position, (index, line))| {
+        let mut position = 0;
+        for (index, line) in self.text.lines().enumerate() {
+            if line.trim().is_empty() {
+                continue;
+            }
             let (count, meaning) = expected(position);
-            (line.split_whitespace().count() != count)
-                .then(|| format!("line {} should be {meaning}, but is {}", index + 1, quote(line)))
-        })
+            if line.split_whitespace().count() != count {
+                let number = index + 1;
+                return Some(format!("line {number} should be {meaning}, but is {}", quote(line)));
+            }
+            position += 1;
+        }
+        None
     }
 }

@@ -1,8 +1,9 @@
 //! Steps that several assignments' shrinkers share.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
-/// Changes to try on a draft, each on a copy of its own, made only when it is asked for.
+/// A list of changes to try on a draft, which is an input in a form that can be edited.
 pub struct Edits<D> {
     draft: D,
     edits: Vec<Edit<D>>,
@@ -11,14 +12,17 @@ pub struct Edits<D> {
 type Edit<D> = Box<dyn Fn(&mut D)>;
 
 impl<D: Clone> Edits<D> {
+    /// An empty list of changes to `draft`.
     pub fn of(draft: D) -> Self {
         Edits { draft, edits: Vec::new() }
     }
 
+    /// Adds a change to the end of the list.
     pub fn add(&mut self, edit: impl Fn(&mut D) + 'static) {
         self.edits.push(Box::new(edit));
     }
 
+    /// One copy of the draft for each change. A copy is made only when it is asked for.
     pub fn each(self) -> impl Iterator<Item = D> {
         self.edits.into_iter().map(move |edit| {
             let mut edited = self.draft.clone();
@@ -28,17 +32,23 @@ impl<D: Clone> Edits<D> {
     }
 }
 
-/// Stretches of `0..length` to drop: halves first, then quarters, down to single items.
-/// Each comes with its round, so that two lists can be tried side by side.
+/// Ranges of `0..length` to remove: halves in round 0, quarters in round 1, down to single items.
+///
+/// Each range comes with its round, so that two such lists can be merged.
 pub fn bands(length: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
-    let halve = |&width: &usize| (width > 1).then_some(width / 2);
-    let widths = std::iter::successors((length > 1).then_some(length / 2), halve);
-    widths.enumerate().flat_map(move |(round, width)| {
-        (0..length).step_by(width).rev().map(move |from| (round, from..length.min(from + width)))
+    let mut widths = Vec::new();
+    let mut width = length / 2;
+    while width > 0 {
+        widths.push(width);
+        width /= 2;
+    }
+    widths.into_iter().enumerate().flat_map(move |(round, width)| {
+        let starts = (0..length).step_by(width).rev();
+        starts.map(move |start| (round, start..length.min(start + width)))
     })
 }
 
-/// Rows or columns to take out of a grid.
+/// Rows or columns to remove from a grid.
 #[derive(Clone)]
 pub enum Cut {
     Rows(Range<usize>),
@@ -46,46 +56,75 @@ pub enum Cut {
 }
 
 impl Cut {
-    /// The largest first.
+    /// Every cut to try on a grid of this size, the largest first.
     pub fn all(rows: usize, cols: usize) -> Vec<Cut> {
-        let rows = bands(rows).map(|(round, band)| (round, Cut::Rows(band)));
-        let mut cuts: Vec<_> =
-            rows.chain(bands(cols).map(|(round, band)| (round, Cut::Cols(band)))).collect();
+        let mut cuts = Vec::new();
+        for (round, band) in bands(rows) {
+            cuts.push((round, Cut::Rows(band)));
+        }
+        for (round, band) in bands(cols) {
+            cuts.push((round, Cut::Cols(band)));
+        }
         cuts.sort_by_key(|&(round, _)| round);
         cuts.into_iter().map(|(_, cut)| cut).collect()
     }
 
+    /// Removes the rows or columns from `grid`.
     pub fn apply<T>(&self, grid: &mut Vec<Vec<T>>) {
         match self {
-            Cut::Rows(band) => drop(grid.drain(band.clone())),
-            Cut::Cols(band) => grid.iter_mut().for_each(|row| drop(row.drain(band.clone()))),
+            Cut::Rows(band) => {
+                grid.drain(band.clone());
+            }
+            Cut::Cols(band) => {
+                for row in grid {
+                    row.drain(band.clone());
+                }
+            }
         }
     }
 
-    /// Where a cell is in the `grid` that was cut. One that was cut out goes to the nearest left.
+    /// A cell's new position in `grid`, to which this cut has been applied.
+    ///
+    /// A cell that was removed moves to the nearest cell that remains.
     pub fn follow<T>(&self, (row, col): (usize, usize), grid: &[Vec<T>]) -> (usize, usize) {
-        let moved = |at: usize, band: &Range<usize>, length: usize| {
-            (at - (at.clamp(band.start, band.end) - band.start)).min(length - 1)
-        };
         match self {
-            Cut::Rows(band) => (moved(row, band, grid.len()), col),
-            Cut::Cols(band) => (row, moved(col, band, grid[0].len())),
+            Cut::Rows(band) => (index_after_cut(row, band, grid.len()), col),
+            Cut::Cols(band) => (row, index_after_cut(col, band, grid[0].len())),
         }
     }
 }
 
-/// Values between `least` and `value`, from the lowest up, as a binary search would try them.
-pub fn lower(value: u64, least: u64) -> impl Iterator<Item = u64> {
-    let steps = std::iter::successors(Some(value.saturating_sub(least)), |step| Some(step / 2));
-    steps.take_while(|&step| step > 0).map(move |step| value - step)
+fn index_after_cut(index: usize, removed: &Range<usize>, new_length: usize) -> usize {
+    let removed_before = index.clamp(removed.start, removed.end) - removed.start;
+    (index - removed_before).min(new_length - 1)
 }
 
-/// Places nearer to `corner` for an endpoint at `from`.
+/// Values from `least` up to just below `value`, in the order that a binary search would try them.
+pub fn lower(value: u64, least: u64) -> impl Iterator<Item = u64> {
+    let mut values = Vec::new();
+    let mut step = value.saturating_sub(least);
+    while step > 0 {
+        values.push(value - step);
+        step /= 2;
+    }
+    values.into_iter()
+}
+
+/// New positions for an endpoint at `from`: `corner`, one row nearer to it, and one column nearer.
 pub fn towards(
     from: (usize, usize),
     corner: (usize, usize),
 ) -> impl Iterator<Item = (usize, usize)> {
-    let step = |at: usize, to: usize| at + usize::from(at < to) - usize::from(at > to);
-    let places = [corner, (step(from.0, corner.0), from.1), (from.0, step(from.1, corner.1))];
-    places.into_iter().filter(move |&place| place != from)
+    let (row, col) = from;
+    let one_row_nearer = (step_towards(row, corner.0), col);
+    let one_column_nearer = (row, step_towards(col, corner.1));
+    [corner, one_row_nearer, one_column_nearer].into_iter().filter(move |&place| place != from)
+}
+
+fn step_towards(from: usize, to: usize) -> usize {
+    match from.cmp(&to) {
+        Ordering::Less => from + 1,
+        Ordering::Equal => from,
+        Ordering::Greater => from - 1,
+    }
 }

@@ -1,4 +1,4 @@
-//! Models of common mistakes, and how one run of a program bears on each.
+//! Models of common mistakes, and how well one run of a program fits each of them.
 
 use crate::model::Verdict;
 
@@ -8,6 +8,7 @@ pub struct Model {
     pub mistake: &'static Mistake,
     /// Tells this model from the others of the same mistake. It may be empty for one of them.
     pub variant: String,
+    /// What one run says about this model.
     pub fit: Fit,
 }
 
@@ -26,10 +27,12 @@ impl Model {
     }
 }
 
+/// A mistake that students make, as it is reported to them.
 #[derive(Debug, PartialEq)]
 pub struct Mistake {
+    /// The name in JSON and in suites, such as `path-reversed`.
     pub name: &'static str,
-    /// What to look at. It gives no code away.
+    /// Tells the student what to check. It does not show the solution.
     pub hint: &'static str,
     pub precision: Precision,
 }
@@ -39,81 +42,95 @@ pub struct Mistake {
 pub enum Precision {
     /// It says what kind of wrong output to expect, but not why.
     Symptom,
-    /// It says which inputs fail. Only inputs drawn independently can show that.
+    /// It says which inputs fail. Only independent random inputs are evidence for that.
     Condition,
     /// It says what is printed.
     Exact,
 }
 
 impl Mistake {
+    /// A mistake whose models say what is printed.
     pub const fn exact(name: &'static str, hint: &'static str) -> Mistake {
         Mistake { name, hint, precision: Precision::Exact }
     }
 
+    /// A mistake whose models say which inputs fail.
     pub const fn condition(name: &'static str, hint: &'static str) -> Mistake {
         Mistake { name, hint, precision: Precision::Condition }
     }
 
+    /// A mistake whose models say what kind of wrong output to expect.
     pub const fn symptom(name: &'static str, hint: &'static str) -> Mistake {
         Mistake { name, hint, precision: Precision::Symptom }
     }
 
+    /// A model of this mistake, with no variant.
     pub fn fits(&'static self, fit: Fit) -> Model {
         Model { mistake: self, variant: String::new(), fit }
     }
 }
 
+/// What one run of a program says about a model.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fit {
-    /// The program failed, in just the way that the model says.
+    /// The program failed, in exactly the way that the model says.
     Predicts,
     /// The program failed where the model says it must, but the model cannot say how.
     Expects,
+    /// The run is not evidence for the model or against it.
     Silent,
+    /// A program with this mistake would not have done this, so the model is ruled out.
     Contradicts,
 }
 
 /// What a program did on one input.
 #[derive(Clone, Copy)]
 pub struct Behaviour<'a> {
+    /// Its stdout, even if it then crashed or broke a limit.
     pub printed: &'a [u8],
     pub verdict: Verdict,
 }
 
 impl<'a> Behaviour<'a> {
+    /// Whether the program passed this input.
     pub fn passed(&self) -> bool {
         !self.verdict.is_failure()
     }
 
-    /// `None` if it crashed or broke a limit.
+    /// What the program printed. `None` if it crashed or broke a limit.
     pub fn output(&self) -> Option<&'a [u8]> {
-        matches!(self.verdict, Verdict::Accepted | Verdict::WrongAnswer).then_some(self.printed)
+        match self.verdict {
+            Verdict::Accepted | Verdict::WrongAnswer => Some(self.printed),
+            _ => None,
+        }
     }
 
-    /// For a model under which only inputs that meet a condition fail. A `weak` input meets other
-    /// conditions too, and so is no evidence for this one.
+    /// The fit of a model which says that only inputs that meet a condition fail.
+    ///
+    /// `is_weak` means that the input meets other conditions too. A failure on such an input is not
+    /// evidence for this condition.
     pub fn only_when(&self, is_met: bool, is_weak: bool) -> Fit {
-        match self.if_failed(is_met) {
-            Fit::Predicts if is_weak => Fit::Expects,
-            fit => fit,
-        }
+        let fit = self.if_failed(is_met);
+        if fit == Fit::Predicts && is_weak { Fit::Expects } else { fit }
     }
 
-    /// For a model that says what is printed, given whether that was.
+    /// The fit of a model that predicts the output, given whether the output was as predicted.
     pub fn fit(&self, is_as_predicted: bool) -> Fit {
-        match (is_as_predicted, self.passed()) {
-            (true, false) => Fit::Predicts,
-            (true, true) => Fit::Silent,
-            (false, _) => Fit::Contradicts,
+        if !is_as_predicted {
+            Fit::Contradicts
+        } else if self.passed() {
+            Fit::Silent
+        } else {
+            Fit::Predicts
         }
     }
 
-    /// For a model under which this input cannot be answered.
+    /// The fit of a model which says that the program cannot pass this input.
     pub fn must_fail(&self) -> Fit {
         if self.passed() { Fit::Contradicts } else { Fit::Expects }
     }
 
-    /// For a model that speaks only of failures, given whether this one is of its kind.
+    /// The fit of a model that describes only failures, given whether it describes this one.
     pub fn if_failed(&self, is_of_the_kind: bool) -> Fit {
         if self.passed() { Fit::Silent } else { self.fit(is_of_the_kind) }
     }
