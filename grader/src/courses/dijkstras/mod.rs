@@ -1,13 +1,14 @@
-//! The cheapest route across a map of tiles.
+//! The `dijkstras` assignment: the cheapest path across a map of tiles.
 
 mod generate;
-mod generated;
 mod mistakes;
+mod rules;
 mod shrink;
+mod student_generator;
 #[cfg(test)]
 mod tests;
-mod variant;
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use pathgrade_bins::dijkstras::{Cell, Map, Route, solve};
@@ -19,9 +20,10 @@ use crate::model::{Outcome, Patch, Picture, Scene, Tiling};
 use crate::problem::mistake::{Behaviour, Model};
 use crate::text::quote;
 
-/// A scored case's total stays below this, so that an "infinity" of 999999 is no mistake.
+/// A scored case's total stays below this, so that an "infinity" of 999999 is not a mistake.
 const SCORED_TOTAL: u64 = 900_000;
 
+/// The `dijkstras` assignment.
 pub struct Dijkstras;
 
 impl Course for Dijkstras {
@@ -34,7 +36,7 @@ impl Course for Dijkstras {
     }
 
     fn read(&self, input: &[u8], _args: &[String]) -> Result<Box<dyn Puzzle>, InvalidInput> {
-        Ok(Box::new(Trip::new(Map::read(input)?)))
+        Ok(Box::new(DijkstrasPuzzle::new(Map::read(input)?)))
     }
 
     fn styles(&self) -> &'static [&'static str] {
@@ -50,11 +52,11 @@ impl Course for Dijkstras {
         recipe: &Recipe,
         random: &mut Random,
     ) -> Result<Box<dyn Puzzle>, InvalidInput> {
-        Ok(Box::new(Trip::new(generate::map(recipe, random)?)))
+        Ok(Box::new(DijkstrasPuzzle::new(generate::map(recipe, random)?)))
     }
 
     fn judge_generated(&self, written: &[u8], size: u32) -> Option<Outcome> {
-        generated::judge(written, size as usize)
+        student_generator::judge(written, size as usize)
     }
 }
 
@@ -76,52 +78,64 @@ impl Ground for Map {
     }
 }
 
-/// A map, and its best route once that is asked for.
-struct Trip {
+/// One map, and its best route once that has been found.
+struct DijkstrasPuzzle {
     map: Map,
-    best: OnceLock<Route>,
+    route: OnceLock<Route>,
 }
 
-impl Trip {
-    fn new(map: Map) -> Trip {
-        Trip { map, best: OnceLock::new() }
+impl DijkstrasPuzzle {
+    fn new(map: Map) -> DijkstrasPuzzle {
+        DijkstrasPuzzle { map, route: OnceLock::new() }
     }
 
-    fn optimum(&self) -> Best<'_> {
-        Some((self.best().cost as i128, &self.best().path))
+    fn route(&self) -> &Route {
+        self.route.get_or_init(|| solve(&self.map))
     }
 
-    fn best(&self) -> &Route {
-        self.best.get_or_init(|| solve(&self.map))
+    fn least_cost(&self) -> i128 {
+        self.route().cost as i128
+    }
+
+    fn best(&self) -> Best<'_> {
+        Some((self.least_cost(), &self.route().path))
     }
 }
 
-impl Puzzle for Trip {
+impl Puzzle for DijkstrasPuzzle {
     fn text(&self) -> String {
         self.map.to_string()
     }
 
     fn answer(&self) -> String {
-        self.best().to_string()
+        self.route().to_string()
     }
 
     fn judge(&self, output: &[u8], golden: Option<&[u8]>) -> Outcome {
-        route::judge(&self.map, self.optimum(), output, golden)
+        route::judge(&self.map, self.best(), output, golden)
     }
 
     fn objection(&self) -> Option<String> {
         for tile in self.map.tiles() {
-            let (name, cost) = (quote(&tile.name), tile.cost);
+            let name = quote(&tile.name);
+            let cost = tile.cost;
             if !matches!(tile.name.as_bytes(), [letter] if letter.is_ascii_alphabetic()) {
                 return Some(format!("tile {name} is not named by one ASCII letter"));
             }
             if !(1..SCORED_TOTAL).contains(&cost) {
-                return Some(format!("tile {name} costs {cost}, not 1 to {}", SCORED_TOTAL - 1));
+                let highest = SCORED_TOTAL - 1;
+                return Some(format!(
+                    "tile {name} costs {cost}, but a cost must be from 1 to {highest}"
+                ));
             }
         }
-        let total = self.best().cost;
-        (total >= SCORED_TOTAL.into())
-            .then(|| format!("the best path costs {total}, which is not under {SCORED_TOTAL}"))
+        let total = self.route().cost;
+        if total >= SCORED_TOTAL.into() {
+            return Some(format!(
+                "the best path costs {total}, but it must cost less than {SCORED_TOTAL}"
+            ));
+        }
+        None
     }
 
     fn describe(&self) -> String {
@@ -133,7 +147,9 @@ impl Puzzle for Trip {
     }
 
     fn simpler(&self) -> Simpler {
-        Box::new(shrink::simpler(self).map(|map| Box::new(Trip::new(map)) as _))
+        Box::new(
+            shrink::simpler(self).map(|map| Box::new(DijkstrasPuzzle::new(map)) as Box<dyn Puzzle>),
+        )
     }
 
     fn models(&self, seen: Behaviour) -> Vec<Model> {
@@ -142,8 +158,7 @@ impl Puzzle for Trip {
 
     fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture {
         let map = &self.map;
-        let costs: std::collections::BTreeSet<_> =
-            map.tiles().iter().map(|tile| tile.cost).collect();
+        let costs: BTreeSet<_> = map.tiles().iter().map(|tile| tile.cost).collect();
         let costs: Vec<_> = costs.into_iter().collect();
         let scene = Scene {
             tiling: Tiling::Square,
@@ -153,10 +168,10 @@ impl Puzzle for Trip {
                 Patch::costing(map.cost(Cell { row: row as usize, col: col as usize }), &costs)
             },
             is_walled: &|_, _| false,
-            marks: route::marks(map, self.optimum(), output),
+            marks: route::marks(map, self.best(), output),
             caption: format!(
                 "Each number is the cost of leaving that tile. A best path costs {}.",
-                self.best().cost
+                self.route().cost
             ),
         };
         scene.crop(window)

@@ -1,122 +1,184 @@
 //! Simpler maps to try in place of one that a program fails.
 //!
-//! Every step lowers the first of these that it changes, so shrinking ends: cells, kinds of tile,
-//! the ends' distance from their corners, costs, and the tile numbers in the grid.
+//! Shrinking ends, because every step lowers the first of these that it changes: the number of
+//! cells, the kinds of tile, the ends' distance from their corners, the costs, and the tile numbers
+//! in the grid.
 
 use pathgrade_bins::InputError;
 use pathgrade_bins::dijkstras::{Cell, Map, Tile, solve};
 
-use super::Trip;
+use super::DijkstrasPuzzle;
 use crate::courses::shrink::{Cut, Edits, lower, towards};
 
-/// Past this many cells, changing them one at a time costs more runs than it is worth.
-const SMALL: usize = 36;
+/// Above this many cells, changing them one at a time takes more runs than it is worth.
+const SMALL_MAP_CELLS: usize = 36;
+
+/// Only this many tiles from the top of the table are merged into another tile.
+const MERGE_SOURCES: usize = 64;
+
+/// Only this many tiles from the top of the table have another tile merged into them.
+const MERGE_TARGETS: usize = 4;
 
 /// A map that can be edited.
 #[derive(Clone)]
 pub struct Draft {
     tiles: Vec<Tile>,
+    /// For each row and column, the position of that cell's tile in the tile table.
     pub grid: Vec<Vec<usize>>,
-    pub start: (usize, usize),
-    pub end: (usize, usize),
+    start: (usize, usize),
+    end: (usize, usize),
 }
 
 impl Draft {
+    /// A copy of `map` to edit.
     pub fn of(map: &Map) -> Draft {
-        let row = |row| (0..map.cols()).map(|col| map.tile_index(Cell { row, col })).collect();
-        let [start, end] = [map.start(), map.end()].map(|cell| (cell.row, cell.col));
-        Draft { tiles: map.tiles().to_vec(), grid: (0..map.rows()).map(row).collect(), start, end }
+        let mut grid = Vec::new();
+        for row in 0..map.rows() {
+            grid.push((0..map.cols()).map(|col| map.tile_index(Cell { row, col })).collect());
+        }
+        Draft {
+            tiles: map.tiles().to_vec(),
+            grid,
+            start: (map.start().row, map.start().col),
+            end: (map.end().row, map.end().col),
+        }
     }
 
+    /// The edited map, if it is valid.
     pub fn finish(self) -> Result<Map, InputError> {
-        let [start, end] = [self.start, self.end].map(|(row, col)| Cell { row, col });
+        let start = Cell { row: self.start.0, col: self.start.1 };
+        let end = Cell { row: self.end.0, col: self.end.1 };
         let grid = self.grid;
         Map::new(self.tiles, grid.len(), grid[0].len(), |cell| grid[cell.row][cell.col], start, end)
     }
 
     fn cut(&mut self, cut: &Cut) {
         cut.apply(&mut self.grid);
-        [self.start, self.end] = [self.start, self.end].map(|cell| cut.follow(cell, &self.grid));
+        self.start = cut.follow(self.start, &self.grid);
+        self.end = cut.follow(self.end, &self.grid);
     }
 
-    /// Raises every cost until the best path costs what it did before a cut.
+    /// Scales every cost so that the best path costs `total`, as it did before a cut.
     fn restore_total(&mut self, total: u128) {
-        let left = self.clone().finish().map_or(0, |map| solve(&map).cost).max(1);
+        let current_total = match self.clone().finish() {
+            Ok(map) => solve(&map).cost.max(1),
+            Err(_) => 1,
+        };
         for tile in &mut self.tiles {
-            let raised = u128::from(tile.cost).saturating_mul(total).div_ceil(left);
-            tile.cost = raised.try_into().unwrap_or(u64::MAX);
+            let scaled = u128::from(tile.cost).saturating_mul(total).div_ceil(current_total);
+            tile.cost = scaled.try_into().unwrap_or(u64::MAX);
         }
     }
 
-    /// Keeps a detour worth taking after its way round has been cut shorter.
-    fn raise_costliest(&mut self) {
+    /// Raises the highest cost on the map, so that a detour is still worth taking after a cut.
+    fn raise_highest_cost(&mut self) {
         let used = self.grid.iter().flatten().copied();
-        let costliest = used.max_by_key(|&tile| self.tiles[tile].cost).unwrap_or(0);
-        self.tiles[costliest].cost = self.tiles[costliest].cost.saturating_mul(4);
+        let most_expensive = used.max_by_key(|&tile| self.tiles[tile].cost).unwrap_or(0);
+        let tile = &mut self.tiles[most_expensive];
+        tile.cost = tile.cost.saturating_mul(4);
     }
 
-    fn merge(&mut self, gone: usize, kept: usize) {
-        self.tiles.remove(gone);
-        for tile in self.grid.iter_mut().flatten() {
-            let merged = if *tile == gone { kept } else { *tile };
-            *tile = merged - usize::from(merged > gone);
+    fn divide_costs(&mut self, divisor: u64) {
+        for tile in &mut self.tiles {
+            tile.cost = tile.cost.div_ceil(divisor);
         }
     }
 
-    fn drop_unused(&mut self) {
+    /// Removes one tile from the table, and gives its cells the tile `kept`.
+    fn merge_tiles(&mut self, removed: usize, kept: usize) {
+        self.tiles.remove(removed);
+        for tile in self.grid.iter_mut().flatten() {
+            if *tile == removed {
+                *tile = kept;
+            }
+            if *tile > removed {
+                *tile -= 1;
+            }
+        }
+    }
+
+    fn remove_unused_tiles(&mut self) {
         for tile in (0..self.tiles.len()).rev() {
-            if !self.grid.iter().flatten().any(|&used| used == tile) {
-                self.merge(tile, 0);
+            if !self.grid.iter().any(|row| row.contains(&tile)) {
+                self.merge_tiles(tile, 0);
             }
         }
     }
 }
 
-pub fn simpler(trip: &Trip) -> impl Iterator<Item = Map> + use<> {
-    let (draft, total) = (Draft::of(&trip.map), trip.best().cost);
-    let (rows, cols, tiles) = (trip.map.rows(), trip.map.cols(), draft.tiles.len());
-    let mut edits = Edits::of(draft.clone());
-    let cuts = Cut::all(rows, cols);
+/// Maps that are one step simpler than that of `puzzle`, the largest steps first.
+pub fn simpler(puzzle: &DijkstrasPuzzle) -> impl Iterator<Item = Map> + use<> {
+    let map = &puzzle.map;
+    let mut edits = Edits::of(Draft::of(map));
+    add_cuts(&mut edits, map, puzzle.route().cost);
+    add_tile_removals(&mut edits, map);
+    add_end_moves(&mut edits, map);
+    add_lower_costs(&mut edits, map);
+    add_cell_changes(&mut edits, map);
+    // An edit may change nothing, and a chain of such steps would never end.
+    let original = map.clone();
+    edits.each().filter_map(|edited| edited.finish().ok()).filter(move |edited| *edited != original)
+}
+
+/// Adds each cut alone, and then with higher costs. `total` is the cost of the best path.
+fn add_cuts(edits: &mut Edits<Draft>, map: &Map, total: u128) {
+    let cuts = Cut::all(map.rows(), map.cols());
     for cut in cuts.clone() {
         edits.add(move |draft| draft.cut(&cut));
     }
     for cut in cuts {
-        let same = cut.clone();
+        let same_cut = cut.clone();
         edits.add(move |draft| {
             draft.cut(&cut);
             draft.restore_total(total);
         });
         edits.add(move |draft| {
-            draft.cut(&same);
-            draft.raise_costliest();
+            draft.cut(&same_cut);
+            draft.raise_highest_cost();
         });
     }
-    edits.add(Draft::drop_unused);
-    for (gone, kept) in
-        (0..tiles.min(64)).flat_map(|gone| (0..tiles.min(4)).map(move |kept| (gone, kept)))
-    {
-        if gone != kept {
-            edits.add(move |draft| draft.merge(gone, kept));
+}
+
+fn add_tile_removals(edits: &mut Edits<Draft>, map: &Map) {
+    edits.add(Draft::remove_unused_tiles);
+    let count = map.tiles().len();
+    for removed in 0..count.min(MERGE_SOURCES) {
+        for kept in 0..count.min(MERGE_TARGETS) {
+            if removed != kept {
+                edits.add(move |draft| draft.merge_tiles(removed, kept));
+            }
         }
     }
-    for start in towards(draft.start, (0, 0)) {
+}
+
+fn add_end_moves(edits: &mut Edits<Draft>, map: &Map) {
+    for start in towards((map.start().row, map.start().col), (0, 0)) {
         edits.add(move |draft| draft.start = start);
     }
-    for end in towards(draft.end, (rows - 1, cols - 1)) {
+    for end in towards((map.end().row, map.end().col), (map.rows() - 1, map.cols() - 1)) {
         edits.add(move |draft| draft.end = end);
     }
+}
+
+fn add_lower_costs(edits: &mut Edits<Draft>, map: &Map) {
     for divisor in [1000, 10, 2] {
-        edits.add(move |draft| {
-            draft.tiles.iter_mut().for_each(|tile| tile.cost = tile.cost.div_ceil(divisor))
-        });
+        edits.add(move |draft| draft.divide_costs(divisor));
     }
-    for (index, tile) in draft.tiles.iter().enumerate() {
+    for (index, tile) in map.tiles().iter().enumerate() {
         for cost in lower(tile.cost, 1) {
             edits.add(move |draft| draft.tiles[index].cost = cost);
         }
     }
-    for cell in (0..rows * cols).filter(|_| rows * cols <= SMALL) {
-        edits.add(move |draft| draft.grid[cell / cols][cell % cols] = 0);
+}
+
+/// Adds, for each cell of a small map, a change that gives it the first tile.
+fn add_cell_changes(edits: &mut Edits<Draft>, map: &Map) {
+    if map.rows() * map.cols() > SMALL_MAP_CELLS {
+        return;
     }
-    edits.each().filter_map(|edited| edited.finish().ok())
+    for row in 0..map.rows() {
+        for col in 0..map.cols() {
+            edits.add(move |draft| draft.grid[row][col] = 0);
+        }
+    }
 }

@@ -1,25 +1,33 @@
-//! The handout's estimate, which it calls conservative and which is not.
+//! The handout's estimate of distance. The handout calls it conservative, but it can be too high.
 
 use pathgrade_bins::hexastar::Map;
 
 use crate::courses::route::{Best, Place, cell, distances, place};
 
-/// It gives 2 for the neighbours (0, 1) and (1, 0).
+/// The handout's formula. It gives 2 for (0, 1) and (1, 0), although they are neighbours.
 pub fn hexdist(a: Place, b: Place) -> i128 {
-    let (down, across) = (a.0 - b.0, a.1 - b.1);
+    let down = a.0 - b.0;
+    let across = a.1 - b.1;
     down.abs().max(across.abs()).max((across - down).abs())
 }
 
-/// False only where A* with `hexdist` is optimal under every tie order.
+/// Whether A* with `hexdist` might miss the best path. If not, it finds it however ties are broken.
 ///
-/// That is so if, along some best path, no step lowers the estimate by more than it costs. Then f
-/// never falls along that path, so each of its cells is taken before any dearer way to it is.
+/// A* cannot miss it if some best path has only consistent steps. Then f never falls along that
+/// path, so each of its cells is taken before any more expensive way to that cell is.
 pub fn can_mislead(map: &Map, best: Best) -> bool {
-    let (target, Some((least, _))) = (place(map.target()), best) else { return false };
-    let honest_steps = |from: Place| {
-        let steps = cell(map, from).into_iter().flat_map(|from| map.neighbours(from));
-        let steps = steps.filter_map(|to| Some((place(to), i128::from(map.cost(to)?))));
-        steps.filter(move |&(to, cost)| hexdist(from, target) <= cost + hexdist(to, target))
-    };
-    distances(place(map.start()), honest_steps).get(&target) != Some(&least)
+    let Some((least, _)) = best else { return false };
+    let distances = distances(place(map.start()), |from| consistent_steps(map, from));
+    distances.get(&place(map.target())) != Some(&least)
+}
+
+/// The steps from `from` that lower the estimate by no more than they cost, each with its cost.
+fn consistent_steps(map: &Map, from: Place) -> impl Iterator<Item = (Place, i128)> {
+    let target = place(map.target());
+    let from_cell = cell(map, from).expect("a search reaches only cells of the map");
+    map.neighbours(from_cell).filter_map(move |to| {
+        let cost = i128::from(map.cost(to)?);
+        let estimate_drop = hexdist(from, target) - hexdist(place(to), target);
+        if estimate_drop <= cost { Some((place(to), cost)) } else { None }
+    })
 }

@@ -1,111 +1,138 @@
-//! The mistakes that students make in `hexastar`, each with what it would print.
+//! The mistakes that students make in `hexastar`, each with a model of what it would print.
 
-use pathgrade_bins::hexastar::Cell;
+use pathgrade_bins::hexastar::Map;
 use pathgrade_bins::internal::hexastar::COURSE_COSTS;
 
-use super::{Quest, hexdist, says_no_path};
-use crate::courses::route::{Claim, Place, cell, distances, place};
-use crate::courses::route_mistakes;
+use super::rules::{DIRECTIONS, EVEN_ROW_MOVES, ODD_ROW_MOVES, Rules};
+use super::{HexastarPuzzle, hexdist, says_no_path};
+use crate::courses::common_mistakes;
+use crate::courses::route::{Claim, Place, cell};
+use crate::courses::route_mistakes::{self, PrintedRoute};
 use crate::problem::mistake::{Behaviour, Fit, Mistake, Model};
 
-static THROUGH_WALLS: Mistake = Mistake::exact(
+static WALKS_THROUGH_IMPASSABLE: Mistake = Mistake::exact(
     "walks-through-impassable",
-    "You enter terrain whose cost is -1. That is no discount: it is impassable.",
+    "You enter terrain whose cost is -1. A cost of -1 means that the terrain is impassable.",
 );
-static PARITY: Mistake = Mistake::exact(
+static ROW_PARITY_CONFUSED: Mistake = Mistake::exact(
     "row-parity-confused",
-    "You use the wrong row's column steps. They differ between even and odd rows, and go by the row that you leave.",
+    "You use the wrong column steps for a row. Even and odd rows have different steps. Use the steps of the row that you leave.",
 );
-static MISSED: Mistake = Mistake::exact(
+static MISSED_DIRECTION: Mistake = Mistake::exact(
     "missed-direction",
-    "One of the six directions is never tried. Look at your loop over the neighbours.",
+    "You never try one of the six directions. Check your loop over the neighbours.",
 );
-static SKIPS_ZERO: Mistake = Mistake::exact(
+static SKIPS_FIRST_ROW_OR_COLUMN: Mistake = Mistake::exact(
     "skips-first-row-or-column",
     "You never step into row 0 or column 0. Look at your bounds check.",
 );
-static BAKED_IN: Mistake = Mistake::exact(
+static COSTS_BAKED_IN: Mistake = Mistake::exact(
     "costs-baked-in",
-    "You use the course's usual costs, not those that come with the map.",
+    "You use the course's usual costs, not the costs that come with the map.",
 );
-static CHARGES_LEFT: Mistake = Mistake::exact(
+static CHARGES_CELL_LEFT: Mistake = Mistake::exact(
     "charges-cell-left",
     "You charge the cell that you leave, not the one that you enter.",
 );
-static NO_PATH: Mistake = Mistake::condition(
+static NO_PATH_MISHANDLED: Mistake = Mistake::condition(
     "no-path-mishandled",
-    "You fail only when there is no path. Look at what happens when the frontier runs out.",
+    "You fail only when there is no path. Check what happens when the frontier becomes empty.",
 );
-static HEXDIST: Mistake = Mistake::condition(
+static ESTIMATE_TOO_HIGH: Mistake = Mistake::condition(
     "estimate-too-high",
-    "You miss the best path only where an estimate by distance can be too high: on free terrain, or with the handout's hexdist.",
+    "You miss the best path only when an estimate from the distance can be too high. This happens on terrain that costs 0, and with the handout's hexdist.",
 );
 
-const EVEN: [Place; 6] = [(0, -1), (-1, -1), (-1, 0), (0, 1), (1, 0), (1, -1)];
-const ODD: [Place; 6] = [(0, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0)];
+/// Each way to confuse the rows: its variant, and the moves used from even and from odd rows.
+const WRONG_PARITIES: [(&str, [Place; 6], [Place; 6]); 3] = [
+    ("always even", EVEN_ROW_MOVES, EVEN_ROW_MOVES),
+    ("always odd", ODD_ROW_MOVES, ODD_ROW_MOVES),
+    ("swapped", ODD_ROW_MOVES, EVEN_ROW_MOVES),
+];
 
-pub fn models(quest: &Quest, seen: Behaviour) -> Vec<Model> {
-    let (map, least) = (&quest.map, quest.best().map(|(least, _)| least));
-    let (claim, ends) =
-        (seen.output().and_then(Claim::read), (place(map.start()), place(map.target())));
-    // A driver adds the cost up itself, so only the path shows which rules the search followed.
-    let under = |moves: [&[Place]; 2], toll: &dyn Fn(Cell, Cell) -> Option<u32>| {
-        let steps = |from: Place| {
-            let moves = cell(map, from).map_or(&[][..], |from| moves[from.row % 2]);
-            moves.iter().filter_map(move |&(down, across)| {
-                let to = (from.0 + down, from.1 + across);
-                Some((to, i128::from(toll(cell(map, from)?, cell(map, to)?)?)))
-            })
-        };
-        let cost = distances(ends.0, steps).get(&ends.1).copied().unwrap_or(0);
-        let claim = claim.clone().map(|claim| Claim { cost, ..claim });
-        seen.fit(
-            Claim::is_best_by(claim.as_ref(), ends, steps)
-                .unwrap_or(seen.output().is_some_and(says_no_path)),
-        )
-    };
-    let (right, entering) = ([&EVEN[..], &ODD], |_, to| map.cost(to));
-    let usual = |_, to: Cell| {
-        *COURSE_COSTS.get(usize::from(map.terrain()[to.row * map.cols() + to.col]))?
-    };
-    let is_in_a_wall = |claim: &Claim| {
-        claim.path.iter().skip(1).any(|&at| cell(map, at).is_some_and(|at| map.cost(at).is_none()))
-    };
-    let has_walls = map.terrain().iter().any(|&kind| map.costs()[usize::from(kind)].is_none());
-    let rent = |at| map.cost(at).map_or(0, i128::from);
-    let is_offset = |claim: &Claim| {
-        claim.true_cost(map) == least
-            && least.map(|least| least + rent(map.start()) - rent(map.target())) == Some(claim.cost)
-    };
-    let is_dearer = claim.as_ref().is_some_and(|claim| claim.true_cost(map) == Some(claim.cost));
-    let mut models = vec![
-        THROUGH_WALLS.fits(match seen.if_failed(claim.as_ref().is_some_and(is_in_a_wall)) {
-            // Negative steps can also send a search in circles, or off course.
-            Fit::Contradicts if has_walls => Fit::Expects,
-            fit => fit,
-        }),
-        PARITY.fits(under([&EVEN, &EVEN], &entering)),
-        PARITY.fits(under([&ODD, &ODD], &entering)),
-        PARITY.fits(under([&ODD, &EVEN], &entering)),
-        SKIPS_ZERO.fits(under(right, &|_, to| map.cost(to).filter(|_| to.row > 0 && to.col > 0))),
-        BAKED_IN.fits(under(right, &usual)),
-        CHARGES_LEFT.fits(if least.is_none() {
-            seen.if_failed(false)
-        } else {
-            seen.fit(claim.as_ref().is_some_and(is_offset))
-        }),
-        NO_PATH.fits(seen.only_when(least.is_none(), claim.as_ref().is_some_and(is_in_a_wall))),
-        HEXDIST.fits(seen.if_failed(
-            is_dearer
-                && (quest.costs_in_use().contains(&0) || hexdist::can_mislead(map, quest.best())),
-        )),
-    ];
-    for missed in 0..6 {
-        let [even, odd] =
-            [EVEN, ODD].map(|moves| [&moves[..missed], &moves[missed + 1..]].concat());
-        models.push(MISSED.fits(under([&even, &odd], &entering)));
+/// How well each model fits what a program did on `puzzle`.
+pub fn models(puzzle: &HexastarPuzzle, seen: Behaviour) -> Vec<Model> {
+    let map = &puzzle.map;
+    let least = puzzle.least_cost();
+    let claim = seen.output().and_then(Claim::read);
+    let claim = claim.as_ref();
+    let printed = PrintedRoute { map, least, seen, claim };
+
+    let mut models = vec![WALKS_THROUGH_IMPASSABLE.fits(walks_through_impassable(&printed))];
+    for (variant, even_row_moves, odd_row_moves) in WRONG_PARITIES {
+        let fit = follows(&printed, |rules| {
+            rules.even_row_moves = even_row_moves.to_vec();
+            rules.odd_row_moves = odd_row_moves.to_vec();
+        });
+        models.push(ROW_PARITY_CONFUSED.fits(fit).variant(variant));
     }
-    models.extend(route_mistakes::models(map, least, seen, claim.as_ref()));
-    models.extend(crate::courses::common_mistakes::models(seen, quest));
+    let skips_edges = follows(&printed, |rules| rules.skips_first_row_and_column = true);
+    let usual_costs = follows(&printed, |rules| rules.terrain_costs = COURSE_COSTS.to_vec());
+    let charges_cell_left = printed.satisfies(|claim| charges_cell_left(puzzle, claim));
+    let is_misled = claim.is_some_and(|claim| may_be_misled_by_estimate(puzzle, claim));
+    models.extend([
+        SKIPS_FIRST_ROW_OR_COLUMN.fits(skips_edges),
+        COSTS_BAKED_IN.fits(usual_costs),
+        CHARGES_CELL_LEFT.fits(charges_cell_left),
+        NO_PATH_MISHANDLED.fits(seen.only_when(least.is_none(), enters_impassable(&printed))),
+        ESTIMATE_TOO_HIGH.fits(seen.if_failed(is_misled)),
+    ]);
+    for (missed, direction) in DIRECTIONS.into_iter().enumerate() {
+        let fit = follows(&printed, |rules| {
+            rules.even_row_moves.remove(missed);
+            rules.odd_row_moves.remove(missed);
+        });
+        models.push(MISSED_DIRECTION.fits(fit).variant(direction));
+    }
+    models.extend(route_mistakes::models(map, least, seen, claim));
+    models.extend(common_mistakes::models(seen, puzzle));
     models
+}
+
+/// The fit of a model which says that the program follows the rules as `change` leaves them.
+fn follows(printed: &PrintedRoute<Map>, change: impl FnOnce(&mut Rules)) -> Fit {
+    let mut rules = Rules::correct(printed.map);
+    change(&mut rules);
+    let is_as_predicted = match rules.is_best_path(printed.claim) {
+        Some(is_best) => is_best,
+        None => printed.seen.output().is_some_and(says_no_path),
+    };
+    printed.seen.fit(is_as_predicted)
+}
+
+fn walks_through_impassable(printed: &PrintedRoute<Map>) -> Fit {
+    let fit = printed.seen.if_failed(enters_impassable(printed));
+    // Negative steps can also send a search in circles, or along a wrong path.
+    if fit == Fit::Contradicts && has_impassable_cell(printed.map) {
+        return Fit::Expects;
+    }
+    fit
+}
+
+/// Whether the printed path steps into an impassable cell.
+fn enters_impassable(printed: &PrintedRoute<Map>) -> bool {
+    let Some(claim) = printed.claim else { return false };
+    let mut entered = claim.path.iter().skip(1).filter_map(|&place| cell(printed.map, place));
+    entered.any(|cell| printed.map.cost(cell).is_none())
+}
+
+fn has_impassable_cell(map: &Map) -> bool {
+    map.terrain().iter().any(|&kind| map.costs()[usize::from(kind)].is_none())
+}
+
+/// Whether the path is a best one, and the printed cost counts the start in place of the target.
+fn charges_cell_left(puzzle: &HexastarPuzzle, claim: &Claim) -> bool {
+    let Some(least) = puzzle.least_cost() else { return false };
+    let map = &puzzle.map;
+    let start_cost = i128::from(map.cost(map.start()).unwrap_or(0));
+    let target_cost = i128::from(map.cost(map.target()).unwrap_or(0));
+    claim.true_cost(map) == Some(least) && claim.cost == least + start_cost - target_cost
+}
+
+/// Whether the path is valid and costs what is printed, on a map where an estimate can be too high.
+fn may_be_misled_by_estimate(puzzle: &HexastarPuzzle, claim: &Claim) -> bool {
+    if claim.true_cost(&puzzle.map) != Some(claim.cost) {
+        return false;
+    }
+    puzzle.costs_in_use().contains(&0) || hexdist::can_mislead(&puzzle.map, puzzle.best())
 }

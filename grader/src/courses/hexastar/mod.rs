@@ -1,12 +1,14 @@
-//! A* on a grid of hexagons.
+//! The `hexastar` assignment: A* on a grid of hexagons.
 
 mod generate;
 mod hexdist;
 mod mistakes;
+mod rules;
 mod shrink;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use pathgrade_bins::hexastar::{Cell, Map, Route, solve};
@@ -15,13 +17,21 @@ use pathgrade_bins::internal::random::Random;
 
 use super::route::{self, Best, Ground};
 use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
-use crate::model::{Outcome, Patch, Picture, Scene, Tiling};
+use crate::model::{Outcome, Patch, Picture, Scene, Spot, Tiling};
 use crate::problem::mistake::{Behaviour, Model};
 use crate::text::decode;
 
-/// Students keep totals in an `int`, and some subtract two of them to compare.
+/// A scored case's total stays below this. Students keep totals in an `int`, and some subtract two
+/// of them to compare.
 const SCORED_TOTAL: u64 = 1_000_000_000;
 
+/// How many kinds of terrain the course's maps have.
+const TERRAIN_KINDS: usize = 4;
+
+/// An output of this many bytes or more is never read as "no path".
+const LONG_OUTPUT: usize = 100;
+
+/// The `hexastar` assignment.
 pub struct Hexastar;
 
 impl Course for Hexastar {
@@ -34,7 +44,7 @@ impl Course for Hexastar {
     }
 
     fn read(&self, input: &[u8], _args: &[String]) -> Result<Box<dyn Puzzle>, InvalidInput> {
-        Ok(Box::new(Quest::new(Map::read(input)?)))
+        Ok(Box::new(HexastarPuzzle::new(Map::read(input)?)))
     }
 
     fn styles(&self) -> &'static [&'static str] {
@@ -50,7 +60,7 @@ impl Course for Hexastar {
         recipe: &Recipe,
         random: &mut Random,
     ) -> Result<Box<dyn Puzzle>, InvalidInput> {
-        Ok(Box::new(generate::quest(recipe, random)?))
+        Ok(Box::new(generate::puzzle(recipe, random)?))
     }
 }
 
@@ -72,15 +82,15 @@ impl Ground for Map {
     }
 }
 
-/// A map, and its best route once that is asked for.
-struct Quest {
+/// One map, and its best route once that has been found.
+struct HexastarPuzzle {
     map: Map,
     route: OnceLock<Option<Route>>,
 }
 
-impl Quest {
-    fn new(map: Map) -> Quest {
-        Quest { map, route: OnceLock::new() }
+impl HexastarPuzzle {
+    fn new(map: Map) -> HexastarPuzzle {
+        HexastarPuzzle { map, route: OnceLock::new() }
     }
 
     fn route(&self) -> Option<&Route> {
@@ -91,25 +101,43 @@ impl Quest {
         self.route().map(|route| (route.cost.into(), &route.path[..]))
     }
 
-    /// The costs of the passable terrain that the map has, sorted.
+    fn least_cost(&self) -> Option<i128> {
+        self.route().map(|route| route.cost.into())
+    }
+
+    /// The different costs of the passable terrain that the map has, sorted.
     fn costs_in_use(&self) -> Vec<u64> {
-        let kinds = self
-            .map
-            .costs()
-            .iter()
-            .enumerate()
-            .filter(|&(kind, _)| self.map.terrain().contains(&(kind as u8)));
-        let costs: std::collections::BTreeSet<_> =
-            kinds.filter_map(|(_, cost)| cost.map(u64::from)).collect();
+        let mut costs = BTreeSet::new();
+        for (kind, &cost) in self.map.costs().iter().enumerate() {
+            if let Some(cost) = cost
+                && has_terrain(&self.map, kind)
+            {
+                costs.insert(u64::from(cost));
+            }
+        }
         costs.into_iter().collect()
     }
 }
 
-fn says_no_path(output: &[u8]) -> bool {
-    output.len() < 100 && decode(output).split_whitespace().eq(["no", "path"])
+/// Whether any cell has this kind of terrain.
+fn has_terrain(map: &Map, kind: usize) -> bool {
+    map.terrain().contains(&(kind as u8))
 }
 
-impl Puzzle for Quest {
+fn says_no_path(output: &[u8]) -> bool {
+    output.len() < LONG_OUTPUT && decode(output).split_whitespace().eq(["no", "path"])
+}
+
+/// How to draw one cell. `costs` is [`HexastarPuzzle::costs_in_use`].
+fn patch(map: &Map, costs: &[u64], (row, col): Spot) -> Patch {
+    let cell = route::cell(map, (row.into(), col.into()));
+    match cell.and_then(|cell| map.cost(cell)) {
+        Some(cost) => Patch::costing(cost.into(), costs),
+        None => Patch::solid("#"),
+    }
+}
+
+impl Puzzle for HexastarPuzzle {
     fn text(&self) -> String {
         self.map.to_string()
     }
@@ -119,33 +147,38 @@ impl Puzzle for Quest {
     }
 
     fn judge(&self, output: &[u8], golden: Option<&[u8]>) -> Outcome {
-        match (says_no_path(output), self.route()) {
-            (true, None) => Outcome::passed(),
-            (true, Some(route)) => {
-                Outcome::wrong(format!("no path was found, but one costing {} exists", route.cost))
+        let Some(route) = self.route() else {
+            if says_no_path(output) {
+                return Outcome::passed();
             }
-            (false, None) => {
-                route::judge(&self.map, None, output, golden).noting("there is no path")
-            }
-            (false, Some(_)) => route::judge(&self.map, self.best(), output, golden),
+            return route::judge(&self.map, None, output, golden).noting("there is no path");
+        };
+        if says_no_path(output) {
+            let cost = route.cost;
+            return Outcome::wrong(format!("no path was found, but one costing {cost} exists"));
         }
+        route::judge(&self.map, self.best(), output, golden)
     }
 
     fn objection(&self) -> Option<String> {
-        let (map, costs) = (&self.map, self.costs_in_use());
-        let dearest = costs.last().copied().max(self.route().map(|route| route.cost)).unwrap_or(0);
-        let objection = match costs.first() {
-            _ if map.costs().len() != 4 => "the course has four kinds of terrain",
-            _ if map.start() == map.target() => "the start is the target",
-            _ if map.cost(map.start()).and(map.cost(map.target())).is_none() => {
-                "an end is impassable"
-            }
-            _ if dearest >= SCORED_TOTAL => "the costs could overflow an int",
-            Some(0) => "terrain that costs nothing makes any estimate by distance too high",
-            Some(1) if hexdist::can_mislead(map, self.best()) => {
-                "the handout's hexdist can mislead on it"
-            }
-            _ => return None,
+        let map = &self.map;
+        let costs = self.costs_in_use();
+        let highest_cost = costs.last().copied().unwrap_or(0);
+        let total = self.route().map_or(0, |route| route.cost);
+        let objection = if map.costs().len() != TERRAIN_KINDS {
+            "the map does not have four kinds of terrain, as the course's maps do"
+        } else if map.start() == map.target() {
+            "the start is the target"
+        } else if map.cost(map.start()).is_none() || map.cost(map.target()).is_none() {
+            "the start or the target is impassable"
+        } else if highest_cost >= SCORED_TOTAL || total >= SCORED_TOTAL {
+            "the costs could overflow an int"
+        } else if costs.contains(&0) {
+            "some terrain costs 0, so any estimate from the distance is too high"
+        } else if costs.contains(&1) && hexdist::can_mislead(map, self.best()) {
+            "A* with the handout's hexdist can miss the best path on this map"
+        } else {
+            return None;
         };
         Some(objection.to_owned())
     }
@@ -159,7 +192,10 @@ impl Puzzle for Quest {
     }
 
     fn simpler(&self) -> Simpler {
-        Box::new(shrink::simpler(&self.map).map(|map| Box::new(Quest::new(map)) as _))
+        Box::new(
+            shrink::simpler(&self.map)
+                .map(|map| Box::new(HexastarPuzzle::new(map)) as Box<dyn Puzzle>),
+        )
     }
 
     fn models(&self, seen: Behaviour) -> Vec<Model> {
@@ -167,19 +203,17 @@ impl Puzzle for Quest {
     }
 
     fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture {
-        let (map, costs) = (&self.map, self.costs_in_use());
-        let cost_at =
-            |(row, col): (i64, i64)| map.cost(route::cell(map, (row.into(), col.into()))?);
-        let best = self.route().map_or("There is no path.".to_owned(), |route| {
-            format!("A best path costs {}.", route.cost)
-        });
+        let map = &self.map;
+        let costs = self.costs_in_use();
+        let best = match self.route() {
+            Some(route) => format!("A best path costs {}.", route.cost),
+            None => "There is no path.".to_owned(),
+        };
         let scene = Scene {
             tiling: Tiling::Hexagonal,
             top_left: (0, 0),
             bottom_right: (map.rows() as i64 - 1, map.cols() as i64 - 1),
-            patch: &|spot| {
-                cost_at(spot).map_or(Patch::solid("#"), |cost| Patch::costing(cost.into(), &costs))
-            },
+            patch: &|spot| patch(map, &costs, spot),
             is_walled: &|_, _| false,
             marks: route::marks(map, self.best(), output),
             caption: format!(
