@@ -14,6 +14,8 @@ mod readme_table;
 mod route;
 mod route_mistakes;
 mod shrink;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 
