@@ -1,11 +1,12 @@
 //! Shortest paths through a maze, by breadth-first search or A*.
 
+mod answer_line;
 mod generate;
 mod judge;
 mod mistakes;
 mod picture;
+mod shortest_paths;
 mod shrink;
-mod survey;
 #[cfg(test)]
 mod tests;
 
@@ -19,15 +20,10 @@ use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
 use crate::model::{Outcome, Picture};
 use crate::problem::mistake::{Behaviour, Model};
 use crate::text::count;
+use answer_line::AnswerLine;
 
+/// The `prog5` assignment.
 pub struct Prog5;
-
-fn algorithm(args: &[String]) -> Result<Algorithm, InvalidInput> {
-    match args {
-        [name] => Ok(name.parse()?),
-        _ => Err(InvalidInput("prog5 runs with one argument, bfs or astar".to_owned())),
-    }
-}
 
 impl Course for Prog5 {
     fn name(&self) -> &'static str {
@@ -39,7 +35,8 @@ impl Course for Prog5 {
     }
 
     fn read(&self, input: &[u8], args: &[String]) -> Result<Box<dyn Puzzle>, InvalidInput> {
-        Ok(Box::new(Searches::new(Maze::read(input)?, algorithm(args)?)))
+        let maze = Maze::read(input)?;
+        Ok(Box::new(Prog5Puzzle::new(maze, parse_algorithm(args)?)))
     }
 
     fn styles(&self) -> &'static [&'static str] {
@@ -55,35 +52,50 @@ impl Course for Prog5 {
         recipe: &Recipe,
         random: &mut Random,
     ) -> Result<Box<dyn Puzzle>, InvalidInput> {
-        let algorithm = algorithm(&recipe.args)?;
-        Ok(Box::new(Searches::new(generate::maze(recipe, algorithm, random)?, algorithm)))
+        let algorithm = parse_algorithm(&recipe.args)?;
+        let maze = generate::maze(recipe, algorithm, random)?;
+        Ok(Box::new(Prog5Puzzle::new(maze, algorithm)))
     }
 }
 
-/// A maze's queries under one algorithm, and their answers once those are asked for.
-struct Searches {
+fn parse_algorithm(args: &[String]) -> Result<Algorithm, InvalidInput> {
+    match args {
+        [name] => Ok(name.parse()?),
+        _ => Err(InvalidInput("prog5 runs with one argument, bfs or astar".to_owned())),
+    }
+}
+
+/// A maze with its queries, and the algorithm that must answer them.
+struct Prog5Puzzle {
     maze: Maze,
     algorithm: Algorithm,
-    answers: OnceLock<Vec<Answer>>,
+    /// Filled when the answers are first needed.
+    solution: OnceLock<Vec<Answer>>,
 }
 
-impl Searches {
-    fn new(maze: Maze, algorithm: Algorithm) -> Searches {
-        Searches { maze, algorithm, answers: OnceLock::new() }
+impl Prog5Puzzle {
+    fn new(maze: Maze, algorithm: Algorithm) -> Prog5Puzzle {
+        Prog5Puzzle { maze, algorithm, solution: OnceLock::new() }
     }
 
-    fn answers(&self) -> &[Answer] {
-        self.answers.get_or_init(|| solve(&self.maze, self.algorithm))
+    /// The reference program's answer to each query.
+    fn solution(&self) -> &[Answer] {
+        self.solution.get_or_init(|| solve(&self.maze, self.algorithm))
+    }
+
+    /// The line that the reference program prints for each query.
+    fn reference_lines(&self) -> Vec<AnswerLine> {
+        self.solution().iter().map(AnswerLine::from).collect()
     }
 }
 
-impl Puzzle for Searches {
+impl Puzzle for Prog5Puzzle {
     fn text(&self) -> String {
         self.maze.to_string()
     }
 
     fn answer(&self) -> String {
-        self.answers().iter().map(|answer| format!("{answer}\n")).collect()
+        self.solution().iter().map(|answer| format!("{answer}\n")).collect()
     }
 
     fn judge(&self, output: &[u8], golden: Option<&[u8]>) -> Outcome {
@@ -95,11 +107,12 @@ impl Puzzle for Searches {
             return Some("a section of the input is empty".to_owned());
         }
         let mut listed = HashSet::new();
-        if let Some((a, b)) = self.maze.edges().find(|&(a, b)| !listed.insert((a.min(b), a.max(b))))
-        {
-            return Some(format!("the edge between nodes {a} and {b} is listed twice"));
+        for (a, b) in self.maze.edges() {
+            if !listed.insert((a.min(b), a.max(b))) {
+                return Some(format!("the edge between nodes {a} and {b} is listed twice"));
+            }
         }
-        let unreachable = self.answers().iter().position(|answer| answer.steps.is_none())?;
+        let unreachable = self.solution().iter().position(|answer| answer.steps.is_none())?;
         Some(format!("query {} has no path", unreachable + 1))
     }
 
@@ -113,9 +126,9 @@ impl Puzzle for Searches {
 
     fn simpler(&self) -> Simpler {
         let algorithm = self.algorithm;
+        let mazes = shrink::simpler(&self.maze);
         Box::new(
-            shrink::simpler(&self.maze)
-                .map(move |maze| Box::new(Searches::new(maze, algorithm)) as _),
+            mazes.map(move |maze| Box::new(Prog5Puzzle::new(maze, algorithm)) as Box<dyn Puzzle>),
         )
     }
 

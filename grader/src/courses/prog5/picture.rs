@@ -2,61 +2,76 @@
 
 use std::collections::HashMap;
 
-use super::Searches;
-use super::judge::Claim;
-use super::survey::Survey;
+use pathgrade_bins::prog5::Maze;
+
+use super::Prog5Puzzle;
+use super::answer_line::AnswerLine;
+use super::judge::{count_fault, path_fault};
+use super::shortest_paths::ShortestPaths;
 use crate::model::{Overlay, Patch, Picture, Scene, Spot, Tiling};
 
-pub fn draw(searches: &Searches, output: Option<&[u8]>, window: u16) -> Picture {
-    let maze = &searches.maze;
-    let spot = |node: usize| (i64::from(maze.points()[node].y), i64::from(maze.points()[node].x));
+/// Draws the first query that `output` answers wrongly, or else the first query.
+pub fn draw(puzzle: &Prog5Puzzle, output: Option<&[u8]>, window: u16) -> Picture {
+    let maze = &puzzle.maze;
     let node_at: HashMap<Spot, usize> =
-        (0..maze.points().len()).map(|node| (spot(node), node)).collect();
-    let claims = output.and_then(Claim::read_all).unwrap_or_default();
-    let right: Vec<_> = searches.answers().iter().map(Claim::of).collect();
-    let is_wrong = |&index: &usize| {
-        let (claim, query) = (claims[index], maze.queries()[index]);
-        claim.path_fault(searches, query, &right[index]).is_some()
-            || claim.count_fault(searches, query, right[index].explored).is_some()
-    };
-    let index = (0..claims.len().min(right.len())).find(is_wrong).unwrap_or(0);
-    let corner = |pick: fn(i64, i64) -> i64| {
-        node_at.keys().copied().reduce(|a, b| (pick(a.0, b.0), pick(a.1, b.1))).unwrap_or_default()
-    };
-    let (mut marks, mut caption) = (
-        Overlay { start: corner(i64::min), ..Overlay::default() },
-        "Each number names a node.".to_owned(),
-    );
+        (0..maze.points().len()).map(|node| (spot(maze, node), node)).collect();
+    let (top_left, bottom_right) = corners(maze);
+    let index = output.and_then(|output| first_wrong_query(puzzle, output)).unwrap_or(0);
+
+    let mut marks = Overlay { start: top_left, ..Overlay::default() };
+    let mut caption = "Each number names a node.".to_owned();
     if let Some(&query) = maze.queries().get(index) {
-        let path: Vec<_> = Survey::new(maze, query).path().into_iter().map(spot).collect();
-        marks = Overlay {
-            start: spot(query.start),
-            goals: vec![spot(query.end)],
-            best: vec![path],
-            ..marks
-        };
-        caption += &format!(
-            " This is query {}, from node {} to node {}.",
-            index + 1,
-            query.start,
-            query.end
-        );
+        let path = ShortestPaths::new(maze, query).one_path();
+        marks.start = spot(maze, query.start);
+        marks.goals = vec![spot(maze, query.end)];
+        marks.best = vec![path.into_iter().map(|node| spot(maze, node)).collect()];
+        let number = index + 1;
+        caption +=
+            &format!(" This is query {number}, from node {} to node {}.", query.start, query.end);
     }
     let scene = Scene {
         tiling: Tiling::Square,
-        top_left: corner(i64::min),
-        bottom_right: corner(i64::max),
-        patch: &|at| {
-            node_at
-                .get(&at)
-                .map_or(Patch::solid("#"), |node| Patch { label: node.to_string(), shade: 0 })
+        top_left,
+        bottom_right,
+        patch: &|at| match node_at.get(&at) {
+            Some(node) => Patch { label: node.to_string(), shade: 0 },
+            None => Patch::solid("#"),
         },
         is_walled: &|a, b| match (node_at.get(&a), node_at.get(&b)) {
             (Some(&a), Some(&b)) => maze.neighbours(a).all(|next| next != b),
-            (a, b) => a.or(b).is_some(),
+            (None, None) => false,
+            _ => true,
         },
         marks,
         caption,
     };
     scene.crop(window)
+}
+
+fn first_wrong_query(puzzle: &Prog5Puzzle, output: &[u8]) -> Option<usize> {
+    let printed = AnswerLine::read_all(output)?;
+    let reference = puzzle.reference_lines();
+    for (index, (line, reference)) in printed.iter().zip(&reference).enumerate() {
+        let query = puzzle.maze.queries()[index];
+        if path_fault(puzzle, query, line, reference).is_some()
+            || count_fault(puzzle, query, line, reference).is_some()
+        {
+            return Some(index);
+        }
+    }
+    None
+}
+
+fn spot(maze: &Maze, node: usize) -> Spot {
+    let point = maze.points()[node];
+    (i64::from(point.y), i64::from(point.x))
+}
+
+/// The top left and bottom right corners of the smallest box that holds every node.
+fn corners(maze: &Maze) -> (Spot, Spot) {
+    let rows = maze.points().iter().map(|point| i64::from(point.y));
+    let cols = maze.points().iter().map(|point| i64::from(point.x));
+    let top_left = (rows.clone().min().unwrap_or(0), cols.clone().min().unwrap_or(0));
+    let bottom_right = (rows.max().unwrap_or(0), cols.max().unwrap_or(0));
+    (top_left, bottom_right)
 }

@@ -3,13 +3,104 @@
 //! Every step lowers the first of these that it changes, so shrinking ends: queries, nodes,
 //! edges, the paths' lengths, and the coordinates.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use pathgrade_bins::prog5::{Maze, Point, Query};
 
-use super::survey::Survey;
+use super::shortest_paths::ShortestPaths;
 use crate::courses::shrink::{Edits, bands, lower};
 
+/// Valid mazes that are one step simpler, the largest steps first.
+pub fn simpler(maze: &Maze) -> impl Iterator<Item = Maze> + use<> {
+    let mut edits = Edits::of(Draft {
+        points: maze.points().to_vec(),
+        edges: maze.edges().collect(),
+        queries: maze.queries().to_vec(),
+    });
+    for (_, band) in bands(maze.queries().len()) {
+        edits.add(move |draft| {
+            draft.queries.drain(band.clone());
+        });
+    }
+    if let [query] = *maze.queries() {
+        add_single_query_edits(&mut edits, maze, query);
+    }
+    for (_, band) in bands(maze.points().len()) {
+        edits.add(move |draft| draft.keep_nodes(|node| !band.contains(&node)));
+    }
+    for axis in Axis::BOTH {
+        let lines = axis.occupied_lines(maze);
+        for &line in &lines {
+            if line < i32::MAX && lines.contains(&(line + 1)) {
+                edits.add(move |draft| draft.merge_with_next_line(axis, line));
+            }
+        }
+    }
+    for (_, band) in bands(maze.edges().count()) {
+        edits.add(move |draft| {
+            draft.edges.drain(band.clone());
+        });
+    }
+    for axis in Axis::BOTH {
+        let first_line = axis.occupied_lines(maze).first().map_or(0, |&line| line.max(0));
+        for new_first_line in lower(first_line as u64, 1) {
+            let distance = first_line - new_first_line as i32;
+            edits.add(move |draft| draft.move_towards_origin(axis, distance));
+        }
+    }
+    edits.each().filter_map(|draft| Maze::new(draft.points, draft.edges, draft.queries).ok())
+}
+
+/// Edits that remove the nodes far from the only query's path, or that shorten the path.
+fn add_single_query_edits(edits: &mut Edits<Draft>, maze: &Maze, query: Query) {
+    let paths = ShortestPaths::new(maze, query);
+    let path = paths.one_path();
+    let length = paths.length().unwrap_or(0);
+
+    let on_path: HashSet<_> = path.iter().copied().collect();
+    edits.add(move |draft| draft.keep_nodes(|node| on_path.contains(&node)));
+    let distances = paths.distances;
+    edits.add(move |draft| {
+        draft.keep_nodes(|node| distances[node].is_some_and(|distance| distance <= length));
+    });
+    for new_length in lower(length as u64, 1) {
+        let earlier_end = path[new_length as usize];
+        let later_start = path[length - new_length as usize];
+        edits.add(move |draft| draft.queries[0].end = earlier_end);
+        edits.add(move |draft| draft.queries[0].start = later_start);
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Axis {
+    X,
+    Y,
+}
+
+impl Axis {
+    const BOTH: [Axis; 2] = [Axis::X, Axis::Y];
+
+    fn coordinate(self, point: Point) -> i32 {
+        match self {
+            Axis::X => point.x,
+            Axis::Y => point.y,
+        }
+    }
+
+    fn subtract(self, point: &mut Point, distance: i32) {
+        match self {
+            Axis::X => point.x -= distance,
+            Axis::Y => point.y -= distance,
+        }
+    }
+
+    /// The coordinates on this axis that some node has.
+    fn occupied_lines(self, maze: &Maze) -> BTreeSet<i32> {
+        maze.points().iter().map(|&point| self.coordinate(point)).collect()
+    }
+}
+
+/// A maze that is being edited. It may not be valid.
 #[derive(Clone)]
 struct Draft {
     points: Vec<Point>,
@@ -18,85 +109,61 @@ struct Draft {
 }
 
 impl Draft {
-    /// Renumbers the nodes, each of which becomes itself, another node, or nothing.
-    fn fold(&mut self, fate: impl Fn(usize) -> Option<usize>) {
+    /// Removes every node that is not wanted, unless a query starts or ends there.
+    fn keep_nodes(&mut self, is_wanted: impl Fn(usize) -> bool) {
         let ends: HashSet<_> =
             self.queries.iter().flat_map(|query| [query.start, query.end]).collect();
-        let fate = |node| fate(node).or(ends.contains(&node).then_some(node));
-        let kept: Vec<_> =
-            (0..self.points.len()).filter(|&node| fate(node) == Some(node)).collect();
-        let number = |node| kept.binary_search(&fate(node)?).ok();
+        let mut points = Vec::new();
+        let mut new_numbers = vec![None; self.points.len()];
+        for (node, &point) in self.points.iter().enumerate() {
+            if is_wanted(node) || ends.contains(&node) {
+                new_numbers[node] = Some(points.len());
+                points.push(point);
+            }
+        }
+        self.replace_nodes(points, &new_numbers);
+    }
+
+    /// Moves every node after `line` back by one. Nodes that land on the same point become one.
+    fn merge_with_next_line(&mut self, axis: Axis, line: i32) {
+        let mut points = Vec::new();
+        let mut new_numbers = Vec::new();
+        let mut number_at = HashMap::new();
+        for mut point in self.points.iter().copied() {
+            if axis.coordinate(point) > line {
+                axis.subtract(&mut point, 1);
+            }
+            let number = *number_at.entry(point).or_insert(points.len());
+            if number == points.len() {
+                points.push(point);
+            }
+            new_numbers.push(Some(number));
+        }
+        self.replace_nodes(points, &new_numbers);
+    }
+
+    /// Makes `points` the nodes. `new_numbers` has each old node's number among them, if it stays.
+    fn replace_nodes(&mut self, points: Vec<Point>, new_numbers: &[Option<usize>]) {
+        let mut edges = Vec::new();
         let mut listed = HashSet::new();
-        let edges = self.edges.iter().filter_map(|&(a, b)| number(a).zip(number(b)));
-        self.edges =
-            edges.filter(|&(a, b)| a != b && listed.insert((a.min(b), a.max(b)))).collect();
-        let query =
-            |query: &Query| Some(Query { start: number(query.start)?, end: number(query.end)? });
-        self.queries = self.queries.iter().filter_map(query).collect();
-        self.points = kept.iter().map(|&node| self.points[node]).collect();
+        for &(a, b) in &self.edges {
+            let (Some(a), Some(b)) = (new_numbers[a], new_numbers[b]) else { continue };
+            if a != b && listed.insert((a.min(b), a.max(b))) {
+                edges.push((a, b));
+            }
+        }
+        let mut queries = Vec::new();
+        for query in &self.queries {
+            if let (Some(start), Some(end)) = (new_numbers[query.start], new_numbers[query.end]) {
+                queries.push(Query { start, end });
+            }
+        }
+        *self = Draft { points, edges, queries };
     }
 
-    /// Closes up the gap after `line`, on the x axis or the y axis.
-    fn squeeze(&mut self, axis: fn(&mut Point) -> &mut i32, line: i32) {
-        self.points.iter_mut().map(axis).filter(|at| **at > line).for_each(|at| *at -= 1);
-        let first: HashMap<_, _> =
-            self.points.iter().copied().zip(0..self.points.len()).rev().collect();
-        let points = self.points.clone();
-        self.fold(|node| Some(first[&points[node]]));
-    }
-}
-
-pub fn simpler(maze: &Maze) -> impl Iterator<Item = Maze> + use<> {
-    let draft = Draft {
-        points: maze.points().to_vec(),
-        edges: maze.edges().collect(),
-        queries: maze.queries().to_vec(),
-    };
-    let mut edits = Edits::of(draft.clone());
-    for (_, band) in bands(draft.queries.len()) {
-        edits.add(move |draft| drop(draft.queries.drain(band.clone())));
-    }
-    if let [query] = draft.queries[..] {
-        let survey = Survey::new(maze, query);
-        let (path, length) = (survey.path(), survey.length().unwrap_or(0));
-        let on_path: HashSet<_> = path.iter().copied().collect();
-        edits.add(move |draft| draft.fold(|node| on_path.contains(&node).then_some(node)));
-        let distances = survey.distances;
-        edits.add(move |draft| {
-            draft.fold(|node| distances[node].filter(|&far| far <= length).map(|_| node))
-        });
-        for steps in lower(length as u64, 1).map(|steps| steps as usize) {
-            let (start, end) = (path[length - steps], path[steps]);
-            edits.add(move |draft| draft.queries[0].end = end);
-            edits.add(move |draft| draft.queries[0].start = start);
+    fn move_towards_origin(&mut self, axis: Axis, distance: i32) {
+        for point in &mut self.points {
+            axis.subtract(point, distance);
         }
     }
-    let axes: [fn(&mut Point) -> &mut i32; 2] = [|point| &mut point.x, |point| &mut point.y];
-    let lines = |axis: fn(&mut Point) -> &mut i32| {
-        let lines: std::collections::BTreeSet<_> =
-            draft.points.clone().iter_mut().map(|point| *axis(point)).collect();
-        lines
-    };
-    for (_, band) in bands(draft.points.len()) {
-        edits.add(move |draft| draft.fold(|node| (!band.contains(&node)).then_some(node)));
-    }
-    for axis in axes {
-        let lines = lines(axis);
-        for &line in lines
-            .iter()
-            .filter(|&&line| line.checked_add(1).is_some_and(|next| lines.contains(&next)))
-        {
-            edits.add(move |draft| draft.squeeze(axis, line));
-        }
-    }
-    for (_, band) in bands(draft.edges.len()) {
-        edits.add(move |draft| drop(draft.edges.drain(band.clone())));
-    }
-    for axis in axes {
-        let least = lines(axis).first().map_or(0, |&least| least.max(0));
-        for shift in lower(least as u64, 1).map(|to| least - to as i32) {
-            edits.add(move |draft| draft.points.iter_mut().for_each(|point| *axis(point) -= shift));
-        }
-    }
-    edits.each().filter_map(|edited| Maze::new(edited.points, edited.edges, edited.queries).ok())
 }
