@@ -2,160 +2,210 @@
 
 use serde::Deserialize;
 
-use super::lists::{self, Entry};
-use super::pictures::{self, Checked};
-use super::text::Claim;
-use super::{Aspect, Lab, stream};
+use super::lists::{self, ClosedEntry};
+use super::stream::{self, Stroke};
+use super::text::check_path_found;
+use super::{Aspect, Checked, PathfinderPuzzle, screen};
 use crate::model::{FailureKind, Outcome};
 use crate::text::{clip, list, one_line};
 
-/// The share of a function's marks that goes to the calling convention.
-pub const CONVENTION: f64 = 0.25;
-/// The share of each list's marks that goes to the handout's visiting order.
-pub const VISITING_ORDER: f64 = 0.5;
+/// The share of a function's points that goes to the calling convention.
+const CALLING_CONVENTION_SHARE: f64 = 0.25;
+/// The share of each list's points that goes to the handout's visiting order.
+const VISITING_ORDER_SHARE: f64 = 0.5;
 
+const DAMAGED_REPORT: &str = "the harness's report is damaged";
+
+/// The JSON that the harness prints for one map.
 #[derive(Deserialize)]
-pub struct Report {
+pub struct HarnessReport {
     calls: Vec<Call>,
     /// The lists that the handout's pseudocode leaves, on the lab's own heap.
     handout: Lists,
 }
 
+/// What one of the student's functions did.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Call {
     function: String,
     /// Why it did not return.
     failure: Option<String>,
+    /// Whether the reason is that it ran for too long.
     is_endless: bool,
     /// The saved registers that it did not restore.
-    pub clobbered: Vec<String>,
-    /// Each call's arguments and result, or the buffer that it filled.
+    clobbered: Vec<String>,
+    /// Each call's arguments and then its result, or each index and value of the buffer it filled.
     pub values: Vec<Vec<i64>>,
-    pub stream: String,
+    /// What it sent to the terminal.
+    stream: String,
     #[serde(flatten)]
     pub lists: Lists,
 }
 
+/// The two lists of an A* search, as they are when it ends.
 #[derive(Default, Deserialize, PartialEq)]
 #[serde(default)]
 pub struct Lists {
+    /// Cell numbers, in the order of the heap.
     open: Vec<i64>,
-    pub closed: Vec<Entry>,
+    /// One entry for each cell.
+    pub closed: Vec<ClosedEntry>,
 }
 
-impl Aspect {
-    pub fn function(self) -> &'static str {
-        match self {
-            Aspect::BuildMap => "buildMap",
-            Aspect::IsWater => "isWater",
-            Aspect::Manhattan => "manhattan",
-            Aspect::DrawMap => "drawMap",
-            Aspect::DrawSoln => "drawSoln",
-            Aspect::Overall | Aspect::OverallReturn => "pathFinder",
-            Aspect::Expansions | Aspect::ClosedList | Aspect::OpenList | Aspect::SearchReturn => {
-                "aStar"
-            }
-        }
-    }
+/// What is wrong with the function that a puzzle judges.
+pub enum CallFault {
+    /// It is missing, it did not return, or its result is wrong. That earns nothing.
+    NoRightResult { kind: FailureKind, message: String },
+    /// Its list is one that A* can leave, but not in the handout's visiting order.
+    OtherVisitingOrder,
+    /// Its result is right, but it did not restore these registers.
+    RegistersNotRestored(Vec<String>),
 }
 
-impl Report {
-    pub fn read(output: &[u8]) -> Option<Report> {
+impl HarnessReport {
+    /// `None` if the output is not a report.
+    pub fn read(output: &[u8]) -> Option<HarnessReport> {
         serde_json::from_slice(output).ok()
     }
 
+    /// What `function` did. `None` if the submission has no such label.
     pub fn call(&self, function: &str) -> Option<&Call> {
         self.calls.iter().find(|call| call.function == function)
     }
 
-    pub fn judge(&self, lab: &Lab) -> Outcome {
-        let function = lab.aspect.function();
+    /// Judges the puzzle's aspect.
+    pub fn judge(&self, puzzle: &PathfinderPuzzle) -> Outcome {
+        match self.fault(puzzle) {
+            None => Outcome::passed(),
+            Some(CallFault::NoRightResult { kind, message }) => Outcome::failed(kind, message),
+            Some(CallFault::OtherVisitingOrder) => {
+                let message = "the list is one that A* can leave, \
+                               but not by visiting left, right, top, bottom";
+                Outcome::wrong(message).with_credit(1.0 - VISITING_ORDER_SHARE)
+            }
+            Some(CallFault::RegistersNotRestored(registers)) => {
+                let function = puzzle.aspect.function();
+                let registers = list(&registers, 6);
+                Outcome::wrong(format!("{function} works, but does not restore {registers}"))
+                    .with_credit(1.0 - CALLING_CONVENTION_SHARE)
+            }
+        }
+    }
+
+    /// The most serious fault in the puzzle's aspect, if there is one.
+    pub fn fault(&self, puzzle: &PathfinderPuzzle) -> Option<CallFault> {
+        let function = puzzle.aspect.function();
         let Some(call) = self.call(function) else {
-            return Outcome::wrong(format!("there is no label {function}"));
+            let message = format!("there is no label {function}");
+            return Some(CallFault::NoRightResult { kind: FailureKind::WrongAnswer, message });
         };
         if let Some(failure) = &call.failure {
-            let verdict =
-                if call.is_endless { FailureKind::TimeLimit } else { FailureKind::Crashed };
-            return Outcome::failed(
-                verdict,
-                one_line(&clip(&format!("{function} {failure}"), 300)),
-            );
+            let kind = if call.is_endless { FailureKind::TimeLimit } else { FailureKind::Crashed };
+            let message = one_line(&clip(&format!("{function} {failure}"), 300));
+            return Some(CallFault::NoRightResult { kind, message });
         }
-        if let Err(fault) = call.check(lab) {
-            return Outcome::wrong(fault);
+        if let Err(message) = call.check(puzzle) {
+            return Some(CallFault::NoRightResult { kind: FailureKind::WrongAnswer, message });
         }
-        let is_reordered = match lab.aspect {
+        let differs_from_handout = match puzzle.aspect {
             Aspect::ClosedList => call.lists.closed != self.handout.closed,
             Aspect::OpenList => call.lists.open != self.handout.open,
             _ => false,
         };
-        if is_reordered {
-            let fault =
-                "the list is one that A* can leave, but not by visiting left, right, top, bottom";
-            return Outcome::wrong(fault).with_credit(1.0 - VISITING_ORDER);
+        if differs_from_handout {
+            return Some(CallFault::OtherVisitingOrder);
         }
-        // Each function's convention is marked once, with its main result.
-        let is_main = !matches!(
-            lab.aspect,
-            Aspect::ClosedList | Aspect::OpenList | Aspect::SearchReturn | Aspect::OverallReturn
-        );
-        if is_main && !call.clobbered.is_empty() {
-            let fault =
-                format!("{function} works, but does not restore {}", list(&call.clobbered, 6));
-            return Outcome::wrong(fault).with_credit(1.0 - CONVENTION);
+        if puzzle.aspect.includes_calling_convention() && !call.clobbered.is_empty() {
+            return Some(CallFault::RegistersNotRestored(call.clobbered.clone()));
         }
-        Outcome::passed()
+        None
     }
 }
 
 impl Call {
-    fn check(&self, lab: &Lab) -> Checked {
-        let (map, strokes) = (&lab.map, || stream::read(self.stream.as_bytes()).strokes);
-        let cell = |number: i64| usize::try_from(number).ok().filter(|&cell| cell < lab.cells());
-        let is_water = |number| Some(i64::from(map.is_water(cell(number)?)));
-        let closed = Some(&self.lists.closed)
-            .filter(|closed| closed.len() == lab.cells())
-            .ok_or("the closed list is missing");
-        match lab.aspect {
-            Aspect::BuildMap => self.each(|values| {
-                Some((format!("the buffer's element {} is", values.first()?), is_water(values[0])?))
-            }),
-            Aspect::IsWater => self.each(|values| {
-                Some((format!("isWater of cell {} returns", values.first()?), is_water(values[0])?))
-            }),
-            Aspect::Manhattan => self.each(|values| {
-                let (a, b) = (cell(*values.first()?)?, cell(*values.get(1)?)?);
-                Some((format!("manhattan({a}, {b}) returns"), map.manhattan(a, b) as i64))
-            }),
-            Aspect::DrawMap => pictures::first_map(lab, &strokes()),
-            Aspect::Expansions => pictures::expansions(lab, &strokes()),
-            Aspect::DrawSoln => pictures::solution(lab, &strokes()),
-            Aspect::Overall => pictures::overall(lab, &strokes()),
-            Aspect::ClosedList => lists::closed(lab, closed?),
-            Aspect::OpenList => lists::open(lab, &self.lists.open, closed?),
-            Aspect::SearchReturn | Aspect::OverallReturn => match self.values.concat()[..] {
-                [returned @ (0 | 1)] => Claim::found_fault(lab, returned == 1).map_or(Ok(()), Err),
-                _ => Err(format!(
-                    "{} returns {}, not 0 or 1",
-                    self.function,
-                    list(self.values.concat().iter().map(i64::to_string), 1)
-                )),
-            },
+    /// What the function painted, in order.
+    pub fn strokes(&self) -> Vec<Stroke> {
+        stream::read(self.stream.as_bytes()).strokes
+    }
+
+    fn check(&self, puzzle: &PathfinderPuzzle) -> Checked {
+        match puzzle.aspect {
+            Aspect::BuildMap => self.check_values(|row| expected_buffer_element(puzzle, row)),
+            Aspect::IsWater => self.check_values(|row| expected_is_water(puzzle, row)),
+            Aspect::Manhattan => self.check_values(|row| expected_manhattan(puzzle, row)),
+            Aspect::DrawMap => screen::check_first_map(puzzle, &self.strokes()),
+            Aspect::Expansions => screen::check_expansions(puzzle, &self.strokes()),
+            Aspect::DrawSoln => screen::check_solution(puzzle, &self.strokes()),
+            Aspect::Overall => screen::check_overall(puzzle, &self.strokes()),
+            Aspect::ClosedList => lists::check_closed(puzzle, self.closed_list(puzzle)?),
+            Aspect::OpenList => {
+                lists::check_open(puzzle, &self.lists.open, self.closed_list(puzzle)?)
+            }
+            Aspect::SearchReturn | Aspect::OverallReturn => self.check_return_value(puzzle),
         }
     }
 
-    /// `expected` gives the words for one call, and what its last value should be.
-    fn each(&self, expected: impl Fn(&[i64]) -> Option<(String, i64)>) -> Checked {
-        let unreadable = || "the harness's report is damaged".to_owned();
-        self.values.first().ok_or_else(unreadable)?;
-        self.values.iter().try_for_each(|values| {
-            match expected(values).zip(values.last()).ok_or_else(unreadable)? {
-                ((words, right), &found) if found != right => {
-                    Err(format!("{words} {found}, and should be {right}"))
-                }
-                _ => Ok(()),
-            }
-        })
+    fn closed_list(&self, puzzle: &PathfinderPuzzle) -> Result<&[ClosedEntry], String> {
+        if self.lists.closed.len() != puzzle.cell_count() {
+            return Err("the closed list is missing".to_owned());
+        }
+        Ok(&self.lists.closed)
     }
+
+    fn check_return_value(&self, puzzle: &PathfinderPuzzle) -> Checked {
+        let returned = self.values.concat();
+        if let [value @ (0 | 1)] = returned[..] {
+            return check_path_found(puzzle, value == 1);
+        }
+        let returned = list(returned.iter().map(i64::to_string), 1);
+        Err(format!("{} returns {returned}, not 0 or 1", self.function))
+    }
+
+    /// Checks the last value of each row. `expected` gives `None` for a row that makes no sense.
+    fn check_values(&self, expected: impl Fn(&[i64]) -> Option<ExpectedValue>) -> Checked {
+        if self.values.is_empty() {
+            return Err(DAMAGED_REPORT.to_owned());
+        }
+        for row in &self.values {
+            let ExpectedValue { subject, value } = expected(row).ok_or(DAMAGED_REPORT)?;
+            let found = *row.last().ok_or(DAMAGED_REPORT)?;
+            if found != value {
+                return Err(format!("{subject} {found}, and should be {value}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What the last value of one row of [`Call::values`] should be.
+struct ExpectedValue {
+    /// The start of a sentence about the value, such as "manhattan(1, 24) returns".
+    subject: String,
+    value: i64,
+}
+
+fn expected_buffer_element(puzzle: &PathfinderPuzzle, row: &[i64]) -> Option<ExpectedValue> {
+    let cell = cell_argument(puzzle, row, 0)?;
+    let subject = format!("the buffer's element {cell} is");
+    Some(ExpectedValue { subject, value: i64::from(puzzle.map.is_water(cell)) })
+}
+
+fn expected_is_water(puzzle: &PathfinderPuzzle, row: &[i64]) -> Option<ExpectedValue> {
+    let cell = cell_argument(puzzle, row, 0)?;
+    let subject = format!("isWater of cell {cell} returns");
+    Some(ExpectedValue { subject, value: i64::from(puzzle.map.is_water(cell)) })
+}
+
+fn expected_manhattan(puzzle: &PathfinderPuzzle, row: &[i64]) -> Option<ExpectedValue> {
+    let from = cell_argument(puzzle, row, 0)?;
+    let to = cell_argument(puzzle, row, 1)?;
+    let subject = format!("manhattan({from}, {to}) returns");
+    Some(ExpectedValue { subject, value: puzzle.map.manhattan(from, to) as i64 })
+}
+
+/// The value at `position` in a row, if it is a cell of the map.
+fn cell_argument(puzzle: &PathfinderPuzzle, row: &[i64], position: usize) -> Option<usize> {
+    let number = usize::try_from(*row.get(position)?).ok();
+    number.filter(|&cell| cell < puzzle.cell_count())
 }

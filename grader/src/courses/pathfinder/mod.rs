@@ -1,13 +1,15 @@
-//! The RISC-V lab: A* that is watched on a terminal.
+//! The RISC-V lab: an A* search that paints its progress on a terminal.
 //!
 //! An output is the text form, a terminal stream, or the report of the harness that calls a
 //! student's functions one by one. The argument says which line of the marking guide to judge.
 
+mod aspect;
 mod calls;
 mod lists;
 mod mistakes;
 mod order;
-mod pictures;
+mod picture;
+mod screen;
 mod shrink;
 mod stream;
 #[cfg(test)]
@@ -19,56 +21,19 @@ use pathgrade_bins::internal::random::{Random, below};
 use pathgrade_bins::pathfinder::{Answer, Map, solve};
 use rand::Rng;
 
-use super::{Course, InvalidInput, Puzzle, Recipe, Simpler, parting};
-use crate::model::{Outcome, Overlay, Patch, Picture, Scene, Tiling};
+use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
+use crate::model::{Outcome, Picture};
 use crate::problem::mistake::{Behaviour, Model};
-use crate::text::{decode, list};
-use calls::Report;
-use text::Claim;
+use crate::text::decode;
+use aspect::Aspect;
+use calls::HarnessReport;
+use text::PrintedAnswer;
 
+/// The result of a check. `Err` is the first fault, in a sentence.
+type Checked = Result<(), String>;
+
+/// The `pathfinder` assignment.
 pub struct Pathfinder;
-
-/// A line of the marking guide.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Aspect {
-    BuildMap,
-    IsWater,
-    Manhattan,
-    DrawMap,
-    Expansions,
-    DrawSoln,
-    Overall,
-    ClosedList,
-    OpenList,
-    SearchReturn,
-    OverallReturn,
-}
-
-const ASPECTS: [(&str, Aspect); 11] = [
-    ("buildMap", Aspect::BuildMap),
-    ("isWater", Aspect::IsWater),
-    ("manhattan", Aspect::Manhattan),
-    ("drawMap", Aspect::DrawMap),
-    ("expansions", Aspect::Expansions),
-    ("drawSoln", Aspect::DrawSoln),
-    ("overall", Aspect::Overall),
-    ("closed", Aspect::ClosedList),
-    ("open", Aspect::OpenList),
-    ("aStar", Aspect::SearchReturn),
-    ("pathFinder", Aspect::OverallReturn),
-];
-
-fn aspect(args: &[String]) -> Result<Aspect, InvalidInput> {
-    let known =
-        ASPECTS.iter().find(|(name, _)| matches!(args, [arg] if arg.eq_ignore_ascii_case(name)));
-    let unknown = || {
-        InvalidInput(format!(
-            "pathfinder is judged on one of {}",
-            list(ASPECTS.map(|(name, _)| name), usize::MAX)
-        ))
-    };
-    if args.is_empty() { Ok(Aspect::Overall) } else { Ok(known.ok_or_else(unknown)?.1) }
-}
 
 impl Course for Pathfinder {
     fn name(&self) -> &'static str {
@@ -80,7 +45,8 @@ impl Course for Pathfinder {
     }
 
     fn read(&self, input: &[u8], args: &[String]) -> Result<Box<dyn Puzzle>, InvalidInput> {
-        Ok(Box::new(Lab::new(Map::read(input)?, aspect(args)?)))
+        let map = Map::read(input)?;
+        Ok(Box::new(PathfinderPuzzle::new(map, Aspect::from_args(args)?)))
     }
 
     fn styles(&self) -> &'static [&'static str] {
@@ -97,72 +63,90 @@ impl Course for Pathfinder {
         random: &mut Random,
     ) -> Result<Box<dyn Puzzle>, InvalidInput> {
         let long = (recipe.size as usize).max(2);
-        let (short, water) = match recipe.style.as_str() {
+        let (short, percent_of_water) = match recipe.style.as_str() {
             "lake" => (long, 15),
             "marsh" => (long, 32),
             _ => (2 + below(long - 1, random), below(45, random)),
         };
         let (rows, cols) = if random.random() { (long, short) } else { (short, long) };
-        Ok(Box::new(Lab::new(random_map(rows, cols, water, random)?, aspect(&recipe.args)?)))
+        let map = random_map(rows, cols, percent_of_water, random)?;
+        Ok(Box::new(PathfinderPuzzle::new(map, Aspect::from_args(&recipe.args)?)))
     }
 }
 
-struct Lab {
+/// A map, and the line of the marking guide to judge on it.
+struct PathfinderPuzzle {
     map: Map,
     aspect: Aspect,
-    best: Answer,
+    /// The reference program's answer.
+    solution: Answer,
 }
 
-impl Lab {
-    fn new(map: Map, aspect: Aspect) -> Lab {
-        Lab { best: solve(&map), map, aspect }
+impl PathfinderPuzzle {
+    fn new(map: Map, aspect: Aspect) -> PathfinderPuzzle {
+        PathfinderPuzzle { solution: solve(&map), map, aspect }
     }
 
-    fn cells(&self) -> usize {
+    fn cell_count(&self) -> usize {
         self.map.rows() * self.map.cols()
     }
 
+    /// How many steps a shortest path has. `None` if there is no path.
+    fn shortest_distance(&self) -> Option<usize> {
+        self.solution.path.as_ref().map(|path| path.len() - 1)
+    }
+
+    fn has_path(&self) -> bool {
+        self.solution.path.is_some()
+    }
+
     /// The path and the expansions, as far as any form of output shows them.
-    fn claim(&self, output: &[u8]) -> Option<Claim> {
-        let painted = |strokes: &[stream::Stroke]| pictures::claim(self, strokes);
-        match Report::read(output) {
-            Some(report) => {
-                Some(painted(&stream::read(report.call("pathFinder")?.stream.as_bytes()).strokes))
-            }
-            None if stream::is_one(output) => Some(painted(&stream::read(output).strokes)),
-            None => Claim::read(output).ok(),
+    fn printed_answer(&self, output: &[u8]) -> Option<PrintedAnswer> {
+        if let Some(report) = HarnessReport::read(output) {
+            let call = report.call(Aspect::Overall.function())?;
+            Some(screen::painted_answer(self, &call.strokes()))
+        } else if stream::is_stream(output) {
+            Some(screen::painted_answer(self, &stream::read(output).strokes))
+        } else {
+            PrintedAnswer::read(output).ok()
         }
     }
 }
 
-impl Puzzle for Lab {
+impl Puzzle for PathfinderPuzzle {
     fn text(&self) -> String {
         self.map.to_string()
     }
 
     fn answer(&self) -> String {
-        self.best.to_string()
+        self.solution.to_string()
     }
 
     fn judge(&self, output: &[u8], _golden: Option<&[u8]>) -> Outcome {
-        match Report::read(output) {
-            Some(report) => report.judge(self),
-            None if stream::is_one(output) => pictures::judge_stream(self, output),
-            None => text::judge(self, output),
+        if let Some(report) = HarnessReport::read(output) {
+            report.judge(self)
+        } else if stream::is_stream(output) {
+            screen::judge_stream(self, output)
+        } else {
+            text::judge(self, output)
         }
     }
 
     fn readable(&self, output: &[u8]) -> Option<String> {
-        let is_raw = Report::read(output).is_some() || stream::is_one(output);
-        (!is_raw).then(|| decode(output))
+        if HarnessReport::read(output).is_some() || stream::is_stream(output) {
+            return None;
+        }
+        Some(decode(output))
     }
 
     fn objection(&self) -> Option<String> {
+        if let Some(objection) = lab_objection(&self.map) {
+            return Some(objection);
+        }
         let mut water = self.map.water().to_vec();
         water.sort_unstable();
-        let repeated = water.windows(2).find(|pair| pair[0] == pair[1]);
-        lab_objection(&self.map)
-            .or_else(|| Some(format!("water cell {} is listed twice", repeated?[0])))
+        let repeated = water.windows(2).find(|pair| pair[0] == pair[1])?;
+        Some(format!("water cell {} is listed twice", repeated[0]))
     }
 
     fn describe(&self) -> String {
@@ -170,12 +154,15 @@ impl Puzzle for Lab {
     }
 
     fn size(&self) -> usize {
-        self.cells()
+        self.cell_count()
     }
 
     fn simpler(&self) -> Simpler {
         let aspect = self.aspect;
-        Box::new(shrink::simpler(&self.map).map(move |map| Box::new(Lab::new(map, aspect)) as _))
+        let maps = shrink::simpler(&self.map);
+        Box::new(
+            maps.map(move |map| Box::new(PathfinderPuzzle::new(map, aspect)) as Box<dyn Puzzle>),
+        )
     }
 
     fn models(&self, seen: Behaviour) -> Vec<Model> {
@@ -183,44 +170,6 @@ impl Puzzle for Lab {
     }
 
     fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture {
-        let (map, cols) = (&self.map, self.map.cols());
-        let spot = |&cell: &usize| ((cell / cols).min(1 << 20) as i64, (cell % cols) as i64);
-        let trail = |path: &Vec<usize>| path.iter().map(spot).collect();
-        let claim = output.and_then(|output| self.claim(output)).unwrap_or_default();
-        let bad_step = claim.path.as_ref().and_then(|path| {
-            let step = text::bad_step(map, path).map(|(step, _)| step);
-            let best = self.best.path.as_ref().filter(|best| best.len() < path.len());
-            path.get(step.or_else(|| parting(path, best?))?).copied()
-        });
-        let bad_expansion = || {
-            claim
-                .expanded
-                .get(order::replay(map, &claim.expanded).err()?.0)
-                .copied()
-                .filter(|_| output.is_some())
-        };
-        let patch = |(row, col): (i64, i64)| match row as usize * cols + col as usize {
-            cell if map.is_water(cell) => Patch::solid("~"),
-            cell => Patch {
-                label: cell.to_string(),
-                shade: 2 * u8::from(claim.expanded.contains(&cell)),
-            },
-        };
-        let scene = Scene {
-            tiling: Tiling::Square,
-            top_left: (0, 0),
-            bottom_right: spot(&(self.cells() - 1)),
-            patch: &patch,
-            is_walled: &|_, _| false,
-            marks: Overlay {
-                start: spot(&map.start()),
-                goals: vec![spot(&map.goal())],
-                yours: claim.path.iter().map(trail).collect(),
-                best: self.best.path.iter().map(trail).collect(),
-                fault: bad_step.or_else(bad_expansion).as_ref().map(spot),
-            },
-            caption: "Each number names a cell, and ~ is water.".to_owned(),
-        };
-        scene.crop(window)
+        picture::draw(self, output, window)
     }
 }

@@ -5,42 +5,77 @@ use pathgrade_bins::pathfinder::Map;
 
 use crate::courses::shrink::{Cut, Edits, bands, towards};
 
+/// Valid maps that are one step simpler, the largest steps first.
+pub fn simpler(map: &Map) -> impl Iterator<Item = Map> + use<> {
+    let mut edits = Edits::of(Draft::of(map));
+    for cut in Cut::all(map.rows(), map.cols()) {
+        edits.add(move |draft| draft.cut(&cut));
+    }
+
+    let water: Vec<_> = map.water().iter().map(|&cell| row_and_col(map, cell)).collect();
+    let all_water = water.clone();
+    edits.add(move |draft| draft.remove_water(&all_water));
+    for (_, band) in bands(water.len()) {
+        let some_water = water[band].to_vec();
+        edits.add(move |draft| draft.remove_water(&some_water));
+    }
+
+    for place in towards(row_and_col(map, map.start()), (0, 0)) {
+        edits.add(move |draft| draft.start = place);
+    }
+    let bottom_right = (map.rows() - 1, map.cols() - 1);
+    for place in towards(row_and_col(map, map.goal()), bottom_right) {
+        edits.add(move |draft| draft.goal = place);
+    }
+    edits.each().filter_map(Draft::into_map)
+}
+
+fn row_and_col(map: &Map, cell: usize) -> (usize, usize) {
+    (cell / map.cols(), cell % map.cols())
+}
+
+/// A map that is being edited. It may not be valid. Each place is a row and a column.
 #[derive(Clone)]
 struct Draft {
     is_water: Vec<Vec<bool>>,
-    ends: [(usize, usize); 2],
+    start: (usize, usize),
+    goal: (usize, usize),
 }
 
-pub fn simpler(map: &Map) -> impl Iterator<Item = Map> + use<> {
-    let (rows, cols) = (map.rows(), map.cols());
-    let is_water = (0..rows)
-        .map(|row| (0..cols).map(|col| map.is_water(row * cols + col)).collect())
-        .collect();
-    let ends = [map.start(), map.goal()].map(|cell| (cell / cols, cell % cols));
-    let mut edits = Edits::of(Draft { is_water, ends });
-    for cut in Cut::all(rows, cols) {
-        edits.add(move |draft| {
-            cut.apply(&mut draft.is_water);
-            draft.ends = draft.ends.map(|end| cut.follow(end, &draft.is_water));
-        });
+impl Draft {
+    fn of(map: &Map) -> Draft {
+        let cols = map.cols();
+        let mut is_water = Vec::new();
+        for row in 0..map.rows() {
+            is_water.push((0..cols).map(|col| map.is_water(row * cols + col)).collect());
+        }
+        Draft { is_water, start: row_and_col(map, map.start()), goal: row_and_col(map, map.goal()) }
     }
-    let water = map.water();
-    for band in std::iter::once(0..water.len()).chain(bands(water.len()).map(|(_, band)| band)) {
-        let drained = water[band].to_vec();
-        edits.add(move |draft| {
-            drained.iter().for_each(|cell| draft.is_water[cell / cols][cell % cols] = false)
-        });
+
+    fn cut(&mut self, cut: &Cut) {
+        cut.apply(&mut self.is_water);
+        self.start = cut.follow(self.start, &self.is_water);
+        self.goal = cut.follow(self.goal, &self.is_water);
     }
-    for (end, corner) in [(0, (0, 0)), (1, (rows - 1, cols - 1))] {
-        towards(ends[end], corner)
-            .for_each(|place| edits.add(move |draft| draft.ends[end] = place));
+
+    fn remove_water(&mut self, places: &[(usize, usize)]) {
+        for &(row, col) in places {
+            self.is_water[row][col] = false;
+        }
     }
-    edits.each().filter_map(|Draft { is_water, ends }| {
-        let (cols, cells) = (is_water[0].len(), is_water.concat());
-        let [start, goal] = ends.map(|(row, col)| row * cols + col);
+
+    /// `None` if the draft is not a valid map.
+    fn into_map(self) -> Option<Map> {
+        let rows = self.is_water.len();
+        let cols = self.is_water[0].len();
+        let [start, goal] = [self.start, self.goal].map(|(row, col)| row * cols + col);
+        let mut water = Vec::new();
         // Descending, so that a program that needs its water sorted still fails.
-        let water =
-            (0..cells.len()).rev().filter(|&cell| cells[cell] && cell != start && cell != goal);
-        Map::new(is_water.len(), cols, start, goal, water.collect()).ok()
-    })
+        for cell in (0..rows * cols).rev() {
+            if self.is_water[cell / cols][cell % cols] && cell != start && cell != goal {
+                water.push(cell);
+            }
+        }
+        Map::new(rows, cols, start, goal, water).ok()
+    }
 }

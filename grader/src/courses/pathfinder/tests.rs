@@ -1,130 +1,151 @@
+//! Tests of the `pathfinder` judge, against a search that is written independently of it.
+
 use pathgrade_bins::internal::pathfinder::stream as lab_stream;
 use pathgrade_bins::internal::random::{seeded, shuffle};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
 use crate::model::Verdict;
 
-/// A* over plain lists, with every tie and the visiting order left to chance.
-struct Wanderer {
+/// The end of an A* search over plain lists, in which chance decides every tie.
+struct RandomSearch {
     open: Vec<usize>,
+    /// Each cell's parent, g and h.
     closed: Vec<[i64; 3]>,
     expanded: Vec<usize>,
     path: Option<Vec<usize>>,
 }
 
-fn wander(map: &Map, random: &mut Random) -> Wanderer {
-    let mut it = Wanderer {
-        open: vec![map.start()],
-        closed: vec![[-1, 0, 0]; map.rows() * map.cols()],
-        expanded: Vec::new(),
-        path: None,
-    };
-    it.closed[map.start()] = [map.start() as i64, 0, map.manhattan(map.start(), map.goal()) as i64];
-    while !it.open.is_empty() && it.path.is_none() {
-        shuffle(&mut it.open, random);
-        it.open.sort_by_key(|&cell| it.closed[cell][1] + it.closed[cell][2]);
-        let cell = it.open.remove(0);
+fn search_randomly(map: &Map, random: &mut Random) -> RandomSearch {
+    let start = map.start();
+    let mut open = vec![start];
+    let mut closed = vec![[-1, 0, 0]; map.rows() * map.cols()];
+    let mut expanded = Vec::new();
+    let mut path = None;
+    closed[start] = [start as i64, 0, map.manhattan(start, map.goal()) as i64];
+    while !open.is_empty() {
+        shuffle(&mut open, random);
+        open.sort_by_key(|&cell| closed[cell][1] + closed[cell][2]);
+        let cell = open.remove(0);
         if cell == map.goal() {
-            let back = std::iter::successors(Some(cell), |&at| {
-                (at != map.start()).then(|| it.closed[at][0] as usize)
-            });
-            it.path = Some(back.collect::<Vec<_>>().into_iter().rev().collect());
+            path = Some(follow_parents(map, &closed));
             break;
         }
-        it.expanded.push(cell);
+        expanded.push(cell);
         for next in map.neighbours(cell) {
-            let (is_new, g) = (it.closed[next][0] == -1, it.closed[cell][1] + 1);
-            it.open.extend(is_new.then_some(next));
-            if is_new || g < it.closed[next][1] {
-                it.closed[next] = [cell as i64, g, map.manhattan(next, map.goal()) as i64];
+            let is_new = closed[next][0] == -1;
+            let g = closed[cell][1] + 1;
+            if is_new {
+                open.push(next);
+            }
+            if is_new || g < closed[next][1] {
+                closed[next] = [cell as i64, g, map.manhattan(next, map.goal()) as i64];
             }
         }
     }
-    it
+    RandomSearch { open, closed, expanded, path }
 }
 
-fn wanderers() -> impl Iterator<Item = (Map, Wanderer)> {
+fn follow_parents(map: &Map, closed: &[[i64; 3]]) -> Vec<usize> {
+    let mut path = vec![map.goal()];
+    while path[0] != map.start() {
+        path.insert(0, closed[path[0]][0] as usize);
+    }
+    path
+}
+
+fn random_searches() -> impl Iterator<Item = (Map, RandomSearch)> {
     (0..500).map(|seed| {
         let random = &mut seeded(seed as u64);
         let map = random_map(2 + seed % 7, 2 + seed % 9, seed % 40, random).unwrap();
-        let wanderer = wander(&map, random);
-        (map, wanderer)
+        let search = search_randomly(&map, random);
+        (map, search)
     })
 }
 
 fn judge(map: &Map, aspect: Aspect, output: impl ToString) -> Outcome {
-    Lab::new(map.clone(), aspect).judge(output.to_string().as_bytes(), None)
+    PathfinderPuzzle::new(map.clone(), aspect).judge(output.to_string().as_bytes(), None)
+}
+
+/// The verdicts on an answer as text and as a terminal stream.
+fn verdicts(map: &Map, answer: &Answer) -> [Verdict; 2] {
+    let outputs = [answer.to_string(), lab_stream(map, answer)];
+    outputs.map(|output| judge(map, Aspect::Overall, output).verdict())
+}
+
+/// A report in which `aStar` leaves these lists, and the handout's search leaves others.
+fn lists_report(open: &[usize], closed: &[[i64; 3]]) -> Value {
+    let call = json!({ "function": "aStar", "open": open, "closed": closed });
+    json!({ "calls": [call], "handout": { "open": [-1] } })
+}
+
+fn manhattan_report(clobbered: &[&str]) -> Value {
+    let call = json!({ "function": "manhattan", "values": [[1, 24, 7]], "clobbered": clobbered });
+    json!({ "calls": [call], "handout": {} })
+}
+
+fn message_for_expansions(map: &Map, expanded: &[usize]) -> String {
+    let mut answer = solve(map);
+    answer.expanded = expanded.to_vec();
+    judge(map, Aspect::Overall, lab_stream(map, &answer)).message()
 }
 
 #[test]
 fn any_order_that_a_star_allows_is_accepted_as_text_and_as_a_stream() {
-    for (map, wanderer) in wanderers() {
+    for (map, search) in random_searches() {
         let mut answer = solve(&map);
-        (answer.path, answer.expanded) = (wanderer.path, wanderer.expanded);
-        let verdicts = |answer: &Answer| {
-            [answer.to_string(), lab_stream(&map, answer)]
-                .map(|output| judge(&map, Aspect::Overall, output).verdict())
-        };
-        assert_eq!(verdicts(&answer), [Verdict::Accepted; 2], "{map}");
+        answer.path = search.path;
+        answer.expanded = search.expanded;
+        assert_eq!(verdicts(&map, &answer), [Verdict::Accepted; 2], "{map}");
+
         let mut damaged = [answer.clone(), answer.clone(), answer.clone()];
         damaged[0].expanded.remove(0);
         damaged[1].expanded.push(map.water().first().copied().unwrap_or(usize::from(u16::MAX)));
         damaged[2].path =
             if answer.path.is_some() { None } else { Some(vec![map.start(), map.goal()]) };
-        assert!(
-            damaged.iter().all(|answer| verdicts(answer) == [Verdict::WrongAnswer; 2]),
-            "{map}"
-        );
+        for answer in &damaged {
+            assert_eq!(verdicts(&map, answer), [Verdict::WrongAnswer; 2], "{map}");
+        }
     }
 }
 
 #[test]
 fn lists_in_another_order_keep_half_and_damaged_ones_nothing() {
-    for (map, Wanderer { open, closed, .. }) in wanderers() {
-        let credit = |aspect, open: &[usize], closed: &[[i64; 3]], is_as_handout: bool| {
-            let handout = if is_as_handout {
-                json!({ "open": open, "closed": closed })
-            } else {
-                json!({ "open": [-1] })
-            };
-            judge(&map, aspect, json!({ "calls": [{ "function": "aStar", "open": open, "closed": closed }], "handout": handout })).credit()
-        };
+    for (map, RandomSearch { open, closed, .. }) in random_searches() {
+        let unlike_handout = lists_report(&open, &closed);
+        let mut like_handout = unlike_handout.clone();
+        like_handout["handout"] = json!({ "open": open, "closed": closed });
         for aspect in [Aspect::ClosedList, Aspect::OpenList] {
-            assert_eq!(
-                [true, false].map(|same| credit(aspect, &open, &closed, same)),
-                [1.0, 0.5],
-                "{aspect:?} {map}"
-            );
+            assert_eq!(judge(&map, aspect, &like_handout).credit(), 1.0, "{aspect:?} {map}");
+            assert_eq!(judge(&map, aspect, &unlike_handout).credit(), 0.5, "{aspect:?} {map}");
         }
-        for (cell, field) in (0..closed.len()).flat_map(|cell| [(cell, 1), (cell, 2)]) {
-            let mut damaged = closed.clone();
-            damaged[cell][field] += 1;
-            assert_eq!(credit(Aspect::ClosedList, &open, &damaged, false), 0.0, "{map}");
+        for cell in 0..closed.len() {
+            for field in [1, 2] {
+                let mut damaged = closed.clone();
+                damaged[cell][field] += 1;
+                let report = lists_report(&open, &damaged);
+                assert_eq!(judge(&map, Aspect::ClosedList, report).credit(), 0.0, "{map}");
+            }
         }
-        assert_eq!(
-            credit(Aspect::OpenList, &[&open[..], &[map.start()]].concat(), &closed, false),
-            0.0,
-            "{map}"
-        );
+        let mut open_with_start = open.clone();
+        open_with_start.push(map.start());
+        let report = lists_report(&open_with_start, &closed);
+        assert_eq!(judge(&map, Aspect::OpenList, report).credit(), 0.0, "{map}");
     }
 }
 
 #[test]
 fn messages_speak_of_cells_and_colours() {
     let map = Map::read(&b"5 5 0 4 2 7 12 17"[..]).unwrap();
-    let message = |expanded: &[usize]| {
-        let mut answer = solve(&map);
-        answer.expanded = expanded.to_vec();
-        judge(&map, Aspect::Overall, lab_stream(&map, &answer)).message()
-    };
-    assert_eq!(message(&[0, 1, 6, 7]), "cell 7 is water but was painted grey");
-    assert_eq!(message(&[0, 5]), "cell 5 was expanded with f = 6 while cell 1 had f = 4");
-    let report = |clobbered: &[&str]| json!({ "calls": [{ "function": "manhattan", "values": [[1, 24, 7]], "clobbered": clobbered }], "handout": {} });
+    assert_eq!(message_for_expansions(&map, &[0, 1, 6, 7]), "cell 7 is water but was painted grey");
     assert_eq!(
-        [&[][..], &["s1"]]
-            .map(|clobbered| judge(&map, Aspect::Manhattan, report(clobbered)).credit()),
-        [1.0, 0.75]
+        message_for_expansions(&map, &[0, 5]),
+        "cell 5 was expanded with f = 6 while cell 1 had f = 4"
     );
-    assert_eq!(judge(&map, Aspect::IsWater, report(&[])).message(), "there is no label isWater");
+    assert_eq!(judge(&map, Aspect::Manhattan, manhattan_report(&[])).credit(), 1.0);
+    assert_eq!(judge(&map, Aspect::Manhattan, manhattan_report(&["s1"])).credit(), 0.75);
+    assert_eq!(
+        judge(&map, Aspect::IsWater, manhattan_report(&[])).message(),
+        "there is no label isWater"
+    );
 }
