@@ -1,4 +1,4 @@
-//! The suites are embedded, and Cargo would not notice a file being added to them.
+//! Rebuilds the grader when `testcases/` changes. Cargo would not notice a new file to embed.
 
 fn main() {
     println!("cargo::rerun-if-changed=testcases");

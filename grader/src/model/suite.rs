@@ -1,3 +1,5 @@
+//! An assignment's rubric, its cases and its way of building.
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,6 +12,9 @@ use crate::text::{list, quote};
 /// The folder, in a student's own, that holds the suite for `make test`.
 pub const KIT: &str = "pathgrade-kit";
 
+/// The text in a generator's arguments that stands for the seed.
+pub const SEED_PLACEHOLDER: &str = "{seed}";
+
 /// An assignment's rubric and cases, checked and held in memory.
 #[derive(Clone, Debug, Serialize)]
 pub struct Suite {
@@ -17,11 +22,12 @@ pub struct Suite {
     pub title: String,
     pub judge: JudgeSpec,
     pub build: BuildSpec,
+    /// The limits of a case, unless its part has others.
     pub limits: Limits,
     pub parts: Vec<Part>,
     pub deductions: Vec<Deduction>,
     pub evidence: Evidence,
-    /// Not in the fingerprint: an extension changes nothing that was run.
+    /// These are not in the suite's hash, because an extension changes nothing that was run.
     #[serde(skip)]
     pub late: LateRules,
     /// The program that `bless` runs, where the judge is not a built-in assignment.
@@ -30,41 +36,43 @@ pub struct Suite {
     /// Inputs that the suite's own generators write when it is blessed.
     #[serde(skip)]
     pub generated_inputs: Vec<GeneratedInput>,
-    /// Where its files lie, which student code must not see. Empty for a built-in suite.
+    /// The folders of its files, which student code must not see. Empty for a built-in suite.
     #[serde(skip)]
     pub folders: Vec<PathBuf>,
 }
 
 impl Suite {
+    /// Every case, with its part, in the rubric's order.
     pub fn cases(&self) -> impl Iterator<Item = (&Part, &Case)> {
         self.parts.iter().flat_map(|part| part.cases().iter().map(move |case| (part, case)))
     }
 
     /// The one check that a person means by `name` or `Part/name`.
     pub fn find_check(&self, wanted: &str) -> Result<(&Part, String), String> {
-        let whole = |(part, name): &(&Part, String)| format!("{}/{name}", part.name);
-        let all = self
-            .parts
-            .iter()
-            .flat_map(|part| part.check_names().into_iter().map(move |name| (part, name)));
-        let is_meant = |check: &(&Part, String)| {
-            check.1.eq_ignore_ascii_case(wanted) || whole(check).eq_ignore_ascii_case(wanted)
-        };
-        let mut found: Vec<_> = all.filter(is_meant).collect();
+        let mut found = Vec::new();
+        let mut full_names = Vec::new();
+        for part in &self.parts {
+            for name in part.check_names() {
+                let full_name = format!("{}/{name}", part.name);
+                if name.eq_ignore_ascii_case(wanted) || full_name.eq_ignore_ascii_case(wanted) {
+                    found.push((part, name));
+                    full_names.push(full_name);
+                }
+            }
+        }
         match found.len() {
             0 => Err(format!("the suite has no case called {}", quote(wanted))),
             1 => Ok(found.remove(0)),
-            _ => Err(format!(
-                "{} could be any of {}",
-                quote(wanted),
-                list(found.iter().map(whole), 8)
-            )),
+            _ => Err(format!("{} could be any of {}", quote(wanted), list(full_names, 8))),
         }
     }
 
-    /// The arguments of its first case, where they are the program's.
+    /// The arguments that the program gets in the first case.
     pub fn usual_args(&self) -> &[String] {
-        self.cases().next().map_or(&[], |(_, case)| self.build.passed(&case.run.args))
+        match self.cases().next() {
+            Some((_, case)) => self.build.passed(&case.run.args),
+            None => &[],
+        }
     }
 
     /// The built-in assignment whose rules it follows.
@@ -75,17 +83,22 @@ impl Suite {
         }
     }
 
-    /// The points on offer, without the bonus.
+    /// The total of the parts' points, without the bonus parts.
     pub fn max_score(&self) -> f64 {
         self.parts.iter().filter(|part| !part.bonus).map(|part| part.points).sum()
     }
 }
 
+/// How an output is judged.
 #[derive(Clone, Debug, Serialize)]
 pub enum JudgeSpec {
+    /// It must equal the golden output, apart from line ends and trailing space.
     Exact,
+    /// It must have the golden output's words. Numbers may differ by `tolerance`.
     Tokens { tolerance: Option<f64> },
+    /// The built-in assignment with this name judges it.
     Assignment(String),
+    /// The suite's own program judges it.
     Checker(Checker),
 }
 
@@ -97,6 +110,7 @@ pub struct Checker {
     pub args: Vec<String>,
 }
 
+/// How a checker is called, and how it answers.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Convention {
@@ -115,9 +129,18 @@ pub struct SuiteProgram {
 /// An input file that is whatever `generator` prints when run with `args`.
 #[derive(Clone, Debug)]
 pub struct GeneratedInput {
+    /// Where `bless` writes it.
     pub path: PathBuf,
     pub generator: SuiteProgram,
+    /// The arguments, with `{seed}` still in them. See [`fill_seed`].
     pub args: Vec<String>,
+    /// The seed of this input.
+    pub seed: u64,
+}
+
+/// A generator's arguments, with `seed` in place of each `{seed}`.
+pub fn fill_seed(args: &[String], seed: u64) -> Vec<String> {
+    args.iter().map(|arg| arg.replace(SEED_PLACEHOLDER, &seed.to_string())).collect()
 }
 
 /// An example submission, and what the suite should give it.
@@ -133,10 +156,13 @@ pub struct Example {
     pub mistake: Option<String>,
 }
 
+/// The result that an example should get.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Expectation {
+    /// Full points.
     Right,
+    /// Less than full points.
     Wrong,
     /// Full points, and a failed advisory case.
     Advisory,
@@ -145,12 +171,13 @@ pub enum Expectation {
 /// How a submission becomes a program.
 #[derive(Clone, Debug, Serialize)]
 pub struct BuildSpec {
+    /// The file that the build must produce.
     pub program: String,
     /// A shell command that replaces the student's Makefile.
     pub command: Option<String>,
     /// How to start what `command` built, if not as `./program`.
     pub run: Option<Vec<String>>,
-    /// Whether the handout asks for a Makefile, so that doing without one is a rescue.
+    /// Whether the handout asks for a Makefile, so that a build without one is a fallback.
     pub makefile: bool,
     /// Compile lines to try in turn, with `{program}` and `{sources}` still to be filled in.
     pub compile: BTreeMap<Language, Vec<Vec<String>>>,
@@ -167,13 +194,16 @@ pub struct BuildSpec {
     pub harness: Option<Harness>,
 }
 
-/// What makes a program of a hand-in that is only part of one.
+/// The instructor's `main`, for students who write only some functions or a class.
 #[derive(Clone, Debug, Serialize)]
 pub struct Harness {
-    /// It is used for a hand-in that has this file.
+    /// It is used for a submission that has this file.
     pub file: String,
+    /// Its own sources.
     pub files: Tree,
+    /// The commands that build it.
     pub build: Vec<Vec<String>>,
+    /// The command that runs it.
     pub run: Vec<String>,
     /// Roughly what one run costs, where a native program's costs 1.
     pub pace: u32,
@@ -181,14 +211,14 @@ pub struct Harness {
     pub time: Option<Duration>,
     /// The instructor's files, which replace a student's copies.
     pub supplied: Tree,
-    /// Whether those are the suite's own, for want of the course's.
+    /// Whether `supplied` holds the suite's stand-ins, because the course's files were not named.
     pub is_stand_in: bool,
-    /// A sentence for each supply that was not given.
+    /// A sentence for each supply that is missing. The suite's hash includes these.
     pub missing: Vec<String>,
 }
 
 impl BuildSpec {
-    /// Those of a case's arguments that reach the program.
+    /// The arguments that the program gets, in a case that has `args`.
     pub fn passed<'a>(&self, args: &'a [String]) -> &'a [String] {
         if self.passes_args { args } else { &[] }
     }
@@ -198,7 +228,7 @@ impl BuildSpec {
         self.other_programs.iter().any(|name| stem(path).eq_ignore_ascii_case(name))
     }
 
-    /// The way to build `program` when nothing is said.
+    /// How to build `program` when every setting is at its default.
     pub fn plain(program: &str) -> BuildSpec {
         BuildSpec {
             program: program.to_owned(),
@@ -222,12 +252,15 @@ pub struct Part {
     pub name: String,
     pub points: f64,
     pub scoring: Scoring,
+    /// Whether its points are left out of the maximum.
     pub bonus: bool,
+    /// Whether its cases are kept from students.
     pub hidden: bool,
+    /// Whether it gives only feedback, and no points.
     pub advisory: bool,
     /// Whether each member of a group has a mark of their own.
     pub each_person: bool,
-    /// Whether it is skipped for a whole program.
+    /// Whether it is skipped for a submission that is a whole program.
     pub needs_harness: bool,
     pub limits: Limits,
     /// By check name. A check that is not listed weighs 1.
@@ -236,6 +269,7 @@ pub struct Part {
 }
 
 impl Part {
+    /// Its cases. Only a part that checks output has any.
     pub fn cases(&self) -> &[Case] {
         match &self.check {
             Check::Output { cases, .. } => cases,
@@ -256,28 +290,38 @@ impl Part {
     }
 }
 
+/// How the results of a part's checks become its points.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scoring {
+    /// Each check earns its share.
     #[default]
     Proportional,
+    /// The points are earned only if every check passes.
     AllOrNothing,
 }
 
+/// What a part checks.
 #[derive(Clone, Debug, Serialize)]
 pub enum Check {
+    /// A person marks it.
     Manual,
+    /// The program runs on each case, and its output is judged.
     Output { cases: Vec<Case>, valgrind: Option<Valgrind> },
+    /// The student's functions are called.
     Unit(UnitTests),
+    /// The student's input generator is run.
     Generator(GeneratorTest),
 }
 
+/// What valgrind must not find, besides memory errors.
 #[derive(Clone, Debug, Serialize)]
 pub struct Valgrind {
     /// The kinds of leak that fail, in valgrind's words.
     pub leaks: Vec<LeakKind>,
 }
 
+/// A kind of memory leak, as valgrind names it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LeakKind {
@@ -287,36 +331,35 @@ pub enum LeakKind {
     Reachable,
 }
 
+/// Tests in C that are linked with the student's sources.
 #[derive(Clone, Debug, Serialize)]
 pub struct UnitTests {
     pub harness: SuiteProgram,
     /// The student's files under test.
     pub sources: Vec<String>,
+    /// The names of the tests.
     pub tests: Vec<String>,
 }
 
 /// A check of the student's own input generator.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Serialize)]
 pub struct GeneratorTest {
     pub program: String,
+    /// The sizes of input to ask it for.
     pub sizes: Vec<u32>,
     /// Whether the part is skipped, rather than failed, while there is no such program.
-    #[serde(default)]
     pub optional: bool,
 }
 
 /// Points that a marker may take off, up to a cap.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Deduction {
     pub name: String,
     pub max: f64,
 }
 
-/// What to look for on the marker's behalf. It changes no score.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
+/// What to look for, to help the marker. It changes no score.
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Evidence {
     /// File names, which may hold wildcards.
     pub required: Vec<String>,

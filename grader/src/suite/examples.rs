@@ -1,36 +1,42 @@
-//! `examples.toml`: the programs that test a suite, and what each should get.
+//! Reads `examples.toml`: the submissions that test a suite, and what each should get.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::home::SuiteSource;
+use super::source::SuiteSource;
 use crate::model::{Example, Expectation, Tree};
+use crate::problem::Catalog;
 use crate::text::{decode, quote};
 
-const EXAMPLES: &str = "examples.toml";
+const EXAMPLES_FILE: &str = "examples.toml";
 
+/// The top level of `examples.toml`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Listing {
-    example: Vec<Entry>,
+struct ExampleList {
+    #[serde(rename = "example")]
+    examples: Vec<ExampleSettings>,
 }
 
+/// One `[[example]]`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct ExampleSettings {
     name: String,
     #[serde(default)]
     about: String,
     expect: Expectation,
     loses: Option<Vec<String>>,
     mistake: Option<String>,
+    /// The folder in `submissions/` that it starts from. The default is `name`.
     from: Option<String>,
     #[serde(default)]
     edits: Vec<Edit>,
 }
 
+/// Replaces a text that occurs exactly once in a file.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Edit {
@@ -39,29 +45,32 @@ struct Edit {
     with: String,
 }
 
-pub fn has_examples(_catalog: &crate::problem::Catalog, suite: &Path) -> Result<bool> {
-    Ok(SuiteSource::find(suite)?.read_if_there(EXAMPLES)?.is_some())
+/// Whether the suite has an `examples.toml`.
+pub fn has_examples(catalog: &Catalog, suite: &Path) -> Result<bool> {
+    Ok(SuiteSource::find(catalog, suite)?.read_optional(EXAMPLES_FILE)?.is_some())
 }
 
-pub fn examples(_catalog: &crate::problem::Catalog, suite: &Path) -> Result<Vec<Example>> {
-    let home = SuiteSource::find(suite)?;
-    let listing: Listing =
-        toml::from_str(&decode(&home.read(EXAMPLES)?)).with_context(|| home.show(EXAMPLES))?;
-    let example = |entry: Entry| {
-        let place = || format!("{}, example {:?}", home.show(EXAMPLES), entry.name);
-        let files = files(&home, &entry).with_context(place)?;
-        let Entry { name, about, expect, loses, mistake, .. } = entry;
-        Ok(Example { name, about, files, expect, loses, mistake })
-    };
-    listing.example.into_iter().map(example).collect()
+/// The suite's example submissions, with their edits applied.
+pub fn examples(catalog: &Catalog, suite: &Path) -> Result<Vec<Example>> {
+    let source = SuiteSource::find(catalog, suite)?;
+    let shown = source.show(EXAMPLES_FILE);
+    let text = decode(&source.read(EXAMPLES_FILE)?);
+    let list: ExampleList = toml::from_str(&text).context(shown.clone())?;
+    let mut examples = Vec::new();
+    for ExampleSettings { name, about, expect, loses, mistake, from, edits } in list.examples {
+        let folder = from.as_ref().unwrap_or(&name);
+        let files = edited_files(&source, folder, &edits)
+            .with_context(|| format!("{shown}, example {name:?}"))?;
+        examples.push(Example { name, about, files, expect, loses, mistake });
+    }
+    Ok(examples)
 }
 
-fn files(home: &SuiteSource, entry: &Entry) -> Result<Tree> {
-    let folder = entry.from.as_ref().unwrap_or(&entry.name);
-    let mut files = home.gather(&[format!("submissions/{folder}/**")])?;
-    for Edit { file, replace, with } in &entry.edits {
-        let text = decode(files.get(file).with_context(|| format!("{folder} has no {file}"))?);
-        let text = text.replace("\r\n", "\n");
+fn edited_files(source: &SuiteSource, folder: &str, edits: &[Edit]) -> Result<Tree> {
+    let mut files = source.read_matching(&[format!("submissions/{folder}/**")])?;
+    for Edit { file, replace, with } in edits {
+        let bytes = files.get(file).with_context(|| format!("{folder} has no {file}"))?;
+        let text = decode(bytes).replace("\r\n", "\n");
         let found = text.matches(replace).count();
         ensure!(found == 1, "{file} should hold {} once, not {found} times", quote(replace));
         files.insert(file, text.replace(replace, with));

@@ -1,179 +1,83 @@
-//! Reads an `assignment.toml`, and the files that it names, into a [`Suite`].
+//! Reads and writes suites: an `assignment.toml`, and the files that it names.
+//!
+//! A new key goes in four places. `schema` declares it, `read` checks it and puts it in the
+//! [`Suite`], `write` puts it in kits and bundles, and `hash` adds it to the suite's hash.
 
-mod cases;
 mod examples;
-mod harness;
-mod home;
+mod hash;
 mod init;
 mod kit;
-mod late;
-mod parts;
-mod settings;
-mod snapshot;
+mod read;
+mod schema;
+mod source;
 #[cfg(test)]
 mod tests;
+mod write;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Serialize};
-
-use crate::courses;
-use crate::model::{BuildSpec, Checker, JudgeSpec, Language, Limits, Suite};
-use crate::text::{decode, list};
+use anyhow::{Result, ensure};
 pub use examples::{examples, has_examples};
-use home::SuiteSource;
+pub use hash::hash;
 pub use init::{init, write_examples};
 pub use kit::write_kit;
-use settings::{BuildSettings, FORMAT, Settings, words};
-pub use snapshot::{Recipient, snapshot};
+use read::SuiteReader;
+use serde::{Deserialize, Serialize};
+pub use write::{Recipient, snapshot};
 
-const SETTINGS: &str = "assignment.toml";
+use crate::model::Suite;
+use crate::problem::Catalog;
+use crate::text::list;
 
-/// What the command line adds to a suite.
+/// The file that makes a folder a suite.
+const SETTINGS_FILE: &str = "assignment.toml";
+
+/// What the command line adds to a suite. `batch.json` stores it under these field names.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SuiteOverrides {
     /// Paths, each under the name of a harness's supply.
     pub supplies: Vec<(String, PathBuf)>,
+    /// Replaces the suite's deadline.
     pub deadline: Option<String>,
 }
 
 impl SuiteOverrides {
+    /// Overrides that only say where the supplies are.
     pub fn supplies(supplies: Vec<(String, PathBuf)>) -> SuiteOverrides {
         SuiteOverrides { supplies, deadline: None }
     }
 }
 
-pub fn built_in() -> impl Iterator<Item = &'static str> {
-    courses::all().iter().map(|assignment| assignment.name()).filter(|_| cfg!(feature = "suites"))
+/// Whether `name` means a built-in suite, and not a folder.
+pub fn is_built_in(catalog: &Catalog, name: &Path) -> bool {
+    source::built_in_name(catalog, name).is_some()
 }
 
-/// A digest of everything in a suite that can change what is run or how it is scored.
-pub fn hash(suite: &Suite) -> String {
-    crate::model::fingerprint(suite)
-}
-
-pub fn is_built_in(_catalog: &crate::problem::Catalog, name: &Path) -> bool {
-    matches!(SuiteSource::find(name), Ok(SuiteSource::BuiltIn(_)))
-}
-
-/// A suite that is ready to grade with. `name` is a built-in suite or a folder.
-pub fn load(
-    _catalog: &crate::problem::Catalog,
-    name: &Path,
-    given: &SuiteOverrides,
-) -> Result<Suite> {
-    let suite = open(name, given)?;
-    let unblessed: Vec<_> =
-        suite.cases().filter(|(_, case)| case.expect.stdout.is_none()).collect();
-    let bless = format!("run `grader bless {}`", name.display());
-    ensure!(
-        unblessed.is_empty(),
-        "no golden file for {}: {bless}",
-        list(unblessed.iter().map(|(_, case)| &case.name), 3)
-    );
-    let is_written = suite.generated_inputs.iter().all(|order| order.path.exists());
-    ensure!(is_written, "the generated cases for this seed are not written yet: {bless}");
+/// Loads a suite that is ready to grade with. `name` is a built-in suite or a folder.
+pub fn load(catalog: &Catalog, name: &Path, overrides: &SuiteOverrides) -> Result<Suite> {
+    let suite = SuiteReader::open(catalog, name)?.read(overrides)?;
+    check_blessed(&suite, name)?;
     Ok(suite)
 }
 
-/// A suite whose golden files and generated inputs may be missing.
-pub fn load_unblessed(_catalog: &crate::problem::Catalog, name: &Path) -> Result<Suite> {
-    open(name, &SuiteOverrides::default())
+/// Loads a suite whose golden files and generated inputs may be missing.
+pub fn load_unblessed(catalog: &Catalog, name: &Path) -> Result<Suite> {
+    SuiteReader::open(catalog, name)?.read(&SuiteOverrides::default())
 }
 
-fn open(name: &Path, given: &SuiteOverrides) -> Result<Suite> {
-    let home = SuiteSource::find(name)?;
-    read(&home, given, None).with_context(|| home.show(SETTINGS))
-}
-
-/// `seed` replaces the suite's own.
-fn read(home: &SuiteSource, given: &SuiteOverrides, seed: Option<u64>) -> Result<Suite> {
-    let text = decode(&home.read(SETTINGS)?);
-    let format = text.parse::<toml::Table>()?.get("format").and_then(toml::Value::as_integer);
-    ensure!(
-        format.is_none_or(|format| format == FORMAT),
-        "this grader reads `format = {FORMAT}` only; a later one needs a newer grader"
-    );
-    let mut settings: Settings = toml::from_str(&text)?;
-    settings.seed = seed.unwrap_or(settings.seed);
-    let limits = settings.limits.over(Limits::CASE)?;
-    let mut suite = Suite {
-        name: settings.name.clone(),
-        title: settings.title.clone().unwrap_or_else(|| settings.name.clone()),
-        judge: judge(home, &settings)?,
-        build: build(home, &settings.program, &settings.build, given)?,
-        limits,
-        parts: Vec::new(),
-        deductions: settings.deductions.clone(),
-        evidence: settings.evidence.clone(),
-        reference: settings.reference.as_ref().map(|path| home.helper(path)).transpose()?,
-        late: settings.late.read(given.deadline.as_deref())?,
-        generated_inputs: Vec::new(),
-        folders: Vec::new(),
-    };
-    for deduction in &suite.deductions {
-        settings::check_amount(&format!("the max of {:?}", deduction.name), deduction.max)?;
-    }
-    parts::add_all(&mut suite, home, &settings, &text)?;
-    suite.folders = home.folders_read();
-    Ok(suite)
-}
-
-fn judge(home: &SuiteSource, settings: &Settings) -> Result<JudgeSpec> {
-    let (name, tolerance) = (settings.judge.to_lowercase(), settings.tolerance);
-    if let Some(tolerance) = tolerance {
-        ensure!(name == "tokens", "`tolerance` needs `judge = \"tokens\"`");
-        settings::check_amount("tolerance", tolerance)?;
-    }
-    Ok(match (name.as_str(), &settings.checker) {
-        ("checker", Some(checker)) => JudgeSpec::Checker(Checker {
-            convention: checker.convention,
-            program: home.helper(&checker.program)?,
-            args: checker.args.clone(),
-        }),
-        ("checker", None) => bail!("`judge = \"checker\"` needs a [checker] table"),
-        (_, Some(_)) => bail!("a [checker] table needs `judge = \"checker\"`"),
-        ("exact", _) => JudgeSpec::Exact,
-        ("tokens", _) => JudgeSpec::Tokens { tolerance },
-        _ if courses::find(&name).is_some() => JudgeSpec::Assignment(name),
-        _ => bail!(
-            "there is no judge {name:?}; there are exact, tokens, checker, {}",
-            list(courses::all().iter().map(|assignment| assignment.name()), usize::MAX)
-        ),
-    })
-}
-
-fn build(
-    home: &SuiteSource,
-    program: &str,
-    settings: &BuildSettings,
-    given: &SuiteOverrides,
-) -> Result<BuildSpec> {
-    ensure!(
-        !program.is_empty() && !program.contains('/') && !program.starts_with(['-', '.']),
-        "`program` should be a plain file name, not {program:?}"
-    );
-    let mut compile = BTreeMap::new();
-    let BuildSettings { c, cpp, java, rust, .. } = settings;
-    let languages = [Language::C, Language::Cpp, Language::Java, Language::Rust];
-    for (language, lines) in languages.into_iter().zip([c, cpp, java, rust]) {
-        if !lines.is_empty() {
-            compile.insert(language, lines.iter().map(words).collect::<Result<_>>()?);
+/// Fails if `bless` has not written all of the suite's golden files and generated inputs.
+fn check_blessed(suite: &Suite, name: &Path) -> Result<()> {
+    let mut unblessed = Vec::new();
+    for (_, case) in suite.cases() {
+        if case.expect.stdout.is_none() {
+            unblessed.push(&case.name);
         }
     }
-    Ok(BuildSpec {
-        program: program.to_owned(),
-        command: settings.command.clone(),
-        run: settings.run.as_ref().map(words).transpose()?,
-        makefile: settings.makefile,
-        compile,
-        other_programs: settings.other_programs.clone(),
-        provided: home.gather(&settings.provided)?,
-        protected: home.gather(&settings.protected)?,
-        limits: settings.limits.over(Limits::BUILD)?,
-        passes_args: settings.pass_args.unwrap_or(true),
-        harness: harness::read(home, settings.harness.as_ref(), given)?,
-    })
+    let fix = format!("run `grader bless {}`", name.display());
+    ensure!(unblessed.is_empty(), "there is no golden file for {}: {fix}", list(unblessed, 3));
+    ensure!(
+        read::are_written(&suite.generated_inputs),
+        "the generated cases for this seed are not written yet: {fix}"
+    );
+    Ok(())
 }

@@ -1,0 +1,277 @@
+//! The digests that users have stored: a suite's hash, and the seeds and names of generated cases.
+//!
+//! A batch folder holds its suite's hash, so the same suite must give the same hash in every
+//! release. The layout is therefore written out here, and does not follow the types in `model`.
+//! It is BLAKE3 over values in postcard's encoding: a struct is its fields in order, an enum is an
+//! index and then its fields, and a list or a map is its length and then its items.
+//!
+//! Never reorder, remove or insert a call of `add`. To hash a new setting, call
+//! [`Digest::add_later_setting`], and only when the setting is not at its default. It is appended
+//! after everything else, so a suite that does not use it keeps its hash. A new variant of an enum
+//! takes the next free index. Each struct is taken apart without `..`, so a new field does not
+//! compile until it is hashed here or left out on purpose.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use serde::Serialize;
+
+use crate::model::{
+    BuildSpec, Case, Check, Checker, Convention, Deduction, Evidence, Expect, GeneratorTest,
+    Harness, Invocation, JudgeSpec, Language, LeakKind, Limits, Part, Scoring, Suite, SuiteProgram,
+    Tree, UnitTests, Valgrind,
+};
+
+/// A digest of everything in a suite that can change what is run or how it is scored.
+pub fn hash(suite: &Suite) -> String {
+    let mut digest = Digest::default();
+    add_suite(&mut digest, suite);
+    digest.finish().to_hex()[..32].to_owned()
+}
+
+/// The seed of a part's generated case. `number` counts from 1 in each part.
+pub fn case_seed(suite_seed: u64, part_name: &str, number: u32) -> u64 {
+    let mut digest = Digest::default();
+    digest.add((suite_seed, part_name, number));
+    let [a, b, c, d, ..] = *digest.finish().as_bytes();
+    // A generator in any language can be seeded with 31 bits.
+    u64::from(u32::from_be_bytes([a, b, c, d]) >> 1)
+}
+
+/// Eight hex digits for a generated input's file name. `args` have the seed filled in.
+pub fn input_version(generator: &SuiteProgram, args: &[String]) -> String {
+    let mut digest = Digest::default();
+    digest.add((generator.files.get(&generator.main), args));
+    digest.finish().to_hex()[..8].to_owned()
+}
+
+/// A digest in progress. Give it only numbers, text, bytes, and tuples, options and lists of those.
+#[derive(Default)]
+struct Digest {
+    hasher: blake3::Hasher,
+    later_settings: Vec<u8>,
+}
+
+impl Digest {
+    fn add(&mut self, value: impl Serialize) {
+        postcard::to_io(&value, &mut self.hasher)
+            .expect("plain data always serialises, and hashing cannot fail");
+    }
+
+    fn add_variant(&mut self, index: u32) {
+        self.add(index);
+    }
+
+    /// Adds a setting that the first release lacked. `key` must be unique, and never change.
+    fn add_later_setting(&mut self, key: &str, value: impl Serialize) {
+        // The position says which part or case the setting belongs to.
+        let position = self.hasher.count();
+        postcard::to_io(&(position, key, value), &mut self.later_settings)
+            .expect("plain data always serialises, and writing to memory cannot fail");
+    }
+
+    fn finish(mut self) -> blake3::Hash {
+        self.hasher.update(&self.later_settings).finalize()
+    }
+}
+
+fn add_suite(digest: &mut Digest, suite: &Suite) {
+    let Suite {
+        name,
+        title,
+        judge,
+        build,
+        limits,
+        parts,
+        deductions,
+        evidence: Evidence { required, table_rows },
+        // An extension changes nothing that was run.
+        late: _,
+        // The cases hold what these two printed.
+        reference: _,
+        generated_inputs: _,
+        // A suite that is moved is the same suite.
+        folders: _,
+    } = suite;
+    digest.add((name, title));
+    add_judge(digest, judge);
+    add_build(digest, build);
+    digest.add(limits_layout(limits));
+    digest.add(parts.len());
+    for part in parts {
+        add_part(digest, part);
+    }
+    digest.add(deductions.len());
+    for Deduction { name, max } in deductions {
+        digest.add((name, max));
+    }
+    digest.add((required, table_rows));
+}
+
+fn add_judge(digest: &mut Digest, judge: &JudgeSpec) {
+    match judge {
+        JudgeSpec::Exact => digest.add_variant(0),
+        JudgeSpec::Tokens { tolerance } => {
+            digest.add_variant(1);
+            digest.add(tolerance);
+        }
+        JudgeSpec::Assignment(name) => {
+            digest.add_variant(2);
+            digest.add(name);
+        }
+        JudgeSpec::Checker(Checker { convention, program, args }) => {
+            digest.add_variant(3);
+            digest.add_variant(convention_index(*convention));
+            digest.add((program_layout(program), args));
+        }
+    }
+}
+
+fn add_build(digest: &mut Digest, build: &BuildSpec) {
+    let BuildSpec {
+        program,
+        command,
+        run,
+        makefile,
+        compile,
+        other_programs,
+        provided,
+        protected,
+        limits,
+        passes_args,
+        harness,
+    } = build;
+    digest.add((program, command, run, makefile));
+    digest.add(compile.len());
+    for (language, lines) in compile {
+        digest.add_variant(language_index(*language));
+        digest.add(lines);
+    }
+    digest.add((other_programs, tree_layout(provided), tree_layout(protected)));
+    digest.add((limits_layout(limits), passes_args));
+    digest.add(harness.is_some());
+    if let Some(harness) = harness {
+        add_harness(digest, harness);
+    }
+}
+
+fn add_harness(digest: &mut Digest, harness: &Harness) {
+    let Harness { file, files, build, run, pace, time, supplied, is_stand_in, missing } = harness;
+    digest.add((file, tree_layout(files), build, run, pace, time.map(duration_layout)));
+    digest.add((tree_layout(supplied), is_stand_in, missing));
+}
+
+fn add_part(digest: &mut Digest, part: &Part) {
+    let Part {
+        name,
+        points,
+        scoring,
+        bonus,
+        hidden,
+        advisory,
+        each_person,
+        needs_harness,
+        limits,
+        weights,
+        check,
+    } = part;
+    digest.add((name, points));
+    digest.add_variant(scoring_index(*scoring));
+    digest.add((bonus, hidden, advisory, each_person, needs_harness));
+    digest.add((limits_layout(limits), weights));
+    add_check(digest, check);
+}
+
+fn add_check(digest: &mut Digest, check: &Check) {
+    match check {
+        Check::Manual => digest.add_variant(0),
+        Check::Output { cases, valgrind } => {
+            digest.add_variant(1);
+            digest.add(cases.len());
+            for case in cases {
+                add_case(digest, case);
+            }
+            digest.add(valgrind.as_ref().map(valgrind_layout));
+        }
+        Check::Unit(UnitTests { harness, sources, tests }) => {
+            digest.add_variant(2);
+            digest.add((program_layout(harness), sources, tests));
+        }
+        Check::Generator(GeneratorTest { program, sizes, optional }) => {
+            digest.add_variant(3);
+            digest.add((program, sizes, optional));
+        }
+    }
+}
+
+fn add_case(digest: &mut Digest, case: &Case) {
+    let Case { name, run, expect, golden_path: _ } = case;
+    let Invocation { args, stdin, files, env } = run;
+    let Expect { stdout } = expect;
+    digest.add((name, args, stdin, stdout));
+    if *files != Tree::default() {
+        digest.add_later_setting("case.files", tree_layout(files));
+    }
+    if !env.is_empty() {
+        digest.add_later_setting("case.env", env);
+    }
+}
+
+fn limits_layout(limits: &Limits) -> ((u64, u32), u64, u64, u64, u32) {
+    let Limits { time, memory, output, stack, processes } = *limits;
+    (duration_layout(time), memory, output, stack, processes)
+}
+
+fn duration_layout(duration: Duration) -> (u64, u32) {
+    (duration.as_secs(), duration.subsec_nanos())
+}
+
+fn program_layout(program: &SuiteProgram) -> impl Serialize {
+    let SuiteProgram { main, files } = program;
+    (main, tree_layout(files))
+}
+
+/// The files and then the folders, each sorted by path.
+fn tree_layout(tree: &Tree) -> (Vec<(&str, &Bytes)>, Vec<&str>) {
+    (tree.files().collect(), tree.folders().collect())
+}
+
+fn valgrind_layout(valgrind: &Valgrind) -> Vec<u32> {
+    let Valgrind { leaks } = valgrind;
+    leaks.iter().copied().map(leak_index).collect()
+}
+
+fn convention_index(convention: Convention) -> u32 {
+    match convention {
+        Convention::Kattis => 0,
+        Convention::Testlib => 1,
+    }
+}
+
+fn language_index(language: Language) -> u32 {
+    match language {
+        Language::C => 0,
+        Language::Cpp => 1,
+        Language::Java => 2,
+        Language::Rust => 3,
+        Language::Python => 4,
+        Language::Shell => 5,
+        Language::Assembly => 6,
+    }
+}
+
+fn scoring_index(scoring: Scoring) -> u32 {
+    match scoring {
+        Scoring::Proportional => 0,
+        Scoring::AllOrNothing => 1,
+    }
+}
+
+fn leak_index(leak: LeakKind) -> u32 {
+    match leak {
+        LeakKind::Definite => 0,
+        LeakKind::Indirect => 1,
+        LeakKind::Possible => 2,
+        LeakKind::Reachable => 3,
+    }
+}

@@ -1,0 +1,52 @@
+//! Reads `[build]`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+
+use super::{harness, limits, split_command, split_commands};
+use crate::model::{BuildSpec, Language, Limits};
+use crate::suite::SuiteOverrides;
+use crate::suite::schema::BuildSettings;
+use crate::suite::source::SuiteSource;
+
+/// How to build `program`, with the starter files and the harness that the settings name.
+pub fn read(
+    source: &SuiteSource,
+    program: &str,
+    settings: &BuildSettings,
+    overrides: &SuiteOverrides,
+) -> Result<BuildSpec> {
+    ensure!(
+        !program.is_empty() && !program.contains('/') && !program.starts_with(['-', '.']),
+        "`program` should be a plain file name, not {program:?}"
+    );
+    Ok(BuildSpec {
+        program: program.to_owned(),
+        compile: compile_lines(settings)?,
+        command: settings.command.clone(),
+        run: settings.run.as_deref().map(split_command).transpose()?,
+        makefile: settings.makefile,
+        other_programs: settings.other_programs.clone(),
+        provided: source.read_matching(settings.provided.as_slice())?,
+        protected: source.read_matching(settings.protected.as_slice())?,
+        limits: limits::read(&settings.limits, Limits::BUILD)?,
+        passes_args: settings.pass_args.unwrap_or(true),
+        harness: harness::read(source, settings.harness.as_ref(), overrides)?,
+    })
+}
+
+fn compile_lines(settings: &BuildSettings) -> Result<BTreeMap<Language, Vec<Vec<String>>>> {
+    let mut compile = BTreeMap::new();
+    for (language, lines) in [
+        (Language::C, settings.c.as_slice()),
+        (Language::Cpp, settings.cpp.as_slice()),
+        (Language::Java, settings.java.as_slice()),
+        (Language::Rust, settings.rust.as_slice()),
+    ] {
+        if !lines.is_empty() {
+            compile.insert(language, split_commands(lines)?);
+        }
+    }
+    Ok(compile)
+}

@@ -1,0 +1,106 @@
+//! `[[part]]`, and the tables inside it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::{LimitSettings, Strings, is_default};
+use crate::model::{LeakKind, Scoring};
+
+/// `[[part]]`: one line of the rubric, with one kind of check.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct PartSettings {
+    /// The part's name. Its place in the file gives the line number for errors.
+    pub name: Spanned<String>,
+    /// Required, unless the part is advisory.
+    pub points: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scoring: Scoring,
+    /// Whether its points are left out of the maximum.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bonus: bool,
+    /// Whether its cases are kept from students.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hidden: bool,
+    /// Whether it gives only feedback, and no points.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub advisory: bool,
+    /// Whether a person marks it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub manual: bool,
+    /// With `manual`: whether each member of a group has a mark of their own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub each_person: bool,
+    /// Whether it is skipped for a submission that is a whole program.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub needs_harness: bool,
+    /// Replaces some of the suite's limits.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub limits: LimitSettings,
+    /// The weight of each case, by name. The default is 1.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub weights: BTreeMap<String, f64>,
+    /// Patterns for input files, each beside its golden file.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cases: Strings,
+    /// A pattern with one `*`, for the instructor's own input files.
+    pub inputs: Option<String>,
+    /// The pattern for their golden files. Its `*` stands for the same text.
+    pub outputs: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub generate: Vec<GenerateSettings>,
+    /// The arguments of every case.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
+    /// Whether the cases must also pass valgrind.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub valgrind: bool,
+    /// With `valgrind`: the kinds of leak that fail.
+    pub leaks: Option<Vec<LeakKind>>,
+    pub unit: Option<UnitSettings>,
+    pub generator: Option<GeneratorSettings>,
+}
+
+/// One item of `generate`: random cases, from a built-in assignment or the suite's own program.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct GenerateSettings {
+    /// How many cases to make.
+    pub count: u16,
+    /// For a built-in assignment: how large each input is.
+    pub size: Option<u32>,
+    /// For a built-in assignment: the kind of input.
+    pub style: Option<String>,
+    /// The suite's own generator, which `bless` runs.
+    pub program: Option<String>,
+    /// The arguments of `program`. One of them must hold `{seed}`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
+}
+
+/// `unit`: tests in C that call the student's functions.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct UnitSettings {
+    /// The path of the file that holds the tests.
+    pub harness: String,
+    /// The student's files under test.
+    pub sources: Vec<String>,
+    /// The names of the tests.
+    pub tests: Vec<String>,
+}
+
+/// `generator`: a check of the student's own input generator.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct GeneratorSettings {
+    /// The name of the student's generator.
+    pub program: String,
+    /// The sizes of input to ask it for.
+    pub sizes: Vec<u32>,
+    /// Whether the part is skipped, and not failed, while there is no such program.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub optional: bool,
+}

@@ -1,0 +1,123 @@
+//! Writes `[build]` and its harness.
+
+use anyhow::{Result, bail};
+
+use super::{HARNESS, PROTECTED, PROVIDED, SUPPLIED, SuiteWriter, limit_settings, unless_default};
+use crate::model::{BuildSpec, Harness, Language, Limits};
+use crate::suite::schema::{BuildSettings, HarnessSettings, Strings, SupplySettings};
+
+impl SuiteWriter {
+    /// Writes a build. `supplies` are those that the original suite lists.
+    pub(super) fn build(
+        &mut self,
+        build: &BuildSpec,
+        supplies: &[SupplySettings],
+    ) -> Result<BuildSettings> {
+        let BuildSpec {
+            // This key is at the top level.
+            program: _,
+            command,
+            run,
+            makefile,
+            compile,
+            other_programs,
+            provided,
+            protected,
+            limits,
+            passes_args,
+            harness,
+        } = build;
+        let mut settings = BuildSettings {
+            command: command.clone(),
+            run: run.as_deref().map(join_command).transpose()?,
+            makefile: *makefile,
+            c: Strings::default(),
+            cpp: Strings::default(),
+            java: Strings::default(),
+            rust: Strings::default(),
+            other_programs: other_programs.clone(),
+            provided: self.add_files(PROVIDED, provided),
+            protected: self.add_files(PROTECTED, protected),
+            pass_args: unless_default(*passes_args, true),
+            harness: harness.as_ref().map(|harness| self.harness(harness, supplies)).transpose()?,
+            limits: limit_settings(*limits, Limits::BUILD),
+        };
+        for (language, commands) in compile {
+            let lines = join_commands(commands)?;
+            match language {
+                Language::C => settings.c = lines,
+                Language::Cpp => settings.cpp = lines,
+                Language::Java => settings.java = lines,
+                Language::Rust => settings.rust = lines,
+                other => bail!("[build] has no key for a compile line in {other:?}"),
+            }
+        }
+        Ok(settings)
+    }
+
+    fn harness(
+        &mut self,
+        harness: &Harness,
+        supplies: &[SupplySettings],
+    ) -> Result<HarnessSettings> {
+        let Harness { file, files, build, run, pace, time, supplied, is_stand_in, missing } =
+            harness;
+        let supplies = if missing.is_empty() && !supplied.is_empty() {
+            self.files.graft(SUPPLIED, supplied);
+            let mut supply = merged_supply();
+            if *is_stand_in {
+                supply.stand_in = Some(SUPPLIED.to_owned());
+            } else {
+                supply.path = Some(SUPPLIED.to_owned());
+            }
+            vec![supply]
+        } else {
+            supplies.iter().map(without_location).collect()
+        };
+        Ok(HarnessSettings {
+            file: file.clone(),
+            files: self.add_files(HARNESS, files),
+            build: join_commands(build)?,
+            run: join_command(run)?,
+            pace: Some(*pace),
+            time: time.map(|time| u16::try_from(time.as_secs())).transpose()?,
+            supplies,
+        })
+    }
+}
+
+/// One supply that stands for the files of all the original ones.
+fn merged_supply() -> SupplySettings {
+    SupplySettings {
+        name: "course".to_owned(),
+        about: "the course's files".to_owned(),
+        files: Strings::One("**".to_owned()),
+        path: None,
+        stand_in: None,
+    }
+}
+
+/// A supply that the recipient must find for themselves, because the copy does not hold it.
+fn without_location(supply: &SupplySettings) -> SupplySettings {
+    let SupplySettings { name, about, files, path: _, stand_in: _ } = supply.clone();
+    SupplySettings { name, about, files, path: None, stand_in: None }
+}
+
+fn join_commands(commands: &[Vec<String>]) -> Result<Strings> {
+    let lines = commands.iter().map(|words| join_command(words)).collect::<Result<_>>()?;
+    Ok(Strings::Many(lines))
+}
+
+/// A line that splits into these words. No shell runs it, so `{program}` needs no quotes.
+fn join_command(words: &[String]) -> Result<String> {
+    let mut written = Vec::new();
+    for word in words {
+        let reads_as_itself = shlex::split(word) == Some(vec![word.clone()]);
+        if reads_as_itself {
+            written.push(word.clone());
+        } else {
+            written.push(shlex::try_quote(word)?.into_owned());
+        }
+    }
+    Ok(written.join(" "))
+}

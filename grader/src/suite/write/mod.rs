@@ -1,0 +1,216 @@
+//! Writes a suite out so that it needs no generator or seed: every case is a file.
+//!
+//! The copy is built from the loaded suite, and not from its folder, so that no file gets in by
+//! accident. Each struct is taken apart without `..`, so a new field does not compile until it is
+//! written here or left out on purpose.
+
+mod build;
+mod part;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::read::SuiteReader;
+use super::schema::{
+    CheckerSettings, DeductionSettings, EvidenceSettings, FORMAT, LateSettings, LimitSettings,
+    Settings, Strings, SupplySettings,
+};
+use super::{SETTINGS_FILE, SuiteOverrides, check_blessed};
+use crate::model::{
+    Check, Checker, Deduction, Evidence, JudgeSpec, Limits, MIB, Part, Suite, SuiteProgram, Tree,
+    join,
+};
+use crate::problem::Catalog;
+
+const PARTS: &str = "parts";
+const CHECKER: &str = "checker";
+const PROVIDED: &str = "provided";
+const PROTECTED: &str = "protected";
+const HARNESS: &str = "harness";
+const SUPPLIED: &str = "supplied";
+
+/// Every folder that a written suite can have.
+pub const FOLDERS: [&str; 6] = [PARTS, CHECKER, PROVIDED, PROTECTED, HARNESS, SUPPLIED];
+
+/// The seed of the students' generated cases. It is too large for TOML, so no suite has it.
+const PUBLIC_SEED: u64 = u64::MAX;
+
+/// Who a written suite is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Recipient {
+    Staff,
+    /// They get no hidden part, nothing made from the suite's seed, and no other student's name.
+    Students,
+}
+
+/// Loads a suite and writes it out for `recipient`. Returns the suite as written, and its files.
+pub fn snapshot(
+    catalog: &Catalog,
+    name: &Path,
+    overrides: &SuiteOverrides,
+    recipient: Recipient,
+) -> Result<(Suite, Tree)> {
+    let mut reader = SuiteReader::open(catalog, name)?;
+    let mut suite = reader.read(overrides)?;
+    check_blessed(&suite, name)?;
+    if recipient == Recipient::Students {
+        reader.settings.seed = PUBLIC_SEED;
+        suite = reader.read(overrides)?;
+        suite.parts.retain(is_public);
+    }
+    let files = files(&suite, &reader.settings, recipient)?;
+    Ok((suite, files))
+}
+
+/// A part whose cases all come from the suite's own generator has none with the public seed.
+fn is_public(part: &Part) -> bool {
+    let is_empty = !matches!(part.check, Check::Manual) && part.check_names().is_empty();
+    !part.hidden && !is_empty
+}
+
+/// The `assignment.toml` of `suite`, and the files that it names.
+///
+/// `original` is what the suite was read from. Only `[late]` and the list of supplies are taken
+/// from it, because a loaded suite holds those with the command line's overrides applied.
+pub fn files(suite: &Suite, original: &Settings, recipient: Recipient) -> Result<Tree> {
+    let late = match recipient {
+        Recipient::Staff => original.late.clone(),
+        Recipient::Students => LateSettings::default(),
+    };
+    let supplies = match &original.build.harness {
+        Some(harness) => harness.supplies.as_slice(),
+        None => &[],
+    };
+    let mut writer = SuiteWriter { files: Tree::default(), recipient };
+    let settings = writer.settings(suite, late, supplies)?;
+    writer.files.insert(SETTINGS_FILE, toml::to_string(&settings)?);
+    Ok(writer.files)
+}
+
+/// Turns each piece of a suite into settings, and collects the files that those settings name.
+struct SuiteWriter {
+    files: Tree,
+    recipient: Recipient,
+}
+
+impl SuiteWriter {
+    fn settings(
+        &mut self,
+        suite: &Suite,
+        late: LateSettings,
+        supplies: &[SupplySettings],
+    ) -> Result<Settings> {
+        let Suite {
+            name,
+            title,
+            judge,
+            build,
+            limits,
+            parts,
+            deductions,
+            evidence,
+            late: _,
+            // These two are secret, and the cases already hold what they printed.
+            reference: _,
+            generated_inputs: _,
+            folders: _,
+        } = suite;
+        let mut settings = Settings {
+            format: FORMAT,
+            name: name.clone(),
+            title: Some(title.clone()),
+            program: build.program.clone(),
+            judge: judge_name(judge).to_owned(),
+            tolerance: None,
+            checker: None,
+            reference: None,
+            seed: 0,
+            // The parts are already rearranged.
+            only_own_files: false,
+            build: self.build(build, supplies)?,
+            limits: limit_settings(*limits, Limits::CASE),
+            evidence: evidence_settings(evidence),
+            late,
+            parts: Vec::new(),
+            deductions: deductions.iter().map(deduction_settings).collect(),
+        };
+        match judge {
+            JudgeSpec::Exact | JudgeSpec::Assignment(_) => {}
+            JudgeSpec::Tokens { tolerance } => settings.tolerance = *tolerance,
+            JudgeSpec::Checker(checker) => settings.checker = Some(self.checker(checker)),
+        }
+        for (index, part) in parts.iter().enumerate() {
+            let written = self
+                .part(index + 1, part, *limits)
+                .with_context(|| format!("cannot write the part {:?}", part.name))?;
+            settings.parts.push(written);
+        }
+        Ok(settings)
+    }
+
+    fn checker(&mut self, checker: &Checker) -> CheckerSettings {
+        let Checker { convention, program, args } = checker;
+        CheckerSettings {
+            convention: *convention,
+            program: self.add_program(CHECKER, program),
+            args: args.clone(),
+        }
+    }
+
+    /// Puts the files in `folder`, and returns the patterns that find them.
+    fn add_files(&mut self, folder: &str, files: &Tree) -> Strings {
+        if files.is_empty() {
+            // A pattern that matches nothing is an error.
+            return Strings::default();
+        }
+        self.files.graft(folder, files);
+        Strings::One(join(folder, "**"))
+    }
+
+    /// Puts the program in `folder`, and returns the path of its main file.
+    fn add_program(&mut self, folder: &str, program: &SuiteProgram) -> String {
+        let SuiteProgram { main, files } = program;
+        self.files.graft(folder, files);
+        join(folder, main)
+    }
+}
+
+fn judge_name(judge: &JudgeSpec) -> &str {
+    match judge {
+        JudgeSpec::Exact => "exact",
+        JudgeSpec::Tokens { .. } => "tokens",
+        JudgeSpec::Checker(_) => "checker",
+        JudgeSpec::Assignment(name) => name,
+    }
+}
+
+fn evidence_settings(evidence: &Evidence) -> EvidenceSettings {
+    let Evidence { required, table_rows } = evidence.clone();
+    EvidenceSettings { required, table_rows }
+}
+
+fn deduction_settings(deduction: &Deduction) -> DeductionSettings {
+    let Deduction { name, max } = deduction.clone();
+    DeductionSettings { name, max }
+}
+
+/// The limits that differ from the `inherited` ones.
+fn limit_settings(limits: Limits, inherited: Limits) -> LimitSettings {
+    let Limits { time, memory, output, stack, processes } = limits;
+    LimitSettings {
+        time: unless_default(time, inherited.time).map(|time| time.as_secs_f64()),
+        memory: unless_default(memory, inherited.memory).map(in_mib),
+        output: unless_default(output, inherited.output).map(in_mib),
+        stack: unless_default(stack, inherited.stack).map(in_mib),
+        processes: unless_default(processes, inherited.processes),
+    }
+}
+
+fn unless_default<T: PartialEq>(value: T, default: T) -> Option<T> {
+    if value == default { None } else { Some(value) }
+}
+
+fn in_mib(bytes: u64) -> f64 {
+    bytes as f64 / MIB as f64
+}
