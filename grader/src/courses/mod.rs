@@ -16,6 +16,8 @@ mod route_mistakes;
 mod shrink;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod suite_tests;
 
 use std::collections::VecDeque;
 

@@ -9,7 +9,7 @@ use super::Referee;
 use crate::build;
 use crate::files::write_whole;
 use crate::judge::failure;
-use crate::model::{Case, Ending, Limits, Suite};
+use crate::model::{Case, Ending, Limits, Suite, fill_seed};
 use crate::sandbox::{Job, Sandbox};
 use crate::text::{as_utf8, decode, excerpt};
 
@@ -28,7 +28,8 @@ pub fn write_inputs(suite: &Suite) -> Result<usize> {
         let limits = Limits { output: Limits::DISK, ..Limits::BUILD };
         write_whole(
             &order.path,
-            printed(sandbox, &program.job(&order.args, limits)).context(name.to_owned())?,
+            printed(sandbox, &program.job(&fill_seed(&order.args, order.seed), limits))
+                .context(name.to_owned())?,
         )?;
         built = Some((name, program));
     }
