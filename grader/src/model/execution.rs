@@ -1,8 +1,11 @@
+//! The limits on a sandboxed command, and what the command did.
+
 use std::time::Duration;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
+/// The bytes in a mebibyte.
 pub const MIB: u64 = 1 << 20;
 
 /// What one run may use. Sizes are in bytes.
@@ -12,6 +15,7 @@ pub struct Limits {
     pub time: Duration,
     /// Resident memory, summed over the process tree.
     pub memory: u64,
+    /// The size of stdout.
     pub output: u64,
     pub stack: u64,
     /// Processes and threads together.
@@ -19,10 +23,12 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// All the files in a run's scratch folder together.
+    /// The most bytes that the files in a run's scratch folder may hold together.
     pub const DISK: u64 = 256 * MIB;
+    /// The most files and folders that a run's scratch folder may hold.
     pub const FILES: u64 = 10_000;
 
+    /// The default limits for one case.
     pub const CASE: Limits = Limits {
         time: Duration::from_secs(5),
         memory: 1024 * MIB,
@@ -31,9 +37,11 @@ impl Limits {
         processes: 128,
     };
 
+    /// The limits for a build.
     pub const BUILD: Limits =
         Limits { time: Duration::from_secs(60), memory: 2048 * MIB, ..Limits::CASE };
 
+    /// The same limits with another CPU time.
     pub fn with_time(self, time: Duration) -> Limits {
         Limits { time, ..self }
     }
@@ -44,24 +52,31 @@ impl Limits {
 pub struct Execution {
     pub ending: Ending,
     pub stdout: Bytes,
-    /// Its two ends, if it was long.
+    /// If it was long, only its start and its end are kept.
     pub stderr: Bytes,
-    /// What a harness wrote on the report channel. Its two ends, if it was long.
+    /// What a harness wrote on the report channel. It is cut like `stderr`.
     pub report: Bytes,
+    /// CPU time, summed over the process tree.
     pub cpu: Duration,
     pub wall: Duration,
+    /// The most resident memory that was in use at once, in bytes.
     pub peak_memory: u64,
 }
 
+/// How a command ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Ending {
+    /// It exited with this status.
     Exited(i32),
+    /// This signal ended it.
     Signalled(i32),
+    /// It passed this limit.
     Exceeded(Limit),
-    /// The kernel would not execute the file.
+    /// `exec` failed, for this reason.
     Unstartable(String),
 }
 
+/// A limit that a command can pass.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Limit {
     Time,
@@ -73,16 +88,14 @@ pub enum Limit {
     Processes,
 }
 
-/// One of the sandbox's guards.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
-)]
+/// One of the sandbox's protections. [`Layer::purpose`] says what each one does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Layer {
     Landlock,
     Seccomp,
     Namespaces,
-    /// Root is given up for a user that owns nothing.
+    /// When root runs the grader, commands use an unprivileged user id.
     User,
     /// Memory, disk, output and process limits.
     Limits,
@@ -91,23 +104,40 @@ pub enum Layer {
 }
 
 impl Layer {
+    /// Every layer, in the order in which they are shown.
+    pub const ALL: [Layer; 6] = [
+        Layer::Landlock,
+        Layer::Seccomp,
+        Layer::Namespaces,
+        Layer::User,
+        Layer::Limits,
+        Layer::Sweep,
+    ];
+
+    /// The layer with this name, in any letter case.
+    pub fn from_name(name: &str) -> Option<Layer> {
+        Layer::ALL.into_iter().find(|layer| layer.name().eq_ignore_ascii_case(name))
+    }
+
+    /// The name that users read and type, in lower case.
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 
+    /// What the layer does, for `grader doctor`.
     pub fn purpose(self) -> &'static str {
         match self {
             Layer::Landlock => "only system folders can be read, and only scratch written",
             Layer::Seccomp => "no sockets, mounts or other risky system calls",
             Layer::Namespaces => "a private view of files and processes, with no network",
-            Layer::User => "root is given up",
+            Layer::User => "commands use an unprivileged user id, not root",
             Layer::Limits => "memory, output, disk and process limits",
             Layer::Sweep => "no process outlives its case",
         }
     }
 }
 
-/// A digest of whatever decides an outcome, to tell whether a saved one still holds.
+/// A digest of `value`'s postcard form. It tells whether the inputs of a saved result have changed.
 pub fn fingerprint(value: &impl Serialize) -> String {
     let mut hasher = blake3::Hasher::new();
     postcard::to_io(value, &mut hasher)

@@ -1,26 +1,30 @@
-//! Time limits that do not depend on how busy the machine is, or on how patient the TA is.
+//! Time limits that give the same result on a busy machine, and that keep an endless loop cheap.
 
 use std::time::Duration;
 
 use super::{Job, Sandbox};
 use crate::model::{Ending, Execution, Limit, Limits, Pending};
 
-/// Sharing a core or a cache makes a program use more CPU time, by about this much.
-const BORDERLINE: f64 = 1.25;
+/// Sharing a core or a cache multiplies a program's CPU time by up to about this much.
+const SHARING_SLOWDOWN: f64 = 1.25;
 
-/// Runs a job. One that ends just past its time limit gets the machine to itself and a second try.
+/// Runs a job. If it ends just past its time limit, it runs again while nothing else is running.
 pub fn run(sandbox: &Sandbox, job: &Job) -> Result<Execution, Pending> {
     let limit = job.limits.time;
-    let lenient = Job { limits: job.limits.with_time(limit.mul_f64(BORDERLINE)), ..job.clone() };
-    let is_late = |run: &Execution| run.cpu > limit && !matches!(run.ending, Ending::Exceeded(_));
-    let mut run = sandbox.run(&lenient)?;
-    if is_late(&run) {
-        run = sandbox.run_alone(job)?;
+    let lenient_limits = job.limits.with_time(limit.mul_f64(SHARING_SLOWDOWN));
+    let mut execution = sandbox.run(&Job { limits: lenient_limits, ..job.clone() })?;
+    if finished_over_limit(&execution, limit) {
+        execution = sandbox.run_alone(job)?;
     }
-    if is_late(&run) {
-        run.ending = Ending::Exceeded(Limit::Time);
+    if finished_over_limit(&execution, limit) {
+        execution.ending = Ending::Exceeded(Limit::Time);
     }
-    Ok(run)
+    Ok(execution)
+}
+
+/// Whether a command used more CPU time than `limit`, but was not stopped by the sandbox.
+fn finished_over_limit(execution: &Execution, limit: Duration) -> bool {
+    execution.cpu > limit && !matches!(execution.ending, Ending::Exceeded(_))
 }
 
 /// Counts one program's time-outs in a row, in suite order.
@@ -30,12 +34,14 @@ pub struct TimeoutStreak {
 }
 
 impl TimeoutStreak {
-    const TIMEOUTS: u32 = 3;
+    const MAX_TIMEOUTS: u32 = 3;
 
+    /// Whether the streak is so long that the next case gets a [`shortened`] limit.
     pub fn is_spent(&self) -> bool {
-        self.timeouts >= Self::TIMEOUTS
+        self.timeouts >= Self::MAX_TIMEOUTS
     }
 
+    /// Counts a case. One that did not time out ends the streak.
     pub fn observe(&mut self, timed_out: bool) {
         self.timeouts = if timed_out { self.timeouts + 1 } else { 0 };
     }
@@ -46,7 +52,9 @@ impl TimeoutStreak {
     }
 }
 
-/// Time enough to start up and answer a small case.
+/// The same limits, with only enough time to start up and answer a small case.
 pub fn shortened(limits: Limits) -> Limits {
-    limits.with_time((limits.time / 20).max(Duration::from_millis(250)).min(limits.time))
+    const START_UP: Duration = Duration::from_millis(250);
+    let short_time = (limits.time / 20).max(START_UP);
+    limits.with_time(short_time.min(limits.time))
 }

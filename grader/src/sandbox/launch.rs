@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, PipeReader};
+use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::process;
@@ -10,57 +10,65 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
+use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
+use super::REPORT_VARIABLE;
 use super::os::Confinement;
 use super::protocol::Command;
 use super::scratch::Scratch;
 use crate::model::{Ending, Execution, Layer, Limits};
 
-/// Marks a failure between fork and exec as ours. Exec itself never gives this error.
+/// Marks a failure between fork and exec as the sandbox's own. `exec` never gives this error.
 const SETUP_FAILED: i32 = libc::ECANCELED;
 
+/// A running command, and the pipes that it writes to.
 pub struct Process {
     pub pid: Pid,
     pub started: Instant,
     pub stdout: PipeReader,
     pub stderr: PipeReader,
+    /// `None` if the command has no report channel.
     pub report: Option<PipeReader>,
 }
 
+/// The result of trying to start a command.
+pub enum Launch {
+    Started(Process),
+    /// `exec` failed, so there is no output to report.
+    ExecFailed(Execution),
+}
+
+/// Starts the commands of one supervisor.
 pub struct Launcher {
-    confinement: Arc<Confinement>,
-    limited: bool,
+    restrictions: Arc<Restrictions>,
     search_path: OsString,
 }
 
 impl Launcher {
+    /// `layers` are those that took effect. `search_path` is each command's `PATH`.
     pub fn new(confinement: Confinement, layers: &[Layer], search_path: OsString) -> Launcher {
-        Launcher {
-            confinement: Arc::new(confinement),
-            limited: layers.contains(&Layer::Limits),
-            search_path,
-        }
+        let has_limits_layer = layers.contains(&Layer::Limits);
+        let restrictions = Arc::new(Restrictions { confinement, has_limits_layer });
+        Launcher { restrictions, search_path }
     }
 
-    /// The inner error is the whole story of a file that the kernel would not execute.
-    pub fn launch(
-        &self,
-        command: &Command,
-        stdin: File,
-        scratch: &Scratch,
-    ) -> io::Result<Result<Process, Execution>> {
+    /// Starts `command` in the scratch folder. An error is the sandbox's, never the command's.
+    ///
+    /// Our copy of each pipe's writing end is closed on return, so a pipe reaches its end when
+    /// the command and its descendants have exited.
+    pub fn launch(&self, command: &Command, stdin: File, scratch: &Scratch) -> io::Result<Launch> {
         let (program, args) = command.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         let (stdout, stdout_writer) = io::pipe()?;
         let (stderr, stderr_writer) = io::pipe()?;
         let mut child = process::Command::new(program);
         child
             .args(args)
-            .current_dir(scratch.work())
+            .current_dir(scratch.work_folder())
             .env_clear()
             .env("PATH", &self.search_path)
-            .env("HOME", scratch.temp())
-            .env("TMPDIR", scratch.temp())
+            .env("HOME", scratch.temp_folder())
+            .env("TMPDIR", scratch.temp_folder())
             .env("PATHGRADE_SANDBOX", "1")
             .env("LANG", "C.UTF-8")
             .env("PYTHONDONTWRITEBYTECODE", "1")
@@ -69,64 +77,102 @@ impl Launcher {
             .stderr(if command.merge_stderr { stdout_writer.try_clone()? } else { stderr_writer })
             .stdout(stdout_writer)
             .process_group(0);
-        let (report, report_writer) =
-            command.has_report_channel.then(io::pipe).transpose()?.unzip();
-        if let Some(writer) = &report_writer {
-            // The command inherits it. Only one command runs at a time, so no other can.
-            rustix::io::fcntl_setfd(writer, rustix::io::FdFlags::empty())?;
-            child.env(super::REPORT_VARIABLE, format!("/dev/fd/{}", writer.as_raw_fd()));
-        }
-        let (confinement, limits, limited) =
-            (self.confinement.clone(), command.limits, self.limited);
-        let restrict = move || {
-            apply_limits(limits, limited.then(|| confinement.process_ceiling(limits.processes)))?;
-            confinement.restrict_child()
+        // The writing end has to stay open until the fork.
+        let (report, _report_writer) = if command.has_report_channel {
+            let (reader, writer) = open_report_channel(&mut child)?;
+            (Some(reader), Some(writer))
+        } else {
+            (None, None)
         };
-        // SAFETY: the supervisor has one thread, so the child may do anything before exec.
-        unsafe {
-            child.pre_exec(move || {
-                restrict().map_err(|_| io::Error::from_raw_os_error(SETUP_FAILED))
-            })
-        };
+        self.restrict_before_exec(&mut child, command.limits);
+
         let started = Instant::now();
         match child.spawn() {
             Ok(child) => {
-                Ok(Ok(Process { pid: Pid::from_child(&child), started, stdout, stderr, report }))
+                let pid = Pid::from_child(&child);
+                Ok(Launch::Started(Process { pid, started, stdout, stderr, report }))
             }
-            Err(error) => match error.raw_os_error() {
-                Some(libc::ENOENT | libc::ENOEXEC | libc::EACCES | libc::ELOOP | libc::ENOTDIR) => {
-                    Ok(Err(Execution {
-                        ending: Ending::Unstartable(error.to_string()),
-                        stdout: Bytes::new(),
-                        stderr: Bytes::new(),
-                        report: Bytes::new(),
-                        cpu: Duration::ZERO,
-                        wall: Duration::ZERO,
-                        peak_memory: 0,
-                    }))
-                }
-                _ => Err(io::Error::other(format!("a command could not be set up: {error}"))),
-            },
+            Err(error) if is_not_executable(&error) => Ok(Launch::ExecFailed(unstartable(&error))),
+            Err(error) => Err(io::Error::other(format!("a command could not be set up: {error}"))),
+        }
+    }
+
+    fn restrict_before_exec(&self, child: &mut process::Command, limits: Limits) {
+        let restrictions = Arc::clone(&self.restrictions);
+        // SAFETY: the supervisor has one thread, so the child may do anything before exec.
+        unsafe {
+            child.pre_exec(move || {
+                restrictions.apply(limits).map_err(|_| io::Error::from_raw_os_error(SETUP_FAILED))
+            });
         }
     }
 }
 
-/// The watcher enforces the real limits. These are backstops for the gaps between its looks.
-/// There is none on address space, which would break the JVM, valgrind and the sanitizers.
-fn apply_limits(limits: Limits, process_ceiling: Option<u64>) -> io::Result<()> {
-    lower(Resource::Core, 0)?;
-    lower(Resource::Cpu, limits.time.as_secs() + 2)?;
-    lower(Resource::Nofile, 512)?;
-    // macOS refuses a stack of more than about 64 MiB, and keeps its default.
-    let _ = lower(Resource::Stack, limits.stack);
-    if let Some(processes) = process_ceiling {
-        lower(Resource::Fsize, Limits::DISK)?;
-        lower(Resource::Nproc, processes)?;
-    }
-    Ok(())
+/// Makes a pipe whose writing end `child` inherits, and puts that end's path in its environment.
+///
+/// The path works under every layer. It leads through `/proc/self/fd` to a pipe that belongs to
+/// the command's own user, and Landlock does not restrict pipes.
+fn open_report_channel(child: &mut process::Command) -> io::Result<(PipeReader, PipeWriter)> {
+    let (reader, writer) = io::pipe()?;
+    // This clears close-on-exec. Only one command runs at a time, so no other can inherit it.
+    fcntl_setfd(&writer, FdFlags::empty())?;
+    child.env(REPORT_VARIABLE, format!("/dev/fd/{}", writer.as_raw_fd()));
+    Ok((reader, writer))
 }
 
-fn lower(resource: Resource, wanted: u64) -> io::Result<()> {
-    let limit = Some(getrlimit(resource).maximum.map_or(wanted, |ceiling| ceiling.min(wanted)));
-    Ok(setrlimit(resource, Rlimit { current: limit, maximum: limit })?)
+/// Whether `exec` failed because the file is missing or is not a program.
+fn is_not_executable(error: &io::Error) -> bool {
+    matches!(
+        error.raw_os_error(),
+        Some(libc::ENOENT | libc::ENOEXEC | libc::EACCES | libc::ELOOP | libc::ENOTDIR)
+    )
+}
+
+fn unstartable(error: &io::Error) -> Execution {
+    Execution {
+        ending: Ending::Unstartable(error.to_string()),
+        stdout: Bytes::new(),
+        stderr: Bytes::new(),
+        report: Bytes::new(),
+        cpu: Duration::ZERO,
+        wall: Duration::ZERO,
+        peak_memory: 0,
+    }
+}
+
+/// What each child applies to itself between fork and exec.
+struct Restrictions {
+    confinement: Confinement,
+    has_limits_layer: bool,
+}
+
+impl Restrictions {
+    fn apply(&self, limits: Limits) -> io::Result<()> {
+        self.set_resource_limits(limits)?;
+        self.confinement.restrict_child()
+    }
+
+    /// The watcher enforces the real limits. These cover the time between two of its samples.
+    /// There is none on address space, which would break the JVM, valgrind and the sanitizers.
+    fn set_resource_limits(&self, limits: Limits) -> io::Result<()> {
+        set_resource_limit(Resource::Core, 0)?;
+        set_resource_limit(Resource::Cpu, limits.time.as_secs() + 2)?;
+        set_resource_limit(Resource::Nofile, 512)?;
+        // macOS refuses a stack of more than about 64 MiB, and keeps its default.
+        let _ = set_resource_limit(Resource::Stack, limits.stack);
+        if self.has_limits_layer {
+            set_resource_limit(Resource::Fsize, Limits::DISK)?;
+            set_resource_limit(Resource::Nproc, self.confinement.max_tasks(limits.processes))?;
+        }
+        Ok(())
+    }
+}
+
+/// Sets the soft and the hard limit to `wanted`, or to the present hard limit if that is lower.
+fn set_resource_limit(resource: Resource, wanted: u64) -> io::Result<()> {
+    let limit = match getrlimit(resource).maximum {
+        Some(hard_limit) => hard_limit.min(wanted),
+        None => wanted,
+    };
+    Ok(setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) })?)
 }

@@ -4,20 +4,22 @@
 //! grader ──pipe──▶ supervisor ──fork──▶ command
 //! ```
 //!
-//! A *supervisor* is this program, executed afresh. It is small and single-threaded, so it
-//! can fork safely and lends no memory to what it measures. It pays once for what is slow
-//! (namespaces, mounts, the seccomp filter, giving up root), then runs one command at a
+//! A *supervisor* is a new process of this same program. It has one thread, so it can fork
+//! safely. It is small, so it adds little to the memory that it measures. It does the slow steps
+//! once (namespaces, mounts, the seccomp filter, giving up root), then runs one command at a
 //! time. Between commands it ends every descendant and restores its scratch folder, so
-//! nothing passes from one to the next.
+//! nothing passes from one command to the next.
 //!
 //! Files travel through the pipe in both directions, so the grader never opens a path that
 //! student code could have touched. A supervisor has its own session and watches the pipe:
 //! however the grader dies, it sees the pipe close, ends the command and cleans up.
 #![allow(unsafe_code)]
 
-mod cell;
 pub mod fair;
+mod handle;
+mod job;
 mod launch;
+mod layers;
 #[cfg(target_os = "linux")]
 #[path = "linux/mod.rs"]
 mod os;
@@ -25,136 +27,87 @@ mod os;
 #[path = "portable.rs"]
 mod os;
 mod protocol;
+mod running;
 mod scratch;
+mod stream;
 mod supervisor;
 pub mod tools;
 mod view;
 mod watch;
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
 use std::{env, io};
 
-use bytes::Bytes;
-use clap::ValueEnum;
-
-use crate::model::{Ending, Execution, Layer, Limits, Pending, Tree};
-use cell::Cell;
+use crate::model::{Ending, Execution, Layer, Limit, Pending, Tree};
+use handle::SupervisorHandle;
+pub use job::{Job, REPORT_VARIABLE};
 use protocol::{Command, Setup};
 pub use supervisor::{SUPERVISOR_ARGUMENT, supervise};
 use tools::Tools;
 use view::View;
 pub use view::{SYSTEM_FOLDERS, Secrets};
 
-/// Names layers to do without, so that tests can run every fallback.
-pub const DISABLE_VARIABLE: &str = "PATHGRADE_DISABLE";
-
-/// The environment variable that holds the path of the report channel.
-pub const REPORT_VARIABLE: &str = "PATHGRADE_REPORT";
-
-/// A command, with the files that it finds in its working folder.
-#[derive(Clone)]
-pub struct Job {
-    pub files: Tree,
-    /// `./name` is one of `files`; anything else is a tool on this machine.
-    pub argv: Vec<String>,
-    pub stdin: Bytes,
-    pub limits: Limits,
-    /// Sends stderr to stdout, as for a build log.
-    pub merge_stderr: bool,
-    /// Environment variables to set, besides the sandbox's own.
-    pub env: BTreeMap<String, String>,
-    /// Opens the pipe on which a harness reports. [`REPORT_VARIABLE`] holds its path.
-    pub has_report_channel: bool,
-}
-
-impl Job {
-    pub fn new(
-        files: &Tree,
-        argv: impl IntoIterator<Item = impl Into<String>>,
-        limits: Limits,
-    ) -> Job {
-        let argv = argv.into_iter().map(Into::into).collect();
-        Job {
-            files: files.clone(),
-            argv,
-            stdin: Bytes::new(),
-            limits,
-            merge_stderr: false,
-            env: BTreeMap::new(),
-            has_report_channel: false,
-        }
-    }
-
-    pub fn stdin(self, stdin: impl Into<Bytes>) -> Job {
-        Job { stdin: stdin.into(), ..self }
-    }
-}
-
 /// A pool of supervisors, which any number of threads may share.
 pub struct Sandbox {
     setup: Setup,
     tools: Tools,
-    idle: Mutex<Vec<Cell>>,
-    /// Shared by ordinary runs, and taken whole by a run that needs the machine to itself.
-    floor: RwLock<()>,
-    /// Why namespaces are off, if a trial of them failed.
-    namespace_refusal: Option<String>,
+    idle: Mutex<Vec<SupervisorHandle>>,
+    /// An ordinary run holds this for reading. A run that must be alone holds it for writing.
+    run_lock: RwLock<()>,
+    /// Why namespaces are off, if a test of them failed.
+    namespace_error: Option<String>,
     cpu_used: Mutex<Duration>,
 }
 
+/// Whether a caller wants the working folder back after a run.
+#[derive(Clone, Copy, PartialEq)]
+enum FilesAfterRun {
+    Discard,
+    Keep,
+}
+
 impl Sandbox {
-    /// Finds the layers that work here. `secrets` stay out of sight wherever they lie.
+    /// Finds the layers that work here. `secrets` are hidden from commands, wherever they are.
     pub fn new(secrets: Secrets) -> Result<Sandbox, Pending> {
         let tools = Tools::discover();
         let mut setup = Setup {
-            layers: wanted_layers()?,
+            layers: layers::wanted()?,
             view: View::new(tools.folders(), secrets),
             search_path: tools.search_path(),
             temp_folder: env::temp_dir(),
         };
-        let mut namespace_refusal = None;
-        let first = Cell::try_out(&setup).or_else(|refusal| {
-            namespace_refusal = Some(refusal.to_string());
+        let mut namespace_error = None;
+        let mut started = SupervisorHandle::start_and_test(&setup);
+        if let Err(error) = &started {
+            namespace_error = Some(error.to_string());
             setup.layers.retain(|&layer| layer != Layer::Namespaces);
-            Cell::try_out(&setup)
-        });
-        let first = first
+            started = SupervisorHandle::start_and_test(&setup);
+        }
+        let supervisor = started
             .map_err(|error| Pending::fault(format!("the sandbox could not start: {error}")))?;
-        setup.layers.clone_from(&first.layers);
+        setup.layers.clone_from(&supervisor.layers);
         Ok(Sandbox {
             setup,
             tools,
-            idle: Mutex::new(vec![first]),
-            floor: RwLock::new(()),
-            namespace_refusal,
+            idle: Mutex::new(vec![supervisor]),
+            run_lock: RwLock::new(()),
+            namespace_error,
             cpu_used: Mutex::default(),
         })
     }
 
+    /// The layers that are on.
     pub fn layers(&self) -> &[Layer] {
         &self.setup.layers
     }
 
-    /// Why a layer is off, and how to get it.
+    /// Why a layer is off, and how to get it. `None` if it is on.
     pub fn absence(&self, layer: Layer) -> Option<String> {
-        let why = match (layer, &self.namespace_refusal) {
-            _ if self.layers().contains(&layer) => return None,
-            _ if wanted_layers().is_ok_and(|wanted| !wanted.contains(&layer)) => {
-                &format!("{DISABLE_VARIABLE} names it")
-            }
-            (Layer::User, _) if !rustix::process::geteuid().is_root() => "only root needs it",
-            _ if !cfg!(target_os = "linux") => "it needs Linux",
-            (Layer::Landlock, _) => {
-                "it needs Linux 5.13 or later, with `landlock` in the `lsm=` boot setting"
-            }
-            (Layer::Namespaces, Some(refusal)) => {
-                &format!("{refusal}; an administrator can allow unprivileged user namespaces")
-            }
-            _ => "this kernel or container does not allow it",
-        };
-        Some(why.to_owned())
+        if self.layers().contains(&layer) {
+            return None;
+        }
+        Some(layers::why_off(layer, self.namespace_error.as_deref()))
     }
 
     /// Whether student code is kept from the machine's files.
@@ -162,99 +115,114 @@ impl Sandbox {
         self.layers().iter().any(|layer| matches!(layer, Layer::Landlock | Layer::Namespaces))
     }
 
-    /// By every command so far.
+    /// The CPU time of all commands so far.
     pub fn cpu_used(&self) -> Duration {
-        *self.cpu_used.lock().unwrap_or_else(PoisonError::into_inner)
+        *lock(&self.cpu_used)
     }
 
+    /// The compilers and interpreters that commands can use.
     pub fn tools(&self) -> &Tools {
         &self.tools
     }
 
+    /// Runs a job. An error is a fault of the machine or a missing tool, never the command's.
     pub fn run(&self, job: &Job) -> Result<Execution, Pending> {
-        let _shared = self.floor.read();
-        self.dispatch(job, |_, run| Ok(run))
+        let _shared = self.run_lock.read();
+        let (execution, _) = self.run_with_retry(job, FilesAfterRun::Discard)?;
+        Ok(execution)
     }
 
-    /// Waits for every other run to end, and holds new ones back until this one has.
+    /// Waits for every other run to end, then runs a job while new ones wait.
     pub fn run_alone(&self, job: &Job) -> Result<Execution, Pending> {
-        let _whole = self.floor.write();
-        self.dispatch(job, |_, run| Ok(run))
+        let _exclusive = self.run_lock.write();
+        let (execution, _) = self.run_with_retry(job, FilesAfterRun::Discard)?;
+        Ok(execution)
     }
 
-    /// Also returns the working folder as the command left it.
+    /// Runs a job, and also returns the working folder as the command left it.
+    /// After a command that passed the disk limit, it returns the job's own files.
     pub fn run_and_keep(&self, job: &Job) -> Result<(Execution, Tree), Pending> {
-        let _shared = self.floor.read();
-        self.dispatch(job, |cell, run| match run.ending {
-            Ending::Exceeded(crate::model::Limit::Disk) => Ok((run, job.files.clone())),
-            _ => Ok((run, cell.save()?)),
-        })
+        let _shared = self.run_lock.read();
+        let (execution, files) = self.run_with_retry(job, FilesAfterRun::Keep)?;
+        Ok((execution, files.unwrap_or_else(|| job.files.clone())))
     }
 
-    fn dispatch<T>(
+    fn run_with_retry(
         &self,
         job: &Job,
-        finish: impl Fn(&mut Cell, Execution) -> io::Result<T>,
-    ) -> Result<T, Pending> {
+        after: FilesAfterRun,
+    ) -> Result<(Execution, Option<Tree>), Pending> {
+        let command = self.command_for(job)?;
+        let mut result = self.run_once(self.take_idle(&job.files), job, &command, after);
+        if result.is_err() {
+            // An earlier student may have left a scratch folder that cannot be cleared. That must
+            // not affect this student, so a new supervisor tries again.
+            result = self.run_once(None, job, &command, after);
+        }
+        let (execution, files) =
+            result.map_err(|error| Pending::fault(format!("the sandbox failed: {error}")))?;
+        if let (Ending::Unstartable(why), Some(tool)) = (&execution.ending, job.tool()) {
+            return Err(Pending::missing_tool(format!(
+                "{tool} cannot be started inside the sandbox: {why}"
+            )));
+        }
+        Ok((execution, files))
+    }
+
+    /// Runs `command` in `idle`, or else in a new supervisor. The supervisor joins the pool
+    /// afterwards, unless it failed.
+    fn run_once(
+        &self,
+        idle: Option<SupervisorHandle>,
+        job: &Job,
+        command: &Command,
+        after: FilesAfterRun,
+    ) -> io::Result<(Execution, Option<Tree>)> {
+        let mut supervisor = match idle {
+            Some(supervisor) => supervisor,
+            None => SupervisorHandle::start(&self.setup)?,
+        };
+        let execution = supervisor.run(&job.files, command, &job.stdin)?;
+        *lock(&self.cpu_used) += execution.cpu;
+        let mut files = None;
+        if after == FilesAfterRun::Keep && execution.ending != Ending::Exceeded(Limit::Disk) {
+            files = Some(supervisor.read_files()?);
+        }
+        lock(&self.idle).push(supervisor);
+        Ok((execution, files))
+    }
+
+    /// The job's command, with a tool's name replaced by its path.
+    fn command_for(&self, job: &Job) -> Result<Command, Pending> {
         let mut argv = job.argv.clone();
-        let tool = argv.first().filter(|name| !name.starts_with("./")).cloned();
-        if let Some(tool) = &tool {
+        if let Some(tool) = job.tool() {
             argv[0] = self.tools.find(tool)?.to_string_lossy().into_owned();
         }
-        let command = Command {
+        Ok(Command {
             argv,
             limits: job.limits,
             merge_stderr: job.merge_stderr,
             env: job.env.clone(),
             has_report_channel: job.has_report_channel,
-        };
-        let attempt = |cell: Option<Cell>| {
-            let mut cell = cell.map_or_else(|| Cell::start(&self.setup), Ok)?;
-            let run = cell.run(&job.files, &command, &job.stdin)?;
-            *self.cpu_used.lock().unwrap_or_else(PoisonError::into_inner) += run.cpu;
-            let outcome = match (&run.ending, &tool) {
-                (Ending::Unstartable(why), Some(tool)) => Err(Pending::missing_tool(format!(
-                    "{tool} cannot be started inside the sandbox: {why}"
-                ))),
-                _ => Ok(finish(&mut cell, run)?),
-            };
-            self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(cell);
-            io::Result::Ok(outcome)
-        };
-        // An earlier student may have left a scratch folder that cannot be cleared, and
-        // that must not cost this one anything.
-        attempt(self.take_idle(&job.files))
-            .or_else(|_| attempt(None))
-            .map_err(|error| Pending::fault(format!("the sandbox failed: {error}")))?
+        })
     }
 
-    fn take_idle(&self, files: &Tree) -> Option<Cell> {
-        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        match idle.iter().position(|cell| cell.holds(files)) {
-            Some(ready) => Some(idle.swap_remove(ready)),
+    /// Takes a supervisor from the pool, preferring one that has `files` already.
+    fn take_idle(&self, files: &Tree) -> Option<SupervisorHandle> {
+        let mut idle = lock(&self.idle);
+        match idle.iter().position(|supervisor| supervisor.has_loaded(files)) {
+            Some(index) => Some(idle.swap_remove(index)),
             None => idle.pop(),
         }
     }
 }
 
-fn wanted_layers() -> Result<Vec<Layer>, Pending> {
-    let mut layers = Layer::value_variants().to_vec();
-    for name in
-        env::var(DISABLE_VARIABLE).unwrap_or_default().split(',').filter(|name| !name.is_empty())
-    {
-        let off = Layer::from_str(name.trim(), true).map_err(|_| {
-            let known: Vec<_> = Layer::value_variants().iter().map(|layer| layer.name()).collect();
-            Pending::fault(format!(
-                "{DISABLE_VARIABLE} names {name:?}, but the layers are {}",
-                known.join(", ")
-            ))
-        })?;
-        layers.retain(|&layer| layer != off);
-    }
-    Ok(layers)
+/// Locks a mutex, even if another thread panicked while holding it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Turns a C function's -1 into the error that it stands for.
-fn checked<T: PartialEq + From<i8>>(result: T) -> io::Result<T> {
+/// Turns a C function's -1 into the error that `errno` holds.
+fn check_errno<T: PartialEq + From<i8>>(result: T) -> io::Result<T> {
     if result == T::from(-1) { Err(io::Error::last_os_error()) } else { Ok(result) }
 }

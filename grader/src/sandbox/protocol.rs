@@ -1,4 +1,4 @@
-//! What the grader and a supervisor say to each other: length-prefixed postcard messages.
+//! The messages between the grader and a supervisor: postcard data, each after its length.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -12,15 +12,29 @@ use serde::{Deserialize, Serialize};
 use super::view::View;
 use crate::model::{Execution, Layer, Limits, Tree};
 
-/// The first message. Answered with the layers that took effect.
+/// The size of the length that starts each message.
+const HEADER_SIZE: usize = size_of::<usize>();
+
+/// The first message. The reply is the list of layers that took effect.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setup {
+    /// The layers to try.
     pub layers: Vec<Layer>,
     pub view: View,
+    /// `PATH` for every command.
     pub search_path: OsString,
+    /// Where the scratch folder goes when there are no namespaces.
     pub temp_folder: PathBuf,
 }
 
+impl Setup {
+    /// Whether the supervisor should try to turn `layer` on.
+    pub fn wants(&self, layer: Layer) -> bool {
+        self.layers.contains(&layer)
+    }
+}
+
+/// A [`Job`](super::Job) without its files and stdin. `argv[0]` is a path.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Command {
     pub argv: Vec<String>,
@@ -30,35 +44,39 @@ pub struct Command {
     pub has_report_channel: bool,
 }
 
+/// Every message from the grader after [`Setup`].
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Answered with [`Ran`]. Without `files`, the scratch folder stays as it is.
+    /// The reply is a [`RunReply`]. Without `files`, the scratch folder stays as it is.
     Run { files: Option<Tree>, command: Command, stdin: Bytes },
-    /// Answered with the working folder, as a [`Tree`].
-    Save,
+    /// The reply is the working folder, as a [`Tree`].
+    ReadFiles,
 }
 
+/// The reply to [`Request::Run`].
 #[derive(Serialize, Deserialize)]
-pub struct Ran {
-    pub run: Execution,
+pub struct RunReply {
+    pub execution: Execution,
+    /// If so, the next request has to send its files.
     pub files_changed: bool,
 }
 
-/// An error here is the sandbox's own, never the command's.
+/// Every message from a supervisor. An error here is the sandbox's own, never the command's.
 pub type Reply<T> = Result<T, String>;
 
+/// Writes one message.
 pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
-    const HEADER: usize = size_of::<usize>();
-    let mut frame = postcard::to_extend(message, vec![0; HEADER]).map_err(io::Error::other)?;
-    let length = frame.len() - HEADER;
-    frame[..HEADER].copy_from_slice(&length.to_ne_bytes());
+    let mut frame = postcard::to_extend(message, vec![0; HEADER_SIZE]).map_err(io::Error::other)?;
+    let length = frame.len() - HEADER_SIZE;
+    frame[..HEADER_SIZE].copy_from_slice(&length.to_ne_bytes());
     pipe.write_all(&frame)
 }
 
+/// Waits for one message, and reads it.
 pub fn receive<T: DeserializeOwned>(pipe: &mut impl Read) -> io::Result<T> {
-    let mut length = [0; size_of::<usize>()];
-    pipe.read_exact(&mut length)?;
-    let mut frame = vec![0; usize::from_ne_bytes(length)];
-    pipe.read_exact(&mut frame)?;
-    postcard::from_bytes(&frame).map_err(io::Error::other)
+    let mut header = [0; HEADER_SIZE];
+    pipe.read_exact(&mut header)?;
+    let mut body = vec![0; usize::from_ne_bytes(header)];
+    pipe.read_exact(&mut body)?;
+    postcard::from_bytes(&body).map_err(io::Error::other)
 }

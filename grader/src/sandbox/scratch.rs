@@ -1,6 +1,12 @@
 //! The one folder that a command may write to.
+//!
+//! ```text
+//! stdin       readable
+//! run/work/   the working folder, writable
+//! run/tmp/    HOME and TMPDIR, writable
+//! ```
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
@@ -8,160 +14,177 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
-use walkdir::WalkDir;
+use rustix::fs::statvfs;
+use tempfile::TempDir;
+use walkdir::{DirEntry, WalkDir};
 
-use super::protocol::Ran;
-use crate::model::{Ending, Execution, Limit, Limits, MIB, Tree};
+use super::protocol::{RunReply, Setup};
+use crate::model::{Ending, Execution, Layer, Limit, Limits, MIB, Tree};
 
 /// Every file gets this time, so that make finds none newer than another, or in the future.
 const FILE_TIME: Duration = Duration::from_secs(1_000_000_000);
 
+/// One supervisor's scratch folder. Dropping this removes the folder.
 pub struct Scratch {
     root: PathBuf,
-    limited: bool,
-    /// The survey's digest when the files were laid out.
-    pristine: Option<u64>,
+    has_disk_limit: bool,
+    /// What [`Scratch::digest`] gave just after the files were written.
+    initial_digest: Option<u64>,
 }
 
 impl Scratch {
-    /// Takes over the empty folder `root`, and removes it when dropped.
-    pub fn new(root: PathBuf, limited: bool) -> io::Result<Scratch> {
-        let scratch = Scratch { root, limited, pristine: None };
-        fs::create_dir(scratch.writable())?;
+    /// Uses the empty folder `root`.
+    pub fn new(root: PathBuf, setup: &Setup) -> io::Result<Scratch> {
+        let has_disk_limit = setup.wants(Layer::Limits);
+        let scratch = Scratch { root, has_disk_limit, initial_digest: None };
+        fs::create_dir(scratch.writable_folder())?;
         Ok(scratch)
     }
 
-    /// A scratch folder among the machine's temporary files.
-    pub fn under(temp_folder: &Path, limited: bool) -> io::Result<Scratch> {
-        let make = |parent: &Path| {
-            let private = Permissions::from_mode(0o700);
-            tempfile::Builder::new().prefix("pathgrade-").permissions(private).tempdir_in(parent)
+    /// Makes a scratch folder among the machine's temporary files.
+    pub fn in_temp_folder(setup: &Setup) -> io::Result<Scratch> {
+        let folder = match make_private_folder(&setup.temp_folder) {
+            Ok(folder) => folder,
+            // After giving up root, we may have no access to root's own temporary folder.
+            Err(error) => make_private_folder(Path::new("/tmp")).map_err(|_| error)?,
         };
-        // Once root is given up, root's own temporary folder may be out of reach.
-        let folder =
-            make(temp_folder).or_else(|error| make(Path::new("/tmp")).map_err(|_| error))?;
-        Scratch::new(fs::canonicalize(folder.keep())?, limited)
+        Scratch::new(fs::canonicalize(folder.keep())?, setup)
     }
 
-    pub fn writable(&self) -> PathBuf {
+    /// The folder that holds everything that a command may change.
+    pub fn writable_folder(&self) -> PathBuf {
         self.root.join("run")
     }
 
-    pub fn work(&self) -> PathBuf {
+    /// A command's working folder.
+    pub fn work_folder(&self) -> PathBuf {
         self.root.join("run/work")
     }
 
-    pub fn temp(&self) -> PathBuf {
+    /// A command's `HOME` and `TMPDIR`.
+    pub fn temp_folder(&self) -> PathBuf {
         self.root.join("run/tmp")
     }
 
-    /// Holds stdin, where a command can read it again by name but not change it.
-    pub fn input(&self) -> PathBuf {
+    /// The file that holds stdin. A command can open it again by name, but not change it.
+    pub fn stdin_file(&self) -> PathBuf {
         self.root.join("stdin")
     }
 
-    /// Lays out a run, and returns its stdin. Takes the data by value so that it is freed
-    /// before the fork, where it would count as the command's memory.
+    /// Writes the files for a run, and returns its stdin. Takes the data by value so that it is
+    /// freed before the fork, where it would count as the command's memory.
     pub fn prepare(&mut self, files: Option<Tree>, stdin: Bytes) -> io::Result<File> {
         if let Some(files) = files {
-            self.clear()?;
-            fs::create_dir(self.work())?;
-            fs::create_dir(self.temp())?;
-            files.folders().try_for_each(|folder| fs::create_dir(self.work().join(folder)))?;
-            for (path, bytes) in files.files() {
-                // Archives often lose the execute bit, so every file has it.
-                let mut file = File::options()
-                    .write(true)
-                    .create_new(true)
-                    .mode(0o755)
-                    .open(self.work().join(path))?;
-                file.write_all(bytes)?;
-                file.set_modified(SystemTime::UNIX_EPOCH + FILE_TIME)?;
-            }
-            self.pristine = self.survey();
+            self.replace_files(&files)?;
         }
         // A new file each time: the last command may have changed the old one's mode, and
         // ext4 flushes a file that is truncated and rewritten.
-        let _ = fs::remove_file(self.input());
-        fs::write(self.input(), stdin)?;
-        File::open(self.input())
+        let _ = fs::remove_file(self.stdin_file());
+        fs::write(self.stdin_file(), stdin)?;
+        File::open(self.stdin_file())
     }
 
-    pub fn is_overfull(&self) -> bool {
-        self.survey().is_none()
-    }
-
-    /// Completes a run's story with what it did to the files.
-    pub fn settle(&self, mut run: Execution) -> io::Result<Ran> {
-        let survey = self.survey();
-        let files_changed = survey.is_none() || survey != self.pristine;
-        if survey.is_none() && self.limited {
-            run.ending = Ending::Exceeded(Limit::Disk);
-        } else if files_changed || run.ending != Ending::Exited(0) {
-            let disk = rustix::fs::statvfs(&self.root)?;
-            if disk.f_bavail.saturating_mul(disk.f_frsize) < MIB {
-                return Err(io::Error::other(format!(
-                    "the disk that holds {} is full",
-                    self.root.display()
-                )));
-            }
+    fn replace_files(&mut self, files: &Tree) -> io::Result<()> {
+        self.clear()?;
+        let work = self.work_folder();
+        fs::create_dir(&work)?;
+        fs::create_dir(self.temp_folder())?;
+        for folder in files.folders() {
+            fs::create_dir(work.join(folder))?;
         }
-        Ok(Ran { run, files_changed })
+        for (path, bytes) in files.files() {
+            // Archives often lose the execute bit, so every file has it.
+            let mut file =
+                File::options().write(true).create_new(true).mode(0o755).open(work.join(path))?;
+            file.write_all(bytes)?;
+            file.set_modified(SystemTime::UNIX_EPOCH + FILE_TIME)?;
+        }
+        self.initial_digest = self.digest();
+        Ok(())
     }
 
-    /// The working folder. A link counts as a copy if it stays inside, and as nothing if not.
-    pub fn save(&self) -> io::Result<Tree> {
-        let work = self.work();
-        let (mut tree, mut room) = (Tree::default(), Limits::DISK);
-        for entry in WalkDir::new(&work).follow_root_links(false).min_depth(1).into_iter().flatten()
-        {
+    /// Whether the files are too large or too many, or cannot be counted.
+    pub fn is_over_limit(&self) -> bool {
+        self.digest().is_none()
+    }
+
+    /// Checks the files after a run: whether they changed, and whether they passed the disk limit.
+    pub fn check_after_run(&self, mut execution: Execution) -> io::Result<RunReply> {
+        let digest = self.digest();
+        let files_changed = digest.is_none() || digest != self.initial_digest;
+        if digest.is_none() && self.has_disk_limit {
+            execution.ending = Ending::Exceeded(Limit::Disk);
+        } else if files_changed || execution.ending != Ending::Exited(0) {
+            // A full disk may have spoiled the run, and that is not the student's fault.
+            self.ensure_disk_has_space()?;
+        }
+        Ok(RunReply { execution, files_changed })
+    }
+
+    fn ensure_disk_has_space(&self) -> io::Result<()> {
+        let disk = statvfs(&self.root)?;
+        if disk.f_bavail.saturating_mul(disk.f_frsize) < MIB {
+            let folder = self.root.display();
+            return Err(io::Error::other(format!("the disk that holds {folder} is full")));
+        }
+        Ok(())
+    }
+
+    /// Reads the working folder. A link to a file inside it becomes a copy of that file.
+    /// Any other link is left out.
+    pub fn read_files(&self) -> Tree {
+        let work = self.work_folder();
+        let mut tree = Tree::default();
+        let mut bytes_left = Limits::DISK;
+        let entries = WalkDir::new(&work).follow_root_links(false).min_depth(1);
+        for entry in entries.into_iter().flatten() {
             let Some(path) = entry.path().strip_prefix(&work).ok().and_then(Path::to_str) else {
                 continue;
             };
             if entry.file_type().is_dir() {
                 tree.insert_folder(path);
-            } else if let Ok(target) = fs::canonicalize(entry.path())
-                && target.starts_with(&work)
-                && fs::metadata(&target).is_ok_and(|file| file.is_file() && file.len() <= room)
-                && let Ok(bytes) = fs::read(&target)
-            {
-                room -= bytes.len() as u64;
-                tree.insert(path, relocate(bytes, &work));
+            } else if let Some(bytes) = read_file_inside(&work, entry.path(), bytes_left) {
+                bytes_left -= bytes.len() as u64;
+                tree.insert(path, make_script_relative(bytes, &work));
             }
         }
-        Ok(tree)
+        tree
     }
 
-    /// A digest of every file's state, or `None` if they are over the limits or cannot be seen.
-    fn survey(&self) -> Option<u64> {
-        let mut digest = DefaultHasher::new();
-        let (mut bytes, mut files) = (0u64, 0);
-        for entry in WalkDir::new(self.writable()).follow_root_links(false) {
-            let file = match entry.and_then(|entry| entry.metadata().map(|file| (entry, file))) {
-                Ok((entry, file)) => {
-                    entry.file_name().hash(&mut digest);
-                    file
-                }
-                Err(error) if error.io_error()?.kind() == io::ErrorKind::NotFound => continue,
+    /// A digest of every file's name and metadata. `None` if the files are over the limits, or
+    /// cannot be listed.
+    fn digest(&self) -> Option<u64> {
+        let mut hasher = DefaultHasher::new();
+        let mut total_bytes: u64 = 0;
+        let mut file_count = 0;
+        for entry in WalkDir::new(self.writable_folder()).follow_root_links(false) {
+            let (entry, file) = match entry.and_then(with_metadata) {
+                Ok(found) => found,
+                // A running command may remove a file while we list them.
+                Err(error) if is_not_found(&error) => continue,
                 Err(_) => return None,
             };
+            entry.file_name().hash(&mut hasher);
             (file.ino(), file.mode(), file.len(), file.mtime(), file.ctime(), file.ctime_nsec())
-                .hash(&mut digest);
-            (bytes, files) = (bytes.saturating_add(file.len()), files + 1);
-            if bytes >= Limits::DISK || files > Limits::FILES {
+                .hash(&mut hasher);
+            total_bytes = total_bytes.saturating_add(file.len());
+            file_count += 1;
+            if total_bytes >= Limits::DISK || file_count > Limits::FILES {
                 return None;
             }
         }
-        Some(digest.finish())
+        Some(hasher.finish())
     }
 
+    /// Empties the writable folder.
     fn clear(&self) -> io::Result<()> {
-        unlock(&self.writable());
-        for entry in fs::read_dir(self.writable())? {
+        restore_folder_permissions(&self.writable_folder());
+        for entry in fs::read_dir(self.writable_folder())? {
             let entry = entry?;
-            match entry.file_type()?.is_dir() {
-                true => fs::remove_dir_all(entry.path())?,
-                false => fs::remove_file(entry.path())?,
+            if entry.file_type()?.is_dir() {
+                fs::remove_dir_all(entry.path())?;
+            } else {
+                fs::remove_file(entry.path())?;
             }
         }
         Ok(())
@@ -175,24 +198,55 @@ impl Drop for Scratch {
     }
 }
 
-/// Opens up folders that a command made unreadable, so that they can be removed.
-fn unlock(root: &Path) {
+fn make_private_folder(parent: &Path) -> io::Result<TempDir> {
+    let owner_only = Permissions::from_mode(0o700);
+    tempfile::Builder::new().prefix("pathgrade-").permissions(owner_only).tempdir_in(parent)
+}
+
+fn with_metadata(entry: DirEntry) -> walkdir::Result<(DirEntry, Metadata)> {
+    let metadata = entry.metadata()?;
+    Ok((entry, metadata))
+}
+
+fn is_not_found(error: &walkdir::Error) -> bool {
+    error.io_error().is_some_and(|error| error.kind() == io::ErrorKind::NotFound)
+}
+
+/// Reads `path`, if it leads to a regular file of at most `max_bytes` inside `folder`.
+fn read_file_inside(folder: &Path, path: &Path, max_bytes: u64) -> Option<Vec<u8>> {
+    let target = fs::canonicalize(path).ok()?;
+    if !target.starts_with(folder) {
+        return None;
+    }
+    let metadata = fs::metadata(&target).ok()?;
+    if !metadata.is_file() || metadata.len() > max_bytes {
+        return None;
+    }
+    fs::read(&target).ok()
+}
+
+/// A command can make a folder unreadable. This undoes that, so that the folder can be removed.
+fn restore_folder_permissions(root: &Path) {
     let mut folders = vec![root.to_owned()];
     while let Some(folder) = folders.pop() {
         let _ = fs::set_permissions(&folder, Permissions::from_mode(0o755));
-        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-        folders.extend(
-            entries
-                .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-                .map(|entry| entry.path()),
-        );
+        let Ok(entries) = fs::read_dir(&folder) else { continue };
+        for entry in entries.flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push(entry.path());
+            }
+        }
     }
 }
 
-/// A launcher script that names the folder it was built in must also work in another.
-fn relocate(bytes: Vec<u8>, work: &Path) -> Vec<u8> {
-    match (bytes.starts_with(b"#!").then(|| str::from_utf8(&bytes)), work.to_str()) {
-        (Some(Ok(script)), Some(work)) => script.replace(work, ".").into_bytes(),
-        _ => bytes,
+/// Replaces the path `work` by `.` in a script. A build may write a launcher script that names
+/// the folder where it was built, and that script must also work in another scratch folder.
+fn make_script_relative(bytes: Vec<u8>, work: &Path) -> Vec<u8> {
+    if bytes.starts_with(b"#!")
+        && let Ok(script) = str::from_utf8(&bytes)
+        && let Some(work) = work.to_str()
+    {
+        return script.replace(work, ".").into_bytes();
     }
+    bytes
 }

@@ -5,50 +5,50 @@ use std::io;
 use std::os::fd::{FromRawFd, RawFd};
 use std::process::ExitCode;
 
+use bytes::Bytes;
+use rustix::fs::Mode;
+use rustix::process::{setsid, umask};
 use serde::Serialize;
 
-use super::launch::Launcher;
-use super::os;
-use super::protocol::{self, Ran, Reply, Request, Setup};
+use super::launch::{Launch, Launcher};
+use super::os::Confinement;
+use super::protocol::{self, Command, Reply, Request, RunReply, Setup};
 use super::scratch::Scratch;
 use super::watch::Watcher;
-use crate::model::Layer;
+use crate::model::{Layer, Tree};
 
 /// The first argument that turns the grader's program into a supervisor.
 pub const SUPERVISOR_ARGUMENT: &str = "--internal-supervisor";
 
+/// A supervisor's name in `ps`.
+pub const PROCESS_NAME: &str = "pathgrade-cell";
+
+/// A supervisor's `main`. It answers requests until the grader closes the pipe.
 pub fn supervise() -> ExitCode {
-    // SAFETY: nothing else in this process uses its standard input or output.
-    let (mut requests, mut replies) = unsafe { (File::from_raw_fd(0), File::from_raw_fd(1)) };
-    let mut supervisor = match protocol::receive(&mut requests).and_then(Supervisor::new) {
-        Ok(supervisor) => supervisor,
-        Err(error) => {
-            let _ = reply::<()>(&mut replies, Err(error));
-            return ExitCode::FAILURE;
+    // SAFETY: nothing else in this process uses its standard input.
+    let mut requests = unsafe { File::from_raw_fd(libc::STDIN_FILENO) };
+    // SAFETY: nothing else in this process uses its standard output.
+    let mut replies = unsafe { File::from_raw_fd(libc::STDOUT_FILENO) };
+    match protocol::receive(&mut requests).and_then(Supervisor::new) {
+        Ok(mut supervisor) => {
+            // This ends with an error when a pipe closes, which is the normal way to stop.
+            let _ = supervisor.serve(&mut requests, &mut replies);
+            ExitCode::SUCCESS
         }
-    };
-    let mut sent = reply(&mut replies, Ok(&supervisor.layers));
-    while let Ok(request) = sent.and_then(|()| protocol::receive(&mut requests)) {
-        sent = match request {
-            Request::Run { files, command, stdin } => {
-                let prepared = supervisor.scratch.prepare(files, stdin);
-                reply(
-                    &mut replies,
-                    prepared.and_then(|stdin| supervisor.run(&command, stdin, &requests)),
-                )
-            }
-            Request::Save => reply(&mut replies, supervisor.scratch.save()),
-        };
+        Err(error) => {
+            let _ = send_reply::<()>(&mut replies, Err(error));
+            ExitCode::FAILURE
+        }
     }
-    ExitCode::SUCCESS
 }
 
-fn reply<T: Serialize>(pipe: &mut File, outcome: io::Result<T>) -> io::Result<()> {
-    let reply: Reply<T> = outcome.map_err(|error| error.to_string());
+fn send_reply<T: Serialize>(pipe: &mut File, result: io::Result<T>) -> io::Result<()> {
+    let reply: Reply<T> = result.map_err(|error| error.to_string());
     protocol::send(pipe, &reply)
 }
 
 struct Supervisor {
+    /// The layers that took effect.
     layers: Vec<Layer>,
     scratch: Scratch,
     launcher: Launcher,
@@ -57,15 +57,18 @@ struct Supervisor {
 
 impl Supervisor {
     fn new(setup: Setup) -> io::Result<Supervisor> {
-        // Leaves the terminal behind, and with it the Ctrl-C that is meant for the grader.
-        rustix::process::setsid()?;
-        rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
+        // A new session has no terminal, so it does not get the Ctrl-C that is meant for the grader.
+        setsid()?;
+        umask(Mode::from_raw_mode(0o022));
         close_inherited_files();
-        let (confinement, scratch) = os::Confinement::enter(&setup)?;
+        let (confinement, scratch) = Confinement::enter(&setup)?;
         let mut layers = confinement.layers.clone();
-        layers.extend(
-            setup.layers.iter().filter(|layer| matches!(layer, Layer::Limits | Layer::Sweep)),
-        );
+        // These two work on every system.
+        for layer in [Layer::Limits, Layer::Sweep] {
+            if setup.wants(layer) {
+                layers.push(layer);
+            }
+        }
         layers.sort();
         Ok(Supervisor {
             launcher: Launcher::new(confinement, &layers, setup.search_path),
@@ -75,27 +78,49 @@ impl Supervisor {
         })
     }
 
+    /// Replies to the setup, then to each request, until a pipe fails.
+    fn serve(&mut self, requests: &mut File, replies: &mut File) -> io::Result<()> {
+        send_reply(replies, Ok(&self.layers))?;
+        loop {
+            match protocol::receive(requests)? {
+                Request::Run { files, command, stdin } => {
+                    send_reply(replies, self.run(files, &command, stdin, requests))?;
+                }
+                Request::ReadFiles => send_reply(replies, Ok(self.scratch.read_files()))?,
+            }
+        }
+    }
+
     fn run(
         &mut self,
-        command: &protocol::Command,
-        stdin: File,
+        files: Option<Tree>,
+        command: &Command,
+        stdin: Bytes,
         requests: &File,
-    ) -> io::Result<Ran> {
-        let run = match self.launcher.launch(command, stdin, &self.scratch)? {
-            Ok(process) => self.watcher.watch(process, command.limits, &self.scratch, requests)?,
-            Err(unstartable) => unstartable,
+    ) -> io::Result<RunReply> {
+        let stdin = self.scratch.prepare(files, stdin)?;
+        let execution = match self.launcher.launch(command, stdin, &self.scratch)? {
+            Launch::Started(process) => {
+                self.watcher.watch(process, command.limits, &self.scratch, requests)?
+            }
+            Launch::ExecFailed(execution) => execution,
         };
-        self.scratch.settle(run)
+        self.scratch.check_after_run(execution)
     }
 }
 
-/// A file that the TA's shell left open would be a way round every rule about paths.
+/// A command could use a file that the TA's shell left open, whatever the rules about paths say.
 fn close_inherited_files() {
-    let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let open: Vec<RawFd> =
-        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
-    for fd in open.into_iter().filter(|&fd| fd > 2) {
-        // SAFETY: this process has not yet opened anything that it still uses.
-        unsafe { libc::close(fd) };
+    for fd in open_descriptors() {
+        if fd > libc::STDERR_FILENO {
+            // SAFETY: this process has not yet opened anything that it still uses.
+            unsafe { libc::close(fd) };
+        }
     }
+}
+
+/// The list is complete before it is returned, because reading it uses a descriptor too.
+fn open_descriptors() -> Vec<RawFd> {
+    let Ok(entries) = fs::read_dir("/dev/fd") else { return Vec::new() };
+    entries.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }

@@ -5,51 +5,83 @@ use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
-/// Compilers and their libraries live here. javac also needs `/etc`.
+/// Compilers and their libraries are in these. javac also needs `/etc`.
 pub const SYSTEM_FOLDERS: [&str; 10] =
     ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/nix/store"];
 
-/// What student code must not see, wherever it lies. The grader itself is always hidden.
+/// What student code must not see, wherever it is. The grader itself is always hidden.
 #[derive(Clone, Default)]
 pub struct Secrets {
+    /// Files and folders.
     pub paths: Vec<PathBuf>,
     /// The names of installed programs, such as reference solutions.
     pub programs: Vec<&'static str>,
 }
 
+/// The part of the machine's files that commands can read.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct View {
     pub readable: Vec<PathBuf>,
-    /// Paths inside `readable` that must stay out of sight, with no links in them.
+    /// Canonical paths inside `readable` that commands must not see.
     pub hidden: Vec<PathBuf>,
 }
 
 impl View {
+    /// The system folders and `tool_folders`, without `secrets` and the home folder.
     pub fn new(tool_folders: &[PathBuf], secrets: Secrets) -> View {
-        let system = SYSTEM_FOLDERS.iter().map(PathBuf::from).filter(|folder| folder.exists());
-        let readable: Vec<_> = system.chain(tool_folders.iter().cloned()).collect();
-        let mut hidden: Vec<_> = (secrets
-            .paths
-            .into_iter()
-            .chain(own_programs(&secrets.programs))
-            .chain(env::home_dir()))
-        .filter_map(|path| fs::canonicalize(path).ok())
-        .filter(|path| readable.iter().any(|folder| path.starts_with(folder) && path != folder))
-        // Some service accounts have a system folder such as /usr/sbin for a home.
-        .filter(|path| !path.ends_with("bin") && !path.ends_with("sbin"))
-        .collect();
-        hidden.sort();
-        hidden.dedup_by(|inner, outer| inner.starts_with(outer));
+        let mut readable = SYSTEM_FOLDERS.map(PathBuf::from).to_vec();
+        readable.retain(|folder| folder.exists());
+        readable.extend_from_slice(tool_folders);
+
+        let mut secret_paths = secrets.paths;
+        secret_paths.extend(possible_program_paths(&secrets.programs));
+        if let Some(home) = env::home_dir() {
+            secret_paths.push(home);
+        }
+        let mut hidden = Vec::new();
+        for path in secret_paths {
+            if let Ok(path) = fs::canonicalize(path)
+                && needs_hiding(&path, &readable)
+            {
+                hidden.push(path);
+            }
+        }
+        remove_nested_paths(&mut hidden);
         View { readable, hidden }
     }
 }
 
-/// The grader and the reference programs, wherever they may have been installed.
-fn own_programs(names: &[&str]) -> Vec<PathBuf> {
-    let grader = env::current_exe().ok();
+/// Sorts `paths`, and removes each one that is equal to another or inside another.
+pub fn remove_nested_paths(paths: &mut Vec<PathBuf>) {
+    paths.sort();
+    paths.dedup_by(|inner, outer| inner.starts_with(outer));
+}
+
+/// Whether a secret is inside a readable folder. Anything outside them is hidden already.
+fn needs_hiding(secret: &Path, readable: &[PathBuf]) -> bool {
+    // Some service accounts have a system folder such as /usr/sbin for a home.
+    if secret.ends_with("bin") || secret.ends_with("sbin") {
+        return false;
+    }
+    readable.iter().any(|folder| secret.starts_with(folder) && secret != folder)
+}
+
+/// Every path where the grader, or a program with one of `names`, may have been installed.
+fn possible_program_paths(names: &[&str]) -> Vec<PathBuf> {
     let mut folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
     folders.extend(["/usr/local/bin", "/usr/bin"].map(PathBuf::from));
-    folders.extend(grader.as_deref().and_then(Path::parent).map(Path::to_owned));
-    let names = || names.iter().chain(&["grader"]);
-    folders.iter().flat_map(|folder| names().map(|name| folder.join(name))).chain(grader).collect()
+    let mut paths = Vec::new();
+    if let Ok(grader) = env::current_exe() {
+        if let Some(folder) = grader.parent() {
+            folders.push(folder.to_owned());
+        }
+        paths.push(grader);
+    }
+    for folder in folders {
+        paths.push(folder.join("grader"));
+        for name in names {
+            paths.push(folder.join(name));
+        }
+    }
+    paths
 }

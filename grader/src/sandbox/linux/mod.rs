@@ -1,10 +1,12 @@
 //! Confinement on Linux: which layers go on, and in what order.
 
 mod landlock;
+mod mounts;
 mod namespaces;
 mod processes;
 mod seccomp;
 
+use std::ffi::CString;
 use std::io;
 use std::path::PathBuf;
 
@@ -13,80 +15,99 @@ use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
 use super::protocol::Setup;
 use super::scratch::Scratch;
+use super::supervisor::PROCESS_NAME;
 use crate::model::Layer;
-pub use processes::{census, kill_descendants};
+pub use processes::{kill_descendants, sample_usage};
 
 /// Linux counts `ru_maxrss` in KiB.
 pub const MAX_RSS_UNIT: u64 = 1024;
 
-/// This still names the running program after its file has been replaced.
+/// Room for other supervisors' commands, which count against the same user's process limit.
+const SPARE_TASKS: u64 = 1024;
+
+/// A path of the running program, which works even after its file has been replaced.
 pub fn own_program() -> io::Result<PathBuf> {
     Ok("/proc/self/exe".into())
 }
 
 /// The state of a supervisor that has confined itself, and what is left for each child to do.
 pub struct Confinement {
+    /// The layers that took effect.
     pub layers: Vec<Layer>,
     landlock: Option<landlock::Rules>,
+    /// Whether each child needs a seccomp filter against signals, as no other layer stops them.
     denies_signals: bool,
     /// Tasks that are not ours, but that the kernel counts against our process limit.
     other_tasks: u64,
 }
 
 impl Confinement {
+    /// Confines this process, and makes its scratch folder. With namespaces, it returns in a
+    /// new process.
+    ///
+    /// The order matters. Mounting needs privileges, so it comes before they are dropped. The
+    /// scratch folder comes after, so that the new user owns it. The seccomp filter comes last,
+    /// because it forbids calls that the earlier steps make.
     pub fn enter(setup: &Setup) -> io::Result<(Confinement, Scratch)> {
-        let wants = |layer| setup.layers.contains(&layer);
+        // A namespace has its own process ids and /proc, so these are read first.
         let is_root = process::geteuid().is_root();
-        let user = throwaway_user();
-        let tasks_here = processes::tasks_on_machine();
-        let _ = thread::set_name(c"pathgrade-cell");
+        let user_id = unprivileged_user_id();
+        let tasks_on_machine = processes::tasks_on_machine();
+        let _ = thread::set_name(&CString::new(PROCESS_NAME)?);
         keep_heap_small();
 
         let mut layers = Vec::new();
-        let private_folder = wants(Layer::Namespaces)
-            .then(|| namespaces::enter(&setup.view, is_root))
-            .transpose()?;
-        let isolated = private_folder.is_some();
-        layers.extend(isolated.then_some(Layer::Namespaces));
-        // Root in a container that maps no other user has nobody to become.
-        let own_user = is_root && wants(Layer::User) && become_user(user).is_ok();
-        layers.extend(own_user.then_some(Layer::User));
-        let none = CapabilitySet::empty();
-        thread::set_capabilities(
-            None,
-            CapabilitySets { effective: none, permitted: none, inheritable: none },
-        )?;
-        thread::set_no_new_privs(true)?;
-        // Keeps commands out of our memory and our entries in /proc.
-        process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+        let has_namespaces = setup.wants(Layer::Namespaces);
+        if has_namespaces {
+            namespaces::enter(&setup.view)?;
+            layers.push(Layer::Namespaces);
+        }
+        // The switch fails for root in a container that maps no other user.
+        let has_own_user = is_root && setup.wants(Layer::User) && switch_user(user_id).is_ok();
+        if has_own_user {
+            layers.push(Layer::User);
+        }
+        drop_privileges()?;
         process::set_child_subreaper(Some(process::getpid()))?;
 
-        let scratch = match private_folder {
-            Some(folder) => Scratch::new(folder, wants(Layer::Limits))?,
-            None => Scratch::under(&setup.temp_folder, wants(Layer::Limits))?,
+        let scratch = if has_namespaces {
+            Scratch::new(mounts::SCRATCH.into(), setup)?
+        } else {
+            Scratch::in_temp_folder(setup)?
         };
-        let landlock =
-            wants(Layer::Landlock).then(|| landlock::Rules::new(&setup.view, &scratch, isolated));
-        let landlock = landlock.transpose()?.flatten();
-        layers.extend(landlock.is_some().then_some(Layer::Landlock));
 
-        let exposure = seccomp::Exposure { processes: !isolated, files: !isolated && !own_user };
-        let filtered = wants(Layer::Seccomp) && seccomp::filter_supervisor(exposure).is_ok();
-        layers.extend(filtered.then_some(Layer::Seccomp));
+        let mut landlock = None;
+        if setup.wants(Layer::Landlock) {
+            // With namespaces, mounts already cover the hidden paths.
+            let hidden: &[PathBuf] = if has_namespaces { &[] } else { &setup.view.hidden };
+            landlock = landlock::Rules::new(&setup.view.readable, hidden, &scratch)?;
+        }
+        if landlock.is_some() {
+            layers.push(Layer::Landlock);
+        }
 
-        let scoped = landlock.as_ref().is_some_and(|rules| rules.scopes_signals);
+        let exposure = seccomp::Exposure {
+            processes: !has_namespaces,
+            files: !has_namespaces && !has_own_user,
+        };
+        let has_seccomp =
+            setup.wants(Layer::Seccomp) && seccomp::filter_supervisor(exposure).is_ok();
+        if has_seccomp {
+            layers.push(Layer::Seccomp);
+        }
+
+        let landlock_stops_signals = landlock.as_ref().is_some_and(|rules| rules.scopes_signals);
         let confinement = Confinement {
             layers,
             landlock,
-            denies_signals: filtered && !isolated && !scoped,
-            // The slack is for other supervisors' commands, which share the count.
-            other_tasks: if own_user { 0 } else { tasks_here + 1024 },
+            denies_signals: has_seccomp && !has_namespaces && !landlock_stops_signals,
+            other_tasks: if has_own_user { 0 } else { tasks_on_machine + SPARE_TASKS },
         };
         Ok((confinement, scratch))
     }
 
-    /// The most tasks that the kernel should let this user have.
-    pub fn process_ceiling(&self, allowed: u32) -> u64 {
+    /// The most tasks that the kernel should let this user have, if a command may have `allowed`.
+    pub fn max_tasks(&self, allowed: u32) -> u64 {
         self.other_tasks + 2 * u64::from(allowed)
     }
 
@@ -105,19 +126,33 @@ impl Confinement {
 
 /// An id from the range that systemd sets aside for short-lived users. Each supervisor has
 /// its own, so that two students' programs have no rights over each other.
-fn throwaway_user() -> u32 {
-    61184 + std::process::id() % 4096
+fn unprivileged_user_id() -> u32 {
+    const FIRST_ID: u32 = 61184;
+    const ID_COUNT: u32 = 4096;
+    FIRST_ID + std::process::id() % ID_COUNT
 }
 
-fn become_user(id: u32) -> io::Result<()> {
-    let (user, group) = (Uid::from_raw(id), Gid::from_raw(id));
+/// Makes `id` this process's user and its only group.
+fn switch_user(id: u32) -> io::Result<()> {
+    let user = Uid::from_raw(id);
+    let group = Gid::from_raw(id);
     thread::set_thread_groups(&[])?;
     thread::set_thread_res_gid(group, group, group)?;
     Ok(thread::set_thread_res_uid(user, user, user)?)
 }
 
+/// Gives up every capability, for this process and all that it starts.
+fn drop_privileges() -> io::Result<()> {
+    let none = CapabilitySet::empty();
+    let capabilities = CapabilitySets { effective: none, permitted: none, inheritable: none };
+    thread::set_capabilities(None, capabilities)?;
+    thread::set_no_new_privs(true)?;
+    // Keeps commands out of our memory and our entries in /proc.
+    Ok(process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?)
+}
+
 /// A child's peak memory starts at its parent's size, so large buffers must go back to the
-/// kernel when they are freed. Left alone, glibc learns to keep them.
+/// kernel when they are freed. By default, glibc raises this threshold and then keeps them.
 fn keep_heap_small() {
     #[cfg(target_env = "gnu")]
     // SAFETY: this only sets a threshold in the allocator.

@@ -6,35 +6,39 @@ use std::time::Duration;
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::{Pid, Signal, getpid, kill_process};
 
-use crate::sandbox::watch::Census;
+use crate::sandbox::running::UsageSample;
 
-pub fn census() -> Option<Census> {
-    let mut census = Census::default();
+/// What all descendants use at this moment. `None` if this kernel does not list children.
+pub fn sample_usage() -> Option<UsageSample> {
+    let mut usage = UsageSample::default();
     let mut ticks = 0;
     visit_descendants(|pid, threads| {
         let Some(process) = Stat::read(&format!("/proc/{pid}/stat")) else { return };
-        census.tasks += threads.len() as u32;
-        ticks += process.ticks;
-        // A process whose first thread has ended reports no memory, but its other threads do.
-        let others = || {
-            threads
-                .iter()
-                .skip(1)
-                .filter_map(|thread| Stat::read(&format!("/proc/{pid}/task/{thread}/stat")))
-        };
-        let pages = if process.pages > 0 {
-            process.pages
-        } else {
-            others().map(|thread| thread.pages).max().unwrap_or(0)
-        };
-        census.memory += pages * page_size() as u64;
-        census.runnable =
-            census.runnable || process.runnable || others().any(|thread| thread.runnable);
+        usage.tasks += threads.len() as u32;
+        ticks += process.cpu_ticks;
+        let mut pages = process.resident_pages;
+        if pages == 0 {
+            // A process whose first thread has ended reports no memory, but its other threads do.
+            let others = other_threads(pid, threads);
+            pages = others.map(|thread| thread.resident_pages).max().unwrap_or(0);
+        }
+        usage.memory += pages * page_size() as u64;
+        if !usage.is_runnable {
+            usage.is_runnable =
+                process.is_runnable || other_threads(pid, threads).any(|thread| thread.is_runnable);
+        }
     })?;
-    census.cpu = Duration::from_millis(ticks * 1000 / clock_ticks_per_second());
-    Some(census)
+    usage.cpu = Duration::from_millis(ticks * 1000 / clock_ticks_per_second());
+    Some(usage)
 }
 
+/// Reads the state of each thread but the first, only as far as the caller asks.
+fn other_threads(pid: i32, threads: &[i32]) -> impl Iterator<Item = Stat> {
+    let others = threads.iter().skip(1);
+    others.filter_map(move |thread| Stat::read(&format!("/proc/{pid}/task/{thread}/stat")))
+}
+
+/// Sends `SIGKILL` to every descendant.
 pub fn kill_descendants() {
     if getpid().is_init() {
         // SAFETY: for the first process of a namespace, -1 means all the others in it.
@@ -50,23 +54,27 @@ pub fn kill_descendants() {
 
 /// Calls `visit` with each process and its threads. `None` if this kernel does not list children.
 fn visit_descendants(mut visit: impl FnMut(i32, &[i32])) -> Option<()> {
-    let children = |list: String| {
-        list.split_whitespace().filter_map(|pid| pid.parse().ok()).collect::<Vec<i32>>()
-    };
-    let mut waiting = children(fs::read_to_string("/proc/thread-self/children").ok()?);
-    while let Some(pid) = waiting.pop() {
-        let entries = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-        let threads: Vec<i32> =
-            entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let mut unvisited = read_children("/proc/thread-self/children")?;
+    while let Some(pid) = unvisited.pop() {
+        let threads = thread_ids(pid);
+        // The children are listed first, because `visit` may end their parent.
         for thread in &threads {
-            waiting.extend(children(
-                fs::read_to_string(format!("/proc/{pid}/task/{thread}/children"))
-                    .unwrap_or_default(),
-            ));
+            let path = format!("/proc/{pid}/task/{thread}/children");
+            unvisited.extend(read_children(&path).unwrap_or_default());
         }
         visit(pid, &threads);
     }
     Some(())
+}
+
+fn read_children(path: &str) -> Option<Vec<i32>> {
+    let list = fs::read_to_string(path).ok()?;
+    Some(list.split_whitespace().filter_map(|pid| pid.parse().ok()).collect())
+}
+
+fn thread_ids(pid: i32) -> Vec<i32> {
+    let Ok(entries) = fs::read_dir(format!("/proc/{pid}/task")) else { return Vec::new() };
+    entries.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }
 
 /// How many tasks exist, from the `running/total` field of the load average.
@@ -75,25 +83,39 @@ pub fn tasks_on_machine() -> u64 {
     load.split(['/', ' ']).nth(4).and_then(|total| total.parse().ok()).unwrap_or(0)
 }
 
+/// What we use of a task's `stat` file.
 struct Stat {
-    runnable: bool,
+    is_runnable: bool,
     /// CPU time, with that of children already waited for.
-    ticks: u64,
-    pages: u64,
+    cpu_ticks: u64,
+    resident_pages: u64,
 }
 
 impl Stat {
+    // The fields' numbers in proc_pid_stat(5). The state is the first field after the name.
+    const STATE: usize = 3;
+    const CPU_TIMES: [usize; 4] = [14, 15, 16, 17];
+    const RESIDENT_PAGES: usize = 24;
+
     fn read(path: &str) -> Option<Stat> {
         let line = fs::read(path).ok()?;
         // The name comes in brackets, and the process chooses it: it may hold anything.
         let after_name = line.rsplit(|&byte| byte == b')').next()?;
-        let fields: Vec<_> = str::from_utf8(after_name).ok()?.split_whitespace().take(22).collect();
-        // Numbered as in proc_pid_stat(5).
-        let number = |field: usize| fields.get(field - 3)?.parse::<u64>().ok();
+        let words = str::from_utf8(after_name).ok()?.split_whitespace();
+        let fields: Vec<_> = words.take(Stat::RESIDENT_PAGES - Stat::STATE + 1).collect();
+        let mut cpu_ticks = 0;
+        for field in Stat::CPU_TIMES {
+            cpu_ticks += Stat::number(&fields, field)?;
+        }
         Some(Stat {
-            runnable: *fields.first()? == "R",
-            ticks: (14..=17).map(number).sum::<Option<u64>>()?,
-            pages: number(24)?,
+            is_runnable: *fields.first()? == "R",
+            cpu_ticks,
+            resident_pages: Stat::number(&fields, Stat::RESIDENT_PAGES)?,
         })
+    }
+
+    /// `fields` start at the state.
+    fn number(fields: &[&str], field: usize) -> Option<u64> {
+        fields.get(field - Stat::STATE)?.parse().ok()
     }
 }

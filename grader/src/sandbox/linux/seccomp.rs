@@ -1,15 +1,16 @@
 //! System calls that student code may not make, each with its reason.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::{env, io, process};
 
 use libc::c_long;
+use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
     SeccompFilter, SeccompRule,
 };
 
-/// What the other layers leave within a command's reach.
+/// What the other layers do not protect from a command.
 #[derive(Clone, Copy)]
 pub struct Exposure {
     /// The machine's other processes.
@@ -18,6 +19,7 @@ pub struct Exposure {
     pub files: bool,
 }
 
+/// Calls that always fail.
 const FORBIDDEN: &[c_long] = &[
     // The network, and local services behind sockets.
     libc::SYS_socket,
@@ -66,9 +68,10 @@ const SYS_FCHMODAT2: c_long = 452;
 const SYS_SETXATTRAT: c_long = 463;
 const SYS_REMOVEXATTRAT: c_long = 466;
 
-/// Changes to a file's attributes. These report success and do nothing, because a linker
-/// or Makefile would stop on an error. Every file in scratch is executable anyway.
-const IGNORED_WHEN_EXPOSED: &[c_long] = &[
+/// Changes to a file's attributes. Where files are exposed, these report success and do nothing,
+/// because a linker or Makefile would stop on an error.
+/// Every file in scratch is executable anyway.
+const ATTRIBUTE_CALLS: &[c_long] = &[
     libc::SYS_fchmod,
     libc::SYS_fchmodat,
     SYS_FCHMODAT2,
@@ -84,8 +87,9 @@ const IGNORED_WHEN_EXPOSED: &[c_long] = &[
     SYS_REMOVEXATTRAT,
 ];
 
+/// Older calls that change attributes too. Newer architectures do not have them.
 #[cfg(target_arch = "x86_64")]
-const OLD_SPELLINGS: &[c_long] = &[
+const LEGACY_ATTRIBUTE_CALLS: &[c_long] = &[
     libc::SYS_chmod,
     libc::SYS_chown,
     libc::SYS_lchown,
@@ -94,123 +98,141 @@ const OLD_SPELLINGS: &[c_long] = &[
     libc::SYS_futimesat,
 ];
 #[cfg(not(target_arch = "x86_64"))]
-const OLD_SPELLINGS: &[c_long] = &[];
+const LEGACY_ATTRIBUTE_CALLS: &[c_long] = &[];
 
 /// Filters this process, and so everything that it starts.
 pub fn filter_supervisor(exposure: Exposure) -> io::Result<()> {
-    use SeccompCmpOp::{Eq, MaskedEq, Ne};
-    let new_user = libc::CLONE_NEWUSER as u64;
-    let mut denied = Calls::always(FORBIDDEN)
-        // Changing another process's limits or processors.
-        .when(libc::SYS_prlimit64, 0, Ne, 0)?
-        .when(libc::SYS_sched_setaffinity, 0, Ne, 0)?
-        .when(libc::SYS_clone, 0, MaskedEq(new_user), new_user)?
-        // A datagram socket can send to any address without connecting.
-        .when(libc::SYS_socketpair, 1, MaskedEq(0xf), libc::SOCK_DGRAM as u64)?
-        .when(libc::SYS_socketpair, 1, MaskedEq(0xf), libc::SOCK_RAW as u64)?;
+    let mut denied = always_denied()?;
     if exposure.processes {
-        // A command that stays in its process group is ended in one stroke.
-        denied = denied.and(&[libc::SYS_setsid]).when(
-            libc::SYS_fcntl,
-            1,
-            Eq,
-            libc::F_SETLEASE as u64,
-        )?;
+        deny_affecting_processes(&mut denied)?;
     }
     if exposure.files {
-        denied = denied.and(&[libc::SYS_truncate]).when(
-            libc::SYS_ioctl,
-            1,
-            Eq,
-            libc::FS_IOC_SETFLAGS as _,
-        )?;
-        // Before version 3, Landlock lets a file be emptied by opening it to read and truncate.
-        let (mask, emptying) = ((libc::O_ACCMODE | libc::O_TRUNC) as u64, libc::O_TRUNC as u64);
-        denied = denied.when(libc::SYS_openat, 2, MaskedEq(mask), emptying)?;
-        #[cfg(target_arch = "x86_64")]
-        {
-            denied = denied.when(libc::SYS_open, 1, MaskedEq(mask), emptying)?;
-        }
-        // The supervisor sets times through open files, which passes no path.
-        Calls::always(IGNORED_WHEN_EXPOSED)
-            .and(OLD_SPELLINGS)
-            .when(libc::SYS_utimensat, 1, Ne, 0)?
-            .answer(0)?;
+        deny_changing_files(&mut denied)?;
+        ignore_attribute_changes()?;
     }
     // A filter cannot read these calls' flags. Told that they do not exist, libc uses the older ones.
-    Calls::always(&[libc::SYS_clone3, libc::SYS_openat2]).answer(libc::ENOSYS)?;
-    denied.answer(libc::EPERM)
+    Filter::matching(&[libc::SYS_clone3, libc::SYS_openat2]).install(libc::ENOSYS)?;
+    denied.install(libc::EPERM)
 }
 
-/// For a command that nothing else keeps from signalling the user's other processes.
+fn always_denied() -> io::Result<Filter> {
+    const NEW_USER: u64 = libc::CLONE_NEWUSER as u64;
+    const SOCKET_TYPE_MASK: u64 = 0xf;
+    let mut denied = Filter::matching(FORBIDDEN);
+    // Changing another process's limits or processors.
+    denied.add_if(libc::SYS_prlimit64, 0, Ne, 0)?;
+    denied.add_if(libc::SYS_sched_setaffinity, 0, Ne, 0)?;
+    // A new user namespace would give a command capabilities.
+    denied.add_if(libc::SYS_clone, 0, MaskedEq(NEW_USER), NEW_USER)?;
+    // A datagram socket can send to any address without connecting.
+    denied.add_if(libc::SYS_socketpair, 1, MaskedEq(SOCKET_TYPE_MASK), libc::SOCK_DGRAM as u64)?;
+    denied.add_if(libc::SYS_socketpair, 1, MaskedEq(SOCKET_TYPE_MASK), libc::SOCK_RAW as u64)?;
+    Ok(denied)
+}
+
+fn deny_affecting_processes(denied: &mut Filter) -> io::Result<()> {
+    // If a command stays in its process group, one signal ends all of its processes.
+    denied.add(&[libc::SYS_setsid]);
+    // A lease on a file blocks other processes that open it.
+    denied.add_if(libc::SYS_fcntl, 1, Eq, libc::F_SETLEASE as u64)
+}
+
+fn deny_changing_files(denied: &mut Filter) -> io::Result<()> {
+    const MODE_AND_TRUNCATE: u64 = (libc::O_ACCMODE | libc::O_TRUNC) as u64;
+    const READ_AND_TRUNCATE: u64 = (libc::O_RDONLY | libc::O_TRUNC) as u64;
+    denied.add(&[libc::SYS_truncate]);
+    denied.add_if(libc::SYS_ioctl, 1, Eq, libc::FS_IOC_SETFLAGS as _)?;
+    // Before version 3, Landlock lets a file be emptied by opening it to read and truncate.
+    denied.add_if(libc::SYS_openat, 2, MaskedEq(MODE_AND_TRUNCATE), READ_AND_TRUNCATE)?;
+    #[cfg(target_arch = "x86_64")]
+    denied.add_if(libc::SYS_open, 1, MaskedEq(MODE_AND_TRUNCATE), READ_AND_TRUNCATE)?;
+    Ok(())
+}
+
+fn ignore_attribute_changes() -> io::Result<()> {
+    const SUCCESS: i32 = 0;
+    let mut ignored = Filter::matching(ATTRIBUTE_CALLS);
+    ignored.add(LEGACY_ATTRIBUTE_CALLS);
+    // The supervisor sets times through open files, which passes no path.
+    ignored.add_if(libc::SYS_utimensat, 1, Ne, 0)?;
+    ignored.install(SUCCESS)
+}
+
+/// Keeps this process from signalling the user's other processes, where no other layer does.
 pub fn deny_signals() -> io::Result<()> {
-    use SeccompCmpOp::{Eq, Ne};
     const F_SETOWN_EX: u64 = 15;
     const FIOSETOWN: u64 = 0x8901;
     const SIOCSPGRP: u64 = 0x8902;
-    // It may signal itself, or a failed `assert` would show as a segmentation fault.
-    let itself = u64::from(std::process::id());
-    Calls::always(&[
+    let mut denied = Filter::matching(&[
         libc::SYS_rt_sigqueueinfo,
         libc::SYS_rt_tgsigqueueinfo,
         libc::SYS_pidfd_send_signal,
-    ])
-    .when(libc::SYS_kill, 0, Ne, itself)?
-    .when(libc::SYS_tkill, 0, Ne, itself)?
-    .when(libc::SYS_tgkill, 0, Ne, itself)?
-    // Attaching stops a process, and a file's owner is sent SIGIO.
-    .and(&[libc::SYS_ptrace])
-    .when(libc::SYS_fcntl, 1, Eq, libc::F_SETOWN as u64)?
-    .when(libc::SYS_fcntl, 1, Eq, F_SETOWN_EX)?
-    .when(libc::SYS_ioctl, 1, Eq, FIOSETOWN)?
-    .when(libc::SYS_ioctl, 1, Eq, SIOCSPGRP)?
-    .answer(libc::EPERM)
+    ]);
+    // It may signal itself, or a failed `assert` would show as a segmentation fault.
+    let own_pid = u64::from(process::id());
+    denied.add_if(libc::SYS_kill, 0, Ne, own_pid)?;
+    denied.add_if(libc::SYS_tkill, 0, Ne, own_pid)?;
+    denied.add_if(libc::SYS_tgkill, 0, Ne, own_pid)?;
+    // Attaching to a process stops it.
+    denied.add(&[libc::SYS_ptrace]);
+    // The process that is set as a file's owner is sent SIGIO.
+    denied.add_if(libc::SYS_fcntl, 1, Eq, libc::F_SETOWN as u64)?;
+    denied.add_if(libc::SYS_fcntl, 1, Eq, F_SETOWN_EX)?;
+    denied.add_if(libc::SYS_ioctl, 1, Eq, FIOSETOWN)?;
+    denied.add_if(libc::SYS_ioctl, 1, Eq, SIOCSPGRP)?;
+    denied.install(libc::EPERM)
 }
 
-/// Calls to intercept. One with no rules always matches; one with several matches on any.
-struct Calls(BTreeMap<i64, Vec<SeccompRule>>);
+/// System calls to intercept.
+struct Filter {
+    /// By call number. A call with no rules always matches; one with several matches on any.
+    rules: BTreeMap<i64, Vec<SeccompRule>>,
+}
 
-impl Calls {
-    fn always(calls: &[c_long]) -> Calls {
-        Calls(BTreeMap::new()).and(calls)
+impl Filter {
+    fn matching(calls: &[c_long]) -> Filter {
+        let mut filter = Filter { rules: BTreeMap::new() };
+        filter.add(calls);
+        filter
     }
 
-    fn and(mut self, calls: &[c_long]) -> Calls {
-        self.0.extend(calls.iter().map(|&call| (call, Vec::new())));
-        self
+    /// Matches each of `calls`, whatever its arguments are.
+    fn add(&mut self, calls: &[c_long]) {
+        for &call in calls {
+            self.rules.insert(call, Vec::new());
+        }
     }
 
-    fn when(
-        mut self,
+    /// Matches `call` if its argument number `argument`, counted from 0, compares so with `value`.
+    fn add_if(
+        &mut self,
         call: c_long,
         argument: u8,
-        test: SeccompCmpOp,
+        comparison: SeccompCmpOp,
         value: u64,
-    ) -> io::Result<Calls> {
-        let rule = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)
-            .and_then(|condition| SeccompRule::new(vec![condition]));
-        self.0.entry(call).or_default().push(rule.map_err(io::Error::other)?);
-        Ok(self)
+    ) -> io::Result<()> {
+        let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)
+            .map_err(io::Error::other)?;
+        let rule = SeccompRule::new(vec![condition]).map_err(io::Error::other)?;
+        self.rules.entry(call).or_default().push(rule);
+        Ok(())
     }
 
-    /// From now on these calls do nothing and give `errno`.
-    fn answer(mut self, errno: i32) -> io::Result<()> {
+    /// After this, a matching call does nothing and gives `errno`.
+    fn install(mut self, errno: i32) -> io::Result<()> {
         if cfg!(target_arch = "x86_64") {
             // The x32 interface offers the same calls again under other numbers.
-            const X32: i64 = 0x4000_0000;
-            let twins: Vec<_> = self.0.keys().map(|call| (call | X32, Vec::new())).collect();
-            self.0.extend(twins);
+            const X32_BIT: i64 = 0x4000_0000;
+            let x32_calls: Vec<_> = self.rules.keys().map(|call| call | X32_BIT).collect();
+            self.add(&x32_calls);
         }
-        let compile = || -> Result<BpfProgram, BackendError> {
-            let architecture = std::env::consts::ARCH.try_into()?;
-            SeccompFilter::new(
-                self.0,
-                SeccompAction::Allow,
-                SeccompAction::Errno(errno as u32),
-                architecture,
-            )?
-            .try_into()
-        };
-        seccompiler::apply_filter(&compile().map_err(io::Error::other)?).map_err(io::Error::other)
+        let program = self.compile(errno).map_err(io::Error::other)?;
+        seccompiler::apply_filter(&program).map_err(io::Error::other)
+    }
+
+    fn compile(self, errno: i32) -> Result<BpfProgram, BackendError> {
+        let architecture = env::consts::ARCH.try_into()?;
+        let on_match = SeccompAction::Errno(errno as u32);
+        SeccompFilter::new(self.rules, SeccompAction::Allow, on_match, architecture)?.try_into()
     }
 }

@@ -1,0 +1,56 @@
+//! What a caller asks the sandbox to run.
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+
+use crate::model::{Limits, Tree};
+
+/// The environment variable that holds the path of the report channel.
+pub const REPORT_VARIABLE: &str = "PATHGRADE_REPORT";
+
+/// A command, with the files that it finds in its working folder.
+#[derive(Clone)]
+pub struct Job {
+    pub files: Tree,
+    /// `./name` is one of `files`; anything else is a tool on this machine.
+    pub argv: Vec<String>,
+    pub stdin: Bytes,
+    pub limits: Limits,
+    /// Sends stderr to stdout, as for a build log.
+    pub merge_stderr: bool,
+    /// Environment variables to set. One with the name of a sandbox's own variable replaces it.
+    pub env: BTreeMap<String, String>,
+    /// Opens the pipe on which a harness reports. [`REPORT_VARIABLE`] holds its path.
+    pub has_report_channel: bool,
+}
+
+impl Job {
+    /// A job with empty stdin, no variables of its own and no report channel.
+    pub fn new(
+        files: &Tree,
+        argv: impl IntoIterator<Item = impl Into<String>>,
+        limits: Limits,
+    ) -> Job {
+        Job {
+            files: files.clone(),
+            argv: argv.into_iter().map(Into::into).collect(),
+            stdin: Bytes::new(),
+            limits,
+            merge_stderr: false,
+            env: BTreeMap::new(),
+            has_report_channel: false,
+        }
+    }
+
+    /// The same job with this standard input.
+    pub fn stdin(self, stdin: impl Into<Bytes>) -> Job {
+        Job { stdin: stdin.into(), ..self }
+    }
+
+    /// The tool that the job runs. `None` if it runs one of its own files.
+    pub(super) fn tool(&self) -> Option<&str> {
+        let program = self.argv.first()?;
+        if program.starts_with("./") { None } else { Some(program) }
+    }
+}

@@ -1,0 +1,181 @@
+//! What is known about one running command: its output, its use of the limits, and its ending.
+
+use std::os::fd::BorrowedFd;
+use std::time::Duration;
+use std::{io, mem, thread};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::launch::Process;
+use super::stream::Stream;
+use super::{check_errno, os};
+use crate::model::{Ending, Execution, Limit, Limits};
+
+/// A command may be idle for this long, even if its time limit is shorter.
+const MIN_IDLE_LIMIT: Duration = Duration::from_millis(250);
+
+/// What all of a command's living processes use at one moment.
+#[derive(Default)]
+pub struct UsageSample {
+    /// Processes and threads together.
+    pub tasks: u32,
+    pub cpu: Duration,
+    /// Resident memory, in bytes.
+    pub memory: u64,
+    /// Whether any task is running or is waiting for a core.
+    pub is_runnable: bool,
+}
+
+/// A command that has started, with all of its descendants.
+pub struct RunningCommand {
+    /// The command's first process, which leads its process group.
+    leader: Pid,
+    pub limits: Limits,
+    stdout: Stream,
+    stderr: Stream,
+    report: Stream,
+    /// How the leader ended. `None` until it has been reaped.
+    ending: Option<Ending>,
+    /// The CPU time of the processes that have been reaped.
+    reaped_cpu: Duration,
+    /// The highest total CPU time that a sample has shown.
+    sampled_cpu: Duration,
+    peak_memory: u64,
+    /// Time with nothing ready to run. Unlike wall time, it does not grow on a busy machine.
+    idle_time: Duration,
+}
+
+impl RunningCommand {
+    /// Takes over the pipes of `process`.
+    pub fn new(process: Process, limits: Limits) -> io::Result<RunningCommand> {
+        Ok(RunningCommand {
+            leader: process.pid,
+            limits,
+            stdout: Stream::new(Some(process.stdout))?,
+            stderr: Stream::new(Some(process.stderr))?,
+            report: Stream::new(process.report)?,
+            ending: None,
+            reaped_cpu: Duration::ZERO,
+            sampled_cpu: Duration::ZERO,
+            peak_memory: 0,
+            idle_time: Duration::ZERO,
+        })
+    }
+
+    /// Whether the command's first process has ended. Its descendants may still be running.
+    pub fn has_ended(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    /// The output pipes that have not closed.
+    pub fn open_pipes(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        [&self.stdout, &self.stderr, &self.report].into_iter().filter_map(Stream::open_pipe)
+    }
+
+    fn cpu(&self) -> Duration {
+        self.reaped_cpu.max(self.sampled_cpu)
+    }
+
+    /// The first of the output, memory, time and idle limits that has been passed.
+    pub fn exceeded_limit(&self) -> Option<Limit> {
+        if self.stdout.size() > self.limits.output {
+            Some(Limit::Output)
+        } else if self.peak_memory > self.limits.memory {
+            Some(Limit::Memory)
+        } else if self.cpu() > self.limits.time {
+            Some(Limit::Time)
+        } else if self.idle_time > self.limits.time.max(MIN_IDLE_LIMIT) {
+            Some(Limit::Waiting)
+        } else {
+            None
+        }
+    }
+
+    /// Measures the living processes. Returns [`Limit::Processes`] if there are too many.
+    pub fn sample(&mut self, since_last_sample: Duration) -> Option<Limit> {
+        let Some(usage) = os::sample_usage() else {
+            // This system cannot tell work from waiting, so this is a loose limit on wall time.
+            self.idle_time += since_last_sample / 3;
+            return None;
+        };
+        self.sampled_cpu = self.sampled_cpu.max(self.reaped_cpu + usage.cpu);
+        self.peak_memory = self.peak_memory.max(usage.memory);
+        if !usage.is_runnable {
+            self.idle_time += since_last_sample;
+        }
+        if usage.tasks > self.limits.processes { Some(Limit::Processes) } else { None }
+    }
+
+    /// Reads from each pipe once. Returns whether there may be more to read at once.
+    pub fn collect_output(&mut self) -> bool {
+        let more_stdout = self.stdout.size() <= self.limits.output && self.stdout.read();
+        let more_stderr = self.stderr.read_keeping_ends();
+        let more_report = self.report.read_keeping_ends();
+        more_stdout || more_stderr || more_report
+    }
+
+    /// Records the usage of every child that has ended. Returns whether any children are left.
+    pub fn reap_children(&mut self) -> bool {
+        loop {
+            let mut status = 0;
+            // SAFETY: rusage is plain integers.
+            let mut usage: libc::rusage = unsafe { mem::zeroed() };
+            // SAFETY: both pointers outlive the call.
+            let reaped = unsafe { libc::wait4(-1, &mut status, libc::WNOHANG, &mut usage) };
+            let pid = match check_errno(reaped) {
+                Ok(0) => return true,
+                Ok(pid) => pid,
+                Err(_) => return false,
+            };
+            self.reaped_cpu += to_duration(usage.ru_utime) + to_duration(usage.ru_stime);
+            self.peak_memory = self.peak_memory.max(usage.ru_maxrss as u64 * os::MAX_RSS_UNIT);
+            if Pid::from_raw(pid) == Some(self.leader) && self.ending.is_none() {
+                self.ending = Some(to_ending(status));
+            }
+        }
+    }
+
+    /// Ends every descendant. Orphans become our children, so when we have no children left,
+    /// we have no descendants either.
+    pub fn kill_all(&mut self) {
+        let _ = kill_process_group(self.leader, Signal::KILL);
+        while self.reap_children() {
+            os::kill_descendants();
+            thread::sleep(Duration::from_micros(200));
+        }
+    }
+
+    /// Reads the last output, and returns the result. `stopped_by` is the limit for which the
+    /// watcher stopped the command, if it did.
+    pub fn finish(mut self, stopped_by: Option<Limit>, wall: Duration) -> io::Result<Execution> {
+        while self.collect_output() {}
+        let exceeded = stopped_by.or(self.exceeded_limit());
+        let ending = match (exceeded, self.ending.take()) {
+            (Some(limit), _) => Ending::Exceeded(limit),
+            (None, Some(Ending::Signalled(libc::SIGXFSZ))) => Ending::Exceeded(Limit::Disk),
+            (None, Some(ending)) => ending,
+            (None, None) => return Err(io::Error::other("a command ended with no exit status")),
+        };
+        Ok(Execution {
+            ending,
+            cpu: self.cpu(),
+            wall,
+            peak_memory: self.peak_memory,
+            stdout: self.stdout.into_bytes(),
+            stderr: self.stderr.into_bytes(),
+            report: self.report.into_bytes(),
+        })
+    }
+}
+
+fn to_duration(time: libc::timeval) -> Duration {
+    Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000)
+}
+
+fn to_ending(wait_status: libc::c_int) -> Ending {
+    if libc::WIFSIGNALED(wait_status) {
+        Ending::Signalled(libc::WTERMSIG(wait_status))
+    } else {
+        Ending::Exited(libc::WEXITSTATUS(wait_status))
+    }
+}
