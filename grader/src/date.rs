@@ -1,50 +1,54 @@
 //! Dates and times, as platforms, spreadsheets and people write them.
 
+use std::fmt;
 use std::sync::LazyLock;
 
 use jiff::ZonedDateTime;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::text::quote;
 
-/// A reading of a clock, with its time zone if that was written too.
+/// A date and time, with its time zone if that was written too.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Moment {
+    /// The date and time as they were written.
     pub clock: DateTime,
     pub zone: Option<TimeZone>,
 }
 
-/// What to assume of the units that a text leaves out.
+/// What to assume for the hour, minute or second that a text leaves out.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Edge {
+    /// Zero.
     Start,
-    /// A deadline of 23:59 includes that minute, and one of a bare date that day.
+    /// The last one. A deadline of 23:59 includes that minute, and a date alone includes that day.
     End,
 }
 
-static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?i)^(.*?)(?:(?:T|\s+(?:at\s+)?)(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap]m\b)?\s*(\S*)|\s+(UTC|GMT|[a-z]+/[a-z]\S*))?$";
+/// Splits a text into its date, its time and its zone. Only the date is required.
+static MOMENT_PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?ix)
+        ^ (?<date> .*? )
+        (?:
+            (?: T | \s+ (?: at \s+ )? )
+            (?<hour> \d\d? ) : (?<minute> \d\d ) (?: : (?<second> \d\d ) (?: \.\d+ )? )?
+            \s* (?<am_pm> [ap]m\b )?
+            \s* (?<zone_after_time> \S* )
+        |
+            \s+ (?<zone_after_date> UTC | GMT | [a-z]+/[a-z]\S* )
+        )? $";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
 impl Moment {
+    /// Reads a date, with an optional time and zone. A date that could mean two days is an error.
     pub fn parse(text: &str, edge: Edge) -> Result<Moment, String> {
-        let unreadable =
-            || format!("{} is not a date and time, such as 2026-03-01 23:59", quote(text));
-        let found = CLOCK.captures(text.trim()).ok_or_else(unreadable)?;
-        let part = |group| found.get(group).map_or("", |part| part.as_str());
-        let number =
-            |group, last| part(group).parse().unwrap_or(if edge == Edge::End { last } else { 0 });
-        let hour = match (number(2, 23), part(5).to_lowercase().as_str()) {
-            (hour @ 1..=12, "am") => hour % 12,
-            (hour @ 1..=12, "pm") => hour % 12 + 12,
-            (hour, _) => hour,
-        };
-        let time = Time::new(hour, number(3, 59), number(4, 59), 0).map_err(|_| unreadable())?;
-        let date = match dates(part(1))[..] {
+        let fields = MOMENT_PATTERN.captures(text.trim()).ok_or_else(|| not_a_date(text))?;
+        let time = parse_time(&fields, edge).ok_or_else(|| not_a_date(text))?;
+        let date = match possible_dates(field(&fields, "date"))[..] {
             [date] => date,
             [one, other] => {
                 let text = quote(text);
@@ -52,22 +56,21 @@ impl Moment {
                     "{text} could be {one} or {other}: write the year first, or the month's name"
                 ));
             }
-            _ => return Err(unreadable()),
+            _ => return Err(not_a_date(text)),
         };
-        let zone =
-            [part(6), part(7)].into_iter().find(|name| !name.is_empty()).map(zone).transpose()?;
-        Ok(Moment { clock: DateTime::from_parts(date, time), zone })
+        Ok(Moment { clock: DateTime::from_parts(date, time), zone: parse_zone(&fields)? })
     }
 
-    /// `local` is the zone of a clock that names none.
+    /// This moment in its own zone, or in `local` if it names none.
     pub fn pinned(&self, local: &TimeZone) -> Option<ZonedDateTime> {
-        self.clock.to_zoned_datetime(self.zone.as_ref().unwrap_or(local).clone()).ok()
+        let zone = self.zone.as_ref().unwrap_or(local);
+        self.clock.to_zoned_datetime(zone.clone()).ok()
     }
 }
 
 /// ISO 8601, with an offset where the zone is known.
-impl std::fmt::Display for Moment {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.zone.as_ref().and_then(|zone| self.pinned(zone)) {
             Some(time) => write!(f, "{}", time.strftime("%Y-%m-%dT%H:%M:%S%:z")),
             None => write!(f, "{}", self.clock),
@@ -75,44 +78,88 @@ impl std::fmt::Display for Moment {
     }
 }
 
+fn not_a_date(text: &str) -> String {
+    format!("{} is not a date and time, such as 2026-03-01 23:59", quote(text))
+}
+
+/// The text of a named group of [`MOMENT_PATTERN`]. It is empty if the group did not match.
+fn field<'a>(fields: &Captures<'a>, name: &str) -> &'a str {
+    fields.name(name).map_or("", |found| found.as_str())
+}
+
+fn parse_time(fields: &Captures, edge: Edge) -> Option<Time> {
+    let (default_hour, default_minute, default_second) = match edge {
+        Edge::Start => (0, 0, 0),
+        Edge::End => (23, 59, 59),
+    };
+    let hour = field(fields, "hour").parse().unwrap_or(default_hour);
+    let minute = field(fields, "minute").parse().unwrap_or(default_minute);
+    let second = field(fields, "second").parse().unwrap_or(default_second);
+    let hour = match (hour, field(fields, "am_pm").to_lowercase().as_str()) {
+        (1..=12, "am") => hour % 12,
+        (1..=12, "pm") => hour % 12 + 12,
+        _ => hour,
+    };
+    Time::new(hour, minute, second, 0).ok()
+}
+
+fn parse_zone(fields: &Captures) -> Result<Option<TimeZone>, String> {
+    for group in ["zone_after_time", "zone_after_date"] {
+        let name = field(fields, group);
+        if !name.is_empty() {
+            return Ok(Some(zone(name)?));
+        }
+    }
+    Ok(None)
+}
+
 /// Every day that the text could mean.
-fn dates(text: &str) -> Vec<Date> {
-    let is_weekday = |word: &str| {
-        ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-            .iter()
-            .any(|day| word.to_lowercase().starts_with(day))
-    };
-    let words = text.split(|c: char| !c.is_alphanumeric());
+fn possible_dates(text: &str) -> Vec<Date> {
+    let words = text.split(|character: char| !character.is_alphanumeric());
     let words: Vec<_> = words.filter(|word| !word.is_empty() && !is_weekday(word)).collect();
-    let year = if words.iter().any(|word| word.len() == 4 && word.parse::<u16>().is_ok()) {
-        "%Y"
+    // `Y` stands for the year, with four digits or with two.
+    let formats: &[&str] = if words.first().is_some_and(|word| is_four_digit_year(word)) {
+        &["Y %m %d", "Y %b %d"]
+    } else if text.contains('.') && !text.contains(char::is_alphabetic) {
+        // A date with dots, such as 03.04.2026, always has the day first.
+        &["%d %m Y"]
     } else {
-        "%y"
+        &["%m %d Y", "%d %m Y", "%d %B Y", "%d %b Y", "%B %d Y", "%b %d Y"]
     };
-    let orders: &[&str] = match words.first() {
-        Some(first) if first.len() == 4 && first.parse::<u16>().is_ok() => &["Y %m %d", "Y %b %d"],
-        _ if text.contains('.') && !text.contains(char::is_alphabetic) => &["%d %m Y"],
-        _ => &["%m %d Y", "%d %m Y", "%d %B Y", "%d %b Y", "%B %d Y", "%b %d Y"],
-    };
-    let read = |order: &&str| Date::strptime(order.replace('Y', year), words.join(" ")).ok();
-    let mut dates: Vec<_> = orders.iter().filter_map(read).collect();
+    let year_format = if words.iter().any(|word| is_four_digit_year(word)) { "%Y" } else { "%y" };
+    let spaced = words.join(" ");
+    let mut dates = Vec::new();
+    for format in formats {
+        if let Ok(date) = Date::strptime(format.replace('Y', year_format), &spaced) {
+            dates.push(date);
+        }
+    }
     dates.dedup();
     dates
 }
 
-pub fn zone(name: &str) -> Result<TimeZone, String> {
-    // With an offset before a bracketed name, the name says more.
-    let bare = name.rsplit('[').next().unwrap_or(name).trim_end_matches(']');
-    // The database has EST and CET, but not as those who write them in summer mean them.
-    let is_abbreviation = !bare.contains(['/', '+', '-']);
-    match bare.to_uppercase().as_str() {
-        "Z" | "UTC" | "GMT" => Some(TimeZone::UTC),
-        _ if is_abbreviation => None,
-        _ => DateTimeParser::new().parse_time_zone(bare).ok(),
+fn is_weekday(word: &str) -> bool {
+    let word = word.to_lowercase();
+    ["mon", "tue", "wed", "thu", "fri", "sat", "sun"].iter().any(|day| word.starts_with(day))
+}
+
+fn is_four_digit_year(word: &str) -> bool {
+    word.len() == 4 && word.parse::<u16>().is_ok()
+}
+
+/// Reads a time zone such as `America/New_York`, `UTC` or `-05:00`.
+pub fn zone(text: &str) -> Result<TimeZone, String> {
+    // In `-05:00[America/New_York]`, the name says more than the offset.
+    let name = text.rsplit('[').next().unwrap_or(text).trim_end_matches(']');
+    if matches!(name.to_uppercase().as_str(), "Z" | "UTC" | "GMT") {
+        return Ok(TimeZone::UTC);
     }
-    .ok_or_else(|| {
-        format!("{} is not a time zone such as America/New_York, UTC or -05:00", quote(name))
-    })
+    // The database has EST and CET, but people who write them in summer may mean another offset.
+    let is_abbreviation = !name.contains(['/', '+', '-']);
+    if !is_abbreviation && let Ok(zone) = DateTimeParser::new().parse_time_zone(name) {
+        return Ok(zone);
+    }
+    Err(format!("{} is not a time zone such as America/New_York, UTC or -05:00", quote(text)))
 }
 
 #[cfg(test)]

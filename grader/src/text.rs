@@ -1,21 +1,22 @@
-//! Turning untrusted or awkward text into something fit to show.
+//! Decodes text, makes untrusted text safe to show, and formats numbers for messages.
 
 use std::io::Read;
 use std::time::Duration;
 
 use bytes::Bytes;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// Decodes a file as UTF-8, or as UTF-16 when its byte-order mark says so.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
-/// [`decode`] for what is compared or fed to a program, where bytes that are not text must stay.
+/// Like [`decode`], but invalid UTF-8 is kept. For data that is compared, or given to a program.
 pub fn as_utf8(bytes: &[u8]) -> Bytes {
-    let mut plain = Vec::with_capacity(bytes.len());
-    let mut reader = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
-    reader.read_to_end(&mut plain).expect("reading from memory cannot fail");
-    plain.into()
+    let mut decoded = Vec::with_capacity(bytes.len());
+    let mut reader = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
+    reader.read_to_end(&mut decoded).expect("reading from memory cannot fail");
+    decoded.into()
 }
 
 /// Whether two files differ only in their white space or encoding.
@@ -23,23 +24,26 @@ pub fn same_words(one: &[u8], other: &[u8]) -> bool {
     decode(one).split_whitespace().eq(decode(other).split_whitespace())
 }
 
-/// Shows control codes and text-direction overrides instead of letting them act.
+/// Escapes control codes and text-direction overrides, so that they have no effect.
 /// Line feeds and tabs stay.
 pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '\n' | '\t' => shown.push(c),
-            '\0'..='\x7f' if c.is_control() => {
-                shown.extend((c as u8).escape_ascii().map(char::from))
-            }
-            '\u{80}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                shown.extend(c.escape_unicode());
-            }
-            _ => shown.push(c),
+    for character in text.chars() {
+        if character == '\n' || character == '\t' {
+            shown.push(character);
+        } else if character.is_ascii_control() {
+            shown.extend((character as u8).escape_ascii().map(char::from));
+        } else if character.is_control() || changes_text_direction(character) {
+            shown.extend(character.escape_unicode());
+        } else {
+            shown.push(character);
         }
     }
     shown
+}
+
+fn changes_text_direction(character: char) -> bool {
+    matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// [`visible`], for text that must also stay on its line.
@@ -52,8 +56,9 @@ pub fn clip(text: &str, width: usize) -> String {
     if text.chars().nth(width).is_none() {
         return text.to_owned();
     }
-    let kept = text.chars().take(width.saturating_sub(1));
-    kept.chain(['…']).collect()
+    let mut clipped: String = text.chars().take(width.saturating_sub(1)).collect();
+    clipped.push('…');
+    clipped
 }
 
 /// A short quotation for use inside a sentence.
@@ -61,48 +66,61 @@ pub fn quote(text: &str) -> String {
     format!("\"{}\"", one_line(&clip(text.trim(), 60)))
 }
 
-/// The first `lines` lines, each of bounded length, saying how many were cut.
-pub fn excerpt(text: &str, lines: usize) -> String {
-    let mut all = text.lines();
-    let kept = all.by_ref().take(lines);
-    let mut shown: Vec<_> = kept.map(|line| visible(&clip(line, 200))).collect();
-    match all.count() {
-        0 => {}
-        cut => shown.push(format!("[cut: {}]", count(cut, "more line"))),
+/// The first `max_lines` lines, each of bounded length, and a line that says how many were cut.
+pub fn excerpt(text: &str, max_lines: usize) -> String {
+    let mut lines = text.lines();
+    let mut shown = Vec::new();
+    for line in lines.by_ref().take(max_lines) {
+        shown.push(visible(&clip(line, 200)));
+    }
+    let cut = lines.count();
+    if cut > 0 {
+        shown.push(format!("[cut: {}]", count(cut, "more line")));
     }
     shown.join("\n")
 }
 
-/// "1 case", "2 cases".
-pub fn count(n: usize, noun: &str) -> String {
-    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+/// A number with its noun: "1 case", "2 cases".
+pub fn count(number: usize, noun: &str) -> String {
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{plural}")
 }
 
-/// The first few items, and how many more there are.
-pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
+/// The first `max_items` items, and how many more there are: "a, b and 3 more".
+pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, max_items: usize) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<_> = items.by_ref().take(most).map(|item| one_line(item.as_ref())).collect();
+    let mut shown = Vec::new();
+    for item in items.by_ref().take(max_items) {
+        shown.push(one_line(item.as_ref()));
+    }
     match items.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
 }
 
-/// "5 s", "0.25 s".
+/// A time, to the nearest millisecond: "5 s", "0.25 s".
 pub fn seconds(time: Duration) -> String {
     format!("{} s", (time.as_secs_f64() * 1000.0).round() / 1000.0)
 }
 
-/// "256 MiB", "1.5 KiB".
+/// A size in the largest unit that fits, to one decimal place: "256 MiB", "1.5 KiB".
 pub fn size(bytes: u64) -> String {
-    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
-    let (shift, unit) = units.into_iter().find(|(shift, _)| bytes >> shift > 0).unwrap_or((0, "B"));
-    format!("{} {unit}", (bytes as f64 / f64::from(1 << shift) * 10.0).round() / 10.0)
+    for (unit_bytes, unit) in [(1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")] {
+        if bytes >= unit_bytes {
+            let amount = bytes as f64 / unit_bytes as f64;
+            return format!("{} {unit}", (amount * 10.0).round() / 10.0);
+        }
+    }
+    format!("{bytes} B")
 }
 
-/// "4", "3.33". Scores are rounded once, in `score`; this only drops the noise of a sum.
+/// A number of points: "4", "3.33". Scores are rounded once, in `score`. This only removes the
+/// floating-point error of a sum.
 pub fn points(value: f64) -> String {
-    ((value * 1e6).round() / 1e6 + 0.0).to_string()
+    let rounded = (value * 1e6).round() / 1e6;
+    // Adding zero turns -0 into 0.
+    (rounded + 0.0).to_string()
 }
 
 #[cfg(test)]
@@ -112,6 +130,12 @@ mod tests {
     #[test]
     fn control_codes_are_shown_and_not_obeyed() {
         assert_eq!(one_line("a\x1b[2J\r\n\u{9b}\u{202e}é"), r"a\x1b[2J\r\n\u{9b}\u{202e}é");
+    }
+
+    #[test]
+    fn a_size_uses_the_largest_unit_that_fits() {
+        let sizes = [0, 1023, 1536, 256 << 20, 1 << 30].map(size);
+        assert_eq!(sizes, ["0 B", "1023 B", "1.5 KiB", "256 MiB", "1 GiB"]);
     }
 
     #[test]

@@ -1,15 +1,19 @@
 //! A map with paths on it, as data. The reports decide how it looks.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 /// A row and a column.
 pub type Spot = (i64, i64);
 
+/// The part of a map that a report shows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Picture {
     pub tiling: Tiling,
     /// The top left of what is shown.
     pub origin: Spot,
+    /// The cells that are shown, row by row.
     pub patches: Vec<Vec<Patch>>,
     /// Pairs of neighbours with no way between them.
     pub walls: Vec<(Spot, Spot)>,
@@ -19,6 +23,7 @@ pub struct Picture {
     pub top_number: Option<i64>,
 }
 
+/// The shape of a map's cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tiling {
@@ -28,6 +33,7 @@ pub enum Tiling {
     Hexagonal,
 }
 
+/// How one cell looks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Patch {
     pub label: String,
@@ -36,16 +42,21 @@ pub struct Patch {
 }
 
 impl Patch {
+    /// The shade of a cell that cannot be entered.
     pub const SOLID: u8 = 4;
 
+    /// A cell that cannot be entered.
     pub fn solid(label: &str) -> Patch {
         Patch { label: label.to_owned(), shade: Patch::SOLID }
     }
 
-    /// Shaded by how its cost ranks among `costs`, which are sorted and distinct.
+    /// A cell whose shade shows how its cost ranks among `costs`, which are sorted and distinct.
     pub fn costing(cost: u64, costs: &[u64]) -> Patch {
         let rank = costs.partition_point(|&other| other < cost);
-        Patch { label: cost.to_string(), shade: (rank * 3).div_ceil(costs.len().max(2) - 1) as u8 }
+        let highest_rank = costs.len().max(2) - 1;
+        let darkest_open_shade = usize::from(Patch::SOLID - 1);
+        let shade = (rank * darkest_open_shade).div_ceil(highest_rank);
+        Patch { label: cost.to_string(), shade: shade as u8 }
     }
 }
 
@@ -56,8 +67,9 @@ pub struct Overlay {
     pub goals: Vec<Spot>,
     /// The path that was printed, in pieces where it leaves the picture.
     pub yours: Vec<Vec<Spot>>,
+    /// An optimal path, in pieces like `yours`.
     pub best: Vec<Vec<Spot>>,
-    /// The first step that breaks a rule or loses the optimum.
+    /// The first step that breaks a rule or leaves every optimal path.
     pub fault: Option<Spot>,
 }
 
@@ -66,7 +78,9 @@ pub struct Scene<'a> {
     pub tiling: Tiling,
     pub top_left: Spot,
     pub bottom_right: Spot,
+    /// How the cell at a spot looks.
     pub patch: &'a dyn Fn(Spot) -> Patch,
+    /// Whether there is a wall between two neighbours.
     pub is_walled: &'a dyn Fn(Spot, Spot) -> bool,
     pub marks: Overlay,
     pub caption: String,
@@ -75,46 +89,99 @@ pub struct Scene<'a> {
 impl Scene<'_> {
     /// At most `window` cells each way, around the fault or else the start.
     pub fn crop(self, window: u16) -> Picture {
-        let Scene { tiling, top_left, bottom_right, patch, is_walled, mut marks, mut caption } =
-            self;
-        let (window, centre) = (i64::from(window), marks.fault.unwrap_or(marks.start));
-        let span = |first: i64, last: i64, centre: i64| {
-            let from = centre.saturating_sub(window / 2).min(last + 1 - window).max(first);
-            from..=last.min(from + window - 1)
+        let centre = self.marks.fault.unwrap_or(self.marks.start);
+        let viewport = Viewport {
+            rows: range_around(centre.0, window, self.top_left.0, self.bottom_right.0),
+            cols: range_around(centre.1, window, self.top_left.1, self.bottom_right.1),
         };
-        let rows = span(top_left.0, bottom_right.0, centre.0);
-        let cols = span(top_left.1, bottom_right.1, centre.1);
-        let origin = (*rows.start(), *cols.start());
-        if (origin, (*rows.end(), *cols.end())) != (top_left, bottom_right) {
+        let walls = self.walls_in(&viewport);
+        let patches = self.patches_in(&viewport);
+
+        let mut caption = self.caption;
+        if viewport.top_left() != self.top_left || viewport.bottom_right() != self.bottom_right {
             caption += " Only part of the map is shown.";
         }
-        let is_shown = |spot: &Spot| rows.contains(&spot.0) && cols.contains(&spot.1);
-        for path in [&mut marks.yours, &mut marks.best] {
-            let pieces = path.iter().flat_map(|piece| piece.split(|spot| !is_shown(spot)));
-            let most = 2 * (window * window) as usize;
-            let pieces = pieces.filter(|piece| !piece.is_empty()).take(window as usize * 2);
-            *path = pieces.map(|piece| piece[..piece.len().min(most)].to_vec()).collect();
-        }
-        marks.fault = marks.fault.filter(is_shown);
-        marks.goals.retain(is_shown);
+        let mut marks = self.marks;
+        marks.yours = crop_path(&marks.yours, &viewport, window);
+        marks.best = crop_path(&marks.best, &viewport, window);
+        marks.fault = marks.fault.filter(|&fault| viewport.contains(fault));
+        marks.goals.retain(|&goal| viewport.contains(goal));
+
+        let origin = viewport.top_left();
+        Picture { tiling: self.tiling, origin, patches, walls, marks, caption, top_number: None }
+    }
+
+    /// The walls that have a shown cell on at least one side.
+    fn walls_in(&self, viewport: &Viewport) -> Vec<(Spot, Spot)> {
+        let (top, left) = viewport.top_left();
+        let (bottom, right) = viewport.bottom_right();
         let mut walls = Vec::new();
-        for row in origin.0 - 1..=*rows.end() {
-            for col in origin.1 - 1..=*cols.end() {
-                let pairs = [((row, col), (row, col + 1)), ((row, col), (row + 1, col))];
-                walls.extend(
-                    pairs
-                        .into_iter()
-                        .filter(|&(a, b)| (is_shown(&a) || is_shown(&b)) && is_walled(a, b)),
-                );
+        for row in top - 1..=bottom {
+            for col in left - 1..=right {
+                let spot = (row, col);
+                for neighbour in [(row, col + 1), (row + 1, col)] {
+                    let is_shown = viewport.contains(spot) || viewport.contains(neighbour);
+                    if is_shown && (self.is_walled)(spot, neighbour) {
+                        walls.push((spot, neighbour));
+                    }
+                }
             }
         }
-        let patches =
-            rows.clone().map(|row| cols.clone().map(|col| patch((row, col))).collect()).collect();
-        Picture { tiling, origin, patches, walls, marks, caption, top_number: None }
+        walls
+    }
+
+    fn patches_in(&self, viewport: &Viewport) -> Vec<Vec<Patch>> {
+        let mut patches = Vec::new();
+        for row in viewport.rows.clone() {
+            patches.push(viewport.cols.clone().map(|col| (self.patch)((row, col))).collect());
+        }
+        patches
     }
 }
 
+/// The rectangle of cells that a picture shows.
+struct Viewport {
+    rows: RangeInclusive<i64>,
+    cols: RangeInclusive<i64>,
+}
+
+impl Viewport {
+    fn top_left(&self) -> Spot {
+        (*self.rows.start(), *self.cols.start())
+    }
+
+    fn bottom_right(&self) -> Spot {
+        (*self.rows.end(), *self.cols.end())
+    }
+
+    fn contains(&self, (row, col): Spot) -> bool {
+        self.rows.contains(&row) && self.cols.contains(&col)
+    }
+}
+
+/// At most `length` numbers from `first..=last`, with `centre` as near their middle as it can be.
+fn range_around(centre: i64, length: u16, first: i64, last: i64) -> RangeInclusive<i64> {
+    let length = i64::from(length);
+    let start = centre.saturating_sub(length / 2).min(last + 1 - length).max(first);
+    start..=last.min(start + length - 1)
+}
+
+/// The pieces of a path that are inside `viewport`. Their number and length are bounded, because
+/// a student's path can be of any length.
+fn crop_path(path: &[Vec<Spot>], viewport: &Viewport, window: u16) -> Vec<Vec<Spot>> {
+    let window = usize::from(window);
+    let max_pieces = 2 * window;
+    let max_length = 2 * window * window;
+    path.iter()
+        .flat_map(|piece| piece.split(|&spot| !viewport.contains(spot)))
+        .filter(|piece| !piece.is_empty())
+        .take(max_pieces)
+        .map(|piece| piece[..piece.len().min(max_length)].to_vec())
+        .collect()
+}
+
 impl Picture {
+    /// Each cell that is shown, row by row.
     pub fn spots(&self) -> impl Iterator<Item = (Spot, &Patch)> {
         let rows = (self.origin.0..).zip(&self.patches);
         rows.flat_map(|(row, patches)| {
@@ -122,10 +189,12 @@ impl Picture {
         })
     }
 
+    /// How many rows are shown.
     pub fn rows(&self) -> i64 {
         self.patches.len() as i64
     }
 
+    /// How many columns are shown.
     pub fn cols(&self) -> i64 {
         self.patches.first().map_or(0, Vec::len) as i64
     }
@@ -136,13 +205,20 @@ impl Picture {
         (2 * (col - self.origin.1) + shift, row - self.origin.0)
     }
 
+    /// The number to print beside `row`.
     pub fn row_number(&self, row: i64) -> i64 {
         self.top_number.map_or(row, |top| top - row)
     }
 
     /// "S" on the start, "E" on an end, both, or nothing.
     pub fn letters(&self, spot: Spot) -> String {
-        let letters = [(spot == self.marks.start, 'S'), (self.marks.goals.contains(&spot), 'E')];
-        letters.into_iter().filter_map(|(is_here, letter)| is_here.then_some(letter)).collect()
+        let mut letters = String::new();
+        if spot == self.marks.start {
+            letters.push('S');
+        }
+        if self.marks.goals.contains(&spot) {
+            letters.push('E');
+        }
+        letters
     }
 }

@@ -1,3 +1,5 @@
+//! A folder held in memory, and functions on the paths inside it.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -6,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// A folder held in memory: plain files under relative `/`-separated paths.
 ///
-/// Student work travels in this form, so no stage can follow a link or change a hand-in.
+/// Stages pass student work in this form, so none can follow a link or change a submission.
 /// Clones share their contents.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Tree(Arc<Contents>);
@@ -18,8 +20,15 @@ struct Contents {
     folders: BTreeSet<String>,
 }
 
+impl Contents {
+    fn insert_one_folder(&mut self, path: &str) {
+        self.files.remove(path);
+        self.folders.insert(path.to_owned());
+    }
+}
+
 impl Tree {
-    /// Adds a file, replacing whatever stands in its way.
+    /// Adds a file and the folders above it. It replaces any file or folder at the same path.
     pub fn insert(&mut self, path: impl Into<String>, bytes: impl Into<Bytes>) {
         let path = path.into();
         if let Some((parent, _)) = path.rsplit_once('/') {
@@ -34,15 +43,16 @@ impl Tree {
         contents.files.insert(path, bytes.into());
     }
 
+    /// Adds a folder and the folders above it. Each replaces any file at the same path.
     pub fn insert_folder(&mut self, path: &str) {
         let contents = Arc::make_mut(&mut self.0);
-        for end in path.match_indices('/').map(|(at, _)| at).chain([path.len()]) {
-            contents.files.remove(&path[..end]);
-            contents.folders.insert(path[..end].to_owned());
+        for (slash, _) in path.match_indices('/') {
+            contents.insert_one_folder(&path[..slash]);
         }
+        contents.insert_one_folder(path);
     }
 
-    /// Lays `other` over this tree, inside `folder` (empty for the top).
+    /// Copies all of `other` into `folder` (empty for the top), replacing files at the same paths.
     pub fn graft(&mut self, folder: &str, other: &Tree) {
         for path in other.folders() {
             self.insert_folder(&join(folder, path));
@@ -52,26 +62,32 @@ impl Tree {
         }
     }
 
+    /// Removes a file, and returns its contents. Its folder stays.
     pub fn remove(&mut self, path: &str) -> Option<Bytes> {
         Arc::make_mut(&mut self.0).files.remove(path)
     }
 
+    /// The contents of the file at `path`.
     pub fn get(&self, path: &str) -> Option<&Bytes> {
         self.0.files.get(path)
     }
 
+    /// Each file's path and contents, sorted by path.
     pub fn files(&self) -> impl Iterator<Item = (&str, &Bytes)> {
         self.0.files.iter().map(|(path, bytes)| (path.as_str(), bytes))
     }
 
+    /// Each file's path, sorted.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.0.files.keys().map(String::as_str)
     }
 
+    /// Each folder's path, sorted, so a folder comes before those inside it.
     pub fn folders(&self) -> impl Iterator<Item = &str> {
         self.0.folders.iter().map(String::as_str)
     }
 
+    /// Whether there are no files. There may still be folders.
     pub fn is_empty(&self) -> bool {
         self.0.files.is_empty()
     }
@@ -83,15 +99,21 @@ impl Tree {
             .min_by_key(|path| (depth(path), file_name(path) != name))
     }
 
-    /// What lies inside `folder`.
+    /// The contents of `folder`, with paths relative to it.
     pub fn subtree(&self, folder: &str) -> Tree {
         let prefix = format!("{folder}/");
-        let inside = |path: &str| path.strip_prefix(&prefix).map(str::to_owned);
-        let files = self.files().filter_map(|(path, bytes)| Some((inside(path)?, bytes.clone())));
-        Tree(Arc::new(Contents {
-            files: files.collect(),
-            folders: self.folders().filter_map(inside).collect(),
-        }))
+        let mut contents = Contents::default();
+        for (path, bytes) in self.files() {
+            if let Some(relative) = path.strip_prefix(&prefix) {
+                contents.files.insert(relative.to_owned(), bytes.clone());
+            }
+        }
+        for path in self.folders() {
+            if let Some(relative) = path.strip_prefix(&prefix) {
+                contents.folders.insert(relative.to_owned());
+            }
+        }
+        Tree(Arc::new(contents))
     }
 
     /// Whether one is an unchanged clone of the other. Takes constant time.
@@ -110,28 +132,36 @@ impl<P: Into<String>, B: Into<Bytes>> FromIterator<(P, B)> for Tree {
     }
 }
 
+/// The path of `path` inside `folder`, which is empty for the top.
 pub fn join(folder: &str, path: &str) -> String {
     if folder.is_empty() { path.to_owned() } else { format!("{folder}/{path}") }
 }
 
+/// The folder that holds `path`. It is empty at the top.
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// The last part of `path`.
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
+/// The file name without its extension. A name such as `.gitignore` has no extension.
 pub fn stem(path: &str) -> &str {
     let name = file_name(path);
-    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |(stem, _)| stem)
+    match name.rsplit_once('.') {
+        Some((stem, _)) if !stem.is_empty() => stem,
+        _ => name,
+    }
 }
 
-/// In lower case, without its dot; empty if there is none.
+/// The file's extension in lower case, without its dot. It is empty if there is none.
 pub fn extension(path: &str) -> String {
     file_name(path)[stem(path).len()..].trim_start_matches('.').to_lowercase()
 }
 
+/// How many folders are above `path`.
 pub fn depth(path: &str) -> usize {
     path.matches('/').count()
 }
