@@ -104,14 +104,19 @@ pub fn saved_forms(text: &str) -> Vec<Vec<u8>> {
     ]
 }
 
-/// The folder of real course files for an assignment, which is not part of the repository.
+/// The folder of real course files for an assignment. They are not part of the repository, so a
+/// clone without them skips the test, even in CI.
 pub fn real_files(assignment: &str) -> Option<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/real").join(assignment);
+    let all_courses = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/real");
+    let folder = all_courses.join(assignment);
     if folder.is_dir() {
         return Some(folder);
     }
-    assert!(std::env::var_os("CI").is_none(), "{} is missing", folder.display());
+    let is_required = all_courses.is_dir() && std::env::var_os("CI").is_some();
+    assert!(!is_required, "CI lacks ../shared/real/{assignment}");
+    let thread = std::thread::current();
+    let test = thread.name().unwrap_or_default();
     // The test runner would capture `eprintln!`.
-    let _ = writeln!(std::io::stderr(), "skipped: {} is missing", folder.display());
+    let _ = writeln!(std::io::stderr(), "skipped {test}: it needs ../shared/real/{assignment}");
     None
 }

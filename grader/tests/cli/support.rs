@@ -1,3 +1,5 @@
+//! What the command-line tests share.
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -8,7 +10,7 @@ use tempfile::TempDir;
 
 pub const GRADER: &str = env!("CARGO_BIN_EXE_grader");
 
-/// DESIGN's smallest suite, which must always stay valid.
+/// The smallest suite, which must always stay valid.
 pub const SUM_SUITE: &str = r#"format = 1
 name = "sum"
 program = "sum"
@@ -185,10 +187,19 @@ pub fn has_tool(name: &str) -> bool {
     has(which::which(name).is_ok(), name)
 }
 
-/// The real course files for an assignment, which are not part of the repository.
+/// The real course files for an assignment. They are not part of the repository, so a clone
+/// without them skips the test, even in CI.
 pub fn real_files(assignment: &str) -> Option<String> {
-    let folder = project("../shared/real").join(assignment);
-    has(folder.is_dir(), "the real course files").then(|| folder.display().to_string())
+    let all_courses = project("../shared/real");
+    if !all_courses.is_dir() {
+        say_skipped("it needs the real course files in ../shared/real");
+        return None;
+    }
+    let folder = all_courses.join(assignment);
+    if !has(folder.is_dir(), &format!("../shared/real/{assignment}")) {
+        return None;
+    }
+    Some(folder.display().to_string())
 }
 
 pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
