@@ -12,6 +12,7 @@ mod harnesses;
 mod hunt;
 mod inputs;
 mod kit;
+mod layout;
 mod marks;
 mod pages;
 mod platforms;
