@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::ValueEnum;
 
 use super::common::{Exit, show, supply};
 use crate::grade::{Attempt, Grader};
@@ -25,7 +24,7 @@ impl Doctor {
     pub fn run(self) -> Result<Exit> {
         let (sandbox, mut screen) = (Sandbox::new(Default::default())?, Screen::default());
         screen.heading(HEADING, "Sandbox");
-        screen.table(Layer::value_variants().iter().map(|&layer| {
+        screen.table(Layer::ALL.iter().map(|&layer| {
             let (style, state, detail) = match sandbox.absence(layer) {
                 None => (PLAIN, "on", layer.purpose().to_owned()),
                 Some(why) => (WAITING, "off", why),
