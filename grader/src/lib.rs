@@ -9,9 +9,8 @@ mod courses;
 mod date;
 mod explain;
 mod files;
-#[cfg(fuzzing)]
-mod fuzz;
 mod grade;
+mod harness;
 mod intake;
 mod judge;
 mod marks;
@@ -72,6 +71,6 @@ pub mod internal {
 
     #[cfg(fuzzing)]
     pub mod fuzz {
-        pub use crate::fuzz::{input, output, paperwork};
+        pub use crate::cli::fuzz::{input, output, paperwork};
     }
 }

@@ -1,66 +1,83 @@
-//! Building a hand-in that is no whole program, with the suite's harness around it.
+//! Building a student's function or class with the suite's harness around it.
 
-use super::Builder;
-use crate::build::{Program, REMARK};
-use crate::model::{Harness, Pending, Tree, file_name, parent};
-use crate::text::{list, same_words};
+use serde::Serialize;
 
-impl Builder<'_> {
-    /// `path` is the file that the harness is for.
-    pub(super) fn with_harness(
-        &mut self,
-        harness: &Harness,
-        hand_in: &Tree,
-        path: &str,
-    ) -> Result<Option<Program>, Pending> {
-        if !harness.missing.is_empty() {
-            return Err(Pending::missing_tool(harness.missing.join("; ")));
+use super::program::ProgramKind;
+use super::session::Session;
+use super::{CannotRun, Program};
+use crate::model::{BuildNotice, Harness, Pending, Tree, file_name, parent};
+use crate::text::same_words;
+
+/// How to build one submission with a harness.
+#[derive(Serialize)]
+pub struct HarnessPlan {
+    harness: Harness,
+    /// The folder of the student's file, with that file under the name that the harness uses.
+    own_files: Tree,
+    /// The course's files that the student has changed.
+    changed: Vec<String>,
+}
+
+/// Plans the build of the file at `path`, which is the one that `harness` is for.
+pub fn plan(files: &Tree, path: &str, harness: &Harness) -> HarnessPlan {
+    let mut own_files =
+        if parent(path).is_empty() { files.clone() } else { files.subtree(parent(path)) };
+    let work = own_files.remove(file_name(path)).unwrap_or_default();
+    own_files.insert(&harness.file, work);
+    let mut changed = Vec::new();
+    for (name, supplied) in harness.supplied.files() {
+        if own_files.get(name).is_some_and(|own| !same_words(own, supplied)) {
+            changed.push(name.to_owned());
         }
-        self.sandbox.tools().find(&harness.run[0])?;
-        let mut own =
-            if parent(path).is_empty() { hand_in.clone() } else { hand_in.subtree(parent(path)) };
-        let work = own.remove(file_name(path)).unwrap_or_default();
-        own.insert(&harness.file, work);
-        let differs = |&(name, ours): &(&str, &bytes::Bytes)| {
-            own.get(name).is_some_and(|theirs| !same_words(theirs, ours))
-        };
-        let changed = list(harness.supplied.files().filter(differs).map(|(name, _)| name), 5);
-        if let Some(program) = self.assemble(harness, [&own, &harness.supplied])? {
-            self.notes.extend(
-                (!changed.is_empty())
-                    .then(|| format!("the instructor's copy replaced the changed {changed}")),
-            );
-            return Ok(Some(program));
-        }
-        // The student may have been given another year's files than the suite's stand-ins.
-        let problem = self.problem.clone();
-        if harness.is_stand_in
-            && !changed.is_empty()
-            && let Some(program) = self.assemble(harness, [&harness.supplied, &own])?
-        {
-            self.note(format!("it builds only with its own {changed}"));
-            return Ok(Some(program));
-        }
-        self.problem = problem;
-        Ok(None)
     }
+    HarnessPlan { harness: harness.clone(), own_files, changed }
+}
 
-    fn assemble(
-        &mut self,
-        harness: &Harness,
-        layers: [&Tree; 2],
-    ) -> Result<Option<Program>, Pending> {
-        let (mut files, logged) = (Tree::default(), self.log.len());
-        layers.into_iter().chain([&harness.files]).for_each(|layer| files.graft("", layer));
-        for argv in &harness.build {
-            if self.step(&mut files, argv)? != Some(0) {
-                return Ok(None);
+/// Builds with the course's files. If those are only stand-ins, the student's copies are tried too.
+pub fn build(session: &mut Session, plan: &HarnessPlan) -> Result<Program, CannotRun> {
+    let HarnessPlan { harness, own_files, changed } = plan;
+    if !harness.missing.is_empty() {
+        return Err(Pending::missing_tool(harness.missing.join("; ")).into());
+    }
+    session.sandbox.tools().find(&harness.run[0])?;
+    let first_error = match assemble(session, harness, [own_files, &harness.supplied]) {
+        Ok(program) => {
+            if !changed.is_empty() {
+                session.notices.push(BuildNotice::ReplacedChangedFiles(changed.clone()));
             }
+            return Ok(program);
         }
-        let notes = self.log[logged..]
-            .lines()
-            .filter_map(|line| line.strip_prefix(REMARK)?.strip_prefix("note: "));
-        notes.map(String::from).collect::<Vec<_>>().into_iter().for_each(|note| self.note(note));
-        Ok(Some(Program { files, argv: harness.run.clone(), harness_pace: Some(harness.pace) }))
+        Err(error @ CannotRun::BuildFailed(_)) if harness.is_stand_in && !changed.is_empty() => {
+            error
+        }
+        Err(error) => return Err(error),
+    };
+    // The student may have been given another year's files than the suite's stand-ins.
+    match assemble(session, harness, [&harness.supplied, own_files]) {
+        Ok(program) => {
+            session.notices.push(BuildNotice::NeedsOwnCourseFiles(changed.clone()));
+            Ok(program)
+        }
+        Err(CannotRun::BuildFailed(_)) => Err(first_error),
+        Err(pending) => Err(pending),
     }
+}
+
+/// Runs the harness's build commands. A later layer's files replace an earlier one's.
+fn assemble(
+    session: &mut Session,
+    harness: &Harness,
+    layers: [&Tree; 2],
+) -> Result<Program, CannotRun> {
+    let mut files = Tree::default();
+    for layer in layers.into_iter().chain([&harness.files]) {
+        files.graft("", layer);
+    }
+    let mut notes = Vec::new();
+    for argv in &harness.build {
+        notes.extend(session.run_harness(&mut files, argv)??.notes);
+    }
+    session.notices.extend(notes.into_iter().map(BuildNotice::FromHarness));
+    let kind = ProgramKind::Harnessed { launch_cost: harness.pace };
+    Ok(Program { files, argv: harness.run.clone(), kind })
 }

@@ -1,46 +1,104 @@
-//! Builds and runs untrusted code.
+//! A program that is ready to run.
 
-use crate::model::{Limits, Tree};
+use serde::{Deserialize, Serialize};
+
+use crate::model::{
+    EntryPoint, Invocation, LANGUAGES, Language, Limits, SCRIPT_LAUNCH_COST, Tree, depth,
+    file_name, is_runnable,
+};
 use crate::sandbox::Job;
+use crate::text::decode;
 
-/// Something that is ready to run, with the files around it.
-#[derive(Clone, Debug)]
+/// A command, and the files that it needs around it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Program {
     pub files: Tree,
     pub argv: Vec<String>,
-    /// Set where it is the suite's harness around the student's work.
-    pub(super) harness_pace: Option<u32>,
+    pub kind: ProgramKind,
 }
 
-/// Starts a line in which a harness speaks for itself.
-pub const REMARK: &str = "harness: ";
+/// Whose `main` a program has.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ProgramKind {
+    /// The student wrote all of it.
+    Whole,
+    /// It is the suite's harness around the student's work.
+    Harnessed { launch_cost: u32 },
+}
 
 impl Program {
+    /// A whole program that `argv` starts.
     pub fn new(files: Tree, argv: Vec<String>) -> Program {
-        Program { files, argv, harness_pace: None }
+        Program { files, argv, kind: ProgramKind::Whole }
     }
 
+    /// The program in `path`, which is a script or is already built.
+    pub fn of_file(files: &Tree, path: &str) -> Program {
+        let bytes = files.get(path).cloned().unwrap_or_default();
+        let command = match interpreted_language(path, &bytes) {
+            Some(language) => language.spec().run,
+            None => "./{main}",
+        };
+        let argv = command.split(' ').map(|word| word.replace("{main}", path));
+        Program::new(files.clone(), argv.collect())
+    }
+
+    /// Whether it is the suite's harness around the student's work.
     pub fn is_harnessed(&self) -> bool {
-        self.harness_pace.is_some()
+        self.kind != ProgramKind::Whole
     }
 
-    pub fn job(&self, args: &[impl AsRef<str>], limits: Limits) -> Job {
-        let args = args.iter().map(|arg| arg.as_ref().to_owned());
-        Job::new(&self.files, self.argv.iter().cloned().chain(args), limits)
+    /// The sandbox's job for one run.
+    pub fn job(&self, run: &Invocation, limits: Limits) -> Job {
+        let Invocation { args, stdin, files, env } = run;
+        let mut job = Job::new(&self.files, self.argv.iter().chain(args), limits);
+        job.files.graft("", files);
+        job.stdin = stdin.clone();
+        job.env = env.clone();
+        job.has_report_channel = self.is_harnessed();
+        job
     }
 
-    /// Roughly what starting it costs, where a native program costs 1.
-    pub fn pace(&self) -> u32 {
-        self.harness_pace.unwrap_or(match self.argv.first().map(String::as_str) {
-            _ if self.native_code().is_some() => 1,
-            Some("java") => 20,
-            _ => 6,
-        })
+    /// Roughly what one start costs, where a native program's costs 1.
+    pub fn launch_cost(&self) -> u32 {
+        if let ProgramKind::Harnessed { launch_cost } = self.kind {
+            return launch_cost;
+        }
+        if self.native_code().is_some() {
+            return 1;
+        }
+        let tool = self.argv.first().map(String::as_str);
+        let language = LANGUAGES.iter().find(|spec| spec.run.split(' ').next() == tool);
+        language.map_or(SCRIPT_LAUNCH_COST, |spec| spec.launch_cost)
     }
 
-    /// Its machine code, unless it is a script or runs on a virtual machine.
+    /// Its machine code. `None` for a script, or a program for a virtual machine.
     pub fn native_code(&self) -> Option<&[u8]> {
         let bytes = self.files.get(self.argv.first()?.strip_prefix("./")?)?;
-        (!bytes.starts_with(b"#!")).then_some(bytes)
+        if bytes.starts_with(b"#!") { None } else { Some(bytes) }
     }
+}
+
+/// The language whose interpreter should run a file. `None` if the file can run itself.
+fn interpreted_language(path: &str, bytes: &[u8]) -> Option<Language> {
+    let Some(rest) = bytes.strip_prefix(b"#!") else {
+        return Language::of(path).filter(|found| found.spec().entry_point == EntryPoint::AnyFile);
+    };
+    // A `#!` line names the Python on the student's own machine, which may not be here.
+    let first_line = rest.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    decode(first_line).contains("python").then_some(Language::Python)
+}
+
+/// The least deep program or script called `name`, in any letter case.
+pub fn find_runnable<'t>(files: &'t Tree, name: &str) -> Option<&'t str> {
+    files
+        .files()
+        .filter(|(path, bytes)| is_called(path, name) && is_runnable(bytes))
+        .map(|(path, _)| path)
+        .min_by_key(|path| (depth(path), file_name(path) != name))
+}
+
+fn is_called(path: &str, name: &str) -> bool {
+    let found = file_name(path).to_lowercase();
+    found.trim_end_matches(".exe").trim_end_matches(".out") == name.to_lowercase()
 }

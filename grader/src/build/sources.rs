@@ -1,11 +1,11 @@
-//! Which files make up a program, as far as their names and a glance at their text can tell.
+//! Which files make up a program, as far as their names and a search of their text can tell.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::model::{Language, Tree, depth, file_name, is_header, parent, stem};
+use crate::model::{EntryPoint, Language, Tree, depth, file_name, is_header, parent, stem};
 use crate::text::decode;
 
 fn pattern(text: &str) -> Regex {
@@ -17,10 +17,10 @@ static MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\bmain\s*\("));
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)#\s*include\s*"([^"\n]+)""#));
 
 fn has_main(path: &str, bytes: &[u8]) -> bool {
-    match Language::of(path) {
-        None | Some(Language::Assembly) => false,
-        Some(Language::Python | Language::Shell) => true,
-        Some(_) => MAIN.is_match(&COMMENT.replace_all(bytes, b"")),
+    match Language::of(path).map(|language| language.spec().entry_point) {
+        None | Some(EntryPoint::None) => false,
+        Some(EntryPoint::AnyFile) => true,
+        Some(EntryPoint::MainFunction) => MAIN.is_match(&COMMENT.replace_all(bytes, b"")),
     }
 }
 
@@ -32,31 +32,53 @@ pub fn included(tree: &Tree) -> BTreeSet<String> {
 }
 
 /// `Generate-Map` and `generate_map` are one name.
-fn plain(name: &str) -> String {
+fn normalised(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Whether a file is named for the program, as `gen.py` and `mapgen.c` are for `generate_map`.
 fn resembles(path: &str, program: &str) -> bool {
-    plain(stem(path)).contains(&plain(program).chars().take(3).collect::<String>())
+    normalised(stem(path)).contains(&normalised(program).chars().take(3).collect::<String>())
 }
 
+/// The files in which a program can start, the likeliest to be `program` first.
 fn mains<'t>(tree: &'t Tree, program: &str) -> Vec<&'t str> {
     let found = tree.files().filter(|(path, bytes)| has_main(path, bytes)).map(|(path, _)| path);
     let mut found: Vec<_> = found.collect();
-    found.sort_by_key(|path| {
-        let is_script = matches!(Language::of(path), Some(Language::Python | Language::Shell));
-        let name = plain(stem(path));
-        let likeness = (name != "main", !resembles(path, program));
-        (name != plain(program), is_script, name.contains("test"), likeness, depth(path))
-    });
+    found.sort_by_key(|path| Unlikeness::of(path, program));
     found
+}
+
+/// Reasons to think that a file is not the program. The first field matters most.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Unlikeness {
+    has_another_name: bool,
+    is_script: bool,
+    is_test: bool,
+    is_not_called_main: bool,
+    has_unlike_name: bool,
+    depth: usize,
+}
+
+impl Unlikeness {
+    fn of(path: &str, program: &str) -> Unlikeness {
+        let name = normalised(stem(path));
+        let entry_point = Language::of(path).map(|language| language.spec().entry_point);
+        Unlikeness {
+            has_another_name: name != normalised(program),
+            is_script: entry_point == Some(EntryPoint::AnyFile),
+            is_test: name.contains("test"),
+            is_not_called_main: name != "main",
+            has_unlike_name: !resembles(path, program),
+            depth: depth(path),
+        }
+    }
 }
 
 /// The file in which `program` starts.
 pub fn main_file<'t>(tree: &'t Tree, program: &str, others: &[String]) -> Option<&'t str> {
     mains(tree, program).into_iter().find(|path| {
-        let is_named = plain(stem(path)) == plain(program);
+        let is_named = normalised(stem(path)) == normalised(program);
         // A shell script under another name is there to test or build the work.
         let is_another = Language::of(path) == Some(Language::Shell)
             || others.iter().any(|other| resembles(path, other) && !resembles(path, program));
@@ -68,30 +90,34 @@ pub fn main_file<'t>(tree: &'t Tree, program: &str, others: &[String]) -> Option
 pub fn second_main<'t>(tree: &'t Tree, program: &str, first: &str) -> Option<&'t str> {
     let mains = mains(tree, program);
     let first_main = main_file(tree, first, &[program.to_owned()]);
-    let is_spare = |&path: &&str| {
-        let is_tooling =
-            Language::of(path) == Some(Language::Shell) || plain(path).contains("test");
-        Some(path) != first_main && !resembles(path, first) && !is_tooling
-    };
-    let named = mains.iter().copied().find(|path| resembles(path, program));
-    named.or_else(|| mains.into_iter().find(is_spare))
+    if let Some(named) = mains.iter().find(|path| resembles(path, program)) {
+        return Some(named);
+    }
+    mains
+        .into_iter()
+        .find(|&path| Some(path) != first_main && !resembles(path, first) && !is_tooling(path))
+}
+
+fn is_tooling(path: &str) -> bool {
+    Language::of(path) == Some(Language::Shell) || normalised(path).contains("test")
 }
 
 /// The sources with no main function that could be linked with `main`.
 pub fn companions<'t>(tree: &'t Tree, main: &str) -> Vec<&'t str> {
+    let linkable = Language::of(main).map_or(&[][..], |language| language.spec().links_with);
     let included = included(tree);
-    let is_companion = |path: &str, bytes: &[u8]| {
-        let is_linkable = match (Language::of(main), Language::of(path)) {
-            (Some(Language::Cpp), Some(Language::C)) => true,
-            (Some(Language::Rust), _) => false,
-            (ours, theirs) => ours == theirs,
-        };
-        is_linkable && path != main && !has_main(path, bytes) && !included.contains(file_name(path))
-    };
-    tree.files().filter(|(path, bytes)| is_companion(path, bytes)).map(|(path, _)| path).collect()
+    let mut companions = Vec::new();
+    for (path, bytes) in tree.files() {
+        let can_link = Language::of(path).is_some_and(|language| linkable.contains(&language));
+        if can_link && path != main && !has_main(path, bytes) && !included.contains(file_name(path))
+        {
+            companions.push(path);
+        }
+    }
+    companions
 }
 
-/// The sets of files to try, largest first, since a hand-in may hold drafts and backups.
+/// The sets of files to try, largest first, since a submission may hold drafts and backups.
 pub fn source_sets<'t>(tree: &'t Tree, main: &'t str) -> Vec<Vec<&'t str>> {
     let all = [vec![main], companions(tree, main)].concat();
     let beside = all.iter().copied().filter(|path| parent(path) == parent(main)).collect();
@@ -100,6 +126,7 @@ pub fn source_sets<'t>(tree: &'t Tree, main: &'t str) -> Vec<Vec<&'t str>> {
     sets
 }
 
+/// The flags that let the compiler find every header in the tree.
 pub fn include_flags(tree: &Tree) -> Vec<String> {
     let folders: BTreeSet<_> = tree.paths().filter(|path| is_header(path)).map(parent).collect();
     folders.into_iter().map(|folder| format!("-iquote./{folder}")).collect()

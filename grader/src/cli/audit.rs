@@ -1,12 +1,20 @@
+//! `grader audit`.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::common::{Bar, Exit, Jobs, SuiteArg, Tolerance, show};
+use super::args::{Jobs, SuiteArg};
+use super::exit::{Exit, PendingPolicy};
+use super::progress::Bar;
+use super::streams::show;
+use crate::courses::catalog;
 use crate::grade::Grader;
+use crate::model::{Example, Suite};
 use crate::report::terminal;
 use crate::suite;
-use crate::workflow::audit;
+use crate::workflow::audit::{Depth, audit};
+use crate::workflow::pipeline::Pipeline;
 
 /// Run a suite on its example submissions: does it tell right from wrong?
 #[derive(clap::Args)]
@@ -28,33 +36,45 @@ pub struct Audit {
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
-    tolerance: Tolerance,
+    pending: PendingPolicy,
     /// Name every case that catches each example, and count each case's catches
     #[arg(long, short)]
     verbose: bool,
 }
 
 impl Audit {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         self.jobs.apply()?;
         let suite = self.suite.load()?;
-        let judges = suite.assignment().filter(|_| {
-            !suite::has_examples(crate::courses::catalog(), &self.suite.suite).unwrap_or(true)
-        });
-        let borrowed = self.examples.or(judges.map(PathBuf::from));
-        let mut examples = suite::examples(
-            crate::courses::catalog(),
-            borrowed.as_ref().unwrap_or(&self.suite.suite),
-        )?;
-        examples.retain(|example| {
-            self.only.is_empty() || self.only.iter().any(|text| example.name.contains(text))
-        });
-        ensure!(!examples.is_empty(), "there is no such example");
-        // Which parts an example loses holds only for the rubric that it came with.
-        examples.iter_mut().filter(|_| borrowed.is_some()).for_each(|example| example.loses = None);
-        let audit = audit::audit(&Grader::new(suite, [])?, &examples, self.hunt, &Bar::new());
+        let examples = self.chosen_examples(&suite)?;
+        let pipeline = Pipeline::new(Grader::new(catalog(), suite, [])?);
+        let depth = if self.hunt { Depth::ScoresAndHunts } else { Depth::Scores };
+        let audit = audit(&pipeline, &examples, depth, &Bar::new());
         show(terminal::audit(&audit, self.verbose))?;
-        let held = self.tolerance.status(audit.examples.iter().map(|example| &example.result));
-        Ok(if audit.passes() { held } else { Exit::Failed })
+        if audit.has_failed() {
+            return Ok(Exit::Failed);
+        }
+        Ok(self.pending.exit(audit.examples.iter().map(|example| &example.result)))
+    }
+
+    fn chosen_examples(&self, suite: &Suite) -> Result<Vec<Example>> {
+        let own = &self.suite.suite;
+        let mut lender = self.examples.clone();
+        if lender.is_none() && !suite::has_examples(catalog(), own)? {
+            lender = suite.assignment().map(PathBuf::from);
+        }
+        let mut examples = suite::examples(catalog(), lender.as_ref().unwrap_or(own))?;
+        if !self.only.is_empty() {
+            examples.retain(|example| self.only.iter().any(|text| example.name.contains(text)));
+        }
+        ensure!(!examples.is_empty(), "there is no such example");
+        if lender.is_some() {
+            // The parts that an example loses are those of the suite that it came with.
+            for example in &mut examples {
+                example.loses = None;
+            }
+        }
+        Ok(examples)
     }
 }

@@ -1,8 +1,14 @@
+//! `grader batch`.
+
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use super::common::{Bar, Exit, Jobs, SuiteArg, Tolerance, show};
+use super::args::{Jobs, SuiteArg};
+use super::exit::{Exit, PendingPolicy};
+use super::progress::Bar;
+use super::streams::show;
+use crate::courses::catalog;
 use crate::model::Shard;
 use crate::report::terminal;
 use crate::suite::SuiteOverrides;
@@ -20,7 +26,7 @@ use crate::workflow::batch::{self, BatchOptions};
 pub struct Batch {
     #[command(flatten)]
     suite: SuiteArg,
-    /// A folder or an archive of hand-ins, or a download from Canvas, Moodle, Gradescope or Blackboard
+    /// A folder or an archive of submissions, or a download from Canvas, Moodle, Gradescope or Blackboard
     submissions: PathBuf,
     /// The folder for grades, marks and feedback
     #[arg(long, value_name = "DIR")]
@@ -35,7 +41,7 @@ pub struct Batch {
     #[arg(long, value_name = "TIME")]
     deadline: Option<String>,
     /// Grade only share K of N, for `grader merge` to join
-    #[arg(long, value_name = "K/N")]
+    #[arg(long, value_name = "K/N", value_parser = parse_shard)]
     shard: Option<Shard>,
     #[command(flatten)]
     jobs: Jobs,
@@ -52,30 +58,44 @@ pub struct Batch {
     #[arg(long)]
     allow_unsandboxed: bool,
     #[command(flatten)]
-    tolerance: Tolerance,
+    pending: PendingPolicy,
     /// List everything, however long
     #[arg(long, short)]
     verbose: bool,
 }
 
 impl Batch {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         self.jobs.apply()?;
-        let batch = batch::Batch::open(BatchOptions {
-            given: SuiteOverrides { deadline: self.deadline, ..self.suite.given() },
-            roster: self.roster,
-            groups: self.groups,
-            shard: self.shard,
-            suite: self.suite.suite,
-            class: self.submissions,
-            out: self.out.clone(),
-            only: self.only,
-            fresh: self.fresh,
-            explains: !self.no_explain,
-            allow_unsandboxed: self.allow_unsandboxed,
-        })?;
-        let summary = batch.grade(&Bar::new())?;
+        let batch = batch::Batch::open(
+            catalog(),
+            BatchOptions {
+                overrides: SuiteOverrides { deadline: self.deadline, ..self.suite.overrides() },
+                roster: self.roster,
+                groups: self.groups,
+                shard: self.shard,
+                suite: self.suite.suite,
+                class: self.submissions,
+                out: self.out.clone(),
+                only: self.only,
+                fresh: self.fresh,
+                hunts: !self.no_explain,
+                allow_unsandboxed: self.allow_unsandboxed,
+            },
+        )?;
+        let summary = batch.run(&Bar::new())?;
         show(terminal::class(&summary, &self.out, self.verbose))?;
-        Ok(self.tolerance.status(&summary.results.submissions))
+        Ok(self.pending.exit(&summary.results.submissions))
     }
+}
+
+fn parse_shard(text: &str) -> Result<Shard> {
+    if let Some((number, of)) = text.split_once('/')
+        && let (Ok(number), Ok(of)) = (number.parse(), of.parse())
+        && (1..=of).contains(&number)
+    {
+        return Ok(Shard { number, of });
+    }
+    bail!("expected K/N, with K from 1 to N")
 }

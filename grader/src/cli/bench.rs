@@ -1,12 +1,20 @@
+//! `grader bench`.
+
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::common::{Bar, Exit, SuiteArg, emit, read, tell};
+use super::args::SuiteArg;
+use super::exit::Exit;
+use super::progress::Bar;
+use super::streams::{emit, read, tell};
+use crate::courses::catalog;
 use crate::grade::Grader;
-use crate::grade::bench::{self, Contestant, Measure};
-use crate::model::Progress;
-use crate::{courses, intake};
+use crate::model::{Invocation, Progress};
+use crate::problem::Input;
+use crate::workflow::bench::{Row, Subject, Table, measure_all};
+use crate::{intake, judge};
 
 /// Print the handout's Markdown table of time and memory
 ///
@@ -34,68 +42,60 @@ pub struct Bench {
 }
 
 impl Bench {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
-        let grader = Grader::new(self.suite.load()?, [])?;
+        let grader = Grader::new(catalog(), self.suite.load()?, [])?;
+        let assignment = judge::built_in(&grader.suite, catalog())?;
         let args = if self.args.is_empty() { grader.suite.usual_args() } else { &self.args };
-        let mut entrants = Vec::new();
+        let mut subjects = Vec::new();
         if !self.reference {
-            entrants.push((intake::submission(&self.submission, &grader.suite.build)?, Vec::new()));
+            let submission = intake::submission(&self.submission, &grader.suite.build)?;
+            subjects.push(Subject::submission(submission));
         }
         if self.reference || self.compare {
-            entrants.push(bench::reference(&grader)?);
+            subjects.push(Subject::reference(assignment)?);
         }
-        let contestants: Vec<_> =
-            entrants.iter().map(|entrant| Contestant::new(&grader, entrant)).collect();
-        let mut rows =
-            vec![["N", "Elapsed Time (s)", "Memory Usage (KB)"].map(String::from).to_vec()];
-        rows[0].extend(
-            ["Reference Time (s)", "Reference Memory (KB)"]
-                .map(String::from)
-                .into_iter()
-                .filter(|_| self.compare),
-        );
-        let (bar, sizes) = (Bar::new(), bench::sizes(&grader)?);
+        let sizes = &assignment.bench_sizes;
+        let bar = Bar::new();
         bar.begin("timing", sizes.len());
-        let measured = sizes.into_iter().try_for_each(|size| {
-            let standard = bench::input(&grader, size, args)
-                .map_err(|error| (size, crate::model::Pending::fault(error).into()))?;
-            let mut row = vec![size.to_string()];
-            for contestant in &contestants {
-                let Measure { elapsed, peak_memory } =
-                    contestant.measure(&standard).map_err(|why| (size, why))?;
-                row.extend([
-                    format!("{:.4}", elapsed.as_secs_f64()),
-                    (peak_memory / 1024).to_string(),
-                ]);
-            }
-            rows.push(row);
-            bar.advance();
-            Ok(())
-        });
+        let table = measure_all(&grader, &subjects, sizes, args, || bar.advance());
         bar.end();
-        if rows.len() > 1 {
+        let Table { rows, stopped } = table?;
+        if !rows.is_empty() {
             emit(markdown(&rows))?;
         }
-        match measured {
-            Err((_, judgement)) if !judgement.verdict.is_failure() => {
-                bail!("{}", judgement.message)
-            }
-            Err((size, judgement)) => tell(format!("at N = {size}: {judgement}")),
-            Ok(()) => return Ok(Exit::Ok),
+        let Some((size, outcome)) = stopped else { return Ok(Exit::Ok) };
+        if !outcome.is_failure() {
+            bail!("{}", outcome.message());
         }
+        tell(format!("at N = {size}: {outcome}"));
         Ok(Exit::Failed)
     }
 }
 
-fn markdown(rows: &[Vec<String>]) -> String {
-    let widths: Vec<_> = rows[0].iter().map(|heading| heading.len().max(4)).collect();
-    let rule = widths.iter().map(|width| format!("{}:", "-".repeat(width - 1))).collect();
-    let line = |row: &Vec<String>| {
-        let cells: Vec<_> =
-            row.iter().zip(&widths).map(|(cell, width)| format!("{cell:>width$}")).collect();
-        format!("| {} |\n", cells.join(" | "))
-    };
-    [&rows[0], &rule].into_iter().chain(&rows[1..]).map(line).collect()
+const HEADINGS: [&str; 5] =
+    ["N", "Elapsed Time (s)", "Memory Usage (KB)", "Reference Time (s)", "Reference Memory (KB)"];
+
+fn markdown(rows: &[Row]) -> String {
+    let headings = &HEADINGS[..1 + 2 * rows[0].measures.len()];
+    let widths: Vec<_> = headings.iter().map(|heading| heading.len().max(4)).collect();
+    let rule: Vec<_> = widths.iter().map(|width| format!("{}:", "-".repeat(width - 1))).collect();
+    let mut text = markdown_line(headings, &widths) + &markdown_line(&rule, &widths);
+    for row in rows {
+        let mut cells = vec![row.size.to_string()];
+        for measure in &row.measures {
+            cells.push(format!("{:.4}", measure.elapsed.as_secs_f64()));
+            cells.push((measure.peak_memory / 1024).to_string());
+        }
+        text += &markdown_line(&cells, &widths);
+    }
+    text
+}
+
+fn markdown_line(cells: &[impl Display], widths: &[usize]) -> String {
+    let cells: Vec<_> =
+        cells.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}")).collect();
+    format!("| {} |\n", cells.join(" | "))
 }
 
 /// Acts as a reference program, where `grader` is installed without them.
@@ -107,9 +107,12 @@ pub struct Reference {
 }
 
 impl Reference {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
-        let assignment = courses::find(&self.assignment).context("there is no such assignment")?;
-        emit(assignment.read(&read(Path::new("-"))?, &self.args)?.answer())?;
+        let assignment = catalog().find(&self.assignment).context("there is no such assignment")?;
+        let oracle = assignment.problem.oracle.as_ref().context("it has no reference program")?;
+        let input = Input::new(Invocation::new(&self.args, read(Path::new("-"))?));
+        emit(oracle.answer(&input)?)?;
         Ok(Exit::Ok)
     }
 }

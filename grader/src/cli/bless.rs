@@ -1,12 +1,16 @@
+//! `grader bless`.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::common::{Exit, show};
-use crate::grade::bless;
+use super::exit::Exit;
+use super::streams::show;
+use crate::courses::catalog;
 use crate::report::terminal::{PLAIN, Screen};
 use crate::suite;
 use crate::text::count;
+use crate::workflow::bless::{Blessed, bless};
 
 /// Write a suite's golden files, from its reference program
 #[derive(clap::Args)]
@@ -17,27 +21,22 @@ pub struct Bless {
 }
 
 impl Bless {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         // A built-in suite cannot be written to, so here its name can only mean a folder.
         let dir = PathBuf::from(".").join(&self.dir);
         let name = self.dir.display();
         ensure!(
-            dir.exists() || !suite::is_built_in(crate::courses::catalog(), &self.dir),
+            dir.exists() || !suite::is_built_in(catalog(), &self.dir),
             "{name} is built in; `grader init {name} DIR` makes a copy to bless"
         );
-        let inputs = bless::write_inputs(&suite::load_unblessed(crate::courses::catalog(), &dir)?)?;
-        let suite = suite::load_unblessed(crate::courses::catalog(), &dir)?;
-        let changed = bless::write_golden_files(&suite)?;
+        let Blessed { inputs, golden_files } = bless(catalog(), &dir)?;
         let mut screen = Screen::default();
-        changed.iter().for_each(|path| screen.line(PLAIN, format!("wrote {}", path.display())));
-        screen.line(
-            PLAIN,
-            format!(
-                "{} generated, {} changed",
-                count(inputs, "input"),
-                count(changed.len(), "golden file")
-            ),
-        );
+        for path in &golden_files {
+            screen.line(PLAIN, format!("wrote {}", path.display()));
+        }
+        let changed = count(golden_files.len(), "golden file");
+        screen.line(PLAIN, format!("{} generated, {changed} changed", count(inputs, "input")));
         show(screen)?;
         Ok(Exit::Ok)
     }

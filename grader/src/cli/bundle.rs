@@ -1,9 +1,15 @@
+//! `grader bundle`, and the command that a bundle runs.
+
 use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::common::{Bar, Exit, SuiteArg, tell};
+use super::args::SuiteArg;
+use super::exit::Exit;
+use super::progress::Bar;
+use super::streams::tell;
+use crate::courses::catalog;
 use crate::files::write_whole;
 use crate::workflow::autograder;
 
@@ -26,10 +32,11 @@ pub struct Bundle {
 }
 
 impl Bundle {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let grader = self.grader.map_or_else(env::current_exe, Ok)?;
         let zip = Bar::spin("packing", || {
-            autograder::bundle(&self.suite.suite, &self.suite.given(), &grader)
+            autograder::bundle(catalog(), &self.suite.suite, &self.suite.overrides(), &grader)
         })?;
         write_whole(&std::path::absolute(&self.out)?, zip)?;
         tell(format!(
@@ -45,7 +52,8 @@ impl Bundle {
 pub struct Autograde;
 
 impl Autograde {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
-        autograder::run(Path::new(".")).map(|()| Exit::Ok)
+        autograder::run(catalog(), Path::new(".")).map(|()| Exit::Ok)
     }
 }

@@ -1,10 +1,16 @@
+//! `grader check`.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::common::{Exit, SuiteArg, emit_json, read, show};
-use crate::grade::single;
-use crate::report::terminal::{BAD, GOOD, Screen};
+use super::args::SuiteArg;
+use super::exit::Exit;
+use super::streams::{emit_json, read, show, style_of};
+use crate::courses::catalog;
+use crate::model::Judgement;
+use crate::report::terminal::Screen;
+use crate::workflow::single;
 
 /// Judge one output
 #[derive(clap::Args)]
@@ -27,27 +33,27 @@ pub struct Check {
 }
 
 impl Check {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         ensure!(
             self.input != *"-" || self.output != *"-",
             "only one of INPUT and OUTPUT can be stdin"
         );
         let suite = self.suite.load()?;
-        let standard = single::standard(&suite, &self.input, read(&self.input)?, self.args)?;
+        let problem = single::problem(catalog(), &suite)?;
+        let case = single::case(&suite, &problem, &self.input, read(&self.input)?, self.args)?;
         let output = read(&self.output)?;
-        let judgement = single::judge(&suite, &standard, &output)?;
-        ensure!(judgement.reason.is_none(), "{}", judgement.message);
-        let is_wrong = judgement.verdict.is_failure();
-        let mut screen = Screen::default();
-        screen.line(if is_wrong { BAD } else { GOOD }, judgement.to_string());
-        if is_wrong {
-            screen.block(2, &standard.diff(&output));
-        }
+        let outcome = case.judge(&problem, &output)?;
         if self.json {
-            emit_json(&judgement)?
+            emit_json(&Judgement::from(&outcome))?;
         } else {
-            show(screen)?
+            let mut screen = Screen::default();
+            screen.line(style_of(&outcome), outcome.to_string());
+            if outcome.is_failure() {
+                screen.block(2, &case.diff(&problem, &output));
+            }
+            show(screen)?;
         }
-        Ok(Exit::wrong_if(is_wrong))
+        Ok(Exit::failed_if(outcome.is_failure()))
     }
 }

@@ -1,13 +1,17 @@
+//! `grader export`.
+
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::common::{Exit, emit, tell};
+use super::exit::Exit;
+use super::streams::{emit, tell};
+use crate::courses::catalog;
 use crate::files::write_whole;
 use crate::platform::upload::{Bonus, Format, Options};
 use crate::text::count;
-use crate::workflow::batch::{self, Request};
+use crate::workflow::batch::{self, ExportRequest};
 
 /// Print a batch's results as an upload for a course platform
 ///
@@ -46,19 +50,20 @@ pub struct Export {
 }
 
 impl Export {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let Export { format, dir, roster, column, bonus, allow_pending, changed, only, out } = self;
         let is_garbled = format.is_zip() && out.is_none() && std::io::stdout().is_terminal();
         ensure!(!is_garbled, "{format} is a zip: name it with --out");
-        if let Some(summary) = batch::refresh(&dir)? {
+        if let Some(summary) = batch::refresh(catalog(), &dir)? {
             tell(format!(
                 "Took in new marks, which moved {}.",
                 count(summary.moves.len(), "score")
             ));
-            summary.warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
+            warn(&summary.warnings);
         }
         let options = Options { column, bonus, ..Options::default() };
-        let export = batch::export(&Request {
+        let export = batch::export(&ExportRequest {
             format,
             folder: dir,
             roster,
@@ -73,8 +78,14 @@ impl Export {
             None => emit(&upload.bytes)?,
         }
         export.record()?;
-        upload.warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
+        warn(&upload.warnings);
         tell(format!("Exported {}.", count(upload.students - upload.left_out.len(), "student")));
         Ok(Exit::Ok)
+    }
+}
+
+fn warn(warnings: &[String]) {
+    for warning in warnings {
+        tell(format!("warning: {warning}"));
     }
 }

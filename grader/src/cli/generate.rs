@@ -1,9 +1,14 @@
+//! `grader generate`.
+
 use std::hash::{BuildHasher, RandomState};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::common::{Exit, SuiteArg, emit};
-use crate::courses::{self};
+use super::args::SuiteArg;
+use super::exit::Exit;
+use super::streams::emit;
+use crate::courses::catalog;
+use crate::judge;
 use crate::problem::{Recipe, Scope};
 
 /// Print a random valid input
@@ -30,13 +35,16 @@ pub struct Generate {
 }
 
 impl Generate {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let suite = self.suite.load()?;
         let args = if self.args.is_empty() { suite.usual_args().to_vec() } else { self.args };
         let scope = if self.advisory { Scope::Advisory } else { Scope::Scored };
         let recipe = Recipe { size: self.size, style: self.style, args, scope };
         let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
-        emit(courses::of(&suite)?.follow(&recipe, seed)?.text())?;
+        let generator = judge::built_in(&suite, catalog())?.problem.generator.as_ref();
+        let input = generator.context("this suite has no generator")?.generate(&recipe, seed)?;
+        emit(&input.run().stdin)?;
         Ok(Exit::Ok)
     }
 }

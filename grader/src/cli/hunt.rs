@@ -1,11 +1,17 @@
+//! `grader hunt`.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::common::{Bar, Exit, OneSubmission, emit_json, show};
+use super::args::OneSubmission;
+use super::exit::Exit;
+use super::progress::Bar;
+use super::streams::{emit_json, show};
+use crate::build::CannotRun;
 use crate::explain;
 use crate::files::write_whole;
-use crate::grade::Attempt;
+use crate::grade::Runner;
 use crate::model::Explanation;
 use crate::problem::Scope;
 use crate::report::terminal::{self, BAD, GOOD, Screen};
@@ -14,7 +20,7 @@ use crate::report::terminal::{self, BAD, GOOD, Screen};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   grader hunt dijkstras
-  grader hunt prog5 hand-in.zip --save failing.in")]
+  grader hunt prog5 submission.zip --save failing.in")]
 pub struct Hunt {
     #[command(flatten)]
     work: OneSubmission,
@@ -35,6 +41,7 @@ pub struct Hunt {
     save: Option<PathBuf>,
 }
 
+/// What `--json` prints.
 #[derive(Default, serde::Serialize)]
 struct Report<'a> {
     input: Option<&'a str>,
@@ -51,8 +58,8 @@ impl<'a> Report<'a> {
         Report {
             input: Some(&found.input),
             args: &found.args,
-            mistake: mistake.map(|it| it.name.as_str()),
-            hint: mistake.map(|it| it.hint.as_str()),
+            mistake: mistake.map(|mistake| mistake.name.as_str()),
+            hint: mistake.map(|mistake| mistake.hint.as_str()),
             message: Some(found.outcome()),
             needs_size: found.needs_size,
         }
@@ -60,39 +67,42 @@ impl<'a> Report<'a> {
 }
 
 impl Hunt {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let (grader, submission) = self.work.open()?;
         let scope = if self.advisory { Scope::Advisory } else { Scope::Scored };
         let hunt = explain::Hunt { seed: self.seed, budget: self.budget, scope };
-        let hunted = Bar::spin("hunting", || hunt.everywhere(&Attempt::new(&grader, &submission)));
-        let (mut screen, mut report) = (Screen::default(), Report::default());
+        let runner = Runner::new(&grader, &submission);
+        let hunted = Bar::spin("hunting", || hunt.in_every_part(&runner));
+        let mut screen = Screen::default();
+        let mut report = Report::default();
         match &hunted {
             Ok(None) => screen.line(GOOD, "No input that was tried fails."),
             Ok(Some(found)) => {
-                self.save
-                    .iter()
-                    .try_for_each(|path| write_whole(&std::path::absolute(path)?, &found.input))?;
-                let advisory = if self.advisory { " --advisory" } else { "" };
-                let save = format!(
-                    "{} --seed {} --budget {}{advisory}",
-                    self.work.save_command(),
-                    self.seed,
-                    self.budget
-                );
-                terminal::explanation(&mut screen, found, &save);
+                if let Some(path) = &self.save {
+                    write_whole(&std::path::absolute(path)?, &found.input)?;
+                }
+                terminal::explanation(&mut screen, found, &self.save_command());
                 report = Report::of(found);
             }
-            Err(judgement) if judgement.verdict.is_failure() => {
-                screen.line(BAD, judgement.to_string());
-                report.message = Some(judgement.to_string());
+            Err(CannotRun::BuildFailed(failure)) => {
+                screen.line(BAD, failure.to_string());
+                report.message = Some(failure.to_string());
             }
-            Err(judgement) => bail!("{}", judgement.message),
+            Err(CannotRun::Pending(pending)) => bail!("{pending}"),
         }
         if self.json {
-            emit_json(&report)?
+            emit_json(&report)?;
         } else {
-            show(screen)?
+            show(screen)?;
         }
-        Ok(Exit::wrong_if(!matches!(hunted, Ok(None))))
+        Ok(Exit::failed_if(!matches!(hunted, Ok(None))))
+    }
+
+    /// A command that repeats this hunt, and saves the input.
+    fn save_command(&self) -> String {
+        let Hunt { seed, budget, .. } = self;
+        let advisory = if self.advisory { " --advisory" } else { "" };
+        format!("{} --seed {seed} --budget {budget}{advisory}", self.work.save_command())
     }
 }

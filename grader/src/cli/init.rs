@@ -1,8 +1,13 @@
+//! `grader init`.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{Exit, supply, tell};
+use super::args::parse_supply;
+use super::exit::Exit;
+use super::streams::tell;
+use crate::courses::catalog;
 use crate::model::KIT;
 use crate::suite;
 
@@ -25,32 +30,35 @@ pub struct Init {
     #[arg(long, conflicts_with = "examples")]
     public: bool,
     /// Course files to put in the kit, such as rars=rars.jar
-    #[arg(long = "with", value_name = "NAME=PATH", value_parser = supply, requires = "public")]
-    given: Vec<(String, PathBuf)>,
+    #[arg(long = "with", value_name = "NAME=PATH", value_parser = parse_supply, requires = "public")]
+    supplies: Vec<(String, PathBuf)>,
 }
 
 impl Init {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let dir = self.dir.display();
         if self.public {
             let left_to_do = suite::write_kit(
-                crate::courses::catalog(),
+                catalog(),
                 &self.suite,
-                &suite::SuiteOverrides::supplies(self.given),
+                &suite::SuiteOverrides::supplies(self.supplies),
                 &self.dir,
             )?;
             tell(format!(
                 "Wrote {dir}/{KIT}. Hand it out with the grader that `make student` builds: this one holds the solutions."
             ));
-            left_to_do.into_iter().for_each(tell);
+            if let Some(advice) = left_to_do {
+                tell(advice);
+            }
         } else if self.examples {
-            suite::write_examples(crate::courses::catalog(), &self.suite, &self.dir)?;
+            suite::write_examples(catalog(), &self.suite, &self.dir)?;
             tell(format!(
                 "Wrote a class. Grade it with `grader batch {} {dir} --out grades`.",
                 self.suite.display()
             ));
         } else {
-            suite::init(crate::courses::catalog(), &self.suite, &self.dir)?;
+            suite::init(catalog(), &self.suite, &self.dir)?;
             tell(format!(
                 "Edit {dir}/assignment.toml and the cases, then run `grader bless {dir}` and `grader audit {dir}`."
             ));

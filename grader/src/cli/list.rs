@@ -1,12 +1,18 @@
+//! `grader list`.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{Exit, show};
+use super::args::named_or_built_in;
+use super::exit::Exit;
+use super::streams::show;
+use crate::courses::catalog;
 use crate::model::{Check, Part, Scoring};
 use crate::report::terminal::{HEADING, PLAIN, QUIET, Screen};
+use crate::suite;
 use crate::text::{count, list, points};
-use crate::{courses, suite};
+use crate::workflow::single;
 
 /// Show the built-in suites and their rubrics
 #[derive(clap::Args)]
@@ -16,27 +22,17 @@ pub struct List {
 }
 
 impl List {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
-        let names = self.suite.map_or_else(
-            || crate::courses::catalog().suite_names().into_iter().map(PathBuf::from).collect(),
-            |one| vec![one],
-        );
         let mut screen = Screen::default();
-        for name in names {
-            let suite = suite::load_unblessed(crate::courses::catalog(), &name)?;
-            screen.heading(
-                HEADING,
-                format!("{}: {} ({} points)", suite.name, suite.title, points(suite.max_score())),
-            );
-            screen.table(
-                suite
-                    .parts
-                    .iter()
-                    .map(|part| (PLAIN, vec![part.name.clone(), points(part.points), kind(part)])),
-            );
-            if let Ok(assignment) = courses::of(&suite) {
-                screen
-                    .line(QUIET, format!("  generates: {}", list(assignment.styles(), usize::MAX)));
+        for name in named_or_built_in(self.suite) {
+            let suite = suite::load_unblessed(catalog(), &name)?;
+            let total = points(suite.max_score());
+            screen.heading(HEADING, format!("{}: {} ({total} points)", suite.name, suite.title));
+            screen.table(suite.parts.iter().map(|part| (PLAIN, row(part))));
+            if let Some(generator) = single::problem(catalog(), &suite)?.generator {
+                let styles = list(generator.styles(), usize::MAX);
+                screen.line(QUIET, format!("  generates: {styles}"));
             }
         }
         show(screen)?;
@@ -44,23 +40,23 @@ impl List {
     }
 }
 
-fn kind(part: &Part) -> String {
+fn row(part: &Part) -> Vec<String> {
     let checks = match &part.check {
         Check::Manual => "marked by hand".to_owned(),
         Check::Unit(_) => count(part.check_names().len(), "unit test"),
         _ => count(part.check_names().len(), "case"),
     };
-    let traits = [
+    let mut words = vec![checks.as_str()];
+    for (applies, word) in [
         (matches!(part.check, Check::Output { valgrind: Some(_), .. }), "under valgrind"),
         (part.scoring == Scoring::AllOrNothing, "all or nothing"),
         (part.bonus, "bonus"),
         (part.hidden, "hidden"),
         (part.advisory, "feedback only"),
-    ];
-    list(
-        [&*checks]
-            .into_iter()
-            .chain(traits.into_iter().filter_map(|(holds, word)| holds.then_some(word))),
-        usize::MAX,
-    )
+    ] {
+        if applies {
+            words.push(word);
+        }
+    }
+    vec![part.name.clone(), points(part.points), words.join(", ")]
 }

@@ -1,3 +1,5 @@
+//! `grader completions` and `grader man`.
+
 use std::fs;
 use std::path::PathBuf;
 
@@ -5,7 +7,8 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::common::{Exit, emit, tell};
+use super::exit::Exit;
+use super::streams::{emit, tell};
 
 fn programs() -> impl Iterator<Item = clap::Command> {
     std::iter::once(super::Cli::command()).chain(pathgrade_bins::internal::commands())
@@ -24,6 +27,7 @@ pub struct Completions {
 }
 
 impl Completions {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let command = programs().find(|command| command.get_name() == self.program);
         let mut command = command
@@ -43,15 +47,18 @@ pub struct Man {
 }
 
 impl Man {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
-        let write = |command| {
-            fs::create_dir_all(&self.dir)
-                .and_then(|()| clap_mangen::generate_to(command, &self.dir))
-        };
-        programs()
-            .try_for_each(write)
-            .with_context(|| format!("cannot write to {}", self.dir.display()))?;
+        self.write_pages().with_context(|| format!("cannot write to {}", self.dir.display()))?;
         tell(format!("Wrote the pages to {}.", self.dir.display()));
         Ok(Exit::Ok)
+    }
+
+    fn write_pages(&self) -> std::io::Result<()> {
+        fs::create_dir_all(&self.dir)?;
+        for command in programs() {
+            clap_mangen::generate_to(command, &self.dir)?;
+        }
+        Ok(())
     }
 }

@@ -1,8 +1,13 @@
+//! `grader merge`.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{Bar, Exit, Tolerance, show};
+use super::exit::{Exit, PendingPolicy};
+use super::progress::Bar;
+use super::streams::show;
+use crate::courses::catalog;
 use crate::report::terminal;
 use crate::workflow::batch;
 
@@ -18,13 +23,14 @@ pub struct Merge {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
-    tolerance: Tolerance,
+    pending: PendingPolicy,
 }
 
 impl Merge {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
-        let summary = batch::merge(&self.shards, &self.out, &Bar::new())?;
+        let summary = batch::merge(catalog(), &self.shards, &self.out, &Bar::new())?;
         show(terminal::class(&summary, &self.out, false))?;
-        Ok(self.tolerance.status(&summary.results.submissions))
+        Ok(self.pending.exit(&summary.results.submissions))
     }
 }

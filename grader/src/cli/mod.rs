@@ -1,23 +1,28 @@
 //! The command line: one module for each subcommand.
 
+mod args;
 mod audit;
 mod batch;
 mod bench;
 mod bless;
 mod bundle;
 mod check;
-mod common;
 mod doctor;
+mod exit;
 mod export;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod generate;
 mod hunt;
 mod init;
 mod list;
 mod manuals;
 mod merge;
+mod progress;
 mod replay;
 mod run;
 mod show;
+mod streams;
 mod test;
 
 use std::io::{self, ErrorKind};
@@ -25,9 +30,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::grade::bench::REFERENCE_ARGUMENT;
 use crate::sandbox::{SUPERVISOR_ARGUMENT, supervise};
-use common::{Exit, tell};
+use crate::workflow::bench::REFERENCE_ARGUMENT;
+use exit::Exit;
+use streams::tell;
 
 /// Build, run and score students' programs
 #[derive(Parser)]
@@ -78,7 +84,19 @@ pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == SUPERVISOR_ARGUMENT) {
         return supervise();
     }
-    let outcome = match Cli::parse().command {
+    start_log();
+    let exit = run(Cli::parse().command).unwrap_or_else(|error| report_error(&error));
+    ExitCode::from(exit as u8)
+}
+
+/// `PATHGRADE_LOG=debug` writes each build and check to stderr, and `info` each hunt.
+fn start_log() {
+    let levels = env_logger::Env::new().filter_or("PATHGRADE_LOG", "off");
+    env_logger::Builder::from_env(levels).init();
+}
+
+fn run(command: Command) -> anyhow::Result<Exit> {
+    match command {
         Command::Test(command) => command.run(),
         Command::Hunt(command) => command.run(),
         Command::Show(command) => command.run(),
@@ -100,16 +118,15 @@ pub fn main() -> ExitCode {
         Command::Autograde(command) => command.run(),
         Command::Doctor(command) => command.run(),
         Command::Reference(command) => command.run(),
-    };
-    let status = outcome.unwrap_or_else(|error| {
-        if error
-            .downcast_ref::<io::Error>()
-            .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
-        {
-            return Exit::Ok;
-        }
-        tell(format!("grader: {error:#}"));
-        Exit::Error
-    });
-    ExitCode::from(status as u8)
+    }
+}
+
+fn report_error(error: &anyhow::Error) -> Exit {
+    // The reader of our output has gone, as after `| head`.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    {
+        return Exit::Ok;
+    }
+    tell(format!("grader: {error:#}"));
+    Exit::Error
 }

@@ -1,9 +1,15 @@
+//! `grader replay`.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{Exit, show};
-use crate::report::terminal::{BAD, GOOD, HEADING, QUIET, Screen};
+use super::exit::Exit;
+use super::streams::{show, style_of};
+use crate::courses::catalog;
+use crate::grade::ProgramRun;
+use crate::model::Outcome;
+use crate::report::terminal::{BAD, HEADING, QUIET, Screen};
 use crate::text::{decode, seconds, size};
 use crate::workflow::batch;
 
@@ -21,37 +27,41 @@ pub struct Replay {
 }
 
 impl Replay {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
-        let batch::Replay { outcome, golden, recorded } =
-            batch::replay(&self.dir, &self.id, &self.case)?;
-        let (judgement, mut screen) = (outcome.judgement, Screen::default());
-        if let Some((job, run)) = &outcome.trial {
-            screen.line(QUIET, format!("$ {}", job.argv.join(" ")));
-            let streams = [
-                ("Input", &job.stdin),
-                ("Golden output", &golden.unwrap_or_default()),
-                ("Output", &run.stdout),
-                ("Stderr", &run.stderr),
-            ];
-            for (title, bytes) in
-                streams.into_iter().filter(|(title, bytes)| *title == "Output" || !bytes.is_empty())
-            {
-                screen.heading(HEADING, title);
-                screen.block(0, &decode(bytes));
-            }
-            screen.heading(
-                QUIET,
-                format!("It used {} of CPU time and {}", seconds(run.cpu), size(run.peak_memory)),
-            );
+        let batch::Replay { result, golden, recorded } =
+            batch::replay(catalog(), &self.dir, &self.id, &self.case)?;
+        let outcome = result.outcome;
+        let mut screen = Screen::default();
+        if let Some(run) = &result.run {
+            show_run(&mut screen, run, &golden.unwrap_or_default());
         }
-        screen.heading(
-            if judgement.verdict.is_failure() { BAD } else { GOOD },
-            judgement.to_string(),
-        );
-        if let Some(recorded) = recorded.filter(|recorded| recorded.verdict != judgement.verdict) {
+        screen.heading(style_of(&outcome), outcome.to_string());
+        if let Some(recorded) = recorded
+            && recorded.verdict != outcome.verdict()
+        {
             screen.line(BAD, format!("the batch recorded {}", recorded.outcome()));
         }
         show(screen)?;
-        Ok(if judgement.reason.is_some() { Exit::Error } else { Exit::Ok })
+        Ok(if matches!(outcome, Outcome::Pending(_)) { Exit::Error } else { Exit::Ok })
+    }
+}
+
+fn show_run(screen: &mut Screen, run: &ProgramRun, golden: &[u8]) {
+    let ProgramRun { job, execution } = run;
+    screen.line(QUIET, format!("$ {}", job.argv.join(" ")));
+    show_if_any(screen, "Input", &job.stdin);
+    show_if_any(screen, "Golden output", golden);
+    screen.heading(HEADING, "Output");
+    screen.block(0, &decode(&execution.stdout));
+    show_if_any(screen, "Stderr", &execution.stderr);
+    let memory = size(execution.peak_memory);
+    screen.heading(QUIET, format!("It used {} of CPU time and {memory}", seconds(execution.cpu)));
+}
+
+fn show_if_any(screen: &mut Screen, title: &str, bytes: &[u8]) {
+    if !bytes.is_empty() {
+        screen.heading(HEADING, title);
+        screen.block(0, &decode(bytes));
     }
 }

@@ -1,17 +1,23 @@
-use std::path::{Path, PathBuf};
+//! `grader run`.
+
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::common::{Exit, OneSubmission, read, show};
-use crate::grade::{Attempt, single};
-use crate::report::terminal::{BAD, GOOD, Screen};
+use super::args::OneSubmission;
+use super::exit::Exit;
+use super::streams::{read, show, style_of};
+use crate::grade::{CheckResult, Grader, ProgramRun, Runner};
+use crate::model::Outcome;
+use crate::report::terminal::Screen;
 use crate::text::decode;
+use crate::workflow::single;
 
 /// Build a submission, run it on one input, and judge what it prints
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   grader run hexastar . < failing.in
-  grader run prog5 hand-in.zip --input maze1.in -- astar")]
+  grader run prog5 submission.zip --input maze1.in -- astar")]
 pub struct Run {
     #[command(flatten)]
     work: OneSubmission,
@@ -24,26 +30,23 @@ pub struct Run {
 }
 
 impl Run {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let (grader, submission) = self.work.open()?;
-        let standard =
-            single::standard(&grader.suite, Path::new(&self.input), read(&self.input)?, self.args)?;
-        let outcome = Attempt::new(&grader, &submission)
-            .try_input(&standard, grader.suite.limits)
-            .unwrap_or_else(Into::into);
-        let (judgement, mut screen) = (outcome.judgement, Screen::default());
-        if judgement.reason.is_some() {
-            bail!("{}", judgement.message);
+        let Grader { suite, problem, .. } = &grader;
+        let case = single::case(suite, problem, &self.input, read(&self.input)?, self.args)?;
+        let result = Runner::new(&grader, &submission).run_case(&case, suite.limits);
+        let CheckResult { outcome, run, .. } = result.unwrap_or_else(CheckResult::without_run);
+        if let Outcome::Pending(pending) = outcome {
+            bail!("{pending}");
         }
-        if let Some((_, run)) = &outcome.trial {
-            screen.block(0, &decode(&run.stderr));
-            screen.block(0, &standard.readable(&run.stdout).unwrap_or_default());
+        let mut screen = Screen::default();
+        if let Some(ProgramRun { execution, .. }) = &run {
+            screen.block(0, &decode(&execution.stderr));
+            screen.block(0, &problem.readable(&case.input, &execution.stdout).unwrap_or_default());
         }
-        screen.heading(
-            if judgement.verdict.is_failure() { BAD } else { GOOD },
-            judgement.to_string(),
-        );
+        screen.heading(style_of(&outcome), outcome.to_string());
         show(screen)?;
-        Ok(Exit::wrong_if(judgement.verdict.is_failure()))
+        Ok(Exit::failed_if(outcome.is_failure()))
     }
 }

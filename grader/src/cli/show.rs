@@ -1,12 +1,17 @@
+//! `grader show`.
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::common::{Exit, SuiteArg, read, show};
+use super::args::SuiteArg;
+use super::exit::Exit;
+use super::streams::{read, show, style_of};
+use crate::courses::catalog;
 use crate::files::write_whole;
-use crate::grade::single;
 use crate::report::svg;
-use crate::report::terminal::{BAD, GOOD, Screen, picture};
+use crate::report::terminal::{Screen, picture};
+use crate::workflow::single;
 
 /// Draw a map, an output's path and a best path
 #[derive(clap::Args)]
@@ -33,6 +38,7 @@ pub struct Show {
 }
 
 impl Show {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let suite = self.suite.load()?;
         let args = if self.output.is_none() && self.args.is_empty() {
@@ -40,18 +46,16 @@ impl Show {
         } else {
             self.args
         };
-        let standard = single::standard(&suite, &self.input, read(&self.input)?, args)?;
-        let problem =
-            standard.problem.as_ref().context("only a built-in judge can draw its inputs")?;
+        let problem = single::problem(catalog(), &suite)?;
+        let case = single::case(&suite, &problem, &self.input, read(&self.input)?, args)?;
+        let renderer = problem.renderer.as_ref();
+        let renderer = renderer.context("only a built-in judge can draw its inputs")?;
         let output = self.output.as_deref().map(read).transpose()?;
-        let (mut screen, drawing) =
-            (Screen::default(), problem.picture(output.as_deref(), self.window));
+        let drawing = renderer.picture(&case.input, output.as_deref(), self.window)?;
+        let mut screen = Screen::default();
         if let Some(output) = &output {
-            let judgement = single::judge(&suite, &standard, output)?;
-            screen.line(
-                if judgement.verdict.is_failure() { BAD } else { GOOD },
-                judgement.to_string(),
-            );
+            let outcome = case.judge(&problem, output)?;
+            screen.line(style_of(&outcome), outcome.to_string());
         }
         picture::draw(&mut screen, &drawing);
         if let Some(path) = &self.svg {

@@ -1,17 +1,20 @@
+//! `grader test`.
+
 use anyhow::Result;
 
-use super::common::{Bar, Exit, OneSubmission, Tolerance, emit_json, show};
-use crate::explain::Hunt;
-use crate::grade::Attempt;
+use super::args::OneSubmission;
+use super::exit::{Exit, PendingPolicy};
+use super::progress::Bar;
+use super::streams::{emit_json, show};
 use crate::model::CaseResult;
 use crate::report::{self, terminal};
-use crate::score;
+use crate::workflow::pipeline::{HuntPlan, Pipeline};
 
 /// Build, run and score one submission
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   grader test dijkstras                the work in this folder
-  grader test prog5 hand-in.zip -v     an archive, with every case
+  grader test prog5 submission.zip -v     an archive, with every case
   grader test dijkstras ./dijkstras    a program that is already built")]
 pub struct Test {
     #[command(flatten)]
@@ -32,27 +35,29 @@ pub struct Test {
     #[arg(long)]
     show_hidden: bool,
     #[command(flatten)]
-    tolerance: Tolerance,
+    pending: PendingPolicy,
 }
 
 impl Test {
+    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let (grader, submission) = self.work.open()?;
-        let attempt = Attempt::new(&grader, &submission);
-        let mut record = grader.grade_aloud(&attempt, &Bar::new());
-        if !self.no_explain {
-            record.explanation = Bar::spin("hunting", || Hunt::default().after(&attempt, &record));
-        }
-        let result = score::unmarked(&grader.suite, &record);
+        let pipeline = Pipeline::new(grader);
+        let plan = if self.no_explain { HuntPlan::Nowhere } else { HuntPlan::FailedParts };
+        let id = submission.id.clone();
+        let result = pipeline.score(&pipeline.run(&id, || submission, plan, &Bar::new()));
         let shown = if self.show_hidden { result.clone() } else { report::without_hidden(&result) };
         if self.json {
-            emit_json(&shown)?
+            emit_json(&shown)?;
         } else {
-            show(terminal::submission(&shown, self.verbose, &self.work.save_command()))?
+            show(terminal::submission(&shown, self.verbose, &self.work.save_command()))?;
         }
-        let counts = |case: &CaseResult| {
-            case.verdict.is_failure() && (self.strict || !(case.advisory || case.bonus))
-        };
-        Ok(Exit::wrong_if(result.cases.iter().any(counts)).max(self.tolerance.status([&result])))
+        let has_failed = result.cases.iter().any(|case| self.counts_as_failure(case));
+        Ok(Exit::failed_if(has_failed).max(self.pending.exit([&result])))
+    }
+
+    fn counts_as_failure(&self, case: &CaseResult) -> bool {
+        let is_optional = case.advisory || case.bonus;
+        case.verdict.is_failure() && (self.strict || !is_optional)
     }
 }

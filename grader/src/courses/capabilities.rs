@@ -108,7 +108,11 @@ impl Shrinker for Capabilities {
 
     fn simpler(&self, input: &Input) -> Result<Box<dyn Iterator<Item = Input>>, Pending> {
         let args = input.run().args.clone();
-        Ok(Box::new(self.puzzle(input)?.simpler().map(move |puzzle| input_of(puzzle, &args))))
+        let puzzle = self.puzzle(input)?;
+        let text = puzzle.text();
+        let edited = puzzle.simpler().map(move |puzzle| input_of(puzzle, &args));
+        // An edit may change nothing, and then it is not a step.
+        Ok(Box::new(edited.filter(move |edited| edited.run().stdin != text)))
     }
 }
 

@@ -1,4 +1,6 @@
-//! What the grader knows of each assignment. Nothing here does I/O.
+//! The five built-in assignments, and everything that is particular to their handouts.
+//!
+//! Each one implements [`Course`] and [`Puzzle`]. The rest of the grader sees only the [`catalog`].
 
 mod capabilities;
 mod catalog;
@@ -15,21 +17,21 @@ mod route;
 mod route_mistakes;
 mod shrink;
 #[cfg(test)]
-mod tests;
-#[cfg(test)]
 mod suite_tests;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 
 use pathgrade_bins::InputError;
 use pathgrade_bins::internal::random::{Random, seeded};
 
-use crate::model::{Outcome, Picture, Suite};
+use crate::model::{Outcome, Picture};
 use crate::problem::Recipe;
 use crate::problem::mistake::{Behaviour, Model};
 pub use catalog::catalog;
 
-/// The registry: the only place that names an assignment.
+/// Every built-in assignment.
 pub fn all() -> &'static [&'static dyn Course] {
     &[
         &dijkstras::Dijkstras,
@@ -40,17 +42,14 @@ pub fn all() -> &'static [&'static dyn Course] {
     ]
 }
 
+/// The built-in assignment with this name, in any letter case.
 pub fn find(name: &str) -> Option<&'static dyn Course> {
     all().iter().copied().find(|assignment| assignment.name().eq_ignore_ascii_case(name))
 }
 
-/// The assignment that a suite follows, for a command that cannot do without one.
-pub fn of(suite: &Suite) -> Result<&'static dyn Course, InvalidInput> {
-    let none = || InvalidInput(format!("this needs a built-in judge, and {} has none", suite.name));
-    suite.assignment().and_then(find).ok_or_else(none)
-}
-
+/// The rules of one built-in assignment.
 pub trait Course: Sync {
+    /// The name of its suite and of its judge.
     fn name(&self) -> &'static str;
 
     /// Our reference programs, which student code must not reach.
@@ -83,7 +82,8 @@ pub trait Course: Sync {
 impl dyn Course {
     /// [`Course::generate`], for a recipe that a person wrote.
     pub fn follow(&self, recipe: &Recipe, seed: u64) -> Result<Box<dyn Puzzle>, InvalidInput> {
-        let (name, Recipe { size, style, .. }) = (self.name(), recipe);
+        let name = self.name();
+        let Recipe { size, style, .. } = recipe;
         if !self.styles().contains(&style.as_str()) {
             let styles = self.styles().join(", ");
             return Err(InvalidInput(format!("{name} has no style {style:?}; it has {styles}")));
@@ -124,13 +124,14 @@ pub trait Puzzle: Send + Sync {
     /// Inputs that are a step simpler, the largest steps first. No chain of steps is endless.
     fn simpler(&self) -> Simpler;
 
-    /// How a run bears on each model of a mistake. Every input gives the models in one order.
+    /// How a run bears on each model of a mistake.
     fn models(&self, seen: Behaviour) -> Vec<Model>;
 
     /// At most `window` cells each way.
     fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture;
 }
 
+/// The inputs that are one step simpler than another.
 pub type Simpler = Box<dyn Iterator<Item = Box<dyn Puzzle>>>;
 
 /// The position in `path` of the first place that `best` does not share.

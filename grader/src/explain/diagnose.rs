@@ -1,74 +1,202 @@
-//! Names a mistake only when its model predicts several failures, and no run contradicts it.
+//! Names the mistake behind a failure.
+//!
+//! # Design
+//!
+//! A wrong name sends a student to the wrong place, so no name is better than a wrong name.
+//!
+//! A *model* is one way of making a mistake. Given an input and what the program did, it says
+//! whether that run is what it predicts, contradicts it, or shows nothing.
+//!
+//! 1. The *suspects* are the models that explain the smallest failing input.
+//! 2. Every run so far is counted, and then more inputs are run: random ones of several sizes,
+//!    and the suite's visible cases. One run that contradicts a suspect rules it out.
+//! 3. A suspect is *confirmed* when it has predicted enough failures. A model that predicts the
+//!    exact output needs few. A model that says only which inputs fail needs more, and only random
+//!    inputs count for it, because shrinking makes inputs that meet many conditions by chance.
+//! 4. Of the confirmed mistakes, the most precise one is named. If two are equally precise, the
+//!    runs cannot tell them apart, and neither is named.
 
-use super::probe::{Prober, Sample};
-use crate::model::{Diagnosis, Judgement};
-use crate::problem::mistake::{Fit, Model, Precision};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-/// The sizes of the random inputs that put the models to the test.
+use super::probe::{Prober, Sample, Selection};
+use crate::build::CannotRun;
+use crate::judge::PreparedCase;
+use crate::model::{Diagnosis, Pending};
+use crate::problem::Problem;
+use crate::problem::mistake::{Fit, Mistake, Model, ModelName, Precision};
+
+/// The sizes of the random inputs that test the suspects.
 const SIZES: [u32; 6] = [2, 3, 4, 5, 7, 10];
-/// Models are slow and plain, so they are spared the large inputs.
+/// Models are slow, so they are not given inputs above this size.
 const LARGEST: usize = 1000;
+/// A program with at least this launch cost is run only until its mistake is clear.
+const SLOW_LAUNCH: u32 = 10;
+/// After this many predicted failures, another run of a slow program would add little.
+const PLENTY_OF_FAILURES: usize = 10;
 
-const SLOW: u32 = 10;
-
-fn failures_needed(precision: Precision) -> usize {
-    // A third of random inputs may meet a condition by chance.
-    if precision == Precision::Condition { 8 } else { 3 }
+/// The mistake that explains `found`, if the evidence for one is strong enough.
+pub fn name_mistake(prober: &mut Prober, found: &Sample) -> Result<Option<Diagnosis>, CannotRun> {
+    let problem = prober.problem();
+    let mut suspects = Suspects::explaining(models(problem, found)?);
+    for sample in &prober.samples {
+        if suspects.is_empty() {
+            break;
+        }
+        suspects.count(models(problem, sample)?, sample.selection);
+    }
+    test_on_more_inputs(prober, &mut suspects)?;
+    let mistake = suspects.most_precise_confirmed();
+    Ok(mistake.map(|mistake| Diagnosis { name: mistake.name.into(), hint: mistake.hint.into() }))
 }
 
-pub fn name(prober: &mut Prober, found: &Sample) -> Result<Option<Diagnosis>, Judgement> {
-    let explains = |model: &Model| matches!(model.fit, Fit::Predicts | Fit::Expects);
-    // For each model, the failures that it has predicted; `None` once it is ruled out.
-    let suspects = models(found);
-    let mut tally: Vec<_> = suspects.iter().map(|model| explains(model).then_some(0)).collect();
-    let count = |tally: &mut Vec<Option<usize>>, sample: &Sample| {
-        for (predicted, model) in tally.iter_mut().zip(models(sample)) {
-            let counts = sample.is_independent || model.mistake.precision != Precision::Condition;
-            *predicted = match model.fit {
-                Fit::Contradicts => None,
-                fit => predicted.map(|so_far| so_far + usize::from(fit == Fit::Predicts && counts)),
-            };
-        }
-        tally.iter().any(Option::is_some)
-    };
-    let mut is_open = prober.samples.iter().all(|sample| count(&mut tally, sample));
-    prober.allow(if prober.pace == 1 { 1.0 } else { 2.0 });
-    let (mut cases, rounds) = (prober.visible_cases(), prober.hunt.budget / 30);
-    for (number, size) in (0..rounds).flat_map(|number| SIZES.map(|size| (number, size))) {
-        let inputs = [(prober.random(size, number), true), (cases.next(), false)];
-        for (standard, is_independent) in inputs {
-            let is_useful = |standard: &std::rc::Rc<crate::grade::PreparedCase>| {
-                !prober.has_tried(standard)
-                    && standard.problem.as_ref().is_some_and(|problem| problem.size() <= LARGEST)
-            };
-            if let Some(standard) =
-                standard.filter(|it| is_open && !prober.is_spent() && is_useful(it))
-            {
-                is_open = count(&mut tally, &*prober.probe(standard, is_independent)?);
-                is_open &= prober.pace < SLOW || !is_settled(&suspects, &tally);
+fn test_on_more_inputs(prober: &mut Prober, suspects: &mut Suspects) -> Result<(), CannotRun> {
+    prober.start_stage(if prober.launch_cost == 1 { 1.0 } else { 2.0 });
+    let mut visible_cases = prober.visible_cases();
+    for number in 0..prober.hunt.budget / 30 {
+        for size in SIZES {
+            let random = prober.random(size, number)?;
+            let inputs = [(random, Selection::Random), (visible_cases.next(), Selection::Chosen)];
+            for (case, selection) in inputs {
+                if suspects.is_empty() || prober.is_spent() {
+                    return Ok(());
+                }
+                let Some(case) = case else { continue };
+                let was_run = test_on(prober, suspects, case, selection)?;
+                if was_run && prober.launch_cost >= SLOW_LAUNCH && suspects.is_settled() {
+                    return Ok(());
+                }
             }
         }
     }
-    let is_shown = |(model, predicted): &(&Model, Option<usize>)| {
-        predicted.is_some_and(|n| n >= failures_needed(model.mistake.precision))
-    };
-    let shown: Vec<_> =
-        suspects.iter().zip(tally).filter(is_shown).map(|(model, _)| model.mistake).collect();
-    let Some(best) = shown.iter().max_by_key(|mistake| mistake.precision) else { return Ok(None) };
-    let has_rival = shown.iter().any(|other| other.precision == best.precision && other != best);
-    Ok((!has_rival).then(|| Diagnosis { name: best.name.to_owned(), hint: best.hint.to_owned() }))
+    Ok(())
 }
 
-/// Whether one mistake is left, with enough evidence that more is not worth a slow run.
-fn is_settled(suspects: &[Model], tally: &[Option<usize>]) -> bool {
-    let left = suspects.iter().zip(tally);
-    let left: Vec<_> =
-        left.filter_map(|(model, predicted)| Some((model.mistake, (*predicted)?))).collect();
-    left.iter().all(|(mistake, _)| *mistake == left[0].0)
-        && left.iter().any(|&(_, predicted)| predicted >= 10)
+/// Runs one case and counts it, unless it is too large or was run before. Returns whether it ran.
+fn test_on(
+    prober: &mut Prober,
+    suspects: &mut Suspects,
+    case: Arc<PreparedCase>,
+    selection: Selection,
+) -> Result<bool, CannotRun> {
+    if prober.has_tried(&case) || prober.size_of(&case.input)? > LARGEST {
+        return Ok(false);
+    }
+    let sample = prober.probe(case, selection)?;
+    suspects.count(models(prober.problem(), &sample)?, sample.selection);
+    Ok(true)
 }
 
-fn models(sample: &Sample) -> Vec<Model> {
-    let problem = sample.standard.problem.as_ref().filter(|problem| problem.size() <= LARGEST);
-    problem.map_or_else(Vec::new, |problem| problem.models(sample.behaviour()))
+fn models(problem: &Problem, sample: &Sample) -> Result<Vec<Model>, Pending> {
+    match &problem.diagnoser {
+        Some(diagnoser) if sample.size <= LARGEST => {
+            diagnoser.models(&sample.case.input, sample.behaviour())
+        }
+        _ => Ok(Vec::new()),
+    }
+}
+
+/// The models that no run has contradicted.
+struct Suspects(BTreeMap<ModelName, Suspect>);
+
+struct Suspect {
+    mistake: &'static Mistake,
+    predicted_failures: usize,
+}
+
+impl Suspect {
+    fn is_confirmed(&self) -> bool {
+        // A third of random inputs may meet a condition by chance.
+        let needed = if self.mistake.precision == Precision::Condition { 8 } else { 3 };
+        self.predicted_failures >= needed
+    }
+}
+
+impl Suspects {
+    /// Those of `models` that explain the run that they were fitted to.
+    fn explaining(models: Vec<Model>) -> Suspects {
+        let mut suspects = BTreeMap::new();
+        for model in models {
+            if matches!(model.fit, Fit::Predicts | Fit::Expects) {
+                let suspect = Suspect { mistake: model.mistake, predicted_failures: 0 };
+                suspects.insert(model.name(), suspect);
+            }
+        }
+        Suspects(suspects)
+    }
+
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Counts one run, given how each model fits it.
+    fn count(&mut self, models: Vec<Model>, selection: Selection) {
+        for model in models {
+            let is_evidence =
+                selection == Selection::Random || model.mistake.precision != Precision::Condition;
+            if model.fit == Fit::Contradicts {
+                self.0.remove(&model.name());
+            } else if model.fit == Fit::Predicts
+                && is_evidence
+                && let Some(suspect) = self.0.get_mut(&model.name())
+            {
+                suspect.predicted_failures += 1;
+            }
+        }
+    }
+
+    /// Whether only one mistake is left, with plenty of evidence for it.
+    fn is_settled(&self) -> bool {
+        let Some(first) = self.0.values().next() else { return false };
+        self.0.values().all(|suspect| suspect.mistake == first.mistake)
+            && self.0.values().any(|suspect| suspect.predicted_failures >= PLENTY_OF_FAILURES)
+    }
+
+    /// `None` if no mistake is confirmed, or if two are equally precise.
+    fn most_precise_confirmed(&self) -> Option<&'static Mistake> {
+        let confirmed = self.0.values().filter(|suspect| suspect.is_confirmed());
+        let mistakes: Vec<_> = confirmed.map(|suspect| suspect.mistake).collect();
+        let best = *mistakes.iter().max_by_key(|mistake| mistake.precision)?;
+        let has_rival =
+            mistakes.iter().any(|&other| other.precision == best.precision && other != best);
+        if has_rival { None } else { Some(best) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    static REVERSED: Mistake = Mistake::exact("reversed", "");
+    static SORTED: Mistake = Mistake::exact("sorted", "");
+    static EMPTY: Mistake = Mistake::condition("empty-input", "");
+
+    fn named(runs: &[Vec<Model>], selection: Selection) -> Option<&'static str> {
+        let mut suspects = Suspects::explaining(runs[0].clone());
+        for models in runs {
+            suspects.count(models.clone(), selection);
+        }
+        suspects.most_precise_confirmed().map(|mistake| mistake.name)
+    }
+
+    #[test]
+    fn evidence_follows_a_models_name_and_not_its_position() {
+        let both = vec![REVERSED.fits(Fit::Predicts), SORTED.fits(Fit::Predicts)];
+        let swapped = vec![SORTED.fits(Fit::Contradicts), REVERSED.fits(Fit::Predicts)];
+        assert_eq!(named(&[both.clone(), swapped, both], Selection::Chosen), Some("reversed"));
+    }
+
+    #[test]
+    fn two_mistakes_that_fit_equally_well_are_not_named() {
+        let both = vec![REVERSED.fits(Fit::Predicts), SORTED.fits(Fit::Predicts)];
+        assert_eq!(named(&vec![both; 5], Selection::Random), None);
+    }
+
+    #[test]
+    fn only_random_inputs_confirm_a_condition() {
+        let runs = vec![vec![EMPTY.fits(Fit::Predicts)]; 8];
+        assert_eq!(named(&runs, Selection::Random), Some("empty-input"));
+        assert_eq!(named(&runs[1..], Selection::Random), None);
+        assert_eq!(named(&runs, Selection::Chosen), None);
+    }
 }

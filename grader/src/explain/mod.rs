@@ -4,8 +4,9 @@ mod diagnose;
 mod probe;
 mod search;
 
-use crate::grade::Attempt;
-use crate::model::{Check, Explanation, Judgement, KIT, Part, Record, Suite, Verdict};
+use crate::build::CannotRun;
+use crate::grade::Runner;
+use crate::model::{Check, Explanation, FailureKind, KIT, Part, Record, Suite};
 use crate::problem::Scope;
 use crate::text::{decode, excerpt};
 use probe::{Prober, Sample};
@@ -13,10 +14,14 @@ use probe::{Prober, Sample};
 /// How many runs of a small native program each stage of a hunt may take.
 pub const BUDGET: u32 = 1500;
 
-/// Past this many cells or nodes, size itself is part of the failure.
+/// An input above this size is too large to read, so its size is part of the failure.
 const LARGE: usize = 100;
+/// The most cells that a picture shows each way.
 const WINDOW: u16 = 12;
+/// How many lines of an output are kept.
+const OUTPUT_LINES: usize = 20;
 
+/// The settings of a hunt. The same settings give the same result on any machine.
 #[derive(Clone, Copy)]
 pub struct Hunt {
     pub seed: u64,
@@ -31,95 +36,105 @@ impl Default for Hunt {
 }
 
 impl Hunt {
-    /// Tries each way in which the suite calls the program. Fails if it cannot be run at all.
-    pub fn everywhere(self, attempt: &Attempt) -> Result<Option<Explanation>, Judgement> {
-        self.among(attempt, |_| true)
+    /// Tries each way in which the suite calls the program.
+    pub fn in_every_part(self, runner: &Runner) -> Result<Option<Explanation>, CannotRun> {
+        self.in_parts(runner, runner.grader.suite.parts.iter().collect())
     }
 
-    /// Looks only where `record` shows points lost to what a hunt can find.
-    pub fn after(self, attempt: &Attempt, record: &Record) -> Option<Explanation> {
-        self.among(attempt, |part| has_lead(part, record)).ok().flatten()
-    }
-
-    fn among(
+    /// Tries only the parts where `record` shows a failure that a hunt can find.
+    pub fn in_failed_parts(
         self,
-        attempt: &Attempt,
-        is_wanted: impl Fn(&Part) -> bool,
-    ) -> Result<Option<Explanation>, Judgement> {
-        let mut parts: Vec<_> = attempt
-            .grader
-            .suite
-            .parts
-            .iter()
-            .filter(|part| is_wanted(part) && attempt.applies(part))
-            .collect();
+        runner: &Runner,
+        record: &Record,
+    ) -> Result<Option<Explanation>, CannotRun> {
+        let parts = runner.grader.suite.parts.iter();
+        self.in_parts(runner, parts.filter(|part| has_findable_failure(part, record)).collect())
+    }
+
+    fn in_parts(
+        self,
+        runner: &Runner,
+        mut parts: Vec<&Part>,
+    ) -> Result<Option<Explanation>, CannotRun> {
+        parts.retain(|part| self.covers(part) && runner.applies(part));
         parts.sort_by_key(|part| (part.advisory, part.bonus));
-        let mut tried = Vec::new();
-        for part in parts.into_iter().filter(|part| !part.advisory || self.scope == Scope::Advisory)
-        {
-            let Some(case) = part.cases().first().filter(|case| !tried.contains(&&case.run.args))
-            else {
+        let mut tried_args = Vec::new();
+        for part in parts {
+            let Some(case) = part.cases().first() else { continue };
+            let args = &case.run.args;
+            if tried_args.contains(&args) {
                 continue;
-            };
-            tried.push(&case.run.args);
-            let mut prober = Prober::new(attempt, &case.run.args, part.limits, self)?;
+            }
+            tried_args.push(args);
+            let mut prober = Prober::new(runner, args, part.limits, self)?;
             if let Some(found) = search::smallest(&mut prober)? {
-                let mistake = diagnose::name(&mut prober, &found)?;
-                return Ok(Some(Explanation { mistake, ..describe(attempt, &found) }));
+                let mistake = diagnose::name_mistake(&mut prober, &found)?;
+                return Ok(Some(Explanation { mistake, ..describe(runner, &found)? }));
             }
         }
         Ok(None)
+    }
+
+    /// Whether a part's inputs are in this hunt's scope.
+    fn covers(&self, part: &Part) -> bool {
+        !part.advisory || self.scope == Scope::Advisory
     }
 }
 
 /// Whether a hunt could say anything about the points that `record` lost.
 pub fn is_worthwhile(suite: &Suite, record: &Record) -> bool {
-    suite.parts.iter().any(|part| has_lead(part, record))
+    suite.parts.iter().any(|part| has_findable_failure(part, record))
 }
 
-fn has_lead(part: &Part, record: &Record) -> bool {
-    let is_shown_by_a_run = |verdict: Verdict| {
-        verdict.is_failure() && ![Verdict::BuildFailed, Verdict::MemoryError].contains(&verdict)
-    };
-    let mut cases =
-        record.cases.iter().map(|case| &case.result).filter(|case| case.part == part.name);
-    matches!(part.check, Check::Output { .. })
-        && !part.advisory
-        && cases.any(|case| is_shown_by_a_run(case.verdict))
-}
-
-fn describe(attempt: &Attempt, found: &Sample) -> Explanation {
-    let (suite, is_harnessed) =
-        (&attempt.grader.suite, attempt.program().is_ok_and(|program| program.is_harnessed()));
-    let (standard, problem) = (&found.standard, found.standard.problem.as_ref());
-    let command =
-        suite.build.run.clone().unwrap_or_else(|| vec![format!("./{}", suite.build.program)]);
-    let words = command.iter().chain(suite.build.passed(&standard.args)).map(String::as_str);
-    Explanation {
-        about: problem.map_or("input".to_owned(), |problem| problem.describe()),
-        input: decode(&standard.input),
-        args: standard.args.clone(),
-        command: if is_harnessed {
-            format!(
-                "grader run {} . {}",
-                if suite.folders.iter().any(|folder| folder.ends_with(KIT)) {
-                    KIT
-                } else {
-                    &suite.name
-                },
-                standard.args.iter().map(|arg| format!("-- {arg}")).collect::<String>()
-            )
-            .trim_end()
-            .to_owned()
-        } else {
-            shlex::try_join(words).unwrap_or_default()
-        },
-        verdict: found.judgement.verdict,
-        message: found.judgement.message.clone(),
-        output: excerpt(&standard.readable(&found.output).unwrap_or_default(), 20),
-        expected: excerpt(&decode(&standard.golden), 20),
-        needs_size: found.size() > LARGE,
-        mistake: None,
-        picture: problem.map(|problem| problem.picture(Some(&found.output), WINDOW)),
+/// Whether a scored part has a failure that one plain run of the program shows.
+fn has_findable_failure(part: &Part, record: &Record) -> bool {
+    if part.advisory || !matches!(part.check, Check::Output { .. }) {
+        return false;
     }
+    let cases = record.cases.iter().filter(|case| case.part == part.name);
+    cases
+        .filter_map(|case| case.outcome.failure_kind())
+        .any(|kind| kind != FailureKind::BuildFailed && kind != FailureKind::MemoryError)
+}
+
+fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRun> {
+    let problem = &runner.grader.problem;
+    let input = &found.case.input;
+    let args = &input.run().args;
+    let output = problem.readable(input, &found.output).unwrap_or_default();
+    let mut explanation = Explanation {
+        about: "input".to_owned(),
+        input: decode(&input.run().stdin),
+        args: args.clone(),
+        command: command(runner, args)?,
+        verdict: found.outcome.verdict(),
+        message: found.outcome.message(),
+        output: excerpt(&output, OUTPUT_LINES),
+        expected: excerpt(&decode(&found.case.golden), OUTPUT_LINES),
+        needs_size: found.size > LARGE,
+        mistake: None,
+        picture: None,
+    };
+    if let Some(renderer) = &problem.renderer {
+        explanation.about = renderer.describe(input)?;
+        explanation.picture = Some(renderer.picture(input, Some(&found.output), WINDOW)?);
+    }
+    Ok(explanation)
+}
+
+/// The command with which the student can run their program on an input.
+fn command(runner: &Runner, args: &[String]) -> Result<String, CannotRun> {
+    let suite = &runner.grader.suite;
+    if runner.program()?.is_harnessed() {
+        let is_kit = suite.folders.iter().any(|folder| folder.ends_with(KIT));
+        let mut command = format!("grader run {} .", if is_kit { KIT } else { &suite.name });
+        if !args.is_empty() {
+            command += &format!(" -- {}", args.join(" "));
+        }
+        return Ok(command);
+    }
+    let start =
+        suite.build.run.clone().unwrap_or_else(|| vec![format!("./{}", suite.build.program)]);
+    let words = start.iter().chain(suite.build.passed(args)).map(String::as_str);
+    Ok(shlex::try_join(words).unwrap_or_default())
 }

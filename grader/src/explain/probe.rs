@@ -1,242 +1,305 @@
 //! Runs the submission on one input after another, within a budget.
 //!
-//! The budget is counted in runs, weighted by what they are known to cost, and not in seconds,
-//! so that a seed gives the same result on a busy machine.
+//! The budget is counted in runs, weighted by what they are known to cost. It is not counted in
+//! seconds, so that a seed gives the same result on a busy machine.
 
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use rayon::prelude::*;
 
-use super::Hunt;
-use crate::courses::{Course, Puzzle};
-use crate::grade::{Attempt, CheckResult, PreparedCase};
-use crate::model::{Judgement, Limits, Verdict};
+use super::{BUDGET, Hunt};
+use crate::build::CannotRun;
+use crate::grade::{CheckResult, Runner};
+use crate::judge::PreparedCase;
+use crate::model::{FailureKind, Invocation, Limits, Outcome, Pending, Verdict};
 use crate::problem::mistake::Behaviour;
-use crate::problem::{Recipe, Scope};
+use crate::problem::{Input, Problem, Recipe};
 use crate::sandbox::fair;
 
 /// What a run that reaches its time limit is charged, for each second of that limit.
 const RUNS_PER_SECOND: f64 = 300.0;
+/// A long input is charged one more run for each this many bytes.
 const BYTES_PER_RUN: usize = 4096;
-/// An input up to this long is answered at once, or never.
+/// A program answers an input of up to this many bytes at once, or never.
 const SHORT_INPUT: usize = 4096;
-const AT_ONCE: Duration = Duration::from_millis(200);
+/// The time that a native program gets for a short input.
+const SHORT_TIME: Duration = Duration::from_millis(200);
 /// Ends each stage for a program that is slow on every input.
 const CPU_PER_STAGE: Duration = Duration::from_secs(20);
+/// How many bytes of an output are kept.
+const KEPT_OUTPUT: usize = 256 << 10;
+/// Most wrong programs fail early, so inputs are run ahead only after this many have been tried.
+const SAMPLES_BEFORE_RUNNING_AHEAD: usize = 100;
 
+/// What the program did on one input.
+#[derive(Clone)]
 pub struct Sample {
-    pub standard: Rc<PreparedCase>,
-    pub judgement: Judgement,
+    pub case: Arc<PreparedCase>,
+    /// The input's size, or 0 if the problem cannot measure it.
+    pub size: usize,
+    pub outcome: Outcome,
     pub output: Bytes,
-    /// Whether it was chosen without regard to any earlier result.
-    pub is_independent: bool,
-    /// Whether a harness gave a reason for failing it in place of any output.
-    pub is_withheld: bool,
+    pub selection: Selection,
+    /// Whether a harness failed the run and printed no output to judge.
+    is_output_unknown: bool,
+}
+
+/// How an input was chosen.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Selection {
+    /// At random, with no regard to earlier results.
+    Random,
+    /// By the suite's author, or by shrinking a failure.
+    Chosen,
+}
+
+/// Which time limit short inputs get.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Timing {
+    /// A short one, so that a program that hangs is cheap to hunt in.
+    Short,
+    /// The suite's own.
+    Full,
 }
 
 impl Sample {
+    /// Whether the program failed on this input.
     pub fn fails(&self) -> bool {
-        self.judgement.verdict.is_failure()
+        self.outcome.is_failure()
     }
 
-    pub fn size(&self) -> usize {
-        self.standard.problem.as_ref().map_or(0, |problem| problem.size())
+    /// Whether the program ran out of time on this input.
+    pub fn timed_out(&self) -> bool {
+        self.outcome.failure_kind() == Some(FailureKind::TimeLimit)
     }
 
+    /// The run as the models of mistakes see it.
     pub fn behaviour(&self) -> Behaviour<'_> {
-        // Where a harness refused the result, the program's output is no more known than a crashed one's.
-        let verdict = if self.is_withheld { Verdict::Crashed } else { self.judgement.verdict };
+        // To a model, a run with no known output is the same as a crash.
+        let verdict =
+            if self.is_output_unknown { Verdict::Crashed } else { self.outcome.verdict() };
         Behaviour { printed: &self.output, verdict }
     }
 }
 
+/// Runs one program, with one list of arguments, on many inputs.
 pub struct Prober<'a> {
-    attempt: &'a Attempt<'a>,
+    runner: &'a Runner<'a>,
     args: &'a [String],
     limits: Limits,
     pub hunt: Hunt,
     /// What starting this program costs, where a native one costs 1.
-    pub pace: u32,
-    /// Whether short inputs get a short time limit.
-    pub is_hasty: bool,
-    left: u32,
-    cpu: Duration,
+    pub launch_cost: u32,
+    pub timing: Timing,
+    runs_left: u32,
+    stage_cpu: Duration,
+    /// Every run so far, in order.
     pub samples: Vec<Rc<Sample>>,
-    by_input: HashMap<Bytes, Rc<Sample>>,
-    ahead: HashMap<Bytes, (Limits, CheckResult)>,
+    by_invocation: HashMap<Invocation, Rc<Sample>>,
+    /// Results from [`Prober::run_ahead`], with the limits that they had.
+    ahead: HashMap<Invocation, (Limits, CheckResult)>,
 }
 
 impl<'a> Prober<'a> {
+    /// Fails if the program does not build.
     pub fn new(
-        attempt: &'a Attempt<'a>,
+        runner: &'a Runner<'a>,
         args: &'a [String],
         limits: Limits,
         hunt: Hunt,
-    ) -> Result<Self, Judgement> {
-        let pace = attempt.program()?.pace();
-        let (samples, by_input, ahead) = Default::default();
+    ) -> Result<Self, CannotRun> {
         Ok(Prober {
-            attempt,
+            runner,
             args,
             limits,
             hunt,
-            pace,
-            is_hasty: true,
-            left: 0,
-            cpu: Duration::ZERO,
-            samples,
-            by_input,
-            ahead,
+            launch_cost: runner.program()?.launch_cost(),
+            timing: Timing::Short,
+            runs_left: 0,
+            stage_cpu: Duration::ZERO,
+            samples: Vec::new(),
+            by_invocation: HashMap::new(),
+            ahead: HashMap::new(),
         })
     }
 
-    pub fn assignment(&self) -> Option<&'static dyn Course> {
-        self.attempt.grader.referee.assignment
+    /// The problem that the program should solve.
+    pub fn problem(&self) -> &'a Problem {
+        &self.runner.grader.problem
     }
 
-    /// Starts a stage, with `share` of the budget.
-    pub fn allow(&mut self, share: f64) {
-        self.left = (f64::from(self.hunt.budget) * share) as u32;
-        self.cpu = Duration::ZERO;
+    /// Starts a stage that may use `share` times the hunt's budget.
+    pub fn start_stage(&mut self, share: f64) {
+        self.runs_left = (f64::from(self.hunt.budget) * share) as u32;
+        self.stage_cpu = Duration::ZERO;
     }
 
+    /// Whether the stage has used its budget.
     pub fn is_spent(&self) -> bool {
-        self.left == 0
-            || self.cpu
-                > CPU_PER_STAGE.mul_f64(f64::from(self.hunt.budget) / f64::from(super::BUDGET))
+        let most_cpu = CPU_PER_STAGE.mul_f64(f64::from(self.hunt.budget) / f64::from(BUDGET));
+        self.runs_left == 0 || self.stage_cpu > most_cpu
     }
 
-    /// A large input takes time to make and solve, even if it is then never run.
-    pub fn charge_for_making(&mut self, problem: &dyn Puzzle) {
-        self.left = self.left.saturating_sub((problem.size() / BYTES_PER_RUN) as u32);
+    /// An input's size, or 0 if the problem cannot measure it.
+    pub fn size_of(&self, input: &Input) -> Result<usize, Pending> {
+        match &self.problem().shrinker {
+            Some(shrinker) => shrinker.size(input),
+            None => Ok(0),
+        }
     }
 
-    /// `None` for an input that is outside the hunt's scope.
-    pub fn admit(&self, problem: Box<dyn Puzzle>) -> Option<Rc<PreparedCase>> {
-        let is_allowed = self.hunt.scope == Scope::Advisory || problem.objection().is_none();
-        is_allowed.then(|| Rc::new(PreparedCase::of(problem, self.args)))
+    /// Charges for making and solving a large input, even if it is then never run.
+    pub fn charge_for_making(&mut self, input: &Input) -> Result<(), Pending> {
+        self.charge((self.size_of(input)? / BYTES_PER_RUN) as u32);
+        Ok(())
     }
 
-    /// The `number`th random input of a size.
-    pub fn random(&self, size: u32, number: u32) -> Option<Rc<PreparedCase>> {
-        let assignment = self.assignment()?;
-        let styles = assignment.styles();
-        // Every other input varies everything, and the rest take the styles in turn.
-        let style = if number.is_multiple_of(2) {
-            styles[styles.len() - 1]
-        } else {
-            styles[number as usize / 2 % styles.len()]
-        };
+    fn charge(&mut self, runs: u32) {
+        self.runs_left = self.runs_left.saturating_sub(runs);
+    }
+
+    /// An input with its answer. `None` if it is not valid in the hunt's scope.
+    pub fn admit(&self, input: Input) -> Result<Option<Arc<PreparedCase>>, Pending> {
+        if self.problem().objection(&input, self.hunt.scope)?.is_some() {
+            return Ok(None);
+        }
+        Ok(Some(Arc::new(PreparedCase::answered(self.problem(), input)?)))
+    }
+
+    /// The `number`th random input of a size. `None` if it is not valid, or there is no generator.
+    pub fn random(&self, size: u32, number: u32) -> Result<Option<Arc<PreparedCase>>, Pending> {
+        let Some(generator) = &self.problem().generator else { return Ok(None) };
         let recipe = Recipe {
             size,
-            style: style.to_owned(),
+            style: style_for(generator.styles(), number).to_owned(),
             args: self.args.to_vec(),
             scope: self.hunt.scope,
         };
-        let seed = self
-            .hunt
-            .seed
-            .wrapping_mul(1 << 40)
-            .wrapping_add(u64::from(size) << 24 | u64::from(number));
-        self.admit(assignment.follow(&recipe, seed ^ self.hunt.seed >> 24).ok()?)
+        self.admit(generator.generate(&recipe, seed_for(self.hunt.seed, size, number))?)
     }
 
-    /// The suite's cases that students may see, the shortest first.
-    pub fn visible_cases(&self) -> impl Iterator<Item = Rc<PreparedCase>> + use<'a> {
-        let (grader, scope) = (self.attempt.grader, self.hunt.scope);
-        let cases = grader.suite.cases().filter(|(part, case)| {
-            !part.hidden
-                && (!part.advisory || scope == Scope::Advisory)
-                && case.run.args == self.args
-        });
-        let mut cases: Vec<_> = cases.map(|(_, case)| case).collect();
-        cases.sort_by_key(|case| case.run.stdin.len());
-        cases.into_iter().filter_map(|case| grader.referee.standard(case).ok().map(Rc::new))
+    /// The suite's valid cases that students may see, the shortest first.
+    pub fn visible_cases(&self) -> impl Iterator<Item = Arc<PreparedCase>> + use<'a> {
+        let grader = self.runner.grader;
+        let mut tasks = Vec::new();
+        for task in grader.tasks() {
+            let part = grader.part_of(task);
+            let Some(case) = task.case_in(part) else { continue };
+            if !part.hidden && self.hunt.covers(part) && case.run.args == self.args {
+                tasks.push((case.run.stdin.len(), task));
+            }
+        }
+        tasks.sort_by_key(|&(length, _)| length);
+        // Grading has already reported any case that is not valid.
+        tasks.into_iter().filter_map(|(_, task)| grader.case_of(task)?.ok())
     }
 
-    pub fn has_tried(&self, standard: &PreparedCase) -> bool {
-        self.by_input.contains_key(&standard.input)
+    /// Whether the program has been run on this case.
+    pub fn has_tried(&self, case: &PreparedCase) -> bool {
+        self.by_invocation.contains_key(case.run())
     }
 
-    fn limits_for(&self, standard: &PreparedCase) -> Limits {
-        match (self.is_hasty && standard.input.len() <= SHORT_INPUT, self.pace) {
-            (true, 1) => self.limits.with_time(self.limits.time.min(AT_ONCE)),
-            (true, _) => fair::shortened(self.limits),
-            (false, _) => self.limits,
+    fn limits_for(&self, case: &PreparedCase) -> Limits {
+        if self.timing == Timing::Full || case.run().stdin.len() > SHORT_INPUT {
+            self.limits
+        } else if self.launch_cost == 1 {
+            self.limits.with_time(self.limits.time.min(SHORT_TIME))
+        } else {
+            fair::shortened(self.limits)
         }
     }
 
-    /// Runs inputs side by side that will next be probed in turn. Most wrong programs fail early,
-    /// where this would be wasted, so it waits until many inputs have passed.
-    pub fn run_ahead(&mut self, standards: &[Rc<PreparedCase>]) {
-        if self.attempt.grader.lanes == 1 || self.samples.len() < 100 || self.is_spent() {
+    /// Uses idle cores to run the cases that will be probed next.
+    pub fn run_ahead(&mut self, cases: &[Arc<PreparedCase>]) {
+        let runner = self.runner;
+        let is_early = self.samples.len() < SAMPLES_BEFORE_RUNNING_AHEAD;
+        if runner.grader.lanes == 1 || is_early || self.is_spent() {
             return;
         }
-        let due = standards.iter().filter(|it| !self.has_tried(it));
-        let (due, attempt): (Vec<_>, _) =
-            (due.map(|it| (&**it, self.limits_for(it))).collect(), self.attempt);
-        let run = |(standard, limits): (&PreparedCase, _)| {
-            Some((standard.input.clone(), (limits, attempt.try_input(standard, limits).ok()?)))
-        };
-        self.ahead = due.into_par_iter().filter_map(run).collect();
+        let untried = cases.iter().filter(|case| !self.has_tried(case));
+        let untried: Vec<_> = untried.map(|case| (case, self.limits_for(case))).collect();
+        // A run that fails here is run again when it is probed, which reports the error.
+        let results = untried.into_par_iter().filter_map(|(case, limits)| {
+            Some((case.run().clone(), (limits, runner.run_case(case, limits).ok()?)))
+        });
+        self.ahead = results.collect();
     }
 
-    /// Runs an input, unless it has been run already.
+    /// Runs a case, unless it has been run already.
     pub fn probe(
         &mut self,
-        standard: Rc<PreparedCase>,
-        is_independent: bool,
-    ) -> Result<Rc<Sample>, Judgement> {
-        if let Some(known) = self.by_input.get(&standard.input) {
+        case: Arc<PreparedCase>,
+        selection: Selection,
+    ) -> Result<Rc<Sample>, CannotRun> {
+        if let Some(known) = self.by_invocation.get(case.run()) {
             return Ok(known.clone());
         }
-        let limits = self.limits_for(&standard);
-        let sample = Rc::new(Sample { is_independent, ..self.run(standard, limits)? });
-        let cost = match sample.judgement.verdict {
-            Verdict::TimeLimit => (limits.time.as_secs_f64() * RUNS_PER_SECOND) as u32,
-            Verdict::MemoryLimit | Verdict::OutputLimit => RUNS_PER_SECOND as u32 / 2,
-            _ => (sample.standard.input.len() / BYTES_PER_RUN) as u32,
-        };
-        self.left = self.left.saturating_sub(self.pace + cost);
-        self.by_input.insert(sample.standard.input.clone(), sample.clone());
+        let limits = self.limits_for(&case);
+        let sample = Rc::new(self.run(case, limits, selection)?);
+        self.charge(self.launch_cost + extra_cost(&sample, limits));
+        self.by_invocation.insert(sample.case.run().clone(), sample.clone());
         self.samples.push(sample.clone());
         Ok(sample)
     }
 
-    /// The same input under the suite's own limits, if it fails there too.
-    pub fn confirm(&mut self, sample: &Sample) -> Result<Option<Sample>, Judgement> {
-        Ok(Some(self.run(sample.standard.clone(), self.limits)?).filter(Sample::fails))
+    /// Runs a sample's input again, under the suite's own limits.
+    pub fn rerun(&mut self, sample: &Sample) -> Result<Sample, CannotRun> {
+        self.run(sample.case.clone(), self.limits, Selection::Chosen)
     }
 
-    /// Drops what the short limit made of a program that has proved to be merely slow.
-    pub fn forget_timeouts(&mut self) {
-        self.samples.retain(|sample| sample.judgement.verdict != Verdict::TimeLimit);
-        self.by_input.retain(|_, sample| sample.judgement.verdict != Verdict::TimeLimit);
+    /// Changes to the suite's time limit, for a program that has proved to be only slow.
+    pub fn use_full_time(&mut self) {
+        self.timing = Timing::Full;
+        self.samples.retain(|sample| !sample.timed_out());
+        self.by_invocation.retain(|_, sample| !sample.timed_out());
     }
 
-    fn run(&mut self, standard: Rc<PreparedCase>, limits: Limits) -> Result<Sample, Judgement> {
-        const KEPT: usize = 256 << 10;
-        let outcome = match self.ahead.remove(&standard.input).filter(|(used, _)| *used == limits) {
-            Some((_, outcome)) => outcome,
-            None => self.attempt.try_input(&standard, limits)?,
+    fn run(
+        &mut self,
+        case: Arc<PreparedCase>,
+        limits: Limits,
+        selection: Selection,
+    ) -> Result<Sample, CannotRun> {
+        let result = match self.ahead.remove(case.run()) {
+            Some((ahead_limits, result)) if ahead_limits == limits => result,
+            _ => self.runner.run_case(&case, limits)?,
         };
         let mut output = Bytes::new();
-        if let Some((_, run)) = outcome.trial {
-            self.cpu += run.cpu;
-            output = Bytes::copy_from_slice(&run.stdout[..run.stdout.len().min(KEPT)]);
+        if let Some(run) = result.run {
+            let stdout = run.execution.stdout;
+            self.stage_cpu += run.execution.cpu;
+            output = Bytes::copy_from_slice(&stdout[..stdout.len().min(KEPT_OUTPUT)]);
         }
-        let is_withheld = output.is_empty()
-            && outcome.judgement.verdict == Verdict::WrongAnswer
-            && self.attempt.program()?.is_harnessed();
-        Ok(Sample {
-            standard,
-            judgement: outcome.judgement,
-            output,
-            is_independent: false,
-            is_withheld,
-        })
+        let outcome = result.outcome;
+        let is_output_unknown = output.is_empty()
+            && outcome.failure_kind() == Some(FailureKind::WrongAnswer)
+            && self.runner.program()?.is_harnessed();
+        let size = self.size_of(&case.input)?;
+        Ok(Sample { case, size, outcome, output, selection, is_output_unknown })
     }
+}
+
+/// What a run costs besides starting the program.
+fn extra_cost(sample: &Sample, limits: Limits) -> u32 {
+    match sample.outcome.failure_kind() {
+        Some(FailureKind::TimeLimit) => (limits.time.as_secs_f64() * RUNS_PER_SECOND) as u32,
+        Some(FailureKind::MemoryLimit | FailureKind::OutputLimit) => RUNS_PER_SECOND as u32 / 2,
+        _ => (sample.case.run().stdin.len() / BYTES_PER_RUN) as u32,
+    }
+}
+
+/// Every second input has the last style, which varies most. The others take the styles in turn.
+fn style_for(styles: &[&'static str], number: u32) -> &'static str {
+    let Some(&last) = styles.last() else { return "" };
+    if number.is_multiple_of(2) { last } else { styles[number as usize / 2 % styles.len()] }
+}
+
+/// A seed that differs for each hunt, size and number.
+fn seed_for(hunt_seed: u64, size: u32, number: u32) -> u64 {
+    let within_hunt = (u64::from(size) << 24) | u64::from(number);
+    (hunt_seed << 40).wrapping_add(within_hunt) ^ (hunt_seed >> 24)
 }

@@ -1,84 +1,83 @@
-//! Finds a failing input, and makes it as small as it will go.
+//! Finds a failing input, and makes it as small as possible.
 
 use std::rc::Rc;
 
-use super::probe::{Prober, Sample};
-use crate::model::{Judgement, Verdict};
+use super::LARGE;
+use super::probe::{Prober, Sample, Selection, Timing};
+use crate::build::CannotRun;
 
-/// Each size of random input, with its share of the budget in thousandths. Larger inputs are left
-/// to the suite, whose cases are known to give a slow program room.
+/// Each size of random input, with its share of the budget in thousandths. Larger inputs come
+/// only from the suite, whose cases are known to leave a slow program enough time.
 const SCHEDULE: [(u32, u32); 7] =
     [(1, 10), (2, 120), (3, 270), (4, 370), (6, 120), (10, 70), (20, 20)];
 
-/// Simpler inputs that may be passed over in a row, as not valid or not new, before giving up.
-const PATIENCE: usize = 3000;
+/// How many simpler inputs are tried for one step of shrinking.
+const MOST_CANDIDATES: usize = 3000;
 
 /// How many random inputs are made at a time, for idle cores to share.
-const HANDFUL: usize = 32;
+const BATCH: usize = 32;
 
+/// An input of at most this size is small enough.
 const TINY: usize = 12;
-const FRESH_STARTS: usize = 2;
 
-pub fn smallest(prober: &mut Prober) -> Result<Option<Sample>, Judgement> {
+/// How many other failures are shrunk when the first does not become tiny.
+const RESTARTS: usize = 2;
+
+/// The smallest failing input that the budget finds. `None` if no input fails.
+pub fn smallest(prober: &mut Prober) -> Result<Option<Sample>, CannotRun> {
     let Some(first) = first_failure(prober)? else { return Ok(None) };
-    let mut shrunk = shrink(prober, first.clone())?;
-    // Shrinking can end in a dead end that another failure would not lead to.
-    for _ in 0..FRESH_STARTS {
-        if (TINY + 1..=super::LARGE).contains(&shrunk.size())
-            && let Some(other) = first_failure(prober)?
-        {
-            shrunk = std::cmp::min_by_key(shrunk, shrink(prober, other)?, |sample| sample.size());
+    let shrunk = shrink_with_restarts(prober, first.clone())?;
+    // The failure must also happen under the suite's own time limit.
+    let mut candidates = vec![&shrunk, &first];
+    candidates.dedup_by(|a, b| Rc::ptr_eq(a, b));
+    for candidate in candidates {
+        let again = prober.rerun(candidate)?;
+        if again.fails() {
+            return Ok(Some(again));
         }
     }
-    for candidate in [Some(&shrunk), Some(&first).filter(|first| !Rc::ptr_eq(first, &shrunk))]
-        .into_iter()
-        .flatten()
-    {
-        if let Some(confirmed) = prober.confirm(candidate)? {
-            return Ok(Some(confirmed));
-        }
-    }
-    if prober.is_hasty && first.judgement.verdict == Verdict::TimeLimit {
-        prober.is_hasty = false;
-        prober.forget_timeouts();
+    if prober.timing == Timing::Short && first.timed_out() {
+        prober.use_full_time();
         return smallest(prober);
     }
-    // A failure that comes and goes is still a failure, and the user is told that it does.
-    let judgement = shrunk
-        .judgement
-        .clone()
-        .noting("it does not fail on every run, so look for uninitialised memory");
-    Ok(Some(Sample {
-        judgement,
-        standard: shrunk.standard.clone(),
-        output: shrunk.output.clone(),
-        is_independent: false,
-        is_withheld: shrunk.is_withheld,
-    }))
+    // A failure that comes and goes is still a failure.
+    let remark = "it does not fail on every run, so look for uninitialised memory";
+    let mut unsteady = Sample::clone(&shrunk);
+    unsteady.outcome = unsteady.outcome.noting(remark);
+    Ok(Some(unsteady))
 }
 
-fn first_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, Judgement> {
-    prober.allow(1.1);
-    for (size, share) in SCHEDULE {
-        let numbers: Vec<_> =
-            (0..(prober.hunt.budget / prober.pace * share).div_ceil(1000)).collect();
-        for numbers in numbers.chunks(HANDFUL) {
-            let handful: Vec<_> =
-                numbers.iter().filter_map(|&number| prober.random(size, number)).collect();
-            prober.run_ahead(&handful);
-            for standard in handful {
-                if prober.is_spent() || prober.has_tried(&standard) {
-                    continue;
-                }
-                let sample = prober.probe(standard, true)?;
-                if sample.fails() {
-                    return Ok(Some(sample));
-                }
+/// Shrinking can stop at an input that is not small, where another failure would go further.
+fn shrink_with_restarts(prober: &mut Prober, first: Rc<Sample>) -> Result<Rc<Sample>, CannotRun> {
+    let mut best = shrink(prober, first)?;
+    for _ in 0..RESTARTS {
+        if best.size <= TINY || best.size > LARGE {
+            break;
+        }
+        if let Some(other) = first_failure(prober)? {
+            let other = shrink(prober, other)?;
+            if other.size < best.size {
+                best = other;
             }
         }
     }
-    for standard in prober.visible_cases() {
-        let sample = prober.probe(standard, false)?;
+    Ok(best)
+}
+
+/// Tries random inputs from small to large, and then the suite's visible cases.
+fn first_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, CannotRun> {
+    prober.start_stage(1.1);
+    for (size, share) in SCHEDULE {
+        let count = (prober.hunt.budget / prober.launch_cost * share).div_ceil(1000);
+        let numbers: Vec<_> = (0..count).collect();
+        for numbers in numbers.chunks(BATCH) {
+            if let Some(failure) = try_random(prober, size, numbers)? {
+                return Ok(Some(failure));
+            }
+        }
+    }
+    for case in prober.visible_cases() {
+        let sample = prober.probe(case, Selection::Chosen)?;
         if sample.fails() {
             return Ok(Some(sample));
         }
@@ -86,26 +85,52 @@ fn first_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, Judgement> {
     Ok(None)
 }
 
-fn shrink(prober: &mut Prober, mut smallest: Rc<Sample>) -> Result<Rc<Sample>, Judgement> {
-    prober.allow(2.0);
-    'restart: while let Some(problem) = &smallest.clone().standard.problem {
-        for simpler in problem.simpler().take(PATIENCE) {
-            if prober.is_spent() {
-                break;
-            }
-            prober.charge_for_making(&*simpler);
-            let Some(standard) =
-                prober.admit(simpler).filter(|standard| !prober.has_tried(standard))
-            else {
-                continue;
-            };
-            let sample = prober.probe(standard, false)?;
-            if sample.fails() {
-                smallest = sample;
-                continue 'restart;
-            }
+fn try_random(
+    prober: &mut Prober,
+    size: u32,
+    numbers: &[u32],
+) -> Result<Option<Rc<Sample>>, CannotRun> {
+    let mut cases = Vec::new();
+    for &number in numbers {
+        cases.extend(prober.random(size, number)?);
+    }
+    prober.run_ahead(&cases);
+    for case in cases {
+        if prober.is_spent() || prober.has_tried(&case) {
+            continue;
         }
-        break;
+        let sample = prober.probe(case, Selection::Random)?;
+        if sample.fails() {
+            return Ok(Some(sample));
+        }
+    }
+    Ok(None)
+}
+
+fn shrink(prober: &mut Prober, mut smallest: Rc<Sample>) -> Result<Rc<Sample>, CannotRun> {
+    prober.start_stage(2.0);
+    while let Some(simpler) = simpler_failure(prober, &smallest)? {
+        smallest = simpler;
     }
     Ok(smallest)
+}
+
+/// The first input that is one step simpler than `sample` and still fails.
+fn simpler_failure(prober: &mut Prober, sample: &Sample) -> Result<Option<Rc<Sample>>, CannotRun> {
+    let Some(shrinker) = &prober.problem().shrinker else { return Ok(None) };
+    for input in shrinker.simpler(&sample.case.input)?.take(MOST_CANDIDATES) {
+        if prober.is_spent() {
+            break;
+        }
+        prober.charge_for_making(&input)?;
+        let Some(case) = prober.admit(input)? else { continue };
+        if prober.has_tried(&case) {
+            continue;
+        }
+        let candidate = prober.probe(case, Selection::Chosen)?;
+        if candidate.fails() {
+            return Ok(Some(candidate));
+        }
+    }
+    Ok(None)
 }

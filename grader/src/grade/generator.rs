@@ -1,147 +1,154 @@
-//! A student's own input generator. The handout does not say how it takes N or where it writes.
+//! Checks a student's own generator of inputs, by each way of calling it until one works.
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Attempt, CheckResult, Task};
-use crate::build::Program;
-use crate::build::{Builder, launch, runnable, sources};
-use crate::courses::Course;
+use super::{CheckResult, Runner, Task};
+use crate::build::{self, Artifact, CannotRun, Flavour, Program, sources};
 use crate::judge::failure;
-use crate::model::{GeneratorTest, Judgement, Limits, Pending, Verdict};
+use crate::model::{
+    FailureKind, GeneratorTest, GradingNotice, Invocation, Language, Limits, Outcome, Pending,
+    SkipReason,
+};
+use crate::problem::{CallConvention, StudentGeneratorJudge};
 use crate::text::one_line;
 
-/// Arguments, then what is typed on stdin.
-const CONVENTIONS: [(&str, &str); 12] = [
-    ("N", ""),
-    ("", "N"),
-    ("N FILE", ""),
-    ("-n N", ""),
-    ("N N", ""),
-    ("", "N N"),
-    ("", "N FILE"),
-    ("FILE N", ""),
-    ("N N FILE", ""),
-    ("--size N", ""),
-    ("-n N -o FILE", ""),
-    ("-N N", ""),
-];
-
+/// The name that stands for `FILE` in a convention.
 const FILE: &str = "generated-map.txt";
 
+/// Asks the student's generator for one size of input, and judges what it writes.
 pub fn check(
-    attempt: &Attempt,
+    runner: &Runner,
     task: &Task,
     test: &GeneratorTest,
     limits: Limits,
-) -> Result<CheckResult, Judgement> {
-    attempt.sources()?;
-    let program = attempt.extra(task, |builder| build(attempt, builder, test)).program.clone()?;
-    let assignment = attempt.grader.referee.assignment.expect("checked when the suite was read");
-    let size = test.sizes[task.index];
-    let mut trial = Trial { attempt, assignment, program, name: &test.program, size };
-    trial.forget_handed_in_maps();
-    let known = attempt.convention.load(Relaxed);
-    let others = (0..CONVENTIONS.len()).filter(|&other| other != known);
-    let mut first_failure = None;
-    for convention in std::iter::once(known).chain(others) {
-        // Called the wrong way, a generator may loop on an N that it never read.
-        match trial.call(CONVENTIONS[convention], limits.with_time(limits.time / 5))? {
-            Some(outcome) if outcome.judgement.verdict == Verdict::Accepted => {
-                attempt.convention.store(convention, Relaxed);
-                return Ok(outcome);
-            }
-            failure => first_failure = first_failure.or(failure),
-        }
-    }
+) -> Result<CheckResult, CannotRun> {
     let name = &test.program;
-    first_failure.ok_or_else(|| {
-        Pending::manual(format!("no known way of calling {name} got a map from it")).into()
-    })
-}
-
-fn build(
-    attempt: &Attempt,
-    builder: &mut Builder,
-    test: &GeneratorTest,
-) -> Result<Program, Judgement> {
-    let name = &test.program;
-    let (built, files) = (&attempt.main().files, attempt.sources()?);
-    if let Some(path) = runnable(built, name) {
-        return Ok(launch(built, path));
-    }
-    let Some(main) = sources::second_main(files, name, &attempt.grader.suite.build.program) else {
-        return Err(match test.optional {
-            true => Judgement::new(Verdict::Skipped, format!("there is no {name} yet")),
-            false => Judgement::new(Verdict::BuildFailed, format!("no {name} was handed in")),
-        });
+    let Some(files) = runner.sources()? else {
+        return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsSources)));
     };
-    let compiled = builder.compile(files, main)?.map(|(program, _)| program);
-    builder.conclude(Ok(compiled)).map_err(|failure| {
-        Pending::manual(one_line(&format!("{main} does not build: {}", failure.message))).into()
-    })
+    let judge = runner.grader.problem.student_generator.as_deref();
+    let judge = judge.ok_or_else(|| Pending::fault("this judge cannot check a generator"))?;
+    let built = &runner.main_build().folder;
+    let spec = &runner.grader.suite.build;
+    let program = if let Some(path) = build::find_runnable(built, name) {
+        Program::of_file(built, path)
+    } else if let Some(main) = sources::second_main(files, name, &spec.program) {
+        let plan = build::plan_file(files, main, spec);
+        runner.part_program(task, || compile(runner, &plan, main))?.clone()
+    } else {
+        return Ok(CheckResult::without_run(missing(test)));
+    };
+    let mut generator = Generator { runner, judge, program, name, size: test.sizes[task.index] };
+    generator.remove_submitted_inputs()?;
+    // Called in the wrong way, a generator may loop on an N that it never read.
+    Ok(generator.try_conventions(limits.with_time(limits.time / 5))?)
 }
 
-struct Trial<'a> {
-    attempt: &'a Attempt<'a>,
-    assignment: &'a dyn Course,
+/// A file that does not compile may not be the generator at all, so a person decides.
+fn compile(runner: &Runner, plan: &build::BuildPlan, main: &str) -> Artifact {
+    let mut artifact = runner.grader.builder.build(plan, Flavour::Graded);
+    if let Err(CannotRun::BuildFailed(failure)) = &artifact.program {
+        let message = one_line(&format!("{main} does not build: {}", failure.message()));
+        artifact.program = Err(Pending::manual(message).into());
+    }
+    artifact
+}
+
+fn missing(test: &GeneratorTest) -> Outcome {
+    if test.optional {
+        return Outcome::Skipped(SkipReason::NotStarted(test.program.clone()));
+    }
+    Outcome::failed(FailureKind::BuildFailed, format!("no {} was handed in", test.program))
+}
+
+/// A student's generator, and the size to ask it for.
+struct Generator<'a> {
+    runner: &'a Runner<'a>,
+    judge: &'a dyn StudentGeneratorJudge,
     program: Program,
     name: &'a str,
     size: u32,
 }
 
-impl Trial<'_> {
-    fn judge(&self, written: &[u8]) -> Option<Judgement> {
-        self.assignment.judge_generated(written, self.size).as_ref().map(Judgement::from)
-    }
-
-    /// Otherwise a map that is written again, byte for byte, would not be seen as new.
-    fn forget_handed_in_maps(&mut self) {
+impl Generator<'_> {
+    /// An input that is written again with the same bytes would otherwise not be seen as new.
+    fn remove_submitted_inputs(&mut self) -> Result<(), Pending> {
         for (path, bytes) in self.program.files.clone().files() {
             let is_running = self.program.argv.contains(&format!("./{path}"));
-            let is_data =
-                !is_running && crate::model::Language::of(path).is_none() && !bytes.contains(&0);
-            if is_data && self.judge(bytes).is_some_and(|found| found.verdict == Verdict::Accepted)
-            {
+            if is_running || Language::of(path).is_some() || bytes.contains(&0) {
+                continue;
+            }
+            if self.judge.judge(bytes, self.size)?.is_some_and(|outcome| outcome.is_passed()) {
                 self.program.files.remove(path);
             }
         }
+        Ok(())
     }
 
-    /// `None` if nothing like a map came of it.
-    fn call(
-        &self,
-        (args, typed): (&str, &str),
-        limits: Limits,
-    ) -> Result<Option<CheckResult>, Pending> {
-        let fill = |words: &str| -> Vec<String> {
-            let word = |word| match word {
-                "N" => self.size.to_string(),
-                "FILE" => FILE.to_owned(),
-                flag => String::from(flag),
-            };
-            words.split_whitespace().map(word).collect()
-        };
-        let stdin: String = fill(typed).iter().map(|word| format!("{word}\n")).collect();
-        let job = self.program.job(&fill(args), limits).stdin(stdin);
-        let (run, after) = self.attempt.grader.sandbox.run_and_keep(&job)?;
-        let written = after.files().filter(|(path, bytes)| job.files.get(path) != Some(bytes));
-        let places = [("stdout", &run.stdout)]
-            .into_iter()
-            .chain(written.map(|(_, bytes)| ("a file", bytes)));
-        let judged = places.filter_map(|(place, bytes)| Some((place, self.judge(bytes)?)));
-        let Some((place, judgement)) =
-            judged.min_by_key(|(_, found)| found.verdict != Verdict::Accepted)
-        else {
-            return Ok(None);
-        };
-        let judgement = failure(&run, &limits).unwrap_or(judgement);
-        let call = format!("`{}`", format!("{} {args}", self.name).trim_end());
-        let typed =
-            if typed.is_empty() { String::new() } else { format!(" with {typed} on stdin") };
-        let how = format!("called as {call}{typed}, it writes to {place}");
-        let notes = Vec::from_iter(
-            (judgement.verdict == Verdict::Accepted).then(|| format!("{}: {how}", self.name)),
-        );
-        Ok(Some(CheckResult { notes, ..CheckResult::after(job, run, judgement.noting(&how)) }))
+    /// The first pass, or else the first failure. The convention that last worked is tried first.
+    fn try_conventions(&self, limits: Limits) -> Result<CheckResult, Pending> {
+        let conventions = self.judge.conventions();
+        let known = self.runner.generator_convention.load(Relaxed);
+        let others = (0..conventions.len()).filter(|&index| index != known);
+        let mut first_failure = None;
+        for index in std::iter::once(known).chain(others) {
+            let Some(result) = self.call(conventions[index], limits)? else { continue };
+            if result.outcome.is_passed() {
+                self.runner.generator_convention.store(index, Relaxed);
+                return Ok(result);
+            }
+            first_failure.get_or_insert(result);
+        }
+        first_failure.ok_or_else(|| {
+            Pending::manual(format!("no known way of calling {} got a map from it", self.name))
+        })
+    }
+
+    /// `None` if the generator wrote nothing that looks like an input.
+    fn call(&self, call: CallConvention, limits: Limits) -> Result<Option<CheckResult>, Pending> {
+        let stdin: String = self.fill(call.stdin).iter().map(|word| format!("{word}\n")).collect();
+        let job = self.program.job(&Invocation::new(&self.fill(call.args), stdin), limits);
+        let (execution, after) = self.runner.grader.sandbox.run_and_keep(&job)?;
+        let mut written = vec![("stdout", &execution.stdout)];
+        for (path, bytes) in after.files() {
+            if job.files.get(path) != Some(bytes) {
+                written.push(("a file", bytes));
+            }
+        }
+        let mut judged = Vec::new();
+        for (place, bytes) in written {
+            if let Some(outcome) = self.judge.judge(bytes, self.size)? {
+                judged.push((place, outcome));
+            }
+        }
+        let best = judged.into_iter().min_by_key(|(_, outcome)| !outcome.is_passed());
+        let Some((place, outcome)) = best else { return Ok(None) };
+        let outcome = failure(&execution, &limits).map_or(outcome, Outcome::Failed);
+        let call = self.describe(call, place);
+        let mut result = CheckResult::after(job, execution, outcome.noting(&call));
+        if result.outcome.is_passed() {
+            let program = self.name.to_owned();
+            result.notices.push(GradingNotice::GeneratorCall { program, call }.into());
+        }
+        Ok(Some(result))
+    }
+
+    /// A convention's words, with the size and the file's name filled in.
+    fn fill(&self, words: &str) -> Vec<String> {
+        let filled = words.split_whitespace().map(|word| match word {
+            "N" => self.size.to_string(),
+            "FILE" => FILE.to_owned(),
+            flag => flag.to_owned(),
+        });
+        filled.collect()
+    }
+
+    fn describe(&self, call: CallConvention, place: &str) -> String {
+        let command = format!("{} {}", self.name, call.args);
+        let mut text = format!("called as `{}`", command.trim_end());
+        if !call.stdin.is_empty() {
+            text += &format!(" with {} on stdin", call.stdin);
+        }
+        format!("{text}, it writes to {place}")
     }
 }

@@ -6,45 +6,74 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread;
 
 use super::Task;
-use crate::model::{CaseRecord, Verdict};
+use crate::model::{CaseRecord, FailureKind};
 use crate::sandbox::fair::TimeoutStreak;
 
-fn timed_out(case: &CaseRecord) -> bool {
-    case.result.verdict == Verdict::TimeLimit && case.was_stopped
-}
-
-/// Time-outs decide later cases' limits, so the lanes stop at the first, and the rest go in order.
-pub fn in_order(
+/// Runs each task with `run`, on up to `lanes` threads.
+///
+/// Time-outs decide the limits of later cases. So the lanes stop at the first time-out, and the
+/// remaining tasks run one after another.
+pub fn run_in_order(
     tasks: &[Task],
     lanes: usize,
-    patience: &mut TimeoutStreak,
-    settle: impl Fn(&Task, &TimeoutStreak) -> CaseRecord + Sync,
-    step: impl Fn() + Sync,
+    streak: &mut TimeoutStreak,
+    on_check: &(dyn Fn() + Sync),
+    run: impl Fn(&Task, &TimeoutStreak) -> CaseRecord + Sync,
 ) -> Vec<CaseRecord> {
-    let ahead: Vec<_> = tasks.iter().map(|_| OnceLock::new()).collect();
-    let (next, is_stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let lane = || {
-        while !is_stopped.load(Relaxed) {
-            let place = next.fetch_add(1, Relaxed);
-            let Some(task) = tasks.get(place) else { break };
-            let case = ahead[place].get_or_init(|| settle(task, &TimeoutStreak::default()));
-            is_stopped.fetch_or(timed_out(case), Relaxed);
-            step();
-        }
-    };
-    if lanes > 1 && !patience.is_spent() {
-        thread::scope(|scope| (0..lanes).for_each(|_| drop(scope.spawn(lane))));
+    let queue = Queue::new(tasks);
+    if lanes > 1 && !streak.is_spent() {
+        thread::scope(|scope| {
+            for _ in 0..lanes {
+                scope.spawn(|| queue.work(&run, on_check));
+            }
+        });
     }
-    let conclude = |(task, early): (&Task, OnceLock<CaseRecord>)| {
-        if early.get().is_none() {
-            step();
+    let mut records = Vec::new();
+    for (task, early) in tasks.iter().zip(queue.records) {
+        let early = early.into_inner();
+        if early.is_none() {
+            on_check();
         }
-        let case = early
-            .into_inner()
-            .filter(|_| !patience.is_spent())
-            .unwrap_or_else(|| settle(task, patience));
-        patience.observe(timed_out(&case));
-        case
-    };
-    tasks.iter().zip(ahead).map(conclude).collect()
+        let record = match early {
+            Some(record) if !streak.is_spent() => record,
+            _ => run(task, streak),
+        };
+        streak.observe(timed_out(&record));
+        records.push(record);
+    }
+    records
+}
+
+/// The tasks that the lanes share.
+struct Queue<'a> {
+    tasks: &'a [Task],
+    records: Vec<OnceLock<CaseRecord>>,
+    next: AtomicUsize,
+    is_stopped: AtomicBool,
+}
+
+impl<'a> Queue<'a> {
+    fn new(tasks: &'a [Task]) -> Queue<'a> {
+        Queue {
+            tasks,
+            records: tasks.iter().map(|_| OnceLock::new()).collect(),
+            next: AtomicUsize::new(0),
+            is_stopped: AtomicBool::new(false),
+        }
+    }
+
+    /// Takes tasks until there are no more, or until any lane has seen a time-out.
+    fn work(&self, run: &impl Fn(&Task, &TimeoutStreak) -> CaseRecord, on_check: &dyn Fn()) {
+        while !self.is_stopped.load(Relaxed) {
+            let index = self.next.fetch_add(1, Relaxed);
+            let Some(task) = self.tasks.get(index) else { return };
+            let record = self.records[index].get_or_init(|| run(task, &TimeoutStreak::default()));
+            self.is_stopped.fetch_or(timed_out(record), Relaxed);
+            on_check();
+        }
+    }
+}
+
+fn timed_out(case: &CaseRecord) -> bool {
+    case.outcome.failure_kind() == Some(FailureKind::TimeLimit) && case.was_stopped
 }

@@ -1,40 +1,44 @@
 //! Puts each way of failing into plain words.
 
-use crate::model::{Ending, Execution, Judgement, Limit, Limits, Verdict};
+use crate::model::{Ending, Execution, Failure, FailureKind, Limit, Limits};
 use crate::text::{seconds, size};
 
-/// Why a run fails whatever it printed. No handout fixes an exit status, so none is a failure.
-pub fn failure(run: &Execution, limits: &Limits) -> Option<Judgement> {
-    let (verdict, message) = match &run.ending {
+/// The failure of a program that crashed or passed a limit. An exit status is not a failure.
+pub fn failure(execution: &Execution, limits: &Limits) -> Option<Failure> {
+    let (kind, message) = match &execution.ending {
         Ending::Exited(_) => return None,
-        Ending::Signalled(signal) => (Verdict::Crashed, signal_name(*signal)),
-        Ending::Unstartable(why) => (Verdict::Crashed, format!("could not be started: {why}")),
+        Ending::Signalled(signal) => (FailureKind::Crashed, signal_name(*signal)),
+        Ending::Unstartable(why) => (FailureKind::Crashed, format!("could not be started: {why}")),
         Ending::Exceeded(Limit::Time) => {
-            (Verdict::TimeLimit, format!("used more than {} of CPU time", seconds(limits.time)))
+            (FailureKind::TimeLimit, format!("used more than {} of CPU time", seconds(limits.time)))
         }
-        Ending::Exceeded(Limit::Waiting) if run.cpu < limits.time / 10 => {
-            (Verdict::TimeLimit, "waited for input and used no CPU time".to_owned())
+        Ending::Exceeded(Limit::Waiting) if execution.cpu < limits.time / 10 => {
+            (FailureKind::TimeLimit, "waited for input and used no CPU time".to_owned())
         }
         Ending::Exceeded(Limit::Waiting) => {
             let limit = seconds(limits.time);
-            (Verdict::TimeLimit, format!("was asleep or waiting for more than {limit}"))
+            (FailureKind::TimeLimit, format!("was asleep or waiting for more than {limit}"))
         }
         Ending::Exceeded(Limit::Memory) => {
-            (Verdict::MemoryLimit, format!("used more than {} of memory", size(limits.memory)))
+            (FailureKind::MemoryLimit, format!("used more than {} of memory", size(limits.memory)))
         }
         Ending::Exceeded(Limit::Output) => {
-            (Verdict::OutputLimit, format!("printed more than {}", size(limits.output)))
+            (FailureKind::OutputLimit, format!("printed more than {}", size(limits.output)))
         }
         Ending::Exceeded(Limit::Disk) => {
-            let (bytes, files) = (size(Limits::DISK), Limits::FILES);
-            (Verdict::OutputLimit, format!("wrote more than {bytes}, or {files} files, to disk"))
+            let bytes = size(Limits::DISK);
+            let files = Limits::FILES;
+            (
+                FailureKind::OutputLimit,
+                format!("wrote more than {bytes}, or {files} files, to disk"),
+            )
         }
         Ending::Exceeded(Limit::Processes) => {
             let most = limits.processes;
-            (Verdict::Crashed, format!("started more than {most} processes or threads"))
+            (FailureKind::Crashed, format!("started more than {most} processes or threads"))
         }
     };
-    Some(Judgement::new(verdict, message))
+    Some(Failure::new(kind, message))
 }
 
 fn signal_name(signal: i32) -> String {

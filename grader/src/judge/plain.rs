@@ -1,36 +1,77 @@
 //! The judges for suites that have one right answer to each case.
 
-use crate::model::Outcome;
-use crate::text::{decode, quote};
+use crate::model::{Outcome, Pending};
+use crate::problem::{Input, Judge};
+use crate::text::{as_utf8, decode, quote};
+
+/// Compares an output with the golden output line by line.
+pub struct ExactJudge;
+
+/// Compares an output with the golden output word by word.
+pub struct TokenJudge {
+    /// The absolute or relative error that a number may have.
+    pub tolerance: Option<f64>,
+}
+
+impl Judge for ExactJudge {
+    fn judge(&self, _input: &Input, output: &[u8], golden: &[u8]) -> Result<Outcome, Pending> {
+        Ok(exact(&as_utf8(output), golden))
+    }
+}
+
+impl Judge for TokenJudge {
+    fn judge(&self, _input: &Input, output: &[u8], golden: &[u8]) -> Result<Outcome, Pending> {
+        if output == golden {
+            return Ok(Outcome::passed());
+        }
+        Ok(tokens(&as_utf8(output), golden, self.tolerance))
+    }
+}
 
 /// Compares line by line. Line ends, trailing spaces and blank lines at the end do not count.
-pub fn exact(output: &[u8], golden: &[u8]) -> Outcome {
-    let (output, golden) = (lines(output), lines(golden));
-    let show = |line: &[u8]| quote(&decode(line).replace(' ', "·"));
-    let differs = |&at: &usize| output.get(at) != golden.get(at);
-    let Some(at) = (0..output.len().max(golden.len())).find(differs) else {
-        return Outcome::passed();
-    };
-    let number = at + 1;
-    Outcome::wrong(match (output.get(at), golden.get(at)) {
-        (Some(found), Some(wanted)) => {
-            format!("line {number} is {}, but should be {}", show(found), show(wanted))
-        }
-        (Some(extra), None) => format!("line {number} is extra: {}", show(extra)),
-        (None, _) => format!("the output ends before line {number}, {}", show(golden[at])),
-    })
+fn exact(output: &[u8], golden: &[u8]) -> Outcome {
+    let output = lines(output);
+    let golden = lines(golden);
+    for index in 0..output.len().max(golden.len()) {
+        let number = index + 1;
+        let fault = match (output.get(index), golden.get(index)) {
+            (Some(found), Some(wanted)) if found != wanted => {
+                format!(
+                    "line {number} is {}, but should be {}",
+                    show_line(found),
+                    show_line(wanted)
+                )
+            }
+            (Some(extra), None) => format!("line {number} is extra: {}", show_line(extra)),
+            (None, Some(wanted)) => {
+                format!("the output ends before line {number}, {}", show_line(wanted))
+            }
+            _ => continue,
+        };
+        return Outcome::wrong(fault);
+    }
+    Outcome::passed()
+}
+
+/// Quotes a line, with its spaces made visible.
+fn show_line(line: &[u8]) -> String {
+    quote(&decode(line).replace(' ', "·"))
+}
+
+fn show(word: &[u8]) -> String {
+    quote(&decode(word))
 }
 
 /// Compares word by word. Numbers may differ by `tolerance`, absolutely or relatively.
-pub fn tokens(output: &[u8], golden: &[u8], tolerance: Option<f64>) -> Outcome {
-    let show = |word: &[u8]| quote(&decode(word));
+fn tokens(output: &[u8], golden: &[u8], tolerance: Option<f64>) -> Outcome {
     let mut found = words(output);
     for (_, wanted) in words(golden) {
         let Some((line, word)) = found.next() else {
             return Outcome::wrong(format!("the output ends where {} should be", show(wanted)));
         };
         if word != wanted && !tolerance.is_some_and(|most| is_close(word, wanted, most)) {
-            let (word, wanted) = (show(word), show(wanted));
+            let word = show(word);
+            let wanted = show(wanted);
             return Outcome::wrong(format!("line {line} has {word} where {wanted} should be"));
         }
     }
@@ -43,17 +84,22 @@ pub fn tokens(output: &[u8], golden: &[u8], tolerance: Option<f64>) -> Outcome {
 }
 
 fn is_close(found: &[u8], wanted: &[u8], tolerance: f64) -> bool {
-    let number = |word| decode(word).parse::<f64>().ok().filter(|value| value.is_finite());
     let Some((found, wanted)) = number(found).zip(number(wanted)) else { return false };
     // 0.31 is within 0.01 of 0.30 on paper, and a rounding error further in binary.
     let slack = wanted.abs().max(1.0) * (tolerance + 4.0 * f64::EPSILON);
     (found - wanted).abs() <= slack
 }
 
+fn number(word: &[u8]) -> Option<f64> {
+    decode(word).parse::<f64>().ok().filter(|value| value.is_finite())
+}
+
 fn lines(text: &[u8]) -> Vec<&[u8]> {
     let text = text.trim_ascii_end();
-    let all = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
-    all.filter(|_| !text.is_empty()).collect()
+    if text.is_empty() {
+        return Vec::new();
+    }
+    text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).collect()
 }
 
 /// Each word, with the number of its line.

@@ -45,7 +45,7 @@ impl Explanation {
     }
 
     pub(crate) fn outcome(&self) -> String {
-        super::Judgement::new(self.verdict, &self.message).to_string()
+        super::Judgement::describe(self.verdict, &self.message)
     }
 
     /// A shell command that feeds the input to the program.

@@ -9,7 +9,6 @@ use super::FailureKind;
 pub struct Finding {
     pub kind: FindingKind,
     pub message: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<SourceSpan>,
 }
 

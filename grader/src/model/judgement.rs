@@ -1,3 +1,5 @@
+//! The released forms of an outcome, which `results.json` and the library show.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -72,45 +74,14 @@ pub struct Judgement {
 }
 
 impl Judgement {
-    pub(crate) fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        let credit = if verdict == Verdict::Accepted { 1.0 } else { 0.0 };
-        Judgement { verdict, credit, message: message.into(), reason: None }
-    }
-
-    pub(crate) fn accepted(remark: impl Into<String>) -> Self {
-        Self::new(Verdict::Accepted, remark)
-    }
-
-    pub(crate) fn wrong(fault: impl Into<String>) -> Self {
-        Self::new(Verdict::WrongAnswer, fault)
-    }
-
-    pub(crate) fn with_credit(self, credit: f64) -> Self {
-        Judgement { credit, ..self }
-    }
-
-    /// Adds a remark to the message.
-    pub(crate) fn noting(mut self, remark: &str) -> Self {
-        if !self.message.is_empty() {
-            self.message.push_str("; ");
-        }
-        self.message.push_str(remark);
-        self
+    /// A verdict and its message as one line of text.
+    pub(crate) fn describe(verdict: Verdict, message: &str) -> String {
+        if message.is_empty() { verdict.to_string() } else { format!("{verdict}: {message}") }
     }
 }
 
 impl fmt::Display for Judgement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.message.as_str() {
-            "" => write!(f, "{}", self.verdict),
-            message => write!(f, "{}: {message}", self.verdict),
-        }
-    }
-}
-
-use super::Pending;
-impl From<Pending> for Judgement {
-    fn from(hold: Pending) -> Self {
-        Judgement { reason: Some(hold.reason), ..Judgement::new(Verdict::NotRun, hold.message) }
+        f.write_str(&Judgement::describe(self.verdict, &self.message))
     }
 }

@@ -1,61 +1,128 @@
+//! What grading one submission showed, before any points are given.
+
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Explanation, Layer};
+use super::{Explanation, Layer, Notice, Outcome};
 
-/// What running one submission showed, before any points are given for it.
+/// The outcome of every check on one submission.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
-    pub basis: CacheKey,
-    pub notes: Vec<String>,
-    pub flags: Vec<String>,
-    pub evidence: Vec<String>,
+    pub cache_key: CacheKey,
+    pub notices: Vec<Notice>,
     pub build_log: String,
     pub contents: Contents,
+    /// The paths of the submission's files.
     pub sources: Vec<String>,
     pub cases: Vec<CaseRecord>,
-    /// Fingerprint of the suite under which `explanation` was looked for, if it was.
-    pub hunted: Option<String>,
-    pub explanation: Option<Explanation>,
+    /// `None` until a hunt has been run.
+    pub hunt: Option<HuntRecord>,
 }
 
-/// What kind of thing was handed in.
+/// What kind of thing was submitted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Contents {
     #[default]
     Code,
     /// A built program, with no source to mark.
     Program,
-    /// Only a write-up, or nothing at all: a partner may have the code.
+    /// Only a write-up, or nothing at all. A partner may have the code.
     NoCode,
 }
 
-/// Fingerprints of what a record rests on.
+/// Hashes of everything that a record depends on. If one changes, the record is made again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CacheKey {
-    /// The hand-in's files.
+    /// The submission's files.
     pub submission: String,
-    /// What intake said of how they were packed.
+    /// The notices that intake gave it.
     pub packing: String,
     /// The suite's build settings, starter files and judge.
     pub rules: String,
+    /// The grader's own program.
     pub grader: String,
+    /// The machine's compilers and interpreters.
+    #[serde(default)]
+    pub tools: String,
     pub sandbox: Vec<Layer>,
 }
 
+/// The outcome of one check.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CaseRecord {
-    pub result: CaseResult,
-    /// Fingerprint of the case and its limits.
+    pub part: String,
+    pub name: String,
+    pub outcome: Outcome,
+    /// A short diff from the golden output to the student's.
+    pub diff: String,
+    /// The start of stderr, for a case that failed.
+    pub stderr: String,
+    /// A hash of the case and its limits.
     pub key: String,
     /// Whether it ran under the shorter limit that follows repeated time-outs.
     pub shortened: bool,
-    /// Whether the sandbox ended it. A harness's own limit costs no waiting, and so is not counted.
+    /// Whether the sandbox ended it. A harness's own step limit does not count.
     pub was_stopped: bool,
-    /// The largest share of its time or memory limit that it used.
-    pub strain: f64,
-    /// Remarks that belong on the submission as a whole.
-    pub notes: Vec<String>,
-    /// The log of a build that only this case's part needed, and that failed.
+    /// The largest share of its time limit or memory limit that it used.
+    pub limit_usage: f64,
+    /// Notices about the submission as a whole.
+    pub notices: Vec<Notice>,
+    /// The log of a failed build that only this case's part needed.
     pub log: String,
+}
+
+/// A finished hunt for a smallest failing input.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HuntRecord {
+    /// The suite that it ran under. Under another, its input may belong to a hidden case.
+    pub suite_hash: String,
+    pub result: HuntResult,
+}
+
+/// How a hunt ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HuntResult {
+    Found(Box<Explanation>),
+    /// Every input that was tried passed.
+    NothingFound,
+    /// The hunt itself failed, for this reason, so nothing is known.
+    Failed(String),
+}
+
+impl Record {
+    /// The smallest failing input, if a hunt found one.
+    pub fn explanation(&self) -> Option<&Explanation> {
+        match &self.hunt.as_ref()?.result {
+            HuntResult::Found(explanation) => Some(explanation),
+            _ => None,
+        }
+    }
+
+    /// Why the hunt failed, if it did.
+    pub fn hunt_failure(&self) -> Option<&str> {
+        match &self.hunt.as_ref()?.result {
+            HuntResult::Failed(reason) => Some(reason),
+            _ => None,
+        }
+    }
+}
+
+impl CaseRecord {
+    /// A record with an outcome and nothing else.
+    pub fn new(part: &str, name: &str, outcome: Outcome) -> CaseRecord {
+        CaseRecord {
+            part: part.to_owned(),
+            name: name.to_owned(),
+            outcome,
+            diff: String::new(),
+            stderr: String::new(),
+            key: String::new(),
+            shortened: false,
+            was_stopped: false,
+            limit_usage: 0.0,
+            notices: Vec::new(),
+            log: String::new(),
+        }
+    }
 }

@@ -187,7 +187,7 @@ impl CaseResult {
 
     /// The verdict and its reason, as one sentence.
     pub(crate) fn outcome(&self) -> String {
-        Judgement::new(self.verdict, &self.message).to_string()
+        Judgement::describe(self.verdict, &self.message)
     }
 
     /// Whether it failed, and that cost points or a bonus.

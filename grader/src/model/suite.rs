@@ -154,6 +154,8 @@ pub struct Example {
     pub loses: Option<Vec<String>>,
     /// The name that a diagnosis should give.
     pub mistake: Option<String>,
+    /// Whether a hunt is known not to name `mistake` yet.
+    pub known_miss: bool,
 }
 
 /// The result that an example should get.

@@ -6,9 +6,21 @@ use super::{Expectation, Results, SubmissionResult};
 
 /// Hears how a long job is going, from any thread.
 pub trait Progress: Sync {
+    /// A job of so many steps has begun.
     fn begin(&self, doing: &'static str, steps: usize);
+    /// One step is done.
     fn advance(&self);
+    /// The job has ended.
     fn end(&self);
+}
+
+/// Ignores progress.
+pub struct NoProgress;
+
+impl Progress for NoProgress {
+    fn begin(&self, _doing: &'static str, _steps: usize) {}
+    fn advance(&self) {}
+    fn end(&self) {}
 }
 
 /// What one run of `batch` did.
@@ -40,24 +52,30 @@ pub struct Audit {
     pub examples: Vec<Audited>,
 }
 
+/// One example, and what it got.
 pub struct Audited {
     pub about: String,
     pub expect: Expectation,
     pub result: SubmissionResult,
-    pub finding: AuditOutcome,
+    pub outcome: AuditOutcome,
 }
 
+/// How an example compares with what the suite declares for it.
 #[derive(Debug, PartialEq)]
 pub enum AuditOutcome {
     AsDeclared,
-    /// Some of its cases could not be run.
-    Undecided(String),
+    /// Some of its cases could not be run, for this reason.
+    NotRun(String),
+    /// Its scores are right, and its mistake is not named, as the suite already knows.
+    KnownMiss,
     Differs(String),
 }
 
 impl Audit {
-    pub fn passes(&self) -> bool {
-        let differs = |example: &Audited| matches!(example.finding, AuditOutcome::Differs(_));
-        self.faults.is_empty() && !self.examples.iter().any(differs)
+    /// Whether a case is not valid, or an example that was run did not get what it should.
+    pub fn has_failed(&self) -> bool {
+        let mut outcomes = self.examples.iter().map(|example| &example.outcome);
+        !self.faults.is_empty()
+            || outcomes.any(|outcome| matches!(outcome, AuditOutcome::Differs(_)))
     }
 }

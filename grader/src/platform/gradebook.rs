@@ -7,8 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::upload::{Bonus, Format, Options, Upload};
 use crate::model::{Platform, Results, SubmissionResult};
 use crate::roster::Roster;
-use crate::table::csv;
-use crate::table::{Sheet, plain_heading};
+use crate::table::{Sheet, csv, plain_heading};
 use crate::text::{list, points, quote};
 
 type Table = Vec<Vec<String>>;

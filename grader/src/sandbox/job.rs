@@ -43,11 +43,6 @@ impl Job {
         }
     }
 
-    /// The same job with this standard input.
-    pub fn stdin(self, stdin: impl Into<Bytes>) -> Job {
-        Job { stdin: stdin.into(), ..self }
-    }
-
     /// The tool that the job runs. `None` if it runs one of its own files.
     pub(super) fn tool(&self) -> Option<&str> {
         let program = self.argv.first()?;

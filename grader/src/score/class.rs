@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::{Marks, StudentMarks, exact, hundredths, submission, unmarked};
 use crate::model::{
-    CaseResult, Contents, Enrolment, Judgement, LatePenalty, Member, Penalty, Pending, Record,
+    Audience, Contents, Enrolment, LatePenalty, Member, Notice, Penalty, Pending, Record,
     SubmissionResult, Suite,
 };
 use crate::text::{count, list, quote};
@@ -57,41 +57,47 @@ fn shared_record((member, own): Person, author: Option<Person>, group: &[Person]
     let Some((author, code)) = author else { return awaiting_a_person(own) };
     let mut record = code.clone();
     if author.id != member.id {
-        (record.id, record.sources, record.flags) =
-            (own.id.clone(), own.sources.clone(), own.flags.clone());
-        record.basis.submission.clone_from(&own.basis.submission);
-        record.notes.insert(0, PARTNERS_CODE.to_owned());
+        (record.id, record.sources) = (own.id.clone(), own.sources.clone());
+        record.notices.retain(|it| it.audience() != Audience::Staff);
+        record
+            .notices
+            .extend(own.notices.iter().filter(|it| it.audience() == Audience::Staff).cloned());
+        record.cache_key.submission.clone_from(&own.cache_key.submission);
+        record.notices.insert(
+            0,
+            Notice::Stored { audience: Audience::Student, text: PARTNERS_CODE.to_owned() },
+        );
         if member.days_late > author.days_late {
-            record.flags.push(format!(
-                "{} late, but the group's code was not as late",
-                count(member.days_late as usize, "day")
-            ));
+            flag(
+                &mut record,
+                format!(
+                    "{} late, but the group's code was not as late",
+                    count(member.days_late as usize, "day")
+                ),
+            );
         }
     }
     if group
         .iter()
         .filter(has_code)
-        .any(|(_, other)| other.basis.submission != code.basis.submission)
+        .any(|(_, other)| other.cache_key.submission != code.cache_key.submission)
     {
-        record.flags.push(format!(
-            "the group handed in different code, and that of {} counts",
-            quote(&author.id)
-        ));
+        flag(
+            &mut record,
+            format!("the group handed in different code, and that of {} counts", quote(&author.id)),
+        );
     }
     record
 }
 
 fn awaiting_a_person(own: &Record) -> Record {
-    let mut record =
-        Record { notes: Vec::new(), evidence: Vec::new(), build_log: String::new(), ..own.clone() };
-    let Judgement { verdict, credit, message, reason } =
-        Pending::manual("no code was handed in").into();
+    let mut record = Record { build_log: String::new(), ..own.clone() };
+    record.notices.retain(|it| it.audience() == Audience::Staff);
     for case in &mut record.cases {
         case.log.clear();
-        case.result =
-            CaseResult { verdict, credit, message: message.clone(), reason, ..case.result.clone() };
+        case.outcome = Pending::manual("no code was handed in").into();
     }
-    record.flags.push(NO_CODE.to_owned());
+    flag(&mut record, NO_CODE.to_owned());
     record
 }
 
@@ -157,4 +163,8 @@ fn charge(result: &mut SubmissionResult, days: u32, penalty: Option<Penalty>) {
     let points = points.min(score_before);
     result.score = exact(score_before - points);
     result.late_penalty = Some(LatePenalty { days, points, score_before, accepted });
+}
+
+fn flag(record: &mut Record, text: String) {
+    record.notices.push(Notice::Stored { audience: Audience::Staff, text });
 }

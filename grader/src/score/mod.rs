@@ -81,10 +81,24 @@ fn submission(
 }
 
 fn describe(suite: &Suite, record: &Record) -> SubmissionResult {
-    let (mut notes, mut logs) = (record.notes.clone(), vec![&record.build_log]);
+    use crate::model::Audience::*;
+    let words = |wanted: &[crate::model::Audience]| -> Vec<String> {
+        record
+            .notices
+            .iter()
+            .filter(|it| wanted.contains(&it.audience()))
+            .map(crate::report::notices::sentence)
+            .collect()
+    };
+    let (mut notes, mut logs) = (words(&[Student, StudentAndMarker]), vec![&record.build_log]);
     let is_hidden = |name: &str| suite.parts.iter().any(|part| part.name == name && part.hidden);
-    for case in record.cases.iter().filter(|case| !is_hidden(&case.result.part)) {
-        let new: Vec<_> = case.notes.iter().filter(|note| !notes.contains(note)).cloned().collect();
+    for case in record.cases.iter().filter(|case| !is_hidden(&case.part)) {
+        let new: Vec<_> = case
+            .notices
+            .iter()
+            .map(crate::report::notices::sentence)
+            .filter(|note| !notes.contains(note))
+            .collect();
         notes.extend(new);
         logs.extend(Some(&case.log).filter(|log| !logs.contains(log)));
     }
@@ -92,26 +106,41 @@ fn describe(suite: &Suite, record: &Record) -> SubmissionResult {
     SubmissionResult {
         id: record.id.clone(),
         notes,
-        flags: record.flags.clone(),
-        evidence: record.evidence.clone(),
+        flags: words(&[Staff])
+            .into_iter()
+            .chain(record.hunt_failure().map(|why| {
+                crate::report::notices::sentence(
+                    &crate::model::GradingNotice::HuntFailed(why.into()).into(),
+                )
+            }))
+            .collect(),
+        evidence: words(&[Marker, StudentAndMarker]),
         build_log: logs.join("\n"),
         sources: record.sources.clone(),
-        explanation: record.explanation.clone(),
-        version: record.basis.submission.clone(),
-        sandbox: record.basis.sandbox.iter().map(|layer| layer.name()).collect(),
+        explanation: record.explanation().cloned(),
+        version: record.cache_key.submission.clone(),
+        sandbox: record.cache_key.sandbox.iter().map(|layer| layer.name()).collect(),
         ..SubmissionResult::default()
     }
 }
 
 /// The part's cases as the suite has them now, which may be later than the record.
 fn cases(part: &Part, record: &Record) -> Vec<CaseResult> {
-    let results = || record.cases.iter().map(|case| &case.result);
-    let case = |name: String| {
-        let ungraded =
-            || CaseResult::new(part, &name, Pending::fault("it has not been run yet").into());
-        let found = results().find(|case| case.name == name && case.part == part.name);
-        let Part { advisory, bonus, hidden, .. } = *part;
-        CaseResult { advisory, bonus, hidden, ..found.cloned().unwrap_or_else(ungraded) }
+    let case = |name: String| match record
+        .cases
+        .iter()
+        .find(|case| case.name == name && case.part == part.name)
+    {
+        Some(case) => CaseResult {
+            diff: case.diff.clone(),
+            stderr: case.stderr.clone(),
+            ..CaseResult::new(part, &name, (&case.outcome).into())
+        },
+        None => CaseResult::new(
+            part,
+            &name,
+            (&crate::model::Outcome::from(Pending::fault("it has not been run yet"))).into(),
+        ),
     };
     part.check_names().into_iter().map(case).collect()
 }

@@ -6,31 +6,25 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::marks::update_sheets;
-use crate::model::{CaseRecord, Judgement, Results};
+use crate::model::{CaseRecord, Outcome, Results};
 
 fn prog5() -> Suite {
     crate::suite::load(crate::courses::catalog(), Path::new("prog5"), &Default::default()).unwrap()
 }
 
 /// A record that passes everything but the cases named.
-fn record(suite: &Suite, id: &str, others: &[(&str, Judgement)]) -> Record {
+fn record(suite: &Suite, id: &str, others: &[(&str, Outcome)]) -> Record {
     let mut record = Record { id: id.to_owned(), ..Record::default() };
-    record.basis.submission = "0123456789".to_owned();
+    record.cache_key.submission = "0123456789".to_owned();
     for part in &suite.parts {
         for name in part.check_names() {
             let judgement =
                 others.iter().find(|(other, _)| *other == name).map(|(_, found)| found.clone());
-            let result = CaseResult::new(part, &name, judgement.unwrap_or(Judgement::accepted("")));
-            let (key, log, notes) = Default::default();
-            record.cases.push(CaseRecord {
-                result,
-                key,
-                shortened: false,
-                was_stopped: false,
-                strain: 0.0,
-                notes,
-                log,
-            });
+            record.cases.push(CaseRecord::new(
+                &part.name,
+                &name,
+                judgement.unwrap_or(Outcome::passed()),
+            ));
         }
     }
     record
@@ -53,7 +47,7 @@ fn a_bonus_goes_past_the_maximum_and_manual_points_wait() {
 fn rounding_never_turns_a_failure_into_full_marks() {
     let mut suite = prog5();
     suite.parts[1].weights = BTreeMap::from([("maze1".to_owned(), 1e-6)]);
-    let result = unmarked(&suite, &record(&suite, "a", &[("maze1", Judgement::wrong(""))]));
+    let result = unmarked(&suite, &record(&suite, "a", &[("maze1", Outcome::wrong(""))]));
     assert_eq!((result.parts[1].score, result.parts[1].pending), (39.99, 0.0));
 }
 
@@ -75,7 +69,7 @@ fn overrides_and_voided_cases_keep_the_original_score_in_sight() {
     let sheet = "id,Style,override: Graph ADT,override reason,Special handling\na,20,1,copied,10\n";
     let marks =
         read(&[("marks.csv", sheet), ("void.csv", "case,reason\nMAZE1,typo")], &["a"]).unwrap();
-    let record = record(&prog5(), "a", &[("maze1", Judgement::wrong(""))]);
+    let record = record(&prog5(), "a", &[("maze1", Outcome::wrong(""))]);
     let result = submission(&prog5(), &record, &marks.students["a"], &marks.voided);
     let scores: Vec<_> =
         result.parts.iter().map(|part| (part.score, part.original_score)).collect();

@@ -30,6 +30,8 @@ struct ExampleSettings {
     expect: Expectation,
     loses: Option<Vec<String>>,
     mistake: Option<String>,
+    #[serde(default)]
+    known_miss: bool,
     /// The folder in `submissions/` that it starts from. The default is `name`.
     from: Option<String>,
     #[serde(default)]
@@ -57,11 +59,17 @@ pub fn examples(catalog: &Catalog, suite: &Path) -> Result<Vec<Example>> {
     let text = decode(&source.read(EXAMPLES_FILE)?);
     let list: ExampleList = toml::from_str(&text).context(shown.clone())?;
     let mut examples = Vec::new();
-    for ExampleSettings { name, about, expect, loses, mistake, from, edits } in list.examples {
+    for settings in list.examples {
+        let ExampleSettings { name, about, expect, loses, mistake, known_miss, from, edits } =
+            settings;
+        ensure!(
+            mistake.is_some() || !known_miss,
+            "{shown}, example {name:?}: `known_miss` needs a `mistake`"
+        );
         let folder = from.as_ref().unwrap_or(&name);
         let files = edited_files(&source, folder, &edits)
             .with_context(|| format!("{shown}, example {name:?}"))?;
-        examples.push(Example { name, about, files, expect, loses, mistake });
+        examples.push(Example { name, about, files, expect, loses, mistake, known_miss });
     }
     Ok(examples)
 }

@@ -2,143 +2,206 @@
 
 use rayon::prelude::*;
 
+use super::pipeline::{HuntPlan, Pipeline};
 use crate::explain::{self, Hunt};
-use crate::grade::{Attempt, Grader};
+use crate::grade::{Grader, Task};
+use crate::intake;
 use crate::model::{
-    Audit, AuditOutcome, Audited, CaseResult, Example, Expectation, PendingReason, Progress,
-    Record, SubmissionResult,
+    Audit, AuditOutcome, Audited, CaseResult, Example, Expectation, NoProgress, PendingReason,
+    Progress, Record, SubmissionResult,
 };
 use crate::problem::Scope;
 use crate::text::list;
-use crate::{intake, score};
 
-/// A right program that uses this share of a limit may pass it on a slower machine.
+/// A right program that uses this share of a limit may pass the limit on a slower machine.
 const NEAR_A_LIMIT: f64 = 0.5;
 
-pub fn audit(grader: &Grader, examples: &[Example], hunts: bool, progress: &dyn Progress) -> Audit {
+/// How much of each example is checked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    Scores,
+    /// Also its smallest failing input, and the name of its mistake.
+    ScoresAndHunts,
+}
+
+/// Runs the suite on each example.
+pub fn audit(
+    pipeline: &Pipeline,
+    examples: &[Example],
+    depth: Depth,
+    progress: &dyn Progress,
+) -> Audit {
     progress.begin("auditing", examples.len());
-    let each = examples.iter().enumerate().par_bridge().map(|(index, example)| {
-        let submission =
-            intake::from_files(&example.name, example.files.clone(), &grader.suite.build);
-        let attempt = Attempt::new(grader, &submission);
-        let mut record = grader.grade(&attempt, None);
-        if hunts {
-            let scope = if example.expect == Expectation::Advisory {
-                Scope::Advisory
-            } else {
-                Scope::Scored
-            };
-            record.explanation =
-                Hunt { scope, ..Hunt::default() }.everywhere(&attempt).ok().flatten();
-        }
-        let result = score::unmarked(&grader.suite, &record);
-        let (about, mut finding) = (example.about.clone(), compare(example, &result));
-        if hunts && finding == AuditOutcome::AsDeclared {
-            finding =
-                compare_hunt(example, &result, explain::is_worthwhile(&grader.suite, &record));
-        }
+    let audited = examples.iter().enumerate().par_bridge().map(|(index, example)| {
+        let audited = audit_example(pipeline, example, depth);
         progress.advance();
-        (
-            index,
-            strain(example, &record),
-            Audited { about, expect: example.expect, result, finding },
-        )
+        (index, audited)
     });
-    let mut audited: Vec<_> = each.collect();
+    let mut audited: Vec<_> = audited.collect();
     progress.end();
-    audited.sort_by_key(|&(index, ..)| index);
-    let mut warnings: Vec<_> =
-        audited.iter().filter_map(|(_, warning, _)| warning.clone()).collect();
+    audited.sort_by_key(|&(index, _)| index);
+    let mut audit =
+        Audit { faults: faults(&pipeline.grader), warnings: Vec::new(), examples: Vec::new() };
+    for (_, (example, warning)) in audited {
+        audit.examples.push(example);
+        audit.warnings.extend(warning);
+    }
     for (kind, expect) in [("right", Expectation::Right), ("wrong", Expectation::Wrong)] {
         if examples.iter().all(|example| example.expect != expect) {
-            warnings.push(format!("no example is {kind}, so the audit shows little"));
+            audit.warnings.push(format!("no example is {kind}, so the audit shows little"));
         }
     }
-    let examples = audited.into_iter().map(|(.., audited)| audited).collect();
-    Audit { faults: faults(grader), warnings, examples }
+    audit
 }
 
-fn faults(grader: &Grader) -> Vec<String> {
-    let faults = grader.tasks().filter_map(|(part, task)| {
-        let fault = match grader.standard(task)? {
-            Err(hold) => hold.message,
-            Ok(standard) => {
-                let objection =
-                    standard.problem.as_ref().filter(|_| !part.advisory)?.objection()?;
-                format!(
-                    "{}: it is scored, but the handout does not allow it: {objection}",
-                    task.name
-                )
-            }
-        };
-        Some(format!("{}/{fault}", part.name))
-    });
-    faults.collect()
-}
-
-fn strain(example: &Example, record: &Record) -> Option<String> {
-    let scored = record.cases.iter().filter(|case| !case.result.advisory);
-    let worst = scored.max_by(|a, b| a.strain.total_cmp(&b.strain))?;
-    (example.expect == Expectation::Right && worst.strain > NEAR_A_LIMIT).then(|| {
-        let (name, case, percent) = (&example.name, &worst.result.name, worst.strain * 100.0);
-        format!("{name} is right, and uses {percent:.0}% of a limit on {case}")
-    })
-}
-
-fn compare(example: &Example, result: &SubmissionResult) -> AuditOutcome {
-    let failed = || result.cases.iter().filter(|case| case.verdict.is_failure());
-    let lost = failed().find(|case| case.costs_points());
-    let held = result.cases.iter().find(|case| case.reason.is_some());
-    let say = |case: &CaseResult| format!("{}/{}: {}", case.part, case.name, case.outcome());
-    let difference = match (example.expect, lost, held) {
-        (Expectation::Right | Expectation::Advisory, Some(case), _) => {
-            format!("it should get everything, but fails {}", say(case))
-        }
-        (.., Some(case)) if case.reason != Some(PendingReason::Manual) => {
-            return AuditOutcome::Undecided(case.message.clone());
-        }
-        (Expectation::Right | Expectation::Advisory, _, Some(case)) => {
-            format!("it should get everything, but is left to a person on {}", say(case))
-        }
-        (Expectation::Advisory, ..) if failed().next().is_none() => {
-            "it should fail an advisory case, but fails none".to_owned()
-        }
-        (Expectation::Wrong, None, _) => "it is wrong, but no scored case catches it".to_owned(),
-        _ => return compare_parts(example, result),
+/// One example's result, and a warning if it comes near a limit.
+fn audit_example(
+    pipeline: &Pipeline,
+    example: &Example,
+    depth: Depth,
+) -> (Audited, Option<String>) {
+    let suite = &pipeline.grader.suite;
+    let scope =
+        if example.expect == Expectation::Advisory { Scope::Advisory } else { Scope::Scored };
+    let plan = match depth {
+        Depth::Scores => HuntPlan::Nowhere,
+        Depth::ScoresAndHunts => HuntPlan::EveryPart(Hunt { scope, ..Hunt::default() }),
     };
-    AuditOutcome::Differs(difference)
+    let record = pipeline.run(
+        &example.name,
+        || intake::from_files(&example.name, example.files.clone(), &suite.build),
+        plan,
+        &NoProgress,
+    );
+    let result = pipeline.score(&record);
+    let mut outcome = compare_scores(example, &result);
+    if depth == Depth::ScoresAndHunts && outcome == AuditOutcome::AsDeclared {
+        outcome = compare_hunt(pipeline, example, &record);
+    }
+    let warning = limit_warning(pipeline, example, &record);
+    (Audited { about: example.about.clone(), expect: example.expect, result, outcome }, warning)
+}
+
+/// The cases whose input or golden file is not valid.
+fn faults(grader: &Grader) -> Vec<String> {
+    let mut faults = Vec::new();
+    for task in grader.tasks() {
+        if let Some(fault) = fault(grader, task) {
+            faults.push(format!("{}/{fault}", grader.part_of(task).name));
+        }
+    }
+    faults
+}
+
+fn fault(grader: &Grader, task: &Task) -> Option<String> {
+    let case = match grader.case_of(task)? {
+        Ok(case) => case,
+        Err(pending) => return Some(pending.message),
+    };
+    if grader.part_of(task).advisory {
+        return None;
+    }
+    let name = &task.name;
+    match grader.problem.objection(&case.input, Scope::Scored) {
+        Ok(None) => None,
+        Ok(Some(why)) => {
+            Some(format!("{name}: it is scored, but the handout does not allow it: {why}"))
+        }
+        Err(pending) => Some(format!("{name}: {pending}")),
+    }
+}
+
+fn limit_warning(pipeline: &Pipeline, example: &Example, record: &Record) -> Option<String> {
+    let advisory: Vec<_> =
+        pipeline.grader.suite.parts.iter().filter(|part| part.advisory).collect();
+    let scored =
+        record.cases.iter().filter(|case| advisory.iter().all(|part| part.name != case.part));
+    let worst = scored.max_by(|a, b| a.limit_usage.total_cmp(&b.limit_usage))?;
+    if example.expect != Expectation::Right || worst.limit_usage <= NEAR_A_LIMIT {
+        return None;
+    }
+    let percent = worst.limit_usage * 100.0;
+    Some(format!("{} is right, and uses {percent:.0}% of a limit on {}", example.name, worst.name))
+}
+
+fn compare_scores(example: &Example, result: &SubmissionResult) -> AuditOutcome {
+    let lost = result.cases.iter().find(|case| case.costs_points());
+    let pending = result.cases.iter().find(|case| case.reason.is_some());
+    let is_wrong = example.expect == Expectation::Wrong;
+    if !is_wrong && let Some(case) = lost {
+        return differs(format!("it should get everything, but fails {}", describe(case)));
+    }
+    if let Some(case) = pending {
+        if case.reason != Some(PendingReason::Manual) {
+            return AuditOutcome::NotRun(case.message.clone());
+        }
+        if !is_wrong {
+            let case = describe(case);
+            return differs(format!("it should get everything, but is left to a person on {case}"));
+        }
+    }
+    let fails_any = result.cases.iter().any(|case| case.verdict.is_failure());
+    if example.expect == Expectation::Advisory && !fails_any {
+        return differs("it should fail an advisory case, but fails none");
+    }
+    if is_wrong && lost.is_none() {
+        return differs("it is wrong, but no scored case catches it");
+    }
+    compare_parts(example, result)
 }
 
 fn compare_parts(example: &Example, result: &SubmissionResult) -> AuditOutcome {
+    let Some(declared) = &example.loses else { return AuditOutcome::AsDeclared };
     let losing =
         result.parts.iter().filter(|part| result.cases_of(part).any(CaseResult::costs_points));
     let losing: Vec<_> = losing.map(|part| &part.name).collect();
-    match &example.loses {
-        Some(loses)
-            if loses.len() != losing.len() || !losing.iter().all(|part| loses.contains(part)) =>
-        {
-            AuditOutcome::Differs(format!(
-                "it should lose points in {}, but does in {}",
-                list(loses, 9),
-                list(losing, 9)
-            ))
+    if declared.len() == losing.len() && losing.iter().all(|part| declared.contains(part)) {
+        return AuditOutcome::AsDeclared;
+    }
+    let declared = list(declared, 9);
+    differs(format!("it should lose points in {declared}, but does in {}", list(losing, 9)))
+}
+
+fn compare_hunt(pipeline: &Pipeline, example: &Example, record: &Record) -> AuditOutcome {
+    if let Some(reason) = record.hunt_failure() {
+        return differs(format!("the hunt failed: {reason}"));
+    }
+    match record.explanation() {
+        Some(found) if example.expect == Expectation::Right => differs(format!(
+            "it should be right, but fails on a {}: {}",
+            found.about,
+            found.outcome()
+        )),
+        None if explain::is_worthwhile(&pipeline.grader.suite, record) => {
+            differs("it fails a case, but the hunt finds nothing")
         }
-        _ => AuditOutcome::AsDeclared,
+        found => {
+            let diagnosis = found.and_then(|found| found.mistake.as_ref());
+            compare_mistake(example, diagnosis.map(|mistake| mistake.name.as_str()))
+        }
     }
 }
 
-fn compare_hunt(example: &Example, result: &SubmissionResult, can_be_found: bool) -> AuditOutcome {
-    let named = result.explanation.as_ref().and_then(|found| Some(&found.mistake.as_ref()?.name));
-    AuditOutcome::Differs(match (&result.explanation, named) {
-        (Some(found), _) if example.expect == Expectation::Right => {
-            format!("it should be right, but fails on a {}: {}", found.about, found.outcome())
-        }
-        (None, _) if can_be_found => "it fails a case, but the hunt finds nothing".to_owned(),
-        _ if named == example.mistake.as_ref() => return AuditOutcome::AsDeclared,
-        _ => {
-            let [named, declared] =
-                [named, example.mistake.as_ref()].map(|name| name.map_or("none", String::as_str));
-            format!("its mistake should be named as {declared}, but is named as {named}")
-        }
-    })
+fn compare_mistake(example: &Example, named: Option<&str>) -> AuditOutcome {
+    let declared = example.mistake.as_deref();
+    if example.known_miss && named.is_none() {
+        return AuditOutcome::KnownMiss;
+    }
+    if example.known_miss && named == declared {
+        return differs("its mistake is named rightly, so remove its `known_miss`");
+    }
+    if named == declared {
+        return AuditOutcome::AsDeclared;
+    }
+    let named = named.unwrap_or("none");
+    let declared = declared.unwrap_or("none");
+    differs(format!("its mistake should be named as {declared}, but is named as {named}"))
+}
+
+fn differs(how: impl Into<String>) -> AuditOutcome {
+    AuditOutcome::Differs(how.into())
+}
+
+fn describe(case: &CaseResult) -> String {
+    format!("{}/{}: {}", case.part, case.name, case.outcome())
 }

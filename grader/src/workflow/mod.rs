@@ -3,3 +3,8 @@
 pub mod audit;
 pub mod autograder;
 pub mod batch;
+pub mod bench;
+pub mod bless;
+pub mod doctor;
+pub mod pipeline;
+pub mod single;

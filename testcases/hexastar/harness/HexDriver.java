@@ -6,9 +6,11 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.io.StreamTokenizer;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -25,6 +27,8 @@ import java.util.Set;
 public class HexDriver {
     private static final PrintStream ANSWER = System.out;
     private static final StreamTokenizer INPUT = new StreamTokenizer(new BufferedReader(new InputStreamReader(System.in)));
+    /** The channel to the grader, which the student's printing does not reach. */
+    private static final PrintStream REPORT = openReport();
     private static final long STACK_BYTES = 256L << 20;
 
     /** A result that holds no path to judge. */
@@ -48,6 +52,15 @@ public class HexDriver {
         fill(ends);
     }
 
+    private static PrintStream openReport() {
+        String path = System.getenv("PATHGRADE_REPORT");
+        try {
+            return path == null ? System.err : new PrintStream(new FileOutputStream(path), true, StandardCharsets.UTF_8);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
     private static int next() throws IOException {
         INPUT.nextToken();
         return (int) INPUT.nval;
@@ -58,11 +71,13 @@ public class HexDriver {
     }
 
     public static void main(String[] args) throws IOException {
+        REPORT.println("start");
         HexDriver driver = new HexDriver();
         System.setOut(new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.err))));
         Thread search = new Thread(null, () -> finish(driver.attempt()), "search", STACK_BYTES);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            finish("harness: crashed: System.exit was called" + place(search.getStackTrace()) + ", so search never returned\n");
+            REPORT.println("crashed System.exit was called" + place(search.getStackTrace()) + ", so search never returned");
+            finish("");
         }));
         search.start();
     }
@@ -75,24 +90,29 @@ public class HexDriver {
         Runtime.getRuntime().halt(0);
     }
 
+    /** Reports the student's nearest line, and returns it for use in a sentence. */
     private static String place(StackTraceElement[] trace) {
         for (StackTraceElement frame : trace) {
-            if ("myastar.java".equals(frame.getFileName())) return " at myastar.java:" + frame.getLineNumber();
+            if (!"myastar.java".equals(frame.getFileName())) continue;
+            REPORT.println("at myastar.java:" + frame.getLineNumber());
+            return " at myastar.java:" + frame.getLineNumber();
         }
         return "";
     }
 
+    /** The answer to print, which is empty after a failure. */
     private String attempt() {
         try {
             return answer(search());
         } catch (Unusable fault) {
-            return "harness: wrong: " + fault.getMessage() + "\n";
+            REPORT.println("fail " + fault.getMessage());
         } catch (InvocationTargetException wrapper) {
             Throwable thrown = wrapper.getCause();
-            return "harness: crashed: " + String.valueOf(thrown).replace('\n', ' ') + place(thrown.getStackTrace()) + "\n";
+            REPORT.println("crashed " + String.valueOf(thrown).replace('\n', ' ') + place(thrown.getStackTrace()));
         } catch (ReflectiveOperationException | LinkageError | RuntimeException misfit) {
-            return "harness: crashed: myastar does not fit the starter: " + misfit + "\n";
+            REPORT.println("crashed myastar does not fit the starter: " + misfit);
         }
+        return "";
     }
 
     /** The target's coord, or null for no path. */
@@ -111,7 +131,10 @@ public class HexDriver {
     }
 
     private String answer(Object target) throws ReflectiveOperationException, Unusable {
-        if (target == null) return "harness: if wrong: search returned null or an empty Optional\nno path\n";
+        if (target == null) {
+            REPORT.println("if-failed search returned null or an empty Optional");
+            return "no path\n";
+        }
         Field y = field(target, "y"), x = field(target, "x"), link = field(target, "prev", "parent", "parent_y");
         List<int[]> path = new ArrayList<>();
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());

@@ -1,3 +1,4 @@
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -36,7 +37,8 @@ public class LabDriver {
     }
 
     public static void main(String[] args) throws Exception {
-        if (args.length > 0) mendSource();
+        tellGrader("start");
+        if (args.length > 0) fixSource();
         try {
             Machine machine = new Machine();
             if (args.length == 0) Machine.REAL_OUT.println(json(new LabDriver(machine, new Scanner(System.in)).report()));
@@ -49,17 +51,26 @@ public class LabDriver {
         System.exit(0);
     }
 
-    /** Mends what the handout forbids but a marker would only note. Line numbers stay as they are. */
-    private static void mendSource() throws IOException {
+    /** Writes one line on the channel to the grader, which the student's printing does not reach. */
+    private static void tellGrader(String line) throws IOException {
+        String path = System.getenv("PATHGRADE_REPORT");
+        if (path == null) return;
+        try (FileOutputStream channel = new FileOutputStream(path)) {
+            channel.write((line + "\n").getBytes(StandardCharsets.UTF_8));
+        }
+    }
+
+    /** Fixes what the handout forbids but a marker would only note. Line numbers stay as they are. */
+    private static void fixSource() throws IOException {
         Path path = Path.of(Machine.SOURCE);
         String source = new String(Files.readAllBytes(path), StandardCharsets.UTF_8).replace("\uFEFF", "");
         if (Pattern.compile("(?m)^\\s*main\\s*:").matcher(source).find()) {
             source = source.replaceAll("\\bmain\\b", "main_of_the_student");
-            System.out.println("harness: note: pathFinder.s has a main label, which the handout forbids; it was ignored");
+            tellGrader("note pathFinder.s has a main label, which the handout forbids; it was ignored");
         }
         if (!Pattern.compile("(?m)^\\s*\\.include\\s+\"(\\./)?common\\.s\"").matcher(source).find()) {
             source = source.replaceAll("(?im)^[ \\t]*\\.include\\s+\".*common\\.s\"", "") + "\n.include \"common.s\"\n";
-            System.out.println("harness: note: the line that includes common.s was changed; it was put back");
+            tellGrader("note the line that includes common.s was changed; it was put back");
         }
         // common.s calls some of the functions, and one that is missing should cost only its own marks.
         for (String function : List.of("buildMap", "isWater", "manhattan", "drawMap", "aStar", "drawSoln", "pathFinder")) {

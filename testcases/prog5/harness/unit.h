@@ -12,15 +12,15 @@
  *     UNIT_MAIN({"coprime", coprime})
  *
  * The grader runs `harness TEST_NAME` once for each test, with a random token as the one
- * line of stdin, and believes only the lines of stdout that start with that token:
+ * line of stdin. The harness writes its report to the path in PATHGRADE_REPORT:
  *
- *     TOKEN call gcd(8, 9)      before each call, so that a crash or a hang can be blamed
- *     TOKEN pass
- *     TOKEN fail gcd(8, 9) returned 0; expected 1, as 8 and 9 share no factor
+ *     call gcd(8, 9)      before each call, so that a crash or a hang can be blamed on it
+ *     pass TOKEN
+ *     fail gcd(8, 9) returned 0; expected 1, as 8 and 9 share no factor
  *
- * The token is taken before any of the student's code runs, and what that code prints goes
- * to stderr, so neither printing nor exit(0) can pass a test. The two do share a process:
- * code that searches memory for the token can find it.
+ * The token is taken before any of the student's code runs, so neither printing nor exit(0)
+ * can pass a test. What the student prints goes to stderr. The two do share a process: code
+ * that searches memory for the token can find it.
  *
  * Everything here is static, to keep clear of the student's names. Make your tests static too.
  */
@@ -76,25 +76,38 @@ static char unit_token[UNIT_TEXT];
 static char unit_last_call[2 * UNIT_TEXT];
 static int unit_channel;
 
-static void unit_start(void) {
+/* getenv does not work this early, so the environment comes from the arguments. */
+static int unit_open_channel(char **environment) {
+    static const char name[] = "PATHGRADE_REPORT=";
+    for (char **entry = environment; *entry; entry++) {
+        if (strncmp(*entry, name, sizeof name - 1) == 0) return open(*entry + sizeof name - 1, O_WRONLY);
+    }
+    /* Someone is running the test by hand. */
+    return STDERR_FILENO;
+}
+
+static void unit_start(int argc, char **argv, char **environment) {
     size_t length = 0;
     char c;
+    (void)argc;
+    (void)argv;
     while (length + 1 < sizeof unit_token && read(STDIN_FILENO, &c, 1) == 1 && c != '\n') {
         unit_token[length++] = c;
     }
-    unit_channel = fcntl(STDOUT_FILENO, F_DUPFD, STDERR_FILENO + 1);
-    if (unit_channel < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) _exit(2);
+    unit_channel = unit_open_channel(environment);
+    if (unit_channel < 0 || write(unit_channel, "start\n", 6) != 6) _exit(2);
+    if (dup2(STDERR_FILENO, STDOUT_FILENO) < 0) _exit(2);
     close(STDIN_FILENO);
 }
 
 /* .preinit_array runs before every constructor, whatever its priority. */
-__attribute__((used, section(".preinit_array"))) static void (*unit_first)(void) = unit_start;
+__attribute__((used, section(".preinit_array"))) static void (*unit_first)(int, char **, char **) = unit_start;
 
 /* One unbuffered line, which survives a crash in the next call. */
 UNIT_PRINTF(1, 2) static inline void unit_report(const char *format, ...) {
     char text[5 * UNIT_TEXT], line[7 * UNIT_TEXT];
     UNIT_FORMAT(text, format);
-    int length = snprintf(line, sizeof line, "%s %s\n", unit_token, text);
+    int length = snprintf(line, sizeof line, "%s\n", text);
     if (write(unit_channel, line, length) != length) _exit(2);
 }
 
@@ -136,14 +149,15 @@ static inline void unit_expect_bool(bool actual, bool expected, const char *why)
     }
 }
 
-/* An unknown name is the suite's fault, so it gets status 2 and no verdict. */
+/* An unknown name is the suite's fault, so it gets no verdict. */
 static inline int unit_run(const UnitTest *tests, const char *name) {
     for (const UnitTest *test = tests; test->name; test++) {
         if (strcmp(test->name, name) != 0) continue;
         test->run();
-        unit_report("pass");
+        unit_report("pass %s", unit_token);
         unit_exit(0);
     }
+    unit_report("no-such-test %s", unit_token);
     fprintf(stderr, "no test is named \"%s\"; the tests are:\n", name);
     for (const UnitTest *test = tests; test->name; test++) fprintf(stderr, "  %s\n", test->name);
     return 2;

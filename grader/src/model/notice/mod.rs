@@ -2,12 +2,16 @@
 //!
 //! Notices are saved in a batch's folder, so a variant's name and fields never change.
 
+mod build;
 mod enrolment;
 mod evidence;
+mod grading;
 mod intake;
 
+pub use build::{BuildNotice, DirectBuild};
 pub use enrolment::EnrolmentNotice;
 pub use evidence::EvidenceNotice;
+pub use grading::GradingNotice;
 pub use intake::IntakeNotice;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +21,8 @@ use serde::{Deserialize, Serialize};
 pub enum Notice {
     Intake(IntakeNotice),
     Enrolment(EnrolmentNotice),
+    Build(BuildNotice),
+    Grading(GradingNotice),
     Evidence(EvidenceNotice),
     /// A sentence that an earlier release stored.
     Stored {
@@ -45,6 +51,8 @@ impl Notice {
         match self {
             Notice::Intake(notice) => notice.audience(),
             Notice::Enrolment(notice) => notice.audience(),
+            Notice::Build(_) => Audience::StudentAndMarker,
+            Notice::Grading(notice) => notice.audience(),
             Notice::Evidence(_) => Audience::Marker,
             Notice::Stored { audience, .. } => *audience,
         }

@@ -1,7 +1,9 @@
 //! The words for each notice.
 
+mod build;
 mod enrolment;
 mod evidence;
+mod grading;
 mod intake;
 
 use crate::model::{Audience, Notice};
@@ -12,6 +14,8 @@ pub fn sentence(notice: &Notice) -> String {
     let text = match notice {
         Notice::Intake(notice) => intake::sentence(notice),
         Notice::Enrolment(notice) => enrolment::sentence(notice),
+        Notice::Build(notice) => build::sentence(notice),
+        Notice::Grading(notice) => grading::sentence(notice),
         Notice::Evidence(notice) => evidence::sentence(notice),
         Notice::Stored { text, .. } => text.clone(),
     };

@@ -20,7 +20,7 @@ pub fn audit(audit: &Audit, verbose: bool) -> Screen {
     }
     let mut warnings = audit.warnings.clone();
     for example in &audit.examples {
-        if let AuditOutcome::Undecided(why) = &example.finding {
+        if let AuditOutcome::NotRun(why) = &example.outcome {
             warnings.extend(
                 Some(format!("not decided: {why}")).filter(|line| !warnings.contains(line)),
             );
@@ -29,21 +29,46 @@ pub fn audit(audit: &Audit, verbose: bool) -> Screen {
     let lines = |lines: &[String]| lines.iter().map(|line| vec![line.clone()]).collect();
     screen.section(WAITING, "Warnings", lines(&warnings), usize::MAX);
     screen.section(BAD, "Cases that are not valid", lines(&audit.faults), usize::MAX);
-    for Audited { about, result, finding, .. } in &audit.examples {
-        if let AuditOutcome::Differs(how) = finding {
+    for Audited { about, result, outcome, .. } in &audit.examples {
+        if let AuditOutcome::Differs(how) = outcome {
             screen.heading(BAD, format!("{}: {how}", result.id));
             screen.block(2, about);
         }
     }
-    let agreed =
-        audit.examples.iter().filter(|example| example.finding == AuditOutcome::AsDeclared).count();
-    let (style, verdict) = if audit.passes() { (GOOD, "passes") } else { (BAD, "fails") };
-    let examples = count(audit.examples.len(), "example");
-    screen.heading(
-        style,
-        format!("The audit {verdict}: {agreed} of {examples} get what they should"),
-    );
+    conclude(&mut screen, audit);
     screen
+}
+
+/// Says how many examples were checked. An audit that could not run them all does not pass.
+fn conclude(screen: &mut Screen, audit: &Audit) {
+    let (mut agreed, mut not_run, mut known_misses) = (0, 0, Vec::new());
+    for example in &audit.examples {
+        match example.outcome {
+            AuditOutcome::AsDeclared => agreed += 1,
+            AuditOutcome::NotRun(_) => not_run += 1,
+            AuditOutcome::KnownMiss => known_misses.push(&example.result.id),
+            AuditOutcome::Differs(_) => {}
+        }
+    }
+    let all = count(audit.examples.len(), "example");
+    let ran = audit.examples.len() - not_run;
+    if audit.has_failed() {
+        screen.heading(BAD, format!("The audit fails: {agreed} of {all} get what they should"));
+    } else if not_run > 0 {
+        screen.heading(WAITING, format!("The audit is incomplete: only {ran} of {all} could run"));
+        screen.line(WAITING, format!("{agreed} of those get what they should"));
+    } else {
+        screen.heading(GOOD, format!("The audit passes: {agreed} of {all} get what they should"));
+    }
+    if audit.has_failed() && not_run > 0 {
+        screen.line(WAITING, format!("{not_run} could not run"));
+    }
+    if !known_misses.is_empty() {
+        let number = known_misses.len();
+        let names = list(known_misses, usize::MAX);
+        screen
+            .line(WAITING, format!("Known misses, whose mistake is not named ({number}): {names}"));
+    }
 }
 
 fn row(example: &Audited, verbose: bool) -> (anstyle::Style, Vec<String>) {
@@ -57,9 +82,9 @@ fn row(example: &Audited, verbose: bool) -> (anstyle::Style, Vec<String>) {
     } else {
         caught
     };
-    let style = match example.finding {
+    let style = match example.outcome {
         AuditOutcome::AsDeclared => PLAIN,
-        AuditOutcome::Undecided(_) => WAITING,
+        AuditOutcome::NotRun(_) | AuditOutcome::KnownMiss => WAITING,
         AuditOutcome::Differs(_) => BAD,
     };
     let mut cells = vec![example.result.id.clone(), points(example.result.score), caught];

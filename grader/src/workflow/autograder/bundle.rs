@@ -9,14 +9,20 @@ use elf::endian::AnyEndian;
 
 use crate::files::zip;
 use crate::model::{Check, Language, Suite, Tree};
+use crate::problem::Catalog;
 use crate::suite::{self, Recipient, SuiteOverrides};
 
 const SETUP: &str = include_str!("../../../templates/setup.sh");
 const RUN: &str = include_str!("../../../templates/run_autograder.sh");
 
-pub fn bundle(name: &Path, given: &SuiteOverrides, grader: &Path) -> Result<Vec<u8>> {
-    let (suite, suite_files) =
-        suite::snapshot(crate::courses::catalog(), name, given, Recipient::Staff)?;
+/// The zip for the suite `name`, with the static program at `grader` inside it.
+pub fn bundle(
+    catalog: &Catalog,
+    name: &Path,
+    overrides: &SuiteOverrides,
+    grader: &Path,
+) -> Result<Vec<u8>> {
+    let (suite, suite_files) = suite::snapshot(catalog, name, overrides, Recipient::Staff)?;
     let missing = suite.build.harness.iter().flat_map(|harness| harness.missing.clone());
     let missing = missing.collect::<Vec<_>>().join("; ");
     ensure!(missing.is_empty(), "{missing}");
@@ -44,24 +50,24 @@ fn is_static(program: &[u8]) -> bool {
     })
 }
 
-/// A suite that names no language takes any, so it gets every compiler.
+/// The tools to install besides a C compiler, each as `PROGRAM:PACKAGE`.
 fn more_tools(suite: &Suite) -> String {
-    let build = &suite.build;
-    let takes = |language| build.compile.is_empty() || build.compile.contains_key(&language);
-    let tools = [
-        (
-            suite
-                .parts
-                .iter()
-                .any(|part| matches!(part.check, Check::Output { valgrind: Some(_), .. })),
-            "valgrind:valgrind",
-        ),
-        (takes(Language::Java) || build.harness.is_some(), "javac:default-jdk-headless"),
-        (takes(Language::Rust) && build.harness.is_none(), "rustc:rustc"),
-    ];
-    tools
-        .into_iter()
-        .filter_map(|(is_needed, pair)| is_needed.then_some(pair))
-        .collect::<Vec<_>>()
-        .join(" ")
+    let has_harness = suite.build.harness.is_some();
+    let mut tools = Vec::new();
+    if suite.parts.iter().any(|part| matches!(part.check, Check::Output { valgrind: Some(_), .. }))
+    {
+        tools.push("valgrind:valgrind");
+    }
+    if accepts(suite, Language::Java) || has_harness {
+        tools.push("javac:default-jdk-headless");
+    }
+    if accepts(suite, Language::Rust) && !has_harness {
+        tools.push("rustc:rustc");
+    }
+    tools.join(" ")
+}
+
+/// A suite that names no language accepts any.
+fn accepts(suite: &Suite, language: Language) -> bool {
+    suite.build.compile.is_empty() || suite.build.compile.contains_key(&language)
 }

@@ -6,59 +6,62 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-
-use crate::explain::Hunt;
-use crate::files::write_whole;
-use crate::grade::{Attempt, Grader};
-use crate::marks::Marks;
-use crate::model::{Layer, PendingReason};
-use crate::platform::gradescope::upload as gradescope;
-use crate::score::{self};
-use crate::suite;
 pub use bundle::bundle;
 
+use super::pipeline::{HuntPlan, Pipeline};
+use crate::files::write_whole;
+use crate::grade::Grader;
+use crate::marks::Marks;
+use crate::model::{Layer, NoProgress, Outcome, PendingReason, Record};
+use crate::platform::gradescope::download::autograder_class;
+use crate::platform::gradescope::upload;
+use crate::problem::Catalog;
+use crate::suite::SuiteOverrides;
+use crate::{roster, score, suite};
+
+/// The suite's folder inside the bundle.
 const SUITE: &str = "suite";
 
-/// Grades `submission/` into `results/results.json`. On a fault of ours it leaves no such file,
-/// which Gradescope reports as the autograder's failure, and not as a zero.
-pub fn run(root: &Path) -> Result<()> {
-    let results = root.join("results/results.json");
-    if results.exists() {
-        fs::remove_file(&results)?;
+/// Grades `submission/` into `results/results.json`.
+///
+/// On a fault of ours it leaves no such file. Gradescope then reports that the autograder failed,
+/// and gives no score.
+pub fn run(catalog: &'static Catalog, root: &Path) -> Result<()> {
+    let results_file = root.join("results/results.json");
+    if results_file.exists() {
+        fs::remove_file(&results_file)?;
     }
-    let suite = suite::load(
-        crate::courses::catalog(),
-        &root.join("source").join(SUITE),
-        &suite::SuiteOverrides::default(),
-    )?;
-    let mut class = crate::platform::gradescope::download::autograder_class(
-        &root.join("submission"),
-        &root.join("submission_metadata.json"),
-    )?;
-    let register = crate::roster::enrol(&mut class, None, None, &suite.late)?;
-    let grader = Grader::new(suite, [root.to_owned()])?;
+    let suite = suite::load(catalog, &root.join("source").join(SUITE), &SuiteOverrides::default())?;
+    let mut class =
+        autograder_class(&root.join("submission"), &root.join("submission_metadata.json"))?;
+    let enrolment = roster::enrol(&mut class, None, None, &suite.late)?;
+    let pipeline = Pipeline::new(Grader::new(catalog, suite, [root.to_owned()])?);
+    let Grader { sandbox, suite, .. } = &pipeline.grader;
     ensure!(
-        grader.sandbox.confines_files() || grader.sandbox.layers().contains(&Layer::User),
+        sandbox.confines_files() || sandbox.layers().contains(&Layer::User),
         "there is no sandbox here, and no root to give up, so a submission could read the suite"
     );
-    let submissions = class.entries.iter().map(|entry| entry.load(&grader.suite.build));
-    let submissions: Vec<_> = submissions.collect();
-    let grade = |submission| {
-        let attempt = Attempt::new(&grader, submission);
-        let mut record = grader.grade(&attempt, None);
-        record.explanation = Hunt::default().after(&attempt, &record);
-        record
-    };
-    let records: Vec<_> = submissions.iter().map(grade).collect();
-    // Partners share one result.
-    let result = &score::class(&grader.suite, &register, &records, &Marks::default())?[0];
-    let mut cases = records.iter().flat_map(|record| &record.cases).map(|case| &case.result);
-    if let Some(case) =
-        cases.find(|case| case.reason.is_some_and(|reason| reason != PendingReason::Manual))
-    {
-        bail!("{}/{} could not be graded: {}", case.part, case.name, case.message);
+    let mut records = Vec::new();
+    for entry in &class.entries {
+        let plan = HuntPlan::FailedParts;
+        let record = pipeline.run(&entry.id, || entry.load(&suite.build), plan, &NoProgress);
+        check_graded(&record)?;
+        records.push(record);
     }
-    let mut result = result.clone();
+    // Partners share one result.
+    let mut result = score::class(suite, &enrolment, &records, &Marks::default())?.remove(0);
     result.notes.retain(|note| note != score::PARTNERS_CODE);
-    write_whole(&results, serde_json::to_string_pretty(&gradescope::submission(&result))?)
+    write_whole(&results_file, serde_json::to_string_pretty(&upload::submission(&result))?)
+}
+
+/// Fails if a check is pending for any reason but that a person must mark it.
+fn check_graded(record: &Record) -> Result<()> {
+    for case in &record.cases {
+        if let Outcome::Pending(pending) = &case.outcome
+            && pending.reason != PendingReason::Manual
+        {
+            bail!("{}/{} could not be graded: {pending}", case.part, case.name);
+        }
+    }
+    Ok(())
 }

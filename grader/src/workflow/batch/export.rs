@@ -11,7 +11,7 @@ use crate::model::{PendingReason, Results, SubmissionResult};
 use crate::platform::upload::{self as export, Format, Options, Upload};
 use crate::text::{count, list, quote};
 
-pub struct Request {
+pub struct ExportRequest {
     pub format: Format,
     pub folder: PathBuf,
     /// Replaces the one that the batch was given.
@@ -29,8 +29,8 @@ pub struct Export {
     sent: BTreeMap<String, String>,
 }
 
-pub fn export(request: &Request) -> Result<Export> {
-    let Request { format, folder, only, .. } = request;
+pub fn export(request: &ExportRequest) -> Result<Export> {
+    let ExportRequest { format, folder, only, .. } = request;
     let mut results = read_results(folder)?;
     if let Some(shard) = &results.shard {
         anyhow::bail!(

@@ -1,6 +1,8 @@
-//! Grades a class into a folder, doing only the work that the folder does not already hold.
+//! Grades a class into a folder, and does only the work that the folder does not already hold.
 
 mod export;
+mod format_1;
+mod manifest;
 mod merge;
 mod moves;
 mod publish;
@@ -8,30 +10,34 @@ mod replay;
 mod store;
 
 use std::collections::HashSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
-
-use crate::explain::{self, Hunt};
-use crate::grade::{Attempt, Grader};
-use crate::intake::{self, Class, Entry};
-use crate::model::{Enrolment, Pending, Progress, Record, Shard, Summary, Work, fingerprint};
-use crate::suite;
-use crate::text::{list, quote};
-pub use export::{Request, export};
+pub use export::{ExportRequest, export};
+use manifest::{BatchManifest, FinishedRun};
 pub use merge::merge;
-use publish::{Run, publish};
+use publish::publish;
 pub use publish::{read_results, refresh};
+use rayon::prelude::*;
 pub use replay::{Replay, replay};
-pub use store::{BatchManifest, Store};
+use store::Store;
 
+use super::pipeline::{Graded, HuntPlan, Pipeline};
+use crate::grade::Grader;
+use crate::intake::{self, Class, Entry};
+use crate::model::{Enrolment, HuntRecord, HuntResult, Progress, Record, Shard, Summary};
+use crate::problem::Catalog;
+use crate::suite::SuiteOverrides;
+use crate::text::{list, quote};
+use crate::{roster, suite};
+
+/// A failing input that is longer than this is not kept in the results.
 const LONGEST_KEPT_INPUT: usize = 64 << 10;
 
+/// What the user asked `batch` to do.
 pub struct BatchOptions {
     pub suite: PathBuf,
-    pub given: suite::SuiteOverrides,
+    pub overrides: SuiteOverrides,
     pub class: PathBuf,
     pub out: PathBuf,
     pub roster: Option<PathBuf>,
@@ -39,168 +45,166 @@ pub struct BatchOptions {
     pub shard: Option<Shard>,
     /// Regrades these students, and leaves the others as they are.
     pub only: Vec<String>,
+    /// Regrades everyone.
     pub fresh: bool,
-    pub explains: bool,
+    pub hunts: bool,
     pub allow_unsandboxed: bool,
 }
 
+impl BatchOptions {
+    /// Whether this run may change a student's record.
+    fn includes(&self, id: &String) -> bool {
+        self.only.is_empty() || self.only.contains(id)
+    }
+}
+
+/// A class that is ready to be graded.
 pub struct Batch {
-    order: BatchOptions,
-    grader: Grader,
+    options: BatchOptions,
+    pipeline: Pipeline,
     class: Class,
-    register: Enrolment,
-    /// Flags that the last run into this folder had, and this one lacks.
-    dropped: Vec<&'static str>,
+    enrolment: Enrolment,
+    /// Flags that the last run into this folder had, and this one does not.
+    dropped_flags: Vec<&'static str>,
     store: Store,
-    /// Fingerprint of the suite.
-    edition: String,
 }
 
 impl Batch {
-    pub fn open(order: BatchOptions) -> Result<Batch> {
-        let suite = suite::load(crate::courses::catalog(), &order.suite, &order.given)?;
-        let mut class = intake::class(&order.class, &suite.build, &order.out)?;
+    /// Reads the suite and the class, and locks the output folder.
+    pub fn open(catalog: &'static Catalog, options: BatchOptions) -> Result<Batch> {
+        let suite = suite::load(catalog, &options.suite, &options.overrides)?;
+        let mut class = intake::class(&options.class, &suite.build, &options.out)?;
         ensure!(
             !class.entries.is_empty(),
             "{} holds no submissions: no folder, archive or source file",
-            order.class.display()
+            options.class.display()
         );
-        let roster = order.roster.as_deref().map(crate::roster::read_roster).transpose()?;
-        let groups = order.groups.as_deref().map(crate::roster::read_groups).transpose()?;
-        let register =
-            crate::roster::enrol(&mut class, roster.as_ref(), groups.as_ref(), &suite.late)?;
-        let share: HashSet<_> = register.share(order.shard).map(|member| &member.id).collect();
+        let roster = options.roster.as_deref().map(roster::read_roster).transpose()?;
+        let groups = options.groups.as_deref().map(roster::read_groups).transpose()?;
+        let enrolment = roster::enrol(&mut class, roster.as_ref(), groups.as_ref(), &suite.late)?;
+        let share: HashSet<_> = enrolment.share(options.shard).map(|member| &member.id).collect();
         class.entries.retain(|entry| share.contains(&entry.id));
-        for id in &order.only {
-            let ids = || class.entries.iter().map(|entry| &entry.id);
-            ensure!(
-                ids().any(|known| known == id),
-                "the class has no {}; it has {}",
-                quote(id),
-                list(ids(), 5)
-            );
-        }
-        let origin = BatchManifest::new(&order, &suite.name)?;
-        let dropped =
-            BatchManifest::read(&order.out).map(|last| last.dropped(&origin)).unwrap_or_default();
-        let store = Store::claim(&order.out, &origin)?;
-        let secrets =
-            [&order.class, &order.out].into_iter().chain(&order.roster).chain(&order.groups);
-        let grader =
-            Grader::new(suite, secrets.cloned())?.signed()?.spread_for(class.entries.len());
+        check_ids(&options.only, &class)?;
+
+        let manifest = BatchManifest::new(catalog, &options, &suite.name)?;
+        let last_manifest = BatchManifest::read(&options.out);
+        let dropped_flags =
+            last_manifest.map(|last| last.flags_missing_from(&manifest)).unwrap_or_default();
+        let store = Store::claim(&options.out, &manifest)?;
+
+        let secrets = [&options.class, &options.out].into_iter();
+        let secrets = secrets.chain(&options.roster).chain(&options.groups).cloned();
+        let grader = Grader::new(catalog, suite, secrets)?
+            .with_grader_hash()?
+            .with_lanes_for(class.entries.len());
         ensure!(
-            grader.sandbox.confines_files() || order.allow_unsandboxed,
+            grader.sandbox.confines_files() || options.allow_unsandboxed,
             "this machine has neither Landlock nor namespaces, so students' code could read and \
              change your files. `grader doctor` says more; --allow-unsandboxed grades anyway"
         );
-        Ok(Batch {
-            edition: suite::hash(&grader.suite),
-            order,
-            grader,
-            class,
-            register,
-            dropped,
-            store,
-        })
+        let pipeline = Pipeline::new(grader);
+        Ok(Batch { options, pipeline, class, enrolment, dropped_flags, store })
     }
 
+    /// Grades everyone and writes the reports. Then it hunts, and writes them again.
+    ///
     /// Each record is saved as soon as it is complete, so an interrupted run loses little.
-    pub fn grade(&self, progress: &dyn Progress) -> Result<Summary> {
-        self.store.forget_run()?;
-        progress.begin("grading", self.class.entries.len());
-        let each = self.class.entries.iter().par_bridge().map(|entry| {
-            let graded = self.grade_one(entry);
-            progress.advance();
-            graded
-        });
-        let graded: Result<Vec<_>> = each.collect();
-        progress.end();
-        let (mut records, regraded): (Vec<_>, Vec<_>) = graded?.into_iter().flatten().unzip();
+    pub fn run(&self, progress: &dyn Progress) -> Result<Summary> {
+        self.store.mark_unfinished()?;
+        let graded = self.grade_all(progress)?;
+        let regraded = graded.iter().filter(|graded| graded.was_run).count();
+        let mut records: Vec<_> = graded.into_iter().map(|graded| graded.record).collect();
         records.sort_by(|a, b| a.id.cmp(&b.id));
-        let mut summary = self.publish(&records)?;
-        summary.regraded = regraded.into_iter().filter(|&ran| ran).count();
-        summary.warnings.extend(
-            self.dropped
-                .iter()
-                .map(|flag| format!("the last run had {flag}, and this one does not")),
-        );
-        if self.order.explains && self.explain(&mut records, progress)? {
+        let mut summary = Summary { regraded, ..self.publish(&records)? };
+        for flag in &self.dropped_flags {
+            summary.warnings.push(format!("the last run had {flag}, and this one does not"));
+        }
+        if records.iter().any(|record| self.needs_hunt(record)) {
+            self.hunt_all(&mut records, progress)?;
             summary.results = self.publish(&records)?.results;
         }
-        summary.students_cpu = self.grader.sandbox.cpu_used();
+        summary.students_cpu = self.pipeline.grader.sandbox.cpu_used();
         Ok(summary)
     }
 
-    fn publish(&self, records: &[Record]) -> Result<Summary> {
-        let run = Run {
-            edition: self.edition.clone(),
-            sandbox: self.grader.sandbox.layers().iter().map(|layer| layer.name()).collect(),
-            register: self.register.clone(),
-            shard: self.order.shard,
-            sheets: String::new(),
-        };
-        self.store.save_run(&run)?;
-        publish(&self.store, &self.grader.suite, run, records)
+    fn grade_all(&self, progress: &dyn Progress) -> Result<Vec<Graded>> {
+        progress.begin("grading", self.class.entries.len());
+        let each = self.class.entries.iter().par_bridge().filter_map(|entry| {
+            let graded = self.grade_one(entry);
+            progress.advance();
+            graded.transpose()
+        });
+        let graded = each.collect();
+        progress.end();
+        graded
     }
 
-    /// Hunts for each student who needs it, once the grades are safe. Returns whether any did.
-    fn explain(&self, records: &mut [Record], progress: &dyn Progress) -> Result<bool> {
-        let is_due = |record: &&mut Record| {
-            let is_wanted = self.order.only.is_empty() || self.order.only.contains(&record.id);
-            is_wanted
-                && record.hunted.as_ref() != Some(&self.edition)
-                && explain::is_worthwhile(&self.grader.suite, record)
-        };
-        let due: Vec<_> = records.iter_mut().filter(is_due).collect();
-        let any = !due.is_empty();
+    /// `None` for a student whom this run leaves out, and who has no saved record.
+    fn grade_one(&self, entry: &Entry) -> Result<Option<Graded>> {
+        let saved = self.store.record(&entry.id, &self.pipeline.suite_hash);
+        if !self.options.includes(&entry.id) {
+            return Ok(saved.map(|record| Graded { record, submission: None, was_run: false }));
+        }
+        let is_regrade = self.options.fresh || !self.options.only.is_empty();
+        let reusable = if is_regrade { None } else { saved.as_ref() };
+        let spec = &self.pipeline.grader.suite.build;
+        let mut graded = self.pipeline.grade(&entry.id, || entry.load(spec), reusable, &|| ());
+        // The files are dropped here, because a large class does not fit in memory.
+        if let Some(submission) = graded.submission.take() {
+            self.store.save_graded(&graded.record, &submission.work, saved.as_ref())?;
+        }
+        Ok(Some(graded))
+    }
+
+    fn needs_hunt(&self, record: &Record) -> bool {
+        self.options.hunts && self.options.includes(&record.id) && self.pipeline.needs_hunt(record)
+    }
+
+    fn hunt_all(&self, records: &mut [Record], progress: &dyn Progress) -> Result<()> {
+        let due: Vec<_> = records.iter_mut().filter(|record| self.needs_hunt(record)).collect();
         progress.begin("grades are written; explaining", due.len());
         let hunted = due.into_iter().par_bridge().try_for_each(|record| {
-            let place = self.class.entries.binary_search_by(|entry| entry.id.cmp(&record.id));
-            let found = catch_unwind(AssertUnwindSafe(|| {
-                let submission = self.class.entries[place.ok()?].load(&self.grader.suite.build);
-                Hunt::default().after(&Attempt::new(&self.grader, &submission), record)
-            }));
-            record.explanation = found.ok().flatten();
-            if let Some(found) =
-                record.explanation.as_mut().filter(|found| found.input.len() > LONGEST_KEPT_INPUT)
-            {
-                found.input.clear();
-            }
-            record.hunted = Some(self.edition.clone());
+            self.hunt_one(record);
             progress.advance();
             self.store.save(record)
         });
         progress.end();
-        hunted.map(|()| any)
+        hunted
     }
 
-    /// The student's record, and whether anything had to be run for it.
-    fn grade_one(&self, entry: &Entry) -> Result<Option<(Record, bool)>> {
-        let saved = self.store.record(&entry.id, &self.edition);
-        let is_named = self.order.only.contains(&entry.id);
-        if !self.order.only.is_empty() && !is_named {
-            return Ok(saved.map(|saved| (saved, false)));
+    fn hunt_one(&self, record: &mut Record) {
+        let entries = &self.class.entries;
+        let place = entries.binary_search_by(|entry| entry.id.cmp(&record.id));
+        let entry = &entries[place.expect("each record was made from an entry")];
+        let spec = &self.pipeline.grader.suite.build;
+        self.pipeline.hunt(|| entry.load(spec), record, HuntPlan::FailedParts);
+        if let Some(HuntRecord { result: HuntResult::Found(found), .. }) = &mut record.hunt
+            && found.input.len() > LONGEST_KEPT_INPUT
+        {
+            found.input.clear();
         }
-        let reusable = saved.as_ref().filter(|_| !self.order.fresh && !is_named);
-        let graded = catch_unwind(AssertUnwindSafe(|| {
-            let submission = entry.load(&self.grader.suite.build);
-            let attempt = Attempt::new(&self.grader, &submission);
-            let record = self.grader.grade(&attempt, reusable);
-            let ran = attempt.is_built();
-            (record, ran, submission)
-        }));
-        let Ok((record, ran, submission)) = graded else {
-            let hold = Pending::fault("the grader itself failed on this submission");
-            return Ok(Some((self.grader.hold(&entry.id, &hold), true)));
-        };
-        let files =
-            if let Work::Sources(files) = &submission.work { files } else { &Default::default() };
-        let is_new =
-            saved.as_ref().is_none_or(|saved| saved.basis.submission != record.basis.submission);
-        self.store.keep_sources(&entry.id, files, is_new)?;
-        if saved.as_ref() != Some(&record) {
-            self.store.save(&record)?;
-        }
-        Ok(Some((record, ran)))
     }
+
+    fn publish(&self, records: &[Record]) -> Result<Summary> {
+        let grader = &self.pipeline.grader;
+        let run = FinishedRun {
+            suite_hash: self.pipeline.suite_hash.clone(),
+            grader_hash: grader.grader_hash().to_owned(),
+            sandbox: grader.sandbox.layers().iter().map(|layer| layer.name()).collect(),
+            enrolment: self.enrolment.clone(),
+            shard: self.options.shard,
+            sheets: String::new(),
+        };
+        // Saved first, so that the marks can be fixed and exported if scoring fails on them.
+        self.store.save_run(&run)?;
+        publish(&self.store, &grader.suite, run, records)
+    }
+}
+
+fn check_ids(ids: &[String], class: &Class) -> Result<()> {
+    let known: Vec<_> = class.entries.iter().map(|entry| &entry.id).collect();
+    for id in ids {
+        ensure!(known.contains(&id), "the class has no {}; it has {}", quote(id), list(&known, 5));
+    }
+    Ok(())
 }

@@ -3,42 +3,22 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
 
-use super::{BatchManifest, Store, moves};
+use super::{BatchManifest, FinishedRun, Store, moves};
 use crate::marks::Marks;
-use crate::model::{
-    Enrolment, RESULTS_FORMAT, Record, Results, Shard, Suite, Summary, fingerprint,
-};
+use crate::model::{RESULTS_FORMAT, Record, Results, Suite, Summary};
+use crate::problem::Catalog;
+use crate::report;
 use crate::score::{self};
-use crate::{report, suite};
 
-/// What a run that graded everyone leaves behind, so that scoring can be done again without it.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Run {
-    /// Fingerprint of the suite.
-    pub edition: String,
-    pub sandbox: Vec<String>,
-    pub register: Enrolment,
-    pub shard: Option<Shard>,
-    /// Fingerprint of the sheets that the results took in.
-    pub sheets: String,
-}
-
-impl Run {
-    /// The suite, which must be as it was.
-    pub fn suite(&self, origin: &BatchManifest) -> Result<Suite> {
-        let suite = suite::load(crate::courses::catalog(), &origin.suite, &origin.given)?;
-        ensure!(
-            suite::hash(&suite) == self.edition,
-            "the suite has changed since the class was graded: run `grader batch` again"
-        );
-        Ok(suite)
-    }
-}
-
-pub fn publish(store: &Store, suite: &Suite, mut run: Run, records: &[Record]) -> Result<Summary> {
-    let (folder, register) = (store.root(), &run.register);
+/// Scores `records` with the marks in the folder, and writes the results and every report.
+pub fn publish(
+    store: &Store,
+    suite: &Suite,
+    mut run: FinishedRun,
+    records: &[Record],
+) -> Result<Summary> {
+    let (folder, register) = (store.root(), &run.enrolment);
     let score = || {
         let marks = Marks::read(folder, suite, &store.ids()?)?;
         anyhow::Ok((score::class(suite, register, records, &marks)?, marks))
@@ -48,7 +28,7 @@ pub fn publish(store: &Store, suite: &Suite, mut run: Run, records: &[Record]) -
     let results = Results {
         format: RESULTS_FORMAT,
         assignment: suite.name.clone(),
-        suite: run.edition.clone(),
+        suite: run.suite_hash.clone(),
         sandbox: run.sandbox.clone(),
         platform: register.platform,
         shard: run.shard.map(|shard| shard.to_string()),
@@ -71,16 +51,19 @@ pub fn publish(store: &Store, suite: &Suite, mut run: Run, records: &[Record]) -
 }
 
 /// Takes in marks that were typed since the last run. `None` if there are none.
-pub fn refresh(folder: &Path) -> Result<Option<Summary>> {
+pub fn refresh(catalog: &Catalog, folder: &Path) -> Result<Option<Summary>> {
     let Ok(origin) = BatchManifest::read(folder) else { return Ok(None) };
-    let run = Store::run(folder)?;
+    let run = FinishedRun::read(folder)?;
     if run.sheets == crate::marks::sheets_version(folder)? {
         return Ok(None);
     }
     let store = Store::claim(folder, &origin)?;
-    let records =
-        run.register.share(run.shard).filter_map(|member| store.record(&member.id, &run.edition));
-    publish(&store, &run.suite(&origin)?, run.clone(), &records.collect::<Vec<_>>()).map(Some)
+    let records = run
+        .enrolment
+        .share(run.shard)
+        .filter_map(|member| store.record(&member.id, &run.suite_hash));
+    publish(&store, &run.suite(catalog, &origin)?, run.clone(), &records.collect::<Vec<_>>())
+        .map(Some)
 }
 
 pub fn read_results(folder: &Path) -> Result<Results> {

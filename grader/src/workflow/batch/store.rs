@@ -4,62 +4,18 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
-use super::publish::Run;
-use crate::files::{UNFINISHED, read_json, write_whole};
-use crate::model::{Contents, Record, Tree};
-use crate::{report, suite};
+use super::format_1::StoredRecord;
+use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun, MANIFEST};
+use crate::files::{UNFINISHED, read_json, write_tree, write_whole};
+use crate::model::{Record, Tree, Work};
+use crate::report;
 
-const ORIGIN: &str = "batch.json";
-const RUN: &str = "run.json";
 const RECORDS: &str = "records";
 const SOURCES: &str = "sources";
 
-/// What a folder was graded from, so that later commands need only the folder.
-#[derive(Serialize, Deserialize)]
-pub struct BatchManifest {
-    pub assignment: String,
-    pub suite: PathBuf,
-    pub given: suite::SuiteOverrides,
-    pub class: PathBuf,
-    pub roster: Option<PathBuf>,
-    pub groups: Option<PathBuf>,
-}
-
-impl BatchManifest {
-    pub fn new(order: &super::BatchOptions, assignment: &str) -> Result<BatchManifest> {
-        let suite = if suite::is_built_in(crate::courses::catalog(), &order.suite) {
-            order.suite.clone()
-        } else {
-            fs::canonicalize(&order.suite)?
-        };
-        Ok(BatchManifest {
-            assignment: assignment.to_owned(),
-            suite,
-            given: order.given.clone(),
-            class: fs::canonicalize(&order.class)?,
-            roster: order.roster.as_ref().map(std::path::absolute).transpose()?,
-            groups: order.groups.as_ref().map(std::path::absolute).transpose()?,
-        })
-    }
-
-    /// The flags that were given then, and are not `now`.
-    pub fn dropped(&self, now: &BatchManifest) -> Vec<&'static str> {
-        let flags = |it: &BatchManifest| {
-            [it.roster.is_some(), it.groups.is_some(), it.given.deadline.is_some()]
-        };
-        let named =
-            ["--roster", "--groups", "--deadline"].into_iter().zip(flags(self)).zip(flags(now));
-        named.filter(|&((_, then), now)| then && !now).map(|((flag, _), _)| flag).collect()
-    }
-
-    pub fn read(folder: &Path) -> Result<BatchManifest> {
-        read_json(&folder.join(ORIGIN))
-            .with_context(|| format!("{} is not a batch's folder", folder.display()))
-    }
-}
-
+/// A batch's folder, locked for writing.
 pub struct Store {
     root: PathBuf,
     /// The kernel releases it however this process ends.
@@ -67,29 +23,11 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn claim(root: &Path, origin: &BatchManifest) -> Result<Store> {
+    /// Locks `root` for the batch that `manifest` describes, and makes the folder if needed.
+    pub fn claim(root: &Path, manifest: &BatchManifest) -> Result<Store> {
         let shown = root.display();
         fs::create_dir_all(root).with_context(|| format!("cannot create {shown}"))?;
-        ensure!(
-            !origin.class.starts_with(fs::canonicalize(root)?),
-            "{shown} holds the submissions; give --out a folder of its own"
-        );
-        match BatchManifest::read(root) {
-            Ok(old) => ensure!(
-                old.assignment == origin.assignment,
-                "{shown} holds the grades for {}; give --out another folder",
-                old.assignment
-            ),
-            Err(_) => {
-                let mut ours = report::WRITTEN.into_iter().chain([RECORDS, SOURCES]);
-                let is_ours = root.join(ORIGIN).exists() || super::read_results(root).is_ok();
-                if let Some(name) = ours.find(|name| !is_ours && root.join(name).exists()) {
-                    bail!(
-                        "{shown} holds a {name} that the grader did not write; give --out another folder"
-                    );
-                }
-            }
-        }
+        check_is_ours(root, manifest)?;
         let lock =
             File::create(root.join(".lock")).with_context(|| format!("cannot write to {shown}"))?;
         // Some network file systems have no locks, which is no reason to refuse to grade.
@@ -97,12 +35,12 @@ impl Store {
             bail!("another batch is writing to {shown}; wait for it, or give --out another folder");
         }
         let store = Store { root: root.to_owned(), _lock: lock };
-        store.remove_unfinished();
-        write_whole(&root.join(ORIGIN), serde_json::to_string_pretty(origin)?)?;
+        store.remove_unfinished_files();
+        write_whole(&root.join(MANIFEST), serde_json::to_string_pretty(manifest)?)?;
         Ok(store)
     }
 
-    fn remove_unfinished(&self) {
+    fn remove_unfinished_files(&self) {
         for folder in ["", RECORDS, SOURCES, report::FEEDBACK, report::CODE] {
             for entry in fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten() {
                 if entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes()) {
@@ -113,103 +51,150 @@ impl Store {
         }
     }
 
+    /// The folder's path.
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    fn record_path(&self, id: &str) -> PathBuf {
-        self.root.join(RECORDS).join(format!("{id}.json"))
-    }
-
-    /// A record that cannot be read is as good as none: the student is graded again.
-    pub fn record(&self, id: &str, edition: &str) -> Option<Record> {
-        let mut record: Record = read_json(&self.record_path(id)).ok()?;
-        if record.hunted.as_deref() != Some(edition) {
-            // It may show a case that has since been hidden.
-            (record.hunted, record.explanation) = (None, None);
-        }
+    /// A student's saved record. `None` if it cannot be read, so that they are graded again.
+    pub fn record(&self, id: &str, suite_hash: &str) -> Option<Record> {
+        let mut record = read_record(&self.root, id).ok()?;
+        // A hunt under another suite may show a case that has since been hidden.
+        record.hunt.take_if(|hunt| hunt.suite_hash != suite_hash);
         Some(record)
     }
 
-    pub fn has_code(root: &Path, id: &str) -> bool {
-        read_json(&root.join(RECORDS).join(format!("{id}.json")))
-            .is_ok_and(|it: Record| it.contents == Contents::Code)
+    /// Saves a record.
+    pub fn save(&self, record: &Record) -> Result<()> {
+        write_whole(&record_path(&self.root, &record.id), serde_json::to_vec(record)?)
     }
 
-    pub fn run(root: &Path) -> Result<Run> {
-        let unfinished = || {
-            format!("{} holds no finished batch: run `grader batch` into it again", root.display())
-        };
-        read_json(&root.join(RUN)).ok().with_context(unfinished)
+    /// Saves a record and its sources, where they differ from the `earlier` record's.
+    pub fn save_graded(
+        &self,
+        record: &Record,
+        work: &Work,
+        earlier: Option<&Record>,
+    ) -> Result<()> {
+        let is_same_work = earlier
+            .is_some_and(|earlier| earlier.cache_key.submission == record.cache_key.submission);
+        if !is_same_work || !sources_path(&self.root, &record.id).exists() {
+            match work {
+                Work::Sources(files) => self.save_sources(&record.id, files)?,
+                _ => self.save_sources(&record.id, &Tree::default())?,
+            }
+        }
+        if earlier != Some(record) {
+            self.save(record)?;
+        }
+        Ok(())
     }
 
-    pub fn save_run(&self, run: &Run) -> Result<()> {
-        write_whole(&self.root.join(RUN), serde_json::to_vec(run)?)
+    /// Copies a student's record and sources from another folder.
+    pub fn copy_from(&self, other: &Store, record: &Record) -> Result<()> {
+        let folder = sources_path(&other.root, &record.id);
+        let files = read_sources(&folder, &record.sources)
+            .with_context(|| format!("cannot read {}", folder.display()))?;
+        let earlier = read_record(&self.root, &record.id).ok();
+        self.save_graded(record, &Work::Sources(files), earlier.as_ref())
     }
 
-    /// Marks the folder as unfinished, so that nothing is merged or exported from half a run.
-    pub fn forget_run(&self) -> Result<()> {
-        let path = self.root.join(RUN);
+    /// The student's folder appears whole or not at all.
+    fn save_sources(&self, id: &str, files: &Tree) -> Result<()> {
+        report::write_code_page(&self.root, id, files)?;
+        let folder = sources_path(&self.root, id);
+        replace_folder(&folder, files).with_context(|| format!("cannot write {}", folder.display()))
+    }
+
+    /// Records that everyone is graded.
+    pub fn save_run(&self, run: &FinishedRun) -> Result<()> {
+        write_whole(&self.root.join(FINISHED_RUN), serde_json::to_vec(run)?)
+    }
+
+    /// Makes sure that nothing is merged or exported from half a run.
+    pub fn mark_unfinished(&self) -> Result<()> {
+        let path = self.root.join(FINISHED_RUN);
         if path.exists() {
             fs::remove_file(path)?;
         }
         Ok(())
     }
 
-    /// Copies a student's record and sources from another folder.
-    pub fn adopt(&self, record: &Record, other: &Store) -> Result<()> {
-        let sources = Store::sources(&other.root, &record.id);
-        let file = |path: &String| Ok((path.clone(), fs::read(sources.join(path))?));
-        let files: std::io::Result<Tree> = record.sources.iter().map(file).collect();
-        let mut files = files.with_context(|| format!("cannot read {}", sources.display()))?;
-        for entry in walkdir::WalkDir::new(&sources)
-            .min_depth(1)
-            .into_iter()
-            .flatten()
-            .filter(|it| it.file_type().is_dir())
-        {
-            files.insert_folder(&entry.path().strip_prefix(&sources)?.to_string_lossy());
-        }
-        let saved = self.record(&record.id, "");
-        self.keep_sources(
-            &record.id,
-            &files,
-            saved.is_none_or(|it| it.basis.submission != record.basis.submission),
-        )?;
-        self.save(record)
-    }
-
-    pub fn save(&self, record: &Record) -> Result<()> {
-        write_whole(&self.record_path(&record.id), serde_json::to_vec(record)?)
-    }
-
-    /// Everyone who was ever graded here, so that the marks of one who has gone still have an owner.
+    /// Everyone who was ever graded here, so that a student who has left still owns their marks.
     pub fn ids(&self) -> Result<Vec<String>> {
-        let entries = fs::read_dir(self.root.join(RECORDS)).into_iter().flatten();
-        let names = entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
-        let names: Vec<_> = names.collect::<Result<_>>()?;
-        Ok(names.iter().filter_map(|name| Some(name.strip_suffix(".json")?.to_owned())).collect())
-    }
-
-    pub fn sources(root: &Path, id: &str) -> PathBuf {
-        root.join(SOURCES).join(id)
-    }
-
-    /// The folder appears whole or not at all.
-    pub fn keep_sources(&self, id: &str, files: &Tree, is_new: bool) -> Result<()> {
-        let place = Store::sources(&self.root, id);
-        if place.exists() && !is_new {
-            return Ok(());
+        let mut ids = Vec::new();
+        for entry in fs::read_dir(self.root.join(RECORDS)).into_iter().flatten() {
+            if let Some(id) = entry?.file_name().to_string_lossy().strip_suffix(".json") {
+                ids.push(id.to_owned());
+            }
         }
-        report::write_code_page(&self.root, id, files)?;
-        let write = || -> Result<()> {
-            fs::create_dir_all(self.root.join(SOURCES))?;
-            let aside =
-                tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(self.root.join(SOURCES))?;
-            crate::files::write_tree(&files, &aside.path().join("new"))?;
-            let _ = fs::rename(&place, aside.path().join("old"));
-            Ok(fs::rename(aside.path().join("new"), &place)?)
-        };
-        write().with_context(|| format!("cannot write {}", place.display()))
+        Ok(ids)
     }
+}
+
+/// A student's record in the batch's folder `root`, in any released format.
+pub fn read_record(root: &Path, id: &str) -> Result<Record> {
+    let path = record_path(root, id);
+    read_json(&path).or_else(|error| match read_json::<StoredRecord>(&path) {
+        Ok(stored) => Ok(stored.into()),
+        Err(_) => Err(error),
+    })
+}
+
+/// The folder that holds a student's cleaned sources.
+pub fn sources_path(root: &Path, id: &str) -> PathBuf {
+    root.join(SOURCES).join(id)
+}
+
+fn record_path(root: &Path, id: &str) -> PathBuf {
+    root.join(RECORDS).join(format!("{id}.json"))
+}
+
+/// Fails if writing this batch into `root` could replace files that are not its own.
+fn check_is_ours(root: &Path, manifest: &BatchManifest) -> Result<()> {
+    let shown = root.display();
+    ensure!(
+        !manifest.class.starts_with(fs::canonicalize(root)?),
+        "{shown} holds the submissions; give --out a folder of its own"
+    );
+    if let Ok(earlier) = BatchManifest::read(root) {
+        ensure!(
+            earlier.assignment == manifest.assignment,
+            "{shown} holds the grades for {}; give --out another folder",
+            earlier.assignment
+        );
+    }
+    if root.join(MANIFEST).exists() || super::read_results(root).is_ok() {
+        return Ok(());
+    }
+    for name in report::WRITTEN.into_iter().chain([RECORDS, SOURCES]) {
+        ensure!(
+            !root.join(name).exists(),
+            "{shown} holds a {name} that the grader did not write; give --out another folder"
+        );
+    }
+    Ok(())
+}
+
+fn read_sources(folder: &Path, paths: &[String]) -> Result<Tree> {
+    let mut files = Tree::default();
+    for path in paths {
+        files.insert(path, fs::read(folder.join(path))?);
+    }
+    for entry in WalkDir::new(folder).min_depth(1).into_iter().flatten() {
+        if entry.file_type().is_dir() {
+            files.insert_folder(&entry.path().strip_prefix(folder)?.to_string_lossy());
+        }
+    }
+    Ok(files)
+}
+
+fn replace_folder(folder: &Path, files: &Tree) -> Result<()> {
+    let parent = folder.parent().context("it names no folder")?;
+    fs::create_dir_all(parent)?;
+    let aside = tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(parent)?;
+    write_tree(files, &aside.path().join("new"))?;
+    // There may be no old folder to move away.
+    let _ = fs::rename(folder, aside.path().join("old"));
+    Ok(fs::rename(aside.path().join("new"), folder)?)
 }

@@ -8,8 +8,10 @@ const SHOWN: usize = 12;
 /// Lines compared past the first difference. A bound keeps it quick and the same on every machine.
 const WINDOW: usize = 200;
 
+/// The first differences, with two lines of context. Trailing spaces and line ends are ignored.
 pub fn diff(golden: &[u8], output: &[u8]) -> String {
-    let (golden, output) = (decode(golden), decode(output));
+    let golden = decode(golden);
+    let output = decode(output);
     let pairs = golden.lines().zip(output.lines());
     let skipped = pairs.take_while(|(a, b)| a.trim_end() == b.trim_end()).count().saturating_sub(2);
     let [old, new] = [&golden, &output]

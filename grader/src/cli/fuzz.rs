@@ -3,10 +3,10 @@
 use crate::courses::{self, Puzzle};
 use crate::date::{Edge, Moment};
 use crate::intake;
-use crate::model::{BuildSpec, Tree, Verdict};
+use crate::model::{BuildSpec, Tree};
 use crate::problem::{Recipe, Scope};
 use crate::report::svg;
-use crate::roster::Roster;
+use crate::roster::{Groups, Roster};
 
 const ARGUMENTS: [&[&str]; 5] = [&[], &["bfs"], &["astar"], &["overall"], &["closed"]];
 
@@ -14,12 +14,13 @@ fn arguments() -> impl Iterator<Item = Vec<String>> {
     ARGUMENTS.iter().map(|args| args.iter().map(|&arg| arg.to_owned()).collect())
 }
 
+/// Reads `bytes` as an input of each assignment.
 pub fn input(bytes: &[u8]) {
     for assignment in courses::all() {
         for args in arguments().take(3) {
             let Ok(problem) = assignment.read(bytes, &args) else { continue };
             let answer = problem.answer();
-            assert_eq!(problem.judge(answer.as_bytes(), None).verdict, Verdict::Accepted);
+            assert!(problem.judge(answer.as_bytes(), None).is_passed());
             let again =
                 assignment.read(problem.text().as_bytes(), &args).expect("it printed itself");
             assert_eq!(again.answer(), answer);
@@ -28,6 +29,7 @@ pub fn input(bytes: &[u8]) {
     }
 }
 
+/// Judges `bytes` as an output. The first byte chooses the assignment and the input.
 pub fn output(bytes: &[u8]) {
     let Some((&choice, output)) = bytes.split_first() else { return };
     let assignment = courses::all()[usize::from(choice) % courses::all().len()];
@@ -46,15 +48,16 @@ fn look_at(problem: &dyn Puzzle, output: &[u8]) {
     svg::draw(&problem.picture(Some(output), 8)).expect("any picture can be drawn");
 }
 
+/// Reads `bytes` as a roster, a groups file, a date and an archive.
 pub fn paperwork(bytes: &[u8]) {
     let _ = (
         Roster::parse("roster", bytes),
-        intake::Groups::parse("groups", bytes).map(|file| file.list(|_| false)),
+        Groups::parse("groups", bytes).map(|file| file.list(|_| false)),
     );
     let _ = Moment::parse(&String::from_utf8_lossy(bytes), Edge::End).map(|time| time.to_string());
     intake::from_files(
         "id",
-        Tree::from_iter([("hand-in.zip", bytes.to_vec())]),
+        Tree::from_iter([("submission.zip", bytes.to_vec())]),
         &BuildSpec::plain("sum"),
     );
 }

@@ -1,0 +1,96 @@
+//! Arguments that several subcommands take.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::streams::tell;
+use crate::courses::catalog;
+use crate::grade::Grader;
+use crate::model::{Submission, Suite};
+use crate::suite::SuiteOverrides;
+use crate::{intake, suite};
+
+/// A suite, and the course files that it needs.
+#[derive(clap::Args)]
+pub struct SuiteArg {
+    /// A built-in suite (see `grader list`), or a folder with an assignment.toml
+    #[arg(value_name = "SUITE")]
+    pub suite: PathBuf,
+    /// Course files that the suite's harness needs, such as rars=rars.jar; `grader doctor` lists them
+    #[arg(long = "with", value_name = "NAME=PATH", value_parser = parse_supply)]
+    supplies: Vec<(String, PathBuf)>,
+}
+
+/// Reads the value of `--with`.
+pub fn parse_supply(text: &str) -> Result<(String, PathBuf)> {
+    let (name, path) = text.split_once('=').context("expected NAME=PATH")?;
+    Ok((name.to_owned(), std::path::absolute(path)?))
+}
+
+/// The one suite that the user named, or else every built-in suite.
+pub fn named_or_built_in(suite: Option<PathBuf>) -> Vec<PathBuf> {
+    match suite {
+        Some(suite) => vec![suite],
+        None => catalog().suite_names().into_iter().map(PathBuf::from).collect(),
+    }
+}
+
+impl SuiteArg {
+    /// Reads the suite.
+    pub fn load(&self) -> Result<Suite> {
+        suite::load(catalog(), &self.suite, &self.overrides())
+    }
+
+    /// What these arguments add to the suite.
+    pub fn overrides(&self) -> SuiteOverrides {
+        SuiteOverrides::supplies(self.supplies.clone())
+    }
+}
+
+/// A suite, and one submission to run with it.
+#[derive(clap::Args)]
+pub struct OneSubmission {
+    #[command(flatten)]
+    pub suite: SuiteArg,
+    /// A folder, an archive, a source file or a built program
+    #[arg(default_value = ".")]
+    pub submission: PathBuf,
+}
+
+impl OneSubmission {
+    /// A command that writes this submission's smallest failing input to `failing.in`.
+    pub fn save_command(&self) -> String {
+        let paths = [&self.suite.suite, &self.submission].map(|path| path.to_string_lossy());
+        let paths = shlex::try_join(paths.iter().map(|path| &**path)).unwrap_or_default();
+        format!("grader hunt {paths} --save failing.in")
+    }
+
+    /// Reads the suite and the submission.
+    pub fn open(&self) -> Result<(Grader, Submission)> {
+        let suite = self.suite.load()?;
+        let submission = intake::submission(&self.submission, &suite.build)?;
+        let grader = Grader::new(catalog(), suite, [self.submission.clone()])?.with_lanes_for(1);
+        if !grader.sandbox.confines_files() {
+            tell("note: this machine has no sandbox, so the program can reach your files");
+        }
+        Ok((grader, submission))
+    }
+}
+
+/// How many threads to use.
+#[derive(clap::Args)]
+pub struct Jobs {
+    /// How many submissions to run at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Jobs {
+    /// Sets the number of threads for the whole process.
+    pub fn apply(&self) -> Result<()> {
+        let threads = self.jobs.map_or(0, NonZeroUsize::get);
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?)
+    }
+}

@@ -1,0 +1,166 @@
+//! Checks that run the whole program on a case, and judge what it prints.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use super::{CheckResult, Grader, Runner, Task, valgrind};
+use crate::build::CannotRun;
+use crate::harness::{Report, State};
+use crate::judge::{PreparedCase, failure};
+use crate::model::{
+    Ending, Execution, Failure, FailureKind, GradingNotice, Invocation, Limits, Outcome, Pending,
+    SkipReason, Valgrind,
+};
+use crate::sandbox::{Job, fair};
+
+/// An output larger than this is not kept for another case.
+const LARGEST_SHARED_OUTPUT: usize = 8 << 20;
+
+/// Runs one of the suite's cases, and then again under valgrind if the part asks for that.
+pub fn check(
+    runner: &Runner,
+    task: &Task,
+    valgrind: Option<&Valgrind>,
+    limits: Limits,
+) -> Result<CheckResult, CannotRun> {
+    let grader = runner.grader;
+    if !runner.applies(grader.part_of(task)) {
+        return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsHarness)));
+    }
+    let case = grader.case_of(task).expect("an output check has a case")?;
+    let mut result = run_and_judge(runner, &case, limits)?;
+    if let Some(run) = &result.run
+        && result.outcome.failure_kind() == Some(FailureKind::WrongAnswer)
+    {
+        result.diff = case.diff(&grader.problem, &run.execution.stdout);
+    }
+    Ok(match valgrind {
+        Some(settings) => valgrind::check(runner, task, &case, settings, result),
+        None => result,
+    })
+}
+
+/// Runs the program on one case, and judges what it prints.
+pub fn run_and_judge(
+    runner: &Runner,
+    case: &PreparedCase,
+    mut limits: Limits,
+) -> Result<CheckResult, CannotRun> {
+    let grader = runner.grader;
+    let program = runner.program()?;
+    let harness = grader.suite.build.harness.as_ref();
+    if let Some(time) = harness.and_then(|harness| harness.time)
+        && program.is_harnessed()
+    {
+        limits = limits.with_time(time);
+    }
+    let invocation = invocation_for(grader, case);
+    let job = program.job(&invocation, limits);
+    let mut execution = run(runner, invocation, &job)?;
+    let report =
+        if program.is_harnessed() { Report::of_program(&mut execution) } else { Report::default() };
+    let mut outcome = match failure(&execution, &limits).or_else(|| reported_failure(&report)) {
+        Some(failure) => Outcome::Failed(failure),
+        None => case.judge(&grader.problem, &execution.stdout)?,
+    };
+    let mut notices = Vec::new();
+    if let Some(remark) = &report.if_failed
+        && outcome.is_failure()
+    {
+        outcome = outcome.noting(remark);
+    }
+    if let Ending::Exited(status @ 1..) = execution.ending
+        && report == Report::default()
+    {
+        outcome = outcome.noting(&format!("it exited with status {status}"));
+        if outcome.is_passed() {
+            notices.push(GradingNotice::NonZeroExit(status).into());
+        }
+    }
+    Ok(CheckResult { notices, ..CheckResult::after(job, execution, outcome) })
+}
+
+/// What the program itself is given for a case. Some suites give arguments only to the judge.
+pub fn invocation_for(grader: &Grader, case: &PreparedCase) -> Invocation {
+    let args = grader.suite.build.passed(&case.run().args).to_vec();
+    Invocation { args, ..case.run().clone() }
+}
+
+fn reported_failure(report: &Report) -> Option<Failure> {
+    let failure = match &report.state {
+        State::Failed(why) => Failure::new(FailureKind::WrongAnswer, why),
+        State::Crashed(why) => Failure::new(FailureKind::Crashed, why),
+        _ => return None,
+    };
+    Some(failure.at(report.at.clone()))
+}
+
+fn run(runner: &Runner, invocation: Invocation, job: &Job) -> Result<Execution, Pending> {
+    let sandbox = &runner.grader.sandbox;
+    if runner.grader.suite.build.passes_args {
+        return fair::run(sandbox, job);
+    }
+    if let Some(execution) = runner.shared_runs.get(&invocation, job.limits) {
+        return Ok(execution);
+    }
+    let execution = fair::run(sandbox, job)?;
+    runner.shared_runs.insert(invocation, job.limits, &execution);
+    Ok(execution)
+}
+
+/// Runs that several cases can share, because the program is given the same in each.
+#[derive(Default)]
+pub struct SharedRuns(Mutex<HashMap<Invocation, (Limits, Execution)>>);
+
+impl SharedRuns {
+    /// An earlier run that shows what the program would do under `limits`.
+    fn get(&self, invocation: &Invocation, limits: Limits) -> Option<Execution> {
+        let runs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (earlier_limits, execution) = runs.get(invocation)?;
+        let differs_only_in_time = *earlier_limits == limits.with_time(earlier_limits.time);
+        let ended_in_time =
+            execution.cpu < limits.time && !matches!(execution.ending, Ending::Exceeded(_));
+        let is_usable = *earlier_limits == limits || (differs_only_in_time && ended_in_time);
+        is_usable.then(|| execution.clone())
+    }
+
+    fn insert(&self, invocation: Invocation, limits: Limits, execution: &Execution) {
+        if execution.stdout.len() < LARGEST_SHARED_OUTPUT {
+            let mut runs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            runs.insert(invocation, (limits, execution.clone()));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::model::Tree;
+
+    #[test]
+    fn a_run_is_shared_only_by_the_very_same_invocation() {
+        let first = Invocation::new(&[], "1 2");
+        let execution = Execution {
+            ending: Ending::Exited(0),
+            stdout: "3".into(),
+            stderr: Default::default(),
+            report: Default::default(),
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            peak_memory: 0,
+        };
+        let runs = SharedRuns::default();
+        runs.insert(first.clone(), Limits::CASE, &execution);
+        assert!(runs.get(&first, Limits::CASE).is_some());
+        for other in [
+            Invocation::new(&[], "1 3"),
+            Invocation::new(&["-v".to_owned()], "1 2"),
+            Invocation { files: Tree::from_iter([("words.txt", "a")]), ..first.clone() },
+            Invocation { env: [("MODE".into(), "fast".into())].into(), ..first.clone() },
+        ] {
+            assert!(runs.get(&other, Limits::CASE).is_none(), "{other:?}");
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Everything that one check showed, and the part of it that is saved.
+
+use super::Task;
+use crate::model::{
+    CaseRecord, Ending, Execution, FailureKind, GradingNotice, Notice, Outcome, Part,
+};
+use crate::sandbox::Job;
+use crate::sandbox::fair::TimeoutStreak;
+use crate::text::{decode, excerpt};
+
+/// An outcome, with the run that gave it.
+pub struct CheckResult {
+    pub outcome: Outcome,
+    /// `None` if nothing could be run.
+    pub run: Option<ProgramRun>,
+    pub(super) diff: String,
+    pub(super) notices: Vec<Notice>,
+    /// The log of a build that only this check's part needed.
+    pub(super) log: String,
+}
+
+/// A job, and what the program did in it.
+pub struct ProgramRun {
+    pub job: Job,
+    pub execution: Execution,
+}
+
+impl CheckResult {
+    /// The result of a check that ran nothing.
+    pub fn without_run(outcome: impl Into<Outcome>) -> CheckResult {
+        CheckResult {
+            outcome: outcome.into(),
+            run: None,
+            diff: String::new(),
+            notices: Vec::new(),
+            log: String::new(),
+        }
+    }
+
+    pub(super) fn after(job: Job, execution: Execution, outcome: Outcome) -> CheckResult {
+        CheckResult { run: Some(ProgramRun { job, execution }), ..Self::without_run(outcome) }
+    }
+
+    /// `streak` is the state under which the check ran.
+    pub(super) fn into_record(
+        self,
+        part: &Part,
+        task: &Task,
+        streak: &TimeoutStreak,
+    ) -> CaseRecord {
+        let CheckResult { mut outcome, run, diff, mut notices, log } = self;
+        if streak.is_spent() && outcome.failure_kind() == Some(FailureKind::TimeLimit) {
+            outcome = outcome.noting("the limit was shortened after three time-outs in a row");
+            notices.push(GradingNotice::LimitShortened(streak.allow(part.limits).time).into());
+        }
+        let mut record = CaseRecord {
+            key: task.key.clone(),
+            shortened: streak.is_spent(),
+            diff,
+            notices,
+            log,
+            ..CaseRecord::new(&part.name, &task.name, outcome)
+        };
+        if let Some(ProgramRun { job, execution }) = run {
+            if record.outcome.is_failure() {
+                record.stderr = excerpt(&decode(&execution.stderr), 12);
+            }
+            record.was_stopped = matches!(execution.ending, Ending::Exceeded(_));
+            let time_usage = execution.cpu.div_duration_f64(job.limits.time.max(part.limits.time));
+            let memory_usage = execution.peak_memory as f64 / part.limits.memory as f64;
+            record.limit_usage = time_usage.max(memory_usage);
+        }
+        record
+    }
+}

@@ -1,0 +1,166 @@
+//! One submission under one suite. Each program is built when a check first needs it.
+
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+
+use super::output::{self, SharedRuns};
+use super::{CheckResult, Grader, Task, evidence, generator, unit};
+use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
+use crate::judge::PreparedCase;
+use crate::model::{
+    Check, Contents, Failure, FailureKind, Limits, Notice, Part, Pending, Record, Submission, Tree,
+    Work, is_only_a_write_up,
+};
+use crate::text::excerpt;
+
+/// How many lines of a build's log are kept.
+const LOG_LINES: usize = 80;
+
+/// Builds one submission, and runs checks on it.
+pub struct Runner<'a> {
+    pub grader: &'a Grader,
+    pub submission: &'a Submission,
+    sources: OnceLock<Option<Prepared>>,
+    main_build: OnceLock<Artifact>,
+    /// For each part, the build that only that part needs.
+    part_builds: Vec<OnceLock<Artifact>>,
+    pub(super) shared_runs: SharedRuns,
+    /// The way of calling the student's generator that last worked.
+    pub(super) generator_convention: AtomicUsize,
+}
+
+impl<'a> Runner<'a> {
+    /// A runner that has built nothing yet.
+    pub fn new(grader: &'a Grader, submission: &'a Submission) -> Self {
+        Runner {
+            grader,
+            submission,
+            sources: OnceLock::new(),
+            main_build: OnceLock::new(),
+            part_builds: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
+            shared_runs: SharedRuns::default(),
+            generator_convention: AtomicUsize::new(0),
+        }
+    }
+
+    /// Whether any check has needed the submission's program.
+    pub fn has_built(&self) -> bool {
+        self.main_build.get().is_some()
+    }
+
+    /// The submission's main program.
+    pub fn program(&self) -> Result<&Program, CannotRun> {
+        self.main_build().program.as_ref().map_err(CannotRun::clone)
+    }
+
+    /// Whether a part is for this kind of submission.
+    pub fn applies(&self, part: &Part) -> bool {
+        match self.program() {
+            Ok(program) => program.is_harnessed() || !part.needs_harness,
+            Err(_) => true,
+        }
+    }
+
+    /// Runs one check.
+    pub fn check(&self, task: &Task, limits: Limits) -> CheckResult {
+        let result = match &self.grader.part_of(task).check {
+            Check::Output { valgrind, .. } => output::check(self, task, valgrind.as_ref(), limits),
+            Check::Unit(tests) => unit::check(self, task, tests, limits),
+            Check::Generator(test) => generator::check(self, task, test, limits),
+            Check::Manual => unreachable!("a manual part has no tasks"),
+        };
+        result.unwrap_or_else(|error| {
+            let build = self.part_builds[task.part].get();
+            let log = build.map(|build| excerpt(&build.log, LOG_LINES)).unwrap_or_default();
+            CheckResult { log, ..CheckResult::without_run(error) }
+        })
+    }
+
+    /// Runs the program on one case, and judges what it prints.
+    pub fn run_case(&self, case: &PreparedCase, limits: Limits) -> Result<CheckResult, CannotRun> {
+        output::run_and_judge(self, case, limits)
+    }
+
+    fn prepared(&self) -> Option<&Prepared> {
+        let prepared = self.sources.get_or_init(|| match &self.submission.work {
+            Work::Sources(files) => Some(build::prepare(files, &self.grader.suite.build)),
+            _ => None,
+        });
+        prepared.as_ref()
+    }
+
+    /// The files that were built. `None` for a submission that is a built program.
+    pub(super) fn sources(&self) -> Result<Option<&Tree>, CannotRun> {
+        match (self.prepared(), self.program()) {
+            (Some(prepared), _) => Ok(Some(&prepared.files)),
+            (None, Ok(_)) => Ok(None),
+            (None, Err(error)) => Err(error),
+        }
+    }
+
+    pub(super) fn main_build(&self) -> &Artifact {
+        self.main_build.get_or_init(|| match &self.submission.work {
+            Work::Sources(_) => self.build(Flavour::Graded),
+            Work::Program(bytes) => {
+                let name = &self.grader.suite.build.program;
+                let files = Tree::from_iter([(name, bytes.clone())]);
+                Artifact::without_building(Ok(Program::of_file(&files, name)))
+            }
+            Work::Refused(why) => not_built(why),
+            Work::Absent => not_built("nothing was handed in"),
+            Work::Unreadable(why) => Artifact::without_building(Err(Pending::fault(why).into())),
+        })
+    }
+
+    /// Builds the submission's sources in one flavour.
+    pub(super) fn build(&self, flavour: Flavour) -> Artifact {
+        let Some(prepared) = self.prepared() else { return not_built("there are no sources") };
+        let plan = build::plan(&prepared.files, &self.grader.suite.build);
+        self.grader.builder.build(&plan, flavour)
+    }
+
+    /// The program that only `task`'s part runs. `build` is called once for the whole part.
+    pub(super) fn part_program(
+        &self,
+        task: &Task,
+        build: impl FnOnce() -> Artifact,
+    ) -> Result<&Program, CannotRun> {
+        self.part_builds[task.part].get_or_init(build).program.as_ref().map_err(CannotRun::clone)
+    }
+
+    /// A record of the submission and its build, with no cases yet.
+    pub(super) fn describe_submission(&self) -> Record {
+        let artifact = self.main_build();
+        let mut record = Record {
+            id: self.submission.id.clone(),
+            notices: self.submission.notices.clone(),
+            build_log: excerpt(&artifact.log, LOG_LINES),
+            contents: self.contents(),
+            ..Record::default()
+        };
+        if let (Work::Sources(files), Some(prepared)) = (&self.submission.work, self.prepared()) {
+            record.sources = files.paths().map(String::from).collect();
+            let evidence = evidence::gather(self.grader, files, prepared, &artifact.log);
+            record.notices.extend(evidence.into_iter().map(Notice::from));
+            let build_notices = prepared.notices.iter().chain(&artifact.notices);
+            record.notices.extend(build_notices.cloned().map(Notice::from));
+        }
+        record
+    }
+
+    fn contents(&self) -> Contents {
+        match &self.submission.work {
+            Work::Program(_) => Contents::Program,
+            Work::Absent => Contents::NoCode,
+            Work::Sources(files) if is_only_a_write_up(files, &self.grader.suite.build) => {
+                Contents::NoCode
+            }
+            _ => Contents::Code,
+        }
+    }
+}
+
+fn not_built(why: &str) -> Artifact {
+    let failure = Failure::new(FailureKind::BuildFailed, why);
+    Artifact::without_building(Err(CannotRun::BuildFailed(failure)))
+}

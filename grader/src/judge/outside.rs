@@ -1,0 +1,97 @@
+//! A program that comes with a suite, and supplies one of a problem's capabilities.
+
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+
+use super::failure;
+use crate::build::{self, Program};
+use crate::model::{Ending, Execution, Invocation, Limits, Pending, SuiteProgram, Tree, fill_seed};
+use crate::problem::{Generator, Input, Oracle, Recipe};
+use crate::sandbox::{Sandbox, Secrets};
+use crate::text::{decode, excerpt};
+
+/// A sandbox that starts when it is first needed. Clones share it.
+#[derive(Clone)]
+pub struct LazySandbox {
+    secrets: Secrets,
+    started: Arc<OnceLock<Result<Arc<Sandbox>, Pending>>>,
+}
+
+impl LazySandbox {
+    /// A sandbox that will hide `secrets`.
+    pub fn new(secrets: Secrets) -> LazySandbox {
+        LazySandbox { secrets, started: Arc::default() }
+    }
+
+    /// The sandbox, started now if it was not yet.
+    pub fn get(&self) -> Result<Arc<Sandbox>, Pending> {
+        self.started.get_or_init(|| Sandbox::new(self.secrets.clone()).map(Arc::new)).clone()
+    }
+}
+
+/// An instructor's program, which is built when it is first run.
+pub struct OutsideProgram {
+    source: SuiteProgram,
+    limits: Limits,
+    sandbox: LazySandbox,
+    built: Arc<OnceLock<Result<Program, Pending>>>,
+}
+
+impl OutsideProgram {
+    /// A program that runs under the limits of a build.
+    pub fn new(source: &SuiteProgram, sandbox: &LazySandbox) -> OutsideProgram {
+        OutsideProgram {
+            source: source.clone(),
+            limits: Limits::BUILD,
+            sandbox: sandbox.clone(),
+            built: Arc::default(),
+        }
+    }
+
+    /// The same program under other limits. The two share one build.
+    pub fn with_limits(&self, limits: Limits) -> OutsideProgram {
+        let built = self.built.clone();
+        OutsideProgram { source: self.source.clone(), limits, sandbox: self.sandbox.clone(), built }
+    }
+
+    /// Runs it once, and returns its working folder too.
+    pub fn run(&self, run: &Invocation) -> Result<(Execution, Tree), Pending> {
+        let sandbox = self.sandbox.get()?;
+        let program = self.built.get_or_init(|| build::suite_program(&sandbox, &self.source));
+        sandbox.run_and_keep(&program.clone()?.job(run, self.limits))
+    }
+
+    /// What it prints. It must exit with status 0.
+    fn output(&self, run: &Invocation) -> Result<Bytes, Pending> {
+        let (execution, _) = self.run(run)?;
+        if let Some(failure) = failure(&execution, &self.limits) {
+            return Err(Pending::fault(failure));
+        }
+        if let Ending::Exited(status @ 1..) = execution.ending {
+            let stderr = excerpt(&decode(&execution.stderr), 10);
+            return Err(Pending::fault(format!("it exited with status {status}\n{stderr}")));
+        }
+        Ok(execution.stdout)
+    }
+}
+
+/// A reference program's answer is what it prints.
+impl Oracle for OutsideProgram {
+    fn answer(&self, input: &Input) -> Result<Bytes, Pending> {
+        self.output(input.run())
+    }
+}
+
+/// A generator program gets the recipe's arguments, with `{seed}` filled in, and prints an input.
+impl Generator for OutsideProgram {
+    fn styles(&self) -> &[&'static str] {
+        &[]
+    }
+
+    fn generate(&self, recipe: &Recipe, seed: u64) -> Result<Input, Pending> {
+        let args = fill_seed(&recipe.args, seed);
+        let stdin = self.output(&Invocation::new(&args, Bytes::new()))?;
+        Ok(Input::new(Invocation::new(&[], stdin)))
+    }
+}

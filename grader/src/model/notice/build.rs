@@ -1,0 +1,61 @@
+//! What had to be done to build a submission.
+
+use serde::{Deserialize, Serialize};
+
+use super::Notice;
+
+/// A fallback that a build needed. It costs nothing, but a handout may allow a deduction for it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BuildNotice {
+    /// The student had changed these files, and the instructor's copies were used.
+    ReplacedChangedFiles(Vec<String>),
+    /// Each file was also read under a name in another letter case.
+    FixedLetterCase(Vec<(String, String)>),
+    BuiltWithoutMakefile(DirectBuild),
+    MakeFailed {
+        error: String,
+        instead: DirectBuild,
+    },
+    /// `make` succeeded, but made no program.
+    MakeBuiltNothing {
+        program: String,
+        instead: DirectBuild,
+    },
+    /// `make` made the program, and then failed on something else.
+    MakePartlyFailed {
+        program: String,
+        error: String,
+    },
+    /// Only `make PROGRAM` makes the program.
+    NeedsMakeTarget {
+        program: String,
+    },
+    ProgramElsewhere {
+        program: String,
+        path: String,
+    },
+    /// It compiles only with the language's fallback compile line.
+    NeedsFallbackFlags {
+        error: String,
+    },
+    /// It builds only with the student's own copies of the course's files.
+    NeedsOwnCourseFiles(Vec<String>),
+    /// A note from the suite's harness.
+    FromHarness(String),
+}
+
+/// How a program was made without a Makefile.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DirectBuild {
+    Compiled { command: String },
+    CompiledWithFallbackFlags { main: String },
+    Script { main: String },
+}
+
+impl From<BuildNotice> for Notice {
+    fn from(notice: BuildNotice) -> Notice {
+        Notice::Build(notice)
+    }
+}

@@ -1,0 +1,41 @@
+//! What was seen while a submission's checks ran.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Audience, Notice};
+
+/// Something that happened while checks or a hunt ran.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GradingNotice {
+    /// The program printed a right answer, and then exited with this status.
+    NonZeroExit(i32),
+    /// After repeated time-outs, cases had this time limit.
+    LimitShortened(Duration),
+    /// The way of calling the student's generator that worked.
+    GeneratorCall { program: String, call: String },
+    /// The grader panicked on this submission, with this message.
+    GraderFailed(String),
+    /// The hunt for a smallest failing input failed, for this reason.
+    HuntFailed(String),
+}
+
+impl GradingNotice {
+    /// Who should read it.
+    pub fn audience(&self) -> Audience {
+        match self {
+            GradingNotice::NonZeroExit(_)
+            | GradingNotice::LimitShortened(_)
+            | GradingNotice::GeneratorCall { .. } => Audience::Student,
+            GradingNotice::GraderFailed(_) | GradingNotice::HuntFailed(_) => Audience::Staff,
+        }
+    }
+}
+
+impl From<GradingNotice> for Notice {
+    fn from(notice: GradingNotice) -> Notice {
+        Notice::Grading(notice)
+    }
+}

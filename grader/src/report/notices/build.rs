@@ -1,0 +1,48 @@
+//! The words for a build's notices.
+
+use crate::model::{BuildNotice, DirectBuild};
+use crate::text::list;
+
+/// The notice as one sentence.
+pub fn sentence(notice: &BuildNotice) -> String {
+    match notice {
+        BuildNotice::ReplacedChangedFiles(paths) => {
+            format!("the instructor's copy replaced the changed {}", list(paths, 5))
+        }
+        BuildNotice::FixedLetterCase(names) => {
+            let names = names.iter().map(|(path, name)| format!("{path} as {name}"));
+            format!("letter case matters here, so the grader read {}", list(names, 5))
+        }
+        BuildNotice::BuiltWithoutMakefile(instead) => format!("no Makefile; {}", how(instead)),
+        BuildNotice::MakeFailed { error, instead } => {
+            format!("make failed ({error}); {}", how(instead))
+        }
+        BuildNotice::MakeBuiltNothing { program, instead } => {
+            format!("make did not build {program}; {}", how(instead))
+        }
+        BuildNotice::MakePartlyFailed { program, error } => {
+            format!("make built {program}, but also failed: {error}")
+        }
+        BuildNotice::NeedsMakeTarget { program } => {
+            format!("plain `make` does not build {program}; `make {program}` does")
+        }
+        BuildNotice::ProgramElsewhere { program, path } => {
+            format!("the build put the program at {path}, not at {program}")
+        }
+        BuildNotice::NeedsFallbackFlags { error } => {
+            format!("it compiles only with lenient settings ({error})")
+        }
+        BuildNotice::NeedsOwnCourseFiles(paths) => {
+            format!("it builds only with its own {}", list(paths, 5))
+        }
+        BuildNotice::FromHarness(note) => note.clone(),
+    }
+}
+
+fn how(build: &DirectBuild) -> String {
+    match build {
+        DirectBuild::Compiled { command } => format!("built with `{command}`"),
+        DirectBuild::CompiledWithFallbackFlags { main } => format!("compiled {main} directly"),
+        DirectBuild::Script { main } => format!("ran {main} as a script"),
+    }
+}

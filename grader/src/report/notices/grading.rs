@@ -1,0 +1,24 @@
+//! The words for what was seen while checks ran.
+
+use crate::model::GradingNotice;
+use crate::text::seconds;
+
+/// The notice as one sentence.
+pub fn sentence(notice: &GradingNotice) -> String {
+    match notice {
+        GradingNotice::NonZeroExit(status) => {
+            format!("the program exits with status {status} after a right answer")
+        }
+        GradingNotice::LimitShortened(limit) => format!(
+            "after three time-outs in a row, cases had {} each until one finished",
+            seconds(*limit)
+        ),
+        GradingNotice::GeneratorCall { program, call } => format!("{program}: {call}"),
+        GradingNotice::GraderFailed(reason) => {
+            format!("the grader itself failed on this submission: {reason}")
+        }
+        GradingNotice::HuntFailed(reason) => {
+            format!("the hunt for a smallest failing input failed: {reason}")
+        }
+    }
+}
