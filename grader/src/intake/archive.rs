@@ -1,4 +1,4 @@
-//! Zip, tar and gzip files, known by their content.
+//! Zip, tar and gzip files, recognised by their content.
 
 use std::fmt::Display;
 use std::io::Cursor;
@@ -6,9 +6,16 @@ use std::io::Cursor;
 use flate2::read::MultiGzDecoder;
 use zip::ZipArchive;
 
-use super::packing::{Budget, IntakeError, Unpacked, safe_path};
-use crate::model::{Language, depth, extension, file_name, stem};
-use crate::text::{decode, one_line};
+use super::budget::Budget;
+use super::paths::safe_path;
+use super::unpacked::{Link, Unpacked};
+use crate::model::{IntakeError, Language, Tree, depth, extension, file_name, stem};
+use crate::text::decode;
+
+const ARCHIVE_EXTENSIONS: [&str; 9] = ["zip", "tar", "tgz", "gz", "rar", "7z", "xz", "bz2", "zst"];
+/// A write-up in Word is a zip too, but not one to open.
+const DOCUMENT_EXTENSIONS: [&str; 10] =
+    ["docx", "xlsx", "pptx", "odt", "ods", "odp", "pages", "numbers", "epub", "jar"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -34,129 +41,120 @@ fn kind(bytes: &[u8]) -> Option<Kind> {
 
 /// The oldest tar format has no magic number, but every one has a checksum.
 fn is_tar(bytes: &[u8]) -> bool {
-    bytes.get(..512).is_some_and(|block| {
-        let mut header = tar::Header::from_byte_slice(block).clone();
-        let stated = header.cksum().ok();
-        header.set_cksum();
-        stated.is_some() && stated == header.cksum().ok()
-    })
+    let Some(block) = bytes.get(..512) else { return false };
+    let mut header = tar::Header::from_byte_slice(block).clone();
+    let Ok(stated) = header.cksum() else { return false };
+    header.set_cksum();
+    header.cksum().is_ok_and(|computed| computed == stated)
 }
 
-pub fn has_archive_name(name: &str) -> bool {
-    ["zip", "tar", "tgz", "gz", "rar", "7z", "xz", "bz2", "zst"].contains(&extension(name).as_str())
-}
-
-/// Whether a file is packed work, or claims to be. A write-up in Word is a zip too, but not one to open.
+/// Whether a file has the name of an archive, or its first bytes (`head`) are those of one.
 pub fn is_archive(name: &str, head: &[u8]) -> bool {
-    const DOCUMENTS: [&str; 10] =
-        ["docx", "xlsx", "pptx", "odt", "ods", "odp", "pages", "numbers", "epub", "jar"];
-    has_archive_name(name)
-        || (kind(head).is_some() && !DOCUMENTS.contains(&extension(name).as_str()))
+    let extension = extension(name);
+    if ARCHIVE_EXTENSIONS.contains(&extension.as_str()) {
+        return true;
+    }
+    kind(head).is_some() && !DOCUMENT_EXTENSIONS.contains(&extension.as_str())
 }
 
-pub fn unpack(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
-    let archive = Archive { name: one_line(file_name(name)) };
+/// Unpacks one archive in memory. Archives inside it stay packed.
+pub fn unpack(path: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
+    let name = file_name(path).to_owned();
     match kind(bytes) {
-        Some(Kind::Zip) => archive.zip(bytes, budget),
-        Some(Kind::Tar) => archive.tar(bytes, budget),
-        Some(Kind::Gzip) => {
-            // What is inside is counted as it is unpacked, and should not count twice.
-            let inside = budget.clone().read(MultiGzDecoder::new(bytes), |e| archive.damaged(e))?;
-            if is_tar(&inside) {
-                return archive.tar(&inside, budget);
-            }
-            budget.count_bytes(inside.len() as u64)?;
-            let inner =
-                if Language::of(stem(name)).is_some() { stem(name) } else { file_name(name) };
-            Ok(crate::model::Tree::from_iter([(inner, inside)]).into())
+        Some(Kind::Zip) => unpack_zip(&name, bytes, budget),
+        Some(Kind::Tar) => unpack_tar(&name, bytes, budget),
+        Some(Kind::Gzip) => unpack_gzip(&name, bytes, budget),
+        Some(Kind::Unsupported(format)) => {
+            Err(IntakeError::UnsupportedArchive { name, format: format.to_owned() })
         }
-        Some(Kind::Unsupported(format)) => Err(IntakeError::Unreadable(format!(
-            "{} is in the {format} format: unpack it into a folder, and run this again",
-            archive.name
-        ))),
-        None if bytes.iter().all(|&byte| byte == 0) => {
-            Err(IntakeError::Refused(format!("{} is empty", archive.name)))
-        }
-        None => Err(archive.damaged("it is not a zip, tar or gzip file")),
+        None if bytes.iter().all(|&byte| byte == 0) => Err(IntakeError::EmptyArchive { name }),
+        None => Err(IntakeError::NotAnArchive { name }),
     }
 }
 
-struct Archive {
-    name: String,
+fn damaged(name: &str, cause: impl Display) -> IntakeError {
+    IntakeError::DamagedArchive { name: name.to_owned(), cause: cause.to_string() }
 }
 
-impl Archive {
-    fn damaged(&self, why: impl Display) -> IntakeError {
-        IntakeError::Refused(one_line(&format!("{} is damaged: {why}", self.name)))
+fn unpack_gzip(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
+    // A tar file's contents are counted as they are unpacked, and must not count twice.
+    let inside = budget.clone().read(MultiGzDecoder::new(bytes), |error| damaged(name, error))?;
+    if is_tar(&inside) {
+        return unpack_tar(name, &inside, budget);
     }
+    budget.count_bytes(inside.len() as u64)?;
+    let inner_name = if Language::of(stem(name)).is_some() { stem(name) } else { name };
+    Ok(Tree::from_iter([(inner_name, inside)]).into())
+}
 
-    fn zip(&self, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
-        let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| self.damaged(error))?;
-        let mut found = Unpacked::default();
-        for index in 0..zip.len() {
-            let raw = zip.by_index_raw(index).map_err(|error| self.damaged(error))?;
-            // macOS writes UTF-8 names without the flag that says so.
-            let name = str::from_utf8(raw.name_raw()).unwrap_or(raw.name()).to_owned();
-            let is_encrypted = raw.encrypted();
-            drop(raw);
-            let path = if name == "/" { String::new() } else { safe_path(&name)? };
-            if path.is_empty() || found.skips(&path) {
-                continue;
-            }
-            budget.count_file()?;
-            if is_encrypted {
-                return Err(IntakeError::Refused(format!(
-                    "{} is encrypted with a password",
-                    self.name
-                )));
-            }
-            if name.ends_with(['/', '\\']) {
-                found.files.insert_folder(&path);
-                continue;
-            }
-            let file = zip.by_index(index).map_err(|error| {
-                IntakeError::Unreadable(format!("{} cannot be unpacked here ({error}): unpack it into a folder, and run this again", self.name))
-            })?;
-            budget.expect(file.size())?;
-            let is_link = file.is_symlink();
-            let bytes = budget.read(file, |error| self.damaged(error))?;
-            if is_link {
-                found.links.push((path, decode(&bytes)));
-            } else {
-                found.files.insert(path, bytes);
-            }
+fn unpack_zip(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
+    let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
+    let mut unpacked = Unpacked::default();
+    for index in 0..zip.len() {
+        let header = zip.by_index_raw(index).map_err(|error| damaged(name, error))?;
+        // macOS writes UTF-8 names without the flag that says so.
+        let raw_path = str::from_utf8(header.name_raw()).unwrap_or(header.name()).to_owned();
+        let is_encrypted = header.encrypted();
+        drop(header);
+        if raw_path == "/" {
+            continue;
         }
-        Ok(found)
+        let path = safe_path(&raw_path)?;
+        if path.is_empty() || unpacked.skip_if_junk(&path) {
+            continue;
+        }
+        budget.count_file()?;
+        if is_encrypted {
+            return Err(IntakeError::EncryptedArchive { name: name.to_owned() });
+        }
+        if raw_path.ends_with(['/', '\\']) {
+            unpacked.files.insert_folder(&path);
+            continue;
+        }
+        let file = zip.by_index(index).map_err(|error| IntakeError::CannotUnpack {
+            name: name.to_owned(),
+            cause: error.to_string(),
+        })?;
+        budget.check_room_for(file.size())?;
+        let is_link = file.is_symlink();
+        let contents = budget.read(file, |error| damaged(name, error))?;
+        if is_link {
+            unpacked.links.push(Link { path, target: decode(&contents) });
+        } else {
+            unpacked.files.insert(path, contents);
+        }
     }
+    Ok(unpacked)
+}
 
-    fn tar(&self, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
-        let mut found = Unpacked::default();
-        for entry in tar::Archive::new(bytes).entries().map_err(|error| self.damaged(error))? {
-            let entry = entry.map_err(|error| self.damaged(error))?;
-            let path = safe_path(&decode(&entry.path_bytes()))?;
-            if path.is_empty() || found.skips(&path) {
-                continue;
-            }
-            budget.count_file()?;
-            let kind = entry.header().entry_type();
-            let target = decode(&entry.link_name_bytes().unwrap_or_default());
-            if kind.is_dir() {
-                found.files.insert_folder(&path);
-            } else if kind.is_symlink() {
-                found.links.push((path, target));
-            } else if kind.is_hard_link() {
-                let from_top = "../".repeat(depth(&path)) + &target;
-                found.links.push((path, from_top));
-            } else if kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse() {
-                let stated = entry.size();
-                budget.expect(stated)?;
-                let bytes = budget.read(entry, |error| self.damaged(error))?;
-                if bytes.len() as u64 != stated {
-                    return Err(self.damaged("it ends early"));
-                }
-                found.files.insert(path, bytes);
-            }
+fn unpack_tar(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
+    let mut unpacked = Unpacked::default();
+    for file in tar::Archive::new(bytes).entries().map_err(|error| damaged(name, error))? {
+        let file = file.map_err(|error| damaged(name, error))?;
+        let path = safe_path(&decode(&file.path_bytes()))?;
+        if path.is_empty() || unpacked.skip_if_junk(&path) {
+            continue;
         }
-        Ok(found)
+        budget.count_file()?;
+        let kind = file.header().entry_type();
+        let target = decode(&file.link_name_bytes().unwrap_or_default());
+        if kind.is_dir() {
+            unpacked.files.insert_folder(&path);
+        } else if kind.is_symlink() {
+            unpacked.links.push(Link { path, target });
+        } else if kind.is_hard_link() {
+            // A hard link's target starts at the top of the archive.
+            let target = "../".repeat(depth(&path)) + &target;
+            unpacked.links.push(Link { path, target });
+        } else if kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse() {
+            let stated_size = file.size();
+            budget.check_room_for(stated_size)?;
+            let contents = budget.read(file, |error| damaged(name, error))?;
+            if contents.len() as u64 != stated_size {
+                return Err(IntakeError::TruncatedArchive { name: name.to_owned() });
+            }
+            unpacked.files.insert(path, contents);
+        }
     }
+    Ok(unpacked)
 }

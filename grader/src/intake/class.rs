@@ -1,4 +1,4 @@
-//! Splits a class into its hand-ins, and gives each an id.
+//! Splits a class into its students' entries, and gives each an id.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -6,168 +6,126 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::entry::{Entry, Item, Place, safe_id};
-use super::packing::{Budget, Unpacked, is_litter};
-use super::{archive, folder};
-use crate::model::{BuildSpec, Platform, extension, is_makefile, stem};
-use crate::platform::download as platform;
-use crate::text::list;
+use super::entry::Entry;
+use super::item::Item;
+use super::listing::Listing;
+use super::paths::{is_junk, safe_id};
+use crate::model::{BuildSpec, IntakeNotice, Platform, extension, is_makefile, stem};
+use crate::platform;
 
+/// Everyone's submissions, listed but not yet opened.
 #[derive(Default)]
 pub struct Class {
     /// In the order of their ids.
     pub entries: Vec<Entry>,
     /// Files that belong to no submission.
     pub strays: Vec<String>,
+    /// `None` for a plain folder or archive.
     pub platform: Option<Platform>,
 }
 
-/// What lies at the top of a folder or an archive.
-#[derive(Default)]
-struct Listing {
-    items: Vec<Item>,
-    links: Vec<String>,
-}
-
-/// Lists a folder or an archive of hand-ins. `out` is never one of them.
+/// Lists a folder or an archive of submissions. The output folder `out` is never one of them.
 pub fn class(path: &Path, build: &BuildSpec, out: &Path) -> Result<Class> {
     let out = fs::canonicalize(out).unwrap_or_default();
-    let read = || {
-        let top = if path.is_dir() {
-            list_folder(path, &out)?
-        } else {
-            let budget = &mut Budget::CLASS.clone();
-            let bytes = folder::read_file(path, &mut budget.clone())?;
-            list_files(&archive::unpack(&path.to_string_lossy(), &bytes, budget)?)
-        };
-        sort(top, build, &out)
-    };
-    let mut class = read().with_context(|| format!("cannot read the class {}", path.display()))?;
-    class.separate_namesakes();
+    let mut class = Listing::of_path(path, &out)
+        .and_then(|listing| class_from_listing(listing, build, &out))
+        .with_context(|| format!("cannot read the class {}", path.display()))?;
+    class.make_ids_unique();
     class.entries.sort_by(|a, b| a.id.cmp(&b.id));
     class.strays.sort();
     Ok(class)
 }
 
-/// Goes down through a folder that wraps the whole class.
-fn sort(Listing { mut items, links }: Listing, build: &BuildSpec, out: &Path) -> Result<Class> {
-    items.retain(|item| !is_litter(&item.name));
-    items.sort_by(|a, b| (!a.is_folder, &a.name).cmp(&(!b.is_folder, &b.name)));
-    let mut class = match platform::recognise(&items)? {
-        Some(download) => download,
-        None => {
-            let (hand_ins, others): (Vec<_>, Vec<_>) =
-                items.into_iter().partition(Item::is_hand_in);
-            let inside = match &hand_ins[..] {
-                [Item { is_folder: true, place: Place::Disk(path), .. }] => {
-                    Some(list_folder(path, out)?)
-                }
-                [Item { place: Place::Folder(found), .. }] => Some(list_files(found)),
-                _ => None,
-            };
-            let inner = inside.map(|inside| sort(inside, build, out)).transpose()?;
-            let plain = || Class {
-                entries: hand_ins.into_iter().map(Entry::plain).collect(),
-                ..Class::default()
-            };
-            let mut class = inner.filter(|inner| inner.is_a_class(build)).unwrap_or_else(plain);
-            class.strays.extend(others.into_iter().map(|item| item.name));
-            class
-        }
+fn class_from_listing(listing: Listing, build: &BuildSpec, out: &Path) -> Result<Class> {
+    let mut items = listing.items;
+    items.retain(|item| !is_junk(&item.name));
+    // Folders go first, so a folder keeps its id when an archive has the same name.
+    items.sort_by(|a, b| b.is_folder().cmp(&a.is_folder()).then_with(|| a.name.cmp(&b.name)));
+    let mut class = match platform::download::recognise(&items)? {
+        Some(class) => class,
+        None => plain_class(items, build, out)?,
     };
-    class.strays.extend(links.into_iter().map(|name| format!("{name} (a link)")));
+    for name in listing.links {
+        class.strays.push(format!("{name} (a link)"));
+    }
     Ok(class)
 }
 
-fn list_folder(path: &Path, out: &Path) -> Result<Listing> {
-    let mut listing = Listing::default();
-    for child in fs::read_dir(fs::canonicalize(path)?)? {
-        let child = child?;
-        let name = child.file_name().to_string_lossy().into_owned();
-        if child.file_type()?.is_symlink() {
-            listing.links.push(name);
-        } else if child.path() != out {
-            listing.items.push(Item::on_disk(&name, &child.path()));
-        }
-    }
-    Ok(listing)
+/// A class from no platform: each folder, archive or source file is one submission.
+fn plain_class(items: Vec<Item>, build: &BuildSpec, out: &Path) -> Result<Class> {
+    let (submissions, others): (Vec<_>, Vec<_>) =
+        items.into_iter().partition(Item::could_be_submission);
+    let mut class = match wrapped_class(&submissions, build, out)? {
+        Some(class) => class,
+        None => Class {
+            entries: submissions.into_iter().map(Entry::plain).collect(),
+            ..Class::default()
+        },
+    };
+    class.strays.extend(others.into_iter().map(|item| item.name));
+    Ok(class)
 }
 
-fn list_files(found: &Unpacked) -> Listing {
-    let mut listing = Listing::default();
-    let mut folders: BTreeMap<_, Unpacked> = BTreeMap::new();
-    for path in found.files.folders() {
-        let (top, inside) = path.split_once('/').unwrap_or((path, ""));
-        let folder = folders.entry(top).or_default();
-        if !inside.is_empty() {
-            folder.files.insert_folder(inside);
-        }
+/// The class inside the only folder, if that folder wraps a class and is not one student's work.
+fn wrapped_class(items: &[Item], build: &BuildSpec, out: &Path) -> Result<Option<Class>> {
+    let [only] = items else { return Ok(None) };
+    let Some(listing) = Listing::of_item(only, out)? else { return Ok(None) };
+    let class = class_from_listing(listing, build, out)?;
+    if class.looks_like_one_submission(build) {
+        return Ok(None);
     }
-    for (path, bytes) in found.files.files() {
-        match path.split_once('/') {
-            Some((top, inside)) => {
-                folders.entry(top).or_default().files.insert(inside, bytes.clone())
-            }
-            None => listing.items.push(Item {
-                name: path.into(),
-                is_folder: false,
-                place: Place::File(bytes.clone()),
-            }),
-        }
-    }
-    for (path, target) in &found.links {
-        match path.split_once('/') {
-            Some((top, inside)) => {
-                folders.entry(top).or_default().links.push((inside.into(), target.clone()))
-            }
-            None => listing.links.push(path.clone()),
-        }
-    }
-    let item = |(name, found): (&str, _)| Item {
-        name: name.into(),
-        is_folder: true,
-        place: Place::Folder(found),
-    };
-    listing.items.extend(folders.into_iter().map(item));
-    listing
+    Ok(Some(class))
 }
 
 impl Class {
-    /// Tells a wrapper around a whole class from the only student of a small one.
-    fn is_a_class(&self, build: &BuildSpec) -> bool {
-        let names = self.entries.iter().map(|entry| entry.name.as_str());
-        let is_part_of_a_program = |name: &str| {
-            let stems = ["src", "main", &build.program];
-            is_makefile(name)
-                || extension(name) == "h"
-                || stems.iter().any(|s| stem(name).eq_ignore_ascii_case(s))
-        };
-        self.platform.is_some()
-            || (self.entries.len() > 1
-                && !names.chain(self.strays.iter().map(String::as_str)).any(is_part_of_a_program))
+    fn looks_like_one_submission(&self, build: &BuildSpec) -> bool {
+        if self.platform.is_some() {
+            return false;
+        }
+        self.entries.len() <= 1
+            || self.entries.iter().any(|entry| is_part_of_a_program(&entry.name, build))
+            || self.strays.iter().any(|name| is_part_of_a_program(name, build))
     }
 
-    /// The first of two namesakes keeps the id, and the other goes by its whole name.
-    pub fn separate_namesakes(&mut self) {
-        let mut groups: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    /// Of entries with the same id, the first keeps it, and the others use their whole names.
+    pub fn make_ids_unique(&mut self) {
+        let mut indexes_by_id: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         for (index, entry) in self.entries.iter().enumerate() {
-            groups.entry(entry.id.to_lowercase()).or_default().push(index);
+            indexes_by_id.entry(entry.id.to_lowercase()).or_default().push(index);
         }
-        let mut taken: BTreeSet<_> = groups.keys().cloned().collect();
-        for group in groups.values().filter(|group| group.len() > 1) {
-            let names = list(group.iter().map(|&index| &self.entries[index].name), 5);
-            for &index in group {
+        let mut taken: BTreeSet<String> = indexes_by_id.keys().cloned().collect();
+        for indexes in indexes_by_id.values() {
+            if indexes.len() == 1 {
+                continue;
+            }
+            let names: Vec<String> =
+                indexes.iter().map(|&index| self.entries[index].name.clone()).collect();
+            for &index in indexes {
                 let entry = &mut self.entries[index];
-                entry
-                    .flags
-                    .push(format!("these hand-ins would share an id, and all are kept: {names}"));
-                if index != group[0] {
-                    let whole = safe_id(&entry.name);
-                    let mut ids =
-                        std::iter::once(whole.clone()).chain((2..).map(|n| format!("{whole}~{n}")));
-                    entry.id = ids.find(|id| taken.insert(id.to_lowercase())).unwrap_or_default();
+                entry.notices.push(IntakeNotice::SharedId(names.clone()));
+                if index != indexes[0] {
+                    entry.id = take_free_id(&entry.name, &mut taken);
                 }
             }
         }
     }
+}
+
+fn is_part_of_a_program(name: &str, build: &BuildSpec) -> bool {
+    let usual_stems = ["src", "main", &build.program];
+    is_makefile(name)
+        || extension(name) == "h"
+        || usual_stems.iter().any(|usual| stem(name).eq_ignore_ascii_case(usual))
+}
+
+/// The first of `name`, `name~2`, `name~3` and so on that is free. `taken` is in lower case.
+fn take_free_id(name: &str, taken: &mut BTreeSet<String>) -> String {
+    let base = safe_id(name);
+    let mut id = base.clone();
+    let mut number = 1;
+    while !taken.insert(id.to_lowercase()) {
+        number += 1;
+        id = format!("{base}~{number}");
+    }
+    id
 }

@@ -1,50 +1,85 @@
-//! Finds the work inside a hand-in: out of its wrappers, and without anything already built.
+//! Finds the work inside a submission: opens archives, drops built files and leaves outer folders.
 
-use super::archive;
-use super::packing::{Budget, IntakeError, Unpacked};
-use crate::model::{BuildSpec, Language, Tree, extension, is_runnable, join, parent, stem};
-use crate::text::{decode, list, one_line};
+use super::archive::{self, is_archive};
+use super::budget::Budget;
+use super::unpacked::Unpacked;
+use crate::model::{
+    BuildSpec, IntakeError, IntakeNotice, Language, Notice, Submission, Tree, Work, extension,
+    is_runnable, join, parent, stem,
+};
+use crate::text::decode;
 
-const DEEPEST_ARCHIVE: usize = 4;
+const MAX_ARCHIVE_DEPTH: usize = 4;
+const BUILT_EXTENSIONS: [&str; 12] =
+    ["o", "obj", "a", "so", "dylib", "dll", "exe", "class", "jar", "pyc", "gch", "pch"];
 
-#[derive(Default)]
+/// A student's files, ready to build, and what was done to them.
 pub struct Cleaned {
-    pub files: Tree,
-    pub notes: Vec<String>,
-    pub flags: Vec<String>,
+    files: Tree,
+    notices: Vec<IntakeNotice>,
 }
 
+/// Turns the files as they were submitted into the files to build.
 pub fn clean(
     unpacked: Unpacked,
     build: &BuildSpec,
     budget: &mut Budget,
 ) -> Result<Cleaned, IntakeError> {
-    let mut work = Cleaned::default();
-    work.files = unpacked.resolve(budget, &mut work.notes)?;
-    for depth in 0.. {
-        let packed = work.files.files().filter(|(path, bytes)| archive::is_archive(path, bytes));
-        let packed: Vec<_> = packed.map(|(path, _)| path.to_owned()).collect();
-        if packed.is_empty() {
-            break;
+    let mut notices = Vec::new();
+    let files = unpacked.resolve_links(budget, &mut notices)?;
+    let mut cleaned = Cleaned { files, notices };
+    cleaned.open_nested_archives(build, budget)?;
+    cleaned.remove_built_files()?;
+    cleaned.remove_outer_folders();
+    cleaned.rename_single_java_file();
+    Ok(cleaned)
+}
+
+/// The submission that holds the cleaned files, or that says why there are none.
+pub fn into_submission(id: &str, cleaned: Result<Cleaned, IntakeError>) -> Submission {
+    let id = id.to_owned();
+    match cleaned {
+        Ok(Cleaned { files, notices }) => {
+            let notices = notices.into_iter().map(Notice::from).collect();
+            Submission { id, work: Work::Sources(files), notices }
         }
-        if work.has_sources(build) {
-            packed.iter().for_each(|path| drop(work.files.remove(path)));
-            work.notes.push(format!("used the loose sources, not {}", list(&packed, 3)));
-            break;
+        Err(error) => {
+            let work = if error.is_fault_of_submission() {
+                Work::Refused(error.to_string())
+            } else {
+                Work::Unreadable(error.to_string())
+            };
+            Submission { id, work, notices: vec![IntakeNotice::NotOpened(error).into()] }
         }
-        if depth == DEEPEST_ARCHIVE {
-            let why = format!("its archives are nested more than {DEEPEST_ARCHIVE} deep");
-            return Err(IntakeError::Refused(why));
-        }
-        work.open(&packed, depth, budget)?;
     }
-    work.drop_what_is_built()?;
-    work.unwrap_folders();
-    work.name_lone_java_file();
-    Ok(work)
 }
 
 impl Cleaned {
+    /// Opens archives, one level at a time, until there is source code or no archive is left.
+    fn open_nested_archives(
+        &mut self,
+        build: &BuildSpec,
+        budget: &mut Budget,
+    ) -> Result<(), IntakeError> {
+        let mut depth = 0;
+        loop {
+            let archives = self.paths_where(is_archive);
+            if archives.is_empty() {
+                return Ok(());
+            }
+            if self.has_sources(build) {
+                self.remove_all(&archives);
+                self.notices.push(IntakeNotice::IgnoredArchives(archives));
+                return Ok(());
+            }
+            if depth == MAX_ARCHIVE_DEPTH {
+                return Err(IntakeError::NestedTooDeep { limit: MAX_ARCHIVE_DEPTH });
+            }
+            self.open_archives(&archives, depth, budget)?;
+            depth += 1;
+        }
+    }
+
     fn has_sources(&self, build: &BuildSpec) -> bool {
         self.files.paths().any(|path| {
             Language::of(path).is_some_and(|language| language != Language::Shell)
@@ -52,90 +87,113 @@ impl Cleaned {
         })
     }
 
-    fn open(
+    /// Replaces each archive by its contents. It fails only if none of them can be opened.
+    fn open_archives(
         &mut self,
-        packed: &[String],
+        archives: &[String],
         depth: usize,
         budget: &mut Budget,
     ) -> Result<(), IntakeError> {
-        let (mut troubles, mut opened) = (Vec::new(), 0);
-        for path in packed {
+        let mut errors = Vec::new();
+        for path in archives {
             let bytes = self.files.remove(path).unwrap_or_default();
-            let is_whole_hand_in = depth == 0 && self.files.is_empty() && !path.contains('/');
-            let inside = archive::unpack(path, &bytes, budget)
-                .and_then(|inside| inside.resolve(budget, &mut self.notes));
-            let inside = match inside {
-                Ok(inside) if inside.is_empty() => {
-                    Err(IntakeError::Refused(one_line(&format!("{path} is empty"))))
-                }
-                other => other,
-            };
-            match inside {
-                Ok(inside) if packed.len() == 1 => self.files.graft(parent(path), &inside),
-                Ok(inside) => self.files.graft(&join(parent(path), stem(path)), &inside),
-                Err(trouble) => {
-                    troubles.push(trouble);
+            let is_whole_submission = depth == 0 && self.files.is_empty() && !path.contains('/');
+            let contents = match self.archive_contents(path, &bytes, budget) {
+                Ok(contents) => contents,
+                Err(error) => {
+                    errors.push(error);
                     continue;
                 }
+            };
+            if archives.len() == 1 {
+                self.files.graft(parent(path), &contents);
+            } else {
+                self.files.graft(&join(parent(path), stem(path)), &contents);
             }
-            opened += 1;
-            if !is_whole_hand_in {
-                self.notes.push(one_line(&format!("unpacked {path}")));
+            if !is_whole_submission {
+                self.notices.push(IntakeNotice::UnpackedArchive(path.clone()));
             }
         }
-        if opened == 0 {
-            return Err(troubles.remove(0));
+        if errors.len() == archives.len() {
+            return Err(errors.remove(0));
         }
-        if packed.len() > 1 {
-            self.flags.push(format!("several archives were handed in: {}", list(packed, 5)));
+        if archives.len() > 1 {
+            self.notices.push(IntakeNotice::SeveralArchives(archives.to_vec()));
         }
-        self.flags.extend(troubles.iter().map(IntakeError::to_string));
+        self.notices.extend(errors.into_iter().map(IntakeNotice::SkippedArchive));
         Ok(())
     }
 
-    fn drop_what_is_built(&mut self) -> Result<(), IntakeError> {
-        let built = self.files.files().filter(|(path, bytes)| is_built(path, bytes));
-        let built: Vec<_> = built.map(|(path, _)| path.to_owned()).collect();
-        built.iter().for_each(|path| drop(self.files.remove(path)));
-        let names = list(&built, 4);
-        match (self.files.is_empty(), built.is_empty()) {
-            (true, true) => return Err(IntakeError::Refused("the hand-in is empty".to_owned())),
-            (true, false) => {
-                return Err(IntakeError::Refused(format!(
-                    "it holds no source, only the built {names}"
-                )));
-            }
-            (false, false) => self.notes.push(format!("ignored what was already built: {names}")),
-            (false, true) => {}
+    fn archive_contents(
+        &mut self,
+        path: &str,
+        bytes: &[u8],
+        budget: &mut Budget,
+    ) -> Result<Tree, IntakeError> {
+        let unpacked = archive::unpack(path, bytes, budget)?;
+        let contents = unpacked.resolve_links(budget, &mut self.notices)?;
+        if contents.is_empty() {
+            return Err(IntakeError::EmptyArchive { name: path.to_owned() });
+        }
+        Ok(contents)
+    }
+
+    fn remove_built_files(&mut self) -> Result<(), IntakeError> {
+        if self.files.is_empty() {
+            return Err(IntakeError::Empty);
+        }
+        let built = self.paths_where(is_built);
+        self.remove_all(&built);
+        if self.files.is_empty() {
+            return Err(IntakeError::OnlyBuiltFiles(built));
+        }
+        if !built.is_empty() {
+            self.notices.push(IntakeNotice::IgnoredBuiltFiles(built));
         }
         Ok(())
     }
 
-    fn unwrap_folders(&mut self) {
-        let mut wrappers = String::new();
-        while let Some(folder) = only_folder(&self.files).filter(|folder| folder != "src") {
+    /// Goes into each folder that holds every file, but not into `src`.
+    fn remove_outer_folders(&mut self) {
+        let mut path = String::new();
+        while let Some(folder) = only_folder(&self.files) {
+            if folder == "src" {
+                break;
+            }
             self.files = self.files.subtree(&folder);
-            wrappers += &format!("{folder}/");
+            path += &format!("{folder}/");
         }
-        if !wrappers.is_empty() {
-            self.notes.push(one_line(&format!("found the work inside {wrappers}")));
+        if !path.is_empty() {
+            self.notices.push(IntakeNotice::FoundInFolder(path));
         }
     }
 
-    /// A lone file carries the student's name, and Java wants the name of its public class.
-    fn name_lone_java_file(&mut self) {
+    /// A single file has the student's name, but Java needs the name of its public class.
+    fn rename_single_java_file(&mut self) {
         let files = self.files.clone();
         let [(path, bytes)] = files.files().collect::<Vec<_>>()[..] else { return };
-        let text = decode(bytes);
-        let declared = text.lines().find_map(|line| {
-            let line = line.strip_prefix("public ").unwrap_or(line).trim_start_matches("final ");
-            let name =
-                line.strip_prefix("class ").filter(|_| text.contains(&format!("public {line}")))?;
-            name.split(|c: char| !c.is_alphanumeric() && c != '_').next()
-        });
-        if let Some(class) = declared.filter(|_| Language::of(path) == Some(Language::Java)) {
+        if Language::of(path) != Some(Language::Java) {
+            return;
+        }
+        if let Some(class) = public_java_class(&decode(bytes)) {
             self.files.remove(path);
             self.files.insert(format!("{class}.java"), bytes.clone());
+        }
+    }
+
+    fn paths_where(&self, is_wanted: fn(&str, &[u8]) -> bool) -> Vec<String> {
+        let mut paths = Vec::new();
+        for (path, bytes) in self.files.files() {
+            if is_wanted(path, bytes) {
+                paths.push(path.to_owned());
+            }
+        }
+        paths
+    }
+
+    fn remove_all(&mut self, paths: &[String]) {
+        for path in paths {
+            self.files.remove(path);
         }
     }
 }
@@ -143,19 +201,32 @@ impl Cleaned {
 /// The folder that holds every file, if one does.
 fn only_folder(files: &Tree) -> Option<String> {
     let (folder, _) = files.paths().next()?.split_once('/')?;
-    let is_inside = |path: &str| path.split_once('/').is_some_and(|(top, _)| top == folder);
-    files.paths().all(is_inside).then(|| folder.to_owned())
+    let prefix = format!("{folder}/");
+    if files.paths().all(|path| path.starts_with(&prefix)) { Some(folder.to_owned()) } else { None }
 }
 
+/// The name in the first `public class` that starts a line.
+fn public_java_class(source: &str) -> Option<&str> {
+    for line in source.lines() {
+        let declaration = line.strip_prefix("public ").unwrap_or(line).trim_start_matches("final ");
+        let Some(rest) = declaration.strip_prefix("class ") else { continue };
+        if source.contains(&format!("public {declaration}")) {
+            return rest.split(|c: char| !c.is_alphanumeric() && c != '_').next();
+        }
+    }
+    None
+}
+
+/// Whether a compiler or a linker made the file.
 fn is_built(path: &str, bytes: &[u8]) -> bool {
-    const ENDINGS: [&str; 12] =
-        ["o", "obj", "a", "so", "dylib", "dll", "exe", "class", "jar", "pyc", "gch", "pch"];
-    let ending = extension(path);
+    let extension = extension(path);
     // A compiler's list of dependencies names headers on the student's own machine.
-    let is_dependency_list = ending == "d" && memchr::memmem::find(bytes, b".o:").is_some();
-    let is_foreign = bytes.starts_with(b"MZ") || bytes.starts_with(b"\xce\xfa\xed\xfe");
-    ENDINGS.contains(&ending.as_str())
+    let is_dependency_list = extension == "d" && memchr::memmem::find(bytes, b".o:").is_some();
+    // A program for Windows, or for 32-bit macOS.
+    let starts_like_foreign_program =
+        bytes.starts_with(b"MZ") || bytes.starts_with(b"\xce\xfa\xed\xfe");
+    BUILT_EXTENSIONS.contains(&extension.as_str())
         || is_dependency_list
-        || (is_foreign && bytes.contains(&0))
+        || (starts_like_foreign_program && bytes.contains(&0))
         || (is_runnable(bytes) && !bytes.starts_with(b"#!"))
 }

@@ -1,193 +1,136 @@
-//! One student's hand-in, before it is opened.
+//! One student's place in a class: who they are, and their attempts, which are not yet opened.
 
-use std::path::{Path, PathBuf};
-
-use bytes::Bytes;
-use unicode_normalization::UnicodeNormalization;
-
-use super::packing::{Budget, IntakeError, Unpacked, safe_path};
-use super::{archive, clean, conclude, folder};
+use super::budget::Budget;
+use super::clean::{self, Cleaned};
+use super::item::Item;
+use super::paths::{safe_id, safe_path};
+use super::unpacked::Unpacked;
 use crate::date::Moment;
 use crate::model::{
-    BuildSpec, Language, Student, Submission, Work, extension, is_runnable, join, stem,
+    BuildSpec, IntakeError, IntakeNotice, Notice, Student, Submission, Tree, Work, extension, stem,
 };
-use crate::platform::canvas::download as canvas;
 
-/// A file or a folder at the top of a class.
-#[derive(Clone)]
-pub struct Item {
-    pub name: String,
-    pub is_folder: bool,
-    pub place: Place,
-}
-
-#[derive(Clone)]
-pub enum Place {
-    Disk(PathBuf),
-    File(Bytes),
-    Folder(Unpacked),
-}
-
-impl Item {
-    pub fn on_disk(name: &str, path: &Path) -> Item {
-        Item {
-            name: name.nfc().collect(),
-            is_folder: path.is_dir(),
-            place: Place::Disk(path.to_owned()),
-        }
-    }
-
-    /// Whether it could be a student's work, where no platform says so.
-    pub fn is_hand_in(&self) -> bool {
-        let is_work = |head: &[u8]| {
-            archive::is_archive(&self.name, head)
-                || Language::of(&self.name).is_some()
-                || is_runnable(head)
-        };
-        self.is_folder
-            || match &self.place {
-                Place::Disk(path) => path.is_file() && is_work(&folder::head(path)),
-                Place::File(bytes) => is_work(bytes),
-                Place::Folder(_) => true,
-            }
-    }
-
-    pub fn bytes(&self) -> Result<Bytes, IntakeError> {
-        match &self.place {
-            Place::Disk(path) if path.is_file() => {
-                folder::read_file(path, &mut Budget::SUBMISSION.clone())
-            }
-            Place::File(bytes) => Ok(bytes.clone()),
-            _ => Err(IntakeError::Unreadable(format!(
-                "{} is not a file",
-                crate::text::quote(&self.name)
-            ))),
-        }
-    }
-
-    fn add_to(
-        &self,
-        all: &mut Unpacked,
-        path: &str,
-        budget: &mut Budget,
-    ) -> Result<(), IntakeError> {
-        let found = match &self.place {
-            Place::Disk(path) if self.is_folder => folder::read(path, budget)?,
-            Place::Folder(found) => {
-                for (_, bytes) in found.files.files() {
-                    budget.count_file()?;
-                    budget.count_bytes(bytes.len() as u64)?;
-                }
-                found.clone()
-            }
-            _ => {
-                let bytes = self.bytes()?;
-                // An archive is counted as it is unpacked.
-                if !archive::is_archive(path, &bytes) {
-                    budget.count_bytes(bytes.len() as u64)?;
-                }
-                all.files.insert(path, bytes);
-                return Ok(());
-            }
-        };
-        all.files.graft(path, &found.files);
-        all.links.extend(found.links.into_iter().map(|(link, target)| (join(path, &link), target)));
-        all.litter.extend(found.litter);
-        Ok(())
-    }
-}
-
-/// One attempt.
-#[derive(Default)]
-pub struct Upload {
-    /// Each with its path in the hand-in, which is empty for a folder that is the whole of it.
-    pub pieces: Vec<(String, Item)>,
-    pub time: Option<Moment>,
-    pub flagged_late: bool,
-    /// Whether the platform may have added a counter to a file's name.
-    pub is_renumbered: bool,
-}
-
+/// One student in a class, with all that they submitted.
 pub struct Entry {
     /// Safe as a file name, and unique in the class in any letter case.
     pub id: String,
-    /// What it is called in the class.
+    /// What the submission is called in the class's folder or archive.
     pub name: String,
     pub student: Student,
-    /// The others whom the platform names as its authors.
+    /// The other students whom the platform names as its authors.
     pub partners: Vec<Student>,
-    /// From first to last, and the last is graded. None for a partner who handed in nothing.
-    pub uploads: Vec<Upload>,
-    pub flags: Vec<String>,
+    /// From first to last, and the last is graded. Empty for a partner who submitted nothing.
+    pub attempts: Vec<Attempt>,
+    /// What was noticed while the class was listed.
+    pub notices: Vec<IntakeNotice>,
+}
+
+/// The files that a student submitted at one time.
+#[derive(Default)]
+pub struct Attempt {
+    /// From the earliest to the latest.
+    pub pieces: Vec<Piece>,
+    pub time: Option<Moment>,
+    /// Whether the platform says that it is late.
+    pub flagged_late: bool,
+    /// Set by a platform that changes the names of files, to change them back.
+    pub restore_names: Option<RestoreNames>,
+}
+
+/// An item of the class that is part of an attempt.
+pub struct Piece {
+    /// Its path in the submission. Empty for a folder that is the whole submission.
+    pub path: String,
+    pub item: Item,
+}
+
+/// Gives an attempt's files the names that the student gave them.
+pub type RestoreNames = fn(&mut Tree, &[Piece]) -> RestoredNames;
+
+/// What a platform did when it restored the names of files.
+#[derive(Default)]
+pub struct RestoredNames {
+    /// Which files were renamed. It goes before the submission's other notices.
+    pub renamed: Option<IntakeNotice>,
+    /// Which earlier versions were dropped. They go after the submission's other notices.
+    pub dropped: Vec<IntakeNotice>,
 }
 
 impl Entry {
-    pub fn of(id: &str, student: Student, uploads: Vec<Upload>) -> Entry {
+    /// An entry whose id is made from `name`.
+    pub fn new(name: &str, student: Student, attempts: Vec<Attempt>) -> Entry {
         Entry {
-            id: safe_id(id),
-            name: id.to_owned(),
+            id: safe_id(name),
+            name: name.to_owned(),
             student,
             partners: Vec::new(),
-            uploads,
-            flags: Vec::new(),
+            attempts,
+            notices: Vec::new(),
         }
     }
 
-    /// A hand-in that goes by its own name.
+    /// An entry from no platform. Its id is the folder's name, or the file's without its extension.
     pub fn plain(item: Item) -> Entry {
         let name = item.name.clone();
-        let (mut bare, mut path) = (name.as_str(), "");
-        if !item.is_folder {
-            (bare, path) = (stem(bare), bare);
-            bare = if extension(bare) == "tar" { stem(bare) } else { bare };
-        }
-        let upload = Upload { pieces: vec![(path.to_owned(), item)], ..Upload::default() };
-        Entry { name: name.clone(), ..Entry::of(bare, Student::default(), vec![upload]) }
+        let id = if item.is_folder() { name.as_str() } else { without_extension(&name) };
+        let mut entry = Entry::new(id, Student::default(), vec![Attempt::from_item(item)]);
+        entry.name = name;
+        entry
     }
 
+    /// Reads, unpacks and cleans the last attempt. A failure is recorded in the submission.
     pub fn load(&self, build: &BuildSpec) -> Submission {
-        let (mut notes, mut flags) = (Vec::new(), self.flags.clone());
-        let Some(upload) = self.uploads.last() else {
-            return Submission {
-                id: self.id.clone(),
-                work: Work::Absent,
-                notices: super::worded(notes, flags),
-            };
+        let mut restored = RestoredNames::default();
+        let mut submission = match self.attempts.last() {
+            Some(attempt) => clean::into_submission(&self.id, attempt.open(build, &mut restored)),
+            None => Submission { id: self.id.clone(), work: Work::Absent, notices: Vec::new() },
         };
-        let budget = &mut Budget::SUBMISSION.clone();
-        let cleaned = upload.read(budget).and_then(|mut found| {
-            if upload.is_renumbered {
-                let order: Vec<_> = upload.pieces.iter().map(|(path, _)| path.as_str()).collect();
-                canvas::restore_names(&mut found.files, &order, &mut notes, &mut flags);
-            }
-            clean::clean(found, build, budget)
-        });
-        let mut submission = conclude(&self.id, cleaned);
-        submission.notices.splice(0..0, super::worded(notes, Vec::new()));
-        submission.notices.extend(super::worded(Vec::new(), flags));
+        if let Some(renamed) = restored.renamed {
+            submission.notices.insert(0, renamed.into());
+        }
+        submission.notices.extend(self.notices.iter().cloned().map(Notice::from));
+        submission.notices.extend(restored.dropped.into_iter().map(Notice::from));
         submission
     }
 }
 
-impl Upload {
-    fn read(&self, budget: &mut Budget) -> Result<Unpacked, IntakeError> {
-        let mut all = Unpacked::default();
-        for (path, item) in &self.pieces {
-            let path = safe_path(path)?;
-            if !all.skips(&path) && (item.is_folder || !path.is_empty()) {
-                item.add_to(&mut all, &path, budget)?;
-            }
-        }
-        Ok(all)
-    }
+/// Both `ada.zip` and `ada.tar.gz` give `ada`.
+fn without_extension(name: &str) -> &str {
+    let name = stem(name);
+    if extension(name) == "tar" { stem(name) } else { name }
 }
 
-pub fn safe_id(name: &str) -> String {
-    const LONGEST: usize = 200;
-    let mut id = String::new();
-    id.extend(name.nfc().scan(0, |length, c| {
-        *length += c.len_utf8();
-        (*length <= LONGEST).then_some(if matches!(c, '/' | '\0') { '_' } else { c })
-    }));
-    if id.chars().all(|c| c == '.') { format!("_{id}") } else { id }
+impl Attempt {
+    /// An attempt that is one whole folder or one file.
+    pub fn from_item(item: Item) -> Attempt {
+        let path = if item.is_folder() { String::new() } else { item.name.clone() };
+        Attempt { pieces: vec![Piece { path, item }], ..Attempt::default() }
+    }
+
+    /// `restored` is filled in even if cleaning then fails.
+    fn open(
+        &self,
+        build: &BuildSpec,
+        restored: &mut RestoredNames,
+    ) -> Result<Cleaned, IntakeError> {
+        let mut budget = Budget::for_submission();
+        let mut unpacked = self.read(&mut budget)?;
+        if let Some(restore_names) = self.restore_names {
+            *restored = restore_names(&mut unpacked.files, &self.pieces);
+        }
+        clean::clean(unpacked, build, &mut budget)
+    }
+
+    fn read(&self, budget: &mut Budget) -> Result<Unpacked, IntakeError> {
+        let mut unpacked = Unpacked::default();
+        for piece in &self.pieces {
+            let path = safe_path(&piece.path)?;
+            let is_nameless_file = path.is_empty() && !piece.item.is_folder();
+            if unpacked.skip_if_junk(&path) || is_nameless_file {
+                continue;
+            }
+            piece.item.read_into(&mut unpacked, &path, budget)?;
+        }
+        Ok(unpacked)
+    }
 }

@@ -1,5 +1,6 @@
 //! Reads a folder without following a link out of it.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
@@ -7,39 +8,46 @@ use std::path::Path;
 use bytes::Bytes;
 use walkdir::WalkDir;
 
-use super::packing::{Budget, IntakeError, Unpacked, safe_path};
-use crate::text::one_line;
+use super::budget::Budget;
+use super::paths::safe_path;
+use super::unpacked::{Link, Unpacked};
+use crate::model::IntakeError;
 
-fn unreadable(path: &Path, error: impl std::fmt::Display) -> IntakeError {
-    let name = path.file_name().unwrap_or_default().display();
-    IntakeError::Unreadable(one_line(&format!("cannot read {name}: {error}")))
+fn cannot_read(path: &Path, cause: impl Display) -> IntakeError {
+    let name = path.file_name().unwrap_or_default().display().to_string();
+    IntakeError::CannotRead { name, cause: cause.to_string() }
 }
 
 /// Enough of a file to tell what kind it is. Empty if it cannot be read.
 pub fn head(path: &Path) -> Vec<u8> {
     let mut head = Vec::new();
-    let _ = File::open(path).and_then(|file| file.take(512).read_to_end(&mut head));
+    if let Ok(file) = File::open(path) {
+        let _ = file.take(512).read_to_end(&mut head);
+    }
     head
 }
 
+/// Reads one file, and counts its bytes.
 pub fn read_file(path: &Path, budget: &mut Budget) -> Result<Bytes, IntakeError> {
-    let file = File::open(path).map_err(|error| unreadable(path, error))?;
-    budget.expect(file.metadata().map_or(0, |metadata| metadata.len()))?;
-    budget.read(file, |error| unreadable(path, error))
+    let file = File::open(path).map_err(|error| cannot_read(path, error))?;
+    if let Ok(metadata) = file.metadata() {
+        budget.check_room_for(metadata.len())?;
+    }
+    budget.read(file, |error| cannot_read(path, error))
 }
 
+/// Reads everything under `root`, except junk files and build tools' output folders.
 pub fn read(root: &Path, budget: &mut Budget) -> Result<Unpacked, IntakeError> {
-    let mut found = Unpacked::default();
+    let mut unpacked = Unpacked::default();
     let mut walk = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter();
-    while let Some(entry) = walk.next() {
-        let entry = entry.map_err(|error| unreadable(root, error))?;
-        let (kind, real) = (entry.file_type(), entry.path());
-        let path = safe_path(&real.strip_prefix(root).unwrap_or(real).to_string_lossy())?;
+    while let Some(child) = walk.next() {
+        let child = child.map_err(|error| cannot_read(root, error))?;
+        let kind = child.file_type();
+        let on_disk = child.path();
+        let path = safe_path(&on_disk.strip_prefix(root).unwrap_or(on_disk).to_string_lossy())?;
         // Build tools such as Cargo mark their output folders with this file.
-        if path.is_empty()
-            || found.skips(&path)
-            || (kind.is_dir() && real.join("CACHEDIR.TAG").exists())
-        {
+        let is_build_output = kind.is_dir() && on_disk.join("CACHEDIR.TAG").exists();
+        if path.is_empty() || unpacked.skip_if_junk(&path) || is_build_output {
             if kind.is_dir() {
                 walk.skip_current_dir();
             }
@@ -47,13 +55,13 @@ pub fn read(root: &Path, budget: &mut Budget) -> Result<Unpacked, IntakeError> {
         }
         budget.count_file()?;
         if kind.is_dir() {
-            found.files.insert_folder(&path);
+            unpacked.files.insert_folder(&path);
         } else if kind.is_symlink() {
-            let target = fs::read_link(real).map_err(|error| unreadable(real, error))?;
-            found.links.push((path, target.to_string_lossy().into_owned()));
+            let target = fs::read_link(on_disk).map_err(|error| cannot_read(on_disk, error))?;
+            unpacked.links.push(Link { path, target: target.to_string_lossy().into_owned() });
         } else if kind.is_file() {
-            found.files.insert(path, read_file(real, budget)?);
+            unpacked.files.insert(path, read_file(on_disk, budget)?);
         }
     }
-    Ok(found)
+    Ok(unpacked)
 }

@@ -1,10 +1,15 @@
+//! Tests of unpacking and cleaning, from a class on disk to its submissions.
+
 use std::io::{Cursor, Write};
+use std::os::unix::fs::symlink;
 
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
 use super::*;
-use crate::model::Tree;
+use crate::files::write_tree;
+use crate::model::{Audience, IntakeError, IntakeNotice, Notice, RestoredName, fingerprint};
+use crate::report::notices::sentences;
 
 type Files<'a> = &'a [(&'a str, &'a [u8])];
 
@@ -35,10 +40,40 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     gzip.finish().unwrap()
 }
 
+/// A zip of one file, with one byte of that file's directory record changed.
+fn altered_zip(offset: usize, byte: u8) -> Vec<u8> {
+    let mut bytes = zip(&[("sum.c", MAIN)]);
+    let record = memchr::memmem::find(&bytes, b"PK\x01\x02").unwrap();
+    bytes[record + offset] |= byte;
+    bytes
+}
+
+fn encrypted_zip() -> Vec<u8> {
+    altered_zip(8, 1)
+}
+
+fn zip_that_claims_to_be_huge() -> Vec<u8> {
+    altered_zip(27, 0x70)
+}
+
+fn tar_of_too_many_files() -> Vec<u8> {
+    let names: Vec<_> = (0..5001).map(|n| n.to_string()).collect();
+    let files: Vec<_> = names.iter().map(|name| (name.as_str(), &b""[..])).collect();
+    tar(&files)
+}
+
+fn zip_nested_too_deep() -> Vec<u8> {
+    let mut bytes = zip(&[("sum.c", MAIN)]);
+    for _ in 0..4 {
+        bytes = zip(&[("a.zip", &bytes)]);
+    }
+    bytes
+}
+
 fn folder(files: Files) -> TempDir {
     let folder = TempDir::new().unwrap();
     let tree: Tree = files.iter().map(|(path, bytes)| (*path, bytes.to_vec())).collect();
-    crate::files::write_tree(&tree, folder.path()).unwrap();
+    write_tree(&tree, folder.path()).unwrap();
     folder
 }
 
@@ -52,7 +87,7 @@ fn load(path: &Path) -> Vec<Submission> {
         .collect()
 }
 
-/// The files of the only hand-in, or why there are none.
+/// The files of the only submission, or why there are none.
 fn outcome(files: Files) -> String {
     match &load(folder(files).path())[..] {
         [Submission { work: Work::Sources(tree), .. }] => {
@@ -106,27 +141,18 @@ fn loose_sources_win_and_built_files_go() {
 #[test]
 fn each_bad_archive_says_why() {
     let good = zip(&[("sum.c", MAIN)]);
-    let mut encrypted = good.clone();
-    encrypted[memchr::memmem::find(&good, b"PK\x01\x02").unwrap() + 8] |= 1;
-    let mut boastful = good.clone();
-    boastful[memchr::memmem::find(&good, b"PK\x01\x02").unwrap() + 27] = 0x70;
-    let names: Vec<_> = (0..5001).map(|n| n.to_string()).collect();
-    let many: Vec<_> = names.iter().map(|name| (name.as_str(), &b""[..])).collect();
     for (bytes, says) in [
         (good[..40].to_vec(), "refused: x.zip is damaged"),
         (tar(&[("sum.c", &[b' '; 2000])])[..1500].to_vec(), "refused: x.zip is damaged"),
         (b"hello".to_vec(), "refused: x.zip is damaged"),
         (Vec::new(), "refused: x.zip is empty"),
         (zip(&[]), "refused: x.zip is empty"),
-        (encrypted, "refused: x.zip is encrypted"),
+        (encrypted_zip(), "refused: x.zip is encrypted"),
         (zip(&[("../sum.c", MAIN)]), "refused: the path \"../sum.c\" leaves its folder"),
         (zip(&[("/sum.c", MAIN)]), "refused: the path \"/sum.c\" leaves its folder"),
-        (boastful, "refused: it holds more than 128 MiB"),
-        (tar(&many), "refused: it holds more than 5000 files"),
-        (
-            (0..4).fold(good, |inner, _| zip(&[("a.zip", &inner)])),
-            "refused: its archives are nested",
-        ),
+        (zip_that_claims_to_be_huge(), "refused: it holds more than 128 MiB"),
+        (tar_of_too_many_files(), "refused: it holds more than 5000 files"),
+        (zip_nested_too_deep(), "refused: its archives are nested"),
         (b"Rar!\x1a\x07".to_vec(), "held: x.zip is in the rar format"),
     ] {
         let outcome = outcome(&[("x.zip", &bytes)]);
@@ -135,20 +161,20 @@ fn each_bad_archive_says_why() {
 }
 
 #[test]
-fn links_are_followed_inside_a_hand_in_only() {
+fn links_are_followed_inside_a_submission_only() {
     let class = folder(&[("a/real.c", MAIN), ("b/theirs.c", MAIN)]);
     let theirs = class.path().join("b/theirs.c");
     for (link, target) in
         [("own.c", Path::new("real.c")), ("up.c", Path::new("../b/theirs.c")), ("far.c", &theirs)]
     {
-        std::os::unix::fs::symlink(target, class.path().join("a").join(link)).unwrap();
+        symlink(target, class.path().join("a").join(link)).unwrap();
     }
     let Work::Sources(files) = &load(class.path())[0].work else { panic!() };
     assert_eq!(files.paths().collect::<Vec<_>>(), ["own.c", "real.c"]);
 }
 
 #[test]
-fn namesakes_are_all_kept_and_flagged() {
+fn submissions_with_the_same_id_are_all_kept_and_flagged() {
     let packed = zip(&[("sum.c", MAIN)]);
     let class = zip(&[
         ("term/x/sum.c", MAIN),
@@ -158,14 +184,67 @@ fn namesakes_are_all_kept_and_flagged() {
         ("term/...zip", &packed),
     ]);
     let loaded = load(&folder(&[("class.zip", &class)]).path().join("class.zip"));
-    let ids: Vec<_> = loaded
-        .iter()
-        .map(|found| {
-            (
-                found.id.as_str(),
-                found.notices.iter().filter(|it| it.audience() == Audience::Staff).count(),
-            )
-        })
-        .collect();
+    let mut ids = Vec::new();
+    for submission in &loaded {
+        ids.push((submission.id.as_str(), sentences(&submission.notices, Audience::Staff).len()));
+    }
     assert_eq!(ids, [("X.zip", 1), ("_..", 0), ("x", 1), ("x.tar.gz", 1), ("y", 0)]);
+}
+
+#[test]
+fn notices_come_in_the_order_of_the_steps() {
+    let work = zip(&[("lab/sum.c", MAIN), ("lab/sum.o", b""), ("__MACOSX/._x", b"")]);
+    let class = folder(&[
+        ("ada_1_10_work.zip", b"old"),
+        ("ada_1_11_work-1.zip", &work),
+        ("ada_1_12_zero.zip", b""),
+    ]);
+    let renamed = RestoredName { downloaded: "work-1.zip".into(), original: "work.zip".into() };
+    let expected = [
+        IntakeNotice::RestoredNames(vec![renamed]),
+        IntakeNotice::SkippedJunk("__MACOSX".into()),
+        IntakeNotice::UnpackedArchive("work.zip".into()),
+        IntakeNotice::SeveralArchives(vec!["work.zip".into(), "zero.zip".into()]),
+        IntakeNotice::SkippedArchive(IntakeError::EmptyArchive { name: "zero.zip".into() }),
+        IntakeNotice::IgnoredBuiltFiles(vec!["work/lab/sum.o".into()]),
+        IntakeNotice::FoundInFolder("work/lab/".into()),
+        IntakeNotice::SeveralVersions {
+            used: "work-1.zip".into(),
+            ignored: vec!["work.zip".into()],
+        },
+    ];
+    let notices = &load(class.path())[0].notices;
+    assert_eq!(*notices, expected.map(Notice::from));
+    assert_eq!(sentences(notices, Audience::Student).len(), 5);
+    assert_eq!(sentences(notices, Audience::Staff).len(), 3);
+}
+
+/// Markers' sheets hold these values. Each is the `version` that release 0.1.0 gave.
+#[test]
+fn every_kind_of_work_keeps_the_version_that_the_first_release_gave_it() {
+    let sources = zip(&[("Makefile", b"all:"), ("src/sum.c", MAIN)]);
+    let truncated = tar(&[("sum.c", &[b' '; 2000])])[..1500].to_vec();
+    let deep_path = "a/".repeat(32) + "sum.c";
+    for (name, bytes, version) in [
+        ("sources.zip", sources, "cbe0fa5c82b0d4e62da6e25ed1df6f22"),
+        ("program", b"#!/bin/sh\n".to_vec(), "a63241347aa34b2eb17c0ad042365a95"),
+        ("blank.zip", Vec::new(), "d1a86c9f4e1899bf1659711fc977fa37"),
+        ("built.zip", zip(&[("sum.o", b"")]), "949c7bfd56b5232f1d7091ce64f4462c"),
+        ("cut.zip", truncated, "3d0f89b417e818fc119307f1ad6e392c"),
+        ("deep.zip", zip(&[(&deep_path, MAIN)]), "24e0eb7f889dfd62b65a3171093f7f4d"),
+        ("escapes.zip", zip(&[("../sum.c", MAIN)]), "2da612c64b69d905719f80d77303778d"),
+        ("large.zip", zip_that_claims_to_be_huge(), "90c42e4ec3fb2252cdf844adeb026fc7"),
+        ("locked.zip", encrypted_zip(), "0c7c63abbb110042214fa8c5a64d9c54"),
+        ("many.zip", tar_of_too_many_files(), "92e0144677a2a2d2279d0ff299a8e0af"),
+        ("nested.zip", zip_nested_too_deep(), "bdac5968d10074c3971250cd6a1e2d39"),
+        ("rar.zip", b"Rar!\x1a\x07".to_vec(), "aafd8c1ab027e6d22fd803fe6498c81d"),
+        ("text.zip", b"hello".to_vec(), "9880bc0defad6becfc6c59be60545d67"),
+    ] {
+        let class = folder(&[(name, &bytes)]);
+        let loaded = submission(&class.path().join(name), &BuildSpec::plain("sum")).unwrap();
+        assert_eq!(fingerprint(&loaded.work), version, "{name}: {:?}", loaded.work);
+    }
+    let empty = from_files("empty", Tree::default(), &BuildSpec::plain("sum"));
+    assert_eq!(fingerprint(&empty.work), "e8a8f3e4a5b3f76d42241a3be19edc13");
+    assert_eq!(fingerprint(&Work::Absent), "0c389a743e34fda435fbd575bb889dbc");
 }

@@ -1,3 +1,5 @@
+//! One student's work, and the kinds of file that it may hold.
+
 use bytes::Bytes;
 use serde::Serialize;
 
@@ -12,19 +14,25 @@ pub struct Submission {
     pub notices: Vec<Notice>,
 }
 
+/// What a student submitted.
+///
+/// Its fingerprint is the `version` that markers' sheets hold, so the order of the variants and
+/// their contents must not change.
 #[derive(Clone, Debug, Serialize)]
 pub enum Work {
+    /// The student's files, without junk files and built files.
     Sources(Tree),
     /// A built program that the user named on the command line.
     Program(Bytes),
-    /// The hand-in is damaged, empty or over a limit.
+    /// The submission is damaged, empty or over a limit.
     Refused(String),
-    /// The grader may not read it, which is no fault of the student's.
+    /// The grader cannot read it, which is not the student's fault.
     Unreadable(String),
-    /// A member of a group handed in nothing of their own.
+    /// A member of a group submitted nothing of their own.
     Absent,
 }
 
+/// Whether the file has a name that `make` looks for, in any letter case.
 pub fn is_makefile(path: &str) -> bool {
     ["makefile", "gnumakefile"].contains(&file_name(path).to_lowercase().as_str())
 }
@@ -35,20 +43,25 @@ pub fn is_runnable(bytes: &[u8]) -> bool {
     STARTS.iter().any(|start| bytes.starts_with(start))
 }
 
+/// Whether the file is a README or another document for a marker to read.
 pub fn is_write_up(path: &str) -> bool {
     let is_document = ["md", "pdf", "docx", "odt"].contains(&extension(path).as_str());
     is_document || file_name(path).to_lowercase().starts_with("readme")
 }
 
-/// Whether it is only something to read, with perhaps one of the `other_programs` beside it.
+/// Whether the files are only documents, with perhaps one of the `other_programs` beside them.
 pub fn is_only_a_write_up(files: &Tree, build: &BuildSpec) -> bool {
-    const ALSO: [&str; 12] =
-        ["txt", "html", "htm", "doc", "rtf", "tex", "pages", "png", "jpg", "jpeg", "csv", "xlsx"];
-    let is_document = |path: &str| is_write_up(path) || ALSO.contains(&extension(path).as_str());
     files.paths().any(is_document)
         && files.paths().all(|path| is_document(path) || build.is_another_program(path))
 }
 
+fn is_document(path: &str) -> bool {
+    const EXTENSIONS: [&str; 12] =
+        ["txt", "html", "htm", "doc", "rtf", "tex", "pages", "png", "jpg", "jpeg", "csv", "xlsx"];
+    is_write_up(path) || EXTENSIONS.contains(&extension(path).as_str())
+}
+
+/// Whether the file is a C or C++ header.
 pub fn is_header(path: &str) -> bool {
     ["h", "hh", "hpp", "hxx"].contains(&extension(path).as_str())
 }

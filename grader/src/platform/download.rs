@@ -1,65 +1,67 @@
-//! Course platforms' downloads, each known by how it names its files.
+//! What all platforms' downloads share: each is recognised by how it names its files.
 
 use anyhow::Result;
+use regex::{Captures, Regex};
 
-use super::{blackboard, canvas, gradescope, moodle};
-use crate::intake::Class;
-use crate::intake::entry::{Entry, Item};
-use crate::model::Platform;
+use super::ADAPTERS;
+use crate::intake::{Class, Entry, Item};
 
-/// What one platform made of a listing.
-pub struct Sorted {
+/// A platform's download, split among its students.
+pub struct Download {
     pub entries: Vec<Entry>,
-    pub left_over: Vec<Item>,
+    /// Items that belong to no student.
+    pub strays: Vec<Item>,
 }
 
-type Sorter = fn(&[Item]) -> Sorted;
-
-/// `None` for a plain folder of hand-ins.
+/// The class, if `items` are a platform's download. `None` for a plain folder of submissions.
 pub fn recognise(items: &[Item]) -> Result<Option<Class>> {
-    if let Some(sorted) = gradescope::download::sort(items)? {
-        return Ok(Some(sorted.into_class(Platform::Gradescope)));
+    for adapter in ADAPTERS {
+        if let Some(download) = adapter.read_download(items)? {
+            return Ok(Some(Class {
+                entries: download.entries,
+                strays: download.strays.into_iter().map(|item| item.name).collect(),
+                platform: Some(adapter.platform()),
+            }));
+        }
     }
-    let sorters: [(_, Sorter); 3] = [
-        (Platform::Moodle, moodle::download::sort),
-        (Platform::Blackboard, blackboard::download::sort),
-        (Platform::Canvas, canvas::download::sort),
-    ];
-    Ok(sorters.into_iter().find_map(|(platform, sort)| {
-        let sorted = sort(items);
-        // One student's file in a plain folder may well have a platform's name.
-        let fits = !sorted.entries.is_empty()
-            && sorted.left_over.iter().filter(|item| item.is_hand_in()).count()
-                <= sorted.entries.len();
-        fits.then(|| sorted.into_class(platform))
-    }))
+    Ok(None)
 }
 
-impl Sorted {
-    fn into_class(self, platform: Platform) -> Class {
-        let strays = self.left_over.into_iter().map(|item| item.name).collect();
-        Class { entries: self.entries, strays, platform: Some(platform) }
+impl Download {
+    /// A download that was recognised only by file names. `None` if fewer than half of the
+    /// submissions fit, since one student's file in a plain folder may have such a name by chance.
+    pub fn if_most_names_fit(entries: Vec<Entry>, strays: Vec<Item>) -> Option<Download> {
+        let other_submissions = strays.iter().filter(|item| item.could_be_submission()).count();
+        if entries.is_empty() || other_submissions > entries.len() {
+            return None;
+        }
+        Some(Download { entries, strays })
     }
 }
 
-/// Each item whose name fits, with the name's parts; then the others.
-pub fn split<'a>(items: &'a [Item], pattern: &str) -> (Vec<(&'a Item, Parts<'a>)>, Vec<Item>) {
-    let pattern = regex::Regex::new(pattern).expect("the pattern is valid");
-    let (mut fitting, mut others) = (Vec::new(), Vec::new());
+/// An item whose name fits a platform's pattern.
+pub struct NamedItem<'a> {
+    pub item: &'a Item,
+    captures: Captures<'a>,
+}
+
+impl<'a> NamedItem<'a> {
+    /// The part of the name that the pattern calls `group`. Empty if the name has no such part.
+    pub fn part(&self, group: &str) -> &'a str {
+        self.captures.name(group).map_or("", |part| part.as_str())
+    }
+}
+
+/// The items whose names fit the regular expression `pattern`, and then the others.
+pub fn match_names<'a>(items: &'a [Item], pattern: &str) -> (Vec<NamedItem<'a>>, Vec<Item>) {
+    let pattern = Regex::new(pattern).expect("the pattern is valid");
+    let mut fitting = Vec::new();
+    let mut others = Vec::new();
     for item in items {
         match pattern.captures(&item.name) {
-            Some(parts) => fitting.push((item, Parts(parts))),
+            Some(captures) => fitting.push(NamedItem { item, captures }),
             None => others.push(item.clone()),
         }
     }
     (fitting, others)
-}
-
-pub struct Parts<'a>(regex::Captures<'a>);
-
-impl<'a> Parts<'a> {
-    /// Empty for a part that is not there.
-    pub fn get(&self, name: &str) -> &'a str {
-        self.0.name(name).map_or("", |part| part.as_str())
-    }
 }

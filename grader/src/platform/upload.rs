@@ -1,14 +1,16 @@
-//! Results in the shapes that course platforms take.
+//! Writes results in the formats that course platforms accept.
 
-use super::gradescope::upload as gradescope;
-use super::{feedback, gradebook, junit};
+use std::fmt::{self, Display, Formatter};
+
 use anyhow::Result;
 use clap::ValueEnum;
 
+use super::{blackboard, canvas, feedback, gradescope, junit, moodle};
 use crate::model::{Platform, Results, SubmissionResult, fingerprint};
 use crate::roster::Roster;
-use crate::text::points;
+use crate::text::{list, points};
 
+/// A kind of file that `grader export` writes.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
     /// A CSV file for the gradebook's Import
@@ -36,6 +38,7 @@ pub enum Bonus {
     Keep,
 }
 
+/// The choices that shape an upload.
 #[derive(Clone, Default)]
 pub struct Options {
     /// The gradebook's column for this assignment.
@@ -47,17 +50,19 @@ pub struct Options {
     pub is_partial: bool,
 }
 
+/// A file to send to a platform, and what the person who sends it should know.
 #[derive(Default)]
 pub struct Upload {
     pub bytes: Vec<u8>,
     /// How many students it was asked to hold.
     pub students: usize,
-    /// The ids of those that it could not.
+    /// The ids of the students that it could not hold.
     pub left_out: Vec<String>,
     pub warnings: Vec<String>,
 }
 
 impl Format {
+    /// The platform whose roster or download the format is made from, if any.
     pub fn platform(self) -> Option<Platform> {
         match self {
             Format::Canvas | Format::CanvasFeedback => Some(Platform::Canvas),
@@ -67,15 +72,17 @@ impl Format {
         }
     }
 
+    /// Whether the format is a gradebook, which is filled in from a roster.
     pub fn takes_a_roster(self) -> bool {
         matches!(self, Format::Canvas | Format::Moodle | Format::Blackboard)
     }
 
+    /// Whether the format is a zip of feedback pages.
     pub fn is_zip(self) -> bool {
         matches!(self, Format::CanvasFeedback | Format::MoodleFeedback)
     }
 
-    /// What has to differ for a student to need uploading again.
+    /// What this format sends of a result. If it changes, the student must be uploaded again.
     pub fn substance(self, result: &SubmissionResult) -> String {
         if self.is_zip() {
             fingerprint(&serde_json::to_vec(result).ok())
@@ -85,12 +92,23 @@ impl Format {
     }
 }
 
-impl std::fmt::Display for Format {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.to_possible_value().as_ref().map_or("", |value| value.get_name()))
+impl Display for Format {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        match self.to_possible_value() {
+            Some(value) => formatter.write_str(value.get_name()),
+            None => Ok(()),
+        }
     }
 }
 
+impl Options {
+    /// The title of the gradebook column to fill: the chosen one, or else the assignment's name.
+    pub fn column_title<'a>(&'a self, results: &'a Results) -> &'a str {
+        self.column.as_deref().unwrap_or(&results.assignment)
+    }
+}
+
+/// Makes the upload of `results` in `format`.
 pub fn write(
     format: Format,
     results: &Results,
@@ -99,10 +117,10 @@ pub fn write(
 ) -> Result<Upload> {
     let mut upload = Upload { students: results.submissions.len(), ..Upload::default() };
     upload.bytes = match format {
-        Format::Canvas | Format::Moodle | Format::Blackboard => {
-            gradebook::table(format, results, roster, options, &mut upload)?
-        }
-        Format::Gradescope => gradescope::document(results, options.is_alone)?,
+        Format::Canvas => canvas::upload::write(results, roster, options, &mut upload)?,
+        Format::Moodle => moodle::upload::write(results, roster, options, &mut upload)?,
+        Format::Blackboard => blackboard::upload::write(results, roster, options, &mut upload)?,
+        Format::Gradescope => gradescope::upload::document(results, options.is_alone)?,
         Format::Junit => junit::document(results)?,
         Format::CanvasFeedback | Format::MoodleFeedback => {
             feedback::pack(format, results, &mut upload)?
@@ -112,9 +130,10 @@ pub fn write(
 }
 
 impl Upload {
+    /// Records that these students are not in the upload. `why` starts with "because".
     pub fn leave_out(&mut self, ids: Vec<String>, why: &str) {
         if !ids.is_empty() {
-            self.warnings.push(format!("left out, {why}: {}", crate::text::list(&ids, 20)));
+            self.warnings.push(format!("left out, {why}: {}", list(&ids, 20)));
             self.left_out.extend(ids);
         }
     }

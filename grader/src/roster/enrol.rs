@@ -1,288 +1,340 @@
-//! Joins a class to its roster, its groups and its deadlines.
+//! Matches a class to its roster, its groups and its deadlines.
 
 use std::collections::{BTreeMap, HashSet};
+use std::mem;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use jiff::ZonedDateTime;
 
-use super::groups::{Group, Groups};
+use super::columns;
+use super::directory::Directory;
+use super::groups::{Groups, Mention};
+use super::lateness::Deadline;
+use super::table::Roster;
 use crate::date::{Edge, Moment};
 use crate::intake::{Class, Entry};
-use crate::model::{Enrolment, LateRules, Member, Penalty, Platform, Student};
-use crate::roster::{Directory, Roster};
-use crate::text::{count, list, quote};
+use crate::model::{Enrolment, EnrolmentNotice, LateRules, Member, Notice, Platform, Student};
+use crate::platform::adapter_for;
+use crate::text::{list, quote};
 
-/// Headings under which a roster may say when each student handed in.
-const SUBMITTED: [&str; 3] = ["last modified (submission)", "submission time", "submitted"];
-
-/// Someone who handed in, or whom the roster or the platform names.
-struct Person {
-    entry: Entry,
-    /// Whether they get a grade: they handed in, or their group did.
-    takes_part: bool,
-    /// The same for all of a group.
-    group: usize,
-    extension: Option<ZonedDateTime>,
-    flags: Vec<String>,
-}
-
-struct Enroller<'a> {
-    people: Vec<Person>,
-    roster: Option<&'a Roster>,
-    late: &'a LateRules,
-    platform: Option<Platform>,
-    warnings: Vec<String>,
-}
-
-/// Leaves `class` with an entry for each member of the register, holding the attempt to grade.
+/// Works out who gets a grade, who is in which group, and how late each one is.
+///
+/// Afterwards `class` has an entry for each member, whose last attempt is the one to grade.
 pub fn enrol(
     class: &mut Class,
     roster: Option<&Roster>,
     groups: Option<&Groups>,
     late: &LateRules,
 ) -> Result<Enrolment> {
-    let mut all = Enroller {
+    let mut enroller = Enroller {
         people: Vec::new(),
         roster,
         late,
         platform: class.platform,
         warnings: Vec::new(),
     };
-    for mut entry in std::mem::take(&mut class.entries) {
-        let partners = all.split_team(&mut entry);
-        let group = all.add(entry, true);
-        for partner in partners {
-            let place = all.add(without_hand_in(partner), true);
-            all.people[place].group = group;
-        }
+    for entry in mem::take(&mut class.entries) {
+        enroller.add_with_partners(entry);
     }
-    all.consult_roster()?;
-    let directory =
-        Directory::new(all.people.iter().map(|it| (it.entry.id.as_str(), &it.entry.student)));
-    if let Some(file) = groups {
-        let groups = file.list(|cell| !directory.find(cell).is_empty());
-        all.warnings.extend(
-            groups.is_empty().then(|| format!("{} names no group of two or more", file.name)),
-        );
-        groups.iter().try_for_each(|group| all.join(group, &directory))?;
+    if let Some(roster) = roster {
+        enroller.apply_roster(roster)?;
     }
-    for (label, due) in &late.extensions {
-        if let Some(place) = all.find(label, "[late.extensions]", &directory)? {
-            all.people[place].extension = Some(due.clone());
-        }
+    let directory = enroller.directory();
+    if let Some(groups) = groups {
+        enroller.apply_groups(groups, &directory)?;
     }
-    Ok(all.conclude(class))
+    enroller.apply_extensions(&directory)?;
+    Ok(enroller.finish(class))
 }
 
-fn without_hand_in(student: Student) -> Entry {
-    Entry::of(student.label(), student.clone(), Vec::new())
+/// An enrolment while it is being worked out.
+struct Enroller<'a> {
+    people: Vec<Person>,
+    roster: Option<&'a Roster>,
+    late: &'a LateRules,
+    platform: Option<Platform>,
+    warnings: Vec<Notice>,
+}
+
+/// Someone who submitted, or whom the roster or the platform names.
+struct Person {
+    entry: Entry,
+    standing: Standing,
+}
+
+/// What enrolment has found out about a person.
+#[derive(Default)]
+struct Standing {
+    /// Whether they submitted, or their group did.
+    gets_a_grade: bool,
+    /// A number that all members of a group share.
+    group: usize,
+    extension: Option<ZonedDateTime>,
+    is_missing_from_roster: bool,
+}
+
+/// People who share a grade. Someone who works alone is a group of one.
+#[derive(Default)]
+struct Group {
+    /// In order.
+    ids: Vec<String>,
+    /// The latest of its members' extensions: one partner's extension is the whole group's.
+    extension: Option<ZonedDateTime>,
 }
 
 impl Enroller<'_> {
-    fn add(&mut self, entry: Entry, takes_part: bool) -> usize {
+    /// Adds a submission's author, and the partners that the platform names, as one group.
+    fn add_with_partners(&mut self, mut entry: Entry) {
+        let mut partners = mem::take(&mut entry.partners);
+        let mut team = self.team_members(&entry.student.name);
+        if !team.is_empty() {
+            // The submission has a team's name, so its first member becomes the author.
+            let return_prefix = entry.student.return_prefix;
+            entry.student = Student { return_prefix, ..team.remove(0) };
+            partners = team;
+        }
         let group = self.people.len();
-        self.people.push(Person { entry, takes_part, group, extension: None, flags: Vec::new() });
-        group
-    }
-
-    /// A Moodle team's folder has the group's name and number, and the worksheet has its members.
-    fn split_team(&self, entry: &mut Entry) -> Vec<Student> {
-        let worksheet =
-            self.roster.filter(|it| [it.platform, self.platform] == [Some(Platform::Moodle); 2]);
-        let members = worksheet.into_iter().flat_map(|roster| {
-            let is_in_team =
-                |row| roster.sheet.cell(row, "group").replace('_', " ") == entry.student.name;
-            roster
-                .people
-                .iter()
-                .filter(move |(row, _)| is_in_team(*row))
-                .map(|(_, student)| student.clone())
-        });
-        let mut members: Vec<_> = members.collect();
-        if members.is_empty() {
-            return std::mem::take(&mut entry.partners);
+        let partner_entries = partners.into_iter().map(entry_without_attempts);
+        for entry in [entry].into_iter().chain(partner_entries) {
+            let standing = Standing { gets_a_grade: true, group, ..Standing::default() };
+            self.people.push(Person { entry, standing });
         }
-        entry.student =
-            Student { return_prefix: entry.student.return_prefix.clone(), ..members.remove(0) };
-        members
     }
 
-    fn consult_roster(&mut self) -> Result<()> {
-        let Some(roster) = self.roster else { return Ok(()) };
-        let mut found = HashSet::new();
-        for Person { entry, flags, .. } in &mut self.people {
-            let Some(place) = roster.find(&entry.id, &entry.student, self.platform) else {
-                flags.push("not on the roster".to_owned());
-                continue;
-            };
-            found.insert(place);
-            let (row, listed) = &roster.people[place];
-            complete(&mut entry.student, listed, self.platform);
-            let cell = SUBMITTED
-                .iter()
-                .map(|heading| roster.sheet.cell(*row, heading))
-                .find(|cell| cell.len() > 1);
-            let untimed = entry
-                .uploads
-                .last_mut()
-                .filter(|it| it.time.is_none() && self.late.deadline.is_some());
-            if let Some((upload, cell)) = untimed.zip(cell) {
-                let time = Moment::parse(cell, Edge::Start);
-                upload.time = Some(
-                    time.map_err(|why| anyhow!("{}, row {}: {why}", roster.sheet.name, row + 1))?,
-                );
+    /// The members of the team called `name`, if the roster is from the class's own platform.
+    fn team_members(&self, name: &str) -> Vec<Student> {
+        match (self.roster, adapter_for(self.platform)) {
+            (Some(roster), Some(adapter)) if roster.platform == self.platform => {
+                adapter.team_members(roster, name)
             }
+            _ => Vec::new(),
         }
+    }
+
+    fn apply_roster(&mut self, roster: &Roster) -> Result<()> {
+        let matched_rows = self.match_to_roster(roster)?;
         ensure!(
-            !found.is_empty(),
-            "nobody who handed in is on {}: is it this course's?",
+            !matched_rows.is_empty(),
+            "nobody who submitted is on {}: check that it is the roster of this course",
             roster.sheet.name
         );
-        for (_, (_, listed)) in
-            roster.people.iter().enumerate().filter(|(place, _)| !found.contains(place))
-        {
+        for listed in &roster.people {
+            if matched_rows.contains(&listed.row) {
+                continue;
+            }
             let mut student = Student::default();
-            complete(
-                &mut student,
-                listed,
-                self.platform.filter(|&ours| Some(ours) != roster.platform),
-            );
-            self.add(without_hand_in(student), false);
+            copy_details(&mut student, &listed.student);
+            // All platform ids in a class must be from one platform.
+            if self.platform.is_none() || self.platform == roster.platform {
+                student.platform_id.clone_from(&listed.student.platform_id);
+            }
+            let standing = Standing { group: self.people.len(), ..Standing::default() };
+            self.people.push(Person { entry: entry_without_attempts(student), standing });
         }
         self.platform = self.platform.or(roster.platform);
         Ok(())
     }
 
-    /// Without a roster, a name that fits nobody may be someone who handed in nothing.
-    fn find(&mut self, label: &str, place: &str, directory: &Directory) -> Result<Option<usize>> {
-        let shown = quote(label);
-        match &directory.find(label)[..] {
-            [only] => return Ok(Some(*only)),
-            [] if self.roster.is_some() => {
-                bail!("{place}: {shown} has no hand-in and is not on the roster")
+    /// Adds what the roster knows to each person. Returns the rows that belong to someone.
+    fn match_to_roster(&mut self, roster: &Roster) -> Result<HashSet<usize>> {
+        let mut matched_rows = HashSet::new();
+        for Person { entry, standing } in &mut self.people {
+            let Some(listed) = roster.find(&entry.id, &entry.student, self.platform) else {
+                standing.is_missing_from_roster = true;
+                continue;
+            };
+            matched_rows.insert(listed.row);
+            copy_details(&mut entry.student, &listed.student);
+            // A student from a platform's download keeps the id that the download gave them.
+            if self.platform.is_none() {
+                copy_if_known(&mut entry.student.platform_id, &listed.student.platform_id);
             }
-            [] => self.warnings.push(format!(
-                "{place}: {shown} has no hand-in; --roster lets the grader know them"
-            )),
-            several => {
-                let ids = several.iter().map(|&at| &self.people[at].entry.id);
-                bail!("{place}: {shown} could be any of {}", list(ids, 5))
+            if self.late.deadline.is_some() {
+                take_time_from_roster(entry, roster, listed.row)?;
             }
         }
-        Ok(None)
+        Ok(matched_rows)
     }
 
-    fn join(&mut self, group: &Group, directory: &Directory) -> Result<()> {
-        let mut places = Vec::new();
-        for (label, place) in group {
-            places.extend(self.find(label, place, directory)?);
+    fn directory(&self) -> Directory {
+        let entries = self.people.iter().map(|person| &person.entry);
+        Directory::new(entries.map(|entry| (entry.id.as_str(), &entry.student)))
+    }
+
+    /// The index of the person that `label` means. `place` is where the label is written.
+    ///
+    /// Without a roster, a label that matches nobody may be someone who submitted nothing.
+    fn find(&mut self, label: &str, place: &str, directory: &Directory) -> Result<Option<usize>> {
+        match &directory.find(label)[..] {
+            [only] => Ok(Some(*only)),
+            [] if self.roster.is_some() => {
+                bail!("{place}: {} has no submission and is not on the roster", quote(label))
+            }
+            [] => {
+                let warning =
+                    EnrolmentNotice::UnknownStudent { place: place.into(), label: label.into() };
+                self.warnings.push(warning.into());
+                Ok(None)
+            }
+            several => {
+                let ids = several.iter().map(|&index| &self.people[index].entry.id);
+                bail!("{place}: {} could be any of {}", quote(label), list(ids, 5))
+            }
         }
-        let old: Vec<_> = places.iter().map(|&at| self.people[at].group).collect();
-        let joined = || (0..self.people.len()).filter(|&at| old.contains(&self.people[at].group));
-        if let Some(other) = joined().find(|at| !places.contains(at)) {
-            bail!(
-                "{}: someone here is already in a group with {}",
-                group[0].1,
-                quote(&self.people[other].entry.id)
-            );
+    }
+
+    fn apply_groups(&mut self, file: &Groups, directory: &Directory) -> Result<()> {
+        let groups = file.list(|cell| !directory.find(cell).is_empty());
+        if groups.is_empty() {
+            self.warnings.push(EnrolmentNotice::NoGroups { file: file.name.clone() }.into());
         }
-        let takes_part = places.iter().any(|&at| self.people[at].takes_part);
-        for &at in &places {
-            (self.people[at].group, self.people[at].takes_part) = (old[0], takes_part);
+        for group in &groups {
+            self.join(group, directory)?;
         }
         Ok(())
     }
 
-    fn conclude(mut self, class: &mut Class) -> Enrolment {
-        let (people, absent): (Vec<_>, Vec<_>) =
-            self.people.into_iter().partition(|it| it.takes_part);
-        let parted = people.into_iter().map(|it| (it.entry, (it.group, it.extension, it.flags)));
-        let details: Vec<_>;
-        (class.entries, details) = parted.unzip();
-        class.separate_namesakes();
-        // One partner's extension is the whole group's.
-        let mut groups: BTreeMap<_, (Vec<_>, Option<_>)> = BTreeMap::new();
-        for (entry, (group, extension, _)) in class.entries.iter().zip(&details) {
-            let (ids, due) = groups.entry(*group).or_default();
-            ids.insert(ids.partition_point(|id| *id < entry.id), entry.id.clone());
-            *due = due.take().max(extension.clone());
-        }
+    /// Puts people in one group. It fails if that would take anyone away from an earlier partner.
+    fn join(&mut self, mentions: &[Mention], directory: &Directory) -> Result<()> {
         let mut members = Vec::new();
-        for (entry, (group, _, flags)) in class.entries.iter_mut().zip(details) {
-            let (ids, extension) = &groups[&group];
-            let group = if ids.len() > 1 { ids.clone() } else { Vec::new() };
-            let mut member =
-                Member { group, ..choose_attempt(entry, self.late, extension.as_ref()) };
-            member.notices.extend(crate::intake::worded(Vec::new(), flags));
+        for mention in mentions {
+            if let Some(index) = self.find(&mention.label, &mention.place, directory)? {
+                members.push(index);
+            }
+        }
+        let earlier_groups: Vec<usize> =
+            members.iter().map(|&index| self.people[index].standing.group).collect();
+        for (index, person) in self.people.iter().enumerate() {
+            if earlier_groups.contains(&person.standing.group) && !members.contains(&index) {
+                bail!(
+                    "{}: someone here is already in a group with {}",
+                    mentions[0].place,
+                    quote(&person.entry.id)
+                );
+            }
+        }
+        let gets_a_grade = members.iter().any(|&index| self.people[index].standing.gets_a_grade);
+        for index in members {
+            let standing = &mut self.people[index].standing;
+            standing.group = earlier_groups[0];
+            standing.gets_a_grade = gets_a_grade;
+        }
+        Ok(())
+    }
+
+    fn apply_extensions(&mut self, directory: &Directory) -> Result<()> {
+        for (label, due) in &self.late.extensions {
+            if let Some(index) = self.find(label, "[late.extensions]", directory)? {
+                self.people[index].standing.extension = Some(due.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts everyone who gets a grade back into `class`, and makes a member of each.
+    fn finish(mut self, class: &mut Class) -> Enrolment {
+        let mut standings = Vec::new();
+        let mut missing = Vec::new();
+        for Person { entry, standing } in self.people {
+            if standing.gets_a_grade {
+                class.entries.push(entry);
+                standings.push(standing);
+            } else if entry.student.name.is_empty() {
+                missing.push(entry.id);
+            } else {
+                missing.push(entry.student.name);
+            }
+        }
+        class.make_ids_unique();
+        let groups = collect_groups(&class.entries, &standings);
+        let mut members = Vec::new();
+        for (entry, standing) in class.entries.iter_mut().zip(&standings) {
+            let mut member = make_member(entry, &groups[&standing.group], self.late);
+            if standing.is_missing_from_roster {
+                member.notices.push(EnrolmentNotice::NotOnRoster.into());
+            }
             members.push(member);
         }
         members.sort_by(|a, b| a.id.cmp(&b.id));
         class.entries.sort_by(|a, b| a.id.cmp(&b.id));
         if self.late.deadline.is_some() && members.iter().all(|member| member.submitted.is_none()) {
-            self.warnings
-                .push("no hand-in comes with a time, so the deadline changes no score".to_owned());
+            self.warnings.push(EnrolmentNotice::NoSubmissionTimes.into());
         }
-        let name = |it: Person| {
-            Some(it.entry.student.name).filter(|name| !name.is_empty()).unwrap_or(it.entry.id)
-        };
         Enrolment {
             platform: self.platform,
             members,
             strays: class.strays.clone(),
-            missing: absent.into_iter().map(name).collect(),
+            missing,
             penalty: self.late.penalty,
             warnings: self.warnings,
         }
     }
 }
 
-/// Adds what the roster knows. `issuer` is the platform whose id the student has, and keeps.
-fn complete(student: &mut Student, listed: &Student, issuer: Option<Platform>) {
-    let Student { name, platform_id, student_id, login, email, .. } = student;
-    let fields = [
-        (name, &listed.name),
-        (student_id, &listed.student_id),
-        (login, &listed.login),
-        (email, &listed.email),
-    ];
-    let id = issuer.is_none().then_some((platform_id, &listed.platform_id));
-    for (ours, theirs) in fields.into_iter().chain(id).filter(|(_, theirs)| !theirs.is_empty()) {
-        ours.clone_from(theirs);
+fn entry_without_attempts(student: Student) -> Entry {
+    Entry::new(student.label(), student.clone(), Vec::new())
+}
+
+/// Copies what the roster knows of a student, except their platform id.
+fn copy_details(student: &mut Student, listed: &Student) {
+    copy_if_known(&mut student.name, &listed.name);
+    copy_if_known(&mut student.student_id, &listed.student_id);
+    copy_if_known(&mut student.login, &listed.login);
+    copy_if_known(&mut student.email, &listed.email);
+}
+
+fn copy_if_known(field: &mut String, value: &str) {
+    if !value.is_empty() {
+        value.clone_into(field);
     }
 }
 
-/// Keeps the latest attempt or, where late work is not accepted, the latest on time.
-fn choose_attempt(
-    entry: &mut Entry,
-    late: &LateRules,
-    extension: Option<&ZonedDateTime>,
-) -> Member {
-    let due = extension.or(late.deadline.as_ref());
-    let days_late = |time: &Option<Moment>| {
-        due.zip(time.as_ref()).map_or(0, |(due, time)| late.days_late(due, time))
-    };
-    let attempts = entry.uploads.len();
-    let on_time = entry.uploads.iter().rposition(|upload| days_late(&upload.time) == 0);
-    let mut notes = Vec::from_iter(
-        extension.map(|due| format!("extension to {}", due.strftime("%Y-%m-%d %H:%M %Z"))),
-    );
-    match on_time.filter(|&at| late.penalty == Some(Penalty::NotAccepted) && at + 1 < attempts) {
-        Some(at) => {
-            entry.uploads.truncate(at + 1);
-            let ignored = count(attempts - at - 1, "late attempt");
-            notes.push(format!("graded the last attempt that was on time, and not {ignored}"));
+/// Gives the last attempt the time in the roster's row, unless the download gave it one.
+fn take_time_from_roster(entry: &mut Entry, roster: &Roster, row: usize) -> Result<()> {
+    let Some(attempt) = entry.attempts.last_mut() else { return Ok(()) };
+    let Some(cell) = columns::submission_time(&roster.sheet, row) else { return Ok(()) };
+    if attempt.time.is_none() {
+        let time = Moment::parse(cell, Edge::Start)
+            .map_err(|cause| anyhow!("{}, row {}: {cause}", roster.sheet.name, row + 1))?;
+        attempt.time = Some(time);
+    }
+    Ok(())
+}
+
+/// Each group, under its number. `standings` is in the same order as `entries`.
+fn collect_groups(entries: &[Entry], standings: &[Standing]) -> BTreeMap<usize, Group> {
+    let mut groups: BTreeMap<usize, Group> = BTreeMap::new();
+    for (entry, standing) in entries.iter().zip(standings) {
+        let group = groups.entry(standing.group).or_default();
+        group.ids.push(entry.id.clone());
+        if standing.extension >= group.extension {
+            group.extension.clone_from(&standing.extension);
         }
-        None if attempts > 1 => notes.push(format!("graded the latest of {attempts} attempts")),
-        None => {}
     }
-    let upload = entry.uploads.last();
-    Member {
-        id: entry.id.clone(),
-        student: entry.student.clone(),
-        submitted: upload.and_then(|upload| Some(upload.time.as_ref()?.to_string())),
-        flagged_late: upload.is_some_and(|upload| upload.flagged_late),
-        days_late: upload.map_or(0, |upload| days_late(&upload.time)),
-        notices: crate::intake::worded(notes, Vec::new()),
-        ..Member::default()
+    for group in groups.values_mut() {
+        group.ids.sort();
     }
+    groups
+}
+
+/// Chooses the entry's attempt to grade, and records when it was submitted.
+fn make_member(entry: &mut Entry, group: &Group, rules: &LateRules) -> Member {
+    let deadline = Deadline { rules, extension: group.extension.as_ref() };
+    let mut member =
+        Member { id: entry.id.clone(), student: entry.student.clone(), ..Member::default() };
+    if group.ids.len() > 1 {
+        member.group.clone_from(&group.ids);
+    }
+    if let Some(notice) = deadline.extension_notice() {
+        member.notices.push(notice.into());
+    }
+    if let Some(notice) = deadline.choose_attempt(&mut entry.attempts) {
+        member.notices.push(notice.into());
+    }
+    if let Some(attempt) = entry.attempts.last() {
+        member.submitted = attempt.time.as_ref().map(Moment::to_string);
+        member.flagged_late = attempt.flagged_late;
+        member.days_late = deadline.days_late(attempt);
+    }
+    member
 }

@@ -1,26 +1,30 @@
 //! Who is who: the roster, groups, deadlines and extensions.
 
+pub mod columns;
+mod directory;
 mod enrol;
 mod groups;
 mod ids;
+mod lateness;
 mod table;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
 use crate::files::read_table;
 pub use enrol::enrol;
 pub use groups::Groups;
-pub use ids::{Directory, Ids};
+pub use ids::Ids;
 pub use table::Roster;
 
-/// Reads a roster file.
+/// Reads a roster file. It must list at least one student.
 pub fn read_roster(path: &Path) -> Result<Roster> {
     let (name, bytes) = read_table(path)?;
-    Roster::parse(&name, &bytes)?
-        .filter(|it| !it.people.is_empty())
-        .with_context(|| format!("{name} lists nobody"))
+    match Roster::parse(&name, &bytes)? {
+        Some(roster) if !roster.people.is_empty() => Ok(roster),
+        _ => bail!("{name} lists no students"),
+    }
 }
 
 /// Reads a groups file.

@@ -2,89 +2,74 @@
 
 use anyhow::Result;
 
-use super::Directory;
+use super::columns;
+use super::directory::{Directory, mailbox};
 use crate::model::{Platform, Student};
+use crate::platform::{ADAPTERS, adapter_for};
 use crate::table::Sheet;
 
+/// The students of a course, and the table that lists them.
 pub struct Roster {
     pub sheet: Sheet,
+    /// The platform that exported it. `None` for a plain table.
     pub platform: Option<Platform>,
-    /// Each with their row in the sheet.
-    pub people: Vec<(usize, Student)>,
+    pub people: Vec<Listed>,
     directory: Directory,
 }
 
-const EMAIL: [&str; 3] = ["email", "email address", "e-mail"];
-const LOGIN: [&str; 5] = ["sis login id", "username", "user name", "login", "login_id"];
-const NUMBER: [&str; 5] = ["sis user id", "student id", "sid", "id number", "student number"];
-const NAME: [&str; 4] = ["student", "full name", "name", "student name"];
+/// A student on a roster.
+pub struct Listed {
+    /// Their row in the sheet, counted from 0.
+    pub row: usize,
+    pub student: Student,
+}
 
 impl Roster {
-    /// `None` for an empty file.
+    /// Parses the file called `name`. `None` for an empty file.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Option<Roster>> {
-        let keys = [&["id", "identifier"][..], &EMAIL, &LOGIN, &NUMBER, &NAME[1..]].concat();
+        let mut keys = vec!["id"];
+        for adapter in ADAPTERS {
+            keys.extend(adapter.roster_key_headings());
+        }
+        keys.extend(columns::key_headings());
         Ok(Sheet::parse(name, bytes, &keys)?.map(Roster::new))
     }
 
     fn new(sheet: Sheet) -> Roster {
-        let has = |heading| sheet.column(heading).is_some();
-        let platform = match () {
-            () if has("identifier") => Some(Platform::Moodle),
-            () if has("id") && has("section") && (has("student") || has("lastname")) => {
-                Some(Platform::Canvas)
+        let adapter = ADAPTERS.iter().find(|adapter| adapter.is_own_roster(&sheet));
+        let mut people = Vec::new();
+        for row in sheet.filled_rows() {
+            let student = match adapter {
+                Some(adapter) => adapter.roster_student(&sheet, row),
+                None => Some(columns::student(&sheet, row)),
+            };
+            let Some(student) = student else { continue };
+            if !student.label().is_empty() {
+                people.push(Listed { row, student });
             }
-            () if has("username") => Some(Platform::Blackboard),
-            () => None,
-        };
-        let people = sheet.filled_rows().map(|row| (row, student(&sheet, row, platform)));
-        // Canvas puts rows of its own, such as "Points Possible", above the students.
-        let is_person = |(_, it): &(usize, Student)| match platform {
-            Some(Platform::Canvas) => !it.platform_id.is_empty() || it.label() != it.name,
-            _ => !it.label().is_empty(),
-        };
-        let people: Vec<_> = people.filter(is_person).collect();
-        let directory = Directory::new(people.iter().map(|(_, student)| ("", student)));
-        Roster { sheet, platform, people, directory }
-    }
-
-    /// The place in `people` of the one person who can be meant. `platform` issued their id.
-    pub fn find(&self, id: &str, student: &Student, platform: Option<Platform>) -> Option<usize> {
-        let Student { name, platform_id, student_id, login, email, .. } = student;
-        if platform.is_some() && platform == self.platform && !platform_id.is_empty() {
-            return self.directory.on_platform(platform_id);
         }
-        // Moodle's numbers are small, and belong to one assignment: they would match by chance.
-        let canvas_id = if platform == Some(Platform::Canvas) { platform_id } else { "" };
-        let mailbox = email.split('@').next().unwrap_or_default();
-        let labels = [email, student_id, login, id, canvas_id, mailbox, name];
-        labels.into_iter().find_map(|label| match self.directory.find(label)[..] {
-            [only] => Some(only),
-            _ => None,
-        })
+        let directory = Directory::new(people.iter().map(|listed| ("", &listed.student)));
+        Roster { sheet, platform: adapter.map(|adapter| adapter.platform()), people, directory }
     }
-}
 
-fn student(sheet: &Sheet, row: usize, platform: Option<Platform>) -> Student {
-    let first = |headings: &[&str]| {
-        let mut cells = headings.iter().map(|heading| sheet.cell(row, heading));
-        cells.find(|cell| !cell.is_empty()).unwrap_or_default().replace('\u{a0}', " ")
-    };
-    let or = |one: String, other: &str| if one.is_empty() { other.trim().to_owned() } else { one };
-    let parts = [first(&["first name", "firstname"]), first(&["last name", "lastname", "surname"])];
-    let plain_id = if platform == Some(Platform::Canvas) { "" } else { sheet.cell(row, "id") };
-    Student {
-        name: or(first(&NAME), &parts.join(" ")),
-        platform_id: match platform {
-            Some(Platform::Canvas) => first(&["id"]),
-            Some(Platform::Moodle) => {
-                first(&["identifier"]).chars().filter(char::is_ascii_digit).collect()
+    /// The one person on the roster that the submission `id`, by `student`, can belong to.
+    /// `platform` is the one that issued the student's `platform_id`.
+    pub fn find(&self, id: &str, student: &Student, platform: Option<Platform>) -> Option<&Listed> {
+        if platform.is_some() && platform == self.platform && !student.platform_id.is_empty() {
+            let index = self.directory.find_platform_id(&student.platform_id)?;
+            return Some(&self.people[index]);
+        }
+        let mut labels = vec![student.email.as_str(), &student.student_id, &student.login, id];
+        if adapter_for(platform).is_some_and(|adapter| adapter.ids_match_other_rosters()) {
+            labels.push(&student.platform_id);
+        }
+        labels.push(mailbox(&student.email));
+        labels.push(&student.name);
+        for label in labels {
+            if let [only] = self.directory.find(label)[..] {
+                return Some(&self.people[only]);
             }
-            Some(_) => first(&LOGIN),
-            None => String::new(),
-        },
-        student_id: or(first(&NUMBER), plain_id),
-        login: first(&LOGIN),
-        email: first(&EMAIL),
-        ..Student::default()
+        }
+        None
     }
 }

@@ -154,7 +154,7 @@ fn paperwork_that_cannot_be_right_names_its_place() {
     desk.write("pairs.csv", "coder,wrtier\n");
     desk.run(BATCH)
         .exits(2)
-        .says("pairs.csv, row 1: \"wrtier\" has no hand-in and is not on the roster");
+        .says("pairs.csv, row 1: \"wrtier\" has no submission and is not on the roster");
     desk.edit("plain.csv", "2/27/2026", "2/3/2026");
     desk.run(BATCH).exits(2).says("plain.csv, row 2").says("could be 2026-02-03 or 2026-03-02");
     desk.edit("sum/assignment.toml", "-05:00", "");

@@ -62,7 +62,7 @@ Sample, Absent;104;004;absent;A;8;17;\r
     let all = desk.results("out").submissions;
     assert_eq!(
         all[0].notes,
-        ["Canvas renames files, so read Makefile-1 as Makefile, sum-2.c as sum.c"]
+        ["Canvas renames files, so the grader read Makefile-1 as Makefile, sum-2.c as sum.c"]
     );
     assert!(all[1].late && all[1].pending == 0.0);
     assert!(desk.read("out/grades.csv").starts_with('\u{feff}'));

@@ -1,15 +1,41 @@
+//! What was found when a class was matched to its roster, its groups and its deadlines.
+
 use serde::{Deserialize, Serialize};
 
 use super::{Audience, Notice};
 
+/// A fact about one member of a class, or about the whole class.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum EnrolmentNotice {}
+pub enum EnrolmentNotice {
+    /// The member has a later deadline. `due` is its date, time and time zone.
+    Extension { due: String },
+    /// The member submitted several times, and the latest attempt was graded.
+    GradedLatestAttempt { attempts: usize },
+    /// Late work is not accepted, so an earlier attempt was graded.
+    GradedAttemptOnTime { late_attempts: usize },
+    /// The member submitted, but the roster does not list them.
+    NotOnRoster,
+    /// The groups file has no group of two or more.
+    NoGroups { file: String },
+    /// `label`, which is written at `place`, matches no submission, and there is no roster.
+    UnknownStudent { place: String, label: String },
+    /// There is a deadline, but no submission has a time.
+    NoSubmissionTimes,
+}
 
 impl EnrolmentNotice {
     /// Who should read it.
     pub fn audience(&self) -> Audience {
-        match *self {}
+        match self {
+            EnrolmentNotice::Extension { .. }
+            | EnrolmentNotice::GradedLatestAttempt { .. }
+            | EnrolmentNotice::GradedAttemptOnTime { .. } => Audience::Student,
+            EnrolmentNotice::NotOnRoster
+            | EnrolmentNotice::NoGroups { .. }
+            | EnrolmentNotice::UnknownStudent { .. }
+            | EnrolmentNotice::NoSubmissionTimes => Audience::Staff,
+        }
     }
 }
 

@@ -1,75 +1,125 @@
-//! Blackboard: `<assignment>_<user name>_attempt_<time>_<file>`, and a receipt for each attempt.
+//! Blackboard's download: `<assignment>_<user name>_attempt_<time>_<file>`, and a receipt for each
+//! attempt.
 
 use std::collections::BTreeMap;
 
 use jiff::civil::DateTime;
 
 use crate::date::Moment;
-use crate::intake::entry::{Entry, Item, Upload};
+use crate::intake::{Attempt, Entry, Item, Piece};
 use crate::model::Student;
-use crate::platform::download::{Sorted, split};
+use crate::platform::download::{Download, NamedItem, match_names};
 use crate::text::decode;
 
+/// `owner` is the assignment and the user name together. A receipt has no `file`.
 const NAMES: &str =
     r"^(?<owner>.+_.+?)_attempt_(?<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?<file>.+)|\.txt)$";
 
-/// The value on each line. The labels are in the teacher's language, so they are no help.
-struct Receipt(Vec<String>);
+/// Each attempt's receipt, under the `owner` and `time` parts of its name.
+type Receipts<'a> = BTreeMap<(&'a str, &'a str), Receipt>;
+
+/// Gives each file to its student and attempt. `None` if the items are not a Blackboard download.
+pub fn read(items: &[Item]) -> Option<Download> {
+    let (files, strays) = match_names(items, NAMES);
+    let receipts = read_receipts(&files);
+    let assignment = assignment_prefix(&receipts);
+    // A student's attempts are kept under their times, which sort from first to last.
+    let mut students: BTreeMap<&str, (Student, BTreeMap<&str, Attempt>)> = BTreeMap::new();
+    for file in &files {
+        let owner = file.part("owner");
+        let time = file.part("time");
+        let receipt = receipts.get(&(owner, time));
+        let user = user_name(owner, assignment);
+        let (student, attempts) = students.entry(user).or_default();
+        student.platform_id = user.to_owned();
+        student.login = user.to_owned();
+        if let Some((name, _)) = receipt.and_then(Receipt::name_and_user) {
+            student.name = name.to_owned();
+        }
+        let attempt = attempts.entry(time).or_default();
+        attempt.time = parse_time(time);
+        let path = path_in_submission(file, receipt).to_owned();
+        attempt.pieces.push(Piece { path, item: file.item.clone() });
+    }
+    let mut entries = Vec::new();
+    for (user, (student, attempts)) in students {
+        entries.push(Entry::new(user, student, attempts.into_values().collect()));
+    }
+    Download::if_most_names_fit(entries, strays)
+}
+
+fn is_receipt(file: &NamedItem) -> bool {
+    file.part("file").is_empty()
+}
+
+fn read_receipts<'a>(files: &[NamedItem<'a>]) -> Receipts<'a> {
+    let mut receipts = Receipts::new();
+    for file in files {
+        if is_receipt(file) {
+            receipts.insert((file.part("owner"), file.part("time")), Receipt::read(file.item));
+        }
+    }
+    receipts
+}
+
+/// Both the assignment and a user name may hold underscores, and a receipt tells them apart.
+fn assignment_prefix<'a>(receipts: &Receipts<'a>) -> Option<&'a str> {
+    for (&(owner, _), receipt) in receipts {
+        let Some((_, user)) = receipt.name_and_user() else { continue };
+        if let Some(prefix) = owner.strip_suffix(user) {
+            return Some(prefix);
+        }
+    }
+    None
+}
+
+/// What follows the assignment's prefix or, if that is not known, the last underscore.
+fn user_name<'a>(owner: &'a str, assignment: Option<&str>) -> &'a str {
+    if let Some(user) = assignment.and_then(|prefix| owner.strip_prefix(prefix)) {
+        return user;
+    }
+    owner.rsplit('_').next().unwrap_or(owner)
+}
+
+fn parse_time(text: &str) -> Option<Moment> {
+    let clock = DateTime::strptime("%Y-%m-%d-%H-%M-%S", text).ok()?;
+    Some(Moment { clock, zone: None })
+}
+
+fn path_in_submission<'a>(file: &NamedItem<'a>, receipt: Option<&'a Receipt>) -> &'a str {
+    if is_receipt(file) {
+        return "blackboard-receipt.txt";
+    }
+    let original = receipt.and_then(|receipt| receipt.original_name(&file.item.name));
+    original.unwrap_or(file.part("file"))
+}
+
+/// The text file that Blackboard adds to each attempt. Each line reads `label: value`.
+struct Receipt {
+    /// The labels are in the teacher's language, so only the values are kept.
+    values: Vec<String>,
+}
 
 impl Receipt {
     fn read(item: &Item) -> Receipt {
-        let text = decode(&item.bytes().unwrap_or_default());
-        Receipt(
-            text.lines()
-                .filter_map(|line| Some(line.split_once(':')?.1.trim().to_owned()))
-                .collect(),
-        )
+        let mut values = Vec::new();
+        for line in decode(&item.bytes().unwrap_or_default()).lines() {
+            if let Some((_, value)) = line.split_once(':') {
+                values.push(value.trim().to_owned());
+            }
+        }
+        Receipt { values }
     }
 
     /// The name and the user name, from `Name: Ada Example (aexample)`.
-    fn student(&self) -> Option<(&str, &str)> {
-        self.0.first()?.strip_suffix(')')?.rsplit_once(" (")
+    fn name_and_user(&self) -> Option<(&str, &str)> {
+        self.values.first()?.strip_suffix(')')?.rsplit_once(" (")
     }
 
-    /// A file's own name stands on the line before the one that it was given.
-    fn original_name(&self, given: &str) -> Option<&str> {
-        let before = self.0.iter().rposition(|value| value == given)?.checked_sub(1)?;
-        Some(self.0[before].as_str()).filter(|name| !name.is_empty())
+    /// A file's original name is on the line before the name that it has in the download.
+    fn original_name(&self, downloaded: &str) -> Option<&str> {
+        let line = self.values.iter().rposition(|value| value == downloaded)?;
+        let name = &self.values[line.checked_sub(1)?];
+        if name.is_empty() { None } else { Some(name) }
     }
-}
-
-pub fn sort(items: &[Item]) -> Sorted {
-    let (fitting, left_over) = split(items, NAMES);
-    let receipts = fitting.iter().filter(|(_, parts)| parts.get("file").is_empty());
-    let receipts: BTreeMap<_, _> = receipts
-        .map(|(item, parts)| ((parts.get("owner"), parts.get("time")), Receipt::read(item)))
-        .collect();
-    // Both the assignment and a user name may hold underscores, and a receipt tells them apart.
-    let assignment =
-        receipts.iter().find_map(|((owner, _), receipt)| owner.strip_suffix(receipt.student()?.1));
-    let mut students: BTreeMap<_, (Student, BTreeMap<_, Upload>)> = BTreeMap::new();
-    for (item, parts) in &fitting {
-        let (owner, time, file) = (parts.get("owner"), parts.get("time"), parts.get("file"));
-        let user = assignment.and_then(|start| owner.strip_prefix(start));
-        let user = user.or(owner.rsplit('_').next()).unwrap_or(owner);
-        let (student, uploads) = students.entry(user).or_default();
-        (student.platform_id, student.login) = (user.to_owned(), user.to_owned());
-        let receipt = receipts.get(&(owner, time));
-        if let Some((name, _)) = receipt.and_then(Receipt::student) {
-            name.clone_into(&mut student.name);
-        }
-        let upload = uploads.entry(time).or_default();
-        upload.time = DateTime::strptime("%Y-%m-%d-%H-%M-%S", time)
-            .ok()
-            .map(|clock| Moment { clock, zone: None });
-        let name = match receipt.and_then(|receipt| receipt.original_name(&item.name)) {
-            _ if file.is_empty() => "blackboard-receipt.txt",
-            original => original.unwrap_or(file),
-        };
-        upload.pieces.push((name.to_owned(), (*item).clone()));
-    }
-    let entry = |(user, (student, uploads)): (&str, (Student, BTreeMap<_, Upload>))| {
-        Entry::of(user, student, uploads.into_values().collect())
-    };
-    Sorted { entries: students.into_iter().map(entry).collect(), left_over }
 }

@@ -1,1 +1,39 @@
-pub mod download;
+//! Canvas: its zip of submissions, its gradebook export and its gradebook import.
+
+mod download;
+mod renamed;
+pub mod roster;
+pub mod upload;
+
+use anyhow::Result;
+
+use super::Adapter;
+use super::download::Download;
+use crate::intake::Item;
+use crate::model::{Platform, Student};
+use crate::table::Sheet;
+
+/// The adapter for Canvas.
+pub struct Canvas;
+
+impl Adapter for Canvas {
+    fn platform(&self) -> Platform {
+        Platform::Canvas
+    }
+
+    fn read_download(&self, items: &[Item]) -> Result<Option<Download>> {
+        Ok(download::read(items))
+    }
+
+    fn is_own_roster(&self, sheet: &Sheet) -> bool {
+        roster::is_gradebook_export(sheet)
+    }
+
+    fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
+        roster::student(sheet, row)
+    }
+
+    fn ids_match_other_rosters(&self) -> bool {
+        true
+    }
+}

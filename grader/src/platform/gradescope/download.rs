@@ -1,4 +1,4 @@
-//! Gradescope: a folder for each active submission, and a file that says whose each is.
+//! Gradescope's export: a folder for each active submission, and a file that says whose each is.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,24 +9,53 @@ use serde_norway::Value;
 
 use crate::date::{Edge, Moment};
 use crate::files::read_json;
-use crate::intake::class::Class;
-use crate::intake::entry::{Entry, Item, Upload};
+use crate::intake::{Attempt, Class, Entry, Item};
 use crate::model::Student;
-use crate::platform::download::Sorted;
+use crate::platform::download::Download;
 use crate::text::decode;
 
 const METADATA: &str = "submission_metadata.yml";
 
-/// The export's keys are Ruby symbols, and the autograder's are plain.
+/// Gives each folder to its students. `None` if the items are not a Gradescope export.
+pub fn read(items: &[Item]) -> Result<Option<Download>> {
+    let Some(file) = items.iter().find(|item| item.name == METADATA) else { return Ok(None) };
+    let submissions: BTreeMap<String, Metadata> =
+        serde_norway::from_str(&decode(&file.bytes()?)).context(METADATA)?;
+    let mut unclaimed = BTreeMap::new();
+    for item in items {
+        if item.name != METADATA {
+            unclaimed.insert(&item.name, item);
+        }
+    }
+    let mut entries = Vec::new();
+    for (folder, metadata) in submissions {
+        let item = unclaimed.remove(&folder);
+        entries.push(metadata.into_entry(&folder, item).context(METADATA)?);
+    }
+    Ok(Some(Download { entries, strays: unclaimed.into_values().cloned().collect() }))
+}
+
+/// The class of one submission that Gradescope gives an autograder.
+pub fn autograder_class(submission: &Path, metadata: &Path) -> Result<Class> {
+    let metadata: Metadata =
+        if metadata.exists() { read_json(metadata)? } else { Metadata::default() };
+    let entry =
+        metadata.into_entry("submission", Some(&Item::on_disk("submission", submission)))?;
+    Ok(Class { entries: vec![entry], ..Class::default() })
+}
+
+/// Who made a submission, and when. The export's keys are Ruby symbols, and the autograder's are
+/// plain.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Details {
+struct Metadata {
     #[serde(rename = ":submitters", alias = "users")]
     submitters: Option<Vec<Submitter>>,
     #[serde(rename = ":created_at", alias = "created_at")]
     created_at: Option<String>,
 }
 
+/// Each field may be text, a number or empty.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Submitter {
@@ -38,56 +67,44 @@ struct Submitter {
     email: Value,
 }
 
-fn text(value: &Value) -> String {
-    match value {
-        Value::Number(number) => number.to_string(),
-        other => other.as_str().unwrap_or_default().to_owned(),
-    }
-}
-
-impl Details {
-    fn into_entry(self, key: &str, item: Option<&Item>) -> Result<Entry> {
-        let mut students = self.submitters.into_iter().flatten().map(|it| Student {
-            name: text(&it.name),
-            student_id: text(&it.sid),
-            email: text(&it.email),
-            platform_id: key.trim_start_matches("submission_").to_owned(),
-            ..Student::default()
-        });
-        let time = self.created_at.map(|time| Moment::parse(&time, Edge::Start)).transpose();
-        let piece = |item: &Item| {
-            (if item.is_folder { String::new() } else { item.name.clone() }, item.clone())
+impl Metadata {
+    /// `folder` is the submission's name, and `item` is `None` if the export lacks it.
+    fn into_entry(self, folder: &str, item: Option<&Item>) -> Result<Entry> {
+        let mut attempt = match item {
+            Some(item) => Attempt::from_item(item.clone()),
+            None => Attempt::default(),
         };
-        let upload = Upload {
-            time: time.map_err(|why| anyhow!("{key}: {why}"))?,
-            pieces: item.map(piece).into_iter().collect(),
-            ..Upload::default()
-        };
+        if let Some(text) = &self.created_at {
+            let time =
+                Moment::parse(text, Edge::Start).map_err(|cause| anyhow!("{folder}: {cause}"))?;
+            attempt.time = Some(time);
+        }
+        let submitters = self.submitters.unwrap_or_default();
+        let mut students = submitters.iter().map(|submitter| submitter.to_student(folder));
+        let author = students.next().unwrap_or_default();
         // A resubmission has a new number, so the student's own label is the id where there is one.
-        let first = students.next().unwrap_or_default();
-        let id = Some(first.label()).filter(|label| !label.is_empty()).unwrap_or(key).to_owned();
-        let mut entry = Entry::of(&id, first, vec![upload]);
+        let name = if author.label().is_empty() { folder } else { author.label() };
+        let mut entry = Entry::new(name, author.clone(), vec![attempt]);
         entry.partners = students.collect();
         Ok(entry)
     }
 }
 
-pub fn sort(items: &[Item]) -> Result<Option<Sorted>> {
-    let Some(metadata) = items.iter().find(|item| item.name == METADATA) else { return Ok(None) };
-    let listed: BTreeMap<String, Details> =
-        serde_norway::from_str(&decode(&metadata.bytes()?)).context(METADATA)?;
-    let others = items.iter().filter(|item| item.name != METADATA);
-    let mut others: BTreeMap<_, _> = others.map(|item| (&item.name, item)).collect();
-    let entries =
-        listed.into_iter().map(|(key, details)| details.into_entry(&key, others.remove(&key)));
-    let entries = entries.collect::<Result<_>>().context(METADATA)?;
-    Ok(Some(Sorted { entries, left_over: others.into_values().cloned().collect() }))
+impl Submitter {
+    fn to_student(&self, folder: &str) -> Student {
+        Student {
+            name: as_text(&self.name),
+            student_id: as_text(&self.sid),
+            email: as_text(&self.email),
+            platform_id: folder.trim_start_matches("submission_").to_owned(),
+            ..Student::default()
+        }
+    }
 }
 
-/// The class of one submission that Gradescope gives an autograder.
-pub fn autograder_class(submission: &Path, metadata: &Path) -> Result<Class> {
-    let details: Details =
-        if metadata.exists() { read_json(metadata)? } else { Details::default() };
-    let entry = details.into_entry("submission", Some(&Item::on_disk("submission", submission)))?;
-    Ok(Class { entries: vec![entry], ..Class::default() })
+fn as_text(value: &Value) -> String {
+    match value {
+        Value::Number(number) => number.to_string(),
+        other => other.as_str().unwrap_or_default().to_owned(),
+    }
 }

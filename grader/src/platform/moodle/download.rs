@@ -1,35 +1,53 @@
-//! Moodle: `<name>_<participant id>_assignsubmission_<kind>`, as a folder or before a file's name.
+//! Moodle's download: `<name>_<participant id>_assignsubmission_<kind>`, as a folder or before a
+//! file's name.
 
 use std::collections::BTreeMap;
 
-use crate::intake::entry::{Entry, Item, Upload};
+use crate::intake::{Attempt, Entry, Item, Piece};
 use crate::model::Student;
-use crate::platform::download::{Sorted, split};
+use crate::platform::download::{Download, NamedItem, match_names};
 
 const NAMES: &str =
     r"^(?<prefix>(?<name>.+?)(?:_(?<id>[0-9]+))?_assignsubmission_[a-z]+)(?:_(?<file>.*))?$";
 
-pub fn sort(items: &[Item]) -> Sorted {
-    let (fitting, mut left_over) = split(items, NAMES);
-    let mut students: BTreeMap<_, (Student, Upload)> = BTreeMap::new();
-    for (item, parts) in fitting {
-        if !item.is_folder && parts.get("file").is_empty() {
-            left_over.push(item.clone());
+/// Gives each file and folder to its student. `None` if the items are not a Moodle download.
+pub fn read(items: &[Item]) -> Option<Download> {
+    let (fitting, mut strays) = match_names(items, NAMES);
+    let mut students: BTreeMap<String, (Student, Attempt)> = BTreeMap::new();
+    for named in &fitting {
+        let path = named.part("file");
+        if path.is_empty() && !named.item.is_folder() {
+            strays.push(named.item.clone());
             continue;
         }
-        let (name, number) = (parts.get("name"), parts.get("id"));
-        let id = if number.is_empty() { name.to_owned() } else { format!("{name}_{number}") };
-        let (student, upload) = students.entry(id).or_default();
-        (student.name, student.platform_id) = (name.to_owned(), number.to_owned());
+        let (student, attempt) = students.entry(entry_name(named)).or_default();
+        student.name = named.part("name").to_owned();
+        student.platform_id = named.part("id").to_owned();
         if student.return_prefix.is_empty() {
-            student.return_prefix = match parts.get("file") {
-                "" => format!("{}/", item.name),
-                _ => format!("{}_", parts.get("prefix")),
-            };
+            student.return_prefix = return_prefix(named);
         }
-        upload.pieces.push((parts.get("file").to_owned(), item.clone()));
+        attempt.pieces.push(Piece { path: path.to_owned(), item: named.item.clone() });
     }
-    let entries =
-        students.into_iter().map(|(id, (student, upload))| Entry::of(&id, student, vec![upload]));
-    Sorted { entries: entries.collect(), left_over }
+    let mut entries = Vec::new();
+    for (name, (student, attempt)) in students {
+        entries.push(Entry::new(&name, student, vec![attempt]));
+    }
+    Download::if_most_names_fit(entries, strays)
+}
+
+fn entry_name(named: &NamedItem) -> String {
+    if named.part("id").is_empty() {
+        named.part("name").to_owned()
+    } else {
+        format!("{}_{}", named.part("name"), named.part("id"))
+    }
+}
+
+/// Feedback goes back in the same layout as the download: in a folder, or after a prefix.
+fn return_prefix(named: &NamedItem) -> String {
+    if named.part("file").is_empty() {
+        format!("{}/", named.item.name)
+    } else {
+        format!("{}_", named.part("prefix"))
+    }
 }

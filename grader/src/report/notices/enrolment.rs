@@ -1,5 +1,29 @@
-use crate::model::EnrolmentNotice;
+//! The words for notices about the roster, groups and deadlines.
 
+use crate::model::EnrolmentNotice;
+use crate::text::{count, quote};
+
+/// The notice as one sentence.
 pub fn sentence(notice: &EnrolmentNotice) -> String {
-    match *notice {}
+    match notice {
+        EnrolmentNotice::Extension { due } => format!("extension to {due}"),
+        EnrolmentNotice::GradedLatestAttempt { attempts } => {
+            format!("the latest of {attempts} attempts was graded")
+        }
+        EnrolmentNotice::GradedAttemptOnTime { late_attempts } => format!(
+            "the grader used the last attempt that was on time, and ignored {}",
+            count(*late_attempts, "late attempt")
+        ),
+        EnrolmentNotice::NotOnRoster => "this student is not on the roster".to_owned(),
+        EnrolmentNotice::NoGroups { file } => {
+            format!("{file} has no group of two or more students")
+        }
+        EnrolmentNotice::UnknownStudent { place, label } => format!(
+            "{place}: {} has no submission; pass --roster to include students who submitted nothing",
+            quote(label)
+        ),
+        EnrolmentNotice::NoSubmissionTimes => {
+            "no submission has a time, so the deadline changes no score".to_owned()
+        }
+    }
 }

@@ -1,0 +1,88 @@
+//! Lists what is at the top of a class's folder or archive.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::budget::Budget;
+use super::item::{Item, Location};
+use super::unpacked::{Link, Unpacked};
+use super::{archive, folder};
+
+/// What is at the top of a folder or an archive.
+#[derive(Default)]
+pub struct Listing {
+    pub items: Vec<Item>,
+    /// The names of links, which are never followed.
+    pub links: Vec<String>,
+}
+
+impl Listing {
+    /// Lists the folder or archive at `path`, without the output folder `out`.
+    pub fn of_path(path: &Path, out: &Path) -> Result<Listing> {
+        if path.is_dir() {
+            return Listing::of_folder(path, out);
+        }
+        let bytes = folder::read_file(path, &mut Budget::for_class())?;
+        let unpacked = archive::unpack(&path.to_string_lossy(), &bytes, &mut Budget::for_class())?;
+        Ok(Listing::of_unpacked(&unpacked))
+    }
+
+    /// Lists what is inside `item`, without the output folder `out`. `None` for a file.
+    pub fn of_item(item: &Item, out: &Path) -> Result<Option<Listing>> {
+        Ok(match &item.location {
+            Location::FolderOnDisk(path) => Some(Listing::of_folder(path, out)?),
+            Location::FolderInArchive(contents) => Some(Listing::of_unpacked(contents)),
+            Location::FileOnDisk(_) | Location::FileInArchive(_) => None,
+        })
+    }
+
+    fn of_folder(path: &Path, out: &Path) -> Result<Listing> {
+        let mut listing = Listing::default();
+        for child in fs::read_dir(fs::canonicalize(path)?)? {
+            let child = child?;
+            let name = child.file_name().to_string_lossy().into_owned();
+            if child.file_type()?.is_symlink() {
+                listing.links.push(name);
+            } else if child.path() != out {
+                listing.items.push(Item::on_disk(&name, &child.path()));
+            }
+        }
+        Ok(listing)
+    }
+
+    fn of_unpacked(unpacked: &Unpacked) -> Listing {
+        let mut listing = Listing::default();
+        let mut folders: BTreeMap<&str, Unpacked> = BTreeMap::new();
+        for path in unpacked.files.folders() {
+            let (top, inside) = path.split_once('/').unwrap_or((path, ""));
+            let folder = folders.entry(top).or_default();
+            if !inside.is_empty() {
+                folder.files.insert_folder(inside);
+            }
+        }
+        for (path, bytes) in unpacked.files.files() {
+            if let Some((top, inside)) = path.split_once('/') {
+                folders.entry(top).or_default().files.insert(inside, bytes.clone());
+            } else {
+                let location = Location::FileInArchive(bytes.clone());
+                listing.items.push(Item { name: path.to_owned(), location });
+            }
+        }
+        for link in &unpacked.links {
+            if let Some((top, inside)) = link.path.split_once('/') {
+                let link = Link { path: inside.to_owned(), target: link.target.clone() };
+                folders.entry(top).or_default().links.push(link);
+            } else {
+                listing.links.push(link.path.clone());
+            }
+        }
+        for (name, contents) in folders {
+            let location = Location::FolderInArchive(contents);
+            listing.items.push(Item { name: name.to_owned(), location });
+        }
+        listing
+    }
+}

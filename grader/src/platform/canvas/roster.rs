@@ -1,0 +1,19 @@
+//! Canvas's gradebook export, read as a roster.
+
+use crate::model::Student;
+use crate::roster::columns;
+use crate::table::Sheet;
+
+/// Whether the sheet has the columns that Canvas exports.
+pub fn is_gradebook_export(sheet: &Sheet) -> bool {
+    let has_names = sheet.column("student").is_some() || sheet.column("lastname").is_some();
+    has_names && sheet.column("id").is_some() && sheet.column("section").is_some()
+}
+
+/// The student in a row. `None` for a row of Canvas's own, such as "Points Possible".
+pub fn student(sheet: &Sheet, row: usize) -> Option<Student> {
+    let mut student = columns::student_ignoring_id_column(sheet, row);
+    student.platform_id = columns::first_cell(sheet, row, &["id"]);
+    let has_only_a_name = student.platform_id.is_empty() && student.label() == student.name;
+    if has_only_a_name { None } else { Some(student) }
+}

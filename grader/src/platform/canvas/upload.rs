@@ -1,0 +1,97 @@
+//! The CSV file for the Import button of Canvas's gradebook.
+
+use anyhow::{Result, ensure};
+
+use crate::model::{Platform, Results};
+use crate::platform::grade_column::GradeColumn;
+use crate::platform::gradebook::{
+    Gradebook, Table, likely_login, parse_number, text_row, to_csv, warn_of_unknown_ids,
+};
+use crate::platform::upload::{Options, Upload};
+use crate::roster::Roster;
+use crate::table::{Sheet, plain_heading};
+use crate::text::points;
+
+const POINTS_POSSIBLE: &str = "Points Possible";
+
+/// The file's bytes. Warnings, and the students who are left out, go into `upload`.
+pub fn write(
+    results: &Results,
+    roster: Option<&Roster>,
+    options: &Options,
+    upload: &mut Upload,
+) -> Result<Vec<u8>> {
+    let table = match roster {
+        Some(roster) => with_roster(results, roster, options, upload)?,
+        None => without_roster(results, options, upload),
+    };
+    Ok(to_csv(table))
+}
+
+fn with_roster(
+    results: &Results,
+    roster: &Roster,
+    options: &Options,
+    upload: &mut Upload,
+) -> Result<Table> {
+    let sheet = &roster.sheet;
+    ensure!(
+        roster.platform == Some(Platform::Canvas),
+        "{} is not a Canvas gradebook export, which has Student, ID and Section columns",
+        sheet.name
+    );
+    let mut gradebook = Gradebook::new(results, roster, upload)?;
+    let column = GradeColumn::find(&mut gradebook, "section", options)?;
+    let maximum = points_possible(sheet, &column).unwrap_or(results.max_score());
+    gradebook.check_maximum(maximum);
+    let mut table =
+        vec![column.header(sheet), column.row(vec![POINTS_POSSIBLE.to_owned()], points(maximum))];
+    table.extend(column.student_rows(&mut gradebook));
+    Ok(table)
+}
+
+/// The column's maximum, which Canvas puts in a row above the students.
+fn points_possible(sheet: &Sheet, column: &GradeColumn) -> Option<f64> {
+    let index = column.index?;
+    for row in sheet.filled_rows() {
+        let cells = sheet.cells(row);
+        if plain_heading(&cells[0]).contains("points possible") {
+            return parse_number(&cells[index]);
+        }
+    }
+    None
+}
+
+fn without_roster(results: &Results, options: &Options, upload: &mut Upload) -> Table {
+    let title = options.column_title(results);
+    let mut table = vec![
+        text_row(&["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title]),
+        text_row(&[POINTS_POSSIBLE, "", "", "", "", &points(results.max_score())]),
+    ];
+    let has_canvas_ids = results.platform == Some(Platform::Canvas);
+    let mut anonymous = Vec::new();
+    for result in &results.submissions {
+        let student = &result.student;
+        let name = if student.name.is_empty() { &result.id } else { &student.name };
+        let score = points(result.score);
+        if !has_canvas_ids {
+            table.push(text_row(&[
+                name,
+                "",
+                &student.student_id,
+                likely_login(result),
+                "",
+                &score,
+            ]));
+        } else if student.platform_id.is_empty() {
+            anonymous.push(result.id.clone());
+        } else {
+            table.push(text_row(&[name, &student.platform_id, "", "", "", &score]));
+        }
+    }
+    upload.leave_out(anonymous, "because the download gives no user id");
+    if !has_canvas_ids {
+        warn_of_unknown_ids(upload);
+    }
+    table
+}

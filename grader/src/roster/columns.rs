@@ -1,0 +1,63 @@
+//! The columns that any roster may have, whichever platform made it.
+
+use crate::model::Student;
+use crate::table::Sheet;
+
+const EMAIL: [&str; 3] = ["email", "email address", "e-mail"];
+const LOGIN: [&str; 5] = ["sis login id", "username", "user name", "login", "login_id"];
+const STUDENT_ID: [&str; 5] = ["sis user id", "student id", "sid", "id number", "student number"];
+const NAME: [&str; 3] = ["full name", "name", "student name"];
+const SUBMITTED: [&str; 3] = ["last modified (submission)", "submission time", "submitted"];
+
+/// Headings that mark a roster's header row, besides `id` and the platforms' own.
+pub fn key_headings() -> Vec<&'static str> {
+    [&EMAIL[..], &LOGIN, &STUDENT_ID, &NAME].concat()
+}
+
+/// The row's first cell that is not empty, under any of `headings`. Empty if there is none.
+pub fn first_cell(sheet: &Sheet, row: usize, headings: &[&str]) -> String {
+    for heading in headings {
+        let cell = sheet.cell(row, heading);
+        if !cell.is_empty() {
+            return cell.replace('\u{a0}', " ");
+        }
+    }
+    String::new()
+}
+
+/// The student in a row. An `id` column gives their student id, if no other column does.
+pub fn student(sheet: &Sheet, row: usize) -> Student {
+    let mut student = student_ignoring_id_column(sheet, row);
+    if student.student_id.is_empty() {
+        student.student_id = sheet.cell(row, "id").to_owned();
+    }
+    student
+}
+
+/// The student in a row, for a platform whose `id` column is not the student id.
+pub fn student_ignoring_id_column(sheet: &Sheet, row: usize) -> Student {
+    Student {
+        name: name(sheet, row),
+        student_id: first_cell(sheet, row, &STUDENT_ID),
+        login: first_cell(sheet, row, &LOGIN),
+        email: first_cell(sheet, row, &EMAIL),
+        ..Student::default()
+    }
+}
+
+fn name(sheet: &Sheet, row: usize) -> String {
+    for headings in [&["student"][..], &NAME] {
+        let whole_name = first_cell(sheet, row, headings);
+        if !whole_name.is_empty() {
+            return whole_name;
+        }
+    }
+    let first = first_cell(sheet, row, &["first name", "firstname"]);
+    let last = first_cell(sheet, row, &["last name", "lastname", "surname"]);
+    format!("{first} {last}").trim().to_owned()
+}
+
+/// The cell that says when the student submitted. A single character, such as `-`, is no time.
+pub fn submission_time(sheet: &Sheet, row: usize) -> Option<&str> {
+    SUBMITTED.iter().map(|heading| sheet.cell(row, heading)).find(|cell| cell.len() > 1)
+}
