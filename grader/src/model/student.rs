@@ -158,20 +158,6 @@ impl Enrolment {
     }
 }
 
-impl std::str::FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Shard, Self::Err> {
-        let read = |(number, of): (&str, &str)| {
-            Some(Shard { number: number.parse().ok()?, of: of.parse().ok()? })
-        };
-        let shard = text.split_once('/').and_then(read);
-        shard
-            .filter(|it| (1..=it.of).contains(&it.number))
-            .ok_or("expected K/N, with K from 1 to N")
-    }
-}
-
 impl std::fmt::Display for Shard {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}/{}", self.number, self.of)

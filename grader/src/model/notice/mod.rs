@@ -12,7 +12,7 @@ pub use build::{BuildNotice, DirectBuild};
 pub use enrolment::EnrolmentNotice;
 pub use evidence::EvidenceNotice;
 pub use grading::GradingNotice;
-pub use intake::IntakeNotice;
+pub use intake::{IntakeError, IntakeNotice, RestoredName};
 use serde::{Deserialize, Serialize};
 
 /// Something that a stage did or saw. By itself it changes no score.

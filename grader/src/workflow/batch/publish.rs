@@ -6,9 +6,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::{BatchManifest, FinishedRun, Store, moves};
 use crate::marks::Marks;
-use crate::model::{RESULTS_FORMAT, Record, Results, Suite, Summary};
+use crate::model::{Audience, RESULTS_FORMAT, Record, Results, Suite, Summary};
 use crate::problem::Catalog;
-use crate::report;
+use crate::report::{self, notices::sentences};
 use crate::score::{self};
 
 /// Scores `records` with the marks in the folder, and writes the results and every report.
@@ -39,7 +39,8 @@ pub fn publish(
     let before = read_results(folder).unwrap_or_default();
     crate::marks::update_sheets(folder, suite, &marks, &before, &results)?;
     report::write_all(folder, &results)?;
-    let warnings = [&register.warnings[..], &marks.warnings].concat();
+    let warnings =
+        [sentences(&register.warnings, Audience::Staff), marks.warnings.clone()].concat();
     run.sheets = crate::marks::sheets_version(folder)?;
     store.save_run(&run)?;
     Ok(Summary {
