@@ -1,7 +1,12 @@
-//! What markers enter.
+//! What markers enter: `marks*.csv` for students, and `void.csv` for cases.
 
+mod columns;
+mod files;
 mod read;
+mod store;
 mod template;
+#[cfg(test)]
+mod tests;
 
-pub use read::{Marks, StudentMarks, VOID, Voided, sheet_names, sheets_version, version};
-pub use template::update_sheets;
+pub use files::{MARKS, Revision, revision};
+pub use store::{ApplyError, MarkEdit, MarkStore, retry_on_conflict};

@@ -1,160 +1,92 @@
-//! What the markers typed: `marks*.csv` for students, and `void.csv` for cases.
+//! Turns the sheets' cells into marks, or into errors that name each faulty row.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::fs;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail};
-use unicode_normalization::UnicodeNormalization;
 
-use crate::files::read_table;
-use crate::model::{Check, SubmissionResult, Suite, fingerprint};
+use super::columns::{COMMENT, Column, ColumnKind, ID, REASON, VERSION, columns};
+use super::files::{MARKS, SheetFiles, VOID};
+use crate::model::{Marks, Rubric, StudentMarks};
 use crate::roster::Ids;
 use crate::table::{Sheet, plain_heading};
-use crate::text::{excerpt, points, quote};
+use crate::text::{excerpt, quote};
 
-pub const MARKS: &str = "marks.csv";
-pub const VOID: &str = "void.csv";
-pub const REASON: &str = "override reason";
+/// What a marker may write in the id cell of a row that sums up the others.
+const SUMMARY_ROWS: [&str; 4] = ["total", "sum", "average", "mean"];
 
-/// Each voided case, by part and name, with the reason.
-pub type Voided = BTreeMap<(String, String), String>;
-
-#[derive(Default)]
-pub struct Marks {
-    pub students: BTreeMap<String, StudentMarks>,
-    pub voided: Voided,
-    /// What was passed over, and may not have been meant to be.
-    pub warnings: Vec<String>,
-    /// `marks.csv`, with each student's row in it.
-    pub(super) main: Option<(Sheet, HashMap<String, usize>)>,
+/// What a folder's sheets hold.
+pub struct Parsed {
+    pub marks: Marks,
+    /// `marks.csv`, unless it is missing or empty.
+    pub main_sheet: Option<Sheet>,
+    /// Each student's row in `main_sheet`, by id.
+    pub main_rows: HashMap<String, usize>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct StudentMarks {
-    /// By the name of a manual part or a deduction.
-    pub points: BTreeMap<String, f64>,
-    pub overrides: BTreeMap<String, f64>,
-    pub reason: String,
-    pub comments: Vec<String>,
-    /// The hand-ins that were in front of the markers.
-    pub versions: BTreeSet<String>,
-}
-
-/// A column that takes a number.
-pub struct Column {
-    pub heading: String,
-    name: String,
-    max: f64,
-    pub is_override: bool,
-}
-
-pub fn columns(suite: &Suite) -> Vec<Column> {
-    let column = |prefix: &str, name: &String, max| Column {
-        heading: format!("{prefix}{name} (max {})", points(max)),
-        name: name.clone(),
-        max,
-        is_override: prefix.starts_with("override"),
+/// Reads the marks of the students with these ids. Every faulty row is reported at once.
+pub fn parse(files: &SheetFiles, rubric: &Rubric, ids: &[String]) -> Result<Parsed> {
+    let mut reader = Reader {
+        columns: columns(rubric),
+        ids: Ids::new(ids.iter().map(String::as_str)),
+        marks: Marks::default(),
+        origins: HashMap::new(),
+        errors: Vec::new(),
     };
-    let parts = suite.parts.iter().filter(|part| !part.advisory);
-    let (manual, automatic): (Vec<_>, Vec<_>) =
-        parts.partition(|part| matches!(part.check, Check::Manual));
-    let manual = manual.into_iter().map(|part| column("", &part.name, part.points));
-    let deductions = suite.deductions.iter().map(|d| column("deduct: ", &d.name, d.max));
-    let overrides = automatic.into_iter().map(|part| column("override: ", &part.name, part.points));
-    manual.chain(deductions).chain(overrides).collect()
-}
-
-/// Starts with a letter, so that no spreadsheet takes it for a number.
-pub fn version(result: &SubmissionResult) -> String {
-    format!("v{}", result.version.get(..8).unwrap_or_default())
-}
-
-/// Every `marks*.csv` in the folder.
-pub fn sheet_names(folder: &Path) -> Result<BTreeSet<String>> {
-    let names =
-        fs::read_dir(folder)?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-    let is_marks = |name: &str| name.starts_with("marks") && name.ends_with(".csv");
-    Ok(names.filter(|name| is_marks(&name.to_lowercase())).collect())
-}
-
-/// Changes whenever a marker saves something new.
-pub fn sheets_version(folder: &Path) -> Result<String> {
-    let names = sheet_names(folder)?.into_iter().chain([VOID.to_owned()]);
-    Ok(fingerprint(&names.map(|name| fs::read(folder.join(name)).ok()).collect::<Vec<_>>()))
-}
-
-fn read_sheet(folder: &Path, name: &str, key: &str) -> Result<Option<Sheet>> {
-    let path = folder.join(name);
-    if path.exists() { Sheet::parse(name, &read_table(&path)?.1, &[key]) } else { Ok(None) }
-}
-
-impl Marks {
-    /// `ids` are all that were ever graded into `folder`. Every faulty row is reported at once.
-    pub fn read(folder: &Path, suite: &Suite, ids: &[String]) -> Result<Marks> {
-        let mut reader = Reader {
-            marks: Marks::default(),
-            columns: columns(suite),
-            ids: Ids::new(ids.iter().map(String::as_str)),
-            origins: HashMap::new(),
-            errors: Vec::new(),
-        };
-        for name in sheet_names(folder)? {
-            if let Some(sheet) = read_sheet(folder, &name, "id")? {
-                let rows = reader.sheet(&sheet);
-                if name == MARKS {
-                    reader.marks.main = Some((sheet, rows));
-                }
-            }
+    let mut main_sheet = None;
+    let mut main_rows = HashMap::new();
+    for (name, bytes) in files.marks_sheets() {
+        let Some(sheet) = Sheet::parse(name, bytes, &[ID])? else { continue };
+        let rows = reader.read_marks_sheet(&sheet);
+        if name == MARKS {
+            main_sheet = Some(sheet);
+            main_rows = rows;
         }
-        if let Some(sheet) = read_sheet(folder, VOID, "case")? {
-            reader.void(&sheet, suite);
-        }
-        if !reader.errors.is_empty() {
-            bail!("{}", excerpt(&reader.errors.join("\n"), 20));
-        }
-        Ok(reader.marks)
     }
+    if let Some(bytes) = files.get(VOID)
+        && let Some(sheet) = Sheet::parse(VOID, bytes, &["case"])?
+    {
+        reader.read_void_sheet(&sheet, rubric);
+    }
+    if !reader.errors.is_empty() {
+        bail!("{}", excerpt(&reader.errors.join("\n"), 20));
+    }
+    Ok(Parsed { marks: reader.marks, main_sheet, main_rows })
 }
 
 struct Reader<'a> {
-    marks: Marks,
     columns: Vec<Column>,
     ids: Ids<'a>,
-    /// Where each student's mark in each column came from.
+    marks: Marks,
+    /// The sheet and row where each mark was first seen, by student id and index in `columns`.
     origins: HashMap<(String, usize), String>,
     errors: Vec<String>,
 }
 
 impl Reader<'_> {
-    fn sheet(&mut self, sheet: &Sheet) -> HashMap<String, usize> {
+    /// Returns each student's row, by id.
+    fn read_marks_sheet(&mut self, sheet: &Sheet) -> HashMap<String, usize> {
         self.check_headings(sheet);
-        let cells: HashSet<_> = sheet.filled_rows().map(|row| sheet.cell(row, "id")).collect();
+        let id_cells: HashSet<_> = sheet.filled_rows().map(|row| sheet.cell(row, ID)).collect();
         let mut rows = HashMap::new();
         for row in sheet.filled_rows() {
-            let place = format!("{}, row {}", sheet.name, row + 1);
-            let read = self.student(sheet, row, &cells).and_then(|id| {
-                let Some(id) = id else { return Ok(()) };
-                if let Some(earlier) = rows.insert(id.clone(), row) {
-                    return Err(format!("{} is also in row {}", quote(&id), earlier + 1));
-                }
-                self.row(sheet, row, &id, &place)
-            });
-            self.errors.extend(read.err().map(|error| format!("{place}: {error}")));
+            if let Err(error) = self.read_row(sheet, row, &id_cells, &mut rows) {
+                self.errors.push(format!("{}: {error}", place(sheet, row)));
+            }
         }
         rows
     }
 
     fn check_headings(&mut self, sheet: &Sheet) {
-        let ours = self.columns.iter().map(|column| column.heading.as_str());
-        let ours: Vec<_> = ours.chain(["id", "comment", REASON]).map(plain_heading).collect();
+        let mut known = Vec::from([ID, COMMENT, REASON].map(plain_heading));
+        known.extend(self.columns.iter().map(|column| plain_heading(&column.heading)));
+        let name = &sheet.name;
         for (index, heading) in sheet.headings().iter().enumerate() {
-            let (name, shown) = (&sheet.name, quote(heading));
-            if ours.contains(&plain_heading(heading)) && sheet.column(heading) != Some(index) {
-                self.errors.push(format!("{name}: two columns are called {shown}"));
-            }
-            let is_used = || sheet.filled_rows().any(|row| !sheet.cell(row, heading).is_empty());
-            if heading.contains("(max ") && !ours.contains(&plain_heading(heading)) && is_used() {
+            let shown = quote(heading);
+            if known.contains(&plain_heading(heading)) {
+                if sheet.column(heading) != Some(index) {
+                    self.errors.push(format!("{name}: two columns are called {shown}"));
+                }
+            } else if heading.contains("(max ") && has_any_cell(sheet, heading) {
                 self.marks.warnings.push(format!(
                     "{name}: the suite has no {shown}, so that column is not counted"
                 ));
@@ -162,105 +94,129 @@ impl Reader<'_> {
         }
     }
 
-    /// `None` for a row of the marker's own, such as a total, or a note with no id and no marks.
-    fn student(
-        &self,
+    /// Adds one row to the marks, and to `rows`.
+    fn read_row(
+        &mut self,
         sheet: &Sheet,
         row: usize,
-        cells: &HashSet<&str>,
-    ) -> Result<Option<String>, String> {
+        id_cells: &HashSet<&str>,
+        rows: &mut HashMap<String, usize>,
+    ) -> Result<(), String> {
         if sheet.overflows(row) {
             return Err(
                 "it has more cells than the header; put quotes around any that hold a comma".into(),
             );
         }
-        let has_marks = || self.columns.iter().any(|column| !column.cell(sheet, row).is_empty());
-        match sheet.cell(row, "id") {
-            "" if has_marks() => Err("it has marks but no id".to_owned()),
-            "" => Ok(None),
-            cell => match self.ids.find(cell, cells) {
-                Err(_)
-                    if ["total", "sum", "average", "mean"]
-                        .contains(&plain_heading(cell).as_str()) =>
-                {
-                    Ok(None)
-                }
-                found => Ok(Some(found?.to_owned())),
-            },
+        let Some(id) = self.student_id(sheet, row, id_cells)? else { return Ok(()) };
+        if let Some(earlier) = rows.insert(id.clone(), row) {
+            return Err(format!("{} is also in row {}", quote(&id), earlier + 1));
+        }
+        if self.has_marks(sheet, row) || !sheet.cell(row, COMMENT).is_empty() {
+            self.read_numbers(sheet, row, &id)?;
+            read_texts(sheet, row, self.marks.students.entry(id).or_default());
+        }
+        Ok(())
+    }
+
+    /// `None` for a row of the marker's own, such as a total, or a note with no id and no marks.
+    fn student_id(
+        &self,
+        sheet: &Sheet,
+        row: usize,
+        id_cells: &HashSet<&str>,
+    ) -> Result<Option<String>, String> {
+        let cell = sheet.cell(row, ID);
+        if cell.is_empty() {
+            if self.has_marks(sheet, row) {
+                return Err("it has marks but no id".to_owned());
+            }
+            return Ok(None);
+        }
+        match self.ids.find(cell, id_cells) {
+            Ok(id) => Ok(Some(id.to_owned())),
+            Err(_) if SUMMARY_ROWS.contains(&plain_heading(cell).as_str()) => Ok(None),
+            Err(error) => Err(error),
         }
     }
 
-    fn row(&mut self, sheet: &Sheet, row: usize, id: &str, place: &str) -> Result<(), String> {
-        let (comment, reason) = (sheet.cell(row, "comment"), sheet.cell(row, REASON));
-        let cells = self.columns.iter().map(|column| column.cell(sheet, row));
-        if comment.is_empty() && cells.clone().all(str::is_empty) {
-            return Ok(());
-        }
+    fn has_marks(&self, sheet: &Sheet, row: usize) -> bool {
+        self.columns.iter().any(|column| !column.cell(sheet, row).is_empty())
+    }
+
+    /// Adds a row's marks and overrides. Two sheets may repeat a mark, but not disagree on it.
+    fn read_numbers(&mut self, sheet: &Sheet, row: usize, id: &str) -> Result<(), String> {
         let marks = self.marks.students.entry(id.to_owned()).or_default();
-        for ((index, column), cell) in
-            self.columns.iter().enumerate().zip(cells).filter(|(_, cell)| !cell.is_empty())
-        {
-            let (name, value) = (&column.name, column.number(cell)?);
-            if column.is_override && reason.is_empty() {
+        for (index, column) in self.columns.iter().enumerate() {
+            let cell = column.cell(sheet, row);
+            if cell.is_empty() {
+                continue;
+            }
+            let name = &column.name;
+            let value = column.number(cell)?;
+            if column.kind == ColumnKind::Override && sheet.cell(row, REASON).is_empty() {
                 return Err(format!("the override of {name} needs an {REASON}"));
             }
-            let table = if column.is_override { &mut marks.overrides } else { &mut marks.points };
+            let values = match column.kind {
+                ColumnKind::Manual | ColumnKind::Deduction => &mut marks.points,
+                ColumnKind::Override => &mut marks.overrides,
+            };
             let origin =
-                self.origins.entry((id.to_owned(), index)).or_insert_with(|| place.to_owned());
-            if let Some(other) = table.insert(name.clone(), value).filter(|&other| other != value) {
+                self.origins.entry((id.to_owned(), index)).or_insert_with(|| place(sheet, row));
+            if let Some(earlier) = values.insert(name.clone(), value)
+                && earlier != value
+            {
                 return Err(format!(
-                    "conflict: {name} for {} is {value} here, but {other} in {origin}",
+                    "conflict: {name} for {} is {value} here, but {earlier} in {origin}",
                     quote(id)
                 ));
             }
         }
-        if !marks.reason.contains(reason) {
-            marks.reason += &format!("{}{reason}", if marks.reason.is_empty() { "" } else { "; " });
-        }
-        if !comment.is_empty() && !marks.comments.iter().any(|other| other == comment) {
-            marks.comments.push(comment.to_owned());
-        }
-        marks.versions.extend(
-            Some(sheet.cell(row, "version").to_lowercase()).filter(|cell| !cell.is_empty()),
-        );
         Ok(())
     }
 
-    fn void(&mut self, sheet: &Sheet, suite: &Suite) {
+    fn read_void_sheet(&mut self, sheet: &Sheet, rubric: &Rubric) {
         for row in sheet.filled_rows() {
-            let reason = sheet.cell(row, "reason");
-            let found = match suite.find_check(sheet.cell(row, "case")) {
-                Ok(_) if reason.is_empty() => Err("it needs a reason".to_owned()),
-                found => found,
-            };
-            match found {
-                Ok((part, name)) => {
-                    drop(self.marks.voided.insert((part.name.clone(), name), reason.to_owned()))
-                }
-                Err(error) => self.errors.push(format!("{VOID}, row {}: {error}", row + 1)),
+            if let Err(error) = self.read_void_row(sheet, row, rubric) {
+                self.errors.push(format!("{}: {error}", place(sheet, row)));
             }
         }
     }
+
+    fn read_void_row(&mut self, sheet: &Sheet, row: usize, rubric: &Rubric) -> Result<(), String> {
+        let check = rubric.find_check(sheet.cell(row, "case"))?;
+        let reason = sheet.cell(row, "reason");
+        if reason.is_empty() {
+            return Err("it needs a reason".to_owned());
+        }
+        self.marks.voided.insert(check, reason.to_owned());
+        Ok(())
+    }
 }
 
-impl Column {
-    /// A deduction's heading may have lost its prefix, in a sheet that a marker made.
-    fn cell<'s>(&self, sheet: &'s Sheet, row: usize) -> &'s str {
-        let is_bare = !self.is_override && sheet.column(&self.heading).is_none();
-        sheet.cell(row, if is_bare { &self.name } else { &self.heading })
+/// Adds a row's override reason, comment and version, unless another sheet gave the same.
+fn read_texts(sheet: &Sheet, row: usize, marks: &mut StudentMarks) {
+    let reason = sheet.cell(row, REASON);
+    if !marks.reason.contains(reason) {
+        if !marks.reason.is_empty() {
+            marks.reason.push_str("; ");
+        }
+        marks.reason.push_str(reason);
     }
+    let comment = sheet.cell(row, COMMENT).to_owned();
+    if !comment.is_empty() && !marks.comments.contains(&comment) {
+        marks.comments.push(comment);
+    }
+    let version = sheet.cell(row, VERSION);
+    if !version.is_empty() {
+        marks.versions.insert(version.to_lowercase());
+    }
+}
 
-    fn number(&self, cell: &str) -> Result<f64, String> {
-        let value = cell
-            .nfkc()
-            .collect::<String>()
-            .replace(',', ".")
-            .parse()
-            .ok()
-            .filter(|value| (0.0..=self.max).contains(value));
-        let (name, max) = (&self.name, points(self.max));
-        value.ok_or_else(|| {
-            format!("{name} should be a number from 0 to {max}, not {}", quote(cell))
-        })
-    }
+fn has_any_cell(sheet: &Sheet, heading: &str) -> bool {
+    sheet.filled_rows().any(|row| !sheet.cell(row, heading).is_empty())
+}
+
+/// A row as a message names it, with the number that a spreadsheet shows.
+fn place(sheet: &Sheet, row: usize) -> String {
+    format!("{}, row {}", sheet.name, row + 1)
 }

@@ -1,77 +1,126 @@
 //! Keeps `marks.csv` ready for the marker. It adds rows and columns, and changes nothing typed.
 
 use std::collections::HashMap;
-use std::path::Path;
 
-use anyhow::Result;
-
-use super::read::{MARKS, Marks, REASON, VOID, columns, version};
-use crate::files::write_whole;
-use crate::model::{Results, SubmissionResult, Suite};
+use super::columns::{COMMENT, Column, ColumnKind, ID, REASON, VERSION, columns};
+use super::files::MARKS;
+use super::read::Parsed;
+use crate::model::{Marks, Results, Rubric, SubmissionResult, version_label};
 use crate::table::Sheet;
 
-/// What we write in a column that is there to inform the marker.
-type Fact = fn(&SubmissionResult) -> String;
+/// A `void.csv` that voids nothing.
+pub const EMPTY_VOID_SHEET: &str = "case,reason\n";
 
-/// `before` is the last run's results, which tell our own evidence cells from edited ones.
-pub fn update_sheets(
-    folder: &Path,
-    suite: &Suite,
-    marks: &Marks,
-    before: &Results,
-    now: &Results,
-) -> Result<()> {
-    let (mut sheet, rows) =
-        marks.main.clone().unwrap_or_else(|| (Sheet::new(MARKS, "id"), Default::default()));
-    let labels: [(_, Fact); 2] =
-        [("name", |it| it.student.name.clone()), ("partners", |it| it.partners.join(", "))];
-    let is_known = |label: Fact| now.submissions.iter().any(|it| !label(it).is_empty());
-    let labels: Vec<_> = labels.into_iter().filter(|&(_, label)| is_known(label)).collect();
-    for (heading, _) in &labels {
-        sheet.add_column(heading);
-    }
-    let before: HashMap<_, _> = before.submissions.iter().map(|old| (&old.id, old)).collect();
-    let (overrides, by_hand): (Vec<_>, Vec<_>) =
-        columns(suite).into_iter().partition(|column| column.is_override);
-    let [overrides, by_hand] =
-        [&overrides, &by_hand].map(|all| all.iter().map(|column| column.heading.as_str()));
-    for heading in
-        by_hand.chain(["comment", "evidence"]).chain(overrides).chain([REASON, "version"])
-    {
-        let bare = heading.strip_prefix("deduct: ").unwrap_or(heading);
-        if sheet.column(bare).is_none() {
-            sheet.add_column(heading);
-        }
-    }
-    for result in &now.submissions {
-        let row = rows.get(&result.id).copied().unwrap_or_else(|| {
-            let row = sheet.add_row();
-            sheet.set(row, "id", &result.id);
-            row
-        });
-        for &(heading, fact) in labels.iter().chain(&[("evidence", evidence as _)]) {
-            let cell = sheet.cell(row, heading).trim_start_matches('\'');
-            let is_untouched =
-                cell.is_empty() || before.get(&result.id).is_some_and(|old| fact(old) == cell);
-            if is_untouched && fact(result) != cell {
-                sheet.set(row, heading, &fact(result));
-            }
-        }
-        let is_marked = marks.students.contains_key(&result.id);
-        let cell = sheet.cell(row, "version");
-        if cell != version(result) && (cell.is_empty() || !is_marked) {
-            sheet.set(row, "version", &version(result));
-        }
-    }
-    if marks.main.as_ref().is_none_or(|(old, _)| *old != sheet) {
-        write_whole(&folder.join(MARKS), sheet.to_bytes())?;
-    }
-    if !folder.join(VOID).exists() {
-        write_whole(&folder.join(VOID), "case,reason\n")?;
-    }
-    Ok(())
+/// A column that the grader fills in, to inform the marker.
+#[derive(Clone, Copy)]
+enum Fact {
+    Name,
+    Partners,
+    Evidence,
 }
 
-fn evidence(result: &SubmissionResult) -> String {
-    result.evidence.join("; ")
+impl Fact {
+    fn heading(self) -> &'static str {
+        match self {
+            Fact::Name => "name",
+            Fact::Partners => "partners",
+            Fact::Evidence => "evidence",
+        }
+    }
+
+    fn text(self, result: &SubmissionResult) -> String {
+        match self {
+            Fact::Name => result.student.name.clone(),
+            Fact::Partners => result.partners.join(", "),
+            Fact::Evidence => result.evidence.join("; "),
+        }
+    }
+}
+
+/// `marks.csv` with every column of the rubric, and a row for every student in `now`.
+///
+/// `before` is the last run's results, which tell our own cells from edited ones.
+pub fn updated_sheet(parsed: &Parsed, rubric: &Rubric, before: &Results, now: &Results) -> Sheet {
+    let mut sheet = parsed.main_sheet.clone().unwrap_or_else(|| Sheet::new(MARKS, ID));
+    let labels = known_labels(now);
+    add_columns(&mut sheet, &labels, &columns(rubric));
+    let earlier_results: HashMap<_, _> =
+        before.submissions.iter().map(|result| (&result.id, result)).collect();
+    for result in &now.submissions {
+        let row = match parsed.main_rows.get(&result.id) {
+            Some(&row) => row,
+            None => add_row(&mut sheet, &result.id),
+        };
+        let earlier = earlier_results.get(&result.id).copied();
+        for &fact in labels.iter().chain(&[Fact::Evidence]) {
+            update_fact(&mut sheet, row, fact, earlier, result);
+        }
+        update_version(&mut sheet, row, &parsed.marks, result);
+    }
+    sheet
+}
+
+/// The name and the partners get a column only if some student has them.
+fn known_labels(results: &Results) -> Vec<Fact> {
+    let mut labels = Vec::new();
+    for fact in [Fact::Name, Fact::Partners] {
+        if results.submissions.iter().any(|result| !fact.text(result).is_empty()) {
+            labels.push(fact);
+        }
+    }
+    labels
+}
+
+/// Adds the columns that the sheet lacks. Overrides are rare, so they come after the evidence.
+fn add_columns(sheet: &mut Sheet, labels: &[Fact], columns: &[Column]) {
+    for label in labels {
+        sheet.add_column(label.heading());
+    }
+    add_number_columns(sheet, columns, ColumnKind::Manual);
+    add_number_columns(sheet, columns, ColumnKind::Deduction);
+    sheet.add_column(COMMENT);
+    sheet.add_column(Fact::Evidence.heading());
+    add_number_columns(sheet, columns, ColumnKind::Override);
+    sheet.add_column(REASON);
+    sheet.add_column(VERSION);
+}
+
+fn add_number_columns(sheet: &mut Sheet, columns: &[Column], kind: ColumnKind) {
+    for column in columns {
+        if column.kind == kind && column.heading_in(sheet).is_none() {
+            sheet.add_column(&column.heading);
+        }
+    }
+}
+
+fn add_row(sheet: &mut Sheet, id: &str) -> usize {
+    let row = sheet.add_row();
+    sheet.set(row, ID, id);
+    row
+}
+
+/// Writes a fact, unless the marker has edited its cell.
+fn update_fact(
+    sheet: &mut Sheet,
+    row: usize,
+    fact: Fact,
+    earlier: Option<&SubmissionResult>,
+    result: &SubmissionResult,
+) {
+    let cell = sheet.cell(row, fact.heading()).trim_start_matches('\'');
+    let is_ours = cell.is_empty() || earlier.is_some_and(|earlier| fact.text(earlier) == cell);
+    let text = fact.text(result);
+    if is_ours && text != cell {
+        sheet.set(row, fact.heading(), &text);
+    }
+}
+
+/// A marked student's row keeps the version that was marked, so that a resubmission is noticed.
+fn update_version(sheet: &mut Sheet, row: usize, marks: &Marks, result: &SubmissionResult) {
+    let version = version_label(&result.version);
+    let cell = sheet.cell(row, VERSION);
+    let is_marked = marks.students.contains_key(&result.id);
+    if cell != version && (cell.is_empty() || !is_marked) {
+        sheet.set(row, VERSION, &version);
+    }
 }

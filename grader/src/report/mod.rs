@@ -4,6 +4,7 @@ mod grades;
 pub mod html;
 pub mod notices;
 mod overview;
+pub mod results;
 pub mod rubric;
 pub mod svg;
 pub mod terminal;

@@ -6,10 +6,10 @@ use crate::build::CannotRun;
 use crate::explain::{self, Hunt};
 use crate::grade::{Grader, Runner};
 use crate::model::{
-    Explanation, GradingNotice, HuntRecord, HuntResult, Progress, Record, Submission,
+    Explanation, GradingNotice, HuntRecord, HuntResult, Progress, Record, Rubric, Submission,
     SubmissionResult, Work,
 };
-use crate::{score, suite};
+use crate::{report, score, suite};
 
 /// Where to look for a smallest failing input.
 #[derive(Clone, Copy)]
@@ -136,7 +136,8 @@ impl Pipeline {
 
     /// A record's points, before anyone has marked it.
     pub fn score(&self, record: &Record) -> SubmissionResult {
-        score::unmarked(&self.grader.suite, record)
+        let rubric = Rubric::from(&self.grader.suite);
+        report::results::submission(score::unmarked(&rubric, record))
     }
 }
 

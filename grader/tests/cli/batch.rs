@@ -32,7 +32,7 @@ fn a_rerun_regrades_only_what_changed_and_says_what_moved() {
     desk.write("sum/cases/negative.out", "12");
     desk.run(BATCH).says("wrong  10 -> 20  the suite changed, and so did negative");
     desk.write("class/right.c", "int main() {}");
-    desk.run(BATCH).says("(1 run now)").says("right  20 -> 0  a new hand-in");
+    desk.run(BATCH).says("(1 run now)").says("right  20 -> 0  a new submission");
     assert_eq!(desk.read("out/sources/right/right.c"), "int main() {}");
     desk.edit("sum/assignment.toml", "points = 20", "points = 10");
     desk.run(BATCH).says("(0 run now)").says("20 -> 10");

@@ -111,7 +111,7 @@ fn moodle() {
     );
     files[3].1 = RIGHT_SUM;
     download(&desk, &files);
-    grade(&desk, "--roster worksheet.csv").says("a new hand-in");
+    grade(&desk, "--roster worksheet.csv").says("a new submission");
     assert_eq!(upload(&desk, "moodle out --changed"), [WORKSHEET, &filled(2, "20")].concat());
     desk.run("export moodle-feedback out --out pages.zip").exits(0);
     assert_eq!(

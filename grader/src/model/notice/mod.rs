@@ -7,12 +7,14 @@ mod enrolment;
 mod evidence;
 mod grading;
 mod intake;
+mod score;
 
 pub use build::{BuildNotice, DirectBuild};
 pub use enrolment::EnrolmentNotice;
 pub use evidence::EvidenceNotice;
 pub use grading::GradingNotice;
 pub use intake::{IntakeError, IntakeNotice, RestoredName};
+pub use score::ScoreNotice;
 use serde::{Deserialize, Serialize};
 
 /// Something that a stage did or saw. By itself it changes no score.
@@ -24,6 +26,7 @@ pub enum Notice {
     Build(BuildNotice),
     Grading(GradingNotice),
     Evidence(EvidenceNotice),
+    Score(ScoreNotice),
     /// A sentence that an earlier release stored.
     Stored {
         audience: Audience,
@@ -54,6 +57,7 @@ impl Notice {
             Notice::Build(_) => Audience::StudentAndMarker,
             Notice::Grading(notice) => notice.audience(),
             Notice::Evidence(_) => Audience::Marker,
+            Notice::Score(notice) => notice.audience(),
             Notice::Stored { audience, .. } => *audience,
         }
     }

@@ -5,6 +5,7 @@ mod enrolment;
 mod evidence;
 mod grading;
 mod intake;
+mod score;
 
 use crate::model::{Audience, Notice};
 use crate::text::one_line;
@@ -17,6 +18,7 @@ pub fn sentence(notice: &Notice) -> String {
         Notice::Build(notice) => build::sentence(notice),
         Notice::Grading(notice) => grading::sentence(notice),
         Notice::Evidence(notice) => evidence::sentence(notice),
+        Notice::Score(notice) => score::sentence(notice),
         Notice::Stored { text, .. } => text.clone(),
     };
     one_line(&text)

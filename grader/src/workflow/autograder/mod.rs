@@ -11,13 +11,14 @@ pub use bundle::bundle;
 use super::pipeline::{HuntPlan, Pipeline};
 use crate::files::write_whole;
 use crate::grade::Grader;
-use crate::marks::Marks;
-use crate::model::{Layer, NoProgress, Outcome, PendingReason, Record};
+use crate::model::{
+    Layer, Marks, NoProgress, Notice, Outcome, PendingReason, Record, Rubric, ScoreNotice,
+};
 use crate::platform::gradescope::download::autograder_class;
 use crate::platform::gradescope::upload;
 use crate::problem::Catalog;
 use crate::suite::SuiteOverrides;
-use crate::{roster, score, suite};
+use crate::{report, roster, score, suite};
 
 /// The suite's folder inside the bundle.
 const SUITE: &str = "suite";
@@ -48,9 +49,11 @@ pub fn run(catalog: &'static Catalog, root: &Path) -> Result<()> {
         check_graded(&record)?;
         records.push(record);
     }
-    // Partners share one result.
-    let mut result = score::class(suite, &enrolment, &records, &Marks::default())?.remove(0);
-    result.notes.retain(|note| note != score::PARTNERS_CODE);
+    let mut grades = score::class(&Rubric::from(suite), &enrolment, &records, &Marks::default())?;
+    // Partners share one result, so it does not say that the code is a partner's.
+    let mut grade = grades.remove(0);
+    grade.notices.retain(|notice| *notice != Notice::Score(ScoreNotice::PartnersCode));
+    let result = report::results::submission(grade);
     write_whole(&results_file, serde_json::to_string_pretty(&upload::submission(&result))?)
 }
 

@@ -1,106 +1,145 @@
-//! Decides what of a graded class may be uploaded, and remembers what has been.
+//! Decides which of a class's results may be uploaded, and remembers which have been.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{BatchManifest, read_results};
 use crate::files::{read_json, write_whole};
+use crate::marks::MARKS;
 use crate::model::{PendingReason, Results, SubmissionResult};
-use crate::platform::upload::{self as export, Format, Options, Upload};
+use crate::platform::upload::{self, Format, Options, Upload};
+use crate::roster::{Roster, read_roster};
 use crate::text::{count, list, quote};
 
+/// What the user asked `export` to do.
 pub struct ExportRequest {
     pub format: Format,
+    /// The batch's folder.
     pub folder: PathBuf,
     /// Replaces the one that the batch was given.
     pub roster: Option<PathBuf>,
+    /// The ids of the students to export. Empty means everyone.
     pub only: Vec<String>,
+    /// Whether to export the points earned so far, though some are pending.
     pub allow_pending: bool,
+    /// Whether to export only what changed since the last export in this format.
     pub changed: bool,
     pub options: Options,
 }
 
+/// An upload that is made, but not yet recorded as sent.
 pub struct Export {
     pub upload: Upload,
-    ledger: PathBuf,
-    /// What each student has been sent in this format, once this upload is.
-    sent: BTreeMap<String, String>,
-}
-
-pub fn export(request: &ExportRequest) -> Result<Export> {
-    let ExportRequest { format, folder, only, .. } = request;
-    let mut results = read_results(folder)?;
-    if let Some(shard) = &results.shard {
-        anyhow::bail!(
-            "{} holds only shard {shard}: join the shards with `grader merge` first",
-            folder.display()
-        );
-    }
-    for id in only {
-        ensure!(
-            results.submissions.iter().any(|it| it.id == *id),
-            "{} has no student {}",
-            folder.display(),
-            quote(id)
-        );
-    }
-    results.submissions.retain(|result| only.is_empty() || only.contains(&result.id));
-    if !request.allow_pending {
-        check_settled(&results, folder)?;
-    }
-    let ledger = folder.join("exported").join(format!("{format}.json"));
-    let mut sent: BTreeMap<String, String> =
-        if ledger.exists() { read_json(&ledger)? } else { BTreeMap::new() };
-    let is_alone = results.submissions.len() == 1;
-    results
-        .submissions
-        .retain(|it| !request.changed || sent.get(&it.id) != Some(&format.substance(it)));
-    let roster = request
-        .roster
-        .clone()
-        .or_else(|| BatchManifest::read(folder).ok()?.roster)
-        .filter(|_| format.takes_a_roster());
-    let roster = roster
-        .as_deref()
-        .map(crate::roster::read_roster)
-        .transpose()
-        .context("give the roster with --roster")?;
-    // A roster that the batch used to find the missing may be another platform's.
-    let roster =
-        roster.filter(|roster| request.roster.is_some() || roster.platform == format.platform());
-    let options = Options {
-        is_alone,
-        is_partial: request.changed || !only.is_empty(),
-        ..request.options.clone()
-    };
-    let upload = export::write(*format, &results, roster.as_ref(), &options)?;
-    let included =
-        results.submissions.iter().filter(|result| !upload.left_out.contains(&result.id));
-    sent.extend(included.map(|result| (result.id.clone(), format.substance(result))));
-    Ok(Export { upload, ledger, sent })
+    /// It already includes this upload.
+    history: History,
 }
 
 impl Export {
-    /// To be called once the upload is safely written.
+    /// Records the upload as sent. Call it once the upload is safely written.
     pub fn record(&self) -> Result<()> {
-        write_whole(&self.ledger, serde_json::to_string_pretty(&self.sent)?)
+        write_whole(&self.history.path, serde_json::to_string_pretty(&self.history.sent)?)
     }
 }
 
-fn check_settled(results: &Results, folder: &Path) -> Result<()> {
-    let waiting: Vec<&SubmissionResult> =
-        results.submissions.iter().filter(|result| result.pending > 0.0).collect();
-    let advice = match waiting.iter().all(|result| result.waits_for(PendingReason::Manual)) {
-        true => format!("fill in {}", folder.join("marks.csv").display()),
-        false => "`grader batch` says what they wait for".to_owned(),
+/// What was last exported for each student, in one format.
+struct History {
+    path: PathBuf,
+    format: Format,
+    /// By student id.
+    sent: BTreeMap<String, String>,
+}
+
+impl History {
+    fn read(folder: &Path, format: Format) -> Result<History> {
+        let path = folder.join("exported").join(format!("{format}.json"));
+        let sent = if path.exists() { read_json(&path)? } else { BTreeMap::new() };
+        Ok(History { path, format, sent })
+    }
+
+    fn is_sent(&self, result: &SubmissionResult) -> bool {
+        self.sent.get(&result.id) == Some(&self.format.substance(result))
+    }
+
+    fn add(&mut self, result: &SubmissionResult) {
+        self.sent.insert(result.id.clone(), self.format.substance(result));
+    }
+}
+
+/// Makes an upload from the results in a batch's folder. It writes nothing.
+pub fn export(request: &ExportRequest) -> Result<Export> {
+    let mut results = requested_results(request)?;
+    if !request.allow_pending {
+        check_nothing_pending(&results, &request.folder)?;
+    }
+    let mut history = History::read(&request.folder, request.format)?;
+    let options = Options {
+        is_alone: results.submissions.len() == 1,
+        is_partial: request.changed || !request.only.is_empty(),
+        ..request.options.clone()
     };
-    ensure!(
-        waiting.is_empty(),
-        "points are pending for {} ({}): {advice}, or pass --allow-pending to export what is earned so far",
+    if request.changed {
+        results.submissions.retain(|result| !history.is_sent(result));
+    }
+    let roster = roster_to_fill(request).context("give the roster with --roster")?;
+    let upload = upload::write(request.format, &results, roster.as_ref(), &options)?;
+    for result in &results.submissions {
+        if !upload.left_out.contains(&result.id) {
+            history.add(result);
+        }
+    }
+    Ok(Export { upload, history })
+}
+
+/// The results of the whole class, or of the students that `--only` names.
+fn requested_results(request: &ExportRequest) -> Result<Results> {
+    let folder = request.folder.display();
+    let mut results = read_results(&request.folder)?;
+    if let Some(shard) = &results.shard {
+        bail!("{folder} holds only shard {shard}: join the shards with `grader merge` first");
+    }
+    for id in &request.only {
+        let is_known = results.submissions.iter().any(|result| result.id == *id);
+        ensure!(is_known, "{folder} has no student {}", quote(id));
+    }
+    if !request.only.is_empty() {
+        results.submissions.retain(|result| request.only.contains(&result.id));
+    }
+    Ok(results)
+}
+
+/// The roster in the request, or else the batch's, if the format takes one.
+fn roster_to_fill(request: &ExportRequest) -> Result<Option<Roster>> {
+    if !request.format.takes_a_roster() {
+        return Ok(None);
+    }
+    if let Some(path) = &request.roster {
+        return Ok(Some(read_roster(path)?));
+    }
+    let Ok(BatchManifest { roster: Some(path), .. }) = BatchManifest::read(&request.folder) else {
+        return Ok(None);
+    };
+    let roster = read_roster(&path)?;
+    // The batch may have used another platform's roster, to find who submitted nothing.
+    if roster.platform == request.format.platform() { Ok(Some(roster)) } else { Ok(None) }
+}
+
+fn check_nothing_pending(results: &Results, folder: &Path) -> Result<()> {
+    let waiting: Vec<_> =
+        results.submissions.iter().filter(|result| result.pending > 0.0).collect();
+    if waiting.is_empty() {
+        return Ok(());
+    }
+    let advice = if waiting.iter().all(|result| result.waits_for(PendingReason::Manual)) {
+        format!("fill in {}", folder.join(MARKS).display())
+    } else {
+        "`grader batch` says what they wait for".to_owned()
+    };
+    bail!(
+        "points are pending for {} ({}): {advice}, or pass --allow-pending to export what is \
+         earned so far",
         count(waiting.len(), "student"),
         list(waiting.iter().map(|result| &result.id), 3)
-    );
-    Ok(())
+    )
 }

@@ -3,105 +3,148 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::publish::publish;
 use super::{BatchManifest, FinishedRun, Store};
-use crate::files::write_whole;
-use crate::marks::Marks;
-use crate::model::{Progress, Shard, Suite, Summary};
+use crate::marks::{self, MarkEdit, MarkStore, retry_on_conflict};
+use crate::model::{Progress, Record, Rubric, Shard, Summary};
 use crate::problem::Catalog;
 use crate::text::{list, quote};
 
+/// A folder that holds a finished share of the class.
+struct ShardFolder<'a> {
+    path: &'a Path,
+    run: FinishedRun,
+}
+
+impl ShardFolder<'_> {
+    /// A run without `--shard` is shard 1 of 1.
+    fn shard(&self) -> Shard {
+        self.run.shard.unwrap_or(Shard { number: 1, of: 1 })
+    }
+}
+
+/// Copies the records, sources and marks of `folders` into `out`, and scores the whole class.
 pub fn merge(
     catalog: &Catalog,
     folders: &[PathBuf],
     out: &Path,
     progress: &dyn Progress,
 ) -> Result<Summary> {
-    let shards = folders.iter().map(|folder| Ok((folder.as_path(), FinishedRun::read(folder)?)));
-    let shards: Vec<_> = shards.collect::<Result<_>>()?;
-    check(&shards, out)?;
-    let (origin, first) = (BatchManifest::read(shards[0].0)?, &shards[0].1);
-    let suite = first.suite(catalog, &origin)?;
-    let store = Store::claim(out, &origin)?;
-    store.mark_unfinished()?;
+    let mut shards = Vec::new();
+    for path in folders {
+        shards.push(ShardFolder { path, run: FinishedRun::read(path)? });
+    }
+    let first = shards.first().context("there are no folders to merge")?;
+    for (index, folder) in shards.iter().enumerate() {
+        check_is_not_output(folder, out)?;
+        check_same_class(folder, first)?;
+        check_not_repeated(folder, &shards[..index])?;
+    }
+    check_none_missing(first, &shards)?;
+
+    let manifest = BatchManifest::read(first.path)?;
+    let suite = first.run.suite(catalog, &manifest)?;
+    let rubric = Rubric::from(&suite);
+    let merged = Store::claim(out, &manifest)?;
+    merged.mark_unfinished()?;
     let mut records = Vec::new();
-    progress.begin("merging", first.enrolment.members.len());
-    for (folder, run) in &shards {
-        let shard = Store::claim(folder, &BatchManifest::read(folder)?)?;
-        for member in run.enrolment.share(run.shard) {
-            let lacking = || {
-                format!("{} lacks {}: run that shard again", folder.display(), quote(&member.id))
-            };
-            let record = shard.record(&member.id, &run.suite_hash).with_context(lacking)?;
-            store.copy_from(&shard, &record)?;
-            records.push(record);
-            progress.advance();
-        }
-        carry_marks(&shard, run, &suite, out)?;
+    progress.begin("merging", first.run.enrolment.members.len());
+    for folder in &shards {
+        let source = Store::claim(folder.path, &BatchManifest::read(folder.path)?)?;
+        records.extend(copy_records(&source, &folder.run, &merged, progress)?);
+        copy_marks(&source, folder.shard(), &merged, &rubric)?;
     }
     progress.end();
-    let mut sandbox = first.sandbox.clone();
-    sandbox.retain(|layer| shards.iter().all(|(_, run)| run.sandbox.contains(layer)));
-    publish(&store, &suite, FinishedRun { shard: None, sandbox, ..first.clone() }, &records)
+
+    let mut run = FinishedRun { shard: None, ..first.run.clone() };
+    // The class had only the layers that every shard had.
+    run.sandbox.retain(|layer| shards.iter().all(|folder| folder.run.sandbox.contains(layer)));
+    publish(&merged, &suite, run, &records)
 }
 
-/// The same suite, the same class, and each share of it once.
-fn check(shards: &[(&Path, FinishedRun)], out: &Path) -> Result<()> {
-    let share = |run: &FinishedRun| run.shard.unwrap_or(Shard { number: 1, of: 1 });
-    let (first, model) = (shards[0].0.display(), &shards[0].1);
-    let of = share(model).of;
-    for (place, (folder, run)) in shards.iter().enumerate() {
-        let (shown, shard) = (folder.display(), share(run));
+fn check_is_not_output(folder: &ShardFolder, out: &Path) -> Result<()> {
+    ensure!(
+        fs::canonicalize(out).ok() != fs::canonicalize(folder.path).ok(),
+        "{} is a shard; give --out a folder of its own",
+        folder.path.display()
+    );
+    Ok(())
+}
+
+/// Fails unless both folders have the same suite, the same class and the same number of shards.
+fn check_same_class(folder: &ShardFolder, first: &ShardFolder) -> Result<()> {
+    let name = folder.path.display();
+    let first_name = first.path.display();
+    ensure!(
+        folder.run.suite_hash == first.run.suite_hash,
+        "{name} and {first_name} were graded with different suites"
+    );
+    ensure!(
+        folder.run.enrolment == first.run.enrolment,
+        "{name} and {first_name} were given different classes, rosters, groups or deadlines"
+    );
+    let shard = folder.shard();
+    let of = first.shard().of;
+    ensure!(shard.of == of, "{name} is shard {shard}, but {first_name} is one of {of}");
+    Ok(())
+}
+
+fn check_not_repeated(folder: &ShardFolder, earlier: &[ShardFolder]) -> Result<()> {
+    let shard = folder.shard();
+    for other in earlier {
         ensure!(
-            fs::canonicalize(out).ok() != fs::canonicalize(folder).ok(),
-            "{shown} is a shard; give --out a folder of its own"
+            other.shard() != shard,
+            "{} and {} are both shard {shard}, so their students would count twice",
+            folder.path.display(),
+            other.path.display()
         );
-        ensure!(
-            run.suite_hash == model.suite_hash,
-            "{shown} and {first} were graded with different suites"
-        );
-        ensure!(
-            run.enrolment == model.enrolment,
-            "{shown} and {first} were given different classes, rosters, groups or deadlines"
-        );
-        ensure!(shard.of == of, "{shown} is shard {shard}, but {first} is one of {of}");
-        if let Some((twin, _)) = shards[..place].iter().find(|(_, other)| share(other) == shard) {
-            anyhow::bail!(
-                "{shown} and {} are both shard {shard}, so their students would count twice",
-                twin.display()
-            );
-        }
-    }
-    let absent = (1..=of)
-        .map(|number| Shard { number, of })
-        .find(|&it| shards.iter().all(|(_, run)| share(run) != it));
-    if let Some(shard) = absent {
-        let students = model.enrolment.share(Some(shard)).map(|member| &member.id);
-        anyhow::bail!("shard {shard} is missing, and with it {}", list(students, 3));
     }
     Ok(())
 }
 
-/// What a marker typed in a shard's folder becomes one more share of the marks.
-fn carry_marks(shard: &Store, run: &FinishedRun, suite: &Suite, out: &Path) -> Result<()> {
-    let marks = Marks::read(shard.root(), suite, &shard.ids()?)
-        .with_context(|| shard.root().display().to_string())?;
-    for name in
-        crate::marks::sheet_names(shard.root())?.iter().filter(|_| !marks.students.is_empty())
-    {
-        let copy =
-            out.join(format!("marks-shard-{}-{name}", run.shard.map_or(1, |shard| shard.number)));
-        if !copy.exists() {
-            write_whole(&copy, fs::read(shard.root().join(name))?)?;
+fn check_none_missing(first: &ShardFolder, shards: &[ShardFolder]) -> Result<()> {
+    let of = first.shard().of;
+    for number in 1..=of {
+        let shard = Shard { number, of };
+        if !shards.iter().any(|folder| folder.shard() == shard) {
+            let students = first.run.enrolment.share(Some(shard)).map(|member| &member.id);
+            bail!("shard {shard} is missing, and with it {}", list(students, 3));
         }
     }
-    if !marks.voided.is_empty() && !out.join(crate::marks::VOID).exists() {
-        write_whole(
-            &out.join(crate::marks::VOID),
-            fs::read(shard.root().join(crate::marks::VOID))?,
-        )?;
+    Ok(())
+}
+
+/// Copies the record and the sources of each student in a shard, and returns the records.
+fn copy_records(
+    source: &Store,
+    run: &FinishedRun,
+    merged: &Store,
+    progress: &dyn Progress,
+) -> Result<Vec<Record>> {
+    let mut records = Vec::new();
+    for member in run.enrolment.share(run.shard) {
+        let Some(record) = source.record(&member.id, &run.suite_hash) else {
+            bail!("{} lacks {}: run that shard again", source.root().display(), quote(&member.id));
+        };
+        merged.copy_from(source, &record)?;
+        records.push(record);
+        progress.advance();
     }
+    Ok(records)
+}
+
+/// What a marker typed in a shard's folder becomes one more sheet in the merged folder.
+fn copy_marks(source: &Store, shard: Shard, merged: &Store, rubric: &Rubric) -> Result<()> {
+    let copies = MarkStore::new(source.root(), rubric, source.ids()?)
+        .copies_for_merge(shard.number)
+        .with_context(|| source.root().display().to_string())?;
+    let merged_marks = MarkStore::new(merged.root(), rubric, merged.ids()?);
+    retry_on_conflict(|| {
+        // A snapshot could fail here: a sheet may name a student whose shard is not copied yet.
+        let base = marks::revision(merged.root())?;
+        merged_marks.apply(MarkEdit::AddCopies(&copies), base)
+    })?;
     Ok(())
 }

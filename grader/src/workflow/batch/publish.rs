@@ -5,11 +5,21 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::{BatchManifest, FinishedRun, Store, moves};
-use crate::marks::Marks;
-use crate::model::{Audience, RESULTS_FORMAT, Record, Results, Suite, Summary};
+use crate::files::read_json;
+use crate::marks::{self, ApplyError, MarkEdit, MarkStore, Revision, retry_on_conflict};
+use crate::model::{Audience, Marks, RESULTS_FORMAT, Record, Results, Rubric, Suite, Summary};
 use crate::problem::Catalog;
-use crate::report::{self, notices::sentences};
-use crate::score::{self};
+use crate::report::notices::sentences;
+use crate::{report, score};
+
+const FIX_THE_MARKS: &str = "everyone is graded and saved, but the marks must be fixed first";
+
+/// A class's results, and the marks that they include.
+struct Scored {
+    results: Results,
+    marks: Marks,
+    revision: Revision,
+}
 
 /// Scores `records` with the marks in the folder, and writes the results and every report.
 pub fn publish(
@@ -18,31 +28,21 @@ pub fn publish(
     mut run: FinishedRun,
     records: &[Record],
 ) -> Result<Summary> {
-    let (folder, register) = (store.root(), &run.enrolment);
-    let score = || {
-        let marks = Marks::read(folder, suite, &store.ids()?)?;
-        anyhow::Ok((score::class(suite, register, records, &marks)?, marks))
-    };
-    let (submissions, marks) = score()
-        .context("everyone is graded and saved, but the marks need mending before a rerun")?;
-    let results = Results {
-        format: RESULTS_FORMAT,
-        assignment: suite.name.clone(),
-        suite: run.suite_hash.clone(),
-        sandbox: run.sandbox.clone(),
-        platform: register.platform,
-        shard: run.shard.map(|shard| shard.to_string()),
-        strays: register.strays.clone(),
-        missing: register.missing.clone(),
-        submissions,
-    };
+    let folder = store.root();
+    let rubric = Rubric::from(suite);
+    let mark_store = MarkStore::new(folder, &rubric, store.ids()?);
     let before = read_results(folder).unwrap_or_default();
-    crate::marks::update_sheets(folder, suite, &marks, &before, &results)?;
+    let Scored { results, marks, revision } = retry_on_conflict(|| {
+        score_and_update_sheets(&mark_store, &before, |marks| {
+            class_results(&suite.name, &rubric, &run, records, marks)
+        })
+    })?;
     report::write_all(folder, &results)?;
-    let warnings =
-        [sentences(&register.warnings, Audience::Staff), marks.warnings.clone()].concat();
-    run.sheets = crate::marks::sheets_version(folder)?;
+    // If a marker has saved since, the revisions differ, and the next export scores again.
+    run.sheets = revision.to_string();
     store.save_run(&run)?;
+    let mut warnings = sentences(&run.enrolment.warnings, Audience::Staff);
+    warnings.extend(marks.warnings);
     Ok(Summary {
         moves: moves::between(&before, &results),
         results,
@@ -51,25 +51,105 @@ pub fn publish(
     })
 }
 
-/// Takes in marks that were typed since the last run. `None` if there are none.
-pub fn refresh(catalog: &Catalog, folder: &Path) -> Result<Option<Summary>> {
-    let Ok(origin) = BatchManifest::read(folder) else { return Ok(None) };
-    let run = FinishedRun::read(folder)?;
-    if run.sheets == crate::marks::sheets_version(folder)? {
-        return Ok(None);
-    }
-    let store = Store::claim(folder, &origin)?;
-    let records = run
-        .enrolment
-        .share(run.shard)
-        .filter_map(|member| store.record(&member.id, &run.suite_hash));
-    publish(&store, &run.suite(catalog, &origin)?, run.clone(), &records.collect::<Vec<_>>())
-        .map(Some)
+/// Scores one snapshot of the marks, and adds the rows and columns that the marker needs.
+fn score_and_update_sheets(
+    mark_store: &MarkStore,
+    before: &Results,
+    score: impl FnOnce(&Marks) -> Result<Results>,
+) -> Result<Scored, ApplyError> {
+    let (marks, base) = mark_store.snapshot().context(FIX_THE_MARKS)?;
+    let results = score(&marks).context(FIX_THE_MARKS)?;
+    // This edit changes no mark, so the results also hold for the revision that it gives.
+    let revision = mark_store.apply(MarkEdit::UpdateTemplate { before, now: &results }, base)?;
+    Ok(Scored { results, marks, revision })
 }
 
+fn class_results(
+    assignment: &str,
+    rubric: &Rubric,
+    run: &FinishedRun,
+    records: &[Record],
+    marks: &Marks,
+) -> Result<Results> {
+    let grades = score::class(rubric, &run.enrolment, records, marks)?;
+    Ok(Results {
+        format: RESULTS_FORMAT,
+        assignment: assignment.to_owned(),
+        suite: run.suite_hash.clone(),
+        sandbox: run.sandbox.clone(),
+        platform: run.enrolment.platform,
+        shard: run.shard.map(|shard| shard.to_string()),
+        strays: run.enrolment.strays.clone(),
+        missing: run.enrolment.missing.clone(),
+        submissions: grades.into_iter().map(report::results::submission).collect(),
+    })
+}
+
+/// Scores the class again if marks were typed since the last run. `None` if there are none.
+pub fn refresh(catalog: &Catalog, folder: &Path) -> Result<Option<Summary>> {
+    let Ok(manifest) = BatchManifest::read(folder) else { return Ok(None) };
+    let run = FinishedRun::read(folder)?;
+    if run.sheets == marks::revision(folder)?.to_string() {
+        return Ok(None);
+    }
+    let store = Store::claim(folder, &manifest)?;
+    let suite = run.suite(catalog, &manifest)?;
+    let mut records = Vec::new();
+    for member in run.enrolment.share(run.shard) {
+        if let Some(record) = store.record(&member.id, &run.suite_hash) {
+            records.push(record);
+        }
+    }
+    Ok(Some(publish(&store, &suite, run, &records)?))
+}
+
+/// The `results.json` in a batch's folder.
 pub fn read_results(folder: &Path) -> Result<Results> {
     let path = folder.join(report::RESULTS);
-    let results: Results = crate::files::read_json(&path)?;
+    let results: Results = read_json(&path)?;
     ensure!(results.format <= RESULTS_FORMAT, "{} was written by a newer grader", path.display());
     Ok(results)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use tempfile::TempDir;
+
+    use super::*;
+    use crate::model::{Enrolment, Member};
+    use crate::score::samples::{record, rubric};
+
+    #[test]
+    fn a_mark_that_is_saved_during_scoring_is_kept_and_counted() {
+        let folder = TempDir::new().unwrap();
+        let rubric = rubric();
+        let mark_store = MarkStore::new(folder.path(), &rubric, vec!["a".to_owned()]);
+        let members = vec![Member { id: "a".to_owned(), ..Member::default() }];
+        let run = FinishedRun {
+            suite_hash: String::new(),
+            grader_hash: String::new(),
+            sandbox: Vec::new(),
+            enrolment: Enrolment { members, ..Enrolment::default() },
+            shard: None,
+            sheets: String::new(),
+        };
+        let mut attempts = 0;
+        let scored = retry_on_conflict(|| {
+            attempts += 1;
+            score_and_update_sheets(&mark_store, &Results::default(), |marks| {
+                if attempts == 1 {
+                    fs::write(folder.path().join("marks.csv"), "id,Style\na,7\n")?;
+                }
+                class_results("maze", &rubric, &run, &[record("a", &[])], marks)
+            })
+        })
+        .unwrap();
+        assert_eq!(attempts, 2);
+        assert_eq!(scored.results.submissions[0].score, 107.0);
+        let (marks, revision) = mark_store.snapshot().unwrap();
+        assert_eq!(marks.students["a"].points["Style"], 7.0);
+        assert_eq!(scored.revision, revision);
+    }
 }

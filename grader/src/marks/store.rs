@@ -1,0 +1,181 @@
+//! The one way to read and change a folder's marks.
+//!
+//! A marker may save a sheet at any time, and a spreadsheet takes no lock. So each edit names the
+//! revision that it is based on, and it is refused if the sheets have changed since.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::files::{MARKS, Revision, SheetFiles, VOID, revision};
+use super::read::{Parsed, parse};
+use super::template::{EMPTY_VOID_SHEET, updated_sheet};
+use crate::files::{UNFINISHED, write_whole};
+use crate::model::{Marks, Results, Rubric};
+
+/// How many times [`retry_on_conflict`] tries.
+const MAX_ATTEMPTS: usize = 5;
+
+/// The marks in a batch's folder. A caller that applies edits must hold the folder's lock.
+pub struct MarkStore<'a> {
+    folder: &'a Path,
+    rubric: &'a Rubric,
+    ids: Vec<String>,
+}
+
+/// A change to the sheets. No edit changes what a marker typed.
+pub enum MarkEdit<'a> {
+    /// Gives `marks.csv` its columns and a row for each student, and makes an empty `void.csv`.
+    UpdateTemplate {
+        /// The last run's results.
+        before: &'a Results,
+        now: &'a Results,
+    },
+    /// Adds the copies of another folder's sheets. A sheet that is already here is kept.
+    AddCopies(&'a SheetCopies),
+}
+
+/// The bytes of valid sheets, by the name that each gets in another folder.
+pub struct SheetCopies(BTreeMap<String, Vec<u8>>);
+
+/// The sheets have changed since the revision that an edit is based on. Nothing was written.
+#[derive(Debug, thiserror::Error)]
+#[error("the marks in {} changed while the grader was using them", folder.display())]
+pub struct Conflict {
+    folder: PathBuf,
+}
+
+/// Why an edit was not applied.
+#[derive(Debug, thiserror::Error)]
+pub enum ApplyError {
+    /// Take a new snapshot, and try again.
+    #[error(transparent)]
+    Conflict(#[from] Conflict),
+    /// A sheet could not be read, understood or written.
+    #[error(transparent)]
+    Failed(#[from] anyhow::Error),
+}
+
+impl<'a> MarkStore<'a> {
+    /// The marks in `folder`. `ids` are all the students who were ever graded into it.
+    pub fn new(folder: &'a Path, rubric: &'a Rubric, ids: Vec<String>) -> MarkStore<'a> {
+        MarkStore { folder, rubric, ids }
+    }
+
+    /// The marks, and the revision of the very bytes that they were read from.
+    pub fn snapshot(&self) -> Result<(Marks, Revision)> {
+        let files = SheetFiles::read(self.folder)?;
+        Ok((self.parse(&files)?.marks, files.revision()))
+    }
+
+    /// Makes an edit, if the sheets are still at the revision `base`.
+    ///
+    /// It returns the revision of `base` with this edit, and never includes a marker's later save.
+    pub fn apply(&self, edit: MarkEdit, base: Revision) -> Result<Revision, ApplyError> {
+        let mut files = SheetFiles::read(self.folder)?;
+        self.check_unchanged(&files.revision(), &base)?;
+        let changes = self.changes(edit, &files)?;
+        if !changes.is_empty() {
+            self.write(&changes, &base)?;
+        }
+        for (name, bytes) in changes {
+            files.set(name, bytes);
+        }
+        Ok(files.revision())
+    }
+
+    /// Copies of the sheets, to add to the folder that joins the shards. This is shard `number`.
+    ///
+    /// Sheets of marks are left out if nobody is marked, and `void.csv` if it voids nothing.
+    pub fn copies_for_merge(&self, number: usize) -> Result<SheetCopies> {
+        let files = SheetFiles::read(self.folder)?;
+        let marks = self.parse(&files)?.marks;
+        let mut copies = BTreeMap::new();
+        if !marks.students.is_empty() {
+            for (name, bytes) in files.marks_sheets() {
+                copies.insert(format!("marks-shard-{number}-{name}"), bytes.to_vec());
+            }
+        }
+        if !marks.voided.is_empty()
+            && let Some(bytes) = files.get(VOID)
+        {
+            copies.insert(VOID.to_owned(), bytes.to_vec());
+        }
+        Ok(SheetCopies(copies))
+    }
+
+    fn parse(&self, files: &SheetFiles) -> Result<Parsed> {
+        parse(files, self.rubric, &self.ids)
+    }
+
+    fn check_unchanged(&self, current: &Revision, base: &Revision) -> Result<(), Conflict> {
+        if current == base { Ok(()) } else { Err(Conflict { folder: self.folder.to_owned() }) }
+    }
+
+    /// The new bytes of each sheet that the edit changes, by name.
+    fn changes(&self, edit: MarkEdit, files: &SheetFiles) -> Result<BTreeMap<String, Vec<u8>>> {
+        let mut changes = BTreeMap::new();
+        match edit {
+            MarkEdit::UpdateTemplate { before, now } => {
+                let parsed = self.parse(files)?;
+                let sheet = updated_sheet(&parsed, self.rubric, before, now);
+                if parsed.main_sheet.as_ref() != Some(&sheet) {
+                    changes.insert(MARKS.to_owned(), sheet.to_bytes());
+                }
+                if files.get(VOID).is_none() {
+                    changes.insert(VOID.to_owned(), EMPTY_VOID_SHEET.into());
+                }
+            }
+            MarkEdit::AddCopies(SheetCopies(copies)) => {
+                for (name, bytes) in copies {
+                    if files.get(name).is_none() {
+                        changes.insert(name.clone(), bytes.clone());
+                    }
+                }
+            }
+        }
+        changes.retain(|name, bytes| files.get(name) != Some(bytes));
+        Ok(changes)
+    }
+
+    /// Waiting for the disk is slow, and a marker may save meanwhile. So this writes the new
+    /// sheets aside, checks the revision again, and only then moves them into place.
+    fn write(
+        &self,
+        changes: &BTreeMap<String, Vec<u8>>,
+        base: &Revision,
+    ) -> Result<(), ApplyError> {
+        let aside = tempfile::Builder::new()
+            .prefix(UNFINISHED)
+            .tempdir_in(self.folder)
+            .with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        for (name, bytes) in changes {
+            write_whole(&aside.path().join(name), bytes)?;
+        }
+        self.check_unchanged(&revision(self.folder)?, base)?;
+        for name in changes.keys() {
+            let path = self.folder.join(name);
+            fs::rename(aside.path().join(name), &path)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(())
+    }
+}
+
+/// Runs `attempt` again after each conflict, a few times. It must read the revision anew each time.
+pub fn retry_on_conflict<T>(mut attempt: impl FnMut() -> Result<T, ApplyError>) -> Result<T> {
+    let mut attempts = 0;
+    loop {
+        attempts += 1;
+        match attempt() {
+            Ok(value) => return Ok(value),
+            Err(ApplyError::Failed(error)) => return Err(error),
+            Err(ApplyError::Conflict(conflict)) if attempts == MAX_ATTEMPTS => {
+                bail!("{conflict}, {attempts} times in a row: run the command again")
+            }
+            Err(ApplyError::Conflict(conflict)) => log::info!("{conflict}; trying again"),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! What was done or seen when a submission was given its points.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Audience, Notice};
+
+/// Something that scoring did, or that it needs a person for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScoreNotice {
+    /// The grade is for the code of another member of the group.
+    PartnersCode,
+    /// The member is this many days late, but the code that counts is less late.
+    LaterThanGroup { days: u32 },
+    /// The members of the group submitted different code, and that of `author` counts.
+    DifferentCode { author: String },
+    /// Nobody in the group submitted code, and automatic points are pending.
+    NoCode,
+    /// A marker replaced a part's score.
+    Overridden { part: String, from: f64, to: f64, reason: String },
+    /// A person has to decide the points of an automatic part.
+    NeedsMarking { part: String, reason: String },
+    /// The marks were entered for another version of the submission.
+    Resubmitted,
+    /// The platform says that it is late.
+    FlaggedLate,
+    /// The code that counts is this many days late.
+    Late { days: u32 },
+}
+
+impl ScoreNotice {
+    /// Who should read it.
+    pub fn audience(&self) -> Audience {
+        match self {
+            ScoreNotice::PartnersCode
+            | ScoreNotice::Overridden { .. }
+            | ScoreNotice::FlaggedLate
+            | ScoreNotice::Late { .. } => Audience::Student,
+            ScoreNotice::LaterThanGroup { .. }
+            | ScoreNotice::DifferentCode { .. }
+            | ScoreNotice::NoCode
+            | ScoreNotice::NeedsMarking { .. }
+            | ScoreNotice::Resubmitted => Audience::Staff,
+        }
+    }
+}
+
+impl From<ScoreNotice> for Notice {
+    fn from(notice: ScoreNotice) -> Notice {
+        Notice::Score(notice)
+    }
+}

@@ -1,0 +1,100 @@
+//! Puts a grade into words, in the form that `results.json` has.
+
+use super::notices::sentence;
+use crate::model::{
+    Audience, CaseResult, CheckGrade, Grade, Judgement, Notice, PartResult, SubmissionResult,
+};
+
+/// The released form of a grade.
+pub fn submission(grade: Grade) -> SubmissionResult {
+    let mut result = SubmissionResult {
+        id: grade.id,
+        student: grade.student,
+        score: grade.score,
+        pending: grade.pending,
+        max_score: grade.max_score,
+        submitted: grade.submitted,
+        late: grade.late,
+        late_penalty: grade.late_penalty,
+        partners: grade.partners,
+        deductions: grade.deductions,
+        comment: grade.comments.join("\n"),
+        explanation: grade.explanation,
+        build_log: grade.build_logs.join("\n"),
+        sources: grade.sources,
+        version: grade.submission_hash,
+        sandbox: grade.sandbox.iter().map(|layer| layer.name()).collect(),
+        ..SubmissionResult::default()
+    };
+    for notice in &grade.notices {
+        add_notice(&mut result, notice);
+    }
+    for part in grade.parts {
+        for check in part.checks {
+            result.cases.push(case(&part.result, check));
+        }
+        result.parts.push(part.result);
+    }
+    result
+}
+
+fn add_notice(result: &mut SubmissionResult, notice: &Notice) {
+    let sentence = sentence(notice);
+    match notice.audience() {
+        Audience::Student => add_note(result, sentence),
+        Audience::Staff => result.flags.push(sentence),
+        Audience::Marker => result.evidence.push(sentence),
+        Audience::StudentAndMarker => {
+            result.evidence.push(sentence.clone());
+            add_note(result, sentence);
+        }
+    }
+}
+
+/// Many cases may give the same note, and the student should read it once.
+fn add_note(result: &mut SubmissionResult, note: String) {
+    if !result.notes.contains(&note) {
+        result.notes.push(note);
+    }
+}
+
+fn case(part: &PartResult, check: CheckGrade) -> CaseResult {
+    let judgement = Judgement::from(&check.outcome);
+    CaseResult {
+        name: check.name,
+        part: part.name.clone(),
+        verdict: judgement.verdict,
+        message: judgement.message,
+        credit: judgement.credit,
+        reason: judgement.reason,
+        advisory: part.advisory,
+        bonus: part.bonus,
+        hidden: part.hidden,
+        voided: check.voided,
+        diff: check.diff,
+        stderr: check.stderr,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{BuildNotice, EvidenceNotice, GradingNotice, ScoreNotice};
+
+    #[test]
+    fn notices_go_to_their_audience_in_order_and_a_note_appears_once() {
+        let notices = vec![
+            EvidenceNotice::TableMissing { readme: "README".to_owned() }.into(),
+            BuildNotice::FromHarness("used a stand-in".to_owned()).into(),
+            GradingNotice::NonZeroExit(1).into(),
+            GradingNotice::HuntFailed("disk full".to_owned()).into(),
+            GradingNotice::NonZeroExit(1).into(),
+            ScoreNotice::Late { days: 2 }.into(),
+        ];
+        let result = submission(Grade { notices, ..Grade::default() });
+        let exit = "the program exits with status 1 after a right answer";
+        assert_eq!(result.notes, ["used a stand-in", exit, "submitted 2 days late"]);
+        assert_eq!(result.flags, ["the hunt for a smallest failing input failed: disk full"]);
+        assert_eq!(result.evidence, ["README has no table", "used a stand-in"]);
+    }
+}

@@ -1,0 +1,182 @@
+//! The points for one line of the rubric.
+
+use super::rounding::to_hundredths;
+use crate::model::{
+    CheckGrade, CheckId, Contents, Outcome, PartGrade, PartResult, Pending, PendingReason, Record,
+    RubricPart, Scoring, StudentMarks, Voided,
+};
+
+/// Scores one part. Voided checks are left out, and an override replaces the score.
+pub fn score(
+    part: &RubricPart,
+    record: &Record,
+    marks: &StudentMarks,
+    voided: &Voided,
+) -> PartGrade {
+    let checks: Vec<_> = part.checks.iter().map(|name| check(part, name, record, voided)).collect();
+    let mut result = if part.manual {
+        manual(part, marks.points.get(&part.name).copied(), record.contents)
+    } else {
+        automatic(part, &checks, VoidedChecks::Counted)
+    };
+    let original_score = result.score;
+    if checks.iter().any(|check| check.voided.is_some()) {
+        result = automatic(part, &checks, VoidedChecks::LeftOut);
+        result.original_score = Some(original_score);
+    }
+    if let Some(&score) = marks.overrides.get(&part.name) {
+        result.score = score;
+        result.pending = 0.0;
+        result.reason = None;
+        result.original_score = Some(original_score);
+        result.override_reason = Some(marks.reason.clone());
+    }
+    PartGrade { result, checks }
+}
+
+/// The rubric may be newer than the record. A check that the record lacks is pending.
+fn check(part: &RubricPart, name: &str, record: &Record, voided: &Voided) -> CheckGrade {
+    let id = CheckId { part: part.name.clone(), name: name.to_owned() };
+    let voided = voided.get(&id).cloned();
+    match record.cases.iter().find(|case| case.name == name && case.part == part.name) {
+        Some(case) => CheckGrade {
+            name: id.name,
+            outcome: case.outcome.clone(),
+            voided,
+            diff: case.diff.clone(),
+            stderr: case.stderr.clone(),
+        },
+        None => CheckGrade {
+            name: id.name,
+            outcome: Pending::fault("it has not been run yet").into(),
+            voided,
+            diff: String::new(),
+            stderr: String::new(),
+        },
+    }
+}
+
+/// A result with nothing earned and nothing pending.
+fn unscored(part: &RubricPart) -> PartResult {
+    PartResult {
+        name: part.name.clone(),
+        max_score: part.points,
+        manual: part.manual,
+        advisory: part.advisory,
+        bonus: part.bonus,
+        hidden: part.hidden,
+        ..PartResult::default()
+    }
+}
+
+fn manual(part: &RubricPart, mark: Option<f64>, contents: Contents) -> PartResult {
+    let mut result = unscored(part);
+    if let Some(score) = mark {
+        result.score = score;
+    } else if contents == Contents::Program {
+        // A built program has no source to mark.
+        result.skipped = true;
+    } else {
+        result.pending = part.points;
+        result.reason = Some(PendingReason::Manual);
+    }
+    result
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum VoidedChecks {
+    Counted,
+    LeftOut,
+}
+
+fn automatic(part: &RubricPart, checks: &[CheckGrade], voided: VoidedChecks) -> PartResult {
+    let mut result = unscored(part);
+    if checks.iter().all(is_skipped) {
+        result.skipped = true;
+        return result;
+    }
+    let mut tally = Tally::default();
+    for check in checks {
+        let is_left_out = check.voided.is_some() && voided == VoidedChecks::LeftOut;
+        if !is_left_out {
+            tally.add(&check.outcome, part.weight(&check.name));
+        }
+    }
+    let points = tally.points(part);
+    result.score = points.earned;
+    result.pending = points.pending;
+    if points.pending > 0.0 {
+        result.reason = tally.pending_reason;
+    }
+    result
+}
+
+fn is_skipped(check: &CheckGrade) -> bool {
+    matches!(check.outcome, Outcome::Skipped(_))
+}
+
+/// The sums over the checks that count in one part.
+#[derive(Default)]
+struct Tally {
+    total_weight: f64,
+    earned_weight: f64,
+    /// What `earned_weight` would be if every pending check passed.
+    possible_weight: f64,
+    has_failure: bool,
+    /// The most serious reason why a check is pending.
+    pending_reason: Option<PendingReason>,
+}
+
+struct Points {
+    earned: f64,
+    pending: f64,
+}
+
+impl Tally {
+    fn add(&mut self, outcome: &Outcome, weight: f64) {
+        match outcome {
+            Outcome::Skipped(_) => return,
+            Outcome::Passed { .. } => {
+                self.earned_weight += weight;
+                self.possible_weight += weight;
+            }
+            Outcome::Failed(failure) => {
+                self.earned_weight += weight * failure.credit;
+                self.possible_weight += weight * failure.credit;
+                self.has_failure = true;
+            }
+            Outcome::Pending(pending) => {
+                self.possible_weight += weight;
+                self.pending_reason = self.pending_reason.max(Some(pending.reason));
+            }
+        }
+        self.total_weight += weight;
+    }
+
+    fn points(&self, part: &RubricPart) -> Points {
+        // This includes a part whose checks are all voided.
+        if !self.has_failure && self.pending_reason.is_none() {
+            return Points { earned: part.points, pending: 0.0 };
+        }
+        match part.scoring {
+            Scoring::AllOrNothing if self.has_failure => Points { earned: 0.0, pending: 0.0 },
+            Scoring::AllOrNothing => Points { earned: 0.0, pending: part.points },
+            Scoring::Proportional => {
+                let earned = self.points_for(self.earned_weight, part);
+                let possible = self.points_for(self.possible_weight, part);
+                Points { earned, pending: to_hundredths(possible - earned) }
+            }
+        }
+    }
+
+    /// The part's points, in proportion to `weight`.
+    fn points_for(&self, weight: f64, part: &RubricPart) -> f64 {
+        let share = weight / self.total_weight;
+        to_hundredths((part.points * share).min(self.highest_score(part)))
+    }
+
+    /// A failure costs at least 0.01, so that rounding cannot turn it into full points.
+    fn highest_score(&self, part: &RubricPart) -> f64 {
+        if self.has_failure { (to_hundredths(part.points) - 0.01).max(0.0) } else { part.points }
+    }
+}

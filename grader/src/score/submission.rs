@@ -1,0 +1,122 @@
+//! The points for one submission, apart from its group and its lateness.
+
+use super::part;
+use super::rounding::without_float_error;
+use crate::model::{
+    CaseRecord, Contents, DeductionResult, Grade, GradingNotice, Outcome, PartGrade, PartResult,
+    PendingReason, Record, Rubric, ScoreNotice, StudentMarks, Voided, version_label,
+};
+
+/// A submission's grade before anyone has marked it.
+pub fn unmarked(rubric: &Rubric, record: &Record) -> Grade {
+    marked(rubric, record, &StudentMarks::default(), &Voided::default())
+}
+
+/// A submission's grade with the markers' marks.
+pub fn marked(rubric: &Rubric, record: &Record, marks: &StudentMarks, voided: &Voided) -> Grade {
+    let mut grade = without_points(rubric, record);
+    for part in &rubric.parts {
+        let part = part::score(part, record, marks, voided);
+        if let Some(notice) = override_notice(&part.result) {
+            grade.notices.push(notice.into());
+        }
+        // A submission with no code gets one notice, and not one for each part.
+        if record.contents != Contents::NoCode
+            && let Some(notice) = needs_marking_notice(&part)
+        {
+            grade.notices.push(notice.into());
+        }
+        grade.parts.push(part);
+    }
+    grade.deductions = deductions(rubric, marks);
+    grade.comments.clone_from(&marks.comments);
+    let version = version_label(&grade.submission_hash);
+    if marks.versions.iter().any(|marked_version| *marked_version != version) {
+        grade.notices.push(ScoreNotice::Resubmitted.into());
+    }
+    set_totals(&mut grade);
+    grade
+}
+
+/// A grade with only the facts that the record holds.
+fn without_points(rubric: &Rubric, record: &Record) -> Grade {
+    let mut grade = Grade {
+        id: record.id.clone(),
+        notices: record.notices.clone(),
+        explanation: record.explanation().cloned(),
+        sources: record.sources.clone(),
+        submission_hash: record.cache_key.submission.clone(),
+        sandbox: record.cache_key.sandbox.clone(),
+        ..Grade::default()
+    };
+    add_build_log(&mut grade, &record.build_log);
+    for case in &record.cases {
+        if !is_hidden(rubric, case) {
+            grade.notices.extend_from_slice(&case.notices);
+            add_build_log(&mut grade, &case.log);
+        }
+    }
+    if let Some(reason) = record.hunt_failure() {
+        grade.notices.push(GradingNotice::HuntFailed(reason.to_owned()).into());
+    }
+    grade
+}
+
+fn is_hidden(rubric: &Rubric, case: &CaseRecord) -> bool {
+    rubric.part(&case.part).is_some_and(|part| part.hidden)
+}
+
+fn add_build_log(grade: &mut Grade, log: &String) {
+    if !log.is_empty() && !grade.build_logs.contains(log) {
+        grade.build_logs.push(log.clone());
+    }
+}
+
+fn override_notice(part: &PartResult) -> Option<ScoreNotice> {
+    let reason = part.override_reason.clone()?;
+    let from = part.original_score?;
+    Some(ScoreNotice::Overridden { part: part.name.clone(), from, to: part.score, reason })
+}
+
+/// A notice for the first check that waits for a person, if the part has points pending.
+fn needs_marking_notice(part: &PartGrade) -> Option<ScoreNotice> {
+    for check in &part.checks {
+        if let Outcome::Pending(pending) = &check.outcome
+            && pending.reason == PendingReason::Manual
+            && part.result.pending > 0.0
+        {
+            let reason = pending.message.clone();
+            return Some(ScoreNotice::NeedsMarking { part: part.result.name.clone(), reason });
+        }
+    }
+    None
+}
+
+fn deductions(rubric: &Rubric, marks: &StudentMarks) -> Vec<DeductionResult> {
+    let mut taken = Vec::new();
+    for deduction in &rubric.deductions {
+        if let Some(&points) = marks.points.get(&deduction.name)
+            && points > 0.0
+        {
+            taken.push(DeductionResult { name: deduction.name.clone(), points });
+        }
+    }
+    taken
+}
+
+fn set_totals(grade: &mut Grade) {
+    let mut earned = 0.0;
+    let mut pending = 0.0;
+    let mut max_score = 0.0;
+    for PartGrade { result, .. } in &grade.parts {
+        earned += result.score;
+        pending += result.pending;
+        if !result.bonus && !result.skipped {
+            max_score += result.max_score;
+        }
+    }
+    let deducted: f64 = grade.deductions.iter().map(|deduction| deduction.points).sum();
+    grade.score = without_float_error(f64::max(earned - deducted, 0.0));
+    grade.pending = without_float_error(pending);
+    grade.max_score = without_float_error(max_score);
+}
