@@ -168,23 +168,6 @@ pub struct CaseResult {
 }
 
 impl CaseResult {
-    pub(crate) fn new(part: &super::Part, name: &str, judgement: Judgement) -> Self {
-        CaseResult {
-            name: name.to_owned(),
-            part: part.name.clone(),
-            verdict: judgement.verdict,
-            message: judgement.message,
-            credit: judgement.credit,
-            reason: judgement.reason,
-            advisory: part.advisory,
-            bonus: part.bonus,
-            hidden: part.hidden,
-            voided: None,
-            diff: String::new(),
-            stderr: String::new(),
-        }
-    }
-
     /// The verdict and its reason, as one sentence.
     pub(crate) fn outcome(&self) -> String {
         Judgement::describe(self.verdict, &self.message)

@@ -354,7 +354,7 @@ pub struct GeneratorTest {
 }
 
 /// Points that a marker may take off, up to a cap.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Deduction {
     pub name: String,
     pub max: f64,
