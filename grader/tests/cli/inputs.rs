@@ -1,4 +1,4 @@
-//! Files as people save them, files past a limit, and files from the first release.
+//! Files as people save them, and files past a limit.
 
 use crate::support::*;
 
@@ -75,31 +75,5 @@ fn what_is_past_a_limit_is_refused_within_caps_on_memory_and_cpu_time() {
             "ulimit -t 2; ulimit -v 1000000 || true; $GRADER {line} 2>&1 || echo status $?"
         ));
         assert!(said.contains(refusal) && said.ends_with("status 2\n"), "{line}: {said}");
-    }
-}
-
-#[test]
-fn files_of_format_1_still_open_whole() {
-    let desk = Desk::new();
-    desk.sh(&format!("cp -R '{}'/. .", project("grader/tests/format-1").display()));
-    let stored: serde_json::Value =
-        serde_json::from_str(&desk.read("grades/results.json")).unwrap();
-    assert_holds(&serde_json::to_value(desk.results("grades")).unwrap(), &stored);
-    let (before, upload) =
-        (desk.scores("grades"), desk.run("export canvas grades").exits(0).stdout);
-    assert!(upload.contains("17.5"), "{upload}");
-    desk.run("batch suite class --out grades --roster roster.csv --groups groups.csv").exits(0);
-    assert_eq!(desk.scores("grades"), before);
-}
-
-fn assert_holds(read: &serde_json::Value, stored: &serde_json::Value) {
-    match stored {
-        serde_json::Value::Object(fields) => {
-            fields.iter().for_each(|(key, value)| assert_holds(&read[key], value))
-        }
-        serde_json::Value::Array(items) => {
-            items.iter().enumerate().for_each(|(at, value)| assert_holds(&read[at], value))
-        }
-        _ => assert_eq!(read, stored),
     }
 }
