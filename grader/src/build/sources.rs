@@ -31,12 +31,12 @@ pub fn included(tree: &Tree) -> BTreeSet<String> {
     found.map(|found| file_name(&decode(&found[1])).to_owned()).collect()
 }
 
-/// `Generate-Map` and `generate_map` are one name.
+/// `Generate-Grid` and `generate_grid` are one name.
 fn normalised(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// Whether a file is named for the program, as `gen.py` and `mapgen.c` are for `generate_map`.
+/// Whether a file is named for the program, as `gen.py` and `gridgen.c` are for `generate_grid`.
 fn resembles(path: &str, program: &str) -> bool {
     normalised(stem(path)).contains(&normalised(program).chars().take(3).collect::<String>())
 }
@@ -146,11 +146,11 @@ mod tests {
     #[test]
     fn the_generator_and_the_tests_are_not_the_program() {
         let tree = Tree::from_iter(
-            ["a_test.cpp", "mapGen.cpp", "run.sh", "src/solver.cpp"].map(|path| (path, MAIN)),
+            ["a_test.cpp", "gridGen.cpp", "run.sh", "src/solver.cpp"].map(|path| (path, MAIN)),
         );
-        let others = ["generate_map".to_owned()];
-        assert_eq!(main_file(&tree, "dijkstras", &others), Some("src/solver.cpp"));
-        assert_eq!(second_main(&tree, "generate_map", "dijkstras"), Some("mapGen.cpp"));
+        let others = ["generate_grid".to_owned()];
+        assert_eq!(main_file(&tree, "route", &others), Some("src/solver.cpp"));
+        assert_eq!(second_main(&tree, "generate_grid", "route"), Some("gridGen.cpp"));
     }
 
     #[test]
