@@ -6,8 +6,9 @@ use super::args::OneSubmission;
 use super::exit::{Exit, PendingPolicy};
 use super::progress::Bar;
 use super::streams::{emit_json, show};
-use crate::model::CaseResult;
-use crate::report::{self, terminal};
+use crate::model::{CaseResult, SubmissionResult};
+use crate::report::terminal::{self, Screen, StaffNotes, Verbosity};
+use crate::report::view::{StudentView, cases_for_students};
 use crate::workflow::pipeline::{HuntPlan, Pipeline};
 
 /// Build, run and score one submission
@@ -31,7 +32,7 @@ pub struct Test {
     /// Do not look for a smallest failing input
     #[arg(long)]
     no_explain: bool,
-    /// Show the names and messages of hidden cases
+    /// Show the names and messages of hidden cases, and the flags for staff
     #[arg(long)]
     show_hidden: bool,
     #[command(flatten)]
@@ -46,14 +47,34 @@ impl Test {
         let plan = if self.no_explain { HuntPlan::Nowhere } else { HuntPlan::FailedParts };
         let id = submission.id.clone();
         let result = pipeline.score(&pipeline.run(&id, || submission, plan, &Bar::new()));
-        let shown = if self.show_hidden { result.clone() } else { report::without_hidden(&result) };
         if self.json {
-            emit_json(&shown)?;
+            emit_json(&self.json_report(&result))?;
         } else {
-            show(terminal::submission(&shown, self.verbose, &self.work.save_command()))?;
+            show(self.terminal_report(&result))?;
         }
         let has_failed = result.cases.iter().any(|case| self.counts_as_failure(case));
         Ok(Exit::failed_if(has_failed).max(self.pending.exit([&result])))
+    }
+
+    /// The JSON has the same fields as a submission in `results.json`, those for staff included.
+    fn json_report(&self, result: &SubmissionResult) -> SubmissionResult {
+        let mut report = result.clone();
+        if !self.show_hidden {
+            report.cases = cases_for_students(result);
+        }
+        report
+    }
+
+    fn terminal_report(&self, result: &SubmissionResult) -> Screen {
+        let mut staff = StaffNotes { flags: &[], evidence: &result.evidence };
+        let view = if self.show_hidden {
+            staff.flags = &result.flags;
+            StudentView::showing_hidden_cases(result)
+        } else {
+            StudentView::new(result)
+        };
+        let verbosity = Verbosity::from_flag(self.verbose);
+        terminal::submission(&view, &staff, verbosity, &self.work.save_command())
     }
 
     fn counts_as_failure(&self, case: &CaseResult) -> bool {

@@ -1,6 +1,8 @@
+//! What a hunt found: a smallest failing input, and the mistake behind it.
+
 use serde::{Deserialize, Serialize};
 
-use super::{Picture, Verdict};
+use super::{Judgement, Picture, Verdict};
 
 /// A smallest input that a submission gets wrong. It never changes a score.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -10,10 +12,12 @@ pub struct Explanation {
     pub about: String,
     /// Empty in a batch's results where it is over 64 KiB.
     pub input: String,
+    /// The arguments that the program ran with.
     pub args: Vec<String>,
-    /// How to start the program, such as `./prog5 astar`.
+    /// How to start the program, such as `./sort --reverse`.
     pub command: String,
     pub verdict: Verdict,
+    /// Why it got that verdict.
     pub message: String,
     /// An excerpt of what the submission printed.
     pub output: String,
@@ -21,6 +25,7 @@ pub struct Explanation {
     pub expected: String,
     /// Whether no small input shows the failure.
     pub needs_size: bool,
+    /// The mistake, where one could be named.
     pub mistake: Option<Diagnosis>,
     pub(crate) picture: Option<Picture>,
 }
@@ -29,6 +34,7 @@ pub struct Explanation {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnosis {
+    /// A short, fixed name for scripts and tables.
     pub name: String,
     /// What to look at.
     pub hint: String,
@@ -37,22 +43,27 @@ pub struct Diagnosis {
 impl Explanation {
     /// Whether the input is short enough to read, and to paste into a terminal.
     pub(crate) fn is_short(&self) -> bool {
-        let is_typable = !self.input.contains(|c: char| c.is_control() && c != '\n');
-        is_typable
+        let has_control_code =
+            self.input.chars().any(|character| character.is_control() && character != '\n');
+        !has_control_code
             && !self.input.is_empty()
             && self.input.len() <= 2000
             && self.input.lines().count() <= 60
     }
 
+    /// The verdict and its message, as one line.
     pub(crate) fn outcome(&self) -> String {
-        super::Judgement::describe(self.verdict, &self.message)
+        Judgement::describe(self.verdict, &self.message)
     }
 
     /// A shell command that feeds the input to the program.
     pub(crate) fn reproduction(&self) -> String {
-        let mut marks = (0..).map(|length| format!("END{}", "_".repeat(length)));
-        let mark =
-            marks.find(|mark| self.input.lines().all(|line| line != mark)).unwrap_or_default();
-        format!("{} <<'{mark}'\n{}\n{mark}\n", self.command, self.input.trim_end_matches('\n'))
+        // The shell stops reading at the first line that equals the delimiter.
+        let mut delimiter = "END".to_owned();
+        while self.input.lines().any(|line| line == delimiter) {
+            delimiter.push('_');
+        }
+        let input = self.input.trim_end_matches('\n');
+        format!("{} <<'{delimiter}'\n{input}\n{delimiter}\n", self.command)
     }
 }

@@ -4,13 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use super::{Explanation, Judgement, PendingReason, Platform, Student, Verdict};
 
+/// The version of the format that this grader writes.
 pub const RESULTS_FORMAT: u32 = 1;
 
 /// A graded class.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Results {
+    /// The version of this file's format.
     pub format: u32,
+    /// The suite's name.
     pub assignment: String,
     /// Fingerprint of the suite.
     #[serde(default)]
@@ -18,13 +21,13 @@ pub struct Results {
     /// The sandbox layers that were on.
     #[serde(default)]
     pub sandbox: Vec<String>,
-    /// Whose ids the students' `platform_id`s are.
+    /// The platform that the students' `platform_id`s come from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub platform: Option<Platform>,
     /// `K/N`, where this is only a share of the class.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<String>,
-    /// On the roster, with nothing handed in.
+    /// The students on the roster who submitted nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
     /// Files in the class that belong to no submission.
@@ -42,12 +45,14 @@ pub struct SubmissionResult {
     pub student: Student,
     /// Never below 0. A bonus can take it past `max_score`.
     pub score: f64,
+    /// Points that are neither earned nor lost yet.
     pub pending: f64,
+    /// The points of the parts that are neither bonus nor skipped.
     pub max_score: f64,
-    /// When it was handed in, in ISO 8601. Some platforms give no offset.
+    /// When it was submitted, in ISO 8601. Some platforms give no offset.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub submitted: Option<String>,
-    /// By the deadline, or by the platform's flag.
+    /// Whether it missed the deadline, or the platform says that it is late.
     #[serde(default, skip_serializing_if = "is_false")]
     pub late: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -55,6 +60,7 @@ pub struct SubmissionResult {
     /// The ids of the others in the group.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub partners: Vec<String>,
+    /// Remarks for the student and for staff.
     pub notes: Vec<String>,
     /// Reasons for a person to look at this submission. Not shown to the student.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -70,6 +76,7 @@ pub struct SubmissionResult {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub comment: String,
     pub cases: Vec<CaseResult>,
+    /// A smallest failing input, where a hunt found one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Explanation>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -77,7 +84,7 @@ pub struct SubmissionResult {
     /// The files kept under `sources/<id>/`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<String>,
-    /// Fingerprint of the hand-in.
+    /// Fingerprint of the submission.
     #[serde(default)]
     pub version: String,
     /// The sandbox layers that were on.
@@ -97,14 +104,19 @@ pub struct PartResult {
     /// Why points are pending.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<PendingReason>,
+    /// Whether a person marks it.
     #[serde(skip_serializing_if = "is_false")]
     pub manual: bool,
+    /// Whether its points are on top of the submission's `max_score`.
     #[serde(skip_serializing_if = "is_false")]
     pub bonus: bool,
+    /// Whether students see only the verdicts of its cases.
     #[serde(skip_serializing_if = "is_false")]
     pub hidden: bool,
+    /// Whether it gives feedback only, and no points.
     #[serde(skip_serializing_if = "is_false")]
     pub advisory: bool,
+    /// Whether it does not apply to this submission.
     #[serde(skip_serializing_if = "is_false")]
     pub skipped: bool,
     /// The score before an override or a voided case changed it.
@@ -120,7 +132,9 @@ pub struct PartResult {
 #[non_exhaustive]
 pub struct LatePenalty {
     pub days: u32,
+    /// The points that were taken off.
     pub points: f64,
+    /// The score before the penalty.
     pub score_before: f64,
     /// False where late work earns nothing.
     pub accepted: bool,
@@ -139,8 +153,10 @@ pub struct DeductionResult {
 #[non_exhaustive]
 pub struct CaseResult {
     pub name: String,
+    /// The name of its part.
     pub part: String,
     pub verdict: Verdict,
+    /// Why it got that verdict. Empty for a plain pass.
     pub message: String,
     /// The share of the case's points that it earns, from 0 to 1.
     #[serde(default)]
@@ -148,12 +164,13 @@ pub struct CaseResult {
     /// Why it was not run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<PendingReason>,
-    /// Feedback only.
+    /// Whether it gives feedback only, and no points.
     #[serde(default, skip_serializing_if = "is_false")]
     pub advisory: bool,
+    /// Whether its part is a bonus.
     #[serde(default, skip_serializing_if = "is_false")]
     pub bonus: bool,
-    /// Students may learn nothing of it.
+    /// Whether students see only its verdict.
     #[serde(default, skip_serializing_if = "is_false")]
     pub hidden: bool,
     /// Why it was taken out of the scoring for the whole class.
@@ -180,19 +197,20 @@ impl CaseResult {
 }
 
 impl Results {
+    /// The highest `max_score` in the class.
     pub(crate) fn max_score(&self) -> f64 {
         self.submissions.iter().map(|result| result.max_score).fold(0.0, f64::max)
     }
 }
 
 impl SubmissionResult {
+    /// The student's name with the id, or the id alone if the name adds nothing.
     pub(crate) fn display_name(&self) -> String {
-        match self.student.name.as_str() {
-            name if self.id.contains(name) => self.id.clone(),
-            name => format!("{name} ({})", self.id),
-        }
+        let name = &self.student.name;
+        if self.id.contains(name) { self.id.clone() } else { format!("{name} ({})", self.id) }
     }
 
+    /// The cases of one part, in order.
     pub(crate) fn cases_of<'a>(
         &'a self,
         part: &'a PartResult,
@@ -202,15 +220,19 @@ impl SubmissionResult {
 
     /// Whether some case or part waits for `reason`.
     pub(crate) fn waits_for(&self, reason: PendingReason) -> bool {
-        let overridden = |case: &CaseResult| {
-            self.parts.iter().any(|part| part.name == case.part && part.override_reason.is_some())
-        };
-        let held = |case: &CaseResult| {
-            case.reason == Some(reason) && case.voided.is_none() && !overridden(case)
-        };
-        self.late_penalty.as_ref().is_none_or(|late| late.accepted)
-            && (self.parts.iter().any(|part| part.reason == Some(reason))
-                || self.cases.iter().any(held))
+        // Late work that is not accepted earns nothing, so none of its points can be pending.
+        if self.late_penalty.as_ref().is_some_and(|late| !late.accepted) {
+            return false;
+        }
+        self.parts.iter().any(|part| part.reason == Some(reason))
+            || self.cases.iter().any(|case| case.reason == Some(reason) && self.counts(case))
+    }
+
+    /// Whether the case affects the score: it is not voided, and its part has no override.
+    fn counts(&self, case: &CaseResult) -> bool {
+        let is_overridden =
+            self.parts.iter().any(|part| part.name == case.part && part.override_reason.is_some());
+        case.voided.is_none() && !is_overridden
     }
 }
 

@@ -1,4 +1,4 @@
-//! Feedback pages, named so that the platform hands each back to its student.
+//! Feedback pages, named so that the platform returns each one to its student.
 
 use anyhow::{Result, ensure};
 
@@ -6,22 +6,25 @@ use super::upload::{Format, Upload};
 use crate::files::zip;
 use crate::model::{Results, Tree};
 use crate::report::html;
+use crate::report::view::StudentView;
 
+/// A zip of the feedback pages. Students whose page cannot be returned are noted in `upload`.
 pub fn pack(format: Format, results: &Results, upload: &mut Upload) -> Result<Vec<u8>> {
     ensure!(
         results.platform == format.platform(),
         "{format} needs a class that was graded from that platform's download"
     );
-    let (mut pages, mut unnamed) = (Tree::default(), Vec::new());
+    let mut pages = Tree::default();
+    let mut left_out = Vec::new();
     for result in &results.submissions {
-        match result.student.return_prefix.as_str() {
-            "" => unnamed.push(result.id.clone()),
-            prefix => pages.insert(
-                format!("{prefix}feedback.html"),
-                html::feedback(&results.assignment, result)?,
-            ),
+        let prefix = &result.student.return_prefix;
+        if prefix.is_empty() {
+            left_out.push(result.id.clone());
+        } else {
+            let page = html::feedback(&results.assignment, &StudentView::new(result))?;
+            pages.insert(format!("{prefix}feedback.html"), page);
         }
     }
-    upload.leave_out(unnamed, "because the download holds no file of theirs to reply to");
+    upload.leave_out(left_out, "because the download holds no file of theirs to reply to");
     zip(&pages)
 }

@@ -1,38 +1,64 @@
 //! `grades.csv`: one row for each student, and a column for each line of the rubric.
 
-use crate::model::{PartResult, Results, SubmissionResult};
+use super::overview::{rubric_parts, score_cell};
+use crate::model::{Results, SubmissionResult};
 use crate::table::csv;
 use crate::text::points;
 
-fn scored(result: &SubmissionResult) -> impl Iterator<Item = &PartResult> {
-    result.parts.iter().filter(|part| !part.advisory)
+/// Whether the table has a column for the students' names.
+#[derive(Clone, Copy, PartialEq)]
+enum NameColumn {
+    Present,
+    Absent,
 }
 
+/// The bytes of the file.
 pub fn table(results: &Results) -> Vec<u8> {
-    let parts =
-        results.submissions.first().into_iter().flat_map(scored).map(|part| part.name.as_str());
     let has_names = results.submissions.iter().any(|result| !result.student.name.is_empty());
-    let header = ["id", "score", "pending", "max_score"]
-        .into_iter()
-        .chain(has_names.then_some("name"))
-        .chain(parts);
-    let header = header
-        .chain(["deductions", "late_penalty", "score_before_penalty", "notes", "comment"])
-        .map(csv::inert)
-        .collect();
-    let rows = results.submissions.iter().map(|result| {
-        let mut row = vec![csv::inert(&result.id)];
-        row.extend([result.score, result.pending, result.max_score].map(points));
-        row.extend(has_names.then(|| csv::inert(&result.student.name)));
-        row.extend(scored(result).map(|part| super::rubric::earned(part).unwrap_or_default()));
-        row.push(points(result.deductions.iter().map(|deduction| deduction.points).sum()));
-        let late = result.late_penalty.as_ref();
-        row.extend(
-            late.map_or([0.0, result.score], |late| [late.points, late.score_before]).map(points),
-        );
-        row.push(csv::inert(&[&result.flags[..], &result.notes].concat().join("; ")));
-        row.push(csv::inert(&result.comment.replace('\n', " ")));
-        row
-    });
-    csv::write(std::iter::once(header).chain(rows), b',')
+    let names = if has_names { NameColumn::Present } else { NameColumn::Absent };
+    let mut rows = vec![header(results, names)];
+    for result in &results.submissions {
+        rows.push(row(result, names));
+    }
+    csv::write(rows, b',')
+}
+
+fn header(results: &Results, names: NameColumn) -> Vec<String> {
+    let mut titles = vec!["id", "score", "pending", "max_score"];
+    if names == NameColumn::Present {
+        titles.push("name");
+    }
+    for part in rubric_parts(results) {
+        if !part.advisory {
+            titles.push(&part.name);
+        }
+    }
+    titles.extend(["deductions", "late_penalty", "score_before_penalty", "notes", "comment"]);
+    titles.into_iter().map(csv::inert).collect()
+}
+
+fn row(result: &SubmissionResult, names: NameColumn) -> Vec<String> {
+    let mut cells = vec![
+        csv::inert(&result.id),
+        points(result.score),
+        points(result.pending),
+        points(result.max_score),
+    ];
+    if names == NameColumn::Present {
+        cells.push(csv::inert(&result.student.name));
+    }
+    for part in &result.parts {
+        if !part.advisory {
+            cells.push(score_cell(part));
+        }
+    }
+    cells.push(points(result.deductions.iter().map(|deduction| deduction.points).sum()));
+    match &result.late_penalty {
+        Some(late) => cells.extend([points(late.points), points(late.score_before)]),
+        None => cells.extend([points(0.0), points(result.score)]),
+    }
+    let notes = [result.flags.as_slice(), result.notes.as_slice()].concat();
+    cells.push(csv::inert(&notes.join("; ")));
+    cells.push(csv::inert(&result.comment.replace('\n', " ")));
+    cells
 }

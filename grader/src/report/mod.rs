@@ -8,6 +8,7 @@ pub mod results;
 pub mod rubric;
 pub mod svg;
 pub mod terminal;
+pub mod view;
 
 use std::path::Path;
 
@@ -16,43 +17,41 @@ use rayon::prelude::*;
 
 use crate::files::{write_derived, write_whole};
 use crate::model::{Results, SubmissionResult, Tree};
+use view::StudentView;
 
+/// The file in a batch's folder that holds every result.
 pub const RESULTS: &str = "results.json";
+/// The folder of the students' feedback pages.
 pub const FEEDBACK: &str = "feedback";
+/// The folder of the pages that show each submission's files.
 pub const CODE: &str = "code";
 const GRADES: &str = "grades.csv";
 const INDEX: &str = "index.html";
 
-/// What is replaced in a batch's folder.
+/// The files and folders that the reports replace in a batch's folder.
 pub const WRITTEN: [&str; 5] = [RESULTS, GRADES, INDEX, FEEDBACK, CODE];
 
+/// Writes a class's results, its table of grades, each feedback page and the index page.
 pub fn write_all(folder: &Path, results: &Results) -> Result<()> {
     write_whole(&folder.join(RESULTS), serde_json::to_string_pretty(results)? + "\n")?;
     write_whole(&folder.join(GRADES), grades::table(results))?;
-    results.submissions.par_iter().try_for_each(|result| {
-        write_derived(
-            &folder.join(FEEDBACK).join(page(&result.id)),
-            html::feedback(&results.assignment, result)?,
-        )
-    })?;
+    results
+        .submissions
+        .par_iter()
+        .try_for_each(|result| write_feedback_page(folder, &results.assignment, result))?;
     write_derived(&folder.join(INDEX), html::index(results)?)
 }
 
+fn write_feedback_page(folder: &Path, assignment: &str, result: &SubmissionResult) -> Result<()> {
+    let page = html::feedback(assignment, &StudentView::new(result))?;
+    write_derived(&folder.join(FEEDBACK).join(page_name(&result.id)), page)
+}
+
+/// Writes the page on which a marker reads one submission's files.
 pub fn write_code_page(folder: &Path, id: &str, files: &Tree) -> Result<()> {
-    write_derived(&folder.join(CODE).join(page(id)), html::code(id, files)?)
+    write_derived(&folder.join(CODE).join(page_name(id)), html::code(id, files)?)
 }
 
-fn page(id: &str) -> String {
+fn page_name(id: &str) -> String {
     format!("{id}.html")
-}
-
-/// A hidden case keeps its verdict and nothing else.
-pub fn without_hidden(result: &SubmissionResult) -> SubmissionResult {
-    let mut shown = result.clone();
-    for (number, case) in (1..).zip(shown.cases.iter_mut().filter(|case| case.hidden)) {
-        case.name = format!("hidden case {number}");
-        case.voided = case.voided.take().map(|_| String::new());
-        [&mut case.message, &mut case.diff, &mut case.stderr].into_iter().for_each(String::clear);
-    }
-    shown
 }

@@ -1,80 +1,124 @@
-//! What the TA should know of a class, for the terminal and the page alike.
+//! What the TA should know about a class. The terminal, the index page and the table share it.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::model::{Diagnosis, PendingReason, Results, SubmissionResult, Verdict};
+use super::view::PartView;
+use crate::model::{Diagnosis, PartResult, PendingReason, Results, SubmissionResult, Verdict};
 use crate::text::{list, points};
 
-pub type Students<'a> = Vec<&'a SubmissionResult>;
+/// Something that needs a look, with the students whom it affects.
+pub struct Concern<'a> {
+    pub cause: String,
+    pub students: Vec<&'a SubmissionResult>,
+}
 
-/// Each cause once, with the students that it concerns.
-fn grouped<'a>(
-    results: &'a Results,
-    causes: impl Fn(&SubmissionResult) -> Vec<String>,
-) -> Vec<(String, Students<'a>)> {
-    let mut groups: BTreeMap<_, Students> = BTreeMap::new();
+/// A named mistake, with the students who made it.
+pub struct SharedMistake<'a> {
+    pub diagnosis: &'a Diagnosis,
+    pub students: Vec<&'a SubmissionResult>,
+}
+
+/// The parts of the rubric, which are the same for every student.
+pub fn rubric_parts(results: &Results) -> &[PartResult] {
+    match results.submissions.first() {
+        Some(first) => &first.parts,
+        None => &[],
+    }
+}
+
+/// A part's score for a table of the class. It is empty where the part has no score yet.
+pub fn score_cell(part: &PartResult) -> String {
+    PartView::new(part).earned().unwrap_or_default()
+}
+
+/// Points that are pending because a tool is missing, or because of a fault of ours.
+pub fn ungraded(results: &Results) -> Vec<Concern<'_>> {
+    group_by_cause(results, why_ungraded)
+}
+
+/// The flags, and then the failed builds that no flag explains.
+pub fn needing_a_look(results: &Results) -> Vec<Concern<'_>> {
+    let mut concerns = group_by_cause(results, |result| result.flags.clone());
+    // One small error can cost all of a student's points, and a marker may want to fix it.
+    let students: Vec<_> =
+        results.submissions.iter().filter(|result| has_unflagged_build_failure(result)).collect();
+    if !students.is_empty() {
+        concerns.push(Concern { cause: "the program does not build".to_owned(), students });
+    }
+    concerns
+}
+
+/// Lists each cause once, in alphabetical order, and each student once under it.
+fn group_by_cause(
+    results: &Results,
+    causes_of: fn(&SubmissionResult) -> Vec<String>,
+) -> Vec<Concern<'_>> {
+    let mut groups: BTreeMap<String, Vec<&SubmissionResult>> = BTreeMap::new();
     for result in &results.submissions {
-        for cause in causes(result) {
-            let students = groups.entry(cause).or_default();
-            students
-                .extend(students.last().is_none_or(|last| last.id != result.id).then_some(result));
+        let mut causes = causes_of(result);
+        causes.sort();
+        causes.dedup();
+        for cause in causes {
+            groups.entry(cause).or_default().push(result);
         }
     }
-    groups.into_iter().collect()
+    groups.into_iter().map(|(cause, students)| Concern { cause, students }).collect()
 }
 
-/// Points that wait for a tool, or for a fault of ours to be mended.
-pub fn holds(results: &Results) -> Vec<(String, Students<'_>)> {
-    grouped(results, |result| {
-        let is_ours = |reason| reason != PendingReason::Manual && result.waits_for(reason);
-        result
-            .cases
-            .iter()
-            .filter(|case| case.reason.is_some_and(is_ours))
-            .map(|case| case.message.clone())
-            .collect()
-    })
-}
-
-pub fn flags(results: &Results) -> Vec<(String, Students<'_>)> {
-    grouped(results, |result| result.flags.clone())
-}
-
-/// One slip can cost all of a student's points, and a marker may want to mend it.
-pub fn unbuilt(results: &Results) -> Vec<(String, Students<'_>)> {
-    grouped(results, |result| {
-        let unbuilt =
-            result.cases.iter().filter(|case| case.verdict == Verdict::BuildFailed).count();
-        let is_unexplained = 2 * unbuilt > result.cases.len() && result.flags.is_empty();
-        Vec::from_iter(is_unexplained.then(|| "the program does not build".to_owned()))
-    })
-}
-
-/// What belongs to no student's row.
-pub fn loose_ends(results: &Results, most: usize) -> Vec<String> {
-    let lists =
-        [("handed in nothing", &results.missing), ("files in no submission", &results.strays)];
-    let lists = lists.into_iter().filter(|(_, items)| !items.is_empty());
-    lists.map(|(what, items)| format!("{what}: {}", list(items, most))).collect()
-}
-
-/// The commonest first.
-pub fn mistakes(results: &Results) -> Vec<(&Diagnosis, Students<'_>)> {
-    let mut groups: BTreeMap<&str, (_, Students)> = BTreeMap::new();
-    for result in &results.submissions {
-        if let Some(mistake) = result.explanation.as_ref().and_then(|found| found.mistake.as_ref())
+fn why_ungraded(result: &SubmissionResult) -> Vec<String> {
+    let mut causes = Vec::new();
+    for case in &result.cases {
+        if let Some(reason) = case.reason
+            && reason != PendingReason::Manual
+            && result.waits_for(reason)
         {
-            groups.entry(&mistake.name).or_insert((mistake, Vec::new())).1.push(result);
+            causes.push(case.message.clone());
         }
     }
-    let mut groups: Vec<_> = groups.into_values().collect();
-    groups.sort_by_key(|(_, students)| Reverse(students.len()));
-    groups
+    causes
 }
 
+/// Whether a failed build cost more than half of the cases, and no flag says why.
+fn has_unflagged_build_failure(result: &SubmissionResult) -> bool {
+    let unbuilt = result.cases.iter().filter(|case| case.verdict == Verdict::BuildFailed).count();
+    2 * unbuilt > result.cases.len() && result.flags.is_empty()
+}
+
+/// Lines about the students who have no submission, and the files that have no student.
+pub fn unmatched(results: &Results, max_names: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !results.missing.is_empty() {
+        lines.push(format!("handed in nothing: {}", list(&results.missing, max_names)));
+    }
+    if !results.strays.is_empty() {
+        lines.push(format!("files in no submission: {}", list(&results.strays, max_names)));
+    }
+    lines
+}
+
+/// The mistake that a hunt named for this submission, if any.
+pub fn mistake_of(result: &SubmissionResult) -> Option<&Diagnosis> {
+    result.explanation.as_ref()?.mistake.as_ref()
+}
+
+/// The class's named mistakes, the most common first.
+pub fn mistakes(results: &Results) -> Vec<SharedMistake<'_>> {
+    let mut by_name = BTreeMap::new();
+    for result in &results.submissions {
+        if let Some(diagnosis) = mistake_of(result) {
+            let empty = SharedMistake { diagnosis, students: Vec::new() };
+            by_name.entry(&diagnosis.name).or_insert(empty).students.push(result);
+        }
+    }
+    let mut mistakes: Vec<_> = by_name.into_values().collect();
+    mistakes.sort_by_key(|mistake| Reverse(mistake.students.len()));
+    mistakes
+}
+
+/// The class's mean score, such as "mean 15.5 of 20".
 pub fn average(results: &Results) -> String {
-    let all = &results.submissions;
-    let mean = all.iter().map(|result| result.score).sum::<f64>() / all.len().max(1) as f64;
+    let total: f64 = results.submissions.iter().map(|result| result.score).sum();
+    let mean = total / results.submissions.len().max(1) as f64;
     format!("mean {mean:.1} of {}", points(results.max_score()))
 }

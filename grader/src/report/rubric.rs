@@ -1,18 +1,19 @@
 //! One student's rubric, in the words that every report uses.
 
-use std::fmt;
-
-use crate::model::{CaseResult, PartResult, SubmissionResult};
+use super::view::{CaseView, LatePenaltyView, PartView, StudentView};
 use crate::text::{count, points};
 
+/// One row of the rubric, as text.
 pub struct Line {
     pub name: String,
+    /// Such as "4 / 5" or "-2".
     pub score: String,
+    /// Such as "1 of 5 cases failed".
     pub state: String,
     pub tone: Tone,
 }
 
-/// It prints as its class in the pages' style sheet.
+/// Whether a line is good or bad news. Each report chooses a colour by it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tone {
     Good,
@@ -21,71 +22,108 @@ pub enum Tone {
     Quiet,
 }
 
-impl fmt::Display for Tone {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
+impl Tone {
+    /// Its class in the pages' style sheet.
+    pub fn css_class(self) -> &'static str {
+        match self {
+            Tone::Good => "good",
+            Tone::Bad => "bad",
+            Tone::Wait => "wait",
+            Tone::Quiet => "quiet",
+        }
     }
 }
 
-pub fn lines(result: &SubmissionResult) -> Vec<Line> {
-    let parts = result.parts.iter().map(|part| line(result, part));
-    parts.chain(adjustments(result).map(|(line, _)| line)).collect()
+/// Points that were taken off the total.
+pub struct Adjustment {
+    pub name: String,
+    pub points: f64,
+    /// Such as "2 days late".
+    pub state: String,
 }
 
-/// Each deduction and any late penalty, with the points that it takes.
-pub fn adjustments(result: &SubmissionResult) -> impl Iterator<Item = (Line, f64)> {
-    let taken = |name: &str, amount, state| {
-        (
-            Line {
-                name: name.to_owned(),
-                score: format!("-{}", points(amount)),
-                state,
-                tone: Tone::Bad,
-            },
-            amount,
-        )
-    };
-    let deductions =
-        result.deductions.iter().map(move |it| taken(&it.name, it.points, "deducted".to_owned()));
-    deductions.chain(result.late_penalty.as_ref().map(|late| {
-        let (days, before) = (count(late.days as usize, "day"), points(late.score_before));
-        let rule = if late.accepted { "" } else { ", which is not accepted" };
-        taken("Late", late.points, format!("{days} late{rule} (the score was {before})"))
-    }))
+/// A line for each part, and then one for each adjustment.
+pub fn lines(view: &StudentView) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for part in &view.parts {
+        lines.push(line(view, part));
+    }
+    for adjustment in adjustments(view) {
+        lines.push(Line {
+            name: adjustment.name,
+            score: format!("-{}", points(adjustment.points)),
+            state: adjustment.state,
+            tone: Tone::Bad,
+        });
+    }
+    lines
 }
 
-/// Nothing for a part that nobody has marked, to tell it from one that earned 0.
-pub fn earned(part: &PartResult) -> Option<String> {
-    let is_open = part.skipped || (part.pending > 0.0 && part.score == 0.0);
-    (!is_open).then(|| points(part.score))
+/// Each deduction, and then the late penalty if there is one.
+pub fn adjustments(view: &StudentView) -> Vec<Adjustment> {
+    let mut adjustments = Vec::new();
+    for deduction in &view.deductions {
+        adjustments.push(Adjustment {
+            name: deduction.name.clone(),
+            points: deduction.points,
+            state: "deducted".to_owned(),
+        });
+    }
+    if let Some(late) = &view.late_penalty {
+        adjustments.push(late_adjustment(late));
+    }
+    adjustments
 }
 
-pub fn line(result: &SubmissionResult, part: &PartResult) -> Line {
-    let counted = || result.cases_of(part).filter(|case| case.voided.is_none());
-    let (cases, failed) =
-        (counted().count(), counted().filter(|case| case.verdict.is_failure()).count());
-    let (tone, mut state) = match &part.override_reason {
-        Some(reason) => (Tone::Wait, format!("set by the marker: {reason}")),
-        _ if part.skipped => {
-            (Tone::Quiet, counted().next().map_or("skipped".to_owned(), CaseResult::outcome))
-        }
-        _ if failed > 0 => (
-            if part.advisory { Tone::Wait } else { Tone::Bad },
-            format!("{failed} of {} failed", count(cases, "case")),
-        ),
-        _ if part.manual => (Tone::Quiet, "marked by hand".to_owned()),
-        _ if counted().any(|case| case.reason.is_some()) => (Tone::Wait, "pending".to_owned()),
-        _ => (Tone::Good, format!("{} passed", count(cases, "case"))),
-    };
-    if let Some(original) = part.original_score.filter(|&original| original != part.score) {
+fn late_adjustment(late: &LatePenaltyView) -> Adjustment {
+    let days = count(late.days as usize, "day");
+    let rule = if late.accepted { "" } else { ", which is not accepted" };
+    let state = format!("{days} late{rule} (the score was {})", points(late.score_before));
+    Adjustment { name: "Late".to_owned(), points: late.points, state }
+}
+
+/// The line for one part.
+pub fn line(view: &StudentView, part: &PartView) -> Line {
+    let counted: Vec<_> = view.cases_of(part).filter(|case| case.voided.is_none()).collect();
+    let (tone, mut state) = tone_and_state(part, &counted);
+    if let Some(original) = part.original_score
+        && original != part.score
+    {
         state += &format!(" (it was {})", points(original));
     }
-    let (earned, bonus) =
-        (earned(part).unwrap_or("-".to_owned()), if part.bonus { " bonus" } else { "" });
-    let score = if part.advisory {
-        "no points".to_owned()
-    } else {
-        format!("{earned:>5} / {}{bonus}", points(part.max_score))
-    };
-    Line { name: part.name.clone(), score, state, tone }
+    Line { name: part.name.clone(), score: score_text(part), state, tone }
+}
+
+/// `cases` are the part's cases that are not voided.
+fn tone_and_state(part: &PartView, cases: &[&CaseView]) -> (Tone, String) {
+    if let Some(reason) = &part.override_reason {
+        return (Tone::Wait, format!("set by the marker: {reason}"));
+    }
+    if part.skipped {
+        return match cases.first() {
+            Some(case) => (Tone::Quiet, case.outcome()),
+            None => (Tone::Quiet, "skipped".to_owned()),
+        };
+    }
+    let failed = cases.iter().filter(|case| case.verdict.is_failure()).count();
+    if failed > 0 {
+        let tone = if part.advisory { Tone::Wait } else { Tone::Bad };
+        return (tone, format!("{failed} of {} failed", count(cases.len(), "case")));
+    }
+    if part.manual {
+        return (Tone::Quiet, "marked by hand".to_owned());
+    }
+    if cases.iter().any(|case| case.is_pending) {
+        return (Tone::Wait, "pending".to_owned());
+    }
+    (Tone::Good, format!("{} passed", count(cases.len(), "case")))
+}
+
+fn score_text(part: &PartView) -> String {
+    if part.advisory {
+        return "no points".to_owned();
+    }
+    let earned = part.earned().unwrap_or("-".to_owned());
+    let bonus = if part.bonus { " bonus" } else { "" };
+    format!("{earned:>5} / {}{bonus}", points(part.max_score))
 }

@@ -1,14 +1,18 @@
-//! A picture as SVG. The two paths differ in dash as well as in colour.
+//! A picture as SVG. The two paths differ in their dashes as well as in colour.
 
 use askama::Template;
 
-use crate::model::{Picture, Spot, Tiling};
+use crate::model::{Patch, Picture, Spot, Tiling};
 use crate::text::{clip, one_line};
 
-/// The width of a cell.
-const CELL: f64 = 56.0;
+const CELL_WIDTH: f64 = 56.0;
+const HALF_CELL: f64 = CELL_WIDTH / 2.0;
+/// The room for the row and column numbers.
 const MARGIN: f64 = 34.0;
 const LEGEND_WIDTH: f64 = 380.0;
+const LEGEND_HEIGHT: f64 = 44.0;
+/// The paths run this far to either side of the labels, so that they never hide each other.
+const PATH_OFFSET: f64 = 14.0;
 
 #[derive(Template)]
 #[template(path = "picture.svg", escape = "html")]
@@ -17,6 +21,7 @@ struct Drawing<'a> {
     height: f64,
     caption: &'a str,
     cells: Vec<Cell>,
+    /// The column and row numbers, each with its place.
     rulers: Vec<(Point, i64)>,
     walls: String,
     yours: Vec<String>,
@@ -40,75 +45,128 @@ struct Point {
 }
 
 impl Point {
-    fn moved(self, x: f64, y: f64) -> Point {
-        let tidy = |value: f64| (value * 10.0).round() / 10.0;
-        Point { x: tidy(self.x + x), y: tidy(self.y + y) }
+    /// Rounds the result, to keep the file short.
+    fn moved(self, right: f64, down: f64) -> Point {
+        Point { x: round_to_tenth(self.x + right), y: round_to_tenth(self.y + down) }
     }
 }
 
-fn joined(points: impl Iterator<Item = Point>) -> String {
-    points.map(|Point { x, y }| format!("{x},{y}")).collect::<Vec<_>>().join(" ")
+fn round_to_tenth(value: f64) -> f64 {
+    (value * 10.0).round() / 10.0
 }
 
+/// The picture as an `<svg>` element, which is also a whole file.
 pub fn draw(picture: &Picture) -> askama::Result<String> {
-    let (half, radius) = (CELL / 2.0, CELL / 3f64.sqrt());
-    let (row_height, corners) = match picture.tiling {
-        Tiling::Square => (CELL, vec![(-half, -half), (half, -half), (half, half), (-half, half)]),
-        Tiling::Hexagonal => {
-            let side = radius / 2.0;
-            (
-                1.5 * radius,
-                vec![
-                    (0.0, -radius),
-                    (half, -side),
-                    (half, side),
-                    (0.0, radius),
-                    (-half, side),
-                    (-half, -side),
-                ],
-            )
-        }
-    };
-    let centre = |spot: Spot| {
-        let (across, down) = picture.position(spot);
-        Point { x: MARGIN + half, y: MARGIN + half }
-            .moved(across as f64 * half, down as f64 * row_height)
-    };
-    let cells = picture.spots().map(|(spot, patch)| Cell {
-        centre: centre(spot),
-        outline: joined(corners.iter().map(|&(x, y)| centre(spot).moved(x, y))),
-        shade: patch.shade,
-        label: one_line(&clip(&patch.label, 20)),
-        font_size: (80 / patch.label.len().max(1)).clamp(4, 15),
-        letters: picture.letters(spot),
-    });
     let (top, left) = picture.origin;
-    let columns =
-        (left..left + picture.cols()).map(|col| (Point { y: 14.0, ..centre((top, col)) }, col));
-    let rows = (top..top + picture.rows())
-        .map(|row| (Point { x: 16.0, ..centre((row, left)) }, picture.row_number(row)));
-    let walls = picture.walls.iter().map(|&(a, b)| {
-        let ends =
-            if a.0 == b.0 { [(half, -half), (half, half)] } else { [(-half, half), (half, half)] };
-        format!("M{}", joined(ends.into_iter().map(|(x, y)| centre(a).moved(x, y))))
-    });
-    // The paths run on either side of the labels, and so never hide each other.
-    let lines = |path: &[Vec<Spot>], shift: f64| {
-        path.iter()
-            .map(|piece| joined(piece.iter().map(|&spot| centre(spot).moved(shift, shift))))
-            .collect()
-    };
-    let corner = centre((top + picture.rows() - 1, left + picture.cols() - 1));
+    let last_cell = centre(picture, (top + picture.rows() - 1, left + picture.cols() - 1));
+    let marks = &picture.marks;
     let drawing = Drawing {
-        width: (corner.x + CELL + 4.0).max(LEGEND_WIDTH),
-        height: (corner.y + half + 44.0).ceil(),
+        width: (last_cell.x + CELL_WIDTH + 4.0).max(LEGEND_WIDTH),
+        height: (last_cell.y + HALF_CELL + LEGEND_HEIGHT).ceil(),
         caption: &picture.caption,
-        cells: cells.collect(),
-        rulers: columns.chain(rows).collect(),
-        walls: walls.collect(),
-        yours: lines(&picture.marks.yours, 14.0),
-        best: lines(&picture.marks.best, -14.0),
-        fault: picture.marks.fault.map(|spot| centre(spot).moved(14.0, 14.0)),
+        cells: picture.spots().map(|(spot, patch)| cell(picture, spot, patch)).collect(),
+        rulers: rulers(picture),
+        walls: walls(picture),
+        yours: polylines(picture, &marks.yours, PATH_OFFSET),
+        best: polylines(picture, &marks.best, -PATH_OFFSET),
+        fault: marks.fault.map(|spot| centre(picture, spot).moved(PATH_OFFSET, PATH_OFFSET)),
     };
     drawing.render()
+}
+
+/// The distance from a hexagon's centre to each corner.
+fn hexagon_radius() -> f64 {
+    CELL_WIDTH / 3f64.sqrt()
+}
+
+fn centre(picture: &Picture, spot: Spot) -> Point {
+    let row_height = match picture.tiling {
+        Tiling::Square => CELL_WIDTH,
+        Tiling::Hexagonal => 1.5 * hexagon_radius(),
+    };
+    let (half_cells_across, rows_down) = picture.position(spot);
+    let first_cell = Point { x: MARGIN + HALF_CELL, y: MARGIN + HALF_CELL };
+    first_cell.moved(half_cells_across as f64 * HALF_CELL, rows_down as f64 * row_height)
+}
+
+/// The corners of a cell, clockwise.
+fn corners(tiling: Tiling, centre: Point) -> Vec<Point> {
+    let radius = hexagon_radius();
+    match tiling {
+        Tiling::Square => vec![
+            centre.moved(-HALF_CELL, -HALF_CELL),
+            centre.moved(HALF_CELL, -HALF_CELL),
+            centre.moved(HALF_CELL, HALF_CELL),
+            centre.moved(-HALF_CELL, HALF_CELL),
+        ],
+        Tiling::Hexagonal => vec![
+            centre.moved(0.0, -radius),
+            centre.moved(HALF_CELL, -radius / 2.0),
+            centre.moved(HALF_CELL, radius / 2.0),
+            centre.moved(0.0, radius),
+            centre.moved(-HALF_CELL, radius / 2.0),
+            centre.moved(-HALF_CELL, -radius / 2.0),
+        ],
+    }
+}
+
+fn cell(picture: &Picture, spot: Spot, patch: &Patch) -> Cell {
+    let centre = centre(picture, spot);
+    Cell {
+        centre,
+        outline: point_list(&corners(picture.tiling, centre)),
+        shade: patch.shade,
+        label: one_line(&clip(&patch.label, 20)),
+        // A long label gets small letters, so that it fits in its cell.
+        font_size: (80 / patch.label.len().max(1)).clamp(4, 15),
+        letters: picture.letters(spot),
+    }
+}
+
+fn rulers(picture: &Picture) -> Vec<(Point, i64)> {
+    let (top, left) = picture.origin;
+    let mut rulers = Vec::new();
+    for col in left..left + picture.cols() {
+        let above = Point { x: centre(picture, (top, col)).x, y: 14.0 };
+        rulers.push((above, col));
+    }
+    for row in top..top + picture.rows() {
+        let beside = Point { x: 16.0, y: centre(picture, (row, left)).y };
+        rulers.push((beside, picture.row_number(row)));
+    }
+    rulers
+}
+
+/// One SVG path for all the walls. Each lies to the right of its first cell, or below it.
+fn walls(picture: &Picture) -> String {
+    let mut path = String::new();
+    for &(first, second) in &picture.walls {
+        let centre = centre(picture, first);
+        let in_same_row = first.0 == second.0;
+        let start = if in_same_row {
+            centre.moved(HALF_CELL, -HALF_CELL)
+        } else {
+            centre.moved(-HALF_CELL, HALF_CELL)
+        };
+        let bottom_right = centre.moved(HALF_CELL, HALF_CELL);
+        path += &format!("M{}", point_list(&[start, bottom_right]));
+    }
+    path
+}
+
+/// The points of each piece of a path, moved right and down by `offset`.
+fn polylines(picture: &Picture, path: &[Vec<Spot>], offset: f64) -> Vec<String> {
+    let mut lines = Vec::new();
+    for piece in path {
+        let points: Vec<_> =
+            piece.iter().map(|&spot| centre(picture, spot).moved(offset, offset)).collect();
+        lines.push(point_list(&points));
+    }
+    lines
+}
+
+/// Points as SVG writes them: "1,2 3,4".
+fn point_list(points: &[Point]) -> String {
+    let pairs: Vec<_> = points.iter().map(|Point { x, y }| format!("{x},{y}")).collect();
+    pairs.join(" ")
 }

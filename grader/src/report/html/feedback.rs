@@ -1,51 +1,68 @@
-//! The page for one student. It is made from that student's result alone.
+//! The page for one student. It is made from that student's view alone.
 
 use askama::Template;
 
 use super::filters;
-use crate::model::{CaseResult, PartResult, SubmissionResult, Verdict};
-use crate::report::{rubric, svg, without_hidden};
+use crate::model::Verdict;
+use crate::report::view::{CaseView, PartView, StudentView};
+use crate::report::{rubric, svg};
 use crate::text::list;
 
 #[derive(Template)]
 #[template(path = "feedback.html")]
 struct Page<'a> {
     assignment: &'a str,
-    result: &'a SubmissionResult,
+    view: &'a StudentView,
     rubric: Vec<rubric::Line>,
-    /// A drawing and its caption.
-    figure: Option<(String, &'a str)>,
-    groups: Vec<Group<'a>>,
+    figure: Option<Figure<'a>>,
+    sections: Vec<Section<'a>>,
 }
 
-struct Group<'a> {
-    part: &'a PartResult,
-    /// Cases in a row that ended alike are shown once, under all their names.
-    unsettled: Vec<(String, &'a CaseResult)>,
-    passed: Vec<&'a CaseResult>,
+struct Figure<'a> {
+    svg: String,
+    caption: &'a str,
 }
 
-pub fn feedback(assignment: &str, result: &SubmissionResult) -> askama::Result<String> {
-    let result = &without_hidden(result);
-    let picture = result
-        .explanation
-        .as_ref()
-        .filter(|found| !found.needs_size)
-        .and_then(|found| found.picture.as_ref());
-    let figure = picture
-        .map(|picture| svg::draw(picture).map(|svg| (svg, picture.caption.as_str())))
-        .transpose()?;
-    let groups = result.parts.iter().filter(|part| !part.manual && !part.skipped).map(|part| {
-        let (passed, others): (Vec<_>, Vec<_>) =
-            result.cases_of(part).partition(|case| case.verdict == Verdict::Accepted);
-        let alike = others.chunk_by(|a, b| {
-            (a.outcome(), &a.diff, &a.stderr, &a.voided)
-                == (b.outcome(), &b.diff, &b.stderr, &b.voided)
-        });
-        let unsettled =
-            alike.map(|cases| (list(cases.iter().map(|case| &case.name), 2), cases[0])).collect();
-        Group { part, unsettled, passed }
-    });
-    Page { assignment, result, rubric: rubric::lines(result), figure, groups: groups.collect() }
-        .render()
+/// The cases of one part.
+struct Section<'a> {
+    part: &'a PartView,
+    /// Neighbouring cases that ended in the same way are shown once, under all their names.
+    not_passed: Vec<(String, &'a CaseView)>,
+    passed: Vec<&'a CaseView>,
+}
+
+/// The feedback page for one student.
+pub fn feedback(assignment: &str, view: &StudentView) -> askama::Result<String> {
+    let mut figure = None;
+    if let Some(found) = &view.explanation
+        && let Some(picture) = &found.picture
+    {
+        figure = Some(Figure { svg: svg::draw(picture)?, caption: &picture.caption });
+    }
+    let mut sections = Vec::new();
+    for part in &view.parts {
+        if !part.manual && !part.skipped {
+            sections.push(section(view, part));
+        }
+    }
+    Page { assignment, view, rubric: rubric::lines(view), figure, sections }.render()
+}
+
+fn section<'a>(view: &'a StudentView, part: &'a PartView) -> Section<'a> {
+    let (passed, others): (Vec<_>, Vec<_>) =
+        view.cases_of(part).partition(|case| case.verdict == Verdict::Accepted);
+    let mut not_passed = Vec::new();
+    for cases in others.chunk_by(|one, other| ended_the_same(one, other)) {
+        let names = list(cases.iter().map(|case| &case.name), 2);
+        not_passed.push((names, cases[0]));
+    }
+    Section { part, not_passed, passed }
+}
+
+fn ended_the_same(one: &CaseView, other: &CaseView) -> bool {
+    one.verdict == other.verdict
+        && one.message == other.message
+        && one.diff == other.diff
+        && one.stderr == other.stderr
+        && one.voided == other.voided
 }

@@ -6,114 +6,162 @@ use std::collections::BTreeMap;
 use askama::Template;
 
 use super::filters;
-use crate::model::{Diagnosis, PartResult, Results, SubmissionResult, Verdict, is_write_up};
-use crate::report::overview::{self, Students};
-use crate::report::rubric;
+use crate::model::{PartResult, Results, SubmissionResult, Verdict, is_write_up};
+use crate::report::overview::{self, Concern, SharedMistake};
 use crate::text::{count, points};
+
+/// The histogram divides the range of scores into at most this many steps.
+const MAX_HISTOGRAM_STEPS: f64 = 12.0;
 
 #[derive(Template)]
 #[template(path = "index.html")]
 struct Page<'a> {
-    results: &'a Results,
+    assignment: &'a str,
     headline: String,
-    concerns: Vec<(String, Students<'a>)>,
-    loose_ends: Vec<String>,
+    concerns: Vec<Concern<'a>>,
+    unmatched: Vec<String>,
+    /// The parts that have a column in the table of students.
     parts: Vec<&'a PartResult>,
     rows: Vec<Row<'a>>,
-    spread: Vec<Bar>,
-    cases: Vec<(&'a str, Vec<Bar>)>,
-    mistakes: Vec<(&'a Diagnosis, Students<'a>)>,
+    histogram: Vec<Bar>,
+    /// Each automatic part's name, with a bar for each of its cases.
+    pass_rates: Vec<(&'a str, Vec<Bar>)>,
+    mistakes: Vec<SharedMistake<'a>>,
 }
 
 struct Row<'a> {
     result: &'a SubmissionResult,
-    scores: Vec<(String, &'static str)>,
-    trouble: String,
-    /// Its place among the hand-in's files.
+    scores: Vec<ScoreCell>,
+    what_went_wrong: String,
+    /// The index of the write-up among the submission's files.
     write_up: Option<usize>,
+}
+
+struct ScoreCell {
+    text: String,
+    has_lost_points: bool,
 }
 
 struct Bar {
     label: String,
     count: usize,
+    /// The bar's length.
     percent: usize,
 }
 
+/// How many students passed and failed one case.
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    failed: usize,
+}
+
+/// The index page of a graded class.
 pub fn index(results: &Results) -> askama::Result<String> {
-    let all = &results.submissions;
-    let parts = || all.first().into_iter().flat_map(|first| &first.parts);
+    let class = &results.submissions;
+    let parts = overview::rubric_parts(results);
+    let mut concerns = overview::ungraded(results);
+    concerns.extend(overview::needing_a_look(results));
+    let mut pass_rates = Vec::new();
+    for part in parts {
+        if !part.manual {
+            pass_rates.push((part.name.as_str(), pass_rate_bars(class, part)));
+        }
+    }
     let page = Page {
-        results,
-        headline: format!("{}: {}", count(all.len(), "submission"), overview::average(results)),
-        concerns: [overview::holds(results), overview::flags(results), overview::unbuilt(results)]
-            .concat(),
-        loose_ends: overview::loose_ends(results, usize::MAX),
-        parts: parts().filter(|part| !part.advisory).collect(),
-        rows: all.iter().map(row).collect(),
-        spread: spread(all),
-        cases: parts()
-            .filter(|part| !part.manual)
-            .map(|part| (part.name.as_str(), pass_rates(all, part)))
-            .collect(),
+        assignment: &results.assignment,
+        headline: format!("{}: {}", count(class.len(), "submission"), overview::average(results)),
+        concerns,
+        unmatched: overview::unmatched(results, usize::MAX),
+        parts: parts.iter().filter(|part| !part.advisory).collect(),
+        rows: class.iter().map(row).collect(),
+        histogram: histogram(class),
+        pass_rates,
         mistakes: overview::mistakes(results),
     };
     page.render()
 }
 
 fn row(result: &SubmissionResult) -> Row<'_> {
-    let score = |part: &PartResult| {
-        let is_short = part.score + part.pending < part.max_score;
-        (rubric::earned(part).unwrap_or_default(), if is_short { "bad" } else { "" })
-    };
-    let mistake =
-        result.explanation.as_ref().and_then(|found| Some(found.mistake.as_ref()?.name.clone()));
-    let verdict = || {
-        result.cases.iter().find(|case| case.costs_points()).map(|case| case.verdict.to_string())
-    };
+    let mut scores = Vec::new();
+    for part in &result.parts {
+        if !part.advisory {
+            let has_lost_points = part.score + part.pending < part.max_score;
+            scores.push(ScoreCell { text: overview::score_cell(part), has_lost_points });
+        }
+    }
     Row {
         result,
-        scores: result.parts.iter().filter(|part| !part.advisory).map(score).collect(),
-        trouble: mistake.or_else(verdict).unwrap_or_default(),
+        scores,
+        what_went_wrong: what_went_wrong(result),
         write_up: result.sources.iter().position(|path| is_write_up(path)),
     }
 }
 
-fn spread(all: &[SubmissionResult]) -> Vec<Bar> {
-    let top = all.iter().map(|result| result.max_score.max(result.score)).fold(1.0, f64::max);
-    let steps = (0..7).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)));
-    let step = steps.into_iter().find(|step| top / step <= 12.0).unwrap_or(top);
+/// The name of the mistake, or else the first verdict that cost points.
+fn what_went_wrong(result: &SubmissionResult) -> String {
+    if let Some(mistake) = overview::mistake_of(result) {
+        return mistake.name.clone();
+    }
+    match result.cases.iter().find(|case| case.costs_points()) {
+        Some(case) => case.verdict.to_string(),
+        None => String::new(),
+    }
+}
+
+/// How many students are in each range of scores, the highest range first.
+fn histogram(class: &[SubmissionResult]) -> Vec<Bar> {
+    let top = class.iter().map(|result| result.max_score.max(result.score)).fold(1.0, f64::max);
+    let step = histogram_step(top);
     let mut counts = vec![0; (top / step) as usize + 1];
-    all.iter().for_each(|result| counts[(result.score / step) as usize] += 1);
-    let most = counts.iter().copied().fold(1, usize::max);
-    let bar = |(bin, count): (usize, usize)| {
-        let from = bin as f64 * step;
+    for result in class {
+        counts[(result.score / step) as usize] += 1;
+    }
+    let largest_count = counts.iter().copied().fold(1, usize::max);
+    let mut bars = Vec::new();
+    for (index, count) in counts.into_iter().enumerate().rev() {
+        let from = index as f64 * step;
         let label = if from >= top {
             points(from)
         } else {
             format!("{} to under {}", points(from), points(from + step))
         };
-        Bar { label, count, percent: count * 100 / most }
-    };
-    counts.into_iter().enumerate().rev().map(bar).collect()
+        bars.push(Bar { label, count, percent: count * 100 / largest_count });
+    }
+    bars
 }
 
-/// The hardest first.
-fn pass_rates(all: &[SubmissionResult], part: &PartResult) -> Vec<Bar> {
-    let mut tally: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
-    for case in
-        all.iter().flat_map(|result| result.cases.iter()).filter(|case| case.part == part.name)
-    {
-        let (passed, failed) = tally.entry(&case.name).or_default();
-        *passed += usize::from(case.verdict == Verdict::Accepted);
-        *failed += usize::from(case.verdict.is_failure());
+/// The smallest of 1, 2, 5, 10, 20, 50 and so on that reaches `top` in few enough steps.
+fn histogram_step(top: f64) -> f64 {
+    for power in 0..7 {
+        for digit in [1.0, 2.0, 5.0] {
+            let step = digit * 10f64.powi(power);
+            if top / step <= MAX_HISTOGRAM_STEPS {
+                return step;
+            }
+        }
     }
-    let mut tally: Vec<_> =
-        tally.into_iter().filter(|(_, (passed, failed))| passed + failed > 0).collect();
-    tally.sort_by_key(|&(_, (_, failed))| Reverse(failed));
-    let bar = |(name, (passed, failed)): (&str, _)| Bar {
-        label: name.to_owned(),
-        count: passed,
-        percent: passed * 100 / (passed + failed),
-    };
-    tally.into_iter().map(bar).collect()
+    top
+}
+
+/// A bar for each of the part's cases that was judged, the hardest first.
+fn pass_rate_bars(class: &[SubmissionResult], part: &PartResult) -> Vec<Bar> {
+    let mut by_name: BTreeMap<&str, Tally> = BTreeMap::new();
+    for result in class {
+        for case in result.cases_of(part) {
+            if case.verdict == Verdict::Accepted {
+                by_name.entry(&case.name).or_default().passed += 1;
+            } else if case.verdict.is_failure() {
+                by_name.entry(&case.name).or_default().failed += 1;
+            }
+        }
+    }
+    let mut tallies: Vec<_> = by_name.into_iter().collect();
+    tallies.sort_by_key(|(_, tally)| Reverse(tally.failed));
+    let mut bars = Vec::new();
+    for (name, Tally { passed, failed }) in tallies {
+        let percent = passed * 100 / (passed + failed);
+        bars.push(Bar { label: name.to_owned(), count: passed, percent });
+    }
+    bars
 }

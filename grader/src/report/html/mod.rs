@@ -1,4 +1,4 @@
-//! Pages that need no server or network. The templates escape markup, and `filters` the rest.
+//! Pages that need no server or network. Templates escape markup, and `filters` control codes.
 
 mod code;
 mod feedback;
@@ -8,6 +8,7 @@ pub use code::code;
 pub use feedback::feedback;
 pub use index::index;
 
+/// The filters that the templates use, as in `{{ name|line }}`.
 mod filters {
     use std::borrow::Borrow;
     use std::fmt::Display;
@@ -16,14 +17,17 @@ mod filters {
 
     use crate::text;
 
+    /// Escapes control codes and line breaks.
     pub fn line(value: impl Display, _: &dyn Values) -> Result<String> {
         Ok(text::one_line(&value.to_string()))
     }
 
+    /// Escapes control codes, and keeps line breaks.
     pub fn text(value: impl Display, _: &dyn Values) -> Result<String> {
         Ok(text::visible(&value.to_string()))
     }
 
+    /// Writes a number of points.
     pub fn points(value: impl Borrow<f64>, _: &dyn Values) -> Result<String> {
         Ok(text::points(*value.borrow()))
     }

@@ -1,47 +1,56 @@
-//! Which case catches which mistake, and where a suite falls short.
+//! Which case catches which mistake, and where a suite is too weak.
 
-use super::{BAD, GOOD, HEADING, PLAIN, Screen, WAITING};
-use crate::model::{Audit, AuditOutcome, Audited, CaseResult, Expectation};
+use anstyle::Style;
+
+use super::screen::one_column;
+use super::{BAD, GOOD, HEADING, PLAIN, Screen, Verbosity, WAITING};
+use crate::model::{Audit, AuditOutcome, Audited, CaseResult, Expectation, SubmissionResult};
 use crate::text::{count, list, points};
 
-pub fn audit(audit: &Audit, verbose: bool) -> Screen {
+/// The report of `grader audit`.
+pub fn audit(audit: &Audit, verbosity: Verbosity) -> Screen {
     let mut screen = Screen::default();
-    let heading = (HEADING, ["example", "score", "caught by"].map(String::from).to_vec());
-    screen.table(
-        std::iter::once(heading).chain(audit.examples.iter().map(|example| row(example, verbose))),
-    );
-    if verbose {
-        screen.section(
-            HEADING,
-            "Wrong examples that each case catches",
-            catches(audit),
-            usize::MAX,
-        );
-    }
-    let mut warnings = audit.warnings.clone();
+    let titles = ["example", "score", "caught by"].map(String::from).to_vec();
+    let mut rows = vec![(HEADING, titles)];
     for example in &audit.examples {
-        if let AuditOutcome::NotRun(why) = &example.outcome {
-            warnings.extend(
-                Some(format!("not decided: {why}")).filter(|line| !warnings.contains(line)),
-            );
-        }
+        rows.push(example_row(example, verbosity));
     }
-    let lines = |lines: &[String]| lines.iter().map(|line| vec![line.clone()]).collect();
-    screen.section(WAITING, "Warnings", lines(&warnings), usize::MAX);
-    screen.section(BAD, "Cases that are not valid", lines(&audit.faults), usize::MAX);
-    for Audited { about, result, outcome, .. } in &audit.examples {
-        if let AuditOutcome::Differs(how) = outcome {
-            screen.heading(BAD, format!("{}: {how}", result.id));
-            screen.block(2, about);
+    screen.table(rows);
+    if verbosity == Verbosity::Verbose {
+        let title = "Wrong examples that each case catches";
+        screen.section(HEADING, title, case_rows(audit), usize::MAX);
+    }
+    screen.section(WAITING, "Warnings", one_column(&warnings(audit)), usize::MAX);
+    screen.section(BAD, "Cases that are not valid", one_column(&audit.faults), usize::MAX);
+    for example in &audit.examples {
+        if let AuditOutcome::Differs(how) = &example.outcome {
+            screen.heading(BAD, format!("{}: {how}", example.result.id));
+            screen.block(2, &example.about);
         }
     }
     conclude(&mut screen, audit);
     screen
 }
 
+/// The audit's own warnings, and each reason why an example could not run.
+fn warnings(audit: &Audit) -> Vec<String> {
+    let mut warnings = audit.warnings.clone();
+    for example in &audit.examples {
+        if let AuditOutcome::NotRun(why) = &example.outcome {
+            let warning = format!("not decided: {why}");
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+    }
+    warnings
+}
+
 /// Says how many examples were checked. An audit that could not run them all does not pass.
 fn conclude(screen: &mut Screen, audit: &Audit) {
-    let (mut agreed, mut not_run, mut known_misses) = (0, 0, Vec::new());
+    let mut agreed = 0;
+    let mut not_run = 0;
+    let mut known_misses = Vec::new();
     for example in &audit.examples {
         match example.outcome {
             AuditOutcome::AsDeclared => agreed += 1,
@@ -71,42 +80,69 @@ fn conclude(screen: &mut Screen, audit: &Audit) {
     }
 }
 
-fn row(example: &Audited, verbose: bool) -> (anstyle::Style, Vec<String>) {
-    let counts = |case: &&CaseResult| {
-        case.costs_points() || (case.verdict.is_failure() && example.expect != Expectation::Wrong)
-    };
-    let caught = example.result.cases.iter().filter(counts).map(|case| &case.name);
-    let caught = list(caught, if verbose { usize::MAX } else { 2 });
-    let caught = if caught.is_empty() && example.expect == Expectation::Wrong {
-        "nothing".to_owned()
-    } else {
-        caught
-    };
+fn example_row(example: &Audited, verbosity: Verbosity) -> (Style, Vec<String>) {
     let style = match example.outcome {
         AuditOutcome::AsDeclared => PLAIN,
         AuditOutcome::NotRun(_) | AuditOutcome::KnownMiss => WAITING,
         AuditOutcome::Differs(_) => BAD,
     };
-    let mut cells = vec![example.result.id.clone(), points(example.result.score), caught];
-    if let Some(found) = &example.result.explanation {
+    let result = &example.result;
+    let mut cells = vec![result.id.clone(), points(result.score), caught_by(example, verbosity)];
+    if let Some(found) = &result.explanation {
         cells.push(found.about.clone());
-        cells.extend(found.mistake.as_ref().map(|mistake| mistake.name.clone()));
+        if let Some(mistake) = &found.mistake {
+            cells.push(mistake.name.clone());
+        }
     }
     (style, cells)
 }
 
-fn catches(audit: &Audit) -> Vec<Vec<String>> {
-    let cases = audit.examples.first().into_iter().flat_map(|first| &first.result.cases);
-    let row = |(index, case): (usize, &CaseResult)| {
-        let results = audit.examples.iter().map(|example| &example.result);
-        let caught: Vec<_> =
-            results.filter(|result| result.cases[index].verdict.is_failure()).collect();
-        let alone = caught
-            .iter()
-            .filter(|result| result.cases.iter().filter(|case| case.costs_points()).count() == 1);
-        let alone = list(alone.filter(|_| !case.advisory).map(|result| &result.id), 3);
-        let alone = if alone.is_empty() { alone } else { format!("the only one to catch {alone}") };
-        vec![format!("{}/{}", case.part, case.name), caught.len().to_string(), alone]
-    };
-    cases.enumerate().map(row).collect()
+/// The cases that an example fails. A wrong example is caught only by a case that costs points.
+fn caught_by(example: &Audited, verbosity: Verbosity) -> String {
+    let is_wrong = example.expect == Expectation::Wrong;
+    let mut names = Vec::new();
+    for case in &example.result.cases {
+        let catches = if is_wrong { case.costs_points() } else { case.verdict.is_failure() };
+        if catches {
+            names.push(&case.name);
+        }
+    }
+    if is_wrong && names.is_empty() {
+        return "nothing".to_owned();
+    }
+    list(names, verbosity.limit(2))
+}
+
+fn case_rows(audit: &Audit) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    // Every example has the same cases, in the same order.
+    if let Some(first) = audit.examples.first() {
+        for (index, case) in first.result.cases.iter().enumerate() {
+            rows.push(case_row(audit, index, case));
+        }
+    }
+    rows
+}
+
+/// How many examples the case at `index` catches, and which of them no other case catches.
+fn case_row(audit: &Audit, index: usize, case: &CaseResult) -> Vec<String> {
+    let mut caught = 0;
+    let mut caught_only_here = Vec::new();
+    for Audited { result, .. } in &audit.examples {
+        if result.cases[index].verdict.is_failure() {
+            caught += 1;
+            if !case.advisory && loses_points_on_one_case(result) {
+                caught_only_here.push(&result.id);
+            }
+        }
+    }
+    let mut remark = String::new();
+    if !caught_only_here.is_empty() {
+        remark = format!("the only one to catch {}", list(caught_only_here, 3));
+    }
+    vec![format!("{}/{}", case.part, case.name), caught.to_string(), remark]
+}
+
+fn loses_points_on_one_case(result: &SubmissionResult) -> bool {
+    result.cases.iter().filter(|case| case.costs_points()).count() == 1
 }

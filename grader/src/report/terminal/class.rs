@@ -2,92 +2,126 @@
 
 use std::path::Path;
 
-use super::{BAD, HEADING, PLAIN, Screen, WAITING};
-use crate::model::{CaseResult, PendingReason, Results, Summary};
-use crate::report::overview::{self, Students};
+use super::screen::one_column;
+use super::{BAD, HEADING, PLAIN, Screen, Verbosity, WAITING};
+use crate::model::{CaseResult, Move, PendingReason, Results, Summary};
+use crate::report::overview::{self, Concern};
 use crate::report::{GRADES, INDEX};
 use crate::text::{clip, count, list, points, seconds};
 
-pub fn class(summary: &Summary, folder: &Path, verbose: bool) -> Screen {
-    let Summary { results, moves, warnings, regraded, students_cpu } = summary;
-    let (most, few) = if verbose { (usize::MAX, usize::MAX) } else { (5, 3) };
-    let short = |text: &str, width| if verbose { text.to_owned() } else { clip(text, width) };
-    let by_cause = |groups: Vec<(String, Students)>| {
-        let row = |(why, students): (String, Students)| {
-            vec![format!(
-                "{}: {why}",
-                list(students.iter().map(|result| short(&result.id, 32)), few - 1)
-            )]
-        };
-        groups.into_iter().map(row).collect()
-    };
+/// The report on a batch whose files are in `folder`.
+pub fn class(summary: &Summary, folder: &Path, verbosity: Verbosity) -> Screen {
+    let results = &summary.results;
     let mut screen = Screen::default();
-    screen.section(BAD, "Could not be graded", by_cause(overview::holds(results)), most);
-    let mut concerns: Vec<_> =
-        by_cause([overview::flags(results), overview::unbuilt(results)].concat());
-    concerns.extend(
-        overview::loose_ends(results, few).iter().chain(warnings).map(|line| vec![line.clone()]),
-    );
-    screen.section(WAITING, "Needs a look", concerns, most);
-    let moved = moves.iter().map(|moved| {
-        let new = moved.new.map_or("none".to_owned(), points);
-        vec![short(&moved.id, 32), format!("{} -> {new}", points(moved.old)), moved.why.clone()]
-    });
-    screen.section(HEADING, "Scores that moved", moved.collect(), most.max(20));
-    let failed = results.submissions.iter().filter_map(|result| {
-        let case = result.cases.iter().find(|case| case.costs_points())?;
-        Some((
-            result.score,
-            vec![short(&result.id, 28), points(result.score), short(&case.outcome(), 42)],
-        ))
-    });
-    let mut failed: Vec<_> = failed.collect();
-    failed.sort_by(|a, b| a.0.total_cmp(&b.0));
-    screen.section(HEADING, "Lowest scores", failed.into_iter().map(|(_, row)| row).collect(), few);
-    let mistakes = overview::mistakes(results).into_iter().take(few);
-    let mistakes =
-        mistakes.map(|(mistake, students)| vec![mistake.name.clone(), students.len().to_string()]);
-    screen.section(HEADING, "Commonest mistakes", mistakes.collect(), usize::MAX);
-    screen.section(
-        HEADING,
-        "Full points",
-        pass_rates(results).into_iter().filter(|_| verbose).collect(),
-        usize::MAX,
-    );
-
-    let all = &results.submissions;
-    screen.heading(
-        HEADING,
-        format!(
-            "{} ({regraded} run now): {}",
-            count(all.len(), "submission"),
-            overview::average(results)
-        ),
-    );
-    if verbose {
-        screen.line(PLAIN, format!("Builds and runs took {} of CPU time.", seconds(*students_cpu)));
+    show_concerns(&mut screen, summary, verbosity);
+    let moves = move_rows(&summary.moves, verbosity);
+    screen.section(HEADING, "Scores that moved", moves, verbosity.limit(20));
+    let lowest = lowest_score_rows(results, verbosity);
+    screen.section(HEADING, "Lowest scores", lowest, verbosity.limit(3));
+    screen.section(HEADING, "Commonest mistakes", mistake_rows(results, verbosity), usize::MAX);
+    if verbosity == Verbosity::Verbose {
+        screen.section(HEADING, "Full points", full_points_rows(results), usize::MAX);
     }
-    screen.line(PLAIN, format!("See {} and {GRADES} beside it.", folder.join(INDEX).display()));
-    let unmarked = all.iter().filter(|result| result.waits_for(PendingReason::Manual)).count();
-    if unmarked > 0 {
-        screen.line(
-            PLAIN,
-            format!(
-                "{unmarked} to mark: fill in {}, then run this again or `grader export`.",
-                folder.join("marks.csv").display()
-            ),
-        );
-    }
+    show_totals(&mut screen, summary, verbosity);
+    show_next_steps(&mut screen, results, folder);
     screen
 }
 
-fn pass_rates(results: &Results) -> Vec<Vec<String>> {
-    let all = &results.submissions;
-    let parts = all.first().into_iter().flat_map(|first| &first.parts);
-    let rates = parts.filter(|part| !part.manual && !part.advisory).map(|part| {
-        let is_settled = |case: &CaseResult| !case.costs_points() && case.reason.is_none();
-        let passed = all.iter().filter(|result| result.cases_of(part).all(is_settled)).count();
-        vec![part.name.clone(), passed.to_string(), format!("of {}", all.len())]
-    });
-    rates.collect()
+fn show_concerns(screen: &mut Screen, summary: &Summary, verbosity: Verbosity) {
+    let results = &summary.results;
+    let max_rows = verbosity.limit(5);
+    let ungraded = concern_lines(&overview::ungraded(results), verbosity);
+    screen.section(BAD, "Could not be graded", one_column(&ungraded), max_rows);
+
+    let mut lines = concern_lines(&overview::needing_a_look(results), verbosity);
+    lines.extend(overview::unmatched(results, verbosity.limit(3)));
+    lines.extend_from_slice(&summary.warnings);
+    screen.section(WAITING, "Needs a look", one_column(&lines), max_rows);
+}
+
+fn concern_lines(concerns: &[Concern], verbosity: Verbosity) -> Vec<String> {
+    let mut lines = Vec::new();
+    for concern in concerns {
+        let ids = concern.students.iter().map(|result| clip(&result.id, verbosity.limit(32)));
+        lines.push(format!("{}: {}", list(ids, verbosity.limit(2)), concern.cause));
+    }
+    lines
+}
+
+fn move_rows(moves: &[Move], verbosity: Verbosity) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    for moved in moves {
+        let new = match moved.new {
+            Some(score) => points(score),
+            None => "none".to_owned(),
+        };
+        let change = format!("{} -> {new}", points(moved.old));
+        rows.push(vec![clip(&moved.id, verbosity.limit(32)), change, moved.why.clone()]);
+    }
+    rows
+}
+
+/// A row for each student whom a case cost points, the lowest score first.
+fn lowest_score_rows(results: &Results, verbosity: Verbosity) -> Vec<Vec<String>> {
+    let mut by_score: Vec<_> = results.submissions.iter().collect();
+    by_score.sort_by(|one, other| one.score.total_cmp(&other.score));
+    let mut rows = Vec::new();
+    for result in by_score {
+        if let Some(case) = result.cases.iter().find(|case| case.costs_points()) {
+            rows.push(vec![
+                clip(&result.id, verbosity.limit(28)),
+                points(result.score),
+                clip(&case.outcome(), verbosity.limit(42)),
+            ]);
+        }
+    }
+    rows
+}
+
+fn mistake_rows(results: &Results, verbosity: Verbosity) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    for mistake in overview::mistakes(results).iter().take(verbosity.limit(3)) {
+        rows.push(vec![mistake.diagnosis.name.clone(), mistake.students.len().to_string()]);
+    }
+    rows
+}
+
+/// For each automatic part, how many students earned all of its points.
+fn full_points_rows(results: &Results) -> Vec<Vec<String>> {
+    let class = &results.submissions;
+    let mut rows = Vec::new();
+    for part in overview::rubric_parts(results) {
+        if part.manual || part.advisory {
+            continue;
+        }
+        let passed = class.iter().filter(|result| result.cases_of(part).all(keeps_points)).count();
+        rows.push(vec![part.name.clone(), passed.to_string(), format!("of {}", class.len())]);
+    }
+    rows
+}
+
+/// Whether the case neither cost points nor left them pending.
+fn keeps_points(case: &CaseResult) -> bool {
+    !case.costs_points() && case.reason.is_none()
+}
+
+fn show_totals(screen: &mut Screen, summary: &Summary, verbosity: Verbosity) {
+    let submissions = count(summary.results.submissions.len(), "submission");
+    let average = overview::average(&summary.results);
+    screen.heading(HEADING, format!("{submissions} ({} run now): {average}", summary.regraded));
+    if verbosity == Verbosity::Verbose {
+        let time = seconds(summary.students_cpu);
+        screen.line(PLAIN, format!("Builds and runs took {time} of CPU time."));
+    }
+}
+
+fn show_next_steps(screen: &mut Screen, results: &Results, folder: &Path) {
+    screen.line(PLAIN, format!("See {} and {GRADES} beside it.", folder.join(INDEX).display()));
+    let unmarked =
+        results.submissions.iter().filter(|result| result.waits_for(PendingReason::Manual)).count();
+    if unmarked > 0 {
+        let sheet = folder.join("marks.csv");
+        let advice = format!("fill in {}, then run this again or `grader export`", sheet.display());
+        screen.line(PLAIN, format!("{unmarked} to mark: {advice}."));
+    }
 }

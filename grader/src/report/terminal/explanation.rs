@@ -1,24 +1,29 @@
-//! A smallest failing input, with the way to see it fail.
+//! A smallest failing input, with the command that shows the failure.
 
 use super::{BAD, HEADING, PLAIN, QUIET, Screen, picture};
 use crate::model::Explanation;
+use crate::report::view::ExplanationView;
 
-/// `save` is a command that writes the input to `failing.in`, for one too long to paste.
-pub fn explanation(screen: &mut Screen, found: &Explanation, save: &str) {
-    screen.heading(BAD, format!("On this {}: {}", found.about, found.outcome()));
+/// Adds what a hunt found. See [`explanation_view`] for `save_command`.
+pub fn explanation(screen: &mut Screen, found: &Explanation, save_command: &str) {
+    explanation_view(screen, &ExplanationView::new(found), save_command);
+}
+
+/// Adds a failing input. `save_command` writes it to `failing.in`, if it is too long to paste.
+pub fn explanation_view(screen: &mut Screen, found: &ExplanationView, save_command: &str) {
+    screen.heading(BAD, format!("On this {}: {}", found.about, found.outcome));
     if found.needs_size {
         screen.line(PLAIN, "It needs a large input: no small one that was tried fails.");
     }
-    if let Some(mistake) = &found.mistake {
-        screen.line(HEADING, &mistake.hint);
+    if let Some(hint) = &found.hint {
+        screen.line(HEADING, hint);
     }
-    if let Some(drawing) = found.picture.as_ref().filter(|_| !found.needs_size) {
+    if let Some(drawing) = &found.picture {
         picture::draw(screen, drawing);
     }
     screen.heading(QUIET, "To see it fail:");
-    if found.is_short() {
-        screen.block(0, &found.reproduction());
-    } else {
-        screen.block(0, &format!("{save}\n{} < failing.in", found.command));
+    match &found.reproduction {
+        Some(command) => screen.block(0, command),
+        None => screen.block(0, &format!("{save_command}\n{} < failing.in", found.command)),
     }
 }

@@ -2,91 +2,128 @@
 
 use anstyle::Style;
 
-use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, WAITING};
-use crate::model::{CaseResult, SubmissionResult, Verdict};
+use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, Verbosity, WAITING, explanation_view};
+use crate::model::Verdict;
 use crate::report::rubric::{self, Tone};
+use crate::report::view::{CaseView, StudentView};
 use crate::text::{excerpt, points};
 
-pub fn submission(result: &SubmissionResult, verbose: bool, save: &str) -> Screen {
+/// How many lines of a diff or a build log are shown without `--verbose`.
+const EXCERPT_LINES: usize = 10;
+
+/// Lines for staff to print beside a student's view. The caller chooses which ones to give.
+#[derive(Default)]
+pub struct StaffNotes<'a> {
+    /// Printed with the student's notes.
+    pub flags: &'a [String],
+    /// Facts for the marker. Only a verbose report prints them.
+    pub evidence: &'a [String],
+}
+
+/// The report of `grader test`. See [`explanation_view`] for `save_command`.
+pub fn submission(
+    view: &StudentView,
+    staff: &StaffNotes,
+    verbosity: Verbosity,
+    save_command: &str,
+) -> Screen {
     let mut screen = Screen::default();
-    if let Some(found) = &result.explanation {
-        super::explanation(&mut screen, found, save);
+    if let Some(found) = &view.explanation {
+        explanation_view(&mut screen, found, save_command);
         screen.gap();
     }
-    if verbose {
-        every_case(&mut screen, result);
-    } else {
-        first_failures(&mut screen, result);
+    match verbosity {
+        Verbosity::Normal => show_first_failures(&mut screen, view),
+        Verbosity::Verbose => {
+            show_every_case(&mut screen, view);
+            for fact in staff.evidence {
+                screen.line(PLAIN, format!("for the marker: {fact}"));
+            }
+        }
     }
     screen.gap();
-    screen.table(rubric::lines(result).into_iter().map(rubric_row));
+    screen.table(rubric::lines(view).into_iter().map(rubric_row));
     screen.gap();
-    for note in result.flags.iter().chain(&result.notes) {
+    for note in staff.flags.iter().chain(&view.notes) {
         screen.line(QUIET, format!("note: {note}"));
     }
-    let pending = if result.pending > 0.0 {
-        format!(", {} pending", points(result.pending))
-    } else {
-        String::new()
-    };
-    screen.heading(
-        HEADING,
-        format!("{}: {} of {}{pending}", result.id, points(result.score), points(result.max_score)),
-    );
+    screen.heading(HEADING, total(view));
     screen
 }
 
-fn style(case: &CaseResult) -> Style {
-    match case.verdict {
+fn total(view: &StudentView) -> String {
+    let mut total = format!("{}: {} of {}", view.id, points(view.score), points(view.max_score));
+    if view.pending > 0.0 {
+        total += &format!(", {} pending", points(view.pending));
+    }
+    total
+}
+
+fn show_every_case(screen: &mut Screen, view: &StudentView) {
+    screen.block(0, &view.build_log);
+    screen.gap();
+    for case in &view.cases {
+        show_headline(screen, case);
+        show_details(screen, case, usize::MAX);
+    }
+    screen.gap();
+}
+
+/// Only the first failure is shown in detail.
+fn show_first_failures(screen: &mut Screen, view: &StudentView) {
+    let failures = first_failures(view);
+    let Some((first, others)) = failures.split_first() else {
+        return;
+    };
+    show_headline(screen, first);
+    if first.verdict == Verdict::BuildFailed {
+        screen.block(4, &excerpt(&view.build_log, EXCERPT_LINES));
+    } else if view.explanation.is_none() {
+        show_details(screen, first, EXCERPT_LINES);
+    }
+    for case in others {
+        show_headline(screen, case);
+    }
+}
+
+/// Each part's first case that failed or was not run, with each cause only once.
+/// Bonus and advisory parts come last.
+fn first_failures(view: &StudentView) -> Vec<&CaseView> {
+    let mut firsts = Vec::new();
+    for part in &view.parts {
+        if let Some(case) = view.cases_of(part).find(|case| failed_or_did_not_run(case)) {
+            firsts.push(case);
+        }
+    }
+    firsts.sort_by_key(|case| (case.advisory, case.bonus));
+    let mut distinct: Vec<&CaseView> = Vec::new();
+    for case in firsts {
+        if !distinct.iter().any(|earlier| earlier.outcome() == case.outcome()) {
+            distinct.push(case);
+        }
+    }
+    distinct
+}
+
+fn failed_or_did_not_run(case: &CaseView) -> bool {
+    case.verdict.is_failure() || case.verdict == Verdict::NotRun
+}
+
+fn show_headline(screen: &mut Screen, case: &CaseView) {
+    let style = match case.verdict {
         Verdict::Accepted => GOOD,
         Verdict::Skipped => QUIET,
-        _ if case.costs_points() => BAD,
+        _ if case.costs_points => BAD,
         _ => WAITING,
-    }
+    };
+    screen.line(style, format!("{}/{}: {}", case.part, case.name, case.outcome()));
 }
 
-fn headline(screen: &mut Screen, case: &CaseResult) {
-    screen.line(style(case), format!("{}/{}: {}", case.part, case.name, case.outcome()));
-}
-
-fn details(screen: &mut Screen, case: &CaseResult, lines: usize) {
-    screen.block(4, &excerpt(&case.diff, lines));
+fn show_details(screen: &mut Screen, case: &CaseView, max_lines: usize) {
+    screen.block(4, &excerpt(&case.diff, max_lines));
     if !case.stderr.is_empty() {
         screen.line(QUIET, "    on stderr:");
-        screen.block(4, &excerpt(&case.stderr, lines / 2));
-    }
-}
-
-fn every_case(screen: &mut Screen, result: &SubmissionResult) {
-    screen.block(0, &result.build_log);
-    screen.gap();
-    for case in &result.cases {
-        headline(screen, case);
-        details(screen, case, usize::MAX);
-    }
-    screen.gap();
-    result.evidence.iter().for_each(|fact| screen.line(PLAIN, format!("for the marker: {fact}")));
-}
-
-/// One case for each part, and each cause only once.
-fn first_failures(screen: &mut Screen, result: &SubmissionResult) {
-    let is_unsettled =
-        |case: &&CaseResult| case.verdict.is_failure() || case.verdict == Verdict::NotRun;
-    let mut firsts: Vec<_> =
-        result.parts.iter().filter_map(|part| result.cases_of(part).find(is_unsettled)).collect();
-    firsts.sort_by_key(|case| (case.advisory, case.bonus));
-    let mut shown: Vec<&CaseResult> = Vec::new();
-    for case in firsts {
-        if shown.iter().any(|earlier| earlier.outcome() == case.outcome()) {
-            continue;
-        }
-        headline(screen, case);
-        if shown.is_empty() && case.verdict == Verdict::BuildFailed {
-            screen.block(4, &excerpt(&result.build_log, 10));
-        } else if shown.is_empty() && result.explanation.is_none() {
-            details(screen, case, 10);
-        }
-        shown.push(case);
+        screen.block(4, &excerpt(&case.stderr, max_lines / 2));
     }
 }
 
