@@ -21,5 +21,6 @@ mod platforms;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod shards;
+mod snapshots;
 mod suites;
 mod support;
