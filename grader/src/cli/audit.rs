@@ -51,7 +51,7 @@ impl Audit {
         let pipeline = Pipeline::new(Grader::new(catalog(), suite, [])?);
         let depth = if self.hunt { Depth::ScoresAndHunts } else { Depth::Scores };
         let audit = audit(&pipeline, &examples, depth, &Bar::new());
-        show(terminal::audit(&audit, self.verbose))?;
+        show(terminal::audit(&audit, terminal::Verbosity::from_flag(self.verbose)))?;
         if audit.has_failed() {
             return Ok(Exit::Failed);
         }

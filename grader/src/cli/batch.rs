@@ -85,7 +85,7 @@ impl Batch {
             },
         )?;
         let summary = batch.run(&Bar::new())?;
-        show(terminal::class(&summary, &self.out, self.verbose))?;
+        show(terminal::class(&summary, &self.out, terminal::Verbosity::from_flag(self.verbose)))?;
         Ok(self.pending.exit(&summary.results.submissions))
     }
 }

@@ -30,7 +30,7 @@ impl Merge {
     /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let summary = batch::merge(catalog(), &self.shards, &self.out, &Bar::new())?;
-        show(terminal::class(&summary, &self.out, false))?;
+        show(terminal::class(&summary, &self.out, terminal::Verbosity::Normal))?;
         Ok(self.pending.exit(&summary.results.submissions))
     }
 }

@@ -120,7 +120,7 @@ pub fn write(
         Format::Canvas => canvas::upload::write(results, roster, options, &mut upload)?,
         Format::Moodle => moodle::upload::write(results, roster, options, &mut upload)?,
         Format::Blackboard => blackboard::upload::write(results, roster, options, &mut upload)?,
-        Format::Gradescope => gradescope::upload::document(results, options.is_alone)?,
+        Format::Gradescope => gradescope::upload::document(results, options)?,
         Format::Junit => junit::document(results)?,
         Format::CanvasFeedback | Format::MoodleFeedback => {
             feedback::pack(format, results, &mut upload)?
