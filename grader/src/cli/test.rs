@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::args::OneSubmission;
 use super::exit::{Exit, PendingPolicy};
 use super::progress::Bar;
-use super::streams::{emit_json, show};
+use super::streams::{emit_json, show, tell};
 use crate::model::{CaseResult, SubmissionResult};
 use crate::report::terminal::{self, Screen, StaffNotes, Verbosity};
 use crate::report::view::{StudentView, cases_for_students};
@@ -46,7 +46,11 @@ impl Test {
         let pipeline = Pipeline::new(grader);
         let plan = if self.no_explain { HuntPlan::Nowhere } else { HuntPlan::FailedParts };
         let id = submission.id.clone();
-        let result = pipeline.score(&pipeline.run(&id, || submission, plan, &Bar::new()));
+        let record = pipeline.run(&id, || submission, plan, &Bar::new());
+        if record.hunt_failure().is_some() {
+            tell("warning: the hunt for a smallest failing input failed; --show-hidden says why");
+        }
+        let result = pipeline.score(&record);
         if self.json {
             emit_json(&self.json_report(&result))?;
         } else {
