@@ -74,12 +74,25 @@ impl Format {
 
     /// Whether the format is a gradebook, which is filled in from a roster.
     pub fn takes_a_roster(self) -> bool {
-        matches!(self, Format::Canvas | Format::Moodle | Format::Blackboard)
+        match self {
+            Format::Canvas | Format::Moodle | Format::Blackboard => true,
+            Format::Gradescope
+            | Format::Junit
+            | Format::CanvasFeedback
+            | Format::MoodleFeedback => false,
+        }
     }
 
     /// Whether the format is a zip of feedback pages.
     pub fn is_zip(self) -> bool {
-        matches!(self, Format::CanvasFeedback | Format::MoodleFeedback)
+        match self {
+            Format::CanvasFeedback | Format::MoodleFeedback => true,
+            Format::Canvas
+            | Format::Moodle
+            | Format::Blackboard
+            | Format::Gradescope
+            | Format::Junit => false,
+        }
     }
 
     /// What this format sends of a result. If it changes, the student must be uploaded again.

@@ -169,8 +169,8 @@ impl Sandbox {
         Ok((execution, files))
     }
 
-    /// Runs `command` in `idle`, or else in a new supervisor. The supervisor joins the pool
-    /// afterwards, unless it failed.
+    /// Runs `command` on the files and stdin of `job`, in `idle` or else in a new supervisor.
+    /// The supervisor then joins the pool. If the supervisor itself fails, it is dropped.
     fn run_once(
         &self,
         idle: Option<SupervisorHandle>,
