@@ -1,173 +1,251 @@
-//! Building without a Makefile, by the language's compile lines.
+//! Building without a Makefile: finds the entry points, builds each, and chooses one.
+
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::compile::{self, Built};
+use super::entry::{self, Effort, Entry, Shortlist};
 use super::session::{Session, build_failed};
-use super::{CannotRun, Program, sources};
-use crate::model::{BuildNotice, BuildSpec, DirectBuild, Failure, Language, Tree, stem};
-use crate::text::decode;
+use super::{CannotRun, Chooser, Program, find_runnable, sources};
+use crate::model::{BuildNotice, BuildSpec, DirectBuild, LANGUAGES, Language, Tree};
 
-/// How to get a program without a Makefile.
+/// Which program to look for, and how to compile each language.
 #[derive(Serialize)]
-pub enum DirectPlan {
-    Compile(CompilePlan),
-    Script {
-        main: String,
-    },
-    UnknownLanguage {
-        main: String,
-    },
-    /// No file starts a program. The suite's harness would have taken `harness_file`.
-    NoMain {
-        harness_file: Option<String>,
-    },
+pub struct DirectPlan {
+    /// The name that the program's file should have.
+    pub name: String,
+    /// The submission's other programs. A file with one of their names is never this program.
+    pub other_programs: Vec<String>,
+    pub search: Search,
+    /// The languages that the suite accepts. Empty for all of them.
+    languages: Vec<Language>,
+    lines: BTreeMap<Language, CompileLines>,
+    /// The file that the suite's harness is for, which is the other way to submit.
+    harness_file: Option<String>,
 }
 
-/// The commands to try, in order, until one compiles the program.
+/// Which files can be the entry point.
 #[derive(Serialize)]
-pub struct CompilePlan {
-    main: String,
-    commands: Vec<Vec<String>>,
-    /// Tried after `commands`, and only with a notice.
-    fallback_commands: Vec<Vec<String>>,
-    run: Vec<String>,
+pub enum Search {
+    Anywhere,
+    /// Any file but this one, which is known to be another program.
+    Except(String),
+    Only(String),
 }
 
-/// A program, and how it was made.
-pub struct Built {
-    pub program: Program,
-    pub how: DirectBuild,
+/// The compile lines of one language, with their placeholders.
+#[derive(Serialize)]
+pub struct CompileLines {
+    /// Empty for a script.
+    pub usual: Vec<Vec<String>>,
+    /// Tried after the usual ones, and only with a notice.
+    pub fallback: Option<Vec<String>>,
 }
 
-/// Plans the build of the program that starts in `main`.
-pub fn plan(files: &Tree, main: &str, spec: &BuildSpec) -> DirectPlan {
-    let Some(language) = Language::of(main) else {
-        return DirectPlan::UnknownLanguage { main: main.to_owned() };
-    };
-    let lines = match spec.compile.get(&language) {
-        Some(lines) => lines.clone(),
-        None => language.spec().compile.into_iter().map(words).collect(),
-    };
-    if lines.is_empty() {
-        return DirectPlan::Script { main: main.to_owned() };
+impl CompileLines {
+    /// Every line, in the order to try them.
+    pub fn all(&self) -> impl Iterator<Item = &Vec<String>> {
+        self.usual.iter().chain(&self.fallback)
     }
-    let fallback_lines: Vec<_> = language.spec().fallback_compile.into_iter().map(words).collect();
-    let target = Target { files, main, language, output: output_name(files, &spec.program) };
-    DirectPlan::Compile(CompilePlan {
-        main: main.to_owned(),
-        commands: target.commands(&lines),
-        fallback_commands: target.commands(&fallback_lines),
-        run: spec.run.clone().unwrap_or_else(|| target.fill(&words(language.spec().run), &[])),
-    })
 }
 
-/// Carries out the plan's direct build.
-pub fn build(session: &mut Session) -> Result<Built, CannotRun> {
+impl DirectPlan {
+    /// The plan for the suite's main program.
+    pub fn new(spec: &BuildSpec) -> DirectPlan {
+        let mut lines = BTreeMap::new();
+        for known in &LANGUAGES {
+            let usual = match spec.compile.get(&known.language) {
+                Some(lines) => lines.clone(),
+                None => known.compile.into_iter().map(words).collect(),
+            };
+            let fallback = known.fallback_compile.map(words);
+            lines.insert(known.language, CompileLines { usual, fallback });
+        }
+        DirectPlan {
+            name: spec.program.clone(),
+            other_programs: spec.other_programs.clone(),
+            search: Search::Anywhere,
+            languages: spec.languages.clone(),
+            lines,
+            harness_file: spec.harness.as_ref().map(|harness| harness.file.clone()),
+        }
+    }
+
+    /// Whether the program may start in this file.
+    pub fn allows(&self, path: &str) -> bool {
+        let Some(language) = Language::of(path) else { return false };
+        let is_in_search = match &self.search {
+            Search::Anywhere => true,
+            Search::Except(other) => path != other,
+            Search::Only(only) => path == only,
+        };
+        is_in_search
+            && (self.languages.is_empty() || self.languages.contains(&language))
+            && !self.other_programs.iter().any(|other| entry::is_named(path, other))
+    }
+
+    /// Whether the file has the program's own name.
+    pub fn is_wanted(&self, path: &str) -> bool {
+        entry::is_named(path, &self.name)
+    }
+
+    /// How to compile a language.
+    pub fn lines(&self, language: Language) -> &CompileLines {
+        &self.lines[&language]
+    }
+
+    /// A compile line with its placeholders filled in.
+    pub fn fill(
+        &self,
+        line: &[String],
+        output: &str,
+        paths: &[String],
+        files: &Tree,
+    ) -> Vec<String> {
+        let language = paths.first().and_then(|path| Language::of(path));
+        let mut argv = Vec::new();
+        for word in line {
+            if word != "{sources}" {
+                argv.push(word.replace("{program}", output));
+                continue;
+            }
+            if language.is_some_and(|language| language.spec().has_headers) {
+                argv.extend(sources::include_flags(files));
+            }
+            argv.extend(paths.iter().map(|path| sources::as_argument(path)));
+        }
+        argv
+    }
+}
+
+/// One entry point, and what came of building it.
+struct Candidate<'a> {
+    file: String,
+    session: Session<'a>,
+    built: Result<Built, CannotRun>,
+}
+
+/// Builds the plan's program. `None` if no file can start one.
+pub fn build(session: &mut Session, choose: Chooser) -> Result<Option<Built>, CannotRun> {
     let plan = session.plan;
-    match &plan.direct {
-        DirectPlan::Compile(compile_plan) => compile(session, compile_plan),
-        DirectPlan::Script { main } => Ok(Built {
-            program: Program::of_file(&plan.files, main),
-            how: DirectBuild::Script { main: main.clone() },
-        }),
-        DirectPlan::UnknownLanguage { main } => {
-            Err(build_failed(format!("the language of {main} is not known")))
-        }
-        DirectPlan::NoMain { harness_file } => {
-            let other = harness_file.as_ref().map_or(String::new(), |file| format!("{file} or "));
-            let program = &plan.program;
-            Err(build_failed(format!(
-                "no {other}source file with a main function was found for {program}"
-            )))
-        }
+    let mut attempt = Attempt::make(session, Effort::Quick)?;
+    if attempt.may_need_other_files() {
+        attempt = Attempt::make(session, Effort::Thorough)?;
     }
+    if attempt.candidates.is_empty() {
+        session.absorb(attempt.search);
+        return Ok(script_without_ending(&plan.files, &plan.direct));
+    }
+    let chosen = attempt.candidates.remove(attempt.choose(choose)?);
+    let mut others: Vec<_> = attempt.candidates.into_iter().map(|other| other.file).collect();
+    others.extend(attempt.passed_over);
+    others.retain(|path| *path != chosen.file && could_be_meant(path, &plan.direct));
+    session.absorb(attempt.search);
+    session.absorb(chosen.session);
+    session.entry_point = Some(chosen.file.clone());
+    if !others.is_empty() {
+        session.notices.push(BuildNotice::ChoseEntryPoint { chosen: chosen.file, others });
+    }
+    chosen.built.map(Some)
 }
 
-/// [`build`], for a submission that has no Makefile.
-pub fn build_without_makefile(session: &mut Session) -> Result<Program, CannotRun> {
-    let Built { program, how } = build(session)?;
+/// [`build`], where it is an error that no file can start the program.
+pub fn build_or_fail(session: &mut Session, choose: Chooser) -> Result<Built, CannotRun> {
+    if let Some(built) = build(session, choose)? {
+        return Ok(built);
+    }
+    let DirectPlan { name, harness_file, .. } = &session.plan.direct;
+    let other = harness_file.as_ref().map_or(String::new(), |file| format!("{file} or "));
+    Err(build_failed(format!("no {other}source file with a main function was found for {name}")))
+}
+
+/// [`build_or_fail`], for a submission that has no Makefile.
+pub fn build_without_makefile(
+    session: &mut Session,
+    choose: Chooser,
+) -> Result<Program, CannotRun> {
+    let Built { program, how } = build_or_fail(session, choose)?;
     if session.plan.expects_makefile {
         session.notices.push(BuildNotice::BuiltWithoutMakefile(how));
     }
     Ok(program)
 }
 
-fn compile(session: &mut Session, plan: &CompilePlan) -> Result<Built, CannotRun> {
-    let mut first_failure: Option<Failure> = None;
-    for (index, argv) in plan.commands.iter().chain(&plan.fallback_commands).enumerate() {
-        let mut folder = session.plan.files.clone();
-        if let Err(error) = session.run(&mut folder, argv)? {
-            first_failure.get_or_insert(error.failure);
-            // A compiler that passed a limit would pass it again.
-            if error.status.is_none() {
-                break;
-            }
-            continue;
-        }
-        let how = match first_failure {
-            Some(failure) if index >= plan.commands.len() => {
-                session.notices.push(BuildNotice::NeedsFallbackFlags { error: failure.message() });
-                DirectBuild::CompiledWithFallbackFlags { main: plan.main.clone() }
-            }
-            _ => DirectBuild::Compiled { command: argv.join(" ") },
-        };
-        return Ok(Built { program: Program::new(folder, plan.run.clone()), how });
-    }
-    Err(CannotRun::BuildFailed(first_failure.expect("a plan has at least one command")))
+/// One search for entry points, with each of them built.
+struct Attempt<'a> {
+    search: Session<'a>,
+    candidates: Vec<Candidate<'a>>,
+    passed_over: Vec<String>,
 }
 
-/// What the placeholders in a command stand for.
-struct Target<'a> {
-    files: &'a Tree,
-    main: &'a str,
-    language: Language,
-    output: String,
-}
-
-impl Target<'_> {
-    /// Each line with each set of source files.
-    fn commands(&self, lines: &[Vec<String>]) -> Vec<Vec<String>> {
-        let source_sets = sources::source_sets(self.files, self.main);
-        let mut commands = Vec::new();
-        for line in lines {
-            commands.extend(source_sets.iter().map(|sources| self.fill(line, sources)));
+impl<'a> Attempt<'a> {
+    fn make(outer: &Session<'a>, effort: Effort) -> Result<Attempt<'a>, CannotRun> {
+        let plan = outer.plan;
+        let mut search = Session::new(outer.sandbox, plan);
+        let Shortlist { entries, passed_over } =
+            entry::shortlist(&mut search, &plan.direct, effort)?;
+        let mut candidates = Vec::new();
+        for entry in entries {
+            candidates.push(Candidate::build(outer, entry)?);
         }
-        commands
+        Ok(Attempt { search, candidates, passed_over })
     }
 
-    fn fill(&self, line: &[String], sources: &[&str]) -> Vec<String> {
-        let mut argv = Vec::new();
-        for word in line {
-            match word.as_str() {
-                "{sources}" => {
-                    if self.language.spec().has_headers {
-                        argv.extend(sources::include_flags(self.files));
-                    }
-                    argv.extend(sources.iter().map(|path| sources::as_argument(path)));
-                }
-                "{class}" => argv.push(self.java_class()),
-                _ => argv.push(word.replace("{program}", &self.output)),
+    /// Whether a file that was assumed to be a whole program failed to link.
+    fn may_need_other_files(&self) -> bool {
+        let files = &self.search.plan.files;
+        let mut native = files.paths().filter(|path| sources::is_native(path));
+        let was_assumed = native.all(|path| sources::mentions_main(files, path));
+        was_assumed && self.candidates.iter().any(Candidate::has_link_error)
+    }
+
+    /// The place of the best candidate that builds, or else of the likeliest.
+    fn choose(&self, choose: Chooser) -> Result<usize, CannotRun> {
+        let mut places = Vec::new();
+        let mut programs = Vec::new();
+        for (place, candidate) in self.candidates.iter().enumerate() {
+            if let Ok(built) = &candidate.built {
+                places.push(place);
+                programs.push(&built.program);
             }
         }
-        argv
-    }
-
-    fn java_class(&self) -> String {
-        let text = self.files.get(self.main).map(|bytes| decode(bytes)).unwrap_or_default();
-        let package =
-            text.lines().find_map(|line| line.trim().strip_prefix("package ")?.split(';').next());
-        let class = stem(self.main).trim_start_matches(['-', '@']);
-        match package {
-            Some(package) => format!("{}.{class}", package.trim()),
-            None => class.to_owned(),
-        }
+        Ok(match places[..] {
+            [] => 0,
+            [only] => only,
+            _ => places[choose(&programs)?],
+        })
     }
 }
 
-/// The program's own name, unless a folder or an old file already has it.
-fn output_name(files: &Tree, program: &str) -> String {
-    let is_taken = files.get(program).is_some() || files.folders().any(|path| path == program);
-    if is_taken { format!("{program}.built") } else { program.to_owned() }
+impl<'a> Candidate<'a> {
+    fn build(outer: &Session<'a>, entry: Entry) -> Result<Candidate<'a>, CannotRun> {
+        let mut session = Session::new(outer.sandbox, outer.plan);
+        let file = entry.file.clone();
+        match compile::finish(&mut session, entry) {
+            // Without this candidate, the choice could fall on the wrong file.
+            Err(CannotRun::Pending(pending)) => Err(pending.into()),
+            built => Ok(Candidate { file, session, built }),
+        }
+    }
+
+    /// A linker's error has no line in the source.
+    fn has_link_error(&self) -> bool {
+        let Err(CannotRun::BuildFailed(failure)) = &self.built else { return false };
+        sources::is_native(&self.file) && failure.findings.iter().all(|found| found.at.is_none())
+    }
+}
+
+/// Whether the student could have meant this file as the program.
+fn could_be_meant(path: &str, plan: &DirectPlan) -> bool {
+    !entry::is_test(path) && !plan.other_programs.iter().any(|other| entry::resembles(path, other))
+}
+
+/// A `#!` script that has the program's name and no ending.
+fn script_without_ending(files: &Tree, plan: &DirectPlan) -> Option<Built> {
+    let main = find_runnable(files, &plan.name).filter(|_| plan.languages.is_empty())?;
+    let how = DirectBuild::Script { main: main.to_owned() };
+    Some(Built { program: Program::of_file(files, main), how })
 }
 
 fn words(line: &str) -> Vec<String> {

@@ -16,6 +16,8 @@ pub struct HarnessPlan {
     own_files: Tree,
     /// The course's files that the student has changed.
     changed: Vec<String>,
+    /// The student's files that have the name of one of the harness's own.
+    shadowed: Vec<String>,
 }
 
 /// Plans the build of the file at `path`, which is the one that `harness` is for.
@@ -24,22 +26,38 @@ pub fn plan(files: &Tree, path: &str, harness: &Harness) -> HarnessPlan {
         if parent(path).is_empty() { files.clone() } else { files.subtree(parent(path)) };
     let work = own_files.remove(file_name(path)).unwrap_or_default();
     own_files.insert(&harness.file, work);
-    let mut changed = Vec::new();
-    for (name, supplied) in harness.supplied.files() {
-        if own_files.get(name).is_some_and(|own| !same_words(own, supplied)) {
-            changed.push(name.to_owned());
+    HarnessPlan {
+        changed: differing(&own_files, &harness.supplied),
+        shadowed: differing(&own_files, &harness.files),
+        harness: harness.clone(),
+        own_files,
+    }
+}
+
+/// The paths at which both trees have a file, and the two differ.
+fn differing(own_files: &Tree, others: &Tree) -> Vec<String> {
+    let mut paths = Vec::new();
+    for (path, other) in others.files() {
+        if own_files.get(path).is_some_and(|own| !same_words(own, other)) {
+            paths.push(path.to_owned());
         }
     }
-    HarnessPlan { harness: harness.clone(), own_files, changed }
+    paths
 }
 
 /// Builds with the course's files. If those are only stand-ins, the student's copies are tried too.
 pub fn build(session: &mut Session, plan: &HarnessPlan) -> Result<Program, CannotRun> {
-    let HarnessPlan { harness, own_files, changed } = plan;
+    let HarnessPlan { harness, own_files, changed, shadowed } = plan;
     if !harness.missing.is_empty() {
         return Err(Pending::missing_tool(harness.missing.join("; ")).into());
     }
-    session.sandbox.tools().find(&harness.run[0])?;
+    // A command that starts with `./` is a file that the build makes.
+    if !harness.run[0].starts_with("./") {
+        session.sandbox.tools().find(&harness.run[0])?;
+    }
+    if !shadowed.is_empty() {
+        session.notices.push(BuildNotice::ReplacedByHarness(shadowed.clone()));
+    }
     let first_error = match assemble(session, harness, [own_files, &harness.supplied]) {
         Ok(program) => {
             if !changed.is_empty() {
@@ -79,5 +97,5 @@ fn assemble(
     }
     session.notices.extend(notes.into_iter().map(BuildNotice::FromHarness));
     let kind = ProgramKind::Harnessed { launch_cost: harness.pace };
-    Ok(Program { files, argv: harness.run.clone(), kind })
+    Ok(Program { kind, ..Program::new(files, harness.run.clone()) })
 }

@@ -1,8 +1,9 @@
 //! Building with the student's Makefile, or with the suite's own command.
 
-use super::direct::{self, Built, DirectPlan};
+use super::compile::Built;
+use super::direct;
 use super::session::{Session, build_failed};
-use super::{CannotRun, Program, find_runnable};
+use super::{CannotRun, Chooser, Program, find_runnable};
 use crate::model::{BuildNotice, Failure, Pending, Tree, file_name, parent};
 
 /// The status with which a shell says that it did not find a command.
@@ -14,6 +15,13 @@ enum Made {
     Failed(Failure),
     /// It succeeded, but the program is not there.
     Nothing,
+}
+
+/// How the last command of a build ended.
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Success,
+    Failure,
 }
 
 /// Runs the suite's shell command in `folder`.
@@ -30,7 +38,8 @@ pub fn by_command(
         }
         return Err(error.into());
     }
-    find_program(session, folder).ok_or_else(|| {
+    let argv = ["sh", "-c", command].map(String::from);
+    find_program(session, folder, &argv, Exit::Success).ok_or_else(|| {
         build_failed(format!("the build made no program called {}", session.plan.program))
     })
 }
@@ -40,16 +49,21 @@ pub fn with_fallback(
     session: &mut Session,
     makefile: &str,
     folder: &mut Tree,
+    choose: Chooser,
 ) -> Result<Program, CannotRun> {
     let make_failure = match make(session, makefile, folder)? {
         Made::Program(program) => return Ok(program),
         Made::Failed(failure) => Some(failure),
         Made::Nothing => None,
     };
-    if let (DirectPlan::NoMain { .. }, Some(failure)) = (&session.plan.direct, &make_failure) {
-        return Err(CannotRun::BuildFailed(failure.clone()));
-    }
-    let Built { program, how: instead } = direct::build(session)?;
+    let Built { program, how: instead } = match &make_failure {
+        None => direct::build_or_fail(session, choose)?,
+        // With nothing to compile, make's own error says the most.
+        Some(failure) => {
+            let built = direct::build(session, choose)?;
+            built.ok_or_else(|| CannotRun::BuildFailed(failure.clone()))?
+        }
+    };
     session.notices.push(match make_failure {
         Some(failure) => BuildNotice::MakeFailed { error: failure.message(), instead },
         None => BuildNotice::MakeBuiltNothing { program: session.plan.program.clone(), instead },
@@ -65,7 +79,8 @@ fn make(session: &mut Session, makefile: &str, folder: &mut Tree) -> Result<Made
     if result.is_err() && session.log.contains("Permission denied") {
         result = session.run(folder, &argv)?;
     }
-    match (find_program(session, folder), result) {
+    let exit = if result.is_ok() { Exit::Success } else { Exit::Failure };
+    match (find_program(session, folder, &argv, exit), result) {
         (Some(program), Ok(())) => return Ok(Made::Program(program)),
         (Some(program), Err(error)) => {
             let error = error.failure.message();
@@ -78,7 +93,9 @@ fn make(session: &mut Session, makefile: &str, folder: &mut Tree) -> Result<Made
     argv.push(name.clone());
     // The Makefile may have no such target, and only the program that it leaves matters.
     let _ = session.run(folder, &argv)?;
-    let Some(program) = find_program(session, folder) else { return Ok(Made::Nothing) };
+    let Some(program) = find_program(session, folder, &argv, Exit::Success) else {
+        return Ok(Made::Nothing);
+    };
     session.notices.push(BuildNotice::NeedsMakeTarget { program: name });
     Ok(Made::Program(program))
 }
@@ -94,16 +111,31 @@ fn make_command(makefile: &str) -> Vec<String> {
     argv
 }
 
-/// The program that a build left in `folder`.
-fn find_program(session: &mut Session, folder: &Tree) -> Option<Program> {
+/// The program that `command` left in `folder`.
+fn find_program(
+    session: &mut Session,
+    folder: &Tree,
+    command: &[String],
+    exit: Exit,
+) -> Option<Program> {
     let name = &session.plan.program;
-    if let Some(argv) = &session.plan.run {
-        return Some(Program::new(folder.clone(), argv.clone()));
-    }
-    let path = find_runnable(folder, name)?;
-    if path != name && path.strip_prefix("src/") != Some(name) {
-        let notice = BuildNotice::ProgramElsewhere { program: name.clone(), path: path.into() };
-        session.notices.push(notice);
-    }
-    Some(Program::of_file(folder, path))
+    let program = match &session.plan.run {
+        Some(argv) => {
+            let is_there = match argv[0].strip_prefix("./") {
+                Some(path) => folder.get(path).is_some(),
+                // The command starts a tool, so only the build's status shows what it made.
+                None => exit == Exit::Success,
+            };
+            is_there.then(|| Program::new(folder.clone(), argv.clone()))?
+        }
+        None => {
+            let path = find_runnable(folder, name)?;
+            if path != name && path.strip_prefix("src/") != Some(name) {
+                let program = name.clone();
+                session.notices.push(BuildNotice::ProgramElsewhere { program, path: path.into() });
+            }
+            Program::of_file(folder, path)
+        }
+    };
+    Some(Program { build_commands: vec![command.to_vec()], ..program })
 }

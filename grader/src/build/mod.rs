@@ -4,8 +4,11 @@
 //! carries a plan out in the sandbox, and remembers the result.
 
 mod cache;
+mod compile;
 mod diagnostics;
 mod direct;
+mod editors;
+mod entry;
 mod harness;
 mod make;
 mod plan;
@@ -18,7 +21,8 @@ mod unit;
 use std::sync::Arc;
 
 use cache::BuildCache;
-pub use plan::{BuildPlan, plan, plan_file};
+pub use entry::resembles;
+pub use plan::{BuildPlan, plan, plan_second_program};
 pub use prepare::{Prepared, prepare};
 pub use program::{Program, find_runnable};
 use serde::{Deserialize, Serialize};
@@ -26,11 +30,12 @@ use session::Session;
 pub use unit::plan_unit_tests;
 
 use crate::model::{
-    BuildNotice, BuildSpec, Failure, Outcome, Pending, SuiteProgram, Tree, fingerprint,
-    is_runnable, stem,
+    BuildNotice, Failure, Language, Outcome, Pending, SuiteProgram, Tree, fingerprint, is_runnable,
 };
 use crate::sandbox::Sandbox;
-use plan::Method;
+use crate::text::list;
+use plan::{Method, plan_file};
+use session::build_failed;
 
 /// What a build is for.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -41,10 +46,20 @@ pub enum Flavour {
     Debug,
 }
 
+/// Picks one of several programs that a submission could mean, and returns its place.
+/// They are in order, the likeliest by name first.
+pub type Chooser<'a> = &'a dyn Fn(&[&Program]) -> Result<usize, Pending>;
+
+/// The chooser for a plan that can have only one entry point.
+pub const FIRST: Chooser = &|_| Ok(0);
+
 /// Everything that a build produced.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Artifact {
     pub program: Result<Program, CannotRun>,
+    /// The file that the grader took for the program, even if it did not build.
+    /// `None` if there is none, or if a Makefile or the suite decided.
+    pub entry_point: Option<String>,
     /// The folder as the student's own build left it. A second program may be there.
     pub folder: Tree,
     pub notices: Vec<BuildNotice>,
@@ -75,7 +90,13 @@ impl From<CannotRun> for Outcome {
 impl Artifact {
     /// An artifact for which no command was run.
     pub fn without_building(program: Result<Program, CannotRun>) -> Artifact {
-        Artifact { program, folder: Tree::default(), notices: Vec::new(), log: String::new() }
+        Artifact {
+            program,
+            entry_point: None,
+            folder: Tree::default(),
+            notices: Vec::new(),
+            log: String::new(),
+        }
     }
 }
 
@@ -92,14 +113,15 @@ impl Builder {
     }
 
     /// Builds a plan, unless the same one has been built with the same compilers.
-    pub fn build(&self, plan: &BuildPlan, flavour: Flavour) -> Artifact {
+    /// One plan must always come with the same chooser.
+    pub fn build(&self, plan: &BuildPlan, flavour: Flavour, choose: Chooser) -> Artifact {
         let key = fingerprint(&(plan, flavour, self.sandbox.tools().versions()));
         if let Some(artifact) = self.cache.get(&key) {
             log::debug!("build of {} ({flavour:?}): reused {key}", plan.program);
             return artifact;
         }
         log::debug!("build of {} ({flavour:?}): making {key}", plan.program);
-        let artifact = execute(&self.sandbox, plan, flavour);
+        let artifact = execute(&self.sandbox, plan, flavour, choose);
         // A fault may be gone on the next try.
         if !matches!(artifact.program, Err(CannotRun::Pending(_))) {
             self.cache.insert(key, &artifact);
@@ -108,18 +130,33 @@ impl Builder {
     }
 }
 
-fn execute(sandbox: &Sandbox, plan: &BuildPlan, flavour: Flavour) -> Artifact {
+fn execute(sandbox: &Sandbox, plan: &BuildPlan, flavour: Flavour, choose: Chooser) -> Artifact {
     let mut session = Session::new(sandbox, plan);
     let mut folder = plan.files.clone();
     let program = match (flavour, &plan.method) {
-        (Flavour::Debug, _) => direct::build(&mut session).map(|built| built.program),
+        (Flavour::Debug, _) => {
+            direct::build_or_fail(&mut session, choose).map(|built| built.program)
+        }
         (_, Method::Harness(harness)) => harness::build(&mut session, harness),
         (_, Method::UnitTests(tests)) => unit::build(&mut session, tests),
         (_, Method::Command(command)) => make::by_command(&mut session, command, &mut folder),
-        (_, Method::Make { makefile }) => make::with_fallback(&mut session, makefile, &mut folder),
-        (_, Method::Direct) => direct::build_without_makefile(&mut session),
+        (_, Method::Make { makefile }) => {
+            make::with_fallback(&mut session, makefile, &mut folder, choose)
+        }
+        (_, Method::Direct) => direct::build_without_makefile(&mut session, choose),
+        (_, Method::WrongLanguage { found, accepted }) => {
+            Err(wrong_language(&mut session, found, accepted))
+        }
     };
-    Artifact { program, folder, notices: session.notices, log: session.log }
+    let Session { notices, log, entry_point, .. } = session;
+    Artifact { program, entry_point, folder, notices, log }
+}
+
+fn wrong_language(session: &mut Session, found: &[Language], accepted: &[Language]) -> CannotRun {
+    session.notices.push(BuildNotice::WrongLanguage(found.to_vec()));
+    let [found, accepted] =
+        [found, accepted].map(|all| list(all.iter().map(|language| language.name()), usize::MAX));
+    build_failed(format!("it is written in {found}, and this assignment accepts only {accepted}"))
 }
 
 /// Builds a program that comes with a suite. If it does not build, the suite is at fault.
@@ -128,8 +165,8 @@ pub fn suite_program(sandbox: &Sandbox, source: &SuiteProgram) -> Result<Program
     if files.get(main).is_some_and(|bytes| is_runnable(bytes)) {
         return Ok(Program::of_file(files, main));
     }
-    let plan = plan_file(files, main, &BuildSpec::plain(stem(main)));
-    execute(sandbox, &plan, Flavour::Graded).program.map_err(|error| match error {
+    let plan = plan_file(files, main);
+    execute(sandbox, &plan, Flavour::Graded, FIRST).program.map_err(|error| match error {
         CannotRun::Pending(pending) => pending,
         CannotRun::BuildFailed(failure) => {
             Pending::fault(format!("the suite's {main} does not build: {}", failure.message()))

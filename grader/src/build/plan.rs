@@ -1,13 +1,13 @@
 //! Decides how to build a submission, without running anything.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
-use super::direct::{self, DirectPlan};
+use super::direct::{DirectPlan, Search};
 use super::harness::{self, HarnessPlan};
-use super::program::find_runnable;
-use super::sources;
 use super::unit::UnitPlan;
-use crate::model::{BuildSpec, Limits, Tree, depth, is_makefile};
+use crate::model::{BuildSpec, Language, Limits, Tree, depth, is_makefile, stem};
 
 /// Everything that decides a build's result, apart from the machine's compilers.
 #[derive(Serialize)]
@@ -36,30 +36,53 @@ pub(super) enum Method {
         makefile: String,
     },
     Direct,
+    /// Nothing is built, because the suite accepts none of the languages that were `found`.
+    WrongLanguage {
+        found: Vec<Language>,
+        accepted: Vec<Language>,
+    },
 }
 
 /// Plans the build of a submission's main program.
 pub fn plan(files: &Tree, spec: &BuildSpec) -> BuildPlan {
     BuildPlan {
         expects_makefile: spec.makefile,
-        ..BuildPlan::new(files, spec, method(files, spec), direct_plan(files, spec))
+        ..BuildPlan::new(files, spec, method(files, spec))
     }
 }
 
+/// Plans the build of a submission's second program. The first starts in `first_main`.
+pub fn plan_second_program(
+    files: &Tree,
+    name: &str,
+    first_main: Option<&str>,
+    spec: &BuildSpec,
+) -> BuildPlan {
+    let mut plan = BuildPlan { run: None, ..BuildPlan::new(files, spec, Method::Direct) };
+    plan.direct.name = name.to_owned();
+    plan.direct.other_programs = vec![spec.program.clone()];
+    if let Some(first_main) = first_main {
+        plan.direct.search = Search::Except(first_main.to_owned());
+    }
+    plan
+}
+
 /// Plans the build of the program that starts in `main`, with no Makefile.
-pub fn plan_file(files: &Tree, main: &str, spec: &BuildSpec) -> BuildPlan {
-    BuildPlan::new(files, spec, Method::Direct, direct::plan(files, main, spec))
+pub fn plan_file(files: &Tree, main: &str) -> BuildPlan {
+    let mut plan = BuildPlan::new(files, &BuildSpec::plain(stem(main)), Method::Direct);
+    plan.direct.search = Search::Only(main.to_owned());
+    plan
 }
 
 impl BuildPlan {
-    pub(super) fn new(files: &Tree, spec: &BuildSpec, method: Method, direct: DirectPlan) -> Self {
+    pub(super) fn new(files: &Tree, spec: &BuildSpec, method: Method) -> Self {
         BuildPlan {
             program: spec.program.clone(),
             run: spec.run.clone(),
             limits: spec.limits,
             files: files.clone(),
             method,
-            direct,
+            direct: DirectPlan::new(spec),
             expects_makefile: false,
         }
     }
@@ -71,6 +94,9 @@ fn method(files: &Tree, spec: &BuildSpec) -> Method {
     {
         return Method::Harness(harness::plan(files, path, harness));
     }
+    if let Some(found) = refused_languages(files, spec) {
+        return Method::WrongLanguage { found, accepted: spec.languages.clone() };
+    }
     if let Some(command) = &spec.command {
         return Method::Command(command.clone());
     }
@@ -80,14 +106,14 @@ fn method(files: &Tree, spec: &BuildSpec) -> Method {
     }
 }
 
-fn direct_plan(files: &Tree, spec: &BuildSpec) -> DirectPlan {
-    if let Some(main) = sources::main_file(files, &spec.program, &spec.other_programs) {
-        return direct::plan(files, main, spec);
+/// The languages of the sources, if the suite accepts none of them.
+fn refused_languages(files: &Tree, spec: &BuildSpec) -> Option<Vec<Language>> {
+    let found: BTreeSet<_> = files.paths().filter_map(Language::of).collect();
+    let is_accepted = spec.languages.iter().any(|language| found.contains(language));
+    if spec.languages.is_empty() || found.is_empty() || is_accepted {
+        return None;
     }
-    if let Some(script) = find_runnable(files, &spec.program) {
-        return DirectPlan::Script { main: script.to_owned() };
-    }
-    DirectPlan::NoMain { harness_file: spec.harness.as_ref().map(|harness| harness.file.clone()) }
+    Some(found.into_iter().collect())
 }
 
 #[cfg(test)]
@@ -102,7 +128,6 @@ mod tests {
         let files = Tree::from_iter([("a/Makefile", ""), ("makefile", ""), ("sum.c", MAIN)]);
         let plan = plan(&files, &BuildSpec::plain("sum"));
         assert!(matches!(plan.method, Method::Make { makefile } if makefile == "makefile"));
-        assert!(matches!(plan.direct, DirectPlan::Compile(_)));
     }
 
     #[test]

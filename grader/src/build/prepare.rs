@@ -1,8 +1,8 @@
-//! Makes a submission buildable on this machine: starter files, letter case and line ends.
+//! Makes a submission buildable on this machine: starter files, letter case and encodings.
 
 use std::collections::BTreeSet;
 
-use super::sources;
+use super::{editors, sources};
 use crate::model::{
     BuildNotice, BuildSpec, Language, Tree, extension, file_name, is_header, is_makefile, join,
     parent, stem,
@@ -19,11 +19,11 @@ pub struct Prepared {
 
 /// Adds the starter files, and fixes what only the student's own system would accept.
 pub fn prepare(submitted: &Tree, spec: &BuildSpec) -> Prepared {
-    let mut prepared =
-        Prepared { files: submitted.clone(), notices: Vec::new(), replaced: Vec::new() };
-    prepared.fix_line_ends();
+    let mut files = editors::without_generated_files(submitted);
+    let notices = editors::fix_text(&mut files);
+    let mut prepared = Prepared { files, notices, replaced: Vec::new() };
     let own = prepared.files.clone();
-    let main = sources::main_file(&own, &spec.program, &spec.other_programs);
+    let main = sources::likely_main(&own, spec);
     prepared.add_provided(&own, main, &spec.provided);
     prepared.add_protected(&own, main, &spec.protected);
     prepared.fix_letter_case();
@@ -31,18 +31,6 @@ pub fn prepare(submitted: &Tree, spec: &BuildSpec) -> Prepared {
 }
 
 impl Prepared {
-    /// Compilers accept CRLF and a byte-order mark, but the kernel and the shell do not.
-    fn fix_line_ends(&mut self) {
-        for (path, bytes) in self.files.clone().files() {
-            let is_script = bytes.starts_with(b"#!") || Language::of(path) == Some(Language::Shell);
-            // Text with null bytes is UTF-16, which compilers do not accept either.
-            let is_utf16_code = is_code(path) && bytes.contains(&0);
-            if is_script || is_makefile(path) || is_utf16_code {
-                self.files.insert(path, decode(bytes).replace("\r\n", "\n"));
-            }
-        }
-    }
-
     /// Adds, beside `main`, each provided file that the student does not have.
     fn add_provided(&mut self, own: &Tree, main: Option<&str>, provided: &Tree) {
         // The starter's Makefile builds the starter's language, and would fail on another.

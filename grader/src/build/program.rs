@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    EntryPoint, Invocation, LANGUAGES, Language, Limits, SCRIPT_LAUNCH_COST, Tree, depth,
-    file_name, is_runnable,
+    Invocation, LANGUAGES, Language, Limits, SCRIPT_LAUNCH_COST, Tree, depth, file_name,
+    is_runnable,
 };
 use crate::sandbox::Job;
 use crate::text::decode;
@@ -15,6 +15,8 @@ pub struct Program {
     pub files: Tree,
     pub argv: Vec<String>,
     pub kind: ProgramKind,
+    /// The commands that made it from the prepared sources.
+    pub build_commands: Vec<Vec<String>>,
 }
 
 /// Whose `main` a program has.
@@ -29,7 +31,7 @@ pub enum ProgramKind {
 impl Program {
     /// A whole program that `argv` starts.
     pub fn new(files: Tree, argv: Vec<String>) -> Program {
-        Program { files, argv, kind: ProgramKind::Whole }
+        Program { files, argv, kind: ProgramKind::Whole, build_commands: Vec::new() }
     }
 
     /// The program in `path`, which is a script or is already built.
@@ -82,7 +84,7 @@ impl Program {
 /// The language whose interpreter should run a file. `None` if the file can run itself.
 fn interpreted_language(path: &str, bytes: &[u8]) -> Option<Language> {
     let Some(rest) = bytes.strip_prefix(b"#!") else {
-        return Language::of(path).filter(|found| found.spec().entry_point == EntryPoint::AnyFile);
+        return Language::of(path).filter(|found| found.spec().compile.is_none());
     };
     // A `#!` line names the Python on the student's own machine, which may not be here.
     let first_line = rest.split(|&byte| byte == b'\n').next().unwrap_or_default();

@@ -5,7 +5,7 @@ use crate::harness::Report;
 use crate::judge::failure;
 use crate::model::{BuildNotice, Ending, Execution, Failure, FailureKind, Pending, Tree};
 use crate::sandbox::{Job, Sandbox};
-use crate::text::decode;
+use crate::text::{clip, decode, one_line};
 
 /// One build in progress.
 pub struct Session<'a> {
@@ -13,6 +13,8 @@ pub struct Session<'a> {
     pub plan: &'a BuildPlan,
     pub log: String,
     pub notices: Vec<BuildNotice>,
+    /// The file that was chosen as the program.
+    pub entry_point: Option<String>,
 }
 
 /// A command that did not succeed.
@@ -21,6 +23,8 @@ pub struct CommandError {
     pub failure: Failure,
     /// Its exit status. `None` if it crashed or passed a limit.
     pub status: Option<i32>,
+    /// All that it printed.
+    pub output: String,
 }
 
 /// How a command ended. The outer error means that it could not be run at all.
@@ -40,7 +44,7 @@ pub fn build_failed(message: impl Into<String>) -> CannotRun {
 impl<'a> Session<'a> {
     /// A build that has run no command yet.
     pub fn new(sandbox: &'a Sandbox, plan: &'a BuildPlan) -> Session<'a> {
-        Session { sandbox, plan, log: String::new(), notices: Vec::new() }
+        Session { sandbox, plan, log: String::new(), notices: Vec::new(), entry_point: None }
     }
 
     /// Runs one command in `folder`, which then holds what the command left.
@@ -53,6 +57,24 @@ impl<'a> Session<'a> {
     pub fn run_harness(&mut self, folder: &mut Tree, argv: &[String]) -> CommandResult<Report> {
         let job = Job { has_report_channel: true, ..self.job(folder, argv) };
         Ok(self.run_job(folder, &job)?.map(|execution| Report::of_build(&execution)))
+    }
+
+    /// What one of the machine's tools prints about `folder`. If it fails, we are at fault.
+    pub fn output(&self, folder: &Tree, argv: &[impl AsRef<str>]) -> Result<String, Pending> {
+        let job = Job { merge_stderr: false, ..self.job(folder, argv) };
+        let execution = self.sandbox.run(&job)?;
+        if execution.ending != Ending::Exited(0) {
+            let said = one_line(&clip(decode(&execution.stderr).trim(), 200));
+            let tool = &job.argv[0];
+            return Err(Pending::fault(format!("{tool} could not inspect the sources: {said}")));
+        }
+        Ok(decode(&execution.stdout))
+    }
+
+    /// Adds the log and the notices of a part of this build.
+    pub fn absorb(&mut self, part: Session) {
+        self.log += &part.log;
+        self.notices.extend(part.notices);
     }
 
     fn job(&self, folder: &Tree, argv: &[impl AsRef<str>]) -> Job {
@@ -70,12 +92,12 @@ impl<'a> Session<'a> {
             let message = format!("the build {}", stop.message());
             self.log += &format!("[{message}]\n");
             let failure = Failure::new(FailureKind::BuildFailed, message);
-            return Ok(Err(CommandError { failure, status: None }));
+            return Ok(Err(CommandError { failure, status: None, output: printed }));
         }
         match execution.ending {
             Ending::Exited(status) if status != 0 => {
                 let failure = diagnostics::first_error(&job.argv[0], &printed);
-                Ok(Err(CommandError { failure, status: Some(status) }))
+                Ok(Err(CommandError { failure, status: Some(status), output: printed }))
             }
             _ => Ok(Ok(execution)),
         }

@@ -1,135 +1,117 @@
-//! Which files make up a program, as far as their names and a search of their text can tell.
+//! What the text of a submission's sources shows, without compiling them.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::model::{EntryPoint, Language, Tree, depth, file_name, is_header, parent, stem};
+use super::entry::{Unlikeness, is_named};
+use crate::model::{BuildSpec, EntryPoint, Language, Tree, file_name, is_header, join, parent};
 use crate::text::decode;
+
+static COMMENT_OR_STRING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?s-u)/\*.*?\*/|//[^\n]*|'\\?"'|"(?:\\.|[^"\\\n])*""#));
+static MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\bmain\s*\("));
+static INCLUDE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?-u)#\s*include\s*(["<])([^">\n]+)[">]"#));
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
 
-static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s-u)/\*.*?\*/|//[^\n]*"));
-static MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\bmain\s*\("));
-static INCLUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)#\s*include\s*"([^"\n]+)""#));
-
-fn has_main(path: &str, bytes: &[u8]) -> bool {
-    match Language::of(path).map(|language| language.spec().entry_point) {
-        None | Some(EntryPoint::None) => false,
-        Some(EntryPoint::AnyFile) => true,
-        Some(EntryPoint::MainFunction) => MAIN.is_match(&COMMENT.replace_all(bytes, b"")),
-    }
+/// Whether the file is in C or C++.
+pub fn is_native(path: &str) -> bool {
+    Language::of(path).is_some_and(|language| language.spec().entry_point == EntryPoint::MainSymbol)
 }
 
-/// The file names that the tree's `#include "..."` lines ask for.
-pub fn included(tree: &Tree) -> BTreeSet<String> {
-    let code = tree.files().filter(|(path, _)| is_header(path) || Language::of(path).is_some());
-    let found = code.flat_map(|(_, bytes)| INCLUDE.captures_iter(bytes));
-    found.map(|found| file_name(&decode(&found[1])).to_owned()).collect()
-}
-
-/// `Generate-Grid` and `generate_grid` are one name.
-fn normalised(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// Whether a file is named for the program, as `gen.py` and `gridgen.c` are for `generate_grid`.
-fn resembles(path: &str, program: &str) -> bool {
-    normalised(stem(path)).contains(&normalised(program).chars().take(3).collect::<String>())
-}
-
-/// The files in which a program can start, the likeliest to be `program` first.
-fn mains<'t>(tree: &'t Tree, program: &str) -> Vec<&'t str> {
-    let found = tree.files().filter(|(path, bytes)| has_main(path, bytes)).map(|(path, _)| path);
-    let mut found: Vec<_> = found.collect();
-    found.sort_by_key(|path| Unlikeness::of(path, program));
-    found
-}
-
-/// Reasons to think that a file is not the program. The first field matters most.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Unlikeness {
-    has_another_name: bool,
-    is_script: bool,
-    is_test: bool,
-    is_not_called_main: bool,
-    has_unlike_name: bool,
-    depth: usize,
-}
-
-impl Unlikeness {
-    fn of(path: &str, program: &str) -> Unlikeness {
-        let name = normalised(stem(path));
-        let entry_point = Language::of(path).map(|language| language.spec().entry_point);
-        Unlikeness {
-            has_another_name: name != normalised(program),
-            is_script: entry_point == Some(EntryPoint::AnyFile),
-            is_test: name.contains("test"),
-            is_not_called_main: name != "main",
-            has_unlike_name: !resembles(path, program),
-            depth: depth(path),
+/// Whether the file seems able to start a program. Only its compiler can say for sure.
+pub fn mentions_main(files: &Tree, path: &str) -> bool {
+    let (Some(language), Some(bytes)) = (Language::of(path), files.get(path)) else { return false };
+    match language.spec().entry_point {
+        EntryPoint::None => false,
+        EntryPoint::AnyFile | EntryPoint::PythonScript => true,
+        EntryPoint::MainSymbol | EntryPoint::MainMethod | EntryPoint::MainFunction => {
+            MAIN.is_match(&COMMENT_OR_STRING.replace_all(bytes, b" "))
         }
     }
 }
 
-/// The file in which `program` starts.
-pub fn main_file<'t>(tree: &'t Tree, program: &str, others: &[String]) -> Option<&'t str> {
-    mains(tree, program).into_iter().find(|path| {
-        let is_named = normalised(stem(path)) == normalised(program);
-        // A shell script under another name is there to test or build the work.
-        let is_another = Language::of(path) == Some(Language::Shell)
-            || others.iter().any(|other| resembles(path, other) && !resembles(path, program));
-        is_named || !is_another
-    })
+/// The file in which the main program most likely starts, for a decision that precedes a build.
+pub fn likely_main<'t>(files: &'t Tree, spec: &BuildSpec) -> Option<&'t str> {
+    files
+        .paths()
+        .filter(|path| !spec.other_programs.iter().any(|other| is_named(path, other)))
+        .filter(|path| Language::of(path) != Some(Language::Shell) || is_named(path, &spec.program))
+        .filter(|path| mentions_main(files, path))
+        .min_by_key(|path| Unlikeness::of(path, &spec.program, &spec.other_programs))
 }
 
-/// The file in which a submission's second program starts: one named for it, or else a spare one.
-pub fn second_main<'t>(tree: &'t Tree, program: &str, first: &str) -> Option<&'t str> {
-    let mains = mains(tree, program);
-    let first_main = main_file(tree, first, &[program.to_owned()]);
-    if let Some(named) = mains.iter().find(|path| resembles(path, program)) {
-        return Some(named);
+/// One `#include` line.
+struct Include<'t> {
+    /// The file that has the line.
+    from: &'t str,
+    target: String,
+    is_quoted: bool,
+}
+
+fn includes(files: &Tree) -> Vec<Include<'_>> {
+    let mut includes = Vec::new();
+    for (from, bytes) in files.files() {
+        if !is_header(from) && Language::of(from).is_none() {
+            continue;
+        }
+        for found in INCLUDE.captures_iter(bytes) {
+            includes.push(Include {
+                from,
+                target: decode(&found[2]),
+                is_quoted: &found[1] == b"\"",
+            });
+        }
     }
-    mains
-        .into_iter()
-        .find(|&path| Some(path) != first_main && !resembles(path, first) && !is_tooling(path))
+    includes
 }
 
-fn is_tooling(path: &str) -> bool {
-    Language::of(path) == Some(Language::Shell) || normalised(path).contains("test")
+/// The file names that the `#include "..."` lines ask for.
+pub fn included(files: &Tree) -> BTreeSet<String> {
+    let quoted = includes(files).into_iter().filter(|include| include.is_quoted);
+    quoted.map(|include| file_name(&include.target).to_owned()).collect()
 }
 
-/// The sources with no main function that could be linked with `main`.
-pub fn companions<'t>(tree: &'t Tree, main: &str) -> Vec<&'t str> {
-    let linkable = Language::of(main).map_or(&[][..], |language| language.spec().links_with);
-    let included = included(tree);
+/// The flags that let the compiler find each included file that is in the submission.
+///
+/// For `<...>` the folder is searched last, so a student's `string.h` does not hide the system's.
+pub fn include_flags(files: &Tree) -> Vec<String> {
+    let mut flags = Vec::new();
+    for Include { from, target, is_quoted } in includes(files) {
+        if is_quoted && files.get(&join(parent(from), &target)).is_some() {
+            continue;
+        }
+        let suffix = format!("/{}", target.trim_start_matches("./"));
+        let mut paths: Vec<_> =
+            files.paths().filter(|path| format!("/{path}").ends_with(&suffix)).collect();
+        paths.sort_by_key(|path| Unlikeness::of(path, "", &[]));
+        let Some(path) = paths.first() else { continue };
+        let folder = &path[..path.len() + 1 - suffix.len()];
+        let flag = format!("{}./{folder}", if is_quoted { "-iquote" } else { "-idirafter" });
+        if !flags.contains(&flag) {
+            flags.push(flag);
+        }
+    }
+    flags
+}
+
+/// The C and C++ files, other than `source`, that seem to hold no program of their own.
+pub fn companions<'t>(files: &'t Tree, source: &str) -> Vec<&'t str> {
+    let linkable = Language::of(source).map_or(&[][..], |language| language.spec().links_with);
+    let included = included(files);
     let mut companions = Vec::new();
-    for (path, bytes) in tree.files() {
+    for path in files.paths().filter(|&path| path != source) {
         let can_link = Language::of(path).is_some_and(|language| linkable.contains(&language));
-        if can_link && path != main && !has_main(path, bytes) && !included.contains(file_name(path))
-        {
+        if can_link && !mentions_main(files, path) && !included.contains(file_name(path)) {
             companions.push(path);
         }
     }
     companions
-}
-
-/// The sets of files to try, largest first, since a submission may hold drafts and backups.
-pub fn source_sets<'t>(tree: &'t Tree, main: &'t str) -> Vec<Vec<&'t str>> {
-    let all = [vec![main], companions(tree, main)].concat();
-    let beside = all.iter().copied().filter(|path| parent(path) == parent(main)).collect();
-    let mut sets = vec![all, beside, vec![main]];
-    sets.dedup();
-    sets
-}
-
-/// The flags that let the compiler find every header in the tree.
-pub fn include_flags(tree: &Tree) -> Vec<String> {
-    let folders: BTreeSet<_> = tree.paths().filter(|path| is_header(path)).map(parent).collect();
-    folders.into_iter().map(|folder| format!("-iquote./{folder}")).collect()
 }
 
 /// Keeps a file's name from being taken for an option.
@@ -145,24 +127,35 @@ mod tests {
 
     #[test]
     fn the_generator_and_the_tests_are_not_the_program() {
-        let tree = Tree::from_iter(
-            ["a_test.cpp", "gridGen.cpp", "run.sh", "src/solver.cpp"].map(|path| (path, MAIN)),
+        let files = Tree::from_iter(
+            ["a_test.cpp", "mapGen.cpp", "run.sh", "src/solver.cpp"].map(|path| (path, MAIN)),
         );
-        let others = ["generate_grid".to_owned()];
-        assert_eq!(main_file(&tree, "route", &others), Some("src/solver.cpp"));
-        assert_eq!(second_main(&tree, "generate_grid", "route"), Some("gridGen.cpp"));
+        let spec =
+            BuildSpec { other_programs: vec!["map_maker".into()], ..BuildSpec::plain("route") };
+        assert_eq!(likely_main(&files, &spec), Some("src/solver.cpp"));
     }
 
     #[test]
     fn included_sources_and_other_mains_are_not_linked() {
-        let tree = Tree::from_iter([
+        let files = Tree::from_iter([
             ("main.cpp", "#include \"heap.cpp\"\nint main() {}"),
             ("heap.cpp", ""),
-            ("grid.cpp", "// int main() {}"),
+            ("grid.cpp", "// int main() {}\nchar q = '\"', *s = \"main()\";"),
             ("old/grid.cpp", ""),
             ("other.cpp", MAIN),
         ]);
-        let all = ["main.cpp", "grid.cpp", "old/grid.cpp"];
-        assert_eq!(source_sets(&tree, "main.cpp"), [&all[..], &all[..2], &all[..1]]);
+        assert_eq!(companions(&files, "main.cpp"), ["grid.cpp", "old/grid.cpp"]);
+    }
+
+    #[test]
+    fn each_included_file_is_found_where_it_is() {
+        let files = Tree::from_iter([
+            ("src/main.c", "#include <geo/point.h>\n#include \"heap.h\"\n#include \"own.h\""),
+            ("include/geo/point.h", ""),
+            ("backup/heap.h", ""),
+            ("lib/heap.h", ""),
+            ("src/own.h", ""),
+        ]);
+        assert_eq!(include_flags(&files), ["-idirafter./include/", "-iquote./lib/"]);
     }
 }

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::direct::DirectPlan;
 use super::plan::Method;
 use super::program::ProgramKind;
 use super::session::{CommandResult, Session, build_failed};
@@ -50,19 +49,18 @@ pub fn plan_unit_tests(
     let harness = join(FOLDER, &tests.harness.main);
     let is_cpp =
         under_test.iter().chain([&harness]).any(|path| Language::of(path) == Some(Language::Cpp));
+    let mut with_harness = files.clone();
+    with_harness.graft(FOLDER, &tests.harness.files);
     let included = sources::included(&tests.harness.files);
     let plan = UnitPlan {
         compiler: if is_cpp { ["g++", "-std=gnu++17"] } else { ["cc", "-std=gnu17"] },
-        include_flags: sources::include_flags(files),
+        include_flags: sources::include_flags(&with_harness),
         under_test,
         harness,
         uses_student_header: included.iter().any(|name| tests.harness.files.get(name).is_none()),
         companions,
     };
-    let mut files = files.clone();
-    files.graft(FOLDER, &tests.harness.files);
-    let no_fallback = DirectPlan::NoMain { harness_file: None };
-    Ok(BuildPlan::new(&files, spec, Method::UnitTests(plan), no_fallback))
+    Ok(BuildPlan::new(&with_harness, spec, Method::UnitTests(plan)))
 }
 
 /// Compiles and links the tests.
@@ -122,6 +120,6 @@ impl Linker<'_, '_> {
         argv.extend(flags);
         let result = self.session.run(&mut self.files, &argv)?;
         let kind = ProgramKind::Harnessed { launch_cost: 1 };
-        Ok(result.map(|()| Program { files: self.files.clone(), argv: vec![path], kind }))
+        Ok(result.map(|()| Program { kind, ..Program::new(self.files.clone(), vec![path]) }))
     }
 }

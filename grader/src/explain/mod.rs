@@ -106,7 +106,7 @@ fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRun> {
         about: "input".to_owned(),
         input: decode(&input.run().stdin),
         args: args.clone(),
-        command: command(runner, args)?,
+        command: command(runner, args),
         verdict: found.outcome.verdict(),
         message: found.outcome.message(),
         output: excerpt(&output, OUTPUT_LINES),
@@ -123,18 +123,16 @@ fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRun> {
 }
 
 /// The command with which the student can run their program on an input.
-fn command(runner: &Runner, args: &[String]) -> Result<String, CannotRun> {
+fn command(runner: &Runner, args: &[String]) -> String {
     let suite = &runner.grader.suite;
-    if runner.program()?.is_harnessed() {
+    let Some(start) = runner.shell_command() else {
         let is_kit = suite.folders.iter().any(|folder| folder.ends_with(KIT));
         let mut command = format!("grader run {} .", if is_kit { KIT } else { &suite.name });
         if !args.is_empty() {
             command += &format!(" -- {}", args.join(" "));
         }
-        return Ok(command);
-    }
-    let start =
-        suite.build.run.clone().unwrap_or_else(|| vec![format!("./{}", suite.build.program)]);
-    let words = start.iter().chain(suite.build.passed(args)).map(String::as_str);
-    Ok(shlex::try_join(words).unwrap_or_default())
+        return command;
+    };
+    let args = shlex::try_join(suite.build.passed(args).iter().map(String::as_str));
+    format!("{start} {}", args.unwrap_or_default()).trim_end().to_owned()
 }

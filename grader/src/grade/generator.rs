@@ -2,12 +2,12 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{CheckResult, Runner, Task};
+use super::{CheckResult, Grader, Runner, Task};
 use crate::build::{self, Artifact, CannotRun, Flavour, Program, sources};
 use crate::judge::failure;
 use crate::model::{
     FailureKind, GeneratorTest, GradingNotice, Invocation, Language, Limits, Outcome, Pending,
-    SkipReason,
+    SkipReason, Tree,
 };
 use crate::problem::{CallConvention, StudentGeneratorJudge};
 use crate::text::one_line;
@@ -22,36 +22,65 @@ pub fn check(
     test: &GeneratorTest,
     limits: Limits,
 ) -> Result<CheckResult, CannotRun> {
-    let name = &test.program;
     let Some(files) = runner.sources()? else {
         return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsSources)));
     };
     let judge = runner.grader.problem.student_generator.as_deref();
     let judge = judge.ok_or_else(|| Pending::fault("this judge cannot check a generator"))?;
-    let built = &runner.main_build().folder;
-    let spec = &runner.grader.suite.build;
-    let program = if let Some(path) = build::find_runnable(built, name) {
-        Program::of_file(built, path)
-    } else if let Some(main) = sources::second_main(files, name, &spec.program) {
-        let plan = build::plan_file(files, main, spec);
-        runner.part_program(task, || compile(runner, &plan, main))?.clone()
-    } else {
-        return Ok(CheckResult::without_run(missing(test)));
-    };
-    let mut generator = Generator { runner, judge, program, name, size: test.sizes[task.index] };
-    generator.remove_submitted_inputs()?;
+    let name = &test.program;
     // Called in the wrong way, a generator may loop on an N that it never read.
-    Ok(generator.try_conventions(limits.with_time(limits.time / 5))?)
+    let limits = limits.with_time(limits.time / 5);
+    let request = Request { runner, judge, name, size: test.sizes[task.index], limits };
+    let built = &runner.main_build().folder;
+    if let Some(path) = build::find_runnable(built, name) {
+        return Ok(request
+            .send_to(&Program::of_file(built, path))?
+            .ok_or_else(|| no_input(name))?);
+    }
+    let first_request = Request { size: test.sizes[0], ..request };
+    let artifact = runner.part_build(task, || build_generator(&first_request, files));
+    // A spare program under an unlike name is the generator only if it behaves like one.
+    let named = artifact.entry_point.as_ref().filter(|path| build::resembles(path, name));
+    let result = match (&artifact.program, named) {
+        (Ok(program), _) => request.send_to(program)?,
+        (Err(CannotRun::Pending(pending)), _) => return Err(pending.clone().into()),
+        (Err(CannotRun::BuildFailed(failure)), Some(path)) => {
+            let message = one_line(&format!("{path} does not build: {}", failure.message()));
+            return Err(Pending::manual(message).into());
+        }
+        (Err(CannotRun::BuildFailed(_)), None) => None,
+    };
+    match (result, named) {
+        (Some(result), _) => Ok(result),
+        (None, Some(_)) => Err(no_input(name).into()),
+        (None, None) => Ok(missing_result(test, artifact)),
+    }
 }
 
-/// A file that does not compile may not be the generator at all, so a person decides.
-fn compile(runner: &Runner, plan: &build::BuildPlan, main: &str) -> Artifact {
-    let mut artifact = runner.grader.builder.build(plan, Flavour::Graded);
-    if let Err(CannotRun::BuildFailed(failure)) = &artifact.program {
-        let message = one_line(&format!("{main} does not build: {}", failure.message()));
-        artifact.program = Err(Pending::manual(message).into());
+fn no_input(name: &str) -> Pending {
+    Pending::manual(format!("no known way of calling {name} got a map from it"))
+}
+
+/// Builds the submission's other programs, and takes the one that answers `request` best.
+fn build_generator(request: &Request, files: &Tree) -> Artifact {
+    let Grader { suite, builder, .. } = request.runner.grader;
+    let main_build = request.runner.main_build();
+    let first_main =
+        main_build.entry_point.as_deref().or_else(|| sources::likely_main(files, &suite.build));
+    // With no other program, a file that is named like the generator was taken for the main one.
+    let first_main = first_main.filter(|path| !build::resembles(path, request.name));
+    let plan = build::plan_second_program(files, request.name, first_main, &suite.build);
+    builder.build(&plan, Flavour::Graded, &|programs| request.choose(programs))
+}
+
+/// A spare program may have been meant as the generator, so the staff hear of it.
+fn missing_result(test: &GeneratorTest, artifact: &Artifact) -> CheckResult {
+    let mut result = CheckResult::without_run(missing(test));
+    if let Some(path) = artifact.entry_point.clone() {
+        let program = test.program.clone();
+        result.notices.push(GradingNotice::NotAGenerator { path, program }.into());
     }
-    artifact
+    result
 }
 
 fn missing(test: &GeneratorTest) -> Outcome {
@@ -61,53 +90,73 @@ fn missing(test: &GeneratorTest) -> Outcome {
     Outcome::failed(FailureKind::BuildFailed, format!("no {} was handed in", test.program))
 }
 
-/// A student's generator, and the size to ask it for.
-struct Generator<'a> {
+/// A request for one input from a student's generator.
+#[derive(Clone, Copy)]
+struct Request<'a> {
     runner: &'a Runner<'a>,
     judge: &'a dyn StudentGeneratorJudge,
-    program: Program,
     name: &'a str,
     size: u32,
+    limits: Limits,
 }
 
-impl Generator<'_> {
-    /// An input that is written again with the same bytes would otherwise not be seen as new.
-    fn remove_submitted_inputs(&mut self) -> Result<(), Pending> {
-        for (path, bytes) in self.program.files.clone().files() {
-            let is_running = self.program.argv.contains(&format!("./{path}"));
-            if is_running || Language::of(path).is_some() || bytes.contains(&0) {
-                continue;
+impl Request<'_> {
+    /// The place of the first program that passes, or else of the first that writes an input.
+    fn choose(&self, programs: &[&Program]) -> Result<usize, Pending> {
+        let mut first_to_write = None;
+        for (place, program) in programs.iter().enumerate() {
+            let Some(result) = self.send_to(program)? else { continue };
+            if result.outcome.is_passed() {
+                return Ok(place);
             }
-            if self.judge.judge(bytes, self.size)?.is_some_and(|outcome| outcome.is_passed()) {
-                self.program.files.remove(path);
-            }
+            first_to_write.get_or_insert(place);
         }
-        Ok(())
+        Ok(first_to_write.unwrap_or(0))
     }
 
-    /// The first pass, or else the first failure. The convention that last worked is tried first.
-    fn try_conventions(&self, limits: Limits) -> Result<CheckResult, Pending> {
+    /// The first pass, or else the first failure. `None` if no way of calling it gives an input.
+    /// The convention that last worked is tried first.
+    fn send_to(&self, program: &Program) -> Result<Option<CheckResult>, Pending> {
+        let program = self.without_submitted_inputs(program)?;
         let conventions = self.judge.conventions();
         let known = self.runner.generator_convention.load(Relaxed);
         let others = (0..conventions.len()).filter(|&index| index != known);
         let mut first_failure = None;
         for index in std::iter::once(known).chain(others) {
-            let Some(result) = self.call(conventions[index], limits)? else { continue };
+            let Some(result) = self.call(&program, conventions[index])? else { continue };
             if result.outcome.is_passed() {
                 self.runner.generator_convention.store(index, Relaxed);
-                return Ok(result);
+                return Ok(Some(result));
             }
             first_failure.get_or_insert(result);
         }
-        first_failure.ok_or_else(|| {
-            Pending::manual(format!("no known way of calling {} got a map from it", self.name))
-        })
+        Ok(first_failure)
+    }
+
+    /// An input that is written again with the same bytes would otherwise not be seen as new.
+    fn without_submitted_inputs(&self, program: &Program) -> Result<Program, Pending> {
+        let mut cleaned = program.clone();
+        for (path, bytes) in program.files.files() {
+            let is_running = program.argv.contains(&format!("./{path}"));
+            if is_running || Language::of(path).is_some() || bytes.contains(&0) {
+                continue;
+            }
+            if self.judge.judge(bytes, self.size)?.is_some_and(|outcome| outcome.is_passed()) {
+                cleaned.files.remove(path);
+            }
+        }
+        Ok(cleaned)
     }
 
     /// `None` if the generator wrote nothing that looks like an input.
-    fn call(&self, call: CallConvention, limits: Limits) -> Result<Option<CheckResult>, Pending> {
+    fn call(
+        &self,
+        program: &Program,
+        call: CallConvention,
+    ) -> Result<Option<CheckResult>, Pending> {
+        let limits = self.limits;
         let stdin: String = self.fill(call.stdin).iter().map(|word| format!("{word}\n")).collect();
-        let job = self.program.job(&Invocation::new(&self.fill(call.args), stdin), limits);
+        let job = program.job(&Invocation::new(&self.fill(call.args), stdin), limits);
         let (execution, after) = self.runner.grader.sandbox.run_and_keep(&job)?;
         let mut written = vec![("stdout", &execution.stdout)];
         for (path, bytes) in after.files() {

@@ -1,5 +1,6 @@
 //! Runs a suite's checks on a submission, and records their outcomes.
 
+mod entry_point;
 mod evidence;
 mod generator;
 mod lanes;
@@ -116,7 +117,8 @@ impl Grader {
         on_check: &(dyn Fn() + Sync),
     ) -> Record {
         let cache_key = self.cache_key_for(runner.submission);
-        let saved = saved.filter(|saved| saved.cache_key == cache_key);
+        let saved =
+            saved.filter(|saved| saved.cache_key == cache_key && !self.may_choose_anew(saved));
         let mut program_streak = TimeoutStreak::default();
         let mut unit_streak = TimeoutStreak::default();
         let mut cases = Vec::new();
@@ -130,10 +132,19 @@ impl Grader {
                 saved_case(saved, task, streak).unwrap_or_else(|| self.run(runner, task, streak))
             }));
         }
-        match saved {
+        let mut record = match saved {
             Some(saved) if !runner.has_built() => Record { cases, ..saved.clone() },
             _ => Record { cache_key, cases, ..runner.describe_submission() },
-        }
+        };
+        entry_point::flag_if_costly(self, &mut record);
+        record
+    }
+
+    /// Cases choose between entry points, so after the cases change, another file may be chosen.
+    fn may_choose_anew(&self, saved: &Record) -> bool {
+        let saved_keys = saved.cases.iter().map(|case| &case.key);
+        entry_point::chosen_in(saved).is_some()
+            && !saved_keys.eq(self.tasks.iter().map(|task| &task.key))
     }
 
     fn cache_key_for(&self, submission: &Submission) -> CacheKey {

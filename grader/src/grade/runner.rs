@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 
 use super::output::{self, SharedRuns};
-use super::{CheckResult, Grader, Task, evidence, generator, unit};
+use super::{CheckResult, Grader, Task, entry_point, evidence, generator, unit};
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use crate::judge::PreparedCase;
 use crate::model::{
@@ -116,7 +116,9 @@ impl<'a> Runner<'a> {
     pub(super) fn build(&self, flavour: Flavour) -> Artifact {
         let Some(prepared) = self.prepared() else { return not_built("there are no sources") };
         let plan = build::plan(&prepared.files, &self.grader.suite.build);
-        self.grader.builder.build(&plan, flavour)
+        self.grader
+            .builder
+            .build(&plan, flavour, &|programs| entry_point::choose(self.grader, programs))
     }
 
     /// The program that only `task`'s part runs. `build` is called once for the whole part.
@@ -125,7 +127,30 @@ impl<'a> Runner<'a> {
         task: &Task,
         build: impl FnOnce() -> Artifact,
     ) -> Result<&Program, CannotRun> {
-        self.part_builds[task.part].get_or_init(build).program.as_ref().map_err(CannotRun::clone)
+        self.part_build(task, build).program.as_ref().map_err(CannotRun::clone)
+    }
+
+    /// The whole build of [`Runner::part_program`].
+    pub(super) fn part_build(&self, task: &Task, build: impl FnOnce() -> Artifact) -> &Artifact {
+        self.part_builds[task.part].get_or_init(build)
+    }
+
+    /// A shell command that builds and starts the program in the student's own folder.
+    /// `None` if the grader had to change or add files to build it.
+    pub fn shell_command(&self) -> Option<String> {
+        let program = self.program().ok().filter(|program| !program.is_harnessed())?;
+        let Work::Sources(submitted) = &self.submission.work else { return None };
+        let is_as_submitted = self.prepared()?.files == *submitted
+            && !self.submission.notices.iter().any(Notice::changes_paths)
+            && self.main_build().notices.iter().all(|notice| !notice.renames_a_file());
+        if !is_as_submitted {
+            return None;
+        }
+        let mut lines = Vec::new();
+        for argv in program.build_commands.iter().chain([&program.argv]) {
+            lines.push(shlex::try_join(argv.iter().map(String::as_str)).ok()?);
+        }
+        Some(lines.join(" && "))
     }
 
     /// A record of the submission and its build, with no cases yet.

@@ -37,7 +37,7 @@ pub fn check(
 
 fn build_tests(runner: &Runner, files: &Tree, tests: &UnitTests) -> Artifact {
     match build::plan_unit_tests(files, tests, &runner.grader.suite.build) {
-        Ok(plan) => runner.grader.builder.build(&plan, Flavour::Graded),
+        Ok(plan) => runner.grader.builder.build(&plan, Flavour::Graded, build::FIRST),
         Err(error) => Artifact::without_building(Err(error)),
     }
 }

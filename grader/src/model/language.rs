@@ -10,6 +10,7 @@ use super::extension;
 pub enum Language {
     // A suite's hash holds these by position, so a new one goes last.
     C,
+    #[serde(alias = "c++")]
     Cpp,
     Java,
     Rust,
@@ -21,7 +22,7 @@ pub enum Language {
 /// How to recognise, build and run one language.
 ///
 /// In a command, `{program}` is the file to make, `{sources}` the source files, `{main}` the file
-/// in which the program starts, and `{class}` that file's Java class.
+/// in which the program starts, and `{class}` and `{class_path}` that file's Java class and where it is.
 pub struct LanguageSpec {
     pub language: Language,
     /// File endings, in lower case.
@@ -33,7 +34,7 @@ pub struct LanguageSpec {
     pub fallback_compile: Option<&'static str>,
     /// The command that starts the program.
     pub run: &'static str,
-    /// The languages whose files can be compiled together with a main file in this one.
+    /// The languages whose files can be linked with unit tests of a file in this one.
     pub links_with: &'static [Language],
     /// Whether the compiler is told which folders hold headers.
     pub has_headers: bool,
@@ -42,10 +43,16 @@ pub struct LanguageSpec {
 }
 
 /// How to tell that a program can start in a file.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EntryPoint {
-    /// The file defines a function called `main`.
+    /// Its object file defines the symbol `main`.
+    MainSymbol,
+    /// Its class file has a `main` method.
+    MainMethod,
+    /// Its text has a function called `main`, and the compiler finds the other files itself.
     MainFunction,
+    /// It tests `__name__`, or it does something and no other file imports it.
+    PythonScript,
     /// Any file can be run.
     AnyFile,
     /// It runs only inside a suite's harness.
@@ -84,6 +91,7 @@ pub static LANGUAGES: [LanguageSpec; 7] = [
         fallback_compile: Some("cc -g -std=gnu11 -fcommon -fpermissive -o {program} {sources} -lm"),
         links_with: &[Language::C],
         has_headers: true,
+        entry_point: EntryPoint::MainSymbol,
         ..NATIVE
     },
     LanguageSpec {
@@ -99,6 +107,7 @@ pub static LANGUAGES: [LanguageSpec; 7] = [
         ),
         links_with: &[Language::Cpp, Language::C],
         has_headers: true,
+        entry_point: EntryPoint::MainSymbol,
         ..NATIVE
     },
     LanguageSpec {
@@ -106,8 +115,8 @@ pub static LANGUAGES: [LanguageSpec; 7] = [
         endings: &["java"],
         compile: Some("javac -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -d . {sources}"),
         // One core and a deep stack, like the other languages.
-        run: "java -XX:+UseSerialGC -XX:-UsePerfData -XX:TieredStopAtLevel=1 -Xss256m -cp . {class}",
-        links_with: &[Language::Java],
+        run: "java -XX:+UseSerialGC -XX:-UsePerfData -XX:TieredStopAtLevel=1 -Xss256m -cp {class_path} {class}",
+        entry_point: EntryPoint::MainMethod,
         launch_cost: 20,
         ..NATIVE
     },
@@ -120,6 +129,7 @@ pub static LANGUAGES: [LanguageSpec; 7] = [
     LanguageSpec {
         language: Language::Python,
         endings: &["py"],
+        entry_point: EntryPoint::PythonScript,
         run: "python3 ./{main}",
         ..SCRIPT
     },
@@ -133,6 +143,11 @@ pub static LANGUAGES: [LanguageSpec; 7] = [
 ];
 
 impl Language {
+    /// Its name for people.
+    pub fn name(self) -> String {
+        if self == Language::Cpp { "C++".to_owned() } else { format!("{self:?}") }
+    }
+
     /// The language of a file, by its ending.
     pub fn of(path: &str) -> Option<Language> {
         let ending = extension(path);

@@ -194,6 +194,8 @@ pub struct BuildSpec {
     /// with the same input share one run.
     pub passes_args: bool,
     pub harness: Option<Harness>,
+    /// The languages that a submission may be in. Empty for all of them.
+    pub languages: Vec<Language>,
 }
 
 /// The instructor's `main`, for students who write only some functions or a class.
@@ -244,6 +246,7 @@ impl BuildSpec {
             limits: Limits::BUILD,
             passes_args: true,
             harness: None,
+            languages: Vec::new(),
         }
     }
 }

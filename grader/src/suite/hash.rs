@@ -140,6 +140,7 @@ fn add_build(digest: &mut Digest, build: &BuildSpec) {
         limits,
         passes_args,
         harness,
+        languages,
     } = build;
     digest.add((program, command, run, makefile));
     digest.add(compile.len());
@@ -152,6 +153,10 @@ fn add_build(digest: &mut Digest, build: &BuildSpec) {
     digest.add(harness.is_some());
     if let Some(harness) = harness {
         add_harness(digest, harness);
+    }
+    if !languages.is_empty() {
+        let indexes: Vec<_> = languages.iter().copied().map(language_index).collect();
+        digest.add_later_setting("languages", indexes);
     }
 }
 

@@ -6,7 +6,7 @@ mod batch;
 mod commands;
 mod docs;
 mod endings;
-mod engine;
+mod entry_points;
 mod exports;
 mod format_1;
 mod hand_ins;

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Notice;
+use super::{Audience, Notice};
+use crate::model::Language;
 
 /// A fallback that a build needed. It costs nothing, but a handout may allow a deduction for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +44,38 @@ pub enum BuildNotice {
     NeedsOwnCourseFiles(Vec<String>),
     /// A note from the suite's harness.
     FromHarness(String),
+    /// The harness's own files replaced the student's files of the same names.
+    ReplacedByHarness(Vec<String>),
+    /// These files are not UTF-8.
+    ReadAsWindows1252(Vec<String>),
+    /// Java needs a file to have the name of its public class.
+    RenamedForPublicClass {
+        path: String,
+        name: String,
+    },
+    /// Several files could have been the program.
+    ChoseEntryPoint {
+        chosen: String,
+        others: Vec<String>,
+    },
+    /// The sources are in these languages, and the suite accepts none of them.
+    WrongLanguage(Vec<Language>),
+}
+
+impl BuildNotice {
+    /// Whether a file was built under another name than the student gave it.
+    pub fn renames_a_file(&self) -> bool {
+        matches!(self, BuildNotice::RenamedForPublicClass { .. })
+    }
+
+    /// Who should read it.
+    pub fn audience(&self) -> Audience {
+        match self {
+            // The student reads this in the verdict.
+            BuildNotice::WrongLanguage(_) => Audience::Staff,
+            _ => Audience::StudentAndMarker,
+        }
+    }
 }
 
 /// How a program was made without a Makefile.

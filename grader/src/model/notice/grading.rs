@@ -20,6 +20,10 @@ pub enum GradingNotice {
     GraderFailed(String),
     /// The hunt for a smallest failing input failed, for this reason.
     HuntFailed(String),
+    /// The grader chose this file from several, and it lost points.
+    ChosenFileLostPoints(String),
+    /// The file at `path` was tried as the generator, and wrote no input.
+    NotAGenerator { path: String, program: String },
 }
 
 impl GradingNotice {
@@ -29,7 +33,10 @@ impl GradingNotice {
             GradingNotice::NonZeroExit(_)
             | GradingNotice::LimitShortened(_)
             | GradingNotice::GeneratorCall { .. } => Audience::Student,
-            GradingNotice::GraderFailed(_) | GradingNotice::HuntFailed(_) => Audience::Staff,
+            GradingNotice::NotAGenerator { .. } => Audience::StudentAndMarker,
+            GradingNotice::GraderFailed(_)
+            | GradingNotice::HuntFailed(_)
+            | GradingNotice::ChosenFileLostPoints(_) => Audience::Staff,
         }
     }
 }

@@ -54,12 +54,24 @@ impl Notice {
         match self {
             Notice::Intake(notice) => notice.audience(),
             Notice::Enrolment(notice) => notice.audience(),
-            Notice::Build(_) => Audience::StudentAndMarker,
+            Notice::Build(notice) => notice.audience(),
             Notice::Grading(notice) => notice.audience(),
             Notice::Evidence(_) => Audience::Marker,
             Notice::Score(notice) => notice.audience(),
             Notice::Stored { audience, .. } => *audience,
         }
+    }
+
+    /// Whether the files that were built are not where the student has them.
+    pub fn changes_paths(&self) -> bool {
+        matches!(
+            self,
+            Notice::Intake(
+                IntakeNotice::FoundInFolder(_)
+                    | IntakeNotice::UnpackedArchive(_)
+                    | IntakeNotice::RestoredNames(_)
+            )
+        )
     }
 
     /// Notices for the sentences that an earlier release stored for one audience.

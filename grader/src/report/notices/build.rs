@@ -36,6 +36,23 @@ pub fn sentence(notice: &BuildNotice) -> String {
             format!("it builds only with its own {}", list(paths, 5))
         }
         BuildNotice::FromHarness(note) => note.clone(),
+        BuildNotice::ReplacedByHarness(paths) => {
+            format!("the harness has its own {}, which replaced the submitted one", list(paths, 5))
+        }
+        BuildNotice::ReadAsWindows1252(paths) => {
+            format!("the grader read {} as Windows-1252, because it is not UTF-8", list(paths, 5))
+        }
+        BuildNotice::RenamedForPublicClass { path, name } => {
+            format!("the grader read {path} as {name}, which is the name of its public class")
+        }
+        BuildNotice::ChoseEntryPoint { chosen, others } => format!(
+            "several files could be the program: the grader used {chosen}, and not {}",
+            list(others, 5)
+        ),
+        BuildNotice::WrongLanguage(found) => format!(
+            "it is written in {}, which the suite does not accept",
+            list(found.iter().map(|language| language.name()), 5)
+        ),
     }
 }
 

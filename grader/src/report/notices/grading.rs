@@ -17,6 +17,12 @@ pub fn sentence(notice: &GradingNotice) -> String {
         GradingNotice::GraderFailed(reason) => {
             format!("the grader itself failed on this submission: {reason}")
         }
+        GradingNotice::ChosenFileLostPoints(path) => format!(
+            "the grader chose {path} from several programs, and it lost points: check the choice"
+        ),
+        GradingNotice::NotAGenerator { path, program } => {
+            format!("{path} was tried as {program}, and gave no map")
+        }
         GradingNotice::HuntFailed(reason) => {
             format!("the hunt for a smallest failing input failed: {reason}")
         }

@@ -27,6 +27,7 @@ pub fn read(
         command: settings.command.clone(),
         run: settings.run.as_deref().map(split_command).transpose()?,
         makefile: settings.makefile,
+        languages: settings.languages.clone(),
         other_programs: settings.other_programs.clone(),
         provided: source.read_matching(settings.provided.as_slice())?,
         protected: source.read_matching(settings.protected.as_slice())?,

@@ -1,5 +1,6 @@
 //! `[build]`, and the tables inside it.
 
+use crate::model::Language;
 use serde::{Deserialize, Serialize};
 
 use super::{LimitSettings, Strings, is_default};
@@ -15,6 +16,9 @@ pub struct BuildSettings {
     /// Whether the handout asks for a Makefile.
     #[serde(skip_serializing_if = "is_default")]
     pub makefile: bool,
+    /// The languages that a submission may be in. The default is all of them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub languages: Vec<Language>,
     /// Compile lines to try for C.
     #[serde(skip_serializing_if = "is_default")]
     pub c: Strings,

@@ -26,9 +26,11 @@ impl SuiteWriter {
             limits,
             passes_args,
             harness,
+            languages,
         } = build;
         let mut settings = BuildSettings {
             command: command.clone(),
+            languages: languages.clone(),
             run: run.as_deref().map(join_command).transpose()?,
             makefile: *makefile,
             c: Strings::default(),

@@ -1,0 +1,252 @@
+//! What is built and run, for projects as students really lay them out.
+
+use pathgrade::{SubmissionResult, Verdict};
+
+use crate::support::*;
+
+type Files<'a> = &'a [(&'a str, &'a str)];
+
+const DRAFT: &str = "#include <stdio.h>\nint main(void) { puts(\"draft\"); }\n";
+const CALLS_ADD: &str = r#"#include <stdio.h>
+long add(long, long);
+int main(void) { long a, b; if (scanf("%ld %ld", &a, &b) == 2) printf("%ld\n", add(a, b)); }
+"#;
+const ADD: &str = "long add(long a, long b) { return a + b; }\n";
+const PYTHON_SUM: &str = "print(sum(map(int, input().split())))\n";
+const PYTHON_TOTAL: &str = "def total(words): return sum(map(int, words))\n";
+
+fn java_sum(class: &str) -> String {
+    format!(
+        "public final class {class} {{ public static void main(String... args) {{
+            var in = new java.util.Scanner(System.in);
+            System.out.println(in.nextLong() + in.nextLong());
+        }} }}\n"
+    )
+}
+
+fn desk_with(tables: &str, files: Files) -> Desk {
+    let desk = Desk::with_sum("", tables);
+    for (path, text) in files {
+        desk.write(&format!("work/{path}"), text);
+    }
+    desk
+}
+
+fn grade(files: Files) -> SubmissionResult {
+    desk_with("", files).test("sum work")
+}
+
+#[track_caller]
+fn assert_right(files: Files) -> SubmissionResult {
+    let result = grade(files);
+    assert_eq!((result.score, &result.flags[..]), (20.0, &[][..]), "{result:#?}");
+    result
+}
+
+#[track_caller]
+fn assert_mentions(sentences: &[String], text: &str) {
+    assert!(sentences.iter().any(|sentence| sentence.contains(text)), "no {text:?}: {sentences:?}");
+}
+
+#[test]
+fn a_files_name_does_not_decide_whether_it_is_the_program() {
+    for name in ["ada.c", "eugene.c", "gen.c", "contest.c", "old.c", "-x.c"] {
+        let desk = desk_with("[build]\nother_programs = [\"generate_map\"]", &[(name, RIGHT_SUM)]);
+        assert_eq!(desk.test("sum work").score, 20.0, "{name}");
+    }
+    assert_right(&[("ada.sh", "read a b; echo $((a + b))\n")]);
+}
+
+#[test]
+fn the_compiler_says_which_file_has_main() {
+    let in_string = format!("{ADD}const char *usage = \"int main() is in \\\"app.c\\\"\";\n");
+    let for_tests = format!("{ADD}#ifdef TEST\nint main(void) {{ return 0; }}\n#endif\n");
+    for library in [in_string, for_tests] {
+        let result = assert_right(&[("add.c", &library), ("app.c", CALLS_ADD)]);
+        assert_eq!(result.notes, [""; 0]);
+        // A file that has the program's name and no main is a library like any other.
+        assert_right(&[("sum.c", &library), ("app.c", CALLS_ADD)]);
+    }
+    assert_right(&[(
+        "app.c",
+        &format!("#define START main\n{}", RIGHT_SUM.replace("main", "START")),
+    )]);
+}
+
+#[test]
+fn the_cases_choose_between_programs_and_the_choice_is_shown() {
+    for (right, draft) in [("sum_v2.c", "sum_old.c"), ("z.c", "main.c")] {
+        let result = assert_right(&[(right, RIGHT_SUM), (draft, DRAFT)]);
+        assert_mentions(&result.notes, &format!("used {right}, and not {draft}"));
+    }
+    let result = grade(&[("sum_v2.c", &wrong_sum()), ("sum_old.c", DRAFT)]);
+    assert_eq!(result.score, 10.0);
+    assert_mentions(&result.flags, "chose sum_v2.c");
+}
+
+#[test]
+fn the_file_with_the_programs_name_is_used_even_if_another_does_better() {
+    for named in [DRAFT, "int main(void) { return }"] {
+        let result = grade(&[("sum.c", named), ("final.c", RIGHT_SUM), ("old/sum.c", RIGHT_SUM)]);
+        assert_eq!(result.score, 0.0);
+        assert_mentions(&result.flags, "chose sum.c");
+    }
+}
+
+#[test]
+fn a_cmake_project_builds_without_its_tests_and_its_output() {
+    let main =
+        CALLS_ADD.replace("long add(long, long);", "extern \"C\" {\n#include <calc/add.h>\n}");
+    assert_right(&[
+        ("CMakeLists.txt", "project(calc)"),
+        ("include/calc/add.h", "long add(long, long);\n"),
+        ("src/app.cpp", &main),
+        // This is valid C, and not valid C++.
+        ("src/add.c", "long add(long new, long class) { return new + class; }\n"),
+        ("tests/add_test.cpp", "#include <gtest/gtest.h>\nTEST(Add, Works) {}\n"),
+        ("cmake-build-debug/CMakeCache.txt", ""),
+        ("cmake-build-debug/Makefile", "all:\n\t/Applications/CLion/cmake\n"),
+        ("cmake-build-debug/CMakeFiles/3.2/CMakeCCompilerId.c", DRAFT),
+    ]);
+}
+
+#[test]
+fn an_error_in_a_file_that_main_needs_is_the_one_shown() {
+    let result =
+        grade(&[("app.c", CALLS_ADD), ("add.c", "\nlong add(long a, long b) { return a + }")]);
+    assert_eq!(result.cases[0].verdict, Verdict::BuildFailed);
+    assert!(result.cases[0].message.starts_with("add.c:2:"), "{}", result.cases[0].message);
+    assert!(result.build_log.contains("add.c:2:"), "{}", result.build_log);
+}
+
+#[test]
+fn c_builds_as_windows_editors_save_it() {
+    let main = CALLS_ADD.replace("long add(long, long);", "#include \"..\\inc\\Add.h\"");
+    let main = format!("\u{feff}{}\x1a", main.replace('\n', "\r\n"));
+    assert_right(&[("src/app.c", &main), ("inc/add.h", ADD)]);
+}
+
+#[test]
+fn python_starts_in_the_file_that_is_meant_to_run() {
+    if !has_tool("python3") {
+        return;
+    }
+    let guarded = "from helpers import total\nif __name__ == '__main__':\n    print(total(input().split()))\n";
+    let result = assert_right(&[
+        ("__init__.py", ""),
+        ("helpers.py", PYTHON_TOTAL),
+        ("solution.py", guarded),
+        ("test_solution.py", "import solution, unittest\nunittest.main()\n"),
+        ("env/pyvenv.cfg", ""),
+        ("env/bin/activate_this.py", "print(1)"),
+        // The inspector imports a module of this name.
+        ("ast.py", "SIZE = 1\n"),
+    ]);
+    assert_eq!(result.notes, [""; 0]);
+    for import in ["from .helpers import total", "from app.helpers import total"] {
+        let main = format!("{import}\nprint(total(input().split()))\n");
+        assert_right(&[("README.md", ""), ("app/helpers.py", PYTHON_TOTAL), ("app/cli.py", &main)]);
+    }
+}
+
+#[test]
+fn a_python_syntax_error_is_a_failed_build() {
+    if !has_tool("python3") {
+        return;
+    }
+    for (code, says) in [("x = 1\nprint(1 +\n", "sum.py:2: SyntaxError"), ("return 3", "sum.py:1:")]
+    {
+        let case = &grade(&[("sum.py", code)]).cases[0];
+        assert_eq!(case.verdict, Verdict::BuildFailed);
+        assert!(case.message.starts_with(says), "{}", case.message);
+    }
+}
+
+#[test]
+fn java_starts_in_a_class_with_a_main_method() {
+    if !has_tool("javac") {
+        return;
+    }
+    let draft = "public class Attempt { public static void main(String[] x) { } }";
+    let result = assert_right(&[("Attempt.java", draft), ("Solver.java", &java_sum("Solver"))]);
+    assert_mentions(&result.notes, "used Solver.java, and not Attempt.java");
+    let maven = format!("/* Maven */ package edu.course;\n{}", java_sum("App"));
+    assert_right(&[
+        ("pom.xml", "<project/>"),
+        ("src/main/java/module-info.java", "module app { requires org.junit; }"),
+        ("src/main/java/edu/course/App.java", &maven),
+        ("src/test/java/edu/course/AppTest.java", "import org.junit.Test;\nclass AppTest {}"),
+        ("backup/App.java", "package edu.course;\npublic class App {}"),
+    ]);
+    assert_right(&[("ada.java", &java_sum("Adder")), ("README.md", "")]);
+}
+
+#[test]
+fn java_and_python_build_as_windows_editors_save_them() {
+    if !has_tool("javac") || !has_tool("python3") {
+        return;
+    }
+    let desk = Desk::with_sum("", "");
+    desk.write("bom/Sum.java", format!("\u{feff}{}", java_sum("Sum").replace('\n', "\r\n")));
+    desk.write("java/Sum.java", [b"// caf\xe9\r\n", java_sum("Sum").as_bytes()].concat());
+    desk.write("python/sum.py", [b"name = 'caf\xe9'\r\n", PYTHON_SUM.as_bytes()].concat());
+    for work in ["bom", "java", "python"] {
+        let result = desk.test(&format!("sum {work}"));
+        assert_eq!(result.score, 20.0, "{result:#?}");
+        assert_eq!(result.notes.concat().contains("Windows-1252"), work != "bom");
+    }
+}
+
+#[test]
+fn a_suite_can_list_its_languages() {
+    let tables = "[build]\nlanguages = [\"c\", \"c++\"]";
+    let wrapped = "sum:\n\t(echo '#!/usr/bin/env python3'; cat sum.py) > sum\n";
+    let result =
+        desk_with(tables, &[("sum.py", PYTHON_SUM), ("Makefile", wrapped)]).test("sum work");
+    assert_eq!(result.score, 0.0);
+    assert!(result.cases[0].message.ends_with("accepts only C, C++"), "{result:#?}");
+    assert_mentions(&result.flags, "Python");
+    let beside = desk_with(tables, &[("sum.py", PYTHON_SUM), ("a.c", &wrong_sum())]);
+    assert_eq!(beside.test("sum work").score, 10.0);
+}
+
+#[test]
+fn a_harness_can_run_what_it_builds_and_says_what_it_replaces() {
+    let harness = "[build.harness]\nfor = \"add.c\"\nfiles = \"harness/*.c\"\n\
+                   build = \"cc -o sum add.c driver.c\"\nrun = \"./sum\"";
+    let desk = desk_with(harness, &[("add.c", ADD), ("driver.c", DRAFT)]);
+    desk.write("sum/harness/driver.c", CALLS_ADD);
+    let result = desk.test("sum work");
+    assert_eq!(result.score, 20.0, "{result:#?}");
+    assert_mentions(&result.notes, "driver.c");
+}
+
+#[test]
+fn a_failed_make_is_a_failed_build_even_with_a_run_command() {
+    for run in ["./sum", "env ./sum"] {
+        let files = [("Makefile", "sum: sum.c\n"), ("sum.c", "int main(void) { return }")];
+        let result = desk_with(&format!("[build]\nrun = \"{run}\""), &files).test("sum work");
+        assert_eq!(verdicts(&result), [Verdict::BuildFailed; 2], "{run}");
+    }
+}
+
+#[test]
+fn a_spare_program_is_the_generator_only_if_it_writes_a_map() {
+    let desk = Desk::new();
+    desk.write(
+        "suite/assignment.toml",
+        "format = 1\nname = \"maps\"\nprogram = \"dijkstras\"\njudge = \"dijkstras\"\n\
+         [build]\nother_programs = [\"generate_map\"]\n[[part]]\nname = \"Generator\"\npoints = 10\n\
+         generator = { program = \"generate_map\", sizes = [2] }\n",
+    );
+    let generator =
+        "#include <stdio.h>\nint main(void) { puts(\"1\\ng 1\\n2 2\\ng g\\ng g\\n0 0\\n1 1\"); }";
+    desk.write("work/dijkstras.c", DRAFT);
+    desk.write("work/measure.c", DRAFT);
+    let result = desk.test("suite work");
+    assert_eq!((result.score, result.pending), (0.0, 0.0));
+    assert!(result.cases[0].message.starts_with("no generate_map"), "{result:#?}");
+    assert_mentions(&result.notes, "measure.c");
+    desk.write("work/terrain.c", generator);
+    assert_eq!(desk.test("suite work").score, 10.0);
+}
