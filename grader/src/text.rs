@@ -123,6 +123,29 @@ pub fn points(value: f64) -> String {
     (rounded + 0.0).to_string()
 }
 
+/// [`as_utf8`], with each CRLF made a line feed.
+pub fn with_unix_line_ends(text: &[u8]) -> Vec<u8> {
+    let text = as_utf8(text);
+    let lines = text.split(|&byte| byte == b'\n');
+    let lines: Vec<_> = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line)).collect();
+    lines.join(&b'\n')
+}
+
+/// At most `width` characters of `text`, chosen so that its first difference from `other` shows.
+pub fn around_difference(text: &str, other: &str, width: usize) -> String {
+    let shared = text.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
+    if shared < width * 3 / 4 {
+        return clip(text, width);
+    }
+    let rest: String = text.chars().skip(shared - width / 4).collect();
+    format!("…{}", clip(&rest, width - 1))
+}
+
+/// [`quote`], for a text that is shown beside `other` because the two differ.
+pub fn quote_difference(text: &str, other: &str) -> String {
+    format!("\"{}\"", one_line(&around_difference(text, other, 60)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

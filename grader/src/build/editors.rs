@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::{Captures, Regex};
 
 use crate::model::{BuildNotice, Language, Tree, file_name, is_header, is_makefile, parent};
-use crate::text::as_utf8;
+use crate::text::{as_utf8, with_unix_line_ends};
 
 /// A folder that holds one of these files was made by a tool.
 const GENERATED_BESIDE: [&str; 3] = ["pyvenv.cfg", "CMakeCache.txt", "CACHEDIR.TAG"];
@@ -52,7 +52,7 @@ pub fn fix_text(files: &mut Tree) -> Vec<BuildNotice> {
         text.pop_if(|last| *last == END_OF_FILE_MARK);
         // Compilers accept CRLF, but the kernel and the shell do not.
         if is_script || is_makefile(path) {
-            text = without_carriage_returns(&text);
+            text = with_unix_line_ends(&text);
         }
         if is_header(path) || language.is_some_and(|language| language.spec().has_headers) {
             text = INCLUDE_LINE.replace_all(&text, with_forward_slashes).into_owned();
@@ -75,12 +75,6 @@ fn needs_utf8(language: Option<Language>, text: &[u8]) -> bool {
         Some(Language::Python) => !CODING_LINE.is_match(text),
         _ => false,
     }
-}
-
-fn without_carriage_returns(text: &[u8]) -> Vec<u8> {
-    let lines = text.split(|&byte| byte == b'\n');
-    let lines: Vec<_> = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line)).collect();
-    lines.join(&b'\n')
 }
 
 fn with_forward_slashes(line: &Captures) -> Vec<u8> {

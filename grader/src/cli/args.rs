@@ -67,11 +67,22 @@ impl OneSubmission {
         format!("grader hunt {paths} --save failing.in")
     }
 
+    /// The suite's name or path, as it must be typed in the submission's folder.
+    fn suite_argument(&self) -> Result<String> {
+        let mut suite = self.suite.suite.clone();
+        if self.submission != *"." && !suite::is_built_in(catalog(), &suite) {
+            suite = std::path::absolute(suite)?;
+        }
+        Ok(suite.to_string_lossy().into_owned())
+    }
+
     /// Reads the suite and the submission.
     pub fn open(&self) -> Result<(Grader, Submission)> {
         let suite = self.suite.load()?;
         let submission = intake::submission(&self.submission, &suite.build)?;
-        let grader = Grader::new(catalog(), suite, [self.submission.clone()])?.with_lanes_for(1);
+        let mut grader =
+            Grader::new(catalog(), suite, [self.submission.clone()])?.with_lanes_for(1);
+        grader.suite_argument = self.suite_argument()?;
         if !grader.sandbox.confines_files() {
             tell("note: this machine has no sandbox, so the program can reach your files");
         }

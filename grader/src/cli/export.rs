@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::exit::Exit;
-use super::streams::{emit, tell};
+use super::streams::tell;
 use crate::courses::catalog;
 use crate::files::write_whole;
 use crate::platform::upload::{Bonus, Format, Options};
@@ -75,7 +75,10 @@ impl Export {
         let upload = &export.upload;
         match out {
             Some(path) => write_whole(&std::path::absolute(path)?, &upload.bytes)?,
-            None => emit(&upload.bytes)?,
+            None => {
+                use std::io::Write;
+                std::io::stdout().write_all(&upload.bytes)?
+            }
         }
         export.record()?;
         warn(&upload.warnings);

@@ -47,6 +47,11 @@ fn row(part: &Part) -> Vec<String> {
         _ => count(part.check_names().len(), "case"),
     };
     let mut words = vec![checks.as_str()];
+    let capped;
+    if let Scoring::Capped { cap } = part.scoring {
+        capped = format!("at most {} with a failure", points(part.points * cap));
+        words.push(&capped);
+    }
     for (applies, word) in [
         (matches!(part.check, Check::Output { valgrind: Some(_), .. }), "under valgrind"),
         (part.scoring == Scoring::AllOrNothing, "all or nothing"),

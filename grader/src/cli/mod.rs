@@ -25,7 +25,6 @@ mod show;
 mod streams;
 mod test;
 
-use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -122,11 +121,6 @@ fn run(command: Command) -> anyhow::Result<Exit> {
 }
 
 fn report_error(error: &anyhow::Error) -> Exit {
-    // The reader of our output has gone, as after `| head`.
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
-    {
-        return Exit::Ok;
-    }
     tell(format!("grader: {error:#}"));
     Exit::Error
 }

@@ -26,12 +26,20 @@ pub fn read(path: &Path) -> Result<Bytes> {
 
 /// Prints text that may hold our own colours.
 pub fn show(text: impl Display) -> Result<()> {
-    Ok(anstream::stdout().write_all(text.to_string().as_bytes())?)
+    unless_reader_left(anstream::stdout().write_all(text.to_string().as_bytes()))
 }
 
 /// Prints data, byte for byte.
 pub fn emit(bytes: impl AsRef<[u8]>) -> Result<()> {
-    Ok(io::stdout().write_all(bytes.as_ref())?)
+    unless_reader_left(io::stdout().write_all(bytes.as_ref()))
+}
+
+/// A reader that stops early, as `head` does, must not change the command's exit status.
+fn unless_reader_left(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => Ok(other?),
+    }
 }
 
 /// Prints a value as JSON.

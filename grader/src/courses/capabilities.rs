@@ -146,6 +146,10 @@ impl StudentGeneratorJudge for Capabilities {
         &GENERATOR_CONVENTIONS
     }
 
+    fn size_of(&self, written: &[u8]) -> Result<Option<String>, Pending> {
+        Ok(self.course.generated_size(written))
+    }
+
     fn judge(&self, written: &[u8], size: u32) -> Result<Option<Outcome>, Pending> {
         Ok(self.course.judge_generated(written, size))
     }

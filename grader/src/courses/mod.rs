@@ -72,6 +72,11 @@ pub trait Course: Sync {
         random: &mut Random,
     ) -> Result<Box<dyn Puzzle>, InvalidInput>;
 
+    /// The size of the input that a student's generator wrote, such as "10x10".
+    fn generated_size(&self, _written: &[u8]) -> Option<String> {
+        None
+    }
+
     /// Judges what a student's generator wrote when asked for `size`.
     /// `None` if it is not an input at all, or the assignment asks for no generator.
     fn judge_generated(&self, _written: &[u8], _size: u32) -> Option<Outcome> {

@@ -6,7 +6,7 @@ mod search;
 
 use crate::build::CannotRun;
 use crate::grade::Runner;
-use crate::model::{Check, Explanation, FailureKind, KIT, Part, Record, Suite};
+use crate::model::{Check, Explanation, FailureKind, Part, Record, Suite};
 use crate::problem::Scope;
 use crate::text::{decode, excerpt};
 use probe::{Prober, Sample};
@@ -47,8 +47,7 @@ impl Hunt {
         runner: &Runner,
         record: &Record,
     ) -> Result<Option<Explanation>, CannotRun> {
-        let parts = runner.grader.suite.parts.iter();
-        self.in_parts(runner, parts.filter(|part| has_findable_failure(part, record)).collect())
+        self.in_parts(runner, parts_to_explain(&runner.grader.suite, record))
     }
 
     fn in_parts(
@@ -83,7 +82,17 @@ impl Hunt {
 
 /// Whether a hunt could say anything about the points that `record` lost.
 pub fn is_worthwhile(suite: &Suite, record: &Record) -> bool {
-    suite.parts.iter().any(|part| has_findable_failure(part, record))
+    !parts_to_explain(suite, record).is_empty()
+}
+
+/// The explanation leads the report, so it is about a bonus only when nothing else was lost.
+fn parts_to_explain<'a>(suite: &'a Suite, record: &Record) -> Vec<&'a Part> {
+    let mut required = suite.parts.iter().filter(|part| !part.bonus && !part.advisory);
+    let has_lost_points = required.any(|part| {
+        record.cases.iter().any(|case| case.part == part.name && case.outcome.is_failure())
+    });
+    let parts = suite.parts.iter().filter(|part| !(part.bonus && has_lost_points));
+    parts.filter(|part| has_findable_failure(part, record)).collect()
 }
 
 /// Whether a scored part has a failure that one plain run of the program shows.
@@ -126,12 +135,12 @@ fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRun> {
 fn command(runner: &Runner, args: &[String]) -> String {
     let suite = &runner.grader.suite;
     let Some(start) = runner.shell_command() else {
-        let is_kit = suite.folders.iter().any(|folder| folder.ends_with(KIT));
-        let mut command = format!("grader run {} .", if is_kit { KIT } else { &suite.name });
+        let mut words = vec!["grader", "run", &runner.grader.suite_argument, "."];
         if !args.is_empty() {
-            command += &format!(" -- {}", args.join(" "));
+            words.push("--");
+            words.extend(args.iter().map(String::as_str));
         }
-        return command;
+        return shlex::try_join(words).unwrap_or_default();
     };
     let args = shlex::try_join(suite.build.passed(args).iter().map(String::as_str));
     format!("{start} {}", args.unwrap_or_default()).trim_end().to_owned()

@@ -1,8 +1,11 @@
 //! Checks a student's own generator of inputs, by each way of calling it until one works.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{CheckResult, Grader, Runner, Task};
+use bytes::Bytes;
+
+use super::{CheckResult, Grader, ProgramRun, Runner, Task};
 use crate::build::{self, Artifact, CannotRun, Flavour, Program, sources};
 use crate::judge::failure;
 use crate::model::{
@@ -10,10 +13,15 @@ use crate::model::{
     SkipReason, Tree,
 };
 use crate::problem::{CallConvention, StudentGeneratorJudge};
-use crate::text::one_line;
+use crate::text::{list, one_line};
 
 /// The name that stands for `FILE` in a convention.
 const FILE: &str = "generated-map.txt";
+/// Two sizes that show whether a generator listens to the size at all.
+const PROBE_SIZES: [u32; 2] = [7, 11];
+
+/// What a generator wrote, each with where it wrote it.
+type Written = Vec<(&'static str, Bytes)>;
 
 /// Asks the student's generator for one size of input, and judges what it writes.
 pub fn check(
@@ -33,16 +41,14 @@ pub fn check(
     let request = Request { runner, judge, name, size: test.sizes[task.index], limits };
     let built = &runner.main_build().folder;
     if let Some(path) = build::find_runnable(built, name) {
-        return Ok(request
-            .send_to(&Program::of_file(built, path))?
-            .ok_or_else(|| no_input(name))?);
+        return Ok(request.check(&Program::of_file(built, path))?.ok_or_else(|| no_input(name))?);
     }
     let first_request = Request { size: test.sizes[0], ..request };
     let artifact = runner.part_build(task, || build_generator(&first_request, files));
     // A spare program under an unlike name is the generator only if it behaves like one.
     let named = artifact.entry_point.as_ref().filter(|path| build::resembles(path, name));
     let result = match (&artifact.program, named) {
-        (Ok(program), _) => request.send_to(program)?,
+        (Ok(program), _) => request.check(program)?,
         (Err(CannotRun::Pending(pending)), _) => return Err(pending.clone().into()),
         (Err(CannotRun::BuildFailed(failure)), Some(path)) => {
             let message = one_line(&format!("{path} does not build: {}", failure.message()));
@@ -101,6 +107,58 @@ struct Request<'a> {
 }
 
 impl Request<'_> {
+    /// [`Request::send_to`], but a generator that ignores the size gets one verdict at every size.
+    fn check(&self, program: &Program) -> Result<Option<CheckResult>, Pending> {
+        let result = self.send_to(program)?;
+        if result.is_none() {
+            return Ok(None);
+        }
+        let Some(sizes) =
+            self.runner.fixed_sizes.get_or_init(|| self.fixed_sizes(program)).clone()?
+        else {
+            return Ok(result);
+        };
+        // The handout does not say how N is given, so it may be a constant in the source.
+        let (name, sizes) = (self.name, list(sizes, 3));
+        Err(Pending::manual(format!("{name} writes {sizes}, whatever N it is given")))
+    }
+
+    /// The sizes that the program writes, if no way of giving it a size changes them.
+    fn fixed_sizes(&self, program: &Program) -> Result<Option<BTreeSet<String>>, Pending> {
+        let program = self.without_submitted_inputs(program)?;
+        let mut all_sizes = BTreeSet::new();
+        for (_, call) in self.conventions() {
+            let [one, other] = PROBE_SIZES.map(|size| Request { size, ..*self });
+            let sizes = one.sizes_written(&program, call)?;
+            if sizes != other.sizes_written(&program, call)? {
+                return Ok(None);
+            }
+            all_sizes.extend(sizes);
+        }
+        Ok(if all_sizes.is_empty() { None } else { Some(all_sizes) })
+    }
+
+    fn sizes_written(
+        &self,
+        program: &Program,
+        call: CallConvention,
+    ) -> Result<BTreeSet<String>, Pending> {
+        let (_, written) = self.run(program, call)?;
+        let mut sizes = BTreeSet::new();
+        for (_, bytes) in written {
+            sizes.extend(self.judge.size_of(&bytes)?);
+        }
+        Ok(sizes)
+    }
+
+    /// Each convention with its place. The one that last worked comes first.
+    fn conventions(&self) -> Vec<(usize, CallConvention)> {
+        let known = self.runner.generator_convention.load(Relaxed);
+        let mut all: Vec<_> = self.judge.conventions().iter().copied().enumerate().collect();
+        all.sort_by_key(|&(index, _)| index != known);
+        all
+    }
+
     /// The place of the first program that passes, or else of the first that writes an input.
     fn choose(&self, programs: &[&Program]) -> Result<usize, Pending> {
         let mut first_to_write = None;
@@ -114,17 +172,13 @@ impl Request<'_> {
         Ok(first_to_write.unwrap_or(0))
     }
 
-    /// The first pass, or else the first failure. `None` if no way of calling it gives an input.
-    /// The convention that last worked is tried first.
+    /// The first result that is no failure, or else the first failure. `None` if no way of calling it gives an input.
     fn send_to(&self, program: &Program) -> Result<Option<CheckResult>, Pending> {
         let program = self.without_submitted_inputs(program)?;
-        let conventions = self.judge.conventions();
-        let known = self.runner.generator_convention.load(Relaxed);
-        let others = (0..conventions.len()).filter(|&index| index != known);
         let mut first_failure = None;
-        for index in std::iter::once(known).chain(others) {
-            let Some(result) = self.call(&program, conventions[index])? else { continue };
-            if result.outcome.is_passed() {
+        for (index, call) in self.conventions() {
+            let Some(result) = self.call(&program, call)? else { continue };
+            if !result.outcome.is_failure() {
                 self.runner.generator_convention.store(index, Relaxed);
                 return Ok(Some(result));
             }
@@ -154,25 +208,18 @@ impl Request<'_> {
         program: &Program,
         call: CallConvention,
     ) -> Result<Option<CheckResult>, Pending> {
-        let limits = self.limits;
-        let stdin: String = self.fill(call.stdin).iter().map(|word| format!("{word}\n")).collect();
-        let job = program.job(&Invocation::new(&self.fill(call.args), stdin), limits);
-        let (execution, after) = self.runner.grader.sandbox.run_and_keep(&job)?;
-        let mut written = vec![("stdout", &execution.stdout)];
-        for (path, bytes) in after.files() {
-            if job.files.get(path) != Some(bytes) {
-                written.push(("a file", bytes));
-            }
-        }
+        let (ProgramRun { job, execution }, written) = self.run(program, call)?;
         let mut judged = Vec::new();
         for (place, bytes) in written {
-            if let Some(outcome) = self.judge.judge(bytes, self.size)? {
+            if let Some(outcome) = self.judge.judge(&bytes, self.size)? {
                 judged.push((place, outcome));
             }
         }
-        let best = judged.into_iter().min_by_key(|(_, outcome)| !outcome.is_passed());
+        let best = judged
+            .into_iter()
+            .min_by_key(|(_, outcome)| (outcome.is_failure(), !outcome.is_passed()));
         let Some((place, outcome)) = best else { return Ok(None) };
-        let outcome = failure(&execution, &limits).map_or(outcome, Outcome::Failed);
+        let outcome = failure(&execution, &self.limits).map_or(outcome, Outcome::Failed);
         let call = self.describe(call, place);
         let mut result = CheckResult::after(job, execution, outcome.noting(&call));
         if result.outcome.is_passed() {
@@ -180,6 +227,23 @@ impl Request<'_> {
             result.notices.push(GradingNotice::GeneratorCall { program, call }.into());
         }
         Ok(Some(result))
+    }
+
+    fn run(
+        &self,
+        program: &Program,
+        call: CallConvention,
+    ) -> Result<(ProgramRun, Written), Pending> {
+        let stdin: String = self.fill(call.stdin).iter().map(|word| format!("{word}\n")).collect();
+        let job = program.job(&Invocation::new(&self.fill(call.args), stdin), self.limits);
+        let (execution, after) = self.runner.grader.sandbox.run_and_keep(&job)?;
+        let mut written = vec![("stdout", execution.stdout.clone())];
+        for (path, bytes) in after.files() {
+            if job.files.get(path) != Some(bytes) {
+                written.push(("a file", bytes.clone()));
+            }
+        }
+        Ok((ProgramRun { job, execution }, written))
     }
 
     /// A convention's words, with the size and the file's name filled in.

@@ -23,7 +23,8 @@ pub use task::Task;
 use crate::build::Builder;
 use crate::judge::{self, LazySandbox, PreparedCase};
 use crate::model::{
-    CacheKey, CaseRecord, Check, Outcome, Part, Pending, Record, Submission, Suite, fingerprint,
+    CacheKey, CaseRecord, Check, KIT, Outcome, Part, Pending, Record, Submission, Suite,
+    fingerprint,
 };
 use crate::problem::{Catalog, Problem};
 use crate::sandbox::fair::TimeoutStreak;
@@ -39,6 +40,8 @@ pub struct Grader {
     pub sandbox: Arc<Sandbox>,
     /// How many of one submission's cases may run at once.
     pub lanes: usize,
+    /// What names the suite in a command that is typed in the submission's folder.
+    pub suite_argument: String,
     catalog: &'static Catalog,
     builder: Builder,
     tasks: Vec<Task>,
@@ -67,6 +70,7 @@ impl Grader {
             tasks: task::all_of(&suite),
             builder: Builder::new(sandbox.clone()),
             lanes: 1,
+            suite_argument: KIT.to_owned(),
             suite,
             sandbox,
             catalog,

@@ -1,5 +1,6 @@
 //! One submission under one suite. Each program is built when a check first needs it.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 
@@ -8,7 +9,7 @@ use super::{CheckResult, Grader, Task, entry_point, evidence, generator, unit};
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use crate::judge::PreparedCase;
 use crate::model::{
-    Check, Contents, Failure, FailureKind, Limits, Notice, Part, Pending, Record, Submission, Tree,
+    Check, Contents, Failure, FailureKind, Language, Limits, Notice, Part, Pending, Record, Submission, Tree,
     Work, is_only_a_write_up,
 };
 use crate::text::excerpt;
@@ -27,6 +28,8 @@ pub struct Runner<'a> {
     pub(super) shared_runs: SharedRuns,
     /// The way of calling the student's generator that last worked.
     pub(super) generator_convention: AtomicUsize,
+    /// The sizes that the student's generator writes, if it ignores the size that it is given.
+    pub(super) fixed_sizes: OnceLock<Result<Option<BTreeSet<String>>, Pending>>,
 }
 
 impl<'a> Runner<'a> {
@@ -40,6 +43,7 @@ impl<'a> Runner<'a> {
             part_builds: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
             shared_runs: SharedRuns::default(),
             generator_convention: AtomicUsize::new(0),
+            fixed_sizes: OnceLock::new(),
         }
     }
 
@@ -140,7 +144,9 @@ impl<'a> Runner<'a> {
     pub fn shell_command(&self) -> Option<String> {
         let program = self.program().ok().filter(|program| !program.is_harnessed())?;
         let Work::Sources(submitted) = &self.submission.work else { return None };
-        let is_as_submitted = self.prepared()?.files == *submitted
+        // Intake moves a lone Java file to the top, under the name of its class.
+        let is_lone_java_file = submitted.paths().map(Language::of).eq([Some(Language::Java)]);
+        let is_as_submitted = !is_lone_java_file && self.prepared()?.files == *submitted
             && !self.submission.notices.iter().any(Notice::changes_paths)
             && self.main_build().notices.iter().all(|notice| !notice.renames_a_file());
         if !is_as_submitted {

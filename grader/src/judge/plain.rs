@@ -2,7 +2,7 @@
 
 use crate::model::{Outcome, Pending};
 use crate::problem::{Input, Judge};
-use crate::text::{as_utf8, decode, quote};
+use crate::text::{as_utf8, decode, quote, quote_difference};
 
 /// Compares an output with the golden output line by line.
 pub struct ExactJudge;
@@ -36,11 +36,8 @@ fn exact(output: &[u8], golden: &[u8]) -> Outcome {
         let number = index + 1;
         let fault = match (output.get(index), golden.get(index)) {
             (Some(found), Some(wanted)) if found != wanted => {
-                format!(
-                    "line {number} is {}, but should be {}",
-                    show_line(found),
-                    show_line(wanted)
-                )
+                let [found, wanted] = show_both(found, wanted);
+                format!("line {number} is {found}, but should be {wanted}")
             }
             (Some(extra), None) => format!("line {number} is extra: {}", show_line(extra)),
             (None, Some(wanted)) => {
@@ -58,6 +55,12 @@ fn show_line(line: &[u8]) -> String {
     quote(&decode(line).replace(' ', "·"))
 }
 
+/// Quotes two texts so that their difference is visible.
+fn show_both(found: &[u8], wanted: &[u8]) -> [String; 2] {
+    let [found, wanted] = [found, wanted].map(|text| decode(text).replace(' ', "·"));
+    [quote_difference(&found, &wanted), quote_difference(&wanted, &found)]
+}
+
 fn show(word: &[u8]) -> String {
     quote(&decode(word))
 }
@@ -70,8 +73,7 @@ fn tokens(output: &[u8], golden: &[u8], tolerance: Option<f64>) -> Outcome {
             return Outcome::wrong(format!("the output ends where {} should be", show(wanted)));
         };
         if word != wanted && !tolerance.is_some_and(|most| is_close(word, wanted, most)) {
-            let word = show(word);
-            let wanted = show(wanted);
+            let [word, wanted] = show_both(word, wanted);
             return Outcome::wrong(format!("line {line} has {word} where {wanted} should be"));
         }
     }

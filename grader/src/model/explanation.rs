@@ -46,9 +46,14 @@ impl Explanation {
         let has_control_code =
             self.input.chars().any(|character| character.is_control() && character != '\n');
         !has_control_code
-            && !self.input.is_empty()
+            && !self.is_input_dropped()
             && self.input.len() <= 2000
             && self.input.lines().count() <= 60
+    }
+
+    /// A batch drops a very long input, and an input that long always needs its size.
+    fn is_input_dropped(&self) -> bool {
+        self.input.is_empty() && self.needs_size
     }
 
     /// The verdict and its message, as one line.
@@ -58,12 +63,16 @@ impl Explanation {
 
     /// A shell command that feeds the input to the program.
     pub(crate) fn reproduction(&self) -> String {
+        // A here-document always ends with a line feed.
+        let Some(input) = self.input.strip_suffix('\n') else {
+            let quoted = self.input.replace('\'', r"'\''");
+            return format!("printf %s '{quoted}' > failing.in\n{} < failing.in\n", self.command);
+        };
         // The shell stops reading at the first line that equals the delimiter.
         let mut delimiter = "END".to_owned();
         while self.input.lines().any(|line| line == delimiter) {
             delimiter.push('_');
         }
-        let input = self.input.trim_end_matches('\n');
         format!("{} <<'{delimiter}'\n{input}\n{delimiter}\n", self.command)
     }
 }

@@ -304,6 +304,8 @@ pub enum Scoring {
     Proportional,
     /// The points are earned only if every check passes.
     AllOrNothing,
+    /// In proportion, but with any failure at most `cap` of the points.
+    Capped { cap: f64 },
 }
 
 /// What a part checks.

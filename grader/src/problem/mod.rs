@@ -132,6 +132,9 @@ pub trait StudentGeneratorJudge: Send + Sync {
     /// The ways to call the generator, the likeliest first.
     fn conventions(&self) -> &[CallConvention];
 
+    /// The size of the input that the generator wrote, in words. `None` if it is not an input.
+    fn size_of(&self, written: &[u8]) -> Result<Option<String>, Pending>;
+
     /// Judges what the generator wrote when asked for `size`. `None` if it is not an input at all.
     fn judge(&self, written: &[u8], size: u32) -> Result<Option<Outcome>, Pending>;
 }

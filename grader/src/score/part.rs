@@ -161,8 +161,12 @@ impl Tally {
         match part.scoring {
             Scoring::AllOrNothing if self.has_failure => Points { earned: 0.0, pending: 0.0 },
             Scoring::AllOrNothing => Points { earned: 0.0, pending: part.points },
-            Scoring::Proportional => {
-                let earned = self.points_for(self.earned_weight, part);
+            Scoring::Proportional | Scoring::Capped { .. } => {
+                let mut earned = self.points_for(self.earned_weight, part);
+                // A pending check may yet fail, and then the cap applies.
+                if let Scoring::Capped { cap } = part.scoring {
+                    earned = earned.min(to_hundredths(part.points * cap));
+                }
                 let possible = self.points_for(self.possible_weight, part);
                 Points { earned, pending: to_hundredths(possible - earned) }
             }
@@ -171,7 +175,12 @@ impl Tally {
 
     /// The part's points, in proportion to `weight`.
     fn points_for(&self, weight: f64, part: &RubricPart) -> f64 {
-        let share = weight / self.total_weight;
+        let mut share = weight / self.total_weight;
+        if let Scoring::Capped { cap } = part.scoring
+            && self.has_failure
+        {
+            share = share.min(cap);
+        }
         to_hundredths((part.points * share).min(self.highest_score(part)))
     }
 

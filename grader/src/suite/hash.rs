@@ -182,6 +182,9 @@ fn add_part(digest: &mut Digest, part: &Part) {
     } = part;
     digest.add((name, points));
     digest.add_variant(scoring_index(*scoring));
+    if let Scoring::Capped { cap } = scoring {
+        digest.add(cap);
+    }
     digest.add((bonus, hidden, advisory, each_person, needs_harness));
     digest.add((limits_layout(limits), weights));
     add_check(digest, check);
@@ -269,6 +272,7 @@ fn scoring_index(scoring: Scoring) -> u32 {
     match scoring {
         Scoring::Proportional => 0,
         Scoring::AllOrNothing => 1,
+        Scoring::Capped { .. } => 2,
     }
 }
 

@@ -11,7 +11,7 @@ use crate::judge::{self, LazySandbox, PreparedCase};
 use crate::model::{Case, Expect, Invocation, Suite};
 use crate::problem::{Catalog, Problem};
 use crate::sandbox::Secrets;
-use crate::text::{as_utf8, list};
+use crate::text::{list, with_unix_line_ends};
 
 /// A suite's problem, for a command that runs no student code.
 pub fn problem(catalog: &Catalog, suite: &Suite) -> Result<Problem> {
@@ -29,14 +29,10 @@ pub fn case(
     args: Vec<String>,
 ) -> Result<PreparedCase> {
     let args = if args.is_empty() { default_args(suite)? } else { args };
-    let text = as_utf8(&input);
-    let mut cases = suite.cases().map(|(_, case)| case);
-    let same = cases.find(|case| case.run.args == args && words(&case.run.stdin).eq(words(&text)));
-    let mut stdout = same.and_then(|case| case.expect.stdout.clone());
     // With an oracle there is no need to trust a file that may be the student's own output.
-    if stdout.is_none() && problem.oracle.is_none() {
-        stdout = fs::read(path.with_extension("out")).ok().map(Bytes::from);
-    }
+    let beside =
+        if problem.oracle.is_some() { None } else { fs::read(path.with_extension("out")).ok() };
+    let stdout = known_answer(suite, &input, &args).or(beside.map(Bytes::from));
     let case = Case {
         name: path.display().to_string(),
         run: Invocation::new(&args, input),
@@ -58,6 +54,11 @@ fn default_args(suite: &Suite) -> Result<Vec<String>> {
     Ok(Vec::new())
 }
 
-fn words(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+/// The golden output of the suite's case with this very input. White space can change an answer.
+fn known_answer(suite: &Suite, input: &[u8], args: &[String]) -> Option<Bytes> {
+    let text = with_unix_line_ends(input);
+    let mut cases = suite.cases().map(|(_, case)| case);
+    let same =
+        cases.find(|case| case.run.args == args && with_unix_line_ends(&case.run.stdin) == text);
+    same?.expect.stdout.clone()
 }

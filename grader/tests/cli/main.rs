@@ -13,11 +13,14 @@ mod hand_ins;
 mod harnesses;
 mod hunt;
 mod inputs;
+mod invariance;
 mod kit;
 mod layout;
 mod marks;
+mod messages;
 mod pages;
 mod platforms;
+mod proportion;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod shards;

@@ -55,6 +55,10 @@ impl Course for Dijkstras {
         Ok(Box::new(DijkstrasPuzzle::new(generate::map(recipe, random)?)))
     }
 
+    fn generated_size(&self, written: &[u8]) -> Option<String> {
+        student_generator::declared_size(written)
+    }
+
     fn judge_generated(&self, written: &[u8], size: u32) -> Option<Outcome> {
         student_generator::judge(written, size as usize)
     }

@@ -7,10 +7,12 @@ use anyhow::{Context, Result, bail, ensure};
 use super::cases::CaseReader;
 use super::own_files::{self, PartWithOwnCases};
 use super::{SuiteReader, are_written, check_amount, limits};
+use crate::model::Scoring;
 use crate::model::{
     Case, Check, GeneratedInput, GeneratorTest, LeakKind, Part, Suite, UnitTests, Valgrind,
 };
 use crate::problem::Problem;
+use crate::suite::schema::ScoringSetting;
 use crate::suite::schema::{GeneratorSettings, PartSettings, UnitSettings};
 use crate::suite::source::SuiteSource;
 
@@ -49,7 +51,7 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
     let part = Part {
         name: settings.name.get_ref().clone(),
         points: points(settings)?,
-        scoring: settings.scoring,
+        scoring: scoring(settings)?,
         bonus: settings.bonus,
         hidden: settings.hidden,
         advisory: settings.advisory,
@@ -173,4 +175,16 @@ fn first_repeated(names: impl IntoIterator<Item = String>) -> Option<String> {
         seen.insert(name);
     }
     None
+}
+
+fn scoring(settings: &PartSettings) -> Result<Scoring> {
+    Ok(match (settings.scoring, settings.cap) {
+        (ScoringSetting::Proportional, None) => Scoring::Proportional,
+        (ScoringSetting::AllOrNothing, None) => Scoring::AllOrNothing,
+        (ScoringSetting::Capped, Some(cap)) if (0.0..=1.0).contains(&cap) => {
+            Scoring::Capped { cap }
+        }
+        (ScoringSetting::Capped, _) => bail!("`scoring = \"capped\"` needs a `cap` from 0 to 1"),
+        (_, Some(_)) => bail!("`cap` needs `scoring = \"capped\"`; remove it for another scoring"),
+    })
 }

@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 pub use build::{BuildSettings, HarnessSettings, SupplySettings};
 pub use late::LateSettings;
 pub use limits::LimitSettings;
-pub use part::{GenerateSettings, GeneratorSettings, PartSettings, UnitSettings};
+pub use part::{GenerateSettings, GeneratorSettings, PartSettings, ScoringSetting, UnitSettings};
 use serde::{Deserialize, Serialize};
 pub use strings::Strings;
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::{LimitSettings, Strings, is_default};
-use crate::model::{LeakKind, Scoring};
+use crate::model::LeakKind;
 
 /// `[[part]]`: one line of the rubric, with one kind of check.
 #[derive(Deserialize, Serialize)]
@@ -17,7 +17,9 @@ pub struct PartSettings {
     /// Required, unless the part is advisory.
     pub points: Option<f64>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub scoring: Scoring,
+    pub scoring: ScoringSetting,
+    /// For `capped`: the largest share of the points that a part with a failure earns.
+    pub cap: Option<f64>,
     /// Whether its points are left out of the maximum.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bonus: bool,
@@ -103,4 +105,14 @@ pub struct GeneratorSettings {
     /// Whether the part is skipped, and not failed, while there is no such program.
     #[serde(default, skip_serializing_if = "is_default")]
     pub optional: bool,
+}
+
+/// The values of `scoring`.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ScoringSetting {
+    #[default]
+    Proportional,
+    AllOrNothing,
+    Capped,
 }

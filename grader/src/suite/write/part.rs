@@ -4,9 +4,11 @@ use anyhow::{Result, bail, ensure};
 use toml::Spanned;
 
 use super::{PARTS, Recipient, SuiteWriter, limit_settings};
+use crate::model::Scoring;
 use crate::model::{
     Case, Check, Expect, GeneratorTest, Invocation, Limits, Part, UnitTests, Valgrind,
 };
+use crate::suite::schema::ScoringSetting;
 use crate::suite::schema::{GeneratorSettings, PartSettings, Strings, UnitSettings};
 
 impl SuiteWriter {
@@ -38,7 +40,8 @@ impl SuiteWriter {
         let mut settings = PartSettings {
             name: Spanned::new(0..0, name.clone()),
             points: Some(*points),
-            scoring: *scoring,
+            scoring: scoring_setting(*scoring).0,
+            cap: scoring_setting(*scoring).1,
             bonus: *bonus,
             hidden: *hidden,
             advisory: *advisory,
@@ -131,4 +134,13 @@ fn part_folder(number: usize, name: &str) -> String {
     let mut short_name = name.to_lowercase();
     short_name.retain(|c| c.is_ascii_alphanumeric());
     format!("{PARTS}/{number}-{short_name}")
+}
+
+/// The values of `scoring` and `cap`.
+fn scoring_setting(scoring: Scoring) -> (ScoringSetting, Option<f64>) {
+    match scoring {
+        Scoring::Proportional => (ScoringSetting::Proportional, None),
+        Scoring::AllOrNothing => (ScoringSetting::AllOrNothing, None),
+        Scoring::Capped { cap } => (ScoringSetting::Capped, Some(cap)),
+    }
 }

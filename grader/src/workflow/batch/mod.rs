@@ -182,6 +182,7 @@ impl Batch {
             && found.input.len() > LONGEST_KEPT_INPUT
         {
             found.input.clear();
+            found.needs_size = true;
         }
     }
 
