@@ -5,6 +5,7 @@ mod evidence;
 mod generator;
 mod lanes;
 mod output;
+mod repeat;
 mod result;
 mod runner;
 mod task;
@@ -45,6 +46,7 @@ pub struct Grader {
     catalog: &'static Catalog,
     builder: Builder,
     tasks: Vec<Task>,
+    clock_library: repeat::ClockLibrary,
     /// The part of a record's key that is the same for every submission.
     cache_key: CacheKey,
 }
@@ -69,6 +71,7 @@ impl Grader {
             problem: judge::problem_of(&suite, catalog, &lazy_sandbox)?,
             tasks: task::all_of(&suite),
             builder: Builder::new(sandbox.clone()),
+            clock_library: repeat::ClockLibrary::default(),
             lanes: 1,
             suite_argument: KIT.to_owned(),
             suite,
@@ -123,15 +126,14 @@ impl Grader {
         let cache_key = self.cache_key_for(runner.submission);
         let saved =
             saved.filter(|saved| saved.cache_key == cache_key && !self.may_choose_anew(saved));
-        let mut program_streak = TimeoutStreak::default();
-        let mut unit_streak = TimeoutStreak::default();
         let mut cases = Vec::new();
         for tasks in self.tasks.chunk_by(|a, b| a.part == b.part) {
-            let (streak, lanes) = match self.part_of(&tasks[0]).check {
-                Check::Output { .. } => (&mut program_streak, self.lanes),
-                Check::Unit(_) => (&mut unit_streak, self.lanes),
-                _ => (&mut TimeoutStreak::default(), 1),
+            let part = self.part_of(&tasks[0]);
+            let lanes = match part.check {
+                Check::Output { .. } | Check::Unit(_) => self.lanes,
+                _ => 1,
             };
+            let streak = &mut TimeoutStreak::for_part(part);
             cases.extend(lanes::run_in_order(tasks, lanes, streak, on_check, |task, streak| {
                 saved_case(saved, task, streak).unwrap_or_else(|| self.run(runner, task, streak))
             }));
@@ -140,6 +142,7 @@ impl Grader {
             Some(saved) if !runner.has_built() => Record { cases, ..saved.clone() },
             _ => Record { cache_key, cases, ..runner.describe_submission() },
         };
+        repeat::flag_if_unrepeatable(runner, saved, &mut record);
         entry_point::flag_if_costly(self, &mut record);
         record
     }

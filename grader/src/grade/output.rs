@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use super::{CheckResult, Grader, Runner, Task, valgrind};
 use crate::build::CannotRun;
 use crate::harness::{Report, State};
-use crate::judge::{PreparedCase, failure};
+use crate::judge::{PreparedCase, exception, failure};
 use crate::model::{
     Ending, Execution, Failure, FailureKind, GradingNotice, Invocation, Limits, Outcome, Pending,
     SkipReason, Valgrind,
@@ -29,6 +29,7 @@ pub fn check(
     }
     let case = grader.case_of(task).expect("an output check has a case")?;
     let mut result = run_and_judge(runner, &case, limits)?;
+    runner.first_runs.insert(task, &result);
     if let Some(run) = &result.run
         && result.outcome.failure_kind() == Some(FailureKind::WrongAnswer)
     {
@@ -44,24 +45,49 @@ pub fn check(
 pub fn run_and_judge(
     runner: &Runner,
     case: &PreparedCase,
-    mut limits: Limits,
+    limits: Limits,
 ) -> Result<CheckResult, CannotRun> {
-    let grader = runner.grader;
+    let invocation = invocation_for(runner.grader, case);
+    let job = job_for(runner, &invocation, limits)?;
+    let execution = run(runner, invocation, &job)?;
+    judge_run(runner, case, job, execution)
+}
+
+/// The job that runs the submission's program. A harness's own time limit replaces the given one.
+pub fn job_for(
+    runner: &Runner,
+    invocation: &Invocation,
+    mut limits: Limits,
+) -> Result<Job, CannotRun> {
     let program = runner.program()?;
-    let harness = grader.suite.build.harness.as_ref();
+    let harness = runner.grader.suite.build.harness.as_ref();
     if let Some(time) = harness.and_then(|harness| harness.time)
         && program.is_harnessed()
     {
         limits = limits.with_time(time);
     }
-    let invocation = invocation_for(grader, case);
-    let job = program.job(&invocation, limits);
-    let mut execution = run(runner, invocation, &job)?;
+    Ok(program.job(invocation, limits))
+}
+
+/// Judges how one run of the submission's program ended, and what it printed.
+pub fn judge_run(
+    runner: &Runner,
+    case: &PreparedCase,
+    job: Job,
+    mut execution: Execution,
+) -> Result<CheckResult, CannotRun> {
+    let program = runner.program()?;
     let report =
         if program.is_harnessed() { Report::of_program(&mut execution) } else { Report::default() };
-    let mut outcome = match failure(&execution, &limits).or_else(|| reported_failure(&report)) {
+    let stop = failure(&execution, &job.limits).or_else(|| reported_failure(&report));
+    if stop.is_none()
+        && let Some(exception) = exception_in(runner, &execution)?
+    {
+        return Ok(CheckResult::after(job, execution, exception.into()));
+    }
+    let mut outcome = match stop {
         Some(failure) => Outcome::Failed(failure),
-        None => case.judge(&grader.problem, &execution.stdout)?,
+        None => case.judge(&runner.grader.problem, &execution.stdout)?,
     };
     let mut notices = Vec::new();
     if let Some(remark) = &report.if_failed
@@ -84,6 +110,18 @@ pub fn run_and_judge(
 pub fn invocation_for(grader: &Grader, case: &PreparedCase) -> Invocation {
     let args = grader.suite.build.passed(&case.run().args).to_vec();
     Invocation { args, ..case.run().clone() }
+}
+
+/// The uncaught exception or the panic that ended the submission's program.
+fn exception_in(runner: &Runner, execution: &Execution) -> Result<Option<Failure>, CannotRun> {
+    let program = runner.program()?;
+    let sources = runner.sources()?.unwrap_or(&program.files);
+    let failure = match program.native_code() {
+        Some(_) => exception::rust_panic(execution, sources),
+        None => exception::uncaught(execution, sources),
+    };
+    // An exception that never passed through the submission may be the harness's own.
+    Ok(failure.filter(|failure| !program.is_harnessed() || failure.findings[0].at.is_some()))
 }
 
 fn reported_failure(report: &Report) -> Option<Failure> {

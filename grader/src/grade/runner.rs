@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 
 use super::output::{self, SharedRuns};
+use super::repeat::FirstRuns;
 use super::{CheckResult, Grader, Task, entry_point, evidence, generator, unit};
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use crate::judge::PreparedCase;
@@ -26,6 +27,7 @@ pub struct Runner<'a> {
     /// For each part, the build that only that part needs.
     part_builds: Vec<OnceLock<Artifact>>,
     pub(super) shared_runs: SharedRuns,
+    pub(super) first_runs: FirstRuns,
     /// The way of calling the student's generator that last worked.
     pub(super) generator_convention: AtomicUsize,
     /// The sizes that the student's generator writes, if it ignores the size that it is given.
@@ -42,6 +44,7 @@ impl<'a> Runner<'a> {
             main_build: OnceLock::new(),
             part_builds: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
             shared_runs: SharedRuns::default(),
+            first_runs: FirstRuns::default(),
             generator_convention: AtomicUsize::new(0),
             fixed_sizes: OnceLock::new(),
         }

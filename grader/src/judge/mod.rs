@@ -3,6 +3,7 @@
 mod checker;
 mod diff;
 mod ending;
+pub mod exception;
 mod outside;
 mod plain;
 mod prepared;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Job, Sandbox};
-use crate::model::{Ending, Execution, Limit, Limits, Pending};
+use crate::model::{Ending, Execution, Limit, Limits, Part, Pending};
 
 /// Sharing a core or a cache multiplies a program's CPU time by up to about this much.
 const SHARING_SLOWDOWN: f64 = 1.25;
@@ -27,18 +27,32 @@ fn finished_over_limit(execution: &Execution, limit: Duration) -> bool {
     execution.cpu > limit && !matches!(execution.ending, Ending::Exceeded(_))
 }
 
-/// Counts one program's time-outs in a row, in suite order.
+/// Counts one program's time-outs in a row, within one part.
 #[derive(Default)]
 pub struct TimeoutStreak {
     timeouts: u32,
+    may_shorten: bool,
 }
 
 impl TimeoutStreak {
     const MAX_TIMEOUTS: u32 = 3;
 
+    /// The streak at the start of a part. It shortens limits only if the part is advisory.
+    ///
+    /// Any other case can decide points, even in an all-or-nothing part that has already failed:
+    /// the failed cases may be voided later.
+    pub fn for_part(part: &Part) -> TimeoutStreak {
+        TimeoutStreak { timeouts: 0, may_shorten: part.advisory }
+    }
+
+    /// Whether time-outs can change the limits of later cases.
+    pub fn may_shorten(&self) -> bool {
+        self.may_shorten
+    }
+
     /// Whether the streak is so long that the next case gets a [`shortened`] limit.
     pub fn is_spent(&self) -> bool {
-        self.timeouts >= Self::MAX_TIMEOUTS
+        self.may_shorten && self.timeouts >= Self::MAX_TIMEOUTS
     }
 
     /// Counts a case. One that did not time out ends the streak.

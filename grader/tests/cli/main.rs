@@ -21,6 +21,7 @@ mod messages;
 mod pages;
 mod platforms;
 mod proportion;
+mod runs;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod shards;

@@ -1,18 +1,29 @@
 //! Memory tests: a case passes if its answer is right and valgrind finds no error.
 
-mod log;
+mod xml;
 
-use super::{CheckResult, Runner, Task, output};
+use std::time::Duration;
+
+use super::{CheckResult, ProgramRun, Runner, Task, output};
 use crate::build::{CannotRun, Flavour, Program};
 use crate::judge::{PreparedCase, failure};
-use crate::model::{Ending, Failure, FailureKind, Invocation, Limits, Outcome, Pending, Valgrind};
+use crate::model::{
+    Ending, Execution, Failure, FailureKind, Language, Limits, Outcome, Pending, Valgrind,
+};
+use crate::sandbox::Job;
 use crate::text::{clip, decode, one_line};
 
+/// Where valgrind writes about its own problems. The program's errors are in the XML reports.
 const LOG: &str = "valgrind.log";
 /// The program could rewrite the log, but not valgrind's own exit status.
 const ERROR_STATUS: i32 = 97;
 /// How many times longer a run may take under valgrind.
 const SLOWDOWN: u32 = 10;
+/// How many times slower valgrind can make a program that does nothing but compute.
+const WORST_SLOWDOWN: u32 = 50;
+/// The time and the memory that valgrind needs for itself, however small the suite's limits are.
+const OWN_TIME: Duration = Duration::from_secs(3);
+const OWN_MEMORY: u64 = 256 << 20;
 
 /// Runs a case again under valgrind. `plain` is its result without valgrind.
 pub fn check(
@@ -27,13 +38,7 @@ pub fn check(
     if !plain.outcome.is_passed() && !has_crashed {
         return plain;
     }
-    let memcheck = Memcheck {
-        runner,
-        task,
-        settings,
-        invocation: output::invocation_for(runner.grader, case),
-        trusts_status: run.execution.ending != Ending::Exited(ERROR_STATUS),
-    };
+    let memcheck = Memcheck { runner, task, case, settings, plain: run };
     match memcheck.find_error() {
         // A crash has failed already, and valgrind can only add where it happened.
         Ok(Some(error)) if !has_crashed || error.kind == FailureKind::MemoryError => {
@@ -49,9 +54,9 @@ struct Memcheck<'a> {
     runner: &'a Runner<'a>,
     task: &'a Task,
     settings: &'a Valgrind,
-    invocation: Invocation,
-    /// False if the program exits with [`ERROR_STATUS`] by itself.
-    trusts_status: bool,
+    case: &'a PreparedCase,
+    /// The run without valgrind.
+    plain: &'a ProgramRun,
 }
 
 /// What one run under valgrind showed.
@@ -111,29 +116,62 @@ impl<'a> Memcheck<'a> {
         program.ok().filter(|program| program.native_code().is_some())
     }
 
-    fn inspect(&self, program: &Program) -> Result<Inspection, CannotRun> {
+    fn limits(&self) -> Limits {
         let usual = self.runner.grader.part_of(self.task).limits;
-        let limits = Limits { memory: usual.memory * 2, ..usual.with_time(usual.time * SLOWDOWN) };
-        let mut job = program.job(&self.invocation, limits);
-        job.argv.splice(..0, command(self.settings));
+        let time = (usual.time * SLOWDOWN).max(self.plain.execution.cpu * WORST_SLOWDOWN);
+        Limits { memory: usual.memory * 2 + OWN_MEMORY, ..usual.with_time(time + OWN_TIME) }
+    }
+
+    fn inspect(&self, program: &Program) -> Result<Inspection, CannotRun> {
+        let limits = self.limits();
+        let mut job = program.job(&output::invocation_for(self.runner.grader, self.case), limits);
+        job.argv.splice(..0, command(self.settings, &limits));
         job.files.remove(LOG);
+        xml::remove_reports(&mut job.files);
         let (execution, files) = self.runner.grader.sandbox.run_and_keep(&job)?;
         if matches!(execution.ending, Ending::Exceeded(_))
             && let Some(failure) = failure(&execution, &limits)
         {
             return Ok(Inspection::Failed(failure.noting("that was under valgrind")));
         }
-        let text = files.get(LOG).map(|bytes| decode(bytes)).unwrap_or_default();
-        let has_error_status =
-            self.trusts_status && execution.ending == Ending::Exited(ERROR_STATUS);
-        if !has_error_status && !log::is_complete(&text) {
-            let said = decode(&execution.stderr) + &text;
+        let log = files.get(LOG).map(|bytes| decode(bytes)).unwrap_or_default();
+        let reports = xml::Reports::read(&files);
+        // The program may exit with this status by itself.
+        let has_error_status = execution.ending == Ending::Exited(ERROR_STATUS)
+            && self.plain.execution.ending != execution.ending;
+        let is_complete = reports.is_complete() && !log.contains("unhandled instruction");
+        if !has_error_status && !is_complete {
+            let said = decode(&execution.stderr) + &log;
             return Ok(Inspection::Unsupported(one_line(&clip(said.trim(), 200))));
         }
-        if has_error_status || log::has_errors(&text) {
-            return Ok(Inspection::Failed(log::first_error(&text, self.runner.sources()?)));
+        if has_error_status || reports.has_errors() {
+            return Ok(Inspection::Failed(reports.first_error(self.runner.sources()?)));
         }
-        Ok(Inspection::Clean)
+        self.judge_answer(job, execution)
+    }
+
+    /// A run with no memory error counts only if it did the work.
+    fn judge_answer(&self, job: Job, execution: Execution) -> Result<Inspection, CannotRun> {
+        let has_answered = !execution.stdout.is_empty();
+        match output::judge_run(self.runner, self.case, job, execution)?.outcome {
+            Outcome::Failed(_) if has_answered && self.uses_long_double()? => Err(Pending::manual(
+                "the answer is wrong only under valgrind, which computes long double with fewer digits",
+            )
+            .into()),
+            Outcome::Failed(failure) => {
+                // Partial credit for the answer does not show that the memory is handled well.
+                let failure = Failure { credit: 0.0, ..failure };
+                Ok(Inspection::Failed(failure.noting("that was under valgrind")))
+            }
+            Outcome::Pending(pending) => Err(pending.into()),
+            Outcome::Passed { .. } | Outcome::Skipped(_) => Ok(Inspection::Clean),
+        }
+    }
+
+    fn uses_long_double(&self) -> Result<bool, CannotRun> {
+        let Some(sources) = self.runner.sources()? else { return Ok(false) };
+        let mut code = sources.files().filter(|(path, _)| Language::of(path).is_some());
+        Ok(code.any(|(_, bytes)| contains(bytes, "long double")))
     }
 }
 
@@ -141,14 +179,19 @@ fn contains(code: &[u8], text: &str) -> bool {
     memchr::memmem::find(code, text.as_bytes()).is_some()
 }
 
-fn command(settings: &Valgrind) -> Vec<String> {
+fn command(settings: &Valgrind, limits: &Limits) -> Vec<String> {
     let kinds: Vec<_> =
         settings.leaks.iter().map(|kind| format!("{kind:?}").to_lowercase()).collect();
     let kinds = if kinds.is_empty() { "none".to_owned() } else { kinds.join(",") };
+    // Valgrind takes a frame above `--max-stackframe` for a switch to another stack, and then
+    // calls each use of that frame an error.
+    let stack = limits.stack;
+    let reports = xml::FILE_PATTERN;
     let line = format!(
         "valgrind --command-line-only=yes --vgdb=no --leak-check=full --num-callers=40 \
-         --main-stacksize=268435456 --show-leak-kinds={kinds} --errors-for-leak-kinds={kinds} \
-         --error-exitcode={ERROR_STATUS} --log-file={LOG}"
+         --main-stacksize={stack} --max-stackframe={stack} \
+         --show-leak-kinds={kinds} --errors-for-leak-kinds={kinds} \
+         --error-exitcode={ERROR_STATUS} --log-file={LOG} --xml=yes --xml-file={reports}"
     );
     line.split(' ').map(String::from).collect()
 }

@@ -14,6 +14,8 @@ pub enum GradingNotice {
     NonZeroExit(i32),
     /// After repeated time-outs, cases had this time limit.
     LimitShortened(Duration),
+    /// Two runs of one case differed, and at least one of them failed.
+    Unrepeatable,
     /// The way of calling the student's generator that worked.
     GeneratorCall { program: String, call: String },
     /// The grader panicked on this submission, with this message.
@@ -35,6 +37,7 @@ impl GradingNotice {
             | GradingNotice::GeneratorCall { .. } => Audience::Student,
             GradingNotice::NotAGenerator { .. } => Audience::StudentAndMarker,
             GradingNotice::GraderFailed(_)
+            | GradingNotice::Unrepeatable
             | GradingNotice::HuntFailed(_)
             | GradingNotice::ChosenFileLostPoints(_) => Audience::Staff,
         }
