@@ -1,21 +1,23 @@
 //! `grader export`.
 
-use std::io::IsTerminal;
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::exit::Exit;
 use super::streams::tell;
 use crate::courses::catalog;
 use crate::files::write_whole;
 use crate::platform::upload::{Bonus, Format, Options};
+use crate::sandbox::stdout_was_closed;
 use crate::text::count;
 use crate::workflow::batch::{self, ExportRequest};
 
 /// Print a batch's results as an upload for a course platform
 ///
-/// It first takes in any marks typed since the batch ran.
+/// It first takes in any marks typed since the batch ran. It refuses if the suite, the late rules,
+/// the roster, the groups or a submission has changed since then.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   grader export canvas grades > upload.csv
@@ -53,38 +55,38 @@ impl Export {
     /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let Export { format, dir, roster, column, bonus, allow_pending, changed, only, out } = self;
-        let is_garbled = format.is_zip() && out.is_none() && std::io::stdout().is_terminal();
+        let is_garbled = format.is_zip() && out.is_none() && io::stdout().is_terminal();
         ensure!(!is_garbled, "{format} is a zip: name it with --out");
-        if let Some(summary) = batch::refresh(catalog(), &dir)? {
-            tell(format!(
-                "Took in new marks, which moved {}.",
-                count(summary.moves.len(), "score")
-            ));
-            warn(&summary.warnings);
+        ensure!(
+            out.is_some() || !stdout_was_closed(),
+            "the standard output is closed, so nothing was exported"
+        );
+        let refreshed = batch::refresh(catalog(), &dir, &only)?;
+        if let Some(moves) = &refreshed.moves {
+            tell(format!("Took in new marks, which moved {}.", count(moves.len(), "score")));
         }
+        warn(&refreshed.warnings);
         let options = Options { column, bonus, ..Options::default() };
-        let export = batch::export(&ExportRequest {
-            format,
-            folder: dir,
-            roster,
-            only,
-            allow_pending,
-            changed,
-            options,
-        })?;
+        let request =
+            ExportRequest { format, folder: dir, roster, only, allow_pending, changed, options };
+        let export = batch::export(&request, refreshed.results)?;
         let upload = &export.upload;
         match out {
             Some(path) => write_whole(&std::path::absolute(path)?, &upload.bytes)?,
-            None => {
-                use std::io::Write;
-                std::io::stdout().write_all(&upload.bytes)?
-            }
+            None => print_whole(&upload.bytes)?,
         }
         export.record()?;
         warn(&upload.warnings);
         tell(format!("Exported {}.", count(upload.students - upload.left_out.len(), "student")));
         Ok(Exit::Ok)
     }
+}
+
+/// Unlike other output, an upload that its reader did not take whole is an error.
+fn print_whole(bytes: &[u8]) -> Result<()> {
+    let mut stdout = io::stdout();
+    let written = stdout.write_all(bytes).and_then(|()| stdout.flush());
+    written.map_err(|error| anyhow!("cannot write the export to the standard output: {error}"))
 }
 
 fn warn(warnings: &[String]) {

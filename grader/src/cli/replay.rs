@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::exit::Exit;
-use super::streams::{show, style_of};
+use super::streams::{show, style_of, tell};
 use crate::courses::catalog;
 use crate::grade::ProgramRun;
 use crate::model::Outcome;
@@ -29,8 +29,11 @@ pub struct Replay {
 impl Replay {
     /// Runs the command.
     pub fn run(self) -> Result<Exit> {
-        let batch::Replay { result, golden, recorded } =
+        let batch::Replay { result, golden, recorded, warning } =
             batch::replay(catalog(), &self.dir, &self.id, &self.case)?;
+        if let Some(warning) = warning {
+            tell(format!("warning: {warning}"));
+        }
         let outcome = result.outcome;
         let mut screen = Screen::default();
         if let Some(run) = &result.run {

@@ -3,7 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use crate::model::Rubric;
-use crate::table::Sheet;
+use crate::table::{Sheet, plain_heading};
 use crate::text::{points, quote};
 
 /// The heading of the student's id.
@@ -14,6 +14,8 @@ pub const COMMENT: &str = "comment";
 pub const REASON: &str = "override reason";
 /// The heading of the version of the submission that was marked.
 pub const VERSION: &str = "version";
+/// The headings of the columns that are not for a part or a deduction.
+pub const OWN_HEADINGS: [&str; 7] = [ID, COMMENT, REASON, VERSION, "name", "partners", "evidence"];
 
 /// A column that takes a number.
 pub struct Column {
@@ -57,6 +59,7 @@ pub fn columns(rubric: &Rubric) -> Vec<Column> {
 impl Column {
     fn new(kind: ColumnKind, name: &str, max: f64) -> Column {
         let prefix = match kind {
+            ColumnKind::Manual if is_own_heading(name) => "part: ",
             ColumnKind::Manual => "",
             ColumnKind::Deduction => "deduct: ",
             ColumnKind::Override => "override: ",
@@ -65,13 +68,21 @@ impl Column {
         Column { kind, name: name.to_owned(), heading, max }
     }
 
+    /// Whether this plain heading is the name of its manual part or deduction.
+    pub fn is_named(&self, plain: &str) -> bool {
+        self.kind != ColumnKind::Override && plain_heading(&self.name) == plain
+    }
+
     /// Its heading in `sheet`, or `None` if the sheet does not have this column.
     ///
     /// A deduction's heading may have no prefix, in a sheet that a marker made.
     pub fn heading_in(&self, sheet: &Sheet) -> Option<&str> {
         if sheet.column(&self.heading).is_some() {
             Some(&self.heading)
-        } else if self.kind != ColumnKind::Override && sheet.column(&self.name).is_some() {
+        } else if self.kind != ColumnKind::Override
+            && !is_own_heading(&self.name)
+            && sheet.column(&self.name).is_some()
+        {
             Some(&self.name)
         } else {
             None
@@ -86,11 +97,10 @@ impl Column {
         }
     }
 
-    /// The number in a cell. It may have a decimal comma, or full-width digits.
+    /// The number in a cell, which must be within the column's range.
     pub fn number(&self, cell: &str) -> Result<f64, String> {
-        let plain = cell.nfkc().collect::<String>().replace(',', ".");
-        match plain.parse() {
-            Ok(value) if (0.0..=self.max).contains(&value) => Ok(value),
+        match parse_number(cell) {
+            Some(value) if (0.0..=self.max).contains(&value) => Ok(value),
             _ => Err(format!(
                 "{} should be a number from 0 to {}, not {}",
                 self.name,
@@ -99,4 +109,13 @@ impl Column {
             )),
         }
     }
+}
+
+/// The number in a cell. It may have a decimal comma, or full-width digits.
+pub fn parse_number(cell: &str) -> Option<f64> {
+    cell.nfkc().collect::<String>().replace(',', ".").parse().ok()
+}
+
+fn is_own_heading(name: &str) -> bool {
+    OWN_HEADINGS.contains(&plain_heading(name).as_str())
 }

@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::columns::{COMMENT, Column, ColumnKind, ID, REASON, VERSION, columns};
-use super::files::{MARKS, SheetFiles, VOID};
+use super::copies::is_template;
+use super::files::{MARKS, SheetFiles};
+use super::headings;
 use crate::model::{Marks, Rubric, StudentMarks};
 use crate::roster::Ids;
 use crate::table::{Sheet, plain_heading};
@@ -30,22 +32,26 @@ pub fn parse(files: &SheetFiles, rubric: &Rubric, ids: &[String]) -> Result<Pars
         ids: Ids::new(ids.iter().map(String::as_str)),
         marks: Marks::default(),
         origins: HashMap::new(),
+        marked_without_version: HashSet::new(),
         errors: Vec::new(),
     };
+    check_distinct(&reader.columns)?;
+    reader.marks.warnings = files.check_all_are_read()?;
     let mut main_sheet = None;
     let mut main_rows = HashMap::new();
     for (name, bytes) in files.marks_sheets() {
         let Some(sheet) = Sheet::parse(name, bytes, &[ID])? else { continue };
-        let rows = reader.read_marks_sheet(&sheet);
+        let rows = reader.read_marks_sheet(&sheet, rubric);
         if name == MARKS {
             main_sheet = Some(sheet);
             main_rows = rows;
         }
     }
-    if let Some(bytes) = files.get(VOID)
-        && let Some(sheet) = Sheet::parse(VOID, bytes, &["case"])?
-    {
-        reader.read_void_sheet(&sheet, rubric);
+    reader.add_listed_versions();
+    for (name, bytes) in files.void_sheets() {
+        if let Some(sheet) = Sheet::parse(name, bytes, &["case"])? {
+            reader.read_void_sheet(&sheet, rubric);
+        }
     }
     if !reader.errors.is_empty() {
         bail!("{}", excerpt(&reader.errors.join("\n"), 20));
@@ -59,13 +65,17 @@ struct Reader<'a> {
     marks: Marks,
     /// The sheet and row where each mark was first seen, by student id and index in `columns`.
     origins: HashMap<(String, usize), String>,
+    /// The students who are marked in a marker's own sheet, in a row that has no version.
+    marked_without_version: HashSet<String>,
     errors: Vec<String>,
 }
 
 impl Reader<'_> {
     /// Returns each student's row, by id.
-    fn read_marks_sheet(&mut self, sheet: &Sheet) -> HashMap<String, usize> {
-        self.check_headings(sheet);
+    fn read_marks_sheet(&mut self, sheet: &Sheet, rubric: &Rubric) -> HashMap<String, usize> {
+        let faults = headings::check(sheet, &self.columns, rubric);
+        self.errors.extend(faults.errors);
+        self.marks.warnings.extend(faults.warnings);
         let id_cells: HashSet<_> = sheet.filled_rows().map(|row| sheet.cell(row, ID)).collect();
         let mut rows = HashMap::new();
         for row in sheet.filled_rows() {
@@ -76,20 +86,13 @@ impl Reader<'_> {
         rows
     }
 
-    fn check_headings(&mut self, sheet: &Sheet) {
-        let mut known = Vec::from([ID, COMMENT, REASON].map(plain_heading));
-        known.extend(self.columns.iter().map(|column| plain_heading(&column.heading)));
-        let name = &sheet.name;
-        for (index, heading) in sheet.headings().iter().enumerate() {
-            let shown = quote(heading);
-            if known.contains(&plain_heading(heading)) {
-                if sheet.column(heading) != Some(index) {
-                    self.errors.push(format!("{name}: two columns are called {shown}"));
-                }
-            } else if heading.contains("(max ") && has_any_cell(sheet, heading) {
-                self.marks.warnings.push(format!(
-                    "{name}: the suite has no {shown}, so that column is not counted"
-                ));
+    /// A row with no version is for the version that `marks.csv` lists.
+    fn add_listed_versions(&mut self) {
+        for id in &self.marked_without_version {
+            if let Some(marks) = self.marks.students.get_mut(id)
+                && let Some(listed) = self.marks.listed_versions.get(id)
+            {
+                marks.versions.extend(listed.iter().cloned());
             }
         }
     }
@@ -111,7 +114,15 @@ impl Reader<'_> {
         if let Some(earlier) = rows.insert(id.clone(), row) {
             return Err(format!("{} is also in row {}", quote(&id), earlier + 1));
         }
+        let version = sheet.cell(row, VERSION);
+        if is_template(&sheet.name) && !version.is_empty() {
+            let listed = self.marks.listed_versions.entry(id.clone()).or_default();
+            listed.insert(version.to_lowercase());
+        }
         if self.has_marks(sheet, row) || !sheet.cell(row, COMMENT).is_empty() {
+            if version.is_empty() && !is_template(&sheet.name) {
+                self.marked_without_version.insert(id.clone());
+            }
             self.read_numbers(sheet, row, &id)?;
             read_texts(sheet, row, self.marks.students.entry(id).or_default());
         }
@@ -212,8 +223,22 @@ fn read_texts(sheet: &Sheet, row: usize, marks: &mut StudentMarks) {
     }
 }
 
-fn has_any_cell(sheet: &Sheet, heading: &str) -> bool {
-    sheet.filled_rows().any(|row| !sheet.cell(row, heading).is_empty())
+/// Two columns that a heading cannot tell apart would each get the other's marks.
+fn check_distinct(columns: &[Column]) -> Result<()> {
+    for (index, column) in columns.iter().enumerate() {
+        for earlier in &columns[..index] {
+            let is_same = plain_heading(&earlier.heading) == plain_heading(&column.heading)
+                || (column.kind != ColumnKind::Override
+                    && earlier.is_named(&plain_heading(&column.name)));
+            ensure!(
+                !is_same,
+                "a sheet cannot tell {} from {}: rename one of them in the suite",
+                quote(&earlier.heading),
+                quote(&column.heading)
+            );
+        }
+    }
+    Ok(())
 }
 
 /// A row as a message names it, with the number that a spreadsheet shows.

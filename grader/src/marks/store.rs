@@ -3,12 +3,14 @@
 //! A marker may save a sheet at any time, and a spreadsheet takes no lock. So each edit names the
 //! revision that it is based on, and it is refused if the sheets have changed since.
 
-use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use rustix::io::Errno;
 
+use super::copies::{Changes, CopyHashes, SheetCopies};
 use super::files::{MARKS, Revision, SheetFiles, VOID, revision};
 use super::read::{Parsed, parse};
 use super::template::{EMPTY_VOID_SHEET, updated_sheet};
@@ -33,14 +35,15 @@ pub enum MarkEdit<'a> {
         before: &'a Results,
         now: &'a Results,
     },
-    /// Adds the copies of another folder's sheets. A sheet that is already here is kept.
-    AddCopies(&'a SheetCopies),
+    /// Brings the copies of the shards' sheets up to date.
+    UpdateCopies {
+        copies: &'a SheetCopies,
+        /// What the last merge copied.
+        last: &'a CopyHashes,
+    },
 }
 
-/// The bytes of valid sheets, by the name that each gets in another folder.
-pub struct SheetCopies(BTreeMap<String, Vec<u8>>);
-
-/// The sheets have changed since the revision that an edit is based on. Nothing was written.
+/// The sheets have changed since the revision that an edit is based on.
 #[derive(Debug, thiserror::Error)]
 #[error("the marks in {} changed while the grader was using them", folder.display())]
 pub struct Conflict {
@@ -78,7 +81,7 @@ impl<'a> MarkStore<'a> {
         self.check_unchanged(&files.revision(), &base)?;
         let changes = self.changes(edit, &files)?;
         if !changes.is_empty() {
-            self.write(&changes, &base)?;
+            self.write(&changes, &files)?;
         }
         for (name, bytes) in changes {
             files.set(name, bytes);
@@ -86,24 +89,19 @@ impl<'a> MarkStore<'a> {
         Ok(files.revision())
     }
 
-    /// Copies of the sheets, to add to the folder that joins the shards. This is shard `number`.
+    /// Adds the sheets of this folder, which is shard `number`, to `copies`. Returns their marks.
     ///
-    /// Sheets of marks are left out if nobody is marked, and `void.csv` if it voids nothing.
-    pub fn copies_for_merge(&self, number: usize) -> Result<SheetCopies> {
+    /// Sheets of marks are left out if nobody is marked, and those of voids if nothing is voided.
+    pub fn copy_for_merge(&self, number: usize, copies: &mut SheetCopies) -> Result<Marks> {
         let files = SheetFiles::read(self.folder)?;
         let marks = self.parse(&files)?.marks;
-        let mut copies = BTreeMap::new();
         if !marks.students.is_empty() {
-            for (name, bytes) in files.marks_sheets() {
-                copies.insert(format!("marks-shard-{number}-{name}"), bytes.to_vec());
-            }
+            copies.add_marks(number, &files);
         }
-        if !marks.voided.is_empty()
-            && let Some(bytes) = files.get(VOID)
-        {
-            copies.insert(VOID.to_owned(), bytes.to_vec());
+        if !marks.voided.is_empty() {
+            copies.add_voids(number, &files);
         }
-        Ok(SheetCopies(copies))
+        Ok(marks)
     }
 
     fn parse(&self, files: &SheetFiles) -> Result<Parsed> {
@@ -115,53 +113,70 @@ impl<'a> MarkStore<'a> {
     }
 
     /// The new bytes of each sheet that the edit changes, by name.
-    fn changes(&self, edit: MarkEdit, files: &SheetFiles) -> Result<BTreeMap<String, Vec<u8>>> {
-        let mut changes = BTreeMap::new();
+    fn changes(&self, edit: MarkEdit, files: &SheetFiles) -> Result<Changes> {
+        let mut changes = Changes::new();
         match edit {
             MarkEdit::UpdateTemplate { before, now } => {
                 let parsed = self.parse(files)?;
                 let sheet = updated_sheet(&parsed, self.rubric, before, now);
                 if parsed.main_sheet.as_ref() != Some(&sheet) {
-                    changes.insert(MARKS.to_owned(), sheet.to_bytes());
+                    changes.insert(MARKS.to_owned(), Some(sheet.to_bytes()));
                 }
                 if files.get(VOID).is_none() {
-                    changes.insert(VOID.to_owned(), EMPTY_VOID_SHEET.into());
+                    changes.insert(VOID.to_owned(), Some(EMPTY_VOID_SHEET.into()));
                 }
             }
-            MarkEdit::AddCopies(SheetCopies(copies)) => {
-                for (name, bytes) in copies {
-                    if files.get(name).is_none() {
-                        changes.insert(name.clone(), bytes.clone());
-                    }
-                }
-            }
+            MarkEdit::UpdateCopies { copies, last } => changes = copies.changes(files, last)?,
         }
-        changes.retain(|name, bytes| files.get(name) != Some(bytes));
+        changes.retain(|name, bytes| files.get(name) != bytes.as_deref());
         Ok(changes)
     }
 
     /// Waiting for the disk is slow, and a marker may save meanwhile. So this writes the new
     /// sheets aside, checks the revision again, and only then moves them into place.
-    fn write(
-        &self,
-        changes: &BTreeMap<String, Vec<u8>>,
-        base: &Revision,
-    ) -> Result<(), ApplyError> {
+    fn write(&self, changes: &Changes, base: &SheetFiles) -> Result<(), ApplyError> {
         let aside = tempfile::Builder::new()
             .prefix(UNFINISHED)
             .tempdir_in(self.folder)
             .with_context(|| format!("cannot write to {}", self.folder.display()))?;
         for (name, bytes) in changes {
-            write_whole(&aside.path().join(name), bytes)?;
+            if let Some(bytes) = bytes {
+                write_whole(&aside.path().join(name), bytes)?;
+            }
         }
-        self.check_unchanged(&revision(self.folder)?, base)?;
-        for name in changes.keys() {
+        self.check_unchanged(&revision(self.folder)?, &base.revision())?;
+        for (name, bytes) in changes {
             let path = self.folder.join(name);
-            fs::rename(aside.path().join(name), &path)
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            let is_done = match bytes {
+                Some(_) => replace_if_unchanged(&aside.path().join(name), &path, base.get(name)),
+                None => fs::remove_file(&path).map(|()| true),
+            };
+            if !is_done.with_context(|| format!("cannot write {}", path.display()))? {
+                return Err(Conflict { folder: self.folder.to_owned() }.into());
+            }
         }
         Ok(())
     }
+}
+
+/// Moves `new` to `path`, and returns true, unless `path` holds something other than `expected`.
+///
+/// It swaps the files and then reads the old one, so that a save at the last moment is seen.
+fn replace_if_unchanged(new: &Path, path: &Path, expected: Option<&[u8]>) -> io::Result<bool> {
+    let flags = if expected.is_some() { RenameFlags::EXCHANGE } else { RenameFlags::NOREPLACE };
+    match renameat_with(CWD, new, CWD, path, flags) {
+        Ok(()) => {}
+        Err(Errno::EXIST) => return Ok(false),
+        // Some file systems have only the plain rename.
+        Err(_) => return fs::rename(new, path).map(|()| true),
+    }
+    if let Some(expected) = expected
+        && fs::read(new).is_ok_and(|old| old != expected)
+    {
+        fs::rename(new, path)?;
+        return Ok(false);
+    }
+    Ok(true)
 }
 
 /// Runs `attempt` again after each conflict, a few times. It must read the revision anew each time.

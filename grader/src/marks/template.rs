@@ -119,7 +119,8 @@ fn update_fact(
 fn update_version(sheet: &mut Sheet, row: usize, marks: &Marks, result: &SubmissionResult) {
     let version = version_label(&result.version);
     let cell = sheet.cell(row, VERSION);
-    let is_marked = marks.students.contains_key(&result.id);
+    let is_marked = marks.students.contains_key(&result.id)
+        || result.partners.iter().any(|id| marks.students.contains_key(id));
     if cell != version && (cell.is_empty() || !is_marked) {
         sheet.set(row, VERSION, &version);
     }

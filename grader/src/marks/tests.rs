@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::{ApplyError, MarkEdit, MarkStore, retry_on_conflict, revision};
+use super::{ApplyError, MarkEdit, MarkStore, SheetCopies, retry_on_conflict, revision};
 use crate::model::{Marks, Outcome, Results, Rubric, fingerprint};
 use crate::report;
 use crate::score::samples::{record, rubric};
@@ -151,18 +151,26 @@ fn a_shard_s_copies_need_the_current_revision_and_replace_nothing() {
     let rubric = rubric();
     let shard =
         folder_with(&[("marks.csv", "id,Style\na,7\n"), ("void.csv", "case,reason\nmaze1,typo\n")]);
-    let copies = store(&shard, &rubric, &["a"]).copies_for_merge(2).unwrap();
+    let mut copies = SheetCopies::default();
+    store(&shard, &rubric, &["a"]).copy_for_merge(2, &mut copies).unwrap();
+    let last = SheetCopies::default().hashes();
     let out = folder_with(&[]);
     let store = store(&out, &rubric, &["a"]);
     let stale = revision(out.path()).unwrap();
     fs::write(out.path().join("void.csv"), "case,reason\nmaze2,mine\n").unwrap();
-    let refused = store.apply(MarkEdit::AddCopies(&copies), stale);
+    let refused = store.apply(MarkEdit::UpdateCopies { copies: &copies, last: &last }, stale);
     assert!(matches!(refused, Err(ApplyError::Conflict(_))));
 
-    store.apply(MarkEdit::AddCopies(&copies), revision(out.path()).unwrap()).unwrap();
+    store
+        .apply(
+            MarkEdit::UpdateCopies { copies: &copies, last: &last },
+            revision(out.path()).unwrap(),
+        )
+        .unwrap();
     assert_eq!(text_of(&out, "marks-shard-2-marks.csv"), "id,Style\na,7\n");
     assert_eq!(text_of(&out, "void.csv"), "case,reason\nmaze2,mine\n");
-    assert_eq!(fs::read_dir(out.path()).unwrap().count(), 2);
+    assert_eq!(text_of(&out, "void-shard-2-void.csv"), "case,reason\nmaze1,typo\n");
+    assert_eq!(fs::read_dir(out.path()).unwrap().count(), 3);
 }
 
 #[test]

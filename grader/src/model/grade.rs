@@ -25,6 +25,8 @@ pub struct Grade {
     pub late_penalty: Option<LatePenalty>,
     /// The ids of the others in the group.
     pub partners: Vec<String>,
+    /// The id of the member of the group whose code counts, if anyone submitted code.
+    pub author: Option<String>,
     /// The notices of every stage, in the order in which they are shown.
     pub notices: Vec<Notice>,
     /// The different logs of the builds that the student may see.

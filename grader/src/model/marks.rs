@@ -12,6 +12,8 @@ pub type Voided = BTreeMap<CheckId, String>;
 pub struct Marks {
     /// By student id. A student with no mark and no comment is not listed.
     pub students: BTreeMap<String, StudentMarks>,
+    /// By student id: the versions in the sheets that the grader prepared, marked or not.
+    pub listed_versions: BTreeMap<String, BTreeSet<String>>,
     pub voided: Voided,
     /// A sentence for each thing that was entered, but is not counted.
     pub warnings: Vec<String>,

@@ -15,6 +15,7 @@
 //! however the grader dies, it sees the pipe close, ends the command and cleans up.
 #![allow(unsafe_code)]
 
+mod closed_stdout;
 pub mod fair;
 mod handle;
 mod job;
@@ -40,6 +41,7 @@ use std::time::Duration;
 use std::{env, io};
 
 use crate::model::{Ending, Execution, Layer, Limit, Pending, Tree};
+pub use closed_stdout::stdout_was_closed;
 use handle::SupervisorHandle;
 pub use job::{Job, REPORT_VARIABLE};
 use protocol::{Command, Setup};

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::author::{AuthorChoice, AuthorRule};
 use super::group::{self, GroupMarksDiffer, Person};
 use super::{late, submission};
 use crate::model::{Enrolment, Grade, Marks, Member, Notice, Penalty, Record, Rubric, ScoreNotice};
@@ -12,13 +13,14 @@ pub fn class(
     enrolment: &Enrolment,
     records: &[Record],
     marks: &Marks,
+    rule: AuthorRule,
 ) -> Result<Vec<Grade>, GroupMarksDiffer> {
     let people = people_by_id(enrolment, records);
     let mut grades = Vec::new();
     for member in &enrolment.members {
         if let Some(&person) = people.get(member.id.as_str()) {
             let group = group_of(person, &people);
-            grades.push(score_person(rubric, person, &group, marks, enrolment.penalty)?);
+            grades.push(score_person(rubric, person, &group, marks, enrolment.penalty, rule)?);
         }
     }
     Ok(grades)
@@ -51,8 +53,12 @@ fn score_person(
     group: &[Person],
     marks: &Marks,
     penalty: Option<Penalty>,
+    rule: AuthorRule,
 ) -> Result<Grade, GroupMarksDiffer> {
-    let author = group::choose_author(rubric, group);
+    // One member's marks are used for all, so that everyone gets the same author.
+    let group_marks = group::shared_marks(rubric, group[0].member, marks)?;
+    let choice = AuthorChoice { rule, rubric, marks: &group_marks, voided: &marks.voided, penalty };
+    let author = choice.choose(group);
     let record = match author {
         Some(author) => group::shared_record(person, author, group),
         None => group::record_without_code(person.record),
@@ -63,6 +69,7 @@ fn score_person(
     if !has_automatic_points_pending(&grade) {
         grade.notices.retain(|notice| *notice != Notice::Score(ScoreNotice::NoCode));
     }
+    grade.author = author.map(|author| author.member.id.clone());
     add_member(&mut grade, person.member);
     // Everyone in a group is as late as the code that counts.
     let days_late = author.unwrap_or(person).member.days_late;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::submission::unmarked;
 use crate::model::{
     Audience, Contents, Marks, Member, Notice, Pending, Record, Rubric, ScoreNotice, StudentMarks,
 };
@@ -27,33 +26,14 @@ pub struct GroupMarksDiffer {
 }
 
 impl Person<'_> {
-    fn has_code(self) -> bool {
+    /// Whether their own submission has code.
+    pub fn has_code(self) -> bool {
         self.record.contents == Contents::Code
     }
 
     fn has_other_code_than(self, other: Person) -> bool {
         self.has_code() && self.record.cache_key.submission != other.record.cache_key.submission
     }
-}
-
-/// The member whose code counts for the group, if anyone submitted code.
-///
-/// The highest score wins, before marks, voided checks and late penalties. In a tie, the member
-/// who comes first in the group wins, so their lateness is the group's.
-pub fn choose_author<'a>(rubric: &Rubric, group: &[Person<'a>]) -> Option<Person<'a>> {
-    let mut author = None;
-    let mut best_score = f64::NEG_INFINITY;
-    for &person in group {
-        if !person.has_code() {
-            continue;
-        }
-        let score = unmarked(rubric, person.record).score;
-        if score > best_score {
-            author = Some(person);
-            best_score = score;
-        }
-    }
-    author
 }
 
 /// The record that `person` is scored on, when the code of `author` counts.
@@ -104,7 +84,7 @@ fn is_for_staff(notice: &Notice) -> bool {
 
 /// A mark in any partner's row is the group's, except in a part that is marked for each person.
 ///
-/// A member with no override reason of their own gets the first one in the group.
+/// Comments are shared too. A member with no override reason of their own gets the first one in the group.
 pub fn shared_marks(
     rubric: &Rubric,
     member: &Member,
@@ -117,6 +97,15 @@ pub fn shared_marks(
         copy_shared(rubric, member, &partner.overrides, &mut own.overrides)?;
         if own.reason.is_empty() {
             own.reason.clone_from(&partner.reason);
+        }
+        for comment in &partner.comments {
+            if !own.comments.contains(comment) {
+                own.comments.push(comment.clone());
+            }
+        }
+        // A partner's marks are also for this member's submission, which may be replaced.
+        if !marks.students.contains_key(&member.id) {
+            own.versions = marks.listed_versions.get(&member.id).cloned().unwrap_or_default();
         }
     }
     Ok(own)

@@ -22,7 +22,7 @@ pub fn apply_penalty(grade: &mut Grade, days: u32, penalty: Option<Penalty>) {
 }
 
 /// The penalty in points, which may be more than the score.
-fn full_cost(grade: &Grade, days: u32, penalty: Penalty) -> f64 {
+pub fn full_cost(grade: &Grade, days: u32, penalty: Penalty) -> f64 {
     let days = f64::from(days);
     match penalty {
         Penalty::PointsEachDay(points) => to_hundredths(points * days),

@@ -1,5 +1,6 @@
 //! Turns a rubric, records, marks and an enrolment into grades. It does no I/O.
 
+mod author;
 mod class;
 mod group;
 mod late;
@@ -11,6 +12,7 @@ mod submission;
 #[cfg(test)]
 mod tests;
 
+pub use author::AuthorRule;
 pub use class::class;
 #[cfg(test)]
 pub use submission::marked;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::AuthorRule::{AfterPenalty, BeforePenalty};
 use super::samples::{record, rubric};
 use super::{class, unmarked};
 use crate::model::{
@@ -66,10 +67,10 @@ fn a_failed_hunt_gives_a_notice_and_a_hidden_case_gives_none() {
 }
 
 #[test]
-fn the_best_code_counts_for_a_group_and_in_a_tie_the_first_member_s() {
+fn the_best_score_after_the_penalty_counts_for_a_group() {
     let enrolment = group(&[("a", 1), ("b", 2)]);
     let tie = [record("a", &[]), record("b", &[])];
-    let grades = class(&rubric(), &enrolment, &tie, &Marks::default()).unwrap();
+    let grades = class(&rubric(), &enrolment, &tie, &Marks::default(), AfterPenalty).unwrap();
     assert_eq!([grades[0].score, grades[1].score], [90.0, 90.0]);
     let expected = [
         ScoreNotice::PartnersCode,
@@ -79,7 +80,11 @@ fn the_best_code_counts_for_a_group_and_in_a_tie_the_first_member_s() {
     assert_eq!(grades[1].notices, expected.map(Notice::from));
 
     let second_is_better = [record("a", &[("maze1", Outcome::wrong(""))]), record("b", &[])];
-    let grades = class(&rubric(), &enrolment, &second_is_better, &Marks::default()).unwrap();
+    let grades =
+        class(&rubric(), &enrolment, &second_is_better, &Marks::default(), AfterPenalty).unwrap();
+    assert_eq!([grades[0].score, grades[1].score], [88.0, 88.0]);
+    let grades =
+        class(&rubric(), &enrolment, &second_is_better, &Marks::default(), BeforePenalty).unwrap();
     assert_eq!([grades[0].score, grades[1].score], [80.0, 80.0]);
 }
 
@@ -89,11 +94,11 @@ fn the_notice_of_no_code_goes_when_every_automatic_part_is_overridden() {
     let mut records = [record("a", &[])];
     records[0].contents = Contents::NoCode;
     let mut marks = Marks::default();
-    let grades = class(&rubric(), &enrolment, &records, &marks).unwrap();
+    let grades = class(&rubric(), &enrolment, &records, &marks, AfterPenalty).unwrap();
     assert_eq!(grades[0].notices, [ScoreNotice::NoCode.into()]);
 
     let overrides = ["Graph ADT", "BFS", "A*"].map(|part| (part.to_owned(), 0.0)).into();
     marks.students.insert("a".to_owned(), StudentMarks { overrides, ..StudentMarks::default() });
-    let grades = class(&rubric(), &enrolment, &records, &marks).unwrap();
+    let grades = class(&rubric(), &enrolment, &records, &marks, AfterPenalty).unwrap();
     assert!(!grades[0].notices.contains(&ScoreNotice::NoCode.into()));
 }

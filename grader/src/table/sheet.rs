@@ -7,7 +7,8 @@ use anyhow::{Result, bail, ensure};
 use unicode_normalization::UnicodeNormalization;
 
 use super::csv;
-use crate::text::{decode, list, quote};
+use super::quotes::unclosed_quote;
+use crate::text::{list, quote};
 
 const MAX_ROWS: usize = 100_000;
 const MAX_COLUMNS: usize = 2000;
@@ -34,7 +35,8 @@ pub fn plain_heading(heading: &str) -> String {
         Some((name, _)) => name,
         None => &heading,
     };
-    name.split_whitespace().collect::<Vec<_>>().join(" ")
+    let name = name.replace(':', ": ");
+    name.split_whitespace().collect::<Vec<_>>().join(" ").replace(" :", ":")
 }
 
 impl Sheet {
@@ -61,6 +63,7 @@ impl Sheet {
         for separator in SEPARATORS {
             let rows = parse_rows(name, &text, separator)?;
             if let Some(header_row) = rows.iter().position(|row| has_any_heading(row, keys)) {
+                check_quotes(name, &text, separator)?;
                 return Ok(Some(Sheet::from_rows(name, separator, rows, header_row)));
             }
         }
@@ -71,7 +74,9 @@ impl Sheet {
     /// Reads a table that may have no header, split by the separator that most of its rows hold.
     pub fn bare_rows(name: &str, bytes: &[u8]) -> Result<Vec<Vec<String>>> {
         let text = decode_table(name, bytes)?;
-        parse_rows(name, &text, most_common_separator(&text))
+        let separator = most_common_separator(&text);
+        check_quotes(name, &text, separator)?;
+        parse_rows(name, &text, separator)
     }
 
     /// A row's cells, at least as many as the header has.
@@ -169,13 +174,21 @@ fn most_common_separator(text: &str) -> u8 {
 }
 
 fn decode_table(name: &str, bytes: &[u8]) -> Result<String> {
-    let text = decode(bytes);
+    // A replacement character is no fault: the grader writes one for a student's invalid byte.
+    let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(bytes);
     ensure!(
-        !text.contains([char::REPLACEMENT_CHARACTER, '\0']),
+        !has_invalid_bytes && !text.contains('\0'),
         "{name} is not UTF-8 text: in the spreadsheet, save it as \"CSV UTF-8\""
     );
     ensure!(text.lines().nth(MAX_ROWS).is_none(), "{name} is over the limit of {MAX_ROWS} rows");
-    Ok(text)
+    Ok(text.into_owned())
+}
+
+fn check_quotes(name: &str, text: &str, separator: u8) -> Result<()> {
+    if let Some(line) = unclosed_quote(text, separator) {
+        bail!("{name}, line {line}: a quote is not closed, so the rows after it would be lost");
+    }
+    Ok(())
 }
 
 fn parse_rows(name: &str, text: &str, separator: u8) -> Result<Vec<Vec<String>>> {

@@ -26,5 +26,7 @@ mod runs;
 mod sandbox;
 mod shards;
 mod snapshots;
+mod stale_exports;
 mod suites;
 mod support;
+mod typed_marks;

@@ -17,6 +17,7 @@ use crate::model::{
 use crate::platform::gradescope::download::autograder_class;
 use crate::platform::gradescope::upload;
 use crate::problem::Catalog;
+use crate::score::AuthorRule;
 use crate::suite::SuiteOverrides;
 use crate::{report, roster, score, suite};
 
@@ -49,7 +50,13 @@ pub fn run(catalog: &'static Catalog, root: &Path) -> Result<()> {
         check_graded(&record)?;
         records.push(record);
     }
-    let mut grades = score::class(&Rubric::from(suite), &enrolment, &records, &Marks::default())?;
+    let mut grades = score::class(
+        &Rubric::from(suite),
+        &enrolment,
+        &records,
+        &Marks::default(),
+        AuthorRule::AfterPenalty,
+    )?;
     // Partners share one result, so it does not say that the code is a partner's.
     let mut grade = grades.remove(0);
     grade.notices.retain(|notice| *notice != Notice::Score(ScoreNotice::PartnersCode));

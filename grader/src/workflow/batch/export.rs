@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{BatchManifest, read_results};
+use super::BatchManifest;
 use crate::files::{read_json, write_whole};
 use crate::marks::MARKS;
 use crate::model::{PendingReason, Results, SubmissionResult};
@@ -67,9 +67,9 @@ impl History {
     }
 }
 
-/// Makes an upload from the results in a batch's folder. It writes nothing.
-pub fn export(request: &ExportRequest) -> Result<Export> {
-    let mut results = requested_results(request)?;
+/// Makes an upload from a batch's up-to-date `results`. It writes nothing.
+pub fn export(request: &ExportRequest, results: Results) -> Result<Export> {
+    let mut results = requested_results(request, results)?;
     if !request.allow_pending {
         check_nothing_pending(&results, &request.folder)?;
     }
@@ -93,9 +93,8 @@ pub fn export(request: &ExportRequest) -> Result<Export> {
 }
 
 /// The results of the whole class, or of the students that `--only` names.
-fn requested_results(request: &ExportRequest) -> Result<Results> {
+fn requested_results(request: &ExportRequest, mut results: Results) -> Result<Results> {
     let folder = request.folder.display();
-    let mut results = read_results(&request.folder)?;
     if let Some(shard) = &results.shard {
         bail!("{folder} holds only shard {shard}: join the shards with `grader merge` first");
     }

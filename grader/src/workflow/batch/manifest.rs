@@ -1,5 +1,6 @@
 //! What a batch's folder remembers of the command that wrote it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,10 +8,12 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::BatchOptions;
+use super::stale::{EnrolmentInputs, RUN_AGAIN};
 use crate::files::read_json;
 use crate::grade::hash_of_this_program;
-use crate::model::{Enrolment, Shard, Suite};
+use crate::model::{Enrolment, Rubric, Shard, Suite};
 use crate::problem::Catalog;
+use crate::score::AuthorRule;
 use crate::suite::{self, SuiteOverrides};
 
 /// The file that holds the [`BatchManifest`].
@@ -50,8 +53,19 @@ impl BatchManifest {
 
     /// The manifest in a batch's folder.
     pub fn read(folder: &Path) -> Result<BatchManifest> {
-        read_json(&folder.join(MANIFEST))
-            .with_context(|| format!("{} is not a batch's folder", folder.display()))
+        let path = folder.join(MANIFEST);
+        ensure!(
+            path.exists(),
+            "{} is not a batch's folder: it has no {MANIFEST}",
+            folder.display()
+        );
+        read_json(&path).with_context(|| format!("{} is damaged: {RUN_AGAIN}", path.display()))
+    }
+
+    /// Whether the suite, and every file that it was given, is still there.
+    fn has_suite(&self, catalog: &Catalog) -> bool {
+        (suite::is_built_in(catalog, &self.suite) || self.suite.exists())
+            && self.overrides.supplies.iter().all(|(_, path)| path.exists())
     }
 
     /// The optional flags that this manifest has, and `other` does not.
@@ -71,7 +85,7 @@ impl BatchManifest {
 }
 
 /// What a run that graded everyone leaves behind, so that the class can be scored again.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct FinishedRun {
     #[serde(rename = "edition")]
     pub suite_hash: String,
@@ -84,6 +98,18 @@ pub struct FinishedRun {
     pub shard: Option<Shard>,
     /// The revision of the marks that the results include.
     pub sheets: String,
+    /// What the class is scored with, whatever becomes of the suite. Format 1 has none.
+    pub rubric: Option<Rubric>,
+    /// Format 1 has none.
+    pub enrolment_inputs: Option<EnrolmentInputs>,
+    #[serde(default)]
+    pub author_rule: AuthorRule,
+    /// Whose code counts, by the id of each student in a group. Format 1 has none.
+    #[serde(default)]
+    pub authors: BTreeMap<String, String>,
+    /// The students whom `--only` left out, and whose records may be from another suite.
+    #[serde(default)]
+    pub outdated: Vec<String>,
 }
 
 impl FinishedRun {
@@ -97,19 +123,24 @@ impl FinishedRun {
         })
     }
 
-    /// The suite that graded the class. It is an error if the user has changed it since.
-    pub fn suite(&self, catalog: &Catalog, manifest: &BatchManifest) -> Result<Suite> {
+    /// Whether the class was graded by a program other than this one.
+    pub fn is_from_another_release(&self) -> Result<bool> {
+        Ok(self.grader_hash != hash_of_this_program()?)
+    }
+
+    /// The suite, or `None` if it is gone. It is an error if the user has changed it since.
+    pub fn suite(&self, catalog: &Catalog, manifest: &BatchManifest) -> Result<Option<Suite>> {
+        if !manifest.has_suite(catalog) {
+            return Ok(None);
+        }
         let suite = suite::load(catalog, &manifest.suite, &manifest.overrides)?;
         if suite::hash(&suite) == self.suite_hash {
-            return Ok(suite);
+            return Ok(Some(suite));
         }
         // A built-in suite changes with the grader, and an upgrade must not lock a folder.
-        let is_upgrade = suite::is_built_in(catalog, &manifest.suite)
-            && self.grader_hash != hash_of_this_program()?;
-        ensure!(
-            is_upgrade,
-            "the suite has changed since the class was graded: run `grader batch` again"
-        );
-        Ok(suite)
+        let is_upgrade =
+            suite::is_built_in(catalog, &manifest.suite) && self.is_from_another_release()?;
+        ensure!(is_upgrade, "the suite has changed since the class was graded: {RUN_AGAIN}");
+        Ok(Some(suite))
     }
 }

@@ -1,16 +1,43 @@
 //! Joins the shards of one class into a folder like that of a single run.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
 
 use super::publish::publish;
-use super::{BatchManifest, FinishedRun, Store};
-use crate::marks::{self, MarkEdit, MarkStore, retry_on_conflict};
-use crate::model::{Progress, Record, Rubric, Shard, Summary};
+use super::store::{graded_ids, read_records};
+use super::{BatchManifest, FinishedRun, Store, stored_rubric};
+use crate::files::{read_json, write_whole};
+use crate::marks::{self, CopyHashes, MarkEdit, MarkStore, SheetCopies, retry_on_conflict};
+use crate::model::{Enrolment, Marks, Progress, Rubric, Shard, Summary, fingerprint};
 use crate::problem::Catalog;
-use crate::text::{list, quote};
+use crate::text::list;
+
+/// The file that holds the [`LastMerge`].
+const LAST_MERGE: &str = "merge.json";
+
+/// What the last merge into a folder took from the shards.
+#[derive(Default, Serialize, Deserialize)]
+struct LastMerge {
+    copies: CopyHashes,
+    /// A hash of each shard's marks, by its folder.
+    shard_marks: BTreeMap<PathBuf, String>,
+}
+
+impl LastMerge {
+    /// It is empty if nothing was merged into `folder`.
+    fn read(folder: &Path) -> Result<LastMerge> {
+        let path = folder.join(LAST_MERGE);
+        if !path.exists() {
+            return Ok(LastMerge::default());
+        }
+        read_json(&path)
+            .with_context(|| format!("{} is damaged: delete it, and merge again", path.display()))
+    }
+}
 
 /// A folder that holds a finished share of the class.
 struct ShardFolder<'a> {
@@ -46,22 +73,34 @@ pub fn merge(
 
     let manifest = BatchManifest::read(first.path)?;
     let suite = first.run.suite(catalog, &manifest)?;
-    let rubric = Rubric::from(&suite);
+    let mut sources = Vec::new();
+    let mut records = Vec::new();
+    for folder in &shards {
+        let store = Store::claim(folder.path, &BatchManifest::read(folder.path)?)?;
+        let own_records = read_records(folder.path, &folder.run)?;
+        records.extend_from_slice(&own_records);
+        sources.push((store, own_records));
+    }
+    let paths: Vec<_> = shards.iter().map(|folder| folder.path).collect();
+    let rubric = stored_rubric::of(&first.run, suite.as_ref(), &paths, &records)?;
+
     let merged = Store::claim(out, &manifest)?;
     merged.mark_unfinished()?;
-    let mut records = Vec::new();
-    progress.begin("merging", first.run.enrolment.members.len());
-    for folder in &shards {
-        let source = Store::claim(folder.path, &BatchManifest::read(folder.path)?)?;
-        records.extend(copy_records(&source, &folder.run, &merged, progress)?);
-        copy_marks(&source, folder.shard(), &merged, &rubric)?;
+    progress.begin("merging", records.len());
+    for (source, own_records) in &sources {
+        for record in own_records {
+            merged.copy_from(source, record)?;
+            progress.advance();
+        }
     }
     progress.end();
+    copy_marks(&shards, &merged, &rubric)?;
 
     let mut run = FinishedRun { shard: None, ..first.run.clone() };
+    run.outdated = shards.iter().flat_map(|folder| folder.run.outdated.clone()).collect();
     // The class had only the layers that every shard had.
     run.sandbox.retain(|layer| shards.iter().all(|folder| folder.run.sandbox.contains(layer)));
-    publish(&merged, &suite, run, &records)
+    publish(&merged, &manifest.assignment, &rubric, run, &records)
 }
 
 fn check_is_not_output(folder: &ShardFolder, out: &Path) -> Result<()> {
@@ -82,7 +121,7 @@ fn check_same_class(folder: &ShardFolder, first: &ShardFolder) -> Result<()> {
         "{name} and {first_name} were graded with different suites"
     );
     ensure!(
-        folder.run.enrolment == first.run.enrolment,
+        without_notices(&folder.run.enrolment) == without_notices(&first.run.enrolment),
         "{name} and {first_name} were given different classes, rosters, groups or deadlines"
     );
     let shard = folder.shard();
@@ -116,35 +155,61 @@ fn check_none_missing(first: &ShardFolder, shards: &[ShardFolder]) -> Result<()>
     Ok(())
 }
 
-/// Copies the record and the sources of each student in a shard, and returns the records.
-fn copy_records(
-    source: &Store,
-    run: &FinishedRun,
-    merged: &Store,
-    progress: &dyn Progress,
-) -> Result<Vec<Record>> {
-    let mut records = Vec::new();
-    for member in run.enrolment.share(run.shard) {
-        let Some(record) = source.record(&member.id, &run.suite_hash) else {
-            bail!("{} lacks {}: run that shard again", source.root().display(), quote(&member.id));
-        };
-        merged.copy_from(source, &record)?;
-        records.push(record);
-        progress.advance();
+/// Notices are left out of comparisons, because each release may give different ones.
+fn without_notices(enrolment: &Enrolment) -> Enrolment {
+    let mut plain = enrolment.clone();
+    plain.warnings.clear();
+    for member in &mut plain.members {
+        member.notices.clear();
     }
-    Ok(records)
+    plain
 }
 
-/// What a marker typed in a shard's folder becomes one more sheet in the merged folder.
-fn copy_marks(source: &Store, shard: Shard, merged: &Store, rubric: &Rubric) -> Result<()> {
-    let copies = MarkStore::new(source.root(), rubric, source.ids()?)
-        .copies_for_merge(shard.number)
-        .with_context(|| source.root().display().to_string())?;
-    let merged_marks = MarkStore::new(merged.root(), rubric, merged.ids()?);
+/// Each sheet in a shard's folder becomes one more sheet in the merged folder.
+fn copy_marks(shards: &[ShardFolder], merged: &Store, rubric: &Rubric) -> Result<()> {
+    let mut copies = SheetCopies::default();
+    let mut shard_marks = BTreeMap::new();
+    for folder in shards {
+        let marks = MarkStore::new(folder.path, rubric, graded_ids(folder.path)?)
+            .copy_for_merge(folder.shard().number, &mut copies)
+            .with_context(|| folder.path.display().to_string())?;
+        shard_marks.insert(fs::canonicalize(folder.path)?, marks_hash(&marks));
+    }
+    let root = merged.root();
+    let last = LastMerge::read(root)?.copies;
+    let merged_marks = MarkStore::new(root, rubric, graded_ids(root)?);
     retry_on_conflict(|| {
-        // A snapshot could fail here: a sheet may name a student whose shard is not copied yet.
-        let base = marks::revision(merged.root())?;
-        merged_marks.apply(MarkEdit::AddCopies(&copies), base)
+        // A snapshot could fail here, on a mistake that the new copies correct.
+        let base = marks::revision(root)?;
+        merged_marks.apply(MarkEdit::UpdateCopies { copies: &copies, last: &last }, base)
     })?;
+    let this_merge = LastMerge { copies: copies.hashes(), shard_marks };
+    write_whole(&root.join(LAST_MERGE), serde_json::to_vec(&this_merge)?)
+}
+
+/// Fails if marks were typed in a shard after it was merged into `folder`.
+pub fn check_shards_marks(folder: &Path, rubric: &Rubric) -> Result<()> {
+    for (shard, merged_hash) in LastMerge::read(folder)?.shard_marks {
+        if !shard.exists() {
+            continue;
+        }
+        let marks = MarkStore::new(&shard, rubric, graded_ids(&shard)?).snapshot();
+        ensure!(
+            marks.is_ok_and(|(marks, _)| marks_hash(&marks) == merged_hash),
+            "the marks in the shard {} have changed since it was merged: run `grader merge` \
+             again, or move that folder away if they should not count",
+            shard.display()
+        );
+    }
     Ok(())
+}
+
+/// A hash of what was typed, which stays the same when the grader updates its own cells.
+fn marks_hash(marks: &Marks) -> String {
+    let mut students = Vec::new();
+    for (id, own) in &marks.students {
+        students.push((id, &own.points, &own.overrides, &own.comments));
+    }
+    let voided: Vec<_> = marks.voided.keys().map(|check| (&check.part, &check.name)).collect();
+    fingerprint(&(students, voided))
 }

@@ -6,27 +6,35 @@ mod manifest;
 mod merge;
 mod moves;
 mod publish;
+mod refresh;
 mod replay;
+mod stale;
 mod store;
+mod stored_rubric;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 pub use export::{ExportRequest, export};
 use manifest::{BatchManifest, FinishedRun};
 pub use merge::merge;
 use publish::publish;
-pub use publish::{read_results, refresh};
+pub use publish::read_results;
 use rayon::prelude::*;
+pub use refresh::refresh;
 pub use replay::{Replay, replay};
+use stale::EnrolmentInputs;
 use store::Store;
 
 use super::pipeline::{Graded, HuntPlan, Pipeline};
 use crate::grade::Grader;
 use crate::intake::{self, Class, Entry};
-use crate::model::{Enrolment, HuntRecord, HuntResult, Progress, Record, Shard, Summary};
+use crate::model::{
+    Enrolment, HuntRecord, HuntResult, Progress, Record, Rubric, Shard, Suite, Summary,
+};
 use crate::problem::Catalog;
+use crate::score::AuthorRule;
 use crate::suite::SuiteOverrides;
 use crate::text::{list, quote};
 use crate::{roster, suite};
@@ -64,6 +72,9 @@ pub struct Batch {
     pipeline: Pipeline,
     class: Class,
     enrolment: Enrolment,
+    enrolment_inputs: EnrolmentInputs,
+    /// The students whom `--only` leaves out, and who are not graded with this suite.
+    outdated: Vec<String>,
     /// Flags that the last run into this folder had, and this one does not.
     dropped_flags: Vec<&'static str>,
     store: Store,
@@ -73,20 +84,19 @@ impl Batch {
     /// Reads the suite and the class, and locks the output folder.
     pub fn open(catalog: &'static Catalog, options: BatchOptions) -> Result<Batch> {
         let suite = suite::load(catalog, &options.suite, &options.overrides)?;
-        let mut class = intake::class(&options.class, &suite.build, &options.out)?;
-        ensure!(
-            !class.entries.is_empty(),
-            "{} holds no submissions: no folder, archive or source file",
-            options.class.display()
-        );
-        let roster = options.roster.as_deref().map(roster::read_roster).transpose()?;
-        let groups = options.groups.as_deref().map(roster::read_groups).transpose()?;
-        let enrolment = roster::enrol(&mut class, roster.as_ref(), groups.as_ref(), &suite.late)?;
+        let (mut class, enrolment) = read_class(
+            &suite,
+            &options.class,
+            options.roster.as_deref(),
+            options.groups.as_deref(),
+            &options.out,
+        )?;
         let share: HashSet<_> = enrolment.share(options.shard).map(|member| &member.id).collect();
         class.entries.retain(|entry| share.contains(&entry.id));
         check_ids(&options.only, &class)?;
 
         let manifest = BatchManifest::new(catalog, &options, &suite.name)?;
+        let enrolment_inputs = EnrolmentInputs::read(&manifest, &suite.late);
         let last_manifest = BatchManifest::read(&options.out);
         let dropped_flags =
             last_manifest.map(|last| last.flags_missing_from(&manifest)).unwrap_or_default();
@@ -103,7 +113,17 @@ impl Batch {
              change your files. `grader doctor` says more; --allow-unsandboxed grades anyway"
         );
         let pipeline = Pipeline::new(grader);
-        Ok(Batch { options, pipeline, class, enrolment, dropped_flags, store })
+        let outdated = outdated_ids(&options, &class, &pipeline.suite_hash);
+        Ok(Batch {
+            options,
+            pipeline,
+            class,
+            enrolment,
+            enrolment_inputs,
+            outdated,
+            dropped_flags,
+            store,
+        })
     }
 
     /// Grades everyone and writes the reports. Then it hunts, and writes them again.
@@ -118,6 +138,13 @@ impl Batch {
         let mut summary = Summary { regraded, ..self.publish(&records)? };
         for flag in &self.dropped_flags {
             summary.warnings.push(format!("the last run had {flag}, and this one does not"));
+        }
+        if !self.outdated.is_empty() {
+            summary.warnings.push(format!(
+                "--only left out {}, who may not be graded with this suite. `grader export` \
+                 refuses their grades until a batch runs without --only",
+                list(&self.outdated, 3)
+            ));
         }
         if records.iter().any(|record| self.needs_hunt(record)) {
             self.hunt_all(&mut records, progress)?;
@@ -194,12 +221,46 @@ impl Batch {
             sandbox: grader.sandbox.layers().iter().map(|layer| layer.name()).collect(),
             enrolment: self.enrolment.clone(),
             shard: self.options.shard,
-            sheets: String::new(),
+            enrolment_inputs: Some(self.enrolment_inputs.clone()),
+            author_rule: AuthorRule::AfterPenalty,
+            outdated: self.outdated.clone(),
+            ..FinishedRun::default()
         };
-        // Saved first, so that the marks can be fixed and exported if scoring fails on them.
-        self.store.save_run(&run)?;
-        publish(&self.store, &grader.suite, run, records)
+        publish(&self.store, &grader.suite.name, &Rubric::from(&grader.suite), run, records)
     }
+}
+
+/// Lists the submissions in `class`, and enrols their students. `out` is the batch's folder.
+fn read_class(
+    suite: &Suite,
+    class: &Path,
+    roster: Option<&Path>,
+    groups: Option<&Path>,
+    out: &Path,
+) -> Result<(Class, Enrolment)> {
+    let mut listed = intake::class(class, &suite.build, out)?;
+    ensure!(
+        !listed.entries.is_empty(),
+        "{} holds no submissions: no folder, archive or source file",
+        class.display()
+    );
+    let roster = roster.map(roster::read_roster).transpose()?;
+    let groups = groups.map(roster::read_groups).transpose()?;
+    let enrolment = roster::enrol(&mut listed, roster.as_ref(), groups.as_ref(), &suite.late)?;
+    Ok((listed, enrolment))
+}
+
+/// The students whom `--only` leaves out, unless the last run graded them with this suite.
+fn outdated_ids(options: &BatchOptions, class: &Class, suite_hash: &str) -> Vec<String> {
+    let mut up_to_date = HashSet::new();
+    if let Ok(last) = FinishedRun::read(&options.out)
+        && last.suite_hash == suite_hash
+    {
+        up_to_date.extend(last.enrolment.share(last.shard).map(|member| member.id.clone()));
+        up_to_date.retain(|id| !last.outdated.contains(id));
+    }
+    let ids = class.entries.iter().map(|entry| &entry.id);
+    ids.filter(|id| !options.includes(id) && !up_to_date.contains(*id)).cloned().collect()
 }
 
 fn check_ids(ids: &[String], class: &Class) -> Result<()> {

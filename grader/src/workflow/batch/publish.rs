@@ -1,22 +1,30 @@
 //! From records and the markers' sheets to results and reports. It runs nobody's code.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{BatchManifest, FinishedRun, Store, moves};
+use super::store::graded_ids;
+use super::{FinishedRun, Store, moves};
 use crate::files::read_json;
-use crate::marks::{self, ApplyError, MarkEdit, MarkStore, Revision, retry_on_conflict};
-use crate::model::{Audience, Marks, RESULTS_FORMAT, Record, Results, Rubric, Suite, Summary};
-use crate::problem::Catalog;
+use crate::marks::{ApplyError, MarkEdit, MarkStore, Revision, retry_on_conflict};
+use crate::model::{Audience, Marks, RESULTS_FORMAT, Record, Results, Rubric, Summary};
 use crate::report::notices::sentences;
 use crate::{report, score};
 
 const FIX_THE_MARKS: &str = "everyone is graded and saved, but the marks must be fixed first";
 
-/// A class's results, and the marks that they include.
+/// A class's results, and whose code they are for.
+pub struct ClassScores {
+    pub results: Results,
+    /// By the id of each student in a group.
+    authors: BTreeMap<String, String>,
+}
+
+/// A class's scores, and the marks that they include.
 struct Scored {
-    results: Results,
+    class: ClassScores,
     marks: Marks,
     revision: Revision,
 }
@@ -24,19 +32,25 @@ struct Scored {
 /// Scores `records` with the marks in the folder, and writes the results and every report.
 pub fn publish(
     store: &Store,
-    suite: &Suite,
+    assignment: &str,
+    rubric: &Rubric,
     mut run: FinishedRun,
     records: &[Record],
 ) -> Result<Summary> {
     let folder = store.root();
-    let rubric = Rubric::from(suite);
-    let mark_store = MarkStore::new(folder, &rubric, store.ids()?);
+    run.rubric = Some(rubric.clone());
+    // Saved first and with no revision, so that an export scores again if the rest fails.
+    run.sheets.clear();
+    store.save_run(&run)?;
+    let mark_store = MarkStore::new(folder, rubric, graded_ids(folder)?);
     let before = read_results(folder).unwrap_or_default();
-    let Scored { results, marks, revision } = retry_on_conflict(|| {
+    let Scored { class, marks, revision } = retry_on_conflict(|| {
         score_and_update_sheets(&mark_store, &before, |marks| {
-            class_results(&suite.name, &rubric, &run, records, marks)
+            score_class(assignment, rubric, &run, records, marks)
         })
     })?;
+    let ClassScores { results, authors } = class;
+    run.authors = authors;
     report::write_all(folder, &results)?;
     // If a marker has saved since, the revisions differ, and the next export scores again.
     run.sheets = revision.to_string();
@@ -55,24 +69,34 @@ pub fn publish(
 fn score_and_update_sheets(
     mark_store: &MarkStore,
     before: &Results,
-    score: impl FnOnce(&Marks) -> Result<Results>,
+    score: impl FnOnce(&Marks) -> Result<ClassScores>,
 ) -> Result<Scored, ApplyError> {
     let (marks, base) = mark_store.snapshot().context(FIX_THE_MARKS)?;
-    let results = score(&marks).context(FIX_THE_MARKS)?;
+    let class = score(&marks).context(FIX_THE_MARKS)?;
     // This edit changes no mark, so the results also hold for the revision that it gives.
-    let revision = mark_store.apply(MarkEdit::UpdateTemplate { before, now: &results }, base)?;
-    Ok(Scored { results, marks, revision })
+    let revision =
+        mark_store.apply(MarkEdit::UpdateTemplate { before, now: &class.results }, base)?;
+    Ok(Scored { class, marks, revision })
 }
 
-fn class_results(
+/// The class's results with these marks. It writes nothing.
+pub fn score_class(
     assignment: &str,
     rubric: &Rubric,
     run: &FinishedRun,
     records: &[Record],
     marks: &Marks,
-) -> Result<Results> {
-    let grades = score::class(rubric, &run.enrolment, records, marks)?;
-    Ok(Results {
+) -> Result<ClassScores> {
+    let grades = score::class(rubric, &run.enrolment, records, marks, run.author_rule)?;
+    let mut authors = BTreeMap::new();
+    for grade in &grades {
+        if let Some(author) = &grade.author
+            && !grade.partners.is_empty()
+        {
+            authors.insert(grade.id.clone(), author.clone());
+        }
+    }
+    let results = Results {
         format: RESULTS_FORMAT,
         assignment: assignment.to_owned(),
         suite: run.suite_hash.clone(),
@@ -82,25 +106,8 @@ fn class_results(
         strays: run.enrolment.strays.clone(),
         missing: run.enrolment.missing.clone(),
         submissions: grades.into_iter().map(report::results::submission).collect(),
-    })
-}
-
-/// Scores the class again if marks were typed since the last run. `None` if there are none.
-pub fn refresh(catalog: &Catalog, folder: &Path) -> Result<Option<Summary>> {
-    let Ok(manifest) = BatchManifest::read(folder) else { return Ok(None) };
-    let run = FinishedRun::read(folder)?;
-    if run.sheets == marks::revision(folder)?.to_string() {
-        return Ok(None);
-    }
-    let store = Store::claim(folder, &manifest)?;
-    let suite = run.suite(catalog, &manifest)?;
-    let mut records = Vec::new();
-    for member in run.enrolment.share(run.shard) {
-        if let Some(record) = store.record(&member.id, &run.suite_hash) {
-            records.push(record);
-        }
-    }
-    Ok(Some(publish(&store, &suite, run, &records)?))
+    };
+    Ok(ClassScores { results, authors })
 }
 
 /// The `results.json` in a batch's folder.
@@ -127,14 +134,8 @@ mod tests {
         let rubric = rubric();
         let mark_store = MarkStore::new(folder.path(), &rubric, vec!["a".to_owned()]);
         let members = vec![Member { id: "a".to_owned(), ..Member::default() }];
-        let run = FinishedRun {
-            suite_hash: String::new(),
-            grader_hash: String::new(),
-            sandbox: Vec::new(),
-            enrolment: Enrolment { members, ..Enrolment::default() },
-            shard: None,
-            sheets: String::new(),
-        };
+        let enrolment = Enrolment { members, ..Enrolment::default() };
+        let run = FinishedRun { enrolment, ..FinishedRun::default() };
         let mut attempts = 0;
         let scored = retry_on_conflict(|| {
             attempts += 1;
@@ -142,12 +143,12 @@ mod tests {
                 if attempts == 1 {
                     fs::write(folder.path().join("marks.csv"), "id,Style\na,7\n")?;
                 }
-                class_results("maze", &rubric, &run, &[record("a", &[])], marks)
+                score_class("maze", &rubric, &run, &[record("a", &[])], marks)
             })
         })
         .unwrap();
         assert_eq!(attempts, 2);
-        assert_eq!(scored.results.submissions[0].score, 107.0);
+        assert_eq!(scored.class.results.submissions[0].score, 107.0);
         let (marks, revision) = mark_store.snapshot().unwrap();
         assert_eq!(marks.students["a"].points["Style"], 7.0);
         assert_eq!(scored.revision, revision);

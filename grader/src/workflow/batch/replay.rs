@@ -6,9 +6,9 @@ use anyhow::{Context, Result, anyhow};
 use bytes::Bytes;
 
 use super::store::{read_record, sources_path};
-use super::{BatchManifest, read_results};
+use super::{BatchManifest, FinishedRun, read_results};
 use crate::grade::{CheckResult, Grader, Runner};
-use crate::model::{CaseResult, Contents, SubmissionResult};
+use crate::model::{CaseResult, Contents, Record, SubmissionResult, Suite};
 use crate::problem::Catalog;
 use crate::text::quote;
 use crate::{intake, suite};
@@ -19,6 +19,8 @@ pub struct Replay {
     pub golden: Option<Bytes>,
     /// What the batch found.
     pub recorded: Option<CaseResult>,
+    /// Why the two may differ.
+    pub warning: Option<&'static str>,
 }
 
 /// Runs the case called `case` on the work of the student `id`.
@@ -28,7 +30,13 @@ pub fn replay(catalog: &'static Catalog, folder: &Path, id: &str, case: &str) ->
     let student =
         student.with_context(|| format!("{} has no student {}", folder.display(), quote(id)))?;
     let suite = suite::load(catalog, &manifest.suite, &manifest.overrides)?;
-    let sources = sources_path(folder, author(folder, &student));
+    // A batch that is running, or was interrupted, has no finished run. Its results still replay.
+    let run = FinishedRun::read(folder).ok();
+    let warning = match &run {
+        Some(run) => warning(run, &suite)?,
+        None => Some("the last batch did not finish, so the sources may be newer than the grades"),
+    };
+    let sources = sources_path(folder, &author(folder, &run.unwrap_or_default(), &student));
     let submission = intake::submission(&sources, &suite.build)?;
     let grader = Grader::new(catalog, suite, [manifest.class, folder.to_owned()])?;
     let (part, name) = grader.suite.find_check(case).map_err(|why| anyhow!(why))?;
@@ -36,6 +44,7 @@ pub fn replay(catalog: &'static Catalog, folder: &Path, id: &str, case: &str) ->
     let task = tasks.find(|task| grader.part_of(task).name == part.name && task.name == name);
     let task = task.expect("every check has a task");
     Ok(Replay {
+        warning,
         result: Runner::new(&grader, &submission).check(task, part.limits),
         golden: grader.case_of(task).and_then(Result::ok).map(|case| case.golden.clone()),
         recorded: student
@@ -45,12 +54,38 @@ pub fn replay(catalog: &'static Catalog, folder: &Path, id: &str, case: &str) ->
     })
 }
 
-/// The student if they submitted code, or else the first partner who did.
-fn author<'a>(folder: &Path, student: &'a SubmissionResult) -> &'a str {
-    for id in std::iter::once(&student.id).chain(&student.partners) {
-        if read_record(folder, id).is_ok_and(|record| record.contents == Contents::Code) {
+/// The member of the student's group whose code their grade is for.
+fn author(folder: &Path, run: &FinishedRun, student: &SubmissionResult) -> String {
+    if let Some(author) = run.authors.get(&student.id) {
+        return author.clone();
+    }
+    // Format 1 does not name the author. It is the first member whose record has these verdicts.
+    let mut group = student.partners.clone();
+    group.push(student.id.clone());
+    group.sort();
+    for id in group {
+        if read_record(folder, &id).is_ok_and(|record| is_graded_on(student, &record)) {
             return id;
         }
     }
-    &student.id
+    student.id.clone()
+}
+
+fn is_graded_on(student: &SubmissionResult, record: &Record) -> bool {
+    let recorded = record.cases.iter().map(|case| case.outcome.verdict());
+    record.contents == Contents::Code && recorded.eq(student.cases.iter().map(|case| case.verdict))
+}
+
+/// Why the case may end differently than it did in the batch.
+fn warning(run: &FinishedRun, suite: &Suite) -> Result<Option<&'static str>> {
+    if run.is_from_another_release()? {
+        Ok(Some(
+            "another release of the grader graded this class, and the case is run as this \
+             release has it",
+        ))
+    } else if suite::hash(suite) != run.suite_hash {
+        Ok(Some("the suite has changed since the class was graded"))
+    } else {
+        Ok(None)
+    }
 }

@@ -8,11 +8,14 @@ use walkdir::WalkDir;
 
 use super::format_1::StoredRecord;
 use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun, MANIFEST};
+use super::stale::RUN_AGAIN;
 use crate::files::{UNFINISHED, read_json, write_tree, write_whole};
 use crate::model::{Record, Tree, Work};
 use crate::report;
+use crate::text::quote;
 
-const RECORDS: &str = "records";
+/// The folder of the students' records.
+pub const RECORDS: &str = "records";
 const SOURCES: &str = "sources";
 
 /// A batch's folder, locked for writing.
@@ -58,10 +61,7 @@ impl Store {
 
     /// A student's saved record. `None` if it cannot be read, so that they are graded again.
     pub fn record(&self, id: &str, suite_hash: &str) -> Option<Record> {
-        let mut record = read_record(&self.root, id).ok()?;
-        // A hunt under another suite may show a case that has since been hidden.
-        record.hunt.take_if(|hunt| hunt.suite_hash != suite_hash);
-        Some(record)
+        read_record_for_suite(&self.root, id, suite_hash).ok()
     }
 
     /// Saves a record.
@@ -119,17 +119,42 @@ impl Store {
         }
         Ok(())
     }
+}
 
-    /// Everyone who was ever graded here, so that a student who has left still owns their marks.
-    pub fn ids(&self) -> Result<Vec<String>> {
-        let mut ids = Vec::new();
-        for entry in fs::read_dir(self.root.join(RECORDS)).into_iter().flatten() {
-            if let Some(id) = entry?.file_name().to_string_lossy().strip_suffix(".json") {
-                ids.push(id.to_owned());
-            }
+/// Everyone who was ever graded in `root`, so that a student who has left still owns their marks.
+pub fn graded_ids(root: &Path) -> Result<Vec<String>> {
+    let mut ids = Vec::new();
+    for entry in fs::read_dir(root.join(RECORDS)).into_iter().flatten() {
+        if let Some(id) = entry?.file_name().to_string_lossy().strip_suffix(".json") {
+            ids.push(id.to_owned());
         }
-        Ok(ids)
     }
+    Ok(ids)
+}
+
+/// The record of everyone in `run`. A record that is missing or damaged is an error.
+pub fn read_records(root: &Path, run: &FinishedRun) -> Result<Vec<Record>> {
+    let mut records = Vec::new();
+    for member in run.enrolment.share(run.shard) {
+        let record =
+            read_record_for_suite(root, &member.id, &run.suite_hash).with_context(|| {
+                format!(
+                    "{} lacks a whole record for {}: {RUN_AGAIN} without --only",
+                    root.display(),
+                    quote(&member.id)
+                )
+            })?;
+        records.push(record);
+    }
+    Ok(records)
+}
+
+fn read_record_for_suite(root: &Path, id: &str, suite_hash: &str) -> Result<Record> {
+    let mut record = read_record(root, id)?;
+    ensure!(record.id == id, "it holds the record of {}", quote(&record.id));
+    // A hunt under another suite may show a case that has since been hidden.
+    record.hunt.take_if(|hunt| hunt.suite_hash != suite_hash);
+    Ok(record)
 }
 
 /// A student's record in the batch's folder `root`, in any released format.
