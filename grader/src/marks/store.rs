@@ -162,7 +162,11 @@ impl<'a> MarkStore<'a> {
 /// Moves `new` to `path`, and returns true, unless `path` holds something other than `expected`.
 ///
 /// It swaps the files and then reads the old one, so that a save at the last moment is seen.
-fn replace_if_unchanged(new: &Path, path: &Path, expected: Option<&[u8]>) -> io::Result<bool> {
+pub(super) fn replace_if_unchanged(
+    new: &Path,
+    path: &Path,
+    expected: Option<&[u8]>,
+) -> io::Result<bool> {
     let flags = if expected.is_some() { RenameFlags::EXCHANGE } else { RenameFlags::NOREPLACE };
     match renameat_with(CWD, new, CWD, path, flags) {
         Ok(()) => {}

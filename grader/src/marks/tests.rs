@@ -4,6 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
+use super::store::replace_if_unchanged;
 use super::{ApplyError, MarkEdit, MarkStore, SheetCopies, retry_on_conflict, revision};
 use crate::model::{Marks, Outcome, Results, Rubric, fingerprint};
 use crate::report;
@@ -200,4 +201,15 @@ fn the_revision_is_the_one_that_the_first_release_stored() {
     let folder = folder_with(&[("marks.csv", sheet), ("void.csv", "case,reason\n")]);
     let in_its_run_json = "9ebd33e6190663743de88a20d92cb008";
     assert_eq!(revision(folder.path()).unwrap().to_string(), in_its_run_json);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_save_after_the_last_check_is_not_overwritten() {
+    for expected in [Some(b"as it was read".as_slice()), None] {
+        let folder = folder_with(&[("new", "ours"), ("marks.csv", "typed")]);
+        let path = folder.path().join("marks.csv");
+        assert!(!replace_if_unchanged(&folder.path().join("new"), &path, expected).unwrap());
+        assert_eq!(text_of(&folder, "marks.csv"), "typed");
+    }
 }

@@ -81,6 +81,27 @@ fn an_extension_is_noticed_in_the_folder_of_an_earlier_release() {
 }
 
 #[test]
+fn a_stored_batch_keeps_its_all_or_nothing_scores_when_the_built_in_suite_differs() {
+    let desk = Desk::new();
+    let stored = project("grader/tests/format-1/dijkstras-batch/grades");
+    desk.sh(&format!("cp -R '{}' out", stored.display()));
+    let before = desk.results("out");
+    // With a hash that no release has, the rubric must be rebuilt from the results.
+    for path in ["out/run.json", "out/results.json"] {
+        desk.edit(path, &before.suite, "0");
+    }
+    let old = &before.submissions[0];
+    for mark in [1.0, 2.0] {
+        desk.write("out/marks-ta.csv", format!("id,Style\n{},{mark}\n", old.id));
+        desk.run(EXPORT).exits(0).says("another release of the grader");
+        let new = desk.results("out").submissions.remove(0);
+        assert_eq!(new.score, old.score + mark);
+        assert_eq!(new.parts[..6], old.parts[..6]);
+        assert_eq!(new.cases, old.cases);
+    }
+}
+
+#[test]
 fn students_whom_only_left_out_are_not_exported_under_another_suite() {
     let desk = graded();
     batch(&desk, "--only ada").exits(0);
@@ -91,6 +112,8 @@ fn students_whom_only_left_out_are_not_exported_under_another_suite() {
         desk.run(EXPORT).exits(2).says("--only left out bob");
     }
     desk.run(&format!("{EXPORT} --only ada")).exits(0);
+    make_run_format_1(&desk);
+    desk.run(EXPORT).exits(2).says("were graded with different suites");
     batch(&desk, "").exits(0);
     desk.write("class/cy/sum.sh", RIGHT);
     desk.run(EXPORT).exits(2).says("\"cy\" has joined the class");

@@ -13,7 +13,7 @@ use super::stored_rubric;
 use crate::marks::{self, MarkStore};
 use crate::model::{Move, Record, Results, Rubric};
 use crate::problem::Catalog;
-use crate::text::list;
+use crate::text::{list, quote};
 
 /// Results that are up to date.
 pub struct Refreshed {
@@ -39,6 +39,10 @@ pub fn refresh(catalog: &Catalog, folder: &Path, only: &[String]) -> Result<Refr
     let records = read_records(folder, &run)?;
     let wanted = wanted_records(&run, &records, only);
     check_none_left_out(&run, &wanted)?;
+    // Format 1, which has no hash of the grader, does not say whom `--only` left out.
+    if run.grader_hash.is_empty() {
+        check_same_suite(&wanted)?;
+    }
 
     let mut warnings = Vec::new();
     if run.is_from_another_release()? {
@@ -98,6 +102,21 @@ fn check_none_left_out(run: &FinishedRun, wanted: &[&Record]) -> Result<()> {
          --only",
         list(outdated, 3)
     );
+    Ok(())
+}
+
+fn check_same_suite(records: &[&Record]) -> Result<()> {
+    let Some(first) = records.first() else { return Ok(()) };
+    for record in records {
+        let keys = record.cases.iter().map(|case| &case.key);
+        ensure!(
+            record.cache_key.rules == first.cache_key.rules
+                && keys.eq(first.cases.iter().map(|case| &case.key)),
+            "{} and {} were graded with different suites: {RUN_AGAIN} without --only",
+            quote(&first.id),
+            quote(&record.id)
+        );
+    }
     Ok(())
 }
 
