@@ -14,6 +14,7 @@ mod make;
 mod plan;
 mod prepare;
 mod program;
+mod runtime;
 mod session;
 pub mod sources;
 mod unit;

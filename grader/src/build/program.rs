@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::runtime;
 use crate::model::{
     Invocation, LANGUAGES, Language, Limits, SCRIPT_LAUNCH_COST, Tree, depth, file_name,
     is_runnable,
@@ -58,6 +59,7 @@ impl Program {
         job.stdin = stdin.clone();
         job.env = env.clone();
         job.has_report_channel = self.is_harnessed();
+        runtime::pass_limits(&mut job);
         job
     }
 

@@ -13,7 +13,7 @@ use crate::judge::failure;
 use crate::model::{
     Failure, FailureKind, Invocation, Limits, Outcome, Pending, SkipReason, Tree, UnitTests,
 };
-use crate::sandbox::fair;
+use crate::sandbox::{Job, fair};
 
 /// Runs one unit test.
 pub fn check(
@@ -28,7 +28,7 @@ pub fn check(
     let program = runner.part_program(task, || build_tests(runner, files, tests))?;
     let token = format!("{:016x}", RandomState::new().hash_one(()));
     let invocation = Invocation::new(slice::from_ref(&task.name), format!("{token}\n"));
-    let job = program.job(&invocation, limits);
+    let job = Job { stdin_is_pipe: true, ..program.job(&invocation, limits) };
     let execution = fair::run(&runner.grader.sandbox, &job)?;
     let report = Report::of_unit_test(&execution, &token);
     let outcome = outcome(&task.name, report, failure(&execution, &limits));

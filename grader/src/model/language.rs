@@ -88,7 +88,10 @@ pub static LANGUAGES: [LanguageSpec; 7] = [
         endings: &["c"],
         compile: Some("cc -g -O2 -Wall -o {program} {sources} -lm"),
         // GCC before 10 merged a global that several files define, and before 14 allowed more.
-        fallback_compile: Some("cc -g -std=gnu11 -fcommon -fpermissive -o {program} {sources} -lm"),
+        // Without `-w`, GCC before 14 warns about our own `-fpermissive`.
+        fallback_compile: Some(
+            "cc -g -w -std=gnu11 -fcommon -fpermissive -o {program} {sources} -lm",
+        ),
         links_with: &[Language::C],
         has_headers: true,
         entry_point: EntryPoint::MainSymbol,
@@ -114,8 +117,8 @@ pub static LANGUAGES: [LanguageSpec; 7] = [
         language: Language::Java,
         endings: &["java"],
         compile: Some("javac -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -d . {sources}"),
-        // One core and a deep stack, like the other languages.
-        run: "java -XX:+UseSerialGC -XX:-UsePerfData -XX:TieredStopAtLevel=1 -Xss256m -cp {class_path} {class}",
+        // One core, like the other languages. Each run adds the limits of its heap and stack.
+        run: "java -XX:+UseSerialGC -XX:-UsePerfData -XX:TieredStopAtLevel=1 -cp {class_path} {class}",
         entry_point: EntryPoint::MainMethod,
         launch_cost: 20,
         ..NATIVE

@@ -19,6 +19,8 @@ pub struct SupervisorHandle {
     process: Child,
     /// The layers that took effect.
     pub layers: Vec<Layer>,
+    /// See [`RunReply::is_spoiled`].
+    pub is_spoiled: bool,
     /// What the scratch folder holds, while no command has changed it.
     loaded_files: Option<Tree>,
 }
@@ -35,7 +37,8 @@ impl SupervisorHandle {
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()?;
-        let mut supervisor = SupervisorHandle { process, layers: Vec::new(), loaded_files: None };
+        let mut supervisor =
+            SupervisorHandle { process, layers: Vec::new(), is_spoiled: false, loaded_files: None };
         supervisor.layers = supervisor.request(setup)?;
         Ok(supervisor)
     }
@@ -46,6 +49,7 @@ impl SupervisorHandle {
         let mut supervisor = SupervisorHandle::start(setup)?;
         let do_nothing = Command {
             argv: ["/bin/sh", "-c", ":"].map(String::from).to_vec(),
+            stdin_is_pipe: false,
             limits: Limits::CASE,
             merge_stderr: false,
             env: BTreeMap::new(),
@@ -71,6 +75,7 @@ impl SupervisorHandle {
         };
         let reply: RunReply = self.request(&request)?;
         self.loaded_files = if reply.files_changed { None } else { Some(files.clone()) };
+        self.is_spoiled = reply.is_spoiled;
         Ok(reply.execution)
     }
 

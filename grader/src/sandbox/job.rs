@@ -9,6 +9,9 @@ use crate::model::{Limits, Tree};
 /// The environment variable that holds the path of the report channel.
 pub const REPORT_VARIABLE: &str = "PATHGRADE_REPORT";
 
+/// The environment variable from which `java` takes more options.
+pub const JAVA_OPTIONS_VARIABLE: &str = "JDK_JAVA_OPTIONS";
+
 /// A command, with the files that it finds in its working folder.
 #[derive(Clone)]
 pub struct Job {
@@ -16,7 +19,12 @@ pub struct Job {
     /// `./name` is one of `files`; anything else is a tool on this machine.
     pub argv: Vec<String>,
     pub stdin: Bytes,
+    /// Gives stdin through a pipe, so that it is in no file and can be read only once.
+    /// It must fit in the pipe, which may hold as little as 4 KiB.
+    pub stdin_is_pipe: bool,
     pub limits: Limits,
+    /// Whether Java's heap was sized by the memory limit, so that a full heap passes that limit.
+    pub heap_follows_limit: bool,
     /// Sends stderr to stdout, as for a build log.
     pub merge_stderr: bool,
     /// Environment variables to set. One with the name of a sandbox's own variable replaces it.
@@ -36,7 +44,9 @@ impl Job {
             files: files.clone(),
             argv: argv.into_iter().map(Into::into).collect(),
             stdin: Bytes::new(),
+            stdin_is_pipe: false,
             limits,
+            heap_follows_limit: false,
             merge_stderr: false,
             env: BTreeMap::new(),
             has_report_channel: false,

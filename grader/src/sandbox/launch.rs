@@ -1,9 +1,7 @@
 //! Starts one command, with its own limits and restrictions.
 
-use std::ffi::OsString;
-use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process;
 use std::sync::Arc;
@@ -14,6 +12,7 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
 use super::REPORT_VARIABLE;
+use super::environment::Variables;
 use super::os::Confinement;
 use super::protocol::Command;
 use super::scratch::Scratch;
@@ -42,22 +41,27 @@ pub enum Launch {
 /// Starts the commands of one supervisor.
 pub struct Launcher {
     restrictions: Arc<Restrictions>,
-    search_path: OsString,
+    variables: Variables,
 }
 
 impl Launcher {
-    /// `layers` are those that took effect. `search_path` is each command's `PATH`.
-    pub fn new(confinement: Confinement, layers: &[Layer], search_path: OsString) -> Launcher {
+    /// `layers` are those that took effect. Every command gets `variables`.
+    pub fn new(confinement: Confinement, layers: &[Layer], variables: Variables) -> Launcher {
         let has_limits_layer = layers.contains(&Layer::Limits);
         let restrictions = Arc::new(Restrictions { confinement, has_limits_layer });
-        Launcher { restrictions, search_path }
+        Launcher { restrictions, variables }
     }
 
     /// Starts `command` in the scratch folder. An error is the sandbox's, never the command's.
     ///
     /// Our copy of each pipe's writing end is closed on return, so a pipe reaches its end when
     /// the command and its descendants have exited.
-    pub fn launch(&self, command: &Command, stdin: File, scratch: &Scratch) -> io::Result<Launch> {
+    pub fn launch(
+        &self,
+        command: &Command,
+        stdin: OwnedFd,
+        scratch: &Scratch,
+    ) -> io::Result<Launch> {
         let (program, args) = command.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         let (stdout, stdout_writer) = io::pipe()?;
         let (stderr, stderr_writer) = io::pipe()?;
@@ -66,12 +70,7 @@ impl Launcher {
             .args(args)
             .current_dir(scratch.work_folder())
             .env_clear()
-            .env("PATH", &self.search_path)
-            .env("HOME", scratch.temp_folder())
-            .env("TMPDIR", scratch.temp_folder())
-            .env("PATHGRADE_SANDBOX", "1")
-            .env("LANG", "C.UTF-8")
-            .env("PYTHONDONTWRITEBYTECODE", "1")
+            .envs(&self.variables)
             .envs(&command.env)
             .stdin(stdin)
             .stderr(if command.merge_stderr { stdout_writer.try_clone()? } else { stderr_writer })
@@ -90,6 +89,7 @@ impl Launcher {
         match child.spawn() {
             Ok(child) => {
                 let pid = Pid::from_child(&child);
+                self.restrictions.confinement.release_child(pid)?;
                 Ok(Launch::Started(Process { pid, started, stdout, stderr, report }))
             }
             Err(error) if is_not_executable(&error) => Ok(Launch::ExecFailed(unstartable(&error))),

@@ -16,8 +16,11 @@
 #![allow(unsafe_code)]
 
 mod closed_stdout;
+mod endings;
+mod environment;
 pub mod fair;
 mod handle;
+mod installation;
 mod job;
 mod launch;
 mod layers;
@@ -43,7 +46,7 @@ use std::{env, io};
 use crate::model::{Ending, Execution, Layer, Limit, Pending, Tree};
 pub use closed_stdout::stdout_was_closed;
 use handle::SupervisorHandle;
-pub use job::{Job, REPORT_VARIABLE};
+pub use job::{JAVA_OPTIONS_VARIABLE, Job, REPORT_VARIABLE};
 use protocol::{Command, Setup};
 pub use supervisor::{SUPERVISOR_ARGUMENT, supervise};
 use tools::Tools;
@@ -72,11 +75,11 @@ enum FilesAfterRun {
 impl Sandbox {
     /// Finds the layers that work here. `secrets` are hidden from commands, wherever they are.
     pub fn new(secrets: Secrets) -> Result<Sandbox, Pending> {
-        let tools = Tools::discover();
+        let tools = Tools::discover(&secrets.paths);
         let mut setup = Setup {
             layers: layers::wanted()?,
             view: View::new(tools.folders(), secrets),
-            search_path: tools.search_path(),
+            tool_variables: tools.variables(),
             temp_folder: env::temp_dir(),
         };
         let mut namespace_error = None;
@@ -161,18 +164,15 @@ impl Sandbox {
             // not affect this student, so a new supervisor tries again.
             result = self.run_once(None, job, &command, after);
         }
-        let (execution, files) =
+        let (mut execution, files) =
             result.map_err(|error| Pending::fault(format!("the sandbox failed: {error}")))?;
-        if let (Ending::Unstartable(why), Some(tool)) = (&execution.ending, job.tool()) {
-            return Err(Pending::missing_tool(format!(
-                "{tool} cannot be started inside the sandbox: {why}"
-            )));
-        }
+        endings::check_support(job, &execution)?;
+        endings::interpret_java(job, &mut execution);
         Ok((execution, files))
     }
 
     /// Runs `command` on the files and stdin of `job`, in `idle` or else in a new supervisor.
-    /// The supervisor then joins the pool. If the supervisor itself fails, it is dropped.
+    /// The supervisor then joins the pool, unless it failed or the command spoiled it.
     fn run_once(
         &self,
         idle: Option<SupervisorHandle>,
@@ -190,7 +190,9 @@ impl Sandbox {
         if after == FilesAfterRun::Keep && execution.ending != Ending::Exceeded(Limit::Disk) {
             files = Some(supervisor.read_files()?);
         }
-        lock(&self.idle).push(supervisor);
+        if !supervisor.is_spoiled {
+            lock(&self.idle).push(supervisor);
+        }
         Ok((execution, files))
     }
 
@@ -202,6 +204,7 @@ impl Sandbox {
         }
         Ok(Command {
             argv,
+            stdin_is_pipe: job.stdin_is_pipe,
             limits: job.limits,
             merge_stderr: job.merge_stderr,
             env: job.env.clone(),

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::{env, io};
 
+use rustix::process::Pid;
+
 use super::protocol::Setup;
 use super::running::UsageSample;
 use super::scratch::Scratch;
@@ -39,6 +41,11 @@ impl Confinement {
     /// The kernel counts all of the user's processes, so this leaves room for a desktop's.
     pub fn max_tasks(&self, allowed: u32) -> u64 {
         u64::from(allowed) + 2048
+    }
+
+    /// Runs after a child's exec, and does nothing.
+    pub fn release_child(&self, _child: Pid) -> io::Result<()> {
+        Ok(())
     }
 
     /// Runs between fork and exec, and does nothing.

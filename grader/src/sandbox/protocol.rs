@@ -1,7 +1,6 @@
 //! The messages between the grader and a supervisor: postcard data, each after its length.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
@@ -9,6 +8,7 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::environment::Variables;
 use super::view::View;
 use crate::model::{Execution, Layer, Limits, Tree};
 
@@ -21,8 +21,8 @@ pub struct Setup {
     /// The layers to try.
     pub layers: Vec<Layer>,
     pub view: View,
-    /// `PATH` for every command.
-    pub search_path: OsString,
+    /// `PATH`, and the other variables that the tools need.
+    pub tool_variables: Variables,
     /// Where the scratch folder goes when there are no namespaces.
     pub temp_folder: PathBuf,
 }
@@ -38,6 +38,7 @@ impl Setup {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Command {
     pub argv: Vec<String>,
+    pub stdin_is_pipe: bool,
     pub limits: Limits,
     pub merge_stderr: bool,
     pub env: BTreeMap<String, String>,
@@ -59,6 +60,8 @@ pub struct RunReply {
     pub execution: Execution,
     /// If so, the next request has to send its files.
     pub files_changed: bool,
+    /// Whether the command changed a folder that cannot be restored. If so, no other may run here.
+    pub is_spoiled: bool,
 }
 
 /// Every message from a supervisor. An error here is the sandbox's own, never the command's.

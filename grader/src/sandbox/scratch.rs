@@ -3,26 +3,35 @@
 //! ```text
 //! stdin       readable
 //! run/work/   the working folder, writable
-//! run/tmp/    HOME and TMPDIR, writable
+//! run/tmp/    HOME, TMPDIR and /dev/shm, writable
 //! ```
+//!
+//! The two inner folders are made again after a command has changed them. The two outer ones
+//! cannot be, because mounts and Landlock's rules refer to them. A change there spoils the scratch
+//! folder, and the next command gets a new supervisor.
 
 use std::fs::{self, File, Metadata, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
-use rustix::fs::statvfs;
+use rustix::fs::{Access, OFlags, access, fcntl_setfl, llistxattr, statvfs};
 use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
-use super::protocol::{RunReply, Setup};
+use super::protocol::{Command, RunReply, Setup};
 use crate::model::{Ending, Execution, Layer, Limit, Limits, MIB, Tree};
 
 /// Every file gets this time, so that make finds none newer than another, or in the future.
 const FILE_TIME: Duration = Duration::from_secs(1_000_000_000);
+
+/// Where a scratch folder may go if `TMPDIR` cannot be used. After giving up root, we may have no
+/// access to root's own temporary folder, and some machines let no program run from `/tmp`.
+const OTHER_TEMP_FOLDERS: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
 
 /// One supervisor's scratch folder. Dropping this removes the folder.
 pub struct Scratch {
@@ -30,24 +39,34 @@ pub struct Scratch {
     has_disk_limit: bool,
     /// What [`Scratch::digest`] gave just after the files were written.
     initial_digest: Option<u64>,
+    /// What [`Scratch::outer_digest`] gave just before the last run.
+    initial_outer_digest: Option<u64>,
 }
 
 impl Scratch {
     /// Uses the empty folder `root`.
     pub fn new(root: PathBuf, setup: &Setup) -> io::Result<Scratch> {
         let has_disk_limit = setup.wants(Layer::Limits);
-        let scratch = Scratch { root, has_disk_limit, initial_digest: None };
+        let scratch =
+            Scratch { root, has_disk_limit, initial_digest: None, initial_outer_digest: None };
         fs::create_dir(scratch.writable_folder())?;
         Ok(scratch)
     }
 
     /// Makes a scratch folder among the machine's temporary files.
     pub fn in_temp_folder(setup: &Setup) -> io::Result<Scratch> {
-        let folder = match make_private_folder(&setup.temp_folder) {
-            Ok(folder) => folder,
-            // After giving up root, we may have no access to root's own temporary folder.
-            Err(error) => make_private_folder(Path::new("/tmp")).map_err(|_| error)?,
-        };
+        let mut folder = make_private_folder(&setup.temp_folder);
+        for other in OTHER_TEMP_FOLDERS {
+            folder =
+                folder.or_else(|error| make_private_folder(Path::new(other)).map_err(|_| error));
+        }
+        let folder = folder.map_err(|error| {
+            io::Error::other(format!(
+                "the temporary folder {} cannot be used ({error}): set TMPDIR to a folder in \
+                 which programs can be written and run",
+                setup.temp_folder.display()
+            ))
+        })?;
         Scratch::new(fs::canonicalize(folder.keep())?, setup)
     }
 
@@ -73,15 +92,26 @@ impl Scratch {
 
     /// Writes the files for a run, and returns its stdin. Takes the data by value so that it is
     /// freed before the fork, where it would count as the command's memory.
-    pub fn prepare(&mut self, files: Option<Tree>, stdin: Bytes) -> io::Result<File> {
+    pub fn prepare(
+        &mut self,
+        files: Option<Tree>,
+        command: &Command,
+        stdin: Bytes,
+    ) -> io::Result<OwnedFd> {
         if let Some(files) = files {
             self.replace_files(&files)?;
         }
         // A new file each time: the last command may have changed the old one's mode, and
         // ext4 flushes a file that is truncated and rewritten.
         let _ = fs::remove_file(self.stdin_file());
-        fs::write(self.stdin_file(), stdin)?;
-        File::open(self.stdin_file())
+        let source = if command.stdin_is_pipe {
+            filled_pipe(&stdin)?
+        } else {
+            fs::write(self.stdin_file(), stdin)?;
+            File::open(self.stdin_file())?.into()
+        };
+        self.initial_outer_digest = self.outer_digest().ok();
+        Ok(source)
     }
 
     fn replace_files(&mut self, files: &Tree) -> io::Result<()> {
@@ -118,7 +148,9 @@ impl Scratch {
             // A full disk may have spoiled the run, and that is not the student's fault.
             self.ensure_disk_has_space()?;
         }
-        Ok(RunReply { execution, files_changed })
+        let outer_digest = self.outer_digest().ok();
+        let is_spoiled = outer_digest.is_none() || outer_digest != self.initial_outer_digest;
+        Ok(RunReply { execution, files_changed, is_spoiled })
     }
 
     fn ensure_disk_has_space(&self) -> io::Result<()> {
@@ -164,9 +196,7 @@ impl Scratch {
                 Err(error) if is_not_found(&error) => continue,
                 Err(_) => return None,
             };
-            entry.file_name().hash(&mut hasher);
-            (file.ino(), file.mode(), file.len(), file.mtime(), file.ctime(), file.ctime_nsec())
-                .hash(&mut hasher);
+            hash_metadata(entry.path(), &file, &mut hasher);
             total_bytes = total_bytes.saturating_add(file.len());
             file_count += 1;
             if total_bytes >= Limits::DISK || file_count > Limits::FILES {
@@ -174,6 +204,18 @@ impl Scratch {
             }
         }
         Some(hasher.finish())
+    }
+
+    /// A digest of the two outer folders' metadata, and of the names in them.
+    fn outer_digest(&self) -> io::Result<u64> {
+        let mut hasher = DefaultHasher::new();
+        for folder in [self.root.clone(), self.writable_folder()] {
+            hash_metadata(&folder, &fs::symlink_metadata(&folder)?, &mut hasher);
+            for entry in fs::read_dir(&folder)? {
+                entry?.file_name().hash(&mut hasher);
+            }
+        }
+        Ok(hasher.finish())
     }
 
     /// Empties the writable folder.
@@ -193,14 +235,41 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        let _ = self.clear();
+        restore_folder_permissions(&self.root);
         let _ = fs::remove_dir_all(&self.root);
     }
 }
 
+/// Makes a folder in `parent`. It is an error if programs cannot run from there.
 fn make_private_folder(parent: &Path) -> io::Result<TempDir> {
     let owner_only = Permissions::from_mode(0o700);
-    tempfile::Builder::new().prefix("pathgrade-").permissions(owner_only).tempdir_in(parent)
+    let folder =
+        tempfile::Builder::new().prefix("pathgrade-").permissions(owner_only).tempdir_in(parent)?;
+    let program = folder.path().join("program");
+    File::options().write(true).create_new(true).mode(0o755).open(&program)?;
+    if access(&program, Access::EXEC_OK).is_err() {
+        return Err(io::Error::other("it is mounted noexec"));
+    }
+    fs::remove_file(program)?;
+    Ok(folder)
+}
+
+/// The reading end of a pipe that holds `bytes`, and then ends.
+fn filled_pipe(bytes: &[u8]) -> io::Result<OwnedFd> {
+    let (reader, mut writer) = io::pipe()?;
+    // Nothing reads yet, so too many bytes must be an error and not an endless wait.
+    fcntl_setfl(&writer, OFlags::NONBLOCK)?;
+    writer.write_all(bytes)?;
+    Ok(reader.into())
+}
+
+/// The change time is not enough, because on older kernels it moves only every few milliseconds.
+fn hash_metadata(path: &Path, file: &Metadata, hasher: &mut DefaultHasher) {
+    path.file_name().hash(hasher);
+    (file.ino(), file.mode(), file.len()).hash(hasher);
+    (file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()).hash(hasher);
+    let size_of_attribute_names = llistxattr(path, &mut [0_u8; 0]).ok();
+    size_of_attribute_names.hash(hasher);
 }
 
 fn with_metadata(entry: DirEntry) -> walkdir::Result<(DirEntry, Metadata)> {

@@ -10,6 +10,7 @@ use rustix::fs::Mode;
 use rustix::process::{setsid, umask};
 use serde::Serialize;
 
+use super::environment;
 use super::launch::{Launch, Launcher};
 use super::os::Confinement;
 use super::protocol::{self, Command, Reply, Request, RunReply, Setup};
@@ -70,8 +71,9 @@ impl Supervisor {
             }
         }
         layers.sort();
+        let variables = environment::for_commands(setup.tool_variables, &scratch.temp_folder());
         Ok(Supervisor {
-            launcher: Launcher::new(confinement, &layers, setup.search_path),
+            launcher: Launcher::new(confinement, &layers, variables),
             watcher: Watcher::new(&layers)?,
             layers,
             scratch,
@@ -98,7 +100,7 @@ impl Supervisor {
         stdin: Bytes,
         requests: &File,
     ) -> io::Result<RunReply> {
-        let stdin = self.scratch.prepare(files, stdin)?;
+        let stdin = self.scratch.prepare(files, command, stdin)?;
         let execution = match self.launcher.launch(command, stdin, &self.scratch)? {
             Launch::Started(process) => {
                 self.watcher.watch(process, command.limits, &self.scratch, requests)?

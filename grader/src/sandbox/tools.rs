@@ -10,6 +10,8 @@ use std::{env, fs};
 use serde::Serialize;
 
 use super::SYSTEM_FOLDERS;
+use super::environment::Variables;
+use super::installation::{self, holds_private_files, is_inside};
 use super::view::remove_nested_paths;
 use crate::model::{Pending, fingerprint};
 
@@ -34,6 +36,20 @@ pub const KNOWN: [Tool; 8] = [
     Tool { name: "rustc", needed_for: "Rust", package: "rustc" },
 ];
 
+/// Other programs that a Makefile or a suite may name, perhaps with a version, as in `clang-18`.
+const OTHER_TOOLS: [&str; 10] =
+    ["gcc", "c++", "clang", "clang++", "as", "ld", "ld.gold", "ld.lld", "cmake", "python"];
+
+/// The lists of folders through which `module load` tells tools where their files are.
+const FOLDER_VARIABLES: [&str; 6] = [
+    "LD_LIBRARY_PATH",
+    "LIBRARY_PATH",
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "JAVA_HOME",
+];
+
 impl Tool {
     /// How to install it.
     pub fn advice(&self) -> String {
@@ -48,13 +64,40 @@ pub struct Tools {
     search_folders: Vec<PathBuf>,
     /// See [`Tools::folders`].
     needed_folders: Vec<PathBuf>,
+    /// Those of [`FOLDER_VARIABLES`] that are set, with the folders that commands may use.
+    folder_variables: Variables,
     versions: OnceLock<String>,
 }
 
 impl Tools {
-    /// Looks through this process's `PATH`.
-    pub fn discover() -> Tools {
-        Tools::discover_in(&env::var_os("PATH").unwrap_or_default())
+    /// Looks through this process's `PATH`, and its other lists of folders. A folder in one of
+    /// those lists is left out if it is inside one of `secrets`.
+    pub fn discover(secrets: &[PathBuf]) -> Tools {
+        let mut tools = Tools::discover_in(&env::var_os("PATH").unwrap_or_default());
+        for name in FOLDER_VARIABLES {
+            tools.add_folder_variable(name, secrets);
+        }
+        remove_nested_paths(&mut tools.needed_folders);
+        tools
+    }
+
+    fn add_folder_variable(&mut self, name: &str, secrets: &[PathBuf]) {
+        let mut folders = Vec::new();
+        for folder in env::split_paths(&env::var_os(name).unwrap_or_default()) {
+            if folder.is_absolute()
+                && let Ok(folder) = fs::canonicalize(folder)
+                && may_be_shown(&folder, secrets)
+            {
+                if !is_in_system_folder(&folder) {
+                    self.needed_folders.push(folder.clone());
+                }
+                folders.push(folder);
+            }
+        }
+        if !folders.is_empty() {
+            let list = env::join_paths(folders).unwrap_or_default();
+            self.folder_variables.insert(name.to_owned(), list);
+        }
     }
 
     fn discover_in(search_path: &OsStr) -> Tools {
@@ -77,20 +120,21 @@ impl Tools {
         tools
     }
 
-    /// Adds `folder`, if it is a system folder or holds a known tool.
+    /// Adds `folder`, if it is a system folder or holds a tool.
     fn add_search_folder(&mut self, folder: &Path) {
         let Ok(folder) = fs::canonicalize(folder) else { return };
         if self.search_folders.contains(&folder) {
             return;
         }
-        let programs = known_programs_in(&folder);
+        let programs = tools_in(&folder);
         if programs.is_empty() && !is_in_system_folder(&folder) {
             return;
         }
         let mut needed = vec![folder.clone()];
         for program in &programs {
-            needed.extend(installation_folders(program));
+            needed.extend(installation::paths_for_program(program));
         }
+        needed.extend(installation::paths_for_virtual_environment(&folder));
         needed.retain(|path| !is_in_system_folder(path));
         self.needed_folders.extend(needed);
         self.search_folders.push(folder);
@@ -101,8 +145,15 @@ impl Tools {
         &self.needed_folders
     }
 
+    /// The environment variables that the tools need inside the sandbox.
+    pub fn variables(&self) -> Variables {
+        let mut variables = self.folder_variables.clone();
+        variables.insert("PATH".to_owned(), self.search_path());
+        variables
+    }
+
     /// `PATH` inside the sandbox.
-    pub fn search_path(&self) -> OsString {
+    fn search_path(&self) -> OsString {
         let mut folders = self.search_folders.clone();
         folders.extend(["/usr/bin", "/bin"].map(PathBuf::from));
         env::join_paths(folders).unwrap_or_default()
@@ -114,12 +165,16 @@ impl Tools {
         which::which_in(name, search_path, "/").map_err(|_| missing_tool(name))
     }
 
-    /// A digest that changes when a [`KNOWN`] tool is installed, removed or replaced.
+    /// A digest that changes when a tool is installed, removed or replaced, or is given other folders.
     ///
     /// Like ccache, it uses each program's path, size and modification time, so it starts no
     /// process. It is computed on the first call.
     pub fn versions(&self) -> &str {
-        self.versions.get_or_init(|| fingerprint(&KNOWN.map(|tool| self.stamp(tool.name))))
+        self.versions.get_or_init(|| {
+            let known = KNOWN.map(|tool| self.stamp(tool.name));
+            let others = OTHER_TOOLS.map(|name| self.stamp(name));
+            fingerprint(&(known, others, &self.folder_variables))
+        })
     }
 
     /// `None` if the tool is missing.
@@ -157,29 +212,38 @@ fn is_in_system_folder(path: &Path) -> bool {
     SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
-/// The canonical paths of the known tools in `folder`.
-fn known_programs_in(folder: &Path) -> Vec<PathBuf> {
-    KNOWN.iter().filter_map(|tool| fs::canonicalize(folder.join(tool.name)).ok()).collect()
-}
-
-/// The folders that a program in `PREFIX/bin` needs. A program elsewhere needs only its own file.
-fn installation_folders(program: &Path) -> Vec<PathBuf> {
-    let Some(bin) = program.parent() else { return Vec::new() };
-    let prefix = match bin.parent() {
-        Some(prefix) if bin.ends_with("bin") => prefix,
-        _ => return vec![program.to_owned()],
-    };
-    if !holds_private_files(prefix) {
-        return vec![prefix.to_owned()];
+/// The paths of the tools in `folder`.
+fn tools_in(folder: &Path) -> Vec<PathBuf> {
+    let mut paths = KNOWN.map(|tool| folder.join(tool.name)).to_vec();
+    paths.retain(|path| path.exists());
+    let Ok(entries) = fs::read_dir(folder) else { return paths };
+    for entry in entries.flatten() {
+        if entry.file_name().to_str().is_some_and(is_other_tool) && entry.path().is_file() {
+            paths.push(entry.path());
+        }
     }
-    let folders = ["bin", "lib", "libexec", "include"].map(|name| prefix.join(name));
-    folders.into_iter().filter(|folder| folder.exists()).collect()
+    paths
 }
 
-/// Whether an installation prefix also holds the user's own files.
-fn holds_private_files(prefix: &Path) -> bool {
-    let home = env::home_dir().and_then(|home| fs::canonicalize(home).ok()).unwrap_or_default();
-    home.starts_with(prefix) || prefix.ends_with(".local")
+fn is_other_tool(name: &str) -> bool {
+    let plain =
+        name.trim_end_matches(|letter: char| letter.is_ascii_digit() || "-.".contains(letter));
+    plain == "g++" || OTHER_TOOLS.contains(&plain)
+}
+
+/// Whether student code may read a canonical folder that an environment variable names.
+fn may_be_shown(folder: &Path, secrets: &[PathBuf]) -> bool {
+    let mut closed: Vec<_> =
+        secrets.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
+    // `cargo run` lists the grader's own folders, which hold copies of the reference programs.
+    if let Some(grader_folder) = env::current_exe().ok().as_deref().and_then(Path::parent) {
+        closed.push(grader_folder.to_owned());
+    }
+    if closed.iter().any(|secret| folder.starts_with(secret)) {
+        return false;
+    }
+    let holds_current_folder = is_inside(Path::new("."), folder);
+    is_in_system_folder(folder) || !(holds_private_files(folder) || holds_current_folder)
 }
 
 /// The folder of the real Rust programs. rustup's proxies need the home folder, as shims do.

@@ -16,6 +16,8 @@ mod inputs;
 mod invariance;
 mod kit;
 mod layout;
+#[cfg(target_os = "linux")]
+mod machine;
 mod marks;
 mod messages;
 mod pages;

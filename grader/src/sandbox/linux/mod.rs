@@ -1,5 +1,6 @@
 //! Confinement on Linux: which layers go on, and in what order.
 
+mod chance;
 mod landlock;
 mod mounts;
 mod namespaces;
@@ -10,7 +11,7 @@ use std::ffi::CString;
 use std::io;
 use std::path::PathBuf;
 
-use rustix::process::{self, DumpableBehavior, Gid, Signal, Uid};
+use rustix::process::{self, DumpableBehavior, Gid, Pid, Signal, Uid};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
 use super::protocol::Setup;
@@ -37,6 +38,8 @@ pub struct Confinement {
     landlock: Option<landlock::Rules>,
     /// Whether each child needs a seccomp filter against signals, as no other layer stops them.
     denies_signals: bool,
+    /// Whether each child stops after exec, to have its random bytes replaced.
+    stops_children: bool,
     /// Tasks that are not ours, but that the kernel counts against our process limit.
     other_tasks: u64,
 }
@@ -55,6 +58,7 @@ impl Confinement {
         let tasks_on_machine = processes::tasks_on_machine();
         let _ = thread::set_name(&CString::new(PROCESS_NAME)?);
         keep_heap_small();
+        chance::fix_addresses();
 
         let mut layers = Vec::new();
         let has_namespaces = setup.wants(Layer::Namespaces);
@@ -101,6 +105,7 @@ impl Confinement {
             layers,
             landlock,
             denies_signals: has_seccomp && !has_namespaces && !landlock_stops_signals,
+            stops_children: chance::can_stop_children(),
             other_tasks: if has_own_user { 0 } else { tasks_on_machine + SPARE_TASKS },
         };
         Ok((confinement, scratch))
@@ -111,9 +116,17 @@ impl Confinement {
         self.other_tasks + 2 * u64::from(allowed)
     }
 
+    /// Runs in the supervisor after a child's exec, and lets the child start.
+    pub fn release_child(&self, child: Pid) -> io::Result<()> {
+        if self.stops_children { chance::fix_random_bytes(child) } else { Ok(()) }
+    }
+
     /// Runs between fork and exec.
     pub fn restrict_child(&self) -> io::Result<()> {
         process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        if self.stops_children {
+            chance::stop_after_exec()?;
+        }
         if let Some(rules) = &self.landlock {
             rules.enforce()?;
         }

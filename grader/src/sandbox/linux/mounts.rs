@@ -78,14 +78,18 @@ fn in_old_root(path: &Path) -> PathBuf {
     Path::new(OLD_ROOT).join(path.strip_prefix("/").unwrap_or(path))
 }
 
-/// Shows one of the machine's folders at the same path in the new root. A link is copied.
+/// Shows one of the machine's files or folders at the same path in the new root. A link is copied.
 fn bind_read_only(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     let source = in_old_root(path);
     if let Ok(target) = fs::read_link(&source) {
         return symlink(target, path);
     }
-    fs::create_dir_all(path)?;
+    if source.is_dir() {
+        fs::create_dir_all(path)?;
+    } else {
+        fs::write(path, "")?;
+    }
     mount_bind_recursive(&source, path)?;
     make_read_only_recursively(path)
 }
@@ -106,6 +110,8 @@ fn mount_devices() -> io::Result<()> {
         fs::write(device, "")?;
         mount_bind(in_old_root(device), device)?;
     }
+    // Named semaphores are files here. In scratch, they are counted and cleared like any other.
+    symlink(format!("{SCRATCH}/run/tmp"), "/dev/shm")?;
     symlink("/proc/self/fd", "/dev/fd")?;
     symlink("/proc/self/fd/0", "/dev/stdin")?;
     symlink("/proc/self/fd/1", "/dev/stdout")?;
@@ -123,7 +129,9 @@ fn mount_scratch() -> io::Result<()> {
     let max_bytes = 2 * Limits::DISK;
     let max_files = 2 * Limits::FILES;
     let options = CString::new(format!("mode=777,size={max_bytes},nr_inodes={max_files}"))?;
-    mount("tmpfs", SCRATCH, "tmpfs", NO_SUID_OR_DEVICES, options.as_c_str())?;
+    // Access times would tell a command which files the last one read.
+    let flags = NO_SUID_OR_DEVICES | MountFlags::NOATIME;
+    mount("tmpfs", SCRATCH, "tmpfs", flags, options.as_c_str())?;
     // This fails if a tool is installed under the real /tmp, which is then a folder here.
     let _ = symlink(format!("{SCRATCH}/run/tmp"), "/tmp");
     Ok(())

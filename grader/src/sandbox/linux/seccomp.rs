@@ -47,8 +47,6 @@ const FORBIDDEN: &[c_long] = &[
     libc::SYS_msgget,
     libc::SYS_semget,
     libc::SYS_mq_open,
-    // Fills a disk faster than it can be watched.
-    libc::SYS_fallocate,
     // Slowing the supervisor or the grader down.
     libc::SYS_setpriority,
     libc::SYS_ioprio_set,
@@ -71,12 +69,12 @@ const SYS_REMOVEXATTRAT: c_long = 466;
 /// Changes to a file's attributes. Where files are exposed, these report success and do nothing,
 /// because a linker or Makefile would stop on an error.
 /// Every file in scratch is executable anyway.
-const ATTRIBUTE_CALLS: &[c_long] = &[
-    libc::SYS_fchmod,
-    libc::SYS_fchmodat,
-    SYS_FCHMODAT2,
-    libc::SYS_fchown,
-    libc::SYS_fchownat,
+const ATTRIBUTE_CALLS: &[c_long] =
+    &[libc::SYS_fchmod, libc::SYS_fchmodat, SYS_FCHMODAT2, libc::SYS_fchown, libc::SYS_fchownat];
+
+/// Changes to extended attributes. Landlock does not guard those, and they could carry a hidden
+/// case's input to a later run.
+const EXTENDED_ATTRIBUTE_CALLS: &[c_long] = &[
     libc::SYS_setxattr,
     libc::SYS_lsetxattr,
     libc::SYS_fsetxattr,
@@ -110,6 +108,13 @@ pub fn filter_supervisor(exposure: Exposure) -> io::Result<()> {
         deny_changing_files(&mut denied)?;
         ignore_attribute_changes()?;
     }
+    // `fallocate` fills a disk faster than it can be watched. Told that the file system does not
+    // support these calls, linkers and `cp` do without them.
+    let mut unsupported = Filter::matching(&[libc::SYS_fallocate]);
+    if !exposure.files {
+        unsupported.add(EXTENDED_ATTRIBUTE_CALLS);
+    }
+    unsupported.install(libc::EOPNOTSUPP)?;
     // A filter cannot read these calls' flags. Told that they do not exist, libc uses the older ones.
     Filter::matching(&[libc::SYS_clone3, libc::SYS_openat2]).install(libc::ENOSYS)?;
     denied.install(libc::EPERM)
@@ -152,6 +157,7 @@ fn deny_changing_files(denied: &mut Filter) -> io::Result<()> {
 fn ignore_attribute_changes() -> io::Result<()> {
     const SUCCESS: i32 = 0;
     let mut ignored = Filter::matching(ATTRIBUTE_CALLS);
+    ignored.add(EXTENDED_ATTRIBUTE_CALLS);
     ignored.add(LEGACY_ATTRIBUTE_CALLS);
     // The supervisor sets times through open files, which passes no path.
     ignored.add_if(libc::SYS_utimensat, 1, Ne, 0)?;
