@@ -131,6 +131,11 @@ impl Builder {
     }
 }
 
+/// Builds a plan that has one entry point, and does not remember the result.
+pub fn build_once(sandbox: &Sandbox, plan: &BuildPlan) -> Artifact {
+    execute(sandbox, plan, Flavour::Graded, FIRST)
+}
+
 fn execute(sandbox: &Sandbox, plan: &BuildPlan, flavour: Flavour, choose: Chooser) -> Artifact {
     let mut session = Session::new(sandbox, plan);
     let mut folder = plan.files.clone();

@@ -13,12 +13,12 @@ use crate::report::terminal::{BAD, GOOD, HEADING, PLAIN, Screen, WAITING};
 use crate::sandbox::tools::KNOWN;
 use crate::sandbox::{Sandbox, Secrets};
 use crate::suite::SuiteOverrides;
-use crate::workflow::doctor::try_harness;
+use crate::workflow::doctor::{Proof, ProofState, prove_machine, prove_suite, try_harness};
 
 /// Show the tools and sandbox layers that this machine has, and how to get the rest
 #[derive(clap::Args)]
 pub struct Doctor {
-    /// Check only this suite's course files
+    /// Try this suite's compile lines, judge and course files
     suite: Option<PathBuf>,
     /// Course files to check, such as rars=rars.jar
     #[arg(long = "with", value_name = "NAME=PATH", value_parser = parse_supply, requires = "suite")]
@@ -32,12 +32,25 @@ impl Doctor {
         let mut screen = Screen::default();
         list_layers(&mut screen, &sandbox);
         list_tools(&mut screen, &sandbox);
-        screen.heading(HEADING, "Harnesses");
         let overrides = SuiteOverrides::supplies(self.supplies);
+        let proofs = match &self.suite {
+            Some(name) => suite_proofs(name, &overrides),
+            None => prove_machine(&sandbox),
+        };
+        list_proofs(&mut screen, &proofs);
+        let has_failed = proofs.iter().any(|proof| matches!(proof.state, ProofState::Failed(_)));
+        // Without a suite, a broken language may be one that no class uses.
+        let exit = if has_failed && self.suite.is_some() { Exit::Error } else { Exit::Ok };
+        screen.heading(HEADING, "Harnesses");
         for name in named_or_built_in(self.suite) {
             list_harness(&mut screen, &name, &overrides);
         }
-        if sandbox.confines_files() {
+        if has_failed {
+            screen.heading(BAD, "Right work fails here: fix what is listed under Set-up.");
+        }
+        if sandbox.confines_files() && has_failed {
+            screen.line(PLAIN, "Students' code is kept from your files.");
+        } else if sandbox.confines_files() {
             screen.heading(
                 GOOD,
                 "Students' code is kept from your files, so this machine can grade a class.",
@@ -49,7 +62,25 @@ impl Doctor {
             );
         }
         show(screen)?;
-        Ok(Exit::Ok)
+        Ok(exit)
+    }
+}
+
+fn suite_proofs(name: &Path, overrides: &SuiteOverrides) -> Vec<Proof> {
+    prove_suite(catalog(), name, overrides).unwrap_or_else(|error| {
+        let state = ProofState::Failed(format!("{error:#}"));
+        vec![Proof { subject: "the suite".to_owned(), state }]
+    })
+}
+
+fn list_proofs(screen: &mut Screen, proofs: &[Proof]) {
+    screen.heading(HEADING, "Set-up");
+    for Proof { subject, state } in proofs {
+        match state {
+            ProofState::Works => screen.line(PLAIN, format!("  {subject}: works")),
+            ProofState::NotInstalled => screen.line(WAITING, format!("  {subject}: not installed")),
+            ProofState::Failed(why) => screen.line(BAD, format!("  {subject}: {why}")),
+        }
     }
 }
 

@@ -6,8 +6,10 @@ mod generator;
 mod lanes;
 mod output;
 mod repeat;
+mod recheck;
 mod result;
 mod runner;
+mod setup;
 mod task;
 mod unit;
 mod valgrind;
@@ -19,6 +21,7 @@ use std::{env, fs};
 use anyhow::Result;
 pub use result::{CheckResult, ProgramRun};
 pub use runner::Runner;
+pub use setup::{SetupProof, named_languages};
 pub use task::Task;
 
 use crate::build::Builder;
@@ -45,6 +48,7 @@ pub struct Grader {
     pub suite_argument: String,
     catalog: &'static Catalog,
     builder: Builder,
+    setup: SetupProof,
     tasks: Vec<Task>,
     clock_library: repeat::ClockLibrary,
     /// The part of a record's key that is the same for every submission.
@@ -72,6 +76,7 @@ impl Grader {
             tasks: task::all_of(&suite),
             builder: Builder::new(sandbox.clone()),
             clock_library: repeat::ClockLibrary::default(),
+            setup: SetupProof::new(&suite),
             lanes: 1,
             suite_argument: KIT.to_owned(),
             suite,
@@ -126,6 +131,7 @@ impl Grader {
         let cache_key = self.cache_key_for(runner.submission);
         let saved =
             saved.filter(|saved| saved.cache_key == cache_key && !self.may_choose_anew(saved));
+        let saved = saved.filter(|saved| recheck::still_holds(self, runner.submission, saved));
         let mut cases = Vec::new();
         for tasks in self.tasks.chunk_by(|a, b| a.part == b.part) {
             let part = self.part_of(&tasks[0]);

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 
 use super::output::{self, SharedRuns};
 use super::repeat::FirstRuns;
-use super::{CheckResult, Grader, Task, entry_point, evidence, generator, unit};
+use super::{CheckResult, Grader, Task, entry_point, evidence, generator, setup, unit};
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use crate::judge::PreparedCase;
 use crate::model::{
@@ -68,8 +68,25 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Runs one check.
+    /// Runs one check. A failure stands only if a right program works on this machine.
     pub fn check(&self, task: &Task, limits: Limits) -> CheckResult {
+        let result = self.run_check(task, limits);
+        if result.outcome.is_failure()
+            && let Err(pending) = self.prove_setup()
+        {
+            return CheckResult::without_run(pending);
+        }
+        result
+    }
+
+    /// Proves the set-up for each language that the submission has.
+    fn prove_setup(&self) -> Result<(), Pending> {
+        let Some(prepared) = self.prepared() else { return Ok(()) };
+        let languages = setup::languages_of(&prepared.files, &self.grader.suite.build);
+        self.grader.setup.prove_installed(&self.grader.sandbox, &languages)
+    }
+
+    fn run_check(&self, task: &Task, limits: Limits) -> CheckResult {
         let result = match &self.grader.part_of(task).check {
             Check::Output { valgrind, .. } => output::check(self, task, valgrind.as_ref(), limits),
             Check::Unit(tests) => unit::check(self, task, tests, limits),

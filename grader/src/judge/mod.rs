@@ -4,6 +4,7 @@ mod checker;
 mod diff;
 mod ending;
 pub mod exception;
+mod line_ends;
 mod outside;
 mod plain;
 mod prepared;
@@ -11,6 +12,7 @@ mod prepared;
 use std::sync::Arc;
 
 pub use ending::failure;
+pub use line_ends::case_input;
 pub use outside::{LazySandbox, OutsideProgram};
 pub use prepared::PreparedCase;
 

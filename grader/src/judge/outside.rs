@@ -57,9 +57,22 @@ impl OutsideProgram {
 
     /// Runs it once, and returns its working folder too.
     pub fn run(&self, run: &Invocation) -> Result<(Execution, Tree), Pending> {
+        self.run_as(&self.program()?, run)
+    }
+
+    /// The built program.
+    pub(super) fn program(&self) -> Result<Program, Pending> {
         let sandbox = self.sandbox.get()?;
-        let program = self.built.get_or_init(|| build::suite_program(&sandbox, &self.source));
-        sandbox.run_and_keep(&program.clone()?.job(run, self.limits))
+        self.built.get_or_init(|| build::suite_program(&sandbox, &self.source)).clone()
+    }
+
+    /// Like [`OutsideProgram::run`], for a changed copy of the built program.
+    pub(super) fn run_as(
+        &self,
+        program: &Program,
+        run: &Invocation,
+    ) -> Result<(Execution, Tree), Pending> {
+        self.sandbox.get()?.run_and_keep(&program.job(run, self.limits))
     }
 
     /// What it prints. It must exit with status 0.

@@ -1,8 +1,22 @@
 //! The judges for suites that have one right answer to each case.
 
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
 use crate::model::{Outcome, Pending};
 use crate::problem::{Input, Judge};
 use crate::text::{as_utf8, decode, quote, quote_difference};
+
+/// One piece of a word: a date or a time, a number or a version, a name, or any other byte.
+static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?sx-u)
+        \d+ (?: [-:/] \d+ ){2,}
+        | [-+]? \.? \d+ (?: \. \d+ )* (?: [eE] [-+]? \d+ )?
+        | [A-Za-z_] \w*
+        | .";
+    Regex::new(pattern).expect("the pattern is valid")
+});
 
 /// Compares an output with the golden output line by line.
 pub struct ExactJudge;
@@ -72,7 +86,7 @@ fn tokens(output: &[u8], golden: &[u8], tolerance: Option<f64>) -> Outcome {
         let Some((line, word)) = found.next() else {
             return Outcome::wrong(format!("the output ends where {} should be", show(wanted)));
         };
-        if word != wanted && !tolerance.is_some_and(|most| is_close(word, wanted, most)) {
+        if word != wanted && !tolerance.is_some_and(|most| words_agree(word, wanted, most)) {
             let [word, wanted] = show_both(word, wanted);
             return Outcome::wrong(format!("line {line} has {word} where {wanted} should be"));
         }
@@ -83,6 +97,33 @@ fn tokens(output: &[u8], golden: &[u8], tolerance: Option<f64>) -> Outcome {
         }
         None => Outcome::passed(),
     }
+}
+
+/// Whether two words differ only in their numbers, and those are close: `x=0.33,` and `x=0.333,`.
+fn words_agree(found: &[u8], wanted: &[u8], tolerance: f64) -> bool {
+    if is_close(found, wanted, tolerance) {
+        return true;
+    }
+    let mut found_pieces = PIECE.find_iter(found);
+    for wanted in PIECE.find_iter(wanted) {
+        let Some(found) = found_pieces.next() else { return false };
+        if !pieces_agree(found.as_bytes(), wanted.as_bytes(), tolerance) {
+            return false;
+        }
+    }
+    found_pieces.next().is_none()
+}
+
+fn pieces_agree(found: &[u8], wanted: &[u8], tolerance: f64) -> bool {
+    if is_padded(found) || is_padded(wanted) {
+        return found == wanted;
+    }
+    found == wanted || is_close(found, wanted, tolerance)
+}
+
+/// Digits such as those after the mark in `12:05` or `1,050` are not a number of their own.
+fn is_padded(piece: &[u8]) -> bool {
+    matches!(piece, [b'0', b'0'..=b'9', ..])
 }
 
 fn is_close(found: &[u8], wanted: &[u8], tolerance: f64) -> bool {
@@ -138,6 +179,31 @@ mod tests {
             r#"line 2 has extra text: "done""#
         );
         assert_eq!(tokens(b"1.0", b"1", None).credit(), 0.0);
+    }
+
+    #[test]
+    fn tolerance_reaches_a_number_beside_punctuation_but_not_a_name_or_a_date() {
+        for (found, wanted) in [
+            ("x=3.14159,", "x=3.1416,"),
+            ("(2,-0.0)", "(2.000,0.0001)"),
+            ("1.5.", "1.5000."),
+            ("1e3m", "1000.1m"),
+        ] {
+            assert!(words_agree(found.as_bytes(), wanted.as_bytes(), 0.001), "{found}");
+        }
+        for (found, wanted) in [
+            ("y=3.1416", "x=3.1416"),
+            ("3.1416", "3.1416,"),
+            ("3.1416,,", "3.1416,"),
+            ("(-1.5)", "(1.5)"),
+            ("3.2,", "3.1,"),
+            ("node5001", "node5000"),
+            ("2025-11-15", "2024-11-15"),
+            ("1.2.30", "1.2.3"),
+            ("1,50", "1,050"),
+        ] {
+            assert!(!words_agree(found.as_bytes(), wanted.as_bytes(), 0.001), "{found}");
+        }
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use bytes::Bytes;
 
 use super::diff::diff;
+use super::line_ends::{case_input, with_line_feeds};
 use crate::model::{Case, Invocation, Outcome, Pending};
 use crate::problem::{Input, Problem, Scope};
 use crate::text::as_utf8;
@@ -23,20 +24,41 @@ impl PreparedCase {
     }
 
     fn check(problem: &Problem, case: &Case) -> Result<PreparedCase, Pending> {
-        let input = Input::new(Invocation { stdin: as_utf8(&case.run.stdin), ..case.run.clone() });
+        let input =
+            Input::new(Invocation { stdin: case_input(&case.run.stdin), ..case.run.clone() });
         if let Some(why) = problem.objection(&input, Scope::Advisory)? {
             return Err(Pending::fault(format!("the input is not valid: {why}")));
         }
         let Some(golden) = &case.expect.stdout else {
             return PreparedCase::answered(problem, input);
         };
-        let golden = as_utf8(golden);
-        let outcome = problem.judge.judge_golden(&input, &golden)?;
-        if !outcome.is_passed() {
-            let why = outcome.message();
-            return Err(Pending::fault(format!("the suite's golden file is wrong: {why}")));
+        let mut golden = as_utf8(golden);
+        // Beside an input that keeps its line ends, a golden file's CRLF may be meant.
+        if input.run().stdin != as_utf8(&case.run.stdin) {
+            golden = with_line_feeds(&golden);
         }
-        Ok(PreparedCase { input, golden })
+        let prepared = PreparedCase { input, golden };
+        if !problem.judge.runs_a_program() {
+            prepared.require_right_golden(problem)?;
+        }
+        Ok(prepared)
+    }
+
+    /// An error unless the judge accepts the golden output. Students may read the error.
+    fn require_right_golden(&self, problem: &Problem) -> Result<(), Pending> {
+        let outcome = problem.judge.judge_golden(&self.input, &self.golden)?;
+        if outcome.is_passed() { Ok(()) } else { Err(wrong_golden(problem, &outcome)) }
+    }
+
+    /// An error unless the judge accepts the golden output. The error is only for the staff.
+    pub fn prove_golden(&self, problem: &Problem) -> Result<(), Pending> {
+        match problem.judge.judge_golden(&self.input, &self.golden)? {
+            Outcome::Failed(failure) => {
+                let staff_message = failure.staff_message.clone();
+                Err(wrong_golden(problem, &failure.noting(&staff_message).into()))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A valid input, with the answer of the problem's oracle.
@@ -51,9 +73,13 @@ impl PreparedCase {
         self.input.run()
     }
 
-    /// Judges what a program printed.
+    /// Judges what a program printed. A checker that rejects the golden output can fail nobody.
     pub fn judge(&self, problem: &Problem, output: &[u8]) -> Result<Outcome, Pending> {
-        problem.judge.judge(&self.input, output, &self.golden)
+        let outcome = problem.judge.judge(&self.input, output, &self.golden)?;
+        if outcome.is_failure() && problem.judge.runs_a_program() {
+            self.require_right_golden(problem)?;
+        }
+        Ok(outcome)
     }
 
     /// A short diff from the golden output to `output`. Empty if that is not plain text.
@@ -63,4 +89,13 @@ impl PreparedCase {
             None => String::new(),
         }
     }
+}
+
+fn wrong_golden(problem: &Problem, outcome: &Outcome) -> Pending {
+    let why = outcome.message();
+    Pending::fault(if problem.judge.runs_a_program() {
+        format!("the suite's checker rejects the golden file, so fix one of the two: {why}")
+    } else {
+        format!("the suite's golden file is wrong: {why}")
+    })
 }

@@ -28,6 +28,9 @@ pub struct Failure {
     pub credit: f64,
     /// What was found, the most important first.
     pub findings: Vec<Finding>,
+    /// What a checker wrote for the staff alone. It is never part of the message.
+    #[serde(default)]
+    pub staff_message: String,
 }
 
 /// The ways in which a student's work can fail.
@@ -154,7 +157,7 @@ impl Failure {
     /// A failure with one finding, which earns nothing.
     pub fn new(kind: FailureKind, message: impl Into<String>) -> Failure {
         let finding = Finding { kind: kind.into(), message: message.into(), at: None };
-        Failure { kind, credit: 0.0, findings: vec![finding] }
+        Failure { kind, credit: 0.0, findings: vec![finding], staff_message: String::new() }
     }
 
     /// Sets where in the student's source the main finding is.

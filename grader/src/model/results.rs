@@ -182,6 +182,9 @@ pub struct CaseResult {
     /// An excerpt, for a case that failed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub stderr: String,
+    /// What the suite's checker wrote about a failure for the staff. Not shown to the student.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub judge_message: String,
 }
 
 impl CaseResult {

@@ -72,6 +72,11 @@ pub trait Judge: Send + Sync {
     fn judge_golden(&self, _input: &Input, _golden: &[u8]) -> Result<Outcome, Pending> {
         Ok(Outcome::passed())
     }
+
+    /// Whether judging starts a program. If so, a golden file is judged only when that matters.
+    fn runs_a_program(&self) -> bool {
+        false
+    }
 }
 
 /// Knows a right answer to any valid input.

@@ -4,8 +4,18 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::view::PartView;
-use crate::model::{Diagnosis, PartResult, PendingReason, Results, SubmissionResult, Verdict};
-use crate::text::{list, points};
+use crate::model::{
+    CaseResult, Diagnosis, PartResult, PendingReason, Results, SubmissionResult, Verdict,
+};
+use crate::text::{count, list, points};
+
+/// "Nearly the whole class" is at least this share of it, and at least this many submissions.
+const NEARLY_ALL_PERCENT: usize = 80;
+const NEARLY_ALL_AT_LEAST: usize = 3;
+
+/// What to do when nearly the whole class fails in the same way.
+pub const SHARED_FAILURE_ADVICE: &str =
+    "The suite or this machine may be at fault. Test a right program before you export.";
 
 /// Something that needs a look, with the students whom it affects.
 pub struct Concern<'a> {
@@ -30,6 +40,37 @@ pub fn rubric_parts(results: &Results) -> &[PartResult] {
 /// A part's score for a table of the class. It is empty where the part has no score yet.
 pub fn score_cell(part: &PartResult) -> String {
     PartView::new(part).earned().unwrap_or_default()
+}
+
+/// A sentence for each verdict that nearly the whole class gets on the same cases.
+pub fn shared_failures(results: &Results) -> Vec<String> {
+    let class_size = results.submissions.len();
+    let mut by_case: BTreeMap<_, Vec<&CaseResult>> = BTreeMap::new();
+    for case in results.submissions.iter().flat_map(|result| &result.cases) {
+        // Few students may try a bonus.
+        if case.costs_points() && !case.bonus {
+            let key = (case.verdict.to_string(), &case.part, &case.name);
+            by_case.entry(key).or_default().push(case);
+        }
+    }
+    let mut by_verdict: BTreeMap<String, Vec<Vec<&CaseResult>>> = BTreeMap::new();
+    for ((verdict, _, _), failures) in by_case {
+        let failed = failures.len();
+        if failed >= NEARLY_ALL_AT_LEAST && failed * 100 >= class_size * NEARLY_ALL_PERCENT {
+            by_verdict.entry(verdict).or_default().push(failures);
+        }
+    }
+    by_verdict.values().map(|cases| describe_shared_failure(cases, class_size)).collect()
+}
+
+/// `cases` holds, for each case, the results of the students who failed it.
+fn describe_shared_failure(cases: &[Vec<&CaseResult>], class_size: usize) -> String {
+    let fewest = cases.iter().map(Vec::len).min().unwrap_or_default();
+    let first = cases[0][0];
+    let has_one_message = cases.iter().flatten().all(|case| case.message == first.message);
+    let how = if has_one_message { first.outcome() } else { first.verdict.to_string() };
+    let names = list(cases.iter().map(|failures| &failures[0].name), 3);
+    format!("{fewest} of {class_size} fail {} ({names}): {how}", count(cases.len(), "case"))
 }
 
 /// Points that are pending because a tool is missing, or because of a fault of ours.
@@ -120,5 +161,26 @@ pub fn mistakes(results: &Results) -> Vec<SharedMistake<'_>> {
 pub fn average(results: &Results) -> String {
     let total: f64 = results.submissions.iter().map(|result| result.score).sum();
     let mean = total / results.submissions.len().max(1) as f64;
-    format!("mean {mean:.1} of {}", points(results.max_score()))
+    let max_score = results.max_score();
+    format!("mean {} of {}", rounded_mean(mean, max_score), points(max_score))
+}
+
+/// As exact as a score, and never rounded up to full points.
+fn rounded_mean(mean: f64, max_score: f64) -> String {
+    // The margin is for the floating-point error of the sum.
+    let is_below_full = mean < max_score - 1e-9;
+    let shown = if is_below_full { mean.min(max_score - 0.01).max(0.0) } else { mean };
+    let text = format!("{shown:.2}");
+    text.strip_suffix('0').unwrap_or(&text).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mean_is_full_only_when_every_score_is() {
+        let means = [0.99, 0.9999, 1.0, 0.5, 0.0].map(|mean| rounded_mean(mean, 1.0));
+        assert_eq!(means, ["0.99", "0.99", "1.0", "0.5", "0.0"]);
+    }
 }

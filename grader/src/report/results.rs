@@ -2,7 +2,8 @@
 
 use super::notices::sentence;
 use crate::model::{
-    Audience, CaseResult, CheckGrade, Grade, Judgement, Notice, PartResult, SubmissionResult,
+    Audience, CaseResult, CheckGrade, Grade, Judgement, Notice, Outcome, PartResult,
+    SubmissionResult,
 };
 
 /// The released form of a grade.
@@ -60,6 +61,10 @@ fn add_note(result: &mut SubmissionResult, note: String) {
 
 fn case(part: &PartResult, check: CheckGrade) -> CaseResult {
     let judgement = Judgement::from(&check.outcome);
+    let judge_message = match check.outcome {
+        Outcome::Failed(failure) => failure.staff_message,
+        _ => String::new(),
+    };
     CaseResult {
         name: check.name,
         part: part.name.clone(),
@@ -73,6 +78,7 @@ fn case(part: &PartResult, check: CheckGrade) -> CaseResult {
         voided: check.voided,
         diff: check.diff,
         stderr: check.stderr,
+        judge_message,
     }
 }
 

@@ -31,6 +31,7 @@ pub fn audit(
     depth: Depth,
     progress: &dyn Progress,
 ) -> Audit {
+    let faults = faults(&pipeline.grader);
     progress.begin("auditing", examples.len());
     let audited = examples.iter().enumerate().par_bridge().map(|(index, example)| {
         let audited = audit_example(pipeline, example, depth);
@@ -40,8 +41,7 @@ pub fn audit(
     let mut audited: Vec<_> = audited.collect();
     progress.end();
     audited.sort_by_key(|&(index, _)| index);
-    let mut audit =
-        Audit { faults: faults(&pipeline.grader), warnings: Vec::new(), examples: Vec::new() };
+    let mut audit = Audit { faults, warnings: Vec::new(), examples: Vec::new() };
     for (_, (example, warning)) in audited {
         audit.examples.push(example);
         audit.warnings.extend(warning);
@@ -98,10 +98,16 @@ fn fault(grader: &Grader, task: &Task) -> Option<String> {
         Ok(case) => case,
         Err(pending) => return Some(pending.message),
     };
+    let name = &task.name;
+    // A missing tool shows in each example's outcome, where the user may allow it.
+    if let Err(pending) = case.prove_golden(&grader.problem)
+        && pending.reason != PendingReason::MissingTool
+    {
+        return Some(format!("{name}: {pending}"));
+    }
     if grader.part_of(task).advisory {
         return None;
     }
-    let name = &task.name;
     match grader.problem.objection(&case.input, Scope::Scored) {
         Ok(None) => None,
         Ok(Some(why)) => {

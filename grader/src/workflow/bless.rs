@@ -7,12 +7,12 @@ use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
 
 use crate::files::write_whole;
+use crate::grade::{SetupProof, named_languages};
 use crate::judge::{self, LazySandbox, OutsideProgram, PreparedCase};
 use crate::model::{Case, Expect, Invocation, Limits, Part, Suite, fingerprint};
 use crate::problem::{Catalog, Generator, Input, Oracle, Recipe, Scope};
 use crate::sandbox::Secrets;
 use crate::suite;
-use crate::text::as_utf8;
 
 /// What `bless` wrote.
 pub struct Blessed {
@@ -25,7 +25,12 @@ pub struct Blessed {
 /// Writes the missing inputs of the suite in `folder`, and then all its golden files.
 pub fn bless(catalog: &Catalog, folder: &Path) -> Result<Blessed> {
     let sandbox = LazySandbox::new(Secrets::default());
-    let inputs = write_inputs(&suite::load_unblessed(catalog, folder)?, &sandbox)?;
+    let suite = suite::load_unblessed(catalog, folder)?;
+    let languages = named_languages(&suite.build);
+    if !languages.is_empty() {
+        SetupProof::new(&suite).prove_installed(&*sandbox.get()?, &languages)?;
+    }
+    let inputs = write_inputs(&suite, &sandbox)?;
     let suite = suite::load_unblessed(catalog, folder)?;
     Ok(Blessed { inputs, golden_files: write_golden_files(catalog, &suite, &sandbox)? })
 }
@@ -72,7 +77,9 @@ fn write_golden_files(
             None => None,
         };
         let answered = Case { expect: Expect { stdout }, ..case.clone() };
-        let golden = PreparedCase::new(&problem, &answered)?.golden;
+        let prepared = PreparedCase::new(&problem, &answered)?;
+        prepared.prove_golden(&problem).with_context(|| case.name.clone())?;
+        let golden = prepared.golden;
         match answers.insert(path, golden.clone()) {
             Some(earlier) => ensure!(
                 earlier == golden,
@@ -97,7 +104,7 @@ fn reference_answer(
 ) -> Result<Bytes> {
     let input = Input::new(Invocation {
         args: suite.build.passed(&case.run.args).to_vec(),
-        stdin: as_utf8(&case.run.stdin),
+        stdin: judge::case_input(&case.run.stdin),
         ..case.run.clone()
     });
     let answer = reference.with_limits(part.limits).answer(&input);

@@ -2,13 +2,90 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
-use crate::grade::{Grader, Runner};
-use crate::model::{Harness, Outcome, Tree};
+use crate::grade::{Grader, Runner, SetupProof, named_languages};
+use crate::model::{Harness, Language, Outcome, Pending, PendingReason, Tree};
 use crate::problem::Catalog;
+use crate::sandbox::Sandbox;
 use crate::suite::SuiteOverrides;
 use crate::{intake, suite};
+
+/// One thing that was tried on work that is known to be right.
+pub struct Proof {
+    pub subject: String,
+    pub state: ProofState,
+}
+
+/// How a [`Proof`] ended.
+pub enum ProofState {
+    Works,
+    /// A tool is missing, and the suite does not ask for it.
+    NotInstalled,
+    /// It failed, for this reason.
+    Failed(String),
+}
+
+/// Builds and runs a right program in each language, with the default compile lines.
+pub fn prove_machine(sandbox: &Sandbox) -> Vec<Proof> {
+    let setup = SetupProof::without_suite();
+    let mut proofs = Vec::new();
+    for language in SetupProof::languages() {
+        proofs.push(language_proof(language, setup.prove(sandbox, language), Need::Optional));
+    }
+    proofs
+}
+
+/// Tries each language that a suite accepts, and has its judge accept each golden file.
+pub fn prove_suite(
+    catalog: &'static Catalog,
+    name: &Path,
+    overrides: &SuiteOverrides,
+) -> Result<Vec<Proof>> {
+    let grader = Grader::new(catalog, suite::load(catalog, name, overrides)?, [])?;
+    let setup = SetupProof::new(&grader.suite);
+    let accepted = &grader.suite.build.languages;
+    let named = named_languages(&grader.suite.build);
+    let mut proofs = Vec::new();
+    for language in SetupProof::languages() {
+        if accepted.is_empty() || accepted.contains(&language) {
+            let need = if named.contains(&language) { Need::Required } else { Need::Optional };
+            proofs.push(language_proof(language, setup.prove(&grader.sandbox, language), need));
+        }
+    }
+    let state = match prove_golden_files(&grader) {
+        Ok(()) => ProofState::Works,
+        Err(error) => ProofState::Failed(format!("{error:#}")),
+    };
+    proofs.push(Proof { subject: "the judge".to_owned(), state });
+    Ok(proofs)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Need {
+    Required,
+    Optional,
+}
+
+fn language_proof(language: Language, result: Result<(), Pending>, need: Need) -> Proof {
+    let state = match result {
+        Ok(()) => ProofState::Works,
+        Err(pending) if pending.reason == PendingReason::MissingTool && need == Need::Optional => {
+            ProofState::NotInstalled
+        }
+        Err(pending) => ProofState::Failed(pending.message),
+    };
+    Proof { subject: language.name(), state }
+}
+
+fn prove_golden_files(grader: &Grader) -> Result<()> {
+    for task in grader.tasks() {
+        if let Some(case) = grader.case_of(task) {
+            case?.prove_golden(&grader.problem).with_context(|| task.name.clone())?;
+        }
+    }
+    Ok(())
+}
 
 /// Builds a suite's harness around an empty file, which shows whether its course files fit.
 /// `None` if the suite has no harness.

@@ -26,6 +26,7 @@ mod proportion;
 mod runs;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod setup;
 mod shards;
 mod snapshots;
 mod stale_exports;

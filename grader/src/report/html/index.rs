@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use askama::Template;
 
 use super::filters;
-use crate::model::{PartResult, Results, SubmissionResult, Verdict, is_write_up};
+use crate::model::{CaseResult, PartResult, Results, SubmissionResult, Verdict, is_write_up};
 use crate::report::overview::{self, Concern, SharedMistake};
 use crate::text::{count, points};
 
@@ -18,6 +18,8 @@ const MAX_HISTOGRAM_STEPS: f64 = 12.0;
 struct Page<'a> {
     assignment: &'a str,
     headline: String,
+    shared_failures: Vec<String>,
+    shared_failure_advice: &'static str,
     concerns: Vec<Concern<'a>>,
     unmatched: Vec<String>,
     /// The parts that have a column in the table of students.
@@ -33,6 +35,8 @@ struct Row<'a> {
     result: &'a SubmissionResult,
     scores: Vec<ScoreCell>,
     what_went_wrong: String,
+    /// The cases about which the checker wrote a message for the staff.
+    judged_cases: Vec<&'a CaseResult>,
     /// The index of the write-up among the submission's files.
     write_up: Option<usize>,
 }
@@ -71,6 +75,8 @@ pub fn index(results: &Results) -> askama::Result<String> {
     let page = Page {
         assignment: &results.assignment,
         headline: format!("{}: {}", count(class.len(), "submission"), overview::average(results)),
+        shared_failures: overview::shared_failures(results),
+        shared_failure_advice: overview::SHARED_FAILURE_ADVICE,
         concerns,
         unmatched: overview::unmatched(results, usize::MAX),
         parts: parts.iter().filter(|part| !part.advisory).collect(),
@@ -94,6 +100,7 @@ fn row(result: &SubmissionResult) -> Row<'_> {
         result,
         scores,
         what_went_wrong: what_went_wrong(result),
+        judged_cases: result.cases.iter().filter(|case| !case.judge_message.is_empty()).collect(),
         write_up: result.sources.iter().position(|path| is_write_up(path)),
     }
 }

@@ -30,6 +30,13 @@ pub fn class(summary: &Summary, folder: &Path, verbosity: Verbosity) -> Screen {
 fn show_concerns(screen: &mut Screen, summary: &Summary, verbosity: Verbosity) {
     let results = &summary.results;
     let max_rows = verbosity.limit(5);
+    let mut shared = overview::shared_failures(results);
+    if !shared.is_empty() {
+        shared.push(overview::SHARED_FAILURE_ADVICE.to_owned());
+    }
+    let title = "Nearly the whole class fails in the same way";
+    screen.section(BAD, title, one_column(&shared), usize::MAX);
+
     let ungraded = concern_lines(&overview::ungraded(results), verbosity);
     screen.section(BAD, "Could not be graded", one_column(&ungraded), max_rows);
 

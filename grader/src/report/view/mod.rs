@@ -136,7 +136,7 @@ pub fn cases_for_students(result: &SubmissionResult) -> Vec<CaseResult> {
             hidden_count += 1;
             cases.push(verdict_only(case, hidden_count));
         } else {
-            cases.push(case.clone());
+            cases.push(CaseResult { judge_message: String::new(), ..case.clone() });
         }
     }
     cases
@@ -158,6 +158,7 @@ fn verdict_only(case: &CaseResult, number: usize) -> CaseResult {
         voided: if case.voided.is_some() { Some(String::new()) } else { None },
         diff: String::new(),
         stderr: String::new(),
+        judge_message: String::new(),
     }
 }
 
