@@ -11,6 +11,7 @@ mod explain;
 mod files;
 mod grade;
 mod harness;
+mod imports;
 mod intake;
 mod judge;
 mod marks;

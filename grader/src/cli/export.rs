@@ -11,7 +11,7 @@ use crate::courses::catalog;
 use crate::files::write_whole;
 use crate::platform::upload::{Bonus, Format, Options};
 use crate::sandbox::stdout_was_closed;
-use crate::text::count;
+use crate::text::{count, quote};
 use crate::workflow::batch::{self, ExportRequest};
 
 /// Print a batch's results as an upload for a course platform
@@ -31,7 +31,7 @@ pub struct Export {
     /// The gradebook export or worksheet to fill in [default: the one that `batch` was given]
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
-    /// The gradebook's column for this assignment [default: the one with the suite's name]
+    /// The gradebook's column for this assignment [default: the last one, or the suite's name]
     #[arg(long, value_name = "TITLE")]
     column: Option<String>,
     /// What to do with a score above Moodle's maximum
@@ -77,6 +77,9 @@ impl Export {
         }
         export.record()?;
         warn(&upload.warnings);
+        if let Some(column) = &upload.column {
+            tell(format!("The grades are in the column {}.", quote(column)));
+        }
         tell(format!("Exported {}.", count(upload.students - upload.left_out.len(), "student")));
         Ok(Exit::Ok)
     }

@@ -39,7 +39,7 @@ impl Init {
     pub fn run(self) -> Result<Exit> {
         let dir = self.dir.display();
         if self.public {
-            let left_to_do = suite::write_kit(
+            let kit = suite::write_kit(
                 catalog(),
                 &self.suite,
                 &suite::SuiteOverrides::supplies(self.supplies),
@@ -48,7 +48,14 @@ impl Init {
             tell(format!(
                 "Wrote {dir}/{KIT}. Hand it out with the grader that `make student` builds: this one holds the solutions."
             ));
-            if let Some(advice) = left_to_do {
+            tell("Students get these files:");
+            for line in &kit.contents {
+                tell(format!("  {line}"));
+            }
+            for path in &kit.left_out {
+                tell(format!("Left out {path}, because only hidden cases name it."));
+            }
+            if let Some(advice) = kit.advice {
                 tell(advice);
             }
         } else if self.examples {

@@ -1,14 +1,17 @@
 //! Zip, tar and gzip files, recognised by their content.
 
 use std::fmt::Display;
-use std::io::Cursor;
+use std::io::{self, Cursor, Read};
 
-use flate2::read::MultiGzDecoder;
+use bytes::Bytes;
+use flate2::bufread::GzDecoder;
 use zip::ZipArchive;
+use zip::read::ZipFile;
 
 use super::budget::Budget;
-use super::paths::safe_path;
-use super::unpacked::{Link, Unpacked};
+use super::paths::unresolved_path;
+use super::tool_folders::ToolFolders;
+use super::unpacked::{Contents, Unpacked};
 use crate::model::{IntakeError, Language, Tree, depth, extension, file_name, stem};
 use crate::text::decode;
 
@@ -61,6 +64,7 @@ pub fn is_archive(name: &str, head: &[u8]) -> bool {
 pub fn unpack(path: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
     let name = file_name(path).to_owned();
     match kind(bytes) {
+        None if starts_like_split_zip(bytes) => unpack_zip(&name, bytes, budget),
         Some(Kind::Zip) => unpack_zip(&name, bytes, budget),
         Some(Kind::Tar) => unpack_tar(&name, bytes, budget),
         Some(Kind::Gzip) => unpack_gzip(&name, bytes, budget),
@@ -72,13 +76,63 @@ pub fn unpack(path: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked,
     }
 }
 
+/// A zip that was allowed to be split has a mark before its first file, even if it is one segment.
+fn starts_like_split_zip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x07\x08PK") || bytes.starts_with(b"PK00PK")
+}
+
+/// Reads each member of a gzip file. Like `gzip`, it ignores padding after the last one.
+struct GzipMembers<'a>(GzDecoder<&'a [u8]>);
+
+impl Read for GzipMembers<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let length = self.0.read(buffer)?;
+            let rest = *self.0.get_ref();
+            if length > 0 || buffer.is_empty() || !rest.starts_with(&[0x1f, 0x8b]) {
+                return Ok(length);
+            }
+            self.0 = GzDecoder::new(rest);
+        }
+    }
+}
+
+/// Reads a file in an archive, and counts its bytes.
+fn read_member(
+    name: &str,
+    path: &str,
+    file: impl Read,
+    stated_size: u64,
+    budget: &mut Budget,
+) -> Result<Bytes, IntakeError> {
+    if budget.is_trimmed() && is_archive(path, &[]) {
+        return budget.read_packed(file, |error| damaged(name, error));
+    }
+    budget.check_room_for(stated_size)?;
+    budget.read(file, |error| damaged(name, error))
+}
+
+/// The folders to skip in an archive with these paths. None, unless the budget is a trimmed one.
+fn folders_to_skip(raw_paths: impl Iterator<Item = String>, budget: &Budget) -> ToolFolders {
+    if !budget.is_trimmed() {
+        return ToolFolders::default();
+    }
+    let paths: Vec<_> = raw_paths.map(|path| unresolved_path(&path)).collect();
+    ToolFolders::among(paths.iter().map(String::as_str))
+}
+
+fn zip_path<R: Read>(header: &ZipFile<R>) -> String {
+    // macOS writes UTF-8 names without the flag that says so.
+    str::from_utf8(header.name_raw()).unwrap_or(header.name()).to_owned()
+}
+
 fn damaged(name: &str, cause: impl Display) -> IntakeError {
     IntakeError::DamagedArchive { name: name.to_owned(), cause: cause.to_string() }
 }
 
 fn unpack_gzip(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
     // A tar file's contents are counted as they are unpacked, and must not count twice.
-    let inside = budget.clone().read(MultiGzDecoder::new(bytes), |error| damaged(name, error))?;
+    let inside = budget.read_packed(GzipMembers(GzDecoder::new(bytes)), |error| damaged(name, error))?;
     if is_tar(&inside) {
         return unpack_tar(name, &inside, budget);
     }
@@ -90,38 +144,36 @@ fn unpack_gzip(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked
 fn unpack_zip(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
     let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
     let mut unpacked = Unpacked::default();
+    let paths = (0..zip.len()).filter_map(|index| Some(zip_path(&zip.by_index_raw(index).ok()?)));
+    let skipped = folders_to_skip(paths, budget);
     for index in 0..zip.len() {
         let header = zip.by_index_raw(index).map_err(|error| damaged(name, error))?;
-        // macOS writes UTF-8 names without the flag that says so.
-        let raw_path = str::from_utf8(header.name_raw()).unwrap_or(header.name()).to_owned();
+        let raw_path = zip_path(&header);
         let is_encrypted = header.encrypted();
         drop(header);
         if raw_path == "/" {
             continue;
         }
-        let path = safe_path(&raw_path)?;
-        if path.is_empty() || unpacked.skip_if_junk(&path) {
-            continue;
-        }
+        let Some(path) = unpacked.admit(&raw_path, &skipped, budget.scope)? else { continue };
         budget.count_file()?;
         if is_encrypted {
             return Err(IntakeError::EncryptedArchive { name: name.to_owned() });
         }
         if raw_path.ends_with(['/', '\\']) {
-            unpacked.files.insert_folder(&path);
+            unpacked.add(path, Contents::Folder);
             continue;
         }
         let file = zip.by_index(index).map_err(|error| IntakeError::CannotUnpack {
             name: name.to_owned(),
             cause: error.to_string(),
         })?;
-        budget.check_room_for(file.size())?;
+        let stated_size = file.size();
         let is_link = file.is_symlink();
-        let contents = budget.read(file, |error| damaged(name, error))?;
+        let contents = read_member(name, &path, file, stated_size, budget)?;
         if is_link {
-            unpacked.links.push(Link { path, target: decode(&contents) });
+            unpacked.add(path, Contents::Link(decode(&contents)));
         } else {
-            unpacked.files.insert(path, contents);
+            unpacked.add(path, Contents::File(contents));
         }
     }
     Ok(unpacked)
@@ -129,31 +181,32 @@ fn unpack_zip(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked,
 
 fn unpack_tar(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
     let mut unpacked = Unpacked::default();
+    let mut listing = tar::Archive::new(bytes);
+    let headers = listing.entries().map_err(|error| damaged(name, error))?;
+    let paths = headers.map_while(Result::ok).map(|header| decode(&header.path_bytes()));
+    let skipped = folders_to_skip(paths, budget);
     for file in tar::Archive::new(bytes).entries().map_err(|error| damaged(name, error))? {
         let file = file.map_err(|error| damaged(name, error))?;
-        let path = safe_path(&decode(&file.path_bytes()))?;
-        if path.is_empty() || unpacked.skip_if_junk(&path) {
-            continue;
-        }
+        let raw_path = decode(&file.path_bytes());
+        let Some(path) = unpacked.admit(&raw_path, &skipped, budget.scope)? else { continue };
         budget.count_file()?;
         let kind = file.header().entry_type();
         let target = decode(&file.link_name_bytes().unwrap_or_default());
         if kind.is_dir() {
-            unpacked.files.insert_folder(&path);
+            unpacked.add(path, Contents::Folder);
         } else if kind.is_symlink() {
-            unpacked.links.push(Link { path, target });
+            unpacked.add(path, Contents::Link(target));
         } else if kind.is_hard_link() {
             // A hard link's target starts at the top of the archive.
             let target = "../".repeat(depth(&path)) + &target;
-            unpacked.links.push(Link { path, target });
+            unpacked.add(path, Contents::Link(target));
         } else if kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse() {
             let stated_size = file.size();
-            budget.check_room_for(stated_size)?;
-            let contents = budget.read(file, |error| damaged(name, error))?;
+            let contents = read_member(name, &path, file, stated_size, budget)?;
             if contents.len() as u64 != stated_size {
                 return Err(IntakeError::TruncatedArchive { name: name.to_owned() });
             }
-            unpacked.files.insert(path, contents);
+            unpacked.add(path, Contents::File(contents));
         }
     }
     Ok(unpacked)

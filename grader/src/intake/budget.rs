@@ -6,9 +6,25 @@ use bytes::Bytes;
 
 use crate::model::{IntakeError, MIB};
 
+/// The limit on archives themselves, which may be mostly files that are then skipped.
+const PACKED_LIMIT: u64 = 1024 * MIB;
+
+/// What is being unpacked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// One student's files.
+    Submission,
+    /// One student's files, without the folders that tools filled.
+    TrimmedSubmission,
+    /// The archive of a whole class.
+    Class,
+}
+
 /// What may still be unpacked. It counts the bytes that arrive, never the bytes that are claimed.
 #[derive(Clone)]
 pub struct Budget {
+    pub scope: Scope,
+    packed_bytes: u64,
     byte_limit: u64,
     file_limit: usize,
     bytes: u64,
@@ -18,12 +34,47 @@ pub struct Budget {
 impl Budget {
     /// An unused budget for one student's files.
     pub fn for_submission() -> Budget {
-        Budget { byte_limit: 128 * MIB, file_limit: 5000, bytes: 0, files: 0 }
+        Budget::new(Scope::Submission, 128 * MIB, 5000)
+    }
+
+    /// An unused budget for a second try, in which only the student's own files count.
+    pub fn for_trimmed_submission() -> Budget {
+        Budget { scope: Scope::TrimmedSubmission, ..Budget::for_submission() }
     }
 
     /// An unused budget for the archive of a whole class.
     pub fn for_class() -> Budget {
-        Budget { byte_limit: 2048 * MIB, file_limit: 500_000, bytes: 0, files: 0 }
+        Budget::new(Scope::Class, 2048 * MIB, 500_000)
+    }
+
+    fn new(scope: Scope, byte_limit: u64, file_limit: usize) -> Budget {
+        Budget { scope, packed_bytes: 0, byte_limit, file_limit, bytes: 0, files: 0 }
+    }
+
+    /// Whether the folders that tools filled are skipped, and archives have a limit of their own.
+    pub fn is_trimmed(&self) -> bool {
+        self.scope == Scope::TrimmedSubmission
+    }
+
+    /// Reads an archive. It does not count as a file, because its contents will.
+    pub fn read_packed(
+        &mut self,
+        source: impl Read,
+        on_error: impl Fn(io::Error) -> IntakeError,
+    ) -> Result<Bytes, IntakeError> {
+        if !self.is_trimmed() {
+            return self.clone().read(source, on_error);
+        }
+        let room = PACKED_LIMIT.saturating_sub(self.packed_bytes);
+        let mut bytes = Vec::new();
+        let outcome = source.take(room + 1).read_to_end(&mut bytes);
+        // A failed read counts too, so that many bad archives cannot each use the whole limit.
+        self.packed_bytes += bytes.len() as u64;
+        outcome.map_err(on_error)?;
+        if self.packed_bytes > PACKED_LIMIT {
+            return Err(IntakeError::TooManyBytes { limit: PACKED_LIMIT });
+        }
+        Ok(bytes.into())
     }
 
     /// Counts one file or folder.

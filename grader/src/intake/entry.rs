@@ -21,6 +21,8 @@ pub struct Entry {
     pub partners: Vec<Student>,
     /// From first to last, and the last is graded. Empty for a partner who submitted nothing.
     pub attempts: Vec<Attempt>,
+    /// A later due date that the platform gave one of its authors.
+    pub extension: Option<Moment>,
     /// What was noticed while the class was listed.
     pub notices: Vec<IntakeNotice>,
 }
@@ -65,6 +67,7 @@ impl Entry {
             student,
             partners: Vec::new(),
             attempts,
+            extension: None,
             notices: Vec::new(),
         }
     }
@@ -95,7 +98,7 @@ impl Entry {
 }
 
 /// Both `ada.zip` and `ada.tar.gz` give `ada`.
-fn without_extension(name: &str) -> &str {
+pub fn without_extension(name: &str) -> &str {
     let name = stem(name);
     if extension(name) == "tar" { stem(name) } else { name }
 }
@@ -107,13 +110,35 @@ impl Attempt {
         Attempt { pieces: vec![Piece { path, item }], ..Attempt::default() }
     }
 
+    /// A submission that is over the limits is tried again without the folders that tools filled.
+    ///
     /// `restored` is filled in even if cleaning then fails.
     fn open(
         &self,
         build: &BuildSpec,
         restored: &mut RestoredNames,
     ) -> Result<Cleaned, IntakeError> {
-        let mut budget = Budget::for_submission();
+        match self.open_within(Budget::for_submission(), build, restored) {
+            Err(
+                error @ (IntakeError::TooManyFiles { .. }
+                | IntakeError::TooManyBytes { .. }
+                | IntakeError::PathTooLong { .. }),
+            ) => match self.open_within(Budget::for_trimmed_submission(), build, restored) {
+                Err(second) if !second.is_fault_of_submission() => Err(second),
+                // The first reason is part of the `version` that markers' sheets hold.
+                Err(_) => Err(error),
+                cleaned => cleaned,
+            },
+            outcome => outcome,
+        }
+    }
+
+    fn open_within(
+        &self,
+        mut budget: Budget,
+        build: &BuildSpec,
+        restored: &mut RestoredNames,
+    ) -> Result<Cleaned, IntakeError> {
         let mut unpacked = self.read(&mut budget)?;
         if let Some(restore_names) = self.restore_names {
             *restored = restore_names(&mut unpacked.files, &self.pieces);

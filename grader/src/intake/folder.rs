@@ -8,10 +8,12 @@ use std::path::Path;
 use bytes::Bytes;
 use walkdir::WalkDir;
 
+use super::archive::is_archive;
 use super::budget::Budget;
 use super::paths::safe_path;
+use super::tool_folders::is_tool_folder;
 use super::unpacked::{Link, Unpacked};
-use crate::model::IntakeError;
+use crate::model::{IntakeError, file_name};
 
 fn cannot_read(path: &Path, cause: impl Display) -> IntakeError {
     let name = path.file_name().unwrap_or_default().display().to_string();
@@ -30,10 +32,19 @@ pub fn head(path: &Path) -> Vec<u8> {
 /// Reads one file, and counts its bytes.
 pub fn read_file(path: &Path, budget: &mut Budget) -> Result<Bytes, IntakeError> {
     let file = File::open(path).map_err(|error| cannot_read(path, error))?;
+    if budget.is_trimmed() && is_archive(&path.to_string_lossy(), &head(path)) {
+        return budget.read_packed(file, |error| cannot_read(path, error));
+    }
     if let Ok(metadata) = file.metadata() {
         budget.check_room_for(metadata.len())?;
     }
     budget.read(file, |error| cannot_read(path, error))
+}
+
+fn was_filled_by_tool(folder: &Path, path: &str) -> bool {
+    let Ok(children) = fs::read_dir(folder) else { return false };
+    let names: Vec<_> = children.flatten().map(|child| child.file_name()).collect();
+    is_tool_folder(file_name(path), &names.iter().filter_map(|name| name.to_str()).collect())
 }
 
 /// Reads everything under `root`, except junk files and build tools' output folders.
@@ -51,6 +62,11 @@ pub fn read(root: &Path, budget: &mut Budget) -> Result<Unpacked, IntakeError> {
             if kind.is_dir() {
                 walk.skip_current_dir();
             }
+            continue;
+        }
+        if kind.is_dir() && budget.is_trimmed() && was_filled_by_tool(on_disk, &path) {
+            unpacked.report_skipped(&path);
+            walk.skip_current_dir();
             continue;
         }
         budget.count_file()?;

@@ -8,7 +8,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::archive::is_archive;
 use super::budget::Budget;
 use super::folder;
-use super::unpacked::Unpacked;
+use super::tool_folders::ToolFolders;
+use super::unpacked::{Contents, Unpacked};
 use crate::model::{IntakeError, Language, is_runnable};
 
 /// A file or a folder at the top of a class.
@@ -75,11 +76,10 @@ impl Item {
         match &self.location {
             Location::FolderOnDisk(root) => submission.graft(path, folder::read(root, budget)?),
             Location::FolderInArchive(contents) => {
-                for (_, bytes) in contents.files.files() {
-                    budget.count_file()?;
-                    budget.count_bytes(bytes.len() as u64)?;
-                }
-                submission.graft(path, contents.clone());
+                submission.graft(path, checked_folder(contents, budget)?);
+            }
+            Location::FileOnDisk(file) if budget.is_trimmed() && file.is_file() => {
+                submission.files.insert(path, folder::read_file(file, budget)?);
             }
             Location::FileOnDisk(_) | Location::FileInArchive(_) => {
                 let bytes = self.bytes()?;
@@ -92,6 +92,28 @@ impl Item {
         }
         Ok(())
     }
+}
+
+/// One student's folder from the class's archive, held to the limits of one submission.
+fn checked_folder(folder: &Unpacked, budget: &mut Budget) -> Result<Unpacked, IntakeError> {
+    let everything = folder.everything();
+    let skipped = if budget.is_trimmed() {
+        ToolFolders::among(everything.iter().map(|(path, _)| *path))
+    } else {
+        ToolFolders::default()
+    };
+    let mut checked = Unpacked::default();
+    for (raw_path, contents) in everything {
+        let Some(path) = checked.admit(raw_path, &skipped, budget.scope)? else { continue };
+        if let Contents::File(bytes) = &contents {
+            budget.count_file()?;
+            if !(budget.is_trimmed() && is_archive(&path, bytes)) {
+                budget.count_bytes(bytes.len() as u64)?;
+            }
+        }
+        checked.add(path, contents);
+    }
+    Ok(checked)
 }
 
 fn is_code_or_archive(name: &str, head: &[u8]) -> bool {

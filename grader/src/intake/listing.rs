@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::budget::Budget;
 use super::item::{Item, Location};
-use super::unpacked::{Link, Unpacked};
+use super::unpacked::{Contents, Unpacked};
 use super::{archive, folder};
 
 /// What is at the top of a folder or an archive.
@@ -17,6 +17,8 @@ pub struct Listing {
     pub items: Vec<Item>,
     /// The names of links, which are never followed.
     pub links: Vec<String>,
+    /// Paths in an archive that lead out of it.
+    pub outside: Vec<String>,
 }
 
 impl Listing {
@@ -56,27 +58,21 @@ impl Listing {
     fn of_unpacked(unpacked: &Unpacked) -> Listing {
         let mut listing = Listing::default();
         let mut folders: BTreeMap<&str, Unpacked> = BTreeMap::new();
-        for path in unpacked.files.folders() {
-            let (top, inside) = path.split_once('/').unwrap_or((path, ""));
-            let folder = folders.entry(top).or_default();
-            if !inside.is_empty() {
-                folder.files.insert_folder(inside);
-            }
-        }
-        for (path, bytes) in unpacked.files.files() {
-            if let Some((top, inside)) = path.split_once('/') {
-                folders.entry(top).or_default().files.insert(inside, bytes.clone());
-            } else {
-                let location = Location::FileInArchive(bytes.clone());
-                listing.items.push(Item { name: path.to_owned(), location });
-            }
-        }
-        for link in &unpacked.links {
-            if let Some((top, inside)) = link.path.split_once('/') {
-                let link = Link { path: inside.to_owned(), target: link.target.clone() };
-                folders.entry(top).or_default().links.push(link);
-            } else {
-                listing.links.push(link.path.clone());
+        for (path, contents) in unpacked.everything() {
+            match (path.split_once('/'), contents) {
+                (Some(("" | "..", _)), _) => listing.outside.push(path.to_owned()),
+                (Some((top, inside)), contents) => {
+                    folders.entry(top).or_default().add(inside.to_owned(), contents);
+                }
+                (None, _) if path == ".." => {}
+                (None, Contents::Folder) => {
+                    folders.entry(path).or_default();
+                }
+                (None, Contents::File(bytes)) => {
+                    let location = Location::FileInArchive(bytes);
+                    listing.items.push(Item { name: path.to_owned(), location });
+                }
+                (None, Contents::Link(_)) => listing.links.push(path.to_owned()),
             }
         }
         for (name, contents) in folders {

@@ -10,10 +10,12 @@ mod clean;
 mod entry;
 mod folder;
 mod item;
+mod layout;
 mod listing;
 mod paths;
 #[cfg(test)]
 mod tests;
+mod tool_folders;
 mod unpacked;
 
 use std::fs;

@@ -4,7 +4,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::model::{IntakeError, KIT};
 
-const MAX_FOLDER_DEPTH: usize = 32;
+/// The most names that a path in a submission may have.
+pub const MAX_FOLDER_DEPTH: usize = 32;
 const MAX_PATH_BYTES: usize = 1024;
 const MAX_NAME_BYTES: usize = 255;
 const MAX_ID_BYTES: usize = 200;
@@ -61,6 +62,13 @@ pub fn safe_path(raw: &str) -> Result<String, IntakeError> {
         return Err(IntakeError::PathHasNullByte { path: raw.to_owned() });
     }
     Ok(path)
+}
+
+/// The path with `/` between its names, and accents in one form. Each `..` stays, as does a root.
+pub fn unresolved_path(raw: &str) -> String {
+    let names: Vec<_> = raw.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).collect();
+    let path: String = names.join("/").nfc().collect();
+    if is_absolute(raw) { format!("/{path}") } else { path }
 }
 
 /// Whether the path starts at the root, or at a Windows drive such as `C:\`.

@@ -2,8 +2,9 @@
 
 use bytes::Bytes;
 
-use super::budget::Budget;
-use super::paths::{is_junk, safe_path};
+use super::budget::{Budget, Scope};
+use super::paths::{is_junk, safe_path, unresolved_path};
+use super::tool_folders::ToolFolders;
 use crate::model::{IntakeError, IntakeNotice, Tree, join, parent};
 
 /// Files as they were packed, without the junk files.
@@ -11,8 +12,28 @@ use crate::model::{IntakeError, IntakeNotice, Tree, join, parent};
 pub struct Unpacked {
     pub files: Tree,
     pub links: Vec<Link>,
+    /// Only a class's archive has these.
+    pub unchecked: Vec<Unchecked>,
     /// The skipped junk that the student is told about.
     junk_to_report: Vec<String>,
+}
+
+/// Something in a class's archive whose path is very long or has a `..`.
+///
+/// The path is checked once it is known whose folder it is in, so that it affects nobody else.
+#[derive(Clone)]
+pub struct Unchecked {
+    pub path: String,
+    pub contents: Contents,
+}
+
+/// What an archive holds at one path.
+#[derive(Clone)]
+pub enum Contents {
+    File(Bytes),
+    Folder,
+    /// The link's target.
+    Link(String),
 }
 
 /// A symbolic link or a hard link.
@@ -37,6 +58,66 @@ impl Unpacked {
             self.junk_to_report.push(name.to_owned());
         }
         true
+    }
+
+    /// Records that a folder that a tool filled was skipped.
+    pub fn report_skipped(&mut self, folder: &str) {
+        if !self.junk_to_report.iter().any(|reported| reported == folder) {
+            self.junk_to_report.push(folder.to_owned());
+        }
+    }
+
+    /// The path for what an archive calls `raw_path`. `None` if it is skipped.
+    pub fn admit(
+        &mut self,
+        raw_path: &str,
+        tool_folders: &ToolFolders,
+        scope: Scope,
+    ) -> Result<Option<String>, IntakeError> {
+        let unresolved = unresolved_path(raw_path);
+        if let Some(folder) = tool_folders.holding(&unresolved) {
+            self.report_skipped(folder);
+            return Ok(None);
+        }
+        if scope == Scope::TrimmedSubmission && self.skip_if_junk(&unresolved) {
+            return Ok(None);
+        }
+        let path = if scope == Scope::Class { unresolved } else { safe_path(raw_path)? };
+        if path.is_empty() || self.skip_if_junk(&path) {
+            return Ok(None);
+        }
+        Ok(Some(path))
+    }
+
+    /// Adds `contents` at a path from [`Unpacked::admit`].
+    pub fn add(&mut self, path: String, contents: Contents) {
+        if !safe_path(&path).is_ok_and(|safe| safe == path) {
+            self.unchecked.push(Unchecked { path, contents });
+            return;
+        }
+        match contents {
+            Contents::File(bytes) => self.files.insert(path, bytes),
+            Contents::Folder => self.files.insert_folder(&path),
+            Contents::Link(target) => self.links.push(Link { path, target }),
+        }
+    }
+
+    /// All that it holds, with paths that may not be checked yet.
+    pub fn everything(&self) -> Vec<(&str, Contents)> {
+        let mut all = Vec::new();
+        for path in self.files.folders() {
+            all.push((path, Contents::Folder));
+        }
+        for (path, bytes) in self.files.files() {
+            all.push((path, Contents::File(bytes.clone())));
+        }
+        for link in &self.links {
+            all.push((&link.path, Contents::Link(link.target.clone())));
+        }
+        for unchecked in &self.unchecked {
+            all.push((&unchecked.path, unchecked.contents.clone()));
+        }
+        all
     }
 
     /// Adds everything in `other`, inside `folder` (empty for the top).

@@ -21,6 +21,7 @@ pub fn recognise(items: &[Item]) -> Result<Option<Class>> {
                 entries: download.entries,
                 strays: download.strays.into_iter().map(|item| item.name).collect(),
                 platform: Some(adapter.platform()),
+                guessed_wrapper: None,
             }));
         }
     }

@@ -32,9 +32,10 @@ impl GradeColumn {
         let candidates: Vec<usize> = (identity_columns..sheet.headings().len())
             .filter(|&column| !is_total(&sheet.headings()[column]))
             .collect();
-        let matching = matching_columns(sheet, &candidates, wanted);
+        let matching = columns_where(sheet, &candidates, |heading| is_called(heading, wanted));
         if let [index] = matching[..] {
             let heading = sheet.headings()[index].clone();
+            gradebook.upload.column = Some(heading.clone());
             return Ok(GradeColumn { index: Some(index), heading, identity_columns });
         }
         if !matching.is_empty() {
@@ -42,6 +43,16 @@ impl GradeColumn {
                 "{} could be any of {}: choose with --column",
                 quote(wanted),
                 list_headings(sheet, &matching)
+            );
+        }
+        let near = columns_where(sheet, &candidates, |heading| is_near(heading, wanted));
+        if !near.is_empty() {
+            bail!(
+                "no column of {} is called exactly {}. The nearest are {}: give the whole title \
+                 with --column, or make the column on the platform first",
+                sheet.name,
+                quote(wanted),
+                list_headings(sheet, &near)
             );
         }
         let assignments = columns_where(sheet, &candidates, is_assignment);
@@ -56,6 +67,7 @@ impl GradeColumn {
         let warning =
             format!("{} has no column {}, so the upload adds one", sheet.name, quote(wanted));
         gradebook.upload.warnings.push(warning);
+        gradebook.upload.column = Some(wanted.to_owned());
         Ok(GradeColumn { index: None, heading: wanted.to_owned(), identity_columns })
     }
 
@@ -88,16 +100,16 @@ impl GradeColumn {
     }
 }
 
-/// The candidates whose title is `wanted` or, if there are none, whose heading contains it.
-fn matching_columns(sheet: &Sheet, candidates: &[usize], wanted: &str) -> Vec<usize> {
-    let wanted = simplify(wanted);
-    let exact = columns_where(sheet, candidates, |heading| {
-        simplify(title(heading)) == wanted || simplify(heading) == wanted
-    });
-    if !exact.is_empty() {
-        return exact;
-    }
-    columns_where(sheet, candidates, |heading| simplify(heading).contains(&wanted))
+/// Whether `wanted` is the column's whole heading, or its title apart from case and punctuation.
+pub fn is_called(heading: &str, wanted: &str) -> bool {
+    heading.trim().eq_ignore_ascii_case(wanted.trim())
+        || simplify(title(heading)) == simplify(wanted)
+}
+
+/// Whether a person who wrote `wanted` may have meant this column.
+fn is_near(heading: &str, wanted: &str) -> bool {
+    let wanted_title = simplify(title(wanted)).replace('0', "");
+    simplify(heading).replace('0', "").contains(&wanted_title)
 }
 
 fn columns_where(sheet: &Sheet, columns: &[usize], is_wanted: impl Fn(&str) -> bool) -> Vec<usize> {
@@ -108,14 +120,29 @@ fn list_headings(sheet: &Sheet, columns: &[usize]) -> String {
     list(columns.iter().map(|&column| quote(&sheet.headings()[column])), 8)
 }
 
-/// Only the letters and digits, in lower case.
+/// Only the letters and digits, in lower case. Two numbers stay apart, so `1.1` is not `11`.
 fn simplify(text: &str) -> String {
-    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+    let mut simple = String::new();
+    for word in text.to_lowercase().split(|c: char| !c.is_alphanumeric()) {
+        if simple.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
+            simple.push('.');
+        }
+        simple += word;
+    }
+    simple
 }
 
 /// A heading without its ending: `(123)` on Canvas, `[Total Pts: 45 Score] |123` on Blackboard.
 fn title(heading: &str) -> &str {
-    heading.rsplit_once(['(', '[']).map_or(heading, |(title, _)| title)
+    if let Some((title, id)) = heading.rsplit_once('(')
+        && id.trim().strip_suffix(')').is_some_and(|id| id.parse::<u64>().is_ok())
+    {
+        return title;
+    }
+    match heading.rsplit_once('[') {
+        Some((title, ending)) if ending.contains(['|', ':']) => title,
+        _ => heading,
+    }
 }
 
 /// Whether the heading has an assignment's id in it.

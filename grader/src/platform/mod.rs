@@ -55,6 +55,16 @@ pub trait Adapter {
         Some(columns::student(sheet, row))
     }
 
+    /// The later due dates that a row of its own roster gives the student, as they are written.
+    fn extensions<'a>(&self, _sheet: &'a Sheet, _row: usize) -> Vec<&'a str> {
+        Vec::new()
+    }
+
+    /// Whether a row of its own roster says that the student's files were never submitted.
+    fn is_draft(&self, _sheet: &Sheet, _row: usize) -> bool {
+        false
+    }
+
     /// Whether its ids may be looked up in a roster from elsewhere. Moodle's may not: its numbers
     /// are small and belong to one assignment, so they would match by chance.
     fn ids_match_other_rosters(&self) -> bool {

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anyhow::Result;
 use clap::ValueEnum;
 
+use super::grade_column::is_called;
 use super::{blackboard, canvas, feedback, gradescope, junit, moodle};
 use crate::model::{Platform, Results, SubmissionResult, fingerprint};
 use crate::roster::Roster;
@@ -43,6 +44,8 @@ pub enum Bonus {
 pub struct Options {
     /// The gradebook's column for this assignment.
     pub column: Option<String>,
+    /// The column that the last export filled.
+    pub last_column: Option<String>,
     pub bonus: Option<Bonus>,
     /// Whether one student was asked for.
     pub is_alone: bool,
@@ -59,6 +62,8 @@ pub struct Upload {
     /// The ids of the students that it could not hold.
     pub left_out: Vec<String>,
     pub warnings: Vec<String>,
+    /// The heading of the column that it fills, in a gradebook of many assignments.
+    pub column: Option<String>,
 }
 
 impl Format {
@@ -115,9 +120,18 @@ impl Display for Format {
 }
 
 impl Options {
-    /// The title of the gradebook column to fill: the chosen one, or else the assignment's name.
+    /// The title of the gradebook column to fill: the chosen one, or the last one, or else the
+    /// assignment's name.
     pub fn column_title<'a>(&'a self, results: &'a Results) -> &'a str {
-        self.column.as_deref().unwrap_or(&results.assignment)
+        self.column.as_ref().or(self.last_column.as_ref()).unwrap_or(&results.assignment)
+    }
+
+    /// Whether the chosen column is another one than the last export filled.
+    pub fn changes_column(&self) -> bool {
+        match (&self.last_column, &self.column) {
+            (Some(last), Some(chosen)) => !is_called(last, chosen),
+            _ => false,
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use super::columns;
 use super::directory::Directory;
 use super::groups::{Groups, Mention};
 use super::lateness::Deadline;
+use super::standing::Standing;
 use super::table::Roster;
 use crate::date::{Edge, Moment};
 use crate::intake::{Class, Entry};
@@ -33,6 +34,9 @@ pub fn enrol(
         platform: class.platform,
         warnings: Vec::new(),
     };
+    if let Some(folder) = class.guessed_wrapper.take() {
+        enroller.warnings.push(EnrolmentNotice::FilesReadAsStudents { folder }.into());
+    }
     for entry in mem::take(&mut class.entries) {
         enroller.add_with_partners(entry);
     }
@@ -62,17 +66,6 @@ struct Person {
     standing: Standing,
 }
 
-/// What enrolment has found out about a person.
-#[derive(Default)]
-struct Standing {
-    /// Whether they submitted, or their group did.
-    gets_a_grade: bool,
-    /// A number that all members of a group share.
-    group: usize,
-    extension: Option<ZonedDateTime>,
-    is_missing_from_roster: bool,
-}
-
 /// People who share a grade. Someone who works alone is a group of one.
 #[derive(Default)]
 struct Group {
@@ -96,7 +89,10 @@ impl Enroller<'_> {
         let group = self.people.len();
         let partner_entries = partners.into_iter().map(entry_without_attempts);
         for entry in [entry].into_iter().chain(partner_entries) {
-            let standing = Standing { gets_a_grade: true, group, ..Standing::default() };
+            let mut standing = Standing { gets_a_grade: true, group, ..Standing::default() };
+            if let Some(due) = &entry.extension {
+                standing.extend_to_moment(due, self.late);
+            }
             self.people.push(Person { entry, standing });
         }
     }
@@ -128,7 +124,8 @@ impl Enroller<'_> {
             if self.platform.is_none() || self.platform == roster.platform {
                 student.platform_id.clone_from(&listed.student.platform_id);
             }
-            let standing = Standing { group: self.people.len(), ..Standing::default() };
+            let mut standing = Standing { group: self.people.len(), ..Standing::default() };
+            standing.read_row(roster, listed.row, self.late);
             self.people.push(Person { entry: entry_without_attempts(student), standing });
         }
         self.platform = self.platform.or(roster.platform);
@@ -140,10 +137,11 @@ impl Enroller<'_> {
         let mut matched_rows = HashSet::new();
         for Person { entry, standing } in &mut self.people {
             let Some(listed) = roster.find(&entry.id, &entry.student, self.platform) else {
-                standing.is_missing_from_roster = true;
+                standing.notices.push(EnrolmentNotice::NotOnRoster);
                 continue;
             };
             matched_rows.insert(listed.row);
+            standing.read_row(roster, listed.row, self.late);
             copy_details(&mut entry.student, &listed.student);
             // A student from a platform's download keeps the id that the download gave them.
             if self.platform.is_none() {
@@ -225,7 +223,7 @@ impl Enroller<'_> {
     fn apply_extensions(&mut self, directory: &Directory) -> Result<()> {
         for (label, due) in &self.late.extensions {
             if let Some(index) = self.find(label, "[late.extensions]", directory)? {
-                self.people[index].standing.extension = Some(due.clone());
+                self.people[index].standing.extend_to(due, self.late);
             }
         }
         Ok(())
@@ -250,9 +248,7 @@ impl Enroller<'_> {
         let mut members = Vec::new();
         for (entry, standing) in class.entries.iter_mut().zip(&standings) {
             let mut member = make_member(entry, &groups[&standing.group], self.late);
-            if standing.is_missing_from_roster {
-                member.notices.push(EnrolmentNotice::NotOnRoster.into());
-            }
+            member.notices.extend(standing.notices.iter().cloned().map(Notice::from));
             members.push(member);
         }
         members.sort_by(|a, b| a.id.cmp(&b.id));

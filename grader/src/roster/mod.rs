@@ -6,6 +6,7 @@ mod enrol;
 mod groups;
 mod ids;
 mod lateness;
+mod standing;
 mod table;
 
 use std::path::Path;

@@ -1,18 +1,19 @@
 //! Adds what `make test` needs to a course's starter folder. No file of the course is replaced.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
 
-use super::SuiteOverrides;
+use super::{SuiteOverrides, secrets};
 use super::init::is_new_or_empty;
 use super::source::SuiteSource;
-use super::write::{self, Recipient, snapshot};
+use super::write::{self, is_case_file, student_copy};
 use crate::files::{write_tree, write_whole};
-use crate::model::{BuildSpec, KIT, Language, Tree};
+use crate::model::{BuildSpec, KIT, Language, Tree, join, parent};
 use crate::problem::Catalog;
-use crate::text::decode;
+use crate::text::{count, decode};
 
 const TEST_TARGET: &str = include_str!("../../templates/kit/test.mk");
 const README: &str = include_str!("../../templates/kit/README.md");
@@ -20,24 +21,72 @@ const README: &str = include_str!("../../templates/kit/README.md");
 /// The names that make looks for, in its order.
 const MAKEFILE_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 
-/// Writes the students' kit into `folder`. Returns what the instructor must still do, if anything.
+/// What was written for the students.
+pub struct WrittenKit {
+    /// A line for each file, and for each folder of cases.
+    pub contents: Vec<String>,
+    /// The provided and protected files that only hidden cases name.
+    pub left_out: Vec<String>,
+    /// What the instructor must still do.
+    pub advice: Option<String>,
+}
+
+/// Writes the students' kit into `folder`. It writes nothing if students would get a secret.
 pub fn write_kit(
     catalog: &Catalog,
     name: &Path,
     overrides: &SuiteOverrides,
     folder: &Path,
-) -> Result<Option<String>> {
-    let (suite, mut kit) = snapshot(catalog, name, overrides, Recipient::Students)?;
-    kit.insert("README.md", README);
+) -> Result<WrittenKit> {
+    let mut copy = student_copy(catalog, name, overrides)?;
+    copy.files.insert("README.md", README);
     let starter = if is_new_or_empty(folder) {
         // A suite does not have to have starter files.
         SuiteSource::find(catalog, name)?.read_matching(&["starter/**"]).unwrap_or_default()
     } else {
         Tree::default()
     };
-    write_files(&starter, &kit, folder)
+    let mut shipped = files_already_in(folder);
+    shipped.graft("", &starter);
+    shipped.graft(KIT, &copy.files);
+    secrets::check(catalog, name, &copy, &shipped)?;
+    write_files(&starter, &copy.files, folder)
         .with_context(|| format!("cannot write to {}", folder.display()))?;
-    add_test_target(&suite.build, folder)
+    Ok(WrittenKit {
+        contents: list_contents(&starter, &copy.files),
+        left_out: copy.hidden_data.paths().map(str::to_owned).collect(),
+        advice: add_test_target(&copy.public.build, folder)?,
+    })
+}
+
+/// The course's own starter files, which students get with the kit. An earlier kit is replaced.
+fn files_already_in(folder: &Path) -> Tree {
+    let source = SuiteSource::folder(folder.to_owned());
+    let mut files = Tree::default();
+    for path in source.matching("**").unwrap_or_default() {
+        if !Path::new(&path).starts_with(KIT)
+            && let Ok(bytes) = source.read(&path)
+        {
+            files.insert(path, bytes);
+        }
+    }
+    files
+}
+
+fn list_contents(starter: &Tree, kit: &Tree) -> Vec<String> {
+    let mut lines: Vec<String> = starter.paths().map(str::to_owned).collect();
+    let mut case_files: BTreeMap<&str, usize> = BTreeMap::new();
+    for path in kit.paths() {
+        if is_case_file(path) {
+            *case_files.entry(parent(path)).or_default() += 1;
+        } else {
+            lines.push(join(KIT, path));
+        }
+    }
+    for (folder, files) in case_files {
+        lines.push(format!("{KIT}/{folder}/ ({}, with golden files)", count(files / 2, "case")));
+    }
+    lines
 }
 
 fn write_files(starter: &Tree, kit: &Tree, folder: &Path) -> io::Result<()> {

@@ -9,6 +9,7 @@ mod init;
 mod kit;
 mod read;
 mod schema;
+mod secrets;
 mod source;
 #[cfg(test)]
 mod tests;

@@ -22,6 +22,12 @@ pub enum EnrolmentNotice {
     UnknownStudent { place: String, label: String },
     /// There is a deadline, but no submission has a time.
     NoSubmissionTimes,
+    /// The platform says that the member's files are a draft, which was never submitted.
+    Draft,
+    /// The roster gives the member an extension, but `text` is not a date that can be read.
+    UnreadableExtension { text: String },
+    /// The class's only folder holds only source files, and each was taken to be one student's.
+    FilesReadAsStudents { folder: String },
 }
 
 impl EnrolmentNotice {
@@ -32,6 +38,9 @@ impl EnrolmentNotice {
             | EnrolmentNotice::GradedLatestAttempt { .. }
             | EnrolmentNotice::GradedAttemptOnTime { .. } => Audience::Student,
             EnrolmentNotice::NotOnRoster
+            | EnrolmentNotice::Draft
+            | EnrolmentNotice::UnreadableExtension { .. }
+            | EnrolmentNotice::FilesReadAsStudents { .. }
             | EnrolmentNotice::NoGroups { .. }
             | EnrolmentNotice::UnknownStudent { .. }
             | EnrolmentNotice::NoSubmissionTimes => Audience::Staff,

@@ -54,6 +54,7 @@ fn maximum_in_heading(heading: &str) -> Option<f64> {
 
 fn without_roster(results: &Results, options: &Options, upload: &mut Upload) -> Table {
     let title = options.column_title(results);
+    upload.column = Some(title.to_owned());
     let mut table = vec![text_row(&["Username", title])];
     for result in &results.submissions {
         table.push(text_row(&[likely_login(result), &points(result.score)]));

@@ -64,6 +64,7 @@ fn points_possible(sheet: &Sheet, column: &GradeColumn) -> Option<f64> {
 
 fn without_roster(results: &Results, options: &Options, upload: &mut Upload) -> Table {
     let title = options.column_title(results);
+    upload.column = Some(title.to_owned());
     let mut table = vec![
         text_row(&["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title]),
         text_row(&[POINTS_POSSIBLE, "", "", "", "", &points(results.max_score())]),

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
+use jiff::ZonedDateTime;
+use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde_norway::Value;
 
@@ -53,6 +55,21 @@ struct Metadata {
     submitters: Option<Vec<Submitter>>,
     #[serde(rename = ":created_at", alias = "created_at")]
     created_at: Option<String>,
+    /// The dates for the whole class.
+    assignment: Option<Dates>,
+}
+
+/// An assignment's dates. Only an autograder is given them.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Dates {
+    due_date: Option<String>,
+}
+
+fn due_date(dates: Option<&Dates>) -> Result<Option<ZonedDateTime>> {
+    let Some(Dates { due_date: Some(text) }) = dates else { return Ok(None) };
+    let due = Moment::parse(text, Edge::End).map_err(|cause| anyhow!("due_date: {cause}"))?;
+    Ok(due.pinned(&TimeZone::UTC))
 }
 
 /// Each field may be text, a number or empty.
@@ -65,9 +82,26 @@ struct Submitter {
     sid: Value,
     #[serde(alias = ":email")]
     email: Value,
+    /// The dates for this student, with any extension.
+    assignment: Option<Dates>,
 }
 
 impl Metadata {
+    /// The latest due date of any submitter, if it is later than the one for the whole class.
+    fn extension(&self) -> Result<Option<Moment>> {
+        let mut latest = due_date(self.assignment.as_ref())?;
+        let mut extension = None;
+        for submitter in self.submitters.iter().flatten() {
+            let Some(due) = due_date(submitter.assignment.as_ref())? else { continue };
+            if latest.as_ref().is_none_or(|latest| due > *latest) {
+                let zone = Some(due.time_zone().clone());
+                extension = Some(Moment { clock: due.datetime(), zone });
+                latest = Some(due);
+            }
+        }
+        Ok(extension)
+    }
+
     /// `folder` is the submission's name, and `item` is `None` if the export lacks it.
     fn into_entry(self, folder: &str, item: Option<&Item>) -> Result<Entry> {
         let mut attempt = match item {
@@ -79,6 +113,7 @@ impl Metadata {
                 Moment::parse(text, Edge::Start).map_err(|cause| anyhow!("{folder}: {cause}"))?;
             attempt.time = Some(time);
         }
+        let extension = self.extension()?;
         let submitters = self.submitters.unwrap_or_default();
         let mut students = submitters.iter().map(|submitter| submitter.to_student(folder));
         let author = students.next().unwrap_or_default();
@@ -86,6 +121,7 @@ impl Metadata {
         let name = if author.label().is_empty() { folder } else { author.label() };
         let mut entry = Entry::new(name, author.clone(), vec![attempt]);
         entry.partners = students.collect();
+        entry.extension = extension;
         Ok(entry)
     }
 }

@@ -37,6 +37,14 @@ impl Adapter for Moodle {
         Some(roster::student(sheet, row))
     }
 
+    fn extensions<'a>(&self, sheet: &'a Sheet, row: usize) -> Vec<&'a str> {
+        roster::extensions(sheet, row)
+    }
+
+    fn is_draft(&self, sheet: &Sheet, row: usize) -> bool {
+        roster::is_draft(sheet, row)
+    }
+
     fn team_members(&self, worksheet: &Roster, team: &str) -> Vec<Student> {
         roster::team_members(worksheet, team)
     }

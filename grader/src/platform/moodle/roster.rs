@@ -1,11 +1,17 @@
 //! Moodle's grading worksheet, read as a roster.
 
+use crate::date::{Edge, Moment};
 use crate::model::Student;
 use crate::roster::{Roster, columns};
 use crate::table::Sheet;
 
 /// The heading of the column whose cells read `Participant 12`.
 pub const IDENTIFIER: &str = "identifier";
+
+/// The heading of the column that has facts such as `Submitted for grading`, with ` - ` between.
+const STATUS: &str = "status";
+/// The heading of the column that a worksheet has when some student or group has an override.
+const DUE_DATE: &str = "due date";
 
 /// Whether the sheet is a grading worksheet in English.
 pub fn is_worksheet(sheet: &Sheet) -> bool {
@@ -16,6 +22,32 @@ pub fn is_worksheet(sheet: &Sheet) -> bool {
 pub fn student(sheet: &Sheet, row: usize) -> Student {
     let platform_id = sheet.cell(row, IDENTIFIER).chars().filter(char::is_ascii_digit).collect();
     Student { platform_id, ..columns::student(sheet, row) }
+}
+
+/// The dates of the row's extension, and of an override that is later than someone else's date.
+pub fn extensions(sheet: &Sheet, row: usize) -> Vec<&str> {
+    let mut dates = Vec::new();
+    for fact in sheet.cell(row, STATUS).split(" - ") {
+        if let Some((_, date)) = fact.split_once("Extension granted until") {
+            dates.push(date.trim_start_matches(':').trim());
+        }
+    }
+    if let Some(own) = due_date(sheet, row) {
+        let mut others = sheet.filled_rows().filter_map(|other| due_date(sheet, other));
+        if others.any(|other| other.clock < own.clock) {
+            dates.push(sheet.cell(row, DUE_DATE));
+        }
+    }
+    dates
+}
+
+fn due_date(sheet: &Sheet, row: usize) -> Option<Moment> {
+    Moment::parse(sheet.cell(row, DUE_DATE), Edge::End).ok()
+}
+
+/// Whether the student uploaded files, but did not press Submit.
+pub fn is_draft(sheet: &Sheet, row: usize) -> bool {
+    sheet.cell(row, STATUS).starts_with("Draft")
 }
 
 /// A team's folder has the group's name and number, and only the worksheet has its members.

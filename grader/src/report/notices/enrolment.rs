@@ -15,6 +15,19 @@ pub fn sentence(notice: &EnrolmentNotice) -> String {
             count(*late_attempts, "late attempt")
         ),
         EnrolmentNotice::NotOnRoster => "this student is not on the roster".to_owned(),
+        EnrolmentNotice::Draft => {
+            "the roster says that this work is a draft that was not submitted; it was graded".to_owned()
+        }
+        EnrolmentNotice::UnreadableExtension { text } => format!(
+            "the roster's extension to {} was not used, because the date cannot be read: add it to \
+             [late.extensions]",
+            quote(text)
+        ),
+        EnrolmentNotice::FilesReadAsStudents { folder } => format!(
+            "each source file in {} was graded as one student; if they are one student's files, \
+             pack that folder as a zip",
+            quote(folder)
+        ),
         EnrolmentNotice::NoGroups { file } => {
             format!("{file} has no group of two or more students")
         }

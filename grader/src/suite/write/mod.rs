@@ -5,11 +5,12 @@
 //! written here or left out on purpose.
 
 mod build;
+mod needed;
 mod part;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::read::SuiteReader;
 use super::schema::{
@@ -19,7 +20,7 @@ use super::schema::{
 use super::{SETTINGS_FILE, SuiteOverrides, check_blessed};
 use crate::model::{
     Check, Checker, Deduction, Evidence, JudgeSpec, Limits, MIB, Part, Suite, SuiteProgram, Tree,
-    join,
+    extension, join,
 };
 use crate::problem::Catalog;
 
@@ -51,16 +52,62 @@ pub fn snapshot(
     overrides: &SuiteOverrides,
     recipient: Recipient,
 ) -> Result<(Suite, Tree)> {
-    let mut reader = SuiteReader::open(catalog, name)?;
-    let mut suite = reader.read(overrides)?;
-    check_blessed(&suite, name)?;
     if recipient == Recipient::Students {
-        reader.settings.seed = PUBLIC_SEED;
-        suite = reader.read(overrides)?;
-        suite.parts.retain(is_public);
+        let copy = student_copy(catalog, name, overrides)?;
+        return Ok((copy.public, copy.files));
     }
+    let reader = SuiteReader::open(catalog, name)?;
+    let suite = reader.read(overrides)?;
+    check_blessed(&suite, name)?;
     let files = files(&suite, &reader.settings, recipient)?;
     Ok((suite, files))
+}
+
+/// A suite as it is written for students, and what it was made from.
+pub struct StudentCopy {
+    /// The staff's suite.
+    pub whole: Suite,
+    /// The students' suite.
+    pub public: Suite,
+    /// The files of the students' suite.
+    pub files: Tree,
+    /// The provided and protected files that are left out, because only hidden cases name them.
+    pub hidden_data: Tree,
+}
+
+/// Loads a suite, and writes out its visible parts with only the files that they need.
+pub fn student_copy(
+    catalog: &Catalog,
+    name: &Path,
+    overrides: &SuiteOverrides,
+) -> Result<StudentCopy> {
+    let mut reader = SuiteReader::open(catalog, name)?;
+    let whole = reader.read(overrides)?;
+    check_blessed(&whole, name)?;
+    reader.settings.seed = PUBLIC_SEED;
+    let mut public = reader.read(overrides)?;
+    public.parts.retain(is_public);
+    ensure!(
+        !public.parts.is_empty(),
+        "a kit of {} would have no parts, because each part is hidden or has only cases from the \
+         suite's own generator: add a visible part with a few cases",
+        name.display()
+    );
+    needed::drop_unused_modules(&mut public);
+    let hidden_data = needed::take_hidden_data(&mut public, &whole);
+    let files = files(&public, &reader.settings, Recipient::Students)?;
+    Ok(StudentCopy { whole, public, files, hidden_data })
+}
+
+/// Whether a file of a written suite is one that is put beside a student's own files.
+pub fn is_starter_file(path: &str) -> bool {
+    let folder = path.split('/').next().unwrap_or_default();
+    [PROVIDED, PROTECTED, HARNESS, SUPPLIED].contains(&folder)
+}
+
+/// Whether a file of a written suite is a case's input or golden file.
+pub fn is_case_file(path: &str) -> bool {
+    path.split('/').next() == Some(PARTS) && matches!(extension(path).as_str(), "in" | "out")
 }
 
 /// A part whose cases all come from the suite's own generator has none with the public seed.

@@ -39,6 +39,9 @@ pub struct Export {
 impl Export {
     /// Records the upload as sent. Call it once the upload is safely written.
     pub fn record(&self) -> Result<()> {
+        if let Some(column) = &self.upload.column {
+            write_whole(&self.history.column_path(), serde_json::to_string(column)?)?;
+        }
         write_whole(&self.history.path, serde_json::to_string_pretty(&self.history.sent)?)
     }
 }
@@ -56,6 +59,16 @@ impl History {
         let path = folder.join("exported").join(format!("{format}.json"));
         let sent = if path.exists() { read_json(&path)? } else { BTreeMap::new() };
         Ok(History { path, format, sent })
+    }
+
+    /// The file that holds the heading of the gradebook column that was last filled.
+    fn column_path(&self) -> PathBuf {
+        self.path.with_extension("column.json")
+    }
+
+    fn last_column(&self) -> Result<Option<String>> {
+        let path = self.column_path();
+        if path.exists() { read_json(&path) } else { Ok(None) }
     }
 
     fn is_sent(&self, result: &SubmissionResult) -> bool {
@@ -77,8 +90,13 @@ pub fn export(request: &ExportRequest, results: Results) -> Result<Export> {
     let options = Options {
         is_alone: results.submissions.len() == 1,
         is_partial: request.changed || !request.only.is_empty(),
+        last_column: history.last_column()?,
         ..request.options.clone()
     };
+    if options.changes_column() {
+        // The new column has none of the grades that were sent.
+        history.sent.clear();
+    }
     if request.changed {
         results.submissions.retain(|result| !history.is_sent(result));
     }

@@ -1,0 +1,59 @@
+//! What enrolment finds out about one person, such as their extension.
+
+use jiff::ZonedDateTime;
+
+use super::table::Roster;
+use crate::date::{Edge, Moment};
+use crate::model::{EnrolmentNotice, LateRules};
+use crate::platform::adapter_for;
+
+/// What enrolment has found out about a person.
+#[derive(Default)]
+pub struct Standing {
+    /// Whether they submitted, or their group did.
+    pub gets_a_grade: bool,
+    /// A number that all members of a group share.
+    pub group: usize,
+    /// Always later than the deadline.
+    pub extension: Option<ZonedDateTime>,
+    /// What the roster showed about them.
+    pub notices: Vec<EnrolmentNotice>,
+}
+
+impl Standing {
+    /// Takes `due` as the extension, unless the deadline or another extension is at least as late.
+    pub fn extend_to(&mut self, due: &ZonedDateTime, rules: &LateRules) {
+        let Some(deadline) = &rules.deadline else { return };
+        if due > self.extension.as_ref().unwrap_or(deadline) {
+            self.extension = Some(due.clone());
+        }
+    }
+
+    /// The same for a platform's date. Days are counted in the time zone of the deadline.
+    pub fn extend_to_moment(&mut self, due: &Moment, rules: &LateRules) {
+        let Some(deadline) = &rules.deadline else { return };
+        let zone = deadline.time_zone();
+        if let Some(due) = due.pinned(zone) {
+            self.extend_to(&due.with_time_zone(zone.clone()), rules);
+        }
+    }
+
+    /// Takes the extensions in the person's row of a platform's roster, and notes a draft.
+    pub fn read_row(&mut self, roster: &Roster, row: usize, rules: &LateRules) {
+        let Some(adapter) = adapter_for(roster.platform) else { return };
+        if adapter.is_draft(&roster.sheet, row) {
+            self.notices.push(EnrolmentNotice::Draft);
+        }
+        if rules.deadline.is_none() {
+            return;
+        }
+        for text in adapter.extensions(&roster.sheet, row) {
+            match Moment::parse(text, Edge::End) {
+                Ok(due) => self.extend_to_moment(&due, rules),
+                Err(_) => {
+                    self.notices.push(EnrolmentNotice::UnreadableExtension { text: text.into() });
+                }
+            }
+        }
+    }
+}
