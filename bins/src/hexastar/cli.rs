@@ -2,7 +2,7 @@
 
 use super::generate::{COURSE_COSTS, random_map};
 use super::search::answer;
-use super::{Map, solve};
+use super::{Map, parse, solve};
 use crate::program::{Failure, Input, Program, Seed, print};
 
 /// Find the cheapest path across a map of hexagons, by A*
@@ -44,7 +44,7 @@ struct Source {
 
 #[derive(Debug, clap::Args)]
 struct Costs {
-    /// The costs of open land, desert, fire and water; -1 is impassable [default: the map's, or 1,0,8000,8]
+    /// The costs of open land, desert, fire, water and any further terrains; -1 is impassable [default: the map's, or 1,0,8000,8]
     #[arg(long, value_name = "N,N,N,N", value_delimiter = ',', allow_hyphen_values = true,
           value_parser = clap::value_parser!(i64).range(-1..=i64::from(u32::MAX)))]
     costs: Option<Vec<i64>>,
@@ -73,10 +73,7 @@ impl Costs {
 
 impl Source {
     fn read(self) -> Result<Map, Failure> {
-        let map = Map::read(self.input.open("a map")?)?;
-        let Some(costs) = self.costs.given() else { return Ok(map) };
-        let (cols, start, target) = (map.cols(), map.start(), map.target());
-        Ok(Map::new(costs, cols, map.terrain, start, target)?)
+        Ok(parse::map(self.input.open("a map")?, self.costs.given())?)
     }
 }
 

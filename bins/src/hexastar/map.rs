@@ -31,7 +31,7 @@ impl Map {
     ///
     /// If the input is malformed, or on anything that [`Map::new`] refuses.
     pub fn read(input: impl Read) -> Result<Self, InputError> {
-        super::parse::map(input)
+        super::parse::map(input, None)
     }
 
     /// Builds a map from its terrain, row by row. A cost of `None` is impassable.

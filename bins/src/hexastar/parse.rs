@@ -8,25 +8,32 @@ use crate::InputError;
 use crate::grid::check_size;
 use crate::reader::Reader;
 
-pub(super) fn map(mut input: impl Read) -> Result<Map, InputError> {
+/// `given` replaces the map's own costs, so the map may have more kinds of terrain than those.
+pub(super) fn map(
+    mut input: impl Read,
+    given: Option<Vec<Option<u32>>>,
+) -> Result<Map, InputError> {
     let mut head = Vec::new();
     input.by_ref().take(2).read_to_end(&mut head).map_err(InputError::unreadable)?;
     let whole = head.as_slice().chain(input);
     match head[..] {
-        [0xac, 0xed] => saved::serialised(whole),
+        [0xac, 0xed] => saved::serialised(whole, given),
         // The top half of a column number.
-        [0, 0] => saved::integers(whole),
-        _ => text(Reader::new(whole)),
+        [0, 0] => saved::integers(whole, given),
+        _ => text(Reader::new(whole), given),
     }
 }
 
-fn text(mut reader: Reader) -> Result<Map, InputError> {
+fn text(mut reader: Reader, given: Option<Vec<Option<u32>>>) -> Result<Map, InputError> {
     let rows = reader.token()?.number("the number of rows", 1..=usize::MAX)?;
     let token = reader.token()?;
     let cols = token.number("the number of columns", 1..=usize::MAX)?;
     check_size(rows, cols).map_err(|error| error.at(token.place))?;
-    let costs = costs(&mut reader)?;
-    let (mut terrain, last) = (Vec::new(), (costs.len() - 1) as u8);
+    let own_costs = costs(&mut reader)?;
+    let most_kinds = own_costs.len().max(given.as_ref().map_or(0, Vec::len));
+    let last = u8::try_from(most_kinds - 1).unwrap_or(u8::MAX);
+    let costs = given.unwrap_or(own_costs);
+    let mut terrain = Vec::new();
     while terrain.len() < rows * cols {
         terrain.push(reader.token()?.number("a terrain number", 0..=last)?);
         // Most of a map is single digits after single spaces.

@@ -29,7 +29,10 @@ fn assemble(
 }
 
 /// 2017: big-endian integers. It holds no costs.
-pub(super) fn integers(input: impl Read) -> Result<Map, InputError> {
+pub(super) fn integers(
+    input: impl Read,
+    given: Option<Vec<Option<u32>>>,
+) -> Result<Map, InputError> {
     let bytes = read_whole(input, LARGEST)?;
     let (words, rest) = bytes.as_chunks();
     let numbers: Vec<_> = words.iter().copied().map(i32::from_be_bytes).collect();
@@ -43,12 +46,16 @@ pub(super) fn integers(input: impl Read) -> Result<Map, InputError> {
             cells.len()
         )));
     }
-    assemble(COURSE_COSTS.into(), cols as usize, cells, [gem_x, gem_y, character_x, character_y])
+    let costs = given.unwrap_or(COURSE_COSTS.into());
+    assemble(costs, cols as usize, cells, [gem_x, gem_y, character_x, character_y])
 }
 
 /// Since 2023: a Java-serialised `mapconfig`. Java writes its fields in a fixed order, which is
 /// read directly, because a general reader can be made to panic or overflow by a damaged file.
-pub(super) fn serialised(input: impl Read) -> Result<Map, InputError> {
+pub(super) fn serialised(
+    input: impl Read,
+    given: Option<Vec<Option<u32>>>,
+) -> Result<Map, InputError> {
     let bytes = read_whole(input, LARGEST)?;
     let (grid, costs, ends) =
         Stream(&bytes).mapconfig().ok_or_else(|| damaged("it is not a whole mapconfig"))?;
@@ -56,12 +63,8 @@ pub(super) fn serialised(input: impl Read) -> Result<Map, InputError> {
     if grid.iter().any(|row| row.len() != cols) {
         return Err(damaged("its rows differ in length"));
     }
-    assemble(
-        costs.into_iter().map(|cost| cost.try_into().ok()).collect(),
-        cols,
-        &grid.concat(),
-        ends,
-    )
+    let own_costs = costs.into_iter().map(|cost| cost.try_into().ok()).collect();
+    assemble(given.unwrap_or(own_costs), cols, &grid.concat(), ends)
 }
 
 /// What is left to read.

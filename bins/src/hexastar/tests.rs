@@ -2,7 +2,7 @@ use pathfinding::prelude::{bfs, dijkstra};
 use rand::Rng;
 
 use super::search::distance;
-use super::{Cell, Map, solve};
+use super::{Cell, Map, parse, solve};
 use crate::random::seeded;
 
 /// Hexagons touch when their centres are one cell apart, which owes nothing to the step tables.
@@ -77,4 +77,15 @@ fn a_map_saved_in_2017_runs_from_the_gem_to_the_character() {
             .to_string()
             .contains("claims 2 by 3 cells and holds 5")
     );
+}
+
+#[test]
+fn six_given_costs_let_a_map_have_six_terrains() {
+    let saved = [0, 0, 2, 0, 1, 3, 0, 0, 0, 4, 5].map(i32::to_be_bytes).concat();
+    let text = b"1 3\n1 0 8000 8\n0 4 5\n0 0\n0 2\n";
+    for input in [&saved[..], &text[..]] {
+        assert!(Map::read(input).is_err());
+        let map = parse::map(input, Some([1, 1, 1, 1, 20, 300].map(Some).into())).unwrap();
+        assert_eq!(solve(&map).unwrap().cost, 320);
+    }
 }

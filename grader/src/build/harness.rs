@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::program::ProgramKind;
-use super::session::Session;
-use super::{CannotRun, Program};
+use super::session::{CommandResult, Session};
+use super::{CannotRun, Program, java_package, stand_ins};
 use crate::model::{BuildNotice, Harness, Pending, Tree, file_name, parent};
 use crate::text::same_words;
 
@@ -18,6 +18,8 @@ pub struct HarnessPlan {
     changed: Vec<String>,
     /// The student's files that have the name of one of the harness's own.
     shadowed: Vec<String>,
+    /// The Java package that was taken out of `own_files`.
+    ignored_package: Option<String>,
 }
 
 /// Plans the build of the file at `path`, which is the one that `harness` is for.
@@ -26,7 +28,9 @@ pub fn plan(files: &Tree, path: &str, harness: &Harness) -> HarnessPlan {
         if parent(path).is_empty() { files.clone() } else { files.subtree(parent(path)) };
     let work = own_files.remove(file_name(path)).unwrap_or_default();
     own_files.insert(&harness.file, work);
+    let ignored_package = java_package::remove_unexpected(&mut own_files, harness);
     HarnessPlan {
+        ignored_package,
         changed: differing(&own_files, &harness.supplied),
         shadowed: differing(&own_files, &harness.files),
         harness: harness.clone(),
@@ -47,7 +51,7 @@ fn differing(own_files: &Tree, others: &Tree) -> Vec<String> {
 
 /// Builds with the course's files. If those are only stand-ins, the student's copies are tried too.
 pub fn build(session: &mut Session, plan: &HarnessPlan) -> Result<Program, CannotRun> {
-    let HarnessPlan { harness, own_files, changed, shadowed } = plan;
+    let HarnessPlan { harness, own_files, changed, shadowed, ignored_package } = plan;
     if !harness.missing.is_empty() {
         return Err(Pending::missing_tool(harness.missing.join("; ")).into());
     }
@@ -58,26 +62,40 @@ pub fn build(session: &mut Session, plan: &HarnessPlan) -> Result<Program, Canno
     if !shadowed.is_empty() {
         session.notices.push(BuildNotice::ReplacedByHarness(shadowed.clone()));
     }
-    let first_error = match assemble(session, harness, [own_files, &harness.supplied]) {
+    if let Some(package) = ignored_package {
+        let file = harness.file.clone();
+        session.notices.push(BuildNotice::IgnoredPackage { file, package: package.clone() });
+    }
+    let mut error = match assemble(session, harness, [own_files, &harness.supplied])? {
         Ok(program) => {
             if !changed.is_empty() {
-                session.notices.push(BuildNotice::ReplacedChangedFiles(changed.clone()));
+                session.notices.push(replacement_notice(harness, changed.clone()));
             }
             return Ok(program);
         }
-        Err(error @ CannotRun::BuildFailed(_)) if harness.is_stand_in && !changed.is_empty() => {
-            error
-        }
-        Err(error) => return Err(error),
+        Err(error) => error,
     };
+    if !harness.is_stand_in {
+        return Err(error.into());
+    }
     // The student may have been given another year's files than the suite's stand-ins.
-    match assemble(session, harness, [&harness.supplied, own_files]) {
-        Ok(program) => {
-            session.notices.push(BuildNotice::NeedsOwnCourseFiles(changed.clone()));
-            Ok(program)
+    if !changed.is_empty() {
+        match assemble(session, harness, [&harness.supplied, own_files])? {
+            Ok(program) => {
+                session.notices.push(BuildNotice::NeedsOwnCourseFiles(changed.clone()));
+                return Ok(program);
+            }
+            Err(own_error) => error = own_error,
         }
-        Err(CannotRun::BuildFailed(_)) => Err(first_error),
-        Err(pending) => Err(pending),
+    }
+    Err(stand_ins::blame(error, harness, own_files))
+}
+
+fn replacement_notice(harness: &Harness, changed: Vec<String>) -> BuildNotice {
+    if harness.is_stand_in {
+        BuildNotice::ReplacedByStandIns(changed)
+    } else {
+        BuildNotice::ReplacedChangedFiles(changed)
     }
 }
 
@@ -86,16 +104,19 @@ fn assemble(
     session: &mut Session,
     harness: &Harness,
     layers: [&Tree; 2],
-) -> Result<Program, CannotRun> {
+) -> CommandResult<Program> {
     let mut files = Tree::default();
     for layer in layers.into_iter().chain([&harness.files]) {
         files.graft("", layer);
     }
     let mut notes = Vec::new();
     for argv in &harness.build {
-        notes.extend(session.run_harness(&mut files, argv)??.notes);
+        match session.run_harness(&mut files, argv)? {
+            Ok(report) => notes.extend(report.notes),
+            Err(error) => return Ok(Err(error)),
+        }
     }
     session.notices.extend(notes.into_iter().map(BuildNotice::FromHarness));
     let kind = ProgramKind::Harnessed { launch_cost: harness.pace };
-    Ok(Program { kind, ..Program::new(files, harness.run.clone()) })
+    Ok(Ok(Program { kind, ..Program::new(files, harness.run.clone()) }))
 }

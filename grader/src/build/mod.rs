@@ -10,6 +10,8 @@ mod direct;
 mod editors;
 mod entry;
 mod harness;
+mod java_package;
+mod library_names;
 mod make;
 mod plan;
 mod prepare;
@@ -17,6 +19,8 @@ mod program;
 mod runtime;
 mod session;
 pub mod sources;
+mod stand_ins;
+mod starter;
 mod unit;
 
 use std::sync::Arc;
@@ -24,10 +28,11 @@ use std::sync::Arc;
 use cache::BuildCache;
 pub use entry::resembles;
 pub use plan::{BuildPlan, plan, plan_second_program};
-pub use prepare::{Prepared, prepare};
+pub use prepare::Prepared;
 pub use program::{Program, find_runnable};
 use serde::{Deserialize, Serialize};
 use session::Session;
+pub use starter::prepare_with_best_starter;
 pub use unit::plan_unit_tests;
 
 use crate::model::{

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{editors, sources};
 use crate::model::{
-    BuildNotice, BuildSpec, Language, Tree, extension, file_name, is_header, is_makefile, join,
-    parent, stem,
+    BuildNotice, BuildSpec, Language, Pending, Tree, extension, file_name, is_header, is_makefile,
+    join, parent, stem,
 };
 use crate::text::{decode, same_words};
 
@@ -15,13 +15,15 @@ pub struct Prepared {
     pub notices: Vec<BuildNotice>,
     /// The protected files that the student had changed.
     pub replaced: Vec<String>,
+    /// Why the starter files could not be chosen. Nothing may be built then.
+    pub fault: Option<Pending>,
 }
 
 /// Adds the starter files, and fixes what only the student's own system would accept.
 pub fn prepare(submitted: &Tree, spec: &BuildSpec) -> Prepared {
     let mut files = editors::without_generated_files(submitted);
     let notices = editors::fix_text(&mut files);
-    let mut prepared = Prepared { files, notices, replaced: Vec::new() };
+    let mut prepared = Prepared { files, notices, replaced: Vec::new(), fault: None };
     let own = prepared.files.clone();
     let main = sources::likely_main(&own, spec);
     prepared.add_provided(&own, main, &spec.provided);

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::library_names::{self, TestedNames};
 use super::plan::Method;
 use super::program::ProgramKind;
 use super::session::{CommandResult, Session, build_failed};
@@ -10,6 +11,7 @@ use crate::model::{BuildSpec, Language, Pending, Tree, UnitTests, join};
 
 /// Where the harness's files and the object files go.
 const FOLDER: &str = ".harness";
+const HARNESS_OBJECT: &str = ".harness/harness.o";
 /// The harness has the real `main`.
 const RENAME_MAIN: &str = "-Dmain=student_main";
 /// With these, a function that is missing fails only the tests that call it.
@@ -28,6 +30,7 @@ pub struct UnitPlan {
     uses_student_header: bool,
     /// The student's other files, which the files under test may call.
     companions: Vec<String>,
+    tested: TestedNames,
 }
 
 /// Plans the build of `tests` with a submission's `files`.
@@ -50,6 +53,10 @@ pub fn plan_unit_tests(
     let is_cpp =
         under_test.iter().chain([&harness]).any(|path| Language::of(path) == Some(Language::Cpp));
     let mut with_harness = files.clone();
+    // A file of the student's in this folder could take the place of a header.
+    for path in files.paths().filter(|path| path.split('/').next() == Some(FOLDER)) {
+        with_harness.remove(path);
+    }
     with_harness.graft(FOLDER, &tests.harness.files);
     let included = sources::included(&tests.harness.files);
     let plan = UnitPlan {
@@ -59,6 +66,7 @@ pub fn plan_unit_tests(
         harness,
         uses_student_header: included.iter().any(|name| tests.harness.files.get(name).is_none()),
         companions,
+        tested: TestedNames::of(&tests.harness.files),
     };
     Ok(BuildPlan::new(&with_harness, spec, Method::UnitTests(plan)))
 }
@@ -68,9 +76,9 @@ pub fn build(session: &mut Session, plan: &UnitPlan) -> Result<Program, CannotRu
     let files = session.plan.files.clone();
     let mut linker = Linker { session, plan, files, objects: Vec::new() };
     for source in &plan.under_test {
-        linker.compile(source, &[RENAME_MAIN])??;
+        linker.compile_student_file(source)??;
     }
-    if let Err(error) = linker.compile(&plan.harness, &[])? {
+    if let Err(error) = linker.compile(&plan.harness, HARNESS_OBJECT, &[])? {
         if plan.uses_student_header {
             return Err(error.into());
         }
@@ -83,7 +91,7 @@ pub fn build(session: &mut Session, plan: &UnitPlan) -> Result<Program, CannotRu
     };
     for companion in &plan.companions {
         // One that does not compile is left out, since the tests may not need it.
-        let _ = linker.compile(companion, &[RENAME_MAIN])?;
+        let _ = linker.compile_student_file(companion)?;
     }
     linker.link(&LENIENT_LINK)?.map_err(|_| first_error.into())
 }
@@ -92,29 +100,41 @@ struct Linker<'a, 'b> {
     session: &'a mut Session<'b>,
     plan: &'a UnitPlan,
     files: Tree,
+    /// The student's object files.
     objects: Vec<String>,
 }
 
 impl Linker<'_, '_> {
-    fn compile(&mut self, source: &str, flags: &[&str]) -> CommandResult {
+    fn compile_student_file(&mut self, source: &str) -> CommandResult {
         let object = format!("{FOLDER}/{}.o", self.objects.len());
-        let source = sources::as_argument(source);
-        let [compiler, dialect] = self.plan.compiler;
-        let mut argv = vec![compiler, "-g", "-w", dialect, "-fcommon", "-fpermissive"];
-        argv.extend(["-c", "-o", &object]);
-        argv.extend(flags);
-        argv.extend(self.plan.include_flags.iter().map(String::as_str));
-        argv.push(&source);
-        let result = self.session.run(&mut self.files, &argv)?;
+        let result = self.compile(source, &object, &[RENAME_MAIN])?;
         if result.is_ok() {
             self.objects.push(object);
         }
         Ok(result)
     }
 
+    fn compile(&mut self, source: &str, object: &str, flags: &[&str]) -> CommandResult {
+        let source = sources::as_argument(source);
+        let [compiler, dialect] = self.plan.compiler;
+        let mut argv = vec![compiler, "-g", "-w", dialect, "-fcommon", "-fpermissive"];
+        argv.extend(["-c", "-o", object]);
+        argv.extend(flags);
+        argv.extend(self.plan.include_flags.iter().map(String::as_str));
+        argv.push(&source);
+        self.session.run(&mut self.files, &argv)
+    }
+
     fn link(&mut self, flags: &[&str]) -> CommandResult<Program> {
+        let objects = library_names::Objects {
+            compiler: self.plan.compiler[0],
+            harness: HARNESS_OBJECT,
+            student: &self.objects,
+        };
+        library_names::protect(self.session, &mut self.files, &objects, &self.plan.tested)?;
         let path = format!("./{FOLDER}/tests");
-        let mut argv = vec![self.plan.compiler[0]];
+        // The harness comes first, so that its start-up code runs first and its names win.
+        let mut argv = vec![self.plan.compiler[0], HARNESS_OBJECT];
         argv.extend(self.objects.iter().map(String::as_str));
         argv.extend(["-o", &path, "-lm"]);
         argv.extend(flags);

@@ -8,8 +8,8 @@ use super::{Course, InvalidInput, Puzzle};
 use crate::model::{Invocation, Outcome, Pending, Picture};
 use crate::problem::mistake::{Behaviour, Model};
 use crate::problem::{
-    CallConvention, Diagnoser, Generator, Input, Judge, Oracle, Problem, Recipe, Renderer, Scope,
-    Shrinker, StudentGeneratorJudge, Validator,
+    Author, CallConvention, Comparison, Diagnoser, Generator, Input, Judge, Oracle, Problem,
+    Recipe, Renderer, Scope, Shrinker, StudentGeneratorJudge, Validator,
 };
 
 /// No handout says how a student's generator takes N or where it writes, so these are all tried.
@@ -69,6 +69,19 @@ impl Judge for Capabilities {
         Ok(self.puzzle(input)?.judge(output, Some(golden)))
     }
 
+    fn judge_from(
+        &self,
+        author: Author,
+        input: &Input,
+        output: &[u8],
+        golden: &[u8],
+    ) -> Result<Outcome, Pending> {
+        if output == golden {
+            return Ok(Outcome::passed());
+        }
+        self.puzzle(input)?.judge_from(author, output, golden)
+    }
+
     fn judge_golden(&self, input: &Input, golden: &[u8]) -> Result<Outcome, Pending> {
         Ok(self.puzzle(input)?.judge(golden, Some(golden)))
     }
@@ -125,6 +138,10 @@ impl Diagnoser for Capabilities {
 impl Renderer for Capabilities {
     fn describe(&self, input: &Input) -> Result<String, Pending> {
         Ok(self.puzzle(input)?.describe())
+    }
+
+    fn compare(&self, input: &Input, output: &[u8]) -> Result<Option<Comparison>, Pending> {
+        Ok(self.puzzle(input)?.compare(output))
     }
 
     fn readable(&self, input: &Input, output: &[u8]) -> Result<Option<String>, Pending> {

@@ -26,9 +26,10 @@ use std::collections::VecDeque;
 use pathgrade_bins::InputError;
 use pathgrade_bins::internal::random::{Random, seeded};
 
-use crate::model::{Outcome, Picture};
+use crate::model::{Outcome, Pending, Picture};
 use crate::problem::Recipe;
 use crate::problem::mistake::{Behaviour, Model};
+use crate::problem::{Author, Comparison};
 pub use catalog::catalog;
 
 /// Every built-in assignment.
@@ -115,6 +116,21 @@ pub trait Puzzle: Send + Sync {
     /// An output as text that can be set beside [`Puzzle::answer`], unless it is in another form.
     fn readable(&self, output: &[u8]) -> Option<String> {
         Some(crate::text::decode(output))
+    }
+
+    /// What to show for a wrong output that has no readable form.
+    fn compare(&self, _output: &[u8]) -> Option<Comparison> {
+        None
+    }
+
+    /// Like [`Puzzle::judge`], for an output whose author is known.
+    fn judge_from(
+        &self,
+        _author: Author,
+        output: &[u8],
+        golden: &[u8],
+    ) -> Result<Outcome, Pending> {
+        Ok(self.judge(output, Some(golden)))
     }
 
     /// Why the handout does not allow this input in a scored case, if it does not.

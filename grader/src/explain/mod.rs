@@ -126,6 +126,10 @@ fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRun> {
     };
     if let Some(renderer) = &problem.renderer {
         explanation.about = renderer.describe(input)?;
+        if let Some(comparison) = renderer.compare(input, &found.output)? {
+            explanation.output = excerpt(&comparison.found, OUTPUT_LINES);
+            explanation.expected = excerpt(&comparison.expected, OUTPUT_LINES);
+        }
         explanation.picture = Some(renderer.picture(input, Some(&found.output), WINDOW)?);
     }
     Ok(explanation)

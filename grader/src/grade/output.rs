@@ -11,6 +11,7 @@ use crate::model::{
     Ending, Execution, Failure, FailureKind, GradingNotice, Invocation, Limits, Outcome, Pending,
     SkipReason, Valgrind,
 };
+use crate::problem::Author;
 use crate::sandbox::{Job, fair};
 
 /// An output larger than this is not kept for another case.
@@ -85,9 +86,10 @@ pub fn judge_run(
     {
         return Ok(CheckResult::after(job, execution, exception.into()));
     }
+    let author = if program.is_harnessed() { Author::Harness } else { Author::Student };
     let mut outcome = match stop {
         Some(failure) => Outcome::Failed(failure),
-        None => case.judge(&runner.grader.problem, &execution.stdout)?,
+        None => case.judge_from(&runner.grader.problem, author, &execution.stdout)?,
     };
     let mut notices = Vec::new();
     if let Some(remark) = &report.if_failed

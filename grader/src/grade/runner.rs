@@ -107,7 +107,11 @@ impl<'a> Runner<'a> {
 
     fn prepared(&self) -> Option<&Prepared> {
         let prepared = self.sources.get_or_init(|| match &self.submission.work {
-            Work::Sources(files) => Some(build::prepare(files, &self.grader.suite.build)),
+            Work::Sources(files) => Some(build::prepare_with_best_starter(
+                &self.grader.sandbox,
+                files,
+                &self.grader.suite.build,
+            )),
             _ => None,
         });
         prepared.as_ref()
@@ -116,6 +120,7 @@ impl<'a> Runner<'a> {
     /// The files that were built. `None` for a submission that is a built program.
     pub(super) fn sources(&self) -> Result<Option<&Tree>, CannotRun> {
         match (self.prepared(), self.program()) {
+            (Some(Prepared { fault: Some(fault), .. }), _) => Err(fault.clone().into()),
             (Some(prepared), _) => Ok(Some(&prepared.files)),
             (None, Ok(_)) => Ok(None),
             (None, Err(error)) => Err(error),
@@ -139,6 +144,9 @@ impl<'a> Runner<'a> {
     /// Builds the submission's sources in one flavour.
     pub(super) fn build(&self, flavour: Flavour) -> Artifact {
         let Some(prepared) = self.prepared() else { return not_built("there are no sources") };
+        if let Some(fault) = &prepared.fault {
+            return Artifact::without_building(Err(fault.clone().into()));
+        }
         let plan = build::plan(&prepared.files, &self.grader.suite.build);
         self.grader
             .builder

@@ -5,7 +5,7 @@ use bytes::Bytes;
 use super::diff::diff;
 use super::line_ends::{case_input, with_line_feeds};
 use crate::model::{Case, Invocation, Outcome, Pending};
-use crate::problem::{Input, Problem, Scope};
+use crate::problem::{Author, Input, Problem, Scope};
 use crate::text::as_utf8;
 
 /// A valid input, with an answer that is known to be right.
@@ -75,7 +75,17 @@ impl PreparedCase {
 
     /// Judges what a program printed. A checker that rejects the golden output can fail nobody.
     pub fn judge(&self, problem: &Problem, output: &[u8]) -> Result<Outcome, Pending> {
-        let outcome = problem.judge.judge(&self.input, output, &self.golden)?;
+        self.judge_from(problem, Author::Student, output)
+    }
+
+    /// Like [`PreparedCase::judge`], for an output that a harness may have printed.
+    pub fn judge_from(
+        &self,
+        problem: &Problem,
+        author: Author,
+        output: &[u8],
+    ) -> Result<Outcome, Pending> {
+        let outcome = problem.judge.judge_from(author, &self.input, output, &self.golden)?;
         if outcome.is_failure() && problem.judge.runs_a_program() {
             self.require_right_golden(problem)?;
         }

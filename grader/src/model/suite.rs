@@ -187,6 +187,8 @@ pub struct BuildSpec {
     pub other_programs: Vec<String>,
     /// Starter files that are added where a submission lacks them.
     pub provided: Tree,
+    /// Another version of `provided`, for C or C++ work that was written for that one.
+    pub provided_fallback: Tree,
     /// Starter files that replace a student's copies.
     pub protected: Tree,
     pub limits: Limits,
@@ -217,6 +219,8 @@ pub struct Harness {
     pub supplied: Tree,
     /// Whether `supplied` holds the suite's stand-ins, because the course's files were not named.
     pub is_stand_in: bool,
+    /// The names of the supplies that have stand-ins in their place.
+    pub stand_in_names: Vec<String>,
     /// A sentence for each supply that is missing. The suite's hash includes these.
     pub missing: Vec<String>,
 }
@@ -242,6 +246,7 @@ impl BuildSpec {
             compile: BTreeMap::new(),
             other_programs: Vec::new(),
             provided: Tree::default(),
+            provided_fallback: Tree::default(),
             protected: Tree::default(),
             limits: Limits::BUILD,
             passes_args: true,

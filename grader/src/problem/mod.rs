@@ -68,6 +68,17 @@ pub trait Judge: Send + Sync {
     /// Judges `output`. `golden` is one right answer.
     fn judge(&self, input: &Input, output: &[u8], golden: &[u8]) -> Result<Outcome, Pending>;
 
+    /// Like [`Judge::judge`], for an output whose author is known.
+    fn judge_from(
+        &self,
+        _author: Author,
+        input: &Input,
+        output: &[u8],
+        golden: &[u8],
+    ) -> Result<Outcome, Pending> {
+        self.judge(input, output, golden)
+    }
+
     /// Judges a golden file itself. A judge that can only compare outputs passes every one.
     fn judge_golden(&self, _input: &Input, _golden: &[u8]) -> Result<Outcome, Pending> {
         Ok(Outcome::passed())
@@ -77,6 +88,22 @@ pub trait Judge: Send + Sync {
     fn runs_a_program(&self) -> bool {
         false
     }
+}
+
+/// Whose code printed an output.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Author {
+    /// The student's whole program.
+    Student,
+    /// The suite's harness, around the student's work.
+    Harness,
+}
+
+/// What a submission did and what it should have done, in the same form.
+#[derive(Debug, PartialEq)]
+pub struct Comparison {
+    pub found: String,
+    pub expected: String,
 }
 
 /// Knows a right answer to any valid input.
@@ -122,6 +149,11 @@ pub trait Renderer: Send + Sync {
 
     /// The output as text to show beside the golden output. `None` if it has no such form.
     fn readable(&self, input: &Input, output: &[u8]) -> Result<Option<String>, Pending>;
+
+    /// What to show for a wrong output that has no readable form.
+    fn compare(&self, _input: &Input, _output: &[u8]) -> Result<Option<Comparison>, Pending> {
+        Ok(None)
+    }
 
     /// A picture of at most `window` cells each way.
     fn picture(

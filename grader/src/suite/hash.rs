@@ -136,6 +136,7 @@ fn add_build(digest: &mut Digest, build: &BuildSpec) {
         compile,
         other_programs,
         provided,
+        provided_fallback,
         protected,
         limits,
         passes_args,
@@ -158,10 +159,25 @@ fn add_build(digest: &mut Digest, build: &BuildSpec) {
         let indexes: Vec<_> = languages.iter().copied().map(language_index).collect();
         digest.add_later_setting("languages", indexes);
     }
+    if !provided_fallback.is_empty() {
+        digest.add_later_setting("provided_fallback", tree_layout(provided_fallback));
+    }
 }
 
 fn add_harness(digest: &mut Digest, harness: &Harness) {
-    let Harness { file, files, build, run, pace, time, supplied, is_stand_in, missing } = harness;
+    // The names of the stand-ins are only for messages.
+    let Harness {
+        file,
+        files,
+        build,
+        run,
+        pace,
+        time,
+        supplied,
+        is_stand_in,
+        stand_in_names: _,
+        missing,
+    } = harness;
     digest.add((file, tree_layout(files), build, run, pace, time.map(duration_layout)));
     digest.add((tree_layout(supplied), is_stand_in, missing));
 }

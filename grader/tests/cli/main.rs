@@ -4,6 +4,7 @@
 mod autograder;
 mod batch;
 mod commands;
+mod course_files;
 mod docs;
 mod endings;
 mod entry_points;

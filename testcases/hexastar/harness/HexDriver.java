@@ -40,14 +40,14 @@ public class HexDriver {
         }
     }
 
-    private final int[] costs = new int[4];
+    private final int[] costs;
     private final int[][] map;
     private final int[] ends = new int[4];
     private Object solver;
 
     private HexDriver() throws IOException {
         map = new int[next()][next()];
-        fill(costs);
+        costs = nextLine();
         for (int[] row : map) fill(row);
         fill(ends);
     }
@@ -66,6 +66,16 @@ public class HexDriver {
         return (int) INPUT.nval;
     }
 
+    private static int[] nextLine() throws IOException {
+        List<Integer> numbers = new ArrayList<>(List.of(next()));
+        INPUT.eolIsSignificant(true);
+        while (INPUT.nextToken() == StreamTokenizer.TT_NUMBER) numbers.add((int) INPUT.nval);
+        INPUT.eolIsSignificant(false);
+        int[] line = new int[numbers.size()];
+        for (int i = 0; i < line.length; i++) line[i] = numbers.get(i);
+        return line;
+    }
+
     private static void fill(int[] numbers) throws IOException {
         for (int i = 0; i < numbers.length; i++) numbers[i] = next();
     }
@@ -80,6 +90,7 @@ public class HexDriver {
             finish("");
         }));
         search.start();
+        new NodeCounter(driver.map.length * driver.map[0].length, REPORT).watch();
     }
 
     /** Halting skips the hook, and any thread that the student left running. */

@@ -5,6 +5,7 @@ import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
 import rars.AssemblyException;
@@ -14,6 +15,7 @@ import rars.RISCVprogram;
 import rars.SimulationException;
 import rars.api.Options;
 import rars.api.Program;
+import rars.assembler.SourceLine;
 import rars.assembler.SymbolTable;
 import rars.riscv.hardware.AddressErrorException;
 import rars.riscv.hardware.RegisterFile;
@@ -26,6 +28,7 @@ class Machine {
 
     /** No instruction lies here, so a function that returns to it stops the simulator. */
     private static final int HOME = 0x00500000;
+    private static final int TEXT = 0x00400000;
     private static final int STACK = 0x7fffe000;
     private static final int LONGEST_OUTPUT = 1 << 20;
     private static final String[] SAVED = {"s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11", "sp"};
@@ -47,18 +50,27 @@ class Machine {
     private final Program program = new Program(options);
     private final ByteArrayOutputStream output = new ByteArrayOutputStream();
     private final SymbolTable labels;
+    /** Every line, with those of the included files in their places. */
+    private final List<SourceLine> lines;
 
     Machine() throws AssemblyException, ReflectiveOperationException {
         System.setOut(new PrintStream(output, true, StandardCharsets.UTF_8) {
             /** RARS closes it each time that it stops. */
             @Override
             public void close() {}
+
+            /** A loop that prints must not fill the harness's memory. */
+            @Override
+            public void write(byte[] bytes, int start, int length) {
+                if (output.size() < LONGEST_OUTPUT) super.write(bytes, start, length);
+            }
         });
         program.assemble(new File(SOURCE).getAbsolutePath());
         // RARS's API keeps the labels to itself.
         Field code = Program.class.getDeclaredField("code");
         code.setAccessible(true);
         labels = ((RISCVprogram) code.get(program)).getLocalSymbolTable();
+        lines = ((RISCVprogram) code.get(program)).getSourceLineList();
     }
 
     void limitSteps(int steps) {
@@ -106,8 +118,10 @@ class Machine {
             if (RegisterFile.getProgramCounter() != HOME + 4) throw new Stopped("left the program instead of returning" + whereabouts(), false);
         } catch (SimulationException fault) {
             String what = fault.error().getMessage().replaceFirst("^Runtime exception at \\S+ ", "");
-            String where = place(fault.error());
-            throw new Stopped("faulted at " + where + ": " + what + (where.startsWith(SOURCE) ? "" : whereabouts()), false);
+            String where = placeOf(RegisterFile.getProgramCounter() - 4), own = studentPlace();
+            if (where.isEmpty() || own.isEmpty()) throw new Stopped("faulted: " + what + whereabouts(), false);
+            String inside = where.equals(own) ? "" : ", in a call that reached " + where;
+            throw new Stopped("faulted at " + own + inside + ": " + what, false);
         }
         for (int i = 0; i < SAVED.length; i++) {
             if (program.getRegisterValue(SAVED[i]) != sentinel(i)) clobbered.add(SAVED[i]);
@@ -119,19 +133,42 @@ class Machine {
         return SAVED[index].equals("sp") ? STACK : 0x5eed0000 + 4 * index;
     }
 
-    /** The student's line that was running, or else the nearest one that a call would return to. */
     private String whereabouts() throws AddressErrorException {
+        String own = studentPlace();
+        return own.isEmpty() ? "" : " (it was last at " + own + ")";
+    }
+
+    /** The student's line that was running, or else the nearest one that a call would return to. */
+    private String studentPlace() throws AddressErrorException {
         ArrayList<Integer> addresses = new ArrayList<>();
         addresses.add(RegisterFile.getProgramCounter() - 4);
         addresses.add(program.getRegisterValue("ra") - 4);
         int top = program.getRegisterValue("sp") & ~3;
         for (int at = top; top > STACK - 4096 && at < STACK; at += 4) addresses.add(read(at, 1)[0] - 4);
         for (int address : addresses) {
-            ProgramStatement statement = address >= 0x00400000 && address < HOME && address % 4 == 0 ? program.getMemory().getStatementNoNotify(address) : null;
-            String where = statement == null ? "" : place(new ErrorMessage(statement, ""));
-            if (where.startsWith(SOURCE)) return " (it was last at " + where + ")";
+            String where = placeOf(address);
+            if (where.startsWith(SOURCE)) return where;
         }
         return "";
+    }
+
+    /**
+     * The file and line of the instruction at an address, or "" if there is none. RARS gives every
+     * instruction the main file's name, so an included file is known by the line's number and text.
+     */
+    private String placeOf(int address) throws AddressErrorException {
+        if (address < TEXT || address >= HOME || address % 4 != 0) return "";
+        ProgramStatement statement = program.getMemory().getStatementNoNotify(address);
+        if (statement == null) return "";
+        // Only the first instruction of a pseudo-instruction has its text.
+        if (statement.getSource().isEmpty()) return placeOf(address - 4);
+        String file = SOURCE;
+        for (SourceLine line : lines) {
+            if (line.getLineNumber() != statement.getSourceLine() || !line.getSource().trim().equals(statement.getSource().trim())) continue;
+            file = new File(line.getFilename()).getName();
+            if (file.equals(SOURCE)) break;
+        }
+        return file + ":" + statement.getSourceLine();
     }
 
     static String place(ErrorMessage error) {

@@ -1,10 +1,11 @@
 #include "PQueue.h"
 
+#include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
-    void *item;
-    int priority;
+    int id, priority;
 } Slot;
 
 /* The children of heap[i] are heap[2i + 1] and heap[2i + 2]. */
@@ -13,37 +14,39 @@ struct PQueue {
     int length, capacity;
 };
 
-PQueue *pqueue_create(void) { return calloc(1, sizeof(PQueue)); }
+static void reserve(PQueue *queue, int capacity) {
+    queue->heap = realloc(queue->heap, capacity * sizeof(Slot));
+    assert(queue->heap);
+    queue->capacity = capacity;
+}
+
+PQueue *pqueue_create(int capacity) {
+    PQueue *queue = calloc(1, sizeof *queue);
+    if (queue) reserve(queue, capacity > 0 ? capacity : 1);
+    return queue;
+}
 
 void pqueue_destroy(PQueue *queue) {
     if (queue) free(queue->heap);
     free(queue);
 }
 
-int pqueue_length(PQueue *queue) { return queue->length; }
+int pqueue_size(PQueue *queue) { return queue->length; }
 
-bool pqueue_push(PQueue *queue, void *item, int priority) {
-    if (queue->length == queue->capacity) {
-        int capacity = 2 * queue->capacity + 16;
-        Slot *grown = realloc(queue->heap, capacity * sizeof *grown);
-        if (!grown) return false;
-        queue->heap = grown;
-        queue->capacity = capacity;
+void pqueue_print(PQueue *queue) {
+    for (int i = 0; i < queue->length; i++) {
+        printf("id %d, priority %d\n", queue->heap[i].id, queue->heap[i].priority);
     }
-    Slot *heap = queue->heap;
-    int hole = queue->length++;
-    while (hole > 0 && priority < heap[(hole - 1) / 2].priority) {
-        heap[hole] = heap[(hole - 1) / 2];
-        hole = (hole - 1) / 2;
-    }
-    heap[hole] = (Slot){item, priority};
-    return true;
 }
 
-void *pqueue_pop(PQueue *queue) {
-    if (queue->length == 0) return NULL;
+int pqueue_get_min(PQueue *queue) {
+    assert(queue->length > 0);
+    return queue->heap[0].id;
+}
+
+int pqueue_extract_min(PQueue *queue) {
+    int least = pqueue_get_min(queue);
     Slot *heap = queue->heap;
-    void *least = heap[0].item;
     Slot last = heap[--queue->length];
     int hole = 0;
     for (int child = 1; child < queue->length; child = 2 * hole + 1) {
@@ -54,4 +57,15 @@ void *pqueue_pop(PQueue *queue) {
     }
     heap[hole] = last;
     return least;
+}
+
+void pqueue_insert(PQueue *queue, int id, int priority) {
+    if (queue->length == queue->capacity) reserve(queue, 2 * queue->capacity);
+    Slot *heap = queue->heap;
+    int hole = queue->length++;
+    while (hole > 0 && priority < heap[(hole - 1) / 2].priority) {
+        heap[hole] = heap[(hole - 1) / 2];
+        hole = (hole - 1) / 2;
+    }
+    heap[hole] = (Slot){id, priority};
 }

@@ -1,24 +1,27 @@
-/* A priority queue of pointers, kept as a binary min-heap. */
+/* A priority queue of whole-number ids, kept as a binary min-heap.
+ * Ids of equal priority come out in no promised order. */
 #ifndef PQUEUE_H
 #define PQUEUE_H
 
-#include <stdbool.h>
-
 typedef struct PQueue PQueue;
 
-/* An empty queue, or NULL when memory runs out. */
-PQueue *pqueue_create(void);
+/* An empty queue with room for `capacity` ids. It grows when it needs to. */
+PQueue *pqueue_create(int capacity);
 
-/* Frees the queue, but not the items that are left in it. */
 void pqueue_destroy(PQueue *queue);
 
-int pqueue_length(PQueue *queue);
+int pqueue_size(PQueue *queue);
 
-/* Adds an item, even one that is already queued. False when memory runs out. */
-bool pqueue_push(PQueue *queue, void *item, int priority);
+/* Prints each id and its priority on stdout. */
+void pqueue_print(PQueue *queue);
 
-/* Takes out an item of the least priority, or returns NULL when there is none.
- * Items of equal priority come out in no promised order. */
-void *pqueue_pop(PQueue *queue);
+/* An id of the least priority. The queue must not be empty. */
+int pqueue_get_min(PQueue *queue);
+
+/* Like pqueue_get_min, and takes the id out. */
+int pqueue_extract_min(PQueue *queue);
+
+/* Adds an id, even one that is already queued. */
+void pqueue_insert(PQueue *queue, int id, int priority);
 
 #endif

@@ -6,7 +6,8 @@ use super::lists::{self, ClosedEntry};
 use super::stream::{self, Stroke};
 use super::text::check_path_found;
 use super::{Aspect, Checked, PathfinderPuzzle, screen};
-use crate::model::{FailureKind, Outcome};
+use crate::model::{FailureKind, Outcome, Pending};
+use crate::problem::Comparison;
 use crate::text::{clip, list, one_line};
 
 /// The share of a function's points that goes to the calling convention.
@@ -14,7 +15,10 @@ const CALLING_CONVENTION_SHARE: f64 = 0.25;
 /// The share of each list's points that goes to the handout's visiting order.
 const VISITING_ORDER_SHARE: f64 = 0.5;
 
-const DAMAGED_REPORT: &str = "the harness's report is damaged";
+/// The fault for a report that cannot be judged. Only the harness writes it, so no student pays.
+pub fn damaged_report() -> Pending {
+    Pending::fault("the harness's report is damaged")
+}
 
 /// The JSON that the harness prints for one map.
 #[derive(Deserialize)]
@@ -75,8 +79,11 @@ impl HarnessReport {
     }
 
     /// Judges the puzzle's aspect.
-    pub fn judge(&self, puzzle: &PathfinderPuzzle) -> Outcome {
-        match self.fault(puzzle) {
+    pub fn judge(&self, puzzle: &PathfinderPuzzle) -> Result<Outcome, Pending> {
+        if self.call(puzzle.aspect.function()).is_some_and(|call| call.is_damaged(puzzle)) {
+            return Err(damaged_report());
+        }
+        Ok(match self.fault(puzzle) {
             None => Outcome::passed(),
             Some(CallFault::NoRightResult { kind, message }) => Outcome::failed(kind, message),
             Some(CallFault::OtherVisitingOrder) => {
@@ -90,6 +97,38 @@ impl HarnessReport {
                 Outcome::wrong(format!("{function} works, but does not restore {registers}"))
                     .with_credit(1.0 - CALLING_CONVENTION_SHARE)
             }
+        })
+    }
+
+    /// What the puzzle's function did, beside what it should do.
+    pub fn compare(&self, puzzle: &PathfinderPuzzle) -> Comparison {
+        let function = puzzle.aspect.function();
+        let Some(call) = self.call(function) else {
+            let found = format!("there is no label {function}");
+            return Comparison { found, expected: format!("a function with the label {function}") };
+        };
+        if let Some(failure) = &call.failure {
+            let found = one_line(&format!("{function} {failure}"));
+            return Comparison { found, expected: format!("{function} returns to its caller") };
+        }
+        if let Some(CallFault::RegistersNotRestored(registers)) = self.fault(puzzle) {
+            let registers = list(&registers, 6);
+            let found = format!("{function} changes {registers}");
+            return Comparison { found, expected: format!("{function} restores {registers}") };
+        }
+        if let Some((ExpectedValue { subject, value }, found)) = call.first_wrong_value(puzzle) {
+            let found = format!("{subject} {found}");
+            return Comparison { found, expected: format!("{subject} {value}") };
+        }
+        match puzzle.aspect {
+            Aspect::SearchReturn | Aspect::OverallReturn => Comparison {
+                found: format!("{function} returns {}", call.returned()),
+                expected: format!("{function} returns {}", u8::from(puzzle.has_path())),
+            },
+            Aspect::ClosedList | Aspect::OpenList => {
+                Comparison { found: call.lists.text(), expected: self.handout.text() }
+            }
+            _ => puzzle.compare_drawing(),
         }
     }
 
@@ -123,6 +162,16 @@ impl HarnessReport {
     }
 }
 
+impl Lists {
+    fn text(&self) -> String {
+        let mut text = format!("open: {:?}\n", self.open);
+        for (cell, ClosedEntry { parent, g, h }) in self.closed.iter().enumerate() {
+            text += &format!("cell {cell}: parent {parent}, g {g}, h {h}\n");
+        }
+        text
+    }
+}
+
 impl Call {
     /// What the function painted, in order.
     pub fn strokes(&self) -> Vec<Stroke> {
@@ -131,9 +180,7 @@ impl Call {
 
     fn check(&self, puzzle: &PathfinderPuzzle) -> Checked {
         match puzzle.aspect {
-            Aspect::BuildMap => self.check_values(|row| expected_buffer_element(puzzle, row)),
-            Aspect::IsWater => self.check_values(|row| expected_is_water(puzzle, row)),
-            Aspect::Manhattan => self.check_values(|row| expected_manhattan(puzzle, row)),
+            Aspect::BuildMap | Aspect::IsWater | Aspect::Manhattan => self.check_values(puzzle),
             Aspect::DrawMap => screen::check_first_map(puzzle, &self.strokes()),
             Aspect::Expansions => screen::check_expansions(puzzle, &self.strokes()),
             Aspect::DrawSoln => screen::check_solution(puzzle, &self.strokes()),
@@ -158,23 +205,48 @@ impl Call {
         if let [value @ (0 | 1)] = returned[..] {
             return check_path_found(puzzle, value == 1);
         }
-        let returned = list(returned.iter().map(i64::to_string), 1);
-        Err(format!("{} returns {returned}, not 0 or 1", self.function))
+        Err(format!("{} returns {}, not 0 or 1", self.function, self.returned()))
     }
 
-    /// Checks the last value of each row. `expected` gives `None` for a row that makes no sense.
-    fn check_values(&self, expected: impl Fn(&[i64]) -> Option<ExpectedValue>) -> Checked {
-        if self.values.is_empty() {
-            return Err(DAMAGED_REPORT.to_owned());
+    fn returned(&self) -> String {
+        list(self.values.concat().iter().map(i64::to_string), 1)
+    }
+
+    fn check_values(&self, puzzle: &PathfinderPuzzle) -> Checked {
+        match self.first_wrong_value(puzzle) {
+            Some((ExpectedValue { subject, value }, found)) => {
+                Err(format!("{subject} {found}, and should be {value}"))
+            }
+            None => Ok(()),
         }
+    }
+
+    /// What the first wrong row should end with, and what it does end with.
+    fn first_wrong_value(&self, puzzle: &PathfinderPuzzle) -> Option<(ExpectedValue, i64)> {
         for row in &self.values {
-            let ExpectedValue { subject, value } = expected(row).ok_or(DAMAGED_REPORT)?;
-            let found = *row.last().ok_or(DAMAGED_REPORT)?;
-            if found != value {
-                return Err(format!("{subject} {found}, and should be {value}"));
+            let expected = expected_value(puzzle, row)?;
+            let found = *row.last()?;
+            if found != expected.value {
+                return Some((expected, found));
             }
         }
-        Ok(())
+        None
+    }
+
+    /// Whether it lacks something that the harness writes for every function that returns.
+    fn is_damaged(&self, puzzle: &PathfinderPuzzle) -> bool {
+        if self.failure.is_some() {
+            return false;
+        }
+        match puzzle.aspect {
+            Aspect::BuildMap | Aspect::IsWater | Aspect::Manhattan => {
+                self.values.is_empty()
+                    || self.values.iter().any(|row| expected_value(puzzle, row).is_none())
+            }
+            Aspect::ClosedList | Aspect::OpenList => self.closed_list(puzzle).is_err(),
+            Aspect::SearchReturn | Aspect::OverallReturn => self.values.concat().len() != 1,
+            Aspect::DrawMap | Aspect::Expansions | Aspect::DrawSoln | Aspect::Overall => false,
+        }
     }
 }
 
@@ -183,6 +255,16 @@ struct ExpectedValue {
     /// The start of a sentence about the value, such as "manhattan(1, 24) returns".
     subject: String,
     value: i64,
+}
+
+/// `None` for a row that makes no sense, or an aspect that has no such rows.
+fn expected_value(puzzle: &PathfinderPuzzle, row: &[i64]) -> Option<ExpectedValue> {
+    match (puzzle.aspect, row.len()) {
+        (Aspect::BuildMap, 2) => expected_buffer_element(puzzle, row),
+        (Aspect::IsWater, 2) => expected_is_water(puzzle, row),
+        (Aspect::Manhattan, 3) => expected_manhattan(puzzle, row),
+        _ => None,
+    }
 }
 
 fn expected_buffer_element(puzzle: &PathfinderPuzzle, row: &[i64]) -> Option<ExpectedValue> {

@@ -16,8 +16,8 @@ use super::{Checked, PathfinderPuzzle, order};
 pub struct ClosedEntry {
     /// The cell from which this one was reached, or -1 if it was not visited.
     pub parent: i64,
-    g: i64,
-    h: i64,
+    pub g: i64,
+    pub h: i64,
 }
 
 impl ClosedEntry {

@@ -22,8 +22,9 @@ use pathgrade_bins::pathfinder::{Answer, Map, solve};
 use rand::Rng;
 
 use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
-use crate::model::{Outcome, Picture};
+use crate::model::{Outcome, Pending, Picture};
 use crate::problem::mistake::{Behaviour, Model};
+use crate::problem::{Author, Comparison};
 use crate::text::decode;
 use aspect::Aspect;
 use calls::HarnessReport;
@@ -100,6 +101,18 @@ impl PathfinderPuzzle {
         self.solution.path.is_some()
     }
 
+    fn judge_whole_program(&self, output: &[u8]) -> Outcome {
+        if stream::is_stream(output) {
+            screen::judge_stream(self, output)
+        } else {
+            text::judge(self, output)
+        }
+    }
+
+    fn compare_drawing(&self) -> Comparison {
+        Comparison { found: "a drawing on the terminal".to_owned(), expected: self.answer() }
+    }
+
     /// The path and the expansions, as far as any form of output shows them.
     fn printed_answer(&self, output: &[u8]) -> Option<PrintedAnswer> {
         if let Some(report) = HarnessReport::read(output) {
@@ -124,12 +137,34 @@ impl Puzzle for PathfinderPuzzle {
 
     fn judge(&self, output: &[u8], _golden: Option<&[u8]>) -> Outcome {
         if let Some(report) = HarnessReport::read(output) {
-            report.judge(self)
-        } else if stream::is_stream(output) {
-            screen::judge_stream(self, output)
+            report.judge(self).unwrap_or_else(Outcome::Pending)
         } else {
-            text::judge(self, output)
+            self.judge_whole_program(output)
         }
+    }
+
+    fn judge_from(
+        &self,
+        author: Author,
+        output: &[u8],
+        _golden: &[u8],
+    ) -> Result<Outcome, Pending> {
+        if author == Author::Student {
+            return Ok(self.judge_whole_program(output));
+        }
+        match HarnessReport::read(output) {
+            Some(report) => report.judge(self),
+            // An instructor's own harness may print what a whole program does.
+            None if self.printed_answer(output).is_some() => Ok(self.judge_whole_program(output)),
+            None => Err(calls::damaged_report()),
+        }
+    }
+
+    fn compare(&self, output: &[u8]) -> Option<Comparison> {
+        if let Some(report) = HarnessReport::read(output) {
+            return Some(report.compare(self));
+        }
+        stream::is_stream(output).then(|| self.compare_drawing())
     }
 
     fn readable(&self, output: &[u8]) -> Option<String> {

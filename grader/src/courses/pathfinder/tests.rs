@@ -149,3 +149,27 @@ fn messages_speak_of_cells_and_colours() {
         "there is no label isWater"
     );
 }
+
+fn small_puzzle(aspect: Aspect) -> PathfinderPuzzle {
+    PathfinderPuzzle::new(Map::read(&b"5 5 0 4 2 7 12 17"[..]).unwrap(), aspect)
+}
+
+#[test]
+fn a_damaged_report_is_not_a_wrong_answer() {
+    let whole = manhattan_report(&[]).to_string();
+    let puzzle = small_puzzle(Aspect::Manhattan);
+    assert!(puzzle.judge_from(Author::Harness, whole.as_bytes(), b"").unwrap().is_passed());
+    let no_rows = whole.replace("[1,24,7]", "");
+    let off_the_map = whole.replace("24", "99");
+    for damaged in ["", &whole[..30], &no_rows, &off_the_map, "Could not reserve enough space"] {
+        assert!(puzzle.judge_from(Author::Harness, damaged.as_bytes(), b"").is_err(), "{damaged}");
+    }
+}
+
+#[test]
+fn a_wrong_manhattan_is_shown_as_the_call_and_the_value_expected() {
+    let report = manhattan_report(&[]).to_string().replace("7]", "5]");
+    let shown = small_puzzle(Aspect::Manhattan).compare(report.as_bytes()).unwrap();
+    assert_eq!(shown.found, "manhattan(1, 24) returns 5");
+    assert_eq!(shown.expected, "manhattan(1, 24) returns 7");
+}

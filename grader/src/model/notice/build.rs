@@ -42,6 +42,15 @@ pub enum BuildNotice {
     },
     /// It builds only with the student's own copies of the course's files.
     NeedsOwnCourseFiles(Vec<String>),
+    /// The suite's stand-ins for the course's files replaced the student's different copies.
+    ReplacedByStandIns(Vec<String>),
+    /// The work was written for the suite's `provided_fallback` files, so these were added.
+    UsedFallbackStarter(Vec<String>),
+    /// The harness needs the student's class to be in no package.
+    IgnoredPackage {
+        file: String,
+        package: String,
+    },
     /// A note from the suite's harness.
     FromHarness(String),
     /// The harness's own files replaced the student's files of the same names.

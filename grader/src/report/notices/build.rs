@@ -35,6 +35,16 @@ pub fn sentence(notice: &BuildNotice) -> String {
         BuildNotice::NeedsOwnCourseFiles(paths) => {
             format!("it builds only with its own {}", list(paths, 5))
         }
+        BuildNotice::ReplacedByStandIns(paths) => {
+            format!("the suite's stand-in was used in place of the submitted {}", list(paths, 5))
+        }
+        BuildNotice::UsedFallbackStarter(paths) => format!(
+            "it was written for another version of the starter, so the grader added that version's {}",
+            list(paths, 8)
+        ),
+        BuildNotice::IgnoredPackage { file, package } => format!(
+            "the grader ignored `package {package};` in {file}, because the course's classes are in no package"
+        ),
         BuildNotice::FromHarness(note) => note.clone(),
         BuildNotice::ReplacedByHarness(paths) => {
             format!("the harness has its own {}, which replaced the submitted one", list(paths, 5))

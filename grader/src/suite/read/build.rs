@@ -30,6 +30,7 @@ pub fn read(
         languages: settings.languages.clone(),
         other_programs: settings.other_programs.clone(),
         provided: source.read_matching(settings.provided.as_slice())?,
+        provided_fallback: source.read_matching(settings.provided_fallback.as_slice())?,
         protected: source.read_matching(settings.protected.as_slice())?,
         limits: limits::read(&settings.limits, Limits::BUILD)?,
         passes_args: settings.pass_args.unwrap_or(true),

@@ -36,6 +36,7 @@ pub fn read(
         time: settings.time.map(|seconds| Duration::from_secs(seconds.into())),
         supplied: Tree::default(),
         is_stand_in: false,
+        stand_in_names: Vec::new(),
         missing: Vec::new(),
     };
     for supply in &settings.supplies {
@@ -74,6 +75,7 @@ fn add_supply(
         }
     } else if let Some(stand_in) = &supply.stand_in {
         harness.is_stand_in = true;
+        harness.stand_in_names.push(supply.name.clone());
         read_supply(source, supply, stand_in)
     } else {
         harness.missing.push(missing_message(supply));

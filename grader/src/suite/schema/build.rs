@@ -37,6 +37,9 @@ pub struct BuildSettings {
     /// Patterns for starter files that are added where a submission lacks them.
     #[serde(skip_serializing_if = "is_default")]
     pub provided: Strings,
+    /// Patterns for another version of `provided`, used if the work compiles better with it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub provided_fallback: Strings,
     /// Patterns for starter files that replace a student's copies.
     #[serde(skip_serializing_if = "is_default")]
     pub protected: Strings,

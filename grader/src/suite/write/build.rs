@@ -2,7 +2,10 @@
 
 use anyhow::{Result, bail};
 
-use super::{HARNESS, PROTECTED, PROVIDED, SUPPLIED, SuiteWriter, limit_settings, unless_default};
+use super::{
+    HARNESS, PROTECTED, PROVIDED, PROVIDED_FALLBACK, SUPPLIED, SuiteWriter, limit_settings,
+    unless_default,
+};
 use crate::model::{BuildSpec, Harness, Language, Limits};
 use crate::suite::schema::{BuildSettings, HarnessSettings, Strings, SupplySettings};
 
@@ -22,6 +25,7 @@ impl SuiteWriter {
             compile,
             other_programs,
             provided,
+            provided_fallback,
             protected,
             limits,
             passes_args,
@@ -39,6 +43,7 @@ impl SuiteWriter {
             rust: Strings::default(),
             other_programs: other_programs.clone(),
             provided: self.add_files(PROVIDED, provided),
+            provided_fallback: self.add_files(PROVIDED_FALLBACK, provided_fallback),
             protected: self.add_files(PROTECTED, protected),
             pass_args: unless_default(*passes_args, true),
             harness: harness.as_ref().map(|harness| self.harness(harness, supplies)).transpose()?,
@@ -62,8 +67,18 @@ impl SuiteWriter {
         harness: &Harness,
         supplies: &[SupplySettings],
     ) -> Result<HarnessSettings> {
-        let Harness { file, files, build, run, pace, time, supplied, is_stand_in, missing } =
-            harness;
+        let Harness {
+            file,
+            files,
+            build,
+            run,
+            pace,
+            time,
+            supplied,
+            is_stand_in,
+            stand_in_names: _,
+            missing,
+        } = harness;
         let supplies = if missing.is_empty() && !supplied.is_empty() {
             self.files.graft(SUPPLIED, supplied);
             let mut supply = merged_supply();

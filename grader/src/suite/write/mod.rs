@@ -27,6 +27,7 @@ use crate::problem::Catalog;
 const PARTS: &str = "parts";
 const CHECKER: &str = "checker";
 const PROVIDED: &str = "provided";
+const PROVIDED_FALLBACK: &str = "provided-fallback";
 const PROTECTED: &str = "protected";
 const HARNESS: &str = "harness";
 const SUPPLIED: &str = "supplied";
@@ -102,7 +103,7 @@ pub fn student_copy(
 /// Whether a file of a written suite is one that is put beside a student's own files.
 pub fn is_starter_file(path: &str) -> bool {
     let folder = path.split('/').next().unwrap_or_default();
-    [PROVIDED, PROTECTED, HARNESS, SUPPLIED].contains(&folder)
+    [PROVIDED, PROVIDED_FALLBACK, PROTECTED, HARNESS, SUPPLIED].contains(&folder)
 }
 
 /// Whether a file of a written suite is a case's input or golden file.

@@ -23,7 +23,7 @@ static void attach(ListPtr list, int v) {
     list_append(list, item);
 }
 
-static void detach(ListPtr list, int v) { free(list_remove_index(list, position(list, v))); }
+static void detach(ListPtr list, int v) { free(list_del_index(list, position(list, v))); }
 
 Graph *graph_create(int n) {
     Graph *graph = calloc(1, sizeof *graph);
@@ -32,7 +32,7 @@ Graph *graph_create(int n) {
 }
 
 void graph_destroy(Graph *graph) {
-    for (int v = 0; v < graph->vertices; v++) list_destroy(graph->lists[v], free);
+    for (int v = 0; v < graph->vertices; v++) list_destroy(graph->lists[v], true);
     free(graph->lists);
     free(graph);
 }
@@ -61,7 +61,7 @@ bool graph_has_edge(Graph *graph, int u, int v) {
 bool graph_add_nodes(Graph *graph, int k) {
     int total = graph->vertices + k;
     graph->lists = realloc(graph->lists, total * sizeof(ListPtr));
-    for (int v = graph->vertices; v < total; v++) graph->lists[v] = list_create();
+    for (int v = graph->vertices; v < total; v++) graph->lists[v] = list_create(NULL, NULL, free);
     graph->vertices = total;
     return true;
 }

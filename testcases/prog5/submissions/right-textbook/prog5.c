@@ -49,10 +49,10 @@ static void reset(Node *start) {
 }
 
 static void bfs(Node *start, Node *target) {
-    ListPtr queue = list_create();
+    ListPtr queue = list_create(NULL, NULL, free);
     list_append(queue, start);
     while (list_length(queue) > 0) {
-        Node *node = list_remove_index(queue, 0);
+        Node *node = list_del_index(queue, 0);
         if (node == target) break;
         explored++;
         ListPtr around = graph_get_neighbors(graph, node - nodes);
@@ -64,7 +64,7 @@ static void bfs(Node *start, Node *target) {
             list_append(queue, next);
         }
     }
-    list_destroy(queue, NULL);
+    list_destroy(queue, false);
 }
 
 static int estimate(Node *from, Node *to) {
@@ -72,10 +72,14 @@ static int estimate(Node *from, Node *to) {
     return dx + dy;
 }
 
+static Node *take_least(PQueue *open) {
+    return pqueue_size(open) > 0 ? &nodes[pqueue_extract_min(open)] : NULL;
+}
+
 static void astar(Node *start, Node *target) {
-    PQueue *open = pqueue_create();
-    pqueue_push(open, start, 0);
-    for (Node *node; (node = pqueue_pop(open)) && node != target;) {
+    PQueue *open = pqueue_create(16);
+    pqueue_insert(open, start - nodes, 0);
+    for (Node *node; (node = take_least(open)) && node != target;) {
         if (node->expanded) continue;
         node->expanded = true;
         explored += 1;
@@ -86,7 +90,7 @@ static void astar(Node *start, Node *target) {
             if (next->expanded || g >= next->distance) continue;
             next->distance = g;
             next->parent = node;
-            pqueue_push(open, next, g + estimate(next, target));
+            pqueue_insert(open, next - nodes, g + estimate(next, target));
         }
     }
     pqueue_destroy(open);
