@@ -51,6 +51,9 @@ pub struct Batch {
     /// Regrade everyone. Marks are kept
     #[arg(long)]
     fresh: bool,
+    /// Give every case its full time limit, even in a program that seems to hang
+    #[arg(long)]
+    full_limits: bool,
     /// Do not look for smallest failing inputs
     #[arg(long)]
     no_explain: bool,
@@ -80,6 +83,7 @@ impl Batch {
                 out: self.out.clone(),
                 only: self.only,
                 fresh: self.fresh,
+                full_limits: self.full_limits,
                 hunts: !self.no_explain,
                 allow_unsandboxed: self.allow_unsandboxed,
             },

@@ -29,6 +29,9 @@ pub struct Test {
     /// Exit 1 when a bonus or advisory case fails, too
     #[arg(long)]
     strict: bool,
+    /// Give every case its full time limit, even in a program that seems to hang
+    #[arg(long)]
+    full_limits: bool,
     /// Do not look for a smallest failing input
     #[arg(long)]
     no_explain: bool,
@@ -42,7 +45,8 @@ pub struct Test {
 impl Test {
     /// Runs the command.
     pub fn run(self) -> Result<Exit> {
-        let (grader, submission) = self.work.open()?;
+        let (mut grader, submission) = self.work.open()?;
+        grader.has_full_limits = self.full_limits;
         let pipeline = Pipeline::new(grader);
         let plan = if self.no_explain { HuntPlan::Nowhere } else { HuntPlan::FailedParts };
         let id = submission.id.clone();

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread;
 
 use super::Task;
-use crate::model::{CaseRecord, FailureKind};
+use crate::model::CaseRecord;
 use crate::sandbox::fair::TimeoutStreak;
 
 /// Runs each task with `run`, on up to `lanes` threads.
 ///
-/// Where time-outs decide the limits of later cases, the lanes stop at the first time-out, and the
+/// Time-outs decide the limits of later cases. So the lanes stop at the first time-out, and the
 /// remaining tasks run one after another.
 pub fn run_in_order(
     tasks: &[Task],
@@ -20,8 +20,8 @@ pub fn run_in_order(
     on_check: &(dyn Fn() + Sync),
     run: impl Fn(&Task, &TimeoutStreak) -> CaseRecord + Sync,
 ) -> Vec<CaseRecord> {
-    let queue = Queue::new(tasks, streak);
-    if lanes > 1 {
+    let queue = Queue::new(tasks);
+    if lanes > 1 && !streak.is_spent() {
         thread::scope(|scope| {
             for _ in 0..lanes {
                 scope.spawn(|| queue.work(&run, on_check));
@@ -38,7 +38,7 @@ pub fn run_in_order(
             Some(record) if !streak.is_spent() => record,
             _ => run(task, streak),
         };
-        streak.observe(timed_out(&record));
+        streak.observe(record.timed_out());
         records.push(record);
     }
     records
@@ -49,33 +49,27 @@ struct Queue<'a> {
     tasks: &'a [Task],
     records: Vec<OnceLock<CaseRecord>>,
     next: AtomicUsize,
-    stops_at_timeout: bool,
     is_stopped: AtomicBool,
 }
 
 impl<'a> Queue<'a> {
-    fn new(tasks: &'a [Task], streak: &TimeoutStreak) -> Queue<'a> {
+    fn new(tasks: &'a [Task]) -> Queue<'a> {
         Queue {
             tasks,
             records: tasks.iter().map(|_| OnceLock::new()).collect(),
             next: AtomicUsize::new(0),
-            stops_at_timeout: streak.may_shorten(),
             is_stopped: AtomicBool::new(false),
         }
     }
 
-    /// Takes tasks until there are no more, or until a time-out has stopped the lanes.
+    /// Takes tasks until there are no more, or until any lane has seen a time-out.
     fn work(&self, run: &impl Fn(&Task, &TimeoutStreak) -> CaseRecord, on_check: &dyn Fn()) {
         while !self.is_stopped.load(Relaxed) {
             let index = self.next.fetch_add(1, Relaxed);
             let Some(task) = self.tasks.get(index) else { return };
             let record = self.records[index].get_or_init(|| run(task, &TimeoutStreak::default()));
-            self.is_stopped.fetch_or(self.stops_at_timeout && timed_out(record), Relaxed);
+            self.is_stopped.fetch_or(record.timed_out(), Relaxed);
             on_check();
         }
     }
-}
-
-fn timed_out(case: &CaseRecord) -> bool {
-    case.outcome.failure_kind() == Some(FailureKind::TimeLimit) && case.was_stopped
 }

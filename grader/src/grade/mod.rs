@@ -5,12 +5,13 @@ mod evidence;
 mod generator;
 mod lanes;
 mod output;
-mod repeat;
 mod recheck;
+mod repeat;
 mod result;
 mod runner;
 mod setup;
 mod task;
+mod timeouts;
 mod unit;
 mod valgrind;
 
@@ -46,6 +47,8 @@ pub struct Grader {
     pub lanes: usize,
     /// What names the suite in a command that is typed in the submission's folder.
     pub suite_argument: String,
+    /// Whether every case gets its full time limit, even after many time-outs.
+    pub has_full_limits: bool,
     catalog: &'static Catalog,
     builder: Builder,
     setup: SetupProof,
@@ -78,6 +81,7 @@ impl Grader {
             clock_library: repeat::ClockLibrary::default(),
             setup: SetupProof::new(&suite),
             lanes: 1,
+            has_full_limits: false,
             suite_argument: KIT.to_owned(),
             suite,
             sandbox,
@@ -132,25 +136,34 @@ impl Grader {
         let saved =
             saved.filter(|saved| saved.cache_key == cache_key && !self.may_choose_anew(saved));
         let saved = saved.filter(|saved| recheck::still_holds(self, runner.submission, saved));
+        let mut program_streak = self.new_streak();
+        let mut unit_streak = self.new_streak();
         let mut cases = Vec::new();
         for tasks in self.tasks.chunk_by(|a, b| a.part == b.part) {
-            let part = self.part_of(&tasks[0]);
-            let lanes = match part.check {
-                Check::Output { .. } | Check::Unit(_) => self.lanes,
-                _ => 1,
+            let (streak, lanes) = match self.part_of(&tasks[0]).check {
+                Check::Output { .. } => (&mut program_streak, self.lanes),
+                Check::Unit(_) => (&mut unit_streak, self.lanes),
+                _ => (&mut self.new_streak(), 1),
             };
-            let streak = &mut TimeoutStreak::for_part(part);
             cases.extend(lanes::run_in_order(tasks, lanes, streak, on_check, |task, streak| {
                 saved_case(saved, task, streak).unwrap_or_else(|| self.run(runner, task, streak))
             }));
+        }
+        if runner.has_built() {
+            timeouts::confirm(runner, &mut cases);
         }
         let mut record = match saved {
             Some(saved) if !runner.has_built() => Record { cases, ..saved.clone() },
             _ => Record { cache_key, cases, ..runner.describe_submission() },
         };
         repeat::flag_if_unrepeatable(runner, saved, &mut record);
+        timeouts::flag_if_unconfirmed(self, &mut record);
         entry_point::flag_if_costly(self, &mut record);
         record
+    }
+
+    fn new_streak(&self) -> TimeoutStreak {
+        if self.has_full_limits { TimeoutStreak::never_spent() } else { TimeoutStreak::default() }
     }
 
     /// Cases choose between entry points, so after the cases change, another file may be chosen.
@@ -187,5 +200,5 @@ pub fn hash_of_this_program() -> Result<String> {
 fn saved_case(saved: Option<&Record>, task: &Task, streak: &TimeoutStreak) -> Option<CaseRecord> {
     let case = saved?.cases.iter().find(|case| case.key == task.key)?;
     let is_pending = matches!(case.outcome, Outcome::Pending(_));
-    if is_pending || case.shortened != streak.is_spent() { None } else { Some(case.clone()) }
+    if is_pending || (case.shortened && !streak.is_spent()) { None } else { Some(case.clone()) }
 }

@@ -10,8 +10,8 @@ use super::{CheckResult, Grader, Task, entry_point, evidence, generator, setup, 
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use crate::judge::PreparedCase;
 use crate::model::{
-    Check, Contents, Failure, FailureKind, Language, Limits, Notice, Part, Pending, Record, Submission, Tree,
-    Work, is_only_a_write_up,
+    Check, Contents, Failure, FailureKind, Language, Limits, Notice, Part, Pending, Record,
+    Submission, Tree, Work, is_only_a_write_up,
 };
 use crate::text::excerpt;
 
@@ -174,7 +174,8 @@ impl<'a> Runner<'a> {
         let Work::Sources(submitted) = &self.submission.work else { return None };
         // Intake moves a lone Java file to the top, under the name of its class.
         let is_lone_java_file = submitted.paths().map(Language::of).eq([Some(Language::Java)]);
-        let is_as_submitted = !is_lone_java_file && self.prepared()?.files == *submitted
+        let is_as_submitted = !is_lone_java_file
+            && self.prepared()?.files == *submitted
             && !self.submission.notices.iter().any(Notice::changes_paths)
             && self.main_build().notices.iter().all(|notice| !notice.renames_a_file());
         if !is_as_submitted {

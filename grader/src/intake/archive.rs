@@ -132,7 +132,8 @@ fn damaged(name: &str, cause: impl Display) -> IntakeError {
 
 fn unpack_gzip(name: &str, bytes: &[u8], budget: &mut Budget) -> Result<Unpacked, IntakeError> {
     // A tar file's contents are counted as they are unpacked, and must not count twice.
-    let inside = budget.read_packed(GzipMembers(GzDecoder::new(bytes)), |error| damaged(name, error))?;
+    let inside =
+        budget.read_packed(GzipMembers(GzDecoder::new(bytes)), |error| damaged(name, error))?;
     if is_tar(&inside) {
         return unpack_tar(name, &inside, budget);
     }

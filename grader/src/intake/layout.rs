@@ -88,7 +88,9 @@ pub fn is_one_program(items: &[Item], build: &BuildSpec) -> bool {
     let has_several_files = items.len() > 1;
     has_several_files
         && parts.iter().any(|item| is_main_part(&item.name, build))
-        && parts.iter().all(|item| is_source_file(item) || has_part_name(item) || item.name == "src")
+        && parts
+            .iter()
+            .all(|item| is_source_file(item) || has_part_name(item) || item.name == "src")
         && belong_together(&parts)
 }
 

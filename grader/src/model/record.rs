@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Explanation, Layer, Notice, Outcome};
+use super::{Explanation, FailureKind, Layer, Notice, Outcome};
 
 /// The outcome of every check on one submission.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -109,6 +109,11 @@ impl Record {
 }
 
 impl CaseRecord {
+    /// Whether the sandbox ended it at its time limit.
+    pub fn timed_out(&self) -> bool {
+        self.outcome.failure_kind() == Some(FailureKind::TimeLimit) && self.was_stopped
+    }
+
     /// A record with an outcome and nothing else.
     pub fn new(part: &str, name: &str, outcome: Outcome) -> CaseRecord {
         CaseRecord {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Job, Sandbox};
-use crate::model::{Ending, Execution, Limit, Limits, Part, Pending};
+use crate::model::{Ending, Execution, Limit, Limits, Pending};
 
 /// Sharing a core or a cache multiplies a program's CPU time by up to about this much.
 const SHARING_SLOWDOWN: f64 = 1.25;
@@ -27,32 +27,24 @@ fn finished_over_limit(execution: &Execution, limit: Duration) -> bool {
     execution.cpu > limit && !matches!(execution.ending, Ending::Exceeded(_))
 }
 
-/// Counts one program's time-outs in a row, within one part.
+/// Counts one program's time-outs in a row, in suite order.
 #[derive(Default)]
 pub struct TimeoutStreak {
     timeouts: u32,
-    may_shorten: bool,
+    never_shortens: bool,
 }
 
 impl TimeoutStreak {
     const MAX_TIMEOUTS: u32 = 3;
 
-    /// The streak at the start of a part. It shortens limits only if the part is advisory.
-    ///
-    /// Any other case can decide points, even in an all-or-nothing part that has already failed:
-    /// the failed cases may be voided later.
-    pub fn for_part(part: &Part) -> TimeoutStreak {
-        TimeoutStreak { timeouts: 0, may_shorten: part.advisory }
-    }
-
-    /// Whether time-outs can change the limits of later cases.
-    pub fn may_shorten(&self) -> bool {
-        self.may_shorten
+    /// A streak under which every case has its full limit.
+    pub fn never_spent() -> TimeoutStreak {
+        TimeoutStreak { timeouts: 0, never_shortens: true }
     }
 
     /// Whether the streak is so long that the next case gets a [`shortened`] limit.
     pub fn is_spent(&self) -> bool {
-        self.may_shorten && self.timeouts >= Self::MAX_TIMEOUTS
+        !self.never_shortens && self.timeouts >= Self::MAX_TIMEOUTS
     }
 
     /// Counts a case. One that did not time out ends the streak.

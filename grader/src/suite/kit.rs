@@ -6,10 +6,10 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 
-use super::{SuiteOverrides, secrets};
 use super::init::is_new_or_empty;
 use super::source::SuiteSource;
 use super::write::{self, is_case_file, student_copy};
+use super::{SuiteOverrides, secrets};
 use crate::files::{write_tree, write_whole};
 use crate::model::{BuildSpec, KIT, Language, Tree, join, parent};
 use crate::problem::Catalog;

@@ -39,8 +39,7 @@ pub fn check(catalog: &Catalog, name: &Path, copy: &StudentCopy, shipped: &Tree)
     }
     let mut secrets = Secrets::default();
     secrets.add_cases(copy);
-    let examples =
-        if has_examples(catalog, name)? { examples(catalog, name)? } else { Vec::new() };
+    let examples = if has_examples(catalog, name)? { examples(catalog, name)? } else { Vec::new() };
     // A folder that `examples.toml` does not list is as secret as one that it does.
     let mut submissions =
         SuiteSource::find(catalog, name)?.read_matching(&["submissions/**"]).unwrap_or_default();

@@ -99,7 +99,7 @@ fn a_stuck_build_is_ended_and_the_compile_line_tried() {
 }
 
 #[test]
-fn after_three_time_outs_an_advisory_limit_is_shorter_until_a_case_finishes() {
+fn after_three_time_outs_an_advisory_parts_limit_is_shorter_until_a_case_finishes() {
     let desk = Desk::with_sum("", "[limits]\ntime = 0.4\n");
     desk.edit("sum/assignment.toml", "points = 20", "advisory = true");
     desk.sh("cd sum/cases; rm *; for n in 1 2 3 4 5 6; do echo $n > $n.in; echo $n > $n.out; done");

@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod autograder;
 mod batch;
+mod classes;
 mod commands;
 mod course_files;
 mod docs;
@@ -27,6 +28,7 @@ mod proportion;
 mod runs;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod secrets;
 mod setup;
 mod shards;
 mod snapshots;

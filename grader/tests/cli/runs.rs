@@ -61,6 +61,21 @@ fn time_outs_cost_neither_a_later_case_nor_a_later_part() {
 }
 
 #[test]
+fn a_hang_has_the_full_limit_in_only_a_few_cases_and_is_flagged() {
+    let desk = Desk::with_sum("", "[limits]\ntime = 0.3\n");
+    desk.sh("cd sum/cases; rm *; for n in $(seq 8); do echo $n > $n.in; echo $n > $n.out; done");
+    desk.write("work/sum.c", c_program("for (;;) {}"));
+    let result = desk.test("sum work");
+    let shortened = result.cases.iter().filter(|case| case.message.contains("shortened"));
+    assert_eq!(shortened.count(), 2);
+    assert!(result.flags[0].contains("--full-limits"), "{:?}", result.flags);
+
+    let result = desk.test("sum work --full-limits");
+    assert!(result.cases.iter().all(|case| case.message.contains("0.3 s")), "{:?}", result.cases);
+    assert!(result.flags.is_empty());
+}
+
+#[test]
 fn a_program_that_varies_is_flagged_whether_it_passed_or_failed() {
     for body in [
         r#"srand(time(0)); printf("%d\n", a + b + rand() % 2);"#,

@@ -14,6 +14,8 @@ pub enum GradingNotice {
     NonZeroExit(i32),
     /// After repeated time-outs, cases had this time limit.
     LimitShortened(Duration),
+    /// Some scored cases were stopped by a shortened limit, and were not run with the full one.
+    UnconfirmedTimeouts,
     /// Two runs of one case differed, and at least one of them failed.
     Unrepeatable,
     /// The way of calling the student's generator that worked.
@@ -38,6 +40,7 @@ impl GradingNotice {
             GradingNotice::NotAGenerator { .. } => Audience::StudentAndMarker,
             GradingNotice::GraderFailed(_)
             | GradingNotice::Unrepeatable
+            | GradingNotice::UnconfirmedTimeouts
             | GradingNotice::HuntFailed(_)
             | GradingNotice::ChosenFileLostPoints(_) => Audience::Staff,
         }

@@ -16,7 +16,8 @@ pub fn sentence(notice: &EnrolmentNotice) -> String {
         ),
         EnrolmentNotice::NotOnRoster => "this student is not on the roster".to_owned(),
         EnrolmentNotice::Draft => {
-            "the roster says that this work is a draft that was not submitted; it was graded".to_owned()
+            "the roster says that this work is a draft that was not submitted; it was graded"
+                .to_owned()
         }
         EnrolmentNotice::UnreadableExtension { text } => format!(
             "the roster's extension to {} was not used, because the date cannot be read: add it to \

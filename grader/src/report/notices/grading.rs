@@ -10,9 +10,12 @@ pub fn sentence(notice: &GradingNotice) -> String {
             format!("the program exits with status {status} after a right answer")
         }
         GradingNotice::LimitShortened(limit) => format!(
-            "after three time-outs in a row, advisory cases had {} each until one finished",
+            "after three time-outs in a row, cases had {} each until one finished",
             seconds(*limit)
         ),
+        GradingNotice::UnconfirmedTimeouts => "it seems to hang, so some cases had only a short \
+            time limit; --full-limits runs them all in full"
+            .to_owned(),
         GradingNotice::Unrepeatable => "the program is unrepeatable: two runs on the same input \
             gave different results, so a regrade may change its score"
             .to_owned(),

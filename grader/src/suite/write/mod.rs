@@ -33,7 +33,8 @@ const HARNESS: &str = "harness";
 const SUPPLIED: &str = "supplied";
 
 /// Every folder that a written suite can have.
-pub const FOLDERS: [&str; 6] = [PARTS, CHECKER, PROVIDED, PROTECTED, HARNESS, SUPPLIED];
+pub const FOLDERS: [&str; 7] =
+    [PARTS, CHECKER, PROVIDED, PROVIDED_FALLBACK, PROTECTED, HARNESS, SUPPLIED];
 
 /// The seed of the students' generated cases. It is too large for TOML, so no suite has it.
 const PUBLIC_SEED: u64 = u64::MAX;

@@ -55,6 +55,8 @@ pub struct BatchOptions {
     pub only: Vec<String>,
     /// Regrades everyone.
     pub fresh: bool,
+    /// Gives every case its full time limit, even after many time-outs.
+    pub full_limits: bool,
     pub hunts: bool,
     pub allow_unsandboxed: bool,
 }
@@ -104,9 +106,10 @@ impl Batch {
 
         let secrets = [&options.class, &options.out].into_iter();
         let secrets = secrets.chain(&options.roster).chain(&options.groups).cloned();
-        let grader = Grader::new(catalog, suite, secrets)?
+        let mut grader = Grader::new(catalog, suite, secrets)?
             .with_grader_hash()?
             .with_lanes_for(class.entries.len());
+        grader.has_full_limits = options.full_limits;
         ensure!(
             grader.sandbox.confines_files() || options.allow_unsandboxed,
             "this machine has neither Landlock nor namespaces, so students' code could read and \

@@ -1,0 +1,72 @@
+//! A kit holds no secret, under any name.
+
+use crate::support::*;
+
+const SOLUTION: &str = "print(sum(map(int, input().split())))\n";
+
+const SUM_IN_SHELL: &str = "awk '{ print $1 + $2 + $3 }'\n";
+
+const HIDDEN_PART: &str =
+    "[[part]]\nname = 'Hidden'\npoints = 5\nhidden = true\ncases = 'hidden/*.in'\n";
+
+fn with_checker(source: &str) -> Desk {
+    let checker = "[checker]\nconvention = 'testlib'\nprogram = 'check.py'\n";
+    let desk = Desk::with_sum("reference = 'solution.py'", checker);
+    desk.edit("sum/assignment.toml", "\"tokens\"", "\"checker\"");
+    desk.write("sum/solution.py", SOLUTION);
+    desk.write("sum/numbers_in.py", "def read(path): return open(path).read().split()\n");
+    desk.write("sum/check.py", source);
+    desk
+}
+
+fn with_hidden_case(tables: &str) -> Desk {
+    let desk = Desk::with_sum("reference = 'solution.py'", &format!("{HIDDEN_PART}{tables}"));
+    desk.write("sum/solution.py", SOLUTION);
+    desk.write("sum/hidden/secret.in", "table.txt 77 23\n");
+    desk.write("sum/hidden/secret.out", "100\n");
+    desk
+}
+
+#[test]
+fn a_kit_lists_its_files_and_has_only_the_modules_that_the_checker_imports() {
+    let desk = with_checker("import numbers_in\n");
+    desk.run("init sum kit --public").exits(0).says("checker/numbers_in.py").says("2 cases");
+    assert_eq!(desk.sh("ls kit/pathgrade-kit/checker"), "check.py\nnumbers_in.py\n");
+}
+
+#[test]
+fn a_checker_that_imports_the_reference_stops_the_kit() {
+    let desk = with_checker("import solution\n");
+    desk.run("init sum kit --public").exits(2).says("the reference solution");
+    assert!(!desk.path("kit").exists());
+}
+
+#[test]
+fn a_secret_among_the_starter_files_stops_the_kit_under_any_name() {
+    let generated = "[[part]]\nname = 'Random'\npoints = 1\n\
+                     generate = [{ program = 'make.sh', count = 1, args = ['{seed}'] }]\n";
+    for (contents, secret) in [
+        (SUM_IN_SHELL.replace('\n', "\r\n"), "the reference solution"),
+        ("table.txt 77 23".to_owned(), "the hidden case"),
+        (RIGHT_SUM.to_owned(), "example"),
+        ("echo $1 1\n".to_owned(), "the generator"),
+    ] {
+        let desk = with_hidden_case(&format!("{generated}[build]\nprovided = 'starter/*'\n"));
+        desk.write("sum/make.sh", "echo $1 1\n");
+        desk.write("sum/submissions/right-adds/sum.c", RIGHT_SUM);
+        desk.write("sum/starter/notes.txt", contents);
+        desk.edit("sum/assignment.toml", "solution.py", "solution.sh");
+        desk.write("sum/solution.sh", SUM_IN_SHELL);
+        desk.run("bless sum").exits(0);
+        desk.run("init sum kit --public").exits(2).says("notes.txt").says(secret);
+    }
+}
+
+#[test]
+fn a_protected_file_that_only_a_hidden_case_names_stays_out() {
+    let desk = with_hidden_case("[build]\nprotected = 'data/*'\n");
+    desk.write("sum/data/table.txt", "for the hidden case\n");
+    desk.write("sum/data/words.txt", "for everyone\n");
+    desk.run("init sum kit --public").exits(0).says("Left out table.txt");
+    assert_eq!(desk.sh("ls kit/pathgrade-kit/protected"), "words.txt\n");
+}
