@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::args::SuiteArg;
 use super::exit::Exit;
 use super::streams::{emit_json, read, show, style_of};
 use crate::courses::catalog;
-use crate::model::Judgement;
+use crate::model::{Judgement, Outcome};
 use crate::report::terminal::Screen;
 use crate::workflow::single;
 
@@ -44,6 +44,9 @@ impl Check {
         let case = single::case(&suite, &problem, &self.input, read(&self.input)?, self.args)?;
         let output = read(&self.output)?;
         let outcome = case.judge(&problem, &output)?;
+        if let Outcome::Pending(pending) = &outcome {
+            bail!("{pending}");
+        }
         if self.json {
             emit_json(&Judgement::from(&outcome))?;
         } else {

@@ -139,8 +139,13 @@ fn title(heading: &str) -> &str {
     {
         return title;
     }
-    match heading.rsplit_once('[') {
-        Some((title, ending)) if ending.contains(['|', ':']) => title,
+    if let Some((title, ending)) = heading.rsplit_once('[')
+        && ending.contains(['|', ':'])
+    {
+        return title;
+    }
+    match heading.rsplit_once('|') {
+        Some((title, id)) if id.trim().parse::<u64>().is_ok() => title,
         _ => heading,
     }
 }

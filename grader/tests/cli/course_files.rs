@@ -142,6 +142,7 @@ fn a_package_line_is_ignored_and_stand_ins_are_not_called_the_instructors() {
     let part = "[[part]]\nname = 'One'\npoints = 100\ncases = 'map.in'";
     desk.write("suite/assignment.toml", format!("{head}{part}"));
     desk.write("suite/map.in", OPEN_HEX_MAP);
+    desk.run("bless suite").exits(0);
     let result = desk.test("suite work");
     assert_eq!(result.score, 100.0, "{result:?}");
     assert!(has_note(&result, "ignored `package hw;`") && has_note(&result, "stand-in"));

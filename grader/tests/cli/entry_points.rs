@@ -239,8 +239,14 @@ fn a_spare_program_is_the_generator_only_if_it_writes_a_map() {
          [build]\nother_programs = [\"generate_map\"]\n[[part]]\nname = \"Generator\"\npoints = 10\n\
          generator = { program = \"generate_map\", sizes = [2] }\n",
     );
-    let generator =
-        "#include <stdio.h>\nint main(void) { puts(\"1\\ng 1\\n2 2\\ng g\\ng g\\n0 0\\n1 1\"); }";
+    let generator = r#"#include <stdio.h>
+        int main(void) {
+            int n = 0;
+            scanf("%d", &n);
+            printf("2\nf 3\ng 1\n%d %d\n", n, n);
+            for (int i = 1; i <= n * n; i++) printf("%c%c", "fg"[i % 2], i % n ? ' ' : '\n');
+            printf("0 0\n%d %d\n", n - 1, n - 1);
+        }"#;
     desk.write("work/dijkstras.c", DRAFT);
     desk.write("work/measure.c", DRAFT);
     let result = desk.test("suite work");

@@ -30,8 +30,10 @@ fn the_smallest_map_is_found_named_and_reproduced() {
         .stdout;
     assert!(shown.contains("1x2 map") || shown.contains("2x1 map"), "{shown}");
     let command = shown.split("To see it fail:\n").nth(1).unwrap();
-    desk.sh("cc -o dijkstras class/wrong-charges-tile-entered/dijkstras.c");
-    let output = desk.sh(command);
+    let in_own_folder = desk.sh(&format!("cd class/wrong-charges-tile-entered; {command}"));
+    // The command builds the program first, and make prints what it runs.
+    let answer = in_own_folder.lines().filter(|line| line.starts_with(char::is_numeric));
+    let output = answer.collect::<Vec<_>>().join("\n");
     let judgement =
         pathgrade::check("dijkstras", desk.read("map.in").as_bytes(), output.as_bytes(), &[])
             .unwrap();

@@ -174,7 +174,7 @@ fn no_process_outlives_its_case() {
         ran_to_its_end(desk, result, setting);
         assert_eq!(processes_named(&name), [""; 0], "{setting:?}");
     });
-    for setting in settings("namespaces,sweep") {
+    for setting in settings("namespaces,sweep,limits") {
         let desk = stage(setting);
         mount(&desk, &attack, setting);
         let left = processes_named(&name);

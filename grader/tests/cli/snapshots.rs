@@ -33,7 +33,7 @@ cases = "unseen/*.in"
 
 /// Stands in for the C compiler, whose wording differs between machines.
 const FAILING_COMPILER: &str = r#"[build]
-c = "sh -c 'echo \"sum.c:2:5: error: total is not declared\" >&2; exit 1' {program} {sources}"
+c = "sh -c 'echo \"sum.c:2:5: error: total is not declared\" >&2; exit 1' {program} sum.c"
 "#;
 
 const CRASHING_SUM: &str = r#"#include <stdio.h>

@@ -20,8 +20,8 @@ const SECONDS_BETWEEN_RERUNS: usize = 7919;
 #[derive(Default)]
 pub struct ClockLibrary(OnceLock<Option<Bytes>>);
 
-/// Makes rerun `number` of `program` see a time that no earlier run saw. Returns how long it waited.
-pub fn change_time(grader: &Grader, program: &Program, job: &mut Job, number: usize) -> Duration {
+/// Makes rerun `number` of `program` see a time that no earlier run saw.
+pub fn change_time(grader: &Grader, program: &Program, job: &mut Job, number: usize) {
     if can_preload(program)
         && let Some(library) = grader.clock_library.0.get_or_init(|| build(&grader.sandbox))
     {
@@ -29,11 +29,9 @@ pub fn change_time(grader: &Grader, program: &Program, job: &mut Job, number: us
         job.files.insert(LIBRARY.trim_start_matches("./"), library.clone());
         job.env.insert("LD_PRELOAD".to_owned(), LIBRARY.to_owned());
         job.env.insert("PATHGRADE_SECONDS_BACK".to_owned(), seconds.to_string());
-        return Duration::ZERO;
+        return;
     }
-    let wait = Duration::from_secs(1);
-    thread::sleep(wait);
-    wait
+    thread::sleep(Duration::from_secs(1));
 }
 
 /// A static program loads no library, and AddressSanitizer refuses to start after another one.

@@ -5,7 +5,7 @@ mod clock;
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use chance::Chance;
 pub use clock::ClockLibrary;
@@ -92,7 +92,7 @@ fn varies(runner: &Runner) -> Result<bool, CannotRun> {
         cases.retain(|(_, first)| matches!(first, Behaviour::Failed(..)));
         reruns = RERUNS_AFTER_FAILURE;
     }
-    let mut spent = Duration::ZERO;
+    let started = Instant::now();
     for (number, &(task, first)) in cases.iter().cycle().take(reruns).enumerate() {
         let Some(case) = runner.grader.case_of(task) else { continue };
         let case = case?;
@@ -103,15 +103,14 @@ fn varies(runner: &Runner) -> Result<bool, CannotRun> {
             job.limits = fair::shortened(job.limits);
         }
         if chance == Chance::Clock {
-            spent += clock::change_time(runner.grader, runner.program()?, &mut job, number);
+            clock::change_time(runner.grader, runner.program()?, &mut job, number);
         }
         let execution = fair::run(&runner.grader.sandbox, &job)?;
-        spent += execution.wall;
         let again = Behaviour::of(&output::judge_run(runner, &case, job, execution)?);
         if again.is_some_and(|again| again != first) {
             return Ok(true);
         }
-        if spent >= BUDGET {
+        if started.elapsed() >= BUDGET {
             break;
         }
     }
