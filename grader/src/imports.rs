@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::model::{extension, file_name};
-use crate::text::decode;
+use crate::text::{decode, pattern};
 
 static INCLUDE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?m)^\s*#\s*include\s*["<](?<path>[^">\n]+)[">]"#));
@@ -20,10 +20,6 @@ static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
         | (?: import_module | __import__ ) \( \s* ["'] (?<call> \w+ )"#,
     )
 });
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 /// The names of the Python modules or C headers that the file at `path` asks for, with endings.
 pub fn imported_files(path: &str, bytes: &[u8]) -> BTreeSet<String> {

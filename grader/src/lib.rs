@@ -23,6 +23,7 @@ mod roster;
 mod sandbox;
 mod score;
 mod suite;
+mod syntax;
 mod table;
 mod text;
 mod workflow;

@@ -146,6 +146,51 @@ pub fn quote_difference(text: &str, other: &str) -> String {
     format!("\"{}\"", one_line(&around_difference(text, other, 60)))
 }
 
+/// A regex that is written in our own source.
+pub fn pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("the pattern is valid")
+}
+
+/// `text` without the codes that colour it on a terminal.
+pub fn without_colours(text: &str) -> String {
+    // An unfinished code would otherwise take all the later lines with it.
+    let lines = text.split('\n').map(|line| anstream::adapter::strip_str(line).to_string());
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// Whether `text` has `word`, and not only as a piece of a longer name.
+pub fn has_word(text: &str, word: &str) -> bool {
+    text.match_indices(word).any(|(start, _)| {
+        !text[..start].ends_with(is_name_character)
+            && !text[start + word.len()..].starts_with(is_name_character)
+    })
+}
+
+fn is_name_character(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// Whether XML that student code could have written is safe to parse. Deep nesting could overflow
+/// the parser's stack.
+pub fn is_shallow_xml(xml: &str) -> bool {
+    const DEEPEST_ELEMENT: usize = 32;
+    // A comment, an instruction or quoted text could hold end tags that end nothing.
+    const TAG: &str =
+        r#"(?s)<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<(?:"[^"<]*"|'[^'<]*'|[^<>"'])*>"#;
+    let mut depth: usize = 0;
+    for tag in pattern(TAG).find_iter(xml).map(|tag| tag.as_str()) {
+        if tag.starts_with("</") {
+            depth = depth.saturating_sub(1);
+        } else if !tag.starts_with("<!") && !tag.starts_with("<?") && !tag.ends_with("/>") {
+            depth += 1;
+        }
+        if depth > DEEPEST_ELEMENT {
+            return false;
+        }
+    }
+    true
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

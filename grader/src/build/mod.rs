@@ -3,6 +3,7 @@
 //! [`prepare`] and [`plan`] are pure: they decide what to do from the files alone. A [`Builder`]
 //! carries a plan out in the sandbox, and remembers the result.
 
+mod added;
 mod cache;
 mod compile;
 mod diagnostics;
@@ -26,7 +27,9 @@ mod unit;
 use std::sync::Arc;
 
 use cache::BuildCache;
-pub use entry::resembles;
+pub use diagnostics::first_error;
+pub use editors::without_generated_files;
+pub use entry::{is_named, is_test, resembles};
 pub use plan::{BuildPlan, plan, plan_second_program};
 pub use prepare::Prepared;
 pub use program::{Program, find_runnable};
@@ -145,6 +148,7 @@ fn execute(sandbox: &Sandbox, plan: &BuildPlan, flavour: Flavour, choose: Choose
     let mut session = Session::new(sandbox, plan);
     let mut folder = plan.files.clone();
     let program = match (flavour, &plan.method) {
+        (_, Method::Added(plan)) => added::build(&mut session, plan, choose),
         (Flavour::Debug, _) => {
             direct::build_or_fail(&mut session, choose).map(|built| built.program)
         }
@@ -163,10 +167,10 @@ fn execute(sandbox: &Sandbox, plan: &BuildPlan, flavour: Flavour, choose: Choose
     Artifact { program, entry_point, folder, notices, log }
 }
 
-fn wrong_language(session: &mut Session, found: &[Language], accepted: &[Language]) -> CannotRun {
+fn wrong_language(session: &mut Session, found: &[Language], accepted: &[String]) -> CannotRun {
     session.notices.push(BuildNotice::WrongLanguage(found.to_vec()));
-    let [found, accepted] =
-        [found, accepted].map(|all| list(all.iter().map(|language| language.name()), usize::MAX));
+    let found = list(found.iter().map(|language| language.name()), usize::MAX);
+    let accepted = list(accepted, usize::MAX);
     build_failed(format!("it is written in {found}, and this assignment accepts only {accepted}"))
 }
 

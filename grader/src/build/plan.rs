@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::added::{self, AddedPlan};
 use super::direct::{DirectPlan, Search};
 use super::harness::{self, HarnessPlan};
 use super::unit::UnitPlan;
@@ -36,10 +37,11 @@ pub(super) enum Method {
         makefile: String,
     },
     Direct,
+    Added(AddedPlan),
     /// Nothing is built, because the suite accepts none of the languages that were `found`.
     WrongLanguage {
         found: Vec<Language>,
-        accepted: Vec<Language>,
+        accepted: Vec<String>,
     },
 }
 
@@ -94,8 +96,16 @@ fn method(files: &Tree, spec: &BuildSpec) -> Method {
     {
         return Method::Harness(harness::plan(files, path, harness));
     }
+    if spec.command.is_none()
+        && let Some(plan) = added::plan(files, spec)
+    {
+        return Method::Added(plan);
+    }
     if let Some(found) = refused_languages(files, spec) {
-        return Method::WrongLanguage { found, accepted: spec.languages.clone() };
+        let built_in = spec.languages.iter().filter(|&&language| language != Language::Added);
+        let mut accepted: Vec<_> = built_in.map(|language| language.name()).collect();
+        accepted.extend(spec.added_languages.iter().map(|language| language.name.clone()));
+        return Method::WrongLanguage { found, accepted };
     }
     if let Some(command) = &spec.command {
         return Method::Command(command.clone());

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::runtime;
 use crate::model::{
-    Invocation, LANGUAGES, Language, Limits, SCRIPT_LAUNCH_COST, Tree, depth, file_name,
-    is_runnable,
+    Expect, INPUT_FILE, Invocation, LANGUAGES, Language, Limits, SCRIPT_LAUNCH_COST, Tree, depth,
+    file_name, is_runnable, parent,
 };
 use crate::sandbox::Job;
 use crate::text::decode;
@@ -53,13 +53,34 @@ impl Program {
 
     /// The sandbox's job for one run.
     pub fn job(&self, run: &Invocation, limits: Limits) -> Job {
-        let Invocation { args, stdin, files, env } = run;
-        let mut job = Job::new(&self.files, self.argv.iter().chain(args), limits);
+        let Invocation { args: _, stdin, files, env } = run;
+        let mut job =
+            Job::new(&self.files, self.argv.iter().cloned().chain(run.filled_args()), limits);
         job.files.graft("", files);
-        job.stdin = stdin.clone();
+        if run.has_input_file() {
+            job.files.insert(INPUT_FILE, stdin.clone());
+        } else {
+            job.stdin = stdin.clone();
+        }
         job.env = env.clone();
         job.has_report_channel = self.is_harnessed();
         runtime::pass_limits(&mut job);
+        job
+    }
+
+    /// The job for a case. The files that it must write are not there at the start, unless the
+    /// case gives them, so that a submission cannot bring its answer with it.
+    pub fn case_job(&self, run: &Invocation, expect: &Expect, limits: Limits) -> Job {
+        let mut job = self.job(run, limits);
+        job.collects = expect.written_files();
+        for path in &job.collects {
+            if run.files.get(path).is_none() {
+                job.files.remove(path);
+            }
+            if !parent(path).is_empty() {
+                job.files.insert_folder(parent(path));
+            }
+        }
         job
     }
 

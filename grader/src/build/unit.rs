@@ -24,6 +24,8 @@ pub struct UnitPlan {
     /// The compiler, with the flag for its dialect.
     compiler: [&'static str; 2],
     include_flags: Vec<String>,
+    /// The suite's own flags. They come last, so that they win.
+    flags: Vec<String>,
     under_test: Vec<String>,
     harness: String,
     /// Whether the harness includes one of the student's headers, and so can fail by their fault.
@@ -62,6 +64,7 @@ pub fn plan_unit_tests(
     let plan = UnitPlan {
         compiler: if is_cpp { ["g++", "-std=gnu++17"] } else { ["cc", "-std=gnu17"] },
         include_flags: sources::include_flags(&with_harness),
+        flags: tests.flags.clone(),
         under_test,
         harness,
         uses_student_header: included.iter().any(|name| tests.harness.files.get(name).is_none()),
@@ -122,6 +125,7 @@ impl Linker<'_, '_> {
         argv.extend(flags);
         argv.extend(self.plan.include_flags.iter().map(String::as_str));
         argv.push(&source);
+        argv.extend(self.plan.flags.iter().map(String::as_str));
         self.session.run(&mut self.files, &argv)
     }
 
@@ -138,6 +142,7 @@ impl Linker<'_, '_> {
         argv.extend(self.objects.iter().map(String::as_str));
         argv.extend(["-o", &path, "-lm"]);
         argv.extend(flags);
+        argv.extend(self.plan.flags.iter().map(String::as_str));
         let result = self.session.run(&mut self.files, &argv)?;
         let kind = ProgramKind::Harnessed { launch_cost: 1 };
         Ok(result.map(|()| Program { kind, ..Program::new(self.files.clone(), vec![path]) }))

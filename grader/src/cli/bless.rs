@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::exit::Exit;
-use super::streams::show;
+use super::streams::{show, tell};
 use crate::courses::catalog;
 use crate::report::terminal::{PLAIN, Screen};
 use crate::suite;
@@ -30,7 +30,10 @@ impl Bless {
             dir.exists() || !suite::is_built_in(catalog(), &self.dir),
             "{name} is built in; `grader init {name} DIR` makes a copy to bless"
         );
-        let Blessed { inputs, golden_files } = bless(catalog(), &dir)?;
+        let Blessed { inputs, golden_files, warnings } = bless(catalog(), &dir)?;
+        for warning in warnings {
+            tell(format!("warning: {}", warning.trim_end()));
+        }
         let mut screen = Screen::default();
         for path in &golden_files {
             screen.line(PLAIN, format!("wrote {}", path.display()));

@@ -11,15 +11,17 @@ use crate::courses::catalog;
 use crate::model::KIT;
 use crate::suite;
 
-/// Write an editable copy of a suite
+/// Write a suite to edit: a copy, a recipe, or one made from the files that you have
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   grader init dijkstras next-term
   grader init custom my-suite
+  grader init pytest my-suite
+  grader init old-tests/ my-suite
   grader init next-term starter --public
   grader init dijkstras class --examples")]
 pub struct Init {
-    /// A built-in suite, a suite's folder, or `custom` for a blank one
+    /// A built-in suite, a suite's folder, `custom`, a recipe, a Kattis package, or a folder of input and output files
     suite: PathBuf,
     /// A new folder or, with --public, the starter folder
     dir: PathBuf,
@@ -65,7 +67,9 @@ impl Init {
                 self.suite.display()
             ));
         } else {
-            suite::init(catalog(), &self.suite, &self.dir)?;
+            for remark in suite::init(catalog(), &self.suite, &self.dir)? {
+                tell(remark);
+            }
             tell(format!(
                 "Edit {dir}/assignment.toml and the cases, then run `grader bless {dir}` and `grader audit {dir}`."
             ));

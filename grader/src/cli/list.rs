@@ -43,7 +43,7 @@ impl List {
 fn row(part: &Part) -> Vec<String> {
     let checks = match &part.check {
         Check::Manual => "marked by hand".to_owned(),
-        Check::Unit(_) => count(part.check_names().len(), "unit test"),
+        Check::Unit(_) | Check::Command(_) => count(part.check_names().len(), "unit test"),
         _ => count(part.check_names().len(), "case"),
     };
     let mut words = vec![checks.as_str()];
@@ -55,6 +55,7 @@ fn row(part: &Part) -> Vec<String> {
     for (applies, word) in [
         (matches!(part.check, Check::Output { valgrind: Some(_), .. }), "under valgrind"),
         (part.scoring == Scoring::AllOrNothing, "all or nothing"),
+        (part.interactor.is_some(), "interactive"),
         (part.bonus, "bonus"),
         (part.hidden, "hidden"),
         (part.advisory, "feedback only"),

@@ -1,4 +1,4 @@
-//! `grader completions` and `grader man`.
+//! `grader completions`, `grader man` and `grader schema`.
 
 use std::fs;
 use std::path::PathBuf;
@@ -8,7 +8,8 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::exit::Exit;
-use super::streams::{emit, tell};
+use super::streams::{emit, emit_json, tell};
+use crate::suite;
 
 fn programs() -> impl Iterator<Item = clap::Command> {
     std::iter::once(super::Cli::command()).chain(pathgrade_bins::internal::commands())
@@ -60,5 +61,19 @@ impl Man {
             clap_mangen::generate_to(command, &self.dir)?;
         }
         Ok(())
+    }
+}
+
+/// Print the JSON Schema of assignment.toml, so that an editor can complete and check it
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  grader schema > my-suite/schema.json
+Then start assignment.toml with the line `#:schema schema.json`.")]
+pub struct Schema {}
+
+impl Schema {
+    /// Runs the command.
+    pub fn run(self) -> Result<Exit> {
+        emit_json(&suite::json_schema()).map(|()| Exit::Ok)
     }
 }

@@ -72,6 +72,7 @@ enum Command {
     Doctor(doctor::Doctor),
     Completions(manuals::Completions),
     Man(manuals::Man),
+    Schema(manuals::Schema),
     #[command(hide = true)]
     Autograde(bundle::Autograde),
     #[command(name = REFERENCE_ARGUMENT, hide = true)]
@@ -114,6 +115,7 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Bundle(command) => command.run(),
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),
+        Command::Schema(command) => command.run(),
         Command::Autograde(command) => command.run(),
         Command::Doctor(command) => command.run(),
         Command::Reference(command) => command.run(),

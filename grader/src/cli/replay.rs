@@ -7,8 +7,9 @@ use anyhow::Result;
 use super::exit::Exit;
 use super::streams::{show, style_of, tell};
 use crate::courses::catalog;
-use crate::grade::ProgramRun;
-use crate::model::Outcome;
+use crate::grade::{CheckResult, ProgramRun};
+use crate::judge::PreparedCase;
+use crate::model::{Channel, Outcome};
 use crate::report::terminal::{BAD, HEADING, QUIET, Screen};
 use crate::text::{decode, seconds, size};
 use crate::workflow::batch;
@@ -29,17 +30,13 @@ pub struct Replay {
 impl Replay {
     /// Runs the command.
     pub fn run(self) -> Result<Exit> {
-        let batch::Replay { result, golden, recorded, warning } =
+        let batch::Replay { result, case, recorded, warning } =
             batch::replay(catalog(), &self.dir, &self.id, &self.case)?;
         if let Some(warning) = warning {
             tell(format!("warning: {warning}"));
         }
+        let mut screen = whole_run(&result, case.as_deref());
         let outcome = result.outcome;
-        let mut screen = Screen::default();
-        if let Some(run) = &result.run {
-            show_run(&mut screen, run, &golden.unwrap_or_default());
-        }
-        screen.heading(style_of(&outcome), outcome.to_string());
         if let Some(recorded) = recorded
             && recorded.verdict != outcome.verdict()
         {
@@ -50,13 +47,48 @@ impl Replay {
     }
 }
 
-fn show_run(screen: &mut Screen, run: &ProgramRun, golden: &[u8]) {
-    let ProgramRun { job, execution } = run;
-    screen.line(QUIET, format!("$ {}", job.argv.join(" ")));
-    show_if_any(screen, "Input", &job.stdin);
-    show_if_any(screen, "Golden output", golden);
+/// One check, with all that the program was given, all that it did, and the outcome.
+pub fn whole_run(result: &CheckResult, case: Option<&PreparedCase>) -> Screen {
+    let mut screen = Screen::default();
+    if let Some(run) = &result.run {
+        screen.line(
+            QUIET,
+            format!(
+                "$ {}",
+                shlex::try_join(run.job.argv.iter().map(String::as_str)).unwrap_or_default()
+            ),
+        );
+        match case {
+            Some(case) => show_case(&mut screen, case),
+            None => show_if_any(&mut screen, "Details", result.details.as_bytes()),
+        }
+        show_run(&mut screen, run);
+    }
+    screen.heading(style_of(&result.outcome), result.outcome.to_string());
+    screen
+}
+
+fn show_case(screen: &mut Screen, case: &PreparedCase) {
+    show_if_any(screen, "Input", &case.run().stdin);
+    for (path, bytes) in case.run().files.files() {
+        show_if_any(screen, &format!("Input file {path}"), bytes);
+    }
+    for golden in &case.expect.goldens {
+        let title = match &golden.channel {
+            Channel::Stdout => "Golden output".to_owned(),
+            other => format!("Expected for {other}"),
+        };
+        show_if_any(screen, &title, golden.bytes.as_deref().unwrap_or_default());
+    }
+}
+
+fn show_run(screen: &mut Screen, run: &ProgramRun) {
+    let execution = &run.execution;
     screen.heading(HEADING, "Output");
     screen.block(0, &decode(&execution.stdout));
+    for (path, bytes) in execution.written.files() {
+        show_if_any(screen, &format!("Written to {path}"), bytes);
+    }
     show_if_any(screen, "Stderr", &execution.stderr);
     let memory = size(execution.peak_memory);
     screen.heading(QUIET, format!("It used {} of CPU time and {memory}", seconds(execution.cpu)));

@@ -60,7 +60,8 @@ impl Test {
         } else {
             show(self.terminal_report(&result))?;
         }
-        let has_failed = result.cases.iter().any(|case| self.counts_as_failure(case));
+        let has_failed = result.cases.iter().any(|case| self.counts_as_failure(case))
+            || !result.deductions.is_empty();
         Ok(Exit::failed_if(has_failed).max(self.pending.exit([&result])))
     }
 

@@ -121,7 +121,7 @@ fn a_new_seed_changes_the_generated_cases_and_no_others() {
     let old = load("dijkstras");
     let new = load(folder.path());
     for ((_, old), (_, new)) in old.cases().zip(new.cases()) {
-        let is_generated = new.golden_path.is_none();
+        let is_generated = new.answer().unwrap().path.is_none();
         assert_eq!(old.run.stdin != new.run.stdin, is_generated, "{}", old.name);
     }
 }

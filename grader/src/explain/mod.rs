@@ -6,7 +6,8 @@ mod search;
 
 use crate::build::CannotRun;
 use crate::grade::Runner;
-use crate::model::{Check, Explanation, FailureKind, Part, Record, Suite};
+use crate::judge::PreparedCase;
+use crate::model::{Channel, Explanation, FailureKind, INPUT_FILE, Part, Record, Suite};
 use crate::problem::Scope;
 use crate::text::{decode, excerpt};
 use probe::{Prober, Sample};
@@ -55,17 +56,18 @@ impl Hunt {
         runner: &Runner,
         mut parts: Vec<&Part>,
     ) -> Result<Option<Explanation>, CannotRun> {
-        parts.retain(|part| self.covers(part) && runner.applies(part));
+        parts.retain(|part| self.covers(part) && is_plain_run(part) && runner.applies(part));
         parts.sort_by_key(|part| (part.advisory, part.bonus));
-        let mut tried_args = Vec::new();
+        let mut tried = Vec::new();
         for part in parts {
-            let Some(case) = part.cases().first() else { continue };
-            let args = &case.run.args;
-            if tried_args.contains(&args) {
+            let args = &part.cases()[0].run.args;
+            let has_only_those = part.cases().iter().all(|case| case.run.args == *args);
+            if tried.contains(&(&part.program, args)) && has_only_those {
                 continue;
             }
-            tried_args.push(args);
-            let mut prober = Prober::new(runner, args, part.limits, self)?;
+            tried.push((&part.program, args));
+            let runner = runner.for_part(part);
+            let mut prober = Prober::new(runner, part, self)?;
             if let Some(found) = search::smallest(&mut prober)? {
                 let mistake = diagnose::name_mistake(&mut prober, &found)?;
                 return Ok(Some(Explanation { mistake, ..describe(runner, &found)? }));
@@ -91,13 +93,20 @@ fn parts_to_explain<'a>(suite: &'a Suite, record: &Record) -> Vec<&'a Part> {
     let has_lost_points = required.any(|part| {
         record.cases.iter().any(|case| case.part == part.name && case.outcome.is_failure())
     });
-    let parts = suite.parts.iter().filter(|part| !(part.bonus && has_lost_points));
+    // Without a built-in judge, the only inputs to try are the cases, and a hidden one is secret.
+    let parts = suite.parts.iter().filter(|part| !(part.hidden && suite.assignment().is_none()));
+    let parts = parts.filter(|part| !(part.bonus && has_lost_points));
     parts.filter(|part| has_findable_failure(part, record)).collect()
+}
+
+/// Whether the part has cases that the program runs by itself. A transcript explains the others.
+fn is_plain_run(part: &Part) -> bool {
+    !part.cases().is_empty() && part.interactor.is_none()
 }
 
 /// Whether a scored part has a failure that one plain run of the program shows.
 fn has_findable_failure(part: &Part, record: &Record) -> bool {
-    if part.advisory || !matches!(part.check, Check::Output { .. }) {
+    if part.advisory || !is_plain_run(part) {
         return false;
     }
     let cases = record.cases.iter().filter(|case| case.part == part.name);
@@ -115,7 +124,7 @@ fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRun> {
         about: "input".to_owned(),
         input: decode(&input.run().stdin),
         args: args.clone(),
-        command: command(runner, args),
+        command: command(runner, &found.case),
         verdict: found.outcome.verdict(),
         message: found.outcome.message(),
         output: excerpt(&output, OUTPUT_LINES),
@@ -135,17 +144,45 @@ fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRun> {
     Ok(explanation)
 }
 
-/// The command with which the student can run their program on an input.
-fn command(runner: &Runner, args: &[String]) -> String {
-    let suite = &runner.grader.suite;
-    let Some(start) = runner.shell_command() else {
-        let mut words = vec!["grader", "run", &runner.grader.suite_argument, "."];
-        if !args.is_empty() {
+/// The command with which the student can run their program on an input. It reads that on stdin.
+fn command(runner: &Runner, case: &PreparedCase) -> String {
+    let run = case.run();
+    let grader_run = ["grader", "run", &runner.grader.suite_argument, "."];
+    let start = runner.shell_command().filter(|_| run.files.is_empty());
+    let Some(start) = start else {
+        let named = name_if_whole(runner, case);
+        let mut words = grader_run.to_vec();
+        if let Some(name) = &named {
+            words.extend(["--case", name]);
+        } else if !run.args.is_empty() {
             words.push("--");
-            words.extend(args.iter().map(String::as_str));
+            words.extend(run.args.iter().map(String::as_str));
         }
         return shlex::try_join(words).unwrap_or_default();
     };
-    let args = shlex::try_join(suite.build.passed(args).iter().map(String::as_str));
-    format!("{start} {}", args.unwrap_or_default()).trim_end().to_owned()
+    let args = run.filled_args();
+    let args = shlex::try_join(runner.spec.passed(&args).iter().map(String::as_str));
+    let mut command = format!("{start} {}", args.unwrap_or_default()).trim_end().to_owned();
+    let Channel::File(output) = run.answer_channel() else {
+        return if run.has_input_file() {
+            format!("(cat > {INPUT_FILE} && {command})")
+        } else {
+            command
+        };
+    };
+    if run.has_input_file() {
+        command = format!("cat > {INPUT_FILE} && {command}");
+    }
+    format!("({command} && cat {output})")
+}
+
+/// The full name of the suite's own case, if an input and arguments alone would not repeat it.
+fn name_if_whole(runner: &Runner, case: &PreparedCase) -> Option<String> {
+    let mut cases =
+        runner.grader.suite.cases().filter(|(part, _)| !part.hidden && runner.is_for(part));
+    let (part, own) = cases.find(|(_, own)| crate::judge::as_given(&own.run) == *case.run())?;
+    if own.is_plain() && part.program.is_none() {
+        return None;
+    }
+    Some(format!("{}/{}", part.name, own.name))
 }

@@ -15,7 +15,7 @@ use super::{BUDGET, Hunt};
 use crate::build::CannotRun;
 use crate::grade::{CheckResult, Runner};
 use crate::judge::PreparedCase;
-use crate::model::{FailureKind, Invocation, Limits, Outcome, Pending, Verdict};
+use crate::model::{FailureKind, Invocation, Limits, Outcome, Part, Pending, Verdict};
 use crate::problem::mistake::Behaviour;
 use crate::problem::{Input, Problem, Recipe};
 use crate::sandbox::fair;
@@ -89,6 +89,8 @@ impl Sample {
 /// Runs one program, with one list of arguments, on many inputs.
 pub struct Prober<'a> {
     runner: &'a Runner<'a>,
+    part: &'a Part,
+    /// Those of the part's first case.
     args: &'a [String],
     limits: Limits,
     pub hunt: Hunt,
@@ -106,16 +108,12 @@ pub struct Prober<'a> {
 
 impl<'a> Prober<'a> {
     /// Fails if the program does not build.
-    pub fn new(
-        runner: &'a Runner<'a>,
-        args: &'a [String],
-        limits: Limits,
-        hunt: Hunt,
-    ) -> Result<Self, CannotRun> {
+    pub fn new(runner: &'a Runner<'a>, part: &'a Part, hunt: Hunt) -> Result<Self, CannotRun> {
         Ok(Prober {
             runner,
-            args,
-            limits,
+            part,
+            args: &part.cases()[0].run.args,
+            limits: part.limits,
             hunt,
             launch_cost: runner.program()?.launch_cost(),
             timing: Timing::Short,
@@ -189,7 +187,9 @@ impl<'a> Prober<'a> {
         for task in grader.tasks() {
             let part = grader.part_of(task);
             let Some(case) = task.case_in(part) else { continue };
-            if !part.hidden && self.hunt.covers(part) && case.run.args == self.args {
+            let is_alike =
+                self.runner.is_for(part) && part.interactor.is_none() && case.run.args == self.args;
+            if !part.hidden && self.hunt.covers(part) && (is_alike || part.name == self.part.name) {
                 tasks.push((case.run.stdin.len(), task));
             }
         }
@@ -235,7 +235,9 @@ impl<'a> Prober<'a> {
         case: Arc<PreparedCase>,
         selection: Selection,
     ) -> Result<Rc<Sample>, CannotRun> {
-        if let Some(known) = self.by_invocation.get(case.run()) {
+        if let Some(known) = self.by_invocation.get(case.run())
+            && (case.expect == known.case.expect || self.problem().oracle.is_some())
+        {
             return Ok(known.clone());
         }
         let limits = self.limits_for(&case);
@@ -270,7 +272,7 @@ impl<'a> Prober<'a> {
         };
         let mut output = Bytes::new();
         if let Some(run) = result.run {
-            let stdout = run.execution.stdout;
+            let stdout = case.answer_in(&run.execution);
             self.stage_cpu += run.execution.cpu;
             output = Bytes::copy_from_slice(&stdout[..stdout.len().min(KEPT_OUTPUT)]);
         }

@@ -1,10 +1,10 @@
 //! Chooses between a submission's entry points by running them on the suite's cases.
 
-use super::Grader;
-use super::output::invocation_for;
-use crate::build::Program;
+use super::{Grader, Runner, Task, interactive, output};
+use crate::build::{CannotRun, Program};
 use crate::judge::{PreparedCase, failure};
-use crate::model::{BuildNotice, GradingNotice, Limits, Notice, Pending, Record};
+use crate::model::{BuildNotice, GradingNotice, Notice, Pending, Record};
+use crate::problem::Author;
 use crate::sandbox::fair;
 
 /// After this many cases that no program passes, more would only cost time.
@@ -13,18 +13,19 @@ const MOST_CASES_ALL_FAIL: usize = 3;
 /// The place of the best of `programs`, which are in order, the likeliest first.
 ///
 /// The scored cases are run in order. A program drops out when it fails one that another passes.
-pub fn choose(grader: &Grader, programs: &[&Program]) -> Result<usize, Pending> {
+pub fn choose(runner: &Runner, programs: &[&Program]) -> Result<usize, Pending> {
+    let grader = runner.grader;
     let mut left: Vec<_> = (0..programs.len()).collect();
     let mut cases_all_fail = 0;
     for task in grader.tasks() {
         let part = grader.part_of(task);
-        if part.advisory || part.needs_harness {
+        if part.advisory || part.needs_harness || !runner.is_for(part) {
             continue;
         }
         let Some(Ok(case)) = grader.case_of(task) else { continue };
         let mut passing = Vec::new();
         for &place in &left {
-            if passes(grader, programs[place], &case, part.limits)? {
+            if passes(runner, programs[place], task, &case)? {
                 passing.push(place);
             }
         }
@@ -41,17 +42,26 @@ pub fn choose(grader: &Grader, programs: &[&Program]) -> Result<usize, Pending> 
 }
 
 fn passes(
-    grader: &Grader,
+    runner: &Runner,
     program: &Program,
+    task: &Task,
     case: &PreparedCase,
-    limits: Limits,
 ) -> Result<bool, Pending> {
-    let job = program.job(&invocation_for(grader, case), limits);
+    let grader = runner.grader;
+    let part = grader.part_of(task);
+    if part.interactor.is_some() {
+        return match interactive::check(runner, program, task, case, part.limits) {
+            Ok(result) => Ok(result.outcome.is_passed()),
+            Err(CannotRun::Pending(pending)) => Err(pending),
+            Err(CannotRun::BuildFailed(_)) => Ok(false),
+        };
+    }
+    let job = output::job_for(runner, program, case, part.limits);
     let execution = fair::run(&grader.sandbox, &job)?;
-    if failure(&execution, &limits).is_some() {
+    if failure(&execution, &job.limits).is_some() {
         return Ok(false);
     }
-    Ok(case.judge(&grader.problem, &execution.stdout)?.is_passed())
+    Ok(case.judge_run(&grader.problem, Author::Student, &execution)?.outcome.is_passed())
 }
 
 /// The file that was run, if the submission had others that could have been meant.

@@ -1,13 +1,17 @@
 //! Runs a suite's checks on a submission, and records their outcomes.
 
+mod command;
 mod entry_point;
 mod evidence;
 mod generator;
+mod interactive;
 mod lanes;
 mod output;
 mod recheck;
+mod reference;
 mod repeat;
 mod result;
+mod rules;
 mod runner;
 mod setup;
 mod task;
@@ -20,16 +24,17 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use anyhow::Result;
+pub use reference::{ReferenceSolution, answered};
 pub use result::{CheckResult, ProgramRun};
 pub use runner::Runner;
 pub use setup::{SetupProof, named_languages};
 pub use task::Task;
 
 use crate::build::Builder;
-use crate::judge::{self, LazySandbox, PreparedCase};
+use crate::judge::{self, Interactor, LazySandbox, OutsideProgram, PreparedCase};
 use crate::model::{
-    CacheKey, CaseRecord, Check, KIT, Outcome, Part, Pending, Record, Submission, Suite,
-    fingerprint,
+    BuildSpec, CacheKey, Case, CaseRecord, Check, Invocation, KIT, Outcome, Part, Pending, Record,
+    Submission, Suite, SuiteProgram, fingerprint,
 };
 use crate::problem::{Catalog, Problem};
 use crate::sandbox::fair::TimeoutStreak;
@@ -51,6 +56,12 @@ pub struct Grader {
     pub has_full_limits: bool,
     catalog: &'static Catalog,
     builder: Builder,
+    /// How to build each program that a part runs. The suite's own is the first.
+    programs: Vec<BuildSpec>,
+    /// For each part.
+    interactors: Vec<Option<Interactor>>,
+    validator: Option<OutsideProgram>,
+    lazy_sandbox: LazySandbox,
     setup: SetupProof,
     tasks: Vec<Task>,
     clock_library: repeat::ClockLibrary,
@@ -66,10 +77,24 @@ impl Grader {
         secrets: impl IntoIterator<Item = PathBuf>,
     ) -> Result<Grader> {
         let paths = secrets.into_iter().chain(suite.folders.clone()).collect();
-        let lazy_sandbox = LazySandbox::new(Secrets { paths, programs: catalog.programs() });
+        let lazy_sandbox =
+            LazySandbox::new(Secrets { paths, programs: catalog.programs() }, &suite);
         let sandbox = lazy_sandbox.get()?;
+        let programs = programs_of(&suite);
+        let mut interactors = Vec::new();
+        for part in &suite.parts {
+            interactors.push(
+                part.interactor.as_ref().map(|talker| Interactor::new(talker, &lazy_sandbox)),
+            );
+        }
         let cache_key = CacheKey {
-            rules: fingerprint(&(&suite.judge, &suite.build, &suite.evidence)),
+            rules: fingerprint(&(
+                &suite.judge,
+                &suite.leniency,
+                &programs,
+                &suite.rules,
+                &suite.evidence,
+            )),
             tools: sandbox.tools().versions().to_owned(),
             sandbox: sandbox.layers().to_vec(),
             ..CacheKey::default()
@@ -80,6 +105,13 @@ impl Grader {
             builder: Builder::new(sandbox.clone()),
             clock_library: repeat::ClockLibrary::default(),
             setup: SetupProof::new(&suite),
+            validator: suite
+                .validator
+                .as_ref()
+                .map(|source| OutsideProgram::new(source, &lazy_sandbox)),
+            programs,
+            interactors,
+            lazy_sandbox,
             lanes: 1,
             has_full_limits: false,
             suite_argument: KIT.to_owned(),
@@ -119,10 +151,45 @@ impl Grader {
 
     /// A task's case, ready to judge with. `None` if the task does not judge an output.
     pub fn case_of(&self, task: &Task) -> Option<Result<Arc<PreparedCase>, Pending>> {
-        let case = task.case_in(self.part_of(task))?;
-        let prepared =
-            task.prepared.get_or_init(|| PreparedCase::new(&self.problem, case).map(Arc::new));
-        Some(prepared.clone())
+        let part = self.part_of(task);
+        let case = task.case_in(part)?;
+        let prepare =
+            if part.interactor.is_some() { PreparedCase::interactive } else { PreparedCase::new };
+        Some(task.prepared.get_or_init(|| prepare(&self.problem, case).map(Arc::new)).clone())
+    }
+
+    /// The task for the check that a person means by `name` or `Part/name`.
+    pub fn find_task(&self, wanted: &str) -> Result<&Task> {
+        let (part, name) = self.suite.find_check(wanted).map_err(anyhow::Error::msg)?;
+        let mut tasks = self.tasks.iter();
+        let task = tasks.find(|task| self.part_of(task).name == part.name && task.name == name);
+        Ok(task.expect("every check has a task"))
+    }
+
+    /// Why the suite's own validator rejects an input of `part`. `None` if it does not.
+    pub fn objection(&self, part: &Part, input: &Invocation) -> Result<Option<String>, Pending> {
+        match &self.validator {
+            Some(validator) => validator.objection(&part.validator_args, input),
+            None => Ok(None),
+        }
+    }
+
+    /// Like [`Grader::objection`], for a case of the suite's. Only one with a golden file has to be
+    /// valid: a case that is written in place may be about what a program does with a bad input.
+    pub fn objection_to_case(&self, part: &Part, case: &Case) -> Result<Option<String>, Pending> {
+        if part.advisory
+            || !case
+                .answer()
+                .is_some_and(|answer| answer.path.is_some() || part.interactor.is_some())
+        {
+            return Ok(None);
+        }
+        self.objection(part, &judge::as_given(&case.run))
+    }
+
+    /// One of the suite's own programs, to run in this grader's sandbox.
+    pub fn outside_program(&self, source: &SuiteProgram) -> OutsideProgram {
+        OutsideProgram::new(source, &self.lazy_sandbox)
     }
 
     /// Runs every check whose outcome is not already in `saved`. Calls `on_check` after each.
@@ -143,17 +210,18 @@ impl Grader {
             let (streak, lanes) = match self.part_of(&tasks[0]).check {
                 Check::Output { .. } => (&mut program_streak, self.lanes),
                 Check::Unit(_) => (&mut unit_streak, self.lanes),
+                Check::Command(_) => (&mut TimeoutStreak::never_spent(), 1),
                 _ => (&mut self.new_streak(), 1),
             };
             cases.extend(lanes::run_in_order(tasks, lanes, streak, on_check, |task, streak| {
                 saved_case(saved, task, streak).unwrap_or_else(|| self.run(runner, task, streak))
             }));
         }
-        if runner.has_built() {
+        if runner.was_used() {
             timeouts::confirm(runner, &mut cases);
         }
         let mut record = match saved {
-            Some(saved) if !runner.has_built() => Record { cases, ..saved.clone() },
+            Some(saved) if !runner.was_used() => Record { cases, ..saved.clone() },
             _ => Record { cache_key, cases, ..runner.describe_submission() },
         };
         repeat::flag_if_unrepeatable(runner, saved, &mut record);
@@ -188,6 +256,27 @@ impl Grader {
         log::debug!("{id}: {}/{}: {}", part.name, task.name, result.outcome);
         result.into_record(part, task, streak)
     }
+}
+
+/// The build of the suite's program, and of each other one that a part names.
+fn programs_of(suite: &Suite) -> Vec<BuildSpec> {
+    let mut names = vec![&suite.build.program];
+    for name in suite.parts.iter().flat_map(|part| &part.program) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    let mut specs = Vec::new();
+    for &name in &names {
+        let mut spec = suite.build.clone();
+        spec.other_programs.extend(names.iter().map(|&other| other.clone()));
+        spec.other_programs.retain(|other| other != name);
+        if *name != suite.build.program {
+            spec = BuildSpec { program: name.clone(), run: None, harness: None, ..spec };
+        }
+        specs.push(spec);
+    }
+    specs
 }
 
 /// A hash of the grader's own executable.

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use super::{CheckResult, Grader, Runner, Task, valgrind};
-use crate::build::CannotRun;
+use super::{CheckResult, Grader, Runner, Task, interactive, valgrind};
+use crate::build::{CannotRun, Program};
 use crate::harness::{Report, State};
-use crate::judge::{PreparedCase, exception, failure};
+use crate::judge::{Judged, PreparedCase, exception, failure};
 use crate::model::{
-    Ending, Execution, Failure, FailureKind, GradingNotice, Invocation, Limits, Outcome, Pending,
-    SkipReason, Valgrind,
+    Channel, Ending, Execution, Failure, FailureKind, GradingNotice, Invocation, Limits, Outcome,
+    Part, Pending, SkipReason, Valgrind, Work,
 };
 use crate::problem::Author;
 use crate::sandbox::{Job, fair};
@@ -28,18 +28,40 @@ pub fn check(
     if !runner.applies(grader.part_of(task)) {
         return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsHarness)));
     }
+    let part = grader.part_of(task);
+    if part.program.is_some() && matches!(runner.submission.work, Work::Program(_)) {
+        return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsSources)));
+    }
     let case = grader.case_of(task).expect("an output check has a case")?;
+    if part.interactor.is_some() {
+        return interactive::check(runner, runner.program()?, task, &case, limits);
+    }
     let mut result = run_and_judge(runner, &case, limits)?;
     runner.first_runs.insert(task, &result);
     if let Some(run) = &result.run
+        && let Some(channel) = &result.mismatch
         && result.outcome.failure_kind() == Some(FailureKind::WrongAnswer)
     {
-        result.diff = case.diff(&grader.problem, &run.execution.stdout);
+        let output = channel.of(&run.execution).unwrap_or_default();
+        result.diff = case.diff(&grader.problem, channel, &output);
     }
-    Ok(match valgrind {
-        Some(settings) => valgrind::check(runner, task, &case, settings, result),
-        None => result,
-    })
+    if let Some(settings) = valgrind {
+        result = valgrind::check(runner, task, &case, settings, result);
+    }
+    if result.outcome.is_failure() {
+        result.details = command_line(runner, part, &case);
+    }
+    Ok(result)
+}
+
+/// How the program was started, where the part's cases differ in that. Otherwise it is empty.
+fn command_line(runner: &Runner, part: &Part, case: &PreparedCase) -> String {
+    if part.cases().iter().all(|other| other.run.args == case.run().args) {
+        return String::new();
+    }
+    let args = invocation_for(runner.grader, case).filled_args();
+    let args = shlex::try_join(args.iter().map(String::as_str)).unwrap_or_default();
+    format!("$ {} {args}", runner.spec.program)
 }
 
 /// Runs the program on one case, and judges what it prints.
@@ -48,26 +70,20 @@ pub fn run_and_judge(
     case: &PreparedCase,
     limits: Limits,
 ) -> Result<CheckResult, CannotRun> {
-    let invocation = invocation_for(runner.grader, case);
-    let job = job_for(runner, &invocation, limits)?;
-    let execution = run(runner, invocation, &job)?;
+    let job = job_for(runner, runner.program()?, case, limits);
+    let execution = run(runner, invocation_for(runner.grader, case), &job)?;
     judge_run(runner, case, job, execution)
 }
 
 /// The job that runs the submission's program. A harness's own time limit replaces the given one.
-pub fn job_for(
-    runner: &Runner,
-    invocation: &Invocation,
-    mut limits: Limits,
-) -> Result<Job, CannotRun> {
-    let program = runner.program()?;
+pub fn job_for(runner: &Runner, program: &Program, case: &PreparedCase, mut limits: Limits) -> Job {
     let harness = runner.grader.suite.build.harness.as_ref();
     if let Some(time) = harness.and_then(|harness| harness.time)
         && program.is_harnessed()
     {
         limits = limits.with_time(time);
     }
-    Ok(program.job(invocation, limits))
+    program.case_job(&invocation_for(runner.grader, case), &case.expect, limits)
 }
 
 /// Judges how one run of the submission's program ended, and what it printed.
@@ -82,14 +98,14 @@ pub fn judge_run(
         if program.is_harnessed() { Report::of_program(&mut execution) } else { Report::default() };
     let stop = failure(&execution, &job.limits).or_else(|| reported_failure(&report));
     if stop.is_none()
-        && let Some(exception) = exception_in(runner, &execution)?
+        && let Some(exception) = exception_in(runner, program, &execution)?
     {
         return Ok(CheckResult::after(job, execution, exception.into()));
     }
     let author = if program.is_harnessed() { Author::Harness } else { Author::Student };
-    let mut outcome = match stop {
-        Some(failure) => Outcome::Failed(failure),
-        None => case.judge_from(&runner.grader.problem, author, &execution.stdout)?,
+    let Judged { mut outcome, mismatch } = match stop {
+        Some(failure) => Judged { outcome: failure.into(), mismatch: None },
+        None => case.judge_run(&runner.grader.problem, author, &execution)?,
     };
     let mut notices = Vec::new();
     if let Some(remark) = &report.if_failed
@@ -99,24 +115,28 @@ pub fn judge_run(
     }
     if let Ending::Exited(status @ 1..) = execution.ending
         && report == Report::default()
+        && case.expect.golden(&Channel::ExitStatus).is_none()
     {
         outcome = outcome.noting(&format!("it exited with status {status}"));
         if outcome.is_passed() {
             notices.push(GradingNotice::NonZeroExit(status).into());
         }
     }
-    Ok(CheckResult { notices, ..CheckResult::after(job, execution, outcome) })
+    Ok(CheckResult { notices, mismatch, ..CheckResult::after(job, execution, outcome) })
 }
 
 /// What the program itself is given for a case. Some suites give arguments only to the judge.
-pub fn invocation_for(grader: &Grader, case: &PreparedCase) -> Invocation {
+fn invocation_for(grader: &Grader, case: &PreparedCase) -> Invocation {
     let args = grader.suite.build.passed(&case.run().args).to_vec();
     Invocation { args, ..case.run().clone() }
 }
 
 /// The uncaught exception or the panic that ended the submission's program.
-fn exception_in(runner: &Runner, execution: &Execution) -> Result<Option<Failure>, CannotRun> {
-    let program = runner.program()?;
+pub fn exception_in(
+    runner: &Runner,
+    program: &Program,
+    execution: &Execution,
+) -> Result<Option<Failure>, CannotRun> {
     let sources = runner.sources()?.unwrap_or(&program.files);
     let failure = match program.native_code() {
         Some(_) => exception::rust_panic(execution, sources),
@@ -137,7 +157,7 @@ fn reported_failure(report: &Report) -> Option<Failure> {
 
 fn run(runner: &Runner, invocation: Invocation, job: &Job) -> Result<Execution, Pending> {
     let sandbox = &runner.grader.sandbox;
-    if runner.grader.suite.build.passes_args {
+    if runner.grader.suite.build.passes_args || !job.collects.is_empty() {
         return fair::run(sandbox, job);
     }
     if let Some(execution) = runner.shared_runs.get(&invocation, job.limits) {
@@ -188,6 +208,7 @@ mod tests {
             stderr: Default::default(),
             report: Default::default(),
             cpu: Duration::ZERO,
+            written: Default::default(),
             wall: Duration::ZERO,
             peak_memory: 0,
         };

@@ -2,7 +2,7 @@
 
 use super::Task;
 use crate::model::{
-    CaseRecord, Ending, Execution, FailureKind, GradingNotice, Notice, Outcome, Part,
+    CaseRecord, Channel, Ending, Execution, FailureKind, GradingNotice, Notice, Outcome, Part,
 };
 use crate::sandbox::Job;
 use crate::sandbox::fair::TimeoutStreak;
@@ -13,7 +13,11 @@ pub struct CheckResult {
     pub outcome: Outcome,
     /// `None` if nothing could be run.
     pub run: Option<ProgramRun>,
-    pub(super) diff: String,
+    /// Where the run differs from a golden output.
+    pub mismatch: Option<Channel>,
+    pub diff: String,
+    /// What was run, a transcript or a test's own message.
+    pub details: String,
     pub(super) notices: Vec<Notice>,
     /// The log of a build that only this check's part needed.
     pub(super) log: String,
@@ -31,7 +35,9 @@ impl CheckResult {
         CheckResult {
             outcome: outcome.into(),
             run: None,
+            mismatch: None,
             diff: String::new(),
+            details: String::new(),
             notices: Vec::new(),
             log: String::new(),
         }
@@ -48,7 +54,7 @@ impl CheckResult {
         task: &Task,
         streak: &TimeoutStreak,
     ) -> CaseRecord {
-        let CheckResult { mut outcome, run, diff, mut notices, log } = self;
+        let CheckResult { mut outcome, run, mismatch: _, diff, details, mut notices, log } = self;
         if streak.is_spent() && outcome.failure_kind() == Some(FailureKind::TimeLimit) {
             outcome = outcome.noting("the limit was shortened after three time-outs in a row");
             notices.push(GradingNotice::LimitShortened(streak.allow(part.limits).time).into());
@@ -57,6 +63,7 @@ impl CheckResult {
             key: task.key.clone(),
             shortened: streak.is_spent(),
             diff,
+            details: if outcome.is_failure() { details } else { String::new() },
             notices,
             log,
             ..CaseRecord::new(&part.name, &task.name, outcome)

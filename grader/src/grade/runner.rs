@@ -2,16 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+use super::command::CommandRun;
 use super::output::{self, SharedRuns};
 use super::repeat::FirstRuns;
-use super::{CheckResult, Grader, Task, entry_point, evidence, generator, setup, unit};
+use super::{
+    CheckResult, Grader, Task, command, entry_point, evidence, generator, rules, setup, unit,
+};
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use crate::judge::PreparedCase;
 use crate::model::{
-    Check, Contents, Failure, FailureKind, Language, Limits, Notice, Part, Pending, Record,
-    Submission, Tree, Work, is_only_a_write_up,
+    BuildSpec, Check, Contents, Failure, FailureKind, Language, Limits, Notice, Part, Pending,
+    Record, Submission, Tree, Work, is_only_a_write_up,
 };
 use crate::text::excerpt;
 
@@ -22,6 +26,13 @@ const LOG_LINES: usize = 80;
 pub struct Runner<'a> {
     pub grader: &'a Grader,
     pub submission: &'a Submission,
+    /// How to build this runner's program.
+    pub spec: &'a BuildSpec,
+    /// A runner for each other program that a part names.
+    others: Vec<Runner<'a>>,
+    was_used: AtomicBool,
+    /// For each part, the one run of its command.
+    pub(super) command_runs: Vec<OnceLock<Result<CommandRun, Pending>>>,
     sources: OnceLock<Option<Prepared>>,
     main_build: OnceLock<Artifact>,
     /// For each part, the build that only that part needs.
@@ -37,9 +48,18 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     /// A runner that has built nothing yet.
     pub fn new(grader: &'a Grader, submission: &'a Submission) -> Self {
+        let others = grader.programs[1..].iter().map(|spec| Runner::of(grader, submission, spec));
+        Runner { others: others.collect(), ..Runner::of(grader, submission, &grader.programs[0]) }
+    }
+
+    fn of(grader: &'a Grader, submission: &'a Submission, spec: &'a BuildSpec) -> Self {
         Runner {
             grader,
             submission,
+            spec,
+            others: Vec::new(),
+            was_used: AtomicBool::new(false),
+            command_runs: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
             sources: OnceLock::new(),
             main_build: OnceLock::new(),
             part_builds: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
@@ -50,9 +70,31 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Whether any check has needed the submission's program.
-    pub fn has_built(&self) -> bool {
-        self.main_build.get().is_some()
+    /// Whether it has run any check.
+    pub fn was_used(&self) -> bool {
+        self.was_used.load(Relaxed)
+    }
+
+    /// The runner for the program that `part` runs.
+    pub fn for_part(&self, part: &Part) -> &Runner<'a> {
+        self.others.iter().find(|other| other.is_for(part)).unwrap_or(self)
+    }
+
+    /// This runner, and those of the other programs.
+    pub(super) fn all(&self) -> impl Iterator<Item = &Runner<'a>> {
+        std::iter::once(self).chain(&self.others)
+    }
+
+    /// Whether `part` is about this runner's program.
+    pub fn is_for(&self, part: &Part) -> bool {
+        *part.program.as_ref().unwrap_or(&self.grader.suite.build.program) == self.spec.program
+    }
+
+    /// A command builds what it needs, and a suite of commands may have no program at all.
+    fn needs_program(&self) -> bool {
+        let mut parts = self.grader.suite.parts.iter().filter(|part| self.is_for(part));
+        let has_command = parts.clone().any(|part| matches!(part.check, Check::Command(_)));
+        parts.any(|part| !has_command || !part.cases().is_empty())
     }
 
     /// The submission's main program.
@@ -70,7 +112,8 @@ impl<'a> Runner<'a> {
 
     /// Runs one check. A failure stands only if a right program works on this machine.
     pub fn check(&self, task: &Task, limits: Limits) -> CheckResult {
-        let result = self.run_check(task, limits);
+        self.was_used.store(true, Relaxed);
+        let result = self.for_part(self.grader.part_of(task)).run_check(task, limits);
         if result.outcome.is_failure()
             && let Err(pending) = self.prove_setup()
         {
@@ -91,6 +134,7 @@ impl<'a> Runner<'a> {
             Check::Output { valgrind, .. } => output::check(self, task, valgrind.as_ref(), limits),
             Check::Unit(tests) => unit::check(self, task, tests, limits),
             Check::Generator(test) => generator::check(self, task, test, limits),
+            Check::Command(tests) => command::check(self, task, tests, limits),
             Check::Manual => unreachable!("a manual part has no tasks"),
         };
         result.unwrap_or_else(|error| {
@@ -107,11 +151,9 @@ impl<'a> Runner<'a> {
 
     fn prepared(&self) -> Option<&Prepared> {
         let prepared = self.sources.get_or_init(|| match &self.submission.work {
-            Work::Sources(files) => Some(build::prepare_with_best_starter(
-                &self.grader.sandbox,
-                files,
-                &self.grader.suite.build,
-            )),
+            Work::Sources(files) => {
+                Some(build::prepare_with_best_starter(&self.grader.sandbox, files, self.spec))
+            }
             _ => None,
         });
         prepared.as_ref()
@@ -119,11 +161,10 @@ impl<'a> Runner<'a> {
 
     /// The files that were built. `None` for a submission that is a built program.
     pub(super) fn sources(&self) -> Result<Option<&Tree>, CannotRun> {
-        match (self.prepared(), self.program()) {
-            (Some(Prepared { fault: Some(fault), .. }), _) => Err(fault.clone().into()),
-            (Some(prepared), _) => Ok(Some(&prepared.files)),
-            (None, Ok(_)) => Ok(None),
-            (None, Err(error)) => Err(error),
+        match self.prepared() {
+            Some(Prepared { fault: Some(fault), .. }) => Err(fault.clone().into()),
+            Some(prepared) => Ok(Some(&prepared.files)),
+            None => self.program().map(|_| None),
         }
     }
 
@@ -131,7 +172,7 @@ impl<'a> Runner<'a> {
         self.main_build.get_or_init(|| match &self.submission.work {
             Work::Sources(_) => self.build(Flavour::Graded),
             Work::Program(bytes) => {
-                let name = &self.grader.suite.build.program;
+                let name = &self.spec.program;
                 let files = Tree::from_iter([(name, bytes.clone())]);
                 Artifact::without_building(Ok(Program::of_file(&files, name)))
             }
@@ -147,10 +188,8 @@ impl<'a> Runner<'a> {
         if let Some(fault) = &prepared.fault {
             return Artifact::without_building(Err(fault.clone().into()));
         }
-        let plan = build::plan(&prepared.files, &self.grader.suite.build);
-        self.grader
-            .builder
-            .build(&plan, flavour, &|programs| entry_point::choose(self.grader, programs))
+        let plan = build::plan(&prepared.files, self.spec);
+        self.grader.builder.build(&plan, flavour, &|programs| entry_point::choose(self, programs))
     }
 
     /// The program that only `task`'s part runs. `build` is called once for the whole part.
@@ -190,20 +229,26 @@ impl<'a> Runner<'a> {
 
     /// A record of the submission and its build, with no cases yet.
     pub(super) fn describe_submission(&self) -> Record {
-        let artifact = self.main_build();
+        let built = self.all().filter(|runner| runner.needs_program());
+        let artifacts: Vec<_> = built.map(Runner::main_build).collect();
+        let log: String = artifacts.iter().map(|artifact| artifact.log.as_str()).collect();
         let mut record = Record {
             id: self.submission.id.clone(),
             notices: self.submission.notices.clone(),
-            build_log: excerpt(&artifact.log, LOG_LINES),
+            build_log: excerpt(&log, LOG_LINES),
             contents: self.contents(),
             ..Record::default()
         };
         if let (Work::Sources(files), Some(prepared)) = (&self.submission.work, self.prepared()) {
             record.sources = files.paths().map(String::from).collect();
-            let evidence = evidence::gather(self.grader, files, prepared, &artifact.log);
+            let evidence = evidence::gather(self.grader, files, prepared, &log);
             record.notices.extend(evidence.into_iter().map(Notice::from));
-            let build_notices = prepared.notices.iter().chain(&artifact.notices);
+            let build_notices = prepared
+                .notices
+                .iter()
+                .chain(artifacts.iter().flat_map(|artifact| &artifact.notices));
             record.notices.extend(build_notices.cloned().map(Notice::from));
+            rules::check(&self.grader.suite, files, &mut record);
         }
         record
     }

@@ -58,7 +58,7 @@ fn right_program(language: Language) -> Option<&'static str> {
         Language::Rust => Some(RUST),
         Language::Python => Some(PYTHON),
         Language::Shell => Some(SHELL),
-        Language::Assembly => None,
+        Language::Assembly | Language::Added => None,
     }
 }
 

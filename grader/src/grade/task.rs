@@ -33,7 +33,14 @@ pub fn all_of(suite: &Suite) -> Vec<Task> {
                 Check::Output { cases, valgrind } => fingerprint(&(&cases[index], valgrind)),
                 other => fingerprint(other),
             };
-            let key = fingerprint(&(&part.name, &name, part.limits, content));
+            let key = fingerprint(&(
+                &part.name,
+                &name,
+                part.limits,
+                content,
+                &part.program,
+                &part.interactor,
+            ));
             tasks.push(Task { name, part: number, index, key, prepared: OnceLock::new() });
         }
     }

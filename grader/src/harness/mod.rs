@@ -105,6 +105,7 @@ mod tests {
             stderr: Default::default(),
             report: report.into(),
             cpu: Duration::ZERO,
+            written: Default::default(),
             wall: Duration::ZERO,
             peak_memory: 0,
         }

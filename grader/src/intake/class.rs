@@ -74,7 +74,7 @@ impl ClassReader<'_> {
             return Ok(class);
         }
         let (submissions, others): (Vec<_>, Vec<_>) =
-            items.iter().cloned().partition(Item::could_be_submission);
+            items.iter().cloned().partition(|item| self.could_be_submission(item));
         let mut class = match self.wrapped_class(&submissions, depth)? {
             Some(class) => class,
             None => Class {
@@ -84,6 +84,10 @@ impl ClassReader<'_> {
         };
         class.strays.extend(others.into_iter().map(|item| item.name));
         Ok(class)
+    }
+
+    fn could_be_submission(&self, item: &Item) -> bool {
+        item.could_be_submission() || self.build.added_language(&item.name).is_some()
     }
 
     /// The class inside the only folder, if that folder wraps a class and is not one student's work.
@@ -105,7 +109,7 @@ impl ClassReader<'_> {
         if layout::is_class_name(&only.name) {
             return Ok(Some(class));
         }
-        inside.retain(Item::could_be_submission);
+        inside.retain(|item| self.could_be_submission(item));
         let has_loose_source = inside.iter().any(layout::is_source_file);
         if class.entries.len() == 1 {
             // Packing the folder `term` gives `term.zip`, with that folder at its top.

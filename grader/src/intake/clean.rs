@@ -82,7 +82,8 @@ impl Cleaned {
 
     fn has_sources(&self, build: &BuildSpec) -> bool {
         self.files.paths().any(|path| {
-            Language::of(path).is_some_and(|language| language != Language::Shell)
+            build.is_source(path)
+                && Language::of(path) != Some(Language::Shell)
                 && !build.is_another_program(path)
         })
     }

@@ -23,7 +23,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::model::{BuildSpec, Language, Submission, Tree, Work, is_runnable};
+use crate::model::{BuildSpec, Submission, Tree, Work, is_runnable};
 pub use archive::is_archive;
 use budget::Budget;
 pub use class::{Class, class};
@@ -37,7 +37,7 @@ pub fn submission(path: &Path, build: &BuildSpec) -> Result<Submission> {
     let entry = Entry::plain(Item::on_disk(&name, &real));
     if real.is_file() && is_runnable(&folder::head(&real)) {
         let bytes = fs::read(&real)?;
-        let is_source_script = bytes.starts_with(b"#!") && Language::of(&name).is_some();
+        let is_source_script = bytes.starts_with(b"#!") && build.is_source(&name);
         if !is_source_script {
             let work = Work::Program(bytes.into());
             return Ok(Submission { id: entry.id, work, notices: Vec::new() });

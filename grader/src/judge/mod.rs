@@ -1,24 +1,30 @@
 //! Decides whether a program's output is right, and assembles a suite's [`Problem`].
 
+mod any_order;
 mod checker;
 mod diff;
 mod ending;
 pub mod exception;
+mod lenient;
 mod line_ends;
 mod outside;
+mod pattern;
 mod plain;
 mod prepared;
+pub mod prompts;
+pub mod test_report;
 
 use std::sync::Arc;
 
+pub use checker::Interactor;
 pub use ending::failure;
-pub use line_ends::case_input;
 pub use outside::{LazySandbox, OutsideProgram};
-pub use prepared::PreparedCase;
+pub use prepared::{Judged, PreparedCase, as_given};
 
-use crate::model::{JudgeSpec, Pending, Suite};
-use crate::problem::{BuiltIn, Catalog, Problem};
+use crate::model::{JudgeSpec, Leniency, Pending, Suite};
+use crate::problem::{BuiltIn, Catalog, Judge, Problem};
 use checker::CheckerJudge;
+use lenient::LenientJudge;
 use plain::{ExactJudge, TokenJudge};
 
 /// The capabilities that `suite` has.
@@ -28,15 +34,22 @@ pub fn problem_of(
     sandbox: &LazySandbox,
 ) -> Result<Problem, Pending> {
     Ok(match &suite.judge {
-        JudgeSpec::Exact => Problem::judged_by(Arc::new(ExactJudge)),
+        JudgeSpec::Exact => comparing(ExactJudge, &suite.leniency)?,
         JudgeSpec::Tokens { tolerance } => {
-            Problem::judged_by(Arc::new(TokenJudge { tolerance: *tolerance }))
+            comparing(TokenJudge { tolerance: *tolerance }, &suite.leniency)?
         }
         JudgeSpec::Checker(checker) => {
             Problem::judged_by(Arc::new(CheckerJudge::new(checker, sandbox)))
         }
         JudgeSpec::Assignment(_) => built_in(suite, catalog)?.problem.clone(),
     })
+}
+
+fn comparing(judge: impl Judge + 'static, leniency: &Leniency) -> Result<Problem, Pending> {
+    if *leniency == Leniency::default() {
+        return Ok(Problem::judged_by(Arc::new(judge)));
+    }
+    Ok(Problem::judged_by(Arc::new(LenientJudge::new(Box::new(judge), leniency)?)))
 }
 
 /// The built-in assignment that `suite` follows, for a command that needs one.

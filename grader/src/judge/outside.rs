@@ -6,27 +6,36 @@ use bytes::Bytes;
 
 use super::failure;
 use crate::build::{self, Program};
-use crate::model::{Ending, Execution, Invocation, Limits, Pending, SuiteProgram, Tree, fill_seed};
-use crate::problem::{Generator, Input, Oracle, Recipe};
+use crate::model::{
+    Ending, Execution, Invocation, Limits, Pending, Suite, SuiteProgram, Tree, fill_seed,
+};
+use crate::problem::{Generator, Input, Recipe};
 use crate::sandbox::{Sandbox, Secrets};
-use crate::text::{decode, excerpt};
+use crate::text::{clip, decode, excerpt, one_line};
+
+/// The status with which a Kattis validator accepts an input.
+const KATTIS_VALID: i32 = 42;
 
 /// A sandbox that starts when it is first needed. Clones share it.
 #[derive(Clone)]
 pub struct LazySandbox {
     secrets: Secrets,
+    tools: Vec<String>,
     started: Arc<OnceLock<Result<Arc<Sandbox>, Pending>>>,
 }
 
 impl LazySandbox {
-    /// A sandbox that will hide `secrets`.
-    pub fn new(secrets: Secrets) -> LazySandbox {
-        LazySandbox { secrets, started: Arc::default() }
+    /// A sandbox that will hide `secrets`, and show the tools that `suite` uses.
+    pub fn new(secrets: Secrets, suite: &Suite) -> LazySandbox {
+        LazySandbox { secrets, tools: suite.tools(), started: Arc::default() }
     }
 
     /// The sandbox, started now if it was not yet.
     pub fn get(&self) -> Result<Arc<Sandbox>, Pending> {
-        self.started.get_or_init(|| Sandbox::new(self.secrets.clone()).map(Arc::new)).clone()
+        let started = self
+            .started
+            .get_or_init(|| Sandbox::with_tools(self.secrets.clone(), &self.tools).map(Arc::new));
+        started.clone()
     }
 }
 
@@ -61,7 +70,7 @@ impl OutsideProgram {
     }
 
     /// The built program.
-    pub(super) fn program(&self) -> Result<Program, Pending> {
+    pub fn program(&self) -> Result<Program, Pending> {
         let sandbox = self.sandbox.get()?;
         self.built.get_or_init(|| build::suite_program(&sandbox, &self.source)).clone()
     }
@@ -75,6 +84,21 @@ impl OutsideProgram {
         self.sandbox.get()?.run_and_keep(&program.job(run, self.limits))
     }
 
+    /// As a validator with these `args`: why `input` is not valid. `None` if it is valid.
+    pub fn objection(
+        &self,
+        args: &[String],
+        input: &Invocation,
+    ) -> Result<Option<String>, Pending> {
+        let (execution, _) = self.run(&Invocation { args: args.to_vec(), ..input.clone() })?;
+        if let Ending::Exited(0 | KATTIS_VALID) = execution.ending {
+            return Ok(None);
+        }
+        let said = decode(&execution.stderr) + &decode(&execution.stdout);
+        let last_line = said.trim().lines().next_back().unwrap_or("it gives no reason");
+        Ok(Some(one_line(&clip(last_line, 200))))
+    }
+
     /// What it prints. It must exit with status 0.
     fn output(&self, run: &Invocation) -> Result<Bytes, Pending> {
         let (execution, _) = self.run(run)?;
@@ -86,13 +110,6 @@ impl OutsideProgram {
             return Err(Pending::fault(format!("it exited with status {status}\n{stderr}")));
         }
         Ok(execution.stdout)
-    }
-}
-
-/// A reference program's answer is what it prints.
-impl Oracle for OutsideProgram {
-    fn answer(&self, input: &Input) -> Result<Bytes, Pending> {
-        self.output(input.run())
     }
 }
 

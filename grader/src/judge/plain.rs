@@ -28,12 +28,20 @@ pub struct TokenJudge {
 }
 
 impl Judge for ExactJudge {
+    fn only_compares(&self) -> bool {
+        true
+    }
+
     fn judge(&self, _input: &Input, output: &[u8], golden: &[u8]) -> Result<Outcome, Pending> {
         Ok(exact(&as_utf8(output), golden))
     }
 }
 
 impl Judge for TokenJudge {
+    fn only_compares(&self) -> bool {
+        true
+    }
+
     fn judge(&self, _input: &Input, output: &[u8], golden: &[u8]) -> Result<Outcome, Pending> {
         if output == golden {
             return Ok(Outcome::passed());

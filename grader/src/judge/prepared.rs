@@ -4,14 +4,29 @@ use bytes::Bytes;
 
 use super::diff::diff;
 use super::line_ends::{case_input, with_line_feeds};
-use crate::model::{Case, Invocation, Outcome, Pending};
-use crate::problem::{Author, Input, Problem, Scope};
-use crate::text::as_utf8;
+use super::pattern::PreparedPattern;
+use super::plain::TokenJudge;
+use crate::model::{Case, Channel, Execution, Expect, Invocation, Outcome, Pending};
+use crate::problem::{Author, Input, Judge, Problem, Scope};
+use crate::text::{as_utf8, decode};
 
-/// A valid input, with an answer that is known to be right.
+/// The sandbox cuts the middle out of a longer stderr.
+const LONGEST_STDERR: usize = 64 << 10;
+
+/// A valid input, with what a right program does on it.
 pub struct PreparedCase {
     pub input: Input,
+    /// The golden output for the main answer. Empty if that is not judged.
     pub golden: Bytes,
+    /// Each of its goldens has its bytes.
+    pub expect: Expect,
+    patterns: Vec<PreparedPattern>,
+}
+
+/// The outcome of a run, and where it differs from a golden output.
+pub struct Judged {
+    pub outcome: Outcome,
+    pub mismatch: Option<Channel>,
 }
 
 impl PreparedCase {
@@ -24,34 +39,71 @@ impl PreparedCase {
     }
 
     fn check(problem: &Problem, case: &Case) -> Result<PreparedCase, Pending> {
-        let input =
-            Input::new(Invocation { stdin: case_input(&case.run.stdin), ..case.run.clone() });
-        if let Some(why) = problem.objection(&input, Scope::Advisory)? {
+        let input = Input::new(as_given(&case.run));
+        let answer_channel = case.run.answer_channel();
+        // A case that only looks at, say, the exit status may be about an invalid input.
+        if case.answer().is_some()
+            && let Some(why) = problem.objection(&input, Scope::Advisory)?
+        {
             return Err(Pending::fault(format!("the input is not valid: {why}")));
         }
-        let Some(golden) = &case.expect.stdout else {
-            return PreparedCase::answered(problem, input);
-        };
-        let mut golden = as_utf8(golden);
-        // Beside an input that keeps its line ends, a golden file's CRLF may be meant.
-        if input.run().stdin != as_utf8(&case.run.stdin) {
-            golden = with_line_feeds(&golden);
+        let lost_line_ends =
+            input.run().stdin != as_utf8(&case.run.stdin) || input.run().files != case.run.files;
+        let mut expect = case.expect.clone();
+        for golden in &mut expect.goldens {
+            let bytes = match (&golden.bytes, &problem.oracle) {
+                // Beside an input that keeps its line ends, a golden file's CRLF may be meant.
+                (Some(bytes), _) if lost_line_ends => with_line_feeds(&as_utf8(bytes)),
+                (Some(bytes), _) => as_utf8(bytes),
+                (None, Some(oracle)) if golden.channel == answer_channel => {
+                    oracle.answer(&input)?
+                }
+                (None, _) => return Err(Pending::fault("there is no golden file")),
+            };
+            if golden.channel == Channel::Stderr && bytes.len() > LONGEST_STDERR {
+                return Err(Pending::fault("the expected stderr is over the limit of 64 KiB"));
+            }
+            golden.bytes = Some(bytes);
         }
-        let prepared = PreparedCase { input, golden };
-        if !problem.judge.runs_a_program() {
-            prepared.require_right_golden(problem)?;
+        let prepared = PreparedCase::of(input, expect)?;
+        let is_from_file = case.answer().is_some_and(|golden| golden.bytes.is_some());
+        if is_from_file && !problem.judge.runs_a_program() {
+            prepared.require_right_golden(problem, &prepared.golden)?;
         }
         Ok(prepared)
     }
 
-    /// An error unless the judge accepts the golden output. Students may read the error.
-    fn require_right_golden(&self, problem: &Problem) -> Result<(), Pending> {
-        let outcome = problem.judge.judge_golden(&self.input, &self.golden)?;
+    /// An input that is known to be valid, with goldens that are known to be right.
+    pub fn of(input: Input, expect: Expect) -> Result<PreparedCase, Pending> {
+        let answer = expect.golden(&input.run().answer_channel());
+        Ok(PreparedCase {
+            golden: answer.and_then(|golden| golden.bytes.clone()).unwrap_or_default(),
+            patterns: expect.patterns.iter().map(PreparedPattern::new).collect::<Result<_, _>>()?,
+            input,
+            expect,
+        })
+    }
+
+    /// A case in which an interactor judges stdout. Its golden output is only for the interactor.
+    pub fn interactive(problem: &Problem, case: &Case) -> Result<PreparedCase, Pending> {
+        let mut rest = case.clone();
+        rest.expect.goldens.retain(|golden| golden.channel != Channel::Stdout);
+        let answer = case.answer().and_then(|golden| golden.bytes.as_ref());
+        let golden = answer.map(case_input).unwrap_or_default();
+        Ok(PreparedCase { golden, ..PreparedCase::new(problem, &rest)? })
+    }
+
+    /// An error unless the judge accepts a golden output. Students may read the error.
+    fn require_right_golden(&self, problem: &Problem, golden: &[u8]) -> Result<(), Pending> {
+        let outcome = problem.judge.judge_golden(&self.input, golden)?;
         if outcome.is_passed() { Ok(()) } else { Err(wrong_golden(problem, &outcome)) }
     }
 
     /// An error unless the judge accepts the golden output. The error is only for the staff.
     pub fn prove_golden(&self, problem: &Problem) -> Result<(), Pending> {
+        if self.expect.golden(&self.run().answer_channel()).is_none() {
+            return Ok(());
+        }
         match problem.judge.judge_golden(&self.input, &self.golden)? {
             Outcome::Failed(failure) => {
                 let staff_message = failure.staff_message.clone();
@@ -65,7 +117,8 @@ impl PreparedCase {
     pub fn answered(problem: &Problem, input: Input) -> Result<PreparedCase, Pending> {
         let oracle = problem.oracle.as_ref();
         let oracle = oracle.ok_or_else(|| Pending::fault("there is no golden file"))?;
-        Ok(PreparedCase { golden: oracle.answer(&input)?, input })
+        let expect = Expect::answer(input.run(), Some(oracle.answer(&input)?));
+        PreparedCase::of(input, expect)
     }
 
     /// How a program is run on this case.
@@ -73,32 +126,112 @@ impl PreparedCase {
         self.input.run()
     }
 
-    /// Judges what a program printed. A checker that rejects the golden output can fail nobody.
-    pub fn judge(&self, problem: &Problem, output: &[u8]) -> Result<Outcome, Pending> {
-        self.judge_from(problem, Author::Student, output)
+    /// The main answer that a run gave: its stdout, or its `{output}` file.
+    pub fn answer_in(&self, execution: &Execution) -> Bytes {
+        self.run().answer_channel().of(execution).unwrap_or_default()
     }
 
-    /// Like [`PreparedCase::judge`], for an output that a harness may have printed.
-    pub fn judge_from(
+    /// Judges a main answer alone.
+    pub fn judge(&self, problem: &Problem, output: &[u8]) -> Result<Outcome, Pending> {
+        self.compare(problem, Author::Student, output, &self.golden)
+    }
+
+    /// Judges everything that the case names. The first failure that earns least is the outcome.
+    pub fn judge_run(
         &self,
         problem: &Problem,
         author: Author,
-        output: &[u8],
+        execution: &Execution,
+    ) -> Result<Judged, Pending> {
+        let mut all = Vec::new();
+        for golden in &self.expect.goldens {
+            let wanted = golden.bytes.as_deref().unwrap_or_default();
+            let found = golden.channel.of(execution);
+            let outcome =
+                self.judge_channel(problem, author, &golden.channel, found.as_deref(), wanted)?;
+            let has_diff =
+                outcome.is_failure() && found.is_some() && golden.channel != Channel::ExitStatus;
+            all.push(Judged { outcome, mismatch: has_diff.then(|| golden.channel.clone()) });
+        }
+        for pattern in &self.patterns {
+            all.push(Judged { outcome: pattern.judge(execution), mismatch: None });
+        }
+        let worst =
+            all.into_iter().min_by(|a, b| a.outcome.credit().total_cmp(&b.outcome.credit()));
+        Ok(worst.unwrap_or(Judged { outcome: Outcome::passed(), mismatch: None }))
+    }
+
+    fn judge_channel(
+        &self,
+        problem: &Problem,
+        author: Author,
+        channel: &Channel,
+        found: Option<&[u8]>,
+        wanted: &[u8],
     ) -> Result<Outcome, Pending> {
-        let outcome = problem.judge.judge_from(author, &self.input, output, &self.golden)?;
-        if outcome.is_failure() && problem.judge.runs_a_program() {
-            self.require_right_golden(problem)?;
+        let Some(found) = found else {
+            return Ok(Outcome::wrong(format!("it did not write {channel}")));
+        };
+        let mut outcome = match channel {
+            Channel::ExitStatus => return Ok(judge_status(found, wanted)),
+            // A checker or a built-in judge knows only what an answer looks like.
+            Channel::Stderr if !problem.judge.only_compares() => {
+                TokenJudge { tolerance: None }.judge(&self.input, found, wanted)?
+            }
+            _ => self.compare(problem, author, found, wanted)?,
+        };
+        if let Outcome::Failed(failure) = &mut outcome
+            && *channel != Channel::Stdout
+        {
+            failure.findings[0].message.insert_str(0, &format!("in {channel}, "));
         }
         Ok(outcome)
     }
 
-    /// A short diff from the golden output to `output`. Empty if that is not plain text.
-    pub fn diff(&self, problem: &Problem, output: &[u8]) -> String {
+    /// A checker that rejects the golden output can fail nobody.
+    fn compare(
+        &self,
+        problem: &Problem,
+        author: Author,
+        output: &[u8],
+        golden: &[u8],
+    ) -> Result<Outcome, Pending> {
+        let outcome = problem.judge.judge_from(author, &self.input, output, golden)?;
+        if outcome.is_failure() && problem.judge.runs_a_program() {
+            self.require_right_golden(problem, golden)?;
+        }
+        Ok(outcome)
+    }
+
+    /// A short diff from a channel's golden output to `output`. Empty if that is not plain text.
+    pub fn diff(&self, problem: &Problem, channel: &Channel, output: &[u8]) -> String {
+        let golden = self.expect.golden(channel).and_then(|golden| golden.bytes.as_deref());
+        let golden = golden.unwrap_or_default();
+        if let Some([output, golden]) = problem.judge.as_compared(output, golden) {
+            return diff(golden.as_bytes(), output.as_bytes());
+        }
         match problem.readable(&self.input, output) {
-            Some(text) => diff(&self.golden, text.as_bytes()),
+            Some(text) => diff(golden, text.as_bytes()),
             None => String::new(),
         }
     }
+}
+
+/// What a program is given for `run`: its text has LF line ends, however the suite was saved.
+pub fn as_given(run: &Invocation) -> Invocation {
+    let mut given = Invocation { stdin: case_input(&run.stdin), ..run.clone() };
+    for (path, bytes) in run.files.files() {
+        given.files.insert(path, case_input(bytes));
+    }
+    given
+}
+
+fn judge_status(found: &[u8], wanted: &[u8]) -> Outcome {
+    let [found, wanted] = [found, wanted].map(|status| decode(status.trim_ascii()));
+    if found == wanted {
+        return Outcome::passed();
+    }
+    Outcome::wrong(format!("the exit status is {found}, but should be {wanted}"))
 }
 
 fn wrong_golden(problem: &Problem, outcome: &Outcome) -> Pending {

@@ -1,12 +1,22 @@
 //! One run of a program, and what it should do.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::PathBuf;
 
 use bytes::Bytes;
 use serde::Serialize;
 
-use super::Tree;
+use super::{Ending, Execution, Tree};
+
+/// In a case's arguments, the name of a file that holds the input, in place of stdin.
+pub const INPUT_PLACEHOLDER: &str = "{input}";
+/// In a case's arguments, the name of a file to write the answer to, in place of stdout.
+pub const OUTPUT_PLACEHOLDER: &str = "{output}";
+/// The file that [`INPUT_PLACEHOLDER`] stands for.
+pub const INPUT_FILE: &str = "case-input.txt";
+/// The file that [`OUTPUT_PLACEHOLDER`] stands for.
+pub const OUTPUT_FILE: &str = "case-output.txt";
 
 /// One test of a whole program.
 #[derive(Clone, Debug, Serialize)]
@@ -14,15 +24,14 @@ pub struct Case {
     pub name: String,
     pub run: Invocation,
     pub expect: Expect,
-    /// Where `bless` writes the golden output. `None` for a case that is generated on loading.
-    #[serde(skip)]
-    pub golden_path: Option<PathBuf>,
 }
 
 /// Everything that a program is given for one run. Caches of runs use all of it as their key.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Invocation {
+    /// These may still hold `{input}` and `{output}`.
     pub args: Vec<String>,
+    /// The input. With `{input}`, the program finds it in a file.
     pub stdin: Bytes,
     /// Files to place in the working folder.
     pub files: Tree,
@@ -35,11 +44,139 @@ impl Invocation {
     pub fn new(args: &[String], stdin: impl Into<Bytes>) -> Invocation {
         Invocation { args: args.to_vec(), stdin: stdin.into(), ..Invocation::default() }
     }
+
+    /// Whether the input is given as a file.
+    pub fn has_input_file(&self) -> bool {
+        self.args.iter().any(|arg| arg.contains(INPUT_PLACEHOLDER))
+    }
+
+    /// Where the program puts its main answer.
+    pub fn answer_channel(&self) -> Channel {
+        if self.args.iter().any(|arg| arg.contains(OUTPUT_PLACEHOLDER)) {
+            Channel::File(OUTPUT_FILE.to_owned())
+        } else {
+            Channel::Stdout
+        }
+    }
+
+    /// The arguments, with file names in place of `{input}` and `{output}`.
+    pub fn filled_args(&self) -> Vec<String> {
+        let with_input = self.args.iter().map(|arg| arg.replace(INPUT_PLACEHOLDER, INPUT_FILE));
+        with_input.map(|arg| arg.replace(OUTPUT_PLACEHOLDER, OUTPUT_FILE)).collect()
+    }
 }
 
-/// What a right program does in one run.
-#[derive(Clone, Debug, Default, Serialize)]
+/// What a right program does in one run. What is not named here is not judged.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Expect {
-    /// The golden output: one right answer. `None` until the suite is blessed.
-    pub stdout: Option<Bytes>,
+    /// At most one for each channel.
+    pub goldens: Vec<Golden>,
+    pub patterns: Vec<Pattern>,
+}
+
+/// One thing that a run produces.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Channel {
+    Stdout,
+    /// A file in the working folder.
+    File(String),
+    Stderr,
+    /// As a number in text.
+    ExitStatus,
+}
+
+/// What a right program puts on one channel.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Golden {
+    pub channel: Channel,
+    /// `None` until the suite is blessed.
+    pub bytes: Option<Bytes>,
+    /// Where `bless` writes it. `None` if the suite states it, or generates it on loading.
+    #[serde(skip)]
+    pub path: Option<PathBuf>,
+}
+
+/// Text that must be found somewhere on stdout or stderr.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Pattern {
+    pub channel: Channel,
+    pub kind: PatternKind,
+    pub text: String,
+    pub ignores_case: bool,
+}
+
+/// How a pattern's text is read.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum PatternKind {
+    Literal,
+    Regex,
+}
+
+impl Case {
+    /// A case with only a main answer, which is not in a file of the suite.
+    pub fn new(name: String, run: Invocation, answer: Option<Bytes>) -> Case {
+        Case { name, expect: Expect::answer(&run, answer), run }
+    }
+
+    /// The golden output for its main answer, if that is judged.
+    pub fn answer(&self) -> Option<&Golden> {
+        self.expect.golden(&self.run.answer_channel())
+    }
+
+    /// Whether it is only an input and a main answer.
+    pub fn is_plain(&self) -> bool {
+        self.run.files == Tree::default()
+            && self.answer().is_some()
+            && self.expect.goldens.len() == 1
+            && self.expect.patterns.is_empty()
+    }
+}
+
+impl Expect {
+    /// Only the main answer to `run` is judged.
+    pub fn answer(run: &Invocation, bytes: Option<Bytes>) -> Expect {
+        let golden = Golden { channel: run.answer_channel(), bytes, path: None };
+        Expect { goldens: vec![golden], patterns: Vec::new() }
+    }
+
+    /// What `channel` should hold, if it is judged.
+    pub fn golden(&self, channel: &Channel) -> Option<&Golden> {
+        self.goldens.iter().find(|golden| golden.channel == *channel)
+    }
+
+    /// The paths of the files that the program must write.
+    pub fn written_files(&self) -> Vec<String> {
+        let mut paths = Vec::new();
+        for golden in &self.goldens {
+            if let Channel::File(path) = &golden.channel {
+                paths.push(path.clone());
+            }
+        }
+        paths
+    }
+}
+
+impl Channel {
+    /// What a run put there. `None` for a file that it did not write, or a status that it lacks.
+    pub fn of(&self, execution: &Execution) -> Option<Bytes> {
+        match (self, &execution.ending) {
+            (Channel::Stdout, _) => Some(execution.stdout.clone()),
+            (Channel::Stderr, _) => Some(execution.stderr.clone()),
+            (Channel::File(path), _) => execution.written.get(path).cloned(),
+            (Channel::ExitStatus, Ending::Exited(status)) => Some(format!("{status}\n").into()),
+            (Channel::ExitStatus, _) => None,
+        }
+    }
+}
+
+impl fmt::Display for Channel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Channel::Stdout => "stdout",
+            Channel::Stderr => "stderr",
+            Channel::File(path) if path == OUTPUT_FILE => "the output file",
+            Channel::File(path) => path,
+            Channel::ExitStatus => "the exit status",
+        })
+    }
 }

@@ -5,6 +5,8 @@ use std::time::Duration;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
+use super::Tree;
+
 /// The bytes in a mebibyte.
 pub const MIB: u64 = 1 << 20;
 
@@ -56,6 +58,9 @@ pub struct Execution {
     pub stderr: Bytes,
     /// What a harness wrote on the report channel. It is cut like `stderr`.
     pub report: Bytes,
+    /// Those of the files that the job asked for that were there at the end.
+    #[serde(skip)]
+    pub written: Tree,
     /// CPU time, summed over the process tree.
     pub cpu: Duration,
     pub wall: Duration,

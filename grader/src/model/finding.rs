@@ -21,6 +21,8 @@ pub enum FindingKind {
     LimitExceeded,
     MemoryError,
     BuildError,
+    /// The source breaks one of the suite's rules.
+    Rule,
     /// Something more to know about an earlier finding.
     Remark,
 }

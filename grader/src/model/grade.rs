@@ -2,6 +2,7 @@
 
 use super::{
     DeductionResult, Explanation, LatePenalty, Layer, Notice, Outcome, PartResult, Student,
+    Violation,
 };
 
 /// One student's points, and the facts behind them.
@@ -16,6 +17,8 @@ pub struct Grade {
     pub max_score: f64,
     pub parts: Vec<PartGrade>,
     pub deductions: Vec<DeductionResult>,
+    /// Where the source breaks the suite's rules.
+    pub violations: Vec<Violation>,
     /// The markers' comments.
     pub comments: Vec<String>,
     /// The time of the attempt that is graded, if it is known.
@@ -55,6 +58,8 @@ pub struct CheckGrade {
     pub voided: Option<String>,
     /// A short diff from the golden output to the student's.
     pub diff: String,
+    /// What was run, a transcript or a test's own message.
+    pub details: String,
     /// The start of stderr, for a check that failed.
     pub stderr: String,
 }

@@ -17,6 +17,23 @@ pub enum Language {
     Python,
     Shell,
     Assembly,
+    /// Stands for the suite's [`AddedLanguage`]s in a list of the accepted languages.
+    #[serde(skip_deserializing)]
+    Added,
+}
+
+/// A language that a suite describes.
+///
+/// In a command, `{program}` is the program's name, `{sources}` the files in this language, and
+/// `{main}` the one in which the program starts.
+#[derive(Clone, Debug, Serialize)]
+pub struct AddedLanguage {
+    pub name: String,
+    /// In lower case, without the dot.
+    pub endings: Vec<String>,
+    /// The commands that build it, in order. A script may have none.
+    pub build: Vec<Vec<String>>,
+    pub run: Vec<String>,
 }
 
 /// How to recognise, build and run one language.
@@ -82,7 +99,7 @@ const SCRIPT: LanguageSpec = LanguageSpec {
 };
 
 /// Every language that the grader knows.
-pub static LANGUAGES: [LanguageSpec; 7] = [
+pub static LANGUAGES: [LanguageSpec; 8] = [
     LanguageSpec {
         language: Language::C,
         endings: &["c"],
@@ -143,6 +160,7 @@ pub static LANGUAGES: [LanguageSpec; 7] = [
         entry_point: EntryPoint::None,
         ..SCRIPT
     },
+    LanguageSpec { language: Language::Added, entry_point: EntryPoint::None, ..SCRIPT },
 ];
 
 impl Language {

@@ -1,6 +1,7 @@
 //! Plain data that passes between the stages. Nothing here parses, does I/O or imports a stage.
 
 mod case;
+mod check;
 mod execution;
 mod explanation;
 mod finding;
@@ -15,6 +16,7 @@ mod picture;
 mod record;
 mod results;
 mod rubric;
+mod rule;
 mod student;
 mod submission;
 mod suite;
@@ -22,6 +24,7 @@ mod summary;
 mod tree;
 
 pub use case::*;
+pub use check::*;
 pub use execution::*;
 pub use explanation::*;
 pub use finding::*;
@@ -36,6 +39,7 @@ pub use picture::*;
 pub use record::*;
 pub use results::*;
 pub use rubric::*;
+pub use rule::*;
 pub use student::*;
 pub use submission::*;
 pub use suite::*;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Explanation, FailureKind, Layer, Notice, Outcome};
+use super::{Explanation, FailureKind, Layer, Notice, Outcome, Violation};
 
 /// The outcome of every check on one submission.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +15,8 @@ pub struct Record {
     /// The paths of the submission's files.
     pub sources: Vec<String>,
     pub cases: Vec<CaseRecord>,
+    #[serde(default)]
+    pub violations: Vec<Violation>,
     /// `None` until a hunt has been run.
     pub hunt: Option<HuntRecord>,
 }
@@ -55,6 +57,9 @@ pub struct CaseRecord {
     pub outcome: Outcome,
     /// A short diff from the golden output to the student's.
     pub diff: String,
+    /// What was run, a transcript or a test's own message, for a case that failed.
+    #[serde(default)]
+    pub details: String,
     /// The start of stderr, for a case that failed.
     pub stderr: String,
     /// A hash of the case and its limits.
@@ -121,6 +126,7 @@ impl CaseRecord {
             name: name.to_owned(),
             outcome,
             diff: String::new(),
+            details: String::new(),
             stderr: String::new(),
             key: String::new(),
             shortened: false,

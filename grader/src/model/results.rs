@@ -76,6 +76,9 @@ pub struct SubmissionResult {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub comment: String,
     pub cases: Vec<CaseResult>,
+    /// What is wrong in the source.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<FindingResult>,
     /// A smallest failing input, where a hunt found one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Explanation>,
@@ -90,6 +93,20 @@ pub struct SubmissionResult {
     /// The sandbox layers that were on.
     #[serde(default)]
     pub sandbox: Vec<String>,
+}
+
+/// One fact about a submission's source.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FindingResult {
+    /// What it is about, such as `rule`.
+    pub kind: String,
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// Counted from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
 }
 
 /// The points for one line of the rubric.
@@ -179,6 +196,9 @@ pub struct CaseResult {
     /// A short diff from the golden file to the output.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub diff: String,
+    /// What was run, a transcript or a test's own message, for a case that failed.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub details: String,
     /// An excerpt, for a case that failed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub stderr: String,

@@ -11,6 +11,7 @@ use crate::text::{list, quote};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rubric {
     pub parts: Vec<RubricPart>,
+    /// One with the name of a broken rule is taken whole, unless a marker enters another number.
     pub deductions: Vec<Deduction>,
 }
 
@@ -79,10 +80,11 @@ impl RubricPart {
 
 impl From<&Suite> for Rubric {
     fn from(suite: &Suite) -> Rubric {
-        Rubric {
-            parts: suite.parts.iter().map(RubricPart::from).collect(),
-            deductions: suite.deductions.clone(),
+        let mut deductions = suite.deductions.clone();
+        for rule in &suite.rules {
+            deductions.extend(rule.deduct.map(|max| Deduction { name: rule.name.clone(), max }));
         }
+        Rubric { parts: suite.parts.iter().map(RubricPart::from).collect(), deductions }
     }
 }
 

@@ -4,9 +4,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Language, LateRules, Limits, Tree, stem};
+use super::{
+    AddedLanguage, Case, Check, Language, LateRules, Limits, ReportFormat, Rule, Tree, extension,
+    stem,
+};
 use crate::text::{list, quote};
 
 /// The folder, in a student's own, that holds the suite for `make test`.
@@ -21,18 +25,26 @@ pub struct Suite {
     pub name: String,
     pub title: String,
     pub judge: JudgeSpec,
+    pub leniency: Leniency,
     pub build: BuildSpec,
     /// The limits of a case, unless its part has others.
     pub limits: Limits,
     pub parts: Vec<Part>,
     pub deductions: Vec<Deduction>,
+    pub rules: Vec<Rule>,
     pub evidence: Evidence,
+    /// The Debian packages that an autograder installs for it.
+    #[serde(skip)]
+    pub packages: Vec<String>,
     /// These are not in the suite's hash, because an extension changes nothing that was run.
     #[serde(skip)]
     pub late: LateRules,
     /// The program that `bless` runs, where the judge is not a built-in assignment.
     #[serde(skip)]
-    pub reference: Option<SuiteProgram>,
+    pub reference: Option<Reference>,
+    /// The program that says whether an input is one that the handout allows.
+    #[serde(skip)]
+    pub validator: Option<SuiteProgram>,
     /// Inputs that the suite's own generators write when it is blessed.
     #[serde(skip)]
     pub generated_inputs: Vec<GeneratedInput>,
@@ -75,6 +87,21 @@ impl Suite {
         }
     }
 
+    /// The programs on this machine that its own commands start with.
+    pub fn tools(&self) -> Vec<String> {
+        let mut tools = Vec::new();
+        for language in &self.build.added_languages {
+            tools.extend(language.build.iter().chain([&language.run]).map(|line| line[0].clone()));
+        }
+        for part in &self.parts {
+            if let Check::Command(tests) = &part.check {
+                tools.extend(tests.command.split_whitespace().next().map(String::from));
+            }
+        }
+        tools.retain(|tool| !tool.contains(['/', '{', '=']));
+        tools
+    }
+
     /// The built-in assignment whose rules it follows.
     pub fn assignment(&self) -> Option<&str> {
         match &self.judge {
@@ -102,7 +129,34 @@ pub enum JudgeSpec {
     Checker(Checker),
 }
 
-/// An instructor's own judging program.
+/// What the `exact` and `tokens` judges overlook.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Leniency {
+    pub ignores_case: bool,
+    /// Whether lines may come in any order.
+    pub any_order: bool,
+    pub prompts: Option<Prompts>,
+}
+
+/// Which text in an output is a prompt.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub enum Prompts {
+    /// Text that looks like one. `in_goldens` are the reference's own.
+    Usual { in_goldens: Vec<String> },
+    /// Whatever matches this regex.
+    Matching(String),
+}
+
+/// A right solution.
+#[derive(Clone, Debug)]
+pub enum Reference {
+    /// One source file or program.
+    File(SuiteProgram),
+    /// It is built like a submission.
+    Folder(Tree),
+}
+
+/// An instructor's own judging program, or interactor.
 #[derive(Clone, Debug, Serialize)]
 pub struct Checker {
     pub convention: Convention,
@@ -111,7 +165,7 @@ pub struct Checker {
 }
 
 /// How a checker is called, and how it answers.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Convention {
     Kattis,
@@ -198,6 +252,8 @@ pub struct BuildSpec {
     pub harness: Option<Harness>,
     /// The languages that a submission may be in. Empty for all of them.
     pub languages: Vec<Language>,
+    /// The suite's own languages. Each takes its file endings from any built-in one.
+    pub added_languages: Vec<AddedLanguage>,
 }
 
 /// The instructor's `main`, for students who write only some functions or a class.
@@ -236,6 +292,17 @@ impl BuildSpec {
         self.other_programs.iter().any(|name| stem(path).eq_ignore_ascii_case(name))
     }
 
+    /// The suite's own language that a file is in.
+    pub fn added_language(&self, path: &str) -> Option<&AddedLanguage> {
+        let ending = extension(path);
+        self.added_languages.iter().find(|language| language.endings.contains(&ending))
+    }
+
+    /// Whether a file is in a built-in language or one of the suite's own.
+    pub fn is_source(&self, path: &str) -> bool {
+        Language::of(path).is_some() || self.added_language(path).is_some()
+    }
+
     /// How to build `program` when every setting is at its default.
     pub fn plain(program: &str) -> BuildSpec {
         BuildSpec {
@@ -252,6 +319,7 @@ impl BuildSpec {
             passes_args: true,
             harness: None,
             languages: Vec::new(),
+            added_languages: Vec::new(),
         }
     }
 }
@@ -276,6 +344,12 @@ pub struct Part {
     /// By check name. A check that is not listed weighs 1.
     pub weights: BTreeMap<String, f64>,
     pub check: Check,
+    /// The program that its cases run, if that is not the suite's.
+    pub program: Option<String>,
+    /// Talks with the program in each case, and judges it.
+    pub interactor: Option<Checker>,
+    /// The arguments of the suite's validator, for this part's inputs.
+    pub validator_args: Vec<String>,
 }
 
 impl Part {
@@ -293,6 +367,8 @@ impl Part {
             Check::Manual => Vec::new(),
             Check::Output { cases, .. } => cases.iter().map(|case| case.name.clone()).collect(),
             Check::Unit(unit) => unit.tests.clone(),
+            Check::Command(tests) if tests.report == ReportFormat::Exit => vec!["command".into()],
+            Check::Command(tests) => tests.tests.clone(),
             Check::Generator(generator) => {
                 generator.sizes.iter().map(|n| format!("{}-{n}", generator.program)).collect()
             }
@@ -311,56 +387,6 @@ pub enum Scoring {
     AllOrNothing,
     /// In proportion, but with any failure at most `cap` of the points.
     Capped { cap: f64 },
-}
-
-/// What a part checks.
-#[derive(Clone, Debug, Serialize)]
-pub enum Check {
-    /// A person marks it.
-    Manual,
-    /// The program runs on each case, and its output is judged.
-    Output { cases: Vec<Case>, valgrind: Option<Valgrind> },
-    /// The student's functions are called.
-    Unit(UnitTests),
-    /// The student's input generator is run.
-    Generator(GeneratorTest),
-}
-
-/// What valgrind must not find, besides memory errors.
-#[derive(Clone, Debug, Serialize)]
-pub struct Valgrind {
-    /// The kinds of leak that fail, in valgrind's words.
-    pub leaks: Vec<LeakKind>,
-}
-
-/// A kind of memory leak, as valgrind names it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum LeakKind {
-    Definite,
-    Indirect,
-    Possible,
-    Reachable,
-}
-
-/// Tests in C that are linked with the student's sources.
-#[derive(Clone, Debug, Serialize)]
-pub struct UnitTests {
-    pub harness: SuiteProgram,
-    /// The student's files under test.
-    pub sources: Vec<String>,
-    /// The names of the tests.
-    pub tests: Vec<String>,
-}
-
-/// A check of the student's own input generator.
-#[derive(Clone, Debug, Serialize)]
-pub struct GeneratorTest {
-    pub program: String,
-    /// The sizes of input to ask it for.
-    pub sizes: Vec<u32>,
-    /// Whether the part is skipped, rather than failed, while there is no such program.
-    pub optional: bool,
 }
 
 /// Points that a marker may take off, up to a cap.

@@ -84,6 +84,16 @@ pub trait Judge: Send + Sync {
         Ok(Outcome::passed())
     }
 
+    /// Whether it only compares two texts, and so can judge any text, such as stderr.
+    fn only_compares(&self) -> bool {
+        false
+    }
+
+    /// The output and the golden output without what it overlooks, if it overlooks anything.
+    fn as_compared(&self, _output: &[u8], _golden: &[u8]) -> Option<[String; 2]> {
+        None
+    }
+
     /// Whether judging starts a program. If so, a golden file is judged only when that matters.
     fn runs_a_program(&self) -> bool {
         false

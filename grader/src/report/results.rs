@@ -2,9 +2,10 @@
 
 use super::notices::sentence;
 use crate::model::{
-    Audience, CaseResult, CheckGrade, Grade, Judgement, Notice, Outcome, PartResult,
-    SubmissionResult,
+    Audience, CaseResult, CheckGrade, FindingResult, Grade, Judgement, Notice, Outcome, PartResult,
+    SubmissionResult, Violation,
 };
+use crate::text::quote;
 
 /// The released form of a grade.
 pub fn submission(grade: Grade) -> SubmissionResult {
@@ -30,6 +31,9 @@ pub fn submission(grade: Grade) -> SubmissionResult {
     for notice in &grade.notices {
         add_notice(&mut result, notice);
     }
+    for violation in &grade.violations {
+        add_violation(&mut result, violation);
+    }
     for part in grade.parts {
         for check in part.checks {
             result.cases.push(case(&part.result, check));
@@ -50,6 +54,24 @@ fn add_notice(result: &mut SubmissionResult, notice: &Notice) {
             add_note(result, sentence);
         }
     }
+}
+
+/// The student reads each place, and the staff get one flag for each rule.
+fn add_violation(result: &mut SubmissionResult, violation: &Violation) {
+    let Violation { rule, finding } = violation;
+    let place = finding.at.as_ref().map(|at| format!("{}:{} ", at.file, at.line));
+    let place = place.unwrap_or_default();
+    add_note(result, format!("{rule}: {place}{}", finding.message));
+    let flag = format!("it breaks the rule {}", quote(rule));
+    if !result.flags.contains(&flag) {
+        result.flags.push(flag);
+    }
+    result.findings.push(FindingResult {
+        kind: "rule".to_owned(),
+        message: format!("{rule}: {}", finding.message),
+        file: finding.at.as_ref().map(|at| at.file.clone()),
+        line: finding.at.as_ref().map(|at| at.line),
+    });
 }
 
 /// Many cases may give the same note, and the student should read it once.
@@ -77,6 +99,7 @@ fn case(part: &PartResult, check: CheckGrade) -> CaseResult {
         hidden: part.hidden,
         voided: check.voided,
         diff: check.diff,
+        details: check.details,
         stderr: check.stderr,
         judge_message,
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Job, Sandbox};
+use super::{Dialogue, Job, Sandbox};
 use crate::model::{Ending, Execution, Limit, Limits, Pending};
 
 /// Sharing a core or a cache multiplies a program's CPU time by up to about this much.
@@ -11,8 +11,7 @@ const SHARING_SLOWDOWN: f64 = 1.25;
 /// Runs a job. If it ends just past its time limit, it runs again while nothing else is running.
 pub fn run(sandbox: &Sandbox, job: &Job) -> Result<Execution, Pending> {
     let limit = job.limits.time;
-    let lenient_limits = job.limits.with_time(limit.mul_f64(SHARING_SLOWDOWN));
-    let mut execution = sandbox.run(&Job { limits: lenient_limits, ..job.clone() })?;
+    let mut execution = sandbox.run(&with_allowance(job))?;
     if finished_over_limit(&execution, limit) {
         execution = sandbox.run_alone(job)?;
     }
@@ -20,6 +19,24 @@ pub fn run(sandbox: &Sandbox, job: &Job) -> Result<Execution, Pending> {
         execution.ending = Ending::Exceeded(Limit::Time);
     }
     Ok(execution)
+}
+
+/// Like [`run`], for a program that talks with an interactor.
+pub fn run_dialogue(sandbox: &Sandbox, job: &Job, interactor: &Job) -> Result<Dialogue, Pending> {
+    let limit = job.limits.time;
+    let mut dialogue = sandbox.run_dialogue(&with_allowance(job), interactor)?;
+    if finished_over_limit(&dialogue.program, limit) {
+        dialogue = sandbox.run_dialogue_alone(job, interactor)?;
+    }
+    if finished_over_limit(&dialogue.program, limit) {
+        dialogue.program.ending = Ending::Exceeded(Limit::Time);
+    }
+    Ok(dialogue)
+}
+
+fn with_allowance(job: &Job) -> Job {
+    let limits = job.limits.with_time(job.limits.time.mul_f64(SHARING_SLOWDOWN));
+    Job { limits, ..job.clone() }
 }
 
 /// Whether a command used more CPU time than `limit`, but was not stopped by the sandbox.

@@ -28,7 +28,11 @@ pub struct SupervisorHandle {
 impl SupervisorHandle {
     /// Starts a supervisor, and waits until it has confined itself.
     pub fn start(setup: &Setup) -> io::Result<SupervisorHandle> {
-        let process = process::Command::new(os::own_program()?)
+        let mut command = process::Command::new(os::own_program()?);
+        if let Some(peer) = setup.peer {
+            peer.pass_to(&mut command);
+        }
+        let process = command
             .arg0(PROCESS_NAME)
             .arg(SUPERVISOR_ARGUMENT)
             .env_clear()

@@ -31,6 +31,8 @@ pub struct Job {
     pub env: BTreeMap<String, String>,
     /// Opens the pipe on which a harness reports. [`REPORT_VARIABLE`] holds its path.
     pub has_report_channel: bool,
+    /// The files to read back after the run, for [`Execution::written`](crate::model::Execution).
+    pub collects: Vec<String>,
 }
 
 impl Job {
@@ -50,6 +52,7 @@ impl Job {
             merge_stderr: false,
             env: BTreeMap::new(),
             has_report_channel: false,
+            collects: Vec::new(),
         }
     }
 

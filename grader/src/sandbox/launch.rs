@@ -54,12 +54,15 @@ impl Launcher {
 
     /// Starts `command` in the scratch folder. An error is the sandbox's, never the command's.
     ///
+    /// With `other_stdout`, the command prints there, and its output is not collected.
+    ///
     /// Our copy of each pipe's writing end is closed on return, so a pipe reaches its end when
     /// the command and its descendants have exited.
     pub fn launch(
         &self,
         command: &Command,
         stdin: OwnedFd,
+        other_stdout: Option<OwnedFd>,
         scratch: &Scratch,
     ) -> io::Result<Launch> {
         let (program, args) = command.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
@@ -74,7 +77,7 @@ impl Launcher {
             .envs(&command.env)
             .stdin(stdin)
             .stderr(if command.merge_stderr { stdout_writer.try_clone()? } else { stderr_writer })
-            .stdout(stdout_writer)
+            .stdout(other_stdout.unwrap_or(stdout_writer.into()))
             .process_group(0);
         // The writing end has to stay open until the fork.
         let (report, _report_writer) = if command.has_report_channel {
@@ -135,6 +138,7 @@ fn unstartable(error: &io::Error) -> Execution {
         stderr: Bytes::new(),
         report: Bytes::new(),
         cpu: Duration::ZERO,
+        written: Default::default(),
         wall: Duration::ZERO,
         peak_memory: 0,
     }

@@ -16,6 +16,7 @@
 #![allow(unsafe_code)]
 
 mod closed_stdout;
+mod dialogue;
 mod endings;
 mod environment;
 pub mod fair;
@@ -30,6 +31,7 @@ mod os;
 #[cfg(not(target_os = "linux"))]
 #[path = "portable.rs"]
 mod os;
+mod peer;
 mod protocol;
 mod running;
 mod scratch;
@@ -45,6 +47,7 @@ use std::{env, io};
 
 use crate::model::{Ending, Execution, Layer, Limit, Pending, Tree};
 pub use closed_stdout::stdout_was_closed;
+pub use dialogue::{Dialogue, Speaker};
 use handle::SupervisorHandle;
 pub use job::{JAVA_OPTIONS_VARIABLE, Job, REPORT_VARIABLE};
 use protocol::{Command, Setup};
@@ -75,12 +78,18 @@ enum FilesAfterRun {
 impl Sandbox {
     /// Finds the layers that work here. `secrets` are hidden from commands, wherever they are.
     pub fn new(secrets: Secrets) -> Result<Sandbox, Pending> {
-        let tools = Tools::discover(&secrets.paths);
+        Sandbox::with_tools(secrets, &[])
+    }
+
+    /// Like [`Sandbox::new`], where commands may also use the programs on `PATH` with these names.
+    pub fn with_tools(secrets: Secrets, names: &[String]) -> Result<Sandbox, Pending> {
+        let tools = Tools::discover(&secrets.paths, names);
         let mut setup = Setup {
             layers: layers::wanted()?,
             view: View::new(tools.folders(), secrets),
             tool_variables: tools.variables(),
             temp_folder: env::temp_dir(),
+            peer: None,
         };
         let mut namespace_error = None;
         let mut started = SupervisorHandle::start_and_test(&setup);
@@ -184,8 +193,9 @@ impl Sandbox {
             Some(supervisor) => supervisor,
             None => SupervisorHandle::start(&self.setup)?,
         };
-        let execution = supervisor.run(&job.files, command, &job.stdin)?;
+        let mut execution = supervisor.run(&job.files, command, &job.stdin)?;
         *lock(&self.cpu_used) += execution.cpu;
+        collect_files(&mut supervisor, job, &mut execution)?;
         let mut files = None;
         if after == FilesAfterRun::Keep && execution.ending != Ending::Exceeded(Limit::Disk) {
             files = Some(supervisor.read_files()?);
@@ -220,6 +230,28 @@ impl Sandbox {
             None => idle.pop(),
         }
     }
+}
+
+/// Reads back the files that the job asks for. Each is held to the limit on output.
+fn collect_files(
+    supervisor: &mut SupervisorHandle,
+    job: &Job,
+    execution: &mut Execution,
+) -> io::Result<()> {
+    if job.collects.is_empty() || execution.ending == Ending::Exceeded(Limit::Disk) {
+        return Ok(());
+    }
+    let files = supervisor.read_files()?;
+    for path in &job.collects {
+        match files.get(path) {
+            Some(bytes) if bytes.len() as u64 > job.limits.output => {
+                execution.ending = Ending::Exceeded(Limit::Output);
+            }
+            Some(bytes) => execution.written.insert(path, bytes.clone()),
+            None => {}
+        }
+    }
+    Ok(())
 }
 
 /// Locks a mutex, even if another thread panicked while holding it.

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::environment::Variables;
+use super::peer::PeerDescriptors;
 use super::view::View;
 use crate::model::{Execution, Layer, Limits, Tree};
 
@@ -25,6 +26,8 @@ pub struct Setup {
     pub tool_variables: Variables,
     /// Where the scratch folder goes when there are no namespaces.
     pub temp_folder: PathBuf,
+    /// For a supervisor that runs one side of a dialogue, and nothing after that.
+    pub peer: Option<PeerDescriptors>,
 }
 
 impl Setup {

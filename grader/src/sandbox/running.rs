@@ -7,12 +7,16 @@ use std::{io, mem, thread};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::launch::Process;
+use super::peer::Heartbeat;
 use super::stream::Stream;
 use super::{check_errno, os};
 use crate::model::{Ending, Execution, Limit, Limits};
 
 /// A command may be idle for this long, even if its time limit is shorter.
 const MIN_IDLE_LIMIT: Duration = Duration::from_millis(250);
+
+/// In a dialogue, the short waits for the text to be passed on add up, most of all on a busy machine.
+const DIALOGUE_IDLE_MARGIN: Duration = Duration::from_secs(10);
 
 /// What all of a command's living processes use at one moment.
 #[derive(Default)]
@@ -43,11 +47,17 @@ pub struct RunningCommand {
     peak_memory: u64,
     /// Time with nothing ready to run. Unlike wall time, it does not grow on a busy machine.
     idle_time: Duration,
+    /// Only one side of a dialogue has this.
+    heartbeat: Option<Heartbeat>,
 }
 
 impl RunningCommand {
     /// Takes over the pipes of `process`.
-    pub fn new(process: Process, limits: Limits) -> io::Result<RunningCommand> {
+    pub fn new(
+        process: Process,
+        limits: Limits,
+        heartbeat: Option<Heartbeat>,
+    ) -> io::Result<RunningCommand> {
         Ok(RunningCommand {
             leader: process.pid,
             limits,
@@ -59,6 +69,7 @@ impl RunningCommand {
             sampled_cpu: Duration::ZERO,
             peak_memory: 0,
             idle_time: Duration::ZERO,
+            heartbeat,
         })
     }
 
@@ -84,10 +95,20 @@ impl RunningCommand {
             Some(Limit::Memory)
         } else if self.cpu() > self.limits.time {
             Some(Limit::Time)
-        } else if self.idle_time > self.limits.time.max(MIN_IDLE_LIMIT) {
+        } else if self.has_waited_too_long() {
             Some(Limit::Waiting)
         } else {
             None
+        }
+    }
+
+    fn has_waited_too_long(&self) -> bool {
+        match &self.heartbeat {
+            Some(heartbeat) => {
+                heartbeat.is_deadlocked()
+                    || self.idle_time > self.limits.time + DIALOGUE_IDLE_MARGIN
+            }
+            None => self.idle_time > self.limits.time.max(MIN_IDLE_LIMIT),
         }
     }
 
@@ -98,9 +119,14 @@ impl RunningCommand {
             self.idle_time += since_last_sample / 3;
             return None;
         };
+        let mut is_active = usage.is_runnable;
+        if let Some(heartbeat) = &mut self.heartbeat {
+            let has_worked = is_active || self.reaped_cpu + usage.cpu > self.sampled_cpu;
+            is_active = heartbeat.exchange(has_worked, since_last_sample);
+        }
         self.sampled_cpu = self.sampled_cpu.max(self.reaped_cpu + usage.cpu);
         self.peak_memory = self.peak_memory.max(usage.memory);
-        if !usage.is_runnable {
+        if !is_active {
             self.idle_time += since_last_sample;
         }
         if usage.tasks > self.limits.processes { Some(Limit::Processes) } else { None }
@@ -159,6 +185,7 @@ impl RunningCommand {
         Ok(Execution {
             ending,
             cpu: self.cpu(),
+            written: Default::default(),
             wall,
             peak_memory: self.peak_memory,
             stdout: self.stdout.into_bytes(),

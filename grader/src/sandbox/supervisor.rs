@@ -13,6 +13,7 @@ use serde::Serialize;
 use super::environment;
 use super::launch::{Launch, Launcher};
 use super::os::Confinement;
+use super::peer::{DialoguePipes, Heartbeat, PeerDescriptors};
 use super::protocol::{self, Command, Reply, Request, RunReply, Setup};
 use super::scratch::Scratch;
 use super::watch::Watcher;
@@ -54,6 +55,8 @@ struct Supervisor {
     scratch: Scratch,
     launcher: Launcher,
     watcher: Watcher,
+    /// For the next command, if that is one side of a dialogue.
+    peer: Option<(DialoguePipes, Heartbeat)>,
 }
 
 impl Supervisor {
@@ -61,7 +64,8 @@ impl Supervisor {
         // A new session has no terminal, so it does not get the Ctrl-C that is meant for the grader.
         setsid()?;
         umask(Mode::from_raw_mode(0o022));
-        close_inherited_files();
+        close_inherited_files(setup.peer);
+        let peer = setup.peer.map(PeerDescriptors::open).transpose()?;
         let (confinement, scratch) = Confinement::enter(&setup)?;
         let mut layers = confinement.layers.clone();
         // These two work on every system.
@@ -77,6 +81,7 @@ impl Supervisor {
             watcher: Watcher::new(&layers)?,
             layers,
             scratch,
+            peer,
         })
     }
 
@@ -101,9 +106,14 @@ impl Supervisor {
         requests: &File,
     ) -> io::Result<RunReply> {
         let stdin = self.scratch.prepare(files, command, stdin)?;
-        let execution = match self.launcher.launch(command, stdin, &self.scratch)? {
+        let (pipes, heartbeat) = self.peer.take().unzip();
+        let (stdin, stdout) = match pipes {
+            Some(DialoguePipes { stdin, stdout }) => (stdin, Some(stdout)),
+            None => (stdin, None),
+        };
+        let execution = match self.launcher.launch(command, stdin, stdout, &self.scratch)? {
             Launch::Started(process) => {
-                self.watcher.watch(process, command.limits, &self.scratch, requests)?
+                self.watcher.watch(process, command.limits, heartbeat, &self.scratch, requests)?
             }
             Launch::ExecFailed(execution) => execution,
         };
@@ -112,9 +122,9 @@ impl Supervisor {
 }
 
 /// A command could use a file that the TA's shell left open, whatever the rules about paths say.
-fn close_inherited_files() {
+fn close_inherited_files(peer: Option<PeerDescriptors>) {
     for fd in open_descriptors() {
-        if fd > libc::STDERR_FILENO {
+        if fd > libc::STDERR_FILENO && !peer.is_some_and(|peer| peer.all().contains(&fd)) {
             // SAFETY: this process has not yet opened anything that it still uses.
             unsafe { libc::close(fd) };
         }

@@ -66,14 +66,16 @@ pub struct Tools {
     needed_folders: Vec<PathBuf>,
     /// Those of [`FOLDER_VARIABLES`] that are set, with the folders that commands may use.
     folder_variables: Variables,
+    /// The names of other programs that the suite's commands use.
+    suites_tools: Vec<String>,
     versions: OnceLock<String>,
 }
 
 impl Tools {
     /// Looks through this process's `PATH`, and its other lists of folders. A folder in one of
     /// those lists is left out if it is inside one of `secrets`.
-    pub fn discover(secrets: &[PathBuf]) -> Tools {
-        let mut tools = Tools::discover_in(&env::var_os("PATH").unwrap_or_default());
+    pub fn discover(secrets: &[PathBuf], suites_tools: &[String]) -> Tools {
+        let mut tools = Tools::discover_in(&env::var_os("PATH").unwrap_or_default(), suites_tools);
         for name in FOLDER_VARIABLES {
             tools.add_folder_variable(name, secrets);
         }
@@ -100,8 +102,8 @@ impl Tools {
         }
     }
 
-    fn discover_in(search_path: &OsStr) -> Tools {
-        let mut tools = Tools::default();
+    fn discover_in(search_path: &OsStr, suites_tools: &[String]) -> Tools {
+        let mut tools = Tools { suites_tools: suites_tools.to_vec(), ..Tools::default() };
         for folder in env::split_paths(search_path) {
             // A version manager's shims need the home folder, which student code never sees.
             if !folder.is_absolute() || folder.ends_with("shims") {
@@ -126,7 +128,10 @@ impl Tools {
         if self.search_folders.contains(&folder) {
             return;
         }
-        let programs = tools_in(&folder);
+        let mut programs = tools_in(&folder);
+        programs.extend(
+            self.suites_tools.iter().map(|name| folder.join(name)).filter(|path| path.is_file()),
+        );
         if programs.is_empty() && !is_in_system_folder(&folder) {
             return;
         }
@@ -173,7 +178,8 @@ impl Tools {
         self.versions.get_or_init(|| {
             let known = KNOWN.map(|tool| self.stamp(tool.name));
             let others = OTHER_TOOLS.map(|name| self.stamp(name));
-            fingerprint(&(known, others, &self.folder_variables))
+            let own: Vec<_> = self.suites_tools.iter().map(|name| self.stamp(name)).collect();
+            fingerprint(&(known, others, own, &self.folder_variables))
         })
     }
 
@@ -274,7 +280,7 @@ mod tests {
     }
 
     fn versions_in(folder: &Path) -> String {
-        Tools::discover_in(folder.as_os_str()).versions().to_owned()
+        Tools::discover_in(folder.as_os_str(), &[]).versions().to_owned()
     }
 
     #[test]
@@ -300,7 +306,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let bin = folder.path();
         install(&bin.join("cc"), "one", 1);
-        let tools = Tools::discover_in(bin.as_os_str());
+        let tools = Tools::discover_in(bin.as_os_str(), &[]);
         let first = tools.versions().to_owned();
 
         install(&bin.join("editor"), "one", 1);

@@ -9,6 +9,7 @@ use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::io::Errno;
 
 use super::launch::Process;
+use super::peer::Heartbeat;
 use super::running::RunningCommand;
 use super::scratch::Scratch;
 use crate::model::{Execution, Layer, Limit, Limits};
@@ -45,11 +46,12 @@ impl Watcher {
         &self,
         process: Process,
         limits: Limits,
+        heartbeat: Option<Heartbeat>,
         scratch: &Scratch,
         requests: &File,
     ) -> io::Result<Execution> {
         let started = process.started;
-        let mut command = RunningCommand::new(process, self.enforced_limits(limits))?;
+        let mut command = RunningCommand::new(process, self.enforced_limits(limits), heartbeat)?;
         // The processes must be ended even after an error, so the error is returned later.
         let stopped_by = self.wait_for_end_or_limit(&mut command, scratch, requests);
         let wall = started.elapsed();

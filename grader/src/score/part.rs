@@ -44,6 +44,7 @@ fn check(part: &RubricPart, name: &str, record: &Record, voided: &Voided) -> Che
             outcome: case.outcome.clone(),
             voided,
             diff: case.diff.clone(),
+            details: case.details.clone(),
             stderr: case.stderr.clone(),
         },
         None => CheckGrade {
@@ -51,6 +52,7 @@ fn check(part: &RubricPart, name: &str, record: &Record, voided: &Voided) -> Che
             outcome: Pending::fault("it has not been run yet").into(),
             voided,
             diff: String::new(),
+            details: String::new(),
             stderr: String::new(),
         },
     }

@@ -28,7 +28,7 @@ pub fn marked(rubric: &Rubric, record: &Record, marks: &StudentMarks, voided: &V
         }
         grade.parts.push(part);
     }
-    grade.deductions = deductions(rubric, marks);
+    grade.deductions = deductions(rubric, record, marks);
     grade.comments.clone_from(&marks.comments);
     let version = version_label(&grade.submission_hash);
     if marks.versions.iter().any(|marked_version| *marked_version != version) {
@@ -43,6 +43,7 @@ fn without_points(rubric: &Rubric, record: &Record) -> Grade {
     let mut grade = Grade {
         id: record.id.clone(),
         notices: record.notices.clone(),
+        violations: record.violations.clone(),
         explanation: record.explanation().cloned(),
         sources: record.sources.clone(),
         submission_hash: record.cache_key.submission.clone(),
@@ -92,12 +93,13 @@ fn needs_marking_notice(part: &PartGrade) -> Option<ScoreNotice> {
     None
 }
 
-fn deductions(rubric: &Rubric, marks: &StudentMarks) -> Vec<DeductionResult> {
+fn deductions(rubric: &Rubric, record: &Record, marks: &StudentMarks) -> Vec<DeductionResult> {
     let mut taken = Vec::new();
     for deduction in &rubric.deductions {
-        if let Some(&points) = marks.points.get(&deduction.name)
-            && points > 0.0
-        {
+        let breaks_rule = record.violations.iter().any(|found| found.rule == deduction.name);
+        let unmarked = if breaks_rule { deduction.max } else { 0.0 };
+        let points = marks.points.get(&deduction.name).copied().unwrap_or(unmarked);
+        if points > 0.0 {
             taken.push(DeductionResult { name: deduction.name.clone(), points });
         }
     }

@@ -17,8 +17,9 @@ use bytes::Bytes;
 use serde::Serialize;
 
 use crate::model::{
-    BuildSpec, Case, Check, Checker, Convention, Deduction, Evidence, Expect, GeneratorTest,
-    Harness, Invocation, JudgeSpec, Language, LeakKind, Limits, Part, Scoring, Suite, SuiteProgram,
+    AddedLanguage, BuildSpec, Case, Channel, Check, Checker, CommandTests, Convention, Deduction,
+    Evidence, Expect, GeneratorTest, Golden, Harness, Invocation, JudgeSpec, Language, LeakKind,
+    Leniency, Limits, Part, Pattern, PatternKind, Prompts, Rule, Scoring, Suite, SuiteProgram,
     Tree, UnitTests, Valgrind,
 };
 
@@ -42,6 +43,13 @@ pub fn case_seed(suite_seed: u64, part_name: &str, number: u32) -> u64 {
 pub fn input_version(generator: &SuiteProgram, args: &[String]) -> String {
     let mut digest = Digest::default();
     digest.add((generator.files.get(&generator.main), args));
+    digest.finish().to_hex()[..8].to_owned()
+}
+
+/// Eight hex digits for the name of the file that lists a command's tests.
+pub fn tests_version(tests: &CommandTests) -> String {
+    let mut digest = Digest::default();
+    digest.add((tree_layout(&tests.files), &tests.command, tests.report.setting()));
     digest.finish().to_hex()[..8].to_owned()
 }
 
@@ -80,16 +88,21 @@ fn add_suite(digest: &mut Digest, suite: &Suite) {
         name,
         title,
         judge,
+        leniency,
         build,
         limits,
         parts,
         deductions,
+        rules,
         evidence: Evidence { required, table_rows },
         // An extension changes nothing that was run.
         late: _,
         // The cases hold what these two printed.
         reference: _,
         generated_inputs: _,
+        // These say what the suite needs and allows, and change no run.
+        packages: _,
+        validator: _,
         // A suite that is moved is the same suite.
         folders: _,
     } = suite;
@@ -106,6 +119,26 @@ fn add_suite(digest: &mut Digest, suite: &Suite) {
         digest.add((name, max));
     }
     digest.add((required, table_rows));
+    add_leniency(digest, leniency);
+    for Rule { name, forbid_calls, forbid_includes, require_functions, files, within, deduct } in
+        rules
+    {
+        let lists = (forbid_calls, forbid_includes, require_functions, files, within);
+        digest.add_later_setting("rule", (name, lists, deduct));
+    }
+}
+
+fn add_leniency(digest: &mut Digest, leniency: &Leniency) {
+    let Leniency { ignores_case, any_order, prompts } = leniency;
+    if *ignores_case || *any_order {
+        digest.add_later_setting("leniency", (ignores_case, any_order));
+    }
+    match prompts {
+        None => {}
+        // The golden files decide which prompts they have.
+        Some(Prompts::Usual { in_goldens: _ }) => digest.add_later_setting("prompts", ()),
+        Some(Prompts::Matching(pattern)) => digest.add_later_setting("prompts.regex", pattern),
+    }
 }
 
 fn add_judge(digest: &mut Digest, judge: &JudgeSpec) {
@@ -142,6 +175,7 @@ fn add_build(digest: &mut Digest, build: &BuildSpec) {
         passes_args,
         harness,
         languages,
+        added_languages,
     } = build;
     digest.add((program, command, run, makefile));
     digest.add(compile.len());
@@ -158,6 +192,9 @@ fn add_build(digest: &mut Digest, build: &BuildSpec) {
     if !languages.is_empty() {
         let indexes: Vec<_> = languages.iter().copied().map(language_index).collect();
         digest.add_later_setting("languages", indexes);
+    }
+    for AddedLanguage { name, endings, build, run } in added_languages {
+        digest.add_later_setting("language", (name, endings, build, run));
     }
     if !provided_fallback.is_empty() {
         digest.add_later_setting("provided_fallback", tree_layout(provided_fallback));
@@ -195,6 +232,9 @@ fn add_part(digest: &mut Digest, part: &Part) {
         limits,
         weights,
         check,
+        program,
+        interactor,
+        validator_args: _,
     } = part;
     digest.add((name, points));
     digest.add_variant(scoring_index(*scoring));
@@ -204,6 +244,13 @@ fn add_part(digest: &mut Digest, part: &Part) {
     digest.add((bonus, hidden, advisory, each_person, needs_harness));
     digest.add((limits_layout(limits), weights));
     add_check(digest, check);
+    if let Some(program) = program {
+        digest.add_later_setting("part.program", program);
+    }
+    if let Some(Checker { convention, program, args }) = interactor {
+        let layout = (convention_index(*convention), program_layout(program), args);
+        digest.add_later_setting("part.interactor", layout);
+    }
 }
 
 fn add_check(digest: &mut Digest, check: &Check) {
@@ -217,9 +264,16 @@ fn add_check(digest: &mut Digest, check: &Check) {
             }
             digest.add(valgrind.as_ref().map(valgrind_layout));
         }
-        Check::Unit(UnitTests { harness, sources, tests }) => {
+        Check::Unit(UnitTests { harness, sources, tests, flags }) => {
             digest.add_variant(2);
             digest.add((program_layout(harness), sources, tests));
+            if !flags.is_empty() {
+                digest.add_later_setting("unit.flags", flags);
+            }
+        }
+        Check::Command(CommandTests { files, command, report, tests, list_path: _ }) => {
+            digest.add_variant(4);
+            digest.add((tree_layout(files), command, report.setting(), tests));
         }
         Check::Generator(GeneratorTest { program, sizes, optional }) => {
             digest.add_variant(3);
@@ -229,15 +283,34 @@ fn add_check(digest: &mut Digest, check: &Check) {
 }
 
 fn add_case(digest: &mut Digest, case: &Case) {
-    let Case { name, run, expect, golden_path: _ } = case;
+    let Case { name, run, expect } = case;
     let Invocation { args, stdin, files, env } = run;
-    let Expect { stdout } = expect;
-    digest.add((name, args, stdin, stdout));
+    let Expect { goldens, patterns } = expect;
+    digest.add((name, args, stdin, case.answer().and_then(|golden| golden.bytes.as_ref())));
+    for Golden { channel, bytes, path: _ } in goldens {
+        if *channel != run.answer_channel() {
+            digest.add_later_setting("case.golden", (channel_layout(channel), bytes));
+        }
+    }
+    for Pattern { channel, kind, text, ignores_case } in patterns {
+        let is_regex = *kind == PatternKind::Regex;
+        let layout = (channel_layout(channel), is_regex, text, ignores_case);
+        digest.add_later_setting("case.pattern", layout);
+    }
     if *files != Tree::default() {
         digest.add_later_setting("case.files", tree_layout(files));
     }
     if !env.is_empty() {
         digest.add_later_setting("case.env", env);
+    }
+}
+
+fn channel_layout(channel: &Channel) -> (u32, &str) {
+    match channel {
+        Channel::Stdout => (0, ""),
+        Channel::File(path) => (1, path),
+        Channel::Stderr => (2, ""),
+        Channel::ExitStatus => (3, ""),
     }
 }
 
@@ -281,6 +354,7 @@ fn language_index(language: Language) -> u32 {
         Language::Python => 4,
         Language::Shell => 5,
         Language::Assembly => 6,
+        Language::Added => 7,
     }
 }
 

@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 
 use super::init::is_new_or_empty;
 use super::source::SuiteSource;
-use super::write::{self, is_case_file, student_copy};
+use super::write::{self, case_folder, student_copy};
 use super::{SuiteOverrides, secrets};
 use crate::files::{write_tree, write_whole};
-use crate::model::{BuildSpec, KIT, Language, Tree, join, parent};
+use crate::model::{BuildSpec, KIT, Language, Tree, join};
 use crate::problem::Catalog;
 use crate::text::{count, decode};
 
@@ -77,14 +77,14 @@ fn list_contents(starter: &Tree, kit: &Tree) -> Vec<String> {
     let mut lines: Vec<String> = starter.paths().map(str::to_owned).collect();
     let mut case_files: BTreeMap<&str, usize> = BTreeMap::new();
     for path in kit.paths() {
-        if is_case_file(path) {
-            *case_files.entry(parent(path)).or_default() += 1;
+        if let Some(folder) = case_folder(path) {
+            *case_files.entry(folder).or_default() += 1;
         } else {
             lines.push(join(KIT, path));
         }
     }
     for (folder, files) in case_files {
-        lines.push(format!("{KIT}/{folder}/ ({}, with golden files)", count(files / 2, "case")));
+        lines.push(format!("{KIT}/{folder}/ ({} for its cases)", count(files, "file")));
     }
     lines
 }

@@ -23,10 +23,11 @@ pub use hash::hash;
 pub use init::{init, write_examples};
 pub use kit::write_kit;
 use read::SuiteReader;
+pub use schema::json_schema;
 use serde::{Deserialize, Serialize};
 pub use write::{Recipient, snapshot};
 
-use crate::model::Suite;
+use crate::model::{Check, Suite};
 use crate::problem::Catalog;
 use crate::text::list;
 
@@ -70,12 +71,19 @@ pub fn load_unblessed(catalog: &Catalog, name: &Path) -> Result<Suite> {
 fn check_blessed(suite: &Suite, name: &Path) -> Result<()> {
     let mut unblessed = Vec::new();
     for (_, case) in suite.cases() {
-        if case.expect.stdout.is_none() {
+        if case.expect.goldens.iter().any(|golden| golden.bytes.is_none()) {
             unblessed.push(&case.name);
         }
     }
     let fix = format!("run `grader bless {}`", name.display());
     ensure!(unblessed.is_empty(), "there is no golden file for {}: {fix}", list(unblessed, 3));
+    for part in &suite.parts {
+        ensure!(
+            !matches!(part.check, Check::Command(_)) || !part.check_names().is_empty(),
+            "the part {:?} does not know the names of its tests: list them in `tests`, or {fix}",
+            part.name
+        );
+    }
     ensure!(
         read::are_written(&suite.generated_inputs),
         "the generated cases for this seed are not written yet: {fix}"

@@ -11,8 +11,8 @@ use super::examples::{examples, has_examples};
 use super::source::SuiteSource;
 use super::write::{StudentCopy, is_starter_file};
 use crate::model::{
-    Case, Check, Example, Expectation, KIT, Suite, SuiteProgram, Tree, extension, file_name,
-    is_makefile, stem,
+    Case, Channel, Check, Expectation, KIT, Part, Reference, Suite, SuiteProgram, Tree, extension,
+    file_name, is_makefile, stem,
 };
 use crate::problem::Catalog;
 use crate::text::{as_utf8, list, quote};
@@ -46,10 +46,19 @@ pub fn check(catalog: &Catalog, name: &Path, copy: &StudentCopy, shipped: &Tree)
     for example in &examples {
         submissions.graft(&format!("{} (as edited)", example.name), &example.files);
     }
+    if let Some(Reference::Folder(reference)) = &copy.whole.reference {
+        submissions.graft("(the reference solution)", reference);
+    }
     secrets.add_submissions(&submissions, &files);
     secrets.remove_visible_cases(&copy.public);
     for example in &examples {
-        secrets.add_if_whole_solution(example, &files);
+        if example.expect != Expectation::Wrong {
+            let owner = format!("the right example {}", quote(&example.name));
+            secrets.add_if_whole_solution(&example.files, &owner, &files);
+        }
+    }
+    if let Some(Reference::Folder(reference)) = &copy.whole.reference {
+        secrets.add_if_whole_solution(reference, "the reference solution", &files);
     }
     secrets.add_programs(&copy.whole);
 
@@ -94,7 +103,7 @@ impl Secrets {
         for input in &suite.generated_inputs {
             self.add_program(&input.generator, "the generator");
         }
-        if let Some(reference) = &suite.reference {
+        if let Some(Reference::File(reference)) = &suite.reference {
             self.add_program(reference, "the reference solution");
         }
     }
@@ -107,12 +116,22 @@ impl Secrets {
                 self.add(bytes, &format!("a file of the hidden case {name}"));
             }
         }
+        for part in &copy.whole.parts {
+            for (path, bytes) in command_files(part) {
+                self.add(bytes, &format!("{path} of the hidden part {}", quote(&part.name)));
+            }
+        }
         for (path, bytes) in copy.hidden_data.files() {
             self.add(bytes, &format!("{path}, which only hidden cases name"));
         }
     }
 
     fn remove_visible_cases(&mut self, public: &Suite) {
+        for (_, bytes) in public.parts.iter().flat_map(command_files) {
+            if let Some(content) = content(bytes) {
+                self.descriptions.remove(&content);
+            }
+        }
         for (_, case) in public.cases() {
             for content in case_files(case).into_iter().filter_map(|bytes| content(bytes)) {
                 self.descriptions.remove(&content);
@@ -146,12 +165,9 @@ impl Secrets {
     }
 
     /// Starter files that are all of an example with full points are a solution, not a start.
-    fn add_if_whole_solution(&mut self, example: &Example, shipped: &[Shipped]) {
-        if example.expect == Expectation::Wrong {
-            return;
-        }
+    fn add_if_whole_solution(&mut self, solution: &Tree, owner: &str, shipped: &[Shipped]) {
         let mut work = Vec::new();
-        for (path, bytes) in example.files.files() {
+        for (path, bytes) in solution.files() {
             if !is_makefile(path)
                 && !is_write_up(path)
                 && let Some(content) = content(bytes)
@@ -161,7 +177,7 @@ impl Secrets {
         }
         if work.iter().all(|(_, content)| shipped.iter().any(|file| file.content == *content)) {
             for (path, content) in work {
-                let description = format!("{path} of the right example {}", quote(&example.name));
+                let description = format!("{path} of {owner}");
                 self.descriptions.insert(content, description);
             }
         }
@@ -172,9 +188,17 @@ fn is_write_up(path: &str) -> bool {
     stem(path).eq_ignore_ascii_case("readme") || matches!(extension(path).as_str(), "md" | "pdf")
 }
 
+fn command_files(part: &Part) -> Vec<(&str, &Bytes)> {
+    match &part.check {
+        Check::Command(tests) => tests.files.files().collect(),
+        _ => Vec::new(),
+    }
+}
+
 fn case_files(case: &Case) -> Vec<&Bytes> {
     let mut files = vec![&case.run.stdin];
-    files.extend(&case.expect.stdout);
+    let goldens = case.expect.goldens.iter().filter(|golden| golden.channel != Channel::ExitStatus);
+    files.extend(goldens.filter_map(|golden| golden.bytes.as_ref()));
     files.extend(case.run.files.files().map(|(_, bytes)| bytes));
     files
 }

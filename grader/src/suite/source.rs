@@ -80,6 +80,14 @@ impl SuiteSource {
         }
     }
 
+    /// Whether `path` is a folder.
+    pub fn is_folder(&self, path: &str) -> bool {
+        match self {
+            SuiteSource::BuiltIn { files, .. } => files.folders().any(|folder| folder == path),
+            SuiteSource::Folder { root, .. } => root.join(path).is_dir(),
+        }
+    }
+
     /// Reads a file that must exist.
     pub fn read(&self, path: &str) -> Result<Bytes> {
         self.read_optional(path)?.with_context(|| format!("there is no {}", self.show(path)))

@@ -105,7 +105,15 @@ fn fault(grader: &Grader, task: &Task) -> Option<String> {
     {
         return Some(format!("{name}: {pending}"));
     }
-    if grader.part_of(task).advisory {
+    let part = grader.part_of(task);
+    match grader.objection_to_case(part, task.case_in(part)?) {
+        Ok(Some(why)) => return Some(format!("{name}: the validator rejects the input: {why}")),
+        Err(pending) if pending.reason != PendingReason::MissingTool => {
+            return Some(format!("{name}: {pending}"));
+        }
+        _ => {}
+    }
+    if part.advisory || case.golden.is_empty() {
         return None;
     }
     match grader.problem.objection(&case.input, Scope::Scored) {
@@ -137,6 +145,9 @@ fn compare_scores(example: &Example, result: &SubmissionResult) -> AuditOutcome 
     if !is_wrong && let Some(case) = lost {
         return differs(format!("it should get everything, but fails {}", describe(case)));
     }
+    if !is_wrong && let Some(finding) = result.findings.first() {
+        return differs(format!("it should be right, but breaks a rule: {}", finding.message));
+    }
     if let Some(case) = pending {
         if case.reason != Some(PendingReason::Manual) {
             return AuditOutcome::NotRun(case.message.clone());
@@ -150,7 +161,7 @@ fn compare_scores(example: &Example, result: &SubmissionResult) -> AuditOutcome 
     if example.expect == Expectation::Advisory && !fails_any {
         return differs("it should fail an advisory case, but fails none");
     }
-    if is_wrong && lost.is_none() {
+    if is_wrong && lost.is_none() && result.findings.is_empty() {
         return differs("it is wrong, but no scored case catches it");
     }
     compare_parts(example, result)

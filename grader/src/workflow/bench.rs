@@ -106,14 +106,18 @@ fn measure(
 ) -> Result<Measure, Outcome> {
     let grader = runner.grader;
     let args = [leading_args, grader.suite.build.passed(&case.run().args)].concat();
-    let job = runner.program()?.job(&Invocation { args, ..case.run().clone() }, LIMITS);
+    let job = runner.program()?.case_job(
+        &Invocation { args, ..case.run().clone() },
+        &case.expect,
+        LIMITS,
+    );
     let mut sum = Measure::default();
     for _ in 0..RUNS {
         let execution = grader.sandbox.run(&job)?;
         if let Some(failure) = failure(&execution, &LIMITS) {
             return Err(failure.into());
         }
-        let outcome = case.judge(&grader.problem, &execution.stdout)?;
+        let outcome = case.judge(&grader.problem, &case.answer_in(&execution))?;
         if !outcome.is_passed() {
             return Err(outcome);
         }

@@ -74,7 +74,7 @@ impl Pipeline {
             let submission = unpack();
             let runner = Runner::new(&self.grader, &submission);
             let record = self.grader.grade(&runner, saved, on_check);
-            let was_run = runner.has_built();
+            let was_run = runner.was_used();
             Graded { record, submission: Some(submission), was_run }
         });
         graded.unwrap_or_else(|reason| {

@@ -8,14 +8,14 @@ use anyhow::{Result, bail};
 use bytes::Bytes;
 
 use crate::judge::{self, LazySandbox, PreparedCase};
-use crate::model::{Case, Expect, Invocation, Suite};
+use crate::model::{Case, Invocation, Suite};
 use crate::problem::{Catalog, Problem};
 use crate::sandbox::Secrets;
 use crate::text::{list, with_unix_line_ends};
 
 /// A suite's problem, for a command that runs no student code.
 pub fn problem(catalog: &Catalog, suite: &Suite) -> Result<Problem> {
-    Ok(judge::problem_of(suite, catalog, &LazySandbox::new(Secrets::default()))?)
+    Ok(judge::problem_of(suite, catalog, &LazySandbox::new(Secrets::default(), suite))?)
 }
 
 /// A case for the input that was read from `path`.
@@ -33,12 +33,7 @@ pub fn case(
     let beside =
         if problem.oracle.is_some() { None } else { fs::read(path.with_extension("out")).ok() };
     let stdout = known_answer(suite, &input, &args).or(beside.map(Bytes::from));
-    let case = Case {
-        name: path.display().to_string(),
-        run: Invocation::new(&args, input),
-        expect: Expect { stdout },
-        golden_path: None,
-    };
+    let case = Case::new(path.display().to_string(), Invocation::new(&args, input), stdout);
     Ok(PreparedCase::new(problem, &case)?)
 }
 
@@ -60,5 +55,5 @@ fn known_answer(suite: &Suite, input: &[u8], args: &[String]) -> Option<Bytes> {
     let mut cases = suite.cases().map(|(_, case)| case);
     let same =
         cases.find(|case| case.run.args == args && with_unix_line_ends(&case.run.stdin) == text);
-    same?.expect.stdout.clone()
+    same?.answer()?.bytes.clone()
 }

@@ -39,6 +39,7 @@ fn the_assignments_pages() {
 #[test]
 fn the_instructors_pages() {
     assert!(follow(&Desk::new(), "docs/instructors.md").contains("18 of 20"));
+    assert!(follow(&Desk::new(), "docs/cookbook.md").contains("The audit passes"));
     assert!(follow(&Desk::new(), "docs/deploying.md").contains("2 submissions"));
 }
 

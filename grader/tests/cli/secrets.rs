@@ -30,7 +30,10 @@ fn with_hidden_case(tables: &str) -> Desk {
 #[test]
 fn a_kit_lists_its_files_and_has_only_the_modules_that_the_checker_imports() {
     let desk = with_checker("import numbers_in\n");
-    desk.run("init sum kit --public").exits(0).says("checker/numbers_in.py").says("2 cases");
+    desk.run("init sum kit --public")
+        .exits(0)
+        .says("checker/numbers_in.py")
+        .says("4 files for its cases");
     assert_eq!(desk.sh("ls kit/pathgrade-kit/checker"), "check.py\nnumbers_in.py\n");
 }
 

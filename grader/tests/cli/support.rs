@@ -51,6 +51,14 @@ impl Desk {
         desk
     }
 
+    /// With `suite/`, a recipe from the cookbook, and `class/`, its examples.
+    pub fn with_recipe(name: &str) -> Desk {
+        let desk = Desk::new();
+        desk.run(&format!("init {name} suite")).exits(0);
+        desk.run("init suite class --examples").exits(0);
+        desk
+    }
+
     pub fn path(&self, path: &str) -> PathBuf {
         self.0.path().join(path)
     }
@@ -185,6 +193,11 @@ pub fn has(is_met: bool, what: &str) -> bool {
 
 pub fn has_tool(name: &str) -> bool {
     has(which::which(name).is_ok(), name)
+}
+
+pub fn has_pytest() -> bool {
+    let found = Command::new("python3").args(["-c", "import pytest"]).output();
+    has(found.is_ok_and(|output| output.status.success()), "pytest")
 }
 
 /// The real course files for an assignment. They are not part of the repository, so a clone

@@ -1,4 +1,4 @@
-/* Unit tests for C functions that a student wrote, for gcc or clang on Linux. A whole harness:
+/* Unit tests for C or C++ functions that a student wrote, for gcc or clang on Linux. A whole harness:
  *
  *     #include "unit.h"
  *
@@ -126,7 +126,8 @@ UNIT_PRINTF(1, 2) __attribute__((noreturn)) static inline void unit_fail(const c
 }
 
 /* Stands in for each missing function. Only a call from the student's own code gets here. */
-static void unit_missing(void) { unit_fail("calls a function that is not defined"); }
+static void unit_missing(void) __asm__("unit_missing"); /* C++ would mangle the name. */
+__attribute__((used)) static void unit_missing(void) { unit_fail("calls a function that is not defined"); }
 
 UNIT_PRINTF(3, 4)
 static inline void unit_call(const char *name, UnitFunction function, const char *format, ...) {
@@ -140,6 +141,11 @@ static inline void unit_call(const char *name, UnitFunction function, const char
 /* These check what the last call returned. `why` completes "expected 1, as ...". */
 static inline void unit_expect_int(long long actual, long long expected, const char *why) {
     if (actual != expected) unit_fail("returned %lld; expected %lld, as %s", actual, expected, why);
+}
+
+static inline void unit_expect_string(const char *actual, const char *expected, const char *why) {
+    if (!actual) unit_fail("returned NULL; expected \"%s\", as %s", expected, why);
+    if (strcmp(actual, expected) != 0) unit_fail("returned \"%s\"; expected \"%s\", as %s", actual, expected, why);
 }
 
 static inline void unit_expect_bool(bool actual, bool expected, const char *why) {

@@ -43,7 +43,9 @@ impl Behaviour {
                 Some(Behaviour::Stopped)
             }
             Outcome::Failed(failure) => {
-                Some(Behaviour::Failed(failure.kind, blake3::hash(&execution.stdout)))
+                let output = result.mismatch.as_ref().and_then(|channel| channel.of(execution));
+                let output = output.as_ref().unwrap_or(&execution.stdout);
+                Some(Behaviour::Failed(failure.kind, blake3::hash(output)))
             }
             Outcome::Skipped(_) | Outcome::Pending(_) => None,
         }
@@ -76,7 +78,7 @@ pub fn flag_if_unrepeatable(runner: &Runner, saved: Option<&Record>, record: &mu
     }
     let was_flagged = saved.is_some_and(|saved| saved.notices.contains(&flag));
     // A rerun that could not be made shows nothing about the program.
-    if was_flagged || varies(runner).unwrap_or(false) {
+    if was_flagged || runner.all().any(|runner| varies(runner).unwrap_or(false)) {
         record.notices.push(flag);
     }
 }
@@ -96,8 +98,8 @@ fn varies(runner: &Runner) -> Result<bool, CannotRun> {
     for (number, &(task, first)) in cases.iter().cycle().take(reruns).enumerate() {
         let Some(case) = runner.grader.case_of(task) else { continue };
         let case = case?;
-        let invocation = output::invocation_for(runner.grader, &case);
-        let mut job = output::job_for(runner, &invocation, runner.grader.part_of(task).limits)?;
+        let limits = runner.grader.part_of(task).limits;
+        let mut job = output::job_for(runner, runner.program()?, &case, limits);
         if first == Behaviour::Stopped {
             // This keeps a hang cheap. To be stopped again is no difference.
             job.limits = fair::shortened(job.limits);

@@ -124,7 +124,7 @@ impl<'a> Memcheck<'a> {
 
     fn inspect(&self, program: &Program) -> Result<Inspection, CannotRun> {
         let limits = self.limits();
-        let mut job = program.job(&output::invocation_for(self.runner.grader, self.case), limits);
+        let mut job = Job { limits, ..output::job_for(self.runner, program, self.case, limits) };
         job.argv.splice(..0, command(self.settings, &limits));
         job.files.remove(LOG);
         xml::remove_reports(&mut job.files);
@@ -152,7 +152,7 @@ impl<'a> Memcheck<'a> {
 
     /// A run with no memory error counts only if it did the work.
     fn judge_answer(&self, job: Job, execution: Execution) -> Result<Inspection, CannotRun> {
-        let has_answered = !execution.stdout.is_empty();
+        let has_answered = !self.case.answer_in(&execution).is_empty();
         match output::judge_run(self.runner, self.case, job, execution)?.outcome {
             Outcome::Failed(_) if has_answered && self.uses_long_double()? => Err(Pending::manual(
                 "the answer is wrong only under valgrind, which computes long double with fewer digits",

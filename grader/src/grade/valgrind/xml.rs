@@ -3,12 +3,10 @@
 use roxmltree::{Document, Node};
 
 use crate::model::{Failure, FailureKind, SourceSpan, Tree, file_name};
-use crate::text::{clip, decode, one_line};
+use crate::text::{clip, decode, is_shallow_xml, one_line};
 
 /// `%p` is the process id. Processes that shared one file would mix their elements.
 pub const FILE_PATTERN: &str = "valgrind.%p.xml";
-/// Valgrind's own elements are nested less deeply than this.
-const DEEPEST_ELEMENT: usize = 16;
 
 /// The text of each process's report, in the order of their ids.
 pub struct Reports(Vec<String>);
@@ -62,21 +60,8 @@ fn error_element(report: &str) -> Option<&str> {
     Some(&rest[..rest.find(END)? + END.len()])
 }
 
-/// The program can write to a report, and deep nesting could overflow the parser's stack.
-fn is_shallow(element: &str) -> bool {
-    let mut depth: usize = 0;
-    for tag in element.split('<').skip(1) {
-        depth = if tag.starts_with('/') { depth.saturating_sub(1) } else { depth + 1 };
-        // A comment or an instruction could hold end tags that end nothing.
-        if depth > DEEPEST_ELEMENT || tag.starts_with(['!', '?']) {
-            return false;
-        }
-    }
-    true
-}
-
 fn describe(element: &str, sources: Option<&Tree>) -> Option<Failure> {
-    if !is_shallow(element) {
+    if !is_shallow_xml(element) {
         return None;
     }
     let document = Document::parse(element).ok()?;

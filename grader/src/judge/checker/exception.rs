@@ -42,8 +42,7 @@ class PathgradeLauncher {
 
 /// Runs `checker` so that an uncaught exception ends it with [`STATUS`].
 pub fn run(checker: &OutsideProgram, mut run: Invocation) -> Result<(Execution, Tree), Pending> {
-    run.files.insert(format!("{FOLDER}/sitecustomize.py"), with_status(PYTHON_HOOK));
-    run.env.insert("PYTHONPATH".to_owned(), FOLDER.to_owned());
+    add_python_hook(&mut run);
     let (execution, files) = checker.run(&run)?;
     let mut program = checker.program()?;
     // The launcher is compiled at each start, so it is used only when there is a doubt.
@@ -62,6 +61,12 @@ pub fn run(checker: &OutsideProgram, mut run: Invocation) -> Result<(Execution, 
         return Ok((second, second_files));
     }
     Ok((execution, files))
+}
+
+/// Makes an uncaught exception end a Python program with [`STATUS`].
+pub fn add_python_hook(run: &mut Invocation) {
+    run.files.insert(format!("{FOLDER}/sitecustomize.py"), with_status(PYTHON_HOOK));
+    run.env.insert("PYTHONPATH".to_owned(), FOLDER.to_owned());
 }
 
 fn with_status(source: &str) -> String {

@@ -1,6 +1,7 @@
 //! An instructor's own checker, in the Kattis or the testlib convention.
 
 mod exception;
+mod interactor;
 mod reply;
 
 use std::collections::HashMap;
@@ -8,10 +9,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::{LazySandbox, OutsideProgram, failure};
 use crate::model::{
-    Checker, Convention, Ending, Invocation, Limits, Outcome, Pending, fingerprint,
+    Checker, Convention, Ending, Execution, Invocation, Limits, Outcome, Pending, Tree, fingerprint,
 };
 use crate::problem::{Input, Judge};
 use crate::text::decode;
+pub use interactor::Interactor;
 use reply::{Reply, Score, sentence};
 
 const INPUT: &str = "case/input";
@@ -42,49 +44,19 @@ impl CheckerJudge {
         }
     }
 
-    fn invocation(&self, input: &Input, output: &[u8], golden: &[u8]) -> Invocation {
-        let paths = match self.convention {
-            Convention::Kattis => [INPUT, ANSWER, &format!("{FEEDBACK}/")].map(String::from),
-            Convention::Testlib => [INPUT, OUTPUT, ANSWER].map(String::from),
-        };
-        let mut run = Invocation::new(&[&paths[..], &self.args].concat(), output.to_vec());
-        run.files.insert(INPUT, input.run().stdin.clone());
-        run.files.insert(ANSWER, golden.to_vec());
-        run.files.insert(OUTPUT, run.stdin.clone());
-        run.files.insert_folder(FEEDBACK);
-        run
-    }
-
     /// Runs the checker on `output`.
     fn ask(&self, input: &Input, output: &[u8], golden: &[u8]) -> Result<Reply, Pending> {
-        let run = self.invocation(input, output, golden);
+        let run = invocation(self.convention, &self.args, input, output, golden);
         let (execution, files) = match self.convention {
             Convention::Kattis => self.program.run(&run)?,
             Convention::Testlib => exception::run(&self.program, run)?,
         };
-        let Ending::Exited(status) = execution.ending else {
-            let why = failure(&execution, &Limits::BUILD).map(|failure| failure.message());
-            let why = why.unwrap_or_default();
-            return Err(Pending::fault(format!("the suite's checker failed: {why}")));
-        };
-        let stderr = decode(&execution.stderr);
-        let reply = match self.convention {
-            Convention::Kattis => reply::kattis(status, &files.subtree(FEEDBACK)),
-            Convention::Testlib => reply::testlib(status, stderr.trim(), output),
-        };
-        reply.ok_or_else(|| {
-            let said = sentence(stderr.trim().lines().next_back().unwrap_or("it said nothing"));
-            Pending::fault(if status == exception::STATUS {
-                format!("the suite's checker stopped with an error, and must be fixed: {said}")
-            } else {
-                format!("the suite's checker gave no valid verdict (status {status}): {said}")
-            })
-        })
+        read_reply("checker", self.convention, &execution, &files, output)
     }
 
     /// Runs the checker on the golden file itself, once for each case.
     fn ask_about_golden(&self, input: &Input, golden: &[u8]) -> Result<Reply, Pending> {
-        let key = fingerprint(&(&input.run().stdin, golden));
+        let key = fingerprint(&(input.run(), golden));
         let mut replies = self.golden_replies.lock().unwrap_or_else(PoisonError::into_inner);
         let reply = replies.entry(key).or_default().clone();
         drop(replies);
@@ -132,4 +104,53 @@ impl Judge for CheckerJudge {
     fn runs_a_program(&self) -> bool {
         true
     }
+}
+
+/// What a checker or an interactor, as `role` calls it, said about `output`.
+fn read_reply(
+    role: &str,
+    convention: Convention,
+    execution: &Execution,
+    files: &Tree,
+    output: &[u8],
+) -> Result<Reply, Pending> {
+    let Ending::Exited(status) = execution.ending else {
+        let why = failure(execution, &Limits::BUILD).map(|failure| failure.message());
+        let why = why.unwrap_or_default();
+        return Err(Pending::fault(format!("the suite's {role} failed: {why}")));
+    };
+    let stderr = decode(&execution.stderr);
+    let reply = match convention {
+        Convention::Kattis => reply::kattis(role, status, &files.subtree(FEEDBACK)),
+        Convention::Testlib => reply::testlib(status, stderr.trim(), output),
+    };
+    reply.ok_or_else(|| {
+        let said = sentence(stderr.trim().lines().next_back().unwrap_or("it said nothing"));
+        Pending::fault(if status == exception::STATUS {
+            format!("the suite's {role} stopped with an error, and must be fixed: {said}")
+        } else {
+            format!("the suite's {role} gave no valid verdict (status {status}): {said}")
+        })
+    })
+}
+
+/// How a checker or an interactor is run. The case's own files are in its working folder.
+fn invocation(
+    convention: Convention,
+    args: &[String],
+    input: &Input,
+    output: &[u8],
+    golden: &[u8],
+) -> Invocation {
+    let paths = match convention {
+        Convention::Kattis => [INPUT, ANSWER, &format!("{FEEDBACK}/")].map(String::from),
+        Convention::Testlib => [INPUT, OUTPUT, ANSWER].map(String::from),
+    };
+    let mut run = Invocation::new(&[&paths[..], args].concat(), output.to_vec());
+    run.files = input.run().files.clone();
+    run.files.insert(INPUT, input.run().stdin.clone());
+    run.files.insert(ANSWER, golden.to_vec());
+    run.files.insert(OUTPUT, run.stdin.clone());
+    run.files.insert_folder(FEEDBACK);
+    run
 }

@@ -3,6 +3,10 @@
 use crate::model::{Failure, FailureKind, Outcome, Tree};
 use crate::text::{clip, decode, one_line};
 
+/// The files in which a Kattis validator may reply.
+pub const KATTIS_FILES: [&str; 4] =
+    ["teammessage.txt", "judgemessage.txt", "score_multiplier.txt", "score.txt"];
+
 const KATTIS_ACCEPTED: i32 = 42;
 const KATTIS_WRONG: i32 = 43;
 
@@ -55,12 +59,12 @@ impl Reply {
 }
 
 /// A Kattis output validator's reply. `None` if it is not valid.
-pub fn kattis(status: i32, feedback: &Tree) -> Option<Reply> {
+pub fn kattis(role: &str, status: i32, feedback: &Tree) -> Option<Reply> {
     let message = text_of(feedback, "teammessage.txt");
     let reply = match status {
         KATTIS_ACCEPTED => Reply::new(kattis_score(feedback)?, &message.unwrap_or_default()),
         KATTIS_WRONG => {
-            Reply::new(Score::Rejected, message.as_deref().unwrap_or("the checker rejected it"))
+            Reply::new(Score::Rejected, &message.unwrap_or(format!("the {role} rejected it")))
         }
         _ => return None,
     };

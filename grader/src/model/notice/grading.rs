@@ -16,6 +16,10 @@ pub enum GradingNotice {
     LimitShortened(Duration),
     /// Some scored cases were stopped by a shortened limit, and were not run with the full one.
     UnconfirmedTimeouts,
+    /// The suite's rules could not be checked in these files.
+    RulesNotChecked(Vec<String>),
+    /// These files of the student's could change how the suite's tests run, so they were left out.
+    LeftOutOfTests(Vec<String>),
     /// Two runs of one case differed, and at least one of them failed.
     Unrepeatable,
     /// The way of calling the student's generator that worked.
@@ -36,10 +40,12 @@ impl GradingNotice {
         match self {
             GradingNotice::NonZeroExit(_)
             | GradingNotice::LimitShortened(_)
+            | GradingNotice::LeftOutOfTests(_)
             | GradingNotice::GeneratorCall { .. } => Audience::Student,
             GradingNotice::NotAGenerator { .. } => Audience::StudentAndMarker,
             GradingNotice::GraderFailed(_)
             | GradingNotice::Unrepeatable
+            | GradingNotice::RulesNotChecked(_)
             | GradingNotice::UnconfirmedTimeouts
             | GradingNotice::HuntFailed(_)
             | GradingNotice::ChosenFileLostPoints(_) => Audience::Staff,

@@ -1,7 +1,7 @@
 //! The words for what was seen while checks ran.
 
 use crate::model::GradingNotice;
-use crate::text::seconds;
+use crate::text::{list, seconds};
 
 /// The notice as one sentence.
 pub fn sentence(notice: &GradingNotice) -> String {
@@ -16,6 +16,13 @@ pub fn sentence(notice: &GradingNotice) -> String {
         GradingNotice::UnconfirmedTimeouts => "it seems to hang, so some cases had only a short \
             time limit; --full-limits runs them all in full"
             .to_owned(),
+        GradingNotice::RulesNotChecked(paths) => format!(
+            "the rules were not checked in {}: they need C, C++, Java or Python of up to 1 MiB",
+            list(paths, 5)
+        ),
+        GradingNotice::LeftOutOfTests(paths) => {
+            format!("the course's tests ran without the submitted {}", list(paths, 5))
+        }
         GradingNotice::Unrepeatable => "the program is unrepeatable: two runs on the same input \
             gave different results, so a regrade may change its score"
             .to_owned(),

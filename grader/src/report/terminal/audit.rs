@@ -107,6 +107,7 @@ fn caught_by(example: &Audited, verbosity: Verbosity) -> String {
             names.push(&case.name);
         }
     }
+    names.extend(example.result.findings.iter().map(|finding| &finding.message));
     if is_wrong && names.is_empty() {
         return "nothing".to_owned();
     }

@@ -120,6 +120,7 @@ fn show_headline(screen: &mut Screen, case: &CaseView) {
 }
 
 fn show_details(screen: &mut Screen, case: &CaseView, max_lines: usize) {
+    screen.block(4, &case.details);
     screen.block(4, &excerpt(&case.diff, max_lines));
     if !case.stderr.is_empty() {
         screen.line(QUIET, "    on stderr:");

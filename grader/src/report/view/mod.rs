@@ -57,6 +57,7 @@ pub struct CaseView {
     pub bonus: bool,
     pub voided: Option<String>,
     pub diff: String,
+    pub details: String,
     pub stderr: String,
 }
 
@@ -157,6 +158,7 @@ fn verdict_only(case: &CaseResult, number: usize) -> CaseResult {
         // The reason for voiding a case may describe the case.
         voided: if case.voided.is_some() { Some(String::new()) } else { None },
         diff: String::new(),
+        details: String::new(),
         stderr: String::new(),
         judge_message: String::new(),
     }
@@ -200,6 +202,7 @@ impl CaseView {
             bonus: case.bonus,
             voided: case.voided.clone(),
             diff: case.diff.clone(),
+            details: case.details.clone(),
             stderr: case.stderr.clone(),
         }
     }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::{harness, limits, split_command, split_commands};
-use crate::model::{BuildSpec, Language, Limits};
+use super::{check_program_name, harness, languages, limits, split_command, split_commands};
+use crate::model::{AddedLanguage, BuildSpec, Language, Limits};
 use crate::suite::SuiteOverrides;
 use crate::suite::schema::BuildSettings;
 use crate::suite::source::SuiteSource;
@@ -15,19 +15,18 @@ pub fn read(
     source: &SuiteSource,
     program: &str,
     settings: &BuildSettings,
+    added_languages: Vec<AddedLanguage>,
     overrides: &SuiteOverrides,
 ) -> Result<BuildSpec> {
-    ensure!(
-        !program.is_empty() && !program.contains('/') && !program.starts_with(['-', '.']),
-        "`program` should be a plain file name, not {program:?}"
-    );
+    check_program_name(program)?;
     Ok(BuildSpec {
         program: program.to_owned(),
         compile: compile_lines(settings)?,
         command: settings.command.clone(),
         run: settings.run.as_deref().map(split_command).transpose()?,
         makefile: settings.makefile,
-        languages: settings.languages.clone(),
+        languages: languages::accepted(&settings.languages, &added_languages)?,
+        added_languages,
         other_programs: settings.other_programs.clone(),
         provided: source.read_matching(settings.provided.as_slice())?,
         provided_fallback: source.read_matching(settings.provided_fallback.as_slice())?,

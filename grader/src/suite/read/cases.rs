@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::model::{
-    Case, Expect, GeneratedInput, Invocation, SEED_PLACEHOLDER, extension, fill_seed, stem,
+    Case, Channel, Expect, GeneratedInput, Golden, Invocation, SEED_PLACEHOLDER, extension,
+    fill_seed, stem,
 };
 use crate::problem::{Problem, Recipe, Scope};
 use crate::suite::hash;
@@ -21,6 +22,10 @@ pub struct CaseReader<'a> {
     pub problem: Option<&'a Problem>,
     /// The suite's seed.
     pub seed: u64,
+    /// Whether the suite ignores letter case.
+    pub ignores_case: bool,
+    /// The text of `assignment.toml`, for line numbers in errors.
+    pub text: &'a str,
 }
 
 impl CaseReader<'_> {
@@ -127,16 +132,26 @@ impl CaseReader<'_> {
             scope: if self.part.advisory { Scope::Advisory } else { Scope::Scored },
         };
         let input = generator.generate(&recipe, seed)?;
-        let expect = Expect { stdout: Some(oracle.answer(&input)?) };
-        Ok(Case { name, run: input.run().clone(), expect, golden_path: None })
+        Ok(Case::new(name, input.run().clone(), Some(oracle.answer(&input)?)))
     }
 
     fn case_from_files(&self, name: &str, input: &str, golden: &str) -> Result<Case> {
-        Ok(Case {
-            name: name.to_owned(),
-            run: Invocation::new(&self.part.args, self.source.read(input)?),
-            expect: Expect { stdout: self.source.read_optional(golden)? },
-            golden_path: self.source.on_disk(golden),
+        let run = Invocation::new(&self.part.args, self.source.read(input)?);
+        let mut goldens = vec![self.golden_from_file(run.answer_channel(), golden)?];
+        // An interactor is given the answer file if there is one, but `bless` never writes it.
+        if self.part.interactor.is_some() {
+            goldens[0].path = None;
+            goldens[0].bytes.get_or_insert_default();
+        }
+        Ok(Case { name: name.to_owned(), run, expect: Expect { goldens, patterns: Vec::new() } })
+    }
+
+    /// What the suite's file at `path` says that `channel` should hold.
+    pub fn golden_from_file(&self, channel: Channel, path: &str) -> Result<Golden> {
+        Ok(Golden {
+            channel,
+            bytes: self.source.read_optional(path)?,
+            path: self.source.on_disk(path),
         })
     }
 
@@ -154,6 +169,7 @@ impl CaseReader<'_> {
     }
 }
 
-fn has_only_one_star(pattern: &str) -> bool {
+/// Whether `pattern` has one `*`, and no other wildcard.
+pub fn has_only_one_star(pattern: &str) -> bool {
     pattern.matches('*').count() == 1 && !pattern.contains(['?', '[', '{', '\\'])
 }

@@ -2,22 +2,33 @@
 
 mod build;
 mod cases;
+mod command;
 mod harness;
+mod judge;
+mod languages;
 mod late;
 mod limits;
 mod own_files;
 mod parts;
+mod place;
+mod rules;
+mod whole_cases;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use place::{about, bad};
+use regex::Regex;
+use toml::Spanned;
 
-use super::schema::{CheckerSettings, DeductionSettings, Settings};
+use super::schema::{DeductionSettings, Settings};
 use super::source::SuiteSource;
 use super::{SETTINGS_FILE, SuiteOverrides};
-use crate::model::{Checker, Deduction, Evidence, GeneratedInput, JudgeSpec, Limits, Suite};
+use crate::model::{
+    Channel, Deduction, Evidence, GeneratedInput, Leniency, Limits, Reference, Suite,
+};
 use crate::problem::Catalog;
-use crate::text::{decode, list};
+use crate::text::decode;
 
 /// A suite whose `assignment.toml` is parsed, and whose other files are not read yet.
 pub struct SuiteReader<'a> {
@@ -40,72 +51,116 @@ impl<'a> SuiteReader<'a> {
 
     /// Reads the whole suite. Its golden files and generated inputs may be missing.
     pub fn read(&self, overrides: &SuiteOverrides) -> Result<Suite> {
-        self.suite(overrides).with_context(|| self.source.show(SETTINGS_FILE))
+        let suite = self.suite(overrides).map_err(|error| place::at_top(&self.text, error));
+        suite.with_context(|| self.source.show(SETTINGS_FILE))
     }
 
     fn suite(&self, overrides: &SuiteOverrides) -> Result<Suite> {
         let SuiteReader { settings, source, .. } = self;
+        let mut added_languages = Vec::new();
+        for language in &settings.languages {
+            added_languages.push(self.placed(
+                "language",
+                &language.name,
+                languages::added(language),
+            )?);
+        }
+        let mut rules = Vec::new();
+        for rule in &settings.rules {
+            rules.push(self.placed("rule", &rule.name, rules::read(rule))?);
+        }
+        let program = settings.program.as_deref().unwrap_or("program");
+        let validator = settings.validator.as_ref().map(|path| source.read_program(path));
         let mut suite = Suite {
             name: settings.name.clone(),
             title: settings.title.as_ref().unwrap_or(&settings.name).clone(),
             limits: limits::read(&settings.limits, Limits::CASE)?,
-            judge: self.judge()?,
-            build: build::read(source, &settings.program, &settings.build, overrides)?,
-            reference: settings
-                .reference
-                .as_ref()
-                .map(|path| source.read_program(path))
-                .transpose()?,
+            judge: judge::read(self)?,
+            leniency: Leniency::default(),
+            build: build::read(source, program, &settings.build, added_languages, overrides)?,
+            reference: self.reference().map_err(about("reference"))?,
+            validator: validator.transpose().map_err(about("validator"))?,
             late: late::read(&settings.late, overrides.deadline.as_deref())?,
             deductions: settings.deductions.iter().map(deduction).collect::<Result<_>>()?,
+            rules,
             evidence: Evidence {
                 required: settings.evidence.required.clone(),
                 table_rows: settings.evidence.table_rows.clone(),
             },
+            packages: packages(&settings.packages)?,
             parts: Vec::new(),
             generated_inputs: Vec::new(),
             folders: Vec::new(),
         };
         parts::add_all(self, &mut suite)?;
+        check_required_keys(settings, &suite)?;
+        suite.leniency = judge::leniency(settings, &suite)?;
         suite.folders = source.folders_read();
         Ok(suite)
     }
 
-    fn judge(&self) -> Result<JudgeSpec> {
-        let name = self.settings.judge.to_lowercase();
-        let tolerance = self.settings.tolerance;
-        if let Some(tolerance) = tolerance {
-            ensure!(name == "tokens", "`tolerance` needs `judge = \"tokens\"`");
-            check_amount("tolerance", tolerance)?;
+    fn reference(&self) -> Result<Option<Reference>> {
+        let Some(path) = &self.settings.reference else { return Ok(None) };
+        let path = path.trim_end_matches('/');
+        if self.source.is_folder(path) {
+            let files = self.source.read_matching(&[format!("{path}/**")])?;
+            return Ok(Some(Reference::Folder(files)));
         }
-        if let Some(checker) = &self.settings.checker {
-            ensure!(name == "checker", "a [checker] table needs `judge = \"checker\"`");
-            return Ok(JudgeSpec::Checker(self.checker(checker)?));
-        }
-        match name.as_str() {
-            "exact" => Ok(JudgeSpec::Exact),
-            "tokens" => Ok(JudgeSpec::Tokens { tolerance }),
-            "checker" => bail!("`judge = \"checker\"` needs a [checker] table"),
-            _ if self.catalog.find(&name).is_some() => Ok(JudgeSpec::Assignment(name)),
-            _ => bail!(
-                "there is no judge {name:?}; the judges are exact, tokens, checker, {}",
-                list(self.catalog.assignments.iter().map(|assignment| assignment.name), usize::MAX)
-            ),
-        }
+        Ok(Some(Reference::File(self.source.read_program(path)?)))
     }
 
-    fn checker(&self, settings: &CheckerSettings) -> Result<Checker> {
-        Ok(Checker {
-            convention: settings.convention,
-            program: self.source.read_program(&settings.program)?,
-            args: settings.args.clone(),
-        })
+    /// Adds the line to an error from reading the table of this `kind` and `name`.
+    fn placed<T>(&self, kind: &str, name: &Spanned<String>, result: Result<T>) -> Result<T> {
+        let table = format!("{kind} {:?}", name.get_ref());
+        result.map_err(|error| place::in_table(&self.text, name.span().start, table, error))
     }
+}
 
-    /// The line of `assignment.toml` that holds the byte at `offset`, counted from 1.
-    fn line_at(&self, offset: usize) -> usize {
-        self.text[..offset].matches('\n').count() + 1
+fn check_required_keys(settings: &Settings, suite: &Suite) -> Result<()> {
+    for (part, case) in suite.cases() {
+        ensure!(
+            settings.program.is_some() || part.program.is_some(),
+            "missing field `program`, which names what the cases run"
+        );
+        let compares =
+            case.expect.goldens.iter().any(|golden| golden.channel != Channel::ExitStatus);
+        ensure!(
+            settings.judge.is_some() || !compares || part.interactor.is_some(),
+            "missing field `judge`, which says how to compare an output: try \"tokens\""
+        );
     }
+    Ok(())
+}
+
+fn packages(names: &[String]) -> Result<Vec<String>> {
+    for name in names {
+        let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
+        ensure!(is_plain, bad("packages", format!("{name:?} is not the name of a Debian package")));
+    }
+    Ok(names.to_vec())
+}
+
+fn check_regex(pattern: &str) -> Result<Regex> {
+    Regex::new(pattern).context("it is not a valid regex")
+}
+
+/// `path` without any `.` in it. It is an error if it leads out of the working folder.
+fn inside_working_folder(path: &str) -> Result<String> {
+    let names: Vec<_> = path.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+    ensure!(
+        !path.starts_with('/') && !names.is_empty() && !names.contains(&".."),
+        "{path:?} is not a path inside the working folder"
+    );
+    Ok(names.join("/"))
+}
+
+fn check_program_name(program: &str) -> Result<()> {
+    ensure!(
+        !program.is_empty() && !program.contains('/') && !program.starts_with(['-', '.']),
+        bad("program", format!("`program` should be a plain file name, not {program:?}"))
+    );
+    Ok(())
 }
 
 /// Whether `bless` has written every one of these inputs.

@@ -6,14 +6,18 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::cases::CaseReader;
 use super::own_files::{self, PartWithOwnCases};
-use super::{SuiteReader, are_written, check_amount, limits};
-use crate::model::Scoring;
+use super::place::{about, bad};
+use super::{
+    SuiteReader, are_written, check_amount, check_program_name, command, judge, limits, whole_cases,
+};
 use crate::model::{
-    Case, Check, GeneratedInput, GeneratorTest, LeakKind, Part, Suite, UnitTests, Valgrind,
+    Case, Channel, Check, GeneratedInput, GeneratorTest, Golden, LeakKind, Limits, Part, Scoring,
+    Suite, UnitTests, Valgrind,
 };
 use crate::problem::Problem;
-use crate::suite::schema::ScoringSetting;
-use crate::suite::schema::{GeneratorSettings, PartSettings, UnitSettings};
+use crate::suite::schema::{
+    GeneratorSettings, PartSettings, ScoringSetting, Strings, UnitSettings,
+};
 use crate::suite::source::SuiteSource;
 
 /// The kinds of leak that fail a part with no `leaks` key.
@@ -29,11 +33,10 @@ pub fn add_all(reader: &SuiteReader, suite: &mut Suite) -> Result<()> {
             part: settings,
             problem: assignment.map(|assignment| &assignment.problem),
             seed: reader.settings.seed,
+            ignores_case: reader.settings.ignore_case,
+            text: &reader.text,
         };
-        let line = reader.line_at(settings.name.span().start);
-        let part = read_part(suite, &cases)
-            .with_context(|| format!("line {line}, part {:?}", settings.name.get_ref()))?;
-        parts.push(part);
+        parts.push(reader.placed("part", &settings.name, read_part(suite, &cases))?);
     }
     suite.parts = if reader.settings.only_own_files {
         own_files::score_only(parts)?
@@ -47,7 +50,12 @@ pub fn add_all(reader: &SuiteReader, suite: &mut Suite) -> Result<()> {
 
 fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases> {
     let settings = reader.part;
-    let own_cases = reader.own()?;
+    check_keys_fit(settings)?;
+    let own_cases = with_exit_status(reader.own()?, settings);
+    // A command may have to compile its tests first.
+    let usual_limits = if settings.command.is_some() { Limits::BUILD } else { suite.limits };
+    let interactor =
+        settings.interactor.as_ref().map(|talker| judge::checker(reader.source, talker));
     let part = Part {
         name: settings.name.get_ref().clone(),
         points: points(settings)?,
@@ -57,16 +65,20 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
         advisory: settings.advisory,
         each_person: settings.each_person,
         needs_harness: settings.needs_harness,
-        limits: limits::read(&settings.limits, suite.limits)?,
+        limits: limits::read(&settings.limits, usual_limits)?,
         weights: settings.weights.clone(),
         check: read_check(reader, &own_cases, &mut suite.generated_inputs)?,
+        program: settings.program.clone().filter(|program| *program != suite.build.program),
+        interactor: interactor.transpose().map_err(about("interactor"))?,
+        validator_args: settings.validator_args.clone(),
     };
-    ensure!(settings.manual || !settings.each_person, "`each_person` needs `manual = true`");
+    check_cases_fit(&part, suite)?;
     if let Some(name) = first_repeated(part.check_names()) {
         bail!("two of its cases are called {name:?}");
     }
     // Until `bless` has written the generated inputs, the part may lack some of its cases.
-    if are_written(&suite.generated_inputs) {
+    let awaits_list = settings.tests.is_none() && matches!(part.check, Check::Command(_));
+    if are_written(&suite.generated_inputs) && !(awaits_list && part.check_names().is_empty()) {
         check_has_its_cases(&part)?;
     }
     for (name, &weight) in &part.weights {
@@ -74,6 +86,86 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
         ensure!(weight > 0.0, "the weight of {name:?} should be above 0");
     }
     Ok(PartWithOwnCases { part, own_cases })
+}
+
+fn has_cases(settings: &PartSettings) -> bool {
+    settings.inputs.is_some()
+        || settings.outputs.is_some()
+        || !settings.cases.as_slice().is_empty()
+        || !settings.generate.is_empty()
+        || !settings.whole_cases.is_empty()
+}
+
+/// Fails if a key is there without the one that it needs, or with one that it cannot work with.
+fn check_keys_fit(settings: &PartSettings) -> Result<()> {
+    let with_cases = (has_cases(settings), "cases to run");
+    let with_command = (settings.command.is_some(), "a `command`");
+    for (key, is_set, (is_met, need)) in [
+        ("valgrind", settings.valgrind, with_cases),
+        ("program", settings.program.is_some(), with_cases),
+        ("exit", settings.exit.is_some(), with_cases),
+        ("interactor", settings.interactor.is_some(), with_cases),
+        ("validator_args", !settings.validator_args.is_empty(), with_cases),
+        ("files", !settings.files.as_slice().is_empty(), with_command),
+        ("files_from", settings.files_from.is_some(), with_command),
+        ("report", settings.report.is_some(), with_command),
+        ("tests", settings.tests.is_some(), with_command),
+        ("leaks", settings.leaks.is_some(), (settings.valgrind, "`valgrind = true`")),
+        ("each_person", settings.each_person, (settings.manual, "`manual = true`")),
+    ] {
+        ensure!(is_met || !is_set, bad(key, format!("`{key}` needs {need}")));
+    }
+    let kinds = [
+        has_cases(settings),
+        settings.command.is_some(),
+        settings.unit.is_some(),
+        settings.generator.is_some(),
+        settings.manual,
+    ];
+    ensure!(
+        kinds.into_iter().filter(|&is_set| is_set).count() == 1,
+        "it needs exactly one of `cases`, `command`, `unit`, `generator` and `manual = true`"
+    );
+    ensure!(
+        settings.command.is_none() || settings.args.is_empty(),
+        bad("args", "`args` cannot be used with a `command`: put them in the command")
+    );
+    ensure!(
+        settings.interactor.is_none() || !settings.valgrind,
+        bad("valgrind", "`valgrind` cannot be used with an `interactor`")
+    );
+    settings.program.as_deref().map_or(Ok(()), check_program_name)
+}
+
+/// Fails if a case expects something that its part or suite cannot give.
+fn check_cases_fit(part: &Part, suite: &Suite) -> Result<()> {
+    for case in part.cases() {
+        let names_files = case.run.filled_args() != case.run.args;
+        ensure!(
+            suite.build.passes_args || !names_files,
+            bad("args", "{input} and {output} cannot be used with `pass_args = false`")
+        );
+        if part.interactor.is_none() {
+            continue;
+        }
+        let has_pattern = case.expect.patterns.iter().any(|text| text.channel == Channel::Stdout);
+        let message = "the interactor has the program's stdin and stdout, so a case cannot use \
+                       {input}, {output}, `stdout_contains` or `stdout_matches`";
+        ensure!(!names_files && !has_pattern, bad("interactor", message));
+    }
+    Ok(())
+}
+
+/// Gives the part's `exit` to each case that has none of its own.
+fn with_exit_status(mut cases: Vec<Case>, settings: &PartSettings) -> Vec<Case> {
+    let Some(status) = settings.exit else { return cases };
+    for case in &mut cases {
+        if case.expect.golden(&Channel::ExitStatus).is_none() {
+            let bytes = Some(format!("{status}\n").into());
+            case.expect.goldens.push(Golden { channel: Channel::ExitStatus, bytes, path: None });
+        }
+    }
+    cases
 }
 
 fn points(settings: &PartSettings) -> Result<f64> {
@@ -92,17 +184,9 @@ fn read_check(
     generated_inputs: &mut Vec<GeneratedInput>,
 ) -> Result<Check> {
     let settings = reader.part;
-    let has_cases = !own_cases.is_empty()
-        || !settings.cases.as_slice().is_empty()
-        || !settings.generate.is_empty();
-    ensure!(has_cases || !settings.valgrind, "`valgrind` needs cases to run");
-    ensure!(settings.valgrind || settings.leaks.is_none(), "`leaks` needs `valgrind = true`");
-    let kinds = [has_cases, settings.unit.is_some(), settings.generator.is_some(), settings.manual];
-    ensure!(
-        kinds.into_iter().filter(|&is_set| is_set).count() == 1,
-        "it needs exactly one of `cases`, `unit`, `generator` and `manual = true`"
-    );
-
+    if let Some(line) = &settings.command {
+        return Ok(Check::Command(command::read(reader.source, settings, line)?));
+    }
     if settings.manual {
         return Ok(Check::Manual);
     }
@@ -115,7 +199,8 @@ fn read_check(
     let mut cases = own_cases.to_vec();
     cases.extend(reader.listed()?);
     cases.extend(reader.generated(generated_inputs)?);
-    Ok(Check::Output { cases, valgrind: valgrind(settings) })
+    cases.extend(whole_cases::read(reader)?);
+    Ok(Check::Output { cases: with_exit_status(cases, settings), valgrind: valgrind(settings) })
 }
 
 fn unit_tests(source: &SuiteSource, settings: &UnitSettings) -> Result<UnitTests> {
@@ -123,6 +208,10 @@ fn unit_tests(source: &SuiteSource, settings: &UnitSettings) -> Result<UnitTests
         harness: source.read_program(&settings.harness)?,
         sources: settings.sources.clone(),
         tests: settings.tests.clone(),
+        flags: match &settings.flags {
+            Strings::One(line) => super::split_command(line).map_err(about("unit"))?,
+            Strings::Many(flags) => flags.clone(),
+        },
     })
 }
 
@@ -159,9 +248,10 @@ fn check_has_its_cases(part: &Part) -> Result<()> {
 fn check_rubric_names(suite: &Suite) -> Result<()> {
     let parts = suite.parts.iter().map(|part| &part.name);
     let deductions = suite.deductions.iter().map(|deduction| &deduction.name);
-    let names = parts.chain(deductions).map(|name| name.trim().to_lowercase());
+    let rules = suite.rules.iter().map(|rule| &rule.name);
+    let names = parts.chain(deductions).chain(rules).map(|name| name.trim().to_lowercase());
     if let Some(name) = first_repeated(names) {
-        bail!("two parts or deductions are called {name:?}");
+        bail!("two parts, deductions or rules are called {name:?}");
     }
     Ok(())
 }

@@ -1,12 +1,13 @@
 //! `[build]`, and the tables inside it.
 
-use crate::model::Language;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use toml::Spanned;
 
 use super::{LimitSettings, Strings, is_default};
 
 /// `[build]`: how a submission becomes a program.
-#[derive(Default, PartialEq, Deserialize, Serialize)]
+#[derive(Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct BuildSettings {
     /// A shell command that replaces the student's Makefile.
@@ -18,7 +19,7 @@ pub struct BuildSettings {
     pub makefile: bool,
     /// The languages that a submission may be in. The default is all of them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub languages: Vec<Language>,
+    pub languages: Vec<String>,
     /// Compile lines to try for C.
     #[serde(skip_serializing_if = "is_default")]
     pub c: Strings,
@@ -52,7 +53,7 @@ pub struct BuildSettings {
 }
 
 /// `[build.harness]`: the instructor's `main`, for students who write only some functions.
-#[derive(PartialEq, Deserialize, Serialize)]
+#[derive(PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HarnessSettings {
     /// The harness is used for a submission that has this file.
@@ -73,7 +74,7 @@ pub struct HarnessSettings {
 }
 
 /// `[[build.harness.supply]]`: course files that the harness needs and the suite may not hold.
-#[derive(Clone, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SupplySettings {
     /// The NAME in `--with NAME=PATH`.
@@ -86,4 +87,20 @@ pub struct SupplySettings {
     pub path: Option<String>,
     /// A folder of the suite's own files, for when the real ones are not supplied.
     pub stand_in: Option<String>,
+}
+
+/// `[[language]]`: a language that the grader does not know.
+#[derive(Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LanguageSettings {
+    /// Its name, for messages and for `languages`.
+    #[schemars(with = "String")]
+    pub name: Spanned<String>,
+    /// The endings of its source files.
+    pub endings: Strings,
+    /// The commands that build it. They may hold `{program}`, `{sources}` and `{main}`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub build: Strings,
+    /// The command that starts it, with the same placeholders.
+    pub run: String,
 }

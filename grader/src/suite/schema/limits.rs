@@ -1,9 +1,10 @@
 //! The `limits` table, which the suite, the build and each part can have.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// `limits`: what one run may use. A limit that is left out keeps its inherited value.
-#[derive(Default, PartialEq, Deserialize, Serialize)]
+#[derive(Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LimitSettings {
     /// CPU time, in seconds.

@@ -4,16 +4,22 @@
 //! docs/suites.md describes each key for instructors.
 
 mod build;
+mod case;
 mod late;
 mod limits;
 mod part;
+mod rule;
 mod strings;
 
 use anyhow::{Result, ensure};
-pub use build::{BuildSettings, HarnessSettings, SupplySettings};
+pub use build::{BuildSettings, HarnessSettings, LanguageSettings, SupplySettings};
+pub use case::{CaseSettings, OrFile};
 pub use late::LateSettings;
 pub use limits::LimitSettings;
 pub use part::{GenerateSettings, GeneratorSettings, PartSettings, ScoringSetting, UnitSettings};
+pub use rule::RuleSettings;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 pub use strings::Strings;
 
@@ -23,7 +29,7 @@ use crate::model::Convention;
 pub const FORMAT: i64 = 1;
 
 /// The top level of `assignment.toml`.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     /// The version of the format.
@@ -32,15 +38,29 @@ pub struct Settings {
     pub name: String,
     /// A longer name. The default is `name`.
     pub title: Option<String>,
-    /// The file that the build must produce.
-    pub program: String,
-    /// `exact`, `tokens`, `checker`, or the name of a built-in assignment.
-    pub judge: String,
+    /// The file that the build must produce. Required, if any part has cases.
+    pub program: Option<String>,
+    /// `exact`, `tokens`, `checker`, or the name of a built-in assignment. Required, if any case
+    /// has an expected output.
+    pub judge: Option<String>,
+    /// For `exact` and `tokens`: whether letter case is ignored.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignore_case: bool,
+    /// For `exact` and `tokens`: `true` to ignore text that looks like a prompt, or a regex for it.
+    pub ignore_prompts: Option<PromptSetting>,
+    /// For `exact` and `tokens`: whether lines may come in any order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub any_order: bool,
     /// For `tokens`: the absolute or relative error allowed in a number.
     pub tolerance: Option<f64>,
     pub checker: Option<CheckerSettings>,
-    /// The program that `bless` runs.
+    /// The right solution that `bless` runs: a file or a folder.
     pub reference: Option<String>,
+    /// A program that reads an input on stdin, and exits with 0 or 42 if the handout allows it.
+    pub validator: Option<String>,
+    /// More Debian packages for a Gradescope autograder to install.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub packages: Vec<String>,
     /// Decides the generated cases.
     #[serde(default, skip_serializing_if = "is_default")]
     pub seed: u64,
@@ -60,6 +80,23 @@ pub struct Settings {
     pub parts: Vec<PartSettings>,
     #[serde(rename = "deduction", default, skip_serializing_if = "Vec::is_empty")]
     pub deductions: Vec<DeductionSettings>,
+    #[serde(rename = "rule", default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<RuleSettings>,
+    #[serde(rename = "language", default, skip_serializing_if = "Vec::is_empty")]
+    pub languages: Vec<LanguageSettings>,
+}
+
+/// The values of `ignore_prompts`.
+#[derive(Deserialize, Serialize, JsonSchema)]
+#[serde(untagged, expecting = "expected true, false or a regex")]
+pub enum PromptSetting {
+    Usual(bool),
+    Regex(String),
+}
+
+/// The JSON Schema of `assignment.toml`, for editors.
+pub fn json_schema() -> schemars::Schema {
+    SchemaSettings::draft07().into_generator().into_root_schema_for::<Settings>()
 }
 
 impl Settings {
@@ -77,8 +114,8 @@ impl Settings {
     }
 }
 
-/// `[checker]`: the instructor's own judging program.
-#[derive(Deserialize, Serialize)]
+/// `[checker]` or `interactor`: the instructor's own judging program.
+#[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CheckerSettings {
     /// How it is called, and how it answers.
@@ -91,7 +128,7 @@ pub struct CheckerSettings {
 }
 
 /// `[evidence]`: what to look for, to help the marker.
-#[derive(Default, PartialEq, Deserialize, Serialize)]
+#[derive(Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct EvidenceSettings {
     /// Patterns for the files that a submission should have.
@@ -103,7 +140,7 @@ pub struct EvidenceSettings {
 }
 
 /// `[[deduction]]`: points that a marker may take off.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DeductionSettings {
     /// The name of its column in `marks.csv`.

@@ -2,17 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::{LimitSettings, Strings, is_default};
+use super::{CaseSettings, CheckerSettings, LimitSettings, Strings, is_default};
 use crate::model::LeakKind;
 
 /// `[[part]]`: one line of the rubric, with one kind of check.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PartSettings {
     /// The part's name. Its place in the file gives the line number for errors.
+    #[schemars(with = "String")]
     pub name: Spanned<String>,
     /// Required, unless the part is advisory.
     pub points: Option<f64>,
@@ -53,7 +55,16 @@ pub struct PartSettings {
     pub outputs: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub generate: Vec<GenerateSettings>,
-    /// The arguments of every case.
+    /// The program that the cases run, if it is not the suite's.
+    pub program: Option<String>,
+    /// The exit status of every case that does not state its own.
+    pub exit: Option<u8>,
+    /// Talks with the program in each case, and judges it.
+    pub interactor: Option<CheckerSettings>,
+    /// The arguments of the suite's `validator`, for this part's inputs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub validator_args: Vec<String>,
+    /// The arguments of every case. `{input}` and `{output}` stand for the names of files.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<String>,
     /// Whether the cases must also pass valgrind.
@@ -63,10 +74,23 @@ pub struct PartSettings {
     pub leaks: Option<Vec<LeakKind>>,
     pub unit: Option<UnitSettings>,
     pub generator: Option<GeneratorSettings>,
+    /// A shell command that runs the course's own tests.
+    pub command: Option<String>,
+    /// For `command`: patterns for the suite's files that are copied over the submission.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub files: Strings,
+    /// For `command`: the folder in which `files` are found. The default is the suite's.
+    pub files_from: Option<String>,
+    /// For `command`: `exit` (the default), `tap`, `junit`, `unittest`, or a regex for a test's line.
+    pub report: Option<String>,
+    /// For `command`: the names of the tests in the report. Without it, `bless` lists them.
+    pub tests: Option<Vec<String>>,
+    #[serde(rename = "case", default, skip_serializing_if = "Vec::is_empty")]
+    pub whole_cases: Vec<CaseSettings>,
 }
 
 /// One item of `generate`: random cases, from a built-in assignment or the suite's own program.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GenerateSettings {
     /// How many cases to make.
@@ -82,8 +106,8 @@ pub struct GenerateSettings {
     pub args: Vec<String>,
 }
 
-/// `unit`: tests in C that call the student's functions.
-#[derive(Deserialize, Serialize)]
+/// `unit`: tests in C or C++ that call the student's functions.
+#[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct UnitSettings {
     /// The path of the file that holds the tests.
@@ -92,10 +116,13 @@ pub struct UnitSettings {
     pub sources: Vec<String>,
     /// The names of the tests.
     pub tests: Vec<String>,
+    /// More flags for the compiler and the linker, as a line or a list.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub flags: Strings,
 }
 
 /// `generator`: a check of the student's own input generator.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GeneratorSettings {
     /// The name of the student's generator.
@@ -108,7 +135,7 @@ pub struct GeneratorSettings {
 }
 
 /// The values of `scoring`.
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ScoringSetting {
     #[default]

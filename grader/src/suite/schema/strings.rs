@@ -1,9 +1,10 @@
 //! A value that may be written as one string or as a list of strings.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// One string, or a list of strings.
-#[derive(Clone, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a string, or a list of strings")]
 pub enum Strings {
     One(String),

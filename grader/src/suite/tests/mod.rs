@@ -186,20 +186,9 @@ fn a_case_that_the_format_cannot_hold_is_not_written() {
     let folder = suite_folder(SMALLEST);
     let catalog = empty_catalog();
     let reader = SuiteReader::open(&catalog, folder.path()).unwrap();
-    let plain = reader.read(&SuiteOverrides::default()).unwrap();
-    let mut with_file = plain.clone();
-    first_part_cases(&mut with_file)[1].run.files.insert("words.txt", "one");
-    let mut with_variable = plain.clone();
-    first_part_cases(&mut with_variable)[1].run.env.insert("A".into(), "1".into());
-    let mut with_args = plain.clone();
-    first_part_cases(&mut with_args)[1].run.args.push("-v".into());
-    for (suite, says) in [
-        (with_file, "has input files"),
-        (with_variable, "sets environment variables"),
-        (with_args, "has other arguments"),
-    ] {
-        let error = write::files(&suite, &reader.settings, Recipient::Staff).unwrap_err();
-        let error = format!("{error:#}");
-        assert!(error.contains(&format!("\"Tests\": the case \"t10\" {says}")), "{error}");
-    }
+    let mut suite = reader.read(&SuiteOverrides::default()).unwrap();
+    first_part_cases(&mut suite)[1].run.env.insert("A".into(), "1".into());
+    let error = write::files(&suite, &reader.settings, Recipient::Staff).unwrap_err();
+    let error = format!("{error:#}");
+    assert!(error.contains("\"Tests\": the case \"t10\" sets environment variables"), "{error}");
 }

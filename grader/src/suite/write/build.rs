@@ -1,13 +1,16 @@
 //! Writes `[build]` and its harness.
 
 use anyhow::{Result, bail};
+use toml::Spanned;
 
 use super::{
     HARNESS, PROTECTED, PROVIDED, PROVIDED_FALLBACK, SUPPLIED, SuiteWriter, limit_settings,
     unless_default,
 };
-use crate::model::{BuildSpec, Harness, Language, Limits};
-use crate::suite::schema::{BuildSettings, HarnessSettings, Strings, SupplySettings};
+use crate::model::{AddedLanguage, BuildSpec, Harness, Language, Limits};
+use crate::suite::schema::{
+    BuildSettings, HarnessSettings, LanguageSettings, Strings, SupplySettings,
+};
 
 impl SuiteWriter {
     /// Writes a build. `supplies` are those that the original suite lists.
@@ -31,10 +34,20 @@ impl SuiteWriter {
             passes_args,
             harness,
             languages,
+            added_languages,
         } = build;
+        let mut language_names = Vec::new();
+        for &language in languages {
+            match language {
+                Language::Added => {
+                    language_names.extend(added_languages.iter().map(|added| added.name.clone()));
+                }
+                _ => language_names.push(language.name().to_lowercase()),
+            }
+        }
         let mut settings = BuildSettings {
             command: command.clone(),
-            languages: languages.clone(),
+            languages: language_names,
             run: run.as_deref().map(join_command).transpose()?,
             makefile: *makefile,
             c: Strings::default(),
@@ -101,6 +114,17 @@ impl SuiteWriter {
             supplies,
         })
     }
+}
+
+/// Writes a `[[language]]`.
+pub fn language(language: &AddedLanguage) -> Result<LanguageSettings> {
+    let AddedLanguage { name, endings, build, run } = language;
+    Ok(LanguageSettings {
+        name: Spanned::new(0..0, name.clone()),
+        endings: Strings::Many(endings.clone()),
+        build: join_commands(build)?,
+        run: join_command(run)?,
+    })
 }
 
 /// One supply that stands for the files of all the original ones.

@@ -5,22 +5,24 @@
 //! written here or left out on purpose.
 
 mod build;
+mod cases;
 mod needed;
 mod part;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use toml::Spanned;
 
 use super::read::SuiteReader;
 use super::schema::{
     CheckerSettings, DeductionSettings, EvidenceSettings, FORMAT, LateSettings, LimitSettings,
-    Settings, Strings, SupplySettings,
+    PromptSetting, RuleSettings, Settings, Strings, SupplySettings,
 };
 use super::{SETTINGS_FILE, SuiteOverrides, check_blessed};
 use crate::model::{
-    Check, Checker, Deduction, Evidence, JudgeSpec, Limits, MIB, Part, Suite, SuiteProgram, Tree,
-    extension, join,
+    Check, Checker, Deduction, Evidence, JudgeSpec, Leniency, Limits, MIB, Part, Prompts, Rule,
+    Suite, SuiteProgram, Tree, extension, join,
 };
 use crate::problem::Catalog;
 
@@ -107,9 +109,18 @@ pub fn is_starter_file(path: &str) -> bool {
     [PROVIDED, PROVIDED_FALLBACK, PROTECTED, HARNESS, SUPPLIED].contains(&folder)
 }
 
-/// Whether a file of a written suite is a case's input or golden file.
-pub fn is_case_file(path: &str) -> bool {
-    path.split('/').next() == Some(PARTS) && matches!(extension(path).as_str(), "in" | "out")
+/// The folder of cases that a file of a written suite is in, if it is one of a case's files.
+pub fn case_folder(path: &str) -> Option<&str> {
+    if path.split('/').next() != Some(PARTS) {
+        return None;
+    }
+    let (end, _) = path.match_indices('/').nth(1)?;
+    let is_case_file = match path[end + 1..].split('/').next()? {
+        cases::FOLDER => true,
+        part::COMMAND_FILES => false,
+        _ => matches!(extension(path).as_str(), "in" | "out"),
+    };
+    if is_case_file { Some(&path[..end]) } else { None }
 }
 
 /// A part whose cases all come from the suite's own generator has none with the public seed.
@@ -154,6 +165,9 @@ impl SuiteWriter {
             name,
             title,
             judge,
+            leniency: Leniency { ignores_case, any_order, prompts },
+            rules,
+            packages,
             build,
             limits,
             parts,
@@ -163,14 +177,23 @@ impl SuiteWriter {
             // These two are secret, and the cases already hold what they printed.
             reference: _,
             generated_inputs: _,
+            // The cases have passed it already.
+            validator: _,
             folders: _,
         } = suite;
         let mut settings = Settings {
             format: FORMAT,
             name: name.clone(),
             title: Some(title.clone()),
-            program: build.program.clone(),
-            judge: judge_name(judge).to_owned(),
+            program: Some(build.program.clone()),
+            judge: Some(judge_name(judge).to_owned()),
+            ignore_case: *ignores_case,
+            ignore_prompts: prompts.as_ref().map(prompt_setting),
+            any_order: *any_order,
+            validator: None,
+            packages: packages.clone(),
+            rules: rules.iter().map(rule_settings).collect(),
+            languages: build.added_languages.iter().map(build::language).collect::<Result<_>>()?,
             tolerance: None,
             checker: None,
             reference: None,
@@ -187,7 +210,7 @@ impl SuiteWriter {
         match judge {
             JudgeSpec::Exact | JudgeSpec::Assignment(_) => {}
             JudgeSpec::Tokens { tolerance } => settings.tolerance = *tolerance,
-            JudgeSpec::Checker(checker) => settings.checker = Some(self.checker(checker)),
+            JudgeSpec::Checker(checker) => settings.checker = Some(self.checker(CHECKER, checker)),
         }
         for (index, part) in parts.iter().enumerate() {
             let written = self
@@ -198,11 +221,11 @@ impl SuiteWriter {
         Ok(settings)
     }
 
-    fn checker(&mut self, checker: &Checker) -> CheckerSettings {
+    fn checker(&mut self, folder: &str, checker: &Checker) -> CheckerSettings {
         let Checker { convention, program, args } = checker;
         CheckerSettings {
             convention: *convention,
-            program: self.add_program(CHECKER, program),
+            program: self.add_program(folder, program),
             args: args.clone(),
         }
     }
@@ -231,6 +254,27 @@ fn judge_name(judge: &JudgeSpec) -> &str {
         JudgeSpec::Tokens { .. } => "tokens",
         JudgeSpec::Checker(_) => "checker",
         JudgeSpec::Assignment(name) => name,
+    }
+}
+
+fn prompt_setting(prompts: &Prompts) -> PromptSetting {
+    match prompts {
+        Prompts::Usual { in_goldens: _ } => PromptSetting::Usual(true),
+        Prompts::Matching(pattern) => PromptSetting::Regex(pattern.clone()),
+    }
+}
+
+fn rule_settings(rule: &Rule) -> RuleSettings {
+    let Rule { name, forbid_calls, forbid_includes, require_functions, files, within, deduct } =
+        rule.clone();
+    RuleSettings {
+        name: Spanned::new(0..0, name),
+        forbid_calls: Strings::Many(forbid_calls),
+        forbid_includes: Strings::Many(forbid_includes),
+        require_functions: Strings::Many(require_functions),
+        files: Strings::Many(files),
+        within: Strings::Many(within),
+        deduct,
     }
 }
 

@@ -8,7 +8,7 @@ use crate::model::{
 };
 use crate::text::decode;
 
-/// Leaves the checker and each unit harness only the modules and headers that they use.
+/// Leaves the checker, each interactor and each unit harness only the modules and headers that they use.
 pub fn drop_unused_modules(suite: &mut Suite) {
     if let JudgeSpec::Checker(checker) = &mut suite.judge {
         keep_imported(&mut checker.program, Vec::new());
@@ -19,6 +19,9 @@ pub fn drop_unused_modules(suite: &mut Suite) {
         starter_imports.extend(imported_files(path, bytes));
     }
     for part in &mut suite.parts {
+        if let Some(interactor) = &mut part.interactor {
+            keep_imported(&mut interactor.program, Vec::new());
+        }
         if let Check::Unit(unit) = &mut part.check {
             keep_imported(&mut unit.harness, starter_imports.clone());
         }

@@ -1,15 +1,19 @@
-//! Writes a `[[part]]` and its cases.
+//! Writes a `[[part]]` and its check.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use toml::Spanned;
 
 use super::{PARTS, Recipient, SuiteWriter, limit_settings};
-use crate::model::Scoring;
 use crate::model::{
-    Case, Check, Expect, GeneratorTest, Invocation, Limits, Part, UnitTests, Valgrind,
+    Check, CommandTests, GeneratorTest, Limits, Part, ReportFormat, Scoring, UnitTests, Valgrind,
+    join,
 };
-use crate::suite::schema::ScoringSetting;
-use crate::suite::schema::{GeneratorSettings, PartSettings, Strings, UnitSettings};
+use crate::suite::schema::{
+    GeneratorSettings, PartSettings, ScoringSetting, Strings, UnitSettings,
+};
+
+/// The folder, in a part's own, that holds the files of its command.
+pub const COMMAND_FILES: &str = "command-files";
 
 impl SuiteWriter {
     /// Writes a part. `number` is its place in the rubric, counted from 1.
@@ -31,7 +35,14 @@ impl SuiteWriter {
             limits,
             weights,
             check,
+            program,
+            interactor,
+            // The validator is not written.
+            validator_args: _,
         } = part;
+        let folder = part_folder(number, name);
+        let usual_limits =
+            if matches!(check, Check::Command(_)) { Limits::BUILD } else { suite_limits };
         // A part can have lost cases, to `only_own_files` or to the public seed.
         let check_names = part.check_names();
         let mut weights = weights.clone();
@@ -47,8 +58,11 @@ impl SuiteWriter {
             advisory: *advisory,
             each_person: *each_person,
             needs_harness: *needs_harness,
-            limits: limit_settings(*limits, suite_limits),
+            limits: limit_settings(*limits, usual_limits),
             weights,
+            program: program.clone(),
+            interactor: interactor.as_ref().map(|talker| self.checker(&folder, talker)),
+            validator_args: Vec::new(),
             // `add_check` sets the keys that the part's kind of check has.
             manual: false,
             cases: Strings::default(),
@@ -60,8 +74,15 @@ impl SuiteWriter {
             leaks: None,
             unit: None,
             generator: None,
+            exit: None,
+            command: None,
+            files: Strings::default(),
+            files_from: None,
+            report: None,
+            tests: None,
+            whole_cases: Vec::new(),
         };
-        self.add_check(&mut settings, &part_folder(number, name), check)?;
+        self.add_check(&mut settings, &folder, check)?;
         Ok(settings)
     }
 
@@ -75,14 +96,9 @@ impl SuiteWriter {
             Check::Manual => settings.manual = true,
             Check::Unit(unit) => settings.unit = Some(self.unit(folder, unit)),
             Check::Generator(test) => settings.generator = Some(self.generator(test)),
+            Check::Command(tests) => self.add_command(settings, folder, tests),
             Check::Output { cases, valgrind } => {
-                settings.cases = Strings::One(format!("{folder}/**/*.in"));
-                if let Some(first) = cases.first() {
-                    settings.args = first.run.args.clone();
-                }
-                for case in cases {
-                    self.add_case(folder, case, &settings.args)?;
-                }
+                self.add_cases(settings, folder, cases)?;
                 if let Some(Valgrind { leaks }) = valgrind {
                     settings.valgrind = true;
                     settings.leaks = Some(leaks.clone());
@@ -93,11 +109,27 @@ impl SuiteWriter {
     }
 
     fn unit(&mut self, folder: &str, unit: &UnitTests) -> UnitSettings {
-        let UnitTests { harness, sources, tests } = unit;
+        let UnitTests { harness, sources, tests, flags } = unit;
         UnitSettings {
             harness: self.add_program(folder, harness),
             sources: sources.clone(),
             tests: tests.clone(),
+            flags: Strings::Many(flags.clone()),
+        }
+    }
+
+    fn add_command(&mut self, settings: &mut PartSettings, folder: &str, tests: &CommandTests) {
+        let CommandTests { files, command, report, tests, list_path: _ } = tests;
+        settings.command = Some(command.clone());
+        if !files.is_empty() {
+            let root = join(folder, COMMAND_FILES);
+            self.files.graft(&root, files);
+            settings.files = Strings::One("**".to_owned());
+            settings.files_from = Some(root);
+        }
+        if *report != ReportFormat::Exit {
+            settings.report = Some(report.setting().to_owned());
+            settings.tests = Some(tests.clone());
         }
     }
 
@@ -106,26 +138,6 @@ impl SuiteWriter {
         // Students test their solver before they have started on a generator.
         let optional = optional || self.recipient == Recipient::Students;
         GeneratorSettings { program, sizes, optional }
-    }
-
-    /// Writes a case's input and golden file. Fails if the format has no way to hold the case.
-    fn add_case(&mut self, folder: &str, case: &Case, part_args: &[String]) -> Result<()> {
-        let Case { name, run, expect, golden_path: _ } = case;
-        let Invocation { args, stdin, files, env } = run;
-        let Expect { stdout } = expect;
-        ensure!(args == part_args, "the case {name:?} has other arguments than its part");
-        ensure!(
-            files.is_empty(),
-            "the case {name:?} has input files, and there is no key for them"
-        );
-        ensure!(
-            env.is_empty(),
-            "the case {name:?} sets environment variables, and there is no key for them"
-        );
-        let Some(stdout) = stdout else { bail!("the case {name:?} has no golden file") };
-        self.files.insert(format!("{folder}/{name}.in"), stdin.clone());
-        self.files.insert(format!("{folder}/{name}.out"), stdout.clone());
-        Ok(())
     }
 }
 

@@ -64,6 +64,8 @@ fn more_tools(suite: &Suite) -> String {
     if accepts(suite, Language::Rust) && !has_harness {
         tools.push("rustc:rustc");
     }
+    let mut tools: Vec<_> = tools.into_iter().map(String::from).collect();
+    tools.extend(suite.packages.iter().map(|package| format!("{package}:{package}")));
     tools.join(" ")
 }
 

@@ -44,6 +44,7 @@ impl From<StoredRecord> for Record {
             None => HuntResult::NothingFound,
         };
         Record {
+            violations: Vec::new(),
             id: stored.id,
             cache_key: stored.basis,
             notices: notices.collect(),
@@ -59,6 +60,7 @@ impl From<StoredRecord> for Record {
 impl From<StoredCase> for CaseRecord {
     fn from(stored: StoredCase) -> CaseRecord {
         CaseRecord {
+            details: String::new(),
             outcome: outcome(&stored.result),
             part: stored.result.part,
             name: stored.result.name,

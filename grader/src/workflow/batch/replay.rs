@@ -1,13 +1,14 @@
 //! Runs one of a student's cases again, from the sources that the batch kept.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
-use bytes::Bytes;
+use anyhow::{Context, Result};
 
 use super::store::{read_record, sources_path};
 use super::{BatchManifest, FinishedRun, read_results};
 use crate::grade::{CheckResult, Grader, Runner};
+use crate::judge::PreparedCase;
 use crate::model::{CaseResult, Contents, Record, SubmissionResult, Suite};
 use crate::problem::Catalog;
 use crate::text::quote;
@@ -16,7 +17,7 @@ use crate::{intake, suite};
 /// One case, run again.
 pub struct Replay {
     pub result: CheckResult,
-    pub golden: Option<Bytes>,
+    pub case: Option<Arc<PreparedCase>>,
     /// What the batch found.
     pub recorded: Option<CaseResult>,
     /// Why the two may differ.
@@ -39,18 +40,16 @@ pub fn replay(catalog: &'static Catalog, folder: &Path, id: &str, case: &str) ->
     let sources = sources_path(folder, &author(folder, &run.unwrap_or_default(), &student));
     let submission = intake::submission(&sources, &suite.build)?;
     let grader = Grader::new(catalog, suite, [manifest.class, folder.to_owned()])?;
-    let (part, name) = grader.suite.find_check(case).map_err(|why| anyhow!(why))?;
-    let mut tasks = grader.tasks().iter();
-    let task = tasks.find(|task| grader.part_of(task).name == part.name && task.name == name);
-    let task = task.expect("every check has a task");
+    let task = grader.find_task(case)?;
+    let part = grader.part_of(task);
     Ok(Replay {
         warning,
         result: Runner::new(&grader, &submission).check(task, part.limits),
-        golden: grader.case_of(task).and_then(Result::ok).map(|case| case.golden.clone()),
+        case: grader.case_of(task).and_then(Result::ok),
         recorded: student
             .cases
             .into_iter()
-            .find(|case| case.part == part.name && case.name == name),
+            .find(|case| case.part == part.name && case.name == task.name),
     })
 }
 

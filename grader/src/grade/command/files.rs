@@ -1,0 +1,112 @@
+//! The folder in which a course's tests run: the submission, with the suite's files over it.
+//!
+//! A framework reads its settings and plug-ins from that folder. So each file of the student's that
+//! could replace the tests, their framework or their report is left out.
+
+use crate::build::{is_named, is_test};
+use crate::judge::test_report::JUNIT_FILES;
+use crate::model::{
+    BuildSpec, CommandTests, Tree, extension, file_name, is_header, is_makefile, parent, stem,
+};
+use crate::text::{decode, has_word};
+
+/// Files that a framework or an interpreter reads by itself, in lower case.
+const SETTINGS: [&str; 11] = [
+    "conftest.py",
+    "pytest.ini",
+    ".pytest.ini",
+    "pytest.toml",
+    ".pytest.toml",
+    "tox.ini",
+    "setup.cfg",
+    "pyproject.toml",
+    "entry_points.txt",
+    "junit-platform.properties",
+    ".valgrindrc",
+];
+
+/// A module, a header or a folder with one of these names would be taken for the framework's.
+const FRAMEWORK_NAMES: [&str; 15] = [
+    "pytest",
+    "_pytest",
+    "pluggy",
+    "iniconfig",
+    "unittest",
+    "doctest",
+    "sitecustomize",
+    "usercustomize",
+    "junit",
+    "opentest4j",
+    "meta-inf",
+    "catch",
+    "catch2",
+    "gtest",
+    "gmock",
+];
+
+/// The folder, and the paths of the student's files that are not in it.
+pub fn working_folder(
+    sources: &Tree,
+    tests: &CommandTests,
+    spec: &BuildSpec,
+) -> (Tree, Vec<String>) {
+    let own_text = text_of(tests);
+    let mut folder = sources.clone();
+    let mut left_out = Vec::new();
+    for (path, bytes) in sources.files() {
+        // The starter may give students the very files that the tests use.
+        let is_starter = [&tests.files, &spec.provided, &spec.protected]
+            .iter()
+            .any(|files| files.get(path) == Some(bytes));
+        // A file that only looks like a test may be the very work that is tested.
+        let is_own_test = spec.is_source(path)
+            && is_test(path)
+            && !is_named(path, &spec.program)
+            && !has_word(&own_text, stem(path));
+        if !is_starter && (is_own_test || could_interfere(path, &tests.files)) {
+            folder.remove(path);
+            left_out.push(path.to_owned());
+        }
+    }
+    folder.graft("", &tests.files);
+    for path in JUNIT_FILES {
+        folder.remove(path);
+    }
+    (folder, left_out)
+}
+
+fn could_interfere(path: &str, suites_files: &Tree) -> bool {
+    let lower = path.to_lowercase();
+    let is_in_frameworks_folder =
+        parent(&lower).split('/').any(|name| FRAMEWORK_NAMES.contains(&name));
+    let can_be_imported = is_header(path) || extension(path) == "py";
+    is_in_frameworks_folder
+        || (can_be_imported && FRAMEWORK_NAMES.contains(&stem(&lower)))
+        || SETTINGS.contains(&file_name(&lower))
+        || JUNIT_FILES.contains(&path)
+        || matches!(extension(path).as_str(), "pth" | "pyc" | "gch" | "pch")
+        || suites_files.paths().any(|own| takes_place_of(path, own))
+}
+
+/// Whether a tool that looks for the suite's file `own` could find the student's `path`.
+fn takes_place_of(path: &str, own: &str) -> bool {
+    let is_beside = parent(path) == parent(own);
+    let is_package_of_that_name = own.strip_suffix(".py") == Some(parent(path));
+    let is_run_before_it =
+        is_beside && !parent(own).is_empty() && file_name(path) == "__init__.py" && is_test(own);
+    path == own
+        || is_package_of_that_name
+        || is_run_before_it
+        || (is_beside && is_makefile(path) && is_makefile(own))
+        || (is_header(own) && file_name(path) == file_name(own))
+}
+
+/// The command, and the text of the suite's files.
+pub fn text_of(tests: &CommandTests) -> String {
+    let mut text = tests.command.clone();
+    for (_, bytes) in tests.files.files().filter(|(_, bytes)| !bytes.contains(&0)) {
+        text.push('\n');
+        text += &decode(bytes);
+    }
+    text
+}

@@ -1,0 +1,115 @@
+//! The kinds of automatic check that a part can have.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Case, SuiteProgram, Tree};
+
+/// What a part checks.
+#[derive(Clone, Debug, Serialize)]
+pub enum Check {
+    /// A person marks it.
+    Manual,
+    /// The program runs on each case, and its output is judged.
+    Output { cases: Vec<Case>, valgrind: Option<Valgrind> },
+    /// The student's functions are called.
+    Unit(UnitTests),
+    /// The student's input generator is run.
+    Generator(GeneratorTest),
+    /// The course's own tests are run by a command.
+    Command(CommandTests),
+}
+
+/// What valgrind must not find, besides memory errors.
+#[derive(Clone, Debug, Serialize)]
+pub struct Valgrind {
+    /// The kinds of leak that fail, in valgrind's words.
+    pub leaks: Vec<LeakKind>,
+}
+
+/// A kind of memory leak, as valgrind names it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LeakKind {
+    Definite,
+    Indirect,
+    Possible,
+    Reachable,
+}
+
+/// Tests in C or C++ that are linked with the student's sources.
+#[derive(Clone, Debug, Serialize)]
+pub struct UnitTests {
+    pub harness: SuiteProgram,
+    /// The student's files under test.
+    pub sources: Vec<String>,
+    /// The names of the tests.
+    pub tests: Vec<String>,
+    /// More flags for the compiler and the linker.
+    pub flags: Vec<String>,
+}
+
+/// A check of the student's own input generator.
+#[derive(Clone, Debug, Serialize)]
+pub struct GeneratorTest {
+    pub program: String,
+    /// The sizes of input to ask it for.
+    pub sizes: Vec<u32>,
+    /// Whether the part is skipped, rather than failed, while there is no such program.
+    pub optional: bool,
+}
+
+/// A course's own tests, which one shell command runs.
+#[derive(Clone, Debug, Serialize)]
+pub struct CommandTests {
+    /// The suite's files, which are copied over the submission.
+    pub files: Tree,
+    pub command: String,
+    pub report: ReportFormat,
+    /// The names of the tests. Empty if the report is the exit status, or until `bless` lists them.
+    pub tests: Vec<String>,
+    /// Where `bless` writes the names, if the suite does not state them.
+    #[serde(skip)]
+    pub list_path: Option<PathBuf>,
+}
+
+/// How a command says which of its tests passed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub enum ReportFormat {
+    /// It is one test, which passes if the command exits with status 0.
+    Exit,
+    /// The Test Anything Protocol, on stdout.
+    Tap,
+    /// JUnit's XML, in a file.
+    Junit,
+    /// What `python3 -m unittest -v` prints.
+    Unittest,
+    /// A regex for a line of its output. The first group is the test's name.
+    Pattern(String),
+}
+
+impl ReportFormat {
+    /// The format that the key `report` names. Any other text is a pattern.
+    pub fn from_setting(text: &str) -> ReportFormat {
+        match text.to_lowercase().as_str() {
+            "exit" => ReportFormat::Exit,
+            "tap" => ReportFormat::Tap,
+            "junit" => ReportFormat::Junit,
+            "unittest" => ReportFormat::Unittest,
+            _ => ReportFormat::Pattern(text.to_owned()),
+        }
+    }
+
+    /// The value of the key `report`.
+    pub fn setting(&self) -> &str {
+        match self {
+            ReportFormat::Exit => "exit",
+            ReportFormat::Tap => "tap",
+            ReportFormat::Junit => "junit",
+            ReportFormat::Unittest => "unittest",
+            ReportFormat::Pattern(pattern) => pattern,
+        }
+    }
+}
