@@ -1,26 +1,29 @@
 //! `grader audit`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use super::args::{Jobs, SuiteArg};
 use super::exit::{Exit, PendingPolicy};
 use super::progress::Bar;
-use super::streams::show;
+use super::streams::{show, tell};
 use crate::courses::catalog;
 use crate::grade::Grader;
 use crate::model::{Example, Suite};
 use crate::report::terminal;
 use crate::suite;
 use crate::workflow::audit::{Depth, audit};
+use crate::workflow::batch::{BatchManifest, read_results};
+use crate::workflow::class_audit::audit_class;
 use crate::workflow::pipeline::Pipeline;
 
 /// Run a suite on its example submissions: does it tell right from wrong?
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   grader audit my-suite
-  grader audit dijkstras --only wrong-charges --verbose")]
+  grader audit dijkstras --only wrong-charges --verbose
+  grader audit my-suite --class grades")]
 pub struct Audit {
     #[command(flatten)]
     suite: SuiteArg,
@@ -33,6 +36,12 @@ pub struct Audit {
     /// Also hunt in each example, and check the name that its mistake is given
     #[arg(long)]
     hunt: bool,
+    /// Hunt in the programs that got full marks in this batch's folder, and propose new cases
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["examples", "only"])]
+    class: Option<PathBuf>,
+    /// Add the proposed cases to the suite. No grade moves until you run the batch again
+    #[arg(long, requires = "class")]
+    add_cases: bool,
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
@@ -47,6 +56,9 @@ impl Audit {
     pub fn run(self) -> Result<Exit> {
         self.jobs.apply()?;
         let suite = self.suite.load()?;
+        if let Some(folder) = &self.class {
+            return self.audit_class(suite, folder);
+        }
         let examples = self.chosen_examples(&suite)?;
         let pipeline = Pipeline::new(Grader::new(catalog(), suite, [])?);
         let depth = if self.hunt { Depth::ScoresAndHunts } else { Depth::Scores };
@@ -56,6 +68,31 @@ impl Audit {
             return Ok(Exit::Failed);
         }
         Ok(self.pending.exit(audit.examples.iter().map(|example| &example.result)))
+    }
+
+    fn audit_class(&self, suite: Suite, folder: &Path) -> Result<Exit> {
+        let name = &self.suite.suite;
+        ensure!(
+            !self.add_cases || !suite::is_built_in(catalog(), name),
+            "a built-in suite cannot change: copy it with `grader init`, and audit the copy"
+        );
+        let secrets = [BatchManifest::read(folder)?.class, folder.to_owned()];
+        let pipeline = Pipeline::new(Grader::new(catalog(), suite, secrets)?);
+        let audit = audit_class(&pipeline, folder, &Bar::new())?;
+        let verbosity = terminal::Verbosity::from_flag(self.verbose);
+        let (screen, finds_fault) =
+            terminal::class_audit(&audit, &read_results(folder)?, verbosity);
+        show(screen)?;
+        if self.add_cases && !audit.proposals.is_empty() {
+            for path in suite::add_cases(catalog(), name, &audit.proposals)? {
+                tell(format!("Added {}", path.display()));
+            }
+            tell("No grade has moved. To regrade, run `grader batch` again.");
+        } else if !audit.proposals.is_empty() {
+            tell("To add the new cases to the suite, run this again with --add-cases.");
+        }
+        ensure!(finds_fault || audit.not_hunted.is_empty(), "the audit is incomplete");
+        Ok(Exit::failed_if(finds_fault))
     }
 
     fn chosen_examples(&self, suite: &Suite) -> Result<Vec<Example>> {

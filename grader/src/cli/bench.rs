@@ -13,7 +13,9 @@ use crate::courses::catalog;
 use crate::grade::Grader;
 use crate::model::{Invocation, Progress};
 use crate::problem::Input;
-use crate::workflow::bench::{Row, Subject, Table, measure_all};
+use crate::workflow::bench::{
+    Row, Subject, Table, measure_all, own_reference_and_cases, typical_case,
+};
 use crate::{intake, judge};
 
 /// Print the handout's Markdown table of time and memory
@@ -45,39 +47,53 @@ impl Bench {
     /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let grader = Grader::new(catalog(), self.suite.load()?, [])?;
-        let assignment = judge::built_in(&grader.suite, catalog())?;
-        let args = if self.args.is_empty() { grader.suite.usual_args() } else { &self.args };
         let mut subjects = Vec::new();
         if !self.reference {
             let submission = intake::submission(&self.submission, &grader.suite.build)?;
-            subjects.push(Subject::submission(submission));
+            subjects.push(Subject::submission(&grader, &submission));
         }
-        if self.reference || self.compare {
-            subjects.push(Subject::reference(assignment)?);
-        }
-        let sizes = &assignment.bench_sizes;
         let bar = Bar::new();
-        bar.begin("timing", sizes.len());
-        let table = measure_all(&grader, &subjects, sizes, args, || bar.advance());
+        let table = self.measure(&grader, subjects, &bar);
         bar.end();
         let Table { rows, stopped } = table?;
+        let size_name = if grader.suite.assignment().is_some() { "N" } else { "Input (bytes)" };
         if !rows.is_empty() {
-            emit(markdown(&rows))?;
+            emit(markdown(size_name, &rows))?;
         }
         let Some((size, outcome)) = stopped else { return Ok(Exit::Ok) };
         if !outcome.is_failure() {
             bail!("{}", outcome.message());
         }
-        tell(format!("at N = {size}: {outcome}"));
+        tell(format!("at {size_name} = {size}: {outcome}"));
         Ok(Exit::Failed)
+    }
+
+    fn measure(&self, grader: &Grader, mut subjects: Vec<Subject>, bar: &Bar) -> Result<Table> {
+        let has_reference = self.reference || self.compare;
+        if grader.suite.assignment().is_none() {
+            let (reference, cases) = own_reference_and_cases(grader)?;
+            if has_reference {
+                subjects.push(reference);
+            }
+            bar.begin("timing", cases.len());
+            return measure_all(grader, &subjects, cases.into_iter().map(Ok), || bar.advance());
+        }
+        let assignment = judge::built_in(&grader.suite, catalog())?;
+        if has_reference {
+            subjects.push(Subject::built_in_reference(grader, assignment)?);
+        }
+        let args = if self.args.is_empty() { grader.suite.usual_args() } else { &self.args };
+        bar.begin("timing", assignment.bench_sizes.len());
+        let cases = assignment.bench_sizes.iter().map(|&size| typical_case(grader, size, args));
+        measure_all(grader, &subjects, cases, || bar.advance())
     }
 }
 
-const HEADINGS: [&str; 5] =
-    ["N", "Elapsed Time (s)", "Memory Usage (KB)", "Reference Time (s)", "Reference Memory (KB)"];
+const HEADINGS: [&str; 4] =
+    ["Elapsed Time (s)", "Memory Usage (KB)", "Reference Time (s)", "Reference Memory (KB)"];
 
-fn markdown(rows: &[Row]) -> String {
-    let headings = &HEADINGS[..1 + 2 * rows[0].measures.len()];
+fn markdown(size_name: &str, rows: &[Row]) -> String {
+    let headings = &[&[size_name], &HEADINGS[..2 * rows[0].measures.len()]].concat();
     let widths: Vec<_> = headings.iter().map(|heading| heading.len().max(4)).collect();
     let rule: Vec<_> = widths.iter().map(|width| format!("{}:", "-".repeat(width - 1))).collect();
     let mut text = markdown_line(headings, &widths) + &markdown_line(&rule, &widths);

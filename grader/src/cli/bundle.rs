@@ -12,6 +12,7 @@ use super::streams::tell;
 use crate::courses::catalog;
 use crate::files::write_whole;
 use crate::workflow::autograder;
+use crate::workflow::pool::POOL_SIZE;
 
 /// Make a ready autograder
 #[derive(clap::Args)]
@@ -35,8 +36,10 @@ impl Bundle {
     /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let grader = self.grader.map_or_else(env::current_exe, Ok)?;
+        let overrides = self.suite.overrides();
+        let pool = super::init::make_pool(&self.suite.suite, &overrides, POOL_SIZE)?;
         let zip = Bar::spin("packing", || {
-            autograder::bundle(catalog(), &self.suite.suite, &self.suite.overrides(), &grader)
+            autograder::bundle(catalog(), &self.suite.suite, &overrides, pool, &grader)
         })?;
         write_whole(&std::path::absolute(&self.out)?, zip)?;
         tell(format!(

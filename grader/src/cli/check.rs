@@ -41,7 +41,8 @@ impl Check {
         );
         let suite = self.suite.load()?;
         let problem = single::problem(catalog(), &suite)?;
-        let case = single::case(&suite, &problem, &self.input, read(&self.input)?, self.args)?;
+        let case =
+            single::case(catalog(), &suite, &problem, &self.input, read(&self.input)?, self.args)?;
         let output = read(&self.output)?;
         let outcome = case.judge(&problem, &output)?;
         if let Outcome::Pending(pending) = &outcome {

@@ -7,14 +7,16 @@ use anyhow::{Result, bail};
 use super::args::OneSubmission;
 use super::exit::Exit;
 use super::progress::Bar;
-use super::streams::{emit_json, show};
+use super::streams::{emit_json, show, tell};
 use crate::build::CannotRun;
-use crate::explain;
+use crate::explain::{self, Found, Hunted, OwnPrograms, Viewer};
 use crate::files::write_whole;
 use crate::grade::Runner;
-use crate::model::Explanation;
+use crate::model::{Explanation, Lack};
 use crate::problem::Scope;
-use crate::report::terminal::{self, BAD, GOOD, Screen};
+use crate::report::notices;
+use crate::report::terminal::{self, BAD, GOOD, QUIET, Screen, WAITING};
+use crate::text::count;
 
 /// Find a smallest input that a submission gets wrong
 #[derive(clap::Args)]
@@ -50,6 +52,8 @@ struct Report<'a> {
     hint: Option<&'a str>,
     message: Option<String>,
     needs_size: bool,
+    /// How many different inputs were run.
+    tried: usize,
 }
 
 impl<'a> Report<'a> {
@@ -62,6 +66,7 @@ impl<'a> Report<'a> {
             hint: mistake.map(|mistake| mistake.hint.as_str()),
             message: Some(found.outcome()),
             needs_size: found.needs_size,
+            tried: 0,
         }
     }
 }
@@ -71,18 +76,25 @@ impl Hunt {
     pub fn run(self) -> Result<Exit> {
         let (grader, submission) = self.work.open()?;
         let scope = if self.advisory { Scope::Advisory } else { Scope::Scored };
-        let hunt = explain::Hunt { seed: self.seed, budget: self.budget, scope };
+        let hunt =
+            explain::Hunt { seed: self.seed, budget: self.budget, scope, viewer: Viewer::Student };
         let runner = Runner::new(&grader, &submission);
-        let hunted = Bar::spin("hunting", || hunt.in_every_part(&runner));
+        let own = OwnPrograms::new(&grader);
+        let hunted = Bar::spin("hunting", || hunt.in_every_part(&runner, &own));
         let mut screen = Screen::default();
         let mut report = Report::default();
+        let lack = explain::lack(&grader.suite, Viewer::Student);
         match &hunted {
-            Ok(None) => screen.line(GOOD, "No input that was tried fails."),
-            Ok(Some(found)) => {
+            Ok(Hunted { found: None, tried, .. }) => say_none_fails(&mut screen, tried.len(), lack),
+            Ok(Hunted { found: Some(Found { explanation: found, .. }), .. }) => {
                 if let Some(path) = &self.save {
                     write_whole(&std::path::absolute(path)?, &found.input)?;
                 }
                 terminal::explanation(&mut screen, found, &self.save_command());
+                if let Some(lack) = lack {
+                    screen.heading(QUIET, "This is the shortest of the suite's cases that fails.");
+                    screen.line(QUIET, notices::lack(lack));
+                }
                 report = Report::of(found);
             }
             Err(CannotRun::BuildFailed(failure)) => {
@@ -91,12 +103,22 @@ impl Hunt {
             }
             Err(CannotRun::Pending(pending)) => bail!("{pending}"),
         }
+        if let Ok(hunted) = &hunted {
+            report.tried = hunted.tried.len();
+            for fault in &hunted.faults {
+                let culprit = notices::culprit(fault.culprit);
+                tell(format!(
+                    "The suite's {culprit} failed, so the hunt left some inputs out. That is not \
+                     this program's fault. `grader audit --hunt` tells the staff more."
+                ));
+            }
+        }
         if self.json {
             emit_json(&report)?;
         } else {
             show(screen)?;
         }
-        Ok(Exit::failed_if(!matches!(hunted, Ok(None))))
+        Ok(Exit::failed_if(!matches!(hunted, Ok(Hunted { found: None, .. }))))
     }
 
     /// A command that repeats this hunt, and saves the input.
@@ -105,4 +127,14 @@ impl Hunt {
         let advisory = if self.advisory { " --advisory" } else { "" };
         format!("{} --seed {seed} --budget {budget}{advisory}", self.work.save_command())
     }
+}
+
+fn say_none_fails(screen: &mut Screen, tried: usize, lack: Option<Lack>) {
+    let Some(lack) = lack else {
+        screen.line(GOOD, format!("No input that was tried fails ({}).", count(tried, "input")));
+        return;
+    };
+    let cases = count(tried, "existing case");
+    screen.line(WAITING, format!("Only the suite's {cases} could be tried, and none fails."));
+    screen.line(QUIET, notices::lack(lack));
 }

@@ -1,15 +1,19 @@
 //! `grader init`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::args::parse_supply;
 use super::exit::Exit;
+use super::progress::Bar;
 use super::streams::tell;
 use crate::courses::catalog;
-use crate::model::KIT;
-use crate::suite;
+use crate::model::{KIT, PoolCase};
+use crate::report::notices::suite_fault;
+use crate::suite::{self, SuiteOverrides};
+use crate::text::count;
+use crate::workflow::pool::{POOL_SIZE, pool};
 
 /// Write a suite to edit: a copy, a recipe, or one made from the files that you have
 #[derive(clap::Args)]
@@ -34,6 +38,9 @@ pub struct Init {
     /// Course files to put in the kit, such as rars=rars.jar
     #[arg(long = "with", value_name = "NAME=PATH", value_parser = parse_supply, requires = "public")]
     supplies: Vec<(String, PathBuf)>,
+    /// How many small inputs, with their answers, a kit of your own suite has for hunts
+    #[arg(long, value_name = "N", default_value_t = POOL_SIZE, value_parser = clap::value_parser!(u32).range(0..=10_000), requires = "public")]
+    pool: u32,
 }
 
 impl Init {
@@ -41,12 +48,9 @@ impl Init {
     pub fn run(self) -> Result<Exit> {
         let dir = self.dir.display();
         if self.public {
-            let kit = suite::write_kit(
-                catalog(),
-                &self.suite,
-                &suite::SuiteOverrides::supplies(self.supplies),
-                &self.dir,
-            )?;
+            let overrides = SuiteOverrides::supplies(self.supplies);
+            let pool = make_pool(&self.suite, &overrides, self.pool)?;
+            let kit = suite::write_kit(catalog(), &self.suite, &overrides, pool, &self.dir)?;
             tell(format!(
                 "Wrote {dir}/{KIT}. Hand it out with the grader that `make student` builds: this one holds the solutions."
             ));
@@ -76,4 +80,16 @@ impl Init {
         }
         Ok(Exit::Ok)
     }
+}
+
+/// The pool for a kit or a bundle. It tells the user what the pool has, and what it lacks.
+pub fn make_pool(suite: &Path, overrides: &SuiteOverrides, size: u32) -> Result<Vec<PoolCase>> {
+    let (pool, faults) = Bar::spin("making inputs", || pool(catalog(), suite, overrides, size))?;
+    for fault in &faults {
+        tell(format!("Warning: {}", suite_fault(fault)));
+    }
+    if !pool.is_empty() {
+        tell(format!("Hunts get a pool of {}, with answers.", count(pool.len(), "small input")));
+    }
+    Ok(pool)
 }

@@ -33,6 +33,12 @@ impl List {
             if let Some(generator) = single::problem(catalog(), &suite)?.generator {
                 let styles = list(generator.styles(), usize::MAX);
                 screen.line(QUIET, format!("  generates: {styles}"));
+            } else {
+                for (number, generator) in (1..).zip(&suite.hunt.generators) {
+                    let command =
+                        format!("{} {}", generator.program.main, generator.args.join(" "));
+                    screen.line(QUIET, format!("  generates with --style {number}: {command}"));
+                }
             }
         }
         show(screen)?;

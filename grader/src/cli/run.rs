@@ -8,6 +8,7 @@ use super::args::OneSubmission;
 use super::exit::Exit;
 use super::replay::whole_run;
 use super::streams::{read, show, style_of};
+use crate::courses::catalog;
 use crate::grade::{CheckResult, Grader, ProgramRun, Runner};
 use crate::model::Outcome;
 use crate::report::terminal::Screen;
@@ -42,7 +43,8 @@ impl Run {
             return run_case(&Runner::new(&grader, &submission), name);
         }
         let Grader { suite, problem, .. } = &grader;
-        let case = single::case(suite, problem, &self.input, read(&self.input)?, self.args)?;
+        let case =
+            single::case(catalog(), suite, problem, &self.input, read(&self.input)?, self.args)?;
         let result = Runner::new(&grader, &submission).run_case(&case, suite.limits);
         let CheckResult { outcome, run, .. } = result.unwrap_or_else(CheckResult::without_run);
         if let Outcome::Pending(pending) = outcome {

@@ -47,7 +47,8 @@ impl Show {
             self.args
         };
         let problem = single::problem(catalog(), &suite)?;
-        let case = single::case(&suite, &problem, &self.input, read(&self.input)?, args)?;
+        let case =
+            single::case(catalog(), &suite, &problem, &self.input, read(&self.input)?, args)?;
         let renderer = problem.renderer.as_ref();
         let renderer = renderer.context("only a built-in judge can draw its inputs")?;
         let output = self.output.as_deref().map(read).transpose()?;

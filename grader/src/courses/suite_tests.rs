@@ -90,7 +90,8 @@ fn a_built_in_suite_is_the_same_after_it_is_written_and_read() {
     for name in catalog().suite_names() {
         let overrides = SuiteOverrides::default();
         let (_, files) =
-            suite::snapshot(catalog(), Path::new(name), &overrides, Recipient::Staff).unwrap();
+            suite::snapshot(catalog(), Path::new(name), &overrides, Recipient::Staff, Vec::new())
+                .unwrap();
         let mut original = load(name);
         let mut copy = load_files(&files);
         sort_cases(&mut original);

@@ -50,6 +50,19 @@ pub fn name_mistake(prober: &mut Prober, found: &Sample) -> Result<Option<Diagno
     Ok(mistake.map(|mistake| Diagnosis { name: mistake.name.into(), hint: mistake.hint.into() }))
 }
 
+/// Runs the program on random inputs of several sizes, as evidence for a mistake's name.
+pub fn probe_more(prober: &mut Prober) -> Result<(), CannotRun> {
+    prober.start_stage(1.0);
+    for number in 0..prober.hunt.budget / 75 {
+        for size in SIZES {
+            if let Some(case) = prober.random(size, number)?.filter(|_| !prober.is_spent()) {
+                prober.probe(case, Selection::Random)?;
+            }
+        }
+    }
+    Ok(())
+}
+
 fn test_on_more_inputs(prober: &mut Prober, suspects: &mut Suspects) -> Result<(), CannotRun> {
     prober.start_stage(if prober.launch_cost == 1 { 1.0 } else { 2.0 });
     let mut visible_cases = prober.visible_cases();

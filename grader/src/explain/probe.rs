@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::{BUDGET, Hunt};
 use crate::build::CannotRun;
-use crate::grade::{CheckResult, Runner};
+use crate::grade::{CheckResult, Grader, Runner};
 use crate::judge::PreparedCase;
 use crate::model::{FailureKind, Invocation, Limits, Outcome, Part, Pending, Verdict};
 use crate::problem::mistake::Behaviour;
@@ -89,7 +89,7 @@ impl Sample {
 /// Runs one program, with one list of arguments, on many inputs.
 pub struct Prober<'a> {
     runner: &'a Runner<'a>,
-    part: &'a Part,
+    pub part: &'a Part,
     /// Those of the part's first case.
     args: &'a [String],
     limits: Limits,
@@ -125,6 +125,11 @@ impl<'a> Prober<'a> {
         })
     }
 
+    /// The suite, and what runs it.
+    pub fn grader(&self) -> &'a Grader {
+        self.runner.grader
+    }
+
     /// The problem that the program should solve.
     pub fn problem(&self) -> &'a Problem {
         &self.runner.grader.problem
@@ -156,7 +161,8 @@ impl<'a> Prober<'a> {
         Ok(())
     }
 
-    fn charge(&mut self, runs: u32) {
+    /// Takes so many runs from the stage's budget.
+    pub fn charge(&mut self, runs: u32) {
         self.runs_left = self.runs_left.saturating_sub(runs);
     }
 

@@ -23,10 +23,24 @@ const TINY: usize = 12;
 /// How many other failures are shrunk when the first does not become tiny.
 const RESTARTS: usize = 2;
 
-/// The smallest failing input that the budget finds. `None` if no input fails.
-pub fn smallest(prober: &mut Prober) -> Result<Option<Sample>, CannotRun> {
+/// A failure as it was first seen, and after shrinking.
+pub struct Failing {
+    pub first: Rc<Sample>,
+    pub shrunk: Rc<Sample>,
+}
+
+/// A failure of a built-in assignment's program. `None` if no input fails.
+pub fn built_in(prober: &mut Prober) -> Result<Option<Failing>, CannotRun> {
     let Some(first) = first_failure(prober)? else { return Ok(None) };
-    let shrunk = shrink_with_restarts(prober, first.clone())?;
+    Ok(Some(Failing { shrunk: shrink_with_restarts(prober, first.clone())?, first }))
+}
+
+/// The smallest failing input that `find` gives, run once more. `None` if no input fails.
+pub fn smallest<'a>(
+    prober: &mut Prober<'a>,
+    find: &mut dyn FnMut(&mut Prober<'a>) -> Result<Option<Failing>, CannotRun>,
+) -> Result<Option<Sample>, CannotRun> {
+    let Some(Failing { first, shrunk }) = find(prober)? else { return Ok(None) };
     // The failure must also happen under the suite's own time limit.
     let mut candidates = vec![&shrunk, &first];
     candidates.dedup_by(|a, b| Rc::ptr_eq(a, b));
@@ -38,7 +52,7 @@ pub fn smallest(prober: &mut Prober) -> Result<Option<Sample>, CannotRun> {
     }
     if prober.timing == Timing::Short && first.timed_out() {
         prober.use_full_time();
-        return smallest(prober);
+        return smallest(prober, find);
     }
     // A failure that comes and goes is still a failure.
     let remark = "it does not fail on every run, so look for uninitialised memory";

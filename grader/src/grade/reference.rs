@@ -8,7 +8,8 @@ use crate::harness::Report;
 use crate::intake;
 use crate::judge::{exception, failure};
 use crate::model::{
-    CommandTests, Execution, Expect, Golden, Invocation, Part, Pending, Reference, Submission, Tree,
+    CommandTests, Execution, Expect, Failure, Golden, Invocation, Part, Pending, Reference,
+    Submission, Tree,
 };
 
 /// A suite's reference, which is built when it is first needed.
@@ -33,6 +34,20 @@ impl ReferenceSolution {
         run: &Invocation,
         expect: &Expect,
     ) -> Result<Execution, Pending> {
+        match self.run_or_crash(grader, part, run, expect)? {
+            Ok(execution) => Ok(execution),
+            Err(crash) => Err(Pending::fault(crash)),
+        }
+    }
+
+    /// Like [`ReferenceSolution::run`], with a crash apart from a failure to run it at all.
+    pub fn run_or_crash(
+        &self,
+        grader: &Grader,
+        part: &Part,
+        run: &Invocation,
+        expect: &Expect,
+    ) -> Result<Result<Execution, Failure>, Pending> {
         let program = self.program(grader, part)?;
         let args = grader.suite.build.passed(&run.args).to_vec();
         let mut limits = part.limits;
@@ -47,10 +62,7 @@ impl ReferenceSolution {
         let crash = failure(&execution, &limits)
             .or_else(|| exception::uncaught(&execution, &program.files))
             .or_else(|| exception::rust_panic(&execution, &program.files));
-        match crash {
-            Some(crash) => Err(Pending::fault(crash)),
-            None => Ok(execution),
-        }
+        Ok(crash.map_or(Ok(execution), Err))
     }
 
     /// The names of the tests that a part's command reports for it.
@@ -64,7 +76,8 @@ impl ReferenceSolution {
         command::list_tests(&Runner::new(grader, &submission), tests, part.limits).map_err(as_fault)
     }
 
-    fn program(&self, grader: &Grader, part: &Part) -> Result<&Program, Pending> {
+    /// The program that it has for `part`.
+    pub fn program(&self, grader: &Grader, part: &Part) -> Result<&Program, Pending> {
         // Parts that run the same program share its build.
         let place = grader.suite.parts.iter().position(|other| other.program == part.program);
         let program =

@@ -126,6 +126,11 @@ impl PreparedCase {
         self.input.run()
     }
 
+    /// The same input and goldens, as a case with no name.
+    pub fn as_case(&self) -> Case {
+        Case { name: String::new(), run: self.run().clone(), expect: self.expect.clone() }
+    }
+
     /// The main answer that a run gave: its stdout, or its `{output}` file.
     pub fn answer_in(&self, execution: &Execution) -> Bytes {
         self.run().answer_channel().of(execution).unwrap_or_default()

@@ -126,6 +126,7 @@ impl Case {
     /// Whether it is only an input and a main answer.
     pub fn is_plain(&self) -> bool {
         self.run.files == Tree::default()
+            && self.run.env.is_empty()
             && self.answer().is_some()
             && self.expect.goldens.len() == 1
             && self.expect.patterns.is_empty()

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Explanation, FailureKind, Layer, Notice, Outcome, Violation};
+use super::{Explanation, FailureKind, Layer, Notice, Outcome, SuiteFault, Violation};
 
 /// The outcome of every check on one submission.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -82,6 +82,11 @@ pub struct HuntRecord {
     /// The suite that it ran under. Under another, its input may belong to a hidden case.
     pub suite_hash: String,
     pub result: HuntResult,
+    /// A hash of what the suite gave the hunt. It is empty if it gave only its cases.
+    #[serde(default)]
+    pub sources_hash: String,
+    #[serde(default)]
+    pub faults: Vec<SuiteFault>,
 }
 
 /// How a hunt ended.
@@ -95,6 +100,13 @@ pub enum HuntResult {
     Failed(String),
 }
 
+impl HuntRecord {
+    /// A hunt that had only the suite's cases or a built-in assignment, and found no fault in them.
+    pub fn new(suite_hash: String, result: HuntResult) -> HuntRecord {
+        HuntRecord { suite_hash, result, sources_hash: String::new(), faults: Vec::new() }
+    }
+}
+
 impl Record {
     /// The smallest failing input, if a hunt found one.
     pub fn explanation(&self) -> Option<&Explanation> {
@@ -102,6 +114,11 @@ impl Record {
             HuntResult::Found(explanation) => Some(explanation),
             _ => None,
         }
+    }
+
+    /// What the hunt found wrong with the suite.
+    pub fn suite_faults(&self) -> &[SuiteFault] {
+        self.hunt.as_ref().map_or(&[], |hunt| &hunt.faults)
     }
 
     /// Why the hunt failed, if it did.

@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AddedLanguage, Case, Check, Language, LateRules, Limits, ReportFormat, Rule, Tree, extension,
-    stem,
+    AddedLanguage, Case, Check, HuntSources, Language, LateRules, Limits, ReportFormat, Rule, Tree,
+    extension, stem,
 };
 use crate::text::{list, quote};
 
@@ -39,7 +39,7 @@ pub struct Suite {
     /// These are not in the suite's hash, because an extension changes nothing that was run.
     #[serde(skip)]
     pub late: LateRules,
-    /// The program that `bless` runs, where the judge is not a built-in assignment.
+    /// The program that `bless` and hunts run, where the judge is not a built-in assignment.
     #[serde(skip)]
     pub reference: Option<Reference>,
     /// The program that says whether an input is one that the handout allows.
@@ -48,6 +48,8 @@ pub struct Suite {
     /// Inputs that the suite's own generators write when it is blessed.
     #[serde(skip)]
     pub generated_inputs: Vec<GeneratedInput>,
+    #[serde(skip)]
+    pub hunt: HuntSources,
     /// The folders of its files, which student code must not see. Empty for a built-in suite.
     #[serde(skip)]
     pub folders: Vec<PathBuf>,
@@ -148,7 +150,7 @@ pub enum Prompts {
 }
 
 /// A right solution.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Reference {
     /// One source file or program.
     File(SuiteProgram),

@@ -58,10 +58,10 @@ struct Turns {
 }
 
 /// One side's supervisor, and the grader's ends of its command's pipes.
-struct Side {
-    supervisor: SupervisorHandle,
-    stdin: PipeWriter,
-    stdout: PipeReader,
+pub(super) struct Side {
+    pub supervisor: SupervisorHandle,
+    pub stdin: PipeWriter,
+    pub stdout: PipeReader,
 }
 
 impl Sandbox {
@@ -124,7 +124,7 @@ impl Sandbox {
     }
 
     /// A dialogue needs new pipes, and only a new supervisor can inherit them.
-    fn start_side(
+    pub(super) fn start_side(
         &self,
         heartbeat_in: PipeReader,
         heartbeat_out: PipeWriter,
@@ -148,7 +148,11 @@ impl Sandbox {
     }
 }
 
-fn run(mut supervisor: SupervisorHandle, job: &Job, command: &Command) -> io::Result<Execution> {
+pub(super) fn run(
+    mut supervisor: SupervisorHandle,
+    job: &Job,
+    command: &Command,
+) -> io::Result<Execution> {
     let mut execution = supervisor.run(&job.files, command, &job.stdin)?;
     collect_files(&mut supervisor, job, &mut execution)?;
     Ok(execution)

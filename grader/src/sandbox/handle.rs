@@ -22,7 +22,7 @@ pub struct SupervisorHandle {
     /// See [`RunReply::is_spoiled`].
     pub is_spoiled: bool,
     /// What the scratch folder holds, while no command has changed it.
-    loaded_files: Option<Tree>,
+    pub loaded_files: Option<Tree>,
 }
 
 impl SupervisorHandle {

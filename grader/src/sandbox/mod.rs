@@ -32,6 +32,7 @@ mod os;
 #[path = "portable.rs"]
 mod os;
 mod peer;
+mod pool;
 mod protocol;
 mod running;
 mod scratch;
@@ -40,6 +41,7 @@ mod supervisor;
 pub mod tools;
 mod view;
 mod watch;
+mod worker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
@@ -50,17 +52,19 @@ pub use closed_stdout::stdout_was_closed;
 pub use dialogue::{Dialogue, Speaker};
 use handle::SupervisorHandle;
 pub use job::{JAVA_OPTIONS_VARIABLE, Job, REPORT_VARIABLE};
+use pool::Pool;
 use protocol::{Command, Setup};
 pub use supervisor::{SUPERVISOR_ARGUMENT, supervise};
 use tools::Tools;
 use view::View;
 pub use view::{SYSTEM_FOLDERS, Secrets};
+pub use worker::Worker;
 
 /// A pool of supervisors, which any number of threads may share.
 pub struct Sandbox {
     setup: Setup,
     tools: Tools,
-    idle: Mutex<Vec<SupervisorHandle>>,
+    idle: Mutex<Pool>,
     /// An ordinary run holds this for reading. A run that must be alone holds it for writing.
     run_lock: RwLock<()>,
     /// Why namespaces are off, if a test of them failed.
@@ -104,7 +108,7 @@ impl Sandbox {
         Ok(Sandbox {
             setup,
             tools,
-            idle: Mutex::new(vec![supervisor]),
+            idle: Mutex::new(Pool::of(supervisor)),
             run_lock: RwLock::new(()),
             namespace_error,
             cpu_used: Mutex::default(),
@@ -167,7 +171,8 @@ impl Sandbox {
         after: FilesAfterRun,
     ) -> Result<(Execution, Option<Tree>), Pending> {
         let command = self.command_for(job)?;
-        let mut result = self.run_once(self.take_idle(&job.files), job, &command, after);
+        let idle = lock(&self.idle).take(&job.files);
+        let mut result = self.run_once(idle, job, &command, after);
         if result.is_err() {
             // An earlier student may have left a scratch folder that cannot be cleared. That must
             // not affect this student, so a new supervisor tries again.
@@ -201,7 +206,7 @@ impl Sandbox {
             files = Some(supervisor.read_files()?);
         }
         if !supervisor.is_spoiled {
-            lock(&self.idle).push(supervisor);
+            lock(&self.idle).put_back(supervisor);
         }
         Ok((execution, files))
     }
@@ -220,15 +225,6 @@ impl Sandbox {
             env: job.env.clone(),
             has_report_channel: job.has_report_channel,
         })
-    }
-
-    /// Takes a supervisor from the pool, preferring one that has `files` already.
-    fn take_idle(&self, files: &Tree) -> Option<SupervisorHandle> {
-        let mut idle = lock(&self.idle);
-        match idle.iter().position(|supervisor| supervisor.has_loaded(files)) {
-            Some(index) => Some(idle.swap_remove(index)),
-            None => idle.pop(),
-        }
     }
 }
 

@@ -60,6 +60,9 @@ fn without_points(rubric: &Rubric, record: &Record) -> Grade {
     if let Some(reason) = record.hunt_failure() {
         grade.notices.push(GradingNotice::HuntFailed(reason.to_owned()).into());
     }
+    for fault in record.suite_faults() {
+        grade.notices.push(GradingNotice::SuiteFault(fault.clone()).into());
+    }
     grade
 }
 

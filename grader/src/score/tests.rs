@@ -61,7 +61,7 @@ fn a_failed_hunt_gives_a_notice_and_a_hidden_case_gives_none() {
     let mut record = record("a", &[]);
     record.cases[0].notices.push(GradingNotice::NonZeroExit(3).into());
     let result = HuntResult::Failed("disk".to_owned());
-    record.hunt = Some(HuntRecord { suite_hash: String::new(), result });
+    record.hunt = Some(HuntRecord::new(String::new(), result));
     let failed = Notice::from(GradingNotice::HuntFailed("disk".to_owned()));
     assert_eq!(unmarked(&rubric, &record).notices, [failed]);
 }

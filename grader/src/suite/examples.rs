@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::source::SuiteSource;
-use crate::model::{Example, Expectation, Tree};
+use crate::model::{Diagnosis, Example, ExampleMistake, Expectation, Tree};
 use crate::problem::Catalog;
 use crate::text::{decode, quote};
 
@@ -30,6 +30,8 @@ struct ExampleSettings {
     expect: Expectation,
     loses: Option<Vec<String>>,
     mistake: Option<String>,
+    /// What to tell a student whose program behaves like this one.
+    hint: Option<String>,
     #[serde(default)]
     known_miss: bool,
     /// The folder in `submissions/` that it starts from. The default is `name`.
@@ -55,23 +57,42 @@ pub fn has_examples(catalog: &Catalog, suite: &Path) -> Result<bool> {
 /// The suite's example submissions, with their edits applied.
 pub fn examples(catalog: &Catalog, suite: &Path) -> Result<Vec<Example>> {
     let source = SuiteSource::find(catalog, suite)?;
-    let shown = source.show(EXAMPLES_FILE);
-    let text = decode(&source.read(EXAMPLES_FILE)?);
-    let list: ExampleList = toml::from_str(&text).context(shown.clone())?;
-    let mut examples = Vec::new();
-    for settings in list.examples {
-        let ExampleSettings { name, about, expect, loses, mistake, known_miss, from, edits } =
-            settings;
-        ensure!(
-            mistake.is_some() || !known_miss,
-            "{shown}, example {name:?}: `known_miss` needs a `mistake`"
-        );
-        let folder = from.as_ref().unwrap_or(&name);
-        let files = edited_files(&source, folder, &edits)
-            .with_context(|| format!("{shown}, example {name:?}"))?;
-        examples.push(Example { name, about, files, expect, loses, mistake, known_miss });
+    read_list(&source)?.into_iter().map(|settings| example(&source, settings)).collect()
+}
+
+/// The examples that have a hint. No other example's files are read.
+pub(super) fn named_mistakes(source: &SuiteSource) -> Result<Vec<ExampleMistake>> {
+    let mut mistakes = Vec::new();
+    if source.read_optional(EXAMPLES_FILE)?.is_none() {
+        return Ok(mistakes);
     }
-    Ok(examples)
+    for settings in read_list(source)? {
+        if let Some(hint) = settings.hint.clone() {
+            let Example { name, mistake, files, .. } = example(source, settings)?;
+            let diagnosis = Diagnosis { name: mistake.unwrap_or(name), hint };
+            mistakes.push(ExampleMistake { diagnosis, files });
+        }
+    }
+    Ok(mistakes)
+}
+
+fn read_list(source: &SuiteSource) -> Result<Vec<ExampleSettings>> {
+    let text = decode(&source.read(EXAMPLES_FILE)?);
+    let list: ExampleList = toml::from_str(&text).with_context(|| source.show(EXAMPLES_FILE))?;
+    Ok(list.examples)
+}
+
+fn example(source: &SuiteSource, settings: ExampleSettings) -> Result<Example> {
+    let ExampleSettings { name, about, expect, loses, mistake, hint, known_miss, from, edits } =
+        settings;
+    let place = format!("{}, example {name:?}", source.show(EXAMPLES_FILE));
+    ensure!(mistake.is_some() || !known_miss, "{place}: `known_miss` needs a `mistake`");
+    ensure!(
+        hint.is_none() || (mistake.is_some() && expect != Expectation::Right),
+        "{place}: `hint` needs a `mistake`, on an example that is wrong"
+    );
+    let files = edited_files(source, from.as_ref().unwrap_or(&name), &edits).context(place)?;
+    Ok(Example { name, about, files, expect, loses, mistake, known_miss })
 }
 
 fn edited_files(source: &SuiteSource, folder: &str, edits: &[Edit]) -> Result<Tree> {

@@ -103,6 +103,7 @@ fn add_suite(digest: &mut Digest, suite: &Suite) {
         // These say what the suite needs and allows, and change no run.
         packages: _,
         validator: _,
+        hunt: _,
         // A suite that is moved is the same suite.
         folders: _,
     } = suite;

@@ -11,7 +11,7 @@ use super::source::SuiteSource;
 use super::write::{self, case_folder, student_copy};
 use super::{SuiteOverrides, secrets};
 use crate::files::{write_tree, write_whole};
-use crate::model::{BuildSpec, KIT, Language, Tree, join};
+use crate::model::{BuildSpec, KIT, Language, PoolCase, Tree, join};
 use crate::problem::Catalog;
 use crate::text::{count, decode};
 
@@ -36,9 +36,10 @@ pub fn write_kit(
     catalog: &Catalog,
     name: &Path,
     overrides: &SuiteOverrides,
+    pool: Vec<PoolCase>,
     folder: &Path,
 ) -> Result<WrittenKit> {
-    let mut copy = student_copy(catalog, name, overrides)?;
+    let mut copy = student_copy(catalog, name, overrides, pool)?;
     copy.files.insert("README.md", README);
     let starter = if is_new_or_empty(folder) {
         // A suite does not have to have starter files.

@@ -3,6 +3,7 @@
 //! A new key goes in four places. `schema` declares it, `read` checks it and puts it in the
 //! [`Suite`], `write` puts it in kits and bundles, and `hash` adds it to the suite's hash.
 
+mod add_cases;
 mod examples;
 mod hash;
 mod init;
@@ -17,6 +18,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
+pub use add_cases::add_cases;
 use anyhow::{Result, ensure};
 pub use examples::{examples, has_examples};
 pub use hash::hash;

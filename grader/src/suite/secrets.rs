@@ -103,6 +103,9 @@ impl Secrets {
         for input in &suite.generated_inputs {
             self.add_program(&input.generator, "the generator");
         }
+        for generator in &suite.hunt.generators {
+            self.add_program(&generator.program, "the generator");
+        }
         if let Some(Reference::File(reference)) = &suite.reference {
             self.add_program(reference, "the reference solution");
         }

@@ -11,6 +11,7 @@ use crate::model::{
     Progress, Record, SubmissionResult,
 };
 use crate::problem::Scope;
+use crate::report::notices::suite_fault;
 use crate::text::list;
 
 /// A right program that uses this share of a limit may pass the limit on a slower machine.
@@ -42,9 +43,13 @@ pub fn audit(
     progress.end();
     audited.sort_by_key(|&(index, _)| index);
     let mut audit = Audit { faults, warnings: Vec::new(), examples: Vec::new() };
-    for (_, (example, warning)) in audited {
+    for (_, (example, warnings)) in audited {
         audit.examples.push(example);
-        audit.warnings.extend(warning);
+        for warning in warnings {
+            if !audit.warnings.contains(&warning) {
+                audit.warnings.push(warning);
+            }
+        }
     }
     for (kind, expect) in [("right", Expectation::Right), ("wrong", Expectation::Wrong)] {
         if examples.iter().all(|example| example.expect != expect) {
@@ -54,12 +59,8 @@ pub fn audit(
     audit
 }
 
-/// One example's result, and a warning if it comes near a limit.
-fn audit_example(
-    pipeline: &Pipeline,
-    example: &Example,
-    depth: Depth,
-) -> (Audited, Option<String>) {
+/// One example's result, and warnings of a near limit and of the suite's faults.
+fn audit_example(pipeline: &Pipeline, example: &Example, depth: Depth) -> (Audited, Vec<String>) {
     let suite = &pipeline.grader.suite;
     let scope =
         if example.expect == Expectation::Advisory { Scope::Advisory } else { Scope::Scored };
@@ -78,8 +79,9 @@ fn audit_example(
     if depth == Depth::ScoresAndHunts && outcome == AuditOutcome::AsDeclared {
         outcome = compare_hunt(pipeline, example, &record);
     }
-    let warning = limit_warning(pipeline, example, &record);
-    (Audited { about: example.about.clone(), expect: example.expect, result, outcome }, warning)
+    let mut warnings = Vec::from_iter(limit_warning(pipeline, example, &record));
+    warnings.extend(record.suite_faults().iter().map(suite_fault));
+    (Audited { about: example.about.clone(), expect: example.expect, result, outcome }, warnings)
 }
 
 /// The cases whose input or golden file is not valid.
@@ -189,7 +191,7 @@ fn compare_hunt(pipeline: &Pipeline, example: &Example, record: &Record) -> Audi
             found.about,
             found.outcome()
         )),
-        None if explain::is_worthwhile(&pipeline.grader.suite, record) => {
+        None if explain::is_sure_to_find(&pipeline.grader.suite, record) => {
             differs("it fails a case, but the hunt finds nothing")
         }
         found => {

@@ -5,6 +5,8 @@ pub mod autograder;
 pub mod batch;
 pub mod bench;
 pub mod bless;
+pub mod class_audit;
 pub mod doctor;
 pub mod pipeline;
+pub mod pool;
 pub mod single;

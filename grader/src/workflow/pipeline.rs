@@ -3,11 +3,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::build::CannotRun;
-use crate::explain::{self, Hunt};
+use crate::explain::{self, Hunt, Hunted, OwnPrograms};
 use crate::grade::{Grader, Runner};
 use crate::model::{
-    Explanation, GradingNotice, HuntRecord, HuntResult, Progress, Record, Rubric, Submission,
-    SubmissionResult, Work,
+    GradingNotice, HuntRecord, HuntResult, Progress, Record, Rubric, Submission, SubmissionResult,
+    Work,
 };
 use crate::{report, score, suite};
 
@@ -25,6 +25,8 @@ pub enum HuntPlan {
 pub struct Pipeline {
     pub grader: Grader,
     pub suite_hash: String,
+    pub own_programs: OwnPrograms,
+    sources_hash: String,
 }
 
 /// A submission's record, and how it was made.
@@ -39,7 +41,12 @@ pub struct Graded {
 impl Pipeline {
     /// A pipeline for the grader's suite.
     pub fn new(grader: Grader) -> Pipeline {
-        Pipeline { suite_hash: suite::hash(&grader.suite), grader }
+        Pipeline {
+            suite_hash: suite::hash(&grader.suite),
+            sources_hash: explain::sources_hash(&grader.suite),
+            own_programs: OwnPrograms::new(&grader),
+            grader,
+        }
     }
 
     /// Unpacks, grades and hunts. `progress` hears of each check.
@@ -96,7 +103,9 @@ impl Pipeline {
     /// Whether `record` lost points that a hunt could explain, and no hunt has finished for it.
     pub fn needs_hunt(&self, record: &Record) -> bool {
         let is_hunted = record.hunt.as_ref().is_some_and(|hunt| {
-            hunt.suite_hash == self.suite_hash && !matches!(hunt.result, HuntResult::Failed(_))
+            hunt.suite_hash == self.suite_hash
+                && hunt.sources_hash == self.sources_hash
+                && !matches!(hunt.result, HuntResult::Failed(_))
         });
         !is_hunted && explain::is_worthwhile(&self.grader.suite, record)
     }
@@ -104,10 +113,17 @@ impl Pipeline {
     /// Looks for a smallest failing input, and notes in `record` how that ended.
     pub fn hunt(&self, unpack: impl FnOnce() -> Submission, record: &mut Record, plan: HuntPlan) {
         let found = without_panic(|| self.find_input(&unpack(), record, plan));
+        let mut faults = Vec::new();
         let result = match found {
-            Ok(Ok(Some(explanation))) => HuntResult::Found(Box::new(explanation)),
+            Ok(Ok(hunted)) => {
+                faults = hunted.faults;
+                match hunted.found {
+                    Some(found) => HuntResult::Found(Box::new(found.explanation)),
+                    None => HuntResult::NothingFound,
+                }
+            }
             // The grade already shows a failed build, and there is no program to hunt in.
-            Ok(Ok(None) | Err(CannotRun::BuildFailed(_))) => HuntResult::NothingFound,
+            Ok(Err(CannotRun::BuildFailed(_))) => HuntResult::NothingFound,
             Ok(Err(CannotRun::Pending(pending))) => HuntResult::Failed(pending.message),
             Err(reason) => HuntResult::Failed(reason),
         };
@@ -117,7 +133,12 @@ impl Pipeline {
             HuntResult::NothingFound => log::info!("{id}: the hunt found nothing"),
             HuntResult::Failed(reason) => log::error!("{id}: the hunt failed: {reason}"),
         }
-        record.hunt = Some(HuntRecord { suite_hash: self.suite_hash.clone(), result });
+        record.hunt = Some(HuntRecord {
+            suite_hash: self.suite_hash.clone(),
+            sources_hash: self.sources_hash.clone(),
+            result,
+            faults,
+        });
     }
 
     fn find_input(
@@ -125,12 +146,14 @@ impl Pipeline {
         submission: &Submission,
         record: &Record,
         plan: HuntPlan,
-    ) -> Result<Option<Explanation>, CannotRun> {
+    ) -> Result<Hunted, CannotRun> {
         let runner = Runner::new(&self.grader, submission);
         match plan {
-            HuntPlan::Nowhere => Ok(None),
-            HuntPlan::FailedParts => Hunt::default().in_failed_parts(&runner, record),
-            HuntPlan::EveryPart(hunt) => hunt.in_every_part(&runner),
+            HuntPlan::Nowhere => Ok(Hunted::default()),
+            HuntPlan::FailedParts => {
+                Hunt::default().in_failed_parts(&runner, &self.own_programs, record)
+            }
+            HuntPlan::EveryPart(hunt) => hunt.in_every_part(&runner, &self.own_programs),
         }
     }
 

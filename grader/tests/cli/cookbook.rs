@@ -35,7 +35,7 @@ fn recipes_for_c() {
 #[test]
 fn recipes_for_python() {
     if has_tool("python3") {
-        for name in ["prompts", "unittest", "interactive", "rules"] {
+        for name in ["prompts", "unittest", "interactive", "rules", "hunts"] {
             works(name);
         }
     }

@@ -41,6 +41,9 @@ fn the_instructors_pages() {
     assert!(follow(&Desk::new(), "docs/instructors.md").contains("18 of 20"));
     assert!(follow(&Desk::new(), "docs/cookbook.md").contains("The audit passes"));
     assert!(follow(&Desk::new(), "docs/deploying.md").contains("2 submissions"));
+    if has_tool("python3") {
+        assert!(follow(&Desk::new(), "docs/hunts.md").contains("occurs twice"));
+    }
 }
 
 /// The source of one of the examples.

@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod autograder;
 mod batch;
+mod class_audit;
 mod classes;
 mod command_parts;
 mod commands;
@@ -26,6 +27,7 @@ mod layout;
 mod machine;
 mod marks;
 mod messages;
+mod own_hunts;
 mod pages;
 mod platforms;
 mod proportion;

@@ -28,6 +28,8 @@ pub enum GradingNotice {
     GraderFailed(String),
     /// The hunt for a smallest failing input failed, for this reason.
     HuntFailed(String),
+    /// One of the suite's programs failed during the hunt.
+    SuiteFault(crate::model::SuiteFault),
     /// The grader chose this file from several, and it lost points.
     ChosenFileLostPoints(String),
     /// The file at `path` was tried as the generator, and wrote no input.
@@ -48,6 +50,7 @@ impl GradingNotice {
             | GradingNotice::RulesNotChecked(_)
             | GradingNotice::UnconfirmedTimeouts
             | GradingNotice::HuntFailed(_)
+            | GradingNotice::SuiteFault(_)
             | GradingNotice::ChosenFileLostPoints(_) => Audience::Staff,
         }
     }

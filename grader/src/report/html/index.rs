@@ -7,8 +7,9 @@ use askama::Template;
 
 use super::filters;
 use crate::model::{CaseResult, PartResult, Results, SubmissionResult, Verdict, is_write_up};
+use crate::report::behaviour::{self, FailureGroup};
 use crate::report::overview::{self, Concern, SharedMistake};
-use crate::text::{count, points};
+use crate::text::{clip, count, points, quote};
 
 /// The histogram divides the range of scores into at most this many steps.
 const MAX_HISTOGRAM_STEPS: f64 = 12.0;
@@ -20,6 +21,8 @@ struct Page<'a> {
     headline: String,
     shared_failures: Vec<String>,
     shared_failure_advice: &'static str,
+    suspect_cases: Vec<String>,
+    suspect_advice: &'static str,
     concerns: Vec<Concern<'a>>,
     unmatched: Vec<String>,
     /// The parts that have a column in the table of students.
@@ -29,6 +32,7 @@ struct Page<'a> {
     /// Each automatic part's name, with a bar for each of its cases.
     pass_rates: Vec<(&'a str, Vec<Bar>)>,
     mistakes: Vec<SharedMistake<'a>>,
+    groups: Vec<FailureGroup<'a>>,
 }
 
 struct Row<'a> {
@@ -77,6 +81,8 @@ pub fn index(results: &Results) -> askama::Result<String> {
         headline: format!("{}: {}", count(class.len(), "submission"), overview::average(results)),
         shared_failures: overview::shared_failures(results),
         shared_failure_advice: overview::SHARED_FAILURE_ADVICE,
+        suspect_cases: behaviour::suspect_cases(results),
+        suspect_advice: behaviour::SUSPECT_ADVICE,
         concerns,
         unmatched: overview::unmatched(results, usize::MAX),
         parts: parts.iter().filter(|part| !part.advisory).collect(),
@@ -84,6 +90,7 @@ pub fn index(results: &Results) -> askama::Result<String> {
         histogram: histogram(class),
         pass_rates,
         mistakes: overview::mistakes(results),
+        groups: behaviour::failure_groups(results),
     };
     page.render()
 }
@@ -105,10 +112,16 @@ fn row(result: &SubmissionResult) -> Row<'_> {
     }
 }
 
-/// The name of the mistake, or else the first verdict that cost points.
+/// The name of the mistake, or else the failing input, or else the first verdict that cost points.
 fn what_went_wrong(result: &SubmissionResult) -> String {
     if let Some(mistake) = overview::mistake_of(result) {
         return mistake.name.clone();
+    }
+    if let Some(found) = &result.explanation
+        && found.picture.is_none()
+        && found.is_short()
+    {
+        return format!("{} on {}", found.verdict, quote(&clip(&found.input, 24)));
     }
     match result.cases.iter().find(|case| case.costs_points()) {
         Some(case) => case.verdict.to_string(),

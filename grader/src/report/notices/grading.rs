@@ -36,6 +36,7 @@ pub fn sentence(notice: &GradingNotice) -> String {
         GradingNotice::NotAGenerator { path, program } => {
             format!("{path} was tried as {program}, and gave no map")
         }
+        GradingNotice::SuiteFault(fault) => super::suite_fault(fault),
         GradingNotice::HuntFailed(reason) => {
             format!("the hunt for a smallest failing input failed: {reason}")
         }

@@ -4,8 +4,11 @@ mod build;
 mod enrolment;
 mod evidence;
 mod grading;
+mod hunt;
 mod intake;
 mod score;
+
+pub use hunt::{culprit, lack, suite_fault};
 
 use crate::model::{Audience, Notice};
 use crate::text::one_line;

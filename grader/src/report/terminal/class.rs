@@ -6,8 +6,8 @@ use super::screen::one_column;
 use super::{BAD, HEADING, PLAIN, Screen, Verbosity, WAITING};
 use crate::model::{CaseResult, Move, PendingReason, Results, Summary};
 use crate::report::overview::{self, Concern};
-use crate::report::{GRADES, INDEX};
-use crate::text::{clip, count, list, points, seconds};
+use crate::report::{GRADES, INDEX, behaviour};
+use crate::text::{clip, count, list, points, quote, seconds};
 
 /// The report on a batch whose files are in `folder`.
 pub fn class(summary: &Summary, folder: &Path, verbosity: Verbosity) -> Screen {
@@ -37,6 +37,8 @@ fn show_concerns(screen: &mut Screen, summary: &Summary, verbosity: Verbosity) {
     let title = "Nearly the whole class fails in the same way";
     screen.section(BAD, title, one_column(&shared), usize::MAX);
 
+    show_suspect_cases(screen, results, verbosity);
+
     let ungraded = concern_lines(&overview::ungraded(results), verbosity);
     screen.section(BAD, "Could not be graded", one_column(&ungraded), max_rows);
 
@@ -44,6 +46,15 @@ fn show_concerns(screen: &mut Screen, summary: &Summary, verbosity: Verbosity) {
     lines.extend(overview::unmatched(results, verbosity.limit(3)));
     lines.extend_from_slice(&summary.warnings);
     screen.section(WAITING, "Needs a look", one_column(&lines), max_rows);
+}
+
+/// Adds the cases on which the class outvotes the golden file.
+pub(super) fn show_suspect_cases(screen: &mut Screen, results: &Results, verbosity: Verbosity) {
+    let suspects = behaviour::suspect_cases(results);
+    screen.section(BAD, "A golden file may be wrong", one_column(&suspects), verbosity.limit(3));
+    if !suspects.is_empty() {
+        screen.line(PLAIN, format!("  {}", behaviour::SUSPECT_ADVICE));
+    }
 }
 
 fn concern_lines(concerns: &[Concern], verbosity: Verbosity) -> Vec<String> {
@@ -89,6 +100,12 @@ fn mistake_rows(results: &Results, verbosity: Verbosity) -> Vec<Vec<String>> {
     let mut rows = Vec::new();
     for mistake in overview::mistakes(results).iter().take(verbosity.limit(3)) {
         rows.push(vec![mistake.diagnosis.name.clone(), mistake.students.len().to_string()]);
+    }
+    let groups = behaviour::failure_groups(results).into_iter();
+    let room = verbosity.limit(3) - rows.len();
+    for group in groups.filter(|group| group.students.len() > 1).take(room) {
+        let input = format!("fails on {}", quote(&group.found.input));
+        rows.push(vec![input, group.students.len().to_string()]);
     }
     rows
 }

@@ -20,6 +20,11 @@ pub fn explanation_view(screen: &mut Screen, found: &ExplanationView, save_comma
     }
     if let Some(drawing) = &found.picture {
         picture::draw(screen, drawing);
+    } else if !found.needs_size && !found.expected.is_empty() {
+        screen.heading(QUIET, "You print:");
+        screen.block(2, if found.output.is_empty() { "(nothing)" } else { &found.output });
+        screen.line(QUIET, "One right answer:");
+        screen.block(2, &found.expected);
     }
     screen.heading(QUIET, "To see it fail:");
     match &found.reproduction {

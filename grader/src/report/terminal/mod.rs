@@ -2,6 +2,7 @@
 
 mod audit;
 mod class;
+mod class_audit;
 mod explanation;
 pub mod picture;
 mod screen;
@@ -10,6 +11,7 @@ mod submission;
 use anstyle::{AnsiColor, Style};
 pub use audit::audit;
 pub use class::class;
+pub use class_audit::class_audit;
 pub use explanation::{explanation, explanation_view};
 pub use screen::Screen;
 pub use submission::{StaffNotes, submission};

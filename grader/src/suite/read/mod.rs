@@ -14,7 +14,7 @@ mod place;
 mod rules;
 mod whole_cases;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use place::{about, bad};
@@ -23,9 +23,10 @@ use toml::Spanned;
 
 use super::schema::{DeductionSettings, Settings};
 use super::source::SuiteSource;
-use super::{SETTINGS_FILE, SuiteOverrides};
+use super::{SETTINGS_FILE, SuiteOverrides, examples};
 use crate::model::{
-    Channel, Deduction, Evidence, GeneratedInput, Leniency, Limits, Reference, Suite,
+    Channel, Deduction, Evidence, GeneratedInput, HuntSources, Leniency, Limits, PoolCase,
+    Reference, Suite,
 };
 use crate::problem::Catalog;
 use crate::text::decode;
@@ -53,6 +54,11 @@ impl<'a> SuiteReader<'a> {
     pub fn read(&self, overrides: &SuiteOverrides) -> Result<Suite> {
         let suite = self.suite(overrides).map_err(|error| place::at_top(&self.text, error));
         suite.with_context(|| self.source.show(SETTINGS_FILE))
+    }
+
+    /// Where a file of the suite is. `None` for a built-in suite.
+    pub fn on_disk(&self, path: &str) -> Option<PathBuf> {
+        self.source.on_disk(path)
     }
 
     fn suite(&self, overrides: &SuiteOverrides) -> Result<Suite> {
@@ -90,6 +96,7 @@ impl<'a> SuiteReader<'a> {
             packages: packages(&settings.packages)?,
             parts: Vec::new(),
             generated_inputs: Vec::new(),
+            hunt: self.hunt_sources()?,
             folders: Vec::new(),
         };
         parts::add_all(self, &mut suite)?;
@@ -97,6 +104,22 @@ impl<'a> SuiteReader<'a> {
         suite.leniency = judge::leniency(settings, &suite)?;
         suite.folders = source.folders_read();
         Ok(suite)
+    }
+
+    /// The parts add the generators later.
+    fn hunt_sources(&self) -> Result<HuntSources> {
+        let pool = self.pool().map_err(about("pool"))?;
+        let (mistakes, examples_error) = match examples::named_mistakes(&self.source) {
+            Ok(mistakes) => (mistakes, None),
+            Err(error) => (Vec::new(), Some(format!("{error:#}"))),
+        };
+        Ok(HuntSources { generators: Vec::new(), pool, mistakes, examples_error })
+    }
+
+    fn pool(&self) -> Result<Vec<PoolCase>> {
+        let Some(path) = &self.settings.pool else { return Ok(Vec::new()) };
+        let text = decode(&self.source.read(path)?);
+        serde_json::from_str(&text).with_context(|| self.source.show(path))
     }
 
     fn reference(&self) -> Result<Option<Reference>> {

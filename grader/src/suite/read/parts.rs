@@ -11,8 +11,8 @@ use super::{
     SuiteReader, are_written, check_amount, check_program_name, command, judge, limits, whole_cases,
 };
 use crate::model::{
-    Case, Channel, Check, GeneratedInput, GeneratorTest, Golden, LeakKind, Limits, Part, Scoring,
-    Suite, UnitTests, Valgrind,
+    Case, Channel, Check, GeneratedInput, GeneratorTest, Golden, Invocation, LeakKind, Limits,
+    Part, Scoring, Suite, SuiteGenerator, UnitTests, Valgrind,
 };
 use crate::problem::Problem;
 use crate::suite::schema::{
@@ -73,6 +73,9 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
         validator_args: settings.validator_args.clone(),
     };
     check_cases_fit(&part, suite)?;
+    if part.interactor.is_none() {
+        suite.hunt.generators.extend(generators(reader)?);
+    }
     if let Some(name) = first_repeated(part.check_names()) {
         bail!("two of its cases are called {name:?}");
     }
@@ -86,6 +89,25 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
         ensure!(weight > 0.0, "the weight of {name:?} should be above 0");
     }
     Ok(PartWithOwnCases { part, own_cases })
+}
+
+/// The part's own generator programs.
+fn generators(reader: &CaseReader) -> Result<Vec<SuiteGenerator>> {
+    let settings = reader.part;
+    let template = Case::new(String::new(), Invocation::new(&settings.args, ""), None);
+    let template = with_exit_status(vec![template], settings).remove(0);
+    let mut generators = Vec::new();
+    for item in &settings.generate {
+        if let Some(program) = &item.program {
+            generators.push(SuiteGenerator {
+                part: settings.name.get_ref().clone(),
+                program: reader.source.read_program(program)?,
+                args: item.args.clone(),
+                template: template.clone(),
+            });
+        }
+    }
+    Ok(generators)
 }
 
 fn has_cases(settings: &PartSettings) -> bool {

@@ -54,10 +54,12 @@ pub struct Settings {
     /// For `tokens`: the absolute or relative error allowed in a number.
     pub tolerance: Option<f64>,
     pub checker: Option<CheckerSettings>,
-    /// The right solution that `bless` runs: a file or a folder.
+    /// The right solution that `bless` and hunts run: a file or a folder.
     pub reference: Option<String>,
     /// A program that reads an input on stdin, and exits with 0 or 42 if the handout allows it.
     pub validator: Option<String>,
+    /// A file of inputs and answers for hunts. The grader writes it into kits and bundles.
+    pub pool: Option<String>,
     /// More Debian packages for a Gradescope autograder to install.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub packages: Vec<String>,

@@ -93,13 +93,13 @@ pub struct PartSettings {
 #[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GenerateSettings {
-    /// How many cases to make.
+    /// How many cases to make. With 0, only hunts use the generator.
     pub count: u16,
     /// For a built-in assignment: how large each input is.
     pub size: Option<u32>,
     /// For a built-in assignment: the kind of input.
     pub style: Option<String>,
-    /// The suite's own generator, which `bless` runs.
+    /// The suite's own generator, which `bless` and hunts run.
     pub program: Option<String>,
     /// The arguments of `program`. One of them must hold `{seed}`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -50,7 +50,9 @@ fn load_text(settings: impl AsRef<[u8]>) -> Result<Suite> {
 
 fn written_files(settings: &str, recipient: Recipient) -> Tree {
     let folder = suite_folder(settings);
-    snapshot(&empty_catalog(), folder.path(), &SuiteOverrides::default(), recipient).unwrap().1
+    snapshot(&empty_catalog(), folder.path(), &SuiteOverrides::default(), recipient, Vec::new())
+        .unwrap()
+        .1
 }
 
 fn load_files(files: &Tree) -> Suite {

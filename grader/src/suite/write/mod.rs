@@ -21,8 +21,8 @@ use super::schema::{
 };
 use super::{SETTINGS_FILE, SuiteOverrides, check_blessed};
 use crate::model::{
-    Check, Checker, Deduction, Evidence, JudgeSpec, Leniency, Limits, MIB, Part, Prompts, Rule,
-    Suite, SuiteProgram, Tree, extension, join,
+    Check, Checker, Deduction, Evidence, JudgeSpec, Leniency, Limits, MIB, Part, PoolCase, Prompts,
+    Rule, Suite, SuiteProgram, Tree, extension, join,
 };
 use crate::problem::Catalog;
 
@@ -33,10 +33,11 @@ const PROVIDED_FALLBACK: &str = "provided-fallback";
 const PROTECTED: &str = "protected";
 const HARNESS: &str = "harness";
 const SUPPLIED: &str = "supplied";
+const POOL: &str = "pool";
 
 /// Every folder that a written suite can have.
-pub const FOLDERS: [&str; 7] =
-    [PARTS, CHECKER, PROVIDED, PROVIDED_FALLBACK, PROTECTED, HARNESS, SUPPLIED];
+pub const FOLDERS: [&str; 8] =
+    [PARTS, CHECKER, PROVIDED, PROVIDED_FALLBACK, PROTECTED, HARNESS, SUPPLIED, POOL];
 
 /// The seed of the students' generated cases. It is too large for TOML, so no suite has it.
 const PUBLIC_SEED: u64 = u64::MAX;
@@ -55,14 +56,16 @@ pub fn snapshot(
     name: &Path,
     overrides: &SuiteOverrides,
     recipient: Recipient,
+    pool: Vec<PoolCase>,
 ) -> Result<(Suite, Tree)> {
     if recipient == Recipient::Students {
-        let copy = student_copy(catalog, name, overrides)?;
+        let copy = student_copy(catalog, name, overrides, pool)?;
         return Ok((copy.public, copy.files));
     }
     let reader = SuiteReader::open(catalog, name)?;
-    let suite = reader.read(overrides)?;
+    let mut suite = reader.read(overrides)?;
     check_blessed(&suite, name)?;
+    suite.hunt.pool = pool;
     let files = files(&suite, &reader.settings, recipient)?;
     Ok((suite, files))
 }
@@ -84,6 +87,7 @@ pub fn student_copy(
     catalog: &Catalog,
     name: &Path,
     overrides: &SuiteOverrides,
+    pool: Vec<PoolCase>,
 ) -> Result<StudentCopy> {
     let mut reader = SuiteReader::open(catalog, name)?;
     let whole = reader.read(overrides)?;
@@ -91,6 +95,7 @@ pub fn student_copy(
     reader.settings.seed = PUBLIC_SEED;
     let mut public = reader.read(overrides)?;
     public.parts.retain(is_public);
+    public.hunt.pool = pool;
     ensure!(
         !public.parts.is_empty(),
         "a kit of {} would have no parts, because each part is hidden or has only cases from the \
@@ -179,6 +184,7 @@ impl SuiteWriter {
             generated_inputs: _,
             // The cases have passed it already.
             validator: _,
+            hunt,
             folders: _,
         } = suite;
         let mut settings = Settings {
@@ -191,6 +197,7 @@ impl SuiteWriter {
             ignore_prompts: prompts.as_ref().map(prompt_setting),
             any_order: *any_order,
             validator: None,
+            pool: self.pool(&hunt.pool)?,
             packages: packages.clone(),
             rules: rules.iter().map(rule_settings).collect(),
             languages: build.added_languages.iter().map(build::language).collect::<Result<_>>()?,
@@ -219,6 +226,16 @@ impl SuiteWriter {
             settings.parts.push(written);
         }
         Ok(settings)
+    }
+
+    /// Writes the pool, if there is one. All else that a hunt uses is secret.
+    fn pool(&mut self, pool: &[PoolCase]) -> Result<Option<String>> {
+        if pool.is_empty() {
+            return Ok(None);
+        }
+        let path = join(POOL, "inputs.json");
+        self.files.insert(&path, serde_json::to_string_pretty(pool)?);
+        Ok(Some(path))
     }
 
     fn checker(&mut self, folder: &str, checker: &Checker) -> CheckerSettings {

@@ -8,7 +8,7 @@ use elf::abi::{EM_X86_64, PT_INTERP};
 use elf::endian::AnyEndian;
 
 use crate::files::zip;
-use crate::model::{Check, Language, Suite, Tree};
+use crate::model::{Check, Language, PoolCase, Suite, Tree};
 use crate::problem::Catalog;
 use crate::suite::{self, Recipient, SuiteOverrides};
 
@@ -20,9 +20,10 @@ pub fn bundle(
     catalog: &Catalog,
     name: &Path,
     overrides: &SuiteOverrides,
+    pool: Vec<PoolCase>,
     grader: &Path,
 ) -> Result<Vec<u8>> {
-    let (suite, suite_files) = suite::snapshot(catalog, name, overrides, Recipient::Staff)?;
+    let (suite, suite_files) = suite::snapshot(catalog, name, overrides, Recipient::Staff, pool)?;
     let missing = suite.build.harness.iter().flat_map(|harness| harness.missing.clone());
     let missing = missing.collect::<Vec<_>>().join("; ");
     ensure!(missing.is_empty(), "{missing}");

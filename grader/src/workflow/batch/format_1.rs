@@ -52,7 +52,7 @@ impl From<StoredRecord> for Record {
             contents: stored.contents,
             sources: stored.sources,
             cases: stored.cases.into_iter().map(CaseRecord::from).collect(),
-            hunt: stored.hunted.map(|suite_hash| HuntRecord { suite_hash, result }),
+            hunt: stored.hunted.map(|suite_hash| HuntRecord::new(suite_hash, result)),
         }
     }
 }

@@ -17,7 +17,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 pub use export::{ExportRequest, export};
-use manifest::{BatchManifest, FinishedRun};
+pub use manifest::BatchManifest;
+use manifest::FinishedRun;
 pub use merge::merge;
 use publish::publish;
 pub use publish::read_results;
@@ -26,6 +27,7 @@ pub use refresh::refresh;
 pub use replay::{Replay, replay};
 use stale::EnrolmentInputs;
 use store::Store;
+pub use store::sources_path;
 
 use super::pipeline::{Graded, HuntPlan, Pipeline};
 use crate::grade::Grader;

@@ -1,0 +1,177 @@
+//! An input as lines of words, to shrink or mutate it where a validator says what is valid.
+
+mod counts;
+mod mutate;
+mod shrink;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::ops::Range;
+
+use counts::Count;
+pub use mutate::mutate;
+pub use shrink::{TextTrial, shrink};
+
+/// Writing it out gives back the very text that was read.
+#[derive(Clone)]
+struct Text {
+    lines: Vec<Vec<String>>,
+    ends_with_line_feed: bool,
+}
+
+/// Where a word is.
+#[derive(Clone, Copy, PartialEq)]
+struct Place {
+    line: usize,
+    word: usize,
+}
+
+/// A list that a text holds.
+#[derive(Clone, Copy)]
+enum List {
+    Lines,
+    /// The words of one line.
+    Words(usize),
+    /// The words of every line, after the first, that has this many.
+    Columns(usize),
+    /// Both the rows and the columns of a square matrix of this size, after the first line.
+    Square(usize),
+    /// Like `Square`, with the rows counted from the bottom.
+    FlippedSquare(usize),
+    Letters(Place),
+    /// The letters of every line, after the first, that is one word of this length.
+    LetterColumns(usize),
+}
+
+/// What to do with some items of a list.
+#[derive(Clone, Copy)]
+enum Edit {
+    Remove,
+    Repeat,
+}
+
+impl Text {
+    fn parse(text: &str) -> Text {
+        let body = text.strip_suffix('\n');
+        let lines = body.unwrap_or(text).split('\n');
+        Text {
+            lines: lines.map(|line| line.split(' ').map(String::from).collect()).collect(),
+            ends_with_line_feed: body.is_some(),
+        }
+    }
+
+    fn places(&self) -> Vec<Place> {
+        let mut places = Vec::new();
+        for (line, words) in self.lines.iter().enumerate() {
+            places.extend((0..words.len()).map(|word| Place { line, word }));
+        }
+        places
+    }
+
+    fn word(&self, place: Place) -> Option<&String> {
+        self.lines.get(place.line)?.get(place.word)
+    }
+
+    fn number(&self, place: Place) -> Option<i128> {
+        // The arithmetic on a number of this size cannot overflow.
+        self.word(place)?.parse::<i64>().ok().map(i128::from)
+    }
+
+    fn set(&mut self, place: Place, word: impl ToString) {
+        self.lines[place.line][place.word] = word.to_string();
+    }
+
+    /// The lists that cross several lines.
+    fn wide_lists(&self) -> Vec<List> {
+        let mut lists = vec![List::Lines];
+        let mut widths = Vec::new();
+        for pair in self.lines.windows(2).skip(1) {
+            let [upper, lower] = [&pair[0], &pair[1]].map(|line| (line.len(), letter_count(line)));
+            let is_alike = upper.0 == lower.0 && (upper.0 > 1 || upper.1 == lower.1);
+            let width = (upper.0, if upper.0 > 1 { 0 } else { upper.1 });
+            if is_alike && !widths.contains(&width) {
+                widths.push(width);
+                match width {
+                    (1, letters) => lists.push(List::LetterColumns(letters)),
+                    (words, _) => lists.extend(
+                        [List::Square, List::FlippedSquare, List::Columns].map(|list| list(words)),
+                    ),
+                }
+            }
+        }
+        lists
+    }
+
+    /// How many items the list has.
+    fn len(&self, list: List) -> usize {
+        match list {
+            List::Lines => self.lines.len(),
+            List::Words(line) => self.lines.get(line).map_or(0, Vec::len),
+            List::Letters(place) => self.word(place).map_or(0, |word| word.chars().count()),
+            List::Square(size) | List::FlippedSquare(size) if size >= self.lines.len() => 0,
+            List::Columns(size)
+            | List::Square(size)
+            | List::FlippedSquare(size)
+            | List::LetterColumns(size) => size,
+        }
+    }
+
+    /// The text with `edit` made to some items of a list, and with their count changed to match.
+    fn edited(&self, list: List, items: Range<usize>, edit: Edit, count: Option<Count>) -> Text {
+        let mut text = self.clone();
+        if let Some(count) = count {
+            text.set(count.place, count.after(edit));
+        }
+        match list {
+            List::Lines => edit.apply(&mut text.lines, items),
+            List::Words(line) => edit.apply(&mut text.lines[line], items),
+            List::Letters(place) => edit.spell(&mut text.lines[place.line][place.word], items),
+            List::Columns(size) | List::Square(size) | List::FlippedSquare(size) => {
+                for line in text.lines[1..].iter_mut().filter(|line| line.len() == size) {
+                    edit.apply(line, items.clone());
+                }
+                if let List::Square(_) = list {
+                    edit.apply(&mut text.lines, items.start + 1..items.end + 1);
+                } else if let List::FlippedSquare(_) = list {
+                    edit.apply(&mut text.lines, size + 1 - items.end..size + 1 - items.start);
+                }
+            }
+            List::LetterColumns(size) => {
+                for line in text.lines[1..].iter_mut().filter(|line| letter_count(line) == size) {
+                    edit.spell(&mut line[0], items.clone());
+                }
+            }
+        }
+        text
+    }
+}
+
+/// The length of a line that is one word, and 0 for any other.
+fn letter_count(line: &[String]) -> usize {
+    if let [word] = line { word.chars().count() } else { 0 }
+}
+
+impl Edit {
+    fn apply<T: Clone>(self, list: &mut Vec<T>, items: Range<usize>) {
+        let replacement = match self {
+            Edit::Remove => Vec::new(),
+            Edit::Repeat => [&list[items.clone()], &list[items.clone()]].concat(),
+        };
+        list.splice(items, replacement);
+    }
+
+    fn spell(self, word: &mut String, items: Range<usize>) {
+        let mut letters = word.chars().collect();
+        self.apply(&mut letters, items);
+        *word = letters.into_iter().collect();
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<_> = self.lines.iter().map(|words| words.join(" ")).collect();
+        let ending = if self.ends_with_line_feed && !lines.is_empty() { "\n" } else { "" };
+        write!(f, "{}{ending}", lines.join("\n"))
+    }
+}

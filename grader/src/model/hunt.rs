@@ -1,0 +1,102 @@
+//! What an instructor's own suite gives a hunt, and what a hunt learns about that suite.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Case, Diagnosis, SuiteProgram, Tree};
+
+/// None of this changes a score.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct HuntSources {
+    pub generators: Vec<SuiteGenerator>,
+    /// The shortest input is first.
+    pub pool: Vec<PoolCase>,
+    pub mistakes: Vec<ExampleMistake>,
+    /// Why `mistakes` could not be read. Grading goes on without them.
+    pub examples_error: Option<String>,
+}
+
+/// One item of a part's `generate` that names a program.
+#[derive(Clone, Debug, Serialize)]
+pub struct SuiteGenerator {
+    /// The name of its part.
+    pub part: String,
+    pub program: SuiteProgram,
+    /// Its arguments, with `{seed}` still in them.
+    pub args: Vec<String>,
+    /// What each of its cases is like, apart from the input and the answer.
+    pub template: Case,
+}
+
+/// A small input with its answer, for hunts in a copy of the suite that has no reference.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PoolCase {
+    /// The program that it is for, if that is not the suite's.
+    pub program: Option<String>,
+    pub args: Vec<String>,
+    pub input: String,
+    pub answer: String,
+}
+
+/// A wrong example that has a name and a hint.
+#[derive(Clone, Debug, Serialize)]
+pub struct ExampleMistake {
+    pub diagnosis: Diagnosis,
+    pub files: Tree,
+}
+
+/// One of the suite's own programs failed during a hunt. Only the staff may see this.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SuiteFault {
+    pub culprit: Culprit,
+    pub message: String,
+    /// The start of the input, which the hunt then left out.
+    pub input: Option<String>,
+}
+
+/// Which of the suite's programs is at fault.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Culprit {
+    Generator,
+    Validator,
+    Reference,
+    Checker,
+    Examples,
+}
+
+/// What a suite needs before a hunt can make new inputs for students.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lack {
+    GeneratorOrValidator,
+    /// Its only generators are in hidden parts.
+    VisibleGenerator,
+    Reference,
+}
+
+/// What a graded class shows about its suite.
+#[derive(Default)]
+pub struct ClassAudit {
+    /// How many submissions have all the automatic points.
+    pub accepted: usize,
+    /// Those of them that fail another valid input.
+    pub wrong: Vec<String>,
+    /// The fewest inputs that catch all of `wrong`.
+    pub proposals: Vec<CatchingInput>,
+    /// Inputs that most accepted programs fail, so that the reference may be the one that is wrong.
+    pub suspects: Vec<CatchingInput>,
+    pub faults: Vec<SuiteFault>,
+    /// Each submission that could not be hunted in, and why.
+    pub not_hunted: Vec<(String, String)>,
+    pub lack: Option<Lack>,
+}
+
+/// An input, and the accepted programs that fail it.
+#[derive(Clone)]
+pub struct CatchingInput {
+    /// The name of the part that it is for.
+    pub part: String,
+    pub case: Case,
+    pub catches: Vec<String>,
+    /// The commonest wrong output, and how many programs print it.
+    pub commonest: Option<(String, usize)>,
+}

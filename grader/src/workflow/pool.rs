@@ -1,0 +1,32 @@
+//! The inputs and answers that go into a kit or a bundle, which have no reference to hunt with.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::explain::{self, Viewer};
+use crate::grade::Grader;
+use crate::model::{PoolCase, SuiteFault};
+use crate::problem::Catalog;
+use crate::suite::{self, SuiteOverrides};
+
+/// How many inputs a pool has, unless the user says.
+pub const POOL_SIZE: u32 = 300;
+
+/// A pool of up to `size` inputs for the suite `name`, and what went wrong in making it.
+pub fn pool(
+    catalog: &'static Catalog,
+    name: &Path,
+    overrides: &SuiteOverrides,
+    size: u32,
+) -> Result<(Vec<PoolCase>, Vec<SuiteFault>)> {
+    let suite = suite::load(catalog, name, overrides)?;
+    let has_new_inputs =
+        suite.assignment().is_none() && explain::lack(&suite, Viewer::Student).is_none();
+    if size == 0 || !has_new_inputs || suite.reference.is_none() {
+        let mut own = suite.hunt.pool;
+        own.truncate(size as usize);
+        return Ok((own, Vec::new()));
+    }
+    Ok(explain::make_pool(&Grader::new(catalog, suite, [])?, size))
+}
