@@ -71,7 +71,7 @@ fn every_way_of_drawing_shrinks() {
     for (script, smallest) in [
         ("r = random.Random(5)\nprint(*r.sample(range(-90, 90), r.randint(1, 40)))", "-1\n"),
         ("x = [5, 6, -7]\nrandom.shuffle(x)\nprint(*x[:random.randint(1, 3)])", "-7\n"),
-        ("print(*random.choices([1, -20, -3], k=random.randrange(1, 30)))", "-3\n"),
+        ("print(*random.choices([1, -3, -20], k=random.randrange(1, 30)))", "-3\n"),
         ("while random.random() < 0.9: print(int(random.uniform(-50, 50)))", "-1\n"),
         ("import helper\nhelper.made.append(0)\nprint(*helper.made)", "-1 0\n"),
         ("out = open(1, 'w')\nout.write(f'{-random.getrandbits(200) % -50}\\n')", "-49\n"),

@@ -196,8 +196,11 @@ pub fn has_tool(name: &str) -> bool {
 }
 
 pub fn has_pytest() -> bool {
-    let found = Command::new("python3").args(["-c", "import pytest"]).output();
-    has(found.is_ok_and(|output| output.status.success()), "pytest")
+    // The sandbox does not use a version manager's shims.
+    let mut pythons = which::which_all("python3").into_iter().flatten();
+    let python = pythons.find(|path| !path.parent().is_some_and(|it| it.ends_with("shims")));
+    let found = python.and_then(|it| Command::new(it).args(["-c", "import pytest"]).output().ok());
+    has(found.is_some_and(|output| output.status.success()), "pytest")
 }
 
 /// The real course files for an assignment. They are not part of the repository, so a clone
