@@ -80,7 +80,7 @@ fn build_from(session: &mut Session, plan: &AddedPlan, main: &str) -> Result<Pro
         build_commands.push(command);
     }
     let argv = fill(&plan.language.run, name, main, &plan.sources);
-    Ok(Program { build_commands, ..Program::new(folder, argv) })
+    Ok(Program::new(folder, argv).built_by(build_commands, session.plan.files.clone()))
 }
 
 fn fill(line: &[String], program: &str, main: &str, paths: &[String]) -> Vec<String> {

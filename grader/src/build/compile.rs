@@ -31,7 +31,9 @@ pub fn finish(session: &mut Session, entry: Entry) -> Result<Built, CannotRun> {
         Recipe::Class { folder, command, class_path, class } => {
             let values = [("{class_path}", &*class_path), ("{class}", &*class)];
             let argv = plan.run.clone().unwrap_or_else(|| run_command(language, &values));
-            compiled(folder, argv, vec![command])
+            // A file may have been renamed for its class, so the sources are those of `folder`.
+            let sources = without_classes(&folder);
+            compiled(Program::new(folder, argv).built_by(vec![command], sources))
         }
     })
 }
@@ -59,7 +61,8 @@ fn compile(
                 result = run_all(session, &mut folder, &commands)?.or(result);
             }
             let Err(error) = result else {
-                let mut built = compiled(folder, run, commands);
+                let mut built =
+                    compiled(Program::new(folder, run).built_by(commands, plan.files.clone()));
                 if let Some(failure) = first_failure.filter(|_| index >= lines.usual.len()) {
                     let error = failure.message();
                     session.notices.push(BuildNotice::NeedsFallbackFlags { error });
@@ -84,10 +87,17 @@ fn compile(
     Err(CannotRun::BuildFailed(failure.expect("a compiled language has a compile line")))
 }
 
-fn compiled(folder: Tree, argv: Vec<String>, commands: Vec<Vec<String>>) -> Built {
-    let lines: Vec<_> = commands.iter().map(|command| command.join(" ")).collect();
-    let how = DirectBuild::Compiled { command: lines.join(" && ") };
-    Built { program: Program { build_commands: commands, ..Program::new(folder, argv) }, how }
+fn compiled(program: Program) -> Built {
+    let lines: Vec<_> = program.build_commands.iter().map(|command| command.join(" ")).collect();
+    Built { how: DirectBuild::Compiled { command: lines.join(" && ") }, program }
+}
+
+fn without_classes(folder: &Tree) -> Tree {
+    let mut sources = folder.clone();
+    for path in folder.paths().filter(|path| path.ends_with(".class")) {
+        sources.remove(path);
+    }
+    sources
 }
 
 fn mixes_c_and_cpp(sources: &[String]) -> bool {

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::program::ProgramKind;
 use super::session::{CommandResult, Session};
 use super::{CannotRun, Program, java_package, stand_ins};
 use crate::model::{BuildNotice, Harness, Pending, Tree, file_name, parent};
@@ -109,6 +108,7 @@ fn assemble(
     for layer in layers.into_iter().chain([&harness.files]) {
         files.graft("", layer);
     }
+    let sources = files.clone();
     let mut notes = Vec::new();
     for argv in &harness.build {
         match session.run_harness(&mut files, argv)? {
@@ -117,6 +117,6 @@ fn assemble(
         }
     }
     session.notices.extend(notes.into_iter().map(BuildNotice::FromHarness));
-    let kind = ProgramKind::Harnessed { launch_cost: harness.pace };
-    Ok(Ok(Program { kind, ..Program::new(files, harness.run.clone()) }))
+    let program = Program::new(files, harness.run.clone()).built_by(harness.build.clone(), sources);
+    Ok(Ok(program.in_harness(harness.pace)))
 }

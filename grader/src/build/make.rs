@@ -137,5 +137,5 @@ fn find_program(
             Program::of_file(folder, path)
         }
     };
-    Some(Program { build_commands: vec![command.to_vec()], ..program })
+    Some(program.built_by(vec![command.to_vec()], session.plan.files.clone()))
 }

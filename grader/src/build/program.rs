@@ -16,8 +16,9 @@ pub struct Program {
     pub files: Tree,
     pub argv: Vec<String>,
     pub kind: ProgramKind,
-    /// The commands that made it from the prepared sources.
+    /// The commands that made it from `build_folder`.
     pub build_commands: Vec<Vec<String>>,
+    build_folder: Tree,
 }
 
 /// Whose `main` a program has.
@@ -32,7 +33,33 @@ pub enum ProgramKind {
 impl Program {
     /// A whole program that `argv` starts.
     pub fn new(files: Tree, argv: Vec<String>) -> Program {
-        Program { files, argv, kind: ProgramKind::Whole, build_commands: Vec::new() }
+        Program {
+            files,
+            argv,
+            kind: ProgramKind::Whole,
+            build_commands: Vec::new(),
+            build_folder: Tree::default(),
+        }
+    }
+
+    /// Notes that `commands` made it from `folder`.
+    pub fn built_by(self, commands: Vec<Vec<String>>, folder: Tree) -> Program {
+        Program { build_commands: commands, build_folder: folder, ..self }
+    }
+
+    /// Notes that it is the suite's harness around the student's work.
+    pub fn in_harness(self, launch_cost: u32) -> Program {
+        Program { kind: ProgramKind::Harnessed { launch_cost }, ..self }
+    }
+
+    /// The same program among other files.
+    pub fn with_files(&self, files: Tree) -> Program {
+        Program { files, ..self.clone() }
+    }
+
+    /// The files that it was built from.
+    pub fn sources(&self) -> &Tree {
+        if self.build_commands.is_empty() { &self.files } else { &self.build_folder }
     }
 
     /// The program in `path`, which is a script or is already built.

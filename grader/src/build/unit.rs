@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::library_names::{self, TestedNames};
 use super::plan::Method;
-use super::program::ProgramKind;
 use super::session::{CommandResult, Session, build_failed};
 use super::{BuildPlan, CannotRun, Program, sources};
 use crate::model::{BuildSpec, Language, Pending, Tree, UnitTests, join};
@@ -144,7 +143,6 @@ impl Linker<'_, '_> {
         argv.extend(flags);
         argv.extend(self.plan.flags.iter().map(String::as_str));
         let result = self.session.run(&mut self.files, &argv)?;
-        let kind = ProgramKind::Harnessed { launch_cost: 1 };
-        Ok(result.map(|()| Program { kind, ..Program::new(self.files.clone(), vec![path]) }))
+        Ok(result.map(|()| Program::new(self.files.clone(), vec![path]).in_harness(1)))
     }
 }

@@ -9,16 +9,18 @@ use super::exit::Exit;
 use super::progress::Bar;
 use super::streams::{emit_json, show, tell};
 use crate::build::CannotRun;
-use crate::explain::{self, Found, Hunted, OwnPrograms, Viewer};
+use crate::explain::locate::{self, Context, Effort};
+use crate::explain::{self, Hunted, OwnPrograms, Viewer};
 use crate::files::write_whole;
 use crate::grade::Runner;
-use crate::model::{Explanation, Lack};
+use crate::model::{Explanation, Feedback, FindingResult, Hints, Lack, LocatedFinding};
 use crate::problem::Scope;
-use crate::report::notices;
 use crate::report::terminal::{self, BAD, GOOD, QUIET, Screen, WAITING};
+use crate::report::view::{Explained, shown_findings};
+use crate::report::{notices, results};
 use crate::text::count;
 
-/// Find a smallest input that a submission gets wrong
+/// Find a smallest input that a submission gets wrong, and the line behind it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   grader hunt dijkstras
@@ -26,7 +28,7 @@ use crate::text::count;
 pub struct Hunt {
     #[command(flatten)]
     work: OneSubmission,
-    /// Print the input, its arguments and the mistake as JSON
+    /// Print the input, its arguments, the mistakes and the findings as JSON
     #[arg(long)]
     json: bool,
     /// The same seed gives the same result
@@ -45,80 +47,85 @@ pub struct Hunt {
 
 /// What `--json` prints.
 #[derive(Default, serde::Serialize)]
-struct Report<'a> {
-    input: Option<&'a str>,
-    args: &'a [String],
-    mistake: Option<&'a str>,
-    hint: Option<&'a str>,
+struct Report {
+    input: Option<String>,
+    args: Vec<String>,
+    /// The first of `mistakes`.
+    mistake: Option<String>,
+    hint: Option<String>,
     message: Option<String>,
     needs_size: bool,
     /// How many different inputs were run.
     tried: usize,
-}
-
-impl<'a> Report<'a> {
-    fn of(found: &'a Explanation) -> Self {
-        let mistake = found.mistake.as_ref();
-        Report {
-            input: Some(&found.input),
-            args: &found.args,
-            mistake: mistake.map(|mistake| mistake.name.as_str()),
-            hint: mistake.map(|mistake| mistake.hint.as_str()),
-            message: Some(found.outcome()),
-            needs_size: found.needs_size,
-            tried: 0,
-        }
-    }
+    mistakes: Vec<String>,
+    findings: Vec<FindingResult>,
+    other_explanations: Vec<Explanation>,
 }
 
 impl Hunt {
     /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let (grader, submission) = self.work.open()?;
-        let scope = if self.advisory { Scope::Advisory } else { Scope::Scored };
-        let hunt =
-            explain::Hunt { seed: self.seed, budget: self.budget, scope, viewer: Viewer::Student };
         let runner = Runner::new(&grader, &submission);
-        let own = OwnPrograms::new(&grader);
-        let hunted = Bar::spin("hunting", || hunt.in_every_part(&runner, &own));
+        let hints = grader.suite.hints;
         let mut screen = Screen::default();
         let mut report = Report::default();
         let lack = explain::lack(&grader.suite, Viewer::Student);
-        match &hunted {
-            Ok(Hunted { found: None, tried, .. }) => say_none_fails(&mut screen, tried.len(), lack),
-            Ok(Hunted { found: Some(Found { explanation: found, .. }), .. }) => {
-                if let Some(path) = &self.save {
-                    write_whole(&std::path::absolute(path)?, &found.input)?;
+        let explained = Bar::spin("hunting", || self.explain(&runner));
+        match &explained {
+            Ok((hunted, _)) if hunted.failures.is_empty() => {
+                say_none_fails(&mut screen, hunted.tried.len(), lack);
+            }
+            Ok(_) if hints == Hints::None => {
+                let message = "An input fails. This suite does not show which.";
+                screen.line(BAD, message);
+                report.message = Some(message.to_owned());
+            }
+            Ok((hunted, feedback)) => {
+                report = Report::of(hunted, findings(&feedback.findings, hints));
+                if let (Some(path), Some(input)) = (&self.save, &report.input) {
+                    write_whole(&std::path::absolute(path)?, input)?;
                 }
-                terminal::explanation(&mut screen, found, &self.save_command());
+                let failures = hunted.failures.iter().map(|found| &found.explanation);
+                let explained = Explained::new(failures, &report.findings, hints);
+                terminal::explanations(&mut screen, &explained, &self.save_command());
                 if let Some(lack) = lack {
                     screen.heading(QUIET, "This is the shortest of the suite's cases that fails.");
                     screen.line(QUIET, notices::lack(lack));
                 }
-                report = Report::of(found);
             }
             Err(CannotRun::BuildFailed(failure)) => {
                 screen.line(BAD, failure.to_string());
                 report.message = Some(failure.to_string());
+                report.findings = findings(locate::build_error(&runner, failure).as_slice(), hints);
+                let explained = Explained::new([].into_iter(), &report.findings, hints);
+                terminal::explanations(&mut screen, &explained, "");
             }
             Err(CannotRun::Pending(pending)) => bail!("{pending}"),
         }
-        if let Ok(hunted) = &hunted {
+        if let Ok((hunted, _)) = &explained {
             report.tried = hunted.tried.len();
-            for fault in &hunted.faults {
-                let culprit = notices::culprit(fault.culprit);
-                tell(format!(
-                    "The suite's {culprit} failed, so the hunt left some inputs out. That is not \
-                     this program's fault. `grader audit --hunt` tells the staff more."
-                ));
-            }
+            tell_faults(hunted);
         }
         if self.json {
             emit_json(&report)?;
         } else {
             show(screen)?;
         }
-        Ok(Exit::failed_if(!matches!(hunted, Ok(Hunted { found: None, .. }))))
+        Ok(Exit::failed_if(!explained.is_ok_and(|(hunted, _)| hunted.failures.is_empty())))
+    }
+
+    fn explain(&self, runner: &Runner) -> Result<(Hunted, Feedback), CannotRun> {
+        let scope = if self.advisory { Scope::Advisory } else { Scope::Scored };
+        let hunt =
+            explain::Hunt { seed: self.seed, budget: self.budget, scope, viewer: Viewer::Student };
+        let own = &OwnPrograms::new(runner.grader);
+        let mut hunted = hunt.in_every_part(runner, own)?;
+        let effort =
+            if runner.grader.suite.hints.shows_lines() { Effort::Full } else { Effort::Inputs };
+        let context = Context { runner, own, hunt, record: None, effort };
+        let feedback = locate::locate(context, &mut hunted.failures);
+        Ok((hunted, feedback))
     }
 
     /// A command that repeats this hunt, and saves the input.
@@ -126,6 +133,43 @@ impl Hunt {
         let Hunt { seed, budget, .. } = self;
         let advisory = if self.advisory { " --advisory" } else { "" };
         format!("{} --seed {seed} --budget {budget}{advisory}", self.work.save_command())
+    }
+}
+
+impl Report {
+    /// `hunted` must have a failure.
+    fn of(hunted: &Hunted, findings: Vec<FindingResult>) -> Report {
+        let explanations: Vec<_> =
+            hunted.failures.iter().map(|it| it.explanation.clone()).collect();
+        let first = &explanations[0];
+        let mistake = explanations.iter().find_map(|found| found.mistake.as_ref());
+        Report {
+            input: Some(first.input.clone()),
+            args: first.args.clone(),
+            mistake: hunted.mistakes.first().cloned(),
+            hint: mistake.map(|mistake| mistake.hint.clone()),
+            message: Some(first.outcome()),
+            needs_size: first.needs_size,
+            tried: 0,
+            mistakes: hunted.mistakes.clone(),
+            findings,
+            other_explanations: explanations[1..].to_vec(),
+        }
+    }
+}
+
+fn findings(located: &[LocatedFinding], hints: Hints) -> Vec<FindingResult> {
+    let findings: Vec<_> = located.iter().cloned().map(results::finding).collect();
+    shown_findings(&findings, hints)
+}
+
+fn tell_faults(hunted: &Hunted) {
+    for fault in &hunted.faults {
+        let culprit = notices::culprit(fault.culprit);
+        tell(format!(
+            "The suite's {culprit} failed, so the hunt left some inputs out. That is not this \
+             program's fault. `grader audit --hunt` tells the staff more."
+        ));
     }
 }
 

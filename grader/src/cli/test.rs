@@ -7,8 +7,9 @@ use super::exit::{Exit, PendingPolicy};
 use super::progress::Bar;
 use super::streams::{emit_json, show, tell};
 use crate::model::{CaseResult, SubmissionResult};
+use crate::report;
 use crate::report::terminal::{self, Screen, StaffNotes, Verbosity};
-use crate::report::view::{StudentView, cases_for_students};
+use crate::report::view::{StudentView, result_for_students};
 use crate::workflow::pipeline::{HuntPlan, Pipeline};
 
 /// Build, run and score one submission
@@ -32,10 +33,10 @@ pub struct Test {
     /// Give every case its full time limit, even in a program that seems to hang
     #[arg(long)]
     full_limits: bool,
-    /// Do not look for a smallest failing input
+    /// Do not look for failing inputs, or the lines behind them
     #[arg(long)]
     no_explain: bool,
-    /// Show the names and messages of hidden cases, and the flags for staff
+    /// Show what is for the staff: hidden cases, flags, and the edit that repairs the program
     #[arg(long)]
     show_hidden: bool,
     #[command(flatten)]
@@ -67,17 +68,15 @@ impl Test {
 
     /// The JSON has the same fields as a submission in `results.json`, those for staff included.
     fn json_report(&self, result: &SubmissionResult) -> SubmissionResult {
-        let mut report = result.clone();
-        if !self.show_hidden {
-            report.cases = cases_for_students(result);
-        }
-        report
+        if self.show_hidden { result.clone() } else { result_for_students(result) }
     }
 
     fn terminal_report(&self, result: &SubmissionResult) -> Screen {
         let mut staff = StaffNotes { flags: &[], evidence: &result.evidence };
+        let mut flags = result.flags.clone();
+        flags.extend(result.repair.as_ref().map(report::results::repair));
         let view = if self.show_hidden {
-            staff.flags = &result.flags;
+            staff.flags = &flags;
             StudentView::showing_hidden_cases(result)
         } else {
             StudentView::new(result)

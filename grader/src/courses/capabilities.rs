@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::{Course, InvalidInput, Puzzle};
 use crate::model::{Invocation, Outcome, Pending, Picture};
-use crate::problem::mistake::{Behaviour, Model};
+use crate::problem::mistake::{Behaviour, Model, Wanted};
 use crate::problem::{
     Author, CallConvention, Comparison, Diagnoser, Generator, Input, Judge, Oracle, Problem,
     Recipe, Renderer, Scope, Shrinker, StudentGeneratorJudge, Validator,
@@ -132,6 +132,10 @@ impl Shrinker for Capabilities {
 impl Diagnoser for Capabilities {
     fn models(&self, input: &Input, seen: Behaviour) -> Result<Vec<Model>, Pending> {
         Ok(self.puzzle(input)?.models(seen))
+    }
+
+    fn pairs(&self, input: &Input, seen: Behaviour, wanted: Wanted) -> Result<Vec<Model>, Pending> {
+        Ok(self.puzzle(input)?.pairs(seen, wanted))
     }
 }
 

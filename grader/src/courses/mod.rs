@@ -28,7 +28,7 @@ use pathgrade_bins::internal::random::{Random, seeded};
 
 use crate::model::{Outcome, Pending, Picture};
 use crate::problem::Recipe;
-use crate::problem::mistake::{Behaviour, Model};
+use crate::problem::mistake::{Behaviour, Model, Wanted};
 use crate::problem::{Author, Comparison};
 pub use catalog::catalog;
 
@@ -147,6 +147,11 @@ pub trait Puzzle: Send + Sync {
 
     /// How a run bears on each model of a mistake.
     fn models(&self, seen: Behaviour) -> Vec<Model>;
+
+    /// The same for the `wanted` models of two mistakes at once.
+    fn pairs(&self, _seen: Behaviour, _wanted: Wanted) -> Vec<Model> {
+        Vec::new()
+    }
 
     /// At most `window` cells each way.
     fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture;

@@ -3,9 +3,9 @@
 use super::route::{Claim, Ground, place};
 use crate::problem::mistake::{Behaviour, Fit, Mistake, Model};
 
-static PATH_REVERSED: Mistake =
+pub(super) static PATH_REVERSED: Mistake =
     Mistake::exact("path-reversed", "You print the path from the end to the start.");
-static PATH_OMITS_AN_END: Mistake = Mistake::exact(
+pub(super) static PATH_OMITS_AN_END: Mistake = Mistake::exact(
     "path-omits-an-end",
     "Your path leaves out the start or the end. It should include both.",
 );

@@ -30,6 +30,7 @@ pub fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRu
         expected: excerpt(&decode(&found.case.golden), OUTPUT_LINES),
         needs_size: found.size > LARGE,
         mistake: None,
+        second_mistake: None,
         picture: None,
     };
     if let Some(renderer) = &problem.renderer {

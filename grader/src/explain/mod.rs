@@ -1,26 +1,29 @@
-//! Finds a smallest input that a submission gets wrong, and names the mistake where it can.
+//! Finds the smallest inputs that a submission gets wrong, its mistakes, and the lines behind them.
 
 mod describe;
 mod diagnose;
+mod distinct;
 mod examples;
+mod hunted;
+pub mod locate;
 mod own;
 mod parts;
 mod probe;
 mod search;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use describe::describe;
+pub use hunted::{Found, Hunted};
 pub use own::{OwnGenerator, OwnPrograms, Viewer, lack, make_pool, sources_hash};
 use parts::is_plain_run;
 pub use parts::{is_sure_to_find, is_worthwhile};
-use probe::{Prober, Sample};
+use probe::{Loss, Prober, Sample};
 
 use crate::build::CannotRun;
 use crate::grade::Runner;
 use crate::judge::PreparedCase;
-use crate::model::{Culprit, Diagnosis, Explanation, Invocation, Part, Record, SuiteFault};
+use crate::model::{Culprit, Diagnosis, Explanation, FailureKind, Part, Record, SuiteFault};
 use crate::problem::Scope;
 
 /// How many runs of a small native program each stage of a hunt may take.
@@ -35,6 +38,11 @@ const SMALL_TEXT: usize = 100;
 /// The parts that make new inputs share the budget, but each gets at least one in this many runs.
 const MOST_SHARES: u32 = 4;
 
+/// How many distinct failures are shown.
+const MOST_FAILURES: usize = 3;
+/// After so many searches that found a failure, no other part is tried.
+const MOST_SEARCHES: usize = 4;
+
 /// The settings of a hunt. The same settings give the same result on any machine.
 #[derive(Clone, Copy)]
 pub struct Hunt {
@@ -42,24 +50,6 @@ pub struct Hunt {
     pub budget: u32,
     pub scope: Scope,
     pub viewer: Viewer,
-}
-
-/// What a hunt found.
-#[derive(Default)]
-pub struct Hunted {
-    pub found: Option<Found>,
-    /// The different inputs that the program was run on.
-    pub tried: HashSet<Invocation>,
-    /// The first fault of each of the suite's programs.
-    pub faults: Vec<SuiteFault>,
-}
-
-/// A smallest failing input.
-pub struct Found {
-    pub explanation: Explanation,
-    /// The name of the part that it is for.
-    pub part: String,
-    pub case: Arc<PreparedCase>,
 }
 
 impl Default for Hunt {
@@ -71,7 +61,7 @@ impl Default for Hunt {
 impl Hunt {
     /// Tries each way in which the suite calls the program.
     pub fn in_every_part(self, runner: &Runner, own: &OwnPrograms) -> Result<Hunted, CannotRun> {
-        self.in_parts(runner, own, runner.grader.suite.parts.iter().collect())
+        self.in_parts(runner, own, runner.grader.suite.parts.iter().collect(), &Record::default())
     }
 
     /// Tries only the parts that can explain a failure in `record`.
@@ -81,7 +71,22 @@ impl Hunt {
         own: &OwnPrograms,
         record: &Record,
     ) -> Result<Hunted, CannotRun> {
-        self.in_parts(runner, own, parts::to_explain(&runner.grader.suite, record))
+        self.in_parts(runner, own, parts::to_explain(&runner.grader.suite, record), record)
+    }
+
+    /// The first input of `part`'s kind that fails, as it is.
+    fn any_failure(
+        self,
+        runner: &Runner,
+        own: &OwnPrograms,
+        part: &Part,
+    ) -> Result<Option<Arc<PreparedCase>>, CannotRun> {
+        let mut prober = Prober::new(runner.for_part(part), part, self)?;
+        let sample = match runner.grader.suite.assignment() {
+            Some(_) => search::first_failure(&mut prober)?,
+            None => own::Search::new(&prober, own, self.viewer).any_failure(&mut prober)?,
+        };
+        Ok(sample.map(|sample| sample.case.clone()))
     }
 
     fn in_parts(
@@ -89,9 +94,13 @@ impl Hunt {
         runner: &Runner,
         own: &OwnPrograms,
         mut parts: Vec<&Part>,
+        record: &Record,
     ) -> Result<Hunted, CannotRun> {
         let suite = &runner.grader.suite;
         parts.retain(|part| self.covers(part) && is_plain_run(part) && runner.applies(part));
+        parts.sort_by(|a, b| {
+            parts::points_lost(b, record).total_cmp(&parts::points_lost(a, record))
+        });
         parts.sort_by_key(|part| (part.advisory, part.bonus));
         let mut hunted = Hunted::default();
         if let Some(error) = &suite.hunt.examples_error {
@@ -104,9 +113,9 @@ impl Hunt {
         if suite.assignment().is_some() {
             self.in_built_in_parts(runner, parts, &mut hunted)?;
         } else {
-            self.in_own_parts(runner, own, parts, &mut hunted)?;
+            self.in_own_parts(runner, own, parts, record, &mut hunted)?;
         }
-        Ok(hunted)
+        Ok(hunted.finish())
     }
 
     fn in_built_in_parts(
@@ -116,6 +125,7 @@ impl Hunt {
         hunted: &mut Hunted,
     ) -> Result<(), CannotRun> {
         let mut tried = Vec::new();
+        let mut searches = 0;
         for part in parts {
             let args = &part.cases()[0].run.args;
             let has_only_those = part.cases().iter().all(|case| case.run.args == *args);
@@ -123,17 +133,12 @@ impl Hunt {
                 continue;
             }
             tried.push((&part.program, args));
-            let runner = runner.for_part(part);
-            let mut prober = Prober::new(runner, part, self)?;
-            if let Some(found) = search::smallest(&mut prober, &mut search::built_in)? {
-                let mut mistake = diagnose::name_mistake(&mut prober, &found)?;
-                if mistake.is_none() {
-                    mistake = like_an_example(&mut prober, &found, diagnose::probe_more)?;
-                }
-                hunted.keep(Explanation { mistake, ..describe(runner, &found)? }, part, found);
+            let mut prober = Prober::new(runner.for_part(part), part, self)?;
+            if hunted.failures.is_empty() || has_other_bug(&mut prober, hunted)? {
+                searches += usize::from(in_built_in_part(&mut prober, hunted)?);
             }
             hunted.count(&prober);
-            if hunted.found.is_some() {
+            if searches == MOST_FAILURES {
                 break;
             }
         }
@@ -145,6 +150,7 @@ impl Hunt {
         runner: &Runner,
         own: &OwnPrograms,
         mut parts: Vec<&Part>,
+        record: &Record,
         hunted: &mut Hunted,
     ) -> Result<(), CannotRun> {
         let suite = &runner.grader.suite;
@@ -153,25 +159,24 @@ impl Hunt {
         let shares = parts.iter().filter(|part| own::has_generator(suite, part)).count();
         let shares = if suite.validator.is_some() { parts.len() } else { shares } as u32;
         let hunt = Hunt { budget: self.budget.div_ceil(shares.clamp(1, MOST_SHARES)), ..self };
+        let mut searches = 0;
         for part in parts {
-            let runner = runner.for_part(part);
-            let mut prober = Prober::new(runner, part, hunt)?;
+            let mut prober = Prober::new(runner.for_part(part), part, hunt)?;
             let mut search = own::Search::new(&prober, own, self.viewer);
-            let found = search::smallest(&mut prober, &mut |prober| search.find(prober))?;
-            if let Some(found) = found.filter(|found| length(&found.case) < hunted.length()) {
-                let mistake = like_an_example(&mut prober, &found, |prober| {
-                    search.probe_more(prober);
-                    Ok(())
-                })?;
-                let needs_size = length(&found.case) > LARGE_TEXT
-                    && own::makes_inputs(suite, part)
-                    && prober.samples.iter().any(|sample| length(&sample.case) <= LARGE_TEXT);
-                let explanation = Explanation { mistake, needs_size, ..describe(runner, &found)? };
-                hunted.keep(explanation, part, found);
+            let mut is_explained = false;
+            for (kind, points) in by_kind(&prober.losses(|other| other.name == part.name)?) {
+                prober.wanted = Some(kind);
+                is_explained |= in_own_part(&mut prober, &mut search, points, hunted)?;
+            }
+            let points = if part.bonus { 0.0 } else { parts::points_lost(part, record) };
+            if !is_explained && (points > 0.0 || !hunted.has_small_failure()) {
+                prober.wanted = None;
+                is_explained = in_own_part(&mut prober, &mut search, points, hunted)?;
             }
             hunted.count(&prober);
             search.into_faults().into_iter().for_each(|fault| hunted.note(fault));
-            if hunted.length() <= SMALL_TEXT {
+            searches += usize::from(is_explained);
+            if searches >= MOST_SEARCHES && hunted.has_small_failure() {
                 break;
             }
         }
@@ -182,6 +187,70 @@ impl Hunt {
     fn covers(&self, part: &Part) -> bool {
         !part.advisory || self.scope == Scope::Advisory
     }
+}
+
+/// Adds each bug that a built-in assignment's part shows. Returns whether there is any.
+fn in_built_in_part(prober: &mut Prober, hunted: &mut Hunted) -> Result<bool, CannotRun> {
+    let Some(first) = search::smallest(prober, &mut search::built_in)? else { return Ok(false) };
+    let losses = prober.losses(|_| true)?;
+    let (evidence, names) = diagnose::name_mistakes(prober)?;
+    for found in distinct::failures(prober, &first, &losses, &evidence, &names)? {
+        let mut explanation = describe(prober.runner, &found.sample)?;
+        explanation.second_mistake = found.name.and_then(|name| name.second.clone());
+        explanation.mistake = match found.name {
+            Some(name) => Some(name.diagnosis.clone()),
+            None => like_an_example(prober, &found.sample, diagnose::probe_more)?,
+        };
+        hunted.keep(Found::new(prober, explanation, found.sample, found.points));
+    }
+    hunted.mistakes.extend(names.into_iter().map(|name| name.diagnosis.name));
+    Ok(true)
+}
+
+/// Whether a visible case of the prober's part fails in a way that no name so far explains.
+fn has_other_bug(prober: &mut Prober, hunted: &Hunted) -> Result<bool, CannotRun> {
+    for Loss { sample, .. } in prober.losses(|part| !part.advisory)? {
+        let models = diagnose::Evidence::default().fit(prober.problem(), &sample)?;
+        let mut explaining = models.iter().filter(|model| model.fit.explains());
+        if !explaining.any(|model| hunted.mistakes.iter().any(|name| name == model.mistake.name)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Adds the wanted failure in a part of an instructor's own suite. Returns whether there is one.
+fn in_own_part<'a>(
+    prober: &mut Prober<'a>,
+    search: &mut own::Search<'a>,
+    points: f64,
+    hunted: &mut Hunted,
+) -> Result<bool, CannotRun> {
+    let found = search::smallest(prober, &mut |prober| search.find(prober))?;
+    let Some(found) = found else { return Ok(false) };
+    let mistake = like_an_example(prober, &found, |prober| {
+        search.probe_more(prober);
+        Ok(())
+    })?;
+    let needs_size = length(&found.case) > LARGE_TEXT
+        && own::makes_inputs(&prober.grader().suite, prober.part)
+        && prober.samples.iter().any(|sample| length(&sample.case) <= LARGE_TEXT);
+    let explanation = Explanation { mistake, needs_size, ..describe(prober.runner, &found)? };
+    hunted.keep(Found::new(prober, explanation, found, points));
+    Ok(true)
+}
+
+/// The points that each kind of failure lost.
+fn by_kind(losses: &[Loss]) -> Vec<(FailureKind, f64)> {
+    let mut kinds: Vec<(FailureKind, f64)> = Vec::new();
+    for loss in losses {
+        let Some(kind) = loss.sample.outcome.failure_kind() else { continue };
+        match kinds.iter_mut().find(|(other, _)| *other == kind) {
+            Some((_, points)) => *points += loss.points,
+            None => kinds.push((kind, loss.points)),
+        }
+    }
+    kinds
 }
 
 /// The mistake of the suite's example that behaves like the program. `probe_more` adds evidence.
@@ -200,25 +269,4 @@ fn like_an_example<'a>(
 
 fn length(case: &PreparedCase) -> usize {
     case.run().stdin.len()
-}
-
-impl Hunted {
-    /// The bytes in the input that was found, or more than any input has.
-    fn length(&self) -> usize {
-        self.found.as_ref().map_or(usize::MAX, |found| length(&found.case))
-    }
-
-    fn keep(&mut self, explanation: Explanation, part: &Part, sample: Sample) {
-        self.found = Some(Found { explanation, part: part.name.clone(), case: sample.case });
-    }
-
-    fn count(&mut self, prober: &Prober) {
-        self.tried.extend(prober.samples.iter().map(|sample| sample.case.run().clone()));
-    }
-
-    fn note(&mut self, fault: SuiteFault) {
-        if self.faults.iter().all(|earlier| earlier.culprit != fault.culprit) {
-            self.faults.push(fault);
-        }
-    }
 }

@@ -5,7 +5,14 @@ use crate::model::{FailureKind, Part, Record, Suite};
 
 /// Whether a hunt could say anything about the points that `record` lost.
 pub fn is_worthwhile(suite: &Suite, record: &Record) -> bool {
-    !to_explain(suite, record).is_empty()
+    !to_explain(suite, record).is_empty() || super::locate::has_findings(suite, record)
+}
+
+/// About how many points `record` lost in `part`.
+pub fn points_lost(part: &Part, record: &Record) -> f64 {
+    let cases = record.cases.iter().filter(|case| case.part == part.name);
+    let failed = cases.filter(|case| case.outcome.is_failure()).count();
+    part.points * failed as f64 / part.cases().len().max(1) as f64
 }
 
 /// Whether a hunt should find a failing input, because it has one to try or a built-in generator.
@@ -41,7 +48,7 @@ fn failed_parts<'a>(suite: &'a Suite, record: &Record) -> Vec<&'a Part> {
 }
 
 /// Whether a failure in `other` would be about the same work as one in `failed`.
-fn is_alike(failed: &Part, other: &Part) -> bool {
+pub fn is_alike(failed: &Part, other: &Part) -> bool {
     let has_same_args = failed.cases()[0].run.args == other.cases()[0].run.args;
     failed.program == other.program && has_same_args && (failed.bonus || !other.bonus)
 }

@@ -27,13 +27,16 @@ const BYTES_PER_RUN: usize = 4096;
 /// A program answers an input of up to this many bytes at once, or never.
 const SHORT_INPUT: usize = 4096;
 /// The time that a native program gets for a short input.
-const SHORT_TIME: Duration = Duration::from_millis(200);
+const SHORT_TIME: Duration = Duration::from_millis(100);
 /// Ends each stage for a program that is slow on every input.
 const CPU_PER_STAGE: Duration = Duration::from_secs(20);
 /// How many bytes of an output are kept.
 const KEPT_OUTPUT: usize = 256 << 10;
 /// Most wrong programs fail early, so inputs are run ahead only after this many have been tried.
 const SAMPLES_BEFORE_RUNNING_AHEAD: usize = 100;
+
+/// How many nearby inputs come from each source.
+const NEARBY_OF_EACH: usize = 12;
 
 /// What the program did on one input.
 #[derive(Clone)]
@@ -46,6 +49,18 @@ pub struct Sample {
     pub selection: Selection,
     /// Whether a harness failed the run and printed no output to judge.
     is_output_unknown: bool,
+}
+
+/// One of the suite's cases that students may see.
+pub struct VisibleCase<'a> {
+    pub case: Arc<PreparedCase>,
+    pub part: &'a Part,
+}
+
+/// A visible case that the program fails, and the points that it is worth.
+pub struct Loss {
+    pub sample: Rc<Sample>,
+    pub points: f64,
 }
 
 /// How an input was chosen.
@@ -88,7 +103,7 @@ impl Sample {
 
 /// Runs one program, with one list of arguments, on many inputs.
 pub struct Prober<'a> {
-    runner: &'a Runner<'a>,
+    pub runner: &'a Runner<'a>,
     pub part: &'a Part,
     /// Those of the part's first case.
     args: &'a [String],
@@ -97,6 +112,8 @@ pub struct Prober<'a> {
     /// What starting this program costs, where a native one costs 1.
     pub launch_cost: u32,
     pub timing: Timing,
+    /// The kind of failure that is looked for. `None` for any.
+    pub wanted: Option<FailureKind>,
     runs_left: u32,
     stage_cpu: Duration,
     /// Every run so far, in order.
@@ -117,6 +134,7 @@ impl<'a> Prober<'a> {
             hunt,
             launch_cost: runner.program()?.launch_cost(),
             timing: Timing::Short,
+            wanted: None,
             runs_left: 0,
             stage_cpu: Duration::ZERO,
             samples: Vec::new(),
@@ -187,7 +205,7 @@ impl<'a> Prober<'a> {
     }
 
     /// The suite's valid cases that students may see, the shortest first.
-    pub fn visible_cases(&self) -> impl Iterator<Item = Arc<PreparedCase>> + use<'a> {
+    pub fn visible_cases(&self) -> impl Iterator<Item = VisibleCase<'a>> + use<'a> {
         let grader = self.runner.grader;
         let mut tasks = Vec::new();
         for task in grader.tasks() {
@@ -201,7 +219,52 @@ impl<'a> Prober<'a> {
         }
         tasks.sort_by_key(|&(length, _)| length);
         // Grading has already reported any case that is not valid.
-        tasks.into_iter().filter_map(|(_, task)| grader.case_of(task)?.ok())
+        tasks.into_iter().filter_map(|(_, task)| {
+            Some(VisibleCase { case: grader.case_of(task)?.ok()?, part: grader.part_of(task) })
+        })
+    }
+
+    /// The short visible cases that fail, in the parts that `counts` chooses.
+    pub fn losses(&mut self, counts: impl Fn(&Part) -> bool) -> Result<Vec<Loss>, CannotRun> {
+        self.start_stage(0.5);
+        let mut losses = Vec::new();
+        for VisibleCase { case, part } in self.visible_cases().filter(|it| counts(it.part)) {
+            if self.is_spent() || case.run().stdin.len() > SHORT_INPUT {
+                break;
+            }
+            let sample = self.probe(case, Selection::Chosen)?;
+            if sample.fails() {
+                // A bonus comes after everything that was required.
+                let worth = if part.bonus { part.points / 1000.0 } else { part.points };
+                losses.push(Loss { sample, points: worth / part.cases().len() as f64 });
+            }
+        }
+        Ok(losses)
+    }
+
+    /// Short inputs to test an explanation on: the visible cases, and some that the hunt made.
+    pub fn nearby(&self) -> Vec<Arc<PreparedCase>> {
+        let is_short = |case: &Arc<PreparedCase>| case.run().stdin.len() <= SHORT_INPUT;
+        let visible = self.visible_cases().map(|it| it.case).take_while(is_short);
+        let mut lists = vec![visible.collect::<Vec<_>>()];
+        for fails in [true, false] {
+            let samples = self.samples.iter().filter(|sample| sample.fails() == fails);
+            lists.push(samples.map(|sample| sample.case.clone()).filter(is_short).collect());
+        }
+        // The lists take turns, and each is spread over its whole length.
+        let mut cases = Vec::new();
+        for step in 0..NEARBY_OF_EACH {
+            let spread = step * 5 % NEARBY_OF_EACH;
+            for list in &lists {
+                cases.extend(list.get(spread * list.len() / NEARBY_OF_EACH).cloned());
+            }
+        }
+        cases
+    }
+
+    /// Whether a run shows the failure that is looked for.
+    pub fn is_wanted(&self, sample: &Sample) -> bool {
+        sample.fails() && self.wanted.is_none_or(|it| sample.outcome.failure_kind() == Some(it))
     }
 
     /// Whether the program has been run on this case.

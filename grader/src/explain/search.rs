@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::LARGE;
 use super::probe::{Prober, Sample, Selection, Timing};
 use crate::build::CannotRun;
+use crate::model::Pending;
 
 /// Each size of random input, with its share of the budget in thousandths. Larger inputs come
 /// only from the suite, whose cases are known to leave a slow program enough time.
@@ -23,6 +24,9 @@ const TINY: usize = 12;
 /// How many other failures are shrunk when the first does not become tiny.
 const RESTARTS: usize = 2;
 
+/// Says whether a run shows the same bug as the one that is being shrunk.
+pub type IsSame<'a> = &'a dyn Fn(&Sample) -> Result<bool, Pending>;
+
 /// A failure as it was first seen, and after shrinking.
 pub struct Failing {
     pub first: Rc<Sample>,
@@ -32,6 +36,7 @@ pub struct Failing {
 /// A failure of a built-in assignment's program. `None` if no input fails.
 pub fn built_in(prober: &mut Prober) -> Result<Option<Failing>, CannotRun> {
     let Some(first) = first_failure(prober)? else { return Ok(None) };
+    prober.wanted = first.outcome.failure_kind();
     Ok(Some(Failing { shrunk: shrink_with_restarts(prober, first.clone())?, first }))
 }
 
@@ -40,7 +45,10 @@ pub fn smallest<'a>(
     prober: &mut Prober<'a>,
     find: &mut dyn FnMut(&mut Prober<'a>) -> Result<Option<Failing>, CannotRun>,
 ) -> Result<Option<Sample>, CannotRun> {
-    let Some(Failing { first, shrunk }) = find(prober)? else { return Ok(None) };
+    let wanted = prober.wanted;
+    let failing = find(prober)?;
+    prober.wanted = wanted;
+    let Some(Failing { first, shrunk }) = failing else { return Ok(None) };
     // The failure must also happen under the suite's own time limit.
     let mut candidates = vec![&shrunk, &first];
     candidates.dedup_by(|a, b| Rc::ptr_eq(a, b));
@@ -63,13 +71,13 @@ pub fn smallest<'a>(
 
 /// Shrinking can stop at an input that is not small, where another failure would go further.
 fn shrink_with_restarts(prober: &mut Prober, first: Rc<Sample>) -> Result<Rc<Sample>, CannotRun> {
-    let mut best = shrink(prober, first)?;
+    let mut best = shrink(prober, first, &|_| Ok(true))?;
     for _ in 0..RESTARTS {
         if best.size <= TINY || best.size > LARGE {
             break;
         }
         if let Some(other) = first_failure(prober)? {
-            let other = shrink(prober, other)?;
+            let other = shrink(prober, other, &|_| Ok(true))?;
             if other.size < best.size {
                 best = other;
             }
@@ -79,7 +87,7 @@ fn shrink_with_restarts(prober: &mut Prober, first: Rc<Sample>) -> Result<Rc<Sam
 }
 
 /// Tries random inputs from small to large, and then the suite's visible cases.
-fn first_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, CannotRun> {
+pub fn first_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, CannotRun> {
     prober.start_stage(1.1);
     for (size, share) in SCHEDULE {
         let count = (prober.hunt.budget / prober.launch_cost * share).div_ceil(1000);
@@ -90,9 +98,9 @@ fn first_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, CannotRun> {
             }
         }
     }
-    for case in prober.visible_cases() {
-        let sample = prober.probe(case, Selection::Chosen)?;
-        if sample.fails() {
+    for visible in prober.visible_cases() {
+        let sample = prober.probe(visible.case, Selection::Chosen)?;
+        if prober.is_wanted(&sample) {
             return Ok(Some(sample));
         }
     }
@@ -114,23 +122,32 @@ fn try_random(
             continue;
         }
         let sample = prober.probe(case, Selection::Random)?;
-        if sample.fails() {
+        if prober.is_wanted(&sample) {
             return Ok(Some(sample));
         }
     }
     Ok(None)
 }
 
-fn shrink(prober: &mut Prober, mut smallest: Rc<Sample>) -> Result<Rc<Sample>, CannotRun> {
+/// Makes a failure smaller, for as long as it is of the wanted kind and `is_same` holds.
+pub fn shrink(
+    prober: &mut Prober,
+    mut smallest: Rc<Sample>,
+    is_same: IsSame,
+) -> Result<Rc<Sample>, CannotRun> {
     prober.start_stage(2.0);
-    while let Some(simpler) = simpler_failure(prober, &smallest)? {
+    while let Some(simpler) = simpler_failure(prober, &smallest, is_same)? {
         smallest = simpler;
     }
     Ok(smallest)
 }
 
 /// The first input that is one step simpler than `sample` and still fails.
-fn simpler_failure(prober: &mut Prober, sample: &Sample) -> Result<Option<Rc<Sample>>, CannotRun> {
+fn simpler_failure(
+    prober: &mut Prober,
+    sample: &Sample,
+    is_same: IsSame,
+) -> Result<Option<Rc<Sample>>, CannotRun> {
     let Some(shrinker) = &prober.problem().shrinker else { return Ok(None) };
     for input in shrinker.simpler(&sample.case.input)?.take(MOST_CANDIDATES) {
         if prober.is_spent() {
@@ -142,7 +159,7 @@ fn simpler_failure(prober: &mut Prober, sample: &Sample) -> Result<Option<Rc<Sam
             continue;
         }
         let candidate = prober.probe(case, Selection::Chosen)?;
-        if candidate.fails() {
+        if prober.is_wanted(&candidate) && is_same(&candidate)? {
             return Ok(Some(candidate));
         }
     }

@@ -29,6 +29,8 @@ pub use result::{CheckResult, ProgramRun};
 pub use runner::Runner;
 pub use setup::{SetupProof, named_languages};
 pub use task::Task;
+pub use unit::rerun_unit_test;
+pub use valgrind::uninitialised_use;
 
 use crate::build::Builder;
 use crate::judge::{self, Interactor, LazySandbox, OutsideProgram, PreparedCase};

@@ -14,9 +14,10 @@ use super::{
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use crate::judge::PreparedCase;
 use crate::model::{
-    BuildSpec, Check, Contents, Failure, FailureKind, Language, Limits, Notice, Part, Pending,
-    Record, Submission, Tree, Work, is_only_a_write_up,
+    BuildSpec, Check, Contents, Execution, Failure, FailureKind, Language, Limits, Notice, Outcome,
+    Part, Pending, Record, Submission, Tree, Work, is_only_a_write_up,
 };
+use crate::sandbox::Job;
 use crate::text::excerpt;
 
 /// How many lines of a build's log are kept.
@@ -149,6 +150,16 @@ impl<'a> Runner<'a> {
         output::run_and_judge(self, case, limits)
     }
 
+    /// The job that runs another build of the program on one case.
+    pub fn job(&self, program: &Program, case: &PreparedCase, limits: Limits) -> Job {
+        output::job_for(self, program, case, limits)
+    }
+
+    /// Judges a run of another build of the program.
+    pub fn judge(&self, case: &PreparedCase, job: Job, execution: Execution) -> Option<Outcome> {
+        Some(output::judge_run(self, case, job, execution).ok()?.outcome)
+    }
+
     fn prepared(&self) -> Option<&Prepared> {
         let prepared = self.sources.get_or_init(|| match &self.submission.work {
             Work::Sources(files) => {
@@ -160,7 +171,7 @@ impl<'a> Runner<'a> {
     }
 
     /// The files that were built. `None` for a submission that is a built program.
-    pub(super) fn sources(&self) -> Result<Option<&Tree>, CannotRun> {
+    pub fn sources(&self) -> Result<Option<&Tree>, CannotRun> {
         match self.prepared() {
             Some(Prepared { fault: Some(fault), .. }) => Err(fault.clone().into()),
             Some(prepared) => Ok(Some(&prepared.files)),

@@ -3,15 +3,16 @@
 //! The harness reads a random token from stdin, and repeats it to report a pass. The student's
 //! code does not know the token, so it cannot report a pass itself.
 
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
-use std::slice;
 
 use super::{CheckResult, Runner, Task};
-use crate::build::{self, Artifact, CannotRun, Flavour};
+use crate::build::{self, Artifact, CannotRun, Flavour, Program};
 use crate::harness::{Report, State};
 use crate::judge::failure;
 use crate::model::{
-    Failure, FailureKind, Invocation, Limits, Outcome, Pending, SkipReason, Tree, UnitTests,
+    Execution, Failure, FailureKind, Invocation, Limits, Outcome, Pending, SkipReason, Tree,
+    UnitTests,
 };
 use crate::sandbox::{Job, fair};
 
@@ -26,13 +27,33 @@ pub fn check(
         return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsSources)));
     };
     let program = runner.part_program(task, || build_tests(runner, files, tests))?;
-    let token = format!("{:016x}", RandomState::new().hash_one(()));
-    let invocation = Invocation::new(slice::from_ref(&task.name), format!("{token}\n"));
-    let job = Job { stdin_is_pipe: true, ..program.job(&invocation, limits) };
+    let (job, token) = job(program, &task.name, limits);
     let execution = fair::run(&runner.grader.sandbox, &job)?;
     let report = Report::of_unit_test(&execution, &token);
     let outcome = outcome(&task.name, report, failure(&execution, &limits));
     Ok(CheckResult::after(job, execution, outcome))
+}
+
+/// Runs one test of `tests`, which has other flags than the part's own. It changes no grade.
+pub fn rerun_unit_test(
+    runner: &Runner,
+    tests: &UnitTests,
+    name: &str,
+    limits: Limits,
+    env: BTreeMap<String, String>,
+) -> Option<(Execution, Report)> {
+    let program = build_tests(runner, runner.sources().ok()??, tests).program.ok()?;
+    let (job, token) = job(&program, name, limits);
+    let execution = runner.grader.sandbox.run(&Job { env, ..job }).ok()?;
+    let report = Report::of_unit_test(&execution, &token);
+    Some((execution, report))
+}
+
+/// The job for one test, and its token.
+fn job(program: &Program, test: &str, limits: Limits) -> (Job, String) {
+    let token = format!("{:016x}", RandomState::new().hash_one(()));
+    let invocation = Invocation::new(&[test.to_owned()], format!("{token}\n"));
+    (Job { stdin_is_pipe: true, ..program.job(&invocation, limits) }, token)
 }
 
 fn build_tests(runner: &Runner, files: &Tree, tests: &UnitTests) -> Artifact {

@@ -17,6 +17,8 @@ const LONGEST_TEXT: usize = 400;
 pub struct Report {
     /// The last thing that it said about the run's progress.
     pub state: State,
+    /// The last call to the student's code that it announced.
+    pub last_call: Option<String>,
     /// Where in the student's source the failure is.
     pub at: Option<SourceSpan>,
     /// A remark to add if the output turns out to be wrong.
@@ -70,7 +72,10 @@ impl Report {
             let (word, rest) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
             let text = one_line(&clip(rest, LONGEST_TEXT));
             match word {
-                "call" => report.state = State::Calling(text),
+                "call" => {
+                    report.last_call = Some(text.clone());
+                    report.state = State::Calling(text);
+                }
                 "pass" if token == Some(rest) => report.state = State::Passed,
                 "fail" => report.state = State::Failed(text),
                 "crashed" => report.state = State::Crashed(text),

@@ -27,6 +27,9 @@ pub struct Explanation {
     pub needs_size: bool,
     /// The mistake, where one could be named.
     pub mistake: Option<Diagnosis>,
+    /// A second mistake that this same input shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub second_mistake: Option<Diagnosis>,
     pub(crate) picture: Option<Picture>,
 }
 
@@ -54,6 +57,11 @@ impl Explanation {
     /// A batch drops a very long input, and an input that long always needs its size.
     fn is_input_dropped(&self) -> bool {
         self.input.is_empty() && self.needs_size
+    }
+
+    /// The mistakes that it shows.
+    pub(crate) fn mistakes(&self) -> impl Iterator<Item = &Diagnosis> {
+        self.mistake.iter().chain(&self.second_mistake)
     }
 
     /// The verdict and its message, as one line.

@@ -23,6 +23,18 @@ pub enum FindingKind {
     BuildError,
     /// The source breaks one of the suite's rules.
     Rule,
+    /// One small edit to the line makes the program right.
+    OneEdit,
+    /// The line prints the answer in the wrong form, or prints something else with it.
+    Printing,
+    /// A variable is read before it has a value.
+    Uninitialised,
+    /// A sanitizer stopped a run that had not crashed by itself.
+    UndefinedBehaviour,
+    /// The program does not leave this loop.
+    Hang,
+    /// A unit test fails here.
+    FailedTest,
     /// Something more to know about an earlier finding.
     Remark,
 }
@@ -33,6 +45,27 @@ pub struct SourceSpan {
     pub file: String,
     /// Counted from 1.
     pub line: u32,
+}
+
+impl Finding {
+    /// A finding at a line.
+    pub fn at(kind: FindingKind, message: impl Into<String>, at: SourceSpan) -> Finding {
+        Finding { kind, message: message.into(), at: Some(at) }
+    }
+}
+
+impl FindingKind {
+    /// Whether the line is only where a failure shows, so that the cause may be elsewhere.
+    pub fn is_symptom(self) -> bool {
+        use FindingKind::{BuildError, OneEdit, Printing, Rule, Uninitialised};
+        !matches!(self, BuildError | OneEdit | Printing | Rule | Uninitialised)
+    }
+
+    /// Its name in JSON.
+    pub fn name(self) -> String {
+        let name = serde_json::to_value(self).unwrap_or_default();
+        name.as_str().unwrap_or_default().to_owned()
+    }
 }
 
 impl From<FailureKind> for FindingKind {

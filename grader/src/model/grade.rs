@@ -1,8 +1,8 @@
 //! One student's points, before `report` puts them into words.
 
 use super::{
-    DeductionResult, Explanation, LatePenalty, Layer, Notice, Outcome, PartResult, Student,
-    Violation,
+    DeductionResult, Explanation, Feedback, LatePenalty, Layer, Notice, Outcome, PartResult,
+    Student, Violation,
 };
 
 /// One student's points, and the facts behind them.
@@ -35,6 +35,7 @@ pub struct Grade {
     /// The different logs of the builds that the student may see.
     pub build_logs: Vec<String>,
     pub explanation: Option<Explanation>,
+    pub feedback: Feedback,
     /// The paths of the student's own files.
     pub sources: Vec<String>,
     /// The hash of the student's own files.

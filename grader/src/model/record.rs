@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Explanation, FailureKind, Layer, Notice, Outcome, SuiteFault, Violation};
+use super::{Explanation, FailureKind, Feedback, Layer, Notice, Outcome, SuiteFault, Violation};
 
 /// The outcome of every check on one submission.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -87,6 +87,8 @@ pub struct HuntRecord {
     pub sources_hash: String,
     #[serde(default)]
     pub faults: Vec<SuiteFault>,
+    #[serde(default)]
+    pub feedback: Feedback,
 }
 
 /// How a hunt ended.
@@ -103,7 +105,13 @@ pub enum HuntResult {
 impl HuntRecord {
     /// A hunt that had only the suite's cases or a built-in assignment, and found no fault in them.
     pub fn new(suite_hash: String, result: HuntResult) -> HuntRecord {
-        HuntRecord { suite_hash, result, sources_hash: String::new(), faults: Vec::new() }
+        HuntRecord {
+            suite_hash,
+            result,
+            sources_hash: String::new(),
+            faults: Vec::new(),
+            feedback: Feedback::default(),
+        }
     }
 }
 

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Explanation, Judgement, PendingReason, Platform, Student, Verdict};
+use super::{
+    CodeLine, Explanation, FindingKind, Hints, Judgement, PendingReason, Platform, Repair, Student,
+    Verdict,
+};
 
 /// The version of the format that this grader writes.
 pub const RESULTS_FORMAT: u32 = 1;
@@ -76,12 +79,21 @@ pub struct SubmissionResult {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub comment: String,
     pub cases: Vec<CaseResult>,
-    /// What is wrong in the source.
+    /// What is wrong in the source, the likeliest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<FindingResult>,
     /// A smallest failing input, where a hunt found one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Explanation>,
+    /// The same for up to two more failures, which cost fewer points.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_explanations: Vec<Explanation>,
+    /// One small edit that makes the program right. Not shown to the student.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repair: Option<Repair>,
+    /// What the student may see of the explanations and the findings.
+    #[serde(default, skip_serializing_if = "Hints::shows_lines")]
+    pub hints: Hints,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub build_log: String,
     /// The files kept under `sources/<id>/`.
@@ -107,6 +119,22 @@ pub struct FindingResult {
     /// Counted from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
+    /// Whether the line is only where a failure shows, so that the cause may be elsewhere.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub symptom: bool,
+    /// The line, with those around it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub code: Vec<CodeLine>,
+    /// Which failing input shows it: 0 for `explanation`, and 1 or 2 for `other_explanations`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<usize>,
+}
+
+impl FindingResult {
+    /// Whether it is a broken rule, and not the explanation of a failure.
+    pub(crate) fn is_rule(&self) -> bool {
+        self.kind == FindingKind::Rule.name()
+    }
 }
 
 /// The points for one line of the rubric.
@@ -231,6 +259,16 @@ impl SubmissionResult {
     pub(crate) fn display_name(&self) -> String {
         let name = &self.student.name;
         if self.id.contains(name) { self.id.clone() } else { format!("{name} ({})", self.id) }
+    }
+
+    /// Each failing input, the one that cost most first.
+    pub(crate) fn explanations(&self) -> impl Iterator<Item = &Explanation> {
+        self.explanation.iter().chain(&self.other_explanations)
+    }
+
+    /// The first failing input whose mistake is named.
+    pub(crate) fn named_explanation(&self) -> Option<&Explanation> {
+        self.explanations().find(|found| found.mistake.is_some())
     }
 
     /// The cases of one part, in order.

@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AddedLanguage, Case, Check, HuntSources, Language, LateRules, Limits, ReportFormat, Rule, Tree,
-    extension, stem,
+    AddedLanguage, Case, Check, Hints, HuntSources, Language, LateRules, Limits, ReportFormat,
+    Rule, Tree, extension, stem,
 };
 use crate::text::{list, quote};
 
@@ -33,6 +33,7 @@ pub struct Suite {
     pub deductions: Vec<Deduction>,
     pub rules: Vec<Rule>,
     pub evidence: Evidence,
+    pub hints: Hints,
     /// The Debian packages that an autograder installs for it.
     #[serde(skip)]
     pub packages: Vec<String>,
@@ -212,6 +213,8 @@ pub struct Example {
     pub mistake: Option<String>,
     /// Whether a hunt is known not to name `mistake` yet.
     pub known_miss: bool,
+    /// The line that a finding should give for its crash.
+    pub crash_line: Option<u32>,
 }
 
 /// The result that an example should get.

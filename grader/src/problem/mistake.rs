@@ -8,12 +8,17 @@ pub struct Model {
     pub mistake: &'static Mistake,
     /// Tells this model from the others of the same mistake. It may be empty for one of them.
     pub variant: String,
+    /// Another mistake that this model makes at the same time.
+    pub second: Option<&'static Mistake>,
     /// What one run says about this model.
     pub fit: Fit,
 }
 
 /// What identifies a model on every input: its mistake's name, and its variant.
 pub type ModelName = (&'static str, String);
+
+/// Chooses among models by their names.
+pub type Wanted<'a> = &'a dyn Fn(&ModelName) -> bool;
 
 impl Model {
     /// Names one of several models of the same mistake.
@@ -35,6 +40,10 @@ pub struct Mistake {
     /// Tells the student what to check. It does not show the solution.
     pub hint: &'static str,
     pub precision: Precision,
+    /// For a condition, the inputs that fail, as in "when there is no path".
+    pub when: &'static str,
+    /// Whether many programs have separate code for those inputs, which can have its own bug.
+    pub is_special_case: bool,
 }
 
 /// How much a model claims. Where several fit, the most precise one is named.
@@ -51,22 +60,27 @@ pub enum Precision {
 impl Mistake {
     /// A mistake whose models say what is printed.
     pub const fn exact(name: &'static str, hint: &'static str) -> Mistake {
-        Mistake { name, hint, precision: Precision::Exact }
+        Mistake { name, hint, precision: Precision::Exact, when: "", is_special_case: false }
     }
 
     /// A mistake whose models say which inputs fail.
-    pub const fn condition(name: &'static str, hint: &'static str) -> Mistake {
-        Mistake { name, hint, precision: Precision::Condition }
+    pub const fn condition(name: &'static str, when: &'static str, hint: &'static str) -> Mistake {
+        Mistake { precision: Precision::Condition, when, ..Mistake::exact(name, hint) }
+    }
+
+    /// Marks a condition as one that many programs have separate code for.
+    pub const fn special_case(self) -> Mistake {
+        Mistake { is_special_case: true, ..self }
     }
 
     /// A mistake whose models say what kind of wrong output to expect.
     pub const fn symptom(name: &'static str, hint: &'static str) -> Mistake {
-        Mistake { name, hint, precision: Precision::Symptom }
+        Mistake { precision: Precision::Symptom, ..Mistake::exact(name, hint) }
     }
 
     /// A model of this mistake, with no variant.
     pub fn fits(&'static self, fit: Fit) -> Model {
-        Model { mistake: self, variant: String::new(), fit }
+        Model { mistake: self, variant: String::new(), second: None, fit }
     }
 }
 
@@ -79,8 +93,15 @@ pub enum Fit {
     Expects,
     /// The run is not evidence for the model or against it.
     Silent,
-    /// A program with this mistake would not have done this, so the model is ruled out.
+    /// A program with only this mistake would not have done this.
     Contradicts,
+}
+
+impl Fit {
+    /// Whether the run is a failure that the model accounts for.
+    pub fn explains(self) -> bool {
+        matches!(self, Fit::Predicts | Fit::Expects)
+    }
 }
 
 /// What a program did on one input.

@@ -15,7 +15,7 @@ pub use catalog::{BuiltIn, Catalog};
 pub use input::Input;
 
 use crate::model::{Outcome, Pending, Picture};
-use mistake::{Behaviour, Model};
+use mistake::{Behaviour, Model, Wanted};
 
 /// The capabilities that one assignment has.
 #[derive(Clone)]
@@ -150,6 +150,9 @@ pub trait Shrinker: Send + Sync {
 pub trait Diagnoser: Send + Sync {
     /// How well each model of a mistake fits what a program did on `input`.
     fn models(&self, input: &Input, seen: Behaviour) -> Result<Vec<Model>, Pending>;
+
+    /// The same for the models of two mistakes at once. There are many, so it fits only `wanted`.
+    fn pairs(&self, input: &Input, seen: Behaviour, wanted: Wanted) -> Result<Vec<Model>, Pending>;
 }
 
 /// Shows an input and an output to a person.

@@ -140,7 +140,7 @@ pub fn unmatched(results: &Results, max_names: usize) -> Vec<String> {
 
 /// The mistake that a hunt named for this submission, if any.
 pub fn mistake_of(result: &SubmissionResult) -> Option<&Diagnosis> {
-    result.explanation.as_ref()?.mistake.as_ref()
+    result.named_explanation()?.mistake.as_ref()
 }
 
 /// The class's named mistakes, the most common first.

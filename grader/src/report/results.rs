@@ -2,10 +2,10 @@
 
 use super::notices::sentence;
 use crate::model::{
-    Audience, CaseResult, CheckGrade, FindingResult, Grade, Judgement, Notice, Outcome, PartResult,
-    SubmissionResult, Violation,
+    Audience, CaseResult, CheckGrade, Finding, FindingResult, Grade, Judgement, LocatedFinding,
+    Notice, Outcome, PartResult, Repair, SubmissionResult, Violation,
 };
-use crate::text::quote;
+use crate::text::{points, quote};
 
 /// The released form of a grade.
 pub fn submission(grade: Grade) -> SubmissionResult {
@@ -22,6 +22,10 @@ pub fn submission(grade: Grade) -> SubmissionResult {
         deductions: grade.deductions,
         comment: grade.comments.join("\n"),
         explanation: grade.explanation,
+        other_explanations: grade.feedback.other_failures,
+        findings: grade.feedback.findings.into_iter().map(finding).collect(),
+        repair: grade.feedback.repair,
+        hints: grade.feedback.hints,
         build_log: grade.build_logs.join("\n"),
         sources: grade.sources,
         version: grade.submission_hash,
@@ -66,12 +70,35 @@ fn add_violation(result: &mut SubmissionResult, violation: &Violation) {
     if !result.flags.contains(&flag) {
         result.flags.push(flag);
     }
-    result.findings.push(FindingResult {
-        kind: "rule".to_owned(),
-        message: format!("{rule}: {}", finding.message),
-        file: finding.at.as_ref().map(|at| at.file.clone()),
-        line: finding.at.as_ref().map(|at| at.line),
-    });
+    let finding = Finding { message: format!("{rule}: {}", finding.message), ..finding.clone() };
+    result.findings.push(self::finding(LocatedFinding {
+        finding,
+        code: Vec::new(),
+        failure: None,
+    }));
+}
+
+/// The released form of a finding.
+pub fn finding(located: LocatedFinding) -> FindingResult {
+    let LocatedFinding { finding: Finding { kind, message, at }, code, failure } = located;
+    FindingResult {
+        kind: kind.name(),
+        message,
+        line: at.as_ref().map(|at| at.line),
+        file: at.map(|at| at.file),
+        symptom: kind.is_symptom(),
+        code,
+        failure,
+    }
+}
+
+/// A repair, as evidence for the marker.
+pub fn repair(repair: &Repair) -> String {
+    let Repair { file, line, before, after, score } = repair;
+    let score = points(*score);
+    format!(
+        "one edit would earn {score} automatic points: at {file}:{line}, `{before}` becomes `{after}`"
+    )
 }
 
 /// Many cases may give the same note, and the student should read it once.

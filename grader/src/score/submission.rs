@@ -45,6 +45,7 @@ fn without_points(rubric: &Rubric, record: &Record) -> Grade {
         notices: record.notices.clone(),
         violations: record.violations.clone(),
         explanation: record.explanation().cloned(),
+        feedback: record.hunt.as_ref().map(|hunt| hunt.feedback.clone()).unwrap_or_default(),
         sources: record.sources.clone(),
         submission_hash: record.cache_key.submission.clone(),
         sandbox: record.cache_key.sandbox.clone(),

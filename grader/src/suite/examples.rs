@@ -34,6 +34,7 @@ struct ExampleSettings {
     hint: Option<String>,
     #[serde(default)]
     known_miss: bool,
+    crash_line: Option<u32>,
     /// The folder in `submissions/` that it starts from. The default is `name`.
     from: Option<String>,
     #[serde(default)]
@@ -83,8 +84,18 @@ fn read_list(source: &SuiteSource) -> Result<Vec<ExampleSettings>> {
 }
 
 fn example(source: &SuiteSource, settings: ExampleSettings) -> Result<Example> {
-    let ExampleSettings { name, about, expect, loses, mistake, hint, known_miss, from, edits } =
-        settings;
+    let ExampleSettings {
+        name,
+        about,
+        expect,
+        loses,
+        mistake,
+        hint,
+        known_miss,
+        crash_line,
+        from,
+        edits,
+    } = settings;
     let place = format!("{}, example {name:?}", source.show(EXAMPLES_FILE));
     ensure!(mistake.is_some() || !known_miss, "{place}: `known_miss` needs a `mistake`");
     ensure!(
@@ -92,7 +103,7 @@ fn example(source: &SuiteSource, settings: ExampleSettings) -> Result<Example> {
         "{place}: `hint` needs a `mistake`, on an example that is wrong"
     );
     let files = edited_files(source, from.as_ref().unwrap_or(&name), &edits).context(place)?;
-    Ok(Example { name, about, files, expect, loses, mistake, known_miss })
+    Ok(Example { name, about, files, expect, loses, mistake, known_miss, crash_line })
 }
 
 fn edited_files(source: &SuiteSource, folder: &str, edits: &[Edit]) -> Result<Tree> {

@@ -18,9 +18,9 @@ use serde::Serialize;
 
 use crate::model::{
     AddedLanguage, BuildSpec, Case, Channel, Check, Checker, CommandTests, Convention, Deduction,
-    Evidence, Expect, GeneratorTest, Golden, Harness, Invocation, JudgeSpec, Language, LeakKind,
-    Leniency, Limits, Part, Pattern, PatternKind, Prompts, Rule, Scoring, Suite, SuiteProgram,
-    Tree, UnitTests, Valgrind,
+    Evidence, Expect, GeneratorTest, Golden, Harness, Hints, Invocation, JudgeSpec, Language,
+    LeakKind, Leniency, Limits, Part, Pattern, PatternKind, Prompts, Rule, Scoring, Suite,
+    SuiteProgram, Tree, UnitTests, Valgrind,
 };
 
 /// A digest of everything in a suite that can change what is run or how it is scored.
@@ -95,6 +95,7 @@ fn add_suite(digest: &mut Digest, suite: &Suite) {
         deductions,
         rules,
         evidence: Evidence { required, table_rows },
+        hints,
         // An extension changes nothing that was run.
         late: _,
         // The cases hold what these two printed.
@@ -126,6 +127,10 @@ fn add_suite(digest: &mut Digest, suite: &Suite) {
     {
         let lists = (forbid_calls, forbid_includes, require_functions, files, within);
         digest.add_later_setting("rule", (name, lists, deduct));
+    }
+    // Pages that were written under another setting show too much or too little.
+    if !hints.shows_lines() {
+        digest.add_later_setting("hints", *hints == Hints::None);
     }
 }
 

@@ -4,6 +4,7 @@ mod c_family;
 mod java;
 mod node;
 mod python;
+pub mod sites;
 
 use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
@@ -71,19 +72,13 @@ type Visitor = for<'a> fn(Source<'a>, &mut Outline) -> Inside<'a>;
 
 /// The outline of `source`. `None` if it is too large, or the language has no parser here.
 pub fn outline(language: Language, source: &str) -> Option<Outline> {
-    if source.len() > LARGEST_SOURCE {
-        return None;
-    }
-    let (grammar, visit): (_, Visitor) = match language {
-        Language::C => (tree_sitter_c::LANGUAGE, c_family::visit_c),
-        Language::Cpp => (tree_sitter_cpp::LANGUAGE, c_family::visit_cpp),
-        Language::Java => (tree_sitter_java::LANGUAGE, java::visit),
-        Language::Python => (tree_sitter_python::LANGUAGE, python::visit),
-        _ => return None,
+    let tree = parse(language, source)?;
+    let visit: Visitor = match language {
+        Language::C => c_family::visit_c,
+        Language::Cpp => c_family::visit_cpp,
+        Language::Java => java::visit,
+        _ => python::visit,
     };
-    let mut parser = Parser::new();
-    parser.set_language(&grammar.into()).ok()?;
-    let tree = parser.parse(source, None)?;
     let mut outline = Outline::default();
     // A loop, because a student's nesting could overflow the stack of a recursive walk.
     let mut unvisited = vec![Source { node: tree.root_node(), file: source, scope: Scope::File }];
@@ -92,4 +87,20 @@ pub fn outline(language: Language, source: &str) -> Option<Outline> {
         unvisited.extend(children.into_iter().rev().map(|child| Source { scope, ..child }));
     }
     Some(outline)
+}
+
+fn parse(language: Language, source: &str) -> Option<tree_sitter::Tree> {
+    if source.len() > LARGEST_SOURCE {
+        return None;
+    }
+    let grammar = match language {
+        Language::C => tree_sitter_c::LANGUAGE,
+        Language::Cpp => tree_sitter_cpp::LANGUAGE,
+        Language::Java => tree_sitter_java::LANGUAGE,
+        Language::Python => tree_sitter_python::LANGUAGE,
+        _ => return None,
+    };
+    let mut parser = Parser::new();
+    parser.set_language(&grammar.into()).ok()?;
+    parser.parse(source, None)
 }

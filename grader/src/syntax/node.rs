@@ -1,5 +1,7 @@
 //! A node of a parse tree, with what is needed to read it.
 
+use std::ops::Range;
+
 use tree_sitter::Node;
 
 use super::{Call, Include};
@@ -52,6 +54,32 @@ impl<'a> Source<'a> {
     /// Its first line, counted from 1.
     pub fn line(self) -> u32 {
         self.node.start_position().row as u32 + 1
+    }
+
+    /// Where it is, in bytes.
+    pub fn span(self) -> Range<usize> {
+        self.node.byte_range()
+    }
+
+    /// The node that it is a child of.
+    pub fn parent(self) -> Option<Source<'a>> {
+        Some(Source { node: self.node.parent()?, ..self })
+    }
+
+    /// Whether it is the child that the grammar calls `name`.
+    pub fn is_field(self, name: &str) -> bool {
+        self.parent().and_then(|parent| parent.field(name)).is_some_and(|it| it.node == self.node)
+    }
+
+    /// Itself and every named node inside it, in the order of the text.
+    pub fn descendants(self) -> Vec<Source<'a>> {
+        let mut found = Vec::new();
+        let mut unvisited = vec![self];
+        while let Some(node) = unvisited.pop() {
+            found.push(node);
+            unvisited.extend(node.children().into_iter().rev());
+        }
+        found
     }
 
     /// The child that the grammar calls `name`.

@@ -3,12 +3,13 @@
 use rayon::prelude::*;
 
 use super::pipeline::{HuntPlan, Pipeline};
+use crate::explain::locate::Effort;
 use crate::explain::{self, Hunt};
 use crate::grade::{Grader, Task};
 use crate::intake;
 use crate::model::{
-    Audit, AuditOutcome, Audited, CaseResult, Example, Expectation, NoProgress, PendingReason,
-    Progress, Record, SubmissionResult,
+    Audit, AuditOutcome, Audited, CaseResult, Example, Expectation, Explanation, NoProgress,
+    PendingReason, Progress, Record, SubmissionResult,
 };
 use crate::problem::Scope;
 use crate::report::notices::suite_fault;
@@ -64,9 +65,10 @@ fn audit_example(pipeline: &Pipeline, example: &Example, depth: Depth) -> (Audit
     let suite = &pipeline.grader.suite;
     let scope =
         if example.expect == Expectation::Advisory { Scope::Advisory } else { Scope::Scored };
+    let effort = if example.crash_line.is_some() { Effort::Crashes } else { Effort::Inputs };
     let plan = match depth {
         Depth::Scores => HuntPlan::Nowhere,
-        Depth::ScoresAndHunts => HuntPlan::EveryPart(Hunt { scope, ..Hunt::default() }),
+        Depth::ScoresAndHunts => HuntPlan::EveryPart(Hunt { scope, ..Hunt::default() }, effort),
     };
     let record = pipeline.run(
         &example.name,
@@ -77,7 +79,7 @@ fn audit_example(pipeline: &Pipeline, example: &Example, depth: Depth) -> (Audit
     let result = pipeline.score(&record);
     let mut outcome = compare_scores(example, &result);
     if depth == Depth::ScoresAndHunts && outcome == AuditOutcome::AsDeclared {
-        outcome = compare_hunt(pipeline, example, &record);
+        outcome = compare_hunt(pipeline, example, &record, &result);
     }
     let mut warnings = Vec::from_iter(limit_warning(pipeline, example, &record));
     warnings.extend(record.suite_faults().iter().map(suite_fault));
@@ -147,7 +149,8 @@ fn compare_scores(example: &Example, result: &SubmissionResult) -> AuditOutcome 
     if !is_wrong && let Some(case) = lost {
         return differs(format!("it should get everything, but fails {}", describe(case)));
     }
-    if !is_wrong && let Some(finding) = result.findings.first() {
+    let broken_rule = result.findings.iter().find(|finding| finding.is_rule());
+    if !is_wrong && let Some(finding) = broken_rule {
         return differs(format!("it should be right, but breaks a rule: {}", finding.message));
     }
     if let Some(case) = pending {
@@ -163,7 +166,7 @@ fn compare_scores(example: &Example, result: &SubmissionResult) -> AuditOutcome 
     if example.expect == Expectation::Advisory && !fails_any {
         return differs("it should fail an advisory case, but fails none");
     }
-    if is_wrong && lost.is_none() && result.findings.is_empty() {
+    if is_wrong && lost.is_none() && broken_rule.is_none() {
         return differs("it is wrong, but no scored case catches it");
     }
     compare_parts(example, result)
@@ -181,9 +184,20 @@ fn compare_parts(example: &Example, result: &SubmissionResult) -> AuditOutcome {
     differs(format!("it should lose points in {declared}, but does in {}", list(losing, 9)))
 }
 
-fn compare_hunt(pipeline: &Pipeline, example: &Example, record: &Record) -> AuditOutcome {
+fn compare_hunt(
+    pipeline: &Pipeline,
+    example: &Example,
+    record: &Record,
+    result: &SubmissionResult,
+) -> AuditOutcome {
     if let Some(reason) = record.hunt_failure() {
         return differs(format!("the hunt failed: {reason}"));
+    }
+    let lines: Vec<_> = result.findings.iter().filter_map(|finding| finding.line).collect();
+    if let Some(line) = example.crash_line.filter(|line| !lines.contains(line)) {
+        let given =
+            lines.first().map_or("no line is given".to_owned(), |it| format!("{it} is given"));
+        return differs(format!("it should crash on line {line}, but {given}"));
     }
     match record.explanation() {
         Some(found) if example.expect == Expectation::Right => differs(format!(
@@ -194,9 +208,10 @@ fn compare_hunt(pipeline: &Pipeline, example: &Example, record: &Record) -> Audi
         None if explain::is_sure_to_find(&pipeline.grader.suite, record) => {
             differs("it fails a case, but the hunt finds nothing")
         }
-        found => {
-            let diagnosis = found.and_then(|found| found.mistake.as_ref());
-            compare_mistake(example, diagnosis.map(|mistake| mistake.name.as_str()))
+        _ => {
+            let mistakes = result.explanations().flat_map(Explanation::mistakes);
+            let names = list(mistakes.map(|mistake| &mistake.name), usize::MAX);
+            compare_mistake(example, Some(names.as_str()).filter(|names| !names.is_empty()))
         }
     }
 }

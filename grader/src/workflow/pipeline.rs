@@ -3,11 +3,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::build::CannotRun;
+use crate::explain::locate::{self, Context, Effort};
 use crate::explain::{self, Hunt, Hunted, OwnPrograms};
 use crate::grade::{Grader, Runner};
 use crate::model::{
-    GradingNotice, HuntRecord, HuntResult, Progress, Record, Rubric, Submission, SubmissionResult,
-    Work,
+    Feedback, GradingNotice, HuntRecord, HuntResult, Pending, Progress, Record, Rubric, Submission,
+    SubmissionResult, Work,
 };
 use crate::{report, score, suite};
 
@@ -17,8 +18,8 @@ pub enum HuntPlan {
     Nowhere,
     /// Only in the parts that lost points.
     FailedParts,
-    /// In every part, even if all its cases passed.
-    EveryPart(Hunt),
+    /// In every part, even if all its cases passed. The effort is that of the search for lines.
+    EveryPart(Hunt, Effort),
 }
 
 /// Takes submissions through the stages. A panic in a stage affects only that one submission.
@@ -110,21 +111,21 @@ impl Pipeline {
         !is_hunted && explain::is_worthwhile(&self.grader.suite, record)
     }
 
-    /// Looks for a smallest failing input, and notes in `record` how that ended.
+    /// Looks for the smallest failing inputs and their lines, and notes in `record` how that ended.
     pub fn hunt(&self, unpack: impl FnOnce() -> Submission, record: &mut Record, plan: HuntPlan) {
-        let found = without_panic(|| self.find_input(&unpack(), record, plan));
+        let explained = without_panic(|| self.explain(&unpack(), record, plan));
         let mut faults = Vec::new();
-        let result = match found {
-            Ok(Ok(hunted)) => {
+        let mut feedback = Feedback::default();
+        let result = match explained {
+            Ok(Ok((hunted, found_lines))) => {
                 faults = hunted.faults;
-                match hunted.found {
+                feedback = found_lines;
+                match hunted.failures.into_iter().next() {
                     Some(found) => HuntResult::Found(Box::new(found.explanation)),
                     None => HuntResult::NothingFound,
                 }
             }
-            // The grade already shows a failed build, and there is no program to hunt in.
-            Ok(Err(CannotRun::BuildFailed(_))) => HuntResult::NothingFound,
-            Ok(Err(CannotRun::Pending(pending))) => HuntResult::Failed(pending.message),
+            Ok(Err(pending)) => HuntResult::Failed(pending.message),
             Err(reason) => HuntResult::Failed(reason),
         };
         let id = record.id.escape_debug();
@@ -138,23 +139,35 @@ impl Pipeline {
             sources_hash: self.sources_hash.clone(),
             result,
             faults,
+            feedback,
         });
     }
 
-    fn find_input(
+    fn explain(
         &self,
         submission: &Submission,
         record: &Record,
         plan: HuntPlan,
-    ) -> Result<Hunted, CannotRun> {
-        let runner = Runner::new(&self.grader, submission);
-        match plan {
-            HuntPlan::Nowhere => Ok(Hunted::default()),
+    ) -> Result<(Hunted, Feedback), Pending> {
+        let runner = &Runner::new(&self.grader, submission);
+        let own = &self.own_programs;
+        let (hunt, effort, hunted) = match plan {
+            HuntPlan::Nowhere => return Ok(Default::default()),
             HuntPlan::FailedParts => {
-                Hunt::default().in_failed_parts(&runner, &self.own_programs, record)
+                let hunt = Hunt::default();
+                (hunt, Effort::Full, hunt.in_failed_parts(runner, own, record))
             }
-            HuntPlan::EveryPart(hunt) => hunt.in_every_part(&runner, &self.own_programs),
-        }
+            HuntPlan::EveryPart(hunt, effort) => (hunt, effort, hunt.in_every_part(runner, own)),
+        };
+        let mut hunted = match hunted {
+            Ok(hunted) => hunted,
+            // The record has the failed build, and there is no program to hunt in.
+            Err(CannotRun::BuildFailed(_)) => Hunted::default(),
+            Err(CannotRun::Pending(pending)) => return Err(pending),
+        };
+        let context = Context { runner, own, hunt, record: Some(record), effort };
+        let feedback = locate::locate(context, &mut hunted.failures);
+        Ok((hunted, feedback))
     }
 
     /// A record's points, before anyone has marked it.

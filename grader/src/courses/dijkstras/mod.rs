@@ -17,7 +17,7 @@ use pathgrade_bins::internal::random::Random;
 use super::route::{self, Best, Ground};
 use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
 use crate::model::{Outcome, Patch, Picture, Scene, Tiling};
-use crate::problem::mistake::{Behaviour, Model};
+use crate::problem::mistake::{Behaviour, Model, Wanted};
 use crate::text::quote;
 
 /// A scored case's total stays below this, so that an "infinity" of 999999 is not a mistake.
@@ -158,6 +158,10 @@ impl Puzzle for DijkstrasPuzzle {
 
     fn models(&self, seen: Behaviour) -> Vec<Model> {
         mistakes::models(self, seen)
+    }
+
+    fn pairs(&self, seen: Behaviour, wanted: Wanted) -> Vec<Model> {
+        mistakes::pairs(&self.map, seen, wanted)
     }
 
     fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture {

@@ -7,7 +7,7 @@ use super::rules::{DIRECTIONS, EVEN_ROW_MOVES, ODD_ROW_MOVES, Rules};
 use super::{HexastarPuzzle, hexdist, says_no_path};
 use crate::courses::common_mistakes;
 use crate::courses::route::{Claim, Place, cell};
-use crate::courses::route_mistakes::{self, PrintedRoute};
+use crate::courses::route_mistakes::{self, PATH_REVERSED, PrintedRoute};
 use crate::problem::mistake::{Behaviour, Fit, Mistake, Model};
 
 static WALKS_THROUGH_IMPASSABLE: Mistake = Mistake::exact(
@@ -36,11 +36,13 @@ static CHARGES_CELL_LEFT: Mistake = Mistake::exact(
 );
 static NO_PATH_MISHANDLED: Mistake = Mistake::condition(
     "no-path-mishandled",
-    "You fail only when there is no path. Check what happens when the frontier becomes empty.",
+    "when there is no path",
+    "Check what happens when the frontier becomes empty.",
 );
 static ESTIMATE_TOO_HIGH: Mistake = Mistake::condition(
     "estimate-too-high",
-    "You miss the best path only when an estimate from the distance can be too high. This happens on terrain that costs 0, and with the handout's hexdist.",
+    "when an estimate from the distance can be too high",
+    "Then you miss the best path. This happens on terrain that costs 0, and with the handout's hexdist.",
 );
 
 /// Each way to confuse the rows: its variant, and the moves used from even and from odd rows.
@@ -74,6 +76,9 @@ pub fn models(puzzle: &HexastarPuzzle, seen: Behaviour) -> Vec<Model> {
         SKIPS_FIRST_ROW_OR_COLUMN.fits(skips_edges),
         COSTS_BAKED_IN.fits(usual_costs),
         CHARGES_CELL_LEFT.fits(charges_cell_left),
+        PATH_REVERSED
+            .fits(printed.right_after(|claim| turn_round(map, claim)))
+            .variant("searched backwards"),
         NO_PATH_MISHANDLED.fits(seen.only_when(least.is_none(), enters_impassable(&printed))),
         ESTIMATE_TOO_HIGH.fits(seen.if_failed(is_misled)),
     ]);
@@ -114,6 +119,13 @@ fn enters_impassable(printed: &PrintedRoute<Map>) -> bool {
     let Some(claim) = printed.claim else { return false };
     let mut entered = claim.path.iter().skip(1).filter_map(|&place| cell(printed.map, place));
     entered.any(|cell| printed.map.cost(cell).is_none())
+}
+
+/// Makes a path from the target into one from the start, which pays for the other end.
+fn turn_round(map: &Map, claim: &mut Claim) {
+    let [start, target] = [map.start(), map.target()].map(|end| map.cost(end).unwrap_or(0));
+    claim.path.reverse();
+    claim.cost = claim.cost.saturating_add(i128::from(target) - i128::from(start));
 }
 
 fn has_impassable_cell(map: &Map) -> bool {

@@ -45,15 +45,15 @@ static FOLLOWS_A_WALL: Mistake = Mistake::exact(
 );
 static NO_ROUTE_MISHANDLED: Mistake = Mistake::condition(
     "no-route-mishandled",
-    "You fail only when there is no route. The answer should then be none, 0 and none.",
+    "when there is no route",
+    "The answer should then be none, 0 and none.",
 );
-static NUM_FORMAT_MISREAD: Mistake = Mistake::condition(
-    "num-format-misread",
-    "You fail only on .num files. Each line is X Y N E S W.",
-);
+static NUM_FORMAT_MISREAD: Mistake =
+    Mistake::condition("num-format-misread", "on .num files", "Each line is X Y N E S W.");
 static GRID_FORMAT_MISREAD: Mistake = Mistake::condition(
     "grid-format-misread",
-    "You fail only on mazes that are drawn as a grid of #. That format has two characters for each cell, and X marks a goal.",
+    "on mazes that are drawn as a grid of #",
+    "That format has two characters for each cell, and X marks a goal.",
 );
 static WRONG_COUNT: Mistake = Mistake::symptom(
     "wrong-count",

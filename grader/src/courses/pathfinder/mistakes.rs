@@ -48,7 +48,8 @@ static GOAL_EXPANDED: Mistake = Mistake::exact(
 );
 static NO_PATH_MISHANDLED: Mistake = Mistake::condition(
     "no-path-mishandled",
-    "You fail only when there is no path. Check what happens when the open list becomes empty.",
+    "when there is no path",
+    "Check what happens when the open list becomes empty.",
 );
 
 /// How well each model of a mistake fits what a program did on `puzzle`.

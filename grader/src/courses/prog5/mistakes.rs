@@ -71,8 +71,10 @@ static NOT_SHORTEST: Mistake = Mistake::symptom(
 );
 static START_EQUALS_END: Mistake = Mistake::condition(
     "start-equals-end",
-    "You fail only when a query's start is its target. The length and the steps should then all be 0.",
-);
+    "when a query's start is its target",
+    "The length and the steps should then all be 0.",
+)
+.special_case();
 
 /// The directions, in the order of [`StepCounts`].
 const DIRECTIONS: [&str; 4] = ["left", "right", "up", "down"];

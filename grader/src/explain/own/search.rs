@@ -76,6 +76,20 @@ impl<'a> Search<'a> {
         Ok(Some(failing))
     }
 
+    /// The first failure, as it is. `None` if no input fails.
+    pub fn any_failure(
+        &mut self,
+        prober: &mut Prober<'a>,
+    ) -> Result<Option<Rc<Sample>>, CannotRun> {
+        if let Some(fresh) = &mut self.fresh {
+            let mut trial = Trial { prober, fresh, last_failure: None };
+            if let Some((_, sample)) = trial.first_fresh_failure(1.0, usize::MAX) {
+                return Ok(Some(sample));
+            }
+        }
+        first_known_failure(prober)
+    }
+
     /// Runs the program on more inputs of every style, as evidence for a mistake's name.
     pub fn probe_more(&mut self, prober: &mut Prober<'a>) {
         let Some(fresh) = &mut self.fresh else { return };
@@ -99,7 +113,10 @@ impl<'a> Search<'a> {
 /// The shortest input that fails, of the suite's cases and its pool.
 fn first_known_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, CannotRun> {
     prober.start_stage(4.0);
-    let mut cases: Vec<_> = prober.visible_cases().map(|case| (case, Selection::Chosen)).collect();
+    let mut visible: Vec<_> = prober.visible_cases().collect();
+    // A kind is wanted because this part shows it, and another part may show another bug.
+    visible.retain(|it| prober.wanted.is_none() || it.part.name == prober.part.name);
+    let mut cases: Vec<_> = visible.into_iter().map(|it| (it.case, Selection::Chosen)).collect();
     for known in &prober.grader().suite.hunt.pool {
         if known.program == prober.part.program {
             let run = Invocation::new(&known.args, known.input.clone());
@@ -114,7 +131,7 @@ fn first_known_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, Cannot
             continue;
         }
         match prober.probe(case, selection) {
-            Ok(sample) if sample.fails() => return Ok(Some(sample)),
+            Ok(sample) if prober.is_wanted(&sample) => return Ok(Some(sample)),
             Err(error) if !is_from_pool => return Err(error),
             _ => {}
         }
@@ -196,6 +213,7 @@ impl<'a> Trial<'_, 'a> {
     fn shrink(&mut self, candidate: Option<Candidate<'a>>, first: Rc<Sample>) -> Rc<Sample> {
         let each = self.prober.launch_cost + self.fresh.answer_cost;
         let share = if each > FEWEST_INPUTS { 3.0 } else { 2.0 };
+        let wanted = std::mem::replace(&mut self.prober.wanted, first.outcome.failure_kind());
         self.last_failure = Some(first.clone());
         if let Some(Candidate { input, origin: Some((generator, seed)), .. }) = candidate {
             self.prober.start_stage(share);
@@ -210,6 +228,7 @@ impl<'a> Trial<'_, 'a> {
             self.prober.start_stage(share);
             text::shrink(&mut Rewrite { trial: self, template: &template }, input);
         }
+        self.prober.wanted = wanted;
         self.last_failure.take().unwrap_or(drawn)
     }
 
@@ -222,7 +241,7 @@ impl<'a> Trial<'_, 'a> {
         self.prober.charge(self.fresh.take_cost());
         let Some(case) = case else { return false };
         match self.prober.probe(case.clone(), selection) {
-            Ok(sample) if sample.fails() => {
+            Ok(sample) if self.prober.is_wanted(&sample) => {
                 self.last_failure = Some(sample);
                 true
             }

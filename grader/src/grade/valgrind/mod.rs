@@ -8,9 +8,10 @@ use super::{CheckResult, ProgramRun, Runner, Task, output};
 use crate::build::{CannotRun, Flavour, Program};
 use crate::judge::{PreparedCase, failure};
 use crate::model::{
-    Ending, Execution, Failure, FailureKind, Language, Limits, Outcome, Pending, Valgrind,
+    Ending, Execution, Failure, FailureKind, Language, Limits, Outcome, Pending, SourceSpan, Tree,
+    Valgrind,
 };
-use crate::sandbox::Job;
+use crate::sandbox::{Job, Sandbox};
 use crate::text::{clip, decode, one_line};
 
 /// Where valgrind writes about its own problems. The program's errors are in the XML reports.
@@ -47,6 +48,16 @@ pub fn check(
         Err(error) if !has_crashed => CheckResult::without_run(error),
         _ => plain,
     }
+}
+
+/// The first place in `sources` where the job acts on memory that has no value. It changes no grade.
+pub fn uninitialised_use(sandbox: &Sandbox, mut job: Job, sources: &Tree) -> Option<SourceSpan> {
+    job.limits.time += OWN_TIME;
+    job.limits.memory += OWN_MEMORY;
+    job.argv.splice(..0, command(&Valgrind { leaks: Vec::new() }, &job.limits));
+    xml::remove_reports(&mut job.files);
+    let (_, files) = sandbox.run_and_keep(&job).ok()?;
+    xml::Reports::read(&files).uninitialised_use(sources)
 }
 
 /// One case, to be run under valgrind.

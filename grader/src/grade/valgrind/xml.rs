@@ -29,6 +29,15 @@ impl Reports {
         self.0.iter().any(|report| error_element(report).is_some())
     }
 
+    /// The place of the first error, if that error is the use of a value that was never set.
+    pub fn uninitialised_use(&self, sources: &Tree) -> Option<SourceSpan> {
+        let element = self.0.iter().find_map(|report| error_element(report))?;
+        if !element.contains("<kind>Uninit") {
+            return None;
+        }
+        describe(element, Some(sources))?.findings.swap_remove(0).at
+    }
+
     /// The first error, at the first place in its stack that is in the student's `sources`.
     pub fn first_error(&self, sources: Option<&Tree>) -> Failure {
         let element = self.0.iter().find_map(|report| error_element(report));

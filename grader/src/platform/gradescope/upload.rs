@@ -113,13 +113,11 @@ fn adjustment_test(adjustment: &Adjustment, visibility: Visibility) -> Value {
     })
 }
 
-/// The text above the tests: a failing input, a failed build's log, the notes and the comment.
+/// The text above the tests: the failing inputs and lines, a failed build's log, the notes and the comment.
 fn overview(view: &StudentView) -> String {
     let mut screen = Screen::default();
-    if let Some(found) = &view.explanation {
-        terminal::explanation_view(&mut screen, found, SAVE_COMMAND);
-        screen.gap();
-    }
+    terminal::explanations(&mut screen, &view.explained, SAVE_COMMAND);
+    screen.gap();
     if view.cases.iter().any(|case| case.verdict == Verdict::BuildFailed) {
         screen.block(0, &excerpt(&view.build_log, MAX_BUILD_LOG_LINES));
     }

@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::filters;
 use crate::model::Verdict;
-use crate::report::view::{CaseView, PartView, StudentView};
+use crate::report::view::{CaseView, ExplanationView, PartView, StudentView};
 use crate::report::{rubric, svg};
 use crate::text::list;
 
@@ -14,7 +14,7 @@ struct Page<'a> {
     assignment: &'a str,
     view: &'a StudentView,
     rubric: Vec<rubric::Line>,
-    figure: Option<Figure<'a>>,
+    failures: Vec<(&'a ExplanationView, Option<Figure<'a>>)>,
     sections: Vec<Section<'a>>,
 }
 
@@ -33,11 +33,13 @@ struct Section<'a> {
 
 /// The feedback page for one student.
 pub fn feedback(assignment: &str, view: &StudentView) -> askama::Result<String> {
-    let mut figure = None;
-    if let Some(found) = &view.explanation
-        && let Some(picture) = &found.picture
-    {
-        figure = Some(Figure { svg: svg::draw(picture)?, caption: &picture.caption });
+    let mut failures = Vec::new();
+    for found in &view.explained.failures {
+        let mut figure = None;
+        if let Some(picture) = &found.picture {
+            figure = Some(Figure { svg: svg::draw(picture)?, caption: &picture.caption });
+        }
+        failures.push((found, figure));
     }
     let mut sections = Vec::new();
     for part in &view.parts {
@@ -45,7 +47,7 @@ pub fn feedback(assignment: &str, view: &StudentView) -> askama::Result<String> 
             sections.push(section(view, part));
         }
     }
-    Page { assignment, view, rubric: rubric::lines(view), figure, sections }.render()
+    Page { assignment, view, rubric: rubric::lines(view), failures, sections }.render()
 }
 
 fn section<'a>(view: &'a StudentView, part: &'a PartView) -> Section<'a> {

@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use askama::Template;
 
 use super::filters;
-use crate::model::{CaseResult, PartResult, Results, SubmissionResult, Verdict, is_write_up};
+use crate::model::{
+    CaseResult, PartResult, Repair, Results, SubmissionResult, Verdict, is_write_up,
+};
 use crate::report::behaviour::{self, FailureGroup};
 use crate::report::overview::{self, Concern, SharedMistake};
 use crate::text::{clip, count, points, quote};
@@ -39,6 +41,8 @@ struct Row<'a> {
     result: &'a SubmissionResult,
     scores: Vec<ScoreCell>,
     what_went_wrong: String,
+    /// One edit that makes the program right.
+    repair: Option<&'a Repair>,
     /// The cases about which the checker wrote a message for the staff.
     judged_cases: Vec<&'a CaseResult>,
     /// The index of the write-up among the submission's files.
@@ -107,6 +111,7 @@ fn row(result: &SubmissionResult) -> Row<'_> {
         result,
         scores,
         what_went_wrong: what_went_wrong(result),
+        repair: result.repair.as_ref(),
         judged_cases: result.cases.iter().filter(|case| !case.judge_message.is_empty()).collect(),
         write_up: result.sources.iter().position(|path| is_write_up(path)),
     }

@@ -90,9 +90,8 @@ fn example_row(example: &Audited, verbosity: Verbosity) -> (Style, Vec<String>) 
     let mut cells = vec![result.id.clone(), points(result.score), caught_by(example, verbosity)];
     if let Some(found) = &result.explanation {
         cells.push(found.about.clone());
-        if let Some(mistake) = &found.mistake {
-            cells.push(mistake.name.clone());
-        }
+        let mistakes = result.explanations().flat_map(|found| found.mistakes());
+        cells.push(list(mistakes.map(|mistake| &mistake.name), usize::MAX));
     }
     (style, cells)
 }
@@ -107,7 +106,8 @@ fn caught_by(example: &Audited, verbosity: Verbosity) -> String {
             names.push(&case.name);
         }
     }
-    names.extend(example.result.findings.iter().map(|finding| &finding.message));
+    let broken_rules = example.result.findings.iter().filter(|finding| finding.is_rule());
+    names.extend(broken_rules.map(|finding| &finding.message));
     if is_wrong && names.is_empty() {
         return "nothing".to_owned();
     }

@@ -1,22 +1,45 @@
-//! A smallest failing input, with the command that shows the failure.
+//! The smallest failing inputs, with the lines behind them and the commands that show them.
 
-use super::{BAD, HEADING, PLAIN, QUIET, Screen, picture};
-use crate::model::Explanation;
-use crate::report::view::ExplanationView;
+use super::{BAD, HEADING, PLAIN, QUIET, Screen, WAITING, picture};
+use crate::report::view::{Explained, ExplanationView, FindingView};
 
-/// Adds what a hunt found. See [`explanation_view`] for `save_command`.
-pub fn explanation(screen: &mut Screen, found: &Explanation, save_command: &str) {
-    explanation_view(screen, &ExplanationView::new(found), save_command);
+/// Adds what a hunt found. `save_command` writes the first input to `failing.in`, if it is too
+/// long to paste.
+pub fn explanations(screen: &mut Screen, explained: &Explained, save_command: &str) {
+    for (number, found) in explained.failures.iter().enumerate() {
+        let start = if number == 0 { "On this" } else { "Another failure, on this" };
+        screen.heading(BAD, format!("{start} {}: {}", found.about, found.outcome));
+        failure(screen, found);
+        if let Some(command) = &found.reproduction {
+            screen.heading(QUIET, "To see it fail:");
+            screen.block(0, command);
+        } else if number == 0 {
+            screen.heading(QUIET, "To see it fail:");
+            screen.block(0, &format!("{save_command}\n{} < failing.in", found.command));
+        }
+    }
+    for found in &explained.findings {
+        finding(screen, found);
+    }
 }
 
-/// Adds a failing input. `save_command` writes it to `failing.in`, if it is too long to paste.
-pub fn explanation_view(screen: &mut Screen, found: &ExplanationView, save_command: &str) {
-    screen.heading(BAD, format!("On this {}: {}", found.about, found.outcome));
+fn finding(screen: &mut Screen, found: &FindingView) {
+    let style = if found.is_symptom { WAITING } else { HEADING };
+    screen.heading(style, format!("{}:{}: {}", found.file, found.line, found.message));
+    if let Some(code) = found.code.iter().find(|code| code.number == found.line) {
+        screen.block(2, &format!("{} | {}", code.number, code.text.trim()));
+    }
+}
+
+fn failure(screen: &mut Screen, found: &ExplanationView) {
     if found.needs_size {
         screen.line(PLAIN, "It needs a large input: no small one that was tried fails.");
     }
-    if let Some(hint) = &found.hint {
+    for hint in &found.hints {
         screen.line(HEADING, hint);
+    }
+    for found in &found.findings {
+        finding(screen, found);
     }
     if let Some(drawing) = &found.picture {
         picture::draw(screen, drawing);
@@ -25,10 +48,5 @@ pub fn explanation_view(screen: &mut Screen, found: &ExplanationView, save_comma
         screen.block(2, if found.output.is_empty() { "(nothing)" } else { &found.output });
         screen.line(QUIET, "One right answer:");
         screen.block(2, &found.expected);
-    }
-    screen.heading(QUIET, "To see it fail:");
-    match &found.reproduction {
-        Some(command) => screen.block(0, command),
-        None => screen.block(0, &format!("{save_command}\n{} < failing.in", found.command)),
     }
 }

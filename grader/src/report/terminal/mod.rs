@@ -12,7 +12,7 @@ use anstyle::{AnsiColor, Style};
 pub use audit::audit;
 pub use class::class;
 pub use class_audit::class_audit;
-pub use explanation::{explanation, explanation_view};
+pub use explanation::explanations;
 pub use screen::Screen;
 pub use submission::{StaffNotes, submission};
 

@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 
-use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, Verbosity, WAITING, explanation_view};
+use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, Verbosity, WAITING, explanations};
 use crate::model::Verdict;
 use crate::report::rubric::{self, Tone};
 use crate::report::view::{CaseView, StudentView};
@@ -20,7 +20,7 @@ pub struct StaffNotes<'a> {
     pub evidence: &'a [String],
 }
 
-/// The report of `grader test`. See [`explanation_view`] for `save_command`.
+/// The report of `grader test`. See [`explanations`] for `save_command`.
 pub fn submission(
     view: &StudentView,
     staff: &StaffNotes,
@@ -28,10 +28,8 @@ pub fn submission(
     save_command: &str,
 ) -> Screen {
     let mut screen = Screen::default();
-    if let Some(found) = &view.explanation {
-        explanation_view(&mut screen, found, save_command);
-        screen.gap();
-    }
+    explanations(&mut screen, &view.explained, save_command);
+    screen.gap();
     match verbosity {
         Verbosity::Normal => show_first_failures(&mut screen, view),
         Verbosity::Verbose => {
@@ -78,7 +76,7 @@ fn show_first_failures(screen: &mut Screen, view: &StudentView) {
     show_headline(screen, first);
     if first.verdict == Verdict::BuildFailed {
         screen.block(4, &excerpt(&view.build_log, EXCERPT_LINES));
-    } else if view.explanation.is_none() {
+    } else if view.explained.failures.is_empty() {
         show_details(screen, first, EXCERPT_LINES);
     }
     for case in others {

@@ -1,11 +1,14 @@
 //! What a student may read of a result. A field is private unless it is copied here by name.
 
+mod explained;
 #[cfg(test)]
 mod tests;
 
+pub use explained::{Explained, ExplanationView, FindingView, shown_findings};
+
 use crate::model::{
-    CaseResult, DeductionResult, Explanation, Judgement, LatePenalty, PartResult, Picture,
-    SubmissionResult, Verdict,
+    CaseResult, DeductionResult, Hints, Judgement, LatePenalty, PartResult, SubmissionResult,
+    Verdict,
 };
 use crate::text::points;
 
@@ -24,7 +27,7 @@ pub struct StudentView {
     pub notes: Vec<String>,
     /// The marker's comment.
     pub comment: String,
-    pub explanation: Option<ExplanationView>,
+    pub explained: Explained,
     pub build_log: String,
 }
 
@@ -75,36 +78,18 @@ pub struct LatePenaltyView {
     pub accepted: bool,
 }
 
-/// A smallest failing input. The fields mean the same as in [`Explanation`].
-pub struct ExplanationView {
-    pub about: String,
-    /// The verdict and its message.
-    pub outcome: String,
-    pub needs_size: bool,
-    /// What to look at, where the mistake is known.
-    pub hint: Option<String>,
-    /// `None` where the input is too large for a picture to help.
-    pub picture: Option<Picture>,
-    pub input: String,
-    pub command: String,
-    /// A shell command that holds the input, where the input is short enough to paste.
-    pub reproduction: Option<String>,
-    pub output: String,
-    pub expected: String,
-}
-
 impl StudentView {
     /// The view for the student. A hidden case keeps only its verdict.
     pub fn new(result: &SubmissionResult) -> StudentView {
-        StudentView::with_cases(result, &cases_for_students(result))
+        StudentView::with_cases(result, &cases_for_students(result), result.hints)
     }
 
     /// The view for staff who ask to see the hidden cases in full.
     pub fn showing_hidden_cases(result: &SubmissionResult) -> StudentView {
-        StudentView::with_cases(result, &result.cases)
+        StudentView::with_cases(result, &result.cases, Hints::Line)
     }
 
-    fn with_cases(result: &SubmissionResult, cases: &[CaseResult]) -> StudentView {
+    fn with_cases(result: &SubmissionResult, cases: &[CaseResult], hints: Hints) -> StudentView {
         StudentView {
             id: result.id.clone(),
             display_name: result.display_name(),
@@ -117,7 +102,7 @@ impl StudentView {
             late_penalty: result.late_penalty.as_ref().map(LatePenaltyView::new),
             notes: result.notes.clone(),
             comment: result.comment.clone(),
-            explanation: result.explanation.as_ref().map(ExplanationView::new),
+            explained: Explained::new(result.explanations(), &result.findings, hints),
             build_log: result.build_log.clone(),
         }
     }
@@ -128,8 +113,23 @@ impl StudentView {
     }
 }
 
+/// The result without what the suite keeps from students. The staff's flags and evidence stay.
+pub fn result_for_students(result: &SubmissionResult) -> SubmissionResult {
+    let mut shown = SubmissionResult {
+        cases: cases_for_students(result),
+        findings: shown_findings(&result.findings, result.hints),
+        repair: None,
+        ..result.clone()
+    };
+    if result.hints == Hints::None {
+        shown.explanation = None;
+        shown.other_explanations.clear();
+    }
+    shown
+}
+
 /// The result's cases, with each hidden case reduced to a number and its verdict.
-pub fn cases_for_students(result: &SubmissionResult) -> Vec<CaseResult> {
+fn cases_for_students(result: &SubmissionResult) -> Vec<CaseResult> {
     let mut cases = Vec::new();
     let mut hidden_count = 0;
     for case in &result.cases {
@@ -226,24 +226,6 @@ impl LatePenaltyView {
             points: late.points,
             score_before: late.score_before,
             accepted: late.accepted,
-        }
-    }
-}
-
-impl ExplanationView {
-    /// What a student may see of `found`.
-    pub fn new(found: &Explanation) -> ExplanationView {
-        ExplanationView {
-            about: found.about.clone(),
-            outcome: found.outcome(),
-            needs_size: found.needs_size,
-            hint: found.mistake.as_ref().map(|mistake| mistake.hint.clone()),
-            picture: if found.needs_size { None } else { found.picture.clone() },
-            input: found.input.clone(),
-            command: found.command.clone(),
-            reproduction: if found.is_short() { Some(found.reproduction()) } else { None },
-            output: found.output.clone(),
-            expected: found.expected.clone(),
         }
     }
 }

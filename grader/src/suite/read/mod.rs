@@ -93,6 +93,7 @@ impl<'a> SuiteReader<'a> {
                 required: settings.evidence.required.clone(),
                 table_rows: settings.evidence.table_rows.clone(),
             },
+            hints: settings.hints,
             packages: packages(&settings.packages)?,
             parts: Vec::new(),
             generated_inputs: Vec::new(),

@@ -23,7 +23,7 @@ use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 pub use strings::Strings;
 
-use crate::model::Convention;
+use crate::model::{Convention, Hints};
 
 /// The version of the format that this grader reads and writes.
 pub const FORMAT: i64 = 1;
@@ -60,6 +60,9 @@ pub struct Settings {
     pub validator: Option<String>,
     /// A file of inputs and answers for hunts. The grader writes it into kits and bundles.
     pub pool: Option<String>,
+    /// What students see of an explanation: `line`, `input` or `none`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hints: Hints,
     /// More Debian packages for a Gradescope autograder to install.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub packages: Vec<String>,

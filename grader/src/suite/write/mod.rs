@@ -178,6 +178,7 @@ impl SuiteWriter {
             parts,
             deductions,
             evidence,
+            hints,
             late: _,
             // These two are secret, and the cases already hold what they printed.
             reference: _,
@@ -198,6 +199,7 @@ impl SuiteWriter {
             any_order: *any_order,
             validator: None,
             pool: self.pool(&hunt.pool)?,
+            hints: *hints,
             packages: packages.clone(),
             rules: rules.iter().map(rule_settings).collect(),
             languages: build.added_languages.iter().map(build::language).collect::<Result<_>>()?,

@@ -210,11 +210,15 @@ impl Batch {
         let entry = &entries[place.expect("each record was made from an entry")];
         let spec = &self.pipeline.grader.suite.build;
         self.pipeline.hunt(|| entry.load(spec), record, HuntPlan::FailedParts);
-        if let Some(HuntRecord { result: HuntResult::Found(found), .. }) = &mut record.hunt
-            && found.input.len() > LONGEST_KEPT_INPUT
+        if let Some(HuntRecord { result: HuntResult::Found(first), feedback, .. }) =
+            &mut record.hunt
         {
-            found.input.clear();
-            found.needs_size = true;
+            for found in feedback.other_failures.iter_mut().chain([&mut **first]) {
+                if found.input.len() > LONGEST_KEPT_INPUT {
+                    found.input.clear();
+                    found.needs_size = true;
+                }
+            }
         }
     }
 

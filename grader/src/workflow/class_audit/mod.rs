@@ -59,7 +59,7 @@ pub fn audit_class(
     for (id, hunted) in hunts {
         match hunted {
             Ok(hunted) => {
-                found.extend(hunted.found.map(|found| (id, found)));
+                found.extend(hunted.failures.into_iter().map(|found| (id, found)));
                 for fault in hunted.faults {
                     if audit.faults.iter().all(|earlier| earlier.culprit != fault.culprit) {
                         audit.faults.push(fault);

@@ -8,7 +8,7 @@ use pathgrade_bins::internal::dijkstras::handout_tiles;
 use super::Observation;
 use crate::problem::mistake::{Fit, Mistake, Model};
 
-static ONE_DIGIT_COSTS: Mistake = Mistake::exact(
+pub(super) static ONE_DIGIT_COSTS: Mistake = Mistake::exact(
     "one-digit-costs",
     "You keep only one digit of each cost. Check how you read the tile table.",
 );
@@ -109,7 +109,7 @@ fn uses_costs(observed: &Observation, wrong_cost: impl Fn(&Tile) -> Option<u64>)
     fit
 }
 
-fn first_digit(mut number: u64) -> u64 {
+pub(super) fn first_digit(mut number: u64) -> u64 {
     while number >= 10 {
         number /= 10;
     }

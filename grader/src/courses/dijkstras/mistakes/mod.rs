@@ -2,9 +2,11 @@
 
 mod conditions;
 mod costs;
+mod pairs;
 mod printing;
 mod search;
 
+pub use pairs::pairs;
 use pathgrade_bins::dijkstras::Map;
 
 use super::DijkstrasPuzzle;

@@ -4,7 +4,7 @@ use super::Observation;
 use crate::courses::route::{Claim, cell, place};
 use crate::problem::mistake::{Fit, Mistake, Model};
 
-static CHARGES_BOTH_ENDS: Mistake = Mistake::exact(
+pub(super) static CHARGES_BOTH_ENDS: Mistake = Mistake::exact(
     "charges-both-ends",
     "Your total includes the last tile. The path never leaves that tile, so it is not charged.",
 );

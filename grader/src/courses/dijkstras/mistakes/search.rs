@@ -9,11 +9,11 @@ use crate::courses::dijkstras::rules::{
 use crate::courses::route::{Claim, Place, cell, place};
 use crate::problem::mistake::{Fit, Mistake, Model};
 
-static CHARGES_TILE_ENTERED: Mistake = Mistake::exact(
+pub(super) static CHARGES_TILE_ENTERED: Mistake = Mistake::exact(
     "charges-tile-entered",
     "You charge the tile that you enter, not the one that you leave.",
 );
-static START_IGNORED: Mistake = Mistake::exact(
+pub(super) static START_IGNORED: Mistake = Mistake::exact(
     "start-ignored",
     "You always search from the top-left cell. Use the start that the input gives.",
 );
@@ -25,7 +25,7 @@ static START_TRANSPOSED: Mistake = Mistake::exact(
     "start-transposed",
     "You read the start or the end as column then row. The input gives the row first.",
 );
-static ONLY_RIGHT_AND_DOWN: Mistake = Mistake::exact(
+pub(super) static ONLY_RIGHT_AND_DOWN: Mistake = Mistake::exact(
     "only-right-and-down",
     "You move only right and down. A best path may also go up or left.",
 );
@@ -33,15 +33,15 @@ static MISSED_DIRECTION: Mistake = Mistake::exact(
     "missed-direction",
     "You never try one of the four directions. Check your list of neighbours.",
 );
-static DIAGONAL_MOVES: Mistake = Mistake::exact(
+pub(super) static DIAGONAL_MOVES: Mistake = Mistake::exact(
     "diagonal-moves",
     "You move diagonally. A path may go only up, down, left and right.",
 );
-static WRAPS_AROUND_EDGE: Mistake = Mistake::exact(
+pub(super) static WRAPS_AROUND_EDGE: Mistake = Mistake::exact(
     "wraps-around-edge",
     "You step from the end of one row to the start of the next row. Check the column, not only the cell's number.",
 );
-static SKIPS_FIRST_ROW_OR_COLUMN: Mistake = Mistake::exact(
+pub(super) static SKIPS_FIRST_ROW_OR_COLUMN: Mistake = Mistake::exact(
     "skips-first-row-or-column",
     "You never step into row 0 or column 0. Look at your bounds check.",
 );
@@ -54,7 +54,7 @@ static STOPS_ON_FIRST_SIGHT: Mistake = Mistake::exact(
     "You stop when you first reach the end, but a cheaper way to it may still be in the queue.",
 );
 
-const DIAGONALS: [Place; 4] = [(-1, -1), (-1, 1), (1, -1), (1, 1)];
+pub(super) const DIAGONALS: [Place; 4] = [(-1, -1), (-1, 1), (1, -1), (1, 1)];
 
 /// Each wrong bounds check: its variant, and its access to row 0 and to column 0.
 const WRONG_BOUNDS: [(&str, EdgeAccess, EdgeAccess); 6] = [
