@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::diagnose::{Evidence, Name};
+use super::diagnose::{Evidence, Name, Observed};
 use super::probe::{Loss, Prober, Sample};
 use super::{MOST_FAILURES, search};
 use crate::build::CannotRun;
@@ -56,23 +56,22 @@ pub fn failures<'a>(
         let bug = bug(names, &run.sample, &run.models);
         count(&mut groups, bug.filter(|bug| matches!(bug, Bug::Named(_))), &run.sample, 0.0);
     }
-    let first_bug = bug_in(first)?;
     if groups.is_empty() {
-        count(&mut groups, first_bug, first, 0.0);
+        count(&mut groups, bug_in(first)?, first, 0.0);
     }
     merge_special_cases(&mut groups);
     groups.sort_by(|a, b| b.points.total_cmp(&a.points));
 
     // The search has run `first` under the full limits, where it may have failed in another way.
     let as_probed = prober.samples.iter().find(|it| it.case.run() == first.case.run()).cloned();
-    let probed_bug = as_probed.as_deref().map(bug_in).transpose()?.flatten();
     let mut found = Vec::new();
     for Group { bug, kind, points } in groups.into_iter().take(MOST_FAILURES) {
-        let sample = if [first_bug, probed_bug].contains(&Some(bug)) {
+        let shows_it =
+            |sample: &Sample| Ok(shows_only(bug, names, sample, &evidence.fit(problem, sample)?));
+        let sample = if shows_it(first)? || shows_it(as_probed.as_deref().unwrap_or(first))? {
             Some(first.clone())
         } else {
-            let start = smallest_of(evidence, names, bug, kind);
-            shrunk(prober, start, &|sample| Ok(bug_in(sample)? == Some(bug)))?
+            shrunk(prober, smallest_of(evidence, names, bug, kind), &shows_it)?
         };
         let name = if let Bug::Named(place) = bug { names.get(place) } else { None };
         found.extend(sample.map(|sample| Distinct { sample, name, points }));
@@ -91,6 +90,13 @@ fn bug(names: &[Name], sample: &Sample, models: &[Model]) -> Option<Bug> {
     }
     let is_special = models.iter().any(|it| it.mistake.is_special_case && it.fit.explains());
     Some(if is_special { Bug::SpecialCase(kind) } else { Bug::Unnamed(kind) })
+}
+
+/// Whether a run shows `wanted`, and no other name could explain it too.
+fn shows_only(wanted: Bug, names: &[Name], sample: &Sample, models: &[Model]) -> bool {
+    let Some(kind) = sample.outcome.failure_kind() else { return false };
+    let explaining = names.iter().filter(|name| name.explains(kind, models));
+    bug(names, sample, models) == Some(wanted) && explaining.count() <= 1
 }
 
 fn count(groups: &mut Vec<Group>, bug: Option<Bug>, sample: &Sample, points: f64) {
@@ -116,11 +122,11 @@ fn smallest_of(
     wanted: Bug,
     kind: FailureKind,
 ) -> Option<Rc<Sample>> {
-    let runs = evidence.runs.iter().filter(|run| {
-        run.sample.outcome.failure_kind() == Some(kind)
-            && bug(names, &run.sample, &run.models) == Some(wanted)
-    });
-    let smallest = runs.min_by_key(|run| (run.sample.size, run.sample.case.run().stdin.len()))?;
+    let runs =
+        evidence.runs.iter().filter(|run| shows_only(wanted, names, &run.sample, &run.models));
+    let smallest = runs.min_by_key(|Observed { sample, .. }| {
+        (sample.outcome.failure_kind() != Some(kind), sample.size, sample.case.run().stdin.len())
+    })?;
     Some(smallest.sample.clone())
 }
 

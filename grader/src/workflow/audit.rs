@@ -166,7 +166,9 @@ fn compare_scores(example: &Example, result: &SubmissionResult) -> AuditOutcome 
     if example.expect == Expectation::Advisory && !fails_any {
         return differs("it should fail an advisory case, but fails none");
     }
-    if is_wrong && lost.is_none() && broken_rule.is_none() {
+    let is_left_to_a_person =
+        example.loses.iter().flatten().any(|part| waits_for_a_person(result, part));
+    if is_wrong && lost.is_none() && broken_rule.is_none() && !is_left_to_a_person {
         return differs("it is wrong, but no scored case catches it");
     }
     compare_parts(example, result)
@@ -177,11 +179,17 @@ fn compare_parts(example: &Example, result: &SubmissionResult) -> AuditOutcome {
     let losing =
         result.parts.iter().filter(|part| result.cases_of(part).any(CaseResult::costs_points));
     let losing: Vec<_> = losing.map(|part| &part.name).collect();
-    if declared.len() == losing.len() && losing.iter().all(|part| declared.contains(part)) {
+    let is_caught_in = |part: &String| losing.contains(&part) || waits_for_a_person(result, part);
+    if declared.iter().all(is_caught_in) && losing.iter().all(|part| declared.contains(part)) {
         return AuditOutcome::AsDeclared;
     }
     let declared = list(declared, 9);
     differs(format!("it should lose points in {declared}, but does in {}", list(losing, 9)))
+}
+
+/// Such a part gives no points until a marker has looked, so it has caught the example too.
+fn waits_for_a_person(result: &SubmissionResult, part: &str) -> bool {
+    result.cases.iter().any(|case| case.part == part && case.reason == Some(PendingReason::Manual))
 }
 
 fn compare_hunt(

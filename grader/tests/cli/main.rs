@@ -13,6 +13,7 @@ mod docs;
 mod endings;
 mod entry_points;
 mod exports;
+mod findings;
 mod format_1;
 mod hand_ins;
 mod harnesses;

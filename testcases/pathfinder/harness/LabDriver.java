@@ -138,6 +138,7 @@ public class LabDriver {
         } catch (Machine.Stopped stop) {
             report.put("failure", stop.getMessage());
             report.put("is_endless", stop.isEndless);
+            report.put("line", stop.line);
         }
         report.put("clobbered", new ArrayList<>(machine.clobbered));
         report.put("stream", machine.takeOutput());

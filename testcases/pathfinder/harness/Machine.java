@@ -37,9 +37,12 @@ class Machine {
     static class Stopped extends Exception {
         private static final long serialVersionUID = 1;
         final boolean isEndless;
+        /** The student's line that it was at, or 0. */
+        final int line;
 
-        Stopped(String why, boolean isEndless) {
+        Stopped(String why, boolean isEndless, int line) {
             super(why);
+            this.line = line;
             this.isEndless = isEndless;
         }
     }
@@ -113,20 +116,42 @@ class Machine {
         RegisterFile.setProgramCounter(address(function));
         try {
             Simulator.Reason reason = program.simulate();
-            if (reason == Simulator.Reason.MAX_STEPS) throw new Stopped("did not return within " + options.maxSteps + " steps" + whereabouts(), true);
+            if (reason == Simulator.Reason.MAX_STEPS) throw stopped("did not return within " + options.maxSteps + " steps" + whereabouts(), true);
             // The simulator has moved on by one instruction when it finds none.
-            if (RegisterFile.getProgramCounter() != HOME + 4) throw new Stopped("left the program instead of returning" + whereabouts(), false);
+            if (RegisterFile.getProgramCounter() != HOME + 4) throw stopped("left the program instead of returning" + whereabouts(), false);
         } catch (SimulationException fault) {
             String what = fault.error().getMessage().replaceFirst("^Runtime exception at \\S+ ", "");
             String where = placeOf(RegisterFile.getProgramCounter() - 4), own = studentPlace();
-            if (where.isEmpty() || own.isEmpty()) throw new Stopped("faulted: " + what + whereabouts(), false);
+            if (where.isEmpty() || own.isEmpty()) throw stopped("faulted: " + what + whereabouts(), false);
             String inside = where.equals(own) ? "" : ", in a call that reached " + where;
-            throw new Stopped("faulted at " + own + inside + ": " + what, false);
+            throw stopped("faulted at " + own + inside + ": " + what, false);
         }
         for (int i = 0; i < SAVED.length; i++) {
             if (program.getRegisterValue(SAVED[i]) != sentinel(i)) clobbered.add(SAVED[i]);
         }
         return program.getRegisterValue("a0");
+    }
+
+    private Stopped stopped(String how, boolean isEndless) throws AddressErrorException {
+        int returnAddress = program.getRegisterValue("ra");
+        String place = placeOf(returnAddress - 4);
+        if (place.startsWith(SOURCE + ":") && ReturnAddress.isNeverRestored(this, returnAddress)) {
+            how += "; the call at " + place + " overwrites ra, and nothing restores it before the function returns";
+        } else {
+            place = studentPlace();
+            boolean hasReturnedThere = (RegisterFile.getProgramCounter() - returnAddress & ~4) == 0;
+            if (hasReturnedThere && returnAddress != HOME && instruction(returnAddress) == 0) {
+                how += "; it returned through ra, which held no instruction's address, so check how ra is saved and restored";
+            }
+        }
+        return new Stopped(how, isEndless, place.isEmpty() ? 0 : Integer.parseInt(place.substring(SOURCE.length() + 1)));
+    }
+
+    /** The machine code at an address, or 0 if there is none. */
+    int instruction(int address) throws AddressErrorException {
+        if (address < TEXT || address >= HOME || address % 4 != 0) return 0;
+        ProgramStatement statement = program.getMemory().getStatementNoNotify(address);
+        return statement == null ? 0 : statement.getBinaryStatement();
     }
 
     private static int sentinel(int index) {
@@ -147,7 +172,7 @@ class Machine {
         for (int at = top; top > STACK - 4096 && at < STACK; at += 4) addresses.add(read(at, 1)[0] - 4);
         for (int address : addresses) {
             String where = placeOf(address);
-            if (where.startsWith(SOURCE)) return where;
+            if (where.startsWith(SOURCE + ":")) return where;
         }
         return "";
     }

@@ -6,7 +6,7 @@ use super::lists::{self, ClosedEntry};
 use super::stream::{self, Stroke};
 use super::text::check_path_found;
 use super::{Aspect, Checked, PathfinderPuzzle, screen};
-use crate::model::{FailureKind, Outcome, Pending};
+use crate::model::{Failure, FailureKind, Outcome, Pending, SourceSpan};
 use crate::problem::Comparison;
 use crate::text::{clip, list, one_line};
 
@@ -37,6 +37,8 @@ pub struct Call {
     failure: Option<String>,
     /// Whether the reason is that it ran for too long.
     is_endless: bool,
+    /// The student's line at which it stopped, or 0.
+    line: u32,
     /// The saved registers that it did not restore.
     clobbered: Vec<String>,
     /// Each call's arguments and then its result, or each index and value of the buffer it filled.
@@ -85,7 +87,11 @@ impl HarnessReport {
         }
         Ok(match self.fault(puzzle) {
             None => Outcome::passed(),
-            Some(CallFault::NoRightResult { kind, message }) => Outcome::failed(kind, message),
+            Some(CallFault::NoRightResult { kind, message }) => {
+                let line = self.call(puzzle.aspect.function()).map_or(0, |call| call.line);
+                let at = (line > 0).then(|| SourceSpan { file: "pathFinder.s".to_owned(), line });
+                Failure::new(kind, message).at(at).into()
+            }
             Some(CallFault::OtherVisitingOrder) => {
                 let message = "the list is one that A* can leave, \
                                but not by visiting left, right, top, bottom";

@@ -15,7 +15,8 @@
 //! 1. A model explains every open failure. One that predicts the exact output needs few of them. A
 //!    *condition*, which says only which inputs fail, needs more, and only random inputs count,
 //!    because shrinking makes inputs that meet many conditions by chance.
-//! 2. A model, or a pair of them, predicts many different wrong outputs exactly.
+//! 2. A model, or a pair of them, predicts many different wrong outputs exactly. They must be a
+//!    third of the wrong answers, or all of those outside one condition.
 //! 3. A condition explains every open crash.
 //! 4. Two conditions together explain every open failure.
 //!
@@ -26,7 +27,7 @@ mod tally;
 
 use std::collections::BTreeSet;
 
-pub use evidence::{Evidence, probe_more};
+pub use evidence::{Evidence, Observed, probe_more};
 use tally::Tally;
 
 use super::probe::Prober;
@@ -167,12 +168,23 @@ impl Round<'_> {
         for tally in self.possible().filter(|tally| tally.is_exact()) {
             let needed = if tally.second.is_some() { best_single + MANY } else { MANY };
             let predicted = tally.predicted.intersection(&self.open).count();
-            let missed = tally.unexplained.intersection(&wrong_answers).count();
-            if self.outputs(tally) >= needed && predicted * SMALLEST_SHARE >= predicted + missed {
+            let missed = &tally.unexplained & &wrong_answers;
+            let is_common = predicted * SMALLEST_SHARE >= predicted + missed.len();
+            log::trace!("{:?}: predicts {predicted}, and misses {}", tally.name, missed.len());
+            if self.outputs(tally) >= needed && (is_common || self.has_other_cause(tally, &missed))
+            {
                 found.push(tally);
             }
         }
         found
+    }
+
+    /// Whether one condition explains all that a model misses, and the model holds everywhere else.
+    fn has_other_cause(&self, tally: &Tally, missed: &Runs) -> bool {
+        self.conditions().any(|condition| {
+            missed.is_subset(&condition.explained)
+                && tally.predicted.difference(&condition.explained).count() >= MANY
+        })
     }
 
     /// Rule 3.

@@ -22,7 +22,7 @@ mod sources;
 mod traced;
 mod uninitialised;
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 pub use recorded::{build_error, has_findings};
@@ -87,9 +87,10 @@ fn locate_failures(context: Context, failures: &mut Vec<Found>, feedback: &mut F
             locators.extend(Locator::new(context, context.runner.for_part(part)));
         }
         let Some(locator) = locators.iter().find(|it| it.runner.is_for(part)) else { return };
-        let Lines { findings, repair, same_cause } =
+        let Lines { findings, repair, same_cause, is_partial } =
             locator.lines(found, &failures[number + 1..], number);
         let is_repeat = found.explanation.mistake.is_none()
+            && !is_partial
             && !findings.is_empty()
             && findings.iter().all(|finding| has_line(feedback, finding));
         if is_repeat {
@@ -130,6 +131,8 @@ struct Lines {
     repair: Option<Repair>,
     /// The places, among the later failures, of those that the repair also cures.
     same_cause: Vec<usize>,
+    /// Whether the printing is wrong, but is not all that is wrong.
+    is_partial: bool,
 }
 
 /// One program, and its other builds. Each is made when it is first needed.
@@ -138,8 +141,8 @@ struct Locator<'a> {
     runner: &'a Runner<'a>,
     program: &'a Program,
     sources: OwnSources,
-    traced: OnceCell<Option<Traced>>,
-    sanitized: OnceCell<Option<Program>>,
+    traced: OnceLock<Option<Traced>>,
+    sanitized: OnceLock<Option<Program>>,
 }
 
 impl<'a> Locator<'a> {
@@ -157,7 +160,16 @@ impl<'a> Locator<'a> {
         if self.context.effort == Effort::Full
             && let Some(traced) = self.traced()
         {
-            self.find_causes(traced, found, later, number, &mut lines);
+            let mut find = || self.find_causes(traced, found, later, number, &mut lines);
+            // An idle core makes the build that is needed next, unless an edit is found.
+            if self.runner.grader.lanes > 1 && self.program.native_code().is_some() {
+                std::thread::scope(|scope| {
+                    scope.spawn(|| self.sanitized());
+                    find();
+                });
+            } else {
+                find();
+            }
         }
         let has_crashed = found.outcome.failure_kind() == Some(FailureKind::Crashed);
         if has_crashed || (lines.findings.is_empty() && self.context.effort == Effort::Full) {
@@ -178,7 +190,15 @@ impl<'a> Locator<'a> {
         let Some(first) = traces.first() else { return };
         let printing = printing::find(self, found, &traces);
         let unset = uninitialised::find(self, traced, first);
+        let mut names = found.explanation.mistakes().chain(
+            later
+                .iter()
+                .filter(|it| it.part == found.part)
+                .flat_map(|it| it.explanation.mistakes()),
+        );
+        let has_two_bugs = names.nth(1).is_some();
         if number == 0
+            && !has_two_bugs
             && !printing.explains_all
             && let Some(repaired) = repair::find(self, traced, found, &traces, &unset, later)
         {
@@ -186,6 +206,7 @@ impl<'a> Locator<'a> {
             lines.repair = Some(repaired.repair);
             lines.same_cause = repaired.cured;
         }
+        lines.is_partial = !printing.findings.is_empty() && !printing.explains_all;
         lines.findings.extend(printing.findings);
         lines.findings.extend(unset.into_iter().map(|variable| variable.finding));
         if found.outcome.failure_kind().is_some_and(hang::may_be_a_loop) {
@@ -203,8 +224,7 @@ impl<'a> Locator<'a> {
     }
 
     fn sanitizer_finding(&self, found: &Found, kind: FailureKind) -> Option<Finding> {
-        let sanitized = self.sanitized.get_or_init(|| self.rebuild(SANITIZER_FLAGS)).as_ref()?;
-        let mut job = self.job(sanitized, found);
+        let mut job = self.job(self.sanitized()?, found);
         job.env.extend(sanitizer::options());
         let execution = self.runner.grader.sandbox.run(&job).ok()?;
         sanitizer::finding(self.runner, &execution, kind)
@@ -212,12 +232,19 @@ impl<'a> Locator<'a> {
 
     fn valgrind_finding(&self, found: &Found) -> Option<Finding> {
         let sandbox = &self.runner.grader.sandbox;
-        sandbox.tools().find("valgrind").ok()?;
+        // A model that predicts the output leaves nothing to chance.
+        if found.explanation.mistake.is_some() || sandbox.tools().find("valgrind").is_err() {
+            return None;
+        }
         let job = self.job(&self.rebuild(DEBUG_FLAGS)?, found);
         let at = grade::uninitialised_use(sandbox, job, self.program.sources())?;
         let at = sources::place(self.runner, &at.file, at.line)?;
         let message = "This line uses a value from memory that was never given one.";
         Some(Finding::at(FindingKind::Uninitialised, message, at))
+    }
+
+    fn sanitized(&self) -> Option<&Program> {
+        self.sanitized.get_or_init(|| self.rebuild(SANITIZER_FLAGS)).as_ref()
     }
 
     fn traced(&self) -> Option<&Traced> {

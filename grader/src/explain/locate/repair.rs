@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Locator;
 use super::sources::{self, OwnFile};
 use super::traced::{Change, SiteEdit, Trace, Traced};
 use super::uninitialised::Unset;
+use super::{Context, Locator};
 use crate::explain::parts::{is_alike, is_plain_run};
 use crate::explain::{Found, Hunt};
 use crate::grade::Runner;
@@ -18,8 +18,9 @@ use crate::judge::PreparedCase;
 use crate::model::{
     CaseRecord, FailureKind, Finding, FindingKind, Part, Record, Repair, Rubric, Submission, Work,
 };
+use crate::sandbox::fair;
 use crate::score;
-use crate::syntax::sites::{Edit, EditKind};
+use crate::syntax::sites::{Access, Edit, EditKind};
 use crate::text::clip;
 
 /// However slow a program is to start, this share of the hunt's budget is tried in edits.
@@ -84,8 +85,10 @@ fn ranked_edits(locator: &Locator, traces: &[&Trace]) -> Vec<SiteEdit> {
             && failing.iter().all(|trace| trace.reached.contains(&id))
         {
             let passes = passing.iter().filter(|trace| trace.reached.contains(&id)).count();
+            // Reading two values in the other order hides a slip that is further on.
+            let reads_input = site.uses.iter().any(|it| it.access == Access::Lends);
             for edit in &site.edits {
-                let rank = (edit.kind > EditKind::Constant, passes, edit.kind);
+                let rank = (edit.kind > EditKind::Constant, reads_input, passes, edit.kind);
                 ranked.push((rank, SiteEdit { site: id, edit: edit.clone() }));
             }
         }
@@ -123,11 +126,14 @@ impl Search<'_, '_> {
         let passes = |cases: &[Arc<PreparedCase>], index| {
             cases.iter().all(|case| runner.passes(case, Change::Edit(index)))
         };
+        let steps = runner.steps_for(&self.found.case);
+        let cures = |index| runner.passes_within(&self.found.case, Change::Edit(index), steps);
         let indexes: Vec<_> = (0..traced.edits.len()).filter(|&it| traced.has_edit(it)).collect();
         log::debug!("trying {} edits", indexes.len());
         for batch in indexes.chunks(BATCH) {
             let cases = self.cases.clone();
-            let survivors: Vec<_> = batch.par_iter().filter(|&&it| passes(&cases, it)).collect();
+            let survivors: Vec<_> =
+                batch.par_iter().filter(|&&it| cures(it) && passes(&cases, it)).collect();
             for &index in survivors {
                 let SiteEdit { site, edit } = &traced.edits[index];
                 let (file, _) = self.locator.sources.site(*site)?;
@@ -191,8 +197,7 @@ impl Search<'_, '_> {
 
     /// Whether the edited program answers every case of the failing parts, and breaks no other.
     fn is_repaired(&self, failed: &Part, edited: &Record) -> bool {
-        let context = self.locator.context;
-        let grader = context.runner.grader;
+        let grader = self.locator.runner.grader;
         let mut still_failing = Vec::new();
         for case in edited.cases.iter().filter(|case| case.outcome.is_failure()) {
             let part = grader.suite.parts.iter().find(|part| part.name == case.part);
@@ -202,15 +207,19 @@ impl Search<'_, '_> {
                 _ => still_failing.push(case),
             }
         }
-        if still_failing.is_empty() {
-            return true;
+        still_failing.iter().all(|case| self.failed_before(case))
+    }
+
+    fn failed_before(&self, case: &CaseRecord) -> bool {
+        let Context { runner, record, .. } = self.locator.context;
+        if let Some(record) = record {
+            return record.cases.iter().any(|old| old.key == case.key && old.outcome.is_failure());
         }
-        let graded_now =
-            context.record.is_none().then(|| grader.grade(context.runner, None, &|| ()));
-        let Some(before) = context.record.or(graded_now.as_ref()) else { return false };
-        still_failing.iter().all(|case| {
-            before.cases.iter().any(|old| old.key == case.key && old.outcome.is_failure())
-        })
+        let Ok(task) = runner.grader.find_task(&format!("{}/{}", case.part, case.name)) else {
+            return false;
+        };
+        let limits = fair::shortened(runner.grader.part_of(task).limits);
+        runner.check(task, limits).outcome.is_failure()
     }
 }
 

@@ -30,8 +30,9 @@ static ONE_LETTER_NAMES: Mistake = Mistake::condition(
     "when a tile's name is longer than one letter",
     "Check how you read the names.",
 );
+/// The same mistake as the exact one of this name, where the other digits are read as the map.
 static LONG_COSTS_MISREAD: Mistake = Mistake::condition(
-    "long-costs-misread",
+    "one-digit-costs",
     "when a tile's cost has more than one digit",
     "Check how you read the tile table.",
 );
@@ -55,7 +56,7 @@ pub fn models(map: &Map, seen: Behaviour) -> [Model; 6] {
         SINGLE_ROW_OR_COLUMN.fits(seen.only_when(is_one_line, starts_at_end)),
         START_ON_BOTTOM_ROW.fits(seen.only_when(starts_at_bottom, is_one_line || starts_at_end)),
         ONE_LETTER_NAMES.fits(seen.if_failed(has_long_name)),
-        LONG_COSTS_MISREAD.fits(seen.if_failed(has_long_cost)),
+        LONG_COSTS_MISREAD.fits(seen.fit(has_long_cost != seen.passed())).variant("crash"),
         ZERO_COST_TILES.fits(seen.if_failed(has_free_tile)),
     ]
 }

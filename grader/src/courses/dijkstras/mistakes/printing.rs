@@ -45,10 +45,13 @@ fn is_sorted_best_path(observed: &Observation, claim: &Claim) -> bool {
 }
 
 fn extra_cell_before_start(observed: &Observation) -> Fit {
-    if observed.seen.passed() || observed.map.start() == observed.map.end() {
+    if observed.seen.passed() {
         return Fit::Silent;
     }
     let fit = observed.printed().right_after(remove_first_cell);
+    if observed.map.start() == observed.map.end() {
+        return if fit == Fit::Predicts { Fit::Expects } else { Fit::Silent };
+    }
     // A walk back that ends at cell 0 stops too early when the path goes through that cell.
     if fit == Fit::Contradicts
         && let Some(claim) = observed.claim

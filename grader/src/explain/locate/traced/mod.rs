@@ -33,9 +33,12 @@ const MOST_BUILDS: usize = 4;
 /// How many inputs are traced around a failing one, for a native program and for a slower one.
 const MOST_TRACES: [usize; 2] = [24, 8];
 /// The time that a run with a change may take, for the same two.
-const TIME: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(1500)];
+const TIME: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(1500)];
 /// The steps that a run may take, when compiled and when interpreted.
 const STEPS: [u32; 2] = [500_000, 100_000];
+
+/// Most edits fail on the first input, and many hang there, so that input gets fewer steps.
+const FEW_STEPS: u32 = 20_000;
 
 /// A traced build.
 pub struct Traced {
@@ -175,7 +178,7 @@ impl Traced {
         case: &PreparedCase,
         change: Change,
     ) -> Option<(Ending, Bytes)> {
-        let (_, execution) = self.runner(locator).run(case, change)?;
+        let (_, execution) = self.runner(locator).run(case, change, self.steps())?;
         Some((execution.ending.clone(), case.answer_in(&execution)))
     }
 
@@ -206,18 +209,32 @@ pub struct ChangeRunner<'t> {
 impl ChangeRunner<'_> {
     /// Whether the program gives a right answer with `change`.
     pub fn passes(&self, case: &PreparedCase, change: Change) -> bool {
-        let Some((job, execution)) = self.run(case, change) else { return false };
+        self.passes_within(case, change, self.traced.steps())
+    }
+
+    /// The steps that an edit needs at most on `case`, to judge by the program as it is.
+    pub fn steps_for(&self, case: &PreparedCase) -> u32 {
+        let ends_within = |steps| {
+            self.run(case, Change::None, steps).is_some_and(|(_, it)| !is_out_of_steps(&it))
+        };
+        let all = self.traced.steps();
+        if !ends_within(FEW_STEPS / 4) && ends_within(all) { all } else { FEW_STEPS }
+    }
+
+    /// [`ChangeRunner::passes`], in so many steps.
+    pub fn passes_within(&self, case: &PreparedCase, change: Change, steps: u32) -> bool {
+        let Some((job, execution)) = self.run(case, change, steps) else { return false };
         !is_out_of_steps(&execution)
             && self.runner.judge(case, job, execution).is_some_and(|outcome| outcome.is_passed())
     }
 
-    fn run(&self, case: &PreparedCase, change: Change) -> Option<(Job, Execution)> {
+    fn run(&self, case: &PreparedCase, change: Change, steps: u32) -> Option<(Job, Execution)> {
         let Traced { program, edits, omitted } = self.traced;
         let grader = self.runner.grader;
         let output = (64 << 10) + 4 * case.golden.len() as u64;
         let time = TIME[usize::from(program.launch_cost() > 1)];
         let limits = Limits { output, ..grader.suite.limits.with_time(time) };
-        let mut job = self.traced.job(self.runner, case, limits, self.traced.steps());
+        let mut job = self.traced.job(self.runner, case, limits, steps);
         match change {
             Change::None => {}
             Change::Edit(index) if self.traced.is_interpreted() => {
