@@ -304,7 +304,7 @@ fn a_name_survives_a_second_bug_and_says_only_when_that_is_so() {
     let desk = Desk::new();
     desk.run("init dijkstras class --examples").exits(0);
     let hunt = |name: &str| {
-        desk.run(&format!("hunt dijkstras class/{name} --json --budget 600"))
+        desk.run(&format!("hunt dijkstras class/{name} --json"))
             .exits(1)
             .json::<Value>()
     };
@@ -351,6 +351,7 @@ fn a_failed_unit_test_gives_its_crash_or_the_function_that_it_called() {
         "format = 1\nname = 'unit'\nprogram = 'unit'\n[[part]]\nname = 'Unit'\npoints = 2\n\
          unit = { harness = 'tests.c', sources = ['half.c'], tests = ['half', 'first'] }",
     );
+    std::fs::copy(project("testcases/prog5/harness/unit.h"), desk.path("unit/unit.h")).unwrap();
     desk.write(
         "unit/tests.c",
         r#"#include "unit.h"
