@@ -26,6 +26,7 @@ mod suite;
 mod syntax;
 mod table;
 mod text;
+mod web;
 mod workflow;
 
 pub use model::{

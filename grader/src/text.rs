@@ -131,6 +131,11 @@ pub fn with_unix_line_ends(text: &[u8]) -> Vec<u8> {
     lines.join(&b'\n')
 }
 
+/// A source file's text, with the line ends of Windows and of old Macs made line feeds.
+pub fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// At most `width` characters of `text`, chosen so that its first difference from `other` shows.
 pub fn around_difference(text: &str, other: &str, width: usize) -> String {
     let shared = text.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();

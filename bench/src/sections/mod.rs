@@ -3,6 +3,7 @@
 mod class;
 mod dijkstras;
 mod hunts;
+mod marking;
 mod others;
 mod peers;
 mod prog5;
@@ -16,6 +17,7 @@ pub const SECTIONS: &[(&str, Section)] = &[
     ("peers", peers::run),
     ("class", class::mixed),
     ("scale", class::scale),
+    ("marking", marking::run),
     ("hunts", hunts::run),
     ("dijkstras", dijkstras::run),
     ("prog5", prog5::run),

@@ -17,6 +17,7 @@ mod hunt;
 mod init;
 mod list;
 mod manuals;
+mod mark;
 mod merge;
 mod progress;
 mod replay;
@@ -61,6 +62,7 @@ enum Command {
     Generate(generate::Generate),
     Bench(bench::Bench),
     Batch(batch::Batch),
+    Mark(mark::Mark),
     Export(export::Export),
     Replay(replay::Replay),
     Merge(merge::Merge),
@@ -105,6 +107,7 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Generate(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Batch(command) => command.run(),
+        Command::Mark(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Merge(command) => command.run(),
         Command::Replay(command) => command.run(),

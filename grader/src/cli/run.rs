@@ -6,12 +6,12 @@ use anyhow::{Result, bail, ensure};
 
 use super::args::OneSubmission;
 use super::exit::Exit;
-use super::replay::whole_run;
 use super::streams::{read, show, style_of};
 use crate::courses::catalog;
 use crate::grade::{CheckResult, Grader, ProgramRun, Runner};
 use crate::model::Outcome;
 use crate::report::terminal::Screen;
+use crate::report::terminal::whole_run;
 use crate::text::decode;
 use crate::workflow::single;
 

@@ -13,7 +13,10 @@ use crate::model::{
 };
 use crate::problem::Author;
 use crate::sandbox::{Job, fair};
+use crate::text::{decode, excerpt};
 
+/// How many lines of a failed case's input are kept.
+const INPUT_LINES: usize = 24;
 /// An output larger than this is not kept for another case.
 const LARGEST_SHARED_OUTPUT: usize = 8 << 20;
 
@@ -50,6 +53,12 @@ pub fn check(
     }
     if result.outcome.is_failure() {
         result.details = command_line(runner, part, &case);
+        // Only the start of a large input is decoded.
+        let input = &case.run().stdin;
+        result.input = excerpt(&decode(&input[..input.len().min(64 << 10)]), INPUT_LINES);
+    }
+    if result.outcome.failure_kind() == Some(FailureKind::MemoryError) {
+        result.command = valgrind::students_command(runner, task, &case);
     }
     Ok(result)
 }

@@ -18,6 +18,9 @@ pub struct CheckResult {
     pub diff: String,
     /// What was run, a transcript or a test's own message.
     pub details: String,
+    pub(super) input: String,
+    /// A shell command that shows a memory error.
+    pub(super) command: String,
     pub(super) notices: Vec<Notice>,
     /// The log of a build that only this check's part needed.
     pub(super) log: String,
@@ -38,6 +41,8 @@ impl CheckResult {
             mismatch: None,
             diff: String::new(),
             details: String::new(),
+            input: String::new(),
+            command: String::new(),
             notices: Vec::new(),
             log: String::new(),
         }
@@ -54,7 +59,9 @@ impl CheckResult {
         task: &Task,
         streak: &TimeoutStreak,
     ) -> CaseRecord {
-        let CheckResult { mut outcome, run, mismatch: _, diff, details, mut notices, log } = self;
+        let CheckResult {
+            mut outcome, run, diff, details, input, command, mut notices, log, ..
+        } = self;
         if streak.is_spent() && outcome.failure_kind() == Some(FailureKind::TimeLimit) {
             outcome = outcome.noting("the limit was shortened after three time-outs in a row");
             notices.push(GradingNotice::LimitShortened(streak.allow(part.limits).time).into());
@@ -64,6 +71,8 @@ impl CheckResult {
             shortened: streak.is_spent(),
             diff,
             details: if outcome.is_failure() { details } else { String::new() },
+            input,
+            command,
             notices,
             log,
             ..CaseRecord::new(&part.name, &task.name, outcome)

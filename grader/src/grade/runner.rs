@@ -220,6 +220,11 @@ impl<'a> Runner<'a> {
     /// A shell command that builds and starts the program in the student's own folder.
     /// `None` if the grader had to change or add files to build it.
     pub fn shell_command(&self) -> Option<String> {
+        self.shell_command_under(&[])
+    }
+
+    /// The same, where `tool` starts the program.
+    pub(super) fn shell_command_under(&self, tool: &[&str]) -> Option<String> {
         let program = self.program().ok().filter(|program| !program.is_harnessed())?;
         let Work::Sources(submitted) = &self.submission.work else { return None };
         // Intake moves a lone Java file to the top, under the name of its class.
@@ -232,9 +237,11 @@ impl<'a> Runner<'a> {
             return None;
         }
         let mut lines = Vec::new();
-        for argv in program.build_commands.iter().chain([&program.argv]) {
+        for argv in &program.build_commands {
             lines.push(shlex::try_join(argv.iter().map(String::as_str)).ok()?);
         }
+        let start = tool.iter().copied().chain(program.argv.iter().map(String::as_str));
+        lines.push(shlex::try_join(start).ok()?);
         Some(lines.join(" && "))
     }
 

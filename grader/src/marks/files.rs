@@ -6,6 +6,7 @@ use std::{fmt, fs};
 
 use anyhow::{Context, Result, ensure};
 
+use super::log::Log;
 use crate::files::read_table;
 use crate::model::fingerprint;
 
@@ -19,19 +20,23 @@ const VOID_STEM: &str = "void";
 const TABLE_ENDINGS: [&str; 10] =
     ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods", "fods", "numbers"];
 
-/// A hash of the bytes of a folder's sheets. It changes whenever a marker saves something new.
+/// Hashes of a folder's sheets and logs. It changes whenever a marker saves something new.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Revision(String);
+pub struct Revision {
+    pub(super) sheets: String,
+    pub(super) logs: Option<String>,
+}
 
 impl fmt::Display for Revision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        write!(f, "{}{}", self.sheets, self.logs.as_deref().unwrap_or_default())
     }
 }
 
-/// The revision of the sheets in `folder`, even if their marks are not valid.
+/// The revision of the marks in `folder`, even if they are not valid.
 pub fn revision(folder: &Path) -> Result<Revision> {
-    Ok(SheetFiles::read(folder)?.revision())
+    let sheets = SheetFiles::read(folder)?.hash();
+    Ok(Revision { sheets, logs: Log::read(folder)?.revision() })
 }
 
 /// A folder's sheets, each read once.
@@ -115,10 +120,10 @@ impl SheetFiles {
     }
 
     /// The hash of these bytes. `run.json` stores it, so its formula must not change.
-    pub fn revision(&self) -> Revision {
+    pub fn hash(&self) -> String {
         let mut contents: Vec<_> = self.sheets.values().collect();
         contents.push(&self.void);
-        Revision(fingerprint(&contents))
+        fingerprint(&contents)
     }
 }
 

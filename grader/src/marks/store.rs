@@ -1,21 +1,26 @@
 //! The one way to read and change a folder's marks.
 //!
 //! A marker may save a sheet at any time, and a spreadsheet takes no lock. So each edit names the
-//! revision that it is based on, and it is refused if the sheets have changed since.
+//! revision that it is based on, and it is refused if the sheets have changed since. The marking
+//! page only adds to its own logs, and so needs neither a lock nor a revision.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
 
+use super::board::{Board, Problem};
 use super::copies::{Changes, CopyHashes, SheetCopies};
-use super::files::{MARKS, Revision, SheetFiles, VOID, revision};
+use super::files::{MARKS, Revision, SheetFiles, VOID};
+use super::log::{Entry, Log, LogWriter};
 use super::read::{Parsed, parse};
 use super::template::{EMPTY_VOID_SHEET, updated_sheet};
 use crate::files::{UNFINISHED, write_whole};
-use crate::model::{Marks, Results, Rubric};
+use crate::model::{Enrolment, Marks, Results, Rubric};
+use crate::text::excerpt;
 
 /// How many times [`retry_on_conflict`] tries.
 const MAX_ATTEMPTS: usize = 5;
@@ -25,6 +30,23 @@ pub struct MarkStore<'a> {
     folder: &'a Path,
     rubric: &'a Rubric,
     ids: Vec<String>,
+}
+
+/// What a process that keeps reading the marks has read so far. It is for one rubric and class.
+#[derive(Default)]
+pub struct MarkCache {
+    pub log: Log,
+    writer: LogWriter,
+    /// The sheets' hash, with their marks or their error.
+    sheets: Option<(String, Result<Marks, String>)>,
+    board: Option<Arc<Board>>,
+}
+
+impl MarkCache {
+    /// Makes the next reading fit a new rubric or class.
+    pub fn forget_class(&mut self) {
+        self.sheets = None;
+    }
 }
 
 /// A change to the sheets. No edit changes what a marker typed.
@@ -68,9 +90,59 @@ impl<'a> MarkStore<'a> {
     }
 
     /// The marks, and the revision of the very bytes that they were read from.
-    pub fn snapshot(&self) -> Result<(Marks, Revision)> {
+    pub fn snapshot(&self, enrolment: &Enrolment) -> Result<(Marks, Revision)> {
         let files = SheetFiles::read(self.folder)?;
-        Ok((self.parse(&files)?.marks, files.revision()))
+        let sheets = self.parse(&files)?.marks;
+        let log = Log::read(self.folder)?;
+        let revision = Revision { sheets: files.hash(), logs: log.revision() };
+        if log.is_empty() {
+            return Ok((sheets, revision));
+        }
+        let board = Board::new(self.rubric, enrolment, &self.ids, sheets, &log);
+        let problems: Vec<_> = board.problems.iter().map(|it| board.describe_problem(it)).collect();
+        ensure!(
+            problems.is_empty(),
+            "{}\nTo settle this, run `grader mark {}`",
+            excerpt(&problems.join("\n"), 20),
+            shlex::try_quote(&self.folder.to_string_lossy())?
+        );
+        Ok((board.marks(&self.ids), revision))
+    }
+
+    /// Every mark as it is now, with any problems among them. It reads only what has changed.
+    pub fn board(&self, enrolment: &Enrolment, cache: &mut MarkCache) -> Result<Arc<Board>> {
+        if cache.log.update(self.folder)? {
+            cache.board = None;
+        }
+        let files = SheetFiles::read(self.folder)?;
+        let hash = files.hash();
+        if cache.sheets.take_if(|(old, _)| *old != hash).is_some() || cache.sheets.is_none() {
+            cache.board = None;
+        }
+        let (_, sheets) = cache.sheets.get_or_insert_with(|| {
+            let parsed = self.parse(&files);
+            (hash, parsed.map(|parsed| parsed.marks).map_err(|error| format!("{error:#}")))
+        });
+        let board = cache.board.get_or_insert_with(|| {
+            let marks = sheets.clone().unwrap_or_default();
+            let mut board = Board::new(self.rubric, enrolment, &self.ids, marks, &cache.log);
+            if let Err(error) = sheets {
+                let message = format!("no sheet is counted until this is fixed: {error}");
+                board.problems.push(Problem { student: None, message, values: Vec::new() });
+            }
+            Arc::new(board)
+        });
+        Ok(board.clone())
+    }
+
+    /// Saves an entry in its marker's log. When this returns, the entry is on the disk.
+    pub fn append(&self, entry: Entry, cache: &mut MarkCache) -> Result<()> {
+        cache.writer.append(self.folder, entry)
+    }
+
+    /// What the sheets alone hold.
+    pub fn sheet_marks(&self) -> Result<Marks> {
+        Ok(self.parse(&SheetFiles::read(self.folder)?)?.marks)
     }
 
     /// Makes an edit, if the sheets are still at the revision `base`.
@@ -78,7 +150,7 @@ impl<'a> MarkStore<'a> {
     /// It returns the revision of `base` with this edit, and never includes a marker's later save.
     pub fn apply(&self, edit: MarkEdit, base: Revision) -> Result<Revision, ApplyError> {
         let mut files = SheetFiles::read(self.folder)?;
-        self.check_unchanged(&files.revision(), &base)?;
+        self.check_unchanged(&files.hash(), &base.sheets)?;
         let changes = self.changes(edit, &files)?;
         if !changes.is_empty() {
             self.write(&changes, &files)?;
@@ -86,7 +158,7 @@ impl<'a> MarkStore<'a> {
         for (name, bytes) in changes {
             files.set(name, bytes);
         }
-        Ok(files.revision())
+        Ok(Revision { sheets: files.hash(), ..base })
     }
 
     /// Adds the sheets of this folder, which is shard `number`, to `copies`. Returns their marks.
@@ -108,7 +180,7 @@ impl<'a> MarkStore<'a> {
         parse(files, self.rubric, &self.ids)
     }
 
-    fn check_unchanged(&self, current: &Revision, base: &Revision) -> Result<(), Conflict> {
+    fn check_unchanged(&self, current: &str, base: &str) -> Result<(), Conflict> {
         if current == base { Ok(()) } else { Err(Conflict { folder: self.folder.to_owned() }) }
     }
 
@@ -144,7 +216,7 @@ impl<'a> MarkStore<'a> {
                 write_whole(&aside.path().join(name), bytes)?;
             }
         }
-        self.check_unchanged(&revision(self.folder)?, &base.revision())?;
+        self.check_unchanged(&SheetFiles::read(self.folder)?.hash(), &base.hash())?;
         for (name, bytes) in changes {
             let path = self.folder.join(name);
             let is_done = match bytes {

@@ -24,7 +24,7 @@ fn store<'a>(folder: &'a TempDir, rubric: &'a Rubric, ids: &[&str]) -> MarkStore
 }
 
 fn read(files: &[(&str, &str)], ids: &[&str]) -> Result<Marks, String> {
-    match store(&folder_with(files), &rubric(), ids).snapshot() {
+    match store(&folder_with(files), &rubric(), ids).snapshot(&Default::default()) {
         Ok((marks, _)) => Ok(marks),
         Err(error) => Err(error.to_string()),
     }
@@ -104,7 +104,7 @@ fn a_rerun_keeps_every_typed_cell_and_flags_a_resubmission() {
     let folder = folder_with(&[("marks.csv", typed)]);
     let rubric = rubric();
     let store = store(&folder, &rubric, &["a", "gone", "=new"]);
-    let (marks, base) = store.snapshot().unwrap();
+    let (marks, base) = store.snapshot(&Default::default()).unwrap();
     let grade = marked(&rubric, &record("a", &[]), &marks.students["a"], &marks.voided);
     let resubmitted = report::results::submission(grade);
     assert!(resubmitted.flags[0].starts_with("resubmitted"));
@@ -130,9 +130,9 @@ fn an_edit_is_refused_if_any_sheet_was_saved_since_its_snapshot() {
     ] {
         let folder = folder_with(&[("marks.csv", "id\n")]);
         let store = store(&folder, &rubric, &["a"]);
-        let (_, stale) = store.snapshot().unwrap();
+        let (_, stale) = store.snapshot(&Default::default()).unwrap();
         fs::write(folder.path().join(name), saved).unwrap();
-        let (marks, current) = store.snapshot().unwrap();
+        let (marks, current) = store.snapshot(&Default::default()).unwrap();
 
         let refused = store.apply(MarkEdit::UpdateTemplate { before: &class, now: &class }, stale);
         assert!(matches!(refused, Err(ApplyError::Conflict(_))), "{name}");
@@ -140,7 +140,7 @@ fn an_edit_is_refused_if_any_sheet_was_saved_since_its_snapshot() {
 
         let applied =
             store.apply(MarkEdit::UpdateTemplate { before: &class, now: &class }, current);
-        let (marks_after, revision_after) = store.snapshot().unwrap();
+        let (marks_after, revision_after) = store.snapshot(&Default::default()).unwrap();
         assert_eq!(applied.unwrap(), revision_after, "{name}");
         assert_eq!(marks_after.voided, marks.voided, "{name}");
         assert!(marks_after.students.keys().eq(marks.students.keys()), "{name}");
@@ -182,7 +182,7 @@ fn sheets_that_never_stop_changing_give_an_error() {
     let store = store(&folder, &rubric, &["a"]);
     let mut mark = 0;
     let result = retry_on_conflict(|| {
-        let (_, base) = store.snapshot()?;
+        let (_, base) = store.snapshot(&Default::default())?;
         mark += 1;
         fs::write(folder.path().join("marks.csv"), format!("id,Style\na,{mark}\n")).unwrap();
         store.apply(MarkEdit::UpdateTemplate { before: &class, now: &class }, base)

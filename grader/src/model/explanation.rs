@@ -46,12 +46,7 @@ pub struct Diagnosis {
 impl Explanation {
     /// Whether the input is short enough to read, and to paste into a terminal.
     pub(crate) fn is_short(&self) -> bool {
-        let has_control_code =
-            self.input.chars().any(|character| character.is_control() && character != '\n');
-        !has_control_code
-            && !self.is_input_dropped()
-            && self.input.len() <= 2000
-            && self.input.lines().count() <= 60
+        !self.is_input_dropped() && can_be_pasted(&self.input)
     }
 
     /// A batch drops a very long input, and an input that long always needs its size.
@@ -71,16 +66,27 @@ impl Explanation {
 
     /// A shell command that feeds the input to the program.
     pub(crate) fn reproduction(&self) -> String {
-        // A here-document always ends with a line feed.
-        let Some(input) = self.input.strip_suffix('\n') else {
-            let quoted = self.input.replace('\'', r"'\''");
-            return format!("printf %s '{quoted}' > failing.in\n{} < failing.in\n", self.command);
-        };
-        // The shell stops reading at the first line that equals the delimiter.
-        let mut delimiter = "END".to_owned();
-        while self.input.lines().any(|line| line == delimiter) {
-            delimiter.push('_');
-        }
-        format!("{} <<'{delimiter}'\n{input}\n{delimiter}\n", self.command)
+        with_input(&self.command, &self.input)
     }
+}
+
+/// Whether an input is short and plain enough to paste into a terminal.
+pub fn can_be_pasted(input: &str) -> bool {
+    let has_control_code = input.chars().any(|it| it.is_control() && it != '\n');
+    !has_control_code && input.len() <= 2000 && input.lines().count() <= 60
+}
+
+/// A shell command that gives `input` to `command`.
+pub fn with_input(command: &str, input: &str) -> String {
+    // A here-document always ends with a line feed.
+    let Some(lines) = input.strip_suffix('\n') else {
+        let quoted = input.replace('\'', r"'\''");
+        return format!("printf %s '{quoted}' > failing.in\n{command} < failing.in\n");
+    };
+    // The shell stops reading at the first line that equals the delimiter.
+    let mut delimiter = "END".to_owned();
+    while input.lines().any(|line| line == delimiter) {
+        delimiter.push('_');
+    }
+    format!("{command} <<'{delimiter}'\n{lines}\n{delimiter}\n")
 }

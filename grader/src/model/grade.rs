@@ -61,6 +61,9 @@ pub struct CheckGrade {
     pub diff: String,
     /// What was run, a transcript or a test's own message.
     pub details: String,
+    pub input: String,
+    /// A shell command that shows a memory error.
+    pub command: String,
     /// The start of stderr, for a check that failed.
     pub stderr: String,
 }

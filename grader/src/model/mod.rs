@@ -1,5 +1,6 @@
 //! Plain data that passes between the stages. Nothing here parses, does I/O or imports a stage.
 
+mod annotation;
 mod case;
 mod check;
 mod execution;
@@ -25,6 +26,7 @@ mod suite;
 mod summary;
 mod tree;
 
+pub use annotation::*;
 pub use case::*;
 pub use check::*;
 pub use execution::*;

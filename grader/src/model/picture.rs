@@ -14,7 +14,7 @@ pub struct Picture {
     /// The top left of what is shown.
     pub origin: Spot,
     /// The cells that are shown, row by row.
-    pub patches: Vec<Vec<Patch>>,
+    pub patches: Vec<Vec<PictureCell>>,
     /// Pairs of neighbours with no way between them.
     pub walls: Vec<(Spot, Spot)>,
     pub marks: Overlay,
@@ -35,28 +35,28 @@ pub enum Tiling {
 
 /// How one cell looks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Patch {
+pub struct PictureCell {
     pub label: String,
-    /// From 0, for open ground, to [`Patch::SOLID`].
+    /// From 0, for open ground, to [`PictureCell::SOLID`].
     pub shade: u8,
 }
 
-impl Patch {
+impl PictureCell {
     /// The shade of a cell that cannot be entered.
     pub const SOLID: u8 = 4;
 
     /// A cell that cannot be entered.
-    pub fn solid(label: &str) -> Patch {
-        Patch { label: label.to_owned(), shade: Patch::SOLID }
+    pub fn solid(label: &str) -> PictureCell {
+        PictureCell { label: label.to_owned(), shade: PictureCell::SOLID }
     }
 
     /// A cell whose shade shows how its cost ranks among `costs`, which are sorted and distinct.
-    pub fn costing(cost: u64, costs: &[u64]) -> Patch {
+    pub fn costing(cost: u64, costs: &[u64]) -> PictureCell {
         let rank = costs.partition_point(|&other| other < cost);
         let highest_rank = costs.len().max(2) - 1;
-        let darkest_open_shade = usize::from(Patch::SOLID - 1);
+        let darkest_open_shade = usize::from(PictureCell::SOLID - 1);
         let shade = (rank * darkest_open_shade).div_ceil(highest_rank);
-        Patch { label: cost.to_string(), shade: shade as u8 }
+        PictureCell { label: cost.to_string(), shade: shade as u8 }
     }
 }
 
@@ -79,7 +79,7 @@ pub struct Scene<'a> {
     pub top_left: Spot,
     pub bottom_right: Spot,
     /// How the cell at a spot looks.
-    pub patch: &'a dyn Fn(Spot) -> Patch,
+    pub patch: &'a dyn Fn(Spot) -> PictureCell,
     /// Whether there is a wall between two neighbours.
     pub is_walled: &'a dyn Fn(Spot, Spot) -> bool,
     pub marks: Overlay,
@@ -130,7 +130,7 @@ impl Scene<'_> {
         walls
     }
 
-    fn patches_in(&self, viewport: &Viewport) -> Vec<Vec<Patch>> {
+    fn patches_in(&self, viewport: &Viewport) -> Vec<Vec<PictureCell>> {
         let mut patches = Vec::new();
         for row in viewport.rows.clone() {
             patches.push(viewport.cols.clone().map(|col| (self.patch)((row, col))).collect());
@@ -182,7 +182,7 @@ fn crop_path(path: &[Vec<Spot>], viewport: &Viewport, window: u16) -> Vec<Vec<Sp
 
 impl Picture {
     /// Each cell that is shown, row by row.
-    pub fn spots(&self) -> impl Iterator<Item = (Spot, &Patch)> {
+    pub fn spots(&self) -> impl Iterator<Item = (Spot, &PictureCell)> {
         let rows = (self.origin.0..).zip(&self.patches);
         rows.flat_map(|(row, patches)| {
             (self.origin.1..).zip(patches).map(move |(col, patch)| ((row, col), patch))

@@ -60,6 +60,12 @@ pub struct CaseRecord {
     /// What was run, a transcript or a test's own message, for a case that failed.
     #[serde(default)]
     pub details: String,
+    /// The start of the input, for a case that failed.
+    #[serde(default)]
+    pub input: String,
+    /// A shell command that shows a memory error.
+    #[serde(default)]
+    pub command: String,
     /// The start of stderr, for a case that failed.
     pub stderr: String,
     /// A hash of the case and its limits.
@@ -152,6 +158,8 @@ impl CaseRecord {
             outcome,
             diff: String::new(),
             details: String::new(),
+            input: String::new(),
+            command: String::new(),
             stderr: String::new(),
             key: String::new(),
             shortened: false,

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CodeLine, Explanation, FindingKind, Hints, Judgement, PendingReason, Platform, Repair, Student,
-    Verdict,
+    AnnotatedFile, CodeLine, Explanation, FindingKind, Hints, Judgement, PatchResult,
+    PendingReason, Platform, Repair, RubricItem, Student, Verdict,
 };
 
 /// The version of the format that this grader writes.
@@ -78,6 +78,12 @@ pub struct SubmissionResult {
     /// The marker's comment.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub comment: String,
+    /// The files that have markers' comments on their lines.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub annotated: Vec<AnnotatedFile>,
+    /// A marker's change to the code, if the cases were run with one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub patch: Option<PatchResult>,
     pub cases: Vec<CaseResult>,
     /// What is wrong in the source, the likeliest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -170,6 +176,12 @@ pub struct PartResult {
     /// The marker's reason, where the score is an override.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub override_reason: Option<String>,
+    /// The largest share of its points that it earns with a failure. 0 means all or nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cap: Option<f64>,
+    /// The rubric items that the marker chose.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<RubricItem>,
 }
 
 /// What being late cost.
@@ -227,6 +239,12 @@ pub struct CaseResult {
     /// What was run, a transcript or a test's own message, for a case that failed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub details: String,
+    /// The start of the input, for a case that failed.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub input: String,
+    /// A shell command that shows a memory error.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub command: String,
     /// An excerpt, for a case that failed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub stderr: String,
@@ -277,6 +295,12 @@ impl SubmissionResult {
         part: &'a PartResult,
     ) -> impl Iterator<Item = &'a CaseResult> {
         self.cases.iter().filter(|case| case.part == part.name)
+    }
+
+    /// The names of the automatic parts that wait for a person.
+    pub(crate) fn undecided_parts(&self) -> impl Iterator<Item = &str> {
+        let automatic = self.parts.iter().filter(|part| !part.manual);
+        automatic.filter(|it| it.reason == Some(PendingReason::Manual)).map(|it| it.name.as_str())
     }
 
     /// Whether some case or part waits for `reason`.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Check, Deduction, Part, Scoring, Suite};
@@ -35,6 +36,20 @@ pub struct RubricPart {
     pub checks: Vec<String>,
     /// By check name. A check that is not listed weighs 1.
     pub weights: BTreeMap<String, f64>,
+    /// The items that the suite gives a manual part.
+    #[serde(default)]
+    pub items: Vec<RubricItem>,
+}
+
+/// A reason to take points from a manual part.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RubricItem {
+    /// What the student reads.
+    pub text: String,
+    /// The points that it takes off.
+    pub deduct: f64,
 }
 
 /// The full name of one automatic check.
@@ -48,6 +63,12 @@ impl Rubric {
     /// The part with this name.
     pub fn part(&self, name: &str) -> Option<&RubricPart> {
         self.parts.iter().find(|part| part.name == name)
+    }
+
+    /// The parts that a person gives points for: all of them, or the one called `only`.
+    pub fn manual_parts(&self, only: Option<&str>) -> impl Iterator<Item = &RubricPart> {
+        let manual = self.parts.iter().filter(|part| part.manual && !part.advisory);
+        manual.filter(move |part| only.is_none_or(|name| part.name == name))
     }
 
     /// The one check that a person means by `name` or `Part/name`.
@@ -101,6 +122,7 @@ impl From<&Part> for RubricPart {
             each_person: part.each_person,
             checks: part.check_names(),
             weights: part.weights.clone(),
+            items: part.items.clone(),
         }
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AddedLanguage, Case, Check, Hints, HuntSources, Language, LateRules, Limits, ReportFormat,
-    Rule, Tree, extension, stem,
+    RubricItem, Rule, Tree, extension, stem,
 };
 use crate::text::{list, quote};
 
@@ -355,6 +355,8 @@ pub struct Part {
     pub interactor: Option<Checker>,
     /// The arguments of the suite's validator, for this part's inputs.
     pub validator_args: Vec<String>,
+    /// What a marker can choose from, in a manual part.
+    pub items: Vec<RubricItem>,
 }
 
 impl Part {

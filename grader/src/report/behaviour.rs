@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::model::{CaseResult, Explanation, Results, SubmissionResult, Verdict};
-use crate::text::count;
+use crate::model::{CaseResult, Diagnosis, Explanation, Results, SubmissionResult, Verdict};
+use crate::text::{count, excerpt, quote};
 
 /// Fewer programs than this do not outvote a golden file.
 const FEWEST_VOTES: usize = 3;
@@ -15,38 +15,108 @@ const OTHERWISE_RIGHT_PERCENT: usize = 75;
 pub const SUSPECT_ADVICE: &str =
     "The reference or the case is the suspect. Check it before you export.";
 
-/// Students whose smallest failing input is the same, and whose mistake has no name.
+/// Students who fail in the same way.
 pub struct FailureGroup<'a> {
-    /// The first student's.
-    pub found: &'a Explanation,
+    pub kind: SharedFailure<'a>,
     pub students: Vec<&'a SubmissionResult>,
     /// Each way of failing, the commonest first.
     pub ways: Vec<(String, Vec<&'a SubmissionResult>)>,
 }
 
-/// The groups, the largest first. Every hunt tries the same inputs in the same order, so programs
-/// that behave alike end at the same one.
+/// What the students in a group share. It is taken from the first of them.
+#[derive(Clone, Copy)]
+pub enum SharedFailure<'a> {
+    Mistake(&'a Diagnosis, &'a Explanation),
+    /// Every hunt tries the same inputs in the same order, so like programs end at the same one.
+    Input(&'a Explanation),
+    /// The first case that cost points.
+    Case(&'a CaseResult),
+}
+
+impl<'a> SharedFailure<'a> {
+    fn of(result: &'a SubmissionResult) -> Option<SharedFailure<'a>> {
+        if let Some(found) = result.named_explanation() {
+            return Some(SharedFailure::Mistake(found.mistake.as_ref()?, found));
+        }
+        match result.explanation.as_ref().filter(|found| found.is_short()) {
+            Some(found) => Some(SharedFailure::Input(found)),
+            None => result.cases.iter().find(|case| case.costs_points()).map(SharedFailure::Case),
+        }
+    }
+
+    fn key(self) -> (usize, String) {
+        match self {
+            SharedFailure::Mistake(mistake, _) => (0, mistake.name.clone()),
+            SharedFailure::Input(it) => {
+                (1 + it.input.len(), format!("{:?}", (&it.input, &it.args)))
+            }
+            SharedFailure::Case(it) => (usize::MAX, format!("{}/{}", it.part, it.name)),
+        }
+    }
+
+    fn way(self) -> String {
+        match self {
+            SharedFailure::Mistake(..) => String::new(),
+            SharedFailure::Input(found) => found.outcome(),
+            SharedFailure::Case(case) => case.outcome(),
+        }
+    }
+
+    /// A few words, such as the mistake's name.
+    pub fn title(self) -> String {
+        match self {
+            SharedFailure::Mistake(mistake, _) => mistake.name.clone(),
+            SharedFailure::Input(found) => format!("fails on {}", quote(&found.input)),
+            SharedFailure::Case(case) if case.verdict == Verdict::BuildFailed => {
+                case.verdict.to_string()
+            }
+            SharedFailure::Case(case) => format!("fails {}/{}", case.part, case.name),
+        }
+    }
+
+    /// An input that shows it. It may be cut short, or empty.
+    pub fn input(self) -> String {
+        match self {
+            SharedFailure::Mistake(_, found) | SharedFailure::Input(found) => {
+                excerpt(&found.input, 24)
+            }
+            SharedFailure::Case(case) => case.input.clone(),
+        }
+    }
+
+    /// The hunt's result that shows it.
+    pub fn explanation(self) -> Option<&'a Explanation> {
+        match self {
+            SharedFailure::Mistake(_, found) | SharedFailure::Input(found) => Some(found),
+            SharedFailure::Case(_) => None,
+        }
+    }
+}
+
+/// It is the same for students who could be given the same comment.
+pub fn failure_key(result: &SubmissionResult) -> Option<String> {
+    let failure = SharedFailure::of(result)?;
+    Some(format!("{}\n{}", failure.key().1, failure.way()))
+}
+
+/// The groups, the largest first.
 pub fn failure_groups(results: &Results) -> Vec<FailureGroup<'_>> {
-    let mut by_input: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for result in &results.submissions {
-        if let Some(found) = &result.explanation
-            && found.mistake.is_none()
-            && found.is_short()
-        {
-            let key = (found.input.len(), &found.input, &found.args);
-            by_input.entry(key).or_default().push((found, result));
+        if let Some(failure) = SharedFailure::of(result) {
+            by_key.entry(failure.key()).or_default().push((failure, result));
         }
     }
     let mut groups = Vec::new();
-    for members in by_input.into_values() {
+    for members in by_key.into_values() {
         let mut ways: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for &(found, result) in &members {
-            ways.entry(found.outcome()).or_default().push(result);
+        for &(failure, result) in &members {
+            ways.entry(failure.way()).or_default().push(result);
         }
         let mut ways = Vec::from_iter(ways);
         ways.sort_by_key(|(_, students)| Reverse(students.len()));
         let students = members.iter().map(|&(_, result)| result).collect();
-        groups.push(FailureGroup { found: members[0].0, students, ways });
+        groups.push(FailureGroup { kind: members[0].0, students, ways });
     }
     groups.sort_by_key(|group| Reverse(group.students.len()));
     groups

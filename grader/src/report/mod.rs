@@ -1,6 +1,6 @@
 //! Results as people and other programs read them.
 
-mod behaviour;
+pub mod behaviour;
 mod grades;
 pub mod html;
 pub mod notices;

@@ -1,6 +1,5 @@
 //! What the TA should know about a class. The terminal, the index page and the table share it.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::view::PartView;
@@ -20,12 +19,6 @@ pub const SHARED_FAILURE_ADVICE: &str =
 /// Something that needs a look, with the students whom it affects.
 pub struct Concern<'a> {
     pub cause: String,
-    pub students: Vec<&'a SubmissionResult>,
-}
-
-/// A named mistake, with the students who made it.
-pub struct SharedMistake<'a> {
-    pub diagnosis: &'a Diagnosis,
     pub students: Vec<&'a SubmissionResult>,
 }
 
@@ -143,26 +136,40 @@ pub fn mistake_of(result: &SubmissionResult) -> Option<&Diagnosis> {
     result.named_explanation()?.mistake.as_ref()
 }
 
-/// The class's named mistakes, the most common first.
-pub fn mistakes(results: &Results) -> Vec<SharedMistake<'_>> {
-    let mut by_name = BTreeMap::new();
-    for result in &results.submissions {
-        if let Some(diagnosis) = mistake_of(result) {
-            let empty = SharedMistake { diagnosis, students: Vec::new() };
-            by_name.entry(&diagnosis.name).or_insert(empty).students.push(result);
-        }
+/// The class's mean score, such as "mean 15.5 of 20". Pending points are left out of both numbers.
+pub fn average(results: &Results) -> String {
+    let size = results.submissions.len().max(1) as f64;
+    let mean = results.submissions.iter().map(|result| result.score).sum::<f64>() / size;
+    let pending = results.submissions.iter().map(|result| result.pending).sum::<f64>() / size;
+    let pending = (pending * 100.0).round() / 100.0;
+    let decided = (results.max_score() - pending).max(0.0);
+    let mut text = format!("mean {} of {}", rounded_mean(mean, decided), points(decided));
+    if pending > 0.0 {
+        text += &format!(", and {} more pending", points(pending));
     }
-    let mut mistakes: Vec<_> = by_name.into_values().collect();
-    mistakes.sort_by_key(|mistake| Reverse(mistake.students.len()));
-    mistakes
+    text
 }
 
-/// The class's mean score, such as "mean 15.5 of 20".
-pub fn average(results: &Results) -> String {
-    let total: f64 = results.submissions.iter().map(|result| result.score).sum();
-    let mean = total / results.submissions.len().max(1) as f64;
-    let max_score = results.max_score();
-    format!("mean {} of {}", rounded_mean(mean, max_score), points(max_score))
+/// The students whom a case cost points, the lowest score first.
+pub fn lowest_scores(results: &Results) -> Vec<&SubmissionResult> {
+    let mut losers: Vec<_> = results.submissions.iter().collect();
+    losers.retain(|result| result.cases.iter().any(CaseResult::costs_points));
+    losers
+        .sort_by(|one, other| (one.score + one.pending).total_cmp(&(other.score + other.pending)));
+    losers
+}
+
+/// The students who passed no case, unless that is already a concern.
+pub fn passing_nothing(results: &Results) -> Option<Concern<'_>> {
+    let mut students = lowest_scores(results);
+    students.retain(|result| {
+        let mut scored = result.cases.iter().filter(|case| !case.advisory);
+        scored.all(|case| case.verdict != Verdict::Accepted)
+            && result.flags.is_empty()
+            && !has_unflagged_build_failure(result)
+    });
+    let cause = "the program passes no case".to_owned();
+    if students.is_empty() { None } else { Some(Concern { cause, students }) }
 }
 
 /// As exact as a score, and never rounded up to full points.

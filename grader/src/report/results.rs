@@ -127,6 +127,8 @@ fn case(part: &PartResult, check: CheckGrade) -> CaseResult {
         voided: check.voided,
         diff: check.diff,
         details: check.details,
+        input: check.input,
+        command: check.command,
         stderr: check.stderr,
         judge_message,
     }

@@ -1,6 +1,7 @@
 //! One student's rubric, in the words that every report uses.
 
 use super::view::{CaseView, LatePenaltyView, PartView, StudentView};
+use crate::model::RubricItem;
 use crate::text::{count, points};
 
 /// One row of the rubric, as text.
@@ -11,6 +12,8 @@ pub struct Line {
     /// Such as "1 of 5 cases failed".
     pub state: String,
     pub tone: Tone,
+    /// The rubric items that the marker chose.
+    pub items: Vec<RubricItem>,
 }
 
 /// Whether a line is good or bad news. Each report chooses a colour by it.
@@ -54,6 +57,7 @@ pub fn lines(view: &StudentView) -> Vec<Line> {
             score: format!("-{}", points(adjustment.points)),
             state: adjustment.state,
             tone: Tone::Bad,
+            items: Vec::new(),
         });
     }
     lines
@@ -91,7 +95,13 @@ pub fn line(view: &StudentView, part: &PartView) -> Line {
     {
         state += &format!(" (it was {})", points(original));
     }
-    Line { name: part.name.clone(), score: score_text(part), state, tone }
+    Line {
+        name: part.name.clone(),
+        score: score_text(part),
+        state,
+        tone,
+        items: part.items.clone(),
+    }
 }
 
 /// `cases` are the part's cases that are not voided.
@@ -108,15 +118,30 @@ fn tone_and_state(part: &PartView, cases: &[&CaseView]) -> (Tone, String) {
     let failed = cases.iter().filter(|case| case.verdict.is_failure()).count();
     if failed > 0 {
         let tone = if part.advisory { Tone::Wait } else { Tone::Bad };
-        return (tone, format!("{failed} of {} failed", count(cases.len(), "case")));
+        return (
+            tone,
+            format!("{failed} of {} failed{}", count(cases.len(), "case"), cap_text(part)),
+        );
     }
     if part.manual {
-        return (Tone::Quiet, "marked by hand".to_owned());
+        let state = if part.pending > 0.0 { "not marked yet" } else { "marked by hand" };
+        return (Tone::Quiet, state.to_owned());
     }
     if cases.iter().any(|case| case.is_pending) {
         return (Tone::Wait, "pending".to_owned());
     }
     (Tone::Good, format!("{} passed", count(cases.len(), "case")))
+}
+
+/// Says why a part with a failure earned less than its share.
+fn cap_text(part: &PartView) -> String {
+    match part.cap {
+        Some(0.0) => "; this part is all or nothing".to_owned(),
+        Some(cap) if part.score >= part.max_score * cap - 0.01 => {
+            format!("; with any failure it earns at most {}", points(part.max_score * cap))
+        }
+        _ => String::new(),
+    }
 }
 
 fn score_text(part: &PartView) -> String {

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use crate::model::{Patch, Picture, Spot, Tiling};
+use crate::model::{Picture, PictureCell, Spot, Tiling};
 use crate::text::{clip, one_line};
 
 const CELL_WIDTH: f64 = 56.0;
@@ -10,7 +10,7 @@ const HALF_CELL: f64 = CELL_WIDTH / 2.0;
 /// The room for the row and column numbers.
 const MARGIN: f64 = 34.0;
 const LEGEND_WIDTH: f64 = 380.0;
-const LEGEND_HEIGHT: f64 = 44.0;
+const LEGEND_HEIGHT: f64 = 64.0;
 /// The paths run this far to either side of the labels, so that they never hide each other.
 const PATH_OFFSET: f64 = 14.0;
 
@@ -110,7 +110,7 @@ fn corners(tiling: Tiling, centre: Point) -> Vec<Point> {
     }
 }
 
-fn cell(picture: &Picture, spot: Spot, patch: &Patch) -> Cell {
+fn cell(picture: &Picture, spot: Spot, patch: &PictureCell) -> Cell {
     let centre = centre(picture, spot);
     Cell {
         centre,

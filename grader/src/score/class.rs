@@ -15,7 +15,13 @@ pub fn class(
     marks: &Marks,
     rule: AuthorRule,
 ) -> Result<Vec<Grade>, GroupMarksDiffer> {
-    let people = people_by_id(enrolment, records);
+    let mut enrolment = enrolment.clone();
+    for member in &mut enrolment.members {
+        if let Some(own) = marks.students.get(&member.id) {
+            late::extend(member, own.extension);
+        }
+    }
+    let people = people_by_id(&enrolment, records);
     let mut grades = Vec::new();
     for member in &enrolment.members {
         if let Some(&person) = people.get(member.id.as_str()) {

@@ -1,7 +1,23 @@
 //! What late work costs.
 
 use super::rounding::{to_hundredths, without_float_error};
-use crate::model::{Grade, LatePenalty, Penalty, ScoreNotice};
+use crate::model::{EnrolmentNotice, Grade, LatePenalty, Member, Notice, Penalty, ScoreNotice};
+
+/// Gives a member the `days` that a marker granted.
+pub fn extend(member: &mut Member, days: u32) {
+    if days == 0 {
+        return;
+    }
+    member.days_late = member.days_late.saturating_sub(days);
+    member.flagged_late = false;
+    let has_later_attempt = member.notices.iter().any(|notice| {
+        matches!(notice, Notice::Enrolment(EnrolmentNotice::GradedAttemptOnTime { .. }))
+    });
+    member.notices.push(ScoreNotice::Extended { days }.into());
+    if has_later_attempt {
+        member.notices.push(ScoreNotice::ExtendedPastGradedAttempt.into());
+    }
+}
 
 /// Takes the penalty for `days` of lateness from a grade. The score never goes below 0.
 pub fn apply_penalty(grade: &mut Grade, days: u32, penalty: Option<Penalty>) {

@@ -2,8 +2,8 @@
 
 use super::rounding::to_hundredths;
 use crate::model::{
-    CheckGrade, CheckId, Contents, Outcome, PartGrade, PartResult, Pending, PendingReason, Record,
-    RubricPart, Scoring, StudentMarks, Voided,
+    CaseRecord, CheckGrade, CheckId, Contents, Outcome, PartGrade, PartResult, Pending,
+    PendingReason, Record, RubricPart, Scoring, StudentMarks, Voided,
 };
 
 /// Scores one part. Voided checks are left out, and an override replaces the score.
@@ -29,8 +29,10 @@ pub fn score(
         result.pending = 0.0;
         result.reason = None;
         result.original_score = Some(original_score);
-        result.override_reason = Some(marks.reason.clone());
+        result.override_reason =
+            Some(marks.reasons.get(&part.name).unwrap_or(&marks.reason).clone());
     }
+    result.items = marks.items.get(&part.name).cloned().unwrap_or_default();
     PartGrade { result, checks }
 }
 
@@ -38,24 +40,12 @@ pub fn score(
 fn check(part: &RubricPart, name: &str, record: &Record, voided: &Voided) -> CheckGrade {
     let id = CheckId { part: part.name.clone(), name: name.to_owned() };
     let voided = voided.get(&id).cloned();
-    match record.cases.iter().find(|case| case.name == name && case.part == part.name) {
-        Some(case) => CheckGrade {
-            name: id.name,
-            outcome: case.outcome.clone(),
-            voided,
-            diff: case.diff.clone(),
-            details: case.details.clone(),
-            stderr: case.stderr.clone(),
-        },
-        None => CheckGrade {
-            name: id.name,
-            outcome: Pending::fault("it has not been run yet").into(),
-            voided,
-            diff: String::new(),
-            details: String::new(),
-            stderr: String::new(),
-        },
-    }
+    let found = record.cases.iter().find(|case| case.name == name && case.part == part.name);
+    let CaseRecord { outcome, diff, details, input, command, stderr, .. } = match found {
+        Some(case) => case.clone(),
+        None => CaseRecord::new(&part.name, name, Pending::fault("it has not been run yet").into()),
+    };
+    CheckGrade { name: id.name, outcome, voided, diff, details, input, command, stderr }
 }
 
 /// A result with nothing earned and nothing pending.
@@ -67,6 +57,11 @@ fn unscored(part: &RubricPart) -> PartResult {
         advisory: part.advisory,
         bonus: part.bonus,
         hidden: part.hidden,
+        cap: match part.scoring {
+            Scoring::Proportional => None,
+            Scoring::AllOrNothing => Some(0.0),
+            Scoring::Capped { cap } => Some(cap),
+        },
         ..PartResult::default()
     }
 }

@@ -107,6 +107,13 @@ fn deductions(rubric: &Rubric, record: &Record, marks: &StudentMarks) -> Vec<Ded
             taken.push(DeductionResult { name: deduction.name.clone(), points });
         }
     }
+    // A marker may take a deduction that the suite did not foresee.
+    for (name, &points) in &marks.points {
+        let is_foreseen = rubric.deductions.iter().any(|deduction| deduction.name == *name);
+        if points > 0.0 && !is_foreseen && rubric.part(name).is_none() {
+            taken.push(DeductionResult { name: name.clone(), points });
+        }
+    }
     taken
 }
 

@@ -19,8 +19,8 @@ use serde::Serialize;
 use crate::model::{
     AddedLanguage, BuildSpec, Case, Channel, Check, Checker, CommandTests, Convention, Deduction,
     Evidence, Expect, GeneratorTest, Golden, Harness, Hints, Invocation, JudgeSpec, Language,
-    LeakKind, Leniency, Limits, Part, Pattern, PatternKind, Prompts, Rule, Scoring, Suite,
-    SuiteProgram, Tree, UnitTests, Valgrind,
+    LeakKind, Leniency, Limits, Part, Pattern, PatternKind, Prompts, RubricItem, Rule, Scoring,
+    Suite, SuiteProgram, Tree, UnitTests, Valgrind,
 };
 
 /// A digest of everything in a suite that can change what is run or how it is scored.
@@ -241,6 +241,7 @@ fn add_part(digest: &mut Digest, part: &Part) {
         program,
         interactor,
         validator_args: _,
+        items,
     } = part;
     digest.add((name, points));
     digest.add_variant(scoring_index(*scoring));
@@ -250,6 +251,9 @@ fn add_part(digest: &mut Digest, part: &Part) {
     digest.add((bonus, hidden, advisory, each_person, needs_harness));
     digest.add((limits_layout(limits), weights));
     add_check(digest, check);
+    for RubricItem { text, deduct } in items {
+        digest.add_later_setting("part.item", (text, deduct));
+    }
     if let Some(program) = program {
         digest.add_later_setting("part.program", program);
     }

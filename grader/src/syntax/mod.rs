@@ -5,6 +5,7 @@ mod java;
 mod node;
 mod python;
 pub mod sites;
+pub mod tokens;
 
 use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
@@ -93,6 +94,10 @@ fn parse(language: Language, source: &str) -> Option<tree_sitter::Tree> {
     if source.len() > LARGEST_SOURCE {
         return None;
     }
+    parser(language)?.parse(source, None)
+}
+
+fn parser(language: Language) -> Option<Parser> {
     let grammar = match language {
         Language::C => tree_sitter_c::LANGUAGE,
         Language::Cpp => tree_sitter_cpp::LANGUAGE,
@@ -102,5 +107,5 @@ fn parse(language: Language, source: &str) -> Option<tree_sitter::Tree> {
     };
     let mut parser = Parser::new();
     parser.set_language(&grammar.into()).ok()?;
-    parser.parse(source, None)
+    Some(parser)
 }

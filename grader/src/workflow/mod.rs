@@ -7,6 +7,7 @@ pub mod bench;
 pub mod bless;
 pub mod class_audit;
 pub mod doctor;
+pub mod marking;
 pub mod pipeline;
 pub mod pool;
 pub mod single;

@@ -304,9 +304,7 @@ fn a_name_survives_a_second_bug_and_says_only_when_that_is_so() {
     let desk = Desk::new();
     desk.run("init dijkstras class --examples").exits(0);
     let hunt = |name: &str| {
-        desk.run(&format!("hunt dijkstras class/{name} --json"))
-            .exits(1)
-            .json::<Value>()
+        desk.run(&format!("hunt dijkstras class/{name} --json")).exits(1).json::<Value>()
     };
     let found = hunt("wrong-two-bugs");
     assert_eq!(found["mistakes"], Value::from(["charges-tile-entered", "start-equals-end"]));

@@ -26,6 +26,8 @@ mod kit;
 mod layout;
 #[cfg(target_os = "linux")]
 mod machine;
+mod marking;
+mod marking_support;
 mod marks;
 mod messages;
 mod own_hunts;

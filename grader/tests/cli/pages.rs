@@ -1,5 +1,6 @@
 //! The HTML reports, in a real browser.
 
+use crate::marking_support::{has_browser, in_browser};
 use crate::support::*;
 
 const HOSTILE_NAME: &str = "<img src=x onerror=alert(1)>";
@@ -9,7 +10,7 @@ fn graded() -> Desk {
     desk.write("class/right/sum.c", RIGHT_SUM);
     desk.write("class/right/README.md", "# Notes <script>alert(2)</script>");
     desk.write("class/right/page.html", "<script>alert(3)</script>");
-    desk.write("class/Émile #1?.c", wrong_sum());
+    desk.write("class/Émile O’B #1?.c", wrong_sum());
     desk.write("class/=1+1\x1b[2J.c", "?");
     desk.write(
         &format!("class/{HOSTILE_NAME}.sh"),
@@ -31,18 +32,9 @@ fn students_text_stays_text() {
 
 #[test]
 fn the_pages_sort_filter_link_and_ask_for_nothing() {
-    let driver = project("grader/tests/browser");
-    let is_installed = driver.join("node_modules/playwright-core").is_dir();
-    if !(has_tool("chromium")
-        && has_tool("node")
-        && has(is_installed, "`npm install` in grader/tests/browser"))
-    {
+    if !has_browser() {
         return;
     }
-    let desk = graded();
-    let said = desk.sh(&format!(
-        "node '{}/pages.mjs' \"$(command -v chromium)\" out/index.html",
-        driver.display()
-    ));
+    let said = in_browser(&graded(), "pages.mjs", "out/index.html");
     assert_eq!(said, "followed 9 links\n");
 }

@@ -16,7 +16,7 @@ use pathgrade_bins::internal::random::Random;
 
 use super::route::{self, Best, Ground};
 use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
-use crate::model::{Outcome, Patch, Picture, Scene, Tiling};
+use crate::model::{Outcome, Picture, PictureCell, Scene, Tiling};
 use crate::problem::mistake::{Behaviour, Model, Wanted};
 use crate::text::quote;
 
@@ -173,7 +173,10 @@ impl Puzzle for DijkstrasPuzzle {
             top_left: (0, 0),
             bottom_right: (map.rows() as i64 - 1, map.cols() as i64 - 1),
             patch: &|(row, col)| {
-                Patch::costing(map.cost(Cell { row: row as usize, col: col as usize }), &costs)
+                PictureCell::costing(
+                    map.cost(Cell { row: row as usize, col: col as usize }),
+                    &costs,
+                )
             },
             is_walled: &|_, _| false,
             marks: route::marks(map, self.best(), output),

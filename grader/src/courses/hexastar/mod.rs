@@ -17,7 +17,7 @@ use pathgrade_bins::internal::random::Random;
 
 use super::route::{self, Best, Ground};
 use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
-use crate::model::{Outcome, Patch, Picture, Scene, Spot, Tiling};
+use crate::model::{Outcome, Picture, PictureCell, Scene, Spot, Tiling};
 use crate::problem::mistake::{Behaviour, Model};
 use crate::text::decode;
 
@@ -129,11 +129,11 @@ fn says_no_path(output: &[u8]) -> bool {
 }
 
 /// How to draw one cell. `costs` is [`HexastarPuzzle::costs_in_use`].
-fn patch(map: &Map, costs: &[u64], (row, col): Spot) -> Patch {
+fn patch(map: &Map, costs: &[u64], (row, col): Spot) -> PictureCell {
     let cell = route::cell(map, (row.into(), col.into()));
     match cell.and_then(|cell| map.cost(cell)) {
-        Some(cost) => Patch::costing(cost.into(), costs),
-        None => Patch::solid("#"),
+        Some(cost) => PictureCell::costing(cost.into(), costs),
+        None => PictureCell::solid("#"),
     }
 }
 

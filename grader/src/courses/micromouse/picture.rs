@@ -5,7 +5,7 @@ use pathgrade_bins::micromouse::{Heading, Maze, Square};
 use super::MicromousePuzzle;
 use super::judge::{PrintedAnswer, moves_fault, walk};
 use crate::courses::parting;
-use crate::model::{Overlay, Patch, Picture, Scene, Spot, Tiling};
+use crate::model::{Overlay, Picture, PictureCell, Scene, Spot, Tiling};
 
 /// Draws the maze with north at the top, and marks where the printed route goes wrong.
 pub fn draw(puzzle: &MicromousePuzzle, output: Option<&[u8]>, window: u16) -> Picture {
@@ -26,7 +26,7 @@ pub fn draw(puzzle: &MicromousePuzzle, output: Option<&[u8]>, window: u16) -> Pi
         tiling: Tiling::Square,
         top_left: (0, 0),
         bottom_right: (top_y(maze), maze.width() as i64 - 1),
-        patch: &|_| Patch::default(),
+        patch: &|_| PictureCell::default(),
         is_walled: &|from, to| has_wall_between(maze, from, to),
         marks,
         caption: format!("North is up. Shortest routes: {}.", puzzle.solution().routes()),

@@ -5,7 +5,7 @@ use pathgrade_bins::pathfinder::Map;
 use super::text::{PrintedAnswer, first_bad_step};
 use super::{PathfinderPuzzle, order};
 use crate::courses::parting;
-use crate::model::{Overlay, Patch, Picture, Scene, Spot, Tiling};
+use crate::model::{Overlay, Picture, PictureCell, Scene, Spot, Tiling};
 
 const EXPANDED_SHADE: u8 = 2;
 /// A printed cell number may be huge, so its row is limited to prevent overflow.
@@ -58,13 +58,13 @@ fn wrong_expansion(map: &Map, printed: &PrintedAnswer) -> Option<usize> {
     printed.expanded.get(fault.position).copied()
 }
 
-fn patch(map: &Map, expanded: &[usize], (row, col): Spot) -> Patch {
+fn patch(map: &Map, expanded: &[usize], (row, col): Spot) -> PictureCell {
     let cell = row as usize * map.cols() + col as usize;
     if map.is_water(cell) {
-        return Patch::solid("~");
+        return PictureCell::solid("~");
     }
     let shade = if expanded.contains(&cell) { EXPANDED_SHADE } else { 0 };
-    Patch { label: cell.to_string(), shade }
+    PictureCell { label: cell.to_string(), shade }
 }
 
 fn path_spots(map: &Map, path: &[usize]) -> Vec<Spot> {

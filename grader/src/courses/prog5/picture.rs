@@ -8,7 +8,7 @@ use super::Prog5Puzzle;
 use super::answer_line::AnswerLine;
 use super::judge::{count_fault, path_fault};
 use super::shortest_paths::ShortestPaths;
-use crate::model::{Overlay, Patch, Picture, Scene, Spot, Tiling};
+use crate::model::{Overlay, Picture, PictureCell, Scene, Spot, Tiling};
 
 /// Draws the first query that `output` answers wrongly, or else the first query.
 pub fn draw(puzzle: &Prog5Puzzle, output: Option<&[u8]>, window: u16) -> Picture {
@@ -34,8 +34,8 @@ pub fn draw(puzzle: &Prog5Puzzle, output: Option<&[u8]>, window: u16) -> Picture
         top_left,
         bottom_right,
         patch: &|at| match node_at.get(&at) {
-            Some(node) => Patch { label: node.to_string(), shade: 0 },
-            None => Patch::solid("#"),
+            Some(node) => PictureCell { label: node.to_string(), shade: 0 },
+            None => PictureCell::solid("#"),
         },
         is_walled: &|a, b| match (node_at.get(&a), node_at.get(&b)) {
             (Some(&a), Some(&b)) => maze.neighbours(a).all(|next| next != b),

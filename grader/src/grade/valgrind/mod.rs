@@ -9,7 +9,7 @@ use crate::build::{CannotRun, Flavour, Program};
 use crate::judge::{PreparedCase, failure};
 use crate::model::{
     Ending, Execution, Failure, FailureKind, Language, Limits, Outcome, Pending, SourceSpan, Tree,
-    Valgrind,
+    Valgrind, can_be_pasted, with_input,
 };
 use crate::sandbox::{Job, Sandbox};
 use crate::text::{clip, decode, one_line};
@@ -48,6 +48,24 @@ pub fn check(
         Err(error) if !has_crashed => CheckResult::without_run(error),
         _ => plain,
     }
+}
+
+/// A command with which the student can see a memory error, in their own folder.
+pub fn students_command(runner: &Runner, task: &Task, case: &PreparedCase) -> String {
+    let run = case.run();
+    let input = decode(&run.stdin);
+    let args = runner.spec.passed(&run.args).iter().map(String::as_str);
+    if run.files.is_empty()
+        && run.filled_args() == run.args
+        && can_be_pasted(&input)
+        && let Some(start) = runner.shell_command_under(&["valgrind", "--leak-check=full"])
+        && let Ok(args) = shlex::try_join(args)
+    {
+        return with_input(format!("{start} {args}").trim_end(), &input);
+    }
+    let name = format!("{}/{}", runner.grader.part_of(task).name, task.name);
+    let words = ["grader", "run", &runner.grader.suite_argument, ".", "--case", &name];
+    shlex::try_join(words).unwrap_or_default()
 }
 
 /// The first place in `sources` where the job acts on memory that has no value. It changes no grade.

@@ -22,6 +22,14 @@ pub enum ScoreNotice {
     NeedsMarking { part: String, reason: String },
     /// The marks were entered for another version of the submission.
     Resubmitted,
+    /// A marker gave this many more days.
+    Extended { days: u32 },
+    /// A marker's extension may cover a later attempt than the one that was graded.
+    ExtendedPastGradedAttempt,
+    /// The cases were run on a copy that a marker changed.
+    Patched { by: String, reason: String },
+    /// A marker patched an earlier version of the submission.
+    PatchOutdated,
     /// The platform says that it is late.
     FlaggedLate,
     /// The code that counts is this many days late.
@@ -34,11 +42,15 @@ impl ScoreNotice {
         match self {
             ScoreNotice::PartnersCode
             | ScoreNotice::Overridden { .. }
+            | ScoreNotice::Extended { .. }
+            | ScoreNotice::Patched { .. }
             | ScoreNotice::FlaggedLate
             | ScoreNotice::Late { .. } => Audience::Student,
             ScoreNotice::LaterThanGroup { .. }
             | ScoreNotice::DifferentCode { .. }
             | ScoreNotice::NoCode
+            | ScoreNotice::ExtendedPastGradedAttempt
+            | ScoreNotice::PatchOutdated
             | ScoreNotice::NeedsMarking { .. }
             | ScoreNotice::Resubmitted => Audience::Staff,
         }

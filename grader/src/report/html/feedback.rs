@@ -3,7 +3,9 @@
 use askama::Template;
 
 use super::filters;
-use crate::model::Verdict;
+use super::listing::{self, Line};
+use super::mask::Mask;
+use crate::model::{AnnotatedFile, Annotation, Verdict};
 use crate::report::view::{CaseView, ExplanationView, PartView, StudentView};
 use crate::report::{rubric, svg};
 use crate::text::list;
@@ -15,7 +17,15 @@ struct Page<'a> {
     view: &'a StudentView,
     rubric: Vec<rubric::Line>,
     failures: Vec<(&'a ExplanationView, Option<Figure<'a>>)>,
+    files: Vec<CommentedFile<'a>>,
     sections: Vec<Section<'a>>,
+}
+
+struct CommentedFile<'a> {
+    path: &'a str,
+    lines: Vec<Line>,
+    /// The comments whose lines a resubmission no longer has.
+    gone: Vec<&'a Annotation>,
 }
 
 struct Figure<'a> {
@@ -47,7 +57,25 @@ pub fn feedback(assignment: &str, view: &StudentView) -> askama::Result<String> 
             sections.push(section(view, part));
         }
     }
-    Page { assignment, view, rubric: rubric::lines(view), failures, sections }.render()
+    let files = view.annotated.iter().map(commented_file).collect();
+    Page { assignment, view, rubric: rubric::lines(view), failures, files, sections }.render()
+}
+
+fn commented_file(file: &AnnotatedFile) -> CommentedFile<'_> {
+    let mut lines = listing::lines(&file.path, &file.text, &Mask::default());
+    let mut gone = Vec::new();
+    for comment in &file.comments {
+        let range = comment.line.saturating_sub(1) as usize..comment.last_line as usize;
+        match lines.get_mut(range).filter(|_| comment.gone.is_none()) {
+            Some([earlier @ .., last]) => {
+                earlier.iter_mut().for_each(|line| line.is_marked = true);
+                last.is_marked = true;
+                last.notes.push(comment.text.clone());
+            }
+            _ => gone.push(comment),
+        }
+    }
+    CommentedFile { path: &file.path, lines, gone }
 }
 
 fn section<'a>(view: &'a StudentView, part: &'a PartView) -> Section<'a> {

@@ -7,20 +7,23 @@ use askama::Template;
 
 use super::filters;
 use crate::model::{
-    CaseResult, PartResult, Repair, Results, SubmissionResult, Verdict, is_write_up,
+    CaseResult, PartResult, Repair, Results, SubmissionResult, Verdict, fingerprint, is_write_up,
 };
-use crate::report::behaviour::{self, FailureGroup};
-use crate::report::overview::{self, Concern, SharedMistake};
+use crate::report::behaviour::{self, FailureGroup, SharedFailure};
+use crate::report::overview::{self, Concern};
 use crate::text::{clip, count, points, quote};
 
 /// The histogram divides the range of scores into at most this many steps.
 const MAX_HISTOGRAM_STEPS: f64 = 12.0;
+
+const LOWEST_SCORES: usize = 5;
 
 #[derive(Template)]
 #[template(path = "index.html")]
 struct Page<'a> {
     assignment: &'a str,
     headline: String,
+    max_score: f64,
     shared_failures: Vec<String>,
     shared_failure_advice: &'static str,
     suspect_cases: Vec<String>,
@@ -33,8 +36,9 @@ struct Page<'a> {
     histogram: Vec<Bar>,
     /// Each automatic part's name, with a bar for each of its cases.
     pass_rates: Vec<(&'a str, Vec<Bar>)>,
-    mistakes: Vec<SharedMistake<'a>>,
+    lowest: Vec<Row<'a>>,
     groups: Vec<FailureGroup<'a>>,
+    nonce: String,
 }
 
 struct Row<'a> {
@@ -45,13 +49,15 @@ struct Row<'a> {
     repair: Option<&'a Repair>,
     /// The cases about which the checker wrote a message for the staff.
     judged_cases: Vec<&'a CaseResult>,
-    /// The index of the write-up among the submission's files.
-    write_up: Option<usize>,
+    /// The deductions and the late penalty, as a negative number.
+    taken_off: String,
+    has_write_up: bool,
 }
 
 struct ScoreCell {
     text: String,
     has_lost_points: bool,
+    override_reason: Option<String>,
 }
 
 struct Bar {
@@ -74,6 +80,7 @@ pub fn index(results: &Results) -> askama::Result<String> {
     let parts = overview::rubric_parts(results);
     let mut concerns = overview::ungraded(results);
     concerns.extend(overview::needing_a_look(results));
+    concerns.extend(overview::passing_nothing(results));
     let mut pass_rates = Vec::new();
     for part in parts {
         if !part.manual {
@@ -83,6 +90,7 @@ pub fn index(results: &Results) -> askama::Result<String> {
     let page = Page {
         assignment: &results.assignment,
         headline: format!("{}: {}", count(class.len(), "submission"), overview::average(results)),
+        max_score: results.max_score(),
         shared_failures: overview::shared_failures(results),
         shared_failure_advice: overview::SHARED_FAILURE_ADVICE,
         suspect_cases: behaviour::suspect_cases(results),
@@ -93,10 +101,16 @@ pub fn index(results: &Results) -> askama::Result<String> {
         rows: class.iter().map(row).collect(),
         histogram: histogram(class),
         pass_rates,
-        mistakes: overview::mistakes(results),
+        lowest: overview::lowest_scores(results).into_iter().take(LOWEST_SCORES).map(row).collect(),
+        nonce: script_nonce(results),
         groups: behaviour::failure_groups(results),
     };
     page.render()
+}
+
+/// What allows the page's own script. It depends on every submission, so none of them can hold it.
+pub fn script_nonce(results: &Results) -> String {
+    fingerprint(&Vec::from_iter(results.submissions.iter().map(|it| (&it.id, &it.version))))
 }
 
 fn row(result: &SubmissionResult) -> Row<'_> {
@@ -104,16 +118,23 @@ fn row(result: &SubmissionResult) -> Row<'_> {
     for part in &result.parts {
         if !part.advisory {
             let has_lost_points = part.score + part.pending < part.max_score;
-            scores.push(ScoreCell { text: overview::score_cell(part), has_lost_points });
+            scores.push(ScoreCell {
+                text: overview::score_cell(part),
+                has_lost_points,
+                override_reason: part.override_reason.clone(),
+            });
         }
     }
+    let late = result.late_penalty.iter().map(|late| late.points);
+    let taken_off: f64 = result.deductions.iter().map(|it| it.points).chain(late).sum();
     Row {
         result,
         scores,
         what_went_wrong: what_went_wrong(result),
         repair: result.repair.as_ref(),
         judged_cases: result.cases.iter().filter(|case| !case.judge_message.is_empty()).collect(),
-        write_up: result.sources.iter().position(|path| is_write_up(path)),
+        taken_off: if taken_off > 0.0 { points(-taken_off) } else { String::new() },
+        has_write_up: result.sources.iter().any(|path| is_write_up(path)),
     }
 }
 

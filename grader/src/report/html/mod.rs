@@ -3,10 +3,15 @@
 mod code;
 mod feedback;
 mod index;
+mod listing;
+mod markdown;
+pub mod marking;
+mod mask;
 
 pub use code::code;
 pub use feedback::feedback;
-pub use index::index;
+pub use index::{index, script_nonce};
+pub use listing::image_type;
 
 /// The filters that the templates use, as in `{{ name|line }}`.
 mod filters {

@@ -23,8 +23,23 @@ pub fn sentence(notice: &ScoreNotice) -> String {
             format!("{part} needs marking by hand: {reason}")
         }
         ScoreNotice::Resubmitted => {
-            "resubmitted after it was marked: check the marks, then empty the row's version cell"
+            "resubmitted after it was marked: check the marks, then confirm them in `grader mark` \
+             or empty the row's version cell"
                 .to_owned()
+        }
+        ScoreNotice::Extended { days } => {
+            format!("the marker gave an extension of {}", count(*days as usize, "day"))
+        }
+        ScoreNotice::ExtendedPastGradedAttempt => {
+            "has a marker's extension, but a later attempt is still not graded: give the extension \
+             to `grader batch` instead"
+                .to_owned()
+        }
+        ScoreNotice::Patched { by, reason } => {
+            format!("graded with a change that {by} made to the code: {reason}")
+        }
+        ScoreNotice::PatchOutdated => {
+            "a marker's patch is for an earlier submission, so it is not used".to_owned()
         }
         ScoreNotice::FlaggedLate => "the platform marks it as late".to_owned(),
         ScoreNotice::Late { days } => format!("submitted {} late", count(*days as usize, "day")),

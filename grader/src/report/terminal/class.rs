@@ -5,9 +5,10 @@ use std::path::Path;
 use super::screen::one_column;
 use super::{BAD, HEADING, PLAIN, Screen, Verbosity, WAITING};
 use crate::model::{CaseResult, Move, PendingReason, Results, Summary};
+use crate::report::behaviour::{FailureGroup, SharedFailure};
 use crate::report::overview::{self, Concern};
 use crate::report::{GRADES, INDEX, behaviour};
-use crate::text::{clip, count, list, points, quote, seconds};
+use crate::text::{clip, count, list, points, seconds};
 
 /// The report on a batch whose files are in `folder`.
 pub fn class(summary: &Summary, folder: &Path, verbosity: Verbosity) -> Screen {
@@ -81,10 +82,8 @@ fn move_rows(moves: &[Move], verbosity: Verbosity) -> Vec<Vec<String>> {
 
 /// A row for each student whom a case cost points, the lowest score first.
 fn lowest_score_rows(results: &Results, verbosity: Verbosity) -> Vec<Vec<String>> {
-    let mut by_score: Vec<_> = results.submissions.iter().collect();
-    by_score.sort_by(|one, other| one.score.total_cmp(&other.score));
     let mut rows = Vec::new();
-    for result in by_score {
+    for result in overview::lowest_scores(results) {
         if let Some(case) = result.cases.iter().find(|case| case.costs_points()) {
             rows.push(vec![
                 clip(&result.id, verbosity.limit(28)),
@@ -98,14 +97,15 @@ fn lowest_score_rows(results: &Results, verbosity: Verbosity) -> Vec<Vec<String>
 
 fn mistake_rows(results: &Results, verbosity: Verbosity) -> Vec<Vec<String>> {
     let mut rows = Vec::new();
-    for mistake in overview::mistakes(results).iter().take(verbosity.limit(3)) {
-        rows.push(vec![mistake.diagnosis.name.clone(), mistake.students.len().to_string()]);
-    }
-    let groups = behaviour::failure_groups(results).into_iter();
-    let room = verbosity.limit(3) - rows.len();
-    for group in groups.filter(|group| group.students.len() > 1).take(room) {
-        let input = format!("fails on {}", quote(&group.found.input));
-        rows.push(vec![input, group.students.len().to_string()]);
+    for FailureGroup { kind, students, .. } in behaviour::failure_groups(results) {
+        let is_telling = match kind {
+            SharedFailure::Mistake(..) => true,
+            SharedFailure::Input(_) => students.len() > 1,
+            SharedFailure::Case(_) => false,
+        };
+        if is_telling && rows.len() < verbosity.limit(3) {
+            rows.push(vec![kind.title(), students.len().to_string()]);
+        }
     }
     rows
 }
@@ -144,8 +144,11 @@ fn show_next_steps(screen: &mut Screen, results: &Results, folder: &Path) {
     let unmarked =
         results.submissions.iter().filter(|result| result.waits_for(PendingReason::Manual)).count();
     if unmarked > 0 {
-        let sheet = folder.join("marks.csv");
-        let advice = format!("fill in {}, then run this again or `grader export`", sheet.display());
-        screen.line(PLAIN, format!("{unmarked} to mark: {advice}."));
+        let folder = folder.to_string_lossy();
+        let folder = shlex::try_quote(&folder).unwrap_or_default();
+        screen.line(
+            PLAIN,
+            format!("{unmarked} to mark: run `grader mark {folder}`, or fill in marks.csv."),
+        );
     }
 }

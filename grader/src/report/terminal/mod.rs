@@ -5,6 +5,7 @@ mod class;
 mod class_audit;
 mod explanation;
 pub mod picture;
+mod run;
 mod screen;
 mod submission;
 
@@ -13,6 +14,7 @@ pub use audit::audit;
 pub use class::class;
 pub use class_audit::class_audit;
 pub use explanation::explanations;
+pub use run::whole_run;
 pub use screen::Screen;
 pub use submission::{StaffNotes, submission};
 

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::screen::Glyph;
 use super::{BAD, HEADING, PLAIN, QUIET, Screen};
-use crate::model::{Patch, Picture, Spot, Tiling};
+use crate::model::{Picture, PictureCell, Spot, Tiling};
 use crate::text::{clip, one_line};
 
 const YOURS: Style = AnsiColor::Yellow.on_default().bold();
@@ -58,7 +58,7 @@ fn show_side_by_side(screen: &mut Screen, panels: &[Panel]) {
 }
 
 /// The text in one cell, such as "S1" or "X7".
-fn cell_text(picture: &Picture, spot: Spot, patch: &Patch, fault: Option<Spot>) -> String {
+fn cell_text(picture: &Picture, spot: Spot, patch: &PictureCell, fault: Option<Spot>) -> String {
     let cross = if fault == Some(spot) { "X" } else { "" };
     format!("{cross}{}{}", picture.letters(spot), one_line(&clip(&patch.label, 20)))
 }

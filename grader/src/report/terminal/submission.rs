@@ -82,6 +82,10 @@ fn show_first_failures(screen: &mut Screen, view: &StudentView) {
     for case in others {
         show_headline(screen, case);
     }
+    if let Some(case) = failures.iter().find(|case| !case.command.is_empty()) {
+        screen.heading(HEADING, "To see the memory error:");
+        screen.block(0, &case.command);
+    }
 }
 
 /// Each part's first case that failed or was not run, with each cause only once.

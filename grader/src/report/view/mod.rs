@@ -7,8 +7,8 @@ mod tests;
 pub use explained::{Explained, ExplanationView, FindingView, shown_findings};
 
 use crate::model::{
-    CaseResult, DeductionResult, Hints, Judgement, LatePenalty, PartResult, SubmissionResult,
-    Verdict,
+    AnnotatedFile, CaseResult, DeductionResult, Hints, Judgement, LatePenalty, PartResult,
+    RubricItem, SubmissionResult, Verdict,
 };
 use crate::text::points;
 
@@ -27,6 +27,10 @@ pub struct StudentView {
     pub notes: Vec<String>,
     /// The marker's comment.
     pub comment: String,
+    /// The files that have comments on their lines.
+    pub annotated: Vec<AnnotatedFile>,
+    /// The diff of a marker's patch.
+    pub patch: Option<String>,
     pub explained: Explained,
     pub build_log: String,
 }
@@ -44,6 +48,8 @@ pub struct PartView {
     pub skipped: bool,
     pub original_score: Option<f64>,
     pub override_reason: Option<String>,
+    pub cap: Option<f64>,
+    pub items: Vec<RubricItem>,
 }
 
 /// One automatic check. The fields mean the same as in [`CaseResult`].
@@ -61,6 +67,8 @@ pub struct CaseView {
     pub voided: Option<String>,
     pub diff: String,
     pub details: String,
+    pub input: String,
+    pub command: String,
     pub stderr: String,
 }
 
@@ -102,6 +110,8 @@ impl StudentView {
             late_penalty: result.late_penalty.as_ref().map(LatePenaltyView::new),
             notes: result.notes.clone(),
             comment: result.comment.clone(),
+            annotated: result.annotated.clone(),
+            patch: result.patch.as_ref().map(|patch| patch.diff.clone()),
             explained: Explained::new(result.explanations(), &result.findings, hints),
             build_log: result.build_log.clone(),
         }
@@ -136,6 +146,9 @@ fn cases_for_students(result: &SubmissionResult) -> Vec<CaseResult> {
         if case.hidden {
             hidden_count += 1;
             cases.push(verdict_only(case, hidden_count));
+        } else if result.hints == Hints::None {
+            let (judge_message, input, command) = Default::default();
+            cases.push(CaseResult { judge_message, input, command, ..case.clone() });
         } else {
             cases.push(CaseResult { judge_message: String::new(), ..case.clone() });
         }
@@ -159,6 +172,8 @@ fn verdict_only(case: &CaseResult, number: usize) -> CaseResult {
         voided: if case.voided.is_some() { Some(String::new()) } else { None },
         diff: String::new(),
         details: String::new(),
+        input: String::new(),
+        command: String::new(),
         stderr: String::new(),
         judge_message: String::new(),
     }
@@ -179,6 +194,8 @@ impl PartView {
             skipped: part.skipped,
             original_score: part.original_score,
             override_reason: part.override_reason.clone(),
+            cap: part.cap,
+            items: part.items.clone(),
         }
     }
 
@@ -203,6 +220,8 @@ impl CaseView {
             voided: case.voided.clone(),
             diff: case.diff.clone(),
             details: case.details.clone(),
+            input: case.input.clone(),
+            command: case.command.clone(),
             stderr: case.stderr.clone(),
         }
     }

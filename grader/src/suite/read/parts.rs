@@ -71,7 +71,9 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
         program: settings.program.clone().filter(|program| *program != suite.build.program),
         interactor: interactor.transpose().map_err(about("interactor"))?,
         validator_args: settings.validator_args.clone(),
+        items: settings.items.clone(),
     };
+    check_items(&part).map_err(about("items"))?;
     check_cases_fit(&part, suite)?;
     if part.interactor.is_none() {
         suite.hunt.generators.extend(generators(reader)?);
@@ -89,6 +91,22 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
         ensure!(weight > 0.0, "the weight of {name:?} should be above 0");
     }
     Ok(PartWithOwnCases { part, own_cases })
+}
+
+fn check_items(part: &Part) -> Result<()> {
+    for item in &part.items {
+        ensure!(!item.text.trim().is_empty(), "an item needs a `text`");
+        ensure!(
+            (0.0..=part.points).contains(&item.deduct),
+            "the item {:?} should deduct from 0 to {} points",
+            item.text,
+            part.points
+        );
+    }
+    if let Some(text) = first_repeated(part.items.iter().map(|item| item.text.clone())) {
+        bail!("two of its items say {text:?}");
+    }
+    Ok(())
 }
 
 /// The part's own generator programs.
@@ -133,6 +151,7 @@ fn check_keys_fit(settings: &PartSettings) -> Result<()> {
         ("report", settings.report.is_some(), with_command),
         ("tests", settings.tests.is_some(), with_command),
         ("leaks", settings.leaks.is_some(), (settings.valgrind, "`valgrind = true`")),
+        ("items", !settings.items.is_empty(), (settings.manual, "`manual = true`")),
         ("each_person", settings.each_person, (settings.manual, "`manual = true`")),
     ] {
         ensure!(is_met || !is_set, bad(key, format!("`{key}` needs {need}")));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::{CaseSettings, CheckerSettings, LimitSettings, Strings, is_default};
-use crate::model::LeakKind;
+use crate::model::{LeakKind, RubricItem};
 
 /// `[[part]]`: one line of the rubric, with one kind of check.
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -37,6 +37,9 @@ pub struct PartSettings {
     /// With `manual`: whether each member of a group has a mark of their own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub each_person: bool,
+    /// With `manual`: the reasons for which a marker can take points off.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<RubricItem>,
     /// Whether it is skipped for a submission that is a whole program.
     #[serde(default, skip_serializing_if = "is_default")]
     pub needs_harness: bool,

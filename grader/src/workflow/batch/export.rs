@@ -149,7 +149,7 @@ fn check_nothing_pending(results: &Results, folder: &Path) -> Result<()> {
         return Ok(());
     }
     let advice = if waiting.iter().all(|result| result.waits_for(PendingReason::Manual)) {
-        format!("fill in {}", folder.join(MARKS).display())
+        format!("run `grader mark` or fill in {}", folder.join(MARKS).display())
     } else {
         "`grader batch` says what they wait for".to_owned()
     };

@@ -65,6 +65,8 @@ impl From<StoredCase> for CaseRecord {
             part: stored.result.part,
             name: stored.result.name,
             diff: stored.result.diff,
+            input: String::new(),
+            command: String::new(),
             stderr: stored.result.stderr,
             key: stored.key,
             shortened: stored.shortened,

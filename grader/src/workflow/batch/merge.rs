@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::publish::publish;
 use super::store::{graded_ids, read_records};
-use super::{BatchManifest, FinishedRun, Store, stored_rubric};
+use super::{BatchManifest, FinishedRun, Store, patches, stored_rubric};
 use crate::files::{read_json, write_whole};
+use crate::marks::log::Log;
 use crate::marks::{self, CopyHashes, MarkEdit, MarkStore, SheetCopies, retry_on_conflict};
 use crate::model::{Enrolment, Marks, Progress, Rubric, Shard, Summary, fingerprint};
 use crate::problem::Catalog;
@@ -165,7 +166,7 @@ fn without_notices(enrolment: &Enrolment) -> Enrolment {
     plain
 }
 
-/// Each sheet in a shard's folder becomes one more sheet in the merged folder.
+/// Each sheet or log in a shard's folder becomes one more in the merged folder.
 fn copy_marks(shards: &[ShardFolder], merged: &Store, rubric: &Rubric) -> Result<()> {
     let mut copies = SheetCopies::default();
     let mut shard_marks = BTreeMap::new();
@@ -173,7 +174,10 @@ fn copy_marks(shards: &[ShardFolder], merged: &Store, rubric: &Rubric) -> Result
         let marks = MarkStore::new(folder.path, rubric, graded_ids(folder.path)?)
             .copy_for_merge(folder.shard().number, &mut copies)
             .with_context(|| folder.path.display().to_string())?;
-        shard_marks.insert(fs::canonicalize(folder.path)?, marks_hash(&marks));
+        let log = Log::read(folder.path)?;
+        log.copy_to(merged.root())?;
+        patches::copy_records(folder.path, merged.root())?;
+        shard_marks.insert(fs::canonicalize(folder.path)?, marks_hash(&marks, &log));
     }
     let root = merged.root();
     let last = LastMerge::read(root)?.copies;
@@ -193,9 +197,10 @@ pub fn check_shards_marks(folder: &Path, rubric: &Rubric) -> Result<()> {
         if !shard.exists() {
             continue;
         }
-        let marks = MarkStore::new(&shard, rubric, graded_ids(&shard)?).snapshot();
+        let marks = MarkStore::new(&shard, rubric, graded_ids(&shard)?).sheet_marks();
+        let log = Log::read(&shard)?;
         ensure!(
-            marks.is_ok_and(|(marks, _)| marks_hash(&marks) == merged_hash),
+            marks.is_ok_and(|marks| marks_hash(&marks, &log) == merged_hash),
             "the marks in the shard {} have changed since it was merged: run `grader merge` \
              again, or move that folder away if they should not count",
             shard.display()
@@ -205,11 +210,11 @@ pub fn check_shards_marks(folder: &Path, rubric: &Rubric) -> Result<()> {
 }
 
 /// A hash of what was typed, which stays the same when the grader updates its own cells.
-fn marks_hash(marks: &Marks) -> String {
+fn marks_hash(marks: &Marks, log: &Log) -> String {
     let mut students = Vec::new();
     for (id, own) in &marks.students {
         students.push((id, &own.points, &own.overrides, &own.comments));
     }
     let voided: Vec<_> = marks.voided.keys().map(|check| (&check.part, &check.name)).collect();
-    fingerprint(&(students, voided))
+    fingerprint(&(students, voided, log.revision()))
 }

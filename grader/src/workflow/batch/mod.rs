@@ -1,10 +1,13 @@
 //! Grades a class into a folder, and does only the work that the folder does not already hold.
 
+mod annotations;
 mod export;
 mod format_1;
+mod graded;
 mod manifest;
 mod merge;
 mod moves;
+mod patches;
 mod publish;
 mod refresh;
 mod replay;
@@ -15,8 +18,10 @@ mod stored_rubric;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+pub use annotations::StoredFile;
 use anyhow::{Result, ensure};
 pub use export::{ExportRequest, export};
+pub use graded::GradedClass;
 pub use manifest::BatchManifest;
 use manifest::FinishedRun;
 pub use merge::merge;
@@ -140,6 +145,7 @@ impl Batch {
         let regraded = graded.iter().filter(|graded| graded.was_run).count();
         let mut records: Vec<_> = graded.into_iter().map(|graded| graded.record).collect();
         records.sort_by(|a, b| a.id.cmp(&b.id));
+        patches::grade_missing(&self.pipeline, self.store.root(), &records)?;
         let mut summary = Summary { regraded, ..self.publish(&records)? };
         for flag in &self.dropped_flags {
             summary.warnings.push(format!("the last run had {flag}, and this one does not"));

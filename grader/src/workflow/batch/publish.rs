@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::store::graded_ids;
-use super::{FinishedRun, Store, moves};
+use super::{FinishedRun, Store, annotations, moves, patches};
 use crate::files::read_json;
 use crate::marks::{ApplyError, MarkEdit, MarkStore, Revision, retry_on_conflict};
-use crate::model::{Audience, Marks, RESULTS_FORMAT, Record, Results, Rubric, Summary};
+use crate::model::{Audience, Enrolment, Marks, RESULTS_FORMAT, Record, Results, Rubric, Summary};
 use crate::report::notices::sentences;
 use crate::{report, score};
 
@@ -19,7 +19,7 @@ const FIX_THE_MARKS: &str = "everyone is graded and saved, but the marks must be
 pub struct ClassScores {
     pub results: Results,
     /// By the id of each student in a group.
-    authors: BTreeMap<String, String>,
+    pub authors: BTreeMap<String, String>,
 }
 
 /// A class's scores, and the marks that they include.
@@ -45,8 +45,8 @@ pub fn publish(
     let mark_store = MarkStore::new(folder, rubric, graded_ids(folder)?);
     let before = read_results(folder).unwrap_or_default();
     let Scored { class, marks, revision } = retry_on_conflict(|| {
-        score_and_update_sheets(&mark_store, &before, |marks| {
-            score_class(assignment, rubric, &run, records, marks)
+        score_and_update_sheets(&mark_store, &run.enrolment, &before, |marks| {
+            score_class(folder, assignment, rubric, &run, records, marks)
         })
     })?;
     let ClassScores { results, authors } = class;
@@ -68,10 +68,11 @@ pub fn publish(
 /// Scores one snapshot of the marks, and adds the rows and columns that the marker needs.
 fn score_and_update_sheets(
     mark_store: &MarkStore,
+    enrolment: &Enrolment,
     before: &Results,
     score: impl FnOnce(&Marks) -> Result<ClassScores>,
 ) -> Result<Scored, ApplyError> {
-    let (marks, base) = mark_store.snapshot().context(FIX_THE_MARKS)?;
+    let (marks, base) = mark_store.snapshot(enrolment).context(FIX_THE_MARKS)?;
     let class = score(&marks).context(FIX_THE_MARKS)?;
     // This edit changes no mark, so the results also hold for the revision that it gives.
     let revision =
@@ -81,20 +82,28 @@ fn score_and_update_sheets(
 
 /// The class's results with these marks. It writes nothing.
 pub fn score_class(
+    folder: &Path,
     assignment: &str,
     rubric: &Rubric,
     run: &FinishedRun,
     records: &[Record],
     marks: &Marks,
 ) -> Result<ClassScores> {
-    let grades = score::class(rubric, &run.enrolment, records, marks, run.author_rule)?;
+    let records = patches::apply(folder, &run.suite_hash, records, marks)?;
+    let grades = score::class(rubric, &run.enrolment, &records, marks, run.author_rule)?;
     let mut authors = BTreeMap::new();
-    for grade in &grades {
-        if let Some(author) = &grade.author
-            && !grade.partners.is_empty()
-        {
+    let mut submissions = Vec::new();
+    for grade in grades {
+        let author = grade.author.clone().unwrap_or_else(|| grade.id.clone());
+        if grade.author.is_some() && !grade.partners.is_empty() {
             authors.insert(grade.id.clone(), author.clone());
         }
+        let mut result = report::results::submission(grade);
+        if let Some(own) = marks.students.get(&result.id) {
+            result.annotated = annotations::files(folder, &own.line_comments);
+        }
+        result.patch = patches::describe(folder, &records, marks, &author);
+        submissions.push(result);
     }
     let results = Results {
         format: RESULTS_FORMAT,
@@ -105,7 +114,7 @@ pub fn score_class(
         shard: run.shard.map(|shard| shard.to_string()),
         strays: run.enrolment.strays.clone(),
         missing: run.enrolment.missing.clone(),
-        submissions: grades.into_iter().map(report::results::submission).collect(),
+        submissions,
     };
     Ok(ClassScores { results, authors })
 }
@@ -125,7 +134,7 @@ mod tests {
     use tempfile::TempDir;
 
     use super::*;
-    use crate::model::{Enrolment, Member};
+    use crate::model::Member;
     use crate::score::samples::{record, rubric};
 
     #[test]
@@ -139,17 +148,17 @@ mod tests {
         let mut attempts = 0;
         let scored = retry_on_conflict(|| {
             attempts += 1;
-            score_and_update_sheets(&mark_store, &Results::default(), |marks| {
+            score_and_update_sheets(&mark_store, &run.enrolment, &Results::default(), |marks| {
                 if attempts == 1 {
                     fs::write(folder.path().join("marks.csv"), "id,Style\na,7\n")?;
                 }
-                score_class("maze", &rubric, &run, &[record("a", &[])], marks)
+                score_class(folder.path(), "maze", &rubric, &run, &[record("a", &[])], marks)
             })
         })
         .unwrap();
         assert_eq!(attempts, 2);
         assert_eq!(scored.class.results.submissions[0].score, 107.0);
-        let (marks, revision) = mark_store.snapshot().unwrap();
+        let (marks, revision) = mark_store.snapshot(&run.enrolment).unwrap();
         assert_eq!(marks.students["a"].points["Style"], 7.0);
         assert_eq!(scored.revision, revision);
     }

@@ -129,10 +129,11 @@ fn take_in_marks(
     records: &[Record],
 ) -> Result<Refreshed> {
     let mark_store = MarkStore::new(folder, rubric, graded_ids(folder)?);
-    let (marks, revision) = mark_store.snapshot().context("the marks must be fixed first")?;
+    let (marks, revision) =
+        mark_store.snapshot(&run.enrolment).context("the marks must be fixed first")?;
     if run.sheets == revision.to_string() {
         let stored = read_results(folder)?;
-        let scored = score_class(&manifest.assignment, rubric, run, records, &marks)?;
+        let scored = score_class(folder, &manifest.assignment, rubric, run, records, &marks)?;
         if scores(&stored) == scores(&scored.results) {
             return Ok(Refreshed { results: stored, moves: None, warnings: marks.warnings });
         }

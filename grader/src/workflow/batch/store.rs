@@ -4,6 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::format_1::StoredRecord;
@@ -92,9 +93,7 @@ impl Store {
 
     /// Copies a student's record and sources from another folder.
     pub fn copy_from(&self, other: &Store, record: &Record) -> Result<()> {
-        let folder = sources_path(&other.root, &record.id);
-        let files = read_sources(&folder, &record.sources)
-            .with_context(|| format!("cannot read {}", folder.display()))?;
+        let files = read_sources(&other.root, record)?;
         let earlier = read_record(&self.root, &record.id).ok();
         self.save_graded(record, &Work::Sources(files), earlier.as_ref())
     }
@@ -134,19 +133,17 @@ pub fn graded_ids(root: &Path) -> Result<Vec<String>> {
 
 /// The record of everyone in `run`. A record that is missing or damaged is an error.
 pub fn read_records(root: &Path, run: &FinishedRun) -> Result<Vec<Record>> {
-    let mut records = Vec::new();
-    for member in run.enrolment.share(run.shard) {
-        let record =
-            read_record_for_suite(root, &member.id, &run.suite_hash).with_context(|| {
-                format!(
-                    "{} lacks a whole record for {}: {RUN_AGAIN} without --only",
-                    root.display(),
-                    quote(&member.id)
-                )
-            })?;
-        records.push(record);
-    }
-    Ok(records)
+    let members: Vec<_> = run.enrolment.share(run.shard).collect();
+    let records = members.par_iter().map(|member| {
+        read_record_for_suite(root, &member.id, &run.suite_hash).with_context(|| {
+            format!(
+                "{} lacks a whole record for {}: {RUN_AGAIN} without --only",
+                root.display(),
+                quote(&member.id)
+            )
+        })
+    });
+    records.collect::<Vec<_>>().into_iter().collect()
 }
 
 fn read_record_for_suite(root: &Path, id: &str, suite_hash: &str) -> Result<Record> {
@@ -201,7 +198,14 @@ fn check_is_ours(root: &Path, manifest: &BatchManifest) -> Result<()> {
     Ok(())
 }
 
-fn read_sources(folder: &Path, paths: &[String]) -> Result<Tree> {
+/// The cleaned sources that `record` was made from.
+pub fn read_sources(root: &Path, record: &Record) -> Result<Tree> {
+    let folder = sources_path(root, &record.id);
+    read_files(&folder, &record.sources)
+        .with_context(|| format!("cannot read {}", folder.display()))
+}
+
+fn read_files(folder: &Path, paths: &[String]) -> Result<Tree> {
     let mut files = Tree::default();
     for path in paths {
         files.insert(path, fs::read(folder.join(path))?);

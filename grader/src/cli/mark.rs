@@ -1,0 +1,92 @@
+//! `grader mark`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, thread};
+
+use anyhow::Result;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+use tempfile::NamedTempFile;
+
+use super::exit::Exit;
+use super::streams::{emit, tell};
+use crate::courses::catalog;
+use crate::web::Server;
+use crate::workflow::batch;
+use crate::workflow::marking::{Marking, Unsandboxed};
+
+/// Mark a graded class in the browser
+///
+/// It prints the page's address, which holds a secret token, and serves it until Ctrl-C.
+/// Every mark is saved as it is entered.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  grader mark grades
+  grader mark grades --port 8765 --no-open     and on your laptop: ssh -L 8765:localhost:8765 HOST")]
+pub struct Mark {
+    /// The folder that `batch` wrote
+    dir: PathBuf,
+    /// The port to listen on [default: any free one]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Do not open a browser
+    #[arg(long)]
+    no_open: bool,
+    /// The name to keep with your marks [default: your user name]
+    #[arg(long = "as", value_name = "NAME")]
+    marker: Option<String>,
+    /// Regrade even where students' code cannot be kept from your files
+    #[arg(long)]
+    allow_unsandboxed: bool,
+}
+
+impl Mark {
+    /// Runs the command.
+    pub fn run(self) -> Result<Exit> {
+        let unsandboxed =
+            if self.allow_unsandboxed { Unsandboxed::Allowed } else { Unsandboxed::Refused };
+        let marking = Marking::open(catalog(), &self.dir, unsandboxed)?;
+        let marker = self.marker.or_else(|| env::var("USER").ok()).unwrap_or("marker".to_owned());
+        let server = Server::bind(marking, marker, self.port.unwrap_or(0))?;
+        let address = server.address()?;
+        let mut signals = Signals::new([SIGINT, SIGTERM])?;
+        emit(format!("{address}\n"))?;
+        tell("Open this address, and keep it to yourself. Ctrl-C stops the page.");
+        let _redirect = if self.no_open { None } else { open_browser(&self.dir, &address).ok() };
+
+        let stopper = signals.handle();
+        let serving = thread::spawn(move || {
+            let Err(error) = server.run();
+            stopper.close();
+            error
+        });
+        if signals.forever().next().is_none()
+            && let Ok(error) = serving.join()
+        {
+            return Err(error);
+        }
+        match batch::refresh(catalog(), &self.dir, &[]) {
+            Ok(_) => tell("The marks are saved, and the folder's reports are up to date."),
+            Err(error) => {
+                tell(format!("The marks are saved, but the reports lack them: {error:#}"))
+            }
+        }
+        Ok(Exit::Ok)
+    }
+}
+
+/// Any user can see a command's arguments, so the browser gets a private file that leads on.
+fn open_browser(folder: &Path, address: &str) -> Result<NamedTempFile> {
+    let mut redirect =
+        tempfile::Builder::new().prefix(".open-").suffix(".html").tempfile_in(folder)?;
+    write!(redirect, r#"<!doctype html><meta http-equiv="refresh" content="0;url={address}">"#)?;
+    Command::new(if cfg!(target_os = "macos") { "open" } else { "xdg-open" })
+        .arg(redirect.path())
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()?;
+    Ok(redirect)
+}
