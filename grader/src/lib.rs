@@ -22,6 +22,7 @@ mod report;
 mod roster;
 mod sandbox;
 mod score;
+mod similarity;
 mod suite;
 mod syntax;
 mod table;

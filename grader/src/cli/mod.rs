@@ -23,6 +23,7 @@ mod progress;
 mod replay;
 mod run;
 mod show;
+mod similar;
 mod streams;
 mod test;
 
@@ -63,6 +64,7 @@ enum Command {
     Bench(bench::Bench),
     Batch(batch::Batch),
     Mark(mark::Mark),
+    Similar(similar::Similar),
     Export(export::Export),
     Replay(replay::Replay),
     Merge(merge::Merge),
@@ -108,6 +110,7 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Bench(command) => command.run(),
         Command::Batch(command) => command.run(),
         Command::Mark(command) => command.run(),
+        Command::Similar(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Merge(command) => command.run(),
         Command::Replay(command) => command.run(),

@@ -6,7 +6,7 @@ use globset::GlobBuilder;
 
 use super::Grader;
 use crate::build::Prepared;
-use crate::model::{EvidenceNotice, Tree, file_name};
+use crate::model::{BuildSpec, EvidenceNotice, Tree, file_name, fingerprint, is_header};
 use crate::text::{clip, one_line};
 
 /// What the suite asks to look for in the `submitted` files, and the warnings in the build's `log`.
@@ -35,6 +35,19 @@ pub fn gather(
         facts.extend((grader.catalog.find_readme_table)(submitted, &wanted.table_rows));
     }
     facts
+}
+
+/// A hash of the contents of the source files that are not starter files. Empty if there are none.
+pub fn code_hash(submitted: &Tree, build: &BuildSpec) -> String {
+    let starters = [&build.provided, &build.provided_fallback, &build.protected];
+    let mut contents = BTreeSet::new();
+    for (path, bytes) in submitted.files() {
+        let is_given = starters.iter().flat_map(|it| it.files()).any(|(_, given)| given == bytes);
+        if (build.is_source(path) || is_header(path)) && !is_given && !bytes.is_empty() {
+            contents.insert(bytes);
+        }
+    }
+    if contents.is_empty() { String::new() } else { fingerprint(&contents) }
 }
 
 fn has_match(files: &Tree, pattern: &str) -> bool {

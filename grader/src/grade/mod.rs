@@ -96,6 +96,7 @@ impl Grader {
                 &programs,
                 &suite.rules,
                 &suite.evidence,
+                &suite.small_cases,
             )),
             tools: sandbox.tools().versions().to_owned(),
             sandbox: sandbox.layers().to_vec(),

@@ -77,9 +77,18 @@ fn command_line(runner: &Runner, part: &Part, case: &PreparedCase) -> String {
 pub fn run_and_judge(
     runner: &Runner,
     case: &PreparedCase,
-    limits: Limits,
+    mut limits: Limits,
 ) -> Result<CheckResult, CannotRun> {
-    let job = job_for(runner, runner.program()?, case, limits);
+    let program = runner.program()?;
+    // An interpreter or a virtual machine may need much of a short limit just to start.
+    if let Some(small) = runner.grader.suite.small_cases
+        && case.run().stdin.len() <= small.bytes
+        && case.run().files.is_empty()
+        && program.launch_cost() == 1
+    {
+        limits.time = limits.time.min(small.time);
+    }
+    let job = job_for(runner, program, case, limits);
     let execution = run(runner, invocation_for(runner.grader, case), &job)?;
     judge_run(runner, case, job, execution)
 }

@@ -259,6 +259,7 @@ impl<'a> Runner<'a> {
         };
         if let (Work::Sources(files), Some(prepared)) = (&self.submission.work, self.prepared()) {
             record.sources = files.paths().map(String::from).collect();
+            record.code_hash = evidence::code_hash(files, &self.grader.suite.build);
             let evidence = evidence::gather(self.grader, files, prepared, &log);
             record.notices.extend(evidence.into_iter().map(Notice::from));
             let build_notices = prepared

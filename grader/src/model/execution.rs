@@ -49,6 +49,14 @@ impl Limits {
     }
 }
 
+/// A shorter time limit for a compiled program on a small input, so that a hang there is cheap.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct SmallCases {
+    /// The size of the largest input that is small.
+    pub bytes: usize,
+    pub time: Duration,
+}
+
 /// What a sandboxed command did.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Execution {

@@ -14,6 +14,9 @@ pub struct Record {
     pub contents: Contents,
     /// The paths of the submission's files.
     pub sources: Vec<String>,
+    /// A hash of the contents of the student's own source files. Empty if there are none.
+    #[serde(default)]
+    pub code_hash: String,
     pub cases: Vec<CaseRecord>,
     #[serde(default)]
     pub violations: Vec<Violation>,

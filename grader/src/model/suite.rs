@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AddedLanguage, Case, Check, Hints, HuntSources, Language, LateRules, Limits, ReportFormat,
-    RubricItem, Rule, Tree, extension, stem,
+    RubricItem, Rule, SmallCases, Tree, extension, stem,
 };
 use crate::text::{list, quote};
 
@@ -29,6 +29,7 @@ pub struct Suite {
     pub build: BuildSpec,
     /// The limits of a case, unless its part has others.
     pub limits: Limits,
+    pub small_cases: Option<SmallCases>,
     pub parts: Vec<Part>,
     pub deductions: Vec<Deduction>,
     pub rules: Vec<Rule>,

@@ -7,6 +7,7 @@ pub mod notices;
 mod overview;
 pub mod results;
 pub mod rubric;
+pub mod similar;
 pub mod svg;
 pub mod terminal;
 pub mod view;

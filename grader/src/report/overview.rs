@@ -164,9 +164,7 @@ pub fn passing_nothing(results: &Results) -> Option<Concern<'_>> {
     let mut students = lowest_scores(results);
     students.retain(|result| {
         let mut scored = result.cases.iter().filter(|case| !case.advisory);
-        scored.all(|case| case.verdict != Verdict::Accepted)
-            && result.flags.is_empty()
-            && !has_unflagged_build_failure(result)
+        scored.all(|case| case.verdict != Verdict::Accepted) && !has_unflagged_build_failure(result)
     });
     let cause = "the program passes no case".to_owned();
     if students.is_empty() { None } else { Some(Concern { cause, students }) }

@@ -20,7 +20,7 @@ use crate::model::{
     AddedLanguage, BuildSpec, Case, Channel, Check, Checker, CommandTests, Convention, Deduction,
     Evidence, Expect, GeneratorTest, Golden, Harness, Hints, Invocation, JudgeSpec, Language,
     LeakKind, Leniency, Limits, Part, Pattern, PatternKind, Prompts, RubricItem, Rule, Scoring,
-    Suite, SuiteProgram, Tree, UnitTests, Valgrind,
+    SmallCases, Suite, SuiteProgram, Tree, UnitTests, Valgrind,
 };
 
 /// A digest of everything in a suite that can change what is run or how it is scored.
@@ -96,6 +96,7 @@ fn add_suite(digest: &mut Digest, suite: &Suite) {
         rules,
         evidence: Evidence { required, table_rows },
         hints,
+        small_cases,
         // An extension changes nothing that was run.
         late: _,
         // The cases hold what these two printed.
@@ -127,6 +128,9 @@ fn add_suite(digest: &mut Digest, suite: &Suite) {
     {
         let lists = (forbid_calls, forbid_includes, require_functions, files, within);
         digest.add_later_setting("rule", (name, lists, deduct));
+    }
+    if let Some(SmallCases { bytes, time }) = small_cases {
+        digest.add_later_setting("small_cases", (bytes, duration_layout(*time)));
     }
     // Pages that were written under another setting show too much or too little.
     if !hints.shows_lines() {

@@ -3,6 +3,7 @@
 mod c_family;
 mod java;
 mod node;
+pub mod normal;
 mod python;
 pub mod sites;
 pub mod tokens;

@@ -15,6 +15,7 @@ use crate::report::view::StudentView;
 use crate::text::{clip, without_colours};
 use crate::workflow::batch::StoredFile;
 use crate::workflow::marking::{Marking, Request, Snapshot, Step, handle};
+use crate::workflow::similar;
 
 /// The most characters of a case that the page shows.
 const LONGEST_CASE: usize = 2 << 20;
@@ -76,6 +77,7 @@ impl Site {
             ("code", _, Some(id)) => {
                 reply::report(html::code(id, &snapshot.class.files(id)?)?, None)
             }
+            ("similar", _, _) => return similar_page(&snapshot, name),
             ("sources", _, _) => return students_file(&snapshot, name),
             _ => return Ok(None),
         }))
@@ -131,6 +133,16 @@ fn feedback(snapshot: &Snapshot, id: &str) -> Result<String> {
     let results = snapshot.results_of(group)?.results;
     let result = results.iter().find(|result| result.id == id).context("they have no grade")?;
     Ok(html::feedback(&snapshot.class.manifest.assignment, &StudentView::new(result))?)
+}
+
+fn similar_page(snapshot: &Snapshot, name: &str) -> Result<Option<Reply>> {
+    let Some(report) = snapshot.similar() else { return Ok(None) };
+    let page = match report.listed.iter().find(|pair| name == format!("{}.html", pair.key())) {
+        Some(pair) => std::fs::read_to_string(similar::page_of(&snapshot.class.folder, pair))?,
+        None if name == "index.html" => html::similar::index(&report)?,
+        None => return Ok(None),
+    };
+    Ok(Some(reply::report(page, None)))
 }
 
 /// `name` is a student's handle or id, and then the path of one of their files.

@@ -10,4 +10,5 @@ pub mod doctor;
 pub mod marking;
 pub mod pipeline;
 pub mod pool;
+pub mod similar;
 pub mod single;

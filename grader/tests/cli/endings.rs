@@ -140,3 +140,15 @@ fn a_missing_tool_leaves_points_pending() {
     assert_eq!((result.score, result.pending), (0.0, 20.0));
     run("test sum program --allow-missing-tools").exits(0);
 }
+
+#[test]
+fn a_compiled_program_has_less_time_on_a_small_case() {
+    let desk = Desk::with_sum("", "[limits]\ntime = 0.4\n[small_cases]\nbytes = 4\ntime = 0.1");
+    desk.write("compiled/sum.c", "int main(void) { for (;;); }");
+    desk.write("script/sum.sh", "while :; do :; done");
+    for (work, limits) in [("compiled", ["0.4 s", "0.1 s"]), ("script", ["0.4 s", "0.4 s"])] {
+        for (case, limit) in desk.test(&format!("sum {work}")).cases.iter().zip(limits) {
+            assert!(case.message.contains(limit), "{work}: {case:?}");
+        }
+    }
+}

@@ -30,7 +30,8 @@ fn violations(file: &str, source: &str) -> BTreeSet<String> {
             }
         }
     }
-    let mut words = source.split(|character: char| !character.is_alphanumeric());
+    // A page's policy may have the word `unsafe-inline`.
+    let mut words = source.split(|it: char| !it.is_alphanumeric() && it != '-');
     if folder != "sandbox" && words.any(|word| word == "unsafe") {
         found.insert("has the word unsafe".to_owned());
     }

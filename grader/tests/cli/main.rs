@@ -41,6 +41,7 @@ mod sandbox;
 mod secrets;
 mod setup;
 mod shards;
+mod similar;
 mod snapshots;
 mod stale_exports;
 mod suites;

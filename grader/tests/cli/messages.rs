@@ -79,7 +79,7 @@ fn a_difference_is_visible_wherever_it_is() {
     desk.write("class/blank-line/sum.sh", "echo; echo -2");
     desk.edit("sum/cases/positive.in", "1 2", "1 2 3 4");
     desk.run("batch sum class --out out").exits(0);
-    assert!(desk.read("out/feedback/blank-line.html").contains("<pre>\n\n-2</pre>"));
+    assert!(desk.read("out/feedback/blank-line.html").contains("<pre tabindex=\"0\">\n\n-2</pre>"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub use problems::Problem;
 
 use super::log::{Comment, Item, Log, Mark, Override, PartMark, Value};
-use crate::model::{Enrolment, Marks, Rubric, fingerprint};
+use crate::model::{Enrolment, Marks, Pair, Rubric, fingerprint};
 
 /// What a mark is about. Values with the same key compete.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -211,6 +211,11 @@ impl Board {
     pub fn settled_for<'a>(&'a self, student: &'a String) -> Vec<&'a Arc<Value>> {
         let settled = self.of_group(student).into_iter().filter_map(|values| self.settled(values));
         settled.filter(|value| value.mark.is_set()).collect()
+    }
+
+    /// Whether a marker has said that a similar pair is no concern.
+    pub fn is_dismissed(&self, pair: &Pair) -> bool {
+        self.rivals(&Mark::dismissal(pair)).iter().any(|value| value.mark.is_set())
     }
 
     /// Every comment, the oldest first.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Anchor, Patch};
+use crate::model::{Anchor, Pair, Patch};
 
 /// The label of the submission that the marker saw, by the student's id.
 pub type Versions = BTreeMap<String, String>;
@@ -128,6 +128,11 @@ pub struct Comment {
 }
 
 impl Mark {
+    /// The mark that dismisses a similar pair.
+    pub fn dismissal(pair: &Pair) -> Mark {
+        Mark::Dismissed { student: pair.a.clone(), other: pair.b.clone(), value: true }
+    }
+
     /// The same mark, with no value.
     pub fn cleared(&self) -> Mark {
         let mut mark = self.clone();

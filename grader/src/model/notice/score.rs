@@ -22,6 +22,8 @@ pub enum ScoreNotice {
     NeedsMarking { part: String, reason: String },
     /// The marks were entered for another version of the submission.
     Resubmitted,
+    /// `count` students have the very same code, and are not all partners.
+    IdenticalCode { first: Vec<String>, count: usize },
     /// A marker gave this many more days.
     Extended { days: u32 },
     /// A marker's extension may cover a later attempt than the one that was graded.
@@ -48,6 +50,7 @@ impl ScoreNotice {
             | ScoreNotice::Late { .. } => Audience::Student,
             ScoreNotice::LaterThanGroup { .. }
             | ScoreNotice::DifferentCode { .. }
+            | ScoreNotice::IdenticalCode { .. }
             | ScoreNotice::NoCode
             | ScoreNotice::ExtendedPastGradedAttempt
             | ScoreNotice::PatchOutdated

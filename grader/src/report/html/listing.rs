@@ -57,8 +57,17 @@ pub struct Line {
     /// Its pieces, each with its class in the style sheet.
     pub spans: Vec<(&'static str, String)>,
     pub is_marked: bool,
+    /// The number of the first matching passage that it is in.
+    pub passage: Option<usize>,
     /// The comments that follow it.
     pub notes: Vec<String>,
+}
+
+impl Line {
+    /// Whether both are in one passage, or both in none.
+    pub fn is_in_same_passage(&self, other: &Line) -> bool {
+        self.passage == other.passage
+    }
 }
 
 /// Lists one submission.

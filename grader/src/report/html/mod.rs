@@ -7,6 +7,7 @@ mod listing;
 mod markdown;
 pub mod marking;
 mod mask;
+pub mod similar;
 
 pub use code::code;
 pub use feedback::feedback;

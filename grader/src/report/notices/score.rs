@@ -27,6 +27,10 @@ pub fn sentence(notice: &ScoreNotice) -> String {
              or empty the row's version cell"
                 .to_owned()
         }
+        ScoreNotice::IdenticalCode { first, count } => {
+            let more = if *count > first.len() { " and others" } else { "" };
+            format!("{count} students have the very same code: {}{more}", first.join(", "))
+        }
         ScoreNotice::Extended { days } => {
             format!("the marker gave an extension of {}", count(*days as usize, "day"))
         }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::model::{Limits, MIB};
-use crate::suite::schema::LimitSettings;
+use crate::model::{Limits, MIB, SmallCases};
+use crate::suite::schema::{LimitSettings, SmallCaseSettings};
 
 /// The `inherited` limits, with each one that the settings name replaced.
 pub fn read(settings: &LimitSettings, inherited: Limits) -> Result<Limits> {
@@ -28,6 +28,12 @@ pub fn read(settings: &LimitSettings, inherited: Limits) -> Result<Limits> {
         limits.processes = processes;
     }
     Ok(limits)
+}
+
+/// The `[small_cases]` table.
+pub fn small_cases(settings: &SmallCaseSettings) -> Result<SmallCases> {
+    check_range("small cases' time", settings.time, 3600.0, "seconds")?;
+    Ok(SmallCases { bytes: settings.bytes, time: Duration::from_secs_f64(settings.time) })
 }
 
 fn size_in_bytes(key: &str, mib: f64, most: f64) -> Result<u64> {

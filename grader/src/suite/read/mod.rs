@@ -94,6 +94,7 @@ impl<'a> SuiteReader<'a> {
                 table_rows: settings.evidence.table_rows.clone(),
             },
             hints: settings.hints,
+            small_cases: settings.small_cases.as_ref().map(limits::small_cases).transpose()?,
             packages: packages(&settings.packages)?,
             parts: Vec::new(),
             generated_inputs: Vec::new(),

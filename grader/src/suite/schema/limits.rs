@@ -18,3 +18,13 @@ pub struct LimitSettings {
     /// Processes and threads together.
     pub processes: Option<u32>,
 }
+
+/// `[small_cases]`: a shorter time limit for a compiled program on a small input.
+#[derive(Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SmallCaseSettings {
+    /// The size of the largest input that is small.
+    pub bytes: usize,
+    /// CPU time, in seconds.
+    pub time: f64,
+}

@@ -15,7 +15,7 @@ use anyhow::{Result, ensure};
 pub use build::{BuildSettings, HarnessSettings, LanguageSettings, SupplySettings};
 pub use case::{CaseSettings, OrFile};
 pub use late::LateSettings;
-pub use limits::LimitSettings;
+pub use limits::{LimitSettings, SmallCaseSettings};
 pub use part::{GenerateSettings, GeneratorSettings, PartSettings, ScoringSetting, UnitSettings};
 pub use rule::RuleSettings;
 use schemars::JsonSchema;
@@ -77,6 +77,7 @@ pub struct Settings {
     /// The limits of each case.
     #[serde(default, skip_serializing_if = "is_default")]
     pub limits: LimitSettings,
+    pub small_cases: Option<SmallCaseSettings>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub evidence: EvidenceSettings,
     #[serde(default, skip_serializing_if = "is_default")]

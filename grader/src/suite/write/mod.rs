@@ -17,7 +17,7 @@ use toml::Spanned;
 use super::read::SuiteReader;
 use super::schema::{
     CheckerSettings, DeductionSettings, EvidenceSettings, FORMAT, LateSettings, LimitSettings,
-    PromptSetting, RuleSettings, Settings, Strings, SupplySettings,
+    PromptSetting, RuleSettings, Settings, SmallCaseSettings, Strings, SupplySettings,
 };
 use super::{SETTINGS_FILE, SuiteOverrides, check_blessed};
 use crate::model::{
@@ -95,6 +95,8 @@ pub fn student_copy(
     reader.settings.seed = PUBLIC_SEED;
     let mut public = reader.read(overrides)?;
     public.parts.retain(is_public);
+    // A rubric item may give away a written answer.
+    public.parts.iter_mut().for_each(|part| part.items.clear());
     public.hunt.pool = pool;
     ensure!(
         !public.parts.is_empty(),
@@ -179,6 +181,7 @@ impl SuiteWriter {
             deductions,
             evidence,
             hints,
+            small_cases,
             late: _,
             // These two are secret, and the cases already hold what they printed.
             reference: _,
@@ -200,6 +203,10 @@ impl SuiteWriter {
             validator: None,
             pool: self.pool(&hunt.pool)?,
             hints: *hints,
+            small_cases: small_cases.map(|small| SmallCaseSettings {
+                bytes: small.bytes,
+                time: small.time.as_secs_f64(),
+            }),
             packages: packages.clone(),
             rules: rules.iter().map(rule_settings).collect(),
             languages: build.added_languages.iter().map(build::language).collect::<Result<_>>()?,

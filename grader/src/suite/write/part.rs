@@ -39,8 +39,7 @@ impl SuiteWriter {
             interactor,
             // The validator is not written.
             validator_args: _,
-            // An item may give away a written answer, and only a batch's markers need it.
-            items: _,
+            items,
         } = part;
         let folder = part_folder(number, name);
         let usual_limits =
@@ -65,7 +64,7 @@ impl SuiteWriter {
             program: program.clone(),
             interactor: interactor.as_ref().map(|talker| self.checker(&folder, talker)),
             validator_args: Vec::new(),
-            items: Vec::new(),
+            items: items.clone(),
             // `add_check` sets the keys that the part's kind of check has.
             manual: false,
             cases: Strings::default(),

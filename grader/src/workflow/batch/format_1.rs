@@ -44,6 +44,7 @@ impl From<StoredRecord> for Record {
             None => HuntResult::NothingFound,
         };
         Record {
+            code_hash: String::new(),
             violations: Vec::new(),
             id: stored.id,
             cache_key: stored.basis,

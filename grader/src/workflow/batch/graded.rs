@@ -11,7 +11,7 @@ use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun};
 use super::publish::{ClassScores, score_class};
 use super::stale::RUN_AGAIN;
 use super::store::{graded_ids, read_records, read_sources};
-use super::{patches, stored_rubric};
+use super::{identical, patches, stored_rubric};
 use crate::grade::{CheckResult, Grader, Runner};
 use crate::judge::PreparedCase;
 use crate::marks::MarkStore;
@@ -47,7 +47,8 @@ impl GradedClass {
             || read_records(folder, &run),
             || suite::load(catalog, &manifest.suite, &manifest.overrides).ok(),
         );
-        let records = records?;
+        let mut records = records?;
+        identical::flag(&mut records, &run.enrolment);
         Ok(GradedClass {
             rubric: stored_rubric::of(&run, suite.as_ref(), &[folder], &records)?,
             graded_ids: graded_ids(folder)?,

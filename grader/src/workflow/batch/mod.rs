@@ -4,6 +4,7 @@ mod annotations;
 mod export;
 mod format_1;
 mod graded;
+mod identical;
 mod manifest;
 mod merge;
 mod moves;

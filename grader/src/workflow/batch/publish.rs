@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::store::graded_ids;
-use super::{FinishedRun, Store, annotations, moves, patches};
+use super::{FinishedRun, Store, annotations, identical, moves, patches};
 use crate::files::read_json;
 use crate::marks::{ApplyError, MarkEdit, MarkStore, Revision, retry_on_conflict};
 use crate::model::{Audience, Enrolment, Marks, RESULTS_FORMAT, Record, Results, Rubric, Summary};
@@ -38,6 +38,8 @@ pub fn publish(
     records: &[Record],
 ) -> Result<Summary> {
     let folder = store.root();
+    let records = &mut records.to_vec();
+    identical::flag(records, &run.enrolment);
     run.rubric = Some(rubric.clone());
     // Saved first and with no revision, so that an export scores again if the rest fails.
     run.sheets.clear();

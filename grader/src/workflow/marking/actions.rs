@@ -92,6 +92,10 @@ pub enum Action {
     },
     /// The marks still hold after a resubmission.
     Confirm,
+    /// Takes the similar pair with this key off the list, for good.
+    Dismiss {
+        pair: String,
+    },
     /// Settles a conflict for the value with this id.
     Keep {
         value: String,
@@ -186,6 +190,12 @@ impl Editor<'_> {
                 Mark::Patch { student: self.id(person)?, value: regraded }
             }
             Action::Confirm => Mark::Confirmed { student, value: true },
+            Action::Dismiss { pair } => {
+                let listed = self.snapshot.similar().unwrap_or_default().listed;
+                Mark::dismissal(
+                    listed.iter().find(|it| it.key() == *pair).context("that pair is gone")?,
+                )
+            }
             Action::Keep { value } => self.seen_value(value)?.clone(),
             Action::Remove { value } => self.seen_value(value)?.cleared(),
             Action::Undo => return Ok(Vec::new()),

@@ -15,7 +15,7 @@ pub use queue::{Group, Queue, Step, handle};
 use super::batch::GradedClass;
 use crate::marks::log::Entry;
 use crate::marks::{Board, MarkCache};
-use crate::model::{Marks, Results, SubmissionResult};
+use crate::model::{Marks, Results, SimilarityReport, SubmissionResult};
 use crate::problem::Catalog;
 
 /// Whether a regrade may run where students' code cannot be kept from the marker's files.
@@ -134,6 +134,13 @@ impl Snapshot {
                 self.class.results_of(&group.ids, &marks)
             })?;
         Ok(GroupResults { results: submissions, author, warning })
+    }
+
+    /// The last comparison of the class's sources, without the pairs that have been dismissed.
+    pub fn similar(&self) -> Option<SimilarityReport> {
+        let mut report = super::similar::last_report(&self.class.folder)?;
+        report.listed.retain(|pair| !self.board.is_dismissed(pair));
+        Some(report)
     }
 
     /// Everyone's grades, with the marks as they are now.

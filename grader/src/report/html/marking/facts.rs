@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::Shown;
-use crate::model::SubmissionResult;
+use crate::model::{Pair, SubmissionResult};
 use crate::report::html::filters;
 use crate::report::html::listing::url_path;
 use crate::report::view::{CaseView, ExplanationView, PartView, StudentView};
@@ -16,6 +16,8 @@ struct Facts<'a> {
     view: &'a StudentView,
     flags: Vec<String>,
     evidence: Vec<String>,
+    /// The listed pairs that have this group, each with what the other is called.
+    similar: Vec<(Pair, String)>,
     /// Each automatic part, with its cases. Those that did not pass are first.
     parts: Vec<(&'a PartView, rubric::Line, Vec<&'a CaseView>)>,
     /// Each failing input, with its picture as an address.
@@ -35,6 +37,7 @@ pub(super) fn render(shown: &Shown) -> askama::Result<String> {
         view,
         flags: distinct(shown, flags),
         evidence: distinct(shown, repair.iter().chain(&result.evidence).chain(&result.notes)),
+        similar: similar_pairs(shown),
         parts: Vec::new(),
         failures: Vec::new(),
         feedback_url: None,
@@ -53,6 +56,20 @@ pub(super) fn render(shown: &Shown) -> askama::Result<String> {
         facts.failures.push((found, address));
     }
     facts.render()
+}
+
+fn similar_pairs(shown: &Shown) -> Vec<(Pair, String)> {
+    let mut pairs = Vec::new();
+    for pair in shown.snapshot.similar().unwrap_or_default().listed {
+        let other = match [&pair.a, &pair.b].map(|id| shown.group.ids.contains(id)) {
+            [false, false] => continue,
+            _ if shown.settings.hides_names => "another submission",
+            [true, _] => &pair.b,
+            [false, true] => &pair.a,
+        };
+        pairs.push((pair.clone(), other.to_owned()));
+    }
+    pairs
 }
 
 fn distinct<'a>(shown: &Shown, sentences: impl Iterator<Item = &'a String>) -> Vec<String> {
