@@ -10,6 +10,7 @@ use super::progress::Bar;
 use super::streams::show;
 use crate::courses::catalog;
 use crate::model::Shard;
+use crate::platform::canvas;
 use crate::report::terminal;
 use crate::suite::SuiteOverrides;
 use crate::workflow::batch::{self, BatchOptions};
@@ -26,7 +27,7 @@ use crate::workflow::batch::{self, BatchOptions};
 pub struct Batch {
     #[command(flatten)]
     suite: SuiteArg,
-    /// A folder or an archive of submissions, or a download from Canvas, Moodle, Gradescope or Blackboard
+    /// A folder or an archive of submissions, or a download from Canvas, Moodle, Gradescope, Blackboard or Brightspace
     submissions: PathBuf,
     /// The folder for grades, marks and feedback
     #[arg(long, value_name = "DIR")]
@@ -40,6 +41,18 @@ pub struct Batch {
     /// Replaces the suite's deadline, as in "2026-03-01 23:59 America/New_York"
     #[arg(long, value_name = "TIME")]
     deadline: Option<String>,
+    /// What each late day costs: points, a share of the maximum such as 10%, or "not accepted"
+    #[arg(long, value_name = "COST")]
+    penalty: Option<String>,
+    /// How long after the deadline work is still on time
+    #[arg(long, value_name = "MINUTES")]
+    grace: Option<u32>,
+    /// A CSV file with each student who has an extension, and their `days` or `until`
+    #[arg(long, value_name = "FILE")]
+    extensions: Option<PathBuf>,
+    /// Grade each git clone as of its last commit before the deadline
+    #[arg(long)]
+    last_commit: bool,
     /// Grade only share K of N, for `grader merge` to join
     #[arg(long, value_name = "K/N", value_parser = parse_shard)]
     shard: Option<Shard>,
@@ -74,7 +87,15 @@ impl Batch {
         let batch = batch::Batch::open(
             catalog(),
             BatchOptions {
-                overrides: SuiteOverrides { deadline: self.deadline, ..self.suite.overrides() },
+                overrides: SuiteOverrides {
+                    deadline: self.deadline,
+                    platform_deadline: canvas::pulled::deadline(&self.submissions),
+                    penalty: self.penalty,
+                    grace: self.grace,
+                    extensions: self.extensions.map(std::path::absolute).transpose()?,
+                    last_commit: self.last_commit,
+                    ..self.suite.overrides()
+                },
                 roster: self.roster,
                 groups: self.groups,
                 shard: self.shard,

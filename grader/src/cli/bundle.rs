@@ -3,7 +3,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
 
 use super::args::SuiteArg;
 use super::exit::Exit;
@@ -30,6 +32,20 @@ pub struct Bundle {
     /// A static grader to put in it [default: this one]
     #[arg(long, value_name = "PATH")]
     grader: Option<PathBuf>,
+    #[command(flatten)]
+    limit: TimeLimit,
+}
+
+#[derive(clap::Args)]
+struct TimeLimit {
+    /// The autograder's timeout in Gradescope. Results are written before it
+    #[arg(long, default_value = "10", value_name = "N", value_parser = parse_minutes)]
+    minutes: f64,
+}
+
+fn parse_minutes(text: &str) -> Result<f64> {
+    let minutes = text.parse().ok().filter(|&it| it > 0.0 && it <= 1000.0);
+    minutes.context("expected a number of minutes, above 0 and at most 1000")
 }
 
 impl Bundle {
@@ -39,7 +55,14 @@ impl Bundle {
         let overrides = self.suite.overrides();
         let pool = super::init::make_pool(&self.suite.suite, &overrides, POOL_SIZE)?;
         let zip = Bar::spin("packing", || {
-            autograder::bundle(catalog(), &self.suite.suite, &overrides, pool, &grader)
+            autograder::bundle(
+                catalog(),
+                &self.suite.suite,
+                &overrides,
+                pool,
+                &grader,
+                self.limit.minutes,
+            )
         })?;
         write_whole(&std::path::absolute(&self.out)?, zip)?;
         tell(format!(
@@ -52,11 +75,15 @@ impl Bundle {
 
 /// What a bundle's `run_autograder` starts, in Gradescope's `/autograder`.
 #[derive(clap::Args)]
-pub struct Autograde;
+pub struct Autograde {
+    #[command(flatten)]
+    limit: TimeLimit,
+}
 
 impl Autograde {
     /// Runs the command.
     pub fn run(self) -> Result<Exit> {
-        autograder::run(catalog(), Path::new(".")).map(|()| Exit::Ok)
+        let time_limit = Duration::from_secs_f64(self.limit.minutes * 60.0);
+        autograder::run(catalog(), Path::new("."), time_limit).map(|()| Exit::Ok)
     }
 }

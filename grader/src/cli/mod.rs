@@ -6,6 +6,8 @@ mod batch;
 mod bench;
 mod bless;
 mod bundle;
+#[cfg(feature = "canvas")]
+mod canvas;
 mod check;
 mod doctor;
 mod exit;
@@ -66,6 +68,8 @@ enum Command {
     Mark(mark::Mark),
     Similar(similar::Similar),
     Export(export::Export),
+    #[cfg(feature = "canvas")]
+    Canvas(canvas::Canvas),
     Replay(replay::Replay),
     Merge(merge::Merge),
     List(list::List),
@@ -96,7 +100,26 @@ pub fn main() -> ExitCode {
 /// `PATHGRADE_LOG=debug` writes each build and check to stderr, and `info` each hunt.
 fn start_log() {
     let levels = env_logger::Env::new().filter_or("PATHGRADE_LOG", "off");
-    env_logger::Builder::from_env(levels).init();
+    let logger = env_logger::Builder::from_env(levels).build();
+    log::set_max_level(logger.filter());
+    let _ = log::set_boxed_logger(Box::new(OwnLog(logger)));
+}
+
+/// Leaves out the libraries' records, because the HTTP client's can hold a token.
+struct OwnLog(env_logger::Logger);
+
+impl log::Log for OwnLog {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.target().starts_with(env!("CARGO_CRATE_NAME")) && self.0.enabled(metadata)
+    }
+
+    fn log(&self, record: &log::Record) {
+        if self.enabled(record.metadata()) {
+            self.0.log(record);
+        }
+    }
+
+    fn flush(&self) {}
 }
 
 fn run(command: Command) -> anyhow::Result<Exit> {
@@ -112,6 +135,8 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Mark(command) => command.run(),
         Command::Similar(command) => command.run(),
         Command::Export(command) => command.run(),
+        #[cfg(feature = "canvas")]
+        Command::Canvas(command) => command.run(),
         Command::Merge(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::List(command) => command.run(),

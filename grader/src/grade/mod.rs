@@ -21,6 +21,7 @@ mod valgrind;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 use std::{env, fs};
 
 use anyhow::Result;
@@ -56,6 +57,8 @@ pub struct Grader {
     pub suite_argument: String,
     /// Whether every case gets its full time limit, even after many time-outs.
     pub has_full_limits: bool,
+    /// After this time no check is started, and its points wait for a person.
+    pub last_start: Option<Instant>,
     catalog: &'static Catalog,
     builder: Builder,
     /// How to build each program that a part runs. The suite's own is the first.
@@ -117,6 +120,7 @@ impl Grader {
             lazy_sandbox,
             lanes: 1,
             has_full_limits: false,
+            last_start: None,
             suite_argument: KIT.to_owned(),
             suite,
             sandbox,

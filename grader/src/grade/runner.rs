@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::Instant;
 
 use super::command::CommandRun;
 use super::output::{self, SharedRuns};
@@ -114,6 +115,9 @@ impl<'a> Runner<'a> {
     /// Runs one check. A failure stands only if a right program works on this machine.
     pub fn check(&self, task: &Task, limits: Limits) -> CheckResult {
         self.was_used.store(true, Relaxed);
+        if self.grader.last_start.is_some_and(|last| Instant::now() > last) {
+            return CheckResult::without_run(Pending::manual("the autograder ran out of time"));
+        }
         let result = self.for_part(self.grader.part_of(task)).run_check(task, limits);
         if result.outcome.is_failure()
             && let Err(pending) = self.prove_setup()

@@ -11,7 +11,7 @@ use super::item::Item;
 use super::layout::{self, is_part_of_a_program};
 use super::listing::Listing;
 use super::paths::{MAX_FOLDER_DEPTH, is_junk, safe_id};
-use crate::model::{BuildSpec, IntakeNotice, Platform, Student};
+use crate::model::{BuildSpec, EnrolmentNotice, IntakeNotice, Platform, Student};
 use crate::platform;
 
 /// Everyone's submissions, listed but not yet opened.
@@ -25,6 +25,10 @@ pub struct Class {
     pub platform: Option<Platform>,
     /// The only folder in the class, if each source file in it was taken to be one student's.
     pub guessed_wrapper: Option<String>,
+    /// The students who submitted nothing, if the download lists them.
+    pub absent: Vec<Student>,
+    /// For the staff, about the whole class.
+    pub warnings: Vec<EnrolmentNotice>,
 }
 
 /// Lists a folder or an archive of submissions. The output folder `out` is never one of them.

@@ -19,9 +19,11 @@ pub struct Entry {
     pub student: Student,
     /// The other students whom the platform names as its authors.
     pub partners: Vec<Student>,
+    /// The platform's number for its group, where each member has an entry.
+    pub team: Option<u64>,
     /// From first to last, and the last is graded. Empty for a partner who submitted nothing.
     pub attempts: Vec<Attempt>,
-    /// A later due date that the platform gave one of its authors.
+    /// The due date that the platform gave one of its authors.
     pub extension: Option<Moment>,
     /// What was noticed while the class was listed.
     pub notices: Vec<IntakeNotice>,
@@ -35,6 +37,8 @@ pub struct Attempt {
     pub time: Option<Moment>,
     /// Whether the platform says that it is late.
     pub flagged_late: bool,
+    /// The short name of the git commit that it is.
+    pub commit: Option<String>,
     /// Set by a platform that changes the names of files, to change them back.
     pub restore_names: Option<RestoreNames>,
 }
@@ -66,6 +70,7 @@ impl Entry {
             name: name.to_owned(),
             student,
             partners: Vec::new(),
+            team: None,
             attempts,
             extension: None,
             notices: Vec::new(),

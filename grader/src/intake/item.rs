@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::archive::is_archive;
 use super::budget::Budget;
 use super::folder;
+use super::git::Commit;
 use super::tool_folders::ToolFolders;
 use super::unpacked::{Contents, Unpacked};
 use crate::model::{IntakeError, Language, is_runnable};
@@ -26,6 +27,8 @@ pub(super) enum Location {
     FolderOnDisk(PathBuf),
     FileInArchive(Bytes),
     FolderInArchive(Unpacked),
+    /// The files of one commit in a clone.
+    Commit(Commit),
 }
 
 impl Item {
@@ -41,13 +44,13 @@ impl Item {
 
     /// Whether it is a folder.
     pub fn is_folder(&self) -> bool {
-        matches!(self.location, Location::FolderOnDisk(_) | Location::FolderInArchive(_))
+        !matches!(self.location, Location::FileOnDisk(_) | Location::FileInArchive(_))
     }
 
     /// Whether it is a folder, an archive, a source file or a program.
     pub fn could_be_submission(&self) -> bool {
         match &self.location {
-            Location::FolderOnDisk(_) | Location::FolderInArchive(_) => true,
+            Location::FolderOnDisk(_) | Location::FolderInArchive(_) | Location::Commit(_) => true,
             Location::FileOnDisk(path) => {
                 path.is_file() && is_code_or_archive(&self.name, &folder::head(path))
             }
@@ -77,6 +80,9 @@ impl Item {
             Location::FolderOnDisk(root) => submission.graft(path, folder::read(root, budget)?),
             Location::FolderInArchive(contents) => {
                 submission.graft(path, checked_folder(contents, budget)?);
+            }
+            Location::Commit(commit) => {
+                submission.graft(path, checked_folder(&commit.files()?, budget)?);
             }
             Location::FileOnDisk(file) if budget.is_trimmed() && file.is_file() => {
                 submission.files.insert(path, folder::read_file(file, budget)?);

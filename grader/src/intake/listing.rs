@@ -37,7 +37,7 @@ impl Listing {
         Ok(match &item.location {
             Location::FolderOnDisk(path) => Some(Listing::of_folder(path, out)?),
             Location::FolderInArchive(contents) => Some(Listing::of_unpacked(contents)),
-            Location::FileOnDisk(_) | Location::FileInArchive(_) => None,
+            Location::FileOnDisk(_) | Location::FileInArchive(_) | Location::Commit(_) => None,
         })
     }
 

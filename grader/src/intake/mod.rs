@@ -9,6 +9,7 @@ mod class;
 mod clean;
 mod entry;
 mod folder;
+mod git;
 mod item;
 mod layout;
 mod listing;
@@ -28,7 +29,10 @@ pub use archive::is_archive;
 use budget::Budget;
 pub use class::{Class, class};
 pub use entry::{Attempt, Entry, Piece, RestoredNames};
+pub use git::use_commits;
 pub use item::Item;
+#[cfg(feature = "canvas")]
+pub use paths::{safe_id, safe_path};
 
 /// Loads the submission that is named on the command line. Only this one may be a built program.
 pub fn submission(path: &Path, build: &BuildSpec) -> Result<Submission> {

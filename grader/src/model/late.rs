@@ -9,6 +9,10 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default)]
 pub struct LateRules {
     pub deadline: Option<ZonedDateTime>,
+    /// Whether the deadline is the platform's, so that a student's own due date there replaces it.
+    pub is_platforms: bool,
+    /// Whether a git clone is graded as of its last commit before the deadline.
+    pub takes_last_commit: bool,
     /// How long after the deadline work still counts as on time.
     pub grace: Duration,
     pub penalty: Option<Penalty>,

@@ -47,6 +47,7 @@ pub enum Platform {
     Moodle,
     Gradescope,
     Blackboard,
+    Brightspace,
 }
 
 /// All that scoring needs to know of a class, besides what its programs did.

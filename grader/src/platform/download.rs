@@ -3,29 +3,46 @@
 use anyhow::Result;
 use regex::{Captures, Regex};
 
-use super::ADAPTERS;
+use super::{ADAPTERS, canvas};
 use crate::intake::{Class, Entry, Item};
+use crate::model::{EnrolmentNotice, Platform, Student};
+use crate::roster::Roster;
 
 /// A platform's download, split among its students.
+#[derive(Default)]
 pub struct Download {
     pub entries: Vec<Entry>,
     /// Items that belong to no student.
     pub strays: Vec<Item>,
+    /// The students who submitted nothing, if it lists them.
+    pub absent: Vec<Student>,
+    pub warnings: Vec<EnrolmentNotice>,
 }
 
 /// The class, if `items` are a platform's download. `None` for a plain folder of submissions.
 pub fn recognise(items: &[Item]) -> Result<Option<Class>> {
-    for adapter in ADAPTERS {
+    // The folders of a class that was pulled from Canvas may have any names.
+    let is_pulled = items.iter().any(|item| item.name == canvas::pulled::MANIFEST);
+    for adapter in ADAPTERS.iter().filter(|it| !is_pulled || it.platform() == Platform::Canvas) {
         if let Some(download) = adapter.read_download(items)? {
             return Ok(Some(Class {
                 entries: download.entries,
                 strays: download.strays.into_iter().map(|item| item.name).collect(),
                 platform: Some(adapter.platform()),
                 guessed_wrapper: None,
+                absent: download.absent,
+                warnings: download.warnings,
             }));
         }
     }
     Ok(None)
+}
+
+/// Lets the roster settle any file name that could be read in two ways.
+pub fn fit_to_roster(class: &mut Class, roster: Option<&Roster>) {
+    if class.platform == Some(Platform::Canvas) {
+        canvas::download::fit_to_roster(class, roster.filter(|it| it.platform == class.platform));
+    }
 }
 
 impl Download {
@@ -36,7 +53,7 @@ impl Download {
         if entries.is_empty() || other_submissions > entries.len() {
             return None;
         }
-        Some(Download { entries, strays })
+        Some(Download { entries, strays, ..Download::default() })
     }
 }
 

@@ -26,5 +26,14 @@ pub fn pack(format: Format, results: &Results, upload: &mut Upload) -> Result<Ve
         }
     }
     upload.leave_out(left_out, "because the download holds no file of theirs to reply to");
+    upload.warnings.push(if format == Format::CanvasFeedback {
+        "Canvas gives each page the name of the student's own file, so they have to rename it to \
+         .html. `grader canvas push` sends it under its own name"
+            .to_owned()
+    } else {
+        "upload the worksheet first. This zip changes each grade's time, and Moodle then skips the \
+         worksheet's grades as outdated"
+            .to_owned()
+    });
     zip(&pages)
 }

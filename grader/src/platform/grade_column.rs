@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use super::brightspace;
 use super::gradebook::{Gradebook, Table};
 use super::upload::Options;
 use crate::table::Sheet;
@@ -132,8 +133,12 @@ fn simplify(text: &str) -> String {
     simple
 }
 
-/// A heading without its ending: `(123)` on Canvas, `[Total Pts: 45 Score] |123` on Blackboard.
+/// A heading without its ending: `(123)` on Canvas, `[Total Pts: 45 Score] |123` on Blackboard,
+/// and `Points Grade <...>` on Brightspace.
 fn title(heading: &str) -> &str {
+    if let Some((title, _)) = heading.rsplit_once(brightspace::GRADE_ENDING) {
+        return title;
+    }
     if let Some((title, id)) = heading.rsplit_once('(')
         && id.trim().strip_suffix(')').is_some_and(|id| id.parse::<u64>().is_ok())
     {
@@ -152,11 +157,12 @@ fn title(heading: &str) -> &str {
 
 /// Whether the heading has an assignment's id in it.
 fn is_assignment(heading: &str) -> bool {
-    heading.ends_with(')') || heading.contains('|')
+    heading.ends_with(')') || heading.contains('|') || heading.contains(brightspace::GRADE_ENDING)
 }
 
 /// Whether the column is one that the platform works out, such as `Current Score`.
 fn is_total(heading: &str) -> bool {
-    ["Current ", "Final ", "Override "].iter().any(|word| heading.contains(word))
-        && !heading.ends_with(')')
+    let mut words = heading.rsplit(' ');
+    words.next().is_some_and(|last| ["Score", "Points", "Grade", "Status"].contains(&last))
+        && words.next().is_some_and(|word| ["Current", "Final", "Override"].contains(&word))
 }

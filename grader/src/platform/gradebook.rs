@@ -106,7 +106,16 @@ pub fn warn_of_unknown_ids(upload: &mut Upload) {
 
 /// The table as a CSV file, in which no cell can act as a formula.
 pub fn to_csv(table: Table) -> Vec<u8> {
-    csv::write(table.into_iter().map(|row| row.into_iter().map(escape_formula)), b',')
+    to_csv_keeping(table, None)
+}
+
+/// The same, but the cells in the column `kept` are written as they are.
+pub fn to_csv_keeping(table: Table, kept: Option<usize>) -> Vec<u8> {
+    let rows = table.into_iter().map(|row| {
+        let cells = row.into_iter().enumerate();
+        cells.map(|(column, cell)| if Some(column) == kept { cell } else { escape_formula(cell) })
+    });
+    csv::write(rows, b',')
 }
 
 fn escape_formula(cell: String) -> String {

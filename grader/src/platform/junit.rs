@@ -66,7 +66,12 @@ impl Counts {
 pub fn document(results: &Results) -> Result<Vec<u8>> {
     let mut suites = Vec::new();
     for result in &results.submissions {
-        suites.push(test_suite(&StudentView::new(result)));
+        let mut suite = test_suite(&StudentView::new(result));
+        // Most readers know a test only by its class and its name.
+        for test in suite.tests.iter_mut().filter(|_| results.submissions.len() > 1) {
+            test.class_name = format!("{}.{}", suite.name, test.class_name);
+        }
+        suites.push(suite);
     }
     let counts = Counts::of(suites.iter().flat_map(|suite| &suite.tests));
     let report = Report { name: xml_text(&results.assignment), counts, suites };

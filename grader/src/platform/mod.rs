@@ -7,7 +7,8 @@
 //! 3. Add a variant to [`upload::Format`]. The compiler then shows where to call its `upload.rs`.
 
 mod blackboard;
-mod canvas;
+mod brightspace;
+pub mod canvas;
 pub mod download;
 mod feedback;
 mod grade_column;
@@ -21,14 +22,19 @@ use anyhow::Result;
 
 use crate::intake::Item;
 use crate::model::{Platform, Student};
-use crate::roster::{Roster, columns};
+use crate::roster::{Listed, Roster, columns};
 use crate::table::Sheet;
 use download::Download;
 
 /// Every platform. The first one that recognises a download or a roster gets it, so those with
 /// the loosest file names are last.
-pub const ADAPTERS: &[&dyn Adapter] =
-    &[&gradescope::Gradescope, &moodle::Moodle, &blackboard::Blackboard, &canvas::Canvas];
+pub const ADAPTERS: &[&dyn Adapter] = &[
+    &gradescope::Gradescope,
+    &moodle::Moodle,
+    &brightspace::Brightspace,
+    &blackboard::Blackboard,
+    &canvas::Canvas,
+];
 
 /// How to read one platform's download and roster. The defaults are for a platform whose roster
 /// is a plain table.
@@ -68,6 +74,11 @@ pub trait Adapter {
     /// Whether its ids may be looked up in a roster from elsewhere. Moodle's may not: its numbers
     /// are small and belong to one assignment, so they would match by chance.
     fn ids_match_other_rosters(&self) -> bool {
+        false
+    }
+
+    /// Whether `submitted` is a team, whose number is that of the `listed` student only by chance.
+    fn is_a_team(&self, _sheet: &Sheet, _listed: &Listed, _submitted: &Student) -> bool {
         false
     }
 

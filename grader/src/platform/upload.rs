@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use super::grade_column::is_called;
-use super::{blackboard, canvas, feedback, gradescope, junit, moodle};
+use super::{blackboard, brightspace, canvas, feedback, gradescope, junit, moodle};
 use crate::model::{Platform, Results, SubmissionResult, fingerprint};
 use crate::roster::Roster;
 use crate::text::{list, points};
@@ -20,6 +20,8 @@ pub enum Format {
     Moodle,
     /// A CSV file for the Grade Center's Upload
     Blackboard,
+    /// A CSV file for the Import of Grades
+    Brightspace,
     /// An autograder's results.json
     Gradescope,
     /// JUnit XML, with a test suite for each student
@@ -73,6 +75,7 @@ impl Format {
             Format::Canvas | Format::CanvasFeedback => Some(Platform::Canvas),
             Format::Moodle | Format::MoodleFeedback => Some(Platform::Moodle),
             Format::Blackboard => Some(Platform::Blackboard),
+            Format::Brightspace => Some(Platform::Brightspace),
             Format::Gradescope | Format::Junit => None,
         }
     }
@@ -80,7 +83,7 @@ impl Format {
     /// Whether the format is a gradebook, which is filled in from a roster.
     pub fn takes_a_roster(self) -> bool {
         match self {
-            Format::Canvas | Format::Moodle | Format::Blackboard => true,
+            Format::Canvas | Format::Moodle | Format::Blackboard | Format::Brightspace => true,
             Format::Gradescope
             | Format::Junit
             | Format::CanvasFeedback
@@ -95,6 +98,7 @@ impl Format {
             Format::Canvas
             | Format::Moodle
             | Format::Blackboard
+            | Format::Brightspace
             | Format::Gradescope
             | Format::Junit => false,
         }
@@ -147,6 +151,7 @@ pub fn write(
         Format::Canvas => canvas::upload::write(results, roster, options, &mut upload)?,
         Format::Moodle => moodle::upload::write(results, roster, options, &mut upload)?,
         Format::Blackboard => blackboard::upload::write(results, roster, options, &mut upload)?,
+        Format::Brightspace => brightspace::upload::write(results, roster, options, &mut upload)?,
         Format::Gradescope => gradescope::upload::document(results, options)?,
         Format::Junit => junit::document(results)?,
         Format::CanvasFeedback | Format::MoodleFeedback => {

@@ -119,6 +119,16 @@ fn has_unflagged_build_failure(result: &SubmissionResult) -> bool {
     2 * unbuilt > result.cases.len() && result.flags.is_empty()
 }
 
+/// The late students, by how late they are and what that cost.
+pub fn late(results: &Results) -> Vec<Concern<'_>> {
+    group_by_cause(results, |result| match &result.late_penalty {
+        Some(late) if !late.accepted => vec!["late, which is not accepted".to_owned()],
+        Some(late) => vec![format!("{} late", count(late.days as usize, "day"))],
+        None if result.late => vec!["late, with no penalty".to_owned()],
+        None => Vec::new(),
+    })
+}
+
 /// Lines about the students who have no submission, and the files that have no student.
 pub fn unmatched(results: &Results, max_names: usize) -> Vec<String> {
     let mut lines = Vec::new();

@@ -4,8 +4,10 @@ use crate::model::Student;
 use crate::table::Sheet;
 
 const EMAIL: [&str; 3] = ["email", "email address", "e-mail"];
-const LOGIN: [&str; 5] = ["sis login id", "username", "user name", "login", "login_id"];
-const STUDENT_ID: [&str; 5] = ["sis user id", "student id", "sid", "id number", "student number"];
+const LOGIN: [&str; 6] =
+    ["sis login id", "username", "user name", "login", "login_id", "github_username"];
+const STUDENT_ID: [&str; 6] =
+    ["sis user id", "student id", "sid", "id number", "student number", "orgdefinedid"];
 const NAME: [&str; 3] = ["full name", "name", "student name"];
 const SUBMITTED: [&str; 3] = ["last modified (submission)", "submission time", "submitted"];
 
@@ -30,6 +32,13 @@ pub fn student(sheet: &Sheet, row: usize) -> Student {
     let mut student = student_ignoring_id_column(sheet, row);
     if student.student_id.is_empty() {
         student.student_id = sheet.cell(row, "id").to_owned();
+    }
+    // GitHub Classroom's `identifier` is whatever the instructor chose: an address, an id or a name.
+    if sheet.column("github_username").is_some() {
+        let identifier = first_cell(sheet, row, &["identifier"]);
+        let field =
+            if identifier.contains('@') { &mut student.email } else { &mut student.student_id };
+        *field = identifier;
     }
     student
 }

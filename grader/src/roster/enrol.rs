@@ -37,11 +37,13 @@ pub fn enrol(
     if let Some(folder) = class.guessed_wrapper.take() {
         enroller.warnings.push(EnrolmentNotice::FilesReadAsStudents { folder }.into());
     }
+    enroller.warnings.extend(class.warnings.drain(..).map(Notice::from));
     for entry in mem::take(&mut class.entries) {
         enroller.add_with_partners(entry);
     }
-    if let Some(roster) = roster {
-        enroller.apply_roster(roster)?;
+    match roster {
+        Some(roster) => enroller.apply_roster(roster)?,
+        None => class.absent.drain(..).for_each(|student| enroller.add_absent(student)),
     }
     let directory = enroller.directory();
     if let Some(groups) = groups {
@@ -86,15 +88,22 @@ impl Enroller<'_> {
             entry.student = Student { return_prefix, ..team.remove(0) };
             partners = team;
         }
-        let group = self.people.len();
+        let mut people = self.people.iter().filter(|_| entry.team.is_some());
+        let teammate = people.find(|other| other.entry.team == entry.team);
+        let group = teammate.map_or(self.people.len(), |other| other.standing.group);
         let partner_entries = partners.into_iter().map(entry_without_attempts);
         for entry in [entry].into_iter().chain(partner_entries) {
             let mut standing = Standing { gets_a_grade: true, group, ..Standing::default() };
             if let Some(due) = &entry.extension {
-                standing.extend_to_moment(due, self.late);
+                standing.take_due_date(due, self.late);
             }
             self.people.push(Person { entry, standing });
         }
+    }
+
+    fn add_absent(&mut self, student: Student) {
+        let standing = Standing { group: self.people.len(), ..Standing::default() };
+        self.people.push(Person { entry: entry_without_attempts(student), standing });
     }
 
     /// The members of the team called `name`, if the roster is from the class's own platform.
@@ -111,8 +120,11 @@ impl Enroller<'_> {
         let matched_rows = self.match_to_roster(roster)?;
         ensure!(
             !matched_rows.is_empty(),
-            "nobody who submitted is on {}: check that it is the roster of this course",
-            roster.sheet.name
+            "nobody who submitted is on {}. The submissions are called {}, and the roster has {}: \
+             check that it is this course's, and that it has a column with those ids or names",
+            roster.sheet.name,
+            list(self.people.iter().map(|person| quote(&person.entry.id)), 2),
+            list(roster.people.iter().map(|listed| quote(listed.student.label())), 2)
         );
         for listed in &roster.people {
             if matched_rows.contains(&listed.row) {
@@ -222,7 +234,7 @@ impl Enroller<'_> {
 
     fn apply_extensions(&mut self, directory: &Directory) -> Result<()> {
         for (label, due) in &self.late.extensions {
-            if let Some(index) = self.find(label, "[late.extensions]", directory)? {
+            if let Some(index) = self.find(label, "the extensions", directory)? {
                 self.people[index].standing.extend_to(due, self.late);
             }
         }

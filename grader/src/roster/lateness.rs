@@ -25,7 +25,8 @@ impl Deadline<'_> {
 
     /// The notice that tells the student of their extension, if they have one.
     pub fn extension_notice(&self) -> Option<EnrolmentNotice> {
-        let due = self.extension?.strftime("%Y-%m-%d %H:%M %Z").to_string();
+        let later = self.extension.filter(|&own| Some(own) > self.rules.deadline.as_ref())?;
+        let due = later.strftime("%Y-%m-%d %H:%M %Z").to_string();
         Some(EnrolmentNotice::Extension { due })
     }
 
@@ -33,13 +34,17 @@ impl Deadline<'_> {
     ///
     /// That is the latest attempt or, where late work is not accepted, the latest that was on time.
     pub fn choose_attempt(&self, attempts: &mut Vec<Attempt>) -> Option<EnrolmentNotice> {
-        if self.rules.penalty == Some(Penalty::NotAccepted) {
-            let late_attempts =
-                attempts.iter().rev().take_while(|attempt| self.days_late(attempt) > 0).count();
-            if late_attempts > 0 && late_attempts < attempts.len() {
-                attempts.truncate(attempts.len() - late_attempts);
-                return Some(EnrolmentNotice::GradedAttemptOnTime { late_attempts });
-            }
+        let late_attempts = attempts.iter().rev().take_while(|it| self.days_late(it) > 0).count();
+        // If every attempt is late, the latest is graded as late work.
+        let late_attempts = if late_attempts == attempts.len() { 0 } else { late_attempts };
+        if attempts.last()?.commit.is_some() {
+            attempts.truncate(attempts.len() - late_attempts);
+            let commit = attempts.last()?.commit.clone()?;
+            return Some(EnrolmentNotice::GradedCommit { commit, later: late_attempts });
+        }
+        if self.rules.penalty == Some(Penalty::NotAccepted) && late_attempts > 0 {
+            attempts.truncate(attempts.len() - late_attempts);
+            return Some(EnrolmentNotice::GradedAttemptOnTime { late_attempts });
         }
         if attempts.len() > 1 {
             return Some(EnrolmentNotice::GradedLatestAttempt { attempts: attempts.len() });

@@ -17,7 +17,7 @@ use crate::files::read_table;
 pub use enrol::enrol;
 pub use groups::Groups;
 pub use ids::Ids;
-pub use table::Roster;
+pub use table::{Listed, Roster};
 
 /// Reads a roster file. It must list at least one student.
 pub fn read_roster(path: &Path) -> Result<Roster> {

@@ -14,7 +14,7 @@ pub struct Standing {
     pub gets_a_grade: bool,
     /// A number that all members of a group share.
     pub group: usize,
-    /// Always later than the deadline.
+    /// Their own deadline.
     pub extension: Option<ZonedDateTime>,
     /// What the roster showed about them.
     pub notices: Vec<EnrolmentNotice>,
@@ -29,7 +29,17 @@ impl Standing {
         }
     }
 
-    /// The same for a platform's date. Days are counted in the time zone of the deadline.
+    /// Takes the student's own due date. If the deadline is the platform's too, it may be earlier.
+    pub fn take_due_date(&mut self, due: &Moment, rules: &LateRules) {
+        match rules.deadline.as_ref().filter(|_| rules.is_platforms).map(|it| it.time_zone()) {
+            Some(zone) => {
+                self.extension = due.pinned(zone).map(|it| it.with_time_zone(zone.clone()))
+            }
+            None => self.extend_to_moment(due, rules),
+        }
+    }
+
+    /// [`Standing::extend_to`] for a platform's date. Days are counted in the time zone of the deadline.
     pub fn extend_to_moment(&mut self, due: &Moment, rules: &LateRules) {
         let Some(deadline) = &rules.deadline else { return };
         let zone = deadline.time_zone();

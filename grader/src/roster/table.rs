@@ -57,7 +57,9 @@ impl Roster {
     pub fn find(&self, id: &str, student: &Student, platform: Option<Platform>) -> Option<&Listed> {
         if platform.is_some() && platform == self.platform && !student.platform_id.is_empty() {
             let index = self.directory.find_platform_id(&student.platform_id)?;
-            return Some(&self.people[index]);
+            let listed = &self.people[index];
+            let is_team = adapter_for(platform)?.is_a_team(&self.sheet, listed, student);
+            return if is_team { None } else { Some(listed) };
         }
         let mut labels = vec![student.email.as_str(), &student.student_id, &student.login, id];
         if adapter_for(platform).is_some_and(|adapter| adapter.ids_match_other_rosters()) {
@@ -70,6 +72,14 @@ impl Roster {
                 return Some(&self.people[only]);
             }
         }
-        None
+        self.owner_of_repository(id)
+    }
+
+    /// GitHub Classroom calls a repository `ASSIGNMENT-USERNAME`. The longest user name that fits wins.
+    fn owner_of_repository(&self, name: &str) -> Option<&Listed> {
+        self.sheet.column("github_username")?;
+        name.match_indices('-').find_map(|(dash, _)| {
+            self.people.iter().find(|it| it.student.login.eq_ignore_ascii_case(&name[dash + 1..]))
+        })
     }
 }

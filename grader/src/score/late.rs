@@ -11,7 +11,13 @@ pub fn extend(member: &mut Member, days: u32) {
     member.days_late = member.days_late.saturating_sub(days);
     member.flagged_late = false;
     let has_later_attempt = member.notices.iter().any(|notice| {
-        matches!(notice, Notice::Enrolment(EnrolmentNotice::GradedAttemptOnTime { .. }))
+        matches!(
+            notice,
+            Notice::Enrolment(
+                EnrolmentNotice::GradedAttemptOnTime { .. }
+                    | EnrolmentNotice::GradedCommit { later: 1.., .. }
+            )
+        )
     });
     member.notices.push(ScoreNotice::Extended { days }.into());
     if has_later_attempt {

@@ -41,6 +41,8 @@ pub fn write_kit(
 ) -> Result<WrittenKit> {
     let mut copy = student_copy(catalog, name, overrides, pool)?;
     copy.files.insert("README.md", README);
+    // The usual .gitignore for C has `*.out`, which would keep the golden files out of a commit.
+    copy.files.insert(".gitignore", "!*\n/grader\n");
     let starter = if is_new_or_empty(folder) {
         // A suite does not have to have starter files.
         SuiteSource::find(catalog, name)?.read_matching(&["starter/**"]).unwrap_or_default()

@@ -38,17 +38,28 @@ const SETTINGS_FILE: &str = "assignment.toml";
 
 /// What the command line adds to a suite. `batch.json` stores it under these field names.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct SuiteOverrides {
     /// Paths, each under the name of a harness's supply.
     pub supplies: Vec<(String, PathBuf)>,
     /// Replaces the suite's deadline.
     pub deadline: Option<String>,
+    /// The due date that came with the class. It is used if there is no other deadline.
+    pub platform_deadline: Option<String>,
+    /// Replaces the suite's late penalty.
+    pub penalty: Option<String>,
+    /// Replaces the suite's grace period, in minutes.
+    pub grace: Option<u32>,
+    /// A table of more extensions.
+    pub extensions: Option<PathBuf>,
+    /// Whether a git clone is graded as of its last commit before the deadline.
+    pub last_commit: bool,
 }
 
 impl SuiteOverrides {
     /// Overrides that only say where the supplies are.
     pub fn supplies(supplies: Vec<(String, PathBuf)>) -> SuiteOverrides {
-        SuiteOverrides { supplies, deadline: None }
+        SuiteOverrides { supplies, ..SuiteOverrides::default() }
     }
 }
 

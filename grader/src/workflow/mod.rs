@@ -5,6 +5,8 @@ pub mod autograder;
 pub mod batch;
 pub mod bench;
 pub mod bless;
+#[cfg(feature = "canvas")]
+pub mod canvas;
 pub mod class_audit;
 pub mod doctor;
 pub mod marking;

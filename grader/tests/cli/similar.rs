@@ -8,7 +8,8 @@ use crate::marking_support::*;
 use crate::support::*;
 
 /// With no automatic part, nothing is built.
-const SUITE: &str = "format = 1\nname = 'any'\n[[part]]\nname = 'Style'\npoints = 1\nmanual = true\n";
+const SUITE: &str =
+    "format = 1\nname = 'any'\n[[part]]\nname = 'Style'\npoints = 1\nmanual = true\n";
 
 /// How a program is written. The same seed gives the same logic in each.
 #[derive(Clone, Copy, PartialEq)]

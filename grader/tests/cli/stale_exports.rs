@@ -94,8 +94,11 @@ fn a_stored_batch_keeps_its_all_or_nothing_scores_when_the_built_in_suite_differ
     for mark in [1.0, 2.0] {
         desk.write("out/marks-ta.csv", format!("id,Style\n{},{mark}\n", old.id));
         desk.run(EXPORT).exits(0).says("another release of the grader");
-        let new = desk.results("out").submissions.remove(0);
+        let mut new = desk.results("out").submissions.remove(0);
         assert_eq!(new.score, old.score + mark);
+        // Format 1 did not say that a part is all or nothing.
+        assert_eq!(new.parts[0].cap, Some(0.0));
+        new.parts.iter_mut().for_each(|part| part.cap = None);
         assert_eq!(new.parts[..6], old.parts[..6]);
         assert_eq!(new.cases, old.cases);
     }

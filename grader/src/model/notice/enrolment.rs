@@ -28,6 +28,16 @@ pub enum EnrolmentNotice {
     UnreadableExtension { text: String },
     /// The class's only folder holds only source files, and each was taken to be one student's.
     FilesReadAsStudents { folder: String },
+    /// A git clone was graded as of this commit, and `later` commits were ignored.
+    GradedCommit { commit: String, later: usize },
+    /// Lateness was decided by the times in students' commits.
+    CommitTimesAreUnproven,
+    /// These submissions have no commits, so their files were graded as they are.
+    NotClones(Vec<String>),
+    /// The platform excuses these students, so they were not graded.
+    Excused(Vec<String>),
+    /// The names of these students' files could also be read with another user id.
+    AmbiguousFileNames(Vec<String>),
 }
 
 impl EnrolmentNotice {
@@ -35,10 +45,15 @@ impl EnrolmentNotice {
     pub fn audience(&self) -> Audience {
         match self {
             EnrolmentNotice::Extension { .. }
+            | EnrolmentNotice::GradedCommit { .. }
             | EnrolmentNotice::GradedLatestAttempt { .. }
             | EnrolmentNotice::GradedAttemptOnTime { .. } => Audience::Student,
             EnrolmentNotice::NotOnRoster
             | EnrolmentNotice::Draft
+            | EnrolmentNotice::CommitTimesAreUnproven
+            | EnrolmentNotice::NotClones(_)
+            | EnrolmentNotice::Excused(_)
+            | EnrolmentNotice::AmbiguousFileNames(_)
             | EnrolmentNotice::UnreadableExtension { .. }
             | EnrolmentNotice::FilesReadAsStudents { .. }
             | EnrolmentNotice::NoGroups { .. }

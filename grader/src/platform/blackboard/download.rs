@@ -11,9 +11,10 @@ use crate::model::Student;
 use crate::platform::download::{Download, NamedItem, match_names};
 use crate::text::decode;
 
-/// `owner` is the assignment and the user name together. A receipt has no `file`.
+/// `owner` is the assignment and the user name together. A receipt has no `file`. The word
+/// `attempt` is in the teacher's language.
 const NAMES: &str =
-    r"^(?<owner>.+_.+?)_attempt_(?<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?<file>.+)|\.txt)$";
+    r"^(?<owner>.+_.+?)_[^\W\d_]+_(?<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?<file>.+)|\.txt)$";
 
 /// Each attempt's receipt, under the `owner` and `time` parts of its name.
 type Receipts<'a> = BTreeMap<(&'a str, &'a str), Receipt>;

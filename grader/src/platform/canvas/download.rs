@@ -3,17 +3,70 @@
 use std::collections::BTreeMap;
 
 use super::renamed::restore_names;
-use crate::intake::{Attempt, Entry, Item, Piece};
-use crate::model::Student;
+use crate::intake::{Attempt, Class, Entry, Item, Piece};
+use crate::model::{EnrolmentNotice, Student};
 use crate::platform::download::{Download, NamedItem, match_names};
+use crate::roster::Roster;
 
 const NAMES: &str = r"(?x)^ (?: (?<late_anonymous>LATE_)? anon_(?<anonymous>[[:alnum:]]+)
                              | (?<name>\w*?) (?<late>_LATE|_late)? _(?<user>[0-9]+) )
                        _ (?: (?<attachment>[0-9]+)_(?<file>.+) | (?<typed>text\.html|link\.html) ) $";
 
+/// The same, where the name ends with a number, as that of the group `Team_1` does.
+const NUMBERED_NAMES: &str = r"(?x)^ (?<name>\w*?_[0-9]+) (?<late>_LATE|_late)? _(?<user>[0-9]+)
+                                _(?<attachment>[0-9]+)_(?<file>.+) $";
+/// The account with which a teacher tries the student's view.
+const TEST_STUDENT: &str = "studenttest";
+
 /// Gives each file to its student. `None` if the items are not a Canvas download.
 pub fn read(items: &[Item]) -> Option<Download> {
-    let (mut files, strays) = match_names(items, NAMES);
+    let (files, strays) = match_names(items, NAMES);
+    let entries = entries(files);
+    if most_share_a_user_id(&entries) {
+        return None;
+    }
+    Download::if_most_names_fit(entries, strays)
+}
+
+/// `team_1_1001_501_sum.py` may be user 1's or user 1001's. The roster says which.
+pub fn fit_to_roster(class: &mut Class, roster: Option<&Roster>) {
+    let is_listed =
+        |id: &str| roster.is_some_and(|it| it.people.iter().any(|it| it.student.platform_id == id));
+    let mut regrouped = Vec::new();
+    let mut ambiguous = Vec::new();
+    class.entries.retain(|entry| {
+        let pieces = entry.attempts.iter().flat_map(|attempt| &attempt.pieces);
+        let items: Vec<_> = pieces.map(|piece| piece.item.clone()).collect();
+        let (other_reading, rest) = match_names(&items, NUMBERED_NAMES);
+        let Some(user) =
+            other_reading.first().map(|it| it.part("user")).filter(|_| rest.is_empty())
+        else {
+            return true;
+        };
+        let own = &entry.student.platform_id;
+        if is_listed(user) && !(is_listed(own) && has_name_on(roster, &entry.student)) {
+            regrouped.extend(entries(other_reading));
+            return false;
+        }
+        if roster.is_none() && own.len() < user.len() && own.len() <= 2 {
+            ambiguous.push(entry.id.clone());
+        }
+        true
+    });
+    class.entries.extend(regrouped);
+    class.entries.sort_by(|a, b| a.id.cmp(&b.id));
+    if !ambiguous.is_empty() {
+        class.warnings.push(EnrolmentNotice::AmbiguousFileNames(ambiguous));
+    }
+}
+
+fn has_name_on(roster: Option<&Roster>, student: &Student) -> bool {
+    let by_name = Student { name: student.name.clone(), ..Student::default() };
+    roster.is_some_and(|roster| roster.find("", &by_name, None).is_some())
+}
+
+fn entries(mut files: Vec<NamedItem>) -> Vec<Entry> {
+    files.retain(|file| file.part("name") != TEST_STUDENT);
     // A later upload has a higher attachment id.
     files.sort_by_key(|file| file.part("attachment").parse::<u64>().ok());
     let mut students: BTreeMap<String, (Student, Attempt)> = BTreeMap::new();
@@ -21,14 +74,10 @@ pub fn read(items: &[Item]) -> Option<Download> {
         let (student, attempt) = students.entry(entry_name(file)).or_default();
         add_file(file, student, attempt);
     }
-    let mut entries = Vec::new();
-    for (name, (student, attempt)) in students {
-        entries.push(Entry::new(&name, student, vec![attempt]));
-    }
-    if most_share_a_user_id(&entries) {
-        return None;
-    }
-    Download::if_most_names_fit(entries, strays)
+    students
+        .into_iter()
+        .map(|(name, (student, attempt))| Entry::new(&name, student, vec![attempt]))
+        .collect()
 }
 
 fn entry_name(file: &NamedItem) -> String {

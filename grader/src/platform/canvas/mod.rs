@@ -1,6 +1,9 @@
-//! Canvas: its zip of submissions, its gradebook export and its gradebook import.
+//! Canvas: its API, its zip of submissions, its gradebook export and its gradebook import.
 
-mod download;
+#[cfg(feature = "canvas")]
+pub mod api;
+pub mod download;
+pub mod pulled;
 mod renamed;
 pub mod roster;
 pub mod upload;
@@ -22,7 +25,7 @@ impl Adapter for Canvas {
     }
 
     fn read_download(&self, items: &[Item]) -> Result<Option<Download>> {
-        Ok(download::read(items))
+        Ok(pulled::read(items)?.or_else(|| download::read(items)))
     }
 
     fn is_own_roster(&self, sheet: &Sheet) -> bool {

@@ -1,6 +1,6 @@
 //! Removes the `-1` that Canvas adds to a file name that a student has used before.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use memchr::memmem;
@@ -10,6 +10,8 @@ use crate::intake::{Piece, RestoredNames, is_archive};
 use crate::model::{
     IntakeNotice, Language, RestoredName, Tree, is_header, is_makefile, is_write_up, stem,
 };
+use crate::syntax;
+use crate::text::decode;
 
 /// A name, then counters or UUIDs, then perhaps an extension.
 static COUNTER: LazyLock<Regex> = LazyLock::new(|| {
@@ -27,7 +29,7 @@ pub fn restore_names(files: &mut Tree, pieces: &[Piece]) -> RestoredNames {
         let bytes = downloaded.get(latest).cloned().unwrap_or_default();
         if !earlier.is_empty() {
             // map-10.txt and map-20.txt are two files, and not two versions of one.
-            if !may_have_versions(&original, &bytes) {
+            if !may_have_versions(&original, &bytes) || are_parts(&downloaded, &versions) {
                 continue;
             }
             restored.dropped.push(IntakeNotice::SeveralVersions {
@@ -90,6 +92,23 @@ fn is_mentioned_in_code(files: &Tree, name: &str) -> bool {
 
 fn contains(text: &[u8], word: &str) -> bool {
     memmem::find(text, word.as_bytes()).is_some()
+}
+
+/// `part-1.c` and `part-2.c` are parts of one program if they can be built together: each defines
+/// functions, and no two define the same one. Versions of a file share at least one.
+fn are_parts(files: &Tree, names: &[&str]) -> bool {
+    let mut defined = BTreeSet::new();
+    for name in names {
+        let text = decode(files.get(name).map_or(&[][..], |bytes| bytes));
+        let outline = Language::of(name).and_then(|language| syntax::outline(language, &text));
+        let own: BTreeSet<_> =
+            outline.into_iter().flat_map(|it| it.functions).map(|it| it.name).collect();
+        if own.is_empty() || !own.is_disjoint(&defined) {
+            return false;
+        }
+        defined.extend(own);
+    }
+    true
 }
 
 /// Whether it is a kind of file that students upload again, and not data with numbered names.

@@ -15,5 +15,10 @@ pub fn student(sheet: &Sheet, row: usize) -> Option<Student> {
     let mut student = columns::student_ignoring_id_column(sheet, row);
     student.platform_id = columns::first_cell(sheet, row, &["id"]);
     let has_only_a_name = student.platform_id.is_empty() && student.label() == student.name;
-    if has_only_a_name { None } else { Some(student) }
+    if has_only_a_name || is_test_student(&student.name) { None } else { Some(student) }
+}
+
+/// Whether the name is that of the account with which a teacher tries the student's view.
+pub fn is_test_student(name: &str) -> bool {
+    ["Student, Test", "Test Student"].contains(&name)
 }

@@ -1,5 +1,7 @@
 //! The CSV file for the Import button of Canvas's gradebook.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, ensure};
 
 use crate::model::{Platform, Results};
@@ -10,7 +12,7 @@ use crate::platform::gradebook::{
 use crate::platform::upload::{Options, Upload};
 use crate::roster::Roster;
 use crate::table::{Sheet, plain_heading};
-use crate::text::points;
+use crate::text::{list, points};
 
 const POINTS_POSSIBLE: &str = "Points Possible";
 
@@ -25,7 +27,29 @@ pub fn write(
         Some(roster) => with_roster(results, roster, options, upload)?,
         None => without_roster(results, options, upload),
     };
-    Ok(to_csv(table))
+    warn_of_uneven_groups(results, upload);
+    let starts_with_last_name = table[0][0].eq_ignore_ascii_case("lastname");
+    let bytes = to_csv(table);
+    // Canvas compares this heading exactly, and refuses it after a byte-order mark.
+    match bytes.strip_prefix("\u{feff}".as_bytes()).filter(|_| starts_with_last_name) {
+        Some(plain) => Ok(plain.to_vec()),
+        None => Ok(bytes),
+    }
+}
+
+fn warn_of_uneven_groups(results: &Results, upload: &mut Upload) {
+    let scores: HashMap<_, _> = results.submissions.iter().map(|it| (&it.id, it.score)).collect();
+    let uneven = results.submissions.iter().filter(|result| {
+        result.partners.iter().any(|id| scores.get(id).is_some_and(|&score| score != result.score))
+    });
+    let ids: Vec<_> = uneven.map(|result| &result.id).collect();
+    if !ids.is_empty() {
+        upload.warnings.push(format!(
+            "partners have different scores ({}). In a group assignment, turn on \"Assign Grades to \
+             Each Student Individually\" first, or Canvas gives them all the last one",
+            list(ids, 4)
+        ));
+    }
 }
 
 fn with_roster(

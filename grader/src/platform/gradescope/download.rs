@@ -34,7 +34,11 @@ pub fn read(items: &[Item]) -> Result<Option<Download>> {
         let item = unclaimed.remove(&folder);
         entries.push(metadata.into_entry(&folder, item).context(METADATA)?);
     }
-    Ok(Some(Download { entries, strays: unclaimed.into_values().cloned().collect() }))
+    Ok(Some(Download {
+        entries,
+        strays: unclaimed.into_values().cloned().collect(),
+        ..Download::default()
+    }))
 }
 
 /// The class of one submission that Gradescope gives an autograder.

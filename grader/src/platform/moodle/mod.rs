@@ -10,7 +10,7 @@ use super::Adapter;
 use super::download::Download;
 use crate::intake::Item;
 use crate::model::{Platform, Student};
-use crate::roster::Roster;
+use crate::roster::{Listed, Roster};
 use crate::table::Sheet;
 
 /// The adapter for Moodle.
@@ -43,6 +43,10 @@ impl Adapter for Moodle {
 
     fn is_draft(&self, sheet: &Sheet, row: usize) -> bool {
         roster::is_draft(sheet, row)
+    }
+
+    fn is_a_team(&self, sheet: &Sheet, listed: &Listed, submitted: &Student) -> bool {
+        roster::is_a_team(sheet, listed, submitted)
     }
 
     fn team_members(&self, worksheet: &Roster, team: &str) -> Vec<Student> {

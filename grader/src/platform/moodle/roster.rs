@@ -2,7 +2,7 @@
 
 use crate::date::{Edge, Moment};
 use crate::model::Student;
-use crate::roster::{Roster, columns};
+use crate::roster::{Listed, Roster, columns};
 use crate::table::Sheet;
 
 /// The heading of the column whose cells read `Participant 12`.
@@ -15,7 +15,8 @@ const DUE_DATE: &str = "due date";
 
 /// Whether the sheet is a grading worksheet in English.
 pub fn is_worksheet(sheet: &Sheet) -> bool {
-    sheet.column(IDENTIFIER).is_some()
+    let has = |heading| sheet.column(heading).is_some();
+    has(IDENTIFIER) && (has("grade") || has("full name") || has("last modified (grade)"))
 }
 
 /// The student in a row. Their platform id is their participant number.
@@ -54,9 +55,25 @@ pub fn is_draft(sheet: &Sheet, row: usize) -> bool {
 pub fn team_members(worksheet: &Roster, team: &str) -> Vec<Student> {
     let mut members = Vec::new();
     for listed in &worksheet.people {
-        if worksheet.sheet.cell(listed.row, "group").replace('_', " ") == team {
+        if as_folder_name(worksheet.sheet.cell(listed.row, "group")) == as_folder_name(team)
+            && !team.is_empty()
+        {
             members.push(listed.student.clone());
         }
     }
     members
+}
+
+/// Whether a submission with the number of `listed` is a team's. Only a worksheet for teams has groups.
+pub fn is_a_team(sheet: &Sheet, listed: &Listed, submitted: &Student) -> bool {
+    let is_anonymous = listed.student.name.is_empty();
+    let is_own_name =
+        as_folder_name(&submitted.name).ends_with(&as_folder_name(&listed.student.name));
+    !sheet.cell(listed.row, "group").is_empty() && !is_anonymous && !is_own_name
+}
+
+/// A name without what Moodle takes out of it for a folder.
+fn as_folder_name(name: &str) -> String {
+    let cleaned = name.replace([':', '&', '<', '>', '"', '\'', '|', '\\', '/', '`'], "");
+    cleaned.replace('_', " ").split_whitespace().collect::<Vec<_>>().join(" ")
 }

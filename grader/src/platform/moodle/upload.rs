@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::model::{Platform, Results};
-use crate::platform::gradebook::{Gradebook, Table, parse_number, to_csv};
+use crate::platform::gradebook::{Gradebook, Table, parse_number, to_csv_keeping};
 use crate::platform::upload::{Bonus, Options, Upload};
 use crate::roster::Roster;
 use crate::text::{list, points, quote};
@@ -26,6 +26,12 @@ pub fn write(
         "{} is not a Moodle grading worksheet in English, which has an Identifier column",
         sheet.name
     );
+    ensure!(
+        sheet.column("scale").is_none(),
+        "{} is graded on a scale, and Moodle would skip every number: set the assignment's grade \
+         type to Point, and download the worksheet again",
+        sheet.name
+    );
     let mut gradebook = Gradebook::new(results, roster, upload)?;
     let heading = options.column.as_deref().unwrap_or("Grade");
     let column = sheet
@@ -39,7 +45,8 @@ pub fn write(
     if let Some(&row) = gradebook.graded.keys().next() {
         gradebook.check_maximum(maximum(&gradebook, row));
     }
-    Ok(to_csv(fill_in(&gradebook, column, options)))
+    // Moodle reads the comments back, so a mark that guards against a formula would become part of one.
+    Ok(to_csv_keeping(fill_in(&gradebook, column, options), sheet.column("feedback comments")))
 }
 
 /// The row's maximum grade or, if it has none, the suite's.

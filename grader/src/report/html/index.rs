@@ -29,6 +29,7 @@ struct Page<'a> {
     suspect_cases: Vec<String>,
     suspect_advice: &'static str,
     concerns: Vec<Concern<'a>>,
+    late: Vec<Concern<'a>>,
     unmatched: Vec<String>,
     /// The parts that have a column in the table of students.
     parts: Vec<&'a PartResult>,
@@ -96,6 +97,7 @@ pub fn index(results: &Results) -> askama::Result<String> {
         suspect_cases: behaviour::suspect_cases(results),
         suspect_advice: behaviour::SUSPECT_ADVICE,
         concerns,
+        late: overview::late(results),
         unmatched: overview::unmatched(results, usize::MAX),
         parts: parts.iter().filter(|part| !part.advisory).collect(),
         rows: class.iter().map(row).collect(),

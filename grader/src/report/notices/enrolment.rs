@@ -1,7 +1,7 @@
 //! The words for notices about the roster, groups and deadlines.
 
 use crate::model::EnrolmentNotice;
-use crate::text::{count, quote};
+use crate::text::{count, list, quote};
 
 /// The notice as one sentence.
 pub fn sentence(notice: &EnrolmentNotice) -> String {
@@ -13,6 +13,22 @@ pub fn sentence(notice: &EnrolmentNotice) -> String {
         EnrolmentNotice::GradedAttemptOnTime { late_attempts } => format!(
             "the grader used the last attempt that was on time, and ignored {}",
             count(*late_attempts, "late attempt")
+        ),
+        EnrolmentNotice::GradedCommit { commit, later: 0 } => format!("commit {commit} was graded"),
+        EnrolmentNotice::GradedCommit { commit, later } => format!(
+            "commit {commit} was graded, and not the {} after the deadline",
+            count(*later, "commit")
+        ),
+        EnrolmentNotice::CommitTimesAreUnproven => {
+            "a commit's time is the student's own word: git lets them write any time".to_owned()
+        }
+        EnrolmentNotice::NotClones(ids) => {
+            format!("not a git clone with commits, so graded as it is: {}", list(ids, 5))
+        }
+        EnrolmentNotice::Excused(names) => format!("excused, and not graded: {}", list(names, 5)),
+        EnrolmentNotice::AmbiguousFileNames(ids) => format!(
+            "the user id in the files of {} may be part of a group's name: pass --roster",
+            list(ids, 5)
         ),
         EnrolmentNotice::NotOnRoster => "this student is not on the roster".to_owned(),
         EnrolmentNotice::Draft => {

@@ -36,7 +36,7 @@ pub fn sentence(notice: &ScoreNotice) -> String {
         }
         ScoreNotice::ExtendedPastGradedAttempt => {
             "has a marker's extension, but a later attempt is still not graded: give the extension \
-             to `grader batch` instead"
+             to `grader batch --extensions` instead"
                 .to_owned()
         }
         ScoreNotice::Patched { by, reason } => {

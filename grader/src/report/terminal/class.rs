@@ -47,6 +47,9 @@ fn show_concerns(screen: &mut Screen, summary: &Summary, verbosity: Verbosity) {
     lines.extend(overview::unmatched(results, verbosity.limit(3)));
     lines.extend_from_slice(&summary.warnings);
     screen.section(WAITING, "Needs a look", one_column(&lines), max_rows);
+
+    let late = concern_lines(&overview::late(results), verbosity);
+    screen.section(WAITING, "Late", one_column(&late), max_rows);
 }
 
 /// Adds the cases on which the class outvotes the golden file.

@@ -1,40 +1,82 @@
 //! Reads `[late]`: the deadline, and what it costs to miss it.
 
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result, bail};
+use anyhow::{Context, Error, Result, bail, ensure};
 use jiff::tz::TimeZone;
 use jiff::{ToSpan, ZonedDateTime};
 use toml::Value;
 
 use super::check_amount;
 use crate::date::{Edge, Moment, zone};
+use crate::files::read_table;
 use crate::model::{LateRules, Penalty};
+use crate::roster::columns;
+use crate::suite::SuiteOverrides;
 use crate::suite::schema::LateSettings;
+use crate::table::Sheet;
 
-/// The rules for late work. `new_deadline` is from the command line, and replaces the suite's.
-pub fn read(settings: &LateSettings, new_deadline: Option<&str>) -> Result<LateRules> {
+/// The headings under which a table of extensions may name the student, and give their extension.
+const STUDENT: [&str; 6] = ["id", "email", "username", "login", "student", "name"];
+const EXTENSION: [&str; 6] = ["days", "extension", "until", "deadline", "due", "due date"];
+
+/// The rules for late work. What the command line gives replaces the suite's own.
+pub fn read(settings: &LateSettings, overrides: &SuiteOverrides) -> Result<LateRules> {
     let local_zone = settings.time_zone.as_deref().map(zone).transpose().map_err(Error::msg)?;
-    let written = match new_deadline {
-        Some(text) => Some(Value::from(text)),
-        None => settings.deadline.clone(),
-    };
-    let deadline = match written {
+    let own = overrides.deadline.as_deref().map(Value::from).or(settings.deadline.clone());
+    let is_platforms = own.is_none() && overrides.platform_deadline.is_some();
+    let deadline = match own.or(overrides.platform_deadline.as_deref().map(Value::from)) {
         Some(value) => Some(time(&value, local_zone.as_ref()).context("the deadline")?),
         None => None,
     };
-    let mut extensions = Vec::new();
-    for (student, value) in &settings.extensions {
-        let due = extension(value, deadline.as_ref())
-            .with_context(|| format!("the extension for {student:?}"))?;
-        extensions.push((student.clone(), due));
+    for (flag, is_given) in
+        [("--penalty", overrides.penalty.is_some()), ("--last-commit", overrides.last_commit)]
+    {
+        ensure!(deadline.is_some() || !is_given, "{flag} needs a deadline: give --deadline");
     }
+    let mut written = Vec::from_iter(settings.extensions.clone());
+    if let Some(path) = &overrides.extensions {
+        written.extend(extensions_in_table(path)?);
+    }
+    let mut extensions = Vec::new();
+    for (student, value) in written {
+        let due = extension(&value, deadline.as_ref())
+            .with_context(|| format!("the extension for {student:?}"))?;
+        extensions.push((student, due));
+    }
+    let cost = overrides.penalty.as_deref().map(Value::from).or(settings.penalty.clone());
     Ok(LateRules {
         deadline,
-        grace: Duration::from_secs(u64::from(settings.grace) * 60),
-        penalty: settings.penalty.as_ref().map(penalty).transpose()?,
+        is_platforms,
+        takes_last_commit: overrides.last_commit,
+        grace: Duration::from_secs(u64::from(overrides.grace.unwrap_or(settings.grace)) * 60),
+        penalty: cost.as_ref().map(penalty).transpose()?,
         extensions,
     })
+}
+
+/// Each student in the table, with a number of days or a date.
+fn extensions_in_table(path: &Path) -> Result<Vec<(String, Value)>> {
+    let (name, bytes) = read_table(path)?;
+    let Some(sheet) = Sheet::parse(&name, &bytes, &STUDENT)? else { return Ok(Vec::new()) };
+    ensure!(
+        EXTENSION.iter().any(|heading| sheet.column(heading).is_some()),
+        "{name} needs a column called \"days\" or \"until\""
+    );
+    let mut extensions = Vec::new();
+    for row in sheet.filled_rows() {
+        let place = format!("{name}, row {}", row + 1);
+        ensure!(!sheet.overflows(row), "{place}: put quotes around a cell that holds a comma");
+        let student = columns::first_cell(&sheet, row, &STUDENT);
+        for cell in EXTENSION.map(|it| sheet.cell(row, it)).into_iter().filter(|it| !it.is_empty())
+        {
+            ensure!(!student.is_empty(), "{place}: it names no student");
+            let days = cell.trim_end_matches(['d', 'a', 'y', 's', ' ']).parse::<i64>();
+            extensions.push((student.clone(), days.map_or(Value::from(cell), Value::from)));
+        }
+    }
+    Ok(extensions)
 }
 
 /// One student's deadline, from a number of extra days or from a date.

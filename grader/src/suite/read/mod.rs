@@ -86,7 +86,7 @@ impl<'a> SuiteReader<'a> {
             build: build::read(source, program, &settings.build, added_languages, overrides)?,
             reference: self.reference().map_err(about("reference"))?,
             validator: validator.transpose().map_err(about("validator"))?,
-            late: late::read(&settings.late, overrides.deadline.as_deref())?,
+            late: late::read(&settings.late, overrides)?,
             deductions: settings.deductions.iter().map(deduction).collect::<Result<_>>()?,
             rules,
             evidence: Evidence {

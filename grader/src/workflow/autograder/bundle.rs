@@ -16,12 +16,14 @@ const SETUP: &str = include_str!("../../../templates/setup.sh");
 const RUN: &str = include_str!("../../../templates/run_autograder.sh");
 
 /// The zip for the suite `name`, with the static program at `grader` inside it.
+/// `minutes` is the autograder's time limit.
 pub fn bundle(
     catalog: &Catalog,
     name: &Path,
     overrides: &SuiteOverrides,
     pool: Vec<PoolCase>,
     grader: &Path,
+    minutes: f64,
 ) -> Result<Vec<u8>> {
     let (suite, suite_files) = suite::snapshot(catalog, name, overrides, Recipient::Staff, pool)?;
     let missing = suite.build.harness.iter().flat_map(|harness| harness.missing.clone());
@@ -36,7 +38,7 @@ pub fn bundle(
     );
     let mut files = Tree::from_iter([
         ("setup.sh", SETUP.replace("@MORE@", &more_tools(&suite))),
-        ("run_autograder", RUN.to_owned()),
+        ("run_autograder", format!("{} --minutes {minutes}\n", RUN.trim_end())),
     ]);
     files.insert("grader", program);
     files.graft(super::SUITE, &suite_files);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::BatchManifest;
 use crate::files::{read_json, write_whole};
@@ -84,7 +84,9 @@ impl History {
 pub fn export(request: &ExportRequest, results: Results) -> Result<Export> {
     let mut results = requested_results(request, results)?;
     if !request.allow_pending {
-        check_nothing_pending(&results, &request.folder)?;
+        check_nothing_pending(&results, &request.folder).map_err(|error| {
+            anyhow!("{error}, or pass --allow-pending to export what is earned so far")
+        })?;
     }
     let mut history = History::read(&request.folder, request.format)?;
     let options = Options {
@@ -112,10 +114,8 @@ pub fn export(request: &ExportRequest, results: Results) -> Result<Export> {
 
 /// The results of the whole class, or of the students that `--only` names.
 fn requested_results(request: &ExportRequest, mut results: Results) -> Result<Results> {
+    check_is_whole(&results, &request.folder)?;
     let folder = request.folder.display();
-    if let Some(shard) = &results.shard {
-        bail!("{folder} holds only shard {shard}: join the shards with `grader merge` first");
-    }
     for id in &request.only {
         let is_known = results.submissions.iter().any(|result| result.id == *id);
         ensure!(is_known, "{folder} has no student {}", quote(id));
@@ -142,6 +142,23 @@ fn roster_to_fill(request: &ExportRequest) -> Result<Option<Roster>> {
     if roster.platform == request.format.platform() { Ok(Some(roster)) } else { Ok(None) }
 }
 
+/// Fails unless `results` are the whole class's, with no points pending.
+#[cfg(feature = "canvas")]
+pub fn check_can_be_exported(results: &Results, folder: &Path) -> Result<()> {
+    check_is_whole(results, folder)?;
+    check_nothing_pending(results, folder)
+}
+
+fn check_is_whole(results: &Results, folder: &Path) -> Result<()> {
+    if let Some(shard) = &results.shard {
+        bail!(
+            "{} holds only shard {shard}: join the shards with `grader merge` first",
+            folder.display()
+        );
+    }
+    Ok(())
+}
+
 fn check_nothing_pending(results: &Results, folder: &Path) -> Result<()> {
     let waiting: Vec<_> =
         results.submissions.iter().filter(|result| result.pending > 0.0).collect();
@@ -154,8 +171,7 @@ fn check_nothing_pending(results: &Results, folder: &Path) -> Result<()> {
         "`grader batch` says what they wait for".to_owned()
     };
     bail!(
-        "points are pending for {} ({}): {advice}, or pass --allow-pending to export what is \
-         earned so far",
+        "points are pending for {} ({}): {advice}",
         count(waiting.len(), "student"),
         list(waiting.iter().map(|result| &result.id), 3)
     )

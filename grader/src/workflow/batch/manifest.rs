@@ -66,6 +66,7 @@ impl BatchManifest {
     fn has_suite(&self, catalog: &Catalog) -> bool {
         (suite::is_built_in(catalog, &self.suite) || self.suite.exists())
             && self.overrides.supplies.iter().all(|(_, path)| path.exists())
+            && self.overrides.extensions.iter().all(|path| path.exists())
     }
 
     /// The optional flags that this manifest has, and `other` does not.
@@ -79,6 +80,10 @@ impl BatchManifest {
             ("--roster", self.roster.is_some()),
             ("--groups", self.groups.is_some()),
             ("--deadline", self.overrides.deadline.is_some()),
+            ("--penalty", self.overrides.penalty.is_some()),
+            ("--grace", self.overrides.grace.is_some()),
+            ("--extensions", self.overrides.extensions.is_some()),
+            ("--last-commit", self.overrides.last_commit),
         ];
         flags.into_iter().filter(|&(_, is_given)| is_given).map(|(flag, _)| flag).collect()
     }

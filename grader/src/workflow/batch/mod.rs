@@ -21,6 +21,8 @@ use std::path::{Path, PathBuf};
 
 pub use annotations::StoredFile;
 use anyhow::{Result, ensure};
+#[cfg(feature = "canvas")]
+pub use export::check_can_be_exported;
 pub use export::{ExportRequest, export};
 pub use graded::GradedClass;
 pub use manifest::BatchManifest;
@@ -45,7 +47,7 @@ use crate::problem::Catalog;
 use crate::score::AuthorRule;
 use crate::suite::SuiteOverrides;
 use crate::text::{list, quote};
-use crate::{roster, suite};
+use crate::{platform, roster, suite};
 
 /// A failing input that is longer than this is not kept in the results.
 const LONGEST_KEPT_INPUT: usize = 64 << 10;
@@ -261,6 +263,10 @@ fn read_class(
         class.display()
     );
     let roster = roster.map(roster::read_roster).transpose()?;
+    platform::download::fit_to_roster(&mut listed, roster.as_ref());
+    if suite.late.takes_last_commit {
+        intake::use_commits(&mut listed)?;
+    }
     let groups = groups.map(roster::read_groups).transpose()?;
     let enrolment = roster::enrol(&mut listed, roster.as_ref(), groups.as_ref(), &suite.late)?;
     Ok((listed, enrolment))

@@ -33,7 +33,8 @@ pub struct EnrolmentInputs {
 impl EnrolmentInputs {
     /// The hashes of the inputs as they are on disk.
     pub fn read(manifest: &BatchManifest, late: &LateRules) -> EnrolmentInputs {
-        let LateRules { deadline, grace, penalty, extensions } = late;
+        // A change to the other two means another command line, and so a new batch.
+        let LateRules { deadline, grace, penalty, extensions, .. } = late;
         let deadline = deadline.as_ref().map(ToString::to_string);
         let extensions: Vec<_> = extensions.iter().map(|(id, due)| (id, due.to_string())).collect();
         EnrolmentInputs {

@@ -1,0 +1,43 @@
+//! Brightspace (D2L): its zip of submissions, and the export and import of its grades.
+
+mod download;
+pub mod upload;
+
+use anyhow::Result;
+
+use super::Adapter;
+use super::download::Download;
+use crate::intake::Item;
+use crate::model::{Platform, Student};
+use crate::roster::columns;
+use crate::table::Sheet;
+
+/// What follows a grade item's name in the heading of its column.
+pub const GRADE_ENDING: &str = " Points Grade";
+const LAST_HEADING: &str = "End-of-Line Indicator";
+
+/// The adapter for Brightspace.
+pub struct Brightspace;
+
+impl Adapter for Brightspace {
+    fn platform(&self) -> Platform {
+        Platform::Brightspace
+    }
+
+    fn read_download(&self, items: &[Item]) -> Result<Option<Download>> {
+        Ok(download::read(items))
+    }
+
+    fn is_own_roster(&self, sheet: &Sheet) -> bool {
+        sheet.column(LAST_HEADING).is_some() || sheet.column("orgdefinedid").is_some()
+    }
+
+    /// Its ids start with a `#`, so that a spreadsheet keeps their zeros.
+    fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
+        let mut student = columns::student(sheet, row);
+        for id in [&mut student.student_id, &mut student.login] {
+            *id = id.trim_start_matches('#').to_owned();
+        }
+        Some(student)
+    }
+}
