@@ -1,11 +1,13 @@
 //! A careful HTTP client for one Canvas server. The token goes to that server, and to no other.
 
+use std::sync::Arc;
 use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use ureq::http::{HeaderMap, Method, Request, Response, Uri};
+use ureq::tls::TlsConfig;
 use ureq::{Agent, Body};
 
 use crate::text::{clip, one_line};
@@ -96,7 +98,9 @@ impl Origin {
 impl Client {
     /// A client that gives `token` only to `home`.
     pub fn new(home: Origin, token: String) -> Client {
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut config = Agent::config_builder()
+            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
             .max_redirects(0)
             .http_status_as_error(false)
             .user_agent(concat!("pathgrade/", env!("CARGO_PKG_VERSION")))
@@ -192,7 +196,7 @@ impl Client {
         let said = clip(&one_line(&reply.text().replace(&self.token, "…")), 200);
         let host = &origin.host;
         match status {
-            ..400 => Ok(reply),
+            ..=399 => Ok(reply),
             500.. | 408 => Err(NoAnswer(format!("{host} failed, with status {status}")).into()),
             _ if *origin != self.home => {
                 bail!("{host}, where Canvas keeps its files, refused with status {status}")
@@ -259,7 +263,7 @@ impl Reply {
 
     /// Whether it only points elsewhere.
     pub fn is_redirect(&self) -> bool {
-        (300..400).contains(&self.status)
+        (300..=399).contains(&self.status)
     }
 
     /// Where it points. `from` is the address that it came from.
