@@ -8,7 +8,7 @@ STATIC_TARGET := $(shell uname -m)-unknown-linux-gnu
 STATIC_BUILT := $(TARGET)/$(STATIC_TARGET)/release
 STATIC := RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked -p pathgrade --target $(STATIC_TARGET)
 
-.PHONY: all demo test audit bench static student clean
+.PHONY: all demo test audit bench static student wheel clean
 
 # The link to the grader is ./pathgrade, because grader/ is its source folder.
 all:
@@ -18,7 +18,7 @@ all:
 	@ln -sf testcases/prog5/cases/bfs/maze1.in maze1.in
 
 demo: all
-	./pathgrade batch dijkstras testcases/dijkstras/submissions --out grader-out --allow-missing-tools --allow-unsandboxed
+	@scripts/demo.sh $(TARGET)/demo
 
 # These two use the programs that the tests build, which saves a second, optimised build.
 test:
@@ -41,6 +41,10 @@ static:
 student:
 	$(STATIC) --no-default-features
 	mkdir -p dist/student && cp $(STATIC_BUILT)/grader dist/student/grader
+
+# The same for `pipx install`. It needs maturin.
+wheel:
+	maturin build --release --out dist/student
 
 clean:
 	cargo clean

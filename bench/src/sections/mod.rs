@@ -7,6 +7,7 @@ mod marking;
 mod others;
 mod peers;
 mod prog5;
+mod similar;
 
 use crate::workshop::Workshop;
 
@@ -18,6 +19,7 @@ pub const SECTIONS: &[(&str, Section)] = &[
     ("class", class::mixed),
     ("scale", class::scale),
     ("marking", marking::run),
+    ("similar", similar::run),
     ("hunts", hunts::run),
     ("dijkstras", dijkstras::run),
     ("prog5", prog5::run),

@@ -1,7 +1,6 @@
 //! Two priority queues for the tuned solver. Both rely on time never running backwards.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
 
 use super::Tile;
 
@@ -57,46 +56,60 @@ impl Queue for Buckets {
 }
 
 /// For any costs: cells of one tile fall due in the order that they were reached, so each tile has
-/// a first-in, first-out lane, and a heap need only order the lanes' heads.
+/// a first-in, first-out lane, and only the lanes' heads need to be compared.
 pub(super) struct Lanes<'a> {
     now: u64,
     tiles: &'a [Tile],
     lanes: Vec<VecDeque<(u64, u32)>>,
-    heads: BinaryHeap<Reverse<(u64, u8)>>,
+    /// A tournament, which unlike a heap needs no branch. Its second half has each lane's next time
+    /// with the lane's index, and each place `n` before that has the least of `2n` and `2n + 1`.
+    heads: Vec<Head>,
 }
+
+/// A time, and in the lowest byte a tile's index.
+type Head = u64;
+
+/// The latest time that fits in a [`Head`].
+pub(super) const LATEST: u64 = (Head::MAX >> u8::BITS) - 1;
 
 impl<'a> Lanes<'a> {
     pub fn new(tiles: &'a [Tile]) -> Self {
-        Self { now: 0, tiles, lanes: vec![VecDeque::new(); tiles.len()], heads: BinaryHeap::new() }
+        let lanes = vec![VecDeque::new(); tiles.len()];
+        Self { now: 0, tiles, lanes, heads: vec![Head::MAX; 2 * tiles.len().next_power_of_two()] }
+    }
+
+    fn update_head(&mut self, tile: u8) {
+        let first = self.lanes[usize::from(tile)].front();
+        let mut least = first.map_or(Head::MAX, |&(time, _)| time << u8::BITS | Head::from(tile));
+        let mut place = self.heads.len() / 2 + usize::from(tile);
+        while place > 1 {
+            self.heads[place] = least;
+            least = least.min(self.heads[place ^ 1]);
+            place /= 2;
+        }
+        self.heads[1] = least;
     }
 }
 
 impl Queue for Lanes<'_> {
+    #[inline]
     fn push(&mut self, cell: u32, tile: u8) {
-        let due = self.now + self.tiles[usize::from(tile)].cost;
         let lane = &mut self.lanes[usize::from(tile)];
-        if lane.is_empty() {
-            self.heads.push(Reverse((due, tile)));
+        lane.push_back((self.now + self.tiles[usize::from(tile)].cost, cell));
+        if lane.len() == 1 {
+            self.update_head(tile);
         }
-        lane.push_back((due, cell));
     }
 
     fn advance(&mut self, due: &mut Vec<u32>) -> u64 {
         due.clear();
-        while let Some(&Reverse((time, tile))) = self.heads.peek()
-            && (due.is_empty() || time == self.now)
-        {
-            self.now = time;
-            self.heads.pop();
-            let lane = &mut self.lanes[usize::from(tile)];
-            while let Some(&(time, cell)) = lane.front() {
-                if time > self.now {
-                    self.heads.push(Reverse((time, tile)));
-                    break;
-                }
-                due.push(cell);
-                lane.pop_front();
-            }
+        self.now = self.heads[1] >> u8::BITS;
+        while self.heads[1] >> u8::BITS == self.now {
+            let tile = self.heads[1] as u8;
+            let (_, cell) =
+                self.lanes[usize::from(tile)].pop_front().expect("a head is in its lane");
+            due.push(cell);
+            self.update_head(tile);
         }
         self.now
     }

@@ -29,6 +29,7 @@ fn any_costs() -> impl Strategy<Value = Vec<u64>> {
         vec(1..9u64, 1..7),
         vec(select(&[0, 1, 127, 128, 254, 255, 256]), 1..4),
         vec(select(&[0, 1000, 2000, 3000, 1 << 40]), 1..7),
+        vec(select(&[0, 1, u64::MAX >> 16, u64::MAX >> 15]), 1..4),
         vec(select(&[0, 1, u64::MAX / 200, u64::MAX]), 1..4),
         vec(0..5u64, 250..260),
     ]

@@ -6,20 +6,22 @@
 //! left at one time are swept once for each side, in the order that settles ties.
 
 use super::map::Grid;
-use super::queues::{Buckets, Lanes, Queue};
+use super::queues::{Buckets, LATEST, Lanes, Queue};
 use super::route::Side;
 use super::{Cell, Map, Route, plain};
 
 /// A cell is one byte: its tile's index, and once it is reached, this plus the side it was
 /// entered by.
 const REACHED: u8 = 252;
+/// The four neighbours of this many cells fit in 64 bits.
+const FEW: usize = 16;
 
 /// Takes the map, so that its grid can serve as the working memory. A table with too many tiles for
-/// a byte, or whose totals may pass 64 bits, goes to the plain solver.
+/// a byte, or whose totals may pass 56 bits, goes to the plain solver.
 pub(super) fn solve(map: Map) -> Route {
     let cells = (map.rows * map.cols) as u64;
     let suits = map.tiles.len() <= REACHED.into()
-        && map.tiles.iter().all(|tile| tile.cost.checked_mul(cells).is_some());
+        && map.tiles.iter().all(|tile| tile.cost <= LATEST / cells);
     let board = match map.grid {
         Grid::Narrow(indices) if suits => Board::new(indices, map.rows, map.cols),
         _ => return plain::solve(&map),
@@ -39,6 +41,10 @@ fn search(mut board: Board, start: Cell, end: Cell, mut queue: impl Queue) -> Ro
     queue.push(first as u32, enter(&mut board.cells[first], Side::Up));
     while board.cells[last] < REACHED {
         now = queue.advance(&mut leaving);
+        if leaving.len() <= FEW {
+            sweep_all_sides(&mut board.cells, &leaving, steps, &mut queue);
+            continue;
+        }
         for (from, step) in steps {
             sweep(&mut board.cells, &leaving, step, from, &mut queue);
         }
@@ -63,6 +69,32 @@ fn sweep(cells: &mut [u8], leaving: &[u32], step: i32, from: Side, queue: &mut i
             queue.push(next, enter(&mut cells[next as usize], from));
             new &= new - 1;
         }
+    }
+}
+
+/// The four sweeps in one, for a few cells. Where costs are large, few are left at any one time.
+fn sweep_all_sides(
+    cells: &mut [u8],
+    leaving: &[u32],
+    steps: [(Side, i32); 4],
+    queue: &mut impl Queue,
+) {
+    let mut new = 0u64;
+    for (nth, &cell) in leaving.iter().enumerate() {
+        for (side, (_, step)) in steps.into_iter().enumerate() {
+            let is_new = cells[cell.wrapping_add_signed(step) as usize] < REACHED;
+            new |= u64::from(is_new) << (side * FEW + nth);
+        }
+    }
+    while new != 0 {
+        let bit = new.trailing_zeros() as usize;
+        let (from, step) = steps[bit / FEW];
+        let next = leaving[bit % FEW].wrapping_add_signed(step);
+        // An earlier side may have reached it meanwhile.
+        if cells[next as usize] < REACHED {
+            queue.push(next, enter(&mut cells[next as usize], from));
+        }
+        new &= new - 1;
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use super::Query;
 use super::maze::Direction;
-use super::{Maze, Query};
 
 /// What a search found. It prints as one line of the handout's output, without the line end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,7 +40,11 @@ pub struct Steps {
 
 impl Steps {
     /// Walks back from the query's end. `step_into` gives the step that first reached a node.
-    pub(super) fn trace(maze: &Maze, query: Query, step_into: impl Fn(usize) -> Direction) -> Self {
+    pub(super) fn trace(
+        adjacency: &[[u32; 4]],
+        query: Query,
+        step_into: impl Fn(usize) -> Direction,
+    ) -> Self {
         let mut steps = Self::default();
         let mut node = query.end;
         while node != query.start {
@@ -51,7 +55,7 @@ impl Steps {
                 Direction::Down => steps.down += 1,
                 Direction::Left => steps.left += 1,
             }
-            node = maze.adjacency[node][step.opposite() as usize] as usize;
+            node = adjacency[node][step.opposite() as usize] as usize;
         }
         steps
     }

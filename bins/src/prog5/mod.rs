@@ -8,6 +8,7 @@ mod parse;
 // The definition of a right answer, kept for readers and for the tests of `tuned`.
 #[cfg_attr(not(test), expect(dead_code))]
 mod plain;
+mod renumber;
 #[cfg(test)]
 mod tests;
 mod tuned;
@@ -60,6 +61,5 @@ impl FromStr for Algorithm {
 /// # Ok::<(), pathgrade_bins::InputError>(())
 /// ```
 pub fn solve(maze: &Maze, algorithm: Algorithm) -> Vec<Answer> {
-    let mut search = tuned::Search::new(maze);
-    maze.queries().iter().map(|&query| search.answer(algorithm, query)).collect()
+    tuned::solve(maze, algorithm)
 }

@@ -29,7 +29,7 @@ fn mazes(side: i32) -> impl Strategy<Value = Maze> {
             }
         }
         let mut node = || random.random_range(0..points.len() as u32) as usize;
-        let queries = (0..6).map(|_| Query { start: node(), end: node() }).collect();
+        let queries = (0..3 + seed % 10).map(|_| Query { start: node(), end: node() }).collect();
         Maze::new(points, edges, queries).unwrap()
     })
 }

@@ -1,7 +1,8 @@
 //! The searches of [`super::plain`], arranged for big mazes with many queries.
 
 use super::maze::Direction;
-use super::{Algorithm, Answer, Maze, Query, Steps};
+use super::renumber::Renumbered;
+use super::{Algorithm, Answer, Maze, Point, Query, Steps};
 
 /// In [`Search::step_into`], a node that has not been reached. Other values are a [`Direction`].
 const UNSEEN: u8 = u8::MAX;
@@ -9,9 +10,22 @@ const UNSEEN: u8 = u8::MAX;
 /// How many adjacency lists `bfs` fetches together, so that their cache misses overlap.
 const BATCH: usize = 128;
 
+/// Renumbering a maze takes as long as a few searches by `bfs`.
+const WORTH_RENUMBERING: usize = 10;
+
+pub(super) fn solve(maze: &Maze, algorithm: Algorithm) -> Vec<Answer> {
+    if algorithm == Algorithm::Astar || maze.queries().len() < WORTH_RENUMBERING {
+        return Search::new(maze.points(), &maze.adjacency).answer_all(algorithm, maze.queries());
+    }
+    let Renumbered { adjacency, queries } = Renumbered::new(maze);
+    // `bfs` does not look at where a node lies.
+    Search::new(&[], &adjacency).answer_all(algorithm, &queries)
+}
+
 /// Working memory that one query leaves clean for the next, at the cost of only what it touched.
-pub(super) struct Search<'a> {
-    maze: &'a Maze,
+struct Search<'a> {
+    points: &'a [Point],
+    adjacency: &'a [[u32; 4]],
     step_into: Vec<u8>,
     /// Starts with the nodes that this query has reached, in order. It is the queue of `bfs`.
     reached: Vec<u32>,
@@ -27,10 +41,11 @@ struct Tally {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(maze: &'a Maze) -> Self {
-        let nodes = maze.points().len();
+    fn new(points: &'a [Point], adjacency: &'a [[u32; 4]]) -> Self {
+        let nodes = adjacency.len();
         Self {
-            maze,
+            points,
+            adjacency,
             step_into: vec![UNSEEN; nodes],
             reached: vec![0; nodes + 1],
             best: Vec::new(),
@@ -38,14 +53,18 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn answer(&mut self, algorithm: Algorithm, query: Query) -> Answer {
+    fn answer_all(mut self, algorithm: Algorithm, queries: &[Query]) -> Vec<Answer> {
+        queries.iter().map(|&query| self.answer(algorithm, query)).collect()
+    }
+
+    fn answer(&mut self, algorithm: Algorithm, query: Query) -> Answer {
         let Tally { explored, reached } = match algorithm {
             Algorithm::Bfs => self.bfs(query),
             Algorithm::Astar => self.astar(query),
         };
         let step_into = |node: usize| Direction::ALL[usize::from(self.step_into[node])];
         let found = self.step_into[query.end] != UNSEEN;
-        let steps = found.then(|| Steps::trace(self.maze, query, step_into));
+        let steps = found.then(|| Steps::trace(self.adjacency, query, step_into));
 
         // Wiping the whole array is far cheaper, for each node, than visiting scattered ones.
         if reached > self.step_into.len() / 32 {
@@ -60,7 +79,7 @@ impl<'a> Search<'a> {
     /// written past the queue's end, and the end moves on only past a new one.
     fn bfs(&mut self, query: Query) -> Tally {
         let (queue, step_into) = (self.reached.as_mut_slice(), self.step_into.as_mut_slice());
-        let adjacency = self.maze.adjacency.as_slice();
+        let adjacency = self.adjacency;
         queue[0] = query.start as u32;
         step_into[query.start] = Direction::Up as u8;
 
@@ -91,7 +110,7 @@ impl<'a> Search<'a> {
     /// Needs no heap: a step towards the target keeps the estimate and any other adds two, so the
     /// frontier holds only two estimates, and a stack for each gives the newest candidate first.
     fn astar(&mut self, query: Query) -> Tally {
-        let (points, adjacency) = (self.maze.points(), &self.maze.adjacency);
+        let (points, adjacency) = (self.points, self.adjacency);
         let target = points[query.end];
         self.best.clear();
         self.next_best.clear();

@@ -34,7 +34,7 @@ pub use entry::{is_named, is_test, resembles};
 pub use plan::{BuildPlan, plan, plan_second_program};
 pub use prepare::Prepared;
 pub use program::{Program, find_runnable};
-pub use rebuild::{DEBUG_FLAGS, SANITIZER_FLAGS, SHIM_FOLDER, rebuild};
+pub use rebuild::{ADDRESS_SANITIZER_FLAGS, DEBUG_FLAGS, SANITIZER_FLAGS, SHIM_FOLDER, rebuild};
 use serde::{Deserialize, Serialize};
 use session::Session;
 pub use starter::prepare_with_best_starter;

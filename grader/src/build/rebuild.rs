@@ -15,6 +15,8 @@ pub const DEBUG_FLAGS: &str = "-g -O0 -w";
 /// The flags that stop a program at its first memory error or undefined behaviour.
 pub const SANITIZER_FLAGS: &str = "-g -O0 -w -fsanitize=address,undefined \
     -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS";
+/// The flags that stop it only at the memory errors that valgrind would count too.
+pub const ADDRESS_SANITIZER_FLAGS: &str = "-g -O0 -w -fsanitize=address";
 const COMPILERS: [&str; 6] = ["cc", "gcc", "clang", "c++", "g++", "clang++"];
 
 /// A build that made no program.

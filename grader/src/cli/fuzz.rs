@@ -2,11 +2,14 @@
 
 use crate::courses::{self, Puzzle};
 use crate::date::{Edge, Moment};
-use crate::intake;
-use crate::model::{BuildSpec, Tree};
+use crate::harness::Report;
+use crate::judge::{sanitizer, test_report};
+use crate::marks::log::{LOGS, Log};
+use crate::model::{BuildSpec, Ending, Execution, ReportFormat, Tree};
 use crate::problem::{Recipe, Scope};
 use crate::report::svg;
 use crate::roster::{Groups, Roster};
+use crate::{files, intake, suite};
 
 const ARGUMENTS: [&[&str]; 5] = [&[], &["bfs"], &["astar"], &["overall"], &["closed"]];
 
@@ -60,4 +63,38 @@ pub fn paperwork(bytes: &[u8]) {
         Tree::from_iter([("submission.zip", bytes.to_vec())]),
         &BuildSpec::plain("sum"),
     );
+}
+
+/// Reads `bytes` as each kind of report that a test, a harness or a sanitizer writes.
+pub fn report(bytes: &[u8]) {
+    let bytes = bytes::Bytes::copy_from_slice(bytes);
+    let mut execution = Execution {
+        ending: Ending::Exited(0),
+        stdout: bytes.clone(),
+        stderr: bytes.clone(),
+        report: bytes.clone(),
+        cpu: Default::default(),
+        wall: Default::default(),
+        written: Tree::from_iter([("report.xml", bytes)]),
+        peak_memory: 0,
+    };
+    for format in [ReportFormat::Tap, ReportFormat::Unittest, ReportFormat::Junit] {
+        let _ = test_report::read(&format, &execution);
+    }
+    sanitizer::Report::of(&execution);
+    Report::of_unit_test(&execution, "token");
+    Report::of_program(&mut execution);
+}
+
+/// Reads `bytes` as an assignment.toml, and as a marker's log.
+pub fn settings(bytes: &[u8]) {
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    let mut tree = Tree::from_iter([("cases/a.in", "1 2"), ("cases/a.out", "3")]);
+    tree.insert("assignment.toml", bytes.to_vec());
+    tree.insert(format!("{LOGS}/marker.jsonl"), bytes.to_vec());
+    files::write_tree(&tree, folder.path()).expect("it can be written to");
+    if let Ok(suite) = suite::load(courses::catalog(), folder.path(), &Default::default()) {
+        suite::hash(&suite);
+    }
+    let _ = Log::read(folder.path()).map(|log| log.live().count());
 }

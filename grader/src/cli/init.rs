@@ -52,7 +52,7 @@ impl Init {
             let pool = make_pool(&self.suite, &overrides, self.pool)?;
             let kit = suite::write_kit(catalog(), &self.suite, &overrides, pool, &self.dir)?;
             tell(format!(
-                "Wrote {dir}/{KIT}. Hand it out with the grader that `make student` builds: this one holds the solutions."
+                "Wrote {dir}/{KIT}. Hand it out with the grader that `make wheel` or `make student` builds: this one holds the solutions."
             ));
             tell("Students get these files:");
             for line in &kit.contents {

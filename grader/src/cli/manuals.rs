@@ -64,7 +64,7 @@ impl Man {
     }
 }
 
-/// Print the JSON Schema of assignment.toml, so that an editor can complete and check it
+/// Print the JSON Schema of assignment.toml, for an editor
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   grader schema > my-suite/schema.json

@@ -15,6 +15,7 @@ mod export;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod generate;
+mod help;
 mod hunt;
 mod init;
 mod list;
@@ -31,7 +32,7 @@ mod test;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::sandbox::{SUPERVISOR_ARGUMENT, supervise};
 use crate::workflow::bench::REFERENCE_ARGUMENT;
@@ -40,20 +41,11 @@ use streams::tell;
 
 /// Build, run and score students' programs
 #[derive(Parser)]
-#[command(name = "grader", version, after_help = HELP)]
+#[command(name = "grader", version, after_help = help::EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
 }
-
-const HELP: &str = "\
-Examples:
-  grader test dijkstras                        grade the work in this folder
-  grader batch dijkstras class/ --out grades   grade a whole class
-  grader export canvas grades > upload.csv     hand its grades back
-  grader init custom my-suite                  start a suite of your own
-
-Exit status: 0 all is well, 1 the work under test is wrong, 2 the command could not do its job.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -93,8 +85,13 @@ pub fn main() -> ExitCode {
         return supervise();
     }
     start_log();
-    let exit = run(Cli::parse().command).unwrap_or_else(|error| report_error(&error));
+    let exit = run(parse().command).unwrap_or_else(|error| report_error(&error));
     ExitCode::from(exit as u8)
+}
+
+fn parse() -> Cli {
+    let matches = help::grouped(Cli::command()).get_matches();
+    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
 /// `PATHGRADE_LOG=debug` writes each build and check to stderr, and `info` each hunt.

@@ -57,6 +57,8 @@ pub struct Grader {
     pub suite_argument: String,
     /// Whether every case gets its full time limit, even after many time-outs.
     pub has_full_limits: bool,
+    /// Whether memory is checked with a sanitizer if there is no valgrind. A grade never is.
+    pub may_use_sanitizer: bool,
     /// After this time no check is started, and its points wait for a person.
     pub last_start: Option<Instant>,
     catalog: &'static Catalog,
@@ -120,6 +122,7 @@ impl Grader {
             lazy_sandbox,
             lanes: 1,
             has_full_limits: false,
+            may_use_sanitizer: false,
             last_start: None,
             suite_argument: KIT.to_owned(),
             suite,
@@ -260,7 +263,8 @@ impl Grader {
         let part = self.part_of(task);
         let result = runner.check(task, streak.allow(part.limits));
         let id = runner.submission.id.escape_debug();
-        log::debug!("{id}: {}/{}: {}", part.name, task.name, result.outcome);
+        let cpu = result.run.as_ref().map(|run| run.execution.cpu).unwrap_or_default();
+        log::debug!("{id}: {}/{}: {} ({cpu:.0?})", part.name, task.name, result.outcome);
         result.into_record(part, task, streak)
     }
 }

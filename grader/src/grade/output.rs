@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use super::{CheckResult, Grader, Runner, Task, interactive, valgrind};
 use crate::build::{CannotRun, Program};
@@ -17,6 +18,8 @@ use crate::text::{decode, excerpt};
 
 /// How many lines of a failed case's input are kept.
 const INPUT_LINES: usize = 24;
+/// A small case that has no points gets this many times less time.
+const ADVISORY_SHARE: u32 = 4;
 /// An output larger than this is not kept for another case.
 const LARGEST_SHARED_OUTPUT: usize = 8 << 20;
 
@@ -25,7 +28,7 @@ pub fn check(
     runner: &Runner,
     task: &Task,
     valgrind: Option<&Valgrind>,
-    limits: Limits,
+    mut limits: Limits,
 ) -> Result<CheckResult, CannotRun> {
     let grader = runner.grader;
     if !runner.applies(grader.part_of(task)) {
@@ -38,6 +41,10 @@ pub fn check(
     let case = grader.case_of(task).expect("an output check has a case")?;
     if part.interactor.is_some() {
         return interactive::check(runner, runner.program()?, task, &case, limits);
+    }
+    if part.advisory {
+        let time = small_case_time(runner, runner.program()?, &case) / ADVISORY_SHARE;
+        limits.time = limits.time.min(time);
     }
     let mut result = run_and_judge(runner, &case, limits)?;
     runner.first_runs.insert(task, &result);
@@ -80,17 +87,18 @@ pub fn run_and_judge(
     mut limits: Limits,
 ) -> Result<CheckResult, CannotRun> {
     let program = runner.program()?;
-    // An interpreter or a virtual machine may need much of a short limit just to start.
-    if let Some(small) = runner.grader.suite.small_cases
-        && case.run().stdin.len() <= small.bytes
-        && case.run().files.is_empty()
-        && program.launch_cost() == 1
-    {
-        limits.time = limits.time.min(small.time);
-    }
+    limits.time = limits.time.min(small_case_time(runner, program, case));
     let job = job_for(runner, program, case, limits);
     let execution = run(runner, invocation_for(runner.grader, case), &job)?;
     judge_run(runner, case, job, execution)
+}
+
+/// The time that the suite gives a case for its size, or the longest possible if it sets none.
+fn small_case_time(runner: &Runner, program: &Program, case: &PreparedCase) -> Duration {
+    // An interpreter or a virtual machine may need much of a short limit just to start.
+    let applies = case.run().files.is_empty() && program.launch_cost() == 1;
+    let small = runner.grader.suite.small_cases.filter(|_| applies);
+    small.map_or(Duration::MAX, |small| small.time_for(case.run().stdin.len()))
 }
 
 /// The job that runs the submission's program. A harness's own time limit replaces the given one.
@@ -212,8 +220,6 @@ impl SharedRuns {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::model::Tree;
 

@@ -12,6 +12,7 @@ mod pattern;
 mod plain;
 mod prepared;
 pub mod prompts;
+pub mod sanitizer;
 pub mod test_report;
 
 use std::sync::Arc;

@@ -200,6 +200,7 @@ impl Sandbox {
         };
         let mut execution = supervisor.run(&job.files, command, &job.stdin)?;
         *lock(&self.cpu_used) += execution.cpu;
+        log::trace!("{} ms for {:?}", execution.cpu.as_millis(), job.argv);
         collect_files(&mut supervisor, job, &mut execution)?;
         let mut files = None;
         if after == FilesAfterRun::Keep && execution.ending != Ending::Exceeded(Limit::Disk) {

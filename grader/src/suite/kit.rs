@@ -42,7 +42,9 @@ pub fn write_kit(
     let mut copy = student_copy(catalog, name, overrides, pool)?;
     copy.files.insert("README.md", README);
     // The usual .gitignore for C has `*.out`, which would keep the golden files out of a commit.
-    copy.files.insert(".gitignore", "!*\n/grader\n");
+    copy.files.insert(".gitignore", "!*\n");
+    // Git for Windows would turn each line end into CRLF, and so change the cases.
+    copy.files.insert(".gitattributes", "* -text\n");
     let starter = if is_new_or_empty(folder) {
         // A suite does not have to have starter files.
         SuiteSource::find(catalog, name)?.read_matching(&["starter/**"]).unwrap_or_default()

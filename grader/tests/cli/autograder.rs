@@ -98,3 +98,15 @@ fn giving_up_root_protects_the_suite_and_the_results() {
     desk.write("submission/sum.c", RIGHT_SUM);
     assert_eq!(score(&desk, "landlock,namespaces"), 25.0);
 }
+
+#[test]
+fn a_hunt_is_given_up_before_gradescopes_limit_would_score_zero() {
+    let generate = "generate = [{ count = 0, program = 'stuck.py', args = ['{seed}'] }]";
+    let desk = Desk::with_sum("reference = 'sum.c'", generate);
+    desk.sh("mkdir source submission results; mv sum source/suite");
+    desk.write("source/suite/sum.c", RIGHT_SUM);
+    desk.write("source/suite/stuck.py", "import time\ntime.sleep(1000)\n");
+    desk.write("submission/sum.c", wrong_sum());
+    desk.run("autograde --minutes 0.2").exits(0);
+    assert!(desk.read("results/results.json").contains("\"score\": 10.0"));
+}

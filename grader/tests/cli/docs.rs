@@ -62,6 +62,13 @@ fn the_students_page() {
 }
 
 #[test]
+fn the_page_on_findings_and_the_readme_show_a_true_line() {
+    let finding = "dijkstras.c:79: One small change to this line gives the right answer";
+    assert!(follow(&Desk::new(), "docs/findings.md").contains(finding));
+    assert!(std::fs::read_to_string(project("README.md")).unwrap().contains(finding));
+}
+
+#[test]
 fn the_tas_page() {
     if !has_tool("valgrind") {
         return;

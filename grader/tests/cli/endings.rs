@@ -143,10 +143,14 @@ fn a_missing_tool_leaves_points_pending() {
 
 #[test]
 fn a_compiled_program_has_less_time_on_a_small_case() {
-    let desk = Desk::with_sum("", "[limits]\ntime = 0.4\n[small_cases]\nbytes = 4\ntime = 0.1");
+    let advice = "[[part]]\nname = 'Advice'\nadvisory = true\ncases = 'more/*.in'";
+    let tables = format!("{advice}\n[limits]\ntime = 0.6\n[small_cases]\nbytes = 4\ntime = 0.2");
+    let desk = Desk::with_sum("", &tables);
+    desk.write("sum/more/short.in", "1\n");
+    desk.write("sum/more/short.out", "1\n");
     desk.write("compiled/sum.c", "int main(void) { for (;;); }");
     desk.write("script/sum.sh", "while :; do :; done");
-    for (work, limits) in [("compiled", ["0.4 s", "0.1 s"]), ("script", ["0.4 s", "0.4 s"])] {
+    for (work, limits) in [("compiled", ["0.4 s", "0.2 s", "0.05 s"]), ("script", ["0.6 s"; 3])] {
         for (case, limit) in desk.test(&format!("sum {work}")).cases.iter().zip(limits) {
             assert!(case.message.contains(limit), "{work}: {case:?}");
         }

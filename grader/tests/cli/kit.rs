@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::support::*;
 
-fn make_test(desk: &Desk, folder: &str) -> Ran {
+pub fn make_test(desk: &Desk, folder: &str) -> Ran {
     let mut make = Command::new("make");
     make.args(["-s", "test"])
         .env("GRADER", GRADER)
@@ -111,4 +111,24 @@ fn only_the_staffs_grader_holds_the_suites() {
     let is_held = |bytes: &Vec<u8>| memchr::memmem::find(&program, &bytes[..400]).is_some();
     assert!(files.len() > 100);
     assert_eq!(files.iter().any(is_held), cfg!(feature = "suites"));
+}
+
+#[test]
+fn only_the_staffs_grader_has_an_http_client() {
+    let program = std::fs::read(GRADER).unwrap();
+    let holds = |text: &str| memchr::memmem::find(&program, text.as_bytes()).is_some();
+    assert_eq!([holds("ureq-proto"), holds("CANVAS_TOKEN")], [cfg!(feature = "canvas"); 2]);
+}
+
+#[test]
+fn a_kit_survives_the_usual_gitignore_for_c() {
+    if !has_tool("git") {
+        return;
+    }
+    let desk = Desk::with_sum("", "");
+    desk.write("repo/.gitignore", "*.out\n*.o\n");
+    desk.write("work/sum.c", RIGHT_SUM);
+    desk.run("init sum repo/kit --public").exits(0);
+    desk.sh("cd repo; git init -q; git add .; git checkout-index -a --prefix=../clone/");
+    assert_eq!(desk.test("clone/kit/pathgrade-kit work").score, 20.0);
 }

@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod autograder;
 mod batch;
+#[cfg(feature = "canvas")]
+mod canvas;
 mod class_audit;
 mod classes;
 mod command_parts;
@@ -15,6 +17,7 @@ mod entry_points;
 mod exports;
 mod findings;
 mod format_1;
+mod fuzzed;
 mod hand_ins;
 mod harnesses;
 mod hunt;
@@ -23,6 +26,8 @@ mod inputs;
 mod interactive;
 mod invariance;
 mod kit;
+mod laptop;
+mod late_work;
 mod layout;
 #[cfg(target_os = "linux")]
 mod machine;
@@ -32,6 +37,7 @@ mod marks;
 mod messages;
 mod own_hunts;
 mod pages;
+mod platform_quirks;
 mod platforms;
 mod proportion;
 mod rules;

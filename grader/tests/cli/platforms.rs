@@ -6,13 +6,13 @@ const LATE: &str =
     "[late]\ndeadline = '2026-03-01 23:59'\ntime_zone = 'America/New_York'\npenalty = '10%'\n";
 const MAKEFILE: &str = "sum: sum.c\n\tcc -o sum sum.c\n";
 
-fn download(desk: &Desk, files: &[(&str, &str)]) {
+pub fn download(desk: &Desk, files: &[(&str, &str)]) {
     let files: Vec<_> = files.iter().map(|(path, text)| (*path, text.as_bytes())).collect();
     desk.write("download.zip", zip(&files));
 }
 
 /// Grades the download both zipped and unpacked, and returns the first run.
-fn grade(desk: &Desk, flags: &str) -> Ran {
+pub fn grade(desk: &Desk, flags: &str) -> Ran {
     let ran =
         desk.run(&format!("batch sum download.zip --out out --no-explain -v {flags}")).exits(0);
     let archive = std::fs::File::open(desk.path("download.zip")).unwrap();
@@ -22,7 +22,7 @@ fn grade(desk: &Desk, flags: &str) -> Ran {
     ran
 }
 
-fn upload(desk: &Desk, line: &str) -> String {
+pub fn upload(desk: &Desk, line: &str) -> String {
     desk.run(&format!("export {line}")).exits(0).stdout.trim_start_matches('\u{feff}').to_owned()
 }
 
@@ -83,7 +83,7 @@ Points Possible,,,,,20
     assert_eq!(names_in(&desk, "pages.zip")[1], "sampletardy_LATE_102_9003_feedback.html");
 }
 
-const WORKSHEET: &str = "Identifier,Full name,Group,Grade,Maximum Grade,Last modified (submission),Last modified (grade)\n";
+pub const WORKSHEET: &str = "Identifier,Full name,Group,Grade,Maximum Grade,Last modified (submission),Last modified (grade)\n";
 
 #[test]
 fn moodle() {

@@ -195,12 +195,19 @@ pub fn has_tool(name: &str) -> bool {
     has(which::which(name).is_ok(), name)
 }
 
-pub fn has_pytest() -> bool {
+/// The Python that the sandbox uses, if it has `package`.
+pub fn python_with(package: &str) -> Option<PathBuf> {
     // The sandbox does not use a version manager's shims.
     let mut pythons = which::which_all("python3").into_iter().flatten();
     let python = pythons.find(|path| !path.parent().is_some_and(|it| it.ends_with("shims")));
-    let found = python.and_then(|it| Command::new(it).args(["-c", "import pytest"]).output().ok());
-    has(found.is_some_and(|output| output.status.success()), "pytest")
+    let import = format!("import {package}");
+    let found = python.as_ref().and_then(|it| Command::new(it).args(["-c", &import]).output().ok());
+    let is_there = has(found.is_some_and(|output| output.status.success()), package);
+    python.filter(|_| is_there)
+}
+
+pub fn has_pytest() -> bool {
+    python_with("pytest").is_some()
 }
 
 /// The real course files for an assignment. They are not part of the repository, so a clone

@@ -17,7 +17,7 @@ mod hang;
 mod printing;
 mod recorded;
 mod repair;
-mod sanitizer;
+mod sanitized;
 mod sources;
 mod traced;
 mod uninitialised;
@@ -32,6 +32,7 @@ use traced::{Trace, Traced};
 use super::{Found, Hunt, OwnPrograms};
 use crate::build::{self, DEBUG_FLAGS, Program, SANITIZER_FLAGS};
 use crate::grade::{self, Runner};
+use crate::judge::sanitizer;
 use crate::model::{
     FailureKind, Feedback, Finding, FindingKind, Limits, LocatedFinding, Outcome, Record, Repair,
     Tree,
@@ -227,7 +228,7 @@ impl<'a> Locator<'a> {
         let mut job = self.job(self.sanitized()?, found);
         job.env.extend(sanitizer::options());
         let execution = self.runner.grader.sandbox.run(&job).ok()?;
-        sanitizer::finding(self.runner, &execution, kind)
+        sanitized::finding(self.runner, &execution, kind)
     }
 
     fn valgrind_finding(&self, found: &Found) -> Option<Finding> {

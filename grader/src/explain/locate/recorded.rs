@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{CAUSE_MAY_BE_EARLIER, Context, sanitizer, slow_build_limits, sources};
+use super::{CAUSE_MAY_BE_EARLIER, Context, sanitized, slow_build_limits, sources};
 use crate::build::SANITIZER_FLAGS;
 use crate::grade::{self, Runner};
+use crate::judge::sanitizer;
 use crate::model::{
     CaseRecord, Check, CommandTests, Failure, FailureKind, Finding, FindingKind, Language,
     LocatedFinding, Outcome, Part, Record, SourceSpan, Suite, UnitTests, file_name,
@@ -102,7 +103,7 @@ fn in_unit_test(
         grade::rerun_unit_test(runner, &sanitized, &case.name, limits, sanitizer::options());
     let (execution, report) = rerun
         .or_else(|| grade::rerun_unit_test(runner, tests, &case.name, limits, BTreeMap::new()))?;
-    if let Some(finding) = sanitizer::finding(runner, &execution, failure.kind) {
+    if let Some(finding) = sanitized::finding(runner, &execution, failure.kind) {
         return Some(finding);
     }
     let call = report.last_call?;

@@ -1,5 +1,6 @@
 //! Memory tests: a case passes if its answer is right and valgrind finds no error.
 
+mod stand_in;
 mod xml;
 
 use std::time::Duration;
@@ -8,8 +9,8 @@ use super::{CheckResult, ProgramRun, Runner, Task, output};
 use crate::build::{CannotRun, Flavour, Program};
 use crate::judge::{PreparedCase, failure};
 use crate::model::{
-    Ending, Execution, Failure, FailureKind, Language, Limits, Outcome, Pending, SourceSpan, Tree,
-    Valgrind, can_be_pasted, with_input,
+    Ending, Execution, Failure, FailureKind, GradingNotice, Language, Limits, Outcome, Pending,
+    PendingReason, SourceSpan, Tree, Valgrind, can_be_pasted, with_input,
 };
 use crate::sandbox::{Job, Sandbox};
 use crate::text::{clip, decode, one_line};
@@ -32,7 +33,7 @@ pub fn check(
     task: &Task,
     case: &PreparedCase,
     settings: &Valgrind,
-    plain: CheckResult,
+    mut plain: CheckResult,
 ) -> CheckResult {
     let has_crashed = plain.outcome.failure_kind() == Some(FailureKind::Crashed);
     let Some(run) = &plain.run else { return plain };
@@ -40,7 +41,17 @@ pub fn check(
         return plain;
     }
     let memcheck = Memcheck { runner, task, case, settings, plain: run };
-    match memcheck.find_error() {
+    let found = match memcheck.find_error() {
+        Err(CannotRun::Pending(why))
+            if why.reason == PendingReason::MissingTool && runner.grader.may_use_sanitizer =>
+        {
+            let found = stand_in::find_error(runner, task, case, memcheck.limits(), &why);
+            plain.notices.push(GradingNotice::SanitizerForValgrind.into());
+            found
+        }
+        found => found,
+    };
+    match found {
         // A crash has failed already, and valgrind can only add where it happened.
         Ok(Some(error)) if !has_crashed || error.kind == FailureKind::MemoryError => {
             CheckResult { outcome: Outcome::Failed(error), ..plain }
@@ -56,6 +67,7 @@ pub fn students_command(runner: &Runner, task: &Task, case: &PreparedCase) -> St
     let input = decode(&run.stdin);
     let args = runner.spec.passed(&run.args).iter().map(String::as_str);
     if run.files.is_empty()
+        && runner.grader.sandbox.tools().find("valgrind").is_ok()
         && run.filled_args() == run.args
         && can_be_pasted(&input)
         && let Some(start) = runner.shell_command_under(&["valgrind", "--leak-check=full"])

@@ -105,7 +105,8 @@ fn place(frame: Node) -> Option<SourceSpan> {
     Some(SourceSpan { file, line: text_of(frame, "line")?.parse().ok()? })
 }
 
-fn is_own(name: &str, sources: Option<&Tree>) -> bool {
+/// Whether a tool's frame in the file `name` is in the submission.
+pub fn is_own(name: &str, sources: Option<&Tree>) -> bool {
     match sources {
         Some(files) => files.paths().any(|path| file_name(path) == name),
         None => !name.starts_with("vg_") && name.contains(".c"),

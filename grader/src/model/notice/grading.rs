@@ -34,6 +34,8 @@ pub enum GradingNotice {
     ChosenFileLostPoints(String),
     /// The file at `path` was tried as the generator, and wrote no input.
     NotAGenerator { path: String, program: String },
+    /// There is no valgrind, so a kit checked memory with a sanitizer.
+    SanitizerForValgrind,
 }
 
 impl GradingNotice {
@@ -43,6 +45,7 @@ impl GradingNotice {
             GradingNotice::NonZeroExit(_)
             | GradingNotice::LimitShortened(_)
             | GradingNotice::LeftOutOfTests(_)
+            | GradingNotice::SanitizerForValgrind
             | GradingNotice::GeneratorCall { .. } => Audience::Student,
             GradingNotice::NotAGenerator { .. } => Audience::StudentAndMarker,
             GradingNotice::GraderFailed(_)

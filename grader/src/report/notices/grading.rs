@@ -26,6 +26,11 @@ pub fn sentence(notice: &GradingNotice) -> String {
         GradingNotice::Unrepeatable => "the program is unrepeatable: two runs on the same input \
             gave different results, so a regrade may change its score"
             .to_owned(),
+        GradingNotice::SanitizerForValgrind => {
+            "there is no valgrind here, so memory was checked with \
+            AddressSanitizer. That misses leaks and unset values, so the staff's result may differ"
+                .to_owned()
+        }
         GradingNotice::GeneratorCall { program, call } => format!("{program}: {call}"),
         GradingNotice::GraderFailed(reason) => {
             format!("the grader itself failed on this submission: {reason}")

@@ -98,6 +98,10 @@ impl Origin {
 impl Client {
     /// A client that gives `token` only to `home`.
     pub fn new(home: Origin, token: String) -> Client {
+        #[allow(
+            deprecated,
+            reason = "ring lacks only post-quantum key exchange, and builds far faster"
+        )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut config = Agent::config_builder()
             .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())

@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{CAUSE_MAY_BE_EARLIER, sources};
-use crate::grade::Runner;
-use crate::model::{Execution, FailureKind, Finding, FindingKind, SourceSpan};
+use crate::model::{Execution, SourceSpan};
 use crate::text::{clip, decode, one_line, pattern};
 
 /// Leaks and a `delete` without `[]` do no harm to the answer, and would hide what does.
 const OPTIONS: &str = "detect_leaks=0 alloc_dealloc_mismatch=0 new_delete_type_mismatch=0 \
-    handle_abort=1 handle_sigill=1 print_stacktrace=1 print_legend=0 color=never \
+    handle_abort=1 handle_sigill=1 print_stacktrace=1 print_legend=0 color=never allow_addr2line=1 \
     stack_trace_format='frame %s:%l'";
 const ADDRESS_ERROR: &str = "ERROR: AddressSanitizer: ";
 const UNDEFINED_BEHAVIOUR: &str = ": runtime error: ";
@@ -48,28 +46,31 @@ pub fn options() -> BTreeMap<String, String> {
     ["ASAN_OPTIONS", "UBSAN_OPTIONS"].map(|name| (name.to_owned(), OPTIONS.to_owned())).into()
 }
 
-/// What a sanitizer said about a run. `kind` is how the graded build failed on the same input.
-pub fn finding(runner: &Runner, execution: &Execution, kind: FailureKind) -> Option<Finding> {
-    let stderr = decode(&execution.stderr);
-    let start = stderr.find(ADDRESS_ERROR).or(stderr.find(UNDEFINED_BEHAVIOUR))?;
-    let at = stderr[start..].lines().find_map(|line| own_frame(runner, line))?;
-    let what = meaning(&stderr, start);
-    Some(if kind == FailureKind::Crashed {
-        let message = format!("It crashes here: this line {what}. {CAUSE_MAY_BE_EARLIER}");
-        Finding::at(FindingKind::Crash, message, at)
-    } else {
-        let message = format!("On this input, this line {what}. {CAUSE_MAY_BE_EARLIER}");
-        Finding::at(FindingKind::UndefinedBehaviour, message, at)
-    })
+/// What a sanitizer said about a run.
+pub struct Report {
+    /// What the faulty line does, as in "uses a null pointer".
+    pub meaning: String,
+    /// The calls that led there, the innermost first.
+    pub frames: Vec<SourceSpan>,
 }
 
-fn own_frame(runner: &Runner, line: &str) -> Option<SourceSpan> {
+impl Report {
+    /// `None` if no sanitizer stopped the run.
+    pub fn of(execution: &Execution) -> Option<Report> {
+        let stderr = decode(&execution.stderr);
+        let start = stderr.find(ADDRESS_ERROR).or(stderr.find(UNDEFINED_BEHAVIOUR))?;
+        let frames = stderr[start..].lines().filter_map(frame).collect();
+        Some(Report { meaning: meaning(&stderr, start), frames })
+    }
+}
+
+fn frame(line: &str) -> Option<SourceSpan> {
     let (path, number) = line.strip_prefix("frame ")?.rsplit_once(':')?;
     // The runtime's own sources are in GCC's folder.
     if path.contains("/libsanitizer/") || path.contains("/libstdc++") {
         return None;
     }
-    sources::place(runner, path, number.parse().ok()?)
+    Some(SourceSpan { file: path.to_owned(), line: number.parse().ok()? })
 }
 
 /// What the line does, from the report that starts at `start`.
