@@ -1,6 +1,5 @@
 //! One submission under one suite. Each program is built when a check first needs it.
 
-use std::collections::BTreeSet;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -43,8 +42,7 @@ pub struct Runner<'a> {
     pub(super) first_runs: FirstRuns,
     /// The way of calling the student's generator that last worked.
     pub(super) generator_convention: AtomicUsize,
-    /// The sizes that the student's generator writes, if it ignores the size that it is given.
-    pub(super) fixed_sizes: OnceLock<Result<Option<BTreeSet<String>>, Pending>>,
+    pub(super) generator_survey: OnceLock<Result<generator::Survey, Pending>>,
 }
 
 impl<'a> Runner<'a> {
@@ -68,7 +66,7 @@ impl<'a> Runner<'a> {
             shared_runs: SharedRuns::default(),
             first_runs: FirstRuns::default(),
             generator_convention: AtomicUsize::new(0),
-            fixed_sizes: OnceLock::new(),
+            generator_survey: OnceLock::new(),
         }
     }
 

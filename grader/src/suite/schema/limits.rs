@@ -23,7 +23,7 @@ pub struct LimitSettings {
 #[derive(Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SmallCaseSettings {
-    /// The size of the largest input that is small.
+    /// An input gets `time` for each this many bytes, up to the usual limit.
     pub bytes: usize,
     /// CPU time, in seconds.
     pub time: f64,

@@ -1,9 +1,11 @@
 //! Checks a student's own generator of inputs, by each way of calling it until one works.
 
-use std::collections::BTreeSet;
+mod survey;
+
 use std::sync::atomic::Ordering::Relaxed;
 
 use bytes::Bytes;
+pub use survey::Survey;
 
 use super::{CheckResult, Grader, ProgramRun, Runner, Task};
 use crate::build::{self, Artifact, CannotRun, Flavour, Program, sources};
@@ -17,8 +19,6 @@ use crate::text::{list, one_line};
 
 /// The name that stands for `FILE` in a convention.
 const FILE: &str = "generated-map.txt";
-/// Two sizes that show whether a generator listens to the size at all.
-const PROBE_SIZES: [u32; 2] = [7, 11];
 
 /// What a generator wrote, each with where it wrote it.
 type Written = Vec<(&'static str, Bytes)>;
@@ -109,46 +109,14 @@ struct Request<'a> {
 impl Request<'_> {
     /// [`Request::send_to`], but a generator that ignores the size gets one verdict at every size.
     fn check(&self, program: &Program) -> Result<Option<CheckResult>, Pending> {
-        let result = self.send_to(program)?;
-        if result.is_none() {
-            return Ok(None);
+        let survey = self.runner.generator_survey.get_or_init(|| Survey::of(self, program));
+        let Survey { fixed_sizes, hanging } = survey.clone()?;
+        if fixed_sizes.is_empty() {
+            return self.send_to(program, &hanging);
         }
-        let Some(sizes) =
-            self.runner.fixed_sizes.get_or_init(|| self.fixed_sizes(program)).clone()?
-        else {
-            return Ok(result);
-        };
         // The handout does not say how N is given, so it may be a constant in the source.
-        let (name, sizes) = (self.name, list(sizes, 3));
+        let (name, sizes) = (self.name, list(fixed_sizes, 3));
         Err(Pending::manual(format!("{name} writes {sizes}, whatever N it is given")))
-    }
-
-    /// The sizes that the program writes, if no way of giving it a size changes them.
-    fn fixed_sizes(&self, program: &Program) -> Result<Option<BTreeSet<String>>, Pending> {
-        let program = self.without_submitted_inputs(program)?;
-        let mut all_sizes = BTreeSet::new();
-        for (_, call) in self.conventions() {
-            let [one, other] = PROBE_SIZES.map(|size| Request { size, ..*self });
-            let sizes = one.sizes_written(&program, call)?;
-            if sizes != other.sizes_written(&program, call)? {
-                return Ok(None);
-            }
-            all_sizes.extend(sizes);
-        }
-        Ok(if all_sizes.is_empty() { None } else { Some(all_sizes) })
-    }
-
-    fn sizes_written(
-        &self,
-        program: &Program,
-        call: CallConvention,
-    ) -> Result<BTreeSet<String>, Pending> {
-        let (_, written) = self.run(program, call)?;
-        let mut sizes = BTreeSet::new();
-        for (_, bytes) in written {
-            sizes.extend(self.judge.size_of(&bytes)?);
-        }
-        Ok(sizes)
     }
 
     /// Each convention with its place. The one that last worked comes first.
@@ -163,7 +131,7 @@ impl Request<'_> {
     fn choose(&self, programs: &[&Program]) -> Result<usize, Pending> {
         let mut first_to_write = None;
         for (place, program) in programs.iter().enumerate() {
-            let Some(result) = self.send_to(program)? else { continue };
+            let Some(result) = self.send_to(program, &[])? else { continue };
             if result.outcome.is_passed() {
                 return Ok(place);
             }
@@ -173,10 +141,18 @@ impl Request<'_> {
     }
 
     /// The first result that is no failure, or else the first failure. `None` if no way of calling it gives an input.
-    fn send_to(&self, program: &Program) -> Result<Option<CheckResult>, Pending> {
+    /// `skipped` are the places of the conventions not to try.
+    fn send_to(
+        &self,
+        program: &Program,
+        skipped: &[usize],
+    ) -> Result<Option<CheckResult>, Pending> {
         let program = self.without_submitted_inputs(program)?;
         let mut first_failure = None;
         for (index, call) in self.conventions() {
+            if skipped.contains(&index) {
+                continue;
+            }
             let Some(result) = self.call(&program, call)? else { continue };
             if !result.outcome.is_failure() {
                 self.runner.generator_convention.store(index, Relaxed);
