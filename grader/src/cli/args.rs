@@ -84,7 +84,7 @@ impl OneSubmission {
         let mut grader =
             Grader::new(catalog(), suite, [self.submission.clone()])?.with_lanes_for(1);
         grader.suite_argument = self.suite_argument()?;
-        grader.may_use_sanitizer = grader.suite.folders.iter().any(|folder| folder.ends_with(KIT));
+        grader.is_a_kit = grader.suite.folders.iter().any(|folder| folder.ends_with(KIT));
         if !grader.sandbox.confines_files() {
             tell("note: this machine has no sandbox, so the program can reach your files");
         }

@@ -75,6 +75,9 @@ impl Hunt {
         match &explained {
             Ok((hunted, _)) if hunted.failures.is_empty() => {
                 say_none_fails(&mut screen, hunted.tried.len(), lack);
+                if self.save.is_some() {
+                    screen.line(QUIET, "Nothing was saved.");
+                }
             }
             Ok(_) if hints == Hints::None => {
                 let message = "An input fails. This suite does not show which.";

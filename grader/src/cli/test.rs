@@ -63,6 +63,12 @@ impl Test {
         }
         let has_failed = result.cases.iter().any(|case| self.counts_as_failure(case))
             || !result.deductions.is_empty();
+        if !has_failed && !self.json && pipeline.grader.is_a_kit {
+            tell(format!(
+                "No case fails. `grader hunt {}` tries more inputs.",
+                pipeline.grader.suite_argument
+            ));
+        }
         Ok(Exit::failed_if(has_failed).max(self.pending.exit([&result])))
     }
 

@@ -36,8 +36,8 @@ pub use valgrind::uninitialised_use;
 use crate::build::Builder;
 use crate::judge::{self, Interactor, LazySandbox, OutsideProgram, PreparedCase};
 use crate::model::{
-    BuildSpec, CacheKey, Case, CaseRecord, Check, Invocation, KIT, Outcome, Part, Pending, Record,
-    Submission, Suite, SuiteProgram, fingerprint,
+    BuildSpec, CacheKey, Case, CaseRecord, Check, Invocation, KIT, Outcome, Part, Pending,
+    PendingReason, Record, Submission, Suite, SuiteProgram, fingerprint,
 };
 use crate::problem::{Catalog, Problem};
 use crate::sandbox::fair::TimeoutStreak;
@@ -57,8 +57,8 @@ pub struct Grader {
     pub suite_argument: String,
     /// Whether every case gets its full time limit, even after many time-outs.
     pub has_full_limits: bool,
-    /// Whether memory is checked with a sanitizer if there is no valgrind. A grade never is.
-    pub may_use_sanitizer: bool,
+    /// Whether a student runs it, with their kit. Only then may a sanitizer stand in for valgrind.
+    pub is_a_kit: bool,
     /// After this time no check is started, and its points wait for a person.
     pub last_start: Option<Instant>,
     catalog: &'static Catalog,
@@ -122,7 +122,7 @@ impl Grader {
             lazy_sandbox,
             lanes: 1,
             has_full_limits: false,
-            may_use_sanitizer: false,
+            is_a_kit: false,
             last_start: None,
             suite_argument: KIT.to_owned(),
             suite,
@@ -299,6 +299,8 @@ pub fn hash_of_this_program() -> Result<String> {
 /// The saved outcome of `task`, if running it again would give the same.
 fn saved_case(saved: Option<&Record>, task: &Task, streak: &TimeoutStreak) -> Option<CaseRecord> {
     let case = saved?.cases.iter().find(|case| case.key == task.key)?;
-    let is_pending = matches!(case.outcome, Outcome::Pending(_));
-    if is_pending || (case.shortened && !streak.is_spent()) { None } else { Some(case.clone()) }
+    // A fault or a missing tool may be gone by now. What waits for a person still does.
+    let may_be_decided =
+        matches!(&case.outcome, Outcome::Pending(why) if why.reason != PendingReason::Manual);
+    if may_be_decided || (case.shortened && !streak.is_spent()) { None } else { Some(case.clone()) }
 }

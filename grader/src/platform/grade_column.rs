@@ -29,6 +29,14 @@ impl GradeColumn {
     ) -> Result<GradeColumn> {
         let sheet = gradebook.sheet;
         let identity_columns = sheet.column(last_identity_heading).unwrap_or_default() + 1;
+        let identity = &sheet.headings()[..identity_columns];
+        if let Some(heading) = identity.iter().find(|heading| title(heading) != *heading) {
+            bail!(
+                "in {}, {} is left of the students' ids: keep the export's order of columns",
+                sheet.name,
+                quote(heading)
+            );
+        }
         let wanted = options.column_title(gradebook.results);
         let candidates: Vec<usize> = (identity_columns..sheet.headings().len())
             .filter(|&column| !is_total(&sheet.headings()[column]))
@@ -136,7 +144,7 @@ fn simplify(text: &str) -> String {
 /// A heading without its ending: `(123)` on Canvas, `[Total Pts: 45 Score] |123` on Blackboard,
 /// and `Points Grade <...>` on Brightspace.
 fn title(heading: &str) -> &str {
-    if let Some((title, _)) = heading.rsplit_once(brightspace::GRADE_ENDING) {
+    if let Some(title) = brightspace::item_title(heading) {
         return title;
     }
     if let Some((title, id)) = heading.rsplit_once('(')
@@ -157,7 +165,7 @@ fn title(heading: &str) -> &str {
 
 /// Whether the heading has an assignment's id in it.
 fn is_assignment(heading: &str) -> bool {
-    heading.ends_with(')') || heading.contains('|') || heading.contains(brightspace::GRADE_ENDING)
+    heading.ends_with(')') || heading.contains('|') || brightspace::item_title(heading).is_some()
 }
 
 /// Whether the column is one that the platform works out, such as `Current Score`.

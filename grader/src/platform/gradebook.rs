@@ -99,8 +99,8 @@ pub fn likely_login(result: &SubmissionResult) -> &str {
 
 /// Warns that a table was made with neither a roster nor the platform's own ids.
 pub fn warn_of_unknown_ids(upload: &mut Upload) {
-    let warning = "the platform's ids are not known, so each row has only a login or a name; \
-                   pass --roster to match students reliably";
+    let warning = "the platform's ids are not known, so rows are matched by a name, an email or \
+                   an id of yours; pass --roster with the platform's own gradebook export to be sure";
     upload.warnings.push(warning.to_owned());
 }
 

@@ -53,6 +53,8 @@ pub struct Options {
     pub is_alone: bool,
     /// Whether some students were left out on purpose.
     pub is_partial: bool,
+    /// The suite's maximum, which results with no student do not show.
+    pub max_score: f64,
 }
 
 /// A file to send to a platform, and what the person who sends it should know.

@@ -21,6 +21,7 @@ use std::collections::{HashMap, HashSet};
 
 pub use document::{Document, LARGEST_FILE, MOST_TOKENS};
 pub use evidence::{Evidence, Lines};
+use features::Feature;
 use index::Index;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -64,8 +65,7 @@ impl Comparison {
         let class_size = class.len();
         let mut documents = class;
         documents.extend(others);
-        leave_out_handed_out_files(&mut documents, programs);
-        let mut given = FxHashSet::default();
+        let mut given = leave_out_handed_out_files(&mut documents, programs);
         for tree in starters {
             let starter = Document::new(String::new(), tree, &|_| false);
             given.extend(starter.files.into_iter().flat_map(|file| file.features));
@@ -148,7 +148,12 @@ struct Scored {
 }
 
 /// A course often hands out files that its suite does not list, such as a timing tool.
-fn leave_out_handed_out_files(documents: &mut [Document], programs: &[String]) {
+/// Returns their features, which count for nothing in a copy that a student has edited either.
+fn leave_out_handed_out_files(
+    documents: &mut [Document],
+    programs: &[String],
+) -> FxHashSet<Feature> {
+    let mut given = FxHashSet::default();
     let mut holders: HashMap<u64, HashSet<u64>> = HashMap::new();
     for document in documents.iter().filter(|document| document.files.len() > 1) {
         for file in &document.files {
@@ -163,6 +168,8 @@ fn leave_out_handed_out_files(documents: &mut [Document], programs: &[String]) {
         let gone: Vec<_> = document.files.extract_if(.., is_handed_out).collect();
         for file in gone {
             document.leave_out(&file.path, LeftOutReason::HandedOut);
+            given.extend(file.features);
         }
     }
+    given
 }

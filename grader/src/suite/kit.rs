@@ -166,10 +166,9 @@ struct CompileFlags {
 /// The flags of the suite's first compile line for `language`, without `-o`.
 fn compile_flags(build: &BuildSpec, language: Language) -> CompileFlags {
     let mut flags = CompileFlags::default();
-    let Some(line) = build.compile.get(&language).and_then(|lines| lines.first()) else {
-        return flags;
-    };
-    for word in line {
+    let own = build.compile.get(&language).and_then(|lines| lines.first()).cloned();
+    let usual = language.spec().compile.and_then(shlex::split);
+    for word in own.or(usual).unwrap_or_default() {
         if word.starts_with("-l") {
             flags.libraries += &format!(" {word}");
         } else if word.starts_with('-') && word != "-o" {

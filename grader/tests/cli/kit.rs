@@ -19,7 +19,11 @@ fn make_test_is_green_for_a_right_program_and_shows_a_wrong_one_its_map() {
     desk.run("init dijkstras work --public").exits(0);
     desk.run("init dijkstras class --examples").exits(0);
     desk.sh("cp $(find class/right-textbook -name dijkstras.cpp) work");
-    make_test(&desk, "work").exits(0).says("there is no generate_map yet").says("25 of 35");
+    make_test(&desk, "work")
+        .exits(0)
+        .says("there is no generate_map yet")
+        .says("25 of 35")
+        .says("`grader hunt pathgrade-kit` tries more");
     desk.sh("cp $(find class/wrong-right-and-down-table -name dijkstras.cpp) work");
     make_test(&desk, "work").exits(2).says("On this ").says("To see it fail");
 }
@@ -40,6 +44,9 @@ fn a_makefile_that_tests_by_default_does_not_recurse() {
     assert_eq!(desk.read("work/Makefile"), first);
     let said = make_test(&desk, "work").exits(0).says("20 of 20").stdout;
     assert!(!said.contains("make failed"), "{said}");
+
+    desk.run("init sum new --public").exits(0);
+    assert!(desk.read("new/Makefile").contains("LDLIBS = -lm"));
 
     desk.write("other/Makefile", "test: sum\n\t./old-tests\n");
     desk.run("init sum other --public").exits(0).says("already has a `test` target");

@@ -32,8 +32,10 @@ fn the_penalty_the_grace_and_the_extensions_need_no_change_to_the_suite() {
     );
     assert!(desk.read("out/index.html").contains("2 days late"));
 
-    desk.edit("more.csv", "1 day", "2");
+    desk.edit("more.csv", "1 day", "2.0");
     desk.run("export junit out").exits(2).says("grader batch");
+    desk.run(&batch).exits(0);
+    assert_eq!(desk.scores("out")[0].1, 20.0);
     desk.edit("more.csv", "Days;Until", "When;Why");
     desk.run(&batch).exits(2).says("needs a column called \"days\" or \"until\"");
     desk.run("batch sum class --out out --penalty 1").exits(2).says("--penalty needs a deadline");
@@ -75,7 +77,8 @@ fn a_clone_is_graded_as_of_the_deadline_and_nothing_that_it_configures_runs() {
     assert!(
         desk.read("out/feedback/fixed-late.html").contains("not the 1 commit after the deadline")
     );
-    desk.run(BATCH).exits(0);
+    desk.run(BATCH).exits(2).says("the last run had --penalty, --last-commit");
+    desk.run(&format!("{BATCH} --fresh")).exits(0);
     assert!(desk.scores("out").iter().all(|(_, score)| *score == 20.0));
     assert!(!desk.path("sprung").exists());
 }

@@ -62,6 +62,27 @@ fn a_generator_gives_a_smallest_input_and_an_example_gives_the_hint() {
 }
 
 #[test]
+fn a_merge_sort_that_drops_a_tail_shrinks_to_two_numbers() {
+    if !has_tool("python3") {
+        return;
+    }
+    let sort = "def sort(all):
+    if len(all) < 2:
+        return all
+    left, right, merged = sort(all[:len(all) // 2]), sort(all[len(all) // 2:]), []
+    while left and right:
+        merged.append((left if left[0] <= right[0] else right).pop(0))
+    return merged + left + right
+print(*sort([int(word) for word in input().split()]))\n";
+    let desk = sum_with_generator("print(*random.choices(range(999), k=random.randint(1, 60)))");
+    desk.edit("sum/assignment.toml", "right.c", "right.py");
+    desk.write("sum/right.py", sort);
+    desk.run("bless sum").exits(0);
+    desk.write("wrong.py", sort.replace("merged + left + right", "merged + right"));
+    assert_eq!(hunt(&desk, "sum wrong.py")["input"], "1 0\n");
+}
+
+#[test]
 fn every_way_of_drawing_shrinks() {
     if !has_tool("python3") {
         return;

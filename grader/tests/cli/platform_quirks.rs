@@ -131,6 +131,15 @@ fn brightspace_goes_in_and_out() {
         upload(&desk, "brightspace out"),
         format!("OrgDefinedId,Username,{column}\n#01,#zoe,19,#\n#02,#flat,10,#\n")
     );
+    desk.write("upper.csv", desk.read("roster.csv").replace("Points Grade", "POINTS GRADE"));
+    assert!(upload(&desk, "brightspace out --roster upper.csv").contains("#01,#zoe,19,#"));
+    desk.write(
+        "moved.csv",
+        format!("{column},Username,Last Name,First Name\n,#,#zoe,Exámple,Zoë\n"),
+    );
+    desk.run("export brightspace out --roster moved.csv")
+        .exits(2)
+        .says("left of the students' ids");
 }
 
 #[test]

@@ -79,6 +79,7 @@ Points Possible,,,,,20
         .exits(0)
         .says("the last run had --roster");
     assert!(upload(&desk, "canvas out").contains("\nsampletardy,102,,,,10\n"));
+    assert!(upload(&desk, "canvas out --changed").ends_with("Points Possible,,,,,20\n"));
     desk.run("export canvas-feedback out --out pages.zip").exits(0);
     assert_eq!(names_in(&desk, "pages.zip")[1], "sampletardy_LATE_102_9003_feedback.html");
 }

@@ -142,6 +142,12 @@ fn starter_files_base_code_and_partners_are_left_out() {
     for seed in [4, 5, 6] {
         desk.write(&format!("class/s{seed}/timer.c"), program(88));
     }
+    for seed in [0, 3] {
+        desk.write(
+            &format!("class/s{seed}/timer.c"),
+            format!("int port = {seed};\n{}", program(88)),
+        );
+    }
     let found = compare(&desk, "");
     assert_eq!(
         (listed(&found), &found["left_out"][0]["reason"]),

@@ -43,7 +43,7 @@ pub fn check(
     let memcheck = Memcheck { runner, task, case, settings, plain: run };
     let found = match memcheck.find_error() {
         Err(CannotRun::Pending(why))
-            if why.reason == PendingReason::MissingTool && runner.grader.may_use_sanitizer =>
+            if why.reason == PendingReason::MissingTool && runner.grader.is_a_kit =>
         {
             let found = stand_in::find_error(runner, task, case, memcheck.limits(), &why);
             plain.notices.push(GradingNotice::SanitizerForValgrind.into());

@@ -13,8 +13,14 @@ use crate::roster::columns;
 use crate::table::Sheet;
 
 /// What follows a grade item's name in the heading of its column.
-pub const GRADE_ENDING: &str = " Points Grade";
+const GRADE_ENDING: &str = " Points Grade";
 const LAST_HEADING: &str = "End-of-Line Indicator";
+
+/// The name of the grade item whose column has this heading.
+pub fn item_title(heading: &str) -> Option<&str> {
+    let end = heading.to_ascii_lowercase().rfind(&GRADE_ENDING.to_ascii_lowercase())?;
+    Some(&heading[..end])
+}
 
 /// The adapter for Brightspace.
 pub struct Brightspace;

@@ -66,7 +66,7 @@ fn with_roster(
     );
     let mut gradebook = Gradebook::new(results, roster, upload)?;
     let column = GradeColumn::find(&mut gradebook, "section", options)?;
-    let maximum = points_possible(sheet, &column).unwrap_or(results.max_score());
+    let maximum = points_possible(sheet, &column).unwrap_or(options.max_score);
     gradebook.check_maximum(maximum);
     let mut table =
         vec![column.header(sheet), column.row(vec![POINTS_POSSIBLE.to_owned()], points(maximum))];
@@ -91,7 +91,7 @@ fn without_roster(results: &Results, options: &Options, upload: &mut Upload) -> 
     upload.column = Some(title.to_owned());
     let mut table = vec![
         text_row(&["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title]),
-        text_row(&[POINTS_POSSIBLE, "", "", "", "", &points(results.max_score())]),
+        text_row(&[POINTS_POSSIBLE, "", "", "", "", &points(options.max_score)]),
     ];
     let has_canvas_ids = results.platform == Some(Platform::Canvas);
     let mut anonymous = Vec::new();

@@ -10,7 +10,10 @@ use crate::text::{count, list, points};
 /// The report of `grader audit`.
 pub fn audit(audit: &Audit, verbosity: Verbosity) -> Screen {
     let mut screen = Screen::default();
-    let titles = ["example", "score", "caught by"].map(String::from).to_vec();
+    let mut titles = ["example", "score", "caught by"].map(String::from).to_vec();
+    if audit.examples.iter().any(|example| example.result.explanation.is_some()) {
+        titles.extend(["hunt found", "mistake"].map(String::from));
+    }
     let mut rows = vec![(HEADING, titles)];
     for example in &audit.examples {
         rows.push(example_row(example, verbosity));

@@ -72,8 +72,14 @@ fn extensions_in_table(path: &Path) -> Result<Vec<(String, Value)>> {
         for cell in EXTENSION.map(|it| sheet.cell(row, it)).into_iter().filter(|it| !it.is_empty())
         {
             ensure!(!student.is_empty(), "{place}: it names no student");
-            let days = cell.trim_end_matches(['d', 'a', 'y', 's', ' ']).parse::<i64>();
-            extensions.push((student.clone(), days.map_or(Value::from(cell), Value::from)));
+            // A spreadsheet may write 2 as 2.0. A larger number is one of its dates, and is refused.
+            let number =
+                cell.to_lowercase().trim_end_matches(['d', 'a', 'y', 's', ' ']).parse::<f64>();
+            let days = number.ok().filter(|it| it.fract() == 0.0 && (0.0..=1000.0).contains(it));
+            extensions.push((
+                student.clone(),
+                days.map_or(Value::from(cell), |days| Value::from(days as i64)),
+            ));
         }
     }
     Ok(extensions)

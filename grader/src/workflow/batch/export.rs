@@ -92,6 +92,7 @@ pub fn export(request: &ExportRequest, results: Results) -> Result<Export> {
     let options = Options {
         is_alone: results.submissions.len() == 1,
         is_partial: request.changed || !request.only.is_empty(),
+        max_score: results.max_score(),
         last_column: history.last_column()?,
         ..request.options.clone()
     };

@@ -52,6 +52,9 @@ use crate::{platform, roster, suite};
 /// A failing input that is longer than this is not kept in the results.
 const LONGEST_KEPT_INPUT: usize = 64 << 10;
 
+/// A rerun that lacks one of these is refused. Scripts may rely on dropping any other flag.
+const LATE_FLAGS: [&str; 4] = ["--penalty", "--grace", "--extensions", "--last-commit"];
+
 /// What the user asked `batch` to do.
 pub struct BatchOptions {
     pub suite: PathBuf,
@@ -112,6 +115,14 @@ impl Batch {
         let last_manifest = BatchManifest::read(&options.out);
         let dropped_flags =
             last_manifest.map(|last| last.flags_missing_from(&manifest)).unwrap_or_default();
+        let dropped_rules: Vec<_> =
+            LATE_FLAGS.iter().filter(|it| dropped_flags.contains(it)).collect();
+        ensure!(
+            dropped_rules.is_empty() || options.fresh,
+            "the last run had {}, and scores could change without that. Give the same late rules \
+             again, or add --fresh to drop them",
+            list(&dropped_rules, LATE_FLAGS.len())
+        );
         let store = Store::claim(&options.out, &manifest)?;
 
         let secrets = [&options.class, &options.out].into_iter();
