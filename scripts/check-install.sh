@@ -38,6 +38,10 @@ for way in from-git from-crates; do
         diff -r "$scratch/expected/dijkstras" dijkstras-copy
         ./grader bench dijkstras
         ./grader batch micromouse micromouse-copy/submissions --out grades --no-explain
+        ./grader mark grades --no-open >address &
+        until [ -s address ]; do sleep 0.1; done
+        curl --fail --silent --noproxy '*' --output /dev/null "$(head -n 1 address)"
+        kill $!
         ./grader audit prog5
     )
     echo "$way: works alone"

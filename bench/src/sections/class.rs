@@ -8,30 +8,46 @@ use crate::workshop::Workshop;
 
 const STUDENTS: usize = 300;
 
-/// Three in five are the right examples in turn, and the others are the wrong ones.
+/// Edits of the textbook example that behave as real students' bugs do, and how many have each.
+const BUGS: [(&str, usize); 8] = [
+    ("", 8),
+    // It is right on every scored case, and walks back for ever on an advisory one.
+    ("s/typedef long long/typedef int/", 8),
+    // These fill the memory: where the start is the end, on tall maps, and on most maps.
+    ("s/distance.start. = 0;/& if (start == end) previous[end] = end;/", 2),
+    ("s/distance.start. = 0;/& if (rows > cols) previous[start] = start;/", 2),
+    ("s/distance.start. = 0;/& if (start < end) previous[start] = start;/", 1),
+    ("s/+ cost.cell./+ cost[next]/", 3),
+    ("s/next = row . cols/next = row * rows/", 3),
+    ("s/row < 0 ||/row <= 0 ||/", 3),
+];
+
+/// A class that behaves like a real one: each program is C++ and needs its own build, and some hang.
 pub fn mixed(workshop: &Workshop) -> Result<String> {
-    workshop.sh(&format!(
-        r#"bin/grader init dijkstras pool --examples 2>/dev/null && mkdir class
-        right=(pool/right-*) wrong=(pool/wrong-*)
-        for n in $(seq {STUDENTS}); do
-            if ((n % 5 < 3)); then it=${{right[r++ % ${{#right[@]}}]}}; else it=${{wrong[w++ % ${{#wrong[@]}}]}}; fi
-            cp -r $it class/$n-${{it#pool/}}
-        done"#
-    ))?;
-    let batch = "bin/grader batch dijkstras class --out grades --verbose";
-    let (first, again) = (workshop.sh(batch)?, workshop.sh(batch)?);
-    ensure!(
-        first.output.contains(&format!("({STUDENTS} run now)"))
-            && again.output.contains("(0 run now)")
+    let mut students = 0;
+    for (edit, count) in BUGS {
+        for _ in 0..count {
+            students += 1;
+            workshop.sh(&format!(
+                "mkdir -p class; cp -r project/testcases/dijkstras/submissions/right-textbook class/{students}
+                 sed -i -e '{edit}' -e '1s/$/ {students}/' class/{students}/src/dijkstras.cpp"
+            ))?;
+        }
+    }
+    let batch = |flags| workshop.sh(&format!("bin/grader batch dijkstras class --verbose {flags}"));
+    let grades = batch("--out grades --no-explain")?;
+    let whole = batch("--out explained")?;
+    let again = batch("--out explained")?;
+    ensure!(again.output.contains("(0 run now)"), "{}", again.output);
+    let mut table = format!(
+        "| {students} students | Time, s | CPU, s | The grader's own share |\n|---|--:|--:|--:|\n"
     );
-    let own = 100.0 * (1.0 - students_cpu(&first)? / first.cpu.as_secs_f64());
-    Ok(format!(
-        "A first run on {STUDENTS} students takes {:.0} s, with builds, valgrind and hunts. The grader's own \
-         work is {own:.1}% of its {:.0} s of CPU time. An unchanged rerun takes {:.2} s.\n",
-        first.wall.as_secs_f64(),
-        first.cpu.as_secs_f64(),
-        again.wall.as_secs_f64()
-    ))
+    for (label, used) in [("Grades", grades), ("Grades and explanations", whole)] {
+        let (wall, cpu) = (used.wall.as_secs_f64(), used.cpu.as_secs_f64());
+        let own = 100.0 * (1.0 - students_cpu(&used)? / cpu);
+        table += &format!("| {label} | {wall:.0} | {cpu:.0} | {own:.1}% |\n");
+    }
+    Ok(format!("{table}\nAn unchanged rerun takes {:.2} s.\n", again.wall.as_secs_f64()))
 }
 
 fn students_cpu(batch: &Usage) -> Result<f64> {

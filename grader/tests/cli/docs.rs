@@ -57,7 +57,7 @@ fn example(name: &str) -> String {
 fn the_students_page() {
     let desk = Desk::new();
     desk.run("init dijkstras . --public").exits(0);
-    desk.write("dijkstras.cpp", example("wrong-path-sorted"));
+    desk.write("dijkstras.c", example("wrong-never-moves-left"));
     assert!(follow(&desk, "docs/students.md").contains("To see it fail"));
 }
 

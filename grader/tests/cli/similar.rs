@@ -196,7 +196,7 @@ fn odd_files_are_skipped_or_cut_and_listed() {
     desk.write("class/s0/huge.c", "int x;\n".repeat(50_000));
     desk.write("class/s1/binary.c", b"int\0\x01");
     desk.write("class/s2/table.c", format!("int t[] = {{{}}};", "1,".repeat(9000)));
-    desk.write("class/s3/long.c", "x=1;\n".repeat(30_000));
+    desk.write("class/s3/long.c", "int x;\n".repeat(30_000));
     desk.write(
         "class/s4/deep.c",
         format!("int x = {}1{};", "(\n".repeat(20_000), ")\n".repeat(20_000)),
