@@ -39,9 +39,10 @@ pub struct Steps {
 }
 
 impl Steps {
-    /// Walks back from the query's end. `step_into` gives the step that first reached a node.
+    /// Walks back from the query's end. `list` gives a node's adjacency list, and `step_into` the
+    /// step that first reached it.
     pub(super) fn trace(
-        adjacency: &[[u32; 4]],
+        list: impl Fn(u32) -> [u32; 4],
         query: Query,
         step_into: impl Fn(usize) -> Direction,
     ) -> Self {
@@ -55,7 +56,7 @@ impl Steps {
                 Direction::Down => steps.down += 1,
                 Direction::Left => steps.left += 1,
             }
-            node = adjacency[node][step.opposite() as usize] as usize;
+            node = list(node as u32)[step.opposite() as usize] as usize;
         }
         steps
     }

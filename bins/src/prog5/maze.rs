@@ -79,7 +79,7 @@ pub struct Maze {
     queries: Vec<Query>,
     /// Each node's adjacency list, with a slot for each [`Direction`]. Where there is no edge the
     /// slot holds the node itself, which a search has always seen already.
-    pub(super) adjacency: Vec<[u32; 4]>,
+    adjacency: Vec<[u32; 4]>,
 }
 
 impl Maze {
@@ -133,6 +133,11 @@ impl Maze {
     /// If there is no such node.
     pub fn neighbours(&self, node: usize) -> impl Iterator<Item = usize> {
         self.steps_from(node).map(|(_, next)| next)
+    }
+
+    /// A node's adjacency list.
+    pub(super) fn list(&self, node: u32) -> [u32; 4] {
+        self.adjacency[node as usize]
     }
 
     pub(super) fn steps_from(&self, node: usize) -> impl Iterator<Item = (Direction, usize)> {

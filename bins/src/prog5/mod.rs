@@ -1,6 +1,7 @@
 //! Shortest paths through a maze, by breadth-first search or by A*.
 
 mod answer;
+mod board;
 pub(crate) mod cli;
 pub(crate) mod drawing;
 mod maze;
@@ -8,7 +9,6 @@ mod parse;
 // The definition of a right answer, kept for readers and for the tests of `tuned`.
 #[cfg_attr(not(test), expect(dead_code))]
 mod plain;
-mod renumber;
 #[cfg(test)]
 mod tests;
 mod tuned;

@@ -18,7 +18,7 @@ pub(super) fn bfs(maze: &Maze, query: Query) -> Answer {
 
     while let Some(node) = frontier.pop_front() {
         if node == query.end {
-            let steps = Steps::trace(&maze.adjacency, query, |node| step_into[&node]);
+            let steps = Steps::trace(|node| maze.list(node), query, |node| step_into[&node]);
             return Answer { explored, steps: Some(steps) };
         }
         explored += 1;
@@ -63,7 +63,7 @@ pub(super) fn astar(maze: &Maze, query: Query) -> Answer {
         }
         step_into.insert(node, step);
         if node == query.end {
-            let steps = Steps::trace(&maze.adjacency, query, |node| step_into[&node]);
+            let steps = Steps::trace(|node| maze.list(node), query, |node| step_into[&node]);
             return Answer { explored, steps: Some(steps) };
         }
         explored += 1;

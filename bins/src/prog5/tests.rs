@@ -28,6 +28,9 @@ fn mazes(side: i32) -> impl Strategy<Value = Maze> {
                 edges.extend(next.map(|&next| (node, next)));
             }
         }
+        // A far corner leaves no room for a board, and may make the area overflow.
+        let corners = [Point { x: i32::MAX, y: i32::MAX }, Point { x: i32::MIN, y: i32::MIN }];
+        points.extend(corners.iter().take([0, 0, 1, 2][seed as usize % 4]));
         let mut node = || random.random_range(0..points.len() as u32) as usize;
         let queries = (0..3 + seed % 10).map(|_| Query { start: node(), end: node() }).collect();
         Maze::new(points, edges, queries).unwrap()

@@ -1,7 +1,9 @@
 //! The searches of [`super::plain`], arranged for big mazes with many queries.
 
+use std::hint::select_unpredictable;
+
+use super::board::Board;
 use super::maze::Direction;
-use super::renumber::Renumbered;
 use super::{Algorithm, Answer, Maze, Point, Query, Steps};
 
 /// In [`Search::step_into`], a node that has not been reached. Other values are a [`Direction`].
@@ -10,22 +12,23 @@ const UNSEEN: u8 = u8::MAX;
 /// How many adjacency lists `bfs` fetches together, so that their cache misses overlap.
 const BATCH: usize = 128;
 
-/// Renumbering a maze takes as long as a few searches by `bfs`.
-const WORTH_RENUMBERING: usize = 10;
-
 pub(super) fn solve(maze: &Maze, algorithm: Algorithm) -> Vec<Answer> {
-    if algorithm == Algorithm::Astar || maze.queries().len() < WORTH_RENUMBERING {
-        return Search::new(maze.points(), &maze.adjacency).answer_all(algorithm, maze.queries());
+    if algorithm == Algorithm::Bfs
+        && let Some(board) = Board::new(maze)
+    {
+        // `bfs` does not look at where a node lies.
+        let search = Search::new(board.cells(), &[], |cell| board.list(cell));
+        return search.answer_all(algorithm, &board.queries(maze));
     }
-    let Renumbered { adjacency, queries } = Renumbered::new(maze);
-    // `bfs` does not look at where a node lies.
-    Search::new(&[], &adjacency).answer_all(algorithm, &queries)
+    let search = Search::new(maze.points().len(), maze.points(), |node| maze.list(node));
+    search.answer_all(algorithm, maze.queries())
 }
 
 /// Working memory that one query leaves clean for the next, at the cost of only what it touched.
-struct Search<'a> {
+struct Search<'a, List> {
     points: &'a [Point],
-    adjacency: &'a [[u32; 4]],
+    /// Gives a node's adjacency list.
+    list: List,
     step_into: Vec<u8>,
     /// Starts with the nodes that this query has reached, in order. It is the queue of `bfs`.
     reached: Vec<u32>,
@@ -40,12 +43,11 @@ struct Tally {
     reached: usize,
 }
 
-impl<'a> Search<'a> {
-    fn new(points: &'a [Point], adjacency: &'a [[u32; 4]]) -> Self {
-        let nodes = adjacency.len();
+impl<'a, List: Fn(u32) -> [u32; 4] + Copy> Search<'a, List> {
+    fn new(nodes: usize, points: &'a [Point], list: List) -> Self {
         Self {
             points,
-            adjacency,
+            list,
             step_into: vec![UNSEEN; nodes],
             reached: vec![0; nodes + 1],
             best: Vec::new(),
@@ -64,7 +66,7 @@ impl<'a> Search<'a> {
         };
         let step_into = |node: usize| Direction::ALL[usize::from(self.step_into[node])];
         let found = self.step_into[query.end] != UNSEEN;
-        let steps = found.then(|| Steps::trace(self.adjacency, query, step_into));
+        let steps = found.then(|| Steps::trace(self.list, query, step_into));
 
         // Wiping the whole array is far cheaper, for each node, than visiting scattered ones.
         if reached > self.step_into.len() / 32 {
@@ -79,7 +81,7 @@ impl<'a> Search<'a> {
     /// written past the queue's end, and the end moves on only past a new one.
     fn bfs(&mut self, query: Query) -> Tally {
         let (queue, step_into) = (self.reached.as_mut_slice(), self.step_into.as_mut_slice());
-        let adjacency = self.adjacency;
+        let list_of = self.list;
         queue[0] = query.start as u32;
         step_into[query.start] = Direction::Up as u8;
 
@@ -88,17 +90,19 @@ impl<'a> Search<'a> {
         while explored < reached {
             let batch = &mut lists[..BATCH.min(reached - explored)];
             for (list, &node) in batch.iter_mut().zip(&queue[explored..]) {
-                *list = adjacency[node as usize];
+                *list = list_of(node);
             }
             for list in batch {
                 if queue[explored] as usize == query.end {
                     return Tally { explored, reached };
                 }
                 explored += 1;
-                for (step, next) in Direction::ALL.into_iter().zip(*list) {
-                    let mark = &mut step_into[next as usize];
-                    let new = *mark == UNSEEN;
-                    *mark = std::hint::select_unpredictable(new, step as u8, *mark);
+                // All four are read before any is written, so that no read waits for a write.
+                let marks = list.map(|next| step_into[next as usize]);
+                for step in Direction::ALL {
+                    let (next, mark) = (list[step as usize], marks[step as usize]);
+                    let new = mark == UNSEEN;
+                    step_into[next as usize] = select_unpredictable(new, step as u8, mark);
                     queue[reached] = next;
                     reached += usize::from(new);
                 }
@@ -110,7 +114,7 @@ impl<'a> Search<'a> {
     /// Needs no heap: a step towards the target keeps the estimate and any other adds two, so the
     /// frontier holds only two estimates, and a stack for each gives the newest candidate first.
     fn astar(&mut self, query: Query) -> Tally {
-        let (points, adjacency) = (self.points, self.adjacency);
+        let (points, list_of) = (self.points, self.list);
         let target = points[query.end];
         self.best.clear();
         self.next_best.clear();
@@ -132,7 +136,7 @@ impl<'a> Search<'a> {
                 explored += 1;
 
                 let here = points[index];
-                for (step, next) in Direction::ALL.into_iter().zip(adjacency[index]) {
+                for (step, next) in Direction::ALL.into_iter().zip(list_of(node)) {
                     let nearer = match step {
                         Direction::Up => target.y < here.y,
                         Direction::Right => target.x > here.x,
