@@ -75,6 +75,6 @@ pub mod internal {
 
     #[cfg(fuzzing)]
     pub mod fuzz {
-        pub use crate::cli::fuzz::{input, output, paperwork};
+        pub use crate::cli::fuzz::{input, output, paperwork, report, settings};
     }
 }
