@@ -4,7 +4,6 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::store::replace_if_unchanged;
 use super::{ApplyError, MarkEdit, MarkStore, SheetCopies, retry_on_conflict, revision};
 use crate::model::{Marks, Outcome, Results, Rubric, fingerprint};
 use crate::report;
@@ -206,6 +205,8 @@ fn the_revision_is_the_one_that_the_first_release_stored() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_save_after_the_last_check_is_not_overwritten() {
+    use super::store::replace_if_unchanged;
+
     for expected in [Some(b"as it was read".as_slice()), None] {
         let folder = folder_with(&[("new", "ours"), ("marks.csv", "typed")]);
         let path = folder.path().join("marks.csv");
