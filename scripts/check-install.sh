@@ -29,7 +29,8 @@ for way in from-git from-crates; do
     rm -r "${way:?}/bin"
     (
         cd "$way/alone"
-        for suite in "$scratch"/expected/*; do
+        for file in "$scratch"/expected/{*,recipes/*}/assignment.toml; do
+            suite=$(dirname "$file")
             ./grader init "$(basename "$suite")" "$(basename "$suite")-copy"
             diff -r "$suite" "$(basename "$suite")-copy"
         done
