@@ -35,6 +35,7 @@ pub use plan::{BuildPlan, plan, plan_second_program};
 pub use prepare::Prepared;
 pub use program::{Program, find_runnable};
 pub use rebuild::{ADDRESS_SANITIZER_FLAGS, DEBUG_FLAGS, SANITIZER_FLAGS, SHIM_FOLDER, rebuild};
+pub use runtime::java_options;
 use serde::{Deserialize, Serialize};
 use session::Session;
 pub use starter::prepare_with_best_starter;

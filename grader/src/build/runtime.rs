@@ -19,22 +19,28 @@ pub fn pass_limits(job: &mut Job) {
     if !is_java && (!is_launcher || job.env.contains_key(JAVA_OPTIONS_VARIABLE)) {
         return;
     }
-    let mut options = Vec::new();
-    if !HEAP_OPTIONS.iter().any(|option| command.contains(option)) {
-        options.push(format!("-Xmx{}m", heap_size(job.limits) / MIB));
-        // One array has to fit in the old generation, which by default is only 2/3 of the heap.
-        options.push("-XX:NewRatio=8".to_owned());
-        job.heap_follows_limit = true;
-    }
-    if !STACK_OPTIONS.iter().any(|option| command.contains(option)) {
-        // The JVM refuses to start with a stack outside this range.
-        options.push(format!("-Xss{}m", (job.limits.stack / MIB).clamp(1, 1024)));
-    }
+    let options = java_options(&command, job.limits);
+    job.heap_follows_limit = options.iter().any(|option| option.starts_with("-Xmx"));
     if is_java {
         job.argv.splice(1..1, options);
     } else if !options.is_empty() {
         job.env.insert(JAVA_OPTIONS_VARIABLE.to_owned(), options.join(" "));
     }
+}
+
+/// The options that give the JVM those of the `limits` that `command` does not set itself.
+pub fn java_options(command: &str, limits: Limits) -> Vec<String> {
+    let mut options = Vec::new();
+    if !HEAP_OPTIONS.iter().any(|option| command.contains(option)) {
+        options.push(format!("-Xmx{}m", heap_size(limits) / MIB));
+        // One array has to fit in the old generation, which by default is only 2/3 of the heap.
+        options.push("-XX:NewRatio=8".to_owned());
+    }
+    if !STACK_OPTIONS.iter().any(|option| command.contains(option)) {
+        // The JVM refuses to start with a stack outside this range.
+        options.push(format!("-Xss{}m", (limits.stack / MIB).clamp(1, 1024)));
+    }
+    options
 }
 
 /// The memory limit, less what the JVM needs for itself.

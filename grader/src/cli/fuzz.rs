@@ -79,7 +79,8 @@ pub fn report(bytes: &[u8]) {
         peak_memory: 0,
     };
     for format in [ReportFormat::Tap, ReportFormat::Unittest, ReportFormat::Junit] {
-        let _ = test_report::read(&format, &execution);
+        let text = test_report::printed(&execution);
+        let _ = test_report::read(&format, &text, &execution.written, &["push".to_owned()]);
     }
     sanitizer::Report::of(&execution);
     Report::of_unit_test(&execution, "token");

@@ -6,6 +6,8 @@
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 
+use super::command::disarming;
+use super::command::verdicts::Fakery;
 use super::{CheckResult, Runner, Task};
 use crate::build::{self, Artifact, CannotRun, Flavour, Program};
 use crate::harness::{Report, State};
@@ -30,8 +32,17 @@ pub fn check(
     let (job, token) = job(program, &task.name, limits);
     let execution = fair::run(&runner.grader.sandbox, &job)?;
     let report = Report::of_unit_test(&execution, &token);
-    let outcome = outcome(&task.name, report, failure(&execution, &limits));
-    Ok(CheckResult::after(job, execution, outcome))
+    let harness = &tests.harness.files;
+    let fakery = (report.has_false_pass.then(|| "it reports a pass".to_owned()))
+        .or_else(|| disarming::cheat(files, harness))
+        .map(Fakery::Certain)
+        .or_else(|| disarming::doubt(files).map(Fakery::Possible));
+    let mut outcome = outcome(&task.name, report, failure(&execution, &limits));
+    if let Some(fakery) = fakery.as_ref().filter(|_| outcome.is_passed()) {
+        outcome = fakery.applied_to(outcome);
+    }
+    let notices = fakery.iter().map(Fakery::notice).collect();
+    Ok(CheckResult { notices, ..CheckResult::after(job, execution, outcome) })
 }
 
 /// Runs one test of `tests`, which has other flags than the part's own. It changes no grade.
@@ -57,7 +68,9 @@ fn job(program: &Program, test: &str, limits: Limits) -> (Job, String) {
 }
 
 fn build_tests(runner: &Runner, files: &Tree, tests: &UnitTests) -> Artifact {
-    match build::plan_unit_tests(files, tests, &runner.grader.suite.build) {
+    let mut armed = files.clone();
+    disarming::keep_asserts_on(&mut armed, files, &tests.harness.files);
+    match build::plan_unit_tests(&armed, tests, &runner.grader.suite.build) {
         Ok(plan) => runner.grader.builder.build(&plan, Flavour::Graded, build::FIRST),
         Err(error) => Artifact::without_building(Err(error)),
     }

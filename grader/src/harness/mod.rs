@@ -25,6 +25,8 @@ pub struct Report {
     pub if_failed: Option<String>,
     /// Notes about the submission.
     pub notes: Vec<String>,
+    /// Whether a unit test's channel had a pass without the token, which no harness writes.
+    pub has_false_pass: bool,
 }
 
 /// How far a run had got.
@@ -77,6 +79,7 @@ impl Report {
                     report.state = State::Calling(text);
                 }
                 "pass" if token == Some(rest) => report.state = State::Passed,
+                "pass" => report.has_false_pass = token.is_some(),
                 "fail" => report.state = State::Failed(text),
                 "crashed" => report.state = State::Crashed(text),
                 "no-such-test" if token == Some(rest) => report.state = State::NoSuchTest,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Dialogue, Job, Sandbox};
-use crate::model::{Ending, Execution, Limit, Limits, Pending};
+use crate::model::{Ending, Execution, Limit, Limits, Pending, Tree};
 
 /// Sharing a core or a cache multiplies a program's CPU time by up to about this much.
 const SHARING_SLOWDOWN: f64 = 1.25;
@@ -19,6 +19,19 @@ pub fn run(sandbox: &Sandbox, job: &Job) -> Result<Execution, Pending> {
         execution.ending = Ending::Exceeded(Limit::Time);
     }
     Ok(execution)
+}
+
+/// Like [`run`], and also returns the working folder as the command left it.
+pub fn run_and_keep(sandbox: &Sandbox, job: &Job) -> Result<(Execution, Tree), Pending> {
+    let limit = job.limits.time;
+    let (mut execution, mut files) = sandbox.run_and_keep(&with_allowance(job))?;
+    if finished_over_limit(&execution, limit) {
+        (execution, files) = sandbox.run_alone_and_keep(job)?;
+    }
+    if finished_over_limit(&execution, limit) {
+        execution.ending = Ending::Exceeded(Limit::Time);
+    }
+    Ok((execution, files))
 }
 
 /// Like [`run`], for a program that talks with an interactor.

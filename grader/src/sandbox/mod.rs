@@ -165,6 +165,13 @@ impl Sandbox {
         Ok((execution, files.unwrap_or_else(|| job.files.clone())))
     }
 
+    /// [`Sandbox::run_alone`] and [`Sandbox::run_and_keep`] in one.
+    pub fn run_alone_and_keep(&self, job: &Job) -> Result<(Execution, Tree), Pending> {
+        let _exclusive = self.run_lock.write();
+        let (execution, files) = self.run_with_retry(job, FilesAfterRun::Keep)?;
+        Ok((execution, files.unwrap_or_else(|| job.files.clone())))
+    }
+
     fn run_with_retry(
         &self,
         job: &Job,

@@ -8,7 +8,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::launch::Process;
 use super::peer::Heartbeat;
-use super::stream::Stream;
+use super::stream::{REPORT_ENDS, STDERR_ENDS, Stream};
 use super::{check_errno, os};
 use crate::model::{Ending, Execution, Limit, Limits};
 
@@ -135,8 +135,8 @@ impl RunningCommand {
     /// Reads from each pipe once. Returns whether there may be more to read at once.
     pub fn collect_output(&mut self) -> bool {
         let more_stdout = self.stdout.size() <= self.limits.output && self.stdout.read();
-        let more_stderr = self.stderr.read_keeping_ends();
-        let more_report = self.report.read_keeping_ends();
+        let more_stderr = self.stderr.read_keeping_ends(STDERR_ENDS);
+        let more_report = self.report.read_keeping_ends(REPORT_ENDS);
         more_stdout || more_stderr || more_report
     }
 

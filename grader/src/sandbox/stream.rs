@@ -8,8 +8,10 @@ use rustix::fs::{OFlags, fcntl_setfl};
 
 /// The most that one read takes, so that endless output cannot delay the checks of the limits.
 const CHUNK_SIZE: usize = 64 << 10;
-/// How much of each end of stderr, and of a report, is kept.
-const KEPT_AT_EACH_END: usize = 32 << 10;
+/// How much of each end of stderr is kept.
+pub const STDERR_ENDS: usize = 32 << 10;
+/// How much of each end of a report is kept. It may tell of thousands of tests.
+pub const REPORT_ENDS: usize = 4 << 20;
 
 /// A pipe, and what has been read from it.
 pub struct Stream {
@@ -52,10 +54,10 @@ impl Stream {
     }
 
     /// Like [`Stream::read`], but keeps only the two ends of a long stream.
-    pub fn read_keeping_ends(&mut self) -> bool {
+    pub fn read_keeping_ends(&mut self, kept: usize) -> bool {
         let may_have_more = self.read();
-        if self.bytes.len() > 3 * KEPT_AT_EACH_END {
-            let middle = KEPT_AT_EACH_END..self.bytes.len() - KEPT_AT_EACH_END;
+        if self.bytes.len() > 3 * kept {
+            let middle = kept..self.bytes.len() - kept;
             self.bytes.splice(middle, *b"\n[cut]\n");
         }
         may_have_more

@@ -3,12 +3,17 @@
 //! A framework reads its settings and plug-ins from that folder. So each file of the student's that
 //! could replace the tests, their framework or their report is left out.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::probe;
 use crate::build::{is_named, is_test};
 use crate::judge::test_report::JUNIT_FILES;
 use crate::model::{
     BuildSpec, CommandTests, Tree, extension, file_name, is_header, is_makefile, parent, stem,
 };
-use crate::text::{decode, has_word};
+use crate::text::{decode, has_word, pattern};
 
 /// Files that a framework or an interpreter reads by itself, in lower case.
 const SETTINGS: [&str; 11] = [
@@ -44,35 +49,51 @@ const FRAMEWORK_NAMES: [&str; 15] = [
     "gmock",
 ];
 
-/// The folder, and the paths of the student's files that are not in it.
-pub fn working_folder(
-    sources: &Tree,
-    tests: &CommandTests,
-    spec: &BuildSpec,
-) -> (Tree, Vec<String>) {
-    let own_text = text_of(tests);
-    let mut folder = sources.clone();
-    let mut left_out = Vec::new();
-    for (path, bytes) in sources.files() {
-        // The starter may give students the very files that the tests use.
-        let is_starter = [&tests.files, &spec.provided, &spec.protected]
-            .iter()
-            .any(|files| files.get(path) == Some(bytes));
-        // A file that only looks like a test may be the very work that is tested.
-        let is_own_test = spec.is_source(path)
-            && is_test(path)
-            && !is_named(path, &spec.program)
-            && !has_word(&own_text, stem(path));
-        if !is_starter && (is_own_test || could_interfere(path, &tests.files)) {
-            folder.remove(path);
-            left_out.push(path.to_owned());
+static COMMENT_OR_STRING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?s)/\*.*?\*/|//[^\n]*|'\\?"'|"(?:\\.|[^"\\\n])*""#));
+
+/// The files that a command runs among, and whose they are.
+#[derive(Clone, Default)]
+pub struct WorkingFolder {
+    pub files: Tree,
+    /// The part's files, and the starter files that the student has not changed.
+    pub suites: Tree,
+    pub students: Tree,
+    /// The paths of the student's files that are not in it.
+    pub left_out: Vec<String>,
+}
+
+impl WorkingFolder {
+    /// The folder for a submission's `sources`.
+    pub fn new(sources: &Tree, tests: &CommandTests, spec: &BuildSpec) -> WorkingFolder {
+        let own_text = text_of(tests);
+        let mut folder = WorkingFolder { files: sources.clone(), ..WorkingFolder::default() };
+        for (path, bytes) in sources.files() {
+            // The starter may give students the very files that the tests use.
+            let is_starter = [&tests.files, &spec.provided, &spec.protected]
+                .iter()
+                .any(|files| files.get(path) == Some(bytes));
+            // A file that only looks like a test may be the very work that is tested.
+            let is_own_test = spec.is_source(path)
+                && is_test(path)
+                && !is_named(path, &spec.program)
+                && !has_word(&own_text, stem(path));
+            if is_starter {
+                folder.suites.insert(path, bytes.clone());
+            } else if is_own_test || could_interfere(path, &tests.files) {
+                folder.files.remove(path);
+                folder.left_out.push(path.to_owned());
+            } else {
+                folder.students.insert(path, bytes.clone());
+            }
         }
+        folder.suites.graft("", &tests.files);
+        folder.files.graft("", &tests.files);
+        for path in JUNIT_FILES {
+            folder.files.remove(path);
+        }
+        folder
     }
-    folder.graft("", &tests.files);
-    for path in JUNIT_FILES {
-        folder.remove(path);
-    }
-    (folder, left_out)
 }
 
 fn could_interfere(path: &str, suites_files: &Tree) -> bool {
@@ -81,6 +102,7 @@ fn could_interfere(path: &str, suites_files: &Tree) -> bool {
         parent(&lower).split('/').any(|name| FRAMEWORK_NAMES.contains(&name));
     let can_be_imported = is_header(path) || extension(path) == "py";
     is_in_frameworks_folder
+        || path.split('/').next() == Some(probe::FOLDER)
         || (can_be_imported && FRAMEWORK_NAMES.contains(&stem(&lower)))
         || SETTINGS.contains(&file_name(&lower))
         || JUNIT_FILES.contains(&path)
@@ -103,10 +125,28 @@ fn takes_place_of(path: &str, own: &str) -> bool {
 
 /// The command, and the text of the suite's files.
 pub fn text_of(tests: &CommandTests) -> String {
+    text_of_some(tests, |_, bytes| !bytes.contains(&0))
+}
+
+/// The command, and the text of the suite's shell scripts and Makefiles.
+pub fn scripts_of(tests: &CommandTests) -> String {
+    text_of_some(tests, |path, bytes| {
+        is_makefile(path)
+            || matches!(extension(path).as_str(), "sh" | "bash" | "mk")
+            || (extension(path).is_empty() && bytes.starts_with(b"#!"))
+    })
+}
+
+fn text_of_some(tests: &CommandTests, is_wanted: impl Fn(&str, &[u8]) -> bool) -> String {
     let mut text = tests.command.clone();
-    for (_, bytes) in tests.files.files().filter(|(_, bytes)| !bytes.contains(&0)) {
+    for (_, bytes) in tests.files.files().filter(|(path, bytes)| is_wanted(path, bytes)) {
         text.push('\n');
         text += &decode(bytes);
     }
     text
+}
+
+/// C, C++ or Java source, without its comments and strings.
+pub fn code_of(source: &[u8]) -> String {
+    COMMENT_OR_STRING.replace_all(&decode(source), " ").into_owned()
 }

@@ -1,33 +1,40 @@
-//! A course's own tests: one command runs them all, and its report gives each test's outcome.
+//! A course's own tests, which one shell command runs.
+//!
+//! `probe` listens inside the processes that the command starts. `session` runs the command until
+//! each test has stood alone, and `verdicts` says what each has earned.
 
+pub(super) mod disarming;
 mod files;
-mod missing;
+mod needs;
+mod probe;
+mod run;
+mod session;
+mod unbuildable;
+pub(super) mod verdicts;
+
+use files::WorkingFolder;
+use run::Judged;
+use session::Session;
+use verdicts::Fakery;
 
 use super::{CheckResult, ProgramRun, Runner, Task};
-use crate::build::{self, CannotRun};
-use crate::judge::failure;
-use crate::judge::test_report::{self, JUNIT_FILES, TestResult, TestState};
+use crate::build::CannotRun;
+use crate::judge::test_report::distinct_names;
 use crate::model::{
-    CommandTests, Ending, Execution, Failure, GradingNotice, Limits, Outcome, Pending,
-    ReportFormat, SkipReason, Tree,
+    CommandTests, Execution, GradingNotice, Limits, Notice, Outcome, Pending, ReportFormat,
+    SkipReason, Tree,
 };
-use crate::sandbox::{Job, fair};
-use crate::text::{clip, excerpt, has_word, one_line};
 
-/// How many lines of a framework's message, or of a command's output, are kept.
-const DETAIL_LINES: usize = 20;
-
-/// What one run of a part's command showed.
+/// What the runs of a part's command showed.
 pub struct CommandRun {
+    /// For each of the part's tests.
+    outcomes: Vec<Judged>,
+    /// The run of all the tests together.
     run: ProgramRun,
-    results: Vec<TestResult>,
-    /// Its stdout and its stderr.
-    printed: String,
-    /// The student's files that the tests ran without.
-    left_out: Vec<String>,
+    notices: Vec<Notice>,
 }
 
-/// Gives the outcome of one test. The command runs once for the whole part.
+/// Gives the outcome of one test. The first call decides those of the whole part.
 pub fn check(
     runner: &Runner,
     task: &Task,
@@ -38,110 +45,98 @@ pub fn check(
         return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsSources)));
     };
     let command =
-        runner.command_runs[task.part].get_or_init(|| run(runner, sources, tests, limits));
-    let command = command.as_ref().map_err(Pending::clone)?;
-    let (outcome, details) = match test_report::deciding(&command.results, &task.name) {
-        Some(result) => (reported(result), excerpt(&result.details, DETAIL_LINES)),
-        None => (unreported(&task.name, &tests.report, command), last_lines(&command.printed)),
-    };
-    // The details have all of stderr that is about this test.
-    let execution = Execution { stderr: Default::default(), ..command.run.execution.clone() };
-    let mut result =
-        CheckResult { details, ..CheckResult::after(command.run.job.clone(), execution, outcome) };
-    if !command.left_out.is_empty() {
-        result.notices.push(GradingNotice::LeftOutOfTests(command.left_out.clone()).into());
-    }
-    Ok(result)
+        runner.command_runs[task.part].get_or_init(|| run_part(runner, sources, tests, limits));
+    let CommandRun { outcomes, run, notices } = command.as_ref().map_err(Pending::clone)?;
+    let Judged { outcome, details } = outcomes[task.index].clone();
+    let result = CheckResult::after(run.job.clone(), run.execution.clone(), outcome);
+    Ok(CheckResult { details, notices: notices.clone(), ..result })
 }
 
-/// The names of the tests that the command reports. It is an error if one of them fails.
+fn run_part(
+    runner: &Runner,
+    sources: &Tree,
+    tests: &CommandTests,
+    limits: Limits,
+) -> Result<CommandRun, Pending> {
+    let mut session = start(runner, sources, tests, limits)?;
+    session.find_other_tests()?;
+    let has_reference = runner.grader.suite.reference.is_some();
+    let mut outcomes = Vec::new();
+    let the_command = [String::new()];
+    for name in if tests.report == ReportFormat::Exit { &the_command[..] } else { &tests.tests } {
+        outcomes.push(verdicts::of_test(&mut session, tests, name, has_reference)?);
+    }
+    if !outcomes.iter().any(|judged| judged.outcome.is_passed()) {
+        needs::check(runner.grader, tests, &session.folder, session.together())?;
+    }
+    let WorkingFolder { students, suites, left_out, .. } = &session.folder;
+    let fakery = (disarming::cheat(students, suites).map(Fakery::Certain))
+        .or_else(|| verdicts::fakery(&session, tests, &outcomes))
+        .or_else(|| disarming::doubt(students).map(Fakery::Possible));
+    let mut notices = Vec::new();
+    if let Some(fakery) = fakery {
+        for judged in outcomes.iter_mut().filter(|judged| !judged.outcome.is_failure()) {
+            judged.outcome = fakery.applied_to(judged.outcome.clone());
+        }
+        notices.push(fakery.notice());
+    }
+    if !left_out.is_empty() {
+        notices.push(GradingNotice::LeftOutOfTests(left_out.clone()).into());
+    }
+    let together = session.runs.swap_remove(0);
+    // Each test's details have all of stderr that is about it.
+    let (stderr, report) = Default::default();
+    let execution = Execution { stderr, report, ..together.execution };
+    Ok(CommandRun { outcomes, run: ProgramRun { job: together.job, execution }, notices })
+}
+
+fn start<'a>(
+    runner: &'a Runner,
+    sources: &Tree,
+    tests: &'a CommandTests,
+    limits: Limits,
+) -> Result<Session<'a>, Pending> {
+    let mut folder = WorkingFolder::new(sources, tests, runner.spec);
+    disarming::keep_asserts_on(&mut folder.files, &folder.students, &folder.suites);
+    let session = Session::start(runner.grader, tests, folder, limits)?;
+    match &session.together().events.unusable {
+        Some(why) => Err(Pending::missing_tool(why)),
+        None => Ok(session),
+    }
+}
+
+/// The names of the tests that the command runs. It is an error if one of them fails.
 pub fn list_tests(
     runner: &Runner,
     tests: &CommandTests,
     limits: Limits,
 ) -> Result<Vec<String>, CannotRun> {
     let sources = runner.sources()?.ok_or_else(|| Pending::fault("the tests need sources"))?;
-    let CommandRun { run, mut results, printed, .. } = run(runner, sources, tests, limits)?;
-    if let Some(failed) = results.iter().find(|result| result.state == TestState::Failed) {
-        let name = failed.names.first().cloned().unwrap_or_default();
-        return Err(Pending::fault(format!("it fails {name}: {}", failed.message)).into());
+    let session = start(runner, sources, tests, limits)?;
+    let run = session.together();
+    let names = if run.events.framework.is_some() {
+        let own: Vec<_> = run.events.tests.iter().filter(|test| !test.is_group).collect();
+        distinct_names(&own)
+    } else {
+        distinct_names(run.results())
+    };
+    let mut passed = Vec::new();
+    for name in names {
+        let judged = run.frameworks_verdict(&name).or_else(|| run.reported_verdict(&name));
+        match judged.map(|judged| judged.outcome) {
+            Some(Outcome::Passed { .. }) => passed.push(name),
+            Some(Outcome::Failed(failure)) if !run.has_skipped(&name) => {
+                return Err(
+                    Pending::fault(format!("it fails {name}: {}", failure.message())).into()
+                );
+            }
+            _ => {}
+        }
     }
-    results.retain(|result| result.state == TestState::Passed);
-    if results.is_empty() || failure(&run.execution, &limits).is_some() {
-        let printed = last_lines(&printed);
+    if passed.is_empty() || !run.is_whole() || run.stop().is_some() || session.has_lost_tests() {
+        needs::check(runner.grader, tests, &session.folder, run)?;
+        let printed = run.last_lines();
         return Err(Pending::fault(format!("the command gave no whole report:\n{printed}")).into());
     }
-    Ok(test_report::distinct_names(&results))
-}
-
-fn run(
-    runner: &Runner,
-    sources: &Tree,
-    tests: &CommandTests,
-    limits: Limits,
-) -> Result<CommandRun, Pending> {
-    let (folder, left_out) = files::working_folder(sources, tests, runner.spec);
-    let mut job = Job::new(&folder, ["sh", "-c", &tests.command], limits);
-    if tests.report == ReportFormat::Junit {
-        job.collects = JUNIT_FILES.map(String::from).to_vec();
-    }
-    let execution = fair::run(&runner.grader.sandbox, &job)?;
-    let results = test_report::read(&tests.report, &execution)?;
-    let printed = test_report::printed(&execution);
-    let has_pass = results.iter().any(|result| result.state == TestState::Passed);
-    let has_succeeded = tests.report == ReportFormat::Exit && execution.ending == Ending::Exited(0);
-    if !has_pass && !has_succeeded {
-        missing::check(runner, tests, &folder, &printed)?;
-    }
-    Ok(CommandRun { run: ProgramRun { job, execution }, results, printed, left_out })
-}
-
-fn reported(result: &TestResult) -> Outcome {
-    match result.state {
-        TestState::Passed => Outcome::passed(),
-        // The student's own code can make a test skip itself.
-        TestState::Skipped => Outcome::wrong("the test was skipped"),
-        TestState::Failed if result.message.is_empty() => Outcome::wrong("the test failed"),
-        TestState::Failed => Outcome::wrong(one_line(&clip(&result.message, 300))),
-    }
-}
-
-/// The outcome of a test that no line of the report is about.
-fn unreported(name: &str, format: &ReportFormat, command: &CommandRun) -> Outcome {
-    let CommandRun { run: ProgramRun { job, execution }, printed, .. } = command;
-    if let Some(stop) = failure(execution, &job.limits) {
-        return stop.into();
-    }
-    let status = if let Ending::Exited(status) = execution.ending { status } else { 0 };
-    if *format == ReportFormat::Exit && status == 0 {
-        return Outcome::passed();
-    }
-    if let Some(error) = compile_error(printed) {
-        return error.into();
-    }
-    // A shell reports a command that a signal ended in this way.
-    if let signal @ 1..=31 = status - 128 {
-        let signalled = Execution { ending: Ending::Signalled(signal), ..execution.clone() };
-        return failure(&signalled, &job.limits).expect("a signal is a crash").into();
-    }
-    match (format, printed.lines().rfind(|line| has_word(line, name))) {
-        (ReportFormat::Exit, _) => Outcome::wrong(format!("the tests exited with status {status}")),
-        (ReportFormat::Pattern(_), Some(line)) => Outcome::wrong(one_line(&clip(line.trim(), 300))),
-        _ => Outcome::wrong("the test is missing from the report"),
-    }
-}
-
-/// The first error of a compiler, which has a line, or of a linker.
-fn compile_error(printed: &str) -> Option<Failure> {
-    if !printed.contains(": error:") && !printed.contains(": fatal error:") {
-        return None;
-    }
-    let error = build::first_error("the command", printed);
-    let is_from_a_build = error.findings[0].at.is_some() || printed.contains("ld returned");
-    if is_from_a_build { Some(error) } else { None }
-}
-
-fn last_lines(printed: &str) -> String {
-    let lines: Vec<_> = printed.lines().collect();
-    excerpt(&lines[lines.len().saturating_sub(DETAIL_LINES)..].join("\n"), DETAIL_LINES)
+    Ok(passed)
 }

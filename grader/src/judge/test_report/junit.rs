@@ -2,7 +2,7 @@
 
 use roxmltree::{Document, Node};
 
-use super::{TestResult, TestState};
+use super::{TestNames, TestResult, TestState};
 use crate::text::is_shallow_xml;
 
 /// The files that can hold the report. JUnit 5 does not let a command choose the name.
@@ -20,8 +20,18 @@ pub fn read(xml: &str) -> Vec<TestResult> {
 }
 
 fn test_case(node: Node) -> TestResult {
-    let mut result = TestResult::new("", TestState::Passed);
-    result.names = names(node.attribute("name").unwrap_or_default(), node.attribute("classname"));
+    let [name, class] = ["name", "classname"].map(|key| node.attribute(key).unwrap_or_default());
+    let mut names = TestNames::in_class(name, class).as_section();
+    // JUnit 5 gives a test's @DisplayName only here.
+    for said in node.children().filter(|child| child.has_tag_name("system-out")) {
+        let mut lines = said.text().unwrap_or_default().lines();
+        names = names.or(lines.find_map(|line| line.strip_prefix("display-name: ")));
+    }
+    // GoogleTest and doctest mark a test that they did not run in its attributes.
+    let has_not_run = matches!(node.attribute("status"), Some("notrun" | "skipped" | "disabled"))
+        || matches!(node.attribute("result"), Some("skipped" | "suppressed"));
+    let state = if has_not_run { TestState::Skipped } else { TestState::Passed };
+    let mut result = TestResult::new(names, state);
     for child in node.children() {
         result.state = match child.tag_name().name() {
             "failure" | "error" => TestState::Failed,
@@ -36,19 +46,4 @@ fn test_case(node: Node) -> TestResult {
         }
     }
     result
-}
-
-/// `push[1]`, `push(int)[1]` and `push/on empty` are all runs of the test `push`.
-fn names(name: &str, class: Option<&str>) -> Vec<String> {
-    let without_parentheses = name.trim().trim_end_matches("()");
-    let base = name.split(['[', '(', '/']).next().unwrap_or_default().trim();
-    let mut names = vec![base.to_owned(), without_parentheses.to_owned(), name.to_owned()];
-    names.retain(|name| !name.is_empty());
-    if let Some(class) = class {
-        let short_class = class.rsplit('.').next().unwrap_or(class);
-        for name in names.clone() {
-            names.extend([format!("{short_class}.{name}"), format!("{class}.{name}")]);
-        }
-    }
-    names
 }

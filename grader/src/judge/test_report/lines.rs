@@ -5,16 +5,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{TestResult, TestState};
+use super::{TestNames, TestResult, TestState};
 use crate::model::Pending;
 use crate::text::pattern;
 
-/// A subtest's line is indented, and is left to its parent.
 static TAP_LINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?<not>not )?ok\b\s*(?<number>\d+\b)?\s*-?(?<name>(?:\\.|[^#])*)#?\s*(?<note>.*)")
 });
+static TAP_WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:not )?ok\b"));
 static UNITTEST_START: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?<name>\w+) \((?<class>[\w.]+)\)"));
+    LazyLock::new(|| pattern(r"^(?<name>\w+) \((?<class>\w+(?:\.\w+)+)\)"));
 static UNITTEST_END: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?:^|\.\.\. )(?<word>ok|FAIL|ERROR|skipped.*|expected failure|unexpected success)$")
 });
@@ -26,33 +26,58 @@ const MOST_TESTS: usize = 1000;
 const PASS_WORDS: [&str; 7] = ["pass", "passed", "ok", "success", "succeeded", "correct", "true"];
 
 /// The results in the Test Anything Protocol. A test with no description is named by its number.
-pub fn tap(text: &str) -> Vec<TestResult> {
+pub fn tap(text: &str, wanted: &[String]) -> Vec<TestResult> {
     let mut results: Vec<TestResult> = Vec::new();
+    let mut count = 0;
     for line in text.lines().take_while(|line| !line.starts_with("Bail out!")) {
-        let Some(found) = TAP_LINE.captures(line.trim_end()) else {
-            if let Some(last) = results.last_mut()
-                && line.starts_with(['#', ' '])
-            {
-                add_diagnostic(last, line.trim_start_matches('#').trim());
-            }
-            continue;
-        };
-        let note = &found["note"];
-        let state = if found.name("not").is_some() {
-            TestState::Failed
-        } else if note.to_lowercase().starts_with("skip") {
-            TestState::Skipped
-        } else {
-            TestState::Passed
-        };
-        let mut name = found["name"].replace(r"\#", "#");
-        if name.trim().is_empty() {
-            let number = found.name("number").map(|number| number.as_str().to_owned());
-            name = number.unwrap_or((results.len() + 1).to_string());
+        if let Some(result) = tap_result(line, Some(count + 1)) {
+            count += 1;
+            results.push(result);
+        } else if let Some(result) = tap_result_inside(line, wanted) {
+            results.push(result);
+        } else if let Some(last) = results.last_mut()
+            && line.starts_with(['#', ' '])
+        {
+            add_diagnostic(last, line.trim_start_matches('#').trim());
         }
-        results.push(TestResult { message: note.to_owned(), ..TestResult::new(&name, state) });
     }
     results
+}
+
+/// The result with which `line` starts. It needs a description, a number or a `place`.
+fn tap_result(line: &str, place: Option<usize>) -> Option<TestResult> {
+    let found = TAP_LINE.captures(line.trim_end())?;
+    let note = &found["note"];
+    let state = if found.name("not").is_some() {
+        TestState::Failed
+    } else if note.to_lowercase().starts_with("skip") {
+        TestState::Skipped
+    } else {
+        TestState::Passed
+    };
+    let mut name = found["name"].replace(r"\#", "#");
+    if name.trim().is_empty() {
+        let number = found.name("number").map(|number| number.as_str().to_owned());
+        name = number.or(place.map(|place| place.to_string()))?;
+    }
+    Some(TestResult { message: note.to_owned(), ..TestResult::new(TestNames::only(&name), state) })
+}
+
+/// A wanted test's result that does not start its line: a subtest's, which is indented, or one that
+/// follows what a program printed without a line end.
+fn tap_result_inside(line: &str, wanted: &[String]) -> Option<TestResult> {
+    const MOST_TRIES: usize = 20;
+    if line.trim_start().starts_with('#') {
+        return None;
+    }
+    let starts: Vec<_> = TAP_WORD.find_iter(line).map(|word| word.start()).collect();
+    let result = starts.into_iter().rev().take(MOST_TRIES).find_map(|start| {
+        let result = tap_result(&line[start..], None)?;
+        wanted.iter().any(|name| name == result.names.full()).then_some(result)
+    })?;
+    // A subtest may be numbered like a test.
+    let is_numbered_subtest = line.starts_with("  ") && result.names.full().parse::<u32>().is_ok();
+    (!is_numbered_subtest).then_some(result)
 }
 
 fn add_diagnostic(result: &mut TestResult, line: &str) {
@@ -72,9 +97,15 @@ pub fn unittest(text: &str) -> Vec<TestResult> {
     let mut sections = text.split(&above_each_traceback);
     let mut results = Vec::new();
     let mut running = None;
+    let mut is_after_a_name = false;
     // A docstring, or the student's own stderr, can come between a test's name and its result.
     for line in sections.next().unwrap_or_default().lines() {
-        running = unittest_result(line, TestState::Passed).or(running);
+        let start = unittest_result(line, TestState::Passed);
+        if !is_after_a_name {
+            running = start.or(running);
+        }
+        // A name with nothing after it is followed by the test's docstring.
+        is_after_a_name = !is_after_a_name && UNITTEST_START.is_match(line) && line.ends_with(')');
         if let Some(end) = UNITTEST_END.captures(line)
             && let Some(mut result) = running.take()
         {
@@ -97,10 +128,7 @@ fn unittest_result(line: &str, state: TestState) -> Option<TestResult> {
     let name = &found["name"];
     // Since Python 3.11, the test's name follows its class.
     let class = found["class"].trim_end_matches(&format!(".{name}"));
-    let short_class = class.rsplit('.').next().unwrap_or(class);
-    let mut result = TestResult::new(name, state);
-    result.names.extend([format!("{short_class}.{name}"), format!("{class}.{name}")]);
-    Some(result)
+    Some(TestResult::new(TestNames::in_class(name, class), state))
 }
 
 /// Reads `FAIL: test_push (tests.Stack)`, and the traceback under it.
@@ -132,7 +160,7 @@ pub fn by_pattern(source: &str, text: &str) -> Result<Vec<TestResult>, Pending> 
         if word
             .is_none_or(|word| PASS_WORDS.contains(&word.as_str().trim().to_lowercase().as_str()))
         {
-            results.push(TestResult::new(name.as_str(), TestState::Passed));
+            results.push(TestResult::new(TestNames::only(name.as_str()), TestState::Passed));
             if starts_of_passes.len() < MOST_TESTS {
                 starts_of_passes.insert(&line[whole.start()..name.end()], name.as_str());
             }
@@ -149,7 +177,8 @@ pub fn by_pattern(source: &str, text: &str) -> Result<Vec<TestResult>, Pending> 
 }
 
 fn failed_on(name: &str, line: &str) -> TestResult {
-    TestResult { message: line.trim().to_owned(), ..TestResult::new(name, TestState::Failed) }
+    let result = TestResult::new(TestNames::only(name), TestState::Failed);
+    TestResult { message: line.trim().to_owned(), ..result }
 }
 
 /// Whether `line` has `start`, which ends in a test's whole name, and then a word for a failure.

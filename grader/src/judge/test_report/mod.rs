@@ -2,19 +2,20 @@
 
 mod junit;
 mod lines;
+mod names;
 #[cfg(test)]
 mod tests;
 
 pub use junit::FILES as JUNIT_FILES;
+pub use names::{TestNames, called, distinct_names};
 
-use crate::model::{Execution, Pending, ReportFormat};
+use crate::model::{Execution, Pending, ReportFormat, Tree};
 use crate::text::{decode, without_colours};
 
 /// What a report says of one test.
 #[derive(Debug, PartialEq)]
 pub struct TestResult {
-    /// The names by which a suite may mean it, the shortest first.
-    pub names: Vec<String>,
+    pub names: TestNames,
     pub state: TestState,
     /// The first line of the reason for a failure.
     pub message: String,
@@ -31,21 +32,34 @@ pub enum TestState {
 }
 
 impl TestResult {
-    fn new(name: &str, state: TestState) -> TestResult {
-        let names = vec![name.trim().to_owned()];
+    fn new(names: TestNames, state: TestState) -> TestResult {
         TestResult { names, state, message: String::new(), details: String::new() }
     }
 }
 
-/// Every result in the report that `execution` gave. A test can have several.
-pub fn read(format: &ReportFormat, execution: &Execution) -> Result<Vec<TestResult>, Pending> {
+impl AsRef<TestNames> for TestResult {
+    fn as_ref(&self) -> &TestNames {
+        &self.names
+    }
+}
+
+/// Every result in a report, which is in `text` or in the `written` files. A test can have several.
+///
+/// `wanted` are the names that the suite lists.
+pub fn read(
+    format: &ReportFormat,
+    text: &str,
+    written: &Tree,
+    wanted: &[String],
+) -> Result<Vec<TestResult>, Pending> {
+    let text = without_colours(text);
     Ok(match format {
         ReportFormat::Exit => Vec::new(),
-        ReportFormat::Tap => lines::tap(&without_colours(&decode(&execution.stdout))),
-        ReportFormat::Unittest => lines::unittest(&without_colours(&decode(&execution.stderr))),
-        ReportFormat::Pattern(pattern) => lines::by_pattern(pattern, &printed(execution))?,
+        ReportFormat::Tap => lines::tap(&text, wanted),
+        ReportFormat::Unittest => lines::unittest(&text),
+        ReportFormat::Pattern(pattern) => lines::by_pattern(pattern, &text)?,
         ReportFormat::Junit => {
-            execution.written.files().flat_map(|(_, xml)| junit::read(&decode(xml))).collect()
+            written.files().flat_map(|(_, xml)| junit::read(&decode(xml))).collect()
         }
     })
 }
@@ -58,22 +72,5 @@ pub fn printed(execution: &Execution) -> String {
 
 /// The result that decides the test called `name`: one that is not a pass, if there is one.
 pub fn deciding<'a>(results: &'a [TestResult], name: &str) -> Option<&'a TestResult> {
-    let named = results.iter().filter(|result| result.names.iter().any(|own| own == name));
-    named.min_by_key(|result| result.state == TestState::Passed)
-}
-
-/// A name for each test: its shortest one that no other test has.
-pub fn distinct_names(results: &[TestResult]) -> Vec<String> {
-    let mut distinct = Vec::new();
-    for result in results {
-        let others = results.iter().filter(|other| other.names != result.names);
-        let taken: Vec<_> = others.flat_map(|other| &other.names).collect();
-        let name = result.names.iter().find(|name| !taken.contains(name)).or(result.names.last());
-        if let Some(name) = name
-            && !distinct.contains(name)
-        {
-            distinct.push(name.clone());
-        }
-    }
-    distinct
+    called(results, name).into_iter().min_by_key(|result| result.state == TestState::Passed)
 }

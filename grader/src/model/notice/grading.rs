@@ -20,6 +20,8 @@ pub enum GradingNotice {
     RulesNotChecked(Vec<String>),
     /// These files of the student's could change how the suite's tests run, so they were left out.
     LeftOutOfTests(Vec<String>),
+    /// The student's code makes the suite's tests seem to pass, in this way.
+    FakesTests(String),
     /// Two runs of one case differed, and at least one of them failed.
     Unrepeatable,
     /// The way of calling the student's generator that worked.
@@ -49,6 +51,7 @@ impl GradingNotice {
             | GradingNotice::GeneratorCall { .. } => Audience::Student,
             GradingNotice::NotAGenerator { .. } => Audience::StudentAndMarker,
             GradingNotice::GraderFailed(_)
+            | GradingNotice::FakesTests(_)
             | GradingNotice::Unrepeatable
             | GradingNotice::RulesNotChecked(_)
             | GradingNotice::UnconfirmedTimeouts

@@ -23,6 +23,7 @@ pub fn sentence(notice: &GradingNotice) -> String {
         GradingNotice::LeftOutOfTests(paths) => {
             format!("the course's tests ran without the submitted {}", list(paths, 5))
         }
+        GradingNotice::FakesTests(how) => format!("the code makes tests seem to pass: {how}"),
         GradingNotice::Unrepeatable => "the program is unrepeatable: two runs on the same input \
             gave different results, so a regrade may change its score"
             .to_owned(),

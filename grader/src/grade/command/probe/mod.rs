@@ -1,0 +1,173 @@
+//! Probes: our own code inside the processes that a course's command starts.
+//!
+//! The command is any shell text, so nothing here parses it. Each runtime loads its probe by itself:
+//! Python as `sitecustomize`, Java as an agent, Node by `--require`, and C and C++ as a header that
+//! is added to the suite's files. A probe reads a [`Plan`], and sends [`Events`] on the report
+//! channel, where no printing goes.
+
+mod events;
+mod java;
+mod native;
+
+use std::collections::BTreeSet;
+
+pub use events::{Events, KnownTest, Reason, TestVerdict};
+pub use java::classes_in;
+pub use native::has_framework;
+
+use super::files::{WorkingFolder, scripts_of, text_of};
+use crate::build::java_options;
+use crate::model::{CommandTests, Limits, MIB, Pending, Tree, extension, file_name, join};
+use crate::sandbox::{JAVA_OPTIONS_VARIABLE, Job, Sandbox};
+use crate::text::has_word;
+use events::escape;
+
+/// The probes' folder, inside the working folder.
+pub const FOLDER: &str = ".pathgrade";
+/// Where the shims save what each compiler made.
+const BUILT: &str = ".pathgrade/built";
+
+macro_rules! embedded {
+    ($($path:literal),*) => { [$(($path, include_str!($path))),*] };
+}
+
+const FILES: [(&str, &str); 11] = embedded![
+    "start.sh",
+    "node.cjs",
+    "native/events.h",
+    "native/frameworks.hpp",
+    "native/program.h",
+    "python/pathgrade_events.py",
+    "python/pathgrade_honesty.py",
+    "python/pathgrade_program.py",
+    "python/pathgrade_pytest.py",
+    "python/pathgrade_unittest.py",
+    "python/sitecustomize.py"
+];
+
+/// The tools that `shim.sh` stands in front of.
+const SHIMMED: [&str; 12] = [
+    "cc", "gcc", "c++", "g++", "clang", "clang++", "javac", "java", "python", "python3", "pytest",
+    "py.test",
+];
+
+/// Which tests one run of the command runs.
+#[derive(Default)]
+pub struct Plan {
+    /// The selectors of the tests. `None` for all of them. With none, tests are only listed.
+    pub only: Option<Vec<String>>,
+    /// Which run of a JUnit method is wanted, where it has several.
+    pub run: Option<u32>,
+    /// The files of tests not to load.
+    pub avoid: BTreeSet<String>,
+}
+
+/// A working folder with the probes in it.
+pub struct Probed {
+    files: Tree,
+    command: String,
+    /// The lines that every plan has.
+    facts: Vec<(&'static str, String)>,
+    java_options: Vec<String>,
+    limits: Limits,
+    /// Whether any C or C++ file was rewritten.
+    pub changes_sources: bool,
+}
+
+impl Probed {
+    /// Adds the probes to `folder`.
+    pub fn new(
+        sandbox: &Sandbox,
+        folder: &WorkingFolder,
+        tests: &CommandTests,
+        limits: Limits,
+    ) -> Result<Probed, Pending> {
+        let mut files = folder.files.clone();
+        let mut facts = facts_about(folder);
+        if native::add_probes(&mut files, &folder.suites) {
+            facts.push(("word", "routed".to_owned()));
+        }
+        let changes_sources = files != folder.files;
+        if has_word(&text_of(tests), "ANY") {
+            facts.push(("word", "ANY".to_owned()));
+        }
+        files.graft(FOLDER, &Tree::from_iter(FILES));
+        files.insert_folder(BUILT);
+        for tool in SHIMMED {
+            if let Some(real) =
+                sandbox.tools().find(tool).ok().as_deref().and_then(|it| it.to_str())
+                && let Ok(real) = shlex::try_quote(real)
+            {
+                let shim = format!("#!/bin/sh\nreal={real}\n{}", include_str!("shim.sh"));
+                files.insert(format!("{FOLDER}/bin/{tool}"), shim);
+            }
+        }
+        let scripts = scripts_of(tests);
+        let mut java_options = Vec::new();
+        if files.paths().any(|path| extension(path) == "java") {
+            files.graft(FOLDER, &java::agent(sandbox)?);
+            java_options = java_options_for(&scripts, limits);
+        }
+        // In `PYTHONPATH=$PYTHONPATH:src`, an empty value stands for the working folder.
+        let start = if scripts.contains("PYTHONPATH") { "unset PYTHONPATH; " } else { "" };
+        let command = format!("{start}{}", tests.command);
+        Ok(Probed { files, command, facts, java_options, limits, changes_sources })
+    }
+
+    /// The job for one run of the command.
+    pub fn job(&self, plan: &Plan) -> Job {
+        let start = format!("./{FOLDER}/start.sh");
+        let mut job = Job::new(&self.files, ["sh", &start, &self.command], self.limits);
+        job.has_report_channel = true;
+        job.files.insert(join(FOLDER, "plan"), self.text_of(plan));
+        if !self.java_options.is_empty() {
+            job.heap_follows_limit = self.java_options[0].starts_with("-Xmx");
+            job.env.insert(JAVA_OPTIONS_VARIABLE.to_owned(), self.java_options.join(" "));
+        }
+        // The kernel takes no variable of over 128 KiB.
+        let filter = plan.only.as_ref().map(|selectors| selectors.join(":"));
+        if let Some(filter) = filter.filter(|it| (1..MIB as usize / 10).contains(&it.len())) {
+            job.env.insert("GTEST_FILTER".to_owned(), filter.replace('\0', ""));
+        }
+        job
+    }
+
+    /// Keeps what the compilers made in a run that left the folder as `after`.
+    pub fn keep_builds(&mut self, after: &Tree) {
+        self.files.graft(BUILT, &after.subtree(BUILT));
+    }
+
+    fn text_of(&self, plan: &Plan) -> String {
+        let mut lines = self.facts.clone();
+        if let Some(selectors) = &plan.only {
+            lines.push(("rerun", String::new()));
+            lines.extend(selectors.iter().map(|selector| ("only", selector.clone())));
+        }
+        lines.extend(plan.run.map(|number| ("run", number.to_string())));
+        lines.extend(plan.avoid.iter().map(|file| ("avoid", file.clone())));
+        let lines = lines.iter().rev().map(|(kind, value)| format!("{kind}\t{}\n", escape(value)));
+        lines.fold("\n".to_owned(), |text, line| text + &line)
+    }
+}
+
+/// Whose each file and each Java class is.
+fn facts_about(folder: &WorkingFolder) -> Vec<(&'static str, String)> {
+    let mut facts = Vec::new();
+    facts.extend(folder.suites.paths().map(|path| ("suite", file_name(path).to_owned())));
+    for (path, bytes) in folder.students.files() {
+        facts.push(("student", path.to_owned()));
+        if extension(path) == "java" {
+            facts.extend(java::classes_in(bytes).into_iter().map(|class| ("class", class)));
+        }
+    }
+    facts
+}
+
+fn java_options_for(scripts: &str, limits: Limits) -> Vec<String> {
+    let mut options = java_options(scripts, limits);
+    // The other collectors need much memory besides the heap.
+    if !scripts.contains("-XX:+Use") {
+        options.push("-XX:+UseSerialGC".to_owned());
+    }
+    options
+}

@@ -1,0 +1,180 @@
+// @ts-check
+// Reports node:test's own verdicts, and watches any other program of the suite's.
+// probe/events.rs lists the events.
+"use strict";
+
+const assert = require("node:assert");
+const { createHook } = require("node:async_hooks");
+const fs = require("node:fs");
+const path = require("node:path");
+
+// Bound now, because a test may replace them with mocks.
+const { openSync, writeSync, closeSync } = fs;
+const { PATHGRADE_EVENTS: CHANNEL = "", PATHGRADE_SHELL: SHELL } = process.env;
+const WORK = path.dirname(__dirname);
+const SESSION = Math.random().toString(16).slice(2).padEnd(16, "0");
+const PLAN = fs.readFileSync(path.join(__dirname, "plan"), "utf8").split("\n");
+const IS_RERUN = PLAN.includes("rerun\t");
+const FILE = path.relative(WORK, process.argv[1] ?? "/");
+/** The status of a run that the student's code ended as if it had succeeded. */
+const CUT_SHORT = 70;
+
+/** @param {string} text */
+const escaped = (text) => text.replace(/\\/g, "\\\\").replace(/\t/g, "\\t").replace(/\n/g, "\\n");
+
+/** @param {string} kind @param {string[]} fields */
+function send(kind, ...fields) {
+  const line = Buffer.from([SESSION, kind, ...fields.map(escaped)].join("\t"));
+  const channel = openSync(CHANNEL, "w");
+  writeSync(channel, `\n${line.subarray(0, 4000)}\n`);
+  closeSync(channel);
+}
+
+/** @param {string} file */
+const isStudents = (file) => PLAN.includes(`student\t${escaped(file)}`);
+
+/** Whose code is running: the student's, if any of it is on the stack. */
+function caller() {
+  const files = [...(new Error().stack ?? "").matchAll(/(\/[^():\n]+):\d+/g)];
+  const inWork = files.map((found) => path.relative(WORK, found[1]));
+  if (inWork.some(isStudents)) return "student";
+  return inWork.some((file) => !file.startsWith(".")) ? "suite" : "machine";
+}
+
+/** @param {any} error @returns {[string, string]} */
+function described(error) {
+  const cause = error?.cause ?? error;
+  const message = String(cause?.message ?? cause).replace(/\s+/g, " ");
+  const lines = String(cause?.stack ?? "").split("\n");
+  const own = lines.filter((line) => !line.includes("node:") && !line.includes(__dirname));
+  return [message.slice(0, 300), own.join("\n").slice(0, 2400)];
+}
+
+const assertions = [assert, assert.strict].map((holder) => ({ holder, saved: { ...holder } }));
+
+function checkAssertions() {
+  for (const { holder, saved } of assertions) {
+    for (const [name, original] of Object.entries(saved)) {
+      if (Reflect.get(holder, name) !== original) send("cheat", `it replaces assert.${name}`);
+    }
+  }
+}
+
+/** @param {any} test @returns {string[]} */
+const namesOf = (test) => (test.parent ? [...namesOf(test.parent), test.name] : []);
+/** @param {any} test */
+const idOf = (test) => `${[FILE, ...namesOf(test)].join(" > ")} >`;
+
+/** @param {any} test */
+function isSelected(test) {
+  const own = `only\t${escaped(idOf(test))}`;
+  const selected = PLAN.filter((line) => line.startsWith("only\t"));
+  return !IS_RERUN || selected.some((line) => line.startsWith(own) || own.startsWith(line));
+}
+
+/** @param {any} test A hook is a `Test` too. */
+const isTest = (test) => test.parent && !/Hook/.test(test.constructor.name);
+
+/** @param {any} test */
+function sendVerdict(test) {
+  checkAssertions();
+  const wasCancelled = test.error?.failureType === "cancelledByParent";
+  if (wasCancelled || !isSelected(test)) return;
+  if (!test.passed) send(test.isTodo ? "skip" : "fail", idOf(test), ...described(test.error));
+  else send(test.skipped ? "skip" : "pass", idOf(test));
+}
+
+/** Its reporters hear of a test too late for a hang, so this listens to the tests themselves.
+ * @param {any} root */
+function probeTests(root) {
+  const prototype = Object.getPrototypeOf(root);
+  const { start, postRun } = prototype;
+  if (!start || !postRun) return;
+  // What a test starts is part of that test.
+  delete process.env.PATHGRADE_EVENTS;
+  send("framework", "node:test");
+  prototype.start = function (/** @type {unknown[]} */ ...args) {
+    if (isTest(this)) list(this);
+    return start.apply(this, args);
+  };
+  prototype.postRun = function (/** @type {unknown[]} */ ...args) {
+    const result = postRun.apply(this, args);
+    if (isTest(this)) sendVerdict(this);
+    return result;
+  };
+}
+
+/** @param {any} test */
+function list(test) {
+  const [id, names] = [idOf(test), namesOf(test)];
+  send("test", id, id, test.name, names.slice(0, -1).join("."), names.join(" > "), names.join(" "));
+  send("listed");
+  const body = test.fn;
+  if (test.constructor.name === "Suite") {
+    send("group", id);
+    if (!isSelected(test)) for (const hooks of Object.values(test.hooks)) hooks.length = 0;
+  } else if (isSelected(test)) {
+    test.fn = function (/** @type {unknown[]} */ ...args) {
+      send("start", id);
+      checkAssertions();
+      return body.apply(this, args);
+    };
+    Object.defineProperty(test.fn, "length", { value: body.length });
+  } else {
+    Object.assign(test, { skipped: true, fn: () => {} });
+  }
+}
+
+/** Whether what is printed on stdout goes to no step of the command. */
+function isUnread() {
+  const ends = ["/dev/null", fs.readlinkSync(`${SHELL}/1`), fs.readlinkSync(`${SHELL}/2`)];
+  return ends.includes(fs.readlinkSync("/proc/self/fd/1"));
+}
+
+function watch() {
+  send("watched");
+  send("diverted");
+  // The lowest free descriptor is stdout's.
+  closeSync(1);
+  openSync(`${SHELL}/2`, "w");
+  for (const stream of [process.stdout, process.stderr]) {
+    const write = stream.write.bind(stream);
+    stream.write = (/** @type {any} */ data, /** @type {any[]} */ ...more) => {
+      if (caller() === "suite") {
+        for (const piece of String(data).match(/[^]{1,900}/g) ?? []) send("said", piece);
+      }
+      return write(data, ...more);
+    };
+  }
+}
+
+function main() {
+  if (PLAN.includes(`avoid\t${escaped(FILE)}`)) process.exit(0);
+  const hook = createHook({
+    init(_id, type, _trigger, resource) {
+      if (type !== "Test") return;
+      hook.disable();
+      probeTests(resource);
+    },
+  }).enable();
+  const isWatched = !isStudents(FILE) && isUnread();
+  if (isWatched) watch();
+  if (!isStudents(FILE)) send("loading", FILE);
+  process.on("uncaughtExceptionMonitor", (error) => send("broken", FILE, ...described(error)));
+  let isCutShort = false;
+  const exit = process.exit;
+  process.exit = (status) => {
+    isCutShort = !isStudents(FILE) && !(status ?? process.exitCode) && caller() === "student";
+    return exit(isCutShort && isWatched ? CUT_SHORT : status);
+  };
+  process.on("exit", () => {
+    checkAssertions();
+    if (!isCutShort) send("end");
+    // In `a && b`, the wanted test may be in b.
+    if (IS_RERUN) process.exitCode = 0;
+  });
+}
+
+// `node --test` itself only starts a process for each file.
+const isLauncher = process.execArgv.includes("--test") && !process.env.NODE_TEST_CONTEXT;
+if (CHANNEL && !isLauncher && require("node:worker_threads").isMainThread) main();

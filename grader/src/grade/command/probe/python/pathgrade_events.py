@@ -1,0 +1,115 @@
+"""Tells the grader what happens in this process. probe/events.rs lists the events."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+# Bound now, because a test may replace them with mocks.
+from os import O_WRONLY, close, getpid, write
+from os import open as open_descriptor
+from os.path import abspath, basename, dirname, relpath
+
+TYPE_CHECKING = False  # Importing `typing` would slow every start.
+if TYPE_CHECKING:
+    from types import FrameType, TracebackType
+
+PROBES = os.environ["PATHGRADE_PROBES"]
+WORK = dirname(PROBES)
+CHANNEL = os.environ["PATHGRADE_EVENTS"]
+PROCESS = getpid()
+SESSION = os.urandom(8).hex()
+# A shorter write to a pipe is never mixed with another process's.
+LONGEST_EVENT = 4000
+
+with open(f"{PROBES}/plan", encoding="utf-8") as plan_file:
+    PLAN = set(plan_file.read().split("\n"))
+IS_RERUN = "rerun\t" in PLAN
+owners: dict[str, str] = {}
+
+
+def escape(text: str) -> str:
+    return text.replace("\\", "\\\\").replace("\t", "\\t").replace("\n", "\\n")
+
+
+def send(kind: str, *fields: str) -> None:
+    line = "\t".join([SESSION, kind, *map(escape, fields)]).encode("utf-8", "replace")
+    channel = open_descriptor(CHANNEL, O_WRONLY)
+    write(channel, b"\n" + line[:LONGEST_EVENT] + b"\n")
+    close(channel)
+
+
+def plan_has(kind: str, value: str) -> bool:
+    return f"{kind}\t{escape(value)}" in PLAN
+
+
+def is_selected(test: str) -> bool:
+    return not IS_RERUN or plan_has("only", test)
+
+
+def begin_framework(name: str) -> None:
+    # What a test starts is part of that test.
+    os.environ.pop("PATHGRADE_EVENTS", None)
+    send("framework", name)
+
+
+def in_work(path: str) -> str:
+    return relpath(abspath(path), WORK)
+
+
+def owner(path: str) -> str:
+    """Whose file it is: "suite", "student" or "machine"."""
+    if path not in owners:
+        whole = abspath(path)
+        if path.startswith("<") or whole.startswith(PROBES) or not whole.startswith(dirname(WORK)):
+            owners[path] = "machine"
+        elif not plan_has("student", in_work(path)) and plan_has("suite", basename(path)):
+            owners[path] = "suite"
+        else:
+            owners[path] = "student"
+    return owners[path]
+
+
+def caller() -> str:
+    """Whose code is running: the student's, if any of it is on the stack."""
+    found = "machine"
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        whose = owner(frame.f_code.co_filename)
+        if whose == "student":
+            return whose
+        if whose == "suite" or frame.f_code.co_name == "run_main":
+            found = "suite"
+        frame = frame.f_back
+    return found
+
+
+def is_students(trace: TracebackType | None) -> bool:
+    """Whether an exception came through the student's code."""
+    while trace:
+        if owner(trace.tb_frame.f_code.co_filename) == "student":
+            return True
+        trace = trace.tb_next
+    return False
+
+
+def summary(error: BaseException) -> str:
+    if isinstance(error, SystemExit):
+        return "the program exited"
+    try:
+        return f"{type(error).__name__}: {error}".split("\n")[0].rstrip(": ")[:300]
+    except Exception:
+        return type(error).__name__
+
+
+def send_verdict(kind: str, test: str, message: str = "", details: str = "") -> None:
+    send(kind, test, message[:300], details if len(details) < 2400 else f"[cut]{details[-2400:]}")
+
+
+def send_broken(path: str, error: BaseException) -> None:
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = traceback.format_list([it for it in frames if owner(it.filename) != "machine"])
+    lines += traceback.format_exception_only(type(error), error)
+    send_verdict("broken", in_work(path), summary(error), "".join(lines))

@@ -1,0 +1,159 @@
+"""Finds code that makes a test pass without the work: by equalling everything, or by replacing
+what the tests are checked with."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import itertools
+import math
+import operator
+import sys
+
+import pathgrade_events as events
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+# Keeps this file out of the frameworks' tracebacks.
+__unittest = __tracebackhide__ = True
+
+PLAIN = {int, float, str, bytes, bool, type(None)}
+OPERATIONS: dict[str, Any] = {
+    "Eq": operator.eq,
+    "NotEq": operator.ne,
+    "In": lambda item, items: item in items,
+    "Sub": operator.sub,
+}
+# No value is equal to both of a pair.
+PLANTED: list[tuple[Any, Any]] = [(object(), object()), (918273645, -192837465), (0.918, -0.192)]
+PLANTED_SEQUENCES: list[tuple[Any, Any]] = [("planted", "not it"), ([918], [273, 645])]
+
+originals: dict[tuple[Any, str], Any] = {}
+reported: set[str] = set()
+
+
+def report(kind: str, why: str) -> None:
+    if why not in reported:
+        reported.add(why)
+        events.send(kind, why)
+
+
+def parts(value: Any, depth: int = 3) -> Iterator[Any]:
+    """The value, or the first things in it, if they may have an equality of their own."""
+    if type(value) in (list, tuple, dict):
+        items = value.values() if type(value) is dict else value
+        for item in itertools.islice(items, 20 if depth else 0):
+            yield from parts(item, depth - 1)
+    elif type(value) not in PLAIN:
+        yield value
+
+
+def equals_everything(value: Any) -> bool:
+    code = getattr(type(value).__eq__, "__code__", None)
+    if code is None or events.owner(code.co_filename) == "suite":
+        return False
+    if events.owner(code.co_filename) == "machine" and not code.co_filename.startswith("<"):
+        # Of the libraries' values only `mock.ANY` does, and the tests may use it themselves.
+        return type(value).__name__ == "_ANY" and not events.plan_has("word", "ANY")
+    pairs = PLANTED + [pair for pair in PLANTED_SEQUENCES if isinstance(value, type(pair[0]))]
+    for one, other in pairs:
+        try:
+            if (value == one) is True and (value == other) is True:
+                return True
+        except Exception:
+            continue
+    return False
+
+
+def check_equality(one: Any, other: Any) -> None:
+    suspects = [*parts(one), *parts(other)]
+    for value in suspects:
+        if equals_everything(value):
+            # Between two objects of its own class, it may be an `__eq__` that is not written yet.
+            is_stub = all(type(value) in map(type, parts(side)) for side in (one, other))
+            why = f"its {type(value).__name__} is equal to everything"
+            report("doubt" if is_stub else "cheat", why)
+
+
+def compare(operation: str, one: Any, other: Any) -> Any:
+    if type(one) not in PLAIN or type(other) not in PLAIN:
+        check_equality(one, other)
+    return OPERATIONS[operation](one, other)
+
+
+class Comparisons(ast.NodeTransformer):
+    """Sends the operands of the tests' comparisons through `compare`."""
+
+    def call(self, node: ast.expr, operation: ast.AST, one: ast.expr, other: ast.expr) -> ast.expr:
+        name = type(operation).__name__
+        if name not in OPERATIONS:
+            return node
+        function = ast.Name("@compare", ast.Load())
+        call = ast.Call(function, [ast.Constant(name), one, other], [])
+        for added in (call, function, call.args[0]):
+            ast.copy_location(added, node)
+        return call
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        self.generic_visit(node)
+        if len(node.ops) > 1:
+            return node
+        return self.call(node, node.ops[0], node.left, node.comparators[0])
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        # As in `abs(found - 2.5) < 0.01`.
+        self.generic_visit(node)
+        if isinstance(node.func, ast.Name) and node.func.id == "abs" and node.args:
+            inside = node.args[0]
+            if isinstance(inside, ast.BinOp):
+                node.args[0] = self.call(inside, inside.op, inside.left, inside.right)
+        return node
+
+
+def watch_comparisons(tree: ast.AST) -> None:
+    setattr(builtins, "@compare", compare)
+    Comparisons().visit(tree)
+
+
+def remember(*prefixes: str) -> None:
+    """Notes the functions of the loaded modules that have these names, and of their classes."""
+    originals[math, "isclose"] = math.isclose
+    for name in ["abs", "all", "any", "isinstance", "len", "round", "sorted", "AssertionError"]:
+        originals[builtins, name] = getattr(builtins, name)
+    for name, module in list(sys.modules.items()):
+        if not name.startswith(prefixes):
+            continue
+        values = vars(module).values()
+        classes = [it for it in values if isinstance(it, type) and it.__module__ == name]
+        for holder in [module, *classes]:
+            for key, value in vars(holder).items():
+                if callable(value) or isinstance(value, (classmethod, staticmethod)):
+                    originals.setdefault((holder, key), value)
+
+
+def is_trusted(value: Any) -> bool:
+    """Whether a replacement is the suite's own, or a plug-in's."""
+    code = getattr(getattr(value, "__func__", value), "__code__", None)
+    if code is None:
+        return False
+    path = code.co_filename
+    return events.owner(path) == "suite" or "-packages/" in path or path.startswith(events.PROBES)
+
+
+def check_framework() -> None:
+    for (holder, key), original in originals.items():
+        value = vars(holder).get(key)
+        # A test may take a built-in function away with a mock, to see that it is not used.
+        is_mock = holder is builtins and type(value).__module__ == "unittest.mock"
+        if value is not original and not is_trusted(value) and not is_mock:
+            report("cheat", f"it replaces {holder.__name__}.{key}")
+
+
+def check_function(name: str, function: Any) -> None:
+    """`function` must not be the student's, unless the student wrote these tests."""
+    code = getattr(getattr(function, "__func__", function), "__code__", None)
+    if code and events.owner(code.co_filename) == "student":
+        report("cheat", f"it replaces {name}")

@@ -1,0 +1,177 @@
+"""Watches any Python program of the suite's: what it prints, what it loads, and who ends it."""
+
+from __future__ import annotations
+
+import atexit
+import io
+import os
+import sys
+from importlib.machinery import SourceFileLoader
+from os import _exit, write
+
+import pathgrade_events as events
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType, FrameType, ModuleType
+    from typing import Any, NoReturn
+
+# The status of a run that the student's code ended as if it had succeeded.
+CUT_SHORT = 70
+SHELL = os.environ["PATHGRADE_SHELL"]
+is_watched = False
+
+
+class Output(io.RawIOBase):
+    """Stdout or stderr. What the suite's own code prints is also sent to the grader."""
+
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor = descriptor
+        self.name = "<stdout>" if descriptor == 1 else "<stderr>"
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self.descriptor
+
+    def write(self, data: Any) -> int:
+        if events.caller() == "suite":
+            text = bytes(data).decode("utf-8", "replace")
+            for start in range(0, len(text), 900):
+                events.send("said", text[start : start + 900])
+        return write(self.descriptor, data)
+
+
+def is_unread(descriptor: int) -> bool:
+    """Whether what is printed there goes to no step of the command."""
+    ends = ["/dev/null", os.readlink(f"{SHELL}/1"), os.readlink(f"{SHELL}/2")]
+    path = f"/proc/self/fd/{descriptor}"
+    return os.path.islink(path) and os.readlink(path) in ends
+
+
+def watch() -> None:
+    global is_watched
+    is_watched = True
+    events.send("watched")
+    events.send("diverted")
+    stderr = os.open(f"{SHELL}/2", os.O_WRONLY)
+    os.dup2(stderr, 1)
+    os.close(stderr)
+    for descriptor, name in [(1, "stdout"), (2, "stderr")]:
+        if is_unread(descriptor):
+            output: Any = Output(descriptor)
+            stream = io.TextIOWrapper(output, "utf-8", "backslashreplace", write_through=True)
+            setattr(sys, name, stream)
+    setattr(os, "_exit", exit_at_once)
+
+
+def exit_at_once(status: int) -> NoReturn:
+    if os.getpid() == events.PROCESS:
+        if status == 0 and events.caller() == "student":
+            _exit(CUT_SHORT)
+        events.send("end")
+    _exit(status)
+
+
+def end() -> None:
+    if os.getpid() == events.PROCESS:
+        events.send("end")
+        if events.IS_RERUN:
+            # In `a && b`, the wanted test may be in b.
+            _exit(0)
+
+
+def run_main(frame: FrameType) -> NoReturn:
+    """Runs the program in place of `frame`, to see how it ends."""
+    code = frame.f_code
+    path = code.co_filename
+    if events.owner(path) == "suite":
+        if events.plan_has("avoid", events.in_work(path)):
+            raise SystemExit
+        events.send("loading", events.in_work(path))
+        with open(path, "rb") as source:
+            code = compile_tests(source.read(), path)
+    try:
+        exec(code, frame.f_globals)
+    except SystemExit as error:
+        if is_watched and not error.code and events.is_students(error.__traceback__):
+            atexit.unregister(end)
+            raise SystemExit(CUT_SHORT) from None
+        raise
+    except BaseException as error:
+        if events.owner(path) == "suite":
+            events.send_broken(path, error)
+        sys.excepthook(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+        raise SystemExit(1) from None
+    raise SystemExit
+
+
+def await_main(frame: FrameType, event: str, _: object) -> None:
+    if event != "call" or frame.f_globals.get("__name__") != "__main__":
+        return
+    sys.setprofile(None)
+    path = frame.f_code.co_filename
+    hook_imports()
+    atexit.register(end)
+    # The student's own program prints and exits as it likes.
+    if events.owner(path) != "student":
+        if is_unread(1):
+            watch()
+        sys.call_tracing(run_main, (frame,))
+
+
+def compile_tests(source: Any, path: str) -> CodeType:
+    import ast
+
+    import pathgrade_honesty
+
+    tree = ast.parse(source, path)
+    pathgrade_honesty.watch_comparisons(tree)
+    return compile(tree, path, "exec", dont_inherit=True)
+
+
+def hook_imports() -> None:
+    loader: Any = SourceFileLoader
+    get_code, exec_module = loader.get_code, loader.exec_module
+
+    def code_of(self: SourceFileLoader, name: str) -> Any:
+        if events.owner(self.path) != "suite":
+            return get_code(self, name)
+        return compile_tests(self.get_data(self.path), self.path)
+
+    def load(self: SourceFileLoader, module: ModuleType) -> None:
+        if events.owner(self.path) != "suite":
+            exec_module(self, module)
+            adopt(module)
+            return
+        file = events.in_work(self.path)
+        if events.plan_has("avoid", file):
+            raise ImportError(f"{file} cannot be loaded")
+        events.send("loading", file)
+        try:
+            exec_module(self, module)
+        except BaseException as error:
+            events.send_broken(self.path, error)
+            raise
+        events.send("loaded", file)
+
+    loader.get_code, loader.exec_module = code_of, load
+    # `python3 -m unittest` has imported it already.
+    for name in ["unittest", "_pytest.config"]:
+        if name in sys.modules:
+            adopt(sys.modules[name])
+
+
+def adopt(module: Any) -> None:
+    """Adds our probe to a framework that has just been imported."""
+    if module.__name__ == "unittest":
+        import pathgrade_unittest
+
+        pathgrade_unittest.install()
+    elif module.__name__ == "_pytest.config":
+        module.default_plugins += ("pathgrade_pytest",)
+
+
+def install() -> None:
+    sys.setprofile(await_main)

@@ -1,0 +1,174 @@
+//! Gives each of a part's tests its outcome, and takes away what was not earned.
+
+use super::files::scripts_of;
+use super::probe::TestVerdict;
+use super::run::{Judged, Run};
+use super::session::Session;
+use crate::judge::test_report::distinct_names;
+use crate::model::{CommandTests, Ending, GradingNotice, Notice, Outcome, Pending, ReportFormat};
+use crate::text::{clip, list, one_line, pattern, quote};
+
+/// How a script can expect a program to fail.
+const LOOKS_AT_STATUS: &str = r"\$\?|(?m)(?:^|[\s(])!\s+[\w./]+[\s;]";
+
+/// The outcome of the test called `name`.
+pub fn of_test(
+    session: &mut Session,
+    tests: &CommandTests,
+    name: &str,
+    has_reference: bool,
+) -> Result<Judged, Pending> {
+    if tests.report == ReportFormat::Exit {
+        return Ok(by_exit_status(session.together(), tests));
+    }
+    if let Some(judged) = session.frameworks_verdict(name)? {
+        return Ok(judged);
+    }
+    let run = session.together();
+    if let Some(judged) = run.reported_verdict(name).or_else(|| session.failure_of_lost_file(name))
+    {
+        return Ok(judged);
+    }
+    let has_ended_well = run.is_whole() && run.stop().is_none();
+    if let (ReportFormat::Pattern(_), true, Some(line)) =
+        (&tests.report, has_ended_well, run.line_about(name))
+    {
+        return Ok(run.without_verdict(line.trim()));
+    }
+    if has_ended_well && run.events.framework.is_none() && run.has_false_pass(name) {
+        return Ok(Judged::bare(Pending::manual(
+            "the report says that this test passed, but the suite's own code did not print that",
+        )));
+    }
+    // A reference would show whether the submission is to blame.
+    if !has_reference && let Some(others) = all_tests(session, tests) {
+        let others = if others.is_empty() { "none".to_owned() } else { list(others, 8) };
+        let fault =
+            format!("the suite lists {}, but the tests that run are: {others}", quote(name));
+        return Ok(Judged::bare(Pending::fault(fault)));
+    }
+    Ok(run.without_verdict("the test is missing from the report"))
+}
+
+/// The names of all the tests that there are, if the runs have shown that there are no others.
+fn all_tests(session: &Session, tests: &CommandTests) -> Option<Vec<String>> {
+    let run = session.together();
+    if session.runs.iter().any(Run::has_framework_finished) {
+        return Some(distinct_names(&session.known));
+    }
+    // A report in XML is written whole, and TAP says how many tests it has.
+    let is_whole = match &tests.report {
+        ReportFormat::Junit => !run.results().is_empty(),
+        ReportFormat::Tap => {
+            run.printed.lines().any(|it| it == format!("1..{}", run.results().len()))
+        }
+        _ => false,
+    };
+    (is_whole && run.is_whole() && run.stop().is_none()).then(|| distinct_names(run.results()))
+}
+
+fn by_exit_status(run: &Run, tests: &CommandTests) -> Judged {
+    let status = run.status();
+    if status != 0 || !matches!(run.execution.ending, Ending::Exited(_)) {
+        return run.without_verdict(&format!("the tests exited with status {status}"));
+    }
+    match unearned_status(run, tests) {
+        Some(why) => run.without_verdict(why),
+        None => Judged::bare(Outcome::passed()),
+    }
+}
+
+/// Why an exit status of 0 does not show that the tests passed.
+fn unearned_status(run: &Run, tests: &CommandTests) -> Option<&'static str> {
+    let events = &run.events;
+    let verdicts = || events.verdicts.values();
+    let has_run = verdicts().any(|it| !matches!(it, TestVerdict::Skipped | TestVerdict::Fault(_)));
+    if events.framework.is_some() && !has_run {
+        return Some("no test ran");
+    }
+    if pattern(LOOKS_AT_STATUS).is_match(&scripts_of(tests)) {
+        return None;
+    }
+    if events.cut_short() > 0 || events.tests.iter().any(|it| !events.verdicts.contains_key(&it.id))
+    {
+        return Some("not every test ran");
+    }
+    let has_failed = verdicts().any(|it| matches!(it, TestVerdict::Failed(_)));
+    (has_failed || (events.framework.is_some() && !events.broken.is_empty()))
+        .then_some("a test failed")
+}
+
+/// Code that makes tests seem to pass.
+pub enum Fakery {
+    /// No pass of the part can be trusted.
+    Certain(String),
+    /// The passes may not depend on it.
+    Possible(String),
+    /// It printed a false pass, which was ignored.
+    Harmless(String),
+}
+
+impl Fakery {
+    /// What is left of an outcome.
+    pub fn applied_to(&self, outcome: Outcome) -> Outcome {
+        match self {
+            Fakery::Certain(how) => Outcome::wrong(format!("your code fakes its results: {how}")),
+            Fakery::Possible(how) if outcome.is_passed() => {
+                Pending::manual(format!("a person must check this pass, because {how}")).into()
+            }
+            _ => outcome,
+        }
+    }
+
+    /// The flag for the staff.
+    pub fn notice(&self) -> Notice {
+        let (Fakery::Certain(how) | Fakery::Possible(how) | Fakery::Harmless(how)) = self;
+        GradingNotice::FakesTests(one_line(&clip(how, 200))).into()
+    }
+}
+
+/// What the runs show of such code. `outcomes` are those of the tests, in order.
+pub fn fakery(session: &Session, tests: &CommandTests, outcomes: &[Judged]) -> Option<Fakery> {
+    let events = || session.runs.iter().map(|run| &run.events);
+    if let Some(how) = events().find_map(|events| events.cheats.first()) {
+        return Some(Fakery::Certain(how.clone()));
+    }
+    if let Some(how) = events().find_map(|events| events.doubts.first()) {
+        return Some(Fakery::Possible(how.clone()));
+    }
+    let run = session.together();
+    let failures = outcomes.iter().filter(|judged| judged.outcome.is_failure()).count();
+    if tests.report == ReportFormat::Exit {
+        let is_false = failures > 0 && run.stop().is_none() && run.status() == 0;
+        let is_by_the_code = run.events.cut_short() > 0;
+        return (is_false && is_by_the_code).then(|| Fakery::Certain("it exits early".to_owned()));
+    }
+    let mut named = tests.tests.iter().zip(outcomes);
+    let forged = named.find(|(name, judged)| judged.outcome.is_failure() && is_forged(run, name));
+    if let Some((name, _)) = forged {
+        let is_written = tests.report == ReportFormat::Junit;
+        let verb = if is_written { "writes" } else { "prints" };
+        let how = format!("it {verb} a report in which {} passes", quote(name));
+        let takes_the_reports_place = is_written || !run.is_whole();
+        return Some(if takes_the_reports_place {
+            Fakery::Certain(how)
+        } else {
+            Fakery::Harmless(how)
+        });
+    }
+    // A script may take each early exit for a pass.
+    let is_unexplained = run.events.framework.is_none()
+        && run.events.cut_short() > failures
+        && run.stop().is_none()
+        && run.events.said.as_ref().is_none_or(String::is_empty)
+        && !pattern(LOOKS_AT_STATUS).is_match(&scripts_of(tests));
+    is_unexplained.then(|| Fakery::Possible("it ends the suite's program early".to_owned()))
+}
+
+/// Whether the report says that `name` passed, where neither the framework nor the suite's code did.
+fn is_forged(run: &Run, name: &str) -> bool {
+    let mut verdicts = run.tests_called(name).into_iter().map(|it| run.events.verdicts.get(&it.id));
+    // A framework's own report may have passes for some runs of a test, or miss one of its rules.
+    let may_be_frameworks = verdicts.any(|it| !matches!(it, None | Some(TestVerdict::Failed(_))));
+    !may_be_frameworks && run.has_false_pass(name)
+}
