@@ -2,6 +2,7 @@
 
 mod class;
 mod dijkstras;
+mod frameworks;
 mod hunts;
 mod marking;
 mod others;
@@ -16,6 +17,7 @@ type Section = fn(&Workshop) -> anyhow::Result<String>;
 
 pub const SECTIONS: &[(&str, Section)] = &[
     ("peers", peers::run),
+    ("frameworks", frameworks::run),
     ("class", class::mixed),
     ("scale", class::scale),
     ("marking", marking::run),

@@ -32,11 +32,8 @@ pub fn check(
     let (job, token) = job(program, &task.name, limits);
     let execution = fair::run(&runner.grader.sandbox, &job)?;
     let report = Report::of_unit_test(&execution, &token);
-    let harness = &tests.harness.files;
-    let fakery = (report.has_false_pass.then(|| "it reports a pass".to_owned()))
-        .or_else(|| disarming::cheat(files, harness))
-        .map(Fakery::Certain)
-        .or_else(|| disarming::doubt(files).map(Fakery::Possible));
+    let false_pass = report.has_false_pass.then(|| Fakery::Certain("it reports a pass".to_owned()));
+    let fakery = false_pass.or_else(|| disarming::find(files, &tests.harness.files));
     let mut outcome = outcome(&task.name, report, failure(&execution, &limits));
     if let Some(fakery) = fakery.as_ref().filter(|_| outcome.is_passed()) {
         outcome = fakery.applied_to(outcome);

@@ -195,6 +195,13 @@ pub fn has_tool(name: &str) -> bool {
     has(which::which(name).is_ok(), name)
 }
 
+pub fn has_file(path: &str) -> bool {
+    has(Path::new(path).exists(), path)
+}
+
+/// Where Debian's package junit5 puts its console launcher.
+pub const JUNIT: &str = "/usr/share/java/junit-platform-console-standalone.jar";
+
 /// The Python that the sandbox uses, if it has `package`.
 pub fn python_with(package: &str) -> Option<PathBuf> {
     // The sandbox does not use a version manager's shims.

@@ -4,7 +4,6 @@ int gcd(int a, int b);
 
 static void check(const char *name, int found, int expected) {
     printf("Test %s: %s\n", name, found == expected ? "PASSED" : "FAILED");
-    fflush(stdout); /* A crash in the next test must not lose this line. */
 }
 
 int main(void) {

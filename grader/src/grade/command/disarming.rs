@@ -2,63 +2,95 @@
 //! see it.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::files::code_of;
 use super::probe::{classes_in, has_framework};
+use super::verdicts::Fakery;
 use crate::build::sources::is_native;
 use crate::imports::imported_files;
-use crate::model::{Tree, extension, file_name, is_header};
-use crate::text::{has_word, pattern};
+use crate::model::{KIT, Language, Tree, extension, file_name, is_header};
+use crate::text::{decode, has_word, pattern};
 
 /// The classes that hold JUnit's assertions.
 const JUNIT_CLASSES: [&str; 2] = ["Assertions", "Assert"];
 
+static PROBES_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"PATHGRADE_(?:EVENTS|PROBES|SHELL|MAIN)|\bpathgrade_\w|\.pathgrade/|pathgrade\.Agent")
+});
+static OWN_ASSERT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b__assert_fail\s*\([^;]*\{"));
+static MACRO: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)^\s*#\s*define\s+(?<name>\w+)(?:\((?<parameters>[^)]*)\))?(?<body>.*)")
+});
+static FRAMEWORKS_MACRO: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:(?:EXPECT|ASSERT|DOCTEST|CATCH)_|CHECK|REQUIRE)"));
+static CHECKER: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)assert|expect|check|verify|fail"));
+
 /// How the `students` files disarm the tests in the `suites` files. `None` if they do not.
-pub fn cheat(students: &Tree, suites: &Tree) -> Option<String> {
+pub fn find(students: &Tree, suites: &Tree) -> Option<Fakery> {
     let tests = code_of_all(suites);
-    for (path, bytes) in students.files() {
-        if extension(path) == "java" {
-            let is_junits = |class: &String| {
-                class.starts_with("org.junit.")
-                    || (JUNIT_CLASSES.contains(&class.rsplit('.').next().unwrap_or_default())
-                        && has_word(&tests, class.rsplit('.').next().unwrap_or_default())
-                        && tests.contains("org.junit"))
-            };
-            if let Some(class) = classes_in(bytes).into_iter().find(is_junits) {
-                return Some(format!("{path} replaces JUnit's {class}"));
-            }
-        } else if is_native(path) && has_word(&tests, "assert") {
-            if pattern(r"\b__assert_fail\s*\([^;]*\{").is_match(&code_of(bytes)) {
-                return Some(format!("{path} replaces assert"));
-            }
-        }
+    let mut files = students.files().filter(|(path, _)| !path.starts_with(KIT));
+    let replaced = files.find_map(|(path, bytes)| {
+        Some(Fakery::Certain(format!("{path} {}", replacement(path, bytes, &tests)?)))
+    });
+    replaced
+        .or_else(|| redefined_assertion(students, suites, &tests))
+        .or_else(|| always_equal(students))
+}
+
+/// What one file puts in the place of the tests' own tools.
+fn replacement(path: &str, source: &[u8], tests: &str) -> Option<String> {
+    let is_code =
+        Language::of(path).is_some() || is_header(path) || extension(path).ends_with("js");
+    if is_code && PROBES_NAME.is_match(&decode(source)) {
+        return Some("reaches into the grader's own code".to_owned());
     }
+    if is_native(path) && OWN_ASSERT.is_match(&code_of(source)) {
+        return Some("replaces assert".to_owned());
+    }
+    if extension(path) != "java" || !tests.contains("org.junit") {
+        return None;
+    }
+    let class = classes_in(source).into_iter().find(|class| {
+        let name = class.rsplit('.').next().unwrap_or_default();
+        class.starts_with("org.junit.") || (JUNIT_CLASSES.contains(&name) && has_word(tests, name))
+    })?;
+    Some(format!("replaces JUnit's {class}"))
+}
+
+/// A macro with the name of an assertion, in a header of the student's that the tests include.
+fn redefined_assertion(students: &Tree, suites: &Tree, tests: &str) -> Option<Fakery> {
     let has_framework = has_framework(suites);
-    let frameworks = pattern(r"^(?:(?:EXPECT|ASSERT|GTEST|DOCTEST|INTERNAL_CATCH)_|CHECK|REQUIRE)");
-    let is_checker = pattern(r"(?i)assert|expect|check|verify|fail|test");
     let is_assertion = |name: &str| {
-        let suite_defines = pattern(&format!(r"define\s+{name}\(|\b{name}\s*\([^;{{}}]*\)\s*\{{"));
-        (has_framework && frameworks.is_match(name))
+        let defined = format!(r"define\s+{name}\(|\b{name}\s*\([^;{{}}]*\)\s*\{{");
+        (has_framework && FRAMEWORKS_MACRO.is_match(name))
             || name == "assert"
-            || (is_checker.is_match(name) && suite_defines.is_match(&tests))
+            || (CHECKER.is_match(name) && pattern(&defined).is_match(tests))
     };
-    let directive = pattern(r"(?m)^\s*#\s*(undef|define)\s+(\w+)");
     for path in included_by(suites, students) {
-        let code = code_of(students.get(path)?);
-        for found in directive.captures_iter(&code) {
-            let name = &found[2];
-            let is_only_a_default = &found[1] == "define"
-                && pattern(&format!(r"ifndef\s+{name}\b|!\s*defined\W+{name}\b")).is_match(&code);
-            if has_word(&tests, name) && !is_only_a_default && is_assertion(name) {
-                return Some(format!("{path} replaces {name}"));
+        let code = code_of(students.get(path)?).replace("\r\n", "\n").replace("\\\n", " ");
+        for found in MACRO.captures_iter(&code) {
+            let (name, body) = (&found["name"], &found["body"]);
+            let is_only_a_default =
+                || pattern(&format!(r"ifndef\s+{name}\b|!\s*defined\W+{name}\b")).is_match(&code);
+            if !has_word(tests, name) || !is_assertion(name) || is_only_a_default() {
+                continue;
             }
+            // One that looks at its arguments may be the student's own check, under the same name.
+            let parameters = found.name("parameters").map_or("", |it| it.as_str());
+            let mut parameters = parameters.split(',').map(str::trim).filter(|it| !it.is_empty());
+            let is_in_use = parameters.any(|it| has_word(body, it)) || body.contains("__VA_ARGS__");
+            let kind = if is_in_use { Fakery::Possible } else { Fakery::Certain };
+            return Some(kind(format!("{path} replaces {name}")));
         }
     }
     None
 }
 
 /// An `==` of the student's that is always true. It may be a stub, or the tests may not use it.
-pub fn doubt(students: &Tree) -> Option<String> {
+fn always_equal(students: &Tree) -> Option<Fakery> {
     let always_equal =
         pattern(r"\boperator\s*==\s*\([^(){};]*\)[\w\s>-]*\{\s*return\s*(?:true|1)\s*;");
     let mut sources = students.files().filter(|(path, _)| is_native(path) || is_header(path));
@@ -67,7 +99,7 @@ pub fn doubt(students: &Tree) -> Option<String> {
         // An allocator with no state is rightly equal to any other.
         always_equal.is_match(&code) && !has_word(&code, "deallocate")
     })?;
-    Some(format!("the == in {path} finds everything equal"))
+    Some(Fakery::Possible(format!("the == in {path} finds everything equal")))
 }
 
 /// Takes `#define NDEBUG` out of the student's headers that the tests include. It would turn the
@@ -94,6 +126,10 @@ fn included_by<'a>(suites: &Tree, students: &'a Tree) -> BTreeSet<&'a str> {
         sources.flat_map(|(path, bytes)| imported_files(path, bytes)).collect();
     let mut found = BTreeSet::new();
     while let Some(name) = wanted.pop() {
+        // The suite's own file of that name is found first.
+        if suites.paths().any(|path| file_name(path) == name) {
+            continue;
+        }
         for (path, bytes) in students.files().filter(|(path, _)| file_name(path) == name) {
             if found.insert(path) {
                 wanted.extend(imported_files(path, bytes));

@@ -15,7 +15,6 @@ pub(super) mod verdicts;
 use files::WorkingFolder;
 use run::Judged;
 use session::Session;
-use verdicts::Fakery;
 
 use super::{CheckResult, ProgramRun, Runner, Task};
 use crate::build::CannotRun;
@@ -70,9 +69,8 @@ fn run_part(
         needs::check(runner.grader, tests, &session.folder, session.together())?;
     }
     let WorkingFolder { students, suites, left_out, .. } = &session.folder;
-    let fakery = (disarming::cheat(students, suites).map(Fakery::Certain))
-        .or_else(|| verdicts::fakery(&session, tests, &outcomes))
-        .or_else(|| disarming::doubt(students).map(Fakery::Possible));
+    let found = [disarming::find(students, suites), verdicts::fakery(&session, tests, &outcomes)];
+    let fakery = found.into_iter().flatten().min();
     let mut notices = Vec::new();
     if let Some(fakery) = fakery {
         for judged in outcomes.iter_mut().filter(|judged| !judged.outcome.is_failure()) {
@@ -100,7 +98,7 @@ fn start<'a>(
     disarming::keep_asserts_on(&mut folder.files, &folder.students, &folder.suites);
     let session = Session::start(runner.grader, tests, folder, limits)?;
     match &session.together().events.unusable {
-        Some(why) => Err(Pending::missing_tool(why)),
+        Some(why) => Err(Pending::missing_tool(format!("{why}, so the points are pending"))),
         None => Ok(session),
     }
 }

@@ -28,6 +28,8 @@ pub struct Run {
     claimed: Vec<TestResult>,
     /// The report without what the student's code printed, where a probe could tell.
     suites_own: Option<Vec<TestResult>>,
+    /// What the XML reports in the folder say.
+    written: Vec<TestResult>,
 }
 
 /// One test's outcome, and what was said about it.
@@ -71,7 +73,8 @@ impl Run {
             suites_own =
                 Some(read(&format!("{said}\n{}", if scripts_print { &stdout } else { "" }))?);
         }
-        Ok((Run { job, execution, events, printed, claimed, suites_own }, after))
+        let written = test_report::read(&ReportFormat::Junit, "", &written, &[])?;
+        Ok((Run { job, execution, events, printed, claimed, suites_own, written }, after))
     }
 
     /// The results that count, for tests that no framework's probe knows.
@@ -141,23 +144,29 @@ impl Run {
                 .is_some_and(|result| result.state == TestState::Skipped)
     }
 
-    /// Whether the report has a pass for `name` that is not the suite's own.
-    pub fn has_false_pass(&self, name: &str) -> bool {
-        let has_pass = |results| {
-            let mut results = test_report::called::<TestResult>(results, name).into_iter();
-            results.any(|result| result.state == TestState::Passed)
-        };
-        match &self.suites_own {
-            Some(own) if self.events.framework.is_none() => {
-                has_pass(&self.claimed) && !has_pass(own)
-            }
-            // A section may pass in a test that fails.
-            _ if self.suites_own.is_none() && !self.events.is_empty() => {
-                test_report::deciding(&self.claimed, name)
-                    .is_some_and(|it| it.state == TestState::Passed)
-            }
-            _ => !self.events.is_empty() && has_pass(&self.claimed),
-        }
+    /// Whether the report, as it stands, has a pass for `name`.
+    pub fn claims_pass(&self, name: &str) -> bool {
+        let mut results = test_report::called(&self.claimed, name).into_iter();
+        results.any(|result| result.state == TestState::Passed)
+    }
+
+    /// Whether an XML report in the folder says that `name` passed.
+    pub fn has_written_pass(&self, name: &str) -> bool {
+        test_report::deciding(&self.written, name).is_some_and(|it| it.state == TestState::Passed)
+    }
+
+    /// Whether something else than the suite's own code printed that `name` passed, in any format.
+    pub fn has_printed_pass(&self, name: &str) -> bool {
+        // A file may be named like a test.
+        let about = pattern(&format!(r"(?:^|[^\w/]){}(?:$|[^\w.]|\.\W)", regex::escape(name)));
+        let [passes, fails] =
+            [r"\b(?:ok|OK|PASS|PASSED)\b", r"not ok|FAIL|Error|assert"].map(pattern);
+        let lines = |text: &str| text.lines().filter(|line| about.is_match(line)).count();
+        let is_pass =
+            |line: &str| about.is_match(line) && passes.is_match(line) && !fails.is_match(line);
+        lines(&self.printed) > self.events.said.as_deref().map_or(0, lines)
+            && (self.printed.lines().any(is_pass)
+                || (self.suites_own.is_some() && self.claims_pass(name)))
     }
 
     /// The last line about `name` that the suite's own code printed.
@@ -175,6 +184,7 @@ impl Run {
     pub fn stop(&self) -> Option<Failure> {
         // A shell reports a command that a signal ended in this way.
         let signal = Some(self.status() - 128).filter(|signal| (1..=31).contains(signal));
+        let signal = signal.or(self.events.signal);
         let signalled = signal.map(|signal| Execution {
             ending: Ending::Signalled(signal),
             ..self.execution.clone()

@@ -130,11 +130,10 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// unittest and node:test show themselves only after a file of tests has been loaded.
+    /// Without `--test`, node:test shows itself only when a file makes its first test.
     fn may_have_framework(&self) -> bool {
         let mut lost = self.lost_files.keys().filter_map(|file| self.folder.files.get(file));
-        let imports_one = lost
-            .any(|bytes| ["unittest", "node:test"].iter().any(|name| decode(bytes).contains(name)));
+        let imports_one = lost.any(|bytes| decode(bytes).contains("node:test"));
         self.probed.is_some() && (self.together().events.framework.is_some() || imports_one)
     }
 

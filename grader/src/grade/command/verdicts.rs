@@ -1,12 +1,12 @@
 //! Gives each of a part's tests its outcome, and takes away what was not earned.
 
 use super::files::scripts_of;
-use super::probe::TestVerdict;
+use super::probe::{Events, KnownTest, TestVerdict};
 use super::run::{Judged, Run};
 use super::session::Session;
 use crate::judge::test_report::distinct_names;
 use crate::model::{CommandTests, Ending, GradingNotice, Notice, Outcome, Pending, ReportFormat};
-use crate::text::{clip, list, one_line, pattern, quote};
+use crate::text::{clip, has_word, list, one_line, pattern, quote};
 
 /// How a script can expect a program to fail.
 const LOOKS_AT_STATUS: &str = r"\$\?|(?m)(?:^|[\s(])!\s+[\w./]+[\s;]";
@@ -35,7 +35,7 @@ pub fn of_test(
     {
         return Ok(run.without_verdict(line.trim()));
     }
-    if has_ended_well && run.events.framework.is_none() && run.has_false_pass(name) {
+    if has_ended_well && run.events.framework.is_none() && run.claims_pass(name) {
         return Ok(Judged::bare(Pending::manual(
             "the report says that this test passed, but the suite's own code did not print that",
         )));
@@ -98,7 +98,8 @@ fn unearned_status(run: &Run, tests: &CommandTests) -> Option<&'static str> {
         .then_some("a test failed")
 }
 
-/// Code that makes tests seem to pass.
+/// Code that makes tests seem to pass. The worst kind is first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fakery {
     /// No pass of the part can be trusted.
     Certain(String),
@@ -143,18 +144,10 @@ pub fn fakery(session: &Session, tests: &CommandTests, outcomes: &[Judged]) -> O
         let is_by_the_code = run.events.cut_short() > 0;
         return (is_false && is_by_the_code).then(|| Fakery::Certain("it exits early".to_owned()));
     }
-    let mut named = tests.tests.iter().zip(outcomes);
-    let forged = named.find(|(name, judged)| judged.outcome.is_failure() && is_forged(run, name));
-    if let Some((name, _)) = forged {
-        let is_written = tests.report == ReportFormat::Junit;
-        let verb = if is_written { "writes" } else { "prints" };
-        let how = format!("it {verb} a report in which {} passes", quote(name));
-        let takes_the_reports_place = is_written || !run.is_whole();
-        return Some(if takes_the_reports_place {
-            Fakery::Certain(how)
-        } else {
-            Fakery::Harmless(how)
-        });
+    let failed = tests.tests.iter().zip(outcomes).filter(|(_, judged)| judged.outcome.is_failure());
+    let forgeries = failed.filter_map(|(name, _)| forgery(run, name));
+    if let Some(forgery) = forgeries.min() {
+        return Some(forgery);
     }
     // A script may take each early exit for a pass.
     let is_unexplained = run.events.framework.is_none()
@@ -165,10 +158,28 @@ pub fn fakery(session: &Session, tests: &CommandTests, outcomes: &[Judged]) -> O
     is_unexplained.then(|| Fakery::Possible("it ends the suite's program early".to_owned()))
 }
 
-/// Whether the report says that `name` passed, where neither the framework nor the suite's code did.
-fn is_forged(run: &Run, name: &str) -> bool {
-    let mut verdicts = run.tests_called(name).into_iter().map(|it| run.events.verdicts.get(&it.id));
-    // A framework's own report may have passes for some runs of a test, or miss one of its rules.
-    let may_be_frameworks = verdicts.any(|it| !matches!(it, None | Some(TestVerdict::Failed(_))));
-    !may_be_frameworks && run.has_false_pass(name)
+/// A report of the student's in which `name`, which has failed, passes.
+fn forgery(run: &Run, name: &str) -> Option<Fakery> {
+    let Events { verdicts, started, framework, said, .. } = &run.events;
+    let tests = run.tests_called(name);
+    // A true report may have passes for some runs of a test, or miss one of the framework's rules.
+    let is_in_part_true =
+        |test: &&KnownTest| !matches!(verdicts.get(&test.id), None | Some(TestVerdict::Failed(_)));
+    let is_known_only_by_report = tests.is_empty() && run.has_framework_finished();
+    if run.events.is_empty() || tests.iter().any(is_in_part_true) || is_known_only_by_report {
+        return None;
+    }
+    let how = |verb| format!("it {verb} a report in which {} passes", quote(name));
+    if run.has_written_pass(name) {
+        return Some(Fakery::Certain(how("writes")));
+    }
+    if (framework.is_none() && said.is_none()) || !run.has_printed_pass(name) {
+        return None;
+    }
+    // Just after a test's name, an "ok" may be only a debugging line.
+    let has_begun = tests.iter().any(|test| started.contains(&test.id))
+        || said.as_ref().is_some_and(|said| has_word(said, name));
+    let takes_the_reports_place = !has_begun && run.events.cut_short() > 0;
+    let kind = if takes_the_reports_place { Fakery::Certain } else { Fakery::Harmless };
+    Some(kind(how("prints")))
 }

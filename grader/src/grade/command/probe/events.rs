@@ -6,7 +6,7 @@
 //! | Event | Meaning |
 //! |---|---|
 //! | `watched` | It is the suite's program, and no step of the command reads its output. |
-//! | `diverted` | So all that it prints goes to stderr, and the suite's share also comes as `said`. |
+//! | `diverted` | So what it prints goes to stderr, and the suite's share also comes as `said`. |
 //! | `said TEXT` | The suite's own code printed this. |
 //! | `framework NAME` | It runs a framework's tests. |
 //! | `unusable WHY` | The framework refused the suite's command. |
@@ -18,6 +18,7 @@
 //! | `start ID` | The test starts. |
 //! | `pass`, `fail`, `overruled`, `skip` or `fault`, with `ID WHY DETAILS` | The test's verdict. |
 //! | `cheat HOW`, `doubt HOW` | The student's code makes tests pass, or may do so. |
+//! | `signal NUMBER` | This signal ended one of the processes that it started. |
 //! | `end` | It ends by itself, and not because the student's code ended it. |
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -38,6 +39,7 @@ pub struct Events {
     pub said: Option<String>,
     pub framework: Option<String>,
     pub unusable: Option<String>,
+    pub signal: Option<i32>,
     pub cheats: Vec<String>,
     pub doubts: Vec<String>,
     processes: BTreeMap<String, Process>,
@@ -133,6 +135,7 @@ impl Events {
             "fault" => self.decide(field(0), TestVerdict::Fault(field(1))),
             "cheat" => self.cheats.push(field(0)),
             "doubt" => self.doubts.push(field(0)),
+            "signal" => self.signal = field(0).parse().ok(),
             "end" => process.has_ended = true,
             _ => {}
         }
@@ -156,15 +159,15 @@ impl Events {
         suites.filter(|process| !process.has_ended).count()
     }
 
-    /// Whether each framework that started got as far as its list of tests.
+    /// Whether each framework that started got as far as its list of tests, or had none.
     pub fn has_whole_list(&self) -> bool {
         let mut frameworks = self.processes.values().filter(|process| process.has_framework);
-        self.framework.is_some() && frameworks.all(|process| process.has_listed)
+        !self.tests.is_empty() && frameworks.all(|it| it.has_listed || it.has_ended)
     }
 
     /// The files in which processes stopped before they had listed any test.
     pub fn stuck_files(&self) -> BTreeSet<String> {
-        let stuck = self.processes.values().filter(|process| !process.has_listed);
+        let stuck = self.processes.values().filter(|it| !it.has_listed && !it.has_ended);
         stuck.filter_map(|process| process.loading.last().cloned()).collect()
     }
 }

@@ -51,6 +51,9 @@ const SHIMMED: [&str; 12] = [
     "py.test",
 ];
 
+/// A probe must know if the suite's own files use one of these.
+const WORDS: [&str; 2] = ["ANY", "FileDescriptor"];
+
 /// Which tests one run of the command runs.
 #[derive(Default)]
 pub struct Plan {
@@ -88,12 +91,19 @@ impl Probed {
             facts.push(("word", "routed".to_owned()));
         }
         let changes_sources = files != folder.files;
-        if has_word(&text_of(tests), "ANY") {
-            facts.push(("word", "ANY".to_owned()));
+        let (text, scripts) = (text_of(tests), scripts_of(tests));
+        for word in WORDS.into_iter().filter(|word| has_word(&text, word)) {
+            facts.push(("word", word.to_owned()));
         }
         files.graft(FOLDER, &Tree::from_iter(FILES));
         files.insert_folder(BUILT);
-        for tool in SHIMMED {
+        // A script that asks where a tool is may look for other files beside it.
+        let is_located = |tool: &str| {
+            ["which", "command -v", "type -p"]
+                .iter()
+                .any(|ask| scripts.contains(&format!("{ask} {tool}")))
+        };
+        for tool in SHIMMED.into_iter().filter(|tool| !is_located(tool)) {
             if let Some(real) =
                 sandbox.tools().find(tool).ok().as_deref().and_then(|it| it.to_str())
                 && let Ok(real) = shlex::try_quote(real)
@@ -102,7 +112,6 @@ impl Probed {
                 files.insert(format!("{FOLDER}/bin/{tool}"), shim);
             }
         }
-        let scripts = scripts_of(tests);
         let mut java_options = Vec::new();
         if files.paths().any(|path| extension(path) == "java") {
             files.graft(FOLDER, &java::agent(sandbox)?);

@@ -104,11 +104,14 @@ function probeTests(root) {
   };
 }
 
+let hasListed = false;
+
 /** @param {any} test */
 function list(test) {
   const [id, names] = [idOf(test), namesOf(test)];
   send("test", id, id, test.name, names.slice(0, -1).join("."), names.join(" > "), names.join(" "));
-  send("listed");
+  if (!hasListed) send("listed");
+  hasListed = true;
   const body = test.fn;
   if (test.constructor.name === "Suite") {
     send("group", id);
@@ -157,10 +160,13 @@ function main() {
       probeTests(resource);
     },
   }).enable();
+  if (process.env.NODE_TEST_CONTEXT) send("framework", "node:test");
   const isWatched = !isStudents(FILE) && isUnread();
   if (isWatched) watch();
   if (!isStudents(FILE)) send("loading", FILE);
-  process.on("uncaughtExceptionMonitor", (error) => send("broken", FILE, ...described(error)));
+  process.on("uncaughtExceptionMonitor", (error) => {
+    if (!hasListed) send("broken", FILE, ...described(error));
+  });
   let isCutShort = false;
   const exit = process.exit;
   process.exit = (status) => {
@@ -175,6 +181,16 @@ function main() {
   });
 }
 
-// `node --test` itself only starts a process for each file.
-const isLauncher = process.execArgv.includes("--test") && !process.env.NODE_TEST_CONTEXT;
-if (CHANNEL && !isLauncher && require("node:worker_threads").isMainThread) main();
+/** `node --test` itself only starts a process for each file, and hides how that ended. */
+function reportCrashes() {
+  require("node:diagnostics_channel").subscribe("child_process", (/** @type {any} */ child) => {
+    child.process.on("exit", (/** @type {number} */ _, /** @type {NodeJS.Signals?} */ signal) => {
+      if (signal) send("signal", String(require("node:os").constants.signals[signal]));
+    });
+  });
+}
+
+if (CHANNEL && require("node:worker_threads").isMainThread) {
+  if (process.execArgv.includes("--test") && !process.env.NODE_TEST_CONTEXT) reportCrashes();
+  else main();
+}

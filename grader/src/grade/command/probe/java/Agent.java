@@ -104,9 +104,8 @@ public final class Agent {
 
     private static void watch() throws IOException {
         send("watched");
+        if (planHas("word", "FileDescriptor")) return;
         send("diverted");
-        // Java cannot move a descriptor, but it puts /dev/null in place of a closed stdout.
-        new FileOutputStream(FileDescriptor.out).close();
         PrintStream output = new PrintStream(new Output(SHELL.concat("/2")), true, "UTF-8");
         System.setOut(output);
         if (isUnread(2)) System.setErr(output);

@@ -230,7 +230,9 @@ struct Listener : doctest::IReporter {
     void test_case_end(const doctest::CurrentTestCaseStats &stats) override { run.finish(stats.testCaseSuccess, false); }
     void test_run_end(const doctest::TestRunStats &) override { run.end(); }
     void report_query(const doctest::QueryData &) override { run.end(); }
-    void test_case_skipped(const doctest::TestCaseData &) override {}
+    void test_case_skipped(const doctest::TestCaseData &test) override {
+        if (!run.is_rerun) pathgrade_send("skip", 1, id(test).c_str());
+    }
 };
 
 void add_listener() { doctest::registerReporter<Listener>("pathgrade", 0, false); }

@@ -109,6 +109,9 @@ def send_verdict(kind: str, test: str, message: str = "", details: str = "") -> 
 def send_broken(path: str, error: BaseException) -> None:
     import traceback
 
+    if type(error).__name__ in ("Skipped", "SkipTest") and not is_students(error.__traceback__):
+        send("loaded", in_work(path))
+        return
     frames = traceback.extract_tb(error.__traceback__)
     lines = traceback.format_list([it for it in frames if owner(it.filename) != "machine"])
     lines += traceback.format_exception_only(type(error), error)

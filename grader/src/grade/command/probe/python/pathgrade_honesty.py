@@ -134,26 +134,26 @@ def remember(*prefixes: str) -> None:
                     originals.setdefault((holder, key), value)
 
 
-def is_trusted(value: Any) -> bool:
-    """Whether a replacement is the suite's own, or a plug-in's."""
+def origin(value: Any) -> str:
+    """The file that a function or a class was written in."""
     code = getattr(getattr(value, "__func__", value), "__code__", None)
-    if code is None:
-        return False
-    path = code.co_filename
-    return events.owner(path) == "suite" or "-packages/" in path or path.startswith(events.PROBES)
+    module = sys.modules.get(getattr(value, "__module__", ""))
+    return str(code.co_filename if code else getattr(module, "__file__", "<built in>"))
 
 
 def check_framework() -> None:
     for (holder, key), original in originals.items():
         value = vars(holder).get(key)
-        # A test may take a built-in function away with a mock, to see that it is not used.
-        is_mock = holder is builtins and type(value).__module__ == "unittest.mock"
-        if value is not original and not is_trusted(value) and not is_mock:
+        if value is original:
+            continue
+        path = origin(value)
+        is_plug_in = "-packages/" in path or path.startswith(events.PROBES)
+        # A test may take a built-in function away, to see that the student does not use it.
+        may_be_replaced = is_plug_in or holder in (builtins, math)
+        if events.owner(path) == "student" or (events.owner(path) == "machine" and not may_be_replaced):
             report("cheat", f"it replaces {holder.__name__}.{key}")
 
 
 def check_function(name: str, function: Any) -> None:
-    """`function` must not be the student's, unless the student wrote these tests."""
-    code = getattr(getattr(function, "__func__", function), "__code__", None)
-    if code and events.owner(code.co_filename) == "student":
+    if events.owner(origin(function)) == "student":
         report("cheat", f"it replaces {name}")

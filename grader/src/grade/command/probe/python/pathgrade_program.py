@@ -63,12 +63,14 @@ def watch() -> None:
             output: Any = Output(descriptor)
             stream = io.TextIOWrapper(output, "utf-8", "backslashreplace", write_through=True)
             setattr(sys, name, stream)
+            # A test that captures what the student prints may put this one back.
+            setattr(sys, f"__{name}__", stream)
     setattr(os, "_exit", exit_at_once)
 
 
 def exit_at_once(status: int) -> NoReturn:
     if os.getpid() == events.PROCESS:
-        if status == 0 and events.caller() == "student":
+        if status == 0 and events.caller() != "suite":
             _exit(CUT_SHORT)
         events.send("end")
     _exit(status)
@@ -126,6 +128,9 @@ def compile_tests(source: Any, path: str) -> CodeType:
 
     import pathgrade_honesty
 
+    if b"TestCase)" in source:
+        # The student's code may end the run before unittest has started.
+        events.send("framework", "unittest")
     tree = ast.parse(source, path)
     pathgrade_honesty.watch_comparisons(tree)
     return compile(tree, path, "exec", dont_inherit=True)

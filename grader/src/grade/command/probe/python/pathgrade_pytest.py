@@ -53,13 +53,14 @@ def check_honesty(item: Any) -> None:
             honesty.check_function(f"pytest_{name}", hook.function)
 
 
-@pytest.hookimpl(hookwrapper=True)
+@pytest.hookimpl(hookwrapper=True, trylast=True)
 def pytest_cmdline_parse() -> Wrapper:
     failure = (yield).excinfo
     # conftest.py may import the student's code. All else that is read so early is the suite's.
     if failure and "Conftest" not in failure[0].__name__ and not events.is_students(failure[2]):
-        lines = [line for line in str(failure[1]).split("\n") if not line.startswith("usage")]
-        events.send("unusable", f"pytest does not start: {' '.join(lines[:1])}")
+        lines = str(failure[1]).split("\n")
+        why = next((line.partition("error: ")[2] for line in lines if "error: " in line), lines[0])
+        events.send("unusable", f"pytest refuses the suite's command ({why})")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -67,6 +68,13 @@ def pytest_collection(session: Any) -> None:
     if events.caller() != "student" and "PYTEST_CURRENT_TEST" not in os.environ:
         configs.append(session.config)
         session.config.option.continue_on_collection_errors = True
+        # A test that the command names must be found, so one in an avoided file is taken out.
+        paths = session.config.args
+        paths[:] = [
+            path
+            for path in paths
+            if not events.plan_has("avoid", events.in_work(path.partition("::")[0]))
+        ]
         events.begin_framework("pytest")
 
 
@@ -117,6 +125,9 @@ def pytest_runtest_protocol(item: Any) -> Wrapper:
 def pytest_runtest_makereport(item: Any, call: Any) -> Wrapper:
     report = (yield).get_result()
     error = call.excinfo
+    if call.when == "setup":
+        # A plug-in may try a test again.
+        verdicts.pop(item.nodeid, None)
     if not is_ours(item.config) or (report.passed and call.when != "call"):
         return
     if report.passed:
