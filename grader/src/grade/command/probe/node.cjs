@@ -144,7 +144,7 @@ function watch() {
     const write = stream.write.bind(stream);
     stream.write = (/** @type {any} */ data, /** @type {any[]} */ ...more) => {
       if (caller() === "suite") {
-        for (const piece of String(data).match(/[^]{1,900}/g) ?? []) send("said", piece);
+        for (const piece of String(data).match(/.{1,900}/gs) ?? []) send("said", piece);
       }
       return write(data, ...more);
     };

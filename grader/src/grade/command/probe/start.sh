@@ -6,8 +6,9 @@ PATHGRADE_SHELL=/proc/$$/fd
 PATHGRADE_EVENTS=$PATHGRADE_SHELL/${PATHGRADE_REPORT##*/}
 PATH=$PATHGRADE_PROBES/bin:$PATH
 PYTHONPATH=$PATHGRADE_PROBES/python
+# shellcheck disable=SC2089 # Node reads the quotes.
 NODE_OPTIONS="--require=\"$PATHGRADE_PROBES/node.cjs\""
-# shellcheck disable=SC2090 # Node reads the quotes.
+# shellcheck disable=SC2090
 export PATHGRADE_PROBES PATHGRADE_SHELL PATHGRADE_EVENTS PATH PYTHONPATH NODE_OPTIONS
 unset PATHGRADE_REPORT
 if [ -e "$PATHGRADE_PROBES/agent.jar" ]; then

@@ -96,10 +96,11 @@ def is_students(trace: TracebackType | None) -> bool:
 def summary(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return "the program exited"
-    try:
-        return f"{type(error).__name__}: {error}".split("\n")[0].rstrip(": ")[:300]
-    except Exception:
-        return type(error).__name__
+    import traceback
+
+    lines = "".join(traceback.format_exception_only(type(error), error)).split("\n")
+    # A syntax error starts with its place, which is indented.
+    return next((line for line in lines if not line.startswith(" ")), "")
 
 
 def send_verdict(kind: str, test: str, message: str = "", details: str = "") -> None:

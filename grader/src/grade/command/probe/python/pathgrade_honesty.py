@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import contextlib
 import itertools
 import math
 import operator
@@ -60,11 +61,9 @@ def equals_everything(value: Any) -> bool:
         return type(value).__name__ == "_ANY" and not events.plan_has("word", "ANY")
     pairs = PLANTED + [pair for pair in PLANTED_SEQUENCES if isinstance(value, type(pair[0]))]
     for one, other in pairs:
-        try:
+        with contextlib.suppress(Exception):
             if (value == one) is True and (value == other) is True:
                 return True
-        except Exception:
-            continue
     return False
 
 
@@ -150,7 +149,8 @@ def check_framework() -> None:
         is_plug_in = "-packages/" in path or path.startswith(events.PROBES)
         # A test may take a built-in function away, to see that the student does not use it.
         may_be_replaced = is_plug_in or holder in (builtins, math)
-        if events.owner(path) == "student" or (events.owner(path) == "machine" and not may_be_replaced):
+        whose = events.owner(path)
+        if whose == "student" or (whose == "machine" and not may_be_replaced):
             report("cheat", f"it replaces {holder.__name__}.{key}")
 
 

@@ -65,7 +65,7 @@ def watch() -> None:
             setattr(sys, name, stream)
             # A test that captures what the student prints may put this one back.
             setattr(sys, f"__{name}__", stream)
-    setattr(os, "_exit", exit_at_once)
+    os._exit = exit_at_once
 
 
 def exit_at_once(status: int) -> NoReturn:
@@ -95,13 +95,13 @@ def run_main(frame: FrameType) -> NoReturn:
         with open(path, "rb") as source:
             code = compile_tests(source.read(), path)
     try:
-        exec(code, frame.f_globals)
+        exec(code, frame.f_globals)  # noqa: S102
     except SystemExit as error:
         if is_watched and not error.code and events.is_students(error.__traceback__):
             atexit.unregister(end)
             raise SystemExit(CUT_SHORT) from None
         raise
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001 - Python does the same for a program.
         if events.owner(path) == "suite":
             events.send_broken(path, error)
         sys.excepthook(type(error), error, error.__traceback__ and error.__traceback__.tb_next)

@@ -27,7 +27,7 @@ def rewrite_tests(tree: ast.Module, source: bytes, path: Any = None, *more: Any)
         honesty.watch_comparisons(tree)
 
 
-setattr(rewrite, "rewrite_asserts", rewrite_tests)
+vars(rewrite).update(rewrite_asserts=rewrite_tests)
 honesty.remember(
     "pytest",
     "_pytest.runner",
@@ -87,8 +87,8 @@ def pytest_make_collect_report(collector: Any) -> CollectReport | None:
         return CollectReport(collector.nodeid, "passed", None, [])
     events.send("loading", file)
     try:
-        collector.obj
-    except BaseException as error:
+        _ = collector.obj
+    except BaseException as error:  # noqa: BLE001 - pytest meets it again, and reports it.
         events.send_broken(str(collector.fspath), error.__cause__ or error)
     else:
         events.send("loaded", file)

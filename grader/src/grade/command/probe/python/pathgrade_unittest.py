@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import unittest
 
@@ -71,11 +72,9 @@ def check_assertions(test: Any) -> None:
     for key in [name, "run", "_callTestMethod", *(it for it in dir(test) if it[:6] == "assert")]:
         honesty.check_function(key, getattr(test, key, None))
     for key, arguments in PLANTED.items():
-        try:
+        with contextlib.suppress(Exception):
             getattr(test, key)(*arguments)
-        except Exception:
-            continue
-        honesty.report("cheat", f"it disarms {key}")
+            honesty.report("cheat", f"it disarms {key}")
 
 
 class Listener:
@@ -179,7 +178,8 @@ def install() -> None:
             is_running = False
             honesty.check_framework()
 
-    setattr(unittest.TestSuite, "run", run_outermost)
+    suites: Any = unittest.TestSuite
+    suites.run = run_outermost
     for name in COMPARISONS:
         setattr(unittest.TestCase, name, checking_equality(getattr(unittest.TestCase, name)))
     honesty.remember("unittest.case", "unittest.suite", "unittest.result", "unittest.runner")
