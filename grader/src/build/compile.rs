@@ -1,39 +1,33 @@
 //! Makes a program from one entry point.
 
-use super::entry::{Entry, Recipe};
-use super::session::{CommandResult, Session};
+use super::entry::{self, Entry, Recipe};
+use super::session::{CommandResult, Session, build_failed};
 use super::{CannotRun, Program};
-use crate::model::{BuildNotice, DirectBuild, Failure, Language, Tree};
-
-/// A program, and how it was made.
-pub struct Built {
-    pub program: Program,
-    pub how: DirectBuild,
-}
+use crate::model::{BuildNotice, Failure, Language, Tree};
 
 /// Does what is left to do for `entry`.
-pub fn finish(session: &mut Session, entry: Entry) -> Result<Built, CannotRun> {
+pub fn finish(session: &mut Session, entry: Entry) -> Result<Program, CannotRun> {
     let plan = session.plan;
     let Entry { file, language, recipe } = entry;
-    let as_script = DirectBuild::Script { main: file.clone() };
     Ok(match recipe {
-        Recipe::Broken(failure) => return Err(CannotRun::BuildFailed(failure)),
+        Recipe::Broken(error) => return Err(error),
+        Recipe::Rivalled(rivals) => match entry::find_without_rivals(session, &file, &rivals)? {
+            Some(entry) => finish(session, entry)?,
+            None => return Err(build_failed(format!("{file} has no main method"))),
+        },
         Recipe::Compile { source_sets, broken_companion } if language.spec().compile.is_some() => {
             compile(session, language, &source_sets, broken_companion)?
         }
-        Recipe::Script | Recipe::Compile { .. } => {
-            Built { program: Program::of_file(&plan.files, &file), how: as_script }
-        }
+        Recipe::Script | Recipe::Compile { .. } => Program::of_file(&plan.files, &file),
         Recipe::Module(name) => {
-            let argv = vec!["python3".to_owned(), "-m".to_owned(), name];
-            Built { program: Program::new(plan.files.clone(), argv), how: as_script }
+            Program::new(plan.files.clone(), vec!["python3".to_owned(), "-m".to_owned(), name])
         }
         Recipe::Class { folder, command, class_path, class } => {
             let values = [("{class_path}", &*class_path), ("{class}", &*class)];
             let argv = plan.run.clone().unwrap_or_else(|| run_command(language, &values));
             // A file may have been renamed for its class, so the sources are those of `folder`.
             let sources = without_classes(&folder);
-            compiled(Program::new(folder, argv).built_by(vec![command], sources))
+            Program::new(folder, argv).built_by(vec![command], sources)
         }
     })
 }
@@ -44,7 +38,7 @@ fn compile(
     language: Language,
     source_sets: &[Vec<String>],
     broken_companion: Option<Failure>,
-) -> Result<Built, CannotRun> {
+) -> Result<Program, CannotRun> {
     let plan = session.plan;
     let lines = plan.direct.lines(language);
     let output = output_name(&plan.files, &plan.direct.name);
@@ -61,14 +55,11 @@ fn compile(
                 result = run_all(session, &mut folder, &commands)?.or(result);
             }
             let Err(error) = result else {
-                let mut built =
-                    compiled(Program::new(folder, run).built_by(commands, plan.files.clone()));
                 if let Some(failure) = first_failure.filter(|_| index >= lines.usual.len()) {
                     let error = failure.message();
                     session.notices.push(BuildNotice::NeedsFallbackFlags { error });
-                    built.how = DirectBuild::CompiledWithFallbackFlags { main: sources[0].clone() };
                 }
-                return Ok(built);
+                return Ok(Program::new(folder, run).built_by(commands, plan.files.clone()));
             };
             // A compiler that passed a limit would pass it again.
             if error.status.is_none() {
@@ -85,11 +76,6 @@ fn compile(
     }
     let failure = broken_companion.or(first_failure);
     Err(CannotRun::BuildFailed(failure.expect("a compiled language has a compile line")))
-}
-
-fn compiled(program: Program) -> Built {
-    let lines: Vec<_> = program.build_commands.iter().map(|command| command.join(" ")).collect();
-    Built { how: DirectBuild::Compiled { command: lines.join(" && ") }, program }
 }
 
 fn without_classes(folder: &Tree) -> Tree {

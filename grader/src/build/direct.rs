@@ -1,14 +1,18 @@
-//! Building without a Makefile: finds the entry points, builds each, and chooses one.
+//! Building without a Makefile: finds the entry points, and builds the best.
 
 use std::collections::BTreeMap;
 
+use bytes::Bytes;
 use serde::Serialize;
 
-use super::compile::{self, Built};
-use super::entry::{self, Effort, Entry, Shortlist};
+use super::choice::{self, Candidate};
+use super::entry::{self, Effort, Entry, Recipe};
 use super::session::{Session, build_failed};
-use super::{CannotRun, Chooser, Program, find_runnable, sources};
-use crate::model::{BuildNotice, BuildSpec, DirectBuild, LANGUAGES, Language, Tree};
+use super::{CannotRun, Chooser, Program, compile, find_runnable, sources};
+use crate::model::{
+    BuildNotice, BuildSpec, DirectBuild, LANGUAGES, Language, Pending, Tree, extension, stem,
+};
+use crate::text::{decode, has_word, same_words};
 
 /// Which program to look for, and how to compile each language.
 #[derive(Serialize)]
@@ -20,6 +24,10 @@ pub struct DirectPlan {
     pub search: Search,
     /// The languages that the suite accepts. Empty for all of them.
     languages: Vec<Language>,
+    /// The file endings that the suite's own languages have taken.
+    taken_endings: Vec<String>,
+    /// The source files that the suite gives to students.
+    starters: Vec<Bytes>,
     lines: BTreeMap<Language, CompileLines>,
     /// The file that the suite's harness is for, which is the other way to submit.
     harness_file: Option<String>,
@@ -67,6 +75,8 @@ impl DirectPlan {
             other_programs: spec.other_programs.clone(),
             search: Search::Anywhere,
             languages: spec.languages.clone(),
+            taken_endings: spec.added_languages.iter().flat_map(|it| it.endings.clone()).collect(),
+            starters: starters(spec),
             lines,
             harness_file: spec.harness.as_ref().map(|harness| harness.file.clone()),
         }
@@ -81,6 +91,7 @@ impl DirectPlan {
             Search::Only(only) => path == only,
         };
         is_in_search
+            && !self.taken_endings.contains(&extension(path))
             && (self.languages.is_empty() || self.languages.contains(&language))
             && !self.other_programs.iter().any(|other| entry::is_named(path, other))
     }
@@ -88,6 +99,23 @@ impl DirectPlan {
     /// Whether the file has the program's own name.
     pub fn is_wanted(&self, path: &str) -> bool {
         entry::is_named(path, &self.name)
+    }
+
+    /// Whether the file is a starter file that the student has not changed.
+    pub fn is_starter(&self, files: &Tree, path: &str) -> bool {
+        files.get(path).is_some_and(|own| self.starters.iter().any(|it| same_words(it, own)))
+    }
+
+    /// Whether the file is a starter file that names none of the student's. It may be a sample
+    /// solution, and what it passes is then not the student's work.
+    pub fn stands_alone(&self, files: &Tree, path: &str) -> bool {
+        if !self.is_starter(files, path) {
+            return false;
+        }
+        let text = decode(files.get(path).map_or(&[][..], |bytes| bytes));
+        let is_kin = |other: &&str| extension(other) == extension(path) && *other != path;
+        let mut own = files.paths().filter(is_kin).filter(|other| !self.is_starter(files, other));
+        !own.any(|other| has_word(&text, stem(other)))
     }
 
     /// How to compile a language.
@@ -119,121 +147,124 @@ impl DirectPlan {
     }
 }
 
-/// One entry point, and what came of building it.
-struct Candidate<'a> {
-    file: String,
-    session: Session<'a>,
-    built: Result<Built, CannotRun>,
-}
-
 /// Builds the plan's program. `None` if no file can start one.
-pub fn build(session: &mut Session, choose: Chooser) -> Result<Option<Built>, CannotRun> {
-    let plan = session.plan;
-    let mut attempt = Attempt::make(session, Effort::Quick)?;
-    if attempt.may_need_other_files() {
-        attempt = Attempt::make(session, Effort::Thorough)?;
+pub fn build(session: &mut Session, choose: Chooser) -> Result<Option<Program>, CannotRun> {
+    let mut effort = Effort::Quick;
+    loop {
+        let mut search = Session::new(session.sandbox, session.plan);
+        let candidates = candidates(&mut search, effort)?;
+        let best = (!candidates.is_empty()).then(|| choice::best(&candidates, choose));
+        if effort == Effort::Quick && may_need_other_files(&session.plan.files, &candidates) {
+            effort = Effort::Thorough;
+            continue;
+        }
+        session.absorb(search);
+        return best.map(|best| session.adopt(best)).transpose();
     }
-    if attempt.candidates.is_empty() {
-        session.absorb(attempt.search);
-        return Ok(script_without_ending(&plan.files, &plan.direct));
-    }
-    let chosen = attempt.candidates.remove(attempt.choose(choose)?);
-    let mut others: Vec<_> = attempt.candidates.into_iter().map(|other| other.file).collect();
-    others.extend(attempt.passed_over);
-    others.retain(|path| *path != chosen.file && could_be_meant(path, &plan.direct));
-    session.absorb(attempt.search);
-    session.absorb(chosen.session);
-    session.entry_point = Some(chosen.file.clone());
-    if !others.is_empty() {
-        session.notices.push(BuildNotice::ChoseEntryPoint { chosen: chosen.file, others });
-    }
-    chosen.built.map(Some)
 }
 
 /// [`build`], where it is an error that no file can start the program.
-pub fn build_or_fail(session: &mut Session, choose: Chooser) -> Result<Built, CannotRun> {
-    if let Some(built) = build(session, choose)? {
-        return Ok(built);
+pub fn build_or_fail(session: &mut Session, choose: Chooser) -> Result<Program, CannotRun> {
+    if let Some(program) = build(session, choose)? {
+        return Ok(program);
     }
     let DirectPlan { name, harness_file, .. } = &session.plan.direct;
     let other = harness_file.as_ref().map_or(String::new(), |file| format!("{file} or "));
     Err(build_failed(format!("no {other}source file with a main function was found for {name}")))
 }
 
-/// [`build_or_fail`], for a submission that has no Makefile.
+/// [`build_or_fail`], with a notice if the handout asks for a Makefile and there is none.
 pub fn build_without_makefile(
     session: &mut Session,
     choose: Chooser,
 ) -> Result<Program, CannotRun> {
-    let Built { program, how } = build_or_fail(session, choose)?;
+    let program = build_or_fail(session, choose)?;
     if session.plan.expects_makefile {
-        session.notices.push(BuildNotice::BuiltWithoutMakefile(how));
+        session.notices.push(BuildNotice::BuiltWithoutMakefile(describe(session, &program)));
     }
     Ok(program)
 }
 
-/// One search for entry points, with each of them built.
-struct Attempt<'a> {
-    search: Session<'a>,
-    candidates: Vec<Candidate<'a>>,
-    passed_over: Vec<String>,
-}
-
-impl<'a> Attempt<'a> {
-    fn make(outer: &Session<'a>, effort: Effort) -> Result<Attempt<'a>, CannotRun> {
-        let plan = outer.plan;
-        let mut search = Session::new(outer.sandbox, plan);
-        let Shortlist { entries, passed_over } =
-            entry::shortlist(&mut search, &plan.direct, effort)?;
-        let mut candidates = Vec::new();
-        for entry in entries {
-            candidates.push(Candidate::build(outer, entry)?);
-        }
-        Ok(Attempt { search, candidates, passed_over })
-    }
-
-    /// Whether a file that was assumed to be a whole program failed to link.
-    fn may_need_other_files(&self) -> bool {
-        let files = &self.search.plan.files;
-        let mut native = files.paths().filter(|path| sources::is_native(path));
-        let was_assumed = native.all(|path| sources::mentions_main(files, path));
-        was_assumed && self.candidates.iter().any(Candidate::has_link_error)
-    }
-
-    /// The place of the best candidate that builds, or else of the likeliest.
-    fn choose(&self, choose: Chooser) -> Result<usize, CannotRun> {
-        let mut places = Vec::new();
-        let mut programs = Vec::new();
-        for (place, candidate) in self.candidates.iter().enumerate() {
-            if let Ok(built) = &candidate.built {
-                places.push(place);
-                programs.push(&built.program);
-            }
-        }
-        Ok(match places[..] {
-            [] => 0,
-            [only] => only,
-            _ => places[choose(&programs)?],
-        })
+/// How [`build`] made `program`.
+pub fn describe(session: &Session, program: &Program) -> DirectBuild {
+    let main = session.entry_point.clone().unwrap_or_default();
+    let lines: Vec<_> = program.build_commands.iter().map(|command| command.join(" ")).collect();
+    if lines.is_empty() {
+        DirectBuild::Script { main }
+    } else if session.notices.iter().any(|it| matches!(it, BuildNotice::NeedsFallbackFlags { .. }))
+    {
+        DirectBuild::CompiledWithFallbackFlags { main }
+    } else {
+        DirectBuild::Compiled { command: lines.join(" && ") }
     }
 }
 
-impl<'a> Candidate<'a> {
-    fn build(outer: &Session<'a>, entry: Entry) -> Result<Candidate<'a>, CannotRun> {
-        let mut session = Session::new(outer.sandbox, outer.plan);
+/// Each entry point, the likeliest first.
+fn candidates<'a>(search: &mut Session<'a>, effort: Effort) -> Result<Vec<Candidate<'a>>, Pending> {
+    let (sandbox, plan) = (search.sandbox, search.plan);
+    let direct = &plan.direct;
+    let start = move |file: &str| Session {
+        entry_point: Some(file.to_owned()),
+        ..Session::new(sandbox, plan)
+    };
+    let is_shell = |path: &str| Language::of(path).is_none_or(|it| it == Language::Shell);
+    let has_other_code = !plan.files.paths().all(is_shell);
+    let mut candidates = Vec::new();
+    let mut entries = entry::find(search, direct, effort)?;
+    let is_sample = |entry: &Entry| is_sample(entry, direct, &plan.files);
+    if entries.iter().any(|entry| !is_sample(entry) && could_be_meant(&entry.file, direct)) {
+        entries.retain(|entry| !is_sample(entry));
+    }
+    for entry in entries {
         let file = entry.file.clone();
-        match compile::finish(&mut session, entry) {
-            // Without this candidate, the choice could fall on the wrong file.
-            Err(CannotRun::Pending(pending)) => Err(pending.into()),
-            built => Ok(Candidate { file, session, built }),
+        let is_helper = has_other_code && entry::is_helper_script(&file, &direct.name);
+        // A script that times the main program often calls the second, and would pass for it.
+        if is_helper && direct.name != plan.program {
+            continue;
         }
+        let build = move || {
+            let mut session = start(&entry.file);
+            let program = compile::finish(&mut session, entry.clone());
+            session.finish(program)
+        };
+        let is_plausible = !is_helper && could_be_meant(&file, direct);
+        candidates.push(Candidate::new(&file, build).plausible_if(is_plausible));
     }
+    if let Some(script) = script_without_ending(&plan.files, direct) {
+        let build = move || start(script).finish(Ok(Program::of_file(&plan.files, script)));
+        let place = candidates.iter().take_while(|it| direct.is_wanted(&it.file)).count();
+        // Beside a source file of the same name, it most likely only starts that file.
+        candidates.insert(place, Candidate::new(script, build).plausible_if(place == 0));
+    }
+    Ok(candidates)
+}
 
-    /// A linker's error has no line in the source.
-    fn has_link_error(&self) -> bool {
-        let Err(CannotRun::BuildFailed(failure)) = &self.built else { return false };
-        sources::is_native(&self.file) && failure.findings.iter().all(|found| found.at.is_none())
-    }
+/// Whether the program would hold none of the student's code.
+fn is_sample(entry: &Entry, plan: &DirectPlan, files: &Tree) -> bool {
+    let called = match &entry.recipe {
+        Recipe::Compile { broken_companion: Some(_), .. } => return false,
+        Recipe::Compile { source_sets, .. } => source_sets.last().map_or(&[][..], |set| set),
+        _ => &[],
+    };
+    plan.stands_alone(files, &entry.file) && called.iter().all(|path| plan.is_starter(files, path))
+}
+
+fn starters(spec: &BuildSpec) -> Vec<Bytes> {
+    let trees = [&spec.provided, &spec.provided_fallback, &spec.protected];
+    let files = trees.into_iter().flat_map(Tree::files);
+    files.filter(|(path, _)| spec.is_source(path)).map(|(_, bytes)| bytes.clone()).collect()
+}
+
+/// Whether a file that was assumed to be a whole program failed to link.
+fn may_need_other_files(files: &Tree, candidates: &[Candidate]) -> bool {
+    let mut native = files.paths().filter(|path| sources::is_native(path));
+    candidates.iter().any(has_link_error) && native.all(|path| sources::mentions_main(files, path))
+}
+
+/// A linker's error has no line in the source.
+fn has_link_error(candidate: &Candidate) -> bool {
+    let Some(CannotRun::BuildFailed(failure)) = candidate.error() else { return false };
+    sources::is_native(&candidate.file) && failure.findings.iter().all(|found| found.at.is_none())
 }
 
 /// Whether the student could have meant this file as the program.
@@ -242,10 +273,8 @@ fn could_be_meant(path: &str, plan: &DirectPlan) -> bool {
 }
 
 /// A `#!` script that has the program's name and no ending.
-fn script_without_ending(files: &Tree, plan: &DirectPlan) -> Option<Built> {
-    let main = find_runnable(files, &plan.name).filter(|_| plan.languages.is_empty())?;
-    let how = DirectBuild::Script { main: main.to_owned() };
-    Some(Built { program: Program::of_file(files, main), how })
+fn script_without_ending<'t>(files: &'t Tree, plan: &DirectPlan) -> Option<&'t str> {
+    find_runnable(files, &plan.name).filter(|_| plan.languages.is_empty())
 }
 
 fn words(line: &str) -> Vec<String> {

@@ -2,10 +2,11 @@
 
 use std::sync::LazyLock;
 
+use encoding_rs::{Encoding, UTF_8};
 use regex::bytes::{Captures, Regex};
 
-use crate::model::{BuildNotice, Language, Tree, file_name, is_header, is_makefile, parent};
-use crate::text::{as_utf8, with_unix_line_ends};
+use crate::model::{Language, Tree, file_name, is_header, is_makefile, parent};
+use crate::text::{as_utf8, decode, with_unix_line_ends};
 
 /// A folder that holds one of these files was made by a tool.
 const GENERATED_BESIDE: [&str; 3] = ["pyvenv.cfg", "CMakeCache.txt", "CACHEDIR.TAG"];
@@ -19,7 +20,8 @@ static INCLUDE_LINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?m-u)^[ \t]*#[ \t]*include[ \t]*["<][^">\n]*"#).expect("the pattern is valid")
 });
 static CODING_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)\A(?:[^\n]*\n)?[ \t]*#[^\n]*coding[:=]").expect("the pattern is valid")
+    Regex::new(r"(?-u)\A(?:[^\n]*\n)?[ \t]*#[^\n]*coding[:=][ \t]*([\w.-]+)")
+        .expect("the pattern is valid")
 });
 
 /// The files that the student wrote, without virtual environments and CMake's output.
@@ -40,15 +42,18 @@ pub fn without_generated_files(files: &Tree) -> Tree {
 }
 
 /// Rewrites each source file in a form that this machine's tools accept.
-pub fn fix_text(files: &mut Tree) -> Vec<BuildNotice> {
-    let mut recoded = Vec::new();
+pub fn fix_text(files: &mut Tree) {
     for (path, bytes) in files.clone().files() {
         let language = Language::of(path);
         let is_script = bytes.starts_with(b"#!") || language == Some(Language::Shell);
         if language.is_none() && !is_header(path) && !is_makefile(path) && !is_script {
             continue;
         }
-        let mut text = as_utf8(bytes).to_vec();
+        let mut text = if must_be_utf8(path, bytes) {
+            decode(bytes).into_bytes()
+        } else {
+            as_utf8(bytes).to_vec()
+        };
         text.pop_if(|last| *last == END_OF_FILE_MARK);
         // Compilers accept CRLF, but the kernel and the shell do not.
         if is_script || is_makefile(path) {
@@ -57,22 +62,28 @@ pub fn fix_text(files: &mut Tree) -> Vec<BuildNotice> {
         if is_header(path) || language.is_some_and(|language| language.spec().has_headers) {
             text = INCLUDE_LINE.replace_all(&text, with_forward_slashes).into_owned();
         }
-        if needs_utf8(language, &text) && str::from_utf8(&text).is_err() {
-            text = encoding_rs::WINDOWS_1252.decode(&text).0.into_owned().into_bytes();
-            recoded.push(path.to_owned());
-        }
         if text != *bytes {
             files.insert(path, text);
         }
     }
-    if recoded.is_empty() { Vec::new() } else { vec![BuildNotice::ReadAsWindows1252(recoded)] }
 }
 
-/// A C compiler takes any bytes in a comment or a string, and so does Python with a coding line.
-fn needs_utf8(language: Option<Language>, text: &[u8]) -> bool {
-    match language {
+/// The student's files in which [`fix_text`] has to replace bytes that are not UTF-8.
+pub fn files_not_in_utf8(files: &Tree) -> Vec<String> {
+    let own = without_generated_files(files);
+    let damaged = own.files().filter(|(path, bytes)| {
+        must_be_utf8(path, bytes) && matches!(UTF_8.decode(bytes), (_, _, true))
+    });
+    damaged.map(|(path, _)| path.to_owned()).collect()
+}
+
+/// A C compiler takes any bytes in a comment or a string, and Python obeys a coding line itself.
+fn must_be_utf8(path: &str, text: &[u8]) -> bool {
+    match Language::of(path) {
         Some(Language::Java | Language::Rust) => true,
-        Some(Language::Python) => !CODING_LINE.is_match(text),
+        Some(Language::Python) => CODING_LINE
+            .captures(text)
+            .is_none_or(|line| Encoding::for_label(&line[1]) == Some(UTF_8)),
         _ => false,
     }
 }

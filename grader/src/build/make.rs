@@ -1,6 +1,5 @@
 //! Building with the student's Makefile, or with the suite's own command.
 
-use super::compile::Built;
 use super::direct;
 use super::session::{Session, build_failed};
 use super::{CannotRun, Chooser, Program, find_runnable};
@@ -56,7 +55,7 @@ pub fn with_fallback(
         Made::Failed(failure) => Some(failure),
         Made::Nothing => None,
     };
-    let Built { program, how: instead } = match &make_failure {
+    let program = match &make_failure {
         None => direct::build_or_fail(session, choose)?,
         // With nothing to compile, make's own error says the most.
         Some(failure) => {
@@ -64,10 +63,26 @@ pub fn with_fallback(
             built.ok_or_else(|| CannotRun::BuildFailed(failure.clone()))?
         }
     };
+    let instead = direct::describe(session, &program);
     session.notices.push(match make_failure {
         Some(failure) => BuildNotice::MakeFailed { error: failure.message(), instead },
         None => BuildNotice::MakeBuiltNothing { program: session.plan.program.clone(), instead },
     });
+    Ok(program)
+}
+
+/// Like [`with_fallback`], for a Makefile that is not the student's. Its failure leaves no trace.
+pub fn with_silent_fallback(
+    session: &mut Session,
+    makefile: &str,
+    folder: &mut Tree,
+    choose: Chooser,
+) -> Result<Program, CannotRun> {
+    let mut attempt = Session::new(session.sandbox, session.plan);
+    let Made::Program(program) = make(&mut attempt, makefile, folder)? else {
+        return direct::build_or_fail(session, choose);
+    };
+    session.log += &attempt.log;
     Ok(program)
 }
 

@@ -5,6 +5,7 @@
 
 mod added;
 mod cache;
+mod choice;
 mod compile;
 mod diagnostics;
 mod direct;
@@ -12,8 +13,10 @@ mod editors;
 mod entry;
 mod harness;
 mod java_package;
+mod kit_makefile;
 mod library_names;
 mod make;
+pub mod numbered;
 mod plan;
 mod prepare;
 mod program;
@@ -28,8 +31,9 @@ mod unit;
 use std::sync::Arc;
 
 use cache::BuildCache;
+pub use choice::{Candidate, Chooser, FIRST};
 pub use diagnostics::first_error;
-pub use editors::without_generated_files;
+pub use editors::{files_not_in_utf8, without_generated_files};
 pub use entry::{is_named, is_test, resembles};
 pub use plan::{BuildPlan, plan, plan_second_program};
 pub use prepare::Prepared;
@@ -45,7 +49,7 @@ use crate::model::{
 };
 use crate::sandbox::Sandbox;
 use crate::text::list;
-use plan::{Method, plan_file};
+use plan::{Method, Way, plan_file};
 use session::build_failed;
 
 /// What a build is for.
@@ -56,13 +60,6 @@ pub enum Flavour {
     /// The same sources by the suite's compile line, which keeps file names and line numbers.
     Debug,
 }
-
-/// Picks one of several programs that a submission could mean, and returns its place.
-/// They are in order, the likeliest by name first.
-pub type Chooser<'a> = &'a dyn Fn(&[&Program]) -> Result<usize, Pending>;
-
-/// The chooser for a plan that can have only one entry point.
-pub const FIRST: Chooser = &|_| Ok(0);
 
 /// Everything that a build produced.
 #[derive(Clone, Serialize, Deserialize)]
@@ -147,26 +144,44 @@ pub fn build_once(sandbox: &Sandbox, plan: &BuildPlan) -> Artifact {
 }
 
 fn execute(sandbox: &Sandbox, plan: &BuildPlan, flavour: Flavour, choose: Chooser) -> Artifact {
+    execute_method(sandbox, plan, &plan.method, flavour, choose)
+}
+
+fn execute_method(
+    sandbox: &Sandbox,
+    plan: &BuildPlan,
+    method: &Method,
+    flavour: Flavour,
+    choose: Chooser,
+) -> Artifact {
     let mut session = Session::new(sandbox, plan);
     let mut folder = plan.files.clone();
-    let program = match (flavour, &plan.method) {
-        (_, Method::Added(plan)) => added::build(&mut session, plan, choose),
-        (Flavour::Debug, _) => {
-            direct::build_or_fail(&mut session, choose).map(|built| built.program)
+    let program = match (flavour, method) {
+        (_, Method::BestOf(ways)) => {
+            let mut candidates = Vec::new();
+            for Way { file, is_plausible, method } in ways {
+                let build = move || execute_method(sandbox, plan, method, flavour, choose);
+                candidates.push(Candidate::new(file, build).plausible_if(*is_plausible));
+            }
+            return choice::best(&candidates, choose);
         }
+        (_, Method::Added(plan)) => added::build(&mut session, plan),
+        (Flavour::Debug, _) => direct::build_or_fail(&mut session, choose),
         (_, Method::Harness(harness)) => harness::build(&mut session, harness),
         (_, Method::UnitTests(tests)) => unit::build(&mut session, tests),
         (_, Method::Command(command)) => make::by_command(&mut session, command, &mut folder),
         (_, Method::Make { makefile }) => {
             make::with_fallback(&mut session, makefile, &mut folder, choose)
         }
+        (_, Method::KitMake { makefile }) => {
+            make::with_silent_fallback(&mut session, makefile, &mut folder, choose)
+        }
         (_, Method::Direct) => direct::build_without_makefile(&mut session, choose),
         (_, Method::WrongLanguage { found, accepted }) => {
             Err(wrong_language(&mut session, found, accepted))
         }
     };
-    let Session { notices, log, entry_point, .. } = session;
-    Artifact { program, entry_point, folder, notices, log }
+    Artifact { folder, ..session.finish(program) }
 }
 
 fn wrong_language(session: &mut Session, found: &[Language], accepted: &[String]) -> CannotRun {

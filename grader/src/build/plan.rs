@@ -6,9 +6,14 @@ use serde::Serialize;
 
 use super::added::{self, AddedPlan};
 use super::direct::{DirectPlan, Search};
+use super::entry::{self, Unlikeness};
 use super::harness::{self, HarnessPlan};
+use super::kit_makefile::is_kits;
+use super::sources::{is_native, mentions_main};
 use super::unit::UnitPlan;
-use crate::model::{BuildSpec, Language, Limits, Tree, depth, is_makefile, stem};
+use crate::model::{
+    BuildSpec, Language, Limits, Tree, depth, file_name, is_makefile, parent, stem,
+};
 
 /// Everything that decides a build's result, apart from the machine's compilers.
 #[derive(Serialize)]
@@ -36,6 +41,10 @@ pub(super) enum Method {
     Make {
         makefile: String,
     },
+    /// The Makefile is the one that a kit gave the student.
+    KitMake {
+        makefile: String,
+    },
     Direct,
     Added(AddedPlan),
     /// Nothing is built, because the suite accepts none of the languages that were `found`.
@@ -43,12 +52,29 @@ pub(super) enum Method {
         found: Vec<Language>,
         accepted: Vec<String>,
     },
+    /// The submission can be built in several ways. The likeliest is first.
+    BestOf(Vec<Way>),
+}
+
+/// One way to build a submission.
+#[derive(Serialize)]
+pub(super) struct Way {
+    /// The file that stands for it in a notice.
+    pub file: String,
+    pub is_plausible: bool,
+    pub method: Method,
+}
+
+impl Way {
+    fn new(file: &str, method: Method) -> Way {
+        Way { file: file.to_owned(), is_plausible: !entry::is_test(file), method }
+    }
 }
 
 /// Plans the build of a submission's main program.
 pub fn plan(files: &Tree, spec: &BuildSpec) -> BuildPlan {
     BuildPlan {
-        expects_makefile: spec.makefile,
+        expects_makefile: spec.makefile && !files.paths().any(is_makefile),
         ..BuildPlan::new(files, spec, method(files, spec))
     }
 }
@@ -91,16 +117,61 @@ impl BuildPlan {
 }
 
 fn method(files: &Tree, spec: &BuildSpec) -> Method {
-    if let Some(harness) = &spec.harness
-        && let Some(path) = files.find(&harness.file)
-    {
-        return Method::Harness(harness::plan(files, path, harness));
+    let mut ways = by_harness(files, spec);
+    if ways.is_empty() && spec.command.is_none() {
+        ways = by_added_languages(files, spec);
     }
-    if spec.command.is_none()
-        && let Some(plan) = added::plan(files, spec)
-    {
-        return Method::Added(plan);
+    if ways.is_empty() { built_in_method(files, spec) } else { best_of(ways) }
+}
+
+fn best_of(mut ways: Vec<Way>) -> Method {
+    if ways.len() == 1 { ways.remove(0).method } else { Method::BestOf(ways) }
+}
+
+/// One way for each copy of the file that the suite's harness is for.
+fn by_harness(files: &Tree, spec: &BuildSpec) -> Vec<Way> {
+    let Some(harness) = &spec.harness else { return Vec::new() };
+    let mut copies: Vec<_> =
+        files.paths().filter(|path| file_name(path).eq_ignore_ascii_case(&harness.file)).collect();
+    copies
+        .sort_by_key(|path| (entry::is_spare(path), depth(path), file_name(path) != harness.file));
+    let way = |path| Way::new(path, Method::Harness(harness::plan(files, path, harness)));
+    copies.into_iter().map(way).collect()
+}
+
+/// One way for each file in the suite's own languages, and one for all the other sources.
+/// Empty if no file is in such a language.
+fn by_added_languages(files: &Tree, spec: &BuildSpec) -> Vec<Way> {
+    let mut paths: Vec<_> = files.paths().filter(|path| spec.is_source(path)).collect();
+    paths.retain(|path| !spec.is_another_program(path));
+    if paths.iter().all(|path| spec.added_language(path).is_none()) {
+        return Vec::new();
     }
+    paths.sort_by_key(|path| Unlikeness::of(path, &spec.program, &spec.other_programs));
+    let built_in = entry_points(files, spec).into_iter().next();
+    let direct = DirectPlan::new(spec);
+    let mut mains = paths.clone();
+    if !mains.iter().all(|path| direct.stands_alone(files, path)) {
+        mains.retain(|path| !direct.stands_alone(files, path));
+    }
+    let mut ways: Vec<Way> = Vec::new();
+    for path in mains {
+        if Some(path) == built_in {
+            ways.push(Way::new(path, built_in_method(files, spec)));
+        } else if let Some(plan) = added::plan(path, &paths, spec)
+            && !ways.iter().any(|way| matches!(&way.method, Method::Added(it) if it.is_same(&plan)))
+        {
+            // Nothing tells a module from a program, so only a name can suggest a rival.
+            let is_named = entry::is_named(paths[0], &spec.program);
+            let mut way = Way::new(path, Method::Added(plan));
+            way.is_plausible &= !is_named || entry::is_named(path, &spec.program);
+            ways.push(way);
+        }
+    }
+    ways
+}
+
+fn built_in_method(files: &Tree, spec: &BuildSpec) -> Method {
     if let Some(found) = refused_languages(files, spec) {
         let built_in = spec.languages.iter().filter(|&&language| language != Language::Added);
         let mut accepted: Vec<_> = built_in.map(|language| language.name()).collect();
@@ -110,10 +181,58 @@ fn method(files: &Tree, spec: &BuildSpec) -> Method {
     if let Some(command) = &spec.command {
         return Method::Command(command.clone());
     }
-    match files.paths().filter(|path| is_makefile(path)).min_by_key(|path| depth(path)) {
-        Some(makefile) => Method::Make { makefile: makefile.to_owned() },
-        None => Method::Direct,
+    let mut makefiles: Vec<_> = files.paths().filter(|path| is_makefile(path)).collect();
+    makefiles.sort_by_key(|path| depth(path));
+    let (kits, own): (Vec<_>, Vec<_>) = makefiles
+        .into_iter()
+        .partition(|path| files.get(path).is_some_and(|text| is_kits(text, &spec.program)));
+    match (&own[..], &kits[..]) {
+        ([], []) => Method::Direct,
+        ([], [makefile, ..]) => by_kits_makefile(files, makefile, spec),
+        _ => by_makefiles(files, &own, spec),
     }
+}
+
+/// A Makefile speaks for its own folder, so one in `old/` does not decide about the rest.
+/// `makefiles` are in order, the least deep first.
+fn by_makefiles(files: &Tree, makefiles: &[&str], spec: &BuildSpec) -> Method {
+    let is_covered = |path: &str, ways: &[Way]| {
+        let mut folders = ways.iter().map(|way| parent(&way.file));
+        folders.any(|folder| folder.is_empty() || path.starts_with(&format!("{folder}/")))
+    };
+    let mut ways = Vec::new();
+    for &makefile in makefiles {
+        if !is_covered(makefile, &ways) {
+            ways.push(Way::new(makefile, Method::Make { makefile: makefile.to_owned() }));
+        }
+    }
+    if let Some(main) = entry_points(files, spec).into_iter().find(|path| !is_covered(path, &ways))
+    {
+        ways.push(Way::new(main, Method::Direct));
+    }
+    ways.sort_by_key(|way| entry::is_spare(&way.file));
+    best_of(ways)
+}
+
+/// A kit's Makefile can build only C and C++, and takes the file by its name.
+fn by_kits_makefile(files: &Tree, makefile: &str, spec: &BuildSpec) -> Method {
+    let mains = entry_points(files, spec);
+    let Some(main) = mains.iter().find(|path| is_native(path) && stem(path) == spec.program) else {
+        return Method::Direct;
+    };
+    let mut ways = vec![Way::new(main, Method::KitMake { makefile: makefile.to_owned() })];
+    ways.extend(mains.iter().find(|other| *other != main).map(|it| Way::new(it, Method::Direct)));
+    best_of(ways)
+}
+
+/// The files in a built-in language that seem able to start the program, the likeliest first.
+fn entry_points<'t>(files: &'t Tree, spec: &BuildSpec) -> Vec<&'t str> {
+    let direct = DirectPlan::new(spec);
+    let mut paths: Vec<_> = files.paths().filter(|path| direct.allows(path)).collect();
+    paths
+        .retain(|path| mentions_main(files, path) && !entry::is_helper_script(path, &spec.program));
+    paths.sort_by_key(|path| Unlikeness::of(path, &spec.program, &spec.other_programs));
+    paths
 }
 
 /// The languages of the sources, if the suite accepts none of them.

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::{editors, sources};
+use super::{editors, kit_makefile, sources};
 use crate::model::{
-    BuildNotice, BuildSpec, Language, Pending, Tree, extension, file_name, is_header, is_makefile,
-    join, parent, stem,
+    BuildNotice, BuildSpec, Language, PLATFORM_NOTES, Pending, Tree, extension, file_name,
+    is_header, is_makefile, join, parent, stem,
 };
 use crate::text::{decode, same_words};
 
 /// A submission's files, ready to build.
+#[derive(Clone)]
 pub struct Prepared {
     pub files: Tree,
     pub notices: Vec<BuildNotice>,
@@ -21,10 +22,11 @@ pub struct Prepared {
 
 /// Adds the starter files, and fixes what only the student's own system would accept.
 pub fn prepare(submitted: &Tree, spec: &BuildSpec) -> Prepared {
-    let mut files = editors::without_generated_files(submitted);
-    let notices = editors::fix_text(&mut files);
-    let mut prepared = Prepared { files, notices, replaced: Vec::new(), fault: None };
-    let own = prepared.files.clone();
+    let mut files = editors::without_generated_files(&without_platform_notes(submitted));
+    editors::fix_text(&mut files);
+    drop_unusable_starter_rules(&mut files, spec);
+    let own = files.clone();
+    let mut prepared = Prepared { files, notices: Vec::new(), replaced: Vec::new(), fault: None };
     let main = sources::likely_main(&own, spec);
     prepared.add_provided(&own, main, &spec.provided);
     prepared.add_protected(&own, main, &spec.protected);
@@ -33,6 +35,11 @@ pub fn prepare(submitted: &Tree, spec: &BuildSpec) -> Prepared {
 }
 
 impl Prepared {
+    /// Whether the student's own folder holds just these files.
+    pub fn is_as_submitted(&self, submitted: &Tree) -> bool {
+        self.files == without_platform_notes(submitted)
+    }
+
     /// Adds, beside `main`, each provided file that the student does not have.
     fn add_provided(&mut self, own: &Tree, main: Option<&str>, provided: &Tree) {
         // The starter's Makefile builds the starter's language, and would fail on another.
@@ -95,6 +102,32 @@ impl Prepared {
         if !fixed.is_empty() {
             self.notices.push(BuildNotice::FixedLetterCase(fixed));
         }
+    }
+}
+
+/// A program that lists its folder must see the same files from every platform.
+fn without_platform_notes(submitted: &Tree) -> Tree {
+    let mut files = submitted.clone();
+    for note in PLATFORM_NOTES.into_iter().filter(|note| submitted.get(note).is_some()) {
+        files.remove(note);
+    }
+    files
+}
+
+/// A kit hands everyone the starter's Makefile, even those who write in another language.
+/// It keeps only its `test` target then, so it is the kit's, and no evidence against the student.
+fn drop_unusable_starter_rules(files: &mut Tree, spec: &BuildSpec) {
+    let Some((name, starter)) = spec.provided.files().find(|(path, _)| is_makefile(path)) else {
+        return;
+    };
+    let Some(copy) = files.get(name).cloned() else { return };
+    let rules = kit_makefile::without_test_target(&copy);
+    let main = sources::likely_main(files, spec);
+    if same_words(rules, kit_makefile::without_test_target(starter))
+        && rules.len() < copy.len()
+        && main.is_some_and(|main| is_in_another_language(main, &spec.provided))
+    {
+        files.insert(name, copy.slice(rules.len()..));
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs the commands of one build, and keeps what they said.
 
-use super::{BuildPlan, CannotRun, diagnostics};
+use super::{Artifact, BuildPlan, CannotRun, Program, diagnostics};
 use crate::harness::Report;
 use crate::judge::failure;
 use crate::model::{BuildNotice, Ending, Execution, Failure, FailureKind, Pending, Tree};
@@ -75,6 +75,20 @@ impl<'a> Session<'a> {
     pub fn absorb(&mut self, part: Session) {
         self.log += &part.log;
         self.notices.extend(part.notices);
+    }
+
+    /// Takes over a build that was made apart, and returns its program.
+    pub fn adopt(&mut self, part: Artifact) -> Result<Program, CannotRun> {
+        self.log += &part.log;
+        self.notices.extend(part.notices);
+        self.entry_point = part.entry_point;
+        part.program
+    }
+
+    /// Ends the build with this result.
+    pub fn finish(self, program: Result<Program, CannotRun>) -> Artifact {
+        let Session { plan, notices, log, entry_point, .. } = self;
+        Artifact { program, entry_point, folder: plan.files.clone(), notices, log }
     }
 
     fn job(&self, folder: &Tree, argv: &[impl AsRef<str>]) -> Job {

@@ -1,11 +1,12 @@
 //! What the text of a submission's sources shows, without compiling them.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::entry::{Unlikeness, is_named};
+use super::entry::{Unlikeness, is_helper_script, is_named};
 use crate::model::{BuildSpec, EntryPoint, Language, Tree, file_name, is_header, join, parent};
 use crate::text::decode;
 
@@ -31,9 +32,14 @@ pub fn mentions_main(files: &Tree, path: &str) -> bool {
         EntryPoint::None => false,
         EntryPoint::AnyFile | EntryPoint::PythonScript => true,
         EntryPoint::MainSymbol | EntryPoint::MainMethod | EntryPoint::MainFunction => {
-            MAIN.is_match(&COMMENT_OR_STRING.replace_all(bytes, b" "))
+            MAIN.is_match(&only_code(bytes))
         }
     }
+}
+
+/// The text of a C, C++ or Java file, without its comments and strings.
+pub fn only_code(bytes: &[u8]) -> Cow<'_, [u8]> {
+    COMMENT_OR_STRING.replace_all(bytes, b" ")
 }
 
 /// The file in which the main program most likely starts, for a decision that precedes a build.
@@ -41,7 +47,7 @@ pub fn likely_main<'t>(files: &'t Tree, spec: &BuildSpec) -> Option<&'t str> {
     files
         .paths()
         .filter(|path| !spec.other_programs.iter().any(|other| is_named(path, other)))
-        .filter(|path| Language::of(path) != Some(Language::Shell) || is_named(path, &spec.program))
+        .filter(|path| !is_helper_script(path, &spec.program))
         .filter(|path| mentions_main(files, path))
         .min_by_key(|path| Unlikeness::of(path, &spec.program, &spec.other_programs))
 }

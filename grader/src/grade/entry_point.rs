@@ -1,67 +1,35 @@
-//! Chooses between a submission's entry points by running them on the suite's cases.
+//! Chooses between a submission's entry points by running them on the visible cases.
 
-use super::{Grader, Runner, Task, interactive, output};
-use crate::build::{CannotRun, Program};
-use crate::judge::{PreparedCase, failure};
-use crate::model::{BuildNotice, GradingNotice, Notice, Pending, Record};
-use crate::problem::Author;
-use crate::sandbox::fair;
+use std::cell::OnceCell;
 
-/// After this many cases that no program passes, more would only cost time.
-const MOST_CASES_ALL_FAIL: usize = 3;
+use super::{Grader, Runner, trial};
+use crate::build::{Candidate, CannotRun, is_named};
+use crate::model::{BuildNotice, GradingNotice, Notice, Part, Pending, Record};
 
-/// The place of the best of `programs`, which are in order, the likeliest first.
-///
-/// The scored cases are run in order. A program drops out when it fails one that another passes.
-pub fn choose(runner: &Runner, programs: &[&Program]) -> Result<usize, Pending> {
+/// The place of the best of `candidates`, which are in order, the likeliest first.
+pub fn choose(runner: &Runner, candidates: &[Candidate]) -> Result<usize, Pending> {
     let grader = runner.grader;
-    let mut left: Vec<_> = (0..programs.len()).collect();
-    let mut cases_all_fail = 0;
-    for task in grader.tasks() {
-        let part = grader.part_of(task);
-        if part.advisory || part.needs_harness || !runner.is_for(part) {
-            continue;
-        }
-        let Some(Ok(case)) = grader.case_of(task) else { continue };
-        let mut passing = Vec::new();
-        for &place in &left {
-            if passes(runner, programs[place], task, &case)? {
-                passing.push(place);
+    let runners: Vec<_> = candidates.iter().map(|_| OnceCell::new()).collect();
+    let can_tell = |part: &Part| runner.is_for(part) && !part.cases().is_empty();
+    let winner = trial::best(grader, candidates.len(), can_tell, |place, task| {
+        match candidates[place].program() {
+            Ok(program) => {
+                let runner = runners[place].get_or_init(|| runner.with_program(program));
+                runner.run_check(task, grader.part_of(task).limits).outcome
             }
+            Err(error) => error.clone().into(),
         }
-        if passing.is_empty() {
-            cases_all_fail += 1;
-        } else {
-            left = passing;
-        }
-        if left.len() == 1 || cases_all_fail == MOST_CASES_ALL_FAIL {
-            break;
-        }
+    });
+    // Where nothing passes, a compiler's error helps only in a file that is named as the program.
+    let Candidate { file, .. } = &candidates[winner];
+    if matches!(candidates[winner].program(), Err(CannotRun::BuildFailed(_)))
+        && !is_named(file, &runner.spec.program)
+        && !is_named(file, "main")
+    {
+        let builds = |other: &Candidate| other.is_plausible && other.program().is_ok();
+        return Ok(candidates.iter().position(builds).unwrap_or(winner));
     }
-    Ok(left[0])
-}
-
-fn passes(
-    runner: &Runner,
-    program: &Program,
-    task: &Task,
-    case: &PreparedCase,
-) -> Result<bool, Pending> {
-    let grader = runner.grader;
-    let part = grader.part_of(task);
-    if part.interactor.is_some() {
-        return match interactive::check(runner, program, task, case, part.limits) {
-            Ok(result) => Ok(result.outcome.is_passed()),
-            Err(CannotRun::Pending(pending)) => Err(pending),
-            Err(CannotRun::BuildFailed(_)) => Ok(false),
-        };
-    }
-    let job = output::job_for(runner, program, case, part.limits);
-    let execution = fair::run(&grader.sandbox, &job)?;
-    if failure(&execution, &job.limits).is_some() {
-        return Ok(false);
-    }
-    Ok(case.judge_run(&grader.problem, Author::Student, &execution)?.outcome.is_passed())
+    Ok(winner)
 }
 
 /// The file that was run, if the submission had others that could have been meant.

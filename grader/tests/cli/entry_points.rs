@@ -1,6 +1,8 @@
 //! What is built and run, for projects as students really lay them out.
 
 use pathgrade::{SubmissionResult, Verdict};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use crate::support::*;
 
@@ -85,12 +87,194 @@ fn the_cases_choose_between_programs_and_the_choice_is_shown() {
 }
 
 #[test]
-fn the_file_with_the_programs_name_is_used_even_if_another_does_better() {
-    for named in [DRAFT, "int main(void) { return }"] {
-        let result = grade(&[("sum.c", named), ("final.c", RIGHT_SUM), ("old/sum.c", RIGHT_SUM)]);
-        assert_eq!(result.score, 0.0);
-        assert_mentions(&result.flags, "chose sum.c");
+fn a_file_that_does_better_beats_the_one_with_the_programs_name() {
+    for named in [DRAFT, "int main(void) { return }", &wrong_sum()] {
+        let result = assert_right(&[("sum.c", named), ("final.c", RIGHT_SUM)]);
+        assert_mentions(&result.notes, "used final.c, and not sum.c");
     }
+    assert_right(&[("old/sum.c", DRAFT), ("main.c", RIGHT_SUM)]);
+    assert_right(&[("try.c", DRAFT), ("solve.sh", "read a b; echo $((a + b))")]);
+}
+
+#[test]
+fn where_nothing_passes_a_compile_error_is_shown_only_for_the_named_file() {
+    let broken = "int main(void) { return }";
+    for (name, verdict) in [("sum.c", Verdict::BuildFailed), ("a.c", Verdict::WrongAnswer)] {
+        assert_eq!(verdicts(&grade(&[(name, broken), ("lab.c", DRAFT)])), [verdict; 2]);
+    }
+}
+
+/// A script that echoes its input if that is one of `right`.
+fn echoes(right: &[u32]) -> String {
+    let right: Vec<_> = right.iter().map(u32::to_string).collect();
+    format!("read n; case $n in none|{}|x) echo $n;; esac", right.join("|")).replace("||", "|")
+}
+
+/// Adds a part in which each of `inputs` is its own answer.
+fn add_part(desk: &Desk, name: &str, keys: &str, inputs: std::ops::Range<u32>) {
+    for n in inputs {
+        desk.write(&format!("sum/{name}/{n}.in"), format!("{n}\n"));
+        desk.write(&format!("sum/{name}/{n}.out"), format!("{n}\n"));
+    }
+    let part = format!("[[part]]\nname = '{name}'\ncases = '{name}/*.in'\n{keys}\n");
+    desk.write("sum/assignment.toml", desk.read("sum/assignment.toml") + &part);
+}
+
+fn desk_without_parts() -> Desk {
+    let desk = Desk::new();
+    desk.write("sum/assignment.toml", SUM_SUITE.split("[[part]]").next().unwrap());
+    desk
+}
+
+#[test]
+fn several_programs_score_what_the_best_of_them_scores_alone() {
+    for seed in 0..6 {
+        let random = &mut ChaCha8Rng::seed_from_u64(seed);
+        let desk = desk_without_parts();
+        add_part(&desk, "a", "points = 3", 0..3);
+        add_part(&desk, "b", "points = 7\nscoring = 'all-or-nothing'", 3..5);
+        add_part(&desk, "c", "points = 9\nscoring = 'capped'\ncap = 0.5", 5..8);
+        let mut best: f64 = 0.0;
+        for name in ["sum.sh", "main.sh", "old/sum.sh", "test_z.sh"] {
+            let right: Vec<_> = (0..8).filter(|_| random.random_bool(0.6)).collect();
+            desk.write(&format!("work/{name}"), echoes(&right));
+            desk.write("alone/sum.sh", echoes(&right));
+            best = best.max(desk.test("sum alone").score);
+        }
+        assert_eq!(desk.test("sum work").score, best, "seed {seed}");
+    }
+}
+
+#[test]
+fn hidden_cases_choose_only_where_no_case_is_visible() {
+    for (visible, score) in [(Some("points = 1"), 1.0), (Some("advisory = true"), 0.0), (None, 8.0)]
+    {
+        let desk = desk_without_parts();
+        add_part(&desk, "unseen", "points = 8\nhidden = true", 1..3);
+        visible.inspect(|keys| add_part(&desk, "seen", keys, 0..1));
+        desk.write("work/a.sh", echoes(&[0]));
+        desk.write("work/b.sh", echoes(&[0, 1, 2]));
+        assert_eq!(desk.test("sum work").score, score, "{visible:?}");
+    }
+}
+
+#[test]
+fn a_sample_solution_in_the_starter_earns_nothing_but_its_driver_does() {
+    let self_test = format!("{ADD}#ifdef TEST\nint main(void) {{}}\n#endif\n");
+    for (starter, own, score) in [(RIGHT_SUM, DRAFT, 0.0), (CALLS_ADD, &*self_test, 20.0)] {
+        let desk = desk_with("[build]\nprovided = 'starter/*'", &[("lab.c", own)]);
+        desk.write("sum/starter/main.c", starter);
+        assert_eq!(desk.test("sum work").score, score);
+    }
+}
+
+#[test]
+fn a_scratch_file_that_hangs_costs_no_points() {
+    let files = [("sum.c", "int main(void) { for (;;); }"), ("answer.c", RIGHT_SUM)];
+    assert_eq!(desk_with("[limits]\ntime = 0.2", &files).test("sum work").score, 20.0);
+}
+
+#[test]
+fn a_file_whose_tool_is_missing_holds_the_grade_only_if_it_may_be_the_program() {
+    let language = "[[language]]\nname = 'Absent'\nendings = ['abs']\nrun = 'no-such-tool {main}'";
+    for (script, stray, expected) in [
+        ("read a b; echo $((a + b))", "sum", (20.0, 0.0)),
+        ("echo 3", "plot", (10.0, 0.0)),
+        ("echo 3", "sum", (0.0, 20.0)),
+        ("echo 0", "plot", (0.0, 20.0)),
+    ] {
+        for (ending, text) in [("abs", ""), ("py", "print(1)"), ("java", "void main() {}")] {
+            let name = if stray == "sum" { "sub/sum.sh" } else { "sum.sh" };
+            let stray = format!("{stray}.{ending}");
+            let desk = desk_with(language, &[(name, script), (&stray, text)]);
+            desk.sh("mkdir bin; ln -s $(command -v bash) $(command -v make) bin");
+            let mut test = desk.command("test sum work --json --no-explain --allow-missing-tools");
+            let result: SubmissionResult =
+                Ran::from(test.env("PATH", desk.path("bin")).output().unwrap()).json();
+            assert_eq!((result.score, result.pending), expected, "{script}, {stray}");
+        }
+    }
+}
+
+#[test]
+fn the_cases_choose_between_makefiles_and_between_copies_of_a_harnessed_file() {
+    let makefile = "sum: sum.c\n";
+    let old = [("first/Makefile", makefile), ("first/sum.c", DRAFT)];
+    assert_right(&[old[0], old[1], ("main.c", RIGHT_SUM)]);
+    let result =
+        assert_right(&[old[0], old[1], ("second/Makefile", makefile), ("second/sum.c", RIGHT_SUM)]);
+    assert_mentions(&result.notes, "used second/Makefile, and not first/Makefile");
+    let harness = "[build.harness]\nfor = 'add.c'\nfiles = 'harness/*.c'\n\
+                   build = 'cc -o sum add.c driver.c'\nrun = './sum'";
+    let desk = desk_with(harness, &[("v1/add.c", &ADD.replace('+', "-")), ("v2/add.c", ADD)]);
+    desk.write("sum/harness/driver.c", CALLS_ADD);
+    assert_eq!(desk.test("sum work").score, 20.0);
+}
+
+#[test]
+fn python_may_start_beside_a_self_test_or_in_a_file_that_another_imports() {
+    if !has_tool("python3") {
+        return;
+    }
+    let module = format!("{PYTHON_TOTAL}if __name__ == '__main__': assert total('12') == 3\n");
+    let main = "from sum import total\nprint(total(input().split()))\n";
+    assert_right(&[("sum.py", &module), ("main.py", main)]);
+    assert_right(&[("lab.py", PYTHON_SUM), ("check.py", "import lab\nprint('done')\n")]);
+}
+
+#[test]
+fn each_copy_of_a_java_class_is_tried() {
+    if !has_tool("javac") {
+        return;
+    }
+    let (right, wrong) = (java_sum("Sum"), java_sum("Sum").replace('+', "*"));
+    assert_right(&[("Sum.java", &wrong), ("v2/Sum.java", &right)]);
+    assert_right(&[("Sum.java", &wrong), ("SumFinal.java", &right)]);
+}
+
+#[test]
+fn the_kits_makefile_is_no_evidence_in_any_language_or_layout() {
+    let java = java_sum("Sum");
+    let layouts: [(&str, Files); 7] = [
+        ("cc", &[("sum.c", RIGHT_SUM)]),
+        ("cc", &[("lab.c", RIGHT_SUM)]),
+        ("cc", &[("src/sum.c", CALLS_ADD), ("src/add.c", ADD)]),
+        ("cc", &[("sum.c", DRAFT), ("test_mine.c", RIGHT_SUM)]),
+        ("bash", &[("sum.sh", "read a b; echo $((a + b))")]),
+        ("python3", &[("sum.py", PYTHON_SUM)]),
+        ("javac", &[("Sum.java", &java)]),
+    ];
+    for (_, files) in layouts.into_iter().filter(|(tool, _)| has_tool(tool)) {
+        let desk = desk_with("[build]\nmakefile = true", files);
+        desk.run("init sum work --public").exits(0);
+        let result = desk.test("sum work");
+        assert_eq!(result.score, 20.0, "{result:#?}");
+        let said = [result.notes, result.evidence, result.flags].concat().concat();
+        assert!(!said.to_lowercase().contains("make"), "{said}");
+        assert!(!result.build_log.contains("***"), "{}", result.build_log);
+    }
+}
+
+#[test]
+fn a_starters_makefile_is_no_evidence_against_work_in_another_language() {
+    let desk = desk_with("[build]\nprovided = 'starter/*'", &[]);
+    desk.write("sum/starter/Makefile", "sum: sum.c add.c\n\tcc -o sum sum.c add.c\n");
+    desk.write("sum/starter/add.c", ADD);
+    desk.run("init sum work --public").exits(0);
+    desk.write("work/sum.sh", "read a b; echo $((a + b))");
+    let result = desk.test("sum work");
+    assert_eq!((result.score, &result.evidence[..]), (20.0, &[][..]));
+}
+
+#[test]
+fn flags_and_rules_that_a_student_adds_to_the_kits_makefile_count() {
+    let desk = desk_with("", &[("sum.c", &RIGHT_SUM.replace("sum = 0", "sum = START"))]);
+    desk.run("init sum work --public").exits(0);
+    desk.edit("work/Makefile", "\nCFLAGS =", "\nCFLAGS = -DSTART=0");
+    assert_eq!(desk.test("sum work").score, 20.0);
+    desk.write("work/sum.c", RIGHT_SUM);
+    desk.edit("work/Makefile", "all: sum\n", "all: sum\nsum: gone.o\n");
+    assert_mentions(&desk.test("sum work").evidence, "make failed");
 }
 
 #[test]
@@ -193,7 +377,38 @@ fn java_and_python_build_as_windows_editors_save_them() {
     for work in ["bom", "java", "python"] {
         let result = desk.test(&format!("sum {work}"));
         assert_eq!(result.score, 20.0, "{result:#?}");
-        assert_eq!(result.notes.concat().contains("Windows-1252"), work != "bom");
+        assert_eq!([result.notes, result.flags].concat(), [""; 0]);
+    }
+}
+
+#[test]
+fn an_encoding_that_is_not_utf_8_is_named_when_a_case_fails() {
+    // In Shift-JIS these two bytes are one character.
+    let shift_jis =
+        |before: &str, after: &str| [before.as_bytes(), b"\x98\x61", after.as_bytes()].concat();
+    let java = "class Sum { public static void main(String[] a) { System.out.println(\"";
+    let python = shift_jis("print('", "')");
+    for (tool, name, source, passes) in [
+        ("rustc", "sum.rs", shift_jis("fn main() { println!(\"", "\"); }"), false),
+        ("javac", "Sum.java", shift_jis(java, "\"); } }"), false),
+        ("python3", "sum.py", python.clone(), false),
+        ("python3", "sum.py", [b"# coding: utf-8\n", &python[..]].concat(), false),
+        ("python3", "sum.py", [b"# coding: shift_jis\n", &python[..]].concat(), true),
+    ] {
+        if !has_tool(tool) {
+            continue;
+        }
+        let desk = Desk::with_sum("", "");
+        desk.sh("rm sum/cases/negative.*");
+        desk.write("sum/cases/positive.out", "和\n");
+        desk.write(&format!("work/{name}"), source);
+        let result = desk.test("sum work");
+        assert_eq!(result.score == 20.0, passes, "{result:#?}");
+        if !passes {
+            assert_eq!(verdicts(&result), [Verdict::WrongAnswer]);
+            assert_mentions(&result.notes, &format!("the encoding of {name} is not UTF-8"));
+            assert_mentions(&result.flags, &format!("the encoding of {name} is not UTF-8"));
+        }
     }
 }
 

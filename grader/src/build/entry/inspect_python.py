@@ -21,6 +21,10 @@ def has_effect(statement: ast.stmt) -> bool:
     return any(isinstance(node, ast.Call) for node in ast.walk(statement))
 
 
+def is_action(statement: ast.stmt) -> bool:
+    return has_effect(statement) and not isinstance(statement, (ast.Assign, ast.AnnAssign))
+
+
 def imported_names(tree: ast.Module) -> "list[str]":
     names = []
     for node in ast.walk(tree):
@@ -48,6 +52,7 @@ def inspect(path: str) -> "dict[str, object]":
         "error": error,
         "has_guard": any(is_guard(statement) for statement in tree.body),
         "has_effects": any(has_effect(statement) for statement in tree.body),
+        "has_actions": any(is_action(statement) for statement in tree.body),
         "imports": imported_names(tree),
         "has_relative_import": any(
             isinstance(node, ast.ImportFrom) and node.level > 0 for node in ast.walk(tree)

@@ -1,5 +1,6 @@
 //! Entry points in Java, from the methods in the class files.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use cafebabe::attributes::AttributeData;
@@ -7,10 +8,12 @@ use cafebabe::{ClassFile, MethodAccessFlags, MethodInfo, ParseOptions};
 use regex::Regex;
 
 use super::{Entry, Recipe};
+use crate::build::CannotRun;
 use crate::build::direct::DirectPlan;
 use crate::build::session::{CommandError, Session};
-use crate::build::sources::mentions_main;
+use crate::build::sources::{mentions_main, only_code};
 use crate::model::{BuildNotice, Failure, Language, Pending, Tree, file_name, join, parent};
+use crate::text::{decode, pattern};
 
 /// How many times the compiler is run before the files that are left count as broken.
 const MOST_ROUNDS: usize = 8;
@@ -21,6 +24,9 @@ static ERROR: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^(?:\./)?(.+\.java):[0-9]+: error: (.*)$").expect("the pattern is valid")
 });
 
+/// A class that is not indented, and so is most likely not inside another.
+static CLASS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(?:\w+ +)*class\s+(\w+)"));
+
 /// Compiles `paths`, leaving out the files that do not compile, and finds each `main` method.
 ///
 /// A project often holds tests that need JUnit, or an old copy of a class. `paths` are in order,
@@ -28,9 +34,10 @@ static ERROR: LazyLock<Regex> = LazyLock::new(|| {
 pub fn find(
     session: &mut Session,
     plan: &DirectPlan,
+    submitted: &Tree,
     paths: &[&str],
 ) -> Result<Vec<Entry>, Pending> {
-    let mut files = session.plan.files.clone();
+    let mut files = submitted.clone();
     let mut sources: Vec<_> = paths.iter().map(|&path| Source::new(path)).collect();
     // The class path is used, so a module's declaration has no effect but to cause errors.
     sources.retain(|source| !remove_module_info(&mut files, &source.path));
@@ -57,15 +64,47 @@ pub fn find(
         if broken.is_empty() {
             break;
         }
-        entries.extend(broken_entries(&session.plan.files, &broken, failure));
+        entries.extend(broken_entries(submitted, &broken, failure));
         for source in broken {
             files.remove(&source.path);
         }
     }
     if let Some(failure) = first_failure {
-        entries.extend(broken_entries(&session.plan.files, &sources, &failure));
+        entries.extend(broken_entries(submitted, &sources, &failure));
     }
     Ok(entries)
+}
+
+/// The entry point in `path`, compiled without `rivals`. Files in its own folder come first.
+pub fn find_without_rivals(
+    session: &mut Session,
+    path: &str,
+    rivals: &[String],
+) -> Result<Option<Entry>, Pending> {
+    let mut files = session.plan.files.clone();
+    for rival in rivals {
+        files.remove(rival);
+    }
+    let mut paths: Vec<_> = files.paths().filter(|path| is_java(path)).collect();
+    paths.sort_by_key(|other| (*other != path, parent(other) != parent(path)));
+    let entries = find(session, &session.plan.direct, &files, &paths)?;
+    Ok(entries.into_iter().find(|entry| entry.file == path))
+}
+
+fn is_java(path: &str) -> bool {
+    Language::of(path) == Some(Language::Java)
+}
+
+/// The other programs that declare one of the classes in `path`.
+fn rivals(files: &Tree, path: &str) -> Vec<String> {
+    let classes = |path: &str| -> BTreeSet<String> {
+        let code = decode(&only_code(files.get(path).map_or(&[][..], |bytes| bytes)));
+        CLASS.captures_iter(&code).map(|class| class[1].to_owned()).collect()
+    };
+    let own = classes(path);
+    let others = files.paths().filter(|other| *other != path && is_java(other));
+    let is_rival = |other: &&str| mentions_main(files, other) && !classes(other).is_disjoint(&own);
+    others.filter(is_rival).map(String::from).collect()
 }
 
 /// A Java file, which may have been renamed for its public class.
@@ -140,7 +179,11 @@ fn rename_for_public_classes(
 fn broken_entries(submitted: &Tree, sources: &[Source], failure: &Failure) -> Vec<Entry> {
     let paths = sources.iter().map(|source| source.submitted_as.as_str());
     let with_main = paths.filter(|path| mentions_main(submitted, path));
-    with_main.map(|path| Entry::new(path, Recipe::Broken(failure.clone()))).collect()
+    let recipe = |path| match rivals(submitted, path) {
+        rivals if rivals.is_empty() => Recipe::Broken(CannotRun::BuildFailed(failure.clone())),
+        rivals => Recipe::Rivalled(rivals),
+    };
+    with_main.map(|path| Entry::new(path, recipe(path))).collect()
 }
 
 fn entries_in(folder: &Tree, command: &[String], sources: &[Source]) -> Vec<Entry> {

@@ -1,10 +1,12 @@
-//! What a file's name suggests about it. Names only break ties, but for the program's own name.
+//! What a file's name suggests about it. Names only break ties.
 
-use crate::model::{EntryPoint, Language, depth, stem};
+use crate::model::{EntryPoint, Language, depth, parent, stem};
 
 /// Reasons to think that a file is not the program. The first field matters most.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Unlikeness {
+    is_helper_script: bool,
+    is_in_spare_folder: bool,
     has_another_name: bool,
     is_like_another_program: bool,
     is_test: bool,
@@ -20,10 +22,12 @@ impl Unlikeness {
     pub fn of(path: &str, program: &str, others: &[String]) -> Unlikeness {
         let entry_point = Language::of(path).map(|language| language.spec().entry_point);
         Unlikeness {
+            is_helper_script: is_helper_script(path, program),
+            is_in_spare_folder: is_spare(parent(path)),
             has_another_name: !is_named(path, program),
             is_like_another_program: others.iter().any(|other| resembles(path, other)),
             is_test: is_test(path),
-            is_draft: has_word(path, &["old", "backup", "bak", "copy", "draft"]),
+            is_draft: is_draft(path),
             is_script: matches!(entry_point, Some(EntryPoint::AnyFile | EntryPoint::PythonScript)),
             is_not_called_main: !is_named(path, "main"),
             has_unlike_name: !resembles(path, program),
@@ -53,6 +57,20 @@ pub fn resembles(path: &str, program: &str) -> bool {
 /// Whether the path has the word "test" in it. `SumTest.java` does, and `fastest.c` does not.
 pub fn is_test(path: &str) -> bool {
     has_word(path, &["test", "tests", "tester", "unittest", "conftest"])
+}
+
+/// Whether the path suggests a test or an earlier version.
+pub fn is_spare(path: &str) -> bool {
+    is_test(path) || is_draft(path)
+}
+
+/// Whether it is a shell script under another name. Most are there to build or test the program.
+pub fn is_helper_script(path: &str, program: &str) -> bool {
+    Language::of(path) == Some(Language::Shell) && !is_named(path, program)
+}
+
+fn is_draft(path: &str) -> bool {
+    has_word(path, &["old", "backup", "bak", "copy", "draft", "scratch"])
 }
 
 fn has_word(path: &str, wanted: &[&str]) -> bool {

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::{Entry, Recipe, is_test};
+use crate::build::CannotRun;
 use crate::build::session::Session;
 use crate::build::sources::as_argument;
 use crate::model::{Failure, FailureKind, Pending, SourceSpan, parent, stem};
@@ -19,6 +20,8 @@ struct Module {
     has_guard: bool,
     /// Whether running it does more than define things.
     has_effects: bool,
+    /// Whether it calls something outside an assignment, as a program does to print.
+    has_actions: bool,
     /// Each part of each name that it imports.
     imports: Vec<String>,
     has_relative_import: bool,
@@ -46,14 +49,17 @@ fn is_meant_to_run(path: &str, module: &Module, all: &[(&str, &Module)]) -> bool
     let mut importers = all.iter().filter(|(other, _)| *other != path && !is_test(other));
     let is_imported = stem(path) == "__init__"
         || importers.any(|(_, other)| other.imports.iter().any(|name| name == stem(path)));
-    module.has_guard || (!is_imported && (module.has_effects || module.error.is_some()))
+    module.has_guard
+        || module.has_actions
+        || (!is_imported && (module.has_effects || module.error.is_some()))
 }
 
 fn recipe(path: &str, module: &Module) -> Recipe {
     if let Some((message, line)) = &module.error {
         let message = one_line(&clip(&format!("{path}:{line}: {message}"), 200));
         let at = SourceSpan { file: path.to_owned(), line: *line };
-        return Recipe::Broken(Failure::new(FailureKind::BuildFailed, message).at(Some(at)));
+        let failure = Failure::new(FailureKind::BuildFailed, message).at(Some(at));
+        return Recipe::Broken(CannotRun::BuildFailed(failure));
     }
     let folders: Vec<_> = parent(path).split('/').filter(|name| !name.is_empty()).collect();
     // An IDE puts the project's folder on the path, so a file there can import its own package.

@@ -55,8 +55,14 @@ pub enum BuildNotice {
     FromHarness(String),
     /// The harness's own files replaced the student's files of the same names.
     ReplacedByHarness(Vec<String>),
-    /// These files are not UTF-8.
+    /// These files are not UTF-8. Only stored records have it.
     ReadAsWindows1252(Vec<String>),
+    /// A check failed, and bytes in these files were replaced because they are not UTF-8.
+    NotUtf8(Vec<String>),
+    /// The same, for the staff.
+    FailedAfterLossyDecode(Vec<String>),
+    /// The work did better with each file under this name than under the one that intake gave it.
+    UsedOtherNames(Vec<(String, String)>),
     /// Java needs a file to have the name of its public class.
     RenamedForPublicClass {
         path: String,
@@ -82,6 +88,8 @@ impl BuildNotice {
         match self {
             // The student reads this in the verdict.
             BuildNotice::WrongLanguage(_) => Audience::Staff,
+            BuildNotice::FailedAfterLossyDecode(_) => Audience::Staff,
+            BuildNotice::NotUtf8(_) | BuildNotice::UsedOtherNames(_) => Audience::Student,
             _ => Audience::StudentAndMarker,
         }
     }

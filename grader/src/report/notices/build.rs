@@ -52,6 +52,20 @@ pub fn sentence(notice: &BuildNotice) -> String {
         BuildNotice::ReadAsWindows1252(paths) => {
             format!("the grader read {} as Windows-1252, because it is not UTF-8", list(paths, 5))
         }
+        BuildNotice::NotUtf8(paths) => format!(
+            "the encoding of {} is not UTF-8, so characters outside ASCII were lost, which may be \
+             why a test failed: save your files as UTF-8",
+            list(paths, 5)
+        ),
+        BuildNotice::FailedAfterLossyDecode(paths) => format!(
+            "the encoding of {} is not UTF-8, and a test failed: check whether a lost character \
+             is the cause",
+            list(paths, 5)
+        ),
+        BuildNotice::UsedOtherNames(names) => {
+            let names = names.iter().map(|(path, name)| format!("{path} as {name}"));
+            format!("the work passes more tests with {}, so that is how it ran", list(names, 5))
+        }
         BuildNotice::RenamedForPublicClass { path, name } => {
             format!("the grader read {path} as {name}, which is the name of its public class")
         }
