@@ -75,6 +75,41 @@ fn canvas_files_that_are_numbered_parts_are_both_kept_and_late_students_are_list
 }
 
 #[test]
+fn of_two_canvas_uploads_of_a_needed_file_the_later_is_used() {
+    let desk = Desk::with_sum("", "");
+    let body = RIGHT_SUM.replace("#include <stdio.h>", "#include <stdio.h>\n#include \"start.h\"");
+    download(
+        &desk,
+        &[
+            ("sampletwice_101_1_sum.c", &body.replace("sum = 0", "sum = START")),
+            ("sampletwice_101_2_start-1.h", "#define START 1"),
+            ("sampletwice_101_3_start-2.h", "#define START 0"),
+        ],
+    );
+    grade(&desk, "");
+    let result = desk.results("out").submissions.remove(0);
+    assert_eq!((result.score, &result.flags[..]), (20.0, &[][..]));
+    assert!(result.notes.concat().contains("start-2.h as start.h"), "{:?}", result.notes);
+}
+
+#[test]
+fn of_two_canvas_uploads_of_an_archive_the_later_can_be_the_whole_work() {
+    let desk = Desk::with_sum("", "[build]\ncommand = 'cc -o sum sum.c'");
+    desk.write("class/one_101_1_lab.zip", zip(&[("lab/sum.c", wrong_sum().as_bytes())]));
+    desk.write("class/one_101_2_lab-1.zip", zip(&[("lab/sum.c", RIGHT_SUM.as_bytes())]));
+    desk.run("batch sum class --out out --no-explain").exits(0);
+    assert_eq!(desk.scores("out"), scores([("one_101", 20.0)]));
+}
+
+#[test]
+fn canvas_leaves_a_number_that_the_suites_command_asks_for() {
+    let desk = Desk::with_sum("", "[build]\ncommand = 'cc -o sum lab-3.c'");
+    download(&desk, &[("one_101_1_lab-3.c", RIGHT_SUM), ("two_102_2_lab-3-1.c", RIGHT_SUM)]);
+    grade(&desk, "");
+    assert_eq!(desk.scores("out"), scores([("one_101", 20.0), ("two_102", 20.0)]));
+}
+
+#[test]
 fn canvas_is_warned_of_uneven_partners_and_gets_no_mark_before_lastname() {
     let part = "[[part]]\nname = 'Talk'\npoints = 5\nmanual = true\neach_person = true";
     let desk = Desk::with_sum("", part);

@@ -24,7 +24,9 @@ pub enum IntakeNotice {
     FoundInFolder(String),
     /// The submission holds all of these archives.
     SeveralArchives(Vec<String>),
-    /// The student uploaded one file more than once.
+    /// These files were kept, but may be uploads of one file called `name`. The latest is last.
+    PossibleVersions { name: String, uploads: Vec<String> },
+    /// The student uploaded one file more than once. Only stored records have it.
     SeveralVersions { used: String, ignored: Vec<String> },
     /// The names of submissions, this one among them, that would have had the same id.
     SharedId(Vec<String>),
@@ -71,6 +73,7 @@ impl IntakeNotice {
     pub fn audience(&self) -> Audience {
         match self {
             IntakeNotice::RestoredNames(_)
+            | IntakeNotice::PossibleVersions { .. }
             | IntakeNotice::LinksNotFollowed(_)
             | IntakeNotice::SkippedJunk(_)
             | IntakeNotice::IgnoredArchives(_)

@@ -7,14 +7,14 @@ use jiff::civil::DateTime;
 
 use crate::date::Moment;
 use crate::intake::{Attempt, Entry, Item, Piece};
-use crate::model::Student;
+use crate::model::{BLACKBOARD_RECEIPT, Student};
 use crate::platform::download::{Download, NamedItem, match_names};
 use crate::text::decode;
 
 /// `owner` is the assignment and the user name together. A receipt has no `file`. The word
 /// `attempt` is in the teacher's language.
 const NAMES: &str =
-    r"^(?<owner>.+_.+?)_[^\W\d_]+_(?<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?<file>.+)|\.txt)$";
+    r"^(?<owner>.+?_.+?)_[^\W\d_]+_(?<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?<file>.+)|\.txt)$";
 
 /// Each attempt's receipt, under the `owner` and `time` parts of its name.
 type Receipts<'a> = BTreeMap<(&'a str, &'a str), Receipt>;
@@ -89,7 +89,7 @@ fn parse_time(text: &str) -> Option<Moment> {
 
 fn path_in_submission<'a>(file: &NamedItem<'a>, receipt: Option<&'a Receipt>) -> &'a str {
     if is_receipt(file) {
-        return "blackboard-receipt.txt";
+        return BLACKBOARD_RECEIPT;
     }
     let original = receipt.and_then(|receipt| receipt.original_name(&file.item.name));
     original.unwrap_or(file.part("file"))

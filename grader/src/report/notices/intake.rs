@@ -31,6 +31,10 @@ pub fn sentence(notice: &IntakeNotice) -> String {
         IntakeNotice::SeveralArchives(paths) => {
             format!("the submission has several archives: {}", list(paths, 5))
         }
+        IntakeNotice::PossibleVersions { name, uploads } => format!(
+            "Canvas renames files, so the grader tried {} both as separate files and as versions of {name}",
+            list(uploads, 5)
+        ),
         IntakeNotice::SeveralVersions { used, ignored } => format!(
             "several versions of a file were uploaded: the grader used {used}, and ignored {}",
             list(ignored, 3)
