@@ -11,8 +11,8 @@ use crate::sandbox::fair::TimeoutStreak;
 
 /// Runs each task with `run`, on up to `lanes` threads.
 ///
-/// Time-outs decide the limits of later cases. So the lanes stop at the first time-out, and the
-/// remaining tasks run one after another.
+/// Where time-outs can shorten later limits, the lanes stop at the first one, and the remaining
+/// tasks run one after another.
 pub fn run_in_order(
     tasks: &[Task],
     lanes: usize,
@@ -20,7 +20,7 @@ pub fn run_in_order(
     on_check: &(dyn Fn() + Sync),
     run: impl Fn(&Task, &TimeoutStreak) -> CaseRecord + Sync,
 ) -> Vec<CaseRecord> {
-    let queue = Queue::new(tasks);
+    let queue = Queue::new(tasks, streak.may_shorten());
     if lanes > 1 && !streak.is_spent() {
         thread::scope(|scope| {
             for _ in 0..lanes {
@@ -38,7 +38,7 @@ pub fn run_in_order(
             Some(record) if !streak.is_spent() => record,
             _ => run(task, streak),
         };
-        streak.observe(record.timed_out());
+        streak.observe(&record);
         records.push(record);
     }
     records
@@ -49,26 +49,28 @@ struct Queue<'a> {
     tasks: &'a [Task],
     records: Vec<OnceLock<CaseRecord>>,
     next: AtomicUsize,
+    stops_at_timeout: bool,
     is_stopped: AtomicBool,
 }
 
 impl<'a> Queue<'a> {
-    fn new(tasks: &'a [Task]) -> Queue<'a> {
+    fn new(tasks: &'a [Task], stops_at_timeout: bool) -> Queue<'a> {
         Queue {
             tasks,
             records: tasks.iter().map(|_| OnceLock::new()).collect(),
             next: AtomicUsize::new(0),
+            stops_at_timeout,
             is_stopped: AtomicBool::new(false),
         }
     }
 
-    /// Takes tasks until there are no more, or until any lane has seen a time-out.
+    /// Takes tasks until there are no more, or until a time-out stops the lanes.
     fn work(&self, run: &impl Fn(&Task, &TimeoutStreak) -> CaseRecord, on_check: &dyn Fn()) {
         while !self.is_stopped.load(Relaxed) {
             let index = self.next.fetch_add(1, Relaxed);
             let Some(task) = self.tasks.get(index) else { return };
             let record = self.records[index].get_or_init(|| run(task, &TimeoutStreak::default()));
-            self.is_stopped.fetch_or(record.timed_out(), Relaxed);
+            self.is_stopped.fetch_or(self.stops_at_timeout && record.timed_out(), Relaxed);
             on_check();
         }
     }

@@ -3,6 +3,7 @@
 use super::Task;
 use crate::model::{
     CaseRecord, Channel, Ending, Execution, FailureKind, GradingNotice, Notice, Outcome, Part,
+    SkipReason,
 };
 use crate::sandbox::Job;
 use crate::sandbox::fair::TimeoutStreak;
@@ -62,8 +63,10 @@ impl CheckResult {
         let CheckResult {
             mut outcome, run, diff, details, input, command, mut notices, log, ..
         } = self;
-        if streak.is_spent() && outcome.failure_kind() == Some(FailureKind::TimeLimit) {
-            outcome = outcome.noting("the limit was shortened after three time-outs in a row");
+        let is_short = streak.allow(part.limits) != part.limits;
+        if is_short && outcome.failure_kind() == Some(FailureKind::TimeLimit) {
+            // It may only be slow, so it has not failed.
+            outcome = Outcome::Skipped(SkipReason::CutShort);
             notices.push(GradingNotice::LimitShortened(streak.allow(part.limits).time).into());
         }
         let mut record = CaseRecord {

@@ -1,9 +1,12 @@
-//! Time limits that give the same result on a busy machine, and that keep an endless loop cheap.
+//! Time limits that give the same result on a busy machine, and a short one for where no point is at stake.
 
 use std::time::Duration;
 
 use super::{Dialogue, Job, Sandbox};
-use crate::model::{Ending, Execution, Limit, Limits, Pending};
+use crate::model::{
+    CaseRecord, Check, Ending, Execution, Limit, Limits, Outcome, Part, Pending, Scoring,
+    SkipReason,
+};
 
 /// Sharing a core or a cache multiplies a program's CPU time by up to about this much.
 const SHARING_SLOWDOWN: f64 = 1.25;
@@ -44,34 +47,70 @@ fn finished_over_limit(execution: &Execution, limit: Duration) -> bool {
     execution.cpu > limit && !matches!(execution.ending, Ending::Exceeded(_))
 }
 
-/// Counts one program's time-outs in a row, in suite order.
+/// Counts one submission's time-outs in a row, in suite order, to keep an endless loop cheap.
+///
+/// Only a run with the full limit can tell a hang from a slow right answer. So a limit is shortened
+/// only for a check that cannot change the score.
 #[derive(Default)]
 pub struct TimeoutStreak {
     timeouts: u32,
-    never_shortens: bool,
+    stake: Stake,
+}
+
+/// What the next check of a part can still change.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Stake {
+    /// Each check counts.
+    #[default]
+    Points,
+    /// Checks count until one fails.
+    AllOrNothing,
+    Nothing,
 }
 
 impl TimeoutStreak {
     const MAX_TIMEOUTS: u32 = 3;
 
-    /// A streak under which every case has its full limit.
-    pub fn never_spent() -> TimeoutStreak {
-        TimeoutStreak { timeouts: 0, never_shortens: true }
+    /// Goes on to the next part.
+    pub fn begin(&mut self, stake: Stake) {
+        self.stake = stake;
     }
 
-    /// Whether the streak is so long that the next case gets a [`shortened`] limit.
+    /// Whether a later check of this part could get a [`shortened`] limit.
+    pub fn may_shorten(&self) -> bool {
+        self.stake != Stake::Points
+    }
+
+    /// Whether the next check gets a [`shortened`] limit.
     pub fn is_spent(&self) -> bool {
-        !self.never_shortens && self.timeouts >= Self::MAX_TIMEOUTS
+        self.stake == Stake::Nothing && self.timeouts >= Self::MAX_TIMEOUTS
     }
 
-    /// Counts a case. One that did not time out ends the streak.
-    pub fn observe(&mut self, timed_out: bool) {
-        self.timeouts = if timed_out { self.timeouts + 1 } else { 0 };
+    /// Counts a check. One that did not time out ends the streak.
+    pub fn observe(&mut self, case: &CaseRecord) {
+        let is_cut_short = case.outcome == Outcome::Skipped(SkipReason::CutShort);
+        self.timeouts = if case.timed_out() || is_cut_short { self.timeouts + 1 } else { 0 };
+        if self.stake == Stake::AllOrNothing && case.outcome.is_failure() {
+            self.stake = Stake::Nothing;
+        }
     }
 
-    /// The limits for the next case.
+    /// The limits for the next check.
     pub fn allow(&self, limits: Limits) -> Limits {
         if self.is_spent() { shortened(limits) } else { limits }
+    }
+}
+
+impl Stake {
+    /// What is at stake at the start of `part`.
+    pub fn of(part: &Part) -> Stake {
+        match (&part.check, part.scoring) {
+            // Its checks may share one run.
+            (Check::Command(_) | Check::Generator(_), _) => Stake::Points,
+            _ if part.advisory => Stake::Nothing,
+            (_, Scoring::AllOrNothing) => Stake::AllOrNothing,
+            _ => Stake::Points,
+        }
     }
 }
 

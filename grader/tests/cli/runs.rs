@@ -54,25 +54,46 @@ fn time_outs_cost_neither_a_later_case_nor_a_later_part() {
         desk.write("work/sum.c", &hangs_then_works);
         let verdicts = verdicts(&desk.test("sum work"));
         assert_eq!(verdicts[4], Verdict::Accepted, "{first_part}");
-        if first_part != "advisory = true" {
-            assert_eq!(verdicts[3], Verdict::Accepted, "{first_part}");
+        if first_part == "points = 20" {
+            assert_eq!(verdicts[3], Verdict::Accepted);
+        } else {
+            assert_eq!(verdicts[3], Verdict::Skipped, "{first_part}");
         }
     }
 }
 
-#[test]
-fn a_hang_has_the_full_limit_in_only_a_few_cases_and_is_flagged() {
-    let desk = Desk::with_sum("", "[limits]\ntime = 0.3\n");
-    desk.sh("cd sum/cases; rm *; for n in $(seq 8); do echo $n > $n.in; echo $n > $n.out; done");
-    desk.write("work/sum.c", c_program("for (;;) {}"));
-    let result = desk.test("sum work");
-    let shortened = result.cases.iter().filter(|case| case.message.contains("shortened"));
-    assert_eq!(shortened.count(), 2);
-    assert!(result.flags[0].contains("--full-limits"), "{:?}", result.flags);
+/// Seven cases for 20 points, in which each number is its own answer.
+fn desk_with_seven_cases(keys: &str) -> Desk {
+    let desk = Desk::with_sum("", &format!("{keys}\n[limits]\ntime = 0.5\n"));
+    desk.sh("cd sum/cases; rm *; for n in $(seq 7); do echo $n > $n.in; echo $n > $n.out; done");
+    desk
+}
 
-    let result = desk.test("sum work --full-limits");
-    assert!(result.cases.iter().all(|case| case.message.contains("0.3 s")), "{:?}", result.cases);
-    assert!(result.flags.is_empty());
+#[test]
+fn a_slow_right_answer_among_hangs_earns_its_points() {
+    let desk = desk_with_seven_cases("");
+    let body = r#"if (a != 6) for (;;) {} while (clock() < CLOCKS_PER_SEC * 0.35) {} puts("6");"#;
+    desk.write("work/sum.c", c_program(body));
+    let result = desk.test("sum work");
+    assert_eq!((result.score, &result.flags[..]), (2.86, &[][..]));
+    assert!(result.cases.iter().all(|case| !case.message.contains("shortened")));
+}
+
+#[test]
+fn cases_that_a_short_limit_stopped_wait_if_the_failures_before_them_are_voided() {
+    let desk = desk_with_seven_cases("scoring = 'all-or-nothing'");
+    let body = r#"while (a < 4 || clock() < CLOCKS_PER_SEC * 0.35) {} printf("%d\n", a);"#;
+    desk.write("class/ada/sum.c", c_program(body));
+    let batch = |flags: &str| {
+        desk.run(&format!("batch sum class --out out --no-explain {flags}")).exits(0);
+        let result = desk.results("out").submissions.remove(0);
+        (result.score, result.pending)
+    };
+    assert_eq!(batch(""), (0.0, 0.0));
+    assert_eq!(desk.results("out").submissions[0].flags, [""; 0]);
+    desk.write("out/void.csv", "case,reason\n1,unfair\n2,unfair\n3,unfair\n");
+    assert_eq!(batch(""), (0.0, 20.0));
+    assert_eq!(batch("--full-limits"), (20.0, 0.0));
 }
 
 #[test]
