@@ -64,7 +64,7 @@ pub struct Batch {
     /// Regrade everyone. Marks are kept
     #[arg(long)]
     fresh: bool,
-    /// Give every case its full time limit, even in a program that seems to hang
+    /// Give every case its full time limit, even one that cannot change the score
     #[arg(long)]
     full_limits: bool,
     /// Do not look for smallest failing inputs

@@ -30,7 +30,7 @@ pub struct Test {
     /// Exit 1 when a bonus or advisory case fails, too
     #[arg(long)]
     strict: bool,
-    /// Give every case its full time limit, even in a program that seems to hang
+    /// Give every case its full time limit, even one that cannot change the score
     #[arg(long)]
     full_limits: bool,
     /// Do not look for failing inputs, or the lines behind them

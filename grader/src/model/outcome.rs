@@ -59,6 +59,9 @@ pub enum SkipReason {
     /// The student has not started an optional program.
     #[error("there is no {0} yet")]
     NotStarted(String),
+    /// It could not change the score, and did not finish in a short time.
+    #[error("not judged: its limit was shortened after three time-outs in a row")]
+    CutShort,
     /// The reason as an earlier release stored it.
     #[error("{0}")]
     Stored(String),

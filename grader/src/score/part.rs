@@ -3,7 +3,7 @@
 use super::rounding::to_hundredths;
 use crate::model::{
     CaseRecord, CheckGrade, CheckId, Contents, Outcome, PartGrade, PartResult, Pending,
-    PendingReason, Record, RubricPart, Scoring, StudentMarks, Voided,
+    PendingReason, Record, RubricPart, Scoring, SkipReason, StudentMarks, Voided,
 };
 
 /// Scores one part. Voided checks are left out, and an override replaces the score.
@@ -132,6 +132,11 @@ struct Points {
 impl Tally {
     fn add(&mut self, outcome: &Outcome, weight: f64) {
         match outcome {
+            // It counts after all if the failures before it are voided.
+            Outcome::Skipped(SkipReason::CutShort) => {
+                self.possible_weight += weight;
+                self.pending_reason = self.pending_reason.max(Some(PendingReason::Manual));
+            }
             Outcome::Skipped(_) => return,
             Outcome::Passed { .. } => {
                 self.earned_weight += weight;

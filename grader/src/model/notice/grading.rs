@@ -14,7 +14,7 @@ pub enum GradingNotice {
     NonZeroExit(i32),
     /// After repeated time-outs, cases had this time limit.
     LimitShortened(Duration),
-    /// Some scored cases were stopped by a shortened limit, and were not run with the full one.
+    /// A shortened limit stopped some scored cases. Only stored records have it.
     UnconfirmedTimeouts,
     /// The suite's rules could not be checked in these files.
     RulesNotChecked(Vec<String>),

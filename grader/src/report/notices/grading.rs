@@ -10,7 +10,7 @@ pub fn sentence(notice: &GradingNotice) -> String {
             format!("the program exits with status {status} after a right answer")
         }
         GradingNotice::LimitShortened(limit) => format!(
-            "after three time-outs in a row, cases had {} each until one finished",
+            "after three time-outs in a row, some cases had {} each until one finished",
             seconds(*limit)
         ),
         GradingNotice::UnconfirmedTimeouts => "it seems to hang, so some cases had only a short \

@@ -68,7 +68,7 @@ pub struct BatchOptions {
     pub only: Vec<String>,
     /// Regrades everyone.
     pub fresh: bool,
-    /// Gives every case its full time limit, even after many time-outs.
+    /// Gives every case its full time limit, even one that cannot change the score.
     pub full_limits: bool,
     pub hunts: bool,
     pub allow_unsandboxed: bool,
