@@ -4,8 +4,8 @@ use super::archive::{self, is_archive};
 use super::budget::Budget;
 use super::unpacked::Unpacked;
 use crate::model::{
-    BuildSpec, IntakeError, IntakeNotice, Language, Notice, Submission, Tree, Work, extension,
-    is_runnable, join, parent, stem,
+    BuildSpec, IntakeError, IntakeNotice, Language, Notice, PLATFORM_NOTES, Submission, Tree, Work,
+    extension, is_runnable, join, outer_folder, parent, stem,
 };
 use crate::text::decode;
 
@@ -28,10 +28,12 @@ pub fn clean(
     let mut notices = Vec::new();
     let files = unpacked.resolve_links(budget, &mut notices)?;
     let mut cleaned = Cleaned { files, notices };
+    let notes = cleaned.take_platform_notes();
     cleaned.open_nested_archives(build, budget)?;
     cleaned.remove_built_files()?;
     cleaned.remove_outer_folders();
     cleaned.rename_single_java_file();
+    cleaned.files.graft("", &notes);
     Ok(cleaned)
 }
 
@@ -55,6 +57,14 @@ pub fn into_submission(id: &str, cleaned: Result<Cleaned, IntakeError>) -> Submi
 }
 
 impl Cleaned {
+    /// A platform's own files would hide that all the work is in one folder.
+    fn take_platform_notes(&mut self) -> Tree {
+        if self.files.paths().all(|path| PLATFORM_NOTES.contains(&path)) {
+            return Tree::default();
+        }
+        PLATFORM_NOTES.into_iter().filter_map(|it| Some((it, self.files.remove(it)?))).collect()
+    }
+
     /// Opens archives, one level at a time, until there is source code or no archive is left.
     fn open_nested_archives(
         &mut self,
@@ -157,10 +167,7 @@ impl Cleaned {
     /// Goes into each folder that holds every file, but not into `src`.
     fn remove_outer_folders(&mut self) {
         let mut path = String::new();
-        while let Some(folder) = only_folder(&self.files) {
-            if folder == "src" {
-                break;
-            }
+        while let Some(folder) = outer_folder(&self.files).map(String::from) {
             self.files = self.files.subtree(&folder);
             path += &format!("{folder}/");
         }
@@ -197,13 +204,6 @@ impl Cleaned {
             self.files.remove(path);
         }
     }
-}
-
-/// The folder that holds every file, if one does.
-fn only_folder(files: &Tree) -> Option<String> {
-    let (folder, _) = files.paths().next()?.split_once('/')?;
-    let prefix = format!("{folder}/");
-    if files.paths().all(|path| path.starts_with(&prefix)) { Some(folder.to_owned()) } else { None }
 }
 
 /// The name in the first `public class` that starts a line.

@@ -50,17 +50,8 @@ pub struct Piece {
     pub item: Item,
 }
 
-/// Gives an attempt's files the names that the student gave them.
-pub type RestoreNames = fn(&mut Tree, &[Piece]) -> RestoredNames;
-
-/// What a platform did when it restored the names of files.
-#[derive(Default)]
-pub struct RestoredNames {
-    /// Which files were renamed. It goes before the submission's other notices.
-    pub renamed: Option<IntakeNotice>,
-    /// Which earlier versions were dropped. They go after the submission's other notices.
-    pub dropped: Vec<IntakeNotice>,
-}
+/// Gives an attempt's files the names that the student most likely gave them, and says what it did.
+pub type RestoreNames = fn(&mut Tree, &[Piece], &BuildSpec) -> Vec<IntakeNotice>;
 
 impl Entry {
     /// An entry whose id is made from `name`.
@@ -88,16 +79,13 @@ impl Entry {
 
     /// Reads, unpacks and cleans the last attempt. A failure is recorded in the submission.
     pub fn load(&self, build: &BuildSpec) -> Submission {
-        let mut restored = RestoredNames::default();
+        let mut restored = Vec::new();
         let mut submission = match self.attempts.last() {
             Some(attempt) => clean::into_submission(&self.id, attempt.open(build, &mut restored)),
             None => Submission { id: self.id.clone(), work: Work::Absent, notices: Vec::new() },
         };
-        if let Some(renamed) = restored.renamed {
-            submission.notices.insert(0, renamed.into());
-        }
+        submission.notices.splice(0..0, restored.into_iter().map(Notice::from));
         submission.notices.extend(self.notices.iter().cloned().map(Notice::from));
-        submission.notices.extend(restored.dropped.into_iter().map(Notice::from));
         submission
     }
 }
@@ -121,7 +109,7 @@ impl Attempt {
     fn open(
         &self,
         build: &BuildSpec,
-        restored: &mut RestoredNames,
+        restored: &mut Vec<IntakeNotice>,
     ) -> Result<Cleaned, IntakeError> {
         match self.open_within(Budget::for_submission(), build, restored) {
             Err(
@@ -142,11 +130,11 @@ impl Attempt {
         &self,
         mut budget: Budget,
         build: &BuildSpec,
-        restored: &mut RestoredNames,
+        restored: &mut Vec<IntakeNotice>,
     ) -> Result<Cleaned, IntakeError> {
         let mut unpacked = self.read(&mut budget)?;
         if let Some(restore_names) = self.restore_names {
-            *restored = restore_names(&mut unpacked.files, &self.pieces);
+            *restored = restore_names(&mut unpacked.files, &self.pieces, build);
         }
         clean::clean(unpacked, build, &mut budget)
     }

@@ -28,7 +28,7 @@ use crate::model::{BuildSpec, Submission, Tree, Work, is_runnable};
 pub use archive::is_archive;
 use budget::Budget;
 pub use class::{Class, class};
-pub use entry::{Attempt, Entry, Piece, RestoredNames};
+pub use entry::{Attempt, Entry, Piece};
 pub use git::use_commits;
 pub use item::Item;
 #[cfg(feature = "canvas")]

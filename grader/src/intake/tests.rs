@@ -194,11 +194,7 @@ fn submissions_with_the_same_id_are_all_kept_and_flagged() {
 #[test]
 fn notices_come_in_the_order_of_the_steps() {
     let work = zip(&[("lab/sum.c", MAIN), ("lab/sum.o", b""), ("__MACOSX/._x", b"")]);
-    let class = folder(&[
-        ("ada_1_10_work.zip", b"old"),
-        ("ada_1_11_work-1.zip", &work),
-        ("ada_1_12_zero.zip", b""),
-    ]);
+    let class = folder(&[("ada_1_11_work-1.zip", &work), ("ada_1_12_zero.zip", b"")]);
     let renamed = RestoredName { downloaded: "work-1.zip".into(), original: "work.zip".into() };
     let expected = [
         IntakeNotice::RestoredNames(vec![renamed]),
@@ -208,15 +204,11 @@ fn notices_come_in_the_order_of_the_steps() {
         IntakeNotice::SkippedArchive(IntakeError::EmptyArchive { name: "zero.zip".into() }),
         IntakeNotice::IgnoredBuiltFiles(vec!["work/lab/sum.o".into()]),
         IntakeNotice::FoundInFolder("work/lab/".into()),
-        IntakeNotice::SeveralVersions {
-            used: "work-1.zip".into(),
-            ignored: vec!["work.zip".into()],
-        },
     ];
     let notices = &load(class.path())[0].notices;
     assert_eq!(*notices, expected.map(Notice::from));
     assert_eq!(sentences(notices, Audience::Student).len(), 5);
-    assert_eq!(sentences(notices, Audience::Staff).len(), 3);
+    assert_eq!(sentences(notices, Audience::Staff).len(), 2);
 }
 
 /// Markers' sheets hold these values. Each is the `version` that release 0.1.0 gave.

@@ -32,9 +32,21 @@ pub enum Work {
     Absent,
 }
 
+/// The name that Blackboard's receipt has in a submission.
+pub const BLACKBOARD_RECEIPT: &str = "blackboard-receipt.txt";
+/// The files that a platform puts beside the work: that receipt, and Moodle's text box.
+pub const PLATFORM_NOTES: [&str; 2] = [BLACKBOARD_RECEIPT, "onlinetext.html"];
+
 /// Whether the file has a name that `make` looks for, in any letter case.
 pub fn is_makefile(path: &str) -> bool {
     ["makefile", "gnumakefile"].contains(&file_name(path).to_lowercase().as_str())
+}
+
+/// The folder that holds every file, unless that is `src`.
+pub fn outer_folder(files: &Tree) -> Option<&str> {
+    let (folder, _) = files.paths().next()?.split_once('/')?;
+    let prefix = format!("{folder}/");
+    (folder != "src" && files.paths().all(|path| path.starts_with(&prefix))).then_some(folder)
 }
 
 /// Whether the kernel could run these bytes: a native program or a `#!` script.
