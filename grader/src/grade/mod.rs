@@ -1,8 +1,10 @@
 //! Runs a suite's checks on a submission, and records their outcomes.
 
 mod command;
+mod encoding;
 mod entry_point;
 mod evidence;
+mod file_names;
 mod generator;
 mod interactive;
 mod lanes;
@@ -15,7 +17,7 @@ mod rules;
 mod runner;
 mod setup;
 mod task;
-mod timeouts;
+mod trial;
 mod unit;
 mod valgrind;
 
@@ -40,7 +42,7 @@ use crate::model::{
     PendingReason, Record, Submission, Suite, SuiteProgram, fingerprint,
 };
 use crate::problem::{Catalog, Problem};
-use crate::sandbox::fair::TimeoutStreak;
+use crate::sandbox::fair::{Stake, TimeoutStreak};
 use crate::sandbox::{Sandbox, Secrets};
 
 /// Each lane may use a whole case's memory, so their number is limited.
@@ -55,7 +57,7 @@ pub struct Grader {
     pub lanes: usize,
     /// What names the suite in a command that is typed in the submission's folder.
     pub suite_argument: String,
-    /// Whether every case gets its full time limit, even after many time-outs.
+    /// Whether a case gets its full time limit even where it cannot change the score.
     pub has_full_limits: bool,
     /// Whether a student runs it, with their kit. Only then may a sanitizer stand in for valgrind.
     pub is_a_kit: bool,
@@ -213,35 +215,27 @@ impl Grader {
         let saved =
             saved.filter(|saved| saved.cache_key == cache_key && !self.may_choose_anew(saved));
         let saved = saved.filter(|saved| recheck::still_holds(self, runner.submission, saved));
-        let mut program_streak = self.new_streak();
-        let mut unit_streak = self.new_streak();
+        let streak = &mut TimeoutStreak::default();
         let mut cases = Vec::new();
         for tasks in self.tasks.chunk_by(|a, b| a.part == b.part) {
-            let (streak, lanes) = match self.part_of(&tasks[0]).check {
-                Check::Output { .. } => (&mut program_streak, self.lanes),
-                Check::Unit(_) => (&mut unit_streak, self.lanes),
-                Check::Command(_) => (&mut TimeoutStreak::never_spent(), 1),
-                _ => (&mut self.new_streak(), 1),
+            let part = self.part_of(&tasks[0]);
+            streak.begin(if self.has_full_limits { Stake::Points } else { Stake::of(part) });
+            let lanes = match part.check {
+                Check::Output { .. } | Check::Unit(_) => self.lanes,
+                _ => 1,
             };
             cases.extend(lanes::run_in_order(tasks, lanes, streak, on_check, |task, streak| {
                 saved_case(saved, task, streak).unwrap_or_else(|| self.run(runner, task, streak))
             }));
-        }
-        if runner.was_used() {
-            timeouts::confirm(runner, &mut cases);
         }
         let mut record = match saved {
             Some(saved) if !runner.was_used() => Record { cases, ..saved.clone() },
             _ => Record { cache_key, cases, ..runner.describe_submission() },
         };
         repeat::flag_if_unrepeatable(runner, saved, &mut record);
-        timeouts::flag_if_unconfirmed(self, &mut record);
+        encoding::name_if_costly(runner.submission, &mut record);
         entry_point::flag_if_costly(self, &mut record);
         record
-    }
-
-    fn new_streak(&self) -> TimeoutStreak {
-        if self.has_full_limits { TimeoutStreak::never_spent() } else { TimeoutStreak::default() }
     }
 
     /// Cases choose between entry points, so after the cases change, another file may be chosen.

@@ -9,7 +9,8 @@ use super::command::CommandRun;
 use super::output::{self, SharedRuns};
 use super::repeat::FirstRuns;
 use super::{
-    CheckResult, Grader, Task, command, entry_point, evidence, generator, rules, setup, unit,
+    CheckResult, Grader, Task, command, entry_point, evidence, file_names, generator, rules, setup,
+    unit,
 };
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use crate::judge::PreparedCase;
@@ -67,6 +68,17 @@ impl<'a> Runner<'a> {
             first_runs: FirstRuns::default(),
             generator_convention: AtomicUsize::new(0),
             generator_survey: OnceLock::new(),
+        }
+    }
+
+    /// A runner for the same sources, whose cases run `program` and build nothing.
+    pub(super) fn with_program(&self, program: &Program) -> Self {
+        let built = || OnceLock::from(Artifact::without_building(Ok(program.clone())));
+        Runner {
+            sources: OnceLock::from(self.prepared().cloned()),
+            main_build: built(),
+            part_builds: self.part_builds.iter().map(|_| built()).collect(),
+            ..Runner::of(self.grader, self.submission, self.spec)
         }
     }
 
@@ -132,7 +144,7 @@ impl<'a> Runner<'a> {
         self.grader.setup.prove_installed(&self.grader.sandbox, &languages)
     }
 
-    fn run_check(&self, task: &Task, limits: Limits) -> CheckResult {
+    pub(super) fn run_check(&self, task: &Task, limits: Limits) -> CheckResult {
         let result = match &self.grader.part_of(task).check {
             Check::Output { valgrind, .. } => output::check(self, task, valgrind.as_ref(), limits),
             Check::Unit(tests) => unit::check(self, task, tests, limits),
@@ -164,9 +176,7 @@ impl<'a> Runner<'a> {
 
     fn prepared(&self) -> Option<&Prepared> {
         let prepared = self.sources.get_or_init(|| match &self.submission.work {
-            Work::Sources(files) => {
-                Some(build::prepare_with_best_starter(&self.grader.sandbox, files, self.spec))
-            }
+            Work::Sources(files) => Some(file_names::prepare(self, files)),
             _ => None,
         });
         prepared.as_ref()
@@ -232,7 +242,7 @@ impl<'a> Runner<'a> {
         // Intake moves a lone Java file to the top, under the name of its class.
         let is_lone_java_file = submitted.paths().map(Language::of).eq([Some(Language::Java)]);
         let is_as_submitted = !is_lone_java_file
-            && self.prepared()?.files == *submitted
+            && self.prepared()?.is_as_submitted(submitted)
             && !self.submission.notices.iter().any(Notice::changes_paths)
             && self.main_build().notices.iter().all(|notice| !notice.renames_a_file());
         if !is_as_submitted {

@@ -8,7 +8,7 @@ use bytes::Bytes;
 pub use survey::Survey;
 
 use super::{CheckResult, Grader, ProgramRun, Runner, Task};
-use crate::build::{self, Artifact, CannotRun, Flavour, Program, sources};
+use crate::build::{self, Artifact, Candidate, CannotRun, Flavour, Program, sources};
 use crate::judge::failure;
 use crate::model::{
     FailureKind, GeneratorTest, GradingNotice, Invocation, Language, Limits, Outcome, Pending,
@@ -127,17 +127,24 @@ impl Request<'_> {
         all
     }
 
-    /// The place of the first program that passes, or else of the first that writes an input.
-    fn choose(&self, programs: &[&Program]) -> Result<usize, Pending> {
-        let mut first_to_write = None;
-        for (place, program) in programs.iter().enumerate() {
-            let Some(result) = self.send_to(program, &[])? else { continue };
-            if result.outcome.is_passed() {
-                return Ok(place);
+    /// The place of the first program that passes. Or else the one with the generator's name, the
+    /// first that writes an input, or the first that builds.
+    fn choose(&self, candidates: &[Candidate]) -> Result<usize, Pending> {
+        let mut fallback = build::is_named(&candidates[0].file, self.name).then_some(0);
+        let mut untried = None;
+        for (place, candidate) in candidates.iter().enumerate() {
+            match candidate.program() {
+                Ok(program) => match self.send_to(program, &[])? {
+                    Some(result) if result.outcome.is_passed() => return Ok(place),
+                    Some(_) => fallback = fallback.or(Some(place)),
+                    None => {}
+                },
+                Err(CannotRun::Pending(_)) => untried = untried.or(Some(place)),
+                Err(CannotRun::BuildFailed(_)) => {}
             }
-            first_to_write.get_or_insert(place);
         }
-        Ok(first_to_write.unwrap_or(0))
+        let first_built = || candidates.iter().position(|it| it.program().is_ok());
+        Ok(fallback.or(untried).or_else(first_built).unwrap_or(0))
     }
 
     /// The first result that is no failure, or else the first failure. `None` if no way of calling it gives an input.
