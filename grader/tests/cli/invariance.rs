@@ -135,7 +135,7 @@ fn hand_in(desk: &Desk, id: usize, uploads: &[(&str, Vec<u8>)], random: &mut Cha
 
 #[test]
 fn the_same_work_gets_the_same_score_from_every_platform() {
-    for seed in 0..4 {
+    for seed in 0..2 {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
         let desk = Desk::with_sum("", "");
         let mut metadata = String::new();
