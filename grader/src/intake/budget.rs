@@ -20,7 +20,7 @@ pub enum Scope {
     Class,
 }
 
-/// What may still be unpacked. It counts the bytes that arrive, never the bytes that are claimed.
+/// What may still be unpacked.
 #[derive(Clone)]
 pub struct Budget {
     pub scope: Scope,
@@ -62,19 +62,32 @@ impl Budget {
         source: impl Read,
         on_error: impl Fn(io::Error) -> IntakeError,
     ) -> Result<Bytes, IntakeError> {
-        if !self.is_trimmed() {
-            return self.clone().read(source, on_error);
-        }
-        let room = PACKED_LIMIT.saturating_sub(self.packed_bytes);
         let mut bytes = Vec::new();
-        let outcome = source.take(room + 1).read_to_end(&mut bytes);
+        let outcome = source.take(self.packed_bytes_left() + 1).read_to_end(&mut bytes);
         // A failed read counts too, so that many bad archives cannot each use the whole limit.
-        self.packed_bytes += bytes.len() as u64;
+        self.count_packed(bytes.len() as u64)?;
         outcome.map_err(on_error)?;
+        Ok(bytes.into())
+    }
+
+    /// Counts the bytes of an archive. Unless the budget is a trimmed one, they only have to fit.
+    pub fn count_packed(&mut self, bytes: u64) -> Result<(), IntakeError> {
+        if !self.is_trimmed() {
+            return self.check_room_for(bytes);
+        }
+        self.packed_bytes = self.packed_bytes.saturating_add(bytes);
         if self.packed_bytes > PACKED_LIMIT {
             return Err(IntakeError::TooManyBytes { limit: PACKED_LIMIT });
         }
-        Ok(bytes.into())
+        Ok(())
+    }
+
+    /// How large the next archive may be.
+    pub fn packed_bytes_left(&self) -> u64 {
+        if !self.is_trimmed() {
+            return self.bytes_left();
+        }
+        PACKED_LIMIT.saturating_sub(self.packed_bytes)
     }
 
     /// Counts one file or folder.
@@ -86,7 +99,7 @@ impl Budget {
         Ok(())
     }
 
-    /// Counts bytes that have arrived.
+    /// Counts the bytes of a file.
     pub fn count_bytes(&mut self, bytes: u64) -> Result<(), IntakeError> {
         self.check_room_for(bytes)?;
         self.bytes += bytes;
@@ -113,7 +126,8 @@ impl Budget {
         Ok(bytes.into())
     }
 
-    fn bytes_left(&self) -> u64 {
+    /// How large the next file may be.
+    pub fn bytes_left(&self) -> u64 {
         self.byte_limit - self.bytes
     }
 }

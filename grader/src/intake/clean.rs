@@ -1,5 +1,7 @@
 //! Finds the work inside a submission: opens archives, drops built files and leaves outer folders.
 
+use std::io::Cursor;
+
 use super::archive::{self, is_archive};
 use super::budget::Budget;
 use super::unpacked::Unpacked;
@@ -29,6 +31,7 @@ pub fn clean(
     let files = unpacked.resolve_links(budget, &mut notices)?;
     let mut cleaned = Cleaned { files, notices };
     cleaned.open_nested_archives(build, budget)?;
+    cleaned.check_no_code_is_unread(build)?;
     cleaned.remove_built_files()?;
     cleaned.remove_outer_folders();
     cleaned.rename_single_java_file();
@@ -80,6 +83,19 @@ impl Cleaned {
         }
     }
 
+    /// If no source was found, it may be in an archive that the grader cannot read.
+    fn check_no_code_is_unread(&self, build: &BuildSpec) -> Result<(), IntakeError> {
+        for notice in &self.notices {
+            if let IntakeNotice::SkippedArchive(error) = notice
+                && !error.is_fault_of_submission()
+                && !self.has_sources(build)
+            {
+                return Err(error.clone());
+            }
+        }
+        Ok(())
+    }
+
     fn has_sources(&self, build: &BuildSpec) -> bool {
         self.files.paths().any(|path| {
             build.is_source(path)
@@ -116,6 +132,8 @@ impl Cleaned {
             }
         }
         if errors.len() == archives.len() {
+            // One that the grader cannot read comes first, because the work may be in it.
+            errors.sort_by_key(IntakeError::is_fault_of_submission);
             return Err(errors.remove(0));
         }
         if archives.len() > 1 {
@@ -131,7 +149,7 @@ impl Cleaned {
         bytes: &[u8],
         budget: &mut Budget,
     ) -> Result<Tree, IntakeError> {
-        let unpacked = archive::unpack(path, bytes, budget)?;
+        let unpacked = archive::unpack(path, Cursor::new(bytes), budget)?;
         let contents = unpacked.resolve_links(budget, &mut self.notices)?;
         if contents.is_empty() {
             return Err(IntakeError::EmptyArchive { name: path.to_owned() });

@@ -2,7 +2,8 @@
 
 use super::budget::Budget;
 use super::clean::{self, Cleaned};
-use super::item::Item;
+use super::folder;
+use super::item::{Item, Location};
 use super::paths::{safe_id, safe_path};
 use super::unpacked::Unpacked;
 use crate::date::Moment;
@@ -152,6 +153,14 @@ impl Attempt {
     }
 
     fn read(&self, budget: &mut Budget) -> Result<Unpacked, IntakeError> {
+        // The second try would load an archive of up to 1 GiB, only to refuse it.
+        if budget.is_trimmed()
+            && let [Piece { item: Item { location: Location::FileOnDisk(path), .. }, .. }] =
+                &self.pieces[..]
+            && let Some(error) = folder::excess(path, budget)
+        {
+            return Err(error);
+        }
         let mut unpacked = Unpacked::default();
         for piece in &self.pieces {
             let path = safe_path(&piece.path)?;

@@ -1,14 +1,14 @@
-//! Reads a folder without following a link out of it.
+//! Reads files and folders on disk, without following a link out of a folder.
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{BufReader, Cursor, Read};
 use std::path::Path;
 
 use bytes::Bytes;
 use walkdir::WalkDir;
 
-use super::archive::is_archive;
+use super::archive::{self, is_archive};
 use super::budget::Budget;
 use super::paths::safe_path;
 use super::tool_folders::is_tool_folder;
@@ -32,13 +32,35 @@ pub fn head(path: &Path) -> Vec<u8> {
 /// Reads one file, and counts its bytes.
 pub fn read_file(path: &Path, budget: &mut Budget) -> Result<Bytes, IntakeError> {
     let file = File::open(path).map_err(|error| cannot_read(path, error))?;
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
     if budget.is_trimmed() && is_archive(&path.to_string_lossy(), &head(path)) {
+        budget.clone().count_packed(size)?;
         return budget.read_packed(file, |error| cannot_read(path, error));
     }
-    if let Ok(metadata) = file.metadata() {
-        budget.check_room_for(metadata.len())?;
-    }
+    budget.check_room_for(size)?;
     budget.read(file, |error| cannot_read(path, error))
+}
+
+/// Unpacks a class's archive straight from the disk.
+pub fn unpack_class(path: &Path) -> Result<Unpacked, IntakeError> {
+    let name = path.to_string_lossy();
+    let mut budget = Budget::for_class();
+    if !path.is_file() {
+        // A pipe can be read only once.
+        let bytes = read_file(path, &mut budget.clone())?;
+        return archive::unpack(&name, Cursor::new(bytes), &mut budget);
+    }
+    let file = File::open(path).map_err(|error| cannot_read(path, error))?;
+    budget.check_room_for(file.metadata().map_or(0, |metadata| metadata.len()))?;
+    archive::unpack(&name, BufReader::new(file), &mut budget)
+}
+
+/// Whether the file at `path` is an archive that is over the limits. It is not loaded.
+pub fn excess(path: &Path, budget: &Budget) -> Option<IntakeError> {
+    if !path.is_file() || !is_archive(&path.to_string_lossy(), &head(path)) {
+        return None;
+    }
+    archive::excess(BufReader::new(File::open(path).ok()?), budget)
 }
 
 fn was_filled_by_tool(folder: &Path, path: &str) -> bool {

@@ -4,6 +4,7 @@
 //! clone's objects. So the clone's settings, hooks and attributes are not read.
 
 use std::fs;
+use std::io::Cursor;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -113,7 +114,7 @@ impl Commit {
     pub(super) fn files(&self) -> Result<Unpacked, IntakeError> {
         let name = format!("commit {}", self.id);
         match self.git(&["archive", "--format=tar", &format!("{}^{{tree}}", self.id)]) {
-            Ok(tar) => archive::unpack(&name, &tar, &mut Budget::for_class()),
+            Ok(tar) => archive::unpack(&name, Cursor::new(&tar), &mut Budget::for_class()),
             Err(error) => Err(IntakeError::CannotRead { name, cause: format!("{error:#}") }),
         }
     }

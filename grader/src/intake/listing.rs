@@ -6,10 +6,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::budget::Budget;
+use super::folder;
 use super::item::{Item, Location};
 use super::unpacked::{Contents, Unpacked};
-use super::{archive, folder};
 
 /// What is at the top of a folder or an archive.
 #[derive(Default)]
@@ -27,9 +26,7 @@ impl Listing {
         if path.is_dir() {
             return Listing::of_folder(path, out);
         }
-        let bytes = folder::read_file(path, &mut Budget::for_class())?;
-        let unpacked = archive::unpack(&path.to_string_lossy(), &bytes, &mut Budget::for_class())?;
-        Ok(Listing::of_unpacked(&unpacked))
+        Ok(Listing::of_unpacked(&folder::unpack_class(path)?))
     }
 
     /// Lists what is inside `item`, without the output folder `out`. `None` for a file.

@@ -7,6 +7,7 @@ mod archive;
 mod budget;
 mod class;
 mod clean;
+mod compression;
 mod entry;
 mod folder;
 mod git;
@@ -22,9 +23,9 @@ mod unpacked;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
-use crate::model::{BuildSpec, Submission, Tree, Work, is_runnable};
+use crate::model::{BuildSpec, IntakeNotice, Submission, Tree, Work, is_runnable};
 pub use archive::is_archive;
 use budget::Budget;
 pub use class::{Class, class};
@@ -48,6 +49,19 @@ pub fn submission(path: &Path, build: &BuildSpec) -> Result<Submission> {
         }
     }
     Ok(entry.load(build))
+}
+
+/// The files in an archive that the staff made, under the limits of a class.
+pub fn archive_files(path: &Path) -> Result<Tree> {
+    let mut notices = Vec::new();
+    let files =
+        folder::unpack_class(path)?.resolve_links(&mut Budget::for_class(), &mut notices)?;
+    for notice in notices {
+        if let IntakeNotice::LinksNotFollowed(links) = notice {
+            bail!("{} is a link to no file in the archive: unpack it first", links[0]);
+        }
+    }
+    Ok(files)
 }
 
 /// Cleans files that are already in memory, such as a suite's examples.

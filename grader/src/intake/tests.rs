@@ -1,6 +1,6 @@
 //! Tests of unpacking and cleaning, from a class on disk to its submissions.
 
-use std::io::{Cursor, Write};
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::symlink;
 
 use tempfile::TempDir;
@@ -247,4 +247,63 @@ fn every_kind_of_work_keeps_the_version_that_the_first_release_gave_it() {
     let empty = from_files("empty", Tree::default(), &BuildSpec::plain("sum"));
     assert_eq!(fingerprint(&empty.work), "e8a8f3e4a5b3f76d42241a3be19edc13");
     assert_eq!(fingerprint(&Work::Absent), "0c389a743e34fda435fbd575bb889dbc");
+}
+
+#[test]
+fn code_that_may_be_in_an_unreadable_archive_is_held() {
+    let write_up = zip(&[("README.md", b"")]);
+    for (head, format) in [
+        (&b"7z\xbc\xaf"[..], "7z"),
+        (b"BZh91AY&SY", "bzip2"),
+        (b"\x28\xb5\x2f\xfd", "zstd"),
+        (b"LZIP\x01", "lzip"),
+    ] {
+        for other in [&write_up[..], b"damaged"] {
+            let outcome = outcome(&[("x.tar", &tar(&[("a.zip", other), ("code.bin", head)]))]);
+            assert!(
+                outcome.starts_with(&format!("held: code.bin is in the {format}")),
+                "{outcome}"
+            );
+        }
+    }
+}
+
+/// Notes how many bytes are read from it.
+struct Metered(Cursor<Vec<u8>>, usize);
+
+impl Read for Metered {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|length| self.1 += length)
+    }
+}
+
+impl Seek for Metered {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}
+
+#[test]
+fn an_archive_over_the_limit_is_refused_before_its_files_are_read() {
+    let mut noise = vec![0; 256 << 10];
+    blake3::Hasher::new().finalize_xof().fill(&mut noise);
+    // Each file fits, and the two together do not.
+    let mut large_zip = zip(&[("a", &noise), ("b", &noise)]);
+    let records: Vec<_> = memchr::memmem::find_iter(&large_zip, b"PK\x01\x02").collect();
+    for record in records {
+        large_zip[record + 27] = 0x60;
+    }
+    let mut header = tar::Header::new_gnu();
+    header.set_size(3 << 30);
+    header.set_cksum();
+    let large_tar = gzip(&[header.as_bytes(), &noise[..]].concat());
+    for bytes in [large_zip, large_tar] {
+        for mut budget in [Budget::for_class(), Budget::for_trimmed_submission()] {
+            let mut source = Metered(Cursor::new(bytes.clone()), 0);
+            let reader = BufReader::with_capacity(512, &mut source);
+            let error = archive::unpack("x", reader, &mut budget).err();
+            assert!(matches!(error, Some(IntakeError::TooManyBytes { .. })), "{error:?}");
+            assert!(source.1 < noise.len() / 2, "it read {} bytes", source.1);
+        }
+    }
 }

@@ -161,3 +161,31 @@ fn a_generator_is_tried_by_each_convention_and_else_left_to_a_person() {
     let result = desk.test("suite work");
     assert_eq!((result.score, result.pending), (0.0, 5.0));
 }
+
+#[test]
+fn xz_is_read_as_a_submission_and_as_a_class() {
+    if !has_tool("xz") {
+        return;
+    }
+    let desk = Desk::with_sum("", "");
+    desk.write("work/sum.c", RIGHT_SUM);
+    desk.sh("mkdir class; tar cf work.tar work; xz < work.tar > class/ada.tar.xz
+        xz -9 --check=sha256 < work.tar > class/bo.txz; xz < work/sum.c > class/cy.c.xz
+        (head -c 700 work.tar | xz; tail -c +701 work.tar | xz) > class/di.tar.xz
+        head -c 100 class/ada.tar.xz > class/cut.tar.xz
+        xz --lzma2=dict=192MiB,mf=hc3 < work.tar > class/greedy.tar.xz
+        tar cf - class | xz > class.tar.xz");
+    desk.run("batch sum class.tar.xz --out out");
+    let results = desk.results("out").submissions;
+    let full = results[0].max_score;
+    let points: Vec<_> = results.iter().map(|it| (it.id.as_str(), it.score, it.pending)).collect();
+    let expected = [
+        ("ada", full, 0.0),
+        ("bo", full, 0.0),
+        ("cut", 0.0, 0.0),
+        ("cy.c", full, 0.0),
+        ("di", full, 0.0),
+        ("greedy", 0.0, full),
+    ];
+    assert_eq!(points, expected);
+}
