@@ -27,7 +27,9 @@ pub fn prepare(submitted: &Tree, spec: &BuildSpec) -> Prepared {
     let own = prepared.files.clone();
     let main = sources::likely_main(&own, spec);
     prepared.add_provided(&own, main, &spec.provided);
-    prepared.add_protected(&own, main, &spec.protected);
+    let mut protected = spec.included_for(&own, main);
+    protected.graft("", &spec.protected);
+    prepared.add_protected(&own, main, &protected);
     prepared.fix_letter_case();
     prepared
 }

@@ -58,9 +58,12 @@ fn row(part: &Part) -> Vec<String> {
         capped = format!("at most {} with a failure", points(part.points * cap));
         words.push(&capped);
     }
+    let requires = format!("requires {}", part.requires.join(" and "));
     for (applies, word) in [
         (matches!(part.check, Check::Output { valgrind: Some(_), .. }), "under valgrind"),
         (part.scoring == Scoring::AllOrNothing, "all or nothing"),
+        (part.scoring == Scoring::Lowest, "the lowest counts"),
+        (!part.requires.is_empty(), &requires),
         (part.interactor.is_some(), "interactive"),
         (part.bonus, "bonus"),
         (part.hidden, "hidden"),

@@ -74,7 +74,8 @@ impl PreparedCase {
     }
 
     /// An input that is known to be valid, with goldens that are known to be right.
-    pub fn of(input: Input, expect: Expect) -> Result<PreparedCase, Pending> {
+    pub fn of(mut input: Input, expect: Expect) -> Result<PreparedCase, Pending> {
+        input.checking.clone_from(&expect.checking);
         let answer = expect.golden(&input.run().answer_channel());
         Ok(PreparedCase {
             golden: answer.and_then(|golden| golden.bytes.clone()).unwrap_or_default(),

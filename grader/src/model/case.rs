@@ -72,6 +72,16 @@ pub struct Expect {
     /// At most one for each channel.
     pub goldens: Vec<Golden>,
     pub patterns: Vec<Pattern>,
+    pub checking: Checking,
+}
+
+/// What a checker or an interactor needs to know about one case, besides its files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Checking {
+    /// These follow the checker's own arguments.
+    pub args: Vec<String>,
+    /// The number in `score.txt` that earns the whole case.
+    pub full_score: Option<f64>,
 }
 
 /// One thing that a run produces.
@@ -130,6 +140,7 @@ impl Case {
             && self.answer().is_some()
             && self.expect.goldens.len() == 1
             && self.expect.patterns.is_empty()
+            && self.expect.checking.args.is_empty()
     }
 }
 
@@ -137,7 +148,7 @@ impl Expect {
     /// Only the main answer to `run` is judged.
     pub fn answer(run: &Invocation, bytes: Option<Bytes>) -> Expect {
         let golden = Golden { channel: run.answer_channel(), bytes, path: None };
-        Expect { goldens: vec![golden], patterns: Vec::new() }
+        Expect { goldens: vec![golden], ..Expect::default() }
     }
 
     /// What `channel` should hold, if it is judged.

@@ -169,6 +169,11 @@ impl Language {
         if self == Language::Cpp { "C++".to_owned() } else { format!("{self:?}") }
     }
 
+    /// Its name in a suite.
+    pub fn key(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
     /// The language of a file, by its ending.
     pub fn of(path: &str) -> Option<Language> {
         let ending = extension(path);

@@ -114,6 +114,13 @@ impl Suite {
         }
     }
 
+    /// Whether `bless` must leave the case's answer alone. A package's may be a note for its checker.
+    pub fn keeps_answer_of(&self, case: &Case) -> bool {
+        let JudgeSpec::Checker(checker) = &self.judge else { return false };
+        matches!(checker.convention, Convention::KattisPackage)
+            && case.answer().is_some_and(|answer| answer.bytes.is_some())
+    }
+
     /// The total of the parts' points, without the bonus parts.
     pub fn max_score(&self) -> f64 {
         self.parts.iter().filter(|part| !part.bonus).map(|part| part.points).sum()
@@ -173,6 +180,9 @@ pub struct Checker {
 #[serde(rename_all = "lowercase")]
 pub enum Convention {
     Kattis,
+    /// As `kattis`, with the rules of a problem package for answer files and scores.
+    #[serde(rename = "kattis-package")]
+    KattisPackage,
     Testlib,
 }
 
@@ -251,6 +261,8 @@ pub struct BuildSpec {
     pub provided_fallback: Tree,
     /// Starter files that replace a student's copies.
     pub protected: Tree,
+    /// More protected files, in a folder for each language. `default` is for any other.
+    pub included: Tree,
     pub limits: Limits,
     /// Whether a case's arguments go to the program. If not they go only to the judge, and cases
     /// with the same input share one run.
@@ -309,6 +321,13 @@ impl BuildSpec {
         Language::of(path).is_some() || self.added_language(path).is_some()
     }
 
+    /// The included files for a submission with these files, if it starts in `main`.
+    pub fn included_for(&self, files: &Tree, main: Option<&str>) -> Tree {
+        let language = main.into_iter().chain(files.paths()).find_map(Language::of);
+        let own = language.map(|language| self.included.subtree(&language.key()));
+        own.filter(|own| !own.is_empty()).unwrap_or_else(|| self.included.subtree("default"))
+    }
+
     /// How to build `program` when every setting is at its default.
     pub fn plain(program: &str) -> BuildSpec {
         BuildSpec {
@@ -321,6 +340,7 @@ impl BuildSpec {
             provided: Tree::default(),
             provided_fallback: Tree::default(),
             protected: Tree::default(),
+            included: Tree::default(),
             limits: Limits::BUILD,
             passes_args: true,
             harness: None,
@@ -336,6 +356,8 @@ pub struct Part {
     pub name: String,
     pub points: f64,
     pub scoring: Scoring,
+    /// Earlier parts that must be passed in full, or this one earns nothing.
+    pub requires: Vec<String>,
     /// Whether its points are left out of the maximum.
     pub bonus: bool,
     /// Whether its cases are kept from students.
@@ -395,6 +417,8 @@ pub enum Scoring {
     AllOrNothing,
     /// In proportion, but with any failure at most `cap` of the points.
     Capped { cap: f64 },
+    /// The check that earns the smallest share decides the part's share.
+    Lowest,
 }
 
 /// Points that a marker may take off, up to a cap.

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::OnceLock;
 
-use crate::model::Invocation;
+use crate::model::{Checking, Invocation};
 
 /// An invocation, and the form that a problem's capabilities parsed it into.
 ///
@@ -11,18 +11,21 @@ use crate::model::Invocation;
 /// first one keeps it here for the others.
 pub struct Input {
     run: Invocation,
+    /// What its case tells a checker.
+    pub checking: Checking,
     parsed: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 impl Input {
     /// An input that has not been parsed yet.
     pub fn new(run: Invocation) -> Input {
-        Input { run, parsed: OnceLock::new() }
+        Input { run, checking: Checking::default(), parsed: OnceLock::new() }
     }
 
     /// An input whose parsed form is already known.
     pub fn with_parsed(run: Invocation, parsed: impl Any + Send + Sync) -> Input {
-        Input { run, parsed: OnceLock::from(Box::new(parsed) as Box<dyn Any + Send + Sync>) }
+        let parsed = OnceLock::from(Box::new(parsed) as Box<dyn Any + Send + Sync>);
+        Input { parsed, ..Input::new(run) }
     }
 
     /// How a program is run on this input.

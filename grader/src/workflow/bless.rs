@@ -109,6 +109,7 @@ impl Blessing<'_> {
         }
         if case.expect.goldens.iter().all(|golden| golden.path.is_none())
             || part.interactor.is_some()
+            || self.grader.suite.keeps_answer_of(case)
         {
             return Ok(());
         }

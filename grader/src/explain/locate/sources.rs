@@ -123,7 +123,7 @@ pub fn place(runner: &Runner, path: &str, line: u32) -> Option<SourceSpan> {
 /// Whether the suite's own file was built in the place of this one, or is the same as it.
 fn is_the_suites(runner: &Runner, name: &str, bytes: &[u8]) -> bool {
     let spec = runner.spec;
-    let mut replacing = vec![&spec.protected];
+    let mut replacing = vec![&spec.protected, &spec.included];
     if let Some(harness) = &spec.harness
         && !harness.file.eq_ignore_ascii_case(name)
         && runner.program().is_ok_and(Program::is_harnessed)

@@ -95,7 +95,8 @@ impl Answers {
         }
         let goldens = template.expect.goldens.iter().map(|golden| answered(golden, &execution));
         let goldens = goldens.collect::<Result<_, _>>().map_err(blame_reference)?;
-        let case = PreparedCase::of(Input::new(run), Expect { goldens, patterns: Vec::new() });
+        let expect = Expect { goldens, patterns: Vec::new(), ..template.expect.clone() };
+        let case = PreparedCase::of(Input::new(run), expect);
         case.map(Arc::new).map_err(blame_reference)
     }
 

@@ -120,7 +120,10 @@ fn first_known_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, Cannot
     for known in &prober.grader().suite.hunt.pool {
         if known.program == prober.part.program {
             let run = Invocation::new(&known.args, known.input.clone());
-            let case = Case::new(String::new(), run, Some(known.answer.clone().into()));
+            let mut case = Case::new(String::new(), run, Some(known.answer.clone().into()));
+            if let Some(first) = prober.part.cases().first() {
+                case.expect.checking.clone_from(&first.expect.checking);
+            }
             cases.push((Arc::new(PreparedCase::new(prober.problem(), &case)?), Selection::Random));
         }
     }

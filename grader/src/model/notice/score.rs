@@ -36,6 +36,10 @@ pub enum ScoreNotice {
     FlaggedLate,
     /// The code that counts is this many days late.
     Late { days: u32 },
+    /// A part lost its points, because the `required` part was not passed.
+    RequiredPartFailed { part: String, required: String },
+    /// A part earned the share of its lowest check.
+    LowestCheckCounts { part: String },
 }
 
 impl ScoreNotice {
@@ -46,6 +50,8 @@ impl ScoreNotice {
             | ScoreNotice::Overridden { .. }
             | ScoreNotice::Extended { .. }
             | ScoreNotice::Patched { .. }
+            | ScoreNotice::RequiredPartFailed { .. }
+            | ScoreNotice::LowestCheckCounts { .. }
             | ScoreNotice::FlaggedLate
             | ScoreNotice::Late { .. } => Audience::Student,
             ScoreNotice::LaterThanGroup { .. }

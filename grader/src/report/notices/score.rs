@@ -45,6 +45,12 @@ pub fn sentence(notice: &ScoreNotice) -> String {
         ScoreNotice::PatchOutdated => {
             "a marker's patch is for an earlier submission, so it is not used".to_owned()
         }
+        ScoreNotice::RequiredPartFailed { part, required } => {
+            format!("{part} earns points only when all of {required} is passed")
+        }
+        ScoreNotice::LowestCheckCounts { part } => {
+            format!("{part} is scored by the case that earns the least")
+        }
         ScoreNotice::FlaggedLate => "the platform marks it as late".to_owned(),
         ScoreNotice::Late { days } => format!("submitted {} late", count(*days as usize, "day")),
     }

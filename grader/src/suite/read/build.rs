@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use super::place::about;
 use super::{check_program_name, harness, languages, limits, split_command, split_commands};
-use crate::model::{AddedLanguage, BuildSpec, Language, Limits};
+use crate::model::{AddedLanguage, BuildSpec, LANGUAGES, Language, Limits, Tree};
 use crate::suite::SuiteOverrides;
 use crate::suite::schema::BuildSettings;
 use crate::suite::source::SuiteSource;
@@ -31,10 +32,24 @@ pub fn read(
         provided: source.read_matching(settings.provided.as_slice())?,
         provided_fallback: source.read_matching(settings.provided_fallback.as_slice())?,
         protected: source.read_matching(settings.protected.as_slice())?,
+        included: included(source, settings).map_err(about("include"))?,
         limits: limits::read(&settings.limits, Limits::BUILD)?,
         passes_args: settings.pass_args.unwrap_or(true),
         harness: harness::read(source, settings.harness.as_ref(), overrides)?,
     })
+}
+
+fn included(source: &SuiteSource, settings: &BuildSettings) -> Result<Tree> {
+    let Some(root) = &settings.include else { return Ok(Tree::default()) };
+    let files = source.read_matching(&[format!("{}/**", root.trim_end_matches('/'))])?;
+    for path in files.paths() {
+        let folder = path.split_once('/').map_or("", |(folder, _)| folder);
+        ensure!(
+            folder == "default" || LANGUAGES.iter().any(|spec| spec.language.key() == folder),
+            "{path} should be in a folder called c, cpp, java, python, rust, shell or default"
+        );
+    }
+    Ok(files)
 }
 
 fn compile_lines(settings: &BuildSettings) -> Result<BTreeMap<Language, Vec<Vec<String>>>> {

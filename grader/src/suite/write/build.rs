@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 use toml::Spanned;
 
 use super::{
-    HARNESS, PROTECTED, PROVIDED, PROVIDED_FALLBACK, SUPPLIED, SuiteWriter, limit_settings,
-    unless_default,
+    HARNESS, INCLUDE, PROTECTED, PROVIDED, PROVIDED_FALLBACK, SUPPLIED, SuiteWriter,
+    limit_settings, unless_default,
 };
 use crate::model::{AddedLanguage, BuildSpec, Harness, Language, Limits};
 use crate::suite::schema::{
@@ -30,6 +30,7 @@ impl SuiteWriter {
             provided,
             provided_fallback,
             protected,
+            included,
             limits,
             passes_args,
             harness,
@@ -58,10 +59,14 @@ impl SuiteWriter {
             provided: self.add_files(PROVIDED, provided),
             provided_fallback: self.add_files(PROVIDED_FALLBACK, provided_fallback),
             protected: self.add_files(PROTECTED, protected),
+            include: (!included.is_empty()).then(|| INCLUDE.to_owned()),
             pass_args: unless_default(*passes_args, true),
             harness: harness.as_ref().map(|harness| self.harness(harness, supplies)).transpose()?,
             limits: limit_settings(*limits, Limits::BUILD),
         };
+        if !included.is_empty() {
+            self.files.graft(INCLUDE, included);
+        }
         for (language, commands) in compile {
             let lines = join_commands(commands)?;
             match language {

@@ -31,13 +31,14 @@ const CHECKER: &str = "checker";
 const PROVIDED: &str = "provided";
 const PROVIDED_FALLBACK: &str = "provided-fallback";
 const PROTECTED: &str = "protected";
+const INCLUDE: &str = "include";
 const HARNESS: &str = "harness";
 const SUPPLIED: &str = "supplied";
 const POOL: &str = "pool";
 
 /// Every folder that a written suite can have.
-pub const FOLDERS: [&str; 8] =
-    [PARTS, CHECKER, PROVIDED, PROVIDED_FALLBACK, PROTECTED, HARNESS, SUPPLIED, POOL];
+pub const FOLDERS: [&str; 9] =
+    [PARTS, CHECKER, PROVIDED, PROVIDED_FALLBACK, PROTECTED, INCLUDE, HARNESS, SUPPLIED, POOL];
 
 /// The seed of the students' generated cases. It is too large for TOML, so no suite has it.
 const PUBLIC_SEED: u64 = u64::MAX;
@@ -113,7 +114,7 @@ pub fn student_copy(
 /// Whether a file of a written suite is one that is put beside a student's own files.
 pub fn is_starter_file(path: &str) -> bool {
     let folder = path.split('/').next().unwrap_or_default();
-    [PROVIDED, PROVIDED_FALLBACK, PROTECTED, HARNESS, SUPPLIED].contains(&folder)
+    [PROVIDED, PROVIDED_FALLBACK, PROTECTED, INCLUDE, HARNESS, SUPPLIED].contains(&folder)
 }
 
 /// The folder of cases that a file of a written suite is in, if it is one of a case's files.
@@ -229,9 +230,11 @@ impl SuiteWriter {
             JudgeSpec::Checker(checker) => settings.checker = Some(self.checker(CHECKER, checker)),
         }
         for (index, part) in parts.iter().enumerate() {
-            let written = self
+            let mut written = self
                 .part(index + 1, part, *limits)
                 .with_context(|| format!("cannot write the part {:?}", part.name))?;
+            // A kit lacks the hidden parts.
+            written.requires.retain(|name| parts.iter().any(|part| part.name == *name));
             settings.parts.push(written);
         }
         Ok(settings)

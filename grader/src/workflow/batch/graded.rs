@@ -95,7 +95,9 @@ impl GradedClass {
     /// The suite's starter files.
     pub fn starter_files(&self) -> Vec<&Tree> {
         let builds = self.suite.iter().map(|suite| &suite.build);
-        builds.flat_map(|it| [&it.provided, &it.provided_fallback, &it.protected]).collect()
+        builds
+            .flat_map(|it| [&it.provided, &it.provided_fallback, &it.protected, &it.included])
+            .collect()
     }
 
     /// Everyone's results with these marks.
