@@ -22,6 +22,9 @@ pub struct RubricPart {
     pub name: String,
     pub points: f64,
     pub scoring: Scoring,
+    /// Earlier parts that must be passed in full, or this one earns nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requires: Vec<String>,
     /// Whether a person marks it.
     pub manual: bool,
     /// Whether its points are left out of the maximum.
@@ -115,6 +118,7 @@ impl From<&Part> for RubricPart {
             name: part.name.clone(),
             points: part.points,
             scoring: part.scoring,
+            requires: part.requires.clone(),
             manual: matches!(part.check, Check::Manual),
             bonus: part.bonus,
             hidden: part.hidden,

@@ -1,17 +1,61 @@
 //! The points for one line of the rubric.
 
-use super::rounding::to_hundredths;
+use super::rounding::{to_hundredths, without_float_error};
 use crate::model::{
     CaseRecord, CheckGrade, CheckId, Contents, Outcome, PartGrade, PartResult, Pending,
     PendingReason, Record, RubricPart, Scoring, StudentMarks, Voided,
 };
 
+/// Whether a submission has passed all of a part, for the parts that require it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Passed,
+    Pending(PendingReason),
+    /// The name of the part that was failed.
+    Failed(String),
+}
+
+impl Standing {
+    /// The standing in a part that is scored. `required` is that in the parts that it requires.
+    pub fn of(part: &PartGrade, required: Standing) -> Standing {
+        let result = &part.result;
+        let failed = || Standing::Failed(result.name.clone());
+        if result.override_reason.is_some() {
+            return if result.score >= result.max_score { Standing::Passed } else { failed() };
+        }
+        let counted = part.checks.iter().filter(|check| check.voided.is_none());
+        let standings = counted.map(|check| match &check.outcome {
+            Outcome::Passed { .. } | Outcome::Skipped(_) => Standing::Passed,
+            Outcome::Pending(pending) => Standing::Pending(pending.reason),
+            Outcome::Failed(_) => failed(),
+        });
+        standings.fold(required, Standing::max)
+    }
+
+    /// Takes a part's points away, or holds them, unless the parts that it requires are passed.
+    fn apply_to(&self, result: &mut PartResult) {
+        match *self {
+            Standing::Passed => {}
+            Standing::Pending(_) if result.score == 0.0 => {}
+            Standing::Pending(reason) => {
+                result.pending = without_float_error(result.pending + result.score);
+                result.score = 0.0;
+                result.reason = result.reason.max(Some(reason));
+            }
+            Standing::Failed(_) => (result.score, result.pending, result.reason) = (0.0, 0.0, None),
+        }
+    }
+}
+
 /// Scores one part. Voided checks are left out, and an override replaces the score.
+///
+/// `required` is the standing in the parts that it requires.
 pub fn score(
     part: &RubricPart,
     record: &Record,
     marks: &StudentMarks,
     voided: &Voided,
+    required: &Standing,
 ) -> PartGrade {
     let checks: Vec<_> = part.checks.iter().map(|name| check(part, name, record, voided)).collect();
     let mut result = if part.manual {
@@ -19,9 +63,11 @@ pub fn score(
     } else {
         automatic(part, &checks, VoidedChecks::Counted)
     };
+    required.apply_to(&mut result);
     let original_score = result.score;
     if checks.iter().any(|check| check.voided.is_some()) {
         result = automatic(part, &checks, VoidedChecks::LeftOut);
+        required.apply_to(&mut result);
         result.original_score = Some(original_score);
     }
     if let Some(&score) = marks.overrides.get(&part.name) {
@@ -58,7 +104,7 @@ fn unscored(part: &RubricPart) -> PartResult {
         bonus: part.bonus,
         hidden: part.hidden,
         cap: match part.scoring {
-            Scoring::Proportional => None,
+            Scoring::Proportional | Scoring::Lowest => None,
             Scoring::AllOrNothing => Some(0.0),
             Scoring::Capped { cap } => Some(cap),
         },
@@ -120,6 +166,8 @@ struct Tally {
     /// What `earned_weight` would be if every pending check passed.
     possible_weight: f64,
     has_failure: bool,
+    /// The largest share that one check lost.
+    largest_loss: f64,
     /// The most serious reason why a check is pending.
     pending_reason: Option<PendingReason>,
 }
@@ -141,6 +189,7 @@ impl Tally {
                 self.earned_weight += weight * failure.credit;
                 self.possible_weight += weight * failure.credit;
                 self.has_failure = true;
+                self.largest_loss = self.largest_loss.max(1.0 - failure.credit);
             }
             Outcome::Pending(pending) => {
                 self.possible_weight += weight;
@@ -158,6 +207,14 @@ impl Tally {
         match part.scoring {
             Scoring::AllOrNothing if self.has_failure => Points { earned: 0.0, pending: 0.0 },
             Scoring::AllOrNothing => Points { earned: 0.0, pending: part.points },
+            Scoring::Lowest => {
+                let share = 1.0 - self.largest_loss;
+                let points = to_hundredths((part.points * share).min(self.highest_score(part)));
+                match self.pending_reason {
+                    Some(_) => Points { earned: 0.0, pending: points },
+                    None => Points { earned: points, pending: 0.0 },
+                }
+            }
             Scoring::Proportional | Scoring::Capped { .. } => {
                 let mut earned = self.points_for(self.earned_weight, part);
                 // A pending check may yet fail, and then the cap applies.

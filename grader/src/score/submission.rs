@@ -1,10 +1,13 @@
 //! The points for one submission, apart from its group and its lateness.
 
-use super::part;
+use std::collections::HashMap;
+
+use super::part::{self, Standing};
 use super::rounding::without_float_error;
 use crate::model::{
-    CaseRecord, Contents, DeductionResult, Grade, GradingNotice, Outcome, PartGrade, PartResult,
-    PendingReason, Record, Rubric, ScoreNotice, StudentMarks, Voided, version_label,
+    CaseRecord, Contents, DeductionResult, Grade, GradingNotice, Notice, Outcome, PartGrade,
+    PartResult, PendingReason, Record, Rubric, RubricPart, ScoreNotice, Scoring, StudentMarks,
+    Voided, version_label,
 };
 
 /// A submission's grade before anyone has marked it.
@@ -15,8 +18,13 @@ pub fn unmarked(rubric: &Rubric, record: &Record) -> Grade {
 /// A submission's grade with the markers' marks.
 pub fn marked(rubric: &Rubric, record: &Record, marks: &StudentMarks, voided: &Voided) -> Grade {
     let mut grade = without_points(rubric, record);
-    for part in &rubric.parts {
-        let part = part::score(part, record, marks, voided);
+    let mut standings: HashMap<&str, Standing> = HashMap::new();
+    for line in &rubric.parts {
+        let required = line.requires.iter().filter_map(|name| standings.get(name.as_str()));
+        let required = required.max().cloned().unwrap_or(Standing::Passed);
+        let part = part::score(line, record, marks, voided, &required);
+        grade.notices.extend(rule_notice(line, &part, &required).map(Notice::from));
+        standings.insert(&line.name, Standing::of(&part, required));
         if let Some(notice) = override_notice(&part.result) {
             grade.notices.push(notice.into());
         }
@@ -75,6 +83,21 @@ fn add_build_log(grade: &mut Grade, log: &String) {
     if !log.is_empty() && !grade.build_logs.contains(log) {
         grade.build_logs.push(log.clone());
     }
+}
+
+/// Says why a part earned less than its own checks suggest.
+fn rule_notice(line: &RubricPart, part: &PartGrade, required: &Standing) -> Option<ScoreNotice> {
+    let earns_some = part.checks.iter().any(|check| check.outcome.credit() > 0.0);
+    if line.advisory || !earns_some || part.result.override_reason.is_some() {
+        return None;
+    }
+    let name = line.name.clone();
+    if let Standing::Failed(required) = required {
+        return Some(ScoreNotice::RequiredPartFailed { part: name, required: required.clone() });
+    }
+    let has_lost = part.result.score + part.result.pending < line.points;
+    (line.scoring == Scoring::Lowest && has_lost)
+        .then_some(ScoreNotice::LowestCheckCounts { part: name })
 }
 
 fn override_notice(part: &PartResult) -> Option<ScoreNotice> {

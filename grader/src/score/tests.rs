@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::AuthorRule::{AfterPenalty, BeforePenalty};
 use super::samples::{record, rubric};
-use super::{class, unmarked};
+use super::{class, marked, unmarked};
 use crate::model::{
-    Contents, Enrolment, GradingNotice, HuntRecord, HuntResult, Marks, Member, Notice, Outcome,
-    Penalty, Pending, PendingReason, Rubric, ScoreNotice, Scoring, StudentMarks,
+    Contents, Enrolment, Grade, GradingNotice, HuntRecord, HuntResult, Marks, Member, Notice,
+    Outcome, Penalty, Pending, PendingReason, Rubric, ScoreNotice, Scoring, StudentMarks, Voided,
 };
 
 /// One group, from each member's id and days late. Each day costs 10 points.
@@ -46,6 +46,44 @@ fn a_fault_is_pending_and_never_a_grade() {
     rubric.parts[1].scoring = Scoring::AllOrNothing;
     let part = unmarked(&rubric, &record).parts.remove(1).result;
     assert_eq!((part.score, part.pending, part.reason), (0.0, 40.0, Some(PendingReason::Fault)));
+}
+
+#[test]
+fn a_part_waits_for_the_parts_that_it_requires_and_falls_with_them() {
+    let mut rubric = rubric();
+    rubric.parts[1].requires = vec!["Graph ADT".to_owned()];
+    rubric.parts[2].requires = vec!["BFS".to_owned()];
+    let points = |grade: Grade| {
+        Vec::from_iter(grade.parts[..3].iter().map(|it| (it.result.score, it.result.pending)))
+    };
+    let full = [(40.0, 0.0), (40.0, 0.0), (20.0, 0.0)];
+    assert_eq!(points(unmarked(&rubric, &record("a", &[]))), full);
+    let held = record("a", &[("add-edge", Pending::fault("disk").into())]);
+    assert_eq!(points(unmarked(&rubric, &held)), [(0.0, 40.0), (0.0, 40.0), (0.0, 20.0)]);
+    let failed = record("a", &[("add-edge", Outcome::wrong(""))]);
+    assert_eq!(points(unmarked(&rubric, &failed)), [(0.0, 0.0); 3]);
+
+    let mut marks = StudentMarks::default();
+    let voided = Voided::from([(rubric.find_check("add-edge").unwrap(), "unfair".to_owned())]);
+    assert_eq!(points(marked(&rubric, &failed, &marks, &voided)), full);
+    marks.overrides.insert("Graph ADT".to_owned(), 40.0);
+    assert_eq!(points(marked(&rubric, &failed, &marks, &Voided::default())), full);
+}
+
+#[test]
+fn the_lowest_share_counts_once_every_check_is_decided() {
+    let mut rubric = rubric();
+    rubric.parts[1].scoring = Scoring::Lowest;
+    let points = |outcomes: &[(&str, Outcome)]| {
+        let part = unmarked(&rubric, &record("a", outcomes)).parts.remove(1).result;
+        (part.score, part.pending)
+    };
+    let partly = |credit| Outcome::wrong("").with_credit(credit);
+    assert_eq!(points(&[("maze1", partly(0.25)), ("maze2", partly(0.5))]), (10.0, 0.0));
+    assert_eq!(
+        points(&[("maze1", partly(0.25)), ("maze2", Pending::fault("").into())]),
+        (0.0, 10.0)
+    );
 }
 
 #[test]

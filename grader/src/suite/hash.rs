@@ -17,10 +17,10 @@ use bytes::Bytes;
 use serde::Serialize;
 
 use crate::model::{
-    AddedLanguage, BuildSpec, Case, Channel, Check, Checker, CommandTests, Convention, Deduction,
-    Evidence, Expect, GeneratorTest, Golden, Harness, Hints, Invocation, JudgeSpec, Language,
-    LeakKind, Leniency, Limits, Part, Pattern, PatternKind, Prompts, RubricItem, Rule, Scoring,
-    SmallCases, Suite, SuiteProgram, Tree, UnitTests, Valgrind,
+    AddedLanguage, BuildSpec, Case, Channel, Check, Checker, Checking, CommandTests, Convention,
+    Deduction, Evidence, Expect, GeneratorTest, Golden, Harness, Hints, Invocation, JudgeSpec,
+    Language, LeakKind, Leniency, Limits, Part, Pattern, PatternKind, Prompts, RubricItem, Rule,
+    Scoring, SmallCases, Suite, SuiteProgram, Tree, UnitTests, Valgrind,
 };
 
 /// A digest of everything in a suite that can change what is run or how it is scored.
@@ -181,6 +181,7 @@ fn add_build(digest: &mut Digest, build: &BuildSpec) {
         provided,
         provided_fallback,
         protected,
+        included,
         limits,
         passes_args,
         harness,
@@ -209,6 +210,9 @@ fn add_build(digest: &mut Digest, build: &BuildSpec) {
     if !provided_fallback.is_empty() {
         digest.add_later_setting("provided_fallback", tree_layout(provided_fallback));
     }
+    if !included.is_empty() {
+        digest.add_later_setting("include", tree_layout(included));
+    }
 }
 
 fn add_harness(digest: &mut Digest, harness: &Harness) {
@@ -234,6 +238,7 @@ fn add_part(digest: &mut Digest, part: &Part) {
         name,
         points,
         scoring,
+        requires,
         bonus,
         hidden,
         advisory,
@@ -257,6 +262,9 @@ fn add_part(digest: &mut Digest, part: &Part) {
     add_check(digest, check);
     for RubricItem { text, deduct } in items {
         digest.add_later_setting("part.item", (text, deduct));
+    }
+    if !requires.is_empty() {
+        digest.add_later_setting("part.requires", requires);
     }
     if let Some(program) = program {
         digest.add_later_setting("part.program", program);
@@ -299,7 +307,7 @@ fn add_check(digest: &mut Digest, check: &Check) {
 fn add_case(digest: &mut Digest, case: &Case) {
     let Case { name, run, expect } = case;
     let Invocation { args, stdin, files, env } = run;
-    let Expect { goldens, patterns } = expect;
+    let Expect { goldens, patterns, checking } = expect;
     digest.add((name, args, stdin, case.answer().and_then(|golden| golden.bytes.as_ref())));
     for Golden { channel, bytes, path: _ } in goldens {
         if *channel != run.answer_channel() {
@@ -316,6 +324,10 @@ fn add_case(digest: &mut Digest, case: &Case) {
     }
     if !env.is_empty() {
         digest.add_later_setting("case.env", env);
+    }
+    if *checking != Checking::default() {
+        let Checking { args, full_score } = checking;
+        digest.add_later_setting("case.checking", (args, full_score));
     }
 }
 
@@ -356,6 +368,7 @@ fn convention_index(convention: Convention) -> u32 {
     match convention {
         Convention::Kattis => 0,
         Convention::Testlib => 1,
+        Convention::KattisPackage => 2,
     }
 }
 
@@ -377,6 +390,7 @@ fn scoring_index(scoring: Scoring) -> u32 {
         Scoring::Proportional => 0,
         Scoring::AllOrNothing => 1,
         Scoring::Capped { .. } => 2,
+        Scoring::Lowest => 3,
     }
 }
 

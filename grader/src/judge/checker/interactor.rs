@@ -54,6 +54,7 @@ impl Interactor {
         }
         let reply =
             read_reply("interactor", self.convention, execution, &execution.written, heard)?;
+        let reply = reply.scaled("interactor", self.convention, &case.input.checking)?;
         let outcome = reply.outcome(match reply.score {
             Score::Rejected => 0.0,
             Score::Share(share) | Score::Points(share @ ..=1.0) => share,

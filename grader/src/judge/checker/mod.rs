@@ -48,15 +48,19 @@ impl CheckerJudge {
     fn ask(&self, input: &Input, output: &[u8], golden: &[u8]) -> Result<Reply, Pending> {
         let run = invocation(self.convention, &self.args, input, output, golden);
         let (execution, files) = match self.convention {
-            Convention::Kattis => self.program.run(&run)?,
+            Convention::Kattis | Convention::KattisPackage => self.program.run(&run)?,
             Convention::Testlib => exception::run(&self.program, run)?,
         };
-        read_reply("checker", self.convention, &execution, &files, output)
+        read_reply("checker", self.convention, &execution, &files, output)?.scaled(
+            "checker",
+            self.convention,
+            &input.checking,
+        )
     }
 
     /// Runs the checker on the golden file itself, once for each case.
     fn ask_about_golden(&self, input: &Input, golden: &[u8]) -> Result<Reply, Pending> {
-        let key = fingerprint(&(input.run(), golden));
+        let key = fingerprint(&(input.run(), &input.checking, golden));
         let mut replies = self.golden_replies.lock().unwrap_or_else(PoisonError::into_inner);
         let reply = replies.entry(key).or_default().clone();
         drop(replies);
@@ -70,7 +74,7 @@ impl CheckerJudge {
             Score::Share(share) => return Ok(share),
             Score::Points(points) => points,
         };
-        // Kattis keeps the highest score outside the checker, so the golden file stands for it.
+        // The part has no `full_score`, so the golden file's score stands for it.
         let highest = match self.ask_about_golden(input, golden)?.score {
             Score::Points(golden_points) => golden_points.max(1.0),
             _ => 1.0,
@@ -96,6 +100,10 @@ impl Judge for CheckerJudge {
     }
 
     fn judge_golden(&self, input: &Input, golden: &[u8]) -> Result<Outcome, Pending> {
+        // A package's answer file may be only a note for its validator.
+        if matches!(self.convention, Convention::KattisPackage) {
+            return Ok(Outcome::passed());
+        }
         let outcome = self.judge(input, golden, golden)?;
         // Where answers are scored by their quality, the golden one need not be the best.
         Ok(if outcome.credit() > 0.0 { Outcome::passed() } else { outcome })
@@ -121,7 +129,9 @@ fn read_reply(
     };
     let stderr = decode(&execution.stderr);
     let reply = match convention {
-        Convention::Kattis => reply::kattis(role, status, &files.subtree(FEEDBACK)),
+        Convention::Kattis | Convention::KattisPackage => {
+            reply::kattis(role, status, &files.subtree(FEEDBACK))
+        }
         Convention::Testlib => reply::testlib(status, stderr.trim(), output),
     };
     reply.ok_or_else(|| {
@@ -143,10 +153,13 @@ fn invocation(
     golden: &[u8],
 ) -> Invocation {
     let paths = match convention {
-        Convention::Kattis => [INPUT, ANSWER, &format!("{FEEDBACK}/")].map(String::from),
+        Convention::Kattis | Convention::KattisPackage => {
+            [INPUT, ANSWER, &format!("{FEEDBACK}/")].map(String::from)
+        }
         Convention::Testlib => [INPUT, OUTPUT, ANSWER].map(String::from),
     };
-    let mut run = Invocation::new(&[&paths[..], args].concat(), output.to_vec());
+    let mut run =
+        Invocation::new(&[&paths[..], args, &input.checking.args].concat(), output.to_vec());
     run.files = input.run().files.clone();
     run.files.insert(INPUT, input.run().stdin.clone());
     run.files.insert(ANSWER, golden.to_vec());

@@ -1,6 +1,6 @@
 //! Reads a checker's answer, in each convention.
 
-use crate::model::{Failure, FailureKind, Outcome, Tree};
+use crate::model::{Checking, Convention, Failure, FailureKind, Outcome, Pending, Tree};
 use crate::text::{clip, decode, one_line};
 
 /// The files in which a Kattis validator may reply.
@@ -9,6 +9,9 @@ pub const KATTIS_FILES: [&str; 4] =
 
 const KATTIS_ACCEPTED: i32 = 42;
 const KATTIS_WRONG: i32 = 43;
+
+/// A score this near to the full one is the full one, printed with only six digits.
+const ROUNDING: f64 = 1e-5;
 
 const TESTLIB_ACCEPTED: i32 = 0;
 const TESTLIB_WRONG: [i32; 4] = [1, 2, 4, 8];
@@ -41,6 +44,33 @@ pub enum Score {
 impl Reply {
     fn new(score: Score, message: &str) -> Reply {
         Reply { score, message: sentence(message), staff_message: String::new() }
+    }
+
+    /// The reply with its score as a share, if the case says what a full score is.
+    pub fn scaled(
+        self,
+        role: &str,
+        convention: Convention,
+        checking: &Checking,
+    ) -> Result<Reply, Pending> {
+        let score = match (self.score, checking.full_score) {
+            (Score::Points(points), Some(full)) if points / full > 1.0 + ROUNDING => {
+                return Err(Pending::fault(format!(
+                    "the suite's {role} gave a score of {points}, and the `full_score` is {full}"
+                )));
+            }
+            (Score::Points(points), Some(full)) => {
+                Score::Share(if points / full < 1.0 - ROUNDING { points / full } else { 1.0 })
+            }
+            // In a package, a sample or a case of a pass-fail group has no score.
+            (Score::Points(_) | Score::Share(_), None)
+                if matches!(convention, Convention::KattisPackage) =>
+            {
+                Score::Share(1.0)
+            }
+            (score, _) => score,
+        };
+        Ok(Reply { score, ..self })
     }
 
     /// The outcome, given the `share` of the case that the score is worth.

@@ -5,7 +5,7 @@ use toml::Value;
 use crate::model::{Tree, join};
 
 /// The files of a new suite, and what its instructor should know.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Draft {
     pub files: Tree,
     pub remarks: Vec<String>,

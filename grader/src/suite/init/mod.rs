@@ -13,7 +13,8 @@ use draft::Draft;
 use super::source::{SuiteSource, built_in_name};
 use super::{SETTINGS_FILE, examples};
 use crate::files::write_tree;
-use crate::model::{Tree, parent};
+use crate::intake;
+use crate::model::{Tree, extension, parent, stem};
 use crate::problem::Catalog;
 use crate::text::list;
 
@@ -24,13 +25,13 @@ const RECIPES: &str = "recipes";
 
 /// Writes a suite into `folder`, which must be new or empty. Returns what the instructor should
 /// know about it.
-pub fn init(catalog: &Catalog, source: &Path, folder: &Path) -> Result<Vec<String>> {
+pub fn init(catalog: &'static Catalog, source: &Path, folder: &Path) -> Result<Vec<String>> {
     let Draft { files, remarks } = draft(catalog, source)?;
     write_new_folder(&files, folder)?;
     Ok(remarks)
 }
 
-fn draft(catalog: &Catalog, source: &Path) -> Result<Draft> {
+fn draft(catalog: &'static Catalog, source: &Path) -> Result<Draft> {
     let name = source.to_string_lossy().to_lowercase();
     let is_suite = source.join(SETTINGS_FILE).is_file()
         || source.ends_with(SETTINGS_FILE)
@@ -39,8 +40,8 @@ fn draft(catalog: &Catalog, source: &Path) -> Result<Draft> {
         SuiteSource::built_in(catalog, TEMPLATE)
     } else if is_suite {
         SuiteSource::find(catalog, source)?
-    } else if source.is_dir() {
-        return convert(source)
+    } else if source.is_dir() || is_packed_package(source) {
+        return convert(catalog, source)
             .with_context(|| format!("cannot make a suite from {}", source.display()));
     } else {
         let recipes = recipe_names(catalog);
@@ -56,12 +57,24 @@ fn draft(catalog: &Catalog, source: &Path) -> Result<Draft> {
     Ok(Draft { files: suite.read_matching(&["**"])?, remarks: Vec::new() })
 }
 
-fn convert(folder: &Path) -> Result<Draft> {
-    let real = fs::canonicalize(folder)?;
+fn is_packed_package(path: &Path) -> bool {
+    path.is_file() && ["kpp", "zip"].contains(&extension(&path.to_string_lossy()).as_str())
+}
+
+fn convert(catalog: &'static Catalog, path: &Path) -> Result<Draft> {
+    let real = fs::canonicalize(path)?;
     let name = real.file_name().unwrap_or_default().to_string_lossy();
-    let source = SuiteSource::folder(folder.to_owned());
-    if folder.join(kattis::SETTINGS).is_file() || folder.join("data/secret").is_dir() {
-        kattis::convert(&source, &name)
+    if path.is_file() {
+        let files = intake::archive_files(path)?;
+        let settings = files.find(kattis::SETTINGS).context("it has no problem.yaml")?;
+        let root = parent(settings);
+        let files = if root.is_empty() { files.clone() } else { files.subtree(root) };
+        let source = SuiteSource::BuiltIn { name: name.to_string(), files };
+        return kattis::convert(catalog, &source, stem(&name));
+    }
+    let source = SuiteSource::folder(path.to_owned());
+    if path.join(kattis::SETTINGS).is_file() || path.join("data/secret").is_dir() {
+        kattis::convert(catalog, &source, &name)
     } else {
         plain_folder::convert(&source, &name)
     }

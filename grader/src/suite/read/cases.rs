@@ -143,7 +143,7 @@ impl CaseReader<'_> {
             goldens[0].path = None;
             goldens[0].bytes.get_or_insert_default();
         }
-        Ok(Case { name: name.to_owned(), run, expect: Expect { goldens, patterns: Vec::new() } })
+        Ok(Case { name: name.to_owned(), run, expect: Expect { goldens, ..Expect::default() } })
     }
 
     /// What the suite's file at `path` says that `channel` should hold.

@@ -11,8 +11,8 @@ use super::{
     SuiteReader, are_written, check_amount, check_program_name, command, judge, limits, whole_cases,
 };
 use crate::model::{
-    Case, Channel, Check, GeneratedInput, GeneratorTest, Golden, Invocation, LeakKind, Limits,
-    Part, Scoring, Suite, SuiteGenerator, UnitTests, Valgrind,
+    Case, Channel, Check, Checking, Convention, GeneratedInput, GeneratorTest, Golden, Invocation,
+    JudgeSpec, LeakKind, Limits, Part, Scoring, Suite, SuiteGenerator, UnitTests, Valgrind,
 };
 use crate::problem::Problem;
 use crate::suite::schema::{
@@ -36,7 +36,8 @@ pub fn add_all(reader: &SuiteReader, suite: &mut Suite) -> Result<()> {
             ignores_case: reader.settings.ignore_case,
             text: &reader.text,
         };
-        parts.push(reader.placed("part", &settings.name, read_part(suite, &cases))?);
+        let read = check_requires(settings, &parts).and_then(|()| read_part(suite, &cases));
+        parts.push(reader.placed("part", &settings.name, read)?);
     }
     suite.parts = if reader.settings.only_own_files {
         own_files::score_only(parts)?
@@ -51,7 +52,7 @@ pub fn add_all(reader: &SuiteReader, suite: &mut Suite) -> Result<()> {
 fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases> {
     let settings = reader.part;
     check_keys_fit(settings)?;
-    let own_cases = with_exit_status(reader.own()?, settings);
+    let own_cases = with_part_settings(reader.own()?, settings);
     // A command may have to compile its tests first.
     let usual_limits = if settings.command.is_some() { Limits::BUILD } else { suite.limits };
     let interactor =
@@ -60,6 +61,7 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
         name: settings.name.get_ref().clone(),
         points: points(settings)?,
         scoring: scoring(settings)?,
+        requires: settings.requires.clone(),
         bonus: settings.bonus,
         hidden: settings.hidden,
         advisory: settings.advisory,
@@ -75,6 +77,7 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
     };
     check_items(&part).map_err(about("items"))?;
     check_cases_fit(&part, suite)?;
+    check_checking_fits(&part, suite)?;
     if part.interactor.is_none() {
         suite.hunt.generators.extend(generators(reader)?);
     }
@@ -91,6 +94,43 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
         ensure!(weight > 0.0, "the weight of {name:?} should be above 0");
     }
     Ok(PartWithOwnCases { part, own_cases })
+}
+
+/// Only an earlier part can be required, so no parts can wait for each other.
+fn check_requires(settings: &PartSettings, earlier: &[PartWithOwnCases]) -> Result<()> {
+    for name in &settings.requires {
+        let mut parts = earlier.iter().map(|read| &read.part);
+        ensure!(
+            parts.any(|part| part.name == *name && !matches!(part.check, Check::Manual)),
+            bad(
+                "requires",
+                format!("`requires` names {name:?}, which is no earlier automatic part")
+            )
+        );
+    }
+    Ok(())
+}
+
+/// Fails if a case has settings for a checker, and no checker would use them.
+fn check_checking_fits(part: &Part, suite: &Suite) -> Result<()> {
+    let suites = if let JudgeSpec::Checker(checker) = &suite.judge { Some(checker) } else { None };
+    let convention = part.interactor.as_ref().or(suites).map(|checker| checker.convention);
+    for Checking { args, full_score } in part.cases().iter().map(|case| &case.expect.checking) {
+        ensure!(
+            args.is_empty() || convention.is_some(),
+            bad("checker_args", "`checker_args` needs a checker or an interactor")
+        );
+        let Some(score) = *full_score else { continue };
+        ensure!(
+            matches!(convention, Some(Convention::Kattis | Convention::KattisPackage)),
+            bad("full_score", "`full_score` needs a Kattis checker or interactor")
+        );
+        ensure!(
+            score > 0.0 && score.is_finite(),
+            bad("full_score", "`full_score` should be above 0")
+        );
+    }
+    Ok(())
 }
 
 fn check_items(part: &Part) -> Result<()> {
@@ -113,7 +153,7 @@ fn check_items(part: &Part) -> Result<()> {
 fn generators(reader: &CaseReader) -> Result<Vec<SuiteGenerator>> {
     let settings = reader.part;
     let template = Case::new(String::new(), Invocation::new(&settings.args, ""), None);
-    let template = with_exit_status(vec![template], settings).remove(0);
+    let template = with_part_settings(vec![template], settings).remove(0);
     let mut generators = Vec::new();
     for item in &settings.generate {
         if let Some(program) = &item.program {
@@ -144,6 +184,8 @@ fn check_keys_fit(settings: &PartSettings) -> Result<()> {
         ("valgrind", settings.valgrind, with_cases),
         ("program", settings.program.is_some(), with_cases),
         ("exit", settings.exit.is_some(), with_cases),
+        ("full_score", settings.full_score.is_some(), with_cases),
+        ("requires", !settings.requires.is_empty(), (!settings.manual, "an automatic part")),
         ("interactor", settings.interactor.is_some(), with_cases),
         ("validator_args", !settings.validator_args.is_empty(), with_cases),
         ("files", !settings.files.as_slice().is_empty(), with_command),
@@ -197,11 +239,13 @@ fn check_cases_fit(part: &Part, suite: &Suite) -> Result<()> {
     Ok(())
 }
 
-/// Gives the part's `exit` to each case that has none of its own.
-fn with_exit_status(mut cases: Vec<Case>, settings: &PartSettings) -> Vec<Case> {
-    let Some(status) = settings.exit else { return cases };
+/// Gives each case the part's `full_score`, and its `exit` if the case has none of its own.
+fn with_part_settings(mut cases: Vec<Case>, settings: &PartSettings) -> Vec<Case> {
     for case in &mut cases {
-        if case.expect.golden(&Channel::ExitStatus).is_none() {
+        case.expect.checking.full_score = settings.full_score;
+        if let Some(status) = settings.exit
+            && case.expect.golden(&Channel::ExitStatus).is_none()
+        {
             let bytes = Some(format!("{status}\n").into());
             case.expect.goldens.push(Golden { channel: Channel::ExitStatus, bytes, path: None });
         }
@@ -241,7 +285,7 @@ fn read_check(
     cases.extend(reader.listed()?);
     cases.extend(reader.generated(generated_inputs)?);
     cases.extend(whole_cases::read(reader)?);
-    Ok(Check::Output { cases: with_exit_status(cases, settings), valgrind: valgrind(settings) })
+    Ok(Check::Output { cases: with_part_settings(cases, settings), valgrind: valgrind(settings) })
 }
 
 fn unit_tests(source: &SuiteSource, settings: &UnitSettings) -> Result<UnitTests> {
@@ -312,6 +356,7 @@ fn scoring(settings: &PartSettings) -> Result<Scoring> {
     Ok(match (settings.scoring, settings.cap) {
         (ScoringSetting::Proportional, None) => Scoring::Proportional,
         (ScoringSetting::AllOrNothing, None) => Scoring::AllOrNothing,
+        (ScoringSetting::Lowest, None) => Scoring::Lowest,
         (ScoringSetting::Capped, Some(cap)) if (0.0..=1.0).contains(&cap) => {
             Scoring::Capped { cap }
         }

@@ -7,7 +7,7 @@ use super::cases::{CaseReader, has_only_one_star};
 use super::place::{self, about, bad};
 use super::{check_regex, inside_working_folder};
 use crate::model::{
-    Case, Channel, Expect, Golden, Invocation, OUTPUT_FILE, OUTPUT_PLACEHOLDER, Pattern,
+    Case, Channel, Checking, Expect, Golden, Invocation, OUTPUT_FILE, OUTPUT_PLACEHOLDER, Pattern,
     PatternKind, Tree,
 };
 use crate::suite::schema::{CaseSettings, OrFile};
@@ -70,7 +70,9 @@ impl OneCase<'_> {
         let name = self.settings.name.as_ref().map_or("*", |name| name.get_ref());
         ensure!(!name.trim().is_empty(), bad("name", "the name is empty"));
         let run = self.invocation()?;
-        let expect = Expect { goldens: self.goldens(&run)?, patterns: self.patterns()? };
+        let args = self.settings.checker_args.iter().map(|arg| self.fill(arg)).collect();
+        let checking = Checking { args, full_score: None };
+        let expect = Expect { goldens: self.goldens(&run)?, patterns: self.patterns()?, checking };
         Ok(Case { name: self.fill(name), run, expect })
     }
 

@@ -44,6 +44,8 @@ pub struct BuildSettings {
     /// Patterns for starter files that replace a student's copies.
     #[serde(skip_serializing_if = "is_default")]
     pub protected: Strings,
+    /// A folder of more protected files, with a folder for each language, or `default`.
+    pub include: Option<String>,
     /// Whether a part's `args` go to the program as well as the judge. The default is true.
     pub pass_args: Option<bool>,
     pub harness: Option<HarnessSettings>,

@@ -19,6 +19,9 @@ pub struct CaseSettings {
     pub each: Option<Spanned<String>>,
     /// The arguments, after those of the part.
     pub args: Option<OrFile<Vec<String>>>,
+    /// More arguments for the checker or the interactor, after its own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checker_args: Vec<String>,
     /// The input.
     pub stdin: Option<OrFile<String>>,
     /// Files to place in the working folder, by name.

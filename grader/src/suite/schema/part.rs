@@ -22,6 +22,11 @@ pub struct PartSettings {
     pub scoring: ScoringSetting,
     /// For `capped`: the largest share of the points that a part with a failure earns.
     pub cap: Option<f64>,
+    /// Earlier parts that must be passed in full, or this one earns nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requires: Vec<String>,
+    /// For a Kattis checker or interactor: the number in `score.txt` that earns a whole case.
+    pub full_score: Option<f64>,
     /// Whether its points are left out of the maximum.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bonus: bool,
@@ -145,4 +150,5 @@ pub enum ScoringSetting {
     Proportional,
     AllOrNothing,
     Capped,
+    Lowest,
 }

@@ -39,7 +39,7 @@ impl SuiteWriter {
     }
 
     fn whole_case(&mut self, folder: &str, case: &Case) -> Result<CaseSettings> {
-        let Case { name, run, expect: Expect { goldens, patterns } } = case;
+        let Case { name, run, expect: Expect { goldens, patterns, checking } } = case;
         let Invocation { args, stdin, files, env } = run;
         ensure!(
             env.is_empty(),
@@ -49,6 +49,7 @@ impl SuiteWriter {
         let mut settings = CaseSettings {
             name: Some(Spanned::new(0..0, name.clone())),
             args: Some(OrFile::Value(args.clone())),
+            checker_args: checking.args.clone(),
             stdin: Some(add_file(&mut own, folder, "stdin", stdin.clone())),
             ..CaseSettings::default()
         };

@@ -27,6 +27,7 @@ impl SuiteWriter {
             name,
             points,
             scoring,
+            requires,
             bonus,
             hidden,
             advisory,
@@ -54,6 +55,8 @@ impl SuiteWriter {
             points: Some(*points),
             scoring: scoring_setting(*scoring).0,
             cap: scoring_setting(*scoring).1,
+            requires: requires.clone(),
+            full_score: part.cases().first().and_then(|case| case.expect.checking.full_score),
             bonus: *bonus,
             hidden: *hidden,
             advisory: *advisory,
@@ -155,6 +158,7 @@ fn scoring_setting(scoring: Scoring) -> (ScoringSetting, Option<f64>) {
     match scoring {
         Scoring::Proportional => (ScoringSetting::Proportional, None),
         Scoring::AllOrNothing => (ScoringSetting::AllOrNothing, None),
+        Scoring::Lowest => (ScoringSetting::Lowest, None),
         Scoring::Capped { cap } => (ScoringSetting::Capped, Some(cap)),
     }
 }

@@ -1,190 +1,185 @@
-//! Turns a package's test groups into parts.
+//! Reads `data/`: its folders and cases, each with the settings that it has or inherits.
 
-use anyhow::{Result, ensure};
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, bail, ensure};
 use serde_norway::Value;
 
-use super::{Draft, read_yaml, words};
-use crate::model::{extension, parent};
-use crate::suite::source::SuiteSource;
+use super::keys::{CaseKeys, GroupKeys};
+use super::package::{Package, parse};
+use crate::model::{Invocation, extension, stem};
 
-const SAMPLE: &str = "data/sample";
-const SECRET: &str = "data/secret";
-const TOTAL_POINTS: f64 = 100.0;
-/// What the samples are worth in a problem that has no scores of its own.
-const SAMPLE_POINTS: f64 = 10.0;
+pub const SAMPLE: &str = "data/sample";
+pub const SECRET: &str = "data/secret";
+const SETTINGS_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 
-/// A folder of cases that becomes a part.
-pub struct Group {
-    folder: String,
-    /// Whether the cases in its subfolders are its own too.
-    is_recursive: bool,
-    /// Its settings, and then those that it inherits.
-    settings: Vec<Value>,
-    /// `None` for an advisory part.
-    points: Option<f64>,
-    is_all_or_nothing: bool,
+/// A folder of cases. It may be a test group, or only a way to keep files tidy.
+pub struct Folder {
+    pub path: String,
+    /// The path of its own settings, if it has any.
+    pub file: Option<String>,
+    /// Its own settings, and those that it inherits.
+    pub keys: GroupKeys,
+    pub cases: Vec<Case>,
+    /// In the order of their names. Each has a case somewhere in it.
+    pub folders: Vec<Folder>,
 }
 
-impl Group {
-    /// The words of the nearest setting that has one of these names.
-    fn flags(&self, names: [&str; 2]) -> Vec<String> {
-        let mut values =
-            self.settings.iter().flat_map(|settings| names.map(|name| &settings[name]));
-        values.find(|value| !value.is_null()).map(words).unwrap_or_default()
+/// One test case.
+pub struct Case {
+    /// The path of its files, without their endings.
+    pub base: String,
+    pub args: Vec<String>,
+    pub output_validator_args: Vec<String>,
+    pub input_validator_args: Value,
+    /// Whether it has a folder of files for the program.
+    pub has_files: bool,
+    /// Whether a student who fails it is to be shown the case, or a hint.
+    pub has_feedback: bool,
+}
+
+impl Folder {
+    /// Its cases, and those of the folders in it.
+    pub fn all_cases(&self) -> Vec<&Case> {
+        self.cases.iter().chain(self.folders.iter().flat_map(Folder::all_cases)).collect()
     }
 
-    /// The most that it scores, if the package says.
-    fn stated_points(&self, cases: usize) -> Option<f64> {
-        let own = &self.settings[0];
-        let top_of_range = words(&own["range"]).get(1).and_then(|top| top.parse().ok());
-        let each_case = self.settings.iter().find_map(|settings| settings["accept_score"].as_f64());
-        let accepted = each_case
-            .map(|score| if self.is_all_or_nothing { score } else { score * cases as f64 });
-        let stated = own["max_score"].as_f64().or(own["scoring"]["score"].as_f64());
-        stated.or(top_of_range.filter(|top: &f64| top.is_finite())).or(accepted)
+    /// Itself, and every folder under it.
+    pub fn all_folders(&self) -> Vec<&Folder> {
+        [self].into_iter().chain(self.folders.iter().flat_map(Folder::all_folders)).collect()
     }
 
-    fn takes_the_minimum(&self) -> bool {
-        let own = &self.settings[0];
-        let rules = [
-            words(&own["score_aggregation"]),
-            words(&own["scoring"]["aggregation"]),
-            self.flags(["grader_flags"; 2]),
-        ];
-        match rules
-            .concat()
-            .iter()
-            .find(|rule| ["min", "pass-fail", "sum", "avg"].contains(&rule.as_str()))
-        {
-            Some(rule) => rule == "min" || rule == "pass-fail",
-            // The later formats make a subgroup pass or fail, and the legacy one adds up.
-            None => self.folder != SECRET && self.flags(["accept_score"; 2]).is_empty(),
-        }
+    /// The folder directly in it that has this path.
+    pub fn child(&self, path: &str) -> Option<&Folder> {
+        self.folders.iter().find(|folder| folder.path == path)
+    }
+
+    /// Where its settings are, or would be, for a message.
+    pub fn place(&self) -> String {
+        self.file.as_ref().unwrap_or(&self.path).clone()
     }
 }
 
-/// The samples, and each group of secret cases. `has_scores` is for a problem of type `scoring`.
-pub fn read(source: &SuiteSource, has_scores: bool) -> Result<Vec<Group>> {
-    let inputs = source.matching("data/**/*.in")?;
-    let mut groups = Vec::new();
-    let mut sizes: Vec<usize> = Vec::new();
-    for input in &inputs {
-        let Some(folder) = group_folder(input) else { continue };
-        if let Some(place) = groups.iter().position(|group: &Group| group.folder == folder) {
-            sizes[place] += 1;
+/// Reads `data/`. Files whose names the format does not allow are added to `ignored`.
+pub fn read(package: &Package, ignored: &mut Vec<String>) -> Result<Folder> {
+    let mut data = settings_of(package, "data", &GroupKeys::default())?;
+    for path in [SAMPLE, SECRET] {
+        data.folders.extend(read_folder(package, path, &data.keys, ignored)?);
+    }
+    ensure!(data.child(SECRET).is_some(), "{SECRET} has no .in files");
+    Ok(data)
+}
+
+/// `None` if there is no case in it.
+fn read_folder(
+    package: &Package,
+    path: &str,
+    inherited: &GroupKeys,
+    ignored: &mut Vec<String>,
+) -> Result<Option<Folder>> {
+    let mut folder = settings_of(package, path, inherited)?;
+    let inside = package.paths_in(path).into_iter();
+    let names: BTreeSet<_> = inside
+        .map(|rest| rest.split_once('/').map_or((rest, false), |(name, _)| (name, true)))
+        .collect();
+    for (name, is_folder) in names {
+        let child = format!("{path}/{name}");
+        let base = format!("{path}/{}", stem(name));
+        let has_input = package.find(&format!("{base}.in")).is_some();
+        let is_settings = SETTINGS_FILES.iter().any(|file| file.eq_ignore_ascii_case(name));
+        if !name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c)) {
+            ignored.push(child);
             continue;
         }
-        let mut group = Group {
-            settings: settings_of(source, &folder)?,
-            is_recursive: folder != SECRET,
-            folder,
-            points: None,
-            is_all_or_nothing: false,
-        };
-        group.is_all_or_nothing = has_scores && group.folder != SAMPLE && group.takes_the_minimum();
-        groups.push(group);
-        sizes.push(1);
-    }
-    let samples = groups.iter().filter(|group| group.folder == SAMPLE).count();
-    ensure!(groups.len() > samples, "{SECRET} has no .in files");
-    let mut shared = TOTAL_POINTS;
-    let mut sharing = Vec::new();
-    for (group, cases) in groups.iter_mut().zip(sizes) {
-        group.points = match (group.folder == SAMPLE, has_scores) {
-            (true, true) => continue,
-            (true, false) => Some(SAMPLE_POINTS),
-            (false, true) => group.stated_points(cases),
-            (false, false) => None,
-        };
-        shared -= group.points.unwrap_or_default();
-        if group.points.is_none() {
-            sharing.push(group);
-        }
-    }
-    let each = shared.max(0.0) / sharing.len() as f64;
-    for group in sharing {
-        group.points = Some(each);
-    }
-    Ok(groups)
-}
-
-/// `data/sample`, `data/secret`, or a folder directly in that.
-fn group_folder(input: &str) -> Option<String> {
-    let names: Vec<_> = parent(input).split('/').take(3).collect();
-    match names[..] {
-        [_, "sample", ..] => Some(SAMPLE.to_owned()),
-        [_, "secret", ..] => Some(names.join("/")),
-        _ => None,
-    }
-}
-
-fn settings_of(source: &SuiteSource, mut folder: &str) -> Result<Vec<Value>> {
-    let mut all = Vec::new();
-    while !folder.is_empty() {
-        let newer = read_yaml(source, &format!("{folder}/test_group.yaml"))?;
-        all.push(if newer.is_null() {
-            read_yaml(source, &format!("{folder}/testdata.yaml"))?
-        } else {
-            newer
-        });
-        folder = parent(folder);
-    }
-    Ok(all)
-}
-
-/// The flags of the output validator. A suite has one judge, so those of the last group are used.
-pub fn output_flags(groups: &[Group], draft: &mut Draft) -> Vec<String> {
-    let mut all: Vec<_> = groups
-        .iter()
-        .map(|group| group.flags(["output_validator_flags", "output_validator_args"]))
-        .collect();
-    all.dedup();
-    if all.len() > 1 {
-        draft.remarks.push(
-            "The groups have different output validator flags. All of them get the last group's."
-                .to_owned(),
-        );
-    }
-    all.pop().unwrap_or_default()
-}
-
-/// Adds a part for each group, and copies its cases.
-pub fn add_parts(
-    draft: &mut Draft,
-    source: &SuiteSource,
-    groups: &[Group],
-    interactor: Option<&str>,
-    has_validator: bool,
-) -> Result<()> {
-    for group in groups {
-        let files = format!("{}/{}*", group.folder, if group.is_recursive { "**/" } else { "" });
-        for path in source.matching(&files)? {
-            if matches!(extension(&path).as_str(), "in" | "ans") {
-                draft.files.insert(&path, source.read(&path)?);
+        match (extension(name).as_str(), is_folder) {
+            ("in", false) => folder.cases.push(read_case(package, base, &folder.keys)?),
+            ("yaml", false) if is_settings => {}
+            ("yml", false) => bail!("{child} should end in .yaml"),
+            ("yaml", false) | ("files", true) => {
+                ensure!(has_input, "{child} belongs to no case, because there is no {base}.in");
             }
-        }
-        draft.line("\n[[part]]");
-        draft.set("name", group.folder.trim_start_matches("data/").trim_start_matches("secret/"));
-        match group.points {
-            Some(points) => draft.line(&format!("points = {points}")),
-            None => draft.set("advisory", true),
-        }
-        if group.is_all_or_nothing {
-            draft.set("scoring", "all-or-nothing");
-        }
-        if group.folder != SAMPLE {
-            draft.set("hidden", true);
-        }
-        draft.set("cases", format!("{files}.in"));
-        // To Kattis, any other status is a run-time error.
-        draft.set("exit", 0);
-        let validator_args = group.flags(["input_validator_flags", "input_validator_args"]);
-        if has_validator && !validator_args.is_empty() {
-            draft.set("validator_args", validator_args);
-        }
-        if let Some(interactor) = interactor {
-            draft.line(&format!("interactor = {interactor}"));
+            (_, true) => {
+                folder.folders.extend(read_folder(package, &child, &folder.keys, ignored)?);
+            }
+            _ => {}
         }
     }
+    if !folder.cases.is_empty() || !folder.folders.is_empty() {
+        return Ok(Some(folder));
+    }
+    ensure!(folder.keys.max_score.is_none(), "{} has a `max_score`, and no cases", folder.place());
+    Ok(None)
+}
+
+/// The folder at `path`, with only its settings.
+fn settings_of(package: &Package, path: &str, inherited: &GroupKeys) -> Result<Folder> {
+    let mut files =
+        SETTINGS_FILES.iter().filter_map(|name| package.find(&format!("{path}/{name}")));
+    let file = files.next();
+    ensure!(files.next().is_none(), "{path} has both {}", SETTINGS_FILES.join(" and "));
+    let mut keys = GroupKeys::default();
+    if let Some(file) = file {
+        keys = parse(file, &package.read_with_constants(file)?)?;
+        check_can_be_obeyed(&keys).context(file.to_owned())?;
+    }
+    if let Some(draft) = keys.scoring.take() {
+        keys.max_score = keys.max_score.or(draft.score);
+        keys.score_aggregation = keys.score_aggregation.or(draft.aggregation);
+        keys.require_pass = keys.require_pass.or(draft.require_pass);
+    }
+    let above = inherited.clone();
+    keys.on_reject = keys.on_reject.or(above.on_reject);
+    keys.grader_flags = keys.grader_flags.or(above.grader_flags);
+    keys.accept_score = keys.accept_score.or(above.accept_score);
+    keys.range = keys.range.or(above.range);
+    keys.args = keys.args.or(above.args);
+    keys.input_validator_args = keys.input_validator_args.or(above.input_validator_args);
+    keys.output_validator_args = keys.output_validator_args.or(above.output_validator_args);
+    keys.full_feedback = keys.full_feedback.or(above.full_feedback);
+    let (path, file) = (path.to_owned(), file.map(String::from));
+    Ok(Folder { path, file, keys, cases: Vec::new(), folders: Vec::new() })
+}
+
+fn check_can_be_obeyed(keys: &GroupKeys) -> Result<()> {
+    for (key, is_set) in [
+        ("static_validation_score", keys.static_validation_score.is_some()),
+        ("static_validator_args", keys.static_validator_args.is_some()),
+    ] {
+        ensure!(!is_set, "`{key}`: the grader runs no static validator; a [[rule]] may do instead");
+    }
+    ensure!(
+        keys.grading.as_deref().is_none_or(|grading| grading == "default"),
+        "`grading` must be default, because the grader does not run a package's graders/"
+    );
+    ensure!(
+        keys.reject_score.is_none_or(|score| score == 0.0),
+        "`reject_score` must be 0, because a failed case earns nothing in a suite"
+    );
     Ok(())
+}
+
+fn read_case(package: &Package, base: String, group: &GroupKeys) -> Result<Case> {
+    let own: CaseKeys = match package.find(&format!("{base}.yaml")) {
+        Some(file) => parse(file, &package.source.read(file)?)?,
+        None => CaseKeys::default(),
+    };
+    let group = group.clone();
+    let args = own.args.or(group.args).unwrap_or_default().0;
+    ensure!(
+        Invocation::new(&args, "").filled_args() == args,
+        "{base}: `args` cannot hold {{input}} or {{output}}, which stand for files in a suite"
+    );
+    let shows_case = own.full_feedback.or(group.full_feedback).is_some_and(|value| value == true);
+    let output_validator_args = own.output_validator_args.or(group.output_validator_args);
+    let input_validator_args = own.input_validator_args.or(group.input_validator_args);
+    Ok(Case {
+        args,
+        output_validator_args: output_validator_args.unwrap_or_default().0,
+        input_validator_args: input_validator_args.unwrap_or_default(),
+        has_files: !package.paths_in(&format!("{base}.files")).is_empty(),
+        has_feedback: shows_case
+            || own.hint.is_some()
+            || package.find(&format!("{base}.hint")).is_some(),
+        base,
+    })
 }

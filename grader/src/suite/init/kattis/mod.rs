@@ -1,127 +1,123 @@
 //! Makes a suite from a Kattis problem package, in the legacy format or a later one.
+//!
+//! A setting that can change a grade is either obeyed or refused by name. It is never dropped.
 
+mod examples;
 mod groups;
-mod programs;
+mod keys;
+mod limits;
+mod package;
+mod parts;
+mod scores;
+mod validators;
 
-use anyhow::{Context, Result, ensure};
-use serde_norway::Value;
+use anyhow::{Context, Result};
+use groups::{Case, SAMPLE};
+use package::Package;
 
 use super::Draft;
+use crate::model::{Tree, stem};
+use crate::problem::Catalog;
 use crate::suite::source::SuiteSource;
-use crate::text::decode;
+use crate::text::list;
 
 /// The file that makes a folder a package.
 pub const SETTINGS: &str = "problem.yaml";
-/// In seconds. Kattis works a limit out from the accepted submissions, where a package has none.
-const USUAL_TIME_LIMIT: f64 = 2.0;
 
 /// The suite for the package in `source`, a folder called `name`.
-pub fn convert(source: &SuiteSource, name: &str) -> Result<Draft> {
-    let problem = read_yaml(source, SETTINGS)?;
-    let kinds = [words(&problem["type"]), words(&problem["validation"])].concat();
-    let has_kind = |kind: &str| kinds.iter().any(|word| word == kind);
-    for kind in ["multi-pass", "submit-answer"] {
-        ensure!(!has_kind(kind), "the grader cannot run a {kind} problem");
-    }
+pub fn convert(catalog: &'static Catalog, source: &SuiteSource, name: &str) -> Result<Draft> {
+    let package = Package::open(source)?;
+    limits::check(&package)?;
+    let mut ignored = Vec::new();
+    let data = groups::read(&package, &mut ignored)?;
+    let cases = data.all_cases();
+    let included = included_files(&package)?;
+
     let mut draft = Draft::default();
-    draft.start(name, name);
-    if let Some(title) = problem["name"].as_str().or(problem["name"]["en"].as_str()) {
+    // An included `Main.java` or `__main__.py` is where each submission starts.
+    let has_driver = included.paths().any(|path| ["Main", "__main__"].contains(&stem(path)));
+    draft.start(name, if has_driver { "main" } else { name });
+    let titles = &package.problem.name;
+    if let Some(title) = titles.as_str().or(titles["en"].as_str()) {
         draft.set("title", title);
     }
-    programs::add_examples(&mut draft, source)?;
-    let has_validator = programs::add_input_validator(&mut draft, source)?;
-    let output_validator = programs::add_output_validator(&mut draft, source)?;
-    let groups = groups::read(source, has_kind("scoring"))?;
-    let flags =
-        [words(&problem["validator_flags"]), groups::output_flags(&groups, &mut draft)].concat();
-    let mut interactor = None;
-    match output_validator {
-        Some(program) if has_kind("interactive") => interactor = Some(table(&program, &flags)),
-        Some(program) => {
-            draft.set("judge", "checker");
-            draft.line(&format!("checker = {}", table(&program, &flags)));
+    let output_validator = validators::add_output_validator(&mut draft, &package)?;
+    let parts = scores::parts(&package, &data, output_validator.is_some())?;
+    let timed = examples::add(&mut draft, &package, &parts)?;
+    let input_validator = validators::add_input_validator(&mut draft, &package, &parts)?;
+    let judging = validators::add_judge(&mut draft, &package, output_validator.as_deref(), &cases)?;
+    add_build(&mut draft, &package, &included)?;
+    parts::copy_cases(&mut draft, &package, &cases)?;
+    add_remarks(&mut draft, &package, &cases, &ignored);
+
+    let with_time = |time: f64| {
+        let mut draft = draft.clone();
+        limits::add(&mut draft, &package, time);
+        for part in &parts {
+            parts::add(&mut draft, part, &judging, input_validator.as_ref());
         }
-        None => {
-            ensure!(!has_kind("interactive") && !has_kind("custom"), "it has no output validator");
-            add_default_judge(&mut draft, &flags)?;
-        }
+        draft
+    };
+    if let Some(time) = limits::stated_time(&package)? {
+        return Ok(with_time(time));
     }
-    add_limits(&mut draft, source, &problem["limits"])?;
-    groups::add_parts(&mut draft, source, &groups, interactor.as_deref(), has_validator)?;
-    for folder in ["graders", "include"].into_iter().filter(|folder| source.is_folder(folder)) {
-        draft.remarks.push(format!("The package's {folder}/ is not used."));
-    }
+    let slowest = limits::measure(catalog, &with_time(limits::MEASURING_TIME), &parts, &timed)?;
+    let time = slowest.map_or(limits::USUAL_TIME, |slowest| limits::time_for(&package, slowest));
+    let why = match slowest {
+        Some(slowest) => format!("its slowest example takes {:.2} s", slowest.as_secs_f64()),
+        None => "no accepted example could be run".to_owned(),
+    };
+    let mut draft = with_time(time);
+    draft.remarks.push(format!("The package states no time limit, and {why}, so it is {time} s."));
     Ok(draft)
 }
 
-/// The settings in a file. A missing or empty file has none.
-fn read_yaml(source: &SuiteSource, path: &str) -> Result<Value> {
-    let text = decode(&source.read_optional(path)?.unwrap_or_default());
-    serde_norway::from_str(&text).with_context(|| source.show(path))
-}
-
-/// The words of a setting that is a line or a list.
-fn words(value: &Value) -> Vec<String> {
-    match value {
-        Value::String(line) => line.split_whitespace().map(String::from).collect(),
-        Value::Number(number) => vec![number.to_string()],
-        Value::Sequence(items) => items.iter().flat_map(words).collect(),
-        _ => Vec::new(),
-    }
-}
-
-fn table(program: &str, flags: &[String]) -> String {
-    let mut keys = format!("convention = \"kattis\", program = {}", toml::Value::from(program));
-    if !flags.is_empty() {
-        keys += &format!(", args = {}", toml::Value::from(flags.to_vec()));
-    }
-    format!("{{ {keys} }}")
-}
-
-/// The judge that is nearest to Kattis's default output validator with these flags.
-fn add_default_judge(draft: &mut Draft, flags: &[String]) -> Result<()> {
-    let has = |flag: &str| flags.iter().any(|word| word == flag);
-    let mut tolerance: Option<f64> = None;
-    for pair in flags.windows(2).filter(|pair| pair[0].ends_with("_tolerance")) {
-        let amount = pair[1].parse().with_context(|| format!("{} is not a number", pair[1]))?;
-        tolerance = Some(tolerance.unwrap_or_default().max(amount));
-    }
-    let is_exact = has("space_change_sensitive") && tolerance.is_none();
-    draft.set("judge", if is_exact { "exact" } else { "tokens" });
-    if !has("case_sensitive") {
-        draft.set("ignore_case", true);
-    }
-    if let Some(tolerance) = tolerance {
-        draft.set("tolerance", tolerance);
-        if !has("float_tolerance") {
-            draft
-                .remarks
-                .push("`tolerance` allows both an absolute and a relative error.".to_owned());
+/// The files of `include/`, in folders with the suite's names for their languages.
+fn included_files(package: &Package) -> Result<Tree> {
+    let mut included = Tree::default();
+    for (path, bytes) in package.programs_in("include")?.files() {
+        let (code, name) = path
+            .split_once('/')
+            .with_context(|| format!("include/{path} should be in a folder, such as default/"))?;
+        if code == "default" {
+            included.insert(path, bytes.clone());
+        } else if let Some(language) = package::language(code).context("include/")? {
+            included.insert(format!("{}/{name}", language.key()), bytes.clone());
         }
+    }
+    Ok(included)
+}
+
+fn add_build(draft: &mut Draft, package: &Package, included: &Tree) -> Result<()> {
+    let languages: Vec<_> = package.languages()?.iter().map(|language| language.key()).collect();
+    if !languages.is_empty() || !included.is_empty() {
+        draft.line("\n[build]");
+    }
+    if !languages.is_empty() {
+        if languages.len() < package.problem.languages.0.len() {
+            let names = list(&languages, usize::MAX);
+            draft.remarks.push(format!("Of its `languages`, the grader builds only {names}."));
+        }
+        draft.set("languages", languages);
+    }
+    if !included.is_empty() {
+        draft.files.graft("include", included);
+        draft.set("include", "include");
     }
     Ok(())
 }
 
-fn add_limits(draft: &mut Draft, source: &SuiteSource, limits: &Value) -> Result<()> {
-    let mut time = limits["time_limit"].as_f64();
-    for path in [".timelimit", "domjudge-problem.ini"] {
-        let text = decode(&source.read_optional(path)?.unwrap_or_default());
-        let stated = text
-            .lines()
-            .map(|line| line.trim_start_matches("timelimit").trim_matches([' ', '=', '\'', '"']));
-        time = time.or(stated.into_iter().find_map(|number| number.parse().ok()));
+/// Names what is left out because it changes no grade.
+fn add_remarks(draft: &mut Draft, package: &Package, cases: &[&Case], ignored: &[String]) {
+    if !ignored.is_empty() {
+        let names = list(ignored, 8);
+        draft.remarks.push(format!("Left out, because the format forbids their names: {names}."));
     }
-    if time.is_none() {
-        draft
-            .remarks
-            .push(format!("The package states no time limit, so it is {USUAL_TIME_LIMIT} s."));
+    if cases.iter().any(|case| case.has_feedback && !case.base.starts_with(SAMPLE)) {
+        let remark = "Secret cases stay hidden, so `full_feedback` and `hint` are not used.";
+        draft.remarks.push(remark.to_owned());
     }
-    draft.line("\n[limits]");
-    draft.set("time", time.unwrap_or(USUAL_TIME_LIMIT));
-    for key in ["memory", "output"] {
-        if let Some(mebibytes) = limits[key].as_i64() {
-            draft.set(key, mebibytes);
-        }
+    if !package.paths_in("attachments").is_empty() {
+        draft.remarks.push("Hand out attachments/ yourself, with the statement.".to_owned());
     }
-    Ok(())
 }
