@@ -82,6 +82,22 @@ pub struct Execution {
     pub wall: Duration,
     /// The most resident memory that was in use at once, in bytes.
     pub peak_memory: u64,
+    /// Each time that it waited for input. `None` if that was not watched.
+    pub waits: Option<Vec<Wait>>,
+}
+
+/// A moment at which a command was blocked reading its stdin.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Wait {
+    /// How many bytes it had printed on stdout.
+    pub printed: usize,
+    /// How many bytes of its input it had been given.
+    pub given: usize,
+}
+
+impl Wait {
+    /// After this many, a command gets all the rest of its input, and no more are noted.
+    pub const MOST: usize = 2000;
 }
 
 /// How a command ended.

@@ -54,6 +54,7 @@ impl SupervisorHandle {
         let do_nothing = Command {
             argv: ["/bin/sh", "-c", ":"].map(String::from).to_vec(),
             stdin_is_pipe: false,
+            paces_stdin: false,
             limits: Limits::CASE,
             merge_stderr: false,
             env: BTreeMap::new(),

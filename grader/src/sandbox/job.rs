@@ -22,6 +22,8 @@ pub struct Job {
     /// Gives stdin through a pipe, so that it is in no file and can be read only once.
     /// It must fit in the pipe, which may hold as little as 4 KiB.
     pub stdin_is_pipe: bool,
+    /// Gives stdin a little at a time, for [`Execution::waits`](crate::model::Execution).
+    pub paces_stdin: bool,
     pub limits: Limits,
     /// Whether Java's heap was sized by the memory limit, so that a full heap passes that limit.
     pub heap_follows_limit: bool,
@@ -47,6 +49,7 @@ impl Job {
             argv: argv.into_iter().map(Into::into).collect(),
             stdin: Bytes::new(),
             stdin_is_pipe: false,
+            paces_stdin: false,
             limits,
             heap_follows_limit: false,
             merge_stderr: false,

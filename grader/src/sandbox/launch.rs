@@ -141,6 +141,7 @@ fn unstartable(error: &io::Error) -> Execution {
         written: Default::default(),
         wall: Duration::ZERO,
         peak_memory: 0,
+        waits: None,
     }
 }
 

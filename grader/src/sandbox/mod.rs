@@ -31,6 +31,7 @@ mod os;
 #[cfg(not(target_os = "linux"))]
 #[path = "portable.rs"]
 mod os;
+mod pacer;
 mod peer;
 mod pool;
 mod protocol;
@@ -221,6 +222,7 @@ impl Sandbox {
         Ok(Command {
             argv,
             stdin_is_pipe: job.stdin_is_pipe,
+            paces_stdin: job.paces_stdin,
             limits: job.limits,
             merge_stderr: job.merge_stderr,
             env: job.env.clone(),

@@ -5,6 +5,7 @@ use std::{env, io};
 
 use rustix::process::Pid;
 
+use super::pacer::Activity;
 use super::protocol::Setup;
 use super::running::UsageSample;
 use super::scratch::Scratch;
@@ -20,6 +21,11 @@ pub fn own_program() -> io::Result<PathBuf> {
 
 /// Always `None`, because running processes cannot be measured here.
 pub fn sample_usage() -> Option<UsageSample> {
+    None
+}
+
+/// Always `None`, because what a process waits for cannot be seen here.
+pub fn activity(_stdin: u64) -> Option<Activity> {
     None
 }
 

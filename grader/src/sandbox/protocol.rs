@@ -42,6 +42,7 @@ impl Setup {
 pub struct Command {
     pub argv: Vec<String>,
     pub stdin_is_pipe: bool,
+    pub paces_stdin: bool,
     pub limits: Limits,
     pub merge_stderr: bool,
     pub env: BTreeMap<String, String>,

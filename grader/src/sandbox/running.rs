@@ -7,6 +7,7 @@ use std::{io, mem, thread};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::launch::Process;
+use super::pacer::Pacer;
 use super::peer::Heartbeat;
 use super::stream::Stream;
 use super::{check_errno, os};
@@ -49,6 +50,8 @@ pub struct RunningCommand {
     idle_time: Duration,
     /// Only one side of a dialogue has this.
     heartbeat: Option<Heartbeat>,
+    /// Only a command whose reads are noted has this.
+    pub pacer: Option<Pacer>,
 }
 
 impl RunningCommand {
@@ -70,6 +73,7 @@ impl RunningCommand {
             peak_memory: 0,
             idle_time: Duration::ZERO,
             heartbeat,
+            pacer: None,
         })
     }
 
@@ -120,6 +124,7 @@ impl RunningCommand {
             return None;
         };
         let mut is_active = usage.is_runnable;
+        is_active |= self.pacer.as_mut().is_some_and(Pacer::has_given_lately);
         if let Some(heartbeat) = &mut self.heartbeat {
             let has_worked = is_active || self.reaped_cpu + usage.cpu > self.sampled_cpu;
             is_active = heartbeat.exchange(has_worked, since_last_sample);
@@ -138,6 +143,15 @@ impl RunningCommand {
         let more_stderr = self.stderr.read_keeping_ends();
         let more_report = self.report.read_keeping_ends();
         more_stdout || more_stderr || more_report
+    }
+
+    /// Gives the command more input, if that is paced and the command waits for it.
+    pub fn pace_input(&mut self) {
+        let Some(pacer) = &mut self.pacer else { return };
+        pacer.step(|| {
+            while self.stdout.size() <= self.limits.output && self.stdout.read() {}
+            self.stdout.size() as usize
+        });
     }
 
     /// Records the usage of every child that has ended. Returns whether any children are left.
@@ -191,6 +205,7 @@ impl RunningCommand {
             stdout: self.stdout.into_bytes(),
             stderr: self.stderr.into_bytes(),
             report: self.report.into_bytes(),
+            waits: self.pacer.and_then(Pacer::into_waits),
         })
     }
 }

@@ -13,6 +13,7 @@ use serde::Serialize;
 use super::environment;
 use super::launch::{Launch, Launcher};
 use super::os::Confinement;
+use super::pacer::Pacer;
 use super::peer::{DialoguePipes, Heartbeat, PeerDescriptors};
 use super::protocol::{self, Command, Reply, Request, RunReply, Setup};
 use super::scratch::Scratch;
@@ -105,7 +106,9 @@ impl Supervisor {
         stdin: Bytes,
         requests: &File,
     ) -> io::Result<RunReply> {
-        let stdin = self.scratch.prepare(files, command, stdin)?;
+        let paced = command.paces_stdin.then(|| Pacer::new(stdin.clone()));
+        let (pacer, paced_stdin) = paced.transpose()?.unzip();
+        let stdin = paced_stdin.unwrap_or(self.scratch.prepare(files, command, stdin)?);
         let (pipes, heartbeat) = self.peer.take().unzip();
         let (stdin, stdout) = match pipes {
             Some(DialoguePipes { stdin, stdout }) => (stdin, Some(stdout)),
@@ -113,7 +116,8 @@ impl Supervisor {
         };
         let execution = match self.launcher.launch(command, stdin, stdout, &self.scratch)? {
             Launch::Started(process) => {
-                self.watcher.watch(process, command.limits, heartbeat, &self.scratch, requests)?
+                let limits = command.limits;
+                self.watcher.watch(process, limits, heartbeat, pacer, &self.scratch, requests)?
             }
             Launch::ExecFailed(execution) => execution,
         };

@@ -9,6 +9,7 @@ use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::io::Errno;
 
 use super::launch::Process;
+use super::pacer::Pacer;
 use super::peer::Heartbeat;
 use super::running::RunningCommand;
 use super::scratch::Scratch;
@@ -47,11 +48,13 @@ impl Watcher {
         process: Process,
         limits: Limits,
         heartbeat: Option<Heartbeat>,
+        pacer: Option<Pacer>,
         scratch: &Scratch,
         requests: &File,
     ) -> io::Result<Execution> {
         let started = process.started;
         let mut command = RunningCommand::new(process, self.enforced_limits(limits), heartbeat)?;
+        command.pacer = pacer;
         // The processes must be ended even after an error, so the error is returned later.
         let stopped_by = self.wait_for_end_or_limit(&mut command, scratch, requests);
         let wall = started.elapsed();
@@ -81,12 +84,14 @@ impl Watcher {
         let mut samples = 0;
         loop {
             let until_next_sample = SAMPLE_INTERVAL.saturating_sub(last_sample.elapsed());
-            self.wait_for_event(command, requests, until_next_sample)?;
+            let pause = command.pacer.as_ref().map_or(Duration::MAX, Pacer::pause);
+            self.wait_for_event(command, requests, until_next_sample.min(pause))?;
             command.collect_output();
             command.reap_children();
             if command.has_ended() {
                 return Ok(None);
             }
+            command.pace_input();
             let mut exceeded = None;
             if last_sample.elapsed() >= SAMPLE_INTERVAL {
                 exceeded = command.sample(last_sample.elapsed().min(MAX_SAMPLE_GAP));

@@ -1,5 +1,6 @@
 //! Confinement on Linux: which layers go on, and in what order.
 
+mod activity;
 mod chance;
 mod landlock;
 mod mounts;
@@ -18,6 +19,7 @@ use super::protocol::Setup;
 use super::scratch::Scratch;
 use super::supervisor::PROCESS_NAME;
 use crate::model::Layer;
+pub use activity::activity;
 pub use processes::{kill_descendants, sample_usage};
 
 /// Linux counts `ru_maxrss` in KiB.

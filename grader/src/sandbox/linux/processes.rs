@@ -53,7 +53,7 @@ pub fn kill_descendants() {
 }
 
 /// Calls `visit` with each process and its threads. `None` if this kernel does not list children.
-fn visit_descendants(mut visit: impl FnMut(i32, &[i32])) -> Option<()> {
+pub fn visit_descendants(mut visit: impl FnMut(i32, &[i32])) -> Option<()> {
     let mut unvisited = read_children("/proc/thread-self/children")?;
     while let Some(pid) = unvisited.pop() {
         let threads = thread_ids(pid);
