@@ -7,6 +7,7 @@ mod generator;
 mod interactive;
 mod lanes;
 mod output;
+mod prompts;
 mod recheck;
 mod reference;
 mod repeat;
@@ -25,6 +26,7 @@ use std::time::Instant;
 use std::{env, fs};
 
 use anyhow::Result;
+pub use prompts::{needs_reference_prompts, without_new_prompts};
 pub use reference::{ReferenceSolution, answered};
 pub use result::{CheckResult, ProgramRun};
 pub use runner::Runner;
@@ -61,6 +63,8 @@ pub struct Grader {
     pub is_a_kit: bool,
     /// After this time no check is started, and its points wait for a person.
     pub last_start: Option<Instant>,
+    /// What the reference prompts with, if the suite needs to know and a run showed it.
+    pub reference_prompts: Result<Option<Vec<String>>, Pending>,
     catalog: &'static Catalog,
     builder: Builder,
     /// How to build each program that a part runs. The suite's own is the first.
@@ -107,7 +111,8 @@ impl Grader {
             sandbox: sandbox.layers().to_vec(),
             ..CacheKey::default()
         };
-        Ok(Grader {
+        Grader {
+            reference_prompts: Ok(None),
             problem: judge::problem_of(&suite, catalog, &lazy_sandbox)?,
             tasks: task::all_of(&suite),
             builder: Builder::new(sandbox.clone()),
@@ -129,7 +134,8 @@ impl Grader {
             sandbox,
             catalog,
             cache_key,
-        })
+        }
+        .with_reference_prompts()
     }
 
     /// Spreads each submission's cases over the cores that so few submissions would leave idle.

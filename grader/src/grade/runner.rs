@@ -14,8 +14,8 @@ use super::{
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use crate::judge::PreparedCase;
 use crate::model::{
-    BuildSpec, Check, Contents, Execution, Failure, FailureKind, Language, Limits, Notice, Outcome,
-    Part, Pending, Record, Submission, Tree, Work, is_only_a_write_up,
+    BuildSpec, Check, Contents, Execution, Failure, FailureKind, Language, Limits, Notice, Part,
+    Pending, Record, Submission, Tree, Work, is_only_a_write_up,
 };
 use crate::sandbox::Job;
 use crate::text::excerpt;
@@ -158,8 +158,13 @@ impl<'a> Runner<'a> {
     }
 
     /// Judges a run of another build of the program.
-    pub fn judge(&self, case: &PreparedCase, job: Job, execution: Execution) -> Option<Outcome> {
-        Some(output::judge_run(self, case, job, execution).ok()?.outcome)
+    pub fn judge(
+        &self,
+        case: &PreparedCase,
+        job: Job,
+        execution: Execution,
+    ) -> Option<CheckResult> {
+        output::judge_run(self, case, job, execution).ok()
     }
 
     fn prepared(&self) -> Option<&Prepared> {

@@ -145,10 +145,21 @@ pub struct Leniency {
 /// Which text in an output is a prompt.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Prompts {
-    /// Text that looks like one. `in_goldens` are the reference's own.
-    Usual { in_goldens: Vec<String> },
+    /// What a program prints before it reads.
+    BeforeReads(PromptList),
     /// Whatever matches this regex.
     Matching(String),
+}
+
+/// The prompts that a suite's golden files have.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PromptList {
+    /// `{}` in one stands for a number or for words.
+    pub texts: Vec<String>,
+    /// Whether they are only what the golden files have in common, and so may be labels.
+    pub is_guessed: bool,
+    /// One line of each shape in the visible golden files.
+    pub visible_lines: Vec<String>,
 }
 
 /// A right solution.

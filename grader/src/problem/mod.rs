@@ -8,13 +8,14 @@ mod catalog;
 mod input;
 pub mod mistake;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
 pub use catalog::{BuiltIn, Catalog};
 pub use input::Input;
 
-use crate::model::{Outcome, Pending, Picture};
+use crate::model::{Outcome, Pending, Picture, Wait};
 use mistake::{Behaviour, Model, Wanted};
 
 /// The capabilities that one assignment has.
@@ -89,8 +90,20 @@ pub trait Judge: Send + Sync {
         false
     }
 
+    /// Stdout and its golden output without their prompts, if it overlooks those. `waits` are where
+    /// the program read, if a run showed that.
+    fn without_prompts(
+        &self,
+        _input: &Input,
+        _stdout: &[u8],
+        _waits: Option<&[Wait]>,
+        _golden: &[u8],
+    ) -> Option<Unprompted> {
+        None
+    }
+
     /// The output and the golden output without what it overlooks, if it overlooks anything.
-    fn as_compared(&self, _output: &[u8], _golden: &[u8]) -> Option<[String; 2]> {
+    fn as_compared(&self, _output: &[u8], _golden: &[u8]) -> Option<[Vec<u8>; 2]> {
         None
     }
 
@@ -98,6 +111,14 @@ pub trait Judge: Send + Sync {
     fn runs_a_program(&self) -> bool {
         false
     }
+}
+
+/// An output and its golden output, without their prompts.
+pub struct Unprompted {
+    pub output: Vec<u8>,
+    pub golden: Vec<u8>,
+    /// The bytes that were taken out of the output, in order.
+    pub removed: Vec<Range<usize>>,
 }
 
 /// Whose code printed an output.

@@ -145,8 +145,11 @@ fn add_leniency(digest: &mut Digest, leniency: &Leniency) {
     }
     match prompts {
         None => {}
-        // The golden files decide which prompts they have.
-        Some(Prompts::Usual { in_goldens: _ }) => digest.add_later_setting("prompts", ()),
+        // The golden files, or the reference that wrote them, decide which prompts they have.
+        Some(Prompts::BeforeReads(list)) if list.is_guessed => {
+            digest.add_later_setting("prompts", ())
+        }
+        Some(Prompts::BeforeReads(list)) => digest.add_later_setting("prompts.list", &list.texts),
         Some(Prompts::Matching(pattern)) => digest.add_later_setting("prompts.regex", pattern),
     }
 }

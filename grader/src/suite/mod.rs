@@ -54,6 +54,9 @@ pub struct SuiteOverrides {
     pub extensions: Option<PathBuf>,
     /// Whether a git clone is graded as of its last commit before the deadline.
     pub last_commit: bool,
+    /// The prompts that the reference prints, for a copy of the suite that will not have it.
+    #[serde(skip)]
+    pub prompts: Option<Vec<String>>,
 }
 
 impl SuiteOverrides {

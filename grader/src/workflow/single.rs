@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use bytes::Bytes;
 
-use crate::grade::{Grader, ReferenceSolution};
+use crate::grade::{Grader, ReferenceSolution, needs_reference_prompts};
 use crate::judge::{self, LazySandbox, PreparedCase};
 use crate::model::{Case, Expect, Invocation, Suite};
 use crate::problem::{Catalog, Problem};
@@ -15,7 +15,10 @@ use crate::sandbox::Secrets;
 use crate::text::{list, with_unix_line_ends};
 
 /// A suite's problem, for a command that runs no student code.
-pub fn problem(catalog: &Catalog, suite: &Suite) -> Result<Problem> {
+pub fn problem(catalog: &'static Catalog, suite: &Suite) -> Result<Problem> {
+    if needs_reference_prompts(suite) {
+        return Ok(Grader::new(catalog, suite.clone(), [])?.problem);
+    }
     Ok(judge::problem_of(suite, catalog, &LazySandbox::new(Secrets::default(), suite))?)
 }
 

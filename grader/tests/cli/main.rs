@@ -39,6 +39,8 @@ mod own_hunts;
 mod pages;
 mod platform_quirks;
 mod platforms;
+#[cfg(target_os = "linux")]
+mod prompts;
 mod proportion;
 mod rules;
 mod runs;

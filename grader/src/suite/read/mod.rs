@@ -103,7 +103,7 @@ impl<'a> SuiteReader<'a> {
         };
         parts::add_all(self, &mut suite)?;
         check_required_keys(settings, &suite)?;
-        suite.leniency = judge::leniency(settings, &suite)?;
+        suite.leniency = judge::leniency(settings, &suite, overrides.prompts.as_ref())?;
         suite.folders = source.folders_read();
         Ok(suite)
     }

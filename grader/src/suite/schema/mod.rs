@@ -46,7 +46,8 @@ pub struct Settings {
     /// For `exact` and `tokens`: whether letter case is ignored.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ignore_case: bool,
-    /// For `exact` and `tokens`: `true` to ignore text that looks like a prompt, or a regex for it.
+    /// For `exact` and `tokens`: `true` to ignore what is printed before a read. A list does that
+    /// too, and gives the golden files' prompts. A regex is removed from both outputs.
     pub ignore_prompts: Option<PromptSetting>,
     /// For `exact` and `tokens`: whether lines may come in any order.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -94,10 +95,11 @@ pub struct Settings {
 
 /// The values of `ignore_prompts`.
 #[derive(Deserialize, Serialize, JsonSchema)]
-#[serde(untagged, expecting = "expected true, false or a regex")]
+#[serde(untagged, expecting = "expected true, false, a list of prompts or a regex")]
 pub enum PromptSetting {
     Usual(bool),
     Regex(String),
+    Listed(Vec<String>),
 }
 
 /// The JSON Schema of `assignment.toml`, for editors.
