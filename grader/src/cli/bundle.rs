@@ -14,7 +14,7 @@ use super::streams::tell;
 use crate::courses::catalog;
 use crate::files::write_whole;
 use crate::workflow::autograder;
-use crate::workflow::pool::POOL_SIZE;
+use crate::workflow::pool::{POOL_SIZE, with_prompts};
 
 /// Make a ready autograder
 #[derive(clap::Args)]
@@ -54,6 +54,7 @@ impl Bundle {
         let grader = self.grader.map_or_else(env::current_exe, Ok)?;
         let overrides = self.suite.overrides();
         let pool = super::init::make_pool(&self.suite.suite, &overrides, POOL_SIZE)?;
+        let overrides = with_prompts(catalog(), &self.suite.suite, overrides)?;
         let zip = Bar::spin("packing", || {
             autograder::bundle(
                 catalog(),

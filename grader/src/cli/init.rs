@@ -13,7 +13,7 @@ use crate::model::{KIT, PoolCase};
 use crate::report::notices::suite_fault;
 use crate::suite::{self, SuiteOverrides};
 use crate::text::count;
-use crate::workflow::pool::{POOL_SIZE, pool};
+use crate::workflow::pool::{POOL_SIZE, pool, with_prompts};
 
 /// Write a suite to edit: a copy, a recipe, or one made from the files that you have
 #[derive(clap::Args)]
@@ -50,6 +50,7 @@ impl Init {
         if self.public {
             let overrides = SuiteOverrides::supplies(self.supplies);
             let pool = make_pool(&self.suite, &overrides, self.pool)?;
+            let overrides = with_prompts(catalog(), &self.suite, overrides)?;
             let kit = suite::write_kit(catalog(), &self.suite, &overrides, pool, &self.dir)?;
             tell(format!(
                 "Wrote {dir}/{KIT}. Hand it out with the grader that `make wheel` or `make student` builds: this one holds the solutions."

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::explain::{self, Viewer};
-use crate::grade::Grader;
+use crate::grade::{Grader, needs_reference_prompts};
 use crate::model::{PoolCase, SuiteFault};
 use crate::problem::Catalog;
 use crate::suite::{self, SuiteOverrides};
@@ -29,4 +29,19 @@ pub fn pool(
         return Ok((own, Vec::new()));
     }
     Ok(explain::make_pool(&Grader::new(catalog, suite, [])?, size))
+}
+
+/// `overrides` with the reference's prompts, so that a kit or a bundle judges as the suite does.
+pub fn with_prompts(
+    catalog: &'static Catalog,
+    name: &Path,
+    overrides: SuiteOverrides,
+) -> Result<SuiteOverrides> {
+    let suite = suite::load(catalog, name, &overrides)?;
+    if !needs_reference_prompts(&suite) {
+        return Ok(overrides);
+    }
+    let prompts = Grader::new(catalog, suite, [])?.reference_prompts;
+    let prompts = prompts.context("the reference must run, to show which text is a prompt")?;
+    Ok(SuiteOverrides { prompts, ..overrides })
 }

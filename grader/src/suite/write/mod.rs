@@ -20,9 +20,10 @@ use super::schema::{
     PromptSetting, RuleSettings, Settings, SmallCaseSettings, Strings, SupplySettings,
 };
 use super::{SETTINGS_FILE, SuiteOverrides, check_blessed};
+use crate::judge::prompts::occurs_in;
 use crate::model::{
-    Check, Checker, Deduction, Evidence, JudgeSpec, Leniency, Limits, MIB, Part, PoolCase, Prompts,
-    Rule, Suite, SuiteProgram, Tree, extension, join,
+    Channel, Check, Checker, Deduction, Evidence, JudgeSpec, Leniency, Limits, MIB, Part, PoolCase,
+    Prompts, Rule, Suite, SuiteProgram, Tree, extension, join,
 };
 use crate::problem::Catalog;
 
@@ -198,7 +199,7 @@ impl SuiteWriter {
             program: Some(build.program.clone()),
             judge: Some(judge_name(judge).to_owned()),
             ignore_case: *ignores_case,
-            ignore_prompts: prompts.as_ref().map(prompt_setting),
+            ignore_prompts: prompts.as_ref().map(|it| prompt_setting(it, suite, self.recipient)),
             any_order: *any_order,
             validator: None,
             pool: self.pool(&hunt.pool)?,
@@ -283,9 +284,18 @@ fn judge_name(judge: &JudgeSpec) -> &str {
     }
 }
 
-fn prompt_setting(prompts: &Prompts) -> PromptSetting {
+fn prompt_setting(prompts: &Prompts, suite: &Suite, recipient: Recipient) -> PromptSetting {
+    let goldens = suite.cases().filter_map(|(_, case)| case.expect.golden(&Channel::Stdout));
+    let mut answers: Vec<_> = goldens.filter_map(|golden| golden.bytes.as_deref()).collect();
+    answers.extend(suite.hunt.pool.iter().map(|case| case.answer.as_bytes()));
     match prompts {
-        Prompts::Usual { in_goldens: _ } => PromptSetting::Usual(true),
+        Prompts::BeforeReads(list) if list.is_guessed => PromptSetting::Usual(true),
+        Prompts::BeforeReads(list) => {
+            let mut texts = list.texts.clone();
+            // A prompt that only a hidden case brings out is a secret.
+            texts.retain(|text| recipient == Recipient::Staff || occurs_in(text, &answers));
+            PromptSetting::Listed(texts)
+        }
         Prompts::Matching(pattern) => PromptSetting::Regex(pattern.clone()),
     }
 }
