@@ -28,7 +28,7 @@ fn visit<'a>(node: Source<'a>, outline: &mut Outline, language: Language) -> Ins
             outline.functions.extend(function(node, language));
             return node.inside(Scope::Function);
         }
-        "class_specifier" | "struct_specifier" | "namespace_definition"
+        "class_specifier" | "struct_specifier" | "enum_specifier" | "namespace_definition"
             if node.field("body").is_some() =>
         {
             outline.types.extend(node.field("name").map(|name| name.text().to_owned()));
@@ -38,6 +38,11 @@ fn visit<'a>(node: Source<'a>, outline: &mut Outline, language: Language) -> Ins
         "declaration" | "parameter_declaration" | "field_declaration" => {
             add_variables(node, outline)
         }
+        "namespace_alias_definition" => {
+            if let [name, .., target] = node.children()[..] {
+                outline.aliases.insert(name.dotted(), target.dotted());
+            }
+        }
         "call_expression" => outline.calls.extend(call(node)),
         _ => {}
     }
@@ -45,7 +50,12 @@ fn visit<'a>(node: Source<'a>, outline: &mut Outline, language: Language) -> Ins
 }
 
 fn call(node: Source) -> Option<Call> {
-    let mut callee = node.field("function")?;
+    let arguments = node.field("arguments").map(|list| list.children().len());
+    Some(Call { arguments, ..function_named(node.field("function")?)? })
+}
+
+/// The function that an expression names, if it is a plain name with or without an owner.
+pub(super) fn function_named(mut callee: Source) -> Option<Call> {
     let mut receiver: Vec<String> = Vec::new();
     loop {
         callee = match callee.kind() {
@@ -64,11 +74,11 @@ fn call(node: Source) -> Option<Call> {
         };
     }
     let receiver = if receiver.is_empty() { None } else { Some(receiver.join(".")) };
-    Some(callee.call(receiver, node.field("arguments")))
+    Some(callee.call(receiver, None))
 }
 
 /// The node inside a declarator, such as `f(int)` in `*f(int)`.
-fn inner_declarator(node: Source) -> Option<Source> {
+pub(super) fn inner_declarator(node: Source) -> Option<Source> {
     match node.kind() {
         "reference_declarator" | "parenthesized_declarator" => node.children().pop(),
         _ => node.field("declarator"),
@@ -117,23 +127,14 @@ fn add_macro(node: Source, found: &mut Outline, language: Language) {
     let (Some(name), Some(body)) = (node.field("name"), node.field("value")) else { return };
     // Without a `#`, it cannot hold another macro.
     let code = body.text().replace(['\\', '#'], " ");
-    let is_alias = code.trim().chars().all(|c| c.is_alphanumeric() || "_:".contains(c));
-    let statement = if is_alias { format!("{code}()") } else { code };
-    let inside = outline(language, &format!("void f() {{ {statement}\n; }}")).unwrap_or_default();
+    let inside = outline(language, &format!("void f() {{ {code}\n; }}")).unwrap_or_default();
+    let parameters = node.field("parameters").map(Source::children).unwrap_or_default();
+    let mut own: Vec<_> = parameters.into_iter().map(Source::text).collect();
+    own.extend(inside.bindings.iter().map(|binding| binding.name.as_str()));
     for call in inside.calls {
-        let arguments = if is_alias { None } else { call.arguments };
-        found.calls.push(Call {
-            line: node.line(),
-            offset: node.node.start_byte(),
-            arguments,
-            ..call
-        });
+        if call.receiver.is_some() || !own.contains(&call.name.as_str()) {
+            found.calls.push(Call { line: node.line(), offset: node.span().start, ..call });
+        }
     }
-    let span = node.node.byte_range();
-    found.macros.push(Function {
-        name: name.text().to_owned(),
-        is_method: false,
-        arity: None,
-        span,
-    });
+    found.macros.push(Function::without_arity(name.text(), node.span()));
 }

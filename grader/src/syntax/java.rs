@@ -1,7 +1,7 @@
 //! Outlines Java.
 
 use super::node::{Inside, Scope, Source};
-use super::{Function, Outline};
+use super::{Call, Function, Outline};
 
 /// Each of these is tried with every name in the file, so their number is limited.
 const MOST_WILDCARDS: usize = 16;
@@ -28,17 +28,18 @@ pub fn visit<'a>(node: Source<'a>, outline: &mut Outline) -> Inside<'a> {
                 node.field("name").map(|name| name.call(receiver, node.field("arguments"))),
             );
         }
-        "method_reference" => {
-            if let [receiver, .., name] = node.children()[..] {
-                outline.calls.push(name.call(Some(receiver.dotted()), None));
+        "method_reference" => match node.children()[..] {
+            [class, ..] if node.dotted().ends_with(".new") => {
+                outline.calls.push(constructor(class, None));
             }
-        }
+            [receiver, .., name] => outline.calls.push(name.call(Some(receiver.dotted()), None)),
+            _ => {}
+        },
+        // A subclass's constructors call its parent's.
+        "superclass" => outline.calls.extend(node.children().pop().map(|it| constructor(it, None))),
         "object_creation_expression" => {
-            if let Some(class) = node.field("type") {
-                let mut call = class.call(None, node.field("arguments"));
-                call.name = class.outer_type().rsplit('.').next().unwrap_or_default().to_owned();
-                outline.calls.push(call);
-            }
+            let arguments = node.field("arguments");
+            outline.calls.extend(node.field("type").map(|class| constructor(class, arguments)));
         }
         "local_variable_declaration" | "field_declaration" | "formal_parameter" => {
             add_variables(node, outline)
@@ -51,6 +52,13 @@ pub fn visit<'a>(node: Source<'a>, outline: &mut Outline) -> Inside<'a> {
         _ => {}
     }
     node.inside(Scope::Class)
+}
+
+fn constructor(class: Source, arguments: Option<Source>) -> Call {
+    let full_name = class.outer_type();
+    let (package, name) = full_name.rsplit_once('.').unzip();
+    let name = name.unwrap_or(&full_name).to_owned();
+    Call { name, ..class.call(package.map(String::from), arguments) }
 }
 
 fn add_import(node: Source, outline: &mut Outline) {
@@ -90,6 +98,9 @@ fn add_variables(node: Source, outline: &mut Outline) {
     for declarator in node.fields("declarator").into_iter().chain([node]) {
         if let Some(name) = declarator.field("name") {
             outline.variables.insert(name.text().to_owned(), type_name.clone());
+            if node.kind() == "field_declaration" {
+                outline.initialisers.push(Function::without_arity(name.text(), declarator.span()));
+            }
         }
     }
 }

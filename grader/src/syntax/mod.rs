@@ -5,13 +5,15 @@ mod java;
 mod node;
 pub mod normal;
 mod python;
+mod scopes;
 pub mod sites;
 pub mod tokens;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::{Range, RangeInclusive};
 
 use node::{Inside, Scope, Source};
+pub use scopes::{Binding, Reach};
 use tree_sitter::Parser;
 
 use crate::model::Language;
@@ -24,6 +26,11 @@ const LARGEST_SOURCE: usize = 1 << 20;
 pub struct Outline {
     pub functions: Vec<Function>,
     pub macros: Vec<Function>,
+    /// The variables that get a value outside every function, and so may hold one.
+    pub initialisers: Vec<Function>,
+    pub bindings: Vec<Binding>,
+    /// The names that it gives to attributes of Python objects.
+    pub attributes: HashSet<String>,
     /// The names of the functions whose prototypes give default arguments.
     pub with_default_arguments: Vec<String>,
     /// The names of its classes, structs and namespaces.
@@ -51,12 +58,19 @@ pub struct Function {
     pub span: Range<usize>,
 }
 
-/// A call of a function or a method.
+impl Function {
+    /// A macro, or a variable with its first value.
+    fn without_arity(name: &str, span: Range<usize>) -> Function {
+        Function { name: name.to_owned(), is_method: false, arity: None, span }
+    }
+}
+
+/// A call of a function or a method, or a name used as a value, which may be one.
 pub struct Call {
     pub name: String,
     /// The object, class, module or namespace before the name, with dots between its parts.
     pub receiver: Option<String>,
-    /// `None` where the function is only named, and is called later.
+    /// `None` where it is only named.
     pub arguments: Option<usize>,
     pub line: u32,
     /// Where it starts, in bytes.
@@ -83,11 +97,13 @@ pub fn outline(language: Language, source: &str) -> Option<Outline> {
     };
     let mut outline = Outline::default();
     // A loop, because a student's nesting could overflow the stack of a recursive walk.
-    let mut unvisited = vec![Source { node: tree.root_node(), file: source, scope: Scope::File }];
+    let root = Source { node: tree.root_node(), file: source, scope: Scope::File };
+    let mut unvisited = vec![root];
     while let Some(node) = unvisited.pop() {
         let Inside { children, scope } = visit(node, &mut outline);
         unvisited.extend(children.into_iter().rev().map(|child| Source { scope, ..child }));
     }
+    scopes::add(root, language, &mut outline);
     Some(outline)
 }
 

@@ -47,7 +47,7 @@ fn add_imports(node: Source, from_module: Option<String>, outline: &mut Outline)
     }
 }
 
-/// `order = sorted` gives a function another name, and `items = []` shows a variable's type.
+/// `o = os` gives a module another name, and `items = []` shows a variable's type.
 fn add_assignment(node: Source, outline: &mut Outline) {
     let (Some(name), Some(value)) = (node.field("left"), node.field("right")) else { return };
     let type_name = match value.kind() {

@@ -3,6 +3,7 @@
 mod names;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 use std::collections::BTreeSet;
 
@@ -35,9 +36,8 @@ impl SourceFile {
     /// The calls inside the definitions that have one of `names`.
     fn calls_within(&self, names: &[&str]) -> Vec<&Call> {
         let mut calls = Vec::new();
-        for function in
-            self.definitions().filter(|function| names.contains(&function.name.as_str()))
-        {
+        let all = self.definitions().chain(&self.outline.initialisers);
+        for function in all.filter(|function| names.contains(&function.name.as_str())) {
             calls.extend(
                 self.outline.calls.iter().filter(|call| function.span.contains(&call.offset)),
             );
@@ -105,7 +105,8 @@ fn violations(rule: &Rule, files: &[SourceFile]) -> Vec<Violation> {
             if let Some(name) =
                 rule.forbid_calls.iter().find(|name| names::is_call_of(name, call, file, files))
             {
-                places.insert((&file.path, call.line, format!("calls {name}")));
+                let verb = if call.arguments.is_some() { "calls" } else { "uses" };
+                places.insert((&file.path, call.line, format!("{verb} {name}")));
             }
         }
         for name in &rule.forbid_includes {
@@ -138,8 +139,14 @@ fn covers(rule: &Rule, path: &str) -> bool {
         })
 }
 
-/// The functions in `starts`, and each of the student's own that they call, directly or not.
+/// The functions in `starts`, and each of the student's own that they use, directly or not. A
+/// variable outside them counts too, as it may hold a function.
 fn reached_from<'a>(starts: &'a [String], files: &'a [SourceFile]) -> Vec<&'a str> {
+    let outlines = || files.iter().map(|file| &file.outline);
+    let variables: BTreeSet<_> =
+        outlines().flat_map(|it| &it.initialisers).map(|it| &*it.name).collect();
+    let functions: BTreeSet<_> =
+        files.iter().flat_map(SourceFile::definitions).map(|it| &*it.name).collect();
     let mut reached = Vec::new();
     let mut unvisited: Vec<_> = starts.iter().map(|name| names::last_part(name)).collect();
     while let Some(name) = unvisited.pop() {
@@ -148,9 +155,20 @@ fn reached_from<'a>(starts: &'a [String], files: &'a [SourceFile]) -> Vec<&'a st
         }
         reached.push(name);
         for file in files {
-            let mut calls = file.calls_within(&[name]);
-            calls.retain(|call| names::is_students_own(call, file, files));
-            unvisited.extend(calls.into_iter().map(|call| call.name.as_str()));
+            for call in file.calls_within(&[name]) {
+                let name = call.name.as_str();
+                if variables::is_local(call, file) {
+                    continue;
+                }
+                let is_defined = functions.contains(name) || variables.contains(name);
+                if is_defined && names::is_students_own(call, file, files) {
+                    unvisited.push(name);
+                }
+                let holder = call.receiver.as_deref().map(names::last_part);
+                unvisited.extend(
+                    holder.filter(|it| file.language == Language::Java && variables.contains(it)),
+                );
+            }
         }
     }
     reached

@@ -1,6 +1,6 @@
 //! Decides what a name in the student's source stands for: their own code, or a library's.
 
-use super::SourceFile;
+use super::{SourceFile, variables};
 use crate::model::{Language, file_name, stem};
 use crate::syntax::{Call, Function};
 
@@ -12,11 +12,22 @@ pub fn last_part(name: &str) -> &str {
     name.rsplit(['.', ':']).next().unwrap_or(name)
 }
 
-/// Whether `call` is of the library's function that a rule calls `forbidden`.
+/// Whether `call` is a use of the library's function that a rule calls `forbidden`.
 pub fn is_call_of(forbidden: &str, call: &Call, file: &SourceFile, files: &[SourceFile]) -> bool {
     let ending = format!(".{}", forbidden.replace("::", "."));
     let is_named = full_names(call, file).iter().any(|name| format!(".{name}").ends_with(&ending));
-    is_named && !is_students_own(call, file, files)
+    is_named && !is_no_function(forbidden, call, file) && !is_students_own(call, file, files)
+}
+
+/// Whether a name that Python does not call is a module, or a value such as `sys.float_info.max`.
+fn is_no_function(forbidden: &str, call: &Call, file: &SourceFile) -> bool {
+    if file.language != Language::Python || call.arguments.is_some() {
+        return false;
+    }
+    let Some(owner) = call.receiver.as_ref().map(|owner| expand(owner, file)) else {
+        return file.outline.aliases.get(&call.name).is_some_and(|full| !full.contains('.'));
+    };
+    !forbidden.contains('.') && owner.contains('.') && is_library_name(&owner, file)
 }
 
 /// The full names that a call can have, given the file's imports and declarations.
@@ -55,6 +66,9 @@ fn expand(name: &str, file: &SourceFile) -> String {
 
 /// Whether the call is of a function that the student wrote. Where that may be so, it is.
 pub fn is_students_own(call: &Call, file: &SourceFile, files: &[SourceFile]) -> bool {
+    if variables::is_variable(call, file, files) {
+        return true;
+    }
     let full_name = expand(&written_name(call), file);
     let (owner, name) = match full_name.rsplit_once('.') {
         Some((owner, name)) => (Some(owner), name),
@@ -64,16 +78,17 @@ pub fn is_students_own(call: &Call, file: &SourceFile, files: &[SourceFile]) -> 
     let own: Vec<_> =
         all.filter(|function| function.name == name && accepts(function, call, files)).collect();
     let Some(owner) = owner else {
-        // In Python, a method is called only through its object.
-        let is_reachable =
-            own.iter().any(|function| !function.is_method || file.language != Language::Python);
-        return is_reachable || is_own_type(name, files);
+        // Python's own functions are variables, which a file has only if it defines or imports them.
+        if file.language == Language::Python {
+            return file.outline.wildcards.iter().any(|module| exports(module, name, files));
+        }
+        return !own.is_empty() || is_own_type(name, files);
     };
     // C has no methods, so this is a pointer in one of the student's own structs.
     if file.language == Language::C || is_own_type(last_part(owner), files) {
         return true;
     }
-    if is_own_module(owner, files) && !own.is_empty() {
+    if exports(owner, name, files) {
         return true;
     }
     let declared = [file]
@@ -85,7 +100,13 @@ pub fn is_students_own(call: &Call, file: &SourceFile, files: &[SourceFile]) -> 
         // A type of one letter is a template's parameter.
         Some(type_name) => !is_own_type(last_part(type_name), files) && type_name.len() > 1,
     };
-    !is_library && own.iter().any(|function| function.is_method)
+    // `rows.sort()` stays a list's, even if some class has a variable called `sort`.
+    let may_be_variable = call.arguments.is_none()
+        || matches!(owner, "self" | "this")
+        || declared.is_some_and(|type_name| is_own_type(last_part(type_name), files));
+    let is_member = own.iter().any(|function| function.is_method)
+        || (may_be_variable && variables::is_member(name, files));
+    !is_library && is_member
 }
 
 /// Whether a receiver that is not a variable is a namespace, a class or a module.
@@ -106,6 +127,12 @@ fn accepts(function: &Function, call: &Call, files: &[SourceFile]) -> bool {
 
 fn is_own_type(name: &str, files: &[SourceFile]) -> bool {
     files.iter().any(|file| file.outline.types.iter().any(|own| own == name))
+}
+
+/// Whether one of the student's Python files is `module`, and defines `name`.
+fn exports(module: &str, name: &str, files: &[SourceFile]) -> bool {
+    let mut modules = files.iter().filter(|file| is_own_module(module, std::slice::from_ref(file)));
+    modules.any(|file| variables::is_global(name, file))
 }
 
 fn is_own_module(name: &str, files: &[SourceFile]) -> bool {
