@@ -1,5 +1,7 @@
 //! Decodes text, makes untrusted text safe to show, and formats numbers for messages.
 
+pub mod contrast;
+
 use std::io::Read;
 use std::time::Duration;
 
@@ -61,9 +63,10 @@ pub fn clip(text: &str, width: usize) -> String {
     clipped
 }
 
-/// A short quotation for use inside a sentence.
+/// A short quotation for use inside a sentence. It shows the characters that have no look.
 pub fn quote(text: &str) -> String {
-    format!("\"{}\"", one_line(&clip(text.trim(), 60)))
+    let clipped = clip(text.trim_ascii(), 60);
+    format!("\"{}\"", contrast::show_line(clipped.as_bytes(), usize::MAX))
 }
 
 /// The first `max_lines` lines, each of bounded length, and a line that says how many were cut.
@@ -134,21 +137,6 @@ pub fn with_unix_line_ends(text: &[u8]) -> Vec<u8> {
 /// A source file's text, with the line ends of Windows and of old Macs made line feeds.
 pub fn with_line_feeds(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
-}
-
-/// At most `width` characters of `text`, chosen so that its first difference from `other` shows.
-pub fn around_difference(text: &str, other: &str, width: usize) -> String {
-    let shared = text.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
-    if shared < width * 3 / 4 {
-        return clip(text, width);
-    }
-    let rest: String = text.chars().skip(shared - width / 4).collect();
-    format!("…{}", clip(&rest, width - 1))
-}
-
-/// [`quote`], for a text that is shown beside `other` because the two differ.
-pub fn quote_difference(text: &str, other: &str) -> String {
-    format!("\"{}\"", one_line(&around_difference(text, other, 60)))
 }
 
 /// A regex that is written in our own source.

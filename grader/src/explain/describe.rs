@@ -6,7 +6,8 @@ use crate::build::CannotRun;
 use crate::grade::Runner;
 use crate::judge::PreparedCase;
 use crate::model::{Channel, Explanation, INPUT_FILE};
-use crate::text::{decode, excerpt};
+use crate::text::contrast::excerpt_both;
+use crate::text::decode;
 
 /// The most cells that a picture shows each way.
 const WINDOW: u16 = 12;
@@ -18,7 +19,8 @@ pub fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRu
     let problem = &runner.grader.problem;
     let input = &found.case.input;
     let args = &input.run().args;
-    let output = problem.readable(input, &found.output).unwrap_or_default();
+    let output = found.case.readable(problem, &found.output).unwrap_or_default();
+    let [output, expected] = excerpt_both(&output, &found.case.golden, OUTPUT_LINES);
     let mut explanation = Explanation {
         about: "input".to_owned(),
         input: decode(&input.run().stdin),
@@ -26,8 +28,8 @@ pub fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRu
         command: command(runner, &found.case),
         verdict: found.outcome.verdict(),
         message: found.outcome.message(),
-        output: excerpt(&output, OUTPUT_LINES),
-        expected: excerpt(&decode(&found.case.golden), OUTPUT_LINES),
+        output,
+        expected,
         needs_size: found.size > LARGE,
         mistake: None,
         second_mistake: None,
@@ -36,8 +38,9 @@ pub fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRu
     if let Some(renderer) = &problem.renderer {
         explanation.about = renderer.describe(input)?;
         if let Some(comparison) = renderer.compare(input, &found.output)? {
-            explanation.output = excerpt(&comparison.found, OUTPUT_LINES);
-            explanation.expected = excerpt(&comparison.expected, OUTPUT_LINES);
+            let (found, expected) = (comparison.found.as_bytes(), comparison.expected.as_bytes());
+            [explanation.output, explanation.expected] =
+                excerpt_both(found, expected, OUTPUT_LINES);
         }
         explanation.picture = Some(renderer.picture(input, Some(&found.output), WINDOW)?);
     }

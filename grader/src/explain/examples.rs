@@ -80,6 +80,10 @@ fn is_same_output(problem: &Problem, one: &Sample, other: &Sample) -> bool {
     if !problem.judge.only_compares() {
         return same_words(&one.output, &other.output);
     }
-    let judged = problem.judge.judge(&one.case.input, &one.output, &other.output);
+    let [found, wanted] = [one, other].map(|it| {
+        let texts = it.case.without_prompts(problem, &it.output, it.waits.as_deref());
+        texts.map_or(it.output.clone(), |texts| texts.output.into())
+    });
+    let judged = problem.judge.judge(&one.case.input, &found, &wanted);
     judged.is_ok_and(|outcome| outcome.is_passed())
 }

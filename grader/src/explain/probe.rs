@@ -15,7 +15,7 @@ use super::{BUDGET, Hunt};
 use crate::build::CannotRun;
 use crate::grade::{CheckResult, Grader, Runner};
 use crate::judge::PreparedCase;
-use crate::model::{FailureKind, Invocation, Limits, Outcome, Part, Pending, Verdict};
+use crate::model::{FailureKind, Invocation, Limits, Outcome, Part, Pending, Verdict, Wait};
 use crate::problem::mistake::Behaviour;
 use crate::problem::{Input, Problem, Recipe};
 use crate::sandbox::fair;
@@ -46,6 +46,8 @@ pub struct Sample {
     pub size: usize,
     pub outcome: Outcome,
     pub output: Bytes,
+    /// Where the program read in `output`, if that is its stdout and a run showed it.
+    pub waits: Option<Vec<Wait>>,
     pub selection: Selection,
     /// Whether a harness failed the run and printed no output to judge.
     is_output_unknown: bool,
@@ -340,17 +342,19 @@ impl<'a> Prober<'a> {
             _ => self.runner.run_case(&case, limits)?,
         };
         let mut output = Bytes::new();
+        let mut waits = None;
         if let Some(run) = result.run {
             let stdout = case.answer_in(&run.execution);
             self.stage_cpu += run.execution.cpu;
             output = Bytes::copy_from_slice(&stdout[..stdout.len().min(KEPT_OUTPUT)]);
+            waits = run.execution.waits;
         }
         let outcome = result.outcome;
         let is_output_unknown = output.is_empty()
             && outcome.failure_kind() == Some(FailureKind::WrongAnswer)
             && self.runner.program()?.is_harnessed();
         let size = self.size_of(&case.input)?;
-        Ok(Sample { case, size, outcome, output, selection, is_output_unknown })
+        Ok(Sample { case, size, outcome, output, waits, selection, is_output_unknown })
     }
 }
 

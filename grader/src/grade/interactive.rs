@@ -6,7 +6,8 @@ use crate::judge::{PreparedCase, failure};
 use crate::model::{Ending, Failure, FailureKind, Limit, Limits};
 use crate::problem::Author;
 use crate::sandbox::{Dialogue, Speaker, fair};
-use crate::text::{clip, decode, one_line};
+use crate::text::clip;
+use crate::text::contrast::show_line;
 
 /// How many of a transcript's last lines are kept with a failure.
 const KEPT_LINES: usize = 24;
@@ -86,14 +87,17 @@ fn transcript(dialogue: &Dialogue) -> Vec<String> {
     let mut lines = Vec::new();
     for (speaker, text) in &dialogue.turns {
         let label = if *speaker == Speaker::Program { "you:       " } else { "interactor:" };
-        lines.extend(decode(text).lines().map(|line| format!("{label} {line}")));
+        for line in text.split_inclusive(|&byte| byte == b'\n') {
+            let line = line.strip_suffix(b"\n").unwrap_or(line);
+            lines.push(format!("{label} {}", show_line(line, usize::MAX)));
+        }
     }
     lines
 }
 
 fn last_lines(lines: &[String]) -> String {
     let skipped = lines.len().saturating_sub(KEPT_LINES);
-    let mut kept: Vec<_> = lines[skipped..].iter().map(|line| one_line(&clip(line, 120))).collect();
+    let mut kept: Vec<_> = lines[skipped..].iter().map(|line| clip(line, 120)).collect();
     if skipped > 0 {
         kept.insert(0, "[earlier lines are cut]".to_owned());
     }

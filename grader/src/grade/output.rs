@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use super::prompts::{self, WatchedRuns};
 use super::{CheckResult, Grader, Runner, Task, interactive, valgrind};
 use crate::build::{CannotRun, Program};
 use crate::harness::{Report, State};
@@ -53,7 +54,8 @@ pub fn check(
         && result.outcome.failure_kind() == Some(FailureKind::WrongAnswer)
     {
         let output = channel.of(&run.execution).unwrap_or_default();
-        result.diff = case.diff(&grader.problem, channel, &output);
+        let waits = run.execution.waits.as_deref();
+        result.diff = case.diff_after_waits(&grader.problem, channel, &output, waits);
     }
     if let Some(settings) = valgrind {
         result = valgrind::check(runner, task, &case, settings, result);
@@ -128,6 +130,12 @@ pub fn judge_run(
     {
         return Ok(CheckResult::after(job, execution, exception.into()));
     }
+    if stop.is_none() {
+        execution.waits = match case.needs_waits(&runner.grader.problem, &execution.stdout) {
+            true => prompts::waits(runner, case, job.limits, &execution.stdout)?,
+            false => Some(Vec::new()),
+        };
+    }
     let author = if program.is_harnessed() { Author::Harness } else { Author::Student };
     let Judged { mut outcome, mismatch } = match stop {
         Some(failure) => Judged { outcome: failure.into(), mismatch: None },
@@ -196,12 +204,15 @@ fn run(runner: &Runner, invocation: Invocation, job: &Job) -> Result<Execution, 
 
 /// Runs that several cases can share, because the program is given the same in each.
 #[derive(Default)]
-pub struct SharedRuns(Mutex<HashMap<Invocation, (Limits, Execution)>>);
+pub struct SharedRuns {
+    plain: Mutex<HashMap<Invocation, (Limits, Execution)>>,
+    pub(super) watched: WatchedRuns,
+}
 
 impl SharedRuns {
     /// An earlier run that shows what the program would do under `limits`.
     fn get(&self, invocation: &Invocation, limits: Limits) -> Option<Execution> {
-        let runs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let runs = self.plain.lock().unwrap_or_else(PoisonError::into_inner);
         let (earlier_limits, execution) = runs.get(invocation)?;
         let differs_only_in_time = *earlier_limits == limits.with_time(earlier_limits.time);
         let ended_in_time =
@@ -212,7 +223,7 @@ impl SharedRuns {
 
     fn insert(&self, invocation: Invocation, limits: Limits, execution: &Execution) {
         if execution.stdout.len() < LARGEST_SHARED_OUTPUT {
-            let mut runs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut runs = self.plain.lock().unwrap_or_else(PoisonError::into_inner);
             runs.insert(invocation, (limits, execution.clone()));
         }
     }

@@ -3,35 +3,39 @@
 use std::collections::{HashMap, VecDeque};
 
 use crate::model::Outcome;
-use crate::text::quote;
+use crate::text::contrast::{most_similar, quote_both, quote_output, trimmed_lines};
 
 /// Right if each line can be paired with its own line of the golden output, with which it `agrees`.
-pub fn judge(output: &str, golden: &str, agrees: impl Fn(&str, &str) -> bool) -> Outcome {
+pub fn judge(output: &[u8], golden: &[u8], agrees: impl Fn(&[u8], &[u8]) -> bool) -> Outcome {
     let [found, wanted] = [output, golden].map(sorted_lines);
     let mut pairs = Pairs::of_equal_lines(&found, &wanted);
     let mut missing = None;
     for index in std::mem::take(&mut pairs.unpaired_wanted) {
         if !pairs.add(index, |one, other| agrees(found[one], wanted[other])) {
-            missing = Some(quote(wanted[index]));
+            missing = Some(wanted[index]);
             break;
         }
     }
-    let extra = pairs.unpaired_found.front().map(|&index| quote(found[index]));
+    let extras: Vec<_> = pairs.unpaired_found.iter().map(|&index| found[index]).collect();
+    let extra = most_similar(missing.unwrap_or_default(), &extras);
     Outcome::wrong(match (missing, extra) {
         (None, None) => return Outcome::passed(),
         (Some(missing), Some(extra)) => {
+            let [missing, extra] = quote_both(missing, extra);
             format!("the line {missing} is missing, and the output has {extra}")
         }
-        (Some(missing), None) => format!("the line {missing} is missing"),
-        (None, Some(extra)) => format!("the line {extra} is extra"),
+        (Some(missing), None) => format!("the line {} is missing", quote_output(missing)),
+        (None, Some(extra)) => format!("the line {} is extra", quote_output(extra)),
     })
 }
 
 /// The lines that are not empty. Sorting puts each near those that it is likely to be paired with.
-pub fn sorted_lines(text: &str) -> Vec<&str> {
-    let mut lines: Vec<_> =
-        text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
-    lines.sort_by_cached_key(|line| line.split_whitespace().collect::<Vec<_>>());
+pub fn sorted_lines(text: &[u8]) -> Vec<&[u8]> {
+    let mut lines = trimmed_lines(text);
+    lines.retain(|line| !line.is_empty());
+    lines.sort_by_cached_key(|line| {
+        line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect::<Vec<_>>()
+    });
     lines
 }
 
@@ -44,8 +48,8 @@ struct Pairs {
 }
 
 impl Pairs {
-    fn of_equal_lines(found: &[&str], wanted: &[&str]) -> Pairs {
-        let mut by_text: HashMap<&str, Vec<usize>> = HashMap::new();
+    fn of_equal_lines(found: &[&[u8]], wanted: &[&[u8]]) -> Pairs {
+        let mut by_text: HashMap<&[u8], Vec<usize>> = HashMap::new();
         for (index, line) in found.iter().enumerate() {
             by_text.entry(line).or_default().push(index);
         }
@@ -102,17 +106,19 @@ mod tests {
 
     #[test]
     fn it_passes_exactly_when_a_perfect_matching_exists() {
-        let is_close = |a: &str, b: &str| a.as_bytes()[0].abs_diff(b.as_bytes()[0]) <= 1;
+        let is_close = |a: &[u8], b: &[u8]| a[0].abs_diff(b[0]) <= 1;
         let mut random = ChaCha8Rng::seed_from_u64(1);
         let mut passes = 0;
         for _ in 0..500 {
             let size = random.random_range(1..6);
             let [found, wanted]: [Vec<String>; 2] = [(); 2]
                 .map(|()| (0..size).map(|_| random.random_range(0..5).to_string()).collect());
-            let close =
-                Matrix::from_fn(size, size, |(a, b)| i32::from(is_close(&found[a], &wanted[b])));
+            let close = Matrix::from_fn(size, size, |(a, b)| {
+                i32::from(is_close(found[a].as_bytes(), wanted[b].as_bytes()))
+            });
             let is_right = kuhn_munkres(&close).0 == size as i32;
-            let outcome = judge(&found.join("\n"), &wanted.join("\n"), is_close);
+            let outcome =
+                judge(found.join("\n").as_bytes(), wanted.join("\n").as_bytes(), is_close);
             assert_eq!(outcome.is_passed(), is_right, "{found:?} {wanted:?}");
             passes += usize::from(is_right);
         }
@@ -121,8 +127,8 @@ mod tests {
 
     #[test]
     fn a_repeated_line_must_come_as_often() {
-        assert!(judge("b\na\n\na", "a\na\nb\n", str::eq).is_passed());
-        let message = judge("b\nb\na", "a\na\nb", str::eq).message();
+        assert!(judge(b"b\na\n\na", b"a\na\nb\n", <[u8]>::eq).is_passed());
+        let message = judge(b"b\nb\na", b"a\na\nb", <[u8]>::eq).message();
         assert_eq!(message, r#"the line "a" is missing, and the output has "b""#);
     }
 }

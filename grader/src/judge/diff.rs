@@ -1,8 +1,9 @@
 //! A short diff, from a golden file to an output.
 
-use similar::{DiffTag, TextDiff};
+use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
-use crate::text::{around_difference, decode, one_line};
+use crate::text::as_utf8;
+use crate::text::contrast::{line_among, trimmed_lines};
 
 const SHOWN: usize = 12;
 /// How many lines of one change are shown on each side, so that both sides fit.
@@ -12,15 +13,13 @@ const WINDOW: usize = 200;
 
 /// The first differences, with two lines of context. Trailing spaces and line ends are ignored.
 pub fn diff(golden: &[u8], output: &[u8]) -> String {
-    let golden = decode(golden);
-    let output = decode(output);
-    let pairs = golden.lines().zip(output.lines());
-    let skipped = pairs.take_while(|(a, b)| a.trim_end() == b.trim_end()).count().saturating_sub(2);
-    let [old, new] = [&golden, &output]
-        .map(|text| text.lines().skip(skipped).take(WINDOW).map(str::trim_end).collect::<Vec<_>>());
-    let diff = TextDiff::from_slices(&old, &new);
+    let texts = [golden, output].map(as_utf8);
+    let [golden, output] = [&texts[0], &texts[1]].map(|text| trimmed_lines(text));
+    let skipped = golden.iter().zip(&output).take_while(|(a, b)| a == b).count().saturating_sub(2);
+    let [old, new] = [&golden, &output].map(|all| &all[skipped..all.len().min(skipped + WINDOW)]);
+    let changes = capture_diff_slices(Algorithm::Myers, old, new);
     let mut lines = Vec::new();
-    for group in diff.grouped_ops(2) {
+    for group in group_diff_ops(changes, 2) {
         lines.push(format!("@@ line {}", skipped + group[0].new_range().start + 1));
         for op in group {
             let (tag, old_range, new_range) = op.as_tag_tuple();
@@ -40,12 +39,12 @@ pub fn diff(golden: &[u8], output: &[u8]) -> String {
     lines.join("\n")
 }
 
-/// Adds the first of `side`, each line cut so that its difference from its counterpart shows.
-fn add_lines(lines: &mut Vec<String>, sign: char, side: &[&str], counterparts: &[&str]) {
+/// Adds the first of `side`, each line cut so that its difference from the other side shows.
+fn add_lines(lines: &mut Vec<String>, sign: char, side: &[&[u8]], counterparts: &[&[u8]]) {
     let shown = if side.len() > SHOWN_EACH_SIDE + 1 { SHOWN_EACH_SIDE } else { side.len() };
-    for (index, line) in side[..shown].iter().enumerate() {
-        let counterpart = counterparts.get(index).copied().unwrap_or_default();
-        lines.push(format!("{sign} {}", one_line(&around_difference(line, counterpart, 100))));
+    let counterparts = &counterparts[..counterparts.len().min(SHOWN_EACH_SIDE + 1)];
+    for line in &side[..shown] {
+        lines.push(format!("{sign} {}", line_among(line, counterparts, 100)));
     }
     if shown < side.len() {
         lines.push(format!("{sign} [cut: more lines]"));

@@ -1,44 +1,48 @@
 //! The `exact` and `tokens` judges, when they overlook letter case, prompts or the order of lines.
 
-use regex::{Regex, RegexBuilder};
+use regex::bytes::{Regex, RegexBuilder};
 
-use super::{any_order, prompts};
-use crate::model::{Leniency, Outcome, Pending, Prompts};
-use crate::problem::{Input, Judge};
-use crate::text::decode;
+use super::any_order;
+use super::prompts::PromptRules;
+use crate::model::{Leniency, Outcome, Pending, Prompts, Wait};
+use crate::problem::{Input, Judge, Unprompted};
+use crate::text::{as_utf8, with_unix_line_ends};
 
 /// Gives another judge the two texts without what is to be overlooked.
 pub struct LenientJudge {
     strict: Box<dyn Judge>,
     leniency: Leniency,
     prompt_pattern: Option<Regex>,
+    prompt_rules: Option<PromptRules>,
 }
 
 impl LenientJudge {
     /// `strict` must judge an output by comparing it with the golden output.
     pub fn new(strict: Box<dyn Judge>, leniency: &Leniency) -> Result<LenientJudge, Pending> {
         let mut prompt_pattern = None;
-        if let Some(Prompts::Matching(pattern)) = &leniency.prompts {
-            let mut builder = RegexBuilder::new(pattern);
-            builder.multi_line(true).case_insensitive(leniency.ignores_case);
-            prompt_pattern = Some(builder.build().map_err(Pending::fault)?);
+        let mut prompt_rules = None;
+        match &leniency.prompts {
+            Some(Prompts::Matching(pattern)) => {
+                let mut builder = RegexBuilder::new(pattern);
+                builder.multi_line(true).case_insensitive(leniency.ignores_case);
+                prompt_pattern = Some(builder.build().map_err(Pending::fault)?);
+            }
+            Some(Prompts::BeforeReads(list)) => prompt_rules = Some(PromptRules::new(list)?),
+            None => {}
         }
-        Ok(LenientJudge { strict, leniency: leniency.clone(), prompt_pattern })
+        Ok(LenientJudge { strict, leniency: leniency.clone(), prompt_pattern, prompt_rules })
     }
 
-    fn simplify(&self, output: &[u8], golden: &[u8]) -> [String; 2] {
-        let mut texts = [output, golden].map(|bytes| decode(bytes).replace("\r\n", "\n"));
+    fn simplify(&self, text: &[u8]) -> Vec<u8> {
+        let mut text = with_unix_line_ends(text);
         if let Some(pattern) = &self.prompt_pattern {
-            texts = texts.map(|text| pattern.replace_all(&text, "").into_owned());
-        }
-        if let Some(Prompts::Usual { in_goldens }) = &self.leniency.prompts {
-            texts = prompts::remove(&texts[0], &texts[1], in_goldens);
+            text = pattern.replace_all(&text, b"").into_owned();
         }
         if self.leniency.prompts.is_some() {
             // Many programs end a prompt's line themselves, since a file does not echo Enter.
-            texts = texts.map(|text| text.trim_start_matches('\n').to_owned());
+            text.drain(..text.iter().take_while(|&&byte| byte == b'\n').count());
         }
-        if self.leniency.ignores_case { texts.map(|text| text.to_lowercase()) } else { texts }
+        if self.leniency.ignores_case { in_lower_case(&text) } else { text }
     }
 
     fn what_is_ignored(&self) -> String {
@@ -62,25 +66,57 @@ impl Judge for LenientJudge {
     }
 
     fn judge(&self, input: &Input, output: &[u8], golden: &[u8]) -> Result<Outcome, Pending> {
-        let [output, golden] = self.simplify(output, golden);
+        let [output, golden] = [output, golden].map(|text| self.simplify(text));
         let outcome = if self.leniency.any_order {
             any_order::judge(&output, &golden, |found, wanted| {
-                let outcome = self.strict.judge(input, found.as_bytes(), wanted.as_bytes());
-                outcome.is_ok_and(|outcome| outcome.is_passed())
+                self.strict.judge(input, found, wanted).is_ok_and(|outcome| outcome.is_passed())
             })
         } else {
-            self.strict.judge(input, output.as_bytes(), golden.as_bytes())?
+            self.strict.judge(input, &output, &golden)?
         };
         Ok(if outcome.is_passed() { outcome } else { outcome.noting(&self.what_is_ignored()) })
     }
 
-    fn as_compared(&self, output: &[u8], golden: &[u8]) -> Option<[String; 2]> {
-        let texts = self.simplify(output, golden);
+    fn without_prompts(
+        &self,
+        input: &Input,
+        output: &[u8],
+        waits: Option<&[Wait]>,
+        golden: &[u8],
+    ) -> Option<Unprompted> {
+        let rules = self.prompt_rules.as_ref()?;
+        let accepts = |output: &[u8], golden: &[u8]| {
+            self.judge(input, output, golden).is_ok_and(|outcome| outcome.is_passed())
+        };
+        if accepts(output, golden) {
+            return Some(Unprompted {
+                output: output.into(),
+                golden: golden.into(),
+                removed: Vec::new(),
+            });
+        }
+        // A saved output may have a byte-order mark. A run's waits count its bytes as they are.
+        let output = if waits.is_some() { output.to_vec().into() } else { as_utf8(output) };
+        Some(rules.remove(&input.run().stdin, &output, waits, golden, accepts))
+    }
+
+    fn as_compared(&self, output: &[u8], golden: &[u8]) -> Option<[Vec<u8>; 2]> {
+        let texts = [output, golden].map(|text| self.simplify(text));
         if self.leniency.any_order {
-            return Some(texts.map(|text| any_order::sorted_lines(&text).join("\n")));
+            return Some(texts.map(|text| any_order::sorted_lines(&text).join(&b'\n')));
         }
         Some(texts)
     }
+}
+
+/// Bytes that are not UTF-8 stay as they are, and so stay different.
+fn in_lower_case(text: &[u8]) -> Vec<u8> {
+    let mut lower = Vec::with_capacity(text.len());
+    for chunk in text.utf8_chunks() {
+        lower.extend(chunk.valid().to_lowercase().bytes());
+        lower.extend(chunk.invalid());
+    }
+    lower
 }
 
 #[cfg(test)]
@@ -93,21 +129,6 @@ mod tests {
         let judge = LenientJudge::new(Box::new(ExactJudge), leniency).unwrap();
         let input = Input::new(Invocation::default());
         judge.judge(&input, output.as_bytes(), golden.as_bytes()).unwrap().is_passed()
-    }
-
-    #[test]
-    fn prompts_are_ignored_but_a_label_that_depends_on_the_input_is_not() {
-        let goldens = ["Change owed: Dimes: 4\n", "Change owed: Pennies: 1\n"];
-        let in_goldens = prompts::shared_by(goldens.iter().map(|golden| golden.as_bytes()));
-        let leniency =
-            Leniency { prompts: Some(Prompts::Usual { in_goldens }), ..Leniency::default() };
-        for output in ["Dimes: 4", "How much? Dimes: 4", "Enter 1 amount:\n> Again: Dimes: 4\n"] {
-            assert!(passes(&leniency, output, goldens[0]), "{output}");
-        }
-        for output in ["Change: Nickels: 4", "Change: 4", "Change: Dimes: 5"] {
-            assert!(!passes(&leniency, output, goldens[0]), "{output}");
-        }
-        assert!(!passes(&leniency, "12:30", "30"));
     }
 
     #[test]

@@ -13,6 +13,8 @@ mod plain;
 mod prepared;
 pub mod prompts;
 pub mod sanitizer;
+#[cfg(test)]
+mod shown_tests;
 pub mod test_report;
 
 use std::sync::Arc;

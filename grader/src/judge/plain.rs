@@ -6,7 +6,8 @@ use regex::bytes::Regex;
 
 use crate::model::{Outcome, Pending};
 use crate::problem::{Input, Judge};
-use crate::text::{as_utf8, decode, quote, quote_difference};
+use crate::text::contrast::{quote_both, quote_output, trimmed_lines};
+use crate::text::{as_utf8, decode};
 
 /// One piece of a word: a date or a time, a number or a version, a name, or any other byte.
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
@@ -52,18 +53,18 @@ impl Judge for TokenJudge {
 
 /// Compares line by line. Line ends, trailing spaces and blank lines at the end do not count.
 fn exact(output: &[u8], golden: &[u8]) -> Outcome {
-    let output = lines(output);
-    let golden = lines(golden);
+    let output = trimmed_lines(output);
+    let golden = trimmed_lines(golden);
     for index in 0..output.len().max(golden.len()) {
         let number = index + 1;
         let fault = match (output.get(index), golden.get(index)) {
             (Some(found), Some(wanted)) if found != wanted => {
-                let [found, wanted] = show_both(found, wanted);
+                let [found, wanted] = quote_both(found, wanted);
                 format!("line {number} is {found}, but should be {wanted}")
             }
-            (Some(extra), None) => format!("line {number} is extra: {}", show_line(extra)),
+            (Some(extra), None) => format!("line {number} is extra: {}", quote_output(extra)),
             (None, Some(wanted)) => {
-                format!("the output ends before line {number}, {}", show_line(wanted))
+                format!("the output ends before line {number}, {}", quote_output(wanted))
             }
             _ => continue,
         };
@@ -72,36 +73,24 @@ fn exact(output: &[u8], golden: &[u8]) -> Outcome {
     Outcome::passed()
 }
 
-/// Quotes a line, with its spaces made visible.
-fn show_line(line: &[u8]) -> String {
-    quote(&decode(line).replace(' ', "·"))
-}
-
-/// Quotes two texts so that their difference is visible.
-fn show_both(found: &[u8], wanted: &[u8]) -> [String; 2] {
-    let [found, wanted] = [found, wanted].map(|text| decode(text).replace(' ', "·"));
-    [quote_difference(&found, &wanted), quote_difference(&wanted, &found)]
-}
-
-fn show(word: &[u8]) -> String {
-    quote(&decode(word))
-}
-
 /// Compares word by word. Numbers may differ by `tolerance`, absolutely or relatively.
 fn tokens(output: &[u8], golden: &[u8], tolerance: Option<f64>) -> Outcome {
     let mut found = words(output);
     for (_, wanted) in words(golden) {
         let Some((line, word)) = found.next() else {
-            return Outcome::wrong(format!("the output ends where {} should be", show(wanted)));
+            return Outcome::wrong(format!(
+                "the output ends where {} should be",
+                quote_output(wanted)
+            ));
         };
         if word != wanted && !tolerance.is_some_and(|most| words_agree(word, wanted, most)) {
-            let [word, wanted] = show_both(word, wanted);
+            let [word, wanted] = quote_both(word, wanted);
             return Outcome::wrong(format!("line {line} has {word} where {wanted} should be"));
         }
     }
     match found.next() {
         Some((line, extra)) => {
-            Outcome::wrong(format!("line {line} has extra text: {}", show(extra)))
+            Outcome::wrong(format!("line {line} has extra text: {}", quote_output(extra)))
         }
         None => Outcome::passed(),
     }
@@ -143,14 +132,6 @@ fn is_close(found: &[u8], wanted: &[u8], tolerance: f64) -> bool {
 
 fn number(word: &[u8]) -> Option<f64> {
     decode(word).parse::<f64>().ok().filter(|value| value.is_finite())
-}
-
-fn lines(text: &[u8]) -> Vec<&[u8]> {
-    let text = text.trim_ascii_end();
-    if text.is_empty() {
-        return Vec::new();
-    }
-    text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).collect()
 }
 
 /// Each word, with the number of its line.

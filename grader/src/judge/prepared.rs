@@ -6,9 +6,9 @@ use super::diff::diff;
 use super::line_ends::{case_input, with_line_feeds};
 use super::pattern::PreparedPattern;
 use super::plain::TokenJudge;
-use crate::model::{Case, Channel, Execution, Expect, Invocation, Outcome, Pending};
-use crate::problem::{Author, Input, Judge, Problem, Scope};
-use crate::text::{as_utf8, decode};
+use crate::model::{Case, Channel, Execution, Expect, Invocation, Outcome, Pending, Wait};
+use crate::problem::{Author, Input, Judge, Problem, Scope, Unprompted};
+use crate::text::{as_utf8, decode, quote};
 
 /// The sandbox cuts the middle out of a longer stderr.
 const LONGEST_STDERR: usize = 64 << 10;
@@ -138,7 +138,31 @@ impl PreparedCase {
 
     /// Judges a main answer alone.
     pub fn judge(&self, problem: &Problem, output: &[u8]) -> Result<Outcome, Pending> {
-        self.compare(problem, Author::Student, output, &self.golden)
+        match self.run().answer_channel() {
+            Channel::Stdout => {
+                self.judge_stdout(problem, Author::Student, output, None, &self.golden)
+            }
+            _ => self.compare(problem, Author::Student, output, &self.golden),
+        }
+    }
+
+    /// `stdout` and its golden output without their prompts. `None` if the suite has no such rule.
+    pub fn without_prompts(
+        &self,
+        problem: &Problem,
+        stdout: &[u8],
+        waits: Option<&[Wait]>,
+    ) -> Option<Unprompted> {
+        let golden = self.expect.golden(&Channel::Stdout)?.bytes.as_deref().unwrap_or_default();
+        problem.judge.without_prompts(&self.input, stdout, waits, golden)
+    }
+
+    /// Whether `stdout` is wrong unless some of it is a prompt. Only another run can tell that.
+    pub fn needs_waits(&self, problem: &Problem, stdout: &[u8]) -> bool {
+        self.without_prompts(problem, stdout, Some(&[])).is_some_and(|texts| {
+            let outcome = problem.judge.judge(&self.input, &texts.output, &texts.golden);
+            outcome.is_ok_and(|outcome| outcome.is_failure())
+        })
     }
 
     /// Judges everything that the case names. The first failure that earns least is the outcome.
@@ -152,8 +176,13 @@ impl PreparedCase {
         for golden in &self.expect.goldens {
             let wanted = golden.bytes.as_deref().unwrap_or_default();
             let found = golden.channel.of(execution);
-            let outcome =
-                self.judge_channel(problem, author, &golden.channel, found.as_deref(), wanted)?;
+            let outcome = match &golden.channel {
+                Channel::Stdout => {
+                    let waits = execution.waits.as_deref();
+                    self.judge_stdout(problem, author, &execution.stdout, waits, wanted)?
+                }
+                other => self.judge_channel(problem, author, other, found.as_deref(), wanted)?,
+            };
             let has_diff =
                 outcome.is_failure() && found.is_some() && golden.channel != Channel::ExitStatus;
             all.push(Judged { outcome, mismatch: has_diff.then(|| golden.channel.clone()) });
@@ -164,6 +193,25 @@ impl PreparedCase {
         let worst =
             all.into_iter().min_by(|a, b| a.outcome.credit().total_cmp(&b.outcome.credit()));
         Ok(worst.unwrap_or(Judged { outcome: Outcome::passed(), mismatch: None }))
+    }
+
+    fn judge_stdout(
+        &self,
+        problem: &Problem,
+        author: Author,
+        stdout: &[u8],
+        waits: Option<&[Wait]>,
+        golden: &[u8],
+    ) -> Result<Outcome, Pending> {
+        let Some(texts) = problem.judge.without_prompts(&self.input, stdout, waits, golden) else {
+            return self.compare(problem, author, stdout, golden);
+        };
+        let outcome = self.compare(problem, author, &texts.output, &texts.golden)?;
+        let first = texts.removed.first().filter(|_| waits.is_none() && outcome.is_passed());
+        let Some(prompt) = first.map(|span| decode(&as_utf8(stdout)[span.clone()])) else {
+            return Ok(outcome);
+        };
+        Ok(outcome.noting(&format!("this assumes that a read follows {}", quote(&prompt))))
     }
 
     fn judge_channel(
@@ -185,9 +233,7 @@ impl PreparedCase {
             }
             _ => self.compare(problem, author, found, wanted)?,
         };
-        if let Outcome::Failed(failure) = &mut outcome
-            && *channel != Channel::Stdout
-        {
+        if let Outcome::Failed(failure) = &mut outcome {
             failure.findings[0].message.insert_str(0, &format!("in {channel}, "));
         }
         Ok(outcome)
@@ -210,15 +256,35 @@ impl PreparedCase {
 
     /// A short diff from a channel's golden output to `output`. Empty if that is not plain text.
     pub fn diff(&self, problem: &Problem, channel: &Channel, output: &[u8]) -> String {
+        self.diff_after_waits(problem, channel, output, None)
+    }
+
+    /// [`PreparedCase::diff`], for an output whose run showed where the program read.
+    pub fn diff_after_waits(
+        &self,
+        problem: &Problem,
+        channel: &Channel,
+        output: &[u8],
+        waits: Option<&[Wait]>,
+    ) -> String {
         let golden = self.expect.golden(channel).and_then(|golden| golden.bytes.as_deref());
-        let golden = golden.unwrap_or_default();
+        let is_stdout = *channel == Channel::Stdout;
+        let unprompted = is_stdout.then(|| self.without_prompts(problem, output, waits)).flatten();
+        let (output, golden) = match &unprompted {
+            Some(texts) => (&texts.output[..], &texts.golden[..]),
+            None => (output, golden.unwrap_or_default()),
+        };
         if let Some([output, golden]) = problem.judge.as_compared(output, golden) {
-            return diff(golden.as_bytes(), output.as_bytes());
+            return diff(&golden, &output);
         }
-        match problem.readable(&self.input, output) {
-            Some(text) => diff(golden, text.as_bytes()),
-            None => String::new(),
-        }
+        self.readable(problem, output).map(|text| diff(golden, &text)).unwrap_or_default()
+    }
+
+    /// An output as it is shown beside the golden output. `None` if it has no such form.
+    pub fn readable(&self, problem: &Problem, output: &[u8]) -> Option<Bytes> {
+        let text = problem.readable(&self.input, output)?;
+        // Plain text keeps its bytes, so that those that are not UTF-8 can be told apart.
+        Some(if text == decode(output) { as_utf8(output) } else { text.into() })
     }
 }
 

@@ -114,3 +114,21 @@ fn a_bonus_is_not_explained_ahead_of_lost_points() {
     let report = desk.run("test sum work").exits(1).stdout;
     assert!(report.starts_with("Units/push"), "{report}");
 }
+
+#[test]
+fn a_difference_that_does_not_show_is_spelled_out_in_the_terminal_and_on_the_page() {
+    let desk = Desk::with_sum("ignore_case = true", "");
+    desk.write("sum/cases/negative.out", b"ab\x80\n");
+    desk.write("sum/cases/positive.out", "cat\n");
+    desk.write(
+        "class/ada/sum.sh",
+        r"read a b; if [ $a = 5 ]; then printf 'ab\201\n'; else printf 'c\320\260t\n'; fi",
+    );
+    let terminal = desk.run("test sum class/ada").exits(1).stdout;
+    desk.run("batch sum class --out out").exits(0);
+    for shown in [terminal, desk.read("out/feedback/ada.html")] {
+        for spelled in [r"ab\x80", r"ab\x81", "c\u{430}[U+0430]t"] {
+            assert!(shown.contains(spelled), "{spelled}: {shown}");
+        }
+    }
+}

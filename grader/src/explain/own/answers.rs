@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use bytes::Bytes;
 
-use crate::grade::{Grader, ReferenceSolution, answered};
+use crate::grade::{Grader, ReferenceSolution, answered, without_new_prompts};
 use crate::judge::{PreparedCase, as_given};
 use crate::model::{
     Case, Channel, Culprit, Ending, Expect, FailureKind, Invocation, Part, Pending, SuiteFault,
@@ -81,7 +81,7 @@ impl Answers {
         }
         let blame_reference = |why| blame(Culprit::Reference, why);
         let ran = self.reference.run_or_crash(grader, part, &run, &template.expect);
-        let execution = match ran.map_err(blame_reference)? {
+        let mut execution = match ran.map_err(blame_reference)? {
             Ok(execution) => execution,
             Err(crash) if crash.kind == FailureKind::TimeLimit => {
                 return Err(Refusal::SlowFault(fault(Culprit::Reference, crash, Some(&input))));
@@ -93,6 +93,9 @@ impl Answers {
         {
             return Err(blame_reference(Pending::fault(format!("it exited with status {status}"))));
         }
+        execution.stdout =
+            without_new_prompts(grader, &self.reference, part, &run, execution.stdout)
+                .map_err(blame_reference)?;
         let goldens = template.expect.goldens.iter().map(|golden| answered(golden, &execution));
         let goldens = goldens.collect::<Result<_, _>>().map_err(blame_reference)?;
         let case = PreparedCase::of(Input::new(run), Expect { goldens, patterns: Vec::new() });

@@ -5,10 +5,10 @@ use anyhow::{Result, ensure};
 use super::place::{about, bad};
 use super::{SuiteReader, check_amount, check_regex};
 use crate::judge::prompts;
-use crate::model::{Channel, Checker, JudgeSpec, Leniency, Prompts, Suite};
+use crate::model::{Channel, Checker, JudgeSpec, Leniency, PromptList, Prompts, Suite};
 use crate::suite::schema::{CheckerSettings, PromptSetting, Settings};
 use crate::suite::source::SuiteSource;
-use crate::text::list;
+use crate::text::{as_utf8, list};
 
 /// The suite's judge. A suite that compares no output does not have to name one.
 pub fn read(reader: &SuiteReader) -> Result<JudgeSpec> {
@@ -44,16 +44,16 @@ pub fn checker(source: &SuiteSource, settings: &CheckerSettings) -> Result<Check
     })
 }
 
-/// What the judge overlooks. `suite` must have its cases.
-pub fn leniency(settings: &Settings, suite: &Suite) -> Result<Leniency> {
+/// What the judge overlooks. `suite` must have its cases. `seen` are the reference's prompts.
+pub fn leniency(
+    settings: &Settings,
+    suite: &Suite,
+    seen: Option<&Vec<String>>,
+) -> Result<Leniency> {
     let prompts = match &settings.ignore_prompts {
         None | Some(PromptSetting::Usual(false)) => None,
-        Some(PromptSetting::Usual(true)) => {
-            let goldens =
-                suite.cases().filter_map(|(_, case)| case.expect.golden(&Channel::Stdout));
-            let goldens = goldens.filter_map(|golden| golden.bytes.as_deref());
-            Some(Prompts::Usual { in_goldens: prompts::shared_by(goldens) })
-        }
+        Some(PromptSetting::Usual(true)) => Some(prompt_list(suite, seen)),
+        Some(PromptSetting::Listed(texts)) => Some(prompt_list(suite, Some(texts))),
         Some(PromptSetting::Regex(pattern)) => {
             check_regex(pattern).map_err(about("ignore_prompts"))?;
             Some(Prompts::Matching(pattern.clone()))
@@ -68,4 +68,19 @@ pub fn leniency(settings: &Settings, suite: &Suite) -> Result<Leniency> {
         ensure!(is_plain || !is_set, bad(key, format!("`{key}` needs the judge exact or tokens")));
     }
     Ok(Leniency { ignores_case: settings.ignore_case, any_order: settings.any_order, prompts })
+}
+
+/// Only the visible golden files are used, so that a kit judges as the whole suite does.
+fn prompt_list(suite: &Suite, listed: Option<&Vec<String>>) -> Prompts {
+    let has_visible = suite.cases().any(|(part, _)| !part.hidden);
+    let cases = suite.cases().filter(|(part, _)| !(has_visible && part.hidden));
+    let goldens =
+        cases.filter_map(|(_, case)| case.expect.golden(&Channel::Stdout)?.bytes.as_ref());
+    let goldens: Vec<_> = goldens.map(|golden| as_utf8(golden)).collect();
+    let goldens = || goldens.iter().map(|golden| &golden[..]);
+    Prompts::BeforeReads(PromptList {
+        texts: listed.cloned().unwrap_or_else(|| prompts::shared_by(goldens())),
+        is_guessed: listed.is_none(),
+        visible_lines: prompts::line_shapes(goldens()),
+    })
 }

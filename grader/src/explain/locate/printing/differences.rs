@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::align::{Pair, decimals, gaps, number};
-use super::{Fault, Output, show};
+use super::{Fault, Output, show, show_both};
 use crate::text::count;
 
 /// How many differences in one output are put to the judge.
@@ -25,8 +25,7 @@ pub fn find(output: &Output, values: &[Pair]) -> Vec<Fault> {
         faults.extend(of_gap(output, pair));
     }
     // A statement's wrong value says more than the space that pads it, so the sort is stable.
-    faults
-        .sort_by_key(|fault| output.trace.pieces.iter().position(|it| it.site == Some(fault.site)));
+    faults.sort_by_key(|fault| output.pieces.iter().position(|it| it.site == Some(fault.site)));
     faults
 }
 
@@ -55,7 +54,8 @@ fn of_value(found: &str, wanted: &str) -> String {
 }
 
 fn other_case(found: &str, wanted: &str) -> String {
-    format!("prints {} where {} should be: the letter case differs", show(found), show(wanted))
+    let [found, wanted] = show_both(found, wanted);
+    format!("prints {found} where {wanted} should be: the letter case differs")
 }
 
 /// The faults in the text between two values.
@@ -82,13 +82,11 @@ fn of_gap(output: &Output, gap: &Pair) -> Vec<Fault> {
         let what = if whole_found.to_lowercase() == whole_wanted.to_lowercase() {
             other_case(whole_found, whole_wanted)
         } else if is_between_values && !whole_found.contains(char::is_alphabetic) {
-            format!(
-                "separates the values with {}, not with {}",
-                show(whole_found),
-                show(whole_wanted)
-            )
+            let [found, wanted] = show_both(whole_found, whole_wanted);
+            format!("separates the values with {found}, not with {wanted}")
         } else {
-            format!("prints {} where {} should be", show(text), show(wanted))
+            let [found, wanted] = show_both(text, wanted);
+            format!("prints {found} where {wanted} should be")
         };
         faults.push(Fault { site, what });
     }

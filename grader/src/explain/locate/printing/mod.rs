@@ -11,11 +11,12 @@ use align::Vocabulary;
 
 use super::Locator;
 use super::sources::{OwnSources, SiteId};
-use super::traced::Trace;
+use super::traced::{Piece, Trace};
 use crate::explain::Found;
 use crate::model::{Channel, FailureKind, Finding, FindingKind};
 use crate::problem::Problem;
-use crate::text::{clip, decode, one_line};
+use crate::text::contrast::{both, show_line};
+use crate::text::decode;
 
 const MOST_FINDINGS: usize = 4;
 /// How many statements are tried alone as the one that prints too much.
@@ -37,9 +38,10 @@ struct Fault {
     what: String,
 }
 
-/// What a program printed on one input.
+/// What a program printed on one input. Prompts that the suite ignores are left out.
 struct Output<'a> {
     trace: &'a Trace,
+    pieces: Vec<Piece>,
     text: String,
     golden: String,
     problem: &'a Problem,
@@ -65,8 +67,9 @@ pub fn find(locator: &Locator, found: &Found, traces: &[Trace]) -> Printing {
         faults = text_in_no_answer(&outputs, &vocabulary);
     }
     // The traced build starts every variable at 0, so it may have values that the graded one lacks.
-    let explains_all =
-        are_values_right && !faults.is_empty() && outputs[0].text == decode(&found.output);
+    let explains_all = are_values_right
+        && !faults.is_empty()
+        && joined(&outputs[0].trace.pieces) == decode(&found.output);
 
     let mut findings: Vec<Finding> = Vec::new();
     for Fault { site, what } in faults {
@@ -95,7 +98,7 @@ fn extra_statements(outputs: &[Output], vocabulary: &Vocabulary) -> Option<Vec<F
             extra = others;
         }
     }
-    let pieces = || outputs.iter().flat_map(|output| &output.trace.pieces);
+    let pieces = || outputs.iter().flat_map(|output| &output.pieces);
     let firsts = extra.iter().filter_map(|&site| pieces().find(|piece| piece.site == Some(site)));
     Some(firsts.filter_map(|piece| Some(Fault::extra(piece.site?, &piece.text))).collect())
 }
@@ -138,7 +141,7 @@ fn text_in_no_answer(outputs: &[Output], vocabulary: &Vocabulary) -> Vec<Fault> 
 /// Each statement that printed, in the order of the outputs.
 fn printing_sites(outputs: &[Output]) -> Vec<SiteId> {
     let mut sites = Vec::new();
-    for site in outputs.iter().flat_map(|it| &it.trace.pieces).filter_map(|piece| piece.site) {
+    for site in outputs.iter().flat_map(|it| &it.pieces).filter_map(|piece| piece.site) {
         if !sites.contains(&site) {
             sites.push(site);
         }
@@ -148,7 +151,35 @@ fn printing_sites(outputs: &[Output]) -> Vec<SiteId> {
 
 /// Quotes text with its white space.
 fn show(text: &str) -> String {
-    format!("\"{}\"", one_line(&clip(text, 60)))
+    format!("\"{}\"", show_line(text.as_bytes(), 60))
+}
+
+/// Quotes two texts so that their difference shows.
+fn show_both(found: &str, wanted: &str) -> [String; 2] {
+    // A page would show two spaces as one.
+    let space = if found.contains("  ") || wanted.contains("  ") { '·' } else { ' ' };
+    both(found.as_bytes(), wanted.as_bytes(), 60, space).map(|text| format!("\"{text}\""))
+}
+
+fn joined(pieces: &[Piece]) -> String {
+    pieces.iter().map(|piece| piece.text.as_str()).collect()
+}
+
+/// `pieces` without the bytes of their joined text that are `removed`.
+fn without_spans(pieces: &[Piece], removed: &[Range<usize>]) -> Vec<Piece> {
+    let mut kept = Vec::new();
+    let mut start = 0;
+    for Piece { site, text } in pieces {
+        let is_kept = |at: usize| {
+            let next = removed.partition_point(|span| span.end <= start + at);
+            removed.get(next).is_none_or(|span| start + at < span.start)
+        };
+        let rest: String =
+            text.char_indices().filter(|&(at, _)| is_kept(at)).map(|it| it.1).collect();
+        start += text.len();
+        kept.extend((!rest.is_empty()).then_some(Piece { site: *site, text: rest }));
+    }
+    kept
 }
 
 impl Fault {
@@ -167,7 +198,7 @@ impl<'a> Output<'a> {
     fn of(locator: &'a Locator, trace: &'a Trace) -> Option<Output<'a>> {
         let has_ended =
             matches!(trace.outcome.as_ref()?.failure_kind(), None | Some(FailureKind::WrongAnswer));
-        let text: String = trace.pieces.iter().map(|piece| piece.text.as_str()).collect();
+        let text = joined(&trace.pieces);
         let case = &trace.case;
         let is_on_stdout = case.run().answer_channel() == Channel::Stdout
             && case.expect.golden(&Channel::Stdout).is_some();
@@ -175,28 +206,37 @@ impl<'a> Output<'a> {
             return None;
         }
         let problem = &locator.runner.grader.problem;
+        let texts = case.without_prompts(problem, text.as_bytes(), trace.waits.as_deref());
+        let pieces = without_spans(&trace.pieces, texts.as_ref().map_or(&[], |it| &it.removed));
         Some(Output {
             trace,
-            text,
-            golden: decode(&case.golden),
+            text: joined(&pieces),
+            pieces,
+            golden: decode(texts.as_ref().map_or(&case.golden, |it| &it.golden)),
             problem,
             sources: &locator.sources,
         })
     }
 
     fn is_accepted(&self, text: &str) -> bool {
-        self.trace.case.judge(self.problem, text.as_bytes()).is_ok_and(|it| it.is_passed())
+        // The prompts are out already, so no more of the text may be taken for one.
+        let case = &self.trace.case;
+        let outcome = match case.without_prompts(self.problem, text.as_bytes(), Some(&[])) {
+            Some(texts) => self.problem.judge.judge(&case.input, &texts.output, &texts.golden),
+            None => case.judge(self.problem, text.as_bytes()),
+        };
+        outcome.is_ok_and(|it| it.is_passed())
     }
 
     fn without(&self, sites: &[SiteId]) -> String {
-        let pieces = self.trace.pieces.iter();
+        let pieces = self.pieces.iter();
         let kept = pieces.filter(|piece| piece.site.is_none_or(|site| !sites.contains(&site)));
         kept.map(|piece| piece.text.as_str()).collect()
     }
 
     /// What `site` printed, if that has a word from its own source that no right answer has.
-    fn stray_text(&self, site: SiteId, vocabulary: &Vocabulary) -> Option<&'a str> {
-        let mut pieces = self.trace.pieces.iter().filter(|piece| piece.site == Some(site));
+    fn stray_text(&self, site: SiteId, vocabulary: &Vocabulary) -> Option<&str> {
+        let mut pieces = self.pieces.iter().filter(|piece| piece.site == Some(site));
         let source = self.sources.text(site);
         Some(&pieces.find(|piece| vocabulary.has_stray_word(&piece.text, source))?.text)
     }
@@ -210,7 +250,7 @@ impl<'a> Output<'a> {
     fn parts(&self, span: Range<usize>) -> Vec<(Option<SiteId>, &str)> {
         let mut parts = Vec::new();
         let mut start = 0;
-        for piece in &self.trace.pieces {
+        for piece in &self.pieces {
             let end = start + piece.text.len();
             if start < span.end && span.start < end {
                 let shared = start.max(span.start)..end.min(span.end);

@@ -21,7 +21,7 @@ use crate::build::{self, Program};
 use crate::explain::Found;
 use crate::grade::Runner;
 use crate::judge::PreparedCase;
-use crate::model::{Ending, Execution, Limits, MIB, Outcome};
+use crate::model::{Ending, Execution, Limits, MIB, Outcome, Wait};
 use crate::sandbox::Job;
 use crate::syntax::sites::Edit;
 use crate::text::excerpt;
@@ -79,6 +79,8 @@ pub struct Trace {
     pub pieces: Vec<Piece>,
     /// `None` if it used up its steps.
     pub outcome: Option<Outcome>,
+    /// Where it read in its stdout, if the suite's judge needed to know.
+    pub waits: Option<Vec<Wait>>,
 }
 
 impl Trace {
@@ -163,12 +165,11 @@ impl Traced {
             events::read(&execution.stdout);
         reached.first()?;
         execution.stdout = output.into();
-        let outcome = if is_out_of_steps(&execution) {
-            None
-        } else {
-            locator.runner.judge(case, job, execution)
-        };
-        Some(Trace { case: case.clone(), reached, reached_late, pieces, outcome })
+        let has_ended = !is_out_of_steps(&execution);
+        let result = has_ended.then(|| locator.runner.judge(case, job, execution)).flatten();
+        let (outcome, run) = result.map(|result| (result.outcome, result.run)).unzip();
+        let waits = run.flatten().and_then(|run| run.execution.waits);
+        Some(Trace { case: case.clone(), reached, reached_late, pieces, outcome, waits })
     }
 
     /// How a run with `change` ends, and what it answers.
@@ -225,7 +226,7 @@ impl ChangeRunner<'_> {
     pub fn passes_within(&self, case: &PreparedCase, change: Change, steps: u32) -> bool {
         let Some((job, execution)) = self.run(case, change, steps) else { return false };
         !is_out_of_steps(&execution)
-            && self.runner.judge(case, job, execution).is_some_and(|outcome| outcome.is_passed())
+            && self.runner.judge(case, job, execution).is_some_and(|it| it.outcome.is_passed())
     }
 
     fn run(&self, case: &PreparedCase, change: Change, steps: u32) -> Option<(Job, Execution)> {
