@@ -100,6 +100,12 @@ fn a_python_function_is_seen_wherever_it_is_a_value() {
             "def order(rows, how=sorted):!",
             "    later = rows.sort!",
             "    return min(rows, key=max)!",
+        ],
+    );
+    assert_uses(
+        "sorted max",
+        "a.py",
+        &[
             "class Box:",
             "    max = 3",
             "    def top(self): return max(self.items)!",

@@ -93,6 +93,7 @@ impl PromptRules {
                     return texts;
                 }
                 // A prompt that both have makes no difference, but would be in the message.
+                let sure = if waits.is_some() { sure } else { 0 };
                 let distance = (differing_words(&texts.output, &texts.golden), Reverse(sure));
                 if nearest.as_ref().is_none_or(|(least, _)| distance < *least) {
                     nearest = Some((distance, texts));
