@@ -116,6 +116,7 @@ mod tests {
             written: Default::default(),
             wall: Duration::ZERO,
             peak_memory: 0,
+            waits: None,
         }
     }
 
