@@ -67,7 +67,7 @@ impl Run {
 fn run_case(runner: &Runner, name: &str) -> Result<Exit> {
     let task = runner.grader.find_task(name)?;
     let part = runner.grader.part_of(task);
-    ensure!(!part.hidden, "that case is hidden; the staff can use `grader replay`");
+    ensure!(!part.hides(&task.name), "that case is hidden; the staff can use `grader replay`");
     let result = runner.check(task, part.limits);
     if let Outcome::Pending(pending) = &result.outcome {
         bail!("{pending}");

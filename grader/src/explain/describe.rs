@@ -78,8 +78,11 @@ fn command(runner: &Runner, case: &PreparedCase) -> String {
 
 /// The full name of the suite's own case, if an input and arguments alone would not repeat it.
 fn name_if_whole(runner: &Runner, case: &PreparedCase) -> Option<String> {
-    let mut cases =
-        runner.grader.suite.cases().filter(|(part, _)| !part.hidden && runner.is_for(part));
+    let mut cases = runner
+        .grader
+        .suite
+        .cases()
+        .filter(|(part, own)| !part.hides(&own.name) && runner.is_for(part));
     let (part, own) = cases.find(|(_, own)| crate::judge::as_given(&own.run) == *case.run())?;
     if own.is_plain() && part.program.is_none() {
         return None;

@@ -213,7 +213,10 @@ impl<'a> Prober<'a> {
             let Some(case) = task.case_in(part) else { continue };
             let is_alike =
                 self.runner.is_for(part) && part.interactor.is_none() && case.run.args == self.args;
-            if !part.hidden && self.hunt.covers(part) && (is_alike || part.name == self.part.name) {
+            if !part.hides(&case.name)
+                && self.hunt.covers(part)
+                && (is_alike || part.name == self.part.name)
+            {
                 tasks.push((case.run.stdin.len(), task));
             }
         }

@@ -54,6 +54,8 @@ pub struct PartGrade {
 #[derive(Clone, Debug, PartialEq)]
 pub struct CheckGrade {
     pub name: String,
+    /// Whether it is kept from students.
+    pub hidden: bool,
     pub outcome: Outcome,
     /// Why it counts for nobody in the class.
     pub voided: Option<String>,

@@ -28,6 +28,9 @@ pub struct RubricPart {
     pub bonus: bool,
     /// Whether its checks are kept from students.
     pub hidden: bool,
+    /// Its checks that are kept from students, although the part is not hidden.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub secret_checks: Vec<String>,
     /// Whether it gives only feedback, and no points.
     pub advisory: bool,
     /// Whether each member of a group has a mark of their own.
@@ -93,6 +96,11 @@ impl Rubric {
 }
 
 impl RubricPart {
+    /// Whether a check of it is kept from students.
+    pub fn hides(&self, check: &str) -> bool {
+        self.hidden || self.secret_checks.iter().any(|secret| secret == check)
+    }
+
     /// How much a check counts, compared with the part's other checks.
     pub fn weight(&self, check: &str) -> f64 {
         self.weights.get(check).copied().unwrap_or(1.0)
@@ -118,6 +126,7 @@ impl From<&Part> for RubricPart {
             manual: matches!(part.check, Check::Manual),
             bonus: part.bonus,
             hidden: part.hidden,
+            secret_checks: part.secret_cases.iter().cloned().collect(),
             advisory: part.advisory,
             each_person: part.each_person,
             checks: part.check_names(),

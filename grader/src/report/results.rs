@@ -123,7 +123,7 @@ fn case(part: &PartResult, check: CheckGrade) -> CaseResult {
         reason: judgement.reason,
         advisory: part.advisory,
         bonus: part.bonus,
-        hidden: part.hidden,
+        hidden: check.hidden,
         voided: check.voided,
         diff: check.diff,
         details: check.details,

@@ -45,7 +45,8 @@ fn check(part: &RubricPart, name: &str, record: &Record, voided: &Voided) -> Che
         Some(case) => case.clone(),
         None => CaseRecord::new(&part.name, name, Pending::fault("it has not been run yet").into()),
     };
-    CheckGrade { name: id.name, outcome, voided, diff, details, input, command, stderr }
+    let hidden = part.hides(name);
+    CheckGrade { name: id.name, hidden, outcome, voided, diff, details, input, command, stderr }
 }
 
 /// A result with nothing earned and nothing pending.

@@ -68,7 +68,7 @@ fn without_points(rubric: &Rubric, record: &Record) -> Grade {
 }
 
 fn is_hidden(rubric: &Rubric, case: &CaseRecord) -> bool {
-    rubric.part(&case.part).is_some_and(|part| part.hidden)
+    rubric.part(&case.part).is_some_and(|part| part.hides(&case.name))
 }
 
 fn add_build_log(grade: &mut Grade, log: &String) {

@@ -108,6 +108,8 @@ fn add_suite(digest: &mut Digest, suite: &Suite) {
         hunt: _,
         // A suite that is moved is the same suite.
         folders: _,
+        // The parts and their patterns decide these.
+        secrets: _,
     } = suite;
     digest.add((name, title));
     add_judge(digest, judge);
@@ -245,6 +247,7 @@ fn add_part(digest: &mut Digest, part: &Part) {
         program,
         interactor,
         validator_args: _,
+        secret_cases: _,
         items,
     } = part;
     digest.add((name, points));

@@ -114,7 +114,7 @@ pub fn own_reference_and_cases(grader: &Grader) -> Result<(Subject, Vec<SizedCas
     }
     inputs.sort_by_key(|(_, run)| Reverse(run.stdin.len()));
     inputs.dedup_by_key(|(_, run)| run.stdin.len());
-    let program = reference.program(grader, inputs.first().context(NEEDS)?.0)?.clone();
+    let program = reference.program(grader, inputs.first().context(NEEDS)?.0)?;
     let mut cases = Vec::new();
     for (part, run) in inputs.iter().step_by(inputs.len().div_ceil(OWN_ROWS)).rev() {
         let execution = reference.run(grader, part, run, &Expect::answer(run, None));

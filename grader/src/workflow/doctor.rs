@@ -9,6 +9,7 @@ use crate::model::{Harness, Language, Outcome, Pending, PendingReason, Tree};
 use crate::problem::Catalog;
 use crate::sandbox::Sandbox;
 use crate::suite::SuiteOverrides;
+use crate::text::list;
 use crate::{intake, suite};
 
 /// One thing that was tried on work that is known to be right.
@@ -36,7 +37,7 @@ pub fn prove_machine(sandbox: &Sandbox) -> Vec<Proof> {
     proofs
 }
 
-/// Tries each language that a suite accepts, and has its judge accept each golden file.
+/// Tries each language that a suite accepts, its judge on each golden file, and its reference.
 pub fn prove_suite(
     catalog: &'static Catalog,
     name: &Path,
@@ -58,6 +59,12 @@ pub fn prove_suite(
         Err(error) => ProofState::Failed(format!("{error:#}")),
     };
     proofs.push(Proof { subject: "the judge".to_owned(), state });
+    if grader.suite.reference.is_some() {
+        let faults = grader.reference_faults();
+        let faults = list(faults.iter().map(|fault| &fault.message), 3);
+        let state = if faults.is_empty() { ProofState::Works } else { ProofState::Failed(faults) };
+        proofs.push(Proof { subject: "the reference".to_owned(), state });
+    }
     Ok(proofs)
 }
 

@@ -9,6 +9,7 @@ pub mod bless;
 pub mod canvas;
 pub mod class_audit;
 pub mod doctor;
+pub mod kit;
 pub mod marking;
 pub mod pipeline;
 pub mod pool;

@@ -69,6 +69,8 @@ fn a_class_outvotes_the_reference_and_a_golden_file() {
     desk.run("audit sum --class out --add-cases").exits(1).says("The reference is the suspect");
     assert_eq!(desk.sh("ls sum/cases | wc -l").trim(), "4");
 
+    // The golden file and the reference are wrong together, so only the class can tell.
+    desk.write("sum/right.c", wrong_sum());
     desk.write("sum/cases/negative.out", "12\n");
     desk.run("batch sum class --out out --no-explain").exits(0).says("Tests/negative: 3 of 3");
     assert!(desk.read("out/index.html").contains("A golden file may be wrong"));

@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod autograder;
 mod batch;
+mod bless;
 #[cfg(feature = "canvas")]
 mod canvas;
 mod class_audit;
@@ -29,6 +30,7 @@ mod kit;
 mod laptop;
 mod late_work;
 mod layout;
+mod leaks;
 #[cfg(target_os = "linux")]
 mod machine;
 mod marking;
@@ -40,6 +42,7 @@ mod pages;
 mod platform_quirks;
 mod platforms;
 mod proportion;
+mod reference;
 mod rules;
 mod runs;
 #[cfg(target_os = "linux")]

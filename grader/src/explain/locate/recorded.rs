@@ -81,7 +81,7 @@ fn failed_checks<'a>(
     record.cases.iter().filter_map(|case| {
         let Outcome::Failed(failure) = &case.outcome else { return None };
         let part = suite.parts.iter().find(|part| part.name == case.part)?;
-        if part.hidden || part.advisory { None } else { Some((part, case, failure)) }
+        if part.hides(&case.name) || part.advisory { None } else { Some((part, case, failure)) }
     })
 }
 

@@ -200,7 +200,11 @@ fn style_at(percent: u32) -> Style {
 
 fn parents_in(part: &Part) -> Vec<(&Case, String)> {
     let mut parents = Vec::new();
-    for case in part.cases().iter().filter(|case| is_template(case)) {
+    for case in part
+        .cases()
+        .iter()
+        .filter(|case| is_template(case) && !part.secret_cases.contains(&case.name))
+    {
         if let Ok(text) = String::from_utf8(as_given(&case.run).stdin.into()) {
             parents.push((case, text));
         }

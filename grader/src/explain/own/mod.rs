@@ -50,7 +50,7 @@ impl OwnPrograms {
         let suite = &grader.suite;
         let generators = suite.hunt.generators.iter().map(|spec| OwnGenerator::new(grader, spec));
         let inputs = |hidden| {
-            let cases = suite.cases().filter(|(part, _)| part.hidden == hidden);
+            let cases = suite.cases().filter(|(part, case)| part.hides(&case.name) == hidden);
             cases.map(|(_, case)| as_given(&case.run).stdin).collect::<HashSet<_>>()
         };
         OwnPrograms {

@@ -83,7 +83,7 @@ impl CaseReader<'_> {
                     continue;
                 };
                 let (input, base) = self.generated_input(&name, program, settings, seed)?;
-                if input.path.exists() {
+                if self.source.read_optional(&format!("{base}.in"))?.is_some() {
                     let golden = format!("{base}.out");
                     cases.push(self.case_from_files(&name, &format!("{base}.in"), &golden)?);
                 }

@@ -62,6 +62,7 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
         scoring: scoring(settings)?,
         bonus: settings.bonus,
         hidden: settings.hidden,
+        secret_cases: Default::default(),
         advisory: settings.advisory,
         each_person: settings.each_person,
         needs_harness: settings.needs_harness,

@@ -60,6 +60,8 @@ pub struct Settings {
     pub validator: Option<String>,
     /// A file of inputs and answers for hunts. The grader writes it into kits and bundles.
     pub pool: Option<String>,
+    /// A file that says which of the suite's files are secret. The grader writes it into bundles.
+    pub secrets: Option<String>,
     /// What students see of an explanation: `line`, `input` or `none`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hints: Hints,

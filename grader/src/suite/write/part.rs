@@ -39,6 +39,8 @@ impl SuiteWriter {
             interactor,
             // The validator is not written.
             validator_args: _,
+            // These are written with the other secrets.
+            secret_cases: _,
             items,
         } = part;
         let folder = part_folder(number, name);
