@@ -77,7 +77,7 @@ impl Audit {
             "a built-in suite cannot change: copy it with `grader init`, and audit the copy"
         );
         let secrets = [BatchManifest::read(folder)?.class, folder.to_owned()];
-        let pipeline = Pipeline::new(Grader::new(catalog(), suite, secrets)?);
+        let pipeline = Pipeline::new(Grader::with_every_file(catalog(), suite, secrets)?);
         let audit = audit_class(&pipeline, folder, &Bar::new())?;
         let verbosity = terminal::Verbosity::from_flag(self.verbose);
         let (screen, finds_fault) =

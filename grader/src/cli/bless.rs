@@ -30,15 +30,15 @@ impl Bless {
             dir.exists() || !suite::is_built_in(catalog(), &self.dir),
             "{name} is built in; `grader init {name} DIR` makes a copy to bless"
         );
-        let Blessed { inputs, golden_files, warnings } = bless(catalog(), &dir)?;
+        let Blessed { inputs, changes, warnings } = bless(catalog(), &dir)?;
         for warning in warnings {
             tell(format!("warning: {}", warning.trim_end()));
         }
         let mut screen = Screen::default();
-        for path in &golden_files {
-            screen.line(PLAIN, format!("wrote {}", path.display()));
+        for change in &changes {
+            screen.line(PLAIN, change);
         }
-        let changed = count(golden_files.len(), "golden file");
+        let changed = count(changes.len(), "golden file");
         screen.line(PLAIN, format!("{} generated, {changed} changed", count(inputs, "input")));
         show(screen)?;
         Ok(Exit::Ok)

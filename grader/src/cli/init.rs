@@ -13,6 +13,7 @@ use crate::model::{KIT, PoolCase};
 use crate::report::notices::suite_fault;
 use crate::suite::{self, SuiteOverrides};
 use crate::text::count;
+use crate::workflow::kit;
 use crate::workflow::pool::{POOL_SIZE, pool};
 
 /// Write a suite to edit: a copy, a recipe, or one made from the files that you have
@@ -50,7 +51,7 @@ impl Init {
         if self.public {
             let overrides = SuiteOverrides::supplies(self.supplies);
             let pool = make_pool(&self.suite, &overrides, self.pool)?;
-            let kit = suite::write_kit(catalog(), &self.suite, &overrides, pool, &self.dir)?;
+            let kit = kit::write(catalog(), &self.suite, &overrides, pool, &self.dir)?;
             tell(format!(
                 "Wrote {dir}/{KIT}. Hand it out with the grader that `make wheel` or `make student` builds: this one holds the solutions."
             ));
@@ -58,8 +59,8 @@ impl Init {
             for line in &kit.contents {
                 tell(format!("  {line}"));
             }
-            for path in &kit.left_out {
-                tell(format!("Left out {path}, because only hidden cases name it."));
+            for sentence in &kit.secrets {
+                tell(sentence);
             }
             if let Some(advice) = kit.advice {
                 tell(advice);

@@ -7,6 +7,7 @@ mod generator;
 mod interactive;
 mod lanes;
 mod output;
+mod proof;
 mod recheck;
 mod reference;
 mod repeat;
@@ -18,6 +19,7 @@ mod task;
 mod timeouts;
 mod unit;
 mod valgrind;
+mod withholding;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -32,11 +34,12 @@ pub use setup::{SetupProof, named_languages};
 pub use task::Task;
 pub use unit::rerun_unit_test;
 pub use valgrind::uninitialised_use;
+use withholding::Withholding;
 
 use crate::build::Builder;
 use crate::judge::{self, Interactor, LazySandbox, OutsideProgram, PreparedCase};
 use crate::model::{
-    BuildSpec, CacheKey, Case, CaseRecord, Check, Invocation, KIT, Outcome, Part, Pending,
+    BuildSpec, CacheKey, Case, CaseRecord, Check, Digests, Invocation, KIT, Outcome, Part, Pending,
     PendingReason, Record, Submission, Suite, SuiteProgram, fingerprint,
 };
 use crate::problem::{Catalog, Problem};
@@ -48,6 +51,7 @@ const MOST_LANES: usize = 8;
 
 /// A suite, and everything needed to run it. Any number of threads may share one.
 pub struct Grader {
+    /// It lacks the secret files that visible runs do not get. See [`Grader::whole`].
     pub suite: Suite,
     pub problem: Problem,
     pub sandbox: Arc<Sandbox>,
@@ -62,7 +66,7 @@ pub struct Grader {
     /// After this time no check is started, and its points wait for a person.
     pub last_start: Option<Instant>,
     catalog: &'static Catalog,
-    builder: Builder,
+    builder: Arc<Builder>,
     /// How to build each program that a part runs. The suite's own is the first.
     programs: Vec<BuildSpec>,
     /// For each part.
@@ -70,6 +74,9 @@ pub struct Grader {
     validator: Option<OutsideProgram>,
     lazy_sandbox: LazySandbox,
     setup: SetupProof,
+    reference: Option<ReferenceSolution>,
+    /// `None` if `suite` has all its files.
+    withholding: Option<Box<Withholding>>,
     tasks: Vec<Task>,
     clock_library: repeat::ClockLibrary,
     /// The part of a record's key that is the same for every submission.
@@ -83,10 +90,44 @@ impl Grader {
         suite: Suite,
         secrets: impl IntoIterator<Item = PathBuf>,
     ) -> Result<Grader> {
+        Ok(withholding::apply(Grader::with_every_file(catalog, suite, secrets)?))
+    }
+
+    /// A grader whose visible runs get secret files too. What it shows is only for the staff.
+    pub fn with_every_file(
+        catalog: &'static Catalog,
+        suite: Suite,
+        secrets: impl IntoIterator<Item = PathBuf>,
+    ) -> Result<Grader> {
         let paths = secrets.into_iter().chain(suite.folders.clone()).collect();
         let lazy_sandbox =
             LazySandbox::new(Secrets { paths, programs: catalog.programs() }, &suite);
         let sandbox = lazy_sandbox.get()?;
+        let problem = judge::problem_of(&suite, catalog, &lazy_sandbox)?;
+        let builder = Arc::new(Builder::new(sandbox.clone()));
+        Ok(Grader::assemble(catalog, suite, problem, builder, lazy_sandbox, sandbox))
+    }
+
+    /// A grader for the same suite without the `withheld` files. The two share their builds.
+    pub fn without(&self, withheld: &Digests) -> Grader {
+        Grader::assemble(
+            self.catalog,
+            crate::suite::secrets::without(&self.suite, withheld),
+            self.problem.clone(),
+            self.builder.clone(),
+            self.lazy_sandbox.clone(),
+            self.sandbox.clone(),
+        )
+    }
+
+    fn assemble(
+        catalog: &'static Catalog,
+        suite: Suite,
+        problem: Problem,
+        builder: Arc<Builder>,
+        lazy_sandbox: LazySandbox,
+        sandbox: Arc<Sandbox>,
+    ) -> Grader {
         let programs = programs_of(&suite);
         let mut interactors = Vec::new();
         for part in &suite.parts {
@@ -102,15 +143,20 @@ impl Grader {
                 &suite.rules,
                 &suite.evidence,
                 &suite.small_cases,
+                // It decided which failures stand.
+                &suite.reference,
             )),
             tools: sandbox.tools().versions().to_owned(),
             sandbox: sandbox.layers().to_vec(),
             ..CacheKey::default()
         };
-        Ok(Grader {
-            problem: judge::problem_of(&suite, catalog, &lazy_sandbox)?,
-            tasks: task::all_of(&suite),
-            builder: Builder::new(sandbox.clone()),
+        let tasks = task::all_of(&suite);
+        Grader {
+            problem,
+            reference: ReferenceSolution::new(&suite, tasks.len()),
+            withholding: None,
+            tasks,
+            builder,
             clock_library: repeat::ClockLibrary::default(),
             setup: SetupProof::new(&suite),
             validator: suite
@@ -129,7 +175,17 @@ impl Grader {
             sandbox,
             catalog,
             cache_key,
-        })
+        }
+    }
+
+    /// The grader that has every file of the suite. It runs the hidden checks.
+    pub fn whole(&self) -> &Grader {
+        self.withholding.as_ref().map_or(self, |withholding| &withholding.whole)
+    }
+
+    /// The secret files that visible runs do not get, although a pattern matches them.
+    pub fn withheld(&self) -> Digests {
+        self.withholding.as_ref().map(|withholding| withholding.files.clone()).unwrap_or_default()
     }
 
     /// Spreads each submission's cases over the cores that so few submissions would leave idle.

@@ -1,15 +1,16 @@
 //! One submission under one suite. Each program is built when a check first needs it.
 
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use super::command::CommandRun;
 use super::output::{self, SharedRuns};
 use super::repeat::FirstRuns;
 use super::{
-    CheckResult, Grader, Task, command, entry_point, evidence, generator, rules, setup, unit,
+    CheckResult, Grader, Task, command, entry_point, evidence, generator, proof, rules, unit,
+    withholding,
 };
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use crate::judge::PreparedCase;
@@ -31,13 +32,15 @@ pub struct Runner<'a> {
     pub spec: &'a BuildSpec,
     /// A runner for each other program that a part names.
     others: Vec<Runner<'a>>,
+    /// The runner whose suite has the secret files, if this one's lacks some.
+    whole: Option<Box<Runner<'a>>>,
     was_used: AtomicBool,
     /// For each part, the one run of its command.
-    pub(super) command_runs: Vec<OnceLock<Result<CommandRun, Pending>>>,
-    sources: OnceLock<Option<Prepared>>,
-    main_build: OnceLock<Artifact>,
+    pub(super) command_runs: Arc<[OnceLock<Result<CommandRun, Pending>>]>,
+    sources: Arc<OnceLock<Option<Prepared>>>,
+    main_build: Arc<OnceLock<Artifact>>,
     /// For each part, the build that only that part needs.
-    part_builds: Vec<OnceLock<Artifact>>,
+    part_builds: Arc<[OnceLock<Artifact>]>,
     pub(super) shared_runs: SharedRuns,
     pub(super) first_runs: FirstRuns,
     /// The way of calling the student's generator that last worked.
@@ -45,24 +48,57 @@ pub struct Runner<'a> {
     pub(super) generator_survey: OnceLock<Result<generator::Survey, Pending>>,
 }
 
+/// What has been built and run of one submission. Clones share it, so it can outlive a [`Runner`].
+#[derive(Clone)]
+pub(super) struct Builds {
+    command_runs: Arc<[OnceLock<Result<CommandRun, Pending>>]>,
+    sources: Arc<OnceLock<Option<Prepared>>>,
+    main_build: Arc<OnceLock<Artifact>>,
+    part_builds: Arc<[OnceLock<Artifact>]>,
+}
+
+impl Builds {
+    pub(super) fn new(grader: &Grader) -> Builds {
+        Builds {
+            command_runs: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
+            sources: Arc::default(),
+            main_build: Arc::default(),
+            part_builds: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
+        }
+    }
+}
+
 impl<'a> Runner<'a> {
     /// A runner that has built nothing yet.
     pub fn new(grader: &'a Grader, submission: &'a Submission) -> Self {
-        let others = grader.programs[1..].iter().map(|spec| Runner::of(grader, submission, spec));
-        Runner { others: others.collect(), ..Runner::of(grader, submission, &grader.programs[0]) }
+        let of = |spec| Runner::of(grader, submission, spec, Builds::new(grader));
+        let whole = grader.withholding.as_ref().map(|it| Runner::new(&it.whole, submission));
+        Runner {
+            others: grader.programs[1..].iter().map(of).collect(),
+            whole: whole.map(Box::new),
+            ..of(&grader.programs[0])
+        }
     }
 
-    fn of(grader: &'a Grader, submission: &'a Submission, spec: &'a BuildSpec) -> Self {
+    /// A runner for one program, which goes on from `builds`.
+    pub(super) fn of(
+        grader: &'a Grader,
+        submission: &'a Submission,
+        spec: &'a BuildSpec,
+        builds: Builds,
+    ) -> Self {
+        let Builds { command_runs, sources, main_build, part_builds } = builds;
         Runner {
             grader,
             submission,
             spec,
             others: Vec::new(),
+            whole: None,
             was_used: AtomicBool::new(false),
-            command_runs: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
-            sources: OnceLock::new(),
-            main_build: OnceLock::new(),
-            part_builds: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
+            command_runs,
+            sources,
+            main_build,
+            part_builds,
             shared_runs: SharedRuns::default(),
             first_runs: FirstRuns::default(),
             generator_convention: AtomicUsize::new(0),
@@ -80,8 +116,13 @@ impl<'a> Runner<'a> {
         self.others.iter().find(|other| other.is_for(part)).unwrap_or(self)
     }
 
-    /// This runner, and those of the other programs.
+    /// Every runner that this one's checks can use.
     pub(super) fn all(&self) -> impl Iterator<Item = &Runner<'a>> {
+        self.each_program().chain(self.whole.iter().flat_map(|whole| whole.each_program()))
+    }
+
+    /// This runner, and those of the other programs. No build of theirs has a secret file.
+    fn each_program(&self) -> impl Iterator<Item = &Runner<'a>> {
         std::iter::once(self).chain(&self.others)
     }
 
@@ -110,29 +151,32 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Runs one check. A failure stands only if a right program works on this machine.
+    /// Runs one check. A failure stands only if right work passes the check on this machine.
     pub fn check(&self, task: &Task, limits: Limits) -> CheckResult {
         self.was_used.store(true, Relaxed);
         if self.grader.last_start.is_some_and(|last| Instant::now() > last) {
             return CheckResult::without_run(Pending::manual("the autograder ran out of time"));
         }
+        let Some(whole) = &self.whole else { return self.proved_check(task, limits) };
+        let with_every_file = || whole.proved_check(&whole.grader.tasks[task.number], limits);
+        if self.grader.part_of(task).hides(&task.name) {
+            return with_every_file();
+        }
+        withholding::settle(self.grader, task, self.proved_check(task, limits), with_every_file)
+    }
+
+    fn proved_check(&self, task: &Task, limits: Limits) -> CheckResult {
         let result = self.for_part(self.grader.part_of(task)).run_check(task, limits);
         if result.outcome.is_failure()
-            && let Err(pending) = self.prove_setup()
+            && let Err(pending) = proof::prove(self, task, &result)
         {
             return CheckResult::without_run(pending);
         }
         result
     }
 
-    /// Proves the set-up for each language that the submission has.
-    fn prove_setup(&self) -> Result<(), Pending> {
-        let Some(prepared) = self.prepared() else { return Ok(()) };
-        let languages = setup::languages_of(&prepared.files, &self.grader.suite.build);
-        self.grader.setup.prove_installed(&self.grader.sandbox, &languages)
-    }
-
-    fn run_check(&self, task: &Task, limits: Limits) -> CheckResult {
+    /// Runs one check of this runner's own program, whoever is at fault if it fails.
+    pub(super) fn run_check(&self, task: &Task, limits: Limits) -> CheckResult {
         let result = match &self.grader.part_of(task).check {
             Check::Output { valgrind, .. } => output::check(self, task, valgrind.as_ref(), limits),
             Check::Unit(tests) => unit::check(self, task, tests, limits),
@@ -162,7 +206,7 @@ impl<'a> Runner<'a> {
         Some(output::judge_run(self, case, job, execution).ok()?.outcome)
     }
 
-    fn prepared(&self) -> Option<&Prepared> {
+    pub(super) fn prepared(&self) -> Option<&Prepared> {
         let prepared = self.sources.get_or_init(|| match &self.submission.work {
             Work::Sources(files) => {
                 Some(build::prepare_with_best_starter(&self.grader.sandbox, files, self.spec))
@@ -249,7 +293,7 @@ impl<'a> Runner<'a> {
 
     /// A record of the submission and its build, with no cases yet.
     pub(super) fn describe_submission(&self) -> Record {
-        let built = self.all().filter(|runner| runner.needs_program());
+        let built = self.each_program().filter(|runner| runner.needs_program());
         let artifacts: Vec<_> = built.map(Runner::main_build).collect();
         let log: String = artifacts.iter().map(|artifact| artifact.log.as_str()).collect();
         let mut record = Record {

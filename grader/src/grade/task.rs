@@ -8,6 +8,8 @@ use crate::model::{Case, Check, Part, Pending, Suite, fingerprint};
 /// One automatic check.
 pub struct Task {
     pub name: String,
+    /// Its place among all the suite's tasks.
+    pub(super) number: usize,
     /// Its part's place in the suite.
     pub(super) part: usize,
     /// Its place in its part.
@@ -41,7 +43,8 @@ pub fn all_of(suite: &Suite) -> Vec<Task> {
                 &part.program,
                 &part.interactor,
             ));
-            tasks.push(Task { name, part: number, index, key, prepared: OnceLock::new() });
+            let prepared = OnceLock::new();
+            tasks.push(Task { name, number: tasks.len(), part: number, index, key, prepared });
         }
     }
     tasks

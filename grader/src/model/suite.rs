@@ -1,6 +1,6 @@
 //! An assignment's rubric, its cases and its way of building.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AddedLanguage, Case, Check, Hints, HuntSources, Language, LateRules, Limits, ReportFormat,
-    RubricItem, Rule, SmallCases, Tree, extension, stem,
+    RubricItem, Rule, SecretFiles, SmallCases, Tree, extension, stem,
 };
 use crate::text::{list, quote};
 
@@ -41,7 +41,7 @@ pub struct Suite {
     /// These are not in the suite's hash, because an extension changes nothing that was run.
     #[serde(skip)]
     pub late: LateRules,
-    /// The program that `bless` and hunts run, where the judge is not a built-in assignment.
+    /// The right solution. It gives the answers, and must pass a check before a student can fail it.
     #[serde(skip)]
     pub reference: Option<Reference>,
     /// The program that says whether an input is one that the handout allows.
@@ -55,6 +55,8 @@ pub struct Suite {
     /// The folders of its files, which student code must not see. Empty for a built-in suite.
     #[serde(skip)]
     pub folders: Vec<PathBuf>,
+    #[serde(skip)]
+    pub secrets: SecretFiles,
 }
 
 impl Suite {
@@ -154,10 +156,19 @@ pub enum Prompts {
 /// A right solution.
 #[derive(Clone, Debug, Serialize)]
 pub enum Reference {
-    /// One source file or program.
+    /// One source file or program, with the modules and headers that it imports.
     File(SuiteProgram),
-    /// It is built like a submission.
     Folder(Tree),
+}
+
+impl Reference {
+    /// All its files.
+    pub fn files(&self) -> &Tree {
+        match self {
+            Reference::File(program) => &program.files,
+            Reference::Folder(files) => files,
+        }
+    }
 }
 
 /// An instructor's own judging program, or interactor.
@@ -340,6 +351,8 @@ pub struct Part {
     pub bonus: bool,
     /// Whether its cases are kept from students.
     pub hidden: bool,
+    /// In a visible part, the cases that its pattern took from a hidden part. They stay hidden.
+    pub secret_cases: BTreeSet<String>,
     /// Whether it gives only feedback, and no points.
     pub advisory: bool,
     /// Whether each member of a group has a mark of their own.
@@ -361,6 +374,11 @@ pub struct Part {
 }
 
 impl Part {
+    /// Whether a check of it is kept from students.
+    pub fn hides(&self, check: &str) -> bool {
+        self.hidden || self.secret_cases.contains(check)
+    }
+
     /// Its cases. Only a part that checks output has any.
     pub fn cases(&self) -> &[Case] {
         match &self.check {

@@ -11,7 +11,7 @@ use super::source::SuiteSource;
 use super::write::{self, case_folder, student_copy};
 use super::{SuiteOverrides, secrets};
 use crate::files::{write_tree, write_whole};
-use crate::model::{BuildSpec, KIT, Language, PoolCase, Tree, join};
+use crate::model::{BuildSpec, Digests, KIT, Language, PoolCase, Tree, join};
 use crate::problem::Catalog;
 use crate::text::{count, decode};
 
@@ -25,21 +25,23 @@ const MAKEFILE_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 pub struct WrittenKit {
     /// A line for each file, and for each folder of cases.
     pub contents: Vec<String>,
-    /// The provided and protected files that only hidden cases name.
-    pub left_out: Vec<String>,
+    /// A sentence for each secret file that a pattern matches: whether students get it, and why.
+    pub secrets: Vec<String>,
     /// What the instructor must still do.
     pub advice: Option<String>,
 }
 
-/// Writes the students' kit into `folder`. It writes nothing if students would get a secret.
+/// Writes the students' kit into `folder`, without the `withheld` files. It writes nothing if
+/// students would still get a secret.
 pub fn write_kit(
     catalog: &Catalog,
     name: &Path,
     overrides: &SuiteOverrides,
     pool: Vec<PoolCase>,
+    withheld: &Digests,
     folder: &Path,
 ) -> Result<WrittenKit> {
-    let mut copy = student_copy(catalog, name, overrides, pool)?;
+    let mut copy = student_copy(catalog, name, overrides, pool, withheld)?;
     copy.files.insert("README.md", README);
     // The usual .gitignore for C has `*.out`, which would keep the golden files out of a commit.
     copy.files.insert(".gitignore", "!*\n");
@@ -51,15 +53,14 @@ pub fn write_kit(
     } else {
         Tree::default()
     };
-    let mut shipped = files_already_in(folder);
-    shipped.graft("", &starter);
-    shipped.graft(KIT, &copy.files);
-    secrets::check(catalog, name, &copy, &shipped)?;
+    let mut beside = files_already_in(folder);
+    beside.graft("", &starter);
+    secrets::check_kit(catalog, name, &copy, &beside, withheld)?;
     write_files(&starter, &copy.files, folder)
         .with_context(|| format!("cannot write to {}", folder.display()))?;
     Ok(WrittenKit {
         contents: list_contents(&starter, &copy.files),
-        left_out: copy.hidden_data.paths().map(str::to_owned).collect(),
+        secrets: secrets::decisions(&copy.whole, withheld),
         advice: add_test_target(&copy.public.build, folder)?,
     })
 }

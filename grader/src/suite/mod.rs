@@ -10,20 +10,22 @@ mod init;
 mod kit;
 mod read;
 mod schema;
-mod secrets;
+pub mod secrets;
 mod source;
 #[cfg(test)]
 mod tests;
 mod write;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use add_cases::add_cases;
 use anyhow::{Result, ensure};
+use bytes::Bytes;
 pub use examples::{examples, has_examples};
 pub use hash::hash;
 pub use init::{init, write_examples};
-pub use kit::write_kit;
+pub use kit::{WrittenKit, write_kit};
 use read::SuiteReader;
 pub use schema::json_schema;
 use serde::{Deserialize, Serialize};
@@ -77,7 +79,18 @@ pub fn load(catalog: &Catalog, name: &Path, overrides: &SuiteOverrides) -> Resul
 
 /// Loads a suite whose golden files and generated inputs may be missing.
 pub fn load_unblessed(catalog: &Catalog, name: &Path) -> Result<Suite> {
-    SuiteReader::open(catalog, name)?.read(&SuiteOverrides::default())
+    load_with_inputs(catalog, name, &BTreeMap::new())
+}
+
+/// Like [`load_unblessed`], with generated `inputs` that are not written yet.
+pub fn load_with_inputs(
+    catalog: &Catalog,
+    name: &Path,
+    inputs: &BTreeMap<PathBuf, Bytes>,
+) -> Result<Suite> {
+    let mut reader = SuiteReader::open(catalog, name)?;
+    reader.source.add_unsaved(inputs);
+    reader.read(&SuiteOverrides::default())
 }
 
 /// Fails if `bless` has not written all of the suite's golden files and generated inputs.

@@ -1,7 +1,7 @@
 //! Where a suite's files are: inside this program, or in a folder.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,6 +11,7 @@ use globset::GlobBuilder;
 use walkdir::{DirEntry, WalkDir};
 
 use super::SETTINGS_FILE;
+use crate::imports::imported_files;
 use crate::model::{KIT, MIB, SuiteProgram, Tree, extension, file_name, join, parent};
 use crate::problem::Catalog;
 use crate::text::{list, size};
@@ -19,8 +20,16 @@ const LARGEST_FILE: u64 = 256 * MIB;
 
 /// The files of one suite. Every path is relative to its `assignment.toml`.
 pub enum SuiteSource {
-    BuiltIn { name: String, files: Tree },
-    Folder { root: PathBuf, folders_read: RefCell<BTreeSet<PathBuf>> },
+    BuiltIn {
+        name: String,
+        files: Tree,
+    },
+    Folder {
+        root: PathBuf,
+        folders_read: RefCell<BTreeSet<PathBuf>>,
+        /// Files that are read as if they were on disk already.
+        unsaved: BTreeMap<PathBuf, Bytes>,
+    },
 }
 
 impl SuiteSource {
@@ -51,7 +60,14 @@ impl SuiteSource {
 
     /// A folder on disk.
     pub fn folder(root: PathBuf) -> SuiteSource {
-        SuiteSource::Folder { root, folders_read: RefCell::default() }
+        SuiteSource::Folder { root, folders_read: RefCell::default(), unsaved: BTreeMap::new() }
+    }
+
+    /// Reads `files` from now on as if they were on disk.
+    pub fn add_unsaved(&mut self, files: &BTreeMap<PathBuf, Bytes>) {
+        if let SuiteSource::Folder { unsaved, .. } = self {
+            unsaved.extend(files.clone());
+        }
     }
 
     /// Where `path` is on disk. `None` in a built-in suite.
@@ -97,7 +113,10 @@ impl SuiteSource {
     pub fn read_optional(&self, path: &str) -> Result<Option<Bytes>> {
         match self {
             SuiteSource::BuiltIn { files, .. } => Ok(files.get(path).cloned()),
-            SuiteSource::Folder { root, folders_read } => {
+            SuiteSource::Folder { root, folders_read, unsaved } => {
+                if let Some(bytes) = unsaved.get(&root.join(path)) {
+                    return Ok(Some(bytes.clone()));
+                }
                 let Ok(file) = fs::canonicalize(root.join(path)) else { return Ok(None) };
                 if let Some(folder) = file.parent() {
                     folders_read.borrow_mut().insert(folder.to_owned());
@@ -157,6 +176,21 @@ impl SuiteSource {
         }
         Ok(SuiteProgram { main, files })
     }
+}
+
+/// Leaves `program` its main file, the `wanted` ones, and all that they import, directly or not.
+pub fn keep_imported(program: &mut SuiteProgram, mut wanted: Vec<String>) {
+    let mut kept = Tree::default();
+    wanted.push(program.main.clone());
+    while let Some(name) = wanted.pop() {
+        if kept.get(&name).is_none()
+            && let Some(bytes) = program.files.get(&name)
+        {
+            wanted.extend(imported_files(&name, bytes));
+            kept.insert(name, bytes.clone());
+        }
+    }
+    program.files = kept;
 }
 
 /// The built-in suite that `name` means, in any letter case, if this grader holds it.

@@ -13,7 +13,7 @@ use crate::model::{
 };
 use crate::problem::Scope;
 use crate::report::notices::suite_fault;
-use crate::text::list;
+use crate::text::{list, quote};
 
 /// A right program that uses this share of a limit may pass the limit on a slower machine.
 const NEAR_A_LIMIT: f64 = 0.5;
@@ -52,6 +52,12 @@ pub fn audit(
             }
         }
     }
+    for part in pipeline.grader.parts_without_proof() {
+        let name = quote(&part.name);
+        audit
+            .warnings
+            .push(format!("the reference does not cover {name}, so it proves nothing there"));
+    }
     for (kind, expect) in [("right", Expectation::Right), ("wrong", Expectation::Wrong)] {
         if examples.iter().all(|example| example.expect != expect) {
             audit.warnings.push(format!("no example is {kind}, so the audit shows little"));
@@ -86,7 +92,7 @@ fn audit_example(pipeline: &Pipeline, example: &Example, depth: Depth) -> (Audit
     (Audited { about: example.about.clone(), expect: example.expect, result, outcome }, warnings)
 }
 
-/// The cases whose input or golden file is not valid.
+/// The cases whose input or golden file is not valid, and the checks that the reference fails.
 fn faults(grader: &Grader) -> Vec<String> {
     let mut faults = Vec::new();
     for task in grader.tasks() {
@@ -94,6 +100,10 @@ fn faults(grader: &Grader) -> Vec<String> {
             faults.push(format!("{}/{fault}", grader.part_of(task).name));
         }
     }
+    // A missing tool shows in each example's outcome, where the user may allow it.
+    let mut of_reference = grader.reference_faults();
+    of_reference.retain(|fault| fault.reason != PendingReason::MissingTool);
+    faults.extend(of_reference.into_iter().map(|fault| fault.message));
     faults
 }
 

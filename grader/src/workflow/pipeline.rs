@@ -43,7 +43,7 @@ impl Pipeline {
     /// A pipeline for the grader's suite.
     pub fn new(grader: Grader) -> Pipeline {
         Pipeline {
-            suite_hash: suite::hash(&grader.suite),
+            suite_hash: suite::hash(&grader.whole().suite),
             sources_hash: explain::sources_hash(&grader.suite),
             own_programs: OwnPrograms::new(&grader),
             grader,

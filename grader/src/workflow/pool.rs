@@ -1,4 +1,4 @@
-//! The inputs and answers that go into a kit or a bundle, which have no reference to hunt with.
+//! The inputs and answers that go into a kit or a bundle, which have no generator to hunt with.
 
 use std::path::Path;
 

@@ -11,7 +11,10 @@ const MORE: &str = "[[part]]\nname = 'Secret'\npoints = 5\nhidden = true\ncases 
 
 /// The bundle holds a static stand-in that starts the grader under test, which is not static.
 fn unpacked() -> Option<Desk> {
-    let desk = Desk::with_sum("", MORE);
+    unpack(Desk::with_sum("", MORE))
+}
+
+fn unpack(desk: Desk) -> Option<Desk> {
     desk.write("secret/unseen.in", "-40 2\n");
     desk.write("secret/unseen.out", "-38\n");
     desk.run("bundle gradescope sum --out bundle.zip").exits(2).says("make static");
@@ -109,4 +112,22 @@ fn a_hunt_is_given_up_before_gradescopes_limit_would_score_zero() {
     desk.write("submission/sum.c", wrong_sum());
     desk.run("autograde --minutes 0.2").exits(0);
     assert!(desk.read("results/results.json").contains("\"score\": 10.0"));
+}
+
+#[test]
+fn a_bundle_keeps_its_secrets_and_its_reference_proves_the_other_machine() {
+    let visible = "[[part]]\nname = 'Folder'\npoints = 1\n[[part.case]]\nname = 'data'\n\
+                   folder = '../secret'\nstdin = '2 2'\nstdout = '4'\n";
+    let desk = Desk::with_sum("reference = 'solution.c'", &format!("{visible}{MORE}"));
+    desk.write("sum/solution.c", RIGHT_SUM);
+    let Some(desk) = unpack(desk) else { return };
+    desk.write("submission/sum.sh", "echo found $(cat unseen.*)");
+    assert_eq!(score(&desk, ""), 0.0);
+    let results = desk.read("results/results.json");
+    assert!(results.contains("found") && !results.contains("-40"), "{results}");
+
+    desk.write("source/suite/reference/solution.c", format!("#include <not_here.h>\n{RIGHT_SUM}"));
+    let (ran, results) = run(&desk, "");
+    ran.exits(2).says("the reference fails it").says("not_here.h");
+    assert_eq!(results, None);
 }

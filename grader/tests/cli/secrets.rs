@@ -73,3 +73,64 @@ fn a_protected_file_that_only_a_hidden_case_names_stays_out() {
     desk.run("init sum kit --public").exits(0).says("Left out table.txt");
     assert_eq!(desk.sh("ls kit/pathgrade-kit/protected"), "words.txt\n");
 }
+
+/// Two commands with `files = ['tests/*']`. Each test needs `numbers`, and nothing names that.
+fn with_two_commands(top: &str, visible_files: &str) -> Desk {
+    let desk = Desk::new();
+    let mut settings = format!("format = 1\nname = 'sum'\n{top}\n");
+    for (name, files, hidden) in [("open", visible_files, false), ("closed", "'tests/*'", true)] {
+        settings += &format!(
+            "[[part]]\nname = '{name}'\npoints = 5\nhidden = {hidden}\nfiles = [{files}]\n\
+             command = 'sh tests/{name}.sh'\n"
+        );
+        let test = format!("test $(cat tests/num* | sh sum.sh) = 6 # {name}\n");
+        desk.write(&format!("sum/tests/{name}.sh"), test);
+    }
+    desk.write("sum/assignment.toml", settings);
+    desk.write("sum/tests/numbers", "1 2 3\n");
+    desk.write("sum/tests/unused", "only a pattern matches this\n");
+    desk.write("sum/solution/sum.sh", SUM_IN_SHELL);
+    desk.write("work/sum.sh", SUM_IN_SHELL);
+    desk
+}
+
+#[test]
+fn a_file_that_both_parts_match_is_public_only_if_it_is_listed_or_the_reference_needs_it() {
+    for (top, files, in_kit) in [
+        ("reference = 'solution'", "'tests/*'", "numbers open.sh\n"),
+        ("reference = 'solution'", "'tests/*', 'tests/unused'", "numbers open.sh unused\n"),
+        ("", "'tests/*', 'tests/numbers'", "numbers open.sh\n"),
+        ("", "'tests/*'", "open.sh\n"),
+    ] {
+        let desk = with_two_commands(top, files);
+        desk.run("init sum kit --public").exits(0).says("Left out tests/closed.sh");
+        assert_eq!(desk.sh("ls kit/pathgrade-kit/parts/*/*/tests | xargs"), in_kit, "{top}");
+        assert_eq!(desk.test("sum work").score, 10.0, "{top} {files}");
+    }
+}
+
+#[test]
+fn a_header_of_a_hidden_unit_harness_is_not_in_a_visible_build() {
+    let unit = |name: &str, hidden: bool| {
+        format!(
+            "[[part]]\nname = '{name}'\npoints = 5\nhidden = {hidden}\n\
+             unit = {{ harness = 'unit/{name}.c', sources = ['sum.c'], tests = ['t'] }}\n"
+        )
+    };
+    let desk = Desk::with_sum("", &(unit("open", false) + &unit("closed", true)));
+    desk.write("sum/unit/open.c", "int main(void) {}\n");
+    desk.write("sum/unit/closed.c", "#include \"table.h\"\nint main(void) {}\n");
+    desk.write("sum/unit/table.h", "#error 777123\n");
+    desk.write("work/sum.c", format!("#include \".harness/table.h\"\n{RIGHT_SUM}"));
+    assert!(!desk.run("test sum work --json").stdout.contains("777123"));
+    desk.run("test sum work --json --show-hidden").says("777123");
+}
+
+#[test]
+fn bless_lists_no_hidden_test_for_a_command_that_finds_its_own() {
+    let desk = with_two_commands("reference = 'solution'", "'tests/*'");
+    let finds = "for test in tests/*.sh; do echo ok - $(basename $test .sh); done";
+    desk.edit("sum/assignment.toml", "'sh tests/open.sh'", &format!("'{finds}'\nreport = 'tap'"));
+    desk.run("bless sum").exits(0);
+    assert_eq!(desk.sh("cat sum/generated/tests-*"), "open\n");
+}

@@ -131,6 +131,12 @@ pub fn result_for_students(result: &SubmissionResult) -> SubmissionResult {
         repair: None,
         ..result.clone()
     };
+    // A flag may quote why a hidden check waits for a person.
+    for case in result.cases.iter().filter(|case| case.hidden && case.reason.is_some()) {
+        for flag in shown.flags.iter_mut().filter(|_| !case.message.is_empty()) {
+            *flag = flag.replace(&case.message, "the reason is hidden");
+        }
+    }
     if result.hints == Hints::None {
         shown.explanation = None;
         shown.other_explanations.clear();

@@ -22,11 +22,11 @@ use regex::Regex;
 use toml::Spanned;
 
 use super::schema::{DeductionSettings, Settings};
-use super::source::SuiteSource;
-use super::{SETTINGS_FILE, SuiteOverrides, examples};
+use super::source::{SuiteSource, keep_imported};
+use super::{SETTINGS_FILE, SuiteOverrides, examples, secrets};
 use crate::model::{
     Channel, Deduction, Evidence, GeneratedInput, HuntSources, Leniency, Limits, PoolCase,
-    Reference, Suite,
+    Reference, SecretFiles, Suite,
 };
 use crate::problem::Catalog;
 use crate::text::decode;
@@ -37,7 +37,7 @@ pub struct SuiteReader<'a> {
     pub settings: Settings,
     /// The text of `assignment.toml`, for line numbers in errors.
     text: String,
-    source: SuiteSource,
+    pub source: SuiteSource,
     catalog: &'a Catalog,
 }
 
@@ -100,11 +100,13 @@ impl<'a> SuiteReader<'a> {
             generated_inputs: Vec::new(),
             hunt: self.hunt_sources()?,
             folders: Vec::new(),
+            secrets: SecretFiles::default(),
         };
         parts::add_all(self, &mut suite)?;
         check_required_keys(settings, &suite)?;
         suite.leniency = judge::leniency(settings, &suite)?;
         suite.folders = source.folders_read();
+        secrets::find(self, &mut suite).map_err(about("secrets"))?;
         Ok(suite)
     }
 
@@ -131,7 +133,10 @@ impl<'a> SuiteReader<'a> {
             let files = self.source.read_matching(&[format!("{path}/**")])?;
             return Ok(Some(Reference::Folder(files)));
         }
-        Ok(Some(Reference::File(self.source.read_program(path)?)))
+        // A generator or a test beside it is no part of the solution.
+        let mut program = self.source.read_program(path)?;
+        keep_imported(&mut program, Vec::new());
+        Ok(Some(Reference::File(program)))
     }
 
     /// Adds the line to an error from reading the table of this `kind` and `name`.

@@ -6,7 +6,6 @@
 
 mod build;
 mod cases;
-mod needed;
 mod part;
 
 use std::path::Path;
@@ -19,10 +18,10 @@ use super::schema::{
     CheckerSettings, DeductionSettings, EvidenceSettings, FORMAT, LateSettings, LimitSettings,
     PromptSetting, RuleSettings, Settings, SmallCaseSettings, Strings, SupplySettings,
 };
-use super::{SETTINGS_FILE, SuiteOverrides, check_blessed};
+use super::{SETTINGS_FILE, SuiteOverrides, check_blessed, secrets};
 use crate::model::{
-    Check, Checker, Deduction, Evidence, JudgeSpec, Leniency, Limits, MIB, Part, PoolCase, Prompts,
-    Rule, Suite, SuiteProgram, Tree, extension, join,
+    Check, Checker, Deduction, Digests, Evidence, JudgeSpec, Leniency, Limits, MIB, Part, PoolCase,
+    Prompts, Reference, Rule, Suite, SuiteProgram, Tree, extension, join,
 };
 use crate::problem::Catalog;
 
@@ -34,8 +33,10 @@ const PROTECTED: &str = "protected";
 const HARNESS: &str = "harness";
 const SUPPLIED: &str = "supplied";
 const POOL: &str = "pool";
+const REFERENCE: &str = "reference";
+const SECRETS_FILE: &str = "secrets.json";
 
-/// Every folder that a written suite can have.
+/// Every folder that a suite for students can have.
 pub const FOLDERS: [&str; 8] =
     [PARTS, CHECKER, PROVIDED, PROVIDED_FALLBACK, PROTECTED, HARNESS, SUPPLIED, POOL];
 
@@ -59,7 +60,8 @@ pub fn snapshot(
     pool: Vec<PoolCase>,
 ) -> Result<(Suite, Tree)> {
     if recipient == Recipient::Students {
-        let copy = student_copy(catalog, name, overrides, pool)?;
+        let withheld = secrets::withheld_by_names(&super::load(catalog, name, overrides)?);
+        let copy = student_copy(catalog, name, overrides, pool, &withheld)?;
         return Ok((copy.public, copy.files));
     }
     let reader = SuiteReader::open(catalog, name)?;
@@ -78,22 +80,21 @@ pub struct StudentCopy {
     pub public: Suite,
     /// The files of the students' suite.
     pub files: Tree,
-    /// The provided and protected files that are left out, because only hidden cases name them.
-    pub hidden_data: Tree,
 }
 
-/// Loads a suite, and writes out its visible parts with only the files that they need.
+/// Loads a suite, and writes out its visible parts without the `withheld` files.
 pub fn student_copy(
     catalog: &Catalog,
     name: &Path,
     overrides: &SuiteOverrides,
     pool: Vec<PoolCase>,
+    withheld: &Digests,
 ) -> Result<StudentCopy> {
     let mut reader = SuiteReader::open(catalog, name)?;
     let whole = reader.read(overrides)?;
     check_blessed(&whole, name)?;
     reader.settings.seed = PUBLIC_SEED;
-    let mut public = reader.read(overrides)?;
+    let mut public = secrets::for_students(&reader.read(overrides)?, withheld);
     public.parts.retain(is_public);
     // A rubric item may give away a written answer.
     public.parts.iter_mut().for_each(|part| part.items.clear());
@@ -104,16 +105,8 @@ pub fn student_copy(
          suite's own generator: add a visible part with a few cases",
         name.display()
     );
-    needed::drop_unused_modules(&mut public);
-    let hidden_data = needed::take_hidden_data(&mut public, &whole);
     let files = files(&public, &reader.settings, Recipient::Students)?;
-    Ok(StudentCopy { whole, public, files, hidden_data })
-}
-
-/// Whether a file of a written suite is one that is put beside a student's own files.
-pub fn is_starter_file(path: &str) -> bool {
-    let folder = path.split('/').next().unwrap_or_default();
-    [PROVIDED, PROVIDED_FALLBACK, PROTECTED, HARNESS, SUPPLIED].contains(&folder)
+    Ok(StudentCopy { whole, public, files })
 }
 
 /// The folder of cases that a file of a written suite is in, if it is one of a case's files.
@@ -183,8 +176,9 @@ impl SuiteWriter {
             hints,
             small_cases,
             late: _,
-            // These two are secret, and the cases already hold what they printed.
-            reference: _,
+            reference,
+            secrets,
+            // The generators are secret, and the cases already hold what they printed.
             generated_inputs: _,
             // The cases have passed it already.
             validator: _,
@@ -202,6 +196,7 @@ impl SuiteWriter {
             any_order: *any_order,
             validator: None,
             pool: self.pool(&hunt.pool)?,
+            secrets: None,
             hints: *hints,
             small_cases: small_cases.map(|small| SmallCaseSettings {
                 bytes: small.bytes,
@@ -223,6 +218,13 @@ impl SuiteWriter {
             parts: Vec::new(),
             deductions: deductions.iter().map(deduction_settings).collect(),
         };
+        if self.recipient == Recipient::Staff {
+            // The copy grades on another machine, where the reference must prove it again.
+            settings.reference = reference.as_ref().map(|reference| self.reference(reference));
+            // The copy has other patterns, so its secrets cannot be found from those.
+            self.files.insert(SECRETS_FILE, serde_json::to_string_pretty(secrets)?);
+            settings.secrets = Some(SECRETS_FILE.to_owned());
+        }
         match judge {
             JudgeSpec::Exact | JudgeSpec::Assignment(_) => {}
             JudgeSpec::Tokens { tolerance } => settings.tolerance = *tolerance,
@@ -245,6 +247,16 @@ impl SuiteWriter {
         let path = join(POOL, "inputs.json");
         self.files.insert(&path, serde_json::to_string_pretty(pool)?);
         Ok(Some(path))
+    }
+
+    fn reference(&mut self, reference: &Reference) -> String {
+        match reference {
+            Reference::File(program) => self.add_program(REFERENCE, program),
+            Reference::Folder(files) => {
+                self.files.graft(REFERENCE, files);
+                REFERENCE.to_owned()
+            }
+        }
     }
 
     fn checker(&mut self, folder: &str, checker: &Checker) -> CheckerSettings {

@@ -72,7 +72,10 @@ fn more_tools(suite: &Suite) -> String {
     tools.join(" ")
 }
 
-/// A suite that names no language accepts any.
+/// A suite that names no language accepts any. The reference's language is needed too.
 fn accepts(suite: &Suite, language: Language) -> bool {
-    suite.build.compile.is_empty() || suite.build.compile.contains_key(&language)
+    let mut reference = suite.reference.iter().flat_map(|reference| reference.files().paths());
+    suite.build.compile.is_empty()
+        || suite.build.compile.contains_key(&language)
+        || reference.any(|path| Language::of(path) == Some(language))
 }

@@ -57,7 +57,7 @@ pub fn run(catalog: &'static Catalog, root: &Path, time_limit: Duration) -> Resu
     let mut submissions = Vec::new();
     for entry in &class.entries {
         let graded = pipeline.grade(&entry.id, || entry.load(&suite.build), None, &|| ());
-        check_graded(&graded.record)?;
+        check_graded(&pipeline.grader, &graded.record)?;
         records.push(graded.record);
         submissions.push(graded.submission);
     }
@@ -96,12 +96,15 @@ fn write_results(
 }
 
 /// Fails if a check is pending for any reason but that a person must mark it.
-fn check_graded(record: &Record) -> Result<()> {
+/// Gradescope shows the error only to the staff.
+fn check_graded(grader: &Grader, record: &Record) -> Result<()> {
     for case in &record.cases {
         if let Outcome::Pending(pending) = &case.outcome
             && pending.reason != PendingReason::Manual
         {
-            bail!("{}/{} could not be graded: {pending}", case.part, case.name);
+            let name = format!("{}/{}", case.part, case.name);
+            let fault = grader.find_task(&name).ok().and_then(|task| grader.reference_fault(task));
+            bail!("{name} could not be graded: {}", fault.as_ref().unwrap_or(pending));
         }
     }
     Ok(())

@@ -1,0 +1,28 @@
+//! Writes the students' kit, with the files that a visible run gets and no others.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::grade::Grader;
+use crate::model::PoolCase;
+use crate::problem::Catalog;
+use crate::suite::{self, SuiteOverrides, WrittenKit, secrets};
+
+/// Writes the kit of the suite `name` into `folder`.
+pub fn write(
+    catalog: &'static Catalog,
+    name: &Path,
+    overrides: &SuiteOverrides,
+    pool: Vec<PoolCase>,
+    folder: &Path,
+) -> Result<WrittenKit> {
+    let suite = suite::load(catalog, name, overrides)?;
+    // Most kits are written without running anything.
+    let withheld = if suite.reference.is_none() || secrets::all_in_doubt(&suite).is_empty() {
+        secrets::withheld_by_names(&suite)
+    } else {
+        Grader::new(catalog, suite, [])?.withheld()
+    };
+    suite::write_kit(catalog, name, overrides, pool, &withheld, folder)
+}
