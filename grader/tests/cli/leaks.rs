@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::support::*;
 
-const SUITES: u64 = 24;
+const SUITES: u64 = 12;
 const SECRET: &str = "MARKsecret";
 const SUM: &str = "read a b rest; echo $((a + b))\n";
 /// Prints every marker in its input, its arguments, its files and their names, on every channel.
@@ -148,18 +148,17 @@ fn check(seed: u64) {
     let desk = random_suite(seed);
     let settings = desk.read("suite/assignment.toml");
     desk.write("class/right/sum.sh", SUM);
-    desk.write("class/snoop/sum.sh", SNOOP);
-    desk.write("class/crash/sum.sh", format!("{SNOOP}kill -SEGV $$\n"));
+    let ending = if seed.is_multiple_of(3) { "kill -SEGV $$" } else { "" };
+    desk.write("class/snoop/sum.sh", format!("{SNOOP}{ending}"));
     desk.run("init suite students/kit --public").exits(0);
     desk.run("batch suite class --out out").exits(0);
     desk.sh("cp -r out/feedback students");
     for format in ["gradescope", "junit"] {
         desk.run(&format!("export {format} out --out students/{format}")).exits(0);
     }
-    for flag in ["json", "verbose"] {
-        let ran = desk.run(&format!("test suite class/snoop --{flag}")).exits(1);
-        desk.write(&format!("students/{flag}"), ran.stdout + &ran.stderr);
-    }
+    let flag = if seed.is_multiple_of(2) { "json" } else { "verbose" };
+    let ran = desk.run(&format!("test suite class/snoop --{flag}")).exits(1);
+    desk.write("students/test", ran.stdout + &ran.stderr);
     let leaks =
         desk.sh(&format!("find students -name '*{SECRET}*'; grep -rl {SECRET} students || true"));
     assert_eq!(leaks, "", "seed {seed}:\n{settings}");

@@ -134,3 +134,26 @@ fn bless_lists_no_hidden_test_for_a_command_that_finds_its_own() {
     desk.run("bless sum").exits(0);
     assert_eq!(desk.sh("cat sum/generated/tests-*"), "open\n");
 }
+
+#[test]
+fn without_a_reference_a_visible_test_keeps_what_it_imports_and_nothing_else() {
+    if !has_tool("python3") {
+        return;
+    }
+    let hidden = "[[part]]\nname = 'Hidden'\npoints = 10\nhidden = true\nfiles = ['tests/*']\n\
+                  command = 'python3 -m unittest tests.test_secret'\n";
+    for tests in ["tests/test_stats.py", "tests.test_stats", "discover -s tests -t ."] {
+        let desk = Desk::with_recipe("unittest");
+        desk.edit("suite/assignment.toml", "-v -b tests/test_stats.py", &format!("{tests} -v"));
+        desk.write("suite/assignment.toml", desk.read("suite/assignment.toml") + hidden);
+        let visible = desk.read("suite/tests/test_stats.py");
+        let visible = format!("# Like test_secret.py.\nfrom tests import helper\n{visible}");
+        desk.write("suite/tests/test_stats.py", visible);
+        desk.write("suite/tests/test_secret.py", "from tests import helper, table\n");
+        desk.write("suite/tests/helper.py", "SHARED = 1\n");
+        desk.write("suite/tests/table.py", "SECRET = 2\n");
+        desk.run("init suite kit --public").exits(0);
+        let in_kit = desk.sh("ls kit/pathgrade-kit/parts/*/*/tests");
+        assert_eq!(in_kit, "helper.py\ntest_stats.py\n", "{tests}");
+    }
+}

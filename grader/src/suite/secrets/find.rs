@@ -87,11 +87,11 @@ fn add_hidden_part(secrets: &mut SecretFiles, suite: &Suite, part: &Part) {
         files.graft("", &imported(program, Vec::new()));
     }
     let name = quote(&part.name);
-    for (path, bytes) in files.files() {
-        secrets.add(bytes, SecretKind::Data, format!("{path} of the hidden part {name}"));
+    let named = names::by_hidden_part(suite, part, names::Folders::Counted);
+    for (_, bytes) in files.files().chain(named) {
+        secrets.add(bytes, SecretKind::Data, format!("a file of the hidden part {name}"));
     }
-    for (path, bytes) in names::by_hidden_part(suite, part) {
-        secrets.add(bytes, SecretKind::Data, format!("{path}, which the hidden part {name} names"));
+    for (_, bytes) in names::by_hidden_part(suite, part, names::Folders::Ignored) {
         secrets.named_by_hidden.extend(ContentDigest::of(bytes));
     }
 }

@@ -28,8 +28,17 @@ enum Link {
     Sure,
     /// Another file has its name, perhaps only in a comment.
     Mention,
-    /// The name is that of its folder, or fits other files too.
+    /// The name fits other files too.
     Unclear,
+    /// The name is that of its folder.
+    Folder,
+}
+
+/// Whether to name a folder is to name the files in it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Folders {
+    Counted,
+    Ignored,
 }
 
 /// Whether the file's own name says that it holds tests.
@@ -39,7 +48,7 @@ pub fn is_test_file(path: &str) -> bool {
 
 /// The files that a hidden part names. Code that every build gets is among them only if it is a
 /// test or a piece of the harness, since a hidden test also names the very work that it tests.
-pub fn by_hidden_part<'a>(suite: &'a Suite, part: &'a Part) -> Vec<File<'a>> {
+pub fn by_hidden_part<'a>(suite: &'a Suite, part: &'a Part, folders: Folders) -> Vec<File<'a>> {
     let mut files: Vec<_> = own_trees(part).into_iter().flat_map(Tree::files).collect();
     let harness = suite.build.harness.as_ref().map(|harness| &harness.files);
     files.extend(build_trees(&suite.build).into_iter().flat_map(Tree::files).filter(
@@ -57,8 +66,9 @@ pub fn by_hidden_part<'a>(suite: &'a Suite, part: &'a Part) -> Vec<File<'a>> {
         start.extend(main.map(|place| (place, Link::Sure)));
     }
     let is_in_harness = |(path, bytes): File| harness.is_some_and(|it| it.get(path) == Some(bytes));
-    let start = start.into_iter().map(|(place, _)| place);
-    follow(&files, start, |from, _, _| !is_in_harness(from))
+    let counts = |link| link != Link::Folder || folders == Folders::Counted;
+    let start = start.into_iter().filter(|(_, link)| counts(*link)).map(|(place, _)| place);
+    follow(&files, start, |from, _, link| counts(link) && !is_in_harness(from))
 }
 
 /// The files that a visible case names in its arguments or its input.
@@ -108,7 +118,7 @@ pub fn by_visible_part(suite: &Suite, part: &Part) -> Digests {
         // A file that the hidden part runs too, such as a Makefile, names that part's files.
         Link::Mention if is_hiddens(from.1) || !own.contains(&from) => false,
         Link::Mention => !is_test_file(to.0) || !(is_test_file(from.0) || is_hiddens(to.1)),
-        Link::Unclear => false,
+        Link::Unclear | Link::Folder => false,
     });
     named.into_iter().filter_map(|(_, bytes)| ContentDigest::of(bytes)).collect()
 }
@@ -189,7 +199,14 @@ fn from_file((path, bytes): File, files: &[File]) -> Vec<(usize, Link)> {
     }
     let imports = Vec::from_iter(imported_files(path, bytes)).join(" ");
     let mut links = in_text(&imports, parent(path), files, |_| false);
-    for (place, link) in in_text(&decode(bytes), parent(path), files, is_module) {
+    let text = decode(bytes);
+    // These lines also name the modules of a package.
+    let is_import = |line: &&str| matches!(line.split_whitespace().next(), Some("import" | "from"));
+    let import_lines = Vec::from_iter(text.lines().filter(is_import));
+    for code in import_lines.iter().filter_map(|line| line.split('#').next()) {
+        links.extend(in_text(code, parent(path), files, is_module));
+    }
+    for (place, link) in in_text(&text, parent(path), files, is_module) {
         // Java needs no import for a class of the same package.
         let to = files[place].0;
         let is_import = [path, to].map(extension) == ["java", "java"] && !is_test_file(to);
@@ -226,7 +243,7 @@ fn in_text(
             {
                 fitting.push(place);
             } else if path.starts_with(&format!("{word}/")) {
-                links.push((place, Link::Unclear));
+                links.push((place, Link::Folder));
             }
         }
         let is_exact = |place: &usize| [word, &join(folder, word)].contains(&files[*place].0);
