@@ -38,7 +38,7 @@ fn text_of(suite: &Suite) -> Vec<u8> {
     let build = &suite.build;
     let mut words: Vec<&String> = build.command.iter().collect();
     words.extend(build.run.iter().chain(build.compile.values().flatten()).flatten());
-    let mut trees = vec![&build.provided, &build.protected];
+    let mut trees = vec![&build.provided, &build.protected, &build.included];
     if let Some(harness) = &build.harness {
         words.extend(harness.build.iter().flatten().chain(&harness.run));
         trees.push(&harness.files);

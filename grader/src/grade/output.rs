@@ -1,11 +1,10 @@
 //! Checks that run the whole program on a case, and judge what it prints.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::prompts::{self, WatchedRuns};
-use super::{CheckResult, Grader, Runner, Task, interactive, valgrind};
+use super::{CheckResult, Grader, Runner, Task, interactive, small_cases, valgrind};
 use crate::build::{CannotRun, Program};
 use crate::harness::{Report, State};
 use crate::judge::{Judged, PreparedCase, exception, failure};
@@ -44,7 +43,7 @@ pub fn check(
         return interactive::check(runner, runner.program()?, task, &case, limits);
     }
     if part.advisory {
-        let time = small_case_time(runner, runner.program()?, &case) / ADVISORY_SHARE;
+        let time = small_cases::time_for(runner, runner.program()?, &case) / ADVISORY_SHARE;
         limits.time = limits.time.min(time);
     }
     let mut result = run_and_judge(runner, &case, limits)?;
@@ -86,21 +85,24 @@ fn command_line(runner: &Runner, part: &Part, case: &PreparedCase) -> String {
 pub fn run_and_judge(
     runner: &Runner,
     case: &PreparedCase,
-    mut limits: Limits,
+    limits: Limits,
 ) -> Result<CheckResult, CannotRun> {
     let program = runner.program()?;
-    limits.time = limits.time.min(small_case_time(runner, program, case));
-    let job = job_for(runner, program, case, limits);
-    let execution = run(runner, invocation_for(runner.grader, case), &job)?;
-    judge_run(runner, case, job, execution)
-}
-
-/// The time that the suite gives a case for its size, or the longest possible if it sets none.
-fn small_case_time(runner: &Runner, program: &Program, case: &PreparedCase) -> Duration {
-    // An interpreter or a virtual machine may need much of a short limit just to start.
-    let applies = case.run().files.is_empty() && program.launch_cost() == 1;
-    let small = runner.grader.suite.small_cases.filter(|_| applies);
-    small.map_or(Duration::MAX, |small| small.time_for(case.run().stdin.len()))
+    let run_for = |time| {
+        let job = job_for(runner, program, case, limits.with_time(time));
+        let execution = run(runner, invocation_for(runner.grader, case), &job)?;
+        judge_run(runner, case, job, execution)
+    };
+    let short_time = small_cases::time_for(runner, program, case);
+    if short_time < limits.time && runner.shared_runs.is_slow.get() != Some(&Ok(true)) {
+        let result = run_for(short_time)?;
+        let is_slow =
+            || runner.shared_runs.is_slow.get_or_init(|| small_cases::is_slow(runner, program));
+        if result.outcome.failure_kind() != Some(FailureKind::TimeLimit) || !is_slow().clone()? {
+            return Ok(result);
+        }
+    }
+    run_for(limits.time)
 }
 
 /// The job that runs the submission's program. A harness's own time limit replaces the given one.
@@ -205,6 +207,8 @@ fn run(runner: &Runner, invocation: Invocation, job: &Job) -> Result<Execution, 
 /// Runs that several cases can share, because the program is given the same in each.
 #[derive(Default)]
 pub struct SharedRuns {
+    /// What [`small_cases::is_slow`] found.
+    is_slow: OnceLock<Result<bool, Pending>>,
     plain: Mutex<HashMap<Invocation, (Limits, Execution)>>,
     pub(super) watched: WatchedRuns,
 }
@@ -231,6 +235,8 @@ impl SharedRuns {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
     use crate::model::Tree;
 

@@ -152,7 +152,7 @@ fn watch_reference(
     let args = grader.suite.build.passed(&run.args).to_vec();
     let job = program.case_job(&Invocation { args, ..run.clone() }, expect, part.limits);
     let input = with_last_line_end(&job.stdin);
-    let watched = watch(&grader.sandbox, program, job)?;
+    let watched = watch(&grader.sandbox, &program, job)?;
     Ok(watched.and_then(|it| Some(ReferenceRun { input, output: it.stdout, waits: it.waits? })))
 }
 

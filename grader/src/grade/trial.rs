@@ -33,7 +33,8 @@ pub fn best(
 /// Hidden checks decide only in a suite that has nothing else. The choice then tells a student
 /// which of their files did best, but a choice by name could fail a right program.
 fn deciding_tasks(grader: &Grader, can_tell: impl Fn(&Part) -> bool) -> Vec<&Task> {
-    let rank = |task: &Task| (grader.part_of(task).hidden, grader.part_of(task).advisory);
+    let rank =
+        |task: &Task| (grader.part_of(task).hides(&task.name), grader.part_of(task).advisory);
     let mut tasks: Vec<_> =
         grader.tasks().iter().filter(|task| can_tell(grader.part_of(task))).collect();
     let first_rank = tasks.iter().map(|task| rank(task)).min();

@@ -9,6 +9,7 @@ use crate::model::{
     PartResult, PendingReason, Record, Rubric, RubricPart, ScoreNotice, Scoring, StudentMarks,
     Voided, version_label,
 };
+use crate::text::quote;
 
 /// A submission's grade before anyone has marked it.
 pub fn unmarked(rubric: &Rubric, record: &Record) -> Grade {
@@ -64,6 +65,14 @@ fn without_points(rubric: &Rubric, record: &Record) -> Grade {
         if !is_hidden(rubric, case) {
             grade.notices.extend_from_slice(&case.notices);
             add_build_log(&mut grade, &case.log);
+        } else if case
+            .notices
+            .iter()
+            .any(|it| matches!(it, Notice::Grading(GradingNotice::FakesTests(_))))
+        {
+            // How it does so may name a hidden test.
+            let place = format!("it does so in the part {}", quote(&case.part));
+            grade.notices.push(GradingNotice::FakesTests(place).into());
         }
     }
     if let Some(reason) = record.hunt_failure() {
@@ -76,7 +85,7 @@ fn without_points(rubric: &Rubric, record: &Record) -> Grade {
 }
 
 fn is_hidden(rubric: &Rubric, case: &CaseRecord) -> bool {
-    rubric.part(&case.part).is_some_and(|part| part.hidden)
+    rubric.part(&case.part).is_some_and(|part| part.hides(&case.name))
 }
 
 fn add_build_log(grade: &mut Grade, log: &String) {

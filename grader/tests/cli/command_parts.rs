@@ -13,8 +13,11 @@ fn with_command(keys: &str) -> Desk {
     desk
 }
 
+/// Grades the work of [`with_command`], in a suite that has no reference.
 fn grade(keys: &str) -> SubmissionResult {
-    with_command(keys).test("suite suite/work")
+    let desk = with_command(keys);
+    desk.edit("suite/assignment.toml", "reference = 'work'", "");
+    desk.test("suite suite/work")
 }
 
 #[test]
@@ -126,6 +129,7 @@ fn unit_tests_take_flags_and_work_from_cpp() {
     let desk = with_command(
         "unit = { harness = 'tests.cpp', sources = ['stack.cpp'], tests = ['name', 'size'], flags = '-DSIZE=3 -std=c++20' }",
     );
+    desk.edit("suite/assignment.toml", "reference = 'work'", "");
     desk.write("suite/unit.h", std::fs::read(project("testcases/prog5/harness/unit.h")).unwrap());
     desk.write(
         "suite/tests.cpp",

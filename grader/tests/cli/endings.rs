@@ -142,6 +142,14 @@ fn a_missing_tool_leaves_points_pending() {
 }
 
 #[test]
+fn a_program_that_is_slow_to_start_gets_the_full_limit_on_a_small_case() {
+    let desk = Desk::with_sum("", "[small_cases]\nbytes = 100\ntime = 0.1");
+    let slow = RIGHT_SUM.replace("long sum", "while (clock() < 0.3 * CLOCKS_PER_SEC) {} long sum");
+    desk.write("work/sum.c", format!("#include <time.h>\n{slow}"));
+    assert_eq!(desk.test("sum work").score, 20.0);
+}
+
+#[test]
 fn a_compiled_program_has_less_time_on_a_small_case() {
     let advice = "[[part]]\nname = 'Advice'\nadvisory = true\ncases = 'more/*.in'";
     let tables = format!("{advice}\n[limits]\ntime = 0.6\n[small_cases]\nbytes = 4\ntime = 0.2");

@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod autograder;
 mod batch;
+mod bless;
 #[cfg(feature = "canvas")]
 mod canvas;
 mod class_audit;
@@ -31,6 +32,7 @@ mod kit;
 mod laptop;
 mod late_work;
 mod layout;
+mod leaks;
 #[cfg(target_os = "linux")]
 mod machine;
 mod marking;
@@ -44,6 +46,7 @@ mod platforms;
 #[cfg(target_os = "linux")]
 mod prompts;
 mod proportion;
+mod reference;
 mod rules;
 mod runs;
 #[cfg(target_os = "linux")]

@@ -70,7 +70,7 @@ impl WorkingFolder {
         let mut folder = WorkingFolder { files: sources.clone(), ..WorkingFolder::default() };
         for (path, bytes) in sources.files() {
             // The starter may give students the very files that the tests use.
-            let is_starter = [&tests.files, &spec.provided, &spec.protected]
+            let is_starter = [&tests.files, &spec.provided, &spec.protected, &spec.included]
                 .iter()
                 .any(|files| files.get(path) == Some(bytes));
             // A file that only looks like a test may be the very work that is tested.

@@ -64,6 +64,7 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
         requires: settings.requires.clone(),
         bonus: settings.bonus,
         hidden: settings.hidden,
+        secret_cases: Default::default(),
         advisory: settings.advisory,
         each_person: settings.each_person,
         needs_harness: settings.needs_harness,
