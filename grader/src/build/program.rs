@@ -91,6 +91,10 @@ impl Program {
         }
         job.env = env.clone();
         job.has_report_channel = self.is_harnessed();
+        // A case that brings programs of its own may well expect one of them to crash.
+        let brings_programs =
+            files.files().any(|(path, bytes)| is_runnable(bytes) || Language::of(path).is_some());
+        job.is_launcher = self.native_code().is_none() && !self.is_harnessed() && !brings_programs;
         runtime::pass_limits(&mut job);
         job
     }

@@ -88,6 +88,11 @@ impl<'a> Session<'a> {
         let printed = decode(&execution.stdout);
         log::debug!("`{}` ended as {:?}", job.argv.join(" ").escape_debug(), execution.ending);
         self.log += &format!("$ {}\n{printed}", job.argv.join(" "));
+        if execution.ending != Ending::Exited(0)
+            && let Some(fault) = execution.machine_fault()
+        {
+            return Err(fault);
+        }
         if let Some(stop) = failure(&execution, &job.limits) {
             let message = format!("the build {}", stop.message());
             self.log += &format!("[{message}]\n");

@@ -77,6 +77,7 @@ pub fn report(bytes: &[u8]) {
         wall: Default::default(),
         written: Tree::from_iter([("report.xml", bytes)]),
         peak_memory: 0,
+        refusal: None,
     };
     for format in [ReportFormat::Tap, ReportFormat::Unittest, ReportFormat::Junit] {
         let _ = test_report::read(&format, &execution);

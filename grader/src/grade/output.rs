@@ -235,6 +235,7 @@ mod tests {
             written: Default::default(),
             wall: Duration::ZERO,
             peak_memory: 0,
+            refusal: None,
         };
         let runs = SharedRuns::default();
         runs.insert(first.clone(), Limits::CASE, &execution);

@@ -49,6 +49,7 @@ impl CheckResult {
     }
 
     pub(super) fn after(job: Job, execution: Execution, outcome: Outcome) -> CheckResult {
+        let outcome = execution.excuse(outcome);
         CheckResult { run: Some(ProgramRun { job, execution }), ..Self::without_run(outcome) }
     }
 

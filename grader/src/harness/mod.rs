@@ -113,6 +113,7 @@ mod tests {
             written: Default::default(),
             wall: Duration::ZERO,
             peak_memory: 0,
+            refusal: None,
         }
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::Tree;
+use super::{Outcome, Pending, Tree};
 
 /// The bytes in a mebibyte.
 pub const MIB: u64 = 1 << 20;
@@ -82,6 +82,38 @@ pub struct Execution {
     pub wall: Duration,
     /// The most resident memory that was in use at once, in bytes.
     pub peak_memory: u64,
+    /// Something that it was refused, which may be why it failed.
+    pub refusal: Option<Refusal>,
+}
+
+impl Execution {
+    /// Why a failure of this run would not be the program's fault.
+    pub fn machine_fault(&self) -> Option<Pending> {
+        match &self.refusal {
+            Some(Refusal::ByMachine(why)) => Some(Pending::fault(why)),
+            _ => None,
+        }
+    }
+
+    /// The outcome of this run, allowing for what it was refused. A pass stays a pass.
+    pub fn excuse(&self, outcome: Outcome) -> Outcome {
+        match self.refusal.as_ref().filter(|_| outcome.is_failure()) {
+            Some(Refusal::ByMachine(why)) => Pending::fault(why).into(),
+            Some(Refusal::ByRule(thing)) => {
+                outcome.noting(&format!("the sandbox does not allow {thing}"))
+            }
+            None => outcome,
+        }
+    }
+}
+
+/// Something that a command was not given.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Refusal {
+    /// No machine allows this thing.
+    ByRule(String),
+    /// Another machine would have allowed it. This says why this one did not.
+    ByMachine(String),
 }
 
 /// How a command ended.

@@ -67,14 +67,12 @@ pub(super) struct Side {
 impl Sandbox {
     /// Runs two jobs, each with the other's stdout as its stdin.
     pub fn run_dialogue(&self, program: &Job, interactor: &Job) -> Result<Dialogue, Pending> {
-        let _shared = self.run_lock.read();
-        self.dialogue(program, interactor)
+        self.shared(|| self.dialogue(program, interactor))
     }
 
     /// Like [`Sandbox::run_dialogue`], while nothing else is running.
     pub fn run_dialogue_alone(&self, program: &Job, interactor: &Job) -> Result<Dialogue, Pending> {
-        let _exclusive = self.run_lock.write();
-        self.dialogue(program, interactor)
+        self.alone(|| self.dialogue(program, interactor))
     }
 
     fn dialogue(&self, program: &Job, interactor: &Job) -> Result<Dialogue, Pending> {
@@ -86,8 +84,7 @@ impl Sandbox {
             [(program, &mut dialogue.program), (interactor, &mut dialogue.interactor)]
         {
             *lock(&self.cpu_used) += execution.cpu;
-            endings::check_support(job, execution)?;
-            endings::interpret_java(job, execution);
+            endings::interpret(&self.machine, job, execution)?;
         }
         Ok(dialogue)
     }

@@ -30,6 +30,8 @@ mod laptop;
 mod late_work;
 mod layout;
 #[cfg(target_os = "linux")]
+mod lesser_machines;
+#[cfg(target_os = "linux")]
 mod machine;
 mod marking;
 mod marking_support;
