@@ -8,12 +8,14 @@ use super::args::{named_or_built_in, parse_supply};
 use super::exit::Exit;
 use super::streams::show;
 use crate::courses::catalog;
-use crate::model::Layer;
+use crate::model::{Layer, Limits};
 use crate::report::terminal::{BAD, GOOD, HEADING, PLAIN, Screen, WAITING};
 use crate::sandbox::tools::KNOWN;
 use crate::sandbox::{Sandbox, Secrets};
 use crate::suite::SuiteOverrides;
-use crate::workflow::doctor::{Proof, ProofState, prove_machine, prove_suite, try_harness};
+use crate::workflow::doctor::{
+    Proof, ProofState, largest_limits, prove_machine, prove_suite, try_harness,
+};
 
 /// Show the tools and sandbox layers that this machine has, and how to get the rest
 #[derive(clap::Args)]
@@ -31,8 +33,13 @@ impl Doctor {
         let sandbox = Sandbox::new(Secrets::default())?;
         let mut screen = Screen::default();
         list_layers(&mut screen, &sandbox);
-        list_tools(&mut screen, &sandbox);
         let overrides = SuiteOverrides::supplies(self.supplies);
+        let limits =
+            self.suite.as_ref().and_then(|name| largest_limits(catalog(), name, &overrides));
+        for shortcoming in sandbox.shortcomings(limits.unwrap_or(Limits::CASE)) {
+            screen.line(WAITING, format!("  Note: {shortcoming}."));
+        }
+        list_tools(&mut screen, &sandbox);
         let proofs = match &self.suite {
             Some(name) => suite_proofs(name, &overrides),
             None => prove_machine(&sandbox),

@@ -1,13 +1,41 @@
 //! Endings that the sandbox or a runtime caused, and that would look like the program's own fault.
 
-use super::{JAVA_OPTIONS_VARIABLE, Job};
-use crate::model::{Ending, Execution, Limit, Pending};
+use std::ffi::CStr;
+
+use super::machine::Machine;
+use super::{CRASH_SIGNALS, JAVA_OPTIONS_VARIABLE, Job};
+use crate::model::{Ending, Execution, Limit, Pending, Refusal};
 
 /// How a shell reports that its command was ended by `SIGSYS`.
 const SIGSYS_STATUS: i32 = 128 + libc::SIGSYS;
 
+/// Says what really ended a run. It is an error if that was certainly not the program's fault.
+pub fn interpret(machine: &Machine, job: &Job, execution: &mut Execution) -> Result<(), Pending> {
+    machine.check_memory(job, execution)?;
+    check_support(job, execution)?;
+    interpret_java(job, execution);
+    let has_passed_memory_limit = execution.ending == Ending::Exceeded(Limit::Memory);
+    if !has_passed_memory_limit && let Some(why) = machine.doubt(job, execution) {
+        execution.refusal = Some(Refusal::ByMachine(why));
+    }
+    Ok(())
+}
+
+/// Where a launcher cannot be traced: it has seen a crash if both its status and its stderr say so.
+pub fn believe_shell(execution: &mut Execution) {
+    for signal in CRASH_SIGNALS {
+        if execution.ending == Ending::Exited(128 + signal) {
+            // SAFETY: for a real signal this is a string, and the supervisor has one thread.
+            let description = unsafe { CStr::from_ptr(libc::strsignal(signal)) };
+            if stderr_has(execution, &description.to_string_lossy()) {
+                execution.ending = Ending::Signalled(signal);
+            }
+        }
+    }
+}
+
 /// Returns an error if the run failed because of what this machine or the sandbox does not offer.
-pub fn check_support(job: &Job, execution: &Execution) -> Result<(), Pending> {
+fn check_support(job: &Job, execution: &Execution) -> Result<(), Pending> {
     if let (Ending::Unstartable(why), Some(tool)) = (&execution.ending, job.tool()) {
         return Err(Pending::missing_tool(format!(
             "{tool} cannot be started inside the sandbox: {why}"
@@ -22,11 +50,11 @@ pub fn check_support(job: &Job, execution: &Execution) -> Result<(), Pending> {
     if execution.ending != Ending::Exited(0)
         && stderr_has(execution, "/multiprocessing/")
         && stderr_has(execution, "\nPermissionError: ")
-        && (stderr_has(execution, "SemLock(") || stderr_has(execution, "socket.socket("))
+        && stderr_has(execution, "socket.socket(")
     {
         return Err(Pending::fault(
-            "the sandbox denied Python's multiprocessing a socket or /dev/shm: sockets are never \
-             allowed, and /dev/shm needs the namespaces layer (see `grader doctor`)",
+            "the sandbox denied Python's multiprocessing a socket: only its `fork` and `spawn` \
+             methods work, without a Manager",
         ));
     }
     Ok(())
@@ -47,7 +75,7 @@ fn refused_32_bit_program<'j>(job: &'j Job, ending: &Ending) -> Option<&'j str> 
 }
 
 /// Removes the JVM's line about our options, and reports a full heap as the memory limit.
-pub fn interpret_java(job: &Job, execution: &mut Execution) {
+fn interpret_java(job: &Job, execution: &mut Execution) {
     if let Some(options) = job.env.get(JAVA_OPTIONS_VARIABLE) {
         let line = format!("NOTE: Picked up {JAVA_OPTIONS_VARIABLE}: {options}\n");
         if execution.stderr.starts_with(line.as_bytes()) {

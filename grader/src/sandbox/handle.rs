@@ -10,15 +10,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::os;
-use super::protocol::{self, Command, Reply, Request, RunReply, Setup};
+use super::protocol::{self, Command, Protection, Reply, Request, RunReply, Setup};
 use super::supervisor::{PROCESS_NAME, SUPERVISOR_ARGUMENT};
-use crate::model::{Ending, Execution, Layer, Limits, Tree};
+use crate::model::{Ending, Execution, Limits, Tree};
 
 /// A running supervisor. Dropping this ends it.
 pub struct SupervisorHandle {
     process: Child,
-    /// The layers that took effect.
-    pub layers: Vec<Layer>,
+    pub protection: Protection,
     /// See [`RunReply::is_spoiled`].
     pub is_spoiled: bool,
     /// What the scratch folder holds, while no command has changed it.
@@ -27,7 +26,7 @@ pub struct SupervisorHandle {
 
 impl SupervisorHandle {
     /// Starts a supervisor, and waits until it has confined itself.
-    pub fn start(setup: &Setup) -> io::Result<SupervisorHandle> {
+    fn start_with_any_layers(setup: &Setup) -> io::Result<SupervisorHandle> {
         let mut command = process::Command::new(os::own_program()?);
         if let Some(peer) = setup.peer {
             peer.pass_to(&mut command);
@@ -41,20 +40,35 @@ impl SupervisorHandle {
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()?;
-        let mut supervisor =
-            SupervisorHandle { process, layers: Vec::new(), is_spoiled: false, loaded_files: None };
-        supervisor.layers = supervisor.request(setup)?;
+        let mut supervisor = SupervisorHandle {
+            process,
+            protection: Protection::default(),
+            is_spoiled: false,
+            loaded_files: None,
+        };
+        supervisor.protection = supervisor.request(setup)?;
         Ok(supervisor)
+    }
+
+    /// Starts one more supervisor. Every layer in `setup` has been recorded as on, so it is an
+    /// error if one does not take effect.
+    pub fn start(setup: &Setup) -> io::Result<SupervisorHandle> {
+        let supervisor = SupervisorHandle::start_with_any_layers(setup)?;
+        match setup.layers.iter().find(|layer| !supervisor.protection.layers.contains(layer)) {
+            Some(lost) => Err(io::Error::other(format!("its {} layer is gone", lost.name()))),
+            None => Ok(supervisor),
+        }
     }
 
     /// Starts a supervisor and runs a test command in it, because some systems create a
     /// namespace and then refuse its use.
     pub fn start_and_test(setup: &Setup) -> io::Result<SupervisorHandle> {
-        let mut supervisor = SupervisorHandle::start(setup)?;
+        let mut supervisor = SupervisorHandle::start_with_any_layers(setup)?;
         let do_nothing = Command {
             argv: ["/bin/sh", "-c", ":"].map(String::from).to_vec(),
             stdin_is_pipe: false,
             limits: Limits::CASE,
+            is_launcher: false,
             merge_stderr: false,
             env: BTreeMap::new(),
             has_report_channel: false,

@@ -25,6 +25,9 @@ pub struct Job {
     pub limits: Limits,
     /// Whether Java's heap was sized by the memory limit, so that a full heap passes that limit.
     pub heap_follows_limit: bool,
+    /// Whether the command is a script that may start the real program. If that program crashes,
+    /// the run ends as [`Signalled`](crate::model::Ending::Signalled), whatever the script does.
+    pub is_launcher: bool,
     /// Sends stderr to stdout, as for a build log.
     pub merge_stderr: bool,
     /// Environment variables to set. One with the name of a sandbox's own variable replaces it.
@@ -49,6 +52,7 @@ impl Job {
             stdin_is_pipe: false,
             limits,
             heap_follows_limit: false,
+            is_launcher: false,
             merge_stderr: false,
             env: BTreeMap::new(),
             has_report_channel: false,

@@ -13,13 +13,16 @@ use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
 use super::REPORT_VARIABLE;
 use super::environment::Variables;
-use super::os::Confinement;
+use super::os::{Confinement, Escort};
 use super::protocol::Command;
 use super::scratch::Scratch;
 use crate::model::{Ending, Execution, Layer, Limits};
 
 /// Marks a failure between fork and exec as the sandbox's own. `exec` never gives this error.
 const SETUP_FAILED: i32 = libc::ECANCELED;
+
+/// How many files a command may have open.
+pub const OPEN_FILES: u64 = 512;
 
 /// A running command, and the pipes that it writes to.
 pub struct Process {
@@ -29,6 +32,9 @@ pub struct Process {
     pub stderr: PipeReader,
     /// `None` if the command has no report channel.
     pub report: Option<PipeReader>,
+    pub escort: Escort,
+    /// See [`Job::is_launcher`](super::Job::is_launcher).
+    pub is_launcher: bool,
 }
 
 /// The result of trying to start a command.
@@ -92,8 +98,18 @@ impl Launcher {
         match child.spawn() {
             Ok(child) => {
                 let pid = Pid::from_child(&child);
-                self.restrictions.confinement.release_child(pid)?;
-                Ok(Launch::Started(Process { pid, started, stdout, stderr, report }))
+                let is_launcher = command.is_launcher;
+                let escort =
+                    self.restrictions.confinement.release_child(pid, is_launcher, scratch)?;
+                Ok(Launch::Started(Process {
+                    pid,
+                    started,
+                    stdout,
+                    stderr,
+                    report,
+                    escort,
+                    is_launcher,
+                }))
             }
             Err(error) if is_not_executable(&error) => Ok(Launch::ExecFailed(unstartable(&error))),
             Err(error) => Err(io::Error::other(format!("a command could not be set up: {error}"))),
@@ -141,6 +157,7 @@ fn unstartable(error: &io::Error) -> Execution {
         written: Default::default(),
         wall: Duration::ZERO,
         peak_memory: 0,
+        refusal: None,
     }
 }
 
@@ -161,7 +178,7 @@ impl Restrictions {
     fn set_resource_limits(&self, limits: Limits) -> io::Result<()> {
         set_resource_limit(Resource::Core, 0)?;
         set_resource_limit(Resource::Cpu, limits.time.as_secs() + 2)?;
-        set_resource_limit(Resource::Nofile, 512)?;
+        set_resource_limit(Resource::Nofile, OPEN_FILES)?;
         // macOS refuses a stack of more than about 64 MiB, and keeps its default.
         let _ = set_resource_limit(Resource::Stack, limits.stack);
         if self.has_limits_layer {

@@ -42,7 +42,9 @@ pub fn why_off(layer: Layer, namespace_error: Option<&str>) -> String {
     }
     match (layer, namespace_error) {
         (Layer::Landlock, _) => {
-            "it needs Linux 5.13 or later, with `landlock` in the `lsm=` boot setting".to_owned()
+            "this kernel takes none of its rules; it needs Linux 5.13 or later, with `landlock` in \
+             the `lsm=` boot setting"
+                .to_owned()
         }
         (Layer::Namespaces, Some(error)) => {
             format!("{error}; an administrator can allow unprivileged user namespaces")

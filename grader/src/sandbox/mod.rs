@@ -10,6 +10,10 @@
 //! time. Between commands it ends every descendant and restores its scratch folder, so
 //! nothing passes from one command to the next.
 //!
+//! While a command runs, its supervisor holds it to its limits (`watch.rs`), decides the system
+//! calls that a filter cannot (`linux/broker.rs`), and traces a script to see a crash behind it
+//! (`linux/launchers.rs`). The grader then asks whether the machine was at fault (`machine.rs`).
+//!
 //! Files travel through the pipe in both directions, so the grader never opens a path that
 //! student code could have touched. A supervisor has its own session and watches the pipe:
 //! however the grader dies, it sees the pipe close, ends the command and cleans up.
@@ -25,6 +29,7 @@ mod installation;
 mod job;
 mod launch;
 mod layers;
+mod machine;
 #[cfg(target_os = "linux")]
 #[path = "linux/mod.rs"]
 mod os;
@@ -47,11 +52,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
 use std::{env, io};
 
-use crate::model::{Ending, Execution, Layer, Limit, Pending, Tree};
+use crate::model::{Ending, Execution, Layer, Limit, Limits, Pending, Tree};
 pub use closed_stdout::stdout_was_closed;
 pub use dialogue::{Dialogue, Speaker};
 use handle::SupervisorHandle;
 pub use job::{JAVA_OPTIONS_VARIABLE, Job, REPORT_VARIABLE};
+use machine::Machine;
 use pool::Pool;
 use protocol::{Command, Setup};
 pub use supervisor::{SUPERVISOR_ARGUMENT, supervise};
@@ -60,10 +66,24 @@ use view::View;
 pub use view::{SYSTEM_FOLDERS, Secrets};
 pub use worker::Worker;
 
+/// The signals that a program gets for a fault of its own.
+const CRASH_SIGNALS: [i32; 7] = [
+    libc::SIGSEGV,
+    libc::SIGABRT,
+    libc::SIGFPE,
+    libc::SIGBUS,
+    libc::SIGILL,
+    libc::SIGTRAP,
+    libc::SIGSYS,
+];
+
 /// A pool of supervisors, which any number of threads may share.
 pub struct Sandbox {
     setup: Setup,
     tools: Tools,
+    machine: Machine,
+    /// What the supervisors say about their layers.
+    remarks: Vec<String>,
     idle: Mutex<Pool>,
     /// An ordinary run holds this for reading. A run that must be alone holds it for writing.
     run_lock: RwLock<()>,
@@ -104,8 +124,10 @@ impl Sandbox {
         }
         let supervisor = started
             .map_err(|error| Pending::fault(format!("the sandbox could not start: {error}")))?;
-        setup.layers.clone_from(&supervisor.layers);
+        setup.layers.clone_from(&supervisor.protection.layers);
         Ok(Sandbox {
+            machine: Machine::find(setup.wants(Layer::User)),
+            remarks: supervisor.protection.remarks.clone(),
             setup,
             tools,
             idle: Mutex::new(Pool::of(supervisor)),
@@ -128,6 +150,11 @@ impl Sandbox {
         Some(layers::why_off(layer, self.namespace_error.as_deref()))
     }
 
+    /// Each way in which a command with `limits` gets less here than on the best machine.
+    pub fn shortcomings(&self, limits: Limits) -> Vec<String> {
+        [self.remarks.clone(), self.machine.lacks(limits)].concat()
+    }
+
     /// Whether student code is kept from the machine's files.
     pub fn confines_files(&self) -> bool {
         self.layers().iter().any(|layer| matches!(layer, Layer::Landlock | Layer::Namespaces))
@@ -145,24 +172,46 @@ impl Sandbox {
 
     /// Runs a job. An error is a fault of the machine or a missing tool, never the command's.
     pub fn run(&self, job: &Job) -> Result<Execution, Pending> {
-        let _shared = self.run_lock.read();
-        let (execution, _) = self.run_with_retry(job, FilesAfterRun::Discard)?;
+        let (execution, _) = self.shared(|| self.run_with_retry(job, FilesAfterRun::Discard))?;
         Ok(execution)
     }
 
     /// Waits for every other run to end, then runs a job while new ones wait.
     pub fn run_alone(&self, job: &Job) -> Result<Execution, Pending> {
-        let _exclusive = self.run_lock.write();
-        let (execution, _) = self.run_with_retry(job, FilesAfterRun::Discard)?;
+        let (execution, _) = self.alone(|| self.run_with_retry(job, FilesAfterRun::Discard))?;
         Ok(execution)
     }
 
     /// Runs a job, and also returns the working folder as the command left it.
     /// After a command that passed the disk limit, it returns the job's own files.
     pub fn run_and_keep(&self, job: &Job) -> Result<(Execution, Tree), Pending> {
-        let _shared = self.run_lock.read();
-        let (execution, files) = self.run_with_retry(job, FilesAfterRun::Keep)?;
+        let (execution, files) = self.shared(|| self.run_with_retry(job, FilesAfterRun::Keep))?;
         Ok((execution, files.unwrap_or_else(|| job.files.clone())))
+    }
+
+    /// Calls `run` beside other runs. If the machine runs out of memory or processes meanwhile,
+    /// any of them may have suffered, so it is called again alone.
+    fn shared<T>(&self, run: impl Fn() -> Result<T, Pending>) -> Result<T, Pending> {
+        let shared = self.run_lock.read();
+        let (result, shortage) = self.machine.watch(&run);
+        drop(shared);
+        if shortage.is_none() {
+            return result;
+        }
+        self.alone(|| {
+            // The files of an idle supervisor are in memory.
+            lock(&self.idle).clear();
+            run()
+        })
+    }
+
+    /// Calls `run` while nothing else is running.
+    fn alone<T>(&self, run: impl FnOnce() -> Result<T, Pending>) -> Result<T, Pending> {
+        let _exclusive = self.run_lock.write();
+        match self.machine.watch(run) {
+            (result, None) => result,
+            (_, Some(shortage)) => Err(self.machine.blame(shortage)),
+        }
     }
 
     fn run_with_retry(
@@ -180,8 +229,7 @@ impl Sandbox {
         }
         let (mut execution, files) =
             result.map_err(|error| Pending::fault(format!("the sandbox failed: {error}")))?;
-        endings::check_support(job, &execution)?;
-        endings::interpret_java(job, &mut execution);
+        endings::interpret(&self.machine, job, &mut execution)?;
         Ok((execution, files))
     }
 
@@ -221,7 +269,8 @@ impl Sandbox {
         Ok(Command {
             argv,
             stdin_is_pipe: job.stdin_is_pipe,
-            limits: job.limits,
+            limits: self.machine.allow(job.limits),
+            is_launcher: job.is_launcher,
             merge_stderr: job.merge_stderr,
             env: job.env.clone(),
             has_report_channel: job.has_report_channel,
@@ -249,6 +298,14 @@ fn collect_files(
         }
     }
     Ok(())
+}
+
+/// Whether the command printed one of `words`, which are in lower case.
+fn has_printed(execution: &Execution, words: &[&str]) -> bool {
+    [&execution.stderr, &execution.stdout, &execution.report].iter().any(|bytes| {
+        let text = bytes.to_ascii_lowercase();
+        words.iter().any(|word| memchr::memmem::find(&text, word.as_bytes()).is_some())
+    })
 }
 
 /// Locks a mutex, even if another thread panicked while holding it.

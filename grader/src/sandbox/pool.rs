@@ -44,6 +44,11 @@ impl Pool {
         Some(supervisor)
     }
 
+    /// Ends every idle supervisor.
+    pub fn clear(&mut self) {
+        self.idle.clear();
+    }
+
     /// Takes back a supervisor that has finished a job.
     pub fn put_back(&mut self, supervisor: SupervisorHandle) {
         self.idle.push_back(supervisor);

@@ -16,7 +16,7 @@ use crate::model::{Execution, Layer, Limits, Tree};
 /// The size of the length that starts each message.
 const HEADER_SIZE: usize = size_of::<usize>();
 
-/// The first message. The reply is the list of layers that took effect.
+/// The first message. The reply is a [`Protection`].
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setup {
     /// The layers to try.
@@ -37,12 +37,21 @@ impl Setup {
     }
 }
 
+/// What took effect in a supervisor.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Protection {
+    pub layers: Vec<Layer>,
+    /// What `grader doctor` should say about them.
+    pub remarks: Vec<String>,
+}
+
 /// A [`Job`](super::Job) without its files and stdin. `argv[0]` is a path.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Command {
     pub argv: Vec<String>,
     pub stdin_is_pipe: bool,
     pub limits: Limits,
+    pub is_launcher: bool,
     pub merge_stderr: bool,
     pub env: BTreeMap<String, String>,
     pub has_report_channel: bool,

@@ -7,9 +7,10 @@ use std::{io, mem, thread};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::launch::Process;
+use super::os::{self, Escort};
 use super::peer::Heartbeat;
 use super::stream::Stream;
-use super::{check_errno, os};
+use super::{check_errno, endings};
 use crate::model::{Ending, Execution, Limit, Limits};
 
 /// A command may be idle for this long, even if its time limit is shorter.
@@ -17,6 +18,8 @@ const MIN_IDLE_LIMIT: Duration = Duration::from_millis(250);
 
 /// In a dialogue, the short waits for the text to be passed on add up, most of all on a busy machine.
 const DIALOGUE_IDLE_MARGIN: Duration = Duration::from_secs(10);
+
+const MOST_EVENTS_AT_ONCE: usize = 256;
 
 /// What all of a command's living processes use at one moment.
 #[derive(Default)]
@@ -38,10 +41,16 @@ pub struct RunningCommand {
     stdout: Stream,
     stderr: Stream,
     report: Stream,
+    pub escort: Escort,
+    is_launcher: bool,
+    /// Whether a sample has shown more than one process or thread.
+    had_children: bool,
     /// How the leader ended. `None` until it has been reaped.
     ending: Option<Ending>,
     /// The CPU time of the processes that have been reaped.
     reaped_cpu: Duration,
+    /// The same for all of this supervisor's earlier commands.
+    earlier_cpu: Duration,
     /// The highest total CPU time that a sample has shown.
     sampled_cpu: Duration,
     peak_memory: u64,
@@ -64,6 +73,10 @@ impl RunningCommand {
             stdout: Stream::new(Some(process.stdout))?,
             stderr: Stream::new(Some(process.stderr))?,
             report: Stream::new(process.report)?,
+            escort: process.escort,
+            is_launcher: process.is_launcher,
+            had_children: false,
+            earlier_cpu: cpu_of_reaped_children(),
             ending: None,
             reaped_cpu: Duration::ZERO,
             sampled_cpu: Duration::ZERO,
@@ -126,6 +139,7 @@ impl RunningCommand {
         }
         self.sampled_cpu = self.sampled_cpu.max(self.reaped_cpu + usage.cpu);
         self.peak_memory = self.peak_memory.max(usage.memory);
+        self.had_children |= usage.tasks > 1;
         if !is_active {
             self.idle_time += since_last_sample;
         }
@@ -142,7 +156,8 @@ impl RunningCommand {
 
     /// Records the usage of every child that has ended. Returns whether any children are left.
     pub fn reap_children(&mut self) -> bool {
-        loop {
+        // Traced processes may stop for us without end, and the limits must still be checked.
+        for _ in 0..MOST_EVENTS_AT_ONCE {
             let mut status = 0;
             // SAFETY: rusage is plain integers.
             let mut usage: libc::rusage = unsafe { mem::zeroed() };
@@ -153,12 +168,18 @@ impl RunningCommand {
                 Ok(pid) => pid,
                 Err(_) => return false,
             };
-            self.reaped_cpu += to_duration(usage.ru_utime) + to_duration(usage.ru_stime);
+            self.escort.note_status(pid, status);
+            if libc::WIFSTOPPED(status) {
+                continue;
+            }
+            // `usage` would count a traced process twice: now, and with its parent.
+            self.reaped_cpu = cpu_of_reaped_children() - self.earlier_cpu;
             self.peak_memory = self.peak_memory.max(usage.ru_maxrss as u64 * os::MAX_RSS_UNIT);
             if Pid::from_raw(pid) == Some(self.leader) && self.ending.is_none() {
                 self.ending = Some(to_ending(status));
             }
         }
+        true
     }
 
     /// Ends every descendant. Orphans become our children, so when we have no children left,
@@ -176,13 +197,14 @@ impl RunningCommand {
     pub fn finish(mut self, stopped_by: Option<Limit>, wall: Duration) -> io::Result<Execution> {
         while self.collect_output() {}
         let exceeded = stopped_by.or(self.exceeded_limit());
-        let ending = match (exceeded, self.ending.take()) {
+        let crash = self.escort.crash().map(Ending::Signalled);
+        let ending = match (exceeded, crash.or(self.ending.take())) {
             (Some(limit), _) => Ending::Exceeded(limit),
             (None, Some(Ending::Signalled(libc::SIGXFSZ))) => Ending::Exceeded(Limit::Disk),
             (None, Some(ending)) => ending,
             (None, None) => return Err(io::Error::other("a command ended with no exit status")),
         };
-        Ok(Execution {
+        let mut execution = Execution {
             ending,
             cpu: self.cpu(),
             written: Default::default(),
@@ -191,8 +213,22 @@ impl RunningCommand {
             stdout: self.stdout.into_bytes(),
             stderr: self.stderr.into_bytes(),
             report: self.report.into_bytes(),
-        })
+            refusal: None,
+        };
+        if self.is_launcher && !self.escort.sees_crashes() {
+            endings::believe_shell(&mut execution);
+        }
+        execution.refusal = self.escort.refusal(&execution, self.had_children);
+        Ok(execution)
     }
+}
+
+fn cpu_of_reaped_children() -> Duration {
+    // SAFETY: rusage is plain integers.
+    let mut usage: libc::rusage = unsafe { mem::zeroed() };
+    // SAFETY: the pointer outlives the call.
+    unsafe { libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage) };
+    to_duration(usage.ru_utime) + to_duration(usage.ru_stime)
 }
 
 fn to_duration(time: libc::timeval) -> Duration {

@@ -10,13 +10,13 @@ use rustix::fs::Mode;
 use rustix::process::{setsid, umask};
 use serde::Serialize;
 
-use super::environment;
 use super::launch::{Launch, Launcher};
 use super::os::Confinement;
 use super::peer::{DialoguePipes, Heartbeat, PeerDescriptors};
-use super::protocol::{self, Command, Reply, Request, RunReply, Setup};
+use super::protocol::{self, Command, Protection, Reply, Request, RunReply, Setup};
 use super::scratch::Scratch;
 use super::watch::Watcher;
+use super::{environment, machine};
 use crate::model::{Layer, Tree};
 
 /// The first argument that turns the grader's program into a supervisor.
@@ -50,8 +50,7 @@ fn send_reply<T: Serialize>(pipe: &mut File, result: io::Result<T>) -> io::Resul
 }
 
 struct Supervisor {
-    /// The layers that took effect.
-    layers: Vec<Layer>,
+    protection: Protection,
     scratch: Scratch,
     launcher: Launcher,
     watcher: Watcher,
@@ -64,10 +63,11 @@ impl Supervisor {
         // A new session has no terminal, so it does not get the Ctrl-C that is meant for the grader.
         setsid()?;
         umask(Mode::from_raw_mode(0o022));
+        machine::lift_soft_limits();
         close_inherited_files(setup.peer);
         let peer = setup.peer.map(PeerDescriptors::open).transpose()?;
         let (confinement, scratch) = Confinement::enter(&setup)?;
-        let mut layers = confinement.layers.clone();
+        let Protection { mut layers, remarks } = confinement.protection.clone();
         // These two work on every system.
         for layer in [Layer::Limits, Layer::Sweep] {
             if setup.wants(layer) {
@@ -79,7 +79,7 @@ impl Supervisor {
         Ok(Supervisor {
             launcher: Launcher::new(confinement, &layers, variables),
             watcher: Watcher::new(&layers)?,
-            layers,
+            protection: Protection { layers, remarks },
             scratch,
             peer,
         })
@@ -87,7 +87,7 @@ impl Supervisor {
 
     /// Replies to the setup, then to each request, until a pipe fails.
     fn serve(&mut self, requests: &mut File, replies: &mut File) -> io::Result<()> {
-        send_reply(replies, Ok(&self.layers))?;
+        send_reply(replies, Ok(&self.protection))?;
         loop {
             match protocol::receive(requests)? {
                 Request::Run { files, command, stdin } => {

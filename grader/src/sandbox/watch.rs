@@ -108,10 +108,11 @@ impl Watcher {
         }
     }
 
-    /// Sleeps until there is output, a child exits or `timeout` passes.
+    /// Sleeps until there is output, a child exits or `timeout` passes. A system call that waits
+    /// for the supervisor also ends the sleep, and is answered.
     fn wait_for_event(
         &self,
-        command: &RunningCommand,
+        command: &mut RunningCommand,
         requests: &File,
         timeout: Duration,
     ) -> io::Result<()> {
@@ -119,7 +120,8 @@ impl Watcher {
             PollFd::new(requests, PollFlags::IN),
             PollFd::new(&self.child_exits, PollFlags::IN),
         ];
-        for pipe in command.open_pipes() {
+        let calls = command.escort.calls();
+        for pipe in calls.into_iter().chain(command.open_pipes()) {
             pipes.push(PollFd::from_borrowed_fd(pipe, PollFlags::IN));
         }
         match poll(&mut pipes, Timespec::try_from(timeout).ok().as_ref()) {
@@ -129,6 +131,13 @@ impl Watcher {
         // The grader sends nothing during a run, so an event on its pipe means that it closed.
         let grader_has_exited = !pipes[0].revents().is_empty();
         let child_has_exited = !pipes[1].revents().is_empty();
+        let call_events = if calls.is_some() { pipes[2].revents() } else { PollFlags::empty() };
+        if call_events.contains(PollFlags::IN) {
+            command.escort.answer_call();
+        } else if !call_events.is_empty() {
+            // Every process is exiting, and `poll` would never sleep again.
+            command.escort.stop_listening();
+        }
         if child_has_exited {
             // Empties the pipe, so that the next `poll` sleeps.
             let _ = (&self.child_exits).read(&mut [0; 256]);

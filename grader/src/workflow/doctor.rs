@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use crate::grade::{Grader, Runner, SetupProof, named_languages};
-use crate::model::{Harness, Language, Outcome, Pending, PendingReason, Tree};
+use crate::model::{Harness, Language, Limits, Outcome, Pending, PendingReason, Tree};
 use crate::problem::Catalog;
 use crate::sandbox::Sandbox;
 use crate::suite::SuiteOverrides;
@@ -59,6 +59,22 @@ pub fn prove_suite(
     };
     proofs.push(Proof { subject: "the judge".to_owned(), state });
     Ok(proofs)
+}
+
+/// The most of each thing that any part of a suite may use. `None` if the suite cannot be read.
+pub fn largest_limits(
+    catalog: &'static Catalog,
+    name: &Path,
+    overrides: &SuiteOverrides,
+) -> Option<Limits> {
+    let suite = suite::load(catalog, name, overrides).ok()?;
+    suite.parts.iter().map(|part| part.limits).reduce(|most, limits| Limits {
+        time: most.time.max(limits.time),
+        memory: most.memory.max(limits.memory),
+        output: most.output.max(limits.output),
+        stack: most.stack.max(limits.stack),
+        processes: most.processes.max(limits.processes),
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -29,6 +29,65 @@ fn a_crash_is_named_even_after_the_right_output() {
     ends("assert(0);", Verdict::Crashed, "a failed assert");
 }
 
+/// Grades one case, where `sum` is the script `launcher`, and `real` is a program with `body`.
+#[cfg(target_os = "linux")]
+#[track_caller]
+fn ends_behind(launcher: &str, body: &str, verdict: Verdict, message: &str) {
+    let desk = Desk::with_sum("", "");
+    desk.sh("rm sum/cases/negative.*");
+    desk.write("work/launcher.txt", launcher);
+    desk.write("work/Makefile", "sum:\n\tcc -pthread -o real sum.c; cp launcher.txt sum\n");
+    let case = &with_main(&desk, body).cases[0];
+    assert!(case.verdict == verdict && case.message.contains(message), "{launcher}\n{case:#?}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_crash_behind_a_launcher_is_a_crash_whatever_the_launcher_does_next() {
+    let crashes = r#"puts("3"); fflush(stdout); *(volatile int *)0 = 1;"#;
+    let mut launchers = vec![
+        "#!/bin/sh\n./real\n",
+        "#!/bin/sh\nexec ./real\n",
+        "#!/bin/sh\n(./real | cat) 2>/dev/null\nexit 0\n",
+        "#!/usr/bin/env bash\necho $(timeout 9 sh -c './real; true')\n",
+        "#!/bin/sh\nprintf 'all:\\n\\t-@./real\\n' | make -f -\n",
+    ];
+    if has_tool("python3") {
+        launchers.push("#!/usr/bin/env python3\nimport subprocess\nsubprocess.run('./real')\n");
+        let python = "#!/bin/sh\npython3 -c 'import os; os.abort()'\necho 3\n";
+        ends_behind(python, "", Verdict::Crashed, "aborted");
+    }
+    for launcher in launchers {
+        ends_behind(launcher, crashes, Verdict::Crashed, "segmentation fault");
+    }
+    ends_behind("#!/bin/sh\n./real\necho 3\n", "assert(0);", Verdict::Crashed, "a failed assert");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_only_looks_like_a_crash_behind_a_launcher_passes() {
+    let plain = "#!/bin/sh\n./real\n";
+    let pretends = r#"puts("3"); fputs("Segmentation fault\n", stderr); return 139;"#;
+    ends_behind(plain, pretends, Verdict::Accepted, "status 139");
+    let outlives_child = r#"if (!fork()) abort(); usleep(50000); puts("3");"#;
+    ends_behind(plain, outlives_child, Verdict::Accepted, "");
+    let closes_pipe = "#!/bin/sh\n./real | head -n 1\n";
+    ends_behind(closes_pipe, r#"for (;;) puts("3");"#, Verdict::Accepted, "");
+    let controls_job = "#!/bin/sh\n./real & kill -STOP $!; sleep 0.2; echo 3
+        kill -CONT $!; sleep 0.1; kill -ABRT $!; wait\n";
+    ends_behind(controls_job, "pause();", Verdict::Accepted, "");
+}
+
+#[test]
+fn a_script_may_report_the_crash_of_a_program_that_the_case_gives_it() {
+    let desk = Desk::with_sum("", "");
+    let case = "[[part.case]]\nname = 'crash'\nstdout = '139'\n\
+                files = { 'given.c' = 'int main(void) { *(volatile int *)0 = 1; }' }";
+    desk.edit("sum/assignment.toml", "cases = \"cases/*.in\"", case);
+    desk.write("work/sum.sh", "cc given.c; ./a.out; echo $?");
+    assert_eq!(verdicts(&desk.test("sum work")), [Verdict::Accepted]);
+}
+
 #[test]
 fn a_right_answer_passes_with_any_exit_status() {
     ends(r#"puts("3"); return 7;"#, Verdict::Accepted, "status 7");

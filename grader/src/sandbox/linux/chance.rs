@@ -3,12 +3,13 @@
 //! A variable with no value holds what was on the stack before: addresses, and copies of the
 //! random bytes from which libc makes its stack protector and pointer guard.
 
-use std::{fs, io, ptr};
+use std::{fs, io};
 
-use libc::{c_ulong, c_void};
+use libc::c_ulong;
 use rustix::io::retry_on_intr;
-use rustix::process::{Pid, WaitId, WaitIdOptions, WaitOptions, waitid, waitpid};
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
+use super::ptrace;
 use crate::sandbox::check_errno;
 
 const WORD_SIZE: usize = size_of::<usize>();
@@ -28,47 +29,33 @@ pub fn fix_addresses() {
     }
 }
 
-/// Whether this system lets a child call [`stop_after_exec`].
-pub fn can_stop_children() -> bool {
-    // SAFETY: the process has one thread.
-    let Ok(child) = check_errno(unsafe { libc::fork() }) else { return false };
-    if child == 0 {
-        // SAFETY: this ends the child without running the parent's destructors.
-        unsafe { libc::_exit(i32::from(stop_after_exec().is_err())) };
-    }
-    let ended = retry_on_intr(|| waitpid(Pid::from_raw(child), WaitOptions::empty()));
-    matches!(ended, Ok(Some((_, status))) if status.exit_status() == Some(0))
-}
-
-/// Makes this process stop after its next `exec`, until its parent calls [`fix_random_bytes`].
+/// Makes this process stop after its next `exec`, until its parent lets it go on.
 pub fn stop_after_exec() -> io::Result<()> {
-    let none = ptr::null_mut::<c_void>();
-    // SAFETY: this request uses no memory.
-    check_errno(unsafe { libc::ptrace(libc::PTRACE_TRACEME, 0, none, none) })?;
-    Ok(())
+    ptrace(libc::PTRACE_TRACEME, 0, 0)
 }
 
-/// Waits for `child` to stop before its first instruction, replaces its random bytes, and lets
-/// it run. A child that has ended instead is left for the watcher to reap.
-pub fn fix_random_bytes(child: Pid) -> io::Result<()> {
+/// Waits for `child` to stop before its first instruction. Returns false if it could not be
+/// loaded, and is left for the watcher to reap.
+pub fn wait_for_exec(child: Pid) -> io::Result<bool> {
     let options = WaitIdOptions::STOPPED | WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
     let status = retry_on_intr(|| waitid(WaitId::Pid(child), options))?;
-    if !status.is_some_and(|status| status.trapped()) {
-        return Ok(());
+    match status.and_then(|status| status.trapping_signal()) {
+        Some(libc::SIGTRAP) => return Ok(true),
+        // It has stopped for SIGSEGV, and must still get that signal.
+        Some(signal) => ptrace(libc::PTRACE_DETACH, child.as_raw_nonzero().get(), signal as usize)?,
+        None => {}
     }
-    let pid = child.as_raw_nonzero().get();
+    Ok(false)
+}
+
+/// Replaces the random bytes of a traced process that has stopped after its `exec`.
+pub fn fix_random_bytes(pid: i32) {
     if let Some(start) = random_bytes_address(pid) {
         for address in (start..start + RANDOM_SIZE).step_by(WORD_SIZE) {
             // SAFETY: this writes only to the child's memory.
             unsafe { libc::ptrace(libc::PTRACE_POKEDATA, pid, address, FIXED_WORD) };
         }
     }
-    // A program that could not be loaded stops for SIGSEGV, and must still get that signal.
-    let signal = status.and_then(|status| status.trapping_signal());
-    let signal = signal.filter(|&signal| signal != libc::SIGTRAP).unwrap_or(0);
-    // SAFETY: this request uses no memory.
-    check_errno(unsafe { libc::ptrace(libc::PTRACE_DETACH, pid, 0_usize, signal as usize) })?;
-    Ok(())
 }
 
 /// The value of `AT_RANDOM`, in the list of keys and values that the kernel gave to a process.
