@@ -78,6 +78,7 @@ pub fn report(bytes: &[u8]) {
         written: Tree::from_iter([("report.xml", bytes)]),
         peak_memory: 0,
         waits: None,
+        refusal: None,
     };
     for format in [ReportFormat::Tap, ReportFormat::Unittest, ReportFormat::Junit] {
         let text = test_report::printed(&execution);

@@ -253,6 +253,7 @@ mod tests {
             wall: Duration::ZERO,
             peak_memory: 0,
             waits: None,
+            refusal: None,
         };
         let runs = SharedRuns::default();
         runs.insert(first.clone(), Limits::CASE, &execution);

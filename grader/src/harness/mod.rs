@@ -117,6 +117,7 @@ mod tests {
             wall: Duration::ZERO,
             peak_memory: 0,
             waits: None,
+            refusal: None,
         }
     }
 

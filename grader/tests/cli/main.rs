@@ -34,6 +34,8 @@ mod late_work;
 mod layout;
 mod leaks;
 #[cfg(target_os = "linux")]
+mod lesser_machines;
+#[cfg(target_os = "linux")]
 mod machine;
 mod marking;
 mod marking_support;

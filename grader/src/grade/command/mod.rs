@@ -82,9 +82,9 @@ fn run_part(
         notices.push(GradingNotice::LeftOutOfTests(left_out.clone()).into());
     }
     let together = session.runs.swap_remove(0);
-    // Each test's details have all of stderr that is about it.
-    let (stderr, report) = Default::default();
-    let execution = Execution { stderr, report, ..together.execution };
+    // Each test's outcome and details have all of these that is about it.
+    let (stderr, report, refusal) = Default::default();
+    let execution = Execution { stderr, report, refusal, ..together.execution };
     Ok(CommandRun { outcomes, run: ProgramRun { job: together.job, execution }, notices })
 }
 

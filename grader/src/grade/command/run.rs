@@ -220,6 +220,11 @@ impl Run {
         Judged { outcome, details: self.last_lines() }
     }
 
+    /// `judged`, allowing for what the machine refused this run.
+    pub fn excuse(&self, judged: Judged) -> Judged {
+        Judged { outcome: self.execution.excuse(judged.outcome), ..judged }
+    }
+
     /// The end of what it printed.
     pub fn last_lines(&self) -> String {
         let lines: Vec<_> = self.printed.lines().collect();

@@ -163,6 +163,7 @@ impl<'a> Session<'a> {
         let run = self.run_again(selectors, number)?;
         let alone = run.frameworks_verdict(name);
         let alone = alone.unwrap_or_else(|| run.without_verdict("the test did not run"));
+        let alone = run.excuse(alone);
         // A test that counts on an earlier one fails alone for another reason than the true one.
         let together = together.filter(|it| it.outcome.is_failure() && alone.outcome.is_failure());
         Ok(Some(together.unwrap_or(alone)))

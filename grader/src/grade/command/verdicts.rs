@@ -18,36 +18,43 @@ pub fn of_test(
     name: &str,
     has_reference: bool,
 ) -> Result<Judged, Pending> {
-    if tests.report == ReportFormat::Exit {
-        return Ok(by_exit_status(session.together(), tests));
-    }
-    if let Some(judged) = session.frameworks_verdict(name)? {
-        return Ok(judged);
-    }
+    let judged = match tests.report {
+        ReportFormat::Exit => by_exit_status(session.together(), tests),
+        _ => match session.frameworks_verdict(name)? {
+            Some(judged) => return Ok(judged),
+            None => by_report(session, tests, name, has_reference),
+        },
+    };
+    Ok(session.together().excuse(judged))
+}
+
+/// The outcome of a test that no framework has listed.
+fn by_report(session: &Session, tests: &CommandTests, name: &str, has_reference: bool) -> Judged {
     let run = session.together();
-    if let Some(judged) = run.reported_verdict(name).or_else(|| session.failure_of_lost_file(name))
-    {
-        return Ok(judged);
+    let known = run.reported_verdict(name).or_else(|| session.failure_of_lost_file(name));
+    if let Some(judged) = known {
+        return judged;
     }
     let has_ended_well = run.is_whole() && run.stop().is_none();
     if let (ReportFormat::Pattern(_), true, Some(line)) =
         (&tests.report, has_ended_well, run.line_about(name))
     {
-        return Ok(run.without_verdict(line.trim()));
+        return run.without_verdict(line.trim());
     }
     if has_ended_well && run.events.framework.is_none() && run.claims_pass(name) {
-        return Ok(Judged::bare(Pending::manual(
+        return Judged::bare(Pending::manual(
             "the report says that this test passed, but the suite's own code did not print that",
-        )));
+        ));
     }
     // A reference would show whether the submission is to blame.
     if !has_reference && let Some(others) = all_tests(session, tests) {
         let others = if others.is_empty() { "none".to_owned() } else { list(others, 8) };
-        let fault =
-            format!("the suite lists {}, but the tests that run are: {others}", quote(name));
-        return Ok(Judged::bare(Pending::fault(fault)));
+        return Judged::bare(Pending::fault(format!(
+            "there is no test called {}, so its points are pending; the tests are {others}",
+            quote(name)
+        )));
     }
-    Ok(run.without_verdict("the test is missing from the report"))
+    run.without_verdict("the test is missing from the report")
 }
 
 /// The names of all the tests that there are, if the runs have shown that there are no others.

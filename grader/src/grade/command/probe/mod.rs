@@ -174,6 +174,7 @@ fn facts_about(folder: &WorkingFolder) -> Vec<(&'static str, String)> {
 
 fn java_options_for(scripts: &str, limits: Limits) -> Vec<String> {
     let mut options = java_options(scripts, limits);
+    options.push("-XX:-UsePerfData".to_owned());
     // The other collectors need much memory besides the heap.
     if !scripts.contains("-XX:+Use") {
         options.push("-XX:+UseSerialGC".to_owned());

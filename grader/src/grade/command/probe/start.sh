@@ -12,7 +12,7 @@ NODE_OPTIONS="--require=\"$PATHGRADE_PROBES/node.cjs\""
 export PATHGRADE_PROBES PATHGRADE_SHELL PATHGRADE_EVENTS PATH PYTHONPATH NODE_OPTIONS
 unset PATHGRADE_REPORT
 if [ -e "$PATHGRADE_PROBES/agent.jar" ]; then
-    export JDK_JAVA_OPTIONS="$JDK_JAVA_OPTIONS -javaagent:$PATHGRADE_PROBES/agent.jar"
+    export JDK_JAVA_OPTIONS="$JDK_JAVA_OPTIONS -Djava.io.tmpdir=$TMPDIR -javaagent:$PATHGRADE_PROBES/agent.jar"
 fi
 # In a subshell, so that this shell's own descriptors stay as they are.
 (exec sh -c "$1")
