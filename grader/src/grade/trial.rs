@@ -95,7 +95,7 @@ fn points_lost(part: &Part, share: f64) -> u64 {
         _ if share == 0.0 => 0.0,
         Scoring::Proportional => 0.0,
         Scoring::Capped { cap } => 1.0 - cap,
-        Scoring::AllOrNothing => 1.0,
+        Scoring::AllOrNothing | Scoring::Lowest => 1.0,
     };
     millionths(part.points * share.max(least))
 }

@@ -106,8 +106,7 @@ fn given_on_purpose(
 /// Every pattern that gives files to students.
 fn visible_patterns(reader: &SuiteReader) -> Vec<String> {
     let build = &reader.settings.build;
-    let mut lists =
-        vec![&build.provided, &build.provided_fallback, &build.protected, &build.include];
+    let mut lists = vec![&build.provided, &build.provided_fallback, &build.protected];
     lists.extend(build.harness.iter().map(|harness| &harness.files));
     let mut patterns: Vec<_> = lists.iter().flat_map(|list| list.as_slice()).cloned().collect();
     patterns.push("starter/**".to_owned());
