@@ -21,6 +21,8 @@ namespace doctest { namespace detail { std::set<TestCase> &getRegisteredTests();
 #endif
 
 #ifdef PATHGRADE_FRAMEWORK
+#include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <string>
 #include <vector>
@@ -56,6 +58,12 @@ struct Run {
     void end_list() {
         pathgrade_send("listed", 0);
         if (is_rerun && !has_selected) end();
+        // A framework's own clean-up may crash if the student's code exits in the middle of a test.
+        std::atexit([] {
+            if (pathgrade_state.is_ending || pathgrade_libc_getpid() != pathgrade_state.process) return;
+            std::fflush(nullptr);
+            pathgrade_libc_exit(70);
+        });
     }
     void start(const std::string &id) {
         test = id;
@@ -93,6 +101,7 @@ struct Run {
     }
     void end() {
         if (has_crashed) return;
+        pathgrade_state.is_ending = 1;
         pathgrade_send("end", 0);
         // In `a && b`, the wanted test may be in b.
         if (is_rerun) pathgrade_libc_exit(0);

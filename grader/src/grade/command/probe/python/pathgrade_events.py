@@ -93,6 +93,17 @@ def is_students(trace: TracebackType | None) -> bool:
     return False
 
 
+def own_up(error: BaseException) -> None:
+    """Tells the grader if a probe itself has failed, as it may under another version."""
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    path = abspath(trace.tb_frame.f_code.co_filename) if trace else ""
+    is_ours = path.startswith(PROBES) and not is_students(error.__traceback__)
+    if is_ours and basename(path) in ("pathgrade_pytest.py", "pathgrade_unittest.py"):
+        send("unusable", f"the grader cannot listen to this framework ({summary(error)})")
+
+
 def summary(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return "the program exited"

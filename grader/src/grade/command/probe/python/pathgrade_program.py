@@ -102,6 +102,7 @@ def run_main(frame: FrameType) -> NoReturn:
             raise SystemExit(CUT_SHORT) from None
         raise
     except BaseException as error:  # noqa: BLE001 - Python does the same for a program.
+        events.own_up(error)
         if events.owner(path) == "suite":
             events.send_broken(path, error)
         sys.excepthook(type(error), error, error.__traceback__ and error.__traceback__.tb_next)

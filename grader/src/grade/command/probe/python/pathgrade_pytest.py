@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import os
 from collections.abc import Generator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pathgrade_events as events
 import pathgrade_honesty as honesty
@@ -13,7 +13,8 @@ import pytest
 from _pytest.assertion import rewrite
 from _pytest.reports import CollectReport
 
-Wrapper = Generator[None, Any, None]
+if TYPE_CHECKING:
+    Wrapper = Generator[None, Any, None]
 
 verdicts: dict[str, tuple[str, str, str]] = {}
 # A run that the student's code or a test starts is not the suite's run.
@@ -61,6 +62,10 @@ def pytest_cmdline_parse() -> Wrapper:
         lines = str(failure[1]).split("\n")
         why = next((line.partition("error: ")[2] for line in lines if "error: " in line), lines[0])
         events.send("unusable", f"pytest refuses the suite's command ({why})")
+
+
+def pytest_internalerror(excinfo: Any) -> None:
+    events.own_up(excinfo.value)
 
 
 @pytest.hookimpl(tryfirst=True)
