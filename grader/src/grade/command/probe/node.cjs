@@ -115,7 +115,8 @@ function list(test) {
   const body = test.fn;
   if (test.constructor.name === "Suite") {
     send("group", id);
-    if (!isSelected(test)) for (const hooks of Object.values(test.hooks)) hooks.length = 0;
+    const hookLists = Object.values(test.hooks).filter(Array.isArray);
+    if (!isSelected(test)) for (const hooks of hookLists) hooks.length = 0;
   } else if (isSelected(test)) {
     test.fn = function (/** @type {unknown[]} */ ...args) {
       send("start", id);
