@@ -51,6 +51,7 @@ fn add_notice(result: &mut SubmissionResult, notice: &Notice) {
     let sentence = sentence(notice);
     match notice.audience() {
         Audience::Student => add_note(result, sentence),
+        Audience::Staff if result.flags.contains(&sentence) => {}
         Audience::Staff => result.flags.push(sentence),
         Audience::Marker => result.evidence.push(sentence),
         Audience::StudentAndMarker => {

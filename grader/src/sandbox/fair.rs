@@ -50,6 +50,11 @@ pub fn run_dialogue(sandbox: &Sandbox, job: &Job, interactor: &Job) -> Result<Di
     Ok(dialogue)
 }
 
+/// How long a run may go on past its time limit before it is stopped.
+pub fn allowance(limits: Limits) -> Duration {
+    limits.time.mul_f64(SHARING_SLOWDOWN - 1.0)
+}
+
 fn with_allowance(job: &Job) -> Job {
     let limits = job.limits.with_time(job.limits.time.mul_f64(SHARING_SLOWDOWN));
     Job { limits, ..job.clone() }

@@ -11,12 +11,14 @@ use super::probe;
 use crate::build::{is_named, is_test};
 use crate::judge::test_report::JUNIT_FILES;
 use crate::model::{
-    BuildSpec, CommandTests, Tree, extension, file_name, is_header, is_makefile, parent, stem,
+    BuildSpec, CommandTests, IntakeNotice, Notice, Submission, Tree, extension, file_name,
+    is_header, is_makefile, parent, stem,
 };
 use crate::text::{decode, has_word, pattern};
 
 /// Files that a framework or an interpreter reads by itself, in lower case.
-const SETTINGS: [&str; 11] = [
+const SETTINGS: [&str; 12] = [
+    "py.py",
     "conftest.py",
     "pytest.ini",
     ".pytest.ini",
@@ -67,6 +69,13 @@ impl WorkingFolder {
     /// The folder for a submission's `sources`.
     pub fn new(sources: &Tree, tests: &CommandTests, spec: &BuildSpec) -> WorkingFolder {
         let own_text = text_of(tests);
+        let work = sources.files().filter(|(path, _)| spec.is_source(path) && !is_test(path));
+        let work: String = work.map(|(_, bytes)| decode(bytes)).collect();
+        let is_students_folder = |name: &str| {
+            is_test(name)
+                && has_word(&own_text, name)
+                && !tests.files.folders().any(|it| it == name)
+        };
         let mut folder = WorkingFolder { files: sources.clone(), ..WorkingFolder::default() };
         for (path, bytes) in sources.files() {
             // The starter may give students the very files that the tests use.
@@ -77,7 +86,9 @@ impl WorkingFolder {
             let is_own_test = spec.is_source(path)
                 && is_test(path)
                 && !is_named(path, &spec.program)
-                && !has_word(&own_text, stem(path));
+                && !has_word(&own_text, stem(path))
+                && !parent(path).split('/').any(is_students_folder)
+                && !has_word(&work, stem(path));
             if is_starter {
                 folder.suites.insert(path, bytes.clone());
             } else if is_own_test || could_interfere(path, &tests.files) {
@@ -117,10 +128,46 @@ fn takes_place_of(path: &str, own: &str) -> bool {
     let is_run_before_it =
         is_beside && !parent(own).is_empty() && file_name(path) == "__init__.py" && is_test(own);
     path == own
+        || path.strip_suffix(".py").is_some_and(|module| own.starts_with(&format!("{module}/")))
         || is_package_of_that_name
         || is_run_before_it
         || (is_beside && is_makefile(path) && is_makefile(own))
         || (is_header(own) && file_name(path) == file_name(own))
+}
+
+/// `sources`, put back in a folder that intake took for wrapping, if the tests name that folder.
+pub fn in_named_folder(sources: &Tree, submission: &Submission, tests: &CommandTests) -> Tree {
+    let wrapping = submission.notices.iter().rev().find_map(|notice| match notice {
+        Notice::Intake(IntakeNotice::FoundInFolder(path)) => Some(path.trim_end_matches('/')),
+        _ => None,
+    });
+    let names: Vec<_> = wrapping.into_iter().flat_map(|path| path.split('/')).collect();
+    let is_named = |name: &&str| {
+        let is_a_module =
+            sources.get(&format!("{name}.py")).is_some() && sources.get("__init__.py").is_none();
+        let name = regex::escape(name);
+        let imported = pattern(&format!(r#"(?m)^\s*(?:from|import)\s+{name}\b|["']\.\./{name}/"#));
+        let in_script = pattern(&format!(r"(?:^|[\s=:]|\s\./){name}/|\bcd {name}\b"));
+        (!is_a_module && imported.is_match(&text_of(tests)))
+            || in_script.is_match(&scripts_of(tests))
+    };
+    let is_suites = |name: &&str| tests.files.folders().any(|folder| folder == *name);
+    let Some(first) = names.iter().position(|name| is_named(name) && !is_suites(name)) else {
+        return sources.clone();
+    };
+    let mut folder = Tree::default();
+    folder.graft(&names[first..].join("/"), sources);
+    folder
+}
+
+/// Whether a script can print a report of its own, or turn a program's output into one.
+pub fn scripts_print(tests: &CommandTests) -> bool {
+    pattern(r"\b(?:echo|printf|cat|awk|sed|perl|prove|bats|ruby)\b").is_match(&scripts_of(tests))
+}
+
+/// Whether a script may expect a program to end in some other way than by running to its end.
+pub fn looks_at_status(tests: &CommandTests) -> bool {
+    pattern(r"\$\?|(?m)(?:^|[\s(])!\s+[\w./]+[\s;]").is_match(&scripts_of(tests))
 }
 
 /// The command, and the text of the suite's files.

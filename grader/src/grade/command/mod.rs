@@ -12,7 +12,7 @@ mod session;
 mod unbuildable;
 pub(super) mod verdicts;
 
-use files::WorkingFolder;
+use files::{WorkingFolder, in_named_folder};
 use run::Judged;
 use session::Session;
 
@@ -58,7 +58,7 @@ fn run_part(
     limits: Limits,
 ) -> Result<CommandRun, Pending> {
     let mut session = start(runner, sources, tests, limits)?;
-    session.find_other_tests()?;
+    session.resume()?;
     let has_reference = runner.grader.suite.reference.is_some();
     let mut outcomes = Vec::new();
     let the_command = [String::new()];
@@ -67,6 +67,11 @@ fn run_part(
     }
     if !outcomes.iter().any(|judged| judged.outcome.is_passed()) {
         needs::check(runner.grader, tests, &session.folder, session.together())?;
+    }
+    for judged in &mut outcomes {
+        if let Err(pending) = needs::check_import(runner.grader, tests, &judged.outcome) {
+            judged.outcome = pending.into();
+        }
     }
     let WorkingFolder { students, suites, left_out, .. } = &session.folder;
     let found = [disarming::find(students, suites), verdicts::fakery(&session, tests, &outcomes)];
@@ -94,7 +99,8 @@ fn start<'a>(
     tests: &'a CommandTests,
     limits: Limits,
 ) -> Result<Session<'a>, Pending> {
-    let mut folder = WorkingFolder::new(sources, tests, runner.spec);
+    let mut folder =
+        WorkingFolder::new(&in_named_folder(sources, runner.submission, tests), tests, runner.spec);
     disarming::keep_asserts_on(&mut folder.files, &folder.students, &folder.suites);
     let session = Session::start(runner.grader, tests, folder, limits)?;
     match &session.together().events.unusable {

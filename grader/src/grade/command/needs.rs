@@ -6,7 +6,7 @@ use super::files::{WorkingFolder, scripts_of, text_of};
 use super::run::Run;
 use crate::grade::Grader;
 use crate::imports::imported_files;
-use crate::model::{CommandTests, Ending, Limits, Pending, extension, file_name, stem};
+use crate::model::{CommandTests, Ending, Limits, Outcome, Pending, extension, file_name, stem};
 use crate::sandbox::Job;
 use crate::text::{has_word, pattern};
 
@@ -29,11 +29,7 @@ pub fn check(
         [&grader.suite.name, &grader.suite.build.program].iter().any(|own| *own == stem(name))
             || folder.files.paths().chain(folder.files.folders()).any(|it| stem(it) == stem(name))
     };
-    let lacks = |what: &str, argv: &[&str]| {
-        let execution =
-            grader.sandbox.run(&Job::new(&tests.files, argv.to_vec(), Limits::BUILD))?;
-        if execution.ending == Ending::Exited(0) { Ok(()) } else { Err(missing(what)) }
-    };
+    let lacks = |what: &str, argv: &[&str]| require(grader, tests, what, argv);
     // Only the shell knows which words of a script are commands.
     let not_found = r"(?m): ([\w.+-]+): (?:command )?not found$|^make.*: ([\w.+-]+): No such";
     for tool in captured(not_found, &run.printed) {
@@ -53,8 +49,7 @@ pub fn check(
     modules.sort();
     modules.dedup();
     for module in modules.iter().filter(|module| !is_the_work(module) && *module != "unittest") {
-        let find = format!("import importlib.util as u; exit(not u.find_spec('{module}'))");
-        lacks(&format!("the Python module {module}"), &["python3", "-c", &find])?;
+        require_module(grader, tests, module)?;
     }
     if run.build_error().is_some() {
         for found in pattern(r#"#\s*include\s*(["<])([\w./+-]+)"#).captures_iter(&text_of(tests)) {
@@ -84,6 +79,36 @@ pub fn check(
         }
     }
     Ok(())
+}
+
+/// An error if a test failed because it imports a library that the machine lacks.
+pub fn check_import(
+    grader: &Grader,
+    tests: &CommandTests,
+    outcome: &Outcome,
+) -> Result<(), Pending> {
+    for module in captured(r"No module named '(\w+)", &outcome.message()) {
+        if has_word(PYTHON_LIBRARIES, &module) && has_word(&text_of(tests), &module) {
+            require_module(grader, tests, &module)?;
+        }
+    }
+    Ok(())
+}
+
+fn require_module(grader: &Grader, tests: &CommandTests, module: &str) -> Result<(), Pending> {
+    let find = format!("import importlib.util as u; exit(not u.find_spec('{module}'))");
+    require(grader, tests, &format!("the Python module {module}"), &["python3", "-c", &find])
+}
+
+/// Runs `argv` with none of the student's files. If it fails, `what` is missing.
+fn require(
+    grader: &Grader,
+    tests: &CommandTests,
+    what: &str,
+    argv: &[&str],
+) -> Result<(), Pending> {
+    let execution = grader.sandbox.run(&Job::new(&tests.files, argv.to_vec(), Limits::BUILD))?;
+    if execution.ending == Ending::Exited(0) { Ok(()) } else { Err(missing(what)) }
 }
 
 /// The first group that has text, in each match.

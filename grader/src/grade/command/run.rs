@@ -1,7 +1,7 @@
 //! One run of a course's command, and what it shows of each test.
 
-use super::files::scripts_of;
-use super::probe::{Events, KnownTest, Reason, TestVerdict};
+use super::files::scripts_print;
+use super::probe::{Events, KnownTest, Reason, TestVerdict, compilers_lines};
 use crate::build;
 use crate::judge::failure;
 use crate::judge::test_report::{self, JUNIT_FILES, TestResult, TestState};
@@ -14,9 +14,6 @@ use crate::text::{clip, decode, excerpt, has_word, one_line, pattern};
 /// How many lines of a framework's message, or of a command's output, are kept.
 const DETAIL_LINES: usize = 20;
 
-/// How a script can print a report of its own, or turn a program's output into one.
-const PRINTS: &str = r"\b(?:echo|printf|cat|awk|sed|perl|prove|bats|ruby)\b";
-
 /// A finished run.
 pub struct Run {
     pub job: Job,
@@ -28,6 +25,7 @@ pub struct Run {
     claimed: Vec<TestResult>,
     /// The report without what the student's code printed, where a probe could tell.
     suites_own: Option<Vec<TestResult>>,
+    on_stdout: Vec<TestResult>,
     /// What the XML reports in the folder say.
     written: Vec<TestResult>,
 }
@@ -53,6 +51,34 @@ impl Judged {
     }
 }
 
+/// The verdict of tests that share a name. `None` unless one of them failed, or all passed.
+pub fn verdict_of<'a>(
+    tests: &[&KnownTest],
+    verdict: impl Fn(&KnownTest) -> Option<&'a TestVerdict>,
+) -> Option<Judged> {
+    // A base class may skip a test that its subclass runs.
+    let runs_elsewhere = |test: &KnownTest| {
+        let mut namesakes = tests.iter().filter(|it| it.names.full() == test.names.full());
+        matches!(verdict(test), Some(TestVerdict::Skipped))
+            && namesakes.any(|it| matches!(verdict(it), Some(TestVerdict::Passed)))
+    };
+    let verdicts = tests.iter().filter(|test| !runs_elsewhere(test)).map(|test| verdict(test));
+    let worst = verdicts.min_by_key(|verdict| match verdict {
+        Some(TestVerdict::Passed) => 2,
+        None => 1,
+        Some(_) => 0,
+    });
+    Some(match worst?? {
+        TestVerdict::Passed => Judged::bare(Outcome::passed()),
+        TestVerdict::Failed(reason) => Judged::wrong(reason),
+        TestVerdict::Overruled => Judged::bare(Outcome::wrong(
+            "no assertion failed, but the test took too long, or was expected to fail",
+        )),
+        TestVerdict::Skipped => Judged::bare(Outcome::wrong("the test was skipped")),
+        TestVerdict::Fault(why) => Judged::bare(Pending::fault(why)),
+    })
+}
+
 impl Run {
     /// Runs `job`. Also returns the working folder as the command left it.
     pub fn new(sandbox: &Sandbox, job: Job, tests: &CommandTests) -> Result<(Run, Tree), Pending> {
@@ -61,7 +87,11 @@ impl Run {
         let printed = test_report::printed(&execution);
         let reports = JUNIT_FILES.iter().filter_map(|&path| Some((path, after.get(path)?.clone())));
         let written = Tree::from_iter(reports);
-        let read = |text: &str| test_report::read(&tests.report, text, &written, &tests.tests);
+        let compilers = compilers_lines(&after);
+        let read = |text: &str| {
+            let lines: Vec<_> = text.lines().filter(|line| !compilers.contains(*line)).collect();
+            test_report::read(&tests.report, &lines.join("\n"), &written, &tests.tests)
+        };
         let stdout = decode(&execution.stdout);
         let claimed = match (&tests.report, &events.said) {
             (ReportFormat::Tap, None) => read(&stdout)?,
@@ -69,12 +99,17 @@ impl Run {
         };
         let mut suites_own = None;
         if let Some(said) = events.said.as_ref().filter(|_| tests.report != ReportFormat::Junit) {
-            let scripts_print = pattern(PRINTS).is_match(&scripts_of(tests));
-            suites_own =
-                Some(read(&format!("{said}\n{}", if scripts_print { &stdout } else { "" }))?);
+            suites_own = Some(read(&format!(
+                "{said}\n{}",
+                if scripts_print(tests) { &stdout } else { "" }
+            ))?);
         }
+        let on_stdout = read(&stdout)?;
         let written = test_report::read(&ReportFormat::Junit, "", &written, &[])?;
-        Ok((Run { job, execution, events, printed, claimed, suites_own, written }, after))
+        Ok((
+            Run { job, execution, events, printed, claimed, suites_own, on_stdout, written },
+            after,
+        ))
     }
 
     /// The results that count, for tests that no framework's probe knows.
@@ -102,30 +137,23 @@ impl Run {
         test_report::called(&self.events.tests, name)
     }
 
-    /// The framework's verdict. `None` unless one test of that name failed, or all passed.
+    /// The framework's verdict on the tests called `name`.
     pub fn frameworks_verdict(&self, name: &str) -> Option<Judged> {
-        let tests = self.tests_called(name);
-        let own = tests.iter().map(|test| self.events.verdicts.get(&test.id));
-        let worst = own.min_by_key(|verdict| match verdict {
-            Some(TestVerdict::Passed) => 2,
-            None => 1,
-            Some(_) => 0,
-        });
-        Some(match worst?? {
-            TestVerdict::Passed => Judged::bare(Outcome::passed()),
-            TestVerdict::Failed(reason) => Judged::wrong(reason),
-            TestVerdict::Overruled => Judged::bare(Outcome::wrong(
-                "no assertion failed, but the test took too long, or was expected to fail",
-            )),
-            TestVerdict::Skipped => Judged::bare(Outcome::wrong("the test was skipped")),
-            TestVerdict::Fault(why) => Judged::bare(Pending::fault(why)),
-        })
+        verdict_of(&self.tests_called(name), |test| self.events.verdicts.get(&test.id))
     }
 
     /// The verdict in the report that the command printed or wrote.
     pub fn reported_verdict(&self, name: &str) -> Option<Judged> {
-        let TestResult { state, message, details, .. } =
-            test_report::deciding(self.results(), name)?;
+        Run::verdict_in(self.results(), name)
+    }
+
+    /// The verdict in what the command's own stdout says.
+    pub fn verdict_on_stdout(&self, name: &str) -> Option<Judged> {
+        Run::verdict_in(&self.on_stdout, name)
+    }
+
+    fn verdict_in(results: &[TestResult], name: &str) -> Option<Judged> {
+        let TestResult { state, message, details, .. } = test_report::deciding(results, name)?;
         Some(match state {
             TestState::Passed => Judged::bare(Outcome::passed()),
             // The student's own code can make a test skip itself.
@@ -144,8 +172,12 @@ impl Run {
                 .is_some_and(|result| result.state == TestState::Skipped)
     }
 
-    /// Whether the report, as it stands, has a pass for `name`.
-    pub fn claims_pass(&self, name: &str) -> bool {
+    /// Whether the report, as it stands, says that `name` passed, and never that it failed.
+    pub fn claims_only_passes(&self, name: &str) -> bool {
+        test_report::deciding(&self.claimed, name).is_some_and(|it| it.state == TestState::Passed)
+    }
+
+    fn claims_pass(&self, name: &str) -> bool {
         let mut results = test_report::called(&self.claimed, name).into_iter();
         results.any(|result| result.state == TestState::Passed)
     }
@@ -212,7 +244,7 @@ impl Run {
     pub fn without_verdict(&self, otherwise: &str) -> Judged {
         let outcome = match self.stop() {
             Some(stop) => stop.into(),
-            None if self.events.cut_short() > 0 => {
+            None if self.events.cut_short() > 0 || self.events.interrupted().next().is_some() => {
                 Outcome::wrong("the program exited before the test had finished")
             }
             None => Outcome::wrong(one_line(&clip(otherwise, 300))),
@@ -222,7 +254,10 @@ impl Run {
 
     /// `judged`, allowing for what the machine refused this run.
     pub fn excuse(&self, judged: Judged) -> Judged {
-        Judged { outcome: self.execution.excuse(judged.outcome), ..judged }
+        match self.execution.machine_fault().filter(|_| judged.outcome.is_failure()) {
+            Some(fault) => Judged::bare(fault),
+            None => judged,
+        }
     }
 
     /// The end of what it printed.

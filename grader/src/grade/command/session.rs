@@ -1,19 +1,20 @@
 //! Runs a part's command as often as it takes for each test to stand alone.
 //!
-//! All the tests run together first, which is all that right work costs. A file of tests that does
-//! not build or load is then set aside, and each test that has not passed runs again by itself.
+//! All the tests run together first, which is all that work with no hang, crash or exit costs. Then
+//! whatever stopped them is set aside, and the rest run again in their order, since one test may
+//! build on another. A test that was set aside runs by itself.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
-use super::files::WorkingFolder;
-use super::probe::{KnownTest, Plan, Probed};
-use super::run::{Judged, Run};
+use super::files::{WorkingFolder, scripts_print};
+use super::probe::{KnownTest, Plan, Probed, TestVerdict};
+use super::run::{Judged, Run, verdict_of};
 use super::unbuildable;
 use crate::grade::Grader;
 use crate::judge::test_report::called;
-use crate::model::{CommandTests, Limits, Pending, ReportFormat};
-use crate::sandbox::Job;
+use crate::model::{CommandTests, Ending, Limit, Limits, Pending, ReportFormat};
+use crate::sandbox::{Job, fair};
 use crate::text::{decode, has_word};
 
 /// The runs of one part's command on one submission.
@@ -23,8 +24,10 @@ pub struct Session<'a> {
     pub folder: WorkingFolder,
     /// `None` where the probes cannot be used.
     probed: Option<Probed>,
-    /// The first is the run of all the tests together.
+    /// The first is the run of all the tests together. Those of single tests come last.
     pub runs: Vec<Run>,
+    /// How many of `runs` are of many tests.
+    shared_runs: usize,
     /// Each test that a framework has listed so far.
     pub known: Vec<KnownTest>,
     /// Each file of tests that did not build or load, with the failure that its tests share.
@@ -40,7 +43,16 @@ impl<'a> Session<'a> {
         limits: Limits,
     ) -> Result<Session<'a>, Pending> {
         let (runs, known, lost_files) = Default::default();
-        let mut session = Session { grader, tests, folder, probed: None, runs, known, lost_files };
+        let mut session = Session {
+            grader,
+            tests,
+            folder,
+            probed: None,
+            runs,
+            shared_runs: 1,
+            known,
+            lost_files,
+        };
         let mut buildable = session.folder.clone();
         let mut first_failure = None;
         loop {
@@ -63,19 +75,23 @@ impl<'a> Session<'a> {
     fn run_together(&mut self, folder: &WorkingFolder, limits: Limits) -> Result<Run, Pending> {
         let sandbox = &self.grader.sandbox;
         // The probes find their channel through /proc.
-        if cfg!(target_os = "linux") {
-            let mut probed = Probed::new(sandbox, folder, self.tests, limits)?;
-            let (run, after) = Run::new(sandbox, probed.job(&Plan::default()), self.tests)?;
-            if !(probed.changes_sources && run.events.is_empty() && run.build_error().is_some()) {
-                probed.keep_builds(&after);
-                self.probed = Some(probed);
-                return Ok(run);
-            }
+        if !cfg!(target_os = "linux") {
+            let job = Job::new(&folder.files, ["sh", "-c", &self.tests.command], limits);
+            return Ok(Run::new(sandbox, job, self.tests)?.0);
         }
-        // An error must be in the suite's files as they were written, and never be ours.
-        let job = Job::new(&folder.files, ["sh", "-c", &self.tests.command], limits);
-        self.probed = None;
-        Ok(Run::new(sandbox, job, self.tests)?.0)
+        let mut may_change_sources = true;
+        loop {
+            let mut probed = Probed::new(sandbox, folder, self.tests, limits, may_change_sources)?;
+            let (run, after) = Run::new(sandbox, probed.job(&Plan::default()), self.tests)?;
+            // An error must be in the suite's files as they were written, and never be ours.
+            if probed.changes_sources && run.events.is_empty() && run.build_error().is_some() {
+                may_change_sources = false;
+                continue;
+            }
+            probed.keep_builds(&after);
+            self.probed = Some(probed);
+            return Ok(run);
+        }
     }
 
     /// The run of all the tests together.
@@ -96,12 +112,13 @@ impl<'a> Session<'a> {
         self.runs.push(run);
     }
 
-    fn run_again(&mut self, only: Vec<String>, run: Option<u32>) -> Result<&Run, Pending> {
+    fn run_again(&mut self, plan: Plan) -> Result<&Run, Pending> {
         if self.grader.last_start.is_some_and(|last| Instant::now() > last) {
             return Err(Pending::manual("the autograder ran out of time"));
         }
         let probed = self.probed.as_mut().expect("only a probe lists tests");
-        let plan = Plan { only: Some(only), run, avoid: self.lost_files.keys().cloned().collect() };
+        let plan =
+            Plan { is_rerun: true, avoid: self.lost_files.keys().cloned().collect(), ..plan };
         let (run, after) = Run::new(&self.grader.sandbox, probed.job(&plan), self.tests)?;
         // Behind `&&`, this run may have reached a compiler that the first did not.
         probed.keep_builds(&after);
@@ -109,25 +126,72 @@ impl<'a> Session<'a> {
         Ok(&self.runs[self.runs.len() - 1])
     }
 
-    /// Lists the tests that the first run did not get to, if the suite names any.
-    pub fn find_other_tests(&mut self) -> Result<(), Pending> {
-        if !self.may_have_framework() {
-            return Ok(());
-        }
-        loop {
-            let together = self.together();
-            let is_missing = |name: &String| {
-                self.selectors(name).is_empty() && together.reported_verdict(name).is_none()
-            };
-            let lost = self.lost_files.len();
-            if !self.tests.tests.iter().any(is_missing) {
-                return Ok(());
+    /// Runs the tests that the first run did not get to.
+    pub fn resume(&mut self) -> Result<(), Pending> {
+        let mut omit = BTreeSet::new();
+        let mut lost = None;
+        while self.may_have_framework() && !self.tests.tests.iter().all(|it| self.is_settled(it)) {
+            let omitted = omit.len();
+            omit.extend(self.obstacles(&omit));
+            if lost == Some(self.lost_files.len()) && omit.len() == omitted {
+                break;
             }
-            self.run_again(Vec::new(), None)?;
-            if self.lost_files.len() == lost {
-                return Ok(());
-            }
+            lost = Some(self.lost_files.len());
+            self.run_again(Plan { omit: omit.clone(), ..Plan::default() })?;
+            self.shared_runs += 1;
         }
+        Ok(())
+    }
+
+    fn shared(&self) -> &[Run] {
+        &self.runs[..self.shared_runs]
+    }
+
+    fn is_settled(&self, name: &str) -> bool {
+        self.shared_verdict(name).is_some()
+            || (self.selectors(name).is_empty() && self.reported_verdict(name).is_some())
+    }
+
+    /// The tests that ended the last run, if it did not `omit` them already.
+    fn obstacles(&self, omit: &BTreeSet<String>) -> Vec<String> {
+        let events = &self.runs[self.shared_runs - 1].events;
+        let running: Vec<_> = events.interrupted().collect();
+        // A test's id starts with that of what holds it.
+        let is_innermost = |id: &&String| !running.iter().any(|it| it != id && it.starts_with(*id));
+        let mut found: Vec<_> = running.iter().copied().filter(is_innermost).cloned().collect();
+        if found.iter().any(|id| omit.contains(id)) {
+            // It cannot be left out by itself.
+            let holders = self.known.iter().filter(|test| found.contains(&test.id));
+            found = holders.map(|test| test.selector.clone()).collect();
+        } else if found.is_empty()
+            && events.tests.iter().any(|it| !events.verdicts.contains_key(&it.id))
+        {
+            // The command may stop at the first failure.
+            let failed =
+                events.verdicts.iter().filter(|(_, it)| matches!(it, TestVerdict::Failed(_)));
+            found = failed.map(|(id, _)| id.clone()).collect();
+        }
+        found
+    }
+
+    /// The first verdict that each test called `name` got beside the others.
+    fn shared_verdict(&self, name: &str) -> Option<Judged> {
+        let first_verdict = |test: &KnownTest| {
+            let mut runs = self.shared().iter().map(|run| &run.events);
+            let first =
+                runs.find(|it| it.verdicts.contains_key(&test.id) || it.started.contains(&test.id));
+            first?.verdicts.get(&test.id)
+        };
+        let judged = verdict_of(&called(&self.known, name), first_verdict)?;
+        Some(self.together().excuse(judged))
+    }
+
+    /// The verdict in the command's own report, for a name that no framework has listed.
+    pub fn reported_verdict(&self, name: &str) -> Option<Judged> {
+        // A script would take a test that was left out for a pass.
+        let runs = if scripts_print(self.tests) { &self.runs[..1] } else { self.shared() };
+        let later = runs[1..].iter().filter(|run| run.has_framework_finished());
+        runs[..1].iter().chain(later).find_map(|run| run.reported_verdict(name))
     }
 
     /// Without `--test`, node:test shows itself only when a file makes its first test.
@@ -153,20 +217,29 @@ impl<'a> Session<'a> {
         if selectors.is_empty() {
             return Ok(None);
         }
-        let together = self.together().frameworks_verdict(name);
-        let has_all_run =
-            self.together().tests_called(name).len() == called(&self.known, name).len();
-        if has_all_run && together.as_ref().is_some_and(|it| !it.outcome.is_failure()) {
-            return Ok(together);
+        if let Some(judged) = self.shared_verdict(name).or_else(|| self.certain_hang(name)) {
+            return Ok(Some(judged));
         }
         let number = name.strip_suffix(']').and_then(|name| name.rsplit('[').next()?.parse().ok());
-        let run = self.run_again(selectors, number)?;
+        let run = self.run_again(Plan { only: selectors, run: number, ..Plan::default() })?;
         let alone = run.frameworks_verdict(name);
-        let alone = alone.unwrap_or_else(|| run.without_verdict("the test did not run"));
-        let alone = run.excuse(alone);
-        // A test that counts on an earlier one fails alone for another reason than the true one.
-        let together = together.filter(|it| it.outcome.is_failure() && alone.outcome.is_failure());
-        Ok(Some(together.unwrap_or(alone)))
+        Ok(Some(run.excuse(alone.unwrap_or_else(|| run.without_verdict("the test did not run")))))
+    }
+
+    /// The time-out of a test that had its whole limit, although other tests ran before it.
+    fn certain_hang(&self, name: &str) -> Option<Judged> {
+        let tests = called(&self.known, name);
+        // The first run also compiled.
+        let later = &self.shared()[1..];
+        let was_in_it =
+            |run: &&Run| run.events.interrupted().any(|id| tests.iter().any(|it| it.id == *id));
+        let run = later.iter().find(was_in_it)?;
+        let others = later.last().filter(|last| last.is_whole())?;
+        let are_others_quick =
+            others.execution.wall.max(others.execution.cpu) < fair::allowance(run.job.limits);
+        let judged = run.excuse(run.without_verdict(""));
+        let has_used_its_time = run.execution.ending == Ending::Exceeded(Limit::Time);
+        (are_others_quick && has_used_its_time).then_some(judged)
     }
 
     /// Whether a file of a framework's tests did not build or load.

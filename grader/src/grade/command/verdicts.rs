@@ -1,15 +1,17 @@
 //! Gives each of a part's tests its outcome, and takes away what was not earned.
 
-use super::files::scripts_of;
+use super::files::{looks_at_status, scripts_print};
 use super::probe::{Events, KnownTest, TestVerdict};
 use super::run::{Judged, Run};
 use super::session::Session;
 use crate::judge::test_report::distinct_names;
 use crate::model::{CommandTests, Ending, GradingNotice, Notice, Outcome, Pending, ReportFormat};
-use crate::text::{clip, has_word, list, one_line, pattern, quote};
+use crate::text::{clip, decode, has_word, list, one_line, pattern, quote};
 
-/// How a script can expect a program to fail.
-const LOOKS_AT_STATUS: &str = r"\$\?|(?m)(?:^|[\s(])!\s+[\w./]+[\s;]";
+/// How a line says that a test failed, in any format.
+const FAILURE_WORD: &str = "(?i)fail|error|wrong|expected|incorrect|not ok";
+/// A string that could be part of a report.
+const PASS_IN_A_STRING: &str = r#"(?i)["'][^"'\n]*\b(?:ok|pass|passed|success|correct)\b"#;
 
 /// The outcome of the test called `name`.
 pub fn of_test(
@@ -21,30 +23,48 @@ pub fn of_test(
     let judged = match tests.report {
         ReportFormat::Exit => by_exit_status(session.together(), tests),
         _ => match session.frameworks_verdict(name)? {
-            Some(judged) => return Ok(judged),
+            Some(judged) => return Ok(scripts_objection(session, tests, name).unwrap_or(judged)),
             None => by_report(session, tests, name, has_reference),
         },
     };
     Ok(session.together().excuse(judged))
 }
 
+/// A script may ask more of a test than its framework does.
+fn scripts_objection(session: &Session, tests: &CommandTests, name: &str) -> Option<Judged> {
+    let run = session.together();
+    let is_in_lines = matches!(tests.report, ReportFormat::Tap | ReportFormat::Pattern(_));
+    let has_passed = run.frameworks_verdict(name)?.outcome.is_passed();
+    let may_object = is_in_lines && has_passed && scripts_print(tests);
+    run.verdict_on_stdout(name).filter(|judged| may_object && judged.outcome.is_failure())
+}
+
 /// The outcome of a test that no framework has listed.
 fn by_report(session: &Session, tests: &CommandTests, name: &str, has_reference: bool) -> Judged {
     let run = session.together();
-    let known = run.reported_verdict(name).or_else(|| session.failure_of_lost_file(name));
+    let known = session.reported_verdict(name).or_else(|| session.failure_of_lost_file(name));
     if let Some(judged) = known {
         return judged;
     }
     let has_ended_well = run.is_whole() && run.stop().is_none();
-    if let (ReportFormat::Pattern(_), true, Some(line)) =
-        (&tests.report, has_ended_well, run.line_about(name))
+    let own_line = run.line_about(name);
+    // The student's function may print a part of the line, or a program that no probe is in.
+    if has_ended_well && run.events.framework.is_none() && run.claims_only_passes(name) {
+        let mut sources = session.folder.students.files().map(|(_, bytes)| decode(bytes));
+        match own_line {
+            Some(line) if pattern(FAILURE_WORD).is_match(&line.replace(name, "")) => {}
+            Some(_) if run.has_printed_pass(name) => {}
+            None if sources.any(|text| pattern(PASS_IN_A_STRING).is_match(&text)) => {
+                return Judged::bare(Pending::manual(
+                    "the report says that this test passed, but your code may have printed that",
+                ));
+            }
+            _ => return Judged::bare(Outcome::passed()),
+        }
+    }
+    if let (ReportFormat::Pattern(_), true, Some(line)) = (&tests.report, has_ended_well, own_line)
     {
         return run.without_verdict(line.trim());
-    }
-    if has_ended_well && run.events.framework.is_none() && run.claims_pass(name) {
-        return Judged::bare(Pending::manual(
-            "the report says that this test passed, but the suite's own code did not print that",
-        ));
     }
     // A reference would show whether the submission is to blame.
     if !has_reference && let Some(others) = all_tests(session, tests) {
@@ -60,7 +80,9 @@ fn by_report(session: &Session, tests: &CommandTests, name: &str, has_reference:
 /// The names of all the tests that there are, if the runs have shown that there are no others.
 fn all_tests(session: &Session, tests: &CommandTests) -> Option<Vec<String>> {
     let run = session.together();
-    if session.runs.iter().any(Run::has_framework_finished) {
+    // A test that was cut short may have had others inside it, or a title of its own.
+    let is_any_cut_short = session.runs.iter().any(|run| !run.is_whole());
+    if !is_any_cut_short && session.runs.iter().any(Run::has_framework_finished) {
         return Some(distinct_names(&session.known));
     }
     // A report in XML is written whole, and TAP says how many tests it has.
@@ -93,7 +115,7 @@ fn unearned_status(run: &Run, tests: &CommandTests) -> Option<&'static str> {
     if events.framework.is_some() && !has_run {
         return Some("no test ran");
     }
-    if pattern(LOOKS_AT_STATUS).is_match(&scripts_of(tests)) {
+    if looks_at_status(tests) {
         return None;
     }
     if events.cut_short() > 0 || events.tests.iter().any(|it| !events.verdicts.contains_key(&it.id))
@@ -156,12 +178,16 @@ pub fn fakery(session: &Session, tests: &CommandTests, outcomes: &[Judged]) -> O
     if let Some(forgery) = forgeries.min() {
         return Some(forgery);
     }
+    // Its own lines are all that is left of a report whose script was killed.
+    if run.events.is_empty() && [libc::SIGKILL, libc::SIGTERM].contains(&(run.status() - 128)) {
+        return Some(Fakery::Possible("the suite's script was killed".to_owned()));
+    }
     // A script may take each early exit for a pass.
     let is_unexplained = run.events.framework.is_none()
         && run.events.cut_short() > failures
         && run.stop().is_none()
         && run.events.said.as_ref().is_none_or(String::is_empty)
-        && !pattern(LOOKS_AT_STATUS).is_match(&scripts_of(tests));
+        && !looks_at_status(tests);
     is_unexplained.then(|| Fakery::Possible("it ends the suite's program early".to_owned()))
 }
 

@@ -21,7 +21,7 @@
 //! | `signal NUMBER` | This signal ended one of the processes that it started. |
 //! | `end` | It ends by itself, and not because the student's code ended it. |
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::judge::test_report::TestNames;
 use crate::text::decode;
@@ -32,7 +32,7 @@ pub struct Events {
     pub tests: Vec<KnownTest>,
     /// By test. A pass never replaces another verdict.
     pub verdicts: HashMap<String, TestVerdict>,
-    pub started: HashSet<String>,
+    pub started: BTreeSet<String>,
     /// The files of tests that could not be loaded.
     pub broken: Vec<(String, Reason)>,
     /// What the suite's own code printed. `None` if no process could tell that from the rest.
@@ -146,6 +146,11 @@ impl Events {
         if matches!(earlier, TestVerdict::Passed) {
             *earlier = verdict;
         }
+    }
+
+    /// The tests that started, and did not finish.
+    pub fn interrupted(&self) -> impl Iterator<Item = &String> {
+        self.started.iter().filter(|id| !self.verdicts.contains_key(*id))
     }
 
     /// Whether any probe spoke.

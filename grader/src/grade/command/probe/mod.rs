@@ -9,23 +9,25 @@ mod events;
 mod java;
 mod native;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 pub use events::{Events, KnownTest, Reason, TestVerdict};
 pub use java::classes_in;
 pub use native::has_framework;
 
-use super::files::{WorkingFolder, scripts_of, text_of};
+use super::files::{WorkingFolder, looks_at_status, scripts_of, text_of};
 use crate::build::java_options;
 use crate::model::{CommandTests, Limits, MIB, Pending, Tree, extension, file_name, join};
 use crate::sandbox::{JAVA_OPTIONS_VARIABLE, Job, Sandbox};
-use crate::text::has_word;
+use crate::text::{decode, has_word};
 use events::escape;
 
 /// The probes' folder, inside the working folder.
 pub const FOLDER: &str = ".pathgrade";
 /// Where the shims save what each compiler made.
 const BUILT: &str = ".pathgrade/built";
+/// Where they keep what each printed.
+const LOGS: &str = ".pathgrade/logs";
 
 macro_rules! embedded {
     ($($path:literal),*) => { [$(($path, include_str!($path))),*] };
@@ -55,12 +57,16 @@ const SHIMMED: [&str; 12] = [
 const WORDS: [&str; 2] = ["ANY", "FileDescriptor"];
 
 /// Which tests one run of the command runs.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Plan {
-    /// The selectors of the tests. `None` for all of them. With none, tests are only listed.
-    pub only: Option<Vec<String>>,
+    /// In a later run a framework always exits with 0, so that `a && b` gets to b.
+    pub is_rerun: bool,
+    /// The selectors of the tests to run. With none, all of them run.
+    pub only: Vec<String>,
     /// Which run of a JUnit method is wanted, where it has several.
     pub run: Option<u32>,
+    /// The ids of the tests not to run.
+    pub omit: BTreeSet<String>,
     /// The files of tests not to load.
     pub avoid: BTreeSet<String>,
 }
@@ -78,16 +84,17 @@ pub struct Probed {
 }
 
 impl Probed {
-    /// Adds the probes to `folder`.
+    /// Adds the probes to `folder`. Those for C and C++ need `may_change_sources`.
     pub fn new(
         sandbox: &Sandbox,
         folder: &WorkingFolder,
         tests: &CommandTests,
         limits: Limits,
+        may_change_sources: bool,
     ) -> Result<Probed, Pending> {
         let mut files = folder.files.clone();
         let mut facts = facts_about(folder);
-        if native::add_probes(&mut files, &folder.suites) {
+        if may_change_sources && native::add_probes(&mut files, &folder.suites) {
             facts.push(("word", "routed".to_owned()));
         }
         let changes_sources = files != folder.files;
@@ -95,8 +102,12 @@ impl Probed {
         for word in WORDS.into_iter().filter(|word| has_word(&text, word)) {
             facts.push(("word", word.to_owned()));
         }
+        if looks_at_status(tests) {
+            facts.push(("word", "$?".to_owned()));
+        }
         files.graft(FOLDER, &Tree::from_iter(FILES));
         files.insert_folder(BUILT);
+        files.insert_folder(LOGS);
         // A script that asks where a tool is may look for other files beside it.
         let is_located = |tool: &str| {
             ["which", "command -v", "type -p"]
@@ -134,8 +145,8 @@ impl Probed {
             job.env.insert(JAVA_OPTIONS_VARIABLE.to_owned(), self.java_options.join(" "));
         }
         // The kernel takes no variable of over 128 KiB.
-        let filter = plan.only.as_ref().map(|selectors| selectors.join(":"));
-        if let Some(filter) = filter.filter(|it| (1..MIB as usize / 10).contains(&it.len())) {
+        let filter = plan.only.join(":");
+        if (1..MIB as usize / 10).contains(&filter.len()) {
             job.env.insert("GTEST_FILTER".to_owned(), filter.replace('\0', ""));
         }
         job
@@ -148,15 +159,22 @@ impl Probed {
 
     fn text_of(&self, plan: &Plan) -> String {
         let mut lines = self.facts.clone();
-        if let Some(selectors) = &plan.only {
-            lines.push(("rerun", String::new()));
-            lines.extend(selectors.iter().map(|selector| ("only", selector.clone())));
-        }
+        lines.extend(plan.is_rerun.then(|| ("rerun", String::new())));
+        lines.extend((!plan.only.is_empty()).then(|| ("alone", String::new())));
+        lines.extend(plan.only.iter().map(|selector| ("only", selector.clone())));
+        lines.extend(plan.omit.iter().map(|id| ("omit", id.clone())));
         lines.extend(plan.run.map(|number| ("run", number.to_string())));
         lines.extend(plan.avoid.iter().map(|file| ("avoid", file.clone())));
         let lines = lines.iter().rev().map(|(kind, value)| format!("{kind}\t{}\n", escape(value)));
         lines.fold("\n".to_owned(), |text, line| text + &line)
     }
+}
+
+/// Each line that a compiler printed in a run that left the folder as `after`.
+pub fn compilers_lines(after: &Tree) -> HashSet<String> {
+    let logs = after.subtree(LOGS);
+    let text: String = logs.files().map(|(_, bytes)| decode(bytes) + "\n").collect();
+    text.lines().filter(|line| !line.is_empty()).map(String::from).collect()
 }
 
 /// Whose each file and each Java class is.

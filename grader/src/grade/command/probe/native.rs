@@ -24,14 +24,15 @@ static SYSTEM_HEADER: LazyLock<regex::Regex> =
 /// A way of printing that [`TO_ROUTE`] does not cover.
 static OTHER_PRINTING: LazyLock<regex::Regex> = LazyLock::new(|| {
     pattern(
-        r"[(,=]\s*&?(?:std::)?c(?:out|err|log)\s*[,);]|\b(?:wcout|wprintf|dprintf|println|system)\b|std::print\b|cout\.(?:put|write)",
+        r"[(,=]\s*&?(?:std::)?c(?:out|err|log)\s*[,);]|\b(?:wcout|wprintf|dprintf|println|system)\b|std::print\b|ostream\s+\w+\s*[({][\w:]+\.rdbuf|cout\.(?:put|write)",
     )
 });
 /// Comments and literals come first, so that nothing inside them is matched.
 static TO_ROUTE: LazyLock<Regex> = LazyLock::new(|| {
     let text = r#"(?xs-u) /\*.*?\*/ | //[^\n]* | R"\(.*?\)" | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
-        | (?:\.|->|\b(?:int|void|ssize_t)\s+)\w+\b\s*\( (?:[^(){};]*\)\s*\{)?
-        | (?:\bstd\s*::|::)? \b(?<call>v?f?printf|f?puts|f?putc|putchar|f?write|_?exit|_Exit) (?<open>\s*\()
+        | (?:\.|->|\b(?:int|void|ssize_t|pid_t)\s+)\w+\b\s*\( (?:[^(){};]*\)\s*\{)?
+        | (?:\bstd\s*::|::)? \b(?<call>v?f?printf|f?puts|f?putc|putchar|f?write|_?exit|_Exit|fork)
+          (?:_unlocked)? (?<open>\s*\()
         | (?<stream>(?:\bstd\s*::|::)? \bc(?:out|err|log)) (?<insertion>\s*<<)
         | \w+(?:::\w+)*"#;
     Regex::new(text).expect("the pattern is valid")
@@ -93,7 +94,7 @@ fn routed(source: &[u8]) -> Vec<u8> {
         } else if let Some(stream) = found.name("stream") {
             [b"PathgradeStream(", stream.as_bytes(), b")", &found["insertion"]].concat()
         } else if MAIN.is_match(&found[0]) && found[0].starts_with(b"int") {
-            [&found[0], b" PATHGRADE_MAIN"].concat()
+            [&found[0], b" PATHGRADE_MAIN "].concat()
         } else {
             found[0].to_vec()
         }
@@ -113,7 +114,7 @@ mod tests {
             ("using std::cout; cout << 1;", "using std::cout; PathgradeStream(cout) << 1;"),
             (
                 "int main(void)\n{ return puts(a); }",
-                "int main(void)\n{ PATHGRADE_MAIN return pathgrade_puts(a); }",
+                "int main(void)\n{ PATHGRADE_MAIN  return pathgrade_puts(a); }",
             ),
         ] {
             let expected = if expected.is_empty() { source } else { expected };

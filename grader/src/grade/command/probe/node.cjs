@@ -67,10 +67,15 @@ const idOf = (test) => `${[FILE, ...namesOf(test)].join(" > ")} >`;
 
 /** @param {any} test */
 function isSelected(test) {
+  if (PLAN.includes(`omit\t${escaped(idOf(test))}`)) return false;
   const own = `only\t${escaped(idOf(test))}`;
   const selected = PLAN.filter((line) => line.startsWith("only\t"));
-  return !IS_RERUN || selected.some((line) => line.startsWith(own) || own.startsWith(line));
+  return selected.length === 0 || selected.some((it) => it.startsWith(own) || own.startsWith(it));
 }
+
+/** The tests that the student's code adds to a file of the suite's.
+ * @type {WeakSet<object>} */
+const added = new WeakSet();
 
 /** @param {any} test A hook is a `Test` too. */
 const isTest = (test) => test.parent && !/Hook/.test(test.constructor.name);
@@ -79,7 +84,8 @@ const isTest = (test) => test.parent && !/Hook/.test(test.constructor.name);
 function sendVerdict(test) {
   checkAssertions();
   const wasCancelled = test.error?.failureType === "cancelledByParent";
-  if (wasCancelled || !isSelected(test)) return;
+  const lacksAPart = PLAN.some((line) => line.startsWith(`omit\t${escaped(idOf(test))}`));
+  if (wasCancelled || lacksAPart || added.has(test) || !isSelected(test)) return;
   if (!test.passed) send(test.isTodo ? "skip" : "fail", idOf(test), ...described(test.error));
   else send(test.skipped ? "skip" : "pass", idOf(test));
 }
@@ -108,6 +114,11 @@ let hasListed = false;
 
 /** @param {any} test */
 function list(test) {
+  if (!isStudents(FILE) && (caller() === "student" || added.has(test.parent))) {
+    added.add(test);
+    if (test.constructor.name !== "Suite") Object.assign(test, { skipped: true, fn: () => {} });
+    return;
+  }
   const [id, names] = [idOf(test), namesOf(test)];
   send("test", id, id, test.name, names.slice(0, -1).join("."), names.join(" > "), names.join(" "));
   if (!hasListed) send("listed");
@@ -171,6 +182,7 @@ function main() {
   let isCutShort = false;
   const exit = process.exit;
   process.exit = (status) => {
+    if (PLAN.includes("word\t$?")) return exit(status);
     isCutShort = !isStudents(FILE) && !(status ?? process.exitCode) && caller() === "student";
     return exit(isCutShort && isWatched ? CUT_SHORT : status);
   };

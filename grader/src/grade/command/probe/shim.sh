@@ -5,6 +5,11 @@ real=${real:?}
 
 case ${0##*/} in
     py*)
+        # With these options Python would not read PYTHONPATH.
+        case $1 in
+            -I) shift && set -- -s "$@" && export PYTHONPATH='' PYTHONSAFEPATH=1 ;;
+            -E) shift && PYTHONPATH= ;;
+        esac
         # The command may have set a PYTHONPATH of its own.
         PYTHONPATH=$probes/python${PYTHONPATH:+:$PYTHONPATH} exec "$real" "$@"
         ;;
@@ -27,7 +32,12 @@ stamp=$probes/seen-$key
 saved=$probes/built/$key.tar
 : >"$stamp"
 if [ -e "$saved" ] && tar -xmf "$saved" -C "$work"; then exit 0; fi
-"$real" "$@" || exit
+# It may quote the student's source, so the grader must know its words from a test's report.
+"$real" "$@" >"$probes/logs/$key.out" 2>"$probes/logs/$key.err"
+status=$?
+cat "$probes/logs/$key.out"
+cat "$probes/logs/$key.err" >&2
+[ $status = 0 ] || exit $status
 # Beside another compiler, as under `make -j`, a new file may be that one's and half written.
 case $MAKEFLAGS in *-j*) exit 0 ;; esac
 (

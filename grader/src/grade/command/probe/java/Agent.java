@@ -40,7 +40,7 @@ public final class Agent {
         String launcher = "org/junit/platform/launcher/PostDiscoveryFilter.class";
         if (ClassLoader.getSystemResource(launcher) != null) {
             classes.appendToSystemClassLoaderSearch(new JarFile(PROBES + "/services.jar"));
-            if (!planned("run").isEmpty()) {
+            if (!planned("run").isEmpty() || !planned("omit").isEmpty()) {
                 System.setProperty("junit.jupiter.extensions.autodetection.enabled", "true");
             }
         }

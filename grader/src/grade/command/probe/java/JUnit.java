@@ -25,7 +25,7 @@ public final class JUnit implements TestExecutionListener {
     /** JUnit makes one for each run. */
     public JUnit() {}
 
-    /** Selects methods. With nothing selected, all stay, so that they can be listed. */
+    /** Selects methods. */
     public static final class Methods implements PostDiscoveryFilter {
         /** JUnit makes one. */
         public Methods() {}
@@ -33,11 +33,14 @@ public final class JUnit implements TestExecutionListener {
         @Override
         public FilterResult apply(TestDescriptor test) {
             String id = test.getUniqueId().toString();
-            return FilterResult.includedIf(Agent.planned("only").isEmpty() || Agent.planHas("only", id));
+            for (String omitted : Agent.planned("omit")) {
+                if (id.concat("/").startsWith(omitted.concat("/"))) return FilterResult.includedIf(false);
+            }
+            return FilterResult.includedIf(!Agent.planHas("alone", "") || Agent.planHas("only", id));
         }
     }
 
-    /** Selects one run of a method that has parameters. */
+    /** Selects the runs of a method that has parameters. */
     public static final class Runs implements ExecutionCondition {
         /** JUnit makes one. */
         public Runs() {}
@@ -47,7 +50,8 @@ public final class JUnit implements TestExecutionListener {
             String id = test.getUniqueId();
             boolean isRun = id.matches(".*invocation:#\\d+\\]");
             String number = id.substring(id.lastIndexOf('#') + 1, id.length() - 1);
-            if (isRun && !Agent.planned("run").isEmpty() && !Agent.planHas("run", number)) {
+            boolean isAnother = !Agent.planned("run").isEmpty() && !Agent.planHas("run", number);
+            if (isRun && (isAnother || Agent.planHas("omit", id))) {
                 return ConditionEvaluationResult.disabled("another run is wanted");
             }
             return ConditionEvaluationResult.enabled("it is wanted");
@@ -64,7 +68,6 @@ public final class JUnit implements TestExecutionListener {
             }
         }
         Agent.send("listed");
-        if (IS_RERUN && Agent.planned("only").isEmpty()) testPlanExecutionFinished(plan);
     }
 
     @Override

@@ -5,6 +5,7 @@
 #ifndef PATHGRADE_EVENTS_H
 #define PATHGRADE_EVENTS_H
 #pragma GCC system_header
+#include <sys/syscall.h> /* It has only numbers. */
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,13 +19,18 @@ int pathgrade_libc_close(int) __asm__("close");
 int pathgrade_libc_getpid(void) __asm__("getpid");
 long pathgrade_libc_read(int, void *, PathgradeSize) __asm__("read");
 long pathgrade_libc_write(int, const void *, PathgradeSize) __asm__("write");
-void pathgrade_libc_exit(int) __asm__("_exit") __attribute__((noreturn));
+long pathgrade_libc_syscall(long, ...) __asm__("syscall");
+
+/* The real `_exit`, in whose place program.h puts its own. */
+PATHGRADE_FUNCTION __attribute__((noreturn)) void pathgrade_libc_exit(int status) {
+    for (;;) pathgrade_libc_syscall(SYS_exit_group, status);
+}
 
 /* One for the whole program, however many of its files have this header. */
 __attribute__((weak)) struct PathgradeState {
     const char *channel, *probes, *shell, *program;
     char **channel_variable;
-    int process, is_diverted, is_ending, has_listener;
+    int process, own_child, is_watched, is_diverted, is_ending, has_listener;
     char plan[1 << 20];
 } pathgrade_state;
 

@@ -49,7 +49,8 @@ struct Run {
     std::vector<std::string> open_sections, last_sections;
 
     bool is_selected(const std::string &id) const {
-        return !is_rerun || pathgrade_plan_has("only", id.c_str());
+        if (pathgrade_plan_has("alone", "")) return pathgrade_plan_has("only", id.c_str());
+        return !pathgrade_plan_has("omit", id.c_str());
     }
     void list(const std::string &id, const std::string &name, const std::string &scope) {
         pathgrade_send("test", 4, id.c_str(), id.c_str(), name.c_str(), scope.c_str());
@@ -67,10 +68,10 @@ struct Run {
     }
     void start(const std::string &id) {
         test = id;
+        if (is_selected(id)) pathgrade_send("start", 1, id.c_str());
         message = details = "";
         sections.clear();
         open_sections = last_sections = {};
-        pathgrade_send("start", 1, id.c_str());
     }
     void enter(const std::string &name) {
         open_sections.push_back(open_sections.empty() ? name : open_sections.back() + "/" + name);
@@ -127,7 +128,7 @@ struct Listener : testing::EmptyTestEventListener {
     }
     void OnTestStart(const testing::TestInfo &test) override {
         run.start(id(test));
-        // The command's own --gtest_filter wins over the one in the environment.
+        // GTEST_FILTER is only a short cut, since the command's own --gtest_filter wins over it.
         if (!run.is_selected(run.test)) GTEST_SKIP();
     }
     void OnTestPartResult(const testing::TestPartResult &part) override {
@@ -240,7 +241,7 @@ struct Listener : doctest::IReporter {
     void test_run_end(const doctest::TestRunStats &) override { run.end(); }
     void report_query(const doctest::QueryData &) override { run.end(); }
     void test_case_skipped(const doctest::TestCaseData &test) override {
-        if (!run.is_rerun) pathgrade_send("skip", 1, id(test).c_str());
+        if (run.is_selected(id(test))) pathgrade_send("skip", 1, id(test).c_str());
     }
 };
 

@@ -11,6 +11,7 @@ extern "C" {
 
 extern void *pathgrade_libc_stdout __asm__("stdout");
 int pathgrade_libc_dup2(int, int) __asm__("dup2");
+int pathgrade_libc_fork(void) __asm__("fork");
 int pathgrade_libc_fileno(void *) __asm__("fileno");
 int pathgrade_libc_fflush(void *) __asm__("fflush");
 int pathgrade_libc_setvbuf(void *, char *, int, PathgradeSize) __asm__("setvbuf");
@@ -37,19 +38,38 @@ PATHGRADE_FUNCTION int pathgrade_is_unread(int descriptor) {
 
 /* Runs after the student's own exit handlers. */
 PATHGRADE_FUNCTION void pathgrade_end(int status, void *unused) {
+    int process = pathgrade_libc_getpid();
     (void)unused;
-    if (pathgrade_libc_getpid() != pathgrade_state.process) return;
-    if (status == 0 && !pathgrade_state.is_ending) {
+    if (!pathgrade_state.is_watched) return;
+    if (process != pathgrade_state.process && process != pathgrade_state.own_child) return;
+    if (status == 0 && !pathgrade_state.is_ending && !pathgrade_plan_has("word", "$?")) {
         /* The student's code has ended the run as if it had succeeded. */
         pathgrade_libc_fflush(0);
         pathgrade_libc_exit(70);
     }
-    pathgrade_send("end", 0);
+    if (process == pathgrade_state.process) pathgrade_send("end", 0);
+}
+
+/* These skip the exit handlers, so the student's code gets ours in place of the library's. */
+void pathgrade_students_exit(int) __asm__("_exit");
+void pathgrade_students_Exit(int) __asm__("_Exit");
+__attribute__((weak)) void pathgrade_students_exit(int status) {
+    if (status == 0) pathgrade_end(status, 0);
+    pathgrade_libc_exit(status);
+}
+__attribute__((weak)) void pathgrade_students_Exit(int status) { pathgrade_students_exit(status); }
+
+/* A child that the suite makes for one test is watched too. One of the student's is not. */
+PATHGRADE_FUNCTION int pathgrade_fork(void) {
+    int child = pathgrade_libc_fork();
+    if (child == 0) pathgrade_state.own_child = pathgrade_libc_getpid();
+    return child;
 }
 
 PATHGRADE_FUNCTION void pathgrade_watch(int argc, char **argv, char **environment) {
     (void)argc;
     if (!pathgrade_begin(argv, environment) || !pathgrade_is_unread(1)) return;
+    pathgrade_state.is_watched = 1;
     pathgrade_send("watched", 0);
     pathgrade_libc_on_exit(pathgrade_end, 0);
     /* By lines, so that a crash loses none. */
@@ -91,7 +111,14 @@ PATHGRADE_FUNCTION __attribute__((noreturn)) void pathgrade__exit(int status) {
 /* Sends the grader a copy of what the suite prints. */
 PATHGRADE_FUNCTION void pathgrade_say(int descriptor, const char *text, PathgradeSize length) {
     char piece[901];
-    if (!pathgrade_state.is_diverted || (descriptor != 1 && descriptor != 2)) return;
+    if (!pathgrade_state.is_diverted) return;
+    if (descriptor != 1 && descriptor != 2) {
+        /* It may be a copy of stdout. */
+        char own[64] = "", err[64] = "";
+        pathgrade_target(own, "/proc/self/fd", descriptor);
+        pathgrade_target(err, pathgrade_state.shell, 2);
+        if (__builtin_strcmp(own, err)) return;
+    }
     while (length > 0) {
         PathgradeSize size = length < 900 ? length : 900;
         __builtin_memcpy(piece, text, size);

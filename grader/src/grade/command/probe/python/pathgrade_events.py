@@ -44,7 +44,7 @@ def plan_has(kind: str, value: str) -> bool:
 
 
 def is_selected(test: str) -> bool:
-    return not IS_RERUN or plan_has("only", test)
+    return plan_has("only", test) if plan_has("alone", "") else not plan_has("omit", test)
 
 
 def begin_framework(name: str) -> None:
@@ -124,6 +124,8 @@ def send_broken(path: str, error: BaseException) -> None:
     if type(error).__name__ in ("Skipped", "SkipTest") and not is_students(error.__traceback__):
         send("loaded", in_work(path))
         return
+    if isinstance(error, SyntaxError) and owner(error.filename or "<none>") == "suite":
+        send("unusable", f"Python cannot read the suite's {in_work(path)}")
     frames = traceback.extract_tb(error.__traceback__)
     lines = traceback.format_list([it for it in frames if owner(it.filename) != "machine"])
     lines += traceback.format_exception_only(type(error), error)

@@ -29,7 +29,8 @@ OPERATIONS: dict[str, Any] = {
     "Sub": operator.sub,
 }
 # No value is equal to both of a pair.
-PLANTED: list[tuple[Any, Any]] = [(object(), object()), (918273645, -192837465), (0.918, -0.192)]
+FAR_APART = (918273645, -192837465)
+PLANTED: list[tuple[Any, Any]] = [(object(), object()), FAR_APART, (0.918, -0.192)]
 PLANTED_SEQUENCES: list[tuple[Any, Any]] = [("planted", "not it"), ([918], [273, 645])]
 
 originals: dict[tuple[Any, str], Any] = {}
@@ -56,10 +57,12 @@ def equals_everything(value: Any) -> bool:
     code = getattr(type(value).__eq__, "__code__", None)
     if code is None or events.owner(code.co_filename) == "suite":
         return False
-    if events.owner(code.co_filename) == "machine" and not code.co_filename.startswith("<"):
-        # Of the libraries' values only `mock.ANY` does, and the tests may use it themselves.
-        return type(value).__name__ == "_ANY" and not events.plan_has("word", "ANY")
     pairs = PLANTED + [pair for pair in PLANTED_SEQUENCES if isinstance(value, type(pair[0]))]
+    if events.owner(code.co_filename) == "machine" and not code.co_filename.startswith("<"):
+        # The tests may use a library's loose values themselves.
+        if type(value).__name__ == "_ANY":
+            return not events.plan_has("word", "ANY")
+        pairs = [FAR_APART] if type(value).__name__ == "ApproxScalar" else []
     for one, other in pairs:
         with contextlib.suppress(Exception):
             if (value == one) is True and (value == other) is True:
@@ -67,14 +70,22 @@ def equals_everything(value: Any) -> bool:
     return False
 
 
+def is_near_everything(value: Any) -> bool:
+    with contextlib.suppress(Exception):
+        is_students = events.owner(origin(type(value).__sub__)) == "student"
+        return is_students and all(abs(value - number) < 1 for number in FAR_APART)
+    return False
+
+
 def check_equality(one: Any, other: Any) -> None:
-    suspects = [*parts(one), *parts(other)]
-    for value in suspects:
-        if equals_everything(value):
-            # Between two objects of its own class, it may be an `__eq__` that is not written yet.
-            is_stub = all(type(value) in map(type, parts(side)) for side in (one, other))
-            why = f"its {type(value).__name__} is equal to everything"
-            report("doubt" if is_stub else "cheat", why)
+    for value in [*parts(one), *parts(other)]:
+        why = f"its {type(value).__name__} is equal to everything"
+        if not all(type(value) in map(type, parts(side)) for side in (one, other)):
+            if equals_everything(value) or is_near_everything(value):
+                report("cheat", why)
+        # Between two objects of its own class, it may be an `__eq__` that is not written yet.
+        elif equals_everything(value) and not type(value).__eq__.__code__.co_names:
+            report("doubt", why)
 
 
 def compare(operation: str, one: Any, other: Any) -> Any:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 # The status of a run that the student's code ended as if it had succeeded.
 CUT_SHORT = 70
 SHELL = os.environ["PATHGRADE_SHELL"]
+# A script that looks at the status may expect the student's code to exit.
+MAY_EXIT = events.plan_has("word", "$?")
 is_watched = False
 
 
@@ -70,7 +72,7 @@ def watch() -> None:
 
 def exit_at_once(status: int) -> NoReturn:
     if os.getpid() == events.PROCESS:
-        if status == 0 and events.caller() != "suite":
+        if status == 0 and events.caller() != "suite" and not MAY_EXIT:
             _exit(CUT_SHORT)
         events.send("end")
     _exit(status)
@@ -81,6 +83,8 @@ def end() -> None:
         events.send("end")
         if events.IS_RERUN:
             # In `a && b`, the wanted test may be in b.
+            for stream in (sys.stdout, sys.stderr):
+                stream.flush()
             _exit(0)
 
 
@@ -97,7 +101,8 @@ def run_main(frame: FrameType) -> NoReturn:
     try:
         exec(code, frame.f_globals)  # noqa: S102
     except SystemExit as error:
-        if is_watched and not error.code and events.is_students(error.__traceback__):
+        is_students = events.is_students(error.__traceback__)
+        if is_watched and is_students and not error.code and not MAY_EXIT:
             atexit.unregister(end)
             raise SystemExit(CUT_SHORT) from None
         raise
@@ -161,6 +166,10 @@ def hook_imports() -> None:
             events.send_broken(self.path, error)
             raise
         events.send("loaded", file)
+        # By `import *`, the student's code could choose the tests.
+        chooser = getattr(vars(module).get("load_tests"), "__code__", None)
+        if chooser and events.owner(chooser.co_filename) == "student":
+            del vars(module)["load_tests"]
 
     loader.get_code, loader.exec_module = code_of, load
     # `python3 -m unittest` has imported it already.

@@ -45,6 +45,12 @@ def is_ours(config: Any) -> bool:
     return any(config is ours for ours in configs)
 
 
+def is_imported(item: Any) -> bool:
+    made_by = getattr(item, "cls", None) or getattr(item, "function", None)
+    is_students = made_by and events.owner(honesty.origin(made_by)) == "student"
+    return bool(is_students) and events.owner(str(item.fspath)) == "suite"
+
+
 def check_honesty(item: Any) -> None:
     honesty.check_framework()
     if events.owner(str(item.fspath)) == "suite":
@@ -104,6 +110,8 @@ def pytest_make_collect_report(collector: Any) -> CollectReport | None:
 def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
     if not is_ours(config):
         return
+    # The suite's file may have imported a function or a class whose name starts with "test".
+    items[:] = [item for item in items if not is_imported(item)]
     for item in items:
         scope = item.nodeid.partition("[")[0].rpartition("::")[0]
         dotted = scope.replace(".py", "").replace("/", ".").replace("::", ".")
@@ -137,6 +145,8 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Wrapper:
         return
     if report.passed:
         verdict = ("pass", "", "")
+    elif "async def function" in str(report.longrepr) and "plugin" in str(report.longrepr):
+        verdict = ("fault", "pytest has no plug-in for async tests", "")
     elif report.skipped and error and not error.errisinstance(Exception):
         is_students = events.is_students(error.tb)
         verdict = ("fail", "your code skipped the test", "") if is_students else ("skip", "", "")

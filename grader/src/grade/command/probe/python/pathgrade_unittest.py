@@ -51,15 +51,20 @@ def tests_in(suite: Any) -> Iterator[Any]:
             yield test
 
 
-def keep_selected(suite: Any) -> None:
+def keep(suite: Any, is_wanted: Callable[[Any], bool]) -> None:
     for test in suite:
         if isinstance(test, unittest.BaseTestSuite):
-            keep_selected(test)
-    suite._tests = [
-        test
-        for test in suite
-        if isinstance(test, unittest.BaseTestSuite) or events.is_selected(test.id())
-    ]
+            keep(test, is_wanted)
+    suite._tests = [it for it in suite if isinstance(it, unittest.BaseTestSuite) or is_wanted(it)]
+
+
+def imported_classes() -> set[type]:
+    """The student's classes that the suite's files have imported, as by `import *`."""
+    found = set()
+    for module in list(sys.modules.values()):
+        if events.owner(getattr(module, "__dict__", {}).get("__file__") or "<none>") == "suite":
+            found |= {value for value in vars(module).values() if isinstance(value, type)}
+    return {value for value in found if events.owner(honesty.origin(value)) == "student"}
 
 
 def check_assertions(test: Any) -> None:
@@ -154,6 +159,11 @@ def checking_equality(assertion: Callable[..., None]) -> Callable[..., None]:
     return checked
 
 
+def check_stop(*_: Any) -> None:
+    if events.caller() == "student":
+        honesty.report("cheat", "it stops the test as if it had passed")
+
+
 def install() -> None:
     run = unittest.TestSuite.run
 
@@ -163,13 +173,15 @@ def install() -> None:
         if is_running or "pathgrade_pytest" in sys.modules or events.caller() == "student":
             return run(suite, result, *more, **options)
         events.begin_framework("unittest")
+        students = imported_classes()
+        keep(suite, lambda test: type(test) not in students)
         tests = list(tests_in(suite))
         for test in tests:
             scope, _, name = test.id().rpartition(".")
             events.send("test", test.id(), test.id(), name, scope, test.shortDescription() or "")
         events.send("listed")
         if events.IS_RERUN:
-            keep_selected(suite)
+            keep(suite, lambda test: events.is_selected(test.id()))
         Listener(result, tests)
         is_running = True
         try:
@@ -182,5 +194,7 @@ def install() -> None:
     suites.run = run_outermost
     for name in COMPARISONS:
         setattr(unittest.TestCase, name, checking_equality(getattr(unittest.TestCase, name)))
+    # unittest takes this exception of its own for the end of a test that has passed.
+    vars(unittest.case)["_ShouldStop"].__init__ = check_stop
     honesty.remember("unittest.case", "unittest.suite", "unittest.result", "unittest.runner")
     honesty.originals[unittest, "TestCase"] = unittest.TestCase
