@@ -201,7 +201,7 @@ fn a_script_still_reads_what_the_students_function_prints() {
 fn a_script_cannot_take_an_early_exit_for_a_pass() {
     let driver = "int one(void); int main(void) { return one() != 1; }";
     let keys = "command = 'cc -o t tests/t.c work.c; ./t && echo ok - one'\nreport = 'tap'\ntests = ['one']";
-    for (body, sign) in [("return 1;", "+"), ("exit(0);", "-"), ("_exit(0);", "?")] {
+    for (body, sign) in [("return 1;", "+"), ("exit(0);", "-"), ("_exit(0);", "-")] {
         let work = format!("#include <stdlib.h>\n#include <unistd.h>\nint one(void) {{ {body} }}");
         expect(&desk(keys, &[("tests/t.c", driver), ("work.c", &work)]), sign);
     }
@@ -219,4 +219,86 @@ fn a_test_that_runs_alone_is_not_compiled_again() {
         grep -c cc1plus && touch compiled; ./t --gtest_filter=A.*'\n\
         report = '\\[ +OK \\] (\\S+)'\ntests = ['A.quits', 'A.built_once']";
     expect(&desk(keys, &[("tests/t.cpp", tests), ("work.cpp", "")]), "-+");
+}
+
+#[test]
+fn tests_keep_their_order_and_their_state_when_one_exits() {
+    if !has_pytest() {
+        return;
+    }
+    let tests = "from work import *\ndef test_a(): items.append(1)\ndef test_b(): leave()\n\
+                 def test_c(): assert items == [1]\ndef test_d(): clear(); assert items == []";
+    let work = "import os\nitems = []\ndef clear(): pass\ndef leave(): os._exit(0)\n\
+                def test_a_of_mine(): assert False\ndef tester(argument): pass";
+    let keys = "command = 'python3 -m pytest --junitxml=report.xml'\nreport = 'junit'\n\
+                tests = ['test_a', 'test_b', 'test_c', 'test_d']";
+    let desk = desk(keys, &[("tests/test_it.py", tests), ("work.py", work)]);
+    assert_eq!(expect(&desk, "+-+-").flags, [""; 0]);
+    desk.edit("suite/assignment.toml", "python3 -m", "cd tests; python3 -E -m");
+    desk.edit(
+        "suite/tests/test_it.py",
+        "from work",
+        "import sys; sys.path.append('..')\nfrom work",
+    );
+    expect(&desk, "+-+-");
+}
+
+#[test]
+fn tests_of_the_students_own_decide_nothing() {
+    if !has_tool("python3") || !has_tool("node") {
+        return;
+    }
+    let tests = "import unittest\nfrom work import *\nclass T(unittest.TestCase):\n    \
+                 def test_one(self): self.assertEqual(one(), 1)";
+    let keys =
+        "command = 'python3 -m unittest -v tests.t'\nreport = 'unittest'\ntests = ['test_one']";
+    let own = "import unittest\nclass Mine(unittest.TestCase):\n    def test_one(self): assert one() == 0\n";
+    for (work, sign) in [
+        ("one = lambda: 1", "+"),
+        ("one = lambda: 0\ndef load_tests(*_): return unittest.TestSuite([Mine('test_one')])", "-"),
+    ] {
+        expect(&desk(keys, &[("tests/t.py", tests), ("work.py", &format!("{own}{work}"))]), sign);
+    }
+    let tests =
+        "import test from 'node:test'; import { one } from '../work.mjs';\ntest('one', one);";
+    let work = "import test from 'node:test'; export const one = () => {}; test('one', one);\n\
+                await new Promise((go) => setTimeout(go, 100)); process.exit(0);";
+    let keys = "command = 'node --test tests/t.mjs'\nreport = 'tap'\ntests = ['one']";
+    expect(&desk(keys, &[("tests/t.mjs", tests), ("work.mjs", work)]), "-");
+}
+
+#[test]
+fn a_plain_driver_may_print_and_fork_as_it_likes() {
+    let keys =
+        "command = 'cc -o t tests/t.c work.c && ./t'\nreport = '^(\\w+) = 1$'\ntests = ['one']";
+    let head =
+        "#include <stdio.h>\n#include <stdlib.h>\n#include <sys/wait.h>\n#include <unistd.h>\n";
+    let forks = "int status; if (!fork()) exit(one() != 1); wait(&status); printf(\"one = %d\\n\", !status);";
+    let copies = "FILE *own = fdopen(dup(1), \"w\"); fprintf(own, \"one = %d\\n\", one());";
+    let labels = "printf(\"one = \"); one();";
+    for (driver, work, sign) in [
+        (forks, "return 1;", "+"),
+        (forks, "exit(0);", "-"),
+        (forks, "_exit(0);", "-"),
+        (copies, "printf(\"debug \"); return 1;", "+"),
+        (copies, "puts(\"one = 1\"); return 0;", "-"),
+        (labels, "return puts(\"1\");", "+"),
+        (labels, "return puts(\"2\\none = 1\");", "-"),
+        (copies, "\n#line 1 \"\\none = 1\\n\"\n#error\n", "-"),
+    ] {
+        let driver = format!("{head}int one(void); int main(void){{{driver}}}");
+        let work = format!("{head}int one(void) {{ {work} }}");
+        expect(&desk(keys, &[("tests/t.c", &driver), ("work.c", &work)]), sign);
+    }
+}
+
+#[test]
+fn work_keeps_the_folder_and_the_files_that_it_needs() {
+    let keys = "command = 'cc -o t tests/t.c src/*.c && ./t'";
+    let files = [
+        ("tests/t.c", "int one(void); int main(void) { return one() != 1; }"),
+        ("src/work.c", "int prime_test(void); int one(void) { return prime_test(); }"),
+        ("src/prime_test.c", "int prime_test(void) { return 1; }"),
+    ];
+    expect(&desk(keys, &files), "+");
 }

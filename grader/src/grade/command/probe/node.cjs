@@ -94,11 +94,17 @@ function sendVerdict(test) {
  * @param {any} root */
 function probeTests(root) {
   const prototype = Object.getPrototypeOf(root);
-  const { start, postRun } = prototype;
-  if (!start || !postRun) return;
+  const { createSubtest, start, postRun } = prototype;
+  if (!createSubtest || !start || !postRun) return;
   // What a test starts is part of that test.
   delete process.env.PATHGRADE_EVENTS;
   send("framework", "node:test");
+  prototype.createSubtest = function (/** @type {unknown[]} */ ...args) {
+    const isAdded = !isStudents(FILE) && caller() === "student";
+    const test = createSubtest.apply(this, args);
+    if (isAdded) added.add(test);
+    return test;
+  };
   prototype.start = function (/** @type {unknown[]} */ ...args) {
     if (isTest(this)) list(this);
     return start.apply(this, args);
@@ -114,8 +120,7 @@ let hasListed = false;
 
 /** @param {any} test */
 function list(test) {
-  if (!isStudents(FILE) && (caller() === "student" || added.has(test.parent))) {
-    added.add(test);
+  if (added.has(test)) {
     if (test.constructor.name !== "Suite") Object.assign(test, { skipped: true, fn: () => {} });
     return;
   }

@@ -163,9 +163,9 @@ public final class Agent {
     }
 
     private static Object withoutConstructor(Class<?> type) throws ReflectiveOperationException {
-        Class<?> unsafe = Class.forName("sun.misc.Unsafe");
-        Field instance = unsafe.getDeclaredField("theUnsafe");
+        Class<?> allocator = Class.forName("sun.misc.Unsafe");
+        Field instance = allocator.getDeclaredField("theUnsafe");
         instance.setAccessible(true);
-        return unsafe.getMethod("allocateInstance", Class.class).invoke(instance.get(null), type);
+        return allocator.getMethod("allocateInstance", Class.class).invoke(instance.get(null), type);
     }
 }
