@@ -297,7 +297,7 @@ impl Grader {
             _ => Record { cache_key, cases, ..runner.describe_submission() },
         };
         repeat::flag_if_unrepeatable(runner, saved, &mut record);
-        encoding::name_if_costly(runner.submission, &mut record);
+        encoding::name_if_costly(runner.submission, &self.suite.build, &mut record);
         entry_point::flag_if_costly(self, &mut record);
         record
     }

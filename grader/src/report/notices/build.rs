@@ -53,12 +53,12 @@ pub fn sentence(notice: &BuildNotice) -> String {
             format!("the grader read {} as Windows-1252, because it is not UTF-8", list(paths, 5))
         }
         BuildNotice::NotUtf8(paths) => format!(
-            "the encoding of {} is not UTF-8, so characters outside ASCII were lost, which may be \
+            "the encoding of {} is not UTF-8, so characters outside ASCII may be misread, which may be \
              why a test failed: save your files as UTF-8",
             list(paths, 5)
         ),
         BuildNotice::FailedAfterLossyDecode(paths) => format!(
-            "the encoding of {} is not UTF-8, and a test failed: check whether a lost character \
+            "the encoding of {} is not UTF-8, and a test failed: check whether a misread character \
              is the cause",
             list(paths, 5)
         ),
