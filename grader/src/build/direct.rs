@@ -22,6 +22,8 @@ pub struct DirectPlan {
     /// The submission's other programs. A file with one of their names is never this program.
     pub other_programs: Vec<String>,
     pub search: Search,
+    /// The course's files in which the program must start, if they are entry points.
+    pub drivers: Vec<String>,
     /// The languages that the suite accepts. Empty for all of them.
     languages: Vec<Language>,
     /// The file endings that the suite's own languages have taken.
@@ -74,6 +76,7 @@ impl DirectPlan {
             name: spec.program.clone(),
             other_programs: spec.other_programs.clone(),
             search: Search::Anywhere,
+            drivers: Vec::new(),
             languages: spec.languages.clone(),
             taken_endings: spec.added_languages.iter().flat_map(|it| it.endings.clone()).collect(),
             starters: starters(spec),
@@ -212,7 +215,10 @@ fn candidates<'a>(search: &mut Session<'a>, effort: Effort) -> Result<Vec<Candid
     let mut candidates = Vec::new();
     let mut entries = entry::find(search, direct, effort)?;
     let is_sample = |entry: &Entry| is_sample(entry, direct, &plan.files);
-    if entries.iter().any(|entry| !is_sample(entry) && could_be_meant(&entry.file, direct)) {
+    let has_driver = entries.iter().any(|entry| direct.drivers.contains(&entry.file));
+    if has_driver {
+        entries.retain(|entry| direct.drivers.contains(&entry.file));
+    } else if entries.iter().any(|entry| !is_sample(entry) && could_be_meant(&entry.file, direct)) {
         entries.retain(|entry| !is_sample(entry));
     }
     for entry in entries {
@@ -230,7 +236,7 @@ fn candidates<'a>(search: &mut Session<'a>, effort: Effort) -> Result<Vec<Candid
         let is_plausible = !is_helper && could_be_meant(&file, direct);
         candidates.push(Candidate::new(&file, build).plausible_if(is_plausible));
     }
-    if let Some(script) = script_without_ending(&plan.files, direct) {
+    if let Some(script) = script_without_ending(&plan.files, direct).filter(|_| !has_driver) {
         let build = move || start(script).finish(Ok(Program::of_file(&plan.files, script)));
         let place = candidates.iter().take_while(|it| direct.is_wanted(&it.file)).count();
         // Beside a source file of the same name, it most likely only starts that file.

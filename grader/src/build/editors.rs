@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use encoding_rs::{Encoding, UTF_8};
 use regex::bytes::{Captures, Regex};
 
-use crate::model::{Language, Tree, file_name, is_header, is_makefile, parent};
+use super::sources::with_comments_ended;
+use crate::model::{BuildSpec, Language, Tree, file_name, is_header, is_makefile, parent};
 use crate::text::{as_utf8, decode, with_unix_line_ends};
 
 /// A folder that holds one of these files was made by a tool.
@@ -49,17 +50,13 @@ pub fn fix_text(files: &mut Tree) {
         if language.is_none() && !is_header(path) && !is_makefile(path) && !is_script {
             continue;
         }
-        let mut text = if must_be_utf8(path, bytes) {
-            decode(bytes).into_bytes()
-        } else {
-            as_utf8(bytes).to_vec()
-        };
+        let mut text = as_built(path, bytes);
         text.pop_if(|last| *last == END_OF_FILE_MARK);
         // Compilers accept CRLF, but the kernel and the shell do not.
         if is_script || is_makefile(path) {
             text = with_unix_line_ends(&text);
         }
-        if is_header(path) || language.is_some_and(|language| language.spec().has_headers) {
+        if is_preprocessed(path) {
             text = INCLUDE_LINE.replace_all(&text, with_forward_slashes).into_owned();
         }
         if text != *bytes {
@@ -68,11 +65,30 @@ pub fn fix_text(files: &mut Tree) {
     }
 }
 
-/// The student's files in which [`fix_text`] has to replace bytes that are not UTF-8.
-pub fn files_not_in_utf8(files: &Tree) -> Vec<String> {
+/// A source file's text, in the encoding that its compiler gets.
+pub fn as_built(path: &str, bytes: &[u8]) -> Vec<u8> {
+    if must_be_utf8(path, bytes) {
+        decode(bytes).into_bytes()
+    } else if is_preprocessed(path) {
+        with_comments_ended(&as_utf8(bytes))
+    } else {
+        as_utf8(bytes).to_vec()
+    }
+}
+
+fn is_preprocessed(path: &str) -> bool {
+    is_header(path) || Language::of(path).is_some_and(|language| language.spec().has_headers)
+}
+
+/// The student's source files that are not UTF-8, and do not declare another encoding.
+pub fn files_not_in_utf8(files: &Tree, spec: &BuildSpec) -> Vec<String> {
     let own = without_generated_files(files);
     let damaged = own.files().filter(|(path, bytes)| {
-        must_be_utf8(path, bytes) && matches!(UTF_8.decode(bytes), (_, _, true))
+        let is_declared =
+            Language::of(path) == Some(Language::Python) && !must_be_utf8(path, bytes);
+        (spec.is_source(path) || is_header(path))
+            && !is_declared
+            && matches!(UTF_8.decode(bytes), (_, _, true))
     });
     damaged.map(|(path, _)| path.to_owned()).collect()
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::added::{self, AddedPlan};
 use super::direct::{DirectPlan, Search};
+use super::driver;
 use super::entry::{self, Unlikeness};
 use super::harness::{self, HarnessPlan};
 use super::kit_makefile::is_kits;
@@ -14,6 +15,7 @@ use super::unit::UnitPlan;
 use crate::model::{
     BuildSpec, Language, Limits, Tree, depth, file_name, is_makefile, parent, stem,
 };
+use crate::text::{decode, has_word, same_words};
 
 /// Everything that decides a build's result, apart from the machine's compilers.
 #[derive(Serialize)]
@@ -73,10 +75,14 @@ impl Way {
 
 /// Plans the build of a submission's main program.
 pub fn plan(files: &Tree, spec: &BuildSpec) -> BuildPlan {
-    BuildPlan {
-        expects_makefile: spec.makefile && !files.paths().any(is_makefile),
-        ..BuildPlan::new(files, spec, method(files, spec))
+    let mut plan = BuildPlan::new(files, spec, Method::Direct);
+    plan.expects_makefile = spec.makefile && !files.paths().any(is_makefile);
+    plan.direct.drivers = driver::find(files, spec, &plan.direct);
+    plan.method = method(files, spec, &plan.direct.drivers);
+    if matches!(plan.method, Method::Direct) {
+        plan.files = driver::without_own_mains(files, spec, &plan.direct);
     }
+    plan
 }
 
 /// Plans the build of a submission's second program. The first starts in `first_main`.
@@ -116,12 +122,12 @@ impl BuildPlan {
     }
 }
 
-fn method(files: &Tree, spec: &BuildSpec) -> Method {
+fn method(files: &Tree, spec: &BuildSpec, drivers: &[String]) -> Method {
     let mut ways = by_harness(files, spec);
     if ways.is_empty() && spec.command.is_none() {
-        ways = by_added_languages(files, spec);
+        ways = by_added_languages(files, spec, drivers);
     }
-    if ways.is_empty() { built_in_method(files, spec) } else { best_of(ways) }
+    if ways.is_empty() { built_in_method(files, spec, drivers) } else { best_of(ways) }
 }
 
 fn best_of(mut ways: Vec<Way>) -> Method {
@@ -141,23 +147,24 @@ fn by_harness(files: &Tree, spec: &BuildSpec) -> Vec<Way> {
 
 /// One way for each file in the suite's own languages, and one for all the other sources.
 /// Empty if no file is in such a language.
-fn by_added_languages(files: &Tree, spec: &BuildSpec) -> Vec<Way> {
+fn by_added_languages(files: &Tree, spec: &BuildSpec, drivers: &[String]) -> Vec<Way> {
     let mut paths: Vec<_> = files.paths().filter(|path| spec.is_source(path)).collect();
     paths.retain(|path| !spec.is_another_program(path));
     if paths.iter().all(|path| spec.added_language(path).is_none()) {
         return Vec::new();
     }
     paths.sort_by_key(|path| Unlikeness::of(path, &spec.program, &spec.other_programs));
-    let built_in = entry_points(files, spec).into_iter().next();
+    let may_start = |path: &&str| drivers.is_empty() || drivers.iter().any(|it| it == path);
+    let built_in = entry_points(files, spec).into_iter().find(may_start);
     let direct = DirectPlan::new(spec);
-    let mut mains = paths.clone();
+    let mut mains: Vec<_> = paths.iter().copied().filter(may_start).collect();
     if !mains.iter().all(|path| direct.stands_alone(files, path)) {
         mains.retain(|path| !direct.stands_alone(files, path));
     }
     let mut ways: Vec<Way> = Vec::new();
     for path in mains {
         if Some(path) == built_in {
-            ways.push(Way::new(path, built_in_method(files, spec)));
+            ways.push(Way::new(path, built_in_method(files, spec, drivers)));
         } else if let Some(plan) = added::plan(path, &paths, spec)
             && !ways.iter().any(|way| matches!(&way.method, Method::Added(it) if it.is_same(&plan)))
         {
@@ -171,7 +178,7 @@ fn by_added_languages(files: &Tree, spec: &BuildSpec) -> Vec<Way> {
     ways
 }
 
-fn built_in_method(files: &Tree, spec: &BuildSpec) -> Method {
+fn built_in_method(files: &Tree, spec: &BuildSpec, drivers: &[String]) -> Method {
     if let Some(found) = refused_languages(files, spec) {
         let built_in = spec.languages.iter().filter(|&&language| language != Language::Added);
         let mut accepted: Vec<_> = built_in.map(|language| language.name()).collect();
@@ -183,6 +190,19 @@ fn built_in_method(files: &Tree, spec: &BuildSpec) -> Method {
     }
     let mut makefiles: Vec<_> = files.paths().filter(|path| is_makefile(path)).collect();
     makefiles.sort_by_key(|path| depth(path));
+    if !drivers.is_empty() {
+        // Unless the suite asks for the student's Makefile, it must not build another program.
+        let courses = [&spec.protected, &spec.included, &spec.provided];
+        makefiles.retain(|path| {
+            let Some(text) = files.get(path) else { return false };
+            let is_courses =
+                courses.iter().flat_map(|it| it.files()).any(|(_, it)| same_words(it, text));
+            let rules = decode(text);
+            let names_driver =
+                drivers.iter().any(|it| has_word(&rules, stem(it)) || rules.contains("*."));
+            !is_kits(text, &spec.program) && (spec.makefile || is_courses || names_driver)
+        });
+    }
     let (kits, own): (Vec<_>, Vec<_>) = makefiles
         .into_iter()
         .partition(|path| files.get(path).is_some_and(|text| is_kits(text, &spec.program)));

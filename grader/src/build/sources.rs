@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use regex::bytes::Regex;
+use regex::bytes::{Captures, Regex};
 
 use super::entry::{Unlikeness, is_helper_script, is_named};
 use crate::model::{BuildSpec, EntryPoint, Language, Tree, file_name, is_header, join, parent};
@@ -40,6 +40,32 @@ pub fn mentions_main(files: &Tree, path: &str) -> bool {
 /// The text of a C, C++ or Java file, without its comments and strings.
 pub fn only_code(bytes: &[u8]) -> Cow<'_, [u8]> {
     COMMENT_OR_STRING.replace_all(bytes, b" ")
+}
+
+/// The text of a C or C++ file, with `name` in place of its function `main`.
+pub fn with_main_renamed(bytes: &[u8], name: &str) -> Vec<u8> {
+    static PIECE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(&format!("{}|{}", *COMMENT_OR_STRING, *MAIN)));
+    let rename = |found: &Captures| match found[0].strip_prefix(b"main") {
+        Some(rest) => [name.as_bytes(), rest].concat(),
+        None => found[0].to_vec(),
+    };
+    PIECE.replace_all(bytes, rename).into_owned()
+}
+
+/// The text of a C or C++ file, in which no `//` comment runs on by accident. In Shift-JIS, Big5
+/// and GBK, a character's second byte may be a backslash, which would join the next line to it.
+pub fn with_comments_ended(bytes: &[u8]) -> Vec<u8> {
+    let end = |found: &Captures| {
+        let mut text = found[0].to_vec();
+        if let [b'/', b'/', .., 0x80..=0xff, b'\\'] = found[0].trim_ascii_end()
+            && str::from_utf8(&text).is_err()
+        {
+            text[found[0].trim_ascii_end().len() - 1] = b' ';
+        }
+        text
+    };
+    COMMENT_OR_STRING.replace_all(bytes, end).into_owned()
 }
 
 /// The file in which the main program most likely starts, for a decision that precedes a build.

@@ -389,6 +389,8 @@ fn an_encoding_that_is_not_utf_8_is_named_when_a_case_fails() {
     let java = "class Sum { public static void main(String[] a) { System.out.println(\"";
     let python = shift_jis("print('", "')");
     for (tool, name, source, passes) in [
+        ("cc", "sum.c", shift_jis("#include <stdio.h>\nint main() { puts(\"", "\"); }"), false),
+        ("sh", "sum.sh", shift_jis("echo ", ""), false),
         ("rustc", "sum.rs", shift_jis("fn main() { println!(\"", "\"); }"), false),
         ("javac", "Sum.java", shift_jis(java, "\"); } }"), false),
         ("python3", "sum.py", python.clone(), false),
@@ -470,4 +472,69 @@ fn a_spare_program_is_the_generator_only_if_it_writes_a_map() {
     assert_mentions(&result.notes, "measure.c");
     desk.write("work/terrain.c", generator);
     assert_eq!(desk.test("suite work").score, 10.0);
+}
+
+#[test]
+fn a_shift_jis_comment_ends_with_its_line_and_a_c_string_keeps_its_bytes() {
+    for line_end in ["\n", "\r\n"] {
+        let desk = Desk::with_sum("", "[[rule]]\nname = 'r'\nforbid_calls = ['puts']\ndeduct = 1");
+        desk.sh("rm sum/cases/negative.*");
+        desk.write("sum/cases/positive.out", b"caf\xe9\n");
+        let start = b"#include <stdio.h>\nint main(void) { // \x94\x5c";
+        desk.write("work/sum.c", [start, line_end.as_bytes(), b"puts(\"caf\xe9\");\n}\n"].concat());
+        // The case passes, and the rule sees the same line as the compiler.
+        assert_eq!(desk.test("sum work").score, 19.0);
+    }
+}
+
+#[test]
+fn the_courses_driver_is_the_program_whatever_the_students_own_main_prints() {
+    let c = format!("{RIGHT_SUM}\nlong add(long a, long b) {{ return RESULT; }}\n");
+    let python_driver = "import sol\nprint(sol.add(*map(int, input().split())))\n";
+    let python = format!("def add(a, b): return RESULT\nif __name__ == '__main__': {PYTHON_SUM}");
+    let java_driver = java_sum("Main").replace("in.nextLong() + ", "Sum.add(in.nextLong(), ");
+    let java_driver = java_driver.replace("());", "()));");
+    let java =
+        java_sum("Sum").replace("} }", "} static long add(long a, long b) { return RESULT; } }");
+    let (protected, include) = ("protected = 'course/default/*'", "include = 'course'");
+    for (tool, key, driver, driver_text, own, own_text) in [
+        ("cc", protected, "main.c", CALLS_ADD, "sum.c", &c),
+        ("cc", protected, "check_add.c", CALLS_ADD, "add.c", &c),
+        ("g++", include, "grader.cpp", CALLS_ADD, "sum.cpp", &c),
+        ("python3", include, "main.py", python_driver, "sol.py", &python),
+        ("python3", protected, "start.py", python_driver, "sol.py", &python),
+        ("javac", protected, "Main.java", &java_driver, "Sum.java", &java),
+    ] {
+        if !has_tool(tool) {
+            continue;
+        }
+        let makefile = format!("sum:\n\t{tool} {own} -o sum\n");
+        let desk = desk_with(&format!("[build]\n{key}"), &[("Makefile", &makefile)]);
+        desk.write(&format!("sum/course/default/{driver}"), driver_text);
+        for (result, score) in [("1000", 0.0), ("a + b", 20.0)] {
+            desk.write(&format!("work/{own}"), own_text.replace("RESULT", result));
+            let graded = desk.test("sum work");
+            assert_eq!((graded.score, graded.pending), (score, 0.0), "{driver}: {graded:#?}");
+        }
+    }
+}
+
+#[test]
+fn a_protected_helper_with_a_self_test_is_no_driver() {
+    let python = "def words(): return input().split()\nif __name__ == '__main__': print(words())\n";
+    let uses_it = "import driver\nprint(sum(map(int, driver.words())))\n";
+    for (tool, helper, helper_text, own, own_text) in [
+        ("cc", "util.c", DRAFT, "ada.c", RIGHT_SUM),
+        ("python3", "driver.py", python, "ada.py", uses_it),
+        ("python3", "reader.py", python, "ada.py", PYTHON_SUM),
+        ("python3", "demo.py", "import ada\nprint('ok')\n", "ada.py", PYTHON_SUM),
+        ("python3", "main.py", "import sol\nprint(sol.f())\n", "sum.c", RIGHT_SUM),
+        ("javac", "Util.java", &java_sum("Util").replace('+', "*"), "Ada.java", &java_sum("Ada")),
+    ] {
+        if has_tool(tool) {
+            let desk = desk_with("[build]\nprotected = 'course/*'", &[(own, own_text)]);
+            desk.write(&format!("sum/course/{helper}"), helper_text);
+            assert_eq!(desk.test("sum work").score, 20.0, "{helper}");
+        }
+    }
 }

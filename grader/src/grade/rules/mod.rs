@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use globset::GlobBuilder;
 
-use crate::build::without_generated_files;
+use crate::build::{as_built, without_generated_files};
 use crate::model::{
     BuildSpec, Finding, FindingKind, GradingNotice, Language, Record, Rule, SourceSpan, Suite,
     Tree, Violation, extension, file_name, is_header,
@@ -77,7 +77,7 @@ fn parse(submitted: &Tree, build: &BuildSpec) -> (Vec<SourceFile>, Vec<String>) 
             None if build.is_source(path) => Language::Added,
             None => continue,
         };
-        match syntax::outline(language, &decode(bytes)) {
+        match syntax::outline(language, &decode(&as_built(path, bytes))) {
             Some(outline) => files.push(SourceFile { path: path.to_owned(), language, outline }),
             None => unparsed.push(path.to_owned()),
         }
