@@ -33,7 +33,7 @@ pub enum Doubt {
     Asked,
     /// It is a whole line, and the next thing was a read.
     LastLine,
-    /// It leads up to a new prompt.
+    /// It leads up to a new prompt, or the program has nothing to answer yet.
     EarlierLine,
 }
 
@@ -95,7 +95,12 @@ pub fn before_reads(
     let mut pieces = Vec::new();
     let mut opening = HashSet::new();
     let mut asked_before = HashSet::new();
-    for turn in turns(output, waits) {
+    let turns = turns(output, waits);
+    let is_answer = |line: &[u8]| answers.iter().any(|shapes| shapes.has(line));
+    let first_prompt = turns.iter().rfind(|turn| turn.given == 0).and_then(|it| it.lines.last());
+    let first_prompt = first_prompt.map_or(&[][..], |span| &output[span.clone()]);
+    let only_prompts = turns_without_answer(input, output, &turns, is_answer);
+    for (turn, only_prompts) in turns.into_iter().zip(only_prompts) {
         if turn.given == 0 {
             for span in turn.lines {
                 let line = &output[span.clone()];
@@ -112,7 +117,9 @@ pub fn before_reads(
         for (place, span) in turn.lines.into_iter().rev().enumerate() {
             let line = &output[span.clone()];
             let is_finished = line.contains(&b'\n');
-            let is_like_answer = answers.iter().any(|shapes| shapes.has(line));
+            let is_like_answer = is_answer(line);
+            let follows_answer =
+                line.strip_suffix(first_prompt).is_some_and(|it| !is_blank(it) && is_answer(it));
             let is_own_words =
                 has_letter(line) && values(line).iter().any(|value| !in_input.contains(value));
             let doubt = match place {
@@ -120,11 +127,12 @@ pub fn before_reads(
                 _ if opening.contains(&shape_of(line)) => Doubt::None,
                 0 if asks(line) => Doubt::Asked,
                 _ if is_like_answer => break,
-                0 if is_own_words && !is_finished => Doubt::Asked,
+                0 if !is_finished && (is_own_words || !follows_answer) => Doubt::Asked,
                 // In a program that did not prompt for its first read, a whole line is an answer.
                 0 if is_own_words && !opening.is_empty() => Doubt::LastLine,
                 1.. if leads_to_new_prompt && (asks(line) || is_own_words) => Doubt::EarlierLine,
                 1.. if asked_before.contains(&shape_of(line)) => Doubt::EarlierLine,
+                _ if only_prompts && !follows_answer => Doubt::EarlierLine,
                 _ => break,
             };
             if doubt > Doubt::None {
@@ -135,6 +143,44 @@ pub fn before_reads(
         pieces[first..].reverse();
     }
     pieces
+}
+
+/// For each turn, whether all its lines may be a prompt, whatever they say.
+///
+/// That is so in a program that prompts at first, and answers only when it has read everything.
+/// One that answers as it reads may print a wrong answer in any turn. There, a turn may be only
+/// as long as the opening, and only if the opening comes again, and so is no greeting.
+fn turns_without_answer(
+    input: &[u8],
+    output: &[u8],
+    turns: &[Turn],
+    is_answer: impl Fn(&[u8]) -> bool,
+) -> Vec<bool> {
+    let text = |turn: &Turn| -> Vec<&[u8]> {
+        turn.lines.iter().map(|span| &output[span.clone()]).collect()
+    };
+    let opening = turns.first().filter(|turn| turn.given == 0).map(text).unwrap_or_default();
+    let has_answer = |turn: &Turn| {
+        turn.given > 0 && text(turn).iter().any(|line| line.contains(&b'\n') && is_answer(line))
+    };
+    let repeats_opening = |turn: &Turn| turn.given > 0 && text(turn).ends_with(&opening);
+    let comes_again = turns.iter().any(repeats_opening);
+    // A last read that only keeps the window open comes after the answer, with a prompt of its own.
+    let prompt_of = |turn: &Turn| text(turn).pop().map(|line| shape(line, |_| false));
+    let waits_to_leave = |turn: &Turn| {
+        let mut earlier = turns.iter().take_while(|other| other.given < turn.given);
+        turn.given >= input.trim_ascii_end().len()
+            && has_answer(turn)
+            && earlier.all(|other| prompt_of(other) != prompt_of(turn))
+    };
+    let count = turns.iter().take_while(|turn| !waits_to_leave(turn)).count();
+    let end = turns[..count].last().and_then(|turn| turn.lines.last()).map_or(0, |span| span.end);
+    let answers_last = !turns[..count].iter().any(has_answer) && !is_blank(&output[end..]);
+    let only_prompts = |(place, turn): (usize, &Turn)| {
+        let is_like_opening = comes_again && turn.lines.len() <= opening.len() && !has_answer(turn);
+        !opening.is_empty() && ((answers_last && place < count) || is_like_opening)
+    };
+    turns.iter().enumerate().map(only_prompts).collect()
 }
 
 /// The pieces of an output that has no run to show its reads: questions at the start of a line, and

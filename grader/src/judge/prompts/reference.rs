@@ -74,6 +74,10 @@ pub fn of_reference(runs: &[ReferenceRun]) -> Vec<String> {
             prompts.insert(shape);
         }
     }
+    if prompts_at_first {
+        let fixed = fixed_dialogue(runs).into_iter();
+        prompts.extend(fixed.filter(|line| !after_last_read.contains(&shape_of(line.as_bytes()))));
+    }
     let prompts: Vec<_> = prompts.into_iter().take(MOST_PROMPTS).collect();
     // A reference that prints all its answer and only then reads has no prompts to speak of.
     let leaves_an_answer = GoldenPrompts::new(&prompts, false).is_ok_and(|found| {
@@ -109,6 +113,21 @@ fn opening_prompts(runs: &[ReferenceRun]) -> BTreeSet<String> {
     let mut shared: BTreeSet<_> = openings.first().into_iter().flatten().cloned().collect();
     shared.retain(|line| !line.trim().is_empty() && openings.iter().all(|it| it.contains(line)));
     shared
+}
+
+/// The lines before the last read, if every run has the same, and only what follows differs.
+fn fixed_dialogue(runs: &[ReferenceRun]) -> Vec<String> {
+    let Some(first) = runs.first() else { return Vec::new() };
+    let dialogue =
+        |run: &ReferenceRun| run.output.slice(..run.waits.last().map_or(0, |wait| wait.printed));
+    if runs.iter().any(|run| dialogue(run) != dialogue(first))
+        || runs.iter().all(|run| run.output == first.output)
+    {
+        return Vec::new();
+    }
+    let spans = turns(&first.output, &first.waits).into_iter().flat_map(|turn| turn.lines);
+    let texts = spans.map(|span| as_listed(&first.output[span]));
+    texts.filter(|text| has_letter(text.as_bytes())).collect()
 }
 
 /// A line as the list has it: with at most one line end.

@@ -150,6 +150,37 @@ fn an_extra_answer_before_a_read_is_wrong() {
 }
 
 #[test]
+fn a_prompt_needs_no_words_and_may_have_several_lines() {
+    assert_verdicts(
+        &["First: [1]Second: [2]Sum is 3\n", "First: [5]Second: [7]Sum is 12\n"],
+        &[
+            "first\n>> [1]second\n>> [2]Sum is 3\n",
+            "> [1]1: [2]Sum is 3\n",
+            "a? [1]1 + ? [2]Sum is 3\n",
+            "[1]1 + [2]Sum is 3\n",
+            "> [1]-----\nYou typed 1\n> [2]Sum is 3\nPress Enter[]",
+            "first\n>> [1]second\n>> [2]Sum is 3\nfirst\n>> []",
+        ],
+        &[
+            "first\n>> [1]second\n>> [2]Sum is 4\n",
+            "first\n>> [1]Sum is 1\n>> [2]Sum is 3\n",
+            "first\n>> [1]second\n>> [2]Total is 3\nSum is 3\n",
+            "first\n>> [1]second\n>> [2]Sum is 3\nOr not\nfirst\n>> []",
+        ],
+    );
+}
+
+#[test]
+fn a_wrong_answer_in_a_loop_is_no_prompt_even_where_none_is_due() {
+    assert_verdicts(
+        &["[abc][ok]ko\n[]", "[no]on\n[]"],
+        &["Hello\n> [abc]> [ok]ko\n> []"],
+        &["Hello\n> [abc]cba\n> [ok]ko\n> []", "> [abc]cba\n> [ok]ko\n> []"],
+    );
+    assert_verdicts(&["[4][7]7\n[]"], &["> [4]> [7]7\n> []"], &["> [4]4 > [7]7\n> []"]);
+}
+
+#[test]
 fn a_label_may_have_the_words_of_a_prompt() {
     assert_verdicts(
         &["Name: [Ada]Age: [36]Name: Ada\nAge: 36\n", "Name: [Bo]Age: [7]Name: Bo\nAge: 7\n"],
@@ -172,6 +203,7 @@ fn the_reference_shows_prompts_of_any_form_and_keeps_its_answers() {
         (&["Go\n[3]odd\n[2]even\n[0]", "Go\n[5]odd\n[7]odd\n[0]"], &["Go\n"]),
         (&["Add? [3]Sum 13, more? [0]13\n", "Add? [4]Sum 14, more? [0]14\n"], &["Add? "]),
         (&["N: [3]9 N: [4]16 N: []", "N: [5]25 N: []"], &["N: "]),
+        (&["a\n> [1]b\n> [2]3\n", "a\n> [5]b\n> [2]7\n"], &["> ", "a\n", "b\n"]),
         (&["[ab]bc [c]d []", "[x]y []"], &[]),
     ] {
         assert_eq!(of_reference(&Suite::of(screens, true).runs), prompts, "{screens:?}");
