@@ -1,7 +1,7 @@
 //! Outlines C and C++.
 
 use super::node::{Inside, Scope, Source};
-use super::{Call, Function, Outline, outline};
+use super::{Binding, Call, Function, Outline, Reach, outline};
 use crate::model::Language;
 
 /// Visits a node of a C file.
@@ -130,6 +130,18 @@ fn add_macro(node: Source, found: &mut Outline, language: Language) {
     let inside = outline(language, &format!("void f() {{ {code}\n; }}")).unwrap_or_default();
     let parameters = node.field("parameters").map(Source::children).unwrap_or_default();
     let mut own: Vec<_> = parameters.into_iter().map(Source::text).collect();
+    for binding in inside.bindings.iter().filter(|it| !it.is_function) {
+        match own.iter().position(|parameter| *parameter == binding.name) {
+            Some(place) => found.declaring_macros.push((name.text().to_owned(), place)),
+            // The variable is wherever the macro is used, which may be in another file.
+            None => found.bindings.push(Binding {
+                name: binding.name.clone(),
+                span: node.span(),
+                reach: Reach::Global,
+                is_function: false,
+            }),
+        }
+    }
     own.extend(inside.bindings.iter().map(|binding| binding.name.as_str()));
     for call in inside.calls {
         if call.receiver.is_some() || !own.contains(&call.name.as_str()) {

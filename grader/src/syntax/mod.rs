@@ -26,6 +26,8 @@ const LARGEST_SOURCE: usize = 1 << 20;
 pub struct Outline {
     pub functions: Vec<Function>,
     pub macros: Vec<Function>,
+    /// Each macro that declares a variable named by an argument, with that argument's place.
+    declaring_macros: Vec<(String, usize)>,
     /// The variables that get a value outside every function, and so may hold one.
     pub initialisers: Vec<Function>,
     pub bindings: Vec<Binding>,

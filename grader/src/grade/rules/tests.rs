@@ -290,3 +290,19 @@ fn very_deep_nesting_is_parsed() {
     let source = format!("int a = {}qsort(){};!\n", "(".repeat(20_000), ")".repeat(20_000));
     assert_marked_lines(&Rule { forbid_calls: words("qsort"), ..rule() }, "a.c", &source);
 }
+
+#[test]
+fn a_variable_that_a_macro_declares_is_the_students_own() {
+    for path in ["main.c", "main.cpp"] {
+        let lines = [
+            "#define DECLARE long sum = 0",
+            "#define ADD(a) sum += a",
+            "#define COUNTER(name) long name = 0",
+            "#define ORDER qsort!",
+            "int main(void) { DECLARE; ADD(1); COUNTER(max); show(sum, max); }",
+            "int other(void) { return sum(1, 2); }!",
+            "void third(void) { apply(max); }!",
+        ];
+        assert_uses("sum max qsort", path, &lines);
+    }
+}

@@ -52,6 +52,7 @@ pub fn visit<'a>(
             children_but(node, &["name", "left"])
         }
         "call_expression" if node.field("function").and_then(function_named).is_some() => {
+            declare_by_macro(node, block, outline);
             let object = node.field("function").and_then(|callee| callee.field("argument"));
             let object = object.filter(|it| it.kind() != "qualified_identifier");
             let mut children = unless_names(Vec::from_iter(object));
@@ -111,6 +112,17 @@ fn declare<'a>(
         outline.bindings.extend(names.into_iter().map(|it| binding(it, it.span().end, block)));
     }
     within(rest, block)
+}
+
+/// Notes the variable in `REPEAT(i, n)`, if that macro declares its argument.
+fn declare_by_macro(call: Source, block: Block, outline: &mut Outline) {
+    let (Some(callee), Some(list)) = (call.field("function"), call.field("arguments")) else {
+        return;
+    };
+    for (_, place) in outline.declaring_macros.iter().filter(|(name, _)| name == callee.text()) {
+        let name = list.children().get(*place).copied();
+        outline.bindings.extend(name.map(|name| binding(name, name.span().start, block)));
+    }
 }
 
 fn binding(name: Source, from: usize, block: Block) -> Binding {
