@@ -343,3 +343,15 @@ fn a_plain_folders_files_are_paired_however_they_are_named() {
     desk.run("init old suite").exits(2).says("no input files");
     assert!(!desk.path("suite").exists());
 }
+
+#[test]
+fn the_default_validator_ignores_the_case_of_a_to_z_only() {
+    let desk = later_package("", &[], &[]);
+    for (number, output) in ["ÉTé", "été"].into_iter().enumerate() {
+        desk.write(&format!("p/data/secret/{number}.in"), output);
+        desk.write(&format!("p/data/secret/{number}.ans"), "Été");
+    }
+    desk.run("init p suite").exits(0);
+    desk.write("echo.sh", "cat");
+    assert_eq!(verdicts(&desk.test("suite echo.sh")), [Verdict::Accepted, Verdict::WrongAnswer]);
+}

@@ -11,7 +11,7 @@ use super::package::Package;
 use super::scores::Part;
 use crate::build::sources::mentions_main;
 use crate::model::{Language, SuiteProgram, Tree, depth, is_write_up, parent, stem};
-use crate::text::list;
+use crate::text::{as_utf8, list};
 
 const DEFAULT_VALIDATOR: &str = include_str!("default_validator.c");
 const DEFAULT_VALIDATOR_PATH: &str = "checker/default_validator.c";
@@ -196,7 +196,11 @@ pub fn add_judge(
                 let flags = [&args, judging.own_args(case)].concat();
                 check_default_flags(&flags).context(case.base.clone())?;
             }
-            if !args_differ && args.iter().all(|flag| flag == "case_sensitive") {
+            // Kattis ignores the case of A to Z only, and `ignore_case` that of every letter.
+            if !args_differ
+                && args.iter().all(|flag| flag == "case_sensitive")
+                && (!args.is_empty() || has_only_ascii_answers(package, cases)?)
+            {
                 draft.set("judge", "tokens");
                 draft.set("ignore_case", args.is_empty());
                 return Ok(judging);
@@ -213,6 +217,17 @@ pub fn add_judge(
         draft.line(&format!("checker = {checker}"));
     }
     Ok(judging)
+}
+
+fn has_only_ascii_answers(package: &Package, cases: &[&Case]) -> Result<bool> {
+    for case in cases {
+        if let Some(path) = package.find(&format!("{}.ans", case.base))
+            && !as_utf8(&package.source.read(path)?).is_ascii()
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn table(convention: &str, program: &str, args: &[String]) -> String {
