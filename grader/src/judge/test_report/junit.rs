@@ -21,7 +21,7 @@ pub fn read(xml: &str) -> Vec<TestResult> {
 
 fn test_case(node: Node) -> TestResult {
     let [name, class] = ["name", "classname"].map(|key| node.attribute(key).unwrap_or_default());
-    let mut names = TestNames::in_class(name, class).as_section();
+    let mut names = TestNames::in_class(name, class).into_section();
     // JUnit 5 gives a test's @DisplayName only here.
     for said in node.children().filter(|child| child.has_tag_name("system-out")) {
         let mut lines = said.text().unwrap_or_default().lines();

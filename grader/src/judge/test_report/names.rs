@@ -38,7 +38,7 @@ impl TestNames {
     }
 
     /// In a report, `push/on empty` is a section of the test `push`.
-    pub fn as_section(mut self) -> TestNames {
+    pub fn into_section(mut self) -> TestNames {
         for name in &self.own {
             self.wholes.extend(name.match_indices('/').map(|(end, _)| name[..end].to_owned()));
         }
