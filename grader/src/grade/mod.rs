@@ -97,7 +97,7 @@ impl Grader {
         suite: Suite,
         secrets: impl IntoIterator<Item = PathBuf>,
     ) -> Result<Grader> {
-        Ok(withholding::apply(Grader::with_every_file(catalog, suite, secrets)?))
+        withholding::apply(Grader::with_every_file(catalog, suite, secrets)?)
     }
 
     /// A grader whose visible runs get secret files too. What it shows is only for the staff.

@@ -23,6 +23,12 @@ pub struct SecretFiles {
     pub named_by_hidden: Digests,
     /// By the name of a visible part, its cases that a hidden part has too.
     pub cases: BTreeMap<String, BTreeSet<String>>,
+    /// The files of a solution that a wildcard matches, and that students are meant to have.
+    pub scaffolding: Digests,
+    /// The files of a solution that runs get, where they might be all of it. Each is described.
+    pub suspects: BTreeMap<ContentDigest, String>,
+    /// A sentence for each file of a solution that was taken out of every run.
+    pub left_out: BTreeSet<String>,
 }
 
 /// One secret file.

@@ -19,7 +19,8 @@ pub fn write(
 ) -> Result<WrittenKit> {
     let suite = suite::load(catalog, name, overrides)?;
     // Most kits are written without running anything.
-    let withheld = if suite.reference.is_none() || secrets::all_in_doubt(&suite).is_empty() {
+    let is_settled = suite.reference.is_none() || secrets::all_in_doubt(&suite).is_empty();
+    let withheld = if is_settled && suite.secrets.suspects.is_empty() {
         secrets::withheld_by_names(&suite)
     } else {
         Grader::new(catalog, suite, [])?.withheld()

@@ -106,7 +106,7 @@ impl<'a> SuiteReader<'a> {
         check_required_keys(settings, &suite)?;
         suite.leniency = judge::leniency(settings, &suite, overrides.prompts.as_ref())?;
         suite.folders = source.folders_read();
-        secrets::find(self, &mut suite).map_err(about("secrets"))?;
+        secrets::find(self, &mut suite)?;
         Ok(suite)
     }
 
