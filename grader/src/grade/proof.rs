@@ -61,7 +61,10 @@ impl Grader {
             _ => return None,
         };
         let fact = one_line(&clip(&fact, 400));
-        let message = format!("{}/{}: the reference {fact}", part.name, task.name);
+        let mut message = format!("{}/{}: the reference {fact}", part.name, task.name);
+        if let Some(left_out) = self.suite.secrets.left_out.first() {
+            message += &format!(". {left_out} If the tests need it, name it by its full path");
+        }
         Some(Pending { reason, message })
     }
 

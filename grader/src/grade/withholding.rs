@@ -2,9 +2,13 @@
 //!
 //! `suite::secrets` has the design.
 
-use super::{CheckResult, Grader, Task};
-use crate::model::{ContentDigest, Digests, Failure, Outcome, Pending, fingerprint};
+use anyhow::{Result, ensure};
+
+use super::{CheckResult, Grader, Runner, Task};
+use crate::intake;
+use crate::model::{Check, ContentDigest, Digests, Failure, Outcome, Pending, Tree, fingerprint};
 use crate::suite::secrets;
+use crate::text::{list, quote};
 
 const NO_DETAILS: &str =
     "the details are not shown, because this check needs a hidden part's files";
@@ -19,11 +23,12 @@ pub struct Withholding {
 }
 
 /// A grader like `whole`, whose visible runs get no secret file that they can do without.
-pub fn apply(whole: Grader) -> Grader {
+pub fn apply(whole: Grader) -> Result<Grader> {
+    refuse_given_solution(&whole)?;
     let suite = &whole.suite;
     let mut files = secrets::all_in_doubt(suite);
     if files.is_empty() {
-        return whole;
+        return Ok(whole);
     }
     let mut is_unsure = vec![false; suite.parts.len()];
     for (place, part) in suite.parts.iter().enumerate().filter(|(_, part)| !part.hidden) {
@@ -44,7 +49,7 @@ pub fn apply(whole: Grader) -> Grader {
         files = &files - &needed;
     }
     if files.is_empty() {
-        return whole;
+        return Ok(whole);
     }
     for (part, is_unsure) in suite.parts.iter().zip(&mut is_unsure) {
         *is_unsure = (*is_unsure && !secrets::in_doubt(suite, part).is_disjoint(&files))
@@ -53,7 +58,42 @@ pub fn apply(whole: Grader) -> Grader {
     let mut grader = whole.without(&files);
     grader.cache_key.rules = fingerprint(&(&whole.cache_key.rules, &files, &is_unsure));
     grader.withholding = Some(Box::new(Withholding { whole, files, is_unsure }));
-    grader
+    Ok(grader)
+}
+
+/// Fails if the files of a solution that runs still get pass a check with no work at all.
+fn refuse_given_solution(whole: &Grader) -> Result<()> {
+    let suspects = &whole.suite.secrets.suspects;
+    if suspects.is_empty() {
+        return Ok(());
+    }
+    let without = Grader::assemble(
+        whole.catalog,
+        secrets::without_anywhere(&whole.suite, &suspects.keys().cloned().collect()),
+        whole.problem.clone(),
+        whole.builder.clone(),
+        whole.lazy_sandbox.clone(),
+        whole.sandbox.clone(),
+    );
+    let files = Tree::from_iter([("README", "no work\n")]);
+    let empty = intake::from_files("empty", files, &whole.suite.build);
+    let runners = [whole, &without].map(|grader| Runner::new(grader, &empty));
+    for task in &whole.tasks {
+        let part = whole.part_of(task);
+        let passes = |runner: &Runner| {
+            let task = &runner.grader.tasks[task.number];
+            runner.for_part(part).run_check(task, part.limits).outcome.is_passed()
+        };
+        let is_scored = !part.advisory && !matches!(part.check, Check::Generator(_));
+        ensure!(
+            !is_scored || !passes(&runners[0]) || passes(&runners[1]),
+            "an empty submission passes {}, because it gets these files of a solution: \
+             {}. Give students only the files that they do not have to write",
+            quote(&format!("{}/{}", part.name, task.name)),
+            list(suspects.values(), 8)
+        );
+    }
+    Ok(())
 }
 
 /// Adds to `spare` each of `files` that the reference does not need in order to pass `tasks`.

@@ -70,3 +70,14 @@ fn new_answers_are_written_and_each_change_is_told() {
     desk.run("bless sum").exits(0).says(r#"positive.out: line 1 was "3", and is "total 3""#);
     desk.run("bless sum").exits(0).says("0 golden files changed");
 }
+
+#[test]
+fn a_golden_file_that_is_a_link_stays_one_and_its_target_is_written() {
+    let desk = with_reference("read a b; echo $((a * b))\n", "");
+    desk.sh("cd sum; mv cases/negative.out real; ln -s ../real cases/negative.out");
+    desk.run("bless sum").exits(0);
+    assert_eq!(desk.sh("cd sum; readlink cases/negative.out; cat real"), "../real\n-35\n");
+    desk.sh("ln -sf ../real sum/cases/positive.out");
+    desk.run("bless sum").exits(2).says("are one file");
+    assert_eq!(desk.read("sum/real"), "-35\n");
+}

@@ -94,6 +94,8 @@ impl Draft {
         if self.random.random_bool(0.5) {
             self.desk.sh("sed 's/$/\r/' suite/tests/closed.sh > suite/tests/closed.bak");
         }
+        let leftover = self.pick(&["closed.sh~", "closed.o", "__pycache__/closed.cpython-311.pyc"]);
+        self.file(&format!("tests/{leftover}"), &format!("{SECRET} left over\n"));
         let visible = self.pick(&["'tests/*'", "'tests/**'", "'**'", "'**/*.sh'"]);
         let hidden = self.pick(&["'tests/*'", "'tests/closed.sh', 'tests/helper.sh'"]);
         for (name, files, test) in
@@ -115,6 +117,13 @@ impl Draft {
         };
         self.top += &format!("reference = '{key}'\n");
         self.file(path, &format!("{SUM}# {SECRET} reference\n"));
+        self.file(&format!("{path}.orig"), &format!("{SUM}# {SECRET} earlier\n"));
+        let key = self.pick(&["provided", "protected"]);
+        if !self.build.contains(key) {
+            let own = if path == "solution.sh" { "*.sh*" } else { "model/*" };
+            let pattern = self.pick(&[own, own, "submissions/right/*"]);
+            self.build += &format!("{key} = '{pattern}'\n");
+        }
         if self.random.random_bool(0.5) {
             self.file("make.sh", &format!("echo $1 1 {SECRET}\n"));
             let keys = "generate = [{ count = 1, program = 'make.sh', args = ['{seed}'] }]";
@@ -148,6 +157,7 @@ fn check(seed: u64) {
     let desk = random_suite(seed);
     let settings = desk.read("suite/assignment.toml");
     desk.write("class/right/sum.sh", SUM);
+    desk.write("class/idle/sum.sh", "true\n");
     let ending = if seed.is_multiple_of(3) { "kill -SEGV $$" } else { "" };
     desk.write("class/snoop/sum.sh", format!("{SNOOP}{ending}"));
     desk.run("init suite students/kit --public").exits(0);
@@ -169,6 +179,8 @@ fn check(seed: u64) {
     let results = desk.results("out").submissions;
     let right = results.iter().find(|result| result.id == "right").unwrap();
     assert_eq!(right.score, right.max_score, "seed {seed}:\n{settings}");
+    let idle = results.iter().find(|result| result.id == "idle").unwrap();
+    assert_eq!(idle.score, 0.0, "seed {seed}:\n{settings}");
     assert!(results.iter().all(|result| result.pending == 0.0), "seed {seed}:\n{settings}");
     let at_home = desk.test("students/kit/pathgrade-kit class/right");
     assert_eq!(at_home.score, at_home.max_score, "seed {seed}:\n{settings}");

@@ -144,7 +144,7 @@ fn without_a_reference_a_visible_test_keeps_what_it_imports_and_nothing_else() {
                   command = 'python3 -m unittest tests.test_secret'\n";
     for tests in ["tests/test_stats.py", "tests.test_stats", "discover -s tests -t ."] {
         let desk = Desk::with_recipe("unittest");
-        desk.edit("suite/assignment.toml", "-v -b tests/test_stats.py", &format!("{tests} -v"));
+        desk.edit("suite/assignment.toml", "-v tests/test_stats.py", &format!("{tests} -v"));
         desk.write("suite/assignment.toml", desk.read("suite/assignment.toml") + hidden);
         let visible = desk.read("suite/tests/test_stats.py");
         let visible = format!("# Like test_secret.py.\nfrom tests import helper\n{visible}");
@@ -156,4 +156,160 @@ fn without_a_reference_a_visible_test_keeps_what_it_imports_and_nothing_else() {
         let in_kit = desk.sh("ls kit/pathgrade-kit/parts/*/*/tests");
         assert_eq!(in_kit, "helper.py\ntest_stats.py\n", "{tests}");
     }
+}
+
+const DRIVER: &str = "#include <stdio.h>\n#include \"add.h\"\n\
+    int main(void) { int a, b; if (scanf(\"%d %d\", &a, &b) == 2) printf(\"%d\\n\", add(a, b)); }\n";
+const ADD: &str = "int add(int a, int b) { return a + b; }\n";
+const DECLARATION: &str = "int add(int, int);\n";
+
+/// Each file of the suite's that has `ADD`, `RIGHT_SUM` or `SUM_IN_SHELL` gets a marker.
+fn with_swept(reference: &str, tables: &str, files: &[(&str, &str)]) -> Desk {
+    let top =
+        if reference.is_empty() { String::new() } else { format!("reference = '{reference}'") };
+    let desk = Desk::with_sum(&top, &format!("{HIDDEN_PART}{tables}"));
+    desk.write("sum/hidden/secret.in", "77 23\n");
+    desk.write("sum/hidden/secret.out", "100\n");
+    for &(path, text) in files {
+        let marker = match text {
+            ADD | RIGHT_SUM => "// MARKsecret\n",
+            SUM_IN_SHELL => "# MARKsecret\n",
+            _ => "",
+        };
+        desk.write(&format!("sum/{path}"), format!("{text}{marker}"));
+    }
+    desk.write("none/README", "I did not do it\n");
+    desk
+}
+
+#[test]
+fn a_solution_that_a_pattern_sweeps_in_earns_nothing_and_its_scaffolding_is_given() {
+    let harness = "[build.harness]\nfor = 'add.c'\nfiles = 'ref/*'\n\
+                   build = 'cc -o add main.c add.c'\nrun = './add'";
+    let command = "[[part]]\nname = 'C'\npoints = 5\nhidden = true\nfiles = ['*.sh']\n\
+                   command = 'sh check.sh'";
+    let provided = "[build]\nprovided = 'ref/*'";
+    let in_three = [("ref/main.c", DRIVER), ("ref/add.h", DECLARATION), ("ref/add.c", ADD)];
+    let in_header = [("ref/main.c", DRIVER), ("ref/add.h", ADD), ("ref/add.h~", ADD)];
+    let with_makefile = [&in_three[..], &[("ref/Makefile", "sum:\n\tcc -o sum *.c\n")]].concat();
+    let in_one = [("ref/sum.c", RIGHT_SUM)];
+    let flat = [("sum.sh", SUM_IN_SHELL), ("check.sh", "test $(echo 4 5 | sh sum.sh) = 9")];
+    let example = [("submissions/right/sum.c", RIGHT_SUM)];
+    for (reference, tables, files, (name, right)) in [
+        ("ref", provided, &with_makefile[..], ("add.c", ADD)),
+        ("ref", provided, &in_header, ("add.h", ADD)),
+        ("ref/add.c", harness, &in_three, ("add.c", ADD)),
+        ("ref", "[build]\nprotected = 'ref/*'", &in_one, ("sum.c", RIGHT_SUM)),
+        ("ref/sum.c", provided, &in_one, ("main.c", RIGHT_SUM)),
+        ("sum.sh", command, &flat, ("sum.sh", SUM_IN_SHELL)),
+        ("", "[build]\nprovided = 'submissions/**'", &example, ("sum.c", RIGHT_SUM)),
+    ] {
+        let desk = with_swept(reference, tables, files);
+        desk.write(&format!("right/{name}"), right);
+        let wrong = right.replace("a + b", "0").replace("+= n", "+= 0").replace("$1 +", "");
+        desk.write(&format!("wrong/{name}"), wrong);
+        for work in ["none", "wrong"] {
+            let result = desk.test(&format!("sum {work}"));
+            assert_eq!((result.score, result.pending), (0.0, 0.0), "{work} {reference} {tables}");
+        }
+        assert!(!desk.run("test sum wrong --no-explain").stdout.contains("details are not shown"));
+        desk.run("init sum kit --public").exits(0).says("matches it, but it belongs to");
+        assert_eq!(desk.sh("grep -rl MARKsecret kit || true"), "", "{reference} {tables}");
+        let has_makefile = desk.path("kit/pathgrade-kit/provided/Makefile").exists();
+        assert_eq!(has_makefile, desk.path("sum/ref/Makefile").exists());
+        for suite in ["sum", "kit/pathgrade-kit"] {
+            let result = desk.test(&format!("{suite} right"));
+            assert_eq!(result.score, result.max_score, "{suite} {reference} {tables}");
+        }
+    }
+}
+
+#[test]
+fn a_header_that_does_all_the_references_work_is_in_no_build_and_no_kit() {
+    let caller = "#include \"algo.h\"\nint main(void) { go(); }\n";
+    let algo = RIGHT_SUM.replace("int main", "void go");
+    let files = [("sum.c", caller), ("algo.h", &algo), ("io.h", "int io;\n")];
+    let desk = with_swept("sum.c", "[build]\nprovided = '*.h'", &files);
+    desk.write("work/sum.c", caller);
+    assert_eq!(verdicts(&desk.test("sum work")), [pathgrade::Verdict::BuildFailed; 3]);
+    desk.run("init sum kit --public").exits(0).says("Left out algo.h");
+    assert_eq!(desk.sh("ls kit/pathgrade-kit/provided"), "io.h\n");
+}
+
+#[test]
+fn a_suite_is_refused_if_its_solution_cannot_be_told_from_its_starter_files() {
+    let files = [
+        ("ref/main.c", DRIVER),
+        ("ref/add.h", DECLARATION),
+        ("ref/add.c", ADD),
+        ("ref/list.c", "int length(void) { return 0; }\n"),
+    ];
+    let desk = with_swept("ref", "[build]\nprovided = 'ref/*'", &files);
+    desk.run("test sum none").exits(2).says("ref/list.c (matched by \"ref/*\")");
+    desk.edit("sum/assignment.toml", "'ref/*'", "'ref/{main.c,add.h,add.c,list.c}'");
+    for command in ["test sum none", "init sum kit --public"] {
+        desk.run(command).exits(2).says("an empty submission passes").says("ref/add.c");
+    }
+    desk.edit(
+        "sum/assignment.toml",
+        "'ref/{main.c,add.h,add.c,list.c}'",
+        "['ref/main.c', 'ref/*.h', 'ref/list.*']",
+    );
+    desk.write(
+        "work/add.c",
+        "int length(void);\nint add(int a, int b) { return a + b + length(); }",
+    );
+    assert_eq!(desk.test("sum work").score, 25.0);
+}
+
+#[test]
+fn a_unit_harness_that_has_a_hidden_test_too_stops_the_kit() {
+    let unit = |name: &str, hidden: bool| {
+        format!(
+            "[[part]]\nname = '{name}'\npoints = 5\nhidden = {hidden}\n\
+             unit = {{ harness = 'unit/both.c', sources = ['sum.c'], tests = ['{name}'] }}\n"
+        )
+    };
+    let desk = Desk::with_sum("", &(unit("open", false) + &unit("closed", true)));
+    desk.write("sum/unit/both.c", "int main(void) {}\n");
+    desk.run("init sum kit --public").exits(2).says("the harness of the hidden part \"closed\"");
+    assert!(!desk.path("kit").exists());
+}
+
+#[test]
+fn the_kit_says_which_hidden_file_students_get_and_why() {
+    with_two_commands("reference = 'solution'", "'tests/*'").run("init sum kit --public").says(
+        "Students get tests/numbers, which is a file of the hidden part \"closed\", because the \
+         reference fails a visible part without it",
+    );
+}
+
+#[test]
+fn a_visible_exit_status_that_equals_a_hidden_answer_is_no_leak() {
+    let desk = with_hidden_case("");
+    desk.edit("sum/assignment.toml", "points = 20", "points = 20\nexit = 0");
+    desk.write("sum/hidden/secret.out", "0\n");
+    desk.run("init sum kit --public").exits(0);
+}
+
+#[test]
+fn what_a_compiler_or_an_editor_made_from_a_hidden_test_stays_out() {
+    let desk = with_two_commands("", "'tests/**', 'tests/numbers'");
+    let hidden = "true\nfiles = ['tests/closed.sh', 'tests/numbers']";
+    desk.edit("sum/assignment.toml", "true\nfiles = ['tests/*']", hidden);
+    for name in ["__pycache__/closed.cpython-311.pyc", "closed$1.class", "closed.sh~", "open.o"] {
+        desk.write(&format!("sum/tests/{name}"), name);
+    }
+    desk.run("init sum kit --public").exits(0).says("Left out tests/closed.sh~");
+    let in_kit = desk.sh("ls kit/pathgrade-kit/parts/*/*/tests | xargs");
+    assert_eq!(in_kit, "numbers open.o open.sh unused\n");
+}
+
+#[test]
+fn a_visible_part_with_only_a_hidden_parts_cases_is_left_out_but_copied_samples_are_not() {
+    let desk = with_hidden_case("[[part]]\nname = 'Again'\npoints = 1\ncases = 'hidden/*.in'\n");
+    desk.sh("cp sum/cases/* sum/hidden");
+    desk.run("init sum kit --public").exits(0).says("Left out of \"Again\"");
+    assert_eq!(desk.sh("grep -rl -e Again -e '77 23' kit || true"), "");
+    assert_eq!(desk.sh("cat kit/pathgrade-kit/parts/*/*.in"), "5 -7\n1 2\n");
 }

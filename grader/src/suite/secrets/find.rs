@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 use bytes::Bytes;
 
-use super::{names, solutions, visible_files};
+use super::patterns::{has_wildcard, plain};
+use super::{leftovers, names, solutions, swept, visible_files};
 use crate::imports::imported_files;
 use crate::model::{
     Case, Channel, Check, ContentDigest, Digests, JudgeSpec, Part, SecretFiles, SecretKind, Suite,
@@ -21,7 +22,10 @@ pub fn find(reader: &SuiteReader, suite: &mut Suite) -> Result<()> {
     suite.secrets = match &reader.settings.secrets {
         Some(path) => serde_json::from_str(&decode(&reader.source.read(path)?))
             .with_context(|| reader.source.show(path))?,
-        None => from_settings(reader, suite),
+        None => {
+            let of_solutions = swept::take_out(reader, suite)?;
+            from_settings(reader, suite, of_solutions)
+        }
     };
     for part in &mut suite.parts {
         part.secret_cases = suite.secrets.cases.get(&part.name).cloned().unwrap_or_default();
@@ -29,8 +33,7 @@ pub fn find(reader: &SuiteReader, suite: &mut Suite) -> Result<()> {
     Ok(())
 }
 
-fn from_settings(reader: &SuiteReader, suite: &Suite) -> SecretFiles {
-    let mut secrets = SecretFiles::default();
+fn from_settings(reader: &SuiteReader, suite: &Suite, mut secrets: SecretFiles) -> SecretFiles {
     for part in suite.parts.iter().filter(|part| part.hidden) {
         add_hidden_part(&mut secrets, suite, part);
     }
@@ -60,7 +63,9 @@ fn from_settings(reader: &SuiteReader, suite: &Suite) -> SecretFiles {
     let visible = || suite.parts.iter().filter(|part| !part.hidden);
     for part in visible() {
         let cases = secret_cases(&secrets, suite, part, &hidden_inputs, &written_out);
-        if !cases.is_empty() {
+        // Samples are often copied into the hidden data. They stay samples.
+        let are_samples = cases.len() == part.cases().len() && !shares_inputs(reader, part);
+        if !cases.is_empty() && !are_samples {
             secrets.cases.insert(part.name.clone(), cases);
         }
     }
@@ -70,6 +75,7 @@ fn from_settings(reader: &SuiteReader, suite: &Suite) -> SecretFiles {
     if let JudgeSpec::Checker(checker) = &suite.judge {
         list_program(&mut secrets, &checker.program, Vec::new());
     }
+    leftovers::add(&mut secrets, reader, suite);
     secrets.listed.retain(|digest| secrets.files.contains_key(digest));
     secrets
 }
@@ -118,9 +124,26 @@ pub fn answers(case: &Case) -> impl Iterator<Item = &Bytes> {
     goldens.filter_map(|golden| golden.bytes.as_ref())
 }
 
-/// Whether a pattern can match files that it does not spell out.
-pub fn has_wildcard(pattern: &str) -> bool {
-    pattern.contains(['*', '?', '['])
+/// Whether `part` reads its cases from the very files that a hidden part does.
+fn shares_inputs(reader: &SuiteReader, part: &Part) -> bool {
+    let paths_of = |settings: &PartSettings| {
+        let mut patterns = settings.cases.as_slice().to_vec();
+        patterns.extend(settings.inputs.clone());
+        for case in &settings.whole_cases {
+            for setting in case.files.values().chain(&case.stdin) {
+                if let OrFile::File { file } = setting {
+                    patterns.push(file.clone());
+                }
+            }
+            patterns.extend(case.folder.iter().map(|it| join(it.trim_end_matches('/'), "**")));
+        }
+        let paths = patterns.iter().flat_map(|it| reader.source.matching(it).unwrap_or_default());
+        Vec::from_iter(paths.map(|path| plain(&path)))
+    };
+    let parts = || reader.settings.parts.iter();
+    let hidden: BTreeSet<_> = parts().filter(|it| it.hidden).flat_map(paths_of).collect();
+    let mut own = parts().filter(|it| *it.name.get_ref() == part.name).flat_map(paths_of);
+    own.any(|path| hidden.contains(&path))
 }
 
 /// The files that a part names by their full paths, and the texts that it writes in place.
@@ -171,8 +194,7 @@ fn secret_cases(
             names.insert(case.name.clone());
         }
     }
-    // A part cannot do without all its cases, as when a hidden part repeats them under valgrind.
-    if names.len() == part.cases().len() { BTreeSet::new() } else { names }
+    names
 }
 
 /// Lists what a visible part shows anyway, and what its own programs and cases name.

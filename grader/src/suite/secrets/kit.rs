@@ -1,11 +1,10 @@
 //! The suite as students get it, and a last check of all that is in their kit.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::find::{add_case, answers, starter_imports};
+use super::find::{add_case, starter_imports};
 use super::{all_in_doubt, solutions, visible_files, without};
 use crate::model::{
     Check, ContentDigest, Digests, Expectation, JudgeSpec, KIT, Reference, SecretFiles, SecretKind,
@@ -42,15 +41,27 @@ pub fn for_students(suite: &Suite, withheld: &Digests) -> Suite {
 
 /// A sentence for each secret that a visible part's settings match: whether students get it.
 pub fn decisions(suite: &Suite, withheld: &Digests) -> Vec<String> {
-    let mut sentences = BTreeSet::new();
+    let mut sentences = suite.secrets.left_out.clone();
     for (path, bytes) in visible_files(suite) {
         let Some(digest) = ContentDigest::of(bytes) else { continue };
         let Some(secret) = suite.secrets.files.get(&digest) else { continue };
         let what = &secret.description;
         sentences.insert(if withheld.contains(&digest) {
             format!("Left out {path}: it is {what}.")
+        } else if suite.secrets.listed.contains(&digest) {
+            format!("Students get {path}, which is {what}, because a visible part names it.")
         } else {
-            format!("Kept {path}, because a visible part names or needs it. It is also {what}.")
+            let why = if suite.reference.is_some() {
+                "the reference fails a visible part without it"
+            } else {
+                "a visible part's command or tests name it"
+            };
+            let advice = if suite.secrets.named_by_hidden.contains(&digest) {
+                " To keep it secret, change the visible part so that it does not use the file."
+            } else {
+                ""
+            };
+            format!("Students get {path}, which is {what}, because {why}.{advice}")
         });
     }
     for (part, cases) in &suite.secrets.cases {
@@ -82,8 +93,10 @@ pub fn check_kit(
         add_case(&mut secrets, part, case);
     }
     for (_, case) in public.cases() {
-        answers(case).chain([&case.run.stdin]).for_each(|bytes| secrets.list(bytes));
+        let goldens = case.expect.goldens.iter().flat_map(|golden| &golden.bytes);
+        goldens.chain([&case.run.stdin]).for_each(|bytes| secrets.list(bytes));
     }
+    add_hidden_harnesses(&mut secrets, whole);
     for (_, bytes) in visible_files(public) {
         if whole.secrets.unlisted(bytes).is_none() {
             secrets.list(bytes);
@@ -117,6 +130,23 @@ pub fn check_kit(
     Ok(())
 }
 
+/// No kit may hold a unit harness with a test that only a hidden part runs.
+fn add_hidden_harnesses(secrets: &mut SecretFiles, suite: &Suite) {
+    let harnesses = suite.parts.iter().filter_map(|part| {
+        let Check::Unit(unit) = &part.check else { return None };
+        Some((part, unit.harness.files.get(&unit.harness.main)?))
+    });
+    let (hidden, visible): (Vec<_>, Vec<_>) = harnesses.partition(|(part, _)| part.hidden);
+    for (part, bytes) in hidden {
+        let sharing = visible.iter().filter(|(_, other)| *other == bytes);
+        let shown: Vec<_> = sharing.flat_map(|(other, _)| other.check_names()).collect();
+        if part.check_names().iter().any(|name| !shown.contains(name)) {
+            let description = format!("the harness of the hidden part {}", quote(&part.name));
+            secrets.add(bytes, SecretKind::Program, description);
+        }
+    }
+}
+
 /// Starter files that are all of a right solution are a solution, not a start.
 fn add_if_all_shipped(secrets: &mut SecretFiles, solution: &Tree, owner: &str, shipped: &Digests) {
     let work = || solution.files().filter(|(path, _)| !is_makefile(path) && !is_write_up(path));
@@ -127,6 +157,7 @@ fn add_if_all_shipped(secrets: &mut SecretFiles, solution: &Tree, owner: &str, s
     }
 }
 
-fn is_write_up(path: &str) -> bool {
+/// Whether the file is prose, which no run needs.
+pub fn is_write_up(path: &str) -> bool {
     stem(path).eq_ignore_ascii_case("readme") || matches!(extension(path).as_str(), "md" | "pdf")
 }

@@ -6,21 +6,27 @@
 //! an example. It is *listed* if a visible part names it by its full path. `find` decides both,
 //! by content, when the suite is read.
 //!
-//! A secret that is not listed, but that a pattern brings to a visible part, is *in doubt*. It is
-//! withheld unless the part needs it. `grade::withholding` runs the reference to learn that, and
-//! where there is none, `names` reads which files the part's own text names.
+//! A solution that a wildcard matches reaches no run at all: `swept` takes it out of the suite.
+//!
+//! Any other secret that is not listed, but that a pattern brings to a visible part, is *in doubt*.
+//! It is withheld unless the part needs it. `grade::withholding` runs the reference to learn that,
+//! and where there is none, `names` reads which files the part's own text names.
 
 mod find;
 mod kit;
+mod leftovers;
 mod names;
+mod patterns;
 mod solutions;
+mod swept;
 
 use bytes::Bytes;
 pub(super) use find::find;
 pub(super) use kit::{check_kit, decisions, for_students};
 
 use crate::model::{
-    BuildSpec, Check, ContentDigest, Digests, Part, Reference, SecretKind, Suite, Tree, is_header,
+    BuildSpec, Case, Check, ContentDigest, Digests, Part, Reference, SecretKind, Suite, Tree,
+    is_header,
 };
 
 /// The secrets that a pattern would give to the visible runs of `part`.
@@ -60,7 +66,7 @@ pub fn has_library(suite: &Suite, part: &Part, withheld: &Digests) -> bool {
         trees.push(&unit.harness.files);
     }
     trees.into_iter().flat_map(Tree::files).any(|(path, bytes)| {
-        (suite.build.is_source(path) || is_header(path))
+        (suite.build.is_source(path) || is_header(path) || leftovers::is_compiled(path))
             && !names::is_test_file(path)
             && ContentDigest::of(bytes).is_some_and(|digest| {
                 withheld.contains(&digest)
@@ -71,6 +77,26 @@ pub fn has_library(suite: &Suite, part: &Part, withheld: &Digests) -> bool {
 
 /// The suite, with none of the `withheld` files in its build or its visible parts.
 pub fn without(suite: &Suite, withheld: &Digests) -> Suite {
+    let mut suite = without_in(suite, withheld, false);
+    // The reference must not get by with its own copy of a file that students would lack.
+    let secrets = &suite.secrets.files;
+    let is_lacked = |digest: &ContentDigest| {
+        withheld.contains(digest) && secrets[digest].kind <= SecretKind::Data
+    };
+    match &mut suite.reference {
+        Some(Reference::File(program)) => remove(&mut program.files, is_lacked),
+        Some(Reference::Folder(files)) => remove(files, is_lacked),
+        None => {}
+    }
+    suite
+}
+
+/// The suite, with none of `files` in its build or in any part.
+pub fn without_anywhere(suite: &Suite, files: &Digests) -> Suite {
+    without_in(suite, files, true)
+}
+
+fn without_in(suite: &Suite, withheld: &Digests, hidden_too: bool) -> Suite {
     let mut suite = suite.clone();
     let build = &mut suite.build;
     let mut trees = vec![
@@ -82,29 +108,20 @@ pub fn without(suite: &Suite, withheld: &Digests) -> Suite {
     if let Some(harness) = &mut build.harness {
         trees.extend([&mut harness.files, &mut harness.supplied]);
     }
-    for part in suite.parts.iter_mut().filter(|part| !part.hidden) {
+    for part in suite.parts.iter_mut().filter(|part| hidden_too || !part.hidden) {
         match &mut part.check {
             Check::Command(tests) => trees.push(&mut tests.files),
             Check::Unit(unit) => trees.push(&mut unit.harness.files),
             Check::Output { cases, .. } => {
-                let visible = cases.iter_mut().filter(|it| !part.secret_cases.contains(&it.name));
-                trees.extend(visible.map(|case| &mut case.run.files));
+                let is_visible = |case: &Case| !part.secret_cases.contains(&case.name);
+                let cases = cases.iter_mut().filter(|case| hidden_too || is_visible(case));
+                trees.extend(cases.map(|case| &mut case.run.files));
             }
             Check::Manual | Check::Generator(_) => {}
         }
     }
     for tree in trees {
         remove(tree, |digest| withheld.contains(digest));
-    }
-    // The reference must not get by with its own copy of a file that students would lack.
-    let secrets = &suite.secrets.files;
-    let is_lacked = |digest: &ContentDigest| {
-        withheld.contains(digest) && secrets[digest].kind <= SecretKind::Data
-    };
-    match &mut suite.reference {
-        Some(Reference::File(program)) => remove(&mut program.files, is_lacked),
-        Some(Reference::Folder(files)) => remove(files, is_lacked),
-        None => {}
     }
     suite
 }

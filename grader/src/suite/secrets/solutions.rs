@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use bytes::Bytes;
 
-use super::find::{has_wildcard, imported};
+use super::find::imported;
+use super::patterns::{matches, patterns, plain};
 use super::visible_files;
 use crate::model::{
     ContentDigest, Digests, Reference, SecretFiles, SecretKind, Suite, SuiteProgram, Tree,
@@ -59,7 +60,9 @@ pub fn add(secrets: &mut SecretFiles, reader: &SuiteReader, suite: &Suite, besid
     let given = given_on_purpose(reader, suite, beside, &files);
     for StaffFile { path, bytes, owner } in files {
         let Some(digest) = ContentDigest::of(&bytes) else { continue };
-        if !given.contains(&(file_name(&path).to_owned(), digest)) {
+        if !secrets.scaffolding.contains(&digest)
+            && !given.contains(&(file_name(&path).to_owned(), digest))
+        {
             let is_code = suite.build.is_source(&path);
             let kind = if is_code { SecretKind::Source } else { SecretKind::Data };
             secrets.add(&bytes, kind, format!("{path} of {owner}"));
@@ -84,12 +87,11 @@ fn given_on_purpose(
 ) -> BTreeSet<(String, ContentDigest)> {
     let staff_paths: BTreeSet<_> = staff_files.iter().map(|file| plain(&file.path)).collect();
     let (mut swept_in, mut meant) = (Digests::new(), Digests::new());
-    for pattern in visible_patterns(reader) {
-        for path in reader.source.matching(&pattern).unwrap_or_default() {
-            let is_swept_in = has_wildcard(&pattern) && staff_paths.contains(&plain(&path));
-            let digest = reader.source.read(&path).ok().and_then(|it| ContentDigest::of(&it));
-            if is_swept_in { &mut swept_in } else { &mut meant }.extend(digest);
-        }
+    let mut patterns = patterns(reader, |part| !part.hidden);
+    patterns.push("starter/**".to_owned());
+    for found in matches(reader, &patterns) {
+        let is_swept_in = found.is_blind() && staff_paths.contains(&found.path);
+        if is_swept_in { &mut swept_in } else { &mut meant }.insert(found.digest);
     }
     let starter = reader.source.read_matching(&["starter/**"]).unwrap_or_default();
     let mut given = BTreeSet::new();
@@ -101,25 +103,4 @@ fn given_on_purpose(
         }
     }
     given
-}
-
-/// Every pattern that gives files to students.
-fn visible_patterns(reader: &SuiteReader) -> Vec<String> {
-    let build = &reader.settings.build;
-    let mut lists = vec![&build.provided, &build.provided_fallback, &build.protected];
-    lists.extend(build.harness.iter().map(|harness| &harness.files));
-    let mut patterns: Vec<_> = lists.iter().flat_map(|list| list.as_slice()).cloned().collect();
-    patterns.push("starter/**".to_owned());
-    for part in reader.settings.parts.iter().filter(|part| !part.hidden) {
-        let root = part.files_from.as_deref().unwrap_or_default().trim_end_matches('/');
-        patterns.extend(part.files.as_slice().iter().map(|pattern| join(root, pattern)));
-        let folders = part.whole_cases.iter().filter_map(|case| case.folder.as_ref());
-        patterns.extend(folders.map(|folder| join(folder.trim_end_matches('/'), "**")));
-    }
-    patterns
-}
-
-/// `path` without any `./`.
-fn plain(path: &str) -> String {
-    Vec::from_iter(path.split('/').filter(|name| !matches!(*name, "" | "."))).join("/")
 }

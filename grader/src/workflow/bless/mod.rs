@@ -70,6 +70,7 @@ fn plan(catalog: &'static Catalog, folder: &Path) -> Result<(Files, Files, Vec<S
         blessing.add_part(part)?;
     }
     let warnings = doubts::check(&blessing.runs)?;
+    check_links(&blessing.files)?;
     Ok((inputs, blessing.files, warnings))
 }
 
@@ -94,10 +95,40 @@ fn generate_inputs(suite: &Suite, sandbox: &LazySandbox) -> Result<Files> {
     Ok(inputs)
 }
 
+/// The file that `path` leads to, if it is a symbolic link. That file need not exist yet.
+fn link_target(path: &Path) -> Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut target = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        match fs::read_link(&target) {
+            Ok(next) => target = target.with_file_name("").join(next),
+            Err(_) => return Ok(fs::canonicalize(&target).unwrap_or(target)),
+        }
+    }
+    bail!("the link {} leads back to itself", path.display())
+}
+
+/// Fails if two links lead to one file, and need different answers in it.
+fn check_links(files: &Files) -> Result<()> {
+    let mut by_target = HashMap::new();
+    for (path, bytes) in files {
+        if let Some((other, earlier)) = by_target.insert(link_target(path)?, (path, bytes)) {
+            ensure!(
+                earlier == bytes,
+                "{} and {} are one file, but need different answers: replace the link with a copy",
+                other.display(),
+                path.display()
+            );
+        }
+    }
+    Ok(())
+}
+
 /// Writes each file beside its place first, so that a full disk or a locked folder changes none.
 fn write_all(files: &Files) -> Result<()> {
     let mut ready = Vec::new();
     for (path, bytes) in files {
+        let path = link_target(path)?;
         let write_beside = || -> Result<_> {
             ensure!(!path.is_dir(), "it is a folder");
             let folder = path.parent().context("it names no file")?;
@@ -113,7 +144,7 @@ fn write_all(files: &Files) -> Result<()> {
         ready.push((write_beside().with_context(cannot)?, path));
     }
     for (file, path) in ready {
-        file.persist(path).with_context(|| format!("cannot write {}", path.display()))?;
+        file.persist(&path).with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(())
 }
