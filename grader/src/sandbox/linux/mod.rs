@@ -17,7 +17,7 @@ mod seccomp;
 use std::ffi::CString;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use ::landlock::ABI;
@@ -215,7 +215,8 @@ fn exposure(layers: &[Layer], landlock: Option<&landlock::Rules>) -> Exposure {
         processes: !has_namespaces,
         signals,
         files: has_only_landlock && !has_own_user,
-        temp_folders: has_only_landlock,
+        // If a tool is installed under the real /tmp, ours is a folder that only holds that tool.
+        temp_folders: has_only_landlock || (has_namespaces && !Path::new("/tmp").is_symlink()),
     }
 }
 

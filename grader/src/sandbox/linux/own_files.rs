@@ -86,7 +86,10 @@ impl OwnFiles {
         {
             return Answer::Opened(file);
         }
-        let is_parent = |folder: &&str| path.parent() == Some(Path::new(folder));
+        let is_parent = |folder: &&str| {
+            let is_private = fs::read_link(folder).is_ok_and(|target| target == self.temp);
+            path.parent() == Some(Path::new(folder)) && !is_private
+        };
         // `mkdir -p` tries each folder above the scratch folder. The JVM does without its file.
         let is_harmless =
             self.writable.starts_with(&path) || path.to_string_lossy().contains("/hsperfdata_");
@@ -95,7 +98,7 @@ impl OwnFiles {
                 libc::EACCES,
                 Refusal::ByMachine(format!(
                     "the program tried to write in {folder}, which needs the sandbox's namespaces \
-                     layer (see `grader doctor`)"
+                     layer (see `grader doctor`), and no tool installed there"
                 )),
             ),
             _ => Answer::Allow,

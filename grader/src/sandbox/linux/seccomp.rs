@@ -21,7 +21,7 @@ pub struct Exposure {
     pub signals: Signals,
     /// The modes, times and lengths of the user's files, which Landlock does not guard.
     pub files: bool,
-    /// Whether Landlock denies `/tmp` and `/dev/shm`, which namespaces would provide.
+    /// Whether a command lacks the private `/tmp` that namespaces usually provide.
     pub temp_folders: bool,
 }
 
