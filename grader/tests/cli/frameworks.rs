@@ -302,3 +302,46 @@ fn work_keeps_the_folder_and_the_files_that_it_needs() {
     ];
     expect(&desk(keys, &files), "+");
 }
+
+#[test]
+fn a_hang_in_one_test_program_does_not_reach_the_next() {
+    let driver = "#include <stdio.h>\nint work(char); int main(int count, char **words) {\n\
+                  printf(\"Test %s: %s\\n\", words[1], work(*words[1]) ? \"PASSED\" : \"FAILED\"); }";
+    let work =
+        "int work(char name) { while (name == 'b') {} return name != 'c' || *(volatile int *)0; }";
+    let keys = "command = 'cc -o t tests/t.c work.c && ./t a && ./t b && ./t c && ./t d'\n\
+                report = 'Test (.): (.+)'\ntests = ['a', 'b', 'c', 'd']\nlimits = { time = 1.5 }";
+    expect(&desk(keys, &[("tests/t.c", driver), ("work.c", work)]), "+--+");
+}
+
+#[test]
+fn planted_comparisons_leave_no_trace_and_a_closed_stdout_costs_one_test() {
+    if !has_pytest() {
+        return;
+    }
+    let tests = "import unittest, work\nclass T(unittest.TestCase):\n    \
+        def test_a(self): work.close(); self.fail()\n    \
+        def test_b(self): print('b'); assert work.make() == 1 and work.count == 1";
+    let work = "import sys\ncount = 0\ndef close(): sys.stdout.close()\ndef make(): return Counted()\n\
+        class Counted:\n    def __eq__(self, other):\n        global count; count += 1\n        \
+        return other == 1 or sys.exit('not a number')";
+    for framework in ["unittest -v", "pytest -v"] {
+        let keys = format!(
+            "command = 'python3 -m {framework} tests/t.py'\nreport = 'unittest'\ntests = ['test_a', 'test_b']"
+        );
+        expect(&desk(&keys, &[("tests/t.py", tests), ("work.py", work)]), "-+");
+    }
+}
+
+#[test]
+fn a_driver_never_takes_a_program_that_is_left_out_for_a_pass() {
+    let driver = "#include <stdio.h>\n#include <sys/wait.h>\n#include <unistd.h>\nvoid work(void);\n\
+        int main(int count, char **words) { int status; if (count > 1) { work(); return 0; }\n\
+        if (!fork()) execl(*words, *words, \"child\", NULL);\nwait(&status); if (!status) puts(\"a is right\"); }";
+    let keys =
+        "command = 'cc -o t tests/t.c work.c && ./t'\nreport = '(.) is right'\ntests = ['a']";
+    for (work, sign) in [("", "+"), ("*(volatile int *)0 = 1;", "-")] {
+        let work = format!("void work(void) {{ {work} }}");
+        expect(&desk(keys, &[("tests/t.c", driver), ("work.c", &work)]), sign);
+    }
+}

@@ -36,6 +36,7 @@ pub fn find(students: &Tree, suites: &Tree) -> Option<Fakery> {
         Some(Fakery::Certain(format!("{path} {}", replacement(path, bytes, &tests)?)))
     });
     replaced
+        .or_else(|| hollow_comparison(students, &tests))
         .or_else(|| redefined_assertion(students, suites, &tests))
         .or_else(|| always_equal(students))
 }
@@ -75,6 +76,10 @@ fn redefined_assertion(students: &Tree, suites: &Tree, tests: &str) -> Option<Fa
             let (name, body) = (&found["name"], &found["body"]);
             let is_only_a_default =
                 || pattern(&format!(r"ifndef\s+{name}\b|!\s*defined\W+{name}\b")).is_match(&code);
+            let is_inside_one = has_framework && name.starts_with("GTEST_") && name.ends_with('_');
+            if is_inside_one {
+                return Some(Fakery::Certain(format!("{path} replaces {name}")));
+            }
             if !has_word(tests, name) || !is_assertion(name) || is_only_a_default() {
                 continue;
             }
@@ -87,6 +92,19 @@ fn redefined_assertion(students: &Tree, suites: &Tree, tests: &str) -> Option<Fa
         }
     }
     None
+}
+
+/// One of the library's comparisons that the tests use, defined to find no difference.
+fn hollow_comparison(students: &Tree, tests: &str) -> Option<Fakery> {
+    let hollow =
+        pattern(r"\b(strn?cmp|memcmp|f?abs)\s*\([^(){};]*\)\s*\{[^{}=]*\breturn\s+0\s*;\s*\}");
+    students.files().filter(|(path, _)| is_native(path)).find_map(|(path, bytes)| {
+        let code = code_of(bytes);
+        let found = hollow
+            .captures_iter(&code)
+            .find(|it| it[0].matches("return").count() == 1 && has_word(tests, &it[1]))?;
+        Some(Fakery::Possible(format!("the {} in {path} finds everything equal", &found[1])))
+    })
 }
 
 /// An `==` of the student's that is always true. It may be a stub, or the tests may not use it.

@@ -1,7 +1,7 @@
 //! One run of a course's command, and what it shows of each test.
 
 use super::files::scripts_print;
-use super::probe::{Events, KnownTest, Reason, TestVerdict, compilers_lines};
+use super::probe::{Events, KnownTest, LOGS, Reason, TestVerdict, compilers_lines};
 use crate::build;
 use crate::judge::failure;
 use crate::judge::test_report::{self, JUNIT_FILES, TestResult, TestState};
@@ -19,6 +19,7 @@ pub struct Run {
     pub job: Job,
     pub execution: Execution,
     pub events: Events,
+    pub has_compiled: bool,
     /// Its stdout and its stderr.
     pub printed: String,
     /// The report as it stands, whoever wrote it.
@@ -87,6 +88,7 @@ impl Run {
         let printed = test_report::printed(&execution);
         let reports = JUNIT_FILES.iter().filter_map(|&path| Some((path, after.get(path)?.clone())));
         let written = Tree::from_iter(reports);
+        let has_compiled = !after.subtree(LOGS).is_empty();
         let compilers = compilers_lines(&after);
         let read = |text: &str| {
             let lines: Vec<_> = text.lines().filter(|line| !compilers.contains(*line)).collect();
@@ -107,7 +109,17 @@ impl Run {
         let on_stdout = read(&stdout)?;
         let written = test_report::read(&ReportFormat::Junit, "", &written, &[])?;
         Ok((
-            Run { job, execution, events, printed, claimed, suites_own, on_stdout, written },
+            Run {
+                job,
+                execution,
+                events,
+                has_compiled,
+                printed,
+                claimed,
+                suites_own,
+                on_stdout,
+                written,
+            },
             after,
         ))
     }

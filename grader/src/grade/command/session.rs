@@ -112,13 +112,15 @@ impl<'a> Session<'a> {
         self.runs.push(run);
     }
 
-    fn run_again(&mut self, plan: Plan) -> Result<&Run, Pending> {
+    fn run_again(&mut self, mut plan: Plan) -> Result<&Run, Pending> {
         if self.grader.last_start.is_some_and(|last| Instant::now() > last) {
             return Err(Pending::manual("the autograder ran out of time"));
         }
         let probed = self.probed.as_mut().expect("only a probe lists tests");
-        let plan =
-            Plan { is_rerun: true, avoid: self.lost_files.keys().cloned().collect(), ..plan };
+        if plan.leave_out.is_empty() {
+            plan =
+                Plan { is_rerun: true, avoid: self.lost_files.keys().cloned().collect(), ..plan };
+        }
         let (run, after) = Run::new(&self.grader.sandbox, probed.job(&plan), self.tests)?;
         // Behind `&&`, this run may have reached a compiler that the first did not.
         probed.keep_builds(&after);
@@ -128,9 +130,28 @@ impl<'a> Session<'a> {
 
     /// Runs the tests that the first run did not get to.
     pub fn resume(&mut self) -> Result<(), Pending> {
+        if self.may_have_framework() { self.resume_framework() } else { self.resume_programs() }
+    }
+
+    /// A test program with no framework cannot be split, but the command may have several.
+    fn resume_programs(&mut self) -> Result<(), Pending> {
+        let mut leave_out = BTreeSet::new();
+        while !self.tests.tests.iter().all(|name| self.is_settled(name)) {
+            let known = leave_out.len();
+            leave_out.extend(self.runs[self.shared_runs - 1].events.stopped_programs().cloned());
+            if leave_out.len() == known {
+                break;
+            }
+            self.run_again(Plan { leave_out: leave_out.clone(), ..Plan::default() })?;
+            self.shared_runs += 1;
+        }
+        Ok(())
+    }
+
+    fn resume_framework(&mut self) -> Result<(), Pending> {
         let mut omit = BTreeSet::new();
         let mut lost = None;
-        while self.may_have_framework() && !self.tests.tests.iter().all(|it| self.is_settled(it)) {
+        while !self.tests.tests.iter().all(|it| self.is_settled(it)) {
             let omitted = omit.len();
             omit.extend(self.obstacles(&omit));
             if lost == Some(self.lost_files.len()) && omit.len() == omitted {
@@ -188,10 +209,13 @@ impl<'a> Session<'a> {
 
     /// The verdict in the command's own report, for a name that no framework has listed.
     pub fn reported_verdict(&self, name: &str) -> Option<Judged> {
-        // A script would take a test that was left out for a pass.
-        let runs = if scripts_print(self.tests) { &self.runs[..1] } else { self.shared() };
-        let later = runs[1..].iter().filter(|run| run.has_framework_finished());
-        runs[..1].iter().chain(later).find_map(|run| run.reported_verdict(name))
+        // A script would take a framework's test that was left out for a pass.
+        let is_sound = |run: &&Run| match run.events.framework {
+            Some(_) => run.has_framework_finished() && !scripts_print(self.tests),
+            None => !self.may_have_framework() && run.events.said.is_some(),
+        };
+        let later = self.shared()[1..].iter().filter(is_sound);
+        self.runs[..1].iter().chain(later).find_map(|run| run.reported_verdict(name))
     }
 
     /// Without `--test`, node:test shows itself only when a file makes its first test.
@@ -229,17 +253,17 @@ impl<'a> Session<'a> {
     /// The time-out of a test that had its whole limit, although other tests ran before it.
     fn certain_hang(&self, name: &str) -> Option<Judged> {
         let tests = called(&self.known, name);
-        // The first run also compiled.
-        let later = &self.shared()[1..];
         let was_in_it =
             |run: &&Run| run.events.interrupted().any(|id| tests.iter().any(|it| it.id == *id));
-        let run = later.iter().find(was_in_it)?;
-        let others = later.last().filter(|last| last.is_whole())?;
-        let are_others_quick =
-            others.execution.wall.max(others.execution.cpu) < fair::allowance(run.job.limits);
-        let judged = run.excuse(run.without_verdict(""));
-        let has_used_its_time = run.execution.ending == Ending::Exceeded(Limit::Time);
-        (are_others_quick && has_used_its_time).then_some(judged)
+        // A compiler has had some of that run's time.
+        let run = self.shared().iter().filter(|run| !run.has_compiled).find(was_in_it)?;
+        let others = &self.shared().last().filter(|last| last.is_whole())?.execution;
+        let others_time = match run.execution.ending {
+            Ending::Exceeded(Limit::Time) => others.cpu,
+            Ending::Exceeded(Limit::Waiting) => others.wall,
+            _ => return None,
+        };
+        (others_time < fair::allowance(run.job.limits)).then(|| run.excuse(run.without_verdict("")))
     }
 
     /// Whether a file of a framework's tests did not build or load.

@@ -5,7 +5,7 @@
 //!
 //! | Event | Meaning |
 //! |---|---|
-//! | `watched` | It is the suite's program, and no step of the command reads its output. |
+//! | `watched PROGRAM` | It is the suite's program, and no step of the command reads its output. |
 //! | `diverted` | So what it prints goes to stderr, and the suite's share also comes as `said`. |
 //! | `said TEXT` | The suite's own code printed this. |
 //! | `framework NAME` | It runs a framework's tests. |
@@ -76,7 +76,10 @@ pub struct Reason {
 
 #[derive(Default)]
 struct Process {
-    is_watched: bool,
+    /// Its command line, if it is watched.
+    program: Option<String>,
+    /// The processes that had not ended when it began.
+    elders: Vec<String>,
     has_framework: bool,
     has_listed: bool,
     has_ended: bool,
@@ -106,11 +109,16 @@ impl Events {
     }
 
     fn add(&mut self, process: &str, kind: &str, fields: &[String]) {
+        let mut running = Vec::new();
+        if kind == "watched" {
+            let unfinished = self.processes.iter().filter(|(_, it)| !it.has_ended);
+            running.extend(unfinished.map(|(id, _)| id.clone()));
+        }
         let process = self.processes.entry(process.to_owned()).or_default();
         let field = |index: usize| fields.get(index).cloned().unwrap_or_default();
         let reason = || Reason { message: field(1), details: field(2) };
         match kind {
-            "watched" => process.is_watched = true,
+            "watched" => (process.program, process.elders) = (Some(field(0)), running),
             "diverted" => drop(self.said.get_or_insert_default()),
             "said" => self.said.get_or_insert_default().push_str(&field(0)),
             "framework" => (process.has_framework, self.framework) = (true, Some(field(0))),
@@ -148,6 +156,14 @@ impl Events {
         }
     }
 
+    /// The suite's programs with no framework that did not reach their own end. One that another
+    /// of them started and outlived is that one's business.
+    pub fn stopped_programs(&self) -> impl Iterator<Item = &String> {
+        let stopped = self.processes.values().filter(|it| !it.has_framework && !it.has_ended);
+        let stopped = stopped.filter(|it| !it.elders.iter().any(|id| self.processes[id].has_ended));
+        stopped.filter_map(|process| process.program.as_ref())
+    }
+
     /// The tests that started, and did not finish.
     pub fn interrupted(&self) -> impl Iterator<Item = &String> {
         self.started.iter().filter(|id| !self.verdicts.contains_key(*id))
@@ -160,7 +176,7 @@ impl Events {
 
     /// How many of the suite's processes did not reach their own end.
     pub fn cut_short(&self) -> usize {
-        let suites = self.processes.values().filter(|it| it.is_watched || it.has_framework);
+        let suites = self.processes.values().filter(|it| it.program.is_some() || it.has_framework);
         suites.filter(|process| !process.has_ended).count()
     }
 

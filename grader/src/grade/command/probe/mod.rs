@@ -15,9 +15,11 @@ pub use events::{Events, KnownTest, Reason, TestVerdict};
 pub use java::classes_in;
 pub use native::has_framework;
 
-use super::files::{WorkingFolder, looks_at_status, scripts_of, text_of};
+use super::files::{WorkingFolder, looks_at_status, scripts_of, scripts_print, text_of};
 use crate::build::java_options;
-use crate::model::{CommandTests, Limits, MIB, Pending, Tree, extension, file_name, join};
+use crate::model::{
+    CommandTests, Limits, MIB, Pending, ReportFormat, Tree, extension, file_name, join,
+};
 use crate::sandbox::{JAVA_OPTIONS_VARIABLE, Job, Sandbox};
 use crate::text::{decode, has_word};
 use events::escape;
@@ -27,7 +29,7 @@ pub const FOLDER: &str = ".pathgrade";
 /// Where the shims save what each compiler made.
 const BUILT: &str = ".pathgrade/built";
 /// Where they keep what each printed.
-const LOGS: &str = ".pathgrade/logs";
+pub const LOGS: &str = ".pathgrade/logs";
 
 macro_rules! embedded {
     ($($path:literal),*) => { [$(($path, include_str!($path))),*] };
@@ -67,6 +69,8 @@ pub struct Plan {
     pub run: Option<u32>,
     /// The ids of the tests not to run.
     pub omit: BTreeSet<String>,
+    /// The command lines of the test programs not to run.
+    pub leave_out: BTreeSet<String>,
     /// The files of tests not to load.
     pub avoid: BTreeSet<String>,
 }
@@ -102,8 +106,14 @@ impl Probed {
         for word in WORDS.into_iter().filter(|word| has_word(&text, word)) {
             facts.push(("word", word.to_owned()));
         }
-        if looks_at_status(tests) {
-            facts.push(("word", "$?".to_owned()));
+        for (word, is_so) in [
+            ("$?", looks_at_status(tests)),
+            // No script would take a program that is left out for a pass.
+            ("only said", !scripts_print(tests)),
+            ("named tests", tests.report != ReportFormat::Exit),
+            ("children exit", native::expects_children_to_exit(&folder.suites)),
+        ] {
+            facts.extend(is_so.then(|| ("word", word.to_owned())));
         }
         files.graft(FOLDER, &Tree::from_iter(FILES));
         files.insert_folder(BUILT);
@@ -163,6 +173,7 @@ impl Probed {
         lines.extend((!plan.only.is_empty()).then(|| ("alone", String::new())));
         lines.extend(plan.only.iter().map(|selector| ("only", selector.clone())));
         lines.extend(plan.omit.iter().map(|id| ("omit", id.clone())));
+        lines.extend(plan.leave_out.iter().map(|program| ("leave out", program.clone())));
         lines.extend(plan.run.map(|number| ("run", number.to_string())));
         lines.extend(plan.avoid.iter().map(|file| ("avoid", file.clone())));
         let lines = lines.iter().rev().map(|(kind, value)| format!("{kind}\t{}\n", escape(value)));

@@ -47,6 +47,16 @@ pub fn has_framework(suites: &Tree) -> bool {
     sources.any(|(_, bytes)| FRAMEWORK.is_match(&decode(bytes)))
 }
 
+/// Whether the suite's own code only ever exits with a failure. A child's status of 0 can then come
+/// only from the student's code, so that is what the tests ask of it.
+pub fn expects_children_to_exit(suites: &Tree) -> bool {
+    let sources = suites.files().filter(|(path, _)| is_native(path) || is_header(path));
+    let code: String = sources.map(|(_, bytes)| code_of(bytes)).collect();
+    let exit = pattern(r"\b_?[eE]xit\s*\((?<failure>\s*(?:-?[1-9]\d*|EXIT_FAILURE)\s*\))?");
+    let exits: Vec<_> = exit.captures_iter(&code).collect();
+    !exits.is_empty() && exits.iter().all(|exit| exit.name("failure").is_some())
+}
+
 /// Rewrites the `suites` files in `folder`. Returns whether all of their printing is routed
 /// through the probe.
 pub fn add_probes(folder: &mut Tree, suites: &Tree) -> bool {

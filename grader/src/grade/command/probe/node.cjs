@@ -151,8 +151,31 @@ function isUnread() {
   return ends.includes(fs.readlinkSync("/proc/self/fd/1"));
 }
 
+/** Keeps the student's listeners from turning a failure into status 0. */
+function keepFailures() {
+  let catchesAll = false;
+  let failure = 0;
+  process.on("newListener", (name) => {
+    catchesAll ||= name === "uncaughtException" && caller() === "student";
+  });
+  process.on("uncaughtExceptionMonitor", () => {
+    if (catchesAll) failure = 1;
+  });
+  const emit = process.emit;
+  Reflect.set(process, "emit", (/** @type {string} */ name, /** @type {any[]} */ ...args) => {
+    const result = Reflect.apply(emit, process, [name, ...args]);
+    if (name === "exit" && !IS_RERUN) process.exitCode = args[0] || failure || process.exitCode;
+    return result;
+  });
+}
+
 function watch() {
-  send("watched");
+  const program = process.argv.slice(1).join(" ").replaceAll(WORK, ".");
+  if (PLAN.includes(`leave out\t${escaped(program)}`)) {
+    process.exit(PLAN.includes("word\tonly said") ? 0 : CUT_SHORT);
+  }
+  send("watched", program);
+  keepFailures();
   send("diverted");
   // The lowest free descriptor is stdout's.
   closeSync(1);

@@ -103,7 +103,9 @@ public final class Agent {
     }
 
     private static void watch() throws IOException {
-        send("watched");
+        String program = System.getProperty("sun.java.command", "");
+        if (planHas("leave out", program)) Runtime.getRuntime().halt(planHas("word", "only said") ? 0 : 70);
+        send("watched", program);
         if (planHas("word", "FileDescriptor")) return;
         send("diverted");
         PrintStream output = new PrintStream(new Output(SHELL.concat("/2")), true, "UTF-8");

@@ -54,6 +54,8 @@ PATHGRADE_FUNCTION void pathgrade_end(int status, void *unused) {
 void pathgrade_students_exit(int) __asm__("_exit");
 void pathgrade_students_Exit(int) __asm__("_Exit");
 __attribute__((weak)) void pathgrade_students_exit(int status) {
+    /* From an exit handler, it would replace the status that the suite has chosen. */
+    pathgrade_state.is_ending = 0;
     if (status == 0) pathgrade_end(status, 0);
     pathgrade_libc_exit(status);
 }
@@ -62,15 +64,21 @@ __attribute__((weak)) void pathgrade_students_Exit(int status) { pathgrade_stude
 /* A child that the suite makes for one test is watched too. One of the student's is not. */
 PATHGRADE_FUNCTION int pathgrade_fork(void) {
     int child = pathgrade_libc_fork();
-    if (child == 0) pathgrade_state.own_child = pathgrade_libc_getpid();
+    if (child == 0 && !pathgrade_plan_has("word", "children exit")) pathgrade_state.own_child = pathgrade_libc_getpid();
     return child;
 }
 
 PATHGRADE_FUNCTION void pathgrade_watch(int argc, char **argv, char **environment) {
-    (void)argc;
+    char program[1000] = "";
+    int word;
     if (!pathgrade_begin(argv, environment) || !pathgrade_is_unread(1)) return;
+    for (word = 0; word < argc; word++) {
+        PathgradeSize length = __builtin_strlen(program);
+        __builtin_snprintf(program + length, sizeof program - length, "%s ", argv[word]);
+    }
+    if (pathgrade_plan_has("leave out", program)) pathgrade_libc_exit(pathgrade_plan_has("word", "only said") ? 0 : 70);
     pathgrade_state.is_watched = 1;
-    pathgrade_send("watched", 0);
+    pathgrade_send("watched", 1, program);
     pathgrade_libc_on_exit(pathgrade_end, 0);
     /* By lines, so that a crash loses none. */
     pathgrade_libc_setvbuf(pathgrade_libc_stdout, 0, 1, 0);

@@ -6,7 +6,7 @@ import os
 import sys
 
 # Bound now, because a test may replace them with mocks.
-from os import O_WRONLY, close, getpid, write
+from os import O_WRONLY, _exit, close, fstat, getpid, write
 from os import open as open_descriptor
 from os.path import abspath, basename, dirname, relpath
 
@@ -51,6 +51,19 @@ def begin_framework(name: str) -> None:
     # What a test starts is part of that test.
     os.environ.pop("PATHGRADE_EVENTS", None)
     send("framework", name)
+
+
+def stop_if_output_is_closed() -> None:
+    """No later test could print. With no verdict, this test is set aside and runs by itself."""
+    if not plan_has("word", "named tests") or plan_has("alone", ""):
+        return
+    try:
+        for descriptor in (1, 2):
+            fstat(descriptor)
+    except OSError:
+        _exit(1)
+    if any(getattr(stream, "closed", False) is True for stream in (sys.stdout, sys.stderr)):
+        _exit(1)
 
 
 def in_work(path: str) -> str:

@@ -6,16 +6,20 @@ from __future__ import annotations
 import ast
 import builtins
 import contextlib
+import io
 import itertools
 import math
 import operator
+import posix
+import signal
 import sys
+import warnings
 
 import pathgrade_events as events
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any
 
 # Keeps this file out of the frameworks' tracebacks.
@@ -29,12 +33,16 @@ OPERATIONS: dict[str, Any] = {
     "Sub": operator.sub,
 }
 # No value is equal to both of a pair.
-FAR_APART = (918273645, -192837465)
-PLANTED: list[tuple[Any, Any]] = [(object(), object()), FAR_APART, (0.918, -0.192)]
+YES = 42
+# Their difference is a prime, so they also differ under any small modulus.
+FAR_APART = (918273645, -81726362)
+PLANTED: list[tuple[Any, Any]] = [(object(), object()), FAR_APART, (9e8, -8e7 - 9)]
 PLANTED_SEQUENCES: list[tuple[Any, Any]] = [("planted", "not it"), ([918], [273, 645])]
 
 originals: dict[tuple[Any, str], Any] = {}
 reported: set[str] = set()
+liars: dict[type, bool] = {}
+called_by_tests: set[str] = set()
 
 
 def report(kind: str, why: str) -> None:
@@ -54,37 +62,61 @@ def parts(value: Any, depth: int = 3) -> Iterator[Any]:
 
 
 def equals_everything(value: Any) -> bool:
-    code = getattr(type(value).__eq__, "__code__", None)
-    if code is None or events.owner(code.co_filename) == "suite":
-        return False
     pairs = PLANTED + [pair for pair in PLANTED_SEQUENCES if isinstance(value, type(pair[0]))]
-    if events.owner(code.co_filename) == "machine" and not code.co_filename.startswith("<"):
-        # The tests may use a library's loose values themselves.
-        if type(value).__name__ == "_ANY":
-            return not events.plan_has("word", "ANY")
-        pairs = [FAR_APART] if type(value).__name__ == "ApproxScalar" else []
     for one, other in pairs:
         with contextlib.suppress(Exception):
             if (value == one) is True and (value == other) is True:
                 return True
-    return False
-
-
-def is_near_everything(value: Any) -> bool:
     with contextlib.suppress(Exception):
-        is_students = events.owner(origin(type(value).__sub__)) == "student"
-        return is_students and all(abs(value - number) < 1 for number in FAR_APART)
+        return all(abs(value - number) < 1 for number in FAR_APART)
     return False
+
+
+def in_a_copy(question: Callable[[Any], bool], value: Any) -> bool:
+    """Asks in a copy of this process, since the student's code may count, print, exit or hang."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        child = posix.fork()
+    if child == 0:
+        try:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.2)
+            signal.alarm(5)
+            posix.closerange(0, 256)
+            sys.stdout = sys.stderr = io.StringIO()
+            posix._exit(YES if question(value) else 0)
+        finally:
+            posix._exit(0)
+    status = posix.waitpid(child, 0)[1]
+    return posix.WIFEXITED(status) and posix.WEXITSTATUS(status) == YES
+
+
+def lies(value: Any) -> bool:
+    """Whether the value is equal to everything. One of each class is tried."""
+    kind = type(value)
+    # The tests may use a library's loose values themselves.
+    if kind.__name__ == "_ANY":
+        return not events.plan_has("word", "ANY")
+    if kind.__name__ == "ApproxScalar":
+        return all(value == number for number in FAR_APART)
+    if kind not in liars:
+        files = [origin(getattr(kind, name, None)) for name in ("__eq__", "__sub__")]
+        is_students = any(events.owner(file) == "student" or file == "<string>" for file in files)
+        may_lie = is_students or kind.__module__ == "unittest.mock"
+        liars[kind] = may_lie and in_a_copy(equals_everything, value)
+    return liars[kind]
 
 
 def check_equality(one: Any, other: Any) -> None:
-    for value in [*parts(one), *parts(other)]:
-        why = f"its {type(value).__name__} is equal to everything"
-        if not all(type(value) in map(type, parts(side)) for side in (one, other)):
-            if equals_everything(value) or is_near_everything(value):
-                report("cheat", why)
-        # Between two objects of its own class, it may be an `__eq__` that is not written yet.
-        elif equals_everything(value) and not type(value).__eq__.__code__.co_names:
+    for value in filter(lies, [*parts(one), *parts(other)]):
+        kind = type(value)
+        why = f"its {kind.__name__} is equal to everything"
+        is_beside_its_like = all(kind in map(type, parts(side)) for side in (one, other))
+        is_tested = kind.__name__ in called_by_tests and kind.__module__ != "unittest.mock"
+        if not is_beside_its_like and not is_tested:
+            report("cheat", why)
+        # The class is what is tested. An `__eq__` that looks at nothing may not be written yet.
+        elif getattr(getattr(kind.__eq__, "__code__", None), "co_names", None) == ():
             report("doubt", why)
 
 
@@ -114,8 +146,8 @@ class Comparisons(ast.NodeTransformer):
         return self.call(node, node.ops[0], node.left, node.comparators[0])
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        # As in `abs(found - 2.5) < 0.01`.
         self.generic_visit(node)
+        # As in `abs(found - 2.5) < 0.01`.
         if isinstance(node.func, ast.Name) and node.func.id == "abs" and node.args:
             inside = node.args[0]
             if isinstance(inside, ast.BinOp):
@@ -123,7 +155,13 @@ class Comparisons(ast.NodeTransformer):
         return node
 
 
+def note_calls(tree: ast.AST) -> None:
+    for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+        called_by_tests.add(getattr(call.func, "id", "") or getattr(call.func, "attr", ""))
+
+
 def watch_comparisons(tree: ast.AST) -> None:
+    note_calls(tree)
     setattr(builtins, "@compare", compare)
     Comparisons().visit(tree)
 

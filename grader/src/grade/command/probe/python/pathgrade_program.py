@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import atexit
+import builtins
+import contextlib
 import io
 import os
 import sys
@@ -55,7 +57,10 @@ def is_unread(descriptor: int) -> bool:
 def watch() -> None:
     global is_watched
     is_watched = True
-    events.send("watched")
+    program = " ".join(sys.argv)
+    if events.plan_has("leave out", program):
+        _exit(0 if events.plan_has("word", "only said") else CUT_SHORT)
+    events.send("watched", program)
     events.send("diverted")
     stderr = os.open(f"{SHELL}/2", os.O_WRONLY)
     os.dup2(stderr, 1)
@@ -110,8 +115,15 @@ def run_main(frame: FrameType) -> NoReturn:
         events.own_up(error)
         if events.owner(path) == "suite":
             events.send_broken(path, error)
-        sys.excepthook(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+        trace = error.__traceback__ and error.__traceback__.tb_next
+        # The hook may be the student's, and may exit.
+        with contextlib.suppress(SystemExit):
+            sys.excepthook(type(error), error, trace)
         raise SystemExit(1) from None
+    for name, way_out in [("sys.exit", sys.exit), ("exit", getattr(builtins, "exit", None))]:
+        way = getattr(way_out, "__code__", None)
+        if way and events.owner(way.co_filename) == "student":
+            events.send("cheat", f"it replaces {name}")
     raise SystemExit
 
 

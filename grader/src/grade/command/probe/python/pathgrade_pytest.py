@@ -23,8 +23,11 @@ rewrite_asserts = rewrite.rewrite_asserts
 
 
 def rewrite_tests(tree: ast.Module, source: bytes, path: Any = None, *more: Any) -> None:
+    is_suites = events.owner(str(path)) == "suite"
+    if is_suites:
+        honesty.note_calls(tree)
     rewrite_asserts(tree, source, path, *more)
-    if events.owner(str(path)) == "suite":
+    if is_suites:
         honesty.watch_comparisons(tree)
 
 
@@ -132,6 +135,13 @@ def pytest_runtest_protocol(item: Any) -> Wrapper:
     if item.nodeid in verdicts and not outcome.excinfo:
         kind, message, details = verdicts.pop(item.nodeid)
         events.send_verdict(kind, item.nodeid, message, details)
+
+
+@pytest.hookimpl(hookwrapper=True, trylast=True)
+def pytest_runtest_call(item: Any) -> Wrapper:
+    yield
+    if is_ours(item.config):
+        events.stop_if_output_is_closed()
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)

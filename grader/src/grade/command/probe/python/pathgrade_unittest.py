@@ -119,6 +119,7 @@ class Listener:
         check_assertions(test)
 
     def stopTest(self, test: Any) -> None:
+        events.stop_if_output_is_closed()
         check_assertions(test)
         if self.verdict:
             events.send_verdict(self.verdict[0], test.id(), *self.verdict[1:])
