@@ -128,6 +128,17 @@ def run_main(frame: FrameType) -> NoReturn:
 
 
 def await_main(frame: FrameType, event: str, _: object) -> None:
+    if event == "call" and frame.f_code.co_name == "_run_module_as_main":
+        # `-m pytest` first imports all of pytest, which would be slow under a profiler.
+        sys.setprofile(None)
+        run_code = frame.f_globals["_run_code"]
+
+        def run_watched(*arguments: Any) -> Any:
+            frame.f_globals["_run_code"] = run_code
+            install()
+            return run_code(*arguments)
+
+        frame.f_globals["_run_code"] = run_watched
     if event != "call" or frame.f_globals.get("__name__") != "__main__":
         return
     sys.setprofile(None)
