@@ -112,7 +112,7 @@ fn build(sandbox: &Sandbox) -> Result<Tree, Pending> {
     }
     let mut argv = vec!["javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", "."];
     // By default, the first `+` of two strings costs each run a tenth of a second.
-    argv.extend(["-proc:none", "-XDstringConcat=inline"]);
+    argv.extend(["-proc:none", "-g:none", "-J-XX:-UsePerfData", "-XDstringConcat=inline"]);
     argv.extend(sources.paths());
     let (execution, after) = sandbox.run_and_keep(&Job::new(&sources, argv, Limits::BUILD))?;
     if execution.ending != Ending::Exited(0) {

@@ -20,6 +20,10 @@ case ${0##*/} in
         # shellcheck disable=SC2086 # The options are separate words.
         exec "$real" $options "$@"
         ;;
+    javac)
+        # It ends before the JVM's optimising compiler could pay for itself.
+        set -- -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData "$@"
+        ;;
 esac
 
 # A compiler. What it makes is saved, so that running one test again does not compile again.
