@@ -315,6 +315,61 @@ fn a_hang_in_one_test_program_does_not_reach_the_next() {
 }
 
 #[test]
+fn a_failure_in_one_test_program_does_not_reach_the_next_and_opens_no_gate() {
+    let driver = "#include <stdio.h>\nint work(char); int main(int count, char **words) {\n\
+                  int ok = work(*words[1]);\n\
+                  printf(\"Test %s: %s\\n\", words[1], ok ? \"PASSED\" : \"FAILED\"); return !ok; }";
+    let work = "#include <stdlib.h>\n\
+                int work(char name) { if (name == 'c') exit(1); return name != 'b'; }";
+    let keys = "command = 'cc -o t tests/t.c work.c && ./t a && ./t b && ./t c && ./t d'\n\
+                report = 'Test (.): (.+)'\ntests = ['a', 'b', 'c', 'd']";
+    let files = [("tests/t.c", driver), ("work.c", work)];
+    expect(&desk(keys, &files), "+--+");
+    expect(&desk(&keys.replace("./t d", "echo Test d: PASSED"), &files), "+---");
+}
+
+#[test]
+fn a_hang_under_node_does_not_reach_the_test_before_it_or_beside_it() {
+    if !has_tool("node") {
+        return;
+    }
+    let head = "const { test, describe } = require('node:test'), { work } = require('../work.js');";
+    let in_turn = "for (const name of 'abc') test(name, () => work(name));";
+    let side_by_side = "describe('all', { concurrency: true }, () => { for (const name of 'abc') \
+        test(name, async () => { await new Promise(setImmediate); work(name); }); });";
+    let work = "exports.work = (name) => { while (name == 'b'); };";
+    let keys = "command = 'node --test tests/t.js'\nreport = 'tap'\ntests = ['a', 'b', 'c']\n\
+                limits = { time = 2 }";
+    for tests in [in_turn, side_by_side] {
+        let tests = format!("{head}\n{tests}");
+        expect(&desk(keys, &[("tests/t.js", &tests), ("work.js", work)]), "+-+");
+    }
+}
+
+#[test]
+fn work_in_another_folder_or_letter_case_is_put_where_the_reference_has_it() {
+    let test = "int work(void); int main(void) { return work() != 1; }";
+    let right = "#include \"one.h\"\nint work(void) { return ONE; }";
+    for (command, folder, name) in [
+        ("cc -o t tests/t.c work.c && ./t", "", "Work.c"),
+        ("cc -o t tests/t.c work.c && ./t", "src/", "work.c"),
+        // This one finds the work where it is, and would not find it elsewhere.
+        ("cc -o t tests/t.c $(cat list) && ./t", "src/", "work.c"),
+    ] {
+        let [source, header] = [name, "one.h"].map(|name| format!("{folder}{name}"));
+        let files =
+            [("tests/t.c", test), (&source, right), (&header, "#define ONE 1"), ("list", &source)];
+        let desk = desk(&format!("command = '{command}'"), &files);
+        desk.edit("suite/assignment.toml", "[[part]]", "reference = 'solution'\n[[part]]");
+        desk.write("suite/solution/work.c", "int work(void) { return 1; }");
+        desk.write("suite/solution/list", "work.c");
+        expect(&desk, "+");
+        desk.write(&format!("work/{header}"), "#define ONE 2");
+        expect(&desk, "-");
+    }
+}
+
+#[test]
 fn planted_comparisons_leave_no_trace_and_a_closed_stdout_costs_one_test() {
     if !has_pytest() {
         return;

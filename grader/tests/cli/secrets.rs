@@ -306,6 +306,23 @@ fn what_a_compiler_or_an_editor_made_from_a_hidden_test_stays_out() {
 }
 
 #[test]
+fn a_program_or_a_report_that_was_made_from_a_hidden_test_stays_out_under_any_name() {
+    let desk = with_two_commands("", "'tests/**', 'tests/numbers'");
+    let hidden = "true\nfiles = ['tests/closed.*', 'tests/numbers']";
+    desk.edit("sum/assignment.toml", "true\nfiles = ['tests/*']", hidden);
+    desk.write("sum/tests/closed.c", "int main(void) { return 77; }");
+    desk.write("tool.c", "int main(void) { return 0; }");
+    desk.sh("cc -o sum/tests/tool tool.c; cd sum/tests; cc -s -o closed closed.c; cc closed.c");
+    for (name, class) in [("results.xml", "closed"), ("sample.xml", "open")] {
+        let report = format!("<testsuite><testcase classname='tests.{class}'/></testsuite>");
+        desk.write(&format!("sum/tests/{name}"), report);
+    }
+    desk.run("init sum kit --public").exits(0);
+    let in_kit = desk.sh("ls kit/pathgrade-kit/parts/*/*/tests | xargs");
+    assert_eq!(in_kit, "numbers open.sh sample.xml tool unused\n");
+}
+
+#[test]
 fn a_visible_part_with_only_a_hidden_parts_cases_is_left_out_but_copied_samples_are_not() {
     let desk = with_hidden_case("[[part]]\nname = 'Again'\npoints = 1\ncases = 'hidden/*.in'\n");
     desk.sh("cp sum/cases/* sum/hidden");

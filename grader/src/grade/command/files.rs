@@ -162,7 +162,8 @@ pub fn in_named_folder(sources: &Tree, submission: &Submission, tests: &CommandT
 
 /// Whether a script can print a report of its own, or turn a program's output into one.
 pub fn scripts_print(tests: &CommandTests) -> bool {
-    pattern(r"\b(?:echo|printf|cat|awk|sed|perl|prove|bats|ruby)\b").is_match(&scripts_of(tests))
+    let printers = r"\b(?:echo|printf|cat|awk|sed|perl|prove|bats|ruby)\b|\b(?:print|log)\(";
+    pattern(printers).is_match(&scripts_of(tests))
 }
 
 /// Whether a script may expect a program to end in some other way than by running to its end.

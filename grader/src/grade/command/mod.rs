@@ -5,6 +5,7 @@
 
 pub(super) mod disarming;
 mod files;
+mod layout;
 mod needs;
 mod probe;
 mod run;
@@ -43,12 +44,32 @@ pub fn check(
     let Some(sources) = runner.sources()? else {
         return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsSources)));
     };
-    let command =
-        runner.command_runs[task.part].get_or_init(|| run_part(runner, sources, tests, limits));
+    let command = runner.command_runs[task.part]
+        .get_or_init(|| run_in_best_layout(runner, sources, tests, limits));
     let CommandRun { outcomes, run, notices } = command.as_ref().map_err(Pending::clone)?;
     let Judged { outcome, details } = outcomes[task.index].clone();
     let result = CheckResult::after(run.job.clone(), run.execution.clone(), outcome);
     Ok(CheckResult { details, notices: notices.clone(), ..result })
+}
+
+/// The command may find the work where it is, so only a run can tell whether to move it.
+fn run_in_best_layout(
+    runner: &Runner,
+    sources: &Tree,
+    tests: &CommandTests,
+    limits: Limits,
+) -> Result<CommandRun, Pending> {
+    let passes = |run: &CommandRun| run.outcomes.iter().filter(|it| it.outcome.is_passed()).count();
+    let as_it_is = run_part(runner, sources, tests, limits)?;
+    if passes(&as_it_is) < as_it_is.outcomes.len()
+        && let Some(reference) = &runner.grader.suite.reference
+        && let Some(moved) = layout::like_reference(sources, reference.files(), runner.spec)
+        && let Ok(in_place) = run_part(runner, &moved, tests, limits)
+        && passes(&in_place) > passes(&as_it_is)
+    {
+        return Ok(in_place);
+    }
+    Ok(as_it_is)
 }
 
 fn run_part(

@@ -138,7 +138,12 @@ impl<'a> Session<'a> {
         let mut leave_out = BTreeSet::new();
         while !self.tests.tests.iter().all(|name| self.is_settled(name)) {
             let known = leave_out.len();
-            leave_out.extend(self.runs[self.shared_runs - 1].events.stopped_programs().cloned());
+            let run = &self.runs[self.shared_runs - 1];
+            leave_out.extend(run.events.stopped_programs().cloned());
+            if leave_out.len() == known && run.status() != 0 && !scripts_print(self.tests) {
+                // In `a && b`, a failed test of a's has kept b from running.
+                leave_out.extend(run.events.last_to_end.clone());
+            }
             if leave_out.len() == known {
                 break;
             }
@@ -253,8 +258,13 @@ impl<'a> Session<'a> {
     /// The time-out of a test that had its whole limit, although other tests ran before it.
     fn certain_hang(&self, name: &str) -> Option<Judged> {
         let tests = called(&self.known, name);
-        let was_in_it =
-            |run: &&Run| run.events.interrupted().any(|id| tests.iter().any(|it| it.id == *id));
+        let is_kin =
+            |id: &String| tests.iter().any(|it| it.id.starts_with(id) || id.starts_with(&it.id));
+        // Of tests that ran side by side, any one may have hung.
+        let was_in_it = |run: &&Run| {
+            run.events.interrupted().any(|id| tests.iter().any(|it| it.id == *id))
+                && run.events.interrupted().all(is_kin)
+        };
         // A compiler has had some of that run's time.
         let run = self.shared().iter().filter(|run| !run.has_compiled).find(was_in_it)?;
         let others = &self.shared().last().filter(|last| last.is_whole())?.execution;

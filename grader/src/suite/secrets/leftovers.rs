@@ -1,9 +1,12 @@
-//! Compiled files and editors' copies, which give away the file that they were made from.
+//! Compiled files, editors' copies and old reports, which give away the file that they were made from.
 
 use super::patterns::{matches, patterns};
 use super::visible_files;
-use crate::model::{ContentDigest, SecretFiles, SecretKind, Suite, extension, file_name};
+use crate::model::{
+    ContentDigest, SecretFiles, SecretKind, Suite, extension, file_name, is_runnable, stem,
+};
 use crate::suite::read::SuiteReader;
+use crate::text::{decode, has_word};
 
 /// Whether a build could use the file in place of its source.
 pub fn is_compiled(path: &str) -> bool {
@@ -24,10 +27,32 @@ pub fn stems_from(leftover: &str, original: &str) -> bool {
     is_leftover(leftover) && !is_leftover(original) && one == other
 }
 
+fn is_program(bytes: &[u8]) -> bool {
+    is_runnable(bytes) && !bytes.starts_with(b"#!")
+}
+
+/// Whether a run of tests left the file.
+fn is_report(path: &str, bytes: &[u8]) -> bool {
+    path.contains(".pytest_cache/")
+        || (extension(path) == "xml" && decode(bytes).contains("<testsuite"))
+}
+
+/// A program or a report can have any name, but it names its sources inside.
+fn is_made_from(path: &str, bytes: &[u8], original: &str) -> bool {
+    if is_program(bytes) {
+        let symbol = format!("\0{}\0", file_name(original));
+        file_name(path) == stem(original)
+            || memchr::memmem::find(bytes, symbol.as_bytes()).is_some()
+    } else {
+        is_report(path, bytes) && has_word(&decode(bytes), stem(original))
+    }
+}
+
 /// Makes secret what is left over from a secret, unless a visible part's settings name it.
 pub fn add(secrets: &mut SecretFiles, reader: &SuiteReader, suite: &Suite) {
     let mut leftovers = visible_files(suite);
-    leftovers.retain(|(path, _)| is_leftover(path));
+    leftovers
+        .retain(|(path, bytes)| is_leftover(path) || is_program(bytes) || is_report(path, bytes));
     if leftovers.is_empty() {
         return;
     }
@@ -35,7 +60,10 @@ pub fn add(secrets: &mut SecretFiles, reader: &SuiteReader, suite: &Suite) {
     named.retain(|found| !found.is_blind());
     let paths = reader.source.matching("**").unwrap_or_default();
     for (path, bytes) in leftovers {
-        let mut originals = paths.iter().filter(|original| stems_from(path, original));
+        let mut originals = paths.iter().filter(|original| {
+            stems_from(path, original)
+                || (suite.build.is_source(original) && is_made_from(path, bytes, original))
+        });
         let secret = originals.find_map(|it| secrets.unlisted(&reader.source.read(it).ok()?));
         let digest = ContentDigest::of(bytes);
         if let Some(secret) = secret

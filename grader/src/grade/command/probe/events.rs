@@ -40,6 +40,8 @@ pub struct Events {
     pub framework: Option<String>,
     pub unusable: Option<String>,
     pub signal: Option<i32>,
+    /// The command line of the last process to reach its end, if that was watched.
+    pub last_to_end: Option<String>,
     pub cheats: Vec<String>,
     pub doubts: Vec<String>,
     processes: BTreeMap<String, Process>,
@@ -144,7 +146,7 @@ impl Events {
             "cheat" => self.cheats.push(field(0)),
             "doubt" => self.doubts.push(field(0)),
             "signal" => self.signal = field(0).parse().ok(),
-            "end" => process.has_ended = true,
+            "end" => (process.has_ended, self.last_to_end) = (true, process.program.clone()),
             _ => {}
         }
     }

@@ -94,7 +94,7 @@ function sendVerdict(test) {
  * @param {any} root */
 function probeTests(root) {
   const prototype = Object.getPrototypeOf(root);
-  const { createSubtest, start, postRun } = prototype;
+  const { createSubtest, start, postRun, processPendingSubtests } = prototype;
   if (!createSubtest || !start || !postRun) return;
   // What a test starts is part of that test.
   delete process.env.PATHGRADE_EVENTS;
@@ -109,10 +109,20 @@ function probeTests(root) {
     if (isTest(this)) list(this);
     return start.apply(this, args);
   };
+  /** @type {Set<any>} */
+  const finishing = new Set();
   prototype.postRun = function (/** @type {unknown[]} */ ...args) {
+    if (isTest(this)) finishing.add(this);
     const result = postRun.apply(this, args);
-    if (isTest(this)) sendVerdict(this);
+    if (finishing.delete(this)) sendVerdict(this);
     return result;
+  };
+  // By this, `postRun` starts the next test, which may never return.
+  prototype.processPendingSubtests = function (/** @type {unknown[]} */ ...args) {
+    for (const test of finishing) {
+      if (test.parent === this && finishing.delete(test)) sendVerdict(test);
+    }
+    return processPendingSubtests.apply(this, args);
   };
 }
 
