@@ -363,6 +363,9 @@ fn work_in_another_folder_or_letter_case_is_put_where_the_reference_has_it() {
         desk.edit("suite/assignment.toml", "[[part]]", "reference = 'solution'\n[[part]]");
         desk.write("suite/solution/work.c", "int work(void) { return 1; }");
         desk.write("suite/solution/list", "work.c");
+        for draft in ["draft", "trial"] {
+            desk.write(&format!("work/{draft}/work.c"), "int work(void) { return 0; }");
+        }
         expect(&desk, "+");
         desk.write(&format!("work/{header}"), "#define ONE 2");
         expect(&desk, "-");

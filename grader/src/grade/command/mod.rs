@@ -21,7 +21,7 @@ use super::{CheckResult, ProgramRun, Runner, Task};
 use crate::build::CannotRun;
 use crate::judge::test_report::distinct_names;
 use crate::model::{
-    CommandTests, Execution, GradingNotice, Limits, Notice, Outcome, Pending, ReportFormat,
+    Check, CommandTests, Execution, GradingNotice, Limits, Notice, Outcome, Pending, ReportFormat,
     SkipReason, Tree,
 };
 
@@ -32,6 +32,12 @@ pub struct CommandRun {
     /// The run of all the tests together.
     run: ProgramRun,
     notices: Vec<Notice>,
+}
+
+impl CommandRun {
+    fn passes(&self) -> usize {
+        self.outcomes.iter().filter(|judged| judged.outcome.is_passed()).count()
+    }
 }
 
 /// Gives the outcome of one test. The first call decides those of the whole part.
@@ -59,17 +65,37 @@ fn run_in_best_layout(
     tests: &CommandTests,
     limits: Limits,
 ) -> Result<CommandRun, Pending> {
-    let passes = |run: &CommandRun| run.outcomes.iter().filter(|it| it.outcome.is_passed()).count();
     let as_it_is = run_part(runner, sources, tests, limits)?;
-    if passes(&as_it_is) < as_it_is.outcomes.len()
+    if as_it_is.passes() < as_it_is.outcomes.len()
         && let Some(reference) = &runner.grader.suite.reference
-        && let Some(moved) = layout::like_reference(sources, reference.files(), runner.spec)
+        && let layouts = layout::like_reference(sources, reference.files(), runner.spec)
+        && let Some(moved) = best_on_visible_tests(runner, layouts)
         && let Ok(in_place) = run_part(runner, &moved, tests, limits)
-        && passes(&in_place) > passes(&as_it_is)
+        && in_place.passes() > as_it_is.passes()
     {
         return Ok(in_place);
     }
     Ok(as_it_is)
+}
+
+/// Hidden tests choose only if there are no others.
+fn best_on_visible_tests(runner: &Runner, mut layouts: Vec<Tree>) -> Option<Tree> {
+    if layouts.len() < 2 {
+        return layouts.pop();
+    }
+    let parts = runner.grader.suite.parts.iter().filter_map(|part| match &part.check {
+        Check::Command(tests) => Some((part, tests)),
+        _ => None,
+    });
+    let mut parts: Vec<_> = parts.collect();
+    if parts.iter().any(|(part, _)| !part.hidden) {
+        parts.retain(|(part, _)| !part.hidden);
+    }
+    layouts.into_iter().max_by_key(|files| {
+        let runs =
+            parts.iter().flat_map(|(part, tests)| run_part(runner, files, tests, part.limits));
+        runs.map(|run| run.passes()).sum::<usize>()
+    })
 }
 
 fn run_part(
