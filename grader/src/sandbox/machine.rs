@@ -128,8 +128,9 @@ impl Machine {
         let may_be_silent = !job.merge_stderr;
         let has_failed = execution.ending != Ending::Exited(0);
         let is_cramped = self.address_space.is_some_and(|bytes| bytes < limits.memory);
-        // The kernel's count of CPU time is coarser than ours.
-        let is_out_of_time = self.cpu.is_some_and(|most| execution.cpu >= most.mul_f64(0.8));
+        // The kernel samples CPU time, so on a busy machine it may kill far below our count.
+        let is_out_of_time = ended_by(libc::SIGKILL)
+            || self.cpu.is_some_and(|most| execution.cpu >= most.mul_f64(0.8));
 
         let lacks = [
             // These runtimes choose a heap's size by the container's.

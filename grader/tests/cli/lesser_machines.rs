@@ -181,9 +181,14 @@ fn a_failure_that_an_inherited_limit_may_have_caused_is_pending() {
     let deep = "volatile char deep[32 << 20]; deep[0] = 1;";
     let busy = "for (;;) {}";
     let large = r#"if (ftruncate(creat("a", 0600), 100 << 20)) return 1;"#;
-    for (limit, steps) in
-        [("-s 8192", deep), ("-v 900000", &hog(950)), ("-t 1", busy), ("-f 40000", large)]
-    {
+    let killed_early = "raise(SIGKILL);";
+    for (limit, steps) in [
+        ("-s 8192", deep),
+        ("-v 900000", &hog(950)),
+        ("-t 1", busy),
+        ("-t 1", killed_early),
+        ("-f 40000", large),
+    ] {
         let desk = desk_with("", steps);
         let limited = format!("ulimit {limit};");
         gets(&grade(&desk, &limited), Verdict::NotRun, &format!("`ulimit {}", &limit[..2]));

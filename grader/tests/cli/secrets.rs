@@ -144,7 +144,7 @@ fn without_a_reference_a_visible_test_keeps_what_it_imports_and_nothing_else() {
                   command = 'python3 -m unittest tests.test_secret'\n";
     for tests in ["tests/test_stats.py", "tests.test_stats", "discover -s tests -t ."] {
         let desk = Desk::with_recipe("unittest");
-        desk.edit("suite/assignment.toml", "-v tests/test_stats.py", &format!("{tests} -v"));
+        desk.edit("suite/assignment.toml", "-b tests/test_stats.py", &format!("{tests} -v"));
         desk.write("suite/assignment.toml", desk.read("suite/assignment.toml") + hidden);
         let visible = desk.read("suite/tests/test_stats.py");
         let visible = format!("# Like test_secret.py.\nfrom tests import helper\n{visible}");
