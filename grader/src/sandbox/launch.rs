@@ -178,7 +178,8 @@ impl Restrictions {
     /// There is none on address space, which would break the JVM, valgrind and the sanitizers.
     fn set_resource_limits(&self, limits: Limits) -> io::Result<()> {
         set_resource_limit(Resource::Core, 0)?;
-        set_resource_limit(Resource::Cpu, limits.time.as_secs() + 2)?;
+        // The kernel samples CPU time, and on a busy machine counts far more than was used.
+        set_resource_limit(Resource::Cpu, 4 * limits.time.as_secs() + 4)?;
         set_resource_limit(Resource::Nofile, OPEN_FILES)?;
         // macOS refuses a stack of more than about 64 MiB, and keeps its default.
         let _ = set_resource_limit(Resource::Stack, limits.stack);
