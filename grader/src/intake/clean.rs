@@ -7,7 +7,7 @@ use super::budget::Budget;
 use super::unpacked::Unpacked;
 use crate::model::{
     BuildSpec, IntakeError, IntakeNotice, Language, Notice, PLATFORM_NOTES, Submission, Tree, Work,
-    extension, is_runnable, join, outer_folder, parent, stem,
+    extension, is_compiled_program, join, outer_folder, parent, stem,
 };
 use crate::text::decode;
 
@@ -247,5 +247,5 @@ fn is_built(path: &str, bytes: &[u8]) -> bool {
     BUILT_EXTENSIONS.contains(&extension.as_str())
         || is_dependency_list
         || (starts_like_foreign_program && bytes.contains(&0))
-        || (is_runnable(bytes) && !bytes.starts_with(b"#!"))
+        || is_compiled_program(bytes)
 }

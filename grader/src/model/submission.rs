@@ -55,6 +55,11 @@ pub fn is_runnable(bytes: &[u8]) -> bool {
     STARTS.iter().any(|start| bytes.starts_with(start))
 }
 
+/// Whether the file is a program that a compiler made, and not a script.
+pub fn is_compiled_program(bytes: &[u8]) -> bool {
+    is_runnable(bytes) && !bytes.starts_with(b"#!")
+}
+
 /// Whether the file is a README or another document for a marker to read.
 pub fn is_write_up(path: &str) -> bool {
     let is_document = ["md", "pdf", "docx", "odt"].contains(&extension(path).as_str());

@@ -3,7 +3,7 @@
 use super::patterns::{matches, patterns};
 use super::visible_files;
 use crate::model::{
-    ContentDigest, SecretFiles, SecretKind, Suite, extension, file_name, is_runnable, stem,
+    ContentDigest, SecretFiles, SecretKind, Suite, extension, file_name, is_compiled_program, stem,
 };
 use crate::suite::read::SuiteReader;
 use crate::text::{decode, has_word};
@@ -27,10 +27,6 @@ pub fn stems_from(leftover: &str, original: &str) -> bool {
     is_leftover(leftover) && !is_leftover(original) && one == other
 }
 
-fn is_program(bytes: &[u8]) -> bool {
-    is_runnable(bytes) && !bytes.starts_with(b"#!")
-}
-
 /// Whether a run of tests left the file.
 fn is_report(path: &str, bytes: &[u8]) -> bool {
     path.contains(".pytest_cache/")
@@ -39,7 +35,7 @@ fn is_report(path: &str, bytes: &[u8]) -> bool {
 
 /// A program or a report can have any name, but it names its sources inside.
 fn is_made_from(path: &str, bytes: &[u8], original: &str) -> bool {
-    if is_program(bytes) {
+    if is_compiled_program(bytes) {
         let symbol = format!("\0{}\0", file_name(original));
         file_name(path) == stem(original)
             || memchr::memmem::find(bytes, symbol.as_bytes()).is_some()
@@ -51,8 +47,9 @@ fn is_made_from(path: &str, bytes: &[u8], original: &str) -> bool {
 /// Makes secret what is left over from a secret, unless a visible part's settings name it.
 pub fn add(secrets: &mut SecretFiles, reader: &SuiteReader, suite: &Suite) {
     let mut leftovers = visible_files(suite);
-    leftovers
-        .retain(|(path, bytes)| is_leftover(path) || is_program(bytes) || is_report(path, bytes));
+    leftovers.retain(|(path, bytes)| {
+        is_leftover(path) || is_compiled_program(bytes) || is_report(path, bytes)
+    });
     if leftovers.is_empty() {
         return;
     }
