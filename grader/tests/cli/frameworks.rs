@@ -304,6 +304,20 @@ fn work_keeps_the_folder_and_the_files_that_it_needs() {
 }
 
 #[test]
+fn a_file_that_looks_like_a_test_is_kept_if_the_work_does_not_link_without_it() {
+    let files = [
+        ("tests/t.c", "int one(void); int main(void) { return one() != 1; }"),
+        ("src/work.c", "int is_prime(void); int one(void) { return is_prime(); }"),
+        ("src/prime_test.c", "int is_prime(void) { return 1; }"),
+        ("src/test_work.c", "int main(void) { return 0; }"),
+    ];
+    let desk = desk("command = 'cc -o t tests/t.c src/*.c && ./t'", &files);
+    expect(&desk, "+");
+    desk.write("work/src/prime_test.c", "int is_prime(void) { return 0; }");
+    expect(&desk, "-");
+}
+
+#[test]
 fn a_hang_in_one_test_program_does_not_reach_the_next() {
     let driver = "#include <stdio.h>\nint work(char); int main(int count, char **words) {\n\
                   printf(\"Test %s: %s\\n\", words[1], work(*words[1]) ? \"PASSED\" : \"FAILED\"); }";

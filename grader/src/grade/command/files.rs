@@ -105,6 +105,22 @@ impl WorkingFolder {
         }
         folder
     }
+
+    /// This folder, with what was taken for the student's own tests, unless that has a `main`.
+    pub fn with_seeming_tests(&self, sources: &Tree, tests: &CommandTests) -> WorkingFolder {
+        let mut folder = self.clone();
+        for (path, bytes) in sources.files() {
+            if self.left_out.iter().any(|it| it == path)
+                && !could_interfere(path, &tests.files)
+                && !has_word(&code_of(bytes), "main")
+            {
+                folder.files.insert(path, bytes.clone());
+                folder.students.insert(path, bytes.clone());
+                folder.left_out.retain(|it| it != path);
+            }
+        }
+        folder
+    }
 }
 
 fn could_interfere(path: &str, suites_files: &Tree) -> bool {

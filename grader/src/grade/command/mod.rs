@@ -146,10 +146,23 @@ fn start<'a>(
     tests: &'a CommandTests,
     limits: Limits,
 ) -> Result<Session<'a>, Pending> {
-    let mut folder =
-        WorkingFolder::new(&in_named_folder(sources, runner.submission, tests), tests, runner.spec);
-    disarming::keep_asserts_on(&mut folder.files, &folder.students, &folder.suites);
-    let session = Session::start(runner.grader, tests, folder, limits)?;
+    let start_in = |mut folder: WorkingFolder| {
+        disarming::keep_asserts_on(&mut folder.files, &folder.students, &folder.suites);
+        Session::start(runner.grader, tests, folder, limits)
+    };
+    let sources = in_named_folder(sources, runner.submission, tests);
+    let folder = WorkingFolder::new(&sources, tests, runner.spec);
+    let mut session = start_in(folder.clone())?;
+    let builds = |it: &Session| it.together().build_error().is_none() && !it.has_lost_tests();
+    // The work may need a file that only looks like a test.
+    if !builds(&session)
+        && let fuller = folder.with_seeming_tests(&sources, tests)
+        && fuller.left_out != folder.left_out
+        && let second = start_in(fuller)?
+        && builds(&second)
+    {
+        session = second;
+    }
     match &session.together().events.unusable {
         Some(why) => Err(Pending::missing_tool(format!("{why}, so the points are pending"))),
         None => Ok(session),
