@@ -3,32 +3,7 @@
 //! Most people want the `grader` program. This library judges one output, and has the types of
 //! the `results.json` that the program writes.
 
-mod build;
 mod cli;
-mod courses;
-mod date;
-mod explain;
-mod files;
-mod grade;
-mod harness;
-mod imports;
-mod intake;
-mod judge;
-mod marks;
-mod model;
-mod platform;
-mod problem;
-mod report;
-mod roster;
-mod sandbox;
-mod score;
-mod similarity;
-mod suite;
-mod syntax;
-mod table;
-mod text;
-mod web;
-mod workflow;
 
 pub use model::{
     CaseResult, DeductionResult, Diagnosis, Explanation, Judgement, LatePenalty, PartResult,

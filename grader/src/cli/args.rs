@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::streams::tell;
-use crate::courses::catalog;
-use crate::grade::Grader;
-use crate::model::KIT;
-use crate::model::{Submission, Suite};
-use crate::suite::SuiteOverrides;
-use crate::{intake, suite};
+use courses::catalog;
+use engine::grade::Grader;
+use engine::suite::SuiteOverrides;
+use engine::{intake, suite};
+use model::KIT;
+use model::{Submission, Suite};
 
 /// A suite, and the course files that it needs.
 #[derive(clap::Args)]

@@ -8,15 +8,15 @@ use super::args::{Jobs, SuiteArg};
 use super::exit::{Exit, PendingPolicy};
 use super::progress::Bar;
 use super::streams::{show, tell};
-use crate::courses::catalog;
-use crate::grade::Grader;
-use crate::model::{Example, Suite};
-use crate::report::terminal;
-use crate::suite;
-use crate::workflow::audit::{Depth, audit};
-use crate::workflow::batch::{BatchManifest, read_results};
-use crate::workflow::class_audit::audit_class;
-use crate::workflow::pipeline::Pipeline;
+use class::report::terminal;
+use class::workflow::audit::{Depth, audit};
+use class::workflow::batch::{BatchManifest, read_results};
+use class::workflow::class_audit::audit_class;
+use class::workflow::pipeline::Pipeline;
+use courses::catalog;
+use engine::grade::Grader;
+use engine::suite;
+use model::{Example, Suite};
 
 /// Run a suite on its example submissions: does it tell right from wrong?
 #[derive(clap::Args)]

@@ -8,12 +8,12 @@ use super::args::{Jobs, SuiteArg};
 use super::exit::{Exit, PendingPolicy};
 use super::progress::Bar;
 use super::streams::show;
-use crate::courses::catalog;
-use crate::model::Shard;
-use crate::platform::canvas;
-use crate::report::terminal;
-use crate::suite::SuiteOverrides;
-use crate::workflow::batch::{self, BatchOptions};
+use class::platform::canvas;
+use class::report::terminal;
+use class::workflow::batch::{self, BatchOptions};
+use courses::catalog;
+use engine::suite::SuiteOverrides;
+use model::Shard;
 
 /// Grade a class
 ///

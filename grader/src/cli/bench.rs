@@ -9,14 +9,14 @@ use super::args::SuiteArg;
 use super::exit::Exit;
 use super::progress::Bar;
 use super::streams::{emit, read, tell};
-use crate::courses::catalog;
-use crate::grade::Grader;
-use crate::model::{Invocation, Progress};
-use crate::problem::Input;
-use crate::workflow::bench::{
+use class::workflow::bench::{
     Row, Subject, Table, measure_all, own_reference_and_cases, typical_case,
 };
-use crate::{intake, judge};
+use courses::catalog;
+use engine::grade::Grader;
+use engine::problem::Input;
+use engine::{intake, judge};
+use model::{Invocation, Progress};
 
 /// Print the handout's Markdown table of time and memory
 ///

@@ -6,11 +6,11 @@ use anyhow::{Result, ensure};
 
 use super::exit::Exit;
 use super::streams::{show, tell};
-use crate::courses::catalog;
-use crate::report::terminal::{PLAIN, Screen};
-use crate::suite;
-use crate::text::count;
-use crate::workflow::bless::{Blessed, bless};
+use class::report::terminal::{PLAIN, Screen};
+use class::workflow::bless::{Blessed, bless};
+use courses::catalog;
+use engine::suite;
+use model::text::count;
 
 /// Write a suite's golden files, from its reference program
 #[derive(clap::Args)]

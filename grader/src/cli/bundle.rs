@@ -11,10 +11,10 @@ use super::args::SuiteArg;
 use super::exit::Exit;
 use super::progress::Bar;
 use super::streams::tell;
-use crate::courses::catalog;
-use crate::files::write_whole;
-use crate::workflow::autograder;
-use crate::workflow::pool::{POOL_SIZE, with_prompts};
+use class::workflow::autograder;
+use class::workflow::pool::{POOL_SIZE, with_prompts};
+use courses::catalog;
+use engine::files::write_whole;
 
 /// Make a ready autograder
 #[derive(clap::Args)]

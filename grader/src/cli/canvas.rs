@@ -7,11 +7,11 @@ use anyhow::Result;
 use super::exit::Exit;
 use super::progress::Bar;
 use super::streams::show;
-use crate::courses::catalog;
-use crate::report::terminal::{HEADING, PLAIN, Screen, WAITING};
-use crate::text::{count, points};
-use crate::workflow::batch;
-use crate::workflow::canvas::{self, Delivery, Push};
+use class::report::terminal::{HEADING, PLAIN, Screen, WAITING};
+use class::workflow::batch;
+use class::workflow::canvas::{self, Delivery, Push};
+use courses::catalog;
+use model::text::{count, points};
 
 /// Fetch a class from Canvas, or send its grades back
 ///

@@ -7,10 +7,10 @@ use anyhow::{Result, bail, ensure};
 use super::args::SuiteArg;
 use super::exit::Exit;
 use super::streams::{emit_json, read, show, style_of};
-use crate::courses::catalog;
-use crate::model::{Judgement, Outcome};
-use crate::report::terminal::Screen;
-use crate::workflow::single;
+use class::report::terminal::Screen;
+use class::workflow::single;
+use courses::catalog;
+use model::{Judgement, Outcome};
 
 /// Judge one output
 #[derive(clap::Args)]

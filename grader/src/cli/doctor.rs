@@ -7,15 +7,15 @@ use anyhow::Result;
 use super::args::{named_or_built_in, parse_supply};
 use super::exit::Exit;
 use super::streams::show;
-use crate::courses::catalog;
-use crate::model::{Layer, Limits};
-use crate::report::terminal::{BAD, GOOD, HEADING, PLAIN, Screen, WAITING};
-use crate::sandbox::tools::KNOWN;
-use crate::sandbox::{Sandbox, Secrets};
-use crate::suite::SuiteOverrides;
-use crate::workflow::doctor::{
+use class::report::terminal::{BAD, GOOD, HEADING, PLAIN, Screen, WAITING};
+use class::workflow::doctor::{
     Proof, ProofState, largest_limits, prove_machine, prove_suite, try_harness,
 };
+use courses::catalog;
+use engine::suite::SuiteOverrides;
+use model::{Layer, Limits};
+use sandbox::tools::KNOWN;
+use sandbox::{Sandbox, Secrets};
 
 /// Show the tools and sandbox layers that this machine has, and how to get the rest
 #[derive(clap::Args)]

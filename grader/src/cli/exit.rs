@@ -1,6 +1,6 @@
 //! The grader's exit statuses.
 
-use crate::model::{PendingReason, SubmissionResult};
+use model::{PendingReason, SubmissionResult};
 
 /// An exit status. When several apply, the greatest is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

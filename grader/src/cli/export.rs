@@ -7,12 +7,12 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::exit::Exit;
 use super::streams::tell;
-use crate::courses::catalog;
-use crate::files::write_whole;
-use crate::platform::upload::{Bonus, Format, Options};
-use crate::sandbox::stdout_was_closed;
-use crate::text::{count, quote};
-use crate::workflow::batch::{self, ExportRequest};
+use class::platform::upload::{Bonus, Format, Options};
+use class::workflow::batch::{self, ExportRequest};
+use courses::catalog;
+use engine::files::write_whole;
+use model::text::{count, quote};
+use sandbox::stdout_was_closed;
 
 /// Print a batch's results as an upload for a course platform
 ///

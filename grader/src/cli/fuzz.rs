@@ -1,15 +1,15 @@
 //! What the targets in `fuzz/` call, since the parsers are private. Each panics on a fault.
 
-use crate::courses::{self, Puzzle};
-use crate::date::{Edge, Moment};
-use crate::harness::Report;
-use crate::judge::{sanitizer, test_report};
-use crate::marks::log::{LOGS, Log};
-use crate::model::{BuildSpec, Ending, Execution, ReportFormat, Tree};
-use crate::problem::{Recipe, Scope};
-use crate::report::svg;
-use crate::roster::{Groups, Roster};
-use crate::{files, intake, suite};
+use class::marks::log::{LOGS, Log};
+use class::report::svg;
+use class::roster::{Groups, Roster};
+use courses::Puzzle;
+use engine::date::{Edge, Moment};
+use engine::harness::Report;
+use engine::judge::{sanitizer, test_report};
+use engine::problem::{Recipe, Scope};
+use engine::{files, intake, suite};
+use model::{BuildSpec, Ending, Execution, ReportFormat, Tree};
 
 const ARGUMENTS: [&[&str]; 5] = [&[], &["bfs"], &["astar"], &["overall"], &["closed"]];
 

@@ -8,12 +8,12 @@ use bytes::Bytes;
 use super::args::SuiteArg;
 use super::exit::Exit;
 use super::streams::emit;
-use crate::courses::catalog;
-use crate::explain::OwnGenerator;
-use crate::grade::Grader;
-use crate::judge;
-use crate::model::{HuntSources, Suite};
-use crate::problem::{Recipe, Scope};
+use courses::catalog;
+use engine::grade::Grader;
+use engine::judge;
+use engine::problem::{Recipe, Scope};
+use explain::OwnGenerator;
+use model::{HuntSources, Suite};
 
 /// Print a random valid input
 #[derive(clap::Args)]

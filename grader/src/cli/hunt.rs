@@ -8,17 +8,18 @@ use super::args::OneSubmission;
 use super::exit::Exit;
 use super::progress::Bar;
 use super::streams::{emit_json, show, tell};
-use crate::build::CannotRun;
-use crate::explain::locate::{self, Context, Effort};
-use crate::explain::{self, Hunted, OwnPrograms, Viewer};
-use crate::files::write_whole;
-use crate::grade::Runner;
-use crate::model::{Explanation, Feedback, FindingResult, Hints, Lack, LocatedFinding};
-use crate::problem::Scope;
-use crate::report::terminal::{self, BAD, GOOD, QUIET, Screen, WAITING};
-use crate::report::view::{Explained, shown_findings};
-use crate::report::{notices, results};
-use crate::text::count;
+use class::report::results;
+use class::report::terminal::{self, BAD, GOOD, QUIET, Screen, WAITING};
+use class::report::view::{Explained, shown_findings};
+use engine::build::CannotRun;
+use engine::files::write_whole;
+use engine::grade::Runner;
+use engine::problem::Scope;
+use explain::locate::{self, Context, Effort};
+use explain::{Hunted, OwnPrograms, Viewer};
+use model::sentences;
+use model::text::count;
+use model::{Explanation, Feedback, FindingResult, Hints, Lack, LocatedFinding};
 
 /// Find a smallest input that a submission gets wrong, and the line behind it
 #[derive(clap::Args)]
@@ -94,7 +95,7 @@ impl Hunt {
                 terminal::explanations(&mut screen, &explained, &self.save_command());
                 if let Some(lack) = lack {
                     screen.heading(QUIET, "This is the shortest of the suite's cases that fails.");
-                    screen.line(QUIET, notices::lack(lack));
+                    screen.line(QUIET, sentences::lack(lack));
                 }
             }
             Err(CannotRun::BuildFailed(failure)) => {
@@ -126,7 +127,8 @@ impl Hunt {
         let mut hunted = hunt.in_every_part(runner, own)?;
         let effort =
             if runner.grader.suite.hints.shows_lines() { Effort::Full } else { Effort::Inputs };
-        let context = Context { runner, own, hunt, record: None, effort };
+        let context =
+            Context { runner, own, hunt, record: None, effort, points: class::score::points };
         let feedback = locate::locate(context, &mut hunted.failures);
         Ok((hunted, feedback))
     }
@@ -168,7 +170,7 @@ fn findings(located: &[LocatedFinding], hints: Hints) -> Vec<FindingResult> {
 
 fn tell_faults(hunted: &Hunted) {
     for fault in &hunted.faults {
-        let culprit = notices::culprit(fault.culprit);
+        let culprit = sentences::culprit(fault.culprit);
         tell(format!(
             "The suite's {culprit} failed, so the hunt left some inputs out. That is not this \
              program's fault. `grader audit --hunt` tells the staff more."
@@ -183,5 +185,5 @@ fn say_none_fails(screen: &mut Screen, tried: usize, lack: Option<Lack>) {
     };
     let cases = count(tried, "existing case");
     screen.line(WAITING, format!("Only the suite's {cases} could be tried, and none fails."));
-    screen.line(QUIET, notices::lack(lack));
+    screen.line(QUIET, sentences::lack(lack));
 }

@@ -8,13 +8,13 @@ use super::args::parse_supply;
 use super::exit::Exit;
 use super::progress::Bar;
 use super::streams::tell;
-use crate::courses::catalog;
-use crate::model::{KIT, PoolCase};
-use crate::report::notices::suite_fault;
-use crate::suite::{self, SuiteOverrides};
-use crate::text::count;
-use crate::workflow::kit;
-use crate::workflow::pool::{POOL_SIZE, pool, with_prompts};
+use class::workflow::kit;
+use class::workflow::pool::{POOL_SIZE, pool, with_prompts};
+use courses::catalog;
+use engine::suite::{self, SuiteOverrides};
+use model::sentences::suite_fault;
+use model::text::count;
+use model::{KIT, PoolCase};
 
 /// Write a suite to edit: a copy, a recipe, or one made from the files that you have
 #[derive(clap::Args)]

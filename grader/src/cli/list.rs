@@ -7,12 +7,12 @@ use anyhow::Result;
 use super::args::named_or_built_in;
 use super::exit::Exit;
 use super::streams::show;
-use crate::courses::catalog;
-use crate::model::{Check, Part, Scoring};
-use crate::report::terminal::{HEADING, PLAIN, QUIET, Screen};
-use crate::suite;
-use crate::text::{count, list, points};
-use crate::workflow::single;
+use class::report::terminal::{HEADING, PLAIN, QUIET, Screen};
+use class::workflow::single;
+use courses::catalog;
+use engine::suite;
+use model::text::{count, list, points};
+use model::{Check, Part, Scoring};
 
 /// Show the built-in suites and their rubrics
 #[derive(clap::Args)]

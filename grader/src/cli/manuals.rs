@@ -9,7 +9,7 @@ use clap_complete::Shell;
 
 use super::exit::Exit;
 use super::streams::{emit, emit_json, tell};
-use crate::suite;
+use engine::suite;
 
 fn programs() -> impl Iterator<Item = clap::Command> {
     std::iter::once(super::Cli::command()).chain(pathgrade_bins::internal::commands())

@@ -12,10 +12,10 @@ use tempfile::NamedTempFile;
 
 use super::exit::Exit;
 use super::streams::{emit, tell};
-use crate::courses::catalog;
-use crate::web::Server;
-use crate::workflow::batch;
-use crate::workflow::marking::{Marking, Unsandboxed};
+use class::workflow::batch;
+use class::workflow::marking::{Marking, Unsandboxed};
+use courses::catalog;
+use web::Server;
 
 /// Mark a graded class in the browser
 ///

@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::exit::{Exit, PendingPolicy};
 use super::progress::Bar;
 use super::streams::show;
-use crate::courses::catalog;
-use crate::report::terminal;
-use crate::workflow::batch;
+use class::report::terminal;
+use class::workflow::batch;
+use courses::catalog;
 
 /// Join the results of `batch --shard K/N`
 #[derive(clap::Args)]

@@ -34,9 +34,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::sandbox::{SUPERVISOR_ARGUMENT, supervise};
-use crate::workflow::bench::REFERENCE_ARGUMENT;
+use class::workflow::bench::REFERENCE_ARGUMENT;
 use exit::Exit;
+use sandbox::{SUPERVISOR_ARGUMENT, supervise};
 use streams::tell;
 
 /// Build, run and score students' programs

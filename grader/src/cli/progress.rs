@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::model::Progress;
+use model::Progress;
 
 const TICK: Duration = Duration::from_millis(100);
 

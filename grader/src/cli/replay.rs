@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::exit::Exit;
 use super::streams::{show, tell};
-use crate::courses::catalog;
-use crate::model::Outcome;
-use crate::report::terminal::{BAD, whole_run};
-use crate::workflow::batch;
+use class::report::terminal::{BAD, whole_run};
+use class::workflow::batch;
+use courses::catalog;
+use model::Outcome;
 
 /// Run one student's case from a batch again, with its whole input and output
 #[derive(clap::Args)]

@@ -7,13 +7,13 @@ use anyhow::{Result, bail, ensure};
 use super::args::OneSubmission;
 use super::exit::Exit;
 use super::streams::{read, show, style_of};
-use crate::courses::catalog;
-use crate::grade::{CheckResult, Grader, ProgramRun, Runner};
-use crate::model::Outcome;
-use crate::report::terminal::Screen;
-use crate::report::terminal::whole_run;
-use crate::text::decode;
-use crate::workflow::single;
+use class::report::terminal::Screen;
+use class::report::terminal::whole_run;
+use class::workflow::single;
+use courses::catalog;
+use engine::grade::{CheckResult, Grader, ProgramRun, Runner};
+use model::Outcome;
+use model::text::decode;
 
 /// Build a submission, run it on one input, and judge what it prints
 #[derive(clap::Args)]

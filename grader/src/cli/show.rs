@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use super::args::SuiteArg;
 use super::exit::Exit;
 use super::streams::{read, show, style_of};
-use crate::courses::catalog;
-use crate::files::write_whole;
-use crate::report::svg;
-use crate::report::terminal::{Screen, picture};
-use crate::workflow::single;
+use class::report::svg;
+use class::report::terminal::{Screen, picture};
+use class::workflow::single;
+use courses::catalog;
+use engine::files::write_whole;
 
 /// Draw a map, an output's path and a best path
 #[derive(clap::Args)]

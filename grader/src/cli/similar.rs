@@ -8,12 +8,12 @@ use serde_json::json;
 use super::args::Jobs;
 use super::exit::Exit;
 use super::streams::{emit_json, show};
-use crate::courses::catalog;
-use crate::model::SimilarityReport;
-use crate::report::similar as words;
-use crate::report::terminal::{HEADING, PLAIN, QUIET, Screen};
-use crate::text::count;
-use crate::workflow::similar::{self, SIMILAR, SimilarOptions};
+use class::report::similar as words;
+use class::report::terminal::{HEADING, PLAIN, QUIET, Screen};
+use class::workflow::similar::{self, SIMILAR, SimilarOptions};
+use courses::catalog;
+use model::SimilarityReport;
+use model::text::count;
 
 /// How many pairs the terminal shows.
 const SHOWN: usize = 10;

@@ -9,10 +9,10 @@ use anstyle::Style;
 use anyhow::Result;
 use bytes::Bytes;
 
-use crate::files::read_bounded;
-use crate::model::{Limits, Outcome};
-use crate::report::terminal::{BAD, GOOD};
-use crate::text::visible;
+use class::report::terminal::{BAD, GOOD};
+use engine::files::read_bounded;
+use model::text::visible;
+use model::{Limits, Outcome};
 
 /// Reads a file, or stdin for `-`.
 pub fn read(path: &Path) -> Result<Bytes> {

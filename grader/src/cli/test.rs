@@ -6,11 +6,11 @@ use super::args::OneSubmission;
 use super::exit::{Exit, PendingPolicy};
 use super::progress::Bar;
 use super::streams::{emit_json, show, tell};
-use crate::model::{CaseResult, SubmissionResult};
-use crate::report;
-use crate::report::terminal::{self, Screen, StaffNotes, Verbosity};
-use crate::report::view::{StudentView, result_for_students};
-use crate::workflow::pipeline::{HuntPlan, Pipeline};
+use class::report;
+use class::report::terminal::{self, Screen, StaffNotes, Verbosity};
+use class::report::view::{StudentView, result_for_students};
+use class::workflow::pipeline::{HuntPlan, Pipeline};
+use model::{CaseResult, SubmissionResult};
 
 /// Build, run and score one submission
 #[derive(clap::Args)]

@@ -31,7 +31,6 @@ mod invariance;
 mod kit;
 mod laptop;
 mod late_work;
-mod layout;
 mod leaks;
 #[cfg(target_os = "linux")]
 mod lesser_machines;

@@ -1,0 +1,10 @@
+//! People and time: turns a class's records, roster, deadlines and marks into grades and reports.
+//!
+//! It never judges an output, names an assignment or serves a page.
+
+pub mod marks;
+pub mod platform;
+pub mod report;
+pub mod roster;
+pub mod score;
+pub mod workflow;

@@ -1,0 +1,228 @@
+//! The sheets and the logs together: the live values of every mark.
+
+mod items;
+mod problems;
+mod student;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+pub use problems::Problem;
+
+use super::log::{Comment, Item, Log, Mark, Override, PartMark, Value};
+use model::{Enrolment, Marks, Pair, Rubric, fingerprint};
+
+/// What a mark is about. Values with the same key compete.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    /// The student, or the first in their group if the group shares the mark. Otherwise empty.
+    owner: String,
+    kind: &'static str,
+    name: String,
+}
+
+/// All that is marked in a class.
+pub struct Board {
+    rubric: Rubric,
+    /// The ids in the group of each student who has one.
+    groups: HashMap<String, Vec<String>>,
+    sheets: Marks,
+    /// The sheets' cells by id, with those that a log replaces.
+    cells: HashMap<String, Arc<Value>>,
+    live: BTreeMap<Key, Vec<Arc<Value>>>,
+    /// The keys of the comments for each student.
+    comment_keys: HashMap<String, BTreeSet<Key>>,
+    items: Vec<Item>,
+    /// What has to be settled before the class can be exported.
+    pub problems: Vec<Problem>,
+}
+
+impl Board {
+    /// `ids` are all the students who were ever graded into the folder.
+    pub fn new(
+        rubric: &Rubric,
+        enrolment: &Enrolment,
+        ids: &[String],
+        sheets: Marks,
+        log: &Log,
+    ) -> Board {
+        let grouped = enrolment.members.iter().filter(|member| !member.group.is_empty());
+        let mut board = Board {
+            rubric: rubric.clone(),
+            groups: grouped.map(|member| (member.id.clone(), member.group.clone())).collect(),
+            sheets,
+            cells: HashMap::new(),
+            live: BTreeMap::new(),
+            comment_keys: HashMap::new(),
+            items: Vec::new(),
+            problems: Vec::new(),
+        };
+        for value in log.live() {
+            board.add(value.clone());
+        }
+        board.items = board.collect_items();
+        for cell in board.sheet_cells() {
+            if log.is_replaced(&cell.id) {
+                let warning = board.replaced_cell_warning(&cell);
+                board.sheets.warnings.extend(warning);
+            } else {
+                board.add(cell.clone());
+            }
+            board.cells.insert(cell.id.clone(), cell);
+        }
+        board.problems = board.find_problems(ids, log);
+        board
+    }
+
+    fn add(&mut self, value: Arc<Value>) {
+        let key = self.key(&value.mark);
+        if let Mark::Comment { value: Some(comment), .. } = &value.mark {
+            for student in &comment.students {
+                self.comment_keys.entry(student.clone()).or_default().insert(key.clone());
+            }
+        }
+        self.live.entry(key).or_default().push(value);
+    }
+
+    /// A cell's id holds its number, so typing another number there makes a new live value.
+    fn sheet_cells(&self) -> Vec<Arc<Value>> {
+        let mut cells = Vec::new();
+        for (id, own) in &self.sheets.students {
+            let numbers = own.points.iter().chain(&own.overrides);
+            for (name, &points) in numbers {
+                let student = id.clone();
+                let mark = match self.rubric.part(name) {
+                    None => Mark::Deduction { student, name: name.clone(), value: Some(points) },
+                    Some(part) if part.manual => {
+                        let value = Some(PartMark { start: Some(points), items: Vec::new() });
+                        Mark::Part { student, part: name.clone(), value }
+                    }
+                    Some(_) => {
+                        let value = Some(Override { points, reason: own.reason.clone() });
+                        Mark::Override { student, part: name.clone(), value }
+                    }
+                };
+                let id = format!("cell-{}", fingerprint(&(id, name, points)));
+                cells.push(Arc::new(Value { id, mark, entry: None }));
+            }
+        }
+        cells
+    }
+
+    /// What `mark` is about.
+    pub fn key(&self, mark: &Mark) -> Key {
+        let (owner, kind, name): (&str, _, &str) = match mark {
+            Mark::Item { id, .. } => ("", "item", id),
+            Mark::Comment { id, .. } => ("", "comment", id),
+            Mark::Part { student, part, .. } if self.is_for_each_person(part) => {
+                (student, "part", part)
+            }
+            Mark::Part { student, part, .. } => (self.leader(student), "part", part),
+            Mark::Override { student, part, .. } => (self.leader(student), "override", part),
+            Mark::Deduction { student, name, .. } => (self.leader(student), "deduction", name),
+            Mark::Extension { student, .. } => (self.leader(student), "extension", ""),
+            Mark::Confirmed { student, .. } => (self.leader(student), "confirmed", ""),
+            Mark::Patch { student, .. } => (student, "patch", ""),
+            Mark::Dismissed { student, other, .. } => (student, "dismissed", other),
+        };
+        Key { owner: owner.to_owned(), kind, name: name.to_owned() }
+    }
+
+    fn is_for_each_person(&self, part: &str) -> bool {
+        self.rubric.part(part).is_some_and(|part| part.each_person)
+    }
+
+    fn leader<'a>(&'a self, student: &'a String) -> &'a String {
+        &self.group(student)[0]
+    }
+
+    /// Someone who works alone is a group of one.
+    fn group<'a>(&'a self, student: &'a String) -> &'a [String] {
+        self.groups.get(student).map_or(std::slice::from_ref(student), Vec::as_slice)
+    }
+
+    /// The live values that compete with `mark`.
+    pub fn rivals(&self, mark: &Mark) -> &[Arc<Value>] {
+        self.live.get(&self.key(mark)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The value of the mark that `mark` is about. `None` if it has none, or has a conflict.
+    pub fn current(&self, mark: &Mark) -> Option<&Arc<Value>> {
+        self.settled(self.rivals(mark))
+    }
+
+    /// The one value that counts. Of equal ones it is a log's, which may have items.
+    fn settled<'a>(&self, values: &'a [Arc<Value>]) -> Option<&'a Arc<Value>> {
+        let first = values.first()?;
+        let mut pairs = values.iter().flat_map(|one| values.iter().map(move |other| (one, other)));
+        if values.len() == 1 || pairs.all(|(one, other)| self.agree(one, other)) {
+            Some(first)
+        } else {
+            None
+        }
+    }
+
+    /// Whether choosing between two values would change nothing.
+    pub fn agree(&self, one: &Value, other: &Value) -> bool {
+        let has_cell = one.entry.is_none() || other.entry.is_none();
+        match (&one.mark, &other.mark) {
+            (Mark::Part { part, value: Some(a), .. }, Mark::Part { value: Some(b), .. }) => {
+                self.score(part, a) == self.score(part, b)
+                    && (has_cell || self.items_in(a).eq(self.items_in(b)))
+            }
+            (Mark::Override { value: Some(a), .. }, Mark::Override { value: Some(b), .. }) => {
+                a.points == b.points && (has_cell || a.reason == b.reason)
+            }
+            (Mark::Deduction { value: a, .. }, Mark::Deduction { value: b, .. }) => a == b,
+            (Mark::Extension { value: a, .. }, Mark::Extension { value: b, .. }) => a == b,
+            (Mark::Confirmed { .. } | Mark::Dismissed { .. }, _) => true,
+            (a, b) => a == b || (!a.is_set() && !b.is_set()),
+        }
+    }
+
+    /// The sheet's cell with this id.
+    pub fn cell(&self, id: &str) -> Option<&Arc<Value>> {
+        self.cells.get(id)
+    }
+
+    fn owned_by(&self, owner: &str) -> impl Iterator<Item = &Vec<Arc<Value>>> {
+        let first = Key { owner: owner.to_owned(), kind: "", name: String::new() };
+        let owned = self.live.range(first..).take_while(move |(key, _)| key.owner == owner);
+        owned.map(|(_, values)| values)
+    }
+
+    /// The live values of each mark and comment of the student's group.
+    fn of_group<'a>(&'a self, student: &'a String) -> Vec<&'a Vec<Arc<Value>>> {
+        let group = self.group(student);
+        let comments = group.iter().filter_map(|id| self.comment_keys.get(id)).flatten();
+        let comments = BTreeSet::from_iter(comments).into_iter().map(|key| &self.live[key]);
+        group.iter().flat_map(|id| self.owned_by(id)).chain(comments).collect()
+    }
+
+    /// The ids of the live values that a marker sees with this student.
+    pub fn ids_seen_with(&self, student: &String) -> Vec<String> {
+        let mut values: Vec<_> = self.of_group(student).into_iter().flatten().collect();
+        values.extend(self.item_values().flatten());
+        values.extend(self.problems_of(student).flat_map(|problem| &problem.values));
+        values.into_iter().map(|value| value.id.clone()).collect()
+    }
+
+    /// The marks of the student's group that have one value.
+    pub fn settled_for<'a>(&'a self, student: &'a String) -> Vec<&'a Arc<Value>> {
+        let settled = self.of_group(student).into_iter().filter_map(|values| self.settled(values));
+        settled.filter(|value| value.mark.is_set()).collect()
+    }
+
+    /// Whether a marker has said that a similar pair is no concern.
+    pub fn is_dismissed(&self, pair: &Pair) -> bool {
+        self.rivals(&Mark::dismissal(pair)).iter().any(|value| value.mark.is_set())
+    }
+
+    /// Every comment, the oldest first.
+    pub fn comments(&self) -> impl Iterator<Item = &Comment> {
+        self.owned_by("").flatten().filter_map(|value| match &value.mark {
+            Mark::Comment { value, .. } => value.as_ref(),
+            _ => None,
+        })
+    }
+}

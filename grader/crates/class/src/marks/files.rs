@@ -1,0 +1,148 @@
+//! The bytes of a folder's sheets, and their revision.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{fmt, fs};
+
+use anyhow::{Context, Result, ensure};
+
+use super::log::Log;
+use engine::files::read_table;
+use model::fingerprint;
+
+/// The sheet that the grader prepares for the marker.
+pub const MARKS: &str = "marks.csv";
+/// The sheet of cases that count for nobody.
+pub const VOID: &str = "void.csv";
+const MARKS_STEM: &str = "marks";
+const VOID_STEM: &str = "void";
+/// What a spreadsheet may save a table as.
+const TABLE_ENDINGS: [&str; 10] =
+    ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods", "fods", "numbers"];
+
+/// Hashes of a folder's sheets and logs. It changes whenever a marker saves something new.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Revision {
+    pub(super) sheets: String,
+    pub(super) logs: Option<String>,
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.sheets, self.logs.as_deref().unwrap_or_default())
+    }
+}
+
+/// The revision of the marks in `folder`, even if they are not valid.
+pub fn revision(folder: &Path) -> Result<Revision> {
+    let sheets = SheetFiles::read(folder)?.hash();
+    Ok(Revision { sheets, logs: Log::read(folder)?.revision() })
+}
+
+/// A folder's sheets, each read once.
+pub struct SheetFiles {
+    /// Every sheet but `void.csv`, by name. `None` is for a link that leads nowhere.
+    sheets: BTreeMap<String, Option<Vec<u8>>>,
+    void: Option<Vec<u8>>,
+    /// The names of the folder's other tables, which are not read.
+    other_tables: Vec<String>,
+}
+
+impl SheetFiles {
+    /// Reads every `marks*.csv` and `void*.csv` in `folder`.
+    pub fn read(folder: &Path) -> Result<SheetFiles> {
+        let entries =
+            fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
+        let mut sheets = BTreeMap::new();
+        let mut other_tables = Vec::new();
+        for entry in entries {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if is_sheet(&name, MARKS_STEM) || (is_sheet(&name, VOID_STEM) && name != VOID) {
+                sheets.insert(name, read_if_present(&entry.path())?);
+            } else if name != VOID && is_table(&name) {
+                other_tables.push(name);
+            }
+        }
+        other_tables.sort();
+        Ok(SheetFiles { sheets, void: read_if_present(&folder.join(VOID))?, other_tables })
+    }
+
+    /// Fails if a file is named as a sheet, but cannot be read as one. Returns warnings.
+    pub fn check_all_are_read(&self) -> Result<Vec<String>> {
+        for (name, bytes) in &self.sheets {
+            ensure!(bytes.is_some(), "{name} is a link to a file that does not exist");
+        }
+        let mut warnings = Vec::new();
+        for name in &self.other_tables {
+            let lower = name.to_lowercase();
+            ensure!(
+                !lower.starts_with(MARKS_STEM) && !lower.starts_with(VOID_STEM),
+                "{name} would not be counted, because only .csv files are read. Save it as \
+                 \"CSV UTF-8\", and move {name} out of the folder"
+            );
+            if lower.contains("mark") {
+                warnings.push(format!("{name} is not counted: only marks*.csv files are read"));
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// The name and the bytes of each `marks*.csv`, in the order of their names.
+    pub fn marks_sheets(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.present().filter(|(name, _)| is_sheet(name, MARKS_STEM))
+    }
+
+    /// The name and the bytes of each `void*.csv`.
+    pub fn void_sheets(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        let others = self.present().filter(|(name, _)| is_sheet(name, VOID_STEM));
+        others.chain(self.void.as_deref().map(|bytes| (VOID, bytes)))
+    }
+
+    fn present(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.sheets.iter().filter_map(|(name, bytes)| Some((name.as_str(), bytes.as_deref()?)))
+    }
+
+    /// The bytes of the sheet with this name, if there is one.
+    pub fn get(&self, name: &str) -> Option<&[u8]> {
+        if name == VOID { self.void.as_deref() } else { self.sheets.get(name)?.as_deref() }
+    }
+
+    /// Adds, replaces or removes a sheet, in memory only.
+    pub fn set(&mut self, name: String, bytes: Option<Vec<u8>>) {
+        if name == VOID {
+            self.void = bytes;
+        } else if bytes.is_some() {
+            self.sheets.insert(name, bytes);
+        } else {
+            self.sheets.remove(&name);
+        }
+    }
+
+    /// The hash of these bytes. `run.json` stores it, so its formula must not change.
+    pub fn hash(&self) -> String {
+        let mut contents: Vec<_> = self.sheets.values().collect();
+        contents.push(&self.void);
+        fingerprint(&contents)
+    }
+}
+
+fn is_sheet(name: &str, stem: &str) -> bool {
+    let name = name.to_lowercase();
+    name.starts_with(stem) && name.ends_with(".csv")
+}
+
+/// Leaves out hidden files, and the lock files that a spreadsheet makes.
+fn is_table(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let ending = name.rsplit('.').next().unwrap_or_default();
+    !name.starts_with(['.', '~']) && TABLE_ENDINGS.contains(&ending)
+}
+
+fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let (_, bytes) = read_table(path)?;
+    Ok(Some(bytes))
+}

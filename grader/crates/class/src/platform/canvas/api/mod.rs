@@ -1,0 +1,192 @@
+//! Canvas's REST API, for one assignment.
+
+mod http;
+mod types;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+pub use http::with_retries;
+use http::{Client, Origin, Payload};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use serde_json::Value;
+pub use types::*;
+use ureq::http::Method;
+
+use super::roster::is_test_student;
+use model::fingerprint;
+use model::text::{pattern, points};
+
+const FORM: &str = "application/x-www-form-urlencoded";
+
+/// One assignment on one server.
+pub struct Api {
+    client: Client,
+    /// The address of the assignment's page, in its plainest form.
+    pub page: String,
+    course: String,
+    assignment: String,
+}
+
+/// Where Canvas wants a file to be sent.
+#[derive(Deserialize)]
+struct UploadPlace {
+    upload_url: String,
+    #[serde(default)]
+    upload_params: BTreeMap<String, Value>,
+}
+
+#[derive(Deserialize)]
+struct UploadedFile {
+    id: u64,
+}
+
+impl Api {
+    /// For the assignment whose page is at `url`. The token is taken from `CANVAS_TOKEN`.
+    pub fn new(url: &str) -> Result<Api> {
+        let url = url.trim().split(['?', '#']).next().unwrap_or_default();
+        let origin = Origin::of(url)?;
+        let ids = pattern(r"/courses/([0-9~]+)/assignments/([0-9~]+)(?:/|$)").captures(url).context(
+            "give the address of the assignment's page, such as https://HOST/courses/12/assignments/34",
+        )?;
+        let token = std::env::var("CANVAS_TOKEN").unwrap_or_default().trim().to_owned();
+        ensure!(
+            !token.is_empty(),
+            "set CANVAS_TOKEN to an access token, from Account, Settings in Canvas"
+        );
+        ensure!(
+            token.bytes().all(|it| it.is_ascii_graphic()),
+            "CANVAS_TOKEN holds more than a token"
+        );
+        let server = origin.address();
+        let course = format!("{server}/api/v1/courses/{}", &ids[1]);
+        Ok(Api {
+            client: Client::new(origin, token),
+            page: format!("{server}/courses/{}/assignments/{}", &ids[1], &ids[2]),
+            assignment: format!("{course}/assignments/{}", &ids[2]),
+            course,
+        })
+    }
+
+    /// The assignment, with the due date that most students have.
+    pub fn assignment(&self) -> Result<Assignment> {
+        let address = format!("{}?override_assignment_dates=false", self.assignment);
+        let assignment: Assignment = self.client.get(&address)?.json()?;
+        ensure!(
+            assignment.anonymize_students != Some(true)
+                && assignment.moderated_grading != Some(true),
+            "the assignment is graded anonymously or with moderation, so use Canvas's zip instead"
+        );
+        Ok(assignment)
+    }
+
+    /// The course's time zone, if the token may read it.
+    pub fn time_zone(&self) -> Option<String> {
+        let course: Value = self.client.get(&self.course).ok()?.json().ok()?;
+        Some(course["time_zone"].as_str()?.to_owned())
+    }
+
+    /// Whether the course is known to take its own late penalty.
+    pub fn deducts_for_lateness(&self) -> bool {
+        let reply = self.client.get(&format!("{}/late_policy", self.course));
+        let policy = reply.and_then(|reply| reply.json::<Value>()).unwrap_or_default();
+        policy["late_policy"]["late_submission_deduction_enabled"] == true
+    }
+
+    /// Every student's submission, with their user, their group, and `more`.
+    pub fn submissions(&self, more: &str) -> Result<Vec<Submission>> {
+        let includes = ["user", "group", more].map(|it| format!("&include%5B%5D={it}")).concat();
+        let address = format!("{}/submissions?per_page=100{includes}", self.assignment);
+        let mut all: Vec<Submission> = self.client.get_all(&address)?;
+        all.retain(|submission| !is_test_student(submission.name()));
+        all.sort_by_key(|submission| submission.user_id);
+        all.dedup_by_key(|submission| submission.user_id);
+        Ok(all)
+    }
+
+    /// One student's submission as it is now, with its comments.
+    pub fn submission(&self, user: u64) -> Result<Submission> {
+        let address =
+            format!("{}/submissions/{user}?include%5B%5D=submission_comments", self.assignment);
+        self.client.get(&address)?.json()
+    }
+
+    /// A file's bytes.
+    pub fn download(&self, file: &Attachment) -> Result<Vec<u8>> {
+        let url = file
+            .url
+            .as_deref()
+            .filter(|url| !url.is_empty())
+            .context("Canvas gives no address for it")?;
+        let bytes = self.client.get(url)?.body;
+        // A page that asks for a login would otherwise be graded as the student's file.
+        let is_whole = file.size.is_none_or(|size| size == bytes.len() as u64 || size > 128 << 20);
+        ensure!(is_whole, "what was fetched is not the size that Canvas states");
+        Ok(bytes)
+    }
+
+    /// Uploads a page for a comment, and returns its id. Nobody sees a file that no comment has.
+    pub fn upload_page(&self, user: u64, name: &str, page: &str) -> Result<u64> {
+        let size = page.len().to_string();
+        let fields = form(&[("name", name), ("size", &size), ("content_type", "text/html")]);
+        let address = format!("{}/submissions/{user}/comments/files", self.assignment);
+        let place =
+            self.client.send(Method::POST, &address, &Payload::Data(FORM, fields.as_bytes()))?;
+        let UploadPlace { upload_url, upload_params } = place.json()?;
+
+        let (kind, body) = multipart(&upload_params, name, page);
+        let mut reply = self.client.send(
+            Method::POST,
+            &upload_url,
+            &Payload::Upload(&kind, body.as_bytes()),
+        )?;
+        if let Some(location) = reply.location(&upload_url) {
+            reply = self.client.get(&location?)?;
+        }
+        Ok(reply.json::<UploadedFile>()?.id)
+    }
+
+    /// Sets a score, or adds a comment with a file, or both. It is sent only once.
+    pub fn update(
+        &self,
+        user: u64,
+        score: Option<f64>,
+        comment: Option<(&str, u64)>,
+    ) -> Result<Submission> {
+        let score = score.map(points);
+        let file = comment.map(|(_, file)| file.to_string());
+        let mut fields = Vec::new();
+        fields.extend(score.as_deref().map(|score| ("submission[posted_grade]", score)));
+        fields.extend(comment.map(|(text, _)| ("comment[text_comment]", text)));
+        fields.extend(file.as_deref().map(|file| ("comment[file_ids][]", file)));
+        let address = format!("{}/submissions/{user}", self.assignment);
+        self.client
+            .send(Method::PUT, &address, &Payload::Data(FORM, form(&fields).as_bytes()))?
+            .json()
+    }
+}
+
+fn form(fields: &[(&str, &str)]) -> String {
+    let escaped = |text| utf8_percent_encode(text, NON_ALPHANUMERIC);
+    let pairs = fields.iter().map(|&(name, value)| format!("{}={}", escaped(name), escaped(value)));
+    pairs.collect::<Vec<_>>().join("&")
+}
+
+/// The media type and the body of a form that has every parameter, and then the file.
+fn multipart(parameters: &BTreeMap<String, Value>, name: &str, page: &str) -> (String, String) {
+    // A page cannot hold its own hash.
+    let boundary = fingerprint(&page);
+    let start = format!("--{boundary}\r\nContent-Disposition: form-data; name=");
+    let mut body = String::new();
+    for (key, value) in parameters.iter().filter(|(key, value)| *key != "file" && !value.is_null())
+    {
+        let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        body += &format!("{start}{key:?}\r\n\r\n{value}\r\n");
+    }
+    body += &format!("{start}\"file\"; filename={name:?}\r\nContent-Type: text/html\r\n\r\n");
+    (
+        format!("multipart/form-data; boundary={boundary}"),
+        format!("{body}{page}\r\n--{boundary}--\r\n"),
+    )
+}

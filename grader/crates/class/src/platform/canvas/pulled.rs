@@ -1,0 +1,122 @@
+//! A class that `grader canvas pull` wrote: a folder for each attempt, and a file that says whose it is.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::platform::download::Download;
+use engine::date::{Edge, Moment};
+use engine::files::read_json;
+use engine::intake::{Attempt, Entry, Item};
+use model::text::decode;
+use model::{EnrolmentNotice, Student};
+
+/// The file that holds the [`PulledClass`].
+pub const MANIFEST: &str = "canvas-class.json";
+/// The folder of the files as they were fetched, each under its id.
+pub const FETCHED: &str = ".fetched";
+
+/// What Canvas said about a class.
+#[derive(Default, Serialize, Deserialize)]
+pub struct PulledClass {
+    /// The address of the assignment's page.
+    pub url: String,
+    /// False while a pull is changing the folders.
+    pub is_complete: bool,
+    /// With the course's time zone.
+    pub deadline: Option<String>,
+    pub students: Vec<PulledStudent>,
+    /// Every folder that a pull may have written.
+    pub folders: HashSet<String>,
+}
+
+/// One student, whether they submitted or not.
+#[derive(Serialize, Deserialize)]
+pub struct PulledStudent {
+    /// The same as in Canvas's zip, so that marks carry over.
+    pub id: String,
+    pub student: Student,
+    /// Their own due date.
+    pub due: Option<String>,
+    pub is_excused: bool,
+    pub group: Option<u64>,
+    /// The latest is last. The members of a group name the same folders.
+    pub attempts: Vec<PulledAttempt>,
+    /// The score that Canvas had at the first pull.
+    pub first_score: Option<f64>,
+}
+
+/// The files that were submitted at one time.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct PulledAttempt {
+    pub submitted: String,
+    pub folder: String,
+}
+
+impl PulledClass {
+    /// The class in `folder`.
+    pub fn read(folder: &Path) -> Result<PulledClass> {
+        read_json(&folder.join(MANIFEST))
+    }
+}
+
+/// The due date of the class in `folder`, if it was pulled from Canvas and has one.
+pub fn deadline(folder: &Path) -> Option<String> {
+    PulledClass::read(folder).ok()?.deadline
+}
+
+/// Gives each folder to its students. `None` if the items are not a pulled class.
+pub fn read(items: &[Item]) -> Result<Option<Download>> {
+    let mut by_name: BTreeMap<_, _> = items.iter().map(|item| (item.name.as_str(), item)).collect();
+    let Some(manifest) = by_name.remove(MANIFEST) else { return Ok(None) };
+    by_name.remove(FETCHED);
+    let class = manifest.bytes().ok().and_then(|bytes| serde_json::from_str(&decode(&bytes)).ok());
+    let class: PulledClass = class
+        .with_context(|| format!("{MANIFEST} is damaged: delete it, and pull into a new folder"))?;
+    ensure!(class.is_complete, "the last `grader canvas pull` did not finish: run it again");
+
+    let mut download = Download::default();
+    let mut excused = Vec::new();
+    for pulled in class.students.iter() {
+        if pulled.is_excused {
+            excused.push(pulled.student.name.clone());
+        } else if pulled.attempts.is_empty() && !has_submitting_partner(pulled, &class) {
+            download.absent.push(pulled.student.clone());
+        } else {
+            download.entries.push(entry(pulled, &by_name)?);
+        }
+    }
+    by_name.retain(|name, _| !class.folders.contains(*name));
+    download.strays = by_name.into_values().cloned().collect();
+    if !excused.is_empty() {
+        download.warnings.push(EnrolmentNotice::Excused(excused));
+    }
+    Ok(Some(download))
+}
+
+fn has_submitting_partner(student: &PulledStudent, class: &PulledClass) -> bool {
+    let mut partners =
+        class.students.iter().filter(|it| it.group == student.group && !it.is_excused);
+    student.group.is_some() && partners.any(|partner| !partner.attempts.is_empty())
+}
+
+fn entry(pulled: &PulledStudent, folders: &BTreeMap<&str, &Item>) -> Result<Entry> {
+    let moment = |text: &str| Moment::parse(text, Edge::Start).map_err(anyhow::Error::msg);
+    let mut attempts = Vec::new();
+    for PulledAttempt { submitted, folder } in &pulled.attempts {
+        let item = folders.get(folder.as_str());
+        let item =
+            item.with_context(|| format!("{folder} is gone: run `grader canvas pull` again"))?;
+        attempts.push(Attempt {
+            time: Some(moment(submitted)?),
+            ..Attempt::from_item((*item).clone())
+        });
+    }
+    Ok(Entry {
+        extension: pulled.due.as_deref().map(moment).transpose()?,
+        team: pulled.group,
+        ..Entry::new(&pulled.id, pulled.student.clone(), attempts)
+    })
+}

@@ -1,0 +1,171 @@
+//! What students' programs have in common: the inputs that they fail, and the answers that they give.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use model::text::{count, excerpt, quote};
+use model::{CaseResult, Diagnosis, Explanation, Results, SubmissionResult, Verdict};
+
+/// Fewer programs than this do not outvote a golden file.
+const FEWEST_VOTES: usize = 3;
+/// A program is otherwise right if it passes at least this share of the other cases.
+const OTHERWISE_RIGHT_PERCENT: usize = 75;
+
+/// What to do about a suspect case.
+pub const SUSPECT_ADVICE: &str =
+    "The reference or the case is the suspect. Check it before you export.";
+
+/// Students who fail in the same way.
+pub struct FailureGroup<'a> {
+    pub kind: SharedFailure<'a>,
+    pub students: Vec<&'a SubmissionResult>,
+    /// Each way of failing, the commonest first.
+    pub ways: Vec<(String, Vec<&'a SubmissionResult>)>,
+}
+
+/// What the students in a group share. It is taken from the first of them.
+#[derive(Clone, Copy)]
+pub enum SharedFailure<'a> {
+    Mistake(&'a Diagnosis, &'a Explanation),
+    /// Every hunt tries the same inputs in the same order, so like programs end at the same one.
+    Input(&'a Explanation),
+    /// The first case that cost points.
+    Case(&'a CaseResult),
+}
+
+impl<'a> SharedFailure<'a> {
+    fn of(result: &'a SubmissionResult) -> Option<SharedFailure<'a>> {
+        if let Some(found) = result.named_explanation() {
+            return Some(SharedFailure::Mistake(found.mistake.as_ref()?, found));
+        }
+        match result.explanation.as_ref().filter(|found| found.is_short()) {
+            Some(found) => Some(SharedFailure::Input(found)),
+            None => result.cases.iter().find(|case| case.costs_points()).map(SharedFailure::Case),
+        }
+    }
+
+    fn key(self) -> (usize, String) {
+        match self {
+            SharedFailure::Mistake(mistake, _) => (0, mistake.name.clone()),
+            SharedFailure::Input(it) => {
+                (1 + it.input.len(), format!("{:?}", (&it.input, &it.args)))
+            }
+            SharedFailure::Case(it) => (usize::MAX, format!("{}/{}", it.part, it.name)),
+        }
+    }
+
+    fn way(self) -> String {
+        match self {
+            SharedFailure::Mistake(..) => String::new(),
+            SharedFailure::Input(found) => found.outcome(),
+            SharedFailure::Case(case) => case.outcome(),
+        }
+    }
+
+    /// A few words, such as the mistake's name.
+    pub fn title(self) -> String {
+        match self {
+            SharedFailure::Mistake(mistake, _) => mistake.name.clone(),
+            SharedFailure::Input(found) => format!("fails on {}", quote(&found.input)),
+            SharedFailure::Case(case) if case.verdict == Verdict::BuildFailed => {
+                case.verdict.to_string()
+            }
+            SharedFailure::Case(case) => format!("fails {}/{}", case.part, case.name),
+        }
+    }
+
+    /// An input that shows it. It may be cut short, or empty.
+    pub fn input(self) -> String {
+        match self {
+            SharedFailure::Mistake(_, found) | SharedFailure::Input(found) => {
+                excerpt(&found.input, 24)
+            }
+            SharedFailure::Case(case) => case.input.clone(),
+        }
+    }
+
+    /// The hunt's result that shows it.
+    pub fn explanation(self) -> Option<&'a Explanation> {
+        match self {
+            SharedFailure::Mistake(_, found) | SharedFailure::Input(found) => Some(found),
+            SharedFailure::Case(_) => None,
+        }
+    }
+}
+
+/// It is the same for students who could be given the same comment.
+pub fn failure_key(result: &SubmissionResult) -> Option<String> {
+    let failure = SharedFailure::of(result)?;
+    Some(format!("{}\n{}", failure.key().1, failure.way()))
+}
+
+/// The groups, the largest first.
+pub fn failure_groups(results: &Results) -> Vec<FailureGroup<'_>> {
+    let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for result in &results.submissions {
+        if let Some(failure) = SharedFailure::of(result) {
+            by_key.entry(failure.key()).or_default().push((failure, result));
+        }
+    }
+    let mut groups = Vec::new();
+    for members in by_key.into_values() {
+        let mut ways: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for &(failure, result) in &members {
+            ways.entry(failure.way()).or_default().push(result);
+        }
+        let mut ways = Vec::from_iter(ways);
+        ways.sort_by_key(|(_, students)| Reverse(students.len()));
+        let students = members.iter().map(|&(_, result)| result).collect();
+        groups.push(FailureGroup { kind: members[0].0, students, ways });
+    }
+    groups.sort_by_key(|group| Reverse(group.students.len()));
+    groups
+}
+
+/// A sentence for each case on which most otherwise right programs give the same other answer.
+pub fn suspect_cases(results: &Results) -> Vec<String> {
+    let mut by_case: BTreeMap<_, Vec<&CaseResult>> = BTreeMap::new();
+    for result in &results.submissions {
+        // Few students may try a bonus.
+        let cases: Vec<_> = result.cases.iter().filter(|it| is_scored(it) && !it.bonus).collect();
+        let passed = cases.iter().filter(|case| case.verdict == Verdict::Accepted).count();
+        for case in &cases {
+            let others_passed = passed - usize::from(case.verdict == Verdict::Accepted);
+            let others = cases.len() - 1;
+            if others_passed > 0 && (others_passed + 1) * 100 > others * OTHERWISE_RIGHT_PERCENT {
+                by_case.entry((&case.part, &case.name)).or_default().push(case);
+            }
+        }
+    }
+    let mut sentences = Vec::new();
+    for ((part, name), voters) in by_case {
+        let mut by_answer: BTreeMap<_, Vec<&CaseResult>> = BTreeMap::new();
+        for case in &voters {
+            // A case with no diff, such as a unit test, has no golden file.
+            if case.verdict == Verdict::WrongAnswer && !case.diff.is_empty() {
+                by_answer.entry(answer(case)).or_default().push(case);
+            }
+        }
+        let agreeing = by_answer.into_values().max_by_key(Vec::len).unwrap_or_default();
+        if agreeing.len() >= FEWEST_VOTES && 2 * agreeing.len() > voters.len() {
+            sentences.push(format!(
+                "{part}/{name}: {} of {} agree with each other, and not with the golden file: {}",
+                agreeing.len(),
+                count(voters.len(), "otherwise right program"),
+                agreeing[0].message
+            ));
+        }
+    }
+    sentences
+}
+
+fn is_scored(case: &CaseResult) -> bool {
+    let was_judged = case.verdict == Verdict::Accepted || case.verdict.is_failure();
+    was_judged && !case.advisory && case.voided.is_none()
+}
+
+/// The words that a program printed where it first differs from the golden file.
+fn answer(case: &CaseResult) -> Vec<&str> {
+    let added = case.diff.lines().filter_map(|line| line.strip_prefix('+'));
+    added.flat_map(str::split_whitespace).collect()
+}

@@ -1,0 +1,64 @@
+//! `grades.csv`: one row for each student, and a column for each line of the rubric.
+
+use super::overview::{rubric_parts, score_cell};
+use engine::table::csv;
+use model::text::points;
+use model::{Results, SubmissionResult};
+
+/// Whether the table has a column for the students' names.
+#[derive(Clone, Copy, PartialEq)]
+enum NameColumn {
+    Present,
+    Absent,
+}
+
+/// The bytes of the file.
+pub fn table(results: &Results) -> Vec<u8> {
+    let has_names = results.submissions.iter().any(|result| !result.student.name.is_empty());
+    let names = if has_names { NameColumn::Present } else { NameColumn::Absent };
+    let mut rows = vec![header(results, names)];
+    for result in &results.submissions {
+        rows.push(row(result, names));
+    }
+    csv::write(rows, b',')
+}
+
+fn header(results: &Results, names: NameColumn) -> Vec<String> {
+    let mut titles = vec!["id", "score", "pending", "max_score"];
+    if names == NameColumn::Present {
+        titles.push("name");
+    }
+    for part in rubric_parts(results) {
+        if !part.advisory {
+            titles.push(&part.name);
+        }
+    }
+    titles.extend(["deductions", "late_penalty", "score_before_penalty", "notes", "comment"]);
+    titles.into_iter().map(csv::inert).collect()
+}
+
+fn row(result: &SubmissionResult, names: NameColumn) -> Vec<String> {
+    let mut cells = vec![
+        csv::inert(&result.id),
+        points(result.score),
+        points(result.pending),
+        points(result.max_score),
+    ];
+    if names == NameColumn::Present {
+        cells.push(csv::inert(&result.student.name));
+    }
+    for part in &result.parts {
+        if !part.advisory {
+            cells.push(score_cell(part));
+        }
+    }
+    cells.push(points(result.deductions.iter().map(|deduction| deduction.points).sum()));
+    match &result.late_penalty {
+        Some(late) => cells.extend([points(late.points), points(late.score_before)]),
+        None => cells.extend([points(0.0), points(result.score)]),
+    }
+    let notes = [result.flags.as_slice(), result.notes.as_slice()].concat();
+    cells.push(csv::inert(&notes.join("; ")));
+    cells.push(csv::inert(&result.comment.replace('\n', " ")));
+    cells
+}

@@ -1,0 +1,58 @@
+//! Results as people and other programs read them.
+
+pub mod behaviour;
+mod grades;
+pub mod html;
+mod overview;
+pub mod results;
+pub mod rubric;
+pub mod similar;
+pub mod svg;
+pub mod terminal;
+pub mod view;
+
+use std::path::Path;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use engine::files::{write_derived, write_whole};
+use model::{Results, SubmissionResult, Tree};
+use view::StudentView;
+
+/// The file in a batch's folder that holds every result.
+pub const RESULTS: &str = "results.json";
+/// The folder of the students' feedback pages.
+pub const FEEDBACK: &str = "feedback";
+/// The folder of the pages that show each submission's files.
+pub const CODE: &str = "code";
+const GRADES: &str = "grades.csv";
+const INDEX: &str = "index.html";
+
+/// The files and folders that the reports replace in a batch's folder.
+pub const WRITTEN: [&str; 5] = [RESULTS, GRADES, INDEX, FEEDBACK, CODE];
+
+/// Writes a class's results, its table of grades, each feedback page and the index page.
+pub fn write_all(folder: &Path, results: &Results) -> Result<()> {
+    write_whole(&folder.join(RESULTS), serde_json::to_string_pretty(results)? + "\n")?;
+    write_whole(&folder.join(GRADES), grades::table(results))?;
+    results
+        .submissions
+        .par_iter()
+        .try_for_each(|result| write_feedback_page(folder, &results.assignment, result))?;
+    write_derived(&folder.join(INDEX), html::index(results)?)
+}
+
+fn write_feedback_page(folder: &Path, assignment: &str, result: &SubmissionResult) -> Result<()> {
+    let page = html::feedback(assignment, &StudentView::new(result))?;
+    write_derived(&folder.join(FEEDBACK).join(page_name(&result.id)), page)
+}
+
+/// Writes the page on which a marker reads one submission's files.
+pub fn write_code_page(folder: &Path, id: &str, files: &Tree) -> Result<()> {
+    write_derived(&folder.join(CODE).join(page_name(id)), html::code(id, files)?)
+}
+
+fn page_name(id: &str) -> String {
+    format!("{id}.html")
+}

@@ -1,0 +1,154 @@
+//! One student's rubric, in the words that every report uses.
+
+use super::view::{CaseView, LatePenaltyView, PartView, StudentView};
+use model::RubricItem;
+use model::text::{count, points};
+
+/// One row of the rubric, as text.
+pub struct Line {
+    pub name: String,
+    /// Such as "4 / 5" or "-2".
+    pub score: String,
+    /// Such as "1 of 5 cases failed".
+    pub state: String,
+    pub tone: Tone,
+    /// The rubric items that the marker chose.
+    pub items: Vec<RubricItem>,
+}
+
+/// Whether a line is good or bad news. Each report chooses a colour by it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tone {
+    Good,
+    Bad,
+    Wait,
+    Quiet,
+}
+
+impl Tone {
+    /// Its class in the pages' style sheet.
+    pub fn css_class(self) -> &'static str {
+        match self {
+            Tone::Good => "good",
+            Tone::Bad => "bad",
+            Tone::Wait => "wait",
+            Tone::Quiet => "quiet",
+        }
+    }
+}
+
+/// Points that were taken off the total.
+pub struct Adjustment {
+    pub name: String,
+    pub points: f64,
+    /// Such as "2 days late".
+    pub state: String,
+}
+
+/// A line for each part, and then one for each adjustment.
+pub fn lines(view: &StudentView) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for part in &view.parts {
+        lines.push(line(view, part));
+    }
+    for adjustment in adjustments(view) {
+        lines.push(Line {
+            name: adjustment.name,
+            score: format!("-{}", points(adjustment.points)),
+            state: adjustment.state,
+            tone: Tone::Bad,
+            items: Vec::new(),
+        });
+    }
+    lines
+}
+
+/// Each deduction, and then the late penalty if there is one.
+pub fn adjustments(view: &StudentView) -> Vec<Adjustment> {
+    let mut adjustments = Vec::new();
+    for deduction in &view.deductions {
+        adjustments.push(Adjustment {
+            name: deduction.name.clone(),
+            points: deduction.points,
+            state: "deducted".to_owned(),
+        });
+    }
+    if let Some(late) = &view.late_penalty {
+        adjustments.push(late_adjustment(late));
+    }
+    adjustments
+}
+
+fn late_adjustment(late: &LatePenaltyView) -> Adjustment {
+    let days = count(late.days as usize, "day");
+    let rule = if late.accepted { "" } else { ", which is not accepted" };
+    let state = format!("{days} late{rule} (the score was {})", points(late.score_before));
+    Adjustment { name: "Late".to_owned(), points: late.points, state }
+}
+
+/// The line for one part.
+pub fn line(view: &StudentView, part: &PartView) -> Line {
+    let counted: Vec<_> = view.cases_of(part).filter(|case| case.voided.is_none()).collect();
+    let (tone, mut state) = tone_and_state(part, &counted);
+    if let Some(original) = part.original_score
+        && original != part.score
+    {
+        state += &format!(" (it was {})", points(original));
+    }
+    Line {
+        name: part.name.clone(),
+        score: score_text(part),
+        state,
+        tone,
+        items: part.items.clone(),
+    }
+}
+
+/// `cases` are the part's cases that are not voided.
+fn tone_and_state(part: &PartView, cases: &[&CaseView]) -> (Tone, String) {
+    if let Some(reason) = &part.override_reason {
+        return (Tone::Wait, format!("set by the marker: {reason}"));
+    }
+    if part.skipped {
+        return match cases.first() {
+            Some(case) => (Tone::Quiet, case.outcome()),
+            None => (Tone::Quiet, "skipped".to_owned()),
+        };
+    }
+    let failed = cases.iter().filter(|case| case.verdict.is_failure()).count();
+    if failed > 0 {
+        let tone = if part.advisory { Tone::Wait } else { Tone::Bad };
+        return (
+            tone,
+            format!("{failed} of {} failed{}", count(cases.len(), "case"), cap_text(part)),
+        );
+    }
+    if part.manual {
+        let state = if part.pending > 0.0 { "not marked yet" } else { "marked by hand" };
+        return (Tone::Quiet, state.to_owned());
+    }
+    if cases.iter().any(|case| case.is_pending) {
+        return (Tone::Wait, "pending".to_owned());
+    }
+    (Tone::Good, format!("{} passed", count(cases.len(), "case")))
+}
+
+/// Says why a part with a failure earned less than its share.
+fn cap_text(part: &PartView) -> String {
+    match part.cap {
+        Some(0.0) => "; this part is all or nothing".to_owned(),
+        Some(cap) if part.score >= part.max_score * cap - 0.01 => {
+            format!("; with any failure it earns at most {}", points(part.max_score * cap))
+        }
+        _ => String::new(),
+    }
+}
+
+fn score_text(part: &PartView) -> String {
+    if part.advisory {
+        return "no points".to_owned();
+    }
+    let earned = part.earned().unwrap_or("-".to_owned());
+    let bonus = if part.bonus { " bonus" } else { "" };
+    format!("{earned:>5} / {}{bonus}", points(part.max_score))
+}

@@ -1,0 +1,141 @@
+//! One student's grade: what went wrong, then the rubric.
+
+use anstyle::Style;
+
+use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, Verbosity, WAITING, explanations};
+use crate::report::rubric::{self, Tone};
+use crate::report::view::{CaseView, StudentView};
+use model::Verdict;
+use model::text::{excerpt, points};
+
+/// How many lines of a diff or a build log are shown without `--verbose`.
+const EXCERPT_LINES: usize = 10;
+
+/// Lines for staff to print beside a student's view. The caller chooses which ones to give.
+#[derive(Default)]
+pub struct StaffNotes<'a> {
+    /// Printed with the student's notes.
+    pub flags: &'a [String],
+    /// Facts for the marker. Only a verbose report prints them.
+    pub evidence: &'a [String],
+}
+
+/// The report of `grader test`. See [`explanations`] for `save_command`.
+pub fn submission(
+    view: &StudentView,
+    staff: &StaffNotes,
+    verbosity: Verbosity,
+    save_command: &str,
+) -> Screen {
+    let mut screen = Screen::default();
+    explanations(&mut screen, &view.explained, save_command);
+    screen.gap();
+    match verbosity {
+        Verbosity::Normal => show_first_failures(&mut screen, view),
+        Verbosity::Verbose => {
+            show_every_case(&mut screen, view);
+            for fact in staff.evidence {
+                screen.line(PLAIN, format!("for the marker: {fact}"));
+            }
+        }
+    }
+    screen.gap();
+    screen.table(rubric::lines(view).into_iter().map(rubric_row));
+    screen.gap();
+    for note in staff.flags.iter().chain(&view.notes) {
+        screen.line(QUIET, format!("note: {note}"));
+    }
+    screen.heading(HEADING, total(view));
+    screen
+}
+
+fn total(view: &StudentView) -> String {
+    let mut total = format!("{}: {} of {}", view.id, points(view.score), points(view.max_score));
+    if view.pending > 0.0 {
+        total += &format!(", {} pending", points(view.pending));
+    }
+    total
+}
+
+fn show_every_case(screen: &mut Screen, view: &StudentView) {
+    screen.block(0, &view.build_log);
+    screen.gap();
+    for case in &view.cases {
+        show_headline(screen, case);
+        show_details(screen, case, usize::MAX);
+    }
+    screen.gap();
+}
+
+/// Only the first failure is shown in detail.
+fn show_first_failures(screen: &mut Screen, view: &StudentView) {
+    let failures = first_failures(view);
+    let Some((first, others)) = failures.split_first() else {
+        return;
+    };
+    show_headline(screen, first);
+    if first.verdict == Verdict::BuildFailed {
+        screen.block(4, &excerpt(&view.build_log, EXCERPT_LINES));
+    } else if view.explained.failures.is_empty() {
+        show_details(screen, first, EXCERPT_LINES);
+    }
+    for case in others {
+        show_headline(screen, case);
+    }
+    if let Some(case) = failures.iter().find(|case| !case.command.is_empty()) {
+        screen.heading(HEADING, "To see the memory error:");
+        screen.block(0, &case.command);
+    }
+}
+
+/// Each part's first case that failed or was not run, with each cause only once.
+/// Bonus and advisory parts come last.
+fn first_failures(view: &StudentView) -> Vec<&CaseView> {
+    let mut firsts = Vec::new();
+    for part in &view.parts {
+        if let Some(case) = view.cases_of(part).find(|case| failed_or_did_not_run(case)) {
+            firsts.push(case);
+        }
+    }
+    firsts.sort_by_key(|case| (case.advisory, case.bonus));
+    let mut distinct: Vec<&CaseView> = Vec::new();
+    for case in firsts {
+        if !distinct.iter().any(|earlier| earlier.outcome() == case.outcome()) {
+            distinct.push(case);
+        }
+    }
+    distinct
+}
+
+fn failed_or_did_not_run(case: &CaseView) -> bool {
+    case.verdict.is_failure() || case.verdict == Verdict::NotRun
+}
+
+fn show_headline(screen: &mut Screen, case: &CaseView) {
+    let style = match case.verdict {
+        Verdict::Accepted => GOOD,
+        Verdict::Skipped => QUIET,
+        _ if case.costs_points => BAD,
+        _ => WAITING,
+    };
+    screen.line(style, format!("{}/{}: {}", case.part, case.name, case.outcome()));
+}
+
+fn show_details(screen: &mut Screen, case: &CaseView, max_lines: usize) {
+    screen.block(4, &case.details);
+    screen.block(4, &excerpt(&case.diff, max_lines));
+    if !case.stderr.is_empty() {
+        screen.line(QUIET, "    on stderr:");
+        screen.block(4, &excerpt(&case.stderr, max_lines / 2));
+    }
+}
+
+fn rubric_row(line: rubric::Line) -> (Style, Vec<String>) {
+    let style = match line.tone {
+        Tone::Good => GOOD,
+        Tone::Bad => BAD,
+        Tone::Wait => WAITING,
+        Tone::Quiet => QUIET,
+    };
+    (style, vec![line.name, line.score, line.state])
+}

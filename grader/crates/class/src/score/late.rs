@@ -1,0 +1,54 @@
+//! What late work costs.
+
+use super::rounding::{to_hundredths, without_float_error};
+use model::{EnrolmentNotice, Grade, LatePenalty, Member, Notice, Penalty, ScoreNotice};
+
+/// Gives a member the `days` that a marker granted.
+pub fn extend(member: &mut Member, days: u32) {
+    if days == 0 {
+        return;
+    }
+    member.days_late = member.days_late.saturating_sub(days);
+    member.flagged_late = false;
+    let has_later_attempt = member.notices.iter().any(|notice| {
+        matches!(
+            notice,
+            Notice::Enrolment(
+                EnrolmentNotice::GradedAttemptOnTime { .. }
+                    | EnrolmentNotice::GradedCommit { later: 1.., .. }
+            )
+        )
+    });
+    member.notices.push(ScoreNotice::Extended { days }.into());
+    if has_later_attempt {
+        member.notices.push(ScoreNotice::ExtendedPastGradedAttempt.into());
+    }
+}
+
+/// Takes the penalty for `days` of lateness from a grade. The score never goes below 0.
+pub fn apply_penalty(grade: &mut Grade, days: u32, penalty: Option<Penalty>) {
+    if days == 0 {
+        return;
+    }
+    grade.late = true;
+    grade.notices.push(ScoreNotice::Late { days }.into());
+    let Some(penalty) = penalty else { return };
+    let score_before = grade.score;
+    let points = full_cost(grade, days, penalty).min(score_before);
+    grade.score = without_float_error(score_before - points);
+    let accepted = penalty != Penalty::NotAccepted;
+    if !accepted {
+        grade.pending = 0.0;
+    }
+    grade.late_penalty = Some(LatePenalty { days, points, score_before, accepted });
+}
+
+/// The penalty in points, which may be more than the score.
+pub fn full_cost(grade: &Grade, days: u32, penalty: Penalty) -> f64 {
+    let days = f64::from(days);
+    match penalty {
+        Penalty::PointsEachDay(points) => to_hundredths(points * days),
+        Penalty::PercentEachDay(percent) => to_hundredths(grade.max_score * percent * days / 100.0),
+        Penalty::NotAccepted => grade.score,
+    }
+}

@@ -1,0 +1,81 @@
+//! The zip that Gradescope builds an autograder from.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use elf::abi::{EM_X86_64, PT_INTERP};
+use elf::endian::AnyEndian;
+
+use engine::files::zip;
+use engine::problem::Catalog;
+use engine::suite::{self, Recipient, SuiteOverrides};
+use model::{Check, Language, PoolCase, Suite, Tree};
+
+const SETUP: &str = include_str!("../../../templates/setup.sh");
+const RUN: &str = include_str!("../../../templates/run_autograder.sh");
+
+/// The zip for the suite `name`, with the static program at `grader` inside it.
+/// `minutes` is the autograder's time limit.
+pub fn bundle(
+    catalog: &Catalog,
+    name: &Path,
+    overrides: &SuiteOverrides,
+    pool: Vec<PoolCase>,
+    grader: &Path,
+    minutes: f64,
+) -> Result<Vec<u8>> {
+    let (suite, suite_files) = suite::snapshot(catalog, name, overrides, Recipient::Staff, pool)?;
+    let missing = suite.build.harness.iter().flat_map(|harness| harness.missing.clone());
+    let missing = missing.collect::<Vec<_>>().join("; ");
+    ensure!(missing.is_empty(), "{missing}");
+    let program = fs::read(grader).with_context(|| format!("cannot read {}", grader.display()))?;
+    ensure!(
+        is_static(&program),
+        "{} is not a static program for x86-64 Linux, so it may not run on Gradescope. \
+         In pathgrade's source folder run `make static`, then pass --grader dist/grader",
+        grader.display()
+    );
+    let mut files = Tree::from_iter([
+        ("setup.sh", SETUP.replace("@MORE@", &more_tools(&suite))),
+        ("run_autograder", format!("{} --minutes {minutes}\n", RUN.trim_end())),
+    ]);
+    files.insert("grader", program);
+    files.graft(super::SUITE, &suite_files);
+    zip(&files)
+}
+
+fn is_static(program: &[u8]) -> bool {
+    elf::ElfBytes::<AnyEndian>::minimal_parse(program).is_ok_and(|file| {
+        let needs_a_loader =
+            file.segments().into_iter().flatten().any(|segment| segment.p_type == PT_INTERP);
+        file.ehdr.e_machine == EM_X86_64 && !needs_a_loader
+    })
+}
+
+/// The tools to install besides a C compiler, each as `PROGRAM:PACKAGE`.
+fn more_tools(suite: &Suite) -> String {
+    let has_harness = suite.build.harness.is_some();
+    let mut tools = Vec::new();
+    if suite.parts.iter().any(|part| matches!(part.check, Check::Output { valgrind: Some(_), .. }))
+    {
+        tools.push("valgrind:valgrind");
+    }
+    if accepts(suite, Language::Java) || has_harness {
+        tools.push("javac:default-jdk-headless");
+    }
+    if accepts(suite, Language::Rust) && !has_harness {
+        tools.push("rustc:rustc");
+    }
+    let mut tools: Vec<_> = tools.into_iter().map(String::from).collect();
+    tools.extend(suite.packages.iter().map(|package| format!("{package}:{package}")));
+    tools.join(" ")
+}
+
+/// A suite that names no language accepts any. The reference's language is needed too.
+fn accepts(suite: &Suite, language: Language) -> bool {
+    let mut reference = suite.reference.iter().flat_map(|reference| reference.files().paths());
+    suite.build.compile.is_empty()
+        || suite.build.compile.contains_key(&language)
+        || reference.any(|path| Language::of(path) == Some(language))
+}

@@ -1,0 +1,304 @@
+//! Grades a class into a folder, and does only the work that the folder does not already hold.
+
+mod annotations;
+mod export;
+mod format_1;
+mod graded;
+mod identical;
+mod manifest;
+mod merge;
+mod moves;
+mod patches;
+mod publish;
+mod refresh;
+mod replay;
+mod stale;
+mod store;
+mod stored_rubric;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+pub use annotations::StoredFile;
+use anyhow::{Result, ensure};
+#[cfg(feature = "canvas")]
+pub use export::check_can_be_exported;
+pub use export::{ExportRequest, export};
+pub use graded::GradedClass;
+pub use manifest::BatchManifest;
+use manifest::FinishedRun;
+pub use merge::merge;
+use publish::publish;
+pub use publish::read_results;
+use rayon::prelude::*;
+pub use refresh::refresh;
+pub use replay::{Replay, replay};
+use stale::EnrolmentInputs;
+use store::Store;
+pub use store::sources_path;
+
+use super::pipeline::{Graded, HuntPlan, Pipeline};
+use crate::score::AuthorRule;
+use crate::{platform, roster};
+use engine::grade::Grader;
+use engine::intake::{self, Class, Entry};
+use engine::problem::Catalog;
+use engine::suite;
+use engine::suite::SuiteOverrides;
+use model::text::{list, quote};
+use model::{Enrolment, HuntRecord, HuntResult, Progress, Record, Rubric, Shard, Suite, Summary};
+
+/// A failing input that is longer than this is not kept in the results.
+const LONGEST_KEPT_INPUT: usize = 64 << 10;
+
+/// A rerun that lacks one of these is refused. Scripts may rely on dropping any other flag.
+const LATE_FLAGS: [&str; 4] = ["--penalty", "--grace", "--extensions", "--last-commit"];
+
+/// What the user asked `batch` to do.
+pub struct BatchOptions {
+    pub suite: PathBuf,
+    pub overrides: SuiteOverrides,
+    pub class: PathBuf,
+    pub out: PathBuf,
+    pub roster: Option<PathBuf>,
+    pub groups: Option<PathBuf>,
+    pub shard: Option<Shard>,
+    /// Regrades these students, and leaves the others as they are.
+    pub only: Vec<String>,
+    /// Regrades everyone.
+    pub fresh: bool,
+    /// Gives every case its full time limit, even one that cannot change the score.
+    pub full_limits: bool,
+    pub hunts: bool,
+    pub allow_unsandboxed: bool,
+}
+
+impl BatchOptions {
+    /// Whether this run may change a student's record.
+    fn includes(&self, id: &String) -> bool {
+        self.only.is_empty() || self.only.contains(id)
+    }
+}
+
+/// A class that is ready to be graded.
+pub struct Batch {
+    options: BatchOptions,
+    pipeline: Pipeline,
+    class: Class,
+    enrolment: Enrolment,
+    enrolment_inputs: EnrolmentInputs,
+    /// The students whom `--only` leaves out, and who are not graded with this suite.
+    outdated: Vec<String>,
+    /// Flags that the last run into this folder had, and this one does not.
+    dropped_flags: Vec<&'static str>,
+    store: Store,
+}
+
+impl Batch {
+    /// Reads the suite and the class, and locks the output folder.
+    pub fn open(catalog: &'static Catalog, options: BatchOptions) -> Result<Batch> {
+        let suite = suite::load(catalog, &options.suite, &options.overrides)?;
+        let (mut class, enrolment) = read_class(
+            &suite,
+            &options.class,
+            options.roster.as_deref(),
+            options.groups.as_deref(),
+            &options.out,
+        )?;
+        let share: HashSet<_> = enrolment.share(options.shard).map(|member| &member.id).collect();
+        class.entries.retain(|entry| share.contains(&entry.id));
+        check_ids(&options.only, &class)?;
+
+        let manifest = BatchManifest::new(catalog, &options, &suite.name)?;
+        let enrolment_inputs = EnrolmentInputs::read(&manifest, &suite.late);
+        let last_manifest = BatchManifest::read(&options.out);
+        let dropped_flags =
+            last_manifest.map(|last| last.flags_missing_from(&manifest)).unwrap_or_default();
+        let dropped_rules: Vec<_> =
+            LATE_FLAGS.iter().filter(|it| dropped_flags.contains(it)).collect();
+        ensure!(
+            dropped_rules.is_empty() || options.fresh,
+            "the last run had {}, and scores could change without that. Give the same late rules \
+             again, or add --fresh to drop them",
+            list(&dropped_rules, LATE_FLAGS.len())
+        );
+        let store = Store::claim(&options.out, &manifest)?;
+
+        let secrets = [&options.class, &options.out].into_iter();
+        let secrets = secrets.chain(&options.roster).chain(&options.groups).cloned();
+        let mut grader = Grader::new(catalog, suite, secrets)?
+            .with_grader_hash()?
+            .with_lanes_for(class.entries.len());
+        grader.has_full_limits = options.full_limits;
+        ensure!(
+            grader.sandbox.confines_files() || options.allow_unsandboxed,
+            "this machine has neither Landlock nor namespaces, so students' code could read and \
+             change your files. `grader doctor` says more; --allow-unsandboxed grades anyway"
+        );
+        let pipeline = Pipeline::new(grader);
+        let outdated = outdated_ids(&options, &class, &pipeline.suite_hash);
+        Ok(Batch {
+            options,
+            pipeline,
+            class,
+            enrolment,
+            enrolment_inputs,
+            outdated,
+            dropped_flags,
+            store,
+        })
+    }
+
+    /// Grades everyone and writes the reports. Then it hunts, and writes them again.
+    ///
+    /// Each record is saved as soon as it is complete, so an interrupted run loses little.
+    pub fn run(&self, progress: &dyn Progress) -> Result<Summary> {
+        self.store.mark_unfinished()?;
+        let graded = self.grade_all(progress)?;
+        let regraded = graded.iter().filter(|graded| graded.was_run).count();
+        let mut records: Vec<_> = graded.into_iter().map(|graded| graded.record).collect();
+        records.sort_by(|a, b| a.id.cmp(&b.id));
+        patches::grade_missing(&self.pipeline, self.store.root(), &records)?;
+        let mut summary = Summary { regraded, ..self.publish(&records)? };
+        for flag in &self.dropped_flags {
+            summary.warnings.push(format!("the last run had {flag}, and this one does not"));
+        }
+        if !self.outdated.is_empty() {
+            summary.warnings.push(format!(
+                "--only left out {}, who may not be graded with this suite. `grader export` \
+                 refuses their grades until a batch runs without --only",
+                list(&self.outdated, 3)
+            ));
+        }
+        if records.iter().any(|record| self.needs_hunt(record)) {
+            self.hunt_all(&mut records, progress)?;
+            summary.results = self.publish(&records)?.results;
+        }
+        summary.students_cpu = self.pipeline.grader.sandbox.cpu_used();
+        Ok(summary)
+    }
+
+    fn grade_all(&self, progress: &dyn Progress) -> Result<Vec<Graded>> {
+        progress.begin("grading", self.class.entries.len());
+        let each = self.class.entries.iter().par_bridge().filter_map(|entry| {
+            let graded = self.grade_one(entry);
+            progress.advance();
+            graded.transpose()
+        });
+        let graded = each.collect();
+        progress.end();
+        graded
+    }
+
+    /// `None` for a student whom this run leaves out, and who has no saved record.
+    fn grade_one(&self, entry: &Entry) -> Result<Option<Graded>> {
+        let saved = self.store.record(&entry.id, &self.pipeline.suite_hash);
+        if !self.options.includes(&entry.id) {
+            return Ok(saved.map(|record| Graded { record, submission: None, was_run: false }));
+        }
+        let is_regrade = self.options.fresh || !self.options.only.is_empty();
+        let reusable = if is_regrade { None } else { saved.as_ref() };
+        let spec = &self.pipeline.grader.suite.build;
+        let mut graded = self.pipeline.grade(&entry.id, || entry.load(spec), reusable, &|| ());
+        // The files are dropped here, because a large class does not fit in memory.
+        if let Some(submission) = graded.submission.take() {
+            self.store.save_graded(&graded.record, &submission.work, saved.as_ref())?;
+        }
+        Ok(Some(graded))
+    }
+
+    fn needs_hunt(&self, record: &Record) -> bool {
+        self.options.hunts && self.options.includes(&record.id) && self.pipeline.needs_hunt(record)
+    }
+
+    fn hunt_all(&self, records: &mut [Record], progress: &dyn Progress) -> Result<()> {
+        let due: Vec<_> = records.iter_mut().filter(|record| self.needs_hunt(record)).collect();
+        progress.begin("grades are written; explaining", due.len());
+        let hunted = due.into_iter().par_bridge().try_for_each(|record| {
+            self.hunt_one(record);
+            progress.advance();
+            self.store.save(record)
+        });
+        progress.end();
+        hunted
+    }
+
+    fn hunt_one(&self, record: &mut Record) {
+        let entries = &self.class.entries;
+        let place = entries.binary_search_by(|entry| entry.id.cmp(&record.id));
+        let entry = &entries[place.expect("each record was made from an entry")];
+        let spec = &self.pipeline.grader.suite.build;
+        self.pipeline.hunt(|| entry.load(spec), record, HuntPlan::FailedParts);
+        if let Some(HuntRecord { result: HuntResult::Found(first), feedback, .. }) =
+            &mut record.hunt
+        {
+            for found in feedback.other_failures.iter_mut().chain([&mut **first]) {
+                if found.input.len() > LONGEST_KEPT_INPUT {
+                    found.input.clear();
+                    found.needs_size = true;
+                }
+            }
+        }
+    }
+
+    fn publish(&self, records: &[Record]) -> Result<Summary> {
+        let grader = &self.pipeline.grader;
+        let run = FinishedRun {
+            suite_hash: self.pipeline.suite_hash.clone(),
+            grader_hash: grader.grader_hash().to_owned(),
+            sandbox: grader.sandbox.layers().iter().map(|layer| layer.name()).collect(),
+            enrolment: self.enrolment.clone(),
+            shard: self.options.shard,
+            enrolment_inputs: Some(self.enrolment_inputs.clone()),
+            author_rule: AuthorRule::AfterPenalty,
+            outdated: self.outdated.clone(),
+            ..FinishedRun::default()
+        };
+        publish(&self.store, &grader.suite.name, &Rubric::from(&grader.suite), run, records)
+    }
+}
+
+/// Lists the submissions in `class`, and enrols their students. `out` is the batch's folder.
+fn read_class(
+    suite: &Suite,
+    class: &Path,
+    roster: Option<&Path>,
+    groups: Option<&Path>,
+    out: &Path,
+) -> Result<(Class, Enrolment)> {
+    let mut listed = intake::class(class, &suite.build, out, crate::platform::download::recognise)?;
+    ensure!(
+        !listed.entries.is_empty(),
+        "{} holds no submissions: no folder, archive or source file",
+        class.display()
+    );
+    let roster = roster.map(roster::read_roster).transpose()?;
+    platform::download::fit_to_roster(&mut listed, roster.as_ref());
+    if suite.late.takes_last_commit {
+        intake::use_commits(&mut listed)?;
+    }
+    let groups = groups.map(roster::read_groups).transpose()?;
+    let enrolment = roster::enrol(&mut listed, roster.as_ref(), groups.as_ref(), &suite.late)?;
+    Ok((listed, enrolment))
+}
+
+/// The students whom `--only` leaves out, unless the last run graded them with this suite.
+fn outdated_ids(options: &BatchOptions, class: &Class, suite_hash: &str) -> Vec<String> {
+    let mut up_to_date = HashSet::new();
+    if let Ok(last) = FinishedRun::read(&options.out)
+        && last.suite_hash == suite_hash
+    {
+        up_to_date.extend(last.enrolment.share(last.shard).map(|member| member.id.clone()));
+        up_to_date.retain(|id| !last.outdated.contains(id));
+    }
+    let ids = class.entries.iter().map(|entry| &entry.id);
+    ids.filter(|id| !options.includes(id) && !up_to_date.contains(*id)).cloned().collect()
+}
+
+fn check_ids(ids: &[String], class: &Class) -> Result<()> {
+    let known: Vec<_> = class.entries.iter().map(|entry| &entry.id).collect();
+    for id in ids {
+        ensure!(known.contains(&id), "the class has no {}; it has {}", quote(id), list(&known, 5));
+    }
+    Ok(())
+}

@@ -1,0 +1,159 @@
+//! Gives a folder's results as a fresh batch would, or says why it cannot.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun, MANIFEST};
+use super::merge::check_shards_marks;
+use super::publish::{publish, read_results, score_class};
+use super::stale::{Comparison, RUN_AGAIN};
+use super::store::{RECORDS, Store, graded_ids, read_records};
+use super::stored_rubric;
+use crate::marks::{self, MarkStore};
+use engine::problem::Catalog;
+use model::text::{list, quote};
+use model::{Move, Record, Results, Rubric};
+
+/// Results that are up to date.
+pub struct Refreshed {
+    pub results: Results,
+    /// The scores that new marks moved. `None` if there were no new marks.
+    pub moves: Option<Vec<Move>>,
+    pub warnings: Vec<String>,
+}
+
+/// Checks that nothing in `folder` is outdated or damaged, and takes in any new marks.
+///
+/// If `only` has ids, the other students' submissions may be outdated.
+pub fn refresh(catalog: &Catalog, folder: &Path, only: &[String]) -> Result<Refreshed> {
+    if ![MANIFEST, FINISHED_RUN, RECORDS].iter().any(|name| folder.join(name).exists()) {
+        let warning = format!(
+            "{} has no {MANIFEST}, so its results are used as stored, and no marks are read",
+            folder.display()
+        );
+        return as_stored(folder, vec![warning]);
+    }
+    let manifest = BatchManifest::read(folder)?;
+    let run = FinishedRun::read(folder)?;
+    let records = read_records(folder, &run)?;
+    let wanted = wanted_records(&run, &records, only);
+    check_none_left_out(&run, &wanted)?;
+    // Format 1, which has no hash of the grader, does not say whom `--only` left out.
+    if run.grader_hash.is_empty() {
+        check_same_suite(&wanted)?;
+    }
+
+    let mut warnings = Vec::new();
+    if run.is_from_another_release()? {
+        warnings.push(format!(
+            "another release of the grader graded {}, and its automatic scores are kept. To \
+             grade with this release, {RUN_AGAIN}",
+            folder.display()
+        ));
+    }
+    let suite = run.suite(catalog, &manifest)?;
+    match &suite {
+        Some(suite) => {
+            let comparison =
+                Comparison { folder, manifest: &manifest, run: &run, suite, records: &wanted };
+            warnings.extend(comparison.check()?);
+        }
+        None => warnings.push(format!(
+            "the suite {} or a file that it was given is gone, so the grades were not compared \
+             with the suite or the class",
+            manifest.suite.display()
+        )),
+    }
+    let is_same_revision = run.sheets == marks::revision(folder)?.to_string();
+    let rubric = match stored_rubric::of(&run, suite.as_ref(), &[folder], &records) {
+        Ok(rubric) => rubric,
+        // With no new marks, nothing has to be scored.
+        Err(_) if is_same_revision => return as_stored(folder, warnings),
+        Err(error) => return Err(error),
+    };
+    check_shards_marks(folder, &rubric)?;
+    let mut refreshed = take_in_marks(folder, &manifest, &run, &rubric, &records)?;
+    refreshed.warnings.splice(0..0, warnings);
+    Ok(refreshed)
+}
+
+fn as_stored(folder: &Path, warnings: Vec<String>) -> Result<Refreshed> {
+    Ok(Refreshed { results: read_results(folder)?, moves: None, warnings })
+}
+
+/// The records that the grades of the students in `only` rest on. Empty means everyone.
+fn wanted_records<'a>(run: &FinishedRun, all: &'a [Record], only: &[String]) -> Vec<&'a Record> {
+    let mut ids = only.to_vec();
+    for member in &run.enrolment.members {
+        if only.contains(&member.id) {
+            ids.extend_from_slice(&member.group);
+        }
+    }
+    all.iter().filter(|record| only.is_empty() || ids.contains(&record.id)).collect()
+}
+
+fn check_none_left_out(run: &FinishedRun, wanted: &[&Record]) -> Result<()> {
+    let ids = wanted.iter().map(|record| &record.id);
+    let outdated: Vec<_> = ids.filter(|id| run.outdated.contains(id)).collect();
+    ensure!(
+        outdated.is_empty(),
+        "--only left out {}, who may have been graded with another suite: {RUN_AGAIN} without \
+         --only",
+        list(outdated, 3)
+    );
+    Ok(())
+}
+
+fn check_same_suite(records: &[&Record]) -> Result<()> {
+    let Some(first) = records.first() else { return Ok(()) };
+    for record in records {
+        let keys = record.cases.iter().map(|case| &case.key);
+        ensure!(
+            record.cache_key.rules == first.cache_key.rules
+                && keys.eq(first.cases.iter().map(|case| &case.key)),
+            "{} and {} were graded with different suites: {RUN_AGAIN} without --only",
+            quote(&first.id),
+            quote(&record.id)
+        );
+    }
+    Ok(())
+}
+
+/// Scores the class, and writes the reports again unless the stored ones have the same scores.
+fn take_in_marks(
+    folder: &Path,
+    manifest: &BatchManifest,
+    run: &FinishedRun,
+    rubric: &Rubric,
+    records: &[Record],
+) -> Result<Refreshed> {
+    let mark_store = MarkStore::new(folder, rubric, graded_ids(folder)?);
+    let (marks, revision) =
+        mark_store.snapshot(&run.enrolment).context("the marks must be fixed first")?;
+    if run.sheets == revision.to_string() {
+        let stored = read_results(folder)?;
+        let scored = score_class(folder, &manifest.assignment, rubric, run, records, &marks)?;
+        if scores(&stored) == scores(&scored.results) {
+            return Ok(Refreshed { results: stored, moves: None, warnings: marks.warnings });
+        }
+    }
+    let store = Store::claim(folder, manifest)?;
+    ensure!(
+        FinishedRun::read(folder)? == *run,
+        "{} changed while it was being read: run the command again",
+        folder.display()
+    );
+    let summary = publish(&store, &manifest.assignment, rubric, run.clone(), records)?;
+    Ok(Refreshed {
+        results: summary.results,
+        moves: Some(summary.moves),
+        warnings: summary.warnings,
+    })
+}
+
+/// Each student's score and pending points.
+fn scores(results: &Results) -> Vec<(&str, f64, f64)> {
+    let each = results.submissions.iter();
+    each.map(|result| (result.id.as_str(), result.score, result.pending)).collect()
+}

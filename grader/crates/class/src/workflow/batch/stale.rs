@@ -1,0 +1,209 @@
+//! Compares a folder with what it was graded from, so that no outdated grade is exported.
+//!
+//! An input that has changed is an error. One that is gone cannot be compared, and is a warning.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Result, bail, ensure};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun};
+use super::read_class;
+use engine::intake::Entry;
+use model::text::{list, quote};
+use model::{Enrolment, GradingNotice, LateRules, Member, Notice, Record, Suite, fingerprint};
+
+/// What to do about anything that is outdated.
+pub const RUN_AGAIN: &str = "run `grader batch` again";
+
+/// Hashes of what the enrolment was made from, for when the class is gone and it cannot be remade.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct EnrolmentInputs {
+    late_rules: String,
+    roster: Option<String>,
+    groups: Option<String>,
+}
+
+impl EnrolmentInputs {
+    /// The hashes of the inputs as they are on disk.
+    pub fn read(manifest: &BatchManifest, late: &LateRules) -> EnrolmentInputs {
+        // A change to the other two means another command line, and so a new batch.
+        let LateRules { deadline, grace, penalty, extensions, .. } = late;
+        let deadline = deadline.as_ref().map(ToString::to_string);
+        let extensions: Vec<_> = extensions.iter().map(|(id, due)| (id, due.to_string())).collect();
+        EnrolmentInputs {
+            late_rules: fingerprint(&(deadline, grace, penalty, extensions)),
+            roster: manifest.roster.as_deref().and_then(file_hash),
+            groups: manifest.groups.as_deref().and_then(file_hash),
+        }
+    }
+
+    /// The first input that differs from the `earlier` one. A file that is gone does not count.
+    fn changed_since(&self, earlier: &EnrolmentInputs) -> Option<&'static str> {
+        if self.late_rules != earlier.late_rules {
+            Some("the late rules have changed")
+        } else if self.roster.is_some() && self.roster != earlier.roster {
+            Some("the roster has changed")
+        } else if self.groups.is_some() && self.groups != earlier.groups {
+            Some("the groups have changed")
+        } else {
+            None
+        }
+    }
+}
+
+fn file_hash(path: &Path) -> Option<String> {
+    // A pipe can be read only once.
+    if !path.is_file() {
+        return None;
+    }
+    Some(fingerprint(&fs::read(path).ok()?))
+}
+
+/// A batch's folder, and the suite as it is on disk.
+pub struct Comparison<'a> {
+    pub folder: &'a Path,
+    pub manifest: &'a BatchManifest,
+    pub run: &'a FinishedRun,
+    pub suite: &'a Suite,
+    /// The records of the students whose submissions are compared.
+    pub records: &'a [&'a Record],
+}
+
+impl Comparison<'_> {
+    /// Fails if a batch would enrol the class differently, or find other work. Returns warnings.
+    pub fn check(&self) -> Result<Vec<String>> {
+        if let Some(gone) = self.missing_input() {
+            self.check_without_class()?;
+            return Ok(vec![format!(
+                "{} is gone, so the grades were not compared with the submissions",
+                gone.display()
+            )]);
+        }
+        let Some(change) = self.first_change()? else { return Ok(Vec::new()) };
+        // Another release may read the same files differently, and an upgrade is not staleness.
+        if self.run.is_from_another_release()? && !self.is_any_input_newer() {
+            return Ok(vec![format!(
+                "this release reads the class differently ({change}), but the stored grades are \
+                 used. To apply that, {RUN_AGAIN}"
+            )]);
+        }
+        bail!("since the class was graded, {change}: {RUN_AGAIN}")
+    }
+
+    fn tables(&self) -> impl Iterator<Item = &PathBuf> {
+        self.manifest.roster.iter().chain(&self.manifest.groups)
+    }
+
+    fn missing_input(&self) -> Option<&PathBuf> {
+        if !self.manifest.class.exists() {
+            return Some(&self.manifest.class);
+        }
+        self.tables().find(|path| !path.is_file())
+    }
+
+    fn check_without_class(&self) -> Result<()> {
+        ensure!(
+            self.suite.late.penalty == self.run.enrolment.penalty,
+            "since the class was graded, the late penalty has changed: {RUN_AGAIN}"
+        );
+        if let Some(earlier) = &self.run.enrolment_inputs
+            && let Some(change) =
+                EnrolmentInputs::read(self.manifest, &self.suite.late).changed_since(earlier)
+        {
+            bail!("since the class was graded, {change}: {RUN_AGAIN}");
+        }
+        Ok(())
+    }
+
+    fn first_change(&self) -> Result<Option<String>> {
+        let BatchManifest { class, roster, groups, .. } = self.manifest;
+        let (class, enrolment) =
+            read_class(self.suite, class, roster.as_deref(), groups.as_deref(), self.folder)?;
+        if let Some(change) = enrolment_change(&self.run.enrolment, &enrolment) {
+            return Ok(Some(change));
+        }
+        let changed = class.entries.par_iter().filter(|entry| self.has_new_work(entry));
+        let ids: Vec<_> = changed.map(|entry| &entry.id).collect();
+        if ids.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(format!("the submission of {} has changed", list(ids, 3))))
+    }
+
+    fn has_new_work(&self, entry: &Entry) -> bool {
+        let Some(record) = self.records.iter().find(|record| record.id == entry.id) else {
+            return false;
+        };
+        // Such a record has no hash of the work, and all its points are pending.
+        if record.notices.iter().any(is_grader_failure) {
+            return false;
+        }
+        fingerprint(&entry.load(&self.suite.build).work) != record.cache_key.submission
+    }
+
+    /// Whether the suite, the class, the roster or the groups were saved after the last run.
+    fn is_any_input_newer(&self) -> bool {
+        let finished = modified(&self.folder.join(FINISHED_RUN));
+        let folder = fs::canonicalize(self.folder).unwrap_or_default();
+        let mut inputs = vec![&self.manifest.class];
+        inputs.extend(self.tables());
+        // A built-in suite has a name in place of a path.
+        if self.manifest.suite.is_absolute() {
+            inputs.push(&self.manifest.suite);
+        }
+        for input in inputs {
+            let walk = WalkDir::new(input).into_iter().filter_entry(|entry| entry.path() != folder);
+            if walk.flatten().any(|entry| modified(entry.path()) > finished) {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).ok()?.modified().ok()
+}
+
+fn is_grader_failure(notice: &Notice) -> bool {
+    matches!(notice, Notice::Grading(GradingNotice::GraderFailed(_)))
+}
+
+/// The first difference that can change a grade, or who gets it.
+fn enrolment_change(stored: &Enrolment, fresh: &Enrolment) -> Option<String> {
+    if stored.penalty != fresh.penalty {
+        return Some("the late penalty has changed".to_owned());
+    }
+    for member in &stored.members {
+        if fresh.place_of(&member.id).is_none() {
+            return Some(format!("{} has left the class", quote(&member.id)));
+        }
+    }
+    for member in &fresh.members {
+        let id = quote(&member.id);
+        let Some(place) = stored.place_of(&member.id) else {
+            return Some(format!("{id} has joined the class"));
+        };
+        if let Some(fact) = changed_fact(&stored.members[place], member) {
+            return Some(format!("the {fact} of {id} has changed"));
+        }
+    }
+    None
+}
+
+fn changed_fact(stored: &Member, fresh: &Member) -> Option<&'static str> {
+    if stored.group != fresh.group {
+        Some("group")
+    } else if stored.days_late != fresh.days_late {
+        Some("lateness")
+    } else if stored.student != fresh.student {
+        Some("roster entry")
+    } else {
+        None
+    }
+}

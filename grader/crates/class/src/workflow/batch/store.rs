@@ -1,0 +1,229 @@
+//! A batch's folder: its lock, one record for each student, and their cleaned sources.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use super::format_1::StoredRecord;
+use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun, MANIFEST};
+use super::stale::RUN_AGAIN;
+use crate::report;
+use engine::files::{UNFINISHED, read_json, write_tree, write_whole};
+use model::text::quote;
+use model::{Record, Tree, Work};
+
+/// The folder of the students' records.
+pub const RECORDS: &str = "records";
+const SOURCES: &str = "sources";
+
+/// A batch's folder, locked for writing.
+pub struct Store {
+    root: PathBuf,
+    /// The kernel releases it however this process ends.
+    _lock: File,
+}
+
+impl Store {
+    /// Locks `root` for the batch that `manifest` describes, and makes the folder if needed.
+    pub fn claim(root: &Path, manifest: &BatchManifest) -> Result<Store> {
+        let shown = root.display();
+        fs::create_dir_all(root).with_context(|| format!("cannot create {shown}"))?;
+        check_is_ours(root, manifest)?;
+        let lock =
+            File::create(root.join(".lock")).with_context(|| format!("cannot write to {shown}"))?;
+        // Some network file systems have no locks, which is no reason to refuse to grade.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("another batch is writing to {shown}; wait for it, or give --out another folder");
+        }
+        let store = Store { root: root.to_owned(), _lock: lock };
+        store.remove_unfinished_files();
+        write_whole(&root.join(MANIFEST), serde_json::to_string_pretty(manifest)?)?;
+        Ok(store)
+    }
+
+    fn remove_unfinished_files(&self) {
+        for folder in ["", RECORDS, SOURCES, report::FEEDBACK, report::CODE] {
+            for entry in fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten() {
+                if entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes()) {
+                    let _ =
+                        fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+                }
+            }
+        }
+    }
+
+    /// The folder's path.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// A student's saved record. `None` if it cannot be read, so that they are graded again.
+    pub fn record(&self, id: &str, suite_hash: &str) -> Option<Record> {
+        read_record_for_suite(&self.root, id, suite_hash).ok()
+    }
+
+    /// Saves a record.
+    pub fn save(&self, record: &Record) -> Result<()> {
+        write_whole(&record_path(&self.root, &record.id), serde_json::to_vec(record)?)
+    }
+
+    /// Saves a record and its sources, where they differ from the `earlier` record's.
+    pub fn save_graded(
+        &self,
+        record: &Record,
+        work: &Work,
+        earlier: Option<&Record>,
+    ) -> Result<()> {
+        let is_same_work = earlier
+            .is_some_and(|earlier| earlier.cache_key.submission == record.cache_key.submission);
+        if !is_same_work || !sources_path(&self.root, &record.id).exists() {
+            match work {
+                Work::Sources(files) => self.save_sources(&record.id, files)?,
+                _ => self.save_sources(&record.id, &Tree::default())?,
+            }
+        }
+        if earlier != Some(record) {
+            self.save(record)?;
+        }
+        Ok(())
+    }
+
+    /// Copies a student's record and sources from another folder.
+    pub fn copy_from(&self, other: &Store, record: &Record) -> Result<()> {
+        let files = read_sources(&other.root, record)?;
+        let earlier = read_record(&self.root, &record.id).ok();
+        self.save_graded(record, &Work::Sources(files), earlier.as_ref())
+    }
+
+    /// The student's folder appears whole or not at all.
+    fn save_sources(&self, id: &str, files: &Tree) -> Result<()> {
+        report::write_code_page(&self.root, id, files)?;
+        let folder = sources_path(&self.root, id);
+        replace_folder(&folder, files).with_context(|| format!("cannot write {}", folder.display()))
+    }
+
+    /// Records that everyone is graded.
+    pub fn save_run(&self, run: &FinishedRun) -> Result<()> {
+        write_whole(&self.root.join(FINISHED_RUN), serde_json::to_vec(run)?)
+    }
+
+    /// Makes sure that nothing is merged or exported from half a run.
+    pub fn mark_unfinished(&self) -> Result<()> {
+        let path = self.root.join(FINISHED_RUN);
+        if path.exists() {
+            fs::remove_file(path)?;
+        }
+        Ok(())
+    }
+}
+
+/// Everyone who was ever graded in `root`, so that a student who has left still owns their marks.
+pub fn graded_ids(root: &Path) -> Result<Vec<String>> {
+    let mut ids = Vec::new();
+    for entry in fs::read_dir(root.join(RECORDS)).into_iter().flatten() {
+        if let Some(id) = entry?.file_name().to_string_lossy().strip_suffix(".json") {
+            ids.push(id.to_owned());
+        }
+    }
+    Ok(ids)
+}
+
+/// The record of everyone in `run`. A record that is missing or damaged is an error.
+pub fn read_records(root: &Path, run: &FinishedRun) -> Result<Vec<Record>> {
+    let members: Vec<_> = run.enrolment.share(run.shard).collect();
+    let records = members.par_iter().map(|member| {
+        read_record_for_suite(root, &member.id, &run.suite_hash).with_context(|| {
+            format!(
+                "{} lacks a whole record for {}: {RUN_AGAIN} without --only",
+                root.display(),
+                quote(&member.id)
+            )
+        })
+    });
+    records.collect::<Vec<_>>().into_iter().collect()
+}
+
+fn read_record_for_suite(root: &Path, id: &str, suite_hash: &str) -> Result<Record> {
+    let mut record = read_record(root, id)?;
+    ensure!(record.id == id, "it holds the record of {}", quote(&record.id));
+    // A hunt under another suite may show a case that has since been hidden.
+    record.hunt.take_if(|hunt| hunt.suite_hash != suite_hash);
+    Ok(record)
+}
+
+/// A student's record in the batch's folder `root`, in any released format.
+pub fn read_record(root: &Path, id: &str) -> Result<Record> {
+    let path = record_path(root, id);
+    read_json(&path).or_else(|error| match read_json::<StoredRecord>(&path) {
+        Ok(stored) => Ok(stored.into()),
+        Err(_) => Err(error),
+    })
+}
+
+/// The folder that holds a student's cleaned sources.
+pub fn sources_path(root: &Path, id: &str) -> PathBuf {
+    root.join(SOURCES).join(id)
+}
+
+fn record_path(root: &Path, id: &str) -> PathBuf {
+    root.join(RECORDS).join(format!("{id}.json"))
+}
+
+/// Fails if writing this batch into `root` could replace files that are not its own.
+fn check_is_ours(root: &Path, manifest: &BatchManifest) -> Result<()> {
+    let shown = root.display();
+    ensure!(
+        !manifest.class.starts_with(fs::canonicalize(root)?),
+        "{shown} holds the submissions; give --out a folder of its own"
+    );
+    if let Ok(earlier) = BatchManifest::read(root) {
+        ensure!(
+            earlier.assignment == manifest.assignment,
+            "{shown} holds the grades for {}; give --out another folder",
+            earlier.assignment
+        );
+    }
+    if root.join(MANIFEST).exists() || super::read_results(root).is_ok() {
+        return Ok(());
+    }
+    for name in report::WRITTEN.into_iter().chain([RECORDS, SOURCES]) {
+        ensure!(
+            !root.join(name).exists(),
+            "{shown} holds a {name} that the grader did not write; give --out another folder"
+        );
+    }
+    Ok(())
+}
+
+/// The cleaned sources that `record` was made from.
+pub fn read_sources(root: &Path, record: &Record) -> Result<Tree> {
+    let folder = sources_path(root, &record.id);
+    read_files(&folder, &record.sources)
+        .with_context(|| format!("cannot read {}", folder.display()))
+}
+
+fn read_files(folder: &Path, paths: &[String]) -> Result<Tree> {
+    let mut files = Tree::default();
+    for path in paths {
+        files.insert(path, fs::read(folder.join(path))?);
+    }
+    for entry in WalkDir::new(folder).min_depth(1).into_iter().flatten() {
+        if entry.file_type().is_dir() {
+            files.insert_folder(&entry.path().strip_prefix(folder)?.to_string_lossy());
+        }
+    }
+    Ok(files)
+}
+
+fn replace_folder(folder: &Path, files: &Tree) -> Result<()> {
+    let parent = folder.parent().context("it names no folder")?;
+    fs::create_dir_all(parent)?;
+    let aside = tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(parent)?;
+    write_tree(files, &aside.path().join("new"))?;
+    // There may be no old folder to move away.
+    let _ = fs::rename(folder, aside.path().join("old"));
+    Ok(fs::rename(aside.path().join("new"), folder)?)
+}

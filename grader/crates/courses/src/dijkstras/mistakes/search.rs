@@ -1,0 +1,179 @@
+//! Mistakes in the search: where it starts, how it moves and when it stops.
+
+use pathgrade_bins::dijkstras::Map;
+
+use super::Observation;
+use crate::dijkstras::rules::{ChargedTile, DOWN, EdgeAccess, LEFT, RIGHT, Rules, SIDES, UP};
+use crate::route::{Claim, Place, cell, place};
+use engine::problem::mistake::{Fit, Mistake, Model};
+
+pub(super) static CHARGES_TILE_ENTERED: Mistake = Mistake::exact(
+    "charges-tile-entered",
+    "You charge the tile that you enter, not the one that you leave.",
+);
+pub(super) static START_IGNORED: Mistake = Mistake::exact(
+    "start-ignored",
+    "You always search from the top-left cell. Use the start that the input gives.",
+);
+static END_IGNORED: Mistake = Mistake::exact(
+    "end-ignored",
+    "You always search for the bottom-right cell. Use the end that the input gives.",
+);
+static START_TRANSPOSED: Mistake = Mistake::exact(
+    "start-transposed",
+    "You read the start or the end as column then row. The input gives the row first.",
+);
+pub(super) static ONLY_RIGHT_AND_DOWN: Mistake = Mistake::exact(
+    "only-right-and-down",
+    "You move only right and down. A best path may also go up or left.",
+);
+static MISSED_DIRECTION: Mistake = Mistake::exact(
+    "missed-direction",
+    "You never try one of the four directions. Check your list of neighbours.",
+);
+pub(super) static DIAGONAL_MOVES: Mistake = Mistake::exact(
+    "diagonal-moves",
+    "You move diagonally. A path may go only up, down, left and right.",
+);
+pub(super) static WRAPS_AROUND_EDGE: Mistake = Mistake::exact(
+    "wraps-around-edge",
+    "You step from the end of one row to the start of the next row. Check the column, not only the cell's number.",
+);
+pub(super) static SKIPS_FIRST_ROW_OR_COLUMN: Mistake = Mistake::exact(
+    "skips-first-row-or-column",
+    "You never step into row 0 or column 0. Look at your bounds check.",
+);
+static IGNORES_COSTS: Mistake = Mistake::exact(
+    "ignores-costs",
+    "You take the path with the fewest steps, even when it costs more. Check how your queue is ordered.",
+);
+static STOPS_ON_FIRST_SIGHT: Mistake = Mistake::exact(
+    "stops-on-first-sight",
+    "You stop when you first reach the end, but a cheaper way to it may still be in the queue.",
+);
+
+pub(super) const DIAGONALS: [Place; 4] = [(-1, -1), (-1, 1), (1, -1), (1, 1)];
+
+/// Each wrong bounds check: its variant, and its access to row 0 and to column 0.
+const WRONG_BOUNDS: [(&str, EdgeAccess, EdgeAccess); 6] = [
+    ("row and column closed", EdgeAccess::Closed, EdgeAccess::Closed),
+    ("row closed", EdgeAccess::Closed, EdgeAccess::Open),
+    ("column closed", EdgeAccess::Open, EdgeAccess::Closed),
+    ("only along row and column", EdgeAccess::OnlyAlong, EdgeAccess::OnlyAlong),
+    ("only along row", EdgeAccess::OnlyAlong, EdgeAccess::Open),
+    ("only along column", EdgeAccess::Open, EdgeAccess::OnlyAlong),
+];
+
+/// The models of mistakes in the search.
+pub fn models(observed: &Observation) -> Vec<Model> {
+    let charges_entered = observed.follows(|rules| rules.charged_tile = ChargedTile::Entered);
+    let mut models = vec![CHARGES_TILE_ENTERED.fits(charges_entered)];
+    models.extend(wrong_ends(observed));
+
+    let right_and_down = observed.follows(|rules| rules.moves = vec![RIGHT, DOWN]);
+    let stops_early = observed.printed().satisfies(|claim| stops_early(observed.map, claim));
+    models.extend([
+        ONLY_RIGHT_AND_DOWN.fits(right_and_down),
+        DIAGONAL_MOVES.fits(observed.follows(|rules| rules.moves.extend(DIAGONALS))),
+        WRAPS_AROUND_EDGE.fits(observed.follows(|rules| rules.wraps = true)),
+        IGNORES_COSTS.fits(ignores_costs(observed)),
+        STOPS_ON_FIRST_SIGHT.fits(stops_early),
+    ]);
+    for (variant, missed) in [("up", UP), ("left", LEFT), ("right", RIGHT), ("down", DOWN)] {
+        let fit = observed.follows(|rules| rules.moves.retain(|&side| side != missed));
+        models.push(MISSED_DIRECTION.fits(fit).variant(variant));
+    }
+    for (variant, first_row, first_column) in WRONG_BOUNDS {
+        let fit = observed.follows(|rules| {
+            rules.first_row = first_row;
+            rules.first_column = first_column;
+        });
+        models.push(SKIPS_FIRST_ROW_OR_COLUMN.fits(fit).variant(variant));
+    }
+    models
+}
+
+/// The models of a search that starts or ends at the wrong cell.
+fn wrong_ends(observed: &Observation) -> [Model; 6] {
+    let map = observed.map;
+    let start = place(map.start());
+    let end = place(map.end());
+    let top_left = (0, 0);
+    let bottom_right = (map.rows() as i128 - 1, map.cols() as i128 - 1);
+    [
+        START_IGNORED.fits(searches(observed, top_left, end)).variant("start"),
+        START_IGNORED.fits(searches(observed, top_left, bottom_right)).variant("both ends"),
+        END_IGNORED.fits(searches(observed, start, bottom_right)),
+        START_TRANSPOSED.fits(searches(observed, transpose(start), end)).variant("start"),
+        START_TRANSPOSED.fits(searches(observed, start, transpose(end))).variant("end"),
+        START_TRANSPOSED
+            .fits(searches(observed, transpose(start), transpose(end)))
+            .variant("both ends"),
+    ]
+}
+
+/// The fit of a model which says that the program searches from `start` to `end`.
+fn searches(observed: &Observation, start: Place, end: Place) -> Fit {
+    observed.follows(|rules| {
+        rules.start = start;
+        rules.end = end;
+    })
+}
+
+fn transpose((row, col): Place) -> Place {
+    (col, row)
+}
+
+/// The fit of a model which says that the path has the fewest steps.
+///
+/// A search that uses the costs but never steps away from the end also prints such a path. Only a
+/// turn that could have been cheaper tells the two apart.
+fn ignores_costs(observed: &Observation) -> Fit {
+    let map = observed.map;
+    let fit = observed.printed().satisfies(|claim| has_fewest_steps(map, claim));
+    if fit == Fit::Predicts
+        && let Some(claim) = observed.claim
+        && !has_expensive_turn(map, &claim.path)
+    {
+        return Fit::Expects;
+    }
+    fit
+}
+
+/// Whether the path has the fewest steps, and the printed cost is its cost or its number of steps.
+fn has_fewest_steps(map: &Map, claim: &Claim) -> bool {
+    let Some(cost) = claim.true_cost(map) else { return false };
+    let steps = map.start().row.abs_diff(map.end().row) + map.start().col.abs_diff(map.end().col);
+    claim.path.len() == steps + 1 && (claim.cost == cost || claim.cost == steps as i128)
+}
+
+/// Whether two steps of the path would cost less in the other order.
+fn has_expensive_turn(map: &Map, path: &[Place]) -> bool {
+    for places in path.windows(3) {
+        let before = places[0];
+        let corner = places[1];
+        let after = places[2];
+        let other_corner = (before.0 + after.0 - corner.0, before.1 + after.1 - corner.1);
+        if cost_at(map, other_corner) < cost_at(map, corner) {
+            return true;
+        }
+    }
+    false
+}
+
+fn cost_at(map: &Map, place: Place) -> Option<u64> {
+    Some(map.cost(cell(map, place)?))
+}
+
+/// Whether the path goes by a best way to the neighbour of the end that is nearest to the start.
+fn stops_early(map: &Map, claim: &Claim) -> bool {
+    if claim.true_cost(map) != Some(claim.cost) {
+        return false;
+    }
+    let [.., before_end, end] = claim.path[..] else { return false };
+    let distances = Rules::correct(map).distances();
+    let neighbours = SIDES.map(|(down, right)| (end.0 + down, end.1 + right));
+    let nearest = neighbours.iter().filter_map(|neighbour| distances.get(neighbour)).min();
+    let last_step_cost = i128::from(cost_at(map, before_end).unwrap_or(0));
+    nearest == Some(&(claim.cost - last_step_cost))
+}

@@ -1,0 +1,131 @@
+//! A right line has the least length, the steps of some shortest path, and a count that a
+//! correct search could report.
+
+use pathgrade_bins::prog5::{Algorithm, Query};
+
+use super::Prog5Puzzle;
+use super::answer_line::{AnswerLine, NUMBERS_PER_LINE, StepCounts, displacement};
+use super::shortest_paths::ShortestPaths;
+use crate::numbers::Numbers;
+use model::Outcome;
+use model::text::count;
+
+/// Judges an output. Every path is checked before any count, since a wrong path earns nothing.
+pub fn judge(puzzle: &Prog5Puzzle, output: &[u8], golden: Option<&[u8]>) -> Outcome {
+    let queries = puzzle.maze.queries();
+    if queries.is_empty() && output.trim_ascii().is_empty() {
+        return Outcome::passed();
+    }
+    let printed = match read_lines(output, queries.len()) {
+        Ok(lines) => lines,
+        Err(fault) => return Outcome::wrong(fault),
+    };
+    let reference = puzzle.reference_lines();
+    for (index, &query) in queries.iter().enumerate() {
+        if let Some(fault) = path_fault(puzzle, query, &printed[index], &reference[index]) {
+            return wrong_query(index, query, &fault);
+        }
+    }
+
+    let golden = match golden.and_then(AnswerLine::read_all) {
+        Some(lines) if lines.len() == queries.len() => lines,
+        _ => reference,
+    };
+    for (index, &query) in queries.iter().enumerate() {
+        if let Some(fault) = count_fault(puzzle, query, &printed[index], &golden[index]) {
+            // The count is the only evidence that A* was used, so there it decides everything.
+            let credit = if puzzle.algorithm == Algorithm::Bfs { 0.5 } else { 0.0 };
+            return wrong_query(index, query, &fault).with_credit(credit);
+        }
+    }
+
+    if printed.iter().zip(&golden).any(|(line, golden)| line.steps != golden.steps) {
+        Outcome::passed().noting("another path of equal length")
+    } else if printed != golden {
+        Outcome::passed().noting("another count that a correct search can report")
+    } else {
+        Outcome::passed()
+    }
+}
+
+/// Reads exactly `expected` lines, or says what is wrong with the output's form.
+fn read_lines(output: &[u8], expected: usize) -> Result<Vec<AnswerLine>, String> {
+    let numbers = Numbers::read(output)?;
+    if let Some(lines) = AnswerLine::from_numbers(&numbers)
+        && lines.len() == expected
+    {
+        return Ok(lines);
+    }
+    if let Some(fault) = numbers.odd_line(|_| (NUMBERS_PER_LINE, "six numbers")) {
+        return Err(fault);
+    }
+    let printed = numbers.values.len() / NUMBERS_PER_LINE;
+    Err(format!("{} printed for {} to find", count(printed, "line"), count(expected, "path")))
+}
+
+fn wrong_query(index: usize, Query { start, end }: Query, fault: &str) -> Outcome {
+    Outcome::wrong(format!("query {} (node {start} to {end}): {fault}", index + 1))
+}
+
+/// What is wrong with a line's length and steps. `reference` is a right line for the same query.
+pub fn path_fault(
+    puzzle: &Prog5Puzzle,
+    query: Query,
+    line: &AnswerLine,
+    reference: &AnswerLine,
+) -> Option<String> {
+    let length = line.length;
+    let least = reference.length;
+    if length == least && line.steps == reference.steps {
+        return None;
+    }
+    if least < 0 {
+        return Some("there is no path, so the count should be followed by -1 0 0 0 0".to_owned());
+    }
+    if length != least {
+        return Some(format!("path_length is {length}, but the shortest path has {least}"));
+    }
+    let is_in_range = line.steps.iter().all(|steps| (0..=length).contains(steps));
+    let fault = if !is_in_range || line.steps.iter().sum::<i128>() != length {
+        "do not add up to the length"
+    } else if displacement(line.steps) != displacement(reference.steps) {
+        "do not lead from the start to the target"
+    } else if !ShortestPaths::new(&puzzle.maze, query).allows_left_steps(line.steps[0] as usize) {
+        "are not the steps of any shortest path"
+    } else {
+        return None;
+    };
+    Some(format!(
+        "{} {fault}; one shortest path goes {}",
+        describe_steps(line.steps),
+        describe_steps(reference.steps)
+    ))
+}
+
+fn describe_steps([left, right, up, down]: StepCounts) -> String {
+    format!("{left} left, {right} right, {up} up and {down} down")
+}
+
+/// What is wrong with a line's count of explored nodes, if its path is right.
+pub fn count_fault(
+    puzzle: &Prog5Puzzle,
+    query: Query,
+    line: &AnswerLine,
+    golden: &AnswerLine,
+) -> Option<String> {
+    let explored = line.explored;
+    // The course's own tester passes a count within 20% of the golden one.
+    if explored.abs_diff(golden.explored) <= golden.explored.unsigned_abs() / 5 {
+        return None;
+    }
+    let paths = ShortestPaths::new(&puzzle.maze, query);
+    if paths.allows_count(puzzle.algorithm, explored) {
+        return None;
+    }
+    let name = if puzzle.algorithm == Algorithm::Bfs { "BFS" } else { "A*" };
+    let (least, most) = paths.allowed_counts(puzzle.algorithm).into_inner();
+    Some(format!(
+        "the path is right, but number_explored is {explored}, \
+         and a correct {name} explores {least} to {most}"
+    ))
+}

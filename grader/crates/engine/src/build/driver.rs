@@ -1,0 +1,119 @@
+//! Finds the course's driver: a protected file in which the program must start.
+//!
+//! The cases cannot choose here. A student's own `main` would win by printing the answers without
+//! the function that the driver calls.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::direct::DirectPlan;
+use super::entry::{is_named, is_test};
+use super::sources::{self, is_native, mentions_main, only_code};
+use model::text::{decode, has_word};
+use model::{BuildSpec, Language, Tree, extension, file_name, is_header, stem};
+use source::syntax::{self, Outline};
+
+const USUAL_NAMES: [&str; 3] = ["driver", "grader", "runner"];
+
+static READS_INPUT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)\b(?:stdin|fileinput|scanf|getchar|cin|System\.in|input\(|argv|args\[)")
+        .expect("the pattern is valid")
+});
+
+/// The drivers among the prepared `files`. A driver is only for work in its own language.
+pub fn find(files: &Tree, spec: &BuildSpec, direct: &DirectPlan) -> Vec<String> {
+    let mut drivers = Vec::new();
+    let own: Vec<_> = files.paths().filter(|path| is_students(files, path, spec, direct)).collect();
+    for path in files.paths() {
+        let Some(original) = original_of(files, path, spec) else { continue };
+        let can_start = match spec.added_language(path) {
+            Some(_) => !spec.is_another_program(path),
+            None => direct.allows(path) && mentions_main(files, path),
+        };
+        let kin: Vec<_> = own.iter().copied().filter(|own| can_join(path, own)).collect();
+        if can_start && !kin.is_empty() && !is_test(original) && drives(files, path, &kin, spec) {
+            drivers.push(path.to_owned());
+        }
+    }
+    drivers
+}
+
+/// `files`, in which a student's C or C++ file with a self-test can be linked with a driver.
+pub fn without_own_mains(files: &Tree, spec: &BuildSpec, direct: &DirectPlan) -> Tree {
+    let mut linkable = files.clone();
+    if !direct.drivers.iter().any(|driver| is_native(driver)) {
+        return linkable;
+    }
+    for (number, (path, bytes)) in files.files().enumerate() {
+        if (is_native(path) || is_header(path)) && is_students(files, path, spec, direct) {
+            linkable.insert(path, sources::with_main_renamed(bytes, &format!("main_{number}_")));
+        }
+    }
+    linkable
+}
+
+/// Whether a protected file that can start a program is more than a helper with a self-test.
+fn drives(files: &Tree, path: &str, own: &[&str], spec: &BuildSpec) -> bool {
+    if is_named(path, "main") {
+        return true;
+    }
+    if own.iter().any(|own| imports(files, own, path)) {
+        return false;
+    }
+    let has_own_program = own.iter().any(|own| {
+        (is_named(own, "main") || is_named(own, &spec.program)) && mentions_main(files, own)
+    });
+    let signs = [
+        is_named(path, &spec.program) || USUAL_NAMES.iter().any(|name| is_named(path, name)),
+        own.iter().any(|own| imports(files, path, own) || links_to(files, path, own)),
+        !has_own_program && files.get(path).is_some_and(|text| READS_INPUT.is_match(text)),
+    ];
+    signs.into_iter().filter(|&sign| sign).count() >= 2
+}
+
+/// The suite's path for a protected or included file.
+fn original_of<'s>(files: &Tree, path: &str, spec: &'s BuildSpec) -> Option<&'s str> {
+    let mut originals = spec.protected.files().chain(spec.included.files());
+    let found = originals.find(|(original, bytes)| {
+        file_name(original).eq_ignore_ascii_case(file_name(path)) && files.get(path) == Some(bytes)
+    });
+    found.map(|(original, _)| original)
+}
+
+fn is_students(files: &Tree, path: &str, spec: &BuildSpec, direct: &DirectPlan) -> bool {
+    (spec.is_source(path) || is_header(path))
+        && !spec.is_another_program(path)
+        && original_of(files, path, spec).is_none()
+        && !direct.is_starter(files, path)
+}
+
+fn can_join(driver: &str, path: &str) -> bool {
+    extension(driver) == extension(path)
+        || (is_native(driver) && (is_native(path) || is_header(path)))
+}
+
+/// Whether the file `user` imports, includes or names the file `used`.
+fn imports(files: &Tree, user: &str, used: &str) -> bool {
+    let includes = || outline(files, user).includes.into_iter().map(|include| include.name);
+    match Language::of(user) {
+        Some(Language::Python) => includes().any(|name| name.split('.').any(|it| it == stem(used))),
+        _ if is_native(user) => includes().any(|name| file_name(&name) == file_name(used)),
+        _ => files.get(user).is_some_and(|text| has_word(&decode(&only_code(text)), stem(used))),
+    }
+}
+
+/// Whether the C or C++ file `user` calls a function that only `used` defines.
+fn links_to(files: &Tree, user: &str, used: &str) -> bool {
+    if !is_native(user) {
+        return false;
+    }
+    let [user, used] = [user, used].map(|path| outline(files, path));
+    let defines = |file: &Outline, name: &str| file.functions.iter().any(|it| it.name == name);
+    user.calls.iter().any(|call| defines(&used, &call.name) && !defines(&user, &call.name))
+}
+
+fn outline(files: &Tree, path: &str) -> Outline {
+    let language = Language::of(path).unwrap_or(Language::Cpp);
+    files.get(path).and_then(|text| syntax::outline(language, &decode(text))).unwrap_or_default()
+}

@@ -1,0 +1,124 @@
+//! Runs the commands of one build, and keeps what they said.
+
+use super::{Artifact, BuildPlan, CannotRun, Program, diagnostics};
+use crate::harness::Report;
+use crate::judge::failure;
+use model::text::{clip, decode, one_line};
+use model::{BuildNotice, Ending, Execution, Failure, FailureKind, Pending, Tree};
+use sandbox::{Job, Sandbox};
+
+/// One build in progress.
+pub struct Session<'a> {
+    pub sandbox: &'a Sandbox,
+    pub plan: &'a BuildPlan,
+    pub log: String,
+    pub notices: Vec<BuildNotice>,
+    /// The file that was chosen as the program.
+    pub entry_point: Option<String>,
+}
+
+/// A command that did not succeed.
+pub struct CommandError {
+    /// Its first error.
+    pub failure: Failure,
+    /// Its exit status. `None` if it crashed or passed a limit.
+    pub status: Option<i32>,
+    /// All that it printed.
+    pub output: String,
+}
+
+/// How a command ended. The outer error means that it could not be run at all.
+pub type CommandResult<T = ()> = Result<Result<T, CommandError>, Pending>;
+
+impl From<CommandError> for CannotRun {
+    fn from(error: CommandError) -> CannotRun {
+        CannotRun::BuildFailed(error.failure)
+    }
+}
+
+/// The error for work that does not build.
+pub fn build_failed(message: impl Into<String>) -> CannotRun {
+    CannotRun::BuildFailed(Failure::new(FailureKind::BuildFailed, message))
+}
+
+impl<'a> Session<'a> {
+    /// A build that has run no command yet.
+    pub fn new(sandbox: &'a Sandbox, plan: &'a BuildPlan) -> Session<'a> {
+        Session { sandbox, plan, log: String::new(), notices: Vec::new(), entry_point: None }
+    }
+
+    /// Runs one command in `folder`, which then holds what the command left.
+    pub fn run(&mut self, folder: &mut Tree, argv: &[impl AsRef<str>]) -> CommandResult {
+        let job = self.job(folder, argv);
+        Ok(self.run_job(folder, &job)?.map(drop))
+    }
+
+    /// Like [`Session::run`], for a harness's command, which may report notes.
+    pub fn run_harness(&mut self, folder: &mut Tree, argv: &[String]) -> CommandResult<Report> {
+        let job = Job { has_report_channel: true, ..self.job(folder, argv) };
+        Ok(self.run_job(folder, &job)?.map(|execution| Report::of_build(&execution)))
+    }
+
+    /// What one of the machine's tools prints about `folder`. If it fails, we are at fault.
+    pub fn output(&self, folder: &Tree, argv: &[impl AsRef<str>]) -> Result<String, Pending> {
+        let job = Job { merge_stderr: false, ..self.job(folder, argv) };
+        let execution = self.sandbox.run(&job)?;
+        if execution.ending != Ending::Exited(0) {
+            let said = one_line(&clip(decode(&execution.stderr).trim(), 200));
+            let tool = &job.argv[0];
+            return Err(Pending::fault(format!("{tool} could not inspect the sources: {said}")));
+        }
+        Ok(decode(&execution.stdout))
+    }
+
+    /// Adds the log and the notices of a part of this build.
+    pub fn absorb(&mut self, part: Session) {
+        self.log += &part.log;
+        self.notices.extend(part.notices);
+    }
+
+    /// Takes over a build that was made apart, and returns its program.
+    pub fn adopt(&mut self, part: Artifact) -> Result<Program, CannotRun> {
+        self.log += &part.log;
+        self.notices.extend(part.notices);
+        self.entry_point = part.entry_point;
+        part.program
+    }
+
+    /// Ends the build with this result.
+    pub fn finish(self, program: Result<Program, CannotRun>) -> Artifact {
+        let Session { plan, notices, log, entry_point, .. } = self;
+        Artifact { program, entry_point, folder: plan.files.clone(), notices, log }
+    }
+
+    fn job(&self, folder: &Tree, argv: &[impl AsRef<str>]) -> Job {
+        let argv = argv.iter().map(AsRef::as_ref);
+        Job { merge_stderr: true, ..Job::new(folder, argv, self.plan.limits) }
+    }
+
+    fn run_job(&mut self, folder: &mut Tree, job: &Job) -> CommandResult<Execution> {
+        let (execution, after) = self.sandbox.run_and_keep(job)?;
+        *folder = after;
+        let printed = decode(&execution.stdout);
+        log::debug!("`{}` ended as {:?}", job.argv.join(" ").escape_debug(), execution.ending);
+        self.log += &format!("$ {}\n{printed}", job.argv.join(" "));
+        if execution.ending != Ending::Exited(0)
+            && let Some(fault) = execution.machine_fault()
+        {
+            return Err(fault);
+        }
+        if let Some(stop) = failure(&execution, &job.limits) {
+            let message = format!("the build {}", stop.message());
+            self.log += &format!("[{message}]\n");
+            let failure = Failure::new(FailureKind::BuildFailed, message);
+            return Ok(Err(CommandError { failure, status: None, output: printed }));
+        }
+        match execution.ending {
+            Ending::Exited(status) if status != 0 => {
+                let failure = diagnostics::first_error(&job.argv[0], &printed);
+                Ok(Err(CommandError { failure, status: Some(status), output: printed }))
+            }
+            _ => Ok(Ok(execution)),
+        }
+    }
+}

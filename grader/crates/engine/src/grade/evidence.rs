@@ -1,0 +1,57 @@
+//! Gathers facts for the person who marks style, format and the write-up.
+
+use std::collections::BTreeSet;
+
+use globset::GlobBuilder;
+
+use super::Grader;
+use crate::build::Prepared;
+use model::text::{clip, one_line};
+use model::{BuildSpec, EvidenceNotice, Tree, file_name, fingerprint, is_header};
+
+/// What the suite asks to look for in the `submitted` files, and the warnings in the build's `log`.
+pub fn gather(
+    grader: &Grader,
+    submitted: &Tree,
+    prepared: &Prepared,
+    log: &str,
+) -> Vec<EvidenceNotice> {
+    let wanted = &grader.suite.evidence;
+    let mut facts = Vec::new();
+    let mut missing = wanted.required.clone();
+    missing.retain(|pattern| !has_match(submitted, pattern));
+    if !missing.is_empty() {
+        facts.push(EvidenceNotice::MissingFiles(missing));
+    }
+    if !prepared.replaced.is_empty() {
+        facts.push(EvidenceNotice::ChangedProtectedFiles(prepared.replaced.clone()));
+    }
+    let warnings: BTreeSet<_> = log.lines().filter(|line| line.contains(": warning: ")).collect();
+    if let Some(first) = warnings.first() {
+        let first = one_line(&clip(first, 160));
+        facts.push(EvidenceNotice::CompilerWarnings { count: warnings.len(), first });
+    }
+    if !wanted.table_rows.is_empty() {
+        facts.extend((grader.catalog.find_readme_table)(submitted, &wanted.table_rows));
+    }
+    facts
+}
+
+/// A hash of the contents of the source files that are not starter files. Empty if there are none.
+pub fn code_hash(submitted: &Tree, build: &BuildSpec) -> String {
+    let starters = [&build.provided, &build.provided_fallback, &build.protected, &build.included];
+    let mut contents = BTreeSet::new();
+    for (path, bytes) in submitted.files() {
+        let is_given = starters.iter().flat_map(|it| it.files()).any(|(_, given)| given == bytes);
+        if (build.is_source(path) || is_header(path)) && !is_given && !bytes.is_empty() {
+            contents.insert(bytes);
+        }
+    }
+    if contents.is_empty() { String::new() } else { fingerprint(&contents) }
+}
+
+fn has_match(files: &Tree, pattern: &str) -> bool {
+    let Ok(glob) = GlobBuilder::new(pattern).case_insensitive(true).build() else { return false };
+    let glob = glob.compile_matcher();
+    files.paths().any(|path| glob.is_match(path) || glob.is_match(file_name(path)))
+}

@@ -1,0 +1,364 @@
+//! Runs a suite's checks on a submission, and records their outcomes.
+
+mod command;
+mod encoding;
+mod entry_point;
+mod evidence;
+mod file_names;
+mod generator;
+mod interactive;
+mod lanes;
+mod output;
+mod prompts;
+mod proof;
+mod recheck;
+mod reference;
+mod repeat;
+mod result;
+mod rules;
+mod runner;
+mod setup;
+mod small_cases;
+mod task;
+mod trial;
+mod unit;
+mod valgrind;
+mod withholding;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+use std::{env, fs};
+
+use anyhow::Result;
+pub use prompts::{needs_reference_prompts, without_new_prompts};
+pub use reference::{ReferenceSolution, answered};
+pub use result::{CheckResult, ProgramRun};
+pub use runner::Runner;
+pub use setup::{SetupProof, named_languages};
+pub use task::Task;
+pub use unit::rerun_unit_test;
+pub use valgrind::uninitialised_use;
+use withholding::Withholding;
+
+use crate::build::Builder;
+use crate::judge::{self, Interactor, LazySandbox, OutsideProgram, PreparedCase};
+use crate::problem::{Catalog, Problem};
+use model::{
+    BuildSpec, CacheKey, Case, CaseRecord, Check, Digests, Invocation, KIT, Outcome, Part, Pending,
+    PendingReason, Record, Submission, Suite, SuiteProgram, fingerprint,
+};
+use sandbox::fair::{Stake, TimeoutStreak};
+use sandbox::{Sandbox, Secrets};
+
+/// Each lane may use a whole case's memory, so their number is limited.
+const MOST_LANES: usize = 8;
+
+/// A suite, and everything needed to run it. Any number of threads may share one.
+pub struct Grader {
+    /// It lacks the secret files that visible runs do not get. See [`Grader::whole`].
+    pub suite: Suite,
+    pub problem: Problem,
+    pub sandbox: Arc<Sandbox>,
+    /// How many of one submission's cases may run at once.
+    pub lanes: usize,
+    /// What names the suite in a command that is typed in the submission's folder.
+    pub suite_argument: String,
+    /// Whether a case gets its full time limit even where it cannot change the score.
+    pub has_full_limits: bool,
+    /// Whether a student runs it, with their kit. Only then may a sanitizer stand in for valgrind.
+    pub is_a_kit: bool,
+    /// After this time no check is started, and its points wait for a person.
+    pub last_start: Option<Instant>,
+    /// What the reference prompts with, if the suite needs to know and a run showed it.
+    pub reference_prompts: Result<Option<Vec<String>>, Pending>,
+    catalog: &'static Catalog,
+    builder: Arc<Builder>,
+    /// How to build each program that a part runs. The suite's own is the first.
+    programs: Vec<BuildSpec>,
+    /// For each part.
+    interactors: Vec<Option<Interactor>>,
+    validator: Option<OutsideProgram>,
+    lazy_sandbox: LazySandbox,
+    setup: SetupProof,
+    reference: Option<ReferenceSolution>,
+    /// `None` if `suite` has all its files.
+    withholding: Option<Box<Withholding>>,
+    tasks: Vec<Task>,
+    clock_library: repeat::ClockLibrary,
+    /// The part of a record's key that is the same for every submission.
+    cache_key: CacheKey,
+}
+
+impl Grader {
+    /// `secrets` are paths that student code must not see, besides the suite and our programs.
+    pub fn new(
+        catalog: &'static Catalog,
+        suite: Suite,
+        secrets: impl IntoIterator<Item = PathBuf>,
+    ) -> Result<Grader> {
+        withholding::apply(Grader::with_every_file(catalog, suite, secrets)?)
+    }
+
+    /// A grader whose visible runs get secret files too. What it shows is only for the staff.
+    pub fn with_every_file(
+        catalog: &'static Catalog,
+        suite: Suite,
+        secrets: impl IntoIterator<Item = PathBuf>,
+    ) -> Result<Grader> {
+        let paths = secrets.into_iter().chain(suite.folders.clone()).collect();
+        let lazy_sandbox =
+            LazySandbox::new(Secrets { paths, programs: catalog.programs() }, &suite);
+        let sandbox = lazy_sandbox.get()?;
+        let problem = judge::problem_of(&suite, catalog, &lazy_sandbox)?;
+        let builder = Arc::new(Builder::new(sandbox.clone()));
+        Grader::assemble(catalog, suite, problem, builder, lazy_sandbox, sandbox)
+            .with_reference_prompts()
+    }
+
+    /// A grader for the same suite without the `withheld` files. The two share their builds.
+    pub fn without(&self, withheld: &Digests) -> Grader {
+        let grader = Grader::assemble(
+            self.catalog,
+            crate::suite::secrets::without(&self.suite, withheld),
+            self.problem.clone(),
+            self.builder.clone(),
+            self.lazy_sandbox.clone(),
+            self.sandbox.clone(),
+        );
+        Grader { reference_prompts: self.reference_prompts.clone(), ..grader }
+    }
+
+    fn assemble(
+        catalog: &'static Catalog,
+        suite: Suite,
+        problem: Problem,
+        builder: Arc<Builder>,
+        lazy_sandbox: LazySandbox,
+        sandbox: Arc<Sandbox>,
+    ) -> Grader {
+        let programs = programs_of(&suite);
+        let mut interactors = Vec::new();
+        for part in &suite.parts {
+            interactors.push(
+                part.interactor.as_ref().map(|talker| Interactor::new(talker, &lazy_sandbox)),
+            );
+        }
+        let cache_key = CacheKey {
+            rules: fingerprint(&(
+                &suite.judge,
+                &suite.leniency,
+                &programs,
+                &suite.rules,
+                &suite.evidence,
+                &suite.small_cases,
+                // It decided which failures stand.
+                &suite.reference,
+            )),
+            tools: sandbox.tools().versions().to_owned(),
+            sandbox: sandbox.layers().to_vec(),
+            ..CacheKey::default()
+        };
+        let tasks = task::all_of(&suite);
+        Grader {
+            problem,
+            reference: ReferenceSolution::new(&suite, tasks.len()),
+            reference_prompts: Ok(None),
+            withholding: None,
+            tasks,
+            builder,
+            clock_library: repeat::ClockLibrary::default(),
+            setup: SetupProof::new(&suite),
+            validator: suite
+                .validator
+                .as_ref()
+                .map(|source| OutsideProgram::new(source, &lazy_sandbox)),
+            programs,
+            interactors,
+            lazy_sandbox,
+            lanes: 1,
+            has_full_limits: false,
+            is_a_kit: false,
+            last_start: None,
+            suite_argument: KIT.to_owned(),
+            suite,
+            sandbox,
+            catalog,
+            cache_key,
+        }
+    }
+
+    /// The grader that has every file of the suite. It runs the hidden checks.
+    pub fn whole(&self) -> &Grader {
+        self.withholding.as_ref().map_or(self, |withholding| &withholding.whole)
+    }
+
+    /// The secret files that visible runs do not get, although a pattern matches them.
+    pub fn withheld(&self) -> Digests {
+        self.withholding.as_ref().map(|withholding| withholding.files.clone()).unwrap_or_default()
+    }
+
+    /// Spreads each submission's cases over the cores that so few submissions would leave idle.
+    pub fn with_lanes_for(self, submissions: usize) -> Grader {
+        let lanes = (rayon::current_num_threads() / submissions.max(1)).clamp(1, MOST_LANES);
+        Grader { lanes, ..self }
+    }
+
+    /// Ties records to this very program, so that another grader does not reuse them.
+    pub fn with_grader_hash(mut self) -> Result<Grader> {
+        self.cache_key.grader = hash_of_this_program()?;
+        Ok(self)
+    }
+
+    /// The hash that [`Grader::with_grader_hash`] made.
+    pub fn grader_hash(&self) -> &str {
+        &self.cache_key.grader
+    }
+
+    /// Every automatic check, in order.
+    pub fn tasks(&self) -> &[Task] {
+        &self.tasks
+    }
+
+    /// The part that a task belongs to.
+    pub fn part_of(&self, task: &Task) -> &Part {
+        &self.suite.parts[task.part]
+    }
+
+    /// A task's case, ready to judge with. `None` if the task does not judge an output.
+    pub fn case_of(&self, task: &Task) -> Option<Result<Arc<PreparedCase>, Pending>> {
+        let part = self.part_of(task);
+        let case = task.case_in(part)?;
+        let prepare =
+            if part.interactor.is_some() { PreparedCase::interactive } else { PreparedCase::new };
+        Some(task.prepared.get_or_init(|| prepare(&self.problem, case).map(Arc::new)).clone())
+    }
+
+    /// The task for the check that a person means by `name` or `Part/name`.
+    pub fn find_task(&self, wanted: &str) -> Result<&Task> {
+        let (part, name) = self.suite.find_check(wanted).map_err(anyhow::Error::msg)?;
+        let mut tasks = self.tasks.iter();
+        let task = tasks.find(|task| self.part_of(task).name == part.name && task.name == name);
+        Ok(task.expect("every check has a task"))
+    }
+
+    /// Why the suite's own validator rejects an input of `part`. `None` if it does not.
+    pub fn objection(&self, part: &Part, input: &Invocation) -> Result<Option<String>, Pending> {
+        match &self.validator {
+            Some(validator) => validator.objection(&part.validator_args, input),
+            None => Ok(None),
+        }
+    }
+
+    /// Like [`Grader::objection`], for a case of the suite's. Only one with a golden file has to be
+    /// valid: a case that is written in place may be about what a program does with a bad input.
+    pub fn objection_to_case(&self, part: &Part, case: &Case) -> Result<Option<String>, Pending> {
+        if part.advisory
+            || !case
+                .answer()
+                .is_some_and(|answer| answer.path.is_some() || part.interactor.is_some())
+        {
+            return Ok(None);
+        }
+        self.objection(part, &judge::as_given(&case.run))
+    }
+
+    /// One of the suite's own programs, to run in this grader's sandbox.
+    pub fn outside_program(&self, source: &SuiteProgram) -> OutsideProgram {
+        OutsideProgram::new(source, &self.lazy_sandbox)
+    }
+
+    /// Runs every check whose outcome is not already in `saved`. Calls `on_check` after each.
+    pub fn grade(
+        &self,
+        runner: &Runner,
+        saved: Option<&Record>,
+        on_check: &(dyn Fn() + Sync),
+    ) -> Record {
+        let cache_key = self.cache_key_for(runner.submission);
+        let saved =
+            saved.filter(|saved| saved.cache_key == cache_key && !self.may_choose_anew(saved));
+        let saved = saved.filter(|saved| recheck::still_holds(self, runner.submission, saved));
+        let streak = &mut TimeoutStreak::default();
+        let mut cases = Vec::new();
+        for tasks in self.tasks.chunk_by(|a, b| a.part == b.part) {
+            let part = self.part_of(&tasks[0]);
+            streak.begin(if self.has_full_limits { Stake::Points } else { Stake::of(part) });
+            let lanes = match part.check {
+                Check::Output { .. } | Check::Unit(_) => self.lanes,
+                _ => 1,
+            };
+            cases.extend(lanes::run_in_order(tasks, lanes, streak, on_check, |task, streak| {
+                saved_case(saved, task, streak).unwrap_or_else(|| self.run(runner, task, streak))
+            }));
+        }
+        let mut record = match saved {
+            Some(saved) if !runner.was_used() => Record { cases, ..saved.clone() },
+            _ => Record { cache_key, cases, ..runner.describe_submission() },
+        };
+        repeat::flag_if_unrepeatable(runner, saved, &mut record);
+        encoding::name_if_costly(runner.submission, &self.suite.build, &mut record);
+        entry_point::flag_if_costly(self, &mut record);
+        record
+    }
+
+    /// Cases choose between entry points, so after the cases change, another file may be chosen.
+    fn may_choose_anew(&self, saved: &Record) -> bool {
+        let saved_keys = saved.cases.iter().map(|case| &case.key);
+        entry_point::chosen_in(saved).is_some()
+            && !saved_keys.eq(self.tasks.iter().map(|task| &task.key))
+    }
+
+    fn cache_key_for(&self, submission: &Submission) -> CacheKey {
+        CacheKey {
+            submission: fingerprint(&submission.work),
+            packing: fingerprint(&submission.notices),
+            ..self.cache_key.clone()
+        }
+    }
+
+    fn run(&self, runner: &Runner, task: &Task, streak: &TimeoutStreak) -> CaseRecord {
+        let part = self.part_of(task);
+        let result = runner.check(task, streak.allow(part.limits));
+        let id = runner.submission.id.escape_debug();
+        let cpu = result.run.as_ref().map(|run| run.execution.cpu).unwrap_or_default();
+        log::debug!("{id}: {}/{}: {} ({cpu:.0?})", part.name, task.name, result.outcome);
+        result.into_record(part, task, streak)
+    }
+}
+
+/// The build of the suite's program, and of each other one that a part names.
+fn programs_of(suite: &Suite) -> Vec<BuildSpec> {
+    let mut names = vec![&suite.build.program];
+    for name in suite.parts.iter().flat_map(|part| &part.program) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    let mut specs = Vec::new();
+    for &name in &names {
+        let mut spec = suite.build.clone();
+        spec.other_programs.extend(names.iter().map(|&other| other.clone()));
+        spec.other_programs.retain(|other| other != name);
+        if *name != suite.build.program {
+            spec = BuildSpec { program: name.clone(), run: None, harness: None, ..spec };
+        }
+        specs.push(spec);
+    }
+    specs
+}
+
+/// A hash of the grader's own executable.
+pub fn hash_of_this_program() -> Result<String> {
+    let program = fs::File::open(env::current_exe()?)?;
+    Ok(blake3::Hasher::new().update_reader(program)?.finalize().to_hex()[..32].into())
+}
+
+/// The saved outcome of `task`, if running it again would give the same.
+fn saved_case(saved: Option<&Record>, task: &Task, streak: &TimeoutStreak) -> Option<CaseRecord> {
+    let case = saved?.cases.iter().find(|case| case.key == task.key)?;
+    // A fault or a missing tool may be gone by now. What waits for a person still does.
+    let may_be_decided =
+        matches!(&case.outcome, Outcome::Pending(why) if why.reason != PendingReason::Manual);
+    if may_be_decided || (case.shortened && !streak.is_spent()) { None } else { Some(case.clone()) }
+}

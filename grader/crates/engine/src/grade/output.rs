@@ -1,0 +1,270 @@
+//! Checks that run the whole program on a case, and judge what it prints.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::prompts::{self, WatchedRuns};
+use super::{CheckResult, Grader, Runner, Task, interactive, small_cases, valgrind};
+use crate::build::{CannotRun, Program};
+use crate::harness::{Report, State};
+use crate::judge::{Judged, PreparedCase, exception, failure};
+use crate::problem::Author;
+use model::text::{decode, excerpt};
+use model::{
+    Channel, Ending, Execution, Failure, FailureKind, GradingNotice, Invocation, Limits, Outcome,
+    Part, Pending, SkipReason, Valgrind, Work,
+};
+use sandbox::{Job, fair};
+
+/// How many lines of a failed case's input are kept.
+const INPUT_LINES: usize = 24;
+/// A small case that has no points gets this many times less time.
+const ADVISORY_SHARE: u32 = 4;
+/// An output larger than this is not kept for another case.
+const LARGEST_SHARED_OUTPUT: usize = 8 << 20;
+
+/// Runs one of the suite's cases, and then again under valgrind if the part asks for that.
+pub fn check(
+    runner: &Runner,
+    task: &Task,
+    valgrind: Option<&Valgrind>,
+    mut limits: Limits,
+) -> Result<CheckResult, CannotRun> {
+    let grader = runner.grader;
+    if !runner.applies(grader.part_of(task)) {
+        return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsHarness)));
+    }
+    let part = grader.part_of(task);
+    if part.program.is_some() && matches!(runner.submission.work, Work::Program(_)) {
+        return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsSources)));
+    }
+    let case = grader.case_of(task).expect("an output check has a case")?;
+    if part.interactor.is_some() {
+        return interactive::check(runner, runner.program()?, task, &case, limits);
+    }
+    if part.advisory {
+        let time = small_cases::time_for(runner, runner.program()?, &case) / ADVISORY_SHARE;
+        limits.time = limits.time.min(time);
+    }
+    let mut result = run_and_judge(runner, &case, limits)?;
+    runner.first_runs.insert(task, &result);
+    if let Some(run) = &result.run
+        && let Some(channel) = &result.mismatch
+        && result.outcome.failure_kind() == Some(FailureKind::WrongAnswer)
+    {
+        let output = channel.of(&run.execution).unwrap_or_default();
+        let waits = run.execution.waits.as_deref();
+        result.diff = case.diff_after_waits(&grader.problem, channel, &output, waits);
+    }
+    if let Some(settings) = valgrind {
+        result = valgrind::check(runner, task, &case, settings, result);
+    }
+    if result.outcome.is_failure() {
+        result.details = command_line(runner, part, &case);
+        // Only the start of a large input is decoded.
+        let input = &case.run().stdin;
+        result.input = excerpt(&decode(&input[..input.len().min(64 << 10)]), INPUT_LINES);
+    }
+    if result.outcome.failure_kind() == Some(FailureKind::MemoryError) {
+        result.command = valgrind::students_command(runner, task, &case);
+    }
+    Ok(result)
+}
+
+/// How the program was started, where the part's cases differ in that. Otherwise it is empty.
+fn command_line(runner: &Runner, part: &Part, case: &PreparedCase) -> String {
+    if part.cases().iter().all(|other| other.run.args == case.run().args) {
+        return String::new();
+    }
+    let args = invocation_for(runner.grader, case).filled_args();
+    let args = shlex::try_join(args.iter().map(String::as_str)).unwrap_or_default();
+    format!("$ {} {args}", runner.spec.program)
+}
+
+/// Runs the program on one case, and judges what it prints.
+pub fn run_and_judge(
+    runner: &Runner,
+    case: &PreparedCase,
+    limits: Limits,
+) -> Result<CheckResult, CannotRun> {
+    let program = runner.program()?;
+    let run_for = |time| {
+        let job = job_for(runner, program, case, limits.with_time(time));
+        let execution = run(runner, invocation_for(runner.grader, case), &job)?;
+        judge_run(runner, case, job, execution)
+    };
+    let short_time = small_cases::time_for(runner, program, case);
+    if short_time < limits.time && runner.shared_runs.is_slow.get() != Some(&Ok(true)) {
+        let result = run_for(short_time)?;
+        let is_slow =
+            || runner.shared_runs.is_slow.get_or_init(|| small_cases::is_slow(runner, program));
+        if result.outcome.failure_kind() != Some(FailureKind::TimeLimit) || !is_slow().clone()? {
+            return Ok(result);
+        }
+    }
+    run_for(limits.time)
+}
+
+/// The job that runs the submission's program. A harness's own time limit replaces the given one.
+pub fn job_for(runner: &Runner, program: &Program, case: &PreparedCase, mut limits: Limits) -> Job {
+    let harness = runner.grader.suite.build.harness.as_ref();
+    if let Some(time) = harness.and_then(|harness| harness.time)
+        && program.is_harnessed()
+    {
+        limits = limits.with_time(time);
+    }
+    program.case_job(&invocation_for(runner.grader, case), &case.expect, limits)
+}
+
+/// Judges how one run of the submission's program ended, and what it printed.
+pub fn judge_run(
+    runner: &Runner,
+    case: &PreparedCase,
+    job: Job,
+    mut execution: Execution,
+) -> Result<CheckResult, CannotRun> {
+    let program = runner.program()?;
+    let report =
+        if program.is_harnessed() { Report::of_program(&mut execution) } else { Report::default() };
+    let stop = failure(&execution, &job.limits).or_else(|| reported_failure(&report));
+    if stop.is_none()
+        && let Some(exception) = exception_in(runner, program, &execution)?
+    {
+        return Ok(CheckResult::after(job, execution, exception.into()));
+    }
+    if stop.is_none() {
+        execution.waits = match case.needs_waits(&runner.grader.problem, &execution.stdout) {
+            true => prompts::waits(runner, case, job.limits, &execution.stdout)?,
+            false => Some(Vec::new()),
+        };
+    }
+    let author = if program.is_harnessed() { Author::Harness } else { Author::Student };
+    let Judged { mut outcome, mismatch } = match stop {
+        Some(failure) => Judged { outcome: failure.into(), mismatch: None },
+        None => case.judge_run(&runner.grader.problem, author, &execution)?,
+    };
+    let mut notices = Vec::new();
+    if let Some(remark) = &report.if_failed
+        && outcome.is_failure()
+    {
+        outcome = outcome.noting(remark);
+    }
+    if let Ending::Exited(status @ 1..) = execution.ending
+        && report == Report::default()
+        && case.expect.golden(&Channel::ExitStatus).is_none()
+    {
+        outcome = outcome.noting(&format!("it exited with status {status}"));
+        if outcome.is_passed() {
+            notices.push(GradingNotice::NonZeroExit(status).into());
+        }
+    }
+    Ok(CheckResult { notices, mismatch, ..CheckResult::after(job, execution, outcome) })
+}
+
+/// What the program itself is given for a case. Some suites give arguments only to the judge.
+fn invocation_for(grader: &Grader, case: &PreparedCase) -> Invocation {
+    let args = grader.suite.build.passed(&case.run().args).to_vec();
+    Invocation { args, ..case.run().clone() }
+}
+
+/// The uncaught exception or the panic that ended the submission's program.
+pub fn exception_in(
+    runner: &Runner,
+    program: &Program,
+    execution: &Execution,
+) -> Result<Option<Failure>, CannotRun> {
+    let sources = runner.sources()?.unwrap_or(&program.files);
+    let failure = match program.native_code() {
+        Some(_) => exception::rust_panic(execution, sources),
+        None => exception::uncaught(execution, sources),
+    };
+    // An exception that never passed through the submission may be the harness's own.
+    Ok(failure.filter(|failure| !program.is_harnessed() || failure.findings[0].at.is_some()))
+}
+
+fn reported_failure(report: &Report) -> Option<Failure> {
+    let failure = match &report.state {
+        State::Failed(why) => Failure::new(FailureKind::WrongAnswer, why),
+        State::Crashed(why) => Failure::new(FailureKind::Crashed, why),
+        _ => return None,
+    };
+    Some(failure.at(report.at.clone()))
+}
+
+fn run(runner: &Runner, invocation: Invocation, job: &Job) -> Result<Execution, Pending> {
+    let sandbox = &runner.grader.sandbox;
+    if runner.grader.suite.build.passes_args || !job.collects.is_empty() {
+        return fair::run(sandbox, job);
+    }
+    if let Some(execution) = runner.shared_runs.get(&invocation, job.limits) {
+        return Ok(execution);
+    }
+    let execution = fair::run(sandbox, job)?;
+    runner.shared_runs.insert(invocation, job.limits, &execution);
+    Ok(execution)
+}
+
+/// Runs that several cases can share, because the program is given the same in each.
+#[derive(Default)]
+pub struct SharedRuns {
+    /// What [`small_cases::is_slow`] found.
+    is_slow: OnceLock<Result<bool, Pending>>,
+    plain: Mutex<HashMap<Invocation, (Limits, Execution)>>,
+    pub(super) watched: WatchedRuns,
+}
+
+impl SharedRuns {
+    /// An earlier run that shows what the program would do under `limits`.
+    fn get(&self, invocation: &Invocation, limits: Limits) -> Option<Execution> {
+        let runs = self.plain.lock().unwrap_or_else(PoisonError::into_inner);
+        let (earlier_limits, execution) = runs.get(invocation)?;
+        let differs_only_in_time = *earlier_limits == limits.with_time(earlier_limits.time);
+        let ended_in_time =
+            execution.cpu < limits.time && !matches!(execution.ending, Ending::Exceeded(_));
+        let is_usable = *earlier_limits == limits || (differs_only_in_time && ended_in_time);
+        is_usable.then(|| execution.clone())
+    }
+
+    fn insert(&self, invocation: Invocation, limits: Limits, execution: &Execution) {
+        if execution.stdout.len() < LARGEST_SHARED_OUTPUT {
+            let mut runs = self.plain.lock().unwrap_or_else(PoisonError::into_inner);
+            runs.insert(invocation, (limits, execution.clone()));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use model::Tree;
+
+    #[test]
+    fn a_run_is_shared_only_by_the_very_same_invocation() {
+        let first = Invocation::new(&[], "1 2");
+        let execution = Execution {
+            ending: Ending::Exited(0),
+            stdout: "3".into(),
+            stderr: Default::default(),
+            report: Default::default(),
+            cpu: Duration::ZERO,
+            written: Default::default(),
+            wall: Duration::ZERO,
+            peak_memory: 0,
+            waits: None,
+            refusal: None,
+        };
+        let runs = SharedRuns::default();
+        runs.insert(first.clone(), Limits::CASE, &execution);
+        assert!(runs.get(&first, Limits::CASE).is_some());
+        for other in [
+            Invocation::new(&[], "1 3"),
+            Invocation::new(&["-v".to_owned()], "1 2"),
+            Invocation { files: Tree::from_iter([("words.txt", "a")]), ..first.clone() },
+            Invocation { env: [("MODE".into(), "fast".into())].into(), ..first.clone() },
+        ] {
+            assert!(runs.get(&other, Limits::CASE).is_none(), "{other:?}");
+        }
+    }
+}

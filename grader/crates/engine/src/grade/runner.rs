@@ -1,0 +1,351 @@
+//! One submission under one suite. Each program is built when a check first needs it.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use super::command::CommandRun;
+use super::output::{self, SharedRuns};
+use super::repeat::FirstRuns;
+use super::{
+    CheckResult, Grader, Task, command, entry_point, evidence, file_names, generator, proof, rules,
+    unit, withholding,
+};
+use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
+use crate::judge::PreparedCase;
+use model::text::excerpt;
+use model::{
+    BuildSpec, Check, Contents, Execution, Failure, FailureKind, Language, Limits, Notice, Part,
+    Pending, Record, Submission, Tree, Work, is_only_a_write_up,
+};
+use sandbox::Job;
+
+/// How many lines of a build's log are kept.
+const LOG_LINES: usize = 80;
+
+/// Builds one submission, and runs checks on it.
+pub struct Runner<'a> {
+    pub grader: &'a Grader,
+    pub submission: &'a Submission,
+    /// How to build this runner's program.
+    pub spec: &'a BuildSpec,
+    /// A runner for each other program that a part names.
+    others: Vec<Runner<'a>>,
+    /// The runner whose suite has the secret files, if this one's lacks some.
+    whole: Option<Box<Runner<'a>>>,
+    was_used: AtomicBool,
+    /// For each part, the one run of its command.
+    pub(super) command_runs: Arc<[OnceLock<Result<CommandRun, Pending>>]>,
+    sources: Arc<OnceLock<Option<Prepared>>>,
+    main_build: Arc<OnceLock<Artifact>>,
+    /// For each part, the build that only that part needs.
+    part_builds: Arc<[OnceLock<Artifact>]>,
+    pub(super) shared_runs: SharedRuns,
+    pub(super) first_runs: FirstRuns,
+    /// The way of calling the student's generator that last worked.
+    pub(super) generator_convention: AtomicUsize,
+    pub(super) generator_survey: OnceLock<Result<generator::Survey, Pending>>,
+}
+
+/// What has been built and run of one submission. Clones share it, so it can outlive a [`Runner`].
+#[derive(Clone)]
+pub(super) struct Builds {
+    command_runs: Arc<[OnceLock<Result<CommandRun, Pending>>]>,
+    sources: Arc<OnceLock<Option<Prepared>>>,
+    main_build: Arc<OnceLock<Artifact>>,
+    part_builds: Arc<[OnceLock<Artifact>]>,
+}
+
+impl Builds {
+    pub(super) fn new(grader: &Grader) -> Builds {
+        Builds {
+            command_runs: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
+            sources: Arc::default(),
+            main_build: Arc::default(),
+            part_builds: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
+        }
+    }
+}
+
+impl<'a> Runner<'a> {
+    /// A runner that has built nothing yet.
+    pub fn new(grader: &'a Grader, submission: &'a Submission) -> Self {
+        let of = |spec| Runner::of(grader, submission, spec, Builds::new(grader));
+        let whole = grader.withholding.as_ref().map(|it| Runner::new(&it.whole, submission));
+        Runner {
+            others: grader.programs[1..].iter().map(of).collect(),
+            whole: whole.map(Box::new),
+            ..of(&grader.programs[0])
+        }
+    }
+
+    /// A runner for one program, which goes on from `builds`.
+    pub(super) fn of(
+        grader: &'a Grader,
+        submission: &'a Submission,
+        spec: &'a BuildSpec,
+        builds: Builds,
+    ) -> Self {
+        let Builds { command_runs, sources, main_build, part_builds } = builds;
+        Runner {
+            grader,
+            submission,
+            spec,
+            others: Vec::new(),
+            whole: None,
+            was_used: AtomicBool::new(false),
+            command_runs,
+            sources,
+            main_build,
+            part_builds,
+            shared_runs: SharedRuns::default(),
+            first_runs: FirstRuns::default(),
+            generator_convention: AtomicUsize::new(0),
+            generator_survey: OnceLock::new(),
+        }
+    }
+
+    /// A runner for the same sources, whose cases run `program` and build nothing.
+    pub(super) fn with_program(&self, program: &Program) -> Self {
+        let built = || OnceLock::from(Artifact::without_building(Ok(program.clone())));
+        let builds = Builds {
+            sources: Arc::new(self.prepared().cloned().into()),
+            main_build: built().into(),
+            part_builds: self.part_builds.iter().map(|_| built()).collect(),
+            ..Builds::new(self.grader)
+        };
+        Runner::of(self.grader, self.submission, self.spec, builds)
+    }
+
+    /// Whether it has run any check.
+    pub fn was_used(&self) -> bool {
+        self.was_used.load(Relaxed)
+    }
+
+    /// The runner for the program that `part` runs.
+    pub fn for_part(&self, part: &Part) -> &Runner<'a> {
+        self.others.iter().find(|other| other.is_for(part)).unwrap_or(self)
+    }
+
+    /// Every runner that this one's checks can use.
+    pub(super) fn all(&self) -> impl Iterator<Item = &Runner<'a>> {
+        self.each_program().chain(self.whole.iter().flat_map(|whole| whole.each_program()))
+    }
+
+    /// This runner, and those of the other programs. No build of theirs has a secret file.
+    fn each_program(&self) -> impl Iterator<Item = &Runner<'a>> {
+        std::iter::once(self).chain(&self.others)
+    }
+
+    /// Whether `part` is about this runner's program.
+    pub fn is_for(&self, part: &Part) -> bool {
+        *part.program.as_ref().unwrap_or(&self.grader.suite.build.program) == self.spec.program
+    }
+
+    /// A command builds what it needs, and a suite of commands may have no program at all.
+    fn needs_program(&self) -> bool {
+        let mut parts = self.grader.suite.parts.iter().filter(|part| self.is_for(part));
+        let has_command = parts.clone().any(|part| matches!(part.check, Check::Command(_)));
+        parts.any(|part| !has_command || !part.cases().is_empty())
+    }
+
+    /// The submission's main program.
+    pub fn program(&self) -> Result<&Program, CannotRun> {
+        self.main_build().program.as_ref().map_err(CannotRun::clone)
+    }
+
+    /// Whether a part is for this kind of submission.
+    pub fn applies(&self, part: &Part) -> bool {
+        match self.program() {
+            Ok(program) => program.is_harnessed() || !part.needs_harness,
+            Err(_) => true,
+        }
+    }
+
+    /// Runs one check. A failure stands only if right work passes the check on this machine.
+    pub fn check(&self, task: &Task, limits: Limits) -> CheckResult {
+        self.was_used.store(true, Relaxed);
+        if self.grader.last_start.is_some_and(|last| Instant::now() > last) {
+            return CheckResult::without_run(Pending::manual("the autograder ran out of time"));
+        }
+        let Some(whole) = &self.whole else { return self.proved_check(task, limits) };
+        let with_every_file = || whole.proved_check(&whole.grader.tasks[task.number], limits);
+        if self.grader.part_of(task).hides(&task.name) {
+            return with_every_file();
+        }
+        withholding::settle(self.grader, task, self.proved_check(task, limits), with_every_file)
+    }
+
+    fn proved_check(&self, task: &Task, limits: Limits) -> CheckResult {
+        let result = self.for_part(self.grader.part_of(task)).run_check(task, limits);
+        if result.outcome.is_failure()
+            && let Err(pending) = proof::prove(self, task, &result)
+        {
+            return CheckResult::without_run(pending);
+        }
+        result
+    }
+
+    /// Runs one check of this runner's own program, whoever is at fault if it fails.
+    pub(super) fn run_check(&self, task: &Task, limits: Limits) -> CheckResult {
+        let result = match &self.grader.part_of(task).check {
+            Check::Output { valgrind, .. } => output::check(self, task, valgrind.as_ref(), limits),
+            Check::Unit(tests) => unit::check(self, task, tests, limits),
+            Check::Generator(test) => generator::check(self, task, test, limits),
+            Check::Command(tests) => command::check(self, task, tests, limits),
+            Check::Manual => unreachable!("a manual part has no tasks"),
+        };
+        result.unwrap_or_else(|error| {
+            let build = self.part_builds[task.part].get();
+            let log = build.map(|build| excerpt(&build.log, LOG_LINES)).unwrap_or_default();
+            CheckResult { log, ..CheckResult::without_run(error) }
+        })
+    }
+
+    /// Runs the program on one case, and judges what it prints.
+    pub fn run_case(&self, case: &PreparedCase, limits: Limits) -> Result<CheckResult, CannotRun> {
+        output::run_and_judge(self, case, limits)
+    }
+
+    /// The job that runs another build of the program on one case.
+    pub fn job(&self, program: &Program, case: &PreparedCase, limits: Limits) -> Job {
+        output::job_for(self, program, case, limits)
+    }
+
+    /// Judges a run of another build of the program.
+    pub fn judge(
+        &self,
+        case: &PreparedCase,
+        job: Job,
+        execution: Execution,
+    ) -> Option<CheckResult> {
+        output::judge_run(self, case, job, execution).ok()
+    }
+
+    pub(super) fn prepared(&self) -> Option<&Prepared> {
+        let prepared = self.sources.get_or_init(|| match &self.submission.work {
+            Work::Sources(files) => Some(file_names::prepare(self, files)),
+            _ => None,
+        });
+        prepared.as_ref()
+    }
+
+    /// The files that were built. `None` for a submission that is a built program.
+    pub fn sources(&self) -> Result<Option<&Tree>, CannotRun> {
+        match self.prepared() {
+            Some(Prepared { fault: Some(fault), .. }) => Err(fault.clone().into()),
+            Some(prepared) => Ok(Some(&prepared.files)),
+            None => self.program().map(|_| None),
+        }
+    }
+
+    pub(super) fn main_build(&self) -> &Artifact {
+        self.main_build.get_or_init(|| match &self.submission.work {
+            Work::Sources(_) => self.build(Flavour::Graded),
+            Work::Program(bytes) => {
+                let name = &self.spec.program;
+                let files = Tree::from_iter([(name, bytes.clone())]);
+                Artifact::without_building(Ok(Program::of_file(&files, name)))
+            }
+            Work::Refused(why) => not_built(why),
+            Work::Absent => not_built("nothing was handed in"),
+            Work::Unreadable(why) => Artifact::without_building(Err(Pending::fault(why).into())),
+        })
+    }
+
+    /// Builds the submission's sources in one flavour.
+    pub(super) fn build(&self, flavour: Flavour) -> Artifact {
+        let Some(prepared) = self.prepared() else { return not_built("there are no sources") };
+        if let Some(fault) = &prepared.fault {
+            return Artifact::without_building(Err(fault.clone().into()));
+        }
+        let plan = build::plan(&prepared.files, self.spec);
+        self.grader.builder.build(&plan, flavour, &|programs| entry_point::choose(self, programs))
+    }
+
+    /// The program that only `task`'s part runs. `build` is called once for the whole part.
+    pub(super) fn part_program(
+        &self,
+        task: &Task,
+        build: impl FnOnce() -> Artifact,
+    ) -> Result<&Program, CannotRun> {
+        self.part_build(task, build).program.as_ref().map_err(CannotRun::clone)
+    }
+
+    /// The whole build of [`Runner::part_program`].
+    pub(super) fn part_build(&self, task: &Task, build: impl FnOnce() -> Artifact) -> &Artifact {
+        self.part_builds[task.part].get_or_init(build)
+    }
+
+    /// A shell command that builds and starts the program in the student's own folder.
+    /// `None` if the grader had to change or add files to build it.
+    pub fn shell_command(&self) -> Option<String> {
+        self.shell_command_under(&[])
+    }
+
+    /// The same, where `tool` starts the program.
+    pub(super) fn shell_command_under(&self, tool: &[&str]) -> Option<String> {
+        let program = self.program().ok().filter(|program| !program.is_harnessed())?;
+        let Work::Sources(submitted) = &self.submission.work else { return None };
+        // Intake moves a lone Java file to the top, under the name of its class.
+        let is_lone_java_file = submitted.paths().map(Language::of).eq([Some(Language::Java)]);
+        let is_as_submitted = !is_lone_java_file
+            && self.prepared()?.is_as_submitted(submitted)
+            && !self.submission.notices.iter().any(Notice::changes_paths)
+            && self.main_build().notices.iter().all(|notice| !notice.renames_a_file());
+        if !is_as_submitted {
+            return None;
+        }
+        let mut lines = Vec::new();
+        for argv in &program.build_commands {
+            lines.push(shlex::try_join(argv.iter().map(String::as_str)).ok()?);
+        }
+        let start = tool.iter().copied().chain(program.argv.iter().map(String::as_str));
+        lines.push(shlex::try_join(start).ok()?);
+        Some(lines.join(" && "))
+    }
+
+    /// A record of the submission and its build, with no cases yet.
+    pub(super) fn describe_submission(&self) -> Record {
+        let built = self.each_program().filter(|runner| runner.needs_program());
+        let artifacts: Vec<_> = built.map(Runner::main_build).collect();
+        let log: String = artifacts.iter().map(|artifact| artifact.log.as_str()).collect();
+        let mut record = Record {
+            id: self.submission.id.clone(),
+            notices: self.submission.notices.clone(),
+            build_log: excerpt(&log, LOG_LINES),
+            contents: self.contents(),
+            ..Record::default()
+        };
+        if let (Work::Sources(files), Some(prepared)) = (&self.submission.work, self.prepared()) {
+            record.sources = files.paths().map(String::from).collect();
+            record.code_hash = evidence::code_hash(files, &self.grader.suite.build);
+            let evidence = evidence::gather(self.grader, files, prepared, &log);
+            record.notices.extend(evidence.into_iter().map(Notice::from));
+            let build_notices = prepared
+                .notices
+                .iter()
+                .chain(artifacts.iter().flat_map(|artifact| &artifact.notices));
+            record.notices.extend(build_notices.cloned().map(Notice::from));
+            rules::check(&self.grader.suite, files, &mut record);
+        }
+        record
+    }
+
+    fn contents(&self) -> Contents {
+        match &self.submission.work {
+            Work::Program(_) => Contents::Program,
+            Work::Absent => Contents::NoCode,
+            Work::Sources(files) if is_only_a_write_up(files, &self.grader.suite.build) => {
+                Contents::NoCode
+            }
+            _ => Contents::Code,
+        }
+    }
+}
+
+fn not_built(why: &str) -> Artifact {
+    let failure = Failure::new(FailureKind::BuildFailed, why);
+    Artifact::without_building(Err(CannotRun::BuildFailed(failure)))
+}

@@ -1,0 +1,51 @@
+//! A suite's automatic checks, as one list.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::judge::PreparedCase;
+use model::{Case, Check, Part, Pending, Suite, fingerprint};
+
+/// One automatic check.
+pub struct Task {
+    pub name: String,
+    /// Its place among all the suite's tasks.
+    pub(super) number: usize,
+    /// Its part's place in the suite.
+    pub(super) part: usize,
+    /// Its place in its part.
+    pub(super) index: usize,
+    /// A hash of everything about the check that can change its outcome.
+    pub(super) key: String,
+    pub(super) prepared: OnceLock<Result<Arc<PreparedCase>, Pending>>,
+}
+
+impl Task {
+    /// Its case in `part`, which must be its own part. `None` if it does not judge an output.
+    pub fn case_in<'a>(&self, part: &'a Part) -> Option<&'a Case> {
+        part.cases().get(self.index)
+    }
+}
+
+/// Every automatic check of `suite`, in order.
+pub fn all_of(suite: &Suite) -> Vec<Task> {
+    let mut tasks = Vec::new();
+    for (number, part) in suite.parts.iter().enumerate() {
+        for (index, name) in part.check_names().into_iter().enumerate() {
+            let content = match &part.check {
+                Check::Output { cases, valgrind } => fingerprint(&(&cases[index], valgrind)),
+                other => fingerprint(other),
+            };
+            let key = fingerprint(&(
+                &part.name,
+                &name,
+                part.limits,
+                content,
+                &part.program,
+                &part.interactor,
+            ));
+            let prepared = OnceLock::new();
+            tasks.push(Task { name, number: tasks.len(), part: number, index, key, prepared });
+        }
+    }
+    tasks
+}

@@ -1,0 +1,206 @@
+//! Splits a class into its students' entries, and gives each an id.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::entry::{Attempt, Entry, Piece, without_extension};
+use super::item::Item;
+use super::layout::{self, is_part_of_a_program};
+use super::listing::Listing;
+use super::paths::{MAX_FOLDER_DEPTH, is_junk, safe_id};
+use model::{BuildSpec, EnrolmentNotice, IntakeNotice, Platform, Student};
+
+/// Everyone's submissions, listed but not yet opened.
+#[derive(Default)]
+pub struct Class {
+    /// In the order of their ids.
+    pub entries: Vec<Entry>,
+    /// Files that belong to no submission.
+    pub strays: Vec<String>,
+    /// `None` for a plain folder or archive.
+    pub platform: Option<Platform>,
+    /// The only folder in the class, if each source file in it was taken to be one student's.
+    pub guessed_wrapper: Option<String>,
+    /// The students who submitted nothing, if the download lists them.
+    pub absent: Vec<Student>,
+    /// For the staff, about the whole class.
+    pub warnings: Vec<EnrolmentNotice>,
+}
+
+/// The class, if the items are a platform's download. `None` for a plain folder of submissions.
+pub type ReadDownload = fn(&[Item]) -> Result<Option<Class>>;
+
+/// Lists a folder or an archive of submissions. The output folder `out` is never one of them.
+pub fn class(
+    path: &Path,
+    build: &BuildSpec,
+    out: &Path,
+    read_download: ReadDownload,
+) -> Result<Class> {
+    let out = fs::canonicalize(out).unwrap_or_default();
+    let real = fs::canonicalize(path).unwrap_or_default();
+    let file_name = real.file_name().unwrap_or_default().to_string_lossy();
+    let name = if real.is_dir() { &file_name } else { without_extension(&file_name) };
+    let archive_name = if real.is_dir() { None } else { Some(name) };
+    let reader = ClassReader { build, out: &out, archive_name, read_download };
+    let mut class = Listing::of_path(path, &out)
+        .and_then(|listing| reader.top(name, listing))
+        .with_context(|| format!("cannot read the class {}", path.display()))?;
+    class.make_ids_unique();
+    class.entries.sort_by(|a, b| a.id.cmp(&b.id));
+    class.strays.sort();
+    Ok(class)
+}
+
+/// What is needed to split a listing among students.
+struct ClassReader<'a> {
+    build: &'a BuildSpec,
+    out: &'a Path,
+    /// The name of the class's archive, without its ending. `None` for a folder.
+    archive_name: Option<&'a str>,
+    read_download: ReadDownload,
+}
+
+impl ClassReader<'_> {
+    /// The class called `name`. It is one student if the listing is the files of one program.
+    fn top(&self, name: &str, listing: Listing) -> Result<Class> {
+        let (items, strays) = sort_out(listing);
+        let mut class = self.class(&items, 0)?;
+        if class.platform.is_none() && layout::is_one_program(&items, self.build) {
+            let pieces = items.into_iter().map(|item| Piece { path: item.name.clone(), item });
+            let attempt = Attempt { pieces: pieces.collect(), ..Attempt::default() };
+            let entry = Entry::new(name, Student::default(), vec![attempt]);
+            class = Class { entries: vec![entry], ..Class::default() };
+        }
+        class.strays.extend(strays);
+        Ok(class)
+    }
+
+    /// A platform's download, or else a class in which each folder, archive or source file is one
+    /// submission. `depth` is the number of folders that wrap it.
+    fn class(&self, items: &[Item], depth: usize) -> Result<Class> {
+        if let Some(class) = (self.read_download)(items)? {
+            return Ok(class);
+        }
+        let (submissions, others): (Vec<_>, Vec<_>) =
+            items.iter().cloned().partition(|item| self.could_be_submission(item));
+        let mut class = match self.wrapped_class(&submissions, depth)? {
+            Some(class) => class,
+            None => Class {
+                entries: submissions.into_iter().map(Entry::plain).collect(),
+                ..Class::default()
+            },
+        };
+        class.strays.extend(others.into_iter().map(|item| item.name));
+        Ok(class)
+    }
+
+    fn could_be_submission(&self, item: &Item) -> bool {
+        item.could_be_submission() || self.build.added_language(&item.name).is_some()
+    }
+
+    /// The class inside the only folder, if that folder wraps a class and is not one student's work.
+    fn wrapped_class(&self, items: &[Item], depth: usize) -> Result<Option<Class>> {
+        if depth == MAX_FOLDER_DEPTH {
+            return Ok(None);
+        }
+        let [only] = items else { return Ok(None) };
+        let Some(listing) = Listing::of_item(only, self.out)? else { return Ok(None) };
+        let (mut inside, strays) = sort_out(listing);
+        let mut class = self.class(&inside, depth + 1)?;
+        class.strays.extend(strays);
+        if class.platform.is_some() {
+            return Ok(Some(class));
+        }
+        if class.entries.is_empty() || class.has_part_of_a_program(self.build) {
+            return Ok(None);
+        }
+        if layout::is_class_name(&only.name) {
+            return Ok(Some(class));
+        }
+        inside.retain(|item| self.could_be_submission(item));
+        let has_loose_source = inside.iter().any(layout::is_source_file);
+        if class.entries.len() == 1 {
+            // Packing the folder `term` gives `term.zip`, with that folder at its top.
+            let is_packed_class = self.archive_name == Some(&only.name) && !has_loose_source;
+            return Ok(if is_packed_class { Some(class) } else { None });
+        }
+        if inside.len() > 1 && layout::belong_together(&inside) {
+            return Ok(None);
+        }
+        if inside.iter().all(layout::is_source_file) {
+            class.guessed_wrapper = Some(only.name.clone());
+        }
+        Ok(Some(class))
+    }
+}
+
+/// The items that may be students' work, and the names of the strays.
+fn sort_out(listing: Listing) -> (Vec<Item>, Vec<String>) {
+    let mut items = Vec::new();
+    let mut strays = Vec::new();
+    for item in listing.items {
+        if is_junk(&item.name) {
+            continue;
+        }
+        if layout::is_results_folder(&item) {
+            strays.push(format!("{} (the results of a batch)", item.name));
+        } else {
+            items.push(item);
+        }
+    }
+    // Folders go first, so a folder keeps its id when an archive has the same name.
+    items.sort_by(|a, b| b.is_folder().cmp(&a.is_folder()).then_with(|| a.name.cmp(&b.name)));
+    for name in listing.links {
+        strays.push(format!("{name} (a link)"));
+    }
+    for path in listing.outside {
+        strays.push(format!("{path} (a path that leaves the class)"));
+    }
+    (items, strays)
+}
+
+impl Class {
+    fn has_part_of_a_program(&self, build: &BuildSpec) -> bool {
+        self.entries.iter().any(|entry| is_part_of_a_program(&entry.name, build))
+            || self.strays.iter().any(|name| is_part_of_a_program(name, build))
+    }
+
+    /// Of entries with the same id, the first keeps it, and the others use their whole names.
+    pub fn make_ids_unique(&mut self) {
+        let mut indexes_by_id: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        for (index, entry) in self.entries.iter().enumerate() {
+            indexes_by_id.entry(entry.id.to_lowercase()).or_default().push(index);
+        }
+        let mut taken: BTreeSet<String> = indexes_by_id.keys().cloned().collect();
+        for indexes in indexes_by_id.values() {
+            if indexes.len() == 1 {
+                continue;
+            }
+            let names: Vec<String> =
+                indexes.iter().map(|&index| self.entries[index].name.clone()).collect();
+            for &index in indexes {
+                let entry = &mut self.entries[index];
+                entry.notices.push(IntakeNotice::SharedId(names.clone()));
+                if index != indexes[0] {
+                    entry.id = take_free_id(&entry.name, &mut taken);
+                }
+            }
+        }
+    }
+}
+
+/// The first of `name`, `name~2`, `name~3` and so on that is free. `taken` is in lower case.
+fn take_free_id(name: &str, taken: &mut BTreeSet<String>) -> String {
+    let base = safe_id(name);
+    let mut id = base.clone();
+    let mut number = 1;
+    while !taken.insert(id.to_lowercase()) {
+        number += 1;
+        id = format!("{base}~{number}");
+    }
+    id
+}

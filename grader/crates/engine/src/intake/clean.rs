@@ -1,0 +1,251 @@
+//! Finds the work inside a submission: opens archives, drops built files and leaves outer folders.
+
+use std::io::Cursor;
+
+use super::archive::{self, is_archive};
+use super::budget::Budget;
+use super::unpacked::Unpacked;
+use model::text::decode;
+use model::{
+    BuildSpec, IntakeError, IntakeNotice, Language, Notice, PLATFORM_NOTES, Submission, Tree, Work,
+    extension, is_compiled_program, join, outer_folder, parent, stem,
+};
+
+const MAX_ARCHIVE_DEPTH: usize = 4;
+const BUILT_EXTENSIONS: [&str; 12] =
+    ["o", "obj", "a", "so", "dylib", "dll", "exe", "class", "jar", "pyc", "gch", "pch"];
+
+/// A student's files, ready to build, and what was done to them.
+pub struct Cleaned {
+    files: Tree,
+    notices: Vec<IntakeNotice>,
+}
+
+/// Turns the files as they were submitted into the files to build.
+pub fn clean(
+    unpacked: Unpacked,
+    build: &BuildSpec,
+    budget: &mut Budget,
+) -> Result<Cleaned, IntakeError> {
+    let mut notices = Vec::new();
+    let files = unpacked.resolve_links(budget, &mut notices)?;
+    let mut cleaned = Cleaned { files, notices };
+    let notes = cleaned.take_platform_notes();
+    cleaned.open_nested_archives(build, budget)?;
+    cleaned.check_no_code_is_unread(build)?;
+    cleaned.remove_built_files()?;
+    cleaned.remove_outer_folders();
+    cleaned.rename_single_java_file();
+    cleaned.files.graft("", &notes);
+    Ok(cleaned)
+}
+
+/// The submission that holds the cleaned files, or that says why there are none.
+pub fn into_submission(id: &str, cleaned: Result<Cleaned, IntakeError>) -> Submission {
+    let id = id.to_owned();
+    match cleaned {
+        Ok(Cleaned { files, notices }) => {
+            let notices = notices.into_iter().map(Notice::from).collect();
+            Submission { id, work: Work::Sources(files), notices }
+        }
+        Err(error) => {
+            let work = if error.is_fault_of_submission() {
+                Work::Refused(error.to_string())
+            } else {
+                Work::Unreadable(error.to_string())
+            };
+            Submission { id, work, notices: vec![IntakeNotice::NotOpened(error).into()] }
+        }
+    }
+}
+
+impl Cleaned {
+    /// A platform's own files would hide that all the work is in one folder.
+    fn take_platform_notes(&mut self) -> Tree {
+        if self.files.paths().all(|path| PLATFORM_NOTES.contains(&path)) {
+            return Tree::default();
+        }
+        PLATFORM_NOTES.into_iter().filter_map(|it| Some((it, self.files.remove(it)?))).collect()
+    }
+
+    /// Opens archives, one level at a time, until there is source code or no archive is left.
+    fn open_nested_archives(
+        &mut self,
+        build: &BuildSpec,
+        budget: &mut Budget,
+    ) -> Result<(), IntakeError> {
+        let mut depth = 0;
+        loop {
+            let archives = self.paths_where(is_archive);
+            if archives.is_empty() {
+                return Ok(());
+            }
+            if self.has_sources(build) {
+                self.remove_all(&archives);
+                self.notices.push(IntakeNotice::IgnoredArchives(archives));
+                return Ok(());
+            }
+            if depth == MAX_ARCHIVE_DEPTH {
+                return Err(IntakeError::NestedTooDeep { limit: MAX_ARCHIVE_DEPTH });
+            }
+            self.open_archives(&archives, depth, budget)?;
+            depth += 1;
+        }
+    }
+
+    /// If no source was found, it may be in an archive that the grader cannot read.
+    fn check_no_code_is_unread(&self, build: &BuildSpec) -> Result<(), IntakeError> {
+        for notice in &self.notices {
+            if let IntakeNotice::SkippedArchive(error) = notice
+                && !error.is_fault_of_submission()
+                && !self.has_sources(build)
+            {
+                return Err(error.clone());
+            }
+        }
+        Ok(())
+    }
+
+    fn has_sources(&self, build: &BuildSpec) -> bool {
+        self.files.paths().any(|path| {
+            build.is_source(path)
+                && Language::of(path) != Some(Language::Shell)
+                && !build.is_another_program(path)
+        })
+    }
+
+    /// Replaces each archive by its contents. It fails only if none of them can be opened.
+    fn open_archives(
+        &mut self,
+        archives: &[String],
+        depth: usize,
+        budget: &mut Budget,
+    ) -> Result<(), IntakeError> {
+        let mut errors = Vec::new();
+        for path in archives {
+            let bytes = self.files.remove(path).unwrap_or_default();
+            let is_whole_submission = depth == 0 && self.files.is_empty() && !path.contains('/');
+            let contents = match self.archive_contents(path, &bytes, budget) {
+                Ok(contents) => contents,
+                Err(error) => {
+                    errors.push(error);
+                    continue;
+                }
+            };
+            if archives.len() == 1 {
+                self.files.graft(parent(path), &contents);
+            } else {
+                self.files.graft(&join(parent(path), stem(path)), &contents);
+            }
+            if !is_whole_submission {
+                self.notices.push(IntakeNotice::UnpackedArchive(path.clone()));
+            }
+        }
+        if errors.len() == archives.len() {
+            // One that the grader cannot read comes first, because the work may be in it.
+            errors.sort_by_key(IntakeError::is_fault_of_submission);
+            return Err(errors.remove(0));
+        }
+        if archives.len() > 1 {
+            self.notices.push(IntakeNotice::SeveralArchives(archives.to_vec()));
+        }
+        self.notices.extend(errors.into_iter().map(IntakeNotice::SkippedArchive));
+        Ok(())
+    }
+
+    fn archive_contents(
+        &mut self,
+        path: &str,
+        bytes: &[u8],
+        budget: &mut Budget,
+    ) -> Result<Tree, IntakeError> {
+        let unpacked = archive::unpack(path, Cursor::new(bytes), budget)?;
+        let contents = unpacked.resolve_links(budget, &mut self.notices)?;
+        if contents.is_empty() {
+            return Err(IntakeError::EmptyArchive { name: path.to_owned() });
+        }
+        Ok(contents)
+    }
+
+    fn remove_built_files(&mut self) -> Result<(), IntakeError> {
+        if self.files.is_empty() {
+            return Err(IntakeError::Empty);
+        }
+        let built = self.paths_where(is_built);
+        self.remove_all(&built);
+        if self.files.is_empty() {
+            return Err(IntakeError::OnlyBuiltFiles(built));
+        }
+        if !built.is_empty() {
+            self.notices.push(IntakeNotice::IgnoredBuiltFiles(built));
+        }
+        Ok(())
+    }
+
+    /// Goes into each folder that holds every file, but not into `src`.
+    fn remove_outer_folders(&mut self) {
+        let mut path = String::new();
+        while let Some(folder) = outer_folder(&self.files).map(String::from) {
+            self.files = self.files.subtree(&folder);
+            path += &format!("{folder}/");
+        }
+        if !path.is_empty() {
+            self.notices.push(IntakeNotice::FoundInFolder(path));
+        }
+    }
+
+    /// A single file has the student's name, but Java needs the name of its public class.
+    fn rename_single_java_file(&mut self) {
+        let files = self.files.clone();
+        let [(path, bytes)] = files.files().collect::<Vec<_>>()[..] else { return };
+        if Language::of(path) != Some(Language::Java) {
+            return;
+        }
+        if let Some(class) = public_java_class(&decode(bytes)) {
+            self.files.remove(path);
+            self.files.insert(format!("{class}.java"), bytes.clone());
+        }
+    }
+
+    fn paths_where(&self, is_wanted: fn(&str, &[u8]) -> bool) -> Vec<String> {
+        let mut paths = Vec::new();
+        for (path, bytes) in self.files.files() {
+            if is_wanted(path, bytes) {
+                paths.push(path.to_owned());
+            }
+        }
+        paths
+    }
+
+    fn remove_all(&mut self, paths: &[String]) {
+        for path in paths {
+            self.files.remove(path);
+        }
+    }
+}
+
+/// The name in the first `public class` that starts a line.
+fn public_java_class(source: &str) -> Option<&str> {
+    for line in source.lines() {
+        let declaration = line.strip_prefix("public ").unwrap_or(line).trim_start_matches("final ");
+        let Some(rest) = declaration.strip_prefix("class ") else { continue };
+        if source.contains(&format!("public {declaration}")) {
+            return rest.split(|c: char| !c.is_alphanumeric() && c != '_').next();
+        }
+    }
+    None
+}
+
+/// Whether a compiler or a linker made the file.
+fn is_built(path: &str, bytes: &[u8]) -> bool {
+    let extension = extension(path);
+    // A compiler's list of dependencies names headers on the student's own machine.
+    let is_dependency_list = extension == "d" && memchr::memmem::find(bytes, b".o:").is_some();
+    // A program for Windows, or for 32-bit macOS.
+    let starts_like_foreign_program =
+        bytes.starts_with(b"MZ") || bytes.starts_with(b"\xce\xfa\xed\xfe");
+    BUILT_EXTENSIONS.contains(&extension.as_str())
+        || is_dependency_list
+        || (starts_like_foreign_program && bytes.contains(&0))
+        || is_compiled_program(bytes)
+}

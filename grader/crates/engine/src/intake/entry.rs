@@ -1,0 +1,163 @@
+//! One student's place in a class: who they are, and their attempts, which are not yet opened.
+
+use super::budget::Budget;
+use super::clean::{self, Cleaned};
+use super::folder;
+use super::item::{Item, Location};
+use super::paths::{safe_id, safe_path};
+use super::unpacked::Unpacked;
+use crate::date::Moment;
+use model::{
+    BuildSpec, IntakeError, IntakeNotice, Notice, Student, Submission, Tree, Work, extension, stem,
+};
+
+/// One student in a class, with all that they submitted.
+pub struct Entry {
+    /// Safe as a file name, and unique in the class in any letter case.
+    pub id: String,
+    /// What the submission is called in the class's folder or archive.
+    pub name: String,
+    pub student: Student,
+    /// The other students whom the platform names as its authors.
+    pub partners: Vec<Student>,
+    /// The platform's number for its group, where each member has an entry.
+    pub team: Option<u64>,
+    /// From first to last, and the last is graded. Empty for a partner who submitted nothing.
+    pub attempts: Vec<Attempt>,
+    /// The due date that the platform gave one of its authors.
+    pub extension: Option<Moment>,
+    /// What was noticed while the class was listed.
+    pub notices: Vec<IntakeNotice>,
+}
+
+/// The files that a student submitted at one time.
+#[derive(Default)]
+pub struct Attempt {
+    /// From the earliest to the latest.
+    pub pieces: Vec<Piece>,
+    pub time: Option<Moment>,
+    /// Whether the platform says that it is late.
+    pub flagged_late: bool,
+    /// The short name of the git commit that it is.
+    pub commit: Option<String>,
+    /// Set by a platform that changes the names of files, to change them back.
+    pub restore_names: Option<RestoreNames>,
+}
+
+/// An item of the class that is part of an attempt.
+pub struct Piece {
+    /// Its path in the submission. Empty for a folder that is the whole submission.
+    pub path: String,
+    pub item: Item,
+}
+
+/// Gives an attempt's files the names that the student most likely gave them, and says what it did.
+pub type RestoreNames = fn(&mut Tree, &[Piece], &BuildSpec) -> Vec<IntakeNotice>;
+
+impl Entry {
+    /// An entry whose id is made from `name`.
+    pub fn new(name: &str, student: Student, attempts: Vec<Attempt>) -> Entry {
+        Entry {
+            id: safe_id(name),
+            name: name.to_owned(),
+            student,
+            partners: Vec::new(),
+            team: None,
+            attempts,
+            extension: None,
+            notices: Vec::new(),
+        }
+    }
+
+    /// An entry from no platform. Its id is the folder's name, or the file's without its extension.
+    pub fn plain(item: Item) -> Entry {
+        let name = item.name.clone();
+        let id = if item.is_folder() { name.as_str() } else { without_extension(&name) };
+        let mut entry = Entry::new(id, Student::default(), vec![Attempt::from_item(item)]);
+        entry.name = name;
+        entry
+    }
+
+    /// Reads, unpacks and cleans the last attempt. A failure is recorded in the submission.
+    pub fn load(&self, build: &BuildSpec) -> Submission {
+        let mut restored = Vec::new();
+        let mut submission = match self.attempts.last() {
+            Some(attempt) => clean::into_submission(&self.id, attempt.open(build, &mut restored)),
+            None => Submission { id: self.id.clone(), work: Work::Absent, notices: Vec::new() },
+        };
+        submission.notices.splice(0..0, restored.into_iter().map(Notice::from));
+        submission.notices.extend(self.notices.iter().cloned().map(Notice::from));
+        submission
+    }
+}
+
+/// Both `ada.zip` and `ada.tar.gz` give `ada`.
+pub fn without_extension(name: &str) -> &str {
+    let name = stem(name);
+    if extension(name) == "tar" { stem(name) } else { name }
+}
+
+impl Attempt {
+    /// An attempt that is one whole folder or one file.
+    pub fn from_item(item: Item) -> Attempt {
+        let path = if item.is_folder() { String::new() } else { item.name.clone() };
+        Attempt { pieces: vec![Piece { path, item }], ..Attempt::default() }
+    }
+
+    /// A submission that is over the limits is tried again without the folders that tools filled.
+    ///
+    /// `restored` is filled in even if cleaning then fails.
+    fn open(
+        &self,
+        build: &BuildSpec,
+        restored: &mut Vec<IntakeNotice>,
+    ) -> Result<Cleaned, IntakeError> {
+        match self.open_within(Budget::for_submission(), build, restored) {
+            Err(
+                error @ (IntakeError::TooManyFiles { .. }
+                | IntakeError::TooManyBytes { .. }
+                | IntakeError::PathTooLong { .. }),
+            ) => match self.open_within(Budget::for_trimmed_submission(), build, restored) {
+                Err(second) if !second.is_fault_of_submission() => Err(second),
+                // The first reason is part of the `version` that markers' sheets hold.
+                Err(_) => Err(error),
+                cleaned => cleaned,
+            },
+            outcome => outcome,
+        }
+    }
+
+    fn open_within(
+        &self,
+        mut budget: Budget,
+        build: &BuildSpec,
+        restored: &mut Vec<IntakeNotice>,
+    ) -> Result<Cleaned, IntakeError> {
+        let mut unpacked = self.read(&mut budget)?;
+        if let Some(restore_names) = self.restore_names {
+            *restored = restore_names(&mut unpacked.files, &self.pieces, build);
+        }
+        clean::clean(unpacked, build, &mut budget)
+    }
+
+    fn read(&self, budget: &mut Budget) -> Result<Unpacked, IntakeError> {
+        // The second try would load an archive of up to 1 GiB, only to refuse it.
+        if budget.is_trimmed()
+            && let [Piece { item: Item { location: Location::FileOnDisk(path), .. }, .. }] =
+                &self.pieces[..]
+            && let Some(error) = folder::excess(path, budget)
+        {
+            return Err(error);
+        }
+        let mut unpacked = Unpacked::default();
+        for piece in &self.pieces {
+            let path = safe_path(&piece.path)?;
+            let is_nameless_file = path.is_empty() && !piece.item.is_folder();
+            if unpacked.skip_if_junk(&path) || is_nameless_file {
+                continue;
+            }
+            piece.item.read_into(&mut unpacked, &path, budget)?;
+        }
+        Ok(unpacked)
+    }
+}

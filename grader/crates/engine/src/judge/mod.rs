@@ -1,0 +1,63 @@
+//! Decides whether a program's output is right, and assembles a suite's [`Problem`].
+
+mod any_order;
+mod checker;
+mod diff;
+mod ending;
+pub mod exception;
+mod lenient;
+mod line_ends;
+mod outside;
+mod pattern;
+mod plain;
+mod prepared;
+pub mod prompts;
+pub mod sanitizer;
+#[cfg(test)]
+mod shown_tests;
+pub mod test_report;
+
+use std::sync::Arc;
+
+pub use checker::Interactor;
+pub use ending::failure;
+pub use outside::{LazySandbox, OutsideProgram};
+pub use prepared::{Judged, PreparedCase, as_given};
+
+use crate::problem::{BuiltIn, Catalog, Judge, Problem};
+use checker::CheckerJudge;
+use lenient::LenientJudge;
+use model::{JudgeSpec, Leniency, Pending, Suite};
+use plain::{ExactJudge, TokenJudge};
+
+/// The capabilities that `suite` has.
+pub fn problem_of(
+    suite: &Suite,
+    catalog: &Catalog,
+    sandbox: &LazySandbox,
+) -> Result<Problem, Pending> {
+    Ok(match &suite.judge {
+        JudgeSpec::Exact => comparing(ExactJudge, &suite.leniency)?,
+        JudgeSpec::Tokens { tolerance } => {
+            comparing(TokenJudge { tolerance: *tolerance }, &suite.leniency)?
+        }
+        JudgeSpec::Checker(checker) => {
+            Problem::judged_by(Arc::new(CheckerJudge::new(checker, sandbox)))
+        }
+        JudgeSpec::Assignment(_) => built_in(suite, catalog)?.problem.clone(),
+    })
+}
+
+fn comparing(judge: impl Judge + 'static, leniency: &Leniency) -> Result<Problem, Pending> {
+    if *leniency == Leniency::default() {
+        return Ok(Problem::judged_by(Arc::new(judge)));
+    }
+    Ok(Problem::judged_by(Arc::new(LenientJudge::new(Box::new(judge), leniency)?)))
+}
+
+/// The built-in assignment that `suite` follows, for a command that needs one.
+pub fn built_in<'a>(suite: &Suite, catalog: &'a Catalog) -> Result<&'a BuiltIn, Pending> {
+    suite.assignment().and_then(|name| catalog.find(name)).ok_or_else(|| {
+        Pending::fault(format!("this needs a built-in judge, and {} has none", suite.name))
+    })
+}

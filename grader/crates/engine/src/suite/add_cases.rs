@@ -1,0 +1,118 @@
+//! Adds cases to a suite on disk, as files that their part's own patterns find.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use bytes::Bytes;
+
+use super::read::SuiteReader;
+use super::schema::PartSettings;
+use super::{SETTINGS_FILE, SuiteOverrides};
+use crate::files::write_whole;
+use crate::problem::Catalog;
+use model::text::{decode, quote};
+use model::{CatchingInput, Suite, extension, fingerprint};
+
+/// What a part gets if it has no pattern for files.
+const NEW_FOLDER: &str = "from-class";
+
+/// Files that have been written, each with what it held before.
+#[derive(Default)]
+struct Changes(Vec<(PathBuf, Option<Vec<u8>>)>);
+
+/// Writes each input and its answer, and returns the inputs' paths. An error changes no file.
+pub fn add_cases(catalog: &Catalog, name: &Path, inputs: &[CatchingInput]) -> Result<Vec<PathBuf>> {
+    let mut changes = Changes::default();
+    let added: Result<Vec<_>> =
+        inputs.iter().map(|input| add_case(catalog, name, input, &mut changes)).collect();
+    if added.is_err() {
+        changes.undo()?;
+    }
+    added.context("no case was added, so add them by hand")
+}
+
+fn add_case(
+    catalog: &Catalog,
+    name: &Path,
+    input: &CatchingInput,
+    changes: &mut Changes,
+) -> Result<PathBuf> {
+    let reader = SuiteReader::open(catalog, name)?;
+    let settings_path = reader.on_disk(SETTINGS_FILE).context("a built-in suite cannot change")?;
+    let mut parts = reader.settings.parts.iter();
+    let part = parts.find(|part| *part.name.get_ref() == input.part);
+    let part = part.with_context(|| format!("there is no part {}", quote(&input.part)))?;
+    let (inputs, outputs) = match patterns(part) {
+        Some(patterns) => patterns,
+        None => {
+            let folder = format!("{NEW_FOLDER}/{}", &fingerprint(&input.part)[..6]);
+            let text = with_pattern(&decode(&fs::read(&settings_path)?), part, &folder);
+            changes.write(&settings_path, text.into())?;
+            (format!("{folder}/*.in"), format!("{folder}/*.out"))
+        }
+    };
+    let case_name = format!("class-{}", &fingerprint(&input.case.run)[..6]);
+    let [input_path, output_path] = [inputs, outputs]
+        .map(|pattern| settings_path.with_file_name(pattern.replace('*', &case_name)));
+    let answer = input.case.answer().and_then(|golden| golden.bytes.clone());
+    changes.write(&input_path, input.case.run.stdin.clone())?;
+    changes.write(&output_path, answer.unwrap_or_default())?;
+
+    let suite = SuiteReader::open(catalog, name)?.read(&SuiteOverrides::default())?;
+    ensure!(
+        has_case(&suite, input),
+        "the part {} would not run {} as the hunt did",
+        quote(&input.part),
+        input_path.display()
+    );
+    Ok(input_path)
+}
+
+/// The part's patterns for inputs and for golden files, each with one `*`.
+fn patterns(part: &PartSettings) -> Option<(String, String)> {
+    if let (Some(inputs), Some(outputs)) = (&part.inputs, &part.outputs) {
+        return Some((inputs.clone(), outputs.clone()));
+    }
+    for pattern in part.cases.as_slice() {
+        let inputs = pattern.replace("**/", "");
+        let is_simple = inputs.matches('*').count() == 1 && !inputs.contains(['?', '[', '{']);
+        if is_simple {
+            let base = inputs[..inputs.len() - extension(&inputs).len()].trim_end_matches('.');
+            let outputs = format!("{base}.out");
+            return Some((inputs, outputs));
+        }
+    }
+    None
+}
+
+/// The text of `assignment.toml`, with new patterns on the lines after the part's name.
+fn with_pattern(text: &str, part: &PartSettings, folder: &str) -> String {
+    let name_end = part.name.span().end;
+    let line_end = text[name_end..].find('\n').map_or(text.len(), |offset| name_end + offset + 1);
+    let (before, after) = text.split_at(line_end);
+    let ending = if before.ends_with("\r\n") { "\r\n" } else { "\n" };
+    format!("{before}inputs = \"{folder}/*.in\"{ending}outputs = \"{folder}/*.out\"{ending}{after}")
+}
+
+fn has_case(suite: &Suite, input: &CatchingInput) -> bool {
+    suite.cases().any(|(part, case)| part.name == input.part && case.run == input.case.run)
+}
+
+impl Changes {
+    fn write(&mut self, path: &Path, bytes: Bytes) -> Result<()> {
+        self.0.push((path.to_owned(), fs::read(path).ok()));
+        write_whole(path, bytes)
+    }
+
+    fn undo(self) -> Result<()> {
+        for (path, before) in self.0.into_iter().rev() {
+            match before {
+                Some(bytes) => write_whole(&path, bytes)?,
+                None if path.exists() => fs::remove_file(path)?,
+                None => {}
+            }
+        }
+        Ok(())
+    }
+}

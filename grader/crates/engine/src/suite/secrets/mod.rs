@@ -1,0 +1,167 @@
+//! Keeps a suite's secrets out of visible runs and kits.
+//!
+//! # Design
+//!
+//! A file is *secret* if a hidden part uses it, or if it belongs to the reference, a generator or
+//! an example. It is *listed* if a visible part names it by its full path. `find` decides both,
+//! by content, when the suite is read.
+//!
+//! A solution that a wildcard matches reaches no run at all: `swept` takes it out of the suite.
+//!
+//! Any other secret that is not listed, but that a pattern brings to a visible part, is *in doubt*.
+//! It is withheld unless the part needs it. `grade::withholding` runs the reference to learn that,
+//! and where there is none, `names` reads which files the part's own text names.
+
+mod find;
+mod kit;
+mod leftovers;
+mod names;
+mod patterns;
+mod solutions;
+mod swept;
+
+use bytes::Bytes;
+pub(super) use find::find;
+pub(super) use kit::{check_kit, decisions, for_students};
+
+use model::{
+    BuildSpec, Case, Check, ContentDigest, Digests, Part, Reference, SecretKind, Suite, Tree,
+    is_header,
+};
+
+/// The secrets that a pattern would give to the visible runs of `part`.
+pub fn in_doubt(suite: &Suite, part: &Part) -> Digests {
+    let files = files_given_to(suite, part);
+    files.into_iter().filter_map(|(_, bytes)| suite.secrets.unlisted(bytes)).collect()
+}
+
+/// The secrets that a pattern would give to any visible run, or to a kit.
+pub fn all_in_doubt(suite: &Suite) -> Digests {
+    visible_files(suite)
+        .into_iter()
+        .filter_map(|(_, bytes)| suite.secrets.unlisted(bytes))
+        .collect()
+}
+
+/// The secrets that `part` seems to need, because its command or its other files name them.
+pub fn named_by(suite: &Suite, part: &Part) -> Digests {
+    names::by_visible_part(suite, part)
+}
+
+/// The secrets to withhold, where no reference can be asked.
+pub fn withheld_by_names(suite: &Suite) -> Digests {
+    let mut withheld = all_in_doubt(suite);
+    for part in suite.parts.iter().filter(|part| !part.hidden) {
+        if !withheld.is_empty() {
+            withheld = &withheld - &named_by(suite, part);
+        }
+    }
+    withheld
+}
+
+/// Whether a student's own code may import or include one of the `withheld` files.
+pub fn has_library(suite: &Suite, part: &Part, withheld: &Digests) -> bool {
+    let mut trees = build_trees(&suite.build);
+    if let Check::Unit(unit) = &part.check {
+        trees.push(&unit.harness.files);
+    }
+    trees.into_iter().flat_map(Tree::files).any(|(path, bytes)| {
+        (suite.build.is_source(path) || is_header(path) || leftovers::is_compiled(path))
+            && !names::is_test_file(path)
+            && ContentDigest::of(bytes).is_some_and(|digest| {
+                withheld.contains(&digest)
+                    && suite.secrets.files[&digest].kind < SecretKind::Program
+            })
+    })
+}
+
+/// The suite, with none of the `withheld` files in its build or its visible parts.
+pub fn without(suite: &Suite, withheld: &Digests) -> Suite {
+    let mut suite = without_in(suite, withheld, false);
+    // The reference must not get by with its own copy of a file that students would lack.
+    let secrets = &suite.secrets.files;
+    let is_lacked = |digest: &ContentDigest| {
+        withheld.contains(digest) && secrets[digest].kind <= SecretKind::Data
+    };
+    match &mut suite.reference {
+        Some(Reference::File(program)) => remove(&mut program.files, is_lacked),
+        Some(Reference::Folder(files)) => remove(files, is_lacked),
+        None => {}
+    }
+    suite
+}
+
+/// The suite, with none of `files` in its build or in any part.
+pub fn without_anywhere(suite: &Suite, files: &Digests) -> Suite {
+    without_in(suite, files, true)
+}
+
+fn without_in(suite: &Suite, withheld: &Digests, hidden_too: bool) -> Suite {
+    let mut suite = suite.clone();
+    let build = &mut suite.build;
+    let mut trees = vec![
+        &mut build.provided,
+        &mut build.provided_fallback,
+        &mut build.protected,
+        &mut build.included,
+    ];
+    if let Some(harness) = &mut build.harness {
+        trees.extend([&mut harness.files, &mut harness.supplied]);
+    }
+    for part in suite.parts.iter_mut().filter(|part| hidden_too || !part.hidden) {
+        match &mut part.check {
+            Check::Command(tests) => trees.push(&mut tests.files),
+            Check::Unit(unit) => trees.push(&mut unit.harness.files),
+            Check::Output { cases, .. } => {
+                let is_visible = |case: &Case| !part.secret_cases.contains(&case.name);
+                let cases = cases.iter_mut().filter(|case| hidden_too || is_visible(case));
+                trees.extend(cases.map(|case| &mut case.run.files));
+            }
+            Check::Manual | Check::Generator(_) => {}
+        }
+    }
+    for tree in trees {
+        remove(tree, |digest| withheld.contains(digest));
+    }
+    suite
+}
+
+/// A folder that held only such files goes too, since its name may be secret.
+fn remove(tree: &mut Tree, is_unwanted: impl Fn(&ContentDigest) -> bool) {
+    let is_kept = |bytes: &Bytes| !ContentDigest::of(bytes).is_some_and(|it| is_unwanted(&it));
+    let kept = tree.files().filter(|(_, bytes)| is_kept(bytes));
+    *tree = kept.map(|(path, bytes)| (path, bytes.clone())).collect();
+}
+
+/// The files that every part's build gets.
+fn build_trees(build: &BuildSpec) -> Vec<&Tree> {
+    let mut trees =
+        vec![&build.provided, &build.provided_fallback, &build.protected, &build.included];
+    trees.extend(build.harness.iter().flat_map(|harness| [&harness.files, &harness.supplied]));
+    trees
+}
+
+/// The files that the part itself puts beside a student's program.
+fn own_trees(part: &Part) -> Vec<&Tree> {
+    match &part.check {
+        Check::Command(tests) => vec![&tests.files],
+        Check::Unit(unit) => vec![&unit.harness.files],
+        Check::Output { cases, .. } => {
+            let own = cases.iter().filter(|case| !part.secret_cases.contains(&case.name));
+            own.map(|case| &case.run.files).collect()
+        }
+        Check::Manual | Check::Generator(_) => Vec::new(),
+    }
+}
+
+/// The suite's files that a student's program can read in `part`.
+fn files_given_to<'a>(suite: &'a Suite, part: &'a Part) -> Vec<(&'a str, &'a Bytes)> {
+    let trees = own_trees(part).into_iter().chain(build_trees(&suite.build));
+    trees.flat_map(Tree::files).collect()
+}
+
+/// The suite's files that a student's program can read in any visible part.
+fn visible_files(suite: &Suite) -> Vec<(&str, &Bytes)> {
+    let visible = suite.parts.iter().filter(|part| !part.hidden).flat_map(own_trees);
+    visible.chain(build_trees(&suite.build)).flat_map(Tree::files).collect()
+}

@@ -1,0 +1,258 @@
+//! Where a suite's files are: inside this program, or in a folder.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use bytes::Bytes;
+use globset::GlobBuilder;
+use walkdir::{DirEntry, WalkDir};
+
+use super::SETTINGS_FILE;
+use crate::problem::Catalog;
+use model::text::{list, size};
+use model::{KIT, MIB, SuiteProgram, Tree, extension, file_name, join, parent};
+use source::imports::imported_files;
+
+const LARGEST_FILE: u64 = 256 * MIB;
+
+/// The files of one suite. Every path is relative to its `assignment.toml`.
+pub enum SuiteSource {
+    BuiltIn {
+        name: String,
+        files: Tree,
+    },
+    Folder {
+        root: PathBuf,
+        folders_read: RefCell<BTreeSet<PathBuf>>,
+        /// Files that are read as if they were on disk already.
+        unsaved: BTreeMap<PathBuf, Bytes>,
+    },
+}
+
+impl SuiteSource {
+    /// Finds a suite. A bare built-in name always means the built-in suite; `./name` is a folder.
+    pub fn find(catalog: &Catalog, name: &Path) -> Result<SuiteSource> {
+        if let Some(name) = built_in_name(catalog, name) {
+            return Ok(SuiteSource::built_in(catalog, name));
+        }
+        let root =
+            if name.ends_with(SETTINGS_FILE) { name.with_file_name(".") } else { name.to_owned() };
+        if root.join(SETTINGS_FILE).is_file() {
+            return Ok(SuiteSource::folder(root));
+        }
+        let name = name.display();
+        if catalog.suites.is_empty() {
+            bail!("{name} is not a folder with an {SETTINGS_FILE}; your course's is called {KIT}");
+        }
+        bail!(
+            "{name} is neither a built-in suite ({}) nor a folder with an {SETTINGS_FILE}",
+            list(catalog.suite_names(), usize::MAX)
+        )
+    }
+
+    /// The embedded folder with this name.
+    pub fn built_in(catalog: &Catalog, name: &str) -> SuiteSource {
+        SuiteSource::BuiltIn { name: name.to_owned(), files: catalog.suites.subtree(name) }
+    }
+
+    /// A folder on disk.
+    pub fn folder(root: PathBuf) -> SuiteSource {
+        SuiteSource::Folder { root, folders_read: RefCell::default(), unsaved: BTreeMap::new() }
+    }
+
+    /// Reads `files` from now on as if they were on disk.
+    pub fn add_unsaved(&mut self, files: &BTreeMap<PathBuf, Bytes>) {
+        if let SuiteSource::Folder { unsaved, .. } = self {
+            unsaved.extend(files.clone());
+        }
+    }
+
+    /// Where `path` is on disk. `None` in a built-in suite.
+    pub fn on_disk(&self, path: &str) -> Option<PathBuf> {
+        match self {
+            SuiteSource::BuiltIn { .. } => None,
+            SuiteSource::Folder { root, .. } => Some(root.join(path)),
+        }
+    }
+
+    /// `path` as a message should name it.
+    pub fn show(&self, path: &str) -> String {
+        match self {
+            SuiteSource::BuiltIn { name, .. } => join(name, path),
+            SuiteSource::Folder { root, .. } => root.join(path).display().to_string(),
+        }
+    }
+
+    /// Every folder that a file came from, so that the sandbox can hide them all.
+    pub fn folders_read(&self) -> Vec<PathBuf> {
+        match self {
+            SuiteSource::BuiltIn { .. } => Vec::new(),
+            SuiteSource::Folder { folders_read, .. } => {
+                folders_read.borrow().iter().cloned().collect()
+            }
+        }
+    }
+
+    /// Whether `path` is a folder.
+    pub fn is_folder(&self, path: &str) -> bool {
+        match self {
+            SuiteSource::BuiltIn { files, .. } => files.folders().any(|folder| folder == path),
+            SuiteSource::Folder { root, .. } => root.join(path).is_dir(),
+        }
+    }
+
+    /// Reads a file that must exist.
+    pub fn read(&self, path: &str) -> Result<Bytes> {
+        self.read_optional(path)?.with_context(|| format!("there is no {}", self.show(path)))
+    }
+
+    /// Reads a file. `None` if it does not exist.
+    pub fn read_optional(&self, path: &str) -> Result<Option<Bytes>> {
+        match self {
+            SuiteSource::BuiltIn { files, .. } => Ok(files.get(path).cloned()),
+            SuiteSource::Folder { root, folders_read, unsaved } => {
+                if let Some(bytes) = unsaved.get(&root.join(path)) {
+                    return Ok(Some(bytes.clone()));
+                }
+                let Ok(file) = fs::canonicalize(root.join(path)) else { return Ok(None) };
+                if let Some(folder) = file.parent() {
+                    folders_read.borrow_mut().insert(folder.to_owned());
+                }
+                Ok(Some(read_from_disk(&file, &self.show(path))?))
+            }
+        }
+    }
+
+    /// The files under `folder`, down to `depth`, as paths from there.
+    fn list(&self, folder: &str, depth: usize) -> Vec<String> {
+        match self {
+            SuiteSource::BuiltIn { files, .. } => list_in_tree(files, folder, depth),
+            SuiteSource::Folder { root, .. } => list_on_disk(&root.join(folder), depth),
+        }
+    }
+
+    /// The files that match, with numbers in their natural order. No match is an error.
+    pub fn matching(&self, pattern: &str) -> Result<Vec<String>> {
+        let folder = fixed_folder(pattern);
+        let rest = below_fixed_folder(pattern, pattern);
+        let glob = GlobBuilder::new(rest).literal_separator(true).case_insensitive(true).build()?;
+        let glob = glob.compile_matcher();
+        let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
+        let mut found = self.list(folder, depth);
+        found.retain(|path| glob.is_match(path));
+        ensure!(!found.is_empty(), "no file matches {}", self.show(pattern));
+        found.sort_by_cached_key(|path| natural_order(path));
+        Ok(found.iter().map(|path| join(folder, path)).collect())
+    }
+
+    /// Reads the files that match, each under its path from the pattern's fixed folder.
+    pub fn read_matching(&self, patterns: &[impl AsRef<str>]) -> Result<Tree> {
+        let mut files = Tree::default();
+        for pattern in patterns {
+            let pattern = pattern.as_ref();
+            for path in self.matching(pattern)? {
+                files.insert(below_fixed_folder(&path, pattern), self.read(&path)?);
+            }
+        }
+        Ok(files)
+    }
+
+    /// Reads one of the suite's own programs, with the headers or Python modules beside it.
+    pub fn read_program(&self, path: &str) -> Result<SuiteProgram> {
+        let main = file_name(path).to_owned();
+        let folder = parent(path);
+        let mut files = Tree::default();
+        files.insert(&main, self.read(path)?);
+        for name in self.list(folder, 1) {
+            let ending = extension(&name);
+            let is_header = ending == "h" || ending == "hpp";
+            let is_module = ending == "py" && extension(&main) == "py";
+            if is_header || is_module {
+                files.insert(&name, self.read(&join(folder, &name))?);
+            }
+        }
+        Ok(SuiteProgram { main, files })
+    }
+}
+
+/// Leaves `program` its main file, the `wanted` ones, and all that they import, directly or not.
+pub fn keep_imported(program: &mut SuiteProgram, mut wanted: Vec<String>) {
+    let mut kept = Tree::default();
+    wanted.push(program.main.clone());
+    while let Some(name) = wanted.pop() {
+        if kept.get(&name).is_none()
+            && let Some(bytes) = program.files.get(&name)
+        {
+            wanted.extend(imported_files(&name, bytes));
+            kept.insert(name, bytes.clone());
+        }
+    }
+    program.files = kept;
+}
+
+/// The built-in suite that `name` means, in any letter case, if this grader holds it.
+pub fn built_in_name(catalog: &Catalog, name: &Path) -> Option<&'static str> {
+    catalog.suite_names().into_iter().find(|known| name.as_os_str().eq_ignore_ascii_case(known))
+}
+
+/// The folder that a pattern names before its first wildcard.
+fn fixed_folder(pattern: &str) -> &str {
+    parent(pattern.split(['*', '?', '[', '{']).next().unwrap_or_default())
+}
+
+/// `path`, which matches `pattern`, without the folder that the pattern names before any wildcard.
+pub fn below_fixed_folder<'a>(path: &'a str, pattern: &str) -> &'a str {
+    path[fixed_folder(pattern).len()..].trim_start_matches('/')
+}
+
+fn read_from_disk(file: &Path, shown: &str) -> Result<Bytes> {
+    let metadata = fs::metadata(file).with_context(|| format!("cannot read {shown}"))?;
+    ensure!(metadata.len() <= LARGEST_FILE, "{shown} is over the limit of {}", size(LARGEST_FILE));
+    let bytes = fs::read(file).with_context(|| format!("cannot read {shown}"))?;
+    Ok(bytes.into())
+}
+
+fn list_in_tree(files: &Tree, folder: &str, depth: usize) -> Vec<String> {
+    let prefix = join(folder, "");
+    let mut found = Vec::new();
+    for path in files.paths() {
+        if let Some(inside) = path.strip_prefix(&prefix)
+            && inside.split('/').count() <= depth
+        {
+            found.push(inside.to_owned());
+        }
+    }
+    found
+}
+
+/// Leaves out hidden files, and files whose paths are not text.
+fn list_on_disk(folder: &Path, depth: usize) -> Vec<String> {
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).follow_links(true);
+    let mut found = Vec::new();
+    for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry)).flatten() {
+        if entry.file_type().is_file()
+            && let Ok(inside) = entry.path().strip_prefix(folder)
+            && let Some(inside) = inside.to_str()
+        {
+            found.push(inside.to_owned());
+        }
+    }
+    found
+}
+
+fn is_hidden(entry: &DirEntry) -> bool {
+    entry.file_name().as_encoded_bytes().starts_with(b".")
+}
+
+/// A key that sorts `input2` before `input10`: a longer run of digits comes later.
+fn natural_order(path: &str) -> Vec<(usize, Vec<u8>)> {
+    let mut key = Vec::new();
+    for run in path.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        let digits = if run[0].is_ascii_digit() { run.len() } else { 0 };
+        key.push((digits, run.to_vec()));
+    }
+    key
+}

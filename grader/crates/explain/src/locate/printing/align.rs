@@ -1,0 +1,166 @@
+//! Finds a right answer's values in an output that has another form.
+//!
+//! A *value* is a number, or a word that differs among the right answers, such as `yes` and `no`.
+//! A word that every right answer has is a label.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Output;
+use model::text::pattern;
+
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"-?[0-9]+(?:\.[0-9]+)?|[^\W\d]+"));
+
+/// The words of the right answers, in lower case.
+pub struct Vocabulary {
+    all: HashSet<String>,
+    labels: HashSet<String>,
+}
+
+/// Where one value is in the output, and in the right answer.
+pub struct Pair {
+    pub found: Range<usize>,
+    pub wanted: Range<usize>,
+}
+
+impl Vocabulary {
+    /// The words of some right answers.
+    pub fn of(goldens: impl Iterator<Item = String>) -> Vocabulary {
+        let each: Vec<HashSet<_>> =
+            goldens.map(|golden| words(&golden).map(str::to_lowercase).collect()).collect();
+        let all: HashSet<_> = each.iter().flatten().cloned().collect();
+        let mut labels = all.clone();
+        labels.retain(|word| each.iter().all(|words| words.contains(word)));
+        Vocabulary { all, labels }
+    }
+
+    /// Whether `text` has a word that no right answer has, and that is written in `source`.
+    pub fn has_stray_word(&self, text: &str, source: &str) -> bool {
+        words(text).any(|word| !self.all.contains(&word.to_lowercase()) && source.contains(word))
+    }
+
+    fn values_in(&self, text: &str) -> Vec<Range<usize>> {
+        let tokens = TOKEN.find_iter(text).filter(|token| {
+            let word = token.as_str().to_lowercase();
+            number(&word).is_some() || (self.all.contains(&word) && !self.labels.contains(&word))
+        });
+        tokens.map(|token| token.range()).collect()
+    }
+}
+
+/// Each value of the right answer, with its place in the output. `None` if the values differ.
+pub fn values(output: &Output, vocabulary: &Vocabulary) -> Option<Vec<Pair>> {
+    let mut wanted = vocabulary.values_in(&output.golden);
+    let mut found = vocabulary.values_in(&output.text);
+    if wanted.is_empty() {
+        wanted = TOKEN.find_iter(&output.golden).map(|token| token.range()).collect();
+        found = TOKEN.find_iter(&output.text).map(|token| token.range()).collect();
+    }
+    wanted.first()?;
+    let pairs = among_tokens(output, &found, &wanted)
+        .filter(|it| is_rest_only_form(output, vocabulary, it));
+    pairs.or_else(|| {
+        run_together(output, &wanted).filter(|it| is_rest_blank(output, vocabulary, it))
+    })
+}
+
+/// Matches from the end, because a prompt that has a number comes before the answer.
+fn among_tokens(
+    output: &Output,
+    found: &[Range<usize>],
+    wanted: &[Range<usize>],
+) -> Option<Vec<Pair>> {
+    let mut pairs = Vec::new();
+    let mut found = found.iter().rev();
+    for wanted in wanted.iter().rev() {
+        let value = &output.golden[wanted.clone()];
+        let found = found.find(|&span| is_same_value(&output.text[span.clone()], value))?;
+        pairs.push(Pair { found: found.clone(), wanted: wanted.clone() });
+    }
+    pairs.reverse();
+    Some(pairs)
+}
+
+/// Finds values that have nothing between them, as in `123` for `1 2 3`.
+fn run_together(output: &Output, wanted: &[Range<usize>]) -> Option<Vec<Pair>> {
+    let mut pairs = Vec::new();
+    let mut end = output.text.len();
+    for wanted in wanted.iter().rev() {
+        end = output.text[..end].rfind(&output.golden[wanted.clone()])?;
+        pairs.push(Pair { found: end..end + wanted.len(), wanted: wanted.clone() });
+    }
+    pairs.reverse();
+    Some(pairs)
+}
+
+/// Whether the rest of the output is fixed text, or belongs to a prompt or a label.
+fn is_rest_only_form(output: &Output, vocabulary: &Vocabulary, pairs: &[Pair]) -> bool {
+    rest(output, vocabulary, pairs).iter().all(|(source, text)| {
+        vocabulary.values_in(text).is_empty() && words(text).all(|word| source.contains(word))
+    })
+}
+
+fn is_rest_blank(output: &Output, vocabulary: &Vocabulary, pairs: &[Pair]) -> bool {
+    rest(output, vocabulary, pairs).iter().all(|(_, text)| text.trim().is_empty())
+}
+
+/// The text around the values, with the source that printed it. Prompts and labels are left out.
+fn rest<'a>(
+    output: &'a Output,
+    vocabulary: &Vocabulary,
+    pairs: &[Pair],
+) -> Vec<(&'a str, &'a str)> {
+    let mut rest = Vec::new();
+    for gap in gaps(pairs.iter().map(|pair| &pair.found), output.text.len()) {
+        for (site, text) in output.parts(gap) {
+            if site.is_none_or(|site| output.stray_text(site, vocabulary).is_none()) {
+                rest.push((site.map_or("", |site| output.sources.text(site)), text));
+            }
+        }
+    }
+    rest
+}
+
+/// The spans before, between and after `values`, in a text of `length` bytes.
+pub fn gaps<'a>(
+    values: impl Iterator<Item = &'a Range<usize>>,
+    length: usize,
+) -> Vec<Range<usize>> {
+    let mut gaps = Vec::new();
+    let mut start = 0;
+    for value in values {
+        gaps.push(start..value.start);
+        start = value.end;
+    }
+    gaps.push(start..length);
+    gaps
+}
+
+/// Whether two tokens differ only in letter case, in leading zeros or in how they are rounded.
+fn is_same_value(found: &str, wanted: &str) -> bool {
+    let (Some(one), Some(other)) = (number(found), number(wanted)) else {
+        return found.to_lowercase() == wanted.to_lowercase();
+    };
+    if decimals(found) == decimals(wanted) {
+        return found.trim_start_matches('0') == wanted.trim_start_matches('0');
+    }
+    let fewest = decimals(found).min(decimals(wanted));
+    (one - other).abs() <= 0.500_001 / 10_f64.powi(fewest as i32)
+}
+
+/// A token's value, if it is a number.
+pub fn number(token: &str) -> Option<f64> {
+    if token.ends_with(|last: char| last.is_ascii_digit()) { token.parse().ok() } else { None }
+}
+
+/// How many digits a number has after its point.
+pub fn decimals(number: &str) -> usize {
+    number.split_once('.').map_or(0, |(_, digits)| digits.len())
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    TOKEN.find_iter(text).map(|token| token.as_str()).filter(|token| number(token).is_none())
+}

@@ -1,0 +1,136 @@
+//! Turns a new input into a case: the validator allows it, and the reference answers it.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use bytes::Bytes;
+
+use engine::grade::{Grader, ReferenceSolution, answered, without_new_prompts};
+use engine::judge::{PreparedCase, as_given};
+use engine::problem::{Author, Input};
+use model::text::{clip, decode};
+use model::{
+    Case, Channel, Culprit, Ending, Expect, FailureKind, Invocation, Part, Pending, SuiteFault,
+    fingerprint,
+};
+
+/// Every hunt in a class tries the same inputs, so this many answers are kept, up to this size.
+const MOST_KEPT: usize = 20_000;
+const LARGEST_KEPT: usize = 8 << 10;
+
+/// Why an input cannot be used.
+#[derive(Clone)]
+pub enum Refusal {
+    /// The validator says why.
+    NotValid(String),
+    Fault(SuiteFault),
+    /// A fault that took a whole time limit to find.
+    SlowFault(SuiteFault),
+}
+
+type Answer = Result<Arc<PreparedCase>, Refusal>;
+
+/// Any number of threads may share one.
+pub struct Answers {
+    reference: ReferenceSolution,
+    /// For each part, the exit statuses with which the reference gives an answer.
+    statuses: HashMap<String, OnceLock<Result<HashSet<i32>, Pending>>>,
+    kept: Mutex<HashMap<String, Answer>>,
+}
+
+impl Answers {
+    /// `None` if the suite has no reference.
+    pub fn of(grader: &Grader) -> Option<Answers> {
+        let parts = grader.suite.parts.iter();
+        Some(Answers {
+            reference: ReferenceSolution::of(grader)?,
+            statuses: parts.map(|part| (part.name.clone(), OnceLock::new())).collect(),
+            kept: Mutex::default(),
+        })
+    }
+
+    /// Roughly what one answer costs. It is an error if the reference cannot be trusted in `part`.
+    pub fn cost(&self, grader: &Grader, part: &Part) -> Result<u32, Pending> {
+        self.statuses(grader, part)?;
+        Ok(self.reference.program(grader, part)?.launch_cost())
+    }
+
+    /// A case of `part` that is like `template`, with another input.
+    pub fn case(&self, grader: &Grader, part: &Part, template: &Case, input: Bytes) -> Answer {
+        let run = as_given(&Invocation { stdin: input, ..template.run.clone() });
+        let channels: Vec<_> = template.expect.goldens.iter().map(|it| &it.channel).collect();
+        let key = fingerprint(&(&part.name, &run, channels));
+        if let Some(answer) = self.kept.lock().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return answer.clone();
+        }
+        let answer = self.answer(grader, part, template, run);
+        let size = answer.as_ref().map_or(0, |case| case.run().stdin.len() + case.golden.len());
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        if size <= LARGEST_KEPT && kept.len() < MOST_KEPT {
+            kept.insert(key, answer.clone());
+        }
+        answer
+    }
+
+    fn answer(&self, grader: &Grader, part: &Part, template: &Case, run: Invocation) -> Answer {
+        let input = run.stdin.clone();
+        let blame = |culprit, why: Pending| Refusal::Fault(fault(culprit, why, Some(&input)));
+        let objection = grader.objection(part, &run);
+        if let Some(why) = objection.map_err(|why| blame(Culprit::Validator, why))? {
+            return Err(Refusal::NotValid(why));
+        }
+        let blame_reference = |why| blame(Culprit::Reference, why);
+        let ran = self.reference.run_or_crash(grader, part, &run, &template.expect);
+        let mut execution = match ran.map_err(blame_reference)? {
+            Ok(execution) => execution,
+            Err(crash) if crash.kind == FailureKind::TimeLimit => {
+                return Err(Refusal::SlowFault(fault(Culprit::Reference, crash, Some(&input))));
+            }
+            Err(crash) => return Err(blame_reference(Pending::fault(crash))),
+        };
+        if let Ending::Exited(status) = execution.ending
+            && !self.statuses(grader, part).map_err(blame_reference)?.contains(&status)
+        {
+            return Err(blame_reference(Pending::fault(format!("it exited with status {status}"))));
+        }
+        execution.stdout =
+            without_new_prompts(grader, &self.reference, part, &run, execution.stdout)
+                .map_err(blame_reference)?;
+        let goldens = template.expect.goldens.iter().map(|golden| answered(golden, &execution));
+        let goldens = goldens.collect::<Result<_, _>>().map_err(blame_reference)?;
+        let expect = Expect { goldens, patterns: Vec::new(), ..template.expect.clone() };
+        let case = PreparedCase::of(Input::new(run), expect);
+        case.map(Arc::new).map_err(blame_reference)
+    }
+
+    fn statuses(&self, grader: &Grader, part: &Part) -> Result<&HashSet<i32>, Pending> {
+        let statuses = self.statuses[&part.name].get_or_init(|| self.prove(grader, part));
+        statuses.as_ref().map_err(Pending::clone)
+    }
+
+    /// Fails if the reference gets the part's shortest case wrong, as an outdated one would.
+    fn prove(&self, grader: &Grader, part: &Part) -> Result<HashSet<i32>, Pending> {
+        let mut statuses = HashSet::from([0]);
+        let cases = part.cases().iter().filter(|case| case.answer().is_some());
+        for case in cases.clone() {
+            let stated = case.expect.golden(&Channel::ExitStatus).and_then(|it| it.bytes.as_ref());
+            statuses.extend(stated.and_then(|status| decode(status).trim().parse::<i32>().ok()));
+        }
+        let Some(case) = cases.min_by_key(|case| case.run.stdin.len()) else { return Ok(statuses) };
+        let prepared = PreparedCase::new(&grader.problem, case)?;
+        let execution = self.reference.run(grader, part, prepared.run(), &prepared.expect)?;
+        if prepared.judge_run(&grader.problem, Author::Student, &execution)?.outcome.is_failure() {
+            return Err(Pending::fault(format!("it does not pass the case {:?}", case.name)));
+        }
+        if let Ending::Exited(status) = execution.ending {
+            statuses.insert(status);
+        }
+        Ok(statuses)
+    }
+}
+
+/// A fault of the suite, on an input if there is one.
+pub fn fault(culprit: Culprit, why: impl ToString, input: Option<&[u8]>) -> SuiteFault {
+    let input = input.map(|input| clip(&decode(input), 1000));
+    SuiteFault { culprit, message: why.to_string(), input }
+}

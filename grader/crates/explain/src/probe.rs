@@ -1,0 +1,383 @@
+//! Runs the submission on one input after another, within a budget.
+//!
+//! The budget is counted in runs, weighted by what they are known to cost. It is not counted in
+//! seconds, so that a seed gives the same result on a busy machine.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use rayon::prelude::*;
+
+use super::{BUDGET, Hunt};
+use engine::build::CannotRun;
+use engine::grade::{CheckResult, Grader, Runner};
+use engine::judge::PreparedCase;
+use engine::problem::mistake::Behaviour;
+use engine::problem::{Input, Problem, Recipe};
+use model::{FailureKind, Invocation, Limits, Outcome, Part, Pending, Verdict, Wait};
+use sandbox::fair;
+
+/// What a run that reaches its time limit is charged, for each second of that limit.
+const RUNS_PER_SECOND: f64 = 300.0;
+/// A long input is charged one more run for each this many bytes.
+const BYTES_PER_RUN: usize = 4096;
+/// A program answers an input of up to this many bytes at once, or never.
+const SHORT_INPUT: usize = 4096;
+/// The time that a native program gets for a short input.
+const SHORT_TIME: Duration = Duration::from_millis(100);
+/// Ends each stage for a program that is slow on every input.
+const CPU_PER_STAGE: Duration = Duration::from_secs(20);
+/// How many bytes of an output are kept.
+const KEPT_OUTPUT: usize = 256 << 10;
+/// Most wrong programs fail early, so inputs are run ahead only after this many have been tried.
+const SAMPLES_BEFORE_RUNNING_AHEAD: usize = 100;
+
+/// How many nearby inputs come from each source.
+const NEARBY_OF_EACH: usize = 12;
+
+/// What the program did on one input.
+#[derive(Clone)]
+pub struct Sample {
+    pub case: Arc<PreparedCase>,
+    /// The input's size, or 0 if the problem cannot measure it.
+    pub size: usize,
+    pub outcome: Outcome,
+    pub output: Bytes,
+    /// Where the program read in `output`, if that is its stdout and a run showed it.
+    pub waits: Option<Vec<Wait>>,
+    pub selection: Selection,
+    /// Whether a harness failed the run and printed no output to judge.
+    is_output_unknown: bool,
+}
+
+/// One of the suite's cases that students may see.
+pub struct VisibleCase<'a> {
+    pub case: Arc<PreparedCase>,
+    pub part: &'a Part,
+}
+
+/// A visible case that the program fails, and the points that it is worth.
+pub struct Loss {
+    pub sample: Rc<Sample>,
+    pub points: f64,
+}
+
+/// How an input was chosen.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Selection {
+    /// At random, with no regard to earlier results.
+    Random,
+    /// By the suite's author, or by shrinking a failure.
+    Chosen,
+}
+
+/// Which time limit short inputs get.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Timing {
+    /// A short one, so that a program that hangs is cheap to hunt in.
+    Short,
+    /// The suite's own.
+    Full,
+}
+
+impl Sample {
+    /// Whether the program failed on this input.
+    pub fn fails(&self) -> bool {
+        self.outcome.is_failure()
+    }
+
+    /// Whether the program ran out of time on this input.
+    pub fn timed_out(&self) -> bool {
+        self.outcome.failure_kind() == Some(FailureKind::TimeLimit)
+    }
+
+    /// The run as the models of mistakes see it.
+    pub fn behaviour(&self) -> Behaviour<'_> {
+        // To a model, a run with no known output is the same as a crash.
+        let verdict =
+            if self.is_output_unknown { Verdict::Crashed } else { self.outcome.verdict() };
+        Behaviour { printed: &self.output, verdict }
+    }
+}
+
+/// Runs one program, with one list of arguments, on many inputs.
+pub struct Prober<'a> {
+    pub runner: &'a Runner<'a>,
+    pub part: &'a Part,
+    /// Those of the part's first case.
+    args: &'a [String],
+    limits: Limits,
+    pub hunt: Hunt,
+    /// What starting this program costs, where a native one costs 1.
+    pub launch_cost: u32,
+    pub timing: Timing,
+    /// The kind of failure that is looked for. `None` for any.
+    pub wanted: Option<FailureKind>,
+    runs_left: u32,
+    stage_cpu: Duration,
+    /// Every run so far, in order.
+    pub samples: Vec<Rc<Sample>>,
+    by_invocation: HashMap<Invocation, Rc<Sample>>,
+    /// Results from [`Prober::run_ahead`], with the limits that they had.
+    ahead: HashMap<Invocation, (Limits, CheckResult)>,
+}
+
+impl<'a> Prober<'a> {
+    /// Fails if the program does not build.
+    pub fn new(runner: &'a Runner<'a>, part: &'a Part, hunt: Hunt) -> Result<Self, CannotRun> {
+        Ok(Prober {
+            runner,
+            part,
+            args: &part.cases()[0].run.args,
+            limits: part.limits,
+            hunt,
+            launch_cost: runner.program()?.launch_cost(),
+            timing: Timing::Short,
+            wanted: None,
+            runs_left: 0,
+            stage_cpu: Duration::ZERO,
+            samples: Vec::new(),
+            by_invocation: HashMap::new(),
+            ahead: HashMap::new(),
+        })
+    }
+
+    /// The suite, and what runs it.
+    pub fn grader(&self) -> &'a Grader {
+        self.runner.grader
+    }
+
+    /// The problem that the program should solve.
+    pub fn problem(&self) -> &'a Problem {
+        &self.runner.grader.problem
+    }
+
+    /// Starts a stage that may use `share` times the hunt's budget.
+    pub fn start_stage(&mut self, share: f64) {
+        self.runs_left = (f64::from(self.hunt.budget) * share) as u32;
+        self.stage_cpu = Duration::ZERO;
+    }
+
+    /// Whether the stage has used its budget.
+    pub fn is_spent(&self) -> bool {
+        let most_cpu = CPU_PER_STAGE.mul_f64(f64::from(self.hunt.budget) / f64::from(BUDGET));
+        self.runs_left == 0 || self.stage_cpu > most_cpu
+    }
+
+    /// An input's size, or 0 if the problem cannot measure it.
+    pub fn size_of(&self, input: &Input) -> Result<usize, Pending> {
+        match &self.problem().shrinker {
+            Some(shrinker) => shrinker.size(input),
+            None => Ok(0),
+        }
+    }
+
+    /// Charges for making and solving a large input, even if it is then never run.
+    pub fn charge_for_making(&mut self, input: &Input) -> Result<(), Pending> {
+        self.charge((self.size_of(input)? / BYTES_PER_RUN) as u32);
+        Ok(())
+    }
+
+    /// Takes so many runs from the stage's budget.
+    pub fn charge(&mut self, runs: u32) {
+        self.runs_left = self.runs_left.saturating_sub(runs);
+    }
+
+    /// An input with its answer. `None` if it is not valid in the hunt's scope.
+    pub fn admit(&self, input: Input) -> Result<Option<Arc<PreparedCase>>, Pending> {
+        if self.problem().objection(&input, self.hunt.scope)?.is_some() {
+            return Ok(None);
+        }
+        Ok(Some(Arc::new(PreparedCase::answered(self.problem(), input)?)))
+    }
+
+    /// The `number`th random input of a size. `None` if it is not valid, or there is no generator.
+    pub fn random(&self, size: u32, number: u32) -> Result<Option<Arc<PreparedCase>>, Pending> {
+        let Some(generator) = &self.problem().generator else { return Ok(None) };
+        let recipe = Recipe {
+            size,
+            style: style_for(generator.styles(), number).to_owned(),
+            args: self.args.to_vec(),
+            scope: self.hunt.scope,
+        };
+        self.admit(generator.generate(&recipe, seed_for(self.hunt.seed, size, number))?)
+    }
+
+    /// The suite's valid cases that students may see, the shortest first.
+    pub fn visible_cases(&self) -> impl Iterator<Item = VisibleCase<'a>> + use<'a> {
+        let grader = self.runner.grader;
+        let mut tasks = Vec::new();
+        for task in grader.tasks() {
+            let part = grader.part_of(task);
+            let Some(case) = task.case_in(part) else { continue };
+            let is_alike =
+                self.runner.is_for(part) && part.interactor.is_none() && case.run.args == self.args;
+            if !part.hides(&case.name)
+                && self.hunt.covers(part)
+                && (is_alike || part.name == self.part.name)
+            {
+                tasks.push((case.run.stdin.len(), task));
+            }
+        }
+        tasks.sort_by_key(|&(length, _)| length);
+        // Grading has already reported any case that is not valid.
+        tasks.into_iter().filter_map(|(_, task)| {
+            Some(VisibleCase { case: grader.case_of(task)?.ok()?, part: grader.part_of(task) })
+        })
+    }
+
+    /// The short visible cases that fail, in the parts that `counts` chooses.
+    pub fn losses(&mut self, counts: impl Fn(&Part) -> bool) -> Result<Vec<Loss>, CannotRun> {
+        self.start_stage(0.5);
+        let mut losses = Vec::new();
+        for VisibleCase { case, part } in self.visible_cases().filter(|it| counts(it.part)) {
+            if self.is_spent() || case.run().stdin.len() > SHORT_INPUT {
+                break;
+            }
+            let sample = self.probe(case, Selection::Chosen)?;
+            if sample.fails() {
+                // A bonus comes after everything that was required.
+                let worth = if part.bonus { part.points / 1000.0 } else { part.points };
+                losses.push(Loss { sample, points: worth / part.cases().len() as f64 });
+            }
+        }
+        Ok(losses)
+    }
+
+    /// Short inputs to test an explanation on: the visible cases, and some that the hunt made.
+    pub fn nearby(&self) -> Vec<Arc<PreparedCase>> {
+        let is_short = |case: &Arc<PreparedCase>| case.run().stdin.len() <= SHORT_INPUT;
+        let visible = self.visible_cases().map(|it| it.case).take_while(is_short);
+        let mut lists = vec![visible.collect::<Vec<_>>()];
+        for fails in [true, false] {
+            let samples = self.samples.iter().filter(|sample| sample.fails() == fails);
+            lists.push(samples.map(|sample| sample.case.clone()).filter(is_short).collect());
+        }
+        // The lists take turns, and each is spread over its whole length.
+        let mut cases = Vec::new();
+        for step in 0..NEARBY_OF_EACH {
+            let spread = step * 5 % NEARBY_OF_EACH;
+            for list in &lists {
+                cases.extend(list.get(spread * list.len() / NEARBY_OF_EACH).cloned());
+            }
+        }
+        cases
+    }
+
+    /// Whether a run shows the failure that is looked for.
+    pub fn is_wanted(&self, sample: &Sample) -> bool {
+        sample.fails() && self.wanted.is_none_or(|it| sample.outcome.failure_kind() == Some(it))
+    }
+
+    /// Whether the program has been run on this case.
+    pub fn has_tried(&self, case: &PreparedCase) -> bool {
+        self.by_invocation.contains_key(case.run())
+    }
+
+    fn limits_for(&self, case: &PreparedCase) -> Limits {
+        if self.timing == Timing::Full || case.run().stdin.len() > SHORT_INPUT {
+            self.limits
+        } else if self.launch_cost == 1 {
+            self.limits.with_time(self.limits.time.min(SHORT_TIME))
+        } else {
+            fair::shortened(self.limits)
+        }
+    }
+
+    /// Uses idle cores to run the cases that will be probed next.
+    pub fn run_ahead(&mut self, cases: &[Arc<PreparedCase>]) {
+        let runner = self.runner;
+        let is_early = self.samples.len() < SAMPLES_BEFORE_RUNNING_AHEAD;
+        if runner.grader.lanes == 1 || is_early || self.is_spent() {
+            return;
+        }
+        let untried = cases.iter().filter(|case| !self.has_tried(case));
+        let untried: Vec<_> = untried.map(|case| (case, self.limits_for(case))).collect();
+        // A run that fails here is run again when it is probed, which reports the error.
+        let results = untried.into_par_iter().filter_map(|(case, limits)| {
+            Some((case.run().clone(), (limits, runner.run_case(case, limits).ok()?)))
+        });
+        self.ahead = results.collect();
+    }
+
+    /// Runs a case, unless it has been run already.
+    pub fn probe(
+        &mut self,
+        case: Arc<PreparedCase>,
+        selection: Selection,
+    ) -> Result<Rc<Sample>, CannotRun> {
+        if let Some(known) = self.by_invocation.get(case.run())
+            && (case.expect == known.case.expect || self.problem().oracle.is_some())
+        {
+            return Ok(known.clone());
+        }
+        let limits = self.limits_for(&case);
+        let sample = Rc::new(self.run(case, limits, selection)?);
+        self.charge(self.launch_cost + extra_cost(&sample, limits));
+        self.by_invocation.insert(sample.case.run().clone(), sample.clone());
+        self.samples.push(sample.clone());
+        Ok(sample)
+    }
+
+    /// Runs a sample's input again, under the suite's own limits.
+    pub fn rerun(&mut self, sample: &Sample) -> Result<Sample, CannotRun> {
+        self.run(sample.case.clone(), self.limits, Selection::Chosen)
+    }
+
+    /// Changes to the suite's time limit, for a program that has proved to be only slow.
+    pub fn use_full_time(&mut self) {
+        self.timing = Timing::Full;
+        self.samples.retain(|sample| !sample.timed_out());
+        self.by_invocation.retain(|_, sample| !sample.timed_out());
+    }
+
+    fn run(
+        &mut self,
+        case: Arc<PreparedCase>,
+        limits: Limits,
+        selection: Selection,
+    ) -> Result<Sample, CannotRun> {
+        let result = match self.ahead.remove(case.run()) {
+            Some((ahead_limits, result)) if ahead_limits == limits => result,
+            _ => self.runner.run_case(&case, limits)?,
+        };
+        let mut output = Bytes::new();
+        let mut waits = None;
+        if let Some(run) = result.run {
+            let stdout = case.answer_in(&run.execution);
+            self.stage_cpu += run.execution.cpu;
+            output = Bytes::copy_from_slice(&stdout[..stdout.len().min(KEPT_OUTPUT)]);
+            waits = run.execution.waits;
+        }
+        let outcome = result.outcome;
+        let is_output_unknown = output.is_empty()
+            && outcome.failure_kind() == Some(FailureKind::WrongAnswer)
+            && self.runner.program()?.is_harnessed();
+        let size = self.size_of(&case.input)?;
+        Ok(Sample { case, size, outcome, output, waits, selection, is_output_unknown })
+    }
+}
+
+/// What a run costs besides starting the program.
+fn extra_cost(sample: &Sample, limits: Limits) -> u32 {
+    match sample.outcome.failure_kind() {
+        Some(FailureKind::TimeLimit) => (limits.time.as_secs_f64() * RUNS_PER_SECOND) as u32,
+        Some(FailureKind::MemoryLimit | FailureKind::OutputLimit) => RUNS_PER_SECOND as u32 / 2,
+        _ => (sample.case.run().stdin.len() / BYTES_PER_RUN) as u32,
+    }
+}
+
+/// Every second input has the last style, which varies most. The others take the styles in turn.
+fn style_for(styles: &[&'static str], number: u32) -> &'static str {
+    let Some(&last) = styles.last() else { return "" };
+    if number.is_multiple_of(2) { last } else { styles[number as usize / 2 % styles.len()] }
+}
+
+/// A seed that differs for each hunt, size and number.
+fn seed_for(hunt_seed: u64, size: u32, number: u32) -> u64 {
+    let within_hunt = (u64::from(size) << 24) | u64::from(number);
+    (hunt_seed << 40).wrapping_add(within_hunt) ^ (hunt_seed >> 24)
+}

@@ -1,0 +1,61 @@
+//! The plain data that passes between the stages, and the words for it.
+//!
+//! It never reads a file, runs a program or knows an assignment.
+
+mod annotation;
+mod case;
+mod check;
+mod execution;
+mod explanation;
+mod feedback;
+mod finding;
+mod grade;
+mod hunt;
+mod judgement;
+mod language;
+mod late;
+mod marks;
+mod notice;
+mod outcome;
+mod picture;
+mod record;
+mod results;
+mod rubric;
+mod rule;
+mod secrets;
+pub mod sentences;
+mod similarity;
+mod student;
+mod submission;
+mod suite;
+mod summary;
+pub mod text;
+mod tree;
+
+pub use annotation::*;
+pub use case::*;
+pub use check::*;
+pub use execution::*;
+pub use explanation::*;
+pub use feedback::*;
+pub use finding::*;
+pub use grade::*;
+pub use hunt::*;
+pub use judgement::*;
+pub use language::*;
+pub use late::*;
+pub use marks::*;
+pub use notice::*;
+pub use outcome::*;
+pub use picture::*;
+pub use record::*;
+pub use results::*;
+pub use rubric::*;
+pub use rule::*;
+pub use secrets::*;
+pub use similarity::*;
+pub use student::*;
+pub use submission::*;
+pub use suite::*;
+pub use summary::*;
+pub use tree::*;

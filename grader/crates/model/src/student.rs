@@ -1,0 +1,208 @@
+//! The people in a class, apart from their code.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{Audience, Notice, Penalty};
+
+/// A student, as the course platform and the roster know them. An unknown field is empty.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Student {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    /// Canvas's user id, Moodle's participant id, Blackboard's user name or Gradescope's submission.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub platform_id: String,
+    /// The institution's number for the student.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub student_id: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub login: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub email: String,
+    /// How the name of a file must start for the platform to return it to this student.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub return_prefix: String,
+}
+
+impl Student {
+    /// The first that is known of their email, login, student id, name and platform id.
+    pub fn label(&self) -> &str {
+        for label in [&self.email, &self.login, &self.student_id, &self.name, &self.platform_id] {
+            if !label.is_empty() {
+                return label;
+            }
+        }
+        ""
+    }
+}
+
+/// The course platform that a class was downloaded from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Platform {
+    Canvas,
+    Moodle,
+    Gradescope,
+    Blackboard,
+    Brightspace,
+}
+
+/// All that scoring needs to know of a class, besides what its programs did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Enrolment {
+    /// The platform that issued the members' `platform_id`s.
+    pub platform: Option<Platform>,
+    /// In the order of their ids.
+    pub members: Vec<Member>,
+    /// Files that belong to no submission.
+    pub strays: Vec<String>,
+    /// The names of those who are on the roster and submitted nothing.
+    pub missing: Vec<String>,
+    pub penalty: Option<Penalty>,
+    /// Notices for the staff about the whole class.
+    #[serde(deserialize_with = "load_warnings")]
+    pub warnings: Vec<Notice>,
+}
+
+/// A student who gets a grade.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "SavedMember")]
+pub struct Member {
+    pub id: String,
+    pub student: Student,
+    /// The time of the attempt that is graded, if it is known.
+    pub submitted: Option<String>,
+    /// Whether the platform says that it is late, where it gives no time.
+    pub flagged_late: bool,
+    pub days_late: u32,
+    /// The ids of everyone in the group, this member too. Empty for one who works alone.
+    pub group: Vec<String>,
+    pub notices: Vec<Notice>,
+}
+
+/// A member as any release saved it. The first release saved `notes` and `flags` as sentences.
+#[derive(Deserialize)]
+struct SavedMember {
+    id: String,
+    student: Student,
+    submitted: Option<String>,
+    flagged_late: bool,
+    days_late: u32,
+    group: Vec<String>,
+    #[serde(default)]
+    notices: Vec<Notice>,
+    #[serde(default)]
+    notes: Vec<String>,
+    #[serde(default)]
+    flags: Vec<String>,
+}
+
+impl From<SavedMember> for Member {
+    fn from(saved: SavedMember) -> Member {
+        let mut notices = saved.notices;
+        notices.extend(Notice::stored(Audience::Student, saved.notes));
+        notices.extend(Notice::stored(Audience::Staff, saved.flags));
+        Member {
+            id: saved.id,
+            student: saved.student,
+            submitted: saved.submitted,
+            flagged_late: saved.flagged_late,
+            days_late: saved.days_late,
+            group: saved.group,
+            notices,
+        }
+    }
+}
+
+/// A class's warnings as any release saved them. The first release saved sentences.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum SavedWarnings {
+    Sentences(Vec<String>),
+    Notices(Vec<Notice>),
+}
+
+fn load_warnings<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Notice>, D::Error> {
+    Ok(match SavedWarnings::deserialize(deserializer)? {
+        SavedWarnings::Sentences(sentences) => Notice::stored(Audience::Staff, sentences).collect(),
+        SavedWarnings::Notices(notices) => notices,
+    })
+}
+
+/// Part `number` of a class that is split `of` ways, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    pub number: usize,
+    pub of: usize,
+}
+
+impl Enrolment {
+    /// The members that `shard` grades, or all of them. Members go to the shards in turn.
+    pub fn share(&self, shard: Option<Shard>) -> impl Iterator<Item = &Member> {
+        let mut members = Vec::new();
+        for (place, member) in self.members.iter().enumerate() {
+            // A group goes where its first member does, since it shares one grade.
+            let leader = member.group.first().and_then(|id| self.place_of(id)).unwrap_or(place);
+            if shard.is_none_or(|shard| leader % shard.of == shard.number - 1) {
+                members.push(member);
+            }
+        }
+        members.into_iter()
+    }
+
+    /// The index in `members` of the member with this id.
+    pub fn place_of(&self, id: &str) -> Option<usize> {
+        self.members.binary_search_by(|member| member.id.as_str().cmp(id)).ok()
+    }
+}
+
+impl std::fmt::Display for Shard {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.number, self.of)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::EnrolmentNotice;
+
+    const FROM_THE_FIRST_RELEASE: &str = r#"{
+        "platform": null,
+        "members": [{
+            "id": "ada", "student": {}, "submitted": null, "flagged_late": false, "days_late": 0,
+            "group": [], "notes": ["extension to 2026-03-03 23:59 EST"], "flags": ["not on the roster"]
+        }],
+        "strays": [], "missing": [], "penalty": {"PercentEachDay": 10.0},
+        "warnings": ["no hand-in comes with a time, so the deadline changes no score"]
+    }"#;
+
+    fn stored(audience: Audience, text: &str) -> Notice {
+        Notice::Stored { audience, text: text.to_owned() }
+    }
+
+    #[test]
+    fn sentences_that_the_first_release_saved_load_as_stored_notices() {
+        let enrolment: Enrolment = serde_json::from_str(FROM_THE_FIRST_RELEASE).unwrap();
+        assert_eq!(
+            enrolment.members[0].notices,
+            [
+                stored(Audience::Student, "extension to 2026-03-03 23:59 EST"),
+                stored(Audience::Staff, "not on the roster")
+            ]
+        );
+        let warning = "no hand-in comes with a time, so the deadline changes no score";
+        assert_eq!(enrolment.warnings, [stored(Audience::Staff, warning)]);
+    }
+
+    #[test]
+    fn stored_and_typed_notices_survive_saving_and_loading() {
+        let mut enrolment: Enrolment = serde_json::from_str(FROM_THE_FIRST_RELEASE).unwrap();
+        enrolment.members[0].notices.push(EnrolmentNotice::NotOnRoster.into());
+        enrolment.warnings.push(EnrolmentNotice::NoSubmissionTimes.into());
+        enrolment.warnings.push(EnrolmentNotice::NoGroups { file: "pairs.csv".into() }.into());
+        let saved = serde_json::to_string(&enrolment).unwrap();
+        assert_eq!(serde_json::from_str::<Enrolment>(&saved).unwrap(), enrolment);
+    }
+}

@@ -1,0 +1,200 @@
+//! Runs a program and an interactor, each in its own sandbox, and passes on what they say.
+//!
+//! ```text
+//! program ◀──pipes──▶ grader ◀──pipes──▶ interactor
+//! ```
+
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::AsRawFd;
+use std::sync::{Mutex, OnceLock};
+use std::thread;
+use std::time::Duration;
+
+use rustix::fs::{Mode, fchmod};
+
+use super::handle::SupervisorHandle;
+use super::peer::PeerDescriptors;
+use super::protocol::{Command, Setup};
+use super::{Job, Sandbox, collect_files, endings, lock};
+use model::{Ending, Execution, Limit, Pending};
+
+/// Both sides may be idle at once for the program's time limit, but within these bounds.
+const SHORTEST_DEADLOCK: Duration = Duration::from_secs(1);
+const LONGEST_DEADLOCK: Duration = Duration::from_secs(2);
+/// How much longer the interactor may wait, so that the program is ended first.
+const INTERACTOR_MARGIN: Duration = Duration::from_secs(2);
+/// When a dialogue has four times this many bytes, the first half of its turns is dropped.
+const KEPT_BYTES: usize = 256 << 10;
+
+/// One side of a dialogue.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Speaker {
+    Program,
+    Interactor,
+}
+
+/// What the two sides did. Neither execution has any stdout.
+pub struct Dialogue {
+    pub program: Execution,
+    pub interactor: Execution,
+    /// What each said, in turn. Of a long dialogue, only the end.
+    pub turns: Vec<(Speaker, Vec<u8>)>,
+    /// The side that closed its stdout first, as it does when it ends.
+    pub first_to_end: Speaker,
+}
+
+/// What the two threads that pass text on have seen.
+#[derive(Default)]
+struct Transcript {
+    turns: Mutex<Turns>,
+    first_to_end: OnceLock<Speaker>,
+}
+
+#[derive(Default)]
+struct Turns {
+    turns: Vec<(Speaker, Vec<u8>)>,
+    /// The bytes in all of them.
+    size: usize,
+}
+
+/// One side's supervisor, and the grader's ends of its command's pipes.
+pub(super) struct Side {
+    pub supervisor: SupervisorHandle,
+    pub stdin: PipeWriter,
+    pub stdout: PipeReader,
+}
+
+impl Sandbox {
+    /// Runs two jobs, each with the other's stdout as its stdin.
+    pub fn run_dialogue(&self, program: &Job, interactor: &Job) -> Result<Dialogue, Pending> {
+        self.shared(|| self.dialogue(program, interactor))
+    }
+
+    /// Like [`Sandbox::run_dialogue`], while nothing else is running.
+    pub fn run_dialogue_alone(&self, program: &Job, interactor: &Job) -> Result<Dialogue, Pending> {
+        self.alone(|| self.dialogue(program, interactor))
+    }
+
+    fn dialogue(&self, program: &Job, interactor: &Job) -> Result<Dialogue, Pending> {
+        let commands = [self.command_for(program)?, self.command_for(interactor)?];
+        let mut dialogue = self
+            .connect([program, interactor], &commands)
+            .map_err(|error| Pending::fault(format!("the sandbox failed: {error}")))?;
+        for (job, execution) in
+            [(program, &mut dialogue.program), (interactor, &mut dialogue.interactor)]
+        {
+            *lock(&self.cpu_used) += execution.cpu;
+            endings::interpret(&self.machine, job, execution)?;
+        }
+        Ok(dialogue)
+    }
+
+    fn connect(&self, jobs: [&Job; 2], commands: &[Command; 2]) -> io::Result<Dialogue> {
+        let patience = jobs[0].limits.time.clamp(SHORTEST_DEADLOCK, LONGEST_DEADLOCK);
+        let (from_program, to_interactor) = io::pipe()?;
+        let (from_interactor, to_program) = io::pipe()?;
+        let program = self.start_side(from_interactor, to_interactor, patience)?;
+        let interactor = self.start_side(from_program, to_program, patience + INTERACTOR_MARGIN)?;
+        let transcript = &Transcript::default();
+        let [program_limit, interactor_limit] = jobs.map(|job| job.limits.output);
+        let [program, interactor] = thread::scope(|scope| {
+            let program_said = scope.spawn(move || {
+                transcript.relay(Speaker::Program, program.stdout, interactor.stdin, program_limit)
+            });
+            let interactor_said = scope.spawn(move || {
+                let limit = interactor_limit;
+                transcript.relay(Speaker::Interactor, interactor.stdout, program.stdin, limit)
+            });
+            let interactor_run =
+                scope.spawn(move || run(interactor.supervisor, jobs[1], &commands[1]));
+            let program_run = run(program.supervisor, jobs[0], &commands[0]);
+            let interactor_run = interactor_run.join().expect("a run does not panic");
+            [(program_run, program_said), (interactor_run, interactor_said)].map(|(run, said)| {
+                let is_within_limit = said.join().expect("passing text on does not panic");
+                let ending = Ending::Exceeded(Limit::Output);
+                run.map(|run| if is_within_limit { run } else { Execution { ending, ..run } })
+            })
+        });
+        let turns = std::mem::take(&mut lock(&transcript.turns).turns);
+        let first_to_end = transcript.first_to_end.get().copied().unwrap_or(Speaker::Program);
+        Ok(Dialogue { program: program?, interactor: interactor?, turns, first_to_end })
+    }
+
+    /// A dialogue needs new pipes, and only a new supervisor can inherit them.
+    pub(super) fn start_side(
+        &self,
+        heartbeat_in: PipeReader,
+        heartbeat_out: PipeWriter,
+        deadlock_after: Duration,
+    ) -> io::Result<Side> {
+        let (command_stdin, stdin) = io::pipe()?;
+        let (stdout, command_stdout) = io::pipe()?;
+        // A command may have another user id, and must still be able to open /dev/stdin.
+        let _ = fchmod(&stdin, Mode::from_raw_mode(0o666));
+        let _ = fchmod(&stdout, Mode::from_raw_mode(0o666));
+        let peer = PeerDescriptors {
+            stdin: command_stdin.as_raw_fd(),
+            stdout: command_stdout.as_raw_fd(),
+            heartbeat_in: heartbeat_in.as_raw_fd(),
+            heartbeat_out: heartbeat_out.as_raw_fd(),
+            deadlock_after,
+        };
+        let supervisor =
+            SupervisorHandle::start(&Setup { peer: Some(peer), ..self.setup.clone() })?;
+        Ok(Side { supervisor, stdin, stdout })
+    }
+}
+
+pub(super) fn run(
+    mut supervisor: SupervisorHandle,
+    job: &Job,
+    command: &Command,
+) -> io::Result<Execution> {
+    let mut execution = supervisor.run(&job.files, command, &job.stdin)?;
+    collect_files(&mut supervisor, job, &mut execution)?;
+    Ok(execution)
+}
+
+impl Transcript {
+    /// Passes on all that `speaker` says. Returns false if that was more than `limit` bytes.
+    fn relay(
+        &self,
+        speaker: Speaker,
+        mut from: PipeReader,
+        mut to: PipeWriter,
+        limit: u64,
+    ) -> bool {
+        let mut buffer = vec![0; 64 << 10];
+        let mut total = 0;
+        while total <= limit {
+            let length = match from.read(&mut buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Ok(0) | Err(_) => break,
+                Ok(length) => length,
+            };
+            total += length as u64;
+            // What the program says to an interactor that has ended would bury the dialogue.
+            if self.first_to_end.get() != Some(&Speaker::Interactor) {
+                self.record(speaker, &buffer[..length]);
+            }
+            // The listener may have ended. Reading goes on, so that the speaker gets no SIGPIPE.
+            let _ = to.write_all(&buffer[..length]);
+        }
+        // This is noted before the other side can see the end of its input, and end because of it.
+        let _ = self.first_to_end.set(speaker);
+        total <= limit
+    }
+
+    fn record(&self, speaker: Speaker, bytes: &[u8]) {
+        let Turns { turns, size } = &mut *lock(&self.turns);
+        match turns.last_mut() {
+            Some((last, text)) if *last == speaker && text.len() < KEPT_BYTES => text.extend(bytes),
+            _ => turns.push((speaker, bytes.to_vec())),
+        }
+        *size += bytes.len();
+        if *size > 4 * KEPT_BYTES {
+            turns.drain(..turns.len() / 2);
+            *size = turns.iter().map(|(_, text)| text.len()).sum();
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The grader's end of the pipes to one supervisor.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{self, Child, Stdio};
+
+use bytes::Bytes;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::os;
+use super::protocol::{self, Command, Protection, Reply, Request, RunReply, Setup};
+use super::supervisor::{PROCESS_NAME, SUPERVISOR_ARGUMENT};
+use model::{Ending, Execution, Limits, Tree};
+
+/// A running supervisor. Dropping this ends it.
+pub struct SupervisorHandle {
+    process: Child,
+    pub protection: Protection,
+    /// See [`RunReply::is_spoiled`].
+    pub is_spoiled: bool,
+    /// What the scratch folder holds, while no command has changed it.
+    pub loaded_files: Option<Tree>,
+}
+
+impl SupervisorHandle {
+    /// Starts a supervisor, and waits until it has confined itself.
+    fn start_with_any_layers(setup: &Setup) -> io::Result<SupervisorHandle> {
+        let mut command = process::Command::new(os::own_program()?);
+        if let Some(peer) = setup.peer {
+            peer.pass_to(&mut command);
+        }
+        let process = command
+            .arg0(PROCESS_NAME)
+            .arg(SUPERVISOR_ARGUMENT)
+            .env_clear()
+            .current_dir("/")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let mut supervisor = SupervisorHandle {
+            process,
+            protection: Protection::default(),
+            is_spoiled: false,
+            loaded_files: None,
+        };
+        supervisor.protection = supervisor.request(setup)?;
+        Ok(supervisor)
+    }
+
+    /// Starts one more supervisor. Every layer in `setup` has been recorded as on, so it is an
+    /// error if one does not take effect.
+    pub fn start(setup: &Setup) -> io::Result<SupervisorHandle> {
+        let supervisor = SupervisorHandle::start_with_any_layers(setup)?;
+        match setup.layers.iter().find(|layer| !supervisor.protection.layers.contains(layer)) {
+            Some(lost) => Err(io::Error::other(format!("its {} layer is gone", lost.name()))),
+            None => Ok(supervisor),
+        }
+    }
+
+    /// Starts a supervisor and runs a test command in it, because some systems create a
+    /// namespace and then refuse its use.
+    pub fn start_and_test(setup: &Setup) -> io::Result<SupervisorHandle> {
+        let mut supervisor = SupervisorHandle::start_with_any_layers(setup)?;
+        let do_nothing = Command {
+            argv: ["/bin/sh", "-c", ":"].map(String::from).to_vec(),
+            stdin_is_pipe: false,
+            paces_stdin: false,
+            limits: Limits::CASE,
+            is_launcher: false,
+            merge_stderr: false,
+            env: BTreeMap::new(),
+            has_report_channel: false,
+        };
+        match supervisor.run(&Tree::default(), &do_nothing, &Bytes::new())?.ending {
+            Ending::Exited(0) => Ok(supervisor),
+            other => Err(io::Error::other(format!("a test command ended as {other:?}"))),
+        }
+    }
+
+    /// Whether `files` are in the scratch folder already, so that they need not be sent.
+    pub fn has_loaded(&self, files: &Tree) -> bool {
+        self.loaded_files.as_ref().is_some_and(|loaded| loaded.is_clone_of(files))
+    }
+
+    /// Runs `command` in a working folder that holds `files`.
+    pub fn run(&mut self, files: &Tree, command: &Command, stdin: &Bytes) -> io::Result<Execution> {
+        let request = Request::Run {
+            files: if self.has_loaded(files) { None } else { Some(files.clone()) },
+            command: command.clone(),
+            stdin: stdin.clone(),
+        };
+        let reply: RunReply = self.request(&request)?;
+        self.loaded_files = if reply.files_changed { None } else { Some(files.clone()) };
+        self.is_spoiled = reply.is_spoiled;
+        Ok(reply.execution)
+    }
+
+    /// The working folder as the last command left it.
+    pub fn read_files(&mut self) -> io::Result<Tree> {
+        self.request(&Request::ReadFiles)
+    }
+
+    /// Sends one message, and waits for its reply.
+    fn request<T: DeserializeOwned>(&mut self, message: &impl Serialize) -> io::Result<T> {
+        let Child { stdin: Some(requests), stdout: Some(replies), .. } = &mut self.process else {
+            unreachable!("both pipes stay open until the handle is dropped");
+        };
+        protocol::send(requests, message).map_err(stopped_answering)?;
+        let reply: Reply<T> = protocol::receive(replies).map_err(stopped_answering)?;
+        reply.map_err(io::Error::other)
+    }
+}
+
+impl Drop for SupervisorHandle {
+    fn drop(&mut self) {
+        // `wait` closes the pipe first, which tells the supervisor to clean up and exit.
+        let _ = self.process.wait();
+    }
+}
+
+fn stopped_answering(cause: io::Error) -> io::Error {
+    io::Error::other(format!("its supervisor stopped answering ({cause})"))
+}

@@ -1,0 +1,201 @@
+//! Starts one command, with its own limits and restrictions.
+
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
+
+use super::REPORT_VARIABLE;
+use super::environment::Variables;
+use super::os::{Confinement, Escort};
+use super::protocol::Command;
+use super::scratch::Scratch;
+use model::{Ending, Execution, Layer, Limits};
+
+/// Marks a failure between fork and exec as the sandbox's own. `exec` never gives this error.
+const SETUP_FAILED: i32 = libc::ECANCELED;
+
+/// How many files a command may have open.
+pub const OPEN_FILES: u64 = 512;
+
+/// A running command, and the pipes that it writes to.
+pub struct Process {
+    pub pid: Pid,
+    pub started: Instant,
+    pub stdout: PipeReader,
+    pub stderr: PipeReader,
+    /// `None` if the command has no report channel.
+    pub report: Option<PipeReader>,
+    pub escort: Escort,
+    /// See [`Job::is_launcher`](super::Job::is_launcher).
+    pub is_launcher: bool,
+}
+
+/// The result of trying to start a command.
+pub enum Launch {
+    Started(Process),
+    /// `exec` failed, so there is no output to report.
+    ExecFailed(Execution),
+}
+
+/// Starts the commands of one supervisor.
+pub struct Launcher {
+    restrictions: Arc<Restrictions>,
+    variables: Variables,
+}
+
+impl Launcher {
+    /// `layers` are those that took effect. Every command gets `variables`.
+    pub fn new(confinement: Confinement, layers: &[Layer], variables: Variables) -> Launcher {
+        let has_limits_layer = layers.contains(&Layer::Limits);
+        let restrictions = Arc::new(Restrictions { confinement, has_limits_layer });
+        Launcher { restrictions, variables }
+    }
+
+    /// Starts `command` in the scratch folder. An error is the sandbox's, never the command's.
+    ///
+    /// With `other_stdout`, the command prints there, and its output is not collected.
+    ///
+    /// Our copy of each pipe's writing end is closed on return, so a pipe reaches its end when
+    /// the command and its descendants have exited.
+    pub fn launch(
+        &self,
+        command: &Command,
+        stdin: OwnedFd,
+        other_stdout: Option<OwnedFd>,
+        scratch: &Scratch,
+    ) -> io::Result<Launch> {
+        let (program, args) = command.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+        let (stdout, stdout_writer) = io::pipe()?;
+        let (stderr, stderr_writer) = io::pipe()?;
+        let mut child = process::Command::new(program);
+        child
+            .args(args)
+            .current_dir(scratch.work_folder())
+            .env_clear()
+            .envs(&self.variables)
+            .envs(&command.env)
+            .stdin(stdin)
+            .stderr(if command.merge_stderr { stdout_writer.try_clone()? } else { stderr_writer })
+            .stdout(other_stdout.unwrap_or(stdout_writer.into()))
+            .process_group(0);
+        // The writing end has to stay open until the fork.
+        let (report, _report_writer) = if command.has_report_channel {
+            let (reader, writer) = open_report_channel(&mut child)?;
+            (Some(reader), Some(writer))
+        } else {
+            (None, None)
+        };
+        self.restrict_before_exec(&mut child, command.limits);
+
+        let started = Instant::now();
+        match child.spawn() {
+            Ok(child) => {
+                let pid = Pid::from_child(&child);
+                let is_launcher = command.is_launcher;
+                let escort =
+                    self.restrictions.confinement.release_child(pid, is_launcher, scratch)?;
+                Ok(Launch::Started(Process {
+                    pid,
+                    started,
+                    stdout,
+                    stderr,
+                    report,
+                    escort,
+                    is_launcher,
+                }))
+            }
+            Err(error) if is_not_executable(&error) => Ok(Launch::ExecFailed(unstartable(&error))),
+            Err(error) => Err(io::Error::other(format!("a command could not be set up: {error}"))),
+        }
+    }
+
+    fn restrict_before_exec(&self, child: &mut process::Command, limits: Limits) {
+        let restrictions = Arc::clone(&self.restrictions);
+        // SAFETY: the supervisor has one thread, so the child may do anything before exec.
+        unsafe {
+            child.pre_exec(move || {
+                restrictions.apply(limits).map_err(|_| io::Error::from_raw_os_error(SETUP_FAILED))
+            });
+        }
+    }
+}
+
+/// Makes a pipe whose writing end `child` inherits, and puts that end's path in its environment.
+///
+/// The path works under every layer. It leads through `/proc/self/fd` to a pipe that belongs to
+/// the command's own user, and Landlock does not restrict pipes.
+fn open_report_channel(child: &mut process::Command) -> io::Result<(PipeReader, PipeWriter)> {
+    let (reader, writer) = io::pipe()?;
+    // This clears close-on-exec. Only one command runs at a time, so no other can inherit it.
+    fcntl_setfd(&writer, FdFlags::empty())?;
+    child.env(REPORT_VARIABLE, format!("/dev/fd/{}", writer.as_raw_fd()));
+    Ok((reader, writer))
+}
+
+/// Whether `exec` failed because the file is missing or is not a program.
+fn is_not_executable(error: &io::Error) -> bool {
+    matches!(
+        error.raw_os_error(),
+        Some(libc::ENOENT | libc::ENOEXEC | libc::EACCES | libc::ELOOP | libc::ENOTDIR)
+    )
+}
+
+fn unstartable(error: &io::Error) -> Execution {
+    Execution {
+        ending: Ending::Unstartable(error.to_string()),
+        stdout: Bytes::new(),
+        stderr: Bytes::new(),
+        report: Bytes::new(),
+        cpu: Duration::ZERO,
+        written: Default::default(),
+        wall: Duration::ZERO,
+        peak_memory: 0,
+        waits: None,
+        refusal: None,
+    }
+}
+
+/// What each child applies to itself between fork and exec.
+struct Restrictions {
+    confinement: Confinement,
+    has_limits_layer: bool,
+}
+
+impl Restrictions {
+    fn apply(&self, limits: Limits) -> io::Result<()> {
+        self.set_resource_limits(limits)?;
+        self.confinement.restrict_child()
+    }
+
+    /// The watcher enforces the real limits. These cover the time between two of its samples.
+    /// There is none on address space, which would break the JVM, valgrind and the sanitizers.
+    fn set_resource_limits(&self, limits: Limits) -> io::Result<()> {
+        set_resource_limit(Resource::Core, 0)?;
+        // The kernel samples CPU time, and on a busy machine counts far more than was used.
+        set_resource_limit(Resource::Cpu, 4 * limits.time.as_secs() + 4)?;
+        set_resource_limit(Resource::Nofile, OPEN_FILES)?;
+        // macOS refuses a stack of more than about 64 MiB, and keeps its default.
+        let _ = set_resource_limit(Resource::Stack, limits.stack);
+        if self.has_limits_layer {
+            set_resource_limit(Resource::Fsize, Limits::DISK)?;
+            set_resource_limit(Resource::Nproc, self.confinement.max_tasks(limits.processes))?;
+        }
+        Ok(())
+    }
+}
+
+/// Sets the soft and the hard limit to `wanted`, or to the present hard limit if that is lower.
+fn set_resource_limit(resource: Resource, wanted: u64) -> io::Result<()> {
+    let limit = match getrlimit(resource).maximum {
+        Some(hard_limit) => hard_limit.min(wanted),
+        None => wanted,
+    };
+    Ok(setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) })?)
+}

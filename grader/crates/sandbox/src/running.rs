@@ -1,0 +1,259 @@
+//! What is known about one running command: its output, its use of the limits, and its ending.
+
+use std::os::fd::BorrowedFd;
+use std::time::Duration;
+use std::{io, mem, thread};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::launch::Process;
+use super::os::{self, Escort};
+use super::pacer::Pacer;
+use super::peer::Heartbeat;
+use super::stream::{REPORT_ENDS, STDERR_ENDS, Stream};
+use super::{check_errno, endings};
+use model::{Ending, Execution, Limit, Limits};
+
+/// A command may be idle for this long, even if its time limit is shorter.
+const MIN_IDLE_LIMIT: Duration = Duration::from_millis(250);
+
+/// In a dialogue, the short waits for the text to be passed on add up, most of all on a busy machine.
+const DIALOGUE_IDLE_MARGIN: Duration = Duration::from_secs(10);
+
+const MOST_EVENTS_AT_ONCE: usize = 256;
+
+/// What all of a command's living processes use at one moment.
+#[derive(Default)]
+pub struct UsageSample {
+    /// Processes and threads together.
+    pub tasks: u32,
+    pub cpu: Duration,
+    /// Resident memory, in bytes.
+    pub memory: u64,
+    /// Whether any task is running or is waiting for a core.
+    pub is_runnable: bool,
+}
+
+/// A command that has started, with all of its descendants.
+pub struct RunningCommand {
+    /// The command's first process, which leads its process group.
+    leader: Pid,
+    pub limits: Limits,
+    stdout: Stream,
+    stderr: Stream,
+    report: Stream,
+    pub escort: Escort,
+    is_launcher: bool,
+    /// Whether a sample has shown more than one process or thread.
+    had_children: bool,
+    /// How the leader ended. `None` until it has been reaped.
+    ending: Option<Ending>,
+    /// The CPU time of the processes that have been reaped.
+    reaped_cpu: Duration,
+    /// The same for all of this supervisor's earlier commands.
+    earlier_cpu: Duration,
+    /// The highest total CPU time that a sample has shown.
+    sampled_cpu: Duration,
+    peak_memory: u64,
+    /// Time with nothing ready to run. Unlike wall time, it does not grow on a busy machine.
+    idle_time: Duration,
+    /// Only one side of a dialogue has this.
+    heartbeat: Option<Heartbeat>,
+    /// Only a command whose reads are noted has this.
+    pub pacer: Option<Pacer>,
+}
+
+impl RunningCommand {
+    /// Takes over the pipes of `process`.
+    pub fn new(
+        process: Process,
+        limits: Limits,
+        heartbeat: Option<Heartbeat>,
+    ) -> io::Result<RunningCommand> {
+        Ok(RunningCommand {
+            leader: process.pid,
+            limits,
+            stdout: Stream::new(Some(process.stdout))?,
+            stderr: Stream::new(Some(process.stderr))?,
+            report: Stream::new(process.report)?,
+            escort: process.escort,
+            is_launcher: process.is_launcher,
+            had_children: false,
+            earlier_cpu: cpu_of_reaped_children(),
+            ending: None,
+            reaped_cpu: Duration::ZERO,
+            sampled_cpu: Duration::ZERO,
+            peak_memory: 0,
+            idle_time: Duration::ZERO,
+            heartbeat,
+            pacer: None,
+        })
+    }
+
+    /// Whether the command's first process has ended. Its descendants may still be running.
+    pub fn has_ended(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    /// The output pipes that have not closed.
+    pub fn open_pipes(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        [&self.stdout, &self.stderr, &self.report].into_iter().filter_map(Stream::open_pipe)
+    }
+
+    fn cpu(&self) -> Duration {
+        self.reaped_cpu.max(self.sampled_cpu)
+    }
+
+    /// The first of the output, memory, time and idle limits that has been passed.
+    pub fn exceeded_limit(&self) -> Option<Limit> {
+        if self.stdout.size() > self.limits.output {
+            Some(Limit::Output)
+        } else if self.peak_memory > self.limits.memory {
+            Some(Limit::Memory)
+        } else if self.cpu() > self.limits.time {
+            Some(Limit::Time)
+        } else if self.has_waited_too_long() {
+            Some(Limit::Waiting)
+        } else {
+            None
+        }
+    }
+
+    fn has_waited_too_long(&self) -> bool {
+        match &self.heartbeat {
+            Some(heartbeat) => {
+                heartbeat.is_deadlocked()
+                    || self.idle_time > self.limits.time + DIALOGUE_IDLE_MARGIN
+            }
+            None => self.idle_time > self.limits.time.max(MIN_IDLE_LIMIT),
+        }
+    }
+
+    /// Measures the living processes. Returns [`Limit::Processes`] if there are too many.
+    pub fn sample(&mut self, since_last_sample: Duration) -> Option<Limit> {
+        let Some(usage) = os::sample_usage() else {
+            // This system cannot tell work from waiting, so this is a loose limit on wall time.
+            self.idle_time += since_last_sample / 3;
+            return None;
+        };
+        let mut is_active = usage.is_runnable;
+        is_active |= self.pacer.as_mut().is_some_and(Pacer::has_given_lately);
+        if let Some(heartbeat) = &mut self.heartbeat {
+            let has_worked = is_active || self.reaped_cpu + usage.cpu > self.sampled_cpu;
+            is_active = heartbeat.exchange(has_worked, since_last_sample);
+        }
+        self.sampled_cpu = self.sampled_cpu.max(self.reaped_cpu + usage.cpu);
+        self.peak_memory = self.peak_memory.max(usage.memory);
+        self.had_children |= usage.tasks > 1;
+        if !is_active {
+            self.idle_time += since_last_sample;
+        }
+        if usage.tasks > self.limits.processes { Some(Limit::Processes) } else { None }
+    }
+
+    /// Reads from each pipe once. Returns whether there may be more to read at once.
+    pub fn collect_output(&mut self) -> bool {
+        let more_stdout = self.stdout.size() <= self.limits.output && self.stdout.read();
+        let more_stderr = self.stderr.read_keeping_ends(STDERR_ENDS);
+        let more_report = self.report.read_keeping_ends(REPORT_ENDS);
+        more_stdout || more_stderr || more_report
+    }
+
+    /// Gives the command more input, if that is paced and the command waits for it.
+    pub fn pace_input(&mut self) {
+        let Some(pacer) = &mut self.pacer else { return };
+        pacer.step(|| {
+            while self.stdout.size() <= self.limits.output && self.stdout.read() {}
+            self.stdout.size() as usize
+        });
+    }
+
+    /// Records the usage of every child that has ended. Returns whether any children are left.
+    pub fn reap_children(&mut self) -> bool {
+        // Traced processes may stop for us without end, and the limits must still be checked.
+        for _ in 0..MOST_EVENTS_AT_ONCE {
+            let mut status = 0;
+            // SAFETY: rusage is plain integers.
+            let mut usage: libc::rusage = unsafe { mem::zeroed() };
+            // SAFETY: both pointers outlive the call.
+            let reaped = unsafe { libc::wait4(-1, &mut status, libc::WNOHANG, &mut usage) };
+            let pid = match check_errno(reaped) {
+                Ok(0) => return true,
+                Ok(pid) => pid,
+                Err(_) => return false,
+            };
+            self.escort.note_status(pid, status);
+            if libc::WIFSTOPPED(status) {
+                continue;
+            }
+            // `usage` would count a traced process twice: now, and with its parent.
+            self.reaped_cpu = cpu_of_reaped_children() - self.earlier_cpu;
+            self.peak_memory = self.peak_memory.max(usage.ru_maxrss as u64 * os::MAX_RSS_UNIT);
+            if Pid::from_raw(pid) == Some(self.leader) && self.ending.is_none() {
+                self.ending = Some(to_ending(status));
+            }
+        }
+        true
+    }
+
+    /// Ends every descendant. Orphans become our children, so when we have no children left,
+    /// we have no descendants either.
+    pub fn kill_all(&mut self) {
+        let _ = kill_process_group(self.leader, Signal::KILL);
+        while self.reap_children() {
+            os::kill_descendants();
+            thread::sleep(Duration::from_micros(200));
+        }
+    }
+
+    /// Reads the last output, and returns the result. `stopped_by` is the limit for which the
+    /// watcher stopped the command, if it did.
+    pub fn finish(mut self, stopped_by: Option<Limit>, wall: Duration) -> io::Result<Execution> {
+        while self.collect_output() {}
+        let exceeded = stopped_by.or(self.exceeded_limit());
+        let crash = self.escort.crash().map(Ending::Signalled);
+        let ending = match (exceeded, crash.or(self.ending.take())) {
+            (Some(limit), _) => Ending::Exceeded(limit),
+            (None, Some(Ending::Signalled(libc::SIGXFSZ))) => Ending::Exceeded(Limit::Disk),
+            (None, Some(ending)) => ending,
+            (None, None) => return Err(io::Error::other("a command ended with no exit status")),
+        };
+        let mut execution = Execution {
+            ending,
+            cpu: self.cpu(),
+            written: Default::default(),
+            wall,
+            peak_memory: self.peak_memory,
+            stdout: self.stdout.into_bytes(),
+            stderr: self.stderr.into_bytes(),
+            report: self.report.into_bytes(),
+            waits: self.pacer.and_then(Pacer::into_waits),
+            refusal: None,
+        };
+        if self.is_launcher && !self.escort.sees_crashes() {
+            endings::believe_shell(&mut execution);
+        }
+        execution.refusal = self.escort.refusal(&execution, self.had_children);
+        Ok(execution)
+    }
+}
+
+fn cpu_of_reaped_children() -> Duration {
+    // SAFETY: rusage is plain integers.
+    let mut usage: libc::rusage = unsafe { mem::zeroed() };
+    // SAFETY: the pointer outlives the call.
+    unsafe { libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage) };
+    to_duration(usage.ru_utime) + to_duration(usage.ru_stime)
+}
+
+fn to_duration(time: libc::timeval) -> Duration {
+    Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000)
+}
+
+fn to_ending(wait_status: libc::c_int) -> Ending {
+    if libc::WIFSIGNALED(wait_status) {
+        Ending::Signalled(libc::WTERMSIG(wait_status))
+    } else {
+        Ending::Exited(libc::WEXITSTATUS(wait_status))
+    }
+}

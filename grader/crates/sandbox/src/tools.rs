@@ -1,0 +1,317 @@
+//! The compilers and interpreters on this machine. A tool is there if it is on `PATH`.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::{env, fs};
+
+use serde::Serialize;
+
+use super::SYSTEM_FOLDERS;
+use super::environment::Variables;
+use super::installation::{self, holds_private_files, is_inside};
+use super::view::remove_nested_paths;
+use model::{Pending, fingerprint};
+
+/// A program that some suites or submissions need.
+pub struct Tool {
+    pub name: &'static str,
+    /// What cannot be graded without it.
+    pub needed_for: &'static str,
+    /// Its Debian and Ubuntu package.
+    package: &'static str,
+}
+
+/// The tools that the grader looks for.
+pub const KNOWN: [Tool; 8] = [
+    Tool { name: "make", needed_for: "Makefiles", package: "make" },
+    Tool { name: "cc", needed_for: "C", package: "gcc" },
+    Tool { name: "g++", needed_for: "C++", package: "g++" },
+    Tool { name: "valgrind", needed_for: "memory tests", package: "valgrind" },
+    Tool { name: "python3", needed_for: "Python", package: "python3" },
+    Tool { name: "javac", needed_for: "building Java", package: "default-jdk-headless" },
+    Tool { name: "java", needed_for: "running Java", package: "default-jdk-headless" },
+    Tool { name: "rustc", needed_for: "Rust", package: "rustc" },
+];
+
+/// Other programs that a Makefile or a suite may name, perhaps with a version, as in `clang-18`.
+const OTHER_TOOLS: [&str; 10] =
+    ["gcc", "c++", "clang", "clang++", "as", "ld", "ld.gold", "ld.lld", "cmake", "python"];
+
+/// The lists of folders through which `module load` tells tools where their files are.
+const FOLDER_VARIABLES: [&str; 6] = [
+    "LD_LIBRARY_PATH",
+    "LIBRARY_PATH",
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "JAVA_HOME",
+];
+
+impl Tool {
+    /// How to install it.
+    pub fn advice(&self) -> String {
+        format!("install it with `sudo apt install {}`, or your system's equivalent", self.package)
+    }
+}
+
+/// Where this machine's tools are.
+#[derive(Default)]
+pub struct Tools {
+    /// The folders of `PATH` that commands may use, in order.
+    search_folders: Vec<PathBuf>,
+    /// See [`Tools::folders`].
+    needed_folders: Vec<PathBuf>,
+    /// Those of [`FOLDER_VARIABLES`] that are set, with the folders that commands may use.
+    folder_variables: Variables,
+    /// The names of other programs that the suite's commands use.
+    suites_tools: Vec<String>,
+    versions: OnceLock<String>,
+}
+
+impl Tools {
+    /// Looks through this process's `PATH`, and its other lists of folders. A folder in one of
+    /// those lists is left out if it is inside one of `secrets`.
+    pub fn discover(secrets: &[PathBuf], suites_tools: &[String]) -> Tools {
+        let mut tools = Tools::discover_in(&env::var_os("PATH").unwrap_or_default(), suites_tools);
+        for name in FOLDER_VARIABLES {
+            tools.add_folder_variable(name, secrets);
+        }
+        remove_nested_paths(&mut tools.needed_folders);
+        tools
+    }
+
+    fn add_folder_variable(&mut self, name: &str, secrets: &[PathBuf]) {
+        let mut folders = Vec::new();
+        for folder in env::split_paths(&env::var_os(name).unwrap_or_default()) {
+            if folder.is_absolute()
+                && let Ok(folder) = fs::canonicalize(folder)
+                && may_be_shown(&folder, secrets)
+            {
+                if !is_in_system_folder(&folder) {
+                    self.needed_folders.push(folder.clone());
+                }
+                folders.push(folder);
+            }
+        }
+        if !folders.is_empty() {
+            let list = env::join_paths(folders).unwrap_or_default();
+            self.folder_variables.insert(name.to_owned(), list);
+        }
+    }
+
+    fn discover_in(search_path: &OsStr, suites_tools: &[String]) -> Tools {
+        let mut tools = Tools { suites_tools: suites_tools.to_vec(), ..Tools::default() };
+        for folder in env::split_paths(search_path) {
+            // A version manager's shims need the home folder, which student code never sees.
+            if !folder.is_absolute() || folder.ends_with("shims") {
+                continue;
+            }
+            let has_rustup = folder.join("rustup").exists();
+            if has_rustup && let Some(toolchain) = rust_toolchain() {
+                tools.add_search_folder(&toolchain);
+            }
+            // rustup's own folder holds only proxies, but a system folder holds other tools too.
+            if !has_rustup || is_in_system_folder(&folder) {
+                tools.add_search_folder(&folder);
+            }
+        }
+        remove_nested_paths(&mut tools.needed_folders);
+        tools
+    }
+
+    /// Adds `folder`, if it is a system folder or holds a tool.
+    fn add_search_folder(&mut self, folder: &Path) {
+        let Ok(folder) = fs::canonicalize(folder) else { return };
+        if self.search_folders.contains(&folder) {
+            return;
+        }
+        let mut programs = tools_in(&folder);
+        programs.extend(
+            self.suites_tools.iter().map(|name| folder.join(name)).filter(|path| path.is_file()),
+        );
+        if programs.is_empty() && !is_in_system_folder(&folder) {
+            return;
+        }
+        let mut needed = vec![folder.clone()];
+        for program in &programs {
+            needed.extend(installation::paths_for_program(program));
+        }
+        needed.extend(installation::paths_for_virtual_environment(&folder));
+        needed.retain(|path| !is_in_system_folder(path));
+        self.needed_folders.extend(needed);
+        self.search_folders.push(folder);
+    }
+
+    /// What student code must see, besides the system folders, for the tools to work.
+    pub fn folders(&self) -> &[PathBuf] {
+        &self.needed_folders
+    }
+
+    /// The environment variables that the tools need inside the sandbox.
+    pub fn variables(&self) -> Variables {
+        let mut variables = self.folder_variables.clone();
+        variables.insert("PATH".to_owned(), self.search_path());
+        variables
+    }
+
+    /// `PATH` inside the sandbox.
+    fn search_path(&self) -> OsString {
+        let mut folders = self.search_folders.clone();
+        folders.extend(["/usr/bin", "/bin"].map(PathBuf::from));
+        env::join_paths(folders).unwrap_or_default()
+    }
+
+    /// The path of the program called `name`. The error says how to install it.
+    pub fn find(&self, name: &str) -> Result<PathBuf, Pending> {
+        let search_path = env::join_paths(&self.search_folders).ok();
+        which::which_in(name, search_path, "/").map_err(|_| missing_tool(name))
+    }
+
+    /// A digest that changes when a tool is installed, removed or replaced, or is given other folders.
+    ///
+    /// Like ccache, it uses each program's path, size and modification time, so it starts no
+    /// process. It is computed on the first call.
+    pub fn versions(&self) -> &str {
+        self.versions.get_or_init(|| {
+            let known = KNOWN.map(|tool| self.stamp(tool.name));
+            let others = OTHER_TOOLS.map(|name| self.stamp(name));
+            let own: Vec<_> = self.suites_tools.iter().map(|name| self.stamp(name)).collect();
+            fingerprint(&(known, others, own, &self.folder_variables))
+        })
+    }
+
+    /// `None` if the tool is missing.
+    fn stamp(&self, name: &str) -> Option<FileStamp> {
+        let path = fs::canonicalize(self.find(name).ok()?).ok()?;
+        let metadata = fs::metadata(&path).ok()?;
+        Some(FileStamp {
+            path: path.into_os_string().into_vec(),
+            size: metadata.len(),
+            modified_seconds: metadata.mtime(),
+            modified_nanoseconds: metadata.mtime_nsec(),
+        })
+    }
+}
+
+/// What tells one version of a program from another, without reading or running it.
+#[derive(Serialize)]
+struct FileStamp {
+    /// In bytes, because a `PathBuf` that is not UTF-8 cannot be serialised.
+    path: Vec<u8>,
+    size: u64,
+    modified_seconds: i64,
+    modified_nanoseconds: i64,
+}
+
+fn missing_tool(name: &str) -> Pending {
+    let advice = match KNOWN.iter().find(|tool| tool.name == name) {
+        Some(tool) => tool.advice(),
+        None => "install it in a system folder".to_owned(),
+    };
+    Pending::missing_tool(format!("{name} is not on this machine's PATH: {advice}"))
+}
+
+fn is_in_system_folder(path: &Path) -> bool {
+    SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
+}
+
+/// The paths of the tools in `folder`.
+fn tools_in(folder: &Path) -> Vec<PathBuf> {
+    let mut paths = KNOWN.map(|tool| folder.join(tool.name)).to_vec();
+    paths.retain(|path| path.exists());
+    let Ok(entries) = fs::read_dir(folder) else { return paths };
+    for entry in entries.flatten() {
+        if entry.file_name().to_str().is_some_and(is_other_tool) && entry.path().is_file() {
+            paths.push(entry.path());
+        }
+    }
+    paths
+}
+
+fn is_other_tool(name: &str) -> bool {
+    let plain =
+        name.trim_end_matches(|letter: char| letter.is_ascii_digit() || "-.".contains(letter));
+    plain == "g++" || OTHER_TOOLS.contains(&plain)
+}
+
+/// Whether student code may read a canonical folder that an environment variable names.
+fn may_be_shown(folder: &Path, secrets: &[PathBuf]) -> bool {
+    let mut closed: Vec<_> =
+        secrets.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
+    // `cargo run` lists the grader's own folders, which hold copies of the reference programs.
+    if let Some(grader_folder) = env::current_exe().ok().as_deref().and_then(Path::parent) {
+        closed.push(grader_folder.to_owned());
+    }
+    if closed.iter().any(|secret| folder.starts_with(secret)) {
+        return false;
+    }
+    let holds_current_folder = is_inside(Path::new("."), folder);
+    is_in_system_folder(folder) || !(holds_private_files(folder) || holds_current_folder)
+}
+
+/// The folder of the real Rust programs. rustup's proxies need the home folder, as shims do.
+fn rust_toolchain() -> Option<PathBuf> {
+    let rustup_home = match env::var_os("RUSTUP_HOME") {
+        Some(folder) => PathBuf::from(folder),
+        None => env::home_dir()?.join(".rustup"),
+    };
+    let settings = fs::read_to_string(rustup_home.join("settings.toml")).ok()?;
+    let settings: toml::Table = settings.parse().ok()?;
+    let toolchain = settings.get("default_toolchain")?.as_str()?;
+    Some(rustup_home.join("toolchains").join(toolchain).join("bin"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{File, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::time::{Duration, SystemTime};
+
+    use super::*;
+
+    fn install(path: &Path, contents: &str, modified_seconds: u64) {
+        fs::write(path, contents).unwrap();
+        fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
+        let modified = SystemTime::UNIX_EPOCH + Duration::from_secs(modified_seconds);
+        File::open(path).unwrap().set_modified(modified).unwrap();
+    }
+
+    fn versions_in(folder: &Path) -> String {
+        Tools::discover_in(folder.as_os_str(), &[]).versions().to_owned()
+    }
+
+    #[test]
+    fn versions_change_with_a_tools_presence_size_time_and_link_target() {
+        let folder = tempfile::tempdir().unwrap();
+        let bin = folder.path();
+        let mut seen = vec![versions_in(bin)];
+        for (contents, modified_seconds) in [("one", 1), ("three", 1), ("three", 2)] {
+            install(&bin.join("cc"), contents, modified_seconds);
+            seen.push(versions_in(bin));
+        }
+        fs::rename(bin.join("cc"), bin.join("clang")).unwrap();
+        symlink("clang", bin.join("cc")).unwrap();
+        seen.push(versions_in(bin));
+
+        seen.sort();
+        seen.dedup();
+        assert_eq!(seen.len(), 5);
+    }
+
+    #[test]
+    fn versions_ignore_other_programs_and_are_computed_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let bin = folder.path();
+        install(&bin.join("cc"), "one", 1);
+        let tools = Tools::discover_in(bin.as_os_str(), &[]);
+        let first = tools.versions().to_owned();
+
+        install(&bin.join("editor"), "one", 1);
+        assert_eq!(versions_in(bin), first);
+        install(&bin.join("cc"), "three", 2);
+        assert_eq!(tools.versions(), first);
+    }
+}

@@ -1,0 +1,152 @@
+//! Outlines C and C++.
+
+use super::node::{Inside, Scope, Source};
+use super::{Binding, Call, Function, Outline, Reach, outline};
+use model::Language;
+
+/// Visits a node of a C file.
+pub fn visit_c<'a>(node: Source<'a>, outline: &mut Outline) -> Inside<'a> {
+    visit(node, outline, Language::C)
+}
+
+/// Visits a node of a C++ file.
+pub fn visit_cpp<'a>(node: Source<'a>, outline: &mut Outline) -> Inside<'a> {
+    visit(node, outline, Language::Cpp)
+}
+
+fn visit<'a>(node: Source<'a>, outline: &mut Outline, language: Language) -> Inside<'a> {
+    match node.kind() {
+        "preproc_if" if node.field("condition").is_some_and(|test| test.text() == "0") => {
+            return Inside { children: node.fields("alternative"), scope: node.scope };
+        }
+        "preproc_include" => {
+            let path = node.field("path").map_or("", Source::text);
+            outline.includes.push(node.include(path.trim_matches(['<', '>', '"'])));
+        }
+        "preproc_def" | "preproc_function_def" => add_macro(node, outline, language),
+        "function_definition" => {
+            outline.functions.extend(function(node, language));
+            return node.inside(Scope::Function);
+        }
+        "class_specifier" | "struct_specifier" | "enum_specifier" | "namespace_definition"
+            if node.field("body").is_some() =>
+        {
+            outline.types.extend(node.field("name").map(|name| name.text().to_owned()));
+            let is_class = node.kind() != "namespace_definition";
+            return node.inside(if is_class { Scope::Class } else { node.scope });
+        }
+        "declaration" | "parameter_declaration" | "field_declaration" => {
+            add_variables(node, outline)
+        }
+        "namespace_alias_definition" => {
+            if let [name, .., target] = node.children()[..] {
+                outline.aliases.insert(name.dotted(), target.dotted());
+            }
+        }
+        "call_expression" => outline.calls.extend(call(node)),
+        _ => {}
+    }
+    node.inside(node.scope)
+}
+
+fn call(node: Source) -> Option<Call> {
+    let arguments = node.field("arguments").map(|list| list.children().len());
+    Some(Call { arguments, ..function_named(node.field("function")?)? })
+}
+
+/// The function that an expression names, if it is a plain name with or without an owner.
+pub(super) fn function_named(mut callee: Source) -> Option<Call> {
+    let mut receiver: Vec<String> = Vec::new();
+    loop {
+        callee = match callee.kind() {
+            "parenthesized_expression" | "pointer_expression" => *callee.children().first()?,
+            "template_function" | "template_method" => callee.field("name")?,
+            "qualified_identifier" => {
+                receiver.extend(callee.field("scope").map(Source::outer_type));
+                callee.field("name")?
+            }
+            "field_expression" => {
+                receiver.push(callee.field("argument")?.dotted());
+                callee.field("field")?
+            }
+            "identifier" | "field_identifier" => break,
+            _ => return None,
+        };
+    }
+    let receiver = if receiver.is_empty() { None } else { Some(receiver.join(".")) };
+    Some(callee.call(receiver, None))
+}
+
+/// The node inside a declarator, such as `f(int)` in `*f(int)`.
+pub(super) fn inner_declarator(node: Source) -> Option<Source> {
+    match node.kind() {
+        "reference_declarator" | "parenthesized_declarator" => node.children().pop(),
+        _ => node.field("declarator"),
+    }
+}
+
+fn function(node: Source, language: Language) -> Option<Function> {
+    let mut declarator = node.field("declarator")?;
+    while declarator.kind() != "function_declarator" {
+        declarator = inner_declarator(declarator)?;
+    }
+    let full_name = declarator.field("declarator")?.dotted();
+    let list = declarator.field("parameters")?;
+    let mut parameters = list.children();
+    parameters.retain(|parameter| parameter.text() != "void");
+    let fewest = parameters.iter().filter(|one| one.kind() == "parameter_declaration").count();
+    let most = if list.text().contains("...") { usize::MAX } else { parameters.len() };
+    Some(Function {
+        name: full_name.rsplit('.').next()?.to_owned(),
+        is_method: node.scope == Scope::Class || full_name.contains('.'),
+        arity: if language == Language::Cpp { Some(fewest..=most) } else { None },
+        span: node.node.byte_range(),
+    })
+}
+
+fn add_variables(node: Source, outline: &mut Outline) {
+    let Some(type_name) = node.field("type").map(Source::outer_type) else { return };
+    for mut declarator in node.fields("declarator") {
+        let mut has_defaults = false;
+        while let Some(inner) = inner_declarator(declarator) {
+            has_defaults |=
+                declarator.field("parameters").is_some_and(|list| list.text().contains('='));
+            declarator = inner;
+        }
+        let name = declarator.text().to_owned();
+        // Only a prototype shows the default arguments, and so how few a call may have.
+        if has_defaults {
+            outline.with_default_arguments.push(name.clone());
+        }
+        outline.variables.insert(name, type_name.clone());
+    }
+}
+
+/// The parser leaves a macro's body as text. It is parsed as code, at the line of the `#define`.
+fn add_macro(node: Source, found: &mut Outline, language: Language) {
+    let (Some(name), Some(body)) = (node.field("name"), node.field("value")) else { return };
+    // Without a `#`, it cannot hold another macro.
+    let code = body.text().replace(['\\', '#'], " ");
+    let inside = outline(language, &format!("void f() {{ {code}\n; }}")).unwrap_or_default();
+    let parameters = node.field("parameters").map(Source::children).unwrap_or_default();
+    let mut own: Vec<_> = parameters.into_iter().map(Source::text).collect();
+    for binding in inside.bindings.iter().filter(|it| !it.is_function) {
+        match own.iter().position(|parameter| *parameter == binding.name) {
+            Some(place) => found.declaring_macros.push((name.text().to_owned(), place)),
+            // The variable is wherever the macro is used, which may be in another file.
+            None => found.bindings.push(Binding {
+                name: binding.name.clone(),
+                span: node.span(),
+                reach: Reach::Global,
+                is_function: false,
+            }),
+        }
+    }
+    own.extend(inside.bindings.iter().map(|binding| binding.name.as_str()));
+    for call in inside.calls {
+        if call.receiver.is_some() || !own.contains(&call.name.as_str()) {
+            found.calls.push(Call { line: node.line(), offset: node.span().start, ..call });
+        }
+    }
+    found.macros.push(Function::without_arity(name.text(), node.span()));
+}
