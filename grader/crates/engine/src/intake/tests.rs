@@ -194,10 +194,24 @@ fn submissions_with_the_same_id_are_all_kept_and_flagged() {
 #[test]
 fn notices_come_in_the_order_of_the_steps() {
     let work = zip(&[("lab/sum.c", MAIN), ("lab/sum.o", b""), ("__MACOSX/._x", b"")]);
-    let class = folder(&[("ada_1_11_work-1.zip", &work), ("ada_1_12_zero.zip", b"")]);
-    let renamed = RestoredName { downloaded: "work-1.zip".into(), original: "work.zip".into() };
+    let download = folder(&[("work.zip", &work), ("zero.zip", b"")]);
+    fn restored() -> IntakeNotice {
+        let renamed = RestoredName { downloaded: "work-1.zip".into(), original: "work.zip".into() };
+        IntakeNotice::RestoredNames(vec![renamed])
+    }
+    // As a platform that renames files would read it.
+    fn read_download(items: &[Item]) -> Result<Option<Class>> {
+        let pieces = items.iter().map(|item| Piece { path: item.name.clone(), item: item.clone() });
+        let attempt = Attempt {
+            pieces: pieces.collect(),
+            restore_names: Some(|_, _, _| vec![restored()]),
+            ..Attempt::default()
+        };
+        let entries = vec![Entry::new("renamed", model::Student::default(), vec![attempt])];
+        Ok(Some(Class { entries, platform: Some(model::Platform::Canvas), ..Class::default() }))
+    }
     let expected = [
-        IntakeNotice::RestoredNames(vec![renamed]),
+        restored(),
         IntakeNotice::SkippedJunk("__MACOSX".into()),
         IntakeNotice::UnpackedArchive("work.zip".into()),
         IntakeNotice::SeveralArchives(vec!["work.zip".into(), "zero.zip".into()]),
@@ -205,7 +219,9 @@ fn notices_come_in_the_order_of_the_steps() {
         IntakeNotice::IgnoredBuiltFiles(vec!["work/lab/sum.o".into()]),
         IntakeNotice::FoundInFolder("work/lab/".into()),
     ];
-    let notices = &load(class.path())[0].notices;
+    let build = BuildSpec::plain("sum");
+    let class = class(download.path(), &build, Path::new(""), read_download).unwrap();
+    let notices = &class.entries[0].load(&build).notices;
     assert_eq!(*notices, expected.map(Notice::from));
     assert_eq!(sentences(notices, Audience::Student).len(), 5);
     assert_eq!(sentences(notices, Audience::Staff).len(), 2);
