@@ -10,14 +10,23 @@ const PROG5_BATCH: &str = "prog5-batch";
 
 /// A copy of one folder of `tests/format-1`.
 fn copy_of(folder: &str) -> Desk {
+    copy_from("format-1", folder)
+}
+
+fn copy_from(format: &str, folder: &str) -> Desk {
     let desk = Desk::new();
-    desk.sh(&format!("cp -R '{}'/. .", project("grader/tests/format-1").join(folder).display()));
+    let stored = project("grader/tests").join(format).join(folder);
+    desk.sh(&format!("cp -R '{}'/. .", stored.display()));
     desk
 }
 
-/// A copy of a stored batch, with the paths in its `batch.json` pointed at the copy.
 fn stored_batch(name: &str) -> Desk {
-    let desk = copy_of(name);
+    stored_batch_of("format-1", name)
+}
+
+/// A copy of a stored batch, with the paths in its `batch.json` pointed at the copy.
+pub fn stored_batch_of(format: &str, name: &str) -> Desk {
+    let desk = copy_from(format, name);
     let copy = desk.path("").canonicalize().unwrap();
     desk.edit("grades/batch.json", &format!("/srv/course/{name}"), copy.to_str().unwrap());
     desk
@@ -45,7 +54,7 @@ fn assert_holds(read: &Value, stored: &Value) {
     }
 }
 
-fn student<'a>(results: &'a Results, id: &str) -> &'a SubmissionResult {
+pub fn student<'a>(results: &'a Results, id: &str) -> &'a SubmissionResult {
     results.submissions.iter().find(|result| result.id == id).unwrap()
 }
 
@@ -65,7 +74,7 @@ fn assert_keeps_findings(before: &Results, after: &Results) {
 
 /// Every score, mark, override, deduction, comment and void is the same.
 #[track_caller]
-fn assert_same_marks(old: &SubmissionResult, new: &SubmissionResult) {
+pub fn assert_same_marks(old: &SubmissionResult, new: &SubmissionResult) {
     assert_eq!((new.score, new.pending), (old.score, old.pending), "{}", old.id);
     assert_eq!(new.parts, old.parts, "{}", old.id);
     assert_eq!(new.deductions, old.deductions, "{}", old.id);

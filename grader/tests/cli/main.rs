@@ -19,6 +19,7 @@ mod entry_points;
 mod exports;
 mod findings;
 mod format_1;
+mod format_2;
 mod frameworks;
 mod fuzzed;
 mod hand_ins;

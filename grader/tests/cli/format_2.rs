@@ -1,0 +1,116 @@
+//! What the second release stored must open whole. `tests/format-2/README.md` describes the files.
+
+use pathgrade::Results;
+use serde_json::json;
+
+use crate::format_1::{assert_same_marks, stored_batch_of, student};
+use crate::marking_support::Server;
+use crate::support::*;
+
+const SUM_BATCH: &str = "sum-batch";
+const PROG5_BATCH: &str = "prog5-batch";
+const UPGRADED_BATCH: &str = "upgraded-batch";
+const SUM_RERUN: &str = "batch suite class --out grades --roster roster.csv --groups groups.csv";
+const PROG5_RERUN: &str = "batch prog5 class --out grades --roster roster.csv --groups groups.csv \
+                           --deadline '2026-03-01 23:59 UTC' --penalty 2 --no-explain";
+const EXPORT: &str = "export canvas grades";
+
+fn stored_batch(name: &str) -> Desk {
+    stored_batch_of("format-2", name)
+}
+
+#[track_caller]
+fn assert_exports_as_its_release_did(desk: &Desk) {
+    for format in ["canvas", "blackboard"] {
+        let upload = desk.run(&format!("export {format} grades")).exits(0).stdout;
+        assert_eq!(upload, desk.read(&format!("expected/{format}.csv")), "{format}");
+    }
+}
+
+/// Every mark, comment and patch still counts, and no work is called new.
+#[track_caller]
+fn assert_keeps_marking(before: &Results, after: &Results) {
+    assert_eq!(after.submissions.len(), before.submissions.len());
+    for old in &before.submissions {
+        let new = student(after, &old.id);
+        assert_same_marks(old, new);
+        assert_eq!(new.annotated, old.annotated, "{}", old.id);
+        assert_eq!(new.patch, old.patch, "{}", old.id);
+        assert_eq!(verdicts(new), verdicts(old), "{}", old.id);
+        assert_eq!(new.version, old.version, "{}", old.id);
+        // A resubmission would be one more flag.
+        assert_eq!(new.flags.len(), old.flags.len(), "{}: {:?}", old.id, new.flags);
+    }
+}
+
+#[test]
+fn a_stored_batch_exports_the_same_bytes_as_the_second_release() {
+    for name in [SUM_BATCH, PROG5_BATCH, UPGRADED_BATCH] {
+        let desk = stored_batch(name);
+        desk.run("export canvas grades --changed").exits(0).says("Exported 0 students");
+        assert_exports_as_its_release_did(&desk);
+    }
+}
+
+#[test]
+fn a_rerun_keeps_every_mark_comment_and_patch() {
+    for (name, rerun) in
+        [(SUM_BATCH, SUM_RERUN), (PROG5_BATCH, PROG5_RERUN), (UPGRADED_BATCH, SUM_RERUN)]
+    {
+        let desk = stored_batch(name);
+        let before = desk.results("grades");
+        assert!(before.submissions.iter().any(|result| result.patch.is_some()));
+        assert!(before.submissions.iter().any(|result| !result.annotated.is_empty()));
+        desk.run(rerun).exits(0);
+        assert_keeps_marking(&before, &desk.results("grades"));
+        assert_exports_as_its_release_did(&desk);
+    }
+}
+
+#[test]
+fn the_page_adds_a_patch_to_a_stored_batch_and_keeps_everything_else() {
+    let desk = stored_batch(SUM_BATCH);
+    let mut before = desk.results("grades");
+    let server = Server::start(&desk, "grades");
+    let patch = json!({ "do": "patch", "file": "sum.c", "text": RIGHT_SUM, "reason": "Signs" });
+    server.open("marker", "late-drops-signs").act(patch);
+    let upload = desk.run(EXPORT).exits(0).stdout;
+    assert_eq!(upload, desk.read("expected/canvas.csv").replace("10.5", "16.5"));
+
+    let mut after = desk.results("grades");
+    for results in [&mut before, &mut after] {
+        results.submissions.retain(|result| result.id != "late-drops-signs");
+    }
+    assert_keeps_marking(&before, &after);
+}
+
+#[test]
+fn a_resubmission_to_a_stored_batch_is_noticed() {
+    for (id, path) in
+        [("lacks-a-semicolon", "class/lacks-a-semicolon/sum.c"), ("empty", "class/empty/sum.c")]
+    {
+        let desk = stored_batch(SUM_BATCH);
+        desk.write(path, wrong_sum());
+        desk.run(EXPORT).exits(2).says(&format!("the submission of {id} has changed"));
+        desk.run(SUM_RERUN).exits(0);
+        let results = desk.results("grades");
+        let result = student(&results, id);
+        assert!(result.flags.iter().any(|flag| flag.contains("resubmitted")), "{:?}", result.flags);
+        assert_eq!(result.patch, None);
+    }
+}
+
+#[test]
+fn a_stored_batch_is_not_exported_after_its_suite_has_changed() {
+    for name in [SUM_BATCH, UPGRADED_BATCH] {
+        for (path, old, new) in [
+            ("suite/assignment.toml", "points = 12", "points = 15"),
+            ("suite/assignment.toml", "hidden = true", ""),
+            ("suite/cases/negative.out", "-2", "12"),
+        ] {
+            let desk = stored_batch(name);
+            desk.edit(path, old, new);
+            assert_eq!(desk.run(EXPORT).exits(2).says("the suite has changed").stdout, "");
+        }
+    }
+}
