@@ -11,13 +11,17 @@ git clone -q "$project" checkout
 
 cargo install --locked --root from-git --git "file://$scratch/checkout" pathgrade pathgrade-bins
 
-(cd checkout && cargo package --locked --no-verify -p pathgrade-bins -p pathgrade)
+(cd checkout && cargo package --locked --no-verify --workspace --exclude pathgrade-bench)
 mkdir crates
 for crate in target/package/*.crate; do tar xf "$crate" -C crates; done
-bins=$(echo "$scratch"/crates/pathgrade-bins-*)
-cargo install --locked --root from-crates --path "$bins"
-cargo install --root from-crates --path crates/pathgrade-[0-9]* \
-    --config "patch.crates-io.pathgrade-bins.path='$bins'"
+# With no registry between them, the packages find each other by path.
+patches=()
+for folder in "$scratch"/crates/pathgrade-[a-z]*; do
+    name=$(basename "$folder")
+    patches+=(--config "patch.crates-io.${name%-*}.path='$folder'")
+done
+cargo install --locked --root from-crates --path crates/pathgrade-bins-*
+cargo install --root from-crates --path crates/pathgrade-[0-9]* "${patches[@]}"
 
 mv checkout/testcases expected
 rm -rf checkout crates target
