@@ -17,7 +17,6 @@ use engine::grade::Runner;
 use engine::problem::Scope;
 use explain::locate::{self, Context, Effort};
 use explain::{Hunted, OwnPrograms, Viewer};
-use model::sentences;
 use model::text::count;
 use model::{Explanation, Feedback, FindingResult, Hints, Lack, LocatedFinding};
 
@@ -95,7 +94,7 @@ impl Hunt {
                 terminal::explanations(&mut screen, &explained, &self.save_command());
                 if let Some(lack) = lack {
                     screen.heading(QUIET, "This is the shortest of the suite's cases that fails.");
-                    screen.line(QUIET, sentences::lack(lack));
+                    screen.line(QUIET, lack.to_string());
                 }
             }
             Err(CannotRun::BuildFailed(failure)) => {
@@ -170,7 +169,7 @@ fn findings(located: &[LocatedFinding], hints: Hints) -> Vec<FindingResult> {
 
 fn tell_faults(hunted: &Hunted) {
     for fault in &hunted.faults {
-        let culprit = sentences::culprit(fault.culprit);
+        let culprit = fault.culprit;
         tell(format!(
             "The suite's {culprit} failed, so the hunt left some inputs out. That is not this \
              program's fault. `grader audit --hunt` tells the staff more."
@@ -185,5 +184,5 @@ fn say_none_fails(screen: &mut Screen, tried: usize, lack: Option<Lack>) {
     };
     let cases = count(tried, "existing case");
     screen.line(WAITING, format!("Only the suite's {cases} could be tried, and none fails."));
-    screen.line(QUIET, sentences::lack(lack));
+    screen.line(QUIET, lack.to_string());
 }

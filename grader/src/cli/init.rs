@@ -12,7 +12,6 @@ use class::workflow::kit;
 use class::workflow::pool::{POOL_SIZE, pool, with_prompts};
 use courses::catalog;
 use engine::suite::{self, SuiteOverrides};
-use model::sentences::suite_fault;
 use model::text::count;
 use model::{KIT, PoolCase};
 
@@ -88,7 +87,7 @@ impl Init {
 pub fn make_pool(suite: &Path, overrides: &SuiteOverrides, size: u32) -> Result<Vec<PoolCase>> {
     let (pool, faults) = Bar::spin("making inputs", || pool(catalog(), suite, overrides, size))?;
     for fault in &faults {
-        tell(format!("Warning: {}", suite_fault(fault)));
+        tell(format!("Warning: {fault}"));
     }
     if !pool.is_empty() {
         tell(format!("Hunts get a pool of {}, with answers.", count(pool.len(), "small input")));

@@ -45,7 +45,7 @@ mod tests {
 
     fn fact(text: &'static str) -> String {
         let notice = find(&Tree::from_iter([("readme.md", text)]), &[10, 1000]).unwrap();
-        model::sentences::sentence(&notice.into())
+        notice.to_string()
     }
 
     #[test]

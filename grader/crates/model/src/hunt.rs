@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Diagnosis, SuiteProgram, Tree};
+use crate::text::{clip, one_line, quote};
 
 /// None of this changes a score.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -45,7 +46,8 @@ pub struct ExampleMistake {
 }
 
 /// One of the suite's own programs failed during a hunt. Only the staff may see this.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("the suite's {culprit} fails{}: {}", on_input(.input.as_deref()), one_line(&clip(.message, 300)))]
 pub struct SuiteFault {
     pub culprit: Culprit,
     pub message: String,
@@ -53,23 +55,36 @@ pub struct SuiteFault {
     pub input: Option<String>,
 }
 
+fn on_input(input: Option<&str>) -> String {
+    let place = input.map(|it| format!(" on the input {}, which no student is shown", quote(it)));
+    place.unwrap_or_default()
+}
+
 /// Which of the suite's programs is at fault.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub enum Culprit {
+    #[error("generator")]
     Generator,
+    #[error("validator")]
     Validator,
+    #[error("reference")]
     Reference,
+    #[error("checker")]
     Checker,
+    #[error("examples.toml")]
     Examples,
 }
 
 /// What a suite needs before a hunt can make new inputs for students.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Lack {
+    #[error("To try new inputs, the suite needs a generator (`generate`) or a `validator`.")]
     GeneratorOrValidator,
     /// Its only generators are in hidden parts.
+    #[error("To try new inputs, a visible part needs the generator too. `count = 0` adds no case.")]
     VisibleGenerator,
+    #[error("To try new inputs, the suite needs a `reference` to answer them.")]
     Reference,
 }
 

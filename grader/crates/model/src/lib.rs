@@ -23,7 +23,6 @@ mod results;
 mod rubric;
 mod rule;
 mod secrets;
-pub mod sentences;
 mod similarity;
 mod student;
 mod submission;

@@ -1,6 +1,5 @@
 //! Puts a grade into words, in the form that `results.json` has.
 
-use model::sentences::sentence;
 use model::text::{points, quote};
 use model::{
     Audience, CaseResult, CheckGrade, Finding, FindingResult, Grade, Judgement, LocatedFinding,
@@ -48,7 +47,7 @@ pub fn submission(grade: Grade) -> SubmissionResult {
 }
 
 fn add_notice(result: &mut SubmissionResult, notice: &Notice) {
-    let sentence = sentence(notice);
+    let sentence = notice.sentence();
     match notice.audience() {
         Audience::Student => add_note(result, sentence),
         Audience::Staff if result.flags.contains(&sentence) => {}

@@ -8,7 +8,6 @@ use engine::intake;
 use engine::problem::Scope;
 use explain::Hunt;
 use explain::locate::Effort;
-use model::sentences::suite_fault;
 use model::text::{list, quote};
 use model::{
     Audit, AuditOutcome, Audited, CaseResult, Example, Expectation, Explanation, NoProgress,
@@ -88,7 +87,7 @@ fn audit_example(pipeline: &Pipeline, example: &Example, depth: Depth) -> (Audit
         outcome = compare_hunt(pipeline, example, &record, &result);
     }
     let mut warnings = Vec::from_iter(limit_warning(pipeline, example, &record));
-    warnings.extend(record.suite_faults().iter().map(suite_fault));
+    warnings.extend(record.suite_faults().iter().map(ToString::to_string));
     (Audited { about: example.about.clone(), expect: example.expect, result, outcome }, warnings)
 }
 

@@ -8,7 +8,7 @@ use zip::write::SimpleFileOptions;
 
 use super::*;
 use crate::files::write_tree;
-use model::sentences::sentences;
+use model::sentences;
 use model::{Audience, IntakeError, IntakeNotice, Notice, RestoredName, fingerprint};
 
 type Files<'a> = &'a [(&'a str, &'a [u8])];

@@ -2,79 +2,88 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Notice};
+use super::Audience;
 use crate::Language;
+use crate::text::list;
 
 /// A fallback that a build needed. It costs nothing, but a handout may allow a deduction for it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub enum BuildNotice {
-    /// The student had changed these files, and the instructor's copies were used.
+    #[error("the instructor's copy replaced the changed {}", list(.0, 5))]
     ReplacedChangedFiles(Vec<String>),
-    /// Each file was also read under a name in another letter case.
+    #[error("letter case matters here, so the grader read {}", renamings(.0))]
     FixedLetterCase(Vec<(String, String)>),
+    #[error("no Makefile; {0}")]
     BuiltWithoutMakefile(DirectBuild),
-    MakeFailed {
-        error: String,
-        instead: DirectBuild,
-    },
-    /// `make` succeeded, but made no program.
-    MakeBuiltNothing {
-        program: String,
-        instead: DirectBuild,
-    },
-    /// `make` made the program, and then failed on something else.
-    MakePartlyFailed {
-        program: String,
-        error: String,
-    },
-    /// Only `make PROGRAM` makes the program.
-    NeedsMakeTarget {
-        program: String,
-    },
-    ProgramElsewhere {
-        program: String,
-        path: String,
-    },
-    /// It compiles only with the language's fallback compile line.
-    NeedsFallbackFlags {
-        error: String,
-    },
-    /// It builds only with the student's own copies of the course's files.
+    #[error("make failed ({error}); {instead}")]
+    MakeFailed { error: String, instead: DirectBuild },
+    #[error("make did not build {program}; {instead}")]
+    MakeBuiltNothing { program: String, instead: DirectBuild },
+    #[error("make built {program}, but also failed: {error}")]
+    MakePartlyFailed { program: String, error: String },
+    #[error("plain `make` does not build {program}; `make {program}` does")]
+    NeedsMakeTarget { program: String },
+    #[error("the build put the program at {path}, not at {program}")]
+    ProgramElsewhere { program: String, path: String },
+    #[error("it compiles only with lenient settings ({error})")]
+    NeedsFallbackFlags { error: String },
+    #[error("it builds only with its own {}", list(.0, 5))]
     NeedsOwnCourseFiles(Vec<String>),
-    /// The suite's stand-ins for the course's files replaced the student's different copies.
+    #[error("the suite's stand-in was used in place of the submitted {}", list(.0, 5))]
     ReplacedByStandIns(Vec<String>),
-    /// The work was written for the suite's `provided_fallback` files, so these were added.
+    #[error(
+        "it was written for another version of the starter, so the grader added that version's {}",
+        list(.0, 8)
+    )]
     UsedFallbackStarter(Vec<String>),
-    /// The harness needs the student's class to be in no package.
-    IgnoredPackage {
-        file: String,
-        package: String,
-    },
-    /// A note from the suite's harness.
+    #[error(
+        "the grader ignored `package {package};` in {file}, because the course's classes are in \
+         no package"
+    )]
+    IgnoredPackage { file: String, package: String },
+    #[error("{0}")]
     FromHarness(String),
-    /// The harness's own files replaced the student's files of the same names.
+    #[error("the harness has its own {}, which replaced the submitted one", list(.0, 5))]
     ReplacedByHarness(Vec<String>),
-    /// These files are not UTF-8. Only stored records have it.
+    /// Only stored records have it.
+    #[error("the grader read {} as Windows-1252, because it is not UTF-8", list(.0, 5))]
     ReadAsWindows1252(Vec<String>),
-    /// A check failed, and bytes in these files were replaced because they are not UTF-8.
+    #[error(
+        "the encoding of {} is not UTF-8, so characters outside ASCII may be misread, which may be \
+         why a test failed: save your files as UTF-8",
+        list(.0, 5)
+    )]
     NotUtf8(Vec<String>),
-    /// The same, for the staff.
+    #[error(
+        "the encoding of {} is not UTF-8, and a test failed: check whether a misread character is \
+         the cause",
+        list(.0, 5)
+    )]
     FailedAfterLossyDecode(Vec<String>),
-    /// The work did better with each file under this name than under the one that intake gave it.
+    #[error("the work passes more tests with {}, so that is how it ran", renamings(.0))]
     UsedOtherNames(Vec<(String, String)>),
-    /// Java needs a file to have the name of its public class.
-    RenamedForPublicClass {
-        path: String,
-        name: String,
-    },
-    /// Several files could have been the program.
-    ChoseEntryPoint {
-        chosen: String,
-        others: Vec<String>,
-    },
-    /// The sources are in these languages, and the suite accepts none of them.
+    #[error("the grader read {path} as {name}, which is the name of its public class")]
+    RenamedForPublicClass { path: String, name: String },
+    #[error(
+        "several files could be the program: the grader used {chosen}, and not {}",
+        list(.others, 5)
+    )]
+    ChoseEntryPoint { chosen: String, others: Vec<String> },
+    #[error("it is written in {}, which the suite does not accept", names(.0))]
     WrongLanguage(Vec<Language>),
+}
+
+/// How a program was made without a Makefile.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub enum DirectBuild {
+    #[error("built with `{command}`")]
+    Compiled { command: String },
+    #[error("compiled {main} directly")]
+    CompiledWithFallbackFlags { main: String },
+    #[error("ran {main} as a script")]
+    Script { main: String },
 }
 
 impl BuildNotice {
@@ -83,8 +92,7 @@ impl BuildNotice {
         matches!(self, BuildNotice::RenamedForPublicClass { .. })
     }
 
-    /// Who should read it.
-    pub fn audience(&self) -> Audience {
+    pub(super) fn audience(&self) -> Audience {
         match self {
             // The student reads this in the verdict.
             BuildNotice::WrongLanguage(_) => Audience::Staff,
@@ -95,17 +103,10 @@ impl BuildNotice {
     }
 }
 
-/// How a program was made without a Makefile.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum DirectBuild {
-    Compiled { command: String },
-    CompiledWithFallbackFlags { main: String },
-    Script { main: String },
+fn renamings(pairs: &[(String, String)]) -> String {
+    list(pairs.iter().map(|(path, name)| format!("{path} as {name}")), 5)
 }
 
-impl From<BuildNotice> for Notice {
-    fn from(notice: BuildNotice) -> Notice {
-        Notice::Build(notice)
-    }
+fn names(languages: &[Language]) -> String {
+    list(languages.iter().map(|language| language.name()), 5)
 }

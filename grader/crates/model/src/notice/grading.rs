@@ -1,48 +1,88 @@
-//! What was seen while a submission's checks ran.
+//! What was seen while a submission's checks ran, and facts for the person who marks it.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Notice};
+use super::Audience;
+use crate::SuiteFault;
+use crate::text::{count, list, seconds};
 
 /// Something that happened while checks or a hunt ran.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub enum GradingNotice {
-    /// The program printed a right answer, and then exited with this status.
+    #[error("the program exits with status {0} after a right answer")]
     NonZeroExit(i32),
-    /// After repeated time-outs, cases had this time limit.
+    #[error("after three time-outs in a row, some cases had {} each until one finished", seconds(*.0))]
     LimitShortened(Duration),
-    /// A shortened limit stopped some scored cases. Only stored records have it.
+    /// Only stored records have it.
+    #[error(
+        "it seems to hang, so some cases had only a short time limit; --full-limits runs them all \
+         in full"
+    )]
     UnconfirmedTimeouts,
-    /// The suite's rules could not be checked in these files.
+    #[error(
+        "the rules were not checked in {}: they need C, C++, Java or Python of up to 1 MiB",
+        list(.0, 5)
+    )]
     RulesNotChecked(Vec<String>),
-    /// These files of the student's could change how the suite's tests run, so they were left out.
+    /// These files could change how the suite's tests run.
+    #[error("the course's tests ran without the submitted {}", list(.0, 5))]
     LeftOutOfTests(Vec<String>),
-    /// The student's code makes the suite's tests seem to pass, in this way.
+    #[error("the code makes tests seem to pass: {0}")]
     FakesTests(String),
-    /// Two runs of one case differed, and at least one of them failed.
+    #[error(
+        "the program is unrepeatable: two runs on the same input gave different results, so a \
+         regrade may change its score"
+    )]
     Unrepeatable,
     /// The way of calling the student's generator that worked.
+    #[error("{program}: {call}")]
     GeneratorCall { program: String, call: String },
-    /// The grader panicked on this submission, with this message.
+    #[error("the grader itself failed on this submission: {0}")]
     GraderFailed(String),
-    /// The hunt for a smallest failing input failed, for this reason.
+    #[error("the hunt for a smallest failing input failed: {0}")]
     HuntFailed(String),
-    /// One of the suite's programs failed during the hunt.
-    SuiteFault(crate::SuiteFault),
-    /// The grader chose this file from several, and it lost points.
+    #[error("{0}")]
+    SuiteFault(SuiteFault),
+    #[error("the grader chose {0} from several programs, and it lost points: check the choice")]
     ChosenFileLostPoints(String),
-    /// The file at `path` was tried as the generator, and wrote no input.
+    #[error("{path} was tried as {program}, and gave no map")]
     NotAGenerator { path: String, program: String },
-    /// There is no valgrind, so a kit checked memory with a sanitizer.
+    #[error(
+        "there is no valgrind here, so memory was checked with AddressSanitizer. That misses leaks \
+         and unset values, so the staff's result may differ"
+    )]
     SanitizerForValgrind,
 }
 
+/// A fact for the person who marks style, format and the write-up.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub enum EvidenceNotice {
+    /// No file matches these patterns of `required`.
+    #[error("missing: {}", list(.0, 10))]
+    MissingFiles(Vec<String>),
+    #[error("differs from the instructor's: {}", list(.0, 10))]
+    ChangedProtectedFiles(Vec<String>),
+    #[error("{}, such as {first}", warnings(*.count))]
+    CompilerWarnings { count: usize, first: String },
+    #[error("{readme} has the {rows}-row table")]
+    TableComplete { readme: String, rows: usize },
+    #[error("{readme} is not plain text: look for the table in it")]
+    TableNotText { readme: String },
+    #[error("{readme} has no table")]
+    TableMissing { readme: String },
+    #[error(
+        "the table in {readme} lacks the rows for {}",
+        list(.missing_rows.iter().map(u32::to_string), 10)
+    )]
+    TableIncomplete { readme: String, missing_rows: Vec<u32> },
+}
+
 impl GradingNotice {
-    /// Who should read it.
-    pub fn audience(&self) -> Audience {
+    pub(super) fn audience(&self) -> Audience {
         match self {
             GradingNotice::NonZeroExit(_)
             | GradingNotice::LimitShortened(_)
@@ -50,20 +90,11 @@ impl GradingNotice {
             | GradingNotice::SanitizerForValgrind
             | GradingNotice::GeneratorCall { .. } => Audience::Student,
             GradingNotice::NotAGenerator { .. } => Audience::StudentAndMarker,
-            GradingNotice::GraderFailed(_)
-            | GradingNotice::FakesTests(_)
-            | GradingNotice::Unrepeatable
-            | GradingNotice::RulesNotChecked(_)
-            | GradingNotice::UnconfirmedTimeouts
-            | GradingNotice::HuntFailed(_)
-            | GradingNotice::SuiteFault(_)
-            | GradingNotice::ChosenFileLostPoints(_) => Audience::Staff,
+            _ => Audience::Staff,
         }
     }
 }
 
-impl From<GradingNotice> for Notice {
-    fn from(notice: GradingNotice) -> Notice {
-        Notice::Grading(notice)
-    }
+fn warnings(number: usize) -> String {
+    count(number, "compiler warning")
 }

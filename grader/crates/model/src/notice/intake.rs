@@ -2,37 +2,57 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Notice};
+use super::Audience;
+use crate::text::{list, one_line, quote, size};
+
+const UNPACK_IT: &str = "unpack it into a folder, and run this again";
 
 /// Something that happened while a submission was unpacked and cleaned.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub enum IntakeNotice {
-    /// Canvas had added a counter to these files' names, and intake removed it.
+    #[error("Canvas renames files, so the grader read {}", renamings(.0))]
     RestoredNames(Vec<RestoredName>),
-    /// These links do not lead to a file inside the submission.
+    #[error("the grader ignored links that do not lead to a file in the submission: {}", list(.0, 3))]
     LinksNotFollowed(Vec<String>),
-    /// The name of a junk folder that was left out.
+    #[error("the grader skipped {0}")]
     SkippedJunk(String),
-    /// These archives were not opened, because there is source code outside them.
+    #[error(
+        "the grader used the source files that are not in an archive, and ignored {}",
+        list(.0, 3)
+    )]
     IgnoredArchives(Vec<String>),
-    /// The path of an archive inside the submission that was opened.
+    #[error("the grader unpacked {0}")]
     UnpackedArchive(String),
-    /// These programs and object files were left out.
+    #[error("the grader ignored files that were already built: {}", list(.0, 4))]
     IgnoredBuiltFiles(Vec<String>),
-    /// Every file was inside this folder. The path ends with `/`.
+    /// The path ends with `/`.
+    #[error("the grader found the work inside {0}")]
     FoundInFolder(String),
-    /// The submission holds all of these archives.
+    #[error("the submission has several archives: {}", list(.0, 5))]
     SeveralArchives(Vec<String>),
-    /// These files were kept, but may be uploads of one file called `name`. The latest is last.
+    /// The latest upload is last.
+    #[error(
+        "Canvas renames files, so the grader tried {} both as separate files and as versions of \
+         {name}",
+        list(.uploads, 5)
+    )]
     PossibleVersions { name: String, uploads: Vec<String> },
-    /// The student uploaded one file more than once. Only stored records have it.
+    /// Only stored records have it.
+    #[error(
+        "several versions of a file were uploaded: the grader used {used}, and ignored {}",
+        list(.ignored, 3)
+    )]
     SeveralVersions { used: String, ignored: Vec<String> },
-    /// The names of submissions, this one among them, that would have had the same id.
+    #[error(
+        "these submissions would share an id, so each has its own and all are kept: {}",
+        list(.0, 5)
+    )]
     SharedId(Vec<String>),
-    /// One archive could not be opened, but another one could.
+    /// Another archive could be opened.
+    #[error("an archive was not used: {0}")]
     SkippedArchive(IntakeError),
-    /// The submission could not be opened at all.
+    #[error("{0}")]
     NotOpened(IntakeError),
 }
 
@@ -46,31 +66,47 @@ pub struct RestoredName {
 /// Why a file, a folder or an archive could not be opened.
 ///
 /// A `name` is that of the file. A `cause` is the message of a library or of the system.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub enum IntakeError {
+    #[error("the hand-in is empty")]
     Empty,
+    #[error("it holds no source, only the built {}", list(.0, 4))]
     OnlyBuiltFiles(Vec<String>),
+    #[error("it holds more than {limit} files and folders")]
     TooManyFiles { limit: usize },
+    #[error("it holds more than {}", size(*.limit))]
     TooManyBytes { limit: u64 },
+    #[error("its archives are nested more than {limit} deep")]
     NestedTooDeep { limit: usize },
+    #[error("the path {} leaves its folder", quote(.path))]
     PathLeavesFolder { path: String },
+    #[error("the path {} is too long, or more than {depth_limit} folders deep", quote(.path))]
     PathTooLong { path: String, depth_limit: usize },
+    #[error("the path {} holds a null byte", quote(.path))]
     PathHasNullByte { path: String },
+    #[error("{} is empty", one_line(.name))]
     EmptyArchive { name: String },
+    #[error("{} is damaged: it is not a zip, tar or gzip file", one_line(.name))]
     NotAnArchive { name: String },
+    #[error("{} is damaged: it ends early", one_line(.name))]
     TruncatedArchive { name: String },
+    #[error("{} is damaged: {}", one_line(.name), one_line(.cause))]
     DamagedArchive { name: String, cause: String },
+    #[error("{} is encrypted with a password", one_line(.name))]
     EncryptedArchive { name: String },
+    #[error("{} is in the {format} format: {UNPACK_IT}", one_line(.name))]
     UnsupportedArchive { name: String, format: String },
+    #[error("{} cannot be unpacked here ({}): {UNPACK_IT}", one_line(.name), one_line(.cause))]
     CannotUnpack { name: String, cause: String },
+    #[error("cannot read {}: {}", one_line(.name), one_line(.cause))]
     CannotRead { name: String, cause: String },
+    #[error("{} is not a file", quote(.name))]
     NotAFile { name: String },
 }
 
 impl IntakeNotice {
-    /// Who should read it.
-    pub fn audience(&self) -> Audience {
+    pub(super) fn audience(&self) -> Audience {
         match self {
             IntakeNotice::RestoredNames(_)
             | IntakeNotice::PossibleVersions { .. }
@@ -80,11 +116,7 @@ impl IntakeNotice {
             | IntakeNotice::UnpackedArchive(_)
             | IntakeNotice::IgnoredBuiltFiles(_)
             | IntakeNotice::FoundInFolder(_) => Audience::Student,
-            IntakeNotice::SeveralArchives(_)
-            | IntakeNotice::SeveralVersions { .. }
-            | IntakeNotice::SharedId(_)
-            | IntakeNotice::SkippedArchive(_)
-            | IntakeNotice::NotOpened(_) => Audience::Staff,
+            _ => Audience::Staff,
         }
     }
 }
@@ -114,8 +146,6 @@ impl IntakeError {
     }
 }
 
-impl From<IntakeNotice> for Notice {
-    fn from(notice: IntakeNotice) -> Notice {
-        Notice::Intake(notice)
-    }
+fn renamings(names: &[RestoredName]) -> String {
+    list(names.iter().map(|name| format!("{} as {}", name.downloaded, name.original)), 5)
 }

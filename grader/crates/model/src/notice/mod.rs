@@ -1,33 +1,33 @@
-//! Things that someone should know about a submission. Only `report` puts them into words.
+//! Things that someone should know about a submission, each with its sentence and its audience.
 //!
-//! Notices are saved in a batch's folder, so a variant's name and fields never change.
+//! Notices are saved in a batch's folder, so a variant's name and fields never change. Its words may.
 
 mod build;
-mod enrolment;
-mod evidence;
+mod class;
 mod grading;
 mod intake;
-mod score;
 
 pub use build::{BuildNotice, DirectBuild};
-pub use enrolment::EnrolmentNotice;
-pub use evidence::EvidenceNotice;
-pub use grading::GradingNotice;
+pub use class::{EnrolmentNotice, ScoreNotice};
+pub use grading::{EvidenceNotice, GradingNotice};
 pub use intake::{IntakeError, IntakeNotice, RestoredName};
-pub use score::ScoreNotice;
 use serde::{Deserialize, Serialize};
 
+use crate::text::one_line;
+
 /// Something that a stage did or saw. By itself it changes no score.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
+#[error("{0}")]
 pub enum Notice {
-    Intake(IntakeNotice),
-    Enrolment(EnrolmentNotice),
-    Build(BuildNotice),
-    Grading(GradingNotice),
-    Evidence(EvidenceNotice),
-    Score(ScoreNotice),
+    Intake(#[from] IntakeNotice),
+    Enrolment(#[from] EnrolmentNotice),
+    Build(#[from] BuildNotice),
+    Grading(#[from] GradingNotice),
+    Evidence(#[from] EvidenceNotice),
+    Score(#[from] ScoreNotice),
     /// A sentence that an earlier release stored.
+    #[error("{text}")]
     Stored {
         audience: Audience,
         text: String,
@@ -49,6 +49,11 @@ pub enum Audience {
 }
 
 impl Notice {
+    /// Its words, on one line and with no control codes.
+    pub fn sentence(&self) -> String {
+        one_line(&self.to_string())
+    }
+
     /// Who should read it.
     pub fn audience(&self) -> Audience {
         match self {
@@ -64,18 +69,17 @@ impl Notice {
 
     /// Whether the files that were built are not where the student has them.
     pub fn changes_paths(&self) -> bool {
-        matches!(
-            self,
-            Notice::Intake(
-                IntakeNotice::FoundInFolder(_)
-                    | IntakeNotice::UnpackedArchive(_)
-                    | IntakeNotice::RestoredNames(_)
-            )
-        )
+        use IntakeNotice::{FoundInFolder, RestoredNames, UnpackedArchive};
+        matches!(self, Notice::Intake(FoundInFolder(_) | UnpackedArchive(_) | RestoredNames(_)))
     }
 
     /// Notices for the sentences that an earlier release stored for one audience.
     pub fn stored(audience: Audience, sentences: Vec<String>) -> impl Iterator<Item = Notice> {
         sentences.into_iter().map(move |text| Notice::Stored { audience, text })
     }
+}
+
+/// The sentences of the notices that are for `audience`.
+pub fn sentences(notices: &[Notice], audience: Audience) -> Vec<String> {
+    notices.iter().filter(|notice| notice.audience() == audience).map(Notice::sentence).collect()
 }

@@ -4,7 +4,6 @@ use super::class::show_suspect_cases;
 use super::screen::one_column;
 use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, Verbosity, WAITING};
 use crate::report::behaviour;
-use model::sentences;
 use model::text::{count, decode, excerpt, list};
 use model::{CatchingInput, ClassAudit, Results};
 
@@ -15,7 +14,7 @@ pub fn class_audit(audit: &ClassAudit, results: &Results, verbosity: Verbosity) 
     for input in audit.suspects.iter().take(verbosity.limit(1)) {
         show_suspect(&mut screen, input, audit.accepted, verbosity);
     }
-    let faults: Vec<_> = audit.faults.iter().map(sentences::suite_fault).collect();
+    let faults: Vec<_> = audit.faults.iter().map(ToString::to_string).collect();
     screen.section(BAD, "Faults of the suite", one_column(&faults), usize::MAX);
     let not_hunted = audit.not_hunted.iter().map(|(id, why)| vec![id.clone(), why.clone()]);
     screen.section(WAITING, "Could not be hunted in", not_hunted.collect(), verbosity.limit(5));
@@ -37,7 +36,7 @@ pub fn class_audit(audit: &ClassAudit, results: &Results, verbosity: Verbosity) 
     }
     if let Some(lack) = audit.lack {
         screen.line(WAITING, "Only the suite's own cases could be tried.");
-        screen.line(WAITING, sentences::lack(lack));
+        screen.line(WAITING, lack.to_string());
     }
     let is_sound = audit.wrong.is_empty()
         && audit.suspects.is_empty()

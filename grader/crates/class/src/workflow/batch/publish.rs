@@ -10,8 +10,9 @@ use super::{FinishedRun, Store, annotations, identical, moves, patches};
 use crate::marks::{ApplyError, MarkEdit, MarkStore, Revision, retry_on_conflict};
 use crate::{report, score};
 use engine::files::read_json;
-use model::sentences::sentences;
-use model::{Audience, Enrolment, Marks, RESULTS_FORMAT, Record, Results, Rubric, Summary};
+use model::{
+    Audience, Enrolment, Marks, RESULTS_FORMAT, Record, Results, Rubric, Summary, sentences,
+};
 
 const FIX_THE_MARKS: &str = "everyone is graded and saved, but the marks must be fixed first";
 
