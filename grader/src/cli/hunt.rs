@@ -8,7 +8,6 @@ use super::args::OneSubmission;
 use super::exit::Exit;
 use super::progress::Bar;
 use super::streams::{emit_json, show, tell};
-use class::report::results;
 use class::report::terminal::{self, BAD, GOOD, QUIET, Screen, WAITING};
 use class::report::view::{Explained, shown_findings};
 use engine::build::CannotRun;
@@ -163,7 +162,7 @@ impl Report {
 }
 
 fn findings(located: &[LocatedFinding], hints: Hints) -> Vec<FindingResult> {
-    let findings: Vec<_> = located.iter().cloned().map(results::finding).collect();
+    let findings: Vec<_> = located.iter().cloned().map(FindingResult::from).collect();
     shown_findings(&findings, hints)
 }
 

@@ -51,7 +51,7 @@ impl Run {
             bail!("{pending}");
         }
         let mut screen = Screen::default();
-        if let Some(ProgramRun { execution, .. }) = &run {
+        if let Some(ProgramRun { execution, .. }) = run.as_deref() {
             screen.block(0, &decode(&execution.stderr));
             screen.block(
                 0,

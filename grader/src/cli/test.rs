@@ -6,11 +6,10 @@ use super::args::OneSubmission;
 use super::exit::{Exit, PendingPolicy};
 use super::progress::Bar;
 use super::streams::{emit_json, show, tell};
-use class::report;
 use class::report::terminal::{self, Screen, StaffNotes, Verbosity};
 use class::report::view::{StudentView, result_for_students};
 use class::workflow::pipeline::{HuntPlan, Pipeline};
-use model::{CaseResult, SubmissionResult};
+use model::{CaseResult, Repair, SubmissionResult};
 
 /// Build, run and score one submission
 #[derive(clap::Args)]
@@ -80,7 +79,7 @@ impl Test {
     fn terminal_report(&self, result: &SubmissionResult) -> Screen {
         let mut staff = StaffNotes { flags: &[], evidence: &result.evidence };
         let mut flags = result.flags.clone();
-        flags.extend(result.repair.as_ref().map(report::results::repair));
+        flags.extend(result.repair.as_ref().map(Repair::to_string));
         let view = if self.show_hidden {
             staff.flags = &flags;
             StudentView::showing_hidden_cases(result)

@@ -66,7 +66,7 @@ impl SmallCases {
 }
 
 /// What a sandboxed command did.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Execution {
     pub ending: Ending,
     pub stdout: Bytes,

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Explanation, Finding};
+use crate::text::points;
 
 /// The further failures of one submission, and the lines behind them all.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,7 +37,11 @@ pub struct CodeLine {
 }
 
 /// One small edit that makes a program right. It is only for the staff.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error(
+    "one edit would earn {} automatic points: at {file}:{line}, `{before}` becomes `{after}`",
+    points(*.score)
+)]
 pub struct Repair {
     pub file: String,
     pub line: u32,

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 /// How one case ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Accepted,
@@ -19,6 +19,7 @@ pub enum Verdict {
     /// The case does not apply to this submission, and its points are not counted.
     Skipped,
     /// The case could not be judged, through no fault of the student's.
+    #[default]
     NotRun,
 }
 

@@ -75,6 +75,12 @@ pub struct Pending {
     pub message: String,
 }
 
+impl Default for Outcome {
+    fn default() -> Outcome {
+        Pending::fault("it has not been run yet").into()
+    }
+}
+
 impl Outcome {
     /// A pass with no remark.
     pub fn passed() -> Outcome {

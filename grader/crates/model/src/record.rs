@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Explanation, FailureKind, Feedback, Layer, Notice, Outcome, SuiteFault, Violation};
+use super::{
+    Channel, CheckId, Execution, Explanation, FailureKind, Feedback, Layer, Limits, Notice,
+    Outcome, SuiteFault, Violation,
+};
 
 /// The outcome of every check on one submission.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,7 +20,7 @@ pub struct Record {
     /// A hash of the contents of the student's own source files. Empty if there are none.
     #[serde(default)]
     pub code_hash: String,
-    pub cases: Vec<CaseRecord>,
+    pub cases: Vec<CheckResult>,
     #[serde(default)]
     pub violations: Vec<Violation>,
     /// `None` until a hunt has been run.
@@ -52,9 +55,12 @@ pub struct CacheKey {
     pub sandbox: Vec<Layer>,
 }
 
-/// The outcome of one check.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CaseRecord {
+/// The result of one check of any kind, from its run to the report.
+///
+/// A batch's folder stores it, so a new field needs a default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CheckResult {
+    /// This and `name` are filled in when it goes into a [`Record`].
     pub part: String,
     pub name: String,
     pub outcome: Outcome,
@@ -83,6 +89,19 @@ pub struct CaseRecord {
     pub notices: Vec<Notice>,
     /// The log of a failed build that only this case's part needed.
     pub log: String,
+    /// `None` if nothing could be run, and in a [`Record`], which keeps only excerpts of it.
+    #[serde(skip)]
+    pub run: Option<Box<ProgramRun>>,
+}
+
+/// How a program was started for a check, and what it did.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProgramRun {
+    pub argv: Vec<String>,
+    pub limits: Limits,
+    pub execution: Execution,
+    /// Where it differs from a golden output.
+    pub mismatch: Option<Channel>,
 }
 
 /// A finished hunt for a smallest failing input.
@@ -147,29 +166,30 @@ impl Record {
     }
 }
 
-impl CaseRecord {
+impl CheckResult {
     /// Whether the sandbox ended it at its time limit.
     pub fn timed_out(&self) -> bool {
         self.outcome.failure_kind() == Some(FailureKind::TimeLimit) && self.was_stopped
     }
 
-    /// A record with an outcome and nothing else.
-    pub fn new(part: &str, name: &str, outcome: Outcome) -> CaseRecord {
-        CaseRecord {
-            part: part.to_owned(),
-            name: name.to_owned(),
-            outcome,
-            diff: String::new(),
-            details: String::new(),
-            input: String::new(),
-            command: String::new(),
-            stderr: String::new(),
-            key: String::new(),
-            shortened: false,
-            was_stopped: false,
-            limit_usage: 0.0,
-            notices: Vec::new(),
-            log: String::new(),
-        }
+    /// The result of a check that ran nothing.
+    pub fn without_run(outcome: impl Into<Outcome>) -> CheckResult {
+        CheckResult { outcome: outcome.into(), ..CheckResult::default() }
+    }
+
+    /// The result of `run`. A failure may be excused by what the run was refused.
+    pub fn after(run: ProgramRun, outcome: Outcome) -> CheckResult {
+        let outcome = run.execution.excuse(outcome);
+        CheckResult { outcome, run: Some(Box::new(run)), ..CheckResult::default() }
+    }
+
+    /// The same result, as that of the check `name` in `part`.
+    pub fn named(self, part: &str, name: &str) -> CheckResult {
+        CheckResult { part: part.to_owned(), name: name.to_owned(), ..self }
+    }
+
+    /// The full name of its check.
+    pub fn id(&self) -> CheckId {
+        CheckId { part: self.part.clone(), name: self.name.clone() }
     }
 }

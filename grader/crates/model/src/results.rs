@@ -6,6 +6,7 @@ use super::{
     AnnotatedFile, CodeLine, Explanation, FindingKind, Hints, Judgement, PatchResult,
     PendingReason, Platform, Repair, RubricItem, Student, Verdict,
 };
+use crate::text::points;
 
 /// The version of the format that this grader writes.
 pub const RESULTS_FORMAT: u32 = 1;
@@ -134,6 +135,11 @@ pub struct FindingResult {
 }
 
 impl FindingResult {
+    /// Its file and line, if both are known.
+    pub fn place(&self) -> Option<(&str, u32)> {
+        self.file.as_deref().zip(self.line)
+    }
+
     /// Whether it is a broken rule, and not the explanation of a failure.
     pub fn is_rule(&self) -> bool {
         self.kind == FindingKind::Rule.name()
@@ -180,6 +186,14 @@ pub struct PartResult {
     pub items: Vec<RubricItem>,
 }
 
+impl PartResult {
+    /// The score as text. `None` for a part with no score yet, to tell it from one that earned 0.
+    pub fn earned(&self) -> Option<String> {
+        let has_no_score = self.skipped || (self.pending > 0.0 && self.score == 0.0);
+        if has_no_score { None } else { Some(points(self.score)) }
+    }
+}
+
 /// What being late cost.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LatePenalty {
@@ -200,7 +214,7 @@ pub struct DeductionResult {
 }
 
 /// One automatic check.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CaseResult {
     pub name: String,
     /// The name of its part.

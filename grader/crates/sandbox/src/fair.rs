@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Dialogue, Job, Sandbox};
 use model::{
-    CaseRecord, Check, Ending, Execution, Limit, Limits, Outcome, Part, Pending, Scoring,
+    Check, CheckResult, Ending, Execution, Limit, Limits, Outcome, Part, Pending, Scoring,
     SkipReason, Tree,
 };
 
@@ -105,7 +105,7 @@ impl TimeoutStreak {
     }
 
     /// Counts a check. One that did not time out ends the streak.
-    pub fn observe(&mut self, case: &CaseRecord) {
+    pub fn observe(&mut self, case: &CheckResult) {
         let is_cut_short = case.outcome == Outcome::Skipped(SkipReason::CutShort);
         self.timeouts = if case.timed_out() || is_cut_short { self.timeouts + 1 } else { 0 };
         if self.stake == Stake::AllOrNothing && case.outcome.is_failure() {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 
-use model::{Limits, Tree};
+use model::{Execution, Limits, ProgramRun, Tree};
 
 /// The environment variable that holds the path of the report channel.
 pub const REPORT_VARIABLE: &str = "PATHGRADE_REPORT";
@@ -61,6 +61,11 @@ impl Job {
             has_report_channel: false,
             collects: Vec::new(),
         }
+    }
+
+    /// What a check keeps of this job and its `execution`.
+    pub fn into_run(self, execution: Execution) -> ProgramRun {
+        ProgramRun { argv: self.argv, limits: self.limits, execution, mismatch: None }
     }
 
     /// The tool that the job runs. `None` if it runs one of its own files.

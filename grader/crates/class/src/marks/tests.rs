@@ -5,7 +5,6 @@ use std::fs;
 use tempfile::TempDir;
 
 use super::{ApplyError, MarkEdit, MarkStore, SheetCopies, retry_on_conflict, revision};
-use crate::report;
 use crate::score::samples::{record, rubric};
 use crate::score::{marked, unmarked};
 use model::{Marks, Outcome, Results, Rubric, fingerprint};
@@ -34,7 +33,7 @@ fn text_of(folder: &TempDir, name: &str) -> String {
 }
 
 fn unmarked_class(id: &str) -> Results {
-    let result = report::results::submission(unmarked(&rubric(), &record(id, &[])));
+    let result = unmarked(&rubric(), &record(id, &[]));
     Results { submissions: vec![result], ..Results::default() }
 }
 
@@ -44,9 +43,8 @@ fn overrides_and_voided_cases_keep_the_original_score_in_sight() {
     let marks =
         read(&[("marks.csv", sheet), ("void.csv", "case,reason\nMAZE1,typo")], &["a"]).unwrap();
     let record = record("a", &[("maze1", Outcome::wrong(""))]);
-    let grade = marked(&rubric(), &record, &marks.students["a"], &marks.voided);
-    let scores: Vec<_> =
-        grade.parts.iter().map(|part| (part.result.score, part.result.original_score)).collect();
+    let grade = marked(&rubric(), &record, &marks.students["a"], &marks.voided).result;
+    let scores: Vec<_> = grade.parts.iter().map(|part| (part.score, part.original_score)).collect();
     assert_eq!(scores[..2], [(1.0, Some(40.0)), (40.0, Some(38.0))]);
     assert_eq!((grade.score, grade.pending), (71.0, 0.0));
 }
@@ -105,7 +103,7 @@ fn a_rerun_keeps_every_typed_cell_and_flags_a_resubmission() {
     let store = store(&folder, &rubric, &["a", "gone", "=new"]);
     let (marks, base) = store.snapshot(&Default::default()).unwrap();
     let grade = marked(&rubric, &record("a", &[]), &marks.students["a"], &marks.voided);
-    let resubmitted = report::results::submission(grade);
+    let resubmitted = grade.into_result();
     assert!(resubmitted.flags[0].starts_with("resubmitted"));
     let mut now = unmarked_class("=new");
     now.submissions.insert(0, resubmitted);

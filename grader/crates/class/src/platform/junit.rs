@@ -3,9 +3,9 @@
 use anyhow::Result;
 use askama::Template;
 
-use crate::report::view::{CaseView, StudentView};
+use crate::report::view::StudentView;
 use model::text::{one_line, points};
-use model::{Results, Verdict};
+use model::{CaseResult, Results, Verdict};
 
 #[derive(Template)]
 #[template(path = "junit.xml")]
@@ -91,11 +91,11 @@ fn test_suite(view: &StudentView) -> TestSuite {
     TestSuite { name: xml_text(&view.id), counts: Counts::of(&tests), properties, tests }
 }
 
-fn test_case(case: &CaseView) -> TestCase {
+fn test_case(case: &CaseResult) -> TestCase {
     let status = match case.verdict {
         Verdict::Accepted => Status::Passed,
         Verdict::NotRun => Status::Error,
-        _ if case.costs_points => Status::Failure,
+        _ if case.costs_points() => Status::Failure,
         _ => Status::Skipped,
     };
     TestCase {

@@ -1,6 +1,6 @@
 //! `grades.csv`: one row for each student, and a column for each line of the rubric.
 
-use super::overview::{rubric_parts, score_cell};
+use super::overview::rubric_parts;
 use engine::table::csv;
 use model::text::points;
 use model::{Results, SubmissionResult};
@@ -49,7 +49,7 @@ fn row(result: &SubmissionResult, names: NameColumn) -> Vec<String> {
     }
     for part in &result.parts {
         if !part.advisory {
-            cells.push(score_cell(part));
+            cells.push(part.earned().unwrap_or_default());
         }
     }
     cells.push(points(result.deductions.iter().map(|deduction| deduction.points).sum()));

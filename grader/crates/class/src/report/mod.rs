@@ -4,7 +4,6 @@ pub mod behaviour;
 mod grades;
 pub mod html;
 mod overview;
-pub mod results;
 pub mod rubric;
 pub mod similar;
 pub mod svg;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::view::PartView;
 use model::text::{count, list, points};
 use model::{CaseResult, Diagnosis, PartResult, PendingReason, Results, SubmissionResult, Verdict};
 
@@ -26,11 +25,6 @@ pub fn rubric_parts(results: &Results) -> &[PartResult] {
         Some(first) => &first.parts,
         None => &[],
     }
-}
-
-/// A part's score for a table of the class. It is empty where the part has no score yet.
-pub fn score_cell(part: &PartResult) -> String {
-    PartView::new(part).earned().unwrap_or_default()
 }
 
 /// A sentence for each verdict that nearly the whole class gets on the same cases.

@@ -1,8 +1,8 @@
 //! One student's rubric, in the words that every report uses.
 
-use super::view::{CaseView, LatePenaltyView, PartView, StudentView};
-use model::RubricItem;
+use super::view::StudentView;
 use model::text::{count, points};
+use model::{CaseResult, LatePenalty, PartResult, RubricItem};
 
 /// One row of the rubric, as text.
 pub struct Line {
@@ -79,7 +79,7 @@ pub fn adjustments(view: &StudentView) -> Vec<Adjustment> {
     adjustments
 }
 
-fn late_adjustment(late: &LatePenaltyView) -> Adjustment {
+fn late_adjustment(late: &LatePenalty) -> Adjustment {
     let days = count(late.days as usize, "day");
     let rule = if late.accepted { "" } else { ", which is not accepted" };
     let state = format!("{days} late{rule} (the score was {})", points(late.score_before));
@@ -87,7 +87,7 @@ fn late_adjustment(late: &LatePenaltyView) -> Adjustment {
 }
 
 /// The line for one part.
-pub fn line(view: &StudentView, part: &PartView) -> Line {
+pub fn line(view: &StudentView, part: &PartResult) -> Line {
     let counted: Vec<_> = view.cases_of(part).filter(|case| case.voided.is_none()).collect();
     let (tone, mut state) = tone_and_state(part, &counted);
     if let Some(original) = part.original_score
@@ -105,7 +105,7 @@ pub fn line(view: &StudentView, part: &PartView) -> Line {
 }
 
 /// `cases` are the part's cases that are not voided.
-fn tone_and_state(part: &PartView, cases: &[&CaseView]) -> (Tone, String) {
+fn tone_and_state(part: &PartResult, cases: &[&CaseResult]) -> (Tone, String) {
     if let Some(reason) = &part.override_reason {
         return (Tone::Wait, format!("set by the marker: {reason}"));
     }
@@ -127,14 +127,14 @@ fn tone_and_state(part: &PartView, cases: &[&CaseView]) -> (Tone, String) {
         let state = if part.pending > 0.0 { "not marked yet" } else { "marked by hand" };
         return (Tone::Quiet, state.to_owned());
     }
-    if cases.iter().any(|case| case.is_pending) {
+    if cases.iter().any(|case| case.reason.is_some()) {
         return (Tone::Wait, "pending".to_owned());
     }
     (Tone::Good, format!("{} passed", count(cases.len(), "case")))
 }
 
 /// Says why a part with a failure earned less than its share.
-fn cap_text(part: &PartView) -> String {
+fn cap_text(part: &PartResult) -> String {
     match part.cap {
         Some(0.0) => "; this part is all or nothing".to_owned(),
         Some(cap) if part.score >= part.max_score * cap - 0.01 => {
@@ -144,7 +144,7 @@ fn cap_text(part: &PartView) -> String {
     }
 }
 
-fn score_text(part: &PartView) -> String {
+fn score_text(part: &PartResult) -> String {
     if part.advisory {
         return "no points".to_owned();
     }

@@ -64,18 +64,18 @@ impl AuthorChoice<'_> {
         if self.rule == AuthorRule::BeforePenalty {
             return Rank { unmarked_score, ..Rank::default() };
         }
-        let grade = marked(self.rubric, person.record, self.marks, self.voided);
+        let result = marked(self.rubric, person.record, self.marks, self.voided).result;
         let days = person.member.days_late;
         // These may be below 0, because each person's own marks are still to be added.
         let earned_score = match self.penalty {
             Some(Penalty::NotAccepted) if days > 0 => f64::NEG_INFINITY,
-            Some(Penalty::NotAccepted) | None => grade.score,
+            Some(Penalty::NotAccepted) | None => result.score,
             Some(penalty) => {
-                without_float_error(grade.score - late::full_cost(&grade, days, penalty))
+                without_float_error(result.score - late::full_cost(&result, days, penalty))
             }
         };
         Rank {
-            possible_score: without_float_error(earned_score + grade.pending),
+            possible_score: without_float_error(earned_score + result.pending),
             earned_score,
             earliness: -i64::from(days),
             unmarked_score,

@@ -84,17 +84,17 @@ fn score_person(
 }
 
 fn has_automatic_points_pending(grade: &Grade) -> bool {
-    grade.parts.iter().any(|part| part.result.pending > 0.0 && !part.result.manual)
+    grade.result.parts.iter().any(|part| part.pending > 0.0 && !part.manual)
 }
 
 /// Adds what the enrolment knows of the student.
 fn add_member(grade: &mut Grade, member: &Member) {
-    grade.student = member.student.clone();
-    grade.submitted.clone_from(&member.submitted);
-    grade.partners = member.group.iter().filter(|id| **id != member.id).cloned().collect();
+    grade.result.student = member.student.clone();
+    grade.result.submitted.clone_from(&member.submitted);
+    grade.result.partners = member.group.iter().filter(|id| **id != member.id).cloned().collect();
     grade.notices.extend_from_slice(&member.notices);
     if member.flagged_late {
-        grade.late = true;
+        grade.result.late = true;
         grade.notices.push(ScoreNotice::FlaggedLate.into());
     }
 }

@@ -1,7 +1,9 @@
 //! What late work costs.
 
 use super::rounding::{to_hundredths, without_float_error};
-use model::{EnrolmentNotice, Grade, LatePenalty, Member, Notice, Penalty, ScoreNotice};
+use model::{
+    EnrolmentNotice, Grade, LatePenalty, Member, Notice, Penalty, ScoreNotice, SubmissionResult,
+};
 
 /// Gives a member the `days` that a marker granted.
 pub fn extend(member: &mut Member, days: u32) {
@@ -30,25 +32,28 @@ pub fn apply_penalty(grade: &mut Grade, days: u32, penalty: Option<Penalty>) {
     if days == 0 {
         return;
     }
-    grade.late = true;
     grade.notices.push(ScoreNotice::Late { days }.into());
+    let result = &mut grade.result;
+    result.late = true;
     let Some(penalty) = penalty else { return };
-    let score_before = grade.score;
-    let points = full_cost(grade, days, penalty).min(score_before);
-    grade.score = without_float_error(score_before - points);
+    let score_before = result.score;
+    let points = full_cost(result, days, penalty).min(score_before);
+    result.score = without_float_error(score_before - points);
     let accepted = penalty != Penalty::NotAccepted;
     if !accepted {
-        grade.pending = 0.0;
+        result.pending = 0.0;
     }
-    grade.late_penalty = Some(LatePenalty { days, points, score_before, accepted });
+    result.late_penalty = Some(LatePenalty { days, points, score_before, accepted });
 }
 
 /// The penalty in points, which may be more than the score.
-pub fn full_cost(grade: &Grade, days: u32, penalty: Penalty) -> f64 {
+pub fn full_cost(result: &SubmissionResult, days: u32, penalty: Penalty) -> f64 {
     let days = f64::from(days);
     match penalty {
         Penalty::PointsEachDay(points) => to_hundredths(points * days),
-        Penalty::PercentEachDay(percent) => to_hundredths(grade.max_score * percent * days / 100.0),
-        Penalty::NotAccepted => grade.score,
+        Penalty::PercentEachDay(percent) => {
+            to_hundredths(result.max_score * percent * days / 100.0)
+        }
+        Penalty::NotAccepted => result.score,
     }
 }

@@ -2,8 +2,8 @@
 
 use super::rounding::{to_hundredths, without_float_error};
 use model::{
-    CaseRecord, CheckGrade, CheckId, Contents, Outcome, PartGrade, PartResult, Pending,
-    PendingReason, Record, RubricPart, Scoring, SkipReason, StudentMarks, Voided,
+    CheckResult, Contents, Outcome, PartResult, PendingReason, Record, RubricPart, Scoring,
+    SkipReason, StudentMarks,
 };
 
 /// Whether a submission has passed all of a part, for the parts that require it.
@@ -17,14 +17,12 @@ pub enum Standing {
 
 impl Standing {
     /// The standing in a part that is scored. `required` is that in the parts that it requires.
-    pub fn of(part: &PartGrade, required: Standing) -> Standing {
-        let result = &part.result;
+    pub fn of(result: &PartResult, counted: &[&CheckResult], required: Standing) -> Standing {
         let failed = || Standing::Failed(result.name.clone());
         if result.override_reason.is_some() {
             return if result.score >= result.max_score { Standing::Passed } else { failed() };
         }
-        let counted = part.checks.iter().filter(|check| check.voided.is_none());
-        let standings = counted.map(|check| match &check.outcome {
+        let standings = counted.iter().map(|check| match &check.outcome {
             Outcome::Passed { .. } | Outcome::Skipped(_) => Standing::Passed,
             Outcome::Pending(pending) => Standing::Pending(pending.reason),
             Outcome::Failed(_) => failed(),
@@ -47,27 +45,41 @@ impl Standing {
     }
 }
 
-/// Scores one part. Voided checks are left out, and an override replaces the score.
-///
-/// `required` is the standing in the parts that it requires.
+/// The results of a part's checks. The rubric may be newer than the record, and a check that the
+/// record lacks is pending.
+pub fn checks(part: &RubricPart, record: &Record) -> Vec<CheckResult> {
+    let result_of = |name: &String| {
+        let found = record.cases.iter().find(|case| case.name == *name && case.part == part.name);
+        found.cloned().unwrap_or_else(|| CheckResult::default().named(&part.name, name))
+    };
+    part.checks.iter().map(result_of).collect()
+}
+
+/// Scores one part. `counted` are its `checks` that are not voided, and `required` is the standing
+/// in the parts that it requires. An override replaces the score.
 pub fn score(
     part: &RubricPart,
-    record: &Record,
+    checks: &[CheckResult],
+    counted: &[&CheckResult],
+    contents: Contents,
     marks: &StudentMarks,
-    voided: &Voided,
     required: &Standing,
-) -> PartGrade {
-    let checks: Vec<_> = part.checks.iter().map(|name| check(part, name, record, voided)).collect();
-    let mut result = if part.manual {
-        manual(part, marks.points.get(&part.name).copied(), record.contents)
+) -> PartResult {
+    let mut result = unscored(part);
+    if part.manual {
+        add_mark(&mut result, marks.points.get(&part.name).copied(), contents);
+    } else if checks.iter().all(|check| matches!(check.outcome, Outcome::Skipped(_))) {
+        result.skipped = true;
     } else {
-        automatic(part, &checks, VoidedChecks::Counted)
-    };
+        set_points(&mut result, part, checks);
+    }
     required.apply_to(&mut result);
     let original_score = result.score;
-    if checks.iter().any(|check| check.voided.is_some()) {
-        result = automatic(part, &checks, VoidedChecks::LeftOut);
-        required.apply_to(&mut result);
+    if counted.len() < checks.len() {
+        if !result.skipped {
+            set_points(&mut result, part, counted.iter().copied());
+            required.apply_to(&mut result);
+        }
         result.original_score = Some(original_score);
     }
     if let Some(&score) = marks.overrides.get(&part.name) {
@@ -79,20 +91,7 @@ pub fn score(
             Some(marks.reasons.get(&part.name).unwrap_or(&marks.reason).clone());
     }
     result.items = marks.items.get(&part.name).cloned().unwrap_or_default();
-    PartGrade { result, checks }
-}
-
-/// The rubric may be newer than the record. A check that the record lacks is pending.
-fn check(part: &RubricPart, name: &str, record: &Record, voided: &Voided) -> CheckGrade {
-    let id = CheckId { part: part.name.clone(), name: name.to_owned() };
-    let voided = voided.get(&id).cloned();
-    let found = record.cases.iter().find(|case| case.name == name && case.part == part.name);
-    let CaseRecord { outcome, diff, details, input, command, stderr, .. } = match found {
-        Some(case) => case.clone(),
-        None => CaseRecord::new(&part.name, name, Pending::fault("it has not been run yet").into()),
-    };
-    let hidden = part.hides(name);
-    CheckGrade { name: id.name, hidden, outcome, voided, diff, details, input, command, stderr }
+    result
 }
 
 /// A result with nothing earned and nothing pending.
@@ -113,50 +112,31 @@ fn unscored(part: &RubricPart) -> PartResult {
     }
 }
 
-fn manual(part: &RubricPart, mark: Option<f64>, contents: Contents) -> PartResult {
-    let mut result = unscored(part);
+fn add_mark(result: &mut PartResult, mark: Option<f64>, contents: Contents) {
     if let Some(score) = mark {
         result.score = score;
     } else if contents == Contents::Program {
         // A built program has no source to mark.
         result.skipped = true;
     } else {
-        result.pending = part.points;
+        result.pending = result.max_score;
         result.reason = Some(PendingReason::Manual);
     }
-    result
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum VoidedChecks {
-    Counted,
-    LeftOut,
-}
-
-fn automatic(part: &RubricPart, checks: &[CheckGrade], voided: VoidedChecks) -> PartResult {
-    let mut result = unscored(part);
-    if checks.iter().all(is_skipped) {
-        result.skipped = true;
-        return result;
-    }
+fn set_points<'a>(
+    result: &mut PartResult,
+    part: &RubricPart,
+    checks: impl IntoIterator<Item = &'a CheckResult>,
+) {
     let mut tally = Tally::default();
     for check in checks {
-        let is_left_out = check.voided.is_some() && voided == VoidedChecks::LeftOut;
-        if !is_left_out {
-            tally.add(&check.outcome, part.weight(&check.name));
-        }
+        tally.add(&check.outcome, part.weight(&check.name));
     }
-    let points = tally.points(part);
-    result.score = points.earned;
-    result.pending = points.pending;
-    if points.pending > 0.0 {
-        result.reason = tally.pending_reason;
-    }
-    result
-}
-
-fn is_skipped(check: &CheckGrade) -> bool {
-    matches!(check.outcome, Outcome::Skipped(_))
+    let Points { earned, pending } = tally.points(part);
+    result.score = earned;
+    result.pending = pending;
+    result.reason = tally.pending_reason.filter(|_| pending > 0.0);
 }
 
 /// The sums over the checks that count in one part.

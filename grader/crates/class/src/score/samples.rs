@@ -1,6 +1,6 @@
 //! A small rubric and its records, for the tests of scoring and of marks.
 
-use model::{CaseRecord, Deduction, Outcome, Record, Rubric, RubricPart};
+use model::{CheckResult, Deduction, Outcome, Record, Rubric, RubricPart};
 
 /// 80 automatic points, a bonus of 20, 20 manual points and one deduction.
 pub fn rubric() -> Rubric {
@@ -28,7 +28,7 @@ pub fn record(id: &str, exceptions: &[(&str, Outcome)]) -> Record {
                 Some((_, outcome)) => outcome.clone(),
                 None => Outcome::passed(),
             };
-            record.cases.push(CaseRecord::new(&part.name, name, outcome));
+            record.cases.push(CheckResult::without_run(outcome).named(&part.name, name));
         }
     }
     record

@@ -6,14 +6,14 @@ use super::part::{self, Standing};
 use super::rounding::without_float_error;
 use model::text::quote;
 use model::{
-    CaseRecord, Contents, DeductionResult, Grade, GradingNotice, Notice, Outcome, PartGrade,
-    PartResult, PendingReason, Record, Rubric, RubricPart, ScoreNotice, Scoring, StudentMarks,
-    Voided, version_label,
+    CheckResult, Contents, DeductionResult, Grade, GradingNotice, Notice, Outcome, PartResult,
+    PendingReason, Record, Rubric, RubricPart, ScoreNotice, Scoring, StudentMarks,
+    SubmissionResult, Voided, version_label,
 };
 
-/// A submission's grade before anyone has marked it.
-pub fn unmarked(rubric: &Rubric, record: &Record) -> Grade {
-    marked(rubric, record, &StudentMarks::default(), &Voided::default())
+/// A submission's result before anyone has marked it.
+pub fn unmarked(rubric: &Rubric, record: &Record) -> SubmissionResult {
+    marked(rubric, record, &StudentMarks::default(), &Voided::default()).into_result()
 }
 
 /// A submission's grade with the markers' marks.
@@ -23,58 +23,49 @@ pub fn marked(rubric: &Rubric, record: &Record, marks: &StudentMarks, voided: &V
     for line in &rubric.parts {
         let required = line.requires.iter().filter_map(|name| standings.get(name.as_str()));
         let required = required.max().cloned().unwrap_or(Standing::Passed);
-        let part = part::score(line, record, marks, voided, &required);
-        grade.notices.extend(rule_notice(line, &part, &required).map(Notice::from));
-        standings.insert(&line.name, Standing::of(&part, required));
-        if let Some(notice) = override_notice(&part.result) {
-            grade.notices.push(notice.into());
-        }
-        // A submission with no code gets one notice, and not one for each part.
-        if record.contents != Contents::NoCode
-            && let Some(notice) = needs_marking_notice(&part)
-        {
-            grade.notices.push(notice.into());
-        }
-        grade.parts.push(part);
+        let checks = part::checks(line, record);
+        let counted: Vec<_> = checks.iter().filter(|it| !voided.contains_key(&it.id())).collect();
+        let part = part::score(line, &checks, &counted, record.contents, marks, &required);
+        let notices = [
+            rule_notice(line, &part, &checks, &required),
+            override_notice(&part),
+            // A submission with no code gets one notice, and not one for each part.
+            needs_marking_notice(&part, &checks).filter(|_| record.contents != Contents::NoCode),
+        ];
+        grade.notices.extend(notices.into_iter().flatten().map(Notice::from));
+        standings.insert(&line.name, Standing::of(&part, &counted, required));
+        grade.result.cases.extend(checks.into_iter().map(|check| check.into_case(line, voided)));
+        grade.result.parts.push(part);
     }
-    grade.deductions = deductions(rubric, record, marks);
-    grade.comments.clone_from(&marks.comments);
-    let version = version_label(&grade.submission_hash);
+    grade.result.deductions = deductions(rubric, record, marks);
+    grade.result.comment = marks.comments.join("\n");
+    let version = version_label(&grade.result.version);
     if marks.versions.iter().any(|marked_version| *marked_version != version) {
         grade.notices.push(ScoreNotice::Resubmitted.into());
     }
-    set_totals(&mut grade);
+    set_totals(&mut grade.result);
     grade
 }
 
 /// A grade with only the facts that the record holds.
 fn without_points(rubric: &Rubric, record: &Record) -> Grade {
-    let mut grade = Grade {
-        id: record.id.clone(),
-        notices: record.notices.clone(),
-        violations: record.violations.clone(),
-        explanation: record.explanation().cloned(),
-        feedback: record.hunt.as_ref().map(|hunt| hunt.feedback.clone()).unwrap_or_default(),
-        sources: record.sources.clone(),
-        submission_hash: record.cache_key.submission.clone(),
-        sandbox: record.cache_key.sandbox.clone(),
-        ..Grade::default()
-    };
-    add_build_log(&mut grade, &record.build_log);
+    let mut grade = Grade::of(record);
+    let mut build_logs = vec![record.build_log.as_str()];
+    let fakes_tests = |it: &Notice| matches!(it, Notice::Grading(GradingNotice::FakesTests(_)));
     for case in &record.cases {
-        if !is_hidden(rubric, case) {
+        if !rubric.part(&case.part).is_some_and(|part| part.hides(&case.name)) {
             grade.notices.extend_from_slice(&case.notices);
-            add_build_log(&mut grade, &case.log);
-        } else if case
-            .notices
-            .iter()
-            .any(|it| matches!(it, Notice::Grading(GradingNotice::FakesTests(_))))
-        {
+            if !build_logs.contains(&case.log.as_str()) {
+                build_logs.push(&case.log);
+            }
+        } else if case.notices.iter().any(fakes_tests) {
             // How it does so may name a hidden test.
             let place = format!("it does so in the part {}", quote(&case.part));
             grade.notices.push(GradingNotice::FakesTests(place).into());
         }
     }
+    build_logs.retain(|log| !log.is_empty());
+    grade.result.build_log = build_logs.join("\n");
     if let Some(reason) = record.hunt_failure() {
         grade.notices.push(GradingNotice::HuntFailed(reason.to_owned()).into());
     }
@@ -84,27 +75,22 @@ fn without_points(rubric: &Rubric, record: &Record) -> Grade {
     grade
 }
 
-fn is_hidden(rubric: &Rubric, case: &CaseRecord) -> bool {
-    rubric.part(&case.part).is_some_and(|part| part.hides(&case.name))
-}
-
-fn add_build_log(grade: &mut Grade, log: &String) {
-    if !log.is_empty() && !grade.build_logs.contains(log) {
-        grade.build_logs.push(log.clone());
-    }
-}
-
 /// Says why a part earned less than its own checks suggest.
-fn rule_notice(line: &RubricPart, part: &PartGrade, required: &Standing) -> Option<ScoreNotice> {
-    let earns_some = part.checks.iter().any(|check| check.outcome.credit() > 0.0);
-    if line.advisory || !earns_some || part.result.override_reason.is_some() {
+fn rule_notice(
+    line: &RubricPart,
+    part: &PartResult,
+    checks: &[CheckResult],
+    required: &Standing,
+) -> Option<ScoreNotice> {
+    let earns_some = checks.iter().any(|check| check.outcome.credit() > 0.0);
+    if line.advisory || !earns_some || part.override_reason.is_some() {
         return None;
     }
     let name = line.name.clone();
     if let Standing::Failed(required) = required {
         return Some(ScoreNotice::RequiredPartFailed { part: name, required: required.clone() });
     }
-    let has_lost = part.result.score + part.result.pending < line.points;
+    let has_lost = part.score + part.pending < line.points;
     (line.scoring == Scoring::Lowest && has_lost)
         .then_some(ScoreNotice::LowestCheckCounts { part: name })
 }
@@ -116,14 +102,14 @@ fn override_notice(part: &PartResult) -> Option<ScoreNotice> {
 }
 
 /// A notice for the first check that waits for a person, if the part has points pending.
-fn needs_marking_notice(part: &PartGrade) -> Option<ScoreNotice> {
-    for check in &part.checks {
+fn needs_marking_notice(part: &PartResult, checks: &[CheckResult]) -> Option<ScoreNotice> {
+    for check in checks {
         if let Outcome::Pending(pending) = &check.outcome
             && pending.reason == PendingReason::Manual
-            && part.result.pending > 0.0
+            && part.pending > 0.0
         {
             let reason = pending.message.clone();
-            return Some(ScoreNotice::NeedsMarking { part: part.result.name.clone(), reason });
+            return Some(ScoreNotice::NeedsMarking { part: part.name.clone(), reason });
         }
     }
     None
@@ -149,19 +135,12 @@ fn deductions(rubric: &Rubric, record: &Record, marks: &StudentMarks) -> Vec<Ded
     taken
 }
 
-fn set_totals(grade: &mut Grade) {
-    let mut earned = 0.0;
-    let mut pending = 0.0;
-    let mut max_score = 0.0;
-    for PartGrade { result, .. } in &grade.parts {
-        earned += result.score;
-        pending += result.pending;
-        if !result.bonus && !result.skipped {
-            max_score += result.max_score;
-        }
-    }
-    let deducted: f64 = grade.deductions.iter().map(|deduction| deduction.points).sum();
-    grade.score = without_float_error(f64::max(earned - deducted, 0.0));
-    grade.pending = without_float_error(pending);
-    grade.max_score = without_float_error(max_score);
+fn set_totals(result: &mut SubmissionResult) {
+    let parts = result.parts.iter();
+    let earned: f64 = parts.clone().map(|part| part.score).sum();
+    let deducted: f64 = result.deductions.iter().map(|deduction| deduction.points).sum();
+    result.score = without_float_error(f64::max(earned - deducted, 0.0));
+    result.pending = without_float_error(parts.clone().map(|part| part.pending).sum());
+    let in_maximum = parts.filter(|part| !part.bonus && !part.skipped);
+    result.max_score = without_float_error(in_maximum.map(|part| part.max_score).sum());
 }

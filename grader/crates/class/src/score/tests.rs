@@ -6,8 +6,9 @@ use super::AuthorRule::{AfterPenalty, BeforePenalty};
 use super::samples::{record, rubric};
 use super::{class, marked, unmarked};
 use model::{
-    Contents, Enrolment, Grade, GradingNotice, HuntRecord, HuntResult, Marks, Member, Notice,
-    Outcome, Penalty, Pending, PendingReason, Rubric, ScoreNotice, Scoring, StudentMarks, Voided,
+    Contents, Enrolment, GradingNotice, HuntRecord, HuntResult, Marks, Member, Notice, Outcome,
+    Penalty, Pending, PendingReason, Rubric, ScoreNotice, Scoring, StudentMarks, SubmissionResult,
+    Voided,
 };
 
 /// One group, from each member's id and days late. Each day costs 10 points.
@@ -33,7 +34,7 @@ fn rounding_never_turns_a_failure_into_full_marks() {
     let mut rubric = rubric();
     rubric.parts[1].weights = BTreeMap::from([("maze1".to_owned(), 1e-6)]);
     let grade = unmarked(&rubric, &record("a", &[("maze1", Outcome::wrong(""))]));
-    let part = &grade.parts[1].result;
+    let part = &grade.parts[1];
     assert_eq!((part.score, part.pending), (39.99, 0.0));
 }
 
@@ -41,10 +42,10 @@ fn rounding_never_turns_a_failure_into_full_marks() {
 fn a_fault_is_pending_and_never_a_grade() {
     let mut rubric = rubric();
     let record = record("a", &[("maze1", Pending::fault("disk").into())]);
-    let part = unmarked(&rubric, &record).parts.remove(1).result;
+    let part = unmarked(&rubric, &record).parts.remove(1);
     assert_eq!((part.score, part.pending), (38.0, 2.0));
     rubric.parts[1].scoring = Scoring::AllOrNothing;
-    let part = unmarked(&rubric, &record).parts.remove(1).result;
+    let part = unmarked(&rubric, &record).parts.remove(1);
     assert_eq!((part.score, part.pending, part.reason), (0.0, 40.0, Some(PendingReason::Fault)));
 }
 
@@ -53,8 +54,8 @@ fn a_part_waits_for_the_parts_that_it_requires_and_falls_with_them() {
     let mut rubric = rubric();
     rubric.parts[1].requires = vec!["Graph ADT".to_owned()];
     rubric.parts[2].requires = vec!["BFS".to_owned()];
-    let points = |grade: Grade| {
-        Vec::from_iter(grade.parts[..3].iter().map(|it| (it.result.score, it.result.pending)))
+    let points = |grade: SubmissionResult| {
+        Vec::from_iter(grade.parts[..3].iter().map(|it| (it.score, it.pending)))
     };
     let full = [(40.0, 0.0), (40.0, 0.0), (20.0, 0.0)];
     assert_eq!(points(unmarked(&rubric, &record("a", &[]))), full);
@@ -65,9 +66,9 @@ fn a_part_waits_for_the_parts_that_it_requires_and_falls_with_them() {
 
     let mut marks = StudentMarks::default();
     let voided = Voided::from([(rubric.find_check("add-edge").unwrap(), "unfair".to_owned())]);
-    assert_eq!(points(marked(&rubric, &failed, &marks, &voided)), full);
+    assert_eq!(points(marked(&rubric, &failed, &marks, &voided).result), full);
     marks.overrides.insert("Graph ADT".to_owned(), 40.0);
-    assert_eq!(points(marked(&rubric, &failed, &marks, &Voided::default())), full);
+    assert_eq!(points(marked(&rubric, &failed, &marks, &Voided::default()).result), full);
 }
 
 #[test]
@@ -75,7 +76,7 @@ fn the_lowest_share_counts_once_every_check_is_decided() {
     let mut rubric = rubric();
     rubric.parts[1].scoring = Scoring::Lowest;
     let points = |outcomes: &[(&str, Outcome)]| {
-        let part = unmarked(&rubric, &record("a", outcomes)).parts.remove(1).result;
+        let part = unmarked(&rubric, &record("a", outcomes)).parts.remove(1);
         (part.score, part.pending)
     };
     let partly = |credit| Outcome::wrong("").with_credit(credit);
@@ -101,7 +102,8 @@ fn a_failed_hunt_gives_a_notice_and_a_hidden_case_gives_none() {
     let result = HuntResult::Failed("disk".to_owned());
     record.hunt = Some(HuntRecord::new(String::new(), result));
     let failed = Notice::from(GradingNotice::HuntFailed("disk".to_owned()));
-    assert_eq!(unmarked(&rubric, &record).notices, [failed]);
+    let grade = marked(&rubric, &record, &StudentMarks::default(), &Voided::default());
+    assert_eq!(grade.notices, [failed]);
 }
 
 #[test]
@@ -109,7 +111,7 @@ fn the_best_score_after_the_penalty_counts_for_a_group() {
     let enrolment = group(&[("a", 1), ("b", 2)]);
     let tie = [record("a", &[]), record("b", &[])];
     let grades = class(&rubric(), &enrolment, &tie, &Marks::default(), AfterPenalty).unwrap();
-    assert_eq!([grades[0].score, grades[1].score], [90.0, 90.0]);
+    assert_eq!([grades[0].result.score, grades[1].result.score], [90.0, 90.0]);
     let expected = [
         ScoreNotice::PartnersCode,
         ScoreNotice::LaterThanGroup { days: 2 },
@@ -120,10 +122,10 @@ fn the_best_score_after_the_penalty_counts_for_a_group() {
     let second_is_better = [record("a", &[("maze1", Outcome::wrong(""))]), record("b", &[])];
     let grades =
         class(&rubric(), &enrolment, &second_is_better, &Marks::default(), AfterPenalty).unwrap();
-    assert_eq!([grades[0].score, grades[1].score], [88.0, 88.0]);
+    assert_eq!([grades[0].result.score, grades[1].result.score], [88.0, 88.0]);
     let grades =
         class(&rubric(), &enrolment, &second_is_better, &Marks::default(), BeforePenalty).unwrap();
-    assert_eq!([grades[0].score, grades[1].score], [80.0, 80.0]);
+    assert_eq!([grades[0].result.score, grades[1].result.score], [80.0, 80.0]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::{report, score};
+use crate::score;
 use engine::build::CannotRun;
 use engine::grade::{Grader, Runner};
 use engine::suite;
@@ -181,7 +181,7 @@ impl Pipeline {
     /// A record's points, before anyone has marked it.
     pub fn score(&self, record: &Record) -> SubmissionResult {
         let rubric = Rubric::from(&self.grader.suite);
-        report::results::submission(score::unmarked(&rubric, record))
+        score::unmarked(&rubric, record)
     }
 }
 

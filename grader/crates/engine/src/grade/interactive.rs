@@ -54,7 +54,10 @@ pub fn check(
     let lines = transcript(&dialogue);
     let mut execution = dialogue.program;
     execution.stdout = lines.join("\n").into();
-    Ok(CheckResult { details: last_lines(&lines), ..CheckResult::after(job, execution, outcome) })
+    Ok(CheckResult {
+        details: last_lines(&lines),
+        ..CheckResult::after(job.into_run(execution), outcome)
+    })
 }
 
 fn said_by_program(dialogue: &Dialogue) -> Vec<u8> {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread;
 
 use super::Task;
-use model::CaseRecord;
+use model::CheckResult;
 use sandbox::fair::TimeoutStreak;
 
 /// Runs each task with `run`, on up to `lanes` threads.
@@ -18,8 +18,8 @@ pub fn run_in_order(
     lanes: usize,
     streak: &mut TimeoutStreak,
     on_check: &(dyn Fn() + Sync),
-    run: impl Fn(&Task, &TimeoutStreak) -> CaseRecord + Sync,
-) -> Vec<CaseRecord> {
+    run: impl Fn(&Task, &TimeoutStreak) -> CheckResult + Sync,
+) -> Vec<CheckResult> {
     let queue = Queue::new(tasks, streak.may_shorten());
     if lanes > 1 && !streak.is_spent() {
         thread::scope(|scope| {
@@ -47,7 +47,7 @@ pub fn run_in_order(
 /// The tasks that the lanes share.
 struct Queue<'a> {
     tasks: &'a [Task],
-    records: Vec<OnceLock<CaseRecord>>,
+    records: Vec<OnceLock<CheckResult>>,
     next: AtomicUsize,
     stops_at_timeout: bool,
     is_stopped: AtomicBool,
@@ -65,7 +65,7 @@ impl<'a> Queue<'a> {
     }
 
     /// Takes tasks until there are no more, or until a time-out stops the lanes.
-    fn work(&self, run: &impl Fn(&Task, &TimeoutStreak) -> CaseRecord, on_check: &dyn Fn()) {
+    fn work(&self, run: &impl Fn(&Task, &TimeoutStreak) -> CheckResult, on_check: &dyn Fn()) {
         while !self.is_stopped.load(Relaxed) {
             let index = self.next.fetch_add(1, Relaxed);
             let Some(task) = self.tasks.get(index) else { return };

@@ -14,7 +14,6 @@ mod proof;
 mod recheck;
 mod reference;
 mod repeat;
-mod result;
 mod rules;
 mod runner;
 mod setup;
@@ -31,9 +30,9 @@ use std::time::Instant;
 use std::{env, fs};
 
 use anyhow::Result;
+pub use model::{CheckResult, ProgramRun};
 pub use prompts::{needs_reference_prompts, without_new_prompts};
 pub use reference::{ReferenceSolution, answered};
-pub use result::{CheckResult, ProgramRun};
 pub use runner::Runner;
 pub use setup::{SetupProof, named_languages};
 pub use task::Task;
@@ -44,9 +43,11 @@ use withholding::Withholding;
 use crate::build::Builder;
 use crate::judge::{self, Interactor, LazySandbox, OutsideProgram, PreparedCase};
 use crate::problem::{Catalog, Problem};
+use model::text::{decode, excerpt};
 use model::{
-    BuildSpec, CacheKey, Case, CaseRecord, Check, Digests, Invocation, KIT, Outcome, Part, Pending,
-    PendingReason, Record, Submission, Suite, SuiteProgram, fingerprint,
+    BuildSpec, CacheKey, Case, Check, Digests, Ending, FailureKind, GradingNotice, Invocation, KIT,
+    Outcome, Part, Pending, PendingReason, Record, SkipReason, Submission, Suite, SuiteProgram,
+    fingerprint,
 };
 use sandbox::fair::{Stake, TimeoutStreak};
 use sandbox::{Sandbox, Secrets};
@@ -317,13 +318,35 @@ impl Grader {
         }
     }
 
-    fn run(&self, runner: &Runner, task: &Task, streak: &TimeoutStreak) -> CaseRecord {
+    /// Runs a check, and keeps what a record holds of it.
+    fn run(&self, runner: &Runner, task: &Task, streak: &TimeoutStreak) -> CheckResult {
         let part = self.part_of(task);
-        let result = runner.check(task, streak.allow(part.limits));
+        let limits = streak.allow(part.limits);
+        let mut result = runner.check(task, limits).named(&part.name, &task.name);
         let id = runner.submission.id.escape_debug();
         let cpu = result.run.as_ref().map(|run| run.execution.cpu).unwrap_or_default();
         log::debug!("{id}: {}/{}: {} ({cpu:.0?})", part.name, task.name, result.outcome);
-        result.into_record(part, task, streak)
+        result.key.clone_from(&task.key);
+        result.shortened = streak.is_spent();
+        if limits != part.limits && result.outcome.failure_kind() == Some(FailureKind::TimeLimit) {
+            // It may only be slow, so it has not failed.
+            result.outcome = Outcome::Skipped(SkipReason::CutShort);
+            result.notices.push(GradingNotice::LimitShortened(limits.time).into());
+        }
+        if !result.outcome.is_failure() {
+            result.details.clear();
+        }
+        if let Some(run) = result.run.take() {
+            let execution = &run.execution;
+            if result.outcome.is_failure() {
+                result.stderr = excerpt(&decode(&execution.stderr), 12);
+            }
+            result.was_stopped = matches!(execution.ending, Ending::Exceeded(_));
+            let time_usage = execution.cpu.div_duration_f64(run.limits.time.max(part.limits.time));
+            let memory_usage = execution.peak_memory as f64 / part.limits.memory as f64;
+            result.limit_usage = time_usage.max(memory_usage);
+        }
+        result
     }
 }
 
@@ -355,7 +378,7 @@ pub fn hash_of_this_program() -> Result<String> {
 }
 
 /// The saved outcome of `task`, if running it again would give the same.
-fn saved_case(saved: Option<&Record>, task: &Task, streak: &TimeoutStreak) -> Option<CaseRecord> {
+fn saved_case(saved: Option<&Record>, task: &Task, streak: &TimeoutStreak) -> Option<CheckResult> {
     let case = saved?.cases.iter().find(|case| case.key == task.key)?;
     // A fault or a missing tool may be gone by now. What waits for a person still does.
     let may_be_decided =

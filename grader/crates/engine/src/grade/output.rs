@@ -12,7 +12,7 @@ use crate::problem::Author;
 use model::text::{decode, excerpt};
 use model::{
     Channel, Ending, Execution, Failure, FailureKind, GradingNotice, Invocation, Limits, Outcome,
-    Part, Pending, SkipReason, Valgrind, Work,
+    Part, Pending, ProgramRun, SkipReason, Valgrind, Work,
 };
 use sandbox::{Job, fair};
 
@@ -49,7 +49,7 @@ pub fn check(
     let mut result = run_and_judge(runner, &case, limits)?;
     runner.first_runs.insert(task, &result);
     if let Some(run) = &result.run
-        && let Some(channel) = &result.mismatch
+        && let Some(channel) = &run.mismatch
         && result.outcome.failure_kind() == Some(FailureKind::WrongAnswer)
     {
         let output = channel.of(&run.execution).unwrap_or_default();
@@ -130,7 +130,7 @@ pub fn judge_run(
     if stop.is_none()
         && let Some(exception) = exception_in(runner, program, &execution)?
     {
-        return Ok(CheckResult::after(job, execution, exception.into()));
+        return Ok(CheckResult::after(job.into_run(execution), exception.into()));
     }
     if stop.is_none() {
         execution.waits = match case.needs_waits(&runner.grader.problem, &execution.stdout) {
@@ -158,7 +158,8 @@ pub fn judge_run(
             notices.push(GradingNotice::NonZeroExit(status).into());
         }
     }
-    Ok(CheckResult { notices, mismatch, ..CheckResult::after(job, execution, outcome) })
+    let run = ProgramRun { mismatch, ..job.into_run(execution) };
+    Ok(CheckResult { notices, ..CheckResult::after(run, outcome) })
 }
 
 /// What the program itself is given for a case. Some suites give arguments only to the judge.

@@ -3,7 +3,7 @@
 //! A record's key covers the compilers, but it cannot cover every header, library and module.
 
 use super::{Grader, Runner};
-use model::{CaseRecord, FailureKind, Language, Record, Submission};
+use model::{CheckResult, FailureKind, Language, Record, Submission};
 
 /// Whether the failures in `saved` that a missing library could cause still happen.
 pub fn still_holds(grader: &Grader, submission: &Submission, saved: &Record) -> bool {
@@ -20,7 +20,7 @@ pub fn still_holds(grader: &Grader, submission: &Submission, saved: &Record) -> 
 }
 
 /// Each case that did not build, and the first case of a Python program that always crashed.
-fn doubtful_cases(saved: &Record) -> Vec<&CaseRecord> {
+fn doubtful_cases(saved: &Record) -> Vec<&CheckResult> {
     let mut cases: Vec<_> =
         saved.cases.iter().filter(|case| has_failed_as(case, FailureKind::BuildFailed)).collect();
     // Python finds that a module is missing only when it runs.
@@ -31,6 +31,6 @@ fn doubtful_cases(saved: &Record) -> Vec<&CaseRecord> {
     cases
 }
 
-fn has_failed_as(case: &CaseRecord, kind: FailureKind) -> bool {
+fn has_failed_as(case: &CheckResult, kind: FailureKind) -> bool {
     case.outcome.failure_kind() == Some(kind)
 }

@@ -39,7 +39,7 @@ pub fn check(
         outcome = fakery.applied_to(outcome);
     }
     let notices = fakery.iter().map(Fakery::notice).collect();
-    Ok(CheckResult { notices, ..CheckResult::after(job, execution, outcome) })
+    Ok(CheckResult { notices, ..CheckResult::after(job.into_run(execution), outcome) })
 }
 
 /// Runs one test of `tests`, which has other flags than the part's own. It changes no grade.

@@ -8,7 +8,7 @@ use engine::grade::{self, Runner};
 use engine::judge::sanitizer;
 use model::text::{decode, pattern, quote};
 use model::{
-    CaseRecord, Check, CommandTests, Failure, FailureKind, Finding, FindingKind, Language,
+    Check, CheckResult, CommandTests, Failure, FailureKind, Finding, FindingKind, Language,
     LocatedFinding, Outcome, Part, Record, SourceSpan, Suite, UnitTests, file_name,
 };
 use source::syntax;
@@ -77,7 +77,7 @@ pub fn finding_in(runner: &Runner, failure: &Failure) -> Option<Finding> {
 fn failed_checks<'a>(
     suite: &'a Suite,
     record: &'a Record,
-) -> impl Iterator<Item = (&'a Part, &'a CaseRecord, &'a Failure)> {
+) -> impl Iterator<Item = (&'a Part, &'a CheckResult, &'a Failure)> {
     record.cases.iter().filter_map(|case| {
         let Outcome::Failed(failure) = &case.outcome else { return None };
         let part = suite.parts.iter().find(|part| part.name == case.part)?;
@@ -90,7 +90,7 @@ fn in_unit_test(
     runner: &Runner,
     part: &Part,
     tests: &UnitTests,
-    case: &CaseRecord,
+    case: &CheckResult,
     failure: &Failure,
 ) -> Option<Finding> {
     if failure.kind == FailureKind::BuildFailed {
@@ -129,7 +129,7 @@ fn definition(runner: &Runner, tests: &UnitTests, function: &str) -> Option<Sour
 }
 
 /// The student's innermost line in the trace that a course's own test printed.
-fn in_trace(runner: &Runner, tests: &CommandTests, case: &CaseRecord) -> Option<Finding> {
+fn in_trace(runner: &Runner, tests: &CommandTests, case: &CheckResult) -> Option<Finding> {
     let mut places = Vec::new();
     for frame in
         pattern(r#"([\w./-]+\.(?:py|java))(?::|", line )(\d+)"#).captures_iter(&case.details)

@@ -17,7 +17,7 @@ use engine::grade::Runner;
 use engine::judge::PreparedCase;
 use model::text::clip;
 use model::{
-    CaseRecord, FailureKind, Finding, FindingKind, Part, Record, Repair, Rubric, Submission, Work,
+    CheckResult, FailureKind, Finding, FindingKind, Part, Record, Repair, Rubric, Submission, Work,
 };
 use sandbox::fair;
 use source::syntax::sites::{Access, Edit, EditKind};
@@ -209,7 +209,7 @@ impl Search<'_, '_> {
         still_failing.iter().all(|case| self.failed_before(case))
     }
 
-    fn failed_before(&self, case: &CaseRecord) -> bool {
+    fn failed_before(&self, case: &CheckResult) -> bool {
         let Context { runner, record, .. } = self.locator.context;
         if let Some(record) = record {
             return record.cases.iter().any(|old| old.key == case.key && old.outcome.is_failure());
@@ -234,7 +234,7 @@ fn is_like(part: &Part, failed: &Part) -> bool {
 }
 
 /// A leak that a wrong answer used to hide is another fault, and the answer is right now.
-fn is_memory_error(case: &CaseRecord) -> bool {
+fn is_memory_error(case: &CheckResult) -> bool {
     case.outcome.failure_kind() == Some(FailureKind::MemoryError)
 }
 

@@ -5,9 +5,9 @@ use askama::Template;
 use super::Shown;
 use class::report::html::filters;
 use class::report::html::listing::url_path;
-use class::report::view::{CaseView, ExplanationView, PartView, StudentView};
-use class::report::{results, rubric, svg};
-use model::{Pair, SubmissionResult};
+use class::report::view::StudentView;
+use class::report::{rubric, svg};
+use model::{CaseResult, Explanation, Pair, PartResult, Repair, SubmissionResult};
 
 #[derive(Template)]
 #[template(path = "marking/facts.html")]
@@ -19,9 +19,9 @@ struct Facts<'a> {
     /// The listed pairs that have this group, each with what the other is called.
     similar: Vec<(Pair, String)>,
     /// Each automatic part, with its cases. Those that did not pass are first.
-    parts: Vec<(&'a PartView, rubric::Line, Vec<&'a CaseView>)>,
+    parts: Vec<(&'a PartResult, rubric::Line, Vec<&'a CaseResult>)>,
     /// Each failing input, with its picture as an address.
-    failures: Vec<(&'a ExplanationView, Option<String>)>,
+    failures: Vec<(&'a Explanation, Option<String>)>,
     /// `None` while names are hidden.
     feedback_url: Option<String>,
 }
@@ -31,7 +31,7 @@ pub(super) fn render(shown: &Shown) -> askama::Result<String> {
     let view = &StudentView::showing_hidden_cases(result);
     let everyone = shown.grades.results.iter();
     let flags = everyone.flat_map(|result| &result.flags).chain(&shown.grades.warning);
-    let repair = result.repair.as_ref().map(results::repair);
+    let repair = result.repair.as_ref().map(Repair::to_string);
     let mut facts = Facts {
         result,
         view,
@@ -47,13 +47,13 @@ pub(super) fn render(shown: &Shown) -> askama::Result<String> {
     }
     for part in view.parts.iter().filter(|part| !part.manual) {
         let mut cases: Vec<_> = view.cases_of(part).collect();
-        cases.sort_by_key(|case| !case.verdict.is_failure() && !case.is_pending);
+        cases.sort_by_key(|case| !case.verdict.is_failure() && case.reason.is_none());
         facts.parts.push((part, rubric::line(view, part), cases));
     }
-    for found in &view.explained.failures {
-        let drawing = found.picture.as_ref().map(svg::draw).transpose()?;
+    for input in view.explained().failures {
+        let drawing = input.picture.map(svg::draw).transpose()?;
         let address = drawing.map(|svg| format!("data:image/svg+xml,{}", url_path(&svg)));
-        facts.failures.push((found, address));
+        facts.failures.push((input.explanation, address));
     }
     facts.render()
 }

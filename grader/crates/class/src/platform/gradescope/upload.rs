@@ -8,9 +8,9 @@ use serde_json::{Map, Value, json};
 use crate::platform::upload::Options;
 use crate::report::rubric::{self, Adjustment};
 use crate::report::terminal::{self, Screen};
-use crate::report::view::{PartView, StudentView};
+use crate::report::view::StudentView;
 use model::text::{excerpt, one_line};
-use model::{Results, SubmissionResult, Verdict};
+use model::{PartResult, Results, SubmissionResult, Verdict};
 
 const MAX_CASES_PER_PART: usize = 10;
 const MAX_DIFF_LINES: usize = 12;
@@ -72,7 +72,7 @@ fn tests(view: &StudentView) -> Vec<Value> {
     tests
 }
 
-fn part_test(view: &StudentView, part: &PartView) -> Value {
+fn part_test(view: &StudentView, part: &PartResult) -> Value {
     let visibility = if part.hidden { Visibility::Hidden } else { Visibility::Visible };
     let mut test = json!({
         "name": one_line(&part.name),
@@ -90,7 +90,7 @@ fn part_test(view: &StudentView, part: &PartView) -> Value {
 }
 
 /// The part's state, and the cases that did not pass. Only the first of them shows its diff.
-fn part_output(view: &StudentView, part: &PartView) -> String {
+fn part_output(view: &StudentView, part: &PartResult) -> String {
     let mut lines = vec![one_line(&rubric::line(view, part).state)];
     let not_passed = view.cases_of(part).filter(|case| case.verdict != Verdict::Accepted);
     for (index, case) in not_passed.take(MAX_CASES_PER_PART).enumerate() {
@@ -116,7 +116,7 @@ fn adjustment_test(adjustment: &Adjustment, visibility: Visibility) -> Value {
 /// The text above the tests: the failing inputs and lines, a failed build's log, the notes and the comment.
 fn overview(view: &StudentView) -> String {
     let mut screen = Screen::default();
-    terminal::explanations(&mut screen, &view.explained, SAVE_COMMAND);
+    terminal::explanations(&mut screen, &view.explained(), SAVE_COMMAND);
     screen.gap();
     if view.cases.iter().any(|case| case.verdict == Verdict::BuildFailed) {
         screen.block(0, &excerpt(&view.build_log, MAX_BUILD_LOG_LINES));

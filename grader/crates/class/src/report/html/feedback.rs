@@ -5,10 +5,10 @@ use askama::Template;
 use super::filters;
 use super::listing::{self, Line, Listing};
 use super::mask::Mask;
-use crate::report::view::{CaseView, ExplanationView, PartView, StudentView};
+use crate::report::view::{Explained, FailingInput, StudentView};
 use crate::report::{rubric, svg};
 use model::text::list;
-use model::{AnnotatedFile, Annotation, Verdict};
+use model::{AnnotatedFile, Annotation, CaseResult, FindingResult, PartResult, Verdict};
 
 #[derive(Template)]
 #[template(path = "feedback.html")]
@@ -16,7 +16,9 @@ struct Page<'a> {
     assignment: &'a str,
     view: &'a StudentView,
     rubric: Vec<rubric::Line>,
-    failures: Vec<(&'a ExplanationView, Option<Figure<'a>>)>,
+    /// Each failing input, with its picture as SVG.
+    failures: Vec<(FailingInput<'a>, Option<String>)>,
+    findings: Vec<&'a FindingResult>,
     files: Vec<CommentedFile<'a>>,
     sections: Vec<Section<'a>>,
 }
@@ -28,28 +30,21 @@ struct CommentedFile<'a> {
     gone: Vec<&'a Annotation>,
 }
 
-struct Figure<'a> {
-    svg: String,
-    caption: &'a str,
-}
-
 /// The cases of one part.
 struct Section<'a> {
-    part: &'a PartView,
+    part: &'a PartResult,
     /// Neighbouring cases that ended in the same way are shown once, under all their names.
-    not_passed: Vec<(String, &'a CaseView)>,
-    passed: Vec<&'a CaseView>,
+    not_passed: Vec<(String, &'a CaseResult)>,
+    passed: Vec<&'a CaseResult>,
 }
 
 /// The feedback page for one student.
 pub fn feedback(assignment: &str, view: &StudentView) -> askama::Result<String> {
+    let Explained { failures: inputs, findings } = view.explained();
     let mut failures = Vec::new();
-    for found in &view.explained.failures {
-        let mut figure = None;
-        if let Some(picture) = &found.picture {
-            figure = Some(Figure { svg: svg::draw(picture)?, caption: &picture.caption });
-        }
-        failures.push((found, figure));
+    for input in inputs {
+        let svg = input.picture.map(svg::draw).transpose()?;
+        failures.push((input, svg));
     }
     let mut sections = Vec::new();
     for part in &view.parts {
@@ -58,7 +53,8 @@ pub fn feedback(assignment: &str, view: &StudentView) -> askama::Result<String> 
         }
     }
     let files = view.annotated.iter().map(commented_file).collect();
-    Page { assignment, view, rubric: rubric::lines(view), failures, files, sections }.render()
+    Page { assignment, view, rubric: rubric::lines(view), failures, findings, files, sections }
+        .render()
 }
 
 fn commented_file(file: &AnnotatedFile) -> CommentedFile<'_> {
@@ -78,7 +74,7 @@ fn commented_file(file: &AnnotatedFile) -> CommentedFile<'_> {
     CommentedFile { path: &file.path, lines, gone }
 }
 
-fn section<'a>(view: &'a StudentView, part: &'a PartView) -> Section<'a> {
+fn section<'a>(view: &'a StudentView, part: &'a PartResult) -> Section<'a> {
     let (passed, others): (Vec<_>, Vec<_>) =
         view.cases_of(part).partition(|case| case.verdict == Verdict::Accepted);
     let mut not_passed = Vec::new();
@@ -89,7 +85,7 @@ fn section<'a>(view: &'a StudentView, part: &'a PartView) -> Section<'a> {
     Section { part, not_passed, passed }
 }
 
-fn ended_the_same(one: &CaseView, other: &CaseView) -> bool {
+fn ended_the_same(one: &CaseResult, other: &CaseResult) -> bool {
     one.verdict == other.verdict
         && one.message == other.message
         && one.diff == other.diff

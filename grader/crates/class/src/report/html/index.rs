@@ -121,7 +121,7 @@ fn row(result: &SubmissionResult) -> Row<'_> {
         if !part.advisory {
             let has_lost_points = part.score + part.pending < part.max_score;
             scores.push(ScoreCell {
-                text: overview::score_cell(part),
+                text: part.earned().unwrap_or_default(),
                 has_lost_points,
                 override_reason: part.override_reason.clone(),
             });

@@ -14,7 +14,7 @@ pub fn whole_run(result: &CheckResult, case: Option<&PreparedCase>) -> Screen {
             QUIET,
             format!(
                 "$ {}",
-                shlex::try_join(run.job.argv.iter().map(String::as_str)).unwrap_or_default()
+                shlex::try_join(run.argv.iter().map(String::as_str)).unwrap_or_default()
             ),
         );
         match case {

@@ -4,9 +4,9 @@ use anstyle::Style;
 
 use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, Verbosity, WAITING, explanations};
 use crate::report::rubric::{self, Tone};
-use crate::report::view::{CaseView, StudentView};
-use model::Verdict;
+use crate::report::view::StudentView;
 use model::text::{excerpt, points};
+use model::{CaseResult, Verdict};
 
 /// How many lines of a diff or a build log are shown without `--verbose`.
 const EXCERPT_LINES: usize = 10;
@@ -28,7 +28,7 @@ pub fn submission(
     save_command: &str,
 ) -> Screen {
     let mut screen = Screen::default();
-    explanations(&mut screen, &view.explained, save_command);
+    explanations(&mut screen, &view.explained(), save_command);
     screen.gap();
     match verbosity {
         Verbosity::Normal => show_first_failures(&mut screen, view),
@@ -76,7 +76,7 @@ fn show_first_failures(screen: &mut Screen, view: &StudentView) {
     show_headline(screen, first);
     if first.verdict == Verdict::BuildFailed {
         screen.block(4, &excerpt(&view.build_log, EXCERPT_LINES));
-    } else if view.explained.failures.is_empty() {
+    } else if view.explanation.is_none() {
         show_details(screen, first, EXCERPT_LINES);
     }
     for case in others {
@@ -90,7 +90,7 @@ fn show_first_failures(screen: &mut Screen, view: &StudentView) {
 
 /// Each part's first case that failed or was not run, with each cause only once.
 /// Bonus and advisory parts come last.
-fn first_failures(view: &StudentView) -> Vec<&CaseView> {
+fn first_failures(view: &StudentView) -> Vec<&CaseResult> {
     let mut firsts = Vec::new();
     for part in &view.parts {
         if let Some(case) = view.cases_of(part).find(|case| failed_or_did_not_run(case)) {
@@ -98,7 +98,7 @@ fn first_failures(view: &StudentView) -> Vec<&CaseView> {
         }
     }
     firsts.sort_by_key(|case| (case.advisory, case.bonus));
-    let mut distinct: Vec<&CaseView> = Vec::new();
+    let mut distinct: Vec<&CaseResult> = Vec::new();
     for case in firsts {
         if !distinct.iter().any(|earlier| earlier.outcome() == case.outcome()) {
             distinct.push(case);
@@ -107,21 +107,21 @@ fn first_failures(view: &StudentView) -> Vec<&CaseView> {
     distinct
 }
 
-fn failed_or_did_not_run(case: &CaseView) -> bool {
+fn failed_or_did_not_run(case: &CaseResult) -> bool {
     case.verdict.is_failure() || case.verdict == Verdict::NotRun
 }
 
-fn show_headline(screen: &mut Screen, case: &CaseView) {
+fn show_headline(screen: &mut Screen, case: &CaseResult) {
     let style = match case.verdict {
         Verdict::Accepted => GOOD,
         Verdict::Skipped => QUIET,
-        _ if case.costs_points => BAD,
+        _ if case.costs_points() => BAD,
         _ => WAITING,
     };
     screen.line(style, format!("{}/{}: {}", case.part, case.name, case.outcome()));
 }
 
-fn show_details(screen: &mut Screen, case: &CaseView, max_lines: usize) {
+fn show_details(screen: &mut Screen, case: &CaseResult, max_lines: usize) {
     screen.block(4, &case.details);
     screen.block(4, &excerpt(&case.diff, max_lines));
     if !case.stderr.is_empty() {

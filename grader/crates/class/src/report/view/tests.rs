@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{StudentView, cases_for_students};
+use super::StudentView;
 use crate::platform::upload::{self, Format, Options};
 use crate::report::html;
 use crate::report::terminal::{self, StaffNotes, Verbosity};
@@ -79,7 +79,7 @@ fn no_report_for_students_shows_a_hidden_or_staff_only_field() {
             on_terminal(&view, Verbosity::Verbose),
             exported(Format::Gradescope, &result),
             exported(Format::Junit, &result),
-            serde_json::to_string(&cases_for_students(&result)).unwrap(),
+            serde_json::to_string(&view.cases).unwrap(),
         ];
         for report in reports {
             assert!(!report.contains("SECRET"), "{report}");

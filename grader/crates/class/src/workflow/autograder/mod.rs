@@ -14,7 +14,7 @@ use super::pipeline::{HuntPlan, Pipeline};
 use crate::platform::gradescope::download::autograder_class;
 use crate::platform::gradescope::upload;
 use crate::score::AuthorRule;
-use crate::{report, roster, score};
+use crate::{roster, score};
 use engine::files::write_whole;
 use engine::grade::Grader;
 use engine::problem::Catalog;
@@ -90,7 +90,7 @@ fn write_results(
     // Partners share one result, so it does not say that the code is a partner's.
     let mut grade = grades.remove(0);
     grade.notices.retain(|notice| *notice != Notice::Score(ScoreNotice::PartnersCode));
-    let result = report::results::submission(grade);
+    let result = grade.into_result();
     write_whole(path, serde_json::to_string_pretty(&upload::submission(&result))?)
 }
 

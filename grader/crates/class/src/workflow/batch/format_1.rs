@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use model::{
-    Audience, CacheKey, CaseRecord, CaseResult, Contents, Explanation, Failure, FailureKind,
+    Audience, CacheKey, CaseResult, CheckResult, Contents, Explanation, Failure, FailureKind,
     HuntRecord, HuntResult, Notice, Outcome, Pending, PendingReason, Record, SkipReason, Verdict,
 };
 
@@ -52,22 +52,19 @@ impl From<StoredRecord> for Record {
             build_log: stored.build_log,
             contents: stored.contents,
             sources: stored.sources,
-            cases: stored.cases.into_iter().map(CaseRecord::from).collect(),
+            cases: stored.cases.into_iter().map(CheckResult::from).collect(),
             hunt: stored.hunted.map(|suite_hash| HuntRecord::new(suite_hash, result)),
         }
     }
 }
 
-impl From<StoredCase> for CaseRecord {
-    fn from(stored: StoredCase) -> CaseRecord {
-        CaseRecord {
-            details: String::new(),
+impl From<StoredCase> for CheckResult {
+    fn from(stored: StoredCase) -> CheckResult {
+        CheckResult {
             outcome: outcome(&stored.result),
             part: stored.result.part,
             name: stored.result.name,
             diff: stored.result.diff,
-            input: String::new(),
-            command: String::new(),
             stderr: stored.result.stderr,
             key: stored.key,
             shortened: stored.shortened,
@@ -75,6 +72,7 @@ impl From<StoredCase> for CaseRecord {
             limit_usage: stored.strain,
             notices: Notice::stored(Audience::Student, stored.notes).collect(),
             log: stored.log,
+            ..CheckResult::default()
         }
     }
 }

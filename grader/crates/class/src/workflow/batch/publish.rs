@@ -97,11 +97,11 @@ pub fn score_class(
     let mut authors = BTreeMap::new();
     let mut submissions = Vec::new();
     for grade in grades {
-        let author = grade.author.clone().unwrap_or_else(|| grade.id.clone());
-        if grade.author.is_some() && !grade.partners.is_empty() {
-            authors.insert(grade.id.clone(), author.clone());
+        let author = grade.author.clone().unwrap_or_else(|| grade.result.id.clone());
+        if grade.author.is_some() && !grade.result.partners.is_empty() {
+            authors.insert(grade.result.id.clone(), author.clone());
         }
-        let mut result = report::results::submission(grade);
+        let mut result = grade.into_result();
         if let Some(own) = marks.students.get(&result.id) {
             result.annotated = annotations::files(folder, &own.line_comments);
         }

@@ -88,12 +88,14 @@ fn check_same_scores(
 ) -> Result<()> {
     let unmarked = Marks::default();
     for grade in score::class(rubric, &run.enrolment, records, &unmarked, run.author_rule)? {
-        let Some(result) = stored.iter().find(|result| result.id == grade.id) else { continue };
-        for part in grade.parts.iter().map(|part| &part.result) {
+        let Some(result) = stored.iter().find(|result| result.id == grade.result.id) else {
+            continue;
+        };
+        for part in &grade.result.parts {
             ensure!(
                 part.manual || automatic_score(result, &part.name) == Some(part.score),
                 "the stored score of {} for {} does not follow from their record: {RUN_AGAIN}",
-                quote(&grade.id),
+                quote(&grade.result.id),
                 part.name
             );
         }

@@ -54,7 +54,7 @@ pub fn check(
         .get_or_init(|| run_in_best_layout(runner, sources, tests, limits));
     let CommandRun { outcomes, run, notices } = command.as_ref().map_err(Pending::clone)?;
     let Judged { outcome, details } = outcomes[task.index].clone();
-    let result = CheckResult::after(run.job.clone(), run.execution.clone(), outcome);
+    let result = CheckResult::after(run.clone(), outcome);
     Ok(CheckResult { details, notices: notices.clone(), ..result })
 }
 
@@ -137,7 +137,7 @@ fn run_part(
     // Each test's outcome and details have all of these that is about it.
     let (stderr, report, refusal) = Default::default();
     let execution = Execution { stderr, report, refusal, ..together.execution };
-    Ok(CommandRun { outcomes, run: ProgramRun { job: together.job, execution }, notices })
+    Ok(CommandRun { outcomes, run: together.job.into_run(execution), notices })
 }
 
 fn start<'a>(

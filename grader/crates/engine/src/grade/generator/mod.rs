@@ -191,7 +191,7 @@ impl Request<'_> {
         program: &Program,
         call: CallConvention,
     ) -> Result<Option<CheckResult>, Pending> {
-        let (ProgramRun { job, execution }, written) = self.run(program, call)?;
+        let (run, written) = self.run(program, call)?;
         let mut judged = Vec::new();
         for (place, bytes) in written {
             if let Some(outcome) = self.judge.judge(&bytes, self.size)? {
@@ -202,9 +202,9 @@ impl Request<'_> {
             .into_iter()
             .min_by_key(|(_, outcome)| (outcome.is_failure(), !outcome.is_passed()));
         let Some((place, outcome)) = best else { return Ok(None) };
-        let outcome = failure(&execution, &self.limits).map_or(outcome, Outcome::Failed);
+        let outcome = failure(&run.execution, &self.limits).map_or(outcome, Outcome::Failed);
         let call = self.describe(call, place);
-        let mut result = CheckResult::after(job, execution, outcome.noting(&call));
+        let mut result = CheckResult::after(run, outcome.noting(&call));
         if result.outcome.is_passed() {
             let program = self.name.to_owned();
             result.notices.push(GradingNotice::GeneratorCall { program, call }.into());
@@ -226,7 +226,7 @@ impl Request<'_> {
                 written.push(("a file", bytes.clone()));
             }
         }
-        Ok((ProgramRun { job, execution }, written))
+        Ok((job.into_run(execution), written))
     }
 
     /// A convention's words, with the size and the file's name filled in.

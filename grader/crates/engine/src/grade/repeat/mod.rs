@@ -12,7 +12,7 @@ pub use clock::ClockLibrary;
 
 use super::{CheckResult, Runner, Task, output};
 use crate::build::CannotRun;
-use model::{Ending, FailureKind, GradingNotice, Notice, Outcome, Record};
+use model::{Ending, FailureKind, GradingNotice, Notice, Outcome, ProgramRun, Record};
 use sandbox::fair;
 
 /// For a program that can draw on chance. One that fails one run in five is nearly always found.
@@ -36,14 +36,14 @@ enum Behaviour {
 impl Behaviour {
     /// `None` if the run was not judged.
     fn of(result: &CheckResult) -> Option<Behaviour> {
-        let execution = &result.run.as_ref()?.execution;
+        let ProgramRun { execution, mismatch, .. } = result.run.as_deref()?;
         match &result.outcome {
             Outcome::Passed { .. } => Some(Behaviour::Right),
             Outcome::Failed(_) if matches!(execution.ending, Ending::Exceeded(_)) => {
                 Some(Behaviour::Stopped)
             }
             Outcome::Failed(failure) => {
-                let output = result.mismatch.as_ref().and_then(|channel| channel.of(execution));
+                let output = mismatch.as_ref().and_then(|channel| channel.of(execution));
                 let output = output.as_ref().unwrap_or(&execution.stdout);
                 Some(Behaviour::Failed(failure.kind, blake3::hash(output)))
             }
