@@ -47,10 +47,10 @@ impl List {
 }
 
 fn row(part: &Part) -> Vec<String> {
+    let facts = part.check.facts();
     let checks = match &part.check {
         Check::Manual => "marked by hand".to_owned(),
-        Check::Unit(_) | Check::Command(_) => count(part.check_names().len(), "unit test"),
-        _ => count(part.check_names().len(), "case"),
+        _ => count(part.check_names().len(), if facts.has_tests { "unit test" } else { "case" }),
     };
     let mut words = vec![checks.as_str()];
     let capped;
@@ -60,7 +60,7 @@ fn row(part: &Part) -> Vec<String> {
     }
     let requires = format!("requires {}", part.requires.join(" and "));
     for (applies, word) in [
-        (matches!(part.check, Check::Output { valgrind: Some(_), .. }), "under valgrind"),
+        (facts.needs_valgrind, "under valgrind"),
         (part.scoring == Scoring::AllOrNothing, "all or nothing"),
         (part.scoring == Scoring::Lowest, "the lowest counts"),
         (!part.requires.is_empty(), &requires),

@@ -22,6 +22,57 @@ pub enum Check {
     Command(CommandTests),
 }
 
+/// What the rest of the grader knows of a check. Only the code that runs it needs its kind.
+#[derive(Default)]
+pub struct CheckFacts<'a> {
+    /// Whether it runs the student's whole program on cases.
+    pub runs_cases: bool,
+    /// Whether it is made of tests that call the student's code.
+    pub has_tests: bool,
+    /// Whether the suite's reference is not the work that it checks, and so proves nothing.
+    pub skips_reference: bool,
+    /// Whether its checks may share one run. They then run in turn, and with their full limits.
+    pub shares_a_run: bool,
+    pub needs_valgrind: bool,
+    /// The student's files that it names.
+    pub sources: &'a [String],
+    /// The suite's program that is built with the student's code.
+    pub harness: Option<&'a SuiteProgram>,
+    /// A shell command that builds and runs all that it needs.
+    pub command: Option<&'a str>,
+    /// The suite's files that it copies over the submission.
+    pub files: Option<&'a Tree>,
+}
+
+impl Check {
+    /// Its facts. Secrets are kept out of runs and kits only in the files that are listed here.
+    pub fn facts(&self) -> CheckFacts<'_> {
+        let usual = CheckFacts::default();
+        match self {
+            Check::Manual => CheckFacts { skips_reference: true, ..usual },
+            Check::Output { valgrind, .. } => {
+                CheckFacts { runs_cases: true, needs_valgrind: valgrind.is_some(), ..usual }
+            }
+            Check::Unit(unit) => CheckFacts {
+                has_tests: true,
+                sources: &unit.sources,
+                harness: Some(&unit.harness),
+                ..usual
+            },
+            Check::Generator(_) => {
+                CheckFacts { skips_reference: true, shares_a_run: true, ..usual }
+            }
+            Check::Command(tests) => CheckFacts {
+                has_tests: true,
+                shares_a_run: true,
+                command: Some(&tests.command),
+                files: Some(&tests.files),
+                ..usual
+            },
+        }
+    }
+}
+
 /// What valgrind must not find, besides memory errors.
 #[derive(Clone, Debug, Serialize)]
 pub struct Valgrind {

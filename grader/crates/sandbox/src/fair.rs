@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::{Dialogue, Job, Sandbox};
 use model::{
-    Check, CheckResult, Ending, Execution, Limit, Limits, Outcome, Part, Pending, Scoring,
-    SkipReason, Tree,
+    CheckResult, Ending, Execution, Limit, Limits, Outcome, Part, Pending, Scoring, SkipReason,
+    Tree,
 };
 
 /// Sharing a core or a cache multiplies a program's CPU time by up to about this much.
@@ -122,11 +122,10 @@ impl TimeoutStreak {
 impl Stake {
     /// What is at stake at the start of `part`.
     pub fn of(part: &Part) -> Stake {
-        match (&part.check, part.scoring) {
-            // Its checks may share one run.
-            (Check::Command(_) | Check::Generator(_), _) => Stake::Points,
+        match part.scoring {
+            _ if part.check.facts().shares_a_run => Stake::Points,
             _ if part.advisory => Stake::Nothing,
-            (_, Scoring::AllOrNothing) => Stake::AllOrNothing,
+            Scoring::AllOrNothing => Stake::AllOrNothing,
             _ => Stake::Points,
         }
     }

@@ -5,27 +5,19 @@ use engine::table::csv;
 use model::text::points;
 use model::{Results, SubmissionResult};
 
-/// Whether the table has a column for the students' names.
-#[derive(Clone, Copy, PartialEq)]
-enum NameColumn {
-    Present,
-    Absent,
-}
-
 /// The bytes of the file.
 pub fn table(results: &Results) -> Vec<u8> {
     let has_names = results.submissions.iter().any(|result| !result.student.name.is_empty());
-    let names = if has_names { NameColumn::Present } else { NameColumn::Absent };
-    let mut rows = vec![header(results, names)];
+    let mut rows = vec![header(results, has_names)];
     for result in &results.submissions {
-        rows.push(row(result, names));
+        rows.push(row(result, has_names));
     }
     csv::write(rows, b',')
 }
 
-fn header(results: &Results, names: NameColumn) -> Vec<String> {
+fn header(results: &Results, has_names: bool) -> Vec<String> {
     let mut titles = vec!["id", "score", "pending", "max_score"];
-    if names == NameColumn::Present {
+    if has_names {
         titles.push("name");
     }
     for part in rubric_parts(results) {
@@ -37,14 +29,14 @@ fn header(results: &Results, names: NameColumn) -> Vec<String> {
     titles.into_iter().map(csv::inert).collect()
 }
 
-fn row(result: &SubmissionResult, names: NameColumn) -> Vec<String> {
+fn row(result: &SubmissionResult, has_names: bool) -> Vec<String> {
     let mut cells = vec![
         csv::inert(&result.id),
         points(result.score),
         points(result.pending),
         points(result.max_score),
     ];
-    if names == NameColumn::Present {
+    if has_names {
         cells.push(csv::inert(&result.student.name));
     }
     for part in &result.parts {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use model::text::{count, list, points};
-use model::{CaseResult, Diagnosis, PartResult, PendingReason, Results, SubmissionResult, Verdict};
+use model::{CaseResult, PartResult, PendingReason, Results, SubmissionResult, Verdict};
 
 /// "Nearly the whole class" is at least this share of it, and at least this many submissions.
 const NEARLY_ALL_PERCENT: usize = 80;
@@ -131,11 +131,6 @@ pub fn unmatched(results: &Results, max_names: usize) -> Vec<String> {
         lines.push(format!("files in no submission: {}", list(&results.strays, max_names)));
     }
     lines
-}
-
-/// The mistake that a hunt named for this submission, if any.
-pub fn mistake_of(result: &SubmissionResult) -> Option<&Diagnosis> {
-    result.named_explanation()?.mistake.as_ref()
 }
 
 /// The class's mean score, such as "mean 15.5 of 20". Pending points are left out of both numbers.

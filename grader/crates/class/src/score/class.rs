@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::author::{AuthorChoice, AuthorRule};
-use super::group::{self, GroupMarksDiffer, Person};
+use super::group::{self, AuthorChoice, AuthorRule, GroupMarksDiffer, Person};
 use super::{late, submission};
 use model::{Enrolment, Grade, Marks, Member, Notice, Penalty, Record, Rubric, ScoreNotice};
 

@@ -1,6 +1,6 @@
 //! What late work costs.
 
-use super::rounding::{to_hundredths, without_float_error};
+use super::{to_hundredths, without_float_error};
 use model::{
     EnrolmentNotice, Grade, LatePenalty, Member, Notice, Penalty, ScoreNotice, SubmissionResult,
 };

@@ -1,6 +1,6 @@
 //! The points for one line of the rubric.
 
-use super::rounding::{to_hundredths, without_float_error};
+use super::{to_hundredths, without_float_error};
 use model::{
     CheckResult, Contents, Outcome, PartResult, PendingReason, Record, RubricPart, Scoring,
     SkipReason, StudentMarks,

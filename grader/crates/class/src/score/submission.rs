@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::part::{self, Standing};
-use super::rounding::without_float_error;
+use super::without_float_error;
 use model::text::quote;
 use model::{
     CheckResult, Contents, DeductionResult, Grade, GradingNotice, Notice, Outcome, PartResult,

@@ -1,13 +1,16 @@
-//! Gathers facts for the person who marks style, format and the write-up.
+//! Gathers facts about a submission's files, for the student and the marker.
 
 use std::collections::BTreeSet;
 
 use globset::GlobBuilder;
 
 use super::Grader;
-use crate::build::Prepared;
+use crate::build::{Prepared, files_not_in_utf8};
 use model::text::{clip, one_line};
-use model::{BuildSpec, EvidenceNotice, Tree, file_name, fingerprint, is_header};
+use model::{
+    BuildNotice, BuildSpec, EvidenceNotice, Notice, Record, Submission, Tree, Work, file_name,
+    fingerprint, is_header,
+};
 
 /// What the suite asks to look for in the `submitted` files, and the warnings in the build's `log`.
 pub fn gather(
@@ -54,4 +57,21 @@ fn has_match(files: &Tree, pattern: &str) -> bool {
     let Ok(glob) = GlobBuilder::new(pattern).case_insensitive(true).build() else { return false };
     let glob = glob.compile_matcher();
     files.paths().any(|path| glob.is_match(path) || glob.is_match(file_name(path)))
+}
+
+/// Tells the student and the staff, if a check failed and some source text could not be read.
+pub fn name_bad_encoding(submission: &Submission, spec: &BuildSpec, record: &mut Record) {
+    record.notices.retain(|notice| {
+        use BuildNotice::{FailedAfterLossyDecode, NotUtf8};
+        !matches!(notice, Notice::Build(NotUtf8(_) | FailedAfterLossyDecode(_)))
+    });
+    let Work::Sources(files) = &submission.work else { return };
+    if !record.cases.iter().any(|case| case.outcome.is_failure()) {
+        return;
+    }
+    let paths = files_not_in_utf8(files, spec);
+    if !paths.is_empty() {
+        record.notices.push(BuildNotice::NotUtf8(paths.clone()).into());
+        record.notices.push(BuildNotice::FailedAfterLossyDecode(paths).into());
+    }
 }

@@ -20,16 +20,27 @@ pub fn run_in_order(
     on_check: &(dyn Fn() + Sync),
     run: impl Fn(&Task, &TimeoutStreak) -> CheckResult + Sync,
 ) -> Vec<CheckResult> {
-    let queue = Queue::new(tasks, streak.may_shorten());
+    let early: Vec<_> = tasks.iter().map(|_| OnceLock::new()).collect();
+    let next = AtomicUsize::new(0);
+    let is_stopped = AtomicBool::new(false);
+    let lane = || {
+        while !is_stopped.load(Relaxed) {
+            let index = next.fetch_add(1, Relaxed);
+            let Some(task) = tasks.get(index) else { return };
+            let record = early[index].get_or_init(|| run(task, &TimeoutStreak::default()));
+            is_stopped.fetch_or(streak.may_shorten() && record.timed_out(), Relaxed);
+            on_check();
+        }
+    };
     if lanes > 1 && !streak.is_spent() {
         thread::scope(|scope| {
             for _ in 0..lanes {
-                scope.spawn(|| queue.work(&run, on_check));
+                scope.spawn(lane);
             }
         });
     }
     let mut records = Vec::new();
-    for (task, early) in tasks.iter().zip(queue.records) {
+    for (task, early) in tasks.iter().zip(early) {
         let early = early.into_inner();
         if early.is_none() {
             on_check();
@@ -42,36 +53,4 @@ pub fn run_in_order(
         records.push(record);
     }
     records
-}
-
-/// The tasks that the lanes share.
-struct Queue<'a> {
-    tasks: &'a [Task],
-    records: Vec<OnceLock<CheckResult>>,
-    next: AtomicUsize,
-    stops_at_timeout: bool,
-    is_stopped: AtomicBool,
-}
-
-impl<'a> Queue<'a> {
-    fn new(tasks: &'a [Task], stops_at_timeout: bool) -> Queue<'a> {
-        Queue {
-            tasks,
-            records: tasks.iter().map(|_| OnceLock::new()).collect(),
-            next: AtomicUsize::new(0),
-            stops_at_timeout,
-            is_stopped: AtomicBool::new(false),
-        }
-    }
-
-    /// Takes tasks until there are no more, or until a time-out stops the lanes.
-    fn work(&self, run: &impl Fn(&Task, &TimeoutStreak) -> CheckResult, on_check: &dyn Fn()) {
-        while !self.is_stopped.load(Relaxed) {
-            let index = self.next.fetch_add(1, Relaxed);
-            let Some(task) = self.tasks.get(index) else { return };
-            let record = self.records[index].get_or_init(|| run(task, &TimeoutStreak::default()));
-            self.is_stopped.fetch_or(self.stops_at_timeout && record.timed_out(), Relaxed);
-            on_check();
-        }
-    }
 }

@@ -1,24 +1,21 @@
 //! Runs a suite's checks on a submission, and records their outcomes.
 
+mod checks;
 mod command;
-mod encoding;
-mod entry_point;
 mod evidence;
-mod file_names;
 mod generator;
 mod interactive;
 mod lanes;
 mod output;
 mod prompts;
 mod proof;
-mod recheck;
 mod reference;
 mod repeat;
 mod rules;
 mod runner;
+mod saved;
 mod setup;
 mod small_cases;
-mod task;
 mod trial;
 mod unit;
 mod valgrind;
@@ -30,12 +27,12 @@ use std::time::Instant;
 use std::{env, fs};
 
 use anyhow::Result;
+pub use checks::Task;
 pub use model::{CheckResult, ProgramRun};
 pub use prompts::{needs_reference_prompts, without_new_prompts};
 pub use reference::{ReferenceSolution, answered};
 pub use runner::Runner;
 pub use setup::{SetupProof, named_languages};
-pub use task::Task;
 pub use unit::rerun_unit_test;
 pub use valgrind::uninitialised_use;
 use withholding::Withholding;
@@ -45,9 +42,8 @@ use crate::judge::{self, Interactor, LazySandbox, OutsideProgram, PreparedCase};
 use crate::problem::{Catalog, Problem};
 use model::text::{decode, excerpt};
 use model::{
-    BuildSpec, CacheKey, Case, Check, Digests, Ending, FailureKind, GradingNotice, Invocation, KIT,
-    Outcome, Part, Pending, PendingReason, Record, SkipReason, Submission, Suite, SuiteProgram,
-    fingerprint,
+    BuildSpec, CacheKey, Case, Digests, Ending, FailureKind, GradingNotice, Invocation, KIT,
+    Outcome, Part, Pending, Record, SkipReason, Submission, Suite, SuiteProgram, fingerprint,
 };
 use sandbox::fair::{Stake, TimeoutStreak};
 use sandbox::{Sandbox, Secrets};
@@ -119,15 +115,14 @@ impl Grader {
 
     /// A grader for the same suite without the `withheld` files. The two share their builds.
     pub fn without(&self, withheld: &Digests) -> Grader {
-        let grader = Grader::assemble(
-            self.catalog,
-            crate::suite::secrets::without(&self.suite, withheld),
-            self.problem.clone(),
-            self.builder.clone(),
-            self.lazy_sandbox.clone(),
-            self.sandbox.clone(),
-        );
+        let grader = self.with_suite(crate::suite::secrets::without(&self.suite, withheld));
         Grader { reference_prompts: self.reference_prompts.clone(), ..grader }
+    }
+
+    fn with_suite(&self, suite: Suite) -> Grader {
+        let (problem, builder) = (self.problem.clone(), self.builder.clone());
+        let (lazy_sandbox, sandbox) = (self.lazy_sandbox.clone(), self.sandbox.clone());
+        Grader::assemble(self.catalog, suite, problem, builder, lazy_sandbox, sandbox)
     }
 
     fn assemble(
@@ -160,7 +155,7 @@ impl Grader {
             sandbox: sandbox.layers().to_vec(),
             ..CacheKey::default()
         };
-        let tasks = task::all_of(&suite);
+        let tasks = checks::tasks_of(&suite);
         Grader {
             problem,
             reference: ReferenceSolution::new(&suite, tasks.len()),
@@ -277,20 +272,18 @@ impl Grader {
         on_check: &(dyn Fn() + Sync),
     ) -> Record {
         let cache_key = self.cache_key_for(runner.submission);
-        let saved =
-            saved.filter(|saved| saved.cache_key == cache_key && !self.may_choose_anew(saved));
-        let saved = saved.filter(|saved| recheck::still_holds(self, runner.submission, saved));
+        let saved = saved.filter(|saved| {
+            saved.cache_key == cache_key && saved::is_usable(self, runner.submission, saved)
+        });
         let streak = &mut TimeoutStreak::default();
         let mut cases = Vec::new();
         for tasks in self.tasks.chunk_by(|a, b| a.part == b.part) {
             let part = self.part_of(&tasks[0]);
             streak.begin(if self.has_full_limits { Stake::Points } else { Stake::of(part) });
-            let lanes = match part.check {
-                Check::Output { .. } | Check::Unit(_) => self.lanes,
-                _ => 1,
-            };
+            let lanes = if part.check.facts().shares_a_run { 1 } else { self.lanes };
             cases.extend(lanes::run_in_order(tasks, lanes, streak, on_check, |task, streak| {
-                saved_case(saved, task, streak).unwrap_or_else(|| self.run(runner, task, streak))
+                saved::result_of(saved, task, streak)
+                    .unwrap_or_else(|| self.run(runner, task, streak))
             }));
         }
         let mut record = match saved {
@@ -298,16 +291,14 @@ impl Grader {
             _ => Record { cache_key, cases, ..runner.describe_submission() },
         };
         repeat::flag_if_unrepeatable(runner, saved, &mut record);
-        encoding::name_if_costly(runner.submission, &self.suite.build, &mut record);
-        entry_point::flag_if_costly(self, &mut record);
+        evidence::name_bad_encoding(runner.submission, &self.suite.build, &mut record);
+        trial::flag_if_costly(self, &mut record);
         record
     }
 
-    /// Cases choose between entry points, so after the cases change, another file may be chosen.
-    fn may_choose_anew(&self, saved: &Record) -> bool {
-        let saved_keys = saved.cases.iter().map(|case| &case.key);
-        entry_point::chosen_in(saved).is_some()
-            && !saved_keys.eq(self.tasks.iter().map(|task| &task.key))
+    /// Whether it is too late to start a check.
+    fn is_out_of_time(&self) -> bool {
+        self.last_start.is_some_and(|last| Instant::now() > last)
     }
 
     fn cache_key_for(&self, submission: &Submission) -> CacheKey {
@@ -375,13 +366,4 @@ fn programs_of(suite: &Suite) -> Vec<BuildSpec> {
 pub fn hash_of_this_program() -> Result<String> {
     let program = fs::File::open(env::current_exe()?)?;
     Ok(blake3::Hasher::new().update_reader(program)?.finalize().to_hex()[..32].into())
-}
-
-/// The saved outcome of `task`, if running it again would give the same.
-fn saved_case(saved: Option<&Record>, task: &Task, streak: &TimeoutStreak) -> Option<CheckResult> {
-    let case = saved?.cases.iter().find(|case| case.key == task.key)?;
-    // A fault or a missing tool may be gone by now. What waits for a person still does.
-    let may_be_decided =
-        matches!(&case.outcome, Outcome::Pending(why) if why.reason != PendingReason::Manual);
-    if may_be_decided || (case.shortened && !streak.is_spent()) { None } else { Some(case.clone()) }
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{CheckResult, Grader, Runner, Task, setup};
 use model::text::{clip, one_line};
-use model::{Check, Outcome, Part, Pending, PendingReason};
+use model::{Outcome, Part, Pending, PendingReason};
 
 const AT_FAULT: &str = "the suite or this machine is at fault";
 const NEXT_STEP: &str = "The staff can see why with `grader doctor SUITE`";
@@ -81,7 +81,7 @@ impl Grader {
             let grader = if part.hidden { self.whole() } else { self };
             if let Some(reference) = &grader.reference
                 && !part.advisory
-                && !matches!(part.check, Check::Generator(_))
+                && !part.check.facts().skips_reference
                 && reference.outcome(grader, &grader.tasks[task.number]).is_none()
             {
                 parts.push(part);

@@ -3,21 +3,19 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
 
 use super::command::CommandRun;
 use super::output::{self, SharedRuns};
 use super::repeat::FirstRuns;
 use super::{
-    CheckResult, Grader, Task, command, entry_point, evidence, file_names, generator, proof, rules,
-    unit, withholding,
+    CheckResult, Grader, Task, checks, evidence, generator, proof, rules, trial, withholding,
 };
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use crate::judge::PreparedCase;
 use model::text::excerpt;
 use model::{
-    BuildSpec, Check, Contents, Execution, Failure, FailureKind, Language, Limits, Notice, Part,
-    Pending, Record, Submission, Tree, Work, is_only_a_write_up,
+    BuildSpec, Contents, Execution, Failure, FailureKind, Language, Limits, Notice, Part, Pending,
+    Record, Submission, Tree, Work, is_only_a_write_up,
 };
 use sandbox::Job;
 
@@ -35,12 +33,7 @@ pub struct Runner<'a> {
     /// The runner whose suite has the secret files, if this one's lacks some.
     whole: Option<Box<Runner<'a>>>,
     was_used: AtomicBool,
-    /// For each part, the one run of its command.
-    pub(super) command_runs: Arc<[OnceLock<Result<CommandRun, Pending>>]>,
-    sources: Arc<OnceLock<Option<Prepared>>>,
-    main_build: Arc<OnceLock<Artifact>>,
-    /// For each part, the build that only that part needs.
-    part_builds: Arc<[OnceLock<Artifact>]>,
+    pub(super) builds: Arc<Builds>,
     pub(super) shared_runs: SharedRuns,
     pub(super) first_runs: FirstRuns,
     /// The way of calling the student's generator that last worked.
@@ -48,22 +41,23 @@ pub struct Runner<'a> {
     pub(super) generator_survey: OnceLock<Result<generator::Survey, Pending>>,
 }
 
-/// What has been built and run of one submission. Clones share it, so it can outlive a [`Runner`].
-#[derive(Clone)]
+/// What has been built and run of one submission. It can outlive a [`Runner`].
 pub(super) struct Builds {
-    command_runs: Arc<[OnceLock<Result<CommandRun, Pending>>]>,
-    sources: Arc<OnceLock<Option<Prepared>>>,
-    main_build: Arc<OnceLock<Artifact>>,
-    part_builds: Arc<[OnceLock<Artifact>]>,
+    /// For each part, the one run of its command.
+    pub command_runs: Vec<OnceLock<Result<CommandRun, Pending>>>,
+    sources: OnceLock<Option<Prepared>>,
+    main: OnceLock<Artifact>,
+    /// For each part, the build that only that part needs.
+    parts: Vec<OnceLock<Artifact>>,
 }
 
 impl Builds {
     pub(super) fn new(grader: &Grader) -> Builds {
         Builds {
             command_runs: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
-            sources: Arc::default(),
-            main_build: Arc::default(),
-            part_builds: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
+            sources: OnceLock::new(),
+            main: OnceLock::new(),
+            parts: grader.suite.parts.iter().map(|_| OnceLock::new()).collect(),
         }
     }
 }
@@ -71,7 +65,7 @@ impl Builds {
 impl<'a> Runner<'a> {
     /// A runner that has built nothing yet.
     pub fn new(grader: &'a Grader, submission: &'a Submission) -> Self {
-        let of = |spec| Runner::of(grader, submission, spec, Builds::new(grader));
+        let of = |spec| Runner::of(grader, submission, spec, Builds::new(grader).into());
         let whole = grader.withholding.as_ref().map(|it| Runner::new(&it.whole, submission));
         Runner {
             others: grader.programs[1..].iter().map(of).collect(),
@@ -85,9 +79,8 @@ impl<'a> Runner<'a> {
         grader: &'a Grader,
         submission: &'a Submission,
         spec: &'a BuildSpec,
-        builds: Builds,
+        builds: Arc<Builds>,
     ) -> Self {
-        let Builds { command_runs, sources, main_build, part_builds } = builds;
         Runner {
             grader,
             submission,
@@ -95,10 +88,7 @@ impl<'a> Runner<'a> {
             others: Vec::new(),
             whole: None,
             was_used: AtomicBool::new(false),
-            command_runs,
-            sources,
-            main_build,
-            part_builds,
+            builds,
             shared_runs: SharedRuns::default(),
             first_runs: FirstRuns::default(),
             generator_convention: AtomicUsize::new(0),
@@ -110,12 +100,12 @@ impl<'a> Runner<'a> {
     pub(super) fn with_program(&self, program: &Program) -> Self {
         let built = || OnceLock::from(Artifact::without_building(Ok(program.clone())));
         let builds = Builds {
-            sources: Arc::new(self.prepared().cloned().into()),
-            main_build: built().into(),
-            part_builds: self.part_builds.iter().map(|_| built()).collect(),
+            sources: self.prepared().cloned().into(),
+            main: built(),
+            parts: self.builds.parts.iter().map(|_| built()).collect(),
             ..Builds::new(self.grader)
         };
-        Runner::of(self.grader, self.submission, self.spec, builds)
+        Runner::of(self.grader, self.submission, self.spec, builds.into())
     }
 
     /// Whether it has run any check.
@@ -146,7 +136,7 @@ impl<'a> Runner<'a> {
     /// A command builds what it needs, and a suite of commands may have no program at all.
     fn needs_program(&self) -> bool {
         let mut parts = self.grader.suite.parts.iter().filter(|part| self.is_for(part));
-        let has_command = parts.clone().any(|part| matches!(part.check, Check::Command(_)));
+        let has_command = parts.clone().any(|part| part.check.facts().command.is_some());
         parts.any(|part| !has_command || !part.cases().is_empty())
     }
 
@@ -166,7 +156,7 @@ impl<'a> Runner<'a> {
     /// Runs one check. A failure stands only if right work passes the check on this machine.
     pub fn check(&self, task: &Task, limits: Limits) -> CheckResult {
         self.was_used.store(true, Relaxed);
-        if self.grader.last_start.is_some_and(|last| Instant::now() > last) {
+        if self.grader.is_out_of_time() {
             return CheckResult::without_run(Pending::manual("the autograder ran out of time"));
         }
         let Some(whole) = &self.whole else { return self.proved_check(task, limits) };
@@ -189,15 +179,8 @@ impl<'a> Runner<'a> {
 
     /// Runs one check of this runner's own program, whoever is at fault if it fails.
     pub(super) fn run_check(&self, task: &Task, limits: Limits) -> CheckResult {
-        let result = match &self.grader.part_of(task).check {
-            Check::Output { valgrind, .. } => output::check(self, task, valgrind.as_ref(), limits),
-            Check::Unit(tests) => unit::check(self, task, tests, limits),
-            Check::Generator(test) => generator::check(self, task, test, limits),
-            Check::Command(tests) => command::check(self, task, tests, limits),
-            Check::Manual => unreachable!("a manual part has no tasks"),
-        };
-        result.unwrap_or_else(|error| {
-            let build = self.part_builds[task.part].get();
+        checks::run(self, task, limits).unwrap_or_else(|error| {
+            let build = self.builds.parts[task.part].get();
             let log = build.map(|build| excerpt(&build.log, LOG_LINES)).unwrap_or_default();
             CheckResult { log, ..CheckResult::without_run(error) }
         })
@@ -224,8 +207,8 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn prepared(&self) -> Option<&Prepared> {
-        let prepared = self.sources.get_or_init(|| match &self.submission.work {
-            Work::Sources(files) => Some(file_names::prepare(self, files)),
+        let prepared = self.builds.sources.get_or_init(|| match &self.submission.work {
+            Work::Sources(files) => Some(trial::prepare_under_best_names(self, files)),
             _ => None,
         });
         prepared.as_ref()
@@ -241,7 +224,7 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn main_build(&self) -> &Artifact {
-        self.main_build.get_or_init(|| match &self.submission.work {
+        self.builds.main.get_or_init(|| match &self.submission.work {
             Work::Sources(_) => self.build(Flavour::Graded),
             Work::Program(bytes) => {
                 let name = &self.spec.program;
@@ -261,7 +244,9 @@ impl<'a> Runner<'a> {
             return Artifact::without_building(Err(fault.clone().into()));
         }
         let plan = build::plan(&prepared.files, self.spec);
-        self.grader.builder.build(&plan, flavour, &|programs| entry_point::choose(self, programs))
+        self.grader
+            .builder
+            .build(&plan, flavour, &|programs| trial::choose_entry_point(self, programs))
     }
 
     /// The program that only `task`'s part runs. `build` is called once for the whole part.
@@ -275,7 +260,7 @@ impl<'a> Runner<'a> {
 
     /// The whole build of [`Runner::part_program`].
     pub(super) fn part_build(&self, task: &Task, build: impl FnOnce() -> Artifact) -> &Artifact {
-        self.part_builds[task.part].get_or_init(build)
+        self.builds.parts[task.part].get_or_init(build)
     }
 
     /// A shell command that builds and starts the program in the student's own folder.

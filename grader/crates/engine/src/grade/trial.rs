@@ -1,17 +1,121 @@
-//! Finds which of several readings of a submission does best on the visible checks.
+//! Chooses between readings of a submission by running each on the visible checks: between its
+//! entry points, and between the names that a platform's files may have had.
 //!
 //! The one that has lost the least so far always runs next, and the first to finish wins. So the
 //! result is that of running everything in full, but a program that hangs is run only until it has
 //! lost more than the winner.
 
-use std::time::Instant;
+use std::cell::OnceCell;
 
-use super::{Grader, Task};
-use model::{Outcome, Part, Scoring};
+use super::{Grader, Runner, Task};
+use crate::build::numbered::other_readings;
+use crate::build::{Candidate, CannotRun, Prepared, is_named, prepare_with_best_starter};
+use model::{
+    BuildNotice, GradingNotice, Notice, Outcome, Part, Pending, Record, Scoring, Submission, Suite,
+    Tree, Work,
+};
+
+/// The place of the best of `candidates`, which are in order, the likeliest first.
+pub fn choose_entry_point(runner: &Runner, candidates: &[Candidate]) -> Result<usize, Pending> {
+    let grader = runner.grader;
+    let runners: Vec<_> = candidates.iter().map(|_| OnceCell::new()).collect();
+    let can_tell = |part: &Part| runner.is_for(part) && !part.cases().is_empty();
+    let winner =
+        best(grader, candidates.len(), can_tell, |place, task| match candidates[place].program() {
+            Ok(program) => {
+                let runner = runners[place].get_or_init(|| runner.with_program(program));
+                runner.run_check(task, grader.part_of(task).limits).outcome
+            }
+            Err(error) => error.clone().into(),
+        });
+    // Where nothing passes, a compiler's error helps only in a file that is named as the program.
+    let Candidate { file, .. } = &candidates[winner];
+    if matches!(candidates[winner].program(), Err(CannotRun::BuildFailed(_)))
+        && !is_named(file, &runner.spec.program)
+        && !is_named(file, "main")
+    {
+        let builds = |other: &Candidate| other.is_plausible && other.program().is_ok();
+        return Ok(candidates.iter().position(builds).unwrap_or(winner));
+    }
+    Ok(winner)
+}
+
+/// The file that was run, if the submission had others that could have been meant.
+pub fn chosen_in(record: &Record) -> Option<&str> {
+    record.notices.iter().find_map(|notice| match notice {
+        Notice::Build(BuildNotice::ChoseEntryPoint { chosen, .. }) => Some(chosen.as_str()),
+        _ => None,
+    })
+}
+
+/// Flags a record that lost points in a file that the grader chose.
+pub fn flag_if_costly(grader: &Grader, record: &mut Record) {
+    let Some(chosen) = chosen_in(record) else { return };
+    let flag = Notice::from(GradingNotice::ChosenFileLostPoints(chosen.to_owned()));
+    record.notices.retain(|notice| *notice != flag);
+    let scored =
+        grader.suite.parts.iter().filter(|part| !part.advisory && !part.cases().is_empty());
+    let scored: Vec<_> = scored.map(|part| &part.name).collect();
+    if record.cases.iter().any(|case| case.outcome.is_failure() && scored.contains(&&case.part)) {
+        record.notices.push(flag);
+    }
+}
+
+/// The submission's `files`, ready to build under the names with which they do best.
+pub fn prepare_under_best_names(runner: &Runner, files: &Tree) -> Prepared {
+    let grader = runner.grader;
+    let prepare = |files| prepare_with_best_starter(&grader.sandbox, files, runner.spec);
+    let others = other_readings(files, &runner.submission.notices, || text_of(&grader.suite));
+    if others.is_empty() {
+        return prepare(files);
+    }
+    let mut submissions = Vec::new();
+    for files in std::iter::once(files).chain(others.iter().map(|reading| &reading.files)) {
+        // With no notices, it has no other readings of its own.
+        let (id, work) = (runner.submission.id.clone(), Work::Sources(files.clone()));
+        submissions.push(Submission { id, work, notices: Vec::new() });
+    }
+    let runners: Vec<_> = submissions.iter().map(|it| Runner::new(grader, it)).collect();
+    let can_tell = |part: &Part| runner.is_for(part);
+    let winner = best(grader, runners.len(), can_tell, |place, task| {
+        let part = grader.part_of(task);
+        runners[place].for_part(part).run_check(task, part.limits).outcome
+    });
+    let Some(reading) = winner.checked_sub(1).map(|place| &others[place]) else {
+        return prepare(files);
+    };
+    let mut prepared = prepare(&reading.files);
+    prepared.notices.push(reading.notice.clone());
+    prepared
+}
+
+/// Everything in the suite that can name one of the student's files.
+fn text_of(suite: &Suite) -> Vec<u8> {
+    let build = &suite.build;
+    let mut words: Vec<&String> = build.command.iter().collect();
+    words.extend(build.run.iter().chain(build.compile.values().flatten()).flatten());
+    let mut trees = vec![&build.provided, &build.protected, &build.included];
+    if let Some(harness) = &build.harness {
+        words.extend(harness.build.iter().flatten().chain(&harness.run));
+        trees.push(&harness.files);
+    }
+    let mut texts: Vec<&[u8]> = Vec::new();
+    for part in &suite.parts {
+        words.extend(&part.program);
+        words.extend(part.cases().iter().flat_map(|case| &case.run.args));
+        let facts = part.check.facts();
+        words.extend(facts.sources);
+        texts.extend(facts.command.map(str::as_bytes));
+        trees.extend(facts.files);
+    }
+    texts.extend(words.iter().map(|word| word.as_bytes()));
+    texts.extend(trees.iter().flat_map(|tree| tree.files()).map(|(_, bytes)| &bytes[..]));
+    texts.join(&b'\n')
+}
 
 /// The place of the best of `count` contenders, on the parts that `can_tell` them apart.
 /// In a tie, the first wins.
-pub fn best(
+fn best(
     grader: &Grader,
     count: usize,
     can_tell: impl Fn(&Part) -> bool,
@@ -21,8 +125,7 @@ pub fn best(
     let mut standings = vec![Standing::default(); count];
     loop {
         let leader = (0..count).min_by_key(|&place| standings[place].loss).unwrap_or(0);
-        let is_out_of_time = grader.last_start.is_some_and(|last| Instant::now() > last);
-        let next = tasks.get(standings[leader].tried).filter(|_| !is_out_of_time);
+        let next = tasks.get(standings[leader].tried).filter(|_| !grader.is_out_of_time());
         let Some(task) = next else { return unless_in_doubt(leader, &standings) };
         standings[leader].add(grader.part_of(task), task, &run(leader, task));
     }

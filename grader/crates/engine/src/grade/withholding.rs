@@ -8,7 +8,7 @@ use super::{CheckResult, Grader, Runner, Task};
 use crate::intake;
 use crate::suite::secrets;
 use model::text::{list, quote};
-use model::{Check, ContentDigest, Digests, Failure, Outcome, Pending, Tree, fingerprint};
+use model::{ContentDigest, Digests, Failure, Outcome, Pending, Tree, fingerprint};
 
 const NO_DETAILS: &str =
     "the details are not shown, because this check needs a hidden part's files";
@@ -67,14 +67,8 @@ fn refuse_given_solution(whole: &Grader) -> Result<()> {
     if suspects.is_empty() {
         return Ok(());
     }
-    let without = Grader::assemble(
-        whole.catalog,
-        secrets::without_anywhere(&whole.suite, &suspects.keys().cloned().collect()),
-        whole.problem.clone(),
-        whole.builder.clone(),
-        whole.lazy_sandbox.clone(),
-        whole.sandbox.clone(),
-    );
+    let files = suspects.keys().cloned().collect();
+    let without = whole.with_suite(secrets::without_anywhere(&whole.suite, &files));
     let files = Tree::from_iter([("README", "no work\n")]);
     let empty = intake::from_files("empty", files, &whole.suite.build);
     let runners = [whole, &without].map(|grader| Runner::new(grader, &empty));
@@ -84,7 +78,7 @@ fn refuse_given_solution(whole: &Grader) -> Result<()> {
             let task = &runner.grader.tasks[task.number];
             runner.for_part(part).run_check(task, part.limits).outcome.is_passed()
         };
-        let is_scored = !part.advisory && !matches!(part.check, Check::Generator(_));
+        let is_scored = !part.advisory && !part.check.facts().skips_reference;
         ensure!(
             !is_scored || !passes(&runners[0]) || passes(&runners[1]),
             "an empty submission passes {}, because it gets these files of a solution: \

@@ -9,9 +9,7 @@ use super::filters;
 use crate::report::behaviour::{self, FailureGroup, SharedFailure};
 use crate::report::overview::{self, Concern};
 use model::text::{clip, count, points, quote};
-use model::{
-    CaseResult, PartResult, Repair, Results, SubmissionResult, Verdict, fingerprint, is_write_up,
-};
+use model::{CaseResult, PartResult, Results, SubmissionResult, Verdict, fingerprint, is_write_up};
 
 /// The histogram divides the range of scores into at most this many steps.
 const MAX_HISTOGRAM_STEPS: f64 = 12.0;
@@ -25,9 +23,7 @@ struct Page<'a> {
     headline: String,
     max_score: f64,
     shared_failures: Vec<String>,
-    shared_failure_advice: &'static str,
     suspect_cases: Vec<String>,
-    suspect_advice: &'static str,
     concerns: Vec<Concern<'a>>,
     late: Vec<Concern<'a>>,
     unmatched: Vec<String>,
@@ -44,21 +40,12 @@ struct Page<'a> {
 
 struct Row<'a> {
     result: &'a SubmissionResult,
-    scores: Vec<ScoreCell>,
     what_went_wrong: String,
-    /// One edit that makes the program right.
-    repair: Option<&'a Repair>,
     /// The cases about which the checker wrote a message for the staff.
     judged_cases: Vec<&'a CaseResult>,
     /// The deductions and the late penalty, as a negative number.
     taken_off: String,
     has_write_up: bool,
-}
-
-struct ScoreCell {
-    text: String,
-    has_lost_points: bool,
-    override_reason: Option<String>,
 }
 
 struct Bar {
@@ -93,9 +80,7 @@ pub fn index(results: &Results) -> askama::Result<String> {
         headline: format!("{}: {}", count(class.len(), "submission"), overview::average(results)),
         max_score: results.max_score(),
         shared_failures: overview::shared_failures(results),
-        shared_failure_advice: overview::SHARED_FAILURE_ADVICE,
         suspect_cases: behaviour::suspect_cases(results),
-        suspect_advice: behaviour::SUSPECT_ADVICE,
         concerns,
         late: overview::late(results),
         unmatched: overview::unmatched(results, usize::MAX),
@@ -116,24 +101,11 @@ pub fn script_nonce(results: &Results) -> String {
 }
 
 fn row(result: &SubmissionResult) -> Row<'_> {
-    let mut scores = Vec::new();
-    for part in &result.parts {
-        if !part.advisory {
-            let has_lost_points = part.score + part.pending < part.max_score;
-            scores.push(ScoreCell {
-                text: part.earned().unwrap_or_default(),
-                has_lost_points,
-                override_reason: part.override_reason.clone(),
-            });
-        }
-    }
     let late = result.late_penalty.iter().map(|late| late.points);
     let taken_off: f64 = result.deductions.iter().map(|it| it.points).chain(late).sum();
     Row {
         result,
-        scores,
         what_went_wrong: what_went_wrong(result),
-        repair: result.repair.as_ref(),
         judged_cases: result.cases.iter().filter(|case| !case.judge_message.is_empty()).collect(),
         taken_off: if taken_off > 0.0 { points(-taken_off) } else { String::new() },
         has_write_up: result.sources.iter().any(|path| is_write_up(path)),
@@ -142,7 +114,7 @@ fn row(result: &SubmissionResult) -> Row<'_> {
 
 /// The name of the mistake, or else the failing input, or else the first verdict that cost points.
 fn what_went_wrong(result: &SubmissionResult) -> String {
-    if let Some(mistake) = overview::mistake_of(result) {
+    if let Some(mistake) = result.named_explanation().and_then(|found| found.mistake.as_ref()) {
         return mistake.name.clone();
     }
     if let Some(found) = &result.explanation

@@ -3,7 +3,6 @@
 mod audit;
 mod class;
 mod class_audit;
-mod explanation;
 pub mod picture;
 mod run;
 mod screen;
@@ -13,10 +12,9 @@ use anstyle::{AnsiColor, Style};
 pub use audit::audit;
 pub use class::class;
 pub use class_audit::class_audit;
-pub use explanation::explanations;
 pub use run::whole_run;
 pub use screen::Screen;
-pub use submission::{StaffNotes, submission};
+pub use submission::{StaffNotes, explanations, submission};
 
 /// The style of a failure.
 pub const BAD: Style = AnsiColor::Red.on_default().bold();

@@ -10,7 +10,7 @@ use elf::endian::AnyEndian;
 use engine::files::zip;
 use engine::problem::Catalog;
 use engine::suite::{self, Recipient, SuiteOverrides};
-use model::{Check, Language, PoolCase, Suite, Tree};
+use model::{Language, PoolCase, Suite, Tree};
 
 const SETUP: &str = include_str!("../../../templates/setup.sh");
 const RUN: &str = include_str!("../../../templates/run_autograder.sh");
@@ -57,8 +57,7 @@ fn is_static(program: &[u8]) -> bool {
 fn more_tools(suite: &Suite) -> String {
     let has_harness = suite.build.harness.is_some();
     let mut tools = Vec::new();
-    if suite.parts.iter().any(|part| matches!(part.check, Check::Output { valgrind: Some(_), .. }))
-    {
+    if suite.parts.iter().any(|part| part.check.facts().needs_valgrind) {
         tools.push("valgrind:valgrind");
     }
     if accepts(suite, Language::Java) || has_harness {

@@ -50,7 +50,7 @@ pub fn check(
     let Some(sources) = runner.sources()? else {
         return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsSources)));
     };
-    let command = runner.command_runs[task.part]
+    let command = runner.builds.command_runs[task.part]
         .get_or_init(|| run_in_best_layout(runner, sources, tests, limits));
     let CommandRun { outcomes, run, notices } = command.as_ref().map_err(Pending::clone)?;
     let Judged { outcome, details } = outcomes[task.index].clone();

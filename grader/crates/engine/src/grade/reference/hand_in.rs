@@ -4,6 +4,7 @@
 //! students must give theirs. So it is tried under each name that the part could look for.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use bytes::Bytes;
 
@@ -16,9 +17,9 @@ use crate::judge::{PreparedCase, as_given, exception, failure};
 use crate::problem::Input;
 use model::text::decode;
 use model::{
-    BuildSpec, Case, Channel, Check, Ending, Execution, Expect, Failure, FailureKind, Invocation,
-    Language, Outcome, Part, Reference, Submission, SuiteProgram, Tree, Work, extension, file_name,
-    is_makefile, is_runnable, stem,
+    BuildSpec, Case, Channel, Check, CheckFacts, Ending, Execution, Expect, Failure, FailureKind,
+    Invocation, Language, Outcome, Part, Reference, Submission, SuiteProgram, Tree, Work,
+    extension, file_name, is_makefile, is_runnable, stem,
 };
 use source::imports::imported_files;
 
@@ -31,7 +32,7 @@ const MOST_TRIALS: usize = 6;
 pub struct HandIn {
     submission: Submission,
     spec: BuildSpec,
-    builds: Builds,
+    builds: Arc<Builds>,
     /// Whether it is built by itself, because it works in no way that a submission is built.
     pub is_last_resort: bool,
 }
@@ -42,7 +43,7 @@ pub fn is_shared(one: &Part, other: &Part) -> bool {
 }
 
 fn is_plain(part: &Part) -> bool {
-    matches!(part.check, Check::Output { .. }) && part.interactor.is_none()
+    part.check.facts().runs_cases && part.interactor.is_none()
 }
 
 impl HandIn {
@@ -57,7 +58,7 @@ impl HandIn {
             Reference::File(_) if part.program.is_some() => return None,
             Reference::File(file) => file,
         };
-        if !matches!(part.check, Check::Output { .. }) {
+        if !part.check.facts().runs_cases {
             return HandIn::for_tests(grader, part, file, spec);
         }
         let bytes = file.files.get(&file.main)?;
@@ -122,7 +123,7 @@ impl HandIn {
 
     fn of(grader: &Grader, files: Tree, spec: BuildSpec) -> HandIn {
         let submission = intake::from_files(ID, files, &spec);
-        HandIn { submission, spec, builds: Builds::new(grader), is_last_resort: false }
+        HandIn { submission, spec, builds: Builds::new(grader).into(), is_last_resort: false }
     }
 
     /// The file under `name`. A module that it imports is never taken for the program.
@@ -280,19 +281,17 @@ fn names_for_program(file: &SuiteProgram, spec: &BuildSpec) -> Vec<String> {
 
 /// The files that a part's tests name or import, and that the part does not bring itself.
 fn names_in_tests(part: &Part, main: &str) -> Vec<String> {
-    let tests = match &part.check {
-        Check::Unit(unit) => return unit.sources.clone(),
-        Check::Command(tests) => tests,
-        _ => return Vec::new(),
-    };
-    let mut names = file_names_in(&tests.command);
-    for (path, bytes) in tests.files.files().filter(|(_, bytes)| !bytes.contains(&0)) {
+    let CheckFacts { sources, command, files, .. } = part.check.facts();
+    let mut names = sources.to_vec();
+    names.extend(file_names_in(command.unwrap_or_default()));
+    let Some(files) = files else { return names };
+    for (path, bytes) in files.files().filter(|(_, bytes)| !bytes.contains(&0)) {
         // A header's source has the same name.
         let imports = imported_files(path, bytes);
         names.extend(imports.iter().map(|name| with_ending(stem(name), main)));
         names.extend(file_names_in(&decode(bytes)));
     }
-    names.retain(|name| tests.files.find(name).is_none());
+    names.retain(|name| files.find(name).is_none());
     names
 }
 

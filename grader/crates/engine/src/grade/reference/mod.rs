@@ -9,7 +9,7 @@ use hand_in::HandIn;
 use super::{Grader, Task, command};
 use crate::build::{CannotRun, Program};
 use model::{
-    Check, CommandTests, Execution, Expect, Failure, Golden, Invocation, Outcome, Part, Pending,
+    CommandTests, Execution, Expect, Failure, Golden, Invocation, Outcome, Part, Pending,
     PendingReason, Suite,
 };
 
@@ -64,10 +64,7 @@ impl ReferenceSolution {
         run: &Invocation,
         expect: &Expect,
     ) -> Result<Execution, Pending> {
-        match self.run_or_crash(grader, part, run, expect)? {
-            Ok(execution) => Ok(execution),
-            Err(crash) => Err(Pending::fault(crash)),
-        }
+        self.run_or_crash(grader, part, run, expect)?.map_err(Pending::fault)
     }
 
     /// Like [`ReferenceSolution::run`], with a crash apart from a failure to run it at all.
@@ -108,7 +105,7 @@ impl ReferenceSolution {
         let parts = &grader.suite.parts;
         let place =
             parts.iter().position(|it| it.name == part.name || hand_in::is_shared(it, part))?;
-        let is_for_reference = !matches!(part.check, Check::Manual | Check::Generator(_));
+        let is_for_reference = !part.check.facts().skips_reference;
         let choose = || is_for_reference.then(|| HandIn::choose(grader, &parts[place])).flatten();
         self.hand_ins[place].get_or_init(choose).as_ref()
     }

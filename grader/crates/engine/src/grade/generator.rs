@@ -1,11 +1,9 @@
 //! Checks a student's own generator of inputs, by each way of calling it until one works.
 
-mod survey;
-
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bytes::Bytes;
-pub use survey::Survey;
 
 use super::{CheckResult, Grader, ProgramRun, Runner, Task};
 use crate::build::{self, Artifact, Candidate, CannotRun, Flavour, Program, sources};
@@ -13,8 +11,8 @@ use crate::judge::failure;
 use crate::problem::{CallConvention, StudentGeneratorJudge};
 use model::text::{list, one_line};
 use model::{
-    FailureKind, GeneratorTest, GradingNotice, Invocation, Language, Limits, Outcome, Pending,
-    SkipReason, Tree,
+    Ending, FailureKind, GeneratorTest, GradingNotice, Invocation, Language, Limits, Outcome,
+    Pending, SkipReason, Tree,
 };
 
 /// The name that stands for `FILE` in a convention.
@@ -247,4 +245,53 @@ impl Request<'_> {
         }
         format!("{text}, it writes to {place}")
     }
+}
+
+/// Two sizes that show whether a generator listens to the size at all.
+const PROBE_SIZES: [u32; 2] = [7, 11];
+
+/// What two tiny sizes showed about how a student's generator can be called.
+#[derive(Clone, Default)]
+pub struct Survey {
+    /// The sizes that it writes, if no way of giving it a size changes them. Otherwise empty.
+    fixed_sizes: BTreeSet<String>,
+    /// The places of the conventions under which it is stopped before it writes any input.
+    hanging: Vec<usize>,
+}
+
+impl Survey {
+    fn of(request: &Request, program: &Program) -> Result<Survey, Pending> {
+        let program = request.without_submitted_inputs(program)?;
+        let [one, other] = PROBE_SIZES.map(|size| Request { size, ..*request });
+        let mut survey = Survey::default();
+        for (place, call) in request.conventions() {
+            let Some(sizes) = sizes_written(&one, &program, call)? else {
+                survey.hanging.push(place);
+                continue;
+            };
+            let is_known = !sizes.is_empty() && sizes == survey.fixed_sizes;
+            if !is_known && sizes != sizes_written(&other, &program, call)?.unwrap_or_default() {
+                survey.fixed_sizes.clear();
+                break;
+            }
+            survey.fixed_sizes.extend(sizes);
+        }
+        Ok(survey)
+    }
+}
+
+/// `None` if it passed a limit, and wrote nothing that looks like an input.
+fn sizes_written(
+    request: &Request,
+    program: &Program,
+    call: CallConvention,
+) -> Result<Option<BTreeSet<String>>, Pending> {
+    let (run, written) = request.run(program, call)?;
+    let mut hangs = matches!(run.execution.ending, Ending::Exceeded(_));
+    let mut sizes = BTreeSet::new();
+    for (_, bytes) in written {
+        sizes.extend(request.judge.size_of(&bytes)?);
+        hangs = hangs && request.judge.judge(&bytes, request.size)?.is_none();
+    }
+    Ok(if hangs { None } else { Some(sizes) })
 }

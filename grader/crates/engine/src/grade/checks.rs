@@ -1,9 +1,11 @@
-//! A suite's automatic checks, as one list.
+//! A suite's automatic checks, as one list, and the code that runs each kind.
 
 use std::sync::{Arc, OnceLock};
 
+use super::{Runner, command, generator, output, unit};
+use crate::build::CannotRun;
 use crate::judge::PreparedCase;
-use model::{Case, Check, Part, Pending, Suite, fingerprint};
+use model::{Case, Check, CheckResult, Limits, Part, Pending, Suite, fingerprint};
 
 /// One automatic check.
 pub struct Task {
@@ -27,7 +29,7 @@ impl Task {
 }
 
 /// Every automatic check of `suite`, in order.
-pub fn all_of(suite: &Suite) -> Vec<Task> {
+pub fn tasks_of(suite: &Suite) -> Vec<Task> {
     let mut tasks = Vec::new();
     for (number, part) in suite.parts.iter().enumerate() {
         for (index, name) in part.check_names().into_iter().enumerate() {
@@ -48,4 +50,15 @@ pub fn all_of(suite: &Suite) -> Vec<Task> {
         }
     }
     tasks
+}
+
+/// Runs one check. All that follows reads the result, and never asks what kind of check gave it.
+pub fn run(runner: &Runner, task: &Task, limits: Limits) -> Result<CheckResult, CannotRun> {
+    match &runner.grader.part_of(task).check {
+        Check::Output { valgrind, .. } => output::check(runner, task, valgrind.as_ref(), limits),
+        Check::Unit(tests) => unit::check(runner, task, tests, limits),
+        Check::Generator(test) => generator::check(runner, task, test, limits),
+        Check::Command(tests) => command::check(runner, task, tests, limits),
+        Check::Manual => unreachable!("a manual part has no tasks"),
+    }
 }
