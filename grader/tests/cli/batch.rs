@@ -126,3 +126,14 @@ fn a_folder_with_other_work_in_it_is_refused() {
     desk.run("batch prog5 class --out out").exits(2).says("holds the grades for sum");
     assert_eq!(desk.read("mine/grades.csv"), "typed by hand");
 }
+
+#[test]
+fn a_submission_is_unpacked_once_for_its_grade_and_its_hunt() {
+    let desk = Desk::with_sum("", "");
+    desk.write("class/drops-signs/src/sum.c", wrong_sum());
+    std::fs::create_dir(desk.path("class/drops-signs/obj")).unwrap();
+    let mut batch = desk.command("batch sum class --out out");
+    let log = Ran::from(batch.env("PATHGRADE_LOG", "debug").output().unwrap()).exits(0).stderr;
+    assert!(log.contains("drops-signs: the hunt found a"), "{log}");
+    assert_eq!(log.matches("drops-signs: unpacking").count(), 1, "{log}");
+}

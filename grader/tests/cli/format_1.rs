@@ -98,10 +98,12 @@ fn files_of_format_1_still_open_whole() {
     let stored = json_file(&desk, "grades/results.json");
     assert_holds(&serde_json::to_value(desk.results("grades")).unwrap(), &stored);
     let before = desk.scores("grades");
-    let upload = desk.run("export canvas grades").exits(0).stdout;
-    assert!(upload.contains("17.5"), "{upload}");
+    let refused = desk.run("export canvas grades").exits(2).says("results.json alone");
+    assert_eq!(refused.says("run `grader batch` again with --out grades").stdout, "");
     desk.run("batch suite class --out grades --roster roster.csv --groups groups.csv").exits(0);
     assert_eq!(desk.scores("grades"), before);
+    let upload = desk.run("export canvas grades").exits(0).stdout;
+    assert!(upload.contains("17.5"), "{upload}");
 }
 
 #[test]

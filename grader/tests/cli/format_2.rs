@@ -114,3 +114,62 @@ fn a_stored_batch_is_not_exported_after_its_suite_has_changed() {
         }
     }
 }
+
+/// Gives the copy the times that it had when it was graded, a year after the suite was saved.
+fn restore_times(desk: &Desk) {
+    desk.sh("find . -exec touch -t 202001010000 {} +
+             touch -t 202101010000 grades/.lock
+             touch -t 202101010001 grades/results.json grades/run.json");
+}
+
+#[test]
+fn stored_code_runs_again_only_if_the_suite_may_be_newer_than_the_grades() {
+    let runs_code = |desk: &Desk| {
+        let ran = Ran::from(desk.command(EXPORT).env("PATHGRADE_LOG", "debug").output().unwrap());
+        ran.exits(0).stderr.contains("Tests/negative")
+    };
+    let untouched = stored_batch(SUM_BATCH);
+    restore_times(&untouched);
+    assert!(!runs_code(&untouched));
+    untouched.edit("suite/cases/negative.out", "-2", "12");
+    untouched.run(EXPORT).exits(2).says("another result for Tests/negative");
+    // A copy of the grades is newer than the change, and proves nothing.
+    untouched.sh("find grades -exec touch -t 203701010000 {} +");
+    untouched.run(EXPORT).exits(2).says("another result for Tests/negative");
+
+    let saved_again = stored_batch(SUM_BATCH);
+    restore_times(&saved_again);
+    saved_again.write("suite/cases/negative.out", "-2\n");
+    assert!(runs_code(&saved_again));
+    assert!(!runs_code(&saved_again));
+}
+
+#[test]
+fn regrading_one_student_of_a_stored_batch_leaves_the_others_exportable() {
+    let desk = stored_batch(SUM_BATCH);
+    restore_times(&desk);
+    let before = desk.results("grades");
+    desk.run(&format!("{SUM_RERUN} --only right-in-a-pair")).exits(0);
+    assert_exports_as_its_release_did(&desk);
+    let after = desk.results("grades");
+    assert_keeps_marking(&before, &after);
+    let [old, new] = [&before, &after].map(|it| &student(it, "late-drops-signs").explanation);
+    assert!(old.is_some() && old == new);
+}
+
+#[test]
+fn unopened_work_keeps_its_stored_version_until_its_files_change() {
+    let desk = stored_batch(SUM_BATCH);
+    restore_times(&desk);
+    desk.write("class/not-an-archive.zip", "PK\x03\x04 and no more");
+    desk.run(EXPORT).exits(2).says("the submission of not-an-archive has changed");
+    desk.write("class/not-an-archive.zip", "This is text.\n");
+    let before = desk.results("grades");
+    for _ in 0..2 {
+        desk.run(&format!("{SUM_RERUN} --no-explain")).exits(0);
+        assert_keeps_marking(&before, &desk.results("grades"));
+    }
+    desk.write("class/not-an-archive.zip", "This is other text.\n");
+    desk.run(EXPORT).exits(2).says("the submission of not-an-archive has changed");
+    desk.run(&format!("{SUM_RERUN} --no-explain")).exits(0).says("resubmitted");
+}

@@ -1,8 +1,8 @@
 //! The people in a class, apart from their code.
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
-use super::{Audience, Notice, Penalty};
+use super::{Notice, Penalty};
 
 /// A student, as the course platform and the roster know them. An unknown field is empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,13 +61,11 @@ pub struct Enrolment {
     pub missing: Vec<String>,
     pub penalty: Option<Penalty>,
     /// Notices for the staff about the whole class.
-    #[serde(deserialize_with = "load_warnings")]
     pub warnings: Vec<Notice>,
 }
 
 /// A student who gets a grade.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "SavedMember")]
 pub struct Member {
     pub id: String,
     pub student: Student,
@@ -79,55 +77,6 @@ pub struct Member {
     /// The ids of everyone in the group, this member too. Empty for one who works alone.
     pub group: Vec<String>,
     pub notices: Vec<Notice>,
-}
-
-/// A member as any release saved it. The first release saved `notes` and `flags` as sentences.
-#[derive(Deserialize)]
-struct SavedMember {
-    id: String,
-    student: Student,
-    submitted: Option<String>,
-    flagged_late: bool,
-    days_late: u32,
-    group: Vec<String>,
-    #[serde(default)]
-    notices: Vec<Notice>,
-    #[serde(default)]
-    notes: Vec<String>,
-    #[serde(default)]
-    flags: Vec<String>,
-}
-
-impl From<SavedMember> for Member {
-    fn from(saved: SavedMember) -> Member {
-        let mut notices = saved.notices;
-        notices.extend(Notice::stored(Audience::Student, saved.notes));
-        notices.extend(Notice::stored(Audience::Staff, saved.flags));
-        Member {
-            id: saved.id,
-            student: saved.student,
-            submitted: saved.submitted,
-            flagged_late: saved.flagged_late,
-            days_late: saved.days_late,
-            group: saved.group,
-            notices,
-        }
-    }
-}
-
-/// A class's warnings as any release saved them. The first release saved sentences.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum SavedWarnings {
-    Sentences(Vec<String>),
-    Notices(Vec<Notice>),
-}
-
-fn load_warnings<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Notice>, D::Error> {
-    Ok(match SavedWarnings::deserialize(deserializer)? {
-        SavedWarnings::Sentences(sentences) => Notice::stored(Audience::Staff, sentences).collect(),
-        SavedWarnings::Notices(notices) => notices,
-    })
 }
 
 /// Part `number` of a class that is split `of` ways, counted from 1.
@@ -160,49 +109,5 @@ impl Enrolment {
 impl std::fmt::Display for Shard {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}/{}", self.number, self.of)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::EnrolmentNotice;
-
-    const FROM_THE_FIRST_RELEASE: &str = r#"{
-        "platform": null,
-        "members": [{
-            "id": "ada", "student": {}, "submitted": null, "flagged_late": false, "days_late": 0,
-            "group": [], "notes": ["extension to 2026-03-03 23:59 EST"], "flags": ["not on the roster"]
-        }],
-        "strays": [], "missing": [], "penalty": {"PercentEachDay": 10.0},
-        "warnings": ["no hand-in comes with a time, so the deadline changes no score"]
-    }"#;
-
-    fn stored(audience: Audience, text: &str) -> Notice {
-        Notice::Stored { audience, text: text.to_owned() }
-    }
-
-    #[test]
-    fn sentences_that_the_first_release_saved_load_as_stored_notices() {
-        let enrolment: Enrolment = serde_json::from_str(FROM_THE_FIRST_RELEASE).unwrap();
-        assert_eq!(
-            enrolment.members[0].notices,
-            [
-                stored(Audience::Student, "extension to 2026-03-03 23:59 EST"),
-                stored(Audience::Staff, "not on the roster")
-            ]
-        );
-        let warning = "no hand-in comes with a time, so the deadline changes no score";
-        assert_eq!(enrolment.warnings, [stored(Audience::Staff, warning)]);
-    }
-
-    #[test]
-    fn stored_and_typed_notices_survive_saving_and_loading() {
-        let mut enrolment: Enrolment = serde_json::from_str(FROM_THE_FIRST_RELEASE).unwrap();
-        enrolment.members[0].notices.push(EnrolmentNotice::NotOnRoster.into());
-        enrolment.warnings.push(EnrolmentNotice::NoSubmissionTimes.into());
-        enrolment.warnings.push(EnrolmentNotice::NoGroups { file: "pairs.csv".into() }.into());
-        let saved = serde_json::to_string(&enrolment).unwrap();
-        assert_eq!(serde_json::from_str::<Enrolment>(&saved).unwrap(), enrolment);
     }
 }

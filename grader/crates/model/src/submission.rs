@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use serde::Serialize;
 
-use super::{BuildSpec, Notice, Tree, extension, file_name};
+use super::{BuildSpec, Notice, Tree, extension, file_name, fingerprint};
 
 /// One student's work, unpacked and cleaned.
 #[derive(Clone, Debug, Serialize)]
@@ -15,21 +15,35 @@ pub struct Submission {
 }
 
 /// What a student submitted.
-///
-/// Its fingerprint is the `version` that markers' sheets hold, so the order of the variants and
-/// their contents must not change.
 #[derive(Clone, Debug, Serialize)]
 pub enum Work {
     /// The student's files, without junk files and built files.
     Sources(Tree),
     /// A built program that the user named on the command line.
     Program(Bytes),
-    /// The submission is damaged, empty or over a limit.
-    Refused(String),
-    /// The grader cannot read it, which is not the student's fault.
-    Unreadable(String),
+    /// The submission could not be opened.
+    Unopened {
+        why: String,
+        /// Whether it is damaged, empty or over a limit. If not, the grader is at fault.
+        is_at_fault: bool,
+        /// A hash of the files as they were handed in.
+        version: String,
+    },
     /// A member of a group submitted nothing of their own.
     Absent,
+}
+
+impl Work {
+    /// A hash of the files alone. Marks and patches store it, to say which work they are for.
+    pub fn version(&self) -> String {
+        // The number keeps the kinds of work apart.
+        match self {
+            Work::Sources(files) => fingerprint(&(0u8, files)),
+            Work::Program(bytes) => fingerprint(&(1u8, bytes)),
+            Work::Unopened { version, .. } => version.clone(),
+            Work::Absent => fingerprint(&4u8),
+        }
+    }
 }
 
 /// The name that Blackboard's receipt has in a submission.

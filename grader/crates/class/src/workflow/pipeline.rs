@@ -96,7 +96,11 @@ impl Pipeline {
     fn pending_record(&self, id: &str, reason: String) -> Record {
         let submission = Submission {
             id: id.to_owned(),
-            work: Work::Unreadable("the grader itself failed on this submission".to_owned()),
+            work: Work::Unopened {
+                why: "the grader itself failed on this submission".to_owned(),
+                is_at_fault: false,
+                version: "0".repeat(32),
+            },
             notices: vec![GradingNotice::GraderFailed(reason).into()],
         };
         self.grader.grade(&Runner::new(&self.grader, &submission), None, &|| ())

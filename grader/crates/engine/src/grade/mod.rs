@@ -303,7 +303,7 @@ impl Grader {
 
     fn cache_key_for(&self, submission: &Submission) -> CacheKey {
         CacheKey {
-            submission: fingerprint(&submission.work),
+            submission: submission.work.version(),
             packing: fingerprint(&submission.notices),
             ..self.cache_key.clone()
         }

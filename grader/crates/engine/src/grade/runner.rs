@@ -231,9 +231,11 @@ impl<'a> Runner<'a> {
                 let files = Tree::from_iter([(name, bytes.clone())]);
                 Artifact::without_building(Ok(Program::of_file(&files, name)))
             }
-            Work::Refused(why) => not_built(why),
+            Work::Unopened { why, is_at_fault: true, .. } => not_built(why),
             Work::Absent => not_built("nothing was handed in"),
-            Work::Unreadable(why) => Artifact::without_building(Err(Pending::fault(why).into())),
+            Work::Unopened { why, .. } => {
+                Artifact::without_building(Err(Pending::fault(why).into()))
+            }
         })
     }
 

@@ -41,7 +41,13 @@ pub fn clean(
 }
 
 /// The submission that holds the cleaned files, or that says why there are none.
-pub fn into_submission(id: &str, cleaned: Result<Cleaned, IntakeError>) -> Submission {
+///
+/// `packed_hash` is called only if there are none.
+pub fn into_submission(
+    id: &str,
+    cleaned: Result<Cleaned, IntakeError>,
+    packed_hash: impl FnOnce() -> String,
+) -> Submission {
     let id = id.to_owned();
     match cleaned {
         Ok(Cleaned { files, notices }) => {
@@ -49,10 +55,10 @@ pub fn into_submission(id: &str, cleaned: Result<Cleaned, IntakeError>) -> Submi
             Submission { id, work: Work::Sources(files), notices }
         }
         Err(error) => {
-            let work = if error.is_fault_of_submission() {
-                Work::Refused(error.to_string())
-            } else {
-                Work::Unreadable(error.to_string())
+            let work = Work::Unopened {
+                why: error.to_string(),
+                is_at_fault: error.is_fault_of_submission(),
+                version: packed_hash(),
             };
             Submission { id, work, notices: vec![IntakeNotice::NotOpened(error).into()] }
         }

@@ -4,6 +4,7 @@ use super::budget::Budget;
 use super::clean::{self, Cleaned};
 use super::folder;
 use super::item::{Item, Location};
+use super::packed_hash::packed_hash;
 use super::paths::{safe_id, safe_path};
 use super::unpacked::Unpacked;
 use crate::date::Moment;
@@ -82,7 +83,11 @@ impl Entry {
     pub fn load(&self, build: &BuildSpec) -> Submission {
         let mut restored = Vec::new();
         let mut submission = match self.attempts.last() {
-            Some(attempt) => clean::into_submission(&self.id, attempt.open(build, &mut restored)),
+            Some(attempt) => {
+                log::debug!("{}: unpacking", self.id.escape_debug());
+                let cleaned = attempt.open(build, &mut restored);
+                clean::into_submission(&self.id, cleaned, || packed_hash(&attempt.pieces))
+            }
             None => Submission { id: self.id.clone(), work: Work::Absent, notices: Vec::new() },
         };
         submission.notices.splice(0..0, restored.into_iter().map(Notice::from));
@@ -114,15 +119,10 @@ impl Attempt {
     ) -> Result<Cleaned, IntakeError> {
         match self.open_within(Budget::for_submission(), build, restored) {
             Err(
-                error @ (IntakeError::TooManyFiles { .. }
+                IntakeError::TooManyFiles { .. }
                 | IntakeError::TooManyBytes { .. }
-                | IntakeError::PathTooLong { .. }),
-            ) => match self.open_within(Budget::for_trimmed_submission(), build, restored) {
-                Err(second) if !second.is_fault_of_submission() => Err(second),
-                // The first reason is part of the `version` that markers' sheets hold.
-                Err(_) => Err(error),
-                cleaned => cleaned,
-            },
+                | IntakeError::PathTooLong { .. },
+            ) => self.open_within(Budget::for_trimmed_submission(), build, restored),
             outcome => outcome,
         }
     }

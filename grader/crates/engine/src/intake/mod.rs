@@ -14,6 +14,7 @@ mod git;
 mod item;
 mod layout;
 mod listing;
+mod packed_hash;
 mod paths;
 #[cfg(test)]
 mod tests;
@@ -31,7 +32,7 @@ pub use class::{Class, class};
 pub use entry::{Attempt, Entry, Piece};
 pub use git::use_commits;
 pub use item::Item;
-use model::{BuildSpec, IntakeNotice, Submission, Tree, Work, is_runnable};
+use model::{BuildSpec, IntakeNotice, Submission, Tree, Work, fingerprint, is_runnable};
 pub use paths::{safe_id, safe_path};
 
 /// Loads the submission that is named on the command line. Only this one may be a built program.
@@ -65,6 +66,6 @@ pub fn archive_files(path: &Path) -> Result<Tree> {
 
 /// Cleans files that are already in memory, such as a suite's examples.
 pub fn from_files(id: &str, files: Tree, build: &BuildSpec) -> Submission {
-    let cleaned = clean::clean(files.into(), build, &mut Budget::for_submission());
-    clean::into_submission(id, cleaned)
+    let cleaned = clean::clean(files.clone().into(), build, &mut Budget::for_submission());
+    clean::into_submission(id, cleaned, || fingerprint(&files))
 }

@@ -8,8 +8,7 @@ use zip::write::SimpleFileOptions;
 
 use super::*;
 use crate::files::write_tree;
-use model::sentences;
-use model::{Audience, IntakeError, IntakeNotice, Notice, RestoredName, fingerprint};
+use model::{Audience, IntakeError, IntakeNotice, Notice, RestoredName, sentences};
 
 type Files<'a> = &'a [(&'a str, &'a [u8])];
 
@@ -93,8 +92,10 @@ fn outcome(files: Files) -> String {
         [Submission { work: Work::Sources(tree), .. }] => {
             tree.paths().collect::<Vec<_>>().join(" ")
         }
-        [Submission { work: Work::Refused(why), .. }] => format!("refused: {why}"),
-        [Submission { work: Work::Unreadable(why), .. }] => format!("held: {why}"),
+        [Submission { work: Work::Unopened { why, is_at_fault: true, .. }, .. }] => {
+            format!("refused: {why}")
+        }
+        [Submission { work: Work::Unopened { why, .. }, .. }] => format!("held: {why}"),
         other => panic!("{other:?}"),
     }
 }
@@ -227,34 +228,31 @@ fn notices_come_in_the_order_of_the_steps() {
     assert_eq!(sentences(notices, Audience::Staff).len(), 2);
 }
 
-/// Markers' sheets hold these values. Each is the `version` that release 0.1.0 gave.
+fn version_of(name: &str, bytes: &[u8]) -> String {
+    let class = folder(&[(name, bytes)]);
+    submission(&class.path().join(name), &BuildSpec::plain("sum")).unwrap().work.version()
+}
+
+/// Markers' sheets hold these values.
 #[test]
-fn every_kind_of_work_keeps_the_version_that_the_first_release_gave_it() {
+fn files_keep_the_version_that_the_first_release_gave_them() {
     let sources = zip(&[("Makefile", b"all:"), ("src/sum.c", MAIN)]);
-    let truncated = tar(&[("sum.c", &[b' '; 2000])])[..1500].to_vec();
-    let deep_path = "a/".repeat(32) + "sum.c";
-    for (name, bytes, version) in [
-        ("sources.zip", sources, "cbe0fa5c82b0d4e62da6e25ed1df6f22"),
-        ("program", b"#!/bin/sh\n".to_vec(), "a63241347aa34b2eb17c0ad042365a95"),
-        ("blank.zip", Vec::new(), "d1a86c9f4e1899bf1659711fc977fa37"),
-        ("built.zip", zip(&[("sum.o", b"")]), "949c7bfd56b5232f1d7091ce64f4462c"),
-        ("cut.zip", truncated, "3d0f89b417e818fc119307f1ad6e392c"),
-        ("deep.zip", zip(&[(&deep_path, MAIN)]), "24e0eb7f889dfd62b65a3171093f7f4d"),
-        ("escapes.zip", zip(&[("../sum.c", MAIN)]), "2da612c64b69d905719f80d77303778d"),
-        ("large.zip", zip_that_claims_to_be_huge(), "90c42e4ec3fb2252cdf844adeb026fc7"),
-        ("locked.zip", encrypted_zip(), "0c7c63abbb110042214fa8c5a64d9c54"),
-        ("many.zip", tar_of_too_many_files(), "92e0144677a2a2d2279d0ff299a8e0af"),
-        ("nested.zip", zip_nested_too_deep(), "bdac5968d10074c3971250cd6a1e2d39"),
-        ("rar.zip", b"Rar!\x1a\x07".to_vec(), "aafd8c1ab027e6d22fd803fe6498c81d"),
-        ("text.zip", b"hello".to_vec(), "9880bc0defad6becfc6c59be60545d67"),
-    ] {
-        let class = folder(&[(name, &bytes)]);
-        let loaded = submission(&class.path().join(name), &BuildSpec::plain("sum")).unwrap();
-        assert_eq!(fingerprint(&loaded.work), version, "{name}: {:?}", loaded.work);
-    }
-    let empty = from_files("empty", Tree::default(), &BuildSpec::plain("sum"));
-    assert_eq!(fingerprint(&empty.work), "e8a8f3e4a5b3f76d42241a3be19edc13");
-    assert_eq!(fingerprint(&Work::Absent), "0c389a743e34fda435fbd575bb889dbc");
+    assert_eq!(version_of("sources.zip", &sources), "cbe0fa5c82b0d4e62da6e25ed1df6f22");
+    assert_eq!(version_of("program", b"#!/bin/sh\n"), "a63241347aa34b2eb17c0ad042365a95");
+    assert_eq!(Work::Absent.version(), "0c389a743e34fda435fbd575bb889dbc");
+}
+
+#[test]
+fn work_that_cannot_be_opened_has_the_version_of_its_files() {
+    let damaged = [&b""[..], b"hello", b"hullo", b"Rar!\x1a\x07", b"Rar!\x1a\x07\x01"];
+    let versions = damaged.map(|bytes| version_of("sum.zip", bytes));
+    assert_eq!(std::collections::HashSet::<_>::from_iter(&versions).len(), damaged.len());
+
+    let files: Files = &[("built/sum.o", b"1"), ("damaged.zip", b"hello"), ("other/x.zip", b"2")];
+    let versions = |path: &Path| Vec::from_iter(load(path).iter().map(|it| it.work.version()));
+    let on_disk = folder(&[files, &[("built/.git/HEAD", b"junk")]].concat());
+    let packed = folder(&[("class.zip", &zip(files))]);
+    assert_eq!(versions(on_disk.path()), versions(&packed.path().join("class.zip")));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Recognises folders that a tool filled, such as a Python virtual environment or CMake's output.
 //!
 //! They are left out only of a submission that is over the limits with them. Any other submission
-//! keeps them, and so keeps the `version` that markers' sheets hold.
+//! keeps them, because its program may need a library in `node_modules` or `site-packages`.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -69,7 +69,7 @@ pub struct RestoredName {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub enum IntakeError {
-    #[error("the hand-in is empty")]
+    #[error("the submission is empty")]
     Empty,
     #[error("it holds no source, only the built {}", list(.0, 4))]
     OnlyBuiltFiles(Vec<String>),
@@ -87,7 +87,7 @@ pub enum IntakeError {
     PathHasNullByte { path: String },
     #[error("{} is empty", one_line(.name))]
     EmptyArchive { name: String },
-    #[error("{} is damaged: it is not a zip, tar or gzip file", one_line(.name))]
+    #[error("{} is damaged: it is not a zip, tar, gzip or xz file", one_line(.name))]
     NotAnArchive { name: String },
     #[error("{} is damaged: it ends early", one_line(.name))]
     TruncatedArchive { name: String },

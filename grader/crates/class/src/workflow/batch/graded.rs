@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 
 use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun};
 use super::publish::{ClassScores, score_class};
-use super::stale::RUN_AGAIN;
 use super::store::{graded_ids, read_records, read_sources};
-use super::{identical, patches, stored_rubric};
+use super::{identical, migrate, patches};
 use crate::marks::MarkStore;
 use crate::workflow::pipeline::Pipeline;
 use engine::grade::{CheckResult, Grader, Runner};
@@ -50,7 +49,7 @@ impl GradedClass {
         let mut records = records?;
         identical::flag(&mut records, &run.enrolment);
         Ok(GradedClass {
-            rubric: stored_rubric::of(&run, suite.as_ref(), &[folder], &records)?,
+            rubric: migrate::rubric::of(&run, suite.as_ref(), &[folder], &records)?,
             graded_ids: graded_ids(folder)?,
             folder: folder.to_owned(),
             pipeline: OnceLock::new(),
@@ -137,20 +136,15 @@ impl GradedClass {
     }
 
     fn new_pipeline(&self) -> Result<Pipeline> {
-        let BatchManifest { suite, overrides, class, roster, groups, .. } = &self.manifest;
-        let suite = suite::load(self.catalog, suite, overrides)?;
-        ensure!(
-            suite::hash(&suite) == self.run.suite_hash,
-            "the suite has changed since the class was graded: {RUN_AGAIN}"
-        );
-        let secrets = [class, &self.folder].into_iter().chain(roster).chain(groups).cloned();
-        let grader = Grader::new(self.catalog, suite, secrets)?;
+        let suite = self.run.suite(self.catalog, &self.folder, &self.manifest)?;
+        let grader = Grader::new(self.catalog, suite, self.manifest.secrets(&self.folder))?;
         Ok(Pipeline::new(grader.with_grader_hash()?.with_lanes_for(1)))
     }
 
     /// Grades a patched copy of the student's code, so that the patch can be saved.
     pub fn grade_patch(&self, id: &str, patch: &Patch) -> Result<()> {
-        patches::grade(self.pipeline()?, &self.folder, self.record(id)?, patch)
+        let record = self.record(id)?;
+        patches::grade(self.pipeline()?, &self.folder, &self.run.suite_hash, record, patch)
     }
 
     /// Runs the check called `name` on the student's code, with their patch if it is current.

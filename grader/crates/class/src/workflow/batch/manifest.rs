@@ -8,7 +8,9 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::BatchOptions;
-use super::stale::{EnrolmentInputs, RUN_AGAIN};
+use super::migrate::{self, format_1};
+use super::stale::{EnrolmentInputs, RUN_AGAIN, SUITE_CHANGED};
+use crate::report::RESULTS;
 use crate::score::AuthorRule;
 use engine::files::read_json;
 use engine::grade::hash_of_this_program;
@@ -55,11 +57,24 @@ impl BatchManifest {
     pub fn read(folder: &Path) -> Result<BatchManifest> {
         let path = folder.join(MANIFEST);
         ensure!(
+            path.exists() || !folder.join(RESULTS).exists(),
+            "{0} has no {MANIFEST}, and {RESULTS} alone cannot show that its grades are current. \
+             Use the whole folder that `grader batch` wrote, or run `grader batch` again with \
+             --out {0}, which keeps the marks there",
+            folder.display()
+        );
+        ensure!(
             path.exists(),
             "{} is not a batch's folder: it has no {MANIFEST}",
             folder.display()
         );
         read_json(&path).with_context(|| format!("{} is damaged: {RUN_AGAIN}", path.display()))
+    }
+
+    /// The paths that students' code must not see, for the batch in `folder`.
+    pub fn secrets(&self, folder: &Path) -> Vec<PathBuf> {
+        let inputs = [&self.class].into_iter().chain(&self.roster).chain(&self.groups);
+        inputs.cloned().chain([folder.to_owned()]).collect()
     }
 
     /// Whether the suite, and every file that it was given, is still there.
@@ -120,7 +135,8 @@ pub struct FinishedRun {
 impl FinishedRun {
     /// The finished run in a batch's folder.
     pub fn read(folder: &Path) -> Result<FinishedRun> {
-        read_json(&folder.join(FINISHED_RUN)).ok().with_context(|| {
+        let path = folder.join(FINISHED_RUN);
+        read_json(&path).ok().or_else(|| format_1::read_run(&path)).with_context(|| {
             format!(
                 "{} holds no finished batch: run `grader batch` into it again",
                 folder.display()
@@ -133,19 +149,35 @@ impl FinishedRun {
         Ok(self.grader_hash != hash_of_this_program()?)
     }
 
-    /// The suite, or `None` if it is gone. It is an error if the user has changed it since.
-    pub fn suite(&self, catalog: &Catalog, manifest: &BatchManifest) -> Result<Option<Suite>> {
+    /// The suite that graded the class in `folder`. It is an error if it has changed since.
+    pub fn suite(
+        &self,
+        catalog: &'static Catalog,
+        folder: &Path,
+        manifest: &BatchManifest,
+    ) -> Result<Suite> {
+        let suite = suite::load(catalog, &manifest.suite, &manifest.overrides)?;
+        if suite::hash(&suite) != self.suite_hash {
+            ensure!(self.is_from_another_release()?, "{SUITE_CHANGED}: {RUN_AGAIN}");
+            migrate::suite::check(catalog, folder, manifest, self, &suite)?;
+        }
+        Ok(suite)
+    }
+
+    /// Like [`FinishedRun::suite`], where no code has to run. `None` if the suite is gone.
+    pub fn suite_for_export(
+        &self,
+        catalog: &'static Catalog,
+        folder: &Path,
+        manifest: &BatchManifest,
+    ) -> Result<Option<Suite>> {
         if !manifest.has_suite(catalog) {
             return Ok(None);
         }
-        let suite = suite::load(catalog, &manifest.suite, &manifest.overrides)?;
-        if suite::hash(&suite) == self.suite_hash {
-            return Ok(Some(suite));
-        }
         // A built-in suite changes with the grader, and an upgrade must not lock a folder.
-        let is_upgrade =
-            suite::is_built_in(catalog, &manifest.suite) && self.is_from_another_release()?;
-        ensure!(is_upgrade, "the suite has changed since the class was graded: {RUN_AGAIN}");
-        Ok(Some(suite))
+        if suite::is_built_in(catalog, &manifest.suite) && self.is_from_another_release()? {
+            return Ok(Some(suite::load(catalog, &manifest.suite, &manifest.overrides)?));
+        }
+        self.suite(catalog, folder, manifest).map(Some)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::publish::publish;
 use super::store::{graded_ids, read_records};
-use super::{BatchManifest, FinishedRun, Store, patches, stored_rubric};
+use super::{BatchManifest, FinishedRun, Store, migrate, patches};
 use crate::marks::log::Log;
 use crate::marks::{self, CopyHashes, MarkEdit, MarkStore, SheetCopies, retry_on_conflict};
 use engine::files::{read_json, write_whole};
@@ -55,7 +55,7 @@ impl ShardFolder<'_> {
 
 /// Copies the records, sources and marks of `folders` into `out`, and scores the whole class.
 pub fn merge(
-    catalog: &Catalog,
+    catalog: &'static Catalog,
     folders: &[PathBuf],
     out: &Path,
     progress: &dyn Progress,
@@ -73,7 +73,10 @@ pub fn merge(
     check_none_missing(first, &shards)?;
 
     let manifest = BatchManifest::read(first.path)?;
-    let suite = first.run.suite(catalog, &manifest)?;
+    let mut suite = None;
+    for folder in &shards {
+        suite = folder.run.suite_for_export(catalog, folder.path, &manifest)?;
+    }
     let mut sources = Vec::new();
     let mut records = Vec::new();
     for folder in &shards {
@@ -83,7 +86,7 @@ pub fn merge(
         sources.push((store, own_records));
     }
     let paths: Vec<_> = shards.iter().map(|folder| folder.path).collect();
-    let rubric = stored_rubric::of(&first.run, suite.as_ref(), &paths, &records)?;
+    let rubric = migrate::rubric::of(&first.run, suite.as_ref(), &paths, &records)?;
 
     let merged = Store::claim(out, &manifest)?;
     merged.mark_unfinished()?;

@@ -2,11 +2,11 @@
 
 mod annotations;
 mod export;
-mod format_1;
 mod graded;
 mod identical;
 mod manifest;
 mod merge;
+mod migrate;
 mod moves;
 mod patches;
 mod publish;
@@ -14,7 +14,6 @@ mod refresh;
 mod replay;
 mod stale;
 mod store;
-mod stored_rubric;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -34,8 +33,8 @@ use rayon::prelude::*;
 pub use refresh::refresh;
 pub use replay::{Replay, replay};
 use stale::EnrolmentInputs;
-use store::Store;
 pub use store::sources_path;
+use store::{Store, stored_submission};
 
 use super::pipeline::{Graded, HuntPlan, Pipeline};
 use crate::score::AuthorRule;
@@ -89,6 +88,8 @@ pub struct Batch {
     enrolment_inputs: EnrolmentInputs,
     /// The students whom `--only` leaves out, and who are not graded with this suite.
     outdated: Vec<String>,
+    /// The hash that the saved records have for this suite. Another release's differs from ours.
+    saved_suite_hash: String,
     /// Flags that the last run into this folder had, and this one does not.
     dropped_flags: Vec<&'static str>,
     store: Store,
@@ -122,11 +123,10 @@ impl Batch {
              again, or add --fresh to drop them",
             list(&dropped_rules, LATE_FLAGS.len())
         );
+        let last_run = last_run_with(catalog, &suite, &options);
         let store = Store::claim(&options.out, &manifest)?;
 
-        let secrets = [&options.class, &options.out].into_iter();
-        let secrets = secrets.chain(&options.roster).chain(&options.groups).cloned();
-        let mut grader = Grader::new(catalog, suite, secrets)?
+        let mut grader = Grader::new(catalog, suite, manifest.secrets(&options.out))?
             .with_grader_hash()?
             .with_lanes_for(class.entries.len());
         grader.has_full_limits = options.full_limits;
@@ -136,7 +136,8 @@ impl Batch {
              change your files. `grader doctor` says more; --allow-unsandboxed grades anyway"
         );
         let pipeline = Pipeline::new(grader);
-        let outdated = outdated_ids(&options, &class, &pipeline.suite_hash);
+        let outdated = outdated_ids(&options, &class, last_run.as_ref());
+        let saved_suite_hash = last_run.map_or(pipeline.suite_hash.clone(), |run| run.suite_hash);
         Ok(Batch {
             options,
             pipeline,
@@ -144,6 +145,7 @@ impl Batch {
             enrolment,
             enrolment_inputs,
             outdated,
+            saved_suite_hash,
             dropped_flags,
             store,
         })
@@ -192,19 +194,34 @@ impl Batch {
 
     /// `None` for a student whom this run leaves out, and who has no saved record.
     fn grade_one(&self, entry: &Entry) -> Result<Option<Graded>> {
-        let saved = self.store.record(&entry.id, &self.pipeline.suite_hash);
+        let saved = self.store.record(&entry.id, &self.saved_suite_hash);
         if !self.options.includes(&entry.id) {
-            return Ok(saved.map(|record| Graded { record, submission: None, was_run: false }));
+            return saved.map(|record| self.keep(record)).transpose();
         }
         let is_regrade = self.options.fresh || !self.options.only.is_empty();
         let reusable = if is_regrade { None } else { saved.as_ref() };
-        let spec = &self.pipeline.grader.suite.build;
-        let mut graded = self.pipeline.grade(&entry.id, || entry.load(spec), reusable, &|| ());
+        let mut unopened_hash = String::new();
+        let unpack = || {
+            let mut submission = entry.load(&self.pipeline.grader.suite.build);
+            unopened_hash = migrate::keep_version(&mut submission, saved.as_ref());
+            submission
+        };
+        let mut graded = self.pipeline.grade(&entry.id, unpack, reusable, &|| ());
+        graded.record.unopened_hash = unopened_hash;
         // The files are dropped here, because a large class does not fit in memory.
         if let Some(submission) = graded.submission.take() {
             self.store.save_graded(&graded.record, &submission.work, saved.as_ref())?;
         }
         Ok(Some(graded))
+    }
+
+    /// Keeps the record of a student whom `--only` leaves out, with its hunt.
+    fn keep(&self, mut record: Record) -> Result<Graded> {
+        if let Some(hunt) = &mut record.hunt {
+            hunt.suite_hash.clone_from(&self.pipeline.suite_hash);
+            self.store.save(&record)?;
+        }
+        Ok(Graded { record, submission: None, was_run: false })
     }
 
     fn needs_hunt(&self, record: &Record) -> bool {
@@ -227,8 +244,11 @@ impl Batch {
         let entries = &self.class.entries;
         let place = entries.binary_search_by(|entry| entry.id.cmp(&record.id));
         let entry = &entries[place.expect("each record was made from an entry")];
-        let spec = &self.pipeline.grader.suite.build;
-        self.pipeline.hunt(|| entry.load(spec), record, HuntPlan::FailedParts);
+        // The stored sources may have been edited, or be on a disk that ignores letter case.
+        let stored = stored_submission(self.store.root(), record).ok();
+        let stored = stored.filter(|it| it.work.version() == record.cache_key.submission);
+        let files = || stored.unwrap_or_else(|| entry.load(&self.pipeline.grader.suite.build));
+        self.pipeline.hunt(files, record, HuntPlan::FailedParts);
         if let Some(HuntRecord { result: HuntResult::Found(first), feedback, .. }) =
             &mut record.hunt
         {
@@ -282,12 +302,29 @@ fn read_class(
     Ok((listed, enrolment))
 }
 
-/// The students whom `--only` leaves out, unless the last run graded them with this suite.
-fn outdated_ids(options: &BatchOptions, class: &Class, suite_hash: &str) -> Vec<String> {
+/// For `--only`, the folder's last run, if it had this suite.
+fn last_run_with(
+    catalog: &'static Catalog,
+    suite: &Suite,
+    options: &BatchOptions,
+) -> Option<FinishedRun> {
+    if options.only.is_empty() {
+        return None;
+    }
+    let run = FinishedRun::read(&options.out).ok()?;
+    let hash = suite::hash(suite);
+    if run.suite_hash == hash {
+        return Some(run);
+    }
+    let last_suite =
+        run.suite(catalog, &options.out, &BatchManifest::read(&options.out).ok()?).ok()?;
+    (suite::hash(&last_suite) == hash).then_some(run)
+}
+
+/// The students whom `--only` leaves out, unless the `last` run with this suite graded them.
+fn outdated_ids(options: &BatchOptions, class: &Class, last: Option<&FinishedRun>) -> Vec<String> {
     let mut up_to_date = HashSet::new();
-    if let Ok(last) = FinishedRun::read(&options.out)
-        && last.suite_hash == suite_hash
-    {
+    if let Some(last) = last {
         up_to_date.extend(last.enrolment.share(last.shard).map(|member| member.id.clone()));
         up_to_date.retain(|id| !last.outdated.contains(id));
     }

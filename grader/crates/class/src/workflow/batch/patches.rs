@@ -9,13 +9,13 @@ use similar::TextDiff;
 
 use super::annotations::StoredFile;
 use super::stale::RUN_AGAIN;
-use super::store::read_sources;
+use super::store::stored_submission;
 use crate::marks::log::{Log, Mark};
 use crate::workflow::pipeline::{HuntPlan, Pipeline};
 use engine::files::{read_json, write_whole};
 use model::text::quote;
 use model::{
-    Marks, NoProgress, Notice, Outcome, Patch, PatchResult, Record, ScoreNotice, Submission, Work,
+    Marks, NoProgress, Outcome, Patch, PatchResult, Record, ScoreNotice, Submission, Work,
     fingerprint,
 };
 
@@ -24,26 +24,32 @@ const PATCHED: &str = "patched";
 
 /// The student's submission, with a patch if there is one. The stored sources do not change.
 pub fn submission(root: &Path, original: &Record, patch: Option<&Patch>) -> Result<Submission> {
-    let mut files = read_sources(root, original)?;
-    for (path, text) in patch.iter().flat_map(|patch| &patch.files) {
-        if files.get(path).is_some() {
-            files.insert(path, text.clone());
+    let mut submission = stored_submission(root, original)?;
+    if let (Work::Sources(files), Some(patch)) = (&mut submission.work, patch) {
+        for (path, text) in &patch.files {
+            if files.get(path).is_some() {
+                files.insert(path, text.clone());
+            }
         }
     }
-    let mut notices = original.notices.clone();
-    notices.retain(|notice| matches!(notice, Notice::Intake(_)));
-    Ok(Submission { id: original.id.clone(), work: Work::Sources(files), notices })
+    Ok(submission)
 }
 
-/// Grades a patched copy, and saves its record.
-pub fn grade(pipeline: &Pipeline, root: &Path, original: &Record, patch: &Patch) -> Result<()> {
+/// Grades a patched copy, and saves its record. `suite_hash` is the one that the folder has.
+pub fn grade(
+    pipeline: &Pipeline,
+    root: &Path,
+    suite_hash: &str,
+    original: &Record,
+    patch: &Patch,
+) -> Result<()> {
     let patched = submission(root, original, Some(patch))?;
     let mut record = pipeline.run(&original.id, || patched.clone(), HuntPlan::Nowhere, &NoProgress);
     record.hunt = None;
     if pipeline.needs_hunt(&record) {
         pipeline.hunt(|| patched, &mut record, HuntPlan::FailedParts);
     }
-    write_whole(&record_path(root, &pipeline.suite_hash, patch), serde_json::to_vec(&record)?)
+    write_whole(&record_path(root, suite_hash, patch), serde_json::to_vec(&record)?)
 }
 
 /// Grades each live patch that has no record from this suite and this grader.
@@ -55,7 +61,7 @@ pub fn grade_missing(pipeline: &Pipeline, root: &Path, records: &[Record]) -> Re
             && !read_json(&record_path(root, &pipeline.suite_hash, patch))
                 .is_ok_and(|saved| is_current(&saved, original))
         {
-            grade(pipeline, root, original, patch)?;
+            grade(pipeline, root, &pipeline.suite_hash, original, patch)?;
         }
     }
     Ok(())

@@ -4,15 +4,15 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun, MANIFEST};
+use super::manifest::{BatchManifest, FinishedRun};
 use super::merge::check_shards_marks;
+use super::migrate::{self, format_1};
 use super::publish::{publish, read_results, score_class};
 use super::stale::{Comparison, RUN_AGAIN};
-use super::store::{RECORDS, Store, graded_ids, read_records};
-use super::stored_rubric;
+use super::store::{Store, graded_ids, read_records};
 use crate::marks::{self, MarkStore};
 use engine::problem::Catalog;
-use model::text::{list, quote};
+use model::text::list;
 use model::{Move, Record, Results, Rubric};
 
 /// Results that are up to date.
@@ -26,23 +26,13 @@ pub struct Refreshed {
 /// Checks that nothing in `folder` is outdated or damaged, and takes in any new marks.
 ///
 /// If `only` has ids, the other students' submissions may be outdated.
-pub fn refresh(catalog: &Catalog, folder: &Path, only: &[String]) -> Result<Refreshed> {
-    if ![MANIFEST, FINISHED_RUN, RECORDS].iter().any(|name| folder.join(name).exists()) {
-        let warning = format!(
-            "{} has no {MANIFEST}, so its results are used as stored, and no marks are read",
-            folder.display()
-        );
-        return as_stored(folder, vec![warning]);
-    }
+pub fn refresh(catalog: &'static Catalog, folder: &Path, only: &[String]) -> Result<Refreshed> {
     let manifest = BatchManifest::read(folder)?;
     let run = FinishedRun::read(folder)?;
     let records = read_records(folder, &run)?;
     let wanted = wanted_records(&run, &records, only);
     check_none_left_out(&run, &wanted)?;
-    // Format 1, which has no hash of the grader, does not say whom `--only` left out.
-    if run.grader_hash.is_empty() {
-        check_same_suite(&wanted)?;
-    }
+    format_1::check_one_suite(&run, &wanted)?;
 
     let mut warnings = Vec::new();
     if run.is_from_another_release()? {
@@ -52,7 +42,7 @@ pub fn refresh(catalog: &Catalog, folder: &Path, only: &[String]) -> Result<Refr
             folder.display()
         ));
     }
-    let suite = run.suite(catalog, &manifest)?;
+    let suite = run.suite_for_export(catalog, folder, &manifest)?;
     match &suite {
         Some(suite) => {
             let comparison =
@@ -66,20 +56,18 @@ pub fn refresh(catalog: &Catalog, folder: &Path, only: &[String]) -> Result<Refr
         )),
     }
     let is_same_revision = run.sheets == marks::revision(folder)?.to_string();
-    let rubric = match stored_rubric::of(&run, suite.as_ref(), &[folder], &records) {
+    let rubric = match migrate::rubric::of(&run, suite.as_ref(), &[folder], &records) {
         Ok(rubric) => rubric,
         // With no new marks, nothing has to be scored.
-        Err(_) if is_same_revision => return as_stored(folder, warnings),
+        Err(_) if is_same_revision => {
+            return Ok(Refreshed { results: read_results(folder)?, moves: None, warnings });
+        }
         Err(error) => return Err(error),
     };
     check_shards_marks(folder, &rubric)?;
     let mut refreshed = take_in_marks(folder, &manifest, &run, &rubric, &records)?;
     refreshed.warnings.splice(0..0, warnings);
     Ok(refreshed)
-}
-
-fn as_stored(folder: &Path, warnings: Vec<String>) -> Result<Refreshed> {
-    Ok(Refreshed { results: read_results(folder)?, moves: None, warnings })
 }
 
 /// The records that the grades of the students in `only` rest on. Empty means everyone.
@@ -102,21 +90,6 @@ fn check_none_left_out(run: &FinishedRun, wanted: &[&Record]) -> Result<()> {
          --only",
         list(outdated, 3)
     );
-    Ok(())
-}
-
-fn check_same_suite(records: &[&Record]) -> Result<()> {
-    let Some(first) = records.first() else { return Ok(()) };
-    for record in records {
-        let keys = record.cases.iter().map(|case| &case.key);
-        ensure!(
-            record.cache_key.rules == first.cache_key.rules
-                && keys.eq(first.cases.iter().map(|case| &case.key)),
-            "{} and {} were graded with different suites: {RUN_AGAIN} without --only",
-            quote(&first.id),
-            quote(&record.id)
-        );
-    }
     Ok(())
 }
 

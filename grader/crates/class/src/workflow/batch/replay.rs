@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::store::{read_record, sources_path};
+use super::migrate::format_1;
+use super::stale::SUITE_CHANGED;
+use super::store::sources_path;
 use super::{BatchManifest, FinishedRun, read_results};
 use engine::grade::{CheckResult, Grader, Runner};
 use engine::judge::PreparedCase;
 use engine::problem::Catalog;
 use engine::{intake, suite};
 use model::text::quote;
-use model::{CaseResult, Contents, Record, SubmissionResult, Suite};
+use model::{CaseResult, Suite};
 
 /// One case, run again.
 pub struct Replay {
@@ -37,9 +39,11 @@ pub fn replay(catalog: &'static Catalog, folder: &Path, id: &str, case: &str) ->
         Some(run) => warning(run, &suite)?,
         None => Some("the last batch did not finish, so the sources may be newer than the grades"),
     };
-    let sources = sources_path(folder, &author(folder, &run.unwrap_or_default(), &student));
+    let author = run.and_then(|mut run| run.authors.remove(id));
+    let sources =
+        sources_path(folder, &author.unwrap_or_else(|| format_1::author(folder, &student)));
     let submission = intake::submission(&sources, &suite.build)?;
-    let grader = Grader::new(catalog, suite, [manifest.class, folder.to_owned()])?;
+    let grader = Grader::new(catalog, suite, manifest.secrets(folder))?;
     let task = grader.find_task(case)?;
     let part = grader.part_of(task);
     Ok(Replay {
@@ -53,28 +57,6 @@ pub fn replay(catalog: &'static Catalog, folder: &Path, id: &str, case: &str) ->
     })
 }
 
-/// The member of the student's group whose code their grade is for.
-fn author(folder: &Path, run: &FinishedRun, student: &SubmissionResult) -> String {
-    if let Some(author) = run.authors.get(&student.id) {
-        return author.clone();
-    }
-    // Format 1 does not name the author. It is the first member whose record has these verdicts.
-    let mut group = student.partners.clone();
-    group.push(student.id.clone());
-    group.sort();
-    for id in group {
-        if read_record(folder, &id).is_ok_and(|record| is_graded_on(student, &record)) {
-            return id;
-        }
-    }
-    student.id.clone()
-}
-
-fn is_graded_on(student: &SubmissionResult, record: &Record) -> bool {
-    let recorded = record.cases.iter().map(|case| case.outcome.verdict());
-    record.contents == Contents::Code && recorded.eq(student.cases.iter().map(|case| case.verdict))
-}
-
 /// Why the case may end differently than it did in the batch.
 fn warning(run: &FinishedRun, suite: &Suite) -> Result<Option<&'static str>> {
     if run.is_from_another_release()? {
@@ -83,7 +65,7 @@ fn warning(run: &FinishedRun, suite: &Suite) -> Result<Option<&'static str>> {
              release has it",
         ))
     } else if suite::hash(suite) != run.suite_hash {
-        Ok(Some("the suite has changed since the class was graded"))
+        Ok(Some(SUITE_CHANGED))
     } else {
         Ok(None)
     }

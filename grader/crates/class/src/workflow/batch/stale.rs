@@ -11,14 +11,18 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun};
-use super::read_class;
+use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun, MANIFEST};
+use super::store::{LOCK, RECORDS, SOURCES};
+use super::{migrate, read_class};
+use crate::report::{RESULTS, WRITTEN};
 use engine::intake::Entry;
 use model::text::{list, quote};
 use model::{Enrolment, GradingNotice, LateRules, Member, Notice, Record, Suite, fingerprint};
 
 /// What to do about anything that is outdated.
 pub const RUN_AGAIN: &str = "run `grader batch` again";
+/// The commonest reason for that.
+pub const SUITE_CHANGED: &str = "the suite has changed since the class was graded";
 
 /// Hashes of what the enrolment was made from, for when the class is gone and it cannot be remade.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -86,7 +90,7 @@ impl Comparison<'_> {
         }
         let Some(change) = self.first_change()? else { return Ok(Vec::new()) };
         // Another release may read the same files differently, and an upgrade is not staleness.
-        if self.run.is_from_another_release()? && !self.is_any_input_newer() {
+        if self.run.is_from_another_release()? && are_older_than_batch(self.inputs(), self.folder) {
             return Ok(vec![format!(
                 "this release reads the class differently ({change}), but the stored grades are \
                  used. To apply that, {RUN_AGAIN}"
@@ -143,27 +147,41 @@ impl Comparison<'_> {
         if record.notices.iter().any(is_grader_failure) {
             return false;
         }
-        fingerprint(&entry.load(&self.suite.build).work) != record.cache_key.submission
+        let mut submission = entry.load(&self.suite.build);
+        migrate::keep_version(&mut submission, Some(record));
+        submission.work.version() != record.cache_key.submission
     }
 
-    /// Whether the suite, the class, the roster or the groups were saved after the last run.
-    fn is_any_input_newer(&self) -> bool {
-        let finished = modified(&self.folder.join(FINISHED_RUN));
-        let folder = fs::canonicalize(self.folder).unwrap_or_default();
-        let mut inputs = vec![&self.manifest.class];
-        inputs.extend(self.tables());
+    /// The class, the roster, the groups and the suite, which has the late rules.
+    fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
         // A built-in suite has a name in place of a path.
-        if self.manifest.suite.is_absolute() {
-            inputs.push(&self.manifest.suite);
-        }
-        for input in inputs {
-            let walk = WalkDir::new(input).into_iter().filter_entry(|entry| entry.path() != folder);
-            if walk.flatten().any(|entry| modified(entry.path()) > finished) {
-                return true;
-            }
-        }
-        false
+        let suite = Some(&self.manifest.suite).filter(|path| path.is_absolute());
+        self.tables().chain([&self.manifest.class]).chain(suite)
     }
+}
+
+/// Whether the files' times show that nothing in `inputs` was saved after the last batch began.
+pub fn are_older_than_batch<'a>(
+    mut inputs: impl Iterator<Item = &'a PathBuf>,
+    folder: &Path,
+) -> bool {
+    let Some(began) = start_time(folder) else { return false };
+    let folder = fs::canonicalize(folder).unwrap_or_default();
+    inputs.all(|input| {
+        let walk = WalkDir::new(input).into_iter().filter_entry(|entry| entry.path() != folder);
+        walk.flatten().all(|entry| modified(entry.path()) <= Some(began))
+    })
+}
+
+/// `None` unless the folder's times are in the order in which a batch writes. A copy's seldom are.
+fn start_time(folder: &Path) -> Option<SystemTime> {
+    let time = |name| modified(&folder.join(name));
+    let finished = time(FINISHED_RUN);
+    let is_finished_last =
+        WRITTEN.into_iter().chain([MANIFEST, RECORDS]).all(|it| time(it) <= finished);
+    time(LOCK).filter(|&began| {
+        is_finished_last && Some(began) < finished && time(SOURCES) < time(RESULTS)
+    })
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {

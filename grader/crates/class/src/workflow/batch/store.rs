@@ -7,17 +7,20 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::format_1::StoredRecord;
 use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun, MANIFEST};
+use super::migrate::format_1;
 use super::stale::RUN_AGAIN;
 use crate::report;
 use engine::files::{UNFINISHED, read_json, write_tree, write_whole};
 use model::text::quote;
-use model::{Record, Tree, Work};
+use model::{Notice, Record, Submission, Tree, Work};
 
 /// The folder of the students' records.
 pub const RECORDS: &str = "records";
-const SOURCES: &str = "sources";
+/// The folder of the students' cleaned sources.
+pub const SOURCES: &str = "sources";
+/// The file that a writer locks. Its time is when the last writer began.
+pub const LOCK: &str = ".lock";
 
 /// A batch's folder, locked for writing.
 pub struct Store {
@@ -33,7 +36,7 @@ impl Store {
         fs::create_dir_all(root).with_context(|| format!("cannot create {shown}"))?;
         check_is_ours(root, manifest)?;
         let lock =
-            File::create(root.join(".lock")).with_context(|| format!("cannot write to {shown}"))?;
+            File::create(root.join(LOCK)).with_context(|| format!("cannot write to {shown}"))?;
         // Some network file systems have no locks, which is no reason to refuse to grade.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             bail!("another batch is writing to {shown}; wait for it, or give --out another folder");
@@ -157,10 +160,7 @@ fn read_record_for_suite(root: &Path, id: &str, suite_hash: &str) -> Result<Reco
 /// A student's record in the batch's folder `root`, in any released format.
 pub fn read_record(root: &Path, id: &str) -> Result<Record> {
     let path = record_path(root, id);
-    read_json(&path).or_else(|error| match read_json::<StoredRecord>(&path) {
-        Ok(stored) => Ok(stored.into()),
-        Err(_) => Err(error),
-    })
+    read_json(&path).or_else(|error| format_1::read_record(&path).ok_or(error))
 }
 
 /// The folder that holds a student's cleaned sources.
@@ -203,6 +203,17 @@ pub fn read_sources(root: &Path, record: &Record) -> Result<Tree> {
     let folder = sources_path(root, &record.id);
     read_files(&folder, &record.sources)
         .with_context(|| format!("cannot read {}", folder.display()))
+}
+
+/// The submission that `record` was made from, without unpacking it again.
+pub fn stored_submission(root: &Path, record: &Record) -> Result<Submission> {
+    let mut notices = record.notices.clone();
+    notices.retain(|notice| matches!(notice, Notice::Intake(_)));
+    Ok(Submission {
+        id: record.id.clone(),
+        work: Work::Sources(read_sources(root, record)?),
+        notices,
+    })
 }
 
 fn read_files(folder: &Path, paths: &[String]) -> Result<Tree> {

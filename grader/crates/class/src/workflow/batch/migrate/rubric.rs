@@ -4,11 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::manifest::FinishedRun;
-use super::publish::read_results;
-use super::stale::RUN_AGAIN;
 use crate::score;
-use engine::suite;
+use crate::workflow::batch::manifest::FinishedRun;
+use crate::workflow::batch::publish::read_results;
+use crate::workflow::batch::stale::RUN_AGAIN;
 use model::text::quote;
 use model::{
     Marks, PartResult, Record, Rubric, RubricPart, Scoring, SubmissionResult, Suite, Verdict,
@@ -25,9 +24,6 @@ pub fn of(
         return Ok(rubric.clone());
     }
     let suite = suite.context("the suite is gone, and the class cannot be scored without it")?;
-    if suite::hash(suite) == run.suite_hash {
-        return Ok(Rubric::from(suite));
-    }
     let mut stored = Vec::new();
     for folder in folders {
         let results = read_results(folder)?;
@@ -38,9 +34,19 @@ pub fn of(
         );
         stored.extend(results.submissions);
     }
-    let rubric = rebuild(&stored, Rubric::from(suite));
-    check_same_scores(&rubric, run, records, &stored)?;
-    Ok(rubric)
+    let current = Rubric::from(suite);
+    let rebuilt = rebuild(&stored, current.clone());
+    let has_same_parts = current.parts.iter().map(outline).eq(rebuilt.parts.iter().map(outline));
+    if has_same_parts && check_same_scores(&current, run, records, &stored).is_ok() {
+        return Ok(current);
+    }
+    check_same_scores(&rebuilt, run, records, &stored)?;
+    Ok(rebuilt)
+}
+
+/// What results show of a part.
+fn outline(part: &RubricPart) -> impl PartialEq {
+    (&part.name, part.points, part.manual, part.bonus, part.hidden, part.advisory, &part.checks)
 }
 
 /// Results do not show the deductions, or which parts are for each person. `current` gives those.
