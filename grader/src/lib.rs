@@ -5,9 +5,11 @@
 
 mod cli;
 
+pub use class::Results;
+pub use class::platform::Platform;
 pub use model::{
     CaseResult, DeductionResult, Diagnosis, Explanation, Judgement, LatePenalty, PartResult,
-    PendingReason, Platform, Results, Student, SubmissionResult, Verdict,
+    PendingReason, Student, SubmissionResult, Verdict,
 };
 
 /// Judges one output on its merits, by the rules of a built-in assignment.

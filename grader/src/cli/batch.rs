@@ -8,12 +8,12 @@ use super::args::{Jobs, SuiteArg};
 use super::exit::{Exit, PendingPolicy};
 use super::progress::Bar;
 use super::streams::show;
-use class::platform::canvas;
+use class::platform::{self, canvas};
 use class::report::terminal;
+use class::roster::Shard;
 use class::workflow::batch::{self, BatchOptions};
 use courses::catalog;
 use engine::suite::SuiteOverrides;
-use model::Shard;
 
 /// Grade a class
 ///
@@ -27,7 +27,7 @@ use model::Shard;
 pub struct Batch {
     #[command(flatten)]
     suite: SuiteArg,
-    /// A folder or an archive of submissions, or a download from Canvas, Moodle, Gradescope, Blackboard or Brightspace
+    #[arg(help = format!("A folder or an archive of submissions, or a download from {}", platform::names()))]
     submissions: PathBuf,
     /// The folder for grades, marks and feedback
     #[arg(long, value_name = "DIR")]

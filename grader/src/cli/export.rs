@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::exit::Exit;
 use super::streams::tell;
-use class::platform::upload::{Bonus, Format, Options};
+use class::platform::upload::{Bonus, Format, FormatKind, Options};
 use class::workflow::batch::{self, ExportRequest};
 use courses::catalog;
 use engine::files::write_whole;
@@ -55,8 +55,9 @@ impl Export {
     /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let Export { format, dir, roster, column, bonus, allow_pending, changed, only, out } = self;
-        let is_garbled = format.is_zip() && out.is_none() && io::stdout().is_terminal();
-        ensure!(!is_garbled, "{format} is a zip: name it with --out");
+        let is_garbled =
+            format.kind == FormatKind::FeedbackZip && out.is_none() && io::stdout().is_terminal();
+        ensure!(!is_garbled, "{} is a zip: name it with --out", format.name);
         ensure!(
             out.is_some() || !stdout_was_closed(),
             "the standard output is closed, so nothing was exported"

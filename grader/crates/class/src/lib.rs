@@ -5,6 +5,9 @@
 pub mod marks;
 pub mod platform;
 pub mod report;
+mod results;
 pub mod roster;
 pub mod score;
 pub mod workflow;
+
+pub use results::{Move, RESULTS_FORMAT, Results, Summary};

@@ -1,43 +1,12 @@
-//! The contents of `results.json`. Fields are only ever added, each with a default.
+//! One submission in `results.json`. Fields are only ever added, each with a default.
 
 use serde::{Deserialize, Serialize};
 
 use super::{
     AnnotatedFile, CodeLine, Explanation, FindingKind, Hints, Judgement, PatchResult,
-    PendingReason, Platform, Repair, RubricItem, Student, Verdict,
+    PendingReason, Repair, RubricItem, Student, Verdict,
 };
 use crate::text::points;
-
-/// The version of the format that this grader writes.
-pub const RESULTS_FORMAT: u32 = 1;
-
-/// A graded class.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Results {
-    /// The version of this file's format.
-    pub format: u32,
-    /// The suite's name.
-    pub assignment: String,
-    /// Fingerprint of the suite.
-    #[serde(default)]
-    pub suite: String,
-    /// The sandbox layers that were on.
-    #[serde(default)]
-    pub sandbox: Vec<String>,
-    /// The platform that the students' `platform_id`s come from.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub platform: Option<Platform>,
-    /// `K/N`, where this is only a share of the class.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub shard: Option<String>,
-    /// The students on the roster who submitted nothing.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub missing: Vec<String>,
-    /// Files in the class that belong to no submission.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub strays: Vec<String>,
-    pub submissions: Vec<SubmissionResult>,
-}
 
 /// One student's grade.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -269,13 +238,6 @@ impl CaseResult {
     /// Whether it failed, and that cost points or a bonus.
     pub fn costs_points(&self) -> bool {
         self.verdict.is_failure() && !self.advisory && self.voided.is_none()
-    }
-}
-
-impl Results {
-    /// The highest `max_score` in the class.
-    pub fn max_score(&self) -> f64 {
-        self.submissions.iter().map(|result| result.max_score).fold(0.0, f64::max)
     }
 }
 

@@ -1,8 +1,6 @@
 //! What a long command tells its user, while it runs and when it ends.
 
-use std::time::Duration;
-
-use super::{Expectation, Results, SubmissionResult};
+use super::{Expectation, SubmissionResult};
 
 /// Hears how a long job is going, from any thread.
 pub trait Progress: Sync {
@@ -21,27 +19,6 @@ impl Progress for NoProgress {
     fn begin(&self, _doing: &'static str, _steps: usize) {}
     fn advance(&self) {}
     fn end(&self) {}
-}
-
-/// What one run of `batch` did.
-#[derive(Default)]
-pub struct Summary {
-    pub results: Results,
-    pub moves: Vec<Move>,
-    pub warnings: Vec<String>,
-    /// How many submissions had to be built and run.
-    pub regraded: usize,
-    /// The CPU time of everything that ran in the sandbox.
-    pub students_cpu: Duration,
-}
-
-/// A score that differs from the last run's.
-pub struct Move {
-    pub id: String,
-    pub old: f64,
-    /// `None` for a student who has gone.
-    pub new: Option<f64>,
-    pub why: String,
 }
 
 /// How well a suite tells right programs from wrong ones.

@@ -18,9 +18,11 @@ use super::files::{MARKS, Revision, SheetFiles, VOID};
 use super::log::{Entry, Log, LogWriter};
 use super::read::{Parsed, parse};
 use super::template::{EMPTY_VOID_SHEET, updated_sheet};
+use crate::Results;
+use crate::roster::Enrolment;
 use engine::files::{UNFINISHED, write_whole};
 use model::text::excerpt;
-use model::{Enrolment, Marks, Results, Rubric};
+use model::{Marks, Rubric};
 
 /// How many times [`retry_on_conflict`] tries.
 const MAX_ATTEMPTS: usize = 5;

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use super::columns::{COMMENT, Column, ColumnKind, ID, REASON, VERSION, columns};
 use super::files::MARKS;
 use super::read::Parsed;
+use crate::Results;
 use engine::table::Sheet;
-use model::{Marks, Results, Rubric, SubmissionResult, version_label};
+use model::{Marks, Rubric, SubmissionResult, version_label};
 
 /// A `void.csv` that voids nothing.
 pub const EMPTY_VOID_SHEET: &str = "case,reason\n";

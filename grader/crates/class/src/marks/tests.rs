@@ -5,9 +5,10 @@ use std::fs;
 use tempfile::TempDir;
 
 use super::{ApplyError, MarkEdit, MarkStore, SheetCopies, retry_on_conflict, revision};
+use crate::Results;
 use crate::score::samples::{record, rubric};
 use crate::score::{marked, unmarked};
-use model::{Marks, Outcome, Results, Rubric, fingerprint};
+use model::{Marks, Outcome, Rubric, fingerprint};
 
 fn folder_with(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail};
 
-use super::brightspace;
+use super::Platform;
 use super::gradebook::{Gradebook, Table};
-use super::upload::Options;
+use super::upload::UploadRequest;
 use engine::table::Sheet;
 use model::text::{list, points, quote};
 
@@ -22,26 +22,26 @@ pub struct GradeColumn {
 
 impl GradeColumn {
     /// Looks for the column to the right of `last_identity_heading`.
-    pub fn find(
-        gradebook: &mut Gradebook,
-        last_identity_heading: &str,
-        options: &Options,
-    ) -> Result<GradeColumn> {
+    pub fn find(gradebook: &mut Gradebook, last_identity_heading: &str) -> Result<GradeColumn> {
+        let UploadRequest { format, results, options, .. } = gradebook.request;
+        let platform = format.platform();
         let sheet = gradebook.sheet;
         let identity_columns = sheet.column(last_identity_heading).unwrap_or_default() + 1;
         let identity = &sheet.headings()[..identity_columns];
-        if let Some(heading) = identity.iter().find(|heading| title(heading) != *heading) {
+        if let Some(heading) = identity.iter().find(|heading| title(platform, heading) != *heading)
+        {
             bail!(
                 "in {}, {} is left of the students' ids: keep the export's order of columns",
                 sheet.name,
                 quote(heading)
             );
         }
-        let wanted = options.column_title(gradebook.results);
+        let wanted = options.column_title(results);
         let candidates: Vec<usize> = (identity_columns..sheet.headings().len())
             .filter(|&column| !is_total(&sheet.headings()[column]))
             .collect();
-        let matching = columns_where(sheet, &candidates, |heading| is_called(heading, wanted));
+        let matching =
+            columns_where(sheet, &candidates, |heading| is_called(platform, heading, wanted));
         if let [index] = matching[..] {
             let heading = sheet.headings()[index].clone();
             gradebook.upload.column = Some(heading.clone());
@@ -54,7 +54,7 @@ impl GradeColumn {
                 list_headings(sheet, &matching)
             );
         }
-        let near = columns_where(sheet, &candidates, |heading| is_near(heading, wanted));
+        let near = columns_where(sheet, &candidates, |heading| is_near(platform, heading, wanted));
         if !near.is_empty() {
             bail!(
                 "no column of {} is called exactly {}. The nearest are {}: give the whole title \
@@ -64,7 +64,8 @@ impl GradeColumn {
                 list_headings(sheet, &near)
             );
         }
-        let assignments = columns_where(sheet, &candidates, is_assignment);
+        let assignments =
+            columns_where(sheet, &candidates, |heading| is_assignment(platform, heading));
         if options.column.is_none() && !assignments.is_empty() {
             bail!(
                 "no column of {} is called {}: choose one of {} with --column, or name a new one",
@@ -110,14 +111,14 @@ impl GradeColumn {
 }
 
 /// Whether `wanted` is the column's whole heading, or its title apart from case and punctuation.
-pub fn is_called(heading: &str, wanted: &str) -> bool {
+pub fn is_called(platform: Option<Platform>, heading: &str, wanted: &str) -> bool {
     heading.trim().eq_ignore_ascii_case(wanted.trim())
-        || simplify(title(heading)) == simplify(wanted)
+        || simplify(title(platform, heading)) == simplify(wanted)
 }
 
 /// Whether a person who wrote `wanted` may have meant this column.
-fn is_near(heading: &str, wanted: &str) -> bool {
-    let wanted_title = simplify(title(wanted)).replace('0', "");
+fn is_near(platform: Option<Platform>, heading: &str, wanted: &str) -> bool {
+    let wanted_title = simplify(title(platform, wanted)).replace('0', "");
     simplify(heading).replace('0', "").contains(&wanted_title)
 }
 
@@ -141,31 +142,14 @@ fn simplify(text: &str) -> String {
     simple
 }
 
-/// A heading without its ending: `(123)` on Canvas, `[Total Pts: 45 Score] |123` on Blackboard,
-/// and `Points Grade <...>` on Brightspace.
-fn title(heading: &str) -> &str {
-    if let Some(title) = brightspace::item_title(heading) {
-        return title;
-    }
-    if let Some((title, id)) = heading.rsplit_once('(')
-        && id.trim().strip_suffix(')').is_some_and(|id| id.parse::<u64>().is_ok())
-    {
-        return title;
-    }
-    if let Some((title, ending)) = heading.rsplit_once('[')
-        && ending.contains(['|', ':'])
-    {
-        return title;
-    }
-    match heading.rsplit_once('|') {
-        Some((title, id)) if id.trim().parse::<u64>().is_ok() => title,
-        _ => heading,
-    }
+/// A heading without the ending that the platform adds.
+fn title(platform: Option<Platform>, heading: &str) -> &str {
+    platform.and_then(|platform| platform.adapter().column_title(heading)).unwrap_or(heading)
 }
 
 /// Whether the heading has an assignment's id in it.
-fn is_assignment(heading: &str) -> bool {
-    heading.ends_with(')') || heading.contains('|') || brightspace::item_title(heading).is_some()
+fn is_assignment(platform: Option<Platform>, heading: &str) -> bool {
+    heading.ends_with(')') || heading.contains('|') || title(platform, heading) != heading
 }
 
 /// Whether the column is one that the platform works out, such as `Current Score`.

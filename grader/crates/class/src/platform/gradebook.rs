@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
 
-use super::upload::Upload;
+use super::upload::{Upload, UploadRequest};
 use crate::roster::Roster;
 use engine::table::{Sheet, csv};
+use model::SubmissionResult;
 use model::text::{points, quote};
-use model::{Results, SubmissionResult};
 
 /// Rows of cells, with the header first.
 pub type Table = Vec<Vec<String>>;
@@ -16,7 +16,7 @@ pub type Table = Vec<Vec<String>>;
 /// A platform's roster, with the result that belongs in each row.
 pub struct Gradebook<'a> {
     pub sheet: &'a Sheet,
-    pub results: &'a Results,
+    pub request: &'a UploadRequest<'a>,
     /// The result for each row of the sheet that has one.
     pub graded: BTreeMap<usize, &'a SubmissionResult>,
     /// Takes the warnings, and the students who are left out.
@@ -25,8 +25,12 @@ pub struct Gradebook<'a> {
 
 impl<'a> Gradebook<'a> {
     /// Finds each result's row. Students who have none are left out of `upload`.
-    pub fn new(results: &'a Results, roster: &'a Roster, upload: &'a mut Upload) -> Result<Self> {
-        let sheet = &roster.sheet;
+    pub fn new(
+        request: &'a UploadRequest,
+        roster: &'a Roster,
+        upload: &'a mut Upload,
+    ) -> Result<Self> {
+        let (sheet, results) = (&roster.sheet, request.results);
         let mut graded = BTreeMap::new();
         let mut unlisted = Vec::new();
         for result in &results.submissions {
@@ -48,7 +52,7 @@ impl<'a> Gradebook<'a> {
             ensure!(unlisted.is_empty(), "nobody who was graded is on {}", sheet.name);
         }
         upload.leave_out(unlisted, "because they are not on the roster");
-        Ok(Gradebook { sheet, results, graded, upload })
+        Ok(Gradebook { sheet, request, graded, upload })
     }
 
     /// Leaves out the students in the rows that `is_left_out` picks. `why` starts with "because".
@@ -65,7 +69,7 @@ impl<'a> Gradebook<'a> {
 
     /// Warns if the gradebook's maximum for the assignment is not the suite's.
     pub fn check_maximum(&mut self, maximum: f64) {
-        let suite_maximum = self.results.max_score();
+        let suite_maximum = self.request.results.max_score();
         if maximum != suite_maximum && !self.graded.is_empty() {
             self.upload.warnings.push(format!(
                 "the gradebook's maximum is {} and the suite's is {}; scores are not scaled",

@@ -3,9 +3,19 @@
 use anyhow::Result;
 use askama::Template;
 
+use super::upload::{Format, FormatKind};
+use crate::Results;
 use crate::report::view::StudentView;
 use model::text::{one_line, points};
-use model::{CaseResult, Results, Verdict};
+use model::{CaseResult, Verdict};
+
+/// It is for no one platform.
+pub const FORMAT: Format = Format {
+    name: "junit",
+    help: "JUnit XML, with a test suite for each student",
+    kind: FormatKind::Document,
+    write: |request, _| document(request.results),
+};
 
 #[derive(Template)]
 #[template(path = "junit.xml")]
@@ -62,8 +72,7 @@ impl Counts {
     }
 }
 
-/// The bytes of the XML file.
-pub fn document(results: &Results) -> Result<Vec<u8>> {
+fn document(results: &Results) -> Result<Vec<u8>> {
     let mut suites = Vec::new();
     for result in &results.submissions {
         let mut suite = test_suite(&StudentView::new(result));

@@ -1,16 +1,12 @@
-//! Course platforms. Each has a folder with its download, its roster and its upload.
+//! Course platforms. Each has one file, with its download, its roster and its upload.
 //!
-//! To add a platform:
-//!
-//! 1. Add its name to [`Platform`].
-//! 2. Make a folder like `blackboard/`, implement [`Adapter`] there, and list it in [`ADAPTERS`].
-//! 3. Add a variant to [`upload::Format`]. The compiler then shows where to call its `upload.rs`.
+//! To add one, write a file like `brightspace.rs`, and list it here: as a module, in [`Platform`]
+//! and in [`ADAPTERS`]. The commands' values and help follow from that.
 
 mod blackboard;
 mod brightspace;
 pub mod canvas;
 pub mod download;
-mod feedback;
 mod grade_column;
 mod gradebook;
 pub mod gradescope;
@@ -19,32 +15,50 @@ mod moodle;
 pub mod upload;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::roster::{Listed, Roster, columns};
-use download::Download;
-use engine::intake::Item;
+use engine::intake::{Class, Item};
 use engine::table::Sheet;
-use model::{Platform, Student};
+use model::Student;
+use upload::Format;
+
+/// The course platform that a class was downloaded from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Platform {
+    Canvas,
+    Moodle,
+    Gradescope,
+    Blackboard,
+    Brightspace,
+}
 
 /// Every platform. The first one that recognises a download or a roster gets it, so those with
 /// the loosest file names are last.
-pub const ADAPTERS: &[&dyn Adapter] = &[
-    &gradescope::Gradescope,
-    &moodle::Moodle,
-    &brightspace::Brightspace,
-    &blackboard::Blackboard,
-    &canvas::Canvas,
+pub const ADAPTERS: &[(Platform, &dyn Adapter)] = &[
+    (Platform::Gradescope, &gradescope::Gradescope),
+    (Platform::Moodle, &moodle::Moodle),
+    (Platform::Brightspace, &brightspace::Brightspace),
+    (Platform::Blackboard, &blackboard::Blackboard),
+    (Platform::Canvas, &canvas::Canvas),
 ];
 
-/// How to read one platform's download and roster. The defaults are for a platform whose roster
-/// is a plain table.
+/// One platform's download, roster and uploads. The defaults are for a platform whose roster is a
+/// plain table.
 pub trait Adapter {
-    /// Which platform this is.
-    fn platform(&self) -> Platform;
+    /// Its name, as people write it.
+    fn name(&self) -> &'static str;
+
+    /// What `grader export` can write for it.
+    fn formats(&self) -> &'static [Format];
 
     /// Gives the items at the top of a class to their students. `None` if it is not this
     /// platform's download.
-    fn read_download(&self, items: &[Item]) -> Result<Option<Download>>;
+    fn read_download(&self, items: &[Item]) -> Result<Option<Class>>;
+
+    /// Lets its own roster, if there is one, settle any file name that could be read in two ways.
+    fn fit_to_roster(&self, _class: &mut Class, _roster: Option<&Roster>) {}
 
     /// Headings of its own that mark a roster's header row, in lower case.
     fn roster_key_headings(&self) -> &'static [&'static str] {
@@ -86,9 +100,31 @@ pub trait Adapter {
     fn team_members(&self, _roster: &Roster, _team: &str) -> Vec<Student> {
         Vec::new()
     }
+
+    /// The heading of an assignment's column in its gradebook, without the ending that it adds.
+    fn column_title<'a>(&self, _heading: &'a str) -> Option<&'a str> {
+        None
+    }
 }
 
-/// The adapter for a class's or a roster's platform. `None` if it is from no platform.
-pub fn adapter_for(platform: Option<Platform>) -> Option<&'static dyn Adapter> {
-    ADAPTERS.iter().copied().find(|adapter| Some(adapter.platform()) == platform)
+impl Platform {
+    /// The platform whose download `class` is.
+    pub(crate) fn of(class: &Class) -> Option<Platform> {
+        let mut rows = ADAPTERS.iter();
+        rows.find(|(_, adapter)| class.platform == Some(adapter.name())).map(|row| row.0)
+    }
+
+    pub(crate) fn adapter(self) -> &'static dyn Adapter {
+        let row = ADAPTERS.iter().find(|&&(platform, _)| platform == self);
+        row.expect("every platform has a row").1
+    }
+}
+
+/// Such as "Canvas, Moodle or Blackboard".
+pub fn names() -> String {
+    let mut rows = ADAPTERS.to_vec();
+    rows.sort_by_key(|&(platform, _)| platform);
+    let mut names: Vec<_> = rows.iter().map(|(_, adapter)| adapter.name()).collect();
+    let last = names.pop().unwrap_or_default();
+    format!("{} or {last}", names.join(", "))
 }

@@ -1,35 +1,56 @@
 //! Writes results in the formats that course platforms accept.
 
-use std::fmt::{self, Display, Formatter};
+use std::sync::LazyLock;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 
 use super::grade_column::is_called;
-use super::{blackboard, brightspace, canvas, feedback, gradescope, junit, moodle};
+use super::{ADAPTERS, Platform, junit};
+use crate::Results;
+use crate::report::html;
+use crate::report::view::StudentView;
 use crate::roster::Roster;
+use engine::files::zip;
 use model::text::{list, points};
-use model::{Platform, Results, SubmissionResult, fingerprint};
+use model::{SubmissionResult, Tree, fingerprint};
 
 /// A kind of file that `grader export` writes.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
-    /// A CSV file for the gradebook's Import
-    Canvas,
-    /// The offline grading worksheet, filled in
-    Moodle,
-    /// A CSV file for the Grade Center's Upload
-    Blackboard,
-    /// A CSV file for the Import of Grades
-    Brightspace,
-    /// An autograder's results.json
-    Gradescope,
-    /// JUnit XML, with a test suite for each student
-    Junit,
-    /// A zip of feedback pages, for Re-Upload Submissions
-    CanvasFeedback,
-    /// A zip of feedback pages, for Upload multiple feedback files
-    MoodleFeedback,
+#[derive(Clone, Copy)]
+pub struct Format {
+    /// As it is typed.
+    pub name: &'static str,
+    pub help: &'static str,
+    pub kind: FormatKind,
+    /// Makes the file's bytes. Warnings, and the students who are left out, go into the [`Upload`].
+    pub write: fn(&UploadRequest, &mut Upload) -> Result<Vec<u8>>,
+}
+
+/// What a format holds. The help lists the formats in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FormatKind {
+    /// A table of scores, which is filled in from a roster.
+    Gradebook,
+    /// Each student's results.
+    Document,
+    /// A feedback page for each student.
+    FeedbackZip,
+}
+
+static FORMATS: LazyLock<Vec<Format>> = LazyLock::new(|| {
+    let of_platforms = ADAPTERS.iter().flat_map(|(_, adapter)| adapter.formats());
+    let mut formats: Vec<_> = of_platforms.copied().chain([junit::FORMAT]).collect();
+    formats.sort_by_key(|format| (format.kind, format.platform().is_none(), format.platform()));
+    formats
+});
+
+/// What an upload is made from.
+pub struct UploadRequest<'a> {
+    pub format: Format,
+    pub results: &'a Results,
+    pub roster: Option<&'a Roster>,
+    pub options: &'a Options,
 }
 
 /// What to do with a score above Moodle's maximum.
@@ -71,57 +92,28 @@ pub struct Upload {
 }
 
 impl Format {
-    /// The platform whose roster or download the format is made from, if any.
+    /// The platform that it is for, if any.
     pub fn platform(self) -> Option<Platform> {
-        match self {
-            Format::Canvas | Format::CanvasFeedback => Some(Platform::Canvas),
-            Format::Moodle | Format::MoodleFeedback => Some(Platform::Moodle),
-            Format::Blackboard => Some(Platform::Blackboard),
-            Format::Brightspace => Some(Platform::Brightspace),
-            Format::Gradescope | Format::Junit => None,
-        }
-    }
-
-    /// Whether the format is a gradebook, which is filled in from a roster.
-    pub fn takes_a_roster(self) -> bool {
-        match self {
-            Format::Canvas | Format::Moodle | Format::Blackboard | Format::Brightspace => true,
-            Format::Gradescope
-            | Format::Junit
-            | Format::CanvasFeedback
-            | Format::MoodleFeedback => false,
-        }
-    }
-
-    /// Whether the format is a zip of feedback pages.
-    pub fn is_zip(self) -> bool {
-        match self {
-            Format::CanvasFeedback | Format::MoodleFeedback => true,
-            Format::Canvas
-            | Format::Moodle
-            | Format::Blackboard
-            | Format::Brightspace
-            | Format::Gradescope
-            | Format::Junit => false,
-        }
+        let is_in = |formats: &[Format]| formats.iter().any(|format| format.name == self.name);
+        ADAPTERS.iter().find(|(_, adapter)| is_in(adapter.formats())).map(|row| row.0)
     }
 
     /// What this format sends of a result. If it changes, the student must be uploaded again.
     pub fn substance(self, result: &SubmissionResult) -> String {
-        if self.is_zip() {
-            fingerprint(&serde_json::to_vec(result).ok())
-        } else {
-            points(result.score)
+        match self.kind {
+            FormatKind::FeedbackZip => fingerprint(&serde_json::to_vec(result).ok()),
+            FormatKind::Gradebook | FormatKind::Document => points(result.score),
         }
     }
 }
 
-impl Display for Format {
-    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        match self.to_possible_value() {
-            Some(value) => formatter.write_str(value.get_name()),
-            None => Ok(()),
-        }
+impl ValueEnum for Format {
+    fn value_variants<'a>() -> &'a [Format] {
+        &FORMATS
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name).help(self.help))
     }
 }
 
@@ -133,9 +125,9 @@ impl Options {
     }
 
     /// Whether the chosen column is another one than the last export filled.
-    pub fn changes_column(&self) -> bool {
+    pub fn changes_column(&self, format: Format) -> bool {
         match (&self.last_column, &self.column) {
-            (Some(last), Some(chosen)) => !is_called(last, chosen),
+            (Some(last), Some(chosen)) => !is_called(format.platform(), last, chosen),
             _ => false,
         }
     }
@@ -149,18 +141,33 @@ pub fn write(
     options: &Options,
 ) -> Result<Upload> {
     let mut upload = Upload { students: results.submissions.len(), ..Upload::default() };
-    upload.bytes = match format {
-        Format::Canvas => canvas::upload::write(results, roster, options, &mut upload)?,
-        Format::Moodle => moodle::upload::write(results, roster, options, &mut upload)?,
-        Format::Blackboard => blackboard::upload::write(results, roster, options, &mut upload)?,
-        Format::Brightspace => brightspace::upload::write(results, roster, options, &mut upload)?,
-        Format::Gradescope => gradescope::upload::document(results, options)?,
-        Format::Junit => junit::document(results)?,
-        Format::CanvasFeedback | Format::MoodleFeedback => {
-            feedback::pack(format, results, &mut upload)?
-        }
-    };
+    let request = UploadRequest { format, results, roster, options };
+    upload.bytes = (format.write)(&request, &mut upload)?;
     Ok(upload)
+}
+
+/// A zip of the feedback pages, named so that the platform returns each one to its student.
+pub fn feedback_zip(request: &UploadRequest, upload: &mut Upload, advice: &str) -> Result<Vec<u8>> {
+    let UploadRequest { format, results, .. } = request;
+    ensure!(
+        results.platform == format.platform(),
+        "{} needs a class that was graded from that platform's download",
+        format.name
+    );
+    let mut pages = Tree::default();
+    let mut left_out = Vec::new();
+    for result in &results.submissions {
+        let prefix = &result.student.return_prefix;
+        if prefix.is_empty() {
+            left_out.push(result.id.clone());
+        } else {
+            let page = html::feedback(&results.assignment, &StudentView::new(result))?;
+            pages.insert(format!("{prefix}feedback.html"), page);
+        }
+    }
+    upload.leave_out(left_out, "because the download holds no file of theirs to reply to");
+    upload.warnings.push(advice.to_owned());
+    zip(&pages)
 }
 
 impl Upload {

@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use crate::Results;
 use model::text::{count, excerpt, quote};
-use model::{CaseResult, Diagnosis, Explanation, Results, SubmissionResult, Verdict};
+use model::{CaseResult, Diagnosis, Explanation, SubmissionResult, Verdict};
 
 /// Fewer programs than this do not outvote a golden file.
 const FEWEST_VOTES: usize = 3;

@@ -1,9 +1,10 @@
 //! `grades.csv`: one row for each student, and a column for each line of the rubric.
 
 use super::overview::rubric_parts;
+use crate::Results;
 use engine::table::csv;
+use model::SubmissionResult;
 use model::text::points;
-use model::{Results, SubmissionResult};
 
 /// The bytes of the file.
 pub fn table(results: &Results) -> Vec<u8> {

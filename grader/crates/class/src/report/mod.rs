@@ -15,8 +15,9 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use crate::Results;
 use engine::files::{write_derived, write_whole};
-use model::{Results, SubmissionResult, Tree};
+use model::{SubmissionResult, Tree};
 use view::StudentView;
 
 /// The file in a batch's folder that holds every result.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::Results;
 use model::text::{count, list, points};
-use model::{CaseResult, PartResult, PendingReason, Results, SubmissionResult, Verdict};
+use model::{CaseResult, PartResult, PendingReason, SubmissionResult, Verdict};
 
 /// "Nearly the whole class" is at least this share of it, and at least this many submissions.
 const NEARLY_ALL_PERCENT: usize = 80;

@@ -12,11 +12,12 @@ use super::groups::{Groups, Mention};
 use super::lateness::Deadline;
 use super::standing::Standing;
 use super::table::Roster;
-use crate::platform::adapter_for;
+use crate::platform::Platform;
+use crate::roster::{Enrolment, Member};
 use engine::date::{Edge, Moment};
 use engine::intake::{Class, Entry};
 use model::text::{list, quote};
-use model::{Enrolment, EnrolmentNotice, LateRules, Member, Notice, Platform, Student};
+use model::{EnrolmentNotice, LateRules, Notice, Student};
 
 /// Works out who gets a grade, who is in which group, and how late each one is.
 ///
@@ -31,7 +32,7 @@ pub fn enrol(
         people: Vec::new(),
         roster,
         late,
-        platform: class.platform,
+        platform: Platform::of(class),
         warnings: Vec::new(),
     };
     if let Some(folder) = class.guessed_wrapper.take() {
@@ -108,7 +109,7 @@ impl Enroller<'_> {
 
     /// The members of the team called `name`, if the roster is from the class's own platform.
     fn team_members(&self, name: &str) -> Vec<Student> {
-        match (self.roster, adapter_for(self.platform)) {
+        match (self.roster, self.platform.map(Platform::adapter)) {
             (Some(roster), Some(adapter)) if roster.platform == self.platform => {
                 adapter.team_members(roster, name)
             }

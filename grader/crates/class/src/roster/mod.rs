@@ -3,6 +3,7 @@
 pub mod columns;
 mod directory;
 mod enrol;
+mod enrolment;
 mod groups;
 mod ids;
 mod lateness;
@@ -15,6 +16,7 @@ use anyhow::{Result, bail};
 
 use engine::files::read_table;
 pub use enrol::enrol;
+pub use enrolment::{Enrolment, Member, Shard};
 pub use groups::Groups;
 pub use ids::Ids;
 pub use table::{Listed, Roster};

@@ -3,7 +3,7 @@
 use jiff::ZonedDateTime;
 
 use super::table::Roster;
-use crate::platform::adapter_for;
+use crate::platform::Platform;
 use engine::date::{Edge, Moment};
 use model::{EnrolmentNotice, LateRules};
 
@@ -50,7 +50,7 @@ impl Standing {
 
     /// Takes the extensions in the person's row of a platform's roster, and notes a draft.
     pub fn read_row(&mut self, roster: &Roster, row: usize, rules: &LateRules) {
-        let Some(adapter) = adapter_for(roster.platform) else { return };
+        let Some(adapter) = roster.platform.map(Platform::adapter) else { return };
         if adapter.is_draft(&roster.sheet, row) {
             self.notices.push(EnrolmentNotice::Draft);
         }

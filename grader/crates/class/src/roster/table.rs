@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::columns;
 use super::directory::{Directory, mailbox};
-use crate::platform::{ADAPTERS, adapter_for};
+use crate::platform::{ADAPTERS, Platform};
 use engine::table::Sheet;
-use model::{Platform, Student};
+use model::Student;
 
 /// The students of a course, and the table that lists them.
 pub struct Roster {
@@ -28,7 +28,7 @@ impl Roster {
     /// Parses the file called `name`. `None` for an empty file.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Option<Roster>> {
         let mut keys = vec!["id"];
-        for adapter in ADAPTERS {
+        for (_, adapter) in ADAPTERS {
             keys.extend(adapter.roster_key_headings());
         }
         keys.extend(columns::key_headings());
@@ -36,11 +36,11 @@ impl Roster {
     }
 
     fn new(sheet: Sheet) -> Roster {
-        let adapter = ADAPTERS.iter().find(|adapter| adapter.is_own_roster(&sheet));
+        let own = ADAPTERS.iter().find(|(_, adapter)| adapter.is_own_roster(&sheet));
         let mut people = Vec::new();
         for row in sheet.filled_rows() {
-            let student = match adapter {
-                Some(adapter) => adapter.roster_student(&sheet, row),
+            let student = match own {
+                Some((_, adapter)) => adapter.roster_student(&sheet, row),
                 None => Some(columns::student(&sheet, row)),
             };
             let Some(student) = student else { continue };
@@ -49,7 +49,7 @@ impl Roster {
             }
         }
         let directory = Directory::new(people.iter().map(|listed| ("", &listed.student)));
-        Roster { sheet, platform: adapter.map(|adapter| adapter.platform()), people, directory }
+        Roster { sheet, platform: own.map(|&(platform, _)| platform), people, directory }
     }
 
     /// The one person on the roster that the submission `id`, by `student`, can belong to.
@@ -58,11 +58,11 @@ impl Roster {
         if platform.is_some() && platform == self.platform && !student.platform_id.is_empty() {
             let index = self.directory.find_platform_id(&student.platform_id)?;
             let listed = &self.people[index];
-            let is_team = adapter_for(platform)?.is_a_team(&self.sheet, listed, student);
+            let is_team = platform?.adapter().is_a_team(&self.sheet, listed, student);
             return if is_team { None } else { Some(listed) };
         }
         let mut labels = vec![student.email.as_str(), &student.student_id, &student.login, id];
-        if adapter_for(platform).is_some_and(|adapter| adapter.ids_match_other_rosters()) {
+        if platform.is_some_and(|platform| platform.adapter().ids_match_other_rosters()) {
             labels.push(&student.platform_id);
         }
         labels.push(mailbox(&student.email));

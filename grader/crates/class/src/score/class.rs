@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::group::{self, AuthorChoice, AuthorRule, GroupMarksDiffer, Person};
 use super::{late, submission};
-use model::{Enrolment, Grade, Marks, Member, Notice, Penalty, Record, Rubric, ScoreNotice};
+use crate::roster::{Enrolment, Member};
+use model::{Grade, Marks, Notice, Penalty, Record, Rubric, ScoreNotice};
 
 /// A grade for each member who has a record, in the enrolment's order.
 pub fn class(

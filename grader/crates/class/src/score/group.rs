@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::submission::{marked, unmarked};
 use super::{late, without_float_error};
+use crate::roster::Member;
 use model::text::list;
 use model::{
-    Audience, Contents, Marks, Member, Notice, Penalty, Pending, Record, Rubric, ScoreNotice,
-    StudentMarks, Voided,
+    Audience, Contents, Marks, Notice, Penalty, Pending, Record, Rubric, ScoreNotice, StudentMarks,
+    Voided,
 };
 
 /// A member of the class, and the record of their own submission.

@@ -1,9 +1,8 @@
 //! What late work costs.
 
 use super::{to_hundredths, without_float_error};
-use model::{
-    EnrolmentNotice, Grade, LatePenalty, Member, Notice, Penalty, ScoreNotice, SubmissionResult,
-};
+use crate::roster::Member;
+use model::{EnrolmentNotice, Grade, LatePenalty, Notice, Penalty, ScoreNotice, SubmissionResult};
 
 /// Gives a member the `days` that a marker granted.
 pub fn extend(member: &mut Member, days: u32) {

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::AuthorRule::{AfterPenalty, BeforePenalty};
 use super::samples::{record, rubric};
 use super::{class, marked, unmarked};
+use crate::roster::{Enrolment, Member};
 use model::{
-    Contents, Enrolment, GradingNotice, HuntRecord, HuntResult, Marks, Member, Notice, Outcome,
-    Penalty, Pending, PendingReason, Rubric, ScoreNotice, Scoring, StudentMarks, SubmissionResult,
-    Voided,
+    Contents, GradingNotice, HuntRecord, HuntResult, Marks, Notice, Outcome, Penalty, Pending,
+    PendingReason, Rubric, ScoreNotice, Scoring, StudentMarks, SubmissionResult, Voided,
 };
 
 /// One group, from each member's id and days late. Each day costs 10 points.

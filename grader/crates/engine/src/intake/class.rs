@@ -11,7 +11,7 @@ use super::item::Item;
 use super::layout::{self, is_part_of_a_program};
 use super::listing::Listing;
 use super::paths::{MAX_FOLDER_DEPTH, is_junk, safe_id};
-use model::{BuildSpec, EnrolmentNotice, IntakeNotice, Platform, Student};
+use model::{BuildSpec, EnrolmentNotice, IntakeNotice, Student};
 
 /// Everyone's submissions, listed but not yet opened.
 #[derive(Default)]
@@ -20,8 +20,8 @@ pub struct Class {
     pub entries: Vec<Entry>,
     /// Files that belong to no submission.
     pub strays: Vec<String>,
-    /// `None` for a plain folder or archive.
-    pub platform: Option<Platform>,
+    /// The name of the platform whose download it is. `None` for a plain folder or archive.
+    pub platform: Option<&'static str>,
     /// The only folder in the class, if each source file in it was taken to be one student's.
     pub guessed_wrapper: Option<String>,
     /// The students who submitted nothing, if the download lists them.

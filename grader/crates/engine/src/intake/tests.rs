@@ -209,7 +209,7 @@ fn notices_come_in_the_order_of_the_steps() {
             ..Attempt::default()
         };
         let entries = vec![Entry::new("renamed", model::Student::default(), vec![attempt])];
-        Ok(Some(Class { entries, platform: Some(model::Platform::Canvas), ..Class::default() }))
+        Ok(Some(Class { entries, platform: Some("Canvas"), ..Class::default() }))
     }
     let expected = [
         restored(),

@@ -10,7 +10,8 @@ use std::sync::Arc;
 pub use problems::Problem;
 
 use super::log::{Comment, Item, Log, Mark, Override, PartMark, Value};
-use model::{Enrolment, Marks, Pair, Rubric, fingerprint};
+use crate::roster::Enrolment;
+use model::{Marks, Pair, Rubric, fingerprint};
 
 /// What a mark is about. Values with the same key compete.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

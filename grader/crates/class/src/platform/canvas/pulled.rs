@@ -6,10 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::platform::download::Download;
 use engine::date::{Edge, Moment};
 use engine::files::read_json;
-use engine::intake::{Attempt, Entry, Item};
+use engine::intake::{Attempt, Class, Entry, Item};
 use model::text::decode;
 use model::{EnrolmentNotice, Student};
 
@@ -68,7 +67,7 @@ pub fn deadline(folder: &Path) -> Option<String> {
 }
 
 /// Gives each folder to its students. `None` if the items are not a pulled class.
-pub fn read(items: &[Item]) -> Result<Option<Download>> {
+pub fn read(items: &[Item]) -> Result<Option<Class>> {
     let mut by_name: BTreeMap<_, _> = items.iter().map(|item| (item.name.as_str(), item)).collect();
     let Some(manifest) = by_name.remove(MANIFEST) else { return Ok(None) };
     by_name.remove(FETCHED);
@@ -77,7 +76,7 @@ pub fn read(items: &[Item]) -> Result<Option<Download>> {
         .with_context(|| format!("{MANIFEST} is damaged: delete it, and pull into a new folder"))?;
     ensure!(class.is_complete, "the last `grader canvas pull` did not finish: run it again");
 
-    let mut download = Download::default();
+    let mut download = Class::default();
     let mut excused = Vec::new();
     for pulled in class.students.iter() {
         if pulled.is_excused {
@@ -89,7 +88,7 @@ pub fn read(items: &[Item]) -> Result<Option<Download>> {
         }
     }
     by_name.retain(|name, _| !class.folders.contains(*name));
-    download.strays = by_name.into_values().cloned().collect();
+    download.strays = by_name.into_keys().map(String::from).collect();
     if !excused.is_empty() {
         download.warnings.push(EnrolmentNotice::Excused(excused));
     }

@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use askama::Template;
 
 use super::filters;
+use crate::Results;
 use crate::report::behaviour::{self, FailureGroup, SharedFailure};
 use crate::report::overview::{self, Concern};
 use model::text::{clip, count, points, quote};
-use model::{CaseResult, PartResult, Results, SubmissionResult, Verdict, fingerprint, is_write_up};
+use model::{CaseResult, PartResult, SubmissionResult, Verdict, fingerprint, is_write_up};
 
 /// The histogram divides the range of scores into at most this many steps.
 const MAX_HISTOGRAM_STEPS: f64 = 12.0;

@@ -7,8 +7,9 @@ use super::{BAD, HEADING, PLAIN, Screen, Verbosity, WAITING};
 use crate::report::behaviour::{FailureGroup, SharedFailure};
 use crate::report::overview::{self, Concern};
 use crate::report::{GRADES, INDEX, behaviour};
+use crate::{Move, Results, Summary};
 use model::text::{clip, count, list, points, seconds};
-use model::{CaseResult, Move, PendingReason, Results, Summary};
+use model::{CaseResult, PendingReason};
 
 /// The report on a batch whose files are in `folder`.
 pub fn class(summary: &Summary, folder: &Path, verbosity: Verbosity) -> Screen {

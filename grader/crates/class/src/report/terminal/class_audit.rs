@@ -3,9 +3,10 @@
 use super::class::show_suspect_cases;
 use super::screen::one_column;
 use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, Verbosity, WAITING};
+use crate::Results;
 use crate::report::behaviour;
 use model::text::{count, decode, excerpt, list};
-use model::{CatchingInput, ClassAudit, Results};
+use model::{CatchingInput, ClassAudit};
 
 /// The report of `grader audit --class`, and whether it finds fault with the suite.
 pub fn class_audit(audit: &ClassAudit, results: &Results, verbosity: Verbosity) -> (Screen, bool) {

@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::StudentView;
+use crate::Results;
 use crate::platform::upload::{self, Format, Options};
 use crate::report::html;
 use crate::report::terminal::{self, StaffNotes, Verbosity};
-use model::{Results, SubmissionResult};
+use model::SubmissionResult;
 
 /// A failed case whose every text starts with `mark`.
 fn marked_case(part: &str, mark: &str) -> Value {
@@ -61,7 +62,8 @@ fn on_terminal(view: &StudentView, verbosity: Verbosity) -> String {
     terminal::submission(view, &StaffNotes::default(), verbosity, "save").to_string()
 }
 
-fn exported(format: Format, result: &SubmissionResult) -> String {
+fn exported(format: &str, result: &SubmissionResult) -> String {
+    let format = <Format as clap::ValueEnum>::from_str(format, false).unwrap();
     let results = Results { submissions: vec![result.clone()], ..Results::default() };
     let upload = upload::write(format, &results, None, &Options::default()).unwrap();
     String::from_utf8(upload.bytes).unwrap()
@@ -77,8 +79,8 @@ fn no_report_for_students_shows_a_hidden_or_staff_only_field() {
             html::feedback("sum", &view).unwrap(),
             on_terminal(&view, Verbosity::Normal),
             on_terminal(&view, Verbosity::Verbose),
-            exported(Format::Gradescope, &result),
-            exported(Format::Junit, &result),
+            exported("gradescope", &result),
+            exported("junit", &result),
             serde_json::to_string(&view.cases).unwrap(),
         ];
         for report in reports {

@@ -11,8 +11,8 @@ use anyhow::{Result, bail, ensure};
 pub use bundle::bundle;
 
 use super::pipeline::{HuntPlan, Pipeline};
-use crate::platform::gradescope::download::autograder_class;
-use crate::platform::gradescope::upload;
+use crate::platform::gradescope::{self, autograder_class};
+use crate::roster::Enrolment;
 use crate::score::AuthorRule;
 use crate::{roster, score};
 use engine::files::write_whole;
@@ -20,7 +20,7 @@ use engine::grade::Grader;
 use engine::problem::Catalog;
 use engine::suite;
 use engine::suite::SuiteOverrides;
-use model::{Enrolment, Layer, Marks, Notice, Outcome, PendingReason, Record, Rubric, ScoreNotice};
+use model::{Layer, Marks, Notice, Outcome, PendingReason, Record, Rubric, ScoreNotice};
 
 /// The suite's folder inside the bundle.
 const SUITE: &str = "suite";
@@ -91,7 +91,7 @@ fn write_results(
     let mut grade = grades.remove(0);
     grade.notices.retain(|notice| *notice != Notice::Score(ScoreNotice::PartnersCode));
     let result = grade.into_result();
-    write_whole(path, serde_json::to_string_pretty(&upload::submission(&result))?)
+    write_whole(path, serde_json::to_string_pretty(&gradescope::submission(&result))?)
 }
 
 /// Fails if a check is pending for any reason but that a person must mark it.

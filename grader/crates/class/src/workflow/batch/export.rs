@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::BatchManifest;
+use crate::Results;
 use crate::marks::MARKS;
-use crate::platform::upload::{self, Format, Options, Upload};
+use crate::platform::upload::{self, Format, FormatKind, Options, Upload};
 use crate::roster::{Roster, read_roster};
 use engine::files::{read_json, write_whole};
 use model::text::{count, list, quote};
-use model::{PendingReason, Results, SubmissionResult};
+use model::{PendingReason, SubmissionResult};
 
 /// What the user asked `export` to do.
 pub struct ExportRequest {
@@ -56,7 +57,7 @@ struct History {
 
 impl History {
     fn read(folder: &Path, format: Format) -> Result<History> {
-        let path = folder.join("exported").join(format!("{format}.json"));
+        let path = folder.join("exported").join(format!("{}.json", format.name));
         let sent = if path.exists() { read_json(&path)? } else { BTreeMap::new() };
         Ok(History { path, format, sent })
     }
@@ -96,7 +97,7 @@ pub fn export(request: &ExportRequest, results: Results) -> Result<Export> {
         last_column: history.last_column()?,
         ..request.options.clone()
     };
-    if options.changes_column() {
+    if options.changes_column(request.format) {
         // The new column has none of the grades that were sent.
         history.sent.clear();
     }
@@ -129,7 +130,7 @@ fn requested_results(request: &ExportRequest, mut results: Results) -> Result<Re
 
 /// The roster in the request, or else the batch's, if the format takes one.
 fn roster_to_fill(request: &ExportRequest) -> Result<Option<Roster>> {
-    if !request.format.takes_a_roster() {
+    if request.format.kind != FormatKind::Gradebook {
         return Ok(None);
     }
     if let Some(path) = &request.roster {

@@ -11,14 +11,16 @@ use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun};
 use super::publish::{ClassScores, score_class};
 use super::store::{graded_ids, read_records, read_sources};
 use super::{identical, migrate, patches};
+use crate::Results;
 use crate::marks::MarkStore;
+use crate::roster::Enrolment;
 use crate::workflow::pipeline::Pipeline;
 use engine::grade::{CheckResult, Grader, Runner};
 use engine::judge::PreparedCase;
 use engine::problem::Catalog;
 use engine::suite;
 use model::text::quote;
-use model::{Enrolment, Marks, Patch, Record, Results, Rubric, Suite, Tree};
+use model::{Marks, Patch, Record, Rubric, Suite, Tree};
 
 /// A class as its last finished batch left it.
 pub struct GradedClass {

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use model::{Enrolment, Record, ScoreNotice};
+use crate::roster::Enrolment;
+use model::{Record, ScoreNotice};
 
 /// How many students a flag names.
 const MOST_NAMED: usize = 3;

@@ -11,12 +11,13 @@ use super::BatchOptions;
 use super::migrate::{self, format_1};
 use super::stale::{EnrolmentInputs, RUN_AGAIN, SUITE_CHANGED};
 use crate::report::RESULTS;
+use crate::roster::{Enrolment, Shard};
 use crate::score::AuthorRule;
 use engine::files::read_json;
 use engine::grade::hash_of_this_program;
 use engine::problem::Catalog;
 use engine::suite::{self, SuiteOverrides};
-use model::{Enrolment, Rubric, Shard, Suite};
+use model::{Rubric, Suite};
 
 /// The file that holds the [`BatchManifest`].
 pub const MANIFEST: &str = "batch.json";

@@ -10,12 +10,14 @@ use serde::{Deserialize, Serialize};
 use super::publish::publish;
 use super::store::{graded_ids, read_records};
 use super::{BatchManifest, FinishedRun, Store, migrate, patches};
+use crate::Summary;
 use crate::marks::log::Log;
 use crate::marks::{self, CopyHashes, MarkEdit, MarkStore, SheetCopies, retry_on_conflict};
+use crate::roster::{Enrolment, Shard};
 use engine::files::{read_json, write_whole};
 use engine::problem::Catalog;
 use model::text::list;
-use model::{Enrolment, Marks, Progress, Rubric, Shard, Summary, fingerprint};
+use model::{Marks, Progress, Rubric, fingerprint};
 
 /// The file that holds the [`LastMerge`].
 const LAST_MERGE: &str = "merge.json";

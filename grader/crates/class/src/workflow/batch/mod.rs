@@ -37,15 +37,18 @@ pub use store::sources_path;
 use store::{Store, stored_submission};
 
 use super::pipeline::{Graded, HuntPlan, Pipeline};
+use crate::Summary;
+use crate::platform::{Platform, download};
+use crate::roster;
+use crate::roster::{Enrolment, Shard};
 use crate::score::AuthorRule;
-use crate::{platform, roster};
 use engine::grade::Grader;
 use engine::intake::{self, Class, Entry};
 use engine::problem::Catalog;
 use engine::suite;
 use engine::suite::SuiteOverrides;
 use model::text::{list, quote};
-use model::{Enrolment, HuntRecord, HuntResult, Progress, Record, Rubric, Shard, Suite, Summary};
+use model::{HuntRecord, HuntResult, Progress, Record, Rubric, Suite};
 
 /// A failing input that is longer than this is not kept in the results.
 const LONGEST_KEPT_INPUT: usize = 64 << 10;
@@ -286,14 +289,17 @@ fn read_class(
     groups: Option<&Path>,
     out: &Path,
 ) -> Result<(Class, Enrolment)> {
-    let mut listed = intake::class(class, &suite.build, out, crate::platform::download::recognise)?;
+    let mut listed = intake::class(class, &suite.build, out, download::recognise)?;
     ensure!(
         !listed.entries.is_empty(),
         "{} holds no submissions: no folder, archive or source file",
         class.display()
     );
     let roster = roster.map(roster::read_roster).transpose()?;
-    platform::download::fit_to_roster(&mut listed, roster.as_ref());
+    if let Some(platform) = Platform::of(&listed) {
+        let own_roster = roster.as_ref().filter(|roster| roster.platform == Some(platform));
+        platform.adapter().fit_to_roster(&mut listed, own_roster);
+    }
     if suite.late.takes_last_commit {
         intake::use_commits(&mut listed)?;
     }

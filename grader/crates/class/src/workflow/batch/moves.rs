@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::{Move, Results};
 use model::text::list;
-use model::{CaseResult, Move, PartResult, Results, SubmissionResult};
+use model::{CaseResult, PartResult, SubmissionResult};
 
 /// How many cases or parts one reason names.
 const MAX_NAMES: usize = 3;

@@ -8,11 +8,11 @@ use anyhow::{Context, Result, ensure};
 use super::store::graded_ids;
 use super::{FinishedRun, Store, annotations, identical, moves, patches};
 use crate::marks::{ApplyError, MarkEdit, MarkStore, Revision, retry_on_conflict};
+use crate::roster::Enrolment;
+use crate::{RESULTS_FORMAT, Results, Summary};
 use crate::{report, score};
 use engine::files::read_json;
-use model::{
-    Audience, Enrolment, Marks, RESULTS_FORMAT, Record, Results, Rubric, Summary, sentences,
-};
+use model::{Audience, Marks, Record, Rubric, sentences};
 
 const FIX_THE_MARKS: &str = "everyone is graded and saved, but the marks must be fixed first";
 
@@ -137,8 +137,8 @@ mod tests {
     use tempfile::TempDir;
 
     use super::*;
+    use crate::roster::Member;
     use crate::score::samples::{record, rubric};
-    use model::Member;
 
     #[test]
     fn a_mark_that_is_saved_during_scoring_is_kept_and_counted() {

@@ -11,9 +11,10 @@ use super::publish::{publish, read_results, score_class};
 use super::stale::{Comparison, RUN_AGAIN};
 use super::store::{Store, graded_ids, read_records};
 use crate::marks::{self, MarkStore};
+use crate::{Move, Results};
 use engine::problem::Catalog;
 use model::text::list;
-use model::{Move, Record, Results, Rubric};
+use model::{Record, Rubric};
 
 /// Results that are up to date.
 pub struct Refreshed {

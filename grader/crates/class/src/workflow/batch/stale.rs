@@ -15,9 +15,10 @@ use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun, MANIFEST};
 use super::store::{LOCK, RECORDS, SOURCES};
 use super::{migrate, read_class};
 use crate::report::{RESULTS, WRITTEN};
+use crate::roster::{Enrolment, Member};
 use engine::intake::Entry;
 use model::text::{list, quote};
-use model::{Enrolment, GradingNotice, LateRules, Member, Notice, Record, Suite, fingerprint};
+use model::{GradingNotice, LateRules, Notice, Record, Suite, fingerprint};
 
 /// What to do about anything that is outdated.
 pub const RUN_AGAIN: &str = "run `grader batch` again";

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::Results;
 use crate::platform::canvas::api::{Api, Assignment, Submission};
 use crate::platform::canvas::pulled::{PulledClass, PulledStudent};
 use crate::report::html;
@@ -13,7 +14,7 @@ use crate::report::view::StudentView;
 use crate::workflow::batch::{BatchManifest, check_can_be_exported};
 use engine::files::read_json;
 use model::text::{list, points, quote};
-use model::{Results, SubmissionResult, fingerprint};
+use model::{SubmissionResult, fingerprint};
 
 /// The file, in a batch's folder, that holds the scores that are ours in Canvas.
 const JOURNAL: &str = "exported/canvas-api.json";

@@ -10,12 +10,13 @@ use rayon::prelude::*;
 
 use super::batch::{read_results, sources_path};
 use super::pipeline::Pipeline;
+use crate::Results;
 use engine::build::CannotRun;
 use engine::grade::Runner;
 use engine::intake;
 use explain::{Found, Hunt, Hunted, Viewer};
 use model::text::{decode, excerpt};
-use model::{CatchingInput, ClassAudit, FailureKind, Progress, Results, SubmissionResult, Verdict};
+use model::{CatchingInput, ClassAudit, FailureKind, Progress, SubmissionResult, Verdict};
 
 /// Fewer programs than this do not outvote the reference.
 const FEWEST_VOTES: usize = 3;

@@ -13,10 +13,11 @@ use anyhow::{Result, ensure};
 pub use queue::{Group, Queue, Step, handle};
 
 use super::batch::GradedClass;
+use crate::Results;
 use crate::marks::log::Entry;
 use crate::marks::{Board, MarkCache};
 use engine::problem::Catalog;
-use model::{Marks, Results, SimilarityReport, SubmissionResult};
+use model::{Marks, SimilarityReport, SubmissionResult};
 
 /// Whether a regrade may run where students' code cannot be kept from the marker's files.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,14 +1,16 @@
 //! A careful HTTP client for one Canvas server. The token goes to that server, and to no other.
 
+use std::io::Read;
 use std::sync::Arc;
 use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
-use ureq::http::{HeaderMap, Method, Request, Response, Uri};
+use ureq::http::{HeaderMap, Method, Request, Response};
 use ureq::tls::TlsConfig;
 use ureq::{Agent, Body};
+use url::Url;
 
 use model::text::{clip, one_line};
 
@@ -24,24 +26,17 @@ const MOST_PAGES: usize = 10_000;
 /// One byte more than a submission may have, so that intake refuses a larger file.
 const LARGEST_BODY: u64 = (128 << 20) + 1;
 
-/// The scheme, host and port of a server.
-#[derive(Clone, PartialEq)]
-pub struct Origin {
-    is_https: bool,
-    host: String,
-    port: u16,
-}
-
 /// Talks to one server.
 pub struct Client {
     agent: Agent,
-    home: Origin,
+    home: Url,
     token: String,
 }
 
 /// A whole response.
 pub struct Reply {
-    pub status: u16,
+    address: Url,
+    status: u16,
     headers: HeaderMap,
     pub body: Vec<u8>,
 }
@@ -60,44 +55,30 @@ pub enum Payload<'a> {
 #[error("{0}")]
 pub struct NoAnswer(String);
 
-impl Origin {
-    /// The origin of an address. It must use HTTPS, unless it is on this machine.
-    pub fn of(address: &str) -> Result<Origin> {
-        let uri: Uri = address.parse().ok().context("it is not a web address")?;
-        let (Some(scheme @ ("http" | "https")), Some(host)) = (uri.scheme_str(), uri.host()) else {
-            bail!("the address should start with https://");
-        };
-        ensure!(
-            uri.authority().is_some_and(|it| !it.as_str().contains('@')),
-            "the address has a user name in it"
-        );
-        let is_https = scheme == "https";
-        let port = uri.port_u16().unwrap_or(if is_https { 443 } else { 80 });
-        let origin = Origin { is_https, host: host.to_lowercase(), port };
-        ensure!(
-            is_https || origin.is_loopback(),
-            "the address of {host} should start with https://"
-        );
-        Ok(origin)
-    }
+/// Fails unless the token, or a student's work, may go to this address.
+pub fn check_address(address: &Url) -> Result<()> {
+    let host = address.host_str().filter(|_| ["http", "https"].contains(&address.scheme()));
+    let host = host.context("the address should start with https://")?;
+    ensure!(!address.authority().contains('@'), "the address has a user name in it");
+    ensure!(
+        address.scheme() == "https" || is_loopback(address),
+        "the address of {host} should start with https://"
+    );
+    Ok(())
+}
 
-    fn is_loopback(&self) -> bool {
-        ["localhost", "127.0.0.1", "[::1]"].contains(&self.host.as_str())
-    }
+/// Reads a whole address.
+pub fn parse_address(address: &str) -> Result<Url> {
+    Url::parse(address).ok().context("it is not a web address, which starts with https://")
+}
 
-    /// The start of an address.
-    pub fn address(&self) -> String {
-        match (self.is_https, self.port) {
-            (true, 443) => format!("https://{}", self.host),
-            (true, port) => format!("https://{}:{port}", self.host),
-            (false, port) => format!("http://{}:{port}", self.host),
-        }
-    }
+fn is_loopback(address: &Url) -> bool {
+    matches!(address.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
 }
 
 impl Client {
-    /// A client that gives `token` only to `home`.
-    pub fn new(home: Origin, token: String) -> Client {
+    /// A client that gives `token` only to the server of `home`.
+    pub fn new(home: Url, token: String) -> Client {
         #[allow(
             deprecated,
             reason = "ring lacks only post-quantum key exchange, and builds far faster"
@@ -114,7 +95,7 @@ impl Client {
             .timeout_recv_response(Some(ANSWER_TIME))
             .timeout_recv_body(Some(BODY_TIME));
         // A proxy could read a request that is not encrypted.
-        if home.is_loopback() {
+        if is_loopback(&home) {
             config = config.proxy(None);
         }
         Client { agent: config.build().into(), home, token }
@@ -122,10 +103,10 @@ impl Client {
 
     /// Fetches an address, and follows its redirects.
     pub fn get(&self, address: &str) -> Result<Reply> {
-        let mut address = address.to_owned();
+        let mut address = parse_address(address)?;
         for _ in 0..=MOST_REDIRECTS {
-            let reply = with_retries(|| self.send(Method::GET, &address, &Payload::None))?;
-            match reply.location(&address).filter(|_| reply.is_redirect()) {
+            let reply = with_retries(|| self.send(Method::GET, address.as_str(), &Payload::None))?;
+            match reply.location().filter(|_| (300..=399).contains(&reply.status)) {
                 Some(next) => address = next?,
                 None => return Ok(reply),
             }
@@ -141,28 +122,30 @@ impl Client {
             let reply = self.get(&address)?;
             items.extend(reply.json::<Vec<T>>()?);
             let Some(next) = reply.next_page() else { return Ok(items) };
-            address = resolve(&address, next)?;
+            let next = reply.resolve(next)?;
             ensure!(
-                Origin::of(&address)? == self.home,
+                self.is_home(&next),
                 "Canvas's next page is on another server, which gets no token"
             );
+            address = next.into();
         }
         bail!("Canvas's list does not end")
     }
 
     /// Sends one request. It waits and tries again only if it is throttled, and so was not carried out.
     pub fn send(&self, method: Method, address: &str, payload: &Payload) -> Result<Reply> {
-        let origin = Origin::of(address)?;
+        let address = &parse_address(address)?;
+        check_address(address)?;
         ensure!(
-            self.home.is_loopback() || !origin.is_loopback(),
+            is_loopback(&self.home) || !is_loopback(address),
             "Canvas named an address on this machine"
         );
         for tries in 0..MOST_THROTTLED_TRIES {
-            let reply = self.send_once(&method, address, &origin, payload)?;
+            let reply = self.send_once(&method, address, payload)?;
             let is_throttled = reply.status == 429
                 || (reply.status == 403 && reply.text().contains("Rate Limit Exceeded"));
             if !is_throttled {
-                return self.check(reply, &origin);
+                return self.check(reply);
             }
             let asked =
                 reply.header("retry-after").and_then(|it| it.parse().ok()).map(Duration::from_secs);
@@ -171,15 +154,9 @@ impl Client {
         bail!("Canvas keeps saying that there are too many requests: try again in a few minutes")
     }
 
-    fn send_once(
-        &self,
-        method: &Method,
-        address: &str,
-        origin: &Origin,
-        payload: &Payload,
-    ) -> Result<Reply> {
-        let mut request = Request::builder().method(method).uri(address);
-        if *origin == self.home && !matches!(payload, Payload::Upload(..)) {
+    fn send_once(&self, method: &Method, address: &Url, payload: &Payload) -> Result<Reply> {
+        let mut request = Request::builder().method(method).uri(address.as_str());
+        if self.is_home(address) && !matches!(payload, Payload::Upload(..)) {
             request = request.header("Authorization", format!("Bearer {}", self.token));
         }
         let response = match *payload {
@@ -188,21 +165,24 @@ impl Client {
                 self.agent.run(request.header("Content-Type", kind).body(bytes)?)
             }
         };
-        let reply = response.and_then(read_whole);
-        reply.map_err(|error| {
-            NoAnswer(format!("there is no answer from {}: {error}", origin.host)).into()
-        })
+        let host = address.host_str().unwrap_or_default();
+        let reply = response.and_then(|response| read_whole(address, response));
+        Ok(reply.map_err(|error| NoAnswer(format!("there is no answer from {host}: {error}")))?)
+    }
+
+    fn is_home(&self, address: &Url) -> bool {
+        address.origin() == self.home.origin()
     }
 
     /// Turns a refusal into a plain message.
-    fn check(&self, reply: Reply, origin: &Origin) -> Result<Reply> {
+    fn check(&self, reply: Reply) -> Result<Reply> {
         let Reply { status, .. } = reply;
         let said = clip(&one_line(&reply.text().replace(&self.token, "…")), 200);
-        let host = &origin.host;
+        let host = reply.address.host_str().unwrap_or_default();
         match status {
             ..=399 => Ok(reply),
             500.. | 408 => Err(NoAnswer(format!("{host} failed, with status {status}")).into()),
-            _ if *origin != self.home => {
+            _ if !self.is_home(&reply.address) => {
                 bail!("{host}, where Canvas keeps its files, refused with status {status}")
             }
             // Canvas also answers 401 to a good token that lacks a permission.
@@ -221,13 +201,16 @@ impl Client {
     }
 }
 
-fn read_whole(response: Response<Body>) -> Result<Reply, ureq::Error> {
-    use std::io::Read;
-
-    let (head, body) = response.into_parts();
-    let mut bytes = Vec::new();
-    body.into_reader().take(LARGEST_BODY).read_to_end(&mut bytes)?;
-    Ok(Reply { status: head.status.as_u16(), headers: head.headers, body: bytes })
+fn read_whole(address: &Url, response: Response<Body>) -> Result<Reply, ureq::Error> {
+    let (head, reader) = response.into_parts();
+    let mut body = Vec::new();
+    reader.into_reader().take(LARGEST_BODY).read_to_end(&mut body)?;
+    Ok(Reply {
+        address: address.clone(),
+        status: head.status.as_u16(),
+        headers: head.headers,
+        body,
+    })
 }
 
 /// Runs `attempt` again after a pause, a few times, while it gets no answer. It must be safe to repeat.
@@ -250,14 +233,6 @@ fn pause(tries: u32) -> Duration {
     Duration::from_millis(250) * 2u32.pow(tries)
 }
 
-/// `target` as a whole address, where the address `from` gave it.
-fn resolve(from: &str, target: &str) -> Result<String> {
-    if target.starts_with('/') && !target.starts_with("//") {
-        return Ok(format!("{}{target}", Origin::of(from)?.address()));
-    }
-    Ok(target.to_owned())
-}
-
 impl Reply {
     /// Its body, as JSON.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
@@ -265,14 +240,13 @@ impl Reply {
         parsed.context("the answer is not one of Canvas's: check the address")
     }
 
-    /// Whether it only points elsewhere.
-    pub fn is_redirect(&self) -> bool {
-        (300..=399).contains(&self.status)
+    /// Where it points, if it does.
+    pub fn location(&self) -> Option<Result<Url>> {
+        Some(self.resolve(self.header("location")?))
     }
 
-    /// Where it points. `from` is the address that it came from.
-    pub fn location(&self, from: &str) -> Option<Result<String>> {
-        Some(resolve(from, self.header("location")?))
+    fn resolve(&self, target: &str) -> Result<Url> {
+        self.address.join(target).ok().context("Canvas named something that is not a web address")
     }
 
     fn header(&self, name: &str) -> Option<&str> {

@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 pub use http::with_retries;
-use http::{Client, Origin, Payload};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use http::{Client, Payload, check_address, parse_address};
 use serde::Deserialize;
 use serde_json::Value;
 pub use types::*;
 use ureq::http::Method;
+use url::form_urlencoded;
 
-use super::roster::is_test_student;
+use super::is_test_student;
 use model::fingerprint;
 use model::text::{pattern, points};
 
@@ -45,9 +45,9 @@ struct UploadedFile {
 impl Api {
     /// For the assignment whose page is at `url`. The token is taken from `CANVAS_TOKEN`.
     pub fn new(url: &str) -> Result<Api> {
-        let url = url.trim().split(['?', '#']).next().unwrap_or_default();
-        let origin = Origin::of(url)?;
-        let ids = pattern(r"/courses/([0-9~]+)/assignments/([0-9~]+)(?:/|$)").captures(url).context(
+        let url = parse_address(url)?;
+        check_address(&url)?;
+        let ids = pattern(r"/courses/([0-9~]+)/assignments/([0-9~]+)(?:/|$)").captures(url.path()).context(
             "give the address of the assignment's page, such as https://HOST/courses/12/assignments/34",
         )?;
         let token = std::env::var("CANVAS_TOKEN").unwrap_or_default().trim().to_owned();
@@ -59,10 +59,10 @@ impl Api {
             token.bytes().all(|it| it.is_ascii_graphic()),
             "CANVAS_TOKEN holds more than a token"
         );
-        let server = origin.address();
+        let server = url.origin().ascii_serialization();
         let course = format!("{server}/api/v1/courses/{}", &ids[1]);
         Ok(Api {
-            client: Client::new(origin, token),
+            client: Client::new(url.clone(), token),
             page: format!("{server}/courses/{}/assignments/{}", &ids[1], &ids[2]),
             assignment: format!("{course}/assignments/{}", &ids[2]),
             course,
@@ -96,8 +96,8 @@ impl Api {
 
     /// Every student's submission, with their user, their group, and `more`.
     pub fn submissions(&self, more: &str) -> Result<Vec<Submission>> {
-        let includes = ["user", "group", more].map(|it| format!("&include%5B%5D={it}")).concat();
-        let address = format!("{}/submissions?per_page=100{includes}", self.assignment);
+        let includes = form(&["user", "group", more].map(|name| ("include[]", name)));
+        let address = format!("{}/submissions?per_page=100&{includes}", self.assignment);
         let mut all: Vec<Submission> = self.client.get_all(&address)?;
         all.retain(|submission| !is_test_student(submission.name()));
         all.sort_by_key(|submission| submission.user_id);
@@ -107,9 +107,8 @@ impl Api {
 
     /// One student's submission as it is now, with its comments.
     pub fn submission(&self, user: u64) -> Result<Submission> {
-        let address =
-            format!("{}/submissions/{user}?include%5B%5D=submission_comments", self.assignment);
-        self.client.get(&address)?.json()
+        let includes = form(&[("include[]", "submission_comments")]);
+        self.client.get(&format!("{}/submissions/{user}?{includes}", self.assignment))?.json()
     }
 
     /// A file's bytes.
@@ -141,8 +140,8 @@ impl Api {
             &upload_url,
             &Payload::Upload(&kind, body.as_bytes()),
         )?;
-        if let Some(location) = reply.location(&upload_url) {
-            reply = self.client.get(&location?)?;
+        if let Some(location) = reply.location() {
+            reply = self.client.get(location?.as_str())?;
         }
         Ok(reply.json::<UploadedFile>()?.id)
     }
@@ -168,9 +167,7 @@ impl Api {
 }
 
 fn form(fields: &[(&str, &str)]) -> String {
-    let escaped = |text| utf8_percent_encode(text, NON_ALPHANUMERIC);
-    let pairs = fields.iter().map(|&(name, value)| format!("{}={}", escaped(name), escaped(value)));
-    pairs.collect::<Vec<_>>().join("&")
+    form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish()
 }
 
 /// The media type and the body of a form that has every parameter, and then the file.

@@ -167,7 +167,8 @@ fn is_graded_on(student: &SubmissionResult, record: &Record) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use model::{Enrolment, EnrolmentNotice};
+    use crate::roster::Enrolment;
+    use model::EnrolmentNotice;
 
     const FROM_THE_FIRST_RELEASE: &str = r#"{
         "platform": null,

@@ -1,0 +1,126 @@
+//! Brightspace (D2L): its zip of submissions, and the export and import of its grades.
+//!
+//! The zip has `<user>-<assignment> - <name> - Mar 1, 2026 1015 PM`, as a folder or before a
+//! file's name.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+
+use super::download::{NamedItem, if_most_names_fit, match_names};
+use super::grade_column::GradeColumn;
+use super::gradebook::{Gradebook, parse_number, to_csv};
+use super::upload::{Format, FormatKind, Upload, UploadRequest};
+use super::{Adapter, Platform};
+use crate::roster::columns;
+use engine::date::{Edge, Moment};
+use engine::intake::{Attempt, Class, Entry, Item, Piece};
+use engine::table::Sheet;
+use model::Student;
+
+const NAMES: &str = r"(?x)^ (?<user>[0-9]+)-[0-9]+ \s-\s (?<name>.+?) \s-\s
+    (?<date> \w+\.?\s[0-9]{1,2},?\s[0-9]{4} | [0-9]{1,2}\s\w+,?\s[0-9]{4} ) \s
+    (?<hour>[0-9]{1,2}) [:_]? (?<minute>[0-9]{2}) (?:\s(?<half>[AP]M))? (?:\s-\s(?<file>.+))? $";
+/// What follows a grade item's name in the heading of its column.
+const GRADE_ENDING: &str = " Points Grade";
+const LAST_HEADING: &str = "End-of-Line Indicator";
+
+/// The adapter for Brightspace.
+pub struct Brightspace;
+
+impl Adapter for Brightspace {
+    fn name(&self) -> &'static str {
+        "Brightspace"
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[Format {
+            name: "brightspace",
+            help: "A CSV file for the Import of Grades",
+            kind: FormatKind::Gradebook,
+            write: write_upload,
+        }]
+    }
+
+    /// The number in a name is in no export, so students are matched to the roster by name.
+    fn read_download(&self, items: &[Item]) -> Result<Option<Class>> {
+        let (fitting, mut strays) = match_names(items, NAMES);
+        strays.retain(|item| item.name != "index.html");
+        let mut students: BTreeMap<_, BTreeMap<_, Attempt>> = BTreeMap::new();
+        for named in &fitting {
+            let Some(time) = time(named) else {
+                strays.push(named.item.clone());
+                continue;
+            };
+            let attempts = students.entry((named.part("name"), named.part("user"))).or_default();
+            let attempt = attempts.entry(time.clock).or_default();
+            attempt.time = Some(time);
+            attempt
+                .pieces
+                .push(Piece { path: named.part("file").to_owned(), item: named.item.clone() });
+        }
+        let mut entries = Vec::new();
+        for ((name, user), attempts) in students {
+            let student = Student { name: name.to_owned(), ..Student::default() };
+            entries.push(Entry::new(
+                &format!("{name}_{user}"),
+                student,
+                attempts.into_values().collect(),
+            ));
+        }
+        Ok(if_most_names_fit(entries, strays))
+    }
+
+    fn is_own_roster(&self, sheet: &Sheet) -> bool {
+        sheet.column(LAST_HEADING).is_some() || sheet.column("orgdefinedid").is_some()
+    }
+
+    /// Its ids start with a `#`, so that a spreadsheet keeps their zeros.
+    fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
+        let mut student = columns::student(sheet, row);
+        for id in [&mut student.student_id, &mut student.login] {
+            *id = id.trim_start_matches('#').to_owned();
+        }
+        Some(student)
+    }
+
+    /// A heading ends like `Points Grade <Numeric MaxPoints:45>`.
+    fn column_title<'a>(&self, heading: &'a str) -> Option<&'a str> {
+        let end = heading.to_ascii_lowercase().rfind(&GRADE_ENDING.to_ascii_lowercase())?;
+        Some(&heading[..end])
+    }
+}
+
+fn time(named: &NamedItem) -> Option<Moment> {
+    let [date, hour, minute, half] = ["date", "hour", "minute", "half"].map(|it| named.part(it));
+    Moment::parse(&format!("{date} {hour}:{minute} {half}"), Edge::Start).ok()
+}
+
+fn write_upload(request: &UploadRequest, upload: &mut Upload) -> Result<Vec<u8>> {
+    let roster = request.roster.filter(|it| it.platform == Some(Platform::Brightspace)).context(
+        "the Brightspace export needs the students' ids: export Grades with names, and give that \
+         file with --roster",
+    )?;
+    let sheet = &roster.sheet;
+    let keys = ["orgdefinedid", "username"].into_iter().filter(|key| sheet.column(key).is_some());
+    let last_key = keys.max_by_key(|key| sheet.column(key));
+    let last_key =
+        last_key.with_context(|| format!("{} has no OrgDefinedId or Username", sheet.name))?;
+    let mut gradebook = Gradebook::new(request, roster, upload)?;
+    let mut column = GradeColumn::find(&mut gradebook, last_key)?;
+    if column.index.is_none() {
+        column.heading += GRADE_ENDING;
+    }
+    if let Some((_, rest)) = column.heading.split_once("MaxPoints:")
+        && let Some(maximum) = rest.split([' ', '>']).next().and_then(parse_number)
+    {
+        gradebook.check_maximum(maximum);
+    }
+    let mut table = vec![column.header(sheet)];
+    table[0].push(LAST_HEADING.to_owned());
+    for mut row in column.student_rows(&mut gradebook) {
+        row.push("#".to_owned());
+        table.push(row);
+    }
+    Ok(to_csv(table))
+}

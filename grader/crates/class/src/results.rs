@@ -1,0 +1,67 @@
+//! A class's results: the top of `results.json`, and what a run says of them.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::platform::Platform;
+use model::SubmissionResult;
+
+/// The version of the format that this grader writes.
+pub const RESULTS_FORMAT: u32 = 1;
+
+/// A graded class.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    /// The version of this file's format.
+    pub format: u32,
+    /// The suite's name.
+    pub assignment: String,
+    /// Fingerprint of the suite.
+    #[serde(default)]
+    pub suite: String,
+    /// The sandbox layers that were on.
+    #[serde(default)]
+    pub sandbox: Vec<String>,
+    /// The platform that the students' `platform_id`s come from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub platform: Option<Platform>,
+    /// `K/N`, where this is only a share of the class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<String>,
+    /// The students on the roster who submitted nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    /// Files in the class that belong to no submission.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub strays: Vec<String>,
+    pub submissions: Vec<SubmissionResult>,
+}
+
+impl Results {
+    /// The highest `max_score` in the class.
+    pub fn max_score(&self) -> f64 {
+        self.submissions.iter().map(|result| result.max_score).fold(0.0, f64::max)
+    }
+}
+
+/// What one run of `batch` did.
+#[derive(Default)]
+pub struct Summary {
+    pub results: Results,
+    pub moves: Vec<Move>,
+    pub warnings: Vec<String>,
+    /// How many submissions had to be built and run.
+    pub regraded: usize,
+    /// The CPU time of everything that ran in the sandbox.
+    pub students_cpu: Duration,
+}
+
+/// A score that differs from the last run's.
+pub struct Move {
+    pub id: String,
+    pub old: f64,
+    /// `None` for a student who has gone.
+    pub new: Option<f64>,
+    pub why: String,
+}
