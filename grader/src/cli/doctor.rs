@@ -14,7 +14,7 @@ use class::workflow::doctor::{
 use courses::catalog;
 use engine::suite::SuiteOverrides;
 use model::{Layer, Limits};
-use sandbox::tools::KNOWN;
+use sandbox::tools;
 use sandbox::{Sandbox, Secrets};
 
 /// Show the tools and sandbox layers that this machine has, and how to get the rest
@@ -101,7 +101,7 @@ fn list_layers(screen: &mut Screen, sandbox: &Sandbox) {
 
 fn list_tools(screen: &mut Screen, sandbox: &Sandbox) {
     screen.heading(HEADING, "Tools");
-    screen.table(KNOWN.iter().map(|tool| {
+    screen.table(tools::known().map(|tool| {
         let (style, state) = match sandbox.tools().find(tool.name) {
             Ok(path) => (PLAIN, path.display().to_string()),
             Err(_) => (WAITING, format!("missing: {}", tool.advice())),

@@ -68,7 +68,7 @@ pub fn paperwork(bytes: &[u8]) {
 /// Reads `bytes` as each kind of report that a test, a harness or a sanitizer writes.
 pub fn report(bytes: &[u8]) {
     let bytes = bytes::Bytes::copy_from_slice(bytes);
-    let mut execution = Execution {
+    let execution = Execution {
         ending: Ending::Exited(0),
         stdout: bytes.clone(),
         stderr: bytes.clone(),
@@ -86,7 +86,7 @@ pub fn report(bytes: &[u8]) {
     }
     sanitizer::Report::of(&execution);
     Report::of_unit_test(&execution, "token");
-    Report::of_program(&mut execution);
+    Report::of_program(&execution);
 }
 
 /// Reads `bytes` as an assignment.toml, and as a marker's log.

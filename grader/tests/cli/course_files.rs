@@ -8,6 +8,9 @@ use crate::support::*;
 
 const OPEN_HEX_MAP: &str = "1 2\n2 2 -1 2\n0 0\n0 0\n0 1\n";
 
+const FIRST_UNIT_HEADER: &str = "grader/tests/format-1/unit-harness/suite/harness/unit.h";
+const RIGHT_ADD: &str = "int add(int a, int b) { return a + b; }";
+
 const UNIT_SUITE: &str = r#"format = 1
 name = "add"
 program = "add"
@@ -90,22 +93,132 @@ fn two_files_written_for_the_courses_headers_are_graded() {
     assert!(!has_note(&result, "another version of the starter"));
 }
 
+/// prog5 work that was written for the first starter's list, with that list in `folder`.
+fn with_old_list(folder: &str) -> Desk {
+    let desk = with_prog5("right-counts-on-push");
+    desk.edit("work/Graph.c", "list_create(NULL, NULL, free)", "list_create()");
+    desk.edit("work/prog5.c", "list_del_index", "list_remove_index");
+    desk.edit("work/prog5.c", "list_destroy(rest, false)", "list_destroy(rest, NULL)");
+    for file in ["List.c", "List.h"] {
+        desk.write(&format!("{folder}/{file}"), old_file(file));
+    }
+    desk
+}
+
+fn old_file(name: &str) -> String {
+    fs::read_to_string(project("grader/tests/old-files").join(name)).unwrap()
+}
+
+fn as_windows_saves(text: &str) -> String {
+    format!("\u{feff}{}", text.replace('\n', "\r\n"))
+}
+
 #[test]
-fn two_files_written_for_the_earlier_starter_are_graded_with_a_note() {
-    let desk = with_prog5("right-chatty");
-    let result = desk.test("prog5 work");
+fn work_that_brings_an_earlier_starter_is_built_with_it() {
+    assert_eq!(with_old_list("work").test("prog5 work").score, 100.0);
+}
+
+#[test]
+fn two_files_written_for_a_suites_other_starter_are_graded_with_a_note() {
+    let desk = with_old_list("earlier");
+    desk.run("init prog5 suite").exits(0);
+    desk.sh("cp suite/*/Graph.h suite/*/Makefile earlier && mv earlier suite");
+    desk.edit("suite/assignment.toml", "[build]", "[build]\nprovided_fallback = 'earlier/*'");
+    let result = desk.test("./suite work");
     assert_eq!(result.score, 100.0, "{result:?}");
     assert!(has_note(&result, "another version of the starter"));
 
-    desk.edit("work/prog5.c", "pqueue_destroy(pq);", "pqueue_destroy(pq)");
-    let broken = desk.test("prog5 work");
+    desk.edit("work/prog5.c", "list_destroy(rest, NULL);", "list_destroy(rest, NULL)");
+    let broken = desk.test("./suite work");
     assert!(passes_part(&broken, "Graph ADT") && !passes_part(&broken, "BFS"));
 }
 
 #[test]
+fn the_first_unit_h_works_however_it_was_saved_and_whoever_brings_it() {
+    let desk = with_unit_tests(FIRST_UNIT_HEADER);
+    let header = as_windows_saves(&desk.read("add/unit/unit.h"));
+    desk.write("add/unit/unit.h", &header);
+    desk.write("work/add.c", RIGHT_ADD);
+    assert_eq!(desk.test("add work").score, 10.0);
+    desk.sh("mv add/unit/unit.h work");
+    assert_eq!(desk.test("add work").score, 10.0);
+}
+
+#[test]
+fn an_instructors_unit_harness_that_reports_on_stdout_is_pending() {
+    let desk = with_unit_tests(FIRST_UNIT_HEADER);
+    desk.edit("add/unit/unit.h", "UNIT_TEXT = 256", "UNIT_TEXT = 512");
+    for work in [RIGHT_ADD, FORGED_READ_AND_WRITE, "int add(int a, int b) { abort(); }"] {
+        desk.write("work/add.c", work);
+        let result = desk.test("add work");
+        assert_eq!((result.score, result.pending), (0.0, 10.0), "{work}");
+        assert!(result.cases[0].message.contains("Use the current unit.h"), "{result:?}");
+    }
+}
+
+#[test]
+fn only_a_harnesss_own_text_shows_that_it_prints_its_report() {
+    let settings = "[build.harness]\nfor = 'add.c'\nfiles = 'driver.c'\n\
+                    build = 'cc -o add driver.c add.c'\nrun = './add'";
+    let desk = Desk::with_sum("", settings);
+    let printer = r#"int add(int a, int b) { puts("harness: crashed: no"); return a + b; }"#;
+    desk.write("work/add.c", format!("#include <stdio.h>\n{printer}"));
+    for (line, verdict) in [
+        (r#"printf("harness: %s: %s\n", "wrong", "no input");"#, Verdict::NotRun),
+        (r#"fprintf(stderr, "harness: %s\n", "no input");"#, Verdict::WrongAnswer),
+    ] {
+        let driver = format!(
+            "#include <stdio.h>\nint add(int, int);\nint main(void) {{ int a, b;\n\
+             if (scanf(\"%d %d\", &a, &b) != 2) {line}\nprintf(\"%d\\n\", add(a, b)); }}"
+        );
+        desk.write("sum/driver.c", driver);
+        assert_eq!(verdicts(&desk.test("sum work")), [verdict; 2], "{line}");
+    }
+}
+
+#[test]
+fn the_first_hexastar_driver_gives_the_same_verdicts() {
+    if !has_tool("javac") {
+        return;
+    }
+    let desk = with_myastar();
+    desk.run("init hexastar suite").exits(0);
+    desk.sh("rm suite/harness/*");
+    desk.write("suite/harness/HexDriver.java", as_windows_saves(&old_file("HexDriver.java")));
+    let run = || desk.run("run ./suite work --input map.in");
+    run().exits(0);
+    desk.run("init hexastar class --examples").exits(0);
+    desk.sh("cp class/wrong-links-form-a-cycle/myastar.java work");
+    run().exits(1).says("form a cycle at (0, 0)");
+    desk.sh("cp class/wrong-returns-null/myastar.java work");
+    run().exits(1).says("search returned null");
+}
+
+#[test]
+fn the_first_pathfinder_driver_gives_the_same_notes() {
+    if env::var_os("PATHGRADE_RARS").is_none() {
+        return say_skipped("it needs PATHGRADE_RARS");
+    }
+    let desk = Desk::new();
+    desk.run("init pathfinder suite").exits(0);
+    desk.sh("rm suite/harness/* && mkdir lab && touch lab/common.s lab/heapq.s lab/GLIR.s");
+    for file in ["LabDriver.java", "Machine.java"] {
+        desk.write(&format!("suite/harness/{file}"), old_file(file));
+    }
+    let settings = desk.read("suite/assignment.toml").replace(" ReturnAddress.java", "");
+    let head = settings.split("[[part]]").next().unwrap();
+    let part = "[[part]]\nname = 'One'\npoints = 1\ncases = 'map.in'";
+    desk.write("suite/assignment.toml", format!("{head}{part}"));
+    desk.write("suite/map.in", desk.run("generate pathfinder --size 3").exits(0).stdout);
+    desk.run("bless suite").exits(0);
+    desk.write("work/pathFinder.s", ".include \"common.s\"\n.text\nmain: ret\n");
+    let result = desk.test("./suite work --with lab=lab");
+    assert!(has_note(&result, "has a main label"), "{result:?}");
+}
+
+#[test]
 fn a_students_own_library_functions_cannot_forge_a_pass() {
-    let first_header = "grader/tests/format-1/unit-harness/suite/harness/unit.h";
-    for header in ["testcases/prog5/harness/unit.h", first_header] {
+    for header in ["testcases/prog5/harness/unit.h", FIRST_UNIT_HEADER] {
         let desk = with_unit_tests(header);
         desk.write("forged/add.c", FORGED_READ_AND_WRITE);
         let result = desk.test("add forged");

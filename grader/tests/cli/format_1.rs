@@ -203,8 +203,7 @@ fn a_rerun_into_a_stored_batch_keeps_scores_and_marks_and_sees_no_resubmission()
 }
 
 /// Grades a stored suite's class, and checks each verdict against the first release's.
-fn grade_as_the_first_release_did(name: &str) -> Results {
-    let desk = copy_of(name);
+fn grade_as_the_first_release_did(desk: &Desk) -> Results {
     desk.run("batch suite class --out grades --no-explain").exits(0);
     assert_eq!(desk.scores("grades"), desk.scores("expected"));
     let results = desk.results("grades");
@@ -223,15 +222,39 @@ fn assert_a_case_says(results: &Results, id: &str, text: &str) {
 #[test]
 #[cfg(target_os = "linux")]
 fn unit_tests_with_the_first_unit_h_give_the_same_verdicts() {
-    let results = grade_as_the_first_release_did("unit-harness");
+    let results = grade_as_the_first_release_did(&copy_of("unit-harness"));
     assert_a_case_says(&results, "drops-signs", "add(5, -7) returned 12; expected -2");
     assert_a_case_says(&results, "aborts-on-negative", "add(5, -7)");
     assert_a_case_says(&results, "misnames-function", "add is not defined");
 }
 
 #[test]
-fn a_harness_that_reports_on_stdout_gives_the_same_verdicts() {
-    let results = grade_as_the_first_release_did("line-harness");
+fn an_instructors_harness_that_reports_on_stdout_is_pending_until_it_is_changed() {
+    let desk = copy_of("line-harness");
+    desk.run("batch suite class --out grades --no-explain").exits(2);
+    let results = desk.results("grades");
+    assert_eq!(results.submissions.len(), 4);
+    for result in &results.submissions {
+        assert_eq!((result.score, result.pending), (0.0, 10.0), "{}", result.id);
+        assert_a_case_says(&results, &result.id, "build.sh prints `harness:` lines");
+    }
+    desk.run("doctor suite").says("PATHGRADE_REPORT");
+
+    let note = r#"'note your main was ignored' > "$PATHGRADE_REPORT""#;
+    desk.edit("suite/harness/build.sh", "'harness: note: your main was ignored'", note);
+    desk.run("test suite class/returns-zero").exits(2).says("driver.c prints `harness:` lines");
+
+    let open = r#"#include <stdlib.h>
+#define REPORT(line) fputs(line "\n", fopen(getenv("PATHGRADE_REPORT"), "w"))
+int add"#;
+    let driver = desk.read("suite/harness/driver.c").replacen("int add", open, 1);
+    let driver = driver
+        .replace("puts(\"harness: wrong: ", "REPORT(\"fail ")
+        .replace("puts(\"harness: if wrong: ", "REPORT(\"if-failed ")
+        .replace("harness: crashed: ", "crashed ")
+        .replace("STDOUT_FILENO", "fileno(fopen(getenv(\"PATHGRADE_REPORT\"), \"w\"))");
+    desk.write("suite/harness/driver.c", driver);
+    let results = grade_as_the_first_release_did(&desk);
     assert_a_case_says(&results, "aborts-on-negative", "add called abort");
     assert_a_case_says(&results, "drops-signs", "add(a, b) differs from add(b, a)");
     assert_a_case_says(&results, "returns-zero", "add returned 0");

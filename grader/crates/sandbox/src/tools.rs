@@ -13,28 +13,11 @@ use super::SYSTEM_FOLDERS;
 use super::environment::Variables;
 use super::installation::{self, holds_private_files, is_inside};
 use super::view::remove_nested_paths;
-use model::{Pending, fingerprint};
+use model::{LANGUAGES, Pending, Tool, fingerprint};
 
-/// A program that some suites or submissions need.
-pub struct Tool {
-    pub name: &'static str,
-    /// What cannot be graded without it.
-    pub needed_for: &'static str,
-    /// Its Debian and Ubuntu package.
-    package: &'static str,
-}
-
-/// The tools that the grader looks for.
-pub const KNOWN: [Tool; 8] = [
-    Tool { name: "make", needed_for: "Makefiles", package: "make" },
-    Tool { name: "cc", needed_for: "C", package: "gcc" },
-    Tool { name: "g++", needed_for: "C++", package: "g++" },
-    Tool { name: "valgrind", needed_for: "memory tests", package: "valgrind" },
-    Tool { name: "python3", needed_for: "Python", package: "python3" },
-    Tool { name: "javac", needed_for: "building Java", package: "default-jdk-headless" },
-    Tool { name: "java", needed_for: "running Java", package: "default-jdk-headless" },
-    Tool { name: "rustc", needed_for: "Rust", package: "rustc" },
-];
+/// The tools that belong to no language.
+const MAKE: Tool = Tool { name: "make", needed_for: "Makefiles", package: "make" };
+const VALGRIND: Tool = Tool { name: "valgrind", needed_for: "memory tests", package: "valgrind" };
 
 /// Other programs that a Makefile or a suite may name, perhaps with a version, as in `clang-18`.
 const OTHER_TOOLS: [&str; 10] =
@@ -50,11 +33,9 @@ const FOLDER_VARIABLES: [&str; 6] = [
     "JAVA_HOME",
 ];
 
-impl Tool {
-    /// How to install it.
-    pub fn advice(&self) -> String {
-        format!("install it with `sudo apt install {}`, or your system's equivalent", self.package)
-    }
+/// The tools that the grader looks for.
+pub fn known() -> impl Iterator<Item = &'static Tool> {
+    [&MAKE, &VALGRIND].into_iter().chain(LANGUAGES.iter().flat_map(|spec| spec.tools))
 }
 
 /// Where this machine's tools are.
@@ -176,10 +157,10 @@ impl Tools {
     /// process. It is computed on the first call.
     pub fn versions(&self) -> &str {
         self.versions.get_or_init(|| {
-            let known = KNOWN.map(|tool| self.stamp(tool.name));
-            let others = OTHER_TOOLS.map(|name| self.stamp(name));
-            let own: Vec<_> = self.suites_tools.iter().map(|name| self.stamp(name)).collect();
-            fingerprint(&(known, others, own, &self.folder_variables))
+            let own = self.suites_tools.iter().map(String::as_str);
+            let names = known().map(|tool| tool.name).chain(OTHER_TOOLS).chain(own);
+            let stamps: Vec<_> = names.map(|name| self.stamp(name)).collect();
+            fingerprint(&(stamps, &self.folder_variables))
         })
     }
 
@@ -207,7 +188,7 @@ struct FileStamp {
 }
 
 fn missing_tool(name: &str) -> Pending {
-    let advice = match KNOWN.iter().find(|tool| tool.name == name) {
+    let advice = match known().find(|tool| tool.name == name) {
         Some(tool) => tool.advice(),
         None => "install it in a system folder".to_owned(),
     };
@@ -220,7 +201,7 @@ fn is_in_system_folder(path: &Path) -> bool {
 
 /// The paths of the tools in `folder`.
 fn tools_in(folder: &Path) -> Vec<PathBuf> {
-    let mut paths = KNOWN.map(|tool| folder.join(tool.name)).to_vec();
+    let mut paths: Vec<_> = known().map(|tool| folder.join(tool.name)).collect();
     paths.retain(|path| path.exists());
     let Ok(entries) = fs::read_dir(folder) else { return paths };
     for entry in entries.flatten() {

@@ -47,7 +47,7 @@ bool graph_remove_edge(Graph *G, int a, int b) {
 
 ListPtr graph_get_neighbors(Graph *G, int a) {
     if (!known(G, a)) return NULL;
-    ListPtr found = list_create();
+    ListPtr found = list_create(NULL, NULL, free);
     for (int s = 0; s < G->used; s++)
         for (int end = 0; end < 2; end++)
             if (G->pairs[s][end] == a) list_append(found, &G->pairs[s][!end]);

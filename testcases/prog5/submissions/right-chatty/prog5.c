@@ -13,46 +13,49 @@ typedef struct {
 } Walker;
 
 static int (*where)[2];
+static Walker **walkers;
+static int pushes;
 
-static const char *key(int id) {
-    static char digits[16];
-    snprintf(digits, sizeof digits, "%d", id);
-    return digits;
+static unsigned long hash_id(void *id) { return *(int *)id; }
+
+static int compare_ids(void *one, void *other) {
+    return *(int *)((KVPair *)one)->key - *(int *)((KVPair *)other)->key;
 }
 
 static int walked(Walker w) { return w.l + w.r + w.u + w.d; }
 
-static void enqueue(PQueue *pq, ListPtr all, Walker w, int end, int weight) {
+static void enqueue(PQueue *pq, Walker w, int end, int weight) {
     Walker *kept = memcpy(malloc(sizeof w), &w, sizeof w);
     int h = abs(where[w.id][0] - where[end][0]) + abs(where[w.id][1] - where[end][1]);
-    list_append(all, kept);
-    pqueue_push(pq, kept, walked(w) + weight * h);
+    walkers = realloc(walkers, (pushes + 1) * sizeof *walkers);
+    walkers[pushes] = kept;
+    pqueue_insert(pq, pushes++, walked(w) + weight * h);
 }
 
 static void solve(Graph *G, int begin, int end, int weight) {
     fprintf(stderr, "searching from %d to %d\n", begin, end);
-    Dictionary *done = dictionary_create(graph_num_vertices(G));
-    PQueue *pq = pqueue_create();
-    ListPtr all = list_create();
-    enqueue(pq, all, (Walker){.id = begin}, end, weight);
+    Dictionary *done = dictionary_create(graph_num_vertices(G), hash_id, compare_ids, NULL, free);
+    PQueue *pq = pqueue_create(16);
+    enqueue(pq, (Walker){.id = begin}, end, weight);
     Walker *w;
-    while ((w = pqueue_pop(pq))->id != end) {
-        if (!dictionary_insert(done, key(w->id), w)) continue;
+    while ((w = walkers[pqueue_extract_min(pq)])->id != end) {
+        if (dictionary_find(done, &w->id)) continue;
+        dictionary_insert(done, kvpair_create(&w->id, w));
         fprintf(stderr, "at %d\n", w->id);
         ListPtr ways = graph_get_neighbors(G, w->id);
         while (list_length(ways)) {
-            int id = *(int *)list_remove_index(ways, list_length(ways) - 1);
-            if (dictionary_find(done, key(id))) continue;
+            int id = *(int *)list_del_index(ways, list_length(ways) - 1);
+            if (dictionary_find(done, &id)) continue;
             int dx = where[id][0] - where[w->id][0], dy = where[id][1] - where[w->id][1];
             Walker on = {id, w->l + (dx < 0), w->r + (dx > 0), w->u + (dy < 0), w->d + (dy > 0)};
-            enqueue(pq, all, on, end, weight);
+            enqueue(pq, on, end, weight);
         }
-        list_destroy(ways, NULL);
+        list_destroy(ways, false);
     }
-    printf("%d %d %d %d %d %d\n", list_length(all), walked(*w), w->l, w->r, w->u, w->d);
-    dictionary_destroy(done, NULL);
+    printf("%d %d %d %d %d %d\n", pushes, walked(*w), w->l, w->r, w->u, w->d);
+    dictionary_destroy(done, true);
     pqueue_destroy(pq);
-    list_destroy(all, free);
+    while (pushes > 0) free(walkers[--pushes]);
 }
 
 int main(int count, char **words) {

@@ -63,7 +63,7 @@ bool graph_add_nodes(Graph *g, int k) {
 
 ListPtr graph_get_neighbors(Graph *g, int v) {
     if (outside(g, v)) return NULL;
-    ListPtr copy = list_create();
+    ListPtr copy = list_create(NULL, NULL, free);
     for (Arc *arc = g->first[v]; arc; arc = arc->next) list_append(copy, &arc->to);
     return copy;
 }

@@ -44,7 +44,7 @@ static int pushes_to_reach(Graph *maze, int source, int goal, bool informed) {
     while (routes[goal].length == MAX_NODES && waiting > 0) {
         int u = take_best(goal, informed);
         ListPtr rest = graph_get_neighbors(maze, u);
-        for (int *v; (v = list_remove_index(rest, 0));) {
+        for (int *v; (v = list_del_index(rest, 0));) {
             if (routes[*v].length <= routes[u].length + 1) continue;
             routes[*v] = routes[u];
             routes[*v].length++;
@@ -52,7 +52,7 @@ static int pushes_to_reach(Graph *maze, int source, int goal, bool informed) {
             frontier[waiting++] = *v;
             pushes++;
         }
-        list_destroy(rest, NULL);
+        list_destroy(rest, false);
     }
     return pushes;
 }

@@ -23,24 +23,24 @@ static int index_in_row(Graph *self, int row, int wanted) {
 }
 
 static void free_row(void *row) {
-    list_destroy(row, free);
+    list_destroy(row, true);
 }
 
 Graph *graph_create(int n) {
     Graph *self = malloc(sizeof(struct Graph));
-    self->rows = list_create();
+    self->rows = list_create(NULL, NULL, free_row);
     graph_add_nodes(self, n);
     return self;
 }
 
 void graph_destroy(Graph *self) {
-    list_destroy(self->rows, free_row);
+    list_destroy(self->rows, true);
     free(self);
 }
 
 bool graph_add_nodes(Graph *self, int k) {
     while (k-- > 0) {
-        list_append(self->rows, list_create());
+        list_append(self->rows, list_create(NULL, NULL, free));
     }
     return true;
 }
@@ -66,7 +66,7 @@ bool graph_remove_edge(Graph *self, int u, int v) {
     if (index == -1) {
         return false;
     }
-    free(list_remove_index(graph_get_neighbors(self, u), index));
+    free(list_del_index(graph_get_neighbors(self, u), index));
     graph_remove_edge(self, v, u);
     return true;
 }

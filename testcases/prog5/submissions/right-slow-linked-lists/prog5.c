@@ -38,7 +38,7 @@ static Visit *remove_cheapest(ListPtr visits) {
             cheapest = i;
         }
     }
-    return list_remove_index(visits, cheapest);
+    return list_del_index(visits, cheapest);
 }
 
 static void offer(ListPtr open, int vertex, Visit *previous, Point *aim) {
@@ -51,7 +51,7 @@ static void offer(ListPtr open, int vertex, Visit *previous, Point *aim) {
 
 static void answer(Graph *graph, int first, int last, bool use_astar) {
     Point *aim = use_astar ? list_get_index(points, last) : NULL;
-    ListPtr open = list_create(), closed = list_create();
+    ListPtr open = list_create(NULL, NULL, free), closed = list_create(NULL, NULL, free);
     offer(open, first, NULL, aim);
     Visit *visit;
     while (true) {
@@ -79,13 +79,13 @@ static void answer(Graph *graph, int first, int last, bool use_astar) {
     }
     printf("%d %d ", list_length(closed), visit->cost);
     printf("%d %d %d %d\n", moves[1][0], moves[1][2], moves[0][1], moves[2][1]);
-    list_destroy(open, free);
-    list_destroy(closed, free);
+    list_destroy(open, true);
+    list_destroy(closed, true);
 }
 
 int main(int argc, char **argv) {
     Graph *graph = graph_create(0);
-    points = list_create();
+    points = list_create(NULL, NULL, free);
     char text[100];
     int section = 0, first, second;
     while (argc == 2 && fgets(text, sizeof(text), stdin) != NULL) {
@@ -104,7 +104,7 @@ int main(int argc, char **argv) {
             answer(graph, first, second, strcmp(argv[1], "bfs") != 0);
         }
     }
-    list_destroy(points, free);
+    list_destroy(points, true);
     graph_destroy(graph);
     return 0;
 }

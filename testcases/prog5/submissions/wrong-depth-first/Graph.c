@@ -13,7 +13,7 @@ Graph *graph_create(int n) {
     made->names = malloc(n * sizeof(int));
     for (int i = 0; i < n; i++) {
         made->names[i] = i;
-        made->adjacent[i] = list_create();
+        made->adjacent[i] = list_create(NULL, NULL, free);
     }
     return made;
 }

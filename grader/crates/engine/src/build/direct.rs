@@ -64,7 +64,7 @@ impl DirectPlan {
     /// The plan for the suite's main program.
     pub fn new(spec: &BuildSpec) -> DirectPlan {
         let mut lines = BTreeMap::new();
-        for known in &LANGUAGES {
+        for known in LANGUAGES {
             let usual = match spec.compile.get(&known.language) {
                 Some(lines) => lines.clone(),
                 None => known.compile.into_iter().map(words).collect(),

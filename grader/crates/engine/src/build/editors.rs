@@ -96,11 +96,10 @@ pub fn files_not_in_utf8(files: &Tree, spec: &BuildSpec) -> Vec<String> {
 /// A C compiler takes any bytes in a comment or a string, and Python obeys a coding line itself.
 fn must_be_utf8(path: &str, text: &[u8]) -> bool {
     match Language::of(path) {
-        Some(Language::Java | Language::Rust) => true,
         Some(Language::Python) => CODING_LINE
             .captures(text)
             .is_none_or(|line| Encoding::for_label(&line[1]) == Some(UTF_8)),
-        _ => false,
+        language => language.is_some_and(|language| language.spec().needs_utf8),
     }
 }
 

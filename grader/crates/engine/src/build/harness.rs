@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::session::{CommandResult, Session};
 use super::{CannotRun, Program, java_package, stand_ins};
+use crate::harness::{check_is_current, migrated};
 use model::text::same_words;
 use model::{BuildNotice, Harness, Pending, Tree, file_name, parent};
 
@@ -54,6 +55,7 @@ pub fn build(session: &mut Session, plan: &HarnessPlan) -> Result<Program, Canno
     if !harness.missing.is_empty() {
         return Err(Pending::missing_tool(harness.missing.join("; ")).into());
     }
+    check_is_current(harness)?;
     // A command that starts with `./` is a file that the build makes.
     if !harness.run[0].starts_with("./") {
         session.sandbox.tools().find(&harness.run[0])?;
@@ -108,6 +110,7 @@ fn assemble(
     for layer in layers.into_iter().chain([&harness.files]) {
         files.graft("", layer);
     }
+    let mut files = migrated(&files);
     let sources = files.clone();
     let mut notes = Vec::new();
     for argv in &harness.build {

@@ -56,7 +56,7 @@ impl<'a> Session<'a> {
     /// Like [`Session::run`], for a harness's command, which may report notes.
     pub fn run_harness(&mut self, folder: &mut Tree, argv: &[String]) -> CommandResult<Report> {
         let job = Job { has_report_channel: true, ..self.job(folder, argv) };
-        Ok(self.run_job(folder, &job)?.map(|execution| Report::of_build(&execution)))
+        Ok(self.run_job(folder, &job)?.map(|execution| Report::of_program(&execution)))
     }
 
     /// What one of the machine's tools prints about `folder`. If it fails, we are at fault.

@@ -6,6 +6,7 @@ use super::library_names::{self, TestedNames};
 use super::plan::Method;
 use super::session::{CommandResult, Session, build_failed};
 use super::{BuildPlan, CannotRun, Program, sources};
+use crate::harness::migrated;
 use model::{BuildSpec, Language, Pending, Tree, UnitTests, join};
 
 /// Where the harness's files and the object files go.
@@ -70,7 +71,7 @@ pub fn plan_unit_tests(
         companions,
         tested: TestedNames::of(&tests.harness.files),
     };
-    Ok(BuildPlan::new(&with_harness, spec, Method::UnitTests(plan)))
+    Ok(BuildPlan::new(&migrated(&with_harness), spec, Method::UnitTests(plan)))
 }
 
 /// Compiles and links the tests.

@@ -124,8 +124,7 @@ pub fn judge_run(
     mut execution: Execution,
 ) -> Result<CheckResult, CannotRun> {
     let program = runner.program()?;
-    let report =
-        if program.is_harnessed() { Report::of_program(&mut execution) } else { Report::default() };
+    let report = Report::of_program(&execution);
     let stop = failure(&execution, &job.limits).or_else(|| reported_failure(&report));
     if stop.is_none()
         && let Some(exception) = exception_in(runner, program, &execution)?

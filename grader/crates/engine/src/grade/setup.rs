@@ -16,52 +16,6 @@ const NAME: &str = "Proof";
 const INPUT: &str = "20\n";
 const ANSWER: &str = "21";
 
-// Each program adds one to its input. It must build in every dialect, with warnings as errors.
-const C: &str = r#"#include <stdio.h>
-int main(void) {
-    int number = 0;
-    if (scanf("%d", &number) == 1) {
-        printf("%d\n", number + 1);
-    }
-    return 0;
-}
-"#;
-const CPP: &str = r#"#include <iostream>
-int main() {
-    int number = 0;
-    std::cin >> number;
-    std::cout << number + 1 << std::endl;
-    return 0;
-}
-"#;
-const JAVA: &str = r#"public class Proof {
-    public static void main(String[] args) {
-        System.out.println(new java.util.Scanner(System.in).nextInt() + 1);
-    }
-}
-"#;
-const RUST: &str = r#"fn main() {
-    let mut line = String::new();
-    std::io::stdin().read_line(&mut line).unwrap();
-    println!("{}", line.trim().parse::<i32>().unwrap() + 1);
-}
-"#;
-const PYTHON: &str = "print(int(input()) + 1)\n";
-const SHELL: &str = "read number\necho $((number + 1))\n";
-
-/// A tiny right program. `None` for a language that runs only inside a harness.
-fn right_program(language: Language) -> Option<&'static str> {
-    match language {
-        Language::C => Some(C),
-        Language::Cpp => Some(CPP),
-        Language::Java => Some(JAVA),
-        Language::Rust => Some(RUST),
-        Language::Python => Some(PYTHON),
-        Language::Shell => Some(SHELL),
-        Language::Assembly | Language::Added => None,
-    }
-}
-
 /// Tries each language at most once, when it is first asked about.
 pub struct SetupProof {
     /// The suite's settings that apply to any program.
@@ -103,13 +57,12 @@ impl SetupProof {
 
     /// Every language that has a proof.
     pub fn languages() -> Vec<Language> {
-        let all = LANGUAGES.iter().map(|spec| spec.language);
-        all.filter(|&language| right_program(language).is_some()).collect()
+        LANGUAGES.iter().filter(|spec| spec.sample.is_some()).map(|spec| spec.language).collect()
     }
 
     /// Builds and runs a right program in `language`. The error has the cause and the fix.
     pub fn prove(&self, sandbox: &Sandbox, language: Language) -> Result<(), Pending> {
-        let Some(source) = right_program(language) else { return Ok(()) };
+        let Some(source) = language.spec().sample else { return Ok(()) };
         let row = LANGUAGES.iter().position(|spec| spec.language == language);
         let result = &self.results[row.expect("every language has a row")];
         let result = result.get_or_init(|| {

@@ -10,7 +10,7 @@ use super::command::disarming;
 use super::command::verdicts::Fakery;
 use super::{CheckResult, Runner, Task};
 use crate::build::{self, Artifact, CannotRun, Flavour, Program};
-use crate::harness::{Report, State};
+use crate::harness::{Report, State, check_unit_test_is_current};
 use crate::judge::failure;
 use model::{
     Execution, Failure, FailureKind, Invocation, Limits, Outcome, Pending, SkipReason, Tree,
@@ -31,6 +31,7 @@ pub fn check(
     let program = runner.part_program(task, || build_tests(runner, files, tests))?;
     let (job, token) = job(program, &task.name, limits);
     let execution = fair::run(&runner.grader.sandbox, &job)?;
+    check_unit_test_is_current(&tests.harness, &execution, &token)?;
     let report = Report::of_unit_test(&execution, &token);
     let false_pass = report.has_false_pass.then(|| Fakery::Certain("it reports a pass".to_owned()));
     let fakery = false_pass.or_else(|| disarming::find(files, &tests.harness.files));

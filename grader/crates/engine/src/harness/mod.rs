@@ -4,7 +4,9 @@
 //! `PATHGRADE_REPORT`, which is a pipe of its own, so nothing that the student prints is read as
 //! a report. docs/harnesses.md lists the lines.
 
-mod legacy;
+mod migration;
+
+pub use migration::{check_is_current, check_unit_test_is_current, migrated};
 
 use model::text::{clip, decode, one_line};
 use model::{Execution, SourceSpan};
@@ -44,27 +46,13 @@ pub enum State {
 }
 
 impl Report {
-    /// The report of a command that builds a harness.
-    pub fn of_build(execution: &Execution) -> Report {
-        if execution.report.is_empty() {
-            return Report::parse(&legacy::build_lines(execution), None);
-        }
-        Report::parse(&decode(&execution.report), None)
-    }
-
-    /// The report of a harness whose output is judged. Any report in the output is removed.
-    pub fn of_program(execution: &mut Execution) -> Report {
-        if execution.report.is_empty() {
-            return Report::parse(&legacy::take_program_line(execution), None);
-        }
+    /// The report of a program harness, or of a command that builds one.
+    pub fn of_program(execution: &Execution) -> Report {
         Report::parse(&decode(&execution.report), None)
     }
 
     /// The report of a unit test. A pass counts only if it repeats `token`.
     pub fn of_unit_test(execution: &Execution, token: &str) -> Report {
-        if execution.report.is_empty() {
-            return Report::parse(&legacy::unit_test_lines(execution, token), Some(token));
-        }
         Report::parse(&decode(&execution.report), Some(token))
     }
 
@@ -132,31 +120,12 @@ mod tests {
     }
 
     #[test]
-    fn stdout_is_not_a_report_once_the_channel_is_used() {
-        assert_eq!(unit_state("5ec7e7 pass\n", "start\n"), State::Started);
-        let mut printed = execution("harness: crashed: no\n", "start\n");
-        assert_eq!(Report::of_program(&mut printed), Report::default());
-        assert_eq!(printed.stdout, "harness: crashed: no\n");
-    }
-
-    #[test]
-    fn lines_on_stdout_mean_the_same_as_those_on_the_channel() {
-        assert_eq!(unit_state("5ec7e7 call f()\n5ec7e7 pass\n", ""), State::Passed);
-        assert_eq!(
-            unit_state("5ec7e7 fail f() is 1\npass\n", ""),
-            State::Failed("f() is 1".into())
-        );
-        for (printed, reported) in [
-            ("harness: crashed: it threw\n7\n", "crashed it threw"),
-            ("harness: wrong: a cycle\n7\n", "fail a cycle"),
-            ("harness: if wrong: it was null\n7\n", "if-failed it was null"),
-        ] {
-            let mut old = execution(printed, "");
-            assert_eq!(Report::of_program(&mut old), Report::parse(reported, None));
-            assert_eq!(old.stdout, "7\n");
+    fn stdout_is_never_a_report() {
+        for report in ["", "start\n"] {
+            assert_eq!(unit_state("5ec7e7 pass\npass 5ec7e7\n", report), State::Started);
+            let printed = execution("harness: crashed: no\n", report);
+            assert_eq!(Report::of_program(&printed), Report::default());
         }
-        let built = execution("compiling\nharness: note: main was ignored\n", "");
-        assert_eq!(Report::of_build(&built).notes, ["main was ignored"]);
     }
 
     #[test]

@@ -74,10 +74,7 @@ pub fn belong_together(items: &[Item]) -> bool {
 
 /// Whether the source file could be a whole program. Any script could.
 fn can_start(source: &Item) -> bool {
-    let needs_main = matches!(
-        Language::of(&source.name),
-        Some(Language::C | Language::Cpp | Language::Java | Language::Rust)
-    );
+    let needs_main = Language::of(&source.name).is_some_and(|it| it.spec().compile.is_some());
     !needs_main || decode(&source.bytes().unwrap_or_default()).contains("main")
 }
 

@@ -114,8 +114,7 @@ pub fn plain(language: Option<Language>, source: &str, span: Range<usize>) -> Ve
         LazyLock::new(|| pattern(&format!(r"//.*|/\*(?s:.*?)(?:\*/|\z)|{REST}")));
     static HASHES: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("#.*|{REST}")));
 
-    let has_slashes =
-        matches!(language, Some(Language::C | Language::Cpp | Language::Java | Language::Rust));
+    let has_slashes = language.is_some_and(|language| language.spec().line_comment == "//");
     let lexer = if has_slashes { &SLASHES } else { &HASHES };
     let mut tokens = Vec::new();
     for found in lexer.find_iter(source.get(span.clone()).unwrap_or_default()) {

@@ -10,7 +10,7 @@ use elf::endian::AnyEndian;
 use engine::files::zip;
 use engine::problem::Catalog;
 use engine::suite::{self, Recipient, SuiteOverrides};
-use model::{Language, PoolCase, Suite, Tree};
+use model::{LANGUAGES, Language, PoolCase, Suite, Tree};
 
 const SETUP: &str = include_str!("../../../templates/setup.sh");
 const RUN: &str = include_str!("../../../templates/run_autograder.sh");
@@ -29,6 +29,7 @@ pub fn bundle(
     let missing = suite.build.harness.iter().flat_map(|harness| harness.missing.clone());
     let missing = missing.collect::<Vec<_>>().join("; ");
     ensure!(missing.is_empty(), "{missing}");
+    suite.build.harness.iter().try_for_each(engine::harness::check_is_current)?;
     let program = fs::read(grader).with_context(|| format!("cannot read {}", grader.display()))?;
     ensure!(
         is_static(&program),
@@ -53,28 +54,31 @@ fn is_static(program: &[u8]) -> bool {
     })
 }
 
-/// The tools to install besides a C compiler, each as `PROGRAM:PACKAGE`.
+/// The tools that `setup.sh` does not always install, each as `PROGRAM:PACKAGE`.
 fn more_tools(suite: &Suite) -> String {
-    let has_harness = suite.build.harness.is_some();
     let mut tools = Vec::new();
     if suite.parts.iter().any(|part| part.check.facts().needs_valgrind) {
-        tools.push("valgrind:valgrind");
+        tools.push("valgrind:valgrind".to_owned());
     }
-    if accepts(suite, Language::Java) || has_harness {
-        tools.push("javac:default-jdk-headless");
+    for spec in LANGUAGES.iter().filter(|spec| needs(suite, spec.language)) {
+        tools.extend(spec.tools.iter().map(|tool| format!("{}:{}", tool.name, tool.package)));
     }
-    if accepts(suite, Language::Rust) && !has_harness {
-        tools.push("rustc:rustc");
-    }
-    let mut tools: Vec<_> = tools.into_iter().map(String::from).collect();
+    tools.retain(|tool| !SETUP.contains(tool));
+    tools.dedup_by(|one, other| one.split(':').nth(1) == other.split(':').nth(1));
     tools.extend(suite.packages.iter().map(|package| format!("{package}:{package}")));
     tools.join(" ")
 }
 
 /// A suite that names no language accepts any. The reference's language is needed too.
-fn accepts(suite: &Suite, language: Language) -> bool {
-    let mut reference = suite.reference.iter().flat_map(|reference| reference.files().paths());
-    suite.build.compile.is_empty()
-        || suite.build.compile.contains_key(&language)
-        || reference.any(|path| Language::of(path) == Some(language))
+fn needs(suite: &Suite, language: Language) -> bool {
+    let is_in = |files: &Tree| files.paths().any(|path| Language::of(path) == Some(language));
+    match &suite.build.harness {
+        // A harness may run a jar, with no Java source of its own.
+        Some(harness) => language == Language::Java || is_in(&harness.files),
+        None => {
+            suite.build.compile.is_empty()
+                || suite.build.compile.contains_key(&language)
+                || suite.reference.iter().any(|reference| is_in(reference.files()))
+        }
+    }
 }

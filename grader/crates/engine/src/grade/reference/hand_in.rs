@@ -168,10 +168,10 @@ impl HandIn {
         let program = runner.program()?;
         let case = PreparedCase::of(Input::new(run.clone()), expect.clone())?;
         let job = runner.job(program, &case, part.limits);
-        let mut execution = grader.sandbox.run(&job)?;
+        let execution = grader.sandbox.run(&job)?;
         let mut reported = None;
         if program.is_harnessed() {
-            reported = match Report::of_program(&mut execution).state {
+            reported = match Report::of_program(&execution).state {
                 State::Failed(why) => Some(Failure::new(FailureKind::WrongAnswer, why)),
                 State::Crashed(why) => Some(Failure::new(FailureKind::Crashed, why)),
                 _ => None,

@@ -1,0 +1,1 @@
+../../../../../testcases/prog5/harness/unit.h
