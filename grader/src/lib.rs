@@ -36,7 +36,7 @@ pub fn check(
 ) -> Result<Judgement, CheckError> {
     let unknown = || CheckError(format!("there is no built-in assignment called {assignment:?}"));
     let args: Vec<_> = args.iter().map(|&arg| arg.to_owned()).collect();
-    let problem = courses::find(assignment).ok_or_else(unknown)?.read(input, &args);
+    let problem = courses::catalog().find(assignment).ok_or_else(unknown)?.read(input, &args);
     Ok(Judgement::from(&problem.map_err(|refusal| CheckError(refusal.0))?.judge(output, None)))
 }
 

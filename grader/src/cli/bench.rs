@@ -83,11 +83,16 @@ impl Bench {
             subjects.push(Subject::built_in_reference(grader, assignment)?);
         }
         let args = if self.args.is_empty() { grader.suite.usual_args() } else { &self.args };
-        bar.begin("timing", assignment.bench_sizes.len());
-        let cases = assignment.bench_sizes.iter().map(|&size| typical_case(grader, size, args));
+        let mut sizes = SIZES.to_vec();
+        sizes.retain(|&size| size <= assignment.largest_size());
+        bar.begin("timing", sizes.len());
+        let cases = sizes.iter().map(|&size| typical_case(grader, size, args));
         measure_all(grader, &subjects, cases, || bar.advance())
     }
 }
+
+/// The rows of the handouts' table of timings.
+const SIZES: [u32; 7] = [10, 20, 50, 100, 200, 500, 1000];
 
 const HEADINGS: [&str; 4] =
     ["Elapsed Time (s)", "Memory Usage (KB)", "Reference Time (s)", "Reference Memory (KB)"];
@@ -126,9 +131,9 @@ impl Reference {
     /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let assignment = catalog().find(&self.assignment).context("there is no such assignment")?;
-        let oracle = assignment.problem.oracle.as_ref().context("it has no reference program")?;
+
         let input = Input::new(Invocation::new(&self.args, read(Path::new("-"))?));
-        emit(oracle.answer(&input)?)?;
+        emit(input.puzzle(assignment)?.answer())?;
         Ok(Exit::Ok)
     }
 }

@@ -3,10 +3,10 @@
 use class::marks::log::{LOGS, Log};
 use class::report::svg;
 use class::roster::{Groups, Roster};
-use courses::Puzzle;
 use engine::date::{Edge, Moment};
 use engine::harness::Report;
 use engine::judge::{sanitizer, test_report};
+use engine::problem::Puzzle;
 use engine::problem::{Recipe, Scope};
 use engine::{files, intake, suite};
 use model::{BuildSpec, Ending, Execution, ReportFormat, Tree};
@@ -19,7 +19,7 @@ fn arguments() -> impl Iterator<Item = Vec<String>> {
 
 /// Reads `bytes` as an input of each assignment.
 pub fn input(bytes: &[u8]) {
-    for assignment in courses::all() {
+    for assignment in courses::catalog().assignments {
         for args in arguments().take(3) {
             let Ok(problem) = assignment.read(bytes, &args) else { continue };
             let answer = problem.answer();
@@ -35,7 +35,8 @@ pub fn input(bytes: &[u8]) {
 /// Judges `bytes` as an output. The first byte chooses the assignment and the input.
 pub fn output(bytes: &[u8]) {
     let Some((&choice, output)) = bytes.split_first() else { return };
-    let assignment = courses::all()[usize::from(choice) % courses::all().len()];
+    let assignment =
+        courses::catalog().assignments[usize::from(choice) % courses::catalog().assignments.len()];
     for args in arguments() {
         let recipe = Recipe { size: 4, style: "mixed".to_owned(), args, scope: Scope::Advisory };
         if let Ok(problem) = assignment.follow(&recipe, (choice / 64).into()) {

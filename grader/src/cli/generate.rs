@@ -51,9 +51,8 @@ impl Generate {
         let scope = if self.advisory { Scope::Advisory } else { Scope::Scored };
         let style = self.style.unwrap_or_else(|| "mixed".to_owned());
         let recipe = Recipe { size: self.size.unwrap_or(10), style, args, scope };
-        let generator = judge::built_in(&suite, catalog())?.problem.generator.as_ref();
-        let input = generator.context("this suite has no generator")?.generate(&recipe, seed)?;
-        emit(&input.run().stdin)?;
+        let puzzle = judge::built_in(&suite, catalog())?.follow(&recipe, seed);
+        emit(puzzle.map_err(model::Pending::from)?.text())?;
         Ok(Exit::Ok)
     }
 

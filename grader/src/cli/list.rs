@@ -30,8 +30,8 @@ impl List {
             let total = points(suite.max_score());
             screen.heading(HEADING, format!("{}: {} ({total} points)", suite.name, suite.title));
             screen.table(suite.parts.iter().map(|part| (PLAIN, row(part))));
-            if let Some(generator) = single::problem(catalog(), &suite)?.generator {
-                let styles = list(generator.styles(), usize::MAX);
+            if let Some(course) = single::problem(catalog(), &suite)?.course {
+                let styles = list(course.styles(), usize::MAX);
                 screen.line(QUIET, format!("  generates: {styles}"));
             } else {
                 for (number, generator) in (1..).zip(&suite.hunt.generators) {

@@ -49,10 +49,9 @@ impl Show {
         let problem = single::problem(catalog(), &suite)?;
         let case =
             single::case(catalog(), &suite, &problem, &self.input, read(&self.input)?, args)?;
-        let renderer = problem.renderer.as_ref();
-        let renderer = renderer.context("only a built-in judge can draw its inputs")?;
+        let course = problem.course.context("only a built-in judge can draw its inputs")?;
         let output = self.output.as_deref().map(read).transpose()?;
-        let drawing = renderer.picture(&case.input, output.as_deref(), self.window)?;
+        let drawing = case.input.puzzle(course)?.picture(output.as_deref(), self.window);
         let mut screen = Screen::default();
         if let Some(output) = &output {
             let outcome = case.judge(&problem, output)?;

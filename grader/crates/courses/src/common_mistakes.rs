@@ -1,6 +1,6 @@
 //! Mistakes that look the same in every assignment.
 
-use super::Puzzle;
+use engine::problem::Puzzle;
 use engine::problem::mistake::{Behaviour, Mistake, Model};
 use model::Verdict;
 use model::text::decode;

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::numbers::Numbers;
 use super::parting;
+use engine::problem::Draws;
 use model::{Outcome, Overlay, Spot};
 
 /// Printed coordinates are clamped to this in a picture, so that they fit a [`Spot`].
@@ -290,4 +291,10 @@ fn spot((row, col): Place) -> Spot {
     let row = row.clamp(-FARTHEST_SPOT, FARTHEST_SPOT);
     let col = col.clamp(-FARTHEST_SPOT, FARTHEST_SPOT);
     (row as i64, col as i64)
+}
+
+/// [`Draws::place`], for a cell.
+pub fn draw_cell(draws: &mut Draws, extent: (usize, usize), own: Cell) -> Cell {
+    let (row, col) = draws.place(extent, || (own.row, own.col));
+    Cell { row, col }
 }

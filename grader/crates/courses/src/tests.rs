@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use pathgrade_bins::internal::random::{Random, below, seeded};
+use pathgrade_bins::internal::random::{below, seeded};
 
-use super::{Course, Puzzle, all};
+use super::ASSIGNMENTS;
 use engine::problem::mistake::{Behaviour, ModelName};
-use engine::problem::{Recipe, Scope};
+use engine::problem::{Course, Draw, Draws, Puzzle, Recipe, Scope};
+use explain::draws::{self, DrawTrial, Generated};
 use model::Verdict;
 
 const SIZES: [u32; 4] = [1, 2, 4, 7];
@@ -65,19 +66,48 @@ fn model_names(puzzle: &dyn Puzzle) -> Vec<Vec<ModelName>> {
     lists
 }
 
-/// One simpler input, chosen at random. `None` at the end of a chain.
-///
-/// A hunt never runs an input twice, so a candidate that equals `puzzle` is not a step.
-fn random_step(puzzle: &dyn Puzzle, random: &mut Random) -> Option<Box<dyn Puzzle>> {
-    let text = puzzle.text();
-    let mut candidates: Vec<_> = puzzle.simpler().collect();
-    while !candidates.is_empty() {
-        let candidate = candidates.swap_remove(below(candidates.len(), random));
-        if candidate.text() != text {
-            return Some(candidate);
-        }
+/// The hunt's shrinker, with a function in place of a program.
+pub struct Shrinking<F> {
+    fails: F,
+    /// The input that it began with, and then each that it kept.
+    pub chain: Vec<Box<dyn Puzzle>>,
+    /// The text of each other input that it tried.
+    pub tried: Vec<String>,
+    made: Option<Box<dyn Puzzle>>,
+}
+
+/// Shrinks `puzzle`, for a program that gets an input wrong if `fails` says so.
+pub fn shrink<F: FnMut(&dyn Puzzle) -> bool>(puzzle: Box<dyn Puzzle>, fails: F) -> Shrinking<F> {
+    let start = Generated { text: puzzle.text().into(), draws: puzzle.draws() };
+    let mut trial = Shrinking { fails, chain: vec![puzzle], tried: Vec::new(), made: None };
+    draws::shrink(&mut trial, start);
+    trial
+}
+
+impl<F: FnMut(&dyn Puzzle) -> bool> DrawTrial for Shrinking<F> {
+    fn make(&mut self, draws: &[Draw]) -> Option<Generated> {
+        let best = self.chain.last()?;
+        self.made = best.redraw(&mut Draws::replaying(draws)).ok();
+        Generated::like(best.as_ref(), draws)
     }
-    None
+
+    fn fails(&mut self, input: &mut Generated) -> bool {
+        let made = self.made.take().unwrap();
+        let is_new = made.text() != self.chain.last().unwrap().text();
+        if is_new {
+            self.tried.push(made.text());
+            if !(self.fails)(&*made) {
+                return false;
+            }
+        }
+        input.draws = made.draws();
+        self.chain.extend(is_new.then_some(made));
+        true
+    }
+
+    fn is_spent(&self) -> bool {
+        self.chain.len() > LONGEST_CHAIN
+    }
 }
 
 fn assert_valid(course: &dyn Course, args: &[String], puzzle: &dyn Puzzle) {
@@ -85,7 +115,7 @@ fn assert_valid(course: &dyn Course, args: &[String], puzzle: &dyn Puzzle) {
     let text = puzzle.text();
     let parsed = match course.read(text.as_bytes(), args) {
         Ok(parsed) => parsed,
-        Err(error) => panic!("{name} cannot read its own input: {error}\n{text}"),
+        Err(error) => panic!("{name} cannot read its own input: {error:?}\n{text}"),
     };
     assert_eq!(parsed.text(), text, "{name} reads its own input as another one");
     let outcome = parsed.judge(puzzle.answer().as_bytes(), None);
@@ -95,7 +125,7 @@ fn assert_valid(course: &dyn Course, args: &[String], puzzle: &dyn Puzzle) {
 #[test]
 fn no_two_models_have_the_same_name() {
     let mut repeated = BTreeSet::new();
-    for &course in all() {
+    for &course in ASSIGNMENTS {
         for sample in samples(course) {
             for names in model_names(&*sample.puzzle) {
                 let mut seen = HashSet::new();
@@ -112,7 +142,7 @@ fn no_two_models_have_the_same_name() {
 
 #[test]
 fn every_input_has_the_same_models() {
-    for &course in all() {
+    for &course in ASSIGNMENTS {
         let mut sets = BTreeSet::new();
         for sample in samples(course) {
             for names in model_names(&*sample.puzzle) {
@@ -126,19 +156,18 @@ fn every_input_has_the_same_models() {
 
 #[test]
 fn every_chain_of_simpler_inputs_ends() {
-    for &course in all() {
+    for &course in ASSIGNMENTS {
         let mut steps = 0;
-        for Sample { recipe, seed, mut puzzle } in samples(course) {
+        for Sample { recipe, seed, puzzle } in samples(course) {
             let origin = format!("{}, {recipe:?}, seed {seed}", course.name());
             let mut random = seeded(seed);
-            let mut chain = HashSet::from([puzzle.text()]);
-            while let Some(next) = random_step(&*puzzle, &mut random) {
-                assert!(next.size() <= puzzle.size(), "{origin}: a step makes the input larger");
-                assert!(chain.insert(next.text()), "{origin}: returns to\n{}", next.text());
-                assert!(chain.len() <= LONGEST_CHAIN, "{origin}: the chain does not end");
-                puzzle = next;
-                steps += 1;
-            }
+            let chain = shrink(puzzle, |_| below(4, &mut random) == 0).chain;
+            let texts: HashSet<_> = chain.iter().map(|puzzle| puzzle.text()).collect();
+            let is_descending = chain.is_sorted_by(|a, b| a.size() >= b.size());
+            assert!(is_descending, "{origin}: a step makes the input larger");
+            assert_eq!(texts.len(), chain.len(), "{origin}: it returns to an input");
+            assert!(chain.len() <= LONGEST_CHAIN, "{origin}: the chain does not end");
+            steps += chain.len() - 1;
         }
         assert!(steps > 0, "{} never shrinks an input", course.name());
     }
@@ -146,17 +175,48 @@ fn every_chain_of_simpler_inputs_ends() {
 
 #[test]
 fn every_simpler_input_is_valid() {
-    for &course in all() {
-        for Sample { recipe, seed, mut puzzle } in samples(course) {
+    for &course in ASSIGNMENTS {
+        for Sample { recipe, seed, puzzle } in samples(course) {
             assert_valid(course, &recipe.args, &*puzzle);
-            // Later steps reach inputs that the generator never makes.
+            // Later steps reach inputs that no seed makes.
             let mut random = seeded(seed);
-            for _ in 0..LONGEST_CHAIN {
-                for candidate in puzzle.simpler() {
-                    assert_valid(course, &recipe.args, &*candidate);
-                }
-                let Some(next) = random_step(&*puzzle, &mut random) else { break };
-                puzzle = next;
+            shrink(puzzle, |candidate| {
+                assert_valid(course, &recipe.args, candidate);
+                below(4, &mut random) == 0
+            });
+        }
+    }
+}
+
+/// The order of pathfinder's water is not drawn, so the words of each line are sorted.
+#[test]
+fn the_draws_of_an_input_make_that_input() {
+    let words = |puzzle: &dyn Puzzle| -> Vec<BTreeSet<String>> {
+        puzzle.text().lines().map(|line| line.split(' ').map(String::from).collect()).collect()
+    };
+    for &course in ASSIGNMENTS {
+        for Sample { puzzle, .. } in samples(course) {
+            let again = puzzle.redraw(&mut Draws::replaying(&puzzle.draws())).unwrap();
+            assert_eq!((words(&*again), again.answer()), (words(&*puzzle), puzzle.answer()));
+            assert!(again.text() == puzzle.text() || course.name() == "pathfinder");
+        }
+    }
+}
+
+#[test]
+fn a_large_input_with_a_long_answer_shrinks_to_a_few_cells() {
+    for &course in ASSIGNMENTS {
+        let (style, args) = (course.styles()[0].to_owned(), argument_lists(course).remove(0));
+        let recipe = Recipe { size: 12, style, args, scope: Scope::Scored };
+        for seed in 0..5 {
+            let puzzle = course.follow(&recipe, seed).unwrap();
+            let shortest =
+                shrink(course.follow(&recipe, seed).unwrap(), |it| it.objection().is_none());
+            let length = shortest.chain.last().unwrap().answer().len();
+            let fails = |it: &dyn Puzzle| it.objection().is_none() && it.answer().len() > length;
+            if fails(&*puzzle) {
+                let shrunk = shrink(puzzle, fails).chain.pop().unwrap();
+                assert!(shrunk.size() <= 16, "{}, seed {seed}:\n{}", course.name(), shrunk.text());
             }
         }
     }

@@ -1,8 +1,9 @@
 //! Puts a failing run into the form that a student is shown.
 
-use super::LARGE;
+use super::inputs::makes_inputs;
 use super::probe::Sample;
-use engine::build::CannotRun;
+use super::search::InputSearch;
+
 use engine::grade::Runner;
 use engine::judge::PreparedCase;
 use model::text::contrast::excerpt_both;
@@ -15,7 +16,8 @@ const WINDOW: u16 = 12;
 const OUTPUT_LINES: usize = 20;
 
 /// The explanation of a failure, with no mistake named.
-pub fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRun> {
+pub fn describe(search: &InputSearch, found: &Sample) -> Explanation {
+    let runner = search.prober.runner;
     let problem = &runner.grader.problem;
     let input = &found.case.input;
     let args = &input.run().args;
@@ -30,21 +32,29 @@ pub fn describe(runner: &Runner, found: &Sample) -> Result<Explanation, CannotRu
         message: found.outcome.message(),
         output,
         expected,
-        needs_size: found.size > LARGE,
+        needs_size: needs_size(search, found),
         mistake: None,
         second_mistake: None,
         picture: None,
     };
-    if let Some(renderer) = &problem.renderer {
-        explanation.about = renderer.describe(input)?;
-        if let Some(comparison) = renderer.compare(input, &found.output)? {
+    if let Some(puzzle) = problem.puzzle(input) {
+        explanation.about = puzzle.describe();
+        if let Some(comparison) = puzzle.compare(&found.output) {
             let (found, expected) = (comparison.found.as_bytes(), comparison.expected.as_bytes());
             [explanation.output, explanation.expected] =
                 excerpt_both(found, expected, OUTPUT_LINES);
         }
-        explanation.picture = Some(renderer.picture(input, Some(&found.output), WINDOW)?);
+        explanation.picture = Some(puzzle.picture(Some(&found.output), WINDOW));
     }
-    Ok(explanation)
+    explanation
+}
+
+/// Whether the input is too large to read, although smaller ones were made and tried.
+fn needs_size(search: &InputSearch, found: &Sample) -> bool {
+    let (prober, large) = (&search.prober, search.inputs.tuning.large);
+    found.size > large
+        && makes_inputs(&prober.grader().suite, prober.part)
+        && prober.samples.iter().any(|sample| sample.size <= large)
 }
 
 /// The command with which the student can run their program on an input. It reads that on stdin.

@@ -1,13 +1,14 @@
-//! Sorts a built-in assignment's failures by the bug that they show, and finds a small input for each.
+//! Sorts failures by the bug that they show, and finds a small input for each.
 
 use std::rc::Rc;
 
-use super::diagnose::{Evidence, Name, Observed};
-use super::probe::{Loss, Prober, Sample};
-use super::{MOST_FAILURES, search};
+use super::MOST_FAILURES;
+use super::diagnose::{FittedRuns, Name, Observed};
+use super::probe::Sample;
+use super::search::{InputSearch, Loss};
 use engine::build::CannotRun;
 use engine::problem::mistake::Model;
-use model::{FailureKind, Pending};
+use model::FailureKind;
 
 /// What tells one bug from another.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,19 +38,17 @@ pub struct Distinct<'a> {
 
 /// Up to three failures, the one that cost most first. `first` is the one that the search found.
 pub fn failures<'a>(
-    prober: &mut Prober,
+    search: &mut InputSearch,
     first: &Sample,
     losses: &[Loss],
-    evidence: &Evidence,
+    evidence: &FittedRuns,
     names: &'a [Name],
 ) -> Result<Vec<Distinct<'a>>, CannotRun> {
-    let problem = prober.problem();
-    let bug_in = |sample: &Sample| -> Result<_, Pending> {
-        Ok(bug(names, sample, &evidence.fit(problem, sample)?))
-    };
+    let problem = search.prober.problem();
+    let bug_in = |sample: &Sample| bug(names, sample, &evidence.fit(problem, sample));
     let mut groups = Vec::new();
     for loss in losses {
-        count(&mut groups, bug_in(&loss.sample)?, &loss.sample, loss.points);
+        count(&mut groups, bug_in(&loss.sample), &loss.sample, loss.points);
     }
     // A name may have cost points in hidden cases only. Without a name, nothing shows a second bug.
     for run in &evidence.runs {
@@ -57,21 +56,27 @@ pub fn failures<'a>(
         count(&mut groups, bug.filter(|bug| matches!(bug, Bug::Named(_))), &run.sample, 0.0);
     }
     if groups.is_empty() {
-        count(&mut groups, bug_in(first)?, first, 0.0);
+        count(&mut groups, bug_in(first), first, 0.0);
     }
     merge_special_cases(&mut groups);
     groups.sort_by(|a, b| b.points.total_cmp(&a.points));
 
     // The search has run `first` under the full limits, where it may have failed in another way.
-    let as_probed = prober.samples.iter().find(|it| it.case.run() == first.case.run()).cloned();
+    let as_probed =
+        search.prober.samples.iter().find(|it| it.case.run() == first.case.run()).cloned();
     let mut found = Vec::new();
     for Group { bug, kind, points } in groups.into_iter().take(MOST_FAILURES) {
         let shows_it =
-            |sample: &Sample| Ok(shows_only(bug, names, sample, &evidence.fit(problem, sample)?));
-        let sample = if shows_it(first)? || shows_it(as_probed.as_deref().unwrap_or(first))? {
+            |sample: &Sample| shows_only(bug, names, sample, &evidence.fit(problem, sample));
+        let sample = if shows_it(first) || shows_it(as_probed.as_deref().unwrap_or(first)) {
             Some(first.clone())
+        } else if let Some(start) = smallest_of(evidence, names, bug, kind) {
+            search.smallest_from(start, &shows_it)?
+        } else if evidence.runs.is_empty() {
+            // Without models no runs were gathered, so the bug needs a search of its own.
+            search.smallest(&shows_it)?
         } else {
-            shrunk(prober, smallest_of(evidence, names, bug, kind), &shows_it)?
+            None
         };
         let name = if let Bug::Named(place) = bug { names.get(place) } else { None };
         found.extend(sample.map(|sample| Distinct { sample, name, points }));
@@ -117,7 +122,7 @@ fn merge_special_cases(groups: &mut Vec<Group>) {
 }
 
 fn smallest_of(
-    evidence: &Evidence,
+    evidence: &FittedRuns,
     names: &[Name],
     wanted: Bug,
     kind: FailureKind,
@@ -128,17 +133,4 @@ fn smallest_of(
         (sample.outcome.failure_kind() != Some(kind), sample.size, sample.case.run().stdin.len())
     })?;
     Some(smallest.sample.clone())
-}
-
-/// `start` made smaller, and run under the suite's own limits. `None` if it passes under those.
-fn shrunk(
-    prober: &mut Prober,
-    start: Option<Rc<Sample>>,
-    is_same: search::IsSame,
-) -> Result<Option<Sample>, CannotRun> {
-    let Some(start) = start else { return Ok(None) };
-    prober.wanted = start.outcome.failure_kind();
-    let smallest = search::shrink(prober, start, is_same)?;
-    prober.wanted = None;
-    Ok(Some(prober.rerun(&smallest)?).filter(Sample::fails))
 }

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::probe::{Prober, Sample, Selection};
+use super::search::InputSearch;
 use engine::build::CannotRun;
 use engine::grade::Runner;
 use engine::intake;
@@ -21,15 +22,22 @@ const RANDOM_FAILURES: usize = 8;
 /// How many inputs an example is run on.
 const MOST_INPUTS: usize = 400;
 
-/// The examples that fail `found` as the submission does.
-pub fn suspects<'a>(prober: &Prober<'a>, found: &Sample) -> Vec<&'a ExampleMistake> {
+/// The one mistake whose example fails `found`, and does what the submission did on every input.
+pub fn mistake_behind(
+    search: &mut InputSearch,
+    found: &Sample,
+) -> Result<Option<Diagnosis>, CannotRun> {
     let found = [Rc::new(found.clone())];
-    let mistakes = prober.grader().suite.hunt.mistakes.iter();
-    mistakes.filter(|example| behaves_alike(prober, example, &found)).collect()
+    let mut suspects: Vec<_> = search.prober.grader().suite.hunt.mistakes.iter().collect();
+    suspects.retain(|example| behaves_alike(&search.prober, example, &found));
+    if suspects.is_empty() {
+        return Ok(None);
+    }
+    search.probe_more()?;
+    Ok(confirmed(&search.prober, &suspects))
 }
 
-/// The one mistake whose example does what the submission did, on every input that was run.
-pub fn confirmed(prober: &Prober, suspects: &[&ExampleMistake]) -> Option<Diagnosis> {
+fn confirmed(prober: &Prober, suspects: &[&ExampleMistake]) -> Option<Diagnosis> {
     // The last inputs are those of shrinking, which are nearest to the edge of the failure.
     let samples = &prober.samples[prober.samples.len().saturating_sub(MOST_INPUTS)..];
     if !is_enough_evidence(samples) {

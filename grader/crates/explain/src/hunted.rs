@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::probe::{Prober, Sample};
+use super::search::InputSearch;
 use super::{MOST_FAILURES, SMALL_TEXT, length};
 use engine::judge::PreparedCase;
 use model::{Explanation, Invocation, Outcome, Part, Suite, SuiteFault};
@@ -33,6 +34,7 @@ pub struct Found {
     pub(super) output: Bytes,
     /// Other short inputs, on which to test an explanation of this one.
     pub(super) nearby: Vec<Arc<PreparedCase>>,
+    size: usize,
     /// About how many points its bug cost.
     points: f64,
 }
@@ -44,9 +46,9 @@ impl Found {
         sample: Sample,
         points: f64,
     ) -> Found {
-        let Sample { case, outcome, output, .. } = sample;
+        let Sample { case, size, outcome, output, .. } = sample;
         let part = prober.part.name.clone();
-        Found { explanation, part, case, outcome, output, nearby: prober.nearby(), points }
+        Found { explanation, part, case, outcome, output, nearby: prober.nearby(), size, points }
     }
 
     /// The part that it is for.
@@ -81,9 +83,9 @@ impl Hunted {
         earlier.points = points;
     }
 
-    /// Whether there is an input that is short enough to read at a glance.
-    pub(super) fn has_small_failure(&self) -> bool {
-        self.failures.iter().any(|found| length(&found.case) <= SMALL_TEXT)
+    /// Whether there is an input of at most this size.
+    pub(super) fn has_failure_within(&self, size: usize) -> bool {
+        self.failures.iter().any(|found| found.size <= size)
     }
 
     /// Puts the failures in order, and keeps the first few.
@@ -98,13 +100,8 @@ impl Hunted {
         Hunted { mistakes: names, ..self }
     }
 
-    pub(super) fn count(&mut self, prober: &Prober) {
-        self.tried.extend(prober.samples.iter().map(|sample| sample.case.run().clone()));
-    }
-
-    pub(super) fn note(&mut self, fault: SuiteFault) {
-        if self.faults.iter().all(|earlier| earlier.culprit != fault.culprit) {
-            self.faults.push(fault);
-        }
+    pub(super) fn take_runs_and_faults(&mut self, search: InputSearch) {
+        self.tried.extend(search.prober.samples.iter().map(|sample| sample.case.run().clone()));
+        search.inputs.faults.into_iter().for_each(|fault| fault.add_to(&mut self.faults));
     }
 }

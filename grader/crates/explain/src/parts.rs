@@ -1,6 +1,6 @@
 //! Chooses the parts in which a hunt can explain lost points.
 
-use super::own::makes_inputs;
+use super::inputs::makes_inputs;
 use model::{FailureKind, Part, Record, Suite};
 
 /// Whether a hunt could say anything about the points that `record` lost.

@@ -15,17 +15,17 @@ use super::{BUDGET, Hunt};
 use engine::build::CannotRun;
 use engine::grade::{CheckResult, Grader, Runner};
 use engine::judge::PreparedCase;
+use engine::problem::Problem;
 use engine::problem::mistake::Behaviour;
-use engine::problem::{Input, Problem, Recipe};
-use model::{FailureKind, Invocation, Limits, Outcome, Part, Pending, Verdict, Wait};
+use model::{FailureKind, Invocation, Limits, Outcome, Part, Verdict, Wait};
 use sandbox::fair;
 
 /// What a run that reaches its time limit is charged, for each second of that limit.
 const RUNS_PER_SECOND: f64 = 300.0;
 /// A long input is charged one more run for each this many bytes.
-const BYTES_PER_RUN: usize = 4096;
+pub const BYTES_PER_RUN: usize = 4096;
 /// A program answers an input of up to this many bytes at once, or never.
-const SHORT_INPUT: usize = 4096;
+pub const SHORT_INPUT: usize = 4096;
 /// The time that a native program gets for a short input.
 const SHORT_TIME: Duration = Duration::from_millis(100);
 /// Ends each stage for a program that is slow on every input.
@@ -42,7 +42,7 @@ const NEARBY_OF_EACH: usize = 12;
 #[derive(Clone)]
 pub struct Sample {
     pub case: Arc<PreparedCase>,
-    /// The input's size, or 0 if the problem cannot measure it.
+    /// See [`Problem::size_of`].
     pub size: usize,
     pub outcome: Outcome,
     pub output: Bytes,
@@ -51,18 +51,6 @@ pub struct Sample {
     pub selection: Selection,
     /// Whether a harness failed the run and printed no output to judge.
     is_output_unknown: bool,
-}
-
-/// One of the suite's cases that students may see.
-pub struct VisibleCase<'a> {
-    pub case: Arc<PreparedCase>,
-    pub part: &'a Part,
-}
-
-/// A visible case that the program fails, and the points that it is worth.
-pub struct Loss {
-    pub sample: Rc<Sample>,
-    pub points: f64,
 }
 
 /// How an input was chosen.
@@ -107,15 +95,12 @@ impl Sample {
 pub struct Prober<'a> {
     pub runner: &'a Runner<'a>,
     pub part: &'a Part,
-    /// Those of the part's first case.
-    args: &'a [String],
-    limits: Limits,
+
     pub hunt: Hunt,
     /// What starting this program costs, where a native one costs 1.
     pub launch_cost: u32,
     pub timing: Timing,
-    /// The kind of failure that is looked for. `None` for any.
-    pub wanted: Option<FailureKind>,
+
     runs_left: u32,
     stage_cpu: Duration,
     /// Every run so far, in order.
@@ -131,12 +116,11 @@ impl<'a> Prober<'a> {
         Ok(Prober {
             runner,
             part,
-            args: &part.cases()[0].run.args,
-            limits: part.limits,
+
             hunt,
             launch_cost: runner.program()?.launch_cost(),
             timing: Timing::Short,
-            wanted: None,
+
             runs_left: 0,
             stage_cpu: Duration::ZERO,
             samples: Vec::new(),
@@ -167,54 +151,21 @@ impl<'a> Prober<'a> {
         self.runs_left == 0 || self.stage_cpu > most_cpu
     }
 
-    /// An input's size, or 0 if the problem cannot measure it.
-    pub fn size_of(&self, input: &Input) -> Result<usize, Pending> {
-        match &self.problem().shrinker {
-            Some(shrinker) => shrinker.size(input),
-            None => Ok(0),
-        }
-    }
-
-    /// Charges for making and solving a large input, even if it is then never run.
-    pub fn charge_for_making(&mut self, input: &Input) -> Result<(), Pending> {
-        self.charge((self.size_of(input)? / BYTES_PER_RUN) as u32);
-        Ok(())
-    }
-
     /// Takes so many runs from the stage's budget.
     pub fn charge(&mut self, runs: u32) {
         self.runs_left = self.runs_left.saturating_sub(runs);
     }
 
-    /// An input with its answer. `None` if it is not valid in the hunt's scope.
-    pub fn admit(&self, input: Input) -> Result<Option<Arc<PreparedCase>>, Pending> {
-        if self.problem().objection(&input, self.hunt.scope)?.is_some() {
-            return Ok(None);
-        }
-        Ok(Some(Arc::new(PreparedCase::answered(self.problem(), input)?)))
-    }
-
-    /// The `number`th random input of a size. `None` if it is not valid, or there is no generator.
-    pub fn random(&self, size: u32, number: u32) -> Result<Option<Arc<PreparedCase>>, Pending> {
-        let Some(generator) = &self.problem().generator else { return Ok(None) };
-        let recipe = Recipe {
-            size,
-            style: style_for(generator.styles(), number).to_owned(),
-            args: self.args.to_vec(),
-            scope: self.hunt.scope,
-        };
-        self.admit(generator.generate(&recipe, seed_for(self.hunt.seed, size, number))?)
-    }
-
     /// The suite's valid cases that students may see, the shortest first.
-    pub fn visible_cases(&self) -> impl Iterator<Item = VisibleCase<'a>> + use<'a> {
+    pub fn visible_cases(&self) -> impl Iterator<Item = (&'a Part, Arc<PreparedCase>)> + use<'a> {
         let grader = self.runner.grader;
         let mut tasks = Vec::new();
         for task in grader.tasks() {
             let part = grader.part_of(task);
             let Some(case) = task.case_in(part) else { continue };
-            let is_alike =
-                self.runner.is_for(part) && part.interactor.is_none() && case.run.args == self.args;
+            let is_alike = self.runner.is_for(part)
+                && part.interactor.is_none()
+                && case.run.args == self.part.cases()[0].run.args;
             if !part.hides(&case.name)
                 && self.hunt.covers(part)
                 && (is_alike || part.name == self.part.name)
@@ -224,39 +175,22 @@ impl<'a> Prober<'a> {
         }
         tasks.sort_by_key(|&(length, _)| length);
         // Grading has already reported any case that is not valid.
-        tasks.into_iter().filter_map(|(_, task)| {
-            Some(VisibleCase { case: grader.case_of(task)?.ok()?, part: grader.part_of(task) })
-        })
-    }
-
-    /// The short visible cases that fail, in the parts that `counts` chooses.
-    pub fn losses(&mut self, counts: impl Fn(&Part) -> bool) -> Result<Vec<Loss>, CannotRun> {
-        self.start_stage(0.5);
-        let mut losses = Vec::new();
-        for VisibleCase { case, part } in self.visible_cases().filter(|it| counts(it.part)) {
-            if self.is_spent() || case.run().stdin.len() > SHORT_INPUT {
-                break;
-            }
-            let sample = self.probe(case, Selection::Chosen)?;
-            if sample.fails() {
-                // A bonus comes after everything that was required.
-                let worth = if part.bonus { part.points / 1000.0 } else { part.points };
-                losses.push(Loss { sample, points: worth / part.cases().len() as f64 });
-            }
-        }
-        Ok(losses)
+        tasks
+            .into_iter()
+            .filter_map(|(_, task)| Some((grader.part_of(task), grader.case_of(task)?.ok()?)))
     }
 
     /// Short inputs to test an explanation on: the visible cases, and some that the hunt made.
     pub fn nearby(&self) -> Vec<Arc<PreparedCase>> {
         let is_short = |case: &Arc<PreparedCase>| case.run().stdin.len() <= SHORT_INPUT;
-        let visible = self.visible_cases().map(|it| it.case).take_while(is_short);
+        let visible = self.visible_cases().map(|(_, case)| case).take_while(is_short);
         let mut lists = vec![visible.collect::<Vec<_>>()];
         for fails in [true, false] {
             let samples = self.samples.iter().filter(|sample| sample.fails() == fails);
             lists.push(samples.map(|sample| sample.case.clone()).filter(is_short).collect());
         }
-        // The lists take turns, and each is spread over its whole length.
+        // The lists take turns. Five has no factor in common with the number of steps, so the steps
+        // visit every twelfth of a list, and the first few are already far apart.
         let mut cases = Vec::new();
         for step in 0..NEARBY_OF_EACH {
             let spread = step * 5 % NEARBY_OF_EACH;
@@ -267,11 +201,6 @@ impl<'a> Prober<'a> {
         cases
     }
 
-    /// Whether a run shows the failure that is looked for.
-    pub fn is_wanted(&self, sample: &Sample) -> bool {
-        sample.fails() && self.wanted.is_none_or(|it| sample.outcome.failure_kind() == Some(it))
-    }
-
     /// Whether the program has been run on this case.
     pub fn has_tried(&self, case: &PreparedCase) -> bool {
         self.by_invocation.contains_key(case.run())
@@ -279,19 +208,19 @@ impl<'a> Prober<'a> {
 
     fn limits_for(&self, case: &PreparedCase) -> Limits {
         if self.timing == Timing::Full || case.run().stdin.len() > SHORT_INPUT {
-            self.limits
+            self.part.limits
         } else if self.launch_cost == 1 {
-            self.limits.with_time(self.limits.time.min(SHORT_TIME))
+            self.part.limits.with_time(self.part.limits.time.min(SHORT_TIME))
         } else {
-            fair::shortened(self.limits)
+            fair::shortened(self.part.limits)
         }
     }
 
     /// Uses idle cores to run the cases that will be probed next.
-    pub fn run_ahead(&mut self, cases: &[Arc<PreparedCase>]) {
+    pub fn run_ahead(&mut self, cases: Vec<&PreparedCase>) {
         let runner = self.runner;
         let is_early = self.samples.len() < SAMPLES_BEFORE_RUNNING_AHEAD;
-        if runner.grader.lanes == 1 || is_early || self.is_spent() {
+        if runner.grader.lanes == 1 || cases.len() == 1 || is_early || self.is_spent() {
             return;
         }
         let untried = cases.iter().filter(|case| !self.has_tried(case));
@@ -310,7 +239,7 @@ impl<'a> Prober<'a> {
         selection: Selection,
     ) -> Result<Rc<Sample>, CannotRun> {
         if let Some(known) = self.by_invocation.get(case.run())
-            && (case.expect == known.case.expect || self.problem().oracle.is_some())
+            && (case.expect == known.case.expect || self.problem().course.is_some())
         {
             return Ok(known.clone());
         }
@@ -324,7 +253,7 @@ impl<'a> Prober<'a> {
 
     /// Runs a sample's input again, under the suite's own limits.
     pub fn rerun(&mut self, sample: &Sample) -> Result<Sample, CannotRun> {
-        self.run(sample.case.clone(), self.limits, Selection::Chosen)
+        self.run(sample.case.clone(), self.part.limits, Selection::Chosen)
     }
 
     /// Changes to the suite's time limit, for a program that has proved to be only slow.
@@ -356,7 +285,7 @@ impl<'a> Prober<'a> {
         let is_output_unknown = output.is_empty()
             && outcome.failure_kind() == Some(FailureKind::WrongAnswer)
             && self.runner.program()?.is_harnessed();
-        let size = self.size_of(&case.input)?;
+        let size = self.problem().size_of(&case.input);
         Ok(Sample { case, size, outcome, output, waits, selection, is_output_unknown })
     }
 }
@@ -368,16 +297,4 @@ fn extra_cost(sample: &Sample, limits: Limits) -> u32 {
         Some(FailureKind::MemoryLimit | FailureKind::OutputLimit) => RUNS_PER_SECOND as u32 / 2,
         _ => (sample.case.run().stdin.len() / BYTES_PER_RUN) as u32,
     }
-}
-
-/// Every second input has the last style, which varies most. The others take the styles in turn.
-fn style_for(styles: &[&'static str], number: u32) -> &'static str {
-    let Some(&last) = styles.last() else { return "" };
-    if number.is_multiple_of(2) { last } else { styles[number as usize / 2 % styles.len()] }
-}
-
-/// A seed that differs for each hunt, size and number.
-fn seed_for(hunt_seed: u64, size: u32, number: u32) -> u64 {
-    let within_hunt = (u64::from(size) << 24) | u64::from(number);
-    (hunt_seed << 40).wrapping_add(within_hunt) ^ (hunt_seed >> 24)
 }

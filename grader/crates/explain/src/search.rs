@@ -1,167 +1,419 @@
-//! Finds a failing input, and makes it as small as possible.
+//! Finds a failing input in one part, and makes it as small as possible.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use super::LARGE;
-use super::probe::{Prober, Sample, Selection, Timing};
 use engine::build::CannotRun;
-use model::Pending;
+use engine::grade::Runner;
+use engine::judge::PreparedCase;
+use engine::problem::Draw;
+use model::{Case, Culprit, Invocation, Part};
 
-/// Each size of random input, with its share of the budget in thousandths. Larger inputs come
-/// only from the suite, whose cases are known to leave a slow program enough time.
-const SCHEDULE: [(u32, u32); 7] =
-    [(1, 10), (2, 120), (3, 270), (4, 370), (6, 120), (10, 70), (20, 20)];
-
-/// How many simpler inputs are tried for one step of shrinking.
-const MOST_CANDIDATES: usize = 3000;
-
-/// How many random inputs are made at a time, for idle cores to share.
-const BATCH: usize = 32;
-
-/// An input of at most this size is small enough.
-const TINY: usize = 12;
+use crate::draws::{self, DrawTrial, Generated};
+use crate::inputs::{Inputs, NewInput, OwnPrograms, fault, is_template};
+use crate::probe::{Prober, SHORT_INPUT, Sample, Selection, Timing};
+use crate::text::{self, TextTrial};
+use crate::{Hunt, length};
 
 /// How many other failures are shrunk when the first does not become tiny.
-const RESTARTS: usize = 2;
+const RESTARTS: usize = 3;
+/// How many more inputs are run to test the name of an example's mistake.
+const EVIDENCE_INPUTS: u32 = 120;
+/// The draws of a larger input would take too much memory.
+const LARGEST_TO_REDRAW: usize = 1_000_000;
 
-/// Says whether a run shows the same bug as the one that is being shrunk.
-pub type IsSame<'a> = &'a dyn Fn(&Sample) -> Result<bool, Pending>;
+/// Says whether a failing run shows the bug that is looked for.
+pub type Shows<'a> = &'a dyn Fn(&Sample) -> bool;
+
+/// One hunt in one part.
+pub struct InputSearch<'a> {
+    pub prober: Prober<'a>,
+    pub inputs: Inputs<'a>,
+    /// Whether [`InputSearch::losses`] found any.
+    has_losses: bool,
+}
+
+/// A visible case that the program fails, and the points that it is worth.
+pub struct Loss {
+    pub sample: Rc<Sample>,
+    pub points: f64,
+}
+
+/// A failing run to shrink.
+struct Start<'a> {
+    input: NewInput<'a>,
+    sample: Rc<Sample>,
+}
 
 /// A failure as it was first seen, and after shrinking.
-pub struct Failing {
-    pub first: Rc<Sample>,
-    pub shrunk: Rc<Sample>,
+struct Failing {
+    first: Rc<Sample>,
+    shrunk: Rc<Sample>,
+    /// Whether it came from a generator whose draws are not recorded.
+    is_unrecorded: bool,
 }
 
-/// A failure of a built-in assignment's program. `None` if no input fails.
-pub fn built_in(prober: &mut Prober) -> Result<Option<Failing>, CannotRun> {
-    let Some(first) = first_failure(prober)? else { return Ok(None) };
-    prober.wanted = first.outcome.failure_kind();
-    Ok(Some(Failing { shrunk: shrink_with_restarts(prober, first.clone())?, first }))
-}
+/// One of the suite's cases, or an input from its pool. Those count as random.
+type Known = (Arc<PreparedCase>, Selection);
 
-/// The smallest failing input that `find` gives, run once more. `None` if no input fails.
-pub fn smallest<'a>(
-    prober: &mut Prober<'a>,
-    find: &mut dyn FnMut(&mut Prober<'a>) -> Result<Option<Failing>, CannotRun>,
-) -> Result<Option<Sample>, CannotRun> {
-    let wanted = prober.wanted;
-    let failing = find(prober)?;
-    prober.wanted = wanted;
-    let Some(Failing { first, shrunk }) = failing else { return Ok(None) };
-    // The failure must also happen under the suite's own time limit.
-    let mut candidates = vec![&shrunk, &first];
-    candidates.dedup_by(|a, b| Rc::ptr_eq(a, b));
-    for candidate in candidates {
-        let again = prober.rerun(candidate)?;
-        if again.fails() {
-            return Ok(Some(again));
-        }
+impl<'a> InputSearch<'a> {
+    /// Fails if the program does not build.
+    pub fn new(
+        runner: &'a Runner<'a>,
+        own: &'a OwnPrograms,
+        part: &'a Part,
+        hunt: Hunt,
+    ) -> Result<Self, CannotRun> {
+        let prober = Prober::new(runner.for_part(part), part, hunt)?;
+        let inputs = Inputs::new(runner.grader, own, part, hunt);
+        Ok(InputSearch { prober, inputs, has_losses: false })
     }
-    if prober.timing == Timing::Short && first.timed_out() {
-        prober.use_full_time();
-        return smallest(prober, find);
-    }
-    // A failure that comes and goes is still a failure.
-    let remark = "it does not fail on every run, so look for uninitialised memory";
-    let mut unsteady = Sample::clone(&shrunk);
-    unsteady.outcome = unsteady.outcome.noting(remark);
-    Ok(Some(unsteady))
-}
 
-/// Shrinking can stop at an input that is not small, where another failure would go further.
-fn shrink_with_restarts(prober: &mut Prober, first: Rc<Sample>) -> Result<Rc<Sample>, CannotRun> {
-    let mut best = shrink(prober, first, &|_| Ok(true))?;
-    for _ in 0..RESTARTS {
-        if best.size <= TINY || best.size > LARGE {
-            break;
-        }
-        if let Some(other) = first_failure(prober)? {
-            let other = shrink(prober, other, &|_| Ok(true))?;
-            if other.size < best.size {
-                best = other;
+    /// Whether this search answers for the cases of `part`. A built-in generator serves every part.
+    fn is_for(&self, part: &Part) -> bool {
+        self.prober.problem().course.is_some() || part.name == self.prober.part.name
+    }
+
+    /// The short visible cases that fail.
+    pub fn losses(&mut self) -> Result<Vec<Loss>, CannotRun> {
+        self.prober.start_stage(0.5);
+        let mut losses = Vec::new();
+        for (part, case) in self.prober.visible_cases() {
+            if self.prober.is_spent() || length(&case) > SHORT_INPUT {
+                break;
+            }
+            if !self.is_for(part) {
+                continue;
+            }
+            let sample = self.prober.probe(case, Selection::Chosen)?;
+            if sample.fails() {
+                // A bonus comes after everything that was required.
+                let worth = if part.bonus { part.points / 1000.0 } else { part.points };
+                losses.push(Loss { sample, points: worth / part.cases().len() as f64 });
             }
         }
+        self.has_losses = !losses.is_empty();
+        Ok(losses)
     }
-    Ok(best)
-}
 
-/// Tries random inputs from small to large, and then the suite's visible cases.
-pub fn first_failure(prober: &mut Prober) -> Result<Option<Rc<Sample>>, CannotRun> {
-    prober.start_stage(1.1);
-    for (size, share) in SCHEDULE {
-        let count = (prober.hunt.budget / prober.launch_cost * share).div_ceil(1000);
-        let numbers: Vec<_> = (0..count).collect();
-        for numbers in numbers.chunks(BATCH) {
-            if let Some(failure) = try_random(prober, size, numbers)? {
-                return Ok(Some(failure));
+    /// The first input that fails, as it is.
+    pub fn any_failure(&mut self) -> Result<Option<Arc<PreparedCase>>, CannotRun> {
+        let mut start = self.new_failure(1.0, usize::MAX, &|_| true)?;
+        if start.is_none() {
+            start = self.known_failure(&mut self.known_cases()?.into_iter(), &|_| true)?;
+        }
+        Ok(start.map(|start| start.input.case))
+    }
+
+    /// The smallest input that shows a bug, run once more. `None` if no input does.
+    pub fn smallest(&mut self, shows: Shows) -> Result<Option<Sample>, CannotRun> {
+        let Some(Failing { first, shrunk, .. }) = self.find(shows)? else { return Ok(None) };
+        // The failure must also happen under the suite's own time limit.
+        let mut candidates = vec![&shrunk, &first];
+        candidates.dedup_by(|a, b| Rc::ptr_eq(a, b));
+        for candidate in candidates {
+            let again = self.prober.rerun(candidate)?;
+            if again.fails() {
+                return Ok(Some(again));
             }
         }
+        if self.prober.timing == Timing::Short && first.timed_out() {
+            self.prober.use_full_time();
+            return self.smallest(shows);
+        }
+        // A failure that comes and goes is still a failure.
+        let remark = "it does not fail on every run, so look for uninitialised memory";
+        let mut unsteady = Sample::clone(&shrunk);
+        unsteady.outcome = unsteady.outcome.noting(remark);
+        Ok(Some(unsteady))
     }
-    for visible in prober.visible_cases() {
-        let sample = prober.probe(visible.case, Selection::Chosen)?;
-        if prober.is_wanted(&sample) {
-            return Ok(Some(sample));
+
+    /// `sample` made smaller, and run under the suite's own limits. `None` if it passes under those.
+    pub fn smallest_from(
+        &mut self,
+        sample: Rc<Sample>,
+        shows: Shows,
+    ) -> Result<Option<Sample>, CannotRun> {
+        let Failing { shrunk, .. } = self.shrink(Start::of(sample), shows)?;
+        Ok(Some(self.prober.rerun(&shrunk)?).filter(Sample::fails))
+    }
+
+    /// Runs the program on more inputs of every style, as evidence for a mistake's name.
+    pub fn probe_more(&mut self) -> Result<(), CannotRun> {
+        self.prober.start_stage(1.0);
+        for style in self.inputs.plan(EVIDENCE_INPUTS) {
+            if !self.prober.is_spent() {
+                let case = self.inputs.next(style, usize::MAX).map(|input| input.case);
+                self.failure_on(case, Selection::Random)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Shrinks a new input that fails. Shrinking can stop at an input that is not small, so it then
+    /// starts again from one of the suite's cases, and from other new inputs.
+    fn find(&mut self, shows: Shows) -> Result<Option<Failing>, CannotRun> {
+        let Some(start) = self.new_failure(1.0, usize::MAX, shows)? else {
+            return self.find_in_known(shows);
+        };
+        let kind = start.sample.outcome.failure_kind();
+        let shows = &|sample: &Sample| sample.outcome.failure_kind() == kind && shows(sample);
+        let mut best = self.shrink(start, shows)?;
+        let is_unrecorded = best.is_unrecorded;
+        if !self.is_tiny(&best) {
+            let mut known = self.known_cases()?;
+            known.retain(|(case, _)| length(case) <= length(&best.shrunk.case).max(SHORT_INPUT));
+            if let Some(start) = self.known_failure(&mut known.into_iter(), shows)? {
+                best.keep_smaller(self.shrink(start, shows)?);
+            }
+        }
+        if is_unrecorded {
+            // With no draws to shrink, only another seed can give a shorter input.
+            while let Some(smaller) = best.shrunk.size.checked_sub(1)
+                && let Some(start) = self.new_failure(0.5, smaller, shows)?
+            {
+                best.keep_smaller(self.shrink(start, shows)?);
+            }
+            return Ok(Some(best));
+        }
+        for _ in 0..RESTARTS {
+            if self.is_tiny(&best) {
+                break;
+            }
+            let Some(start) = self.new_failure(0.2, 2 * best.shrunk.size, shows)? else { break };
+            best.keep_smaller(self.shrink(start, shows)?);
+        }
+        Ok(Some(best))
+    }
+
+    /// Shrinks the shortest of the suite's cases that fail, and the next few if that may help.
+    fn find_in_known(&mut self, shows: Shows) -> Result<Option<Failing>, CannotRun> {
+        let known = &mut self.known_cases()?.into_iter();
+        let Some(start) = self.known_failure(known, shows)? else { return Ok(None) };
+        let mut best = self.shrink(start, shows)?;
+        for _ in 1..RESTARTS {
+            let has_shrunk = !Rc::ptr_eq(&best.first, &best.shrunk);
+            if !has_shrunk || self.is_tiny(&best) || best.shrunk.size > self.inputs.tuning.large {
+                break;
+            }
+            let Some(start) = self.known_failure(known, shows)? else { break };
+            best.keep_smaller(self.shrink(start, shows)?);
+        }
+        Ok(Some(best))
+    }
+
+    fn is_tiny(&self, failing: &Failing) -> bool {
+        failing.shrunk.size <= self.inputs.tuning.tiny
+    }
+
+    /// What one new input costs, with its answer and the program's run.
+    fn cost_of_each(&self) -> u32 {
+        self.prober.launch_cost + self.inputs.answer_cost
+    }
+
+    /// Tries new inputs of a size up to `largest`, with `share` of the hunt's budget.
+    fn new_failure(
+        &mut self,
+        share: f64,
+        largest: usize,
+        shows: Shows,
+    ) -> Result<Option<Start<'a>>, CannotRun> {
+        let (tuning, each) = (self.inputs.tuning, self.cost_of_each());
+        let share = share * f64::from(each) / f64::from(each.min(tuning.dearest));
+        let total = f64::from(self.prober.hunt.budget) * share / f64::from(each);
+        self.prober.start_stage(share * tuning.slack);
+        for styles in self.inputs.plan(total.ceil() as u32).chunks(tuning.batch) {
+            self.prober.charge(self.inputs.take_cost());
+            if self.prober.is_spent() {
+                break;
+            }
+            let batch = styles.iter().filter_map(|&style| self.inputs.next(style, largest));
+            let batch: Vec<_> = batch.collect();
+            self.prober.run_ahead(batch.iter().map(|input| &*input.case).collect());
+            for input in batch {
+                if !self.prober.is_spent()
+                    && let Some(sample) =
+                        self.failure_on(Some(input.case.clone()), Selection::Random)?
+                    && shows(&sample)
+                {
+                    return Ok(Some(Start { input, sample }));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The suite's visible cases and its pool, the shortest first.
+    fn known_cases(&self) -> Result<Vec<Known>, CannotRun> {
+        let Prober { part, .. } = self.prober;
+        // Where this part shows a bug, another part may show another.
+        let visible = self.prober.visible_cases();
+        let visible = visible.filter(|(other, _)| !self.has_losses || self.is_for(other));
+        let mut cases: Vec<_> = visible.map(|(_, case)| (case, Selection::Chosen)).collect();
+        for known in &self.prober.grader().suite.hunt.pool {
+            if known.program == part.program {
+                let run = Invocation::new(&known.args, known.input.clone());
+                let mut case = Case::new(String::new(), run, Some(known.answer.clone().into()));
+                case.expect.checking.clone_from(&part.cases()[0].expect.checking);
+                let case = PreparedCase::new(self.prober.problem(), &case)?;
+                cases.push((Arc::new(case), Selection::Random));
+            }
+        }
+        cases.sort_by_key(|(case, _)| length(case));
+        Ok(cases)
+    }
+
+    /// The next of `known` that shows the bug.
+    fn known_failure(
+        &mut self,
+        known: &mut impl Iterator<Item = Known>,
+        shows: Shows,
+    ) -> Result<Option<Start<'a>>, CannotRun> {
+        self.prober.start_stage(4.0);
+        for (case, selection) in known {
+            let is_from_pool = selection == Selection::Random;
+            if is_from_pool && self.prober.is_spent() {
+                continue;
+            }
+            match self.prober.probe(case, selection) {
+                Ok(sample) if sample.fails() && shows(&sample) => {
+                    return Ok(Some(Start::of(sample)));
+                }
+                Err(error) if !is_from_pool => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// Shrinks an input's draws, and then its text if there is a validator. It keeps the kind of
+    /// failure.
+    fn shrink(&mut self, start: Start<'a>, shows: Shows) -> Result<Failing, CannotRun> {
+        let share = if self.cost_of_each() > self.inputs.tuning.dearest { 3.0 } else { 2.0 };
+        let first = start.sample.clone();
+        let mut trial = Trial { search: self, shows, best: start, error: None };
+        let draws = trial.draws();
+        let is_unrecorded = draws.is_empty() && trial.best.input.origin.is_some();
+        trial.search.prober.start_stage(share);
+        draws::shrink(&mut trial, Generated { text: first.case.run().stdin.clone(), draws });
+        let drawn = trial.best.sample.case.as_case();
+        if trial.search.inputs.can_validate()
+            && is_template(&drawn)
+            && let Ok(input) = std::str::from_utf8(&drawn.run.stdin)
+        {
+            trial.search.prober.start_stage(share);
+            text::shrink(&mut trial, input);
+        }
+        match trial.error {
+            Some(error) => Err(error),
+            None => Ok(Failing { first, shrunk: trial.best.sample, is_unrecorded }),
         }
     }
-    Ok(None)
+
+    /// The run of a new case, if there is a case and the program fails it.
+    fn failure_on(
+        &mut self,
+        case: Option<Arc<PreparedCase>>,
+        selection: Selection,
+    ) -> Result<Option<Rc<Sample>>, CannotRun> {
+        self.prober.charge(self.inputs.take_cost());
+        let Some(case) = case else { return Ok(None) };
+        match self.prober.probe(case.clone(), selection) {
+            // An instructor's checker may fail on an input that none of the cases is like.
+            Err(CannotRun::Pending(why)) if self.prober.problem().course.is_none() => {
+                let fault = fault(Culprit::Checker, why, Some(&case.run().stdin));
+                fault.add_to(&mut self.inputs.faults);
+                Ok(None)
+            }
+            probed => Ok(Some(probed?).filter(|sample| sample.fails())),
+        }
+    }
 }
 
-fn try_random(
-    prober: &mut Prober,
-    size: u32,
-    numbers: &[u32],
-) -> Result<Option<Rc<Sample>>, CannotRun> {
-    let mut cases = Vec::new();
-    for &number in numbers {
-        cases.extend(prober.random(size, number)?);
+impl Start<'_> {
+    fn of(sample: Rc<Sample>) -> Self {
+        Start { input: NewInput { case: sample.case.clone(), origin: None }, sample }
     }
-    prober.run_ahead(&cases);
-    for case in cases {
-        if prober.is_spent() || prober.has_tried(&case) {
-            continue;
-        }
-        let sample = prober.probe(case, Selection::Random)?;
-        if prober.is_wanted(&sample) {
-            return Ok(Some(sample));
-        }
-    }
-    Ok(None)
 }
 
-/// Makes a failure smaller, for as long as it is of the wanted kind and `is_same` holds.
-pub fn shrink(
-    prober: &mut Prober,
-    mut smallest: Rc<Sample>,
-    is_same: IsSame,
-) -> Result<Rc<Sample>, CannotRun> {
-    prober.start_stage(2.0);
-    while let Some(simpler) = simpler_failure(prober, &smallest, is_same)? {
-        smallest = simpler;
+impl Failing {
+    fn keep_smaller(&mut self, other: Failing) {
+        if other.shrunk.size < self.shrunk.size {
+            *self = other;
+        }
     }
-    Ok(smallest)
 }
 
-/// The first input that is one step simpler than `sample` and still fails.
-fn simpler_failure(
-    prober: &mut Prober,
-    sample: &Sample,
-    is_same: IsSame,
-) -> Result<Option<Rc<Sample>>, CannotRun> {
-    let Some(shrinker) = &prober.problem().shrinker else { return Ok(None) };
-    for input in shrinker.simpler(&sample.case.input)?.take(MOST_CANDIDATES) {
-        if prober.is_spent() {
-            break;
-        }
-        prober.charge_for_making(&input)?;
-        let Some(case) = prober.admit(input)? else { continue };
-        if prober.has_tried(&case) {
-            continue;
-        }
-        let candidate = prober.probe(case, Selection::Chosen)?;
-        if prober.is_wanted(&candidate) && is_same(&candidate)? {
-            return Ok(Some(candidate));
+/// Runs the program on a shrinker's inputs, and remembers the last that showed the bug.
+struct Trial<'t, 'a> {
+    search: &'t mut InputSearch<'a>,
+    shows: Shows<'t>,
+    best: Start<'a>,
+    /// It ends the shrinking.
+    error: Option<CannotRun>,
+}
+
+impl Trial<'_, '_> {
+    /// The draws of a built-in assignment's input, or those that the suite's generator first made.
+    fn draws(&self) -> Vec<Draw> {
+        let NewInput { case, origin } = &self.best.input;
+        match (origin, self.search.prober.problem().puzzle(&case.input)) {
+            (Some(origin), _) => origin.draws.clone(),
+            (None, Some(puzzle)) if puzzle.size() <= LARGEST_TO_REDRAW => puzzle.draws(),
+            _ => Vec::new(),
         }
     }
-    Ok(None)
+
+    fn keep_if_failing(&mut self, case: Option<Arc<PreparedCase>>) -> bool {
+        let kind = self.best.sample.outcome.failure_kind();
+        match self.search.failure_on(case, Selection::Chosen) {
+            Ok(Some(sample)) if sample.outcome.failure_kind() == kind && (self.shows)(&sample) => {
+                self.best.input.case = sample.case.clone();
+                self.best.sample = sample;
+                return true;
+            }
+            Ok(_) => {}
+            Err(error) => self.error = Some(error),
+        }
+        false
+    }
+
+    fn must_stop(&self) -> bool {
+        self.error.is_some() || self.search.prober.is_spent()
+    }
+}
+
+impl DrawTrial for Trial<'_, '_> {
+    fn make(&mut self, draws: &[Draw]) -> Option<Generated> {
+        let InputSearch { prober, inputs, .. } = self.search;
+        let input = inputs.replay(&self.best.input, draws);
+        prober.charge(inputs.take_cost());
+        input
+    }
+
+    fn fails(&mut self, input: &mut Generated) -> bool {
+        let case = self.search.inputs.answer_replayed(&self.best.input, input.text.clone());
+        let fails = self.keep_if_failing(case);
+        if fails && self.best.input.origin.is_none() {
+            // This leaves out draws that made nothing, such as an edge to a node that has gone.
+            input.draws = self.draws();
+        }
+        fails
+    }
+
+    fn is_spent(&self) -> bool {
+        self.must_stop()
+    }
+}
+
+impl TextTrial for Trial<'_, '_> {
+    fn fails(&mut self, input: &str) -> bool {
+        let template = self.best.sample.case.as_case();
+        let case = self.search.inputs.answer(&template, input.to_owned().into());
+        self.keep_if_failing(case.ok())
+    }
+
+    fn is_spent(&self) -> bool {
+        self.must_stop()
+    }
 }

@@ -60,6 +60,15 @@ fn on_input(input: Option<&str>) -> String {
     place.unwrap_or_default()
 }
 
+impl SuiteFault {
+    /// Adds it to `faults`, unless its culprit has one there already.
+    pub fn add_to(self, faults: &mut Vec<SuiteFault>) {
+        if faults.iter().all(|earlier| earlier.culprit != self.culprit) {
+            faults.push(self);
+        }
+    }
+}
+
 /// Which of the suite's programs is at fault.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]

@@ -129,13 +129,8 @@ fn fault(grader: &Grader, task: &Task) -> Option<String> {
     if part.advisory || case.golden.is_empty() {
         return None;
     }
-    match grader.problem.objection(&case.input, Scope::Scored) {
-        Ok(None) => None,
-        Ok(Some(why)) => {
-            Some(format!("{name}: it is scored, but the handout does not allow it: {why}"))
-        }
-        Err(pending) => Some(format!("{name}: {pending}")),
-    }
+    let why = grader.problem.objection(&case.input, Scope::Scored)?;
+    Some(format!("{name}: it is scored, but the handout does not allow it: {why}"))
 }
 
 fn limit_warning(pipeline: &Pipeline, example: &Example, record: &Record) -> Option<String> {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use engine::build::{CannotRun, Program};
 use engine::grade::{Grader, ReferenceSolution, Runner};
 use engine::judge::{PreparedCase, as_given, failure};
-use engine::problem::{BuiltIn, Input, Recipe, Scope};
+use engine::problem::{Course, Input, Recipe, Scope};
 use explain::OwnGenerator;
 use model::{Expect, Invocation, Limits, MIB, Outcome, Pending, Submission, Work};
 
@@ -63,11 +63,11 @@ impl Subject {
     }
 
     /// A built-in assignment's reference program.
-    pub fn built_in_reference(grader: &Grader, assignment: &BuiltIn) -> Result<Subject> {
+    pub fn built_in_reference(grader: &Grader, assignment: &dyn Course) -> Result<Subject> {
         let own = env::current_exe()?;
-        let (bytes, leading_args) = match fs::read(own.with_file_name(assignment.programs[0])) {
+        let (bytes, leading_args) = match fs::read(own.with_file_name(assignment.programs()[0])) {
             Ok(bytes) => (bytes, Vec::new()),
-            Err(_) => (fs::read(own)?, vec![REFERENCE_ARGUMENT.into(), assignment.name.into()]),
+            Err(_) => (fs::read(own)?, vec![REFERENCE_ARGUMENT.into(), assignment.name().into()]),
         };
         let work = Work::Program(bytes.into());
         let submission = Submission { id: "reference".into(), work, notices: Vec::new() };
@@ -127,11 +127,12 @@ pub fn own_reference_and_cases(grader: &Grader) -> Result<(Subject, Vec<SizedCas
 
 /// A built-in assignment's usual kind of input.
 pub fn typical_case(grader: &Grader, size: u32, args: &[String]) -> Result<SizedCase, Pending> {
-    let generator = grader.problem.generator.as_ref();
-    let generator = generator.ok_or_else(|| Pending::fault("this suite cannot generate inputs"))?;
-    let style = generator.styles().first().copied().unwrap_or_default().to_owned();
+    let course = grader.problem.course;
+    let course = course.ok_or_else(|| Pending::fault("this suite cannot generate inputs"))?;
+    let style = course.styles()[0].to_owned();
     let recipe = Recipe { size, style, args: args.to_vec(), scope: Scope::Scored };
-    Ok((size, PreparedCase::answered(&grader.problem, generator.generate(&recipe, size.into())?)?))
+    let input = Input::of(course.follow(&recipe, size.into())?, args);
+    Ok((size, PreparedCase::answered(&grader.problem, input)?))
 }
 
 /// The error is the outcome of the first run that does not pass.

@@ -36,10 +36,10 @@ pub fn case(
     let args = if args.is_empty() { default_args(suite)? } else { args };
     // With an oracle there is no need to trust a file that may be the student's own output.
     let beside =
-        if problem.oracle.is_some() { None } else { fs::read(path.with_extension("out")).ok() };
+        if problem.course.is_some() { None } else { fs::read(path.with_extension("out")).ok() };
     let mut stdout = known_answer(suite, &input, &args).or(beside.map(Bytes::from));
     let run = Invocation::new(&args, input);
-    if stdout.is_none() && problem.oracle.is_none() && suite.reference.is_some() {
+    if stdout.is_none() && problem.course.is_none() && suite.reference.is_some() {
         stdout = Some(reference_answer(catalog, suite, &run)?);
     }
     let case = Case::new(path.display().to_string(), run, stdout);

@@ -9,8 +9,9 @@ use pathgrade_bins::internal::random::{Random, below};
 use rand::Rng;
 
 use super::SCORED_TOTAL;
-use super::shrink::Draft;
-use engine::problem::{Recipe, Scope};
+use crate::route;
+
+use engine::problem::{DrawRole, Draws, Recipe, Scope};
 
 const ALL_LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const HANDOUT_LETTERS: &[u8] = b"fgGhmr";
@@ -44,9 +45,28 @@ pub fn map(recipe: &Recipe, random: &mut Random) -> Result<Map, InputError> {
     }
     // When both ends have the same tile, charging the tile entered gives the right total. So that
     // mistake loses points only in the part that uses the handout's maps.
-    let mut draft = Draft::of(&map);
-    draft.grid[end.row][end.col] = map.tile_index(start);
-    draft.finish()
+    let tile_at = |cell| map.tile_index(if cell == end { start } else { cell });
+    Map::new(map.tiles().to_vec(), map.rows(), map.cols(), tile_at, start, end)
+}
+
+/// A map from `draws`, with some of the tile names of `like`.
+pub fn redraw(like: &Map, draws: &mut Draws) -> Result<Map, InputError> {
+    let (rows, cols) = draws.grid(1, (like.rows(), like.cols()));
+    let table = like.tiles();
+    let kinds = draws.count("tiles", 1, table.len());
+    let start = route::draw_cell(draws, (rows, cols), like.start());
+    let end = route::draw_cell(draws, (rows, cols), like.end());
+    let least_cost = usize::from(table.iter().all(|tile| tile.cost > 0));
+    let mut tiles = Vec::new();
+    for kind in 0..kinds {
+        let name = draws.draw("name", DrawRole::Fixed, 0..=table.len() - 1, || kind);
+        let own_cost = || table[kind].cost as usize;
+        let cost = draws.draw("cost", DrawRole::Number, least_cost..=usize::MAX, own_cost);
+        tiles.push(Tile { name: table[name].name.clone(), cost: cost as u64 });
+    }
+    let tile_at =
+        |cell| draws.draw("cell", DrawRole::Kind, 0..=kinds - 1, || like.tile_index(cell));
+    Map::new(tiles, rows, cols, tile_at, start, end)
 }
 
 /// Whether this map varies as `style` does. A `mixed` map uses each style two times in three.

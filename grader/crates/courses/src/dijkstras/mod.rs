@@ -3,7 +3,6 @@
 mod generate;
 mod mistakes;
 mod rules;
-mod shrink;
 mod student_generator;
 #[cfg(test)]
 mod tests;
@@ -12,11 +11,11 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use pathgrade_bins::dijkstras::{Cell, Map, Route, solve};
-use pathgrade_bins::internal::random::Random;
+use pathgrade_bins::internal::random::seeded;
 
 use super::route::{self, Best, Ground};
-use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
 use engine::problem::mistake::{Behaviour, Model, Wanted};
+use engine::problem::{Course, Draws, Parsed, Puzzle, Recipe};
 use model::text::quote;
 use model::{Outcome, Picture, PictureCell, Scene, Tiling};
 
@@ -35,7 +34,7 @@ impl Course for Dijkstras {
         &["dijkstras", "generate_map"]
     }
 
-    fn read(&self, input: &[u8], _args: &[String]) -> Result<Box<dyn Puzzle>, InvalidInput> {
+    fn read(&self, input: &[u8], _args: &[String]) -> Parsed {
         Ok(Box::new(DijkstrasPuzzle::new(Map::read(input)?)))
     }
 
@@ -47,11 +46,8 @@ impl Course for Dijkstras {
         7000
     }
 
-    fn generate(
-        &self,
-        recipe: &Recipe,
-        random: &mut Random,
-    ) -> Result<Box<dyn Puzzle>, InvalidInput> {
+    fn generate(&self, recipe: &Recipe, seed: u64) -> Parsed {
+        let random = &mut seeded(seed);
         Ok(Box::new(DijkstrasPuzzle::new(generate::map(recipe, random)?)))
     }
 
@@ -150,10 +146,8 @@ impl Puzzle for DijkstrasPuzzle {
         self.map.rows() * self.map.cols()
     }
 
-    fn simpler(&self) -> Simpler {
-        Box::new(
-            shrink::simpler(self).map(|map| Box::new(DijkstrasPuzzle::new(map)) as Box<dyn Puzzle>),
-        )
+    fn redraw(&self, draws: &mut Draws) -> Parsed {
+        Ok(Box::new(DijkstrasPuzzle::new(generate::redraw(&self.map, draws)?)))
     }
 
     fn models(&self, seen: Behaviour) -> Vec<Model> {

@@ -146,5 +146,5 @@ fn a_generated_map_is_found_among_prompts() {
 #[test]
 fn the_simplest_map_has_no_simpler_one() {
     let puzzle = Dijkstras.read(b"1\na 1\n1 1\na\n0 0\n0 0\n", &[]).unwrap();
-    assert_eq!(puzzle.simpler().count(), 0);
+    assert_eq!(crate::tests::shrink(puzzle, |_| true).tried.len(), 0);
 }

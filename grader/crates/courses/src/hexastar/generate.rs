@@ -8,9 +8,9 @@ use pathgrade_bins::internal::hexastar::{COURSE_COSTS, random_map};
 use pathgrade_bins::internal::random::{Random, below};
 use rand::Rng;
 
-use super::{HexastarPuzzle, TERRAIN_KINDS};
-use crate::Puzzle;
-use engine::problem::{Recipe, Scope};
+use super::{HexastarPuzzle, TERRAIN_KINDS, has_terrain};
+use crate::route;
+use engine::problem::{DrawRole, Draws, Puzzle, Recipe, Scope};
 
 const OPEN_LAND: u8 = 0;
 const FIRE: u8 = 2;
@@ -36,6 +36,26 @@ pub fn puzzle(recipe: &Recipe, random: &mut Random) -> Result<HexastarPuzzle, In
         }
     }
     Ok(HexastarPuzzle::new(fallback_map()?))
+}
+
+/// A map from `draws`, with the kinds of terrain of `like`.
+pub fn redraw(like: &Map, draws: &mut Draws) -> Result<Map, InputError> {
+    let (rows, cols) = draws.grid(1, (like.rows(), like.cols()));
+    let start = route::draw_cell(draws, (rows, cols), like.start());
+    let target = route::draw_cell(draws, (rows, cols), like.target());
+    let mut costs = like.costs().to_vec();
+    let mut terrain = Vec::new();
+    for cell in 0..rows * cols {
+        let own = || like.terrain()[cell].into();
+        terrain.push(draws.draw("cell", DrawRole::Kind, 0..=costs.len() - 1, own) as u8);
+    }
+    for (kind, cost) in costs.iter_mut().enumerate() {
+        if let Some(cost) = cost.as_mut().filter(|_| has_terrain(like, kind)) {
+            let own = *cost as usize;
+            *cost = draws.draw("cost", DrawRole::Number, own.min(1)..=own, || own) as u32;
+        }
+    }
+    Map::new(costs, cols, terrain, start, target)
 }
 
 /// Two cells of open land, which are valid in every scope.

@@ -4,7 +4,6 @@ mod generate;
 mod hexdist;
 mod mistakes;
 mod rules;
-mod shrink;
 #[cfg(test)]
 mod tests;
 
@@ -13,11 +12,11 @@ use std::sync::OnceLock;
 
 use pathgrade_bins::hexastar::{Cell, Map, Route, solve};
 use pathgrade_bins::internal::hexastar::answer;
-use pathgrade_bins::internal::random::Random;
+use pathgrade_bins::internal::random::seeded;
 
 use super::route::{self, Best, Ground};
-use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
 use engine::problem::mistake::{Behaviour, Model};
+use engine::problem::{Course, Draws, Parsed, Puzzle, Recipe};
 use model::text::decode;
 use model::{Outcome, Picture, PictureCell, Scene, Spot, Tiling};
 
@@ -43,7 +42,7 @@ impl Course for Hexastar {
         &["hexastar"]
     }
 
-    fn read(&self, input: &[u8], _args: &[String]) -> Result<Box<dyn Puzzle>, InvalidInput> {
+    fn read(&self, input: &[u8], _args: &[String]) -> Parsed {
         Ok(Box::new(HexastarPuzzle::new(Map::read(input)?)))
     }
 
@@ -55,11 +54,8 @@ impl Course for Hexastar {
         2000
     }
 
-    fn generate(
-        &self,
-        recipe: &Recipe,
-        random: &mut Random,
-    ) -> Result<Box<dyn Puzzle>, InvalidInput> {
+    fn generate(&self, recipe: &Recipe, seed: u64) -> Parsed {
+        let random = &mut seeded(seed);
         Ok(Box::new(generate::puzzle(recipe, random)?))
     }
 }
@@ -191,11 +187,8 @@ impl Puzzle for HexastarPuzzle {
         self.map.terrain().len()
     }
 
-    fn simpler(&self) -> Simpler {
-        Box::new(
-            shrink::simpler(&self.map)
-                .map(|map| Box::new(HexastarPuzzle::new(map)) as Box<dyn Puzzle>),
-        )
+    fn redraw(&self, draws: &mut Draws) -> Parsed {
+        Ok(Box::new(HexastarPuzzle::new(generate::redraw(&self.map, draws)?)))
     }
 
     fn models(&self, seen: Behaviour) -> Vec<Model> {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
 use pathfinding::prelude::astar_bag;
-use pathgrade_bins::internal::random::seeded;
+use pathgrade_bins::internal::random::Random;
 use rand::Rng;
 
 use super::hexdist::hexdist;
@@ -93,5 +93,5 @@ fn every_best_path_is_accepted_and_a_damaged_one_is_not() {
 fn the_simplest_map_has_no_simpler_one() {
     let cell = Cell { row: 0, col: 0 };
     let map = Map::new(vec![Some(1); TERRAIN_KINDS], 1, vec![0], cell, cell).unwrap();
-    assert_eq!(HexastarPuzzle::new(map).simpler().count(), 0);
+    assert_eq!(crate::tests::shrink(Box::new(HexastarPuzzle::new(map)), |_| true).tried.len(), 0);
 }

@@ -6,7 +6,7 @@ use pathgrade_bins::internal::random::{Random, below};
 use pathgrade_bins::micromouse::{Heading, Maze, Square};
 use rand::Rng;
 
-use engine::problem::Recipe;
+use engine::problem::{Draws, Recipe};
 
 /// A random maze in the recipe's style.
 pub fn maze(recipe: &Recipe, random: &mut Random) -> Result<Maze, InputError> {
@@ -27,6 +27,35 @@ pub fn maze(recipe: &Recipe, random: &mut Random) -> Result<Maze, InputError> {
         maze = with_random_ends(maze, random);
     }
     Ok(maze)
+}
+
+/// A maze from `draws`, which is no larger than `like`.
+pub fn redraw(like: &Maze, draws: &mut Draws) -> Result<Maze, InputError> {
+    let (height, width) = draws.grid(1, (like.height(), like.width()));
+    let mut walls = Vec::new();
+    for y in 0..height {
+        for x in 0..width {
+            // The outer wall is always there, so it is not drawn as one.
+            let is_shut = |heading| like.step(Square { x, y }, heading).is_none();
+            let north = draws.flag("north", || y + 1 < height && is_shut(Heading::North));
+            walls.push((north, draws.flag("east", || x + 1 < width && is_shut(Heading::East))));
+        }
+    }
+    let maze = Maze::new(width, height, |at, heading| match heading {
+        Heading::North => walls[at.y * width + at.x].0,
+        Heading::East => walls[at.y * width + at.x].1,
+        Heading::South | Heading::West => false,
+    })?;
+    if !draws.flag("marked", || (like.start(), like.goals()) != (maze.start(), maze.goals())) {
+        return Ok(maze);
+    }
+    let square = |draws: &mut Draws, own: Square| {
+        let (y, x) = draws.place((height, width), || (own.y, own.x));
+        Square { x, y }
+    };
+    let start = square(draws, like.start());
+    let goals = &like.goals()[..draws.count("goals", 1, like.goals().len())];
+    maze.with_ends(start, goals.iter().map(|&goal| square(draws, goal)).collect())
 }
 
 /// The file format for a maze. Only the `mixed` style varies it.

@@ -4,18 +4,17 @@ mod generate;
 mod judge;
 mod mistakes;
 mod picture;
-mod shrink;
 #[cfg(test)]
 mod tests;
 
 use std::sync::OnceLock;
 
 use pathgrade_bins::internal::micromouse::{Format, read_with_format};
-use pathgrade_bins::internal::random::Random;
+use pathgrade_bins::internal::random::seeded;
 use pathgrade_bins::micromouse::{Answer, Maze, solve};
 
-use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
 use engine::problem::mistake::{Behaviour, Model};
+use engine::problem::{Course, Draws, Parsed, Puzzle, Recipe};
 use model::text::decode;
 use model::{Outcome, Picture};
 
@@ -31,7 +30,7 @@ impl Course for Micromouse {
         &["micromouse"]
     }
 
-    fn read(&self, input: &[u8], _args: &[String]) -> Result<Box<dyn Puzzle>, InvalidInput> {
+    fn read(&self, input: &[u8], _args: &[String]) -> Parsed {
         let (maze, format) = read_with_format(input)?;
         // A puzzle is written out as text, and `.maz` is a binary format.
         let format = if format == Format::Maz { Format::Text } else { format };
@@ -46,11 +45,8 @@ impl Course for Micromouse {
         128
     }
 
-    fn generate(
-        &self,
-        recipe: &Recipe,
-        random: &mut Random,
-    ) -> Result<Box<dyn Puzzle>, InvalidInput> {
+    fn generate(&self, recipe: &Recipe, seed: u64) -> Parsed {
+        let random = &mut seeded(seed);
         let maze = generate::maze(recipe, random)?;
         let format = generate::format(recipe, random);
         Ok(Box::new(MicromousePuzzle::new(maze, format)))
@@ -119,12 +115,8 @@ impl Puzzle for MicromousePuzzle {
         self.maze.width() * self.maze.height()
     }
 
-    fn simpler(&self) -> Simpler {
-        let format = self.format;
-        let mazes = shrink::simpler(&self.maze);
-        Box::new(
-            mazes.map(move |maze| Box::new(MicromousePuzzle::new(maze, format)) as Box<dyn Puzzle>),
-        )
+    fn redraw(&self, draws: &mut Draws) -> Parsed {
+        Ok(Box::new(MicromousePuzzle::new(generate::redraw(&self.maze, draws)?, self.format)))
     }
 
     fn models(&self, seen: Behaviour) -> Vec<Model> {

@@ -1,6 +1,6 @@
 //! The lines of the lab's marking guide.
 
-use crate::InvalidInput;
+use engine::problem::InvalidInput;
 use model::text::list;
 
 /// One line of the marking guide. A case judges one of them.

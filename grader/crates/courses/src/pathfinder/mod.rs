@@ -5,27 +5,26 @@
 
 mod aspect;
 mod calls;
+mod generate;
 mod lists;
 mod mistakes;
 mod order;
 mod picture;
 mod screen;
-mod shrink;
 mod stream;
 #[cfg(test)]
 mod tests;
 mod text;
 
-use pathgrade_bins::internal::pathfinder::{lab_objection, random_map};
-use pathgrade_bins::internal::random::{Random, below};
+use pathgrade_bins::internal::pathfinder::lab_objection;
+use pathgrade_bins::internal::random::seeded;
 use pathgrade_bins::pathfinder::{Answer, Map, solve};
-use rand::Rng;
 
-use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
 use aspect::Aspect;
 use calls::HarnessReport;
 use engine::problem::mistake::{Behaviour, Model};
 use engine::problem::{Author, Comparison};
+use engine::problem::{Course, Draws, Parsed, Puzzle, Recipe};
 use model::text::decode;
 use model::{Outcome, Pending, Picture};
 use text::PrintedAnswer;
@@ -45,7 +44,7 @@ impl Course for Pathfinder {
         &["pathfinder"]
     }
 
-    fn read(&self, input: &[u8], args: &[String]) -> Result<Box<dyn Puzzle>, InvalidInput> {
+    fn read(&self, input: &[u8], args: &[String]) -> Parsed {
         let map = Map::read(input)?;
         Ok(Box::new(PathfinderPuzzle::new(map, Aspect::from_args(args)?)))
     }
@@ -58,19 +57,8 @@ impl Course for Pathfinder {
         32
     }
 
-    fn generate(
-        &self,
-        recipe: &Recipe,
-        random: &mut Random,
-    ) -> Result<Box<dyn Puzzle>, InvalidInput> {
-        let long = (recipe.size as usize).max(2);
-        let (short, percent_of_water) = match recipe.style.as_str() {
-            "lake" => (long, 15),
-            "marsh" => (long, 32),
-            _ => (2 + below(long - 1, random), below(45, random)),
-        };
-        let (rows, cols) = if random.random() { (long, short) } else { (short, long) };
-        let map = random_map(rows, cols, percent_of_water, random)?;
+    fn generate(&self, recipe: &Recipe, seed: u64) -> Parsed {
+        let map = generate::map(recipe, &mut seeded(seed))?;
         Ok(Box::new(PathfinderPuzzle::new(map, Aspect::from_args(&recipe.args)?)))
     }
 }
@@ -192,12 +180,8 @@ impl Puzzle for PathfinderPuzzle {
         self.cell_count()
     }
 
-    fn simpler(&self) -> Simpler {
-        let aspect = self.aspect;
-        let maps = shrink::simpler(&self.map);
-        Box::new(
-            maps.map(move |map| Box::new(PathfinderPuzzle::new(map, aspect)) as Box<dyn Puzzle>),
-        )
+    fn redraw(&self, draws: &mut Draws) -> Parsed {
+        Ok(Box::new(PathfinderPuzzle::new(generate::redraw(&self.map, draws)?, self.aspect)))
     }
 
     fn models(&self, seen: Behaviour) -> Vec<Model> {

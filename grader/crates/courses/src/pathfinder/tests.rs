@@ -1,7 +1,7 @@
 //! Tests of the `pathfinder` judge, against a search that is written independently of it.
 
-use pathgrade_bins::internal::pathfinder::stream as lab_stream;
-use pathgrade_bins::internal::random::{seeded, shuffle};
+use pathgrade_bins::internal::pathfinder::{random_map, stream as lab_stream};
+use pathgrade_bins::internal::random::{Random, shuffle};
 use serde_json::{Value, json};
 
 use super::*;

@@ -1,12 +1,15 @@
 //! Random mazes: a spanning tree of a grid, with some of the other edges put back.
 
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
 use pathgrade_bins::InputError;
 use pathgrade_bins::internal::random::{Random, below, passages, shuffle};
 use pathgrade_bins::prog5::{Algorithm, Maze, Point, Query};
 use rand::Rng;
 
 use super::shortest_paths::ShortestPaths;
-use engine::problem::{Recipe, Scope};
+use engine::problem::{DrawRole, Draws, Recipe, Scope};
 
 const QUERIES: usize = 4;
 /// A small maze is cheap to search, and a fault may show on only one pair of its nodes.
@@ -51,6 +54,64 @@ pub fn maze(
 
     let layout = Maze::new(points.clone(), edges.clone(), Vec::new())?;
     Maze::new(points, edges, random_queries(&layout, algorithm, random))
+}
+
+/// A maze from `draws`, which is no larger than `like`. Nodes on one point become one node, and an
+/// edge is left out unless its ends are side by side.
+pub fn redraw(like: &Maze, draws: &mut Draws) -> Result<Maze, InputError> {
+    let own_edges: Vec<_> = like.edges().collect();
+    let query_count = draws.count("queries", 1, like.queries().len());
+    let node_count = draws.count("nodes", 1, like.points().len());
+    let xs = coordinates(draws, "x", node_count, like.points().iter().map(|point| point.x));
+    let ys = coordinates(draws, "y", node_count, like.points().iter().map(|point| point.y));
+    let mut points = IndexSet::new();
+    let nodes = xs.into_iter().zip(ys).map(|(x, y)| points.insert_full(Point { x, y }).0);
+    let nodes: Vec<_> = nodes.collect();
+
+    let edge_count = draws.count("edges", 1, own_edges.len());
+    let mut node = |name, role, own| nodes[draws.draw(name, role, 0..=node_count - 1, || own)];
+    let unordered = |&(a, b): &(usize, usize)| (a.min(b), a.max(b));
+    let has_repeats =
+        HashSet::<_>::from_iter(own_edges.iter().map(unordered)).len() < own_edges.len();
+    let mut listed = HashSet::new();
+    let mut edges = Vec::new();
+    for &(a, b) in &own_edges[..edge_count] {
+        let edge = (node("edge", DrawRole::Fixed, a), node("edge", DrawRole::Fixed, b));
+        let (from, to) = (points[edge.0], points[edge.1]);
+        let touches = matches!((from.x.abs_diff(to.x), from.y.abs_diff(to.y)), (0, 1) | (1, 0));
+        if touches && (listed.insert(unordered(&edge)) || has_repeats) {
+            edges.push(edge);
+        }
+    }
+    let queries = like.queries()[..query_count].iter().map(|own| Query {
+        start: node("query", DrawRole::Number, own.start),
+        end: node("query", DrawRole::Number, own.end),
+    });
+    let queries = queries.collect();
+    Maze::new(points.into_iter().collect(), edges, queries)
+}
+
+/// One coordinate of each of `count` nodes. Each is a place in a list of lines, so that a line can
+/// be taken out.
+fn coordinates(
+    draws: &mut Draws,
+    axis: &str,
+    count: usize,
+    own: impl Iterator<Item = i32> + Clone,
+) -> Vec<i32> {
+    let (first, last) = (own.clone().min().unwrap_or(1), own.clone().max().unwrap_or(1));
+    let lines = draws.count(&format!("{axis} lines"), 1, last.abs_diff(first) as usize + 1);
+    // The handout's mazes start at 1.
+    let origin = first.min(1);
+    let own_margin = first.abs_diff(origin) as usize;
+    let margin =
+        draws.draw(&format!("{axis} margin"), DrawRole::Number, 0..=own_margin, || own_margin);
+    let coordinates = own.take(count).map(|own| {
+        let line =
+            draws.draw(axis, DrawRole::Fixed, 0..=lines - 1, || own.abs_diff(first) as usize);
+        origin.saturating_add_unsigned((margin + line) as u32)
+    });
+    coordinates.collect()
 }
 
 fn random_queries(maze: &Maze, algorithm: Algorithm, random: &mut Random) -> Vec<Query> {

@@ -6,19 +6,18 @@ mod judge;
 mod mistakes;
 mod picture;
 mod shortest_paths;
-mod shrink;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
-use pathgrade_bins::internal::random::Random;
+use pathgrade_bins::internal::random::seeded;
 use pathgrade_bins::prog5::{Algorithm, Answer, Maze, solve};
 
-use super::{Course, InvalidInput, Puzzle, Recipe, Simpler};
 use answer_line::AnswerLine;
 use engine::problem::mistake::{Behaviour, Model};
+use engine::problem::{Course, Draws, InvalidInput, Parsed, Puzzle, Recipe};
 use model::text::count;
 use model::{Outcome, Picture};
 
@@ -34,7 +33,7 @@ impl Course for Prog5 {
         &["prog5"]
     }
 
-    fn read(&self, input: &[u8], args: &[String]) -> Result<Box<dyn Puzzle>, InvalidInput> {
+    fn read(&self, input: &[u8], args: &[String]) -> Parsed {
         let maze = Maze::read(input)?;
         Ok(Box::new(Prog5Puzzle::new(maze, parse_algorithm(args)?)))
     }
@@ -47,11 +46,8 @@ impl Course for Prog5 {
         2000
     }
 
-    fn generate(
-        &self,
-        recipe: &Recipe,
-        random: &mut Random,
-    ) -> Result<Box<dyn Puzzle>, InvalidInput> {
+    fn generate(&self, recipe: &Recipe, seed: u64) -> Parsed {
+        let random = &mut seeded(seed);
         let algorithm = parse_algorithm(&recipe.args)?;
         let maze = generate::maze(recipe, algorithm, random)?;
         Ok(Box::new(Prog5Puzzle::new(maze, algorithm)))
@@ -124,12 +120,8 @@ impl Puzzle for Prog5Puzzle {
         self.maze.points().len()
     }
 
-    fn simpler(&self) -> Simpler {
-        let algorithm = self.algorithm;
-        let mazes = shrink::simpler(&self.maze);
-        Box::new(
-            mazes.map(move |maze| Box::new(Prog5Puzzle::new(maze, algorithm)) as Box<dyn Puzzle>),
-        )
+    fn redraw(&self, draws: &mut Draws) -> Parsed {
+        Ok(Box::new(Prog5Puzzle::new(generate::redraw(&self.maze, draws)?, self.algorithm)))
     }
 
     fn models(&self, seen: Behaviour) -> Vec<Model> {

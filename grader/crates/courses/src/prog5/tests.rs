@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use pathfinding::prelude::astar_bag;
-use pathgrade_bins::internal::random::seeded;
+use pathgrade_bins::internal::random::Random;
 use pathgrade_bins::prog5::Query;
 use rand::Rng;
 

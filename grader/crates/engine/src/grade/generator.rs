@@ -8,7 +8,7 @@ use bytes::Bytes;
 use super::{CheckResult, Grader, ProgramRun, Runner, Task};
 use crate::build::{self, Artifact, Candidate, CannotRun, Flavour, Program, sources};
 use crate::judge::failure;
-use crate::problem::{CallConvention, StudentGeneratorJudge};
+use crate::problem::Course;
 use model::text::{list, one_line};
 use model::{
     Ending, FailureKind, GeneratorTest, GradingNotice, Invocation, Language, Limits, Outcome,
@@ -21,6 +21,30 @@ const FILE: &str = "generated-map.txt";
 /// What a generator wrote, each with where it wrote it.
 type Written = Vec<(&'static str, Bytes)>;
 
+/// No handout says how a student's generator takes N or where it writes, so these are all tried.
+const GENERATOR_CONVENTIONS: [CallConvention; 12] = [
+    CallConvention { args: "N", stdin: "" },
+    CallConvention { args: "", stdin: "N" },
+    CallConvention { args: "N FILE", stdin: "" },
+    CallConvention { args: "-n N", stdin: "" },
+    CallConvention { args: "N N", stdin: "" },
+    CallConvention { args: "", stdin: "N N" },
+    CallConvention { args: "", stdin: "N FILE" },
+    CallConvention { args: "FILE N", stdin: "" },
+    CallConvention { args: "N N FILE", stdin: "" },
+    CallConvention { args: "--size N", stdin: "" },
+    CallConvention { args: "-n N -o FILE", stdin: "" },
+    CallConvention { args: "-N N", stdin: "" },
+];
+
+/// One way to call a student's generator. `N` stands for the size, and `FILE` for a file to write.
+#[derive(Clone, Copy)]
+struct CallConvention {
+    args: &'static str,
+    /// The words on stdin, one on each line.
+    stdin: &'static str,
+}
+
 /// Asks the student's generator for one size of input, and judges what it writes.
 pub fn check(
     runner: &Runner,
@@ -31,7 +55,7 @@ pub fn check(
     let Some(files) = runner.sources()? else {
         return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsSources)));
     };
-    let judge = runner.grader.problem.student_generator.as_deref();
+    let judge = runner.grader.problem.course;
     let judge = judge.ok_or_else(|| Pending::fault("this judge cannot check a generator"))?;
     let name = &test.program;
     // Called in the wrong way, a generator may loop on an N that it never read.
@@ -98,7 +122,7 @@ fn missing(test: &GeneratorTest) -> Outcome {
 #[derive(Clone, Copy)]
 struct Request<'a> {
     runner: &'a Runner<'a>,
-    judge: &'a dyn StudentGeneratorJudge,
+    judge: &'static dyn Course,
     name: &'a str,
     size: u32,
     limits: Limits,
@@ -120,7 +144,7 @@ impl Request<'_> {
     /// Each convention with its place. The one that last worked comes first.
     fn conventions(&self) -> Vec<(usize, CallConvention)> {
         let known = self.runner.generator_convention.load(Relaxed);
-        let mut all: Vec<_> = self.judge.conventions().iter().copied().enumerate().collect();
+        let mut all: Vec<_> = GENERATOR_CONVENTIONS.into_iter().enumerate().collect();
         all.sort_by_key(|&(index, _)| index != known);
         all
     }
@@ -176,7 +200,11 @@ impl Request<'_> {
             if is_running || Language::of(path).is_some() || bytes.contains(&0) {
                 continue;
             }
-            if self.judge.judge(bytes, self.size)?.is_some_and(|outcome| outcome.is_passed()) {
+            if self
+                .judge
+                .judge_generated(bytes, self.size)
+                .is_some_and(|outcome| outcome.is_passed())
+            {
                 cleaned.files.remove(path);
             }
         }
@@ -192,7 +220,7 @@ impl Request<'_> {
         let (run, written) = self.run(program, call)?;
         let mut judged = Vec::new();
         for (place, bytes) in written {
-            if let Some(outcome) = self.judge.judge(&bytes, self.size)? {
+            if let Some(outcome) = self.judge.judge_generated(&bytes, self.size) {
                 judged.push((place, outcome));
             }
         }
@@ -290,8 +318,8 @@ fn sizes_written(
     let mut hangs = matches!(run.execution.ending, Ending::Exceeded(_));
     let mut sizes = BTreeSet::new();
     for (_, bytes) in written {
-        sizes.extend(request.judge.size_of(&bytes)?);
-        hangs = hangs && request.judge.judge(&bytes, request.size)?.is_none();
+        sizes.extend(request.judge.generated_size(&bytes));
+        hangs = hangs && request.judge.judge_generated(&bytes, request.size).is_none();
     }
     Ok(if hangs { None } else { Some(sizes) })
 }

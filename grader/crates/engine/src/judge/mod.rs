@@ -24,7 +24,7 @@ pub use ending::failure;
 pub use outside::{LazySandbox, OutsideProgram};
 pub use prepared::{Judged, PreparedCase, as_given};
 
-use crate::problem::{BuiltIn, Catalog, Judge, Problem};
+use crate::problem::{Catalog, Course, Judge, Problem};
 use checker::CheckerJudge;
 use lenient::LenientJudge;
 use model::{JudgeSpec, Leniency, Pending, Suite};
@@ -44,7 +44,7 @@ pub fn problem_of(
         JudgeSpec::Checker(checker) => {
             Problem::judged_by(Arc::new(CheckerJudge::new(checker, sandbox)))
         }
-        JudgeSpec::Assignment(_) => built_in(suite, catalog)?.problem.clone(),
+        JudgeSpec::Assignment(_) => Problem::built_in(built_in(suite, catalog)?),
     })
 }
 
@@ -56,7 +56,7 @@ fn comparing(judge: impl Judge + 'static, leniency: &Leniency) -> Result<Problem
 }
 
 /// The built-in assignment that `suite` follows, for a command that needs one.
-pub fn built_in<'a>(suite: &Suite, catalog: &'a Catalog) -> Result<&'a BuiltIn, Pending> {
+pub fn built_in(suite: &Suite, catalog: &Catalog) -> Result<&'static dyn Course, Pending> {
     suite.assignment().and_then(|name| catalog.find(name)).ok_or_else(|| {
         Pending::fault(format!("this needs a built-in judge, and {} has none", suite.name))
     })

@@ -1,4 +1,4 @@
-//! A program that comes with a suite, and supplies one of a problem's capabilities.
+//! A program that comes with a suite, such as a checker, a validator or a generator.
 
 use std::sync::{Arc, OnceLock};
 
@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::failure;
 use crate::build::{self, Program};
-use crate::problem::{Generator, Input, Recipe};
+
 use model::text::{clip, decode, excerpt, one_line};
 use model::{Ending, Execution, Invocation, Limits, Pending, Suite, SuiteProgram, Tree, fill_seed};
 use sandbox::{Sandbox, Secrets};
@@ -97,9 +97,9 @@ impl OutsideProgram {
         Ok(Some(one_line(&clip(last_line, 200))))
     }
 
-    /// What it prints. It must exit with status 0.
-    fn output(&self, run: &Invocation) -> Result<Bytes, Pending> {
-        let (execution, _) = self.run(run)?;
+    /// As a generator: what it prints, with `{seed}` filled in in `args`. It must exit with status 0.
+    pub fn generate(&self, args: &[String], seed: u64) -> Result<Bytes, Pending> {
+        let (execution, _) = self.run(&Invocation::new(&fill_seed(args, seed), Bytes::new()))?;
         if let Some(failure) = failure(&execution, &self.limits) {
             return Err(Pending::fault(failure));
         }
@@ -108,18 +108,5 @@ impl OutsideProgram {
             return Err(Pending::fault(format!("it exited with status {status}\n{stderr}")));
         }
         Ok(execution.stdout)
-    }
-}
-
-/// A generator program gets the recipe's arguments, with `{seed}` filled in, and prints an input.
-impl Generator for OutsideProgram {
-    fn styles(&self) -> &[&'static str] {
-        &[]
-    }
-
-    fn generate(&self, recipe: &Recipe, seed: u64) -> Result<Input, Pending> {
-        let args = fill_seed(&recipe.args, seed);
-        let stdin = self.output(&Invocation::new(&args, Bytes::new()))?;
-        Ok(Input::new(Invocation::new(&[], stdin)))
     }
 }

@@ -43,7 +43,7 @@ impl PreparedCase {
         let answer_channel = case.run.answer_channel();
         // A case that only looks at, say, the exit status may be about an invalid input.
         if case.answer().is_some()
-            && let Some(why) = problem.objection(&input, Scope::Advisory)?
+            && let Some(why) = problem.objection(&input, Scope::Advisory)
         {
             return Err(Pending::fault(format!("the input is not valid: {why}")));
         }
@@ -51,13 +51,11 @@ impl PreparedCase {
             input.run().stdin != as_utf8(&case.run.stdin) || input.run().files != case.run.files;
         let mut expect = case.expect.clone();
         for golden in &mut expect.goldens {
-            let bytes = match (&golden.bytes, &problem.oracle) {
+            let bytes = match (&golden.bytes, problem.course) {
                 // Beside an input that keeps its line ends, a golden file's CRLF may be meant.
                 (Some(bytes), _) if lost_line_ends => with_line_feeds(&as_utf8(bytes)),
                 (Some(bytes), _) => as_utf8(bytes),
-                (None, Some(oracle)) if golden.channel == answer_channel => {
-                    oracle.answer(&input)?
-                }
+                (None, Some(_)) if golden.channel == answer_channel => problem.answer(&input)?,
                 (None, _) => return Err(Pending::fault("there is no golden file")),
             };
             if golden.channel == Channel::Stderr && bytes.len() > LONGEST_STDERR {
@@ -116,9 +114,7 @@ impl PreparedCase {
 
     /// A valid input, with the answer of the problem's oracle.
     pub fn answered(problem: &Problem, input: Input) -> Result<PreparedCase, Pending> {
-        let oracle = problem.oracle.as_ref();
-        let oracle = oracle.ok_or_else(|| Pending::fault("there is no golden file"))?;
-        let expect = Expect::answer(input.run(), Some(oracle.answer(&input)?));
+        let expect = Expect::answer(input.run(), Some(problem.answer(&input)?));
         PreparedCase::of(input, expect)
     }
 

@@ -1,66 +1,105 @@
-//! What the grader knows about one assignment, as a set of capabilities.
+//! What the grader knows about one assignment: its judge, and its [`Course`] if it is built in.
 //!
-//! Only the judge is required. Each capability can be a Rust type, as in `courses`, or a program
-//! that comes with the suite, as in `judge`. Any of them can fail, and that failure is a
-//! [`Pending`]: it is never the student's fault.
+//! A judge that fails gives a [`Pending`]: that is never the student's fault.
 
-mod catalog;
-mod input;
+mod course;
+mod draws;
 pub mod mistake;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-pub use catalog::{BuiltIn, Catalog};
-pub use input::Input;
+pub use course::{Catalog, Comparison, Course, InvalidInput, Parsed, Puzzle, Recipe, Scope};
+pub use draws::{Draw, DrawRole, Draws, Layout};
+use model::{Checking, Invocation, Outcome, Pending, Wait};
 
-use mistake::{Behaviour, Model, Wanted};
-use model::{Outcome, Pending, Picture, Wait};
-
-/// The capabilities that one assignment has.
+/// One assignment.
 #[derive(Clone)]
 pub struct Problem {
     pub judge: Arc<dyn Judge>,
-    pub oracle: Option<Arc<dyn Oracle>>,
-    pub generator: Option<Arc<dyn Generator>>,
-    pub validator: Option<Arc<dyn Validator>>,
-    pub shrinker: Option<Arc<dyn Shrinker>>,
-    pub diagnoser: Option<Arc<dyn Diagnoser>>,
-    pub renderer: Option<Arc<dyn Renderer>>,
-    pub student_generator: Option<Arc<dyn StudentGeneratorJudge>>,
+    /// `None` for an instructor's own assignment.
+    pub course: Option<&'static dyn Course>,
 }
 
 impl Problem {
     /// A problem that can only judge outputs.
     pub fn judged_by(judge: Arc<dyn Judge>) -> Problem {
-        Problem {
-            judge,
-            oracle: None,
-            generator: None,
-            validator: None,
-            shrinker: None,
-            diagnoser: None,
-            renderer: None,
-            student_generator: None,
+        Problem { judge, course: None }
+    }
+
+    /// The problem that a built-in assignment sets.
+    pub fn built_in(course: &'static dyn Course) -> Problem {
+        Problem { judge: Arc::new(CourseJudge(course)), course: Some(course) }
+    }
+
+    /// `input` as a built-in assignment reads it. `None` if there is none, or it cannot.
+    pub fn puzzle<'a>(&self, input: &'a Input) -> Option<&'a dyn Puzzle> {
+        input.parsed(self.course?).as_deref().ok()
+    }
+
+    /// What a built-in assignment's reference program prints.
+    pub fn answer(&self, input: &Input) -> Result<Bytes, Pending> {
+        let course = self.course.ok_or_else(|| Pending::fault("there is no golden file"))?;
+        Ok(input.puzzle(course)?.answer().into())
+    }
+
+    /// Why `input` is not valid in `scope`, if a built-in assignment says so.
+    pub fn objection(&self, input: &Input, scope: Scope) -> Option<String> {
+        match (input.parsed(self.course?), scope) {
+            (Err(why), _) => Some(why.0.clone()),
+            (Ok(puzzle), Scope::Scored) => puzzle.objection(),
+            (Ok(_), Scope::Advisory) => None,
         }
     }
 
-    /// Why `input` is not valid in `scope`, if a validator says so.
-    pub fn objection(&self, input: &Input, scope: Scope) -> Result<Option<String>, Pending> {
-        match &self.validator {
-            Some(validator) => validator.objection(input, scope),
-            None => Ok(None),
-        }
+    /// How many cells or nodes a built-in assignment's input has, or how many bytes any other has.
+    pub fn size_of(&self, input: &Input) -> usize {
+        self.puzzle(input).map_or(input.run.stdin.len(), Puzzle::size)
     }
 
     /// An output as text to show beside the golden output. `None` if it has no such form.
     pub fn readable(&self, input: &Input, output: &[u8]) -> Option<String> {
-        match &self.renderer {
-            // The text only illustrates a verdict, so a failure here just leaves it out.
-            Some(renderer) => renderer.readable(input, output).ok().flatten(),
+        match self.course {
+            Some(_) => self.puzzle(input)?.readable(output),
             None => Some(model::text::decode(output)),
         }
+    }
+}
+
+/// An input to a problem. Parsing and solving a large one is slow, so that is done at most once.
+pub struct Input {
+    run: Invocation,
+    /// What its case tells a checker.
+    pub checking: Checking,
+    parsed: OnceLock<Parsed>,
+}
+
+impl Input {
+    /// An input that has not been parsed yet.
+    pub fn new(run: Invocation) -> Input {
+        Input { run, checking: Checking::default(), parsed: OnceLock::new() }
+    }
+
+    /// An input that a built-in assignment made.
+    pub fn of(puzzle: Box<dyn Puzzle>, args: &[String]) -> Input {
+        let run = Invocation::new(args, puzzle.text());
+        Input { parsed: OnceLock::from(Ok(puzzle)), ..Input::new(run) }
+    }
+
+    /// How a program is run on this input.
+    pub fn run(&self) -> &Invocation {
+        &self.run
+    }
+
+    /// The input as `course` reads it.
+    pub fn puzzle(&self, course: &dyn Course) -> Result<&dyn Puzzle, Pending> {
+        let puzzle = self.parsed(course).as_deref();
+        puzzle.map_err(|why| Pending::fault(format!("the input is not valid: {}", why.0)))
+    }
+
+    fn parsed(&self, course: &dyn Course) -> &Parsed {
+        self.parsed.get_or_init(|| course.read(&self.run.stdin, &self.run.args))
     }
 }
 
@@ -130,111 +169,30 @@ pub enum Author {
     Harness,
 }
 
-/// What a submission did and what it should have done, in the same form.
-#[derive(Debug, PartialEq)]
-pub struct Comparison {
-    pub found: String,
-    pub expected: String,
-}
+struct CourseJudge(&'static dyn Course);
 
-/// Knows a right answer to any valid input.
-pub trait Oracle: Send + Sync {
-    /// What a right program prints.
-    fn answer(&self, input: &Input) -> Result<Bytes, Pending>;
-}
-
-/// Makes random valid inputs.
-pub trait Generator: Send + Sync {
-    /// The kinds of input that it makes. The first is the most typical, and the last varies most.
-    fn styles(&self) -> &[&'static str];
-
-    /// One input. The same recipe and seed give the same input on every machine.
-    fn generate(&self, recipe: &Recipe, seed: u64) -> Result<Input, Pending>;
-}
-
-/// Decides whether an input is valid.
-pub trait Validator: Send + Sync {
-    /// Why `input` is not valid in `scope`. `None` if it is valid.
-    fn objection(&self, input: &Input, scope: Scope) -> Result<Option<String>, Pending>;
-}
-
-/// Makes an input smaller.
-pub trait Shrinker: Send + Sync {
-    /// How large the input is, in the problem's own unit, such as cells.
-    fn size(&self, input: &Input) -> Result<usize, Pending>;
-
-    /// Inputs that are one step simpler, the largest steps first. Every chain of steps ends.
-    fn simpler(&self, input: &Input) -> Result<Box<dyn Iterator<Item = Input>>, Pending>;
-}
-
-/// Knows the mistakes that students make.
-pub trait Diagnoser: Send + Sync {
-    /// How well each model of a mistake fits what a program did on `input`.
-    fn models(&self, input: &Input, seen: Behaviour) -> Result<Vec<Model>, Pending>;
-
-    /// The same for the models of two mistakes at once. There are many, so it fits only `wanted`.
-    fn pairs(&self, input: &Input, seen: Behaviour, wanted: Wanted) -> Result<Vec<Model>, Pending>;
-}
-
-/// Shows an input and an output to a person.
-pub trait Renderer: Send + Sync {
-    /// A few words, such as "3x9 map".
-    fn describe(&self, input: &Input) -> Result<String, Pending>;
-
-    /// The output as text to show beside the golden output. `None` if it has no such form.
-    fn readable(&self, input: &Input, output: &[u8]) -> Result<Option<String>, Pending>;
-
-    /// What to show for a wrong output that has no readable form.
-    fn compare(&self, _input: &Input, _output: &[u8]) -> Result<Option<Comparison>, Pending> {
-        Ok(None)
+impl Judge for CourseJudge {
+    fn judge(&self, input: &Input, output: &[u8], golden: &[u8]) -> Result<Outcome, Pending> {
+        if output == golden {
+            return Ok(Outcome::passed());
+        }
+        Ok(input.puzzle(self.0)?.judge(output, Some(golden)))
     }
 
-    /// A picture of at most `window` cells each way.
-    fn picture(
+    fn judge_from(
         &self,
+        author: Author,
         input: &Input,
-        output: Option<&[u8]>,
-        window: u16,
-    ) -> Result<Picture, Pending>;
-}
+        output: &[u8],
+        golden: &[u8],
+    ) -> Result<Outcome, Pending> {
+        if output == golden {
+            return Ok(Outcome::passed());
+        }
+        input.puzzle(self.0)?.judge_from(author, output, golden)
+    }
 
-/// Judges a generator of inputs that the student wrote.
-pub trait StudentGeneratorJudge: Send + Sync {
-    /// The ways to call the generator, the likeliest first.
-    fn conventions(&self) -> &[CallConvention];
-
-    /// The size of the input that the generator wrote, in words. `None` if it is not an input.
-    fn size_of(&self, written: &[u8]) -> Result<Option<String>, Pending>;
-
-    /// Judges what the generator wrote when asked for `size`. `None` if it is not an input at all.
-    fn judge(&self, written: &[u8], size: u32) -> Result<Option<Outcome>, Pending>;
-}
-
-/// One way to call a student's generator. `N` stands for the size, and `FILE` for a file to write.
-#[derive(Clone, Copy)]
-pub struct CallConvention {
-    pub args: &'static str,
-    /// The words on stdin, one on each line.
-    pub stdin: &'static str,
-}
-
-/// What kind of input to generate.
-#[derive(Clone, Debug)]
-pub struct Recipe {
-    /// How large it should be, such as the longer side of a map.
-    pub size: u32,
-    /// One of [`Generator::styles`].
-    pub style: String,
-    /// The arguments that the program will run with.
-    pub args: Vec<String>,
-    pub scope: Scope,
-}
-
-/// Which inputs count as valid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    /// Only inputs that the handout allows.
-    Scored,
-    /// Also inputs that the handout neither allows nor forbids.
-    Advisory,
+    fn judge_golden(&self, input: &Input, golden: &[u8]) -> Result<Outcome, Pending> {
+        Ok(input.puzzle(self.0)?.judge(golden, Some(golden)))
+    }
 }

@@ -8,11 +8,12 @@ use std::sync::Arc;
 use super::MANY;
 use super::tally::Tally;
 use crate::probe::{Prober, Sample, Selection};
+use crate::search::InputSearch;
 use engine::build::CannotRun;
 use engine::judge::PreparedCase;
 use engine::problem::Problem;
 use engine::problem::mistake::{Behaviour, Fit, Model, ModelName, Precision};
-use model::{FailureKind, Pending, Verdict};
+use model::{FailureKind, Verdict};
 
 /// The sizes of the random inputs that test the models.
 const SIZES: [u32; 6] = [2, 3, 4, 5, 7, 10];
@@ -32,7 +33,7 @@ const RARE_CONDITION_TRIES: u32 = 150;
 
 /// Runs of one program, with how each model fits each of them.
 #[derive(Default)]
-pub struct Evidence {
+pub struct FittedRuns {
     pub runs: Vec<Observed>,
     /// The models of two mistakes that are worth fitting.
     pairs: Vec<ModelName>,
@@ -46,12 +47,13 @@ pub struct Observed {
     pub is_random: bool,
 }
 
-impl Evidence {
+impl FittedRuns {
     /// The runs so far, and more: random inputs of several sizes, and the visible cases.
-    pub fn gather(prober: &mut Prober) -> Result<Evidence, CannotRun> {
-        let mut evidence = Evidence::default();
+    pub fn gather(search: &mut InputSearch) -> Result<FittedRuns, CannotRun> {
+        let InputSearch { prober, inputs, .. } = search;
+        let mut evidence = FittedRuns::default();
         for sample in &prober.samples {
-            evidence.add(prober.problem(), sample.clone())?;
+            evidence.add(prober.problem(), sample.clone());
         }
         let is_slow = prober.launch_cost >= SLOW_LAUNCH;
         prober.start_stage(if prober.launch_cost == 1 { 1.0 } else { 2.0 });
@@ -61,32 +63,36 @@ impl Evidence {
                 if prober.is_spent() || (is_slow && evidence.is_settled()) {
                     return Ok(evidence);
                 }
-                evidence.run(prober, prober.random(size, number)?, Selection::Random)?;
-                evidence.run(prober, visible_cases.next().map(|it| it.case), Selection::Chosen)?;
+                evidence.run(prober, inputs.built_in(size, number), Selection::Random)?;
+                evidence.run(
+                    prober,
+                    visible_cases.next().map(|(_, case)| case),
+                    Selection::Chosen,
+                )?;
             }
         }
         Ok(evidence)
     }
 
     /// How each model fits a run. It is empty if the input is too large.
-    pub fn fit(&self, problem: &Problem, sample: &Sample) -> Result<Vec<Model>, Pending> {
-        let Some(diagnoser) = problem.diagnoser.as_ref().filter(|_| sample.size <= LARGEST) else {
-            return Ok(Vec::new());
+    pub fn fit(&self, problem: &Problem, sample: &Sample) -> Vec<Model> {
+        let Some(puzzle) = problem.puzzle(&sample.case.input).filter(|_| sample.size <= LARGEST)
+        else {
+            return Vec::new();
         };
-        let input = &sample.case.input;
-        let fit_all = |seen| -> Result<_, Pending> {
-            let mut models = diagnoser.models(input, seen)?;
-            models.extend(diagnoser.pairs(input, seen, &|name| self.pairs.contains(name))?);
-            Ok(models)
+        let fit_all = |seen| {
+            let mut models = puzzle.models(seen);
+            models.extend(puzzle.pairs(seen, &|name| self.pairs.contains(name)));
+            models
         };
-        let mut models = fit_all(sample.behaviour())?;
+        let mut models = fit_all(sample.behaviour());
         // A crash at the end hides a wrong answer that was printed before it.
         if sample.outcome.failure_kind() == Some(FailureKind::Crashed)
             && !sample.output.is_empty()
-            && sample.case.judge(problem, &sample.output)?.is_failure()
+            && sample.case.judge(problem, &sample.output).is_ok_and(|it| it.is_failure())
         {
             let printed = Behaviour { printed: &sample.output, verdict: Verdict::WrongAnswer };
-            for (model, as_printed) in models.iter_mut().zip(fit_all(printed)?) {
+            for (model, as_printed) in models.iter_mut().zip(fit_all(printed)) {
                 let is_exact = model.mistake.precision == Precision::Exact;
                 if is_exact && as_printed.fit == Fit::Predicts && model.name() == as_printed.name()
                 {
@@ -94,12 +100,12 @@ impl Evidence {
                 }
             }
         }
-        Ok(models)
+        models
     }
 
     /// Tests each condition that explains all of too few failures, on random inputs that meet it.
     /// Those count only if the program fails every one. Returns whether any counted.
-    pub fn try_rare_conditions(&mut self, prober: &mut Prober) -> Result<bool, CannotRun> {
+    pub fn try_rare_conditions(&mut self, search: &mut InputSearch) -> Result<bool, CannotRun> {
         if self.runs.iter().filter(|run| !run.sample.fails()).count() < MANY {
             return Ok(false);
         }
@@ -109,9 +115,9 @@ impl Evidence {
         let mut has_counted = false;
         for suspect in suspects {
             let first = self.runs.len();
-            for case in inputs_meeting(prober, &suspect.name)? {
-                let sample = prober.probe(case, Selection::Chosen)?;
-                self.add(prober.problem(), sample.clone())?;
+            for case in inputs_meeting(search, &suspect.name) {
+                let sample = search.prober.probe(case, Selection::Chosen)?;
+                self.add(search.prober.problem(), sample.clone());
                 if !sample.fails() {
                     break;
                 }
@@ -126,8 +132,7 @@ impl Evidence {
     }
 
     /// Fits the likeliest pairs of models to every run. Returns whether there are any.
-    pub fn try_pairs(&mut self, problem: &Problem) -> Result<bool, Pending> {
-        let Some(diagnoser) = &problem.diagnoser else { return Ok(false) };
+    pub fn try_pairs(&mut self, problem: &Problem) -> bool {
         let samples = self.runs.iter().map(|run| &run.sample);
         let wrong = samples
             .filter(|it| it.fails() && !it.output.is_empty() && it.selection == Selection::Random);
@@ -135,7 +140,8 @@ impl Evidence {
         // On a tiny input many pairs agree, and a large one is slow.
         for sample in wrong.filter(|it| (9..=50).contains(&it.size)).take(RUNS_FOR_ALL_PAIRS) {
             let seen = Behaviour { printed: &sample.output, verdict: Verdict::WrongAnswer };
-            for model in diagnoser.pairs(&sample.case.input, seen, &|_| true)? {
+            let puzzle = problem.puzzle(&sample.case.input);
+            for model in puzzle.map_or(Vec::new(), |puzzle| puzzle.pairs(seen, &|_| true)) {
                 if model.fit == Fit::Predicts {
                     *counts.entry(model.name()).or_default() += 1;
                 }
@@ -145,12 +151,12 @@ impl Evidence {
         counts.sort_by_key(|&(_, count)| Reverse(count));
         self.pairs = counts.into_iter().take(BEST_PAIRS).map(|(name, _)| name).collect();
         if self.pairs.is_empty() {
-            return Ok(false);
+            return false;
         }
         for place in 0..self.runs.len() {
-            self.runs[place].models = self.fit(problem, &self.runs[place].sample)?;
+            self.runs[place].models = self.fit(problem, &self.runs[place].sample);
         }
-        Ok(true)
+        true
     }
 
     /// Runs one case, unless it is too large or was run before.
@@ -162,21 +168,20 @@ impl Evidence {
     ) -> Result<(), CannotRun> {
         if let Some(case) = case
             && !prober.has_tried(&case)
-            && prober.size_of(&case.input)? <= LARGEST
+            && prober.problem().size_of(&case.input) <= LARGEST
         {
             let sample = prober.probe(case, selection)?;
-            self.add(prober.problem(), sample)?;
+            self.add(prober.problem(), sample);
         }
         Ok(())
     }
 
-    fn add(&mut self, problem: &Problem, sample: Rc<Sample>) -> Result<(), Pending> {
-        let models = self.fit(problem, &sample)?;
+    fn add(&mut self, problem: &Problem, sample: Rc<Sample>) {
+        let models = self.fit(problem, &sample);
         if !models.is_empty() {
             let is_random = sample.selection == Selection::Random;
             self.runs.push(Observed { sample, models, is_random });
         }
-        Ok(())
     }
 
     /// Whether more runs would say little: one mistake is left with plenty of evidence, or none is.
@@ -196,40 +201,26 @@ impl Evidence {
 }
 
 /// New random inputs on which a failure would be evidence for `condition`.
-fn inputs_meeting(
-    prober: &Prober,
-    condition: &ModelName,
-) -> Result<Vec<Arc<PreparedCase>>, Pending> {
+fn inputs_meeting(search: &InputSearch, condition: &ModelName) -> Vec<Arc<PreparedCase>> {
+    let InputSearch { prober, inputs, .. } = search;
     let mut cases: Vec<Arc<PreparedCase>> = Vec::new();
-    let Some(diagnoser) = &prober.problem().diagnoser else { return Ok(cases) };
+
     let crash = Behaviour { printed: b"", verdict: Verdict::Crashed };
     for number in 0..RARE_CONDITION_TRIES {
         for size in SIZES {
-            let Some(case) = prober.random(size, number)? else { continue };
+            let Some(case) = inputs.built_in(size, number) else { continue };
             if prober.has_tried(&case) || cases.iter().any(|other| other.run() == case.run()) {
                 continue;
             }
-            let models = diagnoser.models(&case.input, crash)?;
+            let puzzle = prober.problem().puzzle(&case.input);
+            let models = puzzle.map_or(Vec::new(), |puzzle| puzzle.models(crash));
             if models.iter().any(|it| it.fit == Fit::Predicts && it.name() == *condition) {
                 cases.push(case);
             }
             if cases.len() == MANY {
-                return Ok(cases);
+                return cases;
             }
         }
     }
-    Ok(Vec::new())
-}
-
-/// Runs the program on random inputs of several sizes, as evidence for an example's name.
-pub fn probe_more(prober: &mut Prober) -> Result<(), CannotRun> {
-    prober.start_stage(1.0);
-    for number in 0..prober.hunt.budget / 75 {
-        for size in SIZES {
-            if let Some(case) = prober.random(size, number)?.filter(|_| !prober.is_spent()) {
-                prober.probe(case, Selection::Random)?;
-            }
-        }
-    }
-    Ok(())
+    Vec::new()
 }

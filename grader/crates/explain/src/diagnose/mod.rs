@@ -27,10 +27,10 @@ mod tally;
 
 use std::collections::BTreeSet;
 
-pub use evidence::{Evidence, Observed, probe_more};
+pub use evidence::{FittedRuns, Observed};
 use tally::Tally;
 
-use super::probe::Prober;
+use super::search::InputSearch;
 use engine::build::CannotRun;
 use engine::problem::mistake::{Mistake, Model, ModelName, Precision};
 use model::{Diagnosis, FailureKind};
@@ -65,20 +65,24 @@ impl Name {
 }
 
 /// Gathers the evidence, and returns it with the names that it confirms.
-pub fn name_mistakes(prober: &mut Prober) -> Result<(Evidence, Vec<Name>), CannotRun> {
-    let mut evidence = Evidence::gather(prober)?;
+pub fn name_mistakes(search: &mut InputSearch) -> Result<(FittedRuns, Vec<Name>), CannotRun> {
+    let problem = search.prober.problem();
+    if problem.course.is_none() {
+        return Ok(Default::default());
+    }
+    let mut evidence = FittedRuns::gather(search)?;
     let mut names = confirmed(&evidence);
-    if names.is_empty() && evidence.try_rare_conditions(prober)? {
+    if names.is_empty() && evidence.try_rare_conditions(search)? {
         names = confirmed(&evidence);
     }
     let is_complete = names.len() == 1 && open_failures(&evidence, &names).is_empty();
-    if !is_complete && evidence.try_pairs(prober.problem())? {
+    if !is_complete && evidence.try_pairs(problem) {
         names = confirmed(&evidence);
     }
     Ok((evidence, names))
 }
 
-fn confirmed(evidence: &Evidence) -> Vec<Name> {
+fn confirmed(evidence: &FittedRuns) -> Vec<Name> {
     let tallies = Tally::of_each_model(evidence);
     let mut names = Vec::new();
     while names.len() < MOST_NAMES {
@@ -97,7 +101,7 @@ fn confirmed(evidence: &Evidence) -> Vec<Name> {
     names
 }
 
-fn open_failures(evidence: &Evidence, names: &[Name]) -> Runs {
+fn open_failures(evidence: &FittedRuns, names: &[Name]) -> Runs {
     let mut open = Runs::new();
     for (place, run) in evidence.runs.iter().enumerate() {
         if let Some(kind) = run.sample.outcome.failure_kind()
@@ -111,7 +115,7 @@ fn open_failures(evidence: &Evidence, names: &[Name]) -> Runs {
 
 /// One pass through the rules.
 struct Round<'a> {
-    evidence: &'a Evidence,
+    evidence: &'a FittedRuns,
     tallies: &'a [Tally],
     open: Runs,
     is_first: bool,

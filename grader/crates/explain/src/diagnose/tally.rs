@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Evidence, Runs};
+use super::{FittedRuns, Runs};
 use engine::problem::mistake::{Fit, Mistake, ModelName, Precision};
 
 /// What all the runs say about one model.
@@ -22,7 +22,7 @@ pub struct Tally {
 
 impl Tally {
     /// A tally for each model that was fitted to any run.
-    pub fn of_each_model(evidence: &Evidence) -> Vec<Tally> {
+    pub fn of_each_model(evidence: &FittedRuns) -> Vec<Tally> {
         let mut tallies = BTreeMap::new();
         for (place, run) in evidence.runs.iter().enumerate() {
             for model in &run.models {

@@ -12,6 +12,7 @@ use super::traced::{Change, SiteEdit, Trace, Traced};
 use super::uninitialised::Unset;
 use super::{Context, Locator};
 use crate::parts::{is_alike, is_plain_run};
+use crate::search::InputSearch;
 use crate::{Found, Hunt};
 use engine::grade::Runner;
 use engine::judge::PreparedCase;
@@ -40,7 +41,7 @@ pub struct Repaired {
 }
 
 /// One search for a repair.
-struct Search<'s, 'a> {
+struct EditSearch<'s, 'a> {
     locator: &'s Locator<'a>,
     found: &'s Found,
     later: &'s [Found],
@@ -61,7 +62,7 @@ pub fn find(
     let mut traces: Vec<_> = traces.iter().collect();
     traces.sort_by_key(|trace| trace.has_passed());
     let cases = traces.iter().map(|trace| trace.case.clone()).collect();
-    let mut search = Search { locator, found, later, cases, trials: 0 };
+    let mut search = EditSearch { locator, found, later, cases, trials: 0 };
     if let Some(repaired) = search.among_first_values(traced, unset) {
         return Some(repaired);
     }
@@ -70,7 +71,9 @@ pub fn find(
         return None;
     }
     let edits = ranked_edits(locator, &traces);
-    edits.first()?;
+    if edits.is_empty() {
+        return None;
+    }
     search.among_edits(&traced.with_edits(locator, edits)?)
 }
 
@@ -97,7 +100,7 @@ fn ranked_edits(locator: &Locator, traces: &[&Trace]) -> Vec<SiteEdit> {
     ranked.into_iter().take(most as usize).map(|(_, edit)| edit).collect()
 }
 
-impl Search<'_, '_> {
+impl EditSearch<'_, '_> {
     fn among_first_values(&mut self, traced: &Traced, unset: &[Unset]) -> Option<Repaired> {
         let runner = traced.runner(self.locator);
         for &Unset { site, .. } in unset {
@@ -171,7 +174,8 @@ impl Search<'_, '_> {
             return None;
         }
         let hunt = Hunt { budget: context.hunt.budget.div_ceil(HUNT_SHARE), ..context.hunt };
-        if let Some(case) = hunt.any_failure(&runner, context.own, part).ok()? {
+        let mut search = InputSearch::new(&runner, context.own, part, hunt).ok()?;
+        if let Some(case) = search.any_failure().ok()? {
             self.cases.push(case);
             return None;
         }

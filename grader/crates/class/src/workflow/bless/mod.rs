@@ -15,7 +15,7 @@ use doubts::ReferenceRun;
 use engine::files::UNFINISHED;
 use engine::grade::{Grader, ReferenceSolution, SetupProof, answered, named_languages};
 use engine::judge::{self, LazySandbox, OutsideProgram, PreparedCase};
-use engine::problem::{Catalog, Generator, Recipe, Scope};
+use engine::problem::Catalog;
 use engine::suite::{self, secrets};
 use model::text::{count, decode, list, quote};
 use model::{Case, Check, CommandTests, Limits, Part, Suite, fingerprint};
@@ -82,15 +82,9 @@ fn generate_inputs(suite: &Suite, sandbox: &LazySandbox) -> Result<Files> {
         let generator = generators
             .entry(fingerprint(&wanted.generator))
             .or_insert_with(|| OutsideProgram::new(&wanted.generator, sandbox).with_limits(limits));
-        let recipe = Recipe {
-            size: 0,
-            style: String::new(),
-            args: wanted.args.clone(),
-            scope: Scope::Scored,
-        };
         let input =
-            generator.generate(&recipe, wanted.seed).context(wanted.generator.main.clone())?;
-        inputs.insert(wanted.path.clone(), input.run().stdin.clone());
+            generator.generate(&wanted.args, wanted.seed).context(wanted.generator.main.clone())?;
+        inputs.insert(wanted.path.clone(), input);
     }
     Ok(inputs)
 }
@@ -254,7 +248,7 @@ impl<'a> Blessing<'a> {
     fn with_answers(&mut self, part: &'a Part, before: &'a Case, place: &str) -> Result<Case> {
         let mut case = before.clone();
         let Some(reference) = &self.reference else {
-            ensure!(self.grader.problem.oracle.is_some(), NEEDS_REFERENCE);
+            ensure!(self.grader.problem.course.is_some(), NEEDS_REFERENCE);
             let answer_channel = case.run.answer_channel();
             for golden in &mut case.expect.goldens {
                 golden.bytes.take_if(|_| golden.path.is_some() && golden.channel == answer_channel);

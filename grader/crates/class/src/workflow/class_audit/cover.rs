@@ -8,21 +8,21 @@ const MOST_STEPS: usize = 20_000;
 
 /// The indexes of the chosen sets, in order. Between equally good sets, the earlier is chosen.
 pub fn fewest<T: Ord + Copy>(sets: &[BTreeSet<T>]) -> Vec<usize> {
-    let mut search = Search { sets, chosen: Vec::new(), best: None, steps: 0 };
+    let mut search = CoverSearch { sets, chosen: Vec::new(), best: None, steps: 0 };
     search.cover(&sets.iter().flatten().copied().collect());
     let mut best = search.best.unwrap_or_default();
     best.sort();
     best
 }
 
-struct Search<'a, T> {
+struct CoverSearch<'a, T> {
     sets: &'a [BTreeSet<T>],
     chosen: Vec<usize>,
     best: Option<Vec<usize>>,
     steps: usize,
 }
 
-impl<T: Ord + Copy> Search<'_, T> {
+impl<T: Ord + Copy> CoverSearch<'_, T> {
     /// Some set must hold the first member that is left, so each such set is tried.
     fn cover(&mut self, left: &BTreeSet<T>) {
         let Some(member) = left.first() else {

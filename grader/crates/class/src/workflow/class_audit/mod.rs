@@ -59,11 +59,7 @@ pub fn audit_class(
         match hunted {
             Ok(hunted) => {
                 found.extend(hunted.failures.into_iter().map(|found| (id, found)));
-                for fault in hunted.faults {
-                    if audit.faults.iter().all(|earlier| earlier.culprit != fault.culprit) {
-                        audit.faults.push(fault);
-                    }
-                }
+                hunted.faults.into_iter().for_each(|fault| fault.add_to(&mut audit.faults));
             }
             Err(why) => audit.not_hunted.push((id.to_owned(), why)),
         }
@@ -173,8 +169,7 @@ impl Class<'_> {
 fn failures_on(runner: &Runner, inputs: &[(&str, Found)]) -> Result<Failures, CannotRun> {
     let mut failures = Failures::new();
     for (index, (_, found)) in inputs.iter().enumerate() {
-        let mut parts = runner.grader.suite.parts.iter();
-        let part = parts.find(|part| part.name == found.part).expect("a hunt names a part");
+        let part = found.part_in(&runner.grader.suite);
         let result = runner.for_part(part).run_case(&found.case, part.limits)?;
         if let Some(kind) = result.outcome.failure_kind() {
             let run = result.run.filter(|_| kind == FailureKind::WrongAnswer);

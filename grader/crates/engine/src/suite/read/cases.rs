@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::problem::{Problem, Recipe, Scope};
+use crate::problem::{Course, Recipe, Scope};
 use crate::suite::hash;
 use crate::suite::schema::{GenerateSettings, PartSettings};
 use crate::suite::source::{SuiteSource, below_fixed_folder};
@@ -19,7 +19,7 @@ pub struct CaseReader<'a> {
     pub source: &'a SuiteSource,
     pub part: &'a PartSettings,
     /// The built-in assignment that judges the suite, if there is one.
-    pub problem: Option<&'a Problem>,
+    pub course: Option<&'static dyn Course>,
     /// The suite's seed.
     pub seed: u64,
     /// Whether the suite ignores letter case.
@@ -121,18 +121,18 @@ impl CaseReader<'_> {
     }
 
     fn built_in_case(&self, name: String, settings: &GenerateSettings, seed: u64) -> Result<Case> {
-        let Some(Problem { generator: Some(generator), oracle: Some(oracle), .. }) = self.problem
-        else {
+        let Some(course) = self.course else {
             bail!("`generate` needs a `program` under this judge");
         };
         let recipe = Recipe {
             size: settings.size.context("`generate` needs a `size`")?,
-            style: settings.style.clone().unwrap_or_else(|| generator.styles()[0].to_owned()),
+            style: settings.style.clone().unwrap_or_else(|| course.styles()[0].to_owned()),
             args: self.part.args.clone(),
             scope: if self.part.advisory { Scope::Advisory } else { Scope::Scored },
         };
-        let input = generator.generate(&recipe, seed)?;
-        Ok(Case::new(name, input.run().clone(), Some(oracle.answer(&input)?)))
+        let puzzle = course.follow(&recipe, seed).map_err(model::Pending::from)?;
+        let run = Invocation::new(&recipe.args, puzzle.text());
+        Ok(Case::new(name, run, Some(puzzle.answer().into())))
     }
 
     fn case_from_files(&self, name: &str, input: &str, golden: &str) -> Result<Case> {

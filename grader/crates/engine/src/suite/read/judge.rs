@@ -28,7 +28,7 @@ pub fn read(reader: &SuiteReader) -> Result<JudgeSpec> {
         "checker" => Err(bad("judge", "`judge = \"checker\"` needs a [checker] table")),
         _ if catalog.find(&name).is_some() => Ok(JudgeSpec::Assignment(name)),
         _ => {
-            let built_in = list(catalog.assignments.iter().map(|known| known.name), usize::MAX);
+            let built_in = list(catalog.assignments.iter().map(|known| known.name()), usize::MAX);
             let judges = format!("the judges are exact, tokens, checker, {built_in}");
             Err(bad("judge", format!("there is no judge {name:?}; {judges}")))
         }

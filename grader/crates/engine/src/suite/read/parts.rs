@@ -10,7 +10,7 @@ use super::place::{about, bad};
 use super::{
     SuiteReader, are_written, check_amount, check_program_name, command, judge, limits, whole_cases,
 };
-use crate::problem::Problem;
+use crate::problem::Course;
 use crate::suite::schema::{
     GeneratorSettings, PartSettings, ScoringSetting, Strings, UnitSettings,
 };
@@ -31,7 +31,7 @@ pub fn add_all(reader: &SuiteReader, suite: &mut Suite) -> Result<()> {
         let cases = CaseReader {
             source: &reader.source,
             part: settings,
-            problem: assignment.map(|assignment| &assignment.problem),
+            course: assignment,
             seed: reader.settings.seed,
             ignores_case: reader.settings.ignore_case,
             text: &reader.text,
@@ -280,7 +280,7 @@ fn read_check(
         return Ok(Check::Unit(unit_tests(reader.source, unit)?));
     }
     if let Some(generator) = &settings.generator {
-        return Ok(Check::Generator(generator_test(reader.problem, generator)?));
+        return Ok(Check::Generator(generator_test(reader.course, generator)?));
     }
     let mut cases = own_cases.to_vec();
     cases.extend(reader.listed()?);
@@ -302,10 +302,10 @@ fn unit_tests(source: &SuiteSource, settings: &UnitSettings) -> Result<UnitTests
 }
 
 fn generator_test(
-    problem: Option<&Problem>,
+    course: Option<&dyn Course>,
     settings: &GeneratorSettings,
 ) -> Result<GeneratorTest> {
-    ensure!(problem.is_some(), "`generator` needs a built-in judge");
+    ensure!(course.is_some(), "`generator` needs a built-in judge");
     Ok(GeneratorTest {
         program: settings.program.clone(),
         sizes: settings.sizes.clone(),

@@ -30,7 +30,7 @@ cases = "cases/*.in"   # each beside its .out
 "#;
 
 fn empty_catalog() -> Catalog {
-    Catalog { assignments: Vec::new(), suites: Tree::default(), find_readme_table: |_, _| None }
+    Catalog { assignments: &[], suites: Tree::default(), find_readme_table: |_, _| None }
 }
 
 fn suite_folder(settings: impl AsRef<[u8]>) -> TempDir {

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::fresh::FreshInputs;
-use super::{OwnPrograms, Viewer};
-use crate::is_plain_run;
 use engine::grade::Grader;
 use engine::judge::{PreparedCase, as_given};
 use model::{Part, PoolCase, SuiteFault};
+
+use super::{Inputs, OwnPrograms};
+use crate::Hunt;
+use crate::parts::is_plain_run;
 
 /// The most bytes that an input and its answer may have together.
 const LARGEST_CASE: usize = 4096;
@@ -18,44 +19,35 @@ const TRIES_PER_CASE: u32 = 2;
 pub fn make_pool(grader: &Grader, size: u32) -> (Vec<PoolCase>, Vec<SuiteFault>) {
     let suite = &grader.suite;
     let own = OwnPrograms::new(grader);
-    let mut faults = Vec::new();
-    let mut sources = Vec::new();
-    for part in suite.parts.iter().filter(|part| is_plain_run(part)) {
-        if !part.hidden && !part.advisory {
-            match FreshInputs::new(grader, &own, part, Viewer::Student, 0) {
-                Ok(source) => sources.extend(source),
-                Err(fault) => faults.push(fault),
-            }
-        }
-    }
+    let parts =
+        suite.parts.iter().filter(|part| is_plain_run(part) && !part.hidden && !part.advisory);
+    let mut sources: Vec<_> =
+        parts.map(|part| Inputs::new(grader, &own, part, Hunt::default())).collect();
     // A generated case is secret even in a visible part, and a kit has the other cases already.
     let mut taken: HashSet<_> = suite.cases().map(|(_, case)| as_given(&case.run)).collect();
     let mut pool = Vec::new();
-    let share = size.div_ceil(sources.len().max(1) as u32);
-    for mut source in sources {
-        let total = share * TRIES_PER_CASE;
-        let mut cases = Vec::new();
+    let share = size.div_ceil(sources.iter().filter(|it| it.has_source()).count().max(1) as u32);
+    let total = share * TRIES_PER_CASE;
+    for source in &mut sources {
+        let full = pool.len() + share as usize;
         let mut cost = 0;
         // Every second input comes first, so that the pool has each style even if it fills early.
-        for number in (0..total).step_by(2).chain((1..total).step_by(2)) {
+        let styles = source.plan(total);
+        for &style in styles.iter().step_by(2).chain(styles.iter().skip(1).step_by(2)) {
             cost += source.take_cost();
-            if cases.len() == share as usize || cost > 10 * total * source.answer_cost {
+            if pool.len() == full || cost > 10 * total * source.answer_cost {
                 break;
             }
-            let candidate = source.next(number, total);
-            let candidate = candidate.filter(|it| it.input.text.len() <= LARGEST_CASE);
-            if let Some(case) = candidate.and_then(|candidate| source.admit(&candidate))
-                && taken.insert(case.run().clone())
+            if let Some(input) = source.next(style, LARGEST_CASE)
+                && taken.insert(input.case.run().clone())
             {
-                cases.extend(pool_case(source.part, &case));
+                pool.extend(pool_case(source.part, &input.case));
             }
         }
-        pool.extend(cases);
-        faults.extend(source.faults);
     }
     pool.sort_by(|a, b| (a.input.len(), &a.input).cmp(&(b.input.len(), &b.input)));
     pool.truncate(size as usize);
-    (pool, faults)
+    (pool, sources.into_iter().flat_map(|source| source.faults).collect())
 }
 
 fn pool_case(part: &Part, case: &PreparedCase) -> Option<PoolCase> {

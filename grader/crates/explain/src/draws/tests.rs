@@ -14,7 +14,13 @@ struct Source {
 impl Source {
     fn draw(&mut self, site: u32, low: i128, high: i128) -> i128 {
         let value = self.replayed.get_mut(&site).and_then(VecDeque::pop_front).unwrap_or(0);
-        self.draws.push(Draw { site, low, high, value: value.clamp(low, high) });
+        self.draws.push(Draw {
+            site,
+            low,
+            high,
+            value: value.clamp(low, high),
+            role: DrawRole::Unknown,
+        });
         value.clamp(low, high)
     }
 }
@@ -36,7 +42,7 @@ impl DrawTrial for Trial {
         Some(Generated { text, draws: source.draws })
     }
 
-    fn fails(&mut self, input: &Generated) -> bool {
+    fn fails(&mut self, input: &mut Generated) -> bool {
         (self.is_wrong)(&serde_json::from_slice(&input.text).unwrap())
     }
 
@@ -50,9 +56,15 @@ impl Trial {
     fn shrunk(mut self, values: [Vec<i128>; 3]) -> Option<Grid> {
         let mut draws = Vec::new();
         for (site, values) in (0..).zip(values) {
-            draws.extend(values.into_iter().map(|value| Draw { site, low: 0, high: 0, value }));
+            draws.extend(values.into_iter().map(|value| Draw {
+                site,
+                low: 0,
+                high: 0,
+                value,
+                role: DrawRole::Unknown,
+            }));
         }
-        let start = self.make(&draws).filter(|start| self.fails(start))?;
+        let start = self.make(&draws).filter(|start| self.fails(&mut start.clone()))?;
         Some(serde_json::from_slice(&shrink(&mut self, start).text).unwrap())
     }
 }

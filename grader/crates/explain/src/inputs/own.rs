@@ -1,33 +1,13 @@
-//! Hunts in an instructor's own suite, with whatever that suite has.
-//!
-//! # Design
-//!
-//! An input is shown only if it is known to be valid. There are four ways to know that:
-//!
-//! - The suite's generator made it. `draws` shrinks the generator's random draws and not its
-//!   text, so a smaller input is one that the generator could have made too.
-//! - The suite's validator allows it. `text` then mutates and shrinks the text itself.
-//! - It is in the pool, which was made in one of those ways.
-//! - It is one of the suite's cases.
-
-mod answers;
-mod draws;
-mod fresh;
-mod pool;
-mod search;
-mod text;
+//! What an instructor's own suite has to make inputs with.
 
 use std::collections::HashSet;
 
-use answers::{Answers, Refusal};
 use bytes::Bytes;
-pub use draws::OwnGenerator;
-pub use pool::make_pool;
-pub use search::Search;
-
 use engine::grade::Grader;
 use engine::judge::as_given;
 use model::{Case, Lack, Part, Suite, fingerprint};
+
+use super::{Answers, OwnGenerator};
 
 /// Who will see the inputs.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,8 +20,8 @@ pub enum Viewer {
 /// The suite's programs that make and answer new inputs. All hunts in a class share them.
 pub struct OwnPrograms {
     pub generators: Vec<OwnGenerator>,
-    answers: Option<Answers>,
-    hidden_inputs: HashSet<Bytes>,
+    pub(super) answers: Option<Answers>,
+    pub(super) hidden_inputs: HashSet<Bytes>,
 }
 
 impl OwnPrograms {
@@ -63,10 +43,6 @@ impl OwnPrograms {
             },
         }
     }
-
-    fn generators_of(&self, part: &Part) -> Vec<&OwnGenerator> {
-        self.generators.iter().filter(|generator| generator.spec.part == part.name).collect()
-    }
 }
 
 impl Viewer {
@@ -80,7 +56,9 @@ impl Viewer {
 pub fn makes_inputs(suite: &Suite, part: &Part) -> bool {
     let can_mutate = suite.validator.is_some() && part.cases().iter().any(is_template);
     let has_pool = suite.hunt.pool.iter().any(|case| case.program == part.program);
-    has_pool || (suite.reference.is_some() && (has_generator(suite, part) || can_mutate))
+    suite.assignment().is_some()
+        || has_pool
+        || (suite.reference.is_some() && (has_generator(suite, part) || can_mutate))
 }
 
 /// Whether one of the suite's generators is for `part`.
@@ -119,6 +97,6 @@ pub fn sources_hash(suite: &Suite) -> String {
 }
 
 /// Whether another input can take the place of this case's. A validator sees only that one input.
-fn is_template(case: &Case) -> bool {
+pub fn is_template(case: &Case) -> bool {
     case.answer().is_some() && case.run.files.is_empty()
 }

@@ -1,22 +1,18 @@
 //! A suite's own generator. For one in Python, the random draws are recorded and can be replayed.
 
-mod shrink;
-#[cfg(test)]
-mod tests;
-
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
-use serde::{Deserialize, Serialize};
-pub use shrink::{DrawTrial, shrink};
-
 use engine::build::Program;
 use engine::grade::Grader;
 use engine::judge::OutsideProgram;
-use engine::problem::{Generator, Recipe, Scope};
+use engine::problem::Draw;
 use model::{Limits, Pending, SuiteGenerator, fill_seed};
 use sandbox::{Job, Worker};
+use serde::{Deserialize, Serialize};
+
+use crate::draws::Generated;
 
 const WORKER: &str = include_str!("worker.py");
 const WORKER_FILE: &str = "pathgrade_worker.py";
@@ -25,28 +21,11 @@ const WORKER_LIMITS: Limits = Limits { time: Duration::from_secs(24 * 3600), ..L
 /// A generator that makes more draws than this is taken to be in an endless loop.
 const MOST_DRAWS: usize = 1_000_000;
 
-/// One random number, and the range that it came from.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-pub struct Draw {
-    /// The place in the generator that asked for it. Each place replays its own draws in order.
-    pub site: u32,
-    pub low: i128,
-    pub high: i128,
-    pub value: i128,
-}
-
-/// An input, and the draws that made it. A generator that is not recorded has none.
-#[derive(Clone, Debug)]
-pub struct Generated {
-    pub text: Bytes,
-    pub draws: Vec<Draw>,
-}
-
 /// How new draws are chosen. Each is within its range, so the generator could have made the input.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Style {
-    /// At most about this far from zero.
+    /// At most about this far from zero. For a built-in assignment, it is the size.
     Within(u32),
     /// Often an end of the range, zero, or a repeat of a recent draw.
     Edges,
@@ -89,9 +68,7 @@ impl OwnGenerator {
 
     /// What it prints for a seed with its own randomness, as in `bless`.
     pub fn plain_input(&self, seed: u64) -> Result<Bytes, Pending> {
-        let args = self.spec.args.clone();
-        let recipe = Recipe { size: 0, style: String::new(), args, scope: Scope::Scored };
-        Ok(self.program.generate(&recipe, seed)?.run().stdin.clone())
+        self.program.generate(&self.spec.args, seed)
     }
 
     /// Roughly what one input costs, where the start of a native program costs 1.
@@ -147,27 +124,4 @@ impl OwnGenerator {
 
 fn is_python(program: &Program) -> bool {
     program.argv[0] == "python3"
-}
-
-impl Draw {
-    /// The value in its range that is nearest to zero.
-    fn simplest(&self) -> i128 {
-        0.clamp(self.low, self.high)
-    }
-
-    /// How far it is from the simplest value.
-    fn distance(&self) -> i128 {
-        (self.value - self.simplest()).abs()
-    }
-
-    /// Whether it stands for a real number, as a multiple of 2 to the power of -53.
-    fn is_fraction(&self) -> bool {
-        (self.high - self.low - (1 << 53)).abs() <= 2
-    }
-
-    /// The same draw at another distance, on the same side of zero.
-    fn at_distance(self, distance: i128) -> Draw {
-        let direction = (self.value - self.simplest()).signum();
-        Draw { value: self.simplest() + direction * distance, ..self }
-    }
 }

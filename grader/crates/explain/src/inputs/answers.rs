@@ -23,9 +23,8 @@ const LARGEST_KEPT: usize = 8 << 10;
 pub enum Refusal {
     /// The validator says why.
     NotValid(String),
-    Fault(SuiteFault),
-    /// A fault that took a whole time limit to find.
-    SlowFault(SuiteFault),
+    /// `was_slow` if it took a whole time limit to find.
+    Fault { fault: SuiteFault, was_slow: bool },
 }
 
 type Answer = Result<Arc<PreparedCase>, Refusal>;
@@ -74,20 +73,20 @@ impl Answers {
 
     fn answer(&self, grader: &Grader, part: &Part, template: &Case, run: Invocation) -> Answer {
         let input = run.stdin.clone();
-        let blame = |culprit, why: Pending| Refusal::Fault(fault(culprit, why, Some(&input)));
+        let blame = |culprit, why: Pending| Refusal::Fault {
+            fault: fault(culprit, why, Some(&input)),
+            was_slow: false,
+        };
         let objection = grader.objection(part, &run);
         if let Some(why) = objection.map_err(|why| blame(Culprit::Validator, why))? {
             return Err(Refusal::NotValid(why));
         }
         let blame_reference = |why| blame(Culprit::Reference, why);
         let ran = self.reference.run_or_crash(grader, part, &run, &template.expect);
-        let mut execution = match ran.map_err(blame_reference)? {
-            Ok(execution) => execution,
-            Err(crash) if crash.kind == FailureKind::TimeLimit => {
-                return Err(Refusal::SlowFault(fault(Culprit::Reference, crash, Some(&input))));
-            }
-            Err(crash) => return Err(blame_reference(Pending::fault(crash))),
-        };
+        let mut execution = ran.map_err(blame_reference)?.map_err(|crash| Refusal::Fault {
+            was_slow: crash.kind == FailureKind::TimeLimit,
+            fault: fault(Culprit::Reference, crash, Some(&input)),
+        })?;
         if let Ending::Exited(status) = execution.ending
             && !self.statuses(grader, part).map_err(blame_reference)?.contains(&status)
         {
