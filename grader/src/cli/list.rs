@@ -28,7 +28,8 @@ impl List {
         for name in named_or_built_in(self.suite) {
             let suite = suite::load_unblessed(catalog(), &name)?;
             let total = points(suite.max_score());
-            screen.heading(HEADING, format!("{}: {} ({total} points)", suite.name, suite.title));
+            let title = suite.title.as_ref().unwrap_or(&suite.name);
+            screen.heading(HEADING, format!("{}: {title} ({total} points)", suite.name));
             screen.table(suite.parts.iter().map(|part| (PLAIN, row(part))));
             if let Some(course) = single::problem(catalog(), &suite)?.course {
                 let styles = list(course.styles(), usize::MAX);
@@ -54,15 +55,15 @@ fn row(part: &Part) -> Vec<String> {
     };
     let mut words = vec![checks.as_str()];
     let capped;
-    if let Scoring::Capped { cap } = part.scoring {
+    if let Scoring::Capped { cap } = part.scoring() {
         capped = format!("at most {} with a failure", points(part.points * cap));
         words.push(&capped);
     }
     let requires = format!("requires {}", part.requires.join(" and "));
     for (applies, word) in [
         (facts.needs_valgrind, "under valgrind"),
-        (part.scoring == Scoring::AllOrNothing, "all or nothing"),
-        (part.scoring == Scoring::Lowest, "the lowest counts"),
+        (part.scoring() == Scoring::AllOrNothing, "all or nothing"),
+        (part.scoring() == Scoring::Lowest, "the lowest counts"),
         (!part.requires.is_empty(), &requires),
         (part.interactor.is_some(), "interactive"),
         (part.bonus, "bonus"),

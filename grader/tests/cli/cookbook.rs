@@ -99,7 +99,7 @@ fn a_suites_own_language_is_found_in_a_class_and_may_be_missing() {
 #[test]
 fn the_json_schema_describes_each_key_that_the_recipes_use() {
     let schema: Value = Desk::new().run("schema").exits(0).json();
-    let part = &schema["definitions"]["PartSettings"];
+    let part = &schema["definitions"]["Part"];
     assert_eq!(part["additionalProperties"], false);
     for recipe in fs::read_dir(project("testcases/recipes")).unwrap() {
         let text = fs::read_to_string(recipe.unwrap().path().join("assignment.toml")).unwrap();

@@ -5,9 +5,11 @@ use std::fmt;
 use std::path::PathBuf;
 
 use bytes::Bytes;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Ending, Execution, Tree};
+use crate::keys::is_default;
 
 /// In a case's arguments, the name of a file that holds the input, in place of stdin.
 pub const INPUT_PLACEHOLDER: &str = "{input}";
@@ -18,12 +20,88 @@ pub const INPUT_FILE: &str = "case-input.txt";
 /// The file that [`OUTPUT_PLACEHOLDER`] stands for.
 pub const OUTPUT_FILE: &str = "case-output.txt";
 
+/// `[[part.case]]`: one run of the program. What it does not name is not judged.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct CaseSettings {
+    /// The case's name. With `each`, the default is the text that the `*` stands for.
+    pub name: Option<String>,
+    /// A pattern with one `*`, which makes a case for each file, or each folder if it ends in `/`.
+    /// The `*` stands for the same text in the case's name, arguments and paths.
+    pub each: Option<String>,
+    /// The arguments, after those of the part.
+    pub args: Option<OrFile<Vec<String>>>,
+    /// More arguments for the checker or the interactor, after its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub checker_args: Vec<String>,
+    /// The input.
+    pub stdin: Option<OrFile<String>>,
+    /// Files to place in the working folder, by name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub files: BTreeMap<String, OrFile<String>>,
+    /// A folder of the suite's, whose files are placed in the working folder.
+    pub folder: Option<String>,
+    /// What the program prints, as the suite's judge compares it.
+    pub stdout: Option<OrFile<String>>,
+    /// Text that must be somewhere on stdout.
+    pub stdout_contains: Option<String>,
+    /// A regex that must match somewhere on stdout.
+    pub stdout_matches: Option<String>,
+    /// What the program prints on stderr.
+    pub stderr: Option<OrFile<String>>,
+    /// Text that must be somewhere on stderr.
+    pub stderr_contains: Option<String>,
+    /// A regex that must match somewhere on stderr.
+    pub stderr_matches: Option<String>,
+    /// The files that the program must write, by name, as the suite's judge compares them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub writes: BTreeMap<String, OrFile<String>>,
+    /// The exit status.
+    pub exit: Option<OrFile<u8>>,
+}
+
+impl CaseSettings {
+    /// The keys that a [`Case`] keeps as they are. Its name, its run and its goldens hold the rest.
+    pub fn kept_keys(&self) -> CaseSettings {
+        CaseSettings {
+            name: None,
+            each: None,
+            args: None,
+            stdin: None,
+            files: BTreeMap::new(),
+            folder: None,
+            stdout: None,
+            stderr: None,
+            writes: BTreeMap::new(),
+            exit: None,
+            ..self.clone()
+        }
+    }
+}
+
+/// A value, or the suite's file that holds it.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected text (a list for `args`, 0 to 255 for `exit`), or { file = \"PATH\" }"
+)]
+pub enum OrFile<T> {
+    Value(T),
+    File {
+        /// The path, from the suite's folder.
+        file: String,
+    },
+}
+
 /// One test of a whole program.
 #[derive(Clone, Debug, Serialize)]
 pub struct Case {
     pub name: String,
     pub run: Invocation,
     pub expect: Expect,
+    /// The other keys of its `[[part.case]]`, if it has one.
+    pub keys: CaseSettings,
 }
 
 /// Everything that a program is given for one run. Caches of runs use all of it as their key.
@@ -125,7 +203,7 @@ pub enum PatternKind {
 impl Case {
     /// A case with only a main answer, which is not in a file of the suite.
     pub fn new(name: String, run: Invocation, answer: Option<Bytes>) -> Case {
-        Case { name, expect: Expect::answer(&run, answer), run }
+        Case { name, expect: Expect::answer(&run, answer), run, keys: CaseSettings::default() }
     }
 
     /// The golden output for its main answer, if that is judged.

@@ -6,11 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Case, SuiteProgram, Tree};
+use crate::keys::{Words, is_default};
 
 /// What a part checks.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub enum Check {
     /// A person marks it.
+    #[default]
     Manual,
     /// The program runs on each case, and its output is judged.
     Output { cases: Vec<Case>, valgrind: Option<Valgrind> },
@@ -90,25 +92,31 @@ pub enum LeakKind {
     Reachable,
 }
 
-/// Tests in C or C++ that are linked with the student's sources.
-#[derive(Clone, Debug, Serialize)]
+/// `unit`: tests in C or C++ that call the student's functions.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct UnitTests {
+    /// The path of the file that holds the tests.
     pub harness: SuiteProgram,
     /// The student's files under test.
     pub sources: Vec<String>,
     /// The names of the tests.
     pub tests: Vec<String>,
-    /// More flags for the compiler and the linker.
+    /// More flags for the compiler and the linker, as a line or a list.
+    #[serde(with = "Words", default, skip_serializing_if = "is_default")]
     pub flags: Vec<String>,
 }
 
-/// A check of the student's own input generator.
-#[derive(Clone, Debug, Serialize)]
+/// `generator`: a check of the student's own input generator.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct GeneratorTest {
+    /// The name of the student's generator.
     pub program: String,
     /// The sizes of input to ask it for.
     pub sizes: Vec<u32>,
-    /// Whether the part is skipped, rather than failed, while there is no such program.
+    /// Whether the part is skipped, and not failed, while there is no such program.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub optional: bool,
 }
 

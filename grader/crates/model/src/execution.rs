@@ -49,22 +49,6 @@ impl Limits {
     }
 }
 
-/// A shorter time limit for a compiled program on a small input, so that a hang there is cheap.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct SmallCases {
-    /// An input gets `time` for each this many bytes, or part of them.
-    pub bytes: usize,
-    pub time: Duration,
-}
-
-impl SmallCases {
-    /// The time for an input of `length` bytes. The usual limit holds if it is shorter.
-    pub fn time_for(&self, length: usize) -> Duration {
-        let shares = length.div_ceil(self.bytes.max(1)).max(1);
-        self.time.saturating_mul(shares.try_into().unwrap_or(u32::MAX))
-    }
-}
-
 /// What a sandboxed command did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Execution {

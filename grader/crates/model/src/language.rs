@@ -3,15 +3,16 @@
 //! A new language is a variant of [`Language`] and a row of [`LANGUAGES`]. Builds, `grader doctor`,
 //! the sandbox and Gradescope bundles all follow from the row.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::extension;
+use crate::keys::{CommandLine, CommandLines, Strings, is_default};
 
 /// A programming language. Its row in [`LANGUAGES`] says how to build and run it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
-    // A suite's hash holds these by position, so a new one goes last.
     C,
     #[serde(alias = "c++")]
     Cpp,
@@ -25,17 +26,23 @@ pub enum Language {
     Added,
 }
 
-/// A language that a suite describes.
+/// `[[language]]`: a language that a suite describes.
 ///
 /// In a command, `{program}` is the program's name, `{sources}` the files in this language, and
 /// `{main}` the one in which the program starts.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct AddedLanguage {
+    /// Its name, for messages and for `languages`.
     pub name: String,
-    /// In lower case, without the dot.
+    /// The endings of its source files. Reading puts them in lower case, without the dot.
+    #[serde(with = "Strings")]
     pub endings: Vec<String>,
     /// The commands that build it, in order. A script may have none.
+    #[serde(with = "CommandLines", default, skip_serializing_if = "is_default")]
     pub build: Vec<Vec<String>>,
+    /// The command that starts it.
+    #[serde(with = "CommandLine")]
     pub run: Vec<String>,
 }
 

@@ -122,7 +122,7 @@ impl TimeoutStreak {
 impl Stake {
     /// What is at stake at the start of `part`.
     pub fn of(part: &Part) -> Stake {
-        match part.scoring {
+        match part.scoring() {
             _ if part.check.facts().shares_a_run => Stake::Points,
             _ if part.advisory => Stake::Nothing,
             Scoring::AllOrNothing => Stake::AllOrNothing,

@@ -256,7 +256,7 @@ fn is_sample(entry: &Entry, plan: &DirectPlan, files: &Tree) -> bool {
 }
 
 fn starters(spec: &BuildSpec) -> Vec<Bytes> {
-    let trees = [&spec.provided, &spec.provided_fallback, &spec.protected];
+    let trees: [&Tree; 3] = [&spec.provided, &spec.provided_fallback, &spec.protected];
     let files = trees.into_iter().flat_map(Tree::files);
     files.filter(|(path, _)| spec.is_source(path)).map(|(_, bytes)| bytes.clone()).collect()
 }

@@ -107,7 +107,7 @@ fn assemble(
     layers: [&Tree; 2],
 ) -> CommandResult<Program> {
     let mut files = Tree::default();
-    for layer in layers.into_iter().chain([&harness.files]) {
+    for layer in layers.into_iter().chain([&harness.files.tree]) {
         files.graft("", layer);
     }
     let mut files = migrated(&files);

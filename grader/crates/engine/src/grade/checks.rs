@@ -32,19 +32,13 @@ impl Task {
 pub fn tasks_of(suite: &Suite) -> Vec<Task> {
     let mut tasks = Vec::new();
     for (number, part) in suite.parts.iter().enumerate() {
+        let keys = crate::suite::hash_of_part_keys(part);
         for (index, name) in part.check_names().into_iter().enumerate() {
             let content = match &part.check {
                 Check::Output { cases, valgrind } => fingerprint(&(&cases[index], valgrind)),
                 other => fingerprint(other),
             };
-            let key = fingerprint(&(
-                &part.name,
-                &name,
-                part.limits,
-                content,
-                &part.program,
-                &part.interactor,
-            ));
+            let key = fingerprint(&(&keys, &name, part.limits, content, &part.interactor));
             let prepared = OnceLock::new();
             tasks.push(Task { name, number: tasks.len(), part: number, index, key, prepared });
         }

@@ -142,12 +142,9 @@ impl Grader {
         }
         let cache_key = CacheKey {
             rules: fingerprint(&(
-                &suite.judge,
+                crate::suite::hash_of_shared_keys(&suite),
                 &suite.leniency,
-                &programs,
-                &suite.rules,
-                &suite.evidence,
-                &suite.small_cases,
+                Vec::from_iter(programs.iter().map(|spec| &spec.program)),
                 // It decided which failures stand.
                 &suite.reference,
             )),

@@ -108,7 +108,7 @@ pub fn run_and_judge(
 /// The job that runs the submission's program. A harness's own time limit replaces the given one.
 pub fn job_for(runner: &Runner, program: &Program, case: &PreparedCase, mut limits: Limits) -> Job {
     let harness = runner.grader.suite.build.harness.as_ref();
-    if let Some(time) = harness.and_then(|harness| harness.time)
+    if let Some(time) = harness.and_then(|harness| harness.time_limit())
         && program.is_harnessed()
     {
         limits = limits.with_time(time);

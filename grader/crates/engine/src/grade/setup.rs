@@ -194,7 +194,7 @@ fn widest_limits(suite: &Suite) -> Limits {
         widest.stack = widest.stack.max(part.limits.stack);
         widest.processes = widest.processes.max(part.limits.processes);
     }
-    if let Some(time) = suite.build.harness.as_ref().and_then(|harness| harness.time) {
+    if let Some(time) = suite.build.harness.as_ref().and_then(|harness| harness.time_limit()) {
         widest.time = widest.time.max(time);
     }
     widest

@@ -194,7 +194,7 @@ impl Standing {
 
 /// What it costs to fail this share of a part.
 fn points_lost(part: &Part, share: f64) -> u64 {
-    let least = match part.scoring {
+    let least = match part.scoring() {
         _ if share == 0.0 => 0.0,
         Scoring::Proportional => 0.0,
         Scoring::Capped { cap } => 1.0 - cap,

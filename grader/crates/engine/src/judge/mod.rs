@@ -27,7 +27,7 @@ pub use prepared::{Judged, PreparedCase, as_given};
 use crate::problem::{Catalog, Course, Judge, Problem};
 use checker::CheckerJudge;
 use lenient::LenientJudge;
-use model::{JudgeSpec, Leniency, Pending, Suite};
+use model::{Leniency, Pending, Suite};
 use plain::{ExactJudge, TokenJudge};
 
 /// The capabilities that `suite` has.
@@ -36,16 +36,14 @@ pub fn problem_of(
     catalog: &Catalog,
     sandbox: &LazySandbox,
 ) -> Result<Problem, Pending> {
-    Ok(match &suite.judge {
-        JudgeSpec::Exact => comparing(ExactJudge, &suite.leniency)?,
-        JudgeSpec::Tokens { tolerance } => {
-            comparing(TokenJudge { tolerance: *tolerance }, &suite.leniency)?
-        }
-        JudgeSpec::Checker(checker) => {
-            Problem::judged_by(Arc::new(CheckerJudge::new(checker, sandbox)))
-        }
-        JudgeSpec::Assignment(_) => Problem::built_in(built_in(suite, catalog)?),
-    })
+    if let Some(checker) = &suite.checker {
+        return Ok(Problem::judged_by(Arc::new(CheckerJudge::new(checker, sandbox))));
+    }
+    match suite.judge_name() {
+        "exact" => comparing(ExactJudge, &suite.leniency),
+        "tokens" => comparing(TokenJudge { tolerance: suite.tolerance }, &suite.leniency),
+        _ => Ok(Problem::built_in(built_in(suite, catalog)?)),
+    }
 }
 
 fn comparing(judge: impl Judge + 'static, leniency: &Leniency) -> Result<Problem, Pending> {

@@ -125,7 +125,7 @@ impl PreparedCase {
 
     /// The same input and goldens, as a case with no name.
     pub fn as_case(&self) -> Case {
-        Case { name: String::new(), run: self.run().clone(), expect: self.expect.clone() }
+        Case { expect: self.expect.clone(), ..Case::new(String::new(), self.run().clone(), None) }
     }
 
     /// The main answer that a run gave: its stdout, or its `{output}` file.

@@ -7,12 +7,11 @@ use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 
 use super::read::SuiteReader;
-use super::schema::PartSettings;
 use super::{SETTINGS_FILE, SuiteOverrides};
 use crate::files::write_whole;
 use crate::problem::Catalog;
 use model::text::{decode, quote};
-use model::{CatchingInput, Suite, extension, fingerprint};
+use model::{CatchingInput, Part, Suite, extension, fingerprint};
 
 /// What a part gets if it has no pattern for files.
 const NEW_FOLDER: &str = "from-class";
@@ -39,15 +38,16 @@ fn add_case(
     changes: &mut Changes,
 ) -> Result<PathBuf> {
     let reader = SuiteReader::open(catalog, name)?;
-    let settings_path = reader.on_disk(SETTINGS_FILE).context("a built-in suite cannot change")?;
-    let mut parts = reader.settings.parts.iter();
-    let part = parts.find(|part| *part.name.get_ref() == input.part);
-    let part = part.with_context(|| format!("there is no part {}", quote(&input.part)))?;
-    let (inputs, outputs) = match patterns(part) {
+    let settings_path =
+        reader.source.on_disk(SETTINGS_FILE).context("a built-in suite cannot change")?;
+    let index = reader.settings.parts.iter().position(|part| part.name == input.part);
+    let index = index.with_context(|| format!("there is no part {}", quote(&input.part)))?;
+    let (inputs, outputs) = match patterns(&reader.settings.parts[index]) {
         Some(patterns) => patterns,
         None => {
             let folder = format!("{NEW_FOLDER}/{}", &fingerprint(&input.part)[..6]);
-            let text = with_pattern(&decode(&fs::read(&settings_path)?), part, &folder);
+            let name_end = reader.end_of_part_key(index, "name").expect("a part has a name");
+            let text = with_pattern(&decode(&fs::read(&settings_path)?), name_end, &folder);
             changes.write(&settings_path, text.into())?;
             (format!("{folder}/*.in"), format!("{folder}/*.out"))
         }
@@ -70,11 +70,11 @@ fn add_case(
 }
 
 /// The part's patterns for inputs and for golden files, each with one `*`.
-fn patterns(part: &PartSettings) -> Option<(String, String)> {
+fn patterns(part: &Part) -> Option<(String, String)> {
     if let (Some(inputs), Some(outputs)) = (&part.inputs, &part.outputs) {
         return Some((inputs.clone(), outputs.clone()));
     }
-    for pattern in part.cases.as_slice() {
+    for pattern in &part.case_patterns {
         let inputs = pattern.replace("**/", "");
         let is_simple = inputs.matches('*').count() == 1 && !inputs.contains(['?', '[', '{']);
         if is_simple {
@@ -87,8 +87,7 @@ fn patterns(part: &PartSettings) -> Option<(String, String)> {
 }
 
 /// The text of `assignment.toml`, with new patterns on the lines after the part's name.
-fn with_pattern(text: &str, part: &PartSettings, folder: &str) -> String {
-    let name_end = part.name.span().end;
+fn with_pattern(text: &str, name_end: usize, folder: &str) -> String {
     let line_end = text[name_end..].find('\n').map_or(text.len(), |offset| name_end + offset + 1);
     let (before, after) = text.split_at(line_end);
     let ending = if before.ends_with("\r\n") { "\r\n" } else { "\n" };

@@ -49,7 +49,7 @@ pub fn write_kit(
     copy.files.insert(".gitattributes", "* -text\n");
     let starter = if is_new_or_empty(folder) {
         // A suite does not have to have starter files.
-        SuiteSource::find(catalog, name)?.read_matching(&["starter/**"]).unwrap_or_default()
+        SuiteSource::find(catalog, name)?.read_folder("starter").unwrap_or_default()
     } else {
         Tree::default()
     };
@@ -99,7 +99,7 @@ fn write_files(starter: &Tree, kit: &Tree, folder: &Path) -> io::Result<()> {
     write_tree(starter, folder)?;
     let kit_folder = folder.join(KIT);
     // An earlier kit may hold a case that has since been hidden. A grader beside it stays.
-    for name in write::FOLDERS {
+    for name in write::folders() {
         let old = kit_folder.join(name);
         if old.exists() {
             fs::remove_dir_all(old)?;

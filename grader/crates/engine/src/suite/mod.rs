@@ -1,7 +1,7 @@
 //! Reads and writes suites: an `assignment.toml`, and the files that it names.
 //!
-//! A new key goes in four places. `schema` declares it, `read` checks it and puts it in the
-//! [`Suite`], `write` puts it in kits and bundles, and `hash` adds it to the suite's hash.
+//! `model::suite` declares the keys. `read` checks them and reads their files, `write` makes the
+//! copy for a kit or a bundle, and `hash` is a digest of that copy.
 
 mod add_cases;
 mod examples;
@@ -9,7 +9,6 @@ mod hash;
 mod init;
 mod kit;
 mod read;
-mod schema;
 pub mod secrets;
 mod source;
 #[cfg(test)]
@@ -23,13 +22,13 @@ pub use add_cases::add_cases;
 use anyhow::{Result, ensure};
 use bytes::Bytes;
 pub use examples::{examples, has_examples};
-pub use hash::hash;
+pub use hash::{hash, hash_of_part_keys, hash_of_shared_keys};
 pub use init::{init, write_examples};
 pub use kit::{WrittenKit, write_kit};
 use read::SuiteReader;
-pub use schema::json_schema;
+pub use read::json_schema;
 use serde::{Deserialize, Serialize};
-pub use write::{Recipient, snapshot};
+pub use write::snapshot;
 
 use crate::problem::Catalog;
 use model::text::list;

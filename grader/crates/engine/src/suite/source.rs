@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
 use globset::GlobBuilder;
+use serde::de::DeserializeOwned;
 use walkdir::{DirEntry, WalkDir};
 
 use super::SETTINGS_FILE;
 use crate::problem::Catalog;
-use model::text::{list, size};
+use model::text::{decode, list, size};
 use model::{KIT, MIB, SuiteProgram, Tree, extension, file_name, join, parent};
 use source::imports::imported_files;
 
@@ -160,6 +161,16 @@ impl SuiteSource {
         Ok(files)
     }
 
+    /// Reads every file under `folder`, each under its path from there.
+    pub fn read_folder(&self, folder: &str) -> Result<Tree> {
+        self.read_matching(&[all_in(folder)])
+    }
+
+    /// Reads a JSON file that the grader wrote.
+    pub fn read_json<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        serde_json::from_str(&decode(&self.read(path)?)).with_context(|| self.show(path))
+    }
+
     /// Reads one of the suite's own programs, with the headers or Python modules beside it.
     pub fn read_program(&self, path: &str) -> Result<SuiteProgram> {
         let main = file_name(path).to_owned();
@@ -196,6 +207,11 @@ pub fn keep_imported(program: &mut SuiteProgram, mut wanted: Vec<String>) {
 /// The built-in suite that `name` means, in any letter case, if this grader holds it.
 pub fn built_in_name(catalog: &Catalog, name: &Path) -> Option<&'static str> {
     catalog.suite_names().into_iter().find(|known| name.as_os_str().eq_ignore_ascii_case(known))
+}
+
+/// The pattern for every file under `folder`.
+pub fn all_in(folder: &str) -> String {
+    join(folder.trim_end_matches('/'), "**")
 }
 
 /// The folder that a pattern names before its first wildcard.

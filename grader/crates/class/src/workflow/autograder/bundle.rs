@@ -9,7 +9,7 @@ use elf::endian::AnyEndian;
 
 use engine::files::zip;
 use engine::problem::Catalog;
-use engine::suite::{self, Recipient, SuiteOverrides};
+use engine::suite::{self, SuiteOverrides};
 use model::{LANGUAGES, Language, PoolCase, Suite, Tree};
 
 const SETUP: &str = include_str!("../../../templates/setup.sh");
@@ -25,7 +25,7 @@ pub fn bundle(
     grader: &Path,
     minutes: f64,
 ) -> Result<Vec<u8>> {
-    let (suite, suite_files) = suite::snapshot(catalog, name, overrides, Recipient::Staff, pool)?;
+    let (suite, suite_files) = suite::snapshot(catalog, name, overrides, pool)?;
     let missing = suite.build.harness.iter().flat_map(|harness| harness.missing.clone());
     let missing = missing.collect::<Vec<_>>().join("; ");
     ensure!(missing.is_empty(), "{missing}");

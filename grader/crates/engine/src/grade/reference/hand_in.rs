@@ -251,7 +251,7 @@ fn best_at_checks(grader: &Grader, part: &Part, all: &[HandIn]) -> Option<usize>
 }
 
 fn starter(spec: &BuildSpec) -> Tree {
-    let mut files = spec.provided.clone();
+    let mut files = spec.provided.tree.clone();
     files.graft("", &spec.protected);
     files
 }

@@ -1,38 +1,34 @@
 //! Reads a part's cases: from `cases`, from `inputs` and `outputs`, and from `generate`.
 
 use anyhow::{Context, Result, bail, ensure};
-
-use crate::problem::{Course, Recipe, Scope};
-use crate::suite::hash;
-use crate::suite::schema::{GenerateSettings, PartSettings};
-use crate::suite::source::{SuiteSource, below_fixed_folder};
 use model::{
-    Case, Channel, Expect, GeneratedInput, Golden, Invocation, SEED_PLACEHOLDER, extension,
-    fill_seed, stem,
+    Case, Channel, Expect, GenerateSettings, GeneratedInput, Golden, Invocation, Part,
+    SEED_PLACEHOLDER, extension, fill_seed, stem,
 };
+
+use super::SuiteReader;
+use crate::problem::{Recipe, Scope};
+use crate::suite::hash;
+use crate::suite::source::{SuiteSource, below_fixed_folder};
 
 /// The endings of a golden file, the preferred one first. A Kattis package uses `ans`.
 const GOLDEN_ENDINGS: [&str; 3] = ["out", "OUT", "ans"];
 
 /// Reads the cases of one part.
 pub struct CaseReader<'a> {
+    pub suite: &'a SuiteReader<'a>,
     pub source: &'a SuiteSource,
-    pub part: &'a PartSettings,
-    /// The built-in assignment that judges the suite, if there is one.
-    pub course: Option<&'static dyn Course>,
-    /// The suite's seed.
-    pub seed: u64,
-    /// Whether the suite ignores letter case.
-    pub ignores_case: bool,
-    /// The text of `assignment.toml`, for line numbers in errors.
-    pub text: &'a str,
+    /// The part's keys.
+    pub part: &'a Part,
+    /// The part's place in `assignment.toml`.
+    pub index: usize,
 }
 
 impl CaseReader<'_> {
     /// The cases from `cases`: each input file is beside its golden file.
     pub fn listed(&self) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
-        for pattern in self.part.cases.as_slice() {
+        for pattern in &self.part.case_patterns {
             for input in self.source.matching(pattern)? {
                 let ending = extension(&input);
                 ensure!(ending != "out", "{pattern:?} matches {input}, which is a golden file");
@@ -77,7 +73,7 @@ impl CaseReader<'_> {
             for _ in 0..settings.count {
                 number += 1;
                 let name = format!("random-{number}");
-                let seed = hash::case_seed(self.seed, self.part.name.get_ref(), number);
+                let seed = hash::case_seed(self.suite.settings.seed, &self.part.name, number);
                 let Some(program) = &settings.program else {
                     cases.push(self.built_in_case(name, settings, seed)?);
                     continue;
@@ -121,7 +117,7 @@ impl CaseReader<'_> {
     }
 
     fn built_in_case(&self, name: String, settings: &GenerateSettings, seed: u64) -> Result<Case> {
-        let Some(course) = self.course else {
+        let Some(course) = self.suite.catalog.find(self.suite.settings.judge_name()) else {
             bail!("`generate` needs a `program` under this judge");
         };
         let recipe = Recipe {
@@ -143,7 +139,8 @@ impl CaseReader<'_> {
             goldens[0].path = None;
             goldens[0].bytes.get_or_insert_default();
         }
-        Ok(Case { name: name.to_owned(), run, expect: Expect { goldens, ..Expect::default() } })
+        let expect = Expect { goldens, ..Expect::default() };
+        Ok(Case { expect, ..Case::new(name.to_owned(), run, None) })
     }
 
     /// What the suite's file at `path` says that `channel` should hold.

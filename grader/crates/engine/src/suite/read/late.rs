@@ -8,13 +8,12 @@ use jiff::tz::TimeZone;
 use jiff::{ToSpan, ZonedDateTime};
 use toml::Value;
 
-use super::check_amount;
 use crate::date::{Edge, Moment, zone};
 use crate::files::read_table;
 use crate::suite::SuiteOverrides;
-use crate::suite::schema::LateSettings;
 use crate::table::Sheet;
-use model::{LateRules, Penalty};
+use model::keys::check_amount;
+use model::{LateRules, LateSettings, Penalty};
 
 /// The headings under which a table of extensions may name the student, and give their extension.
 const STUDENT: [&str; 6] = ["id", "email", "username", "login", "student", "name"];
@@ -46,6 +45,7 @@ pub fn read(settings: &LateSettings, overrides: &SuiteOverrides) -> Result<LateR
     }
     let cost = overrides.penalty.as_deref().map(Value::from).or(settings.penalty.clone());
     Ok(LateRules {
+        keys: settings.clone(),
         deadline,
         is_platforms,
         takes_last_commit: overrides.last_commit,

@@ -1,40 +1,33 @@
-//! Checks a suite's settings, and reads the files that they name, to make a [`Suite`].
+//! Checks a suite's keys, and reads the files that they name.
 
 mod build;
 mod cases;
-mod command;
-mod harness;
-mod judge;
-mod languages;
 mod late;
-mod limits;
 mod own_files;
 mod parts;
-mod place;
-mod rules;
+mod text;
 mod whole_cases;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use place::{about, bad};
-use regex::Regex;
-use toml::Spanned;
+use anyhow::{Context, Result, ensure};
+use model::keys::{about, bad};
+use model::text::{as_utf8, decode, list};
+use model::{
+    Channel, GeneratedInput, Leniency, Limits, PoolCase, PromptList, PromptSetting, Prompts,
+    Reference, Suite, SuiteProgram,
+};
+pub use text::json_schema;
 
-use super::schema::{DeductionSettings, Settings};
 use super::source::{SuiteSource, keep_imported};
 use super::{SETTINGS_FILE, SuiteOverrides, examples, secrets};
+use crate::judge::prompts;
 use crate::problem::Catalog;
-use model::text::decode;
-use model::{
-    Channel, Deduction, Evidence, GeneratedInput, HuntSources, Leniency, Limits, PoolCase,
-    Reference, SecretFiles, Suite,
-};
 
 /// A suite whose `assignment.toml` is parsed, and whose other files are not read yet.
 pub struct SuiteReader<'a> {
-    /// What `assignment.toml` says.
-    pub settings: Settings,
+    /// Only what `assignment.toml` says, unchecked.
+    pub settings: Suite,
     /// The text of `assignment.toml`, for line numbers in errors.
     text: String,
     pub source: SuiteSource,
@@ -46,92 +39,82 @@ impl<'a> SuiteReader<'a> {
     pub fn open(catalog: &'a Catalog, name: &Path) -> Result<SuiteReader<'a>> {
         let source = SuiteSource::find(catalog, name)?;
         let text = decode(&source.read(SETTINGS_FILE)?);
-        let settings = Settings::parse(&text).with_context(|| source.show(SETTINGS_FILE))?;
+        let settings = text::parse(&text).with_context(|| source.show(SETTINGS_FILE))?;
         Ok(SuiteReader { settings, text, source, catalog })
     }
 
     /// Reads the whole suite. Its golden files and generated inputs may be missing.
     pub fn read(&self, overrides: &SuiteOverrides) -> Result<Suite> {
-        let suite = self.suite(overrides).map_err(|error| place::at_top(&self.text, error));
+        let suite = self.suite(overrides).map_err(|error| text::at_top(&self.text, error));
         suite.with_context(|| self.source.show(SETTINGS_FILE))
     }
 
-    /// Where a file of the suite is. `None` for a built-in suite.
-    pub fn on_disk(&self, path: &str) -> Option<PathBuf> {
-        self.source.on_disk(path)
+    /// Where the value of `key` ends in the text, if the part at `index` has that key.
+    pub fn end_of_part_key(&self, index: usize, key: &str) -> Option<usize> {
+        text::value_span(&self.text, &[("part", index)], key).map(|span| span.end)
     }
 
     fn suite(&self, overrides: &SuiteOverrides) -> Result<Suite> {
-        let SuiteReader { settings, source, .. } = self;
-        let mut added_languages = Vec::new();
-        for language in &settings.languages {
-            added_languages.push(self.placed(
-                "language",
-                &language.name,
-                languages::added(language),
-            )?);
+        let mut suite = self.settings.clone();
+        for (index, language) in suite.languages.iter_mut().enumerate() {
+            let checked = build::tidy_endings(language);
+            self.placed("language", index, &language.name, checked)?;
         }
-        let mut rules = Vec::new();
-        for rule in &settings.rules {
-            rules.push(self.placed("rule", &rule.name, rules::read(rule))?);
+        for (index, rule) in suite.rules.iter().enumerate() {
+            self.placed("rule", index, &rule.name, rule.check_keys())?;
         }
-        let program = settings.program.as_deref().unwrap_or("program");
-        let validator = settings.validator.as_ref().map(|path| source.read_program(path));
-        let mut suite = Suite {
-            name: settings.name.clone(),
-            title: settings.title.as_ref().unwrap_or(&settings.name).clone(),
-            limits: limits::read(&settings.limits, Limits::CASE)?,
-            judge: judge::read(self)?,
-            leniency: Leniency::default(),
-            build: build::read(source, program, &settings.build, added_languages, overrides)?,
-            reference: self.reference().map_err(about("reference"))?,
-            validator: validator.transpose().map_err(about("validator"))?,
-            late: late::read(&settings.late, overrides)?,
-            deductions: settings.deductions.iter().map(deduction).collect::<Result<_>>()?,
-            rules,
-            evidence: Evidence {
-                required: settings.evidence.required.clone(),
-                table_rows: settings.evidence.table_rows.clone(),
-            },
-            hints: settings.hints,
-            small_cases: settings.small_cases.as_ref().map(limits::small_cases).transpose()?,
-            packages: packages(&settings.packages)?,
-            parts: Vec::new(),
-            generated_inputs: Vec::new(),
-            hunt: self.hunt_sources()?,
-            folders: Vec::new(),
-            secrets: SecretFiles::default(),
-        };
-        parts::add_all(self, &mut suite)?;
-        check_required_keys(settings, &suite)?;
-        suite.leniency = judge::leniency(settings, &suite, overrides.prompts.as_ref())?;
-        suite.folders = source.folders_read();
+        self.check_judge()?;
+        suite.check_keys()?;
+        suite.limits = suite.own_limits.applied_to(Limits::CASE)?;
+        self.read_programs(suite.programs_mut())?;
+        build::read(&self.source, &mut suite, overrides)?;
+        suite.reference = self.reference().map_err(about("reference"))?;
+        suite.late = late::read(&suite.late.keys, overrides)?;
+        suite.hunt.pool = self.pool().map_err(about("pool"))?;
+        match examples::named_mistakes(&self.source) {
+            Ok(mistakes) => suite.hunt.mistakes = mistakes,
+            Err(error) => suite.hunt.examples_error = Some(format!("{error:#}")),
+        }
+        parts::read_all(self, &mut suite)?;
+        check_required_keys(&suite)?;
+        if let (PromptSetting::Usual(true), Some(seen)) =
+            (&suite.ignore_prompts, &overrides.prompts)
+        {
+            suite.ignore_prompts = PromptSetting::Listed(seen.clone());
+        }
+        suite.leniency = leniency(&suite);
+        suite.folders = self.source.folders_read();
         secrets::find(self, &mut suite)?;
         Ok(suite)
     }
 
-    /// The parts add the generators later.
-    fn hunt_sources(&self) -> Result<HuntSources> {
-        let pool = self.pool().map_err(about("pool"))?;
-        let (mistakes, examples_error) = match examples::named_mistakes(&self.source) {
-            Ok(mistakes) => (mistakes, None),
-            Err(error) => (Vec::new(), Some(format!("{error:#}"))),
-        };
-        Ok(HuntSources { generators: Vec::new(), pool, mistakes, examples_error })
+    fn check_judge(&self) -> Result<()> {
+        let Some(name) = self.settings.assignment() else { return Ok(()) };
+        let built_in = list(self.catalog.assignments.iter().map(|known| known.name()), usize::MAX);
+        let judges = format!("the judges are exact, tokens, checker, {built_in}");
+        ensure!(
+            self.catalog.find(name).is_some(),
+            bad("judge", format!("there is no judge {name:?}; {judges}"))
+        );
+        Ok(())
+    }
+
+    fn read_programs(&self, programs: Vec<(&'static str, &mut SuiteProgram)>) -> Result<()> {
+        for (key, program) in programs {
+            *program = self.source.read_program(&program.main).map_err(about(key))?;
+        }
+        Ok(())
     }
 
     fn pool(&self) -> Result<Vec<PoolCase>> {
-        let Some(path) = &self.settings.pool else { return Ok(Vec::new()) };
-        let text = decode(&self.source.read(path)?);
-        serde_json::from_str(&text).with_context(|| self.source.show(path))
+        self.settings.pool_path.as_ref().map_or(Ok(Vec::new()), |path| self.source.read_json(path))
     }
 
     fn reference(&self) -> Result<Option<Reference>> {
-        let Some(path) = &self.settings.reference else { return Ok(None) };
+        let Some(path) = &self.settings.reference_path else { return Ok(None) };
         let path = path.trim_end_matches('/');
         if self.source.is_folder(path) {
-            let files = self.source.read_matching(&[format!("{path}/**")])?;
-            return Ok(Some(Reference::Folder(files)));
+            return Ok(Some(Reference::Folder(self.source.read_folder(path)?)));
         }
         // A generator or a test beside it is no part of the solution.
         let mut program = self.source.read_program(path)?;
@@ -139,40 +122,53 @@ impl<'a> SuiteReader<'a> {
         Ok(Some(Reference::File(program)))
     }
 
-    /// Adds the line to an error from reading the table of this `kind` and `name`.
-    fn placed<T>(&self, kind: &str, name: &Spanned<String>, result: Result<T>) -> Result<T> {
-        let table = format!("{kind} {:?}", name.get_ref());
-        result.map_err(|error| place::in_table(&self.text, name.span().start, table, error))
+    /// Adds the line to an error in the table at `index` of the list `kind`.
+    fn placed<T>(&self, kind: &str, index: usize, name: &str, result: Result<T>) -> Result<T> {
+        let table = format!("{kind} {name:?}");
+        result.map_err(|error| text::in_table(&self.text, &[(kind, index)], table, error))
     }
 }
 
-fn check_required_keys(settings: &Settings, suite: &Suite) -> Result<()> {
+fn check_required_keys(suite: &Suite) -> Result<()> {
     for (part, case) in suite.cases() {
         ensure!(
-            settings.program.is_some() || part.program.is_some(),
+            suite.program.is_some() || part.program.is_some(),
             "missing field `program`, which names what the cases run"
         );
         let compares =
             case.expect.goldens.iter().any(|golden| golden.channel != Channel::ExitStatus);
         ensure!(
-            settings.judge.is_some() || !compares || part.interactor.is_some(),
+            suite.judge.is_some() || !compares || part.interactor.is_some(),
             "missing field `judge`, which says how to compare an output: try \"tokens\""
         );
     }
     Ok(())
 }
 
-fn packages(names: &[String]) -> Result<Vec<String>> {
-    for name in names {
-        let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
-        ensure!(is_plain, bad("packages", format!("{name:?} is not the name of a Debian package")));
-    }
-    Ok(names.to_vec())
+/// What the judge overlooks. `suite` must have its cases.
+fn leniency(suite: &Suite) -> Leniency {
+    let prompts = match &suite.ignore_prompts {
+        PromptSetting::Usual(false) => None,
+        PromptSetting::Usual(true) => Some(prompt_list(suite, None)),
+        PromptSetting::Listed(texts) => Some(prompt_list(suite, Some(texts))),
+        PromptSetting::Regex(pattern) => Some(Prompts::Matching(pattern.clone())),
+    };
+    Leniency { ignores_case: suite.ignore_case, any_order: suite.any_order, prompts }
 }
 
-fn check_regex(pattern: &str) -> Result<Regex> {
-    Regex::new(pattern).context("it is not a valid regex")
+/// Only the visible golden files are used, so that a kit judges as the whole suite does.
+fn prompt_list(suite: &Suite, listed: Option<&Vec<String>>) -> Prompts {
+    let has_visible = suite.cases().any(|(part, _)| !part.hidden);
+    let cases = suite.cases().filter(|(part, _)| !(has_visible && part.hidden));
+    let goldens =
+        cases.filter_map(|(_, case)| case.expect.golden(&Channel::Stdout)?.bytes.as_ref());
+    let goldens: Vec<_> = goldens.map(|golden| as_utf8(golden)).collect();
+    let goldens = || goldens.iter().map(|golden| &golden[..]);
+    Prompts::BeforeReads(PromptList {
+        texts: listed.cloned().unwrap_or_else(|| prompts::shared_by(goldens())),
+        is_guessed: listed.is_none(),
+        visible_lines: prompts::line_shapes(goldens()),
+    })
 }
 
 /// `path` without any `.` in it. It is an error if it leads out of the working folder.
@@ -185,38 +181,7 @@ fn inside_working_folder(path: &str) -> Result<String> {
     Ok(names.join("/"))
 }
 
-fn check_program_name(program: &str) -> Result<()> {
-    ensure!(
-        !program.is_empty() && !program.contains('/') && !program.starts_with(['-', '.']),
-        bad("program", format!("`program` should be a plain file name, not {program:?}"))
-    );
-    Ok(())
-}
-
 /// Whether `bless` has written every one of these inputs.
 pub fn are_written(inputs: &[GeneratedInput]) -> bool {
     inputs.iter().all(|input| input.path.exists())
-}
-
-fn deduction(settings: &DeductionSettings) -> Result<Deduction> {
-    check_amount(&format!("the max of {:?}", settings.name), settings.max)?;
-    Ok(Deduction { name: settings.name.clone(), max: settings.max })
-}
-
-/// Fails if `value` is negative, huge or not a number. `what` names it in the message.
-fn check_amount(what: &str, value: f64) -> Result<()> {
-    ensure!((0.0..=1e6).contains(&value), "{what} should be from 0 to a million, not {value}");
-    Ok(())
-}
-
-/// Splits a command into words, as a shell would.
-fn split_command(line: &str) -> Result<Vec<String>> {
-    match shlex::split(line) {
-        Some(words) if !words.is_empty() => Ok(words),
-        _ => bail!("the command {line:?} is empty or has an open quote"),
-    }
-}
-
-fn split_commands(lines: &[String]) -> Result<Vec<Vec<String>>> {
-    lines.iter().map(|line| split_command(line)).collect()
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use model::{Case, Check, Part, Scoring};
+use model::{Case, Check, Part, ScoringSetting};
 
 /// A part, and those of its cases that came from `inputs` and `outputs`.
 pub struct PartWithOwnCases {
@@ -37,7 +37,8 @@ pub fn score_only(parts: Vec<PartWithOwnCases>) -> Result<Vec<Part>> {
         };
         let other_cases = cases[own_cases.len()..].to_vec();
         if valgrind.is_none() && !own_cases.is_empty() {
-            part.scoring = Scoring::Proportional;
+            part.scoring = ScoringSetting::Proportional;
+            part.cap = None;
             if !part.bonus {
                 receivers.push(kept.len());
             }

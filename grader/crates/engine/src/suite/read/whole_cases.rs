@@ -2,30 +2,28 @@
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
-
-use super::cases::{CaseReader, has_only_one_star};
-use super::place::{self, about, bad};
-use super::{check_regex, inside_working_folder};
-use crate::suite::schema::{CaseSettings, OrFile};
-use crate::suite::source::SuiteSource;
+use model::keys::{about, bad, check_regex};
 use model::text::{decode, quote};
 use model::{
-    Case, Channel, Checking, Expect, Golden, Invocation, OUTPUT_FILE, OUTPUT_PLACEHOLDER, Pattern,
-    PatternKind, Tree,
+    Case, CaseSettings, Channel, Checking, Expect, Golden, Invocation, OUTPUT_FILE,
+    OUTPUT_PLACEHOLDER, OrFile, Pattern, PatternKind, Tree,
 };
+
+use super::cases::{CaseReader, has_only_one_star};
+use super::{inside_working_folder, text};
+use crate::suite::source::SuiteSource;
 
 /// The cases from each of the part's `[[part.case]]`.
 pub fn read(reader: &CaseReader) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
-    for settings in &reader.part.whole_cases {
+    for (index, settings) in reader.part.whole_cases.iter().enumerate() {
         let Some(label) = settings.name.as_ref().or(settings.each.as_ref()) else {
             return Err(bad("case", "a [[part.case]] needs a `name`"));
         };
-        let table = format!("part {:?}, case {:?}", reader.part.name.get_ref(), label.get_ref());
-        let read = read_table(reader, settings);
-        cases.extend(
-            read.map_err(|error| place::in_table(reader.text, label.span().start, table, error))?,
-        );
+        let table = format!("part {:?}, case {label:?}", reader.part.name);
+        let path = [("part", reader.index), ("case", index)];
+        let placed = |error| text::in_table(&reader.suite.text, &path, table, error);
+        cases.extend(read_table(reader, settings).map_err(placed)?);
     }
     Ok(cases)
 }
@@ -35,7 +33,7 @@ fn read_table(reader: &CaseReader, settings: &CaseSettings) -> Result<Vec<Case>>
         return Ok(vec![OneCase { reader, settings, star: None }.read()?]);
     };
     let mut cases = Vec::new();
-    for star in starred_texts(reader.source, each.get_ref()).map_err(about("each"))? {
+    for star in starred_texts(reader.source, each).map_err(about("each"))? {
         cases.push(OneCase { reader, settings, star: Some(&star) }.read()?);
     }
     Ok(cases)
@@ -67,13 +65,14 @@ struct OneCase<'a> {
 
 impl OneCase<'_> {
     fn read(&self) -> Result<Case> {
-        let name = self.settings.name.as_ref().map_or("*", |name| name.get_ref());
+        let name = self.settings.name.as_deref().unwrap_or("*");
         ensure!(!name.trim().is_empty(), bad("name", "the name is empty"));
         let run = self.invocation()?;
-        let args = self.settings.checker_args.iter().map(|arg| self.fill(arg)).collect();
-        let checking = Checking { args, full_score: None };
+        let mut keys = self.settings.kept_keys();
+        keys.checker_args = keys.checker_args.iter().map(|arg| self.fill(arg)).collect();
+        let checking = Checking { args: keys.checker_args.clone(), full_score: None };
         let expect = Expect { goldens: self.goldens(&run)?, patterns: self.patterns()?, checking };
-        Ok(Case { name: self.fill(name), run, expect })
+        Ok(Case { name: self.fill(name), run, expect, keys })
     }
 
     fn fill(&self, text: &str) -> String {
@@ -90,8 +89,8 @@ impl OneCase<'_> {
             run.stdin = self.contents(stdin).map_err(about("stdin"))?;
         }
         if let Some(folder) = &self.settings.folder {
-            let pattern = format!("{}/**", self.fill(folder).trim_end_matches('/'));
-            run.files = self.reader.source.read_matching(&[pattern]).map_err(about("folder"))?;
+            run.files =
+                self.reader.source.read_folder(&self.fill(folder)).map_err(about("folder"))?;
         }
         run.files.graft("", &self.files().map_err(about("files"))?);
         Ok(run)
@@ -176,6 +175,7 @@ impl OneCase<'_> {
 
     fn patterns(&self) -> Result<Vec<Pattern>> {
         let settings = self.settings;
+        let ignores_case = self.reader.suite.settings.ignore_case;
         let mut patterns = Vec::new();
         for (key, channel, kind, text) in [
             ("stdout_contains", Channel::Stdout, PatternKind::Literal, &settings.stdout_contains),
@@ -187,7 +187,7 @@ impl OneCase<'_> {
             if kind == PatternKind::Regex {
                 check_regex(&text).map_err(about(key))?;
             }
-            patterns.push(Pattern { channel, kind, text, ignores_case: self.reader.ignores_case });
+            patterns.push(Pattern { channel, kind, text, ignores_case });
         }
         Ok(patterns)
     }

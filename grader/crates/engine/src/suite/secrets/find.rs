@@ -2,26 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bytes::Bytes;
 
 use super::patterns::{has_wildcard, plain};
 use super::{leftovers, names, solutions, swept, visible_files};
 use crate::suite::read::SuiteReader;
-use crate::suite::schema::{OrFile, PartSettings};
-use crate::suite::source::keep_imported;
-use model::text::{decode, quote};
+use crate::suite::source::{all_in, keep_imported};
+use model::text::quote;
 use model::{
-    Case, Channel, Check, ContentDigest, Digests, JudgeSpec, Part, SecretFiles, SecretKind, Suite,
+    Case, Channel, Check, ContentDigest, Digests, OrFile, Part, SecretFiles, SecretKind, Suite,
     SuiteProgram, Tree, join,
 };
 use source::imports::imported_files;
 
 /// Gives `suite` its secrets, and its visible parts their secret cases.
 pub fn find(reader: &SuiteReader, suite: &mut Suite) -> Result<()> {
-    suite.secrets = match &reader.settings.secrets {
-        Some(path) => serde_json::from_str(&decode(&reader.source.read(path)?))
-            .with_context(|| reader.source.show(path))?,
+    suite.secrets = match &reader.settings.secrets_path {
+        Some(path) => reader.source.read_json(path)?,
         None => {
             let of_solutions = swept::take_out(reader, suite)?;
             from_settings(reader, suite, of_solutions)
@@ -56,8 +54,7 @@ fn from_settings(reader: &SuiteReader, suite: &Suite, mut secrets: SecretFiles) 
         } else {
             secrets.listed.extend(digests);
             let tables = settings.whole_cases.iter().filter(|case| case.each.is_none());
-            let names = tables.filter_map(|case| case.name.as_ref());
-            written_out.extend(names.map(|name| name.get_ref().as_str()));
+            written_out.extend(tables.filter_map(|case| case.name.as_deref()));
         }
     }
     let visible = || suite.parts.iter().filter(|part| !part.hidden);
@@ -72,7 +69,7 @@ fn from_settings(reader: &SuiteReader, suite: &Suite, mut secrets: SecretFiles) 
     for part in visible() {
         list_visible_part(&mut secrets, suite, part);
     }
-    if let JudgeSpec::Checker(checker) = &suite.judge {
+    if let Some(checker) = &suite.checker {
         list_program(&mut secrets, &checker.program, Vec::new());
     }
     leftovers::add(&mut secrets, reader, suite);
@@ -126,8 +123,8 @@ pub fn answers(case: &Case) -> impl Iterator<Item = &Bytes> {
 
 /// Whether `part` reads its cases from the very files that a hidden part does.
 fn shares_inputs(reader: &SuiteReader, part: &Part) -> bool {
-    let paths_of = |settings: &PartSettings| {
-        let mut patterns = settings.cases.as_slice().to_vec();
+    let paths_of = |settings: &Part| {
+        let mut patterns = settings.case_patterns.clone();
         patterns.extend(settings.inputs.clone());
         for case in &settings.whole_cases {
             for setting in case.files.values().chain(&case.stdin) {
@@ -135,22 +132,21 @@ fn shares_inputs(reader: &SuiteReader, part: &Part) -> bool {
                     patterns.push(file.clone());
                 }
             }
-            patterns.extend(case.folder.iter().map(|it| join(it.trim_end_matches('/'), "**")));
+            patterns.extend(case.folder.iter().map(|it| all_in(it)));
         }
         let paths = patterns.iter().flat_map(|it| reader.source.matching(it).unwrap_or_default());
         Vec::from_iter(paths.map(|path| plain(&path)))
     };
     let parts = || reader.settings.parts.iter();
     let hidden: BTreeSet<_> = parts().filter(|it| it.hidden).flat_map(paths_of).collect();
-    let mut own = parts().filter(|it| *it.name.get_ref() == part.name).flat_map(paths_of);
+    let mut own = parts().filter(|it| it.name == part.name).flat_map(paths_of);
     own.any(|path| hidden.contains(&path))
 }
 
 /// The files that a part names by their full paths, and the texts that it writes in place.
-fn named_in_full(reader: &SuiteReader, part: &PartSettings) -> Vec<Bytes> {
-    let root = part.files_from.as_deref().unwrap_or_default().trim_end_matches('/');
-    let mut patterns: Vec<_> = part.files.as_slice().iter().map(|it| join(root, it)).collect();
-    patterns.extend_from_slice(part.cases.as_slice());
+fn named_in_full(reader: &SuiteReader, part: &Part) -> Vec<Bytes> {
+    let mut patterns: Vec<_> = part.files.iter().map(|it| join(part.files_root(), it)).collect();
+    patterns.extend_from_slice(&part.case_patterns);
     let mut found = Vec::new();
     for case in &part.whole_cases {
         for setting in case.files.values().chain(&case.stdin) {

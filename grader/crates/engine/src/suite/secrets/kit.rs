@@ -14,15 +14,15 @@ use crate::suite::source::keep_imported;
 use crate::suite::write::StudentCopy;
 use model::text::{list, quote};
 use model::{
-    Check, ContentDigest, Digests, Expectation, JudgeSpec, KIT, Reference, SecretFiles, SecretKind,
+    Check, ContentDigest, Digests, Expectation, KIT, Part, Reference, SecretFiles, SecretKind,
     Suite, Tree, extension, is_makefile, join, stem,
 };
 
-/// The suite without the `withheld` files and the secret cases. Each of its own programs has only
-/// the modules and headers that it imports.
+/// The suite without its hidden parts, its secret cases and keys, and the `withheld` files. Each of
+/// its own programs has only the modules and headers that it imports.
 pub fn for_students(suite: &Suite, withheld: &Digests) -> Suite {
     let mut suite = without(suite, withheld);
-    if let JudgeSpec::Checker(checker) = &mut suite.judge {
+    if let Some(checker) = &mut suite.checker {
         keep_imported(&mut checker.program, Vec::new());
     }
     let starter_imports = starter_imports(&suite);
@@ -33,10 +33,19 @@ pub fn for_students(suite: &Suite, withheld: &Digests) -> Suite {
         match &mut part.check {
             Check::Unit(unit) => keep_imported(&mut unit.harness, starter_imports.clone()),
             Check::Output { cases, .. } => cases.retain(|it| !part.secret_cases.contains(&it.name)),
+            // Students test their solver before they have started on a generator.
+            Check::Generator(test) => test.optional = true,
             _ => {}
         }
     }
+    suite.parts.retain(is_public);
+    suite.clear_staff_keys();
     suite
+}
+
+/// A part whose cases all come from the suite's own generator has none with the public seed.
+fn is_public(part: &Part) -> bool {
+    !part.hidden && (part.manual || !part.check_names().is_empty())
 }
 
 /// A sentence for each secret that a visible part's settings match: whether students get it.

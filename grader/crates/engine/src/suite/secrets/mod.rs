@@ -98,16 +98,12 @@ pub fn without_anywhere(suite: &Suite, files: &Digests) -> Suite {
 
 fn without_in(suite: &Suite, withheld: &Digests, hidden_too: bool) -> Suite {
     let mut suite = suite.clone();
-    let build = &mut suite.build;
-    let mut trees = vec![
-        &mut build.provided,
-        &mut build.provided_fallback,
-        &mut build.protected,
-        &mut build.included,
-    ];
-    if let Some(harness) = &mut build.harness {
-        trees.extend([&mut harness.files, &mut harness.supplied]);
+    let is_withheld = |digest: &ContentDigest| withheld.contains(digest);
+    for (_, files) in suite.build.files_mut() {
+        remove(files, is_withheld);
     }
+    let mut trees = vec![&mut suite.build.included];
+    trees.extend(suite.build.harness.iter_mut().map(|harness| &mut harness.supplied));
     for part in suite.parts.iter_mut().filter(|part| hidden_too || !part.hidden) {
         match &mut part.check {
             Check::Command(tests) => trees.push(&mut tests.files),
@@ -121,7 +117,7 @@ fn without_in(suite: &Suite, withheld: &Digests, hidden_too: bool) -> Suite {
         }
     }
     for tree in trees {
-        remove(tree, |digest| withheld.contains(digest));
+        remove(tree, is_withheld);
     }
     suite
 }
@@ -135,9 +131,9 @@ fn remove(tree: &mut Tree, is_unwanted: impl Fn(&ContentDigest) -> bool) {
 
 /// The files that every part's build gets.
 fn build_trees(build: &BuildSpec) -> Vec<&Tree> {
-    let mut trees =
-        vec![&build.provided, &build.provided_fallback, &build.protected, &build.included];
-    trees.extend(build.harness.iter().flat_map(|harness| [&harness.files, &harness.supplied]));
+    let mut trees = Vec::from_iter(build.files().into_iter().map(|files| &files.tree));
+    trees.push(&build.included);
+    trees.extend(build.harness.iter().map(|harness| &harness.supplied));
     trees
 }
 

@@ -1,9 +1,9 @@
 //! The patterns that give files to a student's program, and what each of them matches.
 
 use crate::suite::read::SuiteReader;
-use crate::suite::schema::PartSettings;
+use crate::suite::source::all_in;
 use model::text::quote;
-use model::{ContentDigest, file_name, join, parent};
+use model::{ContentDigest, Part, file_name, join, parent};
 
 /// One file that a pattern matches.
 #[derive(Clone)]
@@ -33,19 +33,15 @@ pub fn has_wildcard(pattern: &str) -> bool {
 }
 
 /// The patterns of the build, and of each part that `is_wanted`.
-pub fn patterns(reader: &SuiteReader, is_wanted: fn(&PartSettings) -> bool) -> Vec<String> {
-    let all_in = |folder: &String| join(folder.trim_end_matches('/'), "**");
+pub fn patterns(reader: &SuiteReader, is_wanted: fn(&Part) -> bool) -> Vec<String> {
     let build = &reader.settings.build;
-    let mut lists = vec![&build.provided, &build.provided_fallback, &build.protected];
-    lists.extend(build.harness.iter().map(|harness| &harness.files));
-    let mut patterns: Vec<_> = lists.iter().flat_map(|list| list.as_slice()).cloned().collect();
-    patterns.extend(build.include.iter().map(all_in));
+    let mut patterns: Vec<_> = build.files().iter().flat_map(|it| it.patterns.clone()).collect();
+    patterns.extend(build.include.as_deref().map(all_in));
     for part in reader.settings.parts.iter().filter(|part| is_wanted(part)) {
-        let root = part.files_from.as_deref().unwrap_or_default().trim_end_matches('/');
-        patterns.extend(part.files.as_slice().iter().map(|pattern| join(root, pattern)));
-        patterns.extend(part.whole_cases.iter().flat_map(|case| &case.folder).map(all_in));
+        patterns.extend(part.files.iter().map(|pattern| join(part.files_root(), pattern)));
+        patterns.extend(part.whole_cases.iter().flat_map(|it| it.folder.as_deref()).map(all_in));
         // A unit harness brings the headers beside it.
-        patterns.extend(part.unit.iter().map(|unit| join(parent(&unit.harness), "*.{h,hpp}")));
+        patterns.extend(part.unit.iter().map(|unit| join(parent(&unit.harness.main), "*.{h,hpp}")));
     }
     patterns
 }

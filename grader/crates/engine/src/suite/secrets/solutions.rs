@@ -42,7 +42,7 @@ pub fn add(secrets: &mut SecretFiles, reader: &SuiteReader, suite: &Suite, besid
             add_program(path, &program, "the generator");
         }
     }
-    let reference = settings.reference.as_deref().unwrap_or_default().trim_end_matches('/');
+    let reference = settings.reference_path.as_deref().unwrap_or_default().trim_end_matches('/');
     // A folder that `examples.toml` does not list is as secret as one that it does.
     let examples = source.read_matching(&["submissions/**"]).unwrap_or_default();
     let mut folders = vec![("submissions", &examples, "the examples")];

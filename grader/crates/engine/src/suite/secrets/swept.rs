@@ -98,7 +98,7 @@ pub fn take_out(reader: &SuiteReader, suite: &mut Suite) -> Result<SecretFiles> 
 
 fn solutions(reader: &SuiteReader, suite: &Suite) -> Vec<Solution> {
     let mut all = Vec::new();
-    if let (Some(path), Some(reference)) = (&reader.settings.reference, &suite.reference) {
+    if let (Some(path), Some(reference)) = (&reader.settings.reference_path, &suite.reference) {
         let (folder, main) = match reference {
             Reference::File(program) => (parent(path), Some(program.main.clone())),
             Reference::Folder(_) => (path.as_str(), None),

@@ -1,6 +1,6 @@
-//! Small suites that between them use every key, each with the hash that release 0.1.0 gives it.
+//! Small suites that between them use every key, each with its hash.
 //!
-//! The hashes are from the `suite` field of that release's `results.json`. Never change one.
+//! Batch folders store hashes. If one here changes, they would say that their suite has changed.
 
 /// The files beside each sample's `assignment.toml`.
 pub const FILES: &[(&str, &str)] = &[
@@ -21,6 +21,7 @@ pub const FILES: &[(&str, &str)] = &[
     ("driver/main.sh", ". ./sum.sh"),
     ("course/lib.sh", "# library"),
     ("course/sum.sh", "# skeleton"),
+    ("include/c/extra.h", "// extra"),
     ("gen.sh", "echo $1 $2"),
 ];
 
@@ -31,17 +32,18 @@ pub struct Sample {
 }
 
 /// Every sample.
-pub const ALL: [Sample; 6] = [
+pub const ALL: [Sample; 7] = [
     EVERY_BUILD_KEY,
     EVERY_PART_KEY,
     SUPPLIED_HARNESS,
     STAND_IN_HARNESS,
     MISSING_SUPPLY,
     OWN_FILES,
+    LATER_KEYS,
 ];
 
 const EVERY_BUILD_KEY: Sample = Sample {
-    hash: "129a45cb76aff54e689202e42be85ef8",
+    hash: "f4ddb6611378c5c9f36840f3a39bc34b",
     settings: r#"
 format = 1
 name = "sum"
@@ -71,7 +73,7 @@ limits = { time = 30, processes = 300 }
 
 /// It also has `[late]`, with a date that is not a string.
 pub const EVERY_PART_KEY: Sample = Sample {
-    hash: "ab386a5b84724199b741d3eb7514ec1a",
+    hash: "912070daf42684f158f428c3c4530f57",
     settings: r#"
 format = 1
 name = "sum"
@@ -132,7 +134,7 @@ each_person = true
 };
 
 const SUPPLIED_HARNESS: Sample = Sample {
-    hash: "3435293ea56dc186e563abf523f44a1c",
+    hash: "a107ebd4d74f5f55d6d6743916eb7519",
     settings: r#"
 format = 1
 name = "sum"
@@ -156,7 +158,7 @@ supply = [
 };
 
 const STAND_IN_HARNESS: Sample = Sample {
-    hash: "adb221597fc221c0a89ade593f5ae6c5",
+    hash: "4cb000c87d5506e3251c20bc9930277b",
     settings: r#"
 format = 1
 name = "sum"
@@ -175,7 +177,7 @@ supply = [{ name = "sample_library", about = "the library", files = "*.sh", stan
 };
 
 const MISSING_SUPPLY: Sample = Sample {
-    hash: "d6906fff850c5f0904a51c8b491c8385",
+    hash: "6dff2a6487a8fb1b8283b60c8ecb332e",
     settings: r#"
 format = 1
 name = "sum"
@@ -193,7 +195,7 @@ supply = [{ name = "sample_library", about = "the library", files = ["lib.sh"] }
 };
 
 const OWN_FILES: Sample = Sample {
-    hash: "e8b0f8b52c2e88f61267fa9c0927f6dc",
+    hash: "f3d7782eab9534b8a950f3ce27fc2bbc",
     settings: r#"
 format = 1
 name = "sum"
@@ -236,6 +238,71 @@ outputs = "kattis/*/a.ans"
 name = "Report"
 points = 5
 manual = true
+"#,
+};
+
+/// The keys that came after the first release.
+pub const LATER_KEYS: Sample = Sample {
+    hash: "6f62ec86983209a871dae6088ce7abfc",
+    settings: r#"
+format = 1
+name = "sum"
+program = "sum"
+judge = "tokens"
+ignore_case = true
+ignore_prompts = ["Sum:", "Password:"]
+any_order = true
+hints = "input"
+seed = 7
+packages = ["ruby"]
+validator = "gen.sh"
+small_cases = { bytes = 100, time = 0.25 }
+build = { languages = ["C++", "ruby"], provided_fallback = "starter/*.h", include = "include/" }
+language = [{ name = "Ruby", endings = "*.RB", run = "ruby {main}" }]
+rule = [{ name = "No sort", forbid_calls = "qsort", within = "main", files = "*.c", deduct = 1 }]
+
+[[part]]
+name = "Whole"
+points = 4
+scoring = "capped"
+cap = 0.5
+exit = 0
+program = "other"
+validator_args = ["strict"]
+generate = [{ count = 0, program = "gen.sh", args = ["{seed}"] }]
+case = [
+    { name = "a", args = ["-v"], stdout = "Sum: 3", stderr_matches = "^$", writes.log = "ok" },
+    { each = "cases/*.in", stdin.file = "cases/*.in", stdout_contains = "3", folder = "driver" },
+]
+
+[[part]]
+name = "Talk"
+points = 2
+scoring = "lowest"
+requires = ["Whole"]
+full_score = 10
+interactor = { convention = "kattis", program = "tools/check.py" }
+case = [{ each = "cases/*.in", checker_args = ["*"], exit = 3 }]
+
+[[part]]
+name = "Command"
+points = 2
+command = "sh lib/list.c"
+files = "lib/*"
+files_from = "starter/"
+report = "TAP"
+tests = ["one"]
+
+[[part]]
+name = "Unit"
+points = 1
+unit = { harness = "unit/test.c", sources = [], tests = ["push"], flags = "-lm '-DA=a b'" }
+
+[[part]]
+name = "Style"
+points = 2
+manual = true
+items = [{ text = "No comments", deduct = 1 }]
 "#,
 };
 

@@ -1,0 +1,401 @@
+//! `[[part]]`, and what scoring keeps of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail, ensure};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::keys::{
+    Strings, about, bad, check_amount, check_program_name, first_repeated, is_default,
+};
+use crate::{
+    Case, CaseSettings, Check, Checker, GeneratorTest, LeakKind, LimitSettings, Limits,
+    ReportFormat, RubricItem, SuiteProgram, UnitTests,
+};
+
+/// `[[part]]`: one line of the rubric, with one kind of check.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Part {
+    /// The part's name.
+    pub name: String,
+    /// Required, unless the part is advisory.
+    #[serde(default)]
+    pub points: f64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scoring: ScoringSetting,
+    /// For `capped`: the largest share of the points that a part with a failure earns.
+    pub cap: Option<f64>,
+    /// Earlier parts that must be passed in full, or this one earns nothing.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub requires: Vec<String>,
+    /// For a Kattis checker or interactor: the number in `score.txt` that earns a whole case.
+    pub full_score: Option<f64>,
+    /// Whether its points are left out of the maximum.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bonus: bool,
+    /// Whether its cases are kept from students.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hidden: bool,
+    /// Whether it gives only feedback, and no points.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub advisory: bool,
+    /// Whether a person marks it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub manual: bool,
+    /// With `manual`: whether each member of a group has a mark of their own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub each_person: bool,
+    /// With `manual`: the reasons for which a marker can take points off.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub items: Vec<RubricItem>,
+    /// Whether it is skipped for a submission that is a whole program.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub needs_harness: bool,
+    /// Replaces some of the suite's limits.
+    #[serde(rename = "limits", default, skip_serializing_if = "is_default")]
+    pub own_limits: LimitSettings,
+    /// The weight of each case, by name. The default is 1.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub weights: BTreeMap<String, f64>,
+    /// Patterns for input files, each beside its golden file.
+    #[serde(rename = "cases", with = "Strings", default, skip_serializing_if = "is_default")]
+    pub case_patterns: Vec<String>,
+    /// A pattern with one `*`, for the instructor's own input files.
+    pub inputs: Option<String>,
+    /// The pattern for their golden files. Its `*` stands for the same text.
+    pub outputs: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub generate: Vec<GenerateSettings>,
+    /// The program that the cases run, if it is not the suite's.
+    pub program: Option<String>,
+    /// The exit status of every case that does not state its own.
+    pub exit: Option<u8>,
+    /// Talks with the program in each case, and judges it.
+    pub interactor: Option<Checker>,
+    /// The arguments of the suite's `validator`, for this part's inputs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub validator_args: Vec<String>,
+    /// The arguments of every case. `{input}` and `{output}` stand for the names of files.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub args: Vec<String>,
+    /// Whether the cases must also pass valgrind.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub valgrind: bool,
+    /// With `valgrind`: the kinds of leak that fail.
+    pub leaks: Option<Vec<LeakKind>>,
+    pub unit: Option<UnitTests>,
+    pub generator: Option<GeneratorTest>,
+    /// A shell command that runs the course's own tests.
+    pub command: Option<String>,
+    /// For `command`: patterns for the suite's files that are copied over the submission.
+    #[serde(with = "Strings", default, skip_serializing_if = "is_default")]
+    pub files: Vec<String>,
+    /// For `command`: the folder in which `files` are found. The default is the suite's.
+    pub files_from: Option<String>,
+    /// For `command`: `exit` (the default), `tap`, `junit`, `unittest`, or a regex for a test's line.
+    pub report: Option<String>,
+    /// For `command`: the names of the tests in the report. Without it, `bless` lists them.
+    pub tests: Option<Vec<String>>,
+    #[serde(rename = "case", default, skip_serializing_if = "is_default")]
+    pub whole_cases: Vec<CaseSettings>,
+
+    /// What it checks. See [`Part::with_check`].
+    #[serde(skip)]
+    pub check: Check,
+    #[serde(skip)]
+    pub limits: Limits,
+    /// In a visible part, the cases that its pattern took from a hidden part. They stay hidden.
+    #[serde(skip)]
+    pub secret_cases: BTreeSet<String>,
+}
+
+impl Part {
+    /// Fails if a key has a wrong value, or does not fit the others.
+    pub fn check_keys(&self) -> Result<()> {
+        self.check_keys_fit()?;
+        ensure!(!self.advisory || self.points == 0.0, "an advisory part has no points");
+        check_amount("points", self.points)?;
+        match (self.scoring, self.cap) {
+            (ScoringSetting::Capped, Some(0.0..=1.0)) => {}
+            (ScoringSetting::Capped, _) => {
+                bail!("`scoring = \"capped\"` needs a `cap` from 0 to 1")
+            }
+            (_, Some(_)) => {
+                bail!("`cap` needs `scoring = \"capped\"`; remove it for another scoring")
+            }
+            (_, None) => {}
+        }
+        for (name, &weight) in &self.weights {
+            check_amount("a weight", weight)?;
+            ensure!(weight > 0.0, "the weight of {name:?} should be above 0");
+        }
+        self.check_items().map_err(about("items"))?;
+        self.program.as_deref().map_or(Ok(()), check_program_name)
+    }
+
+    /// Fails if a key is there without the one that it needs, or with one that it cannot work with.
+    fn check_keys_fit(&self) -> Result<()> {
+        let has_cases = self.inputs.is_some()
+            || self.outputs.is_some()
+            || !self.case_patterns.is_empty()
+            || !self.generate.is_empty()
+            || !self.whole_cases.is_empty();
+        let with_cases = (has_cases, "cases to run");
+        let with_command = (self.command.is_some(), "a `command`");
+        for (key, is_set, (is_met, need)) in [
+            ("valgrind", self.valgrind, with_cases),
+            ("program", self.program.is_some(), with_cases),
+            ("exit", self.exit.is_some(), with_cases),
+            ("full_score", self.full_score.is_some(), with_cases),
+            ("requires", !self.requires.is_empty(), (!self.manual, "an automatic part")),
+            ("interactor", self.interactor.is_some(), with_cases),
+            ("validator_args", !self.validator_args.is_empty(), with_cases),
+            ("files", !self.files.is_empty(), with_command),
+            ("files_from", self.files_from.is_some(), with_command),
+            ("report", self.report.is_some(), with_command),
+            ("tests", self.tests.is_some(), with_command),
+            ("leaks", self.leaks.is_some(), (self.valgrind, "`valgrind = true`")),
+            ("items", !self.items.is_empty(), (self.manual, "`manual = true`")),
+            ("each_person", self.each_person, (self.manual, "`manual = true`")),
+        ] {
+            ensure!(is_met || !is_set, bad(key, format!("`{key}` needs {need}")));
+        }
+        let kinds = usize::from(has_cases) + usize::from(self.command.is_some());
+        ensure!(
+            kinds + self.declared_checks().len() == 1,
+            "it needs exactly one of `cases`, `command`, `unit`, `generator` and `manual = true`"
+        );
+        ensure!(
+            self.command.is_none() || self.args.is_empty(),
+            bad("args", "`args` cannot be used with a `command`: put them in the command")
+        );
+        ensure!(
+            self.interactor.is_none() || !self.valgrind,
+            bad("valgrind", "`valgrind` cannot be used with an `interactor`")
+        );
+        Ok(())
+    }
+
+    fn check_items(&self) -> Result<()> {
+        for RubricItem { text, deduct } in &self.items {
+            ensure!(!text.trim().is_empty(), "an item needs a `text`");
+            ensure!(
+                (0.0..=self.points).contains(deduct),
+                "the item {text:?} should deduct from 0 to {} points",
+                self.points
+            );
+        }
+        if let Some(text) = first_repeated(self.items.iter().map(|item| item.text.clone())) {
+            bail!("two of its items say {text:?}");
+        }
+        Ok(())
+    }
+
+    /// The programs that its keys name, each with its key.
+    pub fn programs_mut(&mut self) -> Vec<(&'static str, &mut SuiteProgram)> {
+        let talker = self.interactor.iter_mut().map(|talker| ("interactor", &mut talker.program));
+        talker.chain(self.unit.iter_mut().map(|unit| ("unit", &mut unit.harness))).collect()
+    }
+
+    /// Each check that one key declares whole. The reader makes the others, from several keys.
+    pub fn declared_checks(&self) -> Vec<Check> {
+        let mut checks = Vec::from_iter(self.manual.then_some(Check::Manual));
+        checks.extend(self.unit.clone().map(Check::Unit));
+        checks.extend(self.generator.clone().map(Check::Generator));
+        checks
+    }
+
+    /// The part with `check` in place of the keys that it was made from.
+    pub fn with_check(self, check: Check) -> Part {
+        Part {
+            check,
+            case_patterns: Vec::new(),
+            inputs: None,
+            outputs: None,
+            generate: Vec::new(),
+            exit: None,
+            args: Vec::new(),
+            whole_cases: Vec::new(),
+            unit: None,
+            generator: None,
+            files: Vec::new(),
+            files_from: None,
+            tests: None,
+            ..self
+        }
+    }
+
+    /// Puts a check from [`Part::declared_checks`] back in its key, to be written.
+    pub fn declare_check(&mut self) {
+        match &self.check {
+            Check::Unit(unit) => self.unit = Some(unit.clone()),
+            Check::Generator(test) => self.generator = Some(test.clone()),
+            Check::Manual | Check::Output { .. } | Check::Command(_) => {}
+        }
+    }
+
+    pub(super) fn clear_staff_keys(&mut self) {
+        // A rubric item may give away a written answer.
+        self.items.clear();
+    }
+
+    /// Clears the keys that turn outcomes into points. If one changes, no check has to run again.
+    pub fn clear_scoring_keys(&mut self) {
+        self.points = 0.0;
+        self.scoring = ScoringSetting::default();
+        self.cap = None;
+        self.requires.clear();
+        self.bonus = false;
+        self.weights.clear();
+    }
+
+    /// What `scoring` and `cap` say together.
+    pub fn scoring(&self) -> Scoring {
+        match self.scoring {
+            ScoringSetting::Proportional => Scoring::Proportional,
+            ScoringSetting::AllOrNothing => Scoring::AllOrNothing,
+            ScoringSetting::Capped => Scoring::Capped { cap: self.cap.unwrap_or_default() },
+            ScoringSetting::Lowest => Scoring::Lowest,
+        }
+    }
+
+    /// The folder in which `files` are found, without a `/` at its end.
+    pub fn files_root(&self) -> &str {
+        self.files_from.as_deref().unwrap_or_default().trim_end_matches('/')
+    }
+
+    /// Whether a check of it is kept from students.
+    pub fn hides(&self, check: &str) -> bool {
+        self.hidden || self.secret_cases.contains(check)
+    }
+
+    /// Its cases. Only a part that checks output has any.
+    pub fn cases(&self) -> &[Case] {
+        match &self.check {
+            Check::Output { cases, .. } => cases,
+            _ => &[],
+        }
+    }
+
+    /// The name of each automatic check, in order.
+    pub fn check_names(&self) -> Vec<String> {
+        match &self.check {
+            Check::Manual => Vec::new(),
+            Check::Output { cases, .. } => cases.iter().map(|case| case.name.clone()).collect(),
+            Check::Unit(unit) => unit.tests.clone(),
+            Check::Command(tests) if tests.report == ReportFormat::Exit => vec!["command".into()],
+            Check::Command(tests) => tests.tests.clone(),
+            Check::Generator(generator) => {
+                generator.sizes.iter().map(|n| format!("{}-{n}", generator.program)).collect()
+            }
+        }
+    }
+}
+
+/// How the results of a part's checks become its points.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scoring {
+    /// Each check earns its share.
+    #[default]
+    Proportional,
+    /// The points are earned only if every check passes.
+    AllOrNothing,
+    /// In proportion, but with any failure at most `cap` of the points.
+    Capped { cap: f64 },
+    /// The check that earns the smallest share decides the part's share.
+    Lowest,
+}
+
+/// The values of `scoring`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ScoringSetting {
+    #[default]
+    Proportional,
+    AllOrNothing,
+    Capped,
+    Lowest,
+}
+
+/// One item of `generate`: random cases, from a built-in assignment or the suite's own program.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GenerateSettings {
+    /// How many cases to make. With 0, only hunts use the generator.
+    pub count: u16,
+    /// For a built-in assignment: how large each input is.
+    pub size: Option<u32>,
+    /// For a built-in assignment: the kind of input.
+    pub style: Option<String>,
+    /// The suite's own generator, which `bless` and hunts run.
+    pub program: Option<String>,
+    /// The arguments of `program`. One of them must hold `{seed}`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
+}
+
+/// What scoring and marking need of a part. Batch folders store it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RubricPart {
+    pub name: String,
+    pub points: f64,
+    pub scoring: Scoring,
+    /// Earlier parts that must be passed in full, or this one earns nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requires: Vec<String>,
+    /// Whether a person marks it.
+    pub manual: bool,
+    /// Whether its points are left out of the maximum.
+    pub bonus: bool,
+    /// Whether its checks are kept from students.
+    pub hidden: bool,
+    /// Its checks that are kept from students, although the part is not hidden.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub secret_checks: Vec<String>,
+    /// Whether it gives only feedback, and no points.
+    pub advisory: bool,
+    /// Whether each member of a group has a mark of their own.
+    pub each_person: bool,
+    /// The name of each automatic check, in order.
+    pub checks: Vec<String>,
+    /// By check name. A check that is not listed weighs 1.
+    pub weights: BTreeMap<String, f64>,
+    /// The items that the suite gives a manual part.
+    #[serde(default)]
+    pub items: Vec<RubricItem>,
+}
+
+impl RubricPart {
+    /// Whether a check of it is kept from students.
+    pub fn hides(&self, check: &str) -> bool {
+        self.hidden || self.secret_checks.iter().any(|secret| secret == check)
+    }
+
+    /// How much a check counts, compared with the part's other checks.
+    pub fn weight(&self, check: &str) -> f64 {
+        self.weights.get(check).copied().unwrap_or(1.0)
+    }
+}
+
+impl From<&Part> for RubricPart {
+    fn from(part: &Part) -> RubricPart {
+        RubricPart {
+            name: part.name.clone(),
+            points: part.points,
+            scoring: part.scoring(),
+            requires: part.requires.clone(),
+            manual: matches!(part.check, Check::Manual),
+            bonus: part.bonus,
+            hidden: part.hidden,
+            secret_checks: part.secret_cases.iter().cloned().collect(),
+            advisory: part.advisory,
+            each_person: part.each_person,
+            checks: part.check_names(),
+            weights: part.weights.clone(),
+            items: part.items.clone(),
+        }
+    }
+}
