@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::StudentView;
+use super::{StudentView, result_for_students};
 use crate::Results;
 use crate::platform::upload::{self, Format, Options};
 use crate::report::html;
 use crate::report::terminal::{self, StaffNotes, Verbosity};
-use model::SubmissionResult;
+use model::{Hints, SubmissionResult};
 
 /// A failed case whose every text starts with `mark`.
 fn marked_case(part: &str, mark: &str) -> Value {
@@ -19,6 +19,10 @@ fn marked_case(part: &str, mark: &str) -> Value {
         "message": format!("{mark}-message"),
         "diff": format!("{mark}-diff"),
         "stderr": format!("{mark}-stderr"),
+        "details": format!("{mark}-details"),
+        "input": format!("{mark}-input"),
+        "command": format!("{mark}-command"),
+        "judge_message": "SECRET-judge-message",
     })
 }
 
@@ -40,6 +44,7 @@ fn marked_result() -> SubmissionResult {
         "sources": ["SECRET-source"],
         "version": "SECRET-version",
         "sandbox": ["SECRET-layer"],
+        "repair": { "file": "sum.c", "line": 1, "before": "", "after": "SECRET-edit", "score": 10 },
         "score": 0,
         "pending": 0,
         "max_score": 10,
@@ -89,6 +94,22 @@ fn no_report_for_students_shows_a_hidden_or_staff_only_field() {
             assert!(report.contains("hidden case 1"), "{report}");
         }
     }
+}
+
+#[test]
+fn the_json_for_students_has_only_the_listed_fields() {
+    let json = serde_json::to_string(&result_for_students(&marked_result())).unwrap();
+    let mut marked: Vec<_> = json.split('"').filter_map(|it| it.strip_prefix("SECRET-")).collect();
+    marked.sort_unstable();
+    assert_eq!(marked, ["evidence", "flag", "layer", "mistake", "source", "version"]);
+}
+
+#[test]
+fn without_hints_a_student_sees_no_input() {
+    let view = StudentView::new(&SubmissionResult { hints: Hints::None, ..marked_result() });
+    let json = serde_json::to_string(&*view).unwrap();
+    assert!(view.explanation.is_none() && json.contains("PUBLIC-diff"), "{json}");
+    assert!(!json.contains("PUBLIC-input") && !json.contains("PUBLIC-command"), "{json}");
 }
 
 #[test]
