@@ -11,9 +11,9 @@ use class::report::terminal::Screen;
 use class::report::terminal::whole_run;
 use class::workflow::single;
 use courses::catalog;
-use engine::grade::{CheckResult, Grader, ProgramRun, Runner};
-use model::Outcome;
+use engine::grade::{Grader, Runner};
 use model::text::decode;
+use model::{CheckResult, Outcome, ProgramRun};
 
 /// Build a submission, run it on one input, and judge what it prints
 #[derive(clap::Args)]

@@ -13,11 +13,11 @@ use rayon::prelude::*;
 
 use super::{BUDGET, Hunt};
 use engine::build::CannotRun;
-use engine::grade::{CheckResult, Grader, Runner};
+use engine::grade::{Grader, Runner};
 use engine::judge::PreparedCase;
 use engine::problem::Problem;
 use engine::problem::mistake::Behaviour;
-use model::{FailureKind, Invocation, Limits, Outcome, Part, Verdict, Wait};
+use model::{CheckResult, FailureKind, Invocation, Limits, Outcome, Part, Verdict, Wait};
 use sandbox::fair;
 
 /// What a run that reaches its time limit is charged, for each second of that limit.

@@ -5,14 +5,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytes::Bytes;
 
-use super::{CheckResult, Grader, ProgramRun, Runner, Task};
+use super::{Grader, Runner, Task};
 use crate::build::{self, Artifact, Candidate, CannotRun, Flavour, Program, sources};
 use crate::judge::failure;
 use crate::problem::Course;
 use model::text::{list, one_line};
 use model::{
-    Ending, FailureKind, GeneratorTest, GradingNotice, Invocation, Language, Limits, Outcome,
-    Pending, SkipReason, Tree,
+    CheckResult, Ending, FailureKind, GeneratorTest, GradingNotice, Invocation, Language, Limits,
+    Outcome, Pending, ProgramRun, SkipReason, Tree,
 };
 
 /// The name that stands for `FILE` in a convention.

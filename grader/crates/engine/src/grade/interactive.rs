@@ -1,12 +1,12 @@
 //! Checks in which the program talks with the suite's interactor.
 
-use super::{CheckResult, Runner, Task, output};
+use super::{Runner, Task, output};
 use crate::build::{CannotRun, Program};
 use crate::judge::{PreparedCase, failure};
 use crate::problem::Author;
 use model::text::clip;
 use model::text::contrast::show_line;
-use model::{Ending, Failure, FailureKind, Limit, Limits};
+use model::{CheckResult, Ending, Failure, FailureKind, Limit, Limits};
 use sandbox::{Dialogue, Speaker, fair};
 
 /// How many of a transcript's last lines are kept with a failure.
@@ -22,7 +22,7 @@ pub fn check(
 ) -> Result<CheckResult, CannotRun> {
     let grader = runner.grader;
     let interactor = grader.interactors[task.part].as_ref().expect("the part is interactive");
-    let mut job = output::job_for(runner, program, case, limits);
+    let mut job = runner.job(program, case, limits);
     // The input is the interactor's secret.
     job.stdin.clear();
     let interactor_job = interactor.job(case, grader.part_of(task).limits)?;

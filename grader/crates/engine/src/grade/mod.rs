@@ -28,7 +28,6 @@ use std::{env, fs};
 
 use anyhow::Result;
 pub use checks::Task;
-pub use model::{CheckResult, ProgramRun};
 pub use prompts::{needs_reference_prompts, without_new_prompts};
 pub use reference::{ReferenceSolution, answered};
 pub use runner::Runner;
@@ -42,8 +41,9 @@ use crate::judge::{self, Interactor, LazySandbox, OutsideProgram, PreparedCase};
 use crate::problem::{Catalog, Problem};
 use model::text::{decode, excerpt};
 use model::{
-    BuildSpec, CacheKey, Case, Digests, Ending, FailureKind, GradingNotice, Invocation, KIT,
-    Outcome, Part, Pending, Record, SkipReason, Submission, Suite, SuiteProgram, fingerprint,
+    BuildSpec, CacheKey, Case, CheckResult, Digests, Ending, FailureKind, GradingNotice,
+    Invocation, KIT, Outcome, Part, Pending, Record, SkipReason, Submission, Suite, SuiteProgram,
+    fingerprint,
 };
 use sandbox::fair::{Stake, TimeoutStreak};
 use sandbox::{Sandbox, Secrets};

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::prompts::{self, WatchedRuns};
-use super::{CheckResult, Grader, Runner, Task, interactive, small_cases, valgrind};
+use super::{Grader, Runner, Task, interactive, small_cases, valgrind};
 use crate::build::{CannotRun, Program};
-use crate::harness::{Report, State};
+use crate::harness::Report;
 use crate::judge::{Judged, PreparedCase, exception, failure};
 use crate::problem::Author;
 use model::text::{decode, excerpt};
 use model::{
-    Channel, Ending, Execution, Failure, FailureKind, GradingNotice, Invocation, Limits, Outcome,
-    Part, Pending, ProgramRun, SkipReason, Valgrind, Work,
+    Channel, CheckResult, Ending, Execution, Failure, FailureKind, GradingNotice, Invocation,
+    Limits, Outcome, Part, Pending, ProgramRun, SkipReason, Valgrind, Work,
 };
 use sandbox::{Job, fair};
 
@@ -46,7 +46,7 @@ pub fn check(
         let time = small_cases::time_for(runner, runner.program()?, &case) / ADVISORY_SHARE;
         limits.time = limits.time.min(time);
     }
-    let mut result = run_and_judge(runner, &case, limits)?;
+    let mut result = runner.run_case(&case, limits)?;
     runner.first_runs.insert(task, &result);
     if let Some(run) = &result.run
         && let Some(channel) = &run.mismatch
@@ -81,84 +81,84 @@ fn command_line(runner: &Runner, part: &Part, case: &PreparedCase) -> String {
     format!("$ {} {args}", runner.spec.program)
 }
 
-/// Runs the program on one case, and judges what it prints.
-pub fn run_and_judge(
-    runner: &Runner,
-    case: &PreparedCase,
-    limits: Limits,
-) -> Result<CheckResult, CannotRun> {
-    let program = runner.program()?;
-    let run_for = |time| {
-        let job = job_for(runner, program, case, limits.with_time(time));
-        let execution = run(runner, invocation_for(runner.grader, case), &job)?;
-        judge_run(runner, case, job, execution)
-    };
-    let short_time = small_cases::time_for(runner, program, case);
-    if short_time < limits.time && runner.shared_runs.is_slow.get() != Some(&Ok(true)) {
-        let result = run_for(short_time)?;
-        let is_slow =
-            || runner.shared_runs.is_slow.get_or_init(|| small_cases::is_slow(runner, program));
-        if result.outcome.failure_kind() != Some(FailureKind::TimeLimit) || !is_slow().clone()? {
-            return Ok(result);
-        }
-    }
-    run_for(limits.time)
-}
-
-/// The job that runs the submission's program. A harness's own time limit replaces the given one.
-pub fn job_for(runner: &Runner, program: &Program, case: &PreparedCase, mut limits: Limits) -> Job {
-    let harness = runner.grader.suite.build.harness.as_ref();
-    if let Some(time) = harness.and_then(|harness| harness.time_limit())
-        && program.is_harnessed()
-    {
-        limits = limits.with_time(time);
-    }
-    program.case_job(&invocation_for(runner.grader, case), &case.expect, limits)
-}
-
-/// Judges how one run of the submission's program ended, and what it printed.
-pub fn judge_run(
-    runner: &Runner,
-    case: &PreparedCase,
-    job: Job,
-    mut execution: Execution,
-) -> Result<CheckResult, CannotRun> {
-    let program = runner.program()?;
-    let report = Report::of_program(&execution);
-    let stop = failure(&execution, &job.limits).or_else(|| reported_failure(&report));
-    if stop.is_none()
-        && let Some(exception) = exception_in(runner, program, &execution)?
-    {
-        return Ok(CheckResult::after(job.into_run(execution), exception.into()));
-    }
-    if stop.is_none() {
-        execution.waits = match case.needs_waits(&runner.grader.problem, &execution.stdout) {
-            true => prompts::waits(runner, case, job.limits, &execution.stdout)?,
-            false => Some(Vec::new()),
+impl Runner<'_> {
+    /// Runs the program on one case, and judges what it prints.
+    pub fn run_case(&self, case: &PreparedCase, limits: Limits) -> Result<CheckResult, CannotRun> {
+        let program = self.program()?;
+        let run_for = |time| {
+            let job = self.job(program, case, limits.with_time(time));
+            let execution = run(self, invocation_for(self.grader, case), &job)?;
+            self.judge(case, job, execution)
         };
-    }
-    let author = if program.is_harnessed() { Author::Harness } else { Author::Student };
-    let Judged { mut outcome, mismatch } = match stop {
-        Some(failure) => Judged { outcome: failure.into(), mismatch: None },
-        None => case.judge_run(&runner.grader.problem, author, &execution)?,
-    };
-    let mut notices = Vec::new();
-    if let Some(remark) = &report.if_failed
-        && outcome.is_failure()
-    {
-        outcome = outcome.noting(remark);
-    }
-    if let Ending::Exited(status @ 1..) = execution.ending
-        && report == Report::default()
-        && case.expect.golden(&Channel::ExitStatus).is_none()
-    {
-        outcome = outcome.noting(&format!("it exited with status {status}"));
-        if outcome.is_passed() {
-            notices.push(GradingNotice::NonZeroExit(status).into());
+        let short_time = small_cases::time_for(self, program, case);
+        if short_time < limits.time && self.shared_runs.is_slow.get() != Some(&Ok(true)) {
+            let result = run_for(short_time)?;
+            let is_slow =
+                || self.shared_runs.is_slow.get_or_init(|| small_cases::is_slow(self, program));
+            if result.outcome.failure_kind() != Some(FailureKind::TimeLimit)
+                || !is_slow().clone()?
+            {
+                return Ok(result);
+            }
         }
+        run_for(limits.time)
     }
-    let run = ProgramRun { mismatch, ..job.into_run(execution) };
-    Ok(CheckResult { notices, ..CheckResult::after(run, outcome) })
+
+    /// The job that runs a build of the program. A harness's own time limit replaces the given one.
+    pub fn job(&self, program: &Program, case: &PreparedCase, mut limits: Limits) -> Job {
+        let harness = self.grader.suite.build.harness.as_ref();
+        if let Some(time) = harness.and_then(|harness| harness.time_limit())
+            && program.is_harnessed()
+        {
+            limits = limits.with_time(time);
+        }
+        program.case_job(&invocation_for(self.grader, case), &case.expect, limits)
+    }
+
+    /// Judges how one run of the submission's program ended, and what it printed.
+    pub fn judge(
+        &self,
+        case: &PreparedCase,
+        job: Job,
+        mut execution: Execution,
+    ) -> Result<CheckResult, CannotRun> {
+        let program = self.program()?;
+        let report = Report::of_program(&execution);
+        let stop = failure(&execution, &job.limits).or_else(|| report.failure());
+        if stop.is_none()
+            && let Some(exception) = exception_in(self, program, &execution)?
+        {
+            return Ok(CheckResult::after(job.into_run(execution), exception.into()));
+        }
+        if stop.is_none() {
+            execution.waits = match case.needs_waits(&self.grader.problem, &execution.stdout) {
+                true => prompts::waits(self, case, job.limits, &execution.stdout)?,
+                false => Some(Vec::new()),
+            };
+        }
+        let author = if program.is_harnessed() { Author::Harness } else { Author::Student };
+        let Judged { mut outcome, mismatch } = match stop {
+            Some(failure) => Judged { outcome: failure.into(), mismatch: None },
+            None => case.judge_run(&self.grader.problem, author, &execution)?,
+        };
+        let mut notices = Vec::new();
+        if let Some(remark) = &report.if_failed
+            && outcome.is_failure()
+        {
+            outcome = outcome.noting(remark);
+        }
+        if let Ending::Exited(status @ 1..) = execution.ending
+            && report == Report::default()
+            && case.expect.golden(&Channel::ExitStatus).is_none()
+        {
+            outcome = outcome.noting(&format!("it exited with status {status}"));
+            if outcome.is_passed() {
+                notices.push(GradingNotice::NonZeroExit(status).into());
+            }
+        }
+        let run = ProgramRun { mismatch, ..job.into_run(execution) };
+        Ok(CheckResult { notices, ..CheckResult::after(run, outcome) })
+    }
 }
 
 /// What the program itself is given for a case. Some suites give arguments only to the judge.
@@ -180,15 +180,6 @@ pub fn exception_in(
     };
     // An exception that never passed through the submission may be the harness's own.
     Ok(failure.filter(|failure| !program.is_harnessed() || failure.findings[0].at.is_some()))
-}
-
-fn reported_failure(report: &Report) -> Option<Failure> {
-    let failure = match &report.state {
-        State::Failed(why) => Failure::new(FailureKind::WrongAnswer, why),
-        State::Crashed(why) => Failure::new(FailureKind::Crashed, why),
-        _ => return None,
-    };
-    Some(failure.at(report.at.clone()))
 }
 
 fn run(runner: &Runner, invocation: Invocation, job: &Job) -> Result<Execution, Pending> {

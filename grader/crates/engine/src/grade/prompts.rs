@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use rayon::prelude::*;
 
-use super::{Grader, ReferenceSolution, Runner, output};
+use super::{Grader, ReferenceSolution, Runner};
 use crate::build::{CannotRun, Program};
 use crate::judge::prompts::{self, ReferenceRun};
 use crate::judge::{self, PreparedCase, as_given};
@@ -47,7 +47,7 @@ pub fn waits(
         Some((_, run)) => run,
         None => {
             let program = runner.program()?;
-            let job = output::job_for(runner, program, case, limits);
+            let job = runner.job(program, case, limits);
             let Some(run) = watch(&runner.grader.sandbox, program, job)? else { return Ok(None) };
             let run = Arc::new(run);
             if run.stdout.len() <= LARGEST_KEPT {

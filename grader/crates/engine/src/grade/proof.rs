@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::{CheckResult, Grader, Runner, Task, setup};
+use super::{Grader, Runner, Task, setup};
 use model::text::{clip, one_line};
-use model::{Outcome, Part, Pending, PendingReason};
+use model::{CheckResult, Outcome, Part, Pending, PendingReason};
 
 const AT_FAULT: &str = "the suite or this machine is at fault";
 const NEXT_STEP: &str = "The staff can see why with `grader doctor SUITE`";

@@ -5,19 +5,15 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 use super::command::CommandRun;
-use super::output::{self, SharedRuns};
+use super::output::SharedRuns;
 use super::repeat::FirstRuns;
-use super::{
-    CheckResult, Grader, Task, checks, evidence, generator, proof, rules, trial, withholding,
-};
+use super::{Grader, Task, checks, evidence, generator, proof, rules, trial, withholding};
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
-use crate::judge::PreparedCase;
 use model::text::excerpt;
 use model::{
-    BuildSpec, Contents, Execution, Failure, FailureKind, Language, Limits, Notice, Part, Pending,
-    Record, Submission, Tree, Work, is_only_a_write_up,
+    BuildSpec, CheckResult, Contents, Failure, FailureKind, Language, Limits, Notice, Part,
+    Pending, Record, Submission, Tree, Work, is_only_a_write_up,
 };
-use sandbox::Job;
 
 /// How many lines of a build's log are kept.
 const LOG_LINES: usize = 80;
@@ -184,26 +180,6 @@ impl<'a> Runner<'a> {
             let log = build.map(|build| excerpt(&build.log, LOG_LINES)).unwrap_or_default();
             CheckResult { log, ..CheckResult::without_run(error) }
         })
-    }
-
-    /// Runs the program on one case, and judges what it prints.
-    pub fn run_case(&self, case: &PreparedCase, limits: Limits) -> Result<CheckResult, CannotRun> {
-        output::run_and_judge(self, case, limits)
-    }
-
-    /// The job that runs another build of the program on one case.
-    pub fn job(&self, program: &Program, case: &PreparedCase, limits: Limits) -> Job {
-        output::job_for(self, program, case, limits)
-    }
-
-    /// Judges a run of another build of the program.
-    pub fn judge(
-        &self,
-        case: &PreparedCase,
-        job: Job,
-        execution: Execution,
-    ) -> Option<CheckResult> {
-        output::judge_run(self, case, job, execution).ok()
     }
 
     pub(super) fn prepared(&self) -> Option<&Prepared> {

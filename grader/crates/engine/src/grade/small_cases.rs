@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use super::{Runner, output};
+use super::Runner;
 use crate::build::Program;
 use crate::judge::PreparedCase;
 use model::{Ending, Pending};
@@ -38,7 +38,7 @@ pub fn is_slow(runner: &Runner, program: &Program) -> Result<bool, Pending> {
     let mut places = vec![0, small.len() / 2, small.len().saturating_sub(1)];
     places.dedup();
     for (case, limits) in places.into_iter().filter_map(|place| small.get(place)) {
-        let run = grader.sandbox.run(&output::job_for(runner, program, case, *limits))?;
+        let run = grader.sandbox.run(&runner.job(program, case, *limits))?;
         if matches!(run.ending, Ending::Exited(_)) && run.cpu > time_for(runner, program, case) / 2
         {
             return Ok(true);

@@ -8,12 +8,12 @@ use std::hash::{BuildHasher, RandomState};
 
 use super::command::disarming;
 use super::command::verdicts::Fakery;
-use super::{CheckResult, Runner, Task};
+use super::{Runner, Task};
 use crate::build::{self, Artifact, CannotRun, Flavour, Program};
 use crate::harness::{Report, State, check_unit_test_is_current};
 use crate::judge::failure;
 use model::{
-    Execution, Failure, FailureKind, Invocation, Limits, Outcome, Pending, SkipReason, Tree,
+    CheckResult, Execution, Failure, Invocation, Limits, Outcome, Pending, SkipReason, Tree,
     UnitTests,
 };
 use sandbox::{Job, fair};
@@ -76,20 +76,19 @@ fn build_tests(runner: &Runner, files: &Tree, tests: &UnitTests) -> Artifact {
 
 /// `stop` is the crash or the passed limit that ended the process, if there was one.
 fn outcome(test: &str, report: Report, stop: Option<Failure>) -> Outcome {
+    if let Some(failure) = report.failure() {
+        return failure.into();
+    }
     let when = match &report.state {
         State::Calling(call) => format!("in or after {call}"),
         _ => "before the first call".to_owned(),
     };
     match (report.state, stop) {
-        (State::Failed(why), _) => Failure::new(FailureKind::WrongAnswer, why).at(report.at).into(),
-        (State::Crashed(why), _) => Failure::new(FailureKind::Crashed, why).at(report.at).into(),
         (_, Some(stop)) => Outcome::failed(stop.kind, format!("{}, {when}", stop.message())),
         (State::Passed, None) => Outcome::passed(),
         (State::NoSuchTest, None) => {
             Pending::fault(format!("the suite's harness has no test called {test}")).into()
         }
-        (State::Started | State::Calling(_), None) => {
-            Outcome::wrong(format!("the program exited {when}"))
-        }
+        (_, None) => Outcome::wrong(format!("the program exited {when}")),
     }
 }

@@ -4,11 +4,11 @@
 
 use anyhow::{Result, ensure};
 
-use super::{CheckResult, Grader, Runner, Task};
+use super::{Grader, Runner, Task};
 use crate::intake;
 use crate::suite::secrets;
 use model::text::{list, quote};
-use model::{ContentDigest, Digests, Failure, Outcome, Pending, Tree, fingerprint};
+use model::{CheckResult, ContentDigest, Digests, Failure, Outcome, Pending, Tree, fingerprint};
 
 const NO_DETAILS: &str =
     "the details are not shown, because this check needs a hidden part's files";

@@ -9,7 +9,7 @@ mod migration;
 pub use migration::{check_is_current, check_unit_test_is_current, migrated};
 
 use model::text::{clip, decode, one_line};
-use model::{Execution, SourceSpan};
+use model::{Execution, Failure, FailureKind, SourceSpan};
 
 /// The most characters that are kept of one line.
 const LONGEST_TEXT: usize = 400;
@@ -54,6 +54,16 @@ impl Report {
     /// The report of a unit test. A pass counts only if it repeats `token`.
     pub fn of_unit_test(execution: &Execution, token: &str) -> Report {
         Report::parse(&decode(&execution.report), Some(token))
+    }
+
+    /// The failure that the harness reported, if it did.
+    pub fn failure(&self) -> Option<Failure> {
+        let failure = match &self.state {
+            State::Failed(why) => Failure::new(FailureKind::WrongAnswer, why),
+            State::Crashed(why) => Failure::new(FailureKind::Crashed, why),
+            _ => return None,
+        };
+        Some(failure.at(self.at.clone()))
     }
 
     fn parse(lines: &str, token: Option<&str>) -> Report {

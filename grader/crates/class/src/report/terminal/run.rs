@@ -1,10 +1,9 @@
 //! One check in full: what the program was given, and what it did.
 
 use super::{BAD, GOOD, HEADING, QUIET, Screen};
-use engine::grade::{CheckResult, ProgramRun};
 use engine::judge::PreparedCase;
-use model::Channel;
 use model::text::{decode, seconds, size};
+use model::{Channel, CheckResult, ProgramRun};
 
 /// One check, with all that the program was given, all that it did, and the outcome.
 pub fn whole_run(result: &CheckResult, case: Option<&PreparedCase>) -> Screen {

@@ -15,12 +15,12 @@ use crate::Results;
 use crate::marks::MarkStore;
 use crate::roster::Enrolment;
 use crate::workflow::pipeline::Pipeline;
-use engine::grade::{CheckResult, Grader, Runner};
+use engine::grade::{Grader, Runner};
 use engine::judge::PreparedCase;
 use engine::problem::Catalog;
 use engine::suite;
 use model::text::quote;
-use model::{Marks, Patch, Record, Rubric, Suite, Tree};
+use model::{CheckResult, Marks, Patch, Record, Rubric, Suite, Tree};
 
 /// A class as its last finished batch left it.
 pub struct GradedClass {

@@ -9,12 +9,12 @@ use super::migrate::format_1;
 use super::stale::SUITE_CHANGED;
 use super::store::sources_path;
 use super::{BatchManifest, FinishedRun, read_results};
-use engine::grade::{CheckResult, Grader, Runner};
+use engine::grade::{Grader, Runner};
 use engine::judge::PreparedCase;
 use engine::problem::Catalog;
 use engine::{intake, suite};
 use model::text::quote;
-use model::{CaseResult, Suite};
+use model::{CaseResult, CheckResult, Suite};
 
 /// One case, run again.
 pub struct Replay {

@@ -7,10 +7,9 @@ use anyhow::{Result, ensure};
 use super::actions::words;
 use super::{Action, Marking, Request, Snapshot, Unsandboxed};
 use crate::workflow::batch::StoredFile;
-use engine::grade::CheckResult;
 use engine::judge::PreparedCase;
-use model::Patch;
 use model::text::{quote, with_line_feeds};
+use model::{CheckResult, Patch};
 
 impl Marking {
     /// Runs one check on the code that counts for a student.

@@ -17,12 +17,12 @@ use files::{WorkingFolder, in_named_folder};
 use run::Judged;
 use session::Session;
 
-use super::{CheckResult, ProgramRun, Runner, Task};
+use super::{Runner, Task};
 use crate::build::CannotRun;
 use crate::judge::test_report::distinct_names;
 use model::{
-    Check, CommandTests, Execution, GradingNotice, Limits, Notice, Outcome, Pending, ReportFormat,
-    SkipReason, Tree,
+    Check, CheckResult, CommandTests, Execution, GradingNotice, Limits, Notice, Outcome, Pending,
+    ProgramRun, ReportFormat, SkipReason, Tree,
 };
 
 /// What the runs of a part's command showed.

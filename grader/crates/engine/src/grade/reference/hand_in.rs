@@ -11,15 +11,15 @@ use bytes::Bytes;
 use crate::build::{CannotRun, is_named};
 use crate::grade::runner::Builds;
 use crate::grade::{Grader, Runner, Task, command};
-use crate::harness::{Report, State};
+use crate::harness::Report;
 use crate::intake;
 use crate::judge::{PreparedCase, as_given, exception, failure};
 use crate::problem::Input;
 use model::text::decode;
 use model::{
-    BuildSpec, Case, Channel, Check, CheckFacts, Ending, Execution, Expect, Failure, FailureKind,
-    Invocation, Language, Outcome, Part, Reference, Submission, SuiteProgram, Tree, Work,
-    extension, file_name, is_makefile, is_runnable, stem,
+    BuildSpec, Case, Channel, Check, CheckFacts, Ending, Execution, Expect, Failure, Invocation,
+    Language, Outcome, Part, Reference, Submission, SuiteProgram, Tree, Work, extension, file_name,
+    is_makefile, is_runnable, stem,
 };
 use source::imports::imported_files;
 
@@ -169,16 +169,8 @@ impl HandIn {
         let case = PreparedCase::of(Input::new(run.clone()), expect.clone())?;
         let job = runner.job(program, &case, part.limits);
         let execution = grader.sandbox.run(&job)?;
-        let mut reported = None;
-        if program.is_harnessed() {
-            reported = match Report::of_program(&execution).state {
-                State::Failed(why) => Some(Failure::new(FailureKind::WrongAnswer, why)),
-                State::Crashed(why) => Some(Failure::new(FailureKind::Crashed, why)),
-                _ => None,
-            };
-        }
         let crash = failure(&execution, &job.limits)
-            .or(reported)
+            .or_else(|| Report::of_program(&execution).failure())
             .or_else(|| exception::uncaught(&execution, &program.files))
             .or_else(|| exception::rust_panic(&execution, &program.files));
         Ok(crash.map_or(Ok(execution), Err))

@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 use chance::Chance;
 pub use clock::ClockLibrary;
 
-use super::{CheckResult, Runner, Task, output};
+use super::{Runner, Task};
 use crate::build::CannotRun;
-use model::{Ending, FailureKind, GradingNotice, Notice, Outcome, ProgramRun, Record};
+use model::{CheckResult, Ending, FailureKind, GradingNotice, Notice, Outcome, ProgramRun, Record};
 use sandbox::fair;
 
 /// For a program that can draw on chance. One that fails one run in five is nearly always found.
@@ -99,7 +99,7 @@ fn varies(runner: &Runner) -> Result<bool, CannotRun> {
         let Some(case) = runner.grader.case_of(task) else { continue };
         let case = case?;
         let limits = runner.grader.part_of(task).limits;
-        let mut job = output::job_for(runner, runner.program()?, &case, limits);
+        let mut job = runner.job(runner.program()?, &case, limits);
         if first == Behaviour::Stopped {
             // This keeps a hang cheap. To be stopped again is no difference.
             job.limits = fair::shortened(job.limits);
@@ -108,7 +108,7 @@ fn varies(runner: &Runner) -> Result<bool, CannotRun> {
             clock::change_time(runner.grader, runner.program()?, &mut job, number);
         }
         let execution = fair::run(&runner.grader.sandbox, &job)?;
-        let again = Behaviour::of(&output::judge_run(runner, &case, job, execution)?);
+        let again = Behaviour::of(&runner.judge(&case, job, execution)?);
         if again.is_some_and(|again| again != first) {
             return Ok(true);
         }

@@ -5,13 +5,13 @@ mod xml;
 
 use std::time::Duration;
 
-use super::{CheckResult, ProgramRun, Runner, Task, output};
+use super::{Runner, Task};
 use crate::build::{CannotRun, Flavour, Program};
 use crate::judge::{PreparedCase, failure};
 use model::text::{clip, decode, one_line};
 use model::{
-    Ending, Execution, Failure, FailureKind, GradingNotice, Language, Limits, Outcome, Pending,
-    PendingReason, SourceSpan, Tree, Valgrind, can_be_pasted, with_input,
+    CheckResult, Ending, Execution, Failure, FailureKind, GradingNotice, Language, Limits, Outcome,
+    Pending, PendingReason, ProgramRun, SourceSpan, Tree, Valgrind, can_be_pasted, with_input,
 };
 use sandbox::{Job, Sandbox};
 
@@ -165,7 +165,7 @@ impl<'a> Memcheck<'a> {
 
     fn inspect(&self, program: &Program) -> Result<Inspection, CannotRun> {
         let limits = self.limits();
-        let mut job = Job { limits, ..output::job_for(self.runner, program, self.case, limits) };
+        let mut job = Job { limits, ..self.runner.job(program, self.case, limits) };
         job.argv.splice(..0, command(self.settings, &limits));
         job.files.remove(LOG);
         xml::remove_reports(&mut job.files);
@@ -194,7 +194,7 @@ impl<'a> Memcheck<'a> {
     /// A run with no memory error counts only if it did the work.
     fn judge_answer(&self, job: Job, execution: Execution) -> Result<Inspection, CannotRun> {
         let has_answered = !self.case.answer_in(&execution).is_empty();
-        match output::judge_run(self.runner, self.case, job, execution)?.outcome {
+        match self.runner.judge(self.case, job, execution)?.outcome {
             Outcome::Failed(_) if has_answered && self.uses_long_double()? => Err(Pending::manual(
                 "the answer is wrong only under valgrind, which computes long double with fewer digits",
             )

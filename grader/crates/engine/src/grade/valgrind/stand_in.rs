@@ -2,7 +2,7 @@
 
 use super::{OWN_MEMORY, xml};
 use crate::build::{self, ADDRESS_SANITIZER_FLAGS, Artifact, CannotRun};
-use crate::grade::{Runner, Task, output};
+use crate::grade::{Runner, Task};
 use crate::judge::PreparedCase;
 use crate::judge::sanitizer::{self, Report};
 use model::{Failure, FailureKind, Limits, Outcome, Pending, SourceSpan, Tree, file_name};
@@ -26,11 +26,11 @@ pub fn find_error(
         Artifact::without_building(sanitized.ok_or_else(|| no_valgrind.clone().into()))
     })?;
     let limits = Limits { memory: limits.memory + OWN_MEMORY, ..limits };
-    let mut job = output::job_for(runner, program, case, limits);
+    let mut job = runner.job(program, case, limits);
     job.env.extend(sanitizer::options());
     let execution = sandbox.run(&job)?;
     let Some(Report { meaning, frames }) = Report::of(&execution) else {
-        return match output::judge_run(runner, case, job, execution)?.outcome {
+        return match runner.judge(case, job, execution)?.outcome {
             Outcome::Passed { .. } => Ok(None),
             _ => Err(no_valgrind.clone().into()),
         };

@@ -166,7 +166,7 @@ impl Traced {
         reached.first()?;
         execution.stdout = output.into();
         let has_ended = !is_out_of_steps(&execution);
-        let result = has_ended.then(|| locator.runner.judge(case, job, execution)).flatten();
+        let result = has_ended.then(|| locator.runner.judge(case, job, execution).ok()).flatten();
         let (outcome, run) = result.map(|result| (result.outcome, result.run)).unzip();
         let waits = run.flatten().and_then(|run| run.execution.waits);
         Some(Trace { case: case.clone(), reached, reached_late, pieces, outcome, waits })
@@ -226,7 +226,7 @@ impl ChangeRunner<'_> {
     pub fn passes_within(&self, case: &PreparedCase, change: Change, steps: u32) -> bool {
         let Some((job, execution)) = self.run(case, change, steps) else { return false };
         !is_out_of_steps(&execution)
-            && self.runner.judge(case, job, execution).is_some_and(|it| it.outcome.is_passed())
+            && self.runner.judge(case, job, execution).is_ok_and(|it| it.outcome.is_passed())
     }
 
     fn run(&self, case: &PreparedCase, change: Change, steps: u32) -> Option<(Job, Execution)> {
