@@ -4,7 +4,6 @@
 
 mod annotation;
 mod case;
-mod check;
 mod execution;
 mod explanation;
 mod feedback;
@@ -34,7 +33,6 @@ mod tree;
 
 pub use annotation::*;
 pub use case::*;
-pub use check::*;
 pub use execution::*;
 pub use explanation::*;
 pub use feedback::*;

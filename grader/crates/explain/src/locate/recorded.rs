@@ -22,7 +22,7 @@ const MOST_RERUNS: usize = 6;
 pub fn has_findings(suite: &Suite, record: &Record) -> bool {
     failed_checks(suite, record).any(|(part, _, failure)| {
         let has_place = failure.findings.iter().any(|finding| finding.at.is_some());
-        has_place || matches!(part.check, Check::Unit(_) | Check::Command(_))
+        has_place || part.check.facts().has_tests
     })
 }
 

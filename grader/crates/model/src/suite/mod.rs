@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::keys::{about, bad, check_amount, check_program_name, check_regex, is_default};
 use crate::{
-    AddedLanguage, Case, Check, Hints, HuntSources, LateRules, Limits, Rubric, Rule, SecretFiles,
+    AddedLanguage, Case, Hints, HuntSources, LateRules, Limits, Rubric, Rule, SecretFiles,
     SuiteProgram, Tree,
 };
 
@@ -241,10 +241,8 @@ impl Suite {
         for language in &self.languages {
             tools.extend(language.build.iter().chain([&language.run]).map(|line| line[0].clone()));
         }
-        for part in &self.parts {
-            if let Check::Command(tests) = &part.check {
-                tools.extend(tests.command.split_whitespace().next().map(String::from));
-            }
+        for command in self.parts.iter().filter_map(|part| part.check.facts().command) {
+            tools.extend(command.split_whitespace().next().map(String::from));
         }
         tools.retain(|tool| !tool.contains(['/', '{', '=']));
         tools

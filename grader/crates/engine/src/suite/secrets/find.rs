@@ -11,7 +11,7 @@ use crate::suite::read::SuiteReader;
 use crate::suite::source::{all_in, keep_imported};
 use model::text::quote;
 use model::{
-    Case, Channel, Check, ContentDigest, Digests, OrFile, Part, SecretFiles, SecretKind, Suite,
+    Case, Channel, ContentDigest, Digests, OrFile, Part, SecretFiles, SecretKind, Suite,
     SuiteProgram, Tree, join,
 };
 use source::imports::imported_files;
@@ -78,15 +78,12 @@ fn from_settings(reader: &SuiteReader, suite: &Suite, mut secrets: SecretFiles) 
 }
 
 fn add_hidden_part(secrets: &mut SecretFiles, suite: &Suite, part: &Part) {
-    let mut files = Tree::default();
-    let mut programs = Vec::from_iter(part.interactor.iter().map(|talker| &talker.program));
-    match &part.check {
-        Check::Command(tests) => files = tests.files.clone(),
-        Check::Unit(unit) => programs.push(&unit.harness),
-        Check::Output { cases, .. } => cases.iter().for_each(|case| add_case(secrets, part, case)),
-        Check::Manual | Check::Generator(_) => {}
+    for case in part.cases() {
+        add_case(secrets, part, case);
     }
-    for program in programs {
+    let facts = part.check.facts();
+    let mut files = facts.files.cloned().unwrap_or_default();
+    for program in part.interactor.iter().map(|talker| &talker.program).chain(facts.harness) {
         files.graft("", &imported(program, Vec::new()));
     }
     let name = quote(&part.name);
@@ -208,8 +205,8 @@ fn list_visible_part(secrets: &mut SecretFiles, suite: &Suite, part: &Part) {
     if let Some(interactor) = &part.interactor {
         list_program(secrets, &interactor.program, Vec::new());
     }
-    if let Check::Unit(unit) = &part.check {
-        list_program(secrets, &unit.harness, starter_imports(suite));
+    if let Some(harness) = part.check.facts().harness {
+        list_program(secrets, harness, starter_imports(suite));
     }
 }
 

@@ -30,8 +30,10 @@ pub fn for_students(suite: &Suite, withheld: &Digests) -> Suite {
         if let Some(interactor) = &mut part.interactor {
             keep_imported(&mut interactor.program, Vec::new());
         }
+        if let (Some(harness), _) = part.check.harness_and_files_mut() {
+            keep_imported(harness, starter_imports.clone());
+        }
         match &mut part.check {
-            Check::Unit(unit) => keep_imported(&mut unit.harness, starter_imports.clone()),
             Check::Output { cases, .. } => cases.retain(|it| !part.secret_cases.contains(&it.name)),
             // Students test their solver before they have started on a generator.
             Check::Generator(test) => test.optional = true,
@@ -142,8 +144,8 @@ pub fn check_kit(
 /// No kit may hold a unit harness with a test that only a hidden part runs.
 fn add_hidden_harnesses(secrets: &mut SecretFiles, suite: &Suite) {
     let harnesses = suite.parts.iter().filter_map(|part| {
-        let Check::Unit(unit) = &part.check else { return None };
-        Some((part, unit.harness.files.get(&unit.harness.main)?))
+        let harness = part.check.facts().harness?;
+        Some((part, harness.files.get(&harness.main)?))
     });
     let (hidden, visible): (Vec<_>, Vec<_>) = harnesses.partition(|(part, _)| part.hidden);
     for (part, bytes) in hidden {

@@ -25,8 +25,7 @@ pub(super) use find::find;
 pub(super) use kit::{check_kit, decisions, for_students};
 
 use model::{
-    BuildSpec, Case, Check, ContentDigest, Digests, Part, Reference, SecretKind, Suite, Tree,
-    is_header,
+    BuildSpec, Check, ContentDigest, Digests, Part, Reference, SecretKind, Suite, Tree, is_header,
 };
 
 /// The secrets that a pattern would give to the visible runs of `part`.
@@ -62,9 +61,7 @@ pub fn withheld_by_names(suite: &Suite) -> Digests {
 /// Whether a student's own code may import or include one of the `withheld` files.
 pub fn has_library(suite: &Suite, part: &Part, withheld: &Digests) -> bool {
     let mut trees = build_trees(&suite.build);
-    if let Check::Unit(unit) = &part.check {
-        trees.push(&unit.harness.files);
-    }
+    trees.extend(part.check.facts().harness.map(|harness| &harness.files));
     trees.into_iter().flat_map(Tree::files).any(|(path, bytes)| {
         (suite.build.is_source(path) || is_header(path) || leftovers::is_compiled(path))
             && !names::is_test_file(path)
@@ -105,16 +102,15 @@ fn without_in(suite: &Suite, withheld: &Digests, hidden_too: bool) -> Suite {
     let mut trees = vec![&mut suite.build.included];
     trees.extend(suite.build.harness.iter_mut().map(|harness| &mut harness.supplied));
     for part in suite.parts.iter_mut().filter(|part| hidden_too || !part.hidden) {
-        match &mut part.check {
-            Check::Command(tests) => trees.push(&mut tests.files),
-            Check::Unit(unit) => trees.push(&mut unit.harness.files),
-            Check::Output { cases, .. } => {
-                let is_visible = |case: &Case| !part.secret_cases.contains(&case.name);
-                let cases = cases.iter_mut().filter(|case| hidden_too || is_visible(case));
-                trees.extend(cases.map(|case| &mut case.run.files));
+        if let Check::Output { cases, .. } = &mut part.check {
+            for case in
+                cases.iter_mut().filter(|it| hidden_too || !part.secret_cases.contains(&it.name))
+            {
+                remove(&mut case.run.files, is_withheld);
             }
-            Check::Manual | Check::Generator(_) => {}
         }
+        let (harness, files) = part.check.harness_and_files_mut();
+        trees.extend(harness.map(|harness| &mut harness.files).into_iter().chain(files));
     }
     for tree in trees {
         remove(tree, is_withheld);
@@ -139,15 +135,10 @@ fn build_trees(build: &BuildSpec) -> Vec<&Tree> {
 
 /// The files that the part itself puts beside a student's program.
 fn own_trees(part: &Part) -> Vec<&Tree> {
-    match &part.check {
-        Check::Command(tests) => vec![&tests.files],
-        Check::Unit(unit) => vec![&unit.harness.files],
-        Check::Output { cases, .. } => {
-            let own = cases.iter().filter(|case| !part.secret_cases.contains(&case.name));
-            own.map(|case| &case.run.files).collect()
-        }
-        Check::Manual | Check::Generator(_) => Vec::new(),
-    }
+    let facts = part.check.facts();
+    let cases = part.cases().iter().filter(|case| !part.secret_cases.contains(&case.name));
+    let harness = facts.harness.map(|harness| &harness.files);
+    cases.map(|case| &case.run.files).chain(harness).chain(facts.files).collect()
 }
 
 /// The suite's files that a student's program can read in `part`.

@@ -61,8 +61,8 @@ pub fn by_hidden_part<'a>(suite: &'a Suite, part: &'a Part, folders: Folders) ->
     for case in part.cases() {
         start.extend(from_case(case, &files));
     }
-    if let Check::Unit(unit) = &part.check {
-        let main = files.iter().position(|(path, _)| *path == unit.harness.main);
+    if let Some(own) = part.check.facts().harness {
+        let main = files.iter().position(|(path, _)| *path == own.main);
         start.extend(main.map(|place| (place, Link::Sure)));
     }
     let is_in_harness = |(path, bytes): File| harness.is_some_and(|it| it.get(path) == Some(bytes));
@@ -166,8 +166,8 @@ fn follow<'a>(
 }
 
 fn from_command(part: &Part, files: &[File]) -> Vec<(usize, Link)> {
-    let Check::Command(tests) = &part.check else { return Vec::new() };
-    let mut words = tests.command.split_whitespace();
+    let Some(command) = part.check.facts().command else { return Vec::new() };
+    let mut words = command.split_whitespace();
     let mut kept = Vec::new();
     while let Some(word) = words.next() {
         if EXCLUDING_OPTIONS.contains(&word) {

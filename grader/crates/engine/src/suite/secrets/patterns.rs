@@ -41,7 +41,9 @@ pub fn patterns(reader: &SuiteReader, is_wanted: fn(&Part) -> bool) -> Vec<Strin
         patterns.extend(part.files.iter().map(|pattern| join(part.files_root(), pattern)));
         patterns.extend(part.whole_cases.iter().flat_map(|it| it.folder.as_deref()).map(all_in));
         // A unit harness brings the headers beside it.
-        patterns.extend(part.unit.iter().map(|unit| join(parent(&unit.harness.main), "*.{h,hpp}")));
+        for check in part.declared_checks() {
+            patterns.extend(check.facts().harness.map(|it| join(parent(&it.main), "*.{h,hpp}")));
+        }
     }
     patterns
 }

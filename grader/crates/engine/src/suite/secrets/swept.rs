@@ -18,8 +18,8 @@ use super::{build_trees, own_trees, without_anywhere};
 use crate::suite::read::SuiteReader;
 use model::text::{decode, list, pattern, quote};
 use model::{
-    Check, ContentDigest, Digests, Reference, SecretFiles, Suite, Tree, extension, file_name,
-    is_header, is_makefile, join, parent, stem,
+    ContentDigest, Digests, Reference, SecretFiles, Suite, Tree, extension, file_name, is_header,
+    is_makefile, join, parent, stem,
 };
 use source::imports::imported_files;
 
@@ -275,9 +275,7 @@ impl Sorter<'_> {
         let mut programs = vec![&build.program];
         for part in &self.suite.parts {
             programs.extend(&part.program);
-            if let Check::Unit(unit) = &part.check {
-                names.extend(&unit.sources);
-            }
+            names.extend(part.check.facts().sources);
         }
         names.iter().any(|it| file_name(it).eq_ignore_ascii_case(file_name(name)))
             || programs.iter().any(|program| program.eq_ignore_ascii_case(stem(name)))
@@ -298,7 +296,7 @@ impl Sorter<'_> {
 
     /// A unit harness's headers are in a folder of their own.
     fn is_in_place(&self, file: &CodeFile) -> bool {
-        let parts = self.suite.parts.iter().filter(|part| !matches!(part.check, Check::Unit(_)));
+        let parts = self.suite.parts.iter().filter(|part| part.check.facts().harness.is_none());
         let mut trees = parts.flat_map(own_trees).chain(build_trees(&self.suite.build));
         trees.any(|tree| {
             tree.get(file.name).and_then(|it| ContentDigest::of(it)).as_ref() == Some(&file.digest)
@@ -326,7 +324,7 @@ impl Sorter<'_> {
     /// Whether a command runs the file from the solution's own folder.
     fn is_oracle(&self, file: &CodeFile) -> bool {
         self.suite.parts.iter().any(|part| {
-            matches!(&part.check, Check::Command(tests) if tests.command.contains(&file.path))
+            part.check.facts().command.is_some_and(|command| command.contains(&file.path))
         })
     }
 
