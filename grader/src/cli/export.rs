@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::exit::Exit;
 use super::streams::tell;
-use class::platform::upload::{Bonus, Format, FormatKind, Options};
+use class::platform::upload::{Bonus, Format, FormatKind, UploadOptions};
 use class::workflow::batch::{self, ExportRequest};
 use courses::catalog;
 use engine::files::write_whole;
@@ -67,7 +67,7 @@ impl Export {
             tell(format!("Took in new marks, which moved {}.", count(moves.len(), "score")));
         }
         warn(&refreshed.warnings);
-        let options = Options { column, bonus, ..Options::default() };
+        let options = UploadOptions { column, bonus, ..UploadOptions::default() };
         let request =
             ExportRequest { format, folder: dir, roster, only, allow_pending, changed, options };
         let export = batch::export(&request, refreshed.results)?;

@@ -139,7 +139,7 @@ fn stored_code_runs_again_only_if_the_suite_may_be_newer_than_the_grades() {
 
     let saved_again = stored_batch(SUM_BATCH);
     restore_times(&saved_again);
-    saved_again.write("suite/cases/negative.out", "-2\n");
+    saved_again.write("suite/cases/negative.out", "-2\n\n");
     assert!(runs_code(&saved_again));
     assert!(!runs_code(&saved_again));
 }

@@ -16,33 +16,21 @@ use model::{Tree, is_runnable};
 /// Starts the name of a file that is still being written.
 pub const UNFINISHED: &str = ".unfinished-";
 
-/// Whether a write waits until its data is on the disk.
-#[derive(Clone, Copy, PartialEq)]
-enum Durability {
-    Synced,
-    Unsynced,
-}
-
 /// Replaces the file in one step, making its folder if needed. An equal file is left alone.
 pub fn write_whole(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    write_if_changed(path, bytes.as_ref(), Durability::Synced)
+    replace(path, bytes.as_ref(), File::sync_data).with_context(|| cannot_write(path))
 }
 
 /// [`write_whole`] without the wait for the disk, for a file that the next run checks and remakes.
 pub fn write_derived(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    write_if_changed(path, bytes.as_ref(), Durability::Unsynced)
+    replace(path, bytes.as_ref(), |_| Ok(())).with_context(|| cannot_write(path))
 }
 
-fn write_if_changed(path: &Path, bytes: &[u8], durability: Durability) -> Result<()> {
+/// Writes a temporary file in the same folder, calls `sync` on it, and renames it to `path`.
+fn replace(path: &Path, bytes: &[u8], sync: fn(&File) -> io::Result<()>) -> Result<()> {
     if fs::read(path).is_ok_and(|old| old == bytes) {
         return Ok(());
     }
-    write_and_rename(path, bytes, durability)
-        .with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Writes a temporary file in the same folder, then renames it to `path`.
-fn write_and_rename(path: &Path, bytes: &[u8], durability: Durability) -> Result<()> {
     let folder = path.parent().context("it names no file")?;
     fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new()
@@ -50,11 +38,13 @@ fn write_and_rename(path: &Path, bytes: &[u8], durability: Durability) -> Result
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(folder)?;
     file.write_all(bytes)?;
-    if durability == Durability::Synced {
-        file.as_file().sync_data()?;
-    }
+    sync(file.as_file())?;
     file.persist(path)?;
     Ok(())
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }
 
 /// Writes every file and folder of `tree` inside `root`.
@@ -73,6 +63,11 @@ pub fn write_tree(tree: &Tree, root: &Path) -> io::Result<()> {
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let bytes = fs::read(path).with_context(|| cannot_read(path))?;
     serde_json::from_str(&decode(&bytes)).with_context(|| cannot_read(path))
+}
+
+/// [`read_json`] for a file that is absent until there is something to store.
+pub fn read_json_or_default<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    if path.exists() { read_json(path) } else { Ok(T::default()) }
 }
 
 /// Reads all of `source`, or fails if it holds more than `max_bytes`. `name` is for messages.

@@ -2,7 +2,6 @@
 //!
 //! It never reads a file, runs a program or knows an assignment.
 
-mod annotation;
 mod case;
 mod execution;
 mod explanation;
@@ -31,7 +30,6 @@ mod summary;
 pub mod text;
 mod tree;
 
-pub use annotation::*;
 pub use case::*;
 pub use execution::*;
 pub use explanation::*;

@@ -11,16 +11,16 @@ use serde::{Deserialize, Serialize};
 /// Stages pass student work in this form, so none can follow a link or change a submission.
 /// Clones share their contents.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Tree(Arc<Contents>);
+pub struct Tree(Arc<TreeContents>);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-struct Contents {
+struct TreeContents {
     files: BTreeMap<String, Bytes>,
     /// Kept even when empty, because a Makefile may expect its `obj/` to exist.
     folders: BTreeSet<String>,
 }
 
-impl Contents {
+impl TreeContents {
     fn insert_one_folder(&mut self, path: &str) {
         self.files.remove(path);
         self.folders.insert(path.to_owned());
@@ -102,7 +102,7 @@ impl Tree {
     /// The contents of `folder`, with paths relative to it.
     pub fn subtree(&self, folder: &str) -> Tree {
         let prefix = format!("{folder}/");
-        let mut contents = Contents::default();
+        let mut contents = TreeContents::default();
         for (path, bytes) in self.files() {
             if let Some(relative) = path.strip_prefix(&prefix) {
                 contents.files.insert(relative.to_owned(), bytes.clone());

@@ -41,9 +41,8 @@ pub fn revision(folder: &Path) -> Result<Revision> {
 
 /// A folder's sheets, each read once.
 pub struct SheetFiles {
-    /// Every sheet but `void.csv`, by name. `None` is for a link that leads nowhere.
+    /// By name. `None` is for a link that leads nowhere.
     sheets: BTreeMap<String, Option<Vec<u8>>>,
-    void: Option<Vec<u8>>,
     /// The names of the folder's other tables, which are not read.
     other_tables: Vec<String>,
 }
@@ -58,14 +57,14 @@ impl SheetFiles {
         for entry in entries {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();
-            if is_sheet(&name, MARKS_STEM) || (is_sheet(&name, VOID_STEM) && name != VOID) {
+            if is_sheet(&name, MARKS_STEM) || is_sheet(&name, VOID_STEM) {
                 sheets.insert(name, read_if_present(&entry.path())?);
-            } else if name != VOID && is_table(&name) {
+            } else if is_table(&name) {
                 other_tables.push(name);
             }
         }
         other_tables.sort();
-        Ok(SheetFiles { sheets, void: read_if_present(&folder.join(VOID))?, other_tables })
+        Ok(SheetFiles { sheets, other_tables })
     }
 
     /// Fails if a file is named as a sheet, but cannot be read as one. Returns warnings.
@@ -95,8 +94,7 @@ impl SheetFiles {
 
     /// The name and the bytes of each `void*.csv`.
     pub fn void_sheets(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        let others = self.present().filter(|(name, _)| is_sheet(name, VOID_STEM));
-        others.chain(self.void.as_deref().map(|bytes| (VOID, bytes)))
+        self.present().filter(|(name, _)| is_sheet(name, VOID_STEM))
     }
 
     fn present(&self) -> impl Iterator<Item = (&str, &[u8])> {
@@ -105,25 +103,21 @@ impl SheetFiles {
 
     /// The bytes of the sheet with this name, if there is one.
     pub fn get(&self, name: &str) -> Option<&[u8]> {
-        if name == VOID { self.void.as_deref() } else { self.sheets.get(name)?.as_deref() }
+        self.sheets.get(name)?.as_deref()
     }
 
     /// Adds, replaces or removes a sheet, in memory only.
     pub fn set(&mut self, name: String, bytes: Option<Vec<u8>>) {
-        if name == VOID {
-            self.void = bytes;
-        } else if bytes.is_some() {
+        if bytes.is_some() {
             self.sheets.insert(name, bytes);
         } else {
             self.sheets.remove(&name);
         }
     }
 
-    /// The hash of these bytes. `run.json` stores it, so its formula must not change.
+    /// The hash of these bytes.
     pub fn hash(&self) -> String {
-        let mut contents: Vec<_> = self.sheets.values().collect();
-        contents.push(&self.void);
-        fingerprint(&contents)
+        fingerprint(&Vec::from_iter(self.sheets.values()))
     }
 }
 

@@ -4,10 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail, ensure};
 
-use super::columns::{COMMENT, Column, ColumnKind, ID, REASON, VERSION, columns};
+use super::columns::{COMMENT, Column, ColumnKind, ID, REASON, VERSION, check_headings, columns};
 use super::copies::is_template;
 use super::files::{MARKS, SheetFiles};
-use super::headings;
 use crate::roster::Ids;
 use engine::table::{Sheet, plain_heading};
 use model::text::{excerpt, quote};
@@ -27,7 +26,7 @@ pub struct Parsed {
 
 /// Reads the marks of the students with these ids. Every faulty row is reported at once.
 pub fn parse(files: &SheetFiles, rubric: &Rubric, ids: &[String]) -> Result<Parsed> {
-    let mut reader = Reader {
+    let mut reader = SheetReader {
         columns: columns(rubric),
         ids: Ids::new(ids.iter().map(String::as_str)),
         marks: Marks::default(),
@@ -59,7 +58,7 @@ pub fn parse(files: &SheetFiles, rubric: &Rubric, ids: &[String]) -> Result<Pars
     Ok(Parsed { marks: reader.marks, main_sheet, main_rows })
 }
 
-struct Reader<'a> {
+struct SheetReader<'a> {
     columns: Vec<Column>,
     ids: Ids<'a>,
     marks: Marks,
@@ -70,10 +69,10 @@ struct Reader<'a> {
     errors: Vec<String>,
 }
 
-impl Reader<'_> {
+impl SheetReader<'_> {
     /// Returns each student's row, by id.
     fn read_marks_sheet(&mut self, sheet: &Sheet, rubric: &Rubric) -> HashMap<String, usize> {
-        let faults = headings::check(sheet, &self.columns, rubric);
+        let faults = check_headings(sheet, &self.columns, rubric);
         self.errors.extend(faults.errors);
         self.marks.warnings.extend(faults.warnings);
         let id_cells: HashSet<_> = sheet.filled_rows().map(|row| sheet.cell(row, ID)).collect();

@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
 
-use super::board::{Board, Problem};
+use super::board::{Board, MarkProblem};
 use super::copies::{Changes, CopyHashes, SheetCopies};
 use super::files::{MARKS, Revision, SheetFiles, VOID};
-use super::log::{Entry, Log, LogWriter};
+use super::log::{Log, LogEntry, LogWriter};
 use super::read::{Parsed, parse};
 use super::template::{EMPTY_VOID_SHEET, updated_sheet};
 use crate::Results;
@@ -51,38 +51,11 @@ impl MarkCache {
     }
 }
 
-/// A change to the sheets. No edit changes what a marker typed.
-pub enum MarkEdit<'a> {
-    /// Gives `marks.csv` its columns and a row for each student, and makes an empty `void.csv`.
-    UpdateTemplate {
-        /// The last run's results.
-        before: &'a Results,
-        now: &'a Results,
-    },
-    /// Brings the copies of the shards' sheets up to date.
-    UpdateCopies {
-        copies: &'a SheetCopies,
-        /// What the last merge copied.
-        last: &'a CopyHashes,
-    },
-}
-
 /// The sheets have changed since the revision that an edit is based on.
 #[derive(Debug, thiserror::Error)]
 #[error("the marks in {} changed while the grader was using them", folder.display())]
 pub struct Conflict {
     folder: PathBuf,
-}
-
-/// Why an edit was not applied.
-#[derive(Debug, thiserror::Error)]
-pub enum ApplyError {
-    /// Take a new snapshot, and try again.
-    #[error(transparent)]
-    Conflict(#[from] Conflict),
-    /// A sheet could not be read, understood or written.
-    #[error(transparent)]
-    Failed(#[from] anyhow::Error),
 }
 
 impl<'a> MarkStore<'a> {
@@ -130,7 +103,7 @@ impl<'a> MarkStore<'a> {
             let mut board = Board::new(self.rubric, enrolment, &self.ids, marks, &cache.log);
             if let Err(error) = sheets {
                 let message = format!("no sheet is counted until this is fixed: {error}");
-                board.problems.push(Problem { student: None, message, values: Vec::new() });
+                board.problems.push(MarkProblem { student: None, message, values: Vec::new() });
             }
             Arc::new(board)
         });
@@ -138,7 +111,7 @@ impl<'a> MarkStore<'a> {
     }
 
     /// Saves an entry in its marker's log. When this returns, the entry is on the disk.
-    pub fn append(&self, entry: Entry, cache: &mut MarkCache) -> Result<()> {
+    pub fn append(&self, entry: LogEntry, cache: &mut MarkCache) -> Result<()> {
         cache.writer.append(self.folder, entry)
     }
 
@@ -147,13 +120,51 @@ impl<'a> MarkStore<'a> {
         Ok(self.parse(&SheetFiles::read(self.folder)?)?.marks)
     }
 
-    /// Makes an edit, if the sheets are still at the revision `base`.
+    /// Gives `marks.csv` its columns and a row for each student, and makes an empty `void.csv`.
+    ///
+    /// `before` is the last run's results.
+    pub fn update_template(
+        &self,
+        before: &Results,
+        now: &Results,
+        base: Revision,
+    ) -> Result<Revision> {
+        self.edit(base, |files| {
+            let mut changes = Changes::new();
+            let parsed = self.parse(files)?;
+            let sheet = updated_sheet(&parsed, self.rubric, before, now);
+            if parsed.main_sheet.as_ref() != Some(&sheet) {
+                changes.insert(MARKS.to_owned(), Some(sheet.to_bytes()));
+            }
+            if files.get(VOID).is_none() {
+                changes.insert(VOID.to_owned(), Some(EMPTY_VOID_SHEET.into()));
+            }
+            Ok(changes)
+        })
+    }
+
+    /// Brings the copies of the shards' sheets up to date. `last` is what the last merge copied.
+    pub fn update_copies(
+        &self,
+        copies: &SheetCopies,
+        last: &CopyHashes,
+        base: Revision,
+    ) -> Result<Revision> {
+        self.edit(base, |files| copies.changes(files, last))
+    }
+
+    /// Makes an edit, or fails with a [`Conflict`]. No edit changes what a marker typed.
     ///
     /// It returns the revision of `base` with this edit, and never includes a marker's later save.
-    pub fn apply(&self, edit: MarkEdit, base: Revision) -> Result<Revision, ApplyError> {
+    fn edit(
+        &self,
+        base: Revision,
+        edit: impl FnOnce(&SheetFiles) -> Result<Changes>,
+    ) -> Result<Revision> {
         let mut files = SheetFiles::read(self.folder)?;
         self.check_unchanged(&files.hash(), &base.sheets)?;
-        let changes = self.changes(edit, &files)?;
+        let mut changes = edit(&files)?;
+        changes.retain(|name, bytes| files.get(name) != bytes.as_deref());
         if !changes.is_empty() {
             self.write(&changes, &files)?;
         }
@@ -186,29 +197,9 @@ impl<'a> MarkStore<'a> {
         if current == base { Ok(()) } else { Err(Conflict { folder: self.folder.to_owned() }) }
     }
 
-    /// The new bytes of each sheet that the edit changes, by name.
-    fn changes(&self, edit: MarkEdit, files: &SheetFiles) -> Result<Changes> {
-        let mut changes = Changes::new();
-        match edit {
-            MarkEdit::UpdateTemplate { before, now } => {
-                let parsed = self.parse(files)?;
-                let sheet = updated_sheet(&parsed, self.rubric, before, now);
-                if parsed.main_sheet.as_ref() != Some(&sheet) {
-                    changes.insert(MARKS.to_owned(), Some(sheet.to_bytes()));
-                }
-                if files.get(VOID).is_none() {
-                    changes.insert(VOID.to_owned(), Some(EMPTY_VOID_SHEET.into()));
-                }
-            }
-            MarkEdit::UpdateCopies { copies, last } => changes = copies.changes(files, last)?,
-        }
-        changes.retain(|name, bytes| files.get(name) != bytes.as_deref());
-        Ok(changes)
-    }
-
     /// Waiting for the disk is slow, and a marker may save meanwhile. So this writes the new
     /// sheets aside, checks the revision again, and only then moves them into place.
-    fn write(&self, changes: &Changes, base: &SheetFiles) -> Result<(), ApplyError> {
+    fn write(&self, changes: &Changes, base: &SheetFiles) -> Result<()> {
         let aside = tempfile::Builder::new()
             .prefix(UNFINISHED)
             .tempdir_in(self.folder)
@@ -258,17 +249,15 @@ pub(super) fn replace_if_unchanged(
 }
 
 /// Runs `attempt` again after each conflict, a few times. It must read the revision anew each time.
-pub fn retry_on_conflict<T>(mut attempt: impl FnMut() -> Result<T, ApplyError>) -> Result<T> {
-    let mut attempts = 0;
-    loop {
-        attempts += 1;
+pub fn retry_on_conflict<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    for _ in 1..MAX_ATTEMPTS {
         match attempt() {
-            Ok(value) => return Ok(value),
-            Err(ApplyError::Failed(error)) => return Err(error),
-            Err(ApplyError::Conflict(conflict)) if attempts == MAX_ATTEMPTS => {
-                bail!("{conflict}, {attempts} times in a row: run the command again")
-            }
-            Err(ApplyError::Conflict(conflict)) => log::info!("{conflict}; trying again"),
+            Err(error) if error.is::<Conflict>() => log::info!("{error}; trying again"),
+            outcome => return outcome,
         }
     }
+    attempt().map_err(|error| match error.downcast::<Conflict>() {
+        Ok(conflict) => anyhow!("{conflict}, {MAX_ATTEMPTS} times in a row: run the command again"),
+        Err(error) => error,
+    })
 }

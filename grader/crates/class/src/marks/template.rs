@@ -14,36 +14,23 @@ pub const EMPTY_VOID_SHEET: &str = "case,reason\n";
 
 /// A column that the grader fills in, to inform the marker.
 #[derive(Clone, Copy)]
-enum Fact {
-    Name,
-    Partners,
-    Evidence,
+struct Fact {
+    heading: &'static str,
+    text: fn(&SubmissionResult) -> String,
 }
 
-impl Fact {
-    fn heading(self) -> &'static str {
-        match self {
-            Fact::Name => "name",
-            Fact::Partners => "partners",
-            Fact::Evidence => "evidence",
-        }
-    }
-
-    fn text(self, result: &SubmissionResult) -> String {
-        match self {
-            Fact::Name => result.student.name.clone(),
-            Fact::Partners => result.partners.join(", "),
-            Fact::Evidence => result.evidence.join("; "),
-        }
-    }
-}
+const NAME: Fact = Fact { heading: "name", text: |result| result.student.name.clone() };
+const PARTNERS: Fact = Fact { heading: "partners", text: |result| result.partners.join(", ") };
+const EVIDENCE: Fact = Fact { heading: "evidence", text: |result| result.evidence.join("; ") };
 
 /// `marks.csv` with every column of the rubric, and a row for every student in `now`.
 ///
 /// `before` is the last run's results, which tell our own cells from edited ones.
 pub fn updated_sheet(parsed: &Parsed, rubric: &Rubric, before: &Results, now: &Results) -> Sheet {
     let mut sheet = parsed.main_sheet.clone().unwrap_or_else(|| Sheet::new(MARKS, ID));
-    let labels = known_labels(now);
+    // The name and the partners get a column only if some student has them.
+    let mut labels = vec![NAME, PARTNERS];
+    labels.retain(|fact| now.submissions.iter().any(|result| !(fact.text)(result).is_empty()));
     add_columns(&mut sheet, &labels, &columns(rubric));
     let earlier_results: HashMap<_, _> =
         before.submissions.iter().map(|result| (&result.id, result)).collect();
@@ -53,7 +40,7 @@ pub fn updated_sheet(parsed: &Parsed, rubric: &Rubric, before: &Results, now: &R
             None => add_row(&mut sheet, &result.id),
         };
         let earlier = earlier_results.get(&result.id).copied();
-        for &fact in labels.iter().chain(&[Fact::Evidence]) {
+        for &fact in labels.iter().chain(&[EVIDENCE]) {
             update_fact(&mut sheet, row, fact, earlier, result);
         }
         update_version(&mut sheet, row, &parsed.marks, result);
@@ -61,26 +48,15 @@ pub fn updated_sheet(parsed: &Parsed, rubric: &Rubric, before: &Results, now: &R
     sheet
 }
 
-/// The name and the partners get a column only if some student has them.
-fn known_labels(results: &Results) -> Vec<Fact> {
-    let mut labels = Vec::new();
-    for fact in [Fact::Name, Fact::Partners] {
-        if results.submissions.iter().any(|result| !fact.text(result).is_empty()) {
-            labels.push(fact);
-        }
-    }
-    labels
-}
-
 /// Adds the columns that the sheet lacks. Overrides are rare, so they come after the evidence.
 fn add_columns(sheet: &mut Sheet, labels: &[Fact], columns: &[Column]) {
     for label in labels {
-        sheet.add_column(label.heading());
+        sheet.add_column(label.heading);
     }
     add_number_columns(sheet, columns, ColumnKind::Manual);
     add_number_columns(sheet, columns, ColumnKind::Deduction);
     sheet.add_column(COMMENT);
-    sheet.add_column(Fact::Evidence.heading());
+    sheet.add_column(EVIDENCE.heading);
     add_number_columns(sheet, columns, ColumnKind::Override);
     sheet.add_column(REASON);
     sheet.add_column(VERSION);
@@ -108,11 +84,11 @@ fn update_fact(
     earlier: Option<&SubmissionResult>,
     result: &SubmissionResult,
 ) {
-    let cell = sheet.cell(row, fact.heading()).trim_start_matches('\'');
-    let is_ours = cell.is_empty() || earlier.is_some_and(|earlier| fact.text(earlier) == cell);
-    let text = fact.text(result);
+    let cell = sheet.cell(row, fact.heading).trim_start_matches('\'');
+    let is_ours = cell.is_empty() || earlier.is_some_and(|earlier| (fact.text)(earlier) == cell);
+    let text = (fact.text)(result);
     if is_ours && text != cell {
-        sheet.set(row, fact.heading(), &text);
+        sheet.set(row, fact.heading, &text);
     }
 }
 

@@ -4,7 +4,8 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::{ApplyError, MarkEdit, MarkStore, SheetCopies, retry_on_conflict, revision};
+use super::store::Conflict;
+use super::{MarkStore, SheetCopies, retry_on_conflict, revision};
 use crate::Results;
 use crate::score::samples::{record, rubric};
 use crate::score::{marked, unmarked};
@@ -108,7 +109,7 @@ fn a_rerun_keeps_every_typed_cell_and_flags_a_resubmission() {
     assert!(resubmitted.flags[0].starts_with("resubmitted"));
     let mut now = unmarked_class("=new");
     now.submissions.insert(0, resubmitted);
-    store.apply(MarkEdit::UpdateTemplate { before: &Results::default(), now: &now }, base).unwrap();
+    store.update_template(&Results::default(), &now, base).unwrap();
     let text = text_of(&folder, "marks.csv");
     for kept in
         ["Title;", "\ngone;x;\"1,5\";;;", "\nA;\"y\nz\";2;seen;vold;", "\n'=new;;;;v01234567;"]
@@ -132,12 +133,11 @@ fn an_edit_is_refused_if_any_sheet_was_saved_since_its_snapshot() {
         fs::write(folder.path().join(name), saved).unwrap();
         let (marks, current) = store.snapshot(&Default::default()).unwrap();
 
-        let refused = store.apply(MarkEdit::UpdateTemplate { before: &class, now: &class }, stale);
-        assert!(matches!(refused, Err(ApplyError::Conflict(_))), "{name}");
+        let refused = store.update_template(&class, &class, stale);
+        assert!(refused.unwrap_err().is::<Conflict>(), "{name}");
         assert_eq!(revision(folder.path()).unwrap(), current, "{name}");
 
-        let applied =
-            store.apply(MarkEdit::UpdateTemplate { before: &class, now: &class }, current);
+        let applied = store.update_template(&class, &class, current);
         let (marks_after, revision_after) = store.snapshot(&Default::default()).unwrap();
         assert_eq!(applied.unwrap(), revision_after, "{name}");
         assert_eq!(marks_after.voided, marks.voided, "{name}");
@@ -157,15 +157,10 @@ fn a_shard_s_copies_need_the_current_revision_and_replace_nothing() {
     let store = store(&out, &rubric, &["a"]);
     let stale = revision(out.path()).unwrap();
     fs::write(out.path().join("void.csv"), "case,reason\nmaze2,mine\n").unwrap();
-    let refused = store.apply(MarkEdit::UpdateCopies { copies: &copies, last: &last }, stale);
-    assert!(matches!(refused, Err(ApplyError::Conflict(_))));
+    let refused = store.update_copies(&copies, &last, stale);
+    assert!(refused.unwrap_err().is::<Conflict>());
 
-    store
-        .apply(
-            MarkEdit::UpdateCopies { copies: &copies, last: &last },
-            revision(out.path()).unwrap(),
-        )
-        .unwrap();
+    store.update_copies(&copies, &last, revision(out.path()).unwrap()).unwrap();
     assert_eq!(text_of(&out, "marks-shard-2-marks.csv"), "id,Style\na,7\n");
     assert_eq!(text_of(&out, "void.csv"), "case,reason\nmaze2,mine\n");
     assert_eq!(text_of(&out, "void-shard-2-void.csv"), "case,reason\nmaze1,typo\n");
@@ -183,7 +178,7 @@ fn sheets_that_never_stop_changing_give_an_error() {
         let (_, base) = store.snapshot(&Default::default())?;
         mark += 1;
         fs::write(folder.path().join("marks.csv"), format!("id,Style\na,{mark}\n")).unwrap();
-        store.apply(MarkEdit::UpdateTemplate { before: &class, now: &class }, base)
+        store.update_template(&class, &class, base)
     });
     assert!(result.unwrap_err().to_string().contains("5 times in a row"));
     assert_eq!(text_of(&folder, "marks.csv"), "id,Style\na,5\n");
@@ -192,8 +187,8 @@ fn sheets_that_never_stop_changing_give_an_error() {
 #[test]
 fn the_revision_is_the_one_that_the_first_release_stored() {
     let folder = folder_with(&[("marks.csv", "b"), ("Marks-1.CSV", "a"), ("grades.csv", "c")]);
-    let in_name_order_then_void = vec![Some(b"a".to_vec()), Some(b"b".to_vec()), None];
-    assert_eq!(revision(folder.path()).unwrap().to_string(), fingerprint(&in_name_order_then_void));
+    let in_name_order = vec![Some(b"a".to_vec()), Some(b"b".to_vec())];
+    assert_eq!(revision(folder.path()).unwrap().to_string(), fingerprint(&in_name_order));
 
     let sheet = include_str!("../../../../tests/format-1/grades/marks.csv");
     let folder = folder_with(&[("marks.csv", sheet), ("void.csv", "case,reason\n")]);

@@ -9,7 +9,7 @@ use jiff::civil::DateTime;
 
 use super::canvas::Canvas;
 use super::download::{NamedItem, if_most_names_fit, match_names};
-use super::grade_column::GradeColumn;
+use super::gradebook::GradeColumn;
 use super::gradebook::{
     Gradebook, Table, likely_login, parse_number, text_row, to_csv, warn_of_unknown_ids,
 };

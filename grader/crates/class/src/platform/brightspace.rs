@@ -8,8 +8,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 
 use super::download::{NamedItem, if_most_names_fit, match_names};
-use super::grade_column::GradeColumn;
-use super::gradebook::{Gradebook, parse_number, to_csv};
+use super::gradebook::{GradeColumn, Gradebook, parse_number, to_csv};
 use super::upload::{Format, FormatKind, Upload, UploadRequest};
 use super::{Adapter, Platform};
 use crate::roster::columns;

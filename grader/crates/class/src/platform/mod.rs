@@ -7,7 +7,6 @@ mod blackboard;
 mod brightspace;
 pub mod canvas;
 pub mod download;
-mod grade_column;
 mod gradebook;
 pub mod gradescope;
 mod junit;

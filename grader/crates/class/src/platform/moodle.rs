@@ -9,7 +9,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::download::{NamedItem, if_most_names_fit, match_names};
 use super::gradebook::{Gradebook, Table, parse_number, to_csv_keeping};
-use super::upload::{Bonus, Format, FormatKind, Options, Upload, UploadRequest, feedback_zip};
+use super::upload::{
+    Bonus, Format, FormatKind, Upload, UploadOptions, UploadRequest, feedback_zip,
+};
 use super::{Adapter, Platform};
 use crate::roster::{Listed, Roster, columns};
 use engine::date::{Edge, Moment};
@@ -234,7 +236,7 @@ fn check_scores_above_maximum(gradebook: &mut Gradebook, bonus: Option<Bonus>) -
 }
 
 /// The worksheet with each score in `column`. A partial upload has only the graded rows.
-fn fill_in(gradebook: &Gradebook, column: usize, options: &Options) -> Table {
+fn fill_in(gradebook: &Gradebook, column: usize, options: &UploadOptions) -> Table {
     let sheet = gradebook.sheet;
     let mut table = vec![sheet.headings().to_vec()];
     for row in sheet.filled_rows() {

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
-use super::grade_column::is_called;
+use super::gradebook::is_called;
 use super::{ADAPTERS, Platform, junit};
 use crate::Results;
 use crate::report::html;
@@ -50,7 +50,7 @@ pub struct UploadRequest<'a> {
     pub format: Format,
     pub results: &'a Results,
     pub roster: Option<&'a Roster>,
-    pub options: &'a Options,
+    pub options: &'a UploadOptions,
 }
 
 /// What to do with a score above Moodle's maximum.
@@ -64,7 +64,7 @@ pub enum Bonus {
 
 /// The choices that shape an upload.
 #[derive(Clone, Default)]
-pub struct Options {
+pub struct UploadOptions {
     /// The gradebook's column for this assignment.
     pub column: Option<String>,
     /// The column that the last export filled.
@@ -117,7 +117,7 @@ impl ValueEnum for Format {
     }
 }
 
-impl Options {
+impl UploadOptions {
     /// The title of the gradebook column to fill: the chosen one, or the last one, or else the
     /// assignment's name.
     pub fn column_title<'a>(&'a self, results: &'a Results) -> &'a str {
@@ -138,7 +138,7 @@ pub fn write(
     format: Format,
     results: &Results,
     roster: Option<&Roster>,
-    options: &Options,
+    options: &UploadOptions,
 ) -> Result<Upload> {
     let mut upload = Upload { students: results.submissions.len(), ..Upload::default() };
     let request = UploadRequest { format, results, roster, options };

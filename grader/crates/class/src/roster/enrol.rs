@@ -9,8 +9,7 @@ use jiff::ZonedDateTime;
 use super::columns;
 use super::directory::Directory;
 use super::groups::{Groups, Mention};
-use super::lateness::Deadline;
-use super::standing::Standing;
+use super::lateness::{Deadline, Standing};
 use super::table::Roster;
 use crate::platform::Platform;
 use crate::roster::{Enrolment, Member};
@@ -56,7 +55,7 @@ pub fn enrol(
 
 /// An enrolment while it is being worked out.
 struct Enroller<'a> {
-    people: Vec<Person>,
+    people: Vec<Enrollee>,
     roster: Option<&'a Roster>,
     late: &'a LateRules,
     platform: Option<Platform>,
@@ -64,14 +63,14 @@ struct Enroller<'a> {
 }
 
 /// Someone who submitted, or whom the roster or the platform names.
-struct Person {
+struct Enrollee {
     entry: Entry,
     standing: Standing,
 }
 
 /// People who share a grade. Someone who works alone is a group of one.
 #[derive(Default)]
-struct Group {
+struct EnrolledGroup {
     /// In order.
     ids: Vec<String>,
     /// The latest of its members' extensions: one partner's extension is the whole group's.
@@ -98,13 +97,13 @@ impl Enroller<'_> {
             if let Some(due) = &entry.extension {
                 standing.take_due_date(due, self.late);
             }
-            self.people.push(Person { entry, standing });
+            self.people.push(Enrollee { entry, standing });
         }
     }
 
     fn add_absent(&mut self, student: Student) {
         let standing = Standing { group: self.people.len(), ..Standing::default() };
-        self.people.push(Person { entry: entry_without_attempts(student), standing });
+        self.people.push(Enrollee { entry: entry_without_attempts(student), standing });
     }
 
     /// The members of the team called `name`, if the roster is from the class's own platform.
@@ -139,7 +138,7 @@ impl Enroller<'_> {
             }
             let mut standing = Standing { group: self.people.len(), ..Standing::default() };
             standing.read_row(roster, listed.row, self.late);
-            self.people.push(Person { entry: entry_without_attempts(student), standing });
+            self.people.push(Enrollee { entry: entry_without_attempts(student), standing });
         }
         self.platform = self.platform.or(roster.platform);
         Ok(())
@@ -148,7 +147,7 @@ impl Enroller<'_> {
     /// Adds what the roster knows to each person. Returns the rows that belong to someone.
     fn match_to_roster(&mut self, roster: &Roster) -> Result<HashSet<usize>> {
         let mut matched_rows = HashSet::new();
-        for Person { entry, standing } in &mut self.people {
+        for Enrollee { entry, standing } in &mut self.people {
             let Some(listed) = roster.find(&entry.id, &entry.student, self.platform) else {
                 standing.notices.push(EnrolmentNotice::NotOnRoster);
                 continue;
@@ -246,7 +245,7 @@ impl Enroller<'_> {
     fn finish(mut self, class: &mut Class) -> Enrolment {
         let mut standings = Vec::new();
         let mut missing = Vec::new();
-        for Person { entry, standing } in self.people {
+        for Enrollee { entry, standing } in self.people {
             if standing.gets_a_grade {
                 class.entries.push(entry);
                 standings.push(standing);
@@ -311,8 +310,8 @@ fn take_time_from_roster(entry: &mut Entry, roster: &Roster, row: usize) -> Resu
 }
 
 /// Each group, under its number. `standings` is in the same order as `entries`.
-fn collect_groups(entries: &[Entry], standings: &[Standing]) -> BTreeMap<usize, Group> {
-    let mut groups: BTreeMap<usize, Group> = BTreeMap::new();
+fn collect_groups(entries: &[Entry], standings: &[Standing]) -> BTreeMap<usize, EnrolledGroup> {
+    let mut groups: BTreeMap<usize, EnrolledGroup> = BTreeMap::new();
     for (entry, standing) in entries.iter().zip(standings) {
         let group = groups.entry(standing.group).or_default();
         group.ids.push(entry.id.clone());
@@ -327,7 +326,7 @@ fn collect_groups(entries: &[Entry], standings: &[Standing]) -> BTreeMap<usize, 
 }
 
 /// Chooses the entry's attempt to grade, and records when it was submitted.
-fn make_member(entry: &mut Entry, group: &Group, rules: &LateRules) -> Member {
+fn make_member(entry: &mut Entry, group: &EnrolledGroup, rules: &LateRules) -> Member {
     let deadline = Deadline { rules, extension: group.extension.as_ref() };
     let mut member =
         Member { id: entry.id.clone(), student: entry.student.clone(), ..Member::default() };

@@ -5,20 +5,18 @@ mod directory;
 mod enrol;
 mod enrolment;
 mod groups;
-mod ids;
 mod lateness;
-mod standing;
 mod table;
 
 use std::path::Path;
 
 use anyhow::{Result, bail};
 
+pub use directory::Ids;
 use engine::files::read_table;
 pub use enrol::enrol;
 pub use enrolment::{Enrolment, Member, Shard};
 pub use groups::Groups;
-pub use ids::Ids;
 pub use table::{Listed, Roster};
 
 /// Reads a roster file. It must list at least one student.

@@ -7,14 +7,15 @@
 use std::io::{self, BufRead, ErrorKind, Read, Seek};
 
 use bytes::Bytes;
+use flate2::bufread::GzDecoder;
+use lzma_rust2::XzReader;
 use zip::ZipArchive;
 use zip::read::ZipFile;
 
 use super::budget::Budget;
-use super::compression::Compression;
 use super::paths::unresolved_path;
 use super::tool_folders::ToolFolders;
-use super::unpacked::{Contents, Unpacked};
+use super::unpacked::{Node, Unpacked};
 use model::text::decode;
 use model::{IntakeError, Language, Tree, depth, extension, file_name, stem};
 
@@ -99,7 +100,7 @@ enum Pass {
 }
 
 #[derive(Clone, Copy)]
-enum Format {
+enum ArchiveFormat {
     Zip,
     Tar(Compression),
     OneFile(Compression),
@@ -108,21 +109,21 @@ enum Format {
 struct Archive<'a, R> {
     name: &'a str,
     source: R,
-    format: Format,
+    format: ArchiveFormat,
 }
 
 impl<'a, R: BufRead + Seek> Archive<'a, R> {
     fn open(name: &'a str, mut source: R) -> Result<Self, IntakeError> {
         let head = head_of(name, stream(name, &mut source, Compression::None)?)?;
         let format = match kind(&head) {
-            None if starts_like_split_zip(&head) => Format::Zip,
-            Some(Kind::Zip) => Format::Zip,
+            None if starts_like_split_zip(&head) => ArchiveFormat::Zip,
+            Some(Kind::Zip) => ArchiveFormat::Zip,
             Some(Kind::Stream(compression)) => {
                 let inside = head_of(name, stream(name, &mut source, compression)?)?;
                 if is_tar(&inside) {
-                    Format::Tar(compression)
+                    ArchiveFormat::Tar(compression)
                 } else {
-                    Format::OneFile(compression)
+                    ArchiveFormat::OneFile(compression)
                 }
             }
             Some(Kind::Unsupported(format)) => {
@@ -152,21 +153,21 @@ impl<'a, R: BufRead + Seek> Archive<'a, R> {
     fn list(&mut self, budget: &mut Budget) -> Result<Vec<String>, IntakeError> {
         let name = self.name;
         let compression = match self.format {
-            Format::Zip | Format::Tar(Compression::None) if !budget.is_trimmed() => {
+            ArchiveFormat::Zip | ArchiveFormat::Tar(Compression::None) if !budget.is_trimmed() => {
                 return Ok(Vec::new());
             }
-            Format::Zip => return Ok(zip_paths(&mut self.source)),
-            Format::Tar(Compression::None) => {
+            ArchiveFormat::Zip => return Ok(zip_paths(&mut self.source)),
+            ArchiveFormat::Tar(Compression::None) => {
                 // It was counted as it was read, so it has all the room to itself here.
                 let file = stream(name, &mut self.source, Compression::None)?;
                 return tar_paths(file, &Budget::for_trimmed_submission());
             }
-            Format::Tar(compression) | Format::OneFile(compression) => compression,
+            ArchiveFormat::Tar(compression) | ArchiveFormat::OneFile(compression) => compression,
         };
         let most = budget.packed_bytes_left() + 1;
         let mut inside = stream(name, &mut self.source, compression)?.take(most);
         let paths = match self.format {
-            Format::Tar(_) => tar_paths(&mut inside, budget),
+            ArchiveFormat::Tar(_) => tar_paths(&mut inside, budget),
             _ => Ok(Vec::new()),
         };
         // The checksum is at the end.
@@ -184,11 +185,13 @@ impl<'a, R: BufRead + Seek> Archive<'a, R> {
         budget: &mut Budget,
     ) -> Result<Unpacked, IntakeError> {
         let name = self.name;
-        let mut reader = Reader { name, pass, skipped, budget };
+        let mut reader = ArchivePass { name, pass, skipped, budget };
         match self.format {
-            Format::Zip => reader.zip(&mut self.source),
-            Format::Tar(compression) => reader.tar(stream(name, &mut self.source, compression)?),
-            Format::OneFile(compression) => {
+            ArchiveFormat::Zip => reader.zip(&mut self.source),
+            ArchiveFormat::Tar(compression) => {
+                reader.tar(stream(name, &mut self.source, compression)?)
+            }
+            ArchiveFormat::OneFile(compression) => {
                 let inside = stream(name, &mut self.source, compression)?;
                 let bytes = reader.file_of_unknown_size(inside)?;
                 let inner_name = if Language::of(stem(name)).is_some() { stem(name) } else { name };
@@ -261,14 +264,14 @@ fn unreadable(name: &str, error: io::Error) -> IntakeError {
 }
 
 /// One pass over the files in an archive.
-struct Reader<'a> {
+struct ArchivePass<'a> {
     name: &'a str,
     pass: Pass,
     skipped: &'a ToolFolders,
     budget: &'a mut Budget,
 }
 
-impl Reader<'_> {
+impl ArchivePass<'_> {
     /// Reads a file, and counts its bytes. A pass for sizes counts `size`, and reads nothing.
     fn file(&mut self, path: &str, file: impl Read, size: u64) -> Result<Bytes, IntakeError> {
         let is_packed = self.budget.is_trimmed() && is_archive(path, &[]);
@@ -321,7 +324,7 @@ impl Reader<'_> {
                 return Err(IntakeError::EncryptedArchive { name: name.to_owned() });
             }
             if raw_path.ends_with(['/', '\\']) {
-                unpacked.add(path, Contents::Folder);
+                unpacked.add(path, Node::Folder);
                 continue;
             }
             let file = zip.by_index(index).map_err(|error| IntakeError::CannotUnpack {
@@ -332,9 +335,9 @@ impl Reader<'_> {
             let is_link = file.is_symlink();
             let contents = self.file(&path, file, stated_size)?;
             if is_link {
-                unpacked.add(path, Contents::Link(decode(&contents)));
+                unpacked.add(path, Node::Link(decode(&contents)));
             } else {
-                unpacked.add(path, Contents::File(contents));
+                unpacked.add(path, Node::File(contents));
             }
         }
         Ok(unpacked)
@@ -350,22 +353,63 @@ impl Reader<'_> {
             let kind = file.header().entry_type();
             let target = decode(&file.link_name_bytes().unwrap_or_default());
             if kind.is_dir() {
-                unpacked.add(path, Contents::Folder);
+                unpacked.add(path, Node::Folder);
             } else if kind.is_symlink() {
-                unpacked.add(path, Contents::Link(target));
+                unpacked.add(path, Node::Link(target));
             } else if kind.is_hard_link() {
                 // A hard link's target starts at the top of the archive.
                 let target = "../".repeat(depth(&path)) + &target;
-                unpacked.add(path, Contents::Link(target));
+                unpacked.add(path, Node::Link(target));
             } else if kind.is_file() || kind.is_contiguous() || kind.is_gnu_sparse() {
                 let stated_size = file.size();
                 let contents = self.file(&path, file, stated_size)?;
                 if self.pass == Pass::Contents && contents.len() as u64 != stated_size {
                     return Err(IntakeError::TruncatedArchive { name: name.to_owned() });
                 }
-                unpacked.add(path, Contents::File(contents));
+                unpacked.add(path, Node::File(contents));
             }
         }
         Ok(unpacked)
+    }
+}
+
+/// The most memory that an xz stream may ask for, in KiB. `xz -9` asks for 65 MiB.
+const XZ_MEMORY: u32 = 128 << 10;
+
+/// How a tar file, or a single file, is compressed.
+#[derive(Clone, Copy, PartialEq)]
+enum Compression {
+    None,
+    Gzip,
+    Xz,
+}
+
+impl Compression {
+    /// The bytes that `source` was made from.
+    fn undo<'a>(self, source: impl BufRead + 'a) -> Box<dyn Read + 'a> {
+        match self {
+            Compression::None => Box::new(source),
+            Compression::Gzip => Box::new(GzipMembers(Some(GzDecoder::new(source)))),
+            Compression::Xz => Box::new(XzReader::new_mem_limit(source, true, XZ_MEMORY)),
+        }
+    }
+}
+
+/// Reads each member of a gzip file. Like `gzip`, it ignores padding after the last one.
+struct GzipMembers<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for GzipMembers<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let length = member.read(buffer)?;
+            if length > 0 || buffer.is_empty() {
+                return Ok(length);
+            }
+            // The buffer may end in the middle of the next member's magic number.
+            let has_more = matches!(member.get_mut().fill_buf()?, [0x1f] | [0x1f, 0x8b, ..]);
+            let finished = self.0.take().filter(|_| has_more);
+            self.0 = finished.map(|member| GzDecoder::new(member.into_inner()));
+        }
+        Ok(0)
     }
 }

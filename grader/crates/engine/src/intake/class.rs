@@ -7,9 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::entry::{Attempt, Entry, Piece, without_extension};
-use super::item::Item;
+use super::item::{Item, Listing};
 use super::layout::{self, is_part_of_a_program};
-use super::listing::Listing;
 use super::paths::{MAX_FOLDER_DEPTH, is_junk, safe_id};
 use model::{BuildSpec, EnrolmentNotice, IntakeNotice, Student};
 

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::item::Item;
-use super::listing::Listing;
+use super::item::{Item, Listing};
 use super::paths::is_junk;
 use model::text::decode;
 use model::{BuildSpec, Language, extension, is_makefile, stem};

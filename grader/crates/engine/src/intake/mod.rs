@@ -7,13 +7,11 @@ mod archive;
 mod budget;
 mod class;
 mod clean;
-mod compression;
 mod entry;
 mod folder;
 mod git;
 mod item;
 mod layout;
-mod listing;
 mod packed_hash;
 mod paths;
 #[cfg(test)]

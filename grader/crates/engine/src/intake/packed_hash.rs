@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::entry::Piece;
 use super::item::Location;
 use super::paths::{is_junk, unresolved_path};
-use super::unpacked::{Contents, Unpacked};
+use super::unpacked::{Node, Unpacked};
 use model::{MIB, fingerprint, join};
 
 /// Such work may be of any size. Past this many bytes, only the files' names and sizes count.
@@ -50,7 +50,7 @@ pub fn packed_hash(pieces: &[Piece]) -> String {
 impl FileHashes {
     fn add_all(&mut self, folder: &str, unpacked: &Unpacked) {
         for (path, contents) in unpacked.everything() {
-            if let Contents::File(bytes) = contents {
+            if let Node::File(bytes) = contents {
                 self.add(&join(folder, path), bytes.len() as u64, &bytes[..]);
             }
         }

@@ -24,12 +24,12 @@ pub struct Unpacked {
 #[derive(Clone)]
 pub struct Unchecked {
     pub path: String,
-    pub contents: Contents,
+    pub contents: Node,
 }
 
 /// What an archive holds at one path.
 #[derive(Clone)]
-pub enum Contents {
+pub enum Node {
     File(Bytes),
     Folder,
     /// The link's target.
@@ -90,29 +90,29 @@ impl Unpacked {
     }
 
     /// Adds `contents` at a path from [`Unpacked::admit`].
-    pub fn add(&mut self, path: String, contents: Contents) {
+    pub fn add(&mut self, path: String, contents: Node) {
         if !safe_path(&path).is_ok_and(|safe| safe == path) {
             self.unchecked.push(Unchecked { path, contents });
             return;
         }
         match contents {
-            Contents::File(bytes) => self.files.insert(path, bytes),
-            Contents::Folder => self.files.insert_folder(&path),
-            Contents::Link(target) => self.links.push(Link { path, target }),
+            Node::File(bytes) => self.files.insert(path, bytes),
+            Node::Folder => self.files.insert_folder(&path),
+            Node::Link(target) => self.links.push(Link { path, target }),
         }
     }
 
     /// All that it holds, with paths that may not be checked yet.
-    pub fn everything(&self) -> Vec<(&str, Contents)> {
+    pub fn everything(&self) -> Vec<(&str, Node)> {
         let mut all = Vec::new();
         for path in self.files.folders() {
-            all.push((path, Contents::Folder));
+            all.push((path, Node::Folder));
         }
         for (path, bytes) in self.files.files() {
-            all.push((path, Contents::File(bytes.clone())));
+            all.push((path, Node::File(bytes.clone())));
         }
         for link in &self.links {
-            all.push((&link.path, Contents::Link(link.target.clone())));
+            all.push((&link.path, Node::Link(link.target.clone())));
         }
         for unchecked in &self.unchecked {
             all.push((&unchecked.path, unchecked.contents.clone()));

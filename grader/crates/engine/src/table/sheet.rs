@@ -7,7 +7,6 @@ use anyhow::{Result, bail, ensure};
 use unicode_normalization::UnicodeNormalization;
 
 use super::csv;
-use super::quotes::unclosed_quote;
 use model::text::{list, quote};
 
 const MAX_ROWS: usize = 100_000;
@@ -229,4 +228,42 @@ fn blank_lines_at(text: &str, offset: usize) -> usize {
     let line_feeds = line_ends.filter(|&&byte| byte == b'\n').count();
     // The reader stops between the two bytes of "\r\n". That line feed ends the previous row.
     if before.ends_with(b"\r") { line_feeds.saturating_sub(1) } else { line_feeds }
+}
+
+/// Where the scan for quotes is in a cell.
+#[derive(Clone, Copy)]
+enum Place {
+    Start,
+    Unquoted,
+    Quoted,
+    /// After a quote that closes the cell, unless another quote follows.
+    AfterQuote,
+}
+
+/// The line, counted from 1, of the first quote that opens a cell and is not closed. A CSV reader
+/// would take the rows after it for one cell.
+fn unclosed_quote(text: &str, separator: u8) -> Option<usize> {
+    let mut place = Place::Start;
+    let mut line = 1;
+    let mut opened_on = 1;
+    for byte in text.bytes() {
+        let ends_cell = byte == separator || byte == b'\n' || byte == b'\r';
+        place = match place {
+            Place::Start if byte == b'"' => {
+                opened_on = line;
+                Place::Quoted
+            }
+            Place::Quoted if byte == b'"' => Place::AfterQuote,
+            Place::Quoted => Place::Quoted,
+            Place::AfterQuote if byte == b'"' => Place::Quoted,
+            _ if ends_cell => Place::Start,
+            // Text follows the quote, so it was meant to open a cell in a later row.
+            Place::AfterQuote if line != opened_on => return Some(opened_on),
+            _ => Place::Unquoted,
+        };
+        if byte == b'\n' {
+            line += 1;
+        }
+    }
+    if matches!(place, Place::Quoted) { Some(opened_on) } else { None }
 }

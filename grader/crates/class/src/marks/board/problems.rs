@@ -8,7 +8,7 @@ use crate::marks::log::{Log, Mark, Value};
 use model::text::{count, list, points, quote};
 
 /// Something that stops an export.
-pub struct Problem {
+pub struct MarkProblem {
     /// The student whom it is about. `None` if it is about the whole class.
     pub student: Option<String>,
     pub message: String,
@@ -17,11 +17,11 @@ pub struct Problem {
 }
 
 impl Board {
-    pub(super) fn find_problems(&self, ids: &[String], log: &Log) -> Vec<Problem> {
+    pub(super) fn find_problems(&self, ids: &[String], log: &Log) -> Vec<MarkProblem> {
         let known: HashSet<_> = ids.iter().collect();
         let mut problems = Vec::new();
         for message in log.damage.iter().cloned() {
-            problems.push(Problem { student: None, message, values: Vec::new() });
+            problems.push(MarkProblem { student: None, message, values: Vec::new() });
         }
         for values in self.live.values() {
             let Some(mark) = values.iter().map(|it| &it.mark).find(|it| it.is_set()) else {
@@ -38,19 +38,19 @@ impl Board {
                 continue;
             };
             let student = mark.students().first().filter(|_| stranger.is_none()).cloned();
-            problems.push(Problem { student, message, values: values.clone() });
+            problems.push(MarkProblem { student, message, values: values.clone() });
         }
         problems
     }
 
     /// The problems of the student's group, and those of the whole class.
-    pub fn problems_of<'a>(&'a self, student: &'a String) -> impl Iterator<Item = &'a Problem> {
+    pub fn problems_of<'a>(&'a self, student: &'a String) -> impl Iterator<Item = &'a MarkProblem> {
         let group = self.group(student);
         self.problems.iter().filter(|it| it.student.as_ref().is_none_or(|id| group.contains(id)))
     }
 
     /// A problem with its values, for a terminal.
-    pub fn describe_problem(&self, problem: &Problem) -> String {
+    pub fn describe_problem(&self, problem: &MarkProblem) -> String {
         let mut sentence = problem.message.clone();
         if let Some(id) = &problem.student {
             sentence = format!("{}: {sentence}", quote(id));

@@ -11,7 +11,7 @@ pub type Versions = BTreeMap<String, String>;
 
 /// One thing that a marker did. Its changes are saved together or not at all.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Entry {
+pub struct LogEntry {
     pub id: String,
     pub by: String,
     /// In RFC 3339.

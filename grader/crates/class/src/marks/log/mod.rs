@@ -35,7 +35,7 @@ pub struct Value {
     pub id: String,
     pub mark: Mark,
     /// The entry that set it. `None` for a cell in a sheet.
-    pub entry: Option<Arc<Entry>>,
+    pub entry: Option<Arc<LogEntry>>,
 }
 
 impl Value {
@@ -50,7 +50,7 @@ impl Value {
 pub struct Log {
     files: BTreeMap<String, LogFile>,
     /// By id, which is also the order of time.
-    entries: BTreeMap<String, Arc<Entry>>,
+    entries: BTreeMap<String, Arc<LogEntry>>,
     values: BTreeMap<String, Arc<Value>>,
     replaced: HashSet<String>,
     /// A sentence for each line that is not understood.
@@ -118,7 +118,7 @@ impl Log {
         }
     }
 
-    fn add(&mut self, entry: Entry) {
+    fn add(&mut self, entry: LogEntry) {
         let entry = Arc::new(entry);
         for (number, change) in entry.changes.iter().enumerate() {
             let id = format!("{}.{number}", entry.id);
@@ -156,7 +156,7 @@ impl Log {
     }
 
     /// The marker's latest entry that they have not undone.
-    pub fn last_by(&self, marker: &str) -> Option<&Entry> {
+    pub fn last_by(&self, marker: &str) -> Option<&LogEntry> {
         let own = self.entries.values().filter(|entry| entry.by == marker);
         let undone: HashSet<_> = own.clone().filter_map(|entry| entry.undoes.as_ref()).collect();
         own.rev()

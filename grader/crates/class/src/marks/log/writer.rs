@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::{Entry, LOGS};
+use super::{LOGS, LogEntry};
 
 /// The logs that this process has started.
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub struct LogWriter {
 
 impl LogWriter {
     /// Gives the entry its id and its time, and saves it in its marker's log.
-    pub fn append(&mut self, folder: &Path, mut entry: Entry) -> Result<()> {
+    pub fn append(&mut self, folder: &Path, mut entry: LogEntry) -> Result<()> {
         entry.id = unique_id()?;
         entry.at = Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
         let line = serde_json::to_string(&entry)? + "\n";
@@ -39,7 +39,7 @@ pub fn unique_id() -> Result<String> {
     Ok(format!("{:014x}{:08x}", Timestamp::now().as_microsecond(), getrandom::u32()?))
 }
 
-fn file_name(entry: &Entry) -> String {
+fn file_name(entry: &LogEntry) -> String {
     let name: String = entry.by.chars().filter(|it| it.is_alphanumeric()).take(20).collect();
     format!("{name}-{}.jsonl", entry.id)
 }

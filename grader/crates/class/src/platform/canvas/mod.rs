@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Result, ensure};
 
 use super::download::{NamedItem, if_most_names_fit, match_names};
-use super::grade_column::GradeColumn;
+use super::gradebook::GradeColumn;
 use super::gradebook::{
     Gradebook, Table, likely_login, parse_number, text_row, to_csv, warn_of_unknown_ids,
 };

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{StudentView, result_for_students};
 use crate::Results;
-use crate::platform::upload::{self, Format, Options};
+use crate::platform::upload::{self, Format, UploadOptions};
 use crate::report::html;
 use crate::report::terminal::{self, StaffNotes, Verbosity};
 use model::{Hints, SubmissionResult};
@@ -70,7 +70,7 @@ fn on_terminal(view: &StudentView, verbosity: Verbosity) -> String {
 fn exported(format: &str, result: &SubmissionResult) -> String {
     let format = <Format as clap::ValueEnum>::from_str(format, false).unwrap();
     let results = Results { submissions: vec![result.clone()], ..Results::default() };
-    let upload = upload::write(format, &results, None, &Options::default()).unwrap();
+    let upload = upload::write(format, &results, None, &UploadOptions::default()).unwrap();
     String::from_utf8(upload.bytes).unwrap()
 }
 

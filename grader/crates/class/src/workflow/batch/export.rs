@@ -8,11 +8,11 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::BatchManifest;
 use crate::Results;
 use crate::marks::MARKS;
-use crate::platform::upload::{self, Format, FormatKind, Options, Upload};
+use crate::platform::upload::{self, Format, FormatKind, Upload, UploadOptions};
 use crate::roster::{Roster, read_roster};
-use engine::files::{read_json, write_whole};
+use engine::files::{read_json_or_default, write_whole};
+use model::PendingReason;
 use model::text::{count, list, quote};
-use model::{PendingReason, SubmissionResult};
 
 /// What the user asked `export` to do.
 pub struct ExportRequest {
@@ -27,58 +27,30 @@ pub struct ExportRequest {
     pub allow_pending: bool,
     /// Whether to export only what changed since the last export in this format.
     pub changed: bool,
-    pub options: Options,
+    pub options: UploadOptions,
 }
 
 /// An upload that is made, but not yet recorded as sent.
 pub struct Export {
     pub upload: Upload,
-    /// It already includes this upload.
-    history: History,
+    history_path: PathBuf,
+    /// What has been exported in this format, by student id. It already includes this upload.
+    sent: BTreeMap<String, String>,
 }
 
 impl Export {
     /// Records the upload as sent. Call it once the upload is safely written.
     pub fn record(&self) -> Result<()> {
         if let Some(column) = &self.upload.column {
-            write_whole(&self.history.column_path(), serde_json::to_string(column)?)?;
+            write_whole(&column_path(&self.history_path), serde_json::to_string(column)?)?;
         }
-        write_whole(&self.history.path, serde_json::to_string_pretty(&self.history.sent)?)
+        write_whole(&self.history_path, serde_json::to_string_pretty(&self.sent)?)
     }
 }
 
-/// What was last exported for each student, in one format.
-struct History {
-    path: PathBuf,
-    format: Format,
-    /// By student id.
-    sent: BTreeMap<String, String>,
-}
-
-impl History {
-    fn read(folder: &Path, format: Format) -> Result<History> {
-        let path = folder.join("exported").join(format!("{}.json", format.name));
-        let sent = if path.exists() { read_json(&path)? } else { BTreeMap::new() };
-        Ok(History { path, format, sent })
-    }
-
-    /// The file that holds the heading of the gradebook column that was last filled.
-    fn column_path(&self) -> PathBuf {
-        self.path.with_extension("column.json")
-    }
-
-    fn last_column(&self) -> Result<Option<String>> {
-        let path = self.column_path();
-        if path.exists() { read_json(&path) } else { Ok(None) }
-    }
-
-    fn is_sent(&self, result: &SubmissionResult) -> bool {
-        self.sent.get(&result.id) == Some(&self.format.substance(result))
-    }
-
-    fn add(&mut self, result: &SubmissionResult) {
-        self.sent.insert(result.id.clone(), self.format.substance(result));
-    }
+/// The file that holds the heading of the gradebook column that was last filled.
+fn column_path(history_path: &Path) -> PathBuf {
+    history_path.with_extension("column.json")
 }
 
 /// Makes an upload from a batch's up-to-date `results`. It writes nothing.
@@ -89,29 +61,33 @@ pub fn export(request: &ExportRequest, results: Results) -> Result<Export> {
             anyhow!("{error}, or pass --allow-pending to export what is earned so far")
         })?;
     }
-    let mut history = History::read(&request.folder, request.format)?;
-    let options = Options {
+    let format = request.format;
+    let history_path = request.folder.join("exported").join(format!("{}.json", format.name));
+    let mut sent: BTreeMap<String, String> = read_json_or_default(&history_path)?;
+    let options = UploadOptions {
         is_alone: results.submissions.len() == 1,
         is_partial: request.changed || !request.only.is_empty(),
         max_score: results.max_score(),
-        last_column: history.last_column()?,
+        last_column: read_json_or_default(&column_path(&history_path))?,
         ..request.options.clone()
     };
-    if options.changes_column(request.format) {
+    if options.changes_column(format) {
         // The new column has none of the grades that were sent.
-        history.sent.clear();
+        sent.clear();
     }
     if request.changed {
-        results.submissions.retain(|result| !history.is_sent(result));
+        results
+            .submissions
+            .retain(|result| sent.get(&result.id) != Some(&format.substance(result)));
     }
     let roster = roster_to_fill(request).context("give the roster with --roster")?;
-    let upload = upload::write(request.format, &results, roster.as_ref(), &options)?;
+    let upload = upload::write(format, &results, roster.as_ref(), &options)?;
     for result in &results.submissions {
         if !upload.left_out.contains(&result.id) {
-            history.add(result);
+            sent.insert(result.id.clone(), format.substance(result));
         }
     }
-    Ok(Export { upload, history })
+    Ok(Export { upload, history_path, sent })
 }
 
 /// The results of the whole class, or of the students that `--only` names.

@@ -12,9 +12,9 @@ use super::store::{graded_ids, read_records};
 use super::{BatchManifest, FinishedRun, Store, migrate, patches};
 use crate::Summary;
 use crate::marks::log::Log;
-use crate::marks::{self, CopyHashes, MarkEdit, MarkStore, SheetCopies, retry_on_conflict};
+use crate::marks::{self, CopyHashes, MarkStore, SheetCopies, retry_on_conflict};
 use crate::roster::{Enrolment, Shard};
-use engine::files::{read_json, write_whole};
+use engine::files::{read_json_or_default, write_whole};
 use engine::problem::Catalog;
 use model::text::list;
 use model::{Marks, Progress, Rubric, fingerprint};
@@ -34,10 +34,7 @@ impl LastMerge {
     /// It is empty if nothing was merged into `folder`.
     fn read(folder: &Path) -> Result<LastMerge> {
         let path = folder.join(LAST_MERGE);
-        if !path.exists() {
-            return Ok(LastMerge::default());
-        }
-        read_json(&path)
+        read_json_or_default(&path)
             .with_context(|| format!("{} is damaged: delete it, and merge again", path.display()))
     }
 }
@@ -190,7 +187,7 @@ fn copy_marks(shards: &[ShardFolder], merged: &Store, rubric: &Rubric) -> Result
     retry_on_conflict(|| {
         // A snapshot could fail here, on a mistake that the new copies correct.
         let base = marks::revision(root)?;
-        merged_marks.apply(MarkEdit::UpdateCopies { copies: &copies, last: &last }, base)
+        merged_marks.update_copies(&copies, &last, base)
     })?;
     let this_merge = LastMerge { copies: copies.hashes(), shard_marks };
     write_whole(&root.join(LAST_MERGE), serde_json::to_vec(&this_merge)?)

@@ -9,23 +9,16 @@ use model::{CaseResult, PartResult, SubmissionResult};
 /// How many cases or parts one reason names.
 const MAX_NAMES: usize = 3;
 
-#[derive(Clone, Copy)]
-enum SuiteChange {
-    Unchanged,
-    Changed,
-}
-
 /// The students whose score differs, and then those who are no longer in the class.
 pub fn between(before: &Results, now: &Results) -> Vec<Move> {
-    let suite =
-        if before.suite == now.suite { SuiteChange::Unchanged } else { SuiteChange::Changed };
+    let is_new_suite = before.suite != now.suite;
     let old_results: HashMap<_, _> = before.submissions.iter().map(|old| (&old.id, old)).collect();
     let mut moves = Vec::new();
     for new in &now.submissions {
         if let Some(old) = old_results.get(&new.id)
             && old.score != new.score
         {
-            let why = reasons(old, new, suite).join("; ");
+            let why = reasons(old, new, is_new_suite).join("; ");
             moves.push(Move { id: new.id.clone(), old: old.score, new: Some(new.score), why });
         }
     }
@@ -39,9 +32,9 @@ pub fn between(before: &Results, now: &Results) -> Vec<Move> {
     moves
 }
 
-fn reasons(old: &SubmissionResult, new: &SubmissionResult, suite: SuiteChange) -> Vec<String> {
+fn reasons(old: &SubmissionResult, new: &SubmissionResult, is_new_suite: bool) -> Vec<String> {
     let mut reasons = Vec::new();
-    if let Some(reason) = grading_reason(old, new, suite) {
+    if let Some(reason) = grading_reason(old, new, is_new_suite) {
         reasons.push(reason);
     }
     let voided = changed_cases(old, new, |earlier, case| earlier.voided != case.voided);
@@ -67,7 +60,7 @@ fn reasons(old: &SubmissionResult, new: &SubmissionResult, suite: SuiteChange) -
 fn grading_reason(
     old: &SubmissionResult,
     new: &SubmissionResult,
-    suite: SuiteChange,
+    is_new_suite: bool,
 ) -> Option<String> {
     if old.partners != new.partners {
         return Some("the group changed".to_owned());
@@ -79,11 +72,8 @@ fn grading_reason(
     if cases.is_empty() {
         return None;
     }
-    let names = list(cases, MAX_NAMES);
-    Some(match suite {
-        SuiteChange::Changed => format!("the suite changed, and so did {names}"),
-        SuiteChange::Unchanged => format!("a new verdict on {names}"),
-    })
+    let cause = if is_new_suite { "the suite changed, and so did" } else { "a new verdict on" };
+    Some(format!("{cause} {}", list(cases, MAX_NAMES)))
 }
 
 fn has_new_verdict(earlier: &CaseResult, case: &CaseResult) -> bool {

@@ -54,17 +54,30 @@ pub fn grade(
 
 /// Grades each live patch that has no record from this suite and this grader.
 pub fn grade_missing(pipeline: &Pipeline, root: &Path, records: &[Record]) -> Result<()> {
-    for value in Log::read(root)?.live() {
-        if let Mark::Patch { student, value: Some(patch) } = &value.mark
-            && let Some(original) = records.iter().find(|record| record.id == *student)
-            && is_for(patch, original)
-            && !read_json(&record_path(root, &pipeline.suite_hash, patch))
-                .is_ok_and(|saved| is_current(&saved, original))
-        {
-            grade(pipeline, root, &pipeline.suite_hash, original, patch)?;
+    for (original, patch) in live(root, records)? {
+        let saved = read_record(root, &pipeline.suite_hash, &patch);
+        if !saved.is_ok_and(|saved| is_current(&saved, original)) {
+            grade(pipeline, root, &pipeline.suite_hash, original, &patch)?;
         }
     }
     Ok(())
+}
+
+/// Each patch in the logs that nothing replaces, with the one of `records` that it is for.
+pub fn live<'a>(root: &Path, records: &'a [Record]) -> Result<Vec<(&'a Record, Patch)>> {
+    let mut patches = Vec::new();
+    for value in Log::read(root)?.live() {
+        if let Mark::Patch { student, value: Some(patch) } = &value.mark {
+            let original = records.iter().find(|it| it.id == *student && is_for(patch, it));
+            patches.extend(original.map(|original| (original, patch.clone())));
+        }
+    }
+    Ok(patches)
+}
+
+/// The record of a patched copy.
+pub fn read_record(root: &Path, suite_hash: &str, patch: &Patch) -> Result<Record> {
+    read_json(&record_path(root, suite_hash, patch))
 }
 
 fn is_current(saved: &Record, original: &Record) -> bool {
@@ -88,7 +101,7 @@ pub fn apply<'a>(
             record.notices.push(ScoreNotice::PatchOutdated.into());
             continue;
         }
-        *record = read_json(&record_path(root, suite_hash, patch)).ok().with_context(|| {
+        *record = read_record(root, suite_hash, patch).ok().with_context(|| {
             format!("the patch for {} is not graded yet: {RUN_AGAIN}", quote(&original.id))
         })?;
         record.id.clone_from(&original.id);

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::store::graded_ids;
 use super::{FinishedRun, Store, annotations, identical, moves, patches};
-use crate::marks::{ApplyError, MarkEdit, MarkStore, Revision, retry_on_conflict};
+use crate::marks::{MarkStore, Revision, retry_on_conflict};
 use crate::roster::Enrolment;
 use crate::{RESULTS_FORMAT, Results, Summary};
 use crate::{report, score};
@@ -74,12 +74,11 @@ fn score_and_update_sheets(
     enrolment: &Enrolment,
     before: &Results,
     score: impl FnOnce(&Marks) -> Result<ClassScores>,
-) -> Result<Scored, ApplyError> {
+) -> Result<Scored> {
     let (marks, base) = mark_store.snapshot(enrolment).context(FIX_THE_MARKS)?;
     let class = score(&marks).context(FIX_THE_MARKS)?;
     // This edit changes no mark, so the results also hold for the revision that it gives.
-    let revision =
-        mark_store.apply(MarkEdit::UpdateTemplate { before, now: &class.results }, base)?;
+    let revision = mark_store.update_template(before, &class.results, base)?;
     Ok(Scored { class, marks, revision })
 }
 

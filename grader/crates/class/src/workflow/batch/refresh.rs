@@ -8,7 +8,7 @@ use super::manifest::{BatchManifest, FinishedRun};
 use super::merge::check_shards_marks;
 use super::migrate::{self, format_1};
 use super::publish::{publish, read_results, score_class};
-use super::stale::{Comparison, RUN_AGAIN};
+use super::stale::{InputCheck, RUN_AGAIN};
 use super::store::{Store, graded_ids, read_records};
 use crate::marks::{self, MarkStore};
 use crate::{Move, Results};
@@ -47,7 +47,7 @@ pub fn refresh(catalog: &'static Catalog, folder: &Path, only: &[String]) -> Res
     match &suite {
         Some(suite) => {
             let comparison =
-                Comparison { folder, manifest: &manifest, run: &run, suite, records: &wanted };
+                InputCheck { folder, manifest: &manifest, run: &run, suite, records: &wanted };
             warnings.extend(comparison.check()?);
         }
         None => warnings.push(format!(

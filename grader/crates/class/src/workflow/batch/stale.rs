@@ -70,7 +70,7 @@ fn file_hash(path: &Path) -> Option<String> {
 }
 
 /// A batch's folder, and the suite as it is on disk.
-pub struct Comparison<'a> {
+pub struct InputCheck<'a> {
     pub folder: &'a Path,
     pub manifest: &'a BatchManifest,
     pub run: &'a FinishedRun,
@@ -79,7 +79,7 @@ pub struct Comparison<'a> {
     pub records: &'a [&'a Record],
 }
 
-impl Comparison<'_> {
+impl InputCheck<'_> {
     /// Fails if a batch would enrol the class differently, or find other work. Returns warnings.
     pub fn check(&self) -> Result<Vec<String>> {
         if let Some(gone) = self.missing_input() {

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use percent_encoding::percent_decode_str;
 
-use crate::platform::canvas::api::{Api, Attachment, Submission};
+use crate::platform::canvas::api::{Api, Attachment, CanvasSubmission};
 use crate::platform::canvas::pulled::{
     FETCHED, MANIFEST, PulledAttempt, PulledClass, PulledStudent,
 };
@@ -88,13 +88,13 @@ fn in_zone(time: &str, zone: Option<String>) -> Result<String> {
 /// The folders that the class needs.
 #[derive(Default)]
 struct Folders<'a> {
-    attempts: BTreeMap<String, &'a Submission>,
+    attempts: BTreeMap<String, &'a CanvasSubmission>,
     /// Canvas gives each member of a group the same attempt, which needs only one folder.
     of_groups: HashMap<(u64, &'a str), String>,
 }
 
 fn student<'a>(
-    submission: &'a Submission,
+    submission: &'a CanvasSubmission,
     earlier: &PulledClass,
     folders: &mut Folders<'a>,
 ) -> Result<PulledStudent> {
@@ -144,7 +144,7 @@ fn student<'a>(
 }
 
 /// If the latest attempt is late, the last one that was not. It counts where late work is not accepted.
-fn last_on_time(submission: &Submission) -> Option<&Submission> {
+fn last_on_time(submission: &CanvasSubmission) -> Option<&CanvasSubmission> {
     let parse = |time: &Option<String>| time.as_ref()?.parse::<Timestamp>().ok();
     let due = parse(&submission.cached_due_date)?;
     parse(&submission.submitted_at).filter(|&latest| latest > due)?;
@@ -155,7 +155,7 @@ fn last_on_time(submission: &Submission) -> Option<&Submission> {
 }
 
 /// Makes the folder `name` hold just this attempt's files. Returns how many had to be fetched.
-fn write_attempt(api: &Api, out: &Path, name: &str, attempt: &Submission) -> Result<usize> {
+fn write_attempt(api: &Api, out: &Path, name: &str, attempt: &CanvasSubmission) -> Result<usize> {
     let mut files = BTreeMap::new();
     let mut fetched = 0;
     for file in attempt.attachments.iter().flatten() {

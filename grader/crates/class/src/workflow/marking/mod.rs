@@ -14,7 +14,7 @@ pub use queue::{Group, Queue, Step, handle};
 
 use super::batch::GradedClass;
 use crate::Results;
-use crate::marks::log::Entry;
+use crate::marks::log::LogEntry;
 use crate::marks::{Board, MarkCache};
 use engine::problem::Catalog;
 use model::{Marks, SimilarityReport, SubmissionResult};
@@ -90,12 +90,12 @@ impl Marking {
         };
         if !changes.is_empty() {
             let versions = state.queue.versions_by_id(&request.versions);
-            state.append(Entry {
+            state.append(LogEntry {
                 by: request.marker.trim().to_owned(),
                 changes,
                 versions,
                 continues: request.continues,
-                ..Entry::default()
+                ..LogEntry::default()
             })?;
         }
         Ok(None)
@@ -118,7 +118,7 @@ impl State {
         Ok(Snapshot { class: self.class.clone(), queue: self.queue.clone(), board })
     }
 
-    fn append(&mut self, entry: Entry) -> Result<()> {
+    fn append(&mut self, entry: LogEntry) -> Result<()> {
         self.class.mark_store().append(entry, &mut self.cache)
     }
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::State;
 use crate::marks::Board;
-use crate::marks::log::{Change, Entry, Log};
+use crate::marks::log::{Change, Log, LogEntry};
 
 /// Undoes the marker's last action. Returns the id of the student whom it was for.
 pub(super) fn last_action(state: &mut State, marker: &str) -> Result<Option<String>> {
@@ -12,8 +12,11 @@ pub(super) fn last_action(state: &mut State, marker: &str) -> Result<Option<Stri
         let board = state.snapshot()?.board;
         let log = &state.cache.log;
         let last = log.last_by(marker).context("you have nothing to undo")?.clone();
-        let mut opposite =
-            Entry { by: marker.to_owned(), undoes: Some(last.id.clone()), ..Entry::default() };
+        let mut opposite = LogEntry {
+            by: marker.to_owned(),
+            undoes: Some(last.id.clone()),
+            ..LogEntry::default()
+        };
         for change in &last.changes {
             add_opposite(&board, log, change, &mut opposite)?;
         }
@@ -25,7 +28,7 @@ pub(super) fn last_action(state: &mut State, marker: &str) -> Result<Option<Stri
 }
 
 /// Brings back each value that `change` replaced.
-fn add_opposite(board: &Board, log: &Log, change: &Change, opposite: &mut Entry) -> Result<()> {
+fn add_opposite(board: &Board, log: &Log, change: &Change, opposite: &mut LogEntry) -> Result<()> {
     let rivals = board.rivals(&change.mark).iter();
     let own = rivals.filter(|value| value.mark == change.mark && value.entry.is_some());
     let replaces: Vec<_> = own.map(|value| value.id.clone()).collect();

@@ -95,10 +95,10 @@ impl Api {
     }
 
     /// Every student's submission, with their user, their group, and `more`.
-    pub fn submissions(&self, more: &str) -> Result<Vec<Submission>> {
+    pub fn submissions(&self, more: &str) -> Result<Vec<CanvasSubmission>> {
         let includes = form(&["user", "group", more].map(|name| ("include[]", name)));
         let address = format!("{}/submissions?per_page=100&{includes}", self.assignment);
-        let mut all: Vec<Submission> = self.client.get_all(&address)?;
+        let mut all: Vec<CanvasSubmission> = self.client.get_all(&address)?;
         all.retain(|submission| !is_test_student(submission.name()));
         all.sort_by_key(|submission| submission.user_id);
         all.dedup_by_key(|submission| submission.user_id);
@@ -106,7 +106,7 @@ impl Api {
     }
 
     /// One student's submission as it is now, with its comments.
-    pub fn submission(&self, user: u64) -> Result<Submission> {
+    pub fn submission(&self, user: u64) -> Result<CanvasSubmission> {
         let includes = form(&[("include[]", "submission_comments")]);
         self.client.get(&format!("{}/submissions/{user}?{includes}", self.assignment))?.json()
     }
@@ -152,7 +152,7 @@ impl Api {
         user: u64,
         score: Option<f64>,
         comment: Option<(&str, u64)>,
-    ) -> Result<Submission> {
+    ) -> Result<CanvasSubmission> {
         let score = score.map(points);
         let file = comment.map(|(_, file)| file.to_string());
         let mut fields = Vec::new();

@@ -20,10 +20,10 @@ pub struct Assignment {
 /// One student's place in an assignment, or one of their earlier attempts.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Submission {
+pub struct CanvasSubmission {
     pub user_id: u64,
     pub user: Option<User>,
-    pub group: Option<Group>,
+    pub group: Option<CanvasGroup>,
     pub submitted_at: Option<String>,
     /// The student's own due date.
     pub cached_due_date: Option<String>,
@@ -38,8 +38,8 @@ pub struct Submission {
     /// What was typed in, or a link, in place of files.
     pub body: Option<String>,
     pub url: Option<String>,
-    pub submission_history: Option<Vec<Submission>>,
-    pub submission_comments: Option<Vec<Comment>>,
+    pub submission_history: Option<Vec<CanvasSubmission>>,
+    pub submission_comments: Option<Vec<CanvasComment>>,
 }
 
 /// A student.
@@ -55,7 +55,7 @@ pub struct User {
 
 /// A student who is in no group has one with no id.
 #[derive(Clone, Deserialize)]
-pub struct Group {
+pub struct CanvasGroup {
     pub id: Option<u64>,
 }
 
@@ -72,7 +72,7 @@ pub struct Attachment {
 
 /// A comment on a submission.
 #[derive(Clone, Deserialize)]
-pub struct Comment {
+pub struct CanvasComment {
     pub comment: Option<String>,
 }
 
@@ -83,7 +83,7 @@ impl Assignment {
     }
 }
 
-impl Submission {
+impl CanvasSubmission {
     /// The score that was given, before Canvas's own late penalty.
     pub fn given_score(&self) -> Option<f64> {
         self.entered_score.or(self.score.map(|score| score + self.points_deducted.unwrap_or(0.0)))

@@ -53,9 +53,6 @@ impl From<StoredRecord> for Record {
             None => HuntResult::NothingFound,
         };
         Record {
-            code_hash: String::new(),
-            unopened_hash: String::new(),
-            violations: Vec::new(),
             id: stored.id,
             cache_key: stored.basis,
             notices: notices.collect(),
@@ -64,6 +61,7 @@ impl From<StoredRecord> for Record {
             sources: stored.sources,
             cases: stored.cases.into_iter().map(CheckResult::from).collect(),
             hunt: stored.hunted.map(|suite_hash| HuntRecord::new(suite_hash, result)),
+            ..Record::default()
         }
     }
 }

@@ -10,6 +10,7 @@ use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
 use crate::workflow::batch::manifest::{BatchManifest, FinishedRun};
+use crate::workflow::batch::patches;
 use crate::workflow::batch::stale::{RUN_AGAIN, SUITE_CHANGED, are_older_than_batch};
 use crate::workflow::batch::store::{read_records, stored_submission};
 use crate::workflow::pipeline::Pipeline;
@@ -18,7 +19,7 @@ use engine::grade::Grader;
 use engine::problem::Catalog;
 use engine::suite;
 use model::text::quote;
-use model::{CaseResult, Record, Rubric, Suite, Verdict};
+use model::{CaseResult, Record, Rubric, Submission, Suite, Verdict};
 
 /// The file that holds two hashes of one suite, so that it is compared only once.
 const SAME_SUITE: &str = ".same-suite";
@@ -52,7 +53,16 @@ pub fn check(
              cannot be tested: {RUN_AGAIN}"
         );
         let pipeline = Pipeline::new(grader.with_lanes_for(records.len()));
-        records.par_iter().try_for_each(|record| check_same_points(&pipeline, folder, record))?;
+        records.par_iter().try_for_each(|record| {
+            check_same_points(&pipeline, stored_submission(folder, record)?, record)
+        })?;
+        for (original, patch) in patches::live(folder, &records)? {
+            let Ok(record) = patches::read_record(folder, &run.suite_hash, &patch) else {
+                continue;
+            };
+            let patched = patches::submission(folder, original, Some(&patch))?;
+            check_same_points(&pipeline, patched, &record)?;
+        }
     }
     // A folder that cannot be written is only compared again.
     let _ = write_derived(&folder.join(SAME_SUITE), hashes);
@@ -68,8 +78,7 @@ fn without_secrets(mut rubric: Rubric) -> Rubric {
 }
 
 /// Grades a student's stored code again, and saves nothing.
-fn check_same_points(pipeline: &Pipeline, folder: &Path, record: &Record) -> Result<()> {
-    let submission = stored_submission(folder, record)?;
+fn check_same_points(pipeline: &Pipeline, submission: Submission, record: &Record) -> Result<()> {
     let old = pipeline.score(record);
     let new = pipeline.score(&pipeline.grade(&record.id, || submission, None, &|| ()).record);
     let mut cases = old.cases.iter().zip(&new.cases);
