@@ -366,6 +366,20 @@ fn java_starts_in_a_class_with_a_main_method() {
 }
 
 #[test]
+fn java_starts_in_a_nested_class_and_in_source_that_only_javac_can_parse() {
+    if !has_tool("javac") {
+        return;
+    }
+    let nested =
+        format!("class Outer {{ {} }}", java_sum("Inner").replace("class", "static class"));
+    let caller = "class Again { void run(String[] a) { Outer.Inner.main(a); } }";
+    let result = assert_right(&[("Again.java", caller), ("Outer.java", &nested)]);
+    assert!(result.notes.is_empty(), "{:?}", result.notes);
+    // This is the escape for a space.
+    assert_right(&[("Adder.java", &java_sum("Adder").replace("void ", "void\\u0020"))]);
+}
+
+#[test]
 fn java_and_python_build_as_windows_editors_save_them() {
     if !has_tool("javac") || !has_tool("python3") {
         return;

@@ -10,7 +10,7 @@ use super::extension;
 use crate::keys::{CommandLine, CommandLines, Strings, is_default};
 
 /// A programming language. Its row in [`LANGUAGES`] says how to build and run it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     C,

@@ -67,6 +67,15 @@ impl Tree {
         Arc::make_mut(&mut self.0).files.remove(path)
     }
 
+    /// A copy that has only the files whose paths are wanted. Every folder stays.
+    pub fn only(&self, is_wanted: impl Fn(&str) -> bool) -> Tree {
+        let mut kept = self.clone();
+        for path in self.paths().filter(|path| !is_wanted(path)) {
+            kept.remove(path);
+        }
+        kept
+    }
+
     /// The contents of the file at `path`.
     pub fn get(&self, path: &str) -> Option<&Bytes> {
         self.0.files.get(path)

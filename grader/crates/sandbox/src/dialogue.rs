@@ -14,8 +14,8 @@ use rustix::fs::{Mode, fchmod};
 
 use super::handle::SupervisorHandle;
 use super::peer::PeerDescriptors;
-use super::protocol::{Command, Setup};
-use super::{Job, Sandbox, collect_files, endings, lock};
+use super::protocol::Setup;
+use super::{Job, Sandbox, failed, lock};
 use model::{Ending, Execution, Limit, Pending};
 
 /// Both sides may be idle at once for the program's time limit, but within these bounds.
@@ -66,30 +66,15 @@ pub(super) struct Side {
 
 impl Sandbox {
     /// Runs two jobs, each with the other's stdout as its stdin.
-    pub fn run_dialogue(&self, program: &Job, interactor: &Job) -> Result<Dialogue, Pending> {
-        self.shared(|| self.dialogue(program, interactor))
-    }
-
-    /// Like [`Sandbox::run_dialogue`], while nothing else is running.
-    pub fn run_dialogue_alone(&self, program: &Job, interactor: &Job) -> Result<Dialogue, Pending> {
-        self.alone(|| self.dialogue(program, interactor))
-    }
-
-    fn dialogue(&self, program: &Job, interactor: &Job) -> Result<Dialogue, Pending> {
-        let commands = [self.command_for(program)?, self.command_for(interactor)?];
-        let mut dialogue = self
-            .connect([program, interactor], &commands)
-            .map_err(|error| Pending::fault(format!("the sandbox failed: {error}")))?;
-        for (job, execution) in
-            [(program, &mut dialogue.program), (interactor, &mut dialogue.interactor)]
-        {
-            *lock(&self.cpu_used) += execution.cpu;
-            endings::interpret(&self.machine, job, execution)?;
-        }
+    pub(super) fn dialogue(&self, program: &Job, interactor: &Job) -> Result<Dialogue, Pending> {
+        let jobs = [&self.for_this_machine(program)?, &self.for_this_machine(interactor)?];
+        let mut dialogue = self.connect(jobs).map_err(failed)?;
+        self.interpret(program, &mut dialogue.program)?;
+        self.interpret(interactor, &mut dialogue.interactor)?;
         Ok(dialogue)
     }
 
-    fn connect(&self, jobs: [&Job; 2], commands: &[Command; 2]) -> io::Result<Dialogue> {
+    fn connect(&self, jobs: [&Job; 2]) -> io::Result<Dialogue> {
         let patience = jobs[0].limits.time.clamp(SHORTEST_DEADLOCK, LONGEST_DEADLOCK);
         let (from_program, to_interactor) = io::pipe()?;
         let (from_interactor, to_program) = io::pipe()?;
@@ -105,9 +90,8 @@ impl Sandbox {
                 let limit = interactor_limit;
                 transcript.relay(Speaker::Interactor, interactor.stdout, program.stdin, limit)
             });
-            let interactor_run =
-                scope.spawn(move || run(interactor.supervisor, jobs[1], &commands[1]));
-            let program_run = run(program.supervisor, jobs[0], &commands[0]);
+            let interactor_run = scope.spawn(move || interactor.supervisor.run_last(jobs[1]));
+            let program_run = program.supervisor.run_last(jobs[0]);
             let interactor_run = interactor_run.join().expect("a run does not panic");
             [(program_run, program_said), (interactor_run, interactor_said)].map(|(run, said)| {
                 let is_within_limit = said.join().expect("passing text on does not panic");
@@ -143,16 +127,6 @@ impl Sandbox {
             SupervisorHandle::start(&Setup { peer: Some(peer), ..self.setup.clone() })?;
         Ok(Side { supervisor, stdin, stdout })
     }
-}
-
-pub(super) fn run(
-    mut supervisor: SupervisorHandle,
-    job: &Job,
-    command: &Command,
-) -> io::Result<Execution> {
-    let mut execution = supervisor.run(&job.files, command, &job.stdin)?;
-    collect_files(&mut supervisor, job, &mut execution)?;
-    Ok(execution)
 }
 
 impl Transcript {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Dialogue, Job, Sandbox};
+use super::{Dialogue, FilesAfterRun, Job, Sandbox};
 use model::{
     CheckResult, Ending, Execution, Limit, Limits, Outcome, Part, Pending, Scoring, SkipReason,
     Tree,
@@ -13,51 +13,44 @@ const SHARING_SLOWDOWN: f64 = 1.25;
 
 /// Runs a job. If it ends just past its time limit, it runs again while nothing else is running.
 pub fn run(sandbox: &Sandbox, job: &Job) -> Result<Execution, Pending> {
-    let limit = job.limits.time;
-    let mut execution = sandbox.run(&with_allowance(job))?;
-    if finished_over_limit(&execution, limit) {
-        execution = sandbox.run_alone(job)?;
-    }
-    if finished_over_limit(&execution, limit) {
-        execution.ending = Ending::Exceeded(Limit::Time);
-    }
-    Ok(execution)
+    let run = |job: &Job| Ok(sandbox.run_with_retry(job, FilesAfterRun::Discard)?.0);
+    fairly(sandbox, job, run, |execution| execution)
 }
 
 /// Like [`run`], and also returns the working folder as the command left it.
 pub fn run_and_keep(sandbox: &Sandbox, job: &Job) -> Result<(Execution, Tree), Pending> {
-    let limit = job.limits.time;
-    let (mut execution, mut files) = sandbox.run_and_keep(&with_allowance(job))?;
-    if finished_over_limit(&execution, limit) {
-        (execution, files) = sandbox.run_alone_and_keep(job)?;
-    }
-    if finished_over_limit(&execution, limit) {
-        execution.ending = Ending::Exceeded(Limit::Time);
-    }
-    Ok((execution, files))
+    let run = |job: &Job| sandbox.run_with_retry(job, FilesAfterRun::Keep);
+    fairly(sandbox, job, run, |(execution, _)| execution)
 }
 
 /// Like [`run`], for a program that talks with an interactor.
 pub fn run_dialogue(sandbox: &Sandbox, job: &Job, interactor: &Job) -> Result<Dialogue, Pending> {
+    let run = |job: &Job| sandbox.dialogue(job, interactor);
+    fairly(sandbox, job, run, |dialogue| &mut dialogue.program)
+}
+
+/// `execution_in` finds the run of `job` in what `run` returns.
+fn fairly<T>(
+    sandbox: &Sandbox,
+    job: &Job,
+    run: impl Fn(&Job) -> Result<T, Pending>,
+    execution_in: fn(&mut T) -> &mut Execution,
+) -> Result<T, Pending> {
     let limit = job.limits.time;
-    let mut dialogue = sandbox.run_dialogue(&with_allowance(job), interactor)?;
-    if finished_over_limit(&dialogue.program, limit) {
-        dialogue = sandbox.run_dialogue_alone(job, interactor)?;
+    let limits = job.limits.with_time(limit.mul_f64(SHARING_SLOWDOWN));
+    let mut result = sandbox.shared(|| run(&Job { limits, ..job.clone() }))?;
+    if finished_over_limit(execution_in(&mut result), limit) {
+        result = sandbox.alone(|| run(job))?;
     }
-    if finished_over_limit(&dialogue.program, limit) {
-        dialogue.program.ending = Ending::Exceeded(Limit::Time);
+    if finished_over_limit(execution_in(&mut result), limit) {
+        execution_in(&mut result).ending = Ending::Exceeded(Limit::Time);
     }
-    Ok(dialogue)
+    Ok(result)
 }
 
 /// How long a run may go on past its time limit before it is stopped.
 pub fn allowance(limits: Limits) -> Duration {
     limits.time.mul_f64(SHARING_SLOWDOWN - 1.0)
-}
-
-fn with_allowance(job: &Job) -> Job {
-    let limits = job.limits.with_time(job.limits.time.mul_f64(SHARING_SLOWDOWN));
-    Job { limits, ..job.clone() }
 }
 
 /// Whether a command used more CPU time than `limit`, but was not stopped by the sandbox.

@@ -1,18 +1,16 @@
 //! The grader's end of the pipes to one supervisor.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{self, Child, Stdio};
 
-use bytes::Bytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::os;
-use super::protocol::{self, Command, Protection, Reply, Request, RunReply, Setup};
+use super::protocol::{self, Protection, Reply, Request, RunReply, Setup};
 use super::supervisor::{PROCESS_NAME, SUPERVISOR_ARGUMENT};
-use model::{Ending, Execution, Limits, Tree};
+use super::{Job, os};
+use model::{Ending, Execution, Limit, Limits, Tree};
 
 /// A running supervisor. Dropping this ends it.
 pub struct SupervisorHandle {
@@ -64,17 +62,8 @@ impl SupervisorHandle {
     /// namespace and then refuse its use.
     pub fn start_and_test(setup: &Setup) -> io::Result<SupervisorHandle> {
         let mut supervisor = SupervisorHandle::start_with_any_layers(setup)?;
-        let do_nothing = Command {
-            argv: ["/bin/sh", "-c", ":"].map(String::from).to_vec(),
-            stdin_is_pipe: false,
-            paces_stdin: false,
-            limits: Limits::CASE,
-            is_launcher: false,
-            merge_stderr: false,
-            env: BTreeMap::new(),
-            has_report_channel: false,
-        };
-        match supervisor.run(&Tree::default(), &do_nothing, &Bytes::new())?.ending {
+        let do_nothing = Job::new(&Tree::default(), ["/bin/sh", "-c", ":"], Limits::CASE);
+        match supervisor.run(&do_nothing)?.ending {
             Ending::Exited(0) => Ok(supervisor),
             other => Err(io::Error::other(format!("a test command ended as {other:?}"))),
         }
@@ -85,17 +74,33 @@ impl SupervisorHandle {
         self.loaded_files.as_ref().is_some_and(|loaded| loaded.is_clone_of(files))
     }
 
-    /// Runs `command` in a working folder that holds `files`.
-    pub fn run(&mut self, files: &Tree, command: &Command, stdin: &Bytes) -> io::Result<Execution> {
-        let request = Request::Run {
-            files: if self.has_loaded(files) { None } else { Some(files.clone()) },
-            command: command.clone(),
-            stdin: stdin.clone(),
-        };
-        let reply: RunReply = self.request(&request)?;
-        self.loaded_files = if reply.files_changed { None } else { Some(files.clone()) };
-        self.is_spoiled = reply.is_spoiled;
-        Ok(reply.execution)
+    /// Runs a job whose `argv[0]` is a path, and reads back the files that it asks for.
+    pub fn run(&mut self, job: &Job) -> io::Result<Execution> {
+        let has_files = self.has_loaded(&job.files);
+        let files = if has_files { Tree::default() } else { job.files.clone() };
+        let RunReply { mut execution, files_changed, is_spoiled } =
+            self.request(&Request::Run { job: Job { files, ..job.clone() }, has_files })?;
+        self.loaded_files = if files_changed { None } else { Some(job.files.clone()) };
+        self.is_spoiled = is_spoiled;
+        if job.collects.is_empty() || execution.ending == Ending::Exceeded(Limit::Disk) {
+            return Ok(execution);
+        }
+        let files = self.read_files()?;
+        for path in &job.collects {
+            match files.get(path) {
+                Some(bytes) if bytes.len() as u64 > job.limits.output => {
+                    execution.ending = Ending::Exceeded(Limit::Output);
+                }
+                Some(bytes) => execution.written.insert(path, bytes.clone()),
+                None => {}
+            }
+        }
+        Ok(execution)
+    }
+
+    /// Runs a job and then ends, which closes this side of a dialogue.
+    pub fn run_last(mut self, job: &Job) -> io::Result<Execution> {
+        self.run(job)
     }
 
     /// The working folder as the last command left it.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
+use serde::{Deserialize, Serialize};
 
 use model::{Execution, Limits, ProgramRun, Tree};
 
@@ -13,7 +14,7 @@ pub const REPORT_VARIABLE: &str = "PATHGRADE_REPORT";
 pub const JAVA_OPTIONS_VARIABLE: &str = "JDK_JAVA_OPTIONS";
 
 /// A command, with the files that it finds in its working folder.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
     pub files: Tree,
     /// `./name` is one of `files`; anything else is a tool on this machine.

@@ -11,11 +11,11 @@ use bytes::Bytes;
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
-use super::REPORT_VARIABLE;
 use super::environment::Variables;
-use super::os::{Confinement, Escort};
-use super::protocol::Command;
+use super::os::Confinement;
+use super::running::RunningCommand;
 use super::scratch::Scratch;
+use super::{Job, REPORT_VARIABLE};
 use model::{Ending, Execution, Layer, Limits};
 
 /// Marks a failure between fork and exec as the sandbox's own. `exec` never gives this error.
@@ -24,22 +24,9 @@ const SETUP_FAILED: i32 = libc::ECANCELED;
 /// How many files a command may have open.
 pub const OPEN_FILES: u64 = 512;
 
-/// A running command, and the pipes that it writes to.
-pub struct Process {
-    pub pid: Pid,
-    pub started: Instant,
-    pub stdout: PipeReader,
-    pub stderr: PipeReader,
-    /// `None` if the command has no report channel.
-    pub report: Option<PipeReader>,
-    pub escort: Escort,
-    /// See [`Job::is_launcher`](super::Job::is_launcher).
-    pub is_launcher: bool,
-}
-
 /// The result of trying to start a command.
 pub enum Launch {
-    Started(Process),
+    Started(Box<RunningCommand>),
     /// `exec` failed, so there is no output to report.
     ExecFailed(Execution),
 }
@@ -58,7 +45,7 @@ impl Launcher {
         Launcher { restrictions, variables }
     }
 
-    /// Starts `command` in the scratch folder. An error is the sandbox's, never the command's.
+    /// Starts `job` in the scratch folder. An error is the sandbox's, never the command's.
     ///
     /// With `other_stdout`, the command prints there, and its output is not collected.
     ///
@@ -66,12 +53,12 @@ impl Launcher {
     /// the command and its descendants have exited.
     pub fn launch(
         &self,
-        command: &Command,
+        job: &Job,
         stdin: OwnedFd,
         other_stdout: Option<OwnedFd>,
         scratch: &Scratch,
     ) -> io::Result<Launch> {
-        let (program, args) = command.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+        let (program, args) = job.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         let (stdout, stdout_writer) = io::pipe()?;
         let (stderr, stderr_writer) = io::pipe()?;
         let mut child = process::Command::new(program);
@@ -80,36 +67,26 @@ impl Launcher {
             .current_dir(scratch.work_folder())
             .env_clear()
             .envs(&self.variables)
-            .envs(&command.env)
+            .envs(&job.env)
             .stdin(stdin)
-            .stderr(if command.merge_stderr { stdout_writer.try_clone()? } else { stderr_writer })
+            .stderr(if job.merge_stderr { stdout_writer.try_clone()? } else { stderr_writer })
             .stdout(other_stdout.unwrap_or(stdout_writer.into()))
             .process_group(0);
         // The writing end has to stay open until the fork.
-        let (report, _report_writer) = if command.has_report_channel {
-            let (reader, writer) = open_report_channel(&mut child)?;
-            (Some(reader), Some(writer))
-        } else {
-            (None, None)
-        };
-        self.restrict_before_exec(&mut child, command.limits);
+        let channel = job.has_report_channel.then(|| open_report_channel(&mut child));
+        let (report, _report_writer) = channel.transpose()?.unzip();
+        self.restrict_before_exec(&mut child, job.limits);
 
         let started = Instant::now();
         match child.spawn() {
             Ok(child) => {
                 let pid = Pid::from_child(&child);
-                let is_launcher = command.is_launcher;
                 let escort =
-                    self.restrictions.confinement.release_child(pid, is_launcher, scratch)?;
-                Ok(Launch::Started(Process {
-                    pid,
-                    started,
-                    stdout,
-                    stderr,
-                    report,
-                    escort,
-                    is_launcher,
-                }))
+                    self.restrictions.confinement.release_child(pid, job.is_launcher, scratch)?;
+                let pipes = [Some(stdout), Some(stderr), report];
+                Ok(Launch::Started(Box::new(RunningCommand::new(
+                    job, pid, started, pipes, escort,
+                )?)))
             }
             Err(error) if is_not_executable(&error) => Ok(Launch::ExecFailed(unstartable(&error))),
             Err(error) => Err(io::Error::other(format!("a command could not be set up: {error}"))),

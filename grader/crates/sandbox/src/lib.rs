@@ -62,7 +62,7 @@ pub use job::{JAVA_OPTIONS_VARIABLE, Job, REPORT_VARIABLE};
 use machine::Machine;
 use model::{Ending, Execution, Layer, Limit, Limits, Pending, Tree};
 use pool::Pool;
-use protocol::{Command, Setup};
+use protocol::Setup;
 pub use supervisor::{SUPERVISOR_ARGUMENT, supervise};
 use tools::Tools;
 use view::View;
@@ -175,27 +175,13 @@ impl Sandbox {
 
     /// Runs a job. An error is a fault of the machine or a missing tool, never the command's.
     pub fn run(&self, job: &Job) -> Result<Execution, Pending> {
-        let (execution, _) = self.shared(|| self.run_with_retry(job, FilesAfterRun::Discard))?;
-        Ok(execution)
-    }
-
-    /// Waits for every other run to end, then runs a job while new ones wait.
-    pub fn run_alone(&self, job: &Job) -> Result<Execution, Pending> {
-        let (execution, _) = self.alone(|| self.run_with_retry(job, FilesAfterRun::Discard))?;
-        Ok(execution)
+        Ok(self.shared(|| self.run_with_retry(job, FilesAfterRun::Discard))?.0)
     }
 
     /// Runs a job, and also returns the working folder as the command left it.
     /// After a command that passed the disk limit, it returns the job's own files.
     pub fn run_and_keep(&self, job: &Job) -> Result<(Execution, Tree), Pending> {
-        let (execution, files) = self.shared(|| self.run_with_retry(job, FilesAfterRun::Keep))?;
-        Ok((execution, files.unwrap_or_else(|| job.files.clone())))
-    }
-
-    /// [`Sandbox::run_alone`] and [`Sandbox::run_and_keep`] in one.
-    pub fn run_alone_and_keep(&self, job: &Job) -> Result<(Execution, Tree), Pending> {
-        let (execution, files) = self.alone(|| self.run_with_retry(job, FilesAfterRun::Keep))?;
-        Ok((execution, files.unwrap_or_else(|| job.files.clone())))
+        self.shared(|| self.run_with_retry(job, FilesAfterRun::Keep))
     }
 
     /// Calls `run` beside other runs. If the machine runs out of memory or processes meanwhile,
@@ -227,87 +213,57 @@ impl Sandbox {
         &self,
         job: &Job,
         after: FilesAfterRun,
-    ) -> Result<(Execution, Option<Tree>), Pending> {
-        let command = self.command_for(job)?;
+    ) -> Result<(Execution, Tree), Pending> {
+        let local_job = self.for_this_machine(job)?;
         let idle = lock(&self.idle).take(&job.files);
-        let mut result = self.run_once(idle, job, &command, after);
-        if result.is_err() {
-            // An earlier student may have left a scratch folder that cannot be cleared. That must
-            // not affect this student, so a new supervisor tries again.
-            result = self.run_once(None, job, &command, after);
-        }
-        let (mut execution, files) =
-            result.map_err(|error| Pending::fault(format!("the sandbox failed: {error}")))?;
-        endings::interpret(&self.machine, job, &mut execution)?;
+        // An earlier student may have left a scratch folder that cannot be cleared. That must not
+        // affect this student, so a new supervisor tries again.
+        let (mut execution, files) = self
+            .run_once(idle, &local_job, after)
+            .or_else(|_| self.run_once(None, &local_job, after))
+            .map_err(failed)?;
+        self.interpret(job, &mut execution)?;
         Ok((execution, files))
     }
 
-    /// Runs `command` on the files and stdin of `job`, in `idle` or else in a new supervisor.
-    /// The supervisor then joins the pool, unless it failed or the command spoiled it.
+    /// Runs a job in `idle`, or else in a new supervisor. The supervisor then joins the pool,
+    /// unless it failed or the command spoiled it.
     fn run_once(
         &self,
         idle: Option<SupervisorHandle>,
         job: &Job,
-        command: &Command,
         after: FilesAfterRun,
-    ) -> io::Result<(Execution, Option<Tree>)> {
-        let mut supervisor = match idle {
-            Some(supervisor) => supervisor,
-            None => SupervisorHandle::start(&self.setup)?,
-        };
-        let mut execution = supervisor.run(&job.files, command, &job.stdin)?;
-        *lock(&self.cpu_used) += execution.cpu;
-        log::trace!("{} ms for {:?}", execution.cpu.as_millis(), job.argv);
-        collect_files(&mut supervisor, job, &mut execution)?;
-        let mut files = None;
-        if after == FilesAfterRun::Keep && execution.ending != Ending::Exceeded(Limit::Disk) {
-            files = Some(supervisor.read_files()?);
-        }
+    ) -> io::Result<(Execution, Tree)> {
+        let mut supervisor = idle.map_or_else(|| SupervisorHandle::start(&self.setup), Ok)?;
+        let execution = supervisor.run(job)?;
+        let keeps =
+            after == FilesAfterRun::Keep && execution.ending != Ending::Exceeded(Limit::Disk);
+        let files = if keeps { supervisor.read_files()? } else { job.files.clone() };
         if !supervisor.is_spoiled {
             lock(&self.idle).put_back(supervisor);
         }
         Ok((execution, files))
     }
 
-    /// The job's command, with a tool's name replaced by its path.
-    fn command_for(&self, job: &Job) -> Result<Command, Pending> {
-        let mut argv = job.argv.clone();
+    /// The job, with its tool's path, and the limits at which it is really stopped.
+    fn for_this_machine(&self, job: &Job) -> Result<Job, Pending> {
+        let mut local_job = Job { limits: self.machine.allow(job.limits), ..job.clone() };
         if let Some(tool) = job.tool() {
-            argv[0] = self.tools.find(tool)?.to_string_lossy().into_owned();
+            local_job.argv[0] = self.tools.find(tool)?.to_string_lossy().into_owned();
         }
-        Ok(Command {
-            argv,
-            stdin_is_pipe: job.stdin_is_pipe,
-            paces_stdin: job.paces_stdin,
-            limits: self.machine.allow(job.limits),
-            is_launcher: job.is_launcher,
-            merge_stderr: job.merge_stderr,
-            env: job.env.clone(),
-            has_report_channel: job.has_report_channel,
-        })
+        Ok(local_job)
+    }
+
+    /// Counts a finished run's CPU time, and says what really ended it.
+    fn interpret(&self, job: &Job, execution: &mut Execution) -> Result<(), Pending> {
+        *lock(&self.cpu_used) += execution.cpu;
+        log::trace!("{} ms for {:?}", execution.cpu.as_millis(), job.argv);
+        endings::interpret(&self.machine, job, execution)
     }
 }
 
-/// Reads back the files that the job asks for. Each is held to the limit on output.
-fn collect_files(
-    supervisor: &mut SupervisorHandle,
-    job: &Job,
-    execution: &mut Execution,
-) -> io::Result<()> {
-    if job.collects.is_empty() || execution.ending == Ending::Exceeded(Limit::Disk) {
-        return Ok(());
-    }
-    let files = supervisor.read_files()?;
-    for path in &job.collects {
-        match files.get(path) {
-            Some(bytes) if bytes.len() as u64 > job.limits.output => {
-                execution.ending = Ending::Exceeded(Limit::Output);
-            }
-            Some(bytes) => execution.written.insert(path, bytes.clone()),
-            None => {}
-        }
-    }
-    Ok(())
+fn failed(error: io::Error) -> Pending {
+    Pending::fault(format!("the sandbox failed: {error}"))
 }
 
 /// Whether the command printed one of `words`, which are in lower case.

@@ -45,7 +45,7 @@ impl PeerDescriptors {
     }
 
     /// Takes the descriptors over, in the supervisor. Call it only once.
-    pub fn open(self) -> io::Result<(DialoguePipes, Heartbeat)> {
+    pub fn open(self) -> io::Result<Peer> {
         // SAFETY: this process inherited them, and nothing else in it uses them.
         let all = self.all().map(|fd| unsafe { OwnedFd::from_raw_fd(fd) });
         for fd in &all {
@@ -60,14 +60,15 @@ impl PeerDescriptors {
             silence: Duration::ZERO,
             deadlock_after: self.deadlock_after,
         };
-        Ok((DialoguePipes { stdin, stdout }, heartbeat))
+        Ok(Peer { stdin, stdout, heartbeat })
     }
 }
 
-/// A command's stdin and stdout in a dialogue.
-pub struct DialoguePipes {
+/// A command's stdin and stdout in a dialogue, and the line to the other side.
+pub struct Peer {
     pub stdin: OwnedFd,
     pub stdout: OwnedFd,
+    pub heartbeat: Heartbeat,
 }
 
 /// Tells whether either side of a dialogue is at work.

@@ -1,17 +1,16 @@
 //! The messages between the grader and a supervisor: postcard data, each after its length.
 
-use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
-use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::Job;
 use super::environment::Variables;
 use super::peer::PeerDescriptors;
 use super::view::View;
-use model::{Execution, Layer, Limits, Tree};
+use model::{Execution, Layer};
 
 /// The size of the length that starts each message.
 const HEADER_SIZE: usize = size_of::<usize>();
@@ -45,25 +44,13 @@ pub struct Protection {
     pub remarks: Vec<String>,
 }
 
-/// A [`Job`](super::Job) without its files and stdin. `argv[0]` is a path.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Command {
-    pub argv: Vec<String>,
-    pub stdin_is_pipe: bool,
-    pub paces_stdin: bool,
-    pub limits: Limits,
-    pub is_launcher: bool,
-    pub merge_stderr: bool,
-    pub env: BTreeMap<String, String>,
-    pub has_report_channel: bool,
-}
-
 /// Every message from the grader after [`Setup`].
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// The reply is a [`RunReply`]. Without `files`, the scratch folder stays as it is.
-    Run { files: Option<Tree>, command: Command, stdin: Bytes },
-    /// The reply is the working folder, as a [`Tree`].
+    /// The reply is a [`RunReply`]. `argv[0]` is a path. If the scratch folder `has_files` already,
+    /// the job has none.
+    Run { job: Job, has_files: bool },
+    /// The reply is the working folder, as a [`Tree`](model::Tree).
     ReadFiles,
 }
 

@@ -1,17 +1,17 @@
 //! What is known about one running command: its output, its use of the limits, and its ending.
 
+use std::io::PipeReader;
 use std::os::fd::BorrowedFd;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{io, mem, thread};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::launch::Process;
 use super::os::{self, Escort};
 use super::pacer::Pacer;
 use super::peer::Heartbeat;
 use super::stream::{REPORT_ENDS, STDERR_ENDS, Stream};
-use super::{check_errno, endings};
+use super::{Job, check_errno, endings};
 use model::{Ending, Execution, Limit, Limits};
 
 /// A command may be idle for this long, even if its time limit is shorter.
@@ -38,6 +38,7 @@ pub struct UsageSample {
 pub struct RunningCommand {
     /// The command's first process, which leads its process group.
     leader: Pid,
+    pub started: Instant,
     pub limits: Limits,
     stdout: Stream,
     stderr: Stream,
@@ -58,26 +59,30 @@ pub struct RunningCommand {
     /// Time with nothing ready to run. Unlike wall time, it does not grow on a busy machine.
     idle_time: Duration,
     /// Only one side of a dialogue has this.
-    heartbeat: Option<Heartbeat>,
+    pub heartbeat: Option<Heartbeat>,
     /// Only a command whose reads are noted has this.
     pub pacer: Option<Pacer>,
 }
 
 impl RunningCommand {
-    /// Takes over the pipes of `process`.
+    /// Takes over the stdout, the stderr and the report channel of the process `leader`.
     pub fn new(
-        process: Process,
-        limits: Limits,
-        heartbeat: Option<Heartbeat>,
+        job: &Job,
+        leader: Pid,
+        started: Instant,
+        pipes: [Option<PipeReader>; 3],
+        escort: Escort,
     ) -> io::Result<RunningCommand> {
+        let [stdout, stderr, report] = pipes.map(Stream::new);
         Ok(RunningCommand {
-            leader: process.pid,
-            limits,
-            stdout: Stream::new(Some(process.stdout))?,
-            stderr: Stream::new(Some(process.stderr))?,
-            report: Stream::new(process.report)?,
-            escort: process.escort,
-            is_launcher: process.is_launcher,
+            leader,
+            started,
+            limits: job.limits,
+            stdout: stdout?,
+            stderr: stderr?,
+            report: report?,
+            escort,
+            is_launcher: job.is_launcher,
             had_children: false,
             earlier_cpu: cpu_of_reaped_children(),
             ending: None,
@@ -85,7 +90,7 @@ impl RunningCommand {
             sampled_cpu: Duration::ZERO,
             peak_memory: 0,
             idle_time: Duration::ZERO,
-            heartbeat,
+            heartbeat: None,
             pacer: None,
         })
     }

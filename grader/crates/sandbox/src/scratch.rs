@@ -13,17 +13,18 @@
 use std::fs::{self, File, Metadata, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
+use std::mem;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use bytes::Bytes;
 use rustix::fs::{Access, OFlags, access, fcntl_setfl, llistxattr, statvfs};
 use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
-use super::protocol::{Command, RunReply, Setup};
+use super::Job;
+use super::protocol::{RunReply, Setup};
 use model::{Ending, Execution, Layer, Limit, Limits, MIB, Tree};
 
 /// Every file gets this time, so that make finds none newer than another, or in the future.
@@ -90,21 +91,17 @@ impl Scratch {
         self.root.join("stdin")
     }
 
-    /// Writes the files for a run, and returns its stdin. Takes the data by value so that it is
-    /// freed before the fork, where it would count as the command's memory.
-    pub fn prepare(
-        &mut self,
-        files: Option<Tree>,
-        command: &Command,
-        stdin: Bytes,
-    ) -> io::Result<OwnedFd> {
-        if let Some(files) = files {
+    /// Writes the job's files, unless it `has_files` already, and returns its stdin. Both are taken
+    /// out of the job, and so are freed before the fork, where they would count as its memory.
+    pub fn prepare(&mut self, job: &mut Job, has_files: bool) -> io::Result<OwnedFd> {
+        let (files, stdin) = (mem::take(&mut job.files), mem::take(&mut job.stdin));
+        if !has_files {
             self.replace_files(&files)?;
         }
         // A new file each time: the last command may have changed the old one's mode, and
         // ext4 flushes a file that is truncated and rewritten.
         let _ = fs::remove_file(self.stdin_file());
-        let source = if command.stdin_is_pipe {
+        let source = if job.stdin_is_pipe {
             filled_pipe(&stdin)?
         } else {
             fs::write(self.stdin_file(), stdin)?;

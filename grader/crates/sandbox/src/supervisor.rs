@@ -5,7 +5,6 @@ use std::io;
 use std::os::fd::{FromRawFd, RawFd};
 use std::process::ExitCode;
 
-use bytes::Bytes;
 use rustix::fs::Mode;
 use rustix::process::{setsid, umask};
 use serde::Serialize;
@@ -13,12 +12,12 @@ use serde::Serialize;
 use super::launch::{Launch, Launcher};
 use super::os::Confinement;
 use super::pacer::Pacer;
-use super::peer::{DialoguePipes, Heartbeat, PeerDescriptors};
-use super::protocol::{self, Command, Protection, Reply, Request, RunReply, Setup};
+use super::peer::{Peer, PeerDescriptors};
+use super::protocol::{self, Protection, Reply, Request, RunReply, Setup};
 use super::scratch::Scratch;
 use super::watch::Watcher;
-use super::{environment, machine};
-use model::{Layer, Tree};
+use super::{Job, environment, machine};
+use model::Layer;
 
 /// The first argument that turns the grader's program into a supervisor.
 pub const SUPERVISOR_ARGUMENT: &str = "--internal-supervisor";
@@ -56,7 +55,7 @@ struct Supervisor {
     launcher: Launcher,
     watcher: Watcher,
     /// For the next command, if that is one side of a dialogue.
-    peer: Option<(DialoguePipes, Heartbeat)>,
+    peer: Option<Peer>,
 }
 
 impl Supervisor {
@@ -91,33 +90,26 @@ impl Supervisor {
         send_reply(replies, Ok(&self.protection))?;
         loop {
             match protocol::receive(requests)? {
-                Request::Run { files, command, stdin } => {
-                    send_reply(replies, self.run(files, &command, stdin, requests))?;
+                Request::Run { job, has_files } => {
+                    send_reply(replies, self.run(job, has_files, requests))?;
                 }
                 Request::ReadFiles => send_reply(replies, Ok(self.scratch.read_files()))?,
             }
         }
     }
 
-    fn run(
-        &mut self,
-        files: Option<Tree>,
-        command: &Command,
-        stdin: Bytes,
-        requests: &File,
-    ) -> io::Result<RunReply> {
-        let paced = command.paces_stdin.then(|| Pacer::new(stdin.clone()));
+    fn run(&mut self, mut job: Job, has_files: bool, requests: &File) -> io::Result<RunReply> {
+        let paced = job.paces_stdin.then(|| Pacer::new(job.stdin.clone()));
         let (pacer, paced_stdin) = paced.transpose()?.unzip();
-        let stdin = paced_stdin.unwrap_or(self.scratch.prepare(files, command, stdin)?);
-        let (pipes, heartbeat) = self.peer.take().unzip();
-        let (stdin, stdout) = match pipes {
-            Some(DialoguePipes { stdin, stdout }) => (stdin, Some(stdout)),
-            None => (stdin, None),
+        let stdin = paced_stdin.unwrap_or(self.scratch.prepare(&mut job, has_files)?);
+        let (stdin, stdout, heartbeat) = match self.peer.take() {
+            Some(Peer { stdin, stdout, heartbeat }) => (stdin, Some(stdout), Some(heartbeat)),
+            None => (stdin, None, None),
         };
-        let execution = match self.launcher.launch(command, stdin, stdout, &self.scratch)? {
-            Launch::Started(process) => {
-                let limits = command.limits;
-                self.watcher.watch(process, limits, heartbeat, pacer, &self.scratch, requests)?
+        let execution = match self.launcher.launch(&job, stdin, stdout, &self.scratch)? {
+            Launch::Started(mut command) => {
+                (command.heartbeat, command.pacer) = (heartbeat, pacer);
+                self.watcher.watch(*command, &self.scratch, requests)?
             }
             Launch::ExecFailed(execution) => execution,
         };

@@ -8,9 +8,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::io::Errno;
 
-use super::launch::Process;
 use super::pacer::Pacer;
-use super::peer::Heartbeat;
 use super::running::RunningCommand;
 use super::scratch::Scratch;
 use model::{Execution, Layer, Limit, Limits};
@@ -41,35 +39,30 @@ impl Watcher {
         })
     }
 
-    /// Waits until `process` ends or passes a limit. If the grader closes the pipe `requests`
-    /// first, it ends the process and returns an error.
+    /// Waits until `command` ends or passes a limit. If the grader closes the pipe `requests`
+    /// first, it ends the command and returns an error.
     pub fn watch(
         &self,
-        process: Process,
-        limits: Limits,
-        heartbeat: Option<Heartbeat>,
-        pacer: Option<Pacer>,
+        mut command: RunningCommand,
         scratch: &Scratch,
         requests: &File,
     ) -> io::Result<Execution> {
-        let started = process.started;
-        let mut command = RunningCommand::new(process, self.enforced_limits(limits), heartbeat)?;
-        command.pacer = pacer;
+        // Without the limits layer, only time is enforced.
+        if !self.has_limits_layer {
+            command.limits = Limits {
+                memory: u64::MAX,
+                output: u64::MAX,
+                processes: u32::MAX,
+                ..command.limits
+            };
+        }
         // The processes must be ended even after an error, so the error is returned later.
         let stopped_by = self.wait_for_end_or_limit(&mut command, scratch, requests);
-        let wall = started.elapsed();
+        let wall = command.started.elapsed();
         if self.has_sweep_layer || !command.has_ended() {
             command.kill_all();
         }
         command.finish(stopped_by?, wall)
-    }
-
-    /// Without the limits layer, only time is enforced.
-    fn enforced_limits(&self, limits: Limits) -> Limits {
-        if self.has_limits_layer {
-            return limits;
-        }
-        Limits { memory: u64::MAX, output: u64::MAX, processes: u32::MAX, ..limits }
     }
 
     /// Returns `None` when the command ends, or else the limit that it passed.

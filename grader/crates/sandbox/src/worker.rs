@@ -4,8 +4,8 @@ use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::dialogue::{Side, run};
-use super::{Job, Sandbox};
+use super::dialogue::Side;
+use super::{Job, Sandbox, failed};
 use model::text::{decode, excerpt};
 use model::{Execution, Pending};
 
@@ -19,15 +19,14 @@ pub struct Worker {
 impl Sandbox {
     /// Starts a job. Its limits are for its whole life, and its time limit also bounds its waiting.
     pub fn start_worker(&self, job: Job) -> Result<Worker, Pending> {
-        let command = self.command_for(&job)?;
+        let job = self.for_this_machine(&job)?;
         // It has no other side to wait for, so it hears only its own heartbeat.
         let side = io::pipe().and_then(|(from, to)| self.start_side(from, to, Duration::MAX));
-        let Side { supervisor, stdin, stdout } =
-            side.map_err(|error| Pending::fault(format!("the sandbox failed: {error}")))?;
+        let Side { supervisor, stdin, stdout } = side.map_err(failed)?;
         Ok(Worker {
             requests: Some(stdin),
             replies: BufReader::new(stdout),
-            execution: Some(thread::spawn(move || run(supervisor, &job, &command))),
+            execution: Some(thread::spawn(move || supervisor.run_last(&job))),
         })
     }
 }

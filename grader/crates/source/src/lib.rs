@@ -2,6 +2,7 @@
 //!
 //! It never reads a file, or builds or runs the code.
 
+pub mod code;
 pub mod imports;
 pub mod similarity;
 pub mod syntax;

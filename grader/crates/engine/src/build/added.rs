@@ -38,28 +38,12 @@ impl AddedPlan {
 pub fn build(session: &mut Session, plan: &AddedPlan) -> Result<Program, CannotRun> {
     let AddedPlan { language, sources, main } = plan;
     session.entry_point = Some(main.clone());
-    let name = &session.plan.program;
+    let main = sources::as_argument(main);
+    let values = [("{program}", &*session.plan.program), (MAIN, &main)];
+    let sources: Vec<_> = sources.iter().map(|path| sources::as_argument(path)).collect();
+    let fill = |line: &Vec<String>| sources::fill(line, &values, &sources);
+    let commands: Vec<_> = language.build.iter().map(fill).collect();
     let mut folder = session.plan.files.clone();
-    let mut build_commands = Vec::new();
-    for line in &language.build {
-        let command = fill(line, name, main, sources);
-        session.run(&mut folder, &command)??;
-        build_commands.push(command);
-    }
-    let argv = fill(&language.run, name, main, sources);
-    Ok(Program::new(folder, argv).built_by(build_commands, session.plan.files.clone()))
-}
-
-fn fill(line: &[String], program: &str, main: &str, paths: &[String]) -> Vec<String> {
-    let mut argv = Vec::new();
-    for word in line {
-        if word == "{sources}" {
-            argv.extend(paths.iter().map(|path| sources::as_argument(path)));
-        } else {
-            argv.push(
-                word.replace("{program}", program).replace(MAIN, &sources::as_argument(main)),
-            );
-        }
-    }
-    argv
+    session.run_all(&mut folder, &commands)??;
+    Ok(Program::new(folder, fill(&language.run)).built_by(commands, session.plan.files.clone()))
 }

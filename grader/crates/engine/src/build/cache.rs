@@ -5,8 +5,10 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::os::unix::fs::FileExt;
 use std::sync::{Mutex, PoisonError};
+
+use anyhow::Result;
 
 use super::Artifact;
 use model::MIB;
@@ -28,49 +30,38 @@ struct Storage {
 impl BuildCache {
     /// The artifact that was stored under `key`.
     pub fn get(&self, key: &str) -> Option<Artifact> {
-        let stored = self.0.lock().unwrap_or_else(PoisonError::into_inner).read(key)?;
-        let artifact = stored.and_then(|bytes| unpack(&bytes));
-        artifact.inspect_err(|error| log::warn!("cannot read the build cache: {error}")).ok()
+        self.read(key)
+            .inspect_err(|error| log::warn!("cannot read the build cache: {error}"))
+            .ok()?
     }
 
     /// Stores an artifact, if there is room.
     pub fn insert(&self, key: String, artifact: &Artifact) {
-        let stored = pack(artifact).and_then(|bytes| {
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).append(key, &bytes)
-        });
-        if let Err(error) = stored {
+        if let Err(error) = self.append(key, artifact) {
             log::warn!("cannot write the build cache: {error}");
         }
     }
-}
 
-impl Storage {
-    fn read(&mut self, key: &str) -> Option<io::Result<Vec<u8>>> {
-        let &(offset, length) = self.index.get(key)?;
-        let file = self.file.as_mut()?;
+    fn read(&self, key: &str) -> Result<Option<Artifact>> {
+        let Storage { file, index } = &*self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (Some(file), Some(&(offset, length))) = (file, index.get(key)) else { return Ok(None) };
         let mut bytes = vec![0; length];
-        let read = file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes));
-        Some(read.map(|()| bytes))
+        file.read_exact_at(&mut bytes, offset)?;
+        Ok(Some(postcard::from_bytes(&bytes)?))
     }
 
-    fn append(&mut self, key: String, bytes: &[u8]) -> io::Result<()> {
-        let file = match &mut self.file {
+    fn append(&self, key: String, artifact: &Artifact) -> Result<()> {
+        let bytes = postcard::to_stdvec(artifact)?;
+        let Storage { file, index } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = match file {
             Some(file) => file,
-            None => self.file.insert(tempfile::tempfile()?),
+            None => file.insert(tempfile::tempfile()?),
         };
-        let offset = file.seek(SeekFrom::End(0))?;
+        let offset = file.metadata()?.len();
         if offset + bytes.len() as u64 <= CAPACITY {
-            file.write_all(bytes)?;
-            self.index.insert(key, (offset, bytes.len()));
+            file.write_all_at(&bytes, offset)?;
+            index.insert(key, (offset, bytes.len()));
         }
         Ok(())
     }
-}
-
-fn pack(artifact: &Artifact) -> io::Result<Vec<u8>> {
-    postcard::to_stdvec(artifact).map_err(io::Error::other)
-}
-
-fn unpack(bytes: &[u8]) -> io::Result<Artifact> {
-    postcard::from_bytes(bytes).map_err(io::Error::other)
 }

@@ -1,35 +1,25 @@
 //! Makes a program from one entry point.
 
 use super::entry::{self, Entry, Recipe};
-use super::session::{CommandResult, Session, build_failed};
+use super::session::{Session, build_failed};
+use super::sources::run_command;
 use super::{CannotRun, Program};
 use model::{BuildNotice, Failure, Language, Tree};
 
 /// Does what is left to do for `entry`.
 pub fn finish(session: &mut Session, entry: Entry) -> Result<Program, CannotRun> {
-    let plan = session.plan;
-    let Entry { file, language, recipe } = entry;
-    Ok(match recipe {
-        Recipe::Broken(error) => return Err(error),
+    let Entry { file, recipe } = entry;
+    match recipe {
+        Recipe::Done(program) => program,
         Recipe::Rivalled(rivals) => match entry::find_without_rivals(session, &file, &rivals)? {
-            Some(entry) => finish(session, entry)?,
-            None => return Err(build_failed(format!("{file} has no main method"))),
+            Some(entry) => finish(session, entry),
+            None => Err(build_failed(format!("{file} has no main method"))),
         },
-        Recipe::Compile { source_sets, broken_companion } if language.spec().compile.is_some() => {
-            compile(session, language, &source_sets, broken_companion)?
+        Recipe::Compile { source_sets, broken_companion } => {
+            let language = Language::of(&file).expect("only source files are searched");
+            compile(session, language, &source_sets, broken_companion)
         }
-        Recipe::Script | Recipe::Compile { .. } => Program::of_file(&plan.files, &file),
-        Recipe::Module(name) => {
-            Program::new(plan.files.clone(), vec!["python3".to_owned(), "-m".to_owned(), name])
-        }
-        Recipe::Class { folder, command, class_path, class } => {
-            let values = [("{class_path}", &*class_path), ("{class}", &*class)];
-            let argv = plan.run.clone().unwrap_or_else(|| run_command(language, &values));
-            // A file may have been renamed for its class, so the sources are those of `folder`.
-            let sources = without_classes(&folder);
-            Program::new(folder, argv).built_by(vec![command], sources)
-        }
-    })
+    }
 }
 
 /// Tries each compile line with each set of sources.
@@ -52,7 +42,7 @@ fn compile(
             let mut result = session.run(&mut folder, &commands[0])?;
             if result.is_err() && mixes_c_and_cpp(sources) {
                 commands = separate_commands(session, line, &output, sources);
-                result = run_all(session, &mut folder, &commands)?.or(result);
+                result = session.run_all(&mut folder, &commands)?.or(result);
             }
             let Err(error) = result else {
                 if let Some(failure) = first_failure.filter(|_| index >= lines.usual.len()) {
@@ -76,14 +66,6 @@ fn compile(
     }
     let failure = broken_companion.or(first_failure);
     Err(CannotRun::BuildFailed(failure.expect("a compiled language has a compile line")))
-}
-
-fn without_classes(folder: &Tree) -> Tree {
-    let mut sources = folder.clone();
-    for path in folder.paths().filter(|path| path.ends_with(".class")) {
-        sources.remove(path);
-    }
-    sources
 }
 
 fn mixes_c_and_cpp(sources: &[String]) -> bool {
@@ -114,26 +96,6 @@ fn separate_commands(
     let link_line = if is_main_in_c { &plan.lines(Language::Cpp).usual[0] } else { line };
     commands.push(plan.fill(link_line, output, &inputs, files));
     commands
-}
-
-fn run_all(session: &mut Session, folder: &mut Tree, commands: &[Vec<String>]) -> CommandResult {
-    for command in commands {
-        if let Err(error) = session.run(folder, command)? {
-            return Ok(Err(error));
-        }
-    }
-    Ok(Ok(()))
-}
-
-/// The language's command for starting a program, with each placeholder's value filled in.
-fn run_command(language: Language, values: &[(&str, &str)]) -> Vec<String> {
-    let mut argv: Vec<_> = language.spec().run.split(' ').map(String::from).collect();
-    for (placeholder, value) in values {
-        for word in &mut argv {
-            *word = word.replace(placeholder, value);
-        }
-    }
-    argv
 }
 
 /// The program's own name, unless a folder or an old file already has it.

@@ -21,7 +21,7 @@ pub struct DirectPlan {
     pub name: String,
     /// The submission's other programs. A file with one of their names is never this program.
     pub other_programs: Vec<String>,
-    pub search: Search,
+    pub entries: AllowedEntries,
     /// The course's files in which the program must start, if they are entry points.
     pub drivers: Vec<String>,
     /// The languages that the suite accepts. Empty for all of them.
@@ -37,7 +37,7 @@ pub struct DirectPlan {
 
 /// Which files can be the entry point.
 #[derive(Serialize)]
-pub enum Search {
+pub enum AllowedEntries {
     Anywhere,
     /// Any file but this one, which is known to be another program.
     Except(String),
@@ -75,7 +75,7 @@ impl DirectPlan {
         DirectPlan {
             name: spec.program.clone(),
             other_programs: spec.other_programs.clone(),
-            search: Search::Anywhere,
+            entries: AllowedEntries::Anywhere,
             drivers: Vec::new(),
             languages: spec.languages.clone(),
             taken_endings: spec.added_languages.iter().flat_map(|it| it.endings.clone()).collect(),
@@ -88,12 +88,12 @@ impl DirectPlan {
     /// Whether the program may start in this file.
     pub fn allows(&self, path: &str) -> bool {
         let Some(language) = Language::of(path) else { return false };
-        let is_in_search = match &self.search {
-            Search::Anywhere => true,
-            Search::Except(other) => path != other,
-            Search::Only(only) => path == only,
+        let is_allowed = match &self.entries {
+            AllowedEntries::Anywhere => true,
+            AllowedEntries::Except(other) => path != other,
+            AllowedEntries::Only(only) => path == only,
         };
-        is_in_search
+        is_allowed
             && !self.taken_endings.contains(&extension(path))
             && (self.languages.is_empty() || self.languages.contains(&language))
             && !self.other_programs.iter().any(|other| entry::is_named(path, other))
@@ -135,18 +135,10 @@ impl DirectPlan {
         files: &Tree,
     ) -> Vec<String> {
         let language = paths.first().and_then(|path| Language::of(path));
-        let mut argv = Vec::new();
-        for word in line {
-            if word != "{sources}" {
-                argv.push(word.replace("{program}", output));
-                continue;
-            }
-            if language.is_some_and(|language| language.spec().has_headers) {
-                argv.extend(sources::include_flags(files));
-            }
-            argv.extend(paths.iter().map(|path| sources::as_argument(path)));
-        }
-        argv
+        let has_headers = language.is_some_and(|language| language.spec().has_headers);
+        let mut words = if has_headers { sources::include_flags(files) } else { Vec::new() };
+        words.extend(paths.iter().map(|path| sources::as_argument(path)));
+        sources::fill(line, &[("{program}", output)], &words)
     }
 }
 
@@ -154,14 +146,15 @@ impl DirectPlan {
 pub fn build(session: &mut Session, choose: Chooser) -> Result<Option<Program>, CannotRun> {
     let mut effort = Effort::Quick;
     loop {
-        let mut search = Session::new(session.sandbox, session.plan);
+        let mut search = session.apart();
         let candidates = candidates(&mut search, effort)?;
         let best = (!candidates.is_empty()).then(|| choice::best(&candidates, choose));
         if effort == Effort::Quick && may_need_other_files(&session.plan.files, &candidates) {
             effort = Effort::Thorough;
             continue;
         }
-        session.absorb(search);
+        session.log += &search.log;
+        session.notices.extend(search.notices);
         return best.map(|best| session.adopt(best)).transpose();
     }
 }
@@ -213,7 +206,7 @@ fn candidates<'a>(search: &mut Session<'a>, effort: Effort) -> Result<Vec<Candid
     let is_shell = |path: &str| Language::of(path).is_none_or(|it| it == Language::Shell);
     let has_other_code = !plan.files.paths().all(is_shell);
     let mut candidates = Vec::new();
-    let mut entries = entry::find(search, direct, effort)?;
+    let mut entries = entry::find(search, effort)?;
     let is_sample = |entry: &Entry| is_sample(entry, direct, &plan.files);
     let has_driver = entries.iter().any(|entry| direct.drivers.contains(&entry.file));
     if has_driver {

@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 
 use super::direct::DirectPlan;
 use super::entry::{is_named, is_test};
-use super::sources::{self, is_native, mentions_main, only_code};
+use super::sources::{code, is_native, is_preprocessed, mentions_main};
 use model::text::{decode, has_word};
 use model::{BuildSpec, Language, Tree, extension, file_name, is_header, stem};
 use source::syntax::{self, Outline};
@@ -45,9 +45,14 @@ pub fn without_own_mains(files: &Tree, spec: &BuildSpec, direct: &DirectPlan) ->
     if !direct.drivers.iter().any(|driver| is_native(driver)) {
         return linkable;
     }
-    for (number, (path, bytes)) in files.files().enumerate() {
-        if (is_native(path) || is_header(path)) && is_students(files, path, spec, direct) {
-            linkable.insert(path, sources::with_main_renamed(bytes, &format!("main_{number}_")));
+    for (number, path) in files.paths().enumerate() {
+        if is_preprocessed(path) && is_students(files, path, spec, direct) {
+            let code = code(files, path);
+            let mut text = code.bytes.to_vec();
+            for main in code.mains.iter().rev() {
+                text.splice(main.clone(), format!("main_{number}_").bytes());
+            }
+            linkable.insert(path, text);
         }
     }
     linkable
@@ -89,17 +94,17 @@ fn is_students(files: &Tree, path: &str, spec: &BuildSpec, direct: &DirectPlan) 
 }
 
 fn can_join(driver: &str, path: &str) -> bool {
-    extension(driver) == extension(path)
-        || (is_native(driver) && (is_native(path) || is_header(path)))
+    extension(driver) == extension(path) || (is_native(driver) && is_preprocessed(path))
 }
 
 /// Whether the file `user` imports, includes or names the file `used`.
 fn imports(files: &Tree, user: &str, used: &str) -> bool {
-    let includes = || outline(files, user).includes.into_iter().map(|include| include.name);
+    let code = code(files, user);
+    let mut names = code.imports.iter().map(|import| &import.name);
     match Language::of(user) {
-        Some(Language::Python) => includes().any(|name| name.split('.').any(|it| it == stem(used))),
-        _ if is_native(user) => includes().any(|name| file_name(&name) == file_name(used)),
-        _ => files.get(user).is_some_and(|text| has_word(&decode(&only_code(text)), stem(used))),
+        Some(Language::Python) => names.any(|name| name.split('.').any(|it| it == stem(used))),
+        _ if is_native(user) => names.any(|name| file_name(name) == file_name(used)),
+        _ => has_word(&code.bare, stem(used)),
     }
 }
 

@@ -3,11 +3,12 @@
 use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8};
-use regex::bytes::{Captures, Regex};
+use regex::bytes::Regex;
 
-use super::sources::with_comments_ended;
+use super::sources::is_preprocessed;
 use model::text::{as_utf8, decode, with_unix_line_ends};
 use model::{BuildSpec, Language, Tree, file_name, is_header, is_makefile, parent};
+use source::code::Code;
 
 /// A folder that holds one of these files was made by a tool.
 const GENERATED_BESIDE: [&str; 3] = ["pyvenv.cfg", "CMakeCache.txt", "CACHEDIR.TAG"];
@@ -17,9 +18,7 @@ const GENERATED_FOLDERS: [&str; 5] =
 /// Some Windows tools end a text file with Ctrl-Z.
 const END_OF_FILE_MARK: u8 = 0x1a;
 
-static INCLUDE_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m-u)^[ \t]*#[ \t]*include[ \t]*["<][^">\n]*"#).expect("the pattern is valid")
-});
+/// This is how Python itself finds the line, before it parses anything.
 static CODING_LINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)\A(?:[^\n]*\n)?[ \t]*#[^\n]*coding[:=][ \t]*([\w.-]+)")
         .expect("the pattern is valid")
@@ -29,17 +28,14 @@ static CODING_LINE: LazyLock<Regex> = LazyLock::new(|| {
 pub fn without_generated_files(files: &Tree) -> Tree {
     let markers = files.paths().filter(|path| GENERATED_BESIDE.contains(&file_name(path)));
     let folders: Vec<_> = markers.map(|path| format!("{}/", parent(path))).collect();
-    let mut own = files.clone();
-    for (path, bytes) in files.files() {
-        let is_cmake_makefile = is_makefile(path) && bytes.starts_with(b"# CMAKE generated file");
-        if is_cmake_makefile
+    let is_cmakes =
+        |path: &str| files.get(path).is_some_and(|it| it.starts_with(b"# CMAKE generated file"));
+    let is_generated = |path: &str| {
+        (is_makefile(path) && is_cmakes(path))
             || folders.iter().any(|folder| path.starts_with(folder))
             || parent(path).split('/').any(|name| GENERATED_FOLDERS.contains(&name))
-        {
-            own.remove(path);
-        }
-    }
-    own
+    };
+    files.only(|path| !is_generated(path))
 }
 
 /// Rewrites each source file in a form that this machine's tools accept.
@@ -57,7 +53,7 @@ pub fn fix_text(files: &mut Tree) {
             text = with_unix_line_ends(&text);
         }
         if is_preprocessed(path) {
-            text = INCLUDE_LINE.replace_all(&text, with_forward_slashes).into_owned();
+            use_forward_slashes(path, &mut text);
         }
         if text != *bytes {
             files.insert(path, text);
@@ -69,15 +65,11 @@ pub fn fix_text(files: &mut Tree) {
 pub fn as_built(path: &str, bytes: &[u8]) -> Vec<u8> {
     if must_be_utf8(path, bytes) {
         decode(bytes).into_bytes()
-    } else if is_preprocessed(path) {
-        with_comments_ended(&as_utf8(bytes))
+    } else if is_preprocessed(path) && str::from_utf8(bytes).is_err() {
+        with_comments_ended(&Code::of(path, bytes))
     } else {
         as_utf8(bytes).to_vec()
     }
-}
-
-fn is_preprocessed(path: &str) -> bool {
-    is_header(path) || Language::of(path).is_some_and(|language| language.spec().has_headers)
 }
 
 /// The student's source files that are not UTF-8, and do not declare another encoding.
@@ -103,6 +95,30 @@ fn must_be_utf8(path: &str, text: &[u8]) -> bool {
     }
 }
 
-fn with_forward_slashes(line: &Captures) -> Vec<u8> {
-    line[0].iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect()
+/// Windows takes a backslash in the path of an `#include`.
+fn use_forward_slashes(path: &str, text: &mut [u8]) {
+    for include in &Code::of(path, text).imports {
+        for at in include.span.clone() {
+            // Before white space, it continues the line.
+            if matches!(text.get(at..at + 2), Some([b'\\', next]) if !next.is_ascii_whitespace()) {
+                text[at] = b'/';
+            }
+        }
+    }
+}
+
+/// A C or C++ file in which no `//` comment runs on by accident. In Shift-JIS, Big5 and GBK, a
+/// character's second byte may be a backslash, which would join the next line to the comment.
+fn with_comments_ended(code: &Code) -> Vec<u8> {
+    let mut text = code.bytes.to_vec();
+    for comment in code.comments.iter().filter(|it| code.bytes[it.start..].starts_with(b"//")) {
+        let end = comment.end.min(text.len());
+        for line in text[comment.start..end].split_mut(|&byte| byte == b'\n') {
+            let length = line.trim_ascii_end().len();
+            if matches!(line[..length], [.., 0x80..=0xff, b'\\']) && str::from_utf8(line).is_err() {
+                line[length - 1] = b' ';
+            }
+        }
+    }
+    text
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::session::{CommandResult, Session};
-use super::{CannotRun, Program, java_package, stand_ins};
+use super::{CannotRun, Program, java_harness};
 use crate::harness::{check_is_current, migrated};
 use model::text::same_words;
 use model::{BuildNotice, Harness, Pending, Tree, file_name, parent};
@@ -28,7 +28,7 @@ pub fn plan(files: &Tree, path: &str, harness: &Harness) -> HarnessPlan {
         if parent(path).is_empty() { files.clone() } else { files.subtree(parent(path)) };
     let work = own_files.remove(file_name(path)).unwrap_or_default();
     own_files.insert(&harness.file, work);
-    let ignored_package = java_package::remove_unexpected(&mut own_files, harness);
+    let ignored_package = java_harness::remove_unexpected_package(&mut own_files, harness);
     HarnessPlan {
         ignored_package,
         changed: differing(&own_files, &harness.supplied),
@@ -40,13 +40,12 @@ pub fn plan(files: &Tree, path: &str, harness: &Harness) -> HarnessPlan {
 
 /// The paths at which both trees have a file, and the two differ.
 fn differing(own_files: &Tree, others: &Tree) -> Vec<String> {
-    let mut paths = Vec::new();
-    for (path, other) in others.files() {
-        if own_files.get(path).is_some_and(|own| !same_words(own, other)) {
-            paths.push(path.to_owned());
-        }
-    }
-    paths
+    let differs = |path, other| own_files.get(path).is_some_and(|own| !same_words(own, other));
+    others
+        .files()
+        .filter(|(path, other)| differs(path, other))
+        .map(|(path, _)| path.into())
+        .collect()
 }
 
 /// Builds with the course's files. If those are only stand-ins, the student's copies are tried too.
@@ -70,7 +69,10 @@ pub fn build(session: &mut Session, plan: &HarnessPlan) -> Result<Program, Canno
     let mut error = match assemble(session, harness, [own_files, &harness.supplied])? {
         Ok(program) => {
             if !changed.is_empty() {
-                session.notices.push(replacement_notice(harness, changed.clone()));
+                session.notices.push(match harness.is_stand_in {
+                    true => BuildNotice::ReplacedByStandIns(changed.clone()),
+                    false => BuildNotice::ReplacedChangedFiles(changed.clone()),
+                });
             }
             return Ok(program);
         }
@@ -89,15 +91,7 @@ pub fn build(session: &mut Session, plan: &HarnessPlan) -> Result<Program, Canno
             Err(own_error) => error = own_error,
         }
     }
-    Err(stand_ins::blame(error, harness, own_files))
-}
-
-fn replacement_notice(harness: &Harness, changed: Vec<String>) -> BuildNotice {
-    if harness.is_stand_in {
-        BuildNotice::ReplacedByStandIns(changed)
-    } else {
-        BuildNotice::ReplacedChangedFiles(changed)
-    }
+    Err(java_harness::blame(error, harness, own_files))
 }
 
 /// Runs the harness's build commands. A later layer's files replace an earlier one's.

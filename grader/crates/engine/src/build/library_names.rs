@@ -8,22 +8,21 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Serialize;
 
-use super::session::Session;
-use model::text::decode;
+use super::sources::fill;
+use super::unit::{HARNESS_OBJECT, Linker};
+use model::text::{decode, pattern};
 use model::{Pending, Tree};
 
 /// The code that starts `main` calls this, so the harness's own object file does not list it.
 const START_UP: &str = "__libc_start_main";
 
-static UNIT_CALL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"UNIT_CALL\(\s*(\w+)").expect("the pattern is valid"));
+static UNIT_CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"UNIT_CALL\(\s*(\w+)"));
 /// The functions with which a harness may read the token or write its report.
 static INPUT_OR_OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = concat!(
+    pattern(concat!(
         r"^__|printf|scanf|^(f?(open|read|write|close|puts|putc|gets|getc)|fflush|fdopen",
         r"|putchar|getchar|getenv|dup2?|_?exit|std(in|out|err))$"
-    );
-    Regex::new(pattern).expect("the pattern is valid")
+    ))
 });
 
 /// The functions that a harness tests. A course may ask students for their own `strlen`.
@@ -53,30 +52,18 @@ impl TestedNames {
     }
 }
 
-/// The object files that are about to be linked.
-pub struct Objects<'a> {
-    pub compiler: &'a str,
-    pub harness: &'a str,
-    pub student: &'a [String],
-}
-
 /// Renames each of the student's symbols that the harness expects from a library.
 /// The student's own files go on using it, under the new name.
-pub fn protect(
-    session: &mut Session,
-    files: &mut Tree,
-    objects: &Objects,
-    tested: &TestedNames,
-) -> Result<(), Pending> {
-    let mut needed = symbols(session, files, "--undefined-only", &[objects.harness.to_owned()])?;
+pub fn protect(linker: &mut Linker) -> Result<(), Pending> {
+    let mut needed = symbols(linker, "--undefined-only", &[HARNESS_OBJECT.to_owned()])?;
     needed.insert(START_UP.to_owned());
-    needed.retain(|name| !tested.may_include(name));
-    let mut clashes = symbols(session, files, "--defined-only", objects.student)?;
+    needed.retain(|name| !linker.plan.tested.may_include(name));
+    let mut clashes = symbols(linker, "--defined-only", &linker.objects)?;
     clashes.retain(|symbol| needed.contains(without_version(symbol)));
     if clashes.is_empty() {
         return Ok(());
     }
-    let not_in_libraries = link_errors(session, files, objects)?;
+    let not_in_libraries = link_errors(linker)?;
     let mut renames = Vec::new();
     for symbol in &clashes {
         if !is_undefined_in(&not_in_libraries, without_version(symbol)) {
@@ -86,10 +73,9 @@ pub fn protect(
     if renames.is_empty() {
         return Ok(());
     }
-    for object in objects.student {
-        let mut argv = vec!["objcopy", object];
-        argv.extend(renames.iter().map(String::as_str));
-        if let Err(error) = session.run(files, &argv)? {
+    for object in &linker.objects {
+        let argv = fill(&["objcopy", object, "{sources}"], &[], &renames);
+        if let Err(error) = linker.session.run(&mut linker.files, &argv)? {
             return Err(Pending::fault(format!("objcopy failed: {}", error.failure.message())));
         }
     }
@@ -97,24 +83,13 @@ pub fn protect(
 }
 
 /// The global symbols of one kind in some object files.
-fn symbols(
-    session: &Session,
-    files: &Tree,
-    kind: &str,
-    objects: &[String],
-) -> Result<BTreeSet<String>, Pending> {
-    let mut names = BTreeSet::new();
+fn symbols(linker: &Linker, kind: &str, objects: &[String]) -> Result<BTreeSet<String>, Pending> {
     if objects.is_empty() {
-        return Ok(names);
+        return Ok(BTreeSet::new());
     }
-    let mut argv = vec!["nm", "-P", "-g", kind];
-    argv.extend(objects.iter().map(String::as_str));
-    for line in session.output(files, &argv)?.lines() {
-        if let Some((name, _)) = line.split_once(' ') {
-            names.insert(name.to_owned());
-        }
-    }
-    Ok(names)
+    let argv = fill(&["nm", "-P", "-g", kind, "{sources}"], &[], objects);
+    let table = linker.session.output(&linker.files, &argv)?;
+    Ok(table.lines().filter_map(|line| Some(line.split_once(' ')?.0.to_owned())).collect())
 }
 
 fn without_version(symbol: &str) -> &str {
@@ -122,11 +97,10 @@ fn without_version(symbol: &str) -> &str {
 }
 
 /// What the linker says about the harness alone. It names each symbol that no library has.
-fn link_errors(session: &Session, files: &Tree, objects: &Objects) -> Result<String, Pending> {
+fn link_errors(linker: &Linker) -> Result<String, Pending> {
     // These errors are expected, so they stay out of the student's log.
-    let mut quiet = Session::new(session.sandbox, session.plan);
-    let argv = [objects.compiler, objects.harness, "-lm", "-Wl,--no-demangle"];
-    match quiet.run(&mut files.clone(), &argv)? {
+    let argv = [linker.plan.compiler[0], HARNESS_OBJECT, "-lm", "-Wl,--no-demangle"];
+    match linker.session.apart().run(&mut linker.files.clone(), &argv)? {
         Ok(()) => Ok(String::new()),
         Err(error) if error.output.contains("undefined") => Ok(error.output),
         Err(error) => {
@@ -137,11 +111,6 @@ fn link_errors(session: &Session, files: &Tree, objects: &Objects) -> Result<Str
 
 /// Each linker ends such a line with the symbol, in quotes of its own choice.
 fn is_undefined_in(link_errors: &str, name: &str) -> bool {
-    for line in link_errors.lines().filter(|line| line.contains("undefined")) {
-        let last_word = line.rsplit(' ').next().unwrap_or_default();
-        if last_word.trim_matches(['`', '\'']) == name {
-            return true;
-        }
-    }
-    false
+    let mut lines = link_errors.lines().filter(|line| line.contains("undefined"));
+    lines.any(|line| line.rsplit(' ').next().unwrap_or_default().trim_matches(['`', '\'']) == name)
 }

@@ -16,13 +16,6 @@ enum Made {
     Nothing,
 }
 
-/// How the last command of a build ended.
-#[derive(Clone, Copy, PartialEq)]
-enum Exit {
-    Success,
-    Failure,
-}
-
 /// Runs the suite's shell command in `folder`.
 pub fn by_command(
     session: &mut Session,
@@ -38,7 +31,7 @@ pub fn by_command(
         return Err(error.into());
     }
     let argv = ["sh", "-c", command].map(String::from);
-    find_program(session, folder, &argv, Exit::Success).ok_or_else(|| {
+    find_program(session, folder, &argv, true).ok_or_else(|| {
         build_failed(format!("the build made no program called {}", session.plan.program))
     })
 }
@@ -78,7 +71,7 @@ pub fn with_silent_fallback(
     folder: &mut Tree,
     choose: Chooser,
 ) -> Result<Program, CannotRun> {
-    let mut attempt = Session::new(session.sandbox, session.plan);
+    let mut attempt = session.apart();
     let Made::Program(program) = make(&mut attempt, makefile, folder)? else {
         return direct::build_or_fail(session, choose);
     };
@@ -94,8 +87,7 @@ fn make(session: &mut Session, makefile: &str, folder: &mut Tree) -> Result<Made
     if result.is_err() && session.log.contains("Permission denied") {
         result = session.run(folder, &argv)?;
     }
-    let exit = if result.is_ok() { Exit::Success } else { Exit::Failure };
-    match (find_program(session, folder, &argv, exit), result) {
+    match (find_program(session, folder, &argv, result.is_ok()), result) {
         (Some(program), Ok(())) => return Ok(Made::Program(program)),
         (Some(program), Err(error)) => {
             let error = error.failure.message();
@@ -108,7 +100,7 @@ fn make(session: &mut Session, makefile: &str, folder: &mut Tree) -> Result<Made
     argv.push(name.clone());
     // The Makefile may have no such target, and only the program that it leaves matters.
     let _ = session.run(folder, &argv)?;
-    let Some(program) = find_program(session, folder, &argv, Exit::Success) else {
+    let Some(program) = find_program(session, folder, &argv, true) else {
         return Ok(Made::Nothing);
     };
     session.notices.push(BuildNotice::NeedsMakeTarget { program: name });
@@ -131,7 +123,7 @@ fn find_program(
     session: &mut Session,
     folder: &Tree,
     command: &[String],
-    exit: Exit,
+    has_succeeded: bool,
 ) -> Option<Program> {
     let name = &session.plan.program;
     let program = match &session.plan.run {
@@ -139,7 +131,7 @@ fn find_program(
             let is_there = match argv[0].strip_prefix("./") {
                 Some(path) => folder.get(path).is_some(),
                 // The command starts a tool, so only the build's status shows what it made.
-                None => exit == Exit::Success,
+                None => has_succeeded,
             };
             is_there.then(|| Program::new(folder.clone(), argv.clone()))?
         }

@@ -1,6 +1,6 @@
 //! Turns source files into a program.
 //!
-//! [`prepare`] and [`plan`] are pure: they decide what to do from the files alone. A [`Builder`]
+//! [`plan`] is pure: it decides what to do from the files alone. A [`Builder`]
 //! carries a plan out in the sandbox, and remembers the result.
 
 mod added;
@@ -13,7 +13,7 @@ mod driver;
 mod editors;
 mod entry;
 mod harness;
-mod java_package;
+mod java_harness;
 mod kit_makefile;
 mod library_names;
 mod make;
@@ -25,8 +25,6 @@ mod rebuild;
 mod runtime;
 mod session;
 pub mod sources;
-mod stand_ins;
-mod starter;
 mod unit;
 
 use std::sync::Arc;
@@ -37,13 +35,12 @@ pub use diagnostics::first_error;
 pub use editors::{as_built, files_not_in_utf8, without_generated_files};
 pub use entry::{is_named, is_test, resembles};
 pub use plan::{BuildPlan, plan, plan_second_program};
-pub use prepare::Prepared;
+pub use prepare::{Prepared, prepare_with_best_starter};
 pub use program::{Program, find_runnable};
 pub use rebuild::{ADDRESS_SANITIZER_FLAGS, DEBUG_FLAGS, SANITIZER_FLAGS, SHIM_FOLDER, rebuild};
 pub use runtime::java_options;
 use serde::{Deserialize, Serialize};
 use session::Session;
-pub use starter::prepare_with_best_starter;
 pub use unit::plan_unit_tests;
 
 use model::text::list;
@@ -131,7 +128,7 @@ impl Builder {
             return artifact;
         }
         log::debug!("build of {} ({flavour:?}): making {key}", plan.program);
-        let artifact = execute(&self.sandbox, plan, flavour, choose);
+        let artifact = execute(&self.sandbox, plan, &plan.method, flavour, choose);
         // A fault may be gone on the next try.
         if !matches!(artifact.program, Err(CannotRun::Pending(_))) {
             self.cache.insert(key, &artifact);
@@ -142,14 +139,10 @@ impl Builder {
 
 /// Builds a plan that has one entry point, and does not remember the result.
 pub fn build_once(sandbox: &Sandbox, plan: &BuildPlan) -> Artifact {
-    execute(sandbox, plan, Flavour::Graded, FIRST)
+    execute(sandbox, plan, &plan.method, Flavour::Graded, FIRST)
 }
 
-fn execute(sandbox: &Sandbox, plan: &BuildPlan, flavour: Flavour, choose: Chooser) -> Artifact {
-    execute_method(sandbox, plan, &plan.method, flavour, choose)
-}
-
-fn execute_method(
+fn execute(
     sandbox: &Sandbox,
     plan: &BuildPlan,
     method: &Method,
@@ -162,7 +155,7 @@ fn execute_method(
         (_, Method::BestOf(ways)) => {
             let mut candidates = Vec::new();
             for Way { file, is_plausible, method } in ways {
-                let build = move || execute_method(sandbox, plan, method, flavour, choose);
+                let build = move || execute(sandbox, plan, method, flavour, choose);
                 candidates.push(Candidate::new(file, build).plausible_if(*is_plausible));
             }
             return choice::best(&candidates, choose);
@@ -199,8 +192,7 @@ pub fn suite_program(sandbox: &Sandbox, source: &SuiteProgram) -> Result<Program
     if files.get(main).is_some_and(|bytes| is_runnable(bytes)) {
         return Ok(Program::of_file(files, main));
     }
-    let plan = plan_file(files, main);
-    execute(sandbox, &plan, Flavour::Graded, FIRST).program.map_err(|error| match error {
+    build_once(sandbox, &plan_file(files, main)).program.map_err(|error| match error {
         CannotRun::Pending(pending) => pending,
         CannotRun::BuildFailed(failure) => {
             Pending::fault(format!("the suite's {main} does not build: {}", failure.message()))

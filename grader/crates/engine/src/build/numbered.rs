@@ -22,7 +22,7 @@ static COUNTER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The submission's files under other names than intake gave them.
-pub struct Reading {
+pub struct RenamedFiles {
     pub files: Tree,
     pub notice: BuildNotice,
 }
@@ -48,7 +48,7 @@ pub fn other_readings(
     files: &Tree,
     notices: &[Notice],
     suite_text: impl Fn() -> Vec<u8>,
-) -> Vec<Reading> {
+) -> Vec<RenamedFiles> {
     let mut in_doubt = Vec::new();
     let mut latest_only = files.clone();
     let mut latest = Vec::new();
@@ -71,7 +71,7 @@ pub fn other_readings(
         renamed(files, &in_doubt, |names| &names[1..2]),
         // Some of the numbers may be Canvas's, and others the student's.
         renamed(files, &in_doubt, |names| names),
-        Reading { files: latest_only, notice: BuildNotice::UsedOtherNames(latest) },
+        RenamedFiles { files: latest_only, notice: BuildNotice::UsedOtherNames(latest) },
     ];
     readings.retain(|reading| reading.files != *files);
     readings
@@ -119,7 +119,11 @@ fn is_in_doubt(name: &RestoredName, files: &Tree, suite_text: &[u8]) -> bool {
 }
 
 /// The reading in which each of `names` has those of its possible names that `select` keeps.
-fn renamed(files: &Tree, names: &[&RestoredName], select: fn(&[String]) -> &[String]) -> Reading {
+fn renamed(
+    files: &Tree,
+    names: &[&RestoredName],
+    select: fn(&[String]) -> &[String],
+) -> RenamedFiles {
     let mut changed = files.clone();
     let mut pairs = Vec::new();
     for RestoredName { downloaded, original } in names {
@@ -132,7 +136,7 @@ fn renamed(files: &Tree, names: &[&RestoredName], select: fn(&[String]) -> &[Str
         }
     }
     pairs.retain(|(from, to)| from != to);
-    Reading { files: changed, notice: BuildNotice::UsedOtherNames(pairs) }
+    RenamedFiles { files: changed, notice: BuildNotice::UsedOtherNames(pairs) }
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::added::{self, AddedPlan};
-use super::direct::{DirectPlan, Search};
+use super::direct::{AllowedEntries, DirectPlan};
 use super::driver;
 use super::entry::{self, Unlikeness};
 use super::harness::{self, HarnessPlan};
@@ -94,7 +94,7 @@ pub fn plan_second_program(
     plan.direct.name = name.to_owned();
     plan.direct.other_programs = vec![spec.program.clone()];
     if let Some(first_main) = first_main {
-        plan.direct.search = Search::Except(first_main.to_owned());
+        plan.direct.entries = AllowedEntries::Except(first_main.to_owned());
     }
     plan
 }
@@ -102,7 +102,7 @@ pub fn plan_second_program(
 /// Plans the build of the program that starts in `main`, with no Makefile.
 pub fn plan_file(files: &Tree, main: &str) -> BuildPlan {
     let mut plan = BuildPlan::new(files, &BuildSpec::plain(stem(main)), Method::Direct);
-    plan.direct.search = Search::Only(main.to_owned());
+    plan.direct.entries = AllowedEntries::Only(main.to_owned());
     plan
 }
 

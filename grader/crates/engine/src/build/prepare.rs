@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{editors, kit_makefile, sources};
+use super::session::Session;
+use super::{editors, kit_makefile, plan, sources};
 use model::text::{decode, same_words};
 use model::{
     BuildNotice, BuildSpec, Language, PLATFORM_NOTES, Pending, Tree, extension, file_name,
     is_header, is_makefile, join, parent, stem,
 };
+use sandbox::Sandbox;
 
 /// A submission's files, ready to build.
 #[derive(Clone)]
@@ -20,8 +22,55 @@ pub struct Prepared {
     pub fault: Option<Pending>,
 }
 
+/// Prepares a submission with `provided`, or with `provided_fallback` if that gives fewer errors.
+///
+/// Errors are counted so that work with a mistake of its own still gets the right version. Its
+/// other files can then be tested, and the error that it is shown is its own.
+pub fn prepare_with_best_starter(
+    sandbox: &Sandbox,
+    submitted: &Tree,
+    spec: &BuildSpec,
+) -> Prepared {
+    let usual = prepare(submitted, spec);
+    if spec.provided_fallback.is_empty() {
+        return usual;
+    }
+    let fallback_spec = BuildSpec { provided: spec.provided_fallback.clone(), ..spec.clone() };
+    let mut fallback = prepare(submitted, &fallback_spec);
+    if fallback.files == usual.files {
+        return usual;
+    }
+    let errors_in = |prepared: &Prepared| count_errors(sandbox, &prepared.files, spec);
+    match errors_in(&usual).and_then(|errors| Ok(errors > 0 && errors_in(&fallback)? < errors)) {
+        Ok(true) => {
+            let added =
+                fallback.files.only(|path| fallback.files.get(path) != usual.files.get(path));
+            fallback
+                .notices
+                .push(BuildNotice::UsedFallbackStarter(added.paths().map(String::from).collect()));
+            fallback
+        }
+        Ok(false) => usual,
+        Err(fault) => Prepared { fault: Some(fault), ..usual },
+    }
+}
+
+/// How many errors the compiler finds in all the C and C++ files.
+fn count_errors(sandbox: &Sandbox, files: &Tree, spec: &BuildSpec) -> Result<usize, Pending> {
+    let native: Vec<_> =
+        files.paths().filter(|it| sources::is_native(it)).map(sources::as_argument).collect();
+    if native.is_empty() {
+        return Ok(0);
+    }
+    let command =
+        ["cc", "-fsyntax-only", "-Werror=implicit-function-declaration"].map(String::from);
+    let argv = [command.to_vec(), sources::include_flags(files), native].concat();
+    let result = Session::new(sandbox, &plan(files, spec)).run(&mut files.clone(), &argv)?;
+    Ok(result.err().map_or(0, |error| error.output.matches("error: ").count().max(1)))
+}
+
 /// Adds the starter files, and fixes what only the student's own system would accept.
-pub fn prepare(submitted: &Tree, spec: &BuildSpec) -> Prepared {
+fn prepare(submitted: &Tree, spec: &BuildSpec) -> Prepared {
     let mut files = editors::without_generated_files(&without_platform_notes(submitted));
     editors::fix_text(&mut files);
     drop_unusable_starter_rules(&mut files, spec);
@@ -109,11 +158,7 @@ impl Prepared {
 
 /// A program that lists its folder must see the same files from every platform.
 fn without_platform_notes(submitted: &Tree) -> Tree {
-    let mut files = submitted.clone();
-    for note in PLATFORM_NOTES.into_iter().filter(|note| submitted.get(note).is_some()) {
-        files.remove(note);
-    }
-    files
+    submitted.only(|path| !PLATFORM_NOTES.contains(&path))
 }
 
 /// A kit hands everyone the starter's Makefile, even those who write in another language.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::runtime;
+use super::sources::run_command;
 use model::text::decode;
 use model::{
     Expect, INPUT_FILE, Invocation, LANGUAGES, Language, Limits, SCRIPT_LAUNCH_COST, Tree, depth,
@@ -65,12 +66,11 @@ impl Program {
     /// The program in `path`, which is a script or is already built.
     pub fn of_file(files: &Tree, path: &str) -> Program {
         let bytes = files.get(path).cloned().unwrap_or_default();
-        let command = match interpreted_language(path, &bytes) {
-            Some(language) => language.spec().run,
-            None => "./{main}",
+        let argv = match interpreted_language(path, &bytes) {
+            Some(language) => run_command(language, &[("{main}", path)]),
+            None => vec![format!("./{path}")],
         };
-        let argv = command.split(' ').map(|word| word.replace("{main}", path));
-        Program::new(files.clone(), argv.collect())
+        Program::new(files.clone(), argv)
     }
 
     /// Whether it is the suite's harness around the student's work.

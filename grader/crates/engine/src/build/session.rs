@@ -47,10 +47,43 @@ impl<'a> Session<'a> {
         Session { sandbox, plan, log: String::new(), notices: Vec::new(), entry_point: None }
     }
 
+    /// A build of the same plan, whose log and notices stay out of this one's.
+    pub fn apart(&self) -> Session<'a> {
+        Session::new(self.sandbox, self.plan)
+    }
+
     /// Runs one command in `folder`, which then holds what the command left.
     pub fn run(&mut self, folder: &mut Tree, argv: &[impl AsRef<str>]) -> CommandResult {
         let job = self.job(folder, argv);
         Ok(self.run_job(folder, &job)?.map(drop))
+    }
+
+    /// Runs commands in `folder`, until one fails.
+    pub fn run_all(&mut self, folder: &mut Tree, commands: &[Vec<String>]) -> CommandResult {
+        for command in commands {
+            if let Err(error) = self.run(folder, command)? {
+                return Ok(Err(error));
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    /// Tries commands on copies of `files`. Returns the first that succeeds, with the folder that it
+    /// left, or else the first error.
+    pub fn run_any(
+        &mut self,
+        files: &Tree,
+        commands: impl Iterator<Item = Vec<String>>,
+    ) -> CommandResult<(Vec<String>, Tree)> {
+        let mut first_error = None;
+        for command in commands {
+            let mut folder = files.clone();
+            match self.run(&mut folder, &command)? {
+                Ok(()) => return Ok(Ok((command, folder))),
+                Err(error) => drop(first_error.get_or_insert(error)),
+            }
+        }
+        Ok(Err(first_error.expect("a compiled language has a compile line")))
     }
 
     /// Like [`Session::run`], for a harness's command, which may report notes.
@@ -69,12 +102,6 @@ impl<'a> Session<'a> {
             return Err(Pending::fault(format!("{tool} could not inspect the sources: {said}")));
         }
         Ok(decode(&execution.stdout))
-    }
-
-    /// Adds the log and the notices of a part of this build.
-    pub fn absorb(&mut self, part: Session) {
-        self.log += &part.log;
-        self.notices.extend(part.notices);
     }
 
     /// Takes over a build that was made apart, and returns its program.

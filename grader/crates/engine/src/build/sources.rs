@@ -1,23 +1,20 @@
 //! What the text of a submission's sources shows, without compiling them.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
-
-use regex::bytes::{Captures, Regex};
+use std::sync::Arc;
 
 use super::entry::{Unlikeness, is_helper_script, is_named};
-use model::text::decode;
 use model::{BuildSpec, EntryPoint, Language, Tree, file_name, is_header, join, parent};
+use source::code::Code;
 
-static COMMENT_OR_STRING: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?s-u)/\*.*?\*/|//[^\n]*|'\\?"'|"(?:\\.|[^"\\\n])*""#));
-static MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\bmain\s*\("));
-static INCLUDE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?-u)#\s*include\s*(["<])([^">\n]+)[">]"#));
+/// The facts about one of `files`. A missing file counts as empty.
+pub fn code(files: &Tree, path: &str) -> Arc<Code> {
+    Code::of(path, files.get(path).map_or(&[], |bytes| bytes))
+}
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
+/// Whether the file is in C or C++, or is a header.
+pub fn is_preprocessed(path: &str) -> bool {
+    is_native(path) || is_header(path)
 }
 
 /// Whether the file is in C or C++.
@@ -27,45 +24,11 @@ pub fn is_native(path: &str) -> bool {
 
 /// Whether the file seems able to start a program. Only its compiler can say for sure.
 pub fn mentions_main(files: &Tree, path: &str) -> bool {
-    let (Some(language), Some(bytes)) = (Language::of(path), files.get(path)) else { return false };
-    match language.spec().entry_point {
-        EntryPoint::None => false,
-        EntryPoint::AnyFile | EntryPoint::PythonScript => true,
-        EntryPoint::MainSymbol | EntryPoint::MainMethod | EntryPoint::MainFunction => {
-            MAIN.is_match(&only_code(bytes))
-        }
+    match Language::of(path).map(|language| language.spec().entry_point) {
+        None | Some(EntryPoint::None) => false,
+        Some(EntryPoint::AnyFile | EntryPoint::PythonScript) => true,
+        Some(_) => !code(files, path).mains.is_empty(),
     }
-}
-
-/// The text of a C, C++ or Java file, without its comments and strings.
-pub fn only_code(bytes: &[u8]) -> Cow<'_, [u8]> {
-    COMMENT_OR_STRING.replace_all(bytes, b" ")
-}
-
-/// The text of a C or C++ file, with `name` in place of its function `main`.
-pub fn with_main_renamed(bytes: &[u8], name: &str) -> Vec<u8> {
-    static PIECE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(&format!("{}|{}", *COMMENT_OR_STRING, *MAIN)));
-    let rename = |found: &Captures| match found[0].strip_prefix(b"main") {
-        Some(rest) => [name.as_bytes(), rest].concat(),
-        None => found[0].to_vec(),
-    };
-    PIECE.replace_all(bytes, rename).into_owned()
-}
-
-/// The text of a C or C++ file, in which no `//` comment runs on by accident. In Shift-JIS, Big5
-/// and GBK, a character's second byte may be a backslash, which would join the next line to it.
-pub fn with_comments_ended(bytes: &[u8]) -> Vec<u8> {
-    let end = |found: &Captures| {
-        let mut text = found[0].to_vec();
-        if let [b'/', b'/', .., 0x80..=0xff, b'\\'] = found[0].trim_ascii_end()
-            && str::from_utf8(&text).is_err()
-        {
-            text[found[0].trim_ascii_end().len() - 1] = b' ';
-        }
-        text
-    };
-    COMMENT_OR_STRING.replace_all(bytes, end).into_owned()
 }
 
 /// The file in which the main program most likely starts, for a decision that precedes a build.
@@ -78,35 +41,20 @@ pub fn likely_main<'t>(files: &'t Tree, spec: &BuildSpec) -> Option<&'t str> {
         .min_by_key(|path| Unlikeness::of(path, &spec.program, &spec.other_programs))
 }
 
-/// One `#include` line.
-struct Include<'t> {
-    /// The file that has the line.
-    from: &'t str,
-    target: String,
-    is_quoted: bool,
-}
-
-fn includes(files: &Tree) -> Vec<Include<'_>> {
-    let mut includes = Vec::new();
-    for (from, bytes) in files.files() {
-        if !is_header(from) && Language::of(from).is_none() {
-            continue;
-        }
-        for found in INCLUDE.captures_iter(bytes) {
-            includes.push(Include {
-                from,
-                target: decode(&found[2]),
-                is_quoted: &found[1] == b"\"",
-            });
-        }
-    }
-    includes
-}
-
 /// The file names that the `#include "..."` lines ask for.
 pub fn included(files: &Tree) -> BTreeSet<String> {
-    let quoted = includes(files).into_iter().filter(|include| include.is_quoted);
-    quoted.map(|include| file_name(&include.target).to_owned()).collect()
+    let quoted = includes(files).into_iter().filter(|&(_, _, is_quoted)| is_quoted);
+    quoted.map(|(_, target, _)| file_name(&target).to_owned()).collect()
+}
+
+/// For each `#include`: the file that has it, the header, and whether that is in quotes.
+pub fn includes(files: &Tree) -> Vec<(&str, String, bool)> {
+    let mut includes = Vec::new();
+    for from in files.paths().filter(|path| is_preprocessed(path)) {
+        let imports = &code(files, from).imports;
+        includes.extend(imports.iter().map(|it| (from, it.name.clone(), it.is_quoted)));
+    }
+    includes
 }
 
 /// The flags that let the compiler find each included file that is in the submission.
@@ -114,7 +62,7 @@ pub fn included(files: &Tree) -> BTreeSet<String> {
 /// For `<...>` the folder is searched last, so a student's `string.h` does not hide the system's.
 pub fn include_flags(files: &Tree) -> Vec<String> {
     let mut flags = Vec::new();
-    for Include { from, target, is_quoted } in includes(files) {
+    for (from, target, is_quoted) in includes(files) {
         if is_quoted && files.get(&join(parent(from), &target)).is_some() {
             continue;
         }
@@ -136,14 +84,30 @@ pub fn include_flags(files: &Tree) -> Vec<String> {
 pub fn companions<'t>(files: &'t Tree, source: &str) -> Vec<&'t str> {
     let linkable = Language::of(source).map_or(&[][..], |language| language.spec().links_with);
     let included = included(files);
-    let mut companions = Vec::new();
-    for path in files.paths().filter(|&path| path != source) {
-        let can_link = Language::of(path).is_some_and(|language| linkable.contains(&language));
-        if can_link && !mentions_main(files, path) && !included.contains(file_name(path)) {
-            companions.push(path);
+    let can_link = |path| Language::of(path).is_some_and(|language| linkable.contains(&language));
+    let others = files.paths().filter(|&path| path != source && can_link(path));
+    others
+        .filter(|path| !mentions_main(files, path) && !included.contains(file_name(path)))
+        .collect()
+}
+
+/// A command, with `sources` for the word `{sources}`, and each other placeholder's value.
+pub fn fill(line: &[impl AsRef<str>], values: &[(&str, &str)], sources: &[String]) -> Vec<String> {
+    let mut argv = Vec::new();
+    for word in line.iter().map(AsRef::as_ref) {
+        match word {
+            "{sources}" => argv.extend_from_slice(sources),
+            _ => argv.push(
+                values.iter().fold(word.to_owned(), |it, (key, value)| it.replace(key, value)),
+            ),
         }
     }
-    companions
+    argv
+}
+
+/// The command that starts a program in `language`.
+pub fn run_command(language: Language, values: &[(&str, &str)]) -> Vec<String> {
+    fill(&Vec::from_iter(language.spec().run.split(' ')), values, &[])
 }
 
 /// Keeps a file's name from being taken for an option.

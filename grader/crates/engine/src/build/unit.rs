@@ -11,7 +11,7 @@ use model::{BuildSpec, Language, Pending, Tree, UnitTests, join};
 
 /// Where the harness's files and the object files go.
 const FOLDER: &str = ".harness";
-const HARNESS_OBJECT: &str = ".harness/harness.o";
+pub const HARNESS_OBJECT: &str = ".harness/harness.o";
 /// The harness has the real `main`.
 const RENAME_MAIN: &str = "-Dmain=student_main";
 /// With these, a function that is missing fails only the tests that call it.
@@ -22,7 +22,7 @@ const LENIENT_LINK: [&str; 2] =
 #[derive(Serialize)]
 pub struct UnitPlan {
     /// The compiler, with the flag for its dialect.
-    compiler: [&'static str; 2],
+    pub compiler: [&'static str; 2],
     include_flags: Vec<String>,
     /// The suite's own flags. They come last, so that they win.
     flags: Vec<String>,
@@ -32,7 +32,7 @@ pub struct UnitPlan {
     uses_student_header: bool,
     /// The student's other files, which the files under test may call.
     companions: Vec<String>,
-    tested: TestedNames,
+    pub tested: TestedNames,
 }
 
 /// Plans the build of `tests` with a submission's `files`.
@@ -54,11 +54,8 @@ pub fn plan_unit_tests(
     let harness = join(FOLDER, &tests.harness.main);
     let is_cpp =
         under_test.iter().chain([&harness]).any(|path| Language::of(path) == Some(Language::Cpp));
-    let mut with_harness = files.clone();
     // A file of the student's in this folder could take the place of a header.
-    for path in files.paths().filter(|path| path.split('/').next() == Some(FOLDER)) {
-        with_harness.remove(path);
-    }
+    let mut with_harness = files.only(|path| path.split('/').next() != Some(FOLDER));
     with_harness.graft(FOLDER, &tests.harness.files);
     let included = sources::included(&tests.harness.files);
     let plan = UnitPlan {
@@ -99,12 +96,13 @@ pub fn build(session: &mut Session, plan: &UnitPlan) -> Result<Program, CannotRu
     linker.link(&LENIENT_LINK)?.map_err(|_| first_error.into())
 }
 
-struct Linker<'a, 'b> {
-    session: &'a mut Session<'b>,
-    plan: &'a UnitPlan,
-    files: Tree,
+/// A build of unit tests that is in progress.
+pub struct Linker<'a, 'b> {
+    pub session: &'a mut Session<'b>,
+    pub plan: &'a UnitPlan,
+    pub files: Tree,
     /// The student's object files.
-    objects: Vec<String>,
+    pub objects: Vec<String>,
 }
 
 impl Linker<'_, '_> {
@@ -130,12 +128,7 @@ impl Linker<'_, '_> {
     }
 
     fn link(&mut self, flags: &[&str]) -> CommandResult<Program> {
-        let objects = library_names::Objects {
-            compiler: self.plan.compiler[0],
-            harness: HARNESS_OBJECT,
-            student: &self.objects,
-        };
-        library_names::protect(self.session, &mut self.files, &objects, &self.plan.tested)?;
+        library_names::protect(self)?;
         let path = format!("./{FOLDER}/tests");
         // The harness comes first, so that its start-up code runs first and its names win.
         let mut argv = vec![self.plan.compiler[0], HARNESS_OBJECT];

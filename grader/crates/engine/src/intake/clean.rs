@@ -5,11 +5,11 @@ use std::io::Cursor;
 use super::archive::{self, is_archive};
 use super::budget::Budget;
 use super::unpacked::Unpacked;
-use model::text::decode;
 use model::{
     BuildSpec, IntakeError, IntakeNotice, Language, Notice, PLATFORM_NOTES, Submission, Tree, Work,
     extension, is_compiled_program, join, outer_folder, parent, stem,
 };
+use source::code::Code;
 
 const MAX_ARCHIVE_DEPTH: usize = 4;
 const BUILT_EXTENSIONS: [&str; 12] =
@@ -207,9 +207,10 @@ impl Cleaned {
         if Language::of(path) != Some(Language::Java) {
             return;
         }
-        if let Some(class) = public_java_class(&decode(bytes)) {
+        let code = Code::of(path, bytes);
+        if let Some(class) = code.classes.iter().find(|class| class.is_public && !class.is_nested) {
             self.files.remove(path);
-            self.files.insert(format!("{class}.java"), bytes.clone());
+            self.files.insert(format!("{}.java", class.name), bytes.clone());
         }
     }
 
@@ -228,18 +229,6 @@ impl Cleaned {
             self.files.remove(path);
         }
     }
-}
-
-/// The name in the first `public class` that starts a line.
-fn public_java_class(source: &str) -> Option<&str> {
-    for line in source.lines() {
-        let declaration = line.strip_prefix("public ").unwrap_or(line).trim_start_matches("final ");
-        let Some(rest) = declaration.strip_prefix("class ") else { continue };
-        if source.contains(&format!("public {declaration}")) {
-            return rest.split(|c: char| !c.is_alphanumeric() && c != '_').next();
-        }
-    }
-    None
 }
 
 /// Whether a compiler or a linker made the file.

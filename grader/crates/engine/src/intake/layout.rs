@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::item::{Item, Listing};
 use super::paths::is_junk;
-use model::text::decode;
 use model::{BuildSpec, Language, extension, is_makefile, stem};
+use source::code::Code;
 use source::imports::imported_files;
 
 /// Names, without an ending, that parts of a program have and students do not.
@@ -74,7 +74,7 @@ pub fn belong_together(items: &[Item]) -> bool {
 /// Whether the source file could be a whole program. Any script could.
 fn can_start(source: &Item) -> bool {
     let needs_main = Language::of(&source.name).is_some_and(|it| it.spec().compile.is_some());
-    !needs_main || decode(&source.bytes().unwrap_or_default()).contains("main")
+    !needs_main || !Code::of(&source.name, &source.bytes().unwrap_or_default()).mains.is_empty()
 }
 
 /// Whether what was named as the class is itself one student's work.

@@ -17,7 +17,7 @@ const MOST_PASSAGES: usize = 60;
 const MOST_FEATURES: usize = 40;
 
 /// The evidence for one pair.
-pub struct Evidence<'a> {
+pub struct PairEvidence<'a> {
     /// For each of the two, the path and the text of each file.
     pub files: [Vec<(&'a str, &'a str)>; 2],
     /// The heaviest is first.
@@ -29,7 +29,7 @@ pub struct Evidence<'a> {
 /// A range of lines in one of a submission's files.
 #[derive(Clone, Copy)]
 pub struct Lines {
-    /// The file's place in [`Evidence::files`].
+    /// The file's place in [`PairEvidence::files`].
     pub file: usize,
     pub first: u32,
     pub last: u32,
@@ -44,13 +44,13 @@ pub struct Shared {
     pub others: usize,
 }
 
-impl<'a> Evidence<'a> {
-    pub(super) fn new(pair: [&'a Document; 2], index: &Index) -> Evidence<'a> {
+impl<'a> PairEvidence<'a> {
+    pub(super) fn new(pair: [&'a Document; 2], index: &Index) -> PairEvidence<'a> {
         let theirs: FxHashSet<_> = pair[1].features().collect();
         let mut common: FxHashSet<_> = pair[0].features().collect();
         common.retain(|it| theirs.contains(it) && index.look_up(*it).0 >= RARE);
         let [own, other] = pair.map(|document| occurrences(document, &common));
-        Evidence {
+        PairEvidence {
             files: pair.map(|it| it.files.iter().map(|file| (&*file.path, &*file.text)).collect()),
             passages: passages(&own, &other, index),
             shared: shared_features(pair[0], &own, &common, index),

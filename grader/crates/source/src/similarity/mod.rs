@@ -20,7 +20,7 @@ mod score;
 use std::collections::{HashMap, HashSet};
 
 pub use document::{Document, LARGEST_FILE, MOST_TOKENS};
-pub use evidence::{Evidence, Lines};
+pub use evidence::{Lines, PairEvidence};
 use features::Feature;
 use index::Index;
 use rayon::prelude::*;
@@ -133,9 +133,9 @@ impl Comparison {
     }
 
     /// What the two submissions of a pair share.
-    pub fn evidence(&self, pair: &Pair) -> Option<Evidence<'_>> {
+    pub fn evidence(&self, pair: &Pair) -> Option<PairEvidence<'_>> {
         let [a, b] = [&pair.a, &pair.b].map(|id| self.documents.iter().find(|it| it.id == *id));
-        Some(Evidence::new([a?, b?], &self.index))
+        Some(PairEvidence::new([a?, b?], &self.index))
     }
 }
 

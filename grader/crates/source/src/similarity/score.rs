@@ -13,7 +13,8 @@ struct Trust {
     strength: f32,
     /// The weight that is added to each submission's, so that a small amount proves little.
     doubt: f32,
-    /// More doubt for each unit of short runs. Long programs share a few strings by chance.
+    /// This times the weight of a submission's short runs is added to `doubt`, because long
+    /// programs share a few strings by chance.
     doubt_with_length: f32,
 }
 

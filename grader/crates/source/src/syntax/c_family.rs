@@ -4,17 +4,8 @@ use super::node::{Inside, Scope, Source};
 use super::{Binding, Call, Function, Outline, Reach, outline};
 use model::Language;
 
-/// Visits a node of a C file.
-pub fn visit_c<'a>(node: Source<'a>, outline: &mut Outline) -> Inside<'a> {
-    visit(node, outline, Language::C)
-}
-
-/// Visits a node of a C++ file.
-pub fn visit_cpp<'a>(node: Source<'a>, outline: &mut Outline) -> Inside<'a> {
-    visit(node, outline, Language::Cpp)
-}
-
-fn visit<'a>(node: Source<'a>, outline: &mut Outline, language: Language) -> Inside<'a> {
+/// Visits one node.
+pub fn visit<'a>(node: Source<'a>, outline: &mut Outline, language: Language) -> Inside<'a> {
     match node.kind() {
         "preproc_if" if node.field("condition").is_some_and(|test| test.text() == "0") => {
             return Inside { children: node.fields("alternative"), scope: node.scope };

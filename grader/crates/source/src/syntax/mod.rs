@@ -2,9 +2,9 @@
 
 mod c_family;
 mod java;
-mod node;
+pub(crate) mod node;
 pub mod normal;
-mod python;
+pub(crate) mod python;
 mod scopes;
 pub mod sites;
 pub mod tokens;
@@ -12,7 +12,7 @@ pub mod tokens;
 use std::collections::{HashMap, HashSet};
 use std::ops::{Range, RangeInclusive};
 
-use node::{Inside, Scope, Source};
+use node::{Inside, Source};
 pub use scopes::{Binding, Reach};
 use tree_sitter::Parser;
 
@@ -85,24 +85,19 @@ pub struct Include {
     pub line: u32,
 }
 
-/// Adds what one node shows to an outline.
-type Visitor = for<'a> fn(Source<'a>, &mut Outline) -> Inside<'a>;
-
 /// The outline of `source`. `None` if it is too large, or the language has no parser here.
 pub fn outline(language: Language, source: &str) -> Option<Outline> {
     let tree = parse(language, source)?;
-    let visit: Visitor = match language {
-        Language::C => c_family::visit_c,
-        Language::Cpp => c_family::visit_cpp,
-        Language::Java => java::visit,
-        _ => python::visit,
-    };
     let mut outline = Outline::default();
     // A loop, because a student's nesting could overflow the stack of a recursive walk.
-    let root = Source { node: tree.root_node(), file: source, scope: Scope::File };
+    let root = Source::root(&tree, source);
     let mut unvisited = vec![root];
     while let Some(node) = unvisited.pop() {
-        let Inside { children, scope } = visit(node, &mut outline);
+        let Inside { children, scope } = match language {
+            Language::Java => java::visit(node, &mut outline),
+            Language::Python => python::visit(node, &mut outline),
+            _ => c_family::visit(node, &mut outline, language),
+        };
         unvisited.extend(children.into_iter().rev().map(|child| Source { scope, ..child }));
     }
     scopes::add(root, language, &mut outline);

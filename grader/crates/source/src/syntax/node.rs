@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 use super::{Call, Include};
 
@@ -29,6 +29,11 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
+    /// The top of `tree`, which is the parse of `file`.
+    pub fn root(tree: &'a Tree, file: &'a str) -> Source<'a> {
+        Source { node: tree.root_node(), file, scope: Scope::File }
+    }
+
     /// The name of its rule in the grammar.
     pub fn kind(self) -> &'static str {
         self.node.kind()

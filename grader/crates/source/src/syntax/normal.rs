@@ -38,8 +38,7 @@ enum Step<'a> {
 /// The words of the file at `path`, with its comments.
 pub fn words<'a>(path: &str, source: &'a str) -> (Vec<Word<'a>>, Reading) {
     let language = tokens::language_of(path);
-    let Some(parsed @ (Language::C | Language::Cpp | Language::Java | Language::Python)) = language
-    else {
+    let Some(parsed) = language.filter(|&language| super::parser(language).is_some()) else {
         return (plain_words(language, source), Reading::Plain);
     };
     match tokens::parse(parsed, source).filter(|tree| !tree.root_node().is_error()) {

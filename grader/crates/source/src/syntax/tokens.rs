@@ -39,7 +39,7 @@ pub fn of_file(path: &str, source: &str) -> Vec<Token> {
     let language = language_of(path);
     match language.and_then(|language| parse(language, source)) {
         Some(tree) => of_tree(&tree, source),
-        None => plain(language, source, 0..source.len()),
+        None => plain(language, source, 0..source.len()).collect(),
     }
 }
 
@@ -61,7 +61,8 @@ pub fn parse(language: Language, source: &str) -> Option<Tree> {
     parser.parse_with_options(&mut read, None, Some(options))
 }
 
-fn of_tree(tree: &Tree, source: &str) -> Vec<Token> {
+/// The tokens of a parsed file.
+pub(crate) fn of_tree(tree: &Tree, source: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut cursor = tree.walk();
     loop {
@@ -108,7 +109,11 @@ pub fn kind_of(node: Node) -> Option<TokenKind> {
 }
 
 /// The tokens in `span`, for text that is not parsed.
-pub fn plain(language: Option<Language>, source: &str, span: Range<usize>) -> Vec<Token> {
+pub fn plain(
+    language: Option<Language>,
+    source: &str,
+    span: Range<usize>,
+) -> impl Iterator<Item = Token> {
     const REST: &str = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|\w+|\S"#;
     static SLASHES: LazyLock<Regex> =
         LazyLock::new(|| pattern(&format!(r"//.*|/\*(?s:.*?)(?:\*/|\z)|{REST}")));
@@ -116,8 +121,7 @@ pub fn plain(language: Option<Language>, source: &str, span: Range<usize>) -> Ve
 
     let has_slashes = language.is_some_and(|language| language.spec().line_comment == "//");
     let lexer = if has_slashes { &SLASHES } else { &HASHES };
-    let mut tokens = Vec::new();
-    for found in lexer.find_iter(source.get(span.clone()).unwrap_or_default()) {
+    lexer.find_iter(source.get(span.clone()).unwrap_or_default()).map(move |found| {
         let kind = match found.as_str().as_bytes() {
             [b'/', b'/' | b'*', ..] => TokenKind::Comment,
             [b'#', ..] if !has_slashes => TokenKind::Comment,
@@ -126,7 +130,6 @@ pub fn plain(language: Option<Language>, source: &str, span: Range<usize>) -> Ve
             [first] if *first != b'_' && first.is_ascii_punctuation() => TokenKind::Symbol,
             _ => TokenKind::Name,
         };
-        tokens.push(Token { kind, span: span.start + found.start()..span.start + found.end() });
-    }
-    tokens
+        Token { kind, span: span.start + found.start()..span.start + found.end() }
+    })
 }

@@ -7,7 +7,7 @@ use super::listing::{self, Line, Listing};
 use super::mask::Mask;
 use crate::report::similar as words;
 use model::{Pair, SimilarityReport};
-use source::similarity::{Evidence, Lines};
+use source::similarity::{Lines, PairEvidence};
 
 #[derive(Template)]
 #[template(path = "similar.html")]
@@ -22,7 +22,7 @@ struct Index<'a> {
 struct PairPage<'a> {
     report: &'a SimilarityReport,
     pair: &'a Pair,
-    evidence: &'a Evidence<'a>,
+    evidence: &'a PairEvidence<'a>,
     /// Each passage, as the path and the lines on each side.
     passages: Vec<[(&'a str, &'a [Line]); 2]>,
     /// Each side's files.
@@ -41,7 +41,11 @@ pub fn index(report: &SimilarityReport) -> askama::Result<String> {
 }
 
 /// One pair, with its matching passages opposite each other.
-pub fn pair(report: &SimilarityReport, pair: &Pair, evidence: &Evidence) -> askama::Result<String> {
+pub fn pair(
+    report: &SimilarityReport,
+    pair: &Pair,
+    evidence: &PairEvidence,
+) -> askama::Result<String> {
     let files = [0, 1].map(|side| marked_files(evidence, side));
     let mut passages = Vec::new();
     for passage in &evidence.passages {
@@ -54,7 +58,7 @@ pub fn pair(report: &SimilarityReport, pair: &Pair, evidence: &Evidence) -> aska
 }
 
 /// One side's files, with the lines of each passage marked.
-fn marked_files<'a>(evidence: &Evidence<'a>, side: usize) -> Vec<(&'a str, Vec<Line>)> {
+fn marked_files<'a>(evidence: &PairEvidence<'a>, side: usize) -> Vec<(&'a str, Vec<Line>)> {
     let mut files = Vec::new();
     for &(path, text) in &evidence.files[side] {
         files.push((path, listing::lines(path, text, &Mask::default())));

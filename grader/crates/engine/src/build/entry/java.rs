@@ -1,31 +1,26 @@
-//! Entry points in Java, from the methods in the class files.
+//! Entry points in Java: the classes that compile, and whose source has a `main` method.
 
-use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use cafebabe::attributes::AttributeData;
-use cafebabe::{ClassFile, MethodAccessFlags, MethodInfo, ParseOptions};
+use memchr::memmem;
 use regex::Regex;
 
 use super::{Entry, Recipe};
-use crate::build::CannotRun;
-use crate::build::direct::DirectPlan;
-use crate::build::session::{CommandError, Session};
-use crate::build::sources::{mentions_main, only_code};
-use model::text::{decode, pattern};
-use model::{BuildNotice, Failure, Language, Pending, Tree, file_name, join, parent};
+use crate::build::session::Session;
+use crate::build::sources::{code, mentions_main, run_command};
+use crate::build::{CannotRun, Program};
+use model::text::pattern;
+use model::{BuildNotice, Failure, Language, Pending, Tree, file_name, join, parent, stem};
 
 /// How many times the compiler is run before the files that are left count as broken.
 const MOST_ROUNDS: usize = 8;
 /// The class file version of Java 25, from which `main` needs neither `static` nor arguments.
-const INSTANCE_MAIN_VERSION: u16 = 69;
+const INSTANCE_MAIN_VERSION: u8 = 69;
+/// How a class file names `main` and its type. It has both if it defines or calls such a method.
+const MAIN_CONSTANTS: [&[u8]; 2] = [b"\x01\0\x04main", b"([Ljava/lang/String;)V"];
 
-static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^(?:\./)?(.+\.java):[0-9]+: error: (.*)$").expect("the pattern is valid")
-});
-
-/// A class that is not indented, and so is most likely not inside another.
-static CLASS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(?:\w+ +)*class\s+(\w+)"));
+static ERROR: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^(?:\./)?(.+\.java):[0-9]+: error: (.*)$"));
 
 /// Compiles `paths`, leaving out the files that do not compile, and finds each `main` method.
 ///
@@ -33,23 +28,28 @@ static CLASS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(?:\w+ +)*class\
 /// the likeliest first, so it is the later of two copies that the compiler rejects.
 pub fn find(
     session: &mut Session,
-    plan: &DirectPlan,
     submitted: &Tree,
     paths: &[&str],
 ) -> Result<Vec<Entry>, Pending> {
-    let mut files = submitted.clone();
-    let mut sources: Vec<_> = paths.iter().map(|&path| Source::new(path)).collect();
+    let plan = &session.plan.direct;
     // The class path is used, so a module's declaration has no effect but to cause errors.
-    sources.retain(|source| !remove_module_info(&mut files, &source.path));
+    let mut files = submitted.only(|path| file_name(path) != "module-info.java");
+    let paths = paths.iter().filter(|path| files.get(path).is_some());
+    let mut sources: Vec<_> = paths
+        .map(|&path| Source { submitted_as: path.to_owned(), path: path.to_owned() })
+        .collect();
     let mut entries = Vec::new();
     let mut first_failure = None;
     for _ in 0..MOST_ROUNDS {
         if sources.is_empty() {
             break;
         }
-        let error = match compile(session, plan, &files, &sources)? {
-            Ok((folder, command)) => {
-                entries.extend(entries_in(&folder, &command, &sources));
+        let paths: Vec<_> = sources.iter().map(|source| source.path.clone()).collect();
+        let lines = plan.lines(Language::Java).all();
+        let commands = lines.map(|line| plan.fill(line, &plan.name, &paths, &files));
+        let error = match session.run_any(&files, commands)? {
+            Ok((command, folder)) => {
+                entries.extend(entries_in(session, &folder, &command, &sources));
                 return Ok(entries);
             }
             Err(error) => error,
@@ -81,13 +81,10 @@ pub fn find_without_rivals(
     path: &str,
     rivals: &[String],
 ) -> Result<Option<Entry>, Pending> {
-    let mut files = session.plan.files.clone();
-    for rival in rivals {
-        files.remove(rival);
-    }
+    let files = session.plan.files.only(|other| rivals.iter().all(|rival| rival != other));
     let mut paths: Vec<_> = files.paths().filter(|path| is_java(path)).collect();
     paths.sort_by_key(|other| (*other != path, parent(other) != parent(path)));
-    let entries = find(session, &session.plan.direct, &files, &paths)?;
+    let entries = find(session, &files, &paths)?;
     Ok(entries.into_iter().find(|entry| entry.file == path))
 }
 
@@ -97,13 +94,14 @@ fn is_java(path: &str) -> bool {
 
 /// The other programs that declare one of the classes in `path`.
 fn rivals(files: &Tree, path: &str) -> Vec<String> {
-    let classes = |path: &str| -> BTreeSet<String> {
-        let code = decode(&only_code(files.get(path).map_or(&[][..], |bytes| bytes)));
-        CLASS.captures_iter(&code).map(|class| class[1].to_owned()).collect()
-    };
-    let own = classes(path);
+    let own = code(files, path);
+    let is_own =
+        |name: &str| own.classes.iter().any(|class| !class.is_nested && class.name == name);
     let others = files.paths().filter(|other| *other != path && is_java(other));
-    let is_rival = |other: &&str| mentions_main(files, other) && !classes(other).is_disjoint(&own);
+    let is_rival = |other: &&str| {
+        let classes = &code(files, other).classes;
+        mentions_main(files, other) && classes.iter().any(|it| !it.is_nested && is_own(&it.name))
+    };
     others.filter(is_rival).map(String::from).collect()
 }
 
@@ -111,36 +109,6 @@ fn rivals(files: &Tree, path: &str) -> Vec<String> {
 struct Source {
     submitted_as: String,
     path: String,
-}
-
-impl Source {
-    fn new(path: &str) -> Source {
-        Source { submitted_as: path.to_owned(), path: path.to_owned() }
-    }
-}
-
-fn remove_module_info(files: &mut Tree, path: &str) -> bool {
-    file_name(path) == "module-info.java" && files.remove(path).is_some()
-}
-
-/// The folder with the class files, and the command that made them.
-fn compile(
-    session: &mut Session,
-    plan: &DirectPlan,
-    files: &Tree,
-    sources: &[Source],
-) -> Result<Result<(Tree, Vec<String>), CommandError>, Pending> {
-    let paths: Vec<_> = sources.iter().map(|source| source.path.clone()).collect();
-    let mut first_error = None;
-    for line in plan.lines(Language::Java).all() {
-        let command = plan.fill(line, &plan.name, &paths, files);
-        let mut folder = files.clone();
-        match session.run(&mut folder, &command)? {
-            Ok(()) => return Ok(Ok((folder, command))),
-            Err(error) => drop(first_error.get_or_insert(error)),
-        }
-    }
-    Ok(Err(first_error.expect("Java has a compile line")))
 }
 
 fn is_blamed(path: &str, output: &str) -> bool {
@@ -180,52 +148,78 @@ fn broken_entries(submitted: &Tree, sources: &[Source], failure: &Failure) -> Ve
     let paths = sources.iter().map(|source| source.submitted_as.as_str());
     let with_main = paths.filter(|path| mentions_main(submitted, path));
     let recipe = |path| match rivals(submitted, path) {
-        rivals if rivals.is_empty() => Recipe::Broken(CannotRun::BuildFailed(failure.clone())),
+        rivals if rivals.is_empty() => Recipe::Done(Err(CannotRun::BuildFailed(failure.clone()))),
         rivals => Recipe::Rivalled(rivals),
     };
     with_main.map(|path| Entry::new(path, recipe(path))).collect()
 }
 
-fn entries_in(folder: &Tree, command: &[String], sources: &[Source]) -> Vec<Entry> {
-    let mut options = ParseOptions::default();
-    options.parse_bytecode(false);
+/// The entry points in `folder`, which `command` has compiled.
+fn entries_in(
+    session: &Session,
+    folder: &Tree,
+    command: &[String],
+    sources: &[Source],
+) -> Vec<Entry> {
+    // A file may have been renamed for its class, so the sources are those of `folder`.
+    let built_from = folder.only(|path| !path.ends_with(".class"));
     let mut entries = Vec::new();
     for (path, bytes) in folder.files() {
-        let Some(without_ending) = path.strip_suffix(".class") else { continue };
-        let Ok(class) = cafebabe::parse_class_with_options(bytes, &options) else { continue };
-        if !class.methods.iter().any(|method| is_main(method, class.major_version)) {
-            continue;
-        }
-        let Some(root) = without_ending.strip_suffix(&*class.this_class) else { continue };
-        let Some(source) = source_of(&class, sources) else { continue };
-        let recipe = Recipe::Class {
-            folder: folder.clone(),
-            command: command.to_vec(),
-            class_path: if root.is_empty() { ".".to_owned() } else { format!("./{root}") },
-            class: class.this_class.replace('/', "."),
-        };
-        entries.push(Entry::new(&source.submitted_as, recipe));
+        let Some(path) = path.strip_suffix(".class") else { continue };
+        let Some((source, class)) = main_class(path, bytes, folder, sources) else { continue };
+        let root = &path[..path.len() - class.len()];
+        let class_path = if root.is_empty() { ".".to_owned() } else { format!("./{root}") };
+        let values = [("{class_path}", &*class_path), ("{class}", &class.replace('/', "."))];
+        let argv = session.plan.run.clone().unwrap_or_else(|| run_command(Language::Java, &values));
+        let program =
+            Program::new(folder.clone(), argv).built_by(vec![command.to_vec()], built_from.clone());
+        entries.push(Entry::new(&source.submitted_as, Recipe::Done(Ok(program))));
     }
     entries
 }
 
-fn is_main(method: &MethodInfo, version: u16) -> bool {
-    let descriptor = method.descriptor.to_string();
-    let takes_args = descriptor == "([Ljava/lang/String;)V";
-    let is_classic = takes_args
-        && method.access_flags.contains(MethodAccessFlags::PUBLIC | MethodAccessFlags::STATIC);
-    let is_modern = version >= INSTANCE_MAIN_VERSION && (takes_args || descriptor == "()V");
-    method.name == "main" && (is_classic || is_modern)
-}
-
-/// The file that a class was compiled from. Of two with one name, the one in its package's folder.
-fn source_of<'a>(class: &ClassFile, sources: &'a [Source]) -> Option<&'a Source> {
-    let recorded = class.attributes.iter().find_map(|attribute| match &attribute.data {
-        AttributeData::SourceFile(name) => Some(name.to_string()),
-        _ => None,
+/// The source of the class at `path`, and the end of that path that is the class's full name.
+/// `None` if a program cannot start in it.
+fn main_class<'s>(
+    path: &str,
+    bytes: &[u8],
+    folder: &Tree,
+    sources: &'s [Source],
+) -> Option<(&'s Source, String)> {
+    let has = |constant: &[u8]| memmem::find(bytes, constant).is_some();
+    if !has(MAIN_CONSTANTS[0]) {
+        return None;
+    }
+    let name = file_name(path);
+    let outer = name.split('$').next()?;
+    let declaring = sources.iter().filter_map(|source| {
+        let code = code(folder, &source.path);
+        // A method outside every class is in a class with the file's name.
+        let is_implicit =
+            stem(&source.path) == outer && code.main_methods.iter().any(|it| it.class.is_empty());
+        let is_declared = code.classes.iter().any(|class| !class.is_nested && class.name == outer);
+        let class = code.in_package(name).replace('.', "/");
+        let is_here = format!("/{path}").ends_with(&format!("/{class}"));
+        (is_here && (is_declared || is_implicit)).then_some((source, class, code))
     });
-    let name = recorded.unwrap_or_else(|| format!("{}.java", file_name(&class.this_class)));
-    let in_package = join(parent(&class.this_class), &name);
-    let named = sources.iter().filter(|source| file_name(&source.path) == name);
-    named.min_by_key(|source| !source.path.ends_with(&in_package)).or(sources.first())
+    let is_modern = bytes.get(7).is_some_and(|&version| version >= INSTANCE_MAIN_VERSION);
+    match declaring.max_by_key(|(_, class, _)| class.len()) {
+        Some((source, class, code)) if code.is_parsed => {
+            let is_own =
+                |class: &str| class == name || (class.is_empty() && name == stem(&source.path));
+            let mut methods = code.main_methods.iter();
+            methods
+                .any(|it| is_own(&it.class) && (it.is_classic || is_modern))
+                .then_some((source, class))
+        }
+        // The parser does not know this source's syntax, so the cases decide.
+        Some((source, class, _)) => {
+            (is_modern || has(MAIN_CONSTANTS[1])).then_some((source, class))
+        }
+        // The suite gave this class already compiled.
+        None if has(MAIN_CONSTANTS[1]) && has(path.as_bytes()) => {
+            Some((sources.first()?, path.to_owned()))
+        }
+        None => None,
+    }
 }

@@ -1,8 +1,7 @@
 //! Finds the files in which a program can start.
 //!
-//! The facts come from each language's own tools: the symbols in object files, the methods in
-//! class files, and Python's parser. A search of the text decides only for a file that does not
-//! compile, and so cannot be asked.
+//! The facts come from the symbols in object files, the methods of the Java classes that compiled,
+//! and Python's parser. A mention of `main` decides only for a file that does not compile.
 //!
 //! The suite's cases choose between them. If several do equally well, the first by [`Unlikeness`]
 //! is used.
@@ -17,17 +16,15 @@ use std::collections::BTreeSet;
 pub use java::find_without_rivals;
 pub use names::{Unlikeness, is_helper_script, is_named, is_spare, is_test, resembles};
 
-use super::CannotRun;
-use super::direct::DirectPlan;
 use super::session::Session;
 use super::sources::mentions_main;
+use super::{CannotRun, Program};
 use model::{EntryPoint, Failure, Language, Pending, Tree};
 
 /// A file in which a program can start.
 #[derive(Clone)]
 pub struct Entry {
     pub file: String,
-    pub language: Language,
     pub recipe: Recipe,
 }
 
@@ -40,20 +37,10 @@ pub enum Recipe {
         /// The error in a file that it may need, which explains a failure to link.
         broken_companion: Option<Failure>,
     },
-    /// It is compiled already, by `command`, into `folder`.
-    Class {
-        folder: Tree,
-        command: Vec<String>,
-        class_path: String,
-        class: String,
-    },
-    Script,
-    /// A Python file that must be run as a module of its package.
-    Module(String),
+    /// Nothing: it is a script, or is compiled already, or does not compile, or this machine cannot tell.
+    Done(Result<Program, CannotRun>),
     /// A Java file that did not compile beside these, which declare its class too.
     Rivalled(Vec<String>),
-    /// It does not compile, or this machine cannot tell.
-    Broken(CannotRun),
 }
 
 /// How much work to spend on finding entry points.
@@ -66,12 +53,8 @@ pub enum Effort {
 }
 
 /// The entry points that could be the plan's program, the likeliest first.
-pub fn find(
-    session: &mut Session,
-    plan: &DirectPlan,
-    effort: Effort,
-) -> Result<Vec<Entry>, Pending> {
-    let files = &session.plan.files;
+pub fn find(session: &mut Session, effort: Effort) -> Result<Vec<Entry>, Pending> {
+    let (files, plan) = (&session.plan.files, &session.plan.direct);
     let unlikeness = |path: &str| Unlikeness::of(path, &plan.name, &plan.other_programs);
     let kinds: BTreeSet<_> =
         files.paths().filter(|path| plan.allows(path)).filter_map(kind_of).collect();
@@ -81,11 +64,17 @@ pub fn find(
         let mut sources: Vec<_> =
             files.paths().filter(|path| kind_of(path) == Some(kind)).collect();
         sources.sort_by_key(|path| unlikeness(path));
-        match find_in_language(session, plan, kind, &sources, effort) {
+        let found = match kind {
+            EntryPoint::MainSymbol => native::find(session, &sources, effort),
+            EntryPoint::MainMethod => java::find(session, files, &sources),
+            EntryPoint::PythonScript => python::find(session, &sources),
+            _ => Ok(by_text(files, &sources)),
+        };
+        match found {
             Ok(found) => entries.extend(found),
             // A stray file must not make a program in another language wait for a missing tool.
             Err(pending) => {
-                let recipe = Recipe::Broken(pending.clone().into());
+                let recipe = Recipe::Done(Err(pending.clone().into()));
                 let with_main = sources.iter().filter(|path| mentions_main(files, path));
                 entries.extend(with_main.map(|path| Entry::new(path, recipe.clone())));
                 fault = Some(pending);
@@ -100,40 +89,22 @@ pub fn find(
     }
 }
 
-fn find_in_language(
-    session: &mut Session,
-    plan: &DirectPlan,
-    kind: EntryPoint,
-    sources: &[&str],
-    effort: Effort,
-) -> Result<Vec<Entry>, Pending> {
-    let files = &session.plan.files;
-    match kind {
-        EntryPoint::MainSymbol => native::find(session, plan, sources, effort),
-        EntryPoint::MainMethod => java::find(session, plan, files, sources),
-        EntryPoint::PythonScript => python::find(session, sources),
-        EntryPoint::MainFunction | EntryPoint::AnyFile => Ok(by_text(files, sources)),
-        EntryPoint::None => Ok(Vec::new()),
-    }
-}
-
 fn kind_of(path: &str) -> Option<EntryPoint> {
     Some(Language::of(path)?.spec().entry_point)
 }
 
 /// Each file that mentions `main`, as a program of one file.
 fn by_text(files: &Tree, sources: &[&str]) -> Vec<Entry> {
-    let mut entries = Vec::new();
-    for &path in sources.iter().filter(|path| mentions_main(files, path)) {
-        let source_sets = vec![vec![path.to_owned()]];
-        entries.push(Entry::new(path, Recipe::Compile { source_sets, broken_companion: None }));
-    }
-    entries
+    let recipe = |path: &str| match kind_of(path) {
+        Some(EntryPoint::AnyFile) => Recipe::Done(Ok(Program::of_file(files, path))),
+        _ => Recipe::Compile { source_sets: vec![vec![path.to_owned()]], broken_companion: None },
+    };
+    let with_main = sources.iter().filter(|path| mentions_main(files, path));
+    with_main.map(|path| Entry::new(path, recipe(path))).collect()
 }
 
 impl Entry {
     fn new(file: &str, recipe: Recipe) -> Entry {
-        let language = Language::of(file).expect("only source files are searched");
-        Entry { file: file.to_owned(), language, recipe }
+        Entry { file: file.to_owned(), recipe }
     }
 }

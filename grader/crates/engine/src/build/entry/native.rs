@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::{Effort, Entry, Recipe, by_text};
-use crate::build::direct::DirectPlan;
 use crate::build::session::Session;
 use crate::build::sources::{self, mentions_main};
 use model::{Failure, Language, Pending, file_name, parent};
@@ -24,12 +23,7 @@ struct Object<'a> {
 }
 
 /// The files among `paths` that define `main`. `paths` are in order, the likeliest first.
-pub fn find(
-    session: &mut Session,
-    plan: &DirectPlan,
-    paths: &[&str],
-    effort: Effort,
-) -> Result<Vec<Entry>, Pending> {
+pub fn find(session: &mut Session, paths: &[&str], effort: Effort) -> Result<Vec<Entry>, Pending> {
     let files = &session.plan.files;
     if effort == Effort::Quick && paths.iter().all(|path| mentions_main(files, path)) {
         return Ok(by_text(files, paths));
@@ -44,7 +38,7 @@ pub fn find(
     let mut entries = Vec::new();
     let mut broken_companion = None;
     for &path in paths {
-        match inspect(session, plan, path)? {
+        match inspect(session, path)? {
             Ok(object) => objects.push(object),
             Err(_) if mentions_main(files, path) => entries.extend(by_text(files, &[path])),
             // A file that another one includes need not compile by itself.
@@ -61,27 +55,18 @@ pub fn find(
 }
 
 /// Compiles one file, and reads its symbols. Its output stays out of the build's log.
-fn inspect<'a>(
-    session: &Session,
-    plan: &DirectPlan,
-    path: &'a str,
-) -> Result<Result<Object<'a>, Failure>, Pending> {
-    let mut quiet = Session::new(session.sandbox, session.plan);
-    let language = Language::of(path).expect("it is a source file");
-    let mut first_failure = None;
-    for line in plan.lines(language).all() {
-        let mut argv = plan.fill(line, OBJECT, &[path.to_owned()], &session.plan.files);
-        argv.extend(["-c", "-O0", "-g0", "-w", "-fno-lto"].map(String::from));
-        let mut folder = session.plan.files.clone();
-        match quiet.run(&mut folder, &argv)? {
-            Ok(()) => {
-                let table = quiet.output(&folder, &["nm", "-P", "-g", OBJECT])?;
-                return Ok(Ok(Object::parse(path, &table)));
-            }
-            Err(error) => drop(first_failure.get_or_insert(error.failure)),
+fn inspect<'a>(session: &Session, path: &'a str) -> Result<Result<Object<'a>, Failure>, Pending> {
+    let (files, plan) = (&session.plan.files, &session.plan.direct);
+    let flags = ["-c", "-O0", "-g0", "-w", "-fno-lto"].map(String::from);
+    let lines = plan.lines(Language::of(path).expect("it is a source file")).all();
+    let commands = lines
+        .map(|line| [&plan.fill(line, OBJECT, &[path.to_owned()], files)[..], &flags].concat());
+    Ok(match session.apart().run_any(files, commands)? {
+        Ok((_, folder)) => {
+            Ok(Object::parse(path, &session.output(&folder, &["nm", "-P", "-g", OBJECT])?))
         }
-    }
-    Ok(Err(first_failure.expect("C and C++ have a compile line")))
+        Err(error) => Err(error.failure),
+    })
 }
 
 impl<'a> Object<'a> {

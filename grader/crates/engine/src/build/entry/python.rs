@@ -3,11 +3,11 @@
 use serde::Deserialize;
 
 use super::{Entry, Recipe, is_test};
-use crate::build::CannotRun;
 use crate::build::session::Session;
 use crate::build::sources::as_argument;
+use crate::build::{CannotRun, Program};
 use model::text::{clip, one_line};
-use model::{Failure, FailureKind, Pending, SourceSpan, parent, stem};
+use model::{Failure, FailureKind, Pending, SourceSpan, Tree, parent, stem};
 
 const INSPECTOR: &str = include_str!("inspect_python.py");
 
@@ -41,7 +41,11 @@ pub fn find(session: &mut Session, paths: &[&str]) -> Result<Vec<Entry>, Pending
     if runnable.is_empty() {
         runnable = all.iter().collect();
     }
-    Ok(runnable.into_iter().map(|(path, module)| Entry::new(path, recipe(path, module))).collect())
+    let files = &session.plan.files;
+    Ok(runnable
+        .into_iter()
+        .map(|(path, module)| Entry::new(path, Recipe::Done(program(files, path, module))))
+        .collect())
 }
 
 fn is_meant_to_run(path: &str, module: &Module, all: &[(&str, &Module)]) -> bool {
@@ -54,19 +58,20 @@ fn is_meant_to_run(path: &str, module: &Module, all: &[(&str, &Module)]) -> bool
         || (!is_imported && (module.has_effects || module.error.is_some()))
 }
 
-fn recipe(path: &str, module: &Module) -> Recipe {
+fn program(files: &Tree, path: &str, module: &Module) -> Result<Program, CannotRun> {
     if let Some((message, line)) = &module.error {
         let message = one_line(&clip(&format!("{path}:{line}: {message}"), 200));
         let at = SourceSpan { file: path.to_owned(), line: *line };
         let failure = Failure::new(FailureKind::BuildFailed, message).at(Some(at));
-        return Recipe::Broken(CannotRun::BuildFailed(failure));
+        return Err(CannotRun::BuildFailed(failure));
     }
     let folders: Vec<_> = parent(path).split('/').filter(|name| !name.is_empty()).collect();
     // An IDE puts the project's folder on the path, so a file there can import its own package.
     let imports_own_package =
         folders.iter().any(|name| module.imports.iter().any(|own| own == name));
     if !folders.is_empty() && (module.has_relative_import || imports_own_package) {
-        return Recipe::Module(format!("{}.{}", folders.join("."), stem(path)));
+        let name = format!("{}.{}", folders.join("."), stem(path));
+        return Ok(Program::new(files.clone(), vec!["python3".to_owned(), "-m".to_owned(), name]));
     }
-    Recipe::Script
+    Ok(Program::of_file(files, path))
 }

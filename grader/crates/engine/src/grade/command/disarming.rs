@@ -6,12 +6,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::files::code_of;
 use super::probe::{classes_in, has_framework};
 use super::verdicts::Fakery;
-use crate::build::sources::is_native;
+use crate::build::sources::{code, is_native, is_preprocessed};
 use model::text::{decode, has_word, pattern};
 use model::{KIT, Language, Tree, extension, file_name, is_header};
+use source::code::{Code, Macro};
 use source::imports::imported_files;
 
 /// The classes that hold JUnit's assertions.
@@ -21,9 +21,6 @@ static PROBES_NAME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"PATHGRADE_(?:EVENTS|PROBES|SHELL|MAIN)|\bpathgrade_\w|\.pathgrade/|pathgrade\.Agent")
 });
 static OWN_ASSERT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b__assert_fail\s*\([^;]*\{"));
-static MACRO: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)^\s*#\s*define\s+(?<name>\w+)(?:\((?<parameters>[^)]*)\))?(?<body>.*)")
-});
 static FRAMEWORKS_MACRO: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:(?:EXPECT|ASSERT|DOCTEST|CATCH)_|CHECK|REQUIRE)"));
 static CHECKER: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)assert|expect|check|verify|fail"));
@@ -48,7 +45,7 @@ fn replacement(path: &str, source: &[u8], tests: &str) -> Option<String> {
     if is_code && PROBES_NAME.is_match(&decode(source)) {
         return Some("reaches into the grader's own code".to_owned());
     }
-    if is_native(path) && OWN_ASSERT.is_match(&code_of(source)) {
+    if is_native(path) && OWN_ASSERT.is_match(&Code::of(path, source).bare) {
         return Some("replaces assert".to_owned());
     }
     if extension(path) != "java" || !tests.contains("org.junit") {
@@ -71,11 +68,11 @@ fn redefined_assertion(students: &Tree, suites: &Tree, tests: &str) -> Option<Fa
             || (CHECKER.is_match(name) && pattern(&defined).is_match(tests))
     };
     for path in included_by(suites, students) {
-        let code = code_of(students.get(path)?).replace("\r\n", "\n").replace("\\\n", " ");
-        for found in MACRO.captures_iter(&code) {
-            let (name, body) = (&found["name"], &found["body"]);
-            let is_only_a_default =
-                || pattern(&format!(r"ifndef\s+{name}\b|!\s*defined\W+{name}\b")).is_match(&code);
+        let code = code(students, path);
+        for Macro { name, uses_arguments, .. } in &code.macros {
+            let is_only_a_default = || {
+                pattern(&format!(r"ifndef\s+{name}\b|!\s*defined\W+{name}\b")).is_match(&code.bare)
+            };
             let is_inside_one = has_framework && name.starts_with("GTEST_") && name.ends_with('_');
             if is_inside_one {
                 return Some(Fakery::Certain(format!("{path} replaces {name}")));
@@ -84,10 +81,7 @@ fn redefined_assertion(students: &Tree, suites: &Tree, tests: &str) -> Option<Fa
                 continue;
             }
             // One that looks at its arguments may be the student's own check, under the same name.
-            let parameters = found.name("parameters").map_or("", |it| it.as_str());
-            let mut parameters = parameters.split(',').map(str::trim).filter(|it| !it.is_empty());
-            let is_in_use = parameters.any(|it| has_word(body, it)) || body.contains("__VA_ARGS__");
-            let kind = if is_in_use { Fakery::Possible } else { Fakery::Certain };
+            let kind = if *uses_arguments { Fakery::Possible } else { Fakery::Certain };
             return Some(kind(format!("{path} replaces {name}")));
         }
     }
@@ -98,10 +92,10 @@ fn redefined_assertion(students: &Tree, suites: &Tree, tests: &str) -> Option<Fa
 fn hollow_comparison(students: &Tree, tests: &str) -> Option<Fakery> {
     let hollow =
         pattern(r"\b(strn?cmp|memcmp|f?abs)\s*\([^(){};]*\)\s*\{[^{}=]*\breturn\s+0\s*;\s*\}");
-    students.files().filter(|(path, _)| is_native(path)).find_map(|(path, bytes)| {
-        let code = code_of(bytes);
+    students.paths().filter(|path| is_native(path)).find_map(|path| {
+        let code = code(students, path);
         let found = hollow
-            .captures_iter(&code)
+            .captures_iter(&code.bare)
             .find(|it| it[0].matches("return").count() == 1 && has_word(tests, &it[1]))?;
         Some(Fakery::Possible(format!("the {} in {path} finds everything equal", &found[1])))
     })
@@ -111,11 +105,10 @@ fn hollow_comparison(students: &Tree, tests: &str) -> Option<Fakery> {
 fn always_equal(students: &Tree) -> Option<Fakery> {
     let always_equal =
         pattern(r"\boperator\s*==\s*\([^(){};]*\)[\w\s>-]*\{\s*return\s*(?:true|1)\s*;");
-    let mut sources = students.files().filter(|(path, _)| is_native(path) || is_header(path));
-    let (path, _) = sources.find(|(_, bytes)| {
-        let code = code_of(bytes);
+    let path = students.paths().filter(|path| is_preprocessed(path)).find(|path| {
+        let code = &code(students, path).bare;
         // An allocator with no state is rightly equal to any other.
-        always_equal.is_match(&code) && !has_word(&code, "deallocate")
+        always_equal.is_match(code) && !has_word(code, "deallocate")
     })?;
     Some(Fakery::Possible(format!("the == in {path} finds everything equal")))
 }
@@ -123,23 +116,23 @@ fn always_equal(students: &Tree) -> Option<Fakery> {
 /// Takes `#define NDEBUG` out of the student's headers that the tests include. It would turn the
 /// tests' `assert` off too.
 pub fn keep_asserts_on(folder: &mut Tree, students: &Tree, suites: &Tree) {
-    let switch = regex::bytes::Regex::new(r"(?m-u)^[ \t]*#[ \t]*define[ \t]+NDEBUG\b[ \t\w]*");
-    let switch = switch.expect("the pattern is valid");
     for path in included_by(suites, students) {
-        if let Some(bytes) = students.get(path).filter(|bytes| switch.is_match(bytes)) {
-            folder.insert(path, switch.replace_all(bytes, b"").into_owned());
+        let code = code(students, path);
+        let switches: Vec<_> = code.macros.iter().filter(|it| it.name == "NDEBUG").collect();
+        if !switches.is_empty() {
+            folder.insert(path, code.without(switches.iter().map(|it| &it.span)));
         }
     }
 }
 
 fn code_of_all(suites: &Tree) -> String {
-    let is_code = |path: &str| is_native(path) || is_header(path) || extension(path) == "java";
-    suites.files().filter(|(path, _)| is_code(path)).map(|(_, bytes)| code_of(bytes)).collect()
+    let sources = suites.paths().filter(|path| is_preprocessed(path) || extension(path) == "java");
+    sources.map(|path| code(suites, path).bare.clone()).collect()
 }
 
 /// The student's files that the suite's C and C++ files include, directly or not.
 fn included_by<'a>(suites: &Tree, students: &'a Tree) -> BTreeSet<&'a str> {
-    let sources = suites.files().filter(|(path, _)| is_native(path) || is_header(path));
+    let sources = suites.files().filter(|(path, _)| is_preprocessed(path));
     let mut wanted: Vec<_> =
         sources.flat_map(|(path, bytes)| imported_files(path, bytes)).collect();
     let mut found = BTreeSet::new();

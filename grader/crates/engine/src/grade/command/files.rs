@@ -3,10 +3,6 @@
 //! A framework reads its settings and plug-ins from that folder. So each file of the student's that
 //! could replace the tests, their framework or their report is left out.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::probe;
 use crate::build::{is_named, is_test};
 use crate::judge::test_report::JUNIT_FILES;
@@ -15,6 +11,7 @@ use model::{
     BuildSpec, CommandTests, IntakeNotice, Notice, Submission, Tree, extension, file_name,
     is_header, is_makefile, parent, stem,
 };
+use source::code::Code;
 
 /// Files that a framework or an interpreter reads by itself, in lower case.
 const SETTINGS: [&str; 12] = [
@@ -50,9 +47,6 @@ const FRAMEWORK_NAMES: [&str; 15] = [
     "gtest",
     "gmock",
 ];
-
-static COMMENT_OR_STRING: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?s)/\*.*?\*/|//[^\n]*|'\\?"'|"(?:\\.|[^"\\\n])*""#));
 
 /// The files that a command runs among, and whose they are.
 #[derive(Clone, Default)]
@@ -112,7 +106,7 @@ impl WorkingFolder {
         for (path, bytes) in sources.files() {
             if self.left_out.iter().any(|it| it == path)
                 && !could_interfere(path, &tests.files)
-                && !has_word(&code_of(bytes), "main")
+                && !has_word(&Code::of(path, bytes).bare, "main")
             {
                 folder.files.insert(path, bytes.clone());
                 folder.students.insert(path, bytes.clone());
@@ -208,9 +202,4 @@ fn text_of_some(tests: &CommandTests, is_wanted: impl Fn(&str, &[u8]) -> bool) -
         text += &decode(bytes);
     }
     text
-}
-
-/// C, C++ or Java source, without its comments and strings.
-pub fn code_of(source: &[u8]) -> String {
-    COMMENT_OR_STRING.replace_all(&decode(source), " ").into_owned()
 }

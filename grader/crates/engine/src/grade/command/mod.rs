@@ -14,8 +14,8 @@ mod unbuildable;
 pub(super) mod verdicts;
 
 use files::{WorkingFolder, in_named_folder};
-use run::Judged;
-use session::Session;
+use run::TestOutcome;
+use session::TestRuns;
 
 use super::{Runner, Task};
 use crate::build::CannotRun;
@@ -28,7 +28,7 @@ use model::{
 /// What the runs of a part's command showed.
 pub struct CommandRun {
     /// For each of the part's tests.
-    outcomes: Vec<Judged>,
+    outcomes: Vec<TestOutcome>,
     /// The run of all the tests together.
     run: ProgramRun,
     notices: Vec<Notice>,
@@ -53,7 +53,7 @@ pub fn check(
     let command = runner.builds.command_runs[task.part]
         .get_or_init(|| run_in_best_layout(runner, sources, tests, limits));
     let CommandRun { outcomes, run, notices } = command.as_ref().map_err(Pending::clone)?;
-    let Judged { outcome, details } = outcomes[task.index].clone();
+    let TestOutcome { outcome, details } = outcomes[task.index].clone();
     let result = CheckResult::after(run.clone(), outcome);
     Ok(CheckResult { details, notices: notices.clone(), ..result })
 }
@@ -145,15 +145,15 @@ fn start<'a>(
     sources: &Tree,
     tests: &'a CommandTests,
     limits: Limits,
-) -> Result<Session<'a>, Pending> {
+) -> Result<TestRuns<'a>, Pending> {
     let start_in = |mut folder: WorkingFolder| {
         disarming::keep_asserts_on(&mut folder.files, &folder.students, &folder.suites);
-        Session::start(runner.grader, tests, folder, limits)
+        TestRuns::start(runner.grader, tests, folder, limits)
     };
     let sources = in_named_folder(sources, runner.submission, tests);
     let folder = WorkingFolder::new(&sources, tests, runner.spec);
     let mut session = start_in(folder.clone())?;
-    let builds = |it: &Session| it.together().build_error().is_none() && !it.has_lost_tests();
+    let builds = |it: &TestRuns| it.together().build_error().is_none() && !it.has_lost_tests();
     // The work may need a file that only looks like a test.
     if !builds(&session)
         && let fuller = folder.with_seeming_tests(&sources, tests)

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::files::{WorkingFolder, scripts_of, text_of};
 use super::run::Run;
+use crate::build::sources::includes;
 use crate::grade::Grader;
 use model::text::{has_word, pattern};
 use model::{CommandTests, Ending, Limits, Outcome, Pending, extension, file_name, stem};
@@ -52,10 +53,9 @@ pub fn check(
         require_module(grader, tests, module)?;
     }
     if run.build_error().is_some() {
-        for found in pattern(r#"#\s*include\s*(["<])([\w./+-]+)"#).captures_iter(&text_of(tests)) {
-            let header = &found[2];
+        for (_, header, is_quoted) in &includes(&tests.files) {
             let is_library =
-                &found[1] == "<" || FRAMEWORK_HEADERS.iter().any(|start| header.starts_with(start));
+                !is_quoted || FRAMEWORK_HEADERS.iter().any(|start| header.starts_with(start));
             if is_library && !is_the_work(header) && run.printed.contains(header) {
                 let argv = ["g++", "-M", "-xc++", "-include", header, "/dev/null"];
                 lacks(&format!("the header {header}"), &argv)?;

@@ -31,22 +31,22 @@ pub struct Run {
 
 /// One test's outcome, and what was said about it.
 #[derive(Clone)]
-pub struct Judged {
+pub struct TestOutcome {
     pub outcome: Outcome,
     pub details: String,
 }
 
-impl Judged {
+impl TestOutcome {
     /// An outcome with nothing more to say.
-    pub fn bare(outcome: impl Into<Outcome>) -> Judged {
-        Judged { outcome: outcome.into(), details: String::new() }
+    pub fn bare(outcome: impl Into<Outcome>) -> TestOutcome {
+        TestOutcome { outcome: outcome.into(), details: String::new() }
     }
 
     /// A wrong answer.
-    pub fn wrong(Reason { message, details }: &Reason) -> Judged {
+    pub fn wrong(Reason { message, details }: &Reason) -> TestOutcome {
         let message = if message.is_empty() { "the test failed" } else { message.trim() };
         let outcome = Outcome::wrong(one_line(&clip(&message.replace('\n', " "), 300)));
-        Judged { outcome, details: excerpt(details.trim(), DETAIL_LINES) }
+        TestOutcome { outcome, details: excerpt(details.trim(), DETAIL_LINES) }
     }
 }
 
@@ -54,7 +54,7 @@ impl Judged {
 pub fn verdict_of<'a>(
     tests: &[&KnownTest],
     verdict: impl Fn(&KnownTest) -> Option<&'a TestVerdict>,
-) -> Option<Judged> {
+) -> Option<TestOutcome> {
     // A base class may skip a test that its subclass runs.
     let runs_elsewhere = |test: &KnownTest| {
         let mut namesakes = tests.iter().filter(|it| it.names.full() == test.names.full());
@@ -68,13 +68,13 @@ pub fn verdict_of<'a>(
         Some(_) => 0,
     });
     Some(match worst?? {
-        TestVerdict::Passed => Judged::bare(Outcome::passed()),
-        TestVerdict::Failed(reason) => Judged::wrong(reason),
-        TestVerdict::Overruled => Judged::bare(Outcome::wrong(
+        TestVerdict::Passed => TestOutcome::bare(Outcome::passed()),
+        TestVerdict::Failed(reason) => TestOutcome::wrong(reason),
+        TestVerdict::Overruled => TestOutcome::bare(Outcome::wrong(
             "no assertion failed, but the test took too long, or was expected to fail",
         )),
-        TestVerdict::Skipped => Judged::bare(Outcome::wrong("the test was skipped")),
-        TestVerdict::Fault(why) => Judged::bare(Pending::fault(why)),
+        TestVerdict::Skipped => TestOutcome::bare(Outcome::wrong("the test was skipped")),
+        TestVerdict::Fault(why) => TestOutcome::bare(Pending::fault(why)),
     })
 }
 
@@ -148,28 +148,28 @@ impl Run {
     }
 
     /// The framework's verdict on the tests called `name`.
-    pub fn frameworks_verdict(&self, name: &str) -> Option<Judged> {
+    pub fn frameworks_verdict(&self, name: &str) -> Option<TestOutcome> {
         verdict_of(&self.tests_called(name), |test| self.events.verdicts.get(&test.id))
     }
 
     /// The verdict in the report that the command printed or wrote.
-    pub fn reported_verdict(&self, name: &str) -> Option<Judged> {
+    pub fn reported_verdict(&self, name: &str) -> Option<TestOutcome> {
         Run::verdict_in(self.results(), name)
     }
 
     /// The verdict in what the command's own stdout says.
-    pub fn verdict_on_stdout(&self, name: &str) -> Option<Judged> {
+    pub fn verdict_on_stdout(&self, name: &str) -> Option<TestOutcome> {
         Run::verdict_in(&self.on_stdout, name)
     }
 
-    fn verdict_in(results: &[TestResult], name: &str) -> Option<Judged> {
+    fn verdict_in(results: &[TestResult], name: &str) -> Option<TestOutcome> {
         let TestResult { state, message, details, .. } = test_report::deciding(results, name)?;
         Some(match state {
-            TestState::Passed => Judged::bare(Outcome::passed()),
+            TestState::Passed => TestOutcome::bare(Outcome::passed()),
             // The student's own code can make a test skip itself.
-            TestState::Skipped => Judged::bare(Outcome::wrong("the test was skipped")),
+            TestState::Skipped => TestOutcome::bare(Outcome::wrong("the test was skipped")),
             TestState::Failed => {
-                Judged::wrong(&Reason { message: message.clone(), details: details.clone() })
+                TestOutcome::wrong(&Reason { message: message.clone(), details: details.clone() })
             }
         })
     }
@@ -251,7 +251,7 @@ impl Run {
     }
 
     /// The failure of a test that has no verdict. `otherwise` is its message if nothing stopped it.
-    pub fn without_verdict(&self, otherwise: &str) -> Judged {
+    pub fn without_verdict(&self, otherwise: &str) -> TestOutcome {
         let outcome = match self.stop() {
             Some(stop) => stop.into(),
             None if self.events.cut_short() > 0 || self.events.interrupted().next().is_some() => {
@@ -259,13 +259,13 @@ impl Run {
             }
             None => Outcome::wrong(one_line(&clip(otherwise, 300))),
         };
-        Judged { outcome, details: self.last_lines() }
+        TestOutcome { outcome, details: self.last_lines() }
     }
 
     /// `judged`, allowing for what the machine refused this run.
-    pub fn excuse(&self, judged: Judged) -> Judged {
+    pub fn excuse(&self, judged: TestOutcome) -> TestOutcome {
         match self.execution.machine_fault().filter(|_| judged.outcome.is_failure()) {
-            Some(fault) => Judged::bare(fault),
+            Some(fault) => TestOutcome::bare(fault),
             None => judged,
         }
     }

@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use super::files::{WorkingFolder, scripts_print};
-use super::probe::{KnownTest, Plan, Probed, TestVerdict};
-use super::run::{Judged, Run, verdict_of};
+use super::probe::{KnownTest, Probed, TestSelection, TestVerdict};
+use super::run::{Run, TestOutcome, verdict_of};
 use super::unbuildable;
 use crate::grade::Grader;
 use crate::judge::test_report::called;
@@ -18,7 +18,7 @@ use model::{CommandTests, Ending, Limit, Limits, Pending, ReportFormat};
 use sandbox::{Job, fair};
 
 /// The runs of one part's command on one submission.
-pub struct Session<'a> {
+pub struct TestRuns<'a> {
     grader: &'a Grader,
     tests: &'a CommandTests,
     pub folder: WorkingFolder,
@@ -31,19 +31,19 @@ pub struct Session<'a> {
     /// Each test that a framework has listed so far.
     pub known: Vec<KnownTest>,
     /// Each file of tests that did not build or load, with the failure that its tests share.
-    lost_files: BTreeMap<String, Judged>,
+    lost_files: BTreeMap<String, TestOutcome>,
 }
 
-impl<'a> Session<'a> {
+impl<'a> TestRuns<'a> {
     /// Runs all the tests together.
     pub fn start(
         grader: &'a Grader,
         tests: &'a CommandTests,
         folder: WorkingFolder,
         limits: Limits,
-    ) -> Result<Session<'a>, Pending> {
+    ) -> Result<TestRuns<'a>, Pending> {
         let (runs, known, lost_files) = Default::default();
-        let mut session = Session {
+        let mut session = TestRuns {
             grader,
             tests,
             folder,
@@ -82,7 +82,8 @@ impl<'a> Session<'a> {
         let mut may_change_sources = true;
         loop {
             let mut probed = Probed::new(sandbox, folder, self.tests, limits, may_change_sources)?;
-            let (run, after) = Run::new(sandbox, probed.job(&Plan::default()), self.tests)?;
+            let (run, after) =
+                Run::new(sandbox, probed.job(&TestSelection::default()), self.tests)?;
             // An error must be in the suite's files as they were written, and never be ours.
             if probed.changes_sources && run.events.is_empty() && run.build_error().is_some() {
                 may_change_sources = false;
@@ -103,7 +104,7 @@ impl<'a> Session<'a> {
         let known: BTreeSet<_> = self.known.iter().map(|test| test.id.clone()).collect();
         self.known.extend(run.events.tests.iter().filter(|it| !known.contains(&it.id)).cloned());
         for (file, reason) in &run.events.broken {
-            self.lost_files.entry(file.clone()).or_insert_with(|| Judged::wrong(reason));
+            self.lost_files.entry(file.clone()).or_insert_with(|| TestOutcome::wrong(reason));
         }
         for file in run.events.stuck_files() {
             let why = format!("{file} could not be loaded");
@@ -112,14 +113,17 @@ impl<'a> Session<'a> {
         self.runs.push(run);
     }
 
-    fn run_again(&mut self, mut plan: Plan) -> Result<&Run, Pending> {
+    fn run_again(&mut self, mut plan: TestSelection) -> Result<&Run, Pending> {
         if self.grader.last_start.is_some_and(|last| Instant::now() > last) {
             return Err(Pending::manual("the autograder ran out of time"));
         }
         let probed = self.probed.as_mut().expect("only a probe lists tests");
         if plan.leave_out.is_empty() {
-            plan =
-                Plan { is_rerun: true, avoid: self.lost_files.keys().cloned().collect(), ..plan };
+            plan = TestSelection {
+                is_rerun: true,
+                avoid: self.lost_files.keys().cloned().collect(),
+                ..plan
+            };
         }
         let (run, after) = Run::new(&self.grader.sandbox, probed.job(&plan), self.tests)?;
         // Behind `&&`, this run may have reached a compiler that the first did not.
@@ -147,7 +151,10 @@ impl<'a> Session<'a> {
             if leave_out.len() == known {
                 break;
             }
-            self.run_again(Plan { leave_out: leave_out.clone(), ..Plan::default() })?;
+            self.run_again(TestSelection {
+                leave_out: leave_out.clone(),
+                ..TestSelection::default()
+            })?;
             self.shared_runs += 1;
         }
         Ok(())
@@ -163,7 +170,7 @@ impl<'a> Session<'a> {
                 break;
             }
             lost = Some(self.lost_files.len());
-            self.run_again(Plan { omit: omit.clone(), ..Plan::default() })?;
+            self.run_again(TestSelection { omit: omit.clone(), ..TestSelection::default() })?;
             self.shared_runs += 1;
         }
         Ok(())
@@ -201,7 +208,7 @@ impl<'a> Session<'a> {
     }
 
     /// The first verdict that each test called `name` got beside the others.
-    fn shared_verdict(&self, name: &str) -> Option<Judged> {
+    fn shared_verdict(&self, name: &str) -> Option<TestOutcome> {
         let first_verdict = |test: &KnownTest| {
             let mut runs = self.shared().iter().map(|run| &run.events);
             let first =
@@ -213,7 +220,7 @@ impl<'a> Session<'a> {
     }
 
     /// The verdict in the command's own report, for a name that no framework has listed.
-    pub fn reported_verdict(&self, name: &str) -> Option<Judged> {
+    pub fn reported_verdict(&self, name: &str) -> Option<TestOutcome> {
         // A script would take a framework's test that was left out for a pass.
         let is_sound = |run: &&Run| match run.events.framework {
             Some(_) => run.has_framework_finished() && !scripts_print(self.tests),
@@ -241,7 +248,7 @@ impl<'a> Session<'a> {
     }
 
     /// The framework's verdict on the tests called `name`. `None` if it has none of that name.
-    pub fn frameworks_verdict(&mut self, name: &str) -> Result<Option<Judged>, Pending> {
+    pub fn frameworks_verdict(&mut self, name: &str) -> Result<Option<TestOutcome>, Pending> {
         let selectors = self.selectors(name);
         if selectors.is_empty() {
             return Ok(None);
@@ -250,13 +257,17 @@ impl<'a> Session<'a> {
             return Ok(Some(judged));
         }
         let number = name.strip_suffix(']').and_then(|name| name.rsplit('[').next()?.parse().ok());
-        let run = self.run_again(Plan { only: selectors, run: number, ..Plan::default() })?;
+        let run = self.run_again(TestSelection {
+            only: selectors,
+            run: number,
+            ..TestSelection::default()
+        })?;
         let alone = run.frameworks_verdict(name);
         Ok(Some(run.excuse(alone.unwrap_or_else(|| run.without_verdict("the test did not run")))))
     }
 
     /// The time-out of a test that had its whole limit, although other tests ran before it.
-    fn certain_hang(&self, name: &str) -> Option<Judged> {
+    fn certain_hang(&self, name: &str) -> Option<TestOutcome> {
         let tests = called(&self.known, name);
         let is_kin =
             |id: &String| tests.iter().any(|it| it.id.starts_with(id) || id.starts_with(&it.id));
@@ -282,7 +293,7 @@ impl<'a> Session<'a> {
     }
 
     /// The failure of the lost file that has the test called `name`, or else that of any.
-    pub fn failure_of_lost_file(&self, name: &str) -> Option<Judged> {
+    pub fn failure_of_lost_file(&self, name: &str) -> Option<TestOutcome> {
         if !self.has_lost_tests() && self.together().events.broken.is_empty() {
             return None;
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::files::WorkingFolder;
 use super::probe::{classes_in, has_framework};
-use super::run::{Judged, Run};
+use super::run::{Run, TestOutcome};
 use crate::build::first_error;
 use model::text::{decode, excerpt, pattern};
 use model::{CommandTests, Language, Tree, file_name, stem};
@@ -18,7 +18,7 @@ pub fn set_aside(
     folder: &mut WorkingFolder,
     tests: &CommandTests,
     run: &Run,
-) -> BTreeMap<String, Judged> {
+) -> BTreeMap<String, TestOutcome> {
     let mut lost = BTreeMap::new();
     if !run.events.is_empty() || run.build_error().is_none() {
         return lost;
@@ -39,7 +39,7 @@ pub fn set_aside(
             continue;
         }
         let outcome = first_error("the command", &errors).into();
-        lost.insert(path.to_owned(), Judged { outcome, details: excerpt(&errors, 12) });
+        lost.insert(path.to_owned(), TestOutcome { outcome, details: excerpt(&errors, 12) });
         files.insert(path, emptied);
     }
     if !has_others {
@@ -68,7 +68,8 @@ fn empty_class(path: &str, source: &[u8]) -> String {
 fn only_the_framework(source: &[u8]) -> String {
     let is_kept = |line: &&str| {
         (line.starts_with("#define") && line.contains("_CONFIG_"))
-            || has_framework(&Tree::from_iter([("line.cpp", line.to_string())]))
+            || (line.contains("include")
+                && has_framework(&Tree::from_iter([("line.cpp", line.to_string())])))
     };
     decode(source).lines().filter(is_kept).flat_map(|line| [line, "\n"]).collect()
 }

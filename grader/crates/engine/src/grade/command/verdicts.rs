@@ -2,8 +2,8 @@
 
 use super::files::{looks_at_status, scripts_print};
 use super::probe::{Events, KnownTest, TestVerdict};
-use super::run::{Judged, Run};
-use super::session::Session;
+use super::run::{Run, TestOutcome};
+use super::session::TestRuns;
 use crate::judge::test_report::distinct_names;
 use model::text::{clip, decode, has_word, list, one_line, pattern, quote};
 use model::{CommandTests, Ending, GradingNotice, Notice, Outcome, Pending, ReportFormat};
@@ -15,11 +15,11 @@ const PASS_IN_A_STRING: &str = r#"(?i)["'][^"'\n]*\b(?:ok|pass|passed|success|co
 
 /// The outcome of the test called `name`.
 pub fn of_test(
-    session: &mut Session,
+    session: &mut TestRuns,
     tests: &CommandTests,
     name: &str,
     has_reference: bool,
-) -> Result<Judged, Pending> {
+) -> Result<TestOutcome, Pending> {
     let judged = match tests.report {
         ReportFormat::Exit => by_exit_status(session.together(), tests),
         _ => match session.frameworks_verdict(name)? {
@@ -31,7 +31,7 @@ pub fn of_test(
 }
 
 /// A script may ask more of a test than its framework does.
-fn scripts_objection(session: &Session, tests: &CommandTests, name: &str) -> Option<Judged> {
+fn scripts_objection(session: &TestRuns, tests: &CommandTests, name: &str) -> Option<TestOutcome> {
     let run = session.together();
     let is_in_lines = matches!(tests.report, ReportFormat::Tap | ReportFormat::Pattern(_));
     let has_passed = run.frameworks_verdict(name)?.outcome.is_passed();
@@ -40,7 +40,12 @@ fn scripts_objection(session: &Session, tests: &CommandTests, name: &str) -> Opt
 }
 
 /// The outcome of a test that no framework has listed.
-fn by_report(session: &Session, tests: &CommandTests, name: &str, has_reference: bool) -> Judged {
+fn by_report(
+    session: &TestRuns,
+    tests: &CommandTests,
+    name: &str,
+    has_reference: bool,
+) -> TestOutcome {
     let run = session.together();
     let known = session.reported_verdict(name).or_else(|| session.failure_of_lost_file(name));
     if let Some(judged) = known {
@@ -55,11 +60,11 @@ fn by_report(session: &Session, tests: &CommandTests, name: &str, has_reference:
             Some(line) if pattern(FAILURE_WORD).is_match(&line.replace(name, "")) => {}
             Some(_) if run.has_printed_pass(name) => {}
             None if sources.any(|text| pattern(PASS_IN_A_STRING).is_match(&text)) => {
-                return Judged::bare(Pending::manual(
+                return TestOutcome::bare(Pending::manual(
                     "the report says that this test passed, but your code may have printed that",
                 ));
             }
-            _ => return Judged::bare(Outcome::passed()),
+            _ => return TestOutcome::bare(Outcome::passed()),
         }
     }
     if let (ReportFormat::Pattern(_), true, Some(line)) = (&tests.report, has_ended_well, own_line)
@@ -69,7 +74,7 @@ fn by_report(session: &Session, tests: &CommandTests, name: &str, has_reference:
     // A reference would show whether the submission is to blame.
     if !has_reference && let Some(others) = all_tests(session, tests) {
         let others = if others.is_empty() { "none".to_owned() } else { list(others, 8) };
-        return Judged::bare(Pending::fault(format!(
+        return TestOutcome::bare(Pending::fault(format!(
             "there is no test called {}, so its points are pending; the tests are {others}",
             quote(name)
         )));
@@ -78,7 +83,7 @@ fn by_report(session: &Session, tests: &CommandTests, name: &str, has_reference:
 }
 
 /// The names of all the tests that there are, if the runs have shown that there are no others.
-fn all_tests(session: &Session, tests: &CommandTests) -> Option<Vec<String>> {
+fn all_tests(session: &TestRuns, tests: &CommandTests) -> Option<Vec<String>> {
     let run = session.together();
     // A test that was cut short may have had others inside it, or a title of its own.
     let is_any_cut_short = session.runs.iter().any(|run| !run.is_whole());
@@ -96,14 +101,14 @@ fn all_tests(session: &Session, tests: &CommandTests) -> Option<Vec<String>> {
     (is_whole && run.is_whole() && run.stop().is_none()).then(|| distinct_names(run.results()))
 }
 
-fn by_exit_status(run: &Run, tests: &CommandTests) -> Judged {
+fn by_exit_status(run: &Run, tests: &CommandTests) -> TestOutcome {
     let status = run.status();
     if status != 0 || !matches!(run.execution.ending, Ending::Exited(_)) {
         return run.without_verdict(&format!("the tests exited with status {status}"));
     }
     match unearned_status(run, tests) {
         Some(why) => run.without_verdict(why),
-        None => Judged::bare(Outcome::passed()),
+        None => TestOutcome::bare(Outcome::passed()),
     }
 }
 
@@ -158,7 +163,11 @@ impl Fakery {
 }
 
 /// What the runs show of such code. `outcomes` are those of the tests, in order.
-pub fn fakery(session: &Session, tests: &CommandTests, outcomes: &[Judged]) -> Option<Fakery> {
+pub fn fakery(
+    session: &TestRuns,
+    tests: &CommandTests,
+    outcomes: &[TestOutcome],
+) -> Option<Fakery> {
     let events = || session.runs.iter().map(|run| &run.events);
     if let Some(how) = events().find_map(|events| events.cheats.first()) {
         return Some(Fakery::Certain(how.clone()));

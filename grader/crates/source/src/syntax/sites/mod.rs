@@ -61,7 +61,7 @@ pub fn sites(language: Language, source: &str) -> Vec<Site> {
         return Vec::new();
     }
     let Some(tree) = super::parse(language, source) else { return Vec::new() };
-    let root = Source { node: tree.root_node(), file: source, scope: Scope::File };
+    let root = Source::root(&tree, source);
     let variables = Variables::of(language, root);
     let mut finder = Finder { language, variables, sites: Vec::new() };
     let mut unvisited = vec![root];

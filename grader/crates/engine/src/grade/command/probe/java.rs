@@ -1,78 +1,19 @@
 //! Builds the probe for Java with this machine's own compiler.
 
 use std::io::{Cursor, Write};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-use regex::Regex;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::grade::command::files::code_of;
-use model::text::{clip, decode, one_line, pattern};
+use model::text::{clip, decode, one_line};
 use model::{Ending, Limits, Pending, Tree};
 use sandbox::{Job, Sandbox};
+use source::code::Code;
 
 /// Only the command knows where JUnit is, so the probe is compiled against these outlines of the
 /// types that it uses. They are left out of the jar.
-const JUNIT_OUTLINES: [(&str, &str); 13] = [
-    (
-        "jupiter.api.extension",
-        "class ConditionEvaluationResult { \
-         public static native ConditionEvaluationResult enabled(String why); \
-         public static native ConditionEvaluationResult disabled(String why); }",
-    ),
-    (
-        "jupiter.api.extension",
-        "interface ExecutionCondition { \
-         ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext test); }",
-    ),
-    ("jupiter.api.extension", "interface ExtensionContext { String getUniqueId(); }"),
-    (
-        "platform.engine",
-        "class FilterResult { public static native FilterResult includedIf(boolean is); }",
-    ),
-    ("platform.engine", "interface Filter<T> { FilterResult apply(T test); }"),
-    ("platform.engine", "interface TestDescriptor { UniqueId getUniqueId(); }"),
-    (
-        "platform.launcher",
-        "interface PostDiscoveryFilter extends \
-         org.junit.platform.engine.Filter<org.junit.platform.engine.TestDescriptor> {}",
-    ),
-    (
-        "platform.engine",
-        "class TestExecutionResult { public enum Status { SUCCESSFUL, FAILED } \
-         public native Status getStatus(); \
-         public native java.util.Optional<Throwable> getThrowable(); }",
-    ),
-    ("platform.engine", "class UniqueId {}"),
-    (
-        "platform.engine.support.descriptor",
-        "class MethodSource { public native String getClassName(); }",
-    ),
-    (
-        "platform.launcher",
-        "class TestIdentifier { public native boolean isTest(); \
-         public native String getUniqueId(); public native String getDisplayName(); \
-         public native String getLegacyReportingName(); \
-         public native java.util.Optional<Object> getSource(); }",
-    ),
-    (
-        "platform.launcher",
-        "interface TestExecutionListener { void testPlanExecutionStarted(TestPlan plan); \
-         void testPlanExecutionFinished(TestPlan plan); \
-         void dynamicTestRegistered(TestIdentifier test); \
-         void executionStarted(TestIdentifier test); \
-         void executionSkipped(TestIdentifier test, String why); \
-         void executionFinished(TestIdentifier test, \
-         org.junit.platform.engine.TestExecutionResult result); }",
-    ),
-    (
-        "platform.launcher",
-        "class TestPlan { public native java.util.Set<TestIdentifier> getRoots(); \
-         public native java.util.Set<TestIdentifier> getDescendants(TestIdentifier test); \
-         public native java.util.Optional<TestIdentifier> getParent(TestIdentifier test); }",
-    ),
-];
+const JUNIT_OUTLINES: &str = include_str!("java/junit_outlines.txt");
 
 /// Through these files, JUnit finds our classes.
 const SERVICES: [(&str, &str); 3] = [
@@ -80,10 +21,6 @@ const SERVICES: [(&str, &str); 3] = [
     ("org.junit.platform.launcher.PostDiscoveryFilter", "pathgrade.JUnit$Methods"),
     ("org.junit.jupiter.api.extension.Extension", "pathgrade.JUnit$Runs"),
 ];
-
-static PACKAGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\s*package\s+([\w.]+)\s*;"));
-static TYPE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\b(?:class|interface|enum|record)\s+(\w+)"));
 
 /// The probe's jars. They are built once. There are none on a machine that has no Java compiler.
 pub fn agent(sandbox: &Sandbox) -> Result<Tree, Pending> {
@@ -103,12 +40,10 @@ fn build(sandbox: &Sandbox) -> Result<Tree, Pending> {
         ("Agent.java", include_str!("java/Agent.java")),
         ("JUnit.java", include_str!("java/JUnit.java")),
     ]);
-    for (package, outline) in JUNIT_OUTLINES {
-        let name = outline.split([' ', '<']).nth(1).unwrap_or_default();
-        sources.insert(
-            format!("{name}.java"),
-            format!("package org.junit.{package}; public {outline}"),
-        );
+    for outline in JUNIT_OUTLINES.split("\npackage ").skip(1).map(|rest| format!("package {rest}"))
+    {
+        let class = classes_in(outline.as_bytes()).remove(0);
+        sources.insert(format!("{}.java", class.rsplit('.').next().unwrap_or_default()), outline);
     }
     let mut argv = vec!["javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", "."];
     // By default, the first `+` of two strings costs each run a tenth of a second.
@@ -139,7 +74,6 @@ fn jar(files: &Tree) -> zip::result::ZipResult<Vec<u8>> {
 
 /// The full name of each type that a source file declares, as if none were nested.
 pub fn classes_in(source: &[u8]) -> Vec<String> {
-    let text = code_of(source);
-    let package = PACKAGE.captures(&text).map_or(String::new(), |found| format!("{}.", &found[1]));
-    TYPE.captures_iter(&text).map(|found| format!("{package}{}", &found[1])).collect()
+    let code = Code::of("Any.java", source);
+    code.classes.iter().map(|class| code.in_package(&class.name)).collect()
 }

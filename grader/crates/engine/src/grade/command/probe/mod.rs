@@ -2,7 +2,7 @@
 //!
 //! The command is any shell text, so nothing here parses it. Each runtime loads its probe by itself:
 //! Python as `sitecustomize`, Java as an agent, Node by `--require`, and C and C++ as a header that
-//! is added to the suite's files. A probe reads a [`Plan`], and sends [`Events`] on the report
+//! is added to the suite's files. A probe reads a [`TestSelection`], and sends [`Events`] on the report
 //! channel, where no printing goes.
 
 mod events;
@@ -58,7 +58,7 @@ const WORDS: [&str; 2] = ["ANY", "FileDescriptor"];
 
 /// Which tests one run of the command runs.
 #[derive(Clone, Default)]
-pub struct Plan {
+pub struct TestSelection {
     /// In a later run a framework always exits with 0, so that `a && b` gets to b.
     pub is_rerun: bool,
     /// The selectors of the tests to run. With none, all of them run.
@@ -143,7 +143,7 @@ impl Probed {
     }
 
     /// The job for one run of the command.
-    pub fn job(&self, plan: &Plan) -> Job {
+    pub fn job(&self, plan: &TestSelection) -> Job {
         let start = format!("./{FOLDER}/start.sh");
         let mut job = Job::new(&self.files, ["sh", &start, &self.command], self.limits);
         job.has_report_channel = true;
@@ -165,7 +165,7 @@ impl Probed {
         self.files.graft(BUILT, &after.subtree(BUILT));
     }
 
-    fn text_of(&self, plan: &Plan) -> String {
+    fn text_of(&self, plan: &TestSelection) -> String {
         let mut lines = self.facts.clone();
         lines.extend(plan.is_rerun.then(|| ("rerun", String::new())));
         lines.extend((!plan.only.is_empty()).then(|| ("alone", String::new())));

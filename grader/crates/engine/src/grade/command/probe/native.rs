@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use regex::bytes::{Captures, Regex};
 
 use super::FOLDER;
-use crate::build::sources::is_native;
-use crate::grade::command::files::code_of;
-use model::text::{as_utf8, decode, pattern};
-use model::{Language, Tree, depth, file_name, is_header, stem};
+use crate::build::sources::{code, includes, is_preprocessed};
+use model::text::{as_utf8, pattern};
+use model::{Language, Tree, depth, file_name, stem};
+use source::code::Code;
 
 /// The headers of the standard library and of POSIX. Any other library may print the report itself.
 const STANDARD_HEADERS: &str = "assert complex ctype dirent errno execinfo fcntl fenv float getopt \
@@ -16,11 +16,8 @@ const STANDARD_HEADERS: &str = "assert complex ctype dirent errno execinfo fcntl
     stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string strings tgmath \
     threads time unistd wchar wctype stdc++";
 
-static FRAMEWORK: LazyLock<regex::Regex> = LazyLock::new(|| {
-    pattern(r#"(?m)^\s*#\s*include\s*["<][^">]*\b(?:gtest|gmock|doctest|catch\w*)\.h(?:pp)?[">]"#)
-});
-static SYSTEM_HEADER: LazyLock<regex::Regex> =
-    LazyLock::new(|| pattern(r"(?m)^\s*#\s*include\s*<([^>]+\.h\w*)>"));
+static FRAMEWORK: LazyLock<regex::Regex> =
+    LazyLock::new(|| pattern(r"\b(?:gtest|gmock|doctest|catch\w*)\.h(?:pp)?$"));
 /// A way of printing that [`TO_ROUTE`] does not cover.
 static OTHER_PRINTING: LazyLock<regex::Regex> = LazyLock::new(|| {
     pattern(
@@ -43,15 +40,14 @@ static MAIN: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Whether the suite's files use GoogleTest, Catch2 or doctest.
 pub fn has_framework(suites: &Tree) -> bool {
-    let mut sources = suites.files().filter(|(path, _)| is_native(path) || is_header(path));
-    sources.any(|(_, bytes)| FRAMEWORK.is_match(&decode(bytes)))
+    includes(suites).iter().any(|(_, header, _)| FRAMEWORK.is_match(header))
 }
 
 /// Whether the suite's own code only ever exits with a failure. A child's status of 0 can then come
 /// only from the student's code, so that is what the tests ask of it.
 pub fn expects_children_to_exit(suites: &Tree) -> bool {
-    let sources = suites.files().filter(|(path, _)| is_native(path) || is_header(path));
-    let code: String = sources.map(|(_, bytes)| code_of(bytes)).collect();
+    let sources = suites.paths().filter(|path| is_preprocessed(path));
+    let code: String = sources.map(|path| code(suites, path).bare.clone()).collect();
     let exit = pattern(r"\b_?[eE]xit\s*\((?<failure>\s*(?:-?[1-9]\d*|EXIT_FAILURE)\s*\))?");
     let exits: Vec<_> = exit.captures_iter(&code).collect();
     !exits.is_empty() && exits.iter().all(|exit| exit.name("failure").is_some())
@@ -62,13 +58,13 @@ pub fn expects_children_to_exit(suites: &Tree) -> bool {
 pub fn add_probes(folder: &mut Tree, suites: &Tree) -> bool {
     let has_framework = has_framework(suites);
     let mut is_all_routed = !has_framework;
-    for (path, bytes) in suites.files().filter(|(path, _)| is_native(path) || is_header(path)) {
+    for (path, bytes) in suites.files().filter(|(path, _)| is_preprocessed(path)) {
         let include = |header| {
             format!("#include \"{}{FOLDER}/native/{header}\"\n", "../".repeat(depth(path)))
         };
         let text = as_utf8(bytes);
         let (start, text, end) = if !has_framework {
-            is_all_routed &= can_be_routed(&text, folder);
+            is_all_routed &= can_be_routed(&code(suites, path), folder);
             (include("program.h"), routed(&text), String::new())
         } else if Language::of(path) == Some(Language::Cpp) && !is_frameworks_own(path) {
             let listeners = "#ifndef CATCH_CONFIG_EXTERNAL_INTERFACES\n\
@@ -86,15 +82,15 @@ fn is_frameworks_own(path: &str) -> bool {
     path.contains("googletest/") || matches!(stem(path), "catch_amalgamated" | "gtest-all")
 }
 
-fn can_be_routed(source: &[u8], folder: &Tree) -> bool {
-    let code = code_of(source);
+fn can_be_routed(code: &Code, folder: &Tree) -> bool {
     let is_known = |header: &str| {
         header.starts_with("sys/")
             || STANDARD_HEADERS.split(' ').any(|name| name == stem(header))
             || folder.find(file_name(header)).is_some()
     };
-    SYSTEM_HEADER.captures_iter(&code).all(|found| is_known(&found[1]))
-        && !OTHER_PRINTING.is_match(&code)
+    // A header with no ending is one of C++'s own.
+    let mut libraries = code.imports.iter().filter(|it| !it.is_quoted && it.name.contains(".h"));
+    libraries.all(|it| is_known(&it.name)) && !OTHER_PRINTING.is_match(&code.bare)
 }
 
 fn routed(source: &[u8]) -> Vec<u8> {
@@ -128,7 +124,7 @@ mod tests {
             ),
         ] {
             let expected = if expected.is_empty() { source } else { expected };
-            assert_eq!(decode(&routed(source.as_bytes())), expected);
+            assert_eq!(model::text::decode(&routed(source.as_bytes())), expected);
         }
     }
 }

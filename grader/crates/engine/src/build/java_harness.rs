@@ -1,4 +1,4 @@
-//! Decides whether a Java build failed only because the suite's stand-ins are not the real files.
+//! What a harness for Java allows for: an IDE's package, and stand-ins for the course's files.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,9 @@ use regex::Regex;
 
 use super::CannotRun;
 use super::session::CommandError;
-use model::{Harness, Pending, Tree};
+use super::sources::code;
+use model::text::decode;
+use model::{Harness, Language, Pending, Tree, stem};
 
 /// javac's report of an unknown name. The groups are its kind, the name, and the class searched.
 static UNKNOWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -35,6 +37,38 @@ const JAVA_UTIL: [&str; 18] = [
     "TreeMap",
     "TreeSet",
 ];
+
+/// Removes the package of the harness's file from every file, unless the harness expects it.
+/// Returns its name. Line numbers stay as they are.
+pub fn remove_unexpected_package(own_files: &mut Tree, harness: &Harness) -> Option<String> {
+    let package = package_of(own_files, &harness.file).filter(|it| !expects(harness, it))?;
+    for path in own_files.clone().paths().filter(|it| Language::of(it) == Some(Language::Java)) {
+        let code = code(own_files, path);
+        let declaration = code.package.iter().filter(|it| it.name == package);
+        let imports =
+            code.imports.iter().filter(|it| it.name.rsplit_once('.').unzip().0 == Some(&package));
+        own_files.insert(path, code.without(declaration.chain(imports).map(|it| &it.span)));
+    }
+    Some(package)
+}
+
+fn package_of(files: &Tree, path: &str) -> Option<String> {
+    Language::of(path).filter(|&language| language == Language::Java)?;
+    Some(code(files, path).package.as_ref()?.name.clone())
+}
+
+/// Whether the harness or the course's files are in the package, or look for the class there.
+fn expects(harness: &Harness, package: &str) -> bool {
+    let full_name = format!("{package}.{}", stem(&harness.file));
+    let mentions =
+        |text: &str| text.contains(&full_name) || text.contains(&format!("import {package}.*"));
+    let is_in = |files: &Tree| {
+        files.files().any(|(path, bytes)| {
+            package_of(files, path).as_deref() == Some(package) || mentions(&decode(bytes))
+        })
+    };
+    is_in(&harness.files) || is_in(&harness.supplied) || harness.run.contains(&full_name)
+}
 
 /// Pending if the work needs something that the course's real files may have. Otherwise the
 /// error is the student's.
