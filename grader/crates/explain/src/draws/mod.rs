@@ -142,6 +142,12 @@ impl<T: DrawTrial> Shrinker<'_, T> {
 
     /// Tries the best draws, with `change` made to those at `indexes`.
     fn attempt_change(&mut self, indexes: &[usize], change: impl Fn(Draw) -> Draw) -> bool {
+        // Copying the draws of a large input is slow, so that waits until one is known to change.
+        let is_changed =
+            |&index: &usize| self.best.draws.get(index).is_some_and(|&it| change(it) != it);
+        if !indexes.iter().any(is_changed) {
+            return false;
+        }
         let mut draws = self.best.draws.clone();
         for &index in indexes {
             match draws.get_mut(index) {
@@ -149,7 +155,7 @@ impl<T: DrawTrial> Shrinker<'_, T> {
                 None => return false,
             }
         }
-        draws != self.best.draws && self.attempt(&draws)
+        self.attempt(&draws)
     }
 
     /// The draw at `index`. `None` if a pass that has reached it should end.

@@ -98,8 +98,9 @@ const OWN: Tuning = Tuning {
 
 /// A longer case is not mutated, unless there is no shorter one.
 const LONGEST_PARENT: usize = 4096;
-/// An input from a generator in Python costs one more run for each this many draws.
-const DRAWS_PER_RUN: usize = 200;
+/// Making an input costs one more run for each this many draws.
+const PYTHON_DRAWS_PER_RUN: usize = 200;
+const BUILT_IN_DRAWS_PER_RUN: usize = 2000;
 /// What it costs, in runs, when one of the suite's programs hangs or the generator fails.
 const SLOW_FAULT_COST: u32 = 500;
 const GENERATOR_FAULT_COST: u32 = 20;
@@ -262,7 +263,7 @@ impl<'a> Inputs<'a> {
     pub fn replay(&mut self, like: &NewInput, draws: &[Draw]) -> Option<Generated> {
         self.cost += 1;
         let Some(Origin { generator, seed, .. }) = like.origin else {
-            self.cost += (draws.len() / BYTES_PER_RUN) as u32;
+            self.cost += (draws.len() / BUILT_IN_DRAWS_PER_RUN) as u32;
             return Generated::like(self.grader.problem.puzzle(&like.case.input)?, draws);
         };
         // Simple draws can keep a loop that rejects repeats from ending, which is nobody's fault.
@@ -289,7 +290,7 @@ impl<'a> Inputs<'a> {
     }
 
     fn charge_for_making(&mut self, generator: &OwnGenerator, input: &Generated) {
-        let size = input.text.len() / BYTES_PER_RUN + input.draws.len() / DRAWS_PER_RUN;
+        let size = input.text.len() / BYTES_PER_RUN + input.draws.len() / PYTHON_DRAWS_PER_RUN;
         self.cost += generator.cost().unwrap_or(1) - 1 + size as u32;
     }
 
