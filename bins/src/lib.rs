@@ -60,7 +60,6 @@ pub mod internal {
         pub use crate::pathfinder::generate::random_map;
         pub use crate::pathfinder::map::lab_objection;
         pub use crate::pathfinder::paint::{Colour, stream};
-        pub use crate::pathfinder::search::{Search, Visit};
     }
 
     pub mod prog5 {

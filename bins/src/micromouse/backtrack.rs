@@ -14,7 +14,7 @@ type Way = (Heading, Square, u32);
 pub struct OverBudget;
 
 /// One search, or several in a row that share a budget and add up their costs.
-pub struct Search<'a> {
+pub struct Backtracker<'a> {
     maze: &'a Maze,
     /// Whether to cut branches that cannot arrive in time, which changes no arrival.
     prunes: bool,
@@ -31,11 +31,11 @@ pub struct Search<'a> {
     pub greatest_depth: usize,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Backtracker<'a> {
     pub fn new(maze: &'a Maze, prunes: bool, budget: u64) -> Self {
         let cells = vec![false; maze.walls.len()];
         let best = Answer { moves: None, routes: 0u8.into() };
-        Search {
+        Backtracker {
             maze,
             prunes,
             budget,

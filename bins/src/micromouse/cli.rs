@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::backtrack::{OverBudget, Search};
+use super::backtrack::{Backtracker, OverBudget};
 use super::flood::flood;
 use super::formats::{Format, picture};
 use super::generate::random_maze;
@@ -139,7 +139,7 @@ impl Micromouse {
     }
 
     fn find(&self, maze: &Maze) -> Result<Finding, Failure> {
-        let mut search = Search::new(maze, !self.no_prune, self.budget);
+        let mut search = Backtracker::new(maze, !self.no_prune, self.budget);
         let searched = match self.method {
             Method::Flood => return Ok(flooded(maze)),
             Method::Left => return Ok(walked(maze, Hand::Left)),
@@ -167,9 +167,9 @@ impl Micromouse {
     fn sweep(&self, maze: &Maze, bounds: RangeInclusive<u32>) -> Result<(), Failure> {
         print("bound  routes  arrivals         calls  depth  visited\n")?;
         for bound in bounds {
-            let mut search = Search::new(maze, !self.no_prune, self.budget);
+            let mut search = Backtracker::new(maze, !self.no_prune, self.budget);
             search.within(bound).map_err(|over| self.over_budget(over))?;
-            let (Search { arrivals, calls, greatest_depth, .. }, routes) =
+            let (Backtracker { arrivals, calls, greatest_depth, .. }, routes) =
                 (&search, search.best.routes());
             print(format_args!(
                 "{bound:5}  {routes:>6}  {arrivals:8}  {calls:12}  {greatest_depth:5}  {:7}\n",

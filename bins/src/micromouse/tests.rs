@@ -2,7 +2,7 @@ use clap::ValueEnum;
 use pathfinding::prelude::astar_bag;
 use rand::Rng;
 
-use super::backtrack::Search;
+use super::backtrack::Backtracker;
 use super::formats::Format;
 use super::generate::random_maze;
 use super::walls::{Hand, follow};
@@ -41,7 +41,7 @@ fn every_exact_method_agrees_with_an_independent_count() {
         let expected = astar_bag(&maze.start(), steps, |_| 0, |&at| maze.is_goal(at))
             .map(|(all, length)| (length, all.count().to_string()));
         let [mut pruned, mut whole, mut deepened] =
-            [true, false, false].map(|prunes| Search::new(&maze, prunes, u64::MAX));
+            [true, false, false].map(|prunes| Backtracker::new(&maze, prunes, u64::MAX));
         [pruned.within(u32::MAX), whole.within(u32::MAX), deepened.deepen()]
             .into_iter()
             .for_each(Result::unwrap);

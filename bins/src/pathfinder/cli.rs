@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::generate::random_map;
 use super::map::lab_objection;
-use super::search::Search;
+use super::search::AStar;
 use super::{Map, builder, paint, visualiser};
 use crate::program::{Failure, Input, Program, Seed, print};
 
@@ -82,7 +82,7 @@ impl Program for Pathfinder {
             }
             None => Map::read(self.input.open("a map")?)?,
         };
-        let search = Search::finished(&map);
+        let search = AStar::finished(&map);
         if self.glir {
             return print(paint::stream(&map, &search.answer()));
         }

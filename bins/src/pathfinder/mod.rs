@@ -26,5 +26,5 @@ pub use search::Answer;
 /// # Ok::<(), pathgrade_bins::InputError>(())
 /// ```
 pub fn solve(map: &Map) -> Answer {
-    search::Search::finished(map).answer()
+    search::AStar::finished(map).answer()
 }

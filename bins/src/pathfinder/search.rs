@@ -38,7 +38,7 @@ pub struct Visit {
 }
 
 #[derive(Clone)]
-pub struct Search<'a> {
+pub struct AStar<'a> {
     map: &'a Map,
     /// A binary heap of the cells that are visited but not yet expanded.
     pub open: Vec<usize>,
@@ -47,17 +47,17 @@ pub struct Search<'a> {
     pub is_found: bool,
 }
 
-impl<'a> Search<'a> {
+impl<'a> AStar<'a> {
     pub fn new(map: &'a Map) -> Self {
         let closed = vec![None; map.rows() * map.cols()];
         let mut search =
-            Search { map, open: Vec::new(), closed, expanded: Vec::new(), is_found: false };
+            AStar { map, open: Vec::new(), closed, expanded: Vec::new(), is_found: false };
         search.visit(map.start(), map.start(), 0);
         search
     }
 
     pub fn finished(map: &'a Map) -> Self {
-        let mut search = Search::new(map);
+        let mut search = AStar::new(map);
         while search.step().is_some() {}
         search
     }

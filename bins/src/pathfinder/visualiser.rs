@@ -6,7 +6,7 @@ use crossterm::event::{Event, KeyCode};
 
 use super::paint::{Stroke, animation, first_map};
 use super::screen::{Screen, View};
-use super::search::{Search, Visit};
+use super::search::{AStar, Visit};
 use super::{Map, solve};
 use crate::program::Failure;
 
@@ -74,7 +74,7 @@ impl Player<'_> {
     fn view(&self) -> View {
         let mut colours: Vec<_> = first_map(self.map).map(|(_, colour)| colour).collect();
         self.strokes[..self.shown].iter().for_each(|&(cell, colour)| colours[cell] = colour);
-        let mut search = Search::new(self.map);
+        let mut search = AStar::new(self.map);
         let is_over = (0..self.shown).any(|_| search.step().is_none());
         let state = match search.answer().path {
             Some(path) => format!("found a path of distance {}", path.len() - 1),
@@ -94,7 +94,7 @@ impl Player<'_> {
 }
 
 /// The open list in heap order, and the closed list's entries that the last expansion wrote.
-fn lists(search: &Search) -> [Vec<String>; 2] {
+fn lists(search: &AStar) -> [Vec<String>; 2] {
     let visit = |cell: usize| Some((cell, search.closed[cell]?));
     let open = search
         .open

@@ -6,7 +6,7 @@ use super::board::Board;
 use super::maze::Direction;
 use super::{Algorithm, Answer, Maze, Point, Query, Steps};
 
-/// In [`Search::step_into`], a node that has not been reached. Other values are a [`Direction`].
+/// In [`BoardSearch::step_into`], a node that has not been reached. Other values are a [`Direction`].
 const UNSEEN: u8 = u8::MAX;
 
 /// How many adjacency lists `bfs` fetches together, so that their cache misses overlap.
@@ -17,15 +17,15 @@ pub(super) fn solve(maze: &Maze, algorithm: Algorithm) -> Vec<Answer> {
         && let Some(board) = Board::new(maze)
     {
         // `bfs` does not look at where a node lies.
-        let search = Search::new(board.cells(), &[], |cell| board.list(cell));
+        let search = BoardSearch::new(board.cells(), &[], |cell| board.list(cell));
         return search.answer_all(algorithm, &board.queries(maze));
     }
-    let search = Search::new(maze.points().len(), maze.points(), |node| maze.list(node));
+    let search = BoardSearch::new(maze.points().len(), maze.points(), |node| maze.list(node));
     search.answer_all(algorithm, maze.queries())
 }
 
 /// Working memory that one query leaves clean for the next, at the cost of only what it touched.
-struct Search<'a, List> {
+struct BoardSearch<'a, List> {
     points: &'a [Point],
     /// Gives a node's adjacency list.
     list: List,
@@ -43,7 +43,7 @@ struct Tally {
     reached: usize,
 }
 
-impl<'a, List: Fn(u32) -> [u32; 4] + Copy> Search<'a, List> {
+impl<'a, List: Fn(u32) -> [u32; 4] + Copy> BoardSearch<'a, List> {
     fn new(nodes: usize, points: &'a [Point], list: List) -> Self {
         Self {
             points,

@@ -9,22 +9,22 @@ use crate::pathfinder::map::SIDES;
 pub type Spot = (usize, usize);
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Draft {
+pub struct EditedMap {
     pub size: Spot,
     pub start: Spot,
     pub goal: Spot,
     pub water: BTreeSet<Spot>,
 }
 
-impl Draft {
-    pub fn blank() -> Draft {
-        Draft { size: (10, 10), start: (0, 0), goal: (9, 9), water: BTreeSet::new() }
+impl EditedMap {
+    pub fn blank() -> EditedMap {
+        EditedMap { size: (10, 10), start: (0, 0), goal: (9, 9), water: BTreeSet::new() }
     }
 
-    pub fn of(map: &Map) -> Draft {
+    pub fn of(map: &Map) -> EditedMap {
         let spot = |cell: usize| (cell / map.cols(), cell % map.cols());
         let water = map.water().iter().copied().map(spot).collect();
-        Draft {
+        EditedMap {
             size: (map.rows(), map.cols()),
             start: spot(map.start()),
             goal: spot(map.goal()),
@@ -77,18 +77,18 @@ impl Draft {
 }
 
 pub struct History {
-    pub now: Draft,
-    past: Vec<Draft>,
-    undone: Vec<Draft>,
+    pub now: EditedMap,
+    past: Vec<EditedMap>,
+    undone: Vec<EditedMap>,
 }
 
 impl History {
-    pub fn new(now: Draft) -> History {
+    pub fn new(now: EditedMap) -> History {
         History { now, past: Vec::new(), undone: Vec::new() }
     }
 
     /// Returns whether anything changed. A change that `continues` the last is undone with it.
-    pub fn edit(&mut self, continues: bool, change: impl FnOnce(&mut Draft)) -> bool {
+    pub fn edit(&mut self, continues: bool, change: impl FnOnce(&mut EditedMap)) -> bool {
         let before = self.now.clone();
         change(&mut self.now);
         let has_changed = self.now != before;

@@ -15,7 +15,7 @@ use super::screen::{CELL_WIDTH, Screen, View};
 use super::{Map, solve};
 use crate::program::Failure;
 use crate::text::quote;
-use draft::{Draft, History, Spot};
+use draft::{EditedMap, History, Spot};
 
 pub fn build(file: Option<PathBuf>) -> Result<(), Failure> {
     let mut builder = Builder::new(file)?;
@@ -32,7 +32,7 @@ struct Builder {
     cursor: Spot,
     file: Option<PathBuf>,
     /// What the file holds.
-    saved: Draft,
+    saved: EditedMap,
     mode: Mode,
     message: String,
 }
@@ -55,15 +55,15 @@ enum Brush {
     Grass,
 }
 
-fn load(path: &Path) -> Result<Draft, Failure> {
+fn load(path: &Path) -> Result<EditedMap, Failure> {
     let file = File::open(path).map_err(|error| Failure::Open(path.to_owned(), error))?;
-    Ok(Draft::of(&Map::read(file)?))
+    Ok(EditedMap::of(&Map::read(file)?))
 }
 
 impl Builder {
     fn new(file: Option<PathBuf>) -> Result<Builder, Failure> {
         let saved =
-            file.as_deref().filter(|path| path.exists()).map_or(Ok(Draft::blank()), load)?;
+            file.as_deref().filter(|path| path.exists()).map_or(Ok(EditedMap::blank()), load)?;
         Ok(Builder {
             history: History::new(saved.clone()),
             cursor: (0, 0),
@@ -142,7 +142,7 @@ impl Builder {
     /// A drag paints water or grass, or carries the end on which it began.
     fn point(&mut self, mouse: MouseEvent) {
         let spot = (usize::from(mouse.row), usize::from(mouse.column) / CELL_WIDTH);
-        let Draft { start, goal, .. } = self.history.now;
+        let EditedMap { start, goal, .. } = self.history.now;
         let is_on_map = self.history.now.nearest(spot) == spot;
         let (brush, has_changed) = match (mouse.kind, &self.mode) {
             (MouseEventKind::Up(_), _) => return self.mode = Mode::Editing,

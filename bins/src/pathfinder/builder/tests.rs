@@ -48,7 +48,7 @@ fn one_drag_is_one_step_of_undo() {
     drag(&mut builder, &[(0, 0), (1, 0), (2, 0)]);
     assert_eq!(builder.history.now.start, (2, 0));
     press(&mut builder, "u");
-    assert_eq!(builder.history.now, Draft::blank());
+    assert_eq!(builder.history.now, EditedMap::blank());
     press(&mut builder, "r");
     assert_eq!(builder.history.now.start, (2, 0));
 }
@@ -76,5 +76,5 @@ fn any_keys_leave_a_valid_map_and_can_be_undone() {
         assert_eq!(lab_objection(&builder.history.now.map()), None);
     }
     press(&mut builder, &"u".repeat(3000));
-    assert_eq!(builder.history.now, Draft::blank());
+    assert_eq!(builder.history.now, EditedMap::blank());
 }

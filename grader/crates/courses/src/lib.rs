@@ -1,19 +1,19 @@
 //! The five built-in assignments, and everything that is particular to their handouts.
 //!
-//! Each one implements [`Course`] and [`Puzzle`](engine::problem::Puzzle). The rest of the grader sees only the [`catalog`].
+//! Each one implements [`Course`] and `Puzzle`. The rest of the grader sees only the [`catalog`].
 //! This crate never runs a program or gives points. It alone uses the solvers in `pathgrade-bins`.
 
 mod common_mistakes;
 mod dijkstras;
 mod hexastar;
-mod labelled;
+
 mod micromouse;
-mod numbers;
+mod output;
 mod pathfinder;
 mod prog5;
 mod readme_table;
 mod route;
-mod route_mistakes;
+
 #[cfg(test)]
 mod suite_tests;
 #[cfg(test)]

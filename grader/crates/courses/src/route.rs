@@ -9,7 +9,7 @@ use std::collections::{BinaryHeap, HashSet};
 use pathgrade_bins::dijkstras::Cell;
 use rustc_hash::FxHashMap;
 
-use super::numbers::Numbers;
+use super::output::Numbers;
 use super::parting;
 use engine::problem::Draws;
 use model::{Outcome, Overlay, Spot};

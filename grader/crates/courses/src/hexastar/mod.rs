@@ -3,7 +3,7 @@
 mod generate;
 mod hexdist;
 mod mistakes;
-mod rules;
+
 #[cfg(test)]
 mod tests;
 

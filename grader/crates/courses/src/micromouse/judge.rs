@@ -3,7 +3,7 @@
 use pathgrade_bins::micromouse::{Heading, Maze, Square};
 
 use super::MicromousePuzzle;
-use crate::labelled;
+use crate::output::labelled;
 use model::Outcome;
 use model::text::{count, quote};
 
@@ -48,7 +48,7 @@ pub struct PrintedAnswer {
 impl PrintedAnswer {
     /// Reads an output, or says what is wrong with its form.
     pub fn read(output: &[u8]) -> Result<PrintedAnswer, String> {
-        let [length, routes, moves] = labelled::read(output, ["length", "routes", "moves"])?;
+        let [length, routes, moves] = labelled(output, ["length", "routes", "moves"])?;
         Ok(PrintedAnswer { length: parse_length(&length)?, routes, moves: parse_moves(&moves)? })
     }
 

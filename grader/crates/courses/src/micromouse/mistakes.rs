@@ -74,25 +74,25 @@ const SWAPS: [(&str, [Heading; 4]); 3] = [
 /// How well each model of a mistake fits what a program did on `puzzle`.
 pub fn models(puzzle: &MicromousePuzzle, seen: Behaviour) -> Vec<Model> {
     let printed = seen.output().and_then(|output| PrintedAnswer::read(output).ok());
-    let evidence = Evidence { puzzle, seen, printed };
-    let mut models = evidence.printing_models();
-    models.extend(evidence.count_models());
-    models.extend(evidence.start_and_goal_models());
-    models.extend(evidence.input_models());
-    models.extend(evidence.search_models());
+    let run = MouseRun { puzzle, seen, printed };
+    let mut models = run.printing_models();
+    models.extend(run.count_models());
+    models.extend(run.start_and_goal_models());
+    models.extend(run.input_models());
+    models.extend(run.search_models());
     models.extend(common_mistakes::models(seen, puzzle));
     models
 }
 
 /// What a program did on one puzzle.
-struct Evidence<'a> {
+struct MouseRun<'a> {
     puzzle: &'a MicromousePuzzle,
     seen: Behaviour<'a>,
     /// `None` if the output cannot be read.
     printed: Option<PrintedAnswer>,
 }
 
-impl Evidence<'_> {
+impl MouseRun<'_> {
     /// Mistakes in printing a route that was found correctly.
     fn printing_models(&self) -> Vec<Model> {
         let mut models = Vec::new();

@@ -54,19 +54,19 @@ static NO_PATH_MISHANDLED: Mistake = Mistake::condition(
 
 /// How well each model of a mistake fits what a program did on `puzzle`.
 pub fn models(puzzle: &PathfinderPuzzle, seen: Behaviour) -> Vec<Model> {
-    let evidence = Evidence::new(puzzle, seen);
-    let clobbers = matches!(evidence.call_fault, Some(CallFault::RegistersNotRestored(_)));
-    let has_other_order = matches!(evidence.call_fault, Some(CallFault::OtherVisitingOrder));
+    let run = LabRun::new(puzzle, seen);
+    let clobbers = matches!(run.call_fault, Some(CallFault::RegistersNotRestored(_)));
+    let has_other_order = matches!(run.call_fault, Some(CallFault::OtherVisitingOrder));
     let mut models = vec![
-        CELLS_DRAWN_2X2.fits(evidence.fit_of_2x2_cells()),
-        WRAPS_AROUND_EDGE.fits(evidence.fit_of_wrapping()),
-        SIGNED_MANHATTAN.fits(seen.if_failed(evidence.has_signed_manhattan())),
+        CELLS_DRAWN_2X2.fits(run.fit_of_2x2_cells()),
+        WRAPS_AROUND_EDGE.fits(run.fit_of_wrapping()),
+        SIGNED_MANHATTAN.fits(seen.if_failed(run.has_signed_manhattan())),
         REGISTER_NOT_RESTORED.fits(seen.if_failed(clobbers)),
         VISITING_ORDER.fits(seen.if_failed(has_other_order)),
-        ENDS_NOT_REDRAWN.fits(evidence.fit_of_ends_not_redrawn()),
-        BUFFER_NOT_CLEARED.fits(seen.if_failed(evidence.has_uncleared_buffer())),
-        ESTIMATE_IGNORED.fits(seen.fit(evidence.is_breadth_first())),
-        GOAL_EXPANDED.fits(seen.if_failed(evidence.expands_the_goal_last())),
+        ENDS_NOT_REDRAWN.fits(run.fit_of_ends_not_redrawn()),
+        BUFFER_NOT_CLEARED.fits(seen.if_failed(run.has_uncleared_buffer())),
+        ESTIMATE_IGNORED.fits(seen.fit(run.is_breadth_first())),
+        GOAL_EXPANDED.fits(seen.if_failed(run.expands_the_goal_last())),
         NO_PATH_MISHANDLED.fits(seen.if_failed(!puzzle.has_path())),
     ];
     models.extend(common_mistakes::models(seen, puzzle));
@@ -74,7 +74,7 @@ pub fn models(puzzle: &PathfinderPuzzle, seen: Behaviour) -> Vec<Model> {
 }
 
 /// What a program did on one puzzle.
-struct Evidence<'a> {
+struct LabRun<'a> {
     puzzle: &'a PathfinderPuzzle,
     seen: Behaviour<'a>,
     /// `None` for a whole program, which runs without the harness.
@@ -85,12 +85,12 @@ struct Evidence<'a> {
     printed: Option<PrintedAnswer>,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> LabRun<'a> {
     fn new(puzzle: &'a PathfinderPuzzle, seen: Behaviour<'a>) -> Self {
         let report = HarnessReport::read(seen.printed);
         let call_fault = report.as_ref().and_then(|report| report.fault(puzzle));
         let printed = if report.is_none() { puzzle.printed_answer(seen.printed) } else { None };
-        Evidence { puzzle, seen, report, call_fault, printed }
+        LabRun { puzzle, seen, report, call_fault, printed }
     }
 
     /// The call of the function that `aspect` judges.

@@ -16,7 +16,7 @@ pub struct SequenceFault {
 /// Runs A* in the given order, and fails at the first expansion that A* does not allow.
 /// An order that stops too soon fails at the position after its last.
 pub fn replay(map: &Map, expanded: &[usize]) -> Result<(), SequenceFault> {
-    let mut search = Search::new(map);
+    let mut search = ReplayedAStar::new(map);
     for (position, &cell) in expanded.iter().enumerate() {
         if let Err(fault) = search.expand(cell) {
             return Err(SequenceFault { position, message: format!("cell {cell} {fault}") });
@@ -41,17 +41,17 @@ pub fn distances(map: &Map) -> Vec<Option<usize>> {
 }
 
 /// An A* search that is told which cell to expand next.
-struct Search<'a> {
+struct ReplayedAStar<'a> {
     map: &'a Map,
     /// Each open cell's g, which is its distance from the start as known so far.
     open: BTreeMap<usize, usize>,
     is_expanded: Vec<bool>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> ReplayedAStar<'a> {
     fn new(map: &'a Map) -> Self {
         let open = BTreeMap::from([(map.start(), 0)]);
-        Search { map, open, is_expanded: vec![false; map.rows() * map.cols()] }
+        ReplayedAStar { map, open, is_expanded: vec![false; map.rows() * map.cols()] }
     }
 
     fn f(&self, cell: usize, g: usize) -> usize {

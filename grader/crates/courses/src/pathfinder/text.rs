@@ -4,7 +4,7 @@ use pathgrade_bins::pathfinder::Map;
 
 use super::order::{self, SequenceFault};
 use super::{Aspect, Checked, PathfinderPuzzle};
-use crate::labelled;
+use crate::output::labelled;
 use model::Outcome;
 use model::text::quote;
 
@@ -39,7 +39,7 @@ pub struct PrintedAnswer {
 impl PrintedAnswer {
     /// Reads an output in the text form, or says what is wrong with its form.
     pub fn read(output: &[u8]) -> Result<PrintedAnswer, String> {
-        let [distance, path, expanded] = labelled::read(output, ["distance", "path", "expanded"])?;
+        let [distance, path, expanded] = labelled(output, ["distance", "path", "expanded"])?;
         let distance = if distance == "none" { None } else { Some(parse_number(&distance)?) };
         let path = if path == "none" { None } else { Some(parse_cells(&path)?) };
         Ok(PrintedAnswer { distance, path, expanded: parse_cells(&expanded)? })

@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use pathgrade_bins::prog5::{Algorithm, Maze, Point};
 
 use super::Prog5Puzzle;
-use super::answer_line::{AnswerLine, StepCounts, displacement};
-use super::judge::path_fault;
+use super::judge::{AnswerLine, StepCounts, displacement, path_fault};
 use super::shortest_paths::ShortestPaths;
 use crate::{common_mistakes, steps_from};
 use engine::problem::mistake::{Behaviour, Fit, Mistake, Model};
@@ -81,22 +80,22 @@ const DIRECTIONS: [&str; 4] = ["left", "right", "up", "down"];
 
 /// How well each model of a mistake fits what a program did on `puzzle`.
 pub fn models(puzzle: &Prog5Puzzle, seen: Behaviour) -> Vec<Model> {
-    let evidence = Evidence {
+    let run = MazeRun {
         puzzle,
         seen,
         printed: seen.output().and_then(AnswerLine::read_all).unwrap_or_default(),
         reference: puzzle.reference_lines(),
     };
-    let mut models = evidence.step_models();
-    models.extend(evidence.count_models());
-    models.extend(evidence.edge_models());
-    models.extend(evidence.query_models());
+    let mut models = run.step_models();
+    models.extend(run.count_models());
+    models.extend(run.edge_models());
+    models.extend(run.query_models());
     models.extend(common_mistakes::models(seen, puzzle));
     models
 }
 
 /// What a program printed for one puzzle, beside what the reference program prints.
-struct Evidence<'a> {
+struct MazeRun<'a> {
     puzzle: &'a Prog5Puzzle,
     seen: Behaviour<'a>,
     /// Empty if the output cannot be read.
@@ -104,7 +103,7 @@ struct Evidence<'a> {
     reference: Vec<AnswerLine>,
 }
 
-impl Evidence<'_> {
+impl MazeRun<'_> {
     /// Whether there is one line for each query, and each passes `test` with its query's index.
     fn every_line(&self, test: impl Fn(usize, &AnswerLine) -> bool) -> bool {
         self.printed.len() == self.reference.len()

@@ -1,6 +1,5 @@
 //! Shortest paths through a maze, by breadth-first search or A*.
 
-mod answer_line;
 mod generate;
 mod judge;
 mod mistakes;
@@ -15,9 +14,9 @@ use std::sync::OnceLock;
 use pathgrade_bins::internal::random::seeded;
 use pathgrade_bins::prog5::{Algorithm, Answer, Maze, solve};
 
-use answer_line::AnswerLine;
 use engine::problem::mistake::{Behaviour, Model};
 use engine::problem::{Course, Draws, InvalidInput, Parsed, Puzzle, Recipe};
+use judge::AnswerLine;
 use model::text::count;
 use model::{Outcome, Picture};
 

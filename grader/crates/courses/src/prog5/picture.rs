@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use pathgrade_bins::prog5::Maze;
 
 use super::Prog5Puzzle;
-use super::answer_line::AnswerLine;
-use super::judge::{count_fault, path_fault};
+use super::judge::{AnswerLine, count_fault, path_fault};
 use super::shortest_paths::ShortestPaths;
 use model::{Overlay, Picture, PictureCell, Scene, Spot, Tiling};
 

@@ -12,7 +12,7 @@ pub struct ShortestPaths<'a> {
     maze: &'a Maze,
     query: Query,
     /// Each node's distance from the start, where it can be reached.
-    pub distances: Vec<Option<usize>>,
+    distances: Vec<Option<usize>>,
 }
 
 impl<'a> ShortestPaths<'a> {

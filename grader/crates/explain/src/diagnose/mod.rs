@@ -5,7 +5,7 @@
 //! A wrong name sends a student to the wrong place, so no name is better than a wrong name.
 //!
 //! A *model* is one way of making a mistake. Given an input and what the program did, it says
-//! whether that run is what it predicts, contradicts it, or shows nothing. `evidence` runs the
+//! whether that run is what it predicts, contradicts it, or shows nothing. `runs` runs the
 //! program on random inputs and the visible cases, and fits every model to every run.
 //!
 //! A pass that a model says is impossible rules the model out. A failure that it does not predict
@@ -22,18 +22,17 @@
 //!
 //! If two mistakes fit equally well, the runs cannot tell them apart, and neither is named.
 
-mod evidence;
-mod tally;
+mod runs;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-pub use evidence::{FittedRuns, Observed};
-use tally::Tally;
-
-use super::search::InputSearch;
 use engine::build::CannotRun;
-use engine::problem::mistake::{Mistake, Model, ModelName, Precision};
+use engine::problem::mistake::{Fit, Mistake, Model, ModelName, Precision};
 use model::{Diagnosis, FailureKind};
+
+use crate::search::InputSearch;
+
+pub use runs::{FittedRuns, Observed};
 
 const MOST_NAMES: usize = 3;
 /// So many exact predictions confirm a model that explains every failure.
@@ -269,4 +268,60 @@ fn diagnosis(mistake: &Mistake, verb: &str) -> Diagnosis {
         _ => hint.to_string(),
     };
     Diagnosis { name: name.to_string(), hint }
+}
+
+/// What all the runs say about one model.
+struct Tally {
+    name: ModelName,
+    mistake: &'static Mistake,
+    second: Option<&'static Mistake>,
+    /// The failures that it predicts.
+    predicted: Runs,
+    /// Those, and the failures that it only expects.
+    explained: Runs,
+    /// The failures that contradict it.
+    unexplained: Runs,
+    /// Whether a pass contradicts it.
+    is_ruled_out: bool,
+}
+
+impl Tally {
+    /// A tally for each model that was fitted to any run.
+    fn of_each_model(evidence: &FittedRuns) -> Vec<Tally> {
+        let mut tallies = BTreeMap::new();
+        for (place, run) in evidence.runs.iter().enumerate() {
+            for model in &run.models {
+                let tally = tallies.entry(model.name()).or_insert_with(|| Tally {
+                    name: model.name(),
+                    mistake: model.mistake,
+                    second: model.second,
+                    predicted: Runs::new(),
+                    explained: Runs::new(),
+                    unexplained: Runs::new(),
+                    is_ruled_out: false,
+                });
+                if model.fit == Fit::Predicts {
+                    tally.predicted.insert(place);
+                }
+                if model.fit.explains() {
+                    tally.explained.insert(place);
+                } else if model.fit == Fit::Contradicts && run.sample.fails() {
+                    tally.unexplained.insert(place);
+                } else if model.fit == Fit::Contradicts {
+                    tally.is_ruled_out = true;
+                }
+            }
+        }
+        tallies.into_values().collect()
+    }
+
+    /// Whether it says what is printed.
+    fn is_exact(&self) -> bool {
+        self.mistake.precision == Precision::Exact
+    }
+
+    /// Whether it explains some failure, and no run contradicts it.
+    fn is_uncontradicted(&self) -> bool {
+        !self.is_ruled_out && self.unexplained.is_empty() && !self.explained.is_empty()
+    }
 }

@@ -17,7 +17,7 @@ mod hang;
 mod printing;
 mod recorded;
 mod repair;
-mod sanitized;
+
 mod sources;
 mod traced;
 mod uninitialised;
@@ -230,7 +230,7 @@ impl<'a> Locator<'a> {
         let mut job = self.job(self.sanitized()?, found);
         job.env.extend(sanitizer::options());
         let execution = self.runner.grader.sandbox.run(&job).ok()?;
-        sanitized::finding(self.runner, &execution, kind)
+        recorded::sanitizer_report(self.runner, &execution, kind)
     }
 
     fn valgrind_finding(&self, found: &Found) -> Option<Finding> {

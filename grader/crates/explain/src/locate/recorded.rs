@@ -1,15 +1,15 @@
-//! Findings from the checks that failed in grading: compile errors, valgrind and unit tests.
+//! Findings from what a tool reported: compile errors, valgrind, sanitizers and unit tests.
 
 use std::collections::BTreeMap;
 
-use super::{CAUSE_MAY_BE_EARLIER, Context, sanitized, slow_build_limits, sources};
+use super::{CAUSE_MAY_BE_EARLIER, Context, slow_build_limits, sources};
 use engine::build::SANITIZER_FLAGS;
 use engine::grade::{self, Runner};
 use engine::judge::sanitizer;
 use model::text::{decode, pattern, quote};
 use model::{
-    Check, CheckResult, CommandTests, Failure, FailureKind, Finding, FindingKind, Language,
-    LocatedFinding, Outcome, Part, Record, SourceSpan, Suite, UnitTests, file_name,
+    Check, CheckResult, CommandTests, Execution, Failure, FailureKind, Finding, FindingKind,
+    Language, LocatedFinding, Outcome, Part, Record, SourceSpan, Suite, UnitTests, file_name,
 };
 use source::syntax;
 
@@ -103,7 +103,7 @@ fn in_unit_test(
         grade::rerun_unit_test(runner, &sanitized, &case.name, limits, sanitizer::options());
     let (execution, report) = rerun
         .or_else(|| grade::rerun_unit_test(runner, tests, &case.name, limits, BTreeMap::new()))?;
-    if let Some(finding) = sanitized::finding(runner, &execution, failure.kind) {
+    if let Some(finding) = sanitizer_report(runner, &execution, failure.kind) {
         return Some(finding);
     }
     let call = report.last_call?;
@@ -147,4 +147,21 @@ fn in_trace(runner: &Runner, tests: &CommandTests, case: &CheckResult) -> Option
         case.outcome.message()
     );
     Some(Finding::at(FindingKind::FailedTest, message, at))
+}
+
+/// What a sanitizer said about a run. `kind` is how the graded build failed on the same input.
+pub fn sanitizer_report(
+    runner: &Runner,
+    execution: &Execution,
+    kind: FailureKind,
+) -> Option<Finding> {
+    let sanitizer::Report { meaning, frames } = sanitizer::Report::of(execution)?;
+    let at = frames.iter().find_map(|frame| sources::place(runner, &frame.file, frame.line))?;
+    Some(if kind == FailureKind::Crashed {
+        let message = format!("It crashes here: this line {meaning}. {CAUSE_MAY_BE_EARLIER}");
+        Finding::at(FindingKind::Crash, message, at)
+    } else {
+        let message = format!("On this input, this line {meaning}. {CAUSE_MAY_BE_EARLIER}");
+        Finding::at(FindingKind::UndefinedBehaviour, message, at)
+    })
 }

@@ -1,20 +1,17 @@
 //! The mistakes that students make in `dijkstras`, each with a model of what it would print.
 
-mod conditions;
 mod costs;
-mod pairs;
-mod printing;
+
 mod search;
 
-pub use pairs::pairs;
+use engine::problem::mistake::{Behaviour, Fit, Mistake, Model};
 use pathgrade_bins::dijkstras::Map;
+pub use search::pairs;
 
 use super::DijkstrasPuzzle;
 use super::rules::Rules;
-use crate::common_mistakes;
-use crate::route::Claim;
-use crate::route_mistakes::{self, PrintedRoute};
-use engine::problem::mistake::{Behaviour, Fit, Model};
+use crate::common_mistakes::{self, PrintedRoute};
+use crate::route::{Claim, cell, place};
 
 /// How well each model fits what a program did on `puzzle`.
 pub fn models(puzzle: &DijkstrasPuzzle, seen: Behaviour) -> Vec<Model> {
@@ -24,11 +21,11 @@ pub fn models(puzzle: &DijkstrasPuzzle, seen: Behaviour) -> Vec<Model> {
     let observed = Observation { map, least, seen, claim: claim.as_ref() };
 
     let mut models = search::models(&observed);
-    models.extend(printing::models(&observed));
+    models.extend(printing_models(&observed));
     models.extend(costs::models(&observed));
-    models.extend(route_mistakes::models(map, Some(least), seen, claim.as_ref()));
+    models.extend(common_mistakes::route_models(&observed.printed()));
     models.extend(common_mistakes::models(seen, puzzle));
-    models.extend(conditions::models(map, seen));
+    models.extend(condition_models(map, seen));
     if map.start() == map.end() {
         // Many programs treat this as a special case, rightly or not, so it rules out no model.
         for model in &mut models {
@@ -37,7 +34,7 @@ pub fn models(puzzle: &DijkstrasPuzzle, seen: Behaviour) -> Vec<Model> {
             }
         }
     }
-    models.push(conditions::start_equals_end(map, seen));
+    models.push(start_equals_end(map, seen));
     models
 }
 
@@ -69,4 +66,132 @@ impl Observation<'_> {
     fn printed(&self) -> PrintedRoute<'_, Map> {
         PrintedRoute { map: self.map, least: Some(self.least), seen: self.seen, claim: self.claim }
     }
+}
+
+static CHARGES_BOTH_ENDS: Mistake = Mistake::exact(
+    "charges-both-ends",
+    "Your total includes the last tile. The path never leaves that tile, so it is not charged.",
+);
+static PATH_SORTED: Mistake = Mistake::exact(
+    "path-sorted",
+    "You print the right cells, but in sorted order. Print them in the order that the path visits them.",
+);
+static EXTRA_CELL_BEFORE_START: Mistake = Mistake::exact(
+    "extra-cell-before-start",
+    "You print an extra cell before the start. Check where you stop when you follow the path back from the end.",
+);
+
+/// The models of mistakes in printing the answer after a right search.
+fn printing_models(observed: &Observation) -> [Model; 3] {
+    let printed = observed.printed();
+    let end_cost = i128::from(observed.map.cost(observed.map.end()));
+    let charges_end = printed.right_after(|claim| claim.cost = claim.cost.saturating_sub(end_cost));
+    [
+        CHARGES_BOTH_ENDS.fits(charges_end),
+        PATH_SORTED.fits(printed.satisfies(|claim| is_sorted_best_path(observed, claim))),
+        EXTRA_CELL_BEFORE_START.fits(extra_cell_before_start(observed)),
+    ]
+}
+
+/// Whether the cells are sorted, include both ends, and cost as much as those of a best path.
+fn is_sorted_best_path(observed: &Observation, claim: &Claim) -> bool {
+    let map = observed.map;
+    let mut total = 0;
+    for &printed in &claim.path {
+        let Some(cell) = cell(map, printed) else { return false };
+        total += i128::from(map.cost(cell));
+    }
+    claim.path.is_sorted()
+        && claim.path.contains(&place(map.start()))
+        && claim.path.contains(&place(map.end()))
+        && claim.cost == observed.least
+        && total == observed.least + i128::from(map.cost(map.end()))
+}
+
+fn extra_cell_before_start(observed: &Observation) -> Fit {
+    if observed.seen.passed() {
+        return Fit::Silent;
+    }
+    let fit = observed.printed().right_after(remove_first_cell);
+    if observed.map.start() == observed.map.end() {
+        return if fit == Fit::Predicts { Fit::Expects } else { Fit::Silent };
+    }
+    // A walk back that ends at cell 0 stops too early when the path goes through that cell.
+    if fit == Fit::Contradicts
+        && let Some(claim) = observed.claim
+        && claim.cost == observed.least
+        && claim.path.first() == Some(&(0, 0))
+    {
+        return Fit::Expects;
+    }
+    fit
+}
+
+fn remove_first_cell(claim: &mut Claim) {
+    if !claim.path.is_empty() {
+        claim.path.remove(0);
+    }
+}
+
+static START_EQUALS_END: Mistake = Mistake::condition(
+    "start-equals-end",
+    "when the start is the end",
+    "Then the cost is 0, and the path is that one cell.",
+)
+.special_case();
+static ROWS_AND_COLUMNS_CONFUSED: Mistake = Mistake::condition(
+    "rows-and-columns-confused",
+    "on maps that are not square",
+    "Look for a place where rows and columns are swapped.",
+);
+static SINGLE_ROW_OR_COLUMN: Mistake = Mistake::condition(
+    "single-row-or-column",
+    "on maps with one row or one column",
+    "These maps are valid.",
+);
+static START_ON_BOTTOM_ROW: Mistake = Mistake::condition(
+    "start-on-bottom-row",
+    "when the start is on the bottom row",
+    "Check how you find its neighbours.",
+);
+static ONE_LETTER_NAMES: Mistake = Mistake::condition(
+    "one-letter-names",
+    "when a tile's name is longer than one letter",
+    "Check how you read the names.",
+);
+/// The same mistake as the exact one of this name, where the other digits are read as the map.
+static LONG_COSTS_MISREAD: Mistake = Mistake::condition(
+    "one-digit-costs",
+    "when a tile's cost has more than one digit",
+    "Check how you read the tile table.",
+);
+static ZERO_COST_TILES: Mistake = Mistake::condition(
+    "zero-cost-tiles",
+    "when a tile costs 0",
+    "Look for a place where 0 means \"no edge\" or \"not reached\".",
+);
+
+/// The mistakes that are known only by the kind of map that fails, but for [`start_equals_end`].
+fn condition_models(map: &Map, seen: Behaviour) -> [Model; 6] {
+    let is_not_square = map.rows() != map.cols();
+    let is_one_line = map.rows() == 1 || map.cols() == 1;
+    let starts_at_end = map.start() == map.end();
+    let starts_at_bottom = map.start().row + 1 == map.rows();
+    let has_long_name = map.tiles().iter().any(|tile| tile.name.len() > 1);
+    let has_long_cost = map.tiles().iter().any(|tile| tile.cost > 9);
+    let has_free_tile = map.tiles().iter().any(|tile| tile.cost == 0);
+    [
+        ROWS_AND_COLUMNS_CONFUSED.fits(seen.only_when(is_not_square, is_one_line)),
+        SINGLE_ROW_OR_COLUMN.fits(seen.only_when(is_one_line, starts_at_end)),
+        START_ON_BOTTOM_ROW.fits(seen.only_when(starts_at_bottom, is_one_line || starts_at_end)),
+        ONE_LETTER_NAMES.fits(seen.if_failed(has_long_name)),
+        LONG_COSTS_MISREAD.fits(seen.fit(has_long_cost != seen.passed())).variant("crash"),
+        ZERO_COST_TILES.fits(seen.if_failed(has_free_tile)),
+    ]
+}
+
+/// The model of a program that fails only when the start is the end.
+fn start_equals_end(map: &Map, seen: Behaviour) -> Model {
+    let is_one_cell = map.rows() * map.cols() == 1;
+    START_EQUALS_END.fits(seen.only_when(map.start() == map.end(), is_one_cell))
 }

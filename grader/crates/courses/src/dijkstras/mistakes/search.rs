@@ -1,17 +1,19 @@
-//! Mistakes in the search: where it starts, how it moves and when it stops.
+//! Mistakes in the search: where it starts, how it moves and when it stops. Also pairs of mistakes.
 
+use engine::problem::mistake::{Behaviour, Fit, Mistake, Model, Wanted};
 use pathgrade_bins::dijkstras::Map;
 
-use super::Observation;
+use super::costs::{ONE_DIGIT_COSTS, first_digit};
+use super::{CHARGES_BOTH_ENDS, Observation};
+use crate::common_mistakes::{PATH_OMITS_AN_END, PATH_REVERSED};
 use crate::dijkstras::rules::{ChargedTile, DOWN, EdgeAccess, LEFT, RIGHT, Rules, SIDES, UP};
 use crate::route::{Claim, Place, cell, place};
-use engine::problem::mistake::{Fit, Mistake, Model};
 
-pub(super) static CHARGES_TILE_ENTERED: Mistake = Mistake::exact(
+static CHARGES_TILE_ENTERED: Mistake = Mistake::exact(
     "charges-tile-entered",
     "You charge the tile that you enter, not the one that you leave.",
 );
-pub(super) static START_IGNORED: Mistake = Mistake::exact(
+static START_IGNORED: Mistake = Mistake::exact(
     "start-ignored",
     "You always search from the top-left cell. Use the start that the input gives.",
 );
@@ -23,7 +25,7 @@ static START_TRANSPOSED: Mistake = Mistake::exact(
     "start-transposed",
     "You read the start or the end as column then row. The input gives the row first.",
 );
-pub(super) static ONLY_RIGHT_AND_DOWN: Mistake = Mistake::exact(
+static ONLY_RIGHT_AND_DOWN: Mistake = Mistake::exact(
     "only-right-and-down",
     "You move only right and down. A best path may also go up or left.",
 );
@@ -31,15 +33,15 @@ static MISSED_DIRECTION: Mistake = Mistake::exact(
     "missed-direction",
     "You never try one of the four directions. Check your list of neighbours.",
 );
-pub(super) static DIAGONAL_MOVES: Mistake = Mistake::exact(
+static DIAGONAL_MOVES: Mistake = Mistake::exact(
     "diagonal-moves",
     "You move diagonally. A path may go only up, down, left and right.",
 );
-pub(super) static WRAPS_AROUND_EDGE: Mistake = Mistake::exact(
+static WRAPS_AROUND_EDGE: Mistake = Mistake::exact(
     "wraps-around-edge",
     "You step from the end of one row to the start of the next row. Check the column, not only the cell's number.",
 );
-pub(super) static SKIPS_FIRST_ROW_OR_COLUMN: Mistake = Mistake::exact(
+static SKIPS_FIRST_ROW_OR_COLUMN: Mistake = Mistake::exact(
     "skips-first-row-or-column",
     "You never step into row 0 or column 0. Look at your bounds check.",
 );
@@ -52,7 +54,7 @@ static STOPS_ON_FIRST_SIGHT: Mistake = Mistake::exact(
     "You stop when you first reach the end, but a cheaper way to it may still be in the queue.",
 );
 
-pub(super) const DIAGONALS: [Place; 4] = [(-1, -1), (-1, 1), (1, -1), (1, 1)];
+const DIAGONALS: [Place; 4] = [(-1, -1), (-1, 1), (1, -1), (1, 1)];
 
 /// Each wrong bounds check: its variant, and its access to row 0 and to column 0.
 const WRONG_BOUNDS: [(&str, EdgeAccess, EdgeAccess); 6] = [
@@ -176,4 +178,75 @@ fn stops_early(map: &Map, claim: &Claim) -> bool {
     let nearest = neighbours.iter().filter_map(|neighbour| distances.get(neighbour)).min();
     let last_step_cost = i128::from(cost_at(map, before_end).unwrap_or(0));
     nearest == Some(&(claim.cost - last_step_cost))
+}
+
+/// One mistake, as a change to the search or to what is printed.
+enum Change {
+    Search(fn(&mut Rules)),
+    /// This undoes the mistake in a printed answer.
+    Printing(fn(&Rules, &mut Claim)),
+}
+
+/// The search comes first, because undoing the printing needs the changed rules.
+static CHANGES: [(&Mistake, Change); 11] = [
+    (&CHARGES_TILE_ENTERED, Change::Search(|rules| rules.charged_tile = ChargedTile::Entered)),
+    (&START_IGNORED, Change::Search(|rules| rules.start = (0, 0))),
+    (&ONLY_RIGHT_AND_DOWN, Change::Search(|rules| rules.moves = vec![RIGHT, DOWN])),
+    (&DIAGONAL_MOVES, Change::Search(|rules| rules.moves.extend(DIAGONALS))),
+    (&WRAPS_AROUND_EDGE, Change::Search(|rules| rules.wraps = true)),
+    (&SKIPS_FIRST_ROW_OR_COLUMN, Change::Search(|rules| close_edges(rules, EdgeAccess::Closed))),
+    (&SKIPS_FIRST_ROW_OR_COLUMN, Change::Search(|rules| close_edges(rules, EdgeAccess::OnlyAlong))),
+    (&ONE_DIGIT_COSTS, Change::Search(keep_first_digits)),
+    (&PATH_REVERSED, Change::Printing(|_, claim| claim.path.reverse())),
+    (&PATH_OMITS_AN_END, Change::Printing(|rules, claim| claim.path.insert(0, rules.start))),
+    (&CHARGES_BOTH_ENDS, Change::Printing(take_off_last_tile)),
+];
+
+/// How well each wanted pair of mistakes fits what a program did on `map`. Neither of a
+/// pair predicts the output alone.
+pub fn pairs(map: &Map, seen: Behaviour, wanted: Wanted) -> Vec<Model> {
+    let claim = seen.output().and_then(Claim::read);
+    let mut models = Vec::new();
+    for (place, (first, one)) in CHANGES.iter().enumerate() {
+        for (other_place, (second, other)) in CHANGES.iter().enumerate().skip(place + 1) {
+            let variant = format!("pair {place} {other_place}");
+            if first != second && wanted(&(first.name, variant.clone())) {
+                let fit = fit_of_pair(map, seen, claim.clone(), [one, other]);
+                models.push(Model { mistake: first, variant, second: Some(second), fit });
+            }
+        }
+    }
+    models
+}
+
+fn fit_of_pair(map: &Map, seen: Behaviour, mut claim: Option<Claim>, changes: [&Change; 2]) -> Fit {
+    let mut rules = Rules::correct(map);
+    for change in changes {
+        match (change, &mut claim) {
+            (Change::Search(change), _) => change(&mut rules),
+            (Change::Printing(undo), Some(claim)) => undo(&rules, claim),
+            (Change::Printing(_), None) => {}
+        }
+    }
+    let fit = match rules.is_best(claim.as_ref()) {
+        Some(is_best) => seen.fit(is_best),
+        None => seen.must_fail(),
+    };
+    if fit == Fit::Contradicts && map.start() == map.end() { Fit::Silent } else { fit }
+}
+
+fn close_edges(rules: &mut Rules, access: EdgeAccess) {
+    rules.first_row = access;
+    rules.first_column = access;
+}
+
+fn keep_first_digits(rules: &mut Rules) {
+    for cost in &mut rules.tile_costs {
+        *cost = first_digit(*cost);
+    }
+}
+
+fn take_off_last_tile(rules: &Rules, claim: &mut Claim) {
+    let cost = rules.tile_costs[rules.map.tile_index(rules.map.end())];
+    claim.cost = claim.cost.saturating_sub(cost.into());
 }

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::MANY;
-use super::tally::Tally;
+use super::{MANY, Tally};
 use crate::probe::{Prober, Sample, Selection};
 use crate::search::InputSearch;
 use engine::build::CannotRun;
