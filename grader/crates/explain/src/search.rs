@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
+use std::vec::IntoIter;
 
 use engine::build::CannotRun;
 use engine::grade::Runner;
@@ -10,7 +11,7 @@ use engine::problem::Draw;
 use model::{Case, Culprit, Invocation, Part};
 
 use crate::draws::{self, DrawTrial, Generated};
-use crate::inputs::{Inputs, NewInput, OwnPrograms, fault, is_template};
+use crate::inputs::{Inputs, NewInput, OwnPrograms, Style, fault, is_template};
 use crate::probe::{Prober, SHORT_INPUT, Sample, Selection, Timing};
 use crate::text::{self, TextTrial};
 use crate::{Hunt, length};
@@ -98,9 +99,9 @@ impl<'a> InputSearch<'a> {
 
     /// The first input that fails, as it is.
     pub fn any_failure(&mut self) -> Result<Option<Arc<PreparedCase>>, CannotRun> {
-        let mut start = self.new_failure(1.0, usize::MAX, &|_| true)?;
+        let mut start = self.new_failure(&mut self.plan(1.0), 1.0, usize::MAX, &|_| true)?;
         if start.is_none() {
-            start = self.known_failure(&mut self.known_cases()?.into_iter(), &|_| true)?;
+            start = self.known_failure(&mut self.known_cases(usize::MAX)?, &|_| true)?;
         }
         Ok(start.map(|start| start.input.case))
     }
@@ -153,34 +154,33 @@ impl<'a> InputSearch<'a> {
     /// Shrinks a new input that fails. Shrinking can stop at an input that is not small, so it then
     /// starts again from one of the suite's cases, and from other new inputs.
     fn find(&mut self, shows: Shows) -> Result<Option<Failing>, CannotRun> {
-        let Some(start) = self.new_failure(1.0, usize::MAX, shows)? else {
+        let plan = &mut self.plan(1.0);
+        let Some(start) = self.new_failure(plan, 1.0, usize::MAX, shows)? else {
             return self.find_in_known(shows);
         };
         let kind = start.sample.outcome.failure_kind();
         let shows = &|sample: &Sample| sample.outcome.failure_kind() == kind && shows(sample);
         let mut best = self.shrink(start, shows)?;
-        let is_unrecorded = best.is_unrecorded;
-        if !self.is_tiny(&best) {
-            let mut known = self.known_cases()?;
-            known.retain(|(case, _)| length(case) <= length(&best.shrunk.case).max(SHORT_INPUT));
-            if let Some(start) = self.known_failure(&mut known.into_iter(), shows)? {
-                best.keep_smaller(self.shrink(start, shows)?);
-            }
+        // With no draws to shrink, only another seed can give a shorter input.
+        while best.is_unrecorded
+            && let Some(shorter) = best.shrunk.size.checked_sub(1)
+            && let Some(start) = self.new_failure(&mut self.plan(0.5), 0.5, shorter, shows)?
+        {
+            best = self.shrink(start, shows)?;
         }
-        if is_unrecorded {
-            // With no draws to shrink, only another seed can give a shorter input.
-            while let Some(smaller) = best.shrunk.size.checked_sub(1)
-                && let Some(start) = self.new_failure(0.5, smaller, shows)?
-            {
+        if !self.is_tiny(&best) {
+            let known = &mut self.known_cases(length(&best.shrunk.case).max(SHORT_INPUT))?;
+            if let Some(start) = self.known_failure(known, shows)? {
                 best.keep_smaller(self.shrink(start, shows)?);
             }
-            return Ok(Some(best));
         }
         for _ in 0..RESTARTS {
-            if self.is_tiny(&best) {
+            if self.is_tiny(&best) || best.is_unrecorded {
                 break;
             }
-            let Some(start) = self.new_failure(0.2, 2 * best.shrunk.size, shows)? else { break };
+            let (share, longest) =
+                (self.inputs.tuning.restart_share, 2 * length(&best.shrunk.case));
+            let Some(start) = self.new_failure(plan, share, longest, shows)? else { break };
             best.keep_smaller(self.shrink(start, shows)?);
         }
         Ok(Some(best))
@@ -188,7 +188,7 @@ impl<'a> InputSearch<'a> {
 
     /// Shrinks the shortest of the suite's cases that fail, and the next few if that may help.
     fn find_in_known(&mut self, shows: Shows) -> Result<Option<Failing>, CannotRun> {
-        let known = &mut self.known_cases()?.into_iter();
+        let known = &mut self.known_cases(usize::MAX)?;
         let Some(start) = self.known_failure(known, shows)? else { return Ok(None) };
         let mut best = self.shrink(start, shows)?;
         for _ in 1..RESTARTS {
@@ -211,23 +211,30 @@ impl<'a> InputSearch<'a> {
         self.prober.launch_cost + self.inputs.answer_cost
     }
 
-    /// Tries new inputs of a size up to `largest`, with `share` of the hunt's budget.
+    /// The styles of as many inputs as `share` of the budget pays for.
+    fn plan(&self, share: f64) -> IntoIter<Style> {
+        self.inputs.plan(self.inputs_in(share)).into_iter()
+    }
+
+    fn inputs_in(&self, share: f64) -> u32 {
+        let each = self.cost_of_each().min(self.inputs.tuning.dearest);
+        (f64::from(self.prober.hunt.budget) * share / f64::from(each)).ceil() as u32
+    }
+
+    /// Goes on through `plan`, with `share` of the budget. For `longest`, see [`Inputs::next`].
     fn new_failure(
         &mut self,
+        plan: &mut IntoIter<Style>,
         share: f64,
-        largest: usize,
+        longest: usize,
         shows: Shows,
     ) -> Result<Option<Start<'a>>, CannotRun> {
-        let (tuning, each) = (self.inputs.tuning, self.cost_of_each());
-        let share = share * f64::from(each) / f64::from(each.min(tuning.dearest));
-        let total = f64::from(self.prober.hunt.budget) * share / f64::from(each);
-        self.prober.start_stage(share * tuning.slack);
-        for styles in self.inputs.plan(total.ceil() as u32).chunks(tuning.batch) {
-            self.prober.charge(self.inputs.take_cost());
-            if self.prober.is_spent() {
-                break;
-            }
-            let batch = styles.iter().filter_map(|&style| self.inputs.next(style, largest));
+        let tuning = self.inputs.tuning;
+        let runs = f64::from(self.inputs_in(share) * self.cost_of_each()) * tuning.slack;
+        self.prober.start_stage(runs / f64::from(self.prober.hunt.budget));
+        while plan.len() > 0 && !self.prober.is_spent() {
+            let batch =
+                plan.take(tuning.batch).filter_map(|style| self.inputs.next(style, longest));
             let batch: Vec<_> = batch.collect();
             self.prober.run_ahead(batch.iter().map(|input| &*input.case).collect());
             for input in batch {
@@ -239,12 +246,13 @@ impl<'a> InputSearch<'a> {
                     return Ok(Some(Start { input, sample }));
                 }
             }
+            self.prober.charge(self.inputs.take_cost());
         }
         Ok(None)
     }
 
-    /// The suite's visible cases and its pool, the shortest first.
-    fn known_cases(&self) -> Result<Vec<Known>, CannotRun> {
+    /// The suite's visible cases and its pool, from the shortest up to `longest` bytes.
+    fn known_cases(&self, longest: usize) -> Result<IntoIter<Known>, CannotRun> {
         let Prober { part, .. } = self.prober;
         // Where this part shows a bug, another part may show another.
         let visible = self.prober.visible_cases();
@@ -260,13 +268,14 @@ impl<'a> InputSearch<'a> {
             }
         }
         cases.sort_by_key(|(case, _)| length(case));
-        Ok(cases)
+        cases.retain(|(case, _)| length(case) <= longest);
+        Ok(cases.into_iter())
     }
 
     /// The next of `known` that shows the bug.
     fn known_failure(
         &mut self,
-        known: &mut impl Iterator<Item = Known>,
+        known: &mut IntoIter<Known>,
         shows: Shows,
     ) -> Result<Option<Start<'a>>, CannotRun> {
         self.prober.start_stage(4.0);

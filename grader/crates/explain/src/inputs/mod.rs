@@ -46,6 +46,8 @@ pub struct Tuning {
     pub dearest: u32,
     /// A search may cost this many times what it planned.
     pub slack: f64,
+    /// The share of the budget for finding another failure to shrink.
+    pub restart_share: f64,
     /// An input of at most this size needs no second try at shrinking.
     pub tiny: usize,
     /// After a failing input above this size, the other parts are tried for a smaller one.
@@ -71,6 +73,7 @@ const BUILT_IN: Tuning = Tuning {
     batch: 32,
     dearest: u32::MAX,
     slack: 1.1,
+    restart_share: 1.0,
     tiny: 12,
     small: usize::MAX,
     large: 100,
@@ -90,6 +93,7 @@ const OWN: Tuning = Tuning {
     batch: 1,
     dearest: 10,
     slack: 1.5,
+    restart_share: 0.2,
     tiny: 16,
     small: crate::SMALL_TEXT,
     large: 2000,
@@ -194,20 +198,18 @@ impl<'a> Inputs<'a> {
         styles
     }
 
-    /// Another input. `None` if the one that was made is not valid, or its size is above `largest`.
-    pub fn next(&mut self, style: Style, largest: usize) -> Option<NewInput<'a>> {
-        let problem = &self.grader.problem;
+    /// Another input. `None` if the one that was made is not valid, or if the suite's reference
+    /// would have to answer more than `longest` bytes.
+    pub fn next(&mut self, style: Style, longest: usize) -> Option<NewInput<'a>> {
         let number = *self.made.entry(style).and_modify(|made| *made += 1).or_default();
-        if let (Some(_), Style::Within(size)) = (problem.course, style) {
-            let case = self.built_in(size, number)?;
-            let is_small = problem.size_of(&case.input) <= largest;
-            return is_small.then_some(NewInput { case, origin: None });
+        if let (Some(_), Style::Within(size)) = (self.grader.problem.course, style) {
+            return Some(NewInput { case: self.built_in(size, number)?, origin: None });
         }
         let mutates = style == Style::Edges && number.is_multiple_of(2);
         if self.generators.is_empty() || (mutates && !self.parents.is_empty()) {
-            return Some(NewInput { case: self.mutant(largest)?, origin: None });
+            return Some(NewInput { case: self.mutant(longest)?, origin: None });
         }
-        self.generated(self.generators[number as usize % self.generators.len()], style, largest)
+        self.generated(self.generators[number as usize % self.generators.len()], style, longest)
     }
 
     /// A built-in assignment's `number`th random input of a size. `None` if it is not valid.
