@@ -139,3 +139,17 @@ fn a_kit_survives_the_usual_gitignore_for_c() {
     desk.sh("cd repo; git init -q; git add .; git checkout-index -a --prefix=../clone/");
     assert_eq!(desk.test("clone/kit/pathgrade-kit work").score, 20.0);
 }
+
+#[test]
+fn a_kit_that_the_second_release_wrote_gives_the_same_scores() {
+    let desk = Desk::new();
+    desk.sh(&format!("cp -R '{}' .", project("grader/tests/format-2/kit/pathgrade-kit").display()));
+    for (source, points) in
+        [(RIGHT_SUM.to_owned(), [8.0, 4.0, 2.0]), (wrong_sum(), [2.0, 1.0, 2.0])]
+    {
+        desk.write("work/sum.c", source);
+        let result = desk.test("pathgrade-kit work");
+        assert_eq!(Vec::from_iter(result.parts[..3].iter().map(|part| part.score)), points);
+        assert_eq!(result.pending, 5.0);
+    }
+}
