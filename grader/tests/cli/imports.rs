@@ -273,6 +273,16 @@ fn an_answer_file_may_be_a_note_for_the_validator_and_bless_keeps_it() {
 }
 
 #[test]
+fn words_that_look_like_yaml_values_keep_their_spelling() {
+    let keys = "constants: {a: no, b: 007, c: 1_000}\nlimits:\n  time_limit: 1";
+    let files = [("data/secret/test_group.yaml", "args: ['{{a}}', '{{b}}', '{{c}}', null, 0x1F]")];
+    let desk = later_package(keys, &[("secret/1", "1")], &files);
+    desk.run("init p suite").exits(0);
+    let settings = desk.read("suite/assignment.toml");
+    assert!(settings.contains(r#"args = ["no", "007", "1_000", "null", "0x1F"]"#), "{settings}");
+}
+
+#[test]
 fn a_time_limit_that_is_not_stated_is_a_multiple_of_the_resolution() {
     let files = [("submissions/accepted/echo.sh", "cat")];
     let desk = later_package("limits: {time_resolution: 45}", &[("secret/1", "1")], &files);
@@ -289,6 +299,7 @@ fn a_setting_that_is_unknown_or_cannot_be_obeyed_is_refused_by_name() {
         ("problem.yaml", "type: [scoring, multi-pass]", "multi-pass"),
         ("problem.yaml", "type: pass-fail", "`max_score` needs `type: scoring`"),
         ("problem.yaml", "limits: {stack: 8}", "`stack`"),
+        ("problem.yaml", "limits:\n  memory: lots", "line 2, column 11, in \"memory: lots\""),
         ("problem.yaml", "limits: {code: 8}", "`code`"),
         ("problem.yaml", "limits: {validation_time: 600}", "`validation_time`"),
         ("problem.yaml", "grading: {objective: min}", "`objective`"),

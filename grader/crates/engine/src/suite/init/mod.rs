@@ -1,6 +1,5 @@
 //! Writes a new suite for an instructor: a copy, a recipe, or one made from what a course has.
 
-mod draft;
 mod kattis;
 mod plain_folder;
 
@@ -8,7 +7,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use draft::Draft;
+use toml::Value;
 
 use super::source::{SuiteSource, built_in_name};
 use super::{SETTINGS_FILE, examples};
@@ -16,22 +15,76 @@ use crate::files::write_tree;
 use crate::intake;
 use crate::problem::Catalog;
 use model::text::list;
-use model::{Tree, extension, parent, stem};
+use model::{Tree, extension, join, parent, stem};
 
 /// The embedded suite that is a template for a new assignment.
 const TEMPLATE: &str = "custom";
 /// The embedded folder that has a suite for each recipe of the cookbook.
 const RECIPES: &str = "recipes";
 
+/// The files of a new suite, and what its instructor should know.
+#[derive(Clone, Default)]
+struct SuiteDraft {
+    files: Tree,
+    remarks: Vec<String>,
+}
+
+impl SuiteDraft {
+    /// Adds a line to one of its files.
+    fn add_line(&mut self, path: &str, line: &str) {
+        let before = self.files.remove(path).unwrap_or_default();
+        self.files.insert(path, [&before, line.as_bytes(), b"\n"].concat());
+    }
+
+    /// Adds a line to `assignment.toml`.
+    fn line(&mut self, line: &str) {
+        self.add_line(SETTINGS_FILE, line);
+    }
+
+    /// Adds `key = value` to `assignment.toml`.
+    fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.line(&format!("{key} = {}", value.into()));
+    }
+
+    /// Adds the key, if it has a value.
+    fn set_some(&mut self, key: &str, value: Option<impl Into<Value>>) {
+        if let Some(value) = value {
+            self.set(key, value);
+        }
+    }
+
+    /// Adds the key, unless its list is empty.
+    fn set_list(&mut self, key: &str, items: &[String]) {
+        self.set_some(key, (!items.is_empty()).then(|| items.to_vec()));
+    }
+
+    /// Adds the first keys of `assignment.toml`.
+    fn start(&mut self, name: &str, program: &str) {
+        self.line("format = 1");
+        self.set("name", name);
+        let program = program.trim_start_matches(['-', '.']);
+        self.set("program", if program.is_empty() { "main" } else { program });
+    }
+
+    /// Adds an example, and returns its folder. `expect` is `right` or `wrong`.
+    fn add_example(&mut self, name: &str, expect: &str, files: &Tree) -> String {
+        let folder = join("submissions", name);
+        self.files.graft(&folder, files);
+        let table = format!("[[example]]\nname = {}\nexpect = \"{expect}\"\n", Value::from(name));
+        self.add_line("examples.toml", &table);
+        folder
+    }
+}
+
 /// Writes a suite into `folder`, which must be new or empty. Returns what the instructor should
 /// know about it.
 pub fn init(catalog: &'static Catalog, source: &Path, folder: &Path) -> Result<Vec<String>> {
-    let Draft { files, remarks } = draft(catalog, source)?;
+    let SuiteDraft { files, remarks } = draft(catalog, source)?;
     write_new_folder(&files, folder)?;
     Ok(remarks)
 }
 
-fn draft(catalog: &'static Catalog, source: &Path) -> Result<Draft> {
+fn draft(catalog: &'static Catalog, source: &Path) -> Result<SuiteDraft> {
     let name = source.to_string_lossy().to_lowercase();
     let is_suite = source.join(SETTINGS_FILE).is_file()
         || source.ends_with(SETTINGS_FILE)
@@ -54,14 +107,14 @@ fn draft(catalog: &'static Catalog, source: &Path) -> Result<Draft> {
         );
         SuiteSource::built_in(catalog, &format!("{RECIPES}/{name}"))
     };
-    Ok(Draft { files: suite.read_matching(&["**"])?, remarks: Vec::new() })
+    Ok(SuiteDraft { files: suite.read_matching(&["**"])?, remarks: Vec::new() })
 }
 
 fn is_packed_package(path: &Path) -> bool {
     path.is_file() && ["kpp", "zip"].contains(&extension(&path.to_string_lossy()).as_str())
 }
 
-fn convert(catalog: &'static Catalog, path: &Path) -> Result<Draft> {
+fn convert(catalog: &'static Catalog, path: &Path) -> Result<SuiteDraft> {
     let real = fs::canonicalize(path)?;
     let name = real.file_name().unwrap_or_default().to_string_lossy();
     if path.is_file() {

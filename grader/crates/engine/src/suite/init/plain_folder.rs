@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
 
-use super::Draft;
+use super::SuiteDraft;
 use crate::suite::source::SuiteSource;
 use model::text::{count, list};
 use model::{Language, Tree, extension, is_header, is_makefile, stem};
@@ -25,7 +25,7 @@ struct Pair {
 }
 
 /// The suite for the files in `source`, a folder called `name`.
-pub fn convert(source: &SuiteSource, name: &str) -> Result<Draft> {
+pub fn convert(source: &SuiteSource, name: &str) -> Result<SuiteDraft> {
     let mut solution = Tree::default();
     let mut pairs: BTreeMap<String, Pair> = BTreeMap::new();
     let mut unused = Vec::new();
@@ -45,7 +45,7 @@ pub fn convert(source: &SuiteSource, name: &str) -> Result<Draft> {
             None => unused.push(path),
         }
     }
-    let mut draft = Draft::default();
+    let mut draft = SuiteDraft::default();
     let unanswered = add_cases(&mut draft, source, pairs, &mut unused)?;
     ensure!(
         !draft.files.is_empty(),
@@ -71,7 +71,7 @@ pub fn convert(source: &SuiteSource, name: &str) -> Result<Draft> {
 
 /// Returns how many inputs have no output.
 fn add_cases(
-    draft: &mut Draft,
+    draft: &mut SuiteDraft,
     source: &SuiteSource,
     pairs: BTreeMap<String, Pair>,
     unused: &mut Vec<String>,

@@ -2,12 +2,12 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use globset::{GlobBuilder, GlobMatcher};
-use serde_norway::{Mapping, Value};
+use serde_json::{Map, Value};
 
-use super::Draft;
-use super::keys::{scalar, words};
-use super::package::{Package, language, parse};
-use super::scores::{Part, total};
+use super::SuiteDraft;
+use super::keys::{parse, words};
+use super::package::{Package, language};
+use super::scores::{GroupPart, total};
 use super::validators::{language_of, programs};
 use model::text::list;
 use model::{Language, Tree};
@@ -45,14 +45,14 @@ impl TimedExample {
 }
 
 /// What `submissions.yaml` says about some submissions, on some cases.
-struct Rule {
+struct VerdictRule {
     submissions: GlobMatcher,
     /// `None` for every case.
     cases: Option<GlobMatcher>,
     keys: Value,
 }
 
-impl Rule {
+impl VerdictRule {
     /// Whether the list of verdicts under `key` is there, and lacks `verdict`.
     fn excludes(&self, key: &str, verdict: &str) -> bool {
         !self.keys[key].is_null() && !words(&self.keys[key]).iter().any(|word| word == verdict)
@@ -73,7 +73,11 @@ impl Rule {
 
 /// Adds each submission that the grader can build, and makes a right one the reference.
 /// Returns those that decide the time limit, the right ones first.
-pub fn add(draft: &mut Draft, package: &Package, parts: &[Part]) -> Result<Vec<TimedExample>> {
+pub fn add(
+    draft: &mut SuiteDraft,
+    package: &Package,
+    parts: &[GroupPart],
+) -> Result<Vec<TimedExample>> {
     let rules = read_rules(package, parts).context(SETTINGS)?;
     let allowed = package.languages()?;
     let has_scores = parts.iter().any(|part| part.full_score.is_some());
@@ -91,7 +95,8 @@ pub fn add(draft: &mut Draft, package: &Package, parts: &[Part]) -> Result<Vec<T
         let expect = if is_right { "right" } else { "wrong" };
         let folder = draft.add_example(&path.replacen('/', "-", 1), expect, &files);
         // Where the validator gives scores, an accepted submission need not get them all.
-        let is_full = |rule: &&Rule| rule.scores().is_some_and(|(low, _)| low >= total(parts));
+        let is_full =
+            |rule: &&VerdictRule| rule.scores().is_some_and(|(low, _)| low >= total(parts));
         if is_right && (!has_scores || rules.iter().any(is_full)) {
             let is_model = rules.iter().any(|rule| rule.keys["model_solution"] == true);
             references.push((!is_model, language, folder));
@@ -107,9 +112,7 @@ pub fn add(draft: &mut Draft, package: &Package, parts: &[Part]) -> Result<Vec<T
             });
         }
     }
-    if let Some((_, _, folder)) = references.into_iter().min() {
-        draft.set("reference", folder);
-    }
+    draft.set_some("reference", references.into_iter().min().map(|(_, _, folder)| folder));
     if !left_out.is_empty() {
         let names = list(left_out, 20);
         draft.remarks.push(format!("Left out, for their language or their folder: {names}."));
@@ -130,7 +133,7 @@ fn submissions(package: &Package) -> Result<Vec<(String, Tree)>> {
 }
 
 /// `None` if the grader cannot build it.
-fn language_used(files: &Tree, rules: &[&Rule]) -> Result<Option<Language>> {
+fn language_used(files: &Tree, rules: &[&VerdictRule]) -> Result<Option<Language>> {
     let by_ending = files.files().find_map(|(path, bytes)| language_of(path, bytes));
     match rules.iter().find_map(|rule| rule.keys["language"].as_str()) {
         Some(code) => Ok(language(code).context("`language`")?.and(by_ending)),
@@ -139,13 +142,14 @@ fn language_used(files: &Tree, rules: &[&Rule]) -> Result<Option<Language>> {
 }
 
 /// Whether it must get all `points`, or must not. `None` if the rules allow both.
-fn is_right(rules: &[&Rule], points: f64) -> Option<bool> {
-    let must_lose = |rule: &&Rule| {
+fn is_right(rules: &[&VerdictRule], points: f64) -> Option<bool> {
+    let must_lose = |rule: &&VerdictRule| {
         rule.excludes("required", "AC")
             || rule.excludes("permitted", "AC")
             || rule.scores().is_some_and(|(_, high)| high < points)
     };
-    let must_pass = |rule: &&Rule| rule.cases.is_none() && words(&rule.keys["permitted"]) == ["AC"];
+    let must_pass =
+        |rule: &&VerdictRule| rule.cases.is_none() && words(&rule.keys["permitted"]) == ["AC"];
     if rules.iter().any(must_lose) {
         Some(false)
     } else {
@@ -153,11 +157,11 @@ fn is_right(rules: &[&Rule], points: f64) -> Option<bool> {
     }
 }
 
-fn read_rules(package: &Package, parts: &[Part]) -> Result<Vec<Rule>> {
-    let mut tables: Mapping = serde_norway::from_str(USUAL_RULES).expect("the rules are valid");
+fn read_rules(package: &Package, parts: &[GroupPart]) -> Result<Vec<VerdictRule>> {
+    let mut tables: Map<String, Value> = parse("the usual rules", USUAL_RULES.as_bytes())?;
     if let Some(path) = package.find(SETTINGS) {
-        for (pattern, keys) in parse::<Mapping>("it is not valid", &package.source.read(path)?)? {
-            let table = tables.entry(pattern).or_insert(Mapping::new().into());
+        for (pattern, keys) in table_of(&parse("it is not valid", &package.source.read(path)?)?)? {
+            let table = tables.entry(pattern).or_insert(Value::Null);
             for (key, value) in table_of(&keys)? {
                 table[key] = value;
             }
@@ -166,7 +170,7 @@ fn read_rules(package: &Package, parts: &[Part]) -> Result<Vec<Rule>> {
     let cases = parts.iter().flat_map(|part| &part.cases);
     let cases: Vec<_> = cases.map(|case| case.base.trim_start_matches("data/")).collect();
     let mut rules = Vec::new();
-    for (pattern, keys) in table_of(&tables.into())? {
+    for (pattern, keys) in tables {
         let submissions = glob(&pattern)?;
         for (key, value) in table_of(&keys)? {
             if RULE_KEYS.contains(&key.as_str()) || OTHER_KEYS.contains(&key.as_str()) {
@@ -180,20 +184,21 @@ fn read_rules(package: &Package, parts: &[Part]) -> Result<Vec<Rule>> {
             for (inner, _) in table_of(&value)? {
                 ensure!(RULE_KEYS.contains(&inner.as_str()), "{key} has the unknown key `{inner}`");
             }
-            rules.push(Rule { submissions: submissions.clone(), cases: Some(group), keys: value });
+            rules.push(VerdictRule {
+                submissions: submissions.clone(),
+                cases: Some(group),
+                keys: value,
+            });
         }
-        rules.push(Rule { submissions, cases: None, keys });
+        rules.push(VerdictRule { submissions, cases: None, keys });
     }
     Ok(rules)
 }
 
-fn table_of(value: &Value) -> Result<Vec<(String, Value)>> {
+fn table_of(value: &Value) -> Result<Map<String, Value>> {
     match value {
-        Value::Null => Ok(Vec::new()),
-        Value::Mapping(table) => Ok(table
-            .iter()
-            .map(|(key, value)| (scalar(key).unwrap_or_default(), value.clone()))
-            .collect()),
+        Value::Null => Ok(Map::new()),
+        Value::Object(table) => Ok(table.clone()),
         _ => bail!("there should be keys in place of {}", words(value).join(" ")),
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_norway::Value;
+use serde_json::Value;
 
-use super::keys::{CaseKeys, GroupKeys};
-use super::package::{Package, parse};
+use super::keys::{CaseKeys, GroupKeys, parse};
+use super::package::Package;
 use model::{Invocation, extension, stem};
 
 pub const SAMPLE: &str = "data/sample";
@@ -20,13 +20,13 @@ pub struct Folder {
     pub file: Option<String>,
     /// Its own settings, and those that it inherits.
     pub keys: GroupKeys,
-    pub cases: Vec<Case>,
+    pub cases: Vec<PackageCase>,
     /// In the order of their names. Each has a case somewhere in it.
     pub folders: Vec<Folder>,
 }
 
 /// One test case.
-pub struct Case {
+pub struct PackageCase {
     /// The path of its files, without their endings.
     pub base: String,
     pub args: Vec<String>,
@@ -40,7 +40,7 @@ pub struct Case {
 
 impl Folder {
     /// Its cases, and those of the folders in it.
-    pub fn all_cases(&self) -> Vec<&Case> {
+    pub fn all_cases(&self) -> Vec<&PackageCase> {
         self.cases.iter().chain(self.folders.iter().flat_map(Folder::all_cases)).collect()
     }
 
@@ -158,7 +158,7 @@ fn check_can_be_obeyed(keys: &GroupKeys) -> Result<()> {
     Ok(())
 }
 
-fn read_case(package: &Package, base: String, group: &GroupKeys) -> Result<Case> {
+fn read_case(package: &Package, base: String, group: &GroupKeys) -> Result<PackageCase> {
     let own: CaseKeys = match package.find(&format!("{base}.yaml")) {
         Some(file) => parse(file, &package.source.read(file)?)?,
         None => CaseKeys::default(),
@@ -172,7 +172,7 @@ fn read_case(package: &Package, base: String, group: &GroupKeys) -> Result<Case>
     let shows_case = own.full_feedback.or(group.full_feedback).is_some_and(|value| value == true);
     let output_validator_args = own.output_validator_args.or(group.output_validator_args);
     let input_validator_args = own.input_validator_args.or(group.input_validator_args);
-    Ok(Case {
+    Ok(PackageCase {
         args,
         output_validator_args: output_validator_args.unwrap_or_default().0,
         input_validator_args: input_validator_args.unwrap_or_default(),

@@ -2,11 +2,43 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::str::FromStr;
 
+use anyhow::bail;
+use model::text::{decode, quote};
 use serde::de::{self, DeserializeOwned, IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_norway::Value;
+use serde_json::Value;
+use serde_saphyr::{Error, MessageFormatter, NonFiniteFloatPolicy, UserMessageFormatter};
+
+/// The keys in a YAML file. An empty file has none.
+pub fn parse<T: DeserializeOwned + Default>(path: &str, bytes: &[u8]) -> anyhow::Result<T> {
+    let options = serde_saphyr::options! {
+        // A number may have quotes.
+        coerce_quoted_scalars: true,
+        // An argument or a constant keeps its spelling, even if it is `no`, `007`, `1_0` or `.inf`.
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        allow_numeric_underscores: false,
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+        null_as_string: true,
+    };
+    let text = decode(bytes);
+    match serde_saphyr::from_str_with_options::<Option<T>>(&text, options) {
+        Ok(keys) => Ok(keys.unwrap_or_default()),
+        Err(error) => bail!("{path}: {}", describe(error.original_error(), &text)),
+    }
+}
+
+/// The error in plain words. It quotes its line, which shows the key.
+fn describe(error: &Error, text: &str) -> String {
+    let why = match error {
+        Error::InvalidScalar { .. } => "that is not a valid number here".into(),
+        _ => UserMessageFormatter.format_message(error),
+    };
+    let Some(place) = error.location() else { return why.into_owned() };
+    let line = text.lines().nth((place.line() as usize).saturating_sub(1)).unwrap_or_default();
+    format!("line {}, column {}, in {}: {why}", place.line(), place.column(), quote(line))
+}
 
 /// A key that cannot change a grade.
 type Unused = Option<IgnoredAny>;
@@ -44,30 +76,18 @@ pub struct ProblemKeys {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LimitKeys {
-    #[serde(deserialize_with = "number")]
     pub time_limit: Option<f64>,
-    #[serde(deserialize_with = "number")]
     pub time_resolution: Option<f64>,
     pub time_multipliers: Option<MultiplierKeys>,
-    #[serde(deserialize_with = "number")]
     pub time_multiplier: Option<f64>,
-    #[serde(deserialize_with = "number")]
     pub memory: Option<u32>,
-    #[serde(deserialize_with = "number")]
     pub output: Option<u32>,
-    #[serde(deserialize_with = "number")]
     pub code: Option<u32>,
-    #[serde(deserialize_with = "number")]
     pub compilation_time: Option<u32>,
-    #[serde(deserialize_with = "number")]
     pub compilation_memory: Option<u32>,
-    #[serde(deserialize_with = "number")]
     pub validation_time: Option<u32>,
-    #[serde(deserialize_with = "number")]
     pub validation_memory: Option<u32>,
-    #[serde(deserialize_with = "number")]
     pub validation_output: Option<u32>,
-    #[serde(deserialize_with = "number")]
     pub validation_passes: Option<u32>,
     time_safety_margin: Unused,
 }
@@ -76,7 +96,6 @@ pub struct LimitKeys {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct MultiplierKeys {
-    #[serde(deserialize_with = "number")]
     pub ac_to_time_limit: Option<f64>,
     time_limit_to_tle: Unused,
 }
@@ -102,9 +121,7 @@ pub struct GroupKeys {
     pub on_reject: Option<OnReject>,
     pub grading: Option<String>,
     pub grader_flags: Option<Words>,
-    #[serde(deserialize_with = "number")]
     pub accept_score: Option<f64>,
-    #[serde(deserialize_with = "number")]
     pub reject_score: Option<f64>,
     pub range: Option<Words>,
     pub args: Option<Words>,
@@ -207,41 +224,10 @@ impl<'de> Visitor<'de> for Words {
     }
 }
 
-/// A number, with or without quotes.
-fn number<'de, D: Deserializer<'de>, T: FromStr>(from: D) -> Result<Option<T>, D::Error> {
-    from.deserialize_option(Scalar(|text: &str| {
-        text.trim().parse().map_err(|_| format!("{text:?} is not a valid number here"))
-    }))
-}
-
 /// One of an enum's values, in any letter case.
 fn choice<'de, D: Deserializer<'de>, T: DeserializeOwned>(from: D) -> Result<Option<T>, D::Error> {
-    from.deserialize_option(Scalar(|text: &str| {
-        T::deserialize(Value::from(text.to_lowercase())).map_err(|error| error.to_string())
-    }))
-}
-
-/// Parses a value's text while the YAML parser is at it, so that an error has its key and line.
-struct Scalar<T>(fn(&str) -> Result<T, String>);
-
-impl<'de, T> Visitor<'de> for Scalar<T> {
-    type Value = Option<T>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("one value")
-    }
-
-    fn visit_none<E: de::Error>(self) -> Result<Option<T>, E> {
-        Ok(None)
-    }
-
-    fn visit_some<D: Deserializer<'de>>(self, from: D) -> Result<Option<T>, D::Error> {
-        from.deserialize_str(self)
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Option<T>, E> {
-        self.0(text).map(Some).map_err(E::custom)
-    }
+    let text = Option::<String>::deserialize(from)?.map(|text| text.to_lowercase());
+    serde_json::from_value(text.into()).map_err(de::Error::custom)
 }
 
 /// A number, a string or a truth value as text.
@@ -257,7 +243,7 @@ pub fn scalar(value: &Value) -> Option<String> {
 /// The items of a list, or the words of a line.
 pub fn words(value: &Value) -> Vec<String> {
     match value {
-        Value::Sequence(items) => items.iter().filter_map(scalar).collect(),
+        Value::Array(items) => items.iter().filter_map(scalar).collect(),
         _ => scalar(value).unwrap_or_default().split_whitespace().map(String::from).collect(),
     }
 }

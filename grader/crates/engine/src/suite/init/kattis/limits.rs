@@ -8,8 +8,8 @@ use super::examples::TimedExample;
 use super::keys::LimitKeys;
 use super::package::Package;
 use super::parts::case_name;
-use super::scores::Part;
-use super::{Draft, SETTINGS};
+use super::scores::GroupPart;
+use super::{SETTINGS, SuiteDraft};
 use crate::files::write_tree;
 use crate::grade::{Grader, Runner};
 use crate::problem::Catalog;
@@ -78,28 +78,23 @@ pub fn stated_time(package: &Package) -> Result<Option<f64>> {
 }
 
 /// Adds `[limits]`, and `[build.limits]` if a build needs more than usual.
-pub fn add(draft: &mut Draft, package: &Package, time: f64) {
+pub fn add(draft: &mut SuiteDraft, package: &Package, time: f64) {
     let keys = keys(package);
     let Limits { time: build_time, memory: build_memory, stack, .. } = Limits::BUILD;
     let build_time = keys.compilation_time.filter(|&time| u64::from(time) > build_time.as_secs());
     let build_memory = keys.compilation_memory.filter(|&memory| memory > in_mib(build_memory));
     if build_time.is_some() || build_memory.is_some() {
         draft.line("\n[build.limits]");
-        set_each(draft, [("time", build_time), ("memory", build_memory)]);
+        draft.set_some("time", build_time);
+        draft.set_some("memory", build_memory);
     }
     draft.line("\n[limits]");
     draft.set("time", time);
     // The format has no limit on the stack, so it may fill the memory.
     let stack = keys.memory.filter(|&memory| memory > in_mib(stack)).map(|mib| mib.min(16_384));
-    set_each(draft, [("memory", keys.memory), ("output", keys.output), ("stack", stack)]);
-}
-
-fn set_each<const N: usize>(draft: &mut Draft, limits: [(&str, Option<u32>); N]) {
-    for (key, value) in limits {
-        if let Some(value) = value {
-            draft.set(key, value);
-        }
-    }
+    draft.set_some("memory", keys.memory);
+    draft.set_some("output", keys.output);
+    draft.set_some("stack", stack);
 }
 
 /// The time limit that the package's settings give, when its slowest example takes `slowest`.
@@ -116,8 +111,8 @@ pub fn time_for(package: &Package, slowest: Duration) -> f64 {
 /// The most CPU time that any of `examples` takes on a case. `None` if no right one could be run.
 pub fn measure(
     catalog: &'static Catalog,
-    draft: &Draft,
-    parts: &[Part],
+    draft: &SuiteDraft,
+    parts: &[GroupPart],
     examples: &[TimedExample],
 ) -> Result<Option<Duration>> {
     if !examples.iter().any(|example| example.is_right) {

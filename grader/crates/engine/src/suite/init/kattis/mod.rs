@@ -12,10 +12,10 @@ mod scores;
 mod validators;
 
 use anyhow::{Context, Result};
-use groups::{Case, SAMPLE};
+use groups::{PackageCase, SAMPLE};
 use package::Package;
 
-use super::Draft;
+use super::SuiteDraft;
 use crate::problem::Catalog;
 use crate::suite::source::SuiteSource;
 use model::text::list;
@@ -25,7 +25,7 @@ use model::{Tree, stem};
 pub const SETTINGS: &str = "problem.yaml";
 
 /// The suite for the package in `source`, a folder called `name`.
-pub fn convert(catalog: &'static Catalog, source: &SuiteSource, name: &str) -> Result<Draft> {
+pub fn convert(catalog: &'static Catalog, source: &SuiteSource, name: &str) -> Result<SuiteDraft> {
     let package = Package::open(source)?;
     limits::check(&package)?;
     let mut ignored = Vec::new();
@@ -33,14 +33,12 @@ pub fn convert(catalog: &'static Catalog, source: &SuiteSource, name: &str) -> R
     let cases = data.all_cases();
     let included = included_files(&package)?;
 
-    let mut draft = Draft::default();
+    let mut draft = SuiteDraft::default();
     // An included `Main.java` or `__main__.py` is where each submission starts.
     let has_driver = included.paths().any(|path| ["Main", "__main__"].contains(&stem(path)));
     draft.start(name, if has_driver { "main" } else { name });
     let titles = &package.problem.name;
-    if let Some(title) = titles.as_str().or(titles["en"].as_str()) {
-        draft.set("title", title);
-    }
+    draft.set_some("title", titles.as_str().or(titles["en"].as_str()));
     let output_validator = validators::add_output_validator(&mut draft, &package)?;
     let parts = scores::parts(&package, &data, output_validator.is_some())?;
     let timed = examples::add(&mut draft, &package, &parts)?;
@@ -88,7 +86,7 @@ fn included_files(package: &Package) -> Result<Tree> {
     Ok(included)
 }
 
-fn add_build(draft: &mut Draft, package: &Package, included: &Tree) -> Result<()> {
+fn add_build(draft: &mut SuiteDraft, package: &Package, included: &Tree) -> Result<()> {
     let languages: Vec<_> = package.languages()?.iter().map(|language| language.key()).collect();
     if !languages.is_empty() || !included.is_empty() {
         draft.line("\n[build]");
@@ -108,7 +106,12 @@ fn add_build(draft: &mut Draft, package: &Package, included: &Tree) -> Result<()
 }
 
 /// Names what is left out because it changes no grade.
-fn add_remarks(draft: &mut Draft, package: &Package, cases: &[&Case], ignored: &[String]) {
+fn add_remarks(
+    draft: &mut SuiteDraft,
+    package: &Package,
+    cases: &[&PackageCase],
+    ignored: &[String],
+) {
     if !ignored.is_empty() {
         let names = list(ignored, 8);
         draft.remarks.push(format!("Left out, because the format forbids their names: {names}."));

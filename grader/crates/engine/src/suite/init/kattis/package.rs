@@ -6,11 +6,9 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
 use regex::bytes::{Captures, Regex};
-use serde::de::DeserializeOwned;
-use serde_norway::Value;
 
 use super::SETTINGS;
-use super::keys::{ProblemKeys, Words, scalar};
+use super::keys::{ProblemKeys, Words, parse, scalar};
 use crate::suite::source::SuiteSource;
 use model::text::{decode, list};
 use model::{Language, Tree};
@@ -135,12 +133,6 @@ impl<'a> Package<'a> {
     }
 }
 
-/// The keys in a YAML file. An empty file has none.
-pub fn parse<T: DeserializeOwned + Default>(path: &str, bytes: &[u8]) -> Result<T> {
-    let keys: Option<T> = serde_norway::from_str(&decode(bytes)).context(path.to_owned())?;
-    Ok(keys.unwrap_or_default())
-}
-
 /// The language that has this code. `None` if the grader cannot build it.
 pub fn language(code: &str) -> Result<Option<Language>> {
     let built_in = BUILT_IN_LANGUAGES.iter().find(|(own, _)| *own == code);
@@ -185,9 +177,8 @@ fn constants(problem: &ProblemKeys) -> Result<BTreeMap<String, String>> {
     for (name, constant) in problem.constants.iter().flatten() {
         let value = scalar(constant).or_else(|| scalar(&constant["value"]));
         let value = value.with_context(|| format!("`constants`: {name} has no value"))?;
-        for (variant, spelling) in constant.as_mapping().into_iter().flatten() {
-            let text = |value: &Value| scalar(value).unwrap_or_default();
-            constants.insert(format!("{name}.{}", text(variant)), text(spelling));
+        for (variant, spelling) in constant.as_object().into_iter().flatten() {
+            constants.insert(format!("{name}.{variant}"), scalar(spelling).unwrap_or_default());
         }
         constants.insert(format!("{name}.value"), value.clone());
         constants.insert(name.clone(), value);

@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 
-use super::Draft;
-use super::groups::{Case, SAMPLE};
+use super::SuiteDraft;
+use super::groups::{PackageCase, SAMPLE};
 use super::keys::Aggregation;
 use super::package::Package;
-use super::scores::{Part, name_of};
+use super::scores::{GroupPart, name_of};
 use super::validators::{InputValidator, Judging};
 
 /// Copies each case's input, answer and files.
-pub fn copy_cases(draft: &mut Draft, package: &Package, cases: &[&Case]) -> Result<()> {
-    for Case { base, .. } in cases {
+pub fn copy_cases(draft: &mut SuiteDraft, package: &Package, cases: &[&PackageCase]) -> Result<()> {
+    for PackageCase { base, .. } in cases {
         for path in [format!("{base}.in"), format!("{base}.ans")] {
             match package.find(&path) {
                 Some(found) => draft.files.insert(path, package.source.read(found)?),
@@ -29,7 +29,12 @@ pub fn copy_cases(draft: &mut Draft, package: &Package, cases: &[&Case]) -> Resu
 }
 
 /// Adds a `[[part]]`.
-pub fn add(draft: &mut Draft, part: &Part, judging: &Judging, validator: Option<&InputValidator>) {
+pub fn add(
+    draft: &mut SuiteDraft,
+    part: &GroupPart,
+    judging: &Judging,
+    validator: Option<&InputValidator>,
+) {
     draft.line("\n[[part]]");
     draft.set("name", part.name());
     match part.points {
@@ -41,55 +46,46 @@ pub fn add(draft: &mut Draft, part: &Part, judging: &Judging, validator: Option<
         (Aggregation::Min, Some(_)) => draft.set("scoring", "lowest"),
         _ => draft.set("scoring", "all-or-nothing"),
     }
-    if let Some(score) = part.full_score {
-        draft.set("full_score", score);
-    }
+    draft.set_some("full_score", part.full_score);
     let requires: Vec<_> = part.requires.iter().map(|folder| name_of(folder).to_owned()).collect();
-    set_list(draft, "requires", &requires);
+    draft.set_list("requires", &requires);
     if part.folder != SAMPLE {
         draft.set("hidden", true);
     }
     // To Kattis, any other status is a run-time error.
     draft.set("exit", 0);
     if let Some(validator) = validator {
-        set_list(draft, "validator_args", &validator.args(part.cases[0]));
+        draft.set_list("validator_args", &validator.args(part.cases[0]));
     }
-    if let Some(interactor) = &judging.interactor {
-        draft.line(&format!("interactor = {interactor}"));
-    }
+    draft.set_some("interactor", judging.interactor.clone());
     let args = &part.cases[0].args;
-    let is_plain =
-        |case: &&Case| case.args == *args && !case.has_files && judging.own_args(case).is_empty();
+    let is_plain = |case: &&PackageCase| {
+        case.args == *args && !case.has_files && judging.own_args(case).is_empty()
+    };
     if part.cases.iter().all(is_plain) {
         let is_deep = part.cases.iter().any(|case| case_name(part, case).contains('/'));
         draft.set("cases", format!("{}/{}*.in", part.folder, if is_deep { "**/" } else { "" }));
-        set_list(draft, "args", args);
+        draft.set_list("args", args);
     } else {
         part.cases.iter().for_each(|case| add_case(draft, part, case, judging));
     }
 }
 
 /// The case's name in its part.
-pub fn case_name<'a>(part: &Part, case: &'a Case) -> &'a str {
+pub fn case_name<'a>(part: &GroupPart, case: &'a PackageCase) -> &'a str {
     &case.base[part.folder.len() + 1..]
 }
 
-fn add_case(draft: &mut Draft, part: &Part, case: &Case, judging: &Judging) {
+fn add_case(draft: &mut SuiteDraft, part: &GroupPart, case: &PackageCase, judging: &Judging) {
     draft.line("\n[[part.case]]");
     draft.set("name", case_name(part, case));
-    set_list(draft, "args", &case.args);
-    set_list(draft, "checker_args", judging.own_args(case));
+    draft.set_list("args", &case.args);
+    draft.set_list("checker_args", judging.own_args(case));
     for (key, ending) in [("stdin", "in"), ("stdout", "ans")] {
         let path = toml::Value::from(format!("{}.{ending}", case.base));
         draft.line(&format!("{key} = {{ file = {path} }}"));
     }
     if case.has_files {
         draft.set("folder", format!("{}.files", case.base));
-    }
-}
-
-fn set_list(draft: &mut Draft, key: &str, items: &[String]) {
-    if !items.is_empty() {
-        draft.set(key, items.to_vec());
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::groups::{Case, Folder, SAMPLE, SECRET};
+use super::groups::{Folder, PackageCase, SAMPLE, SECRET};
 use super::keys::{Aggregation, GroupKeys, OnReject, Words};
 use super::package::Package;
 
@@ -16,10 +16,10 @@ const VERDICT_FLAGS: [&str; 4] = ["worst_error", "first_error", "no_errors", "al
 const OTHER_FLAGS: [&str; 2] = ["ignore_sample", "accept_if_any_accepted"];
 
 /// One part of the suite.
-pub struct Part<'a> {
+pub struct GroupPart<'a> {
     /// The folder that its cases are under.
     pub folder: &'a str,
-    pub cases: Vec<&'a Case>,
+    pub cases: Vec<&'a PackageCase>,
     /// `None` for an advisory part.
     pub points: Option<f64>,
     pub aggregation: Aggregation,
@@ -29,12 +29,12 @@ pub struct Part<'a> {
     pub requires: Vec<&'a str>,
 }
 
-impl<'a> Part<'a> {
+impl<'a> GroupPart<'a> {
     /// A part in which each of `cases` earns an equal share.
-    fn new(folder: &'a Folder, cases: Vec<&'a Case>, points: Option<f64>) -> Part<'a> {
+    fn new(folder: &'a Folder, cases: Vec<&'a PackageCase>, points: Option<f64>) -> GroupPart<'a> {
         let aggregation = Aggregation::Sum;
         let requires = Vec::new();
-        Part { folder: &folder.path, cases, points, aggregation, full_score: None, requires }
+        GroupPart { folder: &folder.path, cases, points, aggregation, full_score: None, requires }
     }
 
     /// Its name in the suite.
@@ -51,7 +51,7 @@ pub fn name_of(folder: &str) -> &str {
 }
 
 /// The points of all of `parts`.
-pub fn total(parts: &[Part]) -> f64 {
+pub fn total(parts: &[GroupPart]) -> f64 {
     parts.iter().filter_map(|part| part.points).sum()
 }
 
@@ -60,7 +60,7 @@ pub fn parts<'a>(
     package: &Package,
     data: &'a Folder,
     has_validator: bool,
-) -> Result<Vec<Part<'a>>> {
+) -> Result<Vec<GroupPart<'a>>> {
     for folder in data.all_folders() {
         check_keys_fit(package, folder).context(folder.place())?;
     }
@@ -81,7 +81,7 @@ pub fn parts<'a>(
             );
             parts.push(scorer.legacy_cases(sample, sample.all_cases()).context(sample.place())?);
         } else {
-            parts.push(Part::new(sample, sample.all_cases(), None));
+            parts.push(GroupPart::new(sample, sample.all_cases(), None));
         }
     }
     parts.extend(scorer.group(secret)?);
@@ -160,9 +160,10 @@ struct Scorer {
 
 impl Scorer {
     /// Kattis gives such a problem no score, so the groups share the points equally.
-    fn pass_fail<'a>(&self, data: &'a Folder, secret: &'a Folder) -> Vec<Part<'a>> {
+    fn pass_fail<'a>(&self, data: &'a Folder, secret: &'a Folder) -> Vec<GroupPart<'a>> {
         let sample_points = (!flags(data).has("ignore_sample")).then_some(SAMPLE_POINTS);
-        let samples = data.child(SAMPLE).map(|it| Part::new(it, it.all_cases(), sample_points));
+        let samples =
+            data.child(SAMPLE).map(|it| GroupPart::new(it, it.all_cases(), sample_points));
         let mut parts = Vec::from_iter(samples);
         let mut groups = Vec::new();
         if self.has_groups(secret) {
@@ -173,8 +174,9 @@ impl Scorer {
         }
         groups.retain(|(_, cases): &(_, Vec<_>)| !cases.is_empty());
         let each = (TOTAL_POINTS - total(&parts)) / groups.len() as f64;
-        parts
-            .extend(groups.into_iter().map(|(folder, cases)| Part::new(folder, cases, Some(each))));
+        parts.extend(
+            groups.into_iter().map(|(folder, cases)| GroupPart::new(folder, cases, Some(each))),
+        );
         parts
     }
 
@@ -193,7 +195,7 @@ impl Scorer {
         folder.folders.iter().any(|inner| inner.file.is_some() || self.follows_legacy(folder))
     }
 
-    fn group<'a>(&self, folder: &'a Folder) -> Result<Vec<Part<'a>>> {
+    fn group<'a>(&self, folder: &'a Folder) -> Result<Vec<GroupPart<'a>>> {
         if self.follows_legacy(folder) {
             self.legacy_group(folder)
         } else if folder.path == SECRET && self.has_groups(folder) {
@@ -207,12 +209,12 @@ impl Scorer {
     }
 
     /// A group of cases, or `secret` when it has no groups.
-    fn later_cases<'a>(&self, folder: &'a Folder) -> Result<Part<'a>> {
+    fn later_cases<'a>(&self, folder: &'a Folder) -> Result<GroupPart<'a>> {
         let points = max_score(folder)?.context(
             "it needs a number for `max_score`, because a part cannot have unbounded points",
         )?;
         let usual = if folder.path == SECRET { Aggregation::Sum } else { Aggregation::PassFail };
-        let mut part = Part::new(folder, folder.all_cases(), Some(points));
+        let mut part = GroupPart::new(folder, folder.all_cases(), Some(points));
         part.aggregation = folder.keys.score_aggregation.unwrap_or(usual);
         if folder.path == SECRET {
             part.requires = required(folder, &[SAMPLE])?;
@@ -227,7 +229,7 @@ impl Scorer {
     }
 
     /// `secret`, when it is made of groups.
-    fn later_groups<'a>(&self, secret: &'a Folder) -> Result<Vec<Part<'a>>> {
+    fn later_groups<'a>(&self, secret: &'a Folder) -> Result<Vec<GroupPart<'a>>> {
         let plain = secret.folders.iter().find(|folder| folder.file.is_none());
         let stray = secret.cases.first().map(|case| &case.base).or(plain.map(|it| &it.path));
         if let Some(stray) = stray {
@@ -235,14 +237,14 @@ impl Scorer {
         }
         let aggregation = secret.keys.score_aggregation.unwrap_or(Aggregation::Sum);
         let for_all = required(secret, &[SAMPLE]).context(secret.place())?;
-        let mut parts: Vec<Part> = Vec::new();
+        let mut parts: Vec<GroupPart> = Vec::new();
         for group in &secret.folders {
             // A case with a score of its own can be accepted without passing in full.
             let passable = parts.iter().filter(|part| part.full_score.is_none());
             let earlier: Vec<_> = passable.map(|part| part.folder).chain([SAMPLE]).collect();
             let requires = required(group, &earlier).context(group.place())?;
             let own = match aggregation {
-                Aggregation::PassFail => vec![Part::new(group, group.all_cases(), None)],
+                Aggregation::PassFail => vec![GroupPart::new(group, group.all_cases(), None)],
                 _ => self.group(group)?,
             };
             for mut part in own {
@@ -259,8 +261,10 @@ impl Scorer {
             }
             Aggregation::PassFail => {
                 let requires = outer_requirements(&parts);
-                parts =
-                    vec![Part { requires, ..self.later_cases(secret).context(secret.place())? }];
+                parts = vec![GroupPart {
+                    requires,
+                    ..self.later_cases(secret).context(secret.place())?
+                }];
             }
         }
         if let Some(most) = most.filter(|&most| total(&parts) > most) {
@@ -270,7 +274,7 @@ impl Scorer {
         Ok(parts)
     }
 
-    fn legacy_group<'a>(&self, folder: &'a Folder) -> Result<Vec<Part<'a>>> {
+    fn legacy_group<'a>(&self, folder: &'a Folder) -> Result<Vec<GroupPart<'a>>> {
         let mut parts = Vec::new();
         if !folder.cases.is_empty() {
             let cases = folder.cases.iter().collect();
@@ -312,7 +316,11 @@ impl Scorer {
         Ok(parts)
     }
 
-    fn legacy_cases<'a>(&self, folder: &'a Folder, cases: Vec<&'a Case>) -> Result<Part<'a>> {
+    fn legacy_cases<'a>(
+        &self,
+        folder: &'a Folder,
+        cases: Vec<&'a PackageCase>,
+    ) -> Result<GroupPart<'a>> {
         let rule = last_flag(folder, SCORE_FLAGS);
         ensure!(rule != "max", "the grader cannot score a group with max in `grader_flags`");
         let count = if rule == "sum" { cases.len() as f64 } else { 1.0 };
@@ -334,10 +342,10 @@ impl Scorer {
             "the grader cannot score only the cases before a failure, as `on_reject: break` does \
              here; use continue"
         );
-        Ok(Part {
+        Ok(GroupPart {
             aggregation: if rule == "min" || stops { Aggregation::Min } else { Aggregation::Sum },
             full_score: (self.can_score && points > 0.0).then_some(points / count),
-            ..Part::new(folder, cases, Some(points))
+            ..GroupPart::new(folder, cases, Some(points))
         })
     }
 }
@@ -373,16 +381,16 @@ fn required<'a>(folder: &Folder, allowed: &[&'a str]) -> Result<Vec<&'a str>> {
 }
 
 /// What `parts` require, apart from each other.
-fn outer_requirements<'a>(parts: &[Part<'a>]) -> Vec<&'a str> {
+fn outer_requirements<'a>(parts: &[GroupPart<'a>]) -> Vec<&'a str> {
     let is_inside = |path: &str| parts.iter().any(|part| part.folder == path);
     parts.iter().flat_map(|part| part.requires.clone()).filter(|path| !is_inside(path)).collect()
 }
 
 /// One part that scores what the lowest of `parts` does.
-fn lowest<'a>(folder: &'a Folder, parts: Vec<Part<'a>>) -> Result<Part<'a>> {
+fn lowest<'a>(folder: &'a Folder, parts: Vec<GroupPart<'a>>) -> Result<GroupPart<'a>> {
     let points = parts.iter().filter_map(|part| part.points).reduce(f64::min);
     let full_score = parts[0].full_score;
-    let fits = |part: &Part| {
+    let fits = |part: &GroupPart| {
         (part.aggregation != Aggregation::Sum || part.cases.len() == 1)
             && part.full_score == full_score
             && (full_score.is_none() || part.points == points)
@@ -393,6 +401,6 @@ fn lowest<'a>(folder: &'a Folder, parts: Vec<Part<'a>>) -> Result<Part<'a>> {
          take their lowest case"
     );
     let requires = outer_requirements(&parts);
-    let whole = Part::new(folder, folder.all_cases(), points);
-    Ok(Part { aggregation: Aggregation::Min, full_score, requires, ..whole })
+    let whole = GroupPart::new(folder, folder.all_cases(), points);
+    Ok(GroupPart { aggregation: Aggregation::Min, full_score, requires, ..whole })
 }

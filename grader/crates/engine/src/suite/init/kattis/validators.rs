@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Draft;
-use super::groups::Case;
+use super::SuiteDraft;
+use super::groups::PackageCase;
 use super::keys::words;
 use super::package::Package;
-use super::scores::Part;
+use super::scores::GroupPart;
 use crate::build::sources::mentions_main;
 use model::text::{as_utf8, list};
-use model::{Language, SuiteProgram, Tree, depth, is_write_up, parent, stem};
+use model::{Checker, Convention, Language, SuiteProgram, Tree, depth, is_write_up, parent, stem};
 
 const DEFAULT_VALIDATOR: &str = include_str!("default_validator.c");
 const DEFAULT_VALIDATOR_PATH: &str = "checker/default_validator.c";
@@ -21,14 +21,14 @@ const TOLERANCES: [&str; 3] =
 /// How the suite judges its cases.
 pub struct Judging {
     /// The value of each part's `interactor`.
-    pub interactor: Option<String>,
+    pub interactor: Option<toml::Value>,
     /// Whether the cases differ in their `output_validator_args`.
     args_differ: bool,
 }
 
 impl Judging {
     /// The arguments that this case adds to those of the checker.
-    pub fn own_args<'a>(&self, case: &'a Case) -> &'a [String] {
+    pub fn own_args<'a>(&self, case: &'a PackageCase) -> &'a [String] {
         if self.args_differ { &case.output_validator_args } else { &[] }
     }
 }
@@ -41,14 +41,14 @@ pub struct InputValidator {
 
 impl InputValidator {
     /// The arguments that it gets for a case.
-    pub fn args(&self, case: &Case) -> Vec<String> {
+    pub fn args(&self, case: &PackageCase) -> Vec<String> {
         let setting = &case.input_validator_args;
-        let is_own = |name: Option<&str>| name.is_some_and(|name| stem(name) == stem(&self.name));
-        let own = match setting.as_mapping() {
+        let is_own = |name: &str| stem(name) == stem(&self.name);
+        let own = match setting.as_object() {
             None => Some(setting),
             // The legacy format's map has the keys `name` and `flags`.
-            Some(map) if is_own(setting["name"].as_str()) => map.get("flags"),
-            Some(map) => map.iter().find(|(name, _)| is_own(name.as_str())).map(|(_, args)| args),
+            Some(map) if setting["name"].as_str().is_some_and(is_own) => map.get("flags"),
+            Some(map) => map.iter().find(|(name, _)| is_own(name)).map(|(_, args)| args),
         };
         [own.map(words).unwrap_or_default(), case.args.clone()].concat()
     }
@@ -74,9 +74,9 @@ pub fn language_of(path: &str, bytes: &[u8]) -> Option<Language> {
 
 /// Adds the first input validator that the suite can run.
 pub fn add_input_validator(
-    draft: &mut Draft,
+    draft: &mut SuiteDraft,
     package: &Package,
-    parts: &[Part],
+    parts: &[GroupPart],
 ) -> Result<Option<InputValidator>> {
     let mut files = package.programs_in("input_format_validators")?;
     files.graft("", &package.programs_in("input_validators")?);
@@ -85,7 +85,7 @@ pub fn add_input_validator(
     for (name, program) in programs(&files) {
         let validator = InputValidator { name };
         // A suite gives its validator the same arguments for every case of a part.
-        let suits = |part: &Part| {
+        let suits = |part: &GroupPart| {
             part.cases.iter().all(|case| validator.args(case) == validator.args(part.cases[0]))
         };
         match as_suite_program(program) {
@@ -108,7 +108,7 @@ pub fn add_input_validator(
 }
 
 /// Copies the output validator, and returns the path of its main file.
-pub fn add_output_validator(draft: &mut Draft, package: &Package) -> Result<Option<String>> {
+pub fn add_output_validator(draft: &mut SuiteDraft, package: &Package) -> Result<Option<String>> {
     let mut folders = ["output_validator", "output_validators"].into_iter();
     let Some(folder) = folders.find(|folder| !package.paths_in(folder).is_empty()) else {
         let is_needed = package.is("interactive") || package.is("custom");
@@ -177,10 +177,10 @@ fn include_in(main: &str, sources: &[String], files: &mut Tree) {
 
 /// Sets the suite's judge. `validator` is the package's own output validator.
 pub fn add_judge(
-    draft: &mut Draft,
+    draft: &mut SuiteDraft,
     package: &Package,
     validator: Option<&str>,
-    cases: &[&Case],
+    cases: &[&PackageCase],
 ) -> Result<Judging> {
     let first = &cases[0].output_validator_args;
     let args_differ = cases.iter().any(|case| case.output_validator_args != *first);
@@ -190,7 +190,7 @@ pub fn add_judge(
         args.extend_from_slice(first);
     }
     let checker = match validator {
-        Some(program) => table("kattis-package", program, &args),
+        Some(program) => table(Convention::KattisPackage, program, args)?,
         None => {
             for case in cases {
                 let flags = [&args, judging.own_args(case)].concat();
@@ -207,19 +207,19 @@ pub fn add_judge(
             }
             // The built-in judges forgive more than these flags do.
             draft.files.insert(DEFAULT_VALIDATOR_PATH, DEFAULT_VALIDATOR);
-            table("kattis", DEFAULT_VALIDATOR_PATH, &args)
+            table(Convention::Kattis, DEFAULT_VALIDATOR_PATH, args)?
         }
     };
     if package.is("interactive") {
         judging.interactor = Some(checker);
     } else {
         draft.set("judge", "checker");
-        draft.line(&format!("checker = {checker}"));
+        draft.set("checker", checker);
     }
     Ok(judging)
 }
 
-fn has_only_ascii_answers(package: &Package, cases: &[&Case]) -> Result<bool> {
+fn has_only_ascii_answers(package: &Package, cases: &[&PackageCase]) -> Result<bool> {
     for case in cases {
         if let Some(path) = package.find(&format!("{}.ans", case.base))
             && !as_utf8(&package.source.read(path)?).is_ascii()
@@ -230,13 +230,10 @@ fn has_only_ascii_answers(package: &Package, cases: &[&Case]) -> Result<bool> {
     Ok(true)
 }
 
-fn table(convention: &str, program: &str, args: &[String]) -> String {
-    let mut keys =
-        format!("convention = \"{convention}\", program = {}", toml::Value::from(program));
-    if !args.is_empty() {
-        keys += &format!(", args = {}", toml::Value::from(args.to_vec()));
-    }
-    format!("{{ {keys} }}")
+/// The value of `checker` or `interactor`.
+fn table(convention: Convention, main: &str, args: Vec<String>) -> Result<toml::Value> {
+    let program = SuiteProgram { main: main.to_owned(), files: Tree::default() };
+    Ok(toml::Value::try_from(Checker { convention, program, args })?)
 }
 
 fn check_default_flags(flags: &[String]) -> Result<()> {
