@@ -42,7 +42,7 @@ pub fn gather(
 
 /// A hash of the contents of the source files that are not starter files. Empty if there are none.
 pub fn code_hash(submitted: &Tree, build: &BuildSpec) -> String {
-    let starters = [&build.provided, &build.provided_fallback, &build.protected, &build.included];
+    let starters = build.starter_files();
     let mut contents = BTreeSet::new();
     for (path, bytes) in submitted.files() {
         let is_given = starters.iter().flat_map(|it| it.files()).any(|(_, given)| given == bytes);

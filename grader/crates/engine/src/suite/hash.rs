@@ -33,6 +33,7 @@ pub fn hash_of_shared_keys(suite: &Suite) -> String {
 /// A digest of the part's keys that can change the outcome of its checks.
 pub fn hash_of_part_keys(part: &Part) -> String {
     let mut keys = part.clone();
+    keys.declare_check();
     keys.clear_scoring_keys();
     keys.validator_args.clear();
     fingerprint(&sorted_keys(&keys))

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -12,8 +12,9 @@ use serde::de::DeserializeOwned;
 use walkdir::{DirEntry, WalkDir};
 
 use super::SETTINGS_FILE;
+use crate::files::read_bounded;
 use crate::problem::Catalog;
-use model::text::{decode, list, size};
+use model::text::{decode, list};
 use model::{KIT, MIB, SuiteProgram, Tree, extension, file_name, join, parent};
 use source::imports::imported_files;
 
@@ -122,7 +123,7 @@ impl SuiteSource {
                 if let Some(folder) = file.parent() {
                     folders_read.borrow_mut().insert(folder.to_owned());
                 }
-                Ok(Some(read_from_disk(&file, &self.show(path))?))
+                Ok(Some(read_bounded(File::open(file), &root.join(path), LARGEST_FILE)?.into()))
             }
         }
     }
@@ -189,8 +190,8 @@ impl SuiteSource {
     }
 }
 
-/// Leaves `program` its main file, the `wanted` ones, and all that they import, directly or not.
-pub fn keep_imported(program: &mut SuiteProgram, mut wanted: Vec<String>) {
+/// The main file of `program`, the `wanted` ones, and all that they import, directly or not.
+pub fn imported(program: &SuiteProgram, mut wanted: Vec<String>) -> Tree {
     let mut kept = Tree::default();
     wanted.push(program.main.clone());
     while let Some(name) = wanted.pop() {
@@ -201,7 +202,7 @@ pub fn keep_imported(program: &mut SuiteProgram, mut wanted: Vec<String>) {
             kept.insert(name, bytes.clone());
         }
     }
-    program.files = kept;
+    kept
 }
 
 /// The built-in suite that `name` means, in any letter case, if this grader holds it.
@@ -222,13 +223,6 @@ fn fixed_folder(pattern: &str) -> &str {
 /// `path`, which matches `pattern`, without the folder that the pattern names before any wildcard.
 pub fn below_fixed_folder<'a>(path: &'a str, pattern: &str) -> &'a str {
     path[fixed_folder(pattern).len()..].trim_start_matches('/')
-}
-
-fn read_from_disk(file: &Path, shown: &str) -> Result<Bytes> {
-    let metadata = fs::metadata(file).with_context(|| format!("cannot read {shown}"))?;
-    ensure!(metadata.len() <= LARGEST_FILE, "{shown} is over the limit of {}", size(LARGEST_FILE));
-    let bytes = fs::read(file).with_context(|| format!("cannot read {shown}"))?;
-    Ok(bytes.into())
 }
 
 fn list_in_tree(files: &Tree, folder: &str, depth: usize) -> Vec<String> {

@@ -95,10 +95,7 @@ impl GradedClass {
 
     /// The suite's starter files.
     pub fn starter_files(&self) -> Vec<&Tree> {
-        let builds = self.suite.iter().map(|suite| &suite.build);
-        builds
-            .flat_map(|it| [&it.provided, &it.provided_fallback, &it.protected, &it.included])
-            .collect()
+        self.suite.iter().flat_map(|suite| suite.build.starter_files()).collect()
     }
 
     /// Everyone's results with these marks.

@@ -62,13 +62,18 @@ fn accepted(names: &[String], added: &[AddedLanguage]) -> Result<Vec<Language>> 
             languages.push(language);
         } else {
             bail!(
-                "`languages` names {name:?}, which is not c, cpp, java, python, rust, shell, \
-                 assembly or the name of a [[language]]"
+                "`languages` names {name:?}, which is not {} or the name of a [[language]]",
+                built_in_keys()
             );
         }
     }
     languages.dedup();
     Ok(languages)
+}
+
+fn built_in_keys() -> String {
+    let built_in = LANGUAGES.iter().filter(|spec| spec.language != Language::Added);
+    Vec::from_iter(built_in.map(|spec| spec.language.key())).join(", ")
 }
 
 fn included(source: &SuiteSource, folder: &str) -> Result<Tree> {
@@ -77,7 +82,8 @@ fn included(source: &SuiteSource, folder: &str) -> Result<Tree> {
         let folder = path.split_once('/').map_or("", |(folder, _)| folder);
         ensure!(
             folder == "default" || LANGUAGES.iter().any(|spec| spec.language.key() == folder),
-            "{path} should be in a folder called c, cpp, java, python, rust, shell or default"
+            "{path} should be in a folder called {} or default",
+            built_in_keys()
         );
     }
     Ok(files)

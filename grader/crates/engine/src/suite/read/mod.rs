@@ -19,7 +19,7 @@ use model::{
 };
 pub use text::json_schema;
 
-use super::source::{SuiteSource, keep_imported};
+use super::source::{SuiteSource, imported};
 use super::{SETTINGS_FILE, SuiteOverrides, examples, secrets};
 use crate::judge::prompts;
 use crate::problem::Catalog;
@@ -118,7 +118,7 @@ impl<'a> SuiteReader<'a> {
         }
         // A generator or a test beside it is no part of the solution.
         let mut program = self.source.read_program(path)?;
-        keep_imported(&mut program, Vec::new());
+        program.files = imported(&program, Vec::new());
         Ok(Some(Reference::File(program)))
     }
 

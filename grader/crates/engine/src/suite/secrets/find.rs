@@ -8,7 +8,7 @@ use bytes::Bytes;
 use super::patterns::{has_wildcard, plain};
 use super::{leftovers, names, solutions, swept, visible_files};
 use crate::suite::read::SuiteReader;
-use crate::suite::source::{all_in, keep_imported};
+use crate::suite::source::{all_in, imported};
 use model::text::quote;
 use model::{
     Case, Channel, ContentDigest, Digests, OrFile, Part, SecretFiles, SecretKind, Suite,
@@ -222,11 +222,4 @@ pub fn starter_imports(suite: &Suite) -> Vec<String> {
     let files = files.chain(suite.build.included.files());
     let files = files.filter(|(path, _)| !names::is_test_file(path));
     files.flat_map(|(path, bytes)| imported_files(path, bytes)).collect()
-}
-
-/// The main file of `program`, the `wanted` ones, and all that they import.
-pub fn imported(program: &SuiteProgram, wanted: Vec<String>) -> Tree {
-    let mut program = program.clone();
-    keep_imported(&mut program, wanted);
-    program.files
 }

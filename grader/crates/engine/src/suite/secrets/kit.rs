@@ -10,7 +10,7 @@ use crate::problem::Catalog;
 use crate::suite::SETTINGS_FILE;
 use crate::suite::examples::{examples, has_examples};
 use crate::suite::read::SuiteReader;
-use crate::suite::source::keep_imported;
+use crate::suite::source::imported;
 use crate::suite::write::StudentCopy;
 use model::text::{list, quote};
 use model::{
@@ -23,15 +23,15 @@ use model::{
 pub fn for_students(suite: &Suite, withheld: &Digests) -> Suite {
     let mut suite = without(suite, withheld);
     if let Some(checker) = &mut suite.checker {
-        keep_imported(&mut checker.program, Vec::new());
+        checker.program.files = imported(&checker.program, Vec::new());
     }
     let starter_imports = starter_imports(&suite);
     for part in &mut suite.parts {
         if let Some(interactor) = &mut part.interactor {
-            keep_imported(&mut interactor.program, Vec::new());
+            interactor.program.files = imported(&interactor.program, Vec::new());
         }
         if let (Some(harness), _) = part.check.harness_and_files_mut() {
-            keep_imported(harness, starter_imports.clone());
+            harness.files = imported(harness, starter_imports.clone());
         }
         match &mut part.check {
             Check::Output { cases, .. } => cases.retain(|it| !part.secret_cases.contains(&it.name)),

@@ -23,6 +23,7 @@ mod swept;
 use bytes::Bytes;
 pub(super) use find::find;
 pub(super) use kit::{check_kit, decisions, for_students};
+pub use names::named_by;
 
 use model::{
     BuildSpec, Check, ContentDigest, Digests, Part, Reference, SecretKind, Suite, Tree, is_header,
@@ -30,21 +31,16 @@ use model::{
 
 /// The secrets that a pattern would give to the visible runs of `part`.
 pub fn in_doubt(suite: &Suite, part: &Part) -> Digests {
-    let files = files_given_to(suite, part);
-    files.into_iter().filter_map(|(_, bytes)| suite.secrets.unlisted(bytes)).collect()
+    unlisted(suite, files_given_to(suite, part))
 }
 
 /// The secrets that a pattern would give to any visible run, or to a kit.
 pub fn all_in_doubt(suite: &Suite) -> Digests {
-    visible_files(suite)
-        .into_iter()
-        .filter_map(|(_, bytes)| suite.secrets.unlisted(bytes))
-        .collect()
+    unlisted(suite, visible_files(suite))
 }
 
-/// The secrets that `part` seems to need, because its command or its other files name them.
-pub fn named_by(suite: &Suite, part: &Part) -> Digests {
-    names::by_visible_part(suite, part)
+fn unlisted(suite: &Suite, files: Vec<(&str, &Bytes)>) -> Digests {
+    files.into_iter().filter_map(|(_, bytes)| suite.secrets.unlisted(bytes)).collect()
 }
 
 /// The secrets to withhold, where no reference can be asked.

@@ -79,8 +79,9 @@ pub fn by_case<'a>(suite: &'a Suite, case: &'a Case) -> Vec<&'a Bytes> {
     named.map(|(place, _)| files[place].1).collect()
 }
 
-/// The secrets that a visible part names beyond doubt. A solution is never among them.
-pub fn by_visible_part(suite: &Suite, part: &Part) -> Digests {
+/// The secrets that a visible part seems to need, because its command or its other files name them
+/// beyond doubt. A solution is never among them.
+pub fn named_by(suite: &Suite, part: &Part) -> Digests {
     let secrets = &suite.secrets;
     let files = files_given_to(suite, part);
     let is_hiddens = |bytes: &Bytes| {
@@ -94,12 +95,8 @@ pub fn by_visible_part(suite: &Suite, part: &Part) -> Digests {
         let words = harness.build.iter().chain([&harness.run]).flatten();
         links.extend(in_text(&Vec::from_iter(words.cloned()).join(" "), "", &files, is_module));
     }
-    links.extend(in_text(
-        suite.build.command.as_deref().unwrap_or_default(),
-        "",
-        &files,
-        is_module,
-    ));
+    let build_command = suite.build.command.as_deref().unwrap_or_default();
+    links.extend(in_text(build_command, "", &files, is_module));
     let sure = links.into_iter().filter(|(_, link)| *link == Link::Sure);
     let mut start: Vec<_> = sure.map(|(place, _)| place).collect();
     for (place, &(path, bytes)) in files.iter().enumerate() {

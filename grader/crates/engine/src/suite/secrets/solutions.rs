@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use bytes::Bytes;
 
-use super::find::imported;
 use super::patterns::{matches, patterns, plain};
 use super::visible_files;
 use crate::suite::SETTINGS_FILE;
 use crate::suite::read::SuiteReader;
+use crate::suite::source::imported;
 use model::{
     ContentDigest, Digests, Reference, SecretFiles, SecretKind, Suite, SuiteProgram, Tree,
     file_name, join, parent,
@@ -44,7 +44,7 @@ pub fn add(secrets: &mut SecretFiles, reader: &SuiteReader, suite: &Suite, besid
     }
     let reference = settings.reference_path.as_deref().unwrap_or_default().trim_end_matches('/');
     // A folder that `examples.toml` does not list is as secret as one that it does.
-    let examples = source.read_matching(&["submissions/**"]).unwrap_or_default();
+    let examples = source.read_folder("submissions").unwrap_or_default();
     let mut folders = vec![("submissions", &examples, "the examples")];
     match &suite.reference {
         Some(Reference::File(program)) => add_program(reference, program, "the reference solution"),
@@ -93,7 +93,7 @@ fn given_on_purpose(
         let is_swept_in = found.is_blind() && staff_paths.contains(&found.path);
         if is_swept_in { &mut swept_in } else { &mut meant }.insert(found.digest);
     }
-    let starter = reader.source.read_matching(&["starter/**"]).unwrap_or_default();
+    let starter = reader.source.read_folder("starter").unwrap_or_default();
     let mut given = BTreeSet::new();
     for (path, bytes) in starter.files().chain(beside.files()).chain(visible_files(suite)) {
         if let Some(digest) = ContentDigest::of(bytes)

@@ -4,11 +4,9 @@
 //! That stays. If a file could be either, the suite is refused.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
 use bytes::Bytes;
-use regex::Regex;
 
 use super::kit::is_write_up;
 use super::leftovers::{is_leftover, stems_from};
@@ -16,16 +14,13 @@ use super::names::is_test_file;
 use super::patterns::{PatternMatch, has_wildcard, matches, patterns, plain};
 use super::{build_trees, own_trees, without_anywhere};
 use crate::suite::read::SuiteReader;
-use model::text::{decode, list, pattern, quote};
+use model::text::{decode, list, quote};
 use model::{
-    ContentDigest, Digests, Reference, SecretFiles, Suite, Tree, extension, file_name, is_header,
-    is_makefile, join, parent, stem,
+    ContentDigest, Digests, Reference, SecretFiles, Suite, Tree, file_name, is_header, is_makefile,
+    join, parent, stem,
 };
 use source::imports::imported_files;
-
-static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)/\*.*?\*/|//[^\n]*"));
-static FUNCTION_BODY: LazyLock<Regex> = LazyLock::new(|| pattern(r"\)[^;{}()#]*\{"));
-static MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:int|void|fn)\s+main\s*\("));
+use source::syntax::tokens::{self, TokenKind};
 
 /// The reference, or an example.
 struct Solution {
@@ -44,7 +39,8 @@ struct CodeFile<'a> {
     name: &'a str,
     /// Its path in the suite.
     path: String,
-    text: String,
+    /// Its tokens, without the comments.
+    words: Vec<String>,
     digest: ContentDigest,
     /// Whether it is a header that only declares.
     only_declares: bool,
@@ -107,9 +103,7 @@ fn solutions(reader: &SuiteReader, suite: &Suite) -> Vec<Solution> {
         all.push(Solution { folder, files, main, owner: "the reference", is_reference: true });
     }
     let mut examples: BTreeMap<String, Tree> = BTreeMap::new();
-    for (path, bytes) in
-        reader.source.read_matching(&["submissions/**"]).unwrap_or_default().files()
-    {
+    for (path, bytes) in reader.source.read_folder("submissions").unwrap_or_default().files() {
         let (folder, name) = path.split_once('/').unwrap_or(("", path));
         examples
             .entry(plain(&join("submissions", folder)))
@@ -145,12 +139,12 @@ impl Solution {
             if !is_main(name) && !suite.build.is_source(name) && !is_header(name) {
                 continue;
             }
-            let text = COMMENT.replace_all(&decode(bytes), " ").into_owned();
+            let words = code_words(name, bytes);
             let mut sources = self.files.paths().filter(|other| suite.build.is_source(other));
             let only_declares = is_header(name)
                 && !is_main(name)
-                && (!FUNCTION_BODY.is_match(&text) || sources.any(|it| stem(it) == stem(name)));
-            code.push(CodeFile { name, path: self.path_of(name), text, digest, only_declares });
+                && (!has_function_body(&words) || sources.any(|it| stem(it) == stem(name)));
+            code.push(CodeFile { name, path: self.path_of(name), words, digest, only_declares });
         }
         if code.iter().any(|file| !is_test_file(file.name)) {
             code.retain(|file| is_main(file.name) || !is_test_file(file.name));
@@ -161,15 +155,32 @@ impl Solution {
 
 impl CodeFile<'_> {
     fn starts_program(&self) -> bool {
-        stem(self.name).eq_ignore_ascii_case("main")
-            || (extension(self.name) != "py" && MAIN.is_match(&self.text))
+        let is_main = |three: &[String]| {
+            matches!(three[0].as_str(), "int" | "void" | "fn") && three[1..] == ["main", "("]
+        };
+        stem(self.name).eq_ignore_ascii_case("main") || self.words.windows(3).any(is_main)
     }
 
     /// Whether it only calls other code, passing nothing, as `import algo; algo.run()` does.
     fn only_delegates(&self) -> bool {
-        let is_empty = |rest: &str| rest.starts_with(')') || rest.starts_with("void)");
-        self.text.contains('(') && self.text.split('(').skip(1).all(is_empty)
+        let is_empty = |rest: &[String]| {
+            rest.iter().find(|word| *word != "void").is_some_and(|word| word == ")")
+        };
+        let calls = Vec::from_iter(self.words.split(|word| word == "(").skip(1));
+        !calls.is_empty() && calls.into_iter().all(is_empty)
     }
+}
+
+fn code_words(path: &str, bytes: &[u8]) -> Vec<String> {
+    let text = decode(bytes);
+    let code = tokens::of_file(path, &text).into_iter().filter(|it| it.kind != TokenKind::Comment);
+    code.map(|token| text[token.span].to_owned()).collect()
+}
+
+/// Whether a `{` follows a `)` in one statement. A macro's code counts too.
+fn has_function_body(words: &[String]) -> bool {
+    let marks = words.iter().filter_map(|word| word.chars().next());
+    String::from_iter(marks.filter(|mark| "(){};#".contains(*mark))).contains("){")
 }
 
 impl Sorter<'_> {
@@ -297,10 +308,9 @@ impl Sorter<'_> {
     /// A unit harness's headers are in a folder of their own.
     fn is_in_place(&self, file: &CodeFile) -> bool {
         let parts = self.suite.parts.iter().filter(|part| part.check.facts().harness.is_none());
-        let mut trees = parts.flat_map(own_trees).chain(build_trees(&self.suite.build));
-        trees.any(|tree| {
-            tree.get(file.name).and_then(|it| ContentDigest::of(it)).as_ref() == Some(&file.digest)
-        })
+        let trees = parts.flat_map(own_trees).chain(build_trees(&self.suite.build));
+        let mut copies = trees.filter_map(|tree| ContentDigest::of(tree.get(file.name)?));
+        copies.any(|digest| digest == file.digest)
     }
 
     /// Whether a test or a starter file beside it imports it.
@@ -323,9 +333,8 @@ impl Sorter<'_> {
 
     /// Whether a command runs the file from the solution's own folder.
     fn is_oracle(&self, file: &CodeFile) -> bool {
-        self.suite.parts.iter().any(|part| {
-            part.check.facts().command.is_some_and(|command| command.contains(&file.path))
-        })
+        let mut commands = self.suite.parts.iter().filter_map(|part| part.check.facts().command);
+        commands.any(|command| command.contains(&file.path))
     }
 
     fn leave_out(&mut self, found: &PatternMatch, owner: &str) {
