@@ -54,7 +54,7 @@ impl Check {
             let mut screen = Screen::default();
             screen.line(style_of(&outcome), outcome.to_string());
             if outcome.is_failure() {
-                screen.block(2, &case.diff(&problem, &case.run().answer_channel(), &output));
+                screen.block(2, &case.diff(&problem, &case.run().answer_channel(), &output, None));
             }
             show(screen)?;
         }

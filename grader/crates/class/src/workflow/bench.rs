@@ -114,11 +114,10 @@ pub fn own_reference_and_cases(grader: &Grader) -> Result<(Subject, Vec<SizedCas
     }
     inputs.sort_by_key(|(_, run)| Reverse(run.stdin.len()));
     inputs.dedup_by_key(|(_, run)| run.stdin.len());
-    let program = reference.program(grader, inputs.first().context(NEEDS)?.0)?;
+    let program = reference.program(inputs.first().context(NEEDS)?.0)?;
     let mut cases = Vec::new();
     for (part, run) in inputs.iter().step_by(inputs.len().div_ceil(OWN_ROWS)).rev() {
-        let execution = reference.run(grader, part, run, &Expect::answer(run, None));
-        let answer = run.answer_channel().of(&execution.context("the reference program")?);
+        let answer = reference.answer(part, run).context("the reference program")?;
         let case = PreparedCase::of(Input::new(run.clone()), Expect::answer(run, answer))?;
         cases.push((run.stdin.len() as u32, case));
     }

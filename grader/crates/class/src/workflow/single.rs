@@ -11,7 +11,7 @@ use engine::grade::{Grader, ReferenceSolution, needs_reference_prompts};
 use engine::judge::{self, LazySandbox, PreparedCase};
 use engine::problem::{Catalog, Problem};
 use model::text::{list, with_unix_line_ends};
-use model::{Case, Expect, Invocation, Suite};
+use model::{Case, Invocation, Suite};
 use sandbox::Secrets;
 
 /// A suite's problem, for a command that runs no student code.
@@ -56,8 +56,7 @@ fn reference_answer(catalog: &'static Catalog, suite: &Suite, run: &Invocation) 
         bail!("the input is not valid: {why}");
     }
     let reference = ReferenceSolution::of(&grader).context("there is no golden file")?;
-    let execution = reference.run(&grader, part, &run, &Expect::answer(&run, None));
-    Ok(run.answer_channel().of(&execution.context("the reference program")?).unwrap_or_default())
+    Ok(reference.answer(part, &run).context("the reference program")?.unwrap_or_default())
 }
 
 /// The arguments to assume when the user gives none.

@@ -78,7 +78,7 @@ pub struct Grader {
     validator: Option<OutsideProgram>,
     lazy_sandbox: LazySandbox,
     setup: SetupProof,
-    reference: Option<ReferenceSolution>,
+    reference_runs: reference::ReferenceRuns,
     /// `None` if `suite` has all its files.
     withholding: Option<Box<Withholding>>,
     tasks: Vec<Task>,
@@ -155,7 +155,7 @@ impl Grader {
         let tasks = checks::tasks_of(&suite);
         Grader {
             problem,
-            reference: ReferenceSolution::new(&suite, tasks.len()),
+            reference_runs: reference::ReferenceRuns::new(&suite, &tasks),
             reference_prompts: Ok(None),
             withholding: None,
             tasks,

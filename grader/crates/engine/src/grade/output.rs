@@ -54,7 +54,7 @@ pub fn check(
     {
         let output = channel.of(&run.execution).unwrap_or_default();
         let waits = run.execution.waits.as_deref();
-        result.diff = case.diff_after_waits(&grader.problem, channel, &output, waits);
+        result.diff = case.diff(&grader.problem, channel, &output, waits);
     }
     if let Some(settings) = valgrind {
         result = valgrind::check(runner, task, &case, settings, result);

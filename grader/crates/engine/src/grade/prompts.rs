@@ -91,28 +91,27 @@ fn of_reference(grader: &Grader) -> Result<Option<Vec<String>>, Pending> {
     let cases = telling_cases(grader);
     // A build may use the pool of threads itself, so none may be left waiting for it.
     for (part, _) in &cases {
-        reference.program(grader, part)?;
+        reference.program(part)?;
     }
-    let runs = cases.into_par_iter().map(|(part, case)| {
-        watch_reference(grader, &reference, part, &as_given(&case.run), &case.expect)
-    });
+    let runs = cases
+        .into_par_iter()
+        .map(|(part, case)| watch_reference(reference, part, &as_given(&case.run), &case.expect));
     let runs: Option<Vec<_>> = runs.collect::<Result<_, _>>()?;
     Ok(runs.map(|runs| prompts::of_reference(&runs)))
 }
 
 /// `stdout`, which the reference printed on a new input, without prompts that no case has.
 pub fn without_new_prompts(
-    grader: &Grader,
-    reference: &ReferenceSolution,
+    reference: ReferenceSolution,
     part: &Part,
     run: &Invocation,
     stdout: Bytes,
 ) -> Result<Bytes, Pending> {
-    let Ok(Some(listed)) = &grader.reference_prompts else { return Ok(stdout) };
+    let Ok(Some(listed)) = &reference.grader.reference_prompts else { return Ok(stdout) };
     if listed.is_empty() {
         return Ok(stdout);
     }
-    let watched = watch_reference(grader, reference, part, run, &Expect::default())?;
+    let watched = watch_reference(reference, part, run, &Expect::default())?;
     let watched = watched.filter(|it| it.output == stdout);
     Ok(watched.map_or(stdout, |it| prompts::without_unlisted(&it, listed)))
 }
@@ -142,13 +141,13 @@ fn telling_cases(grader: &Grader) -> Vec<(&Part, &Case)> {
 }
 
 fn watch_reference(
-    grader: &Grader,
-    reference: &ReferenceSolution,
+    reference: ReferenceSolution,
     part: &Part,
     run: &Invocation,
     expect: &Expect,
 ) -> Result<Option<ReferenceRun>, Pending> {
-    let program = reference.program(grader, part)?;
+    let grader = reference.grader;
+    let program = reference.program(part)?;
     let args = grader.suite.build.passed(&run.args).to_vec();
     let job = program.case_job(&Invocation { args, ..run.clone() }, expect, part.limits);
     let input = with_last_line_end(&job.stdin);

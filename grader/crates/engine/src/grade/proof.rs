@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Grader, Runner, Task, setup};
+use super::{Grader, ReferenceSolution, Runner, Task, setup};
 use model::text::{clip, one_line};
 use model::{CheckResult, Outcome, Part, Pending, PendingReason};
 
@@ -20,11 +20,11 @@ pub fn prove(runner: &Runner, task: &Task, failed: &CheckResult) -> Result<(), P
     }
     let part = grader.part_of(task);
     // An advisory case costs no point, and may be outside what the handout allows.
-    let Some(reference) = grader.reference.as_ref().filter(|_| !part.advisory) else {
+    let Some(reference) = ReferenceSolution::of(grader).filter(|_| !part.advisory) else {
         return Ok(());
     };
     let has_printed = failed.run.as_ref().is_some_and(|run| !run.execution.stdout.is_empty());
-    let fact = match reference.outcome(grader, task) {
+    let fact = match reference.outcome(task) {
         Some(Outcome::Pending(pending)) if pending.reason == PendingReason::MissingTool => {
             return Err(Pending::missing_tool(format!("{AT_FAULT}: {pending}")));
         }
@@ -32,7 +32,7 @@ pub fn prove(runner: &Runner, task: &Task, failed: &CheckResult) -> Result<(), P
         Some(outcome @ Outcome::Failed(_)) => {
             format!("fails this check too ({})", outcome.verdict())
         }
-        Some(_) if !has_printed && reference.was_built_alone(grader, part) => {
+        Some(_) if !has_printed && reference.was_built_alone(part) => {
             "does not work when it is built as a submission is".to_owned()
         }
         _ => return Ok(()),
@@ -42,7 +42,7 @@ pub fn prove(runner: &Runner, task: &Task, failed: &CheckResult) -> Result<(), P
 
 impl Grader {
     pub(super) fn reference_passes(&self, task: &Task) -> bool {
-        let outcome = self.reference.as_ref().and_then(|it| it.outcome(self, task));
+        let outcome = ReferenceSolution::of(self).and_then(|it| it.outcome(task));
         outcome.is_some_and(Outcome::is_passed)
     }
 
@@ -50,11 +50,11 @@ impl Grader {
     pub fn reference_fault(&self, task: &Task) -> Option<Pending> {
         let part = self.part_of(task);
         let grader = if part.hides(&task.name) { self.whole() } else { self };
-        let reference = grader.reference.as_ref().filter(|_| !part.advisory)?;
-        let (reason, fact) = match reference.outcome(grader, &grader.tasks[task.number])? {
+        let reference = ReferenceSolution::of(grader).filter(|_| !part.advisory)?;
+        let (reason, fact) = match reference.outcome(&grader.tasks[task.number])? {
             Outcome::Failed(failure) => (PendingReason::Fault, format!("fails it: {failure}")),
             Outcome::Pending(pending) => (pending.reason, format!("cannot be run: {pending}")),
-            _ if task.index == 0 && reference.was_built_alone(grader, part) => {
+            _ if task.index == 0 && reference.was_built_alone(part) => {
                 let fact = "works by itself, but not as a submission: make it a folder that does";
                 (PendingReason::Fault, fact.to_owned())
             }
@@ -79,10 +79,10 @@ impl Grader {
         for task in self.tasks.iter().filter(|task| task.index == 0) {
             let part = self.part_of(task);
             let grader = if part.hidden { self.whole() } else { self };
-            if let Some(reference) = &grader.reference
+            if let Some(reference) = ReferenceSolution::of(grader)
                 && !part.advisory
                 && !part.check.facts().skips_reference
-                && reference.outcome(grader, &grader.tasks[task.number]).is_none()
+                && reference.outcome(&grader.tasks[task.number]).is_none()
             {
                 parts.push(part);
             }

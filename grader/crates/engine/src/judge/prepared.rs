@@ -252,12 +252,8 @@ impl PreparedCase {
     }
 
     /// A short diff from a channel's golden output to `output`. Empty if that is not plain text.
-    pub fn diff(&self, problem: &Problem, channel: &Channel, output: &[u8]) -> String {
-        self.diff_after_waits(problem, channel, output, None)
-    }
-
-    /// [`PreparedCase::diff`], for an output whose run showed where the program read.
-    pub fn diff_after_waits(
+    /// `waits` are where the program read, if a run showed that.
+    pub fn diff(
         &self,
         problem: &Problem,
         channel: &Channel,

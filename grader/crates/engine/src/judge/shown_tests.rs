@@ -83,7 +83,7 @@ fn outputs_that_a_judge_tells_apart_never_look_alike() {
         let quoted: Vec<_> = message.split('"').skip(1).step_by(2).map(look).collect();
         assert!(!quoted[0].is_empty() && quoted.get(1) != Some(&quoted[0]), "{message}\n{about}");
 
-        let diff = excerpt(&case.diff(problem, &Channel::Stdout, &output), 20);
+        let diff = excerpt(&case.diff(problem, &Channel::Stdout, &output, None), 20);
         let [removed, added] = ["- ", "+ "].map(|sign| {
             let lines: Vec<_> = diff.lines().filter_map(|line| line.strip_prefix(sign)).collect();
             look_of_block(&lines.join("\n"))

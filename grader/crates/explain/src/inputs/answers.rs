@@ -31,18 +31,20 @@ type Answer = Result<Arc<PreparedCase>, Refusal>;
 
 /// Any number of threads may share one.
 pub struct Answers {
-    reference: ReferenceSolution,
     /// For each part, the exit statuses with which the reference gives an answer.
     statuses: HashMap<String, OnceLock<Result<HashSet<i32>, Pending>>>,
     kept: Mutex<HashMap<String, Answer>>,
+}
+
+fn reference(grader: &Grader) -> ReferenceSolution<'_> {
+    ReferenceSolution::of(grader).expect("only a suite with a reference has `Answers`")
 }
 
 impl Answers {
     /// `None` if the suite has no reference.
     pub fn of(grader: &Grader) -> Option<Answers> {
         let parts = grader.suite.parts.iter();
-        Some(Answers {
-            reference: ReferenceSolution::of(grader)?,
+        grader.suite.reference.is_some().then(|| Answers {
             statuses: parts.map(|part| (part.name.clone(), OnceLock::new())).collect(),
             kept: Mutex::default(),
         })
@@ -51,7 +53,7 @@ impl Answers {
     /// Roughly what one answer costs. It is an error if the reference cannot be trusted in `part`.
     pub fn cost(&self, grader: &Grader, part: &Part) -> Result<u32, Pending> {
         self.statuses(grader, part)?;
-        Ok(self.reference.program(grader, part)?.launch_cost())
+        Ok(reference(grader).program(part)?.launch_cost())
     }
 
     /// A case of `part` that is like `template`, with another input.
@@ -82,7 +84,7 @@ impl Answers {
             return Err(Refusal::NotValid(why));
         }
         let blame_reference = |why| blame(Culprit::Reference, why);
-        let ran = self.reference.run_or_crash(grader, part, &run, &template.expect);
+        let ran = reference(grader).run_or_crash(part, &run, &template.expect);
         let mut execution = ran.map_err(blame_reference)?.map_err(|crash| Refusal::Fault {
             was_slow: crash.kind == FailureKind::TimeLimit,
             fault: fault(Culprit::Reference, crash, Some(&input)),
@@ -92,9 +94,8 @@ impl Answers {
         {
             return Err(blame_reference(Pending::fault(format!("it exited with status {status}"))));
         }
-        execution.stdout =
-            without_new_prompts(grader, &self.reference, part, &run, execution.stdout)
-                .map_err(blame_reference)?;
+        execution.stdout = without_new_prompts(reference(grader), part, &run, execution.stdout)
+            .map_err(blame_reference)?;
         let goldens = template.expect.goldens.iter().map(|golden| answered(golden, &execution));
         let goldens = goldens.collect::<Result<_, _>>().map_err(blame_reference)?;
         let expect = Expect { goldens, patterns: Vec::new(), ..template.expect.clone() };
@@ -117,7 +118,7 @@ impl Answers {
         }
         let Some(case) = cases.min_by_key(|case| case.run.stdin.len()) else { return Ok(statuses) };
         let prepared = PreparedCase::new(&grader.problem, case)?;
-        let execution = self.reference.run(grader, part, prepared.run(), &prepared.expect)?;
+        let execution = reference(grader).run(part, prepared.run(), &prepared.expect)?;
         if prepared.judge_run(&grader.problem, Author::Student, &execution)?.outcome.is_failure() {
             return Err(Pending::fault(format!("it does not pass the case {:?}", case.name)));
         }

@@ -2,16 +2,14 @@
 
 mod audit;
 mod class;
-mod class_audit;
 pub mod picture;
 mod run;
 mod screen;
 mod submission;
 
 use anstyle::{AnsiColor, Style};
-pub use audit::audit;
+pub use audit::{audit, class_audit};
 pub use class::class;
-pub use class_audit::class_audit;
 pub use run::whole_run;
 pub use screen::Screen;
 pub use submission::{StaffNotes, explanations, submission};

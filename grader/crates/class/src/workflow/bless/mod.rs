@@ -160,7 +160,7 @@ fn describe_change(path: &Path, old: Option<&[u8]>, new: &[u8]) -> String {
 /// The golden files so far.
 struct Blessing<'a> {
     grader: &'a Grader,
-    reference: Option<ReferenceSolution>,
+    reference: Option<ReferenceSolution<'a>>,
     files: Files,
     runs: Vec<ReferenceRun<'a>>,
 }
@@ -186,7 +186,7 @@ impl<'a> Blessing<'a> {
         if let Some(names) = self.list_without_secrets(part) {
             return Ok(names);
         }
-        let names = reference.list_tests(self.grader, part, tests);
+        let names = reference.list_tests(part, tests);
         let names = names.context("the reference program")?;
         let lost: Vec<_> = tests.tests.iter().filter(|name| !names.contains(name)).collect();
         ensure!(
@@ -215,7 +215,7 @@ impl<'a> Blessing<'a> {
             if !tests.files.paths().any(|path| suite.build.is_source(path)) {
                 return None;
             }
-            ReferenceSolution::of(&grader)?.list_tests(&grader, part, tests).ok()
+            ReferenceSolution::of(&grader)?.list_tests(part, tests).ok()
         })
     }
 
@@ -256,15 +256,13 @@ impl<'a> Blessing<'a> {
             return Ok(case);
         };
         let run = judge::as_given(&case.run);
-        let execution = reference
-            .run(self.grader, part, &run, &case.expect)
-            .context("the reference program")?;
+        let execution = reference.run(part, &run, &case.expect).context("the reference program")?;
         for golden in case.expect.goldens.iter_mut().filter(|golden| golden.path.is_some()) {
             *golden = answered(golden, &execution).context("the reference program")?;
         }
         let lacks_harness = self.grader.suite.build.harness.is_some()
             && part.program.is_none()
-            && !reference.program(self.grader, part)?.is_harnessed();
+            && !reference.program(part)?.is_harnessed();
         let place = place.to_owned();
         self.runs.push(ReferenceRun { place, part, case: before, execution, lacks_harness });
         Ok(case)

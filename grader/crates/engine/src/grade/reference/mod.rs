@@ -2,8 +2,9 @@
 
 mod hand_in;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
+use bytes::Bytes;
 use hand_in::HandIn;
 
 use super::{Grader, Task, command};
@@ -13,33 +14,40 @@ use model::{
     PendingReason, Suite,
 };
 
-/// A suite's reference. Nothing is built or run until it is needed, and clones share what was.
-#[derive(Clone)]
-pub struct ReferenceSolution {
+/// What a grader has built and run of its reference. Nothing is done until it is needed.
+pub(super) struct ReferenceRuns {
     /// For each part, the reference as a submission. `None` if it is not for that part.
-    hand_ins: Arc<[OnceLock<Option<HandIn>>]>,
+    hand_ins: Vec<OnceLock<Option<HandIn>>>,
     /// For each task.
-    outcomes: Arc<[OnceLock<Option<Outcome>>]>,
+    outcomes: Vec<OnceLock<Option<Outcome>>>,
 }
 
-impl ReferenceSolution {
-    pub(super) fn new(suite: &Suite, tasks: usize) -> Option<ReferenceSolution> {
-        suite.reference.as_ref().map(|_| ReferenceSolution {
+impl ReferenceRuns {
+    pub fn new(suite: &Suite, tasks: &[Task]) -> ReferenceRuns {
+        ReferenceRuns {
             hand_ins: suite.parts.iter().map(|_| OnceLock::new()).collect(),
-            outcomes: (0..tasks).map(|_| OnceLock::new()).collect(),
-        })
+            outcomes: tasks.iter().map(|_| OnceLock::new()).collect(),
+        }
     }
+}
 
-    /// `None` if the suite has no reference. Its methods must be given the same grader.
-    pub fn of(grader: &Grader) -> Option<ReferenceSolution> {
-        grader.reference.clone()
+/// The reference of a grader's suite.
+#[derive(Clone, Copy)]
+pub struct ReferenceSolution<'a> {
+    pub(super) grader: &'a Grader,
+}
+
+impl<'a> ReferenceSolution<'a> {
+    /// `None` if the suite has no reference.
+    pub fn of(grader: &'a Grader) -> Option<Self> {
+        grader.suite.reference.is_some().then_some(ReferenceSolution { grader })
     }
 
     /// How it does on a check, under the full limits. `None` if the check does not apply to it.
-    pub(super) fn outcome(&self, grader: &Grader, task: &Task) -> Option<&Outcome> {
-        let outcome = self.outcomes[task.number].get_or_init(|| {
-            let part = grader.part_of(task);
-            let outcome = self.hand_in(grader, part)?.check(grader, task);
+    pub(super) fn outcome(self, task: &Task) -> Option<&'a Outcome> {
+        let outcome = self.grader.reference_runs.outcomes[task.number].get_or_init(|| {
+            let part = self.grader.part_of(task);
+            let outcome = self.hand_in(part)?.check(self.grader, task);
             log::debug!("the reference: {}/{}: {outcome}", part.name, task.name);
             match outcome {
                 Outcome::Skipped(_) => None,
@@ -52,62 +60,56 @@ impl ReferenceSolution {
     }
 
     /// Whether it could be built only without the suite's build settings.
-    pub(super) fn was_built_alone(&self, grader: &Grader, part: &Part) -> bool {
-        self.hand_in(grader, part).is_some_and(|hand_in| hand_in.is_last_resort)
+    pub(super) fn was_built_alone(self, part: &Part) -> bool {
+        self.hand_in(part).is_some_and(|hand_in| hand_in.is_last_resort)
     }
 
     /// What it does on `run`, in `part`. It may exit with any status, but it must not crash.
-    pub fn run(
-        &self,
-        grader: &Grader,
-        part: &Part,
-        run: &Invocation,
-        expect: &Expect,
-    ) -> Result<Execution, Pending> {
-        self.run_or_crash(grader, part, run, expect)?.map_err(Pending::fault)
+    pub fn run(self, part: &Part, run: &Invocation, expect: &Expect) -> Result<Execution, Pending> {
+        self.run_or_crash(part, run, expect)?.map_err(Pending::fault)
     }
 
     /// Like [`ReferenceSolution::run`], with a crash apart from a failure to run it at all.
     pub fn run_or_crash(
-        &self,
-        grader: &Grader,
+        self,
         part: &Part,
         run: &Invocation,
         expect: &Expect,
     ) -> Result<Result<Execution, Failure>, Pending> {
-        self.required_hand_in(grader, part)?.run(grader, part, run, expect).map_err(as_fault)
+        self.required_hand_in(part)?.run(self.grader, part, run, expect).map_err(as_fault)
+    }
+
+    /// Its main answer to `run`.
+    pub fn answer(self, part: &Part, run: &Invocation) -> Result<Option<Bytes>, Pending> {
+        Ok(run.answer_channel().of(&self.run(part, run, &Expect::answer(run, None))?))
     }
 
     /// The names of the tests that a part's command reports for it.
-    pub fn list_tests(
-        &self,
-        grader: &Grader,
-        part: &Part,
-        tests: &CommandTests,
-    ) -> Result<Vec<String>, Pending> {
-        let runner = self.required_hand_in(grader, part)?.runner(grader);
+    pub fn list_tests(self, part: &Part, tests: &CommandTests) -> Result<Vec<String>, Pending> {
+        let runner = self.required_hand_in(part)?.runner(self.grader);
         command::list_tests(&runner, tests, part.limits).map_err(as_fault)
     }
 
     /// The program that it has for `part`.
-    pub fn program(&self, grader: &Grader, part: &Part) -> Result<Program, Pending> {
-        self.required_hand_in(grader, part)?.runner(grader).program().cloned().map_err(as_fault)
+    pub fn program(self, part: &Part) -> Result<Program, Pending> {
+        self.required_hand_in(part)?.runner(self.grader).program().cloned().map_err(as_fault)
     }
 
-    fn required_hand_in(&self, grader: &Grader, part: &Part) -> Result<&HandIn, Pending> {
-        self.hand_in(grader, part).ok_or_else(|| {
+    fn required_hand_in(self, part: &Part) -> Result<&'a HandIn, Pending> {
+        self.hand_in(part).ok_or_else(|| {
             let lacked = part.program.as_deref().unwrap_or("the work for this part");
             Pending::fault(format!("it must be a folder that has {lacked} too"))
         })
     }
 
-    fn hand_in(&self, grader: &Grader, part: &Part) -> Option<&HandIn> {
-        let parts = &grader.suite.parts;
+    fn hand_in(self, part: &Part) -> Option<&'a HandIn> {
+        let parts = &self.grader.suite.parts;
         let place =
             parts.iter().position(|it| it.name == part.name || hand_in::is_shared(it, part))?;
         let is_for_reference = !part.check.facts().skips_reference;
-        let choose = || is_for_reference.then(|| HandIn::choose(grader, &parts[place])).flatten();
-        self.hand_ins[place].get_or_init(choose).as_ref()
+        let choose =
+            || is_for_reference.then(|| HandIn::choose(self.grader, &parts[place])).flatten();
+        self.grader.reference_runs.hand_ins[place].get_or_init(choose).as_ref()
     }
 }
 

@@ -1,20 +1,20 @@
-//! An instructor's own checker, in the Kattis or the testlib convention.
+//! An instructor's own checker or interactor, in the Kattis or the testlib convention.
 
 mod exception;
-mod interactor;
 mod reply;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{LazySandbox, OutsideProgram, failure};
-use crate::problem::{Input, Judge};
-pub use interactor::Interactor;
+use super::{LazySandbox, OutsideProgram, PreparedCase, failure};
+use crate::problem::{Input, Judge, Problem};
 use model::text::decode;
 use model::{
-    Checker, Convention, Ending, Execution, Invocation, Limits, Outcome, Pending, Tree, fingerprint,
+    Checker, Convention, Ending, Execution, Invocation, Limits, Outcome, Pending, Tree,
+    fingerprint, join,
 };
-use reply::{Reply, Score, sentence};
+use reply::{KATTIS_FILES, Reply, Score, sentence};
+use sandbox::Job;
 
 const INPUT: &str = "case/input";
 const OUTPUT: &str = "case/output";
@@ -111,6 +111,74 @@ impl Judge for CheckerJudge {
 
     fn runs_a_program(&self) -> bool {
         true
+    }
+}
+
+/// One part's interactor. It talks with the student's program, and then judges as a checker does.
+pub struct Interactor {
+    convention: Convention,
+    args: Vec<String>,
+    program: OutsideProgram,
+}
+
+impl Interactor {
+    /// It is built when it is first needed.
+    pub fn new(settings: &Checker, sandbox: &LazySandbox) -> Interactor {
+        Interactor {
+            convention: settings.convention,
+            args: settings.args.clone(),
+            program: OutsideProgram::new(&settings.program, sandbox),
+        }
+    }
+
+    /// The job that runs it for `case`, beside a program that has `limits`.
+    pub fn job(&self, case: &PreparedCase, limits: Limits) -> Result<Job, Pending> {
+        let mut run = invocation(self.convention, &self.args, &case.input, &[], &case.golden);
+        exception::add_python_hook(&mut run);
+        let time = 2 * limits.time + Limits::CASE.time;
+        let own_limits = Limits { output: Limits::DISK, ..Limits::BUILD.with_time(time) };
+        let mut job = self.program.program()?.job(&run, own_limits);
+        job.collects = KATTIS_FILES.map(|name| join(FEEDBACK, name)).to_vec();
+        job.collects.push(OUTPUT.to_owned());
+        Ok(job)
+    }
+
+    /// The verdict of the interactor's own run. `heard` is what the student's program said.
+    pub fn verdict(
+        &self,
+        problem: &Problem,
+        case: &PreparedCase,
+        execution: &Execution,
+        heard: &[u8],
+    ) -> Result<Outcome, Pending> {
+        // To testlib, the status of an uncaught Java exception means a wrong answer.
+        let exception = "Exception in thread";
+        if decode(&execution.stderr).contains(exception) && !decode(heard).contains(exception) {
+            return Err(Pending::fault(
+                "the suite's interactor stopped with an uncaught exception",
+            ));
+        }
+        let reply =
+            read_reply("interactor", self.convention, execution, &execution.written, heard)?;
+        let reply = reply.scaled("interactor", self.convention, &case.input.checking)?;
+        let outcome = reply.outcome(match reply.score {
+            Score::Rejected => 0.0,
+            Score::Share(share) | Score::Points(share @ ..=1.0) => share,
+            Score::Points(points) => {
+                return Err(Pending::fault(format!(
+                    "the suite's interactor gave a score of {points}: make it write a share from \
+                     0 to 1 in score_multiplier.txt"
+                )));
+            }
+        });
+        // In testlib, the interactor writes a file for the checker to judge.
+        let has_checker =
+            matches!(self.convention, Convention::Testlib) && problem.judge.runs_a_program();
+        if !outcome.is_passed() || !has_checker {
+            return Ok(outcome);
+        }
+        let written = execution.written.get(OUTPUT).cloned().unwrap_or_default();
+        problem.judge.judge(&case.input, &written, &case.golden)
     }
 }
 
