@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::files::{WorkingFolder, scripts_of, text_of};
 use super::run::Run;
-use crate::build::sources::includes;
 use crate::grade::Grader;
 use model::text::{has_word, pattern};
 use model::{CommandTests, Ending, Limits, Outcome, Pending, extension, file_name, stem};
@@ -53,9 +52,11 @@ pub fn check(
         require_module(grader, tests, module)?;
     }
     if run.build_error().is_some() {
-        for (_, header, is_quoted) in &includes(&tests.files) {
+        // The command and its scripts may write C of their own, so this is a search of all the text.
+        for found in pattern(r#"#\s*include\s*(["<])([\w./+-]+)"#).captures_iter(&text_of(tests)) {
+            let header = &found[2];
             let is_library =
-                !is_quoted || FRAMEWORK_HEADERS.iter().any(|start| header.starts_with(start));
+                &found[1] == "<" || FRAMEWORK_HEADERS.iter().any(|start| header.starts_with(start));
             if is_library && !is_the_work(header) && run.printed.contains(header) {
                 let argv = ["g++", "-M", "-xc++", "-include", header, "/dev/null"];
                 lacks(&format!("the header {header}"), &argv)?;
