@@ -11,6 +11,7 @@ use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use serde_saphyr::NonFiniteFloatPolicy;
 
 use super::Adapter;
 use super::upload::{Format, FormatKind, Upload, UploadRequest};
@@ -49,8 +50,7 @@ impl Adapter for Gradescope {
 
     fn read_download(&self, items: &[Item]) -> Result<Option<Class>> {
         let Some(file) = items.iter().find(|item| item.name == METADATA) else { return Ok(None) };
-        let submissions: BTreeMap<String, Metadata> =
-            serde_norway::from_str(&decode(&file.bytes()?)).context(METADATA)?;
+        let submissions = parse_export(&decode(&file.bytes()?)).context(METADATA)?;
         let mut unclaimed = BTreeMap::new();
         for item in items {
             if item.name != METADATA {
@@ -68,6 +68,19 @@ impl Adapter for Gradescope {
             ..Class::default()
         }))
     }
+}
+
+/// Each submission's metadata, by the name of its folder.
+fn parse_export(yaml: &str) -> Result<BTreeMap<String, Metadata>> {
+    let options = serde_saphyr::options! {
+        // The file has every result of every attempt, so a large class passes the usual limits.
+        budget: None,
+        // A name or an id keeps its spelling, even if it is `No` or `007`.
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+    };
+    Ok(serde_saphyr::from_str_with_options(yaml, options)?)
 }
 
 /// The class of one submission that Gradescope gives an autograder.
@@ -284,4 +297,33 @@ fn overview(view: &StudentView) -> String {
     screen.block(0, &format!("{}\n{}", view.notes.join("\n"), view.comment));
     let without_colour = strip_str(&screen.to_string()).to_string();
     without_colour.trim().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rubys_tags_and_aliases_do_not_change_who_submitted() {
+        let yaml = "---
+submission_1:
+  :submitters: &1
+  - :name: No
+    :sid: 007
+  :created_at: 2026-03-02 04:59:30.938335000 Z
+  :results: !ruby/hash:ActiveSupport::HashWithIndifferentAccess
+    score: .nan
+    output: !binary |-
+      /w==
+  :history:
+  - :submitters: *1
+submission_2:
+  :submitters: *1
+";
+        for (folder, metadata) in parse_export(yaml).unwrap() {
+            let student = metadata.into_entry(&folder, None).unwrap().student;
+            assert_eq!([student.name, student.student_id], ["No", "007"]);
+        }
+        assert_eq!(parse_export(yaml).unwrap().len(), 2);
+    }
 }
