@@ -118,8 +118,9 @@ fn a_stored_batch_is_not_exported_after_its_suite_has_changed() {
 /// Gives the copy the times that it had when it was graded, a year after the suite was saved.
 fn restore_times(desk: &Desk) {
     desk.sh("find . -exec touch -t 202001010000 {} +
-             touch -t 202101010000 grades/.lock
-             touch -t 202101010001 grades/results.json grades/run.json");
+             mkdir grades/code && cd grades
+             touch -t 202101010000 .lock sources/* code/empty.html
+             touch -t 202101010001 sources/silent-partner code/silent-partner.html run.json");
 }
 
 #[test]
@@ -134,8 +135,8 @@ fn stored_code_runs_again_only_if_the_suite_may_be_newer_than_the_grades() {
     untouched.edit("suite/cases/negative.out", "-2", "12");
     untouched.run(EXPORT).exits(2).says("another result for Tests/negative");
     // A copy of the grades is newer than the change, and proves nothing.
-    untouched.sh("find grades -exec touch -t 203701010000 {} +");
-    untouched.run(EXPORT).exits(2).says("another result for Tests/negative");
+    untouched.sh("touch -t 202201010000 suite/cases/negative.out && cp -R grades copy");
+    untouched.run("export canvas copy").exits(2).says("another result for Tests/negative");
 
     let saved_again = stored_batch(SUM_BATCH);
     restore_times(&saved_again);

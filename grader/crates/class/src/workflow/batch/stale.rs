@@ -3,6 +3,7 @@
 //! An input that has changed is an error. One that is gone cannot be compared, and is a warning.
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -11,10 +12,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun, MANIFEST};
-use super::store::{LOCK, RECORDS, SOURCES};
+use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun};
+use super::store::{LOCK, SOURCES};
 use super::{migrate, read_class};
-use crate::report::{RESULTS, WRITTEN};
+use crate::report::CODE;
 use crate::roster::{Enrolment, Member};
 use engine::intake::Entry;
 use model::text::{list, quote};
@@ -174,15 +175,20 @@ pub fn are_older_than_batch<'a>(
     })
 }
 
-/// `None` unless the folder's times are in the order in which a batch writes. A copy's seldom are.
+/// When the last batch began. `None` if the folder may be a copy, with the times of the copying.
 fn start_time(folder: &Path) -> Option<SystemTime> {
-    let time = |name| modified(&folder.join(name));
-    let finished = time(FINISHED_RUN);
-    let is_finished_last =
-        WRITTEN.into_iter().chain([MANIFEST, RECORDS]).all(|it| time(it) <= finished);
-    time(LOCK).filter(|&began| {
-        is_finished_last && Some(began) < finished && time(SOURCES) < time(RESULTS)
-    })
+    // A batch writes each student's sources and code page together. A copy is made folder by folder.
+    let (sources, pages) = (time_span(&folder.join(SOURCES))?, time_span(&folder.join(CODE))?);
+    let is_original = sources.start < pages.end && pages.start < sources.end;
+    let began = modified(&folder.join(LOCK))?;
+    (is_original && began < modified(&folder.join(FINISHED_RUN))?).then_some(began)
+}
+
+/// From the oldest thing in a folder to the newest.
+fn time_span(folder: &Path) -> Option<Range<SystemTime>> {
+    let children = fs::read_dir(folder).ok()?.flatten();
+    let times: Vec<_> = children.filter_map(|child| modified(&child.path())).collect();
+    Some(*times.iter().min()?..*times.iter().max()?)
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
