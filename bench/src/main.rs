@@ -1,9 +1,10 @@
 //! Times pathgrade's release programs as whole processes, and prints Markdown tables.
 
+mod class;
+mod hunts;
+mod peers;
 mod race;
-mod sections;
-mod table;
-mod usage;
+mod solvers;
 mod workshop;
 
 use std::ffi::OsString;
@@ -13,8 +14,25 @@ use anyhow::Result;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
-use crate::sections::SECTIONS;
 use crate::workshop::Workshop;
+
+/// Takes its measurements, checks the answers that it timed, and returns Markdown.
+type Section = fn(&Workshop) -> Result<String>;
+
+const SECTIONS: &[(&str, Section)] = &[
+    ("peers", peers::peers),
+    ("frameworks", peers::frameworks),
+    ("class", class::mixed),
+    ("scale", class::scale),
+    ("marking", class::marking),
+    ("similar", class::similar),
+    ("hunts", hunts::run),
+    ("dijkstras", solvers::dijkstras),
+    ("prog5", solvers::prog5),
+    ("hexastar", solvers::hexastar),
+    ("micromouse", solvers::micromouse),
+    ("pathfinder", solvers::pathfinder),
+];
 
 /// Time pathgrade's release programs against textbook solutions and other graders
 #[derive(Parser)]
@@ -31,7 +49,7 @@ struct Cli {
 fn main() -> Result<()> {
     let Cli { names, peak_of } = Cli::parse();
     if let [program, args @ ..] = peak_of.as_slice() {
-        return usage::launch(program, args);
+        return race::launch(program, args);
     }
     let workshop = Workshop::new()?;
     for (name, run) in SECTIONS {

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use crate::race::Entrant;
-use crate::usage::{self, Usage};
+use crate::race::{Entrant, Usage, usage_of};
 
 pub struct Workshop {
     scratch: TempDir,
@@ -43,11 +42,13 @@ impl Workshop {
 
     /// A command in the scratch folder, which has our programs in `bin/` and the source in `project/`.
     pub fn script(&self, script: &str) -> Entrant {
-        Entrant::shell(self.scratch.path(), script)
+        let script = format!("cd \"$0\" && {script}");
+        let folder = self.scratch.path().to_string_lossy();
+        Entrant::new(Path::new("bash"), &["-c", &script, &folder], Path::new("/dev/null"))
     }
 
     pub fn sh(&self, script: &str) -> Result<Usage> {
-        usage::of(&self.script(script))
+        usage_of(&self.script(script))
     }
 
     /// Saves an input for as long as the benchmark runs.

@@ -11,40 +11,26 @@ use percent_encoding::percent_decode_str;
 /// With any port, because an SSH tunnel may have another.
 const LOOPBACK_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
-/// The checks that every request has to pass.
-pub struct Guard {
-    token: String,
+/// The secret that starts every path: 128 random bits.
+pub fn new_token() -> Result<String> {
+    Ok(format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?))
 }
 
-impl Guard {
-    /// A guard with a new token of 128 random bits.
-    pub fn new() -> Result<Guard> {
-        Ok(Guard { token: format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?) })
+/// The request's path after the token, or why it is refused.
+pub fn admit(request: &Parts, own_token: &str) -> Result<String, &'static str> {
+    let host = request.headers.get(HOST).and_then(|it| it.to_str().ok()).unwrap_or_default();
+    let authority = host.parse::<Authority>().ok().filter(|_| !host.contains('@'));
+    if !authority.is_some_and(|it| LOOPBACK_NAMES.contains(&it.host())) {
+        return Err("this page is served only to localhost");
     }
-
-    /// The secret that starts every path.
-    pub fn token(&self) -> &str {
-        &self.token
+    if request.headers.get(ORIGIN).is_some_and(|origin| *origin != format!("http://{host}")) {
+        return Err("the request came from another site");
     }
-
-    /// The request's path after the token, or why it is refused.
-    pub fn admit(&self, request: &Parts) -> Result<String, &'static str> {
-        let host = request.headers.get(HOST).and_then(|it| it.to_str().ok()).unwrap_or_default();
-        let authority = host.parse::<Authority>().ok().filter(|_| !host.contains('@'));
-        if !authority.is_some_and(|it| LOOPBACK_NAMES.contains(&it.host())) {
-            return Err("this page is served only to localhost");
-        }
-        if request.headers.get(ORIGIN).is_some_and(|origin| *origin != format!("http://{host}")) {
-            return Err("the request came from another site");
-        }
-        let path = request.uri.path().trim_start_matches('/');
-        let (token, rest) = path.split_once('/').unwrap_or_default();
-        // Hashes are compared in constant time.
-        if blake3::hash(token.as_bytes()) != blake3::hash(self.token.as_bytes()) {
-            return Err(
-                "open the whole address that `grader mark` printed. Each run has a new one",
-            );
-        }
-        Ok(percent_decode_str(rest).decode_utf8_lossy().into_owned())
+    let path = request.uri.path().trim_start_matches('/');
+    let (token, rest) = path.split_once('/').unwrap_or_default();
+    // Hashes are compared in constant time.
+    if blake3::hash(token.as_bytes()) != blake3::hash(own_token.as_bytes()) {
+        return Err("open the whole address that `grader mark` printed. Each run has a new one");
     }
+    Ok(percent_decode_str(rest).decode_utf8_lossy().into_owned())
 }

@@ -2,7 +2,6 @@
 //!
 //! It never decides a mark or a score, or writes to a batch folder: it asks `class` to.
 
-mod assets;
 mod guard;
 mod page;
 mod reply;
@@ -14,7 +13,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use guard::Guard;
 use http_body_util::{BodyExt, Limited};
 use hyper::body::{Body, Incoming};
 use hyper::server::conn::http1;
@@ -33,7 +31,7 @@ const LARGEST_BODY: usize = 1 << 20;
 /// A server that is listening, but does not answer yet.
 pub struct Server {
     listener: TcpListener,
-    guard: Guard,
+    token: String,
     site: Site,
 }
 
@@ -43,12 +41,12 @@ impl Server {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .with_context(|| format!("cannot listen on port {port}"))?;
         listener.set_nonblocking(true)?;
-        Ok(Server { listener, guard: Guard::new()?, site: Site { marking, marker } })
+        Ok(Server { listener, token: guard::new_token()?, site: Site { marking, marker } })
     }
 
     /// The page's address, with its secret token.
     pub fn address(&self) -> Result<String> {
-        Ok(format!("http://{}/{}/", self.listener.local_addr()?, self.guard.token()))
+        Ok(format!("http://{}/{}/", self.listener.local_addr()?, self.token))
     }
 
     /// Answers requests until the process ends.
@@ -77,7 +75,7 @@ async fn accept(server: Arc<Server>) -> Result<Infallible> {
 
 async fn answer(server: Arc<Server>, request: Request<Incoming>) -> Result<Reply, Infallible> {
     let (head, body) = request.into_parts();
-    let path = match server.guard.admit(&head) {
+    let path = match guard::admit(&head, &server.token) {
         Ok(path) => path,
         Err(why) => return Ok(reply::error(StatusCode::FORBIDDEN, why)),
     };

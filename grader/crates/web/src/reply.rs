@@ -5,9 +5,8 @@ use bytes::Bytes;
 use http_body_util::Full;
 use hyper::{Response, StatusCode};
 
-use class::report::html::image_type;
+use class::report::html::{SHARED_STYLES, image_type};
 
-/// A whole response.
 pub type Reply = Response<Full<Bytes>>;
 
 const HTML: &str = "text/html; charset=utf-8";
@@ -30,7 +29,6 @@ fn reply(content_type: &str, policy: &str, body: impl Into<Bytes>) -> Reply {
         .expect("the headers are our own")
 }
 
-/// The marking page.
 pub fn page(html: String) -> Reply {
     reply(HTML, PAGE_POLICY, html)
 }
@@ -43,11 +41,6 @@ pub fn report(html: String, script_nonce: Option<&str>) -> Reply {
         policy += &format!("; script-src 'nonce-{nonce}'");
     }
     reply(HTML, &policy, html)
-}
-
-/// One of the page's own files.
-pub fn asset(content_type: &str, text: String) -> Reply {
-    reply(content_type, DATA_POLICY, text)
 }
 
 /// A student's file. A browser shows an image, and only saves anything else.
@@ -65,4 +58,23 @@ pub fn error(status: StatusCode, why: &str) -> Reply {
     let mut reply = reply("text/plain; charset=utf-8", DATA_POLICY, why.to_owned());
     *reply.status_mut() = status;
     reply
+}
+
+/// The page's style sheet or one of its scripts, which are built into the program.
+pub fn asset(name: &str) -> Option<Reply> {
+    let script = match name {
+        "marking.css" => {
+            let style = SHARED_STYLES.concat() + include_str!("../templates/marking/marking.css");
+            return Some(reply("text/css; charset=utf-8", DATA_POLICY, style));
+        }
+        "dialogs.js" => include_str!("../templates/marking/dialogs.js"),
+        "dom.js" => include_str!("../templates/marking/dom.js"),
+        "editor.js" => include_str!("../templates/marking/editor.js"),
+        "lines.js" => include_str!("../templates/marking/lines.js"),
+        "main.js" => include_str!("../templates/marking/main.js"),
+        "server.js" => include_str!("../templates/marking/server.js"),
+        "view.js" => include_str!("../templates/marking/view.js"),
+        _ => return None,
+    };
+    Some(reply("text/javascript; charset=utf-8", DATA_POLICY, script))
 }

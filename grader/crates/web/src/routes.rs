@@ -7,7 +7,6 @@ use anyhow::{Context, Result};
 use hyper::{Method, StatusCode};
 use serde::Deserialize;
 
-use super::assets;
 use super::reply::{self, Reply};
 use crate::page;
 use class::report::html;
@@ -64,7 +63,7 @@ impl Site {
     fn get(&self, path: &str) -> Result<Option<Reply>> {
         let (folder, name) = path.split_once('/').unwrap_or(("", path));
         if folder == "app" {
-            return Ok(assets::find(name));
+            return Ok(reply::asset(name));
         }
         let snapshot = self.marking.snapshot()?;
         let id = name.strip_suffix(".html").filter(|id| snapshot.class.record(id).is_ok());

@@ -1,10 +1,10 @@
-//! The same 500 tiny cases through our grader and through the tools that courses use.
+//! What our grader costs, beside the tools that courses use.
 
 use std::fmt::Write;
 
 use anyhow::{Result, ensure};
 
-use crate::race::race;
+use crate::race::{race, times};
 use crate::workshop::Workshop;
 
 const CASES: usize = 500;
@@ -40,7 +40,8 @@ const RUNNERS: [(&str, &str); 7] = [
 ];
 const LOOP: usize = 2;
 
-pub fn run(workshop: &Workshop) -> Result<String> {
+/// The same 500 tiny cases through our grader and through the tools that courses use.
+pub fn peers(workshop: &Workshop) -> Result<String> {
     let mut checks = "import check50\n".to_owned();
     for case in 0..CASES {
         let input = workshop.file(&format!("tiny/cases/{case}.in"), format!("{case} 7\n"))?;
@@ -76,4 +77,43 @@ pub fn run(workshop: &Workshop) -> Result<String> {
         )?;
     }
     Ok(format!("{table}\nPeers: {}.\n", versions.split_whitespace().collect::<Vec<_>>().join(", ")))
+}
+
+const FRAMEWORK_ROUNDS: usize = 9;
+
+/// A recipe, its right example, and what its command runs.
+const RECIPES: [(&str, &str, &str); 2] = [
+    ("pytest", "right-sorts", "python3 -m pytest -q --junitxml=report.xml tests"),
+    (
+        "junit",
+        "right-knows-centuries",
+        "JUNIT=/usr/share/java/junit-platform-console-standalone.jar; \
+         javac -cp $JUNIT -d classes *.java tests/*.java && \
+         java -jar $JUNIT -cp classes -c YearTest --reports-dir .",
+    ),
+];
+
+/// A right submission under pytest and under JUnit, beside the course's own command run by hand.
+pub fn frameworks(workshop: &Workshop) -> Result<String> {
+    let mut table = "| Recipe | `grader test`, ms | The command alone, ms | Cost |\n".to_owned();
+    table += "|---|--:|--:|--:|\n";
+    for (recipe, example, command) in RECIPES {
+        let work = format!("{recipe}/submissions/{example}");
+        workshop.sh(&format!(
+            "bin/grader init {recipe} {recipe} && cp -r {work} alone-{recipe} && \
+             cp -r {recipe}/tests alone-{recipe}"
+        ))?;
+        let scripts = [
+            format!("bin/grader test {recipe} {work} --json | grep -c '\"accepted\"'"),
+            format!(
+                "cd alone-{recipe} && export PYTHONDONTWRITEBYTECODE=1 && {command} >/dev/null"
+            ),
+        ];
+        let [graded, alone] =
+            race(scripts.map(|script| workshop.script(&script)), FRAMEWORK_ROUNDS)?;
+        ensure!(graded.output.trim() == "2", "{recipe} passed {} tests", graded.output.trim());
+        let cost = alone.speed_over(&graded);
+        writeln!(table, "| {recipe} | {} | {} | {cost:.2}x |", times(&graded), times(&alone))?;
+    }
+    Ok(table)
 }

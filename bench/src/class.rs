@@ -1,0 +1,225 @@
+//! Whole classes: a TA's first run, the rerun, ten times the students, marking and similarity.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use pathgrade_bins::internal::random::seeded;
+use rand::Rng;
+use rand::seq::IndexedRandom;
+use serde_json::{Value, json};
+
+use crate::peers::{SUM, SUM_SUITE};
+use crate::race::Usage;
+use crate::workshop::Workshop;
+
+const STUDENTS: usize = 300;
+
+/// Edits of the textbook example that behave as real students' bugs do, and how many have each.
+const BUGS: [(&str, usize); 8] = [
+    ("", 8),
+    // It is right on every scored case, and walks back for ever on an advisory one.
+    ("s/typedef long long/typedef int/", 8),
+    // These fill the memory: where the start is the end, on tall maps, and on most maps.
+    ("s/distance.start. = 0;/& if (start == end) previous[end] = end;/", 2),
+    ("s/distance.start. = 0;/& if (rows > cols) previous[start] = start;/", 2),
+    ("s/distance.start. = 0;/& if (start < end) previous[start] = start;/", 1),
+    ("s/+ cost.cell./+ cost[next]/", 3),
+    ("s/next = row . cols/next = row * rows/", 3),
+    ("s/row < 0 ||/row <= 0 ||/", 3),
+];
+
+/// A class that behaves like a real one: each program is C++ and needs its own build, and some hang.
+pub fn mixed(workshop: &Workshop) -> Result<String> {
+    let mut students = 0;
+    for (edit, count) in BUGS {
+        for _ in 0..count {
+            students += 1;
+            workshop.sh(&format!(
+                "mkdir -p class; cp -r project/testcases/dijkstras/submissions/right-textbook class/{students}
+                 sed -i -e '{edit}' -e '1s/$/ {students}/' class/{students}/src/dijkstras.cpp"
+            ))?;
+        }
+    }
+    let batch = |flags| workshop.sh(&format!("bin/grader batch dijkstras class --verbose {flags}"));
+    let grades = batch("--out grades --no-explain")?;
+    let whole = batch("--out explained")?;
+    let again = batch("--out explained")?;
+    ensure!(again.output.contains("(0 run now)"), "{}", again.output);
+    let mut table = format!(
+        "| {students} students | Time, s | CPU, s | The grader's own share |\n|---|--:|--:|--:|\n"
+    );
+    for (label, used) in [("Grades", grades), ("Grades and explanations", whole)] {
+        let (wall, cpu) = (used.wall.as_secs_f64(), used.cpu.as_secs_f64());
+        let own = 100.0 * (1.0 - students_cpu(&used)? / cpu);
+        table += &format!("| {label} | {wall:.0} | {cpu:.0} | {own:.1}% |\n");
+    }
+    Ok(format!("{table}\nAn unchanged rerun takes {:.2} s.\n", again.wall.as_secs_f64()))
+}
+
+fn students_cpu(batch: &Usage) -> Result<f64> {
+    let figure = batch
+        .output
+        .split_once("Builds and runs took ")
+        .and_then(|(_, rest)| rest.split(' ').next());
+    Ok(figure.context("batch did not say how long the runs took")?.parse()?)
+}
+
+pub fn scale(workshop: &Workshop) -> Result<String> {
+    workshop.file("small/assignment.toml", SUM_SUITE)?;
+    workshop.sh("cp -r project/testcases/custom/cases small")?;
+    let grade = |students: usize| {
+        workshop.sh(&format!(
+            "mkdir of-{students}; for n in $(seq {students}); do cp {SUM} of-{students}/$n.c; done"
+        ))?;
+        let used =
+            workshop.sh(&format!("bin/grader batch small of-{students} --out for-{students}"))?;
+        ensure!(
+            used.output.contains(&format!("({students} run now): mean 20.0 of 20")),
+            "{}",
+            used.output
+        );
+        Ok(used)
+    };
+    let (small, large) = (grade(STUDENTS)?, grade(10 * STUDENTS)?);
+    Ok(format!(
+        "{} submissions to a small suite take {:.1} s, which is {:.1} times as long as {STUDENTS}. The \
+         largest process, the grader or a compiler, reaches {} MiB.\n",
+        10 * STUDENTS,
+        large.wall.as_secs_f64(),
+        large.wall.div_duration_f64(small.wall),
+        large.peak_bytes >> 20
+    ))
+}
+
+const STYLE: &str = "\n[[part]]\nname = 'Style'\npoints = 5\nmanual = true\n";
+/// What each student's page has to colour.
+const CODE: &str = "project/testcases/dijkstras/submissions/right-textbook/src/dijkstras.cpp";
+
+/// The marking page: how long a marker waits, from the first student to the last.
+pub fn marking(workshop: &Workshop) -> Result<String> {
+    workshop.file("marked/assignment.toml", format!("{SUM_SUITE}{STYLE}"))?;
+    workshop.sh("cp -r project/testcases/custom/cases marked")?;
+    let mut table =
+        "| Students | First student, ms | Save, ms | Next student, ms |\n|--:|--:|--:|--:|\n"
+            .to_owned();
+    for students in [300, 3000] {
+        // Scripts make the class quick to grade.
+        workshop.sh(&format!(
+            "for n in $(seq {students}); do mkdir -p m{students}/$n; cp {CODE} m{students}/$n/code.hpp
+             echo \"echo $n\" > m{students}/$n/sum.sh; done
+             bin/grader batch marked m{students} --out marks{students} --no-explain"
+        ))?;
+        let began = Instant::now();
+        let mut server = Command::new(workshop.program("grader")?)
+            .args(["mark", "--no-open"])
+            .arg(workshop.path(&format!("marks{students}")))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let mut address = String::new();
+        BufReader::new(server.stdout.take().context("no stdout")?).read_line(&mut address)?;
+        let row = mark_everyone(address.trim(), students, began);
+        server.kill()?;
+        server.wait()?;
+        table += &format!("| {students} | {} |\n", row?);
+    }
+    Ok(table)
+}
+
+/// Marks the whole class, so that the log grows as it does in use.
+fn mark_everyone(address: &str, students: usize, began: Instant) -> Result<String> {
+    let mut view = post(address, json!({}))?;
+    let first = began.elapsed();
+    let mut saves = Vec::new();
+    let mut steps = Vec::new();
+    for _ in 0..students {
+        let student = &view["student"];
+        let request = json!({
+            "marker": "bench", "student": student, "seen": view["seen"], "versions": view["versions"],
+            "action": { "do": "score", "person": student, "part": "Style", "points": "4" },
+        });
+        let settings = json!({ "files_key": view["files_key"] });
+        let began = Instant::now();
+        post(address, json!({ "student": student, "settings": settings, "request": request }))?;
+        saves.push(began.elapsed());
+        let began = Instant::now();
+        view = post(address, json!({ "student": student, "step": "next_unmarked" }))?;
+        steps.push(began.elapsed());
+    }
+    ensure!(view["left"] == 0, "some students were not marked");
+    Ok(format!("{} | {} | {}", first.as_millis(), spread(saves), spread(steps)))
+}
+
+/// The median, with the 99th percentile in brackets.
+fn spread(mut times: Vec<Duration>) -> String {
+    times.sort();
+    let at = |percent: usize| times[times.len() * percent / 100].as_secs_f64() * 1000.0;
+    format!("{:.1} ({:.1})", at(50), at(99))
+}
+
+fn post(address: &str, body: Value) -> Result<Value> {
+    let (host, path) = address["http://".len()..].split_once('/').context("no address")?;
+    let body = body.to_string();
+    let head = format!("Host: {host}\r\nConnection: close\r\nContent-Length: {}", body.len());
+    let mut stream = TcpStream::connect(host)?;
+    stream.write_all(format!("POST /{path}view HTTP/1.1\r\n{head}\r\n\r\n{body}").as_bytes())?;
+    let mut response = String::new();
+    stream.read_to_string(&mut response)?;
+    let (_, json) = response.split_once("\r\n\r\n").context("no response")?;
+    serde_json::from_str(json).with_context(|| json.to_owned())
+}
+
+/// A third of each program is this, as a class shares its textbook's code.
+const COMMON: &str =
+    include_str!("../../testcases/dijkstras/submissions/right-textbook/src/dijkstras.cpp");
+
+/// `grader similar` on a class of 300, and on ten times as many.
+pub fn similar(workshop: &Workshop) -> Result<String> {
+    workshop.file("compared/assignment.toml", SUM_SUITE)?;
+    workshop.sh("cp -r project/testcases/custom/cases compared")?;
+    let mut table = "| Students | Time, s | Memory, MiB |\n|--:|--:|--:|\n".to_owned();
+    for students in [300, 3000] {
+        for student in 0..students {
+            // Student 1 copies student 0. Scripts make the class quick to grade.
+            let code = program(student.max(1)) + &format!("// by {student}\n");
+            workshop.file(&format!("s{students}/{student}/code.hpp"), code)?;
+            workshop.file(&format!("s{students}/{student}/sum.sh"), "echo 0\n")?;
+        }
+        workshop
+            .sh(&format!("bin/grader batch compared s{students} --out c{students} --no-explain"))?;
+        let used = workshop.sh(&format!("bin/grader similar c{students}"))?;
+        let first: Vec<_> = used.output.split_whitespace().skip(1).take(2).collect();
+        ensure!(first == ["0", "1"], "the copy is not first: {}", used.output);
+        let (time, memory) = (used.wall.as_secs_f64(), used.peak_bytes >> 20);
+        table += &format!("| {students} | {time:.2} | {memory} |\n");
+    }
+    Ok(table)
+}
+
+/// About 200 lines, of which most are random statements.
+fn program(seed: u64) -> String {
+    let random = &mut seeded(seed);
+    let mut text = COMMON.to_owned();
+    for function in 0..12 {
+        text += &format!("int step{function}(int *cost, int row, int col, int best) {{\n");
+        for _ in 0..9 {
+            let [test, target, value] = [2, 0, 2].map(|depth| expression(random, depth));
+            let keyword = ["if", "while"].choose(random).unwrap_or(&"if");
+            text += &format!("    {keyword} ({test}) {target} = {value};\n");
+        }
+        text += "    return best;\n}\n";
+    }
+    text
+}
+
+fn expression(random: &mut impl Rng, depth: u32) -> String {
+    if depth == 0 || random.random_ratio(1, 4) {
+        return ["row", "col", "best", "cost[row]", "cost[col]"][random.random_range(0..5)]
+            .to_owned();
+    }
+    let operator = ["+", "-", "*", "/", "<", "==", "&&", "||"][random.random_range(0..8)];
+    format!("{} {operator} {}", expression(random, depth - 1), expression(random, depth - 1))
+}
