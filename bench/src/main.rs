@@ -1,7 +1,6 @@
 //! Times pathgrade's release programs as whole processes, and prints Markdown tables.
 
 mod class;
-mod hunts;
 mod peers;
 mod race;
 mod solvers;
@@ -26,7 +25,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("scale", class::scale),
     ("marking", class::marking),
     ("similar", class::similar),
-    ("hunts", hunts::run),
+    ("hunts", peers::hunts),
     ("dijkstras", solvers::dijkstras),
     ("prog5", solvers::prog5),
     ("hexastar", solvers::hexastar),

@@ -48,10 +48,7 @@ pub struct CheckError(String);
 /// What pathgrade's own program needs. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::cli::main;
-
     #[cfg(fuzzing)]
-    pub mod fuzz {
-        pub use crate::cli::fuzz::{input, output, paperwork, report, settings};
-    }
+    pub use crate::cli::fuzz;
+    pub use crate::cli::main;
 }

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::Exit;
 use super::streams::tell;
 use courses::catalog;
 use engine::grade::Grader;
-use engine::suite::SuiteOverrides;
-use engine::{intake, suite};
-use model::KIT;
-use model::{Submission, Suite};
+use engine::intake;
+use engine::suite::{self, SuiteOverrides};
+use model::{KIT, PendingReason, Submission, SubmissionResult, Suite};
 
 /// A suite, and the course files that it needs.
 #[derive(clap::Args)]
@@ -30,16 +30,7 @@ pub fn parse_supply(text: &str) -> Result<(String, PathBuf)> {
     Ok((name.to_owned(), std::path::absolute(path)?))
 }
 
-/// The one suite that the user named, or else every built-in suite.
-pub fn named_or_built_in(suite: Option<PathBuf>) -> Vec<PathBuf> {
-    match suite {
-        Some(suite) => vec![suite],
-        None => catalog().suite_names().into_iter().map(PathBuf::from).collect(),
-    }
-}
-
 impl SuiteArg {
-    /// Reads the suite.
     pub fn load(&self) -> Result<Suite> {
         suite::load(catalog(), &self.suite, &self.overrides())
     }
@@ -105,5 +96,26 @@ impl Jobs {
     pub fn apply(&self) -> Result<()> {
         let threads = self.jobs.map_or(0, NonZeroUsize::get);
         Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?)
+    }
+}
+
+/// Which pending points make a command exit with an error.
+#[derive(clap::Args)]
+pub struct PendingPolicy {
+    /// Treat points that wait for a missing tool as a warning
+    #[arg(long)]
+    allow_missing_tools: bool,
+}
+
+impl PendingPolicy {
+    /// [`Exit::Error`] if any of `results` has points pending for a reason that is not allowed.
+    pub fn exit<'a>(&self, results: impl IntoIterator<Item = &'a SubmissionResult>) -> Exit {
+        for result in results {
+            let lacks_tool = result.waits_for(PendingReason::MissingTool);
+            if result.waits_for(PendingReason::Fault) || (lacks_tool && !self.allow_missing_tools) {
+                return Exit::Error;
+            }
+        }
+        Exit::Ok
     }
 }

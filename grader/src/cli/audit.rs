@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::args::{Jobs, SuiteArg};
-use super::exit::{Exit, PendingPolicy};
-use super::progress::Bar;
-use super::streams::{show, tell};
+use super::Exit;
+use super::args::{Jobs, PendingPolicy, SuiteArg};
+use super::streams::{Bar, show, tell};
 use class::report::terminal;
 use class::workflow::audit::{Depth, audit};
 use class::workflow::batch::{BatchManifest, read_results};
@@ -52,7 +51,6 @@ pub struct Audit {
 }
 
 impl Audit {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         self.jobs.apply()?;
         let suite = self.suite.load()?;

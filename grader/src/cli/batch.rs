@@ -1,19 +1,19 @@
-//! `grader batch`.
+//! The commands that run a class: `grader batch`, `merge` and `replay`.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::args::{Jobs, SuiteArg};
-use super::exit::{Exit, PendingPolicy};
-use super::progress::Bar;
-use super::streams::show;
+use super::Exit;
+use super::args::{Jobs, PendingPolicy, SuiteArg};
+use super::streams::{Bar, show, tell};
 use class::platform::{self, canvas};
-use class::report::terminal;
+use class::report::terminal::{self, BAD, whole_run};
 use class::roster::Shard;
 use class::workflow::batch::{self, BatchOptions};
 use courses::catalog;
 use engine::suite::SuiteOverrides;
+use model::Outcome;
 
 /// Grade a class
 ///
@@ -81,7 +81,6 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         self.jobs.apply()?;
         let batch = batch::Batch::open(
@@ -123,4 +122,59 @@ fn parse_shard(text: &str) -> Result<Shard> {
         return Ok(Shard { number, of });
     }
     bail!("expected K/N, with K from 1 to N")
+}
+
+/// Join the results of `batch --shard K/N`
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  grader merge shard-1 shard-2 shard-3 shard-4 --out grades")]
+pub struct Merge {
+    /// Every shard's folder
+    #[arg(value_name = "DIR", required = true)]
+    shards: Vec<PathBuf>,
+    /// The folder for the whole class
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    pending: PendingPolicy,
+}
+
+impl Merge {
+    pub fn run(self) -> Result<Exit> {
+        let summary = batch::merge(catalog(), &self.shards, &self.out, &Bar::new())?;
+        show(terminal::class(&summary, &self.out, terminal::Verbosity::Normal))?;
+        Ok(self.pending.exit(&summary.results.submissions))
+    }
+}
+
+/// Run one student's case from a batch again, with its whole input and output
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  grader replay grades ada wide-3x9
+  grader replay grades ada 'Map shapes/random-1'")]
+pub struct Replay {
+    /// The batch's folder
+    dir: PathBuf,
+    id: String,
+    /// A case's name, or PART/NAME
+    case: String,
+}
+
+impl Replay {
+    pub fn run(self) -> Result<Exit> {
+        let batch::Replay { result, case, recorded, warning } =
+            batch::replay(catalog(), &self.dir, &self.id, &self.case)?;
+        if let Some(warning) = warning {
+            tell(format!("warning: {warning}"));
+        }
+        let mut screen = whole_run(&result, case.as_deref());
+        let outcome = result.outcome;
+        if let Some(recorded) = recorded
+            && recorded.verdict != outcome.verdict()
+        {
+            screen.line(BAD, format!("the batch recorded {}", recorded.outcome()));
+        }
+        show(screen)?;
+        Ok(if matches!(outcome, Outcome::Pending(_)) { Exit::Error } else { Exit::Ok })
+    }
 }

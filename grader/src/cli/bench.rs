@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use super::Exit;
 use super::args::SuiteArg;
-use super::exit::Exit;
-use super::progress::Bar;
-use super::streams::{emit, read, tell};
+use super::streams::{Bar, emit, read, tell};
 use class::workflow::bench::{
     Row, Subject, Table, measure_all, own_reference_and_cases, typical_case,
 };
@@ -44,7 +43,6 @@ pub struct Bench {
 }
 
 impl Bench {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let grader = Grader::new(catalog(), self.suite.load()?, [])?;
         let mut subjects = Vec::new();
@@ -128,7 +126,6 @@ pub struct Reference {
 }
 
 impl Reference {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let assignment = catalog().find(&self.assignment).context("there is no such assignment")?;
 

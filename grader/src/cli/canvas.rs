@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::exit::Exit;
-use super::progress::Bar;
-use super::streams::show;
+use super::Exit;
+use super::streams::{Bar, show};
 use class::report::terminal::{HEADING, PLAIN, Screen, WAITING};
 use class::workflow::batch;
 use class::workflow::canvas::{self, Delivery, Push};
@@ -50,7 +49,6 @@ enum Command {
 }
 
 impl Canvas {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         match self.command {
             Command::Pull { url, out } => pull(&url, &out)?,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::exit::Exit;
+use super::Exit;
 use super::streams::tell;
 use class::platform::upload::{Bonus, Format, FormatKind, UploadOptions};
 use class::workflow::batch::{self, ExportRequest};
@@ -52,7 +52,6 @@ pub struct Export {
 }
 
 impl Export {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let Export { format, dir, roster, column, bonus, allow_pending, changed, only, out } = self;
         let is_garbled =

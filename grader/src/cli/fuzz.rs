@@ -6,8 +6,7 @@ use class::roster::{Groups, Roster};
 use engine::date::{Edge, Moment};
 use engine::harness::Report;
 use engine::judge::{sanitizer, test_report};
-use engine::problem::Puzzle;
-use engine::problem::{Recipe, Scope};
+use engine::problem::{Puzzle, Recipe, Scope};
 use engine::{files, intake, suite};
 use model::{BuildSpec, Ending, Execution, ReportFormat, Tree};
 

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
+use super::Exit;
 use super::args::OneSubmission;
-use super::exit::Exit;
-use super::progress::Bar;
-use super::streams::{emit_json, show, tell};
+use super::streams::{Bar, emit_json, show, tell};
 use class::report::terminal::{self, BAD, GOOD, QUIET, Screen, WAITING};
 use class::report::view::{Explained, shown_findings};
 use engine::build::CannotRun;
@@ -62,7 +61,6 @@ struct Report {
 }
 
 impl Hunt {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let (grader, submission) = self.work.open()?;
         let runner = Runner::new(&grader, &submission);

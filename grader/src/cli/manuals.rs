@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::exit::Exit;
+use super::Exit;
 use super::streams::{emit, emit_json, tell};
 use engine::suite;
 
@@ -28,7 +28,6 @@ pub struct Completions {
 }
 
 impl Completions {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let command = programs().find(|command| command.get_name() == self.program);
         let mut command = command
@@ -48,7 +47,6 @@ pub struct Man {
 }
 
 impl Man {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         self.write_pages().with_context(|| format!("cannot write to {}", self.dir.display()))?;
         tell(format!("Wrote the pages to {}.", self.dir.display()));
@@ -72,7 +70,6 @@ Then start assignment.toml with the line `#:schema schema.json`.")]
 pub struct Schema {}
 
 impl Schema {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         emit_json(&suite::json_schema()).map(|()| Exit::Ok)
     }

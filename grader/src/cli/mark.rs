@@ -10,7 +10,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use tempfile::NamedTempFile;
 
-use super::exit::Exit;
+use super::Exit;
 use super::streams::{emit, tell};
 use class::workflow::batch;
 use class::workflow::marking::{Marking, Unsandboxed};
@@ -43,7 +43,6 @@ pub struct Mark {
 }
 
 impl Mark {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let unsandboxed =
             if self.allow_unsandboxed { Unsandboxed::Allowed } else { Unsandboxed::Refused };

@@ -1,33 +1,22 @@
-//! The command line: one module for each subcommand.
+//! The command line: its subcommands, its help and its exit statuses.
 
 mod args;
 mod audit;
 mod batch;
 mod bench;
-mod bless;
-mod bundle;
 #[cfg(feature = "canvas")]
 mod canvas;
-mod check;
 mod doctor;
-mod exit;
 mod export;
 #[cfg(fuzzing)]
 pub mod fuzz;
-mod generate;
-mod help;
 mod hunt;
-mod init;
-mod list;
+mod inputs;
 mod manuals;
 mod mark;
-mod merge;
-mod progress;
-mod replay;
-mod run;
-mod show;
 mod similar;
 mod streams;
+mod suites;
 mod test;
 
 use std::process::ExitCode;
@@ -35,13 +24,12 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use class::workflow::bench::REFERENCE_ARGUMENT;
-use exit::Exit;
 use sandbox::{SUPERVISOR_ARGUMENT, supervise};
 use streams::tell;
 
 /// Build, run and score students' programs
 #[derive(Parser)]
-#[command(name = "grader", version, after_help = help::EXAMPLES)]
+#[command(name = "grader", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -51,10 +39,10 @@ struct Cli {
 enum Command {
     Test(test::Test),
     Hunt(hunt::Hunt),
-    Run(run::Run),
-    Check(check::Check),
-    Show(show::Show),
-    Generate(generate::Generate),
+    Run(inputs::Run),
+    Check(inputs::Check),
+    Show(inputs::Show),
+    Generate(inputs::Generate),
     Bench(bench::Bench),
     Batch(batch::Batch),
     Mark(mark::Mark),
@@ -62,19 +50,19 @@ enum Command {
     Export(export::Export),
     #[cfg(feature = "canvas")]
     Canvas(canvas::Canvas),
-    Replay(replay::Replay),
-    Merge(merge::Merge),
-    List(list::List),
-    Init(init::Init),
-    Bless(bless::Bless),
+    Replay(batch::Replay),
+    Merge(batch::Merge),
+    List(doctor::List),
+    Init(suites::Init),
+    Bless(suites::Bless),
     Audit(audit::Audit),
-    Bundle(bundle::Bundle),
+    Bundle(suites::Bundle),
     Doctor(doctor::Doctor),
     Completions(manuals::Completions),
     Man(manuals::Man),
     Schema(manuals::Schema),
     #[command(hide = true)]
-    Autograde(bundle::Autograde),
+    Autograde(suites::Autograde),
     #[command(name = REFERENCE_ARGUMENT, hide = true)]
     Reference(bench::Reference),
 }
@@ -85,12 +73,15 @@ pub fn main() -> ExitCode {
         return supervise();
     }
     start_log();
-    let exit = run(parse().command).unwrap_or_else(|error| report_error(&error));
+    let exit = run(parse().command).unwrap_or_else(|error| {
+        tell(format!("grader: {error:#}"));
+        Exit::Error
+    });
     ExitCode::from(exit as u8)
 }
 
 fn parse() -> Cli {
-    let matches = help::grouped(Cli::command()).get_matches();
+    let matches = with_grouped_help(Cli::command()).get_matches();
     Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
@@ -150,7 +141,66 @@ fn run(command: Command) -> anyhow::Result<Exit> {
     }
 }
 
-fn report_error(error: &anyhow::Error) -> Exit {
-    tell(format!("grader: {error:#}"));
-    Exit::Error
+/// An exit status. When several apply, the greatest is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Ok = 0,
+    /// The work under test is wrong.
+    Failed = 1,
+    /// The command could not do its job.
+    Error = 2,
+}
+
+impl Exit {
+    pub fn failed_if(has_failed: bool) -> Exit {
+        if has_failed { Exit::Failed } else { Exit::Ok }
+    }
+}
+
+/// The end of the help.
+const EXAMPLES: &str = "\
+Examples:
+  grader test dijkstras                        grade the work in this folder
+  grader batch dijkstras class/ --out grades   grade a whole class
+  grader export canvas grades > upload.csv     hand its grades back
+  grader init custom my-suite                  start a suite of your own
+
+Exit status: 0 all is well, 1 the work under test is wrong, 2 the command could not do its job.";
+
+/// The help groups the commands by who uses them.
+const GROUPS: [(&str, &[&str]); 4] = [
+    ("For students", &["test", "hunt", "run", "check", "show", "generate", "bench"]),
+    ("For TAs", &["batch", "mark", "similar", "export", "canvas", "replay", "merge"]),
+    ("For instructors", &["init", "bless", "audit", "bundle", "schema"]),
+    ("For anyone", &["list", "doctor", "completions", "man"]),
+];
+
+/// clap lists all subcommands under one heading, so the list is written into its template.
+fn with_grouped_help(grader: clap::Command) -> clap::Command {
+    let heading = *grader.get_styles().get_header();
+    let mut template = "{about}\n\n{usage-heading} {usage}\n".to_owned();
+    for (users, names) in GROUPS {
+        template += &format!("\n{heading}{users}:{heading:#}\n");
+        for command in names.iter().filter_map(|name| grader.find_subcommand(name)) {
+            let about = command.get_about().unwrap_or_default();
+            template += &format!("  {:<12} {about}\n", command.get_name());
+        }
+    }
+    template += &format!("\n{heading}Options:{heading:#}\n{{options}}{{after-help}}");
+    grader.help_template(template)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_is_listed_once() {
+        let grader = Cli::command();
+        let help = with_grouped_help(grader.clone()).render_help().to_string();
+        for command in grader.get_subcommands().filter(|command| !command.is_hide_set()) {
+            let line = format!("\n  {} ", command.get_name());
+            assert_eq!(help.matches(&line).count(), 1, "{line} in {help}");
+        }
+    }
 }

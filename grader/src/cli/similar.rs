@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::json;
 
+use super::Exit;
 use super::args::Jobs;
-use super::exit::Exit;
 use super::streams::{emit_json, show};
 use class::report::similar as words;
 use class::report::terminal::{HEADING, PLAIN, QUIET, Screen};
@@ -42,7 +42,6 @@ pub struct Similar {
 }
 
 impl Similar {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         self.jobs.apply()?;
         let options = SimilarOptions { against: self.against, base: self.base };

@@ -2,10 +2,9 @@
 
 use anyhow::Result;
 
-use super::args::OneSubmission;
-use super::exit::{Exit, PendingPolicy};
-use super::progress::Bar;
-use super::streams::{emit_json, show, tell};
+use super::Exit;
+use super::args::{OneSubmission, PendingPolicy};
+use super::streams::{Bar, emit_json, show, tell};
 use class::report::terminal::{self, Screen, StaffNotes, Verbosity};
 use class::report::view::{StudentView, result_for_students};
 use class::workflow::pipeline::{HuntPlan, Pipeline};
@@ -43,7 +42,6 @@ pub struct Test {
 }
 
 impl Test {
-    /// Runs the command.
     pub fn run(self) -> Result<Exit> {
         let (mut grader, submission) = self.work.open()?;
         grader.has_full_limits = self.full_limits;

@@ -1,8 +1,7 @@
 //! The marking page's HTML. The server writes all of it, and the script only puts it in place.
 
-mod facts;
 mod files;
-mod marks;
+mod panels;
 
 use askama::Template;
 use serde::{Deserialize, Serialize};
@@ -111,8 +110,8 @@ pub fn view(
         files: if files_key == settings.files_key { None } else { Some(files::render(&shown)?) },
         files_key,
         notes: files::render_notes(&shown)?,
-        marks: marks::render(&shown)?,
-        facts: facts::render(&shown)?,
+        marks: panels::render_marks(&shown)?,
+        facts: panels::render_facts(&shown)?,
     })
 }
 
