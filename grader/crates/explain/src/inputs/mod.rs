@@ -263,11 +263,11 @@ impl<'a> Inputs<'a> {
 
     /// The input that other draws make, in the generator behind `like`.
     pub fn replay(&mut self, like: &NewInput, draws: &[Draw]) -> Option<Generated> {
-        self.cost += 1;
         let Some(Origin { generator, seed, .. }) = like.origin else {
             self.cost += (draws.len() / BUILT_IN_DRAWS_PER_RUN) as u32;
             return Generated::like(self.grader.problem.puzzle(&like.case.input)?, draws);
         };
+        self.cost += 1;
         // Simple draws can keep a loop that rejects repeats from ending, which is nobody's fault.
         let input = generator.replay(self.grader, seed, draws).ok()?;
         self.charge_for_making(generator, &input);
