@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use crate::InputError;
+use crate::reader::Reader;
 
 pub(crate) const MAX_CELLS: usize = 50_000_000;
 
@@ -22,6 +23,18 @@ impl Display for Cell {
 }
 
 impl Cell {
+    /// Reads a row and a column. `whose` comes before those words in an error.
+    pub(crate) fn read(
+        reader: &mut Reader,
+        whose: &str,
+        rows: usize,
+        cols: usize,
+    ) -> Result<Self, InputError> {
+        let row = reader.token()?.number(format_args!("{whose} row"), 0..=rows - 1)?;
+        let col = reader.token()?.number(format_args!("{whose} column"), 0..=cols - 1)?;
+        Ok(Cell { row, col })
+    }
+
     pub(crate) fn check_within(
         self,
         name: &str,

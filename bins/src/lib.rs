@@ -15,7 +15,6 @@ pub mod prog5;
 mod program;
 mod random;
 mod reader;
-mod spanning;
 mod text;
 
 pub use error::InputError;
@@ -38,27 +37,26 @@ pub mod internal {
 
     pub mod dijkstras {
         pub use crate::dijkstras::cli::{Dijkstras, GenerateMap};
-        pub use crate::dijkstras::generate::{handout_tiles, random_map};
+        pub use crate::dijkstras::map::{handout_tiles, random_map};
     }
 
     pub mod hexastar {
         pub use crate::hexastar::cli::Hexastar;
-        pub use crate::hexastar::generate::{COURSE_COSTS, random_map};
-        pub use crate::hexastar::search::{answer, distance};
+        pub use crate::hexastar::map::{COURSE_COSTS, random_map};
+        pub use crate::hexastar::search::answer;
     }
 
     pub mod micromouse {
         pub use crate::micromouse::cli::Micromouse;
         pub use crate::micromouse::formats::Format;
-        pub use crate::micromouse::generate::random_maze;
+        pub use crate::micromouse::maze::random_maze;
         pub use crate::micromouse::parse::maze as read_with_format;
         pub use crate::micromouse::walls::{Hand, follow};
     }
 
     pub mod pathfinder {
         pub use crate::pathfinder::cli::Pathfinder;
-        pub use crate::pathfinder::generate::random_map;
-        pub use crate::pathfinder::map::lab_objection;
+        pub use crate::pathfinder::map::{lab_objection, random_map};
         pub use crate::pathfinder::paint::{Colour, stream};
     }
 
@@ -68,15 +66,10 @@ pub mod internal {
     }
 
     pub mod program {
-        pub use crate::program::{Failure, Input, Program, print};
+        pub use crate::program::Program;
     }
 
     pub mod random {
-        pub use crate::random::{Random, below, seeded, shuffle};
-        pub use crate::spanning::passages;
-    }
-
-    pub mod text {
-        pub use crate::text::{decode, decoding, quote};
+        pub use crate::random::{Random, below, passages, seeded, shuffle};
     }
 }

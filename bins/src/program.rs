@@ -2,12 +2,13 @@
 
 use std::fmt::Display;
 use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::InputError;
-use crate::random::{Random, fresh_seed, seeded};
+use crate::random::{Random, seeded};
 
 /// A command line that can be run.
 pub trait Program: clap::Parser {
@@ -84,6 +85,7 @@ pub(crate) struct Seed {
 
 impl Seed {
     pub fn random(&self) -> Random {
+        let fresh_seed = || RandomState::new().hash_one(());
         seeded(self.seed.unwrap_or_else(fresh_seed))
     }
 }

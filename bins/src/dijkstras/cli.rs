@@ -1,6 +1,6 @@
 //! The command lines of `dijkstras` and `generate_map`.
 
-use super::generate::{handout_tiles, random_map};
+use super::map::{handout_tiles, random_map};
 use super::{Cell, Map, Tile, tuned};
 use crate::program::{Failure, Input, Program, Seed, pair, print};
 

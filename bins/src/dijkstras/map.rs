@@ -1,11 +1,15 @@
 //! The input: a tile table, a grid of tiles and two endpoints.
 
+use std::collections::HashMap;
 use std::fmt::{self, Display};
-use std::io::Read;
 
-use super::tiles::{Tile, TileTable};
+use rand::Rng;
+
 use crate::InputError;
 use crate::grid::{Cell, check_size};
+use crate::random::Random;
+use crate::reader::{MAX_RUN, is_space};
+use crate::text::{excerpt, quote};
 
 /// A valid input to `dijkstras`. It prints in the format that [`Map::read`] takes.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,15 +23,6 @@ pub struct Map {
 }
 
 impl Map {
-    /// Reads the handout's format: tokens in any layout, in UTF-8 or in UTF-16 with a byte-order mark.
-    ///
-    /// # Errors
-    ///
-    /// If the input is malformed, or has over 50 million cells or a million kinds of tile.
-    pub fn read(input: impl Read) -> Result<Self, InputError> {
-        super::parse::map(input)
-    }
-
     /// Builds a map, asking `tile_at` for each cell's index into `tiles`, row by row.
     ///
     /// # Errors
@@ -158,4 +153,82 @@ impl Grid {
             Self::Wide(indices) => indices.push(index as u32),
         }
     }
+}
+
+pub(super) const MAX_TILES: usize = 1_000_000;
+
+/// A kind of terrain.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Tile {
+    /// How the map writes it: one word, in which case matters.
+    pub name: String,
+    /// The cost of stepping off it.
+    pub cost: u64,
+}
+
+/// Tiles with valid, distinct names.
+#[derive(Default)]
+pub(super) struct TileTable {
+    pub tiles: Vec<Tile>,
+    index_of: HashMap<Vec<u8>, usize>,
+}
+
+impl TileTable {
+    pub fn new(tiles: Vec<Tile>) -> Result<Self, InputError> {
+        if !(1..=MAX_TILES).contains(&tiles.len()) {
+            let count = tiles.len();
+            return Err(InputError::new(format!("expected 1 to {MAX_TILES} tiles, found {count}")));
+        }
+        let mut table = Self::default();
+        tiles.into_iter().try_for_each(|tile| table.add(tile))?;
+        Ok(table)
+    }
+
+    pub fn add(&mut self, tile: Tile) -> Result<(), InputError> {
+        let name = tile.name.as_bytes();
+        let fault = if name.is_empty() || name.len() > MAX_RUN || name.iter().copied().any(is_space)
+        {
+            format!("must be named by one word of at most {MAX_RUN} bytes")
+        } else if self.index_of.insert(name.to_vec(), self.tiles.len()).is_some() {
+            "is in the tile table twice".into()
+        } else {
+            self.tiles.push(tile);
+            return Ok(());
+        };
+        Err(InputError::new(format!("tile {} {fault}", quote(&tile.name))))
+    }
+
+    pub fn find(&self, name: &[u8]) -> Option<usize> {
+        self.index_of.get(name).copied()
+    }
+
+    /// The first few names, for a message.
+    pub fn names(&self) -> String {
+        const LISTED: usize = 12;
+        let names = self.tiles.iter().take(LISTED).map(|tile| excerpt(&tile.name));
+        let names = names.collect::<Vec<_>>().join(", ");
+        match self.tiles.len().saturating_sub(LISTED) {
+            0 => names,
+            more => format!("{names} and {more} more"),
+        }
+    }
+}
+
+/// The six tiles of the handout's example.
+pub fn handout_tiles() -> Vec<Tile> {
+    let tiles = [("f", 3), ("g", 1), ("G", 2), ("h", 4), ("m", 7), ("r", 5)];
+    tiles.map(|(name, cost)| Tile { name: name.into(), cost }).into()
+}
+
+/// A map on which every tile is equally likely at every cell.
+pub fn random_map(
+    tiles: Vec<Tile>,
+    rows: usize,
+    cols: usize,
+    start: Cell,
+    end: Cell,
+    random: &mut Random,
+) -> Result<Map, InputError> {
+    let count = tiles.len() as u32;
+    Map::new(tiles, rows, cols, |_| random.random_range(0..count) as usize, start, end)
 }

@@ -2,31 +2,38 @@
 
 use std::io::Read;
 
-use super::map::{Grid, Map};
-use super::tiles::{MAX_TILES, Tile, TileTable};
+use super::map::{Grid, MAX_TILES, Map, Tile, TileTable};
 use crate::InputError;
 use crate::grid::{Cell, MAX_CELLS, check_size};
 use crate::reader::{Reader, Token, is_space};
 
-pub(super) fn map(input: impl Read) -> Result<Map, InputError> {
-    let reader = &mut Reader::new(input);
-    let table = tile_table(reader)?;
+impl Map {
+    /// Reads the handout's format: tokens in any layout, in UTF-8 or in UTF-16 with a byte-order mark.
+    ///
+    /// # Errors
+    ///
+    /// If the input is malformed, or has over 50 million cells or a million kinds of tile.
+    pub fn read(input: impl Read) -> Result<Self, InputError> {
+        let reader = &mut Reader::new(input);
+        let table = tile_table(reader)?;
 
-    let token = reader.token()?;
-    let size_place = token.place;
-    let rows = token.number("the number of rows", 1..=MAX_CELLS)?;
-    let cols = reader.token()?.number("the number of columns", 1..=MAX_CELLS)?;
-    check_size(rows, cols).map_err(|error| error.at(size_place))?;
+        let token = reader.token()?;
+        let size_place = token.place;
+        let rows = token.number("the number of rows", 1..=MAX_CELLS)?;
+        let cols = reader.token()?.number("the number of columns", 1..=MAX_CELLS)?;
+        check_size(rows, cols).map_err(|error| error.at(size_place))?;
 
-    let mut layout = Layout::new(cols, size_place.line);
-    let body = || {
-        let grid = grid(reader, &table, rows, cols, &mut layout)?;
-        let start = endpoint(reader, "start", rows, cols)?;
-        let end = endpoint(reader, "end", rows, cols)?;
-        reader.token()?.end("the input")?;
-        Ok(Map { tiles: table.tiles, rows, cols, grid, start, end })
-    };
-    body().map_err(|error| layout.explain(error))
+        let size_line = size_place.line;
+        let mut layout = Layout { cols, size_line, line: size_line, ..Layout::default() };
+        let body = || {
+            let grid = grid(reader, &table, rows, cols, &mut layout)?;
+            let start = Cell::read(reader, "the start", rows, cols)?;
+            let end = Cell::read(reader, "the end", rows, cols)?;
+            reader.token()?.end("the input")?;
+            Ok(Map { tiles: table.tiles, rows, cols, grid, start, end })
+        };
+        body().map_err(|error| layout.explain(error))
+    }
 }
 
 fn tile_table(reader: &mut Reader) -> Result<TileTable, InputError> {
@@ -44,12 +51,6 @@ fn tile_table(reader: &mut Reader) -> Result<TileTable, InputError> {
         table.add(Tile { name, cost }).map_err(|error| error.at(place))?;
     }
     Ok(table)
-}
-
-fn endpoint(reader: &mut Reader, name: &str, rows: usize, cols: usize) -> Result<Cell, InputError> {
-    let row = reader.token()?.number(format_args!("the {name} row"), 0..=rows - 1)?;
-    let col = reader.token()?.number(format_args!("the {name} column"), 0..=cols - 1)?;
-    Ok(Cell { row, col })
 }
 
 /// The grid grows as cells arrive, so a header that lies takes no memory.
@@ -146,6 +147,7 @@ impl Letters {
 
 /// Watches how the grid falls into lines. A row of the wrong length is no error in itself, but it
 /// is the likely cause of one that shows many lines later.
+#[derive(Default)]
 struct Layout {
     cols: usize,
     size_line: u64,
@@ -160,18 +162,6 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(cols: usize, size_line: u64) -> Self {
-        Self {
-            cols,
-            size_line,
-            line: size_line,
-            tiles_on_line: 0,
-            odd_line: None,
-            row: 0,
-            complete: false,
-        }
-    }
-
     fn note(&mut self, token: &Token) {
         if token.place.line != self.line || token.is_end() {
             if self.odd_line.is_none() && self.line != self.size_line {

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::route::Side;
-use super::{Cell, Map, Route};
+use super::{Cell, Map, Route, Side};
 
 /// One way to get to a cell. Arrivals sort by cost, and the fields after it settle ties.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

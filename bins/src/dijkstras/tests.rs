@@ -4,7 +4,7 @@ use pathfinding::prelude::dijkstra_all;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::generate::random_map;
+use super::map::random_map;
 use super::{Cell, Map, Tile, plain, solve};
 use crate::random::seeded;
 

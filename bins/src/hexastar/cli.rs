@@ -1,6 +1,6 @@
 //! The command line of `hexastar`.
 
-use super::generate::{COURSE_COSTS, random_map};
+use super::map::{COURSE_COSTS, random_map};
 use super::search::answer;
 use super::{Map, parse, solve};
 use crate::program::{Failure, Input, Program, Seed, print};
@@ -82,12 +82,10 @@ impl Program for Hexastar {
         match self.command {
             None => print(answer(solve(&self.source.read()?).as_ref())),
             Some(Command::Convert(source)) => print(source.read()?),
-            Some(Command::Generate { rows, cols, seed, costs }) => print(random_map(
-                costs.given().unwrap_or(COURSE_COSTS.into()),
-                rows,
-                cols,
-                &mut seed.random(),
-            )?),
+            Some(Command::Generate { rows, cols, seed, costs }) => {
+                let costs = costs.given().unwrap_or(COURSE_COSTS.into());
+                print(random_map(costs, rows, cols, &mut seed.random())?)
+            }
         }
     }
 }

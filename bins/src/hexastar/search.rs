@@ -35,10 +35,25 @@ pub fn distance(a: Cell, b: Cell) -> u64 {
     across.abs().max(down.abs()).max((across + down).abs()) as u64
 }
 
-/// No step costs less than the cheapest terrain on the map, so the estimate is never too high,
-/// and the first time that a cell is taken is by a cheapest way.
-pub(super) fn astar(map: &Map) -> Option<Route> {
+/// Finds a cheapest route from the map's start to its target, in O(n log n).
+///
+/// ```
+/// use pathgrade_bins::hexastar::{Map, solve};
+///
+/// let input = "2 2
+/// 1 0 -1 8
+/// 0 2
+/// 3 0
+/// 0 0
+/// 1 1";
+/// let route = solve(&Map::read(input.as_bytes())?).unwrap();
+/// assert_eq!(route.to_string(), "9\n0 0\n1 0\n1 1\n");
+/// # Ok::<(), pathgrade_bins::InputError>(())
+/// ```
+pub fn solve(map: &Map) -> Option<Route> {
     const UNREACHED: u64 = u64::MAX;
+    // No step costs less than the cheapest terrain on the map, so the estimate is never too high,
+    // and the first time that a cell is taken is by a cheapest way.
     let cheapest =
         map.terrain.iter().filter_map(|&kind| map.costs[usize::from(kind)]).min().unwrap_or(0);
     let estimate = |cell| distance(cell, map.target()) * u64::from(cheapest);

@@ -1,7 +1,6 @@
 //! The paper's recursive backtracking: every route that is no longer than the best so far.
 
-use super::flood::flood;
-use super::{Answer, Heading, Maze, Square};
+use super::{Answer, Heading, Maze, Square, flood};
 
 /// The paper tries right, up, left, down.
 const ORDER: [Heading; 4] = [Heading::East, Heading::North, Heading::West, Heading::South];
@@ -59,12 +58,8 @@ impl<'a> Backtracker<'a> {
     /// Raises the bound, from the distance as the crow flies, until a route appears.
     pub fn deepen(&mut self) -> Result<(), OverBudget> {
         let start = self.maze.start();
-        let nearest = self
-            .maze
-            .goals()
-            .iter()
-            .map(|goal| goal.x.abs_diff(start.x) + goal.y.abs_diff(start.y))
-            .min();
+        let as_crow_flies = |goal: &Square| goal.x.abs_diff(start.x) + goal.y.abs_diff(start.y);
+        let nearest = self.maze.goals().iter().map(as_crow_flies).min();
         for bound in nearest.unwrap_or(0)..self.maze.walls.len() {
             self.within(bound as u32)?;
             if self.best.moves.is_some() {

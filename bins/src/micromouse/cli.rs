@@ -3,11 +3,10 @@
 use std::ops::RangeInclusive;
 
 use super::backtrack::{Backtracker, OverBudget};
-use super::flood::flood;
 use super::formats::{Format, picture};
-use super::generate::random_maze;
+use super::maze::random_maze;
 use super::walls::{Hand, follow};
-use super::{Answer, Heading, Maze, Square, solve};
+use super::{Answer, Heading, Maze, Square, flood, solve};
 use crate::program::{Failure, Input, Program, Seed, pair, print, print_bytes, tell};
 
 /// Find the shortest routes through a micromouse maze
@@ -195,10 +194,8 @@ fn flooded(maze: &Maze) -> Finding {
 
 fn walked(maze: &Maze, hand: Hand) -> Finding {
     let walk = follow(maze, hand);
-    let (length, answer) = (
-        walk.moves.len(),
-        Answer { moves: walk.has_arrived.then(|| walk.moves.clone()), routes: 1u8.into() },
-    );
+    let length = walk.moves.len();
+    let answer = Answer { moves: walk.has_arrived.then(|| walk.moves.clone()), routes: 1u8.into() };
     let circles =
         if walk.has_arrived { String::new() } else { format!("circles: after {length} moves\n") };
     Finding {
@@ -214,12 +211,8 @@ impl Program for Micromouse {
     fn run(self) -> Result<(), Failure> {
         match &self.command {
             Some(Command::Generate { width, height, seed, loops }) => {
-                return print(random_maze(
-                    *width,
-                    height.unwrap_or(*width),
-                    *loops,
-                    &mut seed.random(),
-                )?);
+                let height = height.unwrap_or(*width);
+                return print(random_maze(*width, height, *loops, &mut seed.random())?);
             }
             Some(Command::Convert { source, to }) => {
                 let maze = source.read()?;

@@ -71,10 +71,8 @@ impl Sketch {
     }
 
     fn new(maze: &Maze, pitch: usize, [post, level, upright]: [u8; 3]) -> Sketch {
-        let mut sketch = Sketch {
-            lines: vec![vec![b' '; maze.width() * pitch + 1]; 2 * maze.height() + 1],
-            pitch,
-        };
+        let lines = vec![vec![b' '; maze.width() * pitch + 1]; 2 * maze.height() + 1];
+        let mut sketch = Sketch { lines, pitch };
         for (square, heading) in
             maze.squares().flat_map(|square| Heading::ALL.map(|heading| (square, heading)))
         {
@@ -85,22 +83,17 @@ impl Sketch {
                 (None, _) => sketch.lines[row][col - pitch / 2..col + pitch / 2].fill(level),
             }
         }
-        sketch
-            .lines
-            .iter_mut()
-            .step_by(2)
-            .flat_map(|line| line.iter_mut().step_by(pitch))
-            .for_each(|c| *c = post);
+        for line in sketch.lines.iter_mut().step_by(2) {
+            line.iter_mut().step_by(pitch).for_each(|c| *c = post);
+        }
         sketch
     }
 
     /// The middle of a cell, or of one of its sides.
     fn place(&self, square: Square, side: Option<Heading>) -> (usize, usize) {
-        let (row, col, half) = (
-            self.lines.len() - 2 - 2 * square.y,
-            square.x * self.pitch + self.pitch / 2,
-            self.pitch / 2,
-        );
+        let half = self.pitch / 2;
+        let row = self.lines.len() - 2 - 2 * square.y;
+        let col = square.x * self.pitch + half;
         side.map_or((row, col), |side| {
             [(row - 1, col), (row, col + half), (row + 1, col), (row, col - half)][side as usize]
         })

@@ -1,10 +1,12 @@
 //! The input: walls between square cells, a start and some goals.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display};
 use std::io::Read;
 
 use super::formats::Format;
 use crate::InputError;
+use crate::random::{Random, passages};
 
 pub(super) const LONGEST_SIDE: usize = 128;
 
@@ -93,13 +95,8 @@ impl Maze {
                 "expected sides of 1 to {LONGEST_SIDE} cells, found {width} by {height}"
             )));
         }
-        let mut maze = Self {
-            width,
-            height,
-            walls: Vec::new(),
-            start: Square { x: 0, y: 0 },
-            goals: Vec::new(),
-        };
+        let start = Square { x: 0, y: 0 };
+        let mut maze = Self { width, height, walls: Vec::new(), start, goals: Vec::new() };
         let is_shut = |square, heading: Heading| {
             maze.beside(square, heading)
                 .is_none_or(|next| has_wall(square, heading) || has_wall(next, heading.turned(2)))
@@ -132,10 +129,9 @@ impl Maze {
         goals.sort_unstable();
         goals.dedup();
         if goals.is_empty() {
-            Err(InputError::new("a maze needs a goal"))
-        } else {
-            Ok(Self { start, goals, ..self })
+            return Err(InputError::new("a maze needs a goal"));
         }
+        Ok(Self { start, goals, ..self })
     }
 
     /// The number of cells from west to east.
@@ -202,4 +198,21 @@ impl Display for Maze {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&String::from_utf8_lossy(&Format::Text.write(self)))
     }
+}
+
+/// A random maze in which every cell can be reached. With no loops there is one route to each, and
+/// with 100% no inner wall.
+pub fn random_maze(
+    width: usize,
+    height: usize,
+    percent_of_loops: u32,
+    random: &mut Random,
+) -> Result<Maze, InputError> {
+    let open_floor = Maze::new(width, height, |_, _| false)?;
+    let open: HashSet<_> = passages(width, height, percent_of_loops, random).into_iter().collect();
+    Maze::new(width, height, |from, heading| {
+        let [a, b] = [from, open_floor.step(from, heading).unwrap_or(from)]
+            .map(|square| square.y * width + square.x);
+        !open.contains(&(a.min(b), a.max(b)))
+    })
 }

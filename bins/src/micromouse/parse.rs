@@ -35,24 +35,17 @@ pub fn maze(input: impl Read) -> Result<(Maze, Format), InputError> {
         let rows = lines[top..].iter().take_while(|line| {
             matches!(line.text[..], ['|', ..] | ['o' | '+', '-' | ' ' | '\t', ..] | ['S' | 'G', ..])
         });
-        return Drawing {
-            lines: &lines[top..top + rows.count()],
-            pitch: 4,
-            walls: &['-', '|'],
-            goal: 'G',
-        }
-        .read()
-        .map(|maze| (maze, Format::Text));
+        let lines = &lines[top..top + rows.count()];
+        let drawing = Drawing { lines, pitch: 4, walls: &['-', '|'], goal: 'G' };
+        return Ok((drawing.read()?, Format::Text));
     }
     if let Some(lines) = between(&is_solid) {
-        return Drawing { lines, pitch: 2, walls: &['#'], goal: 'X' }
-            .read()
-            .map(|maze| (maze, Format::Grid));
+        let drawing = Drawing { lines, pitch: 2, walls: &['#'], goal: 'X' };
+        return Ok((drawing.read()?, Format::Grid));
     }
-    match lines
-        .iter()
-        .find(|line| line.text.iter().all(|c| c.is_ascii_digit() || c.is_whitespace()))
-    {
+    let is_numbers =
+        |line: &&Line| line.text.iter().all(|c| c.is_ascii_digit() || c.is_whitespace());
+    match lines.iter().find(is_numbers) {
         Some(first) => Ok((numbers(&text, first.number)?, Format::Num)),
         None => Err(InputError::new(format!(
             "expected a maze drawn in posts and walls or in #, lines of X Y N E S W, or a .maz of 256 bytes; found {}",
@@ -62,13 +55,14 @@ pub fn maze(input: impl Read) -> Result<(Maze, Format), InputError> {
 }
 
 fn binary(bytes: &[u8]) -> Result<Maze, InputError> {
-    let side = [16, 32].into_iter().find(|side| side * side == bytes.len());
-    let side = side.ok_or_else(|| {
-        InputError::new(format!(
-            "expected a binary maze of 256 or 1024 bytes, found {}",
-            bytes.len()
-        ))
-    })?;
+    let side = match bytes.len() {
+        256 => 16,
+        1024 => 32,
+        found => {
+            let message = format!("expected a binary maze of 256 or 1024 bytes, found {found}");
+            return Err(InputError::new(message));
+        }
+    };
     Maze::new(side, side, |square, heading| bytes[square.x * side + square.y] & heading.bit() != 0)
 }
 
@@ -112,14 +106,11 @@ struct Line {
 
 impl Line {
     fn new(number: u64, text: &str) -> Line {
-        Line {
-            number,
-            indent: text.chars().take_while(|c| c.is_whitespace()).count(),
-            text: text.trim().chars().collect(),
-        }
+        let indent = text.chars().take_while(|c| c.is_whitespace()).count();
+        Line { number, indent, text: text.trim().chars().collect() }
     }
 
-    fn error(&self, index: usize, message: String) -> InputError {
+    fn error(&self, index: usize, message: impl Into<String>) -> InputError {
         Place { line: self.number, column: (self.indent + index + 1) as u64 }.error(message)
     }
 }
@@ -134,79 +125,62 @@ struct Drawing<'a> {
 
 impl Drawing<'_> {
     fn read(&self) -> Result<Maze, InputError> {
-        let (top, bottom) = (&self.lines[0], &self.lines[self.lines.len() - 1]);
-        let (columns, half) = (top.text.len(), self.pitch / 2);
-        if columns % self.pitch != 1 {
-            return Err(top.error(
-                columns,
-                format!(
-                    "expected {} characters for each cell and one more, found {columns}",
-                    self.pitch
-                ),
-            ));
+        let Drawing { lines, pitch, walls, goal } = *self;
+        let (top, bottom) = (&lines[0], &lines[lines.len() - 1]);
+        let (columns, half) = (top.text.len(), pitch / 2);
+        if columns % pitch != 1 {
+            let message =
+                format!("expected {pitch} characters for each cell and one more, found {columns}");
+            return Err(top.error(columns, message));
         }
-        if self.lines.len().is_multiple_of(2) || self.lines.len() == 1 {
-            return Err(bottom.error(
-                0,
-                "expected the maze's bottom edge after this line, found none".to_owned(),
-            ));
+        if lines.len().is_multiple_of(2) || lines.len() == 1 {
+            let message = "expected the maze's bottom edge after this line, found none";
+            return Err(bottom.error(0, message));
         }
-        let (width, height) = (columns / self.pitch, self.lines.len() / 2);
+        let (width, height) = (columns / pitch, lines.len() / 2);
         let (mut starts, mut goals) = (Vec::new(), Vec::new());
-        for (row, line) in self.lines.iter().enumerate() {
+        for (row, line) in lines.iter().enumerate() {
             if let Some(tab) = line.text.iter().position(|&c| c == '\t') {
-                return Err(line.error(
-                    tab,
-                    "found a tab, whose width cannot be known; draw with spaces".to_owned(),
-                ));
+                let message = "found a tab, whose width cannot be known; draw with spaces";
+                return Err(line.error(tab, message));
             }
-            if line.text.len() != columns {
-                let found = line.text.len();
-                return Err(line.error(
-                    found.min(columns),
-                    format!("expected {columns} characters, as on the top edge, found {found}"),
-                ));
+            let found = line.text.len();
+            if found != columns {
+                let message =
+                    format!("expected {columns} characters, as on the top edge, found {found}");
+                return Err(line.error(found.min(columns), message));
             }
             for (index, &c) in line.text.iter().enumerate() {
                 let ends = match c.to_ascii_uppercase() {
                     'S' => &mut starts,
-                    mark if mark == self.goal => &mut goals,
+                    mark if mark == goal => &mut goals,
                     ' ' | 'O' | '+' | '*' | '.' => continue,
-                    _ if self.walls.contains(&c) => continue,
+                    _ if walls.contains(&c) => continue,
                     _ => {
-                        return Err(line.error(
-                            index,
-                            format!(
-                                "expected a wall, a space, S or {}, found {}",
-                                self.goal,
-                                quote(&c.to_string())
-                            ),
-                        ));
+                        let found = quote(&c.to_string());
+                        let message =
+                            format!("expected a wall, a space, S or {goal}, found {found}");
+                        return Err(line.error(index, message));
                     }
                 };
-                if row % 2 == 0 || index % self.pitch == 0 {
-                    return Err(
-                        line.error(index, format!("{c} is on a line of walls, not in a cell"))
-                    );
+                if row % 2 == 0 || index % pitch == 0 {
+                    let message = format!("{c} is on a line of walls, not in a cell");
+                    return Err(line.error(index, message));
                 }
-                ends.push(Square { x: index / self.pitch, y: height - 1 - row / 2 });
+                ends.push(Square { x: index / pitch, y: height - 1 - row / 2 });
             }
         }
+        let is_wall = |(row, col): (usize, usize)| walls.contains(&lines[row].text[col]);
         let maze = Maze::new(width, height, |Square { x, y }, heading| {
-            let (row, col) = (2 * (height - y) - 1, x * self.pitch + half);
-            let (row, col) = [(row - 1, col), (row, col + half), (row + 1, col), (row, col - half)]
-                [heading as usize];
-            [(row, col), (2 * (height - y) - 1, x * self.pitch + half)]
-                .iter()
-                .any(|&(row, col)| self.walls.contains(&self.lines[row].text[col]))
+            let (row, col) = (2 * (height - y) - 1, x * pitch + half);
+            let sides = [(row - 1, col), (row, col + half), (row + 1, col), (row, col - half)];
+            is_wall(sides[heading as usize]) || is_wall((row, col))
         })?;
         if let [first, second, ..] = starts[..] {
             return Err(InputError::new(format!("there are two starts, {first} and {second}")));
         }
-        let (start, goals) = (
-            starts.pop().unwrap_or(maze.start()),
-            if goals.is_empty() { maze.goals().to_vec() } else { goals },
-        );
+        let start = starts.pop().unwrap_or(maze.start());
+        let goals = if goals.is_empty() { maze.goals().to_vec() } else { goals };
         maze.with_ends(start, goals)
     }
 }

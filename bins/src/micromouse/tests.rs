@@ -4,7 +4,7 @@ use rand::Rng;
 
 use super::backtrack::Backtracker;
 use super::formats::Format;
-use super::generate::random_maze;
+use super::maze::random_maze;
 use super::walls::{Hand, follow};
 use super::{Heading, Maze, Square, solve};
 use crate::random::seeded;

@@ -33,9 +33,6 @@ pub fn follow(maze: &Maze, hand: Hand) -> Walk {
         (at, facing) = way;
         moves.push(facing);
     }
-    Walk {
-        moves,
-        visited: seen.into_iter().map(|(square, _)| square).collect(),
-        has_arrived: maze.is_goal(at),
-    }
+    let visited = seen.into_iter().map(|(square, _)| square).collect();
+    Walk { moves, visited, has_arrived: maze.is_goal(at) }
 }

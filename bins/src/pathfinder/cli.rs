@@ -3,10 +3,8 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use super::generate::random_map;
-use super::map::lab_objection;
-use super::search::AStar;
-use super::{Map, builder, paint, visualiser};
+use super::map::{lab_objection, random_map};
+use super::{AStar, Map, builder, paint, visualiser};
 use crate::program::{Failure, Input, Program, Seed, print};
 
 /// Watch A* find a shortest path around water
@@ -89,10 +87,7 @@ impl Program for Pathfinder {
         if io::stdout().is_terminal() && !self.text {
             visualiser::play(&map, self.speed, self.step)?;
         }
-        print(format_args!(
-            "{}{}",
-            search.answer(),
-            if self.lists { search.lists() } else { String::new() }
-        ))
+        let lists = if self.lists { search.lists() } else { String::new() };
+        print(format_args!("{}{lists}", search.answer()))
     }
 }

@@ -4,8 +4,9 @@ use std::fmt::{self, Display};
 use std::io::Read;
 use std::ops::RangeInclusive;
 
-use super::search::spaced;
+use super::spaced;
 use crate::InputError;
+use crate::random::{Random, shuffle};
 use crate::reader::Reader;
 
 pub(super) const SIDES: RangeInclusive<usize> = 2..=32;
@@ -151,14 +152,22 @@ pub fn lab_objection(map: &Map) -> Option<String> {
 
 impl Display for Map {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "{} {}\n{} {}\n{}",
-            self.rows,
-            self.cols,
-            self.start,
-            self.goal,
-            spaced(&self.water).trim_start()
-        )
+        writeln!(f, "{} {}", self.rows, self.cols)?;
+        writeln!(f, "{} {}", self.start, self.goal)?;
+        writeln!(f, "{}", spaced(&self.water).trim_start())
     }
+}
+
+/// A random map. The ends differ, and the water is in no order. There may be no path.
+pub fn random_map(
+    rows: usize,
+    cols: usize,
+    percent_of_water: usize,
+    random: &mut Random,
+) -> Result<Map, InputError> {
+    Map::new(rows, cols, 0, 0, Vec::new())?;
+    let mut cells: Vec<_> = (0..rows * cols).collect();
+    shuffle(&mut cells, random);
+    let water = cells[2..].iter().copied().take(rows * cols * percent_of_water / 100);
+    Map::new(rows, cols, cells[0], cells[1], water.collect())
 }

@@ -38,10 +38,8 @@ pub fn first_map(map: &Map) -> impl Iterator<Item = Stroke> {
 pub fn animation(map: &Map, answer: &Answer) -> Vec<Stroke> {
     let expansions = answer.expanded.iter().map(|&cell| (cell, Colour::Grey));
     let path = answer.path.iter().flatten().rev().map(|&cell| (cell, Colour::Purple));
-    expansions
-        .chain(path)
-        .chain([(map.start(), Colour::Red), (map.goal(), Colour::Yellow)])
-        .collect()
+    let ends = [(map.start(), Colour::Red), (map.goal(), Colour::Yellow)];
+    expansions.chain(path).chain(ends).collect()
 }
 
 /// What the lab's graphics library would send to a terminal.
@@ -49,14 +47,10 @@ pub fn stream(map: &Map, answer: &Answer) -> String {
     let (rows, cols) = (map.rows(), map.cols());
     let mut stream = format!("\x1b[8;{rows:04};{cols:04}t\x1b[0m\x1b[2J\x1b[?25l");
     for (cell, colour) in first_map(map).chain(animation(map, answer)) {
+        let (row, col) = (cell / cols + 1, cell % cols + 1);
+        let block = format!("\x1b[38;5;{:04}m\x1b[{row:04};{col:04}H█", colour as u8);
         // It draws a cell as a rectangle's four sides.
-        stream += &format!(
-            "\x1b[38;5;{:04}m\x1b[{:04};{:04}H█",
-            colour as u8,
-            cell / cols + 1,
-            cell % cols + 1
-        )
-        .repeat(4);
+        stream += &block.repeat(4);
     }
     let verdict =
         if answer.path.is_some() { "Solution path found!" } else { "Solution path not found." };

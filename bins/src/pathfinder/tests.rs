@@ -1,6 +1,6 @@
 use pathfinding::prelude::{Grid, bfs};
 
-use super::generate::random_map;
+use super::map::random_map;
 use super::{Map, solve};
 use crate::random::seeded;
 

@@ -6,8 +6,7 @@ use crossterm::event::{Event, KeyCode};
 
 use super::paint::{Stroke, animation, first_map};
 use super::screen::{Screen, View};
-use super::search::{AStar, Visit};
-use super::{Map, solve};
+use super::{AStar, Map, Visit, solve};
 use crate::program::Failure;
 
 const FASTEST: u32 = 1000;
@@ -87,29 +86,26 @@ impl Player<'_> {
             format!("{} expanded, {state} ({pace})", search.expanded.len()),
             "space pause  ←/→ step  +/- speed  l lists  r restart  q quit".to_owned(),
         ];
-        let [open, closed] = lists(&search);
-        below.extend([open.join("  "), closed.join("  ")].into_iter().filter(|_| self.shows_lists));
+        if self.shows_lists {
+            below.extend(lists(&search));
+        }
         View { cols: self.map.cols(), colours, cursor: None, below }
     }
 }
 
 /// The open list in heap order, and the closed list's entries that the last expansion wrote.
-fn lists(search: &AStar) -> [Vec<String>; 2] {
+fn lists(search: &AStar) -> [String; 2] {
     let visit = |cell: usize| Some((cell, search.closed[cell]?));
-    let open = search
-        .open
-        .iter()
-        .copied()
-        .filter_map(visit)
-        .map(|(cell, Visit { g, h, .. })| format!("{cell}:f={}", g + h));
-    let visited = || (0..search.closed.len()).filter_map(visit);
-    let latest = visited()
-        .filter(|(_, visit)| search.expanded.last().is_none_or(|&last| visit.parent == last));
-    let latest = latest.map(|(cell, Visit { parent, g, h })| format!("{cell}:({parent},{g},{h})"));
-    [
-        std::iter::once(format!("open, {}:", search.open.len())).chain(open).collect(),
-        std::iter::once(format!("closed, {}; newest (parent,g,h):", visited().count()))
-            .chain(latest)
-            .collect(),
-    ]
+    let mut open = format!("open, {}:", search.open.len());
+    for (cell, Visit { g, h, .. }) in search.open.iter().copied().filter_map(visit) {
+        open += &format!("  {cell}:f={}", g + h);
+    }
+    let visited: Vec<_> = (0..search.closed.len()).filter_map(visit).collect();
+    let mut closed = format!("closed, {}; newest (parent,g,h):", visited.len());
+    for (cell, Visit { parent, g, h }) in visited {
+        if search.expanded.last().is_none_or(|&last| parent == last) {
+            closed += &format!("  {cell}:({parent},{g},{h})");
+        }
+    }
+    [open, closed]
 }

@@ -1,7 +1,6 @@
 //! The input: a graph whose nodes lie on a grid, and the paths to find in it.
 
 use std::fmt::{self, Display};
-use std::io::Read;
 
 use crate::InputError;
 
@@ -83,15 +82,6 @@ pub struct Maze {
 }
 
 impl Maze {
-    /// Reads the handout's format, in UTF-8 or in UTF-16 with a byte-order mark.
-    ///
-    /// # Errors
-    ///
-    /// If the input is malformed, or on anything that [`Maze::new`] refuses.
-    pub fn read(input: impl Read) -> Result<Self, InputError> {
-        super::parse::maze(input)
-    }
-
     /// Builds a maze. Edges are undirected, and may be listed more than once.
     ///
     /// # Errors

@@ -1,7 +1,5 @@
 //! Shortest paths through a maze, by breadth-first search or by A*.
 
-mod answer;
-mod board;
 pub(crate) mod cli;
 pub(crate) mod drawing;
 mod maze;
@@ -13,13 +11,14 @@ mod plain;
 mod tests;
 mod tuned;
 
+use std::fmt::{self, Display};
 use std::str::FromStr;
-
-pub use answer::{Answer, Steps};
-pub use maze::{Maze, Point, Query};
 
 use crate::InputError;
 use crate::text::quote;
+use maze::Direction;
+pub use maze::{Maze, Point, Query};
+pub use tuned::solve;
 
 /// How to search. It parses from the program's argument, `bfs` or `astar`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,24 +41,59 @@ impl FromStr for Algorithm {
     }
 }
 
-/// Answers each of the maze's queries, trying neighbours in the order up, right, down, left.
-///
-/// ```
-/// use pathgrade_bins::prog5::{Algorithm, Maze, solve};
-///
-/// let input = "======= Nodes =======
-/// 0 0
-/// 1 0
-/// 1 1
-/// ======= Edges =======
-/// 0 1
-/// 1 2
-/// ======= Find paths =======
-/// 0 2";
-/// let answers = solve(&Maze::read(input.as_bytes())?, Algorithm::Bfs);
-/// assert_eq!(answers[0].to_string(), "2 2 0 1 0 1");
-/// # Ok::<(), pathgrade_bins::InputError>(())
-/// ```
-pub fn solve(maze: &Maze, algorithm: Algorithm) -> Vec<Answer> {
-    tuned::solve(maze, algorithm)
+/// What a search found. It prints as one line of the handout's output, without the line end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Answer {
+    /// How many nodes were taken off the frontier before the target.
+    pub explored: usize,
+    /// The steps of a shortest path, or `None` if there is no path.
+    pub steps: Option<Steps>,
+}
+
+impl Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let explored = self.explored;
+        let Some(Steps { left, right, up, down }) = self.steps else {
+            return write!(f, "{explored} -1 0 0 0 0");
+        };
+        write!(f, "{explored} {} {left} {right} {up} {down}", left + right + up + down)
+    }
+}
+
+/// How many steps a path takes in each direction. Their sum is its length.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Steps {
+    /// Steps to a smaller x.
+    pub left: usize,
+    /// Steps to a larger x.
+    pub right: usize,
+    /// Steps to a smaller y.
+    pub up: usize,
+    /// Steps to a larger y.
+    pub down: usize,
+}
+
+impl Steps {
+    /// Walks back from the query's end. `list` gives a node's adjacency list, and `step_into` the
+    /// step that first reached it.
+    fn trace(
+        list: impl Fn(u32) -> [u32; 4],
+        query: Query,
+        step_into: impl Fn(usize) -> Direction,
+    ) -> Self {
+        let mut steps = Self::default();
+        let mut node = query.end;
+        while node != query.start {
+            let step = step_into(node);
+            match step {
+                Direction::Up => steps.up += 1,
+                Direction::Right => steps.right += 1,
+                Direction::Down => steps.down += 1,
+                Direction::Left => steps.left += 1,
+            }
+            node = list(node as u32)[step.opposite() as usize] as usize;
+        }
+        steps
+    }
 }

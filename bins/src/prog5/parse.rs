@@ -9,30 +9,37 @@ use crate::error::{InputError, Place};
 use crate::reader::{Reader, Token};
 use crate::text::quote;
 
-pub(super) fn maze(input: impl Read) -> Result<Maze, InputError> {
-    let reader = &mut Reader::new(input);
-    let mut maze = Maze::empty();
+impl Maze {
+    /// Reads the handout's format, in UTF-8 or in UTF-16 with a byte-order mark.
+    ///
+    /// # Errors
+    ///
+    /// If the input is malformed, or on anything that [`Maze::new`] refuses.
+    pub fn read(input: impl Read) -> Result<Self, InputError> {
+        let reader = &mut Reader::new(input);
+        let mut maze = Maze::empty();
 
-    let first = start_of_heading(&reader.token()?, NODES)?;
-    finish_heading(reader, first, NODES)?;
+        let first = start_of_heading(&reader.token()?, NODES)?;
+        finish_heading(reader, first, NODES)?;
 
-    let mut lines = Vec::new();
-    let names = ["a node's x", "a node's y"];
-    section(reader, names, i32::MIN..=i32::MAX, Some(EDGES), |place, x, y| {
-        lines.push(place.line);
-        maze.add_node(Point { x, y })
-    })?;
-    maze.check_points()
-        .map_err(|(node, error)| error.at(Place { line: lines[node], column: 1 }))?;
-    drop(lines);
+        let mut lines = Vec::new();
+        let names = ["a node's x", "a node's y"];
+        section(reader, names, i32::MIN..=i32::MAX, Some(EDGES), |place, x, y| {
+            lines.push(place.line);
+            maze.add_node(Point { x, y })
+        })?;
+        maze.check_points()
+            .map_err(|(node, error)| error.at(Place { line: lines[node], column: 1 }))?;
+        drop(lines);
 
-    let nodes = 0..=maze.points().len().saturating_sub(1);
-    let names = ["an edge's first node", "an edge's second node"];
-    section(reader, names, nodes.clone(), Some(QUERIES), |_, a, b| maze.add_edge(a, b))?;
+        let nodes = 0..=maze.points().len().saturating_sub(1);
+        let names = ["an edge's first node", "an edge's second node"];
+        section(reader, names, nodes.clone(), Some(QUERIES), |_, a, b| maze.add_edge(a, b))?;
 
-    let names = ["a path's start node", "a path's end node"];
-    section(reader, names, nodes, None, |_, start, end| maze.add_query(Query { start, end }))?;
-    Ok(maze)
+        let names = ["a path's start node", "a path's end node"];
+        section(reader, names, nodes, None, |_, start, end| maze.add_query(Query { start, end }))?;
+        Ok(maze)
+    }
 }
 
 /// Gives each line's two numbers to `add`, through the `next` heading or else the end of the input.

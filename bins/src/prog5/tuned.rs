@@ -2,7 +2,6 @@
 
 use std::hint::select_unpredictable;
 
-use super::board::Board;
 use super::maze::Direction;
 use super::{Algorithm, Answer, Maze, Point, Query, Steps};
 
@@ -12,7 +11,25 @@ const UNSEEN: u8 = u8::MAX;
 /// How many adjacency lists `bfs` fetches together, so that their cache misses overlap.
 const BATCH: usize = 128;
 
-pub(super) fn solve(maze: &Maze, algorithm: Algorithm) -> Vec<Answer> {
+/// Answers each of the maze's queries, trying neighbours in the order up, right, down, left.
+///
+/// ```
+/// use pathgrade_bins::prog5::{Algorithm, Maze, solve};
+///
+/// let input = "======= Nodes =======
+/// 0 0
+/// 1 0
+/// 1 1
+/// ======= Edges =======
+/// 0 1
+/// 1 2
+/// ======= Find paths =======
+/// 0 2";
+/// let answers = solve(&Maze::read(input.as_bytes())?, Algorithm::Bfs);
+/// assert_eq!(answers[0].to_string(), "2 2 0 1 0 1");
+/// # Ok::<(), pathgrade_bins::InputError>(())
+/// ```
+pub fn solve(maze: &Maze, algorithm: Algorithm) -> Vec<Answer> {
     if algorithm == Algorithm::Bfs
         && let Some(board) = Board::new(maze)
     {
@@ -152,4 +169,81 @@ impl<'a, List: Fn(u32) -> [u32; 4] + Copy> BoardSearch<'a, List> {
         }
         Tally { explored, reached: explored }
     }
+}
+
+/// With more cells than this for each node, a board would waste more than it saves.
+const MOST_CELLS_FOR_A_NODE: u64 = 4;
+
+/// A maze laid out as a rectangle with one byte a cell, for `bfs`. An adjacency list is 16 bytes,
+/// so those of a big maze do not fit in the processor's cache.
+///
+/// Cells are numbered row by row, and stand in for the nodes that lie on them.
+struct Board {
+    /// For each cell, a bit for each [`Direction`] in which it has an edge.
+    exits: Vec<u8>,
+    /// For each set of exits, what each direction adds to a cell's number: nothing, at a wall.
+    steps: [[i32; 4]; 16],
+    top_left: Point,
+    width: u32,
+}
+
+impl Board {
+    /// There is none for a maze whose nodes lie far apart.
+    pub fn new(maze: &Maze) -> Option<Self> {
+        let (left, width) = span(maze.points().iter().map(|point| point.x))?;
+        let (top, height) = span(maze.points().iter().map(|point| point.y))?;
+        let cells = width.checked_mul(height)?;
+        if cells > MOST_CELLS_FOR_A_NODE * maze.points().len() as u64 {
+            return None;
+        }
+        let mut board = Self {
+            exits: vec![0; cells as usize],
+            steps: std::array::from_fn(|exits| steps(exits, width as i32)),
+            top_left: Point { x: left, y: top },
+            width: width as u32,
+        };
+        for (node, &point) in maze.points().iter().enumerate() {
+            let cell = board.cell(point);
+            board.exits[cell] = maze.steps_from(node).map(|(way, _)| 1 << way as u8).sum();
+        }
+        Some(board)
+    }
+
+    pub fn cells(&self) -> usize {
+        self.exits.len()
+    }
+
+    /// The maze's queries, between cells.
+    pub fn queries(&self, maze: &Maze) -> Vec<Query> {
+        let cell = |node: usize| self.cell(maze.points()[node]);
+        let between_cells =
+            |query: &Query| Query { start: cell(query.start), end: cell(query.end) };
+        maze.queries().iter().map(between_cells).collect()
+    }
+
+    /// A cell's adjacency list, in the form that a [`Maze`] keeps.
+    pub fn list(&self, cell: u32) -> [u32; 4] {
+        let exits = usize::from(self.exits[cell as usize]) % self.steps.len();
+        self.steps[exits].map(|step| cell.wrapping_add_signed(step))
+    }
+
+    fn cell(&self, Point { x, y }: Point) -> usize {
+        (y.abs_diff(self.top_left.y) * self.width + x.abs_diff(self.top_left.x)) as usize
+    }
+}
+
+/// The least of some coordinates, and how many there are from it to the greatest.
+fn span(coordinates: impl Iterator<Item = i32> + Clone) -> Option<(i32, u64)> {
+    let (least, greatest) = (coordinates.clone().min()?, coordinates.max()?);
+    Some((least, u64::from(greatest.abs_diff(least)) + 1))
+}
+
+fn steps(exits: usize, width: i32) -> [i32; 4] {
+    Direction::ALL.map(|way| match way {
+        _ if exits & (1 << way as u8) == 0 => 0,
+        Direction::Up => -width,
+        Direction::Right => 1,
+        Direction::Down => width,
+        Direction::Left => -1,
+    })
 }

@@ -1,21 +1,20 @@
 //! The map builder: keys and mouse in, a file that the lab can read out.
 
-mod draft;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use crossterm::event::{Event, KeyCode, MouseButton, MouseEvent, MouseEventKind};
 
-use super::map::lab_objection;
+use super::map::{SIDES, lab_objection};
 use super::paint::{Colour, first_map};
 use super::screen::{CELL_WIDTH, Screen, View};
 use super::{Map, solve};
 use crate::program::Failure;
 use crate::text::quote;
-use draft::{EditedMap, History, Spot};
 
 pub fn build(file: Option<PathBuf>) -> Result<(), Failure> {
     let mut builder = Builder::new(file)?;
@@ -148,16 +147,12 @@ impl Builder {
             (MouseEventKind::Up(_), _) => return self.mode = Mode::Editing,
             (MouseEventKind::Down(MouseButton::Left), _) if is_on_map => {
                 self.cursor = spot;
-                (
-                    if spot == start {
-                        Brush::Start
-                    } else if spot == goal {
-                        Brush::Goal
-                    } else {
-                        self.opposite()
-                    },
-                    false,
-                )
+                let brush = match spot {
+                    _ if spot == start => Brush::Start,
+                    _ if spot == goal => Brush::Goal,
+                    _ => self.opposite(),
+                };
+                (brush, false)
             }
             (MouseEventKind::Drag(_), &Mode::Dragging { brush, has_changed }) if is_on_map => {
                 (brush, has_changed)
@@ -242,11 +237,107 @@ impl Builder {
             "u undo  r redo  w save  W save as  o open  q quit",
         ];
         let below = [status, prompt].into_iter().chain(keys.map(String::from)).collect();
-        View {
-            cols: map.cols(),
-            colours: colours.collect(),
-            cursor: Some(draft.number(self.cursor)),
-            below,
+        let cursor = Some(draft.number(self.cursor));
+        View { cols: map.cols(), colours: colours.collect(), cursor, below }
+    }
+}
+
+/// A row and a column, which a change of size leaves in place.
+type Spot = (usize, usize);
+
+#[derive(Clone, Debug, PartialEq)]
+struct EditedMap {
+    size: Spot,
+    start: Spot,
+    goal: Spot,
+    water: BTreeSet<Spot>,
+}
+
+impl EditedMap {
+    fn blank() -> EditedMap {
+        EditedMap { size: (10, 10), start: (0, 0), goal: (9, 9), water: BTreeSet::new() }
+    }
+
+    fn of(map: &Map) -> EditedMap {
+        let spot = |cell: usize| (cell / map.cols(), cell % map.cols());
+        let water = map.water().iter().copied().map(spot).collect();
+        let size = (map.rows(), map.cols());
+        EditedMap { size, start: spot(map.start()), goal: spot(map.goal()), water }
+    }
+
+    fn number(&self, (row, col): Spot) -> usize {
+        row * self.size.1 + col
+    }
+
+    fn map(&self) -> Map {
+        let water = self.water.iter().map(|&spot| self.number(spot)).collect();
+        Map::new(self.size.0, self.size.1, self.number(self.start), self.number(self.goal), water)
+            .expect("every edit keeps a draft valid")
+    }
+
+    fn nearest(&self, (row, col): Spot) -> Spot {
+        (row.min(self.size.0 - 1), col.min(self.size.1 - 1))
+    }
+
+    fn set_water(&mut self, spot: Spot, is_water: bool) {
+        if is_water && spot != self.start && spot != self.goal {
+            self.water.insert(spot);
+        } else {
+            self.water.remove(&spot);
         }
+    }
+
+    /// The ends never share a cell, which the lab would refuse.
+    fn set_ends(&mut self, start: Spot, goal: Spot) {
+        if start != goal {
+            (self.start, self.goal) = (start, goal);
+            self.water.retain(|&spot| spot != start && spot != goal);
+        }
+    }
+
+    fn resize(&mut self, more_rows: isize, more_cols: isize) {
+        let side = |side: usize, more| {
+            side.saturating_add_signed(more).clamp(*SIDES.start(), *SIDES.end())
+        };
+        let size @ (rows, cols) = (side(self.size.0, more_rows), side(self.size.1, more_cols));
+        self.size = size;
+        self.water.retain(|&(row, col)| row < rows && col < cols);
+        let start = self.nearest(self.start);
+        let goal =
+            [self.nearest(self.goal), (0, 0), (0, 1)].into_iter().find(|&goal| goal != start);
+        self.set_ends(start, goal.expect("two cells cannot both be the start"));
+    }
+}
+
+struct History {
+    now: EditedMap,
+    past: Vec<EditedMap>,
+    undone: Vec<EditedMap>,
+}
+
+impl History {
+    fn new(now: EditedMap) -> History {
+        History { now, past: Vec::new(), undone: Vec::new() }
+    }
+
+    /// Returns whether anything changed. A change that `continues` the last is undone with it.
+    fn edit(&mut self, continues: bool, change: impl FnOnce(&mut EditedMap)) -> bool {
+        let before = self.now.clone();
+        change(&mut self.now);
+        let has_changed = self.now != before;
+        if has_changed && !continues {
+            self.past.push(before);
+            self.undone.clear();
+        }
+        has_changed
+    }
+
+    fn undo(&mut self) {
+        self.undone
+            .extend(self.past.pop().map(|earlier| std::mem::replace(&mut self.now, earlier)));
+    }
+
+    fn redo(&mut self) {
+        self.past.extend(self.undone.pop().map(|later| std::mem::replace(&mut self.now, later)));
     }
 }

@@ -61,6 +61,10 @@ pub static PATH_OMITS_AN_END: Mistake = Mistake::exact(
     "path-omits-an-end",
     "Your path leaves out the start or the end. It should include both.",
 );
+pub static SKIPS_FIRST_ROW_OR_COLUMN: Mistake = Mistake::exact(
+    "skips-first-row-or-column",
+    "You never step into row 0 or column 0. Look at your bounds check.",
+);
 static COORDINATES_SWAPPED: Mistake = Mistake::exact(
     "coordinates-swapped",
     "You print each cell as column then row. The row comes first.",

@@ -6,7 +6,6 @@
 mod common_mistakes;
 mod dijkstras;
 mod hexastar;
-
 mod micromouse;
 mod output;
 mod pathfinder;
@@ -85,4 +84,19 @@ fn steps_from<I: Iterator<Item = usize>>(
         }
     }
     distances
+}
+
+/// A shortest path to `end`, given each node's [`steps_from`] the start.
+fn path_to<I: Iterator<Item = usize>>(
+    end: usize,
+    distances: &[Option<usize>],
+    neighbours: impl Fn(usize) -> I,
+) -> Vec<usize> {
+    let previous = |&node: &usize| {
+        let nearer = distances[node]?.checked_sub(1)?;
+        neighbours(node).find(|&from| distances[from] == Some(nearer))
+    };
+    let mut path: Vec<_> = std::iter::successors(Some(end), previous).collect();
+    path.reverse();
+    path
 }

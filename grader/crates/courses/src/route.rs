@@ -6,13 +6,14 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
-use pathgrade_bins::dijkstras::Cell;
-use rustc_hash::FxHashMap;
-
-use super::output::Numbers;
-use super::parting;
 use engine::problem::Draws;
 use model::{Outcome, Overlay, Spot};
+use pathgrade_bins::dijkstras::Cell;
+use pathgrade_bins::internal::random::{Random, below};
+use rustc_hash::FxHashMap;
+
+use crate::output::Numbers;
+use crate::parting;
 
 /// Printed coordinates are clamped to this in a picture, so that they fit a [`Spot`].
 const FARTHEST_SPOT: i128 = 1 << 40;
@@ -43,7 +44,6 @@ pub trait Ground {
     fn toll(&self, from: Cell, to: Cell) -> Option<u64>;
 }
 
-/// The place where `cell` is.
 pub fn place(cell: Cell) -> Place {
     (cell.row as i128, cell.col as i128)
 }
@@ -246,22 +246,14 @@ fn least_cost(best: Best) -> Option<i128> {
 }
 
 fn best_path(best: Best) -> Vec<Place> {
-    match best {
-        Some((_, path)) => path.iter().copied().map(place).collect(),
-        None => Vec::new(),
-    }
+    best.map_or(Vec::new(), |(_, path)| path.iter().copied().map(place).collect())
 }
 
 /// What to draw over the map: the ends, a best path, the printed path and its first wrong step.
 pub fn marks(map: &impl Ground, best: Best, output: Option<&[u8]>) -> Overlay {
     let (start, end) = map.ends();
-    let mut overlay = Overlay {
-        start: spot(place(start)),
-        goals: vec![spot(place(end))],
-        yours: Vec::new(),
-        best: Vec::new(),
-        fault: None,
-    };
+    let mut overlay =
+        Overlay { start: spot(place(start)), goals: vec![spot(place(end))], ..Overlay::default() };
     if best.is_some() {
         overlay.best.push(spots(&best_path(best)));
     }
@@ -296,5 +288,11 @@ fn spot((row, col): Place) -> Spot {
 /// [`Draws::place`], for a cell.
 pub fn draw_cell(draws: &mut Draws, extent: (usize, usize), own: Cell) -> Cell {
     let (row, col) = draws.place(extent, || (own.row, own.col));
+    Cell { row, col }
+}
+
+pub fn random_cell(rows: usize, cols: usize, random: &mut Random) -> Cell {
+    let row = below(rows, random);
+    let col = below(cols, random);
     Cell { row, col }
 }

@@ -4,7 +4,6 @@
 
 mod describe;
 mod diagnose;
-mod distinct;
 pub mod draws;
 mod examples;
 mod hunted;
@@ -20,6 +19,7 @@ use engine::build::CannotRun;
 use engine::grade::Runner;
 use engine::judge::PreparedCase;
 use engine::problem::Scope;
+use hunted::distinct_failures;
 pub use hunted::{Found, Hunted};
 use inputs::has_generator;
 pub use inputs::{OwnGenerator, OwnPrograms, Viewer, lack, make_pool, sources_hash};
@@ -147,7 +147,7 @@ fn in_part(search: &mut InputSearch, lost: f64, hunted: &mut Hunted) -> Result<b
         losses = search.losses()?;
     }
     let (runs, names) = diagnose::name_mistakes(search)?;
-    for found in distinct::failures(search, &first, &losses, &runs, &names)? {
+    for found in distinct_failures(search, &first, &losses, &runs, &names)? {
         let mut explanation = describe(search, &found.sample);
         explanation.second_mistake = found.name.and_then(|name| name.second.clone());
         explanation.mistake = match found.name {

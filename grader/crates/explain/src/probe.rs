@@ -72,12 +72,10 @@ pub enum Timing {
 }
 
 impl Sample {
-    /// Whether the program failed on this input.
     pub fn fails(&self) -> bool {
         self.outcome.is_failure()
     }
 
-    /// Whether the program ran out of time on this input.
     pub fn timed_out(&self) -> bool {
         self.outcome.failure_kind() == Some(FailureKind::TimeLimit)
     }
@@ -95,7 +93,6 @@ impl Sample {
 pub struct Prober<'a> {
     pub runner: &'a Runner<'a>,
     pub part: &'a Part,
-
     pub hunt: Hunt,
     /// What starting this program costs, where a native one costs 1.
     pub launch_cost: u32,
@@ -116,11 +113,9 @@ impl<'a> Prober<'a> {
         Ok(Prober {
             runner,
             part,
-
             hunt,
             launch_cost: runner.program()?.launch_cost(),
             timing: Timing::Short,
-
             runs_left: 0,
             stage_cpu: Duration::ZERO,
             samples: Vec::new(),
@@ -129,12 +124,10 @@ impl<'a> Prober<'a> {
         })
     }
 
-    /// The suite, and what runs it.
     pub fn grader(&self) -> &'a Grader {
         self.runner.grader
     }
 
-    /// The problem that the program should solve.
     pub fn problem(&self) -> &'a Problem {
         &self.runner.grader.problem
     }
@@ -201,7 +194,6 @@ impl<'a> Prober<'a> {
         cases
     }
 
-    /// Whether the program has been run on this case.
     pub fn has_tried(&self, case: &PreparedCase) -> bool {
         self.by_invocation.contains_key(case.run())
     }

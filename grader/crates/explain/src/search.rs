@@ -386,10 +386,6 @@ impl Trial<'_, '_> {
         }
         false
     }
-
-    fn must_stop(&self) -> bool {
-        self.error.is_some() || self.search.prober.is_spent()
-    }
 }
 
 impl DrawTrial for Trial<'_, '_> {
@@ -411,7 +407,7 @@ impl DrawTrial for Trial<'_, '_> {
     }
 
     fn is_spent(&self) -> bool {
-        self.must_stop()
+        self.error.is_some() || self.search.prober.is_spent()
     }
 }
 
@@ -423,6 +419,6 @@ impl TextTrial for Trial<'_, '_> {
     }
 
     fn is_spent(&self) -> bool {
-        self.must_stop()
+        DrawTrial::is_spent(self)
     }
 }

@@ -10,7 +10,6 @@ use rand::Rng;
 
 use super::SCORED_TOTAL;
 use crate::route;
-
 use engine::problem::{DrawRole, Draws, Recipe, Scope};
 
 const ALL_LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -24,13 +23,14 @@ pub fn map(recipe: &Recipe, random: &mut Random) -> Result<Map, InputError> {
 
     let long = recipe.size;
     let short = if varies_shape && long > 1 { random.random_range(1..long) } else { long };
+    let (long, short) = (long as usize, short as usize);
     let (rows, cols) = if random.random() { (long, short) } else { (short, long) };
 
     let mut start = Cell { row: 0, col: 0 };
-    let mut end = Cell { row: rows as usize - 1, col: cols as usize - 1 };
+    let mut end = Cell { row: rows - 1, col: cols - 1 };
     if varies_endpoints {
-        start = random_cell(rows, cols, random);
-        end = random_cell(rows, cols, random);
+        start = route::random_cell(rows, cols, random);
+        end = route::random_cell(rows, cols, random);
     }
 
     let tiles = if varies_table {
@@ -39,7 +39,7 @@ pub fn map(recipe: &Recipe, random: &mut Random) -> Result<Map, InputError> {
     } else {
         handout_tiles()
     };
-    let map = random_map(tiles, rows as usize, cols as usize, start, end, random)?;
+    let map = random_map(tiles, rows, cols, start, end, random)?;
     if recipe.style == "handout" || recipe.style == "mixed" {
         return Ok(map);
     }
@@ -72,12 +72,6 @@ pub fn redraw(like: &Map, draws: &mut Draws) -> Result<Map, InputError> {
 /// Whether this map varies as `style` does. A `mixed` map uses each style two times in three.
 fn uses_style(recipe: &Recipe, style: &str, random: &mut Random) -> bool {
     recipe.style == style || (recipe.style == "mixed" && random.random_ratio(2, 3))
-}
-
-fn random_cell(rows: u32, cols: u32, random: &mut Random) -> Cell {
-    let row = random.random_range(0..rows) as usize;
-    let col = random.random_range(0..cols) as usize;
-    Cell { row, col }
 }
 
 /// A tile table under which a direct path of `steps` steps stays within `scope`.

@@ -2,7 +2,6 @@
 
 mod generate;
 mod mistakes;
-mod rules;
 mod student_generator;
 #[cfg(test)]
 mod tests;
@@ -17,12 +16,11 @@ use super::route::{self, Best, Ground};
 use engine::problem::mistake::{Behaviour, Model, Wanted};
 use engine::problem::{Course, Draws, Parsed, Puzzle, Recipe};
 use model::text::quote;
-use model::{Outcome, Picture, PictureCell, Scene, Tiling};
+use model::{Outcome, Picture, PictureCell, Scene, Spot, Tiling};
 
 /// A scored case's total stays below this, so that an "infinity" of 999999 is not a mistake.
 const SCORED_TOTAL: u64 = 900_000;
 
-/// The `dijkstras` assignment.
 pub struct Dijkstras;
 
 impl Course for Dijkstras {
@@ -162,16 +160,12 @@ impl Puzzle for DijkstrasPuzzle {
         let map = &self.map;
         let costs: BTreeSet<_> = map.tiles().iter().map(|tile| tile.cost).collect();
         let costs: Vec<_> = costs.into_iter().collect();
+        let cost_at = |(row, col): Spot| map.cost(Cell { row: row as usize, col: col as usize });
         let scene = Scene {
             tiling: Tiling::Square,
             top_left: (0, 0),
             bottom_right: (map.rows() as i64 - 1, map.cols() as i64 - 1),
-            patch: &|(row, col)| {
-                PictureCell::costing(
-                    map.cost(Cell { row: row as usize, col: col as usize }),
-                    &costs,
-                )
-            },
+            patch: &|spot| PictureCell::costing(cost_at(spot), &costs),
             is_walled: &|_, _| false,
             marks: route::marks(map, self.best(), output),
             caption: format!(

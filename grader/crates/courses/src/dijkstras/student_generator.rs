@@ -5,13 +5,12 @@ use std::sync::LazyLock;
 use pathgrade_bins::dijkstras::{Cell, Map};
 use regex::Regex;
 
-use model::text::decode;
+use model::text::{decode, pattern};
 use model::{Outcome, Pending};
 
 /// Where a map begins, even after a prompt: a count at the end of a line, then a tile and its cost.
-static MAP_START: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[0-9]+[ \t\r]*\n\s*\S+[ \t]+[0-9]+[ \t\r]*\n").expect("the pattern is valid")
-});
+static MAP_START: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[0-9]+[ \t\r]*\n\s*\S+[ \t]+[0-9]+[ \t\r]*\n"));
 
 /// Judges what was written for a map of `size` by `size` cells. `None` if it holds no map at all.
 pub fn judge(written: &[u8], size: usize) -> Option<Outcome> {
@@ -103,12 +102,6 @@ fn judge_map(map: &Map, size: usize) -> Outcome {
 
 fn uses_one_tile(map: &Map) -> bool {
     let first_tile = map.tile_index(Cell { row: 0, col: 0 });
-    for row in 0..map.rows() {
-        for col in 0..map.cols() {
-            if map.tile_index(Cell { row, col }) != first_tile {
-                return false;
-            }
-        }
-    }
-    true
+    let is_alike = |row, col| map.tile_index(Cell { row, col }) == first_tile;
+    (0..map.rows()).all(|row| (0..map.cols()).all(|col| is_alike(row, col)))
 }

@@ -89,8 +89,8 @@ fn map(recipe: &Recipe, lowest_cost: u32, random: &mut Random) -> Result<Map, In
     let (rows, cols) = if random.random() { (long, short) } else { (short, long) };
     let kinds = weighted_kinds(&costs, recipe.scope);
     let terrain = (0..rows * cols).map(|_| kinds[below(kinds.len(), random)]).collect();
-    let start = random_cell(rows, cols, random);
-    let target = random_cell(rows, cols, random);
+    let start = route::random_cell(rows, cols, random);
+    let target = route::random_cell(rows, cols, random);
     Map::new(costs, cols, terrain, start, target)
 }
 
@@ -122,10 +122,4 @@ fn random_costs(lowest: u32, random: &mut Random) -> Costs {
 fn weighted_kinds(costs: &[Option<u32>], scope: Scope) -> &'static [u8] {
     // A scored map may not have terrain that costs 0.
     if costs[1] == Some(0) && scope == Scope::Scored { &[0, 0, 2, 3] } else { &[0, 0, 1, 2, 2, 3] }
-}
-
-fn random_cell(rows: usize, cols: usize, random: &mut Random) -> Cell {
-    let row = below(rows, random);
-    let col = below(cols, random);
-    Cell { row, col }
 }

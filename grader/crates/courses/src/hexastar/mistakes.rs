@@ -4,8 +4,8 @@ use engine::problem::mistake::{Behaviour, Fit, Mistake, Model};
 use pathgrade_bins::hexastar::Map;
 use pathgrade_bins::internal::hexastar::COURSE_COSTS;
 
-use super::{HexastarPuzzle, hexdist, says_no_path};
-use crate::common_mistakes::{self, PATH_REVERSED, PrintedRoute};
+use super::{HexastarPuzzle, hexdist_can_mislead, says_no_path};
+use crate::common_mistakes::{self, PATH_REVERSED, PrintedRoute, SKIPS_FIRST_ROW_OR_COLUMN};
 use crate::route::{Claim, Place, cell, distances, place};
 
 static WALKS_THROUGH_IMPASSABLE: Mistake = Mistake::exact(
@@ -19,10 +19,6 @@ static ROW_PARITY_CONFUSED: Mistake = Mistake::exact(
 static MISSED_DIRECTION: Mistake = Mistake::exact(
     "missed-direction",
     "You never try one of the six directions. Check your loop over the neighbours.",
-);
-static SKIPS_FIRST_ROW_OR_COLUMN: Mistake = Mistake::exact(
-    "skips-first-row-or-column",
-    "You never step into row 0 or column 0. Look at your bounds check.",
 );
 static COSTS_BAKED_IN: Mistake = Mistake::exact(
     "costs-baked-in",
@@ -144,7 +140,7 @@ fn may_be_misled_by_estimate(puzzle: &HexastarPuzzle, claim: &Claim) -> bool {
     if claim.true_cost(&puzzle.map) != Some(claim.cost) {
         return false;
     }
-    puzzle.costs_in_use().contains(&0) || hexdist::can_mislead(&puzzle.map, puzzle.best())
+    puzzle.costs_in_use().contains(&0) || hexdist_can_mislead(&puzzle.map, puzzle.best())
 }
 
 /// The names of the six directions, in the order of [`EVEN_ROW_MOVES`] and [`ODD_ROW_MOVES`].

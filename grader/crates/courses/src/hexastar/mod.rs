@@ -1,24 +1,22 @@
 //! The `hexastar` assignment: A* on a grid of hexagons.
 
 mod generate;
-mod hexdist;
 mod mistakes;
-
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use pathgrade_bins::hexastar::{Cell, Map, Route, solve};
-use pathgrade_bins::internal::hexastar::answer;
-use pathgrade_bins::internal::random::seeded;
-
-use super::route::{self, Best, Ground};
 use engine::problem::mistake::{Behaviour, Model};
 use engine::problem::{Course, Draws, Parsed, Puzzle, Recipe};
 use model::text::decode;
 use model::{Outcome, Picture, PictureCell, Scene, Spot, Tiling};
+use pathgrade_bins::hexastar::{Cell, Map, Route, solve};
+use pathgrade_bins::internal::hexastar::answer;
+use pathgrade_bins::internal::random::seeded;
+
+use crate::route::{self, Best, Ground, Place, distances, place};
 
 /// A scored case's total stays below this. Students keep totals in an `int`, and some subtract two
 /// of them to compare.
@@ -30,7 +28,6 @@ const TERRAIN_KINDS: usize = 4;
 /// An output of this many bytes or more is never read as "no path".
 const LONG_OUTPUT: usize = 100;
 
-/// The `hexastar` assignment.
 pub struct Hexastar;
 
 impl Course for Hexastar {
@@ -55,8 +52,7 @@ impl Course for Hexastar {
     }
 
     fn generate(&self, recipe: &Recipe, seed: u64) -> Parsed {
-        let random = &mut seeded(seed);
-        Ok(Box::new(generate::puzzle(recipe, random)?))
+        Ok(Box::new(generate::puzzle(recipe, &mut seeded(seed))?))
     }
 }
 
@@ -171,7 +167,7 @@ impl Puzzle for HexastarPuzzle {
             "the costs could overflow an int"
         } else if costs.contains(&0) {
             "some terrain costs 0, so any estimate from the distance is too high"
-        } else if costs.contains(&1) && hexdist::can_mislead(map, self.best()) {
+        } else if costs.contains(&1) && hexdist_can_mislead(map, self.best()) {
             "A* with the handout's hexdist can miss the best path on this map"
         } else {
             return None;
@@ -215,4 +211,33 @@ impl Puzzle for HexastarPuzzle {
         };
         scene.crop(window)
     }
+}
+
+/// The handout's estimate of distance. The handout calls it conservative, but it can be too high.
+/// It gives 2 for (0, 1) and (1, 0), although they are neighbours.
+fn hexdist(a: Place, b: Place) -> i128 {
+    let down = a.0 - b.0;
+    let across = a.1 - b.1;
+    down.abs().max(across.abs()).max((across - down).abs())
+}
+
+/// Whether A* with `hexdist` might miss the best path. If not, it finds it however ties are broken.
+///
+/// A* cannot miss it if some best path has only consistent steps. Then f never falls along that
+/// path, so each of its cells is taken before any more expensive way to that cell is.
+fn hexdist_can_mislead(map: &Map, best: Best) -> bool {
+    let Some((least, _)) = best else { return false };
+    let distances = distances(place(map.start()), |from| consistent_steps(map, from));
+    distances.get(&place(map.target())) != Some(&least)
+}
+
+/// The steps from `from` that lower the estimate by no more than they cost, each with its cost.
+fn consistent_steps(map: &Map, from: Place) -> impl Iterator<Item = (Place, i128)> {
+    let target = place(map.target());
+    let from_cell = route::cell(map, from).expect("a search reaches only cells of the map");
+    map.neighbours(from_cell).filter_map(move |to| {
+        let cost = i128::from(map.cost(to)?);
+        let estimate_drop = hexdist(from, target) - hexdist(place(to), target);
+        if estimate_drop <= cost { Some((place(to), cost)) } else { None }
+    })
 }

@@ -3,15 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
+use engine::problem::Scope;
+use model::Verdict;
 use pathfinding::prelude::astar_bag;
 use pathgrade_bins::internal::random::Random;
 use rand::Rng;
 
-use super::hexdist::hexdist;
 use super::*;
 use crate::route::place;
-use engine::problem::Scope;
-use model::Verdict;
 
 fn random_puzzle(seed: u64, scope: Scope) -> HexastarPuzzle {
     let style = Hexastar.styles()[seed as usize % 5].to_owned();

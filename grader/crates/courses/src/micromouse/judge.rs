@@ -86,10 +86,8 @@ fn parse_length(text: &str) -> Result<Option<usize>, String> {
     if text == "none" {
         return Ok(None);
     }
-    match text.parse() {
-        Ok(length) => Ok(Some(length)),
-        Err(_) => Err(format!("the length should be a whole number or none, not {}", quote(text))),
-    }
+    let fault = |_| format!("the length should be a whole number or none, not {}", quote(text));
+    text.parse().map(Some).map_err(fault)
 }
 
 fn parse_moves(text: &str) -> Result<Option<Vec<Heading>>, String> {
@@ -111,10 +109,7 @@ fn parse_heading(letter: char) -> Option<Heading> {
 }
 
 fn describe_length(length: Option<usize>) -> String {
-    match length {
-        Some(length) => length.to_string(),
-        None => "none".to_owned(),
-    }
+    length.map_or("none".to_owned(), |length| length.to_string())
 }
 
 /// The cells that the moves pass through, from the start as far as the first wall.

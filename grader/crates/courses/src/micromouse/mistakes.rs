@@ -75,11 +75,23 @@ const SWAPS: [(&str, [Heading; 4]); 3] = [
 pub fn models(puzzle: &MicromousePuzzle, seen: Behaviour) -> Vec<Model> {
     let printed = seen.output().and_then(|output| PrintedAnswer::read(output).ok());
     let run = MouseRun { puzzle, seen, printed };
+    let has_right_route = run.has_right_route();
+    let has_no_route = puzzle.shortest_length().is_none();
     let mut models = run.printing_models();
-    models.extend(run.count_models());
+    models.extend([
+        ROUTES_NOT_COUNTED.fits(seen.fit(has_right_route && run.counts_only_its_route())),
+        COUNT_OVERFLOWS.fits(seen.if_failed(has_right_route && run.count_overflowed())),
+    ]);
     models.extend(run.start_and_goal_models());
-    models.extend(run.input_models());
-    models.extend(run.search_models());
+    models.extend([
+        NO_ROUTE_MISHANDLED.fits(seen.if_failed(has_no_route)),
+        NUM_FORMAT_MISREAD.fits(seen.if_failed(puzzle.format == Format::Num)),
+        GRID_FORMAT_MISREAD.fits(seen.if_failed(puzzle.format == Format::Grid)),
+        WRONG_COUNT.fits(seen.fit(has_right_route)),
+        NOT_SHORTEST.fits(run.fit_of_longer_route()),
+        FOLLOWS_A_WALL.fits(run.fit_of_wall_follower(Hand::Left)).variant("left"),
+        FOLLOWS_A_WALL.fits(run.fit_of_wall_follower(Hand::Right)).variant("right"),
+    ]);
     models.extend(common_mistakes::models(seen, puzzle));
     models
 }
@@ -133,15 +145,6 @@ impl MouseRun<'_> {
         self.printed.as_ref().is_some_and(|printed| printed.route_fault(self.puzzle).is_none())
     }
 
-    /// Mistakes in the number of routes.
-    fn count_models(&self) -> Vec<Model> {
-        let has_right_route = self.has_right_route();
-        vec![
-            ROUTES_NOT_COUNTED.fits(self.seen.fit(has_right_route && self.counts_only_its_route())),
-            COUNT_OVERFLOWS.fits(self.seen.if_failed(has_right_route && self.count_overflowed())),
-        ]
-    }
-
     fn counts_only_its_route(&self) -> bool {
         let Some(printed) = &self.printed else { return false };
         let own_routes = if printed.moves.is_some() { "1" } else { "0" };
@@ -188,31 +191,8 @@ impl MouseRun<'_> {
     /// Whether the output would be right if the maze had this start and these goals.
     fn is_right_for_ends(&self, start: Square, goals: &[Square]) -> bool {
         let Some(printed) = &self.printed else { return false };
-        match self.puzzle.maze.clone().with_ends(start, goals.to_vec()) {
-            Ok(maze) => is_right(printed, &MicromousePuzzle::new(maze, Format::Text)),
-            Err(_) => false,
-        }
-    }
-
-    /// Mistakes that show only on one kind of input.
-    fn input_models(&self) -> Vec<Model> {
-        let has_no_route = self.puzzle.shortest_length().is_none();
-        let format = self.puzzle.format;
-        vec![
-            NO_ROUTE_MISHANDLED.fits(self.seen.if_failed(has_no_route)),
-            NUM_FORMAT_MISREAD.fits(self.seen.if_failed(format == Format::Num)),
-            GRID_FORMAT_MISREAD.fits(self.seen.if_failed(format == Format::Grid)),
-        ]
-    }
-
-    /// Mistakes in the search itself.
-    fn search_models(&self) -> Vec<Model> {
-        vec![
-            WRONG_COUNT.fits(self.seen.fit(self.has_right_route())),
-            NOT_SHORTEST.fits(self.fit_of_longer_route()),
-            FOLLOWS_A_WALL.fits(self.fit_of_wall_follower(Hand::Left)).variant("left"),
-            FOLLOWS_A_WALL.fits(self.fit_of_wall_follower(Hand::Right)).variant("right"),
-        ]
+        let maze = self.puzzle.maze.clone().with_ends(start, goals.to_vec());
+        maze.is_ok_and(|maze| is_right(printed, &MicromousePuzzle::new(maze, Format::Text)))
     }
 
     fn fit_of_longer_route(&self) -> Fit {
@@ -241,10 +221,8 @@ fn is_right(answer: &PrintedAnswer, puzzle: &MicromousePuzzle) -> bool {
 
 /// `replacements` has the new heading for north, east, south and west.
 fn replace_headings(answer: &mut PrintedAnswer, replacements: [Heading; 4]) {
-    if let Some(moves) = &mut answer.moves {
-        for heading in moves {
-            *heading = replacements[*heading as usize];
-        }
+    for heading in answer.moves.iter_mut().flatten() {
+        *heading = replacements[*heading as usize];
     }
 }
 

@@ -1,14 +1,14 @@
 //! The harness's report: what each function did when it was called alone, with right data.
 
-use serde::Deserialize;
-
-use super::lists::{self, ClosedEntry};
-use super::stream::{self, Stroke};
-use super::text::check_path_found;
-use super::{Aspect, Checked, PathfinderPuzzle, screen};
 use engine::problem::Comparison;
 use model::text::{clip, list, one_line};
 use model::{Failure, FailureKind, Outcome, Pending, SourceSpan};
+use serde::Deserialize;
+
+use super::order::{self, ClosedEntry};
+use super::screen::{self, Stroke};
+use super::text::check_path_found;
+use super::{Aspect, Checked, PathfinderPuzzle};
 
 /// The share of a function's points that goes to the calling convention.
 const CALLING_CONVENTION_SHARE: f64 = 0.25;
@@ -80,7 +80,6 @@ impl HarnessReport {
         self.calls.iter().find(|call| call.function == function)
     }
 
-    /// Judges the puzzle's aspect.
     pub fn judge(&self, puzzle: &PathfinderPuzzle) -> Result<Outcome, Pending> {
         if self.call(puzzle.aspect.function()).is_some_and(|call| call.is_damaged(puzzle)) {
             return Err(damaged_report());
@@ -181,7 +180,7 @@ impl Lists {
 impl Call {
     /// What the function painted, in order.
     pub fn strokes(&self) -> Vec<Stroke> {
-        stream::read(self.stream.as_bytes()).strokes
+        screen::play(self.stream.as_bytes()).strokes
     }
 
     fn check(&self, puzzle: &PathfinderPuzzle) -> Checked {
@@ -191,9 +190,9 @@ impl Call {
             Aspect::Expansions => screen::check_expansions(puzzle, &self.strokes()),
             Aspect::DrawSoln => screen::check_solution(puzzle, &self.strokes()),
             Aspect::Overall => screen::check_overall(puzzle, &self.strokes()),
-            Aspect::ClosedList => lists::check_closed(puzzle, self.closed_list(puzzle)?),
+            Aspect::ClosedList => order::check_closed(puzzle, self.closed_list(puzzle)?),
             Aspect::OpenList => {
-                lists::check_open(puzzle, &self.lists.open, self.closed_list(puzzle)?)
+                order::check_open(puzzle, &self.lists.open, self.closed_list(puzzle)?)
             }
             Aspect::SearchReturn | Aspect::OverallReturn => self.check_return_value(puzzle),
         }
@@ -265,35 +264,21 @@ struct ExpectedValue {
 
 /// `None` for a row that makes no sense, or an aspect that has no such rows.
 fn expected_value(puzzle: &PathfinderPuzzle, row: &[i64]) -> Option<ExpectedValue> {
-    match (puzzle.aspect, row.len()) {
-        (Aspect::BuildMap, 2) => expected_buffer_element(puzzle, row),
-        (Aspect::IsWater, 2) => expected_is_water(puzzle, row),
-        (Aspect::Manhattan, 3) => expected_manhattan(puzzle, row),
-        _ => None,
-    }
-}
-
-fn expected_buffer_element(puzzle: &PathfinderPuzzle, row: &[i64]) -> Option<ExpectedValue> {
-    let cell = cell_argument(puzzle, row, 0)?;
-    let subject = format!("the buffer's element {cell} is");
-    Some(ExpectedValue { subject, value: i64::from(puzzle.map.is_water(cell)) })
-}
-
-fn expected_is_water(puzzle: &PathfinderPuzzle, row: &[i64]) -> Option<ExpectedValue> {
-    let cell = cell_argument(puzzle, row, 0)?;
-    let subject = format!("isWater of cell {cell} returns");
-    Some(ExpectedValue { subject, value: i64::from(puzzle.map.is_water(cell)) })
-}
-
-fn expected_manhattan(puzzle: &PathfinderPuzzle, row: &[i64]) -> Option<ExpectedValue> {
-    let from = cell_argument(puzzle, row, 0)?;
-    let to = cell_argument(puzzle, row, 1)?;
-    let subject = format!("manhattan({from}, {to}) returns");
-    Some(ExpectedValue { subject, value: puzzle.map.manhattan(from, to) as i64 })
-}
-
-/// The value at `position` in a row, if it is a cell of the map.
-fn cell_argument(puzzle: &PathfinderPuzzle, row: &[i64], position: usize) -> Option<usize> {
-    let number = usize::try_from(*row.get(position)?).ok();
-    number.filter(|&cell| cell < puzzle.cell_count())
+    let map = &puzzle.map;
+    let on_map =
+        |number: i64| usize::try_from(number).ok().filter(|&cell| cell < puzzle.cell_count());
+    let (subject, value) = match (puzzle.aspect, row) {
+        (Aspect::BuildMap, &[cell, _]) => {
+            (format!("the buffer's element {cell} is"), map.is_water(on_map(cell)?).into())
+        }
+        (Aspect::IsWater, &[cell, _]) => {
+            (format!("isWater of cell {cell} returns"), map.is_water(on_map(cell)?).into())
+        }
+        (Aspect::Manhattan, &[from, to, _]) => {
+            let distance = map.manhattan(on_map(from)?, on_map(to)?);
+            (format!("manhattan({from}, {to}) returns"), distance as i64)
+        }
+        _ => return None,
+    };
+    Some(ExpectedValue { subject, value })
 }

@@ -1,14 +1,14 @@
 //! The mistakes that students make in the lab, each with the sign that it leaves.
 
+use engine::problem::mistake::{Behaviour, Fit, Mistake, Model};
 use pathgrade_bins::internal::pathfinder::Colour;
 use pathgrade_bins::pathfinder::Map;
 
 use super::calls::{Call, CallFault, HarnessReport};
-use super::stream::Stroke;
+use super::screen::{self, Stroke};
 use super::text::PrintedAnswer;
-use super::{Aspect, PathfinderPuzzle, order, screen};
+use super::{Aspect, PathfinderPuzzle, order};
 use crate::common_mistakes;
-use engine::problem::mistake::{Behaviour, Fit, Mistake, Model};
 
 static CELLS_DRAWN_2X2: Mistake = Mistake::exact(
     "cells-drawn-2x2",

@@ -5,34 +5,30 @@
 
 mod aspect;
 mod calls;
-mod generate;
-mod lists;
 mod mistakes;
 mod order;
-mod picture;
 mod screen;
-mod stream;
 #[cfg(test)]
 mod tests;
 mod text;
 
-use pathgrade_bins::internal::pathfinder::lab_objection;
-use pathgrade_bins::internal::random::seeded;
+use engine::problem::mistake::{Behaviour, Model};
+use engine::problem::{Author, Comparison, Course, Draws, Parsed, Puzzle, Recipe};
+use model::text::decode;
+use model::{Outcome, Overlay, Pending, Picture, PictureCell, Scene, Spot, Tiling};
+use pathgrade_bins::internal::pathfinder::{lab_objection, random_map};
+use pathgrade_bins::internal::random::{below, seeded};
 use pathgrade_bins::pathfinder::{Answer, Map, solve};
+use rand::Rng;
 
+use crate::parting;
 use aspect::Aspect;
 use calls::HarnessReport;
-use engine::problem::mistake::{Behaviour, Model};
-use engine::problem::{Author, Comparison};
-use engine::problem::{Course, Draws, Parsed, Puzzle, Recipe};
-use model::text::decode;
-use model::{Outcome, Pending, Picture};
-use text::PrintedAnswer;
+use text::{PrintedAnswer, first_bad_step};
 
 /// The result of a check. `Err` is the first fault, in a sentence.
 type Checked = Result<(), String>;
 
-/// The `pathfinder` assignment.
 pub struct Pathfinder;
 
 impl Course for Pathfinder {
@@ -58,7 +54,15 @@ impl Course for Pathfinder {
     }
 
     fn generate(&self, recipe: &Recipe, seed: u64) -> Parsed {
-        let map = generate::map(recipe, &mut seeded(seed))?;
+        let random = &mut seeded(seed);
+        let long = (recipe.size as usize).max(2);
+        let (short, percent_of_water) = match recipe.style.as_str() {
+            "lake" => (long, 15),
+            "marsh" => (long, 32),
+            _ => (2 + below(long - 1, random), below(45, random)),
+        };
+        let (rows, cols) = if random.random() { (long, short) } else { (short, long) };
+        let map = random_map(rows, cols, percent_of_water, random)?;
         Ok(Box::new(PathfinderPuzzle::new(map, Aspect::from_args(&recipe.args)?)))
     }
 }
@@ -90,7 +94,7 @@ impl PathfinderPuzzle {
     }
 
     fn judge_whole_program(&self, output: &[u8]) -> Outcome {
-        if stream::is_stream(output) {
+        if screen::is_stream(output) {
             screen::judge_stream(self, output)
         } else {
             text::judge(self, output)
@@ -106,8 +110,8 @@ impl PathfinderPuzzle {
         if let Some(report) = HarnessReport::read(output) {
             let call = report.call(Aspect::Overall.function())?;
             Some(screen::painted_answer(self, &call.strokes()))
-        } else if stream::is_stream(output) {
-            Some(screen::painted_answer(self, &stream::read(output).strokes))
+        } else if screen::is_stream(output) {
+            Some(screen::painted_answer(self, &screen::play(output).strokes))
         } else {
             PrintedAnswer::read(output).ok()
         }
@@ -152,11 +156,11 @@ impl Puzzle for PathfinderPuzzle {
         if let Some(report) = HarnessReport::read(output) {
             return Some(report.compare(self));
         }
-        stream::is_stream(output).then(|| self.compare_drawing())
+        screen::is_stream(output).then(|| self.compare_drawing())
     }
 
     fn readable(&self, output: &[u8]) -> Option<String> {
-        if HarnessReport::read(output).is_some() || stream::is_stream(output) {
+        if HarnessReport::read(output).is_some() || screen::is_stream(output) {
             return None;
         }
         Some(decode(output))
@@ -181,14 +185,91 @@ impl Puzzle for PathfinderPuzzle {
     }
 
     fn redraw(&self, draws: &mut Draws) -> Parsed {
-        Ok(Box::new(PathfinderPuzzle::new(generate::redraw(&self.map, draws)?, self.aspect)))
+        let like = &self.map;
+        let (rows, cols) = draws.grid(2, (like.rows(), like.cols()));
+        let mut water: Vec<_> = (0..rows * cols).collect();
+        water.retain(|&cell| draws.flag("water", || like.is_water(cell)));
+        let [start, goal] = [like.start(), like.goal()].map(|own| {
+            let (row, col) = draws.place((rows, cols), || (own / cols, own % cols));
+            row * cols + col
+        });
+        water.retain(|&cell| cell != start && cell != goal);
+        // Descending, so that a program that needs its water sorted still fails.
+        water.reverse();
+        let map = Map::new(rows, cols, start, goal, water)?;
+        Ok(Box::new(PathfinderPuzzle::new(map, self.aspect)))
     }
 
     fn models(&self, seen: Behaviour) -> Vec<Model> {
         mistakes::models(self, seen)
     }
 
+    /// Draws the map, and marks the first wrong step or else the first wrong expansion.
     fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture {
-        picture::draw(self, output, window)
+        let map = &self.map;
+        let printed = output.and_then(|output| self.printed_answer(output)).unwrap_or_default();
+        let wrong_cell = wrong_path_cell(self, &printed).or_else(|| wrong_expansion(map, &printed));
+        let mut marks = Overlay {
+            start: spot(map, map.start()),
+            goals: vec![spot(map, map.goal())],
+            fault: wrong_cell.map(|cell| spot(map, cell)),
+            ..Overlay::default()
+        };
+        if let Some(path) = &printed.path {
+            marks.yours.push(path_spots(map, path));
+        }
+        if let Some(path) = &self.solution.path {
+            marks.best.push(path_spots(map, path));
+        }
+        let scene = Scene {
+            tiling: Tiling::Square,
+            top_left: (0, 0),
+            bottom_right: spot(map, self.cell_count() - 1),
+            patch: &|at| patch(map, &printed.expanded, at),
+            is_walled: &|_, _| false,
+            marks,
+            caption: "Each number names a cell, and ~ is water.".to_owned(),
+        };
+        scene.crop(window)
     }
+}
+
+const EXPANDED_SHADE: u8 = 2;
+/// A printed cell number may be huge, so its row is limited to prevent overflow.
+const LAST_ROW: usize = 1 << 20;
+
+/// Where the printed path breaks a rule, or where a path that is too long leaves the shortest.
+fn wrong_path_cell(puzzle: &PathfinderPuzzle, printed: &PrintedAnswer) -> Option<usize> {
+    let path = printed.path.as_ref()?;
+    if let Some(fault) = first_bad_step(&puzzle.map, path) {
+        return path.get(fault.position).copied();
+    }
+    let shortest = puzzle.solution.path.as_ref()?;
+    if path.len() <= shortest.len() {
+        return None;
+    }
+    Some(path[parting(path, shortest)?])
+}
+
+fn wrong_expansion(map: &Map, printed: &PrintedAnswer) -> Option<usize> {
+    let fault = order::replay(map, &printed.expanded).err()?;
+    printed.expanded.get(fault.position).copied()
+}
+
+fn patch(map: &Map, expanded: &[usize], (row, col): Spot) -> PictureCell {
+    let cell = row as usize * map.cols() + col as usize;
+    if map.is_water(cell) {
+        return PictureCell::solid("~");
+    }
+    let shade = if expanded.contains(&cell) { EXPANDED_SHADE } else { 0 };
+    PictureCell { label: cell.to_string(), shade }
+}
+
+fn path_spots(map: &Map, path: &[usize]) -> Vec<Spot> {
+    path.iter().map(|&cell| spot(map, cell)).collect()
+}
+
+fn spot(map: &Map, cell: usize) -> Spot {
+    let row = (cell / map.cols()).min(LAST_ROW);
+    (row as i64, (cell % map.cols()) as i64)
 }

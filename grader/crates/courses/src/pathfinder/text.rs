@@ -8,7 +8,6 @@ use crate::output::labelled;
 use model::Outcome;
 use model::text::quote;
 
-/// Judges an output in the text form.
 pub fn judge(puzzle: &PathfinderPuzzle, output: &[u8]) -> Outcome {
     let printed = match PrintedAnswer::read(output) {
         Ok(printed) => printed,

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
+use engine::problem::{DrawRole, Draws, Recipe, Scope};
 use indexmap::IndexSet;
 use pathgrade_bins::InputError;
 use pathgrade_bins::internal::random::{Random, below, passages, shuffle};
 use pathgrade_bins::prog5::{Algorithm, Maze, Point, Query};
 use rand::Rng;
 
-use super::shortest_paths::ShortestPaths;
-use engine::problem::{DrawRole, Draws, Recipe, Scope};
+use super::judge::ShortestPaths;
 
 const QUERIES: usize = 4;
 /// A small maze is cheap to search, and a fault may show on only one pair of its nodes.

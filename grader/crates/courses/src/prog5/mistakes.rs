@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
+use engine::problem::mistake::{Behaviour, Fit, Mistake, Model};
 use pathgrade_bins::prog5::{Algorithm, Maze, Point};
 
 use super::Prog5Puzzle;
-use super::judge::{AnswerLine, StepCounts, displacement, path_fault};
-use super::shortest_paths::ShortestPaths;
+use super::judge::{AnswerLine, ShortestPaths, StepCounts, displacement, path_fault};
 use crate::{common_mistakes, steps_from};
-use engine::problem::mistake::{Behaviour, Fit, Mistake, Model};
 
 static BFS_FOR_ASTAR: Mistake = Mistake::exact(
     "bfs-for-astar",

@@ -3,24 +3,21 @@
 mod generate;
 mod judge;
 mod mistakes;
-mod picture;
-mod shortest_paths;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
-
-use pathgrade_bins::internal::random::seeded;
-use pathgrade_bins::prog5::{Algorithm, Answer, Maze, solve};
 
 use engine::problem::mistake::{Behaviour, Model};
 use engine::problem::{Course, Draws, InvalidInput, Parsed, Puzzle, Recipe};
-use judge::AnswerLine;
 use model::text::count;
-use model::{Outcome, Picture};
+use model::{Outcome, Overlay, Picture, PictureCell, Scene, Spot, Tiling};
+use pathgrade_bins::internal::random::seeded;
+use pathgrade_bins::prog5::{Algorithm, Answer, Maze, solve};
 
-/// The `prog5` assignment.
+use judge::{AnswerLine, ShortestPaths, count_fault, path_fault};
+
 pub struct Prog5;
 
 impl Course for Prog5 {
@@ -127,7 +124,72 @@ impl Puzzle for Prog5Puzzle {
         mistakes::models(self, seen)
     }
 
+    /// Draws the first query that `output` answers wrongly, or else the first query.
+    /// An output holds counts, so it has no path of its own to draw.
     fn picture(&self, output: Option<&[u8]>, window: u16) -> Picture {
-        picture::draw(self, output, window)
+        let maze = &self.maze;
+        let node_at: HashMap<Spot, usize> =
+            (0..maze.points().len()).map(|node| (spot(maze, node), node)).collect();
+        let (top_left, bottom_right) = corners(maze);
+        let index = output.and_then(|output| first_wrong_query(self, output)).unwrap_or(0);
+
+        let mut marks = Overlay { start: top_left, ..Overlay::default() };
+        let mut caption = "Each number names a node.".to_owned();
+        if let Some(&query) = maze.queries().get(index) {
+            let path = ShortestPaths::new(maze, query).one_path();
+            marks.start = spot(maze, query.start);
+            marks.goals = vec![spot(maze, query.end)];
+            marks.best = vec![path.into_iter().map(|node| spot(maze, node)).collect()];
+            let number = index + 1;
+            caption += &format!(
+                " This is query {number}, from node {} to node {}.",
+                query.start, query.end
+            );
+        }
+        let scene = Scene {
+            tiling: Tiling::Square,
+            top_left,
+            bottom_right,
+            patch: &|at| match node_at.get(&at) {
+                Some(node) => PictureCell { label: node.to_string(), shade: 0 },
+                None => PictureCell::solid("#"),
+            },
+            is_walled: &|a, b| match (node_at.get(&a), node_at.get(&b)) {
+                (Some(&a), Some(&b)) => maze.neighbours(a).all(|next| next != b),
+                (None, None) => false,
+                _ => true,
+            },
+            marks,
+            caption,
+        };
+        scene.crop(window)
     }
+}
+
+fn first_wrong_query(puzzle: &Prog5Puzzle, output: &[u8]) -> Option<usize> {
+    let printed = AnswerLine::read_all(output)?;
+    let reference = puzzle.reference_lines();
+    for (index, (line, reference)) in printed.iter().zip(&reference).enumerate() {
+        let query = puzzle.maze.queries()[index];
+        if path_fault(puzzle, query, line, reference).is_some()
+            || count_fault(puzzle, query, line, reference).is_some()
+        {
+            return Some(index);
+        }
+    }
+    None
+}
+
+fn spot(maze: &Maze, node: usize) -> Spot {
+    let point = maze.points()[node];
+    (i64::from(point.y), i64::from(point.x))
+}
+
+/// The top left and bottom right corners of the smallest box that holds every node.
+fn corners(maze: &Maze) -> (Spot, Spot) {
+    let rows = maze.points().iter().map(|point| i64::from(point.y));
+    let cols = maze.points().iter().map(|point| i64::from(point.x));
+    let top_left = (rows.clone().min().unwrap_or(0), cols.clone().min().unwrap_or(0));
+    let bottom_right = (rows.max().unwrap_or(0), cols.max().unwrap_or(0));
+    (top_left, bottom_right)
 }

@@ -63,11 +63,8 @@ impl FittedRuns {
                     return Ok(evidence);
                 }
                 evidence.run(prober, inputs.built_in(size, number), Selection::Random)?;
-                evidence.run(
-                    prober,
-                    visible_cases.next().map(|(_, case)| case),
-                    Selection::Chosen,
-                )?;
+                let visible = visible_cases.next().map(|(_, case)| case);
+                evidence.run(prober, visible, Selection::Chosen)?;
             }
         }
         Ok(evidence)

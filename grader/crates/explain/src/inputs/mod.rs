@@ -13,21 +13,15 @@
 mod answers;
 mod generator;
 mod own;
-mod pool;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use answers::fault;
-use answers::{Answers, Refusal};
 use bytes::Bytes;
 use engine::grade::Grader;
 use engine::judge::{PreparedCase, as_given};
 use engine::problem::{Draw, Input, Recipe};
-pub use generator::{OwnGenerator, Style};
 use model::{Case, Culprit, Invocation, Part, SuiteFault};
-pub use own::{OwnPrograms, Viewer, has_generator, is_template, lack, makes_inputs, sources_hash};
-pub use pool::make_pool;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -35,6 +29,12 @@ use rand_chacha::ChaCha8Rng;
 use crate::draws::Generated;
 use crate::probe::BYTES_PER_RUN;
 use crate::{Hunt, text};
+pub use answers::fault;
+use answers::{Answers, Refusal};
+pub use generator::{OwnGenerator, Style};
+pub use own::{
+    OwnPrograms, Viewer, has_generator, is_template, lack, make_pool, makes_inputs, sources_hash,
+};
 
 /// The numbers of a search that depend on what makes its inputs.
 pub struct Tuning {

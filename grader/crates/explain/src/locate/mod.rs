@@ -13,11 +13,9 @@
 //! The first three and `hang` run a `traced` build, which reports each statement that it reaches.
 //! A build or a run that fails here gives no finding, and is never an error.
 
-mod hang;
 mod printing;
 mod recorded;
 mod repair;
-
 mod sources;
 mod traced;
 mod uninitialised;
@@ -25,11 +23,6 @@ mod uninitialised;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-pub use recorded::{build_error, has_findings};
-use sources::OwnSources;
-use traced::{Trace, Traced};
-
-use super::{Found, Hunt, OwnPrograms};
 use engine::build::{self, DEBUG_FLAGS, Program, SANITIZER_FLAGS};
 use engine::grade::{self, Runner};
 use engine::judge::sanitizer;
@@ -38,6 +31,12 @@ use model::{
     Rubric, Tree,
 };
 use sandbox::Job;
+use source::syntax::sites::Role;
+
+use crate::{Found, Hunt, OwnPrograms};
+pub use recorded::{build_error, has_findings};
+use sources::{OwnSources, SiteId};
+use traced::{Trace, Traced};
 
 /// The most CPU time for one run of a build that is only for finding lines.
 const LONGEST_RUN: Duration = Duration::from_secs(3);
@@ -193,13 +192,9 @@ impl<'a> Locator<'a> {
         let Some(first) = traces.first() else { return };
         let printing = printing::find(self, found, &traces);
         let unset = uninitialised::find(self, traced, first);
-        let mut names = found.explanation.mistakes().chain(
-            later
-                .iter()
-                .filter(|it| it.part == found.part)
-                .flat_map(|it| it.explanation.mistakes()),
-        );
-        let has_two_bugs = names.nth(1).is_some();
+        let same_part = later.iter().filter(|it| it.part == found.part);
+        let later_names = same_part.flat_map(|it| it.explanation.mistakes());
+        let has_two_bugs = found.explanation.mistakes().chain(later_names).nth(1).is_some();
         if number == 0
             && !has_two_bugs
             && !printing.explains_all
@@ -212,8 +207,8 @@ impl<'a> Locator<'a> {
         lines.is_partial = !printing.findings.is_empty() && !printing.explains_all;
         lines.findings.extend(printing.findings);
         lines.findings.extend(unset.into_iter().map(|variable| variable.finding));
-        if found.outcome.failure_kind().is_some_and(hang::may_be_a_loop) {
-            lines.findings.extend(hang::find(self, traced, found));
+        if found.outcome.failure_kind().is_some_and(may_be_a_loop) {
+            lines.findings.extend(hang(self, traced, found));
         }
     }
 
@@ -269,4 +264,46 @@ impl<'a> Locator<'a> {
 fn slow_build_limits(limits: Limits) -> Limits {
     let memory = limits.memory.max(Limits::CASE.memory);
     Limits { memory, ..limits.with_time(LONGEST_RUN) }
+}
+
+/// On a longer input, a right program may stay in one loop for a long time.
+const LONGEST_HANGING_INPUT: usize = 4096;
+/// The numbers of steps to watch for, in turn. A loop that prints or allocates passes a limit sooner.
+const HANG_STEPS: [u32; 3] = [20_000_000, 500_000, 20_000];
+
+/// Whether an endless loop can fail in this way.
+fn may_be_a_loop(kind: FailureKind) -> bool {
+    matches!(kind, FailureKind::TimeLimit | FailureKind::MemoryLimit | FailureKind::OutputLimit)
+}
+
+/// The loop that a program does not leave. It runs for many steps, and is watched for as many more.
+fn hang(locator: &Locator, traced: &Traced, found: &Found) -> Option<Finding> {
+    if found.case.run().stdin.len() > LONGEST_HANGING_INPUT {
+        return None;
+    }
+    let skipped = usize::from(traced.is_interpreted());
+    let (steps, reached) = HANG_STEPS[skipped..].iter().find_map(|&steps| {
+        Some((steps, traced.trace_for(locator, &found.case, steps)?.reached_late?))
+    })?;
+    let at = locator.sources.place(stuck_loop(&locator.sources, &reached)?)?;
+    let message = format!(
+        "It is stuck in this loop, which it did not leave in {steps} steps. The cause may be \
+         before the loop."
+    );
+    Some(Finding::at(FindingKind::Hang, message, at))
+}
+
+/// The innermost loop that the program was in, and did not start again.
+fn stuck_loop(sources: &OwnSources, reached: &[SiteId]) -> Option<SiteId> {
+    let mut stuck = Vec::new();
+    for file in &sources.files {
+        let inside: Vec<_> = file.sites().filter(|(id, _)| reached.contains(id)).collect();
+        for (id, site) in file.sites().filter(|(_, site)| site.role == Role::Loop) {
+            let is_running = inside.iter().any(|(_, other)| site.span.contains(&other.span.start));
+            if is_running && !reached.contains(&id) {
+                stuck.push((site.span.len(), id));
+            }
+        }
+    }
+    stuck.into_iter().min().map(|(_, id)| id)
 }

@@ -53,15 +53,8 @@ impl OwnSources {
                 let sites = sites::sites(language, &text);
                 let first_site = next_site;
                 next_site += sites.len();
-                let path = path.to_owned();
-                files.push(OwnFile {
-                    path,
-                    submitted_as: at.file,
-                    language,
-                    text,
-                    sites,
-                    first_site,
-                });
+                let (path, submitted_as) = (path.to_owned(), at.file);
+                files.push(OwnFile { path, submitted_as, language, text, sites, first_site });
             }
         }
         Some(OwnSources { files })
@@ -79,7 +72,6 @@ impl OwnSources {
         Some(file.at(site.line))
     }
 
-    /// The text of a site.
     pub fn text(&self, id: SiteId) -> &str {
         self.site(id).map_or("", |(file, site)| &file.text[site.span.clone()])
     }
@@ -91,7 +83,6 @@ impl OwnFile {
         (self.first_site..).zip(&self.sites)
     }
 
-    /// One of its lines.
     pub fn at(&self, line: u32) -> SourceSpan {
         SourceSpan { file: self.submitted_as.clone(), line }
     }

@@ -68,21 +68,17 @@ fn finding(locator: &Locator, trace: &Trace, declaration: SiteId) -> Option<Find
         if accesses.contains(&Access::Lends) {
             lent_at = Some(line);
         } else if accesses.contains(&Access::Reads) {
-            return match lent_at {
-                Some(lent_at) => at_line(
-                    lent_at,
-                    format!(
-                        "On this input, this line gives `{name}` no value. Line {line} reads it."
-                    ),
-                ),
-                None => at_line(
-                    line,
-                    format!(
-                        "Line {line} reads `{name}` before it has a value. It is declared on line {}.",
-                        declared.line
-                    ),
-                ),
-            };
+            if let Some(lent_at) = lent_at {
+                let message = format!(
+                    "On this input, this line gives `{name}` no value. Line {line} reads it."
+                );
+                return at_line(lent_at, message);
+            }
+            let message = format!(
+                "Line {line} reads `{name}` before it has a value. It is declared on line {}.",
+                declared.line
+            );
+            return at_line(line, message);
         } else if accesses.contains(&Access::Assigns) {
             break;
         }

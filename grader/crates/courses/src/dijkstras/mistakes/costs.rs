@@ -67,7 +67,6 @@ const INFINITIES: [i128; 18] = [
     1_000_000_000,
 ];
 
-/// The models of mistakes with costs and totals.
 pub fn models(observed: &Observation) -> Vec<Model> {
     let table = observed.map.tiles();
     let first_digit = uses_costs(observed, |tile| Some(first_digit(tile.cost)));

@@ -1,17 +1,15 @@
 //! The mistakes that students make in `dijkstras`, each with a model of what it would print.
 
 mod costs;
-
 mod search;
 
 use engine::problem::mistake::{Behaviour, Fit, Mistake, Model};
 use pathgrade_bins::dijkstras::Map;
-pub use search::pairs;
 
 use super::DijkstrasPuzzle;
-use super::rules::Rules;
 use crate::common_mistakes::{self, PrintedRoute};
-use crate::route::{Claim, cell, place};
+use crate::route::{Claim, Distances, Place, cell, distances, place};
+pub use search::pairs;
 
 /// How well each model fits what a program did on `puzzle`.
 pub fn models(puzzle: &DijkstrasPuzzle, seen: Behaviour) -> Vec<Model> {
@@ -57,10 +55,7 @@ impl Observation<'_> {
         if self.seen.passed() && !rules.has_ends_on_map() {
             return Fit::Silent;
         }
-        match rules.is_best(self.claim) {
-            Some(is_best) => self.seen.fit(is_best),
-            None => self.seen.must_fail(),
-        }
+        rules.fit(self.seen, self.claim)
     }
 
     fn printed(&self) -> PrintedRoute<'_, Map> {
@@ -194,4 +189,121 @@ fn condition_models(map: &Map, seen: Behaviour) -> [Model; 6] {
 fn start_equals_end(map: &Map, seen: Behaviour) -> Model {
     let is_one_cell = map.rows() * map.cols() == 1;
     START_EQUALS_END.fits(seen.only_when(map.start() == map.end(), is_one_cell))
+}
+
+const UP: Place = (-1, 0);
+const LEFT: Place = (0, -1);
+const RIGHT: Place = (0, 1);
+const DOWN: Place = (1, 0);
+/// The moves that the handout allows.
+const SIDES: [Place; 4] = [UP, LEFT, RIGHT, DOWN];
+
+/// The rules that a search follows on one map, as data, so that a model can change one of them.
+struct Rules<'a> {
+    map: &'a Map,
+    start: Place,
+    end: Place,
+    /// What each move adds to the row and to the column.
+    moves: Vec<Place>,
+    /// Whether the end of one row is a neighbour of the start of the next row.
+    wraps: bool,
+    first_row: EdgeAccess,
+    first_column: EdgeAccess,
+    /// The cost of each tile, in the order of the tile table.
+    tile_costs: Vec<u64>,
+    charged_tile: ChargedTile,
+}
+
+/// Which steps may end in row 0, or in column 0.
+#[derive(Clone, Copy)]
+enum EdgeAccess {
+    /// Every step may.
+    Open,
+    /// Only a step that begins there may.
+    OnlyAlong,
+    /// No step may.
+    Closed,
+}
+
+impl EdgeAccess {
+    /// Whether a step may go between these two rows, or these two columns.
+    fn allows(self, from: i128, to: i128) -> bool {
+        match self {
+            EdgeAccess::Open => true,
+            EdgeAccess::OnlyAlong => to > 0 || from == 0,
+            EdgeAccess::Closed => to > 0,
+        }
+    }
+}
+
+/// Which tile's cost a step pays.
+#[derive(Clone, Copy)]
+enum ChargedTile {
+    /// The tile that the step leaves.
+    Exited,
+    /// The tile that the step enters.
+    Entered,
+}
+
+impl<'a> Rules<'a> {
+    /// The handout's rules.
+    fn correct(map: &'a Map) -> Self {
+        Rules {
+            map,
+            start: place(map.start()),
+            end: place(map.end()),
+            moves: SIDES.to_vec(),
+            wraps: false,
+            first_row: EdgeAccess::Open,
+            first_column: EdgeAccess::Open,
+            tile_costs: map.tiles().iter().map(|tile| tile.cost).collect(),
+            charged_tile: ChargedTile::Exited,
+        }
+    }
+
+    /// The least cost of reaching each cell from the start.
+    fn distances(&self) -> Distances {
+        distances(self.start, |from| self.steps(from))
+    }
+
+    fn has_ends_on_map(&self) -> bool {
+        cell(self.map, self.start).is_some() && cell(self.map, self.end).is_some()
+    }
+
+    /// The fit of a model which says that the program follows these rules.
+    fn fit(&self, seen: Behaviour, claim: Option<&Claim>) -> Fit {
+        if !self.has_ends_on_map() {
+            return seen.must_fail();
+        }
+        match Claim::is_best_by(claim, (self.start, self.end), |from| self.steps(from)) {
+            Some(is_best) => seen.fit(is_best),
+            None => seen.must_fail(),
+        }
+    }
+
+    /// Each place that one step from `from` can reach, with the cost of that step.
+    fn steps(&self, from: Place) -> impl Iterator<Item = (Place, i128)> {
+        self.moves.iter().filter_map(move |&offset| self.step(from, offset))
+    }
+
+    /// Where one move leads, and what it costs. `None` if these rules forbid it.
+    fn step(&self, from: Place, (down, right): Place) -> Option<(Place, i128)> {
+        let exited = cell(self.map, from)?;
+        let mut row = from.0 + down;
+        let mut col = from.1 + right;
+        if self.wraps {
+            let cols = self.map.cols() as i128;
+            row += col.div_euclid(cols);
+            col = col.rem_euclid(cols);
+        }
+        let entered = cell(self.map, (row, col))?;
+        if !self.first_row.allows(from.0, row) || !self.first_column.allows(from.1, col) {
+            return None;
+        }
+        let charged = match self.charged_tile {
+            ChargedTile::Exited => exited,
+            ChargedTile::Entered => entered,
+        };
+        Some(((row, col), self.tile_costs[self.map.tile_index(charged)].into()))
+    }
 }

@@ -4,9 +4,10 @@ use engine::problem::mistake::{Behaviour, Fit, Mistake, Model, Wanted};
 use pathgrade_bins::dijkstras::Map;
 
 use super::costs::{ONE_DIGIT_COSTS, first_digit};
-use super::{CHARGES_BOTH_ENDS, Observation};
-use crate::common_mistakes::{PATH_OMITS_AN_END, PATH_REVERSED};
-use crate::dijkstras::rules::{ChargedTile, DOWN, EdgeAccess, LEFT, RIGHT, Rules, SIDES, UP};
+use super::{
+    CHARGES_BOTH_ENDS, ChargedTile, DOWN, EdgeAccess, LEFT, Observation, RIGHT, Rules, SIDES, UP,
+};
+use crate::common_mistakes::{PATH_OMITS_AN_END, PATH_REVERSED, SKIPS_FIRST_ROW_OR_COLUMN};
 use crate::route::{Claim, Place, cell, place};
 
 static CHARGES_TILE_ENTERED: Mistake = Mistake::exact(
@@ -41,10 +42,6 @@ static WRAPS_AROUND_EDGE: Mistake = Mistake::exact(
     "wraps-around-edge",
     "You step from the end of one row to the start of the next row. Check the column, not only the cell's number.",
 );
-static SKIPS_FIRST_ROW_OR_COLUMN: Mistake = Mistake::exact(
-    "skips-first-row-or-column",
-    "You never step into row 0 or column 0. Look at your bounds check.",
-);
 static IGNORES_COSTS: Mistake = Mistake::exact(
     "ignores-costs",
     "You take the path with the fewest steps, even when it costs more. Check how your queue is ordered.",
@@ -66,7 +63,6 @@ const WRONG_BOUNDS: [(&str, EdgeAccess, EdgeAccess); 6] = [
     ("only along column", EdgeAccess::Open, EdgeAccess::OnlyAlong),
 ];
 
-/// The models of mistakes in the search.
 pub fn models(observed: &Observation) -> Vec<Model> {
     let charges_entered = observed.follows(|rules| rules.charged_tile = ChargedTile::Entered);
     let mut models = vec![CHARGES_TILE_ENTERED.fits(charges_entered)];
@@ -151,16 +147,11 @@ fn has_fewest_steps(map: &Map, claim: &Claim) -> bool {
 
 /// Whether two steps of the path would cost less in the other order.
 fn has_expensive_turn(map: &Map, path: &[Place]) -> bool {
-    for places in path.windows(3) {
-        let before = places[0];
-        let corner = places[1];
-        let after = places[2];
+    path.windows(3).any(|places| {
+        let (before, corner, after) = (places[0], places[1], places[2]);
         let other_corner = (before.0 + after.0 - corner.0, before.1 + after.1 - corner.1);
-        if cost_at(map, other_corner) < cost_at(map, corner) {
-            return true;
-        }
-    }
-    false
+        cost_at(map, other_corner) < cost_at(map, corner)
+    })
 }
 
 fn cost_at(map: &Map, place: Place) -> Option<u64> {
@@ -228,10 +219,7 @@ fn fit_of_pair(map: &Map, seen: Behaviour, mut claim: Option<Claim>, changes: [&
             (Change::Printing(_), None) => {}
         }
     }
-    let fit = match rules.is_best(claim.as_ref()) {
-        Some(is_best) => seen.fit(is_best),
-        None => seen.must_fail(),
-    };
+    let fit = rules.fit(seen, claim.as_ref());
     if fit == Fit::Contradicts && map.start() == map.end() { Fit::Silent } else { fit }
 }
 

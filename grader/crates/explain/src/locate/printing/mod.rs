@@ -3,20 +3,19 @@
 //! The suite's own judge decides what matters, so nothing that it overlooks is reported.
 
 mod align;
-mod differences;
 
 use std::ops::Range;
 
-use align::Vocabulary;
+use engine::problem::Problem;
+use model::text::contrast::{both, show_line};
+use model::text::decode;
+use model::{Channel, FailureKind, Finding, FindingKind};
 
 use super::Locator;
 use super::sources::{OwnSources, SiteId};
 use super::traced::{Piece, Trace};
 use crate::Found;
-use engine::problem::Problem;
-use model::text::contrast::{both, show_line};
-use model::text::decode;
-use model::{Channel, FailureKind, Finding, FindingKind};
+use align::Vocabulary;
 
 const MOST_FINDINGS: usize = 4;
 /// How many statements are tried alone as the one that prints too much.
@@ -114,7 +113,7 @@ fn other_forms(outputs: &[Output], vocabulary: &Vocabulary) -> (Vec<Fault>, bool
     let mut faults = Vec::new();
     for (output, pairs) in outputs.iter().zip(&aligned) {
         if let Some(pairs) = pairs {
-            faults.extend(differences::find(output, pairs));
+            faults.extend(align::differences(output, pairs));
         }
     }
     (faults, count == outputs.len())
@@ -129,10 +128,8 @@ fn text_in_no_answer(outputs: &[Output], vocabulary: &Vocabulary) -> Vec<Fault> 
             && outputs.iter().all(|output| output.stray_text(site, vocabulary).is_some())
             && !first.is_accepted(&format!("{text}{}", first.golden))
         {
-            faults.push(Fault {
-                site,
-                what: format!("prints {}, which no right answer has", show(text)),
-            });
+            let what = format!("prints {}, which no right answer has", show(text));
+            faults.push(Fault { site, what });
         }
     }
     faults

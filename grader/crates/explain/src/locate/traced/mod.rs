@@ -2,29 +2,37 @@
 //!
 //! Each site calls a small runtime (`runtime.c`, `Runtime.java` or `runtime.py`), which counts
 //! steps and so ends a hang cheaply. Variables in the environment choose one edit for a run, and
-//! turn on the `events` that it writes among its output.
+//! turn on the events that it writes among its output.
+//!
+//! An event is the byte 0x1e, a letter, a site's number and the byte 0x1f:
+//!
+//! | Letter | Meaning |
+//! |---|---|
+//! | `r` | The site is reached for the first time. |
+//! | `p` | The site starts to print. With the number 0, the last one that started has ended. |
+//! | `w` | The steps are used up. From here, every site counts as new. |
+//! | `x` | As many steps again are used up. |
 
-mod events;
 mod render;
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use bytes::Bytes;
-pub use events::Piece;
-use render::{Omitted, Rendered};
+use engine::build::{self, Program};
+use engine::grade::Runner;
+use engine::judge::PreparedCase;
+use model::text::{decode, excerpt};
+use model::{Ending, Execution, Limits, MIB, Outcome, Wait};
+use regex::bytes::Regex;
+use sandbox::Job;
+use source::syntax::sites::Edit;
 
 use super::sources::{OwnSources, SiteId};
 use super::{Locator, slow_build_limits};
 use crate::Found;
-use engine::build::{self, Program};
-use engine::grade::Runner;
-use engine::judge::PreparedCase;
-use model::text::excerpt;
-use model::{Ending, Execution, Limits, MIB, Outcome, Wait};
-use sandbox::Job;
-use source::syntax::sites::Edit;
+use render::{Omitted, Rendered};
 
 /// Debug information would only slow the build.
 const FLAGS: &str = "-g0 -O0 -w";
@@ -161,15 +169,14 @@ impl Traced {
         let mut job = self.job(locator.runner, case, limits, steps);
         set(&mut job, "PATHGRADE_EVENTS", 1);
         let mut execution = locator.runner.grader.sandbox.run(&job).ok()?;
-        let events::Events { reached, reached_late, pieces, output } =
-            events::read(&execution.stdout);
-        reached.first()?;
+        let (trace, output) = read_events(case.clone(), &execution.stdout);
+        trace.reached.first()?;
         execution.stdout = output.into();
         let has_ended = !is_out_of_steps(&execution);
         let result = has_ended.then(|| locator.runner.judge(case, job, execution).ok()).flatten();
         let (outcome, run) = result.map(|result| (result.outcome, result.run)).unzip();
         let waits = run.flatten().and_then(|run| run.execution.waits);
-        Some(Trace { case: case.clone(), reached, reached_late, pieces, outcome, waits })
+        Some(Trace { outcome, waits, ..trace })
     }
 
     /// How a run with `change` ends, and what it answers.
@@ -260,4 +267,44 @@ fn set(job: &mut Job, variable: &str, value: impl ToString) {
 /// Each runtime exits with this status when the steps are used up.
 fn is_out_of_steps(execution: &Execution) -> bool {
     execution.ending == Ending::Exited(113)
+}
+
+static EVENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)\x1e([rpwx])(\d{1,9})\x1f").expect("the pattern is valid"));
+
+/// Some of a program's stdout.
+pub struct Piece {
+    /// The statement that printed it, if that is known.
+    pub site: Option<SiteId>,
+    pub text: String,
+}
+
+/// Separates the events from the output, which is returned with them. Nothing is judged yet.
+fn read_events(case: Arc<PreparedCase>, stdout: &[u8]) -> (Trace, Vec<u8>) {
+    let (mut reached, mut reached_late) = (Vec::new(), None);
+    let (mut pieces, mut output) = (Vec::new(), Vec::new());
+    let mut add_output = |site: Option<SiteId>, bytes: &[u8]| {
+        if !bytes.is_empty() {
+            output.extend_from_slice(bytes);
+            pieces.push(Piece { site, text: decode(bytes) });
+        }
+    };
+    let mut printing = Vec::new();
+    let mut late = None;
+    let mut position = 0;
+    for event in EVENT.captures_iter(stdout) {
+        let whole = event.get(0).expect("a match has a whole");
+        add_output(printing.last().copied(), &stdout[position..whole.start()]);
+        position = whole.end();
+        let site: SiteId = decode(&event[2]).parse().unwrap_or_default();
+        match event[1][0] {
+            b'r' => late.as_mut().unwrap_or(&mut reached).push(site),
+            b'p' if site == 0 => drop(printing.pop()),
+            b'p' => printing.push(site),
+            b'w' => late = Some(Vec::new()),
+            _ => reached_late = late.take(),
+        }
+    }
+    add_output(printing.last().copied(), &stdout[position..]);
+    (Trace { case, reached, reached_late, pieces, outcome: None, waits: None }, output)
 }

@@ -220,11 +220,8 @@ impl<'a> Writer<'a> {
         let Calls { at, edit, print, .. } = calls;
         self.push_for(id, None, &format!("{{ {at}({id});"));
         for (index, code) in choices {
-            self.push_for(
-                id,
-                Some(*index),
-                &format!("if ({edit} == {}) {{ {code} }} else", index + 1),
-            );
+            let choice = format!("if ({edit} == {}) {{ {code} }} else", index + 1);
+            self.push_for(id, Some(*index), &choice);
         }
         let mut code = self.file.text[site.span.clone()].to_owned();
         if site.role == Role::Print {
