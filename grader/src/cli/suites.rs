@@ -11,7 +11,7 @@ use super::args::{SuiteArg, parse_supply};
 use super::streams::{Bar, show, tell};
 use class::report::terminal::{PLAIN, Screen};
 use class::workflow::bless::{Blessed, bless};
-use class::workflow::pool::{POOL_SIZE, pool, with_prompts};
+use class::workflow::kit::{POOL_SIZE, pool, with_prompts};
 use class::workflow::{autograder, kit};
 use courses::catalog;
 use engine::files::write_whole;

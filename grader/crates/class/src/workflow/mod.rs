@@ -12,6 +12,5 @@ pub mod doctor;
 pub mod kit;
 pub mod marking;
 pub mod pipeline;
-pub mod pool;
 pub mod similar;
 pub mod single;

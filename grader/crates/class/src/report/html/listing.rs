@@ -1,12 +1,10 @@
 //! A submission's files as a page shows them: in the order of reading, and with coloured code.
 
+use askama::Template;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use askama::Template;
-
-use super::filters;
-use super::markdown;
 use super::mask::Mask;
+use super::{filters, markdown};
 use crate::workflow::batch::StoredFile;
 use model::text::{decode, same_words};
 use model::{Language, Tree, depth, extension, file_name, is_makefile, is_write_up, stem};
@@ -226,4 +224,18 @@ pub fn url_path(path: &str) -> String {
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     utf8_percent_encode(path, ESCAPED).to_string()
+}
+
+#[derive(Template)]
+#[template(path = "code.html")]
+struct Page<'a> {
+    id: &'a str,
+    files: Vec<ShownFile>,
+}
+
+/// The page that shows the files of the submission `id`.
+pub fn code(id: &str, tree: &Tree) -> askama::Result<String> {
+    let url = format!("../sources/{}/", url_path(id));
+    let lister = Lister { tree, url, program: "", starters: &[], mask: &Mask::default() };
+    Page { id, files: lister.files() }.render()
 }

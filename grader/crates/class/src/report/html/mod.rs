@@ -1,6 +1,5 @@
 //! Pages that need no server or network. Templates escape markup, and `filters` control codes.
 
-mod code;
 mod feedback;
 mod index;
 pub mod listing;
@@ -8,10 +7,9 @@ mod markdown;
 pub mod mask;
 pub mod similar;
 
-pub use code::code;
 pub use feedback::feedback;
 pub use index::{index, script_nonce};
-pub use listing::image_type;
+pub use listing::{code, image_type};
 
 /// The styles that the marking page shares with these pages.
 pub const SHARED_STYLES: [&str; 2] =

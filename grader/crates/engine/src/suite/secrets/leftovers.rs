@@ -1,6 +1,6 @@
 //! Compiled files, editors' copies and old reports, which give away the file that they were made from.
 
-use super::patterns::{matches, patterns};
+use super::find::{matches, patterns};
 use super::visible_files;
 use crate::suite::read::SuiteReader;
 use model::text::{decode, has_word};

@@ -16,7 +16,6 @@ mod find;
 mod kit;
 mod leftovers;
 mod names;
-mod patterns;
 mod solutions;
 mod swept;
 

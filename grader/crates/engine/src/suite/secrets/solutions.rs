@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bytes::Bytes;
 
-use super::patterns::{matches, patterns, plain};
+use super::find::{matches, patterns, plain};
 use super::visible_files;
 use crate::suite::SETTINGS_FILE;
 use crate::suite::read::SuiteReader;

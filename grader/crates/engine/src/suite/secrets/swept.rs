@@ -8,10 +8,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail};
 use bytes::Bytes;
 
+use super::find::{PatternMatch, has_wildcard, matches, patterns, plain};
 use super::kit::is_write_up;
 use super::leftovers::{is_leftover, stems_from};
 use super::names::is_test_file;
-use super::patterns::{PatternMatch, has_wildcard, matches, patterns, plain};
 use super::{build_trees, own_trees, without_anywhere};
 use crate::suite::read::SuiteReader;
 use model::text::{decode, list, quote};
