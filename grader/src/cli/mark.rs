@@ -13,7 +13,7 @@ use tempfile::NamedTempFile;
 use super::Exit;
 use super::streams::{emit, tell};
 use class::workflow::batch;
-use class::workflow::marking::{Marking, Unsandboxed};
+use class::workflow::marking::Marking;
 use courses::catalog;
 use web::Server;
 
@@ -44,9 +44,7 @@ pub struct Mark {
 
 impl Mark {
     pub fn run(self) -> Result<Exit> {
-        let unsandboxed =
-            if self.allow_unsandboxed { Unsandboxed::Allowed } else { Unsandboxed::Refused };
-        let marking = Marking::open(catalog(), &self.dir, unsandboxed)?;
+        let marking = Marking::open(catalog(), &self.dir, self.allow_unsandboxed)?;
         let marker = self.marker.or_else(|| env::var("USER").ok()).unwrap_or("marker".to_owned());
         let server = Server::bind(marking, marker, self.port.unwrap_or(0))?;
         let address = server.address()?;

@@ -104,13 +104,8 @@ fn parse_time(fields: &Captures, edge: Edge) -> Option<Time> {
 }
 
 fn parse_zone(fields: &Captures) -> Result<Option<TimeZone>, String> {
-    for group in ["zone_after_time", "zone_after_date"] {
-        let name = field(fields, group);
-        if !name.is_empty() {
-            return Ok(Some(zone(name)?));
-        }
-    }
-    Ok(None)
+    let names = ["zone_after_time", "zone_after_date"].map(|group| field(fields, group));
+    names.into_iter().find(|name| !name.is_empty()).map(zone).transpose()
 }
 
 /// Every day that the text could mean.

@@ -92,10 +92,7 @@ impl Column {
 
     /// Its cell in a row. It is empty if the sheet does not have this column.
     pub fn cell<'s>(&self, sheet: &'s Sheet, row: usize) -> &'s str {
-        match self.heading_in(sheet) {
-            Some(heading) => sheet.cell(row, heading),
-            None => "",
-        }
+        self.heading_in(sheet).map_or("", |heading| sheet.cell(row, heading))
     }
 
     /// The number in a cell, which must be within the column's range.
@@ -143,7 +140,8 @@ pub fn check_headings(sheet: &Sheet, columns: &[Column], rubric: &Rubric) -> Hea
     for (index, heading) in sheet.headings().iter().enumerate() {
         let plain = plain_heading(heading);
         let shown = quote(heading);
-        let cells = filled_cells(sheet, index);
+        let cells = sheet.filled_rows().map(|row| sheet.cells(row)[index].trim().to_owned());
+        let cells: Vec<_> = cells.filter(|cell| !cell.is_empty()).collect();
         let has_number = cells.iter().any(|cell| parse_number(cell).is_some());
         if is_read(sheet, columns, &plain) && sheet.column(heading) != Some(index) {
             faults.errors.push(format!("{name}: two columns are called {shown}"));
@@ -188,17 +186,6 @@ fn is_read(sheet: &Sheet, columns: &[Column], plain: &str) -> bool {
     let mut headings = columns.iter().filter_map(|column| column.heading_in(sheet));
     [ID, COMMENT, REASON, VERSION].contains(&plain)
         || headings.any(|heading| plain_heading(heading) == plain)
-}
-
-fn filled_cells(sheet: &Sheet, column: usize) -> Vec<String> {
-    let mut cells = Vec::new();
-    for row in sheet.filled_rows() {
-        let cell = sheet.cells(row)[column].trim().to_owned();
-        if !cell.is_empty() {
-            cells.push(cell);
-        }
-    }
-    cells
 }
 
 /// Whether a heading is written like those that the grader gives to columns of marks.

@@ -1,14 +1,14 @@
-//! The bytes of a folder's sheets, and their revision.
+//! The bytes of a folder's sheets, their revision, and their copies in a folder that joins shards.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fmt, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::log::Log;
 use engine::files::read_table;
-use model::fingerprint;
+use model::{Marks, fingerprint};
 
 /// The sheet that the grader prepares for the marker.
 pub const MARKS: &str = "marks.csv";
@@ -58,7 +58,9 @@ impl SheetFiles {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();
             if is_sheet(&name, MARKS_STEM) || is_sheet(&name, VOID_STEM) {
-                sheets.insert(name, read_if_present(&entry.path())?);
+                let path = entry.path();
+                let bytes = if path.exists() { Some(read_table(&path)?.1) } else { None };
+                sheets.insert(name, bytes);
             } else if is_table(&name) {
                 other_tables.push(name);
             }
@@ -133,10 +135,63 @@ fn is_table(name: &str) -> bool {
     !name.starts_with(['.', '~']) && TABLE_ENDINGS.contains(&ending)
 }
 
-fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
-    if !path.exists() {
-        return Ok(None);
+const MARKS_PREFIX: &str = "marks-shard-";
+const VOID_PREFIX: &str = "void-shard-";
+
+/// A hash of each sheet as a merge copied it, by the copy's name.
+pub type CopyHashes = BTreeMap<String, String>;
+
+/// The new bytes of sheets, by name. `None` removes the sheet.
+pub type Changes = BTreeMap<String, Option<Vec<u8>>>;
+
+/// The bytes of valid sheets, by the name that each gets in the merged folder.
+#[derive(Default)]
+pub struct SheetCopies(BTreeMap<String, Vec<u8>>);
+
+impl SheetCopies {
+    /// Adds the sheets of shard `number`, which hold `marks`.
+    ///
+    /// Sheets of marks are left out if nobody is marked, and those of voids if nothing is voided.
+    pub(super) fn add(&mut self, number: usize, files: &SheetFiles, marks: &Marks) {
+        for (name, bytes) in files.marks_sheets().filter(|_| !marks.students.is_empty()) {
+            self.0.insert(format!("{MARKS_PREFIX}{number}-{name}"), bytes.to_vec());
+        }
+        for (name, bytes) in files.void_sheets().filter(|_| !marks.voided.is_empty()) {
+            self.0.insert(format!("{VOID_PREFIX}{number}-{name}"), bytes.to_vec());
+        }
     }
-    let (_, bytes) = read_table(path)?;
-    Ok(Some(bytes))
+
+    /// The hashes that let the next merge see who changed a sheet.
+    pub fn hashes(&self) -> CopyHashes {
+        self.0.iter().map(|(name, bytes)| (name.clone(), fingerprint(bytes))).collect()
+    }
+
+    /// What brings the copies in `files` up to date. `last` is from the last merge.
+    ///
+    /// A copy that a marker has edited is kept. It is an error if the shard's sheet changed too.
+    pub(super) fn changes(&self, files: &SheetFiles, last: &CopyHashes) -> Result<Changes> {
+        let mut changes = Changes::new();
+        for name in self.0.keys().chain(last.keys()) {
+            let in_shard = self.0.get(name);
+            let shard_hash = in_shard.map(fingerprint);
+            let copy_hash = files.get(name).map(|bytes| fingerprint(&bytes));
+            let last_hash = last.get(name).cloned();
+            if copy_hash.is_none() || copy_hash == last_hash {
+                changes.insert(name.clone(), in_shard.cloned());
+            } else if shard_hash != last_hash && shard_hash != copy_hash {
+                bail!(
+                    "{name} differs from the shard's sheet that it is a copy of, and both may \
+                     have been edited. Put the right marks in the shard's sheet, delete the \
+                     copy, and merge again"
+                );
+            }
+        }
+        Ok(changes)
+    }
+}
+
+/// Whether the grader filled in this sheet's versions: it is `marks.csv`, here or from a shard.
+pub fn is_template(name: &str) -> bool {
+    let copied = name.strip_prefix(MARKS_PREFIX).and_then(|rest| rest.split_once('-'));
+    name == MARKS || copied.is_some_and(|(_, original)| original == MARKS)
 }

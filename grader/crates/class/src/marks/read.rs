@@ -5,8 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Result, bail, ensure};
 
 use super::columns::{COMMENT, Column, ColumnKind, ID, REASON, VERSION, check_headings, columns};
-use super::copies::is_template;
-use super::files::{MARKS, SheetFiles};
+use super::files::{MARKS, SheetFiles, is_template};
 use crate::roster::Ids;
 use engine::table::{Sheet, plain_heading};
 use model::text::{excerpt, quote};

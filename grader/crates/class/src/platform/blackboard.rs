@@ -8,14 +8,13 @@ use anyhow::{Result, ensure};
 use jiff::civil::DateTime;
 
 use super::canvas::Canvas;
-use super::download::{NamedItem, if_most_names_fit, match_names};
-use super::gradebook::GradeColumn;
 use super::gradebook::{
-    Gradebook, Table, likely_login, parse_number, text_row, to_csv, warn_of_unknown_ids,
+    GradeColumn, Gradebook, Table, likely_login, parse_number, text_row, to_csv,
+    warn_of_unknown_ids,
 };
 use super::upload::{Format, FormatKind, Upload, UploadRequest};
-use super::{Adapter, Platform};
-use crate::roster::{Roster, columns};
+use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
+use crate::roster::{Roster, student_in};
 use engine::date::Moment;
 use engine::intake::{Attempt, Class, Entry, Item, Piece};
 use engine::table::Sheet;
@@ -30,7 +29,6 @@ const NAMES: &str =
 /// Each attempt's receipt, under the `owner` and `time` parts of its name.
 type Receipts<'a> = BTreeMap<(&'a str, &'a str), Receipt>;
 
-/// The adapter for Blackboard.
 pub struct Blackboard;
 
 impl Adapter for Blackboard {
@@ -82,7 +80,7 @@ impl Adapter for Blackboard {
     }
 
     fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
-        let student = columns::student(sheet, row);
+        let student = student_in(sheet, row);
         Some(Student { platform_id: student.login.clone(), ..student })
     }
 
@@ -104,10 +102,8 @@ fn is_receipt(file: &NamedItem) -> bool {
 
 fn read_receipts<'a>(files: &[NamedItem<'a>]) -> Receipts<'a> {
     let mut receipts = Receipts::new();
-    for file in files {
-        if is_receipt(file) {
-            receipts.insert((file.part("owner"), file.part("time")), Receipt::read(file.item));
-        }
+    for file in files.iter().filter(|file| is_receipt(file)) {
+        receipts.insert((file.part("owner"), file.part("time")), Receipt::read(file.item));
     }
     receipts
 }
@@ -152,13 +148,9 @@ struct Receipt {
 
 impl Receipt {
     fn read(item: &Item) -> Receipt {
-        let mut values = Vec::new();
-        for line in decode(&item.bytes().unwrap_or_default()).lines() {
-            if let Some((_, value)) = line.split_once(':') {
-                values.push(value.trim().to_owned());
-            }
-        }
-        Receipt { values }
+        let text = decode(&item.bytes().unwrap_or_default());
+        let fields = text.lines().filter_map(|line| line.split_once(':'));
+        Receipt { values: fields.map(|(_, value)| value.trim().to_owned()).collect() }
     }
 
     /// The name and the user name, from `Name: Ada Example (aexample)`.

@@ -7,11 +7,10 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 
-use super::download::{NamedItem, if_most_names_fit, match_names};
 use super::gradebook::{GradeColumn, Gradebook, parse_number, to_csv};
 use super::upload::{Format, FormatKind, Upload, UploadRequest};
-use super::{Adapter, Platform};
-use crate::roster::columns;
+use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
+use crate::roster::student_in;
 use engine::date::{Edge, Moment};
 use engine::intake::{Attempt, Class, Entry, Item, Piece};
 use engine::table::Sheet;
@@ -24,7 +23,6 @@ const NAMES: &str = r"(?x)^ (?<user>[0-9]+)-[0-9]+ \s-\s (?<name>.+?) \s-\s
 const GRADE_ENDING: &str = " Points Grade";
 const LAST_HEADING: &str = "End-of-Line Indicator";
 
-/// The adapter for Brightspace.
 pub struct Brightspace;
 
 impl Adapter for Brightspace {
@@ -54,18 +52,14 @@ impl Adapter for Brightspace {
             let attempts = students.entry((named.part("name"), named.part("user"))).or_default();
             let attempt = attempts.entry(time.clock).or_default();
             attempt.time = Some(time);
-            attempt
-                .pieces
-                .push(Piece { path: named.part("file").to_owned(), item: named.item.clone() });
+            let path = named.part("file").to_owned();
+            attempt.pieces.push(Piece { path, item: named.item.clone() });
         }
         let mut entries = Vec::new();
         for ((name, user), attempts) in students {
             let student = Student { name: name.to_owned(), ..Student::default() };
-            entries.push(Entry::new(
-                &format!("{name}_{user}"),
-                student,
-                attempts.into_values().collect(),
-            ));
+            let attempts = attempts.into_values().collect();
+            entries.push(Entry::new(&format!("{name}_{user}"), student, attempts));
         }
         Ok(if_most_names_fit(entries, strays))
     }
@@ -76,7 +70,7 @@ impl Adapter for Brightspace {
 
     /// Its ids start with a `#`, so that a spreadsheet keeps their zeros.
     fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
-        let mut student = columns::student(sheet, row);
+        let mut student = student_in(sheet, row);
         for id in [&mut student.student_id, &mut student.login] {
             *id = id.trim_start_matches('#').to_owned();
         }

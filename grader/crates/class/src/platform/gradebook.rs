@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use super::Platform;
 use super::upload::{Upload, UploadRequest};
 use crate::roster::Roster;
-use engine::table::{Sheet, csv};
+use engine::table::{Sheet, inert, write_csv};
 use model::SubmissionResult;
 use model::text::{list, points, quote};
 
@@ -90,7 +90,7 @@ pub fn parse_number(cell: &str) -> Option<f64> {
 
 /// A row for a table that is made without a roster. No cell can act as a formula.
 pub fn text_row(cells: &[&str]) -> Vec<String> {
-    cells.iter().map(|cell| csv::inert(cell)).collect()
+    cells.iter().map(|cell| inert(cell)).collect()
 }
 
 /// The best guess at a student's login, for a table that is made without a roster.
@@ -122,7 +122,7 @@ pub fn to_csv_keeping(table: Table, kept: Option<usize>) -> Vec<u8> {
         let cells = row.into_iter().enumerate();
         cells.map(|(column, cell)| if Some(column) == kept { cell } else { escape_formula(cell) })
     });
-    csv::write(rows, b',')
+    write_csv(rows, b',')
 }
 
 fn escape_formula(cell: String) -> String {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use serde_saphyr::NonFiniteFloatPolicy;
 
 use super::Adapter;
@@ -51,22 +51,15 @@ impl Adapter for Gradescope {
     fn read_download(&self, items: &[Item]) -> Result<Option<Class>> {
         let Some(file) = items.iter().find(|item| item.name == METADATA) else { return Ok(None) };
         let submissions = parse_export(&decode(&file.bytes()?)).context(METADATA)?;
-        let mut unclaimed = BTreeMap::new();
-        for item in items {
-            if item.name != METADATA {
-                unclaimed.insert(&item.name, item);
-            }
-        }
+        let others = items.iter().filter(|item| item.name != METADATA);
+        let mut unclaimed: BTreeMap<_, _> = others.map(|item| (&item.name, item)).collect();
         let mut entries = Vec::new();
         for (folder, metadata) in submissions {
             let item = unclaimed.remove(&folder);
             entries.push(metadata.into_entry(&folder, item).context(METADATA)?);
         }
-        Ok(Some(Class {
-            entries,
-            strays: unclaimed.into_keys().cloned().collect(),
-            ..Class::default()
-        }))
+        let strays = unclaimed.into_keys().cloned().collect();
+        Ok(Some(Class { entries, strays, ..Class::default() }))
     }
 }
 
@@ -150,10 +143,7 @@ impl Metadata {
 
     /// `folder` is the submission's name, and `item` is `None` if the export lacks it.
     fn into_entry(self, folder: &str, item: Option<&Item>) -> Result<Entry> {
-        let mut attempt = match item {
-            Some(item) => Attempt::from_item(item.clone()),
-            None => Attempt::default(),
-        };
+        let mut attempt = item.cloned().map(Attempt::from_item).unwrap_or_default();
         if let Some(text) = &self.created_at {
             let time =
                 Moment::parse(text, Edge::Start).map_err(|cause| anyhow!("{folder}: {cause}"))?;
@@ -203,13 +193,7 @@ enum Visibility {
 fn write_upload(request: &UploadRequest, _: &mut Upload) -> Result<Vec<u8>> {
     let value = match request.results.submissions.as_slice() {
         [only] if request.options.is_alone => submission(only),
-        class => {
-            let mut by_id = Map::new();
-            for result in class {
-                by_id.insert(result.id.clone(), submission(result));
-            }
-            Value::Object(by_id)
-        }
+        class => class.iter().map(|result| (&result.id, submission(result))).collect(),
     };
     Ok((serde_json::to_string_pretty(&value)? + "\n").into_bytes())
 }

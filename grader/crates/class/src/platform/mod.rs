@@ -6,7 +6,6 @@
 mod blackboard;
 mod brightspace;
 pub mod canvas;
-pub mod download;
 mod gradebook;
 pub mod gradescope;
 mod junit;
@@ -14,12 +13,15 @@ mod moodle;
 pub mod upload;
 
 use anyhow::Result;
+use regex::Captures;
 use serde::{Deserialize, Serialize};
 
-use crate::roster::{Listed, Roster, columns};
-use engine::intake::{Class, Item};
+use crate::roster::{Listed, Roster, student_in};
+use canvas::pulled;
+use engine::intake::{Class, Entry, Item};
 use engine::table::Sheet;
 use model::Student;
+use model::text::pattern;
 use upload::Format;
 
 /// The course platform that a class was downloaded from.
@@ -71,7 +73,7 @@ pub trait Adapter {
 
     /// The student in a row of its own roster. `None` if the row is not a student.
     fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
-        Some(columns::student(sheet, row))
+        Some(student_in(sheet, row))
     }
 
     /// The later due dates that a row of its own roster gives the student, as they are written.
@@ -126,4 +128,59 @@ pub fn names() -> String {
     let mut names: Vec<_> = rows.iter().map(|(_, adapter)| adapter.name()).collect();
     let last = names.pop().unwrap_or_default();
     format!("{} or {last}", names.join(", "))
+}
+
+/// The class, if `items` are a platform's download, which is recognised by how it names its files.
+/// `None` for a plain folder of submissions.
+pub fn recognise_download(items: &[Item]) -> Result<Option<Class>> {
+    let of =
+        |platform: Platform, class| Class { platform: Some(platform.adapter().name()), ..class };
+    // The folders of a class that was pulled from Canvas may have any names.
+    if let Some(class) = pulled::read(items)? {
+        return Ok(Some(of(Platform::Canvas, class)));
+    }
+    for &(platform, adapter) in ADAPTERS {
+        if let Some(class) = adapter.read_download(items)? {
+            return Ok(Some(of(platform, class)));
+        }
+    }
+    Ok(None)
+}
+
+/// A download that was recognised only by file names. `None` if fewer than half of the
+/// submissions fit, since one student's file in a plain folder may have such a name by chance.
+fn if_most_names_fit(entries: Vec<Entry>, strays: Vec<Item>) -> Option<Class> {
+    let other_submissions = strays.iter().filter(|item| item.could_be_submission()).count();
+    if entries.is_empty() || other_submissions > entries.len() {
+        return None;
+    }
+    let strays = strays.into_iter().map(|item| item.name).collect();
+    Some(Class { entries, strays, ..Class::default() })
+}
+
+/// An item whose name fits a platform's pattern.
+struct NamedItem<'a> {
+    item: &'a Item,
+    captures: Captures<'a>,
+}
+
+impl<'a> NamedItem<'a> {
+    /// The part of the name that the pattern calls `group`. Empty if the name has no such part.
+    fn part(&self, group: &str) -> &'a str {
+        self.captures.name(group).map_or("", |part| part.as_str())
+    }
+}
+
+/// The items whose names fit the regular expression `names`, and then the others.
+fn match_names<'a>(items: &'a [Item], names: &str) -> (Vec<NamedItem<'a>>, Vec<Item>) {
+    let pattern = pattern(names);
+    let mut fitting = Vec::new();
+    let mut others = Vec::new();
+    for item in items {
+        match pattern.captures(&item.name) {
+            Some(captures) => fitting.push(NamedItem { item, captures }),
+            None => others.push(item.clone()),
+        }
+    }
+    (fitting, others)
 }

@@ -7,13 +7,12 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::download::{NamedItem, if_most_names_fit, match_names};
 use super::gradebook::{Gradebook, Table, parse_number, to_csv_keeping};
 use super::upload::{
     Bonus, Format, FormatKind, Upload, UploadOptions, UploadRequest, feedback_zip,
 };
-use super::{Adapter, Platform};
-use crate::roster::{Listed, Roster, columns};
+use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
+use crate::roster::{Listed, Roster, student_in};
 use engine::date::{Edge, Moment};
 use engine::intake::{Attempt, Class, Entry, Item, Piece};
 use engine::table::Sheet;
@@ -30,7 +29,6 @@ const STATUS: &str = "status";
 /// The heading of the column that a worksheet has when some student or group has an override.
 const DUE_DATE: &str = "due date";
 
-/// The adapter for Moodle.
 pub struct Moodle;
 
 impl Adapter for Moodle {
@@ -93,7 +91,7 @@ impl Adapter for Moodle {
     fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
         let platform_id =
             sheet.cell(row, IDENTIFIER).chars().filter(char::is_ascii_digit).collect();
-        Some(Student { platform_id, ..columns::student(sheet, row) })
+        Some(Student { platform_id, ..student_in(sheet, row) })
     }
 
     /// The dates of the row's extension, and of an override that is later than someone else's date.

@@ -2,7 +2,7 @@
 
 use super::overview::rubric_parts;
 use crate::Results;
-use engine::table::csv;
+use engine::table::{inert, write_csv};
 use model::SubmissionResult;
 use model::text::points;
 
@@ -13,7 +13,7 @@ pub fn table(results: &Results) -> Vec<u8> {
     for result in &results.submissions {
         rows.push(row(result, has_names));
     }
-    csv::write(rows, b',')
+    write_csv(rows, b',')
 }
 
 fn header(results: &Results, has_names: bool) -> Vec<String> {
@@ -27,18 +27,18 @@ fn header(results: &Results, has_names: bool) -> Vec<String> {
         }
     }
     titles.extend(["deductions", "late_penalty", "score_before_penalty", "notes", "comment"]);
-    titles.into_iter().map(csv::inert).collect()
+    titles.into_iter().map(inert).collect()
 }
 
 fn row(result: &SubmissionResult, has_names: bool) -> Vec<String> {
     let mut cells = vec![
-        csv::inert(&result.id),
+        inert(&result.id),
         points(result.score),
         points(result.pending),
         points(result.max_score),
     ];
     if has_names {
-        cells.push(csv::inert(&result.student.name));
+        cells.push(inert(&result.student.name));
     }
     for part in &result.parts {
         if !part.advisory {
@@ -51,7 +51,7 @@ fn row(result: &SubmissionResult, has_names: bool) -> Vec<String> {
         None => cells.extend([points(0.0), points(result.score)]),
     }
     let notes = [result.flags.as_slice(), result.notes.as_slice()].concat();
-    cells.push(csv::inert(&notes.join("; ")));
-    cells.push(csv::inert(&result.comment.replace('\n', " ")));
+    cells.push(inert(&notes.join("; ")));
+    cells.push(inert(&result.comment.replace('\n', " ")));
     cells
 }

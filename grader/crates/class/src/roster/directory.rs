@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
-use engine::table::csv;
+use engine::table::inert;
 use model::Student;
 use model::text::{list, quote};
 
@@ -37,15 +37,9 @@ impl Directory {
 
     /// Everyone whom `label` could mean. Names are tried only if it is nobody's id.
     pub fn find(&self, label: &str) -> Vec<usize> {
-        if let Some(positions) = self.by_id.get(&normal_form(label)) {
-            return positions.iter().copied().collect();
-        }
-        for spelling in spellings(label) {
-            if let Some(positions) = self.by_name.get(&spelling) {
-                return positions.iter().copied().collect();
-            }
-        }
-        Vec::new()
+        let by_name = || spellings(label).iter().find_map(|spelling| self.by_name.get(spelling));
+        let positions = self.by_id.get(&normal_form(label)).or_else(by_name);
+        positions.into_iter().flatten().copied().collect()
     }
 
     /// The first person with this platform id.
@@ -102,7 +96,7 @@ fn normal_form(id: &str) -> String {
 
 /// The id as the grader writes it in a sheet.
 fn as_written(id: &str) -> String {
-    csv::inert(id).trim().to_owned()
+    inert(id).trim().to_owned()
 }
 
 /// Whether `cell` could be `id` after a spreadsheet removed its leading zeros.
@@ -116,7 +110,7 @@ impl<'a> Ids<'a> {
     pub fn new(ids: impl IntoIterator<Item = &'a str>) -> Self {
         let mut by_normal_form: HashMap<_, Vec<_>> = HashMap::new();
         for id in ids {
-            by_normal_form.entry(normal_form(&csv::inert(id))).or_default().push(id);
+            by_normal_form.entry(normal_form(&inert(id))).or_default().push(id);
         }
         Ids { by_normal_form }
     }

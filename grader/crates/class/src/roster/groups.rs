@@ -107,10 +107,8 @@ impl Columns {
     }
 
     fn group_key(&self, row: usize, cells: &[String]) -> GroupKey {
-        let name = match self.group_name.and_then(|column| cells.get(column)) {
-            Some(cell) => plain_heading(cell),
-            None => String::new(),
-        };
+        let cell = self.group_name.and_then(|column| cells.get(column));
+        let name = cell.map(|cell| plain_heading(cell)).unwrap_or_default();
         if name.is_empty() { GroupKey::Row(row) } else { GroupKey::Name(name) }
     }
 

@@ -2,7 +2,7 @@
 
 use jiff::{ToSpan, ZonedDateTime};
 
-use super::table::Roster;
+use super::Roster;
 use crate::platform::Platform;
 use engine::date::{Edge, Moment};
 use engine::intake::Attempt;

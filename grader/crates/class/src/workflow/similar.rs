@@ -140,8 +140,7 @@ fn other_documents(
     if BatchManifest::read(path).is_ok() {
         documents = documents_of_batch(&GradedClass::open(catalog, path)?, &prefix, build)?;
     } else {
-        let entries =
-            intake::class(path, build, out, crate::platform::download::recognise)?.entries;
+        let entries = intake::class(path, build, out, crate::platform::recognise_download)?.entries;
         let loaded = entries.par_iter().filter_map(|entry| match entry.load(build).work {
             Work::Sources(files) => Some(document(format!("{prefix}{}", entry.id), &files, build)),
             _ => None,

@@ -13,8 +13,7 @@ use zip::ZipArchive;
 use zip::read::ZipFile;
 
 use super::budget::Budget;
-use super::paths::unresolved_path;
-use super::tool_folders::ToolFolders;
+use super::paths::{ToolFolders, unresolved_path};
 use super::unpacked::{Node, Unpacked};
 use model::text::decode;
 use model::{IntakeError, Language, Tree, depth, extension, file_name, stem};
@@ -334,11 +333,8 @@ impl ArchivePass<'_> {
             let stated_size = file.size();
             let is_link = file.is_symlink();
             let contents = self.file(&path, file, stated_size)?;
-            if is_link {
-                unpacked.add(path, Node::Link(decode(&contents)));
-            } else {
-                unpacked.add(path, Node::File(contents));
-            }
+            let node = if is_link { Node::Link(decode(&contents)) } else { Node::File(contents) };
+            unpacked.add(path, node);
         }
         Ok(unpacked)
     }

@@ -1,16 +1,22 @@
 //! Splits a class into its students' entries, and gives each an id.
+//!
+//! It tells a class from one student's files, and both from the results of an earlier batch.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 
 use super::entry::{Attempt, Entry, Piece, without_extension};
 use super::item::{Item, Listing};
-use super::layout::{self, is_part_of_a_program};
 use super::paths::{MAX_FOLDER_DEPTH, is_junk, safe_id};
-use model::{BuildSpec, EnrolmentNotice, IntakeNotice, Student};
+use model::{
+    BuildSpec, EnrolmentNotice, IntakeNotice, Language, Student, extension, is_makefile, stem,
+};
+use source::code::Code;
+use source::imports::imported_files;
 
 /// Everyone's submissions, listed but not yet opened.
 #[derive(Default)]
@@ -68,7 +74,7 @@ impl ClassReader<'_> {
     fn top(&self, name: &str, listing: Listing) -> Result<Class> {
         let (items, strays) = sort_out(listing);
         let mut class = self.class(&items, 0)?;
-        if class.platform.is_none() && layout::is_one_program(&items, self.build) {
+        if class.platform.is_none() && is_one_program(&items, self.build) {
             let pieces = items.into_iter().map(|item| Piece { path: item.name.clone(), item });
             let attempt = Attempt { pieces: pieces.collect(), ..Attempt::default() };
             let entry = Entry::new(name, Student::default(), vec![attempt]);
@@ -117,20 +123,20 @@ impl ClassReader<'_> {
         if class.entries.is_empty() || class.has_part_of_a_program(self.build) {
             return Ok(None);
         }
-        if layout::is_class_name(&only.name) {
+        if is_class_name(&only.name) {
             return Ok(Some(class));
         }
         inside.retain(|item| self.could_be_submission(item));
-        let has_loose_source = inside.iter().any(layout::is_source_file);
+        let has_loose_source = inside.iter().any(is_source_file);
         if class.entries.len() == 1 {
             // Packing the folder `term` gives `term.zip`, with that folder at its top.
             let is_packed_class = self.archive_name == Some(&only.name) && !has_loose_source;
             return Ok(if is_packed_class { Some(class) } else { None });
         }
-        if inside.len() > 1 && layout::belong_together(&inside) {
+        if inside.len() > 1 && belong_together(&inside) {
             return Ok(None);
         }
-        if inside.iter().all(layout::is_source_file) {
+        if inside.iter().all(is_source_file) {
             class.guessed_wrapper = Some(only.name.clone());
         }
         Ok(Some(class))
@@ -145,7 +151,7 @@ fn sort_out(listing: Listing) -> (Vec<Item>, Vec<String>) {
         if is_junk(&item.name) {
             continue;
         }
-        if layout::is_results_folder(&item) {
+        if is_results_folder(&item) {
             strays.push(format!("{} (the results of a batch)", item.name));
         } else {
             items.push(item);
@@ -202,4 +208,111 @@ fn take_free_id(name: &str, taken: &mut BTreeSet<String>) -> String {
         id = format!("{base}~{number}");
     }
     id
+}
+
+/// Names, without an ending, that parts of a program have and students do not.
+const PART_NAMES: [&str; 9] =
+    ["include", "lib", "tests", "util", "utils", "helper", "helpers", "venv", "__init__"];
+/// Names that a folder of submissions has and students do not.
+const CLASS_NAMES: [&str; 3] = ["class", "students", "submissions"];
+/// How far down in a folder to look for the results of batches.
+const RESULTS_DEPTH: usize = 3;
+
+/// Whether a file or folder with this name is the main part of a program, or builds it.
+fn is_part_of_a_program(name: &str, build: &BuildSpec) -> bool {
+    is_makefile(name)
+        || matches!(extension(name).as_str(), "h" | "hpp")
+        || matches!(name, "CMakeLists.txt" | "pom.xml" | "Cargo.toml")
+        || is_main_part(name, build)
+}
+
+fn is_main_part(name: &str, build: &BuildSpec) -> bool {
+    ["src", "main", &build.program].iter().any(|usual| stem(name).eq_ignore_ascii_case(usual))
+}
+
+fn has_part_name(item: &Item) -> bool {
+    let name = stem(&item.name).to_lowercase();
+    PART_NAMES.contains(&name.as_str()) || name.starts_with("test_")
+}
+
+/// Whether the name says that a folder holds submissions.
+fn is_class_name(name: &str) -> bool {
+    CLASS_NAMES.contains(&name.to_lowercase().as_str())
+}
+
+/// Whether the item is one source file.
+fn is_source_file(item: &Item) -> bool {
+    !item.is_folder() && Language::of(&item.name).is_some()
+}
+
+/// Whether these submissions are in fact the files and folders of one program.
+fn belong_together(items: &[Item]) -> bool {
+    // One student's odd name must not make a whole class into one submission.
+    let others = items.iter().filter(|item| !has_part_name(item)).count();
+    if others <= 1 {
+        return true;
+    }
+    if items.iter().any(|item| !is_source_file(item) && !has_part_name(item)) {
+        return false;
+    }
+    let mut programs = 0;
+    let mut imported = Vec::new();
+    let sources: Vec<_> = items.iter().filter(|item| is_source_file(item)).collect();
+    for source in &sources {
+        let bytes = source.bytes().unwrap_or_default();
+        imported.extend(imported_files(&source.name, &bytes));
+    }
+    for source in sources {
+        if !has_part_name(source) && !imported.contains(&source.name) && can_start(source) {
+            programs += 1;
+        }
+    }
+    // Where students write only a function, none of their files can start.
+    programs == 1
+}
+
+/// Whether the source file could be a whole program. Any script could.
+fn can_start(source: &Item) -> bool {
+    let needs_main = Language::of(&source.name).is_some_and(|it| it.spec().compile.is_some());
+    !needs_main || !Code::of(&source.name, &source.bytes().unwrap_or_default()).mains.is_empty()
+}
+
+/// Whether what was named as the class is itself one student's work.
+fn is_one_program(items: &[Item], build: &BuildSpec) -> bool {
+    let mut parts = items.to_vec();
+    parts.retain(Item::could_be_submission);
+    let has_several_files = items.len() > 1;
+    has_several_files
+        && parts.iter().any(|item| is_main_part(&item.name, build))
+        && parts
+            .iter()
+            .all(|item| is_source_file(item) || has_part_name(item) || item.name == "src")
+        && belong_together(&parts)
+}
+
+/// Whether the item is a folder that a batch wrote, or holds only such folders.
+fn is_results_folder(item: &Item) -> bool {
+    holds_only_results(item, RESULTS_DEPTH)
+}
+
+fn holds_only_results(item: &Item, depth: usize) -> bool {
+    let Ok(Some(listing)) = Listing::of_item(item, Path::new("")) else { return false };
+    let mut children = listing.items;
+    children.retain(|child| !is_junk(&child.name));
+    if children.iter().any(is_batch_manifest) {
+        // A batch writes no source file at its top, so this one is a student's.
+        return !children.iter().any(is_source_file);
+    }
+    depth > 1
+        && !children.is_empty()
+        && children.iter().all(|child| holds_only_results(child, depth - 1))
+}
+
+fn is_batch_manifest(item: &Item) -> bool {
+    if item.name != "batch.json" {
+        return false;
+    }
+    let bytes = item.bytes().unwrap_or_default();
+    let manifest: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    ["assignment", "suite", "class"].iter().all(|key| manifest.get(key).is_some())
 }

@@ -2,7 +2,8 @@
 
 use std::io::Cursor;
 
-use super::archive::{self, is_archive};
+use super::archive;
+use super::archive::is_archive;
 use super::budget::Budget;
 use super::unpacked::Unpacked;
 use model::{
@@ -215,13 +216,8 @@ impl Cleaned {
     }
 
     fn paths_where(&self, is_wanted: fn(&str, &[u8]) -> bool) -> Vec<String> {
-        let mut paths = Vec::new();
-        for (path, bytes) in self.files.files() {
-            if is_wanted(path, bytes) {
-                paths.push(path.to_owned());
-            }
-        }
-        paths
+        let wanted = self.files.files().filter(|(path, bytes)| is_wanted(path, bytes));
+        wanted.map(|(path, _)| path.to_owned()).collect()
     }
 
     fn remove_all(&mut self, paths: &[String]) {

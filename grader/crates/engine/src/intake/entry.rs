@@ -1,18 +1,25 @@
 //! One student's place in a class: who they are, and their attempts, which are not yet opened.
 
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+
+use walkdir::WalkDir;
+
 use super::budget::Budget;
-use super::clean::{self, Cleaned};
-use super::folder;
-use super::item::{Item, Location};
-use super::packed_hash::packed_hash;
-use super::paths::{safe_id, safe_path};
-use super::unpacked::Unpacked;
+use super::clean;
+use super::clean::Cleaned;
+use super::item::{Item, Location, excess_on_disk};
+use super::paths::{is_junk, safe_id, safe_path, unresolved_path};
+use super::unpacked::{Node, Unpacked};
 use crate::date::Moment;
 use model::{
-    BuildSpec, IntakeError, IntakeNotice, Notice, Student, Submission, Tree, Work, extension, stem,
+    BuildSpec, IntakeError, IntakeNotice, MIB, Notice, Student, Submission, Tree, Work, extension,
+    fingerprint, join, stem,
 };
 
 /// One student in a class, with all that they submitted.
+#[derive(Default)]
 pub struct Entry {
     /// Safe as a file name, and unique in the class in any letter case.
     pub id: String,
@@ -58,16 +65,7 @@ pub type RestoreNames = fn(&mut Tree, &[Piece], &BuildSpec) -> Vec<IntakeNotice>
 impl Entry {
     /// An entry whose id is made from `name`.
     pub fn new(name: &str, student: Student, attempts: Vec<Attempt>) -> Entry {
-        Entry {
-            id: safe_id(name),
-            name: name.to_owned(),
-            student,
-            partners: Vec::new(),
-            team: None,
-            attempts,
-            extension: None,
-            notices: Vec::new(),
-        }
+        Entry { id: safe_id(name), name: name.to_owned(), student, attempts, ..Entry::default() }
     }
 
     /// An entry from no platform. Its id is the folder's name, or the file's without its extension.
@@ -145,7 +143,7 @@ impl Attempt {
         if budget.is_trimmed()
             && let [Piece { item: Item { location: Location::FileOnDisk(path), .. }, .. }] =
                 &self.pieces[..]
-            && let Some(error) = folder::excess(path, budget)
+            && let Some(error) = excess_on_disk(path, budget)
         {
             return Err(error);
         }
@@ -159,5 +157,59 @@ impl Attempt {
             piece.item.read_into(&mut unpacked, &path, budget)?;
         }
         Ok(unpacked)
+    }
+}
+
+/// Unopened work may be of any size. Past this many bytes, only the files' names and sizes count.
+const MOST_BYTES: u64 = 128 * MIB;
+const MOST_FILES: usize = 100_000;
+
+/// Each file's size and hash, by its path.
+#[derive(Default)]
+struct FileHashes {
+    files: BTreeMap<String, (u64, blake3::Hash)>,
+    bytes_read: u64,
+}
+
+/// The version of work that could not be opened: a hash of its files as they were handed in,
+/// without the junk files.
+pub fn packed_hash(pieces: &[Piece]) -> String {
+    let mut hashes = FileHashes::default();
+    for Piece { path, item } in pieces {
+        match &item.location {
+            Location::FileInArchive(bytes) => hashes.add(path, bytes.len() as u64, &bytes[..]),
+            Location::FolderInArchive(contents) => hashes.add_all(path, contents),
+            Location::Commit(commit) => hashes.add_all(path, &commit.files().unwrap_or_default()),
+            Location::FileOnDisk(root) | Location::FolderOnDisk(root) => {
+                let walk = WalkDir::new(root).sort_by_file_name().into_iter();
+                let walk = walk.filter_entry(|it| !is_junk(&it.file_name().to_string_lossy()));
+                for child in walk.flatten().filter(|it| it.file_type().is_file()).take(MOST_FILES) {
+                    let inside = child.path().strip_prefix(root).unwrap_or(child.path());
+                    let size = child.metadata().map_or(0, |metadata| metadata.len());
+                    if let Ok(file) = File::open(child.path()) {
+                        hashes.add(&join(path, &inside.to_string_lossy()), size, file);
+                    }
+                }
+            }
+        }
+    }
+    fingerprint(&hashes.files)
+}
+
+impl FileHashes {
+    fn add_all(&mut self, folder: &str, unpacked: &Unpacked) {
+        for (path, contents) in unpacked.everything() {
+            if let Node::File(bytes) = contents {
+                self.add(&join(folder, path), bytes.len() as u64, &bytes[..]);
+            }
+        }
+    }
+
+    fn add(&mut self, path: &str, size: u64, contents: impl Read) {
+        let mut hasher = blake3::Hasher::new();
+        // What was read before an error still counts.
+        let _ = hasher.update_reader(contents.take(MOST_BYTES - self.bytes_read));
+        self.bytes_read += hasher.count();
+        self.files.insert(unresolved_path(path), (size, hasher.finalize()));
     }
 }

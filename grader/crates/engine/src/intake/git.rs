@@ -4,8 +4,7 @@
 //! clone's objects. So the clone's settings, hooks and attributes are not read.
 
 use std::fs;
-use std::io::Cursor;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -95,16 +94,12 @@ impl Commit {
             let time = seconds.parse().ok().and_then(|it| Timestamp::from_second(it).ok());
             let time = time.with_context(|| format!("commit {id} has no time that can be read"))?;
             let commit = Commit { git_folder: self.git_folder.clone(), id: id.to_owned() };
+            let item = Item { name: name.to_owned(), location: Location::Commit(commit) };
+            let clock = TimeZone::UTC.to_datetime(time);
             attempts.push(Attempt {
-                time: Some(Moment {
-                    clock: TimeZone::UTC.to_datetime(time),
-                    zone: Some(TimeZone::UTC),
-                }),
+                time: Some(Moment { clock, zone: Some(TimeZone::UTC) }),
                 commit: Some(id.chars().take(10).collect()),
-                ..Attempt::from_item(Item {
-                    name: name.to_owned(),
-                    location: Location::Commit(commit),
-                })
+                ..Attempt::from_item(item)
             });
         }
         Ok(attempts)
@@ -136,11 +131,8 @@ impl Commit {
             .spawn()
             .context("cannot start git")?;
         let mut output = Vec::new();
-        git.stdout
-            .take()
-            .context("git has no output")?
-            .take(LARGEST_OUTPUT)
-            .read_to_end(&mut output)?;
+        let stdout = git.stdout.take().context("git has no output")?;
+        stdout.take(LARGEST_OUTPUT).read_to_end(&mut output)?;
         ensure!(git.wait()?.success(), "git cannot read it, or it is too large");
         Ok(output)
     }

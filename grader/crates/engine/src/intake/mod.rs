@@ -8,15 +8,11 @@ mod budget;
 mod class;
 mod clean;
 mod entry;
-mod folder;
 mod git;
 mod item;
-mod layout;
-mod packed_hash;
 mod paths;
 #[cfg(test)]
 mod tests;
-mod tool_folders;
 mod unpacked;
 
 use std::fs;
@@ -30,6 +26,7 @@ pub use class::{Class, class};
 pub use entry::{Attempt, Entry, Piece};
 pub use git::use_commits;
 pub use item::Item;
+use item::{head_of_file, unpack_class};
 use model::{BuildSpec, IntakeNotice, Submission, Tree, Work, fingerprint, is_runnable};
 pub use paths::{safe_id, safe_path};
 
@@ -38,7 +35,7 @@ pub fn submission(path: &Path, build: &BuildSpec) -> Result<Submission> {
     let real = fs::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))?;
     let name = path.file_name().or(real.file_name()).unwrap_or_default().to_string_lossy();
     let entry = Entry::plain(Item::on_disk(&name, &real));
-    if real.is_file() && is_runnable(&folder::head(&real)) {
+    if real.is_file() && is_runnable(&head_of_file(&real)) {
         let bytes = fs::read(&real)?;
         let is_source_script = bytes.starts_with(b"#!") && build.is_source(&name);
         if !is_source_script {
@@ -52,8 +49,7 @@ pub fn submission(path: &Path, build: &BuildSpec) -> Result<Submission> {
 /// The files in an archive that the staff made, under the limits of a class.
 pub fn archive_files(path: &Path) -> Result<Tree> {
     let mut notices = Vec::new();
-    let files =
-        folder::unpack_class(path)?.resolve_links(&mut Budget::for_class(), &mut notices)?;
+    let files = unpack_class(path)?.resolve_links(&mut Budget::for_class(), &mut notices)?;
     for notice in notices {
         if let IntakeNotice::LinksNotFollowed(links) = notice {
             bail!("{} is a link to no file in the archive: unpack it first", links[0]);

@@ -3,8 +3,7 @@
 use bytes::Bytes;
 
 use super::budget::{Budget, Scope};
-use super::paths::{is_junk, safe_path, unresolved_path};
-use super::tool_folders::ToolFolders;
+use super::paths::{ToolFolders, is_junk, safe_path, unresolved_path};
 use model::{IntakeError, IntakeNotice, Tree, join, parent};
 
 /// Files as they were packed, without the junk files.
@@ -12,19 +11,11 @@ use model::{IntakeError, IntakeNotice, Tree, join, parent};
 pub struct Unpacked {
     pub files: Tree,
     pub links: Vec<Link>,
-    /// Only a class's archive has these.
-    pub unchecked: Vec<Unchecked>,
+    /// What a class's archive has at a path that is very long or has a `..`. The path is checked
+    /// once it is known whose folder it is in, so that it affects nobody else.
+    unchecked: Vec<(String, Node)>,
     /// The skipped junk that the student is told about.
     junk_to_report: Vec<String>,
-}
-
-/// Something in a class's archive whose path is very long or has a `..`.
-///
-/// The path is checked once it is known whose folder it is in, so that it affects nobody else.
-#[derive(Clone)]
-pub struct Unchecked {
-    pub path: String,
-    pub contents: Node,
 }
 
 /// What an archive holds at one path.
@@ -92,7 +83,7 @@ impl Unpacked {
     /// Adds `contents` at a path from [`Unpacked::admit`].
     pub fn add(&mut self, path: String, contents: Node) {
         if !safe_path(&path).is_ok_and(|safe| safe == path) {
-            self.unchecked.push(Unchecked { path, contents });
+            self.unchecked.push((path, contents));
             return;
         }
         match contents {
@@ -114,8 +105,8 @@ impl Unpacked {
         for link in &self.links {
             all.push((&link.path, Node::Link(link.target.clone())));
         }
-        for unchecked in &self.unchecked {
-            all.push((&unchecked.path, unchecked.contents.clone()));
+        for (path, contents) in &self.unchecked {
+            all.push((path, contents.clone()));
         }
         all
     }

@@ -5,26 +5,25 @@
 #[cfg(feature = "canvas")]
 pub mod api;
 pub mod pulled;
-mod renamed;
 
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Result, ensure};
 
-use super::download::{NamedItem, if_most_names_fit, match_names};
-use super::gradebook::GradeColumn;
 use super::gradebook::{
-    Gradebook, Table, likely_login, parse_number, text_row, to_csv, warn_of_unknown_ids,
+    GradeColumn, Gradebook, Table, likely_login, parse_number, text_row, to_csv,
+    warn_of_unknown_ids,
 };
 use super::upload::{Format, FormatKind, Upload, UploadRequest, feedback_zip};
-use super::{Adapter, Platform};
+use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
 use crate::Results;
-use crate::roster::{Roster, columns};
-use engine::intake::{Attempt, Class, Entry, Item, Piece};
+use crate::roster::{Roster, student_ignoring_id_column};
+use engine::build::numbered::{is_code, possible_names};
+use engine::intake::{Attempt, Class, Entry, Item, Piece, is_archive};
 use engine::table::{Sheet, plain_heading};
-use model::text::{list, points};
-use model::{EnrolmentNotice, Student};
-use renamed::restore_names;
+use model::text::{decode, has_word, list, points};
+use model::{BuildSpec, EnrolmentNotice, IntakeNotice, RestoredName, Student, Tree, stem};
+use source::imports::imported_files;
 
 const NAMES: &str = r"(?x)^ (?: (?<late_anonymous>LATE_)? anon_(?<anonymous>[[:alnum:]]+)
                              | (?<name>\w*?) (?<late>_LATE|_late)? _(?<user>[0-9]+) )
@@ -108,7 +107,7 @@ impl Adapter for Canvas {
 
     /// `None` for a row of Canvas's own, such as "Points Possible".
     fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
-        let mut student = columns::student_ignoring_id_column(sheet, row);
+        let mut student = student_ignoring_id_column(sheet, row);
         student.platform_id = sheet.first_cell(row, &["id"]);
         let has_only_a_name = student.platform_id.is_empty() && student.label() == student.name;
         if has_only_a_name || is_test_student(&student.name) { None } else { Some(student) }
@@ -261,14 +260,8 @@ fn without_roster(request: &UploadRequest, upload: &mut Upload) -> Table {
         let name = if student.name.is_empty() { &result.id } else { &student.name };
         let score = points(result.score);
         if !has_canvas_ids {
-            table.push(text_row(&[
-                name,
-                "",
-                &student.student_id,
-                likely_login(result),
-                "",
-                &score,
-            ]));
+            let login = likely_login(result);
+            table.push(text_row(&[name, "", &student.student_id, login, "", &score]));
         } else if student.platform_id.is_empty() {
             anonymous.push(result.id.clone());
         } else {
@@ -286,4 +279,74 @@ fn write_feedback(request: &UploadRequest, upload: &mut Upload) -> Result<Vec<u8
     let advice = "Canvas gives each page the name of the student's own file, so they have to \
                   rename it to .html. `grader canvas push` sends it under its own name";
     feedback_zip(request, upload, advice)
+}
+
+/// Removes the `-1` that Canvas adds to a file name that a student has used before.
+///
+/// The number may also be the student's own. So no file is dropped here, and the notices let the
+/// grader try the other names. `pieces` go from the earliest to the latest.
+pub fn restore_names(files: &mut Tree, pieces: &[Piece], build: &BuildSpec) -> Vec<IntakeNotice> {
+    let downloaded = files.clone();
+    let mut families: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for piece in pieces.iter().filter(|piece| downloaded.get(&piece.path).is_some()) {
+        let plain = possible_names(&piece.path).pop().unwrap_or_default();
+        let family = families.entry(plain).or_default();
+        family.retain(|other| *other != piece.path);
+        family.push(piece.path.clone());
+    }
+    let mut renamed = Vec::new();
+    let mut notices = Vec::new();
+    for (plain, family) in families {
+        let mut uploads = Vec::new();
+        for name in &family {
+            let original = likeliest_name(name, &family, &downloaded, build);
+            if files.get(&original).is_none()
+                && let Some(bytes) = files.remove(name)
+            {
+                files.insert(&original, bytes);
+                renamed.push(RestoredName { downloaded: name.clone(), original });
+            } else if *name == plain || !is_asked_for(name, name, &downloaded, build) {
+                uploads.push(name.clone());
+            }
+        }
+        // map-1.txt and map-2.txt are two files, unless something opens map.txt.
+        let is_work = is_code(&plain) || is_archive(&plain, &[]);
+        if uploads.len() > 1 && (is_work || is_asked_for(&plain, "", &downloaded, build)) {
+            notices.push(IntakeNotice::PossibleVersions { name: plain, uploads });
+        }
+    }
+    if !renamed.is_empty() {
+        notices.insert(0, IntakeNotice::RestoredNames(renamed));
+    }
+    notices
+}
+
+/// The longest name that something asks for, or else the shortest that no other file could have.
+fn likeliest_name(name: &str, family: &[String], files: &Tree, build: &BuildSpec) -> String {
+    let others = family.iter().filter(|other| *other != name);
+    let taken: Vec<_> = others.flat_map(|other| possible_names(other)).collect();
+    // As random.py, a file that imports `random` would import itself.
+    let imported = imported_files(name, files.get(name).map_or(&[][..], |bytes| bytes));
+    let mut likeliest = name.to_owned();
+    for shorter in possible_names(name).into_iter().skip(1) {
+        if is_asked_for(&likeliest, name, files, build)
+            || taken.contains(&shorter)
+            || imported.contains(&shorter)
+        {
+            break;
+        }
+        likeliest = shorter;
+    }
+    likeliest
+}
+
+/// Whether the suite, or a file other than `own`, names this file or its object file.
+fn is_asked_for(name: &str, own: &str, files: &Tree, build: &BuildSpec) -> bool {
+    let is_suites = stem(name).eq_ignore_ascii_case(&build.program)
+        || build.is_another_program(name)
+        || build.harness.as_ref().is_some_and(|harness| harness.file.eq_ignore_ascii_case(name))
+        || [&build.provided, &build.protected].iter().any(|given| given.find(name).is_some());
+    let words = [name.to_owned(), format!("{}.o", stem(name))];
+    let mut code = files.files().filter(|(path, _)| *path != own && is_code(path));
+    is_suites || code.any(|(_, text)| words.iter().any(|word| has_word(&decode(text), word)))
 }

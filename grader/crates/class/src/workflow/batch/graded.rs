@@ -1,6 +1,5 @@
 //! A batch's folder, held in memory by a command that reads it many times. It takes no lock.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
@@ -8,9 +7,10 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, anyhow};
 
 use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun};
-use super::publish::{ClassScores, score_class};
+use super::publish::{ClassScores, flag_identical, score_class};
+use super::refresh::modified;
 use super::store::{graded_ids, read_records, read_sources};
-use super::{identical, migrate, patches};
+use super::{migrate, patches};
 use crate::Results;
 use crate::marks::MarkStore;
 use crate::roster::Enrolment;
@@ -42,16 +42,16 @@ impl GradedClass {
     /// Reads a batch's folder.
     pub fn open(catalog: &'static Catalog, folder: &Path) -> Result<GradedClass> {
         let manifest = BatchManifest::read(folder)?;
-        let finished = finish_time(folder);
+        let finished = modified(&folder.join(FINISHED_RUN));
         let run = FinishedRun::read(folder)?;
         let (records, suite) = rayon::join(
             || read_records(folder, &run),
             || suite::load(catalog, &manifest.suite, &manifest.overrides).ok(),
         );
         let mut records = records?;
-        identical::flag(&mut records, &run.enrolment);
+        flag_identical(&mut records, &run.enrolment);
         Ok(GradedClass {
-            rubric: migrate::rubric::of(&run, suite.as_ref(), &[folder], &records)?,
+            rubric: migrate::rubric_of(&run, suite.as_ref(), &[folder], &records)?,
             graded_ids: graded_ids(folder)?,
             folder: folder.to_owned(),
             pipeline: OnceLock::new(),
@@ -66,7 +66,7 @@ impl GradedClass {
 
     /// The class again, if a batch has finished since it was read.
     pub fn newer(&self) -> Option<GradedClass> {
-        finish_time(&self.folder).filter(|time| Some(*time) != self.finished)?;
+        modified(&self.folder.join(FINISHED_RUN)).filter(|time| Some(*time) != self.finished)?;
         GradedClass::open(self.catalog, &self.folder).ok()
     }
 
@@ -161,8 +161,4 @@ impl GradedClass {
         let result = Runner::new(grader, &submission).check(task, grader.part_of(task).limits);
         Ok((result, grader.case_of(task).and_then(Result::ok)))
     }
-}
-
-fn finish_time(folder: &Path) -> Option<SystemTime> {
-    fs::metadata(folder.join(FINISHED_RUN)).ok()?.modified().ok()
 }

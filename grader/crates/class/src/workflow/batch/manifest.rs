@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::BatchOptions;
-use super::migrate::{self, format_1};
-use super::stale::{EnrolmentInputs, RUN_AGAIN, SUITE_CHANGED};
+use super::migrate::format_1;
+use super::refresh::{EnrolmentInputs, RUN_AGAIN, SUITE_CHANGED};
+use super::{BatchOptions, migrate};
 use crate::report::RESULTS;
 use crate::roster::{Enrolment, Shard};
 use crate::score::AuthorRule;
@@ -160,7 +160,7 @@ impl FinishedRun {
         let suite = suite::load(catalog, &manifest.suite, &manifest.overrides)?;
         if suite::hash(&suite) != self.suite_hash {
             ensure!(self.is_from_another_release()?, "{SUITE_CHANGED}: {RUN_AGAIN}");
-            migrate::suite::check(catalog, folder, manifest, self, &suite)?;
+            migrate::check_suite(catalog, folder, manifest, self, &suite)?;
         }
         Ok(suite)
     }

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::publish::publish;
 use super::store::{graded_ids, read_records};
 use super::{BatchManifest, FinishedRun, Store, migrate, patches};
-use crate::Summary;
 use crate::marks::log::Log;
-use crate::marks::{self, CopyHashes, MarkStore, SheetCopies, retry_on_conflict};
+use crate::marks::{CopyHashes, MarkStore, SheetCopies, retry_on_conflict};
 use crate::roster::{Enrolment, Shard};
+use crate::{Summary, marks};
 use engine::files::{read_json_or_default, write_whole};
 use engine::problem::Catalog;
 use model::text::list;
@@ -43,13 +43,8 @@ impl LastMerge {
 struct ShardFolder<'a> {
     path: &'a Path,
     run: FinishedRun,
-}
-
-impl ShardFolder<'_> {
     /// A run without `--shard` is shard 1 of 1.
-    fn shard(&self) -> Shard {
-        self.run.shard.unwrap_or(Shard { number: 1, of: 1 })
-    }
+    shard: Shard,
 }
 
 /// Copies the records, sources and marks of `folders` into `out`, and scores the whole class.
@@ -61,11 +56,17 @@ pub fn merge(
 ) -> Result<Summary> {
     let mut shards = Vec::new();
     for path in folders {
-        shards.push(ShardFolder { path, run: FinishedRun::read(path)? });
+        let run = FinishedRun::read(path)?;
+        let shard = run.shard.unwrap_or(Shard { number: 1, of: 1 });
+        shards.push(ShardFolder { path, run, shard });
     }
     let first = shards.first().context("there are no folders to merge")?;
     for (index, folder) in shards.iter().enumerate() {
-        check_is_not_output(folder, out)?;
+        ensure!(
+            fs::canonicalize(out).ok() != fs::canonicalize(folder.path).ok(),
+            "{} is a shard; give --out a folder of its own",
+            folder.path.display()
+        );
         check_same_class(folder, first)?;
         check_not_repeated(folder, &shards[..index])?;
     }
@@ -85,7 +86,7 @@ pub fn merge(
         sources.push((store, own_records));
     }
     let paths: Vec<_> = shards.iter().map(|folder| folder.path).collect();
-    let rubric = migrate::rubric::of(&first.run, suite.as_ref(), &paths, &records)?;
+    let rubric = migrate::rubric_of(&first.run, suite.as_ref(), &paths, &records)?;
 
     let merged = Store::claim(out, &manifest)?;
     merged.mark_unfinished()?;
@@ -106,15 +107,6 @@ pub fn merge(
     publish(&merged, &manifest.assignment, &rubric, run, &records)
 }
 
-fn check_is_not_output(folder: &ShardFolder, out: &Path) -> Result<()> {
-    ensure!(
-        fs::canonicalize(out).ok() != fs::canonicalize(folder.path).ok(),
-        "{} is a shard; give --out a folder of its own",
-        folder.path.display()
-    );
-    Ok(())
-}
-
 /// Fails unless both folders have the same suite, the same class and the same number of shards.
 fn check_same_class(folder: &ShardFolder, first: &ShardFolder) -> Result<()> {
     let name = folder.path.display();
@@ -127,17 +119,17 @@ fn check_same_class(folder: &ShardFolder, first: &ShardFolder) -> Result<()> {
         without_notices(&folder.run.enrolment) == without_notices(&first.run.enrolment),
         "{name} and {first_name} were given different classes, rosters, groups or deadlines"
     );
-    let shard = folder.shard();
-    let of = first.shard().of;
+    let shard = folder.shard;
+    let of = first.shard.of;
     ensure!(shard.of == of, "{name} is shard {shard}, but {first_name} is one of {of}");
     Ok(())
 }
 
 fn check_not_repeated(folder: &ShardFolder, earlier: &[ShardFolder]) -> Result<()> {
-    let shard = folder.shard();
+    let shard = folder.shard;
     for other in earlier {
         ensure!(
-            other.shard() != shard,
+            other.shard != shard,
             "{} and {} are both shard {shard}, so their students would count twice",
             folder.path.display(),
             other.path.display()
@@ -147,10 +139,10 @@ fn check_not_repeated(folder: &ShardFolder, earlier: &[ShardFolder]) -> Result<(
 }
 
 fn check_none_missing(first: &ShardFolder, shards: &[ShardFolder]) -> Result<()> {
-    let of = first.shard().of;
+    let of = first.shard.of;
     for number in 1..=of {
         let shard = Shard { number, of };
-        if !shards.iter().any(|folder| folder.shard() == shard) {
+        if !shards.iter().any(|folder| folder.shard == shard) {
             let students = first.run.enrolment.share(Some(shard)).map(|member| &member.id);
             bail!("shard {shard} is missing, and with it {}", list(students, 3));
         }
@@ -174,14 +166,14 @@ fn copy_marks(shards: &[ShardFolder], merged: &Store, rubric: &Rubric) -> Result
     let mut shard_marks = BTreeMap::new();
     for folder in shards {
         let marks = MarkStore::new(folder.path, rubric, graded_ids(folder.path)?)
-            .copy_for_merge(folder.shard().number, &mut copies)
+            .copy_for_merge(folder.shard.number, &mut copies)
             .with_context(|| folder.path.display().to_string())?;
         let log = Log::read(folder.path)?;
-        log.copy_to(merged.root())?;
-        patches::copy_records(folder.path, merged.root())?;
+        log.copy_to(&merged.root)?;
+        patches::copy_records(folder.path, &merged.root)?;
         shard_marks.insert(fs::canonicalize(folder.path)?, marks_hash(&marks, &log));
     }
-    let root = merged.root();
+    let root = &merged.root;
     let last = LastMerge::read(root)?.copies;
     let merged_marks = MarkStore::new(root, rubric, graded_ids(root)?);
     retry_on_conflict(|| {

@@ -1,25 +1,31 @@
 //! Grades a class into a folder, and does only the work that the folder does not already hold.
 
-mod annotations;
 mod export;
 mod graded;
-mod identical;
 mod manifest;
 mod merge;
 mod migrate;
-mod moves;
 mod patches;
 mod publish;
 mod refresh;
 mod replay;
-mod stale;
 mod store;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-pub use annotations::StoredFile;
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
+
+use super::pipeline::{Graded, HuntPlan, Pipeline};
+use crate::platform::{Platform, recognise_download};
+use crate::roster::{Enrolment, Shard};
+use crate::score::AuthorRule;
+use crate::{Summary, roster};
+use engine::grade::Grader;
+use engine::intake::{self, Class, Entry};
+use engine::problem::Catalog;
+use engine::suite::{self, SuiteOverrides};
 #[cfg(feature = "canvas")]
 pub use export::check_can_be_exported;
 pub use export::{ExportRequest, export};
@@ -27,28 +33,15 @@ pub use graded::GradedClass;
 pub use manifest::BatchManifest;
 use manifest::FinishedRun;
 pub use merge::merge;
-use publish::publish;
-pub use publish::read_results;
-use rayon::prelude::*;
-pub use refresh::refresh;
-pub use replay::{Replay, replay};
-use stale::EnrolmentInputs;
-pub use store::sources_path;
-use store::{Store, stored_submission};
-
-use super::pipeline::{Graded, HuntPlan, Pipeline};
-use crate::Summary;
-use crate::platform::{Platform, download};
-use crate::roster;
-use crate::roster::{Enrolment, Shard};
-use crate::score::AuthorRule;
-use engine::grade::Grader;
-use engine::intake::{self, Class, Entry};
-use engine::problem::Catalog;
-use engine::suite;
-use engine::suite::SuiteOverrides;
 use model::text::{list, quote};
 use model::{HuntRecord, HuntResult, Progress, Record, Rubric, Suite};
+use publish::publish;
+pub use publish::read_results;
+use refresh::EnrolmentInputs;
+pub use refresh::refresh;
+pub use replay::{Replay, replay};
+use store::{Store, read_record_for_suite, stored_submission};
+pub use store::{StoredFile, sources_path};
 
 /// A failing input that is longer than this is not kept in the results.
 const LONGEST_KEPT_INPUT: usize = 64 << 10;
@@ -163,7 +156,7 @@ impl Batch {
         let regraded = graded.iter().filter(|graded| graded.was_run).count();
         let mut records: Vec<_> = graded.into_iter().map(|graded| graded.record).collect();
         records.sort_by(|a, b| a.id.cmp(&b.id));
-        patches::grade_missing(&self.pipeline, self.store.root(), &records)?;
+        patches::grade_missing(&self.pipeline, &self.store.root, &records)?;
         let mut summary = Summary { regraded, ..self.publish(&records)? };
         for flag in &self.dropped_flags {
             summary.warnings.push(format!("the last run had {flag}, and this one does not"));
@@ -197,7 +190,8 @@ impl Batch {
 
     /// `None` for a student whom this run leaves out, and who has no saved record.
     fn grade_one(&self, entry: &Entry) -> Result<Option<Graded>> {
-        let saved = self.store.record(&entry.id, &self.saved_suite_hash);
+        // A student whose record cannot be read is graded again.
+        let saved = read_record_for_suite(&self.store.root, &entry.id, &self.saved_suite_hash).ok();
         if !self.options.includes(&entry.id) {
             return saved.map(|record| self.keep(record)).transpose();
         }
@@ -248,7 +242,7 @@ impl Batch {
         let place = entries.binary_search_by(|entry| entry.id.cmp(&record.id));
         let entry = &entries[place.expect("each record was made from an entry")];
         // The stored sources may have been edited, or be on a disk that ignores letter case.
-        let stored = stored_submission(self.store.root(), record).ok();
+        let stored = stored_submission(&self.store.root, record).ok();
         let stored = stored.filter(|it| it.work.version() == record.cache_key.submission);
         let files = || stored.unwrap_or_else(|| entry.load(&self.pipeline.grader.suite.build));
         self.pipeline.hunt(files, record, HuntPlan::FailedParts);
@@ -289,7 +283,7 @@ fn read_class(
     groups: Option<&Path>,
     out: &Path,
 ) -> Result<(Class, Enrolment)> {
-    let mut listed = intake::class(class, &suite.build, out, download::recognise)?;
+    let mut listed = intake::class(class, &suite.build, out, recognise_download)?;
     ensure!(
         !listed.entries.is_empty(),
         "{} holds no submissions: no folder, archive or source file",

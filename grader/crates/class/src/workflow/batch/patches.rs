@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use similar::TextDiff;
 
-use super::annotations::StoredFile;
-use super::stale::RUN_AGAIN;
-use super::store::stored_submission;
+use super::refresh::RUN_AGAIN;
+use super::store::{StoredFile, stored_submission};
 use crate::marks::log::{Log, Mark};
 use crate::workflow::pipeline::{HuntPlan, Pipeline};
 use engine::files::{read_json, write_whole};

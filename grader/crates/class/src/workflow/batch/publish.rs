@@ -1,18 +1,22 @@
-//! From records and the markers' sheets to results and reports. It runs nobody's code.
+//! From records and the markers' sheets to results, reports and the scores that moved. It runs
+//! nobody's code.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::store::graded_ids;
-use super::{FinishedRun, Store, annotations, identical, moves, patches};
+use super::store::{annotated_files, graded_ids};
+use super::{FinishedRun, Store, patches};
 use crate::marks::{MarkStore, Revision, retry_on_conflict};
 use crate::roster::Enrolment;
-use crate::{RESULTS_FORMAT, Results, Summary};
-use crate::{report, score};
+use crate::{Move, RESULTS_FORMAT, Results, Summary, report, score};
 use engine::files::read_json;
-use model::{Audience, Marks, Record, Rubric, sentences};
+use model::text::list;
+use model::{
+    Audience, CaseResult, Marks, PartResult, Record, Rubric, ScoreNotice, SubmissionResult,
+    sentences,
+};
 
 const FIX_THE_MARKS: &str = "everyone is graded and saved, but the marks must be fixed first";
 
@@ -38,9 +42,9 @@ pub fn publish(
     mut run: FinishedRun,
     records: &[Record],
 ) -> Result<Summary> {
-    let folder = store.root();
+    let folder = &store.root;
     let records = &mut records.to_vec();
-    identical::flag(records, &run.enrolment);
+    flag_identical(records, &run.enrolment);
     run.rubric = Some(rubric.clone());
     // Saved first and with no revision, so that an export scores again if the rest fails.
     run.sheets.clear();
@@ -60,12 +64,7 @@ pub fn publish(
     store.save_run(&run)?;
     let mut warnings = sentences(&run.enrolment.warnings, Audience::Staff);
     warnings.extend(marks.warnings);
-    Ok(Summary {
-        moves: moves::between(&before, &results),
-        results,
-        warnings,
-        ..Summary::default()
-    })
+    Ok(Summary { moves: moves_between(&before, &results), results, warnings, ..Summary::default() })
 }
 
 /// Scores one snapshot of the marks, and adds the rows and columns that the marker needs.
@@ -102,7 +101,7 @@ pub fn score_class(
         }
         let mut result = grade.into_result();
         if let Some(own) = marks.students.get(&result.id) {
-            result.annotated = annotations::files(folder, &own.line_comments);
+            result.annotated = annotated_files(folder, &own.line_comments);
         }
         result.patch = patches::describe(folder, &records, marks, &author);
         submissions.push(result);
@@ -127,6 +126,143 @@ pub fn read_results(folder: &Path) -> Result<Results> {
     let results: Results = read_json(&path)?;
     ensure!(results.format <= RESULTS_FORMAT, "{} was written by a newer grader", path.display());
     Ok(results)
+}
+
+/// Flags each record whose code someone outside its group has, unless most of the class has it.
+pub fn flag_identical(records: &mut [Record], enrolment: &Enrolment) {
+    let mut holders: HashMap<String, Vec<String>> = HashMap::new();
+    for record in records.iter().filter(|record| !record.code_hash.is_empty()) {
+        holders.entry(record.code_hash.clone()).or_default().push(record.id.clone());
+    }
+    let with_code: usize = holders.values().map(Vec::len).sum();
+    holders.retain(|_, ids| 2 * ids.len() <= with_code);
+    holders.values_mut().for_each(|ids| ids.sort());
+    for record in records {
+        let (Some(ids), Some(place)) =
+            (holders.get(&record.code_hash), enrolment.place_of(&record.id))
+        else {
+            continue;
+        };
+        let group = &enrolment.members[place].group;
+        if ids.iter().any(|id| *id != record.id && !group.contains(id)) {
+            let first = ids.iter().take(MAX_NAMES).cloned().collect();
+            record.notices.push(ScoreNotice::IdenticalCode { first, count: ids.len() }.into());
+        }
+    }
+}
+
+/// How many students a flag names, and how many cases or parts the reason for a move names.
+const MAX_NAMES: usize = 3;
+
+/// The students whose score differs, and then those who are no longer in the class.
+fn moves_between(before: &Results, now: &Results) -> Vec<Move> {
+    let is_new_suite = before.suite != now.suite;
+    let old_results: HashMap<_, _> = before.submissions.iter().map(|old| (&old.id, old)).collect();
+    let mut moves = Vec::new();
+    for new in &now.submissions {
+        if let Some(old) = old_results.get(&new.id)
+            && old.score != new.score
+        {
+            let why = reasons(old, new, is_new_suite).join("; ");
+            moves.push(Move { id: new.id.clone(), old: old.score, new: Some(new.score), why });
+        }
+    }
+    let current_ids: HashSet<_> = now.submissions.iter().map(|new| &new.id).collect();
+    for old in &before.submissions {
+        if !current_ids.contains(&old.id) {
+            let why = "no longer in the class".to_owned();
+            moves.push(Move { id: old.id.clone(), old: old.score, new: None, why });
+        }
+    }
+    moves
+}
+
+fn reasons(old: &SubmissionResult, new: &SubmissionResult, is_new_suite: bool) -> Vec<String> {
+    let mut reasons = Vec::from_iter(grading_reason(old, new, is_new_suite));
+    let voided = changed_cases(old, new, |earlier, case| earlier.voided != case.voided);
+    if !voided.is_empty() {
+        reasons.push(format!("void.csv changed for {}", list(voided, MAX_NAMES)));
+    }
+    let marked = changed_marks(old, new);
+    if !marked.is_empty() {
+        reasons.push(format!("marks for {}", list(marked, MAX_NAMES)));
+    }
+    // A penalty records the score before it, so it also differs after any other change.
+    let is_only_change = reasons.is_empty() && old.late_penalty != new.late_penalty;
+    if is_only_change || lateness(old) != lateness(new) {
+        reasons.push("the late penalty".to_owned());
+    }
+    if reasons.is_empty() {
+        reasons.push("the suite's cases or points changed".to_owned());
+    }
+    reasons
+}
+
+/// What changed in the code that was graded, or else in its verdicts.
+fn grading_reason(
+    old: &SubmissionResult,
+    new: &SubmissionResult,
+    is_new_suite: bool,
+) -> Option<String> {
+    if old.partners != new.partners {
+        return Some("the group changed".to_owned());
+    }
+    if old.version != new.version {
+        return Some("a new submission".to_owned());
+    }
+    let cases = changed_cases(old, new, has_new_verdict);
+    if cases.is_empty() {
+        return None;
+    }
+    let cause = if is_new_suite { "the suite changed, and so did" } else { "a new verdict on" };
+    Some(format!("{cause} {}", list(cases, MAX_NAMES)))
+}
+
+fn has_new_verdict(earlier: &CaseResult, case: &CaseResult) -> bool {
+    earlier.verdict != case.verdict || earlier.credit != case.credit
+}
+
+/// The names of the scored cases that both results have, and that differ.
+fn changed_cases<'a>(
+    old: &SubmissionResult,
+    new: &'a SubmissionResult,
+    differ: fn(&CaseResult, &CaseResult) -> bool,
+) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    for case in &new.cases {
+        let earlier =
+            old.cases.iter().find(|earlier| earlier.name == case.name && earlier.part == case.part);
+        if !case.advisory && earlier.is_some_and(|earlier| differ(earlier, case)) {
+            names.push(case.name.as_str());
+        }
+    }
+    names
+}
+
+/// The names of the parts whose marks differ, and "deductions" if those do.
+fn changed_marks<'a>(old: &SubmissionResult, new: &'a SubmissionResult) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    for part in &new.parts {
+        if let Some(earlier) = old.parts.iter().find(|earlier| earlier.name == part.name)
+            && typed_score(earlier) != typed_score(part)
+        {
+            names.push(part.name.as_str());
+        }
+    }
+    if old.deductions != new.deductions {
+        names.push("deductions");
+    }
+    names
+}
+
+/// The part's score, if it comes from a marker.
+fn typed_score(part: &PartResult) -> Option<f64> {
+    if part.manual || part.override_reason.is_some() { Some(part.score) } else { None }
+}
+
+/// The days that a penalty is for, and whether the work was accepted.
+fn lateness(result: &SubmissionResult) -> Option<(u32, bool)> {
+    result.late_penalty.as_ref().map(|penalty| (penalty.days, penalty.accepted))
 }
 
 #[cfg(test)]

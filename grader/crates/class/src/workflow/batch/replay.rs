@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::migrate::format_1;
-use super::stale::SUITE_CHANGED;
+use super::refresh::SUITE_CHANGED;
 use super::store::sources_path;
 use super::{BatchManifest, FinishedRun, read_results};
 use engine::grade::{Grader, Runner};

@@ -1,7 +1,8 @@
 //! A batch's folder: its lock, one record for each student, and their cleaned sources.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
@@ -9,14 +10,17 @@ use walkdir::WalkDir;
 
 use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun, MANIFEST};
 use super::migrate::format_1;
-use super::stale::RUN_AGAIN;
+use super::refresh::RUN_AGAIN;
 use crate::report;
 use engine::files::{UNFINISHED, read_json, write_tree, write_whole};
-use model::text::quote;
-use model::{Notice, Record, Submission, Tree, Work};
+use model::text::{decode, quote, with_line_feeds};
+use model::{
+    Anchor, AnnotatedFile, Annotation, LineComment, Notice, Record, Submission, Tree, Work,
+    fingerprint,
+};
 
 /// The folder of the students' records.
-pub const RECORDS: &str = "records";
+const RECORDS: &str = "records";
 /// The folder of the students' cleaned sources.
 pub const SOURCES: &str = "sources";
 /// The file that a writer locks. Its time is when the last writer began.
@@ -24,7 +28,7 @@ pub const LOCK: &str = ".lock";
 
 /// A batch's folder, locked for writing.
 pub struct Store {
-    root: PathBuf,
+    pub root: PathBuf,
     /// The kernel releases it however this process ends.
     _lock: File,
 }
@@ -58,17 +62,6 @@ impl Store {
         }
     }
 
-    /// The folder's path.
-    pub fn root(&self) -> &Path {
-        &self.root
-    }
-
-    /// A student's saved record. `None` if it cannot be read, so that they are graded again.
-    pub fn record(&self, id: &str, suite_hash: &str) -> Option<Record> {
-        read_record_for_suite(&self.root, id, suite_hash).ok()
-    }
-
-    /// Saves a record.
     pub fn save(&self, record: &Record) -> Result<()> {
         write_whole(&record_path(&self.root, &record.id), serde_json::to_vec(record)?)
     }
@@ -149,7 +142,8 @@ pub fn read_records(root: &Path, run: &FinishedRun) -> Result<Vec<Record>> {
     records.collect::<Vec<_>>().into_iter().collect()
 }
 
-fn read_record_for_suite(root: &Path, id: &str, suite_hash: &str) -> Result<Record> {
+/// A student's record, without any hunt that is from another suite.
+pub fn read_record_for_suite(root: &Path, id: &str, suite_hash: &str) -> Result<Record> {
     let mut record = read_record(root, id)?;
     ensure!(record.id == id, "it holds the record of {}", quote(&record.id));
     // A hunt under another suite may show a case that has since been hidden.
@@ -237,4 +231,50 @@ fn replace_folder(folder: &Path, files: &Tree) -> Result<()> {
     // There may be no old folder to move away.
     let _ = fs::rename(folder, aside.path().join("old"));
     Ok(fs::rename(aside.path().join("new"), folder)?)
+}
+
+/// One of a student's files, as comments count its lines. A file that is gone is empty.
+pub struct StoredFile {
+    pub text: String,
+    pub hash: String,
+}
+
+impl StoredFile {
+    /// Reads a file from the batch's folder `root`.
+    pub fn read(root: &Path, student: &str, path: &str) -> StoredFile {
+        // A log may come from another machine, so its paths are not trusted.
+        let names = Path::new(student).components().chain(Path::new(path).components());
+        let mut bytes = Vec::new();
+        if names.into_iter().all(|name| matches!(name, Component::Normal(_))) {
+            bytes = fs::read(sources_path(root, student).join(path)).unwrap_or_default();
+        }
+        StoredFile::new(&bytes)
+    }
+
+    /// The file that has these bytes.
+    pub fn new(bytes: &[u8]) -> StoredFile {
+        let text = with_line_feeds(&decode(bytes));
+        StoredFile { hash: fingerprint(&text), text }
+    }
+
+    /// The comment `text`, at the lines that `anchor` means in this version of the file.
+    pub fn place(&self, anchor: &Anchor, text: &str) -> Annotation {
+        anchor.place(text, &self.text, &self.hash)
+    }
+}
+
+/// Each file that one of the comments is on, with them at their lines in the stored sources.
+pub fn annotated_files(root: &Path, comments: &[LineComment]) -> Vec<AnnotatedFile> {
+    let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for comment in comments {
+        by_file.entry((&comment.anchor.file, &comment.anchor.student)).or_default().push(comment);
+    }
+    let mut files = Vec::new();
+    for ((path, student), own) in by_file {
+        let file = StoredFile::read(root, student, path);
+        let mut comments: Vec<_> = own.iter().map(|it| file.place(&it.anchor, &it.text)).collect();
+        comments.sort_by_key(|comment| comment.line);
+        files.push(AnnotatedFile { path: path.clone(), text: file.text, comments });
+    }
+    files
 }

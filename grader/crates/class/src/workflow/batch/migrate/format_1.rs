@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::workflow::batch::manifest::FinishedRun;
-use crate::workflow::batch::stale::RUN_AGAIN;
+use crate::workflow::batch::refresh::RUN_AGAIN;
 use crate::workflow::batch::store;
 use engine::files::read_json;
 use model::text::quote;

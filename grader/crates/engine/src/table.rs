@@ -1,13 +1,12 @@
-//! A CSV file as a spreadsheet saves it, kept whole so that it can be written back.
+//! CSV files as spreadsheets save and read them. A sheet is kept whole, so it can be written back.
 
 use std::collections::HashMap;
 
-use ::csv::ReaderBuilder;
 use anyhow::{Result, bail, ensure};
+use csv::ReaderBuilder;
 use unicode_normalization::UnicodeNormalization;
 
-use super::csv;
-use model::text::{list, quote};
+use model::text::{list, one_line, quote};
 
 const MAX_ROWS: usize = 100_000;
 const MAX_COLUMNS: usize = 2000;
@@ -30,10 +29,7 @@ pub struct Sheet {
 /// A heading without its letter case, its spacing, or the "(max 5)" that follows it.
 pub fn plain_heading(heading: &str) -> String {
     let heading = heading.trim_start_matches('\'').nfkc().collect::<String>().to_lowercase();
-    let name = match heading.rsplit_once("(max ") {
-        Some((name, _)) => name,
-        None => &heading,
-    };
+    let name = heading.rsplit_once("(max ").map_or(heading.as_str(), |(name, _)| name);
     let name = name.replace(':', ": ");
     name.split_whitespace().collect::<Vec<_>>().join(" ").replace(" :", ":")
 }
@@ -118,7 +114,7 @@ impl Sheet {
         }
         let column = self.headings().len();
         self.columns.insert(plain_heading(heading), column);
-        self.rows[self.header_row].push(csv::inert(heading));
+        self.rows[self.header_row].push(inert(heading));
         column
     }
 
@@ -133,12 +129,12 @@ impl Sheet {
         let column = self.add_column(heading);
         let width = self.headings().len();
         pad(&mut self.rows[row], width);
-        self.rows[row][column] = csv::inert(text);
+        self.rows[row][column] = inert(text);
     }
 
     /// The sheet as a CSV file, with the separator that it was read with.
     pub fn to_bytes(&self) -> Vec<u8> {
-        csv::write((0..self.rows.len()).map(|row| self.cells(row)), self.separator)
+        write_csv((0..self.rows.len()).map(|row| self.cells(row)), self.separator)
     }
 
     /// The row's first cell that is not empty, under any of `headings`. Empty if there is none.
@@ -266,4 +262,40 @@ fn unclosed_quote(text: &str, separator: u8) -> Option<usize> {
         }
     }
     if matches!(place, Place::Quoted) { Some(opened_on) } else { None }
+}
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// A cell that a spreadsheet shows as text, and never evaluates as a formula.
+pub fn inert(text: &str) -> String {
+    let text = one_line(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+}
+
+/// The bytes of a CSV file. Pass any text from students through [`inert`] first.
+pub fn write_csv(
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
+    separator: u8,
+) -> Vec<u8> {
+    let separator = char::from(separator).to_string();
+    let mut text = String::new();
+    for row in rows {
+        let cells: Vec<_> = row.into_iter().map(quote_if_needed).collect();
+        text.push_str(&cells.join(&separator));
+        text.push('\n');
+    }
+    // Without a byte-order mark, Excel misreads whatever is not ASCII.
+    if !text.is_ascii() {
+        text.insert(0, BYTE_ORDER_MARK);
+    }
+    text.into_bytes()
+}
+
+fn quote_if_needed(cell: String) -> String {
+    // A spreadsheet may split on any of these separators, whichever one the file uses.
+    if cell.contains([',', ';', '\t', '|', '"', '\n', '\r']) {
+        format!("\"{}\"", cell.replace('"', "\"\""))
+    } else {
+        cell
+    }
 }
