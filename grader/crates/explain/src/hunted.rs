@@ -121,7 +121,7 @@ enum Bug {
 }
 
 /// The failures that show one bug.
-struct Group {
+struct BugGroup {
     bug: Bug,
     /// How the first of its visible cases failed.
     kind: FailureKind,
@@ -165,7 +165,7 @@ pub fn distinct_failures<'a>(
     let as_probed =
         search.prober.samples.iter().find(|it| it.case.run() == first.case.run()).cloned();
     let mut found = Vec::new();
-    for Group { bug, kind, points } in groups.into_iter().take(MOST_FAILURES) {
+    for BugGroup { bug, kind, points } in groups.into_iter().take(MOST_FAILURES) {
         let shows_it =
             |sample: &Sample| shows_only(bug, names, sample, &evidence.fit(problem, sample));
         let sample = if shows_it(first) || shows_it(as_probed.as_deref().unwrap_or(first)) {
@@ -204,16 +204,16 @@ fn shows_only(wanted: Bug, names: &[Name], sample: &Sample, models: &[Model]) ->
     bug(names, sample, models) == Some(wanted) && explaining.count() <= 1
 }
 
-fn count(groups: &mut Vec<Group>, bug: Option<Bug>, sample: &Sample, points: f64) {
+fn count(groups: &mut Vec<BugGroup>, bug: Option<Bug>, sample: &Sample, points: f64) {
     let (Some(bug), Some(kind)) = (bug, sample.outcome.failure_kind()) else { return };
     match groups.iter_mut().find(|group| group.bug == bug) {
         Some(group) => group.points += points,
-        None => groups.push(Group { bug, kind, points }),
+        None => groups.push(BugGroup { bug, kind, points }),
     }
 }
 
 /// A special case that fails like the ordinary inputs is not shown to be another bug.
-fn merge_special_cases(groups: &mut Vec<Group>) {
+fn merge_special_cases(groups: &mut Vec<BugGroup>) {
     let ordinary: Vec<_> = groups.iter().map(|group| group.bug).collect();
     groups.retain(|group| match group.bug {
         Bug::SpecialCase(kind) => !ordinary.contains(&Bug::Unnamed(kind)),

@@ -16,7 +16,7 @@ use super::upload::{Format, FormatKind, Upload, UploadRequest};
 use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
 use crate::roster::{Roster, student_in};
 use engine::date::Moment;
-use engine::intake::{Attempt, Class, Entry, Item, Piece};
+use engine::intake::{Attempt, Class, ClassItem, Entry, Piece};
 use engine::table::Sheet;
 use model::text::{decode, points};
 use model::{BLACKBOARD_RECEIPT, Student};
@@ -45,7 +45,7 @@ impl Adapter for Blackboard {
         }]
     }
 
-    fn read_download(&self, items: &[Item]) -> Result<Option<Class>> {
+    fn read_download(&self, items: &[ClassItem]) -> Result<Option<Class>> {
         let (files, strays) = match_names(items, NAMES);
         let receipts = read_receipts(&files);
         let assignment = assignment_prefix(&receipts);
@@ -147,7 +147,7 @@ struct Receipt {
 }
 
 impl Receipt {
-    fn read(item: &Item) -> Receipt {
+    fn read(item: &ClassItem) -> Receipt {
         let text = decode(&item.bytes().unwrap_or_default());
         let fields = text.lines().filter_map(|line| line.split_once(':'));
         Receipt { values: fields.map(|(_, value)| value.trim().to_owned()).collect() }

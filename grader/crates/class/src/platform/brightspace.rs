@@ -12,7 +12,7 @@ use super::upload::{Format, FormatKind, Upload, UploadRequest};
 use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
 use crate::roster::student_in;
 use engine::date::{Edge, Moment};
-use engine::intake::{Attempt, Class, Entry, Item, Piece};
+use engine::intake::{Attempt, Class, ClassItem, Entry, Piece};
 use engine::table::Sheet;
 use model::Student;
 
@@ -40,7 +40,7 @@ impl Adapter for Brightspace {
     }
 
     /// The number in a name is in no export, so students are matched to the roster by name.
-    fn read_download(&self, items: &[Item]) -> Result<Option<Class>> {
+    fn read_download(&self, items: &[ClassItem]) -> Result<Option<Class>> {
         let (fitting, mut strays) = match_names(items, NAMES);
         strays.retain(|item| item.name != "index.html");
         let mut students: BTreeMap<_, BTreeMap<_, Attempt>> = BTreeMap::new();

@@ -20,7 +20,7 @@ use crate::report::terminal::{self, Screen};
 use crate::report::view::StudentView;
 use engine::date::{Edge, Moment};
 use engine::files::read_json;
-use engine::intake::{Attempt, Class, Entry, Item};
+use engine::intake::{Attempt, Class, ClassItem, Entry};
 use model::text::{decode, excerpt, one_line};
 use model::{PartResult, Student, SubmissionResult, Verdict};
 
@@ -48,7 +48,7 @@ impl Adapter for Gradescope {
         }]
     }
 
-    fn read_download(&self, items: &[Item]) -> Result<Option<Class>> {
+    fn read_download(&self, items: &[ClassItem]) -> Result<Option<Class>> {
         let Some(file) = items.iter().find(|item| item.name == METADATA) else { return Ok(None) };
         let submissions = parse_export(&decode(&file.bytes()?)).context(METADATA)?;
         let others = items.iter().filter(|item| item.name != METADATA);
@@ -81,7 +81,7 @@ pub fn autograder_class(submission: &Path, metadata: &Path) -> Result<Class> {
     let metadata: Metadata =
         if metadata.exists() { read_json(metadata)? } else { Metadata::default() };
     let entry =
-        metadata.into_entry("submission", Some(&Item::on_disk("submission", submission)))?;
+        metadata.into_entry("submission", Some(&ClassItem::on_disk("submission", submission)))?;
     Ok(Class { entries: vec![entry], ..Class::default() })
 }
 
@@ -142,7 +142,7 @@ impl Metadata {
     }
 
     /// `folder` is the submission's name, and `item` is `None` if the export lacks it.
-    fn into_entry(self, folder: &str, item: Option<&Item>) -> Result<Entry> {
+    fn into_entry(self, folder: &str, item: Option<&ClassItem>) -> Result<Entry> {
         let mut attempt = item.cloned().map(Attempt::from_item).unwrap_or_default();
         if let Some(text) = &self.created_at {
             let time =

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::roster::{Listed, Roster, student_in};
 use canvas::pulled;
-use engine::intake::{Class, Entry, Item};
+use engine::intake::{Class, ClassItem, Entry};
 use engine::table::Sheet;
 use model::Student;
 use model::text::pattern;
@@ -56,7 +56,7 @@ pub trait Adapter {
 
     /// Gives the items at the top of a class to their students. `None` if it is not this
     /// platform's download.
-    fn read_download(&self, items: &[Item]) -> Result<Option<Class>>;
+    fn read_download(&self, items: &[ClassItem]) -> Result<Option<Class>>;
 
     /// Lets its own roster, if there is one, settle any file name that could be read in two ways.
     fn fit_to_roster(&self, _class: &mut Class, _roster: Option<&Roster>) {}
@@ -132,7 +132,7 @@ pub fn names() -> String {
 
 /// The class, if `items` are a platform's download, which is recognised by how it names its files.
 /// `None` for a plain folder of submissions.
-pub fn recognise_download(items: &[Item]) -> Result<Option<Class>> {
+pub fn recognise_download(items: &[ClassItem]) -> Result<Option<Class>> {
     let of =
         |platform: Platform, class| Class { platform: Some(platform.adapter().name()), ..class };
     // The folders of a class that was pulled from Canvas may have any names.
@@ -149,7 +149,7 @@ pub fn recognise_download(items: &[Item]) -> Result<Option<Class>> {
 
 /// A download that was recognised only by file names. `None` if fewer than half of the
 /// submissions fit, since one student's file in a plain folder may have such a name by chance.
-fn if_most_names_fit(entries: Vec<Entry>, strays: Vec<Item>) -> Option<Class> {
+fn if_most_names_fit(entries: Vec<Entry>, strays: Vec<ClassItem>) -> Option<Class> {
     let other_submissions = strays.iter().filter(|item| item.could_be_submission()).count();
     if entries.is_empty() || other_submissions > entries.len() {
         return None;
@@ -160,7 +160,7 @@ fn if_most_names_fit(entries: Vec<Entry>, strays: Vec<Item>) -> Option<Class> {
 
 /// An item whose name fits a platform's pattern.
 struct NamedItem<'a> {
-    item: &'a Item,
+    item: &'a ClassItem,
     captures: Captures<'a>,
 }
 
@@ -172,7 +172,7 @@ impl<'a> NamedItem<'a> {
 }
 
 /// The items whose names fit the regular expression `names`, and then the others.
-fn match_names<'a>(items: &'a [Item], names: &str) -> (Vec<NamedItem<'a>>, Vec<Item>) {
+fn match_names<'a>(items: &'a [ClassItem], names: &str) -> (Vec<NamedItem<'a>>, Vec<ClassItem>) {
     let pattern = pattern(names);
     let mut fitting = Vec::new();
     let mut others = Vec::new();

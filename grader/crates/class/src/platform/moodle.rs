@@ -14,7 +14,7 @@ use super::upload::{
 use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
 use crate::roster::{Listed, Roster, student_in};
 use engine::date::{Edge, Moment};
-use engine::intake::{Attempt, Class, Entry, Item, Piece};
+use engine::intake::{Attempt, Class, ClassItem, Entry, Piece};
 use engine::table::Sheet;
 use model::Student;
 use model::text::{list, points, quote};
@@ -53,7 +53,7 @@ impl Adapter for Moodle {
         ]
     }
 
-    fn read_download(&self, items: &[Item]) -> Result<Option<Class>> {
+    fn read_download(&self, items: &[ClassItem]) -> Result<Option<Class>> {
         let (fitting, mut strays) = match_names(items, NAMES);
         let mut students: BTreeMap<String, (Student, Attempt)> = BTreeMap::new();
         for named in &fitting {

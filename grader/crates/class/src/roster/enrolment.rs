@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::directory::Directory;
 use super::groups::{Groups, Mention};
-use super::lateness::{Deadline, Standing};
+use super::lateness::{Deadline, EnrolleeStanding};
 use super::{Roster, submission_time};
 use crate::platform::Platform;
 use engine::date::{Edge, Moment};
@@ -128,7 +128,7 @@ struct Enroller<'a> {
 /// Someone who submitted, or whom the roster or the platform names.
 struct Enrollee {
     entry: Entry,
-    standing: Standing,
+    standing: EnrolleeStanding,
 }
 
 /// People who share a grade. Someone who works alone is a group of one.
@@ -156,7 +156,8 @@ impl Enroller<'_> {
         let group = teammate.map_or(self.people.len(), |other| other.standing.group);
         let partner_entries = partners.into_iter().map(entry_without_attempts);
         for entry in [entry].into_iter().chain(partner_entries) {
-            let mut standing = Standing { gets_a_grade: true, group, ..Standing::default() };
+            let mut standing =
+                EnrolleeStanding { gets_a_grade: true, group, ..EnrolleeStanding::default() };
             if let Some(due) = &entry.extension {
                 standing.take_due_date(due, self.late);
             }
@@ -165,7 +166,7 @@ impl Enroller<'_> {
     }
 
     fn add_absent(&mut self, student: Student) {
-        let standing = Standing { group: self.people.len(), ..Standing::default() };
+        let standing = EnrolleeStanding { group: self.people.len(), ..EnrolleeStanding::default() };
         self.people.push(Enrollee { entry: entry_without_attempts(student), standing });
     }
 
@@ -199,7 +200,8 @@ impl Enroller<'_> {
             if self.platform.is_none() || self.platform == roster.platform {
                 student.platform_id.clone_from(&listed.student.platform_id);
             }
-            let mut standing = Standing { group: self.people.len(), ..Standing::default() };
+            let mut standing =
+                EnrolleeStanding { group: self.people.len(), ..EnrolleeStanding::default() };
             standing.read_row(roster, listed.row, self.late);
             self.people.push(Enrollee { entry: entry_without_attempts(student), standing });
         }
@@ -371,7 +373,10 @@ fn take_time_from_roster(entry: &mut Entry, roster: &Roster, row: usize) -> Resu
 }
 
 /// Each group, under its number. `standings` is in the same order as `entries`.
-fn collect_groups(entries: &[Entry], standings: &[Standing]) -> BTreeMap<usize, EnrolledGroup> {
+fn collect_groups(
+    entries: &[Entry],
+    standings: &[EnrolleeStanding],
+) -> BTreeMap<usize, EnrolledGroup> {
     let mut groups: BTreeMap<usize, EnrolledGroup> = BTreeMap::new();
     for (entry, standing) in entries.iter().zip(standings) {
         let group = groups.entry(standing.group).or_default();

@@ -71,7 +71,7 @@ fn days_late(rules: &LateRules, due: &ZonedDateTime, submitted: &Moment) -> u32 
 
 /// What enrolment has found out about a person.
 #[derive(Default)]
-pub struct Standing {
+pub struct EnrolleeStanding {
     /// Whether they submitted, or their group did.
     pub gets_a_grade: bool,
     /// A number that all members of a group share.
@@ -82,7 +82,7 @@ pub struct Standing {
     pub notices: Vec<EnrolmentNotice>,
 }
 
-impl Standing {
+impl EnrolleeStanding {
     /// Takes `due` as the extension, unless the deadline or another extension is at least as late.
     pub fn extend_to(&mut self, due: &ZonedDateTime, rules: &LateRules) {
         let Some(deadline) = &rules.deadline else { return };
@@ -101,7 +101,7 @@ impl Standing {
         }
     }
 
-    /// [`Standing::extend_to`] for a platform's date. Days are counted in the time zone of the deadline.
+    /// [`Self::extend_to`] for a platform's date. Days are counted in the deadline's time zone.
     fn extend_to_moment(&mut self, due: &Moment, rules: &LateRules) {
         let Some(deadline) = &rules.deadline else { return };
         let zone = deadline.time_zone();

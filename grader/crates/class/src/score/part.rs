@@ -8,39 +8,45 @@ use model::{
 
 /// Whether a submission has passed all of a part, for the parts that require it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum PartStanding {
     Passed,
     Pending(PendingReason),
     /// The name of the part that was failed.
     Failed(String),
 }
 
-impl Standing {
+impl PartStanding {
     /// The standing in a part that is scored. `required` is that in the parts that it requires.
-    pub fn of(result: &PartResult, counted: &[&CheckResult], required: Standing) -> Standing {
-        let failed = || Standing::Failed(result.name.clone());
+    pub fn of(
+        result: &PartResult,
+        counted: &[&CheckResult],
+        required: PartStanding,
+    ) -> PartStanding {
+        let failed = || PartStanding::Failed(result.name.clone());
         if result.override_reason.is_some() {
-            return if result.score >= result.max_score { Standing::Passed } else { failed() };
+            return if result.score >= result.max_score { PartStanding::Passed } else { failed() };
         }
         let standings = counted.iter().map(|check| match &check.outcome {
-            Outcome::Passed { .. } | Outcome::Skipped(_) => Standing::Passed,
-            Outcome::Pending(pending) => Standing::Pending(pending.reason),
+            Outcome::Passed { .. } | Outcome::Skipped(_) => PartStanding::Passed,
+            Outcome::Pending(pending) => PartStanding::Pending(pending.reason),
             Outcome::Failed(_) => failed(),
         });
-        standings.fold(required, Standing::max)
+        standings.fold(required, PartStanding::max)
     }
 
     /// Takes a part's points away, or holds them, unless the parts that it requires are passed.
     fn apply_to(&self, result: &mut PartResult) {
         match *self {
-            Standing::Passed => {}
-            Standing::Pending(_) if result.score == 0.0 => {}
-            Standing::Pending(reason) => {
+            PartStanding::Passed => {}
+            PartStanding::Pending(_) if result.score == 0.0 => {}
+            PartStanding::Pending(reason) => {
                 result.pending = without_float_error(result.pending + result.score);
                 result.score = 0.0;
                 result.reason = result.reason.max(Some(reason));
             }
-            Standing::Failed(_) => (result.score, result.pending, result.reason) = (0.0, 0.0, None),
+            PartStanding::Failed(_) => {
+                (result.score, result.pending, result.reason) = (0.0, 0.0, None)
+            }
         }
     }
 }
@@ -63,7 +69,7 @@ pub fn score(
     counted: &[&CheckResult],
     contents: Contents,
     marks: &StudentMarks,
-    required: &Standing,
+    required: &PartStanding,
 ) -> PartResult {
     let mut result = unscored(part);
     if part.manual {

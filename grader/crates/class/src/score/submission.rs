@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::part::{self, Standing};
+use super::part::{self, PartStanding};
 use super::without_float_error;
 use model::text::quote;
 use model::{
@@ -19,10 +19,10 @@ pub fn unmarked(rubric: &Rubric, record: &Record) -> SubmissionResult {
 /// A submission's grade with the markers' marks.
 pub fn marked(rubric: &Rubric, record: &Record, marks: &StudentMarks, voided: &Voided) -> Grade {
     let mut grade = without_points(rubric, record);
-    let mut standings: HashMap<&str, Standing> = HashMap::new();
+    let mut standings: HashMap<&str, PartStanding> = HashMap::new();
     for line in &rubric.parts {
         let required = line.requires.iter().filter_map(|name| standings.get(name.as_str()));
-        let required = required.max().cloned().unwrap_or(Standing::Passed);
+        let required = required.max().cloned().unwrap_or(PartStanding::Passed);
         let checks = part::checks(line, record);
         let counted: Vec<_> = checks.iter().filter(|it| !voided.contains_key(&it.id())).collect();
         let part = part::score(line, &checks, &counted, record.contents, marks, &required);
@@ -33,7 +33,7 @@ pub fn marked(rubric: &Rubric, record: &Record, marks: &StudentMarks, voided: &V
             needs_marking_notice(&part, &checks).filter(|_| record.contents != Contents::NoCode),
         ];
         grade.notices.extend(notices.into_iter().flatten().map(Notice::from));
-        standings.insert(&line.name, Standing::of(&part, &counted, required));
+        standings.insert(&line.name, PartStanding::of(&part, &counted, required));
         grade.result.cases.extend(checks.into_iter().map(|check| check.into_case(line, voided)));
         grade.result.parts.push(part);
     }
@@ -80,14 +80,14 @@ fn rule_notice(
     line: &RubricPart,
     part: &PartResult,
     checks: &[CheckResult],
-    required: &Standing,
+    required: &PartStanding,
 ) -> Option<ScoreNotice> {
     let earns_some = checks.iter().any(|check| check.outcome.credit() > 0.0);
     if line.advisory || !earns_some || part.override_reason.is_some() {
         return None;
     }
     let name = line.name.clone();
-    if let Standing::Failed(required) = required {
+    if let PartStanding::Failed(required) = required {
         return Some(ScoreNotice::RequiredPartFailed { part: name, required: required.clone() });
     }
     let has_lost = part.score + part.pending < line.points;

@@ -122,7 +122,7 @@ fn best(
     run: impl Fn(usize, &Task) -> Outcome,
 ) -> usize {
     let tasks = deciding_tasks(grader, can_tell);
-    let mut standings = vec![Standing::default(); count];
+    let mut standings = vec![ContenderStanding::default(); count];
     loop {
         let leader = (0..count).min_by_key(|&place| standings[place].loss).unwrap_or(0);
         let next = tasks.get(standings[leader].tried).filter(|_| !grader.is_out_of_time());
@@ -147,7 +147,7 @@ fn deciding_tasks(grader: &Grader, can_tell: impl Fn(&Part) -> bool) -> Vec<&Tas
 
 /// A winner that fails a check cannot beat a likelier contender that this machine could not run.
 /// That one is chosen, so the points are pending.
-fn unless_in_doubt(winner: usize, standings: &[Standing]) -> usize {
+fn unless_in_doubt(winner: usize, standings: &[ContenderStanding]) -> usize {
     let unjudged = standings[..winner].iter().position(|standing| !standing.was_judged);
     unjudged.filter(|_| standings[winner].loss.failures > 0).unwrap_or(winner)
 }
@@ -165,7 +165,7 @@ struct Loss {
 
 /// How one contender has done so far.
 #[derive(Clone, Default)]
-struct Standing {
+struct ContenderStanding {
     tried: usize,
     was_judged: bool,
     loss: Loss,
@@ -173,7 +173,7 @@ struct Standing {
     in_part: (usize, f64),
 }
 
-impl Standing {
+impl ContenderStanding {
     fn add(&mut self, part: &Part, task: &Task, outcome: &Outcome) {
         self.tried += 1;
         self.was_judged |= outcome.is_passed() || outcome.is_failure();

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::entry::{Attempt, Entry, Piece, without_extension};
-use super::item::{Item, Listing};
+use super::item::{ClassItem, Listing};
 use super::paths::{MAX_FOLDER_DEPTH, is_junk, safe_id};
 use model::{
     BuildSpec, EnrolmentNotice, IntakeNotice, Language, Student, extension, is_makefile, stem,
@@ -36,7 +36,7 @@ pub struct Class {
 }
 
 /// The class, if the items are a platform's download. `None` for a plain folder of submissions.
-pub type ReadDownload = fn(&[Item]) -> Result<Option<Class>>;
+pub type ReadDownload = fn(&[ClassItem]) -> Result<Option<Class>>;
 
 /// Lists a folder or an archive of submissions. The output folder `out` is never one of them.
 pub fn class(
@@ -86,7 +86,7 @@ impl ClassReader<'_> {
 
     /// A platform's download, or else a class in which each folder, archive or source file is one
     /// submission. `depth` is the number of folders that wrap it.
-    fn class(&self, items: &[Item], depth: usize) -> Result<Class> {
+    fn class(&self, items: &[ClassItem], depth: usize) -> Result<Class> {
         if let Some(class) = (self.read_download)(items)? {
             return Ok(class);
         }
@@ -103,12 +103,12 @@ impl ClassReader<'_> {
         Ok(class)
     }
 
-    fn could_be_submission(&self, item: &Item) -> bool {
+    fn could_be_submission(&self, item: &ClassItem) -> bool {
         item.could_be_submission() || self.build.added_language(&item.name).is_some()
     }
 
     /// The class inside the only folder, if that folder wraps a class and is not one student's work.
-    fn wrapped_class(&self, items: &[Item], depth: usize) -> Result<Option<Class>> {
+    fn wrapped_class(&self, items: &[ClassItem], depth: usize) -> Result<Option<Class>> {
         if depth == MAX_FOLDER_DEPTH {
             return Ok(None);
         }
@@ -144,7 +144,7 @@ impl ClassReader<'_> {
 }
 
 /// The items that may be students' work, and the names of the strays.
-fn sort_out(listing: Listing) -> (Vec<Item>, Vec<String>) {
+fn sort_out(listing: Listing) -> (Vec<ClassItem>, Vec<String>) {
     let mut items = Vec::new();
     let mut strays = Vec::new();
     for item in listing.items {
@@ -230,7 +230,7 @@ fn is_main_part(name: &str, build: &BuildSpec) -> bool {
     ["src", "main", &build.program].iter().any(|usual| stem(name).eq_ignore_ascii_case(usual))
 }
 
-fn has_part_name(item: &Item) -> bool {
+fn has_part_name(item: &ClassItem) -> bool {
     let name = stem(&item.name).to_lowercase();
     PART_NAMES.contains(&name.as_str()) || name.starts_with("test_")
 }
@@ -241,12 +241,12 @@ fn is_class_name(name: &str) -> bool {
 }
 
 /// Whether the item is one source file.
-fn is_source_file(item: &Item) -> bool {
+fn is_source_file(item: &ClassItem) -> bool {
     !item.is_folder() && Language::of(&item.name).is_some()
 }
 
 /// Whether these submissions are in fact the files and folders of one program.
-fn belong_together(items: &[Item]) -> bool {
+fn belong_together(items: &[ClassItem]) -> bool {
     // One student's odd name must not make a whole class into one submission.
     let others = items.iter().filter(|item| !has_part_name(item)).count();
     if others <= 1 {
@@ -272,15 +272,15 @@ fn belong_together(items: &[Item]) -> bool {
 }
 
 /// Whether the source file could be a whole program. Any script could.
-fn can_start(source: &Item) -> bool {
+fn can_start(source: &ClassItem) -> bool {
     let needs_main = Language::of(&source.name).is_some_and(|it| it.spec().compile.is_some());
     !needs_main || !Code::of(&source.name, &source.bytes().unwrap_or_default()).mains.is_empty()
 }
 
 /// Whether what was named as the class is itself one student's work.
-fn is_one_program(items: &[Item], build: &BuildSpec) -> bool {
+fn is_one_program(items: &[ClassItem], build: &BuildSpec) -> bool {
     let mut parts = items.to_vec();
-    parts.retain(Item::could_be_submission);
+    parts.retain(ClassItem::could_be_submission);
     let has_several_files = items.len() > 1;
     has_several_files
         && parts.iter().any(|item| is_main_part(&item.name, build))
@@ -291,11 +291,11 @@ fn is_one_program(items: &[Item], build: &BuildSpec) -> bool {
 }
 
 /// Whether the item is a folder that a batch wrote, or holds only such folders.
-fn is_results_folder(item: &Item) -> bool {
+fn is_results_folder(item: &ClassItem) -> bool {
     holds_only_results(item, RESULTS_DEPTH)
 }
 
-fn holds_only_results(item: &Item, depth: usize) -> bool {
+fn holds_only_results(item: &ClassItem, depth: usize) -> bool {
     let Ok(Some(listing)) = Listing::of_item(item, Path::new("")) else { return false };
     let mut children = listing.items;
     children.retain(|child| !is_junk(&child.name));
@@ -308,7 +308,7 @@ fn holds_only_results(item: &Item, depth: usize) -> bool {
         && children.iter().all(|child| holds_only_results(child, depth - 1))
 }
 
-fn is_batch_manifest(item: &Item) -> bool {
+fn is_batch_manifest(item: &ClassItem) -> bool {
     if item.name != "batch.json" {
         return false;
     }

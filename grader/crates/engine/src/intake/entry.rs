@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::budget::Budget;
 use super::clean;
 use super::clean::Cleaned;
-use super::item::{Item, Location, excess_on_disk};
+use super::item::{ClassItem, Location, excess_on_disk};
 use super::paths::{is_junk, safe_id, safe_path, unresolved_path};
 use super::unpacked::{Node, Unpacked};
 use crate::date::Moment;
@@ -56,7 +56,7 @@ pub struct Attempt {
 pub struct Piece {
     /// Its path in the submission. Empty for a folder that is the whole submission.
     pub path: String,
-    pub item: Item,
+    pub item: ClassItem,
 }
 
 /// Gives an attempt's files the names that the student most likely gave them, and says what it did.
@@ -69,7 +69,7 @@ impl Entry {
     }
 
     /// An entry from no platform. Its id is the folder's name, or the file's without its extension.
-    pub fn plain(item: Item) -> Entry {
+    pub fn plain(item: ClassItem) -> Entry {
         let name = item.name.clone();
         let id = if item.is_folder() { name.as_str() } else { without_extension(&name) };
         let mut entry = Entry::new(id, Student::default(), vec![Attempt::from_item(item)]);
@@ -102,7 +102,7 @@ pub fn without_extension(name: &str) -> &str {
 
 impl Attempt {
     /// An attempt that is one whole folder or one file.
-    pub fn from_item(item: Item) -> Attempt {
+    pub fn from_item(item: ClassItem) -> Attempt {
         let path = if item.is_folder() { String::new() } else { item.name.clone() };
         Attempt { pieces: vec![Piece { path, item }], ..Attempt::default() }
     }
@@ -141,7 +141,7 @@ impl Attempt {
     fn read(&self, budget: &mut Budget) -> Result<Unpacked, IntakeError> {
         // The second try would load an archive of up to 1 GiB, only to refuse it.
         if budget.is_trimmed()
-            && let [Piece { item: Item { location: Location::FileOnDisk(path), .. }, .. }] =
+            && let [Piece { item: ClassItem { location: Location::FileOnDisk(path), .. }, .. }] =
                 &self.pieces[..]
             && let Some(error) = excess_on_disk(path, budget)
         {

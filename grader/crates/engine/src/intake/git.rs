@@ -16,7 +16,7 @@ use super::archive;
 use super::budget::Budget;
 use super::class::Class;
 use super::entry::Attempt;
-use super::item::{Item, Location};
+use super::item::{ClassItem, Location};
 use super::unpacked::Unpacked;
 use crate::date::Moment;
 use model::{EnrolmentNotice, IntakeError};
@@ -94,7 +94,7 @@ impl Commit {
             let time = seconds.parse().ok().and_then(|it| Timestamp::from_second(it).ok());
             let time = time.with_context(|| format!("commit {id} has no time that can be read"))?;
             let commit = Commit { git_folder: self.git_folder.clone(), id: id.to_owned() };
-            let item = Item { name: name.to_owned(), location: Location::Commit(commit) };
+            let item = ClassItem { name: name.to_owned(), location: Location::Commit(commit) };
             let clock = TimeZone::UTC.to_datetime(time);
             attempts.push(Attempt {
                 time: Some(Moment { clock, zone: Some(TimeZone::UTC) }),

@@ -21,7 +21,7 @@ use model::{IntakeError, Language, file_name, is_runnable};
 
 /// A file or a folder at the top of a class.
 #[derive(Clone)]
-pub struct Item {
+pub struct ClassItem {
     pub name: String,
     pub(super) location: Location,
 }
@@ -37,15 +37,15 @@ pub(super) enum Location {
     Commit(Commit),
 }
 
-impl Item {
+impl ClassItem {
     /// The file or folder at `path`. It is not read yet.
-    pub fn on_disk(name: &str, path: &Path) -> Item {
+    pub fn on_disk(name: &str, path: &Path) -> ClassItem {
         let location = if path.is_dir() {
             Location::FolderOnDisk(path.to_owned())
         } else {
             Location::FileOnDisk(path.to_owned())
         };
-        Item { name: name.nfc().collect(), location }
+        ClassItem { name: name.nfc().collect(), location }
     }
 
     /// Whether it is a folder.
@@ -135,7 +135,7 @@ fn is_code_or_archive(name: &str, head: &[u8]) -> bool {
 /// What is at the top of a folder or an archive.
 #[derive(Default)]
 pub struct Listing {
-    pub items: Vec<Item>,
+    pub items: Vec<ClassItem>,
     /// The names of links, which are never followed.
     pub links: Vec<String>,
     /// Paths in an archive that lead out of it.
@@ -152,7 +152,7 @@ impl Listing {
     }
 
     /// Lists what is inside `item`, without the output folder `out`. `None` for a file.
-    pub fn of_item(item: &Item, out: &Path) -> Result<Option<Listing>> {
+    pub fn of_item(item: &ClassItem, out: &Path) -> Result<Option<Listing>> {
         Ok(match &item.location {
             Location::FolderOnDisk(path) => Some(Listing::of_folder(path, out)?),
             Location::FolderInArchive(contents) => Some(Listing::of_unpacked(contents)),
@@ -168,7 +168,7 @@ impl Listing {
             if child.file_type()?.is_symlink() {
                 listing.links.push(name);
             } else if child.path() != out {
-                listing.items.push(Item::on_disk(&name, &child.path()));
+                listing.items.push(ClassItem::on_disk(&name, &child.path()));
             }
         }
         Ok(listing)
@@ -189,14 +189,14 @@ impl Listing {
                 }
                 (None, Node::File(bytes)) => {
                     let location = Location::FileInArchive(bytes);
-                    listing.items.push(Item { name: path.to_owned(), location });
+                    listing.items.push(ClassItem { name: path.to_owned(), location });
                 }
                 (None, Node::Link(_)) => listing.links.push(path.to_owned()),
             }
         }
         for (name, contents) in folders {
             let location = Location::FolderInArchive(contents);
-            listing.items.push(Item { name: name.to_owned(), location });
+            listing.items.push(ClassItem { name: name.to_owned(), location });
         }
         listing
     }

@@ -1,7 +1,7 @@
 //! Turns folders and archives into a [`Submission`]. Nothing is written to disk.
 //!
 //! A [`Class`] has an [`Entry`] for each student. An entry has the student's [`Attempt`]s, and an
-//! attempt is made of [`Item`]s, which are the files and folders at the top of the class.
+//! attempt is made of [`ClassItem`]s, which are the files and folders at the top of the class.
 
 mod archive;
 mod budget;
@@ -25,7 +25,7 @@ use budget::Budget;
 pub use class::{Class, class};
 pub use entry::{Attempt, Entry, Piece};
 pub use git::use_commits;
-pub use item::Item;
+pub use item::ClassItem;
 use item::{head_of_file, unpack_class};
 use model::{BuildSpec, IntakeNotice, Submission, Tree, Work, fingerprint, is_runnable};
 pub use paths::{safe_id, safe_path};
@@ -34,7 +34,7 @@ pub use paths::{safe_id, safe_path};
 pub fn submission(path: &Path, build: &BuildSpec) -> Result<Submission> {
     let real = fs::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))?;
     let name = path.file_name().or(real.file_name()).unwrap_or_default().to_string_lossy();
-    let entry = Entry::plain(Item::on_disk(&name, &real));
+    let entry = Entry::plain(ClassItem::on_disk(&name, &real));
     if real.is_file() && is_runnable(&head_of_file(&real)) {
         let bytes = fs::read(&real)?;
         let is_source_script = bytes.starts_with(b"#!") && build.is_source(&name);

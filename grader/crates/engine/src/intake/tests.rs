@@ -201,7 +201,7 @@ fn notices_come_in_the_order_of_the_steps() {
         IntakeNotice::RestoredNames(vec![renamed])
     }
     // As a platform that renames files would read it.
-    fn read_download(items: &[Item]) -> Result<Option<Class>> {
+    fn read_download(items: &[ClassItem]) -> Result<Option<Class>> {
         let pieces = items.iter().map(|item| Piece { path: item.name.clone(), item: item.clone() });
         let attempt = Attempt {
             pieces: pieces.collect(),

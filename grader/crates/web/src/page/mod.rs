@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use class::marks::log::Versions;
 use class::report::html::filters;
 use class::report::html::mask::Mask;
-use class::workflow::marking::{Group, GroupResults, Snapshot, handle};
+use class::workflow::marking::{GroupResults, QueuedGroup, Snapshot, handle};
 use model::text::list;
 use model::{SubmissionResult, fingerprint};
 
@@ -48,7 +48,7 @@ pub struct View {
 /// What each piece of a view is made from.
 struct Shown<'a> {
     snapshot: &'a Snapshot,
-    group: &'a Group,
+    group: &'a QueuedGroup,
     grades: GroupResults,
     settings: &'a Settings,
     mask: Mask,
@@ -87,7 +87,7 @@ pub fn class_list(snapshot: &Snapshot, settings: &Settings) -> askama::Result<St
 /// One group. `left` is how many are left to mark.
 pub fn view(
     snapshot: &Snapshot,
-    group: &Group,
+    group: &QueuedGroup,
     settings: &Settings,
     left: usize,
 ) -> anyhow::Result<View> {
@@ -115,7 +115,7 @@ pub fn view(
     })
 }
 
-fn title(group: &Group, settings: &Settings) -> String {
+fn title(group: &QueuedGroup, settings: &Settings) -> String {
     match (settings.hides_names, group.ids.len()) {
         (false, _) => list(&group.names, 4),
         (true, 1) => format!("Student {}", group.number),

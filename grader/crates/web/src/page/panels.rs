@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::Shown;
-use class::marks::log::{Comment, Item, Mark, Value};
+use class::marks::log::{Comment, Mark, MarkingItem, Value};
 use class::report::html::filters;
 use class::report::html::listing::url_path;
 use class::report::view::StudentView;
@@ -44,7 +44,7 @@ struct PartBlock<'a> {
 }
 
 struct ItemRow<'a> {
-    item: &'a Item,
+    item: &'a MarkingItem,
     key: Option<usize>,
     is_given: bool,
 }

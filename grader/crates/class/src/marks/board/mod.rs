@@ -5,7 +5,7 @@ mod problems;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::log::{Comment, Item, Log, Mark, Override, PartMark, Value};
+use super::log::{Comment, Log, Mark, MarkingItem, Override, PartMark, Value};
 use crate::roster::Enrolment;
 use model::text::points;
 use model::{LineComment, Marks, Pair, Rubric, RubricItem, StudentMarks, fingerprint, is_write_up};
@@ -31,7 +31,7 @@ pub struct Board {
     live: BTreeMap<Key, Vec<Arc<Value>>>,
     /// The keys of the comments for each student.
     comment_keys: HashMap<String, BTreeSet<Key>>,
-    items: Vec<Item>,
+    items: Vec<MarkingItem>,
     /// What has to be settled before the class can be exported.
     pub problems: Vec<MarkProblem>,
 }
@@ -226,12 +226,18 @@ impl Board {
     }
 
     /// The suite's items, and then the markers' own, each with its latest words and points.
-    fn collect_items(&self) -> Vec<Item> {
+    fn collect_items(&self) -> Vec<MarkingItem> {
         let mut items = Vec::new();
         for part in &self.rubric.parts {
             for RubricItem { text, deduct } in part.items.iter().cloned() {
                 let id = format!("suite-{}", &fingerprint(&(&part.name, &text))[..12]);
-                items.push(Item { id, part: part.name.clone(), text, deduct, is_deleted: false });
+                items.push(MarkingItem {
+                    id,
+                    part: part.name.clone(),
+                    text,
+                    deduct,
+                    is_deleted: false,
+                });
             }
         }
         // An item that has left the suite stays for those who have it.
@@ -260,17 +266,17 @@ impl Board {
     }
 
     /// Every item that can be chosen, in the order in which they are numbered.
-    pub fn items(&self) -> &[Item] {
+    pub fn items(&self) -> &[MarkingItem] {
         &self.items
     }
 
     /// The item with this id.
-    pub fn item(&self, id: &str) -> Option<&Item> {
+    pub fn item(&self, id: &str) -> Option<&MarkingItem> {
         self.items.iter().find(|item| item.id == id)
     }
 
     /// A mark's items, as they are now.
-    pub fn items_in<'a>(&'a self, mark: &'a PartMark) -> impl Iterator<Item = &'a Item> {
+    pub fn items_in<'a>(&'a self, mark: &'a PartMark) -> impl Iterator<Item = &'a MarkingItem> {
         self.items.iter().filter(|item| mark.items.iter().any(|chosen| chosen.id == item.id))
     }
 

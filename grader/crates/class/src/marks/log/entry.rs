@@ -44,7 +44,7 @@ pub enum Mark {
     /// A new rubric item, or a change to one of the suite's.
     Item {
         id: String,
-        value: Option<Item>,
+        value: Option<MarkingItem>,
     },
     Part {
         student: String,
@@ -89,7 +89,7 @@ pub enum Mark {
 
 /// A rubric item.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Item {
+pub struct MarkingItem {
     pub id: String,
     pub part: String,
     pub text: String,
@@ -104,7 +104,7 @@ pub struct PartMark {
     /// `None` for the part's full points.
     pub start: Option<f64>,
     /// As they were when they were chosen. Only an item that has left the suite is read from here.
-    pub items: Vec<Item>,
+    pub items: Vec<MarkingItem>,
 }
 
 /// A score that replaces an automatic one.

@@ -19,7 +19,7 @@ use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
 use crate::Results;
 use crate::roster::{Roster, student_ignoring_id_column};
 use engine::build::numbered::{is_code, possible_names};
-use engine::intake::{Attempt, Class, Entry, Item, Piece, is_archive};
+use engine::intake::{Attempt, Class, ClassItem, Entry, Piece, is_archive};
 use engine::table::{Sheet, plain_heading};
 use model::text::{decode, has_word, list, points};
 use model::{BuildSpec, EnrolmentNotice, IntakeNotice, RestoredName, Student, Tree, stem};
@@ -61,7 +61,7 @@ impl Adapter for Canvas {
         ]
     }
 
-    fn read_download(&self, items: &[Item]) -> Result<Option<Class>> {
+    fn read_download(&self, items: &[ClassItem]) -> Result<Option<Class>> {
         let (files, strays) = match_names(items, NAMES);
         let entries = entries(files);
         Ok(if most_share_a_user_id(&entries) { None } else { if_most_names_fit(entries, strays) })

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use engine::date::{Edge, Moment};
 use engine::files::read_json;
-use engine::intake::{Attempt, Class, Entry, Item};
+use engine::intake::{Attempt, Class, ClassItem, Entry};
 use model::text::decode;
 use model::{EnrolmentNotice, Student};
 
@@ -67,7 +67,7 @@ pub fn deadline(folder: &Path) -> Option<String> {
 }
 
 /// Gives each folder to its students. `None` if the items are not a pulled class.
-pub fn read(items: &[Item]) -> Result<Option<Class>> {
+pub fn read(items: &[ClassItem]) -> Result<Option<Class>> {
     let mut by_name: BTreeMap<_, _> = items.iter().map(|item| (item.name.as_str(), item)).collect();
     let Some(manifest) = by_name.remove(MANIFEST) else { return Ok(None) };
     by_name.remove(FETCHED);
@@ -101,7 +101,7 @@ fn has_submitting_partner(student: &PulledStudent, class: &PulledClass) -> bool 
     student.group.is_some() && partners.any(|partner| !partner.attempts.is_empty())
 }
 
-fn entry(pulled: &PulledStudent, folders: &BTreeMap<&str, &Item>) -> Result<Entry> {
+fn entry(pulled: &PulledStudent, folders: &BTreeMap<&str, &ClassItem>) -> Result<Entry> {
     let moment = |text: &str| Moment::parse(text, Edge::Start).map_err(anyhow::Error::msg);
     let mut attempts = Vec::new();
     for PulledAttempt { submitted, folder } in &pulled.attempts {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::{Group, Snapshot};
+use super::{QueuedGroup, Snapshot};
 use crate::marks::log::{
-    Change, Comment, Item, Log, Mark, Override, PartMark, Value, Versions, unique_id,
+    Change, Comment, Log, Mark, MarkingItem, Override, PartMark, Value, Versions, unique_id,
 };
 use crate::marks::parse_number;
 use crate::workflow::batch::StoredFile;
@@ -121,7 +121,7 @@ pub struct Lines {
 /// Turns one request into marks.
 struct Editor<'a> {
     snapshot: &'a Snapshot,
-    group: &'a Group,
+    group: &'a QueuedGroup,
     seen: Vec<&'a Arc<Value>>,
 }
 
@@ -169,7 +169,7 @@ impl Editor<'_> {
                 return self.save_item(item, person, part, text, points);
             }
             Action::DeleteItem { item } => {
-                let deleted = Item { is_deleted: true, ..self.item(item)? };
+                let deleted = MarkingItem { is_deleted: true, ..self.item(item)? };
                 Mark::Item { id: item.clone(), value: Some(deleted) }
             }
             Action::Comment { id, text, lines, together } => {
@@ -219,7 +219,7 @@ impl Editor<'_> {
         Ok(self.snapshot.queue.find(handle)?.0.clone())
     }
 
-    fn item(&self, id: &str) -> Result<Item> {
+    fn item(&self, id: &str) -> Result<MarkingItem> {
         self.snapshot.board.item(id).cloned().context("that item has been deleted")
     }
 
@@ -231,7 +231,7 @@ impl Editor<'_> {
         }
     }
 
-    fn toggle(&self, person: &str, item: Item, lines: Option<&Lines>) -> Result<Vec<Mark>> {
+    fn toggle(&self, person: &str, item: MarkingItem, lines: Option<&Lines>) -> Result<Vec<Mark>> {
         let student = self.id(person)?;
         let mut mark = self.seen_part(&student, &item.part).unwrap_or_default();
         let had_it = mark.items.iter().any(|chosen| chosen.id == item.id);
@@ -304,7 +304,7 @@ impl Editor<'_> {
     ) -> Result<Vec<Mark>> {
         // Markers often type the points that an item takes off with a minus.
         let deduct = self.points_in(part, typed.trim().trim_start_matches(['-', '−']))?;
-        let item = Item {
+        let item = MarkingItem {
             id: if id.is_empty() { unique_id()? } else { id.to_owned() },
             part: part.to_owned(),
             text: words("the item's words", text)?,

@@ -19,7 +19,7 @@ use engine::judge::PreparedCase;
 use engine::problem::Catalog;
 use model::text::{quote, with_line_feeds};
 use model::{CheckResult, Patch, SimilarityReport, SubmissionResult};
-pub use queue::{Group, Queue, Step, handle};
+pub use queue::{Queue, QueuedGroup, Step, handle};
 
 /// A batch's folder that is open for marking. Any number of threads may share one.
 pub struct Marking {
@@ -169,7 +169,7 @@ impl State {
 
 impl Snapshot {
     /// A group's grades, with its marks as they are now.
-    pub fn results_of(&self, group: &Group) -> Result<GroupResults> {
+    pub fn results_of(&self, group: &QueuedGroup) -> Result<GroupResults> {
         let mut marks = self.board.marks(&group.ids);
         let mut warning = None;
         let (Results { submissions, .. }, author) =

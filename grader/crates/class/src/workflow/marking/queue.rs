@@ -12,7 +12,7 @@ use crate::workflow::batch::GradedClass;
 use model::{Marks, SubmissionResult, fingerprint, version_label};
 
 /// Students who are marked together. Someone who works alone is a group of one.
-pub struct Group {
+pub struct QueuedGroup {
     pub ids: Vec<String>,
     /// For each member, their name or else their id.
     pub names: Vec<String>,
@@ -31,7 +31,7 @@ pub struct Group {
 /// A class's groups.
 pub struct Queue {
     /// In the order of their ids.
-    pub groups: Vec<Group>,
+    pub groups: Vec<QueuedGroup>,
     /// The id and the place in `groups` of each student, by their [`handle`].
     students: HashMap<String, (String, usize)>,
 }
@@ -58,7 +58,7 @@ impl Queue {
         let mut groups = Vec::new();
         for result in class.results(&Marks::default())?.submissions {
             if result.partners.iter().all(|partner| *partner > result.id) {
-                groups.push(Group::new(class, &result)?);
+                groups.push(QueuedGroup::new(class, &result)?);
             }
         }
         let mut shuffled: Vec<_> = groups.iter_mut().collect();
@@ -74,13 +74,13 @@ impl Queue {
     }
 
     /// The id of the student with this handle, and their group.
-    pub fn find(&self, handle: &str) -> Result<(&String, &Group)> {
+    pub fn find(&self, handle: &str) -> Result<(&String, &QueuedGroup)> {
         let (id, place) = self.students.get(handle).context("that student is not in the class")?;
         Ok((id, &self.groups[*place]))
     }
 
     /// The groups by name, or by number if names are hidden.
-    pub fn in_order(&self, hides_names: bool) -> Vec<&Group> {
+    pub fn in_order(&self, hides_names: bool) -> Vec<&QueuedGroup> {
         let mut groups: Vec<_> = self.groups.iter().collect();
         if hides_names {
             groups.sort_by_key(|group| group.number);
@@ -89,7 +89,7 @@ impl Queue {
     }
 
     /// The groups that fail as `group` does, with `group` itself first.
-    pub fn failing_like<'a>(&'a self, group: &'a Group) -> Vec<&'a Group> {
+    pub fn failing_like<'a>(&'a self, group: &'a QueuedGroup) -> Vec<&'a QueuedGroup> {
         let alike = self.groups.iter().filter(|other| {
             group.failure.is_some() && other.failure == group.failure && other.ids != group.ids
         });
@@ -107,8 +107,8 @@ impl Queue {
     }
 }
 
-impl Group {
-    fn new(class: &GradedClass, first: &SubmissionResult) -> Result<Group> {
+impl QueuedGroup {
+    fn new(class: &GradedClass, first: &SubmissionResult) -> Result<QueuedGroup> {
         let ids = [std::slice::from_ref(&first.id), &first.partners].concat();
         let mut versions = Vec::new();
         let mut names = Vec::new();
@@ -118,7 +118,7 @@ impl Group {
             names.push(name.filter(|name| !name.is_empty()).unwrap_or(id).clone());
             versions.push(version_label(&class.record(id)?.cache_key.submission));
         }
-        Ok(Group {
+        Ok(QueuedGroup {
             ids,
             names,
             number: 0,
@@ -145,7 +145,7 @@ impl Snapshot {
         groups.map(|group| group.number).collect()
     }
 
-    fn needs_marks(&self, group: &Group, only: Option<&str>) -> bool {
+    fn needs_marks(&self, group: &QueuedGroup, only: Option<&str>) -> bool {
         for id in &group.ids {
             let marks = self.board.marks_of(id);
             if group.is_refused && marks.extension == 0 {
@@ -163,7 +163,7 @@ impl Snapshot {
     }
 
     /// Whether the group has marks that were given for another version of its work.
-    pub fn has_resubmitted(&self, group: &Group) -> bool {
+    pub fn has_resubmitted(&self, group: &QueuedGroup) -> bool {
         let mut members = group.ids.iter().zip(&group.versions);
         members.any(|(id, now)| self.board.marks_of(id).versions.iter().any(|seen| seen != now))
     }
@@ -173,10 +173,10 @@ impl Step {
     /// The group after this step through `order`. With no `from`, it starts before the first.
     pub fn take<'a>(
         self,
-        from: Option<&Group>,
-        order: &[&'a Group],
+        from: Option<&QueuedGroup>,
+        order: &[&'a QueuedGroup],
         unmarked: &HashSet<usize>,
-    ) -> &'a Group {
+    ) -> &'a QueuedGroup {
         let last = order.len() - 1;
         let here = from.and_then(|from| order.iter().position(|group| group.ids == from.ids));
         let after = here.map_or(0, |here| here + 1);
