@@ -139,13 +139,8 @@ impl Sheet {
 
     /// The row's first cell that is not empty, under any of `headings`. Empty if there is none.
     pub fn first_cell(&self, row: usize, headings: &[&str]) -> String {
-        for heading in headings {
-            let cell = self.cell(row, heading);
-            if !cell.is_empty() {
-                return cell.replace('\u{a0}', " ");
-            }
-        }
-        String::new()
+        let mut cells = headings.iter().map(|heading| self.cell(row, heading));
+        cells.find(|cell| !cell.is_empty()).unwrap_or_default().replace('\u{a0}', " ")
     }
 }
 

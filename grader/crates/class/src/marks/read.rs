@@ -47,8 +47,11 @@ pub fn parse(files: &SheetFiles, rubric: &Rubric, ids: &[String]) -> Result<Pars
     }
     reader.add_listed_versions();
     for (name, bytes) in files.void_sheets() {
-        if let Some(sheet) = Sheet::parse(name, bytes, &["case"])? {
-            reader.read_void_sheet(&sheet, rubric);
+        let Some(sheet) = Sheet::parse(name, bytes, &["case"])? else { continue };
+        for row in sheet.filled_rows() {
+            if let Err(error) = reader.read_void_row(&sheet, row, rubric) {
+                reader.errors.push(format!("{}: {error}", place(&sheet, row)));
+            }
         }
     }
     if !reader.errors.is_empty() {
@@ -181,14 +184,6 @@ impl SheetReader<'_> {
             }
         }
         Ok(())
-    }
-
-    fn read_void_sheet(&mut self, sheet: &Sheet, rubric: &Rubric) {
-        for row in sheet.filled_rows() {
-            if let Err(error) = self.read_void_row(sheet, row, rubric) {
-                self.errors.push(format!("{}: {error}", place(sheet, row)));
-            }
-        }
     }
 
     fn read_void_row(&mut self, sheet: &Sheet, row: usize, rubric: &Rubric) -> Result<(), String> {

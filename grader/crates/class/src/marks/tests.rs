@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::store::Conflict;
+use super::Conflict;
 use super::{MarkStore, SheetCopies, retry_on_conflict, revision};
 use crate::Results;
 use crate::score::samples::{record, rubric};
@@ -199,7 +199,7 @@ fn the_revision_is_the_one_that_the_first_release_stored() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_save_after_the_last_check_is_not_overwritten() {
-    use super::store::replace_if_unchanged;
+    use super::replace_if_unchanged;
 
     for expected in [Some(b"as it was read".as_slice()), None] {
         let folder = folder_with(&[("new", "ours"), ("marks.csv", "typed")]);

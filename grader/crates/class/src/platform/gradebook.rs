@@ -60,14 +60,9 @@ impl<'a> Gradebook<'a> {
 
     /// Leaves out the students in the rows that `is_left_out` picks. `why` starts with "because".
     pub fn leave_out_rows(&mut self, is_left_out: impl Fn(usize) -> bool, why: &str) {
-        let mut ids = Vec::new();
-        for (&row, result) in &self.graded {
-            if is_left_out(row) {
-                ids.push(result.id.clone());
-            }
-        }
+        let left_out = self.graded.iter().filter(|&(&row, _)| is_left_out(row));
+        self.upload.leave_out(left_out.map(|(_, result)| result.id.clone()).collect(), why);
         self.graded.retain(|&row, _| !is_left_out(row));
-        self.upload.leave_out(ids, why);
     }
 
     /// Warns if the gradebook's maximum for the assignment is not the suite's.
@@ -95,13 +90,8 @@ pub fn text_row(cells: &[&str]) -> Vec<String> {
 
 /// The best guess at a student's login, for a table that is made without a roster.
 pub fn likely_login(result: &SubmissionResult) -> &str {
-    if !result.student.login.is_empty() {
-        &result.student.login
-    } else if !result.student.email.is_empty() {
-        &result.student.email
-    } else {
-        &result.id
-    }
+    let labels = [&result.student.login, &result.student.email];
+    labels.into_iter().find(|label| !label.is_empty()).unwrap_or(&result.id)
 }
 
 /// Warns that a table was made with neither a roster nor the platform's own ids.

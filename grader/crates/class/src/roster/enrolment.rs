@@ -58,15 +58,12 @@ pub struct Shard {
 impl Enrolment {
     /// The members that `shard` grades, or all of them. Members go to the shards in turn.
     pub fn share(&self, shard: Option<Shard>) -> impl Iterator<Item = &Member> {
-        let mut members = Vec::new();
-        for (place, member) in self.members.iter().enumerate() {
+        let shared = self.members.iter().enumerate().filter(move |&(place, member)| {
             // A group goes where its first member does, since it shares one grade.
             let leader = member.group.first().and_then(|id| self.place_of(id)).unwrap_or(place);
-            if shard.is_none_or(|shard| leader % shard.of == shard.number - 1) {
-                members.push(member);
-            }
-        }
-        members.into_iter()
+            shard.is_none_or(|shard| leader % shard.of == shard.number - 1)
+        });
+        shared.map(|(_, member)| member)
     }
 
     /// The index in `members` of the member with this id.

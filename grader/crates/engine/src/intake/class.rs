@@ -151,7 +151,7 @@ fn sort_out(listing: Listing) -> (Vec<ClassItem>, Vec<String>) {
         if is_junk(&item.name) {
             continue;
         }
-        if is_results_folder(&item) {
+        if holds_only_results(&item, RESULTS_DEPTH) {
             strays.push(format!("{} (the results of a batch)", item.name));
         } else {
             items.push(item);
@@ -290,11 +290,7 @@ fn is_one_program(items: &[ClassItem], build: &BuildSpec) -> bool {
         && belong_together(&parts)
 }
 
-/// Whether the item is a folder that a batch wrote, or holds only such folders.
-fn is_results_folder(item: &ClassItem) -> bool {
-    holds_only_results(item, RESULTS_DEPTH)
-}
-
+/// Whether the item is a folder that a batch wrote, or holds only such folders within `depth`.
 fn holds_only_results(item: &ClassItem, depth: usize) -> bool {
     let Ok(Some(listing)) = Listing::of_item(item, Path::new("")) else { return false };
     let mut children = listing.items;

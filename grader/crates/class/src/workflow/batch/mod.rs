@@ -95,13 +95,9 @@ impl Batch {
     /// Reads the suite and the class, and locks the output folder.
     pub fn open(catalog: &'static Catalog, options: BatchOptions) -> Result<Batch> {
         let suite = suite::load(catalog, &options.suite, &options.overrides)?;
-        let (mut class, enrolment) = read_class(
-            &suite,
-            &options.class,
-            options.roster.as_deref(),
-            options.groups.as_deref(),
-            &options.out,
-        )?;
+        let (roster, groups) = (options.roster.as_deref(), options.groups.as_deref());
+        let (mut class, enrolment) =
+            read_class(&suite, &options.class, roster, groups, &options.out)?;
         let share: HashSet<_> = enrolment.share(options.shard).map(|member| &member.id).collect();
         class.entries.retain(|entry| share.contains(&entry.id));
         check_ids(&options.only, &class)?;

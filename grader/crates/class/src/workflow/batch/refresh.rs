@@ -22,7 +22,7 @@ use super::{migrate, read_class};
 use crate::marks::MarkStore;
 use crate::report::CODE;
 use crate::roster::{Enrolment, Member};
-use crate::{Move, Results, marks};
+use crate::{Move, Results, Summary, marks};
 use engine::intake::Entry;
 use engine::problem::Catalog;
 use model::text::{list, quote};
@@ -130,12 +130,9 @@ fn take_in_marks(
         "{} changed while it was being read: run the command again",
         folder.display()
     );
-    let summary = publish(&store, &manifest.assignment, rubric, run.clone(), records)?;
-    Ok(Refreshed {
-        results: summary.results,
-        moves: Some(summary.moves),
-        warnings: summary.warnings,
-    })
+    let Summary { results, moves, warnings, .. } =
+        publish(&store, &manifest.assignment, rubric, run.clone(), records)?;
+    Ok(Refreshed { results, moves: Some(moves), warnings })
 }
 
 /// Each student's score and pending points.

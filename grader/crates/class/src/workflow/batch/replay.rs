@@ -46,14 +46,12 @@ pub fn replay(catalog: &'static Catalog, folder: &Path, id: &str, case: &str) ->
     let grader = Grader::new(catalog, suite, manifest.secrets(folder))?;
     let task = grader.find_task(case)?;
     let part = grader.part_of(task);
+    let mut recorded = student.cases.into_iter();
     Ok(Replay {
         warning,
         result: Runner::new(&grader, &submission).check(task, part.limits),
         case: grader.case_of(task).and_then(Result::ok),
-        recorded: student
-            .cases
-            .into_iter()
-            .find(|case| case.part == part.name && case.name == task.name),
+        recorded: recorded.find(|case| case.part == part.name && case.name == task.name),
     })
 }
 

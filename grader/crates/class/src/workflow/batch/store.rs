@@ -203,11 +203,8 @@ pub fn read_sources(root: &Path, record: &Record) -> Result<Tree> {
 pub fn stored_submission(root: &Path, record: &Record) -> Result<Submission> {
     let mut notices = record.notices.clone();
     notices.retain(|notice| matches!(notice, Notice::Intake(_)));
-    Ok(Submission {
-        id: record.id.clone(),
-        work: Work::Sources(read_sources(root, record)?),
-        notices,
-    })
+    let work = Work::Sources(read_sources(root, record)?);
+    Ok(Submission { id: record.id.clone(), work, notices })
 }
 
 fn read_files(folder: &Path, paths: &[String]) -> Result<Tree> {

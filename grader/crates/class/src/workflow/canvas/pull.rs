@@ -31,8 +31,8 @@ pub fn pull(url: &str, out: &Path, progress: &dyn Progress) -> Result<Pulled> {
     let earlier = earlier_pull(out, &api)?;
     let assignment = api.assignment()?;
     let submissions = api.submissions("submission_history")?;
-    let mut due_dates = submissions.iter().filter_map(|it| it.cached_due_date.as_deref());
-    let due = assignment.due_at.as_deref().or_else(|| due_dates.by_ref().max());
+    let due_dates = submissions.iter().filter_map(|it| it.cached_due_date.as_deref());
+    let due = assignment.due_at.as_deref().or_else(|| due_dates.max());
     let mut class = PulledClass {
         url: api.page.clone(),
         is_complete: false,
@@ -101,13 +101,9 @@ fn student<'a>(
     let user = submission.user.clone().unwrap_or_default();
     let platform_id = submission.user_id.to_string();
     let known = earlier.students.iter().find(|it| it.student.platform_id == platform_id);
-    let word: String = submission
-        .name()
-        .to_lowercase()
-        .chars()
-        .filter(|&it| it.is_alphanumeric() || it == '_')
-        .take(50)
-        .collect();
+    let name = submission.name().to_lowercase();
+    let letters = name.chars().filter(|&it| it.is_alphanumeric() || it == '_');
+    let word: String = letters.take(50).collect();
     // A student who changes their name keeps their id, and so their marks.
     let id = safe_id(&known.map_or(format!("{word}_{platform_id}"), |it| it.id.clone()));
     let mut attempts = Vec::new();

@@ -56,11 +56,8 @@ impl Push {
     pub fn plan(folder: &Path, results: Results, forced: &[String]) -> Result<Push> {
         check_can_be_exported(&results, folder)?;
         for id in forced {
-            ensure!(
-                results.submissions.iter().any(|it| it.id == *id),
-                "the class has no {}",
-                quote(id)
-            );
+            let is_known = results.submissions.iter().any(|it| it.id == *id);
+            ensure!(is_known, "the class has no {}", quote(id));
         }
         let class = BatchManifest::read(folder)?.class;
         let class = PulledClass::read(&class).with_context(|| {
@@ -99,11 +96,10 @@ impl Push {
         forced: &[String],
     ) -> Result<()> {
         let deducts = self.api.deducts_for_lateness();
-        let mut by_user: HashMap<_, _> = results
-            .submissions
-            .into_iter()
-            .map(|it| (it.student.platform_id.clone(), it))
-            .collect();
+        let mut by_user = BTreeMap::new();
+        for result in results.submissions {
+            by_user.insert(result.student.platform_id.clone(), result);
+        }
         let mut wanted = Vec::new();
         for now in live {
             let result = by_user.remove(&now.user_id.to_string());
@@ -131,7 +127,7 @@ impl Push {
                 _ => {}
             }
         }
-        for result in BTreeMap::from_iter(by_user).into_values() {
+        for result in by_user.into_values() {
             self.left_alone.push((result.display_name(), "Canvas no longer lists them".to_owned()));
         }
         self.sort_out(wanted)
@@ -144,9 +140,8 @@ impl Push {
         let scores: HashMap<_, _> =
             wanted.iter().map(|(it, ..)| (it.user, it.result.score)).collect();
         let uneven = wanted.iter().map(|(it, ..)| it).filter(|it| {
-            it.sharers
-                .iter()
-                .any(|user| scores.get(user).is_some_and(|&score| score != it.result.score))
+            let mut shared = it.sharers.iter().filter_map(|user| scores.get(user));
+            shared.any(|&score| score != it.result.score)
         });
         let uneven: Vec<_> = uneven.map(|it| &it.result.id).collect();
         ensure!(
@@ -345,8 +340,6 @@ fn reference(page: &str) -> String {
 /// Whether our latest comment has this page. Canvas itself is asked, so a lost reply cannot double one.
 fn has_comment(now: &CanvasSubmission, page: &str) -> bool {
     let texts = now.submission_comments.iter().flatten().filter_map(|it| it.comment.as_ref());
-    texts
-        .rev()
-        .find(|text| text.contains(REFERENCE))
-        .is_some_and(|text| text.contains(&reference(page)))
+    let latest = texts.rev().find(|text| text.contains(REFERENCE));
+    latest.is_some_and(|text| text.contains(&reference(page)))
 }

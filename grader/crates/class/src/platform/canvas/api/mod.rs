@@ -111,11 +111,8 @@ impl Api {
 
     /// A file's bytes.
     pub fn download(&self, file: &Attachment) -> Result<Vec<u8>> {
-        let url = file
-            .url
-            .as_deref()
-            .filter(|url| !url.is_empty())
-            .context("Canvas gives no address for it")?;
+        let url = file.url.as_deref().unwrap_or_default();
+        ensure!(!url.is_empty(), "Canvas gives no address for it");
         let bytes = self.client.get(url)?.body;
         // A page that asks for a login would otherwise be graded as the student's file.
         let is_whole = file.size.is_none_or(|size| size == bytes.len() as u64 || size > 128 << 20);
@@ -133,11 +130,8 @@ impl Api {
         let UploadPlace { upload_url, upload_params } = place.json()?;
 
         let (kind, body) = multipart(&upload_params, name, page);
-        let mut reply = self.client.send(
-            Method::POST,
-            &upload_url,
-            &Payload::Upload(&kind, body.as_bytes()),
-        )?;
+        let upload = Payload::Upload(&kind, body.as_bytes());
+        let mut reply = self.client.send(Method::POST, &upload_url, &upload)?;
         if let Some(location) = reply.location() {
             reply = self.client.get(location?.as_str())?;
         }
@@ -158,9 +152,8 @@ impl Api {
         fields.extend(comment.map(|(text, _)| ("comment[text_comment]", text)));
         fields.extend(file.as_deref().map(|file| ("comment[file_ids][]", file)));
         let address = format!("{}/submissions/{user}", self.assignment);
-        self.client
-            .send(Method::PUT, &address, &Payload::Data(FORM, form(&fields).as_bytes()))?
-            .json()
+        let body = form(&fields);
+        self.client.send(Method::PUT, &address, &Payload::Data(FORM, body.as_bytes()))?.json()
     }
 }
 
@@ -180,10 +173,8 @@ fn multipart(parameters: &BTreeMap<String, Value>, name: &str, page: &str) -> (S
         body += &format!("{start}{key:?}\r\n\r\n{value}\r\n");
     }
     body += &format!("{start}\"file\"; filename={name:?}\r\nContent-Type: text/html\r\n\r\n");
-    (
-        format!("multipart/form-data; boundary={boundary}"),
-        format!("{body}{page}\r\n--{boundary}--\r\n"),
-    )
+    body += &format!("{page}\r\n--{boundary}--\r\n");
+    (format!("multipart/form-data; boundary={boundary}"), body)
 }
 
 /// An assignment.
