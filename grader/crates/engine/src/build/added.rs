@@ -8,7 +8,6 @@ use model::{AddedLanguage, BuildSpec};
 
 const MAIN: &str = "{main}";
 
-/// How to build with an [`AddedLanguage`].
 #[derive(Serialize)]
 pub struct AddedPlan {
     language: AddedLanguage,

@@ -1,12 +1,45 @@
 //! Building a student's function or class with the suite's harness around it.
+//!
+//! For Java, it allows for an IDE's package, and for stand-ins for the course's files.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::Serialize;
 
-use super::session::{CommandResult, Session};
-use super::{CannotRun, Program, java_harness};
+use super::session::{CommandError, CommandResult, Session};
+use super::sources::code;
+use super::{CannotRun, Program};
 use crate::harness::{check_is_current, migrated};
-use model::text::same_words;
-use model::{BuildNotice, Harness, Pending, Tree, file_name, parent};
+use model::text::{decode, pattern, same_words};
+use model::{BuildNotice, Harness, Language, Pending, Tree, file_name, parent, stem};
+
+/// javac's report of an unknown name. The groups are its kind, the name, and the class searched.
+static UNKNOWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)^ +symbol: +(\w+) (\w+).*(?:\n +location: .*(?:class|type) (\w+))?")
+});
+
+/// If one of these classes is unknown, the student has left out an import.
+const JAVA_UTIL: [&str; 18] = [
+    "ArrayDeque",
+    "ArrayList",
+    "Comparator",
+    "Deque",
+    "HashMap",
+    "HashSet",
+    "Iterator",
+    "LinkedList",
+    "List",
+    "Map",
+    "Optional",
+    "PriorityQueue",
+    "Queue",
+    "Random",
+    "Set",
+    "Stack",
+    "TreeMap",
+    "TreeSet",
+];
 
 /// How to build one submission with a harness.
 #[derive(Serialize)]
@@ -28,7 +61,7 @@ pub fn plan(files: &Tree, path: &str, harness: &Harness) -> HarnessPlan {
         if parent(path).is_empty() { files.clone() } else { files.subtree(parent(path)) };
     let work = own_files.remove(file_name(path)).unwrap_or_default();
     own_files.insert(&harness.file, work);
-    let ignored_package = java_harness::remove_unexpected_package(&mut own_files, harness);
+    let ignored_package = remove_unexpected_package(&mut own_files, harness);
     HarnessPlan {
         ignored_package,
         changed: differing(&own_files, &harness.supplied),
@@ -91,7 +124,7 @@ pub fn build(session: &mut Session, plan: &HarnessPlan) -> Result<Program, Canno
             Err(own_error) => error = own_error,
         }
     }
-    Err(java_harness::blame(error, harness, own_files))
+    Err(blame(error, harness, own_files))
 }
 
 /// Runs the harness's build commands. A later layer's files replace an earlier one's.
@@ -116,4 +149,67 @@ fn assemble(
     session.notices.extend(notes.into_iter().map(BuildNotice::FromHarness));
     let program = Program::new(files, harness.run.clone()).built_by(harness.build.clone(), sources);
     Ok(Ok(program.in_harness(harness.pace)))
+}
+
+/// Removes the package of the harness's file from every file, unless the harness expects it.
+/// Returns its name. Line numbers stay as they are.
+fn remove_unexpected_package(own_files: &mut Tree, harness: &Harness) -> Option<String> {
+    let package = package_of(own_files, &harness.file).filter(|it| !expects(harness, it))?;
+    for path in own_files.clone().paths().filter(|it| Language::of(it) == Some(Language::Java)) {
+        let code = code(own_files, path);
+        let declaration = code.package.iter().filter(|it| it.name == package);
+        let imports =
+            code.imports.iter().filter(|it| it.name.rsplit_once('.').unzip().0 == Some(&package));
+        own_files.insert(path, code.without(declaration.chain(imports).map(|it| &it.span)));
+    }
+    Some(package)
+}
+
+fn package_of(files: &Tree, path: &str) -> Option<String> {
+    Language::of(path).filter(|&language| language == Language::Java)?;
+    Some(code(files, path).package.as_ref()?.name.clone())
+}
+
+/// Whether the harness or the course's files are in the package, or look for the class there.
+fn expects(harness: &Harness, package: &str) -> bool {
+    let full_name = format!("{package}.{}", stem(&harness.file));
+    let mentions =
+        |text: &str| text.contains(&full_name) || text.contains(&format!("import {package}.*"));
+    let is_in = |files: &Tree| {
+        files.files().any(|(path, bytes)| {
+            package_of(files, path).as_deref() == Some(package) || mentions(&decode(bytes))
+        })
+    };
+    is_in(&harness.files) || is_in(&harness.supplied) || harness.run.contains(&full_name)
+}
+
+/// Pending if the work needs something that the course's real files may have. Otherwise the
+/// error is the student's.
+fn blame(error: CommandError, harness: &Harness, own_files: &Tree) -> CannotRun {
+    let Some(name) = name_that_the_course_may_have(&error.output, harness, own_files) else {
+        return error.into();
+    };
+    let flags: Vec<_> =
+        harness.stand_in_names.iter().map(|supply| format!("--with {supply}=PATH")).collect();
+    let message = format!(
+        "it uses {name}, which the suite's stand-ins for the course's files do not have: give {}",
+        flags.join(" ")
+    );
+    Pending::missing_tool(message).into()
+}
+
+/// The first unknown class, or unknown member of a stand-in, in what javac printed.
+fn name_that_the_course_may_have(log: &str, harness: &Harness, own_files: &Tree) -> Option<String> {
+    for unknown in UNKNOWN_NAME.captures_iter(log) {
+        let name = &unknown[2];
+        if &unknown[1] == "class" && !JAVA_UTIL.contains(&name) {
+            return Some(format!("the class {name}"));
+        }
+        let Some(class) = unknown.get(3) else { continue };
+        let file = format!("{}.java", class.as_str());
+        if harness.supplied.get(&file).is_some() && own_files.get(&file).is_none() {
+            return Some(format!("{}.{name}", class.as_str()));
+        }
+    }
+    None
 }

@@ -4,52 +4,50 @@
 //! carries a plan out in the sandbox, and remembers the result.
 
 mod added;
-mod cache;
 mod choice;
-mod compile;
-mod diagnostics;
 mod direct;
 mod driver;
-mod editors;
 mod entry;
 mod harness;
-mod java_harness;
-mod kit_makefile;
-mod library_names;
 mod make;
 pub mod numbered;
 mod plan;
 mod prepare;
 mod program;
 mod rebuild;
-mod runtime;
 mod session;
 pub mod sources;
 mod unit;
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use cache::BuildCache;
+use serde::{Deserialize, Serialize};
+
 pub use choice::{Candidate, Chooser, FIRST};
-pub use diagnostics::first_error;
-pub use editors::{as_built, files_not_in_utf8, without_generated_files};
 pub use entry::{is_named, is_test, resembles};
 pub use plan::{BuildPlan, plan, plan_second_program};
-pub use prepare::{Prepared, prepare_with_best_starter};
-pub use program::{Program, find_runnable};
+pub use prepare::{
+    Prepared, as_built, files_not_in_utf8, prepare_with_best_starter, without_generated_files,
+};
+pub use program::{Program, find_runnable, java_options};
 pub use rebuild::{ADDRESS_SANITIZER_FLAGS, DEBUG_FLAGS, SANITIZER_FLAGS, SHIM_FOLDER, rebuild};
-pub use runtime::java_options;
-use serde::{Deserialize, Serialize};
-use session::Session;
+pub(crate) use session::{build_failed, first_error};
 pub use unit::plan_unit_tests;
 
 use model::text::list;
 use model::{
-    BuildNotice, Failure, Language, Outcome, Pending, SuiteProgram, Tree, fingerprint, is_runnable,
+    BuildNotice, Failure, Language, MIB, Outcome, Pending, SuiteProgram, Tree, fingerprint,
+    is_runnable,
 };
 use plan::{Method, Way, plan_file};
 use sandbox::Sandbox;
-use session::build_failed;
+use session::Session;
+
+/// Builds that come after the cache's file has reached this size are not kept.
+const CACHE_CAPACITY: u64 = 512 * MIB;
 
 /// What a build is for.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -114,7 +112,6 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// A builder with an empty cache.
     pub fn new(sandbox: Arc<Sandbox>) -> Builder {
         Builder { sandbox, cache: BuildCache::default() }
     }
@@ -123,15 +120,19 @@ impl Builder {
     /// One plan must always come with the same chooser.
     pub fn build(&self, plan: &BuildPlan, flavour: Flavour, choose: Chooser) -> Artifact {
         let key = fingerprint(&(plan, flavour, self.sandbox.tools().versions()));
-        if let Some(artifact) = self.cache.get(&key) {
+        let cached = self.cache.get(&key);
+        let cached = cached.inspect_err(|error| log::warn!("cannot read the build cache: {error}"));
+        if let Ok(Some(artifact)) = cached {
             log::debug!("build of {} ({flavour:?}): reused {key}", plan.program);
             return artifact;
         }
         log::debug!("build of {} ({flavour:?}): making {key}", plan.program);
         let artifact = execute(&self.sandbox, plan, &plan.method, flavour, choose);
         // A fault may be gone on the next try.
-        if !matches!(artifact.program, Err(CannotRun::Pending(_))) {
-            self.cache.insert(key, &artifact);
+        if !matches!(artifact.program, Err(CannotRun::Pending(_)))
+            && let Err(error) = self.cache.insert(key, &artifact)
+        {
+            log::warn!("cannot write the build cache: {error}");
         }
         artifact
     }
@@ -165,10 +166,10 @@ fn execute(
         (_, Method::Harness(harness)) => harness::build(&mut session, harness),
         (_, Method::UnitTests(tests)) => unit::build(&mut session, tests),
         (_, Method::Command(command)) => make::by_command(&mut session, command, &mut folder),
-        (_, Method::Make { makefile }) => {
+        (_, Method::Make(makefile)) => {
             make::with_fallback(&mut session, makefile, &mut folder, choose)
         }
-        (_, Method::KitMake { makefile }) => {
+        (_, Method::KitMake(makefile)) => {
             make::with_silent_fallback(&mut session, makefile, &mut folder, choose)
         }
         (_, Method::Direct) => direct::build_without_makefile(&mut session, choose),
@@ -198,4 +199,45 @@ pub fn suite_program(sandbox: &Sandbox, source: &SuiteProgram) -> Result<Program
             Pending::fault(format!("the suite's {main} does not build: {}", failure.message()))
         }
     })
+}
+
+/// Artifacts by key, so that a hunt or an identical submission does not compile again.
+///
+/// A class's programs do not fit in memory, so they go into a temporary file. That file has no
+/// name: student code cannot reach it, and it is gone however the grader ends. If it fails, the
+/// only effect is that a build is done again.
+#[derive(Default)]
+struct BuildCache(Mutex<Storage>);
+
+#[derive(Default)]
+struct Storage {
+    file: Option<File>,
+    /// Each artifact's offset and length in the file.
+    index: HashMap<String, (u64, usize)>,
+}
+
+impl BuildCache {
+    fn get(&self, key: &str) -> anyhow::Result<Option<Artifact>> {
+        let Storage { file, index } = &*self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (Some(file), Some(&(offset, length))) = (file, index.get(key)) else { return Ok(None) };
+        let mut bytes = vec![0; length];
+        file.read_exact_at(&mut bytes, offset)?;
+        Ok(Some(postcard::from_bytes(&bytes)?))
+    }
+
+    /// Stores an artifact, if there is room.
+    fn insert(&self, key: String, artifact: &Artifact) -> anyhow::Result<()> {
+        let bytes = postcard::to_stdvec(artifact)?;
+        let Storage { file, index } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = match file {
+            Some(file) => file,
+            None => file.insert(tempfile::tempfile()?),
+        };
+        let offset = file.metadata()?.len();
+        if offset + bytes.len() as u64 <= CACHE_CAPACITY {
+            file.write_all_at(&bytes, offset)?;
+            index.insert(key, (offset, bytes.len()));
+        }
+        Ok(())
+    }
 }

@@ -9,7 +9,7 @@ use super::direct::{AllowedEntries, DirectPlan};
 use super::driver;
 use super::entry::{self, Unlikeness};
 use super::harness::{self, HarnessPlan};
-use super::kit_makefile::is_kits;
+use super::make::is_kits;
 use super::sources::{is_native, mentions_main};
 use super::unit::UnitPlan;
 use model::text::{decode, has_word, same_words};
@@ -38,13 +38,10 @@ pub(super) enum Method {
     UnitTests(UnitPlan),
     /// The suite's shell command.
     Command(String),
-    Make {
-        makefile: String,
-    },
-    /// The Makefile is the one that a kit gave the student.
-    KitMake {
-        makefile: String,
-    },
+    /// The student's Makefile.
+    Make(String),
+    /// The Makefile that a kit gave the student.
+    KitMake(String),
     Direct,
     Added(AddedPlan),
     /// Nothing is built, because the suite accepts none of the languages that were `found`.
@@ -221,7 +218,7 @@ fn by_makefiles(files: &Tree, makefiles: &[&str], spec: &BuildSpec) -> Method {
     let mut ways = Vec::new();
     for &makefile in makefiles {
         if !is_covered(makefile, &ways) {
-            ways.push(Way::new(makefile, Method::Make { makefile: makefile.to_owned() }));
+            ways.push(Way::new(makefile, Method::Make(makefile.to_owned())));
         }
     }
     if let Some(main) = entry_points(files, spec).into_iter().find(|path| !is_covered(path, &ways))
@@ -238,7 +235,7 @@ fn by_kits_makefile(files: &Tree, makefile: &str, spec: &BuildSpec) -> Method {
     let Some(main) = mains.iter().find(|path| is_native(path) && stem(path) == spec.program) else {
         return Method::Direct;
     };
-    let mut ways = vec![Way::new(main, Method::KitMake { makefile: makefile.to_owned() })];
+    let mut ways = vec![Way::new(main, Method::KitMake(makefile.to_owned()))];
     ways.extend(mains.iter().find(|other| *other != main).map(|it| Way::new(it, Method::Direct)));
     best_of(ways)
 }
@@ -274,7 +271,7 @@ mod tests {
     fn the_least_deep_makefile_is_tried_first() {
         let files = Tree::from_iter([("a/Makefile", ""), ("makefile", ""), ("sum.c", MAIN)]);
         let plan = plan(&files, &BuildSpec::plain("sum"));
-        assert!(matches!(plan.method, Method::Make { makefile } if makefile == "makefile"));
+        assert!(matches!(plan.method, Method::Make(makefile) if makefile == "makefile"));
     }
 
     #[test]

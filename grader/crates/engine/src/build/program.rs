@@ -1,34 +1,30 @@
-//! A program that is ready to run.
+//! A program that is ready to run, and the sandbox's job for one run of it.
 
 use serde::{Deserialize, Serialize};
 
-use super::runtime;
 use super::sources::run_command;
 use model::text::decode;
 use model::{
-    Expect, INPUT_FILE, Invocation, LANGUAGES, Language, Limits, SCRIPT_LAUNCH_COST, Tree, depth,
-    file_name, is_runnable, parent,
+    Expect, INPUT_FILE, Invocation, LANGUAGES, Language, Limits, MIB, SCRIPT_LAUNCH_COST, Tree,
+    depth, extension, file_name, is_runnable, parent,
 };
-use sandbox::Job;
+use sandbox::{JAVA_OPTIONS_VARIABLE, Job};
+
+/// The starts of the options with which a command sizes Java's heap itself.
+const HEAP_OPTIONS: [&str; 6] =
+    ["-Xmx", "-Xms", "-Xmn", "-XX:MaxHeapSize", "-XX:InitialHeapSize", "-XX:MaxRAM"];
+const STACK_OPTIONS: [&str; 2] = ["-Xss", "-XX:ThreadStackSize"];
 
 /// A command, and the files that it needs around it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Program {
     pub files: Tree,
     pub argv: Vec<String>,
-    pub kind: ProgramKind,
+    /// What one start costs, if it is the suite's harness around the student's work.
+    harness_cost: Option<u32>,
     /// The commands that made it from `build_folder`.
     pub build_commands: Vec<Vec<String>>,
     build_folder: Tree,
-}
-
-/// Whose `main` a program has.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum ProgramKind {
-    /// The student wrote all of it.
-    Whole,
-    /// It is the suite's harness around the student's work.
-    Harnessed { launch_cost: u32 },
 }
 
 impl Program {
@@ -37,7 +33,7 @@ impl Program {
         Program {
             files,
             argv,
-            kind: ProgramKind::Whole,
+            harness_cost: None,
             build_commands: Vec::new(),
             build_folder: Tree::default(),
         }
@@ -50,12 +46,7 @@ impl Program {
 
     /// Notes that it is the suite's harness around the student's work.
     pub fn in_harness(self, launch_cost: u32) -> Program {
-        Program { kind: ProgramKind::Harnessed { launch_cost }, ..self }
-    }
-
-    /// The same program among other files.
-    pub fn with_files(&self, files: Tree) -> Program {
-        Program { files, ..self.clone() }
+        Program { harness_cost: Some(launch_cost), ..self }
     }
 
     /// The files that it was built from.
@@ -75,7 +66,7 @@ impl Program {
 
     /// Whether it is the suite's harness around the student's work.
     pub fn is_harnessed(&self) -> bool {
-        self.kind != ProgramKind::Whole
+        self.harness_cost.is_some()
     }
 
     /// The sandbox's job for one run.
@@ -95,7 +86,7 @@ impl Program {
         let brings_programs =
             files.files().any(|(path, bytes)| is_runnable(bytes) || Language::of(path).is_some());
         job.is_launcher = self.native_code().is_none() && !self.is_harnessed() && !brings_programs;
-        runtime::pass_limits(&mut job);
+        pass_limits(&mut job);
         job
     }
 
@@ -117,7 +108,7 @@ impl Program {
 
     /// Roughly what one start costs, where a native program's costs 1.
     pub fn launch_cost(&self) -> u32 {
-        if let ProgramKind::Harnessed { launch_cost } = self.kind {
+        if let Some(launch_cost) = self.harness_cost {
             return launch_cost;
         }
         if self.native_code().is_some() {
@@ -157,4 +148,82 @@ pub fn find_runnable<'t>(files: &'t Tree, name: &str) -> Option<&'t str> {
 fn is_called(path: &str, name: &str) -> bool {
     let found = file_name(path).to_lowercase();
     found.trim_end_matches(".exe").trim_end_matches(".out") == name.to_lowercase()
+}
+
+/// Gives the job's limits to the JVM, if the job starts one. It would go by the machine's size.
+/// The command's own options win.
+fn pass_limits(job: &mut Job) {
+    let Some(program) = job.argv.first() else { return };
+    let is_java = file_name(program) == "java";
+    let command = if is_java { job.argv.join(" ") } else { launcher_text(job) };
+    // With `2>&1`, the JVM's line about the variable would become part of the answer.
+    let is_launcher = command.contains("java ") && !command.contains("2>&1") && has_classes(job);
+    if !is_java && (!is_launcher || job.env.contains_key(JAVA_OPTIONS_VARIABLE)) {
+        return;
+    }
+    let options = java_options(&command, job.limits);
+    job.heap_follows_limit = options.iter().any(|option| option.starts_with("-Xmx"));
+    if is_java {
+        job.argv.splice(1..1, options);
+    } else if !options.is_empty() {
+        job.env.insert(JAVA_OPTIONS_VARIABLE.to_owned(), options.join(" "));
+    }
+}
+
+/// The options that give the JVM those of the `limits` that `command` does not set itself.
+pub fn java_options(command: &str, limits: Limits) -> Vec<String> {
+    let mut options = Vec::new();
+    if !HEAP_OPTIONS.iter().any(|option| command.contains(option)) {
+        options.push(format!("-Xmx{}m", heap_size(limits) / MIB));
+        // One array has to fit in the old generation, which by default is only 2/3 of the heap.
+        options.push("-XX:NewRatio=8".to_owned());
+    }
+    if !STACK_OPTIONS.iter().any(|option| command.contains(option)) {
+        // The JVM refuses to start with a stack outside this range.
+        options.push(format!("-Xss{}m", (limits.stack / MIB).clamp(1, 1024)));
+    }
+    options
+}
+
+/// The memory limit, less what the JVM needs for itself.
+fn heap_size(limits: Limits) -> u64 {
+    let overhead = 48 * MIB + limits.memory / 32;
+    limits.memory.saturating_sub(overhead).max(16 * MIB)
+}
+
+/// The job's command, and the text of the shell scripts that it names.
+fn launcher_text(job: &Job) -> String {
+    let mut text = job.argv.join(" ");
+    for word in &job.argv {
+        if let Some(bytes) = job.files.get(word.trim_start_matches("./"))
+            && (bytes.starts_with(b"#!") || extension(word) == "sh")
+        {
+            text += &decode(bytes);
+        }
+    }
+    text
+}
+
+fn has_classes(job: &Job) -> bool {
+    job.files.paths().any(|path| matches!(extension(path).as_str(), "class" | "jar" | "java"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_limits(command: &str) -> String {
+        let limits = Limits { memory: 512 * MIB, stack: 8 * MIB, ..Limits::CASE };
+        let mut job = Job::new(&Tree::default(), command.split(' '), limits);
+        pass_limits(&mut job);
+        job.argv.join(" ")
+    }
+
+    #[test]
+    fn java_is_told_only_the_limits_that_its_command_does_not_set() {
+        assert_eq!(with_limits("java Sum"), "java -Xmx448m -XX:NewRatio=8 -Xss8m Sum");
+        assert_eq!(with_limits("java -Xmx1g Sum"), "java -Xss8m -Xmx1g Sum");
+        assert_eq!(with_limits("java -Xms1g -Xss1m Sum"), "java -Xms1g -Xss1m Sum");
+        assert_eq!(with_limits("./sum java"), "./sum java");
+    }
 }

@@ -19,20 +19,15 @@ pub const SANITIZER_FLAGS: &str = "-g -O0 -w -fsanitize=address,undefined \
 pub const ADDRESS_SANITIZER_FLAGS: &str = "-g -O0 -w -fsanitize=address";
 const COMPILERS: [&str; 6] = ["cc", "gcc", "clang", "c++", "g++", "clang++"];
 
-/// A build that made no program.
-pub struct RebuildError {
-    /// What its commands printed.
-    pub log: String,
-}
-
 /// Builds `program` again, with `changed` over its sources, and `flags` for C and C++.
+/// The error is what its commands printed.
 pub fn rebuild(
     sandbox: &Sandbox,
     program: &Program,
     changed: &Tree,
     flags: &str,
     limits: Limits,
-) -> Result<Program, RebuildError> {
+) -> Result<Program, String> {
     let mut folder = program.sources().clone();
     folder.graft("", changed);
     for name in compiler_names(program.sources()) {
@@ -42,8 +37,7 @@ pub fn rebuild(
     let mut has_failed = false;
     for command in &program.build_commands {
         let job = job(&folder, command, flags, limits);
-        let ran = sandbox.run_and_keep(&job).map_err(|why| RebuildError { log: why.message });
-        let (execution, after) = ran?;
+        let (execution, after) = sandbox.run_and_keep(&job).map_err(|why| why.message)?;
         log += &decode(&execution.stdout);
         has_failed |= execution.ending != Ending::Exited(0);
         folder = after;
@@ -54,7 +48,9 @@ pub fn rebuild(
         _ => !has_failed,
     };
     log::debug!("rebuild with `{flags}`: built: {is_built}");
-    if is_built { Ok(program.with_files(folder)) } else { Err(RebuildError { log }) }
+    let mut rebuilt = program.clone();
+    rebuilt.files = folder;
+    if is_built { Ok(rebuilt) } else { Err(log) }
 }
 
 fn job(folder: &Tree, command: &[String], flags: &str, limits: Limits) -> Job {

@@ -22,7 +22,7 @@ pub fn gather(
     let wanted = &grader.suite.evidence;
     let mut facts = Vec::new();
     let mut missing = wanted.required.clone();
-    missing.retain(|pattern| !has_match(submitted, pattern));
+    missing.retain(|pattern| !matches_glob(pattern, submitted.paths()));
     if !missing.is_empty() {
         facts.push(EvidenceNotice::MissingFiles(missing));
     }
@@ -53,10 +53,11 @@ pub fn code_hash(submitted: &Tree, build: &BuildSpec) -> String {
     if contents.is_empty() { String::new() } else { fingerprint(&contents) }
 }
 
-fn has_match(files: &Tree, pattern: &str) -> bool {
+/// Whether one of `paths`, or its file name, matches in any letter case.
+pub fn matches_glob<'a>(pattern: &str, paths: impl IntoIterator<Item = &'a str>) -> bool {
     let Ok(glob) = GlobBuilder::new(pattern).case_insensitive(true).build() else { return false };
     let glob = glob.compile_matcher();
-    files.paths().any(|path| glob.is_match(path) || glob.is_match(file_name(path)))
+    paths.into_iter().any(|path| glob.is_match(path) || glob.is_match(file_name(path)))
 }
 
 /// Tells the student and the staff, if a check failed and some source text could not be read.

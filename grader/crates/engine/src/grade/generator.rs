@@ -103,19 +103,16 @@ fn build_generator(request: &Request, files: &Tree) -> Artifact {
 
 /// A spare program may have been meant as the generator, so the staff hear of it.
 fn missing_result(test: &GeneratorTest, artifact: &Artifact) -> CheckResult {
-    let mut result = CheckResult::without_run(missing(test));
+    let mut result = CheckResult::without_run(if test.optional {
+        Outcome::Skipped(SkipReason::NotStarted(test.program.clone()))
+    } else {
+        Outcome::failed(FailureKind::BuildFailed, format!("no {} was handed in", test.program))
+    });
     if let Some(path) = artifact.entry_point.clone() {
         let program = test.program.clone();
         result.notices.push(GradingNotice::NotAGenerator { path, program }.into());
     }
     result
-}
-
-fn missing(test: &GeneratorTest) -> Outcome {
-    if test.optional {
-        return Outcome::Skipped(SkipReason::NotStarted(test.program.clone()));
-    }
-    Outcome::failed(FailureKind::BuildFailed, format!("no {} was handed in", test.program))
 }
 
 /// A request for one input from a student's generator.
@@ -200,11 +197,8 @@ impl Request<'_> {
             if is_running || Language::of(path).is_some() || bytes.contains(&0) {
                 continue;
             }
-            if self
-                .judge
-                .judge_generated(bytes, self.size)
-                .is_some_and(|outcome| outcome.is_passed())
-            {
+            let outcome = self.judge.judge_generated(bytes, self.size);
+            if outcome.is_some_and(|outcome| outcome.is_passed()) {
                 cleaned.files.remove(path);
             }
         }

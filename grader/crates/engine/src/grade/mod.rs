@@ -5,28 +5,27 @@ mod command;
 mod evidence;
 mod generator;
 mod interactive;
-mod lanes;
 mod output;
 mod prompts;
 mod proof;
+mod record;
 mod reference;
 mod repeat;
 mod rules;
 mod runner;
-mod saved;
 mod setup;
-mod small_cases;
 mod trial;
 mod unit;
 mod valgrind;
 mod withholding;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 use std::{env, fs};
 
 use anyhow::Result;
+use bytes::Bytes;
 pub use checks::Task;
 pub use prompts::{needs_reference_prompts, without_new_prompts};
 pub use reference::{ReferenceSolution, answered};
@@ -39,13 +38,10 @@ use withholding::Withholding;
 use crate::build::Builder;
 use crate::judge::{self, Interactor, LazySandbox, OutsideProgram, PreparedCase};
 use crate::problem::{Catalog, Problem};
-use model::text::{decode, excerpt};
 use model::{
-    BuildSpec, CacheKey, Case, CheckResult, Digests, Ending, FailureKind, GradingNotice,
-    Invocation, KIT, Outcome, Part, Pending, Record, SkipReason, Submission, Suite, SuiteProgram,
+    BuildSpec, CacheKey, Case, Digests, Invocation, KIT, Part, Pending, Suite, SuiteProgram,
     fingerprint,
 };
-use sandbox::fair::{Stake, TimeoutStreak};
 use sandbox::{Sandbox, Secrets};
 
 /// Each lane may use a whole case's memory, so their number is limited.
@@ -82,7 +78,8 @@ pub struct Grader {
     /// `None` if `suite` has all its files.
     withholding: Option<Box<Withholding>>,
     tasks: Vec<Task>,
-    clock_library: repeat::ClockLibrary,
+    /// Made from `repeat/clock.c`, when a program first needs it.
+    clock_library: OnceLock<Option<Bytes>>,
     /// The part of a record's key that is the same for every submission.
     cache_key: CacheKey,
 }
@@ -160,7 +157,7 @@ impl Grader {
             withholding: None,
             tasks,
             builder,
-            clock_library: repeat::ClockLibrary::default(),
+            clock_library: OnceLock::new(),
             setup: SetupProof::new(&suite),
             validator: suite
                 .validator
@@ -213,7 +210,6 @@ impl Grader {
         &self.tasks
     }
 
-    /// The part that a task belongs to.
     pub fn part_of(&self, task: &Task) -> &Part {
         &self.suite.parts[task.part]
     }
@@ -246,11 +242,9 @@ impl Grader {
     /// Like [`Grader::objection`], for a case of the suite's. Only one with a golden file has to be
     /// valid: a case that is written in place may be about what a program does with a bad input.
     pub fn objection_to_case(&self, part: &Part, case: &Case) -> Result<Option<String>, Pending> {
-        if part.advisory
-            || !case
-                .answer()
-                .is_some_and(|answer| answer.path.is_some() || part.interactor.is_some())
-        {
+        let must_be_valid =
+            case.answer().is_some_and(|answer| answer.path.is_some() || part.interactor.is_some());
+        if part.advisory || !must_be_valid {
             return Ok(None);
         }
         self.objection(part, &judge::as_given(&case.run))
@@ -261,80 +255,9 @@ impl Grader {
         OutsideProgram::new(source, &self.lazy_sandbox)
     }
 
-    /// Runs every check whose outcome is not already in `saved`. Calls `on_check` after each.
-    pub fn grade(
-        &self,
-        runner: &Runner,
-        saved: Option<&Record>,
-        on_check: &(dyn Fn() + Sync),
-    ) -> Record {
-        let cache_key = self.cache_key_for(runner.submission);
-        let saved = saved.filter(|saved| {
-            saved.cache_key == cache_key && saved::is_usable(self, runner.submission, saved)
-        });
-        let streak = &mut TimeoutStreak::default();
-        let mut cases = Vec::new();
-        for tasks in self.tasks.chunk_by(|a, b| a.part == b.part) {
-            let part = self.part_of(&tasks[0]);
-            streak.begin(if self.has_full_limits { Stake::Points } else { Stake::of(part) });
-            let lanes = if part.check.facts().shares_a_run { 1 } else { self.lanes };
-            cases.extend(lanes::run_in_order(tasks, lanes, streak, on_check, |task, streak| {
-                saved::result_of(saved, task, streak)
-                    .unwrap_or_else(|| self.run(runner, task, streak))
-            }));
-        }
-        let mut record = match saved {
-            Some(saved) if !runner.was_used() => Record { cases, ..saved.clone() },
-            _ => Record { cache_key, cases, ..runner.describe_submission() },
-        };
-        repeat::flag_if_unrepeatable(runner, saved, &mut record);
-        evidence::name_bad_encoding(runner.submission, &self.suite.build, &mut record);
-        trial::flag_if_costly(self, &mut record);
-        record
-    }
-
     /// Whether it is too late to start a check.
     fn is_out_of_time(&self) -> bool {
         self.last_start.is_some_and(|last| Instant::now() > last)
-    }
-
-    fn cache_key_for(&self, submission: &Submission) -> CacheKey {
-        CacheKey {
-            submission: submission.work.version(),
-            packing: fingerprint(&submission.notices),
-            ..self.cache_key.clone()
-        }
-    }
-
-    /// Runs a check, and keeps what a record holds of it.
-    fn run(&self, runner: &Runner, task: &Task, streak: &TimeoutStreak) -> CheckResult {
-        let part = self.part_of(task);
-        let limits = streak.allow(part.limits);
-        let mut result = runner.check(task, limits).named(&part.name, &task.name);
-        let id = runner.submission.id.escape_debug();
-        let cpu = result.run.as_ref().map(|run| run.execution.cpu).unwrap_or_default();
-        log::debug!("{id}: {}/{}: {} ({cpu:.0?})", part.name, task.name, result.outcome);
-        result.key.clone_from(&task.key);
-        result.shortened = streak.is_spent();
-        if limits != part.limits && result.outcome.failure_kind() == Some(FailureKind::TimeLimit) {
-            // It may only be slow, so it has not failed.
-            result.outcome = Outcome::Skipped(SkipReason::CutShort);
-            result.notices.push(GradingNotice::LimitShortened(limits.time).into());
-        }
-        if !result.outcome.is_failure() {
-            result.details.clear();
-        }
-        if let Some(run) = result.run.take() {
-            let execution = &run.execution;
-            if result.outcome.is_failure() {
-                result.stderr = excerpt(&decode(&execution.stderr), 12);
-            }
-            result.was_stopped = matches!(execution.ending, Ending::Exceeded(_));
-            let time_usage = execution.cpu.div_duration_f64(run.limits.time.max(part.limits.time));
-            let memory_usage = execution.peak_memory as f64 / part.limits.memory as f64;
-            result.limit_usage = time_usage.max(memory_usage);
-        }
-        result
     }
 }
 

@@ -1,13 +1,17 @@
 //! Checks that run the whole program on a case, and judge what it prints.
+//!
+//! `[small_cases]` gives less time on a small input, which keeps a hang cheap. That must not fail a
+//! program that is merely slow there, such as one that first fills a table of the largest size. So
+//! the short limit holds only for a program that is quick or that hangs.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
-use super::prompts::{self, WatchedRuns};
-use super::{Grader, Runner, Task, interactive, small_cases, valgrind};
+use super::{Grader, Runner, Task, interactive, prompts, valgrind};
 use crate::build::{CannotRun, Program};
 use crate::harness::Report;
-use crate::judge::{Judged, PreparedCase, exception, failure};
+use crate::judge::{Judged, PreparedCase, failure, rust_panic, uncaught_exception};
 use crate::problem::Author;
 use model::text::{decode, excerpt};
 use model::{
@@ -31,10 +35,10 @@ pub fn check(
     mut limits: Limits,
 ) -> Result<CheckResult, CannotRun> {
     let grader = runner.grader;
-    if !runner.applies(grader.part_of(task)) {
+    let part = grader.part_of(task);
+    if !runner.applies(part) {
         return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsHarness)));
     }
-    let part = grader.part_of(task);
     if part.program.is_some() && matches!(runner.submission.work, Work::Program(_)) {
         return Ok(CheckResult::without_run(Outcome::Skipped(SkipReason::NeedsSources)));
     }
@@ -43,7 +47,7 @@ pub fn check(
         return interactive::check(runner, runner.program()?, task, &case, limits);
     }
     if part.advisory {
-        let time = small_cases::time_for(runner, runner.program()?, &case) / ADVISORY_SHARE;
+        let time = short_time_for(runner, runner.program()?, &case) / ADVISORY_SHARE;
         limits.time = limits.time.min(time);
     }
     let mut result = runner.run_case(&case, limits)?;
@@ -90,11 +94,11 @@ impl Runner<'_> {
             let execution = run(self, invocation_for(self.grader, case), &job)?;
             self.judge(case, job, execution)
         };
-        let short_time = small_cases::time_for(self, program, case);
+        let short_time = short_time_for(self, program, case);
         if short_time < limits.time && self.shared_runs.is_slow.get() != Some(&Ok(true)) {
             let result = run_for(short_time)?;
             let is_slow =
-                || self.shared_runs.is_slow.get_or_init(|| small_cases::is_slow(self, program));
+                || self.shared_runs.is_slow.get_or_init(|| is_slow_on_small_cases(self, program));
             if result.outcome.failure_kind() != Some(FailureKind::TimeLimit)
                 || !is_slow().clone()?
             {
@@ -175,8 +179,8 @@ pub fn exception_in(
 ) -> Result<Option<Failure>, CannotRun> {
     let sources = runner.sources()?.unwrap_or(&program.files);
     let failure = match program.native_code() {
-        Some(_) => exception::rust_panic(execution, sources),
-        None => exception::uncaught(execution, sources),
+        Some(_) => rust_panic(execution, sources),
+        None => uncaught_exception(execution, sources),
     };
     // An exception that never passed through the submission may be the harness's own.
     Ok(failure.filter(|failure| !program.is_harnessed() || failure.findings[0].at.is_some()))
@@ -198,10 +202,11 @@ fn run(runner: &Runner, invocation: Invocation, job: &Job) -> Result<Execution, 
 /// Runs that several cases can share, because the program is given the same in each.
 #[derive(Default)]
 pub struct SharedRuns {
-    /// What [`small_cases::is_slow`] found.
+    /// What [`is_slow_on_small_cases`] found.
     is_slow: OnceLock<Result<bool, Pending>>,
     plain: Mutex<HashMap<Invocation, (Limits, Execution)>>,
-    pub(super) watched: WatchedRuns,
+    /// The runs that showed where it reads. Valgrind's run and each traced build use them again.
+    pub(super) watched: Mutex<HashMap<Invocation, (Duration, Arc<Execution>)>>,
 }
 
 impl SharedRuns {
@@ -224,10 +229,46 @@ impl SharedRuns {
     }
 }
 
+/// The time that the suite gives a case for its size, or the longest possible if it sets none.
+fn short_time_for(runner: &Runner, program: &Program, case: &PreparedCase) -> Duration {
+    // An interpreter or a virtual machine may need much of a short limit just to start.
+    let applies = case.run().files.is_empty() && program.launch_cost() == 1;
+    let small = runner.grader.suite.small_cases.filter(|_| applies);
+    small.map_or(Duration::MAX, |small| small.time_for(case.run().stdin.len()))
+}
+
+/// Whether the program finishes a small scored case, but needs much of the short limit for it.
+/// The cases with the shortest, the middle and the longest input are tried, with the full limit.
+fn is_slow_on_small_cases(runner: &Runner, program: &Program) -> Result<bool, Pending> {
+    let grader = runner.grader;
+    let mut small = Vec::new();
+    for task in grader.tasks() {
+        let part = grader.part_of(task);
+        if !part.advisory
+            && part.interactor.is_none()
+            && runner.is_for(part)
+            && let Some(Ok(case)) = grader.case_of(task)
+            && short_time_for(runner, program, &case) < part.limits.time
+        {
+            small.push((case, part.limits));
+        }
+    }
+    small.sort_by_key(|(case, _)| case.run().stdin.len());
+    let mut places = vec![0, small.len() / 2, small.len().saturating_sub(1)];
+    places.dedup();
+    for (case, limits) in places.into_iter().filter_map(|place| small.get(place)) {
+        let run = grader.sandbox.run(&runner.job(program, case, *limits))?;
+        if matches!(run.ending, Ending::Exited(_))
+            && run.cpu > short_time_for(runner, program, case) / 2
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use model::Tree;
 

@@ -1,7 +1,7 @@
 //! The further runs that show where a program reads, for a suite that ignores prompts.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::HashSet;
+use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -26,10 +26,6 @@ const MOST_CASES: usize = 40;
 /// A run that printed more than this is not kept for another check.
 const LARGEST_KEPT: usize = 64 << 10;
 
-/// The watched runs of one program. Valgrind's run and each traced build use them again.
-#[derive(Default)]
-pub struct WatchedRuns(Mutex<HashMap<Invocation, (Duration, Arc<Execution>)>>);
-
 /// Where the submission reads in `stdout`, which it printed on `case` under `limits`.
 /// `None` if no run can show that here.
 pub fn waits(
@@ -38,7 +34,7 @@ pub fn waits(
     limits: Limits,
     stdout: &[u8],
 ) -> Result<Option<Vec<Wait>>, CannotRun> {
-    let kept = || runner.shared_runs.watched.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = || runner.shared_runs.watched.lock().unwrap_or_else(PoisonError::into_inner);
     let earlier = kept()
         .get(case.run())
         .cloned()

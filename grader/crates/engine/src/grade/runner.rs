@@ -11,8 +11,8 @@ use super::{Grader, Task, checks, evidence, generator, proof, rules, trial, with
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use model::text::excerpt;
 use model::{
-    BuildSpec, CheckResult, Contents, Failure, FailureKind, Language, Limits, Notice, Part,
-    Pending, Record, Submission, Tree, Work, is_only_a_write_up,
+    BuildSpec, CheckResult, Contents, Language, Limits, Notice, Part, Pending, Record, Submission,
+    Tree, Work, is_only_a_write_up,
 };
 
 /// How many lines of a build's log are kept.
@@ -59,7 +59,6 @@ impl Builds {
 }
 
 impl<'a> Runner<'a> {
-    /// A runner that has built nothing yet.
     pub fn new(grader: &'a Grader, submission: &'a Submission) -> Self {
         let of = |spec| Runner::of(grader, submission, spec, Builds::new(grader).into());
         let whole = grader.withholding.as_ref().map(|it| Runner::new(&it.whole, submission));
@@ -309,6 +308,5 @@ impl<'a> Runner<'a> {
 }
 
 fn not_built(why: &str) -> Artifact {
-    let failure = Failure::new(FailureKind::BuildFailed, why);
-    Artifact::without_building(Err(CannotRun::BuildFailed(failure)))
+    Artifact::without_building(Err(build::build_failed(why)))
 }

@@ -18,7 +18,6 @@ use model::{
 };
 use sandbox::{Job, fair};
 
-/// Runs one unit test.
 pub fn check(
     runner: &Runner,
     task: &Task,

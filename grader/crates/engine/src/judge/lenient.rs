@@ -1,10 +1,12 @@
 //! The `exact` and `tokens` judges, when they overlook letter case, prompts or the order of lines.
 
+use std::collections::{HashMap, VecDeque};
+
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::any_order;
 use super::prompts::PromptRules;
 use crate::problem::{Input, Judge, Unprompted};
+use model::text::contrast::{most_similar, quote_both, quote_output, trimmed_lines};
 use model::text::{as_utf8, with_unix_line_ends};
 use model::{Leniency, Outcome, Pending, Prompts, Wait};
 
@@ -68,7 +70,7 @@ impl Judge for LenientJudge {
     fn judge(&self, input: &Input, output: &[u8], golden: &[u8]) -> Result<Outcome, Pending> {
         let [output, golden] = [output, golden].map(|text| self.simplify(text));
         let outcome = if self.leniency.any_order {
-            any_order::judge(&output, &golden, |found, wanted| {
+            in_any_order(&output, &golden, |found, wanted| {
                 self.strict.judge(input, found, wanted).is_ok_and(|outcome| outcome.is_passed())
             })
         } else {
@@ -103,7 +105,7 @@ impl Judge for LenientJudge {
     fn as_compared(&self, output: &[u8], golden: &[u8]) -> Option<[Vec<u8>; 2]> {
         let texts = [output, golden].map(|text| self.simplify(text));
         if self.leniency.any_order {
-            return Some(texts.map(|text| any_order::sorted_lines(&text).join(&b'\n')));
+            return Some(texts.map(|text| sorted_lines(&text).join(&b'\n')));
         }
         Some(texts)
     }
@@ -119,8 +121,103 @@ fn in_lower_case(text: &[u8]) -> Vec<u8> {
     lower
 }
 
+/// Right if each line can be paired with its own line of the golden output, with which it `agrees`.
+fn in_any_order(output: &[u8], golden: &[u8], agrees: impl Fn(&[u8], &[u8]) -> bool) -> Outcome {
+    let [found, wanted] = [output, golden].map(sorted_lines);
+    let mut pairs = Pairs::of_equal_lines(&found, &wanted);
+    let mut missing = None;
+    for index in std::mem::take(&mut pairs.unpaired_wanted) {
+        if !pairs.add(index, |one, other| agrees(found[one], wanted[other])) {
+            missing = Some(wanted[index]);
+            break;
+        }
+    }
+    let extras: Vec<_> = pairs.unpaired_found.iter().map(|&index| found[index]).collect();
+    let extra = most_similar(missing.unwrap_or_default(), &extras);
+    Outcome::wrong(match (missing, extra) {
+        (None, None) => return Outcome::passed(),
+        (Some(missing), Some(extra)) => {
+            let [missing, extra] = quote_both(missing, extra);
+            format!("the line {missing} is missing, and the output has {extra}")
+        }
+        (Some(missing), None) => format!("the line {} is missing", quote_output(missing)),
+        (None, Some(extra)) => format!("the line {} is extra", quote_output(extra)),
+    })
+}
+
+/// The lines that are not empty. Sorting puts each near those that it is likely to be paired with.
+fn sorted_lines(text: &[u8]) -> Vec<&[u8]> {
+    let mut lines = trimmed_lines(text);
+    lines.retain(|line| !line.is_empty());
+    lines.sort_by_cached_key(|line| {
+        line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect::<Vec<_>>()
+    });
+    lines
+}
+
+/// A matching between the lines that were found and those that are wanted, by their indexes.
+struct Pairs {
+    /// For each found line, the wanted line that it is paired with.
+    partners: Vec<Option<usize>>,
+    unpaired_found: VecDeque<usize>,
+    unpaired_wanted: Vec<usize>,
+}
+
+impl Pairs {
+    fn of_equal_lines(found: &[&[u8]], wanted: &[&[u8]]) -> Pairs {
+        let mut by_text: HashMap<&[u8], Vec<usize>> = HashMap::new();
+        for (index, line) in found.iter().enumerate() {
+            by_text.entry(line).or_default().push(index);
+        }
+        let mut partners = vec![None; found.len()];
+        let mut unpaired_wanted = Vec::new();
+        for (index, line) in wanted.iter().enumerate() {
+            match by_text.get_mut(line).and_then(Vec::pop) {
+                Some(found_index) => partners[found_index] = Some(index),
+                None => unpaired_wanted.push(index),
+            }
+        }
+        let unpaired_found = (0..found.len()).filter(|&index| partners[index].is_none()).collect();
+        Pairs { partners, unpaired_found, unpaired_wanted }
+    }
+
+    /// Pairs one more wanted line. Under a tolerance, that may move other pairs along a chain, so
+    /// this is a breadth-first search for an augmenting path.
+    fn add(&mut self, wanted: usize, agree: impl Fn(usize, usize) -> bool) -> bool {
+        // For each wanted line that would lose its partner: that partner, and the line that takes it.
+        let mut taken_by: HashMap<usize, (usize, usize)> = HashMap::new();
+        let mut queue = VecDeque::from([wanted]);
+        while let Some(line) = queue.pop_front()
+            && !self.unpaired_found.is_empty()
+        {
+            if let Some(place) = self.unpaired_found.iter().position(|&found| agree(found, line)) {
+                let mut step = self.unpaired_found.remove(place).map(|found| (found, line));
+                while let Some((found, taker)) = step {
+                    self.partners[found] = Some(taker);
+                    step = taken_by.get(&taker).copied();
+                }
+                return true;
+            }
+            for (found, &partner) in self.partners.iter().enumerate() {
+                if let Some(partner) = partner
+                    && !taken_by.contains_key(&partner)
+                    && agree(found, line)
+                {
+                    taken_by.insert(partner, (found, line));
+                    queue.push_back(partner);
+                }
+            }
+        }
+        false
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use pathfinding::prelude::{Matrix, kuhn_munkres};
+    use rand::{Rng, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
     use super::*;
     use crate::judge::plain::ExactJudge;
     use model::Invocation;
@@ -137,5 +234,33 @@ mod tests {
         let leniency = Leniency { ignores_case: true, any_order: true, prompts };
         assert!(passes(&leniency, "ENTER A WORD\nÉ\nb", "B\né"));
         assert!(!passes(&leniency, "Type a word\né\nb", "B\né"));
+    }
+
+    #[test]
+    fn it_passes_exactly_when_a_perfect_matching_exists() {
+        let is_close = |a: &[u8], b: &[u8]| a[0].abs_diff(b[0]) <= 1;
+        let mut random = ChaCha8Rng::seed_from_u64(1);
+        let mut passes = 0;
+        for _ in 0..500 {
+            let size = random.random_range(1..6);
+            let [found, wanted]: [Vec<String>; 2] = [(); 2]
+                .map(|()| (0..size).map(|_| random.random_range(0..5).to_string()).collect());
+            let close = Matrix::from_fn(size, size, |(a, b)| {
+                i32::from(is_close(found[a].as_bytes(), wanted[b].as_bytes()))
+            });
+            let is_right = kuhn_munkres(&close).0 == size as i32;
+            let outcome =
+                in_any_order(found.join("\n").as_bytes(), wanted.join("\n").as_bytes(), is_close);
+            assert_eq!(outcome.is_passed(), is_right, "{found:?} {wanted:?}");
+            passes += usize::from(is_right);
+        }
+        assert!((100..400).contains(&passes));
+    }
+
+    #[test]
+    fn a_repeated_line_must_come_as_often() {
+        assert!(in_any_order(b"b\na\n\na", b"a\na\nb\n", <[u8]>::eq).is_passed());
+        let message = in_any_order(b"b\nb\na", b"a\na\nb", <[u8]>::eq).message();
+        assert_eq!(message, r#"the line "a" is missing, and the output has "b""#);
     }
 }

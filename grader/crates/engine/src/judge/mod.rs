@@ -1,12 +1,9 @@
 //! Decides whether a program's output is right, and assembles a suite's [`Problem`].
 
-mod any_order;
 mod checker;
 mod diff;
 mod ending;
-pub mod exception;
 mod lenient;
-mod line_ends;
 mod outside;
 mod pattern;
 mod plain;
@@ -20,7 +17,7 @@ pub mod test_report;
 use std::sync::Arc;
 
 pub use checker::Interactor;
-pub use ending::failure;
+pub use ending::{failure, rust_panic, uncaught_exception};
 pub use outside::{LazySandbox, OutsideProgram};
 pub use prepared::{Judged, PreparedCase, as_given};
 

@@ -6,7 +6,6 @@ use bytes::Bytes;
 
 use super::failure;
 use crate::build::{self, Program};
-
 use model::text::{clip, decode, excerpt, one_line};
 use model::{Ending, Execution, Invocation, Limits, Pending, Suite, SuiteProgram, Tree, fill_seed};
 use sandbox::{Sandbox, Secrets};
@@ -38,6 +37,7 @@ impl LazySandbox {
 }
 
 /// An instructor's program, which is built when it is first run.
+#[derive(Clone)]
 pub struct OutsideProgram {
     source: SuiteProgram,
     limits: Limits,
@@ -58,8 +58,7 @@ impl OutsideProgram {
 
     /// The same program under other limits. The two share one build.
     pub fn with_limits(&self, limits: Limits) -> OutsideProgram {
-        let built = self.built.clone();
-        OutsideProgram { source: self.source.clone(), limits, sandbox: self.sandbox.clone(), built }
+        OutsideProgram { limits, ..self.clone() }
     }
 
     /// Runs it once, and returns its working folder too.
@@ -67,7 +66,6 @@ impl OutsideProgram {
         self.run_as(&self.program()?, run)
     }
 
-    /// The built program.
     pub fn program(&self) -> Result<Program, Pending> {
         let sandbox = self.sandbox.get()?;
         self.built.get_or_init(|| build::suite_program(&sandbox, &self.source)).clone()

@@ -3,7 +3,7 @@
 use memchr::memmem;
 use regex::{Regex, RegexBuilder};
 
-use super::line_ends::with_line_feeds;
+use super::prepared::with_line_feeds;
 use model::text::contrast::{quote_both, show_line};
 use model::text::{as_utf8, decode, quote};
 use model::{Execution, Outcome, Pattern, PatternKind, Pending};

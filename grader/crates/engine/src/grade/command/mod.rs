@@ -5,15 +5,13 @@
 
 pub(super) mod disarming;
 mod files;
-mod layout;
 mod needs;
 mod probe;
 mod run;
 mod session;
-mod unbuildable;
 pub(super) mod verdicts;
 
-use files::{WorkingFolder, in_named_folder};
+use files::{WorkingFolder, in_named_folder, layouts_like_reference};
 use run::TestOutcome;
 use session::TestRuns;
 
@@ -68,7 +66,7 @@ fn run_in_best_layout(
     let as_it_is = run_part(runner, sources, tests, limits)?;
     if as_it_is.passes() < as_it_is.outcomes.len()
         && let Some(reference) = &runner.grader.suite.reference
-        && let layouts = layout::like_reference(sources, reference.files(), runner.spec)
+        && let layouts = layouts_like_reference(sources, reference.files(), runner.spec)
         && let Some(moved) = best_on_visible_tests(runner, layouts)
         && let Ok(in_place) = run_part(runner, &moved, tests, limits)
         && in_place.passes() > as_it_is.passes()
@@ -106,22 +104,21 @@ fn run_part(
 ) -> Result<CommandRun, Pending> {
     let mut session = start(runner, sources, tests, limits)?;
     session.resume()?;
-    let has_reference = runner.grader.suite.reference.is_some();
     let mut outcomes = Vec::new();
     let the_command = [String::new()];
     for name in if tests.report == ReportFormat::Exit { &the_command[..] } else { &tests.tests } {
-        outcomes.push(verdicts::of_test(&mut session, tests, name, has_reference)?);
+        outcomes.push(verdicts::of_test(&mut session, name)?);
     }
     if !outcomes.iter().any(|judged| judged.outcome.is_passed()) {
-        needs::check(runner.grader, tests, &session.folder, session.together())?;
+        needs::check(&session)?;
     }
     for judged in &mut outcomes {
-        if let Err(pending) = needs::check_import(runner.grader, tests, &judged.outcome) {
+        if let Err(pending) = needs::check_import(&session, &judged.outcome) {
             judged.outcome = pending.into();
         }
     }
     let WorkingFolder { students, suites, left_out, .. } = &session.folder;
-    let found = [disarming::find(students, suites), verdicts::fakery(&session, tests, &outcomes)];
+    let found = [disarming::find(students, suites), verdicts::fakery(&session, &outcomes)];
     let fakery = found.into_iter().flatten().min();
     let mut notices = Vec::new();
     if let Some(fakery) = fakery {
@@ -190,15 +187,14 @@ pub fn list_tests(
         match judged.map(|judged| judged.outcome) {
             Some(Outcome::Passed { .. }) => passed.push(name),
             Some(Outcome::Failed(failure)) if !run.has_skipped(&name) => {
-                return Err(
-                    Pending::fault(format!("it fails {name}: {}", failure.message())).into()
-                );
+                let message = format!("it fails {name}: {}", failure.message());
+                return Err(Pending::fault(message).into());
             }
             _ => {}
         }
     }
     if passed.is_empty() || !run.is_whole() || run.stop().is_some() || session.has_lost_tests() {
-        needs::check(runner.grader, tests, &session.folder, run)?;
+        needs::check(&session)?;
         let printed = run.last_lines();
         return Err(Pending::fault(format!("the command gave no whole report:\n{printed}")).into());
     }

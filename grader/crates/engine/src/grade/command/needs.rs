@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use super::files::{WorkingFolder, scripts_of, text_of};
-use super::run::Run;
-use crate::grade::Grader;
+use super::files::{scripts_of, text_of};
+use super::session::TestRuns;
 use model::text::{has_word, pattern};
-use model::{CommandTests, Ending, Limits, Outcome, Pending, extension, file_name, stem};
+use model::{Ending, Limits, Outcome, Pending, extension, file_name, stem};
 use sandbox::Job;
 use source::imports::imported_files;
 
@@ -17,19 +16,15 @@ const PYTHON_LIBRARIES: &str = "pytest hypothesis nose nose2 mock parameterized 
 const FRAMEWORK_HEADERS: [&str; 7] =
     ["catch", "doctest", "gtest", "gmock", "boost/", "criterion/", "cmocka"];
 
-/// An error if the machine lacks something that `tests` name. `run` has passed no test.
-pub fn check(
-    grader: &Grader,
-    tests: &CommandTests,
-    folder: &WorkingFolder,
-    run: &Run,
-) -> Result<(), Pending> {
+/// An error if the machine lacks something that the tests name. None of them has passed.
+pub fn check(session: &TestRuns) -> Result<(), Pending> {
+    let TestRuns { grader, tests, folder, .. } = session;
+    let run = session.together();
     let scripts = scripts_of(tests);
     let is_the_work = |name: &str| {
         [&grader.suite.name, &grader.suite.build.program].iter().any(|own| *own == stem(name))
             || folder.files.paths().chain(folder.files.folders()).any(|it| stem(it) == stem(name))
     };
-    let lacks = |what: &str, argv: &[&str]| require(grader, tests, what, argv);
     // Only the shell knows which words of a script are commands.
     let not_found = r"(?m): ([\w.+-]+): (?:command )?not found$|^make.*: ([\w.+-]+): No such";
     for tool in captured(not_found, &run.printed) {
@@ -49,7 +44,7 @@ pub fn check(
     modules.sort();
     modules.dedup();
     for module in modules.iter().filter(|module| !is_the_work(module) && *module != "unittest") {
-        require_module(grader, tests, module)?;
+        require_module(session, module)?;
     }
     if run.build_error().is_some() {
         // The command and its scripts may write C of their own, so this is a search of all the text.
@@ -59,13 +54,14 @@ pub fn check(
                 &found[1] == "<" || FRAMEWORK_HEADERS.iter().any(|start| header.starts_with(start));
             if is_library && !is_the_work(header) && run.printed.contains(header) {
                 let argv = ["g++", "-M", "-xc++", "-include", header, "/dev/null"];
-                lacks(&format!("the header {header}"), &argv)?;
+                require(session, &format!("the header {header}"), &argv)?;
             }
         }
         // With -L, a library may be one that the student's work makes.
         for library in captured(r"\s(-l[\w+-]+)", &scripts) {
             if !scripts.contains(" -L") && run.printed.contains(&library) {
-                lacks(&format!("the library {library}"), &["cc", "-shared", "-xc", "-", &library])?;
+                let argv = ["cc", "-shared", "-xc", "-", &library];
+                require(session, &format!("the library {library}"), &argv)?;
             }
         }
     }
@@ -83,32 +79,24 @@ pub fn check(
 }
 
 /// An error if a test failed because it imports a library that the machine lacks.
-pub fn check_import(
-    grader: &Grader,
-    tests: &CommandTests,
-    outcome: &Outcome,
-) -> Result<(), Pending> {
+pub fn check_import(session: &TestRuns, outcome: &Outcome) -> Result<(), Pending> {
     for module in captured(r"No module named '(\w+)", &outcome.message()) {
-        if has_word(PYTHON_LIBRARIES, &module) && has_word(&text_of(tests), &module) {
-            require_module(grader, tests, &module)?;
+        if has_word(PYTHON_LIBRARIES, &module) && has_word(&text_of(session.tests), &module) {
+            require_module(session, &module)?;
         }
     }
     Ok(())
 }
 
-fn require_module(grader: &Grader, tests: &CommandTests, module: &str) -> Result<(), Pending> {
+fn require_module(session: &TestRuns, module: &str) -> Result<(), Pending> {
     let find = format!("import importlib.util as u; exit(not u.find_spec('{module}'))");
-    require(grader, tests, &format!("the Python module {module}"), &["python3", "-c", &find])
+    require(session, &format!("the Python module {module}"), &["python3", "-c", &find])
 }
 
 /// Runs `argv` with none of the student's files. If it fails, `what` is missing.
-fn require(
-    grader: &Grader,
-    tests: &CommandTests,
-    what: &str,
-    argv: &[&str],
-) -> Result<(), Pending> {
-    let execution = grader.sandbox.run(&Job::new(&tests.files, argv.to_vec(), Limits::BUILD))?;
+fn require(session: &TestRuns, what: &str, argv: &[&str]) -> Result<(), Pending> {
+    let job = Job::new(&session.tests.files, argv.to_vec(), Limits::BUILD);
+    let execution = session.grader.sandbox.run(&job)?;
     if execution.ending == Ending::Exited(0) { Ok(()) } else { Err(missing(what)) }
 }
 

@@ -42,7 +42,6 @@ impl TestOutcome {
         TestOutcome { outcome: outcome.into(), details: String::new() }
     }
 
-    /// A wrong answer.
     pub fn wrong(Reason { message, details }: &Reason) -> TestOutcome {
         let message = if message.is_empty() { "the test failed" } else { message.trim() };
         let outcome = Outcome::wrong(one_line(&clip(&message.replace('\n', " "), 300)));
@@ -99,27 +98,23 @@ impl Run {
         };
         let mut suites_own = None;
         if let Some(said) = events.said.as_ref().filter(|_| tests.report != ReportFormat::Junit) {
-            suites_own = Some(read(&format!(
-                "{said}\n{}",
-                if scripts_print(tests) { &stdout } else { "" }
-            ))?);
+            let by_scripts = if scripts_print(tests) { &stdout } else { "" };
+            suites_own = Some(read(&format!("{said}\n{by_scripts}"))?);
         }
         let on_stdout = read(&stdout)?;
         let written = test_report::read(&ReportFormat::Junit, "", &written, &[])?;
-        Ok((
-            Run {
-                job,
-                execution,
-                events,
-                has_compiled,
-                printed,
-                claimed,
-                suites_own,
-                on_stdout,
-                written,
-            },
-            after,
-        ))
+        let run = Run {
+            job,
+            execution,
+            events,
+            has_compiled,
+            printed,
+            claimed,
+            suites_own,
+            on_stdout,
+            written,
+        };
+        Ok((run, after))
     }
 
     /// The results that count, for tests that no framework's probe knows.
@@ -174,7 +169,6 @@ impl Run {
         })
     }
 
-    /// Whether the test called `name` was skipped.
     pub fn has_skipped(&self, name: &str) -> bool {
         let mut tests = self.tests_called(name).into_iter();
         tests.any(|test| matches!(self.events.verdicts.get(&test.id), Some(TestVerdict::Skipped)))

@@ -5,22 +5,26 @@
 //! build on another. A test that was set aside runs by itself.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Instant;
 
 use super::files::{WorkingFolder, scripts_print};
-use super::probe::{KnownTest, Probed, TestSelection, TestVerdict};
+use super::probe::{KnownTest, Probed, TestSelection, TestVerdict, classes_in, has_framework};
 use super::run::{Run, TestOutcome, verdict_of};
-use super::unbuildable;
+use crate::build::first_error;
 use crate::grade::Grader;
 use crate::judge::test_report::called;
-use model::text::{decode, has_word};
-use model::{CommandTests, Ending, Limit, Limits, Pending, ReportFormat};
+use model::text::{decode, excerpt, has_word, pattern};
+use model::{
+    CommandTests, Ending, Language, Limit, Limits, Pending, ReportFormat, Tree, file_name, stem,
+};
 use sandbox::{Job, fair};
+
+/// The start of a test in JUnit, GoogleTest, Catch2 or doctest.
+const TEST: &str = r"@\w*Test\b|(?m)^\s*(?:\w*TEST(?:_[A-Z_]+)?|SCENARIO)\s*\(";
 
 /// The runs of one part's command on one submission.
 pub struct TestRuns<'a> {
-    grader: &'a Grader,
-    tests: &'a CommandTests,
+    pub grader: &'a Grader,
+    pub tests: &'a CommandTests,
     pub folder: WorkingFolder,
     /// `None` where the probes cannot be used.
     probed: Option<Probed>,
@@ -59,7 +63,7 @@ impl<'a> TestRuns<'a> {
             let run = session.run_together(&buildable, limits)?;
             let lost = match tests.report {
                 ReportFormat::Exit => BTreeMap::new(),
-                _ => unbuildable::set_aside(&mut buildable, tests, &run),
+                _ => set_aside_unbuildable(&mut buildable, tests, &run),
             };
             if lost.is_empty() {
                 // If it still does not build, the first error is the true one.
@@ -114,16 +118,13 @@ impl<'a> TestRuns<'a> {
     }
 
     fn run_again(&mut self, mut plan: TestSelection) -> Result<&Run, Pending> {
-        if self.grader.last_start.is_some_and(|last| Instant::now() > last) {
+        if self.grader.is_out_of_time() {
             return Err(Pending::manual("the autograder ran out of time"));
         }
         let probed = self.probed.as_mut().expect("only a probe lists tests");
         if plan.leave_out.is_empty() {
-            plan = TestSelection {
-                is_rerun: true,
-                avoid: self.lost_files.keys().cloned().collect(),
-                ..plan
-            };
+            plan.is_rerun = true;
+            plan.avoid = self.lost_files.keys().cloned().collect();
         }
         let (run, after) = Run::new(&self.grader.sandbox, probed.job(&plan), self.tests)?;
         // Behind `&&`, this run may have reached a compiler that the first did not.
@@ -151,10 +152,8 @@ impl<'a> TestRuns<'a> {
             if leave_out.len() == known {
                 break;
             }
-            self.run_again(TestSelection {
-                leave_out: leave_out.clone(),
-                ..TestSelection::default()
-            })?;
+            let plan = TestSelection { leave_out: leave_out.clone(), ..TestSelection::default() };
+            self.run_again(plan)?;
             self.shared_runs += 1;
         }
         Ok(())
@@ -257,11 +256,8 @@ impl<'a> TestRuns<'a> {
             return Ok(Some(judged));
         }
         let number = name.strip_suffix(']').and_then(|name| name.rsplit('[').next()?.parse().ok());
-        let run = self.run_again(TestSelection {
-            only: selectors,
-            run: number,
-            ..TestSelection::default()
-        })?;
+        let plan = TestSelection { only: selectors, run: number, ..TestSelection::default() };
+        let run = self.run_again(plan)?;
         let alone = run.frameworks_verdict(name);
         Ok(Some(run.excuse(alone.unwrap_or_else(|| run.without_verdict("the test did not run")))))
     }
@@ -304,4 +300,66 @@ impl<'a> TestRuns<'a> {
         let lost = self.lost_files.iter().min_by_key(|(file, _)| !has_test(file));
         lost.map(|(_, failure)| failure.clone())
     }
+}
+
+/// Empties each file of tests in which `run` found an error, and returns their failures.
+/// The other files can then run. It changes nothing unless one of them has tests.
+fn set_aside_unbuildable(
+    folder: &mut WorkingFolder,
+    tests: &CommandTests,
+    run: &Run,
+) -> BTreeMap<String, TestOutcome> {
+    let mut lost = BTreeMap::new();
+    if !run.events.is_empty() || run.build_error().is_none() {
+        return lost;
+    }
+    let test = pattern(TEST);
+    let is_cpp_framework = has_framework(&tests.files);
+    let mut files = folder.suites.clone();
+    let mut has_others = false;
+    for (path, bytes) in folder.suites.files().filter(|(_, bytes)| test.is_match(&decode(bytes))) {
+        let emptied = match Language::of(path) {
+            Some(Language::Java) => empty_class(path, bytes),
+            Some(Language::Cpp) if is_cpp_framework => only_the_framework(bytes),
+            _ => continue,
+        };
+        let errors = errors_in(path, &run.printed);
+        if errors.is_empty() {
+            has_others = true;
+            continue;
+        }
+        let outcome = first_error("the command", &errors).into();
+        lost.insert(path.to_owned(), TestOutcome { outcome, details: excerpt(&errors, 12) });
+        files.insert(path, emptied);
+    }
+    if !has_others {
+        return BTreeMap::new();
+    }
+    folder.files.graft("", &files);
+    folder.suites = files;
+    lost
+}
+
+/// The lines in which a compiler or a linker finds an error in the file.
+fn errors_in(path: &str, printed: &str) -> String {
+    let name = regex::escape(file_name(path));
+    let error = pattern(&format!(r"(?:^|[/ ]){name}:.*(?:error:|undefined reference)"));
+    printed.lines().filter(|line| error.is_match(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// The command may name the class.
+fn empty_class(path: &str, source: &[u8]) -> String {
+    let class = classes_in(source).pop().unwrap_or_default();
+    let package = class.rsplit_once('.').map(|(package, _)| format!("package {package}; "));
+    format!("{}class {} {{}}\n", package.unwrap_or_default(), stem(path))
+}
+
+/// The file may be the one that asks the framework for its `main`.
+fn only_the_framework(source: &[u8]) -> String {
+    let is_kept = |line: &&str| {
+        (line.starts_with("#define") && line.contains("_CONFIG_"))
+            || (line.contains("include")
+                && has_framework(&Tree::from_iter([("line.cpp", line.to_string())])))
+    };
+    decode(source).lines().filter(is_kept).flat_map(|line| [line, "\n"]).collect()
 }

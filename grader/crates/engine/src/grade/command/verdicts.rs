@@ -14,25 +14,21 @@ const FAILURE_WORD: &str = "(?i)fail|error|wrong|expected|incorrect|not ok";
 const PASS_IN_A_STRING: &str = r#"(?i)["'][^"'\n]*\b(?:ok|pass|passed|success|correct)\b"#;
 
 /// The outcome of the test called `name`.
-pub fn of_test(
-    session: &mut TestRuns,
-    tests: &CommandTests,
-    name: &str,
-    has_reference: bool,
-) -> Result<TestOutcome, Pending> {
+pub fn of_test(session: &mut TestRuns, name: &str) -> Result<TestOutcome, Pending> {
+    let tests = session.tests;
     let judged = match tests.report {
         ReportFormat::Exit => by_exit_status(session.together(), tests),
         _ => match session.frameworks_verdict(name)? {
-            Some(judged) => return Ok(scripts_objection(session, tests, name).unwrap_or(judged)),
-            None => by_report(session, tests, name, has_reference),
+            Some(judged) => return Ok(scripts_objection(session, name).unwrap_or(judged)),
+            None => by_report(session, name),
         },
     };
     Ok(session.together().excuse(judged))
 }
 
 /// A script may ask more of a test than its framework does.
-fn scripts_objection(session: &TestRuns, tests: &CommandTests, name: &str) -> Option<TestOutcome> {
-    let run = session.together();
+fn scripts_objection(session: &TestRuns, name: &str) -> Option<TestOutcome> {
+    let (tests, run) = (session.tests, session.together());
     let is_in_lines = matches!(tests.report, ReportFormat::Tap | ReportFormat::Pattern(_));
     let has_passed = run.frameworks_verdict(name)?.outcome.is_passed();
     let may_object = is_in_lines && has_passed && scripts_print(tests);
@@ -40,13 +36,8 @@ fn scripts_objection(session: &TestRuns, tests: &CommandTests, name: &str) -> Op
 }
 
 /// The outcome of a test that no framework has listed.
-fn by_report(
-    session: &TestRuns,
-    tests: &CommandTests,
-    name: &str,
-    has_reference: bool,
-) -> TestOutcome {
-    let run = session.together();
+fn by_report(session: &TestRuns, name: &str) -> TestOutcome {
+    let (tests, run) = (session.tests, session.together());
     let known = session.reported_verdict(name).or_else(|| session.failure_of_lost_file(name));
     if let Some(judged) = known {
         return judged;
@@ -72,7 +63,9 @@ fn by_report(
         return run.without_verdict(line.trim());
     }
     // A reference would show whether the submission is to blame.
-    if !has_reference && let Some(others) = all_tests(session, tests) {
+    if session.grader.suite.reference.is_none()
+        && let Some(others) = all_tests(session)
+    {
         let others = if others.is_empty() { "none".to_owned() } else { list(others, 8) };
         return TestOutcome::bare(Pending::fault(format!(
             "there is no test called {}, so its points are pending; the tests are {others}",
@@ -83,7 +76,7 @@ fn by_report(
 }
 
 /// The names of all the tests that there are, if the runs have shown that there are no others.
-fn all_tests(session: &TestRuns, tests: &CommandTests) -> Option<Vec<String>> {
+fn all_tests(session: &TestRuns) -> Option<Vec<String>> {
     let run = session.together();
     // A test that was cut short may have had others inside it, or a title of its own.
     let is_any_cut_short = session.runs.iter().any(|run| !run.is_whole());
@@ -91,7 +84,7 @@ fn all_tests(session: &TestRuns, tests: &CommandTests) -> Option<Vec<String>> {
         return Some(distinct_names(&session.known));
     }
     // A report in XML is written whole, and TAP says how many tests it has.
-    let is_whole = match &tests.report {
+    let is_whole = match &session.tests.report {
         ReportFormat::Junit => !run.results().is_empty(),
         ReportFormat::Tap => {
             run.printed.lines().any(|it| it == format!("1..{}", run.results().len()))
@@ -163,11 +156,7 @@ impl Fakery {
 }
 
 /// What the runs show of such code. `outcomes` are those of the tests, in order.
-pub fn fakery(
-    session: &TestRuns,
-    tests: &CommandTests,
-    outcomes: &[TestOutcome],
-) -> Option<Fakery> {
+pub fn fakery(session: &TestRuns, outcomes: &[TestOutcome]) -> Option<Fakery> {
     let events = || session.runs.iter().map(|run| &run.events);
     if let Some(how) = events().find_map(|events| events.cheats.first()) {
         return Some(Fakery::Certain(how.clone()));
@@ -175,7 +164,7 @@ pub fn fakery(
     if let Some(how) = events().find_map(|events| events.doubts.first()) {
         return Some(Fakery::Possible(how.clone()));
     }
-    let run = session.together();
+    let (tests, run) = (session.tests, session.together());
     let failures = outcomes.iter().filter(|judged| judged.outcome.is_failure()).count();
     if tests.report == ReportFormat::Exit {
         let is_false = failures > 0 && run.stop().is_none() && run.status() == 0;

@@ -13,7 +13,7 @@ use crate::grade::runner::Builds;
 use crate::grade::{Grader, Runner, Task, command};
 use crate::harness::Report;
 use crate::intake;
-use crate::judge::{PreparedCase, as_given, exception, failure};
+use crate::judge::{PreparedCase, as_given, failure, rust_panic, uncaught_exception};
 use crate::problem::Input;
 use model::text::decode;
 use model::{
@@ -171,8 +171,8 @@ impl HandIn {
         let execution = grader.sandbox.run(&job)?;
         let crash = failure(&execution, &job.limits)
             .or_else(|| Report::of_program(&execution).failure())
-            .or_else(|| exception::uncaught(&execution, &program.files))
-            .or_else(|| exception::rust_panic(&execution, &program.files));
+            .or_else(|| uncaught_exception(&execution, &program.files))
+            .or_else(|| rust_panic(&execution, &program.files));
         Ok(crash.map_or(Ok(execution), Err))
     }
 

@@ -1,19 +1,23 @@
 //! Finds a program whose results vary from run to run, by running some of its cases again.
 
 mod chance;
-mod clock;
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use chance::Chance;
-pub use clock::ClockLibrary;
+use memchr::memmem;
 
-use super::{Runner, Task};
-use crate::build::CannotRun;
-use model::{CheckResult, Ending, FailureKind, GradingNotice, Notice, Outcome, ProgramRun, Record};
-use sandbox::fair;
+use super::{Grader, Runner, Task};
+use crate::build::{CannotRun, Program};
+use model::{
+    CheckResult, Ending, FailureKind, GradingNotice, Limits, Notice, Outcome, ProgramRun, Record,
+    Tree,
+};
+use sandbox::{Job, Sandbox, fair};
 
 /// For a program that can draw on chance. One that fails one run in five is nearly always found.
 const RERUNS_WITH_CHANCE: usize = 32;
@@ -21,6 +25,10 @@ const RERUNS_WITH_CHANCE: usize = 32;
 const RERUNS_AFTER_FAILURE: usize = 2;
 /// No rerun starts after the earlier ones have taken this long.
 const BUDGET: Duration = Duration::from_secs(3);
+
+const CLOCK_LIBRARY: &str = "./.pathgrade-clock.so";
+/// A prime, so that the seconds, the minutes and the hours all change between reruns.
+const SECONDS_BETWEEN_RERUNS: usize = 7919;
 
 /// What is compared between two runs of a case.
 #[derive(Clone, Copy, PartialEq)]
@@ -105,7 +113,7 @@ fn varies(runner: &Runner) -> Result<bool, CannotRun> {
             job.limits = fair::shortened(job.limits);
         }
         if chance == Chance::Clock {
-            clock::change_time(runner.grader, runner.program()?, &mut job, number);
+            change_time(runner.grader, runner.program()?, &mut job, number);
         }
         let execution = fair::run(&runner.grader.sandbox, &job)?;
         let again = Behaviour::of(&runner.judge(&case, job, execution)?);
@@ -131,4 +139,37 @@ fn scored_cases<'a>(runner: &Runner<'a>) -> Vec<(&'a Task, Behaviour)> {
     }
     cases.sort_by_key(|(_, first)| !matches!(first, Behaviour::Failed(..)));
     cases
+}
+
+/// Makes rerun `number` of `program` see a time that no earlier run saw. A preloaded library saves
+/// the wait for the next second.
+fn change_time(grader: &Grader, program: &Program, job: &mut Job, number: usize) {
+    if can_preload(program)
+        && let Some(library) =
+            grader.clock_library.get_or_init(|| build_clock_library(&grader.sandbox))
+    {
+        let seconds = (number + 1) * SECONDS_BETWEEN_RERUNS;
+        job.files.insert(CLOCK_LIBRARY.trim_start_matches("./"), library.clone());
+        job.env.insert("LD_PRELOAD".to_owned(), CLOCK_LIBRARY.to_owned());
+        job.env.insert("PATHGRADE_SECONDS_BACK".to_owned(), seconds.to_string());
+        return;
+    }
+    thread::sleep(Duration::from_secs(1));
+}
+
+/// A static program loads no library, and AddressSanitizer refuses to start after another one.
+fn can_preload(program: &Program) -> bool {
+    let Some(code) = program.native_code() else { return true };
+    memmem::find(code, b"libc.so").is_some() && memmem::find(code, b"__asan_init").is_none()
+}
+
+/// `None` on a machine that has no C compiler, or that is not Linux.
+fn build_clock_library(sandbox: &Sandbox) -> Option<Bytes> {
+    if !cfg!(target_os = "linux") {
+        return None;
+    }
+    let files = Tree::from_iter([("clock.c", include_str!("clock.c"))]);
+    let command = ["cc", "-shared", "-fPIC", "-o", "clock.so", "clock.c"];
+    let (_, built) = sandbox.run_and_keep(&Job::new(&files, command, Limits::BUILD)).ok()?;
+    built.get("clock.so").cloned()
 }

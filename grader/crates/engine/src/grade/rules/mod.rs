@@ -3,12 +3,10 @@
 mod names;
 #[cfg(test)]
 mod tests;
-mod variables;
 
 use std::collections::BTreeSet;
 
-use globset::GlobBuilder;
-
+use super::evidence::matches_glob;
 use crate::build::{as_built, without_generated_files};
 use model::text::{decode, same_words};
 use model::{
@@ -131,12 +129,7 @@ fn violations(rule: &Rule, files: &[SourceFile]) -> Vec<Violation> {
 }
 
 fn covers(rule: &Rule, path: &str) -> bool {
-    rule.files.is_empty()
-        || rule.files.iter().any(|pattern| {
-            let glob = GlobBuilder::new(pattern).case_insensitive(true).build();
-            let matcher = glob.expect("it was checked on loading").compile_matcher();
-            matcher.is_match(path) || matcher.is_match(file_name(path))
-        })
+    rule.files.is_empty() || rule.files.iter().any(|pattern| matches_glob(pattern, [path]))
 }
 
 /// The functions in `starts`, and each of the student's own that they use, directly or not. A
@@ -157,7 +150,7 @@ fn reached_from<'a>(starts: &'a [String], files: &'a [SourceFile]) -> Vec<&'a st
         for file in files {
             for call in file.calls_within(&[name]) {
                 let name = call.name.as_str();
-                if variables::is_local(call, file) {
+                if names::is_local(call, file) {
                     continue;
                 }
                 let is_defined = functions.contains(name) || variables.contains(name);

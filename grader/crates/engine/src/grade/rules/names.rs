@@ -1,8 +1,9 @@
-//! Decides what a name in the student's source stands for: their own code, or a library's.
+//! Decides what a name in the student's source stands for: their own function or variable, or a
+//! library's.
 
-use super::{SourceFile, variables};
+use super::SourceFile;
 use model::{Language, file_name, stem};
-use source::syntax::{Call, Function};
+use source::syntax::{Binding, Call, Function, Reach};
 
 /// The header that includes all of GCC's C++ library.
 const WHOLE_LIBRARY: &str = "bits/stdc++.h";
@@ -66,7 +67,7 @@ fn expand(name: &str, file: &SourceFile) -> String {
 
 /// Whether the call is of a function that the student wrote. Where that may be so, it is.
 pub fn is_students_own(call: &Call, file: &SourceFile, files: &[SourceFile]) -> bool {
-    if variables::is_variable(call, file, files) {
+    if is_variable(call, file, files) {
         return true;
     }
     let full_name = expand(&written_name(call), file);
@@ -105,7 +106,7 @@ pub fn is_students_own(call: &Call, file: &SourceFile, files: &[SourceFile]) -> 
         || matches!(owner, "self" | "this")
         || declared.is_some_and(|type_name| is_own_type(last_part(type_name), files));
     let is_member = own.iter().any(|function| function.is_method)
-        || (may_be_variable && variables::is_member(name, files));
+        || (may_be_variable && is_member_variable(name, files));
     !is_library && is_member
 }
 
@@ -132,7 +133,7 @@ fn is_own_type(name: &str, files: &[SourceFile]) -> bool {
 /// Whether one of the student's Python files is `module`, and defines `name`.
 fn exports(module: &str, name: &str, files: &[SourceFile]) -> bool {
     let mut modules = files.iter().filter(|file| is_own_module(module, std::slice::from_ref(file)));
-    modules.any(|file| variables::is_global(name, file))
+    modules.any(|file| is_global(name, file))
 }
 
 fn is_own_module(name: &str, files: &[SourceFile]) -> bool {
@@ -169,4 +170,57 @@ pub fn first_include_of(
         include.name == forbidden || include.name.starts_with(&format!("{forbidden}."))
     })?;
     Some((found.line, format!("imports {}", found.name)))
+}
+
+/// Whether a name with no owner is a variable there. In Python, that includes a function.
+fn is_variable(call: &Call, file: &SourceFile, files: &[SourceFile]) -> bool {
+    if call.receiver.is_some() {
+        return false;
+    }
+    let is_around = |span: &std::ops::Range<usize>| span.contains(&call.offset);
+    let function = file.outline.functions.iter().rfind(|function| is_around(&function.span));
+    let is_called = call.arguments.is_some();
+    if file.language == Language::Python {
+        return named(&call.name, file).any(|binding| match (binding.reach, function) {
+            // In `def top(): return max(a)` and `max = top()`, the call comes first.
+            (Reach::Global, Some(_)) => binding.is_function || !is_called,
+            (Reach::Member, Some(function)) if function.is_method => false,
+            _ => is_around(&binding.span),
+        });
+    }
+    if named(&call.name, file).any(|binding| is_around(&binding.span)) {
+        return true;
+    }
+    // A header may declare it, and a macro has the variables of the place where it is used.
+    let is_in_macro = file.outline.macros.iter().any(|it| is_around(&it.span));
+    let mut anywhere = files.iter().flat_map(|file| named(&call.name, file));
+    !is_called
+        && anywhere.any(|binding| match binding.reach {
+            Reach::Global => true,
+            Reach::Member => is_in_macro || function.is_some_and(|it| it.is_method),
+            Reach::Local => is_in_macro,
+        })
+}
+
+/// Whether the name is a parameter, or a variable of its function.
+pub fn is_local(call: &Call, file: &SourceFile) -> bool {
+    let is_here = |it: &Binding| it.reach == Reach::Local && it.span.contains(&call.offset);
+    call.receiver.is_none() && named(&call.name, file).any(|it| is_here(it) && !it.is_function)
+}
+
+/// Whether the file defines `name` outside its functions and classes.
+fn is_global(name: &str, file: &SourceFile) -> bool {
+    named(name, file).any(|binding| binding.reach == Reach::Global)
+}
+
+/// Whether one of the student's classes or objects has a variable called `name`.
+fn is_member_variable(name: &str, files: &[SourceFile]) -> bool {
+    files.iter().any(|file| {
+        file.outline.attributes.contains(name)
+            || named(name, file).any(|binding| binding.reach == Reach::Member)
+    })
+}
+
+fn named<'a>(name: &'a str, file: &'a SourceFile) -> impl Iterator<Item = &'a Binding> {
+    file.outline.bindings.iter().filter(move |binding| binding.name == name)
 }

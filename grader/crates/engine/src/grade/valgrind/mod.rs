@@ -1,17 +1,18 @@
 //! Memory tests: a case passes if its answer is right and valgrind finds no error.
 
-mod stand_in;
 mod xml;
 
 use std::time::Duration;
 
 use super::{Runner, Task};
-use crate::build::{CannotRun, Flavour, Program};
+use crate::build::{self, ADDRESS_SANITIZER_FLAGS, Artifact, CannotRun, Flavour, Program};
+use crate::judge::sanitizer::{self, Report};
 use crate::judge::{PreparedCase, failure};
 use model::text::{clip, decode, one_line};
 use model::{
     CheckResult, Ending, Execution, Failure, FailureKind, GradingNotice, Language, Limits, Outcome,
-    Pending, PendingReason, ProgramRun, SourceSpan, Tree, Valgrind, can_be_pasted, with_input,
+    Pending, PendingReason, ProgramRun, SourceSpan, Tree, Valgrind, can_be_pasted, file_name,
+    with_input,
 };
 use sandbox::{Job, Sandbox};
 
@@ -45,7 +46,7 @@ pub fn check(
         Err(CannotRun::Pending(why))
             if why.reason == PendingReason::MissingTool && runner.grader.is_a_kit =>
         {
-            let found = stand_in::find_error(runner, task, case, memcheck.limits(), &why);
+            let found = memcheck.find_with_sanitizer(&why);
             plain.notices.push(GradingNotice::SanitizerForValgrind.into());
             found
         }
@@ -127,6 +128,41 @@ impl<'a> Memcheck<'a> {
         }
     }
 
+    /// Checks memory with AddressSanitizer, on a student's machine that has no valgrind.
+    /// If the sanitizer does not work there either, `no_valgrind` stands.
+    fn find_with_sanitizer(&self, no_valgrind: &Pending) -> Result<Option<Failure>, CannotRun> {
+        let Memcheck { runner, task, case, .. } = *self;
+        let sandbox = &runner.grader.sandbox;
+        let own = runner.program()?;
+        let sources = runner.sources()?.ok_or_else(|| no_valgrind.clone())?;
+        let program = runner.part_program(task, || {
+            let flags = ADDRESS_SANITIZER_FLAGS;
+            let built = build::rebuild(sandbox, own, &Tree::default(), flags, runner.spec.limits);
+            // A Makefile that names its compiler by a path does not get our flags.
+            let is_sanitized = |code: &[u8]| contains(code, "__asan_init");
+            let sanitized = built.ok().filter(|it| it.native_code().is_some_and(is_sanitized));
+            Artifact::without_building(sanitized.ok_or_else(|| no_valgrind.clone().into()))
+        })?;
+        let mut limits = self.limits();
+        limits.memory += OWN_MEMORY;
+        let mut job = runner.job(program, case, limits);
+        job.env.extend(sanitizer::options());
+        let execution = sandbox.run(&job)?;
+        let Some(Report { meaning, frames }) = Report::of(&execution) else {
+            return match runner.judge(case, job, execution)?.outcome {
+                Outcome::Passed { .. } => Ok(None),
+                _ => Err(no_valgrind.clone().into()),
+            };
+        };
+        let mut places =
+            frames.iter().map(|it| SourceSpan { file: file_name(&it.file).into(), line: it.line });
+        let place = places.find(|at| xml::is_own(&at.file, Some(sources)));
+        let who = place
+            .as_ref()
+            .map_or("the program".to_owned(), |at| format!("{}:{}", at.file, at.line));
+        Ok(Some(Failure::new(FailureKind::MemoryError, format!("{who} {meaning}")).at(place)))
+    }
+
     /// The student's own build if valgrind can give line numbers for it, or else a debug build.
     fn first_program(&self) -> Result<&'a Program, CannotRun> {
         let own = self.runner.program()?;
@@ -146,8 +182,8 @@ impl<'a> Memcheck<'a> {
             Some(program) => Ok(program),
             None if is_supported => Ok(own),
             None => {
-                Err(Pending::manual("valgrind cannot see into a static or sanitized program")
-                    .into())
+                let message = "valgrind cannot see into a static or sanitized program";
+                Err(Pending::manual(message).into())
             }
         }
     }

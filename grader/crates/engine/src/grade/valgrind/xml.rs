@@ -24,7 +24,6 @@ impl Reports {
         self.0.iter().any(|report| report.contains("</valgrindoutput>"))
     }
 
-    /// Whether any process had an error.
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(|report| error_element(report).is_some())
     }

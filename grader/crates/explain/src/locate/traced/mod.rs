@@ -121,9 +121,9 @@ impl Traced {
             let rendered = Rendered::new(&locator.sources, &edits, &omitted);
             match build::rebuild(&grader.sandbox, locator.program, &rendered.files, FLAGS, limits) {
                 Ok(program) => return Some(Traced { program, edits, omitted }),
-                Err(error) => {
-                    log::debug!("a traced build failed: {}", excerpt(&error.log, 12));
-                    if !rendered.omit_errors(&error.log, &mut omitted) {
+                Err(printed) => {
+                    log::debug!("a traced build failed: {}", excerpt(&printed, 12));
+                    if !rendered.omit_errors(&printed, &mut omitted) {
                         break;
                     }
                 }

@@ -142,7 +142,6 @@ impl Probed {
         Ok(Probed { files, command, facts, java_options, limits, changes_sources })
     }
 
-    /// The job for one run of the command.
     pub fn job(&self, plan: &TestSelection) -> Job {
         let start = format!("./{FOLDER}/start.sh");
         let mut job = Job::new(&self.files, ["sh", &start, &self.command], self.limits);
