@@ -1,13 +1,14 @@
-//! Runs a program and an interactor, each in its own sandbox, and passes on what they say.
+//! Commands that talk while they run: a worker with the grader, and a program with an interactor.
+//! Each has its own sandbox, and the grader passes on what they say.
 //!
 //! ```text
 //! program ◀──pipes──▶ grader ◀──pipes──▶ interactor
 //! ```
 
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
 use std::sync::{Mutex, OnceLock};
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use rustix::fs::{Mode, fchmod};
@@ -16,6 +17,7 @@ use super::handle::SupervisorHandle;
 use super::peer::PeerDescriptors;
 use super::protocol::Setup;
 use super::{Job, Sandbox, failed, lock};
+use model::text::{decode, excerpt};
 use model::{Ending, Execution, Limit, Pending};
 
 /// Both sides may be idle at once for the program's time limit, but within these bounds.
@@ -58,10 +60,10 @@ struct Turns {
 }
 
 /// One side's supervisor, and the grader's ends of its command's pipes.
-pub(super) struct Side {
-    pub supervisor: SupervisorHandle,
-    pub stdin: PipeWriter,
-    pub stdout: PipeReader,
+struct Side {
+    supervisor: SupervisorHandle,
+    stdin: PipeWriter,
+    stdout: PipeReader,
 }
 
 impl Sandbox {
@@ -104,8 +106,21 @@ impl Sandbox {
         Ok(Dialogue { program: program?, interactor: interactor?, turns, first_to_end })
     }
 
+    /// Starts a job. Its limits are for its whole life, and its time limit also bounds its waiting.
+    pub fn start_worker(&self, job: Job) -> Result<Worker, Pending> {
+        let job = self.for_this_machine(&job)?;
+        // It has no other side to wait for, so it hears only its own heartbeat.
+        let side = io::pipe().and_then(|(from, to)| self.start_side(from, to, Duration::MAX));
+        let Side { supervisor, stdin, stdout } = side.map_err(failed)?;
+        Ok(Worker {
+            requests: Some(stdin),
+            replies: BufReader::new(stdout),
+            execution: Some(thread::spawn(move || supervisor.run_last(&job))),
+        })
+    }
+
     /// A dialogue needs new pipes, and only a new supervisor can inherit them.
-    pub(super) fn start_side(
+    fn start_side(
         &self,
         heartbeat_in: PipeReader,
         heartbeat_out: PipeWriter,
@@ -170,5 +185,40 @@ impl Transcript {
             turns.drain(..turns.len() / 2);
             *size = turns.iter().map(|(_, text)| text.len()).sum();
         }
+    }
+}
+
+/// A sandboxed command that stays alive, and answers each line on its stdin with a line.
+/// It must end when its stdin closes, which dropping this does.
+pub struct Worker {
+    requests: Option<PipeWriter>,
+    replies: BufReader<PipeReader>,
+    execution: Option<JoinHandle<io::Result<Execution>>>,
+}
+
+impl Worker {
+    /// Sends a line, and waits for the reply. After an error, the command has ended.
+    pub fn ask(&mut self, request: &str) -> Result<String, Pending> {
+        let mut reply = String::new();
+        if let Some(requests) = &mut self.requests
+            && requests.write_all(format!("{request}\n").as_bytes()).is_ok()
+            && self.replies.read_line(&mut reply).is_ok()
+            && reply.ends_with('\n')
+        {
+            return Ok(reply);
+        }
+        let stderr = self.end().map(|execution| decode(&execution.stderr)).unwrap_or_default();
+        Err(Pending::fault(format!("it stopped answering\n{}", excerpt(&stderr, 10)).trim_end()))
+    }
+
+    fn end(&mut self) -> Option<Execution> {
+        self.requests = None;
+        self.execution.take()?.join().ok()?.ok()
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.end();
     }
 }

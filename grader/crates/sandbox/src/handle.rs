@@ -1,5 +1,6 @@
-//! The grader's end of the pipes to one supervisor.
+//! The grader's end of the pipes to each supervisor, and its pool of idle ones.
 
+use std::collections::VecDeque;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{self, Child, Stdio};
@@ -19,7 +20,7 @@ pub struct SupervisorHandle {
     /// See [`RunReply::is_spoiled`].
     pub is_spoiled: bool,
     /// What the scratch folder holds, while no command has changed it.
-    pub loaded_files: Option<Tree>,
+    loaded_files: Option<Tree>,
 }
 
 impl SupervisorHandle {
@@ -70,7 +71,7 @@ impl SupervisorHandle {
     }
 
     /// Whether `files` are in the scratch folder already, so that they need not be sent.
-    pub fn has_loaded(&self, files: &Tree) -> bool {
+    fn has_loaded(&self, files: &Tree) -> bool {
         self.loaded_files.as_ref().is_some_and(|loaded| loaded.is_clone_of(files))
     }
 
@@ -128,4 +129,54 @@ impl Drop for SupervisorHandle {
 
 fn stopped_answering(cause: io::Error) -> io::Error {
     io::Error::other(format!("its supervisor stopped answering ({cause})"))
+}
+
+/// How many sets of replaced files are remembered.
+const REMEMBERED: usize = 3;
+/// With this many idle supervisors, no more are started.
+const MOST_IDLE: usize = 8;
+
+/// The idle supervisors, with the one that has been idle longest first. One that already has a
+/// job's files runs it much sooner.
+pub struct Pool {
+    idle: VecDeque<SupervisorHandle>,
+    replaced_files: VecDeque<Tree>,
+}
+
+impl Pool {
+    pub fn of(supervisor: SupervisorHandle) -> Pool {
+        Pool { idle: VecDeque::from([supervisor]), replaced_files: VecDeque::new() }
+    }
+
+    /// A supervisor for a job with `files`. `None` if a new one should start.
+    pub fn take(&mut self, files: &Tree) -> Option<SupervisorHandle> {
+        if let Some(index) = self.idle.iter().position(|idle| idle.has_loaded(files)) {
+            return self.idle.remove(index);
+        }
+        if let Some(index) = self.idle.iter().position(|idle| idle.loaded_files.is_none()) {
+            return self.idle.remove(index);
+        }
+        // Programs that take turns, as a submission and a reference do, each get their own.
+        let is_taking_turns = self.replaced_files.iter().any(|old| old.is_clone_of(files));
+        if is_taking_turns && self.idle.len() < MOST_IDLE {
+            self.replaced_files.clear();
+            return None;
+        }
+        let supervisor = self.idle.pop_front()?;
+        self.replaced_files.truncate(REMEMBERED - 1);
+        if let Some(old) = &supervisor.loaded_files {
+            self.replaced_files.push_front(old.clone());
+        }
+        Some(supervisor)
+    }
+
+    /// Ends every idle supervisor.
+    pub fn clear(&mut self) {
+        self.idle.clear();
+    }
+
+    /// Takes back a supervisor that has finished a job.
+    pub fn put_back(&mut self, supervisor: SupervisorHandle) {
+        self.idle.push_back(supervisor);
+    }
 }

@@ -1,8 +1,11 @@
-//! Starts one command, with its own limits and restrictions.
+//! Starts one command, with its own environment, limits and restrictions.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -11,7 +14,6 @@ use bytes::Bytes;
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
-use super::environment::Variables;
 use super::os::Confinement;
 use super::running::RunningCommand;
 use super::scratch::Scratch;
@@ -175,4 +177,36 @@ fn set_resource_limit(resource: Resource, wanted: u64) -> io::Result<()> {
         None => wanted,
     };
     Ok(setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) })?)
+}
+
+/// Environment variables, by name.
+pub type Variables = BTreeMap<String, OsString>;
+
+const FIXED_VARIABLES: [(&str, &str); 6] = [
+    ("PATHGRADE_SANDBOX", "1"),
+    ("LANG", "C.UTF-8"),
+    ("TZ", "UTC"),
+    ("PYTHONDONTWRITEBYTECODE", "1"),
+    // Without these, the order of a set or a hash table differs from run to run.
+    ("PYTHONHASHSEED", "0"),
+    ("PERL_HASH_SEED", "0"),
+];
+
+/// The environment is padded to a multiple of this many bytes.
+const PADDED_SIZE: usize = 4096;
+
+/// The tools' variables, and the sandbox's own. `home` is the command's temporary folder.
+pub fn variables_for_commands(tool_variables: Variables, home: &Path) -> Variables {
+    let mut variables = tool_variables;
+    for name in ["HOME", "TMPDIR"] {
+        variables.insert(name.to_owned(), home.into());
+    }
+    for (name, value) in FIXED_VARIABLES {
+        variables.insert(name.to_owned(), value.into());
+    }
+    // The stack starts below the environment, so a longer PATH would move every local variable.
+    let size: usize = variables.iter().map(|(name, value)| name.len() + value.len()).sum();
+    let padding = "x".repeat(PADDED_SIZE - size % PADDED_SIZE);
+    variables.insert("PATHGRADE_PADDING".to_owned(), padding.into());
+    variables
 }

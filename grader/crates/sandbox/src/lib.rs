@@ -12,9 +12,9 @@
 //! time. Between commands it ends every descendant and restores its scratch folder, so
 //! nothing passes from one command to the next.
 //!
-//! While a command runs, its supervisor holds it to its limits (`watch.rs`), decides the system
-//! calls that a filter cannot (`linux/broker.rs`), and traces a script to see a crash behind it
-//! (`linux/launchers.rs`). The grader then asks whether the machine was at fault (`machine.rs`).
+//! While a command runs, its supervisor holds it to its limits (`supervisor.rs`), decides the
+//! system calls that a filter cannot (`linux/broker.rs`), and traces a script to see a crash behind
+//! it (`linux/launchers.rs`). The grader then asks whether the machine was at fault (`machine.rs`).
 //!
 //! Files travel through the pipe in both directions, so the grader never opens a path that
 //! student code could have touched. A supervisor has its own session and watches the pipe:
@@ -23,14 +23,10 @@
 
 mod closed_stdout;
 mod dialogue;
-mod endings;
-mod environment;
 pub mod fair;
 mod handle;
-mod installation;
 mod job;
 mod launch;
-mod layers;
 mod machine;
 #[cfg(target_os = "linux")]
 #[path = "linux/mod.rs"]
@@ -40,34 +36,33 @@ mod os;
 mod os;
 mod pacer;
 mod peer;
-mod pool;
 mod protocol;
 mod running;
 mod scratch;
-mod stream;
 mod supervisor;
 pub mod tools;
 mod view;
-mod watch;
-mod worker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
 use std::{env, io};
 
+use rustix::process::geteuid;
+
 pub use closed_stdout::stdout_was_closed;
-pub use dialogue::{Dialogue, Speaker};
-use handle::SupervisorHandle;
+pub use dialogue::{Dialogue, Speaker, Worker};
+use handle::{Pool, SupervisorHandle};
 pub use job::{JAVA_OPTIONS_VARIABLE, Job, REPORT_VARIABLE};
 use machine::Machine;
 use model::{Ending, Execution, Layer, Limit, Limits, Pending, Tree};
-use pool::Pool;
 use protocol::Setup;
 pub use supervisor::{SUPERVISOR_ARGUMENT, supervise};
 use tools::Tools;
 use view::View;
 pub use view::{SYSTEM_FOLDERS, Secrets};
-pub use worker::Worker;
+
+/// The environment variable that lists layers to turn off, so that tests can run every fallback.
+const DISABLE_VARIABLE: &str = "PATHGRADE_DISABLE";
 
 /// The signals that a program gets for a fault of its own.
 const CRASH_SIGNALS: [i32; 7] = [
@@ -112,7 +107,7 @@ impl Sandbox {
     pub fn with_tools(secrets: Secrets, names: &[String]) -> Result<Sandbox, Pending> {
         let tools = Tools::discover(&secrets.paths, names);
         let mut setup = Setup {
-            layers: layers::wanted()?,
+            layers: wanted_layers()?,
             view: View::new(tools.folders(), secrets),
             tool_variables: tools.variables(),
             temp_folder: env::temp_dir(),
@@ -150,7 +145,7 @@ impl Sandbox {
         if self.layers().contains(&layer) {
             return None;
         }
-        Some(layers::why_off(layer, self.namespace_error.as_deref()))
+        Some(why_off(layer, self.namespace_error.as_deref()))
     }
 
     /// Each way in which a command with `limits` gets less here than on the best machine.
@@ -258,7 +253,51 @@ impl Sandbox {
     fn interpret(&self, job: &Job, execution: &mut Execution) -> Result<(), Pending> {
         *lock(&self.cpu_used) += execution.cpu;
         log::trace!("{} ms for {:?}", execution.cpu.as_millis(), job.argv);
-        endings::interpret(&self.machine, job, execution)
+        machine::interpret(&self.machine, job, execution)
+    }
+}
+
+/// Every layer that [`DISABLE_VARIABLE`] does not name.
+fn wanted_layers() -> Result<Vec<Layer>, Pending> {
+    layers_except(&env::var(DISABLE_VARIABLE).unwrap_or_default())
+}
+
+/// `disabled` is a list of names, separated by commas.
+fn layers_except(disabled: &str) -> Result<Vec<Layer>, Pending> {
+    let mut layers = Layer::ALL.to_vec();
+    for name in disabled.split(',').filter(|name| !name.is_empty()) {
+        let Some(disabled_layer) = Layer::from_name(name.trim()) else {
+            let known = Layer::ALL.map(Layer::name).join(", ");
+            return Err(Pending::fault(format!(
+                "{DISABLE_VARIABLE} names {name:?}, but the layers are {known}"
+            )));
+        };
+        layers.retain(|&layer| layer != disabled_layer);
+    }
+    Ok(layers)
+}
+
+/// Why `layer` is off, and how to get it. `namespace_error` is why namespaces failed, if they did.
+fn why_off(layer: Layer, namespace_error: Option<&str>) -> String {
+    if wanted_layers().is_ok_and(|wanted| !wanted.contains(&layer)) {
+        return format!("{DISABLE_VARIABLE} names it");
+    }
+    if layer == Layer::User && !geteuid().is_root() {
+        return "only root needs it".to_owned();
+    }
+    if !cfg!(target_os = "linux") {
+        return "it needs Linux".to_owned();
+    }
+    match (layer, namespace_error) {
+        (Layer::Landlock, _) => {
+            "this kernel takes none of its rules; it needs Linux 5.13 or later, with `landlock` in \
+             the `lsm=` boot setting"
+                .to_owned()
+        }
+        (Layer::Namespaces, Some(error)) => {
+            format!("{error}; an administrator can allow unprivileged user namespaces")
+        }
+        _ => "this kernel or container does not allow it".to_owned(),
     }
 }
 
@@ -282,4 +321,21 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// Turns a C function's -1 into the error that `errno` holds.
 fn check_errno<T: PartialEq + From<i8>>(result: T) -> io::Result<T> {
     if result == T::from(-1) { Err(io::Error::last_os_error()) } else { Ok(result) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn layers_are_turned_off_by_name_in_any_letter_case() {
+        assert_eq!(layers_except("").ok(), Some(Layer::ALL.to_vec()));
+        let left = vec![Layer::Seccomp, Layer::Namespaces, Layer::Limits, Layer::Sweep];
+        assert_eq!(layers_except("Landlock, USER,").ok(), Some(left));
+    }
+
+    #[test]
+    fn an_unknown_layer_is_an_error() {
+        assert!(layers_except("landlock,network").is_err());
+    }
 }

@@ -1,18 +1,20 @@
-//! Where this machine gives a command less than its limits promise.
+//! Endings that the machine, the sandbox or a runtime caused, and that would look like the
+//! program's own fault.
 //!
 //! A container may have less memory than a case's limit, and the grader may inherit a hard limit
 //! from `ulimit`. What a program does within those counts. A failure that they may have caused
 //! is pending.
 
+use std::ffi::CStr;
 use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::launch::OPEN_FILES;
 use super::os::{self, Container};
-use super::{Job, has_printed};
+use super::{CRASH_SIGNALS, JAVA_OPTIONS_VARIABLE, Job, has_printed};
 use model::text::{seconds, size};
-use model::{Ending, Execution, Limit, Limits, MIB, Pending};
+use model::{Ending, Execution, Limit, Limits, MIB, Pending, Refusal};
 
 /// The container's memory that is kept for the grader. A container that runs out may be ended
 /// whole, or become so slow that a right program passes its time limit.
@@ -93,7 +95,7 @@ impl Machine {
     }
 
     /// An error if the command was stopped by [`Machine::allow`], and not by the job's limit.
-    pub fn check_memory(&self, job: &Job, execution: &Execution) -> Result<(), Pending> {
+    fn check_memory(&self, job: &Job, execution: &Execution) -> Result<(), Pending> {
         if execution.ending == Ending::Exceeded(Limit::Memory)
             && execution.peak_memory <= job.limits.memory
             && let Some(why) = self.lack_of_memory(job.limits)
@@ -118,7 +120,7 @@ impl Machine {
     }
 
     /// A lack that may have caused the run to fail, if it has failed.
-    pub fn doubt(&self, job: &Job, execution: &Execution) -> Option<String> {
+    fn doubt(&self, job: &Job, execution: &Execution) -> Option<String> {
         let limits = job.limits;
         let printed = |words| has_printed(execution, words);
         let ended_by = |signal| {
@@ -205,4 +207,92 @@ pub fn lift_soft_limits() {
         let maximum = getrlimit(resource).maximum;
         let _ = setrlimit(resource, Rlimit { current: maximum, maximum });
     }
+}
+
+/// How a shell reports that its command was ended by `SIGSYS`.
+const SIGSYS_STATUS: i32 = 128 + libc::SIGSYS;
+
+/// Says what really ended a run. It is an error if that was certainly not the program's fault.
+pub fn interpret(machine: &Machine, job: &Job, execution: &mut Execution) -> Result<(), Pending> {
+    machine.check_memory(job, execution)?;
+    check_support(job, execution)?;
+    interpret_java(job, execution);
+    let has_passed_memory_limit = execution.ending == Ending::Exceeded(Limit::Memory);
+    if !has_passed_memory_limit && let Some(why) = machine.doubt(job, execution) {
+        execution.refusal = Some(Refusal::ByMachine(why));
+    }
+    Ok(())
+}
+
+/// Where a launcher cannot be traced: it has seen a crash if both its status and its stderr say so.
+pub fn believe_shell(execution: &mut Execution) {
+    for signal in CRASH_SIGNALS {
+        if execution.ending == Ending::Exited(128 + signal) {
+            // SAFETY: for a real signal this is a string, and the supervisor has one thread.
+            let description = unsafe { CStr::from_ptr(libc::strsignal(signal)) };
+            if stderr_has(execution, &description.to_string_lossy()) {
+                execution.ending = Ending::Signalled(signal);
+            }
+        }
+    }
+}
+
+/// Returns an error if the run failed because of what this machine or the sandbox does not offer.
+fn check_support(job: &Job, execution: &Execution) -> Result<(), Pending> {
+    if let (Ending::Unstartable(why), Some(tool)) = (&execution.ending, job.tool()) {
+        return Err(Pending::missing_tool(format!(
+            "{tool} cannot be started inside the sandbox: {why}"
+        )));
+    }
+    if let Some(path) = refused_32_bit_program(job, &execution.ending) {
+        return Err(Pending::fault(format!(
+            "{path} is a 32-bit program, and the sandbox runs only 64-bit programs: \
+             build it without -m32"
+        )));
+    }
+    if execution.ending != Ending::Exited(0)
+        && stderr_has(execution, "/multiprocessing/")
+        && stderr_has(execution, "\nPermissionError: ")
+        && stderr_has(execution, "socket.socket(")
+    {
+        return Err(Pending::fault(
+            "the sandbox denied Python's multiprocessing a socket: only its `fork` and `spawn` \
+             methods work, without a Manager",
+        ));
+    }
+    Ok(())
+}
+
+/// The seccomp filter ends a 32-bit program with `SIGSYS`. With no 32-bit loader, it cannot start.
+fn refused_32_bit_program<'j>(job: &'j Job, ending: &Ending) -> Option<&'j str> {
+    let mut programs = job.files.files().filter(|(_, bytes)| bytes.starts_with(b"\x7fELF\x01"));
+    let (path, _) = match ending {
+        Ending::Signalled(libc::SIGSYS) | Ending::Exited(SIGSYS_STATUS) => programs.next()?,
+        Ending::Unstartable(_) => {
+            let started = job.argv.first()?.strip_prefix("./")?;
+            programs.find(|(path, _)| *path == started)?
+        }
+        _ => return None,
+    };
+    Some(path)
+}
+
+/// Removes the JVM's line about our options, and reports a full heap as the memory limit.
+fn interpret_java(job: &Job, execution: &mut Execution) {
+    if let Some(options) = job.env.get(JAVA_OPTIONS_VARIABLE) {
+        let line = format!("NOTE: Picked up {JAVA_OPTIONS_VARIABLE}: {options}\n");
+        if execution.stderr.starts_with(line.as_bytes()) {
+            execution.stderr = execution.stderr.slice(line.len()..);
+        }
+    }
+    if job.heap_follows_limit
+        && execution.ending == Ending::Exited(1)
+        && stderr_has(execution, "java.lang.OutOfMemoryError: Java heap space")
+    {
+        execution.ending = Ending::Exceeded(Limit::Memory);
+    }
+}
+
+fn stderr_has(execution: &Execution, text: &str) -> bool {
+    String::from_utf8_lossy(&execution.stderr).contains(text)
 }

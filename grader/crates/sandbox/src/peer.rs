@@ -26,7 +26,6 @@ pub struct PeerDescriptors {
 }
 
 impl PeerDescriptors {
-    /// All four descriptors.
     pub fn all(self) -> [RawFd; 4] {
         [self.stdin, self.stdout, self.heartbeat_in, self.heartbeat_out]
     }

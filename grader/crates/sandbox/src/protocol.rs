@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Job;
-use super::environment::Variables;
+use super::launch::Variables;
 use super::peer::PeerDescriptors;
 use super::view::View;
 use model::{Execution, Layer};
@@ -67,7 +67,6 @@ pub struct RunReply {
 /// Every message from a supervisor. An error here is the sandbox's own, never the command's.
 pub type Reply<T> = Result<T, String>;
 
-/// Writes one message.
 pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
     let mut frame = postcard::to_extend(message, vec![0; HEADER_SIZE]).map_err(io::Error::other)?;
     let length = frame.len() - HEADER_SIZE;

@@ -1,17 +1,19 @@
 //! What is known about one running command: its output, its use of the limits, and its ending.
 
-use std::io::PipeReader;
-use std::os::fd::BorrowedFd;
+use std::io::{self, PipeReader, Read};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
-use std::{io, mem, thread};
+use std::{mem, thread};
 
+use bytes::Bytes;
+use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use super::machine::believe_shell;
 use super::os::{self, Escort};
 use super::pacer::Pacer;
 use super::peer::Heartbeat;
-use super::stream::{REPORT_ENDS, STDERR_ENDS, Stream};
-use super::{Job, check_errno, endings};
+use super::{Job, check_errno};
 use model::{Ending, Execution, Limit, Limits};
 
 /// A command may be idle for this long, even if its time limit is shorter.
@@ -236,7 +238,7 @@ impl RunningCommand {
             refusal: None,
         };
         if self.is_launcher && !self.escort.sees_crashes() {
-            endings::believe_shell(&mut execution);
+            believe_shell(&mut execution);
         }
         execution.refusal = self.escort.refusal(&execution, self.had_children);
         Ok(execution)
@@ -260,5 +262,66 @@ fn to_ending(wait_status: libc::c_int) -> Ending {
         Ending::Signalled(libc::WTERMSIG(wait_status))
     } else {
         Ending::Exited(libc::WEXITSTATUS(wait_status))
+    }
+}
+
+/// The most that one read takes, so that endless output cannot delay the checks of the limits.
+const CHUNK_SIZE: usize = 64 << 10;
+/// How much of each end of stderr is kept.
+const STDERR_ENDS: usize = 32 << 10;
+/// How much of each end of a report is kept. It may tell of thousands of tests.
+const REPORT_ENDS: usize = 4 << 20;
+
+/// One of a command's output pipes, and what has been read from it. A read never blocks.
+struct Stream {
+    /// `None` once it has closed.
+    pipe: Option<PipeReader>,
+    bytes: Vec<u8>,
+}
+
+impl Stream {
+    /// Without a pipe, the stream is closed and empty.
+    fn new(pipe: Option<PipeReader>) -> io::Result<Stream> {
+        if let Some(pipe) = &pipe {
+            fcntl_setfl(pipe, OFlags::NONBLOCK)?;
+        }
+        Ok(Stream { pipe, bytes: Vec::new() })
+    }
+
+    fn open_pipe(&self) -> Option<BorrowedFd<'_>> {
+        self.pipe.as_ref().map(AsFd::as_fd)
+    }
+
+    fn size(&self) -> u64 {
+        self.bytes.len() as u64
+    }
+
+    /// Reads at most one chunk of what is ready, and returns whether there may be more.
+    fn read(&mut self) -> bool {
+        let Some(pipe) = &self.pipe else { return false };
+        match pipe.take(CHUNK_SIZE as u64).read_to_end(&mut self.bytes) {
+            Ok(CHUNK_SIZE) => true,
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => false,
+            // The pipe has ended, or is broken.
+            _ => {
+                self.pipe = None;
+                false
+            }
+        }
+    }
+
+    /// Like [`Stream::read`], but keeps only the two ends of a long stream.
+    fn read_keeping_ends(&mut self, kept: usize) -> bool {
+        let may_have_more = self.read();
+        if self.bytes.len() > 3 * kept {
+            let middle = kept..self.bytes.len() - kept;
+            self.bytes.splice(middle, *b"\n[cut]\n");
+        }
+        may_have_more
+    }
+
+    /// Closes the pipe, and returns what was read.
+    fn into_bytes(self) -> Bytes {
+        self.bytes.into()
     }
 }

@@ -76,7 +76,6 @@ impl Scratch {
         self.root.join("run")
     }
 
-    /// A command's working folder.
     pub fn work_folder(&self) -> PathBuf {
         self.root.join("run/work")
     }

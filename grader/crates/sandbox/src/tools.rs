@@ -1,4 +1,5 @@
-//! The compilers and interpreters on this machine. A tool is there if it is on `PATH`.
+//! The compilers and interpreters on this machine, and the files that they need outside the
+//! system folders. A tool is there if it is on `PATH`.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
@@ -10,8 +11,7 @@ use std::{env, fs};
 use serde::Serialize;
 
 use super::SYSTEM_FOLDERS;
-use super::environment::Variables;
-use super::installation::{self, holds_private_files, is_inside};
+use super::launch::Variables;
 use super::view::remove_nested_paths;
 use model::{LANGUAGES, Pending, Tool, fingerprint};
 
@@ -118,9 +118,9 @@ impl Tools {
         }
         let mut needed = vec![folder.clone()];
         for program in &programs {
-            needed.extend(installation::paths_for_program(program));
+            needed.extend(paths_for_program(program));
         }
-        needed.extend(installation::paths_for_virtual_environment(&folder));
+        needed.extend(paths_for_virtual_environment(&folder));
         needed.retain(|path| !is_in_system_folder(path));
         self.needed_folders.extend(needed);
         self.search_folders.push(folder);
@@ -243,6 +243,78 @@ fn rust_toolchain() -> Option<PathBuf> {
     let settings: toml::Table = settings.parse().ok()?;
     let toolchain = settings.get("default_toolchain")?.as_str()?;
     Some(rustup_home.join("toolchains").join(toolchain).join("bin"))
+}
+
+/// Linux follows no more links than this in one path.
+const MAX_LINKS: usize = 40;
+
+/// What the program at `path` needs: its installation, and the links that lead there.
+fn paths_for_program(path: &Path) -> Vec<PathBuf> {
+    let Ok(program) = fs::canonicalize(path) else { return Vec::new() };
+    let mut paths = installation_folders(&program);
+    add_links(path, &mut paths);
+    paths
+}
+
+/// What a Python virtual environment needs, if `bin` is the program folder of one.
+fn paths_for_virtual_environment(bin: &Path) -> Vec<PathBuf> {
+    let Some(prefix) = bin.parent() else { return Vec::new() };
+    let Ok(settings) = fs::read_to_string(prefix.join("pyvenv.cfg")) else { return Vec::new() };
+    // The prefix itself may be a folder of the user's own work.
+    let mut paths = existing_entries(prefix, &["pyvenv.cfg", "lib", "lib64"]);
+    for line in settings.lines() {
+        if let Some((key, base)) = line.split_once('=')
+            && key.trim() == "home"
+        {
+            paths.extend(paths_for_program(&Path::new(base.trim()).join("python3")));
+        }
+    }
+    paths
+}
+
+/// The folders that a program in `PREFIX/bin` needs. A program elsewhere needs only its own file.
+fn installation_folders(program: &Path) -> Vec<PathBuf> {
+    let Some(bin) = program.parent() else { return Vec::new() };
+    let prefix = match bin.parent() {
+        Some(prefix) if bin.ends_with("bin") => prefix,
+        _ => return vec![program.to_owned()],
+    };
+    if !holds_private_files(prefix) && !prefix.join("pyvenv.cfg").exists() {
+        return vec![prefix.to_owned()];
+    }
+    existing_entries(prefix, &["bin", "lib", "lib64", "libexec", "include"])
+}
+
+fn existing_entries(folder: &Path, names: &[&str]) -> Vec<PathBuf> {
+    names.iter().map(|name| folder.join(name)).filter(|path| path.exists()).collect()
+}
+
+/// Whether a folder holds the user's own files, or other runs' scratch folders.
+fn holds_private_files(folder: &Path) -> bool {
+    let private = [env::home_dir().unwrap_or_default(), env::temp_dir(), PathBuf::from("/tmp")];
+    folder.ends_with(".local") || private.iter().any(|path| is_inside(path, folder))
+}
+
+/// Whether `path` leads to the canonical `folder`, or to something in it.
+fn is_inside(path: &Path, folder: &Path) -> bool {
+    fs::canonicalize(path).is_ok_and(|path| path.starts_with(folder))
+}
+
+/// Adds each link that is followed on the way to `path`. In a mount namespace, only those exist.
+fn add_links(path: &Path, paths: &mut Vec<PathBuf>) {
+    let mut unvisited = vec![path.to_owned()];
+    for _ in 0..MAX_LINKS {
+        let Some(next) = unvisited.pop() else { return };
+        for step in next.ancestors() {
+            if let Ok(target) = fs::read_link(step)
+                && let (Some(parent), Some(name)) = (step.parent(), step.file_name())
+                && let Ok(parent) = fs::canonicalize(parent)
+            {
+                paths.push(parent.join(name));
+                unvisited.push(parent.join(target));
+            }
+        }
+    }
 }
 
 #[cfg(test)]

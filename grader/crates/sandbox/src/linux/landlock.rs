@@ -10,7 +10,7 @@ use landlock::{
 use rustix::process::{getpid, test_kill_process};
 
 use super::in_child;
-use super::mounts::DEVICES;
+use super::namespaces::DEVICES;
 use crate::scratch::Scratch;
 
 /// The versions that we ask for, newest first.

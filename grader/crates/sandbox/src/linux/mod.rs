@@ -1,43 +1,38 @@
-//! Confinement on Linux: which layers go on, and in what order.
+//! Confinement on Linux: which layers go on, in what order, and what is left to do for each run.
 
-mod activity;
 mod broker;
 mod cgroup;
 mod chance;
-mod escort;
 mod landlock;
 mod launchers;
-mod mounts;
 mod namespaces;
 mod own_files;
-mod own_processes;
 mod processes;
 mod seccomp;
 
 use std::ffi::CString;
+use std::os::fd::BorrowedFd;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use ::landlock::ABI;
+use libc::c_int;
 use rustix::io::retry_on_intr;
 use rustix::process::{self, DumpableBehavior, Gid, Pid, Signal, Uid, WaitOptions};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
-use super::check_errno;
 use super::protocol::{Protection, Setup};
 use super::scratch::Scratch;
 use super::supervisor::PROCESS_NAME;
-pub use activity::activity;
-use broker::Broker;
+use super::{check_errno, has_printed};
+use broker::{Broker, Listener};
 pub use cgroup::Container;
-use escort::BlindSpots;
-pub use escort::Escort;
 use launchers::Launchers;
-use model::Layer;
+use model::{Ending, Execution, Layer, Limit, Refusal};
 use own_files::OwnFiles;
-pub use processes::{kill_descendants, sample_usage, tasks_left_for_user};
+pub use processes::{activity, kill_descendants, sample_usage, tasks_left_for_user};
 use seccomp::{Exposure, Signals};
 
 /// Linux counts `ru_maxrss` in KiB.
@@ -98,7 +93,7 @@ impl Confinement {
         process::set_child_subreaper(Some(process::getpid()))?;
 
         let scratch = if has_namespaces {
-            Scratch::new(mounts::SCRATCH.into(), setup)?
+            Scratch::new(namespaces::SCRATCH.into(), setup)?
         } else {
             Scratch::in_temp_folder(setup)?
         };
@@ -289,5 +284,84 @@ fn keep_heap_small() {
     // SAFETY: this only sets a threshold in the allocator.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
+}
+
+/// The refusals that the supervisor cannot see here. Only their effects show them.
+#[derive(Clone, Copy)]
+struct BlindSpots {
+    /// Without a broker, seccomp denies signals to a command's own processes.
+    signals: bool,
+    /// Without a broker, nothing notes a change of mode that was ignored, or a write in `/tmp`.
+    files: bool,
+    /// Landlock's first version lets no file move to another folder.
+    moves: bool,
+}
+
+/// What the supervisor does for one running command, besides holding it to its limits: it answers
+/// its system calls, and follows its launchers.
+pub struct Escort {
+    listener: Option<Listener>,
+    is_listening: bool,
+    launchers: Option<Launchers>,
+    blind_spots: BlindSpots,
+}
+
+impl Escort {
+    /// It is readable while a system call waits for [`Escort::answer_call`].
+    pub fn calls(&self) -> Option<BorrowedFd<'_>> {
+        self.listener.as_ref().filter(|_| self.is_listening).map(Listener::descriptor)
+    }
+
+    /// Answers the system call that waits.
+    pub fn answer_call(&mut self) {
+        if let Some(listener) = &mut self.listener {
+            let _ = listener.answer();
+        }
+    }
+
+    /// After this, [`Escort::calls`] is `None`.
+    pub fn stop_listening(&mut self) {
+        self.is_listening = false;
+    }
+
+    /// Takes what `wait` said about a process. One that has stopped is let go on.
+    pub fn note_status(&mut self, pid: i32, status: c_int) {
+        let signal = libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status));
+        let _ = match (&mut self.launchers, libc::WIFSTOPPED(status)) {
+            (Some(launchers), true) => launchers.resume(pid, status),
+            (Some(launchers), false) => return launchers.note_end(pid, signal),
+            // It has asked us to trace it.
+            (None, true) => ptrace(libc::PTRACE_DETACH, pid, libc::WSTOPSIG(status) as usize),
+            (None, false) => Ok(()),
+        };
+    }
+
+    /// Whether [`Escort::crash`] knows of every crash behind a launcher.
+    pub fn sees_crashes(&self) -> bool {
+        self.launchers.is_some()
+    }
+
+    /// The signal of the first crash behind a launcher.
+    pub fn crash(&self) -> Option<c_int> {
+        self.launchers.as_ref()?.crash
+    }
+
+    /// What the command was refused. `had_children` is whether it was seen to have any.
+    pub fn refusal(self, execution: &Execution, had_children: bool) -> Option<Refusal> {
+        let BlindSpots { signals, files, moves } = self.blind_spots;
+        let has_hung = matches!(execution.ending, Ending::Exceeded(Limit::Time | Limit::Waiting));
+        let printed = |words| has_printed(execution, words);
+        let lack = if signals && (has_hung && had_children || printed(&["not permitted", "ptrace"]))
+        {
+            "lets no program signal or trace its own processes"
+        } else if files && printed(&["permission denied", "accessdenied"]) {
+            "lets no program use chmod, truncate, /tmp or /dev/shm"
+        } else if moves && printed(&["cross-device link"]) {
+            "lets no file move to another folder, which needs Linux 5.19"
+        } else {
+            return self.listener?.refusal;
+        };
+        Some(Refusal::ByMachine(format!("this machine's sandbox {lack} (see `grader doctor`)")))
     }
 }

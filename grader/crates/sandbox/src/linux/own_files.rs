@@ -47,7 +47,6 @@ enum Change {
 }
 
 impl OwnFiles {
-    /// For a command that runs in `scratch`.
     pub fn new(scratch: &Scratch) -> OwnFiles {
         OwnFiles { writable: scratch.writable_folder(), temp: scratch.temp_folder() }
     }

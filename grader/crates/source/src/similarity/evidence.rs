@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::features::{self, Feature, Kind, Occurrence};
-use super::index::Index;
+use super::document::{Feature, Kind, Occurrence, features_of};
+use super::score::Index;
 use super::{Document, MOST_TOKENS};
 use crate::syntax::normal;
 
@@ -67,7 +67,7 @@ fn occurrences<'a>(
     for (place, file) in document.files.iter().enumerate() {
         let (mut words, _) = normal::words(&file.path, &file.text);
         words.truncate(MOST_TOKENS);
-        let all = features::of_words(&words).into_iter();
+        let all = features_of(&words).into_iter();
         found.extend(all.filter(|it| wanted.contains(&it.feature)).map(|it| (place, it)));
     }
     found

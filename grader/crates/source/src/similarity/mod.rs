@@ -2,7 +2,7 @@
 //!
 //! # Design
 //!
-//! A submission is a set of [`features`]: runs of tokens in a normal form, names, constants,
+//! A submission is a set of features: runs of tokens in a normal form, names, constants,
 //! comments and wrong outputs. A feature weighs less the more submissions have it, so a textbook
 //! loop counts for little and a private oddity for much.
 //!
@@ -13,18 +13,16 @@
 
 mod document;
 mod evidence;
-mod features;
-mod index;
 mod score;
 
 use std::collections::{HashMap, HashSet};
 
+use document::Feature;
 pub use document::{Document, LARGEST_FILE, MOST_TOKENS};
 pub use evidence::{Lines, PairEvidence};
-use features::Feature;
-use index::Index;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use score::Index;
 
 use model::{LeftOut, LeftOutReason, Pair, Tree};
 

@@ -6,7 +6,6 @@ use super::{Call, Function, Outline};
 /// Each of these is tried with every name in the file, so their number is limited.
 const MOST_WILDCARDS: usize = 16;
 
-/// Visits one node.
 pub fn visit<'a>(node: Source<'a>, outline: &mut Outline) -> Inside<'a> {
     match node.kind() {
         "import_declaration" => {

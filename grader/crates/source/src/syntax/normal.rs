@@ -10,7 +10,6 @@ use model::Language;
 
 const LEFT_OUT_SYMBOLS: [&str; 8] = ["(", ")", "{", "}", ",", ";", "::", ":"];
 
-/// One token.
 #[derive(Clone, Copy)]
 pub struct Word<'a> {
     pub kind: TokenKind,

@@ -20,7 +20,6 @@ pub struct Token {
     pub span: Range<usize>,
 }
 
-/// What a token is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TokenKind {
     Keyword,

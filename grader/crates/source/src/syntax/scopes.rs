@@ -4,13 +4,10 @@
 //! from a variable of the same name, each variable is noted with where it is in scope. Java needs
 //! none of this: there, only `::` can name a method without calling it.
 
-mod c_family;
-mod python;
-
 use std::ops::Range;
 
-use super::Outline;
 use super::node::Source;
+use super::{Outline, c_family, python};
 use model::Language;
 
 /// A name that the student's code defines.
@@ -36,39 +33,39 @@ pub enum Reach {
 
 /// The innermost scope around a node.
 #[derive(Clone, Copy)]
-struct Block {
-    start: usize,
-    end: usize,
-    reach: Reach,
+pub struct Block {
+    pub start: usize,
+    pub end: usize,
+    pub reach: Reach,
 }
 
 impl Block {
-    fn of(node: Source, reach: Reach) -> Block {
+    pub fn of(node: Source, reach: Reach) -> Block {
         Block { start: node.span().start, end: node.span().end, reach }
     }
 }
 
 /// The nodes to visit next, each with its scope.
-type Next<'a> = Vec<(Source<'a>, Block)>;
+pub type Next<'a> = Vec<(Source<'a>, Block)>;
 
 /// Adds the file's bindings to `outline`, and a call with no arguments for each use as a value.
 pub fn add(root: Source, language: Language, outline: &mut Outline) {
     let mut unvisited = vec![(root, Block::of(root, Reach::Global))];
     while let Some((node, block)) = unvisited.pop() {
         unvisited.extend(match language {
-            Language::C | Language::Cpp => c_family::visit(node, block, language, outline),
-            Language::Python => python::visit(node, block, outline),
+            Language::C | Language::Cpp => c_family::visit_scopes(node, block, language, outline),
+            Language::Python => python::visit_scopes(node, block, outline),
             _ => return,
         });
     }
 }
 
-fn within<'a>(nodes: impl IntoIterator<Item = Source<'a>>, block: Block) -> Next<'a> {
+pub fn within<'a>(nodes: impl IntoIterator<Item = Source<'a>>, block: Block) -> Next<'a> {
     nodes.into_iter().map(|node| (node, block)).collect()
 }
 
 /// The children of `node`, but for those in the grammar's fields `names`.
-fn children_but<'a>(node: Source<'a>, names: &[&str]) -> Vec<Source<'a>> {
+pub fn children_but<'a>(node: Source<'a>, names: &[&str]) -> Vec<Source<'a>> {
     let left_out: Vec<_> = names.iter().flat_map(|name| node.fields(name)).collect();
     let mut children = node.children();
     children.retain(|child| left_out.iter().all(|it| it.node != child.node));
@@ -76,7 +73,7 @@ fn children_but<'a>(node: Source<'a>, names: &[&str]) -> Vec<Source<'a>> {
 }
 
 /// `nodes` without the plain names, for a place where a function would make no sense.
-fn unless_names(mut nodes: Vec<Source>) -> Vec<Source> {
+pub fn unless_names(mut nodes: Vec<Source>) -> Vec<Source> {
     nodes.retain(|node| node.kind() != "identifier");
     nodes
 }
