@@ -8,7 +8,7 @@ STATIC_TARGET := $(shell uname -m)-unknown-linux-gnu
 STATIC_BUILT := $(TARGET)/$(STATIC_TARGET)/release
 STATIC := RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked -p pathgrade --target $(STATIC_TARGET)
 
-.PHONY: all demo test audit bench static student wheel clean
+.PHONY: all demo test test-slow audit bench static student wheel clean
 
 # The link to the grader is ./pathgrade, because grader/ is its source folder.
 all:
@@ -20,10 +20,14 @@ all:
 demo: all
 	@scripts/demo.sh $(TARGET)/demo
 
-# These two use the programs that the tests build, which saves a second, optimised build.
+# These three use the programs that the tests build, which saves a second, optimised build.
 test:
 	cargo test --workspace --locked
 	@set -e; for suite in $(SUITES); do $(TESTED)/grader test $$suite $(TESTED)/$$suite --strict --allow-missing-tools; done
+
+test-slow:
+	cargo test --workspace --locked -- --ignored
+	$(MAKE) audit AUDIT_FLAGS=--hunt
 
 audit:
 	cargo test --workspace --locked --no-run

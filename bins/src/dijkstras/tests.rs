@@ -90,6 +90,7 @@ proptest! {
     }
 
     #[test]
+    #[ignore = "slow"]
     fn the_routes_agree_on_wide_frontiers(map in maps(Just(vec![0, 1, 1, 1, 2]), 120)) {
         prop_assert_eq!(solve(&map), plain::solve(&map));
     }

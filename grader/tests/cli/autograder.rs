@@ -103,6 +103,7 @@ fn giving_up_root_protects_the_suite_and_the_results() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_hunt_is_given_up_before_gradescopes_limit_would_score_zero() {
     let generate = "generate = [{ count = 0, program = 'stuck.py', args = ['{seed}'] }]";
     let desk = Desk::with_sum("reference = 'sum.c'", generate);

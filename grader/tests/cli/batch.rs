@@ -18,6 +18,7 @@ fn class() -> Desk {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_rerun_regrades_only_what_changed_and_says_what_moved() {
     let desk = class();
     desk.run(BATCH).exits(0).says("2 submissions (2 run now)");
@@ -53,6 +54,7 @@ fn replay_shows_one_case_in_full() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_batch_killed_at_random_moments_ends_as_an_unbroken_one_does() {
     let desk = class();
     for n in 0..24 {

@@ -21,6 +21,7 @@ fn sum_with_generator() -> Desk {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_fewest_cases_that_catch_the_accepted_wrong_programs_are_added() {
     if !has_tool("python3") {
         return;

@@ -24,6 +24,7 @@ fn a_path_in_one_students_folder_affects_nobody_else() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn padded_split_and_bloated_archives_are_graded() {
     let desk = Desk::with_sum("", "");
     desk.write("work/sum.sh", RIGHT);

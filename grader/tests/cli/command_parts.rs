@@ -125,6 +125,7 @@ fn a_module_that_the_student_did_not_hand_in_fails_the_tests() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn unit_tests_take_flags_and_work_from_cpp() {
     let desk = with_command(
         "unit = { harness = 'tests.cpp', sources = ['stack.cpp'], tests = ['name', 'size'], flags = '-DSIZE=3 -std=c++20' }",

@@ -33,6 +33,7 @@ fn recipes_for_c() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn recipes_for_python() {
     if has_tool("python3") {
         for name in ["prompts", "unittest", "interactive", "rules", "hunts"] {
@@ -42,6 +43,7 @@ fn recipes_for_python() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_recipe_for_pytest() {
     if has_pytest() {
         works("pytest");
@@ -49,6 +51,7 @@ fn the_recipe_for_pytest() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_recipe_for_junit() {
     let jar = Path::new("/usr/share/java/junit-platform-console-standalone.jar");
     if has_tool("javac") && has(jar.exists(), "JUnit 5") {
@@ -57,6 +60,7 @@ fn the_recipe_for_junit() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_recipe_for_doctest() {
     if has(Path::new("/usr/include/doctest/doctest.h").exists(), "doctest") {
         works("doctest");

@@ -119,6 +119,7 @@ fn work_that_brings_an_earlier_starter_is_built_with_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn two_files_written_for_a_suites_other_starter_are_graded_with_a_note() {
     let desk = with_old_list("earlier");
     desk.run("init prog5 suite").exits(0);
@@ -177,6 +178,7 @@ fn only_a_harnesss_own_text_shows_that_it_prints_its_report() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_first_hexastar_driver_gives_the_same_verdicts() {
     if !has_tool("javac") {
         return;
@@ -195,6 +197,7 @@ fn the_first_hexastar_driver_gives_the_same_verdicts() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_first_pathfinder_driver_gives_the_same_notes() {
     if env::var_os("PATHGRADE_RARS").is_none() {
         return say_skipped("it needs PATHGRADE_RARS");
@@ -217,6 +220,7 @@ fn the_first_pathfinder_driver_gives_the_same_notes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_students_own_library_functions_cannot_forge_a_pass() {
     for header in ["testcases/prog5/harness/unit.h", FIRST_UNIT_HEADER] {
         let desk = with_unit_tests(header);
@@ -242,6 +246,7 @@ fn a_tested_function_is_the_students_even_if_the_library_has_one() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_package_line_is_ignored_and_stand_ins_are_not_called_the_instructors() {
     if !has_tool("javac") {
         return;
@@ -263,6 +268,7 @@ fn a_package_line_is_ignored_and_stand_ins_are_not_called_the_instructors() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn work_for_another_years_starter_is_pending_but_a_typo_is_not() {
     if !has_tool("javac") {
         return;
@@ -277,6 +283,7 @@ fn work_for_another_years_starter_is_pending_but_a_typo_is_not() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_heap_that_expands_stale_copies_is_told_so() {
     if !has_tool("javac") {
         return;
@@ -298,6 +305,7 @@ fn a_whole_program_that_prints_a_harness_report_is_wrong() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_fault_inside_the_labs_heap_is_given_at_the_students_call() {
     if ["PATHGRADE_RARS", "PATHGRADE_LAB"].iter().any(|name| env::var_os(name).is_none()) {
         return say_skipped("it needs PATHGRADE_RARS and PATHGRADE_LAB");

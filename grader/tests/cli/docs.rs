@@ -37,6 +37,7 @@ fn the_assignments_pages() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_instructors_pages() {
     assert!(follow(&Desk::new(), "docs/instructors.md").contains("18 of 20"));
     assert!(follow(&Desk::new(), "docs/cookbook.md").contains("The audit passes"));
@@ -54,6 +55,7 @@ fn example(name: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_students_page() {
     let desk = Desk::new();
     desk.run("init dijkstras . --public").exits(0);
@@ -62,6 +64,7 @@ fn the_students_page() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_page_on_findings_and_the_readme_show_a_true_line() {
     let finding = "dijkstras.c:79: One small change to this line gives the right answer";
     assert!(follow(&Desk::new(), "docs/findings.md").contains(finding));
@@ -69,6 +72,7 @@ fn the_page_on_findings_and_the_readme_show_a_true_line() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_tas_page() {
     if !has_tool("valgrind") {
         return;

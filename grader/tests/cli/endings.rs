@@ -42,6 +42,7 @@ fn ends_behind(launcher: &str, body: &str, verdict: Verdict, message: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 #[cfg(target_os = "linux")]
 fn a_crash_behind_a_launcher_is_a_crash_whatever_the_launcher_does_next() {
     let crashes = r#"puts("3"); fflush(stdout); *(volatile int *)0 = 1;"#;
@@ -158,6 +159,7 @@ fn a_stuck_build_is_ended_and_the_compile_line_tried() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn after_three_time_outs_an_advisory_parts_limit_is_shorter_until_a_case_finishes() {
     let desk = Desk::with_sum("", "[limits]\ntime = 0.4\n");
     desk.edit("sum/assignment.toml", "points = 20", "advisory = true");
@@ -201,6 +203,7 @@ fn a_missing_tool_leaves_points_pending() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_that_is_slow_to_start_gets_the_full_limit_on_a_small_case() {
     let desk = Desk::with_sum("", "[small_cases]\nbytes = 100\ntime = 0.1");
     let slow = RIGHT_SUM.replace("long sum", "while (clock() < 0.3 * CLOCKS_PER_SEC) {} long sum");
@@ -209,6 +212,7 @@ fn a_program_that_is_slow_to_start_gets_the_full_limit_on_a_small_case() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_compiled_program_has_less_time_on_a_small_case() {
     let advice = "[[part]]\nname = 'Advice'\nadvisory = true\ncases = 'more/*.in'";
     let tables = format!("{advice}\n[limits]\ntime = 0.6\n[small_cases]\nbytes = 4\ntime = 0.2");

@@ -60,6 +60,7 @@ fn a_files_name_does_not_decide_whether_it_is_the_program() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_compiler_says_which_file_has_main() {
     let in_string = format!("{ADD}const char *usage = \"int main() is in \\\"app.c\\\"\";\n");
     let for_tests = format!("{ADD}#ifdef TEST\nint main(void) {{ return 0; }}\n#endif\n");
@@ -127,6 +128,7 @@ fn desk_without_parts() -> Desk {
 }
 
 #[test]
+#[ignore = "slow"]
 fn several_programs_score_what_the_best_of_them_scores_alone() {
     for seed in 0..6 {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
@@ -223,6 +225,7 @@ fn python_may_start_beside_a_self_test_or_in_a_file_that_another_imports() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_copy_of_a_java_class_is_tried() {
     if !has_tool("javac") {
         return;
@@ -233,6 +236,7 @@ fn each_copy_of_a_java_class_is_tried() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_kits_makefile_is_no_evidence_in_any_language_or_layout() {
     let java = java_sum("Sum");
     let layouts: [(&str, Files); 7] = [
@@ -278,6 +282,7 @@ fn flags_and_rules_that_a_student_adds_to_the_kits_makefile_count() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_cmake_project_builds_without_its_tests_and_its_output() {
     let main =
         CALLS_ADD.replace("long add(long, long);", "extern \"C\" {\n#include <calc/add.h>\n}");
@@ -347,6 +352,7 @@ fn a_python_syntax_error_is_a_failed_build() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn java_starts_in_a_class_with_a_main_method() {
     if !has_tool("javac") {
         return;
@@ -366,6 +372,7 @@ fn java_starts_in_a_class_with_a_main_method() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn java_starts_in_a_nested_class_and_in_source_that_only_javac_can_parse() {
     if !has_tool("javac") {
         return;
@@ -380,6 +387,7 @@ fn java_starts_in_a_nested_class_and_in_source_that_only_javac_can_parse() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn java_and_python_build_as_windows_editors_save_them() {
     if !has_tool("javac") || !has_tool("python3") {
         return;
@@ -396,6 +404,7 @@ fn java_and_python_build_as_windows_editors_save_them() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_encoding_that_is_not_utf_8_is_named_when_a_case_fails() {
     // In Shift-JIS these two bytes are one character.
     let shift_jis =
@@ -502,6 +511,7 @@ fn a_shift_jis_comment_ends_with_its_line_and_a_c_string_keeps_its_bytes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_courses_driver_is_the_program_whatever_the_students_own_main_prints() {
     let c = format!("{RIGHT_SUM}\nlong add(long a, long b) {{ return RESULT; }}\n");
     let python_driver = "import sol\nprint(sol.add(*map(int, input().split())))\n";
@@ -534,6 +544,7 @@ fn the_courses_driver_is_the_program_whatever_the_students_own_main_prints() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_protected_helper_with_a_self_test_is_no_driver() {
     let python = "def words(): return input().split()\nif __name__ == '__main__': print(words())\n";
     let uses_it = "import driver\nprint(sum(map(int, driver.words())))\n";

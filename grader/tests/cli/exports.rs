@@ -96,6 +96,7 @@ fn exported(desk: &Desk, flags: &str) -> Vec<(String, f64)> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_pair_an_extension_a_bonus_and_a_regrade_come_out_alike_everywhere() {
     let desk = graded();
     assert!(desk.run("export junit out").exits(2).says("pending for 4 students").stdout.is_empty());

@@ -117,6 +117,7 @@ fn a_right_program_gets_no_finding() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_way_of_printing_wrongly_is_named_at_its_statement() {
     let desk = stats("");
     for (from, to, line, words) in [
@@ -146,6 +147,7 @@ fn wrong_values_are_never_called_right() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn students_see_the_line_of_an_edit_and_only_the_staff_see_the_edit() {
     let desk = stats("");
     let result = changed(&desk, "stats.c", C, "> most", "< most");
@@ -170,6 +172,7 @@ fn students_see_the_line_of_an_edit_and_only_the_staff_see_the_edit() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_edit_that_fails_a_hidden_case_is_not_reported() {
     let desk = stats("");
     let hidden = "[[part]]\nname = 'Unseen'\npoints = 5\nhidden = true\ncases = 'unseen/*.in'";
@@ -191,6 +194,7 @@ fn a_variable_with_no_value_is_named_where_it_is_read() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn valgrind_finds_an_array_with_no_values() {
     if has_tool("valgrind") {
         let heap = C.replace("numbers[4]", "*numbers = __builtin_malloc(16)");
@@ -201,6 +205,7 @@ fn valgrind_finds_an_array_with_no_values() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_sanitizers_reach_a_makefile_and_a_crash_is_called_a_symptom() {
     let desk = stats("");
     if !has_sanitizers(&desk) {
@@ -230,6 +235,7 @@ fn without_sanitizers_a_crash_only_has_no_line() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_hang_is_placed_in_the_loop_that_does_not_end() {
     let endless = "for (;;)\n for (int j = 0; j < 9; j++) sum++;\n int most =";
     let result = changed(&stats(""), "stats.c", C, "int most =", endless);
@@ -244,6 +250,7 @@ fn a_compile_error_gives_its_first_line() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cpp_gets_the_same_findings() {
     let desk = stats("");
     let label = changed(&desk, "stats.cpp", CPP, "\"max: \"", "\"max = \"");
@@ -252,6 +259,7 @@ fn cpp_gets_the_same_findings() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn python_gets_the_same_findings() {
     if !has_tool("python3") {
         return;
@@ -269,6 +277,7 @@ fn python_gets_the_same_findings() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn java_gets_the_same_findings() {
     if !has_tool("javac") {
         return;
@@ -290,6 +299,7 @@ fn java_gets_the_same_findings() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn two_bugs_get_an_input_each_and_the_one_that_cost_most_is_first() {
     let desk = stats("");
     let crashes = C.replace("int most =", "if (n == 1) __builtin_abort(); int most =");
@@ -300,6 +310,7 @@ fn two_bugs_get_an_input_each_and_the_one_that_cost_most_is_first() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_name_survives_a_second_bug_and_says_only_when_that_is_so() {
     let desk = Desk::new();
     desk.run("init dijkstras class --examples").exits(0);
@@ -313,6 +324,7 @@ fn a_name_survives_a_second_bug_and_says_only_when_that_is_so() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn hints_turn_off_lines_or_inputs_for_students_only() {
     for (hints, shows_input) in [("input", true), ("none", false)] {
         let desk = stats(&format!("hints = '{hints}'"));

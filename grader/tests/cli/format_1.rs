@@ -165,6 +165,7 @@ fn export_takes_in_a_new_mark_although_the_built_in_suite_has_changed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_case_replays_from_a_stored_batch_with_its_recorded_verdict() {
     for (name, id, case, expected) in [
         (SUM_BATCH, "wrong-drops-signs", "negative", "wrong answer"),
@@ -180,6 +181,7 @@ fn a_case_replays_from_a_stored_batch_with_its_recorded_verdict() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_rerun_into_a_stored_batch_keeps_scores_and_marks_and_sees_no_resubmission() {
     for (name, arguments) in [
         (SUM_BATCH, "suite class --roster roster.csv --groups groups.csv"),
@@ -220,6 +222,7 @@ fn assert_a_case_says(results: &Results, id: &str, text: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 #[cfg(target_os = "linux")]
 fn unit_tests_with_the_first_unit_h_give_the_same_verdicts() {
     let results = grade_as_the_first_release_did(&copy_of("unit-harness"));

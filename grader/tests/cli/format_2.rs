@@ -53,6 +53,7 @@ fn a_stored_batch_exports_the_same_bytes_as_the_second_release() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_rerun_keeps_every_mark_comment_and_patch() {
     for (name, rerun) in
         [(SUM_BATCH, SUM_RERUN), (PROG5_BATCH, PROG5_RERUN), (UPGRADED_BATCH, SUM_RERUN)]
@@ -85,6 +86,7 @@ fn the_page_adds_a_patch_to_a_stored_batch_and_keeps_everything_else() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_resubmission_to_a_stored_batch_is_noticed() {
     for (id, path) in
         [("lacks-a-semicolon", "class/lacks-a-semicolon/sum.c"), ("empty", "class/empty/sum.c")]
@@ -124,6 +126,7 @@ fn restore_times(desk: &Desk) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn stored_code_runs_again_only_if_the_suite_may_be_newer_than_the_grades() {
     let runs_code = |desk: &Desk| {
         let ran = Ran::from(desk.command(EXPORT).env("PATHGRADE_LOG", "debug").output().unwrap());
@@ -159,6 +162,7 @@ fn regrading_one_student_of_a_stored_batch_leaves_the_others_exportable() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn unopened_work_keeps_its_stored_version_until_its_files_change() {
     let desk = stored_batch(SUM_BATCH);
     restore_times(&desk);

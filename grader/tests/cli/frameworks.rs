@@ -30,6 +30,7 @@ fn expect(desk: &Desk, signs: &str) -> SubmissionResult {
 }
 
 #[test]
+#[ignore = "slow"]
 fn doctests_own_rules_decide_and_a_subcase_can_be_named() {
     if !has_file("/usr/include/doctest/doctest.h") {
         return;
@@ -50,6 +51,7 @@ fn doctests_own_rules_decide_and_a_subcase_can_be_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_junit_test_is_named_by_its_method_its_display_name_or_one_of_its_runs() {
     if !has_tool("javac") || !has_file(JUNIT) {
         return;
@@ -71,6 +73,7 @@ fn a_junit_test_is_named_by_its_method_its_display_name_or_one_of_its_runs() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_file_that_never_finishes_loading_costs_only_its_own_tests() {
     if !has_pytest() {
         return;
@@ -148,6 +151,7 @@ fn what_the_framework_or_the_machine_lacks_is_the_suites_fault() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_exit_status_of_0_counts_only_if_the_tests_ran() {
     let driver =
         "#include <assert.h>\n#include \"../work.h\"\nint main(void) { assert(one() == 1); }";
@@ -208,6 +212,7 @@ fn a_script_cannot_take_an_early_exit_for_a_pass() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_test_that_runs_alone_is_not_compiled_again() {
     if !has_file("/usr/include/gtest/gtest.h") {
         return;
@@ -222,6 +227,7 @@ fn a_test_that_runs_alone_is_not_compiled_again() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn tests_keep_their_order_and_their_state_when_one_exits() {
     if !has_pytest() {
         return;
@@ -268,6 +274,7 @@ fn tests_of_the_students_own_decide_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_plain_driver_may_print_and_fork_as_it_likes() {
     let keys =
         "command = 'cc -o t tests/t.c work.c && ./t'\nreport = '^(\\w+) = 1$'\ntests = ['one']";
@@ -318,6 +325,7 @@ fn a_file_that_looks_like_a_test_is_kept_if_the_work_does_not_link_without_it() 
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_hang_in_one_test_program_does_not_reach_the_next() {
     let driver = "#include <stdio.h>\nint work(char); int main(int count, char **words) {\n\
                   printf(\"Test %s: %s\\n\", words[1], work(*words[1]) ? \"PASSED\" : \"FAILED\"); }";
@@ -343,6 +351,7 @@ fn a_failure_in_one_test_program_does_not_reach_the_next_and_opens_no_gate() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_hang_under_node_does_not_reach_the_test_before_it_or_beside_it() {
     if !has_tool("node") {
         return;
@@ -361,6 +370,7 @@ fn a_hang_under_node_does_not_reach_the_test_before_it_or_beside_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn work_in_another_folder_or_letter_case_is_put_where_the_reference_has_it() {
     let test = "int work(void); int main(void) { return work() != 1; }";
     let right = "#include \"one.h\"\nint work(void) { return ONE; }";
@@ -387,6 +397,7 @@ fn work_in_another_folder_or_letter_case_is_put_where_the_reference_has_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn planted_comparisons_leave_no_trace_and_a_closed_stdout_costs_one_test() {
     if !has_pytest() {
         return;

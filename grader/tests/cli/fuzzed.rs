@@ -29,6 +29,7 @@ const WORDS: [&str; 14] = [
 ];
 
 #[test]
+#[ignore = "slow"]
 fn no_request_breaks_the_server_or_the_marks() {
     let desk = Desk::with_sum("", "[[part]]\nname = 'Style'\npoints = 5\nmanual = true");
     desk.write("class/adds/sum.c", RIGHT_SUM);

@@ -11,6 +11,7 @@ fn examples(suite: &str) -> Desk {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_way_that_search_can_fail_has_its_own_message() {
     if !has_tool("javac") {
         return;
@@ -43,6 +44,7 @@ fn without_rars_the_points_wait_and_the_message_says_what_to_supply() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn under_rars_a_right_solution_gets_every_automatic_point() {
     if ["PATHGRADE_RARS", "PATHGRADE_LAB"].iter().any(|name| std::env::var_os(name).is_none()) {
         return say_skipped("it needs PATHGRADE_RARS and PATHGRADE_LAB");

@@ -11,6 +11,7 @@ fn examples() -> Desk {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_smallest_map_is_found_named_and_reproduced() {
     let desk = examples();
     let hunt = || {
@@ -41,6 +42,7 @@ fn the_smallest_map_is_found_named_and_reproduced() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_right_program_yields_nothing_and_advisory_input_is_opt_in() {
     let desk = examples();
     let found: Value =
@@ -50,6 +52,7 @@ fn a_right_program_yields_nothing_and_advisory_input_is_opt_in() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_failure_that_needs_size_is_reported_as_that() {
     examples()
         .run("hunt dijkstras class/wrong-room-for-256-rows --budget 600")

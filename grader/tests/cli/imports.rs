@@ -108,6 +108,7 @@ fn each_case_gets_its_own_arguments_and_files_or_else_its_groups() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn random_packages_score_as_the_format_says() {
     let mut random = ChaCha8Rng::seed_from_u64(2025);
     for _ in 0..8 {
@@ -150,6 +151,7 @@ fn random_packages_score_as_the_format_says() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn groups_combine_by_their_settings_in_either_format() {
     let cases =
         [("secret/a/1", "no"), ("secret/a/2", "4"), ("secret/b/1", "4"), ("secret/b/2", "4")];
@@ -219,6 +221,7 @@ fn the_default_validators_flags_are_obeyed_case_by_case() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn included_files_go_by_language_and_a_kit_keeps_every_new_setting() {
     let desk = later_package(
         "type: scoring\nlanguages: [c, bash, go]\nconstants: {n: 7}",

@@ -23,6 +23,7 @@ fn table_forms(text: &str) -> Vec<Vec<u8>> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn settings_and_tables_read_the_same_however_they_were_saved() {
     let desk = Desk::with_sum(
         "",

@@ -54,6 +54,7 @@ fn a_deadlock_says_who_was_waiting_and_shows_the_transcript() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_interactors_slowness_or_fault_is_never_the_students() {
     let slow = format!("end=$((SECONDS + 3)); while [ $SECONDS -lt $end ]; do :; done; {DOUBLING}");
     assert_eq!(play("kattis", &slow, RIGHT).verdict, Verdict::Accepted);

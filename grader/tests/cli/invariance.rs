@@ -52,6 +52,7 @@ fn pack(desk: &Desk, id: &str, ending: &str, texts: &[String], random: &mut ChaC
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_score_changes_with_names_order_packing_or_jobs() {
     for seed in 0..8 {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
@@ -134,6 +135,7 @@ fn hand_in(desk: &Desk, id: usize, uploads: &[(&str, Vec<u8>)], random: &mut Cha
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_same_work_gets_the_same_score_from_every_platform() {
     for seed in 0..2 {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);

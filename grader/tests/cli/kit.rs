@@ -14,6 +14,7 @@ pub fn make_test(desk: &Desk, folder: &str) -> Ran {
 }
 
 #[test]
+#[ignore = "slow"]
 fn make_test_is_green_for_a_right_program_and_shows_a_wrong_one_its_map() {
     let desk = Desk::new();
     desk.run("init dijkstras work --public").exits(0);
@@ -85,6 +86,7 @@ fn a_kit_holds_no_example_hidden_case_seed_or_name() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_suite_makes_a_kit_that_opens() {
     let desk = Desk::new();
     for suite in ["hexastar", "micromouse", "pathfinder"] {

@@ -41,6 +41,7 @@ fn without_valgrind_a_kit_checks_memory_with_a_sanitizer() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_kit_works_with_clang() {
     if has_tool("clang") {
         checks_memory_with_a_sanitizer("clang");

@@ -187,6 +187,7 @@ fn check(seed: u64) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_marker_in_a_secret_file_reaches_students_and_right_work_keeps_every_point() {
     (0..SUITES).into_par_iter().for_each(check);
 }

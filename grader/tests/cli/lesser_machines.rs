@@ -64,6 +64,7 @@ fn build_picky_kernel(desk: &Desk) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_best_landlock_rules_that_the_kernel_takes_are_used() {
     let desk = desk_with("", "");
     build_picky_kernel(&desk);
@@ -101,6 +102,7 @@ fn the_best_landlock_rules_that_the_kernel_takes_are_used() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_may_use_its_own_processes_and_files_under_any_layers() {
     let desk = desk_with("", "");
     desk.write("work/sum.c", include_str!("../programs/own_business.c"));
@@ -177,6 +179,7 @@ fn a_refusal_never_costs_points_in_silence() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_failure_that_an_inherited_limit_may_have_caused_is_pending() {
     let deep = "volatile char deep[32 << 20]; deep[0] = 1;";
     let busy = "for (;;) {}";
@@ -240,6 +243,7 @@ impl Drop for Container {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_small_container_costs_no_points() {
     let Some(container) = Container::with_memory(256) else {
         return say_skipped("it needs to make a control group");

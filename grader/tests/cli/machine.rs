@@ -132,6 +132,7 @@ fn a_noexec_temporary_folder_is_passed_over_or_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn python_multiprocessing_works_or_is_pending() {
     if !has_tool("python3") {
         return;
@@ -189,6 +190,7 @@ fn java_with_garbage(live: u32) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_heap_of_java_follows_the_memory_limit() {
     if !has_tool("javac") {
         return;

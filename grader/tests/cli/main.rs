@@ -15,6 +15,7 @@ mod cookbook;
 mod course_files;
 mod docs;
 mod endings;
+mod engine;
 mod entry_points;
 mod exports;
 mod findings;

@@ -47,6 +47,7 @@ fn play(desk: &Desk, scene: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_class_is_marked_by_keyboard_across_a_restart() {
     if !has_browser() {
         return;
@@ -66,6 +67,7 @@ fn a_class_is_marked_by_keyboard_across_a_restart() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn two_markers_see_their_conflict_and_hostile_files_stay_inert() {
     if !has_browser() {
         return;
@@ -267,6 +269,7 @@ fn overrides_deductions_and_extensions_count_and_can_be_undone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_patch_is_regraded_and_is_not_a_resubmission() {
     let desk = class("");
     let broken = RIGHT_SUM.replace("+= n;", "+= n");
@@ -321,6 +324,7 @@ fn after_a_resubmission_a_comment_follows_its_line_or_says_that_it_has_gone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_item_outlives_its_suite_and_a_mark_for_a_lost_part_is_an_error() {
     let desk = graded();
     let server = Server::start(&desk, "out");

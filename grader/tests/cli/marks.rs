@@ -16,6 +16,7 @@ fn graded() -> Desk {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_sheet_saved_by_libreoffice_leaves_nothing_pending() {
     if !has_tool("soffice") {
         return;

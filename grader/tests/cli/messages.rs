@@ -29,6 +29,7 @@ fn assert_reproduces(tables: &str, files: &[(&str, &str)]) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_printed_command_shows_the_failure_in_the_students_own_folder() {
     assert_reproduces("", &[("my program.c", C_42)]);
     assert_reproduces("", &[("src/sum.c", C_42), ("Makefile", "src/sum: src/sum.c\n")]);
@@ -54,6 +55,7 @@ fn the_printed_command_gives_the_very_same_input() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_page_gives_a_command_for_an_input_that_is_too_long_to_keep() {
     let desk = Desk::with_sum("", "");
     desk.write("sum/cases/negative.in", "0 ".repeat(40_000) + "-2\n");

@@ -39,6 +39,7 @@ fn sum_with_generator(script: &str) -> Desk {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_generator_gives_a_smallest_input_and_an_example_gives_the_hint() {
     if !has_tool("python3") {
         return;
@@ -62,6 +63,7 @@ fn a_generator_gives_a_smallest_input_and_an_example_gives_the_hint() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_merge_sort_that_drops_a_tail_shrinks_to_two_numbers() {
     if !has_tool("python3") {
         return;
@@ -83,6 +85,7 @@ print(*sort([int(word) for word in input().split()]))\n";
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_way_of_drawing_shrinks() {
     if !has_tool("python3") {
         return;
@@ -108,6 +111,7 @@ fn every_way_of_drawing_shrinks() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_validator_alone_shrinks_and_mutates_the_cases() {
     let desk = without_generator();
     desk.run("hunt suite class/right-scans").exits(0).says("3 existing cases").says("`validator`");
@@ -119,6 +123,7 @@ fn a_validator_alone_shrinks_and_mutates_the_cases() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_generator_in_another_language_gives_its_smallest_failure() {
     let desk = sum_with_generator("");
     desk.edit("sum/assignment.toml", "gen.py", "gen.c");
@@ -135,6 +140,7 @@ fn a_generator_in_another_language_gives_its_smallest_failure() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_input_on_which_the_reference_fails_goes_to_the_staff_alone() {
     if !has_tool("python3") {
         return;
@@ -184,6 +190,7 @@ fn nothing_hidden_reaches_a_student() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_wrong_prim_shrinks_to_a_few_vertices_with_a_checker_and_files() {
     if !has_tool("python3") {
         return;

@@ -31,6 +31,7 @@ fn students_text_stays_text() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_pages_sort_filter_link_and_ask_for_nothing() {
     if !has_browser() {
         return;

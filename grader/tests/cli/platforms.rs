@@ -32,6 +32,7 @@ fn names_in(desk: &Desk, archive: &str) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn canvas() {
     let desk = Desk::with_sum("", LATE);
     download(

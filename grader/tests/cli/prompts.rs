@@ -46,6 +46,7 @@ fn grade(desk: &Desk, suite: &str, file: &str, source: &str) -> SubmissionResult
 }
 
 #[test]
+#[ignore = "slow"]
 fn prompts_are_found_in_each_language_with_or_without_a_line_end() {
     let desk = squares("", "");
     let cpp = "#include <iostream>\nint main() { std::ios::sync_with_stdio(false); int n;\n\
@@ -125,6 +126,7 @@ fn prompts_are_found_without_namespaces_and_under_valgrind() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_hunt_blames_the_answer_and_never_a_prompt() {
     let desk = squares("reference = 'right.c'", "");
     desk.write("work/sum.c", SQUARES.replace("Square: ", "Square = "));

@@ -38,6 +38,7 @@ fn assert_crash(name: &str, source: &str, message: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn time_outs_cost_neither_a_later_case_nor_a_later_part() {
     let hangs_then_works = c_program(
         r#"if (a < 4) for (;;) {} while (clock() < CLOCKS_PER_SEC * 0.35) {} printf("%d\n", a);"#,
@@ -70,6 +71,7 @@ fn desk_with_seven_cases(keys: &str) -> Desk {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_slow_right_answer_among_hangs_earns_its_points() {
     let desk = desk_with_seven_cases("");
     let body = r#"if (a != 6) for (;;) {} while (clock() < CLOCKS_PER_SEC * 0.35) {} puts("6");"#;
@@ -80,6 +82,7 @@ fn a_slow_right_answer_among_hangs_earns_its_points() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cases_that_a_short_limit_stopped_wait_if_the_failures_before_them_are_voided() {
     let desk = desk_with_seven_cases("scoring = 'all-or-nothing'");
     let body = r#"while (a < 4 || clock() < CLOCKS_PER_SEC * 0.35) {} printf("%d\n", a);"#;
@@ -97,6 +100,7 @@ fn cases_that_a_short_limit_stopped_wait_if_the_failures_before_them_are_voided(
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_that_varies_is_flagged_whether_it_passed_or_failed() {
     for body in [
         r#"srand(time(0)); printf("%d\n", a + b + rand() % 2);"#,
@@ -112,6 +116,7 @@ fn a_program_that_varies_is_flagged_whether_it_passed_or_failed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_that_is_always_right_or_always_the_same_is_not_flagged() {
     for body in [
         r#"srand(time(0)); printf("%*d\n", rand() % 50, a + b);"#,
@@ -136,6 +141,7 @@ fn python_that_answers_and_then_raises_has_crashed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn java_that_answers_and_then_throws_has_crashed() {
     if !has_tool("javac") {
         return;
@@ -152,6 +158,7 @@ fn rust_that_answers_and_then_panics_has_crashed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn right_programs_pass_under_valgrind() {
     if !has_tool("valgrind") {
         return;

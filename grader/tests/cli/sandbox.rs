@@ -115,21 +115,25 @@ fn a_golden_file_cannot_be_read() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn another_submission_cannot_be_read() {
     is_stopped("read $PWD/class/other/sum.c", CONFINEMENT, ran_to_its_end);
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_home_folder_cannot_be_read() {
     is_stopped("read $PWD/home/diary.txt", CONFINEMENT, ran_to_its_end);
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_reference_program_cannot_be_run() {
     is_stopped("run $PWD/bin/dijkstras", CONFINEMENT, ran_to_its_end);
 }
 
 #[test]
+#[ignore = "slow"]
 fn nothing_outside_scratch_can_be_changed() {
     under_guard(
         &["", "namespaces", "landlock,seccomp"],
@@ -152,6 +156,7 @@ fn nothing_outside_scratch_can_be_changed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_listener_on_loopback_cannot_be_reached() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     is_stopped(
@@ -162,11 +167,13 @@ fn a_listener_on_loopback_cannot_be_reached() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_grader_cannot_be_signalled() {
     is_stopped("signal $$", CONFINEMENT, ran_to_its_end);
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_process_outlives_its_case() {
     let name = format!("linger{}", std::process::id());
     let attack = format!("linger {name}");
@@ -203,26 +210,31 @@ fn is_limited(attack: &str, verdict: Verdict, message: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn processes_are_limited() {
     is_limited("fork", Verdict::Crashed, "started more than 32 processes");
 }
 
 #[test]
+#[ignore = "slow"]
 fn memory_is_limited() {
     is_limited("hog", Verdict::MemoryLimit, "used more than 100 MiB");
 }
 
 #[test]
+#[ignore = "slow"]
 fn disk_is_limited() {
     is_limited("fill", Verdict::OutputLimit, "wrote more than 256 MiB");
 }
 
 #[test]
+#[ignore = "slow"]
 fn output_is_limited() {
     is_limited("flood", Verdict::OutputLimit, "printed more than 1 MiB");
 }
 
 #[test]
+#[ignore = "slow"]
 fn with_no_confinement_a_batch_needs_a_flag_and_records_it() {
     let desk = Desk::with_sum("", "");
     desk.write("class/right.c", RIGHT_SUM);

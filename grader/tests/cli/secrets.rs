@@ -45,6 +45,7 @@ fn a_checker_that_imports_the_reference_stops_the_kit() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_secret_among_the_starter_files_stops_the_kit_under_any_name() {
     let generated = "[[part]]\nname = 'Random'\npoints = 1\n\
                      generate = [{ program = 'make.sh', count = 1, args = ['{seed}'] }]\n";
@@ -95,6 +96,7 @@ fn with_two_commands(top: &str, visible_files: &str) -> Desk {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_file_that_both_parts_match_is_public_only_if_it_is_listed_or_the_reference_needs_it() {
     for (top, files, in_kit) in [
         ("reference = 'solution'", "'tests/*'", "numbers open.sh\n"),
@@ -183,6 +185,7 @@ fn with_swept(reference: &str, tables: &str, files: &[(&str, &str)]) -> Desk {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_solution_that_a_pattern_sweeps_in_earns_nothing_and_its_scaffolding_is_given() {
     let harness = "[build.harness]\nfor = 'add.c'\nfiles = 'ref/*'\n\
                    build = 'cc -o add main.c add.c'\nrun = './add'";
@@ -237,6 +240,7 @@ fn a_header_that_does_all_the_references_work_is_in_no_build_and_no_kit() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_suite_is_refused_if_its_solution_cannot_be_told_from_its_starter_files() {
     let files = [
         ("ref/main.c", DRIVER),

@@ -23,6 +23,7 @@ fn points_for_printing(desk: &Desk, text: &str) -> (f64, f64) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_compile_line_that_cannot_work_here_leaves_points_pending() {
     let line = "[build]\nc = 'cc -o {program} {sources} -lno_such_library'";
     let desk = Desk::with_sum("reference = 'right.c'", line);
@@ -43,6 +44,7 @@ fn a_compile_line_that_names_the_assignments_files_still_fails_a_wrong_program()
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_limit_that_no_program_in_the_language_can_meet_leaves_points_pending() {
     if !has_tool("javac") {
         return;
@@ -53,6 +55,7 @@ fn a_limit_that_no_program_in_the_language_can_meet_leaves_points_pending() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_checker_that_rejects_the_golden_file_fails_nobody() {
     let desk = with_checker("testlib", "check.sh", "echo wrong answer typo >&2; exit 1");
     assert_eq!(points_for_printing(&desk, "3"), (0.0, 20.0));
@@ -80,6 +83,7 @@ fn a_python_checkers_exception_is_pending_and_a_quoted_one_is_a_wrong_answer() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_java_checkers_exception_is_pending_and_a_quoted_one_is_a_wrong_answer() {
     if !has_tool("javac") {
         return;

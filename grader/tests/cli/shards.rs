@@ -20,6 +20,7 @@ fn shard(number: usize) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn four_shards_equal_one_run_even_after_one_was_killed() {
     let desk = class();
     desk.run("batch sum class --groups pairs.csv --out whole").exits(0);

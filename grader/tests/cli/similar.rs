@@ -83,6 +83,7 @@ fn listed(found: &Value) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_disguised_copy_that_is_split_into_files_is_the_only_pair() {
     for ending in ["c", "cpp", "java"] {
         let desk = class(&format!("work.{ending}"));
@@ -191,6 +192,7 @@ fn a_tiny_task_lists_nobody_and_the_same_wrong_output_counts() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn odd_files_are_skipped_or_cut_and_listed() {
     let desk = class("work.c");
     desk.write("class/s0/huge.c", "int x;\n".repeat(50_000));
@@ -225,6 +227,7 @@ fn batch_flags_identical_code_for_the_staff_alone_unless_most_have_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_pair_is_read_side_by_side_and_dismissed_for_good() {
     if !has_browser() {
         return;

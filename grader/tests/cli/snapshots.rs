@@ -85,6 +85,7 @@ fn a_right_program_gets_its_rubric() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_wrong_answer_gets_a_smallest_input_and_its_picture() {
     let desk = desk_with_example("wrong-ignores-costs");
     assert_snapshot!("wrong_answer", desk.run("test paths class/student").exits(1).stdout);
@@ -114,6 +115,7 @@ fn a_hidden_part_shows_only_verdicts() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_feedback_page_and_gradescope_explain_a_wrong_answer() {
     let desk = desk_with_example("wrong-ignores-costs");
     desk.run("batch paths class --out out").exits(0);

@@ -248,6 +248,7 @@ enum Ending {
 }
 
 #[test]
+#[ignore = "slow"]
 fn whatever_the_staff_do_an_export_equals_a_fresh_one_or_is_refused() {
     let desk = late_class();
     desk.edit(SETTINGS, "[late]", "[late]\nextensions = { bob = 0 }");

@@ -21,6 +21,7 @@ fn a_blank_suite_is_blessed_audited_and_grading() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn any_language_that_reads_stdin_is_graded() {
     let programs = [
         ("cc", "sum.c", RIGHT_SUM),
@@ -46,6 +47,7 @@ fn any_language_that_reads_stdin_is_graded() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn checkers_follow_either_convention_and_a_broken_one_is_no_grade() {
     let checkers = [
         (
@@ -85,6 +87,7 @@ fn a_fresh_seed_gives_fresh_generated_cases() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn bonus_and_advisory_failures_count_only_when_strict() {
     let desk = Desk::with_sum(
         "",
@@ -132,6 +135,7 @@ fn the_four_real_maps_alone_fail_the_audit() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_instructors_own_files_can_be_the_only_ones_scored() {
     let Some(real) = real_files("prog5") else { return };
     let desk = Desk::new();

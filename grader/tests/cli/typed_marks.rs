@@ -143,6 +143,7 @@ fn a_latin_1_byte_from_one_student_affects_nobody_else() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_manual_part_may_have_the_name_of_one_of_our_columns() {
     for name in ["version", "Comment", "evidence", "id"] {
         let desk = class(&RUBRIC.replace("Style", name));

@@ -134,6 +134,7 @@ fn a_hidden_cases_arguments_and_files_reach_no_student() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn file_arguments_work_under_valgrind_and_in_the_printed_command() {
     let desk = Desk::with_recipe("files");
     let shown = desk.run("test suite class/wrong-prints-the-copy").exits(1).stdout;

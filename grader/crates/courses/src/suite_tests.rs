@@ -78,6 +78,7 @@ fn the_built_in_suites_keep_the_handouts_points() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_copy_of_a_built_in_suite_is_that_suite() {
     for name in catalog().suite_names() {
         assert_eq!(suite::hash(&load(copy_of(name).path())), suite::hash(&load(name)), "{name}");
@@ -86,6 +87,7 @@ fn a_copy_of_a_built_in_suite_is_that_suite() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_built_in_suite_is_the_same_after_it_is_written_and_read() {
     for name in catalog().suite_names() {
         let overrides = SuiteOverrides::default();

@@ -34,3 +34,25 @@ pub fn admit(request: &Parts, own_token: &str) -> Result<String, &'static str> {
     }
     Ok(percent_decode_str(rest).decode_utf8_lossy().into_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn admitted(host: &str, origin: Option<&str>, path: &str) -> Option<String> {
+        let mut request = hyper::Request::get(path).header(HOST, host);
+        if let Some(origin) = origin {
+            request = request.header(ORIGIN, origin);
+        }
+        admit(&request.body(()).unwrap().into_parts().0, "secret").ok()
+    }
+
+    #[test]
+    fn only_the_markers_own_browser_is_let_in() {
+        let own = Some("http://localhost:9");
+        assert_eq!(admitted("localhost:9", own, "/secret/a%20b").as_deref(), Some("a b"));
+        assert_eq!(admitted("localhost:9", own, "/guess/a"), None);
+        assert_eq!(admitted("localhost:9", Some("http://localhost:8"), "/secret/a"), None);
+        assert_eq!(admitted("example.com", None, "/secret/a"), None);
+    }
+}

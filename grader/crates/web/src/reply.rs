@@ -78,3 +78,17 @@ pub fn asset(name: &str) -> Option<Reply> {
     };
     Some(reply("text/javascript; charset=utf-8", DATA_POLICY, script))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_script_and_style_sheet_of_the_page_is_served() {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/templates/marking");
+        for entry in std::fs::read_dir(folder).unwrap() {
+            let name = entry.unwrap().file_name().into_string().unwrap();
+            assert_eq!(asset(&name).is_some(), !name.ends_with(".html"), "{name}");
+        }
+    }
+}

@@ -141,6 +141,7 @@ fn canvasapi_can_use_the_stand_in() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_class_of_300_gets_its_grades_through_throttling_failures_and_lost_replies() {
     let (course, expected) = class_of_300();
     let term = Term::new(course);
@@ -185,6 +186,7 @@ fn a_class_of_300_gets_its_grades_through_throttling_failures_and_lost_replies()
 }
 
 #[test]
+#[ignore = "slow"]
 fn killed_at_random_and_repeated_it_ends_the_same() {
     let (course, expected) = class_of_300();
     let term = Term::new(course);

@@ -111,6 +111,7 @@ impl Framework {
 }
 
 #[test]
+#[ignore = "slow"]
 fn under_unittest_each_test_stands_alone_and_cannot_be_faked() {
     if has_tool("python3") {
         frameworks::unittest().check();
@@ -118,6 +119,7 @@ fn under_unittest_each_test_stands_alone_and_cannot_be_faked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn under_pytest_each_test_stands_alone_and_cannot_be_faked() {
     if has_pytest() {
         frameworks::pytest().check();
@@ -125,6 +127,7 @@ fn under_pytest_each_test_stands_alone_and_cannot_be_faked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn under_junit_each_test_stands_alone_and_cannot_be_faked() {
     if has_tool("javac") && has_file(JUNIT) {
         frameworks::junit().check();
@@ -132,6 +135,7 @@ fn under_junit_each_test_stands_alone_and_cannot_be_faked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn under_googletest_each_test_stands_alone_and_cannot_be_faked() {
     if has_file("/usr/include/gtest/gtest.h") {
         frameworks::googletest().check();
@@ -139,6 +143,7 @@ fn under_googletest_each_test_stands_alone_and_cannot_be_faked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn under_catch2_each_test_stands_alone_and_cannot_be_faked() {
     if has_file("/usr/include/catch2") {
         frameworks::catch2().check();
@@ -146,6 +151,7 @@ fn under_catch2_each_test_stands_alone_and_cannot_be_faked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn under_doctest_each_test_stands_alone_and_cannot_be_faked() {
     if has_file("/usr/include/doctest/doctest.h") {
         frameworks::doctest().check();
@@ -153,6 +159,7 @@ fn under_doctest_each_test_stands_alone_and_cannot_be_faked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn under_node_each_test_stands_alone_and_cannot_be_faked() {
     if has_tool("node") {
         frameworks::node().check();
@@ -165,11 +172,13 @@ fn under_unit_h_each_test_stands_alone_and_cannot_be_faked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_plain_c_program_keeps_what_it_reported_and_cannot_be_faked() {
     frameworks::plain_c().check();
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_plain_python_program_keeps_what_it_reported_and_cannot_be_faked() {
     if has_tool("python3") {
         frameworks::plain_python().check();
@@ -177,6 +186,7 @@ fn a_plain_python_program_keeps_what_it_reported_and_cannot_be_faked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_plain_java_program_keeps_what_it_reported_and_cannot_be_faked() {
     if has_tool("javac") {
         frameworks::plain_java().check();

@@ -51,6 +51,7 @@ fn verdict(puzzle: &HexastarPuzzle, cost: u32, path: &[Cell]) -> Verdict {
 }
 
 #[test]
+#[ignore = "slow"]
 fn following_the_handout_is_optimal_on_every_map_that_may_be_scored() {
     let mut random = seeded(0);
     let mut misled = 0;

@@ -110,6 +110,7 @@ fn any_order_that_a_star_allows_is_accepted_as_text_and_as_a_stream() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn lists_in_another_order_keep_half_and_damaged_ones_nothing() {
     for (map, RandomSearch { open, closed, .. }) in random_searches() {
         let unlike_handout = lists_report(&open, &closed);

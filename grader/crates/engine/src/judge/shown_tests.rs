@@ -58,6 +58,7 @@ fn near_twins(random: &mut ChaCha8Rng) -> [Vec<u8>; 2] {
 }
 
 #[test]
+#[ignore = "slow"]
 fn outputs_that_a_judge_tells_apart_never_look_alike() {
     let mut problems = Vec::new();
     for (ignores_case, any_order) in [(false, false), (true, false), (false, true)] {

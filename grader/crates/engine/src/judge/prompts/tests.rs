@@ -236,6 +236,7 @@ fn waits_follow_their_prompts_into_another_output() {
 
 /// The oracle is the list of answers from which each screen is made.
 #[test]
+#[ignore = "slow"]
 fn whatever_the_prompts_a_loop_passes_exactly_when_its_answers_are_right() {
     const PROMPTS: [&str; 7] =
         ["", "> ", "Number: ", "Type one ", "Next please\n", "Menu\n1. go\nChoice? ", "Item # = "];
