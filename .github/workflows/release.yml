@@ -31,11 +31,11 @@ jobs:
 
   test-on-macos:
     runs-on: macos-15
-    timeout-minutes: 60
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
       # With CI set, a test that lacks a tool fails, and macOS has no valgrind.
-      - run: env -u CI make test
+      - run: env -u CI make test test-slow
 
   release:
     if: github.ref_type == 'tag'

@@ -9,10 +9,12 @@ fn run_with(desk: &Desk, variable: &str, value: &str, line: &str) -> Ran {
     desk.command(line).env(variable, value).output().unwrap().into()
 }
 
-/// How many programs a batch of `class/` compiles. With one job, no two builds overlap.
+/// How many students' programs a batch of `class/` compiles. With one job, no two builds overlap.
 fn builds_in_batch(desk: &Desk) -> usize {
     let batch = "batch sum class --out out --jobs 1";
-    run_with(desk, "PATHGRADE_LOG", "debug", batch).exits(0).stderr.matches("): making ").count()
+    let log = run_with(desk, "PATHGRADE_LOG", "debug", batch).exits(0).stderr;
+    // An edit that may repair a program is a program of its own.
+    log.matches("): making ").count() - log.matches("testing an edit").count()
 }
 
 #[test]

@@ -117,12 +117,21 @@ fn a_stored_batch_is_not_exported_after_its_suite_has_changed() {
     }
 }
 
-/// Gives the copy the times that it had when it was graded, a year after the suite was saved.
+/// Gives the copy the order of times that it had when it was graded.
 fn restore_times(desk: &Desk) {
-    desk.sh("find . -exec touch -t 202001010000 {} +
-             mkdir grades/code && cd grades
-             touch -t 202101010000 .lock sources/* code/empty.html
-             touch -t 202101010001 sources/silent-partner code/silent-partner.html run.json");
+    desk.sh("mkdir grades/code && cd grades && sleep 0.1
+             touch .lock sources/* code/empty.html && sleep 0.1
+             touch sources/silent-partner code/silent-partner.html run.json");
+}
+
+#[test]
+fn a_suite_that_is_replaced_by_an_older_copy_has_changed() {
+    let desk = stored_batch(SUM_BATCH);
+    desk.sh("cp -R suite corrected");
+    desk.edit("corrected/cases/negative.out", "-2", "12");
+    restore_times(&desk);
+    desk.sh("sleep 0.1; rm -r suite; mv corrected suite");
+    desk.run(EXPORT).exits(2).says("another result for Tests/negative");
 }
 
 #[test]

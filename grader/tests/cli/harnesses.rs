@@ -67,3 +67,16 @@ fn the_real_streams_get_the_right_verdicts() {
     check("handout-5x5", ".never-ends").exits(1).says("never ends");
     check("demo", ".C-locale").exits(2).says("encoding problem");
 }
+
+#[test]
+fn a_harness_that_hides_its_printed_report_is_pending_and_a_comment_is_no_report() {
+    let harness = "[build.harness]\nfor = 'add.sh'\nfiles = 'driver.sh'\nbuild = 'true'\nrun = 'sh driver.sh'";
+    let desk = Desk::with_sum("", harness);
+    desk.write("work/add.sh", "add() { echo $(($1 + $2)); }");
+    let driver = ". ./add.sh; read a b; add $a $b\n";
+    desk.write("sum/driver.sh", format!("{driver}# It once printed harness: wrong: lines.\n"));
+    assert_eq!(desk.test("sum work").score, 20.0);
+    desk.write("sum/driver.sh", format!("{driver}tag=harness; echo \"$tag: if wrong: add\"\n"));
+    let result = desk.test("sum work");
+    assert_eq!((result.score, result.pending), (0.0, 20.0));
+}

@@ -276,3 +276,15 @@ fn whatever_the_staff_do_an_export_equals_a_fresh_one_or_is_refused() {
     }
     assert!(sent >= 5 && refused >= 5, "{sent} sent, {refused} refused");
 }
+
+#[test]
+fn a_changed_reference_stops_the_export_and_is_asked_again() {
+    let desk = Desk::with_sum("reference = 'sum.c'", "");
+    desk.write("sum/sum.c", RIGHT_SUM);
+    desk.write("class/wrong/sum.c", wrong_sum());
+    desk.run("batch sum class --out out --no-explain").exits(0);
+    desk.write("sum/sum.c", wrong_sum());
+    desk.run("export junit out").exits(2).says("changed");
+    desk.run("batch sum class --out out --no-explain").exits(2);
+    assert_eq!(desk.results("out").submissions[0].pending, 10.0);
+}

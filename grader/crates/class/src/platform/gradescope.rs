@@ -11,7 +11,7 @@ use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use serde_saphyr::NonFiniteFloatPolicy;
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
 use super::Adapter;
 use super::upload::{Format, FormatKind, Upload, UploadRequest};
@@ -68,6 +68,8 @@ fn parse_export(yaml: &str) -> Result<BTreeMap<String, Metadata>> {
     let options = serde_saphyr::options! {
         // The file has every result of every attempt, so a large class passes the usual limits.
         budget: None,
+        // A repeated key is an error only where it is read.
+        duplicate_keys: DuplicateKeyPolicy::PassThrough,
         // A name or an id keeps its spelling, even if it is `No` or `007`.
         strict_booleans: true,
         leading_zero_numbers_as_strings: true,
@@ -78,8 +80,12 @@ fn parse_export(yaml: &str) -> Result<BTreeMap<String, Metadata>> {
 
 /// The class of one submission that Gradescope gives an autograder.
 pub fn autograder_class(submission: &Path, metadata: &Path) -> Result<Class> {
-    let metadata: Metadata =
-        if metadata.exists() { read_json(metadata)? } else { Metadata::default() };
+    let mut json: Value = if metadata.exists() { read_json(metadata)? } else { json!({}) };
+    let users = json.get_mut("users").and_then(Value::as_array_mut).into_iter().flatten();
+    for sid in users.filter_map(|user| user.get_mut("sid")) {
+        *sid = as_text(sid).into();
+    }
+    let metadata = Metadata::deserialize(json).with_context(|| metadata.display().to_string())?;
     let entry =
         metadata.into_entry("submission", Some(&ClassItem::on_disk("submission", submission)))?;
     Ok(Class { entries: vec![entry], ..Class::default() })
@@ -118,7 +124,7 @@ struct Submitter {
     #[serde(alias = ":name")]
     name: Value,
     #[serde(alias = ":sid")]
-    sid: Value,
+    sid: Option<String>,
     #[serde(alias = ":email")]
     email: Value,
     /// The dates for this student, with any extension.
@@ -166,7 +172,7 @@ impl Submitter {
     fn to_student(&self, folder: &str) -> Student {
         Student {
             name: as_text(&self.name),
-            student_id: as_text(&self.sid),
+            student_id: self.sid.clone().unwrap_or_default(),
             email: as_text(&self.email),
             platform_id: folder.trim_start_matches("submission_").to_owned(),
             ..Student::default()
@@ -297,6 +303,7 @@ submission_1:
   :created_at: 2026-03-02 04:59:30.938335000 Z
   :results: !ruby/hash:ActiveSupport::HashWithIndifferentAccess
     score: .nan
+    score: 1
     output: !binary |-
       /w==
   :history:
@@ -309,5 +316,10 @@ submission_2:
             assert_eq!([student.name, student.student_id], ["No", "007"]);
         }
         assert_eq!(parse_export(yaml).unwrap().len(), 2);
+        for (written, id) in [("12e345", "12e345"), ("12345", "12345"), ("", "")] {
+            let (folder, metadata) =
+                parse_export(&yaml.replace("007", written)).unwrap().pop_first().unwrap();
+            assert_eq!(metadata.into_entry(&folder, None).unwrap().student.student_id, id);
+        }
     }
 }

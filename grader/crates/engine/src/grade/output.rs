@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::{Grader, Runner, Task, interactive, prompts, valgrind};
 use crate::build::{CannotRun, Program};
-use crate::harness::Report;
+use crate::harness::{Report, check_run_is_current};
 use crate::judge::{Judged, PreparedCase, failure, rust_panic, uncaught_exception};
 use crate::problem::Author;
 use model::text::{decode, excerpt};
@@ -127,6 +127,9 @@ impl Runner<'_> {
         mut execution: Execution,
     ) -> Result<CheckResult, CannotRun> {
         let program = self.program()?;
+        if program.is_harnessed() {
+            check_run_is_current(&execution)?;
+        }
         let report = Report::of_program(&execution);
         let stop = failure(&execution, &job.limits).or_else(|| report.failure());
         if stop.is_none()

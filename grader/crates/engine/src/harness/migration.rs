@@ -6,11 +6,13 @@
 
 use std::sync::LazyLock;
 
+use bytes::Bytes;
 use regex::bytes::Regex;
 
 use model::text::decode;
 use model::{Execution, Harness, Pending, SuiteProgram, Tree, extension};
 use sandbox::REPORT_VARIABLE;
+use source::code::Code;
 
 /// The [`digest`] of each file of ours that reported on stdout.
 const FIRST_UNIT_HEADER: &str = "7885e6baf97a2477f355c73feb4da84f";
@@ -24,6 +26,10 @@ const RELAY: &str = include_str!("Relay.java");
 static PRINTED_REPORT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?-u).*(?:harness: (?:wrong|crashed|if wrong|note):|["']harness: ?["'%{$]).*"#)
         .expect("the pattern is valid")
+});
+
+static REPORT_IN_OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("harness: (?:wrong|crashed|if wrong|note):").expect("the pattern is valid")
 });
 
 static ON_STDERR: LazyLock<Regex> =
@@ -63,18 +69,33 @@ pub fn check_is_current(harness: &Harness) -> Result<(), Pending> {
     files.graft("", &harness.supplied);
     files.graft("", &harness.files);
     let files = migrated(&files);
-    let prints = |text: &[u8]| {
-        let mut lines = PRINTED_REPORT.find_iter(text);
-        lines.any(|line| !ON_STDERR.is_match(line.as_bytes())) && !names_channel(text)
+    let prints = |&(path, bytes): &(&str, &Bytes)| {
+        let code = Code::of(path, bytes);
+        let text = code.without(&code.comments);
+        let mut lines = PRINTED_REPORT.find_iter(&text);
+        lines.any(|line| !ON_STDERR.is_match(line.as_bytes())) && !names_channel(&text)
     };
-    match files.files().find(|(_, text)| prints(text)) {
+    match files.files().find(prints) {
         None => Ok(()),
-        Some((path, _)) => Err(Pending::fault(format!(
-            "the suite's harness needs a change: {path} prints `harness:` lines, which are not \
-             read. Write `fail`, `crashed`, `if-failed` or `note` lines to the path in \
-             {REPORT_VARIABLE} instead, as docs/harnesses.md shows"
-        ))),
+        Some((path, _)) => Err(needs_channel(path)),
     }
+}
+
+/// An error if a harnessed run printed a report and never used the channel. This finds the
+/// harnesses whose source does not show that. A student who prints one gains no points by it.
+pub fn check_run_is_current(execution: &Execution) -> Result<(), Pending> {
+    if execution.report.is_empty() && REPORT_IN_OUTPUT.is_match(&execution.stdout) {
+        return Err(needs_channel("a run that never wrote `start`"));
+    }
+    Ok(())
+}
+
+fn needs_channel(printer: &str) -> Pending {
+    Pending::fault(format!(
+        "the suite's harness needs a change: {printer} prints `harness:` lines, which are not \
+         read. Write `fail`, `crashed`, `if-failed` or `note` lines to the path in \
+         {REPORT_VARIABLE} instead, as docs/harnesses.md shows"
+    ))
 }
 
 /// An error if a unit test has reported nothing because its harness does not use the channel.

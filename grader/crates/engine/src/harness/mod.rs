@@ -6,7 +6,7 @@
 
 mod migration;
 
-pub use migration::{check_is_current, check_unit_test_is_current, migrated};
+pub use migration::{check_is_current, check_run_is_current, check_unit_test_is_current, migrated};
 
 use model::text::{clip, decode, one_line};
 use model::{Execution, Failure, FailureKind, SourceSpan};

@@ -13,13 +13,20 @@ pub fn hash(suite: &Suite) -> String {
     let order = Vec::from_iter(suite.parts.iter().map(Part::check_names));
     let SuiteCopy { mut keys, files } = SuiteCopy::of(suite);
     keys.clear_unhashed_keys();
-    fingerprint(&(sorted_keys(&keys), files, order))
+    let digest = fingerprint(&(sorted_keys(&keys), files, order));
+    // The reference decides whether a failure stands.
+    match &suite.reference {
+        Some(reference) => fingerprint(&(digest, reference.files())),
+        None => digest,
+    }
 }
 
 /// A digest of the keys and files that every check of the suite depends on.
 pub fn hash_of_shared_keys(suite: &Suite) -> String {
     hash(&Suite {
         parts: Vec::new(),
+        // A saved failure is proved again without running the student's code.
+        reference: None,
         // Each part has its limits already.
         own_limits: LimitSettings::default(),
         // These change only scores and reports.

@@ -5,13 +5,14 @@
 
 use std::fs;
 use std::ops::Range;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun};
 use super::merge::check_shards_marks;
@@ -293,8 +294,20 @@ pub fn are_older_than_batch<'a>(
     let folder = fs::canonicalize(folder).unwrap_or_default();
     inputs.all(|input| {
         let walk = WalkDir::new(input).into_iter().filter_entry(|entry| entry.path() != folder);
-        walk.flatten().all(|entry| modified(entry.path()) <= Some(began))
+        // A folder above the input may have been replaced, unless the batch's folder is in it too.
+        let above = input.ancestors().take_while(|path| !folder.starts_with(path));
+        let mut paths = walk.flatten().map(DirEntry::into_path).chain(above.map(PathBuf::from));
+        paths.all(|path| last_change(&path) <= Some(began))
     })
+}
+
+/// When a file, or the link to it, was last written or moved. Unlike the time of modification,
+/// this is not kept by `mv`, `unzip` or `cp -p`.
+fn last_change(path: &Path) -> Option<SystemTime> {
+    let both = [fs::metadata(path), fs::symlink_metadata(path)].into_iter().flatten();
+    let latest =
+        both.map(|file| Duration::new(file.ctime() as u64, file.ctime_nsec() as u32)).max();
+    latest.map(|since_epoch| SystemTime::UNIX_EPOCH + since_epoch)
 }
 
 /// When the last batch began. `None` if the folder may be a copy, with the times of the copying.

@@ -172,8 +172,8 @@ fn the_hash_changes_with_each_file_that_a_run_uses_and_with_no_other() {
         }
     }
     let unused = samples::FILES.iter().map(|(path, _)| *path).filter(|path| !used.contains(path));
-    // The skeleton of the student's own file, and the reference.
-    assert_eq!(Vec::from_iter(unused), ["course/sum.sh", "gen.sh"]);
+    // The skeleton of the student's own file.
+    assert_eq!(Vec::from_iter(unused), ["course/sum.sh"]);
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn a_key_changes_the_hash_and_reruns_checks_only_if_it_can_matter() {
     for (place, key, changes) in [
         (at_top, "late.grace = 5", [false, false, false]),
         (at_top, "packages = ['ruby']", [false, false, false]),
-        (at_top, "reference = 'gen.sh'", [false, false, false]),
+        (at_top, "reference = 'gen.sh'", [true, false, false]),
         (at_top, "validator = 'gen.sh'", [false, false, false]),
         (at_top, "any_order = false", [false, false, false]),
         (at_top, "hints = 'none'", [true, false, false]),

@@ -73,7 +73,7 @@ limits = { time = 30, processes = 300 }
 
 /// It also has `[late]`, with a date that is not a string.
 pub const EVERY_PART_KEY: Sample = Sample {
-    hash: "912070daf42684f158f428c3c4530f57",
+    hash: "a6a2b76b785220f605f472fa0b07b0d7",
     settings: r#"
 format = 1
 name = "sum"
