@@ -30,7 +30,7 @@ pub const OPEN_FILES: u64 = 512;
 pub enum Launch {
     Started(Box<RunningCommand>),
     /// `exec` failed, so there is no output to report.
-    ExecFailed(Execution),
+    ExecFailed(Box<Execution>),
 }
 
 /// Starts the commands of one supervisor.
@@ -90,7 +90,9 @@ impl Launcher {
                     job, pid, started, pipes, escort,
                 )?)))
             }
-            Err(error) if is_not_executable(&error) => Ok(Launch::ExecFailed(unstartable(&error))),
+            Err(error) if is_not_executable(&error) => {
+                Ok(Launch::ExecFailed(Box::new(unstartable(&error))))
+            }
             Err(error) => Err(io::Error::other(format!("a command could not be set up: {error}"))),
         }
     }

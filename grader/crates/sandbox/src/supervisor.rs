@@ -114,7 +114,7 @@ impl Supervisor {
                 (command.heartbeat, command.pacer) = (heartbeat, pacer);
                 self.watcher.watch(*command, &self.scratch, requests)?
             }
-            Launch::ExecFailed(execution) => execution,
+            Launch::ExecFailed(execution) => *execution,
         };
         self.scratch.check_after_run(execution)
     }
