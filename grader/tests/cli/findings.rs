@@ -393,3 +393,13 @@ fn a_courses_own_test_gives_the_line_in_its_traceback() {
         );
     }
 }
+
+#[test]
+#[ignore = "slow"]
+fn a_failed_case_gives_the_line_that_a_large_failing_input_misses() {
+    let desk = Desk::new();
+    desk.run("init dijkstras class --examples").exits(0);
+    let test = "test dijkstras class/wrong-16-bit-cell-numbers --json --allow-missing-tools";
+    let result: pathgrade::SubmissionResult = desk.run(test).json();
+    assert!(result.findings[0].message.contains("too large for its type"), "{:?}", result.findings);
+}

@@ -108,6 +108,14 @@ fn locate_failures(context: Context, failures: &mut Vec<Found>, feedback: &mut F
             failures.remove(number + later);
         }
     }
+    // One large input may reach the undefined behaviour that another just misses.
+    if feedback.findings.is_empty()
+        && context.effort == Effort::Full
+        && failures.first().is_some_and(|found| found.explanation.needs_size)
+        && let Some(finding) = locators.first().and_then(recorded::in_failed_case)
+    {
+        add(feedback, context.runner, finding, None);
+    }
 }
 
 fn add(feedback: &mut Feedback, runner: &Runner, finding: Finding, failure: Option<usize>) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{CAUSE_MAY_BE_EARLIER, Context, slow_build_limits, sources};
+use super::{CAUSE_MAY_BE_EARLIER, Context, Locator, slow_build_limits, sources};
 use engine::build::SANITIZER_FLAGS;
 use engine::grade::{self, Runner};
 use engine::judge::sanitizer;
@@ -85,6 +85,24 @@ fn failed_checks<'a>(
     })
 }
 
+/// The sanitizers' line on the first of the suite's cases that the program fails.
+pub(super) fn in_failed_case(locator: &Locator) -> Option<Finding> {
+    let Locator { runner, context, .. } = locator;
+    let grader = runner.grader;
+    let (part, result, _) = failed_checks(&grader.suite, context.record?).find(|(part, ..)| {
+        part.check.facts().runs_cases && part.interactor.is_none() && runner.is_for(part)
+    })?;
+    let mut tasks = grader.tasks().iter();
+    let task = tasks.find(|it| it.name == result.name && grader.part_of(it).name == part.name)?;
+    let case = grader.case_of(task)?.ok()?;
+    let mut job = runner.job(locator.sanitized()?, &case, slow_build_limits(part.limits));
+    job.env.extend(sanitizer::options());
+    let (meaning, at) = reported_line(runner, &grader.sandbox.run(&job).ok()?)?;
+    let name = quote(&result.name);
+    let message = format!("On the case {name}, this line {meaning}. {CAUSE_MAY_BE_EARLIER}");
+    Some(Finding::at(FindingKind::UndefinedBehaviour, message, at))
+}
+
 /// The sanitizers' line, or else the function that the test called last.
 fn in_unit_test(
     runner: &Runner,
@@ -155,8 +173,7 @@ pub fn sanitizer_report(
     execution: &Execution,
     kind: FailureKind,
 ) -> Option<Finding> {
-    let sanitizer::Report { meaning, frames } = sanitizer::Report::of(execution)?;
-    let at = frames.iter().find_map(|frame| sources::place(runner, &frame.file, frame.line))?;
+    let (meaning, at) = reported_line(runner, execution)?;
     Some(if kind == FailureKind::Crashed {
         let message = format!("It crashes here: this line {meaning}. {CAUSE_MAY_BE_EARLIER}");
         Finding::at(FindingKind::Crash, message, at)
@@ -164,4 +181,11 @@ pub fn sanitizer_report(
         let message = format!("On this input, this line {meaning}. {CAUSE_MAY_BE_EARLIER}");
         Finding::at(FindingKind::UndefinedBehaviour, message, at)
     })
+}
+
+/// What a sanitizer says that the student's code does, and its innermost line there.
+fn reported_line(runner: &Runner, execution: &Execution) -> Option<(String, SourceSpan)> {
+    let sanitizer::Report { meaning, frames } = sanitizer::Report::of(execution)?;
+    let at = frames.iter().find_map(|frame| sources::place(runner, &frame.file, frame.line))?;
+    Some((meaning.to_owned(), at))
 }
