@@ -158,18 +158,23 @@ fn an_instructors_unit_harness_that_reports_on_stdout_is_pending() {
 }
 
 #[test]
-fn only_a_harnesss_own_text_shows_that_it_prints_its_report() {
+fn a_printed_report_is_the_students_output_only_after_the_harness_has_started() {
     let settings = "[build.harness]\nfor = 'add.c'\nfiles = 'driver.c'\n\
                     build = 'cc -o add driver.c add.c'\nrun = './add'";
     let desk = Desk::with_sum("", settings);
-    let printer = r#"int add(int a, int b) { puts("harness: crashed: no"); return a + b; }"#;
-    desk.write("work/add.c", format!("#include <stdio.h>\n{printer}"));
-    for (line, verdict) in [
-        (r#"printf("harness: %s: %s\n", "wrong", "no input");"#, Verdict::NotRun),
-        (r#"fprintf(stderr, "harness: %s\n", "no input");"#, Verdict::WrongAnswer),
+    let imitation = r#"puts("harness: crashed: no");"#;
+    let start = r#"return 2; fputs("start\n", fopen(getenv("PATHGRADE_REPORT"), "w"));"#;
+    for (line, student, verdict) in [
+        (r#"printf("harness: %s: %s\n", "wrong", "no input");"#, "", Verdict::NotRun),
+        (r#"fprintf(stderr, "harness: %s\n", "no input");"#, "", Verdict::Accepted),
+        (start, imitation, Verdict::WrongAnswer),
+        // Nothing tells whose line it is.
+        ("return 2;", imitation, Verdict::NotRun),
     ] {
+        let add = format!("int add(int a, int b) {{ {student} return a + b; }}");
+        desk.write("work/add.c", format!("#include <stdio.h>\n{add}"));
         let driver = format!(
-            "#include <stdio.h>\nint add(int, int);\nint main(void) {{ int a, b;\n\
+            "#include <stdio.h>\n#include <stdlib.h>\nint add(int, int);\nint main(void) {{ int a, b;\n\
              if (scanf(\"%d %d\", &a, &b) != 2) {line}\nprintf(\"%d\\n\", add(a, b)); }}"
         );
         desk.write("sum/driver.c", driver);
