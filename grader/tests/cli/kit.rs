@@ -113,9 +113,11 @@ fn there_are_completions_and_man_pages() {
 fn only_the_staffs_grader_holds_the_suites() {
     let program = std::fs::read(GRADER).unwrap();
     let files = walkdir::WalkDir::new(project("testcases")).into_iter().flatten();
+    // Every grader has this public header, to replace the first one in a stored kit.
+    let unit_header = std::fs::read(project("testcases/prog5/harness/unit.h")).unwrap();
     let files: Vec<_> = files
         .filter_map(|it| std::fs::read(it.path()).ok())
-        .filter(|bytes| bytes.len() > 400)
+        .filter(|bytes| bytes.len() > 400 && *bytes != unit_header)
         .collect();
     let is_held = |bytes: &Vec<u8>| memchr::memmem::find(&program, &bytes[..400]).is_some();
     assert!(files.len() > 100);
