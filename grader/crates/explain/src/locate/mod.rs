@@ -25,10 +25,10 @@ use std::time::Duration;
 
 use engine::build::{self, DEBUG_FLAGS, Program, SANITIZER_FLAGS};
 use engine::grade::{self, Runner};
-use engine::judge::sanitizer;
+use engine::judge::{PreparedCase, sanitizer};
 use model::{
-    FailureKind, Feedback, Finding, FindingKind, Limits, LocatedFinding, Outcome, Record, Repair,
-    Rubric, Tree,
+    Execution, FailureKind, Feedback, Finding, FindingKind, Limits, LocatedFinding, Outcome, Part,
+    Record, Repair, Rubric, Tree,
 };
 use sandbox::Job;
 use source::syntax::sites::Role;
@@ -230,10 +230,15 @@ impl<'a> Locator<'a> {
     }
 
     fn sanitizer_finding(&self, found: &Found, kind: FailureKind) -> Option<Finding> {
-        let mut job = self.job(self.sanitized()?, found);
-        job.env.extend(sanitizer::options());
-        let execution = self.runner.grader.sandbox.run(&job).ok()?;
+        let execution =
+            self.run_sanitized(&found.case, found.part_in(&self.runner.grader.suite))?;
         recorded::sanitizer_report(self.runner, &execution, kind)
+    }
+
+    fn run_sanitized(&self, case: &PreparedCase, part: &Part) -> Option<Execution> {
+        let mut job = self.runner.job(self.sanitized()?, case, slow_build_limits(part.limits));
+        job.env.extend(sanitizer::options());
+        self.runner.grader.sandbox.run(&job).ok()
     }
 
     fn valgrind_finding(&self, found: &Found) -> Option<Finding> {

@@ -95,9 +95,7 @@ pub(super) fn in_failed_case(locator: &Locator) -> Option<Finding> {
     let mut tasks = grader.tasks().iter();
     let task = tasks.find(|it| it.name == result.name && grader.part_of(it).name == part.name)?;
     let case = grader.case_of(task)?.ok()?;
-    let mut job = runner.job(locator.sanitized()?, &case, slow_build_limits(part.limits));
-    job.env.extend(sanitizer::options());
-    let (meaning, at) = reported_line(runner, &grader.sandbox.run(&job).ok()?)?;
+    let (meaning, at) = reported_line(runner, &locator.run_sanitized(&case, part)?)?;
     let name = quote(&result.name);
     let message = format!("On the case {name}, this line {meaning}. {CAUSE_MAY_BE_EARLIER}");
     Some(Finding::at(FindingKind::UndefinedBehaviour, message, at))
