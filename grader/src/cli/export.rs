@@ -77,10 +77,11 @@ impl Export {
         }
         export.record()?;
         warn(&upload.warnings);
+        upload.notes.iter().for_each(tell);
         if let Some(column) = &upload.column {
             tell(format!("The grades are in the column {}.", quote(column)));
         }
-        tell(format!("Exported {}.", count(upload.students - upload.left_out.len(), "student")));
+        tell(format!("Exported {}.", count(upload.sent.len(), "student")));
         Ok(Exit::Ok)
     }
 }

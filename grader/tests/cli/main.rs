@@ -50,6 +50,7 @@ mod platforms;
 mod prompts;
 mod proportion;
 mod reference;
+mod rosters;
 mod rules;
 mod runs;
 #[cfg(target_os = "linux")]

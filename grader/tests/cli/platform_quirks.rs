@@ -110,7 +110,7 @@ fn canvas_leaves_a_number_that_the_suites_command_asks_for() {
 }
 
 #[test]
-fn canvas_is_warned_of_uneven_partners_and_gets_no_mark_before_lastname() {
+fn canvas_gets_uneven_partners_only_if_it_grades_each_and_no_mark_before_lastname() {
     let part = "[[part]]\nname = 'Talk'\npoints = 5\nmanual = true\neach_person = true";
     let desk = Desk::with_sum("", part);
     download(&desk, &[("sampleone_1_501_sum.c", RIGHT_SUM), ("sampletwo_2_502_sum.c", RIGHT_SUM)]);
@@ -119,8 +119,16 @@ fn canvas_is_warned_of_uneven_partners_and_gets_no_mark_before_lastname() {
     desk.write("pairs.csv", "sampleone_1,sampletwo_2\n");
     desk.write("out/marks-talk.csv", "id,Talk\nsampleone_1,5\nsampletwo_2,1\n");
     desk.run("batch sum download.zip --out out --roster roster.csv --groups pairs.csv").exits(0);
-    let ran = desk.run("export canvas out").exits(0).says("Each Student Individually");
+    let ran = desk.run("export canvas out").exits(0).says(",A,25\nSample,Two,2,,,A,21\n");
     assert!(ran.stdout.starts_with("LastName,"), "{:?}", ran.stdout);
+
+    download(&desk, &[("redteam_1_501_sum.c", RIGHT_SUM)]);
+    desk.write("pairs.csv", "1,2\n");
+    desk.write("team/marks-talk.csv", "id,Talk\nredteam_1,5\nTwo Sample,1\n");
+    desk.run("batch sum download.zip --out team --roster roster.csv --groups pairs.csv").exits(0);
+    for flags in ["", "--only redteam_1"] {
+        desk.run(&format!("export canvas team {flags}")).exits(2).says("Each Student Individually");
+    }
 }
 
 #[test]

@@ -149,6 +149,14 @@ pub fn zone(text: &str) -> Result<TimeZone, String> {
     if matches!(name.to_uppercase().as_str(), "Z" | "UTC" | "GMT") {
         return Ok(TimeZone::UTC);
     }
+    // Google Forms writes `GMT-5` or `GMT+5:30`.
+    if let Some(offset) = name.strip_prefix("GMT").filter(|it| it.starts_with(['+', '-'])) {
+        let (sign, amount) = offset.split_at(1);
+        let (hours, minutes) = amount.split_once(':').unwrap_or((amount, "00"));
+        if let Ok(zone) = zone(&format!("{sign}{hours:0>2}:{minutes}")) {
+            return Ok(zone);
+        }
+    }
     // The database has EST and CET, but people who write them in summer may mean another offset.
     let is_abbreviation = !name.contains(['/', '+', '-']);
     if !is_abbreviation && let Ok(zone) = DateTimeParser::new().parse_time_zone(name) {
@@ -181,6 +189,8 @@ mod tests {
         }
         assert_eq!(read("2024-03-01 02:52:07.938335000 Z"), "2024-03-01T02:52:07+00:00");
         assert_eq!(read("2018-07-01T14:22:32.365935-07:00"), "2018-07-01T14:22:32-07:00");
+        assert_eq!(read("2026/03/01 9:05:00 PM GMT-5"), "2026-03-01T21:05:00-05:00");
+        assert_eq!(read("2026/03/01 9:05:00 PM GMT+5:30"), "2026-03-01T21:05:00+05:30");
         assert_eq!(read("2026-07-01 12:30 AM America/New_York"), "2026-07-01T00:30:00-04:00");
     }
 

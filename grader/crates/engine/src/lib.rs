@@ -8,6 +8,7 @@ pub mod date;
 pub mod files;
 pub mod grade;
 pub mod harness;
+pub mod headings;
 pub mod intake;
 pub mod judge;
 pub mod problem;

@@ -66,6 +66,42 @@ impl Sheet {
         bail!("{name} has no header row with a column called {keys}")
     }
 
+    /// Reads a table of people, whose header has a cell for which `is_key` is true. Any lines above
+    /// the header are skipped. Returns `None` for an empty file.
+    pub fn parse_people(
+        name: &str,
+        bytes: &[u8],
+        is_key: impl Fn(&str) -> bool,
+    ) -> Result<Option<Sheet>> {
+        let text = decode_table(name, bytes)?;
+        if text.trim().is_empty() {
+            return Ok(None);
+        }
+        let mut best: Option<(HeaderFit, Sheet)> = None;
+        for separator in SEPARATORS {
+            if separator != b',' && !text.contains(char::from(separator)) {
+                continue;
+            }
+            let rows = parse_rows(name, &text, separator)?;
+            if let Some((header_row, fit)) = find_header(&rows, &is_key)
+                && best.as_ref().is_none_or(|(best, _)| fit > *best)
+            {
+                best = Some((fit, Sheet::from_rows(name, separator, rows, header_row)));
+            }
+        }
+        let Some((_, sheet)) = best else {
+            let rows = parse_rows(name, &text, most_common_separator(&text))?;
+            let widest = rows.iter().rev().max_by_key(|row| filled_cells(row).count());
+            bail!(
+                "{name} has no header row with a column called \"id\", \"email\", \"username\" or \
+                 \"name\": add one, or rename a heading. These were not used: {}",
+                list(widest.into_iter().flat_map(|row| filled_cells(row)).map(quote), 20)
+            )
+        };
+        check_quotes(name, &text, sheet.separator)?;
+        Ok(Some(sheet))
+    }
+
     /// Reads a table that may have no header, split by the separator that most of its rows hold.
     pub fn bare_rows(name: &str, bytes: &[u8]) -> Result<Vec<Vec<String>>> {
         let text = decode_table(name, bytes)?;
@@ -79,6 +115,12 @@ impl Sheet {
         let mut cells = self.rows[row].clone();
         pad(&mut cells, self.headings().len());
         cells
+    }
+
+    /// The line of the file on which a row starts, counted from 1.
+    pub fn line(&self, row: usize) -> usize {
+        let cells = self.rows[..row].iter().flatten();
+        row + 1 + cells.map(|cell| cell.matches('\n').count()).sum::<usize>()
     }
 
     /// The cells of the header row, as they were written.
@@ -146,6 +188,36 @@ impl Sheet {
 
 fn has_any_heading(row: &[String], headings: &[&str]) -> bool {
     row.iter().any(|cell| headings.contains(&plain_heading(cell).as_str()))
+}
+
+/// How much a row looks like a header.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct HeaderFit {
+    keys: usize,
+    cells: usize,
+}
+
+/// The first row with a key. A registrar's list starts with lines such as `Name:,Algorithms`, so
+/// a row a little further down wins if it has both more keys and more cells.
+fn find_header(rows: &[Vec<String>], is_key: impl Fn(&str) -> bool) -> Option<(usize, HeaderFit)> {
+    const MAX_TITLE_ROWS: usize = 30;
+    let fit_of = |row: &[String]| HeaderFit {
+        keys: filled_cells(row).filter(|cell| is_key(cell)).count(),
+        cells: filled_cells(row).count(),
+    };
+    let first = rows.iter().position(|row| fit_of(row).keys > 0)?;
+    let mut header = (first, fit_of(&rows[first]));
+    for (index, row) in rows.iter().enumerate().skip(first + 1).take(MAX_TITLE_ROWS) {
+        let fit = fit_of(row);
+        if fit.keys > header.1.keys && fit.cells > header.1.cells {
+            header = (index, fit);
+        }
+    }
+    Some(header)
+}
+
+fn filled_cells(row: &[String]) -> impl Iterator<Item = &str> {
+    row.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty())
 }
 
 fn is_filled(row: &[String]) -> bool {

@@ -9,16 +9,17 @@ use jiff::civil::DateTime;
 
 use super::canvas::Canvas;
 use super::gradebook::{
-    GradeColumn, Gradebook, Table, likely_login, parse_number, text_row, to_csv,
+    GradeColumn, Gradebook, Table, grades_without_gradebook, likely_login, text_row, to_csv,
     warn_of_unknown_ids,
 };
+use super::scale::Scale;
 use super::upload::{Format, FormatKind, Upload, UploadRequest};
 use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
-use crate::roster::{Roster, student_in};
+use crate::roster::Roster;
 use engine::date::Moment;
 use engine::intake::{Attempt, Class, ClassItem, Entry, Piece};
 use engine::table::Sheet;
-use model::text::{decode, points};
+use model::text::{decode, quote};
 use model::{BLACKBOARD_RECEIPT, Student};
 
 /// `owner` is the assignment and the user name together. A receipt has no `file`. The word
@@ -74,13 +75,13 @@ impl Adapter for Blackboard {
         Ok(if_most_names_fit(entries, strays))
     }
 
-    /// A Canvas export that has a Username column is still Canvas's.
+    /// A Canvas export that has a Username column is still Canvas's. Google Forms has one too.
     fn is_own_roster(&self, sheet: &Sheet) -> bool {
-        sheet.column("username").is_some() && !Canvas.is_own_roster(sheet)
+        let is_form = sheet.column("timestamp").is_some();
+        sheet.column("username").is_some() && !is_form && !Canvas.is_own_roster(sheet)
     }
 
-    fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
-        let student = student_in(sheet, row);
+    fn roster_student(&self, _: &Sheet, _: usize, student: Student) -> Option<Student> {
         Some(Student { platform_id: student.login.clone(), ..student })
     }
 
@@ -169,7 +170,7 @@ impl Receipt {
 fn write_upload(request: &UploadRequest, upload: &mut Upload) -> Result<Vec<u8>> {
     let table = match request.roster {
         Some(roster) => with_roster(request, roster, upload)?,
-        None => without_roster(request, upload),
+        None => without_roster(request, upload)?,
     };
     Ok(to_csv(table))
 }
@@ -182,27 +183,45 @@ fn with_roster(request: &UploadRequest, roster: &Roster, upload: &mut Upload) ->
     );
     let mut gradebook = Gradebook::new(request, roster, upload)?;
     let column = GradeColumn::find(&mut gradebook, "username")?;
-    if let Some(maximum) = maximum_in_heading(&column.heading) {
-        gradebook.check_maximum(maximum);
-    }
+    let scale = scale_in_heading(&column.heading, &roster.sheet.name)?;
     let mut table = vec![column.header(&roster.sheet)];
-    table.extend(column.student_rows(&mut gradebook));
+    table.extend(column.student_rows(&mut gradebook, scale)?);
     Ok(table)
 }
 
-/// The 45 in `Sum [Total Pts: 45 Score] |123`.
-fn maximum_in_heading(heading: &str) -> Option<f64> {
-    let (_, rest) = heading.split_once("Pts: ")?;
-    parse_number(rest.split([' ', ']']).next()?)
+/// The scale of `Sum [Total Pts: 45 Score] |123`. The words are in the teacher's language.
+fn scale_in_heading(heading: &str, place: &str) -> Result<Scale> {
+    let ending = heading.rsplit_once('[').and_then(|(_, rest)| rest.split_once(':'));
+    let Some((_, ending)) = ending else { return Ok(Scale::NONE) };
+    let words: Vec<_> = ending.split(']').next().unwrap_or_default().split_whitespace().collect();
+    let number = words.first().copied().unwrap_or_default();
+    ensure!(
+        number != "up",
+        "in {place}, Blackboard works out {} by itself: choose another column with --column",
+        quote(heading)
+    );
+    ensure!(
+        words.last() != Some(&"Percentage") || number == "100",
+        "in {place}, {} shows percentages, so Blackboard may read a score as one: set the \
+         column's primary display to Score, and download it again",
+        quote(heading)
+    );
+    // Blackboard writes a thousand as 1,000 or 1.000, and writes no zero at the end of decimals.
+    let is_thousands = number.rsplit_once([',', '.']).is_some_and(|(_, digits)| {
+        digits.len() == 3 && (number.contains(',') || digits.ends_with('0'))
+    });
+    Scale::read(&if is_thousands { number.replace([',', '.'], "") } else { number.into() }, place)
 }
 
-fn without_roster(request: &UploadRequest, upload: &mut Upload) -> Table {
+fn without_roster(request: &UploadRequest, upload: &mut Upload) -> Result<Table> {
     let UploadRequest { results, options, .. } = request;
     let title = options.column_title(results);
     upload.column = Some(title.to_owned());
     let mut table = vec![text_row(&["Username", title])];
-    for result in &results.submissions {
-        table.push(text_row(&[likely_login(result), &points(result.score)]));
+    let scale = scale_in_heading(title, "--column")?;
+    let class = results.submissions.iter().collect();
+    for (result, grade) in grades_without_gradebook(request, class, likely_login, scale, upload)? {
+        table.push(text_row(&[likely_login(result), &grade]));
     }
     if results.platform != Some(Platform::Blackboard) {
         warn_of_unknown_ids(upload);
@@ -212,5 +231,5 @@ fn without_roster(request: &UploadRequest, upload: &mut Upload) -> Table {
                        pass --roster to fill in the existing column";
         upload.warnings.push(warning.to_owned());
     }
-    table
+    Ok(table)
 }

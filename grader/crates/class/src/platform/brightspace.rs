@@ -1,22 +1,22 @@
 //! Brightspace (D2L): its zip of submissions, and the export and import of its grades.
 //!
 //! The zip has `<user>-<assignment> - <name> - Mar 1, 2026 1015 PM`, as a folder or before a
-//! file's name.
+//! file's name. Some sites put the student's id and a dash before the name.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 
-use super::gradebook::{GradeColumn, Gradebook, parse_number, to_csv};
+use super::gradebook::{GradeColumn, Gradebook, to_csv};
+use super::scale::Scale;
 use super::upload::{Format, FormatKind, Upload, UploadRequest};
 use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
-use crate::roster::student_in;
 use engine::date::{Edge, Moment};
 use engine::intake::{Attempt, Class, ClassItem, Entry, Piece};
 use engine::table::Sheet;
 use model::Student;
 
-const NAMES: &str = r"(?x)^ (?<user>[0-9]+)-[0-9]+ \s-\s (?<name>.+?) \s-\s
+const NAMES: &str = r"(?x)^ (?<user>[0-9]+)-[0-9]+ \s-\s (?<name>.+?) \s?-\s
     (?<date> \w+\.?\s[0-9]{1,2},?\s[0-9]{4} | [0-9]{1,2}\s\w+,?\s[0-9]{4} ) \s
     (?<hour>[0-9]{1,2}) [:_]? (?<minute>[0-9]{2}) (?:\s(?<half>[AP]M))? (?:\s-\s(?<file>.+))? $";
 /// What follows a grade item's name in the heading of its column.
@@ -39,7 +39,7 @@ impl Adapter for Brightspace {
         }]
     }
 
-    /// The number in a name is in no export, so students are matched to the roster by name.
+    /// The user's number is in no export, so students are matched by their name and any id in it.
     fn read_download(&self, items: &[ClassItem]) -> Result<Option<Class>> {
         let (fitting, mut strays) = match_names(items, NAMES);
         strays.retain(|item| item.name != "index.html");
@@ -57,9 +57,8 @@ impl Adapter for Brightspace {
         }
         let mut entries = Vec::new();
         for ((name, user), attempts) in students {
-            let student = Student { name: name.to_owned(), ..Student::default() };
             let attempts = attempts.into_values().collect();
-            entries.push(Entry::new(&format!("{name}_{user}"), student, attempts));
+            entries.push(Entry::new(&format!("{name}_{user}"), student_called(name), attempts));
         }
         Ok(if_most_names_fit(entries, strays))
     }
@@ -69,8 +68,7 @@ impl Adapter for Brightspace {
     }
 
     /// Its ids start with a `#`, so that a spreadsheet keeps their zeros.
-    fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
-        let mut student = student_in(sheet, row);
+    fn roster_student(&self, _: &Sheet, _: usize, mut student: Student) -> Option<Student> {
         for id in [&mut student.student_id, &mut student.login] {
             *id = id.trim_start_matches('#').to_owned();
         }
@@ -82,6 +80,16 @@ impl Adapter for Brightspace {
         let end = heading.to_ascii_lowercase().rfind(&GRADE_ENDING.to_ascii_lowercase())?;
         Some(&heading[..end])
     }
+}
+
+/// The student of `Ada Example`, or of `N0000001 - Ada Example`.
+fn student_called(text: &str) -> Student {
+    let with_id = text.split_once(" - ").filter(|(id, _)| !id.contains(' '));
+    let (id, name) = with_id.unwrap_or(("", text));
+    let mut student = Student { name: name.to_owned(), ..Student::default() };
+    let field = if id.contains('@') { &mut student.email } else { &mut student.student_id };
+    id.clone_into(field);
+    student
 }
 
 fn time(named: &NamedItem) -> Option<Moment> {
@@ -104,14 +112,12 @@ fn write_upload(request: &UploadRequest, upload: &mut Upload) -> Result<Vec<u8>>
     if column.index.is_none() {
         column.heading += GRADE_ENDING;
     }
-    if let Some((_, rest)) = column.heading.split_once("MaxPoints:")
-        && let Some(maximum) = rest.split([' ', '>']).next().and_then(parse_number)
-    {
-        gradebook.check_maximum(maximum);
-    }
+    let ending = column.heading.to_ascii_lowercase();
+    let maximum = ending.rsplit_once("maxpoints:").and_then(|(_, it)| it.split([' ', '>']).next());
+    let scale = Scale::read(maximum.unwrap_or_default(), &sheet.name)?;
     let mut table = vec![column.header(sheet)];
     table[0].push(LAST_HEADING.to_owned());
-    for mut row in column.student_rows(&mut gradebook) {
+    for mut row in column.student_rows(&mut gradebook, scale)? {
         row.push("#".to_owned());
         table.push(row);
     }

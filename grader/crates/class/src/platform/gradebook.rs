@@ -2,16 +2,17 @@
 //!
 //! A student with no grade gets no cell from the grader.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Result, bail, ensure};
 
 use super::Platform;
+use super::scale::Scale;
 use super::upload::{Upload, UploadRequest};
-use crate::roster::Roster;
+use crate::roster::{Match, Roster};
 use engine::table::{Sheet, inert, write_csv};
 use model::SubmissionResult;
-use model::text::{list, points, quote};
+use model::text::{list, quote};
 
 /// Rows of cells, with the header first.
 pub type Table = Vec<Vec<String>>;
@@ -27,60 +28,95 @@ pub struct Gradebook<'a> {
 }
 
 impl<'a> Gradebook<'a> {
-    /// Finds each result's row. Students who have none are left out of `upload`.
+    /// Finds each result's row. It fails if a student has none that is surely theirs.
     pub fn new(
         request: &'a UploadRequest,
         roster: &'a Roster,
         upload: &'a mut Upload,
     ) -> Result<Self> {
-        let (sheet, results) = (&roster.sheet, request.results);
+        let UploadRequest { results, options, .. } = request;
+        let sheet = &roster.sheet;
+        let class = results.submissions.iter().chain(&options.classmates);
+        let class: Vec<_> = class.map(|result| (result.id.as_str(), &result.student)).collect();
+        let matches = roster.match_class(&class, results.platform);
         let mut graded = BTreeMap::new();
-        let mut unlisted = Vec::new();
-        for result in &results.submissions {
-            let Some(listed) = roster.find(&result.id, &result.student, results.platform) else {
-                unlisted.push(result.id.clone());
-                continue;
-            };
-            if let Some(other) = graded.insert(listed.row, result) {
-                bail!(
-                    "{} and {} both match row {} of {}: take one of them out of the class",
-                    quote(&result.id),
-                    quote(&other.id),
-                    listed.row + 1,
-                    sheet.name
-                );
+        let (mut unlisted, mut namesakes, mut sharing) = (Vec::new(), Vec::new(), Vec::new());
+        for (result, found) in results.submissions.iter().zip(matches) {
+            match found {
+                Match::Row(listed) => graded.extend(listed.rows().map(|row| (row, result))),
+                Match::Shared { .. } => sharing.push(result.id.clone()),
+                Match::Namesakes(_) => namesakes.push(result.id.clone()),
+                Match::Nobody => unlisted.push(result.id.clone()),
             }
         }
-        if graded.is_empty() {
-            ensure!(unlisted.is_empty(), "nobody who was graded is on {}", sheet.name);
+        let name = &sheet.name;
+        ensure!(
+            unlisted.is_empty() || unlisted.len() < results.submissions.len(),
+            "nobody who was graded is on {name}: check that it is this course's{}",
+            roster.unused_headings()
+        );
+        let fix = format!(
+            "give {name} a last column \"Submission ID\" with each one's id in their own row"
+        );
+        let why = format!("because several rows of {name} have their name");
+        upload.cannot_hold(options, namesakes, &why, &fix)?;
+        let why = format!("because they match the same row of {name} as another submission");
+        upload.cannot_hold(
+            options,
+            sharing,
+            &why,
+            &format!("remove one from the class, or {fix}"),
+        )?;
+        if options.may_lack_students {
+            upload.leave_out(unlisted, "because they are not on the roster");
+        } else {
+            let why = format!("because {name} has no row for them");
+            let fix = format!("name a newer gradebook with --roster, or {fix}");
+            upload.cannot_hold(options, unlisted, &why, &fix)?;
         }
-        upload.leave_out(unlisted, "because they are not on the roster");
         Ok(Gradebook { sheet, request, graded, upload })
     }
 
-    /// Leaves out the students in the rows that `is_left_out` picks. `why` starts with "because".
-    pub fn leave_out_rows(&mut self, is_left_out: impl Fn(usize) -> bool, why: &str) {
-        let left_out = self.graded.iter().filter(|&(&row, _)| is_left_out(row));
-        self.upload.leave_out(left_out.map(|(_, result)| result.id.clone()).collect(), why);
-        self.graded.retain(|&row, _| !is_left_out(row));
+    /// Takes out the students whom `is_taken` picks by their row and result, and returns their ids.
+    pub fn take(&mut self, is_taken: impl Fn(usize, &SubmissionResult) -> bool) -> Vec<String> {
+        let (taken, kept) = self.graded.iter().partition(|&(&row, result)| is_taken(row, result));
+        self.graded = kept;
+        BTreeMap::into_values(taken).map(|result| result.id.clone()).collect()
     }
 
-    /// Warns if the gradebook's maximum for the assignment is not the suite's.
-    pub fn check_maximum(&mut self, maximum: f64) {
-        let suite_maximum = self.request.results.max_score();
-        if maximum != suite_maximum && !self.graded.is_empty() {
-            self.upload.warnings.push(format!(
-                "the gradebook's maximum is {} and the suite's is {}; scores are not scaled",
-                points(maximum),
-                points(suite_maximum)
-            ));
-        }
+    /// The cell for each row that the upload fills.
+    pub fn grades(&mut self, scale: Scale) -> Result<BTreeMap<usize, String>> {
+        let results: Vec<_> = self.graded.values().copied().collect();
+        let cells = scale.fill(&results, self.request.options, self.upload)?;
+        Ok(self.graded.keys().zip(cells).filter_map(|(&row, cell)| Some((row, cell?))).collect())
     }
 }
 
-/// The number in a cell, which may have a decimal comma.
-pub fn parse_number(cell: &str) -> Option<f64> {
-    cell.trim().replace(',', ".").parse().ok()
+/// The students of an upload that is made without a gradebook, each with their cell.
+///
+/// The platform finds a student by what `key` gives, so no two may have the same.
+pub fn grades_without_gradebook<'a>(
+    request: &UploadRequest,
+    mut results: Vec<&'a SubmissionResult>,
+    key: impl Fn(&SubmissionResult) -> &str,
+    scale: Scale,
+    upload: &mut Upload,
+) -> Result<Vec<(&'a SubmissionResult, String)>> {
+    let options = request.options;
+    scale.check_is_as_before(options)?;
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for result in &results {
+        *counts.entry(key(result).to_lowercase()).or_default() += 1;
+    }
+    let alike = results.extract_if(.., |result| counts[&key(result).to_lowercase()] > 1);
+    upload.cannot_hold(
+        options,
+        alike.map(|result| result.id.clone()).collect(),
+        "because the platform could not tell them apart",
+        "name its gradebook export with --roster",
+    )?;
+    let cells = scale.fill(&results, options, upload)?;
+    Ok(results.into_iter().zip(cells).filter_map(|(result, cell)| Some((result, cell?))).collect())
 }
 
 /// A row for a table that is made without a roster. No cell can act as a formula.
@@ -96,8 +132,8 @@ pub fn likely_login(result: &SubmissionResult) -> &str {
 
 /// Warns that a table was made with neither a roster nor the platform's own ids.
 pub fn warn_of_unknown_ids(upload: &mut Upload) {
-    let warning = "the platform's ids are not known, so rows are matched by a name, an email or \
-                   an id of yours; pass --roster with the platform's own gradebook export to be sure";
+    let warning = "the platform's ids are not known, so it will match rows by a name, an email or \
+                   an id of yours; pass --roster with its gradebook export to match them here";
     upload.warnings.push(warning.to_owned());
 }
 
@@ -210,19 +246,15 @@ impl GradeColumn {
     }
 
     /// A row for each graded student. Those whom the gradebook excuses are left out.
-    pub fn student_rows(&self, gradebook: &mut Gradebook) -> Table {
+    pub fn student_rows(&self, gradebook: &mut Gradebook, scale: Scale) -> Result<Table> {
         let sheet = gradebook.sheet;
         if let Some(column) = self.index {
-            gradebook.leave_out_rows(
-                |row| sheet.cells(row)[column].trim().eq_ignore_ascii_case("ex"),
-                "because the gradebook excuses them",
-            );
+            let excused =
+                gradebook.take(|row, _| sheet.cells(row)[column].trim().eq_ignore_ascii_case("ex"));
+            gradebook.upload.leave_out(excused, "because the gradebook excuses them");
         }
-        let mut rows = Table::new();
-        for (&row, result) in &gradebook.graded {
-            rows.push(self.row(sheet.cells(row), points(result.score)));
-        }
-        rows
+        let grades = gradebook.grades(scale)?;
+        Ok(grades.into_iter().map(|(row, grade)| self.row(sheet.cells(row), grade)).collect())
     }
 }
 

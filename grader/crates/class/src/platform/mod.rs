@@ -10,13 +10,18 @@ mod gradebook;
 pub mod gradescope;
 mod junit;
 mod moodle;
+mod scale;
+#[cfg(test)]
+mod tests;
 pub mod upload;
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use regex::Captures;
 use serde::{Deserialize, Serialize};
 
-use crate::roster::{Listed, Roster, student_in};
+use crate::roster::{Listed, Roster};
 use canvas::pulled;
 use engine::intake::{Class, ClassItem, Entry};
 use engine::table::Sheet;
@@ -61,7 +66,7 @@ pub trait Adapter {
     /// Lets its own roster, if there is one, settle any file name that could be read in two ways.
     fn fit_to_roster(&self, _class: &mut Class, _roster: Option<&Roster>) {}
 
-    /// Headings of its own that mark a roster's header row, in lower case.
+    /// Headings of its own that mark a roster's header row, with only their letters, in lower case.
     fn roster_key_headings(&self) -> &'static [&'static str] {
         &[]
     }
@@ -71,14 +76,15 @@ pub trait Adapter {
         false
     }
 
-    /// The student in a row of its own roster. `None` if the row is not a student.
-    fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
-        Some(student_in(sheet, row))
+    /// The student in a row of its own roster, given what the usual headings say of them.
+    /// `None` if the row is not a student.
+    fn roster_student(&self, _sheet: &Sheet, _row: usize, student: Student) -> Option<Student> {
+        Some(student)
     }
 
-    /// The later due dates that a row of its own roster gives the student, as they are written.
-    fn extensions<'a>(&self, _sheet: &'a Sheet, _row: usize) -> Vec<&'a str> {
-        Vec::new()
+    /// The later due dates that its own roster gives students, as they are written, by row.
+    fn extensions(&self, _sheet: &Sheet) -> BTreeMap<usize, Vec<String>> {
+        BTreeMap::new()
     }
 
     /// Whether a row of its own roster says that the student's files were never submitted.
@@ -95,6 +101,11 @@ pub trait Adapter {
     /// Whether `submitted` is a team, whose number is that of the `listed` student only by chance.
     fn is_a_team(&self, _sheet: &Sheet, _listed: &Listed, _submitted: &Student) -> bool {
         false
+    }
+
+    /// What its download calls the team of the student in a row of its own roster.
+    fn team_name(&self, _sheet: &Sheet, _row: usize) -> Option<String> {
+        None
     }
 
     /// The members of a team, from its own roster, for a download that has only the team's name.

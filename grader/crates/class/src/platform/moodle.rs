@@ -7,17 +7,16 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::gradebook::{Gradebook, Table, parse_number, to_csv_keeping};
-use super::upload::{
-    Bonus, Format, FormatKind, Upload, UploadOptions, UploadRequest, feedback_zip,
-};
+use super::gradebook::{Gradebook, Table, to_csv_keeping};
+use super::scale::{Scale, parse_number};
+use super::upload::{Bonus, Format, FormatKind, Upload, UploadRequest, feedback_zip};
 use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
-use crate::roster::{Listed, Roster, student_in};
+use crate::roster::{Listed, Roster};
 use engine::date::{Edge, Moment};
 use engine::intake::{Attempt, Class, ClassItem, Entry, Piece};
 use engine::table::Sheet;
-use model::Student;
 use model::text::{list, points, quote};
+use model::{Student, SubmissionResult};
 
 const NAMES: &str =
     r"^(?<prefix>(?<name>.+?)(?:_(?<id>[0-9]+))?_assignsubmission_[a-z]+)(?:_(?<file>.*))?$";
@@ -88,24 +87,26 @@ impl Adapter for Moodle {
     }
 
     /// A student's platform id is their participant number.
-    fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
+    fn roster_student(&self, sheet: &Sheet, row: usize, student: Student) -> Option<Student> {
         let platform_id =
             sheet.cell(row, IDENTIFIER).chars().filter(char::is_ascii_digit).collect();
-        Some(Student { platform_id, ..student_in(sheet, row) })
+        Some(Student { platform_id, ..student })
     }
 
-    /// The dates of the row's extension, and of an override that is later than someone else's date.
-    fn extensions<'a>(&self, sheet: &'a Sheet, row: usize) -> Vec<&'a str> {
-        let mut dates = Vec::new();
-        for fact in sheet.cell(row, STATUS).split(" - ") {
-            if let Some((_, date)) = fact.split_once("Extension granted until") {
-                dates.push(date.trim_start_matches(':').trim());
+    /// The dates of each extension, and of each override that is later than someone else's date.
+    fn extensions(&self, sheet: &Sheet) -> BTreeMap<usize, Vec<String>> {
+        let due = |row| Some(Moment::parse(sheet.cell(row, DUE_DATE), Edge::End).ok()?.clock);
+        let earliest = sheet.filled_rows().filter_map(due).min();
+        let mut dates: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+        for row in sheet.filled_rows() {
+            let mut add = |date: &str| dates.entry(row).or_default().push(date.to_owned());
+            for fact in sheet.cell(row, STATUS).split(" - ") {
+                if let Some((_, date)) = fact.split_once("Extension granted until") {
+                    add(date.trim_start_matches(':').trim());
+                }
             }
-        }
-        if let Some(own) = due_date(sheet, row) {
-            let mut others = sheet.filled_rows().filter_map(|other| due_date(sheet, other));
-            if others.any(|other| other.clock < own.clock) {
-                dates.push(sheet.cell(row, DUE_DATE));
+            if due(row) > earliest {
+                add(sheet.cell(row, DUE_DATE));
             }
         }
         dates
@@ -116,17 +117,13 @@ impl Adapter for Moodle {
         sheet.cell(row, STATUS).starts_with("Draft")
     }
 
+    fn team_name(&self, sheet: &Sheet, row: usize) -> Option<String> {
+        Some(as_folder_name(sheet.cell(row, "group"))).filter(|name| !name.is_empty())
+    }
+
     /// A team's folder has the group's name and number, and only the worksheet has its members.
     fn team_members(&self, worksheet: &Roster, team: &str) -> Vec<Student> {
-        let mut members = Vec::new();
-        for listed in &worksheet.people {
-            if as_folder_name(worksheet.sheet.cell(listed.row, "group")) == as_folder_name(team)
-                && !team.is_empty()
-            {
-                members.push(listed.student.clone());
-            }
-        }
-        members
+        worksheet.team(&as_folder_name(team)).map(|listed| listed.student.clone()).collect()
     }
 
     /// Whether a submission with the number of `listed` is a team's. Only a worksheet for teams has groups.
@@ -153,10 +150,6 @@ fn return_prefix(named: &NamedItem) -> String {
     } else {
         format!("{}_", named.part("prefix"))
     }
-}
-
-fn due_date(sheet: &Sheet, row: usize) -> Option<Moment> {
-    Moment::parse(sheet.cell(row, DUE_DATE), Edge::End).ok()
 }
 
 /// A name without what Moodle takes out of it for a folder.
@@ -189,63 +182,104 @@ fn write_upload(request: &UploadRequest, upload: &mut Upload) -> Result<Vec<u8>>
     let column = sheet
         .column(heading)
         .with_context(|| format!("{} has no {} column", sheet.name, quote(heading)))?;
-    gradebook.leave_out_rows(
-        |row| sheet.cell(row, "grade can be changed").eq_ignore_ascii_case("no"),
+    let scale = scale(&mut gradebook)?;
+    let is_locked = |row| sheet.cell(row, "grade can be changed").eq_ignore_ascii_case("no");
+    let is_there = |row, result: &SubmissionResult| {
+        let present = parse_number(&sheet.cells(row)[column]);
+        present.is_some_and(|grade| (grade - scale.grade(result)).abs() < 0.005)
+    };
+    let locked = gradebook.take(|row, result| is_locked(row) && !is_there(row, result));
+    gradebook.upload.cannot_hold(
+        options,
+        locked,
         "because Moodle has locked the grade",
-    );
-    check_scores_above_maximum(&mut gradebook, options.bonus)?;
-    if let Some(&row) = gradebook.graded.keys().next() {
-        gradebook.check_maximum(maximum(&gradebook, row));
-    }
+        "unlock it or clear its override in Moodle's gradebook, and download the worksheet again",
+    )?;
+    let grades = gradebook.grades(scale)?;
+    let table = fill_in(sheet, column, grades, options.is_partial);
     // Moodle reads the comments back, so a mark that guards against a formula would become part of one.
-    Ok(to_csv_keeping(fill_in(&gradebook, column, options), sheet.column("feedback comments")))
+    Ok(to_csv_keeping(table, sheet.column("feedback comments")))
 }
 
-/// The row's maximum grade or, if it has none, the suite's.
-fn maximum(gradebook: &Gradebook, row: usize) -> f64 {
-    parse_number(gradebook.sheet.cell(row, "maximum grade"))
-        .unwrap_or(gradebook.request.results.max_score())
-}
-
-/// Fails if a score is above the maximum and the user has not said what to do with it.
-fn check_scores_above_maximum(gradebook: &mut Gradebook, bonus: Option<Bonus>) -> Result<()> {
-    let mut above = Vec::new();
-    for (&row, result) in &gradebook.graded {
-        if result.score > maximum(gradebook, row) {
-            above.push(format!("{} ({})", result.id, points(result.score)));
-        }
-    }
-    if above.is_empty() {
-        return Ok(());
-    }
-    let warning = match bonus {
-        None => bail!(
-            "Moodle silently skips a grade above its maximum, as for {}. Pass --bonus cap to \
-             upload the maximum, or raise it in Moodle and pass --bonus keep",
+/// How scores become grades. Moodle silently skips a grade above its maximum, so this fails if
+/// there is a bonus and the user has not said what to do with it.
+fn scale(gradebook: &mut Gradebook) -> Result<Scale> {
+    let (sheet, options) = (gradebook.sheet, gradebook.request.options);
+    let Some(&row) = gradebook.graded.keys().next() else { return Ok(Scale::NONE) };
+    let scale = Scale::read(sheet.cell(row, "maximum grade"), &sheet.name)?;
+    let usual = options.max_score;
+    let maximum = scale.maximum().unwrap_or(usual);
+    let results = || gradebook.graded.values().copied();
+    let with_bonus = results().map(score_with_whole_bonus).fold(usual, f64::max);
+    let is_raised = usual < maximum && maximum <= with_bonus;
+    let above: Vec<_> = results()
+        .filter(|result| scale.grade(result) > maximum)
+        .map(|result| format!("{} ({})", result.id, points(scale.grade(result))))
+        .collect();
+    let [name, most, usual_text, raised] =
+        [sheet.name.clone(), points(maximum), points(usual), points(with_bonus)];
+    match options.bonus {
+        None if is_raised => bail!(
+            "the maximum in {name} is {most}, and the suite's is {usual_text}, or {raised} with its \
+             bonus. Pass --bonus keep if you raised the maximum for the bonus, or --bonus cap to \
+             scale the scores to {most}"
+        ),
+        None if !above.is_empty() => bail!(
+            "Moodle silently skips a grade above its maximum of {most}, as for {}. Pass --bonus cap \
+             to upload the maximum, or set it to {raised} in Moodle and pass --bonus keep",
             list(&above, 3)
         ),
-        Some(Bonus::Cap) => format!("these scores are capped at the maximum: {}", list(&above, 5)),
-        Some(Bonus::Keep) => {
-            format!("raise the maximum first, or Moodle skips {}", list(&above, 5))
+        Some(Bonus::Cap) => {
+            if !above.is_empty() {
+                let note = format!("These grades are capped at {most}: {}.", list(&above, 5));
+                gradebook.upload.notes.push(note);
+            }
+            Ok(scale.capped_at(maximum))
         }
-    };
-    gradebook.upload.warnings.push(warning);
-    Ok(())
+        Some(Bonus::Keep) if with_bonus > usual => {
+            // Such a maximum is not the suite's with room for a bonus. It is another scale.
+            ensure!(
+                (usual..=2.0 * with_bonus).contains(&maximum),
+                "--bonus keep uploads the suite's own points, out of {usual_text}, but the maximum \
+                 in {name} is {most}: set it to {raised} in Moodle and download the worksheet \
+                 again, or pass --bonus cap to scale the scores"
+            );
+            let above: Vec<_> =
+                results().filter(|it| it.score > maximum).map(|it| &it.id).collect();
+            gradebook.upload.notes.push(format!(
+                "With --bonus keep, the scores stay out of the suite's {usual_text}. The \
+                 worksheet's maximum is {most}."
+            ));
+            if !above.is_empty() {
+                let warning =
+                    format!("raise the maximum first, or Moodle skips {}", list(above, 5));
+                gradebook.upload.warnings.push(warning);
+            }
+            Ok(Scale::to(usual))
+        }
+        None | Some(Bonus::Keep) => Ok(scale),
+    }
 }
 
-/// The worksheet with each score in `column`. A partial upload has only the graded rows.
-fn fill_in(gradebook: &Gradebook, column: usize, options: &UploadOptions) -> Table {
-    let sheet = gradebook.sheet;
+/// The most that the student could have scored.
+fn score_with_whole_bonus(result: &SubmissionResult) -> f64 {
+    let bonus: f64 = result.parts.iter().filter(|it| it.bonus).map(|it| it.max_score).sum();
+    result.score.max(result.max_score + bonus)
+}
+
+/// The worksheet with each grade in `column`. A partial upload has only the graded rows.
+fn fill_in(
+    sheet: &Sheet,
+    column: usize,
+    mut grades: BTreeMap<usize, String>,
+    is_partial: bool,
+) -> Table {
     let mut table = vec![sheet.headings().to_vec()];
     for row in sheet.filled_rows() {
         let mut cells = sheet.cells(row);
-        if let Some(result) = gradebook.graded.get(&row) {
-            let mut score = result.score;
-            if options.bonus == Some(Bonus::Cap) {
-                score = score.min(maximum(gradebook, row));
-            }
-            cells[column] = points(score);
-        } else if options.is_partial {
+        if let Some(grade) = grades.remove(&row) {
+            cells[column] = grade;
+        } else if is_partial {
             continue;
         }
         table.push(cells);

@@ -1,5 +1,6 @@
 //! Writes results in the formats that course platforms accept.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
@@ -13,7 +14,7 @@ use crate::report::html;
 use crate::report::view::StudentView;
 use crate::roster::Roster;
 use engine::files::zip;
-use model::text::{list, points};
+use model::text::{list, points, quote};
 use model::{SubmissionResult, Tree, fingerprint};
 
 /// A kind of file that `grader export` writes.
@@ -23,7 +24,7 @@ pub struct Format {
     pub name: &'static str,
     pub help: &'static str,
     pub kind: FormatKind,
-    /// Makes the file's bytes. Warnings, and the students who are left out, go into the [`Upload`].
+    /// Makes the file's bytes. What it sends, what it leaves out and its notes go into the [`Upload`].
     pub write: fn(&UploadRequest, &mut Upload) -> Result<Vec<u8>>,
 }
 
@@ -74,6 +75,16 @@ pub struct UploadOptions {
     pub is_alone: bool,
     /// Whether some students were left out on purpose.
     pub is_partial: bool,
+    /// Their results. They are not sent, but no namesake or partner may overwrite their grades.
+    pub classmates: Vec<SubmissionResult>,
+    /// Whether to send the others when a gradebook cannot hold someone's grade, and not refuse.
+    pub final_only: bool,
+    /// Whether the gradebook was named for this export, and so may be only one section's.
+    pub may_lack_students: bool,
+    /// What earlier uploads put in [`Upload::sent`].
+    pub history: BTreeMap<String, String>,
+    /// Whether to send only what differs from `history`.
+    pub changed_only: bool,
     /// The suite's maximum, which results with no student do not show.
     pub max_score: f64,
 }
@@ -82,11 +93,12 @@ pub struct UploadOptions {
 #[derive(Default)]
 pub struct Upload {
     pub bytes: Vec<u8>,
-    /// How many students it was asked to hold.
-    pub students: usize,
-    /// The ids of the students that it could not hold.
-    pub left_out: Vec<String>,
+    /// What it sends for each student, by id. If that changes, they must be uploaded again.
+    pub sent: BTreeMap<String, String>,
+    /// Who is left out, and what to do on the platform.
     pub warnings: Vec<String>,
+    /// How the scores became grades.
+    pub notes: Vec<String>,
     /// The heading of the column that it fills, in a gradebook of many assignments.
     pub column: Option<String>,
 }
@@ -96,14 +108,6 @@ impl Format {
     pub fn platform(self) -> Option<Platform> {
         let is_in = |formats: &[Format]| formats.iter().any(|format| format.name == self.name);
         ADAPTERS.iter().find(|(_, adapter)| is_in(adapter.formats())).map(|row| row.0)
-    }
-
-    /// What this format sends of a result. If it changes, the student must be uploaded again.
-    pub fn substance(self, result: &SubmissionResult) -> String {
-        match self.kind {
-            FormatKind::FeedbackZip => fingerprint(&serde_json::to_vec(result).ok()),
-            FormatKind::Gradebook | FormatKind::Document => points(result.score),
-        }
     }
 }
 
@@ -124,6 +128,11 @@ impl UploadOptions {
         self.column.as_ref().or(self.last_column.as_ref()).unwrap_or(&results.assignment)
     }
 
+    /// Whether the upload should hold the student `id`, for whom it would send `substance`.
+    pub fn wants(&self, id: &str, substance: &str) -> bool {
+        !self.changed_only || self.history.get(id).is_none_or(|sent| sent != substance)
+    }
+
     /// Whether the chosen column is another one than the last export filled.
     pub fn changes_column(&self, format: Format) -> bool {
         match (&self.last_column, &self.column) {
@@ -140,7 +149,24 @@ pub fn write(
     roster: Option<&Roster>,
     options: &UploadOptions,
 ) -> Result<Upload> {
-    let mut upload = Upload { students: results.submissions.len(), ..Upload::default() };
+    let mut upload = Upload::default();
+    let wanted;
+    let mut results = results;
+    // A gradebook does this itself: what it sends depends on the column's maximum.
+    if format.kind != FormatKind::Gradebook {
+        let mut kept = results.clone();
+        kept.submissions.retain(|result| {
+            let substance = match format.kind {
+                FormatKind::FeedbackZip => fingerprint(&serde_json::to_vec(result).ok()),
+                _ => points(result.score),
+            };
+            let is_wanted = options.wants(&result.id, &substance);
+            upload.sent.extend(is_wanted.then(|| (result.id.clone(), substance)));
+            is_wanted
+        });
+        wanted = kept;
+        results = &wanted;
+    }
     let request = UploadRequest { format, results, roster, options };
     upload.bytes = (format.write)(&request, &mut upload)?;
     Ok(upload)
@@ -175,7 +201,27 @@ impl Upload {
     pub fn leave_out(&mut self, ids: Vec<String>, why: &str) {
         if !ids.is_empty() {
             self.warnings.push(format!("left out, {why}: {}", list(&ids, 20)));
-            self.left_out.extend(ids);
+            for id in &ids {
+                self.sent.remove(id);
+            }
         }
+    }
+
+    /// Refuses, since the platform would not get these students' grades, and `fix` says how to
+    /// mend that. With `--final-only`, it leaves them out instead. `why` starts with "because".
+    pub fn cannot_hold(
+        &mut self,
+        options: &UploadOptions,
+        ids: Vec<String>,
+        why: &str,
+        fix: &str,
+    ) -> Result<()> {
+        ensure!(
+            ids.is_empty() || options.final_only,
+            "the upload cannot hold {}, {why}: {fix}, or pass --final-only to send the others",
+            list(ids.iter().map(|id| quote(id)), 20)
+        );
+        self.leave_out(ids, why);
+        Ok(())
     }
 }

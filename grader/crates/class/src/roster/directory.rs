@@ -14,6 +14,8 @@ pub struct Directory {
     by_platform_id: Index,
     by_id: Index,
     by_name: Index,
+    /// Names without the middle names, which only a registrar writes.
+    by_short_name: Index,
 }
 
 type Index = HashMap<String, BTreeSet<usize>>;
@@ -23,22 +25,56 @@ impl Directory {
     pub fn new<'a>(people: impl IntoIterator<Item = (&'a str, &'a Student)>) -> Directory {
         let mut directory = Directory::default();
         for (position, (id, student)) in people.into_iter().enumerate() {
-            let Student { name, platform_id, student_id, login, email, .. } = student;
-            add(&mut directory.by_platform_id, normal_form(platform_id), position);
-            for label in [id, platform_id, student_id, login, email] {
-                add(&mut directory.by_id, normal_form(label), position);
-            }
-            for spelling in [name, mailbox(email)].into_iter().flat_map(spellings) {
-                add(&mut directory.by_name, spelling, position);
-            }
+            directory.add(position, id, student);
         }
         directory
     }
 
+    /// Adds what is known of the person at `position`. `id` may be empty.
+    pub fn add(&mut self, position: usize, id: &str, student: &Student) {
+        let Student { name, platform_id, student_id, login, email, .. } = student;
+        add(&mut self.by_platform_id, normal_form(platform_id), position);
+        for label in [id, platform_id, student_id, login, email] {
+            self.add_id(position, label);
+        }
+        self.add_name(position, name);
+    }
+
+    /// Adds another id or address of the person at `position`.
+    pub fn add_id(&mut self, position: usize, id: &str) {
+        add(&mut self.by_id, normal_form(id), position);
+        if id.contains('@') {
+            self.add_name(position, mailbox(id));
+        }
+    }
+
+    /// Adds another name of the person at `position`.
+    pub fn add_name(&mut self, position: usize, name: &str) {
+        for spelling in spellings(name) {
+            add(&mut self.by_name, spelling, position);
+        }
+        for spelling in without_middle_names(name).iter().flat_map(|short| spellings(short)) {
+            add(&mut self.by_short_name, spelling, position);
+        }
+    }
+
     /// Everyone whom `label` could mean. Names are tried only if it is nobody's id.
     pub fn find(&self, label: &str) -> Vec<usize> {
-        let by_name = || spellings(label).iter().find_map(|spelling| self.by_name.get(spelling));
-        let positions = self.by_id.get(&normal_form(label)).or_else(by_name);
+        let with_id = self.with_id(label);
+        if with_id.is_empty() { self.with_name(label) } else { with_id }
+    }
+
+    /// Everyone who has this id or address, in order.
+    pub fn with_id(&self, id: &str) -> Vec<usize> {
+        self.by_id.get(&normal_form(id)).into_iter().flatten().copied().collect()
+    }
+
+    /// Everyone who has this name, or has it before the `@` of their address, in order.
+    pub fn with_name(&self, name: &str) -> Vec<usize> {
+        let spellings = spellings(name);
+        let positions = [&self.by_name, &self.by_short_name]
+            .into_iter()
+            .find_map(|index| spellings.iter().find_map(|spelling| index.get(spelling)));
         positions.into_iter().flatten().copied().collect()
     }
 
@@ -63,7 +99,7 @@ pub fn mailbox(email: &str) -> &str {
 ///
 /// `Ada Example` gives `adaexample` and `exampleada`.
 fn spellings(name: &str) -> [String; 2] {
-    let name = normal_form(name);
+    let name = normal_form(name).replace(',', ", ");
     let mut words: Vec<&str> = name.split_whitespace().collect();
     let as_written = letters_and_digits(&words);
     let second_part = match words.iter().position(|word| word.ends_with(',')) {
@@ -72,6 +108,19 @@ fn spellings(name: &str) -> [String; 2] {
     };
     words.rotate_left(second_part);
     [as_written, letters_and_digits(&words)]
+}
+
+/// Whether two names are the same, in either order.
+pub fn is_same_name(one: &str, other: &str) -> bool {
+    let others = spellings(other);
+    spellings(one).iter().any(|spelling| others.contains(spelling))
+}
+
+/// `Example, Ada M.` gives `Example, Ada`. Only a comma shows which words are the surname.
+fn without_middle_names(name: &str) -> Option<String> {
+    let (last, given) = name.split_once(',')?;
+    let (first, _) = given.trim().split_once(' ')?;
+    Some(format!("{last}, {first}"))
 }
 
 fn letters_and_digits(words: &[&str]) -> String {
@@ -84,7 +133,7 @@ pub struct Ids<'a> {
 }
 
 /// An id without what a spreadsheet may change: letter case, a leading `'` and leading zeros.
-fn normal_form(id: &str) -> String {
+pub fn normal_form(id: &str) -> String {
     let id: String =
         id.trim().trim_start_matches('\'').nfc().flat_map(char::to_lowercase).collect();
     if id.bytes().all(|byte| byte.is_ascii_digit()) {

@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 use std::mem;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use jiff::ZonedDateTime;
 use serde::{Deserialize, Serialize};
 
 use super::directory::Directory;
 use super::groups::{Groups, Mention};
 use super::lateness::{Deadline, EnrolleeStanding};
-use super::{Roster, submission_time};
+use super::{Match, Roster};
 use crate::platform::Platform;
-use engine::date::{Edge, Moment};
+use engine::date::Moment;
 use engine::intake::{Class, Entry};
 use model::text::{list, quote};
 use model::{EnrolmentNotice, LateRules, Notice, Penalty, Student};
@@ -182,10 +182,11 @@ impl Enroller<'_> {
         ensure!(
             !matched_rows.is_empty(),
             "nobody who submitted is on {}. The submissions are called {}, and the roster has {}: \
-             check that it is this course's, and that it has a column with those ids or names",
+             check that it is this course's, and that it has a column with those ids or names{}",
             roster.sheet.name,
             list(self.people.iter().map(|person| quote(&person.entry.id)), 2),
-            list(roster.people.iter().map(|listed| quote(listed.student.label())), 2)
+            list(roster.people.iter().map(|listed| quote(listed.student.label())), 2),
+            roster.unused_headings()
         );
         for listed in &roster.people {
             if matched_rows.contains(&listed.row) {
@@ -206,13 +207,30 @@ impl Enroller<'_> {
         Ok(())
     }
 
-    /// Adds what the roster knows to each person. Returns the rows that belong to someone.
+    /// Adds what the roster knows to each person. Returns the rows that may belong to someone.
     fn match_to_roster(&mut self, roster: &Roster) -> Result<HashSet<usize>> {
+        let entries = self.people.iter().map(|person| &person.entry);
+        let class: Vec<_> = entries.map(|entry| (entry.id.as_str(), &entry.student)).collect();
+        let matches = roster.match_class(&class, self.platform);
         let mut matched_rows = HashSet::new();
-        for Enrollee { entry, standing } in &mut self.people {
-            let Some(listed) = roster.find(&entry.id, &entry.student, self.platform) else {
-                standing.notices.push(EnrolmentNotice::NotOnRoster);
-                continue;
+        let mut time_errors = Vec::new();
+        for (Enrollee { entry, standing }, found) in self.people.iter_mut().zip(matches) {
+            let listed = match found {
+                Match::Row(listed) => listed,
+                Match::Shared { listed, others } => {
+                    standing.notices.push(EnrolmentNotice::SharedRow { others });
+                    listed
+                }
+                Match::Namesakes(namesakes) => {
+                    matched_rows.extend(namesakes.iter().map(|listed| listed.row));
+                    let rows = namesakes.iter().map(|listed| listed.row + 1).collect();
+                    standing.notices.push(EnrolmentNotice::Namesakes { rows });
+                    continue;
+                }
+                Match::Nobody => {
+                    standing.notices.push(EnrolmentNotice::NotOnRoster);
+                    continue;
+                }
             };
             matched_rows.insert(listed.row);
             standing.read_row(roster, listed.row, self.late);
@@ -221,9 +239,16 @@ impl Enroller<'_> {
             if self.platform.is_none() {
                 copy_if_known(&mut entry.student.platform_id, &listed.student.platform_id);
             }
-            if self.late.deadline.is_some() {
-                take_time_from_roster(entry, roster, listed.row)?;
+            // A time from the download is more exact than the roster's.
+            if let Some(attempt) = entry.attempts.last_mut().filter(|it| it.time.is_none()) {
+                match roster.submission_time(listed, self.late) {
+                    Ok(time) => attempt.time = time,
+                    Err(error) => time_errors.push(error),
+                }
             }
+        }
+        if let Some((first, others)) = time_errors.split_first() {
+            bail!("{}", first.with_others(&roster.sheet.name, others));
         }
         Ok(matched_rows)
     }
@@ -355,18 +380,6 @@ fn copy_if_known(field: &mut String, value: &str) {
     if !value.is_empty() {
         value.clone_into(field);
     }
-}
-
-/// Gives the last attempt the time in the roster's row, unless the download gave it one.
-fn take_time_from_roster(entry: &mut Entry, roster: &Roster, row: usize) -> Result<()> {
-    let Some(attempt) = entry.attempts.last_mut() else { return Ok(()) };
-    let Some(cell) = submission_time(&roster.sheet, row) else { return Ok(()) };
-    if attempt.time.is_none() {
-        let time = Moment::parse(cell, Edge::Start)
-            .map_err(|cause| anyhow!("{}, row {}: {cause}", roster.sheet.name, row + 1))?;
-        attempt.time = Some(time);
-    }
-    Ok(())
 }
 
 /// Each group, under its number. `standings` is in the same order as `entries`.

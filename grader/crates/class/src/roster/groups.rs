@@ -4,23 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use engine::headings::{Columns, Field, heading_key};
 use engine::table::{Sheet, plain_heading};
 
-const GROUP_HEADINGS: [&str; 6] =
-    ["group", "group name", "group_name", "team", "team name", "pair"];
-/// The most reliable is first.
-const PERSON_HEADINGS: [&str; 10] = [
-    "canvas_user_id",
-    "id",
-    "email",
-    "email address",
-    "login_id",
-    "username",
-    "student id",
-    "student",
-    "full name",
-    "name",
-];
+/// As [`heading_key`] writes them.
+const GROUP_HEADINGS: &str =
+    "group groupname team teamname pair groupnumber groupno teamnumber teamno groupid teamid";
+const MEMBER_HEADINGS: [&str; 6] =
+    ["member", "groupmember", "teammember", "partner", "code", "writeup"];
 
 /// A groups file, split into cells.
 pub struct Groups {
@@ -46,9 +37,12 @@ enum GroupKey {
 
 /// What each column holds. The default is for a file with no header.
 #[derive(Default)]
-struct Columns {
+struct Layout {
     group_name: Option<usize>,
-    person: Option<usize>,
+    /// The columns that say who the row's own student is, if there are any.
+    person: Option<Columns>,
+    /// Which of their [`Columns::labels`] to use, the best first.
+    label_order: Vec<usize>,
     /// Columns such as `Member 1` and `Partner`.
     members: Vec<usize>,
 }
@@ -63,19 +57,15 @@ impl Groups {
     ///
     /// `is_a_student` tells a pair called student1 and student2 from a header that says the same.
     pub fn list(&self, is_a_student: impl Fn(&str) -> bool) -> Vec<Vec<Mention>> {
-        let (columns, first_row) = match self.header_row(is_a_student) {
-            Some(header) => (Columns::from_header(&self.rows[header]), header + 1),
-            None => (Columns::default(), 0),
+        let (layout, first_row) = match self.header_row(&is_a_student) {
+            Some(header) => (Layout::new(&self.rows[header..], &is_a_student), header + 1),
+            None => (Layout::default(), 0),
         };
         let mut groups: BTreeMap<GroupKey, Vec<Mention>> = BTreeMap::new();
         for (row, cells) in self.rows.iter().enumerate().skip(first_row) {
-            let group = groups.entry(columns.group_key(row, cells)).or_default();
-            for (column, cell) in cells.iter().enumerate() {
-                let label = cell.trim();
-                if columns.holds_a_member(column) && !label.is_empty() {
-                    let place = format!("{}, row {}", self.name, row + 1);
-                    group.push(Mention { label: label.to_owned(), place });
-                }
+            let group = groups.entry(layout.group_key(row, cells)).or_default();
+            for label in layout.members_in(cells).into_iter().filter(|label| !label.is_empty()) {
+                group.push(Mention { label, place: format!("{}, row {}", self.name, row + 1) });
             }
         }
         // A row of one is a title, or someone who works alone.
@@ -88,7 +78,7 @@ impl Groups {
             if cells.iter().any(|cell| is_a_student(cell)) {
                 return None;
             }
-            if cells.len() > 1 && cells.iter().any(|cell| is_known_heading(&plain_heading(cell))) {
+            if cells.len() > 1 && cells.iter().any(|cell| is_known_heading(cell)) {
                 return Some(row);
             }
         }
@@ -96,13 +86,21 @@ impl Groups {
     }
 }
 
-impl Columns {
-    fn from_header(cells: &[String]) -> Columns {
-        let headings: Vec<String> = cells.iter().map(|cell| plain_heading(cell)).collect();
-        Columns {
-            group_name: find_column(&headings, &GROUP_HEADINGS),
-            person: find_column(&headings, &PERSON_HEADINGS),
-            members: (0..headings.len()).filter(|&at| is_member_heading(&headings[at])).collect(),
+impl Layout {
+    /// The first of `rows` is the header.
+    fn new(rows: &[Vec<String>], is_a_student: impl Fn(&str) -> bool) -> Layout {
+        let header = &rows[0];
+        let column = |key: &str| header.iter().position(|cell| heading_key(cell) == key);
+        let columns = Columns::new(header);
+        let labels: Vec<_> = rows[1..].iter().map(|cells| columns.labels(cells)).collect();
+        // The class may know its students by one kind of label, and not by another.
+        let mut label_order = Vec::from_iter(0..labels.first().map_or(0, Vec::len));
+        label_order.sort_by_cached_key(|&kind| !labels.iter().any(|row| is_a_student(&row[kind])));
+        Layout {
+            group_name: GROUP_HEADINGS.split(' ').find_map(column),
+            person: header.iter().any(|cell| names_a_student(cell)).then_some(columns),
+            label_order,
+            members: (0..header.len()).filter(|&at| is_member_heading(&header[at])).collect(),
         }
     }
 
@@ -112,37 +110,43 @@ impl Columns {
         if name.is_empty() { GroupKey::Row(row) } else { GroupKey::Name(name) }
     }
 
-    fn holds_a_member(&self, column: usize) -> bool {
-        let is_person = self.person == Some(column);
+    /// The labels of the students in a row. Some may be empty.
+    fn members_in(&self, cells: &[String]) -> Vec<String> {
+        let cell = |column: usize| cells.get(column).map_or("", |cell| cell.trim()).to_owned();
+        let person = self.person.as_ref().map(|columns| {
+            let labels = columns.labels(cells);
+            let mut labels = self.label_order.iter().map(|&kind| &labels[kind]);
+            labels.find(|label| !label.is_empty()).cloned().unwrap_or_default()
+        });
         if !self.members.is_empty() {
             // Under `id,partner`, both columns hold a member.
-            return self.members.contains(&column) || (self.group_name.is_none() && is_person);
+            let person = person.filter(|_| self.group_name.is_none());
+            return person.into_iter().chain(self.members.iter().copied().map(cell)).collect();
         }
-        if self.group_name.is_some() && self.person.is_some() {
+        if let (Some(_), Some(person)) = (self.group_name, person) {
             // Each row is one student, and the other columns say more about the same student.
-            return is_person;
+            return vec![person];
         }
-        self.group_name != Some(column)
+        (0..cells.len()).filter(|&column| self.group_name != Some(column)).map(cell).collect()
     }
 }
 
-/// The column of the first of `wanted` that is among the headings.
-fn find_column(headings: &[String], wanted: &[&str]) -> Option<usize> {
-    wanted.iter().find_map(|name| headings.iter().position(|heading| heading == name))
+fn names_a_student(heading: &str) -> bool {
+    Field::of(heading).is_some_and(Field::names_a_student)
 }
 
 fn is_known_heading(heading: &str) -> bool {
     is_member_heading(heading)
-        || GROUP_HEADINGS.contains(&heading)
-        || PERSON_HEADINGS.contains(&heading)
+        || names_a_student(heading)
+        || GROUP_HEADINGS.split(' ').any(|known| known == heading_key(heading))
 }
 
 /// Whether the heading is for one member of a group, as `partner` and `student 2` are.
 fn is_member_heading(heading: &str) -> bool {
-    let word = heading.trim_end_matches(|c: char| c.is_ascii_digit() || " _-#".contains(c));
-    let is_numbered = word != heading;
-    ["member", "partner", "code", "write-up", "writeup"].contains(&word)
-        || (is_numbered && PERSON_HEADINGS.contains(&word))
+    let key = heading_key(heading);
+    let word = key.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_half_a_name = matches!(Field::of(word), Some(Field::FirstName | Field::LastName));
+    MEMBER_HEADINGS.contains(&word) || (word != key && names_a_student(word) && !is_half_a_name)
 }
 
 #[cfg(test)]
@@ -156,7 +160,10 @@ mod tests {
             "a b\nc  d",
             "\u{feff}Pairs for project 3\r\n\r\na; b;\r\n;;\r\nc;d;\r\ne;;\r\n",
             "Pairs, by section\nGROUP\tMember 1\tMember 2\tNotes\n1\ta\tb\tlate\n2\tc\td\n",
+            "Name,NetID,Group\na,n1,1\nb,n2,1\nc,n3,2\nd,n4,2\n",
             "id,partner\na,b\nc,d\n",
+            "Timestamp,NetID #1,NetID #2\n1:00,a,b\n2:00,c,d\n",
+            "Team No.,Given name,E-mail\n1,A,a\n1,B,b\n2,C,c\n2,D,d\n",
             "name,canvas_user_id,group_name\nA,a,One\nC,c,Two\nB,b,one\nD,d,Two\nE,e,\nF,f,\n",
         ] {
             let groups =

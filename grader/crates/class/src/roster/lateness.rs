@@ -119,7 +119,7 @@ impl EnrolleeStanding {
         if rules.deadline.is_none() {
             return;
         }
-        for text in adapter.extensions(&roster.sheet, row) {
+        for text in roster.extensions(row) {
             match Moment::parse(text, Edge::End) {
                 Ok(due) => self.extend_to_moment(&due, rules),
                 Err(_) => {

@@ -6,26 +6,36 @@ mod directory;
 mod enrolment;
 mod groups;
 mod lateness;
+mod matching;
+mod times;
 
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::platform::{ADAPTERS, Platform};
-pub use directory::Ids;
-use directory::{Directory, mailbox};
+use crate::platform::{ADAPTERS, Adapter, Platform};
+use directory::{Directory, normal_form};
+pub use directory::{Ids, is_same_name};
 use engine::files::read_table;
+use engine::headings::{Columns, Field, heading_key};
 use engine::table::Sheet;
 pub use enrolment::{Enrolment, Member, Shard, enrol};
 pub use groups::Groups;
+pub use matching::Match;
 use model::Student;
+use model::text::{list, quote};
+
+/// GitHub Classroom's headings for whatever the instructor chose: an address, an id or a name.
+const CLASSROOM_IDENTIFIERS: [&str; 2] = ["identifier", "roster_identifier"];
 
 /// Reads a roster file. It must list at least one student.
 pub fn read_roster(path: &Path) -> Result<Roster> {
     let (name, bytes) = read_table(path)?;
     match Roster::parse(&name, &bytes)? {
         Some(roster) if !roster.people.is_empty() => Ok(roster),
-        _ => bail!("{name} lists no students"),
+        Some(roster) => bail!("{name} lists no students{}", roster.unused_headings()),
+        None => bail!("{name} lists no students"),
     }
 }
 
@@ -41,125 +51,204 @@ pub struct Roster {
     /// The platform that exported it. `None` for a plain table.
     pub platform: Option<Platform>,
     pub people: Vec<Listed>,
+    columns: Columns,
     directory: Directory,
+    /// Positions in `people`, by a GitHub user name in lower case.
+    by_github_login: HashMap<String, usize>,
+    /// Positions in `people`, by the name that the platform's download has for their team.
+    teams: HashMap<String, Vec<usize>>,
+    /// By row.
+    extensions: BTreeMap<usize, Vec<String>>,
 }
 
 /// A student on a roster.
 pub struct Listed {
     /// Their row in the sheet, counted from 0.
     pub row: usize,
+    /// Their later rows. A form has one for each time that it was sent.
+    pub more_rows: Vec<usize>,
     pub student: Student,
+}
+
+impl Listed {
+    /// All of their rows.
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        [self.row].into_iter().chain(self.more_rows.iter().copied())
+    }
 }
 
 impl Roster {
     /// Parses the file called `name`. `None` for an empty file.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Option<Roster>> {
-        let mut keys = vec!["id"];
-        for (_, adapter) in ADAPTERS {
-            keys.extend(adapter.roster_key_headings());
-        }
-        keys.extend([&EMAIL[..], &LOGIN, &STUDENT_ID, &NAME].concat());
-        Ok(Sheet::parse(name, bytes, &keys)?.map(Roster::new))
+        let is_key = |heading: &str| {
+            let mut own = ADAPTERS.iter().flat_map(|(_, adapter)| adapter.roster_key_headings());
+            Field::of(heading).is_some_and(Field::names_a_student)
+                || own.any(|key| *key == heading_key(heading))
+        };
+        Ok(Sheet::parse_people(name, bytes, is_key)?.map(Roster::new))
     }
 
     fn new(sheet: Sheet) -> Roster {
         let own = ADAPTERS.iter().find(|(_, adapter)| adapter.is_own_roster(&sheet));
-        let mut people = Vec::new();
-        for row in sheet.filled_rows() {
-            let student = match own {
-                Some((_, adapter)) => adapter.roster_student(&sheet, row),
-                None => Some(student_in(&sheet, row)),
-            };
-            let Some(student) = student else { continue };
-            if !student.label().is_empty() {
-                people.push(Listed { row, student });
-            }
+        let adapter = own.map(|&(_, adapter)| adapter);
+        let mut columns = Columns::new(sheet.headings());
+        // Canvas's `ID` is its own. That of Microsoft Forms only counts the answers.
+        let is_form = sheet.column("completion time").is_some();
+        if is_form || own.is_some_and(|&(platform, _)| platform == Platform::Canvas) {
+            columns.ignore(Field::Id);
         }
-        let directory = Directory::new(people.iter().map(|listed| ("", &listed.student)));
-        Roster { sheet, platform: own.map(|&(platform, _)| platform), people, directory }
+        let mut roster = Roster {
+            platform: own.map(|&(platform, _)| platform),
+            people: people_in(&sheet, &columns, adapter),
+            extensions: adapter.map(|adapter| adapter.extensions(&sheet)).unwrap_or_default(),
+            directory: Directory::default(),
+            by_github_login: HashMap::new(),
+            teams: HashMap::new(),
+            columns,
+            sheet,
+        };
+        for position in 0..roster.people.len() {
+            roster.index(position, adapter);
+        }
+        roster
     }
 
-    /// The one person on the roster that the submission `id`, by `student`, can belong to.
-    /// `platform` is the one that issued the student's `platform_id`.
-    pub fn find(&self, id: &str, student: &Student, platform: Option<Platform>) -> Option<&Listed> {
-        if platform.is_some() && platform == self.platform && !student.platform_id.is_empty() {
-            let index = self.directory.find_platform_id(&student.platform_id)?;
-            let listed = &self.people[index];
-            let is_team = platform?.adapter().is_a_team(&self.sheet, listed, student);
-            return if is_team { None } else { Some(listed) };
-        }
-        let mut labels = vec![student.email.as_str(), &student.student_id, &student.login, id];
-        if platform.is_some_and(|platform| platform.adapter().ids_match_other_rosters()) {
-            labels.push(&student.platform_id);
-        }
-        labels.push(mailbox(&student.email));
-        labels.push(&student.name);
-        for label in labels {
-            if let [only] = self.directory.find(label)[..] {
-                return Some(&self.people[only]);
+    /// Lets a person be found by every id and name in their rows.
+    fn index(&mut self, position: usize, adapter: Option<&dyn Adapter>) {
+        use Field::*;
+        let Roster { sheet, columns, directory, .. } = self;
+        let listed = &self.people[position];
+        directory.add(position, "", &listed.student);
+        for row in listed.rows() {
+            let cells = sheet.cells(row);
+            let all = |field| columns.all(&cells, field);
+            for id in [Id, Email, Login, GitHubLogin, StudentId, OtherId].into_iter().flat_map(all)
+            {
+                directory.add_id(position, id.trim_start_matches('#'));
+            }
+            for name in all(Name).chain([classroom_identifier(sheet, columns, row)]) {
+                directory.add_name(position, &name);
+            }
+            for last in all(LastName) {
+                for first in all(FirstName) {
+                    directory.add_name(position, &format!("{last}, {first}"));
+                }
+            }
+            for login in all(GitHubLogin) {
+                self.by_github_login.entry(login.to_lowercase()).or_insert(position);
             }
         }
-        self.owner_of_repository(id)
+        if let Some(team) = adapter.and_then(|adapter| adapter.team_name(sheet, listed.row)) {
+            self.teams.entry(team).or_default().push(position);
+        }
     }
 
-    /// GitHub Classroom calls a repository `ASSIGNMENT-USERNAME`. The longest user name that fits wins.
-    fn owner_of_repository(&self, name: &str) -> Option<&Listed> {
-        self.sheet.column("github_username")?;
-        name.match_indices('-').find_map(|(dash, _)| {
-            self.people.iter().find(|it| it.student.login.eq_ignore_ascii_case(&name[dash + 1..]))
-        })
+    /// The person to whom the roster's platform gave this id.
+    pub fn with_platform_id(&self, id: &str) -> Option<&Listed> {
+        Some(&self.people[self.directory.find_platform_id(id)?])
+    }
+
+    /// Whether `label` is the id, address or name of anyone on the roster.
+    pub fn lists(&self, label: &str) -> bool {
+        !self.directory.find(label).is_empty()
+    }
+
+    /// The members of the team that the platform's download calls `name`.
+    pub fn team(&self, name: &str) -> impl Iterator<Item = &Listed> {
+        self.teams.get(name).into_iter().flatten().map(|&position| &self.people[position])
+    }
+
+    /// The later due dates that the platform gives the student in `row`, as they are written.
+    pub fn extensions(&self, row: usize) -> impl Iterator<Item = &str> {
+        self.extensions.get(&row).into_iter().flatten().map(String::as_str)
+    }
+
+    /// A sentence to end an error with, which lists the headings that say nothing about who a
+    /// student is. It starts with a full stop, and is empty if there are none.
+    pub fn unused_headings(&self) -> String {
+        let is_read = |heading: &str| {
+            let key = heading_key(heading);
+            let mut own = self.platform.iter().flat_map(|it| it.adapter().roster_key_headings());
+            own.any(|own| *own == key)
+                || (self.columns.has(Field::GitHubLogin)
+                    && CLASSROOM_IDENTIFIERS.iter().any(|it| heading_key(it) == key))
+        };
+        let unused = self.columns.unused(&self.sheet).filter(|heading| !is_read(heading));
+        match list(unused.map(quote), 20) {
+            none if none.is_empty() => none,
+            headings => format!(". These headings were not used: {headings}"),
+        }
     }
 }
 
-// The columns that any roster may have, whichever platform made it.
-const EMAIL: [&str; 3] = ["email", "email address", "e-mail"];
-const LOGIN: [&str; 6] =
-    ["sis login id", "username", "user name", "login", "login_id", "github_username"];
-const STUDENT_ID: [&str; 6] =
-    ["sis user id", "student id", "sid", "id number", "student number", "orgdefinedid"];
-const NAME: [&str; 3] = ["full name", "name", "student name"];
-const SUBMITTED: [&str; 3] = ["last modified (submission)", "submission time", "submitted"];
+/// The students in the sheet. Rows that are surely one student's give one person.
+fn people_in(sheet: &Sheet, columns: &Columns, adapter: Option<&dyn Adapter>) -> Vec<Listed> {
+    let mut people: Vec<Listed> = Vec::new();
+    let mut by_identity = HashMap::new();
+    for row in sheet.filled_rows() {
+        let student = student_in(sheet, columns, row);
+        let student = match adapter {
+            Some(adapter) => adapter.roster_student(sheet, row, student),
+            None => Some(student),
+        };
+        let Some(student) = student.filter(|student| !student.label().is_empty()) else { continue };
+        if let Some(identity) = identity(&student) {
+            let position = *by_identity.entry(identity).or_insert(people.len());
+            if let Some(earlier) = people.get_mut(position)
+                && !have_different_ids(&earlier.student, &student)
+            {
+                earlier.more_rows.push(row);
+                continue;
+            }
+        }
+        people.push(Listed { row, more_rows: Vec::new(), student });
+    }
+    people
+}
+
+/// What all of one student's rows share: an address, or else an id and a name. An id is not enough,
+/// since it may be `N/A`. Nor is a name.
+fn identity(student: &Student) -> Option<[String; 2]> {
+    let Student { name, platform_id, student_id, login, email, .. } = student;
+    let id = [email, login, student_id, platform_id].into_iter().find(|id| !id.is_empty())?;
+    let name = if id.contains('@') { "" } else { name };
+    Some([normal_form(id), normal_form(name)])
+}
+
+fn have_different_ids(one: &Student, other: &Student) -> bool {
+    let ids = |it: &Student| [&it.platform_id, &it.student_id, &it.login].map(|id| normal_form(id));
+    ids(one).iter().zip(ids(other)).any(|(a, b)| !a.is_empty() && !b.is_empty() && *a != b)
+}
 
 /// The student in a row. An `id` column gives their student id, if no other column does.
-pub fn student_in(sheet: &Sheet, row: usize) -> Student {
-    let mut student = student_ignoring_id_column(sheet, row);
-    if student.student_id.is_empty() {
-        student.student_id = sheet.cell(row, "id").to_owned();
+fn student_in(sheet: &Sheet, columns: &Columns, row: usize) -> Student {
+    let cells = sheet.cells(row);
+    let first_of = |fields: &[Field]| {
+        fields.iter().find_map(|&field| columns.all(&cells, field).next()).unwrap_or_default()
+    };
+    let mut student = Student {
+        name: columns.name(&cells),
+        student_id: first_of(&[Field::StudentId, Field::Id]),
+        login: first_of(&[Field::Login, Field::GitHubLogin]),
+        email: first_of(&[Field::Email]),
+        ..Student::default()
+    };
+    match classroom_identifier(sheet, columns, row) {
+        none if none.is_empty() => {}
+        address if address.contains('@') => student.email = address,
+        id => student.student_id = id,
     }
-    // GitHub Classroom's `identifier` is whatever the instructor chose: an address, an id or a name.
-    if sheet.column("github_username").is_some() {
-        let identifier = sheet.first_cell(row, &["identifier"]);
-        let field =
-            if identifier.contains('@') { &mut student.email } else { &mut student.student_id };
-        *field = identifier;
+    if student.label().is_empty() {
+        student.login = first_of(&[Field::OtherId]);
     }
     student
 }
 
-/// The student in a row, for a platform whose `id` column is not the student id.
-pub fn student_ignoring_id_column(sheet: &Sheet, row: usize) -> Student {
-    Student {
-        name: name_in(sheet, row),
-        student_id: sheet.first_cell(row, &STUDENT_ID),
-        login: sheet.first_cell(row, &LOGIN),
-        email: sheet.first_cell(row, &EMAIL),
-        ..Student::default()
+/// Empty for a roster that is not GitHub Classroom's.
+fn classroom_identifier(sheet: &Sheet, columns: &Columns, row: usize) -> String {
+    if columns.has(Field::GitHubLogin) {
+        sheet.first_cell(row, &CLASSROOM_IDENTIFIERS)
+    } else {
+        String::new()
     }
-}
-
-fn name_in(sheet: &Sheet, row: usize) -> String {
-    for headings in [&["student"][..], &NAME] {
-        let whole_name = sheet.first_cell(row, headings);
-        if !whole_name.is_empty() {
-            return whole_name;
-        }
-    }
-    let first = sheet.first_cell(row, &["first name", "firstname"]);
-    let last = sheet.first_cell(row, &["last name", "lastname", "surname"]);
-    format!("{first} {last}").trim().to_owned()
-}
-
-/// The cell that says when the student submitted. A single character, such as `-`, is no time.
-pub fn submission_time(sheet: &Sheet, row: usize) -> Option<&str> {
-    SUBMITTED.iter().map(|heading| sheet.cell(row, heading)).find(|cell| cell.len() > 1)
 }

@@ -56,6 +56,20 @@ pub enum EnrolmentNotice {
         list(.0, 5)
     )]
     AmbiguousFileNames(Vec<String>),
+    /// The rows are counted from 1.
+    #[error(
+        "several rows of the roster have this name ({}): give the roster a column \"Submission ID\" \
+         with this submission's id in the right row, or rename the submission to the student's email",
+        list(.rows.iter().map(|row| format!("row {row}")), 5)
+    )]
+    Namesakes { rows: Vec<usize> },
+    /// `others` are the ids of the other submissions.
+    #[error(
+        "this submission and {} match the same row of the roster: remove the one that does not \
+         count, or give each a row, with its id in a column \"Submission ID\"",
+        list(.others.iter().map(|id| quote(id)), 5)
+    )]
+    SharedRow { others: Vec<String> },
 }
 
 /// Something that scoring did, or that it needs a person for.

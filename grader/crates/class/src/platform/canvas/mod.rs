@@ -6,23 +6,25 @@
 pub mod api;
 pub mod pulled;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 
 use super::gradebook::{
-    GradeColumn, Gradebook, Table, likely_login, parse_number, text_row, to_csv,
+    GradeColumn, Gradebook, Table, grades_without_gradebook, likely_login, text_row, to_csv,
     warn_of_unknown_ids,
 };
+use super::scale::Scale;
 use super::upload::{Format, FormatKind, Upload, UploadRequest, feedback_zip};
 use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
-use crate::Results;
-use crate::roster::{Roster, student_ignoring_id_column};
+use crate::roster::{Roster, is_same_name};
 use engine::build::numbered::{is_code, possible_names};
 use engine::intake::{Attempt, Class, ClassItem, Entry, Piece, is_archive};
 use engine::table::{Sheet, plain_heading};
-use model::text::{decode, has_word, list, points};
-use model::{BuildSpec, EnrolmentNotice, IntakeNotice, RestoredName, Student, Tree, stem};
+use model::text::{decode, has_word, list, pattern, points};
+use model::{
+    BuildSpec, EnrolmentNotice, IntakeNotice, RestoredName, Student, SubmissionResult, Tree, stem,
+};
 use source::imports::imported_files;
 
 const NAMES: &str = r"(?x)^ (?: (?<late_anonymous>LATE_)? anon_(?<anonymous>[[:alnum:]]+)
@@ -69,9 +71,7 @@ impl Adapter for Canvas {
 
     /// `team_1_1001_501_sum.py` may be user 1's or user 1001's. The roster says which.
     fn fit_to_roster(&self, class: &mut Class, roster: Option<&Roster>) {
-        let is_listed = |id: &str| {
-            roster.is_some_and(|it| it.people.iter().any(|it| it.student.platform_id == id))
-        };
+        let is_listed = |id: &str| roster.is_some_and(|it| it.with_platform_id(id).is_some());
         let mut regrouped = Vec::new();
         let mut ambiguous = Vec::new();
         class.entries.retain(|entry| {
@@ -100,14 +100,17 @@ impl Adapter for Canvas {
         }
     }
 
+    fn roster_key_headings(&self) -> &'static [&'static str] {
+        &["id"]
+    }
+
     fn is_own_roster(&self, sheet: &Sheet) -> bool {
         let has_names = sheet.column("student").is_some() || sheet.column("lastname").is_some();
         has_names && sheet.column("id").is_some() && sheet.column("section").is_some()
     }
 
     /// `None` for a row of Canvas's own, such as "Points Possible".
-    fn roster_student(&self, sheet: &Sheet, row: usize) -> Option<Student> {
-        let mut student = student_ignoring_id_column(sheet, row);
+    fn roster_student(&self, sheet: &Sheet, row: usize, mut student: Student) -> Option<Student> {
         student.platform_id = sheet.first_cell(row, &["id"]);
         let has_only_a_name = student.platform_id.is_empty() && student.label() == student.name;
         if has_only_a_name || is_test_student(&student.name) { None } else { Some(student) }
@@ -130,8 +133,7 @@ fn is_test_student(name: &str) -> bool {
 }
 
 fn has_name_on(roster: Option<&Roster>, student: &Student) -> bool {
-    let by_name = Student { name: student.name.clone(), ..Student::default() };
-    roster.is_some_and(|roster| roster.find("", &by_name, None).is_some())
+    roster.is_some_and(|roster| roster.lists(&student.name))
 }
 
 fn entries(mut files: Vec<NamedItem>) -> Vec<Entry> {
@@ -187,11 +189,11 @@ fn most_share_a_user_id(entries: &[Entry]) -> bool {
 }
 
 fn write_upload(request: &UploadRequest, upload: &mut Upload) -> Result<Vec<u8>> {
+    let uneven = uneven_partners(request, upload)?;
     let table = match request.roster {
-        Some(roster) => with_roster(request, roster, upload)?,
-        None => without_roster(request, upload),
+        Some(roster) => with_roster(request, roster, &uneven, upload)?,
+        None => without_roster(request, &uneven, upload)?,
     };
-    warn_of_uneven_groups(request.results, upload);
     let starts_with_last_name = table[0][0].eq_ignore_ascii_case("lastname");
     let bytes = to_csv(table);
     // Canvas compares this heading exactly, and refuses it after a byte-order mark.
@@ -201,22 +203,64 @@ fn write_upload(request: &UploadRequest, upload: &mut Upload) -> Result<Vec<u8>>
     }
 }
 
-fn warn_of_uneven_groups(results: &Results, upload: &mut Upload) {
-    let scores: HashMap<_, _> = results.submissions.iter().map(|it| (&it.id, it.score)).collect();
-    let uneven = results.submissions.iter().filter(|result| {
-        result.partners.iter().any(|id| scores.get(id).is_some_and(|&score| score != result.score))
-    });
-    let ids: Vec<_> = uneven.map(|result| &result.id).collect();
-    if !ids.is_empty() {
+/// The ids of the partners to leave out, since their scores differ and Canvas would give them all
+/// the same one.
+///
+/// Canvas's zip shows when it does that: it then has one submission for a group, under the group's
+/// name. If the students are graded individually, it has each one's, under their own name.
+fn uneven_partners<'a>(
+    request: &'a UploadRequest,
+    upload: &mut Upload,
+) -> Result<HashSet<&'a str>> {
+    let UploadRequest { results, options, .. } = request;
+    let class = results.submissions.iter().chain(&options.classmates);
+    let by_id: HashMap<_, _> = class.map(|it| (&it.id, it)).collect();
+    let names = pattern(NAMES);
+    let is_under_own_name = |student: &Student| {
+        let file = format!("{}file", student.return_prefix);
+        let name = names.captures(&file).and_then(|parts| parts.name("name"));
+        name.is_some_and(|name| is_same_name(name.as_str(), &student.name))
+    };
+    let (mut graded_as_one, mut unknown) = (Vec::new(), Vec::new());
+    for result in &results.submissions {
+        let partners = result.partners.iter().filter_map(|id| by_id.get(id).copied());
+        let group: Vec<_> = partners.chain([result]).collect();
+        if group.iter().all(|member| member.score == result.score) {
+            continue;
+        }
+        let students = group.iter().map(|member| &member.student);
+        let is_in_zip = |it: &&Student| {
+            results.platform == Some(Platform::Canvas) && !it.return_prefix.is_empty()
+        };
+        match students.filter(is_in_zip).collect::<Vec<_>>()[..] {
+            [] => unknown.push(result.id.as_str()),
+            [only] if !is_under_own_name(only) => graded_as_one.push(result.id.as_str()),
+            _ => {}
+        }
+    }
+    let setting = "turn on \"Assign Grades to Each Student Individually\"";
+    upload.cannot_hold(
+        options,
+        graded_as_one.iter().map(|&id| id.to_owned()).collect(),
+        "because partners have different scores, and Canvas would give them all the last one",
+        &format!("{setting}, download the submissions again and run `grader batch`"),
+    )?;
+    if !unknown.is_empty() {
         upload.warnings.push(format!(
-            "partners have different scores ({}). In a group assignment, turn on \"Assign Grades to \
-             Each Student Individually\" first, or Canvas gives them all the last one",
-            list(ids, 4)
+            "partners have different scores ({}). If this is a group assignment in Canvas, \
+             {setting} first, or Canvas gives them all the last one",
+            list(unknown, 4)
         ));
     }
+    Ok(graded_as_one.into_iter().collect())
 }
 
-fn with_roster(request: &UploadRequest, roster: &Roster, upload: &mut Upload) -> Result<Table> {
+fn with_roster(
+    request: &UploadRequest,
+    roster: &Roster,
+    left_out: &HashSet<&str>,
+    upload: &mut Upload,
+) -> Result<Table> {
     let sheet = &roster.sheet;
     ensure!(
         roster.platform == Some(Platform::Canvas),
@@ -225,54 +269,77 @@ fn with_roster(request: &UploadRequest, roster: &Roster, upload: &mut Upload) ->
     );
     let mut gradebook = Gradebook::new(request, roster, upload)?;
     let column = GradeColumn::find(&mut gradebook, "section")?;
-    let maximum = points_possible(sheet, &column).unwrap_or(request.options.max_score);
-    gradebook.check_maximum(maximum);
+    gradebook.take(|_, result| left_out.contains(result.id.as_str()));
+    let suites = request.options.max_score;
+    let scale = match column.index {
+        Some(index) => Scale::read(&points_possible(sheet, index), &sheet.name)?,
+        None => Scale::to(suites),
+    };
+    let maximum = points(scale.maximum().unwrap_or(suites));
     let mut table =
-        vec![column.header(sheet), column.row(vec![POINTS_POSSIBLE.to_owned()], points(maximum))];
-    table.extend(column.student_rows(&mut gradebook));
+        vec![column.header(sheet), column.row(vec![POINTS_POSSIBLE.to_owned()], maximum)];
+    table.extend(column.student_rows(&mut gradebook, scale)?);
     Ok(table)
 }
 
-/// The column's maximum, which Canvas puts in a row above the students.
-fn points_possible(sheet: &Sheet, column: &GradeColumn) -> Option<f64> {
-    let index = column.index?;
-    for row in sheet.filled_rows() {
-        let cells = sheet.cells(row);
-        if plain_heading(&cells[0]).contains("points possible") {
-            return parse_number(&cells[index]);
-        }
-    }
-    None
+/// The column's maximum, which Canvas puts in a row above the students. Empty if there is none.
+fn points_possible(sheet: &Sheet, column: usize) -> String {
+    let mut rows = sheet.filled_rows().map(|row| sheet.cells(row));
+    let row = rows.find(|cells| plain_heading(&cells[0]).contains("points possible"));
+    row.map(|mut cells| cells.swap_remove(column)).unwrap_or_default()
 }
 
-fn without_roster(request: &UploadRequest, upload: &mut Upload) -> Table {
+fn without_roster(
+    request: &UploadRequest,
+    left_out: &HashSet<&str>,
+    upload: &mut Upload,
+) -> Result<Table> {
     let UploadRequest { results, options, .. } = request;
     let title = options.column_title(results);
     upload.column = Some(title.to_owned());
+    let maximum = points(options.max_score);
     let mut table = vec![
         text_row(&["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title]),
-        text_row(&[POINTS_POSSIBLE, "", "", "", "", &points(options.max_score)]),
+        text_row(&[POINTS_POSSIBLE, "", "", "", "", &maximum]),
     ];
     let has_canvas_ids = results.platform == Some(Platform::Canvas);
-    let mut anonymous = Vec::new();
-    for result in &results.submissions {
+    let class = results.submissions.iter().filter(|it| !left_out.contains(it.id.as_str()));
+    let (anonymous, known): (Vec<_>, _) =
+        class.partition(|result| has_canvas_ids && result.student.platform_id.is_empty());
+    upload.cannot_hold(
+        options,
+        anonymous.iter().map(|result| result.id.clone()).collect(),
+        "because their Canvas user id is not known",
+        "download the submissions with the students' names shown, or name the gradebook with --roster",
+    )?;
+    let key = if has_canvas_ids { user_id } else { login_or_name };
+    let scale = Scale::to(options.max_score);
+    for (result, grade) in grades_without_gradebook(request, known, key, scale, upload)? {
         let student = &result.student;
         let name = if student.name.is_empty() { &result.id } else { &student.name };
-        let score = points(result.score);
-        if !has_canvas_ids {
-            let login = likely_login(result);
-            table.push(text_row(&[name, "", &student.student_id, login, "", &score]));
-        } else if student.platform_id.is_empty() {
-            anonymous.push(result.id.clone());
+        table.push(if has_canvas_ids {
+            text_row(&[name, &student.platform_id, "", "", "", &grade])
         } else {
-            table.push(text_row(&[name, &student.platform_id, "", "", "", &score]));
-        }
+            text_row(&[name, "", &student.student_id, likely_login(result), "", &grade])
+        });
     }
-    upload.leave_out(anonymous, "because the download gives no user id");
+    upload.notes.push(format!(
+        "The grades are out of {maximum}. To scale them to a column that Canvas already has, name \
+         its gradebook export with --roster."
+    ));
     if !has_canvas_ids {
         warn_of_unknown_ids(upload);
     }
-    table
+    Ok(table)
+}
+
+fn user_id(result: &SubmissionResult) -> &str {
+    &result.student.platform_id
+}
+
+/// What Canvas finds a student by, in a row that has no user id.
+fn login_or_name(result: &SubmissionResult) -> &str {
+    Some(result.student.label()).filter(|label| !label.is_empty()).unwrap_or(&result.id)
 }
 
 fn write_feedback(request: &UploadRequest, upload: &mut Upload) -> Result<Vec<u8>> {

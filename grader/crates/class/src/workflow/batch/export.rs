@@ -55,7 +55,11 @@ fn column_path(history_path: &Path) -> PathBuf {
 
 /// Makes an upload from a batch's up-to-date `results`. It writes nothing.
 pub fn export(request: &ExportRequest, results: Results) -> Result<Export> {
-    let mut results = requested_results(request, results)?;
+    let max_score = results.max_score();
+    let is_asked_for = |id: &String| request.only.is_empty() || request.only.contains(id);
+    let classmates = results.submissions.iter().filter(|result| !is_asked_for(&result.id));
+    let classmates = classmates.cloned().collect();
+    let results = requested_results(request, results)?;
     if !request.allow_pending {
         check_nothing_pending(&results, &request.folder).map_err(|error| {
             anyhow!("{error}, or pass --allow-pending to export what is earned so far")
@@ -64,10 +68,13 @@ pub fn export(request: &ExportRequest, results: Results) -> Result<Export> {
     let format = request.format;
     let history_path = request.folder.join("exported").join(format!("{}.json", format.name));
     let mut sent: BTreeMap<String, String> = read_json_or_default(&history_path)?;
-    let options = UploadOptions {
+    let mut options = UploadOptions {
         is_alone: results.submissions.len() == 1,
         is_partial: request.changed || !request.only.is_empty(),
-        max_score: results.max_score(),
+        max_score,
+        classmates,
+        may_lack_students: request.roster.is_some(),
+        changed_only: request.changed,
         last_column: read_json_or_default(&column_path(&history_path))?,
         ..request.options.clone()
     };
@@ -75,18 +82,10 @@ pub fn export(request: &ExportRequest, results: Results) -> Result<Export> {
         // The new column has none of the grades that were sent.
         sent.clear();
     }
-    if request.changed {
-        results
-            .submissions
-            .retain(|result| sent.get(&result.id) != Some(&format.substance(result)));
-    }
+    options.history.clone_from(&sent);
     let roster = roster_to_fill(request).context("give the roster with --roster")?;
     let upload = upload::write(format, &results, roster.as_ref(), &options)?;
-    for result in &results.submissions {
-        if !upload.left_out.contains(&result.id) {
-            sent.insert(result.id.clone(), format.substance(result));
-        }
-    }
+    sent.extend(upload.sent.clone());
     Ok(Export { upload, history_path, sent })
 }
 

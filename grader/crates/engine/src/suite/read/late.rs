@@ -3,90 +3,138 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use jiff::tz::TimeZone;
 use jiff::{ToSpan, ZonedDateTime};
 use toml::Value;
 
 use crate::date::{Edge, Moment, zone};
 use crate::files::read_table;
+use crate::headings::{Columns, Field, heading_key};
 use crate::suite::SuiteOverrides;
 use crate::table::Sheet;
 use model::keys::check_amount;
+use model::text::{list, quote};
 use model::{LateRules, LateSettings, Penalty};
 
-/// The headings under which a table of extensions may name the student, and give their extension.
-const STUDENT: [&str; 6] = ["id", "email", "username", "login", "student", "name"];
-const EXTENSION: [&str; 6] = ["days", "extension", "until", "deadline", "due", "due date"];
+/// The headings under which a table may give an extension, as [`heading_key`] writes them.
+const EXTENSION: &str = "days extension until deadline due duedate extradays extensiondays \
+                         newdeadline newduedate extendeduntil";
+
+/// An error in a flag, or in the file that a flag names. The suite is not to blame for it.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct BadFlag(pub Error);
 
 /// The rules for late work. What the command line gives replaces the suite's own.
 pub fn read(settings: &LateSettings, overrides: &SuiteOverrides) -> Result<LateRules> {
     let local_zone = settings.time_zone.as_deref().map(zone).transpose().map_err(Error::msg)?;
-    let own = overrides.deadline.as_deref().map(Value::from).or(settings.deadline.clone());
-    let is_platforms = own.is_none() && overrides.platform_deadline.is_some();
-    let deadline = match own.or(overrides.platform_deadline.as_deref().map(Value::from)) {
-        Some(value) => Some(time(&value, local_zone.as_ref()).context("the deadline")?),
-        None => None,
+    let read_time = |value: &Value| time(value, local_zone.as_ref());
+    let deadline = match (&overrides.deadline, &settings.deadline, &overrides.platform_deadline) {
+        (Some(text), ..) => Some(read_given("--deadline", text, read_time)?),
+        (_, Some(value), _) => Some(read_time(value).context("the deadline")?),
+        (.., Some(text)) => Some(read_given("the platform's due date", text, read_time)?),
+        _ => None,
     };
+    let has_own_deadline = overrides.deadline.is_some() || settings.deadline.is_some();
     for (flag, is_given) in
         [("--penalty", overrides.penalty.is_some()), ("--last-commit", overrides.last_commit)]
     {
-        ensure!(deadline.is_some() || !is_given, "{flag} needs a deadline: give --deadline");
-    }
-    let mut written = Vec::from_iter(settings.extensions.clone());
-    if let Some(path) = &overrides.extensions {
-        written.extend(extensions_in_table(path)?);
+        if is_given && deadline.is_none() {
+            bail!(BadFlag(anyhow!("{flag} needs a deadline: give --deadline")));
+        }
     }
     let mut extensions = Vec::new();
-    for (student, value) in written {
-        let due = extension(&value, deadline.as_ref())
-            .with_context(|| format!("the extension for {student:?}"))?;
-        extensions.push((student, due));
+    for (student, value) in &settings.extensions {
+        let due = deadline.as_ref().context("it needs a `deadline`");
+        let due = due.and_then(|deadline| extension(value, deadline));
+        extensions.push((
+            student.clone(),
+            due.with_context(|| format!("the extension for {student:?}"))?,
+        ));
     }
-    let cost = overrides.penalty.as_deref().map(Value::from).or(settings.penalty.clone());
+    if let Some(path) = &overrides.extensions {
+        extensions.extend(extensions_in_table(path, deadline.as_ref()).map_err(BadFlag)?);
+    }
+    let penalty = match &overrides.penalty {
+        Some(text) => Some(read_given("--penalty", text, penalty)?),
+        None => settings.penalty.as_ref().map(penalty).transpose()?,
+    };
     Ok(LateRules {
         keys: settings.clone(),
+        is_platforms: deadline.is_some() && !has_own_deadline,
         deadline,
-        is_platforms,
         takes_last_commit: overrides.last_commit,
         grace: Duration::from_secs(u64::from(overrides.grace.unwrap_or(settings.grace)) * 60),
-        penalty: cost.as_ref().map(penalty).transpose()?,
+        penalty,
         extensions,
     })
 }
 
-/// Each student in the table, with a number of days or a date.
-fn extensions_in_table(path: &Path) -> Result<Vec<(String, Value)>> {
+/// Reads a value that is not from the suite. `source` says where it is from.
+fn read_given<T>(
+    source: &str,
+    text: &str,
+    read: impl Fn(&Value) -> Result<T>,
+) -> Result<T, BadFlag> {
+    read(&Value::from(text)).with_context(|| format!("{source} {}", quote(text))).map_err(BadFlag)
+}
+
+/// Each student in the table, with their own deadline.
+fn extensions_in_table(
+    path: &Path,
+    deadline: Option<&ZonedDateTime>,
+) -> Result<Vec<(String, ZonedDateTime)>> {
     let (name, bytes) = read_table(path)?;
-    let Some(sheet) = Sheet::parse(&name, &bytes, &STUDENT)? else { return Ok(Vec::new()) };
-    ensure!(
-        EXTENSION.iter().any(|heading| sheet.column(heading).is_some()),
-        "{name} needs a column called \"days\" or \"until\""
-    );
+    let is_extension = |heading: &str| EXTENSION.split(' ').any(|it| it == heading_key(heading));
+    let is_key = |heading: &str| Field::of(heading).is_some_and(Field::names_a_student);
+    let Some(sheet) = Sheet::parse_people(&name, &bytes, is_key)? else { return Ok(Vec::new()) };
+    let columns = Columns::new(sheet.headings());
+    let gives_extension: Vec<_> = sheet.headings().iter().map(|it| is_extension(it)).collect();
+    if !gives_extension.contains(&true) {
+        let unused = list(columns.unused(&sheet).map(quote), 20);
+        let unused = if unused.is_empty() { unused } else { format!(". Not used: {unused}") };
+        bail!("{name} needs a column called \"days\" or \"until\"{unused}");
+    }
     let mut extensions = Vec::new();
     for row in sheet.filled_rows() {
-        let place = format!("{name}, row {}", row + 1);
-        ensure!(!sheet.overflows(row), "{place}: put quotes around a cell that holds a comma");
-        let student = sheet.first_cell(row, &STUDENT);
-        for cell in EXTENSION.map(|it| sheet.cell(row, it)).into_iter().filter(|it| !it.is_empty())
-        {
-            ensure!(!student.is_empty(), "{place}: it names no student");
-            // A spreadsheet may write 2 as 2.0. A larger number is one of its dates, and is refused.
-            let number =
-                cell.to_lowercase().trim_end_matches(['d', 'a', 'y', 's', ' ']).parse::<f64>();
-            let days = number.ok().filter(|it| it.fract() == 0.0 && (0.0..=1000.0).contains(it));
-            extensions.push((
-                student.clone(),
-                days.map_or(Value::from(cell), |days| Value::from(days as i64)),
-            ));
+        let place = || format!("{name}, line {}", sheet.line(row));
+        ensure!(!sheet.overflows(row), "{}: put quotes around a cell that holds a comma", place());
+        let cells = sheet.cells(row);
+        // Without a roster, an id such as a NetID may be unknown where the name is not.
+        let usual =
+            [sheet.first_cell(row, &["id", "email", "username", "login"]), columns.name(&cells)];
+        let mut labels = usual.into_iter().chain(columns.labels(&cells));
+        let student = labels.find(|label| !label.is_empty()).unwrap_or_default();
+        let given = cells.iter().zip(&gives_extension).filter(|(_, gives)| **gives);
+        for cell in given.map(|(cell, _)| cell.trim()).filter(|cell| !cell.is_empty()) {
+            ensure!(!student.is_empty(), "{}: it names no student", place());
+            let deadline = deadline.context("--extensions needs a deadline: give --deadline")?;
+            let due = extension_in_cell(cell, deadline).with_context(place)?;
+            extensions.push((student.clone(), due));
         }
     }
     Ok(extensions)
 }
 
+fn extension_in_cell(cell: &str, deadline: &ZonedDateTime) -> Result<ZonedDateTime> {
+    let number = cell.to_lowercase().trim_end_matches(['d', 'a', 'y', 's', ' ']).parse::<f64>();
+    match number {
+        // A spreadsheet may write 2 as 2.0. A larger number is one of its dates, and is refused.
+        Ok(days) if days.fract() == 0.0 && (0.0..=1000.0).contains(&days) => {
+            extension(&Value::from(days as i64), deadline)
+        }
+        Ok(_) => bail!(
+            "{} is not a whole number of days, up to 1000: write one, or a time such as \
+             2026-03-04 18:00",
+            quote(cell)
+        ),
+        Err(_) => extension(&Value::from(cell), deadline),
+    }
+}
+
 /// One student's deadline, from a number of extra days or from a date.
-fn extension(value: &Value, deadline: Option<&ZonedDateTime>) -> Result<ZonedDateTime> {
-    let deadline = deadline.context("it needs a `deadline`")?;
+fn extension(value: &Value, deadline: &ZonedDateTime) -> Result<ZonedDateTime> {
     match value {
         Value::Integer(days @ 0..=1000) => Ok(deadline.checked_add(days.days())?),
         _ => time(value, Some(deadline.time_zone())),

@@ -45,8 +45,10 @@ impl<'a> SuiteReader<'a> {
 
     /// Reads the whole suite. Its golden files and generated inputs may be missing.
     pub fn read(&self, overrides: &SuiteOverrides) -> Result<Suite> {
-        let suite = self.suite(overrides).map_err(|error| text::at_top(&self.text, error));
-        suite.with_context(|| self.source.show(SETTINGS_FILE))
+        self.suite(overrides).map_err(|error| match error.downcast() {
+            Ok(late::BadFlag(error)) => error,
+            Err(error) => text::at_top(&self.text, error).context(self.source.show(SETTINGS_FILE)),
+        })
     }
 
     /// Where the value of `key` ends in the text, if the part at `index` has that key.
