@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Exit;
 use super::streams::{Bar, show};
 use class::report::terminal::{HEADING, PLAIN, Screen, WAITING};
 use class::workflow::batch;
-use class::workflow::canvas::{self, Delivery, Push};
+use class::workflow::canvas::{self, Push};
 use courses::catalog;
 use model::text::{count, points};
 
@@ -51,24 +51,28 @@ enum Command {
 impl Canvas {
     pub fn run(self) -> Result<Exit> {
         match self.command {
-            Command::Pull { url, out } => pull(&url, &out)?,
+            Command::Pull { url, out } => pull(&url, &out),
             Command::Push { grades, yes, force } => {
                 let refreshed = batch::refresh(catalog(), &grades, &[])?;
-                let mut push = Push::plan(&grades, refreshed.results, &force)?;
-                push.warnings.extend(refreshed.warnings);
-                show(plan(&push))?;
+                let mut push = Push::plan(&grades, refreshed.results, &force, &[])?;
+                show(plan(&push, &refreshed.warnings))?;
                 if yes {
                     send(&mut push)?;
                 } else if !push.deliveries.is_empty() {
                     show("Nothing was changed. To send this, add --yes.\n")?;
                 }
+                ensure!(
+                    push.failed.is_empty(),
+                    "Canvas would not take the grade of {}",
+                    count(push.failed.len(), "student")
+                );
+                Ok(Exit::Ok)
             }
         }
-        Ok(Exit::Ok)
     }
 }
 
-fn pull(url: &str, out: &Path) -> Result<()> {
+fn pull(url: &str, out: &Path) -> Result<Exit> {
     let pulled = canvas::pull(url, out, &Bar::new())?;
     let students = &pulled.class.students;
     let submitted = students.iter().filter(|student| !student.attempts.is_empty()).count();
@@ -85,16 +89,30 @@ fn pull(url: &str, out: &Path) -> Result<()> {
         );
     }
     screen.line(PLAIN, format!("The class is in {}.", out.display()));
-    show(screen)
+    let failed =
+        students.iter().filter_map(|it| Some((it.student.name.clone(), it.fetch_error.clone()?)));
+    let failed: Vec<_> = failed.collect();
+    show_students(&mut screen, "Left out", &failed);
+    show(screen)?;
+    ensure!(
+        failed.is_empty(),
+        "the files of {} could not be fetched: pull again, or grade them in Canvas. The others can be graded",
+        count(failed.len(), "student")
+    );
+    Ok(Exit::Ok)
 }
 
-fn plan(push: &Push) -> Screen {
+fn plan(push: &Push, warnings: &[String]) -> Screen {
     let mut screen = Screen::default();
-    screen.table(push.deliveries.iter().map(|Delivery { result, old_score, .. }| {
-        let old = old_score.map_or("none".to_owned(), points);
-        (PLAIN, vec![result.display_name(), format!("{old} -> {}", points(result.score))])
+    screen.table(push.deliveries.iter().map(|delivery| {
+        let old = delivery.old_score.map_or("none".to_owned(), points);
+        let change = format!("{old} -> {}", points(delivery.score()));
+        (PLAIN, vec![delivery.result.display_name(), change])
     }));
-    show_exceptions(&mut screen, push);
+    show_exceptions(&mut screen, &push.left_alone, &push.failed, &push.notes);
+    for warning in warnings {
+        screen.line(WAITING, format!("warning: {warning}"));
+    }
     let to_send = count(push.deliveries.len(), "student");
     screen.heading(HEADING, format!("{to_send} to send, and {} up to date.", push.up_to_date));
     if push.deliveries.is_empty() {
@@ -108,25 +126,41 @@ fn plan(push: &Push) -> Screen {
     screen
 }
 
+/// Shows only what the plan did not.
 fn send(push: &mut Push) -> Result<()> {
-    let warned = push.warnings.len();
-    push.left_alone.clear();
-    let sent = push.send(&Bar::new())?;
-    push.warnings.drain(..warned);
+    let (left_alone, failed, notes) = (push.left_alone.len(), push.failed.len(), push.notes.len());
+    let sent = push.send(&Bar::new());
     let mut screen = Screen::default();
-    show_exceptions(&mut screen, push);
-    screen.line(HEADING, format!("Sent {}.", count(sent, "student")));
-    show(screen)
+    show_exceptions(
+        &mut screen,
+        &push.left_alone[left_alone..],
+        &push.failed[failed..],
+        &push.notes[notes..],
+    );
+    if let Ok(sent) = sent {
+        screen.line(HEADING, format!("Sent {}.", count(sent, "student")));
+    }
+    show(screen)?;
+    sent.map(drop)
 }
 
-fn show_exceptions(screen: &mut Screen, push: &Push) {
-    if !push.left_alone.is_empty() {
-        screen.heading(WAITING, "Left alone");
-        screen.table(
-            push.left_alone.iter().map(|(name, why)| (PLAIN, vec![name.clone(), why.clone()])),
-        );
+fn show_exceptions(
+    screen: &mut Screen,
+    left_alone: &[(String, String)],
+    failed: &[(String, String)],
+    notes: &[String],
+) {
+    show_students(screen, "Left alone", left_alone);
+    show_students(screen, "Failed", failed);
+    for note in notes {
+        screen.line(PLAIN, note);
     }
-    for warning in &push.warnings {
-        screen.line(WAITING, format!("warning: {warning}"));
+}
+
+/// `students` has each one's name, and a reason.
+fn show_students(screen: &mut Screen, heading: &str, students: &[(String, String)]) {
+    if !students.is_empty() {
+        screen.heading(WAITING, heading);
+        screen.table(students.iter().map(|(name, why)| (PLAIN, vec![name.clone(), why.clone()])));
     }
 }

@@ -1,7 +1,11 @@
 //! `grader canvas`, against a stand-in on loopback. Every name here is made up.
 
 mod course;
+mod groups;
 mod http;
+mod lateness;
+mod pull;
+mod push;
 mod stand_in;
 
 use std::process::{Command, Stdio};
@@ -30,8 +34,7 @@ impl Term {
     /// Pulls the class, and grades it.
     fn graded(course: Course, flags: &str) -> Term {
         let term = Term::new(course);
-        term.run(&term.pull()).exits(0);
-        term.run(&format!("{BATCH} {flags}")).exits(0);
+        term.regrade(flags);
         term
     }
 
@@ -56,6 +59,27 @@ impl Term {
     fn gradebook(&self) -> Vec<(Option<f64>, usize)> {
         let course = &self.canvas.state().course;
         course.students.iter().map(|(&user, it)| (course.score(user), it.comments.len())).collect()
+    }
+
+    fn scores(&self) -> Vec<Option<f64>> {
+        self.gradebook().into_iter().map(|(score, _)| score).collect()
+    }
+
+    /// Changes something in Canvas.
+    fn change(&self, change: impl FnOnce(&mut Course)) {
+        change(&mut self.canvas.state().course);
+    }
+
+    /// Pulls the class again, and grades it.
+    fn regrade(&self, flags: &str) {
+        self.run(&self.pull()).exits(0);
+        self.run(&format!("{BATCH} {flags}")).exits(0);
+    }
+
+    /// The feedback page in the student's latest comment.
+    fn page(&self, user: u64) -> String {
+        let course = &self.canvas.state().course;
+        course.files[course.students[&user].comments.last().unwrap().files[0]].content.clone()
     }
 
     /// Kills the command once it has made this many requests. The last gets no reply.
@@ -109,7 +133,7 @@ fn class_of_300() -> (Course, Vec<(Option<f64>, usize)>) {
                 Some(16.0)
             }
             7 => {
-                course.student(user).extension = Some("2026-03-05T04:59:59Z");
+                course.student(user).own_due = Some(Some("2026-03-05T04:59:59Z"));
                 course.submit(user, TWO_DAYS_LATE, "sum.c", RIGHT_SUM);
                 Some(20.0)
             }
@@ -136,8 +160,8 @@ fn canvasapi_can_use_the_stand_in() {
     assert_eq!(Ran::from(ran).exits(0).stdout, "45 Sample, Number1 text\nrefused\n");
     let course = &canvas.state().course;
     let comments = &course.students[&1].comments;
-    assert_eq!((course.score(1), comments[0].0.as_str()), (Some(7.5), "a & b"));
-    assert_eq!(course.files[comments[1].1[0]].content, "<p>Hello");
+    assert_eq!((course.score(1), comments[0].text.as_str()), (Some(7.5), "a & b"));
+    assert_eq!(course.files[comments[1].files[0]].content, "<p>Hello");
 }
 
 #[test]
@@ -178,7 +202,7 @@ fn a_class_of_300_gets_its_grades_through_throttling_failures_and_lost_replies()
     assert_eq!(term.gradebook(), expected);
 
     let state = term.canvas.state();
-    let page = &state.course.files[state.course.students[&6].comments[0].1[0]];
+    let page = &state.course.files[state.course.students[&6].comments[0].files[0]];
     assert_eq!(page.name, "feedback.html");
     assert_eq!(page.content, term.desk.read("out/feedback/samplenumber6_6.html"));
     assert!(!state.has_store_seen_a_token);
@@ -259,7 +283,7 @@ fn a_regrade_sends_only_what_moved() {
 
 #[test]
 fn canvas_takes_its_own_late_penalty_and_ours_is_left_out() {
-    let mut course = Course { late_deduction: Some(3.0), ..Course::default() };
+    let mut course = Course { late_deduction: Some(7.5), ..Course::default() };
     course.submit(1, TWO_DAYS_LATE, "sum.c", RIGHT_SUM);
     for may_read_the_policy in [true, false] {
         let term = Term::graded(std::mem::take(&mut course), "--penalty 10%");
@@ -270,7 +294,7 @@ fn canvas_takes_its_own_late_penalty_and_ours_is_left_out() {
         term.run(PUSH).exits(0).says("so ours is left out");
         term.run(PUSH).exits(0).says("1 up to date");
         assert_eq!(term.gradebook(), [(Some(17.0), 1)]);
-        course.late_deduction = Some(3.0);
+        course.late_deduction = Some(7.5);
         course.submit(1, TWO_DAYS_LATE, "sum.c", RIGHT_SUM);
     }
 }
@@ -292,8 +316,8 @@ fn pending_points_and_uneven_partners_stop_a_push() {
     term.run(PUSH).exits(2).says("partners have different scores").says("Individually");
     assert_eq!(term.gradebook(), [(None, 0); 2]);
     term.canvas.state().course.grades_individually = true;
-    term.run(PUSH).exits(0).says("Canvas's maximum is 20 and the suite's is 25");
-    assert_eq!(term.gradebook(), [(Some(25.0), 1), (Some(21.0), 1)]);
+    term.run(PUSH).exits(0).says("scaled from 25 points to Canvas's 20");
+    assert_eq!(term.gradebook(), [(Some(20.0), 1), (Some(16.8), 1)]);
 }
 
 #[test]

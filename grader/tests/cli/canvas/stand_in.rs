@@ -1,10 +1,11 @@
-//! A stand-in for Canvas, with a second server for its files. It follows the API's documentation.
+//! A stand-in for Canvas, with a second server for its files. It follows Canvas's source.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::json;
 
-use super::course::Course;
+use super::course::{Comment, Course, GROUP_SET};
 use super::http::{Request, Response, serve};
 
 pub const TOKEN: &str = "1234~made-up-token";
@@ -28,6 +29,8 @@ pub struct State {
     pub course: Course,
     /// Is asked about each request to either server.
     pub trouble: Option<TroubleMaker>,
+    /// Is done to the course when one submission is first asked for, as a push starts to send.
+    pub after_the_plan: Option<fn(&mut Course)>,
     pub links_to_the_store: bool,
     /// The method and the path of each request.
     pub requests: Vec<String>,
@@ -99,6 +102,16 @@ impl State {
                 let is_on = self.course.late_deduction.is_some();
                 Response::json(json!({"late_policy": {"late_submission_deduction_enabled": is_on}}))
             }
+            ("GET", ["api", "v1", "group_categories", set, "groups"])
+                if set.parse() == Ok(GROUP_SET) =>
+            {
+                let groups: BTreeSet<_> =
+                    self.course.students.values().flat_map(|it| it.group).collect();
+                self.page(request, groups.into_iter().collect(), |id| json!({"id": id}))
+            }
+            ("GET", ["api", "v1", "groups", id, "users"]) => {
+                self.page(request, self.course.members(id.parse().unwrap()), |id| json!({"id": id}))
+            }
             ("GET", ["api", "v1", "files", id, "create_success"]) => {
                 Response::json(self.course.file_json(id.parse().unwrap(), &self.home))
             }
@@ -106,8 +119,15 @@ impl State {
                 Response::new(302, "").with("Location", format!("{}/{id}", self.store))
             }
             ("GET", ["assignment"]) => Response::json(self.course.assignment_json()),
-            ("GET", ["assignment", "submissions"]) => self.page(request),
+            ("GET", ["assignment", "submissions"]) => {
+                let includes = request.fields("include[]");
+                let item = |user| self.course.submission_json(user, &includes, &self.home);
+                self.page(request, self.course.students.keys().copied().collect(), item)
+            }
             ("GET", ["assignment", "submissions", user]) => {
+                if let Some(change) = self.after_the_plan.take() {
+                    change(&mut self.course);
+                }
                 self.submission(user.parse().unwrap(), &request.fields("include[]"))
             }
             ("PUT", ["assignment", "submissions", user]) => {
@@ -143,18 +163,21 @@ impl State {
         response.with("Location", format!("{}/api/v1/files/{id}/create_success", self.home))
     }
 
-    fn page(&self, request: &Request) -> Response {
+    fn page(
+        &self,
+        request: &Request,
+        ids: Vec<u64>,
+        item: impl Fn(u64) -> serde_json::Value,
+    ) -> Response {
         let number = |name, default| request.field(name).map_or(default, |it| it.parse().unwrap());
         let (page, size) = (number("page", 1), number("per_page", 10).min(LARGEST_PAGE));
-        let includes = request.fields("include[]");
-        let users = self.course.students.keys().skip((page - 1) * size).take(size);
-        let items = users.map(|&user| self.course.submission_json(user, &includes, &self.home));
+        let items = ids.iter().skip((page - 1) * size).take(size).map(|&id| item(id));
         let server = if self.links_to_the_store { &self.store } else { &self.home };
         let link = |page, relation| {
             format!("<{server}{}?{}&page={page}>; rel=\"{relation}\"", request.path, request.query)
         };
         let mut links = vec![link(page, "current"), link(1, "first")];
-        if page * size < self.course.students.len() {
+        if page * size < ids.len() {
             links.insert(1, link(page + 1, "next"));
         }
         Response::json(items.collect()).with("link", links.join(","))
@@ -165,14 +188,21 @@ impl State {
     }
 
     fn update(&mut self, user: u64, request: &Request) -> Response {
-        if let Some(score) = request.field("submission[posted_grade]") {
-            self.course.grade(user, score.parse().unwrap());
+        if let Some(grade) = request.field("submission[posted_grade]") {
+            // `can_grade_symbolic_status`.
+            if self.course.student(user).is_in_closed_period || !self.course.is_published {
+                return Response::new(403, json!({"status": "unauthorized"}));
+            }
+            let prefers_points =
+                request.field("prefer_points_over_scheme").is_some_and(|it| it == "true");
+            self.course.grade(user, self.course.interpret(&grade, prefers_points));
         }
         let files = request.fields("comment[file_ids][]");
         let files: Vec<usize> = files.iter().map(|id| id.parse().unwrap()).collect();
         let text = request.field("comment[text_comment]");
         if text.is_some() || !files.is_empty() {
-            self.course.student(user).comments.push((text.unwrap_or_default(), files));
+            let attempt = request.field("comment[attempt]").map(|it| it.parse().unwrap());
+            self.course.comment(user, Comment { text: text.unwrap_or_default(), files, attempt });
         }
         self.submission(user, &[])
     }

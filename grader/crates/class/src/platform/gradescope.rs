@@ -20,7 +20,7 @@ use crate::report::terminal::{self, Screen};
 use crate::report::view::StudentView;
 use engine::date::{Edge, Moment};
 use engine::files::read_json;
-use engine::intake::{Attempt, Class, ClassItem, Entry};
+use engine::intake::{Attempt, Class, ClassItem, DueDate, Entry};
 use model::text::{decode, excerpt, one_line};
 use model::{PartResult, Student, SubmissionResult, Verdict};
 
@@ -163,7 +163,7 @@ impl Metadata {
         let name = if author.label().is_empty() { folder } else { author.label() };
         let mut entry = Entry::new(name, author.clone(), vec![attempt]);
         entry.partners = students.collect();
-        entry.extension = extension;
+        entry.extension = extension.map(DueDate::Stated);
         Ok(entry)
     }
 }

@@ -1,11 +1,12 @@
 //! Decides a student's own deadline, how late their work is, and which attempt is graded.
 
+use jiff::tz::TimeZone;
 use jiff::{ToSpan, ZonedDateTime};
 
 use super::Roster;
 use crate::platform::Platform;
 use engine::date::{Edge, Moment};
-use engine::intake::Attempt;
+use engine::intake::{Attempt, DueDate};
 use model::{EnrolmentNotice, LateRules, Penalty};
 
 const SECONDS_IN_A_DAY: i64 = 86_400;
@@ -28,6 +29,9 @@ impl Deadline<'_> {
     /// The notice that tells the student of their extension, if they have one.
     pub fn extension_notice(&self) -> Option<EnrolmentNotice> {
         let later = self.extension.filter(|&own| Some(own) > self.rules.deadline.as_ref())?;
+        if !is_stated(later) {
+            return None;
+        }
         let due = later.strftime("%Y-%m-%d %H:%M %Z").to_string();
         Some(EnrolmentNotice::Extension { due })
     }
@@ -53,6 +57,11 @@ impl Deadline<'_> {
         }
         None
     }
+}
+
+/// Whether someone gave this date, so that it may be shown. See [`EnrolleeStanding::take_due_date`].
+fn is_stated(due: &ZonedDateTime) -> bool {
+    !due.time_zone().is_unknown()
 }
 
 /// How many days past `due` have begun. They are calendar days, so one may have 23 hours.
@@ -92,12 +101,27 @@ impl EnrolleeStanding {
     }
 
     /// Takes the student's own due date. If the deadline is the platform's too, it may be earlier.
-    pub fn take_due_date(&mut self, due: &Moment, rules: &LateRules) {
-        match rules.deadline.as_ref().filter(|_| rules.is_platforms).map(|it| it.time_zone()) {
-            Some(zone) => {
-                self.extension = due.pinned(zone).map(|it| it.with_time_zone(zone.clone()))
+    ///
+    /// A date that nobody gave is put in the unknown time zone. There it is never shown, and each
+    /// day has 24 hours, as a platform's late days do.
+    pub fn take_due_date(&mut self, due: &DueDate, rules: &LateRules) {
+        let Some(deadline) = &rules.deadline else { return };
+        let (moment, zone) = match due {
+            DueDate::Stated(moment) => (moment, deadline.time_zone().clone()),
+            DueDate::Unset { .. } if !rules.is_platforms => return,
+            DueDate::Ruled(moment) | DueDate::Unset { submitted: moment } => {
+                (moment, TimeZone::unknown())
             }
-            None => self.extend_to_moment(due, rules),
+        };
+        let Some(own) = moment.pinned(deadline.time_zone()) else { return };
+        let own = own.with_time_zone(zone);
+        if rules.is_platforms {
+            self.extension = Some(own);
+        } else {
+            self.extend_to(&own, rules);
+        }
+        if matches!(due, DueDate::Ruled(_)) && self.extension.is_some() {
+            self.notices.push(EnrolmentNotice::LatenessRuled);
         }
     }
 
@@ -133,8 +157,6 @@ impl EnrolleeStanding {
 #[cfg(test)]
 mod tests {
     use std::time::Duration;
-
-    use jiff::tz::TimeZone;
 
     use super::*;
 

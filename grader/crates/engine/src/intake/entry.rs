@@ -33,9 +33,19 @@ pub struct Entry {
     /// From first to last, and the last is graded. Empty for a partner who submitted nothing.
     pub attempts: Vec<Attempt>,
     /// The due date that the platform gave one of its authors.
-    pub extension: Option<Moment>,
+    pub extension: Option<DueDate>,
     /// What was noticed while the class was listed.
     pub notices: Vec<IntakeNotice>,
+}
+
+/// A student's own due date on a platform.
+pub enum DueDate {
+    /// A date that they were given.
+    Stated(Moment),
+    /// The staff waived or set their lateness. This date has the same effect, but nobody gave it.
+    Ruled(Moment),
+    /// The platform has a date for some students only, so it does not call this work late.
+    Unset { submitted: Moment },
 }
 
 /// The files that a student submitted at one time.

@@ -23,7 +23,7 @@ use anyhow::{Context, Result, bail};
 pub use archive::is_archive;
 use budget::Budget;
 pub use class::{Class, class};
-pub use entry::{Attempt, Entry, Piece};
+pub use entry::{Attempt, DueDate, Entry, Piece};
 pub use git::use_commits;
 pub use item::ClassItem;
 use item::{head_of_file, unpack_class};

@@ -11,6 +11,8 @@ use crate::text::{count, list, points, quote};
 pub enum EnrolmentNotice {
     #[error("extension to {due}")]
     Extension { due: String },
+    #[error("lateness is as the staff set it on the course's platform")]
+    LatenessRuled,
     #[error("the latest of {attempts} attempts was graded")]
     GradedLatestAttempt { attempts: usize },
     #[error(
@@ -51,6 +53,8 @@ pub enum EnrolmentNotice {
     NotClones(Vec<String>),
     #[error("excused, and not graded: {}", list(.0, 5))]
     Excused(Vec<String>),
+    #[error("not graded, because `grader canvas pull` could not fetch their files: {}", list(.0, 5))]
+    NotFetched(Vec<String>),
     #[error(
         "the user id in the files of {} may be part of a group's name: pass --roster",
         list(.0, 5)
@@ -121,6 +125,7 @@ impl EnrolmentNotice {
     pub(super) fn audience(&self) -> Audience {
         match self {
             EnrolmentNotice::Extension { .. }
+            | EnrolmentNotice::LatenessRuled
             | EnrolmentNotice::GradedCommit { .. }
             | EnrolmentNotice::GradedLatestAttempt { .. }
             | EnrolmentNotice::GradedAttemptOnTime { .. } => Audience::Student,

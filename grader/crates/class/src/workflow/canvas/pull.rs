@@ -7,15 +7,12 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use percent_encoding::percent_decode_str;
 
-use crate::platform::canvas::api::{Api, Attachment, CanvasSubmission};
-use crate::platform::canvas::pulled::{
-    FETCHED, MANIFEST, PulledAttempt, PulledClass, PulledStudent,
-};
-use engine::files::{UNFINISHED, write_derived, write_whole};
-use engine::intake::{safe_id, safe_path};
-use model::text::quote;
+use super::fetch::{has_files, write_attempt};
+use crate::platform::canvas::api::{Api, CanvasSubmission, Triage};
+use crate::platform::canvas::pulled::{MANIFEST, PulledAttempt, PulledClass, PulledStudent};
+use engine::files::{UNFINISHED, write_whole};
+use engine::intake::safe_id;
 use model::{Progress, Student};
 
 /// What a pull found.
@@ -36,26 +33,37 @@ pub fn pull(url: &str, out: &Path, progress: &dyn Progress) -> Result<Pulled> {
     let mut class = PulledClass {
         url: api.page.clone(),
         is_complete: false,
-        deadline: due.map(|due| in_zone(due, api.time_zone())).transpose()?,
+        deadline: due.map(|due| in_zone(due, api.time_zone()?)).transpose()?,
+        has_common_due_date: assignment.due_at.is_some(),
         students: Vec::new(),
         folders: earlier.folders.clone(),
     };
     let mut folders = Folders::default();
-    for submission in &submissions {
-        class.students.push(student(submission, &earlier, &mut folders)?);
+    for (submission, group) in submissions.iter().zip(groups(&submissions)) {
+        class.students.push(student(submission, group, &earlier, &mut folders));
     }
     class.folders.extend(folders.attempts.keys().cloned());
     // Until this is written again, `batch` refuses the class.
     write_whole(&out.join(MANIFEST), serde_json::to_string_pretty(&class)?)?;
 
     let mut fetched = 0;
+    let mut failures = HashMap::new();
+    let mut triage = Triage::default();
     progress.begin("fetching", folders.attempts.len());
     for (name, attempt) in &folders.attempts {
-        fetched += write_attempt(&api, out, name, attempt)?;
+        match triage.sort(write_attempt(&api, out, name, attempt))? {
+            Ok(files) => fetched += files,
+            Err(error) => drop(failures.insert(name, format!("{error:#}"))),
+        }
         progress.advance();
     }
     progress.end();
-    for old in class.folders.extract_if(|name| !folders.attempts.contains_key(name)) {
+    for (student, submission) in class.students.iter_mut().zip(&submissions) {
+        take_failures(student, submission.counted_due(), &failures);
+    }
+    let is_gone =
+        |name: &String| !folders.attempts.contains_key(name) || failures.contains_key(name);
+    for old in class.folders.extract_if(is_gone) {
         let _ = fs::remove_dir_all(out.join(safe_id(&old)));
     }
     class.is_complete = true;
@@ -85,19 +93,66 @@ fn in_zone(time: &str, zone: Option<String>) -> Result<String> {
     Ok(format!("{} {name}", TimeZone::get(&name)?.to_datetime(time).strftime("%F %T")))
 }
 
+/// An attempt's time and the ids of its files. Canvas gives each member of a group the same ones.
+type Upload<'a> = (&'a str, Vec<u64>);
+
+fn upload(attempt: &CanvasSubmission) -> Option<Upload<'_>> {
+    let files: Vec<_> = attempt.attachments.iter().flatten().map(|file| file.id).collect();
+    Some((attempt.submitted_at.as_deref()?, files)).filter(|(_, files)| !files.is_empty())
+}
+
+/// For each submission, a number that those who handed in together share.
+///
+/// The group's id is not enough: a grade or a comment changes it to the student's present group.
+fn groups(submissions: &[CanvasSubmission]) -> Vec<Option<u64>> {
+    let mut hand_ins: BTreeMap<_, Vec<&CanvasSubmission>> = BTreeMap::new();
+    for submission in submissions {
+        let Some(time) = &submission.submitted_at else { continue };
+        let files = upload(submission);
+        // Typed text has no file to tell it by.
+        let group = submission.group_id().filter(|_| files.is_none());
+        if files.is_some() || group.is_some() {
+            hand_ins.entry((time, files, group)).or_default().push(submission);
+        }
+    }
+    let mut by_user = HashMap::new();
+    let mut by_group = HashMap::new();
+    for members in hand_ins.values().filter(|all| all.iter().any(|it| it.group_id().is_some())) {
+        for member in members {
+            by_user.insert(member.user_id, members[0].user_id);
+            by_group.extend(member.group_id().map(|group| (group, members[0].user_id)));
+        }
+    }
+    // A member who joined after the hand-in has only the group's id.
+    let number =
+        |it: &CanvasSubmission| by_user.get(&it.user_id).or_else(|| by_group.get(&it.group_id()?));
+    submissions.iter().map(|submission| number(submission).copied()).collect()
+}
+
 /// The folders that the class needs.
 #[derive(Default)]
 struct Folders<'a> {
     attempts: BTreeMap<String, &'a CanvasSubmission>,
-    /// Canvas gives each member of a group the same attempt, which needs only one folder.
-    of_groups: HashMap<(u64, &'a str), String>,
+    names: HashMap<Upload<'a>, String>,
+}
+
+impl<'a> Folders<'a> {
+    /// Returns the attempt's folder. That is `name`, unless a partner has one for it already.
+    fn add(&mut self, attempt: &'a CanvasSubmission, mut name: String) -> String {
+        if let Some(upload) = upload(attempt) {
+            name = self.names.entry(upload).or_insert(name).clone();
+        }
+        self.attempts.entry(name.clone()).or_insert(attempt);
+        name
+    }
 }
 
 fn student<'a>(
     submission: &'a CanvasSubmission,
+    group: Option<u64>,
     earlier: &PulledClass,
     folders: &mut Folders<'a>,
-) -> Result<PulledStudent> {
+) -> PulledStudent {
     let user = submission.user.clone().unwrap_or_default();
     let platform_id = submission.user_id.to_string();
     let known = earlier.students.iter().find(|it| it.student.platform_id == platform_id);
@@ -107,21 +162,16 @@ fn student<'a>(
     // A student who changes their name keeps their id, and so their marks.
     let id = safe_id(&known.map_or(format!("{word}_{platform_id}"), |it| it.id.clone()));
     let mut attempts = Vec::new();
-    let wanted =
-        [(last_on_time(submission), format!("{id}.on-time")), (Some(submission), id.clone())];
-    for (attempt, mut folder) in wanted.into_iter().filter(|_| !submission.is_excused()) {
-        let Some((attempt, submitted)) =
-            attempt.and_then(|it| Some((it, it.submitted_at.as_ref()?)))
-        else {
-            continue;
-        };
-        if let Some(group) = submission.group_id() {
-            folder = folders.of_groups.entry((group, submitted)).or_insert(folder).clone();
-        }
-        folders.attempts.entry(folder.clone()).or_insert(attempt);
-        attempts.push(PulledAttempt { submitted: submitted.clone(), folder });
+    let wanted = wanted_attempts(submission);
+    for (number, attempt) in (1..).zip(&wanted) {
+        let name = if number == wanted.len() { id.clone() } else { format!("{id}.{number}") };
+        attempts.push(PulledAttempt {
+            submitted: attempt.submitted_at.clone().unwrap_or_default(),
+            folder: folders.add(attempt, name),
+        });
     }
-    Ok(PulledStudent {
+    let is_latest_dropped = wanted.last().is_some_and(|last| last.time() != submission.time());
+    PulledStudent {
         id,
         student: Student {
             name: submission.name().to_owned(),
@@ -132,72 +182,44 @@ fn student<'a>(
             return_prefix: String::new(),
         },
         due: submission.cached_due_date.clone(),
+        ruled_due: submission.ruled_due(),
         is_excused: submission.is_excused(),
-        group: submission.group_id(),
+        group,
         attempts,
+        empty_attempt: submission.submitted_at.clone().filter(|_| is_latest_dropped),
+        fetch_error: None,
         first_score: known.map_or(submission.given_score(), |it| it.first_score),
-    })
+    }
 }
 
-/// If the latest attempt is late, the last one that was not. It counts where late work is not accepted.
-fn last_on_time(submission: &CanvasSubmission) -> Option<&CanvasSubmission> {
-    let parse = |time: &Option<String>| time.as_ref()?.parse::<Timestamp>().ok();
-    let due = parse(&submission.cached_due_date)?;
-    parse(&submission.submitted_at).filter(|&latest| latest > due)?;
+/// Every attempt that has files, the oldest first. If none has, the latest stands for the hand-in.
+fn wanted_attempts(submission: &CanvasSubmission) -> Vec<&CanvasSubmission> {
+    if submission.is_excused() || submission.submitted_at.is_none() {
+        return Vec::new();
+    }
     let history = submission.submission_history.iter().flatten();
-    history
-        .filter(|it| parse(&it.submitted_at).is_some_and(|time| time <= due))
-        .max_by_key(|it| parse(&it.submitted_at))
+    // The submission itself comes first, so that it is kept in place of its copy in the history.
+    let mut attempts: Vec<_> = [submission].into_iter().chain(history).collect();
+    attempts.retain(|attempt| attempt.submitted_at.is_some() && has_files(attempt));
+    attempts.sort_by_key(|attempt| attempt.time());
+    attempts.dedup_by_key(|attempt| attempt.time());
+    if attempts.is_empty() { vec![submission] } else { attempts }
 }
 
-/// Makes the folder `name` hold just this attempt's files. Returns how many had to be fetched.
-fn write_attempt(api: &Api, out: &Path, name: &str, attempt: &CanvasSubmission) -> Result<usize> {
-    let mut files = BTreeMap::new();
-    let mut fetched = 0;
-    for file in attempt.attachments.iter().flatten() {
-        let kept = out.join(FETCHED).join(file.id.to_string());
-        let mut path = true_name(file);
-        if !kept.exists() {
-            let bytes = api
-                .download(file)
-                .with_context(|| format!("cannot fetch {} of {name}", quote(&path)))?;
-            write_whole(&kept, bytes)?;
-            fetched += 1;
-        }
-        if files.contains_key(&path) {
-            path = format!("{}-{path}", file.id);
-        }
-        files.insert(path, fs::read(kept)?);
-    }
-    for (path, typed) in [("text.html", &attempt.body), ("link.txt", &attempt.url)] {
-        if let Some(text) = typed.as_ref().filter(|text| !text.is_empty() && files.is_empty()) {
-            files.insert(path.to_owned(), text.clone().into_bytes());
-        }
-    }
-    let folder = out.join(name);
-    fs::create_dir_all(&folder)?;
-    for old in fs::read_dir(&folder)? {
-        let old = old?;
-        if !files.contains_key(&*old.file_name().to_string_lossy()) {
-            fs::remove_file(old.path()).or_else(|_| fs::remove_dir_all(old.path()))?;
-        }
-    }
-    files.into_iter().try_for_each(|(path, bytes)| write_derived(&folder.join(path), bytes))?;
-    Ok(fetched)
-}
-
-/// The name that the student gave the file. Canvas adds `-1` only to its `display_name`.
-fn true_name(file: &Attachment) -> String {
-    let shown = file.display_name.clone().unwrap_or_default();
-    let uploaded = file.filename.as_deref().unwrap_or_default().replace('+', " ");
-    let uploaded = percent_decode_str(&uploaded).decode_utf8_lossy();
-    let stem = uploaded.split('.').next().unwrap_or_default();
-    let name = if !stem.is_empty() && shown.starts_with(&format!("{stem}-")) || shown.is_empty() {
-        &uploaded
-    } else {
-        &*shown
+/// Marks a student who lacks an attempt that could count. `failures` has a reason for each folder.
+fn take_failures(
+    student: &mut PulledStudent,
+    due: Option<Timestamp>,
+    failures: &HashMap<&String, String>,
+) {
+    let is_on_time = |attempt: &PulledAttempt| {
+        due.is_some_and(|due| attempt.submitted.parse().is_ok_and(|time: Timestamp| time <= due))
     };
-    // A name from the server is one name, and never a path.
-    let name = safe_path(&name.replace(['/', '\\', '\0'], "_")).unwrap_or_default();
-    if name.is_empty() { format!("file-{}", file.id) } else { name }
+    // An attempt never counts if a later one was on time.
+    let first_to_count = student.attempts.iter().rposition(is_on_time).unwrap_or(0);
+    let mut could_count = student.attempts[first_to_count..].iter();
+    student.fetch_error = could_count.find_map(|it| failures.get(&it.folder)).cloned();
+    if student.fetch_error.is_none() {
+        student.attempts.retain(|attempt| !failures.contains_key(&attempt.folder));
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread::sleep;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use ureq::http::{HeaderMap, Method, Request, Response};
 use ureq::tls::TlsConfig;
@@ -21,6 +21,8 @@ const MOST_TRIES: u32 = 5;
 /// Being throttled costs nothing, so it is waited out for longer.
 const MOST_THROTTLED_TRIES: u32 = 12;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// After this many students in a row get no answer, the server is taken to be down.
+const MOST_UNANSWERED: u32 = 3;
 const MOST_REDIRECTS: usize = 5;
 const MOST_PAGES: usize = 10_000;
 /// One byte more than a submission may have, so that intake refuses a larger file.
@@ -54,6 +56,41 @@ pub enum Payload<'a> {
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct NoAnswer(String);
+
+/// A request got no answer, however often it was tried.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}. Run the command again to go on")]
+struct GaveUp(String);
+
+/// The server will not do this one thing. It may still do others.
+#[derive(Debug, thiserror::Error)]
+pub enum Refused {
+    #[error("your Canvas account or token lacks the permission to grade this assignment")]
+    Forbidden,
+    #[error("{0} has no such course, assignment or file: check the address")]
+    NotFound(String),
+    #[error("{0}")]
+    Other(String),
+}
+
+/// Tells one student's failure from one that everyone after them would share.
+#[derive(Default)]
+pub struct Triage {
+    unanswered: u32,
+}
+
+impl Triage {
+    /// The inner error is only this student's. The outer one must stop the command.
+    pub fn sort<T>(&mut self, result: Result<T>) -> Result<Result<T>> {
+        let is_unanswered = result.as_ref().is_err_and(|error| error.is::<GaveUp>());
+        self.unanswered = if is_unanswered { self.unanswered + 1 } else { 0 };
+        match result {
+            Err(error) if is_unanswered && self.unanswered < MOST_UNANSWERED => Ok(Err(error)),
+            Err(error) if !error.is::<Refused>() => Err(error),
+            result => Ok(result),
+        }
+    }
+}
 
 /// Fails unless the token, or a student's work, may go to this address.
 pub fn check_address(address: &Url) -> Result<()> {
@@ -183,7 +220,9 @@ impl Client {
             ..=399 => Ok(reply),
             500.. | 408 => Err(NoAnswer(format!("{host} failed, with status {status}")).into()),
             _ if !self.is_home(&reply.address) => {
-                bail!("{host}, where Canvas keeps its files, refused with status {status}")
+                bail!(Refused::Other(format!(
+                    "{host}, where Canvas keeps its files, refused with status {status}"
+                )))
             }
             // Canvas also answers 401 to a good token that lacks a permission.
             401 if !said.contains("unauthorized") && !said.contains("Insufficient scopes") => {
@@ -192,11 +231,9 @@ impl Client {
                  new one under Account, Settings"
                 )
             }
-            401 | 403 => {
-                bail!("your Canvas account or token lacks the permission to grade this assignment")
-            }
-            404 => bail!("{host} has no such course, assignment or file: check the address"),
-            _ => bail!("Canvas refused with status {status}: {said}"),
+            401 | 403 => bail!(Refused::Forbidden),
+            404 => bail!(Refused::NotFound(host.to_owned())),
+            _ => bail!(Refused::Other(format!("Canvas refused with status {status}: {said}"))),
         }
     }
 }
@@ -221,7 +258,7 @@ pub fn with_retries<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
             Err(error) if error.is::<NoAnswer>() && tries + 1 < MOST_TRIES => sleep(pause(tries)),
             // It is no longer a `NoAnswer`, so that a caller's own retries do not multiply these.
             Err(error) if error.is::<NoAnswer>() => {
-                return Err(anyhow!("{error:#}. Run the command again to go on"));
+                bail!(GaveUp(format!("{error:#}")));
             }
             other => return other,
         }

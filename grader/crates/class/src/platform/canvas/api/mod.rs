@@ -1,6 +1,7 @@
-//! Canvas's REST API, for one assignment. Its objects have only the fields that the grader reads.
+//! Canvas's REST API, for one assignment.
 
 mod http;
+mod objects;
 
 use std::collections::BTreeMap;
 
@@ -11,10 +12,11 @@ use ureq::http::Method;
 use url::form_urlencoded;
 
 use super::is_test_student;
-pub use http::with_retries;
 use http::{Client, Payload, check_address, parse_address};
+pub use http::{Refused, Triage, with_retries};
 use model::fingerprint;
 use model::text::{pattern, points};
+pub use objects::{Assignment, Attachment, CanvasSubmission};
 
 const FORM: &str = "application/x-www-form-urlencoded";
 
@@ -23,6 +25,7 @@ pub struct Api {
     client: Client,
     /// The address of the assignment's page, in its plainest form.
     pub page: String,
+    root: String,
     course: String,
     assignment: String,
 }
@@ -36,7 +39,7 @@ struct UploadPlace {
 }
 
 #[derive(Deserialize)]
-struct UploadedFile {
+struct Identified {
     id: u64,
 }
 
@@ -58,12 +61,14 @@ impl Api {
             "CANVAS_TOKEN holds more than a token"
         );
         let server = url.origin().ascii_serialization();
-        let course = format!("{server}/api/v1/courses/{}", &ids[1]);
+        let root = format!("{server}/api/v1");
+        let course = format!("{root}/courses/{}", &ids[1]);
         Ok(Api {
             client: Client::new(url.clone(), token),
             page: format!("{server}/courses/{}/assignments/{}", &ids[1], &ids[2]),
             assignment: format!("{course}/assignments/{}", &ids[2]),
             course,
+            root,
         })
     }
 
@@ -80,16 +85,36 @@ impl Api {
     }
 
     /// The course's time zone, if the token may read it.
-    pub fn time_zone(&self) -> Option<String> {
-        let course: Value = self.client.get(&self.course).ok()?.json().ok()?;
-        Some(course["time_zone"].as_str()?.to_owned())
+    pub fn time_zone(&self) -> Result<Option<String>> {
+        match self.client.get(&self.course) {
+            Ok(reply) => Ok(reply.json::<Value>()?["time_zone"].as_str().map(str::to_owned)),
+            Err(error) if error.is::<Refused>() => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
-    /// Whether the course is known to take its own late penalty.
-    pub fn deducts_for_lateness(&self) -> bool {
-        let reply = self.client.get(&format!("{}/late_policy", self.course));
-        let policy = reply.and_then(|reply| reply.json::<Value>()).unwrap_or_default();
-        policy["late_policy"]["late_submission_deduction_enabled"] == true
+    /// Whether the course takes its own late penalty, if the token may read that.
+    pub fn deducts_for_lateness(&self) -> Result<Option<bool>> {
+        match self.client.get(&format!("{}/late_policy", self.course)) {
+            Ok(reply) => {
+                let policy = &reply.json::<Value>()?["late_policy"];
+                Ok(Some(policy["late_submission_deduction_enabled"] == true))
+            }
+            Err(error) => match error.downcast::<Refused>()? {
+                Refused::NotFound(_) => Ok(Some(false)),
+                Refused::Forbidden | Refused::Other(_) => Ok(None),
+            },
+        }
+    }
+
+    /// The user ids in each group of a group set, as they are now.
+    pub fn groups(&self, set: u64) -> Result<Vec<Vec<u64>>> {
+        let ids = |path: String| -> Result<Vec<u64>> {
+            let address = format!("{}/{path}?per_page=100", self.root);
+            Ok(self.client.get_all::<Identified>(&address)?.iter().map(|it| it.id).collect())
+        };
+        let groups = ids(format!("group_categories/{set}/groups"))?;
+        groups.iter().map(|group| ids(format!("groups/{group}/users"))).collect()
     }
 
     /// Every student's submission, with their user, their group, and `more`.
@@ -112,11 +137,14 @@ impl Api {
     /// A file's bytes.
     pub fn download(&self, file: &Attachment) -> Result<Vec<u8>> {
         let url = file.url.as_deref().unwrap_or_default();
-        ensure!(!url.is_empty(), "Canvas gives no address for it");
+        ensure!(!url.is_empty(), Refused::Other("Canvas gives no address for it".to_owned()));
         let bytes = self.client.get(url)?.body;
         // A page that asks for a login would otherwise be graded as the student's file.
         let is_whole = file.size.is_none_or(|size| size == bytes.len() as u64 || size > 128 << 20);
-        ensure!(is_whole, "what was fetched is not the size that Canvas states");
+        ensure!(
+            is_whole,
+            Refused::Other("what was fetched is not the size that Canvas states".to_owned())
+        );
         Ok(bytes)
     }
 
@@ -135,24 +163,30 @@ impl Api {
         if let Some(location) = reply.location() {
             reply = self.client.get(location?.as_str())?;
         }
-        Ok(reply.json::<UploadedFile>()?.id)
+        Ok(reply.json::<Identified>()?.id)
     }
 
-    /// Sets a score, or adds a comment with a file, or both. It is sent only once.
-    pub fn update(
-        &self,
-        user: u64,
-        score: Option<f64>,
-        comment: Option<(&str, u64)>,
-    ) -> Result<CanvasSubmission> {
-        let score = score.map(points);
-        let file = comment.map(|(_, file)| file.to_string());
-        let mut fields = Vec::new();
-        fields.extend(score.as_deref().map(|score| ("submission[posted_grade]", score)));
-        fields.extend(comment.map(|(text, _)| ("comment[text_comment]", text)));
-        fields.extend(file.as_deref().map(|file| ("comment[file_ids][]", file)));
+    /// Sets a score. It is sent only once.
+    pub fn set_score(&self, user: u64, score: f64) -> Result<CanvasSubmission> {
+        // Otherwise a number that is the name of a grade, as 4 is on a GPA scale, means that grade.
+        let as_points = ("prefer_points_over_scheme", "true");
+        self.update(user, &[("submission[posted_grade]", &points(score)), as_points])
+    }
+
+    /// Adds a comment with a file to the latest attempt, which is the one that a student is shown.
+    /// It is sent only once.
+    pub fn add_comment(&self, to: &CanvasSubmission, text: &str, file: u64) -> Result<()> {
+        let fields = [
+            ("comment[text_comment]", text),
+            ("comment[file_ids][]", &file.to_string()),
+            ("comment[attempt]", &to.attempt_number().to_string()),
+        ];
+        self.update(to.user_id, &fields).map(drop)
+    }
+
+    fn update(&self, user: u64, fields: &[(&str, &str)]) -> Result<CanvasSubmission> {
         let address = format!("{}/submissions/{user}", self.assignment);
-        let body = form(&fields);
+        let body = form(fields);
         self.client.send(Method::PUT, &address, &Payload::Data(FORM, body.as_bytes()))?.json()
     }
 }
@@ -175,109 +209,4 @@ fn multipart(parameters: &BTreeMap<String, Value>, name: &str, page: &str) -> (S
     body += &format!("{start}\"file\"; filename={name:?}\r\nContent-Type: text/html\r\n\r\n");
     body += &format!("{page}\r\n--{boundary}--\r\n");
     (format!("multipart/form-data; boundary={boundary}"), body)
-}
-
-/// An assignment.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Assignment {
-    pub name: Option<String>,
-    pub due_at: Option<String>,
-    pub points_possible: Option<f64>,
-    pub grading_type: Option<String>,
-    pub group_category_id: Option<u64>,
-    pub grade_group_students_individually: Option<bool>,
-    pub post_manually: Option<bool>,
-    pub anonymize_students: Option<bool>,
-    pub moderated_grading: Option<bool>,
-}
-
-/// One student's place in an assignment, or one of their earlier attempts.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct CanvasSubmission {
-    pub user_id: u64,
-    pub user: Option<User>,
-    pub group: Option<CanvasGroup>,
-    pub submitted_at: Option<String>,
-    /// The student's own due date.
-    pub cached_due_date: Option<String>,
-    pub excused: Option<bool>,
-    pub late: Option<bool>,
-    /// After Canvas's own late penalty.
-    pub score: Option<f64>,
-    pub entered_score: Option<f64>,
-    pub points_deducted: Option<f64>,
-    pub posted_at: Option<String>,
-    pub attachments: Option<Vec<Attachment>>,
-    /// What was typed in, or a link, in place of files.
-    pub body: Option<String>,
-    pub url: Option<String>,
-    pub submission_history: Option<Vec<CanvasSubmission>>,
-    pub submission_comments: Option<Vec<CanvasComment>>,
-}
-
-/// A student.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct User {
-    pub name: Option<String>,
-    pub sortable_name: Option<String>,
-    pub login_id: Option<String>,
-    pub sis_user_id: Option<String>,
-    pub email: Option<String>,
-}
-
-/// A student who is in no group has one with no id.
-#[derive(Clone, Deserialize)]
-pub struct CanvasGroup {
-    pub id: Option<u64>,
-}
-
-/// An uploaded file.
-#[derive(Clone, Deserialize)]
-pub struct Attachment {
-    pub id: u64,
-    pub display_name: Option<String>,
-    /// The name as it was uploaded, with the escapes of a form.
-    pub filename: Option<String>,
-    pub url: Option<String>,
-    pub size: Option<u64>,
-}
-
-/// A comment on a submission.
-#[derive(Clone, Deserialize)]
-pub struct CanvasComment {
-    pub comment: Option<String>,
-}
-
-impl Assignment {
-    /// Whether a grade for one member goes to their whole group.
-    pub fn shares_grades(&self) -> bool {
-        self.group_category_id.is_some() && self.grade_group_students_individually != Some(true)
-    }
-}
-
-impl CanvasSubmission {
-    /// The score that was given, before Canvas's own late penalty.
-    pub fn given_score(&self) -> Option<f64> {
-        self.entered_score.or(self.score.map(|score| score + self.points_deducted.unwrap_or(0.0)))
-    }
-
-    /// The id of the student's group.
-    pub fn group_id(&self) -> Option<u64> {
-        self.group.as_ref()?.id
-    }
-
-    /// Whether the student need not do the assignment.
-    pub fn is_excused(&self) -> bool {
-        self.excused == Some(true)
-    }
-
-    /// The student's name, with the family name first.
-    pub fn name(&self) -> &str {
-        let name =
-            self.user.as_ref().and_then(|it| it.sortable_name.as_deref().or(it.name.as_deref()));
-        name.unwrap_or_default()
-    }
 }
