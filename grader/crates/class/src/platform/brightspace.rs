@@ -99,8 +99,8 @@ fn time(named: &NamedItem) -> Option<Moment> {
 
 fn write_upload(request: &UploadRequest, upload: &mut Upload) -> Result<Vec<u8>> {
     let roster = request.roster.filter(|it| it.platform == Some(Platform::Brightspace)).context(
-        "the Brightspace export needs the students' ids: export Grades with names, and give that \
-         file with --roster",
+        "the Brightspace export needs the students' ids, under OrgDefinedId or Username, and an \
+         End-of-Line Indicator column: export Grades with names, and give that file with --roster",
     )?;
     let sheet = &roster.sheet;
     let keys = ["orgdefinedid", "username"].into_iter().filter(|key| sheet.column(key).is_some());

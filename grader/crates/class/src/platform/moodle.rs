@@ -205,8 +205,8 @@ fn write_upload(request: &UploadRequest, upload: &mut Upload) -> Result<Vec<u8>>
 /// there is a bonus and the user has not said what to do with it.
 fn scale(gradebook: &mut Gradebook) -> Result<Scale> {
     let (sheet, options) = (gradebook.sheet, gradebook.request.options);
-    let Some(&row) = gradebook.graded.keys().next() else { return Ok(Scale::NONE) };
-    let scale = Scale::read(sheet.cell(row, "maximum grade"), &sheet.name)?;
+    let mut maxima = sheet.filled_rows().map(|row| sheet.cell(row, "maximum grade"));
+    let scale = Scale::read(maxima.find(|cell| !cell.is_empty()).unwrap_or_default(), &sheet.name)?;
     let usual = options.max_score;
     let maximum = scale.maximum().unwrap_or(usual);
     let results = || gradebook.graded.values().copied();

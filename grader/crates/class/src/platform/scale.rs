@@ -74,6 +74,9 @@ impl Scale {
         options: &UploadOptions,
         upload: &mut Upload,
     ) -> Result<Vec<Option<String>>> {
+        if self.maximum.is_none() {
+            self.check_is_as_before(options)?;
+        }
         let ungraded = results.iter().filter(|result| has_only_skipped_parts(result));
         upload.cannot_hold(
             options,
@@ -121,15 +124,15 @@ impl Scale {
         notes
     }
 
-    /// For an upload with no gradebook to read the maximum from: fails if an earlier upload found
+    /// For an upload that cannot read the column's maximum: fails if an earlier upload found
     /// that the column has another one.
     pub fn check_is_as_before(self, options: &UploadOptions) -> Result<()> {
         let own = self.maximum.map(points);
         let mut earlier = options.history.values().filter_map(|sent| sent.split_once(OUT_OF));
         if let Some((_, maximum)) = earlier.find(|(_, maximum)| Some(*maximum) != own.as_deref()) {
             bail!(
-                "the last upload was scaled to a column out of {maximum}: name the gradebook export \
-                 with --roster, so that this one is scaled too"
+                "the last upload was scaled to a column out of {maximum}: give --roster a gradebook \
+                 export that has the column's maximum, so that this one is scaled too"
             );
         }
         Ok(())

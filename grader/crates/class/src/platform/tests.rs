@@ -100,6 +100,18 @@ fn a_maximum_is_read_as_its_platform_writes_it() {
 }
 
 #[test]
+fn a_maximum_that_was_edited_away_is_found_elsewhere_or_refused() {
+    let class = [result("ann", 10.0)];
+    let unlabelled = gradebook("canvas", "100").replace("Points Possible", "");
+    assert_eq!(grade(send("canvas", &unlabelled, &class, &options())), "50");
+    let worksheet = "Identifier,Full name,Maximum Grade,Grade\n2,cy,100,\n1,ann,,";
+    assert_eq!(grade(send("moodle", worksheet, &class, &options())), "50");
+    let history = send("canvas", &unlabelled, &class, &options()).unwrap().sent;
+    let options = UploadOptions { history, ..options() };
+    assert!(refusal(send("canvas", &gradebook("canvas", ""), &class, &options)).contains("of 100"));
+}
+
+#[test]
 fn a_moodle_maximum_that_was_raised_for_a_bonus_does_not_scale() {
     let send = |maximum, score, bonus| {
         let extra = PartResult { bonus: true, max_score: 4.0, ..PartResult::default() };

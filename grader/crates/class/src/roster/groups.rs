@@ -10,6 +10,8 @@ use engine::table::{Sheet, plain_heading};
 /// As [`heading_key`] writes them.
 const GROUP_HEADINGS: &str =
     "group groupname team teamname pair groupnumber groupno teamnumber teamno groupid teamid";
+/// What people write for a student who has no group, as [`plain_heading`] gives it.
+const NO_GROUP: [&str; 8] = ["", "-", "n/a", "#n/a", "none", "no group", "solo", "unassigned"];
 const MEMBER_HEADINGS: [&str; 6] =
     ["member", "groupmember", "teammember", "partner", "code", "writeup"];
 
@@ -107,7 +109,7 @@ impl Layout {
     fn group_key(&self, row: usize, cells: &[String]) -> GroupKey {
         let cell = self.group_name.and_then(|column| cells.get(column));
         let name = cell.map(|cell| plain_heading(cell)).unwrap_or_default();
-        if name.is_empty() { GroupKey::Row(row) } else { GroupKey::Name(name) }
+        if NO_GROUP.contains(&name.as_str()) { GroupKey::Row(row) } else { GroupKey::Name(name) }
     }
 
     /// The labels of the students in a row. Some may be empty.
@@ -161,6 +163,7 @@ mod tests {
             "\u{feff}Pairs for project 3\r\n\r\na; b;\r\n;;\r\nc;d;\r\ne;;\r\n",
             "Pairs, by section\nGROUP\tMember 1\tMember 2\tNotes\n1\ta\tb\tlate\n2\tc\td\n",
             "Name,NetID,Group\na,n1,1\nb,n2,1\nc,n3,2\nd,n4,2\n",
+            "id,team\na,1\nb,1\nc,2\nd,2\ne,N/A\nf,N/A\ng,-\nh,-\n",
             "id,partner\na,b\nc,d\n",
             "Timestamp,NetID #1,NetID #2\n1:00,a,b\n2:00,c,d\n",
             "Team No.,Given name,E-mail\n1,A,a\n1,B,b\n2,C,c\n2,D,d\n",

@@ -14,7 +14,7 @@ use super::gradebook::{
     GradeColumn, Gradebook, Table, grades_without_gradebook, likely_login, text_row, to_csv,
     warn_of_unknown_ids,
 };
-use super::scale::Scale;
+use super::scale::{Scale, parse_number};
 use super::upload::{Format, FormatKind, Upload, UploadRequest, feedback_zip};
 use super::{Adapter, NamedItem, Platform, if_most_names_fit, match_names};
 use crate::roster::{Roster, is_same_name};
@@ -284,9 +284,13 @@ fn with_roster(
 
 /// The column's maximum, which Canvas puts in a row above the students. Empty if there is none.
 fn points_possible(sheet: &Sheet, column: usize) -> String {
-    let mut rows = sheet.filled_rows().map(|row| sheet.cells(row));
-    let row = rows.find(|cells| plain_heading(&cells[0]).contains("points possible"));
-    row.map(|mut cells| cells.swap_remove(column)).unwrap_or_default()
+    let cell = |row| sheet.cells(row).swap_remove(column);
+    let is_labelled =
+        |&row: &usize| plain_heading(&sheet.cells(row)[0]).contains("points possible");
+    let mut above = sheet.filled_rows().take_while(|&row| sheet.cell(row, "id").is_empty());
+    let row = sheet.filled_rows().find(is_labelled);
+    let row = row.or_else(|| above.find(|&row| parse_number(&cell(row)).is_some()));
+    row.map(cell).unwrap_or_default()
 }
 
 fn without_roster(
