@@ -24,6 +24,30 @@ fn scores_are_scaled_and_follow_a_change_of_the_maximum() {
 }
 
 #[test]
+fn skipping_a_part_raises_no_grade_and_skipping_all_gives_none() {
+    let mut course = Course { points_possible: Some(100.0), ..right_students(1) };
+    course.submit(2, ON_TIME, "total.sh", "read a b; echo $((a + b))");
+    let term = Term::new(course);
+    let harness =
+        "[build.harness]\nfor = 'total.sh'\nfiles = 'main.sh'\nbuild = 'true'\nrun = 'sh main.sh'";
+    let part =
+        "[[part]]\nname = 'Function'\npoints = 5\ncases = 'cases/*.in'\nneeds_harness = true";
+    term.desk.write("sum/main.sh", ". ./total.sh");
+    term.desk.write(
+        "sum/assignment.toml",
+        format!("{SUM_SUITE}needs_harness = true\n{part}\n{harness}"),
+    );
+    term.regrade("");
+    term.run(PUSH).exits(0).says("every part was skipped");
+    assert_eq!(term.scores(), [None, Some(100.0)]);
+
+    term.desk.write("sum/assignment.toml", format!("{SUM_SUITE}{part}\n{harness}"));
+    term.regrade("");
+    term.run(PUSH).exits(0);
+    assert_eq!(term.scores(), [Some(80.0), Some(100.0)]);
+}
+
+#[test]
 fn an_assignment_that_cannot_hold_the_grades_gets_none() {
     let term = Term::graded(right_students(1), "");
     for points in [None, Some(0.0)] {

@@ -19,7 +19,7 @@ pub use delivery::Delivery;
 use delivery::has_comment;
 use journal::Journal;
 use model::text::{points, quote};
-use scale::{Scale, is_same};
+use scale::{Scale, has_only_skipped_parts, is_same};
 
 const NOT_FINAL: &str = "their grade is not final";
 const GRADE_INDIVIDUALLY: &str =
@@ -152,6 +152,9 @@ impl Push {
                     "they handed in, but have no grade here: check the roster".to_owned()
                 }
                 None => "the last pull has no work of theirs: pull and grade again".to_owned(),
+                Some(result) if has_only_skipped_parts(&result) => {
+                    "every part was skipped for them: check what they handed in".to_owned()
+                }
                 Some(result) => {
                     let is_forced = facts.forced.contains(&result.id);
                     let mut delivery = Delivery::new(result, pulled, now, facts.scale, is_forced);

@@ -64,6 +64,11 @@ pub fn is_same(one: f64, other: f64) -> bool {
     (one - other).abs() < 0.0051
 }
 
+/// Whether its 0 is no grade, because nothing that has points applied to the work.
+pub fn has_only_skipped_parts(result: &SubmissionResult) -> bool {
+    result.max_score == 0.0 && result.score == 0.0 && maximum_with_skipped_parts(result) > 0.0
+}
+
 fn maximum_with_skipped_parts(result: &SubmissionResult) -> f64 {
     result.parts.iter().filter(|part| !part.bonus).map(|part| part.max_score).sum()
 }
