@@ -119,3 +119,17 @@ impl PendingPolicy {
         Exit::Ok
     }
 }
+
+/// Who is acting.
+#[derive(clap::Args)]
+pub struct Actor {
+    /// The name to keep with what you enter [default: your user name]
+    #[arg(long = "as", value_name = "NAME")]
+    name: Option<String>,
+}
+
+impl Actor {
+    pub fn name(&self) -> String {
+        self.name.clone().or_else(|| std::env::var("USER").ok()).unwrap_or("marker".to_owned())
+    }
+}

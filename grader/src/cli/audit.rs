@@ -9,7 +9,7 @@ use super::args::{Jobs, PendingPolicy, SuiteArg};
 use super::streams::{Bar, show, tell};
 use class::report::terminal;
 use class::workflow::audit::{Depth, audit};
-use class::workflow::batch::{BatchManifest, read_results};
+use class::workflow::batch::GradedClass;
 use class::workflow::class_audit::audit_class;
 use class::workflow::pipeline::Pipeline;
 use courses::catalog;
@@ -74,12 +74,13 @@ impl Audit {
             !self.add_cases || !suite::is_built_in(catalog(), name),
             "a built-in suite cannot change: copy it with `grader init`, and audit the copy"
         );
-        let secrets = [BatchManifest::read(folder)?.class, folder.to_owned()];
+        let class = GradedClass::open(catalog(), folder)?;
+        let (scores, secrets) =
+            (class.score(&class.ledger()?, Vec::new())?, class.settings.secrets());
         let pipeline = Pipeline::new(Grader::with_every_file(catalog(), suite, secrets)?);
-        let audit = audit_class(&pipeline, folder, &Bar::new())?;
+        let audit = audit_class(&pipeline, &class, &scores, &Bar::new())?;
         let verbosity = terminal::Verbosity::from_flag(self.verbose);
-        let (screen, finds_fault) =
-            terminal::class_audit(&audit, &read_results(folder)?, verbosity);
+        let (screen, finds_fault) = terminal::class_audit(&audit, &scores.results, verbosity);
         show(screen)?;
         if self.add_cases && !audit.proposals.is_empty() {
             for path in suite::add_cases(catalog(), name, &audit.proposals)? {

@@ -7,10 +7,10 @@ use anyhow::{Result, bail};
 use super::Exit;
 use super::args::{Jobs, PendingPolicy, SuiteArg};
 use super::streams::{Bar, show, tell};
-use class::platform::{self, canvas};
+use class::platform;
 use class::report::terminal::{self, BAD, whole_run};
 use class::roster::Shard;
-use class::workflow::batch::{self, BatchOptions};
+use class::workflow::batch::{self, BatchOptions, Setting};
 use courses::catalog;
 use engine::suite::SuiteOverrides;
 use model::Outcome;
@@ -18,11 +18,13 @@ use model::Outcome;
 /// Grade a class
 ///
 /// Run it again after an interruption, a resubmission, a change to the suite or some marking:
-/// it redoes only what changed, and lists each score that moved.
+/// it redoes only what changed, and lists each score that moved. The folder remembers the roster,
+/// the groups, the late rules and --with, until you give others or --forget them.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   grader batch dijkstras submissions.zip --out grades
   grader batch dijkstras submissions.zip --out grades --roster gradebook.csv --groups pairs.csv
+  grader batch dijkstras submissions.zip --out grades --forget groups
   grader batch dijkstras submissions.zip --out grades --only ada")]
 pub struct Batch {
     #[command(flatten)]
@@ -53,6 +55,9 @@ pub struct Batch {
     /// Grade each git clone as of its last commit before the deadline
     #[arg(long)]
     last_commit: bool,
+    /// Drop a setting that the folder remembers
+    #[arg(long, value_name = "SETTING", value_delimiter = ',', ignore_case = true)]
+    forget: Vec<Setting>,
     /// Grade only share K of N, for `grader merge` to join
     #[arg(long, value_name = "K/N", value_parser = parse_shard)]
     shard: Option<Shard>,
@@ -88,7 +93,6 @@ impl Batch {
             BatchOptions {
                 overrides: SuiteOverrides {
                     deadline: self.deadline,
-                    platform_deadline: canvas::pulled::deadline(&self.submissions),
                     penalty: self.penalty,
                     grace: self.grace,
                     extensions: self.extensions.map(std::path::absolute).transpose()?,
@@ -97,6 +101,7 @@ impl Batch {
                 },
                 roster: self.roster,
                 groups: self.groups,
+                forget: self.forget,
                 shard: self.shard,
                 suite: self.suite.suite,
                 class: self.submissions,
@@ -124,12 +129,13 @@ fn parse_shard(text: &str) -> Result<Shard> {
     bail!("expected K/N, with K from 1 to N")
 }
 
-/// Join the results of `batch --shard K/N`
+/// Join the shards of a class, or markers' copies of its folder
 #[derive(clap::Args)]
-#[command(after_help = "Example:
-  grader merge shard-1 shard-2 shard-3 shard-4 --out grades")]
+#[command(after_help = "Examples:
+  grader merge shard-1 shard-2 shard-3 shard-4 --out grades
+  grader merge copy-1 copy-2 --out grades")]
 pub struct Merge {
-    /// Every shard's folder
+    /// Every shard's folder, or any number of copies
     #[arg(value_name = "DIR", required = true)]
     shards: Vec<PathBuf>,
     /// The folder for the whole class

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::Exit;
+use super::holds::refresh;
 use super::streams::{Bar, show};
 use class::report::terminal::{HEADING, PLAIN, Screen, WAITING};
-use class::workflow::batch;
+use class::workflow::batch::Release;
 use class::workflow::canvas::{self, Push};
-use courses::catalog;
 use model::text::{count, points};
 
 /// Fetch a class from Canvas, or send its grades back
@@ -42,6 +42,9 @@ enum Command {
         /// Send them. Without this, nothing changes
         #[arg(long)]
         yes: bool,
+        /// Leave out the grades that are held or pending, and send the others
+        #[arg(long)]
+        final_only: bool,
         /// Replace this student's grade, though someone changed it in Canvas
         #[arg(long, value_name = "ID")]
         force: Vec<String>,
@@ -52,10 +55,11 @@ impl Canvas {
     pub fn run(self) -> Result<Exit> {
         match self.command {
             Command::Pull { url, out } => pull(&url, &out),
-            Command::Push { grades, yes, force } => {
-                let refreshed = batch::refresh(catalog(), &grades, &[])?;
-                let mut push = Push::plan(&grades, refreshed.results, &force, &[])?;
-                show(plan(&push, &refreshed.warnings))?;
+            Command::Push { grades, yes, final_only, force } => {
+                let grades = refresh(&grades)?;
+                let released = grades.release(&Release { final_only, ..Release::default() })?;
+                let mut push = Push::plan(&grades.class, released, &force)?;
+                show(plan(&push))?;
                 if yes {
                     send(&mut push)?;
                 } else if !push.deliveries.is_empty() {
@@ -102,7 +106,7 @@ fn pull(url: &str, out: &Path) -> Result<Exit> {
     Ok(Exit::Ok)
 }
 
-fn plan(push: &Push, warnings: &[String]) -> Screen {
+fn plan(push: &Push) -> Screen {
     let mut screen = Screen::default();
     screen.table(push.deliveries.iter().map(|delivery| {
         let old = delivery.old_score.map_or("none".to_owned(), points);
@@ -110,9 +114,6 @@ fn plan(push: &Push, warnings: &[String]) -> Screen {
         (PLAIN, vec![delivery.result.display_name(), change])
     }));
     show_exceptions(&mut screen, &push.left_alone, &push.failed, &push.notes);
-    for warning in warnings {
-        screen.line(WAITING, format!("warning: {warning}"));
-    }
     let to_send = count(push.deliveries.len(), "student");
     screen.heading(HEADING, format!("{to_send} to send, and {} up to date.", push.up_to_date));
     if push.deliveries.is_empty() {

@@ -6,18 +6,18 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 
 use super::Exit;
+use super::holds::refresh;
 use super::streams::tell;
 use class::platform::upload::{Bonus, Format, FormatKind, UploadOptions};
-use class::workflow::batch::{self, ExportRequest};
-use courses::catalog;
+use class::workflow::batch::{self, ExportRequest, Release};
 use engine::files::write_whole;
-use model::text::{count, quote};
+use model::text::{count, list, one_line, quote};
 use sandbox::stdout_was_closed;
 
 /// Print a batch's results as an upload for a course platform
 ///
-/// It first takes in any marks typed since the batch ran. It refuses if the suite, the late rules,
-/// the roster, the groups or a submission has changed since then.
+/// It first takes in any marks typed since the batch ran. It refuses while a grade is held or
+/// pending: see `grader holds`.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   grader export canvas grades > upload.csv
@@ -40,6 +40,9 @@ pub struct Export {
     /// Export the points earned so far, though some are pending
     #[arg(long)]
     allow_pending: bool,
+    /// Leave out the grades that are held or pending, and export the others
+    #[arg(long)]
+    final_only: bool,
     /// Export only what moved since the last export in this format
     #[arg(long)]
     changed: bool,
@@ -53,7 +56,18 @@ pub struct Export {
 
 impl Export {
     pub fn run(self) -> Result<Exit> {
-        let Export { format, dir, roster, column, bonus, allow_pending, changed, only, out } = self;
+        let Export {
+            format,
+            dir,
+            roster,
+            column,
+            bonus,
+            allow_pending,
+            final_only,
+            changed,
+            only,
+            out,
+        } = self;
         let is_garbled =
             format.kind == FormatKind::FeedbackZip && out.is_none() && io::stdout().is_terminal();
         ensure!(!is_garbled, "{} is a zip: name it with --out", format.name);
@@ -61,21 +75,26 @@ impl Export {
             out.is_some() || !stdout_was_closed(),
             "the standard output is closed, so nothing was exported"
         );
-        let refreshed = batch::refresh(catalog(), &dir, &only)?;
-        if let Some(moves) = &refreshed.moves {
-            tell(format!("Took in new marks, which moved {}.", count(moves.len(), "score")));
-        }
-        warn(&refreshed.warnings);
+        let grades = refresh(&dir)?;
         let options = UploadOptions { column, bonus, ..UploadOptions::default() };
-        let request =
-            ExportRequest { format, folder: dir, roster, only, allow_pending, changed, options };
-        let export = batch::export(&request, refreshed.results)?;
+        let release = Release { only, allow_pending, final_only };
+        let export =
+            batch::export(&ExportRequest { format, roster, release, changed, options }, &grades)?;
         let upload = &export.upload;
         match out {
             Some(path) => write_whole(&std::path::absolute(path)?, &upload.bytes)?,
             None => print_whole(&upload.bytes)?,
         }
-        export.record()?;
+        export.record(&grades.class.store)?;
+        let withheld = Vec::from_iter(export.withheld.iter().map(|result| result.id.clone()));
+        for (ids, why) in [
+            (&withheld, "their grades are not final"),
+            (&grades.scores.results.dropped, "they have left the roster or the class"),
+        ] {
+            if !ids.is_empty() {
+                tell(one_line(&format!("Left out, because {why}: {}.", list(ids, 20))));
+            }
+        }
         warn(&upload.warnings);
         upload.notes.iter().for_each(tell);
         if let Some(column) = &upload.column {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, thread};
+use std::thread;
 
 use anyhow::Result;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -11,6 +11,7 @@ use signal_hook::iterator::Signals;
 use tempfile::NamedTempFile;
 
 use super::Exit;
+use super::args::Actor;
 use super::streams::{emit, tell};
 use class::workflow::batch;
 use class::workflow::marking::Marking;
@@ -34,9 +35,8 @@ pub struct Mark {
     /// Do not open a browser
     #[arg(long)]
     no_open: bool,
-    /// The name to keep with your marks [default: your user name]
-    #[arg(long = "as", value_name = "NAME")]
-    marker: Option<String>,
+    #[command(flatten)]
+    marker: Actor,
     /// Regrade even where students' code cannot be kept from your files
     #[arg(long)]
     allow_unsandboxed: bool,
@@ -45,7 +45,7 @@ pub struct Mark {
 impl Mark {
     pub fn run(self) -> Result<Exit> {
         let marking = Marking::open(catalog(), &self.dir, self.allow_unsandboxed)?;
-        let marker = self.marker.or_else(|| env::var("USER").ok()).unwrap_or("marker".to_owned());
+        let marker = self.marker.name();
         let server = Server::bind(marking, marker, self.port.unwrap_or(0))?;
         let address = server.address()?;
         let mut signals = Signals::new([SIGINT, SIGTERM])?;
@@ -64,7 +64,7 @@ impl Mark {
         {
             return Err(error);
         }
-        match batch::refresh(catalog(), &self.dir, &[]) {
+        match batch::refresh(catalog(), &self.dir) {
             Ok(_) => tell("The marks are saved, and the folder's reports are up to date."),
             Err(error) => {
                 tell(format!("The marks are saved, but the reports lack them: {error:#}"))

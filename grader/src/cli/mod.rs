@@ -10,6 +10,7 @@ mod doctor;
 mod export;
 #[cfg(fuzzing)]
 pub mod fuzz;
+mod holds;
 mod hunt;
 mod inputs;
 mod manuals;
@@ -47,6 +48,8 @@ enum Command {
     Batch(batch::Batch),
     Mark(mark::Mark),
     Similar(similar::Similar),
+    Holds(holds::Holds),
+    Attempts(holds::Attempts),
     Export(export::Export),
     #[cfg(feature = "canvas")]
     Canvas(canvas::Canvas),
@@ -122,6 +125,8 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Batch(command) => command.run(),
         Command::Mark(command) => command.run(),
         Command::Similar(command) => command.run(),
+        Command::Holds(command) => command.run(),
+        Command::Attempts(command) => command.run(),
         Command::Export(command) => command.run(),
         #[cfg(feature = "canvas")]
         Command::Canvas(command) => command.run(),
@@ -170,7 +175,10 @@ Exit status: 0 all is well, 1 the work under test is wrong, 2 the command could 
 /// The help groups the commands by who uses them.
 const GROUPS: [(&str, &[&str]); 4] = [
     ("For students", &["test", "hunt", "run", "check", "show", "generate", "bench"]),
-    ("For TAs", &["batch", "mark", "similar", "export", "canvas", "replay", "merge"]),
+    (
+        "For TAs",
+        &["batch", "mark", "similar", "holds", "attempts", "export", "canvas", "replay", "merge"],
+    ),
     ("For instructors", &["init", "bless", "audit", "bundle", "schema"]),
     ("For anyone", &["list", "doctor", "completions", "man"]),
 ];

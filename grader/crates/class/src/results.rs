@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::platform::Platform;
-use model::SubmissionResult;
+use model::{Hold, SubmissionResult};
 
 /// The version of the format that this grader writes.
 pub const RESULTS_FORMAT: u32 = 1;
@@ -32,6 +32,12 @@ pub struct Results {
     /// The students on the roster who submitted nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
+    /// The ids of those who have left the roster or the class. They get no grade.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dropped: Vec<String>,
+    /// Every hold, once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub holds: Vec<Hold>,
     /// Files in the class that belong to no submission.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub strays: Vec<String>,
@@ -51,6 +57,8 @@ pub struct Summary {
     pub results: Results,
     pub moves: Vec<Move>,
     pub warnings: Vec<String>,
+    /// The flags that came from the last batch.
+    pub remembered: Vec<String>,
     /// How many submissions had to be built and run.
     pub regraded: usize,
     /// The CPU time of everything that ran in the sandbox.

@@ -13,6 +13,8 @@ use zip::write::SimpleFileOptions;
 use model::text::{decode, size};
 use model::{Tree, is_runnable};
 
+/// The file that holds every fact of a batch's folder.
+pub const STORE: &str = "pathgrade.sqlite";
 /// Starts the name of a file that is still being written.
 pub const UNFINISHED: &str = ".unfinished-";
 

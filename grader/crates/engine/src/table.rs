@@ -123,6 +123,11 @@ impl Sheet {
         row + 1 + cells.map(|cell| cell.matches('\n').count()).sum::<usize>()
     }
 
+    /// The number of the header row.
+    pub fn header_row(&self) -> usize {
+        self.header_row
+    }
+
     /// The cells of the header row, as they were written.
     pub fn headings(&self) -> &[String] {
         &self.rows[self.header_row]
@@ -158,6 +163,14 @@ impl Sheet {
         self.columns.insert(plain_heading(heading), column);
         self.rows[self.header_row].push(inert(heading));
         column
+    }
+
+    /// Gives the column under `old` the heading `new`.
+    pub fn rename_column(&mut self, old: &str, new: &str) {
+        if let Some(column) = self.columns.remove(&plain_heading(old)) {
+            self.columns.insert(plain_heading(new), column);
+            self.rows[self.header_row][column] = inert(new);
+        }
     }
 
     /// Adds an empty row at the end, and returns its number.

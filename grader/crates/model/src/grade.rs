@@ -11,8 +11,6 @@ use crate::{
 pub struct Grade {
     /// It has no notes, flags or evidence yet.
     pub result: SubmissionResult,
-    /// The id of the member of the group whose code counts, if anyone submitted code.
-    pub author: Option<String>,
     /// The notices of every stage, in the order in which they are shown.
     pub notices: Vec<Notice>,
     /// Where the source breaks the suite's rules.
@@ -36,7 +34,7 @@ impl Grade {
             ..SubmissionResult::default()
         };
         let Record { notices, violations, .. } = record;
-        Grade { result, author: None, notices: notices.clone(), violations: violations.clone() }
+        Grade { result, notices: notices.clone(), violations: violations.clone() }
     }
 
     /// The result, with each notice under its audience's heading.

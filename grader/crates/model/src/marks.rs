@@ -1,6 +1,6 @@
 //! What markers have entered for a class, and how their comments and patches are shown.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,17 +9,8 @@ use super::{CheckId, RubricItem};
 /// The checks that count for nobody, each with the reason.
 pub type Voided = BTreeMap<CheckId, String>;
 
-/// Everything that the markers of a class have entered.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Marks {
-    /// By student id. A student with no mark and no comment is not listed.
-    pub students: BTreeMap<String, StudentMarks>,
-    /// By student id: the versions in the sheets that the grader prepared, marked or not.
-    pub listed_versions: BTreeMap<String, BTreeSet<String>>,
-    pub voided: Voided,
-    /// A sentence for each thing that was entered, but is not counted.
-    pub warnings: Vec<String>,
-}
+/// The [`version_label`] of the work that a marker saw, by the student's id.
+pub type Versions = BTreeMap<String, String>;
 
 /// What the markers have entered for one student.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,19 +19,36 @@ pub struct StudentMarks {
     pub points: BTreeMap<String, f64>,
     /// Scores that replace the automatic ones, by the name of the part.
     pub overrides: BTreeMap<String, f64>,
-    /// The reason for any override that has none in `reasons`.
-    pub reason: String,
-    /// By the name of an overridden part.
+    /// The reason for each override, by the name of its part.
     pub reasons: BTreeMap<String, String>,
     /// By the name of a manual part. `points` already allows for them.
     pub items: BTreeMap<String, Vec<RubricItem>>,
     pub comments: Vec<String>,
     pub line_comments: Vec<LineComment>,
-    /// How many days do not count as late.
-    pub extension: u32,
+    pub extension: Extension,
     pub patch: Option<Patch>,
-    /// The [`version_label`] of each submission that a marker saw.
-    pub versions: BTreeSet<String>,
+    /// The attempt that the staff chose.
+    pub choice: Option<AttemptChoice>,
+    /// For each of `points` and `overrides`, by the same name: the work that it was given for.
+    pub seen: BTreeMap<String, Vec<Versions>>,
+}
+
+/// The days that a marker granted.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Extension {
+    pub days: u32,
+    /// Whether they follow the class's deadline, as any other extension does. In the logs of
+    /// format 2 they follow the student's own.
+    pub follows_class: bool,
+}
+
+/// The attempt that counts, whatever the late rules would choose.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AttemptChoice {
+    /// Its id. `None` says that none of them is this student's work.
+    pub attempt: Option<String>,
+    /// The ids of the attempts that there were to choose from.
+    pub among: Vec<String>,
 }
 
 /// A comment on some lines of a file.

@@ -20,9 +20,6 @@ pub struct Record {
     /// A hash of the contents of the student's own source files. Empty if there are none.
     #[serde(default)]
     pub code_hash: String,
-    /// In a batch, a hash of work that could not be opened. Its version may be an older release's.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub unopened_hash: String,
     pub cases: Vec<CheckResult>,
     #[serde(default)]
     pub violations: Vec<Violation>,

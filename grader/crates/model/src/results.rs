@@ -7,8 +7,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AnnotatedFile, CodeLine, Explanation, FindingKind, Hints, PatchResult, Repair, RubricItem,
-    Student,
+    AnnotatedFile, CodeLine, Explanation, FindingKind, Hints, Hold, PatchResult, Repair,
+    RubricItem, Student,
 };
 use crate::text::points;
 
@@ -40,6 +40,9 @@ pub struct SubmissionResult {
     /// Reasons for a person to look at this submission. Not shown to the student.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub flags: Vec<String>,
+    /// The doubts that keep this grade from being exported. Not shown to the student.
+    #[serde(default)]
+    pub holds: Vec<Hold>,
     /// Facts that help with the manual parts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<String>,

@@ -66,7 +66,7 @@ impl Site {
             return Ok(reply::asset(name));
         }
         let snapshot = self.marking.snapshot()?;
-        let id = name.strip_suffix(".html").filter(|id| snapshot.class.record(id).is_ok());
+        let id = name.strip_suffix(".html").filter(|id| snapshot.queue.find(&handle(id)).is_ok());
         Ok(Some(match (folder, name, id) {
             ("", "", _) => reply::page(page::page(&snapshot, &self.marker)?),
             ("", "index.html", _) => {
@@ -74,9 +74,7 @@ impl Site {
                 reply::report(html::index(&results)?, Some(&html::script_nonce(&results)))
             }
             ("feedback", _, Some(id)) => reply::report(feedback(&snapshot, id)?, None),
-            ("code", _, Some(id)) => {
-                reply::report(html::code(id, &snapshot.class.files(id)?)?, None)
-            }
+            ("code", _, Some(id)) => reply::report(html::code(id, &snapshot.files(id)?)?, None),
             ("similar", _, _) => return similar_page(&snapshot, name),
             ("sources", _, _) => return students_file(&snapshot, name),
             _ => return Ok(None),
@@ -119,7 +117,7 @@ impl Site {
         if let Some(text) = snapshot.current_patch(id).and_then(|mut it| it.files.remove(&name)) {
             return Ok(text);
         }
-        let files = snapshot.class.files(id)?;
+        let files = snapshot.files(id)?;
         Ok(StoredFile::new(files.get(&name).context("the submission has no such file")?).text)
     }
 }
@@ -130,15 +128,15 @@ fn parse<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T> {
 
 fn feedback(snapshot: &Snapshot, id: &str) -> Result<String> {
     let (_, group) = snapshot.queue.find(&handle(id))?;
-    let results = snapshot.results_of(group)?.results;
+    let results = snapshot.scores_of(group)?.results;
     let result = results.iter().find(|result| result.id == id).context("they have no grade")?;
-    Ok(html::feedback(&snapshot.class.manifest.assignment, &StudentView::new(result))?)
+    Ok(html::feedback(&snapshot.class.settings.assignment, &StudentView::new(result))?)
 }
 
 fn similar_page(snapshot: &Snapshot, name: &str) -> Result<Option<Reply>> {
     let Some(report) = snapshot.similar() else { return Ok(None) };
     let page = match report.listed.iter().find(|pair| name == format!("{}.html", pair.key())) {
-        Some(pair) => std::fs::read_to_string(similar::page_of(&snapshot.class.folder, pair))?,
+        Some(pair) => std::fs::read_to_string(similar::page_of(snapshot.class.folder(), pair))?,
         None if name == "index.html" => html::similar::index(&report)?,
         None => return Ok(None),
     };
@@ -152,7 +150,7 @@ fn students_file(snapshot: &Snapshot, name: &str) -> Result<Option<Reply>> {
     let Ok((id, _)) = queue.find(student).or_else(|_| queue.find(&handle(student))) else {
         return Ok(None);
     };
-    Ok(snapshot.class.files(id)?.get(path).map(|bytes| reply::students_file(path, bytes.clone())))
+    Ok(snapshot.files(id)?.get(path).map(|bytes| reply::students_file(path, bytes.clone())))
 }
 
 /// The comments so far, the commonest first, and then the latest.

@@ -1,11 +1,5 @@
 //! Canvas gives a grade to a student's present group. It must reach nobody for whom it is wrong.
 
-use std::path::Path;
-
-use class::Results;
-use class::workflow::canvas::Push;
-use model::{NoProgress, Student, SubmissionResult};
-
 use super::*;
 
 /// Users 1 and 2, 3 and 4, and so on, who handed in these programs together.
@@ -59,40 +53,25 @@ fn groups_that_cannot_be_read_stop_a_push() {
     assert_eq!(term.scores(), [None; 2]);
 }
 
-/// The library takes its token from the environment, so this test runs itself with one.
 #[test]
-fn a_withheld_student_gets_nothing_and_one_with_no_attempt_gets_their_grade() {
-    const FOLDER: &str = "PATHGRADE_TEST_PUSH_FROM";
-    if let Some(folder) = std::env::var_os(FOLDER) {
-        return push_without_user_2(Path::new(&folder));
-    }
+fn a_held_student_gets_nothing_and_one_with_no_attempt_gets_their_grade() {
     let mut course = pairs(&[RIGHT_SUM; 2]);
     course.student(5);
     course.apply_missing_policy();
     let term = Term::graded(course, "");
-    let mut child = Command::new(std::env::current_exe().unwrap());
-    child.args(["--exact", std::thread::current().name().unwrap()]);
-    child.env(FOLDER, term.desk.path("out")).env("CANVAS_TOKEN", TOKEN);
-    Ran::from(child.output().unwrap()).exits(0);
+    let ids = Vec::from_iter(term.desk.scores("out").into_iter().map(|(id, _)| id));
+    let sheet = term.desk.read("out/marks.csv");
+    let absent = sheet.lines().last().unwrap().split(',').next().unwrap();
+    let header = "id,override: Tests,override reason";
+    term.desk
+        .write("out/marks-ta.csv", format!("{header}\n{absent},7,By email\n{},5,Copied\n", ids[1]));
+    term.run("holds out").exits(0).says("No grade is held");
+    term.desk.write("out/marks-ta.csv", format!("{header}\n{absent},7,By email\n"));
+    term.run(PUSH).exits(2).says("is gone from marks-ta.csv");
+    assert_eq!(term.gradebook()[..4], [(None, 0); 4]);
+    term.run(&format!("{PUSH} --final-only")).exits(0).says("their grade is not final");
     assert_eq!(
         term.gradebook(),
         [(None, 0), (None, 0), (Some(20.0), 1), (Some(20.0), 1), (Some(7.0), 1)]
     );
-}
-
-fn push_without_user_2(folder: &Path) {
-    let mut results: Results =
-        serde_json::from_slice(&std::fs::read(folder.join("results.json")).unwrap()).unwrap();
-    results.submissions.retain(|result| !["2", "5"].contains(&result.student.platform_id.as_str()));
-    results.submissions.push(SubmissionResult {
-        id: "absent".to_owned(),
-        student: Student { platform_id: "5".to_owned(), ..Student::default() },
-        score: 7.0,
-        max_score: 20.0,
-        ..SubmissionResult::default()
-    });
-    let mut push = Push::plan(folder, results, &[], &["2".to_owned()]).unwrap();
-    assert_eq!(push.left_alone[0], ("Sample, Number2".into(), "their grade is not final".into()));
-    assert!(push.left_alone[1].1.contains("also give the grade to Sample, Number2"));
-    assert_eq!(push.send(&NoProgress).unwrap(), 3);
 }

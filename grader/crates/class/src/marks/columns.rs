@@ -3,6 +3,8 @@
 use similar::TextDiff;
 use unicode_normalization::UnicodeNormalization;
 
+use super::log::{Mark, Override, PartMark};
+use super::names::Names;
 use engine::table::{Sheet, plain_heading};
 use model::Rubric;
 use model::text::{list, points, quote};
@@ -17,6 +19,9 @@ pub const REASON: &str = "override reason";
 pub const VERSION: &str = "version";
 /// The headings of the columns that are not for a part or a deduction.
 const OWN_HEADINGS: [&str; 7] = [ID, COMMENT, REASON, VERSION, "name", "partners", "evidence"];
+/// Columns of numbers that say who a student is.
+const LABEL_HEADINGS: [&str; 6] = ["section", "student id", "sid", "id number", "group", "team"];
+const LONGEST_EXTENSION: f64 = 365.0;
 
 /// A column that takes a number.
 pub struct Column {
@@ -25,6 +30,8 @@ pub struct Column {
     pub name: String,
     pub heading: String,
     max: f64,
+    /// Its headings, with and without their prefix, before its part was renamed.
+    former_headings: Vec<String>,
 }
 
 /// What the number in a column means.
@@ -36,10 +43,12 @@ pub enum ColumnKind {
     Deduction,
     /// A score that replaces an automatic one.
     Override,
+    /// Days after the deadline.
+    Extension,
 }
 
-/// The columns that take a number: manual parts, then deductions, then overrides.
-pub fn columns(rubric: &Rubric) -> Vec<Column> {
+/// The columns that take a number: manual parts, then deductions, then overrides, then the extension.
+pub fn columns(rubric: &Rubric, names: &Names) -> Vec<Column> {
     let mut columns = Vec::new();
     for part in &rubric.parts {
         if part.manual && !part.advisory {
@@ -54,6 +63,15 @@ pub fn columns(rubric: &Rubric) -> Vec<Column> {
             columns.push(Column::new(ColumnKind::Override, &part.name, part.points));
         }
     }
+    for column in &mut columns {
+        for name in names.former_names(&column.name) {
+            column.former_headings.push(Column::new(column.kind, name, column.max).heading);
+            column
+                .former_headings
+                .extend((column.kind != ColumnKind::Override).then(|| name.to_owned()));
+        }
+    }
+    columns.push(Column::new(ColumnKind::Extension, "extension days", LONGEST_EXTENSION));
     columns
 }
 
@@ -61,12 +79,44 @@ impl Column {
     fn new(kind: ColumnKind, name: &str, max: f64) -> Column {
         let prefix = match kind {
             ColumnKind::Manual if is_own_heading(name) => "part: ",
-            ColumnKind::Manual => "",
+            ColumnKind::Manual | ColumnKind::Extension => "",
             ColumnKind::Deduction => "deduct: ",
             ColumnKind::Override => "override: ",
         };
-        let heading = format!("{prefix}{name} (max {})", points(max));
-        Column { kind, name: name.to_owned(), heading, max }
+        let heading = match kind {
+            ColumnKind::Extension => name.to_owned(),
+            _ => format!("{prefix}{name} (max {})", points(max)),
+        };
+        Column { kind, name: name.to_owned(), heading, max, former_headings: Vec::new() }
+    }
+
+    /// The mark that a number in this column gives. `reason` is the row's reason for overrides.
+    pub fn mark(&self, student: &str, number: f64, reason: &str) -> Mark {
+        let (student, name) = (student.to_owned(), self.name.clone());
+        match self.kind {
+            ColumnKind::Manual => {
+                let value = Some(PartMark { start: Some(number), items: Vec::new() });
+                Mark::Part { student, part: name, value }
+            }
+            ColumnKind::Deduction => Mark::Deduction { student, name, value: Some(number) },
+            ColumnKind::Override => {
+                let value = Some(Override { points: number, reason: reason.to_owned() });
+                Mark::Override { student, part: name, value }
+            }
+            ColumnKind::Extension => {
+                Mark::Extension { student, value: Some(number as u32), follows_class: true }
+            }
+        }
+    }
+
+    /// Whether `mark` is one that this column holds.
+    pub fn holds(&self, mark: &Mark) -> bool {
+        mark.students().first().is_some_and(|id| self.mark(id, 0.0, "").cleared() == mark.cleared())
+    }
+
+    /// The heading that it has in `sheet` from before its part was renamed.
+    pub fn former_heading_in(&self, sheet: &Sheet) -> Option<&str> {
+        self.former_headings.iter().map(String::as_str).find(|it| sheet.column(it).is_some())
     }
 
     /// Whether this plain heading is the name of its manual part or deduction.
@@ -86,7 +136,7 @@ impl Column {
         {
             Some(&self.name)
         } else {
-            None
+            self.former_heading_in(sheet)
         }
     }
 
@@ -98,6 +148,9 @@ impl Column {
     /// The number in a cell, which must be within the column's range.
     pub fn number(&self, cell: &str) -> Result<f64, String> {
         match parse_number(cell) {
+            Some(days) if self.kind == ColumnKind::Extension && days.fract() != 0.0 => {
+                Err(format!("{} should be a whole number, not {}", self.name, quote(cell)))
+            }
             Some(value) if (0.0..=self.max).contains(&value) => Ok(value),
             _ => Err(format!(
                 "{} should be a number from 0 to {}, not {}",
@@ -123,20 +176,10 @@ const PRIVATE: char = '#';
 /// The share of its letters that a misspelt heading has in common with the right one.
 const MISSPELLING_SIMILARITY: f32 = 0.8;
 
-/// A sentence for each column that is not counted.
-#[derive(Default)]
-pub struct HeadingFaults {
-    /// These columns look like marks.
-    pub errors: Vec<String>,
-    /// These columns hold numbers, which may be the marker's own.
-    pub warnings: Vec<String>,
-}
-
-/// Checks every heading of a sheet of marks.
-pub fn check_headings(sheet: &Sheet, columns: &[Column], rubric: &Rubric) -> HeadingFaults {
-    let mut faults = HeadingFaults::default();
-    let name = &sheet.name;
-    let has_mark_column = columns.iter().any(|column| column.heading_in(sheet).is_some());
+/// A sentence for each column of a sheet of marks that may hold marks, and would not be counted.
+pub fn check_headings(sheet: &Sheet, columns: &[Column]) -> Vec<String> {
+    let mut errors = Vec::new();
+    let name = format!("{}, row {}", sheet.name, sheet.header_row() + 1);
     for (index, heading) in sheet.headings().iter().enumerate() {
         let plain = plain_heading(heading);
         let shown = quote(heading);
@@ -144,13 +187,13 @@ pub fn check_headings(sheet: &Sheet, columns: &[Column], rubric: &Rubric) -> Hea
         let cells: Vec<_> = cells.filter(|cell| !cell.is_empty()).collect();
         let has_number = cells.iter().any(|cell| parse_number(cell).is_some());
         if is_read(sheet, columns, &plain) && sheet.column(heading) != Some(index) {
-            faults.errors.push(format!("{name}: two columns are called {shown}"));
+            errors.push(format!("{name}: two columns are called {shown}"));
         } else if OWN_HEADINGS.contains(&plain.as_str()) {
             if let Some(column) = columns.iter().find(|column| column.is_named(&plain))
                 && has_number
                 && plain != ID
             {
-                faults.errors.push(format!(
+                errors.push(format!(
                     "{name}: the column {shown} is the grader's own, so its numbers are not \
                      marks. Put them under {}",
                     quote(&column.heading)
@@ -161,24 +204,28 @@ pub fn check_headings(sheet: &Sheet, columns: &[Column], rubric: &Rubric) -> Hea
             continue;
         } else if has_our_form(heading)
             || is_similar(&plain, COMMENT)
-            || (has_number && (!has_mark_column || is_like_a_part(&plain, rubric)))
+            || (has_number && !LABEL_HEADINGS.contains(&plain.as_str()))
         {
             let mut headings: Vec<_> =
                 columns.iter().map(|column| quote(&column.heading)).collect();
             headings.push(quote(COMMENT));
-            faults.errors.push(format!(
+            errors.push(format!(
                 "{name}: the column {shown} would not be counted. Move its cells to one of {}, \
                  or start its heading with {PRIVATE} to leave it out",
                 list(headings, 12)
             ));
-        } else if has_number {
-            faults.warnings.push(format!(
-                "{name}: the suite has no {shown}, so that column is not counted. Start its \
-                 heading with {PRIVATE} if that is right"
-            ));
         }
     }
-    faults
+    errors
+}
+
+/// The heading of a column that has marks in it, in a table that is not named as a sheet of marks.
+pub fn column_with_marks<'a>(sheet: &'a Sheet, columns: &[Column]) -> Option<&'a String> {
+    sheet.headings().iter().find(|heading| {
+        let plain = plain_heading(heading);
+        let is_ours = has_our_form(heading) || columns.iter().any(|column| column.is_named(&plain));
+        is_ours && sheet.filled_rows().any(|row| !sheet.cell(row, heading).is_empty())
+    })
 }
 
 /// Whether marks, or the texts that go with them, are read from under this plain heading.
@@ -193,18 +240,6 @@ fn has_our_form(heading: &str) -> bool {
     let plain = plain_heading(heading);
     heading.to_lowercase().contains("(max")
         || ["overrid", "deduct", "part:"].iter().any(|prefix| plain.starts_with(prefix))
-}
-
-/// Whether a plain heading holds the name of a part or a deduction, or a misspelling of one.
-fn is_like_a_part(plain: &str, rubric: &Rubric) -> bool {
-    let parts = rubric.parts.iter().map(|part| &part.name);
-    let deductions = rubric.deductions.iter().map(|deduction| &deduction.name);
-    let mut names = parts.chain(deductions).map(|name| plain_heading(name));
-    names.any(|name| has_words(plain, &name) || is_similar(plain, &name))
-}
-
-fn has_words(text: &str, words: &str) -> bool {
-    format!(" {text} ").contains(&format!(" {words} "))
 }
 
 fn is_similar(first: &str, second: &str) -> bool {

@@ -1,14 +1,19 @@
-//! The bytes of a folder's sheets, their revision, and their copies in a folder that joins shards.
+//! The bytes of a folder's sheets, and how the grader replaces one that a marker may have open.
+//!
+//! A spreadsheet takes no lock. So each edit names the bytes that it is based on, and it is refused
+//! if they have changed since.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::{fmt, fs};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use rustix::io::Errno;
 
-use super::log::Log;
-use engine::files::read_table;
-use model::{Marks, fingerprint};
+use crate::report::GRADES;
+use engine::files::{UNFINISHED, read_table, write_whole};
 
 /// The sheet that the grader prepares for the marker.
 pub const MARKS: &str = "marks.csv";
@@ -20,107 +25,102 @@ const VOID_STEM: &str = "void";
 const TABLE_ENDINGS: [&str; 10] =
     ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods", "fods", "numbers"];
 
-/// Hashes of a folder's sheets and logs. It changes whenever a marker saves something new.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Revision {
-    pub(super) sheets: String,
-    pub(super) logs: Option<String>,
-}
+/// How many times [`retry_on_conflict`] tries.
+const MAX_ATTEMPTS: usize = 5;
 
-impl fmt::Display for Revision {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.sheets, self.logs.as_deref().unwrap_or_default())
+/// Each table in a folder, with what changes whenever it is saved.
+pub type Stamps = BTreeMap<String, Option<(u64, u64, i64, i64)>>;
+
+/// The stamps of the tables in `folder`. Reading them is much quicker than reading the tables.
+pub fn stamps(folder: &Path) -> Result<Stamps> {
+    let entries =
+        fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
+    let mut stamps = Stamps::new();
+    for entry in entries {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if is_table(&name) && name != GRADES {
+            let file = fs::metadata(entry.path()).ok();
+            stamps.insert(name, file.map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec())));
+        }
     }
-}
-
-/// The revision of the marks in `folder`, even if they are not valid.
-pub fn revision(folder: &Path) -> Result<Revision> {
-    let sheets = SheetFiles::read(folder)?.hash();
-    Ok(Revision { sheets, logs: Log::read(folder)?.revision() })
+    Ok(stamps)
 }
 
 /// A folder's sheets, each read once.
+#[derive(Default)]
 pub struct SheetFiles {
-    /// By name. `None` is for a link that leads nowhere.
-    sheets: BTreeMap<String, Option<Vec<u8>>>,
-    /// The names of the folder's other tables, which are not read.
-    other_tables: Vec<String>,
+    /// By name.
+    sheets: BTreeMap<String, Vec<u8>>,
+    /// The folder's other tables in plain text, which may hold marks by mistake.
+    pub other_tables: BTreeMap<String, Vec<u8>>,
 }
 
 impl SheetFiles {
-    /// Reads every `marks*.csv` and `void*.csv` in `folder`.
-    pub fn read(folder: &Path) -> Result<SheetFiles> {
-        let entries =
-            fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
-        let mut sheets = BTreeMap::new();
-        let mut other_tables = Vec::new();
-        for entry in entries {
-            let entry = entry?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if is_sheet(&name, MARKS_STEM) || is_sheet(&name, VOID_STEM) {
-                let path = entry.path();
-                let bytes = if path.exists() { Some(read_table(&path)?.1) } else { None };
-                sheets.insert(name, bytes);
-            } else if is_table(&name) {
-                other_tables.push(name);
-            }
-        }
-        other_tables.sort();
-        Ok(SheetFiles { sheets, other_tables })
-    }
-
-    /// Fails if a file is named as a sheet, but cannot be read as one. Returns warnings.
-    pub fn check_all_are_read(&self) -> Result<Vec<String>> {
-        for (name, bytes) in &self.sheets {
-            ensure!(bytes.is_some(), "{name} is a link to a file that does not exist");
-        }
-        let mut warnings = Vec::new();
-        for name in &self.other_tables {
+    /// Reads the tables that `stamps` lists. It fails if one is named as a sheet, and is not read.
+    pub fn read(folder: &Path, stamps: &Stamps) -> Result<SheetFiles> {
+        let mut files = SheetFiles::default();
+        for (name, stamp) in stamps {
             let lower = name.to_lowercase();
+            if is_sheet(name, MARKS_STEM) || is_sheet(name, VOID_STEM) {
+                ensure!(stamp.is_some(), "{name} is a link to a file that does not exist");
+                files.sheets.insert(name.clone(), read_table(&folder.join(name))?.1);
+                continue;
+            }
             ensure!(
                 !lower.starts_with(MARKS_STEM) && !lower.starts_with(VOID_STEM),
                 "{name} would not be counted, because only .csv files are read. Save it as \
                  \"CSV UTF-8\", and move {name} out of the folder"
             );
-            if lower.contains("mark") {
-                warnings.push(format!("{name} is not counted: only marks*.csv files are read"));
+            let mut words = lower.split(|c: char| !c.is_alphabetic());
+            ensure!(
+                !words.any(|word| ["mark", "marks", "marking"].contains(&word)),
+                misnamed(name)
+            );
+            if let Ok((_, bytes)) = read_table(&folder.join(name)) {
+                files.other_tables.insert(name.clone(), bytes);
             }
         }
-        Ok(warnings)
+        Ok(files)
     }
 
     /// The name and the bytes of each `marks*.csv`, in the order of their names.
     pub fn marks_sheets(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.present().filter(|(name, _)| is_sheet(name, MARKS_STEM))
+        self.all().filter(|(name, _)| is_sheet(name, MARKS_STEM))
     }
 
     /// The name and the bytes of each `void*.csv`.
     pub fn void_sheets(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.present().filter(|(name, _)| is_sheet(name, VOID_STEM))
+        self.all().filter(|(name, _)| is_sheet(name, VOID_STEM))
     }
 
-    fn present(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.sheets.iter().filter_map(|(name, bytes)| Some((name.as_str(), bytes.as_deref()?)))
+    /// The name and the bytes of each sheet.
+    pub fn all(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.sheets.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
     }
 
-    /// The bytes of the sheet with this name, if there is one.
-    pub fn get(&self, name: &str) -> Option<&[u8]> {
-        self.sheets.get(name)?.as_deref()
+    /// Replaces the sheet `name` in `folder`, or fails with a [`Conflict`] if it was saved since.
+    pub fn replace(&self, folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+        let (path, base) = (folder.join(name), self.sheets.get(name).map(Vec::as_slice));
+        let aside = tempfile::Builder::new()
+            .prefix(UNFINISHED)
+            .tempdir_in(folder)
+            .with_context(|| format!("cannot write to {}", folder.display()))?;
+        // Waiting for the disk is slow, and a marker may save meanwhile, so the check comes after it.
+        write_whole(&aside.path().join(name), bytes)?;
+        let is_done = fs::read(&path).ok().as_deref() == base
+            && replace_if_unchanged(&aside.path().join(name), &path, base)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        if is_done { Ok(()) } else { Err(Conflict { folder: folder.to_owned() }.into()) }
     }
+}
 
-    /// Adds, replaces or removes a sheet, in memory only.
-    pub fn set(&mut self, name: String, bytes: Option<Vec<u8>>) {
-        if bytes.is_some() {
-            self.sheets.insert(name, bytes);
-        } else {
-            self.sheets.remove(&name);
-        }
-    }
-
-    /// The hash of these bytes.
-    pub fn hash(&self) -> String {
-        fingerprint(&Vec::from_iter(self.sheets.values()))
-    }
+/// The error for a table that seems to hold marks, and is not named as a sheet of them.
+pub fn misnamed(name: &str) -> String {
+    format!(
+        "{name} would not be counted, because only marks*.csv files are read. Rename it, or move \
+         it out of the folder"
+    )
 }
 
 fn is_sheet(name: &str, stem: &str) -> bool {
@@ -135,63 +135,47 @@ fn is_table(name: &str) -> bool {
     !name.starts_with(['.', '~']) && TABLE_ENDINGS.contains(&ending)
 }
 
-const MARKS_PREFIX: &str = "marks-shard-";
-const VOID_PREFIX: &str = "void-shard-";
-
-/// A hash of each sheet as a merge copied it, by the copy's name.
-pub type CopyHashes = BTreeMap<String, String>;
-
-/// The new bytes of sheets, by name. `None` removes the sheet.
-pub type Changes = BTreeMap<String, Option<Vec<u8>>>;
-
-/// The bytes of valid sheets, by the name that each gets in the merged folder.
-#[derive(Default)]
-pub struct SheetCopies(BTreeMap<String, Vec<u8>>);
-
-impl SheetCopies {
-    /// Adds the sheets of shard `number`, which hold `marks`.
-    ///
-    /// Sheets of marks are left out if nobody is marked, and those of voids if nothing is voided.
-    pub(super) fn add(&mut self, number: usize, files: &SheetFiles, marks: &Marks) {
-        for (name, bytes) in files.marks_sheets().filter(|_| !marks.students.is_empty()) {
-            self.0.insert(format!("{MARKS_PREFIX}{number}-{name}"), bytes.to_vec());
-        }
-        for (name, bytes) in files.void_sheets().filter(|_| !marks.voided.is_empty()) {
-            self.0.insert(format!("{VOID_PREFIX}{number}-{name}"), bytes.to_vec());
-        }
-    }
-
-    /// The hashes that let the next merge see who changed a sheet.
-    pub fn hashes(&self) -> CopyHashes {
-        self.0.iter().map(|(name, bytes)| (name.clone(), fingerprint(bytes))).collect()
-    }
-
-    /// What brings the copies in `files` up to date. `last` is from the last merge.
-    ///
-    /// A copy that a marker has edited is kept. It is an error if the shard's sheet changed too.
-    pub(super) fn changes(&self, files: &SheetFiles, last: &CopyHashes) -> Result<Changes> {
-        let mut changes = Changes::new();
-        for name in self.0.keys().chain(last.keys()) {
-            let in_shard = self.0.get(name);
-            let shard_hash = in_shard.map(fingerprint);
-            let copy_hash = files.get(name).map(|bytes| fingerprint(&bytes));
-            let last_hash = last.get(name).cloned();
-            if copy_hash.is_none() || copy_hash == last_hash {
-                changes.insert(name.clone(), in_shard.cloned());
-            } else if shard_hash != last_hash && shard_hash != copy_hash {
-                bail!(
-                    "{name} differs from the shard's sheet that it is a copy of, and both may \
-                     have been edited. Put the right marks in the shard's sheet, delete the \
-                     copy, and merge again"
-                );
-            }
-        }
-        Ok(changes)
-    }
+/// The sheets have changed since the revision that an edit is based on.
+#[derive(Debug, thiserror::Error)]
+#[error("the marks in {} changed while the grader was using them", folder.display())]
+pub struct Conflict {
+    folder: PathBuf,
 }
 
-/// Whether the grader filled in this sheet's versions: it is `marks.csv`, here or from a shard.
-pub fn is_template(name: &str) -> bool {
-    let copied = name.strip_prefix(MARKS_PREFIX).and_then(|rest| rest.split_once('-'));
-    name == MARKS || copied.is_some_and(|(_, original)| original == MARKS)
+/// Moves `new` to `path`, and returns true, unless `path` holds something other than `expected`.
+///
+/// It swaps the files and then reads the old one, so that a save at the last moment is seen.
+pub(super) fn replace_if_unchanged(
+    new: &Path,
+    path: &Path,
+    expected: Option<&[u8]>,
+) -> io::Result<bool> {
+    let flags = if expected.is_some() { RenameFlags::EXCHANGE } else { RenameFlags::NOREPLACE };
+    match renameat_with(CWD, new, CWD, path, flags) {
+        Ok(()) => {}
+        Err(Errno::EXIST) => return Ok(false),
+        // Some file systems have only the plain rename.
+        Err(_) => return fs::rename(new, path).map(|()| true),
+    }
+    if let Some(expected) = expected
+        && fs::read(new).is_ok_and(|old| old != expected)
+    {
+        fs::rename(new, path)?;
+        return Ok(false);
+    }
+    Ok(true)
+}
+
+/// Runs `attempt` again after each conflict, a few times. It must read the sheets anew each time.
+pub fn retry_on_conflict<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    for _ in 1..MAX_ATTEMPTS {
+        match attempt() {
+            Err(error) if error.is::<Conflict>() => ::log::info!("{error}; trying again"),
+            outcome => return outcome,
+        }
+    }
+    attempt().map_err(|error| match error.downcast::<Conflict>() {
+        Ok(conflict) => anyhow!("{conflict}, {MAX_ATTEMPTS} times in a row: run the command again"),
+        Err(error) => error,
+    })
 }

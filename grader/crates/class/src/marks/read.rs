@@ -1,82 +1,125 @@
 //! Turns the sheets' cells into marks, or into errors that name each faulty row.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Result, bail, ensure};
 
-use super::columns::{COMMENT, Column, ColumnKind, ID, REASON, VERSION, check_headings, columns};
-use super::files::{MARKS, SheetFiles, is_template};
+use super::MarkedClass;
+use super::columns::{
+    COMMENT, Column, ColumnKind, ID, REASON, VERSION, check_headings, column_with_marks, columns,
+};
+use super::files::{SheetFiles, misnamed};
+use super::log::{Comment, Mark, Override, PartMark};
 use crate::roster::Ids;
 use engine::table::{Sheet, plain_heading};
+use model::CheckId;
 use model::text::{excerpt, quote};
-use model::{Marks, Rubric, StudentMarks};
 
 /// What a marker may write in the id cell of a row that sums up the others.
 const SUMMARY_ROWS: [&str; 4] = ["total", "sum", "average", "mean"];
 
 /// What a folder's sheets hold.
+#[derive(Default)]
 pub struct Parsed {
-    pub marks: Marks,
-    /// `marks.csv`, unless it is missing or empty.
-    pub main_sheet: Option<Sheet>,
-    /// Each student's row in `main_sheet`, by id.
-    pub main_rows: HashMap<String, usize>,
+    /// By [`cell_key`].
+    pub cells: BTreeMap<String, Cell>,
+    /// Each sheet that is not empty, by name, with the row of each student's id.
+    pub sheets: BTreeMap<String, (Sheet, HashMap<String, usize>)>,
+    pub columns: Vec<Column>,
 }
 
-/// Reads the marks of the students with these ids. Every faulty row is reported at once.
-pub fn parse(files: &SheetFiles, rubric: &Rubric, ids: &[String]) -> Result<Parsed> {
+/// One mark, in one sheet or in several that agree.
+pub struct Cell {
+    pub mark: Mark,
+    pub sheets: Vec<String>,
+    /// The version in its row.
+    pub version: Option<String>,
+    /// Its first sheet and row, for messages.
+    place: String,
+}
+
+/// What a cell is about, whatever it holds.
+pub fn cell_key(mark: &Mark) -> String {
+    match mark {
+        Mark::Comment { id, value: Some(comment) } => {
+            // Its id names the sheet, and then the student by the id that they had.
+            format!("{}/{}", id.split('/').next().unwrap_or_default(), comment.students[0])
+        }
+        _ => serde_json::to_string(&mark.cleared()).unwrap_or_default(),
+    }
+}
+
+/// The number that gives this mark in a sheet.
+pub fn number_in(mark: &Mark) -> Option<f64> {
+    match mark {
+        Mark::Part { value: Some(PartMark { start, .. }), .. } => *start,
+        Mark::Override { value: Some(Override { points, .. }), .. } => Some(*points),
+        Mark::Deduction { value, .. } => *value,
+        Mark::Extension { value, .. } => value.map(f64::from),
+        _ => None,
+    }
+}
+
+/// Reads every sheet. Every faulty row is reported at once.
+pub fn parse(files: &SheetFiles, class: &MarkedClass) -> Result<Parsed> {
+    let members = class.enrolment.members.iter();
+    let ids = members.flat_map(|member| member.former_ids.iter().chain([&member.id]));
+    let columns = columns(&class.rubric, &class.names);
+    check_distinct(&columns)?;
     let mut reader = SheetReader {
-        columns: columns(rubric),
-        ids: Ids::new(ids.iter().map(String::as_str)),
-        marks: Marks::default(),
-        origins: HashMap::new(),
-        marked_without_version: HashSet::new(),
+        class,
+        columns: &columns,
+        ids: Ids::new(ids.map(String::as_str)),
+        parsed: Parsed::default(),
         errors: Vec::new(),
     };
-    check_distinct(&reader.columns)?;
-    reader.marks.warnings = files.check_all_are_read()?;
-    let mut main_sheet = None;
-    let mut main_rows = HashMap::new();
-    for (name, bytes) in files.marks_sheets() {
-        let Some(sheet) = Sheet::parse(name, bytes, &[ID])? else { continue };
-        let rows = reader.read_marks_sheet(&sheet, rubric);
-        if name == MARKS {
-            main_sheet = Some(sheet);
-            main_rows = rows;
+    for (name, bytes) in &files.other_tables {
+        // A copy of grades.csv has a column for each part too.
+        if let Ok(Some(sheet)) = Sheet::parse(name, bytes, &[ID])
+            && sheet.column("max_score").is_none()
+            && let Some(heading) = column_with_marks(&sheet, &columns)
+        {
+            reader.errors.push(format!(
+                "{} has the column {}, but {}",
+                place(&sheet, sheet.header_row()),
+                quote(heading),
+                misnamed("it")
+            ));
         }
     }
-    reader.add_listed_versions();
+    for (name, bytes) in files.marks_sheets() {
+        let Some(sheet) = Sheet::parse(name, bytes, &[ID])? else { continue };
+        let rows = reader.read_marks_sheet(&sheet);
+        reader.parsed.sheets.insert(name.to_owned(), (sheet, rows));
+    }
     for (name, bytes) in files.void_sheets() {
         let Some(sheet) = Sheet::parse(name, bytes, &["case"])? else { continue };
         for row in sheet.filled_rows() {
-            if let Err(error) = reader.read_void_row(&sheet, row, rubric) {
+            if let Err(error) = reader.read_void_row(&sheet, row) {
                 reader.errors.push(format!("{}: {error}", place(&sheet, row)));
             }
         }
+        reader.parsed.sheets.insert(name.to_owned(), (sheet, HashMap::new()));
     }
-    if !reader.errors.is_empty() {
-        bail!("{}", excerpt(&reader.errors.join("\n"), 20));
+    let SheetReader { parsed, errors, .. } = reader;
+    if !errors.is_empty() {
+        bail!("{}", excerpt(&errors.join("\n"), 20));
     }
-    Ok(Parsed { marks: reader.marks, main_sheet, main_rows })
+    Ok(Parsed { columns, ..parsed })
 }
 
 struct SheetReader<'a> {
-    columns: Vec<Column>,
+    class: &'a MarkedClass,
+    columns: &'a [Column],
     ids: Ids<'a>,
-    marks: Marks,
-    /// The sheet and row where each mark was first seen, by student id and index in `columns`.
-    origins: HashMap<(String, usize), String>,
-    /// The students who are marked in a marker's own sheet, in a row that has no version.
-    marked_without_version: HashSet<String>,
+    parsed: Parsed,
     errors: Vec<String>,
 }
 
 impl SheetReader<'_> {
-    /// Returns each student's row, by id.
-    fn read_marks_sheet(&mut self, sheet: &Sheet, rubric: &Rubric) -> HashMap<String, usize> {
-        let faults = check_headings(sheet, &self.columns, rubric);
-        self.errors.extend(faults.errors);
-        self.marks.warnings.extend(faults.warnings);
+    /// Returns the row of each id, as the sheet has it.
+    fn read_marks_sheet(&mut self, sheet: &Sheet) -> HashMap<String, usize> {
+        self.errors.extend(check_headings(sheet, self.columns));
         let id_cells: HashSet<_> = sheet.filled_rows().map(|row| sheet.cell(row, ID)).collect();
         let mut rows = HashMap::new();
         for row in sheet.filled_rows() {
@@ -87,18 +130,7 @@ impl SheetReader<'_> {
         rows
     }
 
-    /// A row with no version is for the version that `marks.csv` lists.
-    fn add_listed_versions(&mut self) {
-        for id in &self.marked_without_version {
-            if let Some(marks) = self.marks.students.get_mut(id)
-                && let Some(listed) = self.marks.listed_versions.get(id)
-            {
-                marks.versions.extend(listed.iter().cloned());
-            }
-        }
-    }
-
-    /// Adds one row to the marks, and to `rows`.
+    /// Adds one row to the cells, and to `rows`.
     fn read_row(
         &mut self,
         sheet: &Sheet,
@@ -115,19 +147,48 @@ impl SheetReader<'_> {
         if let Some(earlier) = rows.insert(id.clone(), row) {
             return Err(format!("{} is also in row {}", quote(&id), earlier + 1));
         }
-        let version = sheet.cell(row, VERSION);
-        if is_template(&sheet.name) && !version.is_empty() {
-            let listed = self.marks.listed_versions.entry(id.clone()).or_default();
-            listed.insert(version.to_lowercase());
-        }
-        if self.has_marks(sheet, row) || !sheet.cell(row, COMMENT).is_empty() {
-            if version.is_empty() && !is_template(&sheet.name) {
-                self.marked_without_version.insert(id.clone());
+        let id = self.class.names.id(&id);
+        let reason = sheet.cell(row, REASON);
+        for column in self.columns {
+            let cell = column.cell(sheet, row);
+            if cell.is_empty() {
+                continue;
             }
-            self.read_numbers(sheet, row, &id)?;
-            read_texts(sheet, row, self.marks.students.entry(id).or_default());
+            let (name, number) = (&column.name, column.number(cell)?);
+            if column.kind == ColumnKind::Override && reason.is_empty() {
+                return Err(format!("the override of {name} needs an {REASON}"));
+            }
+            // Two sheets may repeat a mark, but not disagree on it.
+            let cell = self.add(column.mark(id, number, reason), sheet, row);
+            if let Some(earlier) = number_in(&cell.mark).filter(|&earlier| earlier != number) {
+                return Err(format!(
+                    "conflict: {name} for {} is {number} here, but {earlier} in {}",
+                    quote(id),
+                    cell.place
+                ));
+            }
+        }
+        let text = sheet.cell(row, COMMENT).to_owned();
+        if !text.is_empty() {
+            let value =
+                Some(Comment { students: vec![id.to_owned()], text, anchor: None, item: None });
+            // The `!` puts it before the page's comments.
+            self.add(Mark::Comment { id: format!("!{}/{id}", sheet.name), value }, sheet, row);
         }
         Ok(())
+    }
+
+    /// Returns the cell, which has the first mark that any sheet gave for it.
+    fn add(&mut self, mark: Mark, sheet: &Sheet, row: usize) -> &Cell {
+        let place = place(sheet, row);
+        let cell = self.parsed.cells.entry(cell_key(&mark));
+        let cell = cell.or_insert(Cell { mark, sheets: Vec::new(), version: None, place });
+        cell.sheets.push(sheet.name.clone());
+        let version = sheet.cell(row, VERSION).to_lowercase();
+        if cell.version.is_none() && !version.is_empty() {
+            cell.version = Some(version);
+        }
+        cell
     }
 
     /// `None` for a row of the marker's own, such as a total, or a note with no id and no marks.
@@ -139,7 +200,7 @@ impl SheetReader<'_> {
     ) -> Result<Option<String>, String> {
         let cell = sheet.cell(row, ID);
         if cell.is_empty() {
-            if self.has_marks(sheet, row) {
+            if self.columns.iter().any(|column| !column.cell(sheet, row).is_empty()) {
                 return Err("it has marks but no id".to_owned());
             }
             return Ok(None);
@@ -151,68 +212,14 @@ impl SheetReader<'_> {
         }
     }
 
-    fn has_marks(&self, sheet: &Sheet, row: usize) -> bool {
-        self.columns.iter().any(|column| !column.cell(sheet, row).is_empty())
-    }
-
-    /// Adds a row's marks and overrides. Two sheets may repeat a mark, but not disagree on it.
-    fn read_numbers(&mut self, sheet: &Sheet, row: usize, id: &str) -> Result<(), String> {
-        let marks = self.marks.students.entry(id.to_owned()).or_default();
-        for (index, column) in self.columns.iter().enumerate() {
-            let cell = column.cell(sheet, row);
-            if cell.is_empty() {
-                continue;
-            }
-            let name = &column.name;
-            let value = column.number(cell)?;
-            if column.kind == ColumnKind::Override && sheet.cell(row, REASON).is_empty() {
-                return Err(format!("the override of {name} needs an {REASON}"));
-            }
-            let values = match column.kind {
-                ColumnKind::Manual | ColumnKind::Deduction => &mut marks.points,
-                ColumnKind::Override => &mut marks.overrides,
-            };
-            let origin =
-                self.origins.entry((id.to_owned(), index)).or_insert_with(|| place(sheet, row));
-            if let Some(earlier) = values.insert(name.clone(), value)
-                && earlier != value
-            {
-                return Err(format!(
-                    "conflict: {name} for {} is {value} here, but {earlier} in {origin}",
-                    quote(id)
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    fn read_void_row(&mut self, sheet: &Sheet, row: usize, rubric: &Rubric) -> Result<(), String> {
-        let check = rubric.find_check(sheet.cell(row, "case"))?;
+    fn read_void_row(&mut self, sheet: &Sheet, row: usize) -> Result<(), String> {
+        let CheckId { part, name } = self.class.rubric.find_check(sheet.cell(row, "case"))?;
         let reason = sheet.cell(row, "reason");
         if reason.is_empty() {
             return Err("it needs a reason".to_owned());
         }
-        self.marks.voided.insert(check, reason.to_owned());
+        self.add(Mark::Void { part, name, value: Some(reason.to_owned()) }, sheet, row);
         Ok(())
-    }
-}
-
-/// Adds a row's override reason, comment and version, unless another sheet gave the same.
-fn read_texts(sheet: &Sheet, row: usize, marks: &mut StudentMarks) {
-    let reason = sheet.cell(row, REASON);
-    if !marks.reason.contains(reason) {
-        if !marks.reason.is_empty() {
-            marks.reason.push_str("; ");
-        }
-        marks.reason.push_str(reason);
-    }
-    let comment = sheet.cell(row, COMMENT).to_owned();
-    if !comment.is_empty() && !marks.comments.contains(&comment) {
-        marks.comments.push(comment);
-    }
-    let version = sheet.cell(row, VERSION);
-    if !version.is_empty() {
-        marks.versions.insert(version.to_lowercase());
     }
 }
 

@@ -4,12 +4,12 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::Conflict;
-use super::{MarkStore, SheetCopies, retry_on_conflict, revision};
-use crate::Results;
+use super::files::{Conflict, replace_if_unchanged};
+use super::*;
+use crate::roster::Member;
 use crate::score::samples::{record, rubric};
-use crate::score::{marked, unmarked};
-use model::{Marks, Outcome, Rubric, fingerprint};
+use crate::score::{Marks, marked, unmarked};
+use model::Outcome;
 
 fn folder_with(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();
@@ -19,24 +19,59 @@ fn folder_with(files: &[(&str, &str)]) -> TempDir {
     folder
 }
 
-fn store<'a>(folder: &'a TempDir, rubric: &'a Rubric, ids: &[&str]) -> MarkStore<'a> {
-    MarkStore::new(folder.path(), rubric, ids.iter().map(|&id| id.to_owned()).collect())
+/// A folder's store, and its marks for a class with some ids.
+struct Marked {
+    folder: TempDir,
+    store: Store,
+    ledger: Ledger,
+    ids: Vec<String>,
+}
+
+impl Marked {
+    fn new(files: &[(&str, &str)], ids: &[&str]) -> Marked {
+        let folder = folder_with(files);
+        let mut ids: Vec<_> = ids.iter().map(|&id| id.to_owned()).collect();
+        ids.sort();
+        let members = ids.iter().map(|id| Member { id: id.clone(), ..Member::default() }).collect();
+        let enrolment = Enrolment { members, ..Enrolment::default() };
+        let class = MarkedClass {
+            rubric: rubric(),
+            enrolment,
+            works: Works::new(),
+            names: Names::default(),
+        };
+        let store = Store::create(folder.path(), |_| Ok(())).unwrap();
+        Marked { folder, store, ledger: Ledger::new(Arc::new(class)), ids }
+    }
+
+    fn save(&self, name: &str, text: &str) {
+        fs::write(self.folder.path().join(name), text).unwrap();
+    }
+
+    fn read(&mut self) -> Result<Marks, String> {
+        // A test saves sooner after a reading than the file's time can show.
+        self.ledger.stamps = None;
+        self.ledger.update(&self.store).unwrap();
+        self.ledger.check_sheets().map_err(|error| error.to_string())?;
+        Ok(self.ledger.board.marks(&self.ids))
+    }
+
+    fn style(&mut self) -> Option<f64> {
+        self.read().unwrap().students["a"].points.get("Style").copied()
+    }
+
+    fn prepare(&self, ids: &[&str]) -> Result<()> {
+        let results: Vec<_> = ids.iter().map(|id| unmarked(&rubric(), &record(id, &[]))).collect();
+        self.ledger.prepare_sheets(&self.store, &Results::default(), &Vec::from_iter(&results))
+    }
 }
 
 fn read(files: &[(&str, &str)], ids: &[&str]) -> Result<Marks, String> {
-    match store(&folder_with(files), &rubric(), ids).snapshot(&Default::default()) {
-        Ok((marks, _)) => Ok(marks),
-        Err(error) => Err(error.to_string()),
-    }
+    Marked::new(files, ids).read()
 }
 
 fn text_of(folder: &TempDir, name: &str) -> String {
     fs::read_to_string(folder.path().join(name)).unwrap()
-}
-
-fn unmarked_class(id: &str) -> Results {
-    let result = unmarked(&rubric(), &record(id, &[]));
-    Results { submissions: vec![result], ..Results::default() }
 }
 
 #[test]
@@ -89,7 +124,10 @@ fn each_faulty_row_is_named() {
 fn shares_are_joined_and_a_conflict_names_both_places() {
     let first = ("marks-1.csv", "id,Style\na,1\n");
     let joined = read(&[first, ("marks-2.csv", "id,Style\na,\nb,2\n")], &["a", "b"]);
-    assert_eq!(joined.unwrap().students.len(), 2);
+    assert_eq!(
+        Vec::from_iter(joined.unwrap().students.values().map(|it| it.points["Style"])),
+        [1.0, 2.0]
+    );
     let conflicting = read(&[first, ("marks-2.csv", "id,Style\na,2\n")], &["a", "b"]);
     assert_eq!(
         conflicting.unwrap_err(),
@@ -98,109 +136,78 @@ fn shares_are_joined_and_a_conflict_names_both_places() {
 }
 
 #[test]
-fn a_rerun_keeps_every_typed_cell_and_flags_a_resubmission() {
+fn a_rerun_keeps_every_typed_cell_and_the_version_that_was_marked() {
     let typed = "Title\nid;mine;Style;evidence;version\ngone;x;1,5;;\nA;\"y\nz\";2;seen;vold\n";
-    let folder = folder_with(&[("marks.csv", typed)]);
-    let rubric = rubric();
-    let store = store(&folder, &rubric, &["a", "gone", "=new"]);
-    let (marks, base) = store.snapshot(&Default::default()).unwrap();
-    let grade = marked(&rubric, &record("a", &[]), &marks.students["a"], &marks.voided);
-    let resubmitted = grade.into_result();
-    assert!(resubmitted.flags[0].starts_with("resubmitted"));
-    let mut now = unmarked_class("=new");
-    now.submissions.insert(0, resubmitted);
-    store.update_template(&Results::default(), &now, base).unwrap();
-    let text = text_of(&folder, "marks.csv");
+    let mut marked = Marked::new(&[("marks.csv", typed)], &["a", "gone", "=new"]);
+    marked.read().unwrap();
+    marked.prepare(&["a", "=new"]).unwrap();
+    let text = text_of(&marked.folder, "marks.csv");
     for kept in
-        ["Title;", "\ngone;x;\"1,5\";;;", "\nA;\"y\nz\";2;seen;vold;", "\n'=new;;;;v01234567;"]
+        ["Title;", "\ngone;x;\"1,5\";;;", "\nA;\"y\nz\";2;seen;v01234567;", "\n'=new;;;;v01234567;"]
     {
         assert!(text.contains(kept), "{text}");
     }
+    assert_eq!(marked.read().unwrap().students["a"].seen["Style"][0]["a"], "vold");
 }
 
 #[test]
-fn an_edit_is_refused_if_any_sheet_was_saved_since_its_snapshot() {
-    let rubric = rubric();
-    let class = unmarked_class("a");
-    for (name, saved) in [
-        ("marks.csv", "id,Style\na,7\n"),
-        ("marks-2.csv", "id,Style\na,7\n"),
-        ("void.csv", "case,reason\nmaze1,typo\n"),
+fn only_an_emptied_cell_takes_a_mark_back() {
+    let mut marked = Marked::new(&[("marks-ta.csv", "id,Style\na,7\n")], &["a", "b"]);
+    assert_eq!(marked.style(), Some(7.0));
+    for (saved, style, doubts) in [
+        ("id,Style\na,8\n", Some(8.0), 0),
+        ("id,Style\nb,1\n", Some(8.0), 1),
+        ("id,comment\na,good\nb,\n", Some(8.0), 2),
+        ("", Some(8.0), 0),
+        ("id,Style\na,\nb,1\n", None, 0),
+        ("id,Style\na,8\nb,1\n", Some(8.0), 0),
     ] {
-        let folder = folder_with(&[("marks.csv", "id\n")]);
-        let store = store(&folder, &rubric, &["a"]);
-        let (_, stale) = store.snapshot(&Default::default()).unwrap();
-        fs::write(folder.path().join(name), saved).unwrap();
-        let (marks, current) = store.snapshot(&Default::default()).unwrap();
-
-        let refused = store.update_template(&class, &class, stale);
-        assert!(refused.unwrap_err().is::<Conflict>(), "{name}");
-        assert_eq!(revision(folder.path()).unwrap(), current, "{name}");
-
-        let applied = store.update_template(&class, &class, current);
-        let (marks_after, revision_after) = store.snapshot(&Default::default()).unwrap();
-        assert_eq!(applied.unwrap(), revision_after, "{name}");
-        assert_eq!(marks_after.voided, marks.voided, "{name}");
-        assert!(marks_after.students.keys().eq(marks.students.keys()), "{name}");
+        marked.save("marks-ta.csv", saved);
+        assert_eq!((marked.style(), marked.ledger.doubts().len()), (style, doubts), "{saved}");
     }
+    fs::remove_file(marked.folder.path().join("marks-ta.csv")).unwrap();
+    assert_eq!(marked.style(), Some(8.0));
+    marked.save("marks-renamed.csv", "id,Style\na,9\n");
+    assert_eq!(marked.style(), Some(9.0));
 }
 
 #[test]
-fn a_shard_s_copies_need_the_current_revision_and_replace_nothing() {
-    let rubric = rubric();
-    let shard =
-        folder_with(&[("marks.csv", "id,Style\na,7\n"), ("void.csv", "case,reason\nmaze1,typo\n")]);
-    let mut copies = SheetCopies::default();
-    store(&shard, &rubric, &["a"]).copy_for_merge(2, &mut copies).unwrap();
-    let last = SheetCopies::default().hashes();
-    let out = folder_with(&[]);
-    let store = store(&out, &rubric, &["a"]);
-    let stale = revision(out.path()).unwrap();
-    fs::write(out.path().join("void.csv"), "case,reason\nmaze2,mine\n").unwrap();
-    let refused = store.update_copies(&copies, &last, stale);
-    assert!(refused.unwrap_err().is::<Conflict>());
-
-    store.update_copies(&copies, &last, revision(out.path()).unwrap()).unwrap();
-    assert_eq!(text_of(&out, "marks-shard-2-marks.csv"), "id,Style\na,7\n");
-    assert_eq!(text_of(&out, "void.csv"), "case,reason\nmaze2,mine\n");
-    assert_eq!(text_of(&out, "void-shard-2-void.csv"), "case,reason\nmaze1,typo\n");
-    assert_eq!(fs::read_dir(out.path()).unwrap().count(), 3);
+fn the_prepared_sheets_come_back_with_their_marks() {
+    let sheet = "id,Style,override: BFS,override reason,comment\na,7,3,copied,good\n";
+    let mut marked =
+        Marked::new(&[("marks.csv", sheet), ("void.csv", "case,reason\nmaze1,typo\n")], &["a"]);
+    let before = marked.read().unwrap();
+    for name in ["marks.csv", "void.csv"] {
+        fs::remove_file(marked.folder.path().join(name)).unwrap();
+    }
+    assert_eq!(marked.read().unwrap(), before);
+    marked.prepare(&["a"]).unwrap();
+    assert_eq!(marked.read().unwrap(), before);
+    assert!(text_of(&marked.folder, "marks.csv").contains("a,7,,good,,,3,,copied,"));
+    marked.save("void.csv", "case,reason\n");
+    assert!(marked.read().unwrap().voided.is_empty());
 }
 
 #[test]
-fn sheets_that_never_stop_changing_give_an_error() {
-    let rubric = rubric();
-    let class = unmarked_class("a");
-    let folder = folder_with(&[]);
-    let store = store(&folder, &rubric, &["a"]);
+fn a_sheet_that_is_saved_after_it_was_read_is_not_replaced() {
+    let mut marked = Marked::new(&[("marks.csv", "id\n")], &["a"]);
     let mut mark = 0;
     let result = retry_on_conflict(|| {
-        let (_, base) = store.snapshot(&Default::default())?;
+        marked.read().unwrap();
         mark += 1;
-        fs::write(folder.path().join("marks.csv"), format!("id,Style\na,{mark}\n")).unwrap();
-        store.update_template(&class, &class, base)
+        marked.save("marks.csv", &format!("id,Style\na,{mark}\n"));
+        marked.prepare(&["a"]).inspect_err(|error| assert!(error.is::<Conflict>()))
     });
     assert!(result.unwrap_err().to_string().contains("5 times in a row"));
-    assert_eq!(text_of(&folder, "marks.csv"), "id,Style\na,5\n");
-}
-
-#[test]
-fn the_revision_is_the_one_that_the_first_release_stored() {
-    let folder = folder_with(&[("marks.csv", "b"), ("Marks-1.CSV", "a"), ("grades.csv", "c")]);
-    let in_name_order = vec![Some(b"a".to_vec()), Some(b"b".to_vec())];
-    assert_eq!(revision(folder.path()).unwrap().to_string(), fingerprint(&in_name_order));
-
-    let sheet = include_str!("../../../../tests/format-1/grades/marks.csv");
-    let folder = folder_with(&[("marks.csv", sheet), ("void.csv", "case,reason\n")]);
-    let in_its_run_json = "9ebd33e6190663743de88a20d92cb008";
-    assert_eq!(revision(folder.path()).unwrap().to_string(), in_its_run_json);
+    assert_eq!(text_of(&marked.folder, "marks.csv"), "id,Style\na,5\n");
+    assert_eq!(marked.style(), Some(5.0));
+    marked.prepare(&["a"]).unwrap();
+    assert_eq!(marked.style(), Some(5.0));
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_save_after_the_last_check_is_not_overwritten() {
-    use super::replace_if_unchanged;
-
     for expected in [Some(b"as it was read".as_slice()), None] {
         let folder = folder_with(&[("new", "ours"), ("marks.csv", "typed")]);
         let path = folder.path().join("marks.csv");

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::upload::{Upload, UploadOptions};
 use model::SubmissionResult;
-use model::text::{list, points, quote};
+use model::text::{points, quote};
 
 /// In the history of uploads, what comes between a scaled grade and the column's maximum.
 const OUT_OF: &str = " of ";
@@ -54,8 +54,7 @@ impl Scale {
         self.maximum.filter(|&most| most > 0.0 && own > 0.0 && points(most) != points(own))
     }
 
-    /// The same share of the column as the score is of the student's own maximum. So a skipped
-    /// part costs nothing, and a bonus goes past the maximum.
+    /// The same share of the column as the score is of its maximum. A bonus goes past the maximum.
     pub fn grade(self, result: &SubmissionResult) -> f64 {
         let grade = match self.target(result) {
             Some(maximum) if result.score == result.max_score => maximum,
@@ -95,11 +94,11 @@ impl Scale {
             upload.sent.extend(is_sent.then(|| (result.id.clone(), substance)));
             cells.push(is_sent.then_some(cell));
         }
-        upload.notes.extend(self.notes(results, options.max_score));
+        upload.notes.extend(self.notes(options.max_score));
         Ok(cells)
     }
 
-    fn notes(self, results: &[&SubmissionResult], suites: f64) -> Vec<String> {
+    fn notes(self, suites: f64) -> Vec<String> {
         let out_of = points(suites);
         let Some(maximum) = self.maximum.filter(|&most| most > 0.0).map(points) else {
             let has = if self.maximum.is_some() { "a maximum of 0" } else { "no maximum" };
@@ -111,14 +110,6 @@ impl Scale {
         } else if maximum != out_of {
             notes.push(format!(
                 "The scores are scaled from the suite's maximum of {out_of} to the column's {maximum}."
-            ));
-        }
-        let own = results.iter().filter(|it| it.max_score != suites && self.target(it).is_some());
-        let own: Vec<_> = own.map(|it| format!("{} ({})", it.id, points(it.max_score))).collect();
-        if !own.is_empty() {
-            notes.push(format!(
-                "A part was skipped for these, who are scaled from their own maximum to {maximum}: {}.",
-                list(own, 20)
             ));
         }
         notes

@@ -150,26 +150,33 @@ pub fn write(
     options: &UploadOptions,
 ) -> Result<Upload> {
     let mut upload = Upload::default();
-    let wanted;
-    let mut results = results;
-    // A gradebook does this itself: what it sends depends on the column's maximum.
-    if format.kind != FormatKind::Gradebook {
-        let mut kept = results.clone();
-        kept.submissions.retain(|result| {
+    let mut results = results.clone();
+    if format.kind == FormatKind::Gradebook {
+        // The class has one scale, so that skipping a part never raises a grade.
+        for result in results.submissions.iter_mut().filter(|result| result.max_score > 0.0) {
+            result.max_score = result.max_score.max(options.max_score);
+        }
+    } else {
+        // A gradebook does this itself: what it sends depends on the column's maximum.
+        results.submissions.retain(|result| {
             let substance = match format.kind {
-                FormatKind::FeedbackZip => fingerprint(&serde_json::to_vec(result).ok()),
+                FormatKind::FeedbackZip => page_hash(result),
                 _ => points(result.score),
             };
             let is_wanted = options.wants(&result.id, &substance);
             upload.sent.extend(is_wanted.then(|| (result.id.clone(), substance)));
             is_wanted
         });
-        wanted = kept;
-        results = &wanted;
     }
-    let request = UploadRequest { format, results, roster, options };
+    let request = UploadRequest { format, results: &results, roster, options };
     upload.bytes = (format.write)(&request, &mut upload)?;
     Ok(upload)
+}
+
+/// A hash of what a student's page is made from. Stores hold it, and nothing that is held is sent.
+fn page_hash(result: &SubmissionResult) -> String {
+    let json = serde_json::to_string(result).ok();
+    fingerprint(&json.map(|json| json.replacen(r#","holds":[]"#, "", 1).into_bytes()))
 }
 
 /// A zip of the feedback pages, named so that the platform returns each one to its student.

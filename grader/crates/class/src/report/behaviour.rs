@@ -123,8 +123,9 @@ pub fn failure_groups(results: &Results) -> Vec<FailureGroup<'_>> {
     groups
 }
 
-/// A sentence for each case on which most otherwise right programs give the same other answer.
-pub fn suspect_cases(results: &Results) -> Vec<String> {
+/// Each case on which most otherwise right programs give the same other answer: its part and its
+/// name, and a sentence.
+pub fn suspect_cases(results: &Results) -> Vec<((&str, &str), String)> {
     let mut by_case: BTreeMap<_, Vec<&CaseResult>> = BTreeMap::new();
     for result in &results.submissions {
         // Few students may try a bonus.
@@ -149,12 +150,13 @@ pub fn suspect_cases(results: &Results) -> Vec<String> {
         }
         let agreeing = by_answer.into_values().max_by_key(Vec::len).unwrap_or_default();
         if agreeing.len() >= FEWEST_VOTES && 2 * agreeing.len() > voters.len() {
-            sentences.push(format!(
+            let sentence = format!(
                 "{part}/{name}: {} of {} agree with each other, and not with the golden file: {}",
                 agreeing.len(),
                 count(voters.len(), "otherwise right program"),
                 agreeing[0].message
-            ));
+            );
+            sentences.push(((part.as_str(), name.as_str()), sentence));
         }
     }
     sentences

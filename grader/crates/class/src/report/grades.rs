@@ -50,7 +50,8 @@ fn row(result: &SubmissionResult, has_names: bool) -> Vec<String> {
         Some(late) => cells.extend([points(late.points), points(late.score_before)]),
         None => cells.extend([points(0.0), points(result.score)]),
     }
-    let notes = [result.flags.as_slice(), result.notes.as_slice()].concat();
+    let holds = Vec::from_iter(result.holds.iter().map(|hold| format!("HELD: {}", hold.message)));
+    let notes = [holds.as_slice(), &result.flags, &result.notes].concat();
     cells.push(inert(&notes.join("; ")));
     cells.push(inert(&result.comment.replace('\n', " ")));
     cells

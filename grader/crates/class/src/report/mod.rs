@@ -16,7 +16,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::Results;
-use engine::files::{write_derived, write_whole};
+use engine::files::write_derived;
 use model::{SubmissionResult, Tree};
 use view::StudentView;
 
@@ -26,7 +26,8 @@ pub const RESULTS: &str = "results.json";
 pub const FEEDBACK: &str = "feedback";
 /// The folder of the pages that show each submission's files.
 pub const CODE: &str = "code";
-const GRADES: &str = "grades.csv";
+/// The table of everyone's grades.
+pub const GRADES: &str = "grades.csv";
 const INDEX: &str = "index.html";
 
 /// The files and folders that the reports replace in a batch's folder.
@@ -34,8 +35,8 @@ pub const WRITTEN: [&str; 5] = [RESULTS, GRADES, INDEX, FEEDBACK, CODE];
 
 /// Writes a class's results, its table of grades, each feedback page and the index page.
 pub fn write_all(folder: &Path, results: &Results) -> Result<()> {
-    write_whole(&folder.join(RESULTS), serde_json::to_string_pretty(results)? + "\n")?;
-    write_whole(&folder.join(GRADES), grades::table(results))?;
+    write_derived(&folder.join(RESULTS), serde_json::to_string_pretty(results)? + "\n")?;
+    write_derived(&folder.join(GRADES), grades::table(results))?;
     results
         .submissions
         .par_iter()
@@ -51,6 +52,16 @@ fn write_feedback_page(folder: &Path, assignment: &str, result: &SubmissionResul
 /// Writes the page on which a marker reads one submission's files.
 pub fn write_code_page(folder: &Path, id: &str, files: &Tree) -> Result<()> {
     write_derived(&folder.join(CODE).join(page_name(id)), html::code(id, files)?)
+}
+
+/// Whether the folder has the page that [`write_code_page`] writes.
+pub fn has_code_page(folder: &Path, id: &str) -> bool {
+    folder.join(CODE).join(page_name(id)).exists()
+}
+
+/// Removes a student's feedback page, if they have one.
+pub fn remove_feedback_page(folder: &Path, id: &str) {
+    let _ = std::fs::remove_file(folder.join(FEEDBACK).join(page_name(id)));
 }
 
 fn page_name(id: &str) -> String {

@@ -64,9 +64,19 @@ pub fn ungraded(results: &Results) -> Vec<Concern<'_>> {
     group_by_cause(results, why_ungraded)
 }
 
+/// Each hold's message, with the students whose grades it holds.
+pub fn held(results: &Results) -> Vec<Concern<'_>> {
+    group_by_cause(results, |result| result.holds.iter().map(|hold| hold.message.clone()).collect())
+}
+
 /// The flags, and then the failed builds that no flag explains.
 pub fn needing_a_look(results: &Results) -> Vec<Concern<'_>> {
-    let mut concerns = group_by_cause(results, |result| result.flags.clone());
+    let mut concerns = group_by_cause(results, |result| {
+        // A flag that holds the grade is listed with the holds.
+        let is_held =
+            |flag: &String| result.holds.iter().any(|hold| hold.message.starts_with(flag));
+        result.flags.iter().filter(|flag| !is_held(flag)).cloned().collect()
+    });
     // One small error can cost all of a student's points, and a marker may want to fix it.
     let students: Vec<_> =
         results.submissions.iter().filter(|result| has_unflagged_build_failure(result)).collect();
@@ -127,6 +137,12 @@ pub fn unmatched(results: &Results, max_names: usize) -> Vec<String> {
     let mut lines = Vec::new();
     if !results.missing.is_empty() {
         lines.push(format!("handed in nothing: {}", list(&results.missing, max_names)));
+    }
+    if !results.dropped.is_empty() {
+        lines.push(format!(
+            "left the roster or the class, and get no grade: {}",
+            list(&results.dropped, max_names)
+        ));
     }
     if !results.strays.is_empty() {
         lines.push(format!("files in no submission: {}", list(&results.strays, max_names)));

@@ -1,6 +1,6 @@
 //! Who is in a class, in which group, and how late: from its roster, its groups and its deadlines.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem;
 
 use anyhow::{Result, bail, ensure};
@@ -10,9 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::directory::Directory;
 use super::groups::{Groups, Mention};
 use super::lateness::{Deadline, EnrolleeStanding};
-use super::{Match, Roster};
+use super::{Attempt, Match, Roster};
 use crate::platform::Platform;
-use engine::date::Moment;
 use engine::intake::{Class, Entry};
 use model::text::{list, quote};
 use model::{EnrolmentNotice, LateRules, Notice, Penalty, Student};
@@ -22,30 +21,61 @@ use model::{EnrolmentNotice, LateRules, Notice, Penalty, Student};
 pub struct Enrolment {
     /// The platform that issued the members' `platform_id`s.
     pub platform: Option<Platform>,
-    /// In the order of their ids.
+    /// The platform whose download the class is. `None` for a plain folder.
+    pub download: Option<Platform>,
+    /// Everyone who is or ever was in the class, in the order of their ids.
     pub members: Vec<Member>,
     /// Files that belong to no submission.
     pub strays: Vec<String>,
-    /// The names of those who are on the roster and submitted nothing.
-    pub missing: Vec<String>,
+    /// Whether a roster or the platform lists those who submitted nothing.
+    pub has_roster: bool,
+    pub has_deadline: bool,
     pub penalty: Option<Penalty>,
     /// Notices for the staff about the whole class.
     pub warnings: Vec<Notice>,
 }
 
-/// A student who gets a grade.
+/// A student, whether they submitted or not.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Member {
     pub id: String,
+    /// The ids that earlier batches knew them by. Their marks follow them.
+    pub former_ids: Vec<String>,
     pub student: Student,
-    /// The time of the attempt that is graded, if it is known.
-    pub submitted: Option<String>,
-    /// Whether the platform says that it is late, where it gives no time.
-    pub flagged_late: bool,
-    pub days_late: u32,
+    /// Every attempt, from first to last.
+    pub attempts: Vec<Attempt>,
+    /// The version of the attempt that counted before the folder was migrated.
+    pub migrated_version: Option<String>,
     /// The ids of everyone in the group, this member too. Empty for one who works alone.
     pub group: Vec<String>,
+    /// Whether the latest download has work of theirs, or of a partner's.
+    pub is_in_download: bool,
+    /// Whether a roster has ever listed them.
+    pub was_on_roster: bool,
+    /// Whether they have left the roster or the class, and so get no grade.
+    pub has_left: bool,
     pub notices: Vec<Notice>,
+}
+
+impl Member {
+    /// Their name, or else their id.
+    pub fn name(&self) -> &str {
+        if self.student.name.is_empty() { &self.id } else { &self.student.name }
+    }
+
+    /// The ids in their group. Someone who works alone is a group of one.
+    pub fn group_ids(&self) -> &[String] {
+        if self.group.is_empty() { std::slice::from_ref(&self.id) } else { &self.group }
+    }
+}
+
+/// A class as a download, a roster and the groups give it. Its members have no attempts yet.
+pub struct Enrolled {
+    pub enrolment: Enrolment,
+    /// One for each member, in the same order.
+    pub entries: Vec<Entry>,
+    /// The own deadline of each member who has one, by id.
+    pub extensions: HashMap<String, ZonedDateTime>,
 }
 
 /// Part `number` of a class that is split `of` ways, counted from 1.
@@ -56,14 +86,27 @@ pub struct Shard {
 }
 
 impl Enrolment {
-    /// The members that `shard` grades, or all of them. Members go to the shards in turn.
-    pub fn share(&self, shard: Option<Shard>) -> impl Iterator<Item = &Member> {
-        let shared = self.members.iter().enumerate().filter(move |&(place, member)| {
+    /// The members that `shard` grades, or all of them. Those in the download go to the shards in
+    /// turn, and the others are in every shard.
+    pub fn share(&self, shard: Option<Shard>) -> Vec<&Member> {
+        let downloaded = self.members.iter().filter(|member| member.is_in_download);
+        let turns: HashMap<_, _> = downloaded.map(|member| &member.id).zip(0..).collect();
+        let shared = self.members.iter().filter(|member| {
             // A group goes where its first member does, since it shares one grade.
-            let leader = member.group.first().and_then(|id| self.place_of(id)).unwrap_or(place);
-            shard.is_none_or(|shard| leader % shard.of == shard.number - 1)
+            let turn = turns.get(&member.group_ids()[0]);
+            shard.zip(turn).is_none_or(|(shard, turn)| turn % shard.of == shard.number - 1)
         });
-        shared.map(|(_, member)| member)
+        shared.collect()
+    }
+
+    /// The member with this id.
+    pub fn member(&self, id: &str) -> Option<&Member> {
+        self.place_of(id).map(|place| &self.members[place])
+    }
+
+    /// The members of a student's group, with that student.
+    pub fn group_of(&self, member: &Member) -> Vec<&Member> {
+        member.group_ids().iter().filter_map(|id| self.member(id)).collect()
     }
 
     /// The index in `members` of the member with this id.
@@ -78,20 +121,23 @@ impl std::fmt::Display for Shard {
     }
 }
 
-/// Works out who gets a grade, who is in which group, and how late each one is.
+/// Works out who is in the class, in which group, and with which deadline.
 ///
-/// Afterwards `class` has an entry for each member, whose last attempt is the one to grade.
+/// `earlier` is the class of the last batch, whose members a file may still name.
 pub fn enrol(
-    class: &mut Class,
+    mut class: Class,
     roster: Option<&Roster>,
     groups: Option<&Groups>,
     late: &LateRules,
-) -> Result<Enrolment> {
+    earlier: &Enrolment,
+) -> Result<Enrolled> {
+    let has_roster = roster.is_some() || !class.absent.is_empty();
     let mut enroller = Enroller {
         people: Vec::new(),
         roster,
         late,
-        platform: Platform::of(class),
+        earlier,
+        platform: Platform::of(&class),
         warnings: Vec::new(),
     };
     if let Some(folder) = class.guessed_wrapper.take() {
@@ -110,7 +156,7 @@ pub fn enrol(
         enroller.apply_groups(groups, &directory)?;
     }
     enroller.apply_extensions(&directory)?;
-    Ok(enroller.finish(class))
+    Ok(enroller.finish(class, has_roster))
 }
 
 /// An enrolment while it is being worked out.
@@ -118,6 +164,7 @@ struct Enroller<'a> {
     people: Vec<Enrollee>,
     roster: Option<&'a Roster>,
     late: &'a LateRules,
+    earlier: &'a Enrolment,
     platform: Option<Platform>,
     warnings: Vec<Notice>,
 }
@@ -133,6 +180,7 @@ struct Enrollee {
 struct EnrolledGroup {
     /// In order.
     ids: Vec<String>,
+    is_in_download: bool,
     /// The latest of its members' extensions: one partner's extension is the whole group's.
     extension: Option<ZonedDateTime>,
 }
@@ -153,8 +201,7 @@ impl Enroller<'_> {
         let group = teammate.map_or(self.people.len(), |other| other.standing.group);
         let partner_entries = partners.into_iter().map(entry_without_attempts);
         for entry in [entry].into_iter().chain(partner_entries) {
-            let mut standing =
-                EnrolleeStanding { gets_a_grade: true, group, ..EnrolleeStanding::default() };
+            let mut standing = EnrolleeStanding { group, ..EnrolleeStanding::default() };
             if let Some(due) = &entry.extension {
                 standing.take_due_date(due, self.late);
             }
@@ -264,20 +311,37 @@ impl Enroller<'_> {
     fn find(&mut self, label: &str, place: &str, directory: &Directory) -> Result<Option<usize>> {
         match &directory.find(label)[..] {
             [only] => Ok(Some(*only)),
-            [] if self.roster.is_some() => {
-                bail!("{place}: {} has no submission and is not on the roster", quote(label))
-            }
-            [] => {
-                let warning =
-                    EnrolmentNotice::UnknownStudent { place: place.into(), label: label.into() };
-                self.warnings.push(warning.into());
-                Ok(None)
-            }
+            // It names a row whose work is held among namesakes.
+            [] if self.roster.is_some_and(|roster| roster.lists(label)) => Ok(None),
+            [] if self.roster.is_some() => match self.add_former_member(label) {
+                Some(index) => Ok(Some(index)),
+                None => {
+                    bail!("{place}: {} has no submission and is not on the roster", quote(label))
+                }
+            },
+            [] => Ok(None),
             several => {
                 let ids = several.iter().map(|&index| &self.people[index].entry.id);
                 bail!("{place}: {} could be any of {}", quote(label), list(ids, 5))
             }
         }
+    }
+
+    /// Adds the one member of the last batch that `label` means, and returns their index.
+    fn add_former_member(&mut self, label: &str) -> Option<usize> {
+        let members = &self.earlier.members;
+        let directory = Directory::new(members.iter().map(|it| (it.id.as_str(), &it.student)));
+        let [place] = directory.find(label)[..] else { return None };
+        let Member { id, student, .. } = &members[place];
+        let known = self.people.iter().position(|person| person.entry.id == *id);
+        known.or_else(|| {
+            let group = self.people.len();
+            let notices = vec![EnrolmentNotice::NotOnRoster];
+            let standing = EnrolleeStanding { group, notices, ..EnrolleeStanding::default() };
+            self.people
+                .push(Enrollee { entry: Entry::new(id, student.clone(), Vec::new()), standing });
+            Some(group)
+        })
     }
 
     fn apply_groups(&mut self, file: &Groups, directory: &Directory) -> Result<()> {
@@ -295,7 +359,14 @@ impl Enroller<'_> {
     fn join(&mut self, mentions: &[Mention], directory: &Directory) -> Result<()> {
         let mut members = Vec::new();
         for mention in mentions {
-            members.extend(self.find(&mention.label, &mention.place, directory)?);
+            let Mention { label, place } = mention;
+            match self.find(label, place, directory)? {
+                Some(index) => members.push(index),
+                None => {
+                    let (place, label) = (place.clone(), label.clone());
+                    self.warnings.push(EnrolmentNotice::UnknownStudent { place, label }.into());
+                }
+            }
         }
         let earlier_groups: Vec<usize> =
             members.iter().map(|&index| self.people[index].standing.group).collect();
@@ -308,59 +379,63 @@ impl Enroller<'_> {
                 );
             }
         }
-        let gets_a_grade = members.iter().any(|&index| self.people[index].standing.gets_a_grade);
         for index in members {
-            let standing = &mut self.people[index].standing;
-            standing.group = earlier_groups[0];
-            standing.gets_a_grade = gets_a_grade;
+            self.people[index].standing.group = earlier_groups[0];
         }
         Ok(())
     }
 
     fn apply_extensions(&mut self, directory: &Directory) -> Result<()> {
         for (label, due) in &self.late.extensions {
-            if let Some(index) = self.find(label, "the extensions", directory)? {
-                self.people[index].standing.extend_to(due, self.late);
+            match self.find(label, "the extensions", directory)? {
+                Some(index) => self.people[index].standing.extend_to(due, self.late),
+                None => self
+                    .warnings
+                    .push(EnrolmentNotice::UnknownExtension { label: label.clone() }.into()),
             }
         }
         Ok(())
     }
 
-    /// Puts everyone who gets a grade back into `class`, and makes a member of each.
-    fn finish(mut self, class: &mut Class) -> Enrolment {
-        let mut standings = Vec::new();
-        let mut missing = Vec::new();
-        for Enrollee { entry, standing } in self.people {
-            if standing.gets_a_grade {
-                class.entries.push(entry);
-                standings.push(standing);
-            } else if entry.student.name.is_empty() {
-                missing.push(entry.id);
-            } else {
-                missing.push(entry.student.name);
-            }
-        }
+    /// Makes a member of each person.
+    fn finish(mut self, mut class: Class, has_roster: bool) -> Enrolled {
+        let with_work = self.people.iter().filter(|person| !person.entry.attempts.is_empty());
+        let with_work: HashSet<_> = with_work.map(|person| person.standing.group).collect();
+        // The others get their ids afterwards, so that they change nobody's.
+        self.people.sort_by_key(|person| !with_work.contains(&person.standing.group));
+        let first_absent = self.people.partition_point(|it| with_work.contains(&it.standing.group));
+        let (mut entries, standings): (Vec<_>, Vec<_>) =
+            self.people.into_iter().map(|person| (person.entry, person.standing)).unzip();
+        let absent = entries.split_off(first_absent);
+        class.entries = entries;
         class.make_ids_unique();
+        class.add_with_free_ids(absent);
+
         let groups = collect_groups(&class.entries, &standings);
         let mut members = Vec::new();
-        for (entry, standing) in class.entries.iter_mut().zip(&standings) {
-            let mut member = make_member(entry, &groups[&standing.group], self.late);
-            member.notices.extend(standing.notices.iter().cloned().map(Notice::from));
+        let mut extensions = HashMap::new();
+        for (entry, standing) in class.entries.iter().zip(standings) {
+            let group = &groups[&standing.group];
+            let mut member = make_member(entry, group, self.late);
+            member.was_on_roster =
+                has_roster && !standing.notices.contains(&EnrolmentNotice::NotOnRoster);
+            member.notices.extend(standing.notices.into_iter().map(Notice::from));
+            extensions.extend(group.extension.clone().map(|due| (entry.id.clone(), due)));
             members.push(member);
         }
         members.sort_by(|a, b| a.id.cmp(&b.id));
         class.entries.sort_by(|a, b| a.id.cmp(&b.id));
-        if self.late.deadline.is_some() && members.iter().all(|member| member.submitted.is_none()) {
-            self.warnings.push(EnrolmentNotice::NoSubmissionTimes.into());
-        }
-        Enrolment {
+        let enrolment = Enrolment {
             platform: self.platform,
+            download: Platform::of(&class),
             members,
-            strays: class.strays.clone(),
-            missing,
+            strays: class.strays,
+            has_roster,
+            has_deadline: self.late.deadline.is_some(),
             penalty: self.late.penalty,
             warnings: self.warnings,
-        }
+        };
+        Enrolled { enrolment, entries: class.entries, extensions }
     }
 }
 
@@ -391,6 +466,7 @@ fn collect_groups(
     for (entry, standing) in entries.iter().zip(standings) {
         let group = groups.entry(standing.group).or_default();
         group.ids.push(entry.id.clone());
+        group.is_in_download |= !entry.attempts.is_empty();
         if standing.extension >= group.extension {
             group.extension.clone_from(&standing.extension);
         }
@@ -401,20 +477,14 @@ fn collect_groups(
     groups
 }
 
-/// Chooses the entry's attempt to grade, and records when it was submitted.
-fn make_member(entry: &mut Entry, group: &EnrolledGroup, rules: &LateRules) -> Member {
+fn make_member(entry: &Entry, group: &EnrolledGroup, rules: &LateRules) -> Member {
     let deadline = Deadline { rules, extension: group.extension.as_ref() };
-    let mut member =
-        Member { id: entry.id.clone(), student: entry.student.clone(), ..Member::default() };
-    if group.ids.len() > 1 {
-        member.group.clone_from(&group.ids);
+    Member {
+        id: entry.id.clone(),
+        student: entry.student.clone(),
+        group: if group.ids.len() > 1 { group.ids.clone() } else { Vec::new() },
+        is_in_download: group.is_in_download,
+        notices: deadline.extension_notice().map(Notice::from).into_iter().collect(),
+        ..Member::default()
     }
-    member.notices.extend(deadline.extension_notice().map(Notice::from));
-    member.notices.extend(deadline.choose_attempt(&mut entry.attempts).map(Notice::from));
-    if let Some(attempt) = entry.attempts.last() {
-        member.submitted = attempt.time.as_ref().map(Moment::to_string);
-        member.flagged_late = attempt.flagged_late;
-        member.days_late = deadline.days_late(attempt);
-    }
-    member
 }

@@ -1,15 +1,72 @@
-//! Decides a student's own deadline, how late their work is, and which attempt is graded.
+//! Decides a student's own deadline, and how late their work is.
 
 use jiff::tz::TimeZone;
 use jiff::{ToSpan, ZonedDateTime};
+use serde::{Deserialize, Serialize};
 
-use super::Roster;
+use super::{Attempt, Roster};
 use crate::platform::Platform;
 use engine::date::{Edge, Moment};
-use engine::intake::{Attempt, DueDate};
-use model::{EnrolmentNotice, LateRules, Penalty};
+use engine::intake::DueDate;
+use model::{EnrolmentNotice, Extension, LateRules};
 
 const SECONDS_IN_A_DAY: i64 = 86_400;
+
+/// How late an attempt is. The three differ only if its time is not known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    /// What it is scored with.
+    pub assumed: Lateness,
+    pub least: Lateness,
+    pub most: Lateness,
+}
+
+/// How late some time is. It needs no calendar to allow for an extension that comes afterwards.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lateness {
+    /// After the student's own deadline.
+    own: Delay,
+    /// After the class's deadline.
+    class: Delay,
+}
+
+/// How many days past a deadline have begun.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Delay {
+    days: u32,
+    /// The same, for a time that is earlier by the grace period.
+    with_grace: u32,
+}
+
+impl Timing {
+    /// The timing of an attempt whose time is known.
+    pub fn exactly(lateness: Lateness) -> Timing {
+        Timing { assumed: lateness, least: lateness, most: lateness }
+    }
+}
+
+impl Lateness {
+    /// So many days, after either deadline.
+    pub fn of_days(days: u32) -> Lateness {
+        let delay = Delay { days, with_grace: days };
+        Lateness { own: delay, class: delay }
+    }
+
+    /// The days that count as late, with a marker's extension.
+    pub fn days(&self, extension: Extension) -> u32 {
+        if extension.follows_class && extension.days > 0 {
+            self.own.after(0).min(self.class.after(extension.days))
+        } else {
+            self.own.after(extension.days)
+        }
+    }
+}
+
+impl Delay {
+    fn after(self, granted: u32) -> u32 {
+        if self.with_grace <= granted { 0 } else { self.days - granted }
+    }
+}
 
 /// The late rules as they apply to one student.
 pub struct Deadline<'a> {
@@ -19,11 +76,38 @@ pub struct Deadline<'a> {
 }
 
 impl Deadline<'_> {
-    /// How many days late an attempt is. It is 0 if there is no deadline, or the attempt has no time.
-    pub fn days_late(&self, attempt: &Attempt) -> u32 {
-        let Some(due) = self.extension.or(self.rules.deadline.as_ref()) else { return 0 };
-        let Some(submitted) = &attempt.time else { return 0 };
-        days_late(self.rules, due, submitted)
+    /// How late an attempt is, or may be.
+    pub fn timing(&self, attempt: &Attempt) -> Timing {
+        if let Some(time) = attempt.moment() {
+            return Timing::exactly(self.lateness(&time));
+        }
+        let seen = Moment::parse(&attempt.seen, Edge::Start).map(|seen| self.lateness(&seen));
+        let most = seen.unwrap_or(Lateness::of_days(u32::MAX));
+        match attempt.late_label {
+            Some(false) => Timing::default(),
+            Some(true) if most.own.after(0) > 0 => {
+                let mut assumed = Lateness::of_days(1);
+                if self.extension.is_some() {
+                    assumed.own = Delay::default();
+                }
+                let least = if self.rules.grace.is_zero() { assumed } else { Lateness::default() };
+                Timing { assumed, least, most }
+            }
+            _ => Timing { most, ..Timing::default() },
+        }
+    }
+
+    /// How late work is that was handed in at `time`.
+    pub fn lateness(&self, time: &Moment) -> Lateness {
+        let Some(class) = &self.rules.deadline else { return Lateness::default() };
+        let own = self.extension.unwrap_or(class);
+        Lateness { own: self.delay(own, time), class: self.delay(class, time) }
+    }
+
+    fn delay(&self, due: &ZonedDateTime, time: &Moment) -> Delay {
+        let Some(time) = time.pinned(due.time_zone()) else { return Delay::default() };
+        let earlier = time.checked_sub(self.rules.grace).unwrap_or_else(|_| due.clone());
+        Delay { days: days_begun(due, &time), with_grace: days_begun(due, &earlier) }
     }
 
     /// The notice that tells the student of their extension, if they have one.
@@ -35,28 +119,6 @@ impl Deadline<'_> {
         let due = later.strftime("%Y-%m-%d %H:%M %Z").to_string();
         Some(EnrolmentNotice::Extension { due })
     }
-
-    /// Leaves the attempt to grade at the end of `attempts`, and says so if there was a choice.
-    ///
-    /// That is the latest attempt or, where late work is not accepted, the latest that was on time.
-    pub fn choose_attempt(&self, attempts: &mut Vec<Attempt>) -> Option<EnrolmentNotice> {
-        let late_attempts = attempts.iter().rev().take_while(|it| self.days_late(it) > 0).count();
-        // If every attempt is late, the latest is graded as late work.
-        let late_attempts = if late_attempts == attempts.len() { 0 } else { late_attempts };
-        if attempts.last()?.commit.is_some() {
-            attempts.truncate(attempts.len() - late_attempts);
-            let commit = attempts.last()?.commit.clone()?;
-            return Some(EnrolmentNotice::GradedCommit { commit, later: late_attempts });
-        }
-        if self.rules.penalty == Some(Penalty::NotAccepted) && late_attempts > 0 {
-            attempts.truncate(attempts.len() - late_attempts);
-            return Some(EnrolmentNotice::GradedAttemptOnTime { late_attempts });
-        }
-        if attempts.len() > 1 {
-            return Some(EnrolmentNotice::GradedLatestAttempt { attempts: attempts.len() });
-        }
-        None
-    }
 }
 
 /// Whether someone gave this date, so that it may be shown. See [`EnrolleeStanding::take_due_date`].
@@ -65,14 +127,13 @@ fn is_stated(due: &ZonedDateTime) -> bool {
 }
 
 /// How many days past `due` have begun. They are calendar days, so one may have 23 hours.
-fn days_late(rules: &LateRules, due: &ZonedDateTime, submitted: &Moment) -> u32 {
-    let Some(submitted) = submitted.pinned(due.time_zone()) else { return 0 };
-    let seconds_late = submitted.timestamp().as_second() - due.timestamp().as_second();
-    if seconds_late <= rules.grace.as_secs() as i64 {
+fn days_begun(due: &ZonedDateTime, time: &ZonedDateTime) -> u32 {
+    let seconds_late = time.timestamp().as_second() - due.timestamp().as_second();
+    if seconds_late <= 0 {
         return 0;
     }
     let mut days = (seconds_late / SECONDS_IN_A_DAY).max(1);
-    while due.checked_add(days.days()).is_ok_and(|end| end < submitted) {
+    while due.checked_add(days.days()).is_ok_and(|end| end < *time) {
         days += 1;
     }
     days as u32
@@ -81,8 +142,6 @@ fn days_late(rules: &LateRules, due: &ZonedDateTime, submitted: &Moment) -> u32 
 /// What enrolment has found out about a person.
 #[derive(Default)]
 pub struct EnrolleeStanding {
-    /// Whether they submitted, or their group did.
-    pub gets_a_grade: bool,
     /// A number that all members of a group share.
     pub group: usize,
     /// Their own deadline.
@@ -158,6 +217,8 @@ impl EnrolleeStanding {
 mod tests {
     use std::time::Duration;
 
+    use proptest::prelude::*;
+
     use super::*;
 
     fn moment(text: &str) -> Moment {
@@ -167,7 +228,9 @@ mod tests {
     #[test]
     fn days_are_counted_on_the_calendar_of_the_deadline() {
         let due = moment("2026-03-07 23:00 America/New_York").pinned(&TimeZone::UTC).unwrap();
-        let rules = LateRules { grace: Duration::from_secs(600), ..LateRules::default() };
+        let grace = Duration::from_secs(600);
+        let rules = LateRules { deadline: Some(due), grace, ..LateRules::default() };
+        let deadline = Deadline { rules: &rules, extension: None };
         // The clocks go forward on the 8th.
         for (submitted, days) in [
             ("2026-03-08 04:10:00 Z", 0),
@@ -176,34 +239,26 @@ mod tests {
             ("2026-03-08 23:30", 2),
             ("2027-03-07 23:00", 365),
         ] {
-            assert_eq!(days_late(&rules, &due, &moment(submitted)), days, "{submitted}");
+            let lateness = deadline.lateness(&moment(submitted));
+            assert_eq!(lateness.days(Extension::default()), days, "{submitted}");
         }
     }
 
-    #[test]
-    fn a_late_attempt_is_dropped_only_if_it_is_not_accepted_and_another_was_on_time() {
-        let on_time = "2026-03-01 10:00";
-        let late = "2026-03-03 10:00";
-        let latest = Some(EnrolmentNotice::GradedLatestAttempt { attempts: 2 });
-        let earlier = Some(EnrolmentNotice::GradedAttemptOnTime { late_attempts: 1 });
-        for (penalty, times, kept, notice) in [
-            (Penalty::NotAccepted, [on_time, late], 1, &earlier),
-            (Penalty::NotAccepted, [on_time, on_time], 2, &latest),
-            (Penalty::NotAccepted, [late, late], 2, &latest),
-            (Penalty::PointsEachDay(1.0), [on_time, late], 2, &latest),
-        ] {
-            let rules = LateRules {
-                deadline: moment("2026-03-02 00:00").pinned(&TimeZone::UTC),
-                penalty: Some(penalty),
-                ..LateRules::default()
-            };
-            let mut attempts = Vec::new();
-            for time in times {
-                attempts.push(Attempt { time: Some(moment(time)), ..Attempt::default() });
-            }
-            let deadline = Deadline { rules: &rules, extension: None };
-            assert_eq!(&deadline.choose_attempt(&mut attempts), notice, "{times:?}");
-            assert_eq!(attempts.len(), kept, "{times:?}");
+    proptest! {
+        #[test]
+        fn a_markers_extension_is_worth_as_much_as_one_from_a_flag(
+            hours in -30..200_i64, minutes in 0..20_i64, grace in 0..3_u64, own in 0..4_i64, days in 0..5_u32,
+        ) {
+            let due = moment("2026-03-06 23:00 America/New_York").pinned(&TimeZone::UTC).unwrap();
+            let after = |days: i64| due.checked_add(days.days()).unwrap();
+            let time = due.checked_add(hours.hours().minutes(minutes * hours.signum())).unwrap();
+            let time = Moment { clock: time.datetime(), zone: Some(due.time_zone().clone()) };
+            let grace = Duration::from_secs(grace * 600);
+            let rules = LateRules { deadline: Some(due.clone()), grace, ..LateRules::default() };
+            let late = |due: &ZonedDateTime| Deadline { rules: &rules, extension: Some(due) }.lateness(&time);
+            let from_the_page = late(&after(own)).days(Extension { days, follows_class: true });
+            let from_a_flag = late(&after(own.max(days.into()))).days(Extension::default());
+            prop_assert_eq!(from_the_page, from_a_flag);
         }
     }
 }

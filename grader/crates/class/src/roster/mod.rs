@@ -2,9 +2,11 @@
 //!
 //! A roster is a gradebook export, or any table with a row for each student.
 
+mod attempts;
 mod directory;
 mod enrolment;
 mod groups;
+mod history;
 mod lateness;
 mod matching;
 mod times;
@@ -15,13 +17,16 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use crate::platform::{ADAPTERS, Adapter, Platform};
+pub use attempts::{Attempt, Presence, StoredWork, Unopened, join_attempts};
 use directory::{Directory, normal_form};
 pub use directory::{Ids, is_same_name};
 use engine::files::read_table;
 use engine::headings::{Columns, Field, heading_key};
 use engine::table::Sheet;
-pub use enrolment::{Enrolment, Member, Shard, enrol};
+pub use enrolment::{Enrolled, Enrolment, Member, Shard, enrol};
 pub use groups::Groups;
+pub use history::{Works, add_attempts};
+pub use lateness::{Lateness, Timing};
 pub use matching::Match;
 use model::Student;
 use model::text::{list, quote};

@@ -1,217 +1,230 @@
-//! What the members of a group share: the code of the member whose copy is best, and most marks.
+//! Scores one group: it shares the code that counts, most marks, and how late that code is.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::submission::{marked, unmarked};
-use super::{late, without_float_error};
+use super::choice::{Candidate, Chooser, Guess, Pick};
+use super::{Marks, Scorer, doubts, late, record_key, submission};
+use crate::holds::Doubt;
 use crate::roster::Member;
-use model::text::list;
 use model::{
-    Audience, Contents, Marks, Notice, Penalty, Pending, Record, Rubric, ScoreNotice, StudentMarks,
-    Voided,
+    Audience, CheckResult, Contents, Failure, FailureKind, Grade, Notice, Outcome, Patch, Pending,
+    Record, Rubric, ScoreNotice, StudentMarks, Versions, Work, version_label,
 };
 
-/// A member of the class, and the record of their own submission.
-#[derive(Clone, Copy)]
-pub struct Person<'a> {
-    pub member: &'a Member,
-    pub record: &'a Record,
+/// The grades of students who work together. Someone who works alone is a group of one.
+pub struct GroupGrade {
+    /// One for each member, in order.
+    pub grades: Vec<Grade>,
+    /// False if they handed in nothing, and nobody has given them a mark.
+    pub is_due: bool,
+    /// The code that counts, if anyone submitted code.
+    pub graded: Option<Subject>,
+    /// The index of the attempt that counts for each member who has one, by id.
+    pub counted: BTreeMap<String, usize>,
+    pub versions: Versions,
+    pub doubts: Vec<Doubt>,
+    /// What it needs a record of, and has none.
+    pub ungraded: Vec<Subject>,
 }
 
-/// Two members of a group have different marks for something that the group shares.
-#[derive(Debug, thiserror::Error)]
-#[error("conflict: {name} is marked once for {}, but is both {first} and {second}", list(group, 5))]
-pub struct GroupMarksDiffer {
-    /// The part or the deduction.
-    name: String,
-    group: Vec<String>,
-    first: f64,
-    second: f64,
+/// Names what one record is of: a student's work, or a patched copy of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subject {
+    pub student: String,
+    pub work: String,
+    pub patch: Option<Patch>,
 }
 
-impl Person<'_> {
-    /// Whether their own submission has code.
-    pub fn has_code(self) -> bool {
-        self.record.contents == Contents::Code
-    }
-
-    fn has_other_code_than(self, other: Person) -> bool {
-        self.has_code() && self.record.cache_key.submission != other.record.cache_key.submission
+impl Subject {
+    /// The key of its record.
+    pub fn key(&self) -> String {
+        record_key(&self.student, &self.work, self.patch.as_ref())
     }
 }
 
-/// The record that `person` is scored on, when the code of `author` counts.
-pub fn shared_record(person: Person, author: Person, group: &[Person]) -> Record {
-    let mut record = if author.member.id == person.member.id {
-        person.record.clone()
-    } else {
-        partners_record(person, author)
-    };
-    if group.iter().any(|other| other.has_other_code_than(author)) {
-        record.notices.push(ScoreNotice::DifferentCode { author: author.member.id.clone() }.into());
-    }
-    record
+/// What counts for a group, with one guess at the times that are not known.
+pub(super) struct Counted<'a> {
+    pub chooser: Chooser<'a>,
+    pub members: Vec<&'a Member>,
+    /// One for each member.
+    pub picks: Vec<Option<Pick<'a>>>,
+    author: Option<usize>,
 }
 
-/// The author's outcomes, with the person's own id, files and notices for the staff.
-fn partners_record(person: Person, author: Person) -> Record {
-    let mut notices = vec![ScoreNotice::PartnersCode.into()];
-    notices.extend(author.record.notices.iter().filter(|notice| !is_for_staff(notice)).cloned());
-    notices.extend(person.record.notices.iter().filter(|notice| is_for_staff(notice)).cloned());
-    if person.member.days_late > author.member.days_late {
-        notices.push(ScoreNotice::LaterThanGroup { days: person.member.days_late }.into());
+impl<'a> Counted<'a> {
+    pub fn new(
+        scorer: Scorer<'a>,
+        members: &[&'a Member],
+        marks: &'a Marks,
+        shared: &'a StudentMarks,
+        guess: Guess,
+    ) -> Counted<'a> {
+        let mut chooser = Chooser { scorer, marks, shared, guess, ungraded: Vec::new() };
+        let picks: Vec<_> = members.iter().map(|member| chooser.pick(member)).collect();
+        Counted { author: chooser.author(&picks), members: members.to_vec(), chooser, picks }
     }
-    let mut record = author.record.clone();
-    record.id.clone_from(&person.record.id);
-    record.sources.clone_from(&person.record.sources);
-    record.cache_key.submission.clone_from(&person.record.cache_key.submission);
-    record.notices = notices;
-    record
+
+    /// The pick of the member whose code counts.
+    pub fn author(&self) -> Option<&Pick<'a>> {
+        self.picks[self.author?].as_ref()
+    }
+
+    /// The attempt that counts for each member who has one.
+    pub fn own_attempts(&self) -> impl Iterator<Item = &Candidate<'a>> {
+        self.picks.iter().flatten().map(|pick| &pick.counted)
+    }
+
+    /// The label of each member's work.
+    pub fn versions(&self) -> Versions {
+        let versions = self.members.iter().zip(&self.picks).map(|(member, pick)| {
+            let version = pick.as_ref().map(|pick| pick.counted.work.version.clone());
+            (member.id.clone(), version_label(&version.unwrap_or_else(|| Work::Absent.version())))
+        });
+        versions.collect()
+    }
+
+    /// The marks of the member at `place`.
+    pub fn marks_of(&self, place: usize) -> &'a StudentMarks {
+        self.chooser.marks.students.get(&self.members[place].id).unwrap_or(self.chooser.shared)
+    }
+
+    fn grade(&self, place: usize) -> Grade {
+        let Chooser { scorer: Scorer { rubric, enrolment, .. }, marks, shared, .. } = self.chooser;
+        let member = self.members[place];
+        let own = self.picks[place].as_ref().map(|pick| &pick.counted);
+        let author = self.author().map(|pick| &pick.counted);
+        let mut own_marks = Cow::Borrowed(self.marks_of(place));
+        let record = match author {
+            Some(author) => self.shared_record(member, own, author),
+            None if self.own_attempts().next().is_some() => {
+                record_without_code(rubric, member, own)
+            }
+            None => {
+                for part in rubric.manual_parts(None) {
+                    own_marks.to_mut().points.entry(part.name.clone()).or_insert(0.0);
+                }
+                record_of_nothing(rubric, member)
+            }
+        };
+        let mut grade = submission::marked(rubric, &record, &own_marks, &marks.voided);
+        // Once a marker has overridden the automatic parts, the missing code needs no more attention.
+        if !grade.result.parts.iter().any(|part| part.pending > 0.0 && !part.manual) {
+            grade.notices.retain(|notice| *notice != Notice::Score(ScoreNotice::NoCode));
+        }
+        grade.result.student = member.student.clone();
+        grade.result.submitted = own.and_then(|own| own.attempt.time.clone());
+        grade.result.partners =
+            member.group.iter().filter(|id| **id != member.id).cloned().collect();
+        grade.notices.extend_from_slice(&member.notices);
+        let pick = self.picks[place].as_ref();
+        grade.notices.extend(pick.and_then(|pick| pick.notice.clone()).map(Notice::from));
+        let days = shared.extension.days;
+        if days > 0 {
+            grade.notices.push(ScoreNotice::Extended { days }.into());
+        } else if own.is_some_and(|own| own.attempt.late_label == Some(true)) {
+            grade.result.late = true;
+            grade.notices.push(ScoreNotice::FlaggedLate.into());
+        }
+        // Everyone in a group is as late as the code that counts.
+        let days_late = author.or(own).map_or(0, |counted| counted.days_late);
+        late::apply_penalty(&mut grade, days_late, enrolment.penalty);
+        grade
+    }
+
+    /// The record that `member` is scored on, when the code of `author` counts.
+    fn shared_record(
+        &self,
+        member: &Member,
+        own: Option<&Candidate>,
+        author: &Candidate,
+    ) -> Record {
+        let mut record = author.record.clone().into_owned();
+        if author.member.id != member.id {
+            let mine =
+                own.map_or_else(|| blank_record(member), |own| own.record.clone().into_owned());
+            // The author's outcomes, with the member's own id, files and notices for the staff.
+            record.notices.retain(|notice| !is_for_staff(notice));
+            record.notices.insert(0, ScoreNotice::PartnersCode.into());
+            record.notices.extend(mine.notices.into_iter().filter(is_for_staff));
+            (record.id, record.sources) = (mine.id, mine.sources);
+            record.cache_key.submission = mine.cache_key.submission;
+            if let Some(own) = own.filter(|own| own.days_late > author.days_late) {
+                record.notices.push(ScoreNotice::LaterThanGroup { days: own.days_late }.into());
+            }
+        }
+        let mut with_code = self.own_attempts().filter(|other| other.has_code());
+        if with_code.any(|other| other.work.version != author.work.version) {
+            let author = author.member.id.clone();
+            record.notices.push(ScoreNotice::DifferentCode { author }.into());
+        }
+        record
+    }
 }
 
-/// The record to score when nobody in the group submitted code. Every check waits for a person.
-pub fn record_without_code(own: &Record) -> Record {
-    let mut record = own.clone();
-    record.build_log.clear();
-    record.notices.retain(is_for_staff);
-    record.notices.push(ScoreNotice::NoCode.into());
-    for case in &mut record.cases {
-        case.log.clear();
-        case.outcome = Pending::manual("no code was submitted").into();
+impl<'a> Scorer<'a> {
+    /// The grades of the group that `member` is in.
+    pub fn group(self, member: &Member, marks: &'a Marks) -> GroupGrade {
+        let members = self.enrolment.group_of(member);
+        let unmarked = StudentMarks::default();
+        let shared = marks.students.get(&members[0].id).unwrap_or(&unmarked);
+        let mut counted = Counted::new(self, &members, marks, shared, |timing| timing.assumed);
+        let grades: Vec<_> = (0..members.len()).map(|place| counted.grade(place)).collect();
+        let is_marked = (0..members.len())
+            .map(|place| counted.marks_of(place))
+            .any(|own| !own.points.is_empty() || !own.overrides.is_empty());
+        let is_due = is_marked || counted.own_attempts().next().is_some();
+        let doubts = if is_due { doubts::of_group(&mut counted, &grades) } else { Vec::new() };
+        let author = counted.author().map(|pick| &pick.counted);
+        let places = counted.own_attempts().map(|own| (own.member.id.clone(), own.place));
+        GroupGrade {
+            grades,
+            is_due,
+            graded: author.map(|it| Subject {
+                student: it.member.id.clone(),
+                work: it.attempt.work.clone(),
+                patch: it.patch.cloned(),
+            }),
+            counted: places.collect(),
+            versions: counted.versions(),
+            doubts,
+            ungraded: counted.chooser.ungraded,
+        }
     }
-    record
 }
 
 fn is_for_staff(notice: &Notice) -> bool {
     notice.audience() == Audience::Staff
 }
 
-/// A mark in any partner's row is the group's, except in a part that is marked for each person.
-///
-/// Comments are shared too. A member with no override reason of their own gets the first one in the group.
-pub fn shared_marks(
-    rubric: &Rubric,
-    member: &Member,
-    marks: &Marks,
-) -> Result<StudentMarks, GroupMarksDiffer> {
-    let mut own = marks.students.get(&member.id).cloned().unwrap_or_default();
-    for id in &member.group {
-        let Some(partner) = marks.students.get(id) else { continue };
-        copy_shared(rubric, member, &partner.points, &mut own.points)?;
-        copy_shared(rubric, member, &partner.overrides, &mut own.overrides)?;
-        if own.reason.is_empty() {
-            own.reason.clone_from(&partner.reason);
-        }
-        for comment in &partner.comments {
-            if !own.comments.contains(comment) {
-                own.comments.push(comment.clone());
-            }
-        }
-        // A partner's marks are also for this member's submission, which may be replaced.
-        if !marks.students.contains_key(&member.id) {
-            own.versions = marks.listed_versions.get(&member.id).cloned().unwrap_or_default();
-        }
-    }
-    Ok(own)
+fn blank_record(member: &Member) -> Record {
+    let mut record =
+        Record { id: member.id.clone(), contents: Contents::NoCode, ..Record::default() };
+    record.cache_key.submission = Work::Absent.version();
+    record
 }
 
-fn copy_shared(
-    rubric: &Rubric,
-    member: &Member,
-    from: &BTreeMap<String, f64>,
-    to: &mut BTreeMap<String, f64>,
-) -> Result<(), GroupMarksDiffer> {
-    for (name, &value) in from {
-        if rubric.part(name).is_some_and(|part| part.each_person) {
-            continue;
-        }
-        if let Some(earlier) = to.insert(name.clone(), value)
-            && earlier != value
-        {
-            return Err(GroupMarksDiffer {
-                name: name.clone(),
-                group: member.group.clone(),
-                first: earlier,
-                second: value,
-            });
-        }
-    }
-    Ok(())
+/// The record to score when the group submitted no code. Every check waits for a person.
+fn record_without_code(rubric: &Rubric, member: &Member, own: Option<&Candidate>) -> Record {
+    let mut record =
+        own.map_or_else(|| blank_record(member), |own| own.record.clone().into_owned());
+    record.build_log.clear();
+    record.notices.retain(is_for_staff);
+    record.notices.push(ScoreNotice::NoCode.into());
+    record.cases = every_check(rubric, Pending::manual("no code was submitted").into());
+    record
 }
 
-/// How the copies of a group are compared. A batch's folder stores it, so that its grades stay.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum AuthorRule {
-    /// By the score before marks, voided checks and the late penalty, as in format 1.
-    #[default]
-    BeforePenalty,
-    /// By the score that the group would get.
-    AfterPenalty,
+/// The record to score when the group submitted nothing at all.
+fn record_of_nothing(rubric: &Rubric, member: &Member) -> Record {
+    let failure = Failure::new(FailureKind::BuildFailed, "nothing was handed in");
+    let cases = every_check(rubric, Outcome::Failed(failure));
+    Record { cases, notices: vec![ScoreNotice::NoWork.into()], ..blank_record(member) }
 }
 
-/// What the copies of a group are compared with.
-pub struct AuthorChoice<'a> {
-    pub rule: AuthorRule,
-    pub rubric: &'a Rubric,
-    /// The marks that the group shares.
-    pub marks: &'a StudentMarks,
-    pub voided: &'a Voided,
-    pub penalty: Option<Penalty>,
-}
-
-/// How good a copy is. Fields are compared in order, and more is better.
-#[derive(Default, PartialEq, PartialOrd)]
-struct Rank {
-    /// After the penalty, with pending points: a copy that may be the best has to be waited for.
-    possible_score: f64,
-    /// After the penalty.
-    earned_score: f64,
-    /// The days late, as a negative number.
-    earliness: i64,
-    unmarked_score: f64,
-}
-
-impl AuthorChoice<'_> {
-    /// The member with the best copy, if anyone submitted code. In a tie, the first one wins.
-    pub fn choose<'a>(&self, group: &[Person<'a>]) -> Option<Person<'a>> {
-        let mut author = None;
-        let mut best_rank = Rank::default();
-        for &person in group {
-            if !person.has_code() {
-                continue;
-            }
-            let rank = self.rank(person);
-            if author.is_none() || rank > best_rank {
-                author = Some(person);
-                best_rank = rank;
-            }
-        }
-        author
-    }
-
-    fn rank(&self, person: Person) -> Rank {
-        let unmarked_score = unmarked(self.rubric, person.record).score;
-        if self.rule == AuthorRule::BeforePenalty {
-            return Rank { unmarked_score, ..Rank::default() };
-        }
-        let result = marked(self.rubric, person.record, self.marks, self.voided).result;
-        let days = person.member.days_late;
-        // These may be below 0, because each person's own marks are still to be added.
-        let earned_score = match self.penalty {
-            Some(Penalty::NotAccepted) if days > 0 => f64::NEG_INFINITY,
-            Some(Penalty::NotAccepted) | None => result.score,
-            Some(penalty) => {
-                without_float_error(result.score - late::full_cost(&result, days, penalty))
-            }
-        };
-        Rank {
-            possible_score: without_float_error(earned_score + result.pending),
-            earned_score,
-            earliness: -i64::from(days),
-            unmarked_score,
-        }
-    }
+fn every_check(rubric: &Rubric, outcome: Outcome) -> Vec<CheckResult> {
+    let checks = rubric.parts.iter().flat_map(|part| part.checks.iter().map(move |it| (part, it)));
+    checks
+        .map(|(part, name)| CheckResult::without_run(outcome.clone()).named(&part.name, name))
+        .collect()
 }

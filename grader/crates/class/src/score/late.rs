@@ -1,30 +1,7 @@
 //! What late work costs.
 
 use super::{to_hundredths, without_float_error};
-use crate::roster::Member;
-use model::{EnrolmentNotice, Grade, LatePenalty, Notice, Penalty, ScoreNotice, SubmissionResult};
-
-/// Gives a member the `days` that a marker granted.
-pub fn extend(member: &mut Member, days: u32) {
-    if days == 0 {
-        return;
-    }
-    member.days_late = member.days_late.saturating_sub(days);
-    member.flagged_late = false;
-    let has_later_attempt = member.notices.iter().any(|notice| {
-        matches!(
-            notice,
-            Notice::Enrolment(
-                EnrolmentNotice::GradedAttemptOnTime { .. }
-                    | EnrolmentNotice::GradedCommit { later: 1.., .. }
-            )
-        )
-    });
-    member.notices.push(ScoreNotice::Extended { days }.into());
-    if has_later_attempt {
-        member.notices.push(ScoreNotice::ExtendedPastGradedAttempt.into());
-    }
-}
+use model::{Grade, LatePenalty, Penalty, ScoreNotice, SubmissionResult};
 
 /// Takes the penalty for `days` of lateness from a grade. The score never goes below 0.
 pub fn apply_penalty(grade: &mut Grade, days: u32, penalty: Option<Penalty>) {

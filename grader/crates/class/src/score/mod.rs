@@ -1,6 +1,7 @@
-//! Turns a rubric, records, marks and an enrolment into grades. It does no I/O.
+//! Turns the facts of a class into grades, each with its doubts. It does no I/O.
 
-mod class;
+mod choice;
+mod doubts;
 mod group;
 mod late;
 mod part;
@@ -10,11 +11,52 @@ mod submission;
 #[cfg(test)]
 mod tests;
 
-pub use class::class;
-pub use group::AuthorRule;
-#[cfg(test)]
-pub use submission::marked;
-pub use submission::unmarked;
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+use crate::roster::{Enrolment, Works};
+pub use group::{GroupGrade, Subject};
+use model::{Patch, Record, Rubric, StudentMarks, Voided, fingerprint};
+pub use submission::{marked, unmarked};
+
+/// All that a grade depends on, besides the marks.
+#[derive(Clone, Copy)]
+pub struct Scorer<'a> {
+    pub rubric: &'a Rubric,
+    pub enrolment: &'a Enrolment,
+    pub works: &'a Works,
+    pub records: &'a Records,
+    pub author_rule: AuthorRule,
+}
+
+/// By [`record_key`].
+pub type Records = HashMap<String, Record>;
+
+/// What the markers of some students have entered.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Marks {
+    /// By student id, each with what their group shares.
+    pub students: BTreeMap<String, StudentMarks>,
+    pub voided: Voided,
+}
+
+/// How the copies of a group are compared. A batch's folder stores it, so that its grades stay.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AuthorRule {
+    /// By the score before marks, voided checks and the late penalty, as in format 1.
+    #[default]
+    BeforePenalty,
+    /// By the score that the group would get.
+    AfterPenalty,
+}
+
+/// Names the record of a student's `work`, or of a patched copy of it.
+pub fn record_key(student: &str, work: &str, patch: Option<&Patch>) -> String {
+    let patch = patch.map(|patch| fingerprint(&patch.files)).unwrap_or_default();
+    format!("{student}/{work}/{patch}")
+}
 
 /// The points that a record earns before any marks or lateness.
 pub fn points(rubric: &model::Rubric, record: &model::Record) -> f64 {

@@ -93,8 +93,7 @@ pub fn score(
         result.pending = 0.0;
         result.reason = None;
         result.original_score = Some(original_score);
-        result.override_reason =
-            Some(marks.reasons.get(&part.name).unwrap_or(&marks.reason).clone());
+        result.override_reason = Some(marks.reasons.get(&part.name).cloned().unwrap_or_default());
     }
     result.items = marks.items.get(&part.name).cloned().unwrap_or_default();
     result

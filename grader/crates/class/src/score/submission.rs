@@ -8,7 +8,7 @@ use model::text::quote;
 use model::{
     CheckResult, Contents, DeductionResult, Grade, GradingNotice, Notice, Outcome, PartResult,
     PendingReason, Record, Rubric, RubricPart, ScoreNotice, Scoring, StudentMarks,
-    SubmissionResult, Voided, version_label,
+    SubmissionResult, Voided,
 };
 
 /// A submission's result before anyone has marked it.
@@ -39,10 +39,6 @@ pub fn marked(rubric: &Rubric, record: &Record, marks: &StudentMarks, voided: &V
     }
     grade.result.deductions = deductions(rubric, record, marks);
     grade.result.comment = marks.comments.join("\n");
-    let version = version_label(&grade.result.version);
-    if marks.versions.iter().any(|marked_version| *marked_version != version) {
-        grade.notices.push(ScoreNotice::Resubmitted.into());
-    }
     set_totals(&mut grade.result);
     grade
 }

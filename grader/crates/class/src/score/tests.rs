@@ -4,23 +4,32 @@ use std::collections::BTreeMap;
 
 use super::AuthorRule::{AfterPenalty, BeforePenalty};
 use super::samples::{record, rubric};
-use super::{class, marked, unmarked};
-use crate::roster::{Enrolment, Member};
+use super::{AuthorRule, Marks, Records, Scorer, marked, record_key, unmarked};
+use crate::roster::{Attempt, Enrolment, Lateness, Member, StoredWork, Timing, Works};
 use model::{
-    Contents, GradingNotice, HuntRecord, HuntResult, Marks, Notice, Outcome, Penalty, Pending,
-    PendingReason, Rubric, ScoreNotice, Scoring, StudentMarks, SubmissionResult, Voided,
+    Contents, Grade, GradingNotice, HuntRecord, HuntResult, Notice, Outcome, Penalty, Pending,
+    PendingReason, Record, Rubric, ScoreNotice, Scoring, StudentMarks, SubmissionResult, Voided,
 };
 
-/// One group, from each member's id and days late. Each day costs 10 points.
-fn group(members: &[(&str, u32)]) -> Enrolment {
-    let ids: Vec<_> = members.iter().map(|&(id, _)| id.to_owned()).collect();
+/// The grades of one group, from each member's record and days late. Each day costs 10 points.
+fn group(members: &[(Record, u32)], marks: &Marks, author_rule: AuthorRule) -> Vec<Grade> {
+    let ids: Vec<_> = members.iter().map(|(record, _)| record.id.clone()).collect();
     let mut enrolment =
         Enrolment { penalty: Some(Penalty::PointsEachDay(10.0)), ..Enrolment::default() };
-    for &(id, days_late) in members {
-        let group = ids.clone();
-        enrolment.members.push(Member { id: id.to_owned(), days_late, group, ..Member::default() });
+    let work =
+        StoredWork { version: members[0].0.cache_key.submission.clone(), ..Default::default() };
+    let mut records = Records::new();
+    for (record, days) in members {
+        let timing = Timing::exactly(Lateness::of_days(*days));
+        let attempts = vec![Attempt { work: work.key(), timing, ..Attempt::default() }];
+        let (id, group) = (record.id.clone(), ids.clone());
+        enrolment.members.push(Member { id, attempts, group, ..Member::default() });
+        records.insert(record_key(&record.id, &work.key(), None), record.clone());
     }
-    enrolment
+    let works = &Works::from([(work.key(), work)]);
+    let scorer =
+        Scorer { rubric: &rubric(), enrolment: &enrolment, works, records: &records, author_rule };
+    scorer.group(&enrolment.members[0], marks).grades
 }
 
 #[test]
@@ -108,9 +117,8 @@ fn a_failed_hunt_gives_a_notice_and_a_hidden_case_gives_none() {
 
 #[test]
 fn the_best_score_after_the_penalty_counts_for_a_group() {
-    let enrolment = group(&[("a", 1), ("b", 2)]);
-    let tie = [record("a", &[]), record("b", &[])];
-    let grades = class(&rubric(), &enrolment, &tie, &Marks::default(), AfterPenalty).unwrap();
+    let tie = [(record("a", &[]), 1), (record("b", &[]), 2)];
+    let grades = group(&tie, &Marks::default(), AfterPenalty);
     assert_eq!([grades[0].result.score, grades[1].result.score], [90.0, 90.0]);
     let expected = [
         ScoreNotice::PartnersCode,
@@ -119,26 +127,24 @@ fn the_best_score_after_the_penalty_counts_for_a_group() {
     ];
     assert_eq!(grades[1].notices, expected.map(Notice::from));
 
-    let second_is_better = [record("a", &[("maze1", Outcome::wrong(""))]), record("b", &[])];
-    let grades =
-        class(&rubric(), &enrolment, &second_is_better, &Marks::default(), AfterPenalty).unwrap();
+    let second_is_better =
+        [(record("a", &[("maze1", Outcome::wrong(""))]), 1), (record("b", &[]), 2)];
+    let grades = group(&second_is_better, &Marks::default(), AfterPenalty);
     assert_eq!([grades[0].result.score, grades[1].result.score], [88.0, 88.0]);
-    let grades =
-        class(&rubric(), &enrolment, &second_is_better, &Marks::default(), BeforePenalty).unwrap();
+    let grades = group(&second_is_better, &Marks::default(), BeforePenalty);
     assert_eq!([grades[0].result.score, grades[1].result.score], [80.0, 80.0]);
 }
 
 #[test]
 fn the_notice_of_no_code_goes_when_every_automatic_part_is_overridden() {
-    let enrolment = group(&[("a", 0)]);
-    let mut records = [record("a", &[])];
-    records[0].contents = Contents::NoCode;
+    let mut records = [(record("a", &[]), 0)];
+    records[0].0.contents = Contents::NoCode;
     let mut marks = Marks::default();
-    let grades = class(&rubric(), &enrolment, &records, &marks, AfterPenalty).unwrap();
+    let grades = group(&records, &marks, AfterPenalty);
     assert_eq!(grades[0].notices, [ScoreNotice::NoCode.into()]);
 
     let overrides = ["Graph ADT", "BFS", "A*"].map(|part| (part.to_owned(), 0.0)).into();
     marks.students.insert("a".to_owned(), StudentMarks { overrides, ..StudentMarks::default() });
-    let grades = class(&rubric(), &enrolment, &records, &marks, AfterPenalty).unwrap();
+    let grades = group(&records, &marks, AfterPenalty);
     assert!(!grades[0].notices.contains(&ScoreNotice::NoCode.into()));
 }

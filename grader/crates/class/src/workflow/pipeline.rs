@@ -1,7 +1,6 @@
 //! Unpack, grade, hunt, score: the path that every submission takes, whichever command started it.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
+use crate::panics::{failed_submission, without_panic};
 use crate::score;
 use engine::build::CannotRun;
 use engine::grade::{Grader, Runner};
@@ -9,8 +8,8 @@ use engine::suite;
 use explain::locate::{self, Context, Effort};
 use explain::{Hunt, Hunted, OwnPrograms};
 use model::{
-    Feedback, GradingNotice, HuntRecord, HuntResult, Pending, Progress, Record, Rubric, Submission,
-    SubmissionResult, Work,
+    Feedback, HuntRecord, HuntResult, Pending, Progress, Record, Rubric, Submission,
+    SubmissionResult,
 };
 
 /// Where to look for a smallest failing input.
@@ -87,23 +86,10 @@ impl Pipeline {
             Graded { record, submission: Some(submission), was_run }
         });
         graded.unwrap_or_else(|reason| {
-            log::error!("{}: grading failed: {reason}", id.escape_debug());
-            Graded { record: self.pending_record(id, reason), submission: None, was_run: true }
+            let failed = failed_submission(id, reason);
+            let record = self.grader.grade(&Runner::new(&self.grader, &failed), None, &|| ());
+            Graded { record, submission: None, was_run: true }
         })
-    }
-
-    /// A record in which every check is pending, because the grader failed.
-    fn pending_record(&self, id: &str, reason: String) -> Record {
-        let submission = Submission {
-            id: id.to_owned(),
-            work: Work::Unopened {
-                why: "the grader itself failed on this submission".to_owned(),
-                is_at_fault: false,
-                version: "0".repeat(32),
-            },
-            notices: vec![GradingNotice::GraderFailed(reason).into()],
-        };
-        self.grader.grade(&Runner::new(&self.grader, &submission), None, &|| ())
     }
 
     /// Whether `record` lost points that a hunt could explain, and no hunt has finished for it.
@@ -186,27 +172,5 @@ impl Pipeline {
     pub fn score(&self, record: &Record) -> SubmissionResult {
         let rubric = Rubric::from(&self.grader.suite);
         score::unmarked(&rubric, record)
-    }
-}
-
-/// What `work` returns, or the message of its panic.
-fn without_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
-        let formatted = panic.downcast_ref::<String>().map(String::as_str);
-        let message = formatted.or(panic.downcast_ref::<&str>().copied());
-        message.unwrap_or("it gave no reason").to_owned()
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_panic_becomes_its_message() {
-        let cells = std::hint::black_box(3);
-        assert_eq!(without_panic(|| cells), Ok(3));
-        assert_eq!(without_panic(|| assert!(cells > 5, "no map")), Err("no map".to_owned()));
-        assert_eq!(without_panic(|| assert!(cells > 5, "{cells} cells")), Err("3 cells".into()));
     }
 }

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
-use super::batch::{BatchManifest, GradedClass};
-use crate::marks::MarkCache;
+use super::batch::{GradedClass, is_a_batch};
 use crate::report::html;
 use engine::files::{read_json, write_derived};
 use engine::intake;
@@ -41,7 +40,7 @@ pub fn compare(
     options: &SimilarOptions,
 ) -> Result<(SimilarityReport, Vec<Pair>)> {
     let class = GradedClass::open(catalog, folder)?;
-    let build = class.suite.as_ref().map_or_else(|| BuildSpec::plain(""), |it| it.build.clone());
+    let build = class.suite().map_or_else(|_| BuildSpec::plain(""), |it| it.build.clone());
     let own = documents_of_batch(&class, "", &build)?;
     let mut others = Vec::new();
     for path in &options.against {
@@ -63,11 +62,11 @@ pub fn compare(
     let compared = own.len();
     let comparison = Comparison::new(own, others, &starters, &programs);
     let Scores { mut pairs, histogram } = comparison.scores();
-    let board = class.mark_store().board(class.enrolment(), &mut MarkCache::default())?;
+    let board = class.stored_board()?;
     pairs.retain(|pair| !board.is_dismissed(pair));
     let is_too_small = comparison.is_too_small();
     let report = SimilarityReport {
-        assignment: class.manifest.assignment.clone(),
+        assignment: class.settings.assignment.clone(),
         compared,
         listed: if is_too_small { Vec::new() } else { short_list(&pairs, &histogram) },
         histogram,
@@ -107,14 +106,14 @@ fn documents_of_batch(
     prefix: &str,
     build: &BuildSpec,
 ) -> Result<Vec<Document>> {
-    let enrolment = class.enrolment();
-    let documents = class.records.par_iter().map(|record| {
+    let works = class.score_with(&*class.stored_board()?, Vec::new())?.works;
+    let documents = works.par_iter().map(|(id, work)| {
         let mut document =
-            document(format!("{prefix}{}", record.id), &class.files(&record.id)?, build);
-        document.add_outputs(record);
-        if let Some(place) = enrolment.place_of(&record.id) {
-            document.partners.clone_from(&enrolment.members[place].group);
+            document(format!("{prefix}{id}"), &class.files(class.works().get(work))?, build);
+        if let Some(record) = class.record(id, work) {
+            document.add_outputs(record);
         }
+        document.partners.clone_from(&class.member(id)?.group);
         Ok(document)
     });
     let mut documents = documents.collect::<Result<Vec<_>>>()?;
@@ -137,7 +136,7 @@ fn other_documents(
 ) -> Result<Vec<Document>> {
     let prefix = format!("{}/", path.to_string_lossy().trim_end_matches('/'));
     let mut documents;
-    if BatchManifest::read(path).is_ok() {
+    if is_a_batch(path) {
         documents = documents_of_batch(&GradedClass::open(catalog, path)?, &prefix, build)?;
     } else {
         let entries = intake::class(path, build, out, crate::platform::recognise_download)?.entries;

@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::entry::{Attempt, Entry, Piece, without_extension};
 use super::item::{ClassItem, Listing};
 use super::paths::{MAX_FOLDER_DEPTH, is_junk, safe_id};
+use crate::files::STORE;
 use model::{
     BuildSpec, EnrolmentNotice, IntakeNotice, Language, Student, extension, is_makefile, stem,
 };
@@ -174,6 +175,15 @@ impl Class {
             || self.strays.iter().any(|name| is_part_of_a_program(name, build))
     }
 
+    /// Adds entries. One whose id is taken gets another, and nobody else's changes.
+    pub fn add_with_free_ids(&mut self, entries: Vec<Entry>) {
+        let mut taken = self.entries.iter().map(|entry| entry.id.to_lowercase()).collect();
+        for mut entry in entries {
+            entry.id = take_free_id(&entry.name, &mut taken);
+            self.entries.push(entry);
+        }
+    }
+
     /// Of entries with the same id, the first keeps it, and the others use their whole names.
     pub fn make_ids_unique(&mut self) {
         let mut indexes_by_id: BTreeMap<String, Vec<usize>> = BTreeMap::new();
@@ -295,7 +305,7 @@ fn holds_only_results(item: &ClassItem, depth: usize) -> bool {
     let Ok(Some(listing)) = Listing::of_item(item, Path::new("")) else { return false };
     let mut children = listing.items;
     children.retain(|child| !is_junk(&child.name));
-    if children.iter().any(is_batch_manifest) {
+    if children.iter().any(|child| child.name == STORE || is_batch_manifest(child)) {
         // A batch writes no source file at its top, so this one is a student's.
         return !children.iter().any(is_source_file);
     }
@@ -304,6 +314,7 @@ fn holds_only_results(item: &ClassItem, depth: usize) -> bool {
         && children.iter().all(|child| holds_only_results(child, depth - 1))
 }
 
+/// Folders of formats 1 and 2 have this file.
 fn is_batch_manifest(item: &ClassItem) -> bool {
     if item.name != "batch.json" {
         return false;

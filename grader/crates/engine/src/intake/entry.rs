@@ -30,7 +30,7 @@ pub struct Entry {
     pub partners: Vec<Student>,
     /// The platform's number for its group, where each member has an entry.
     pub team: Option<u64>,
-    /// From first to last, and the last is graded. Empty for a partner who submitted nothing.
+    /// From first to last. Empty for a partner who submitted nothing.
     pub attempts: Vec<Attempt>,
     /// The due date that the platform gave one of its authors.
     pub extension: Option<DueDate>,
@@ -87,10 +87,15 @@ impl Entry {
         entry
     }
 
-    /// Reads, unpacks and cleans the last attempt. A failure is recorded in the submission.
+    /// [`Entry::load_attempt`] for the last attempt.
     pub fn load(&self, build: &BuildSpec) -> Submission {
+        self.load_attempt(self.attempts.last(), build)
+    }
+
+    /// Reads, unpacks and cleans an attempt. A failure is recorded in the submission.
+    pub fn load_attempt(&self, attempt: Option<&Attempt>, build: &BuildSpec) -> Submission {
         let mut restored = Vec::new();
-        let mut submission = match self.attempts.last() {
+        let mut submission = match attempt {
             Some(attempt) => {
                 log::debug!("{}: unpacking", self.id.escape_debug());
                 let cleaned = attempt.open(build, &mut restored);

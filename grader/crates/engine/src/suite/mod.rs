@@ -37,8 +37,8 @@ use model::{Check, Suite};
 /// The file that makes a folder a suite.
 const SETTINGS_FILE: &str = "assignment.toml";
 
-/// What the command line adds to a suite. `batch.json` stores it under these field names.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// What the command line adds to a suite. Batch folders store it under these field names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SuiteOverrides {
     /// Paths, each under the name of a harness's supply.
@@ -70,6 +70,11 @@ impl SuiteOverrides {
 /// Whether `name` means a built-in suite, and not a folder.
 pub fn is_built_in(catalog: &Catalog, name: &Path) -> bool {
     source::built_in_name(catalog, name).is_some()
+}
+
+/// The name that a suite gives its assignment. None of its other files is read.
+pub fn name(catalog: &Catalog, name: &Path) -> Result<String> {
+    Ok(SuiteReader::open(catalog, name)?.settings.name)
 }
 
 /// Loads a suite that is ready to grade with. `name` is a built-in suite or a folder.

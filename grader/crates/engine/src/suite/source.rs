@@ -28,7 +28,7 @@ pub enum SuiteSource {
     },
     Folder {
         root: PathBuf,
-        folders_read: RefCell<BTreeSet<PathBuf>>,
+        files_read: RefCell<BTreeSet<PathBuf>>,
         /// Files that are read as if they were on disk already.
         unsaved: BTreeMap<PathBuf, Bytes>,
     },
@@ -62,7 +62,7 @@ impl SuiteSource {
 
     /// A folder on disk.
     pub fn folder(root: PathBuf) -> SuiteSource {
-        SuiteSource::Folder { root, folders_read: RefCell::default(), unsaved: BTreeMap::new() }
+        SuiteSource::Folder { root, files_read: RefCell::default(), unsaved: BTreeMap::new() }
     }
 
     /// Reads `files` from now on as if they were on disk.
@@ -88,14 +88,19 @@ impl SuiteSource {
         }
     }
 
-    /// Every folder that a file came from, so that the sandbox can hide them all.
-    pub fn folders_read(&self) -> Vec<PathBuf> {
+    /// Every file that has been read from disk.
+    pub fn files_read(&self) -> Vec<PathBuf> {
         match self {
             SuiteSource::BuiltIn { .. } => Vec::new(),
-            SuiteSource::Folder { folders_read, .. } => {
-                folders_read.borrow().iter().cloned().collect()
-            }
+            SuiteSource::Folder { files_read, .. } => files_read.borrow().iter().cloned().collect(),
         }
+    }
+
+    /// Every folder that a file came from, so that the sandbox can hide them all.
+    pub fn folders_read(&self) -> Vec<PathBuf> {
+        let files = self.files_read().into_iter().filter_map(|file| fs::canonicalize(file).ok());
+        let folders = files.filter_map(|file| Some(file.parent()?.to_owned()));
+        Vec::from_iter(BTreeSet::from_iter(folders))
     }
 
     /// Whether `path` is a folder.
@@ -115,14 +120,12 @@ impl SuiteSource {
     pub fn read_optional(&self, path: &str) -> Result<Option<Bytes>> {
         match self {
             SuiteSource::BuiltIn { files, .. } => Ok(files.get(path).cloned()),
-            SuiteSource::Folder { root, folders_read, unsaved } => {
+            SuiteSource::Folder { root, files_read, unsaved } => {
                 if let Some(bytes) = unsaved.get(&root.join(path)) {
                     return Ok(Some(bytes.clone()));
                 }
                 let Ok(file) = fs::canonicalize(root.join(path)) else { return Ok(None) };
-                if let Some(folder) = file.parent() {
-                    folders_read.borrow_mut().insert(folder.to_owned());
-                }
+                files_read.borrow_mut().insert(root.join(path));
                 Ok(Some(read_bounded(File::open(file), &root.join(path), LARGEST_FILE)?.into()))
             }
         }

@@ -20,6 +20,12 @@ pub enum EnrolmentNotice {
         count(*.late_attempts, "late attempt")
     )]
     GradedAttemptOnTime { late_attempts: usize },
+    #[error(
+        "of {attempts} attempts, number {number} was graded, because it scores best after any late penalty"
+    )]
+    GradedBestAttempt { number: usize, attempts: usize },
+    #[error("of {attempts} attempts, the staff chose number {number}")]
+    GradedChosenAttempt { number: usize, attempts: usize },
     #[error("this student is not on the roster")]
     NotOnRoster,
     #[error("{file} has no group of two or more students")]
@@ -29,7 +35,10 @@ pub enum EnrolmentNotice {
         quote(.label)
     )]
     UnknownStudent { place: String, label: String },
-    #[error("no submission has a time, so the deadline changes no score")]
+    #[error("the extension for {} matches no submission", quote(.label))]
+    UnknownExtension { label: String },
+    /// Only stored folders have it.
+    #[error("no submission has a time")]
     NoSubmissionTimes,
     #[error("the roster says that this work is a draft that was not submitted; it was graded")]
     Draft,
@@ -88,25 +97,19 @@ pub enum ScoreNotice {
     DifferentCode { author: String },
     #[error("a write-up and no code: name the partner in --groups, or override the parts")]
     NoCode,
+    #[error("nothing was handed in")]
+    NoWork,
     #[error("{part} was changed from {} to {}: {reason}", points(*.from), points(*.to))]
     Overridden { part: String, from: f64, to: f64, reason: String },
     #[error("{part} needs marking by hand: {reason}")]
     NeedsMarking { part: String, reason: String },
-    #[error(
-        "resubmitted after it was marked: check the marks, then confirm them in `grader mark` or \
-         empty the row's version cell"
-    )]
+    #[error("resubmitted after it was marked")]
     Resubmitted,
     /// They are not all partners.
     #[error("{count} students have the very same code: {}", first_of(.first, *.count))]
     IdenticalCode { first: Vec<String>, count: usize },
     #[error("the marker gave an extension of {}", in_days(*.days))]
     Extended { days: u32 },
-    #[error(
-        "has a marker's extension, but a later attempt is still not graded: give the extension to \
-         `grader batch --extensions` instead"
-    )]
-    ExtendedPastGradedAttempt,
     #[error("graded with a change that {by} made to the code: {reason}")]
     Patched { by: String, reason: String },
     #[error("a marker's patch is for an earlier submission, so it is not used")]
@@ -127,6 +130,8 @@ impl EnrolmentNotice {
             EnrolmentNotice::Extension { .. }
             | EnrolmentNotice::LatenessRuled
             | EnrolmentNotice::GradedCommit { .. }
+            | EnrolmentNotice::GradedBestAttempt { .. }
+            | EnrolmentNotice::GradedChosenAttempt { .. }
             | EnrolmentNotice::GradedLatestAttempt { .. }
             | EnrolmentNotice::GradedAttemptOnTime { .. } => Audience::Student,
             _ => Audience::Staff,
@@ -138,6 +143,7 @@ impl ScoreNotice {
     pub(super) fn audience(&self) -> Audience {
         match self {
             ScoreNotice::PartnersCode
+            | ScoreNotice::NoWork
             | ScoreNotice::Overridden { .. }
             | ScoreNotice::Extended { .. }
             | ScoreNotice::Patched { .. }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::one_line;
 
-/// Something that a stage did or saw. By itself it changes no score.
+/// Something that a stage did or saw. By itself it changes no score, but it may hold one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 #[error("{0}")]

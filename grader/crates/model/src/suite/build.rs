@@ -203,6 +203,16 @@ pub struct Harness {
     /// A sentence for each supply that is missing.
     #[serde(skip)]
     pub missing: Vec<String>,
+    #[serde(skip)]
+    pub outside: Vec<OutsideSupply>,
+}
+
+/// A supply that was read from an absolute path.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct OutsideSupply {
+    pub name: String,
+    pub path: std::path::PathBuf,
+    pub files_read: Vec<std::path::PathBuf>,
 }
 
 impl Harness {

@@ -124,6 +124,9 @@ pub struct Suite {
     /// The folders of its files, which student code must not see. Empty for a built-in suite.
     #[serde(skip)]
     pub folders: Vec<PathBuf>,
+    /// Every file on disk that it was read from, but for the harness's [`OutsideSupply`] files.
+    #[serde(skip)]
+    pub files_read: Vec<PathBuf>,
     #[serde(skip)]
     pub secrets: SecretFiles,
 }

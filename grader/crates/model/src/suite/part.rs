@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use crate::keys::{
     Strings, Words, about, bad, check_amount, check_program_name, first_repeated, is_default,
 };
-use crate::{Case, CaseSettings, Checker, LimitSettings, Limits, RubricItem, SuiteProgram, Tree};
+use crate::{
+    Case, CaseSettings, Checker, LimitSettings, Limits, RubricItem, RubricPart, SuiteProgram, Tree,
+};
 
 /// `[[part]]`: one line of the rubric, with one kind of check.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -507,49 +509,6 @@ pub struct GenerateSettings {
     /// The arguments of `program`. One of them must hold `{seed}`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<String>,
-}
-
-/// What scoring and marking need of a part. Batch folders store it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct RubricPart {
-    pub name: String,
-    pub points: f64,
-    pub scoring: Scoring,
-    /// Earlier parts that must be passed in full, or this one earns nothing.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub requires: Vec<String>,
-    /// Whether a person marks it.
-    pub manual: bool,
-    /// Whether its points are left out of the maximum.
-    pub bonus: bool,
-    /// Whether its checks are kept from students.
-    pub hidden: bool,
-    /// Its checks that are kept from students, although the part is not hidden.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub secret_checks: Vec<String>,
-    /// Whether it gives only feedback, and no points.
-    pub advisory: bool,
-    /// Whether each member of a group has a mark of their own.
-    pub each_person: bool,
-    /// The name of each automatic check, in order.
-    pub checks: Vec<String>,
-    /// By check name. A check that is not listed weighs 1.
-    pub weights: BTreeMap<String, f64>,
-    /// The items that the suite gives a manual part.
-    #[serde(default)]
-    pub items: Vec<RubricItem>,
-}
-
-impl RubricPart {
-    /// Whether a check of it is kept from students.
-    pub fn hides(&self, check: &str) -> bool {
-        self.hidden || self.secret_checks.iter().any(|secret| secret == check)
-    }
-
-    /// How much a check counts, compared with the part's other checks.
-    pub fn weight(&self, check: &str) -> f64 {
-        self.weights.get(check).copied().unwrap_or(1.0)
-    }
 }
 
 impl From<&Part> for RubricPart {

@@ -7,7 +7,6 @@ use super::Shown;
 use class::marks::log::Mark;
 use class::report::html::filters;
 use class::report::html::listing::{Content, Lister, Listing, Role, ShownFile};
-use class::workflow::batch::StoredFile;
 use class::workflow::marking::handle;
 use model::{Annotation, Tree};
 
@@ -46,13 +45,13 @@ enum NoteKind {
 /// The files of the member whose code counts, and then those of the others that differ.
 pub(super) fn render(shown: &Shown) -> Result<String> {
     let class = &shown.snapshot.class;
-    let program = class.suite.as_ref().map_or("", |suite| &suite.build.program);
+    let program = class.suite().map_or("", |suite| &suite.build.program);
     let mut ids: Vec<_> = shown.group.ids.iter().collect();
-    ids.sort_by_key(|id| **id != shown.grades.author);
+    ids.sort_by_key(|id| *id != shown.grades.author());
     let mut files = Vec::new();
     let mut authors_tree = Tree::default();
     for (place, id) in ids.into_iter().enumerate() {
-        let tree = &class.files(id)?;
+        let tree = &shown.snapshot.files(id)?;
         let person = handle(id);
         let url = format!("sources/{person}/");
         let lister =
@@ -73,7 +72,7 @@ pub(super) fn render(shown: &Shown) -> Result<String> {
         }
     }
     // Each member's write-up comes before any code that does not count.
-    let author = handle(&shown.grades.author);
+    let author = handle(shown.grades.author());
     files.sort_by_key(|OwnedFile { file, person, .. }| {
         (file.role.max(Role::WriteUp), *person != author && file.role < Role::Readme)
     });
@@ -90,7 +89,7 @@ pub(super) fn render_notes(shown: &Shown) -> Result<String> {
             && let Some(text) = board.words_of(comment, &board.marks_of(&comment.students[0]))
         {
             let file =
-                StoredFile::read(&shown.snapshot.class.folder, &anchor.student, &anchor.file);
+                shown.snapshot.class.file(shown.snapshot.work(&anchor.student), &anchor.file)?;
             notes.push(Note {
                 person: handle(&anchor.student),
                 file: anchor.file.clone(),

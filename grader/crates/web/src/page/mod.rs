@@ -6,12 +6,12 @@ mod panels;
 use askama::Template;
 use serde::{Deserialize, Serialize};
 
-use class::marks::log::Versions;
 use class::report::html::filters;
 use class::report::html::mask::Mask;
-use class::workflow::marking::{GroupResults, QueuedGroup, Snapshot, handle};
+use class::workflow::batch::GroupScores;
+use class::workflow::marking::{QueuedGroup, Snapshot, handle};
 use model::text::list;
-use model::{SubmissionResult, fingerprint};
+use model::{SubmissionResult, Versions, fingerprint};
 
 /// How a marker has set up the page.
 #[derive(Default, Deserialize)]
@@ -49,7 +49,7 @@ pub struct View {
 struct Shown<'a> {
     snapshot: &'a Snapshot,
     group: &'a QueuedGroup,
-    grades: GroupResults,
+    grades: GroupScores,
     settings: &'a Settings,
     mask: Mask,
 }
@@ -91,13 +91,13 @@ pub fn view(
     settings: &Settings,
     left: usize,
 ) -> anyhow::Result<View> {
-    let grades = snapshot.results_of(group)?;
+    let grades = snapshot.scores_of(group)?;
     let mut mask = Mask::default();
     if settings.hides_names {
         mask = Mask::new(grades.results.iter().map(|it| (it.id.as_str(), &it.student)));
     }
     let versions = group.versions();
-    let files_key = fingerprint(&(&versions, &grades.author, settings.hides_names));
+    let files_key = fingerprint(&(&versions, grades.author(), settings.hides_names));
     let shown = Shown { snapshot, group, grades, settings, mask };
     Ok(View {
         student: handle(&group.ids[0]),
@@ -141,6 +141,6 @@ impl Shown<'_> {
     /// The result of the member whose code counts.
     fn authors_result(&self) -> &SubmissionResult {
         let mut results = self.grades.results.iter();
-        results.find(|result| result.id == self.grades.author).unwrap_or(&self.grades.results[0])
+        results.find(|result| result.id == *self.grades.author()).unwrap_or(&self.grades.results[0])
     }
 }

@@ -10,7 +10,9 @@ use class::report::view::StudentView;
 use class::report::{rubric, svg};
 use class::workflow::marking::handle;
 use model::text::points;
-use model::{CaseResult, Explanation, Pair, PartResult, Repair, RubricPart, SubmissionResult};
+use model::{
+    CaseResult, Explanation, HoldKind, Pair, PartResult, Repair, RubricPart, SubmissionResult,
+};
 
 /// The items after this many have no key.
 const NUMBER_KEYS: usize = 9;
@@ -20,14 +22,13 @@ const NUMBER_KEYS: usize = 9;
 struct Marks<'a> {
     shown: &'a Shown<'a>,
     /// Each message, with the id and the words of each value to choose from.
-    problems: Vec<(String, Vec<(&'a str, String)>)>,
+    problems: Vec<(String, Vec<(String, String)>)>,
     has_resubmitted: bool,
     /// The automatic parts that wait for a person.
     undecided: Vec<&'a str>,
     parts: Vec<PartBlock<'a>>,
     comments: Vec<GeneralComment<'a>>,
-    sheet_comments: Vec<String>,
-    /// The id and the words of each override, deduction, extension and patch.
+    /// The id and the words of each override, deduction, extension, choice of an attempt and patch.
     others: Vec<(&'a str, String)>,
 }
 
@@ -61,15 +62,18 @@ pub(super) fn render_marks(shown: &Shown) -> askama::Result<String> {
     let mut panel = Marks {
         shown,
         problems: Vec::new(),
-        has_resubmitted: shown.snapshot.has_resubmitted(shown.group),
+        has_resubmitted: shown.grades.doubts.iter().any(|it| it.kind == HoldKind::Resubmitted),
         undecided: shown.authors_result().undecided_parts().collect(),
         parts: part_blocks(shown),
         comments: Vec::new(),
-        sheet_comments: board.sheet_comments(first),
         others: Vec::new(),
     };
-    for problem in board.problems_of(first) {
-        let values = problem.values.iter().map(|it| (it.id.as_str(), board.describe(it)));
+    let unread = shown.snapshot.sheet_error.iter();
+    panel.problems.extend(
+        unread.map(|it| (format!("no sheet is read until this is fixed: {it}"), Vec::new())),
+    );
+    for problem in board.class_problems().into_iter().chain(board.problems_of(first)) {
+        let values = problem.values.iter().map(|it| (it.id.clone(), board.describe(it)));
         panel.problems.push((problem.message.clone(), values.collect()));
     }
     for value in board.settled_for(first) {
@@ -80,6 +84,7 @@ pub(super) fn render_marks(shown: &Shown) -> askama::Result<String> {
             mark @ (Mark::Override { .. }
             | Mark::Deduction { .. }
             | Mark::Extension { .. }
+            | Mark::Attempt { .. }
             | Mark::Patch { .. }) => {
                 let words = format!("{}: {}", board.subject(mark), board.describe(value));
                 panel.others.push((&value.id, words));
@@ -94,7 +99,7 @@ pub(super) fn render_marks(shown: &Shown) -> askama::Result<String> {
 fn part_blocks<'a>(shown: &'a Shown) -> Vec<PartBlock<'a>> {
     let mut blocks = Vec::new();
     for (place, id) in shown.group.ids.iter().enumerate() {
-        for part in shown.snapshot.class.rubric.manual_parts(shown.settings.part.as_deref()) {
+        for part in shown.snapshot.class.rubric().manual_parts(shown.settings.part.as_deref()) {
             if place == 0 || part.each_person {
                 blocks.push(part_block(shown, part, id));
             }
@@ -153,7 +158,17 @@ pub(super) fn render_facts(shown: &Shown) -> askama::Result<String> {
     let result = shown.authors_result();
     let view = &StudentView::showing_hidden_cases(result);
     let everyone = shown.grades.results.iter();
-    let flags = everyone.flat_map(|result| &result.flags).chain(&shown.grades.warning);
+    // The panel of marks shows the others.
+    let doubts = shown
+        .grades
+        .doubts
+        .iter()
+        .filter(|it| ![HoldKind::Conflict, HoldKind::Marks].contains(&it.kind));
+    let holds = Vec::from_iter(doubts.map(|doubt| format!("held: {}", doubt.message)));
+    let flags = everyone
+        .flat_map(|result| &result.flags)
+        .filter(|flag| holds.iter().all(|it| !it.contains(*flag)));
+    let flags = holds.iter().chain(flags);
     let repair = result.repair.as_ref().map(Repair::to_string);
     let mut facts = Facts {
         result,

@@ -1,14 +1,15 @@
-//! The sheets and the logs together: the live values of every mark, and what scoring reads of them.
+//! The live values of every mark, and what scoring reads of them. Each new entry updates it in place.
 
 mod problems;
+mod read;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::log::{Comment, Log, Mark, MarkingItem, Override, PartMark, Value};
+use super::log::{Comment, Log, LogEntry, Mark, MarkingItem, PartMark, Value};
+use super::names::Names;
 use crate::roster::Enrolment;
-use model::text::points;
-use model::{LineComment, Marks, Pair, Rubric, RubricItem, StudentMarks, fingerprint, is_write_up};
+use model::{Pair, Rubric, RubricItem, fingerprint};
 pub use problems::MarkProblem;
 
 /// What a mark is about. Values with the same key compete.
@@ -21,91 +22,100 @@ pub struct Key {
 }
 
 /// All that is marked in a class.
+#[derive(Clone)]
 pub struct Board {
     rubric: Rubric,
-    /// The ids in the group of each student who has one.
+    /// The ids in the group of everyone who is or was in the class.
     groups: HashMap<String, Vec<String>>,
-    sheets: Marks,
-    /// The sheets' cells by id, with those that a log replaces.
-    cells: HashMap<String, Arc<Value>>,
     live: BTreeMap<Key, Vec<Arc<Value>>>,
     /// The keys of the comments for each student.
     comment_keys: HashMap<String, BTreeSet<Key>>,
+    /// The keys of the marks for people who were never in the class.
+    strangers: BTreeSet<Key>,
+    suites_items: Vec<MarkingItem>,
+    /// By id: each item that a live mark has, and how many have it.
+    chosen_items: BTreeMap<String, (MarkingItem, usize)>,
     items: Vec<MarkingItem>,
-    /// What has to be settled before the class can be exported.
-    pub problems: Vec<MarkProblem>,
 }
 
 impl Board {
-    /// `ids` are all the students who were ever graded into the folder.
-    pub fn new(
-        rubric: &Rubric,
-        enrolment: &Enrolment,
-        ids: &[String],
-        sheets: Marks,
-        log: &Log,
-    ) -> Board {
-        let grouped = enrolment.members.iter().filter(|member| !member.group.is_empty());
-        let mut board = Board {
+    /// A board with no marks.
+    pub fn new(rubric: &Rubric, enrolment: &Enrolment, names: &Names) -> Board {
+        let groups = enrolment.members.iter().map(|it| (it.id.clone(), it.group_ids().to_vec()));
+        let mut suites_items = Vec::new();
+        for part in &rubric.parts {
+            let first_name = names.former_names(&part.name).last().copied().unwrap_or(&part.name);
+            for RubricItem { text, deduct } in part.items.iter().cloned() {
+                let id = format!("suite-{}", &fingerprint(&(first_name, &text))[..12]);
+                suites_items.push(MarkingItem {
+                    id,
+                    part: part.name.clone(),
+                    text,
+                    deduct,
+                    is_deleted: false,
+                });
+            }
+        }
+        Board {
             rubric: rubric.clone(),
-            groups: grouped.map(|member| (member.id.clone(), member.group.clone())).collect(),
-            sheets,
-            cells: HashMap::new(),
+            groups: groups.collect(),
             live: BTreeMap::new(),
             comment_keys: HashMap::new(),
-            items: Vec::new(),
-            problems: Vec::new(),
-        };
-        for value in log.live() {
-            board.add(value.clone());
+            strangers: BTreeSet::new(),
+            chosen_items: BTreeMap::new(),
+            items: suites_items.clone(),
+            suites_items,
         }
-        board.items = board.collect_items();
-        for cell in board.sheet_cells() {
-            if log.is_replaced(&cell.id) {
-                let warning = board.replaced_cell_warning(&cell);
-                board.sheets.warnings.extend(warning);
-            } else {
-                board.add(cell.clone());
+    }
+
+    /// Takes in entries that `log` has just gained.
+    pub fn apply(&mut self, entries: &[Arc<LogEntry>], log: &Log) {
+        for entry in entries {
+            for (place, change) in entry.changes.iter().enumerate() {
+                for old in change.replaces.iter().filter_map(|id| log.value(id)) {
+                    self.remove(old);
+                }
+                // An emptied cell takes back its own number, and says nothing against a marker's.
+                let counts = change.mark.is_set() || !entry.is_from_sheet;
+                let id = entry.value_id(place);
+                if let Some(value) = log.value(&id).filter(|_| counts && !log.is_replaced(&id)) {
+                    self.add(value.clone());
+                }
             }
-            board.cells.insert(cell.id.clone(), cell);
         }
-        board.problems = board.find_problems(ids, log);
-        board
+        self.items = self.collect_items();
     }
 
     fn add(&mut self, value: Arc<Value>) {
+        self.remove(&value);
         let key = self.key(&value.mark);
-        if let Mark::Comment { value: Some(comment), .. } = &value.mark {
-            for student in &comment.students {
+        for student in value.mark.students() {
+            if !self.groups.contains_key(student) {
+                self.strangers.insert(key.clone());
+            } else if key.kind == "comment" {
                 self.comment_keys.entry(student.clone()).or_default().insert(key.clone());
             }
         }
-        self.live.entry(key).or_default().push(value);
+        for item in items_of(&value) {
+            self.chosen_items.entry(item.id.clone()).or_insert((item.clone(), 0)).1 += 1;
+        }
+        let rivals = self.live.entry(key).or_default();
+        rivals.push(value);
+        // If a sheet and the page agree, the page's mark is first: it also has the rubric items.
+        rivals.sort_by(|a, b| (a.entry.is_from_sheet, &a.id).cmp(&(b.entry.is_from_sheet, &b.id)));
     }
 
-    /// A cell's id holds its number, so typing another number there makes a new live value.
-    fn sheet_cells(&self) -> Vec<Arc<Value>> {
-        let mut cells = Vec::new();
-        for (id, own) in &self.sheets.students {
-            let numbers = own.points.iter().chain(&own.overrides);
-            for (name, &points) in numbers {
-                let student = id.clone();
-                let mark = match self.rubric.part(name) {
-                    None => Mark::Deduction { student, name: name.clone(), value: Some(points) },
-                    Some(part) if part.manual => {
-                        let value = Some(PartMark { start: Some(points), items: Vec::new() });
-                        Mark::Part { student, part: name.clone(), value }
-                    }
-                    Some(_) => {
-                        let value = Some(Override { points, reason: own.reason.clone() });
-                        Mark::Override { student, part: name.clone(), value }
-                    }
-                };
-                let id = format!("cell-{}", fingerprint(&(id, name, points)));
-                cells.push(Arc::new(Value { id, mark, entry: None }));
-            }
+    fn remove(&mut self, value: &Value) {
+        let key = self.key(&value.mark);
+        let Some(rivals) = self.live.get_mut(&key) else { return };
+        let Some(place) = rivals.iter().position(|rival| rival.id == value.id) else { return };
+        rivals.remove(place);
+        if rivals.is_empty() {
+            self.live.remove(&key);
         }
-        cells
+        for item in items_of(value) {
+            self.chosen_items.entry(item.id.clone()).and_modify(|(_, count)| *count -= 1);
+        }
     }
 
     /// What `mark` is about.
@@ -123,6 +133,12 @@ impl Board {
             Mark::Confirmed { student, .. } => (self.leader(student), "confirmed", ""),
             Mark::Patch { student, .. } => (student, "patch", ""),
             Mark::Dismissed { student, other, .. } => (student, "dismissed", other),
+            Mark::Attempt { student, .. } => (student, "attempt", ""),
+            Mark::Accepted { doubt, .. } => ("", "accepted", doubt),
+            Mark::Lost { id, students, .. } => {
+                (students.first().map_or("", |id| self.leader(id)), "lost", id)
+            }
+            Mark::Void { part, name, .. } => ("", "void", &format!("{part}/{name}")),
         };
         Key { owner: owner.to_owned(), kind, name: name.to_owned() }
     }
@@ -136,7 +152,7 @@ impl Board {
     }
 
     /// Someone who works alone is a group of one.
-    fn group<'a>(&'a self, student: &'a String) -> &'a [String] {
+    pub fn group<'a>(&'a self, student: &'a String) -> &'a [String] {
         self.groups.get(student).map_or(std::slice::from_ref(student), Vec::as_slice)
     }
 
@@ -150,7 +166,7 @@ impl Board {
         self.settled(self.rivals(mark))
     }
 
-    /// The one value that counts. Of equal ones it is a log's, which may have items.
+    /// The one value that counts. `None` if they disagree.
     fn settled<'a>(&self, values: &'a [Arc<Value>]) -> Option<&'a Arc<Value>> {
         let first = values.first()?;
         let mut pairs = values.iter().flat_map(|one| values.iter().map(move |other| (one, other)));
@@ -163,7 +179,7 @@ impl Board {
 
     /// Whether choosing between two values would change nothing.
     pub fn agree(&self, one: &Value, other: &Value) -> bool {
-        let has_cell = one.entry.is_none() || other.entry.is_none();
+        let has_cell = one.entry.is_from_sheet || other.entry.is_from_sheet;
         match (&one.mark, &other.mark) {
             (Mark::Part { part, value: Some(a), .. }, Mark::Part { value: Some(b), .. }) => {
                 self.score(part, a) == self.score(part, b)
@@ -174,14 +190,22 @@ impl Board {
             }
             (Mark::Deduction { value: a, .. }, Mark::Deduction { value: b, .. }) => a == b,
             (Mark::Extension { value: a, .. }, Mark::Extension { value: b, .. }) => a == b,
-            (Mark::Confirmed { .. } | Mark::Dismissed { .. }, _) => true,
+            (
+                Mark::Confirmed { .. }
+                | Mark::Dismissed { .. }
+                | Mark::Accepted { .. }
+                | Mark::Void { .. },
+                _,
+            ) => true,
             (a, b) => a == b || (!a.is_set() && !b.is_set()),
         }
     }
 
-    /// The sheet's cell with this id.
-    pub fn cell(&self, id: &str) -> Option<&Arc<Value>> {
-        self.cells.get(id)
+    /// The live values of each mark of one kind that belongs to no student.
+    fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = &Vec<Arc<Value>>> {
+        let first = Key { owner: String::new(), kind, name: String::new() };
+        let found = self.live.range(first..);
+        found.take_while(move |(key, _)| key.owner.is_empty() && key.kind == kind).map(|it| it.1)
     }
 
     fn owned_by(&self, owner: &str) -> impl Iterator<Item = &Vec<Arc<Value>>> {
@@ -194,15 +218,21 @@ impl Board {
     fn of_group<'a>(&'a self, student: &'a String) -> Vec<&'a Vec<Arc<Value>>> {
         let group = self.group(student);
         let comments = group.iter().filter_map(|id| self.comment_keys.get(id)).flatten();
-        let comments = BTreeSet::from_iter(comments).into_iter().map(|key| &self.live[key]);
+        let comments =
+            BTreeSet::from_iter(comments).into_iter().filter_map(|key| self.live.get(key));
+        // A comment that was for several students may since have been narrowed.
+        let comments = comments.filter(|values| {
+            values.iter().flat_map(|value| value.mark.students()).any(|id| group.contains(id))
+        });
         group.iter().flat_map(|id| self.owned_by(id)).chain(comments).collect()
     }
 
     /// The ids of the live values that a marker sees with this student.
     pub fn ids_seen_with(&self, student: &String) -> Vec<String> {
         let mut values: Vec<_> = self.of_group(student).into_iter().flatten().collect();
-        values.extend(self.item_values().flatten());
-        values.extend(self.problems_of(student).flat_map(|problem| &problem.values));
+        values.extend(self.of_kind("item").flatten());
+        let problems = self.class_problems();
+        values.extend(problems.iter().flat_map(|problem| &problem.values));
         values.into_iter().map(|value| value.id.clone()).collect()
     }
 
@@ -217,9 +247,20 @@ impl Board {
         self.rivals(&Mark::dismissal(pair)).iter().any(|value| value.mark.is_set())
     }
 
+    /// Whether a person has accepted the doubt with this key.
+    pub fn is_accepted(&self, doubt: &str) -> bool {
+        let mark = Mark::Accepted { doubt: doubt.to_owned(), value: None };
+        self.rivals(&mark).iter().any(|value| value.mark.is_set())
+    }
+
+    /// Every live value.
+    pub fn values(&self) -> impl Iterator<Item = &Arc<Value>> {
+        self.live.values().flatten()
+    }
+
     /// Every comment, the oldest first.
     pub fn comments(&self) -> impl Iterator<Item = &Comment> {
-        self.owned_by("").flatten().filter_map(|value| match &value.mark {
+        self.of_kind("comment").flatten().filter_map(|value| match &value.mark {
             Mark::Comment { value, .. } => value.as_ref(),
             _ => None,
         })
@@ -227,27 +268,11 @@ impl Board {
 
     /// The suite's items, and then the markers' own, each with its latest words and points.
     fn collect_items(&self) -> Vec<MarkingItem> {
-        let mut items = Vec::new();
-        for part in &self.rubric.parts {
-            for RubricItem { text, deduct } in part.items.iter().cloned() {
-                let id = format!("suite-{}", &fingerprint(&(&part.name, &text))[..12]);
-                items.push(MarkingItem {
-                    id,
-                    part: part.name.clone(),
-                    text,
-                    deduct,
-                    is_deleted: false,
-                });
-            }
-        }
+        let mut items = self.suites_items.clone();
         // An item that has left the suite stays for those who have it.
-        let mut others = BTreeMap::new();
-        for value in self.live.values().flatten() {
-            if let Mark::Part { value: Some(mark), .. } = &value.mark {
-                others.extend(mark.items.iter().map(|item| (&item.id, item)));
-            }
-        }
-        for values in self.item_values() {
+        let chosen = self.chosen_items.iter().filter(|(_, (_, count))| *count > 0);
+        let mut others: BTreeMap<_, _> = chosen.map(|(id, (item, _))| (id, item)).collect();
+        for values in self.of_kind("item") {
             if let Mark::Item { id, value: Some(edited) } = &values[0].mark {
                 match items.iter_mut().find(|item| item.id == *id) {
                     Some(item) => item.clone_from(edited),
@@ -259,10 +284,6 @@ impl Board {
         items.extend(others.into_values().cloned());
         items.retain(|item| !item.is_deleted);
         items
-    }
-
-    fn item_values(&self) -> impl Iterator<Item = &Vec<Arc<Value>>> {
-        self.owned_by("").filter(|values| matches!(values[0].mark, Mark::Item { .. }))
     }
 
     /// Every item that can be chosen, in the order in which they are numbered.
@@ -288,110 +309,11 @@ impl Board {
         // This removes the floating-point error of the sum.
         if deducted == 0.0 { score } else { (score * 1e6).round() / 1e6 }
     }
-
-    /// The marks of these students. A mark with a conflict is left out.
-    pub fn marks<'a>(&self, ids: impl IntoIterator<Item = &'a String>) -> Marks {
-        let mut marks = Marks {
-            voided: self.sheets.voided.clone(),
-            warnings: self.sheets.warnings.clone(),
-            ..Marks::default()
-        };
-        for id in ids {
-            marks.students.insert(id.clone(), self.marks_of(id));
-        }
-        marks
-    }
-
-    /// One student's marks, with those that their group shares.
-    pub fn marks_of(&self, id: &String) -> StudentMarks {
-        let mut marks = self.without_numbers(id);
-        let values = self.settled_for(id);
-        for value in &values {
-            self.apply(value, id, &mut marks);
-        }
-        // An item is shown at its lines only while the student has it, so comments come last.
-        for value in &values {
-            if let Mark::Comment { value: Some(comment), .. } = &value.mark {
-                self.add_comment(comment, id, &mut marks);
-            }
-        }
-        if let Some(confirmed) = values.iter().find(|it| matches!(it.mark, Mark::Confirmed { .. }))
-        {
-            marks.versions = version_in(confirmed, id).into_iter().collect();
-        }
-        marks
-    }
-
-    /// The comments that the sheets have for the student's group.
-    pub fn sheet_comments(&self, id: &String) -> Vec<String> {
-        let rows = self.group(id).iter().filter_map(|id| self.sheets.students.get(id));
-        rows.flat_map(|marks| marks.comments.clone()).collect()
-    }
-
-    /// What the sheets have for the student, besides the numbers, which are among the live values.
-    fn without_numbers(&self, id: &String) -> StudentMarks {
-        let mut marks = self.sheets.students.get(id).cloned().unwrap_or_else(|| {
-            let is_marked = self.group(id).iter().any(|id| self.sheets.students.contains_key(id));
-            let listed = self.sheets.listed_versions.get(id).filter(|_| is_marked);
-            StudentMarks { versions: listed.cloned().unwrap_or_default(), ..Default::default() }
-        });
-        marks.points.clear();
-        marks.overrides.clear();
-        marks
-    }
-
-    fn apply(&self, value: &Value, id: &String, marks: &mut StudentMarks) {
-        match &value.mark {
-            Mark::Part { student, part, value: Some(mark) } => {
-                if (self.is_for_each_person(part) && student != id)
-                    || self.fault(&value.mark).is_some()
-                {
-                    return;
-                }
-                marks.points.insert(part.clone(), self.score(part, mark));
-                let items = self.items_in(mark);
-                let items = items.map(|it| RubricItem { text: it.text.clone(), deduct: it.deduct });
-                marks.items.insert(part.clone(), items.collect());
-            }
-            _ if self.fault(&value.mark).is_some() => return,
-            Mark::Override { part, value: Some(Override { points, reason }), .. } => {
-                marks.overrides.insert(part.clone(), *points);
-                marks.reasons.insert(part.clone(), reason.clone());
-            }
-            Mark::Deduction { name, value: Some(points), .. } => {
-                marks.points.insert(name.clone(), *points);
-            }
-            Mark::Extension { value: Some(days), .. } => return marks.extension = *days,
-            Mark::Patch { student, value } if student == id => {
-                return marks.patch.clone_from(value);
-            }
-            Mark::Comment { .. } => {}
-            _ => return,
-        }
-        marks.versions.extend(version_in(value, id));
-    }
-
-    fn add_comment(&self, comment: &Comment, id: &String, marks: &mut StudentMarks) {
-        let Some(text) = self.words_of(comment, marks) else { return };
-        match &comment.anchor {
-            None if marks.comments.contains(&text) => {}
-            None => marks.comments.push(text),
-            // Partners share their code, and write their own answers.
-            Some(anchor) if anchor.student != *id && is_write_up(&anchor.file) => {}
-            Some(anchor) => marks.line_comments.push(LineComment { text, anchor: anchor.clone() }),
-        }
-    }
-
-    /// What a comment says. `None` if it places an item that is not among `marks`.
-    pub fn words_of(&self, comment: &Comment, marks: &StudentMarks) -> Option<String> {
-        let Some(id) = &comment.item else { return Some(comment.text.clone()) };
-        let item = self.item(id)?;
-        marks.items.get(&item.part)?.iter().find(|chosen| chosen.text == item.text)?;
-        Some(format!("{} ({}, -{})", item.text, item.part, points(item.deduct)))
-    }
 }
 
-/// The version of the student's submission that the marker saw.
-fn version_in(value: &Value, id: &str) -> Option<String> {
-    value.entry.as_ref()?.versions.get(id).cloned()
+fn items_of(value: &Value) -> &[MarkingItem] {
+    match &value.mark {
+        Mark::Part { value: Some(mark), .. } => &mark.items,
+        _ => &[],
+    }
 }

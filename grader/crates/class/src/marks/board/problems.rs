@@ -1,65 +1,71 @@
 //! Marks that cannot be counted until a person decides: conflicts, and marks that no longer fit.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Board;
-use crate::marks::log::{Log, Mark, Value};
+use crate::holds::Doubt;
+use crate::marks::log::{Mark, Value};
+use model::HoldKind;
 use model::text::{count, list, points, quote};
 
-/// Something that stops an export.
+/// Something in the marks that holds a grade.
 pub struct MarkProblem {
-    /// The student whom it is about. `None` if it is about the whole class.
-    pub student: Option<String>,
+    pub kind: HoldKind,
     pub message: String,
     /// The values to choose from.
     pub values: Vec<Arc<Value>>,
 }
 
 impl Board {
-    pub(super) fn find_problems(&self, ids: &[String], log: &Log) -> Vec<MarkProblem> {
-        let known: HashSet<_> = ids.iter().collect();
-        let mut problems = Vec::new();
-        for message in log.damage.iter().cloned() {
-            problems.push(MarkProblem { student: None, message, values: Vec::new() });
-        }
-        for values in self.live.values() {
-            let Some(mark) = values.iter().map(|it| &it.mark).find(|it| it.is_set()) else {
-                continue;
-            };
-            let stranger = mark.students().iter().find(|id| !known.contains(id));
-            let message = if let Some(id) = stranger {
-                format!("{} is for {}, who is not in this batch", self.subject(mark), quote(id))
-            } else if self.settled(values).is_none() {
-                format!("conflict: {} has different values", self.subject(mark))
-            } else if let Some(fault) = self.fault(mark) {
-                format!("{} {fault}", self.subject(mark))
-            } else {
-                continue;
-            };
-            let student = mark.students().first().filter(|_| stranger.is_none()).cloned();
-            problems.push(MarkProblem { student, message, values: values.clone() });
-        }
-        problems
+    /// The problems of the student's group.
+    pub fn problems_of(&self, student: &String) -> Vec<MarkProblem> {
+        self.of_group(student).into_iter().filter_map(|values| self.problem_in(values)).collect()
     }
 
-    /// The problems of the student's group, and those of the whole class.
-    pub fn problems_of<'a>(&'a self, student: &'a String) -> impl Iterator<Item = &'a MarkProblem> {
-        let group = self.group(student);
-        self.problems.iter().filter(|it| it.student.as_ref().is_none_or(|id| group.contains(id)))
+    /// The problems that are no one student's.
+    pub fn class_problems(&self) -> Vec<MarkProblem> {
+        let shared = self.of_kind("item").chain(self.of_kind("lost"));
+        let strangers = self.strangers.iter().filter_map(|key| self.live.get(key));
+        shared.chain(strangers).filter_map(|values| self.problem_in(values)).collect()
     }
 
-    /// A problem with its values, for a terminal.
-    pub fn describe_problem(&self, problem: &MarkProblem) -> String {
-        let mut sentence = problem.message.clone();
-        if let Some(id) = &problem.student {
-            sentence = format!("{}: {sentence}", quote(id));
+    fn problem_in(&self, values: &[Arc<Value>]) -> Option<MarkProblem> {
+        let mark = values.iter().map(|it| &it.mark).find(|it| it.is_set())?;
+        let (kind, message) = if let Mark::Lost { value, .. } = mark {
+            (HoldKind::Marks, value.clone()?)
+        } else if let Some(id) = mark.students().iter().find(|id| !self.groups.contains_key(*id)) {
+            let message =
+                format!("{} is for {}, who is not in this batch", self.subject(mark), quote(id));
+            (HoldKind::Marks, message)
+        } else if self.settled(values).is_none() {
+            (HoldKind::Conflict, format!("conflict: {} has different values", self.subject(mark)))
+        } else {
+            (HoldKind::Marks, format!("{} {}", self.subject(mark), self.fault(mark)?))
+        };
+        Some(MarkProblem { kind, message, values: values.to_vec() })
+    }
+
+    /// The doubt that a problem raises.
+    pub fn doubt(&self, problem: &MarkProblem) -> Doubt {
+        let MarkProblem { kind, message, values } = problem;
+        let ids = Vec::from_iter(values.iter().map(|value| &value.id));
+        let described = list(values.iter().map(|it| self.describe(it)), 4);
+        match (kind, &values[0].mark) {
+            (HoldKind::Conflict, _) => {
+                Doubt::new(*kind, format!("{message}: {described}. Keep one in `grader mark`"))
+                    .firm()
+            }
+            (_, Mark::Lost { .. }) => Doubt::new(
+                *kind,
+                format!("{message}. Enter it again if it should count, and accept the grade"),
+            )
+            .about(&ids),
+            _ => Doubt::new(
+                *kind,
+                format!("{message}. Mark it again, or accept the grade without it"),
+            )
+            .about(&ids),
         }
-        if !problem.values.is_empty() {
-            sentence +=
-                &format!(": {}", list(problem.values.iter().map(|it| self.describe(it)), 4));
-        }
-        sentence
     }
 
     /// Why a mark does not fit the rubric.
@@ -107,6 +113,10 @@ impl Board {
             Mark::Patch { .. } => "the patch".to_owned(),
             Mark::Confirmed { .. } => "the check after a resubmission".to_owned(),
             Mark::Dismissed { .. } => "a dismissed pair".to_owned(),
+            Mark::Void { part, name, .. } => format!("the voiding of {part}/{name}"),
+            Mark::Attempt { .. } => "the choice of an attempt".to_owned(),
+            Mark::Accepted { .. } => "an accepted hold".to_owned(),
+            Mark::Lost { .. } => "a lost mark".to_owned(),
         }
     }
 
@@ -130,17 +140,20 @@ impl Board {
             Mark::Extension { value: Some(days), .. } => count(*days as usize, "day"),
             Mark::Comment { value: Some(comment), .. } => format!("\"{}\"", comment.text),
             Mark::Patch { value: Some(patch), .. } => quote(&patch.reason),
+            mark if mark.is_set() => self.subject(mark),
             _ => "removed".to_owned(),
         };
-        match &value.entry {
-            Some(entry) => format!("{words} (by {}, {})", entry.by, entry.at),
-            None => format!("{words} (in a marks sheet)"),
+        let entry = &value.entry;
+        if entry.is_from_sheet {
+            format!("{words} (in {})", entry.by)
+        } else {
+            format!("{words} (by {}, {})", entry.by, entry.at)
         }
     }
 
     /// Says that a number in a sheet is not the one that counts.
-    pub(super) fn replaced_cell_warning(&self, cell: &Value) -> Option<String> {
-        let current = self.rivals(&cell.mark).iter().find(|it| !self.agree(it, cell))?;
+    pub fn replaced_cell_note(&self, cell: &Value) -> Option<String> {
+        let current = self.current(&cell.mark).filter(|it| !self.agree(it, cell))?;
         Some(format!(
             "{}: {} is {}, which replaces {}",
             quote(cell.mark.students().first()?),

@@ -1,13 +1,13 @@
-//! One line of a marker's log. Logs are stored, so these names and fields never change.
+//! One thing that a person did. The store holds these, so their names and fields never change.
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use model::{Anchor, Pair, Patch};
-
-/// The label of the submission that the marker saw, by the student's id.
-pub type Versions = BTreeMap<String, String>;
+use crate::store::{Facts, Kind};
+use model::{Anchor, AttemptChoice, Pair, Patch, Versions};
 
 /// One thing that a marker did. Its changes are saved together or not at all.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -25,6 +25,37 @@ pub struct LogEntry {
     /// Whether it is more of the same typing as the marker's entry before it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub continues: bool,
+    /// Whether it was typed in a sheet, whose name is in `by`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_sheet: bool,
+}
+
+impl LogEntry {
+    /// An entry that `by` makes now.
+    pub fn new(by: &str, changes: Vec<Change>) -> Result<LogEntry> {
+        Ok(LogEntry {
+            id: unique_id()?,
+            by: by.to_owned(),
+            at: Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+            changes,
+            ..LogEntry::default()
+        })
+    }
+
+    /// Adds it to the store.
+    pub fn save(&self, facts: &Facts) -> Result<()> {
+        facts.add(Kind::Action, &self.id, self)
+    }
+
+    /// The id of the value that the change at `place` gives.
+    pub fn value_id(&self, place: usize) -> String {
+        self.changes[place].value_id.clone().unwrap_or_else(|| format!("{}.{place}", self.id))
+    }
+}
+
+/// An id that no other machine makes. Later ones sort after earlier ones.
+pub fn unique_id() -> Result<String> {
+    Ok(format!("{:014x}{:08x}", Timestamp::now().as_microsecond(), getrandom::u32()?))
 }
 
 /// A new value for one mark.
@@ -35,6 +66,16 @@ pub struct Change {
     /// The ids of the values that the marker saw, and replaced.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replaces: Vec<String>,
+    /// The id by which a log of format 2 knows a sheet's cell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value_id: Option<String>,
+}
+
+impl Change {
+    /// Gives `mark` in place of the values with these ids.
+    pub fn new(mark: Mark, replaces: Vec<String>) -> Change {
+        Change { mark, replaces, value_id: None }
+    }
 }
 
 /// Anything that a marker can set. A `value` of `None` clears it.
@@ -65,6 +106,9 @@ pub enum Mark {
     Extension {
         student: String,
         value: Option<u32>,
+        /// See [`model::Extension`].
+        #[serde(default)]
+        follows_class: bool,
     },
     Comment {
         id: String,
@@ -74,7 +118,7 @@ pub enum Mark {
         student: String,
         value: Option<Patch>,
     },
-    /// The marks still hold for the versions in this entry.
+    /// In format 2: the marks still hold for the versions in this entry.
     Confirmed {
         student: String,
         value: bool,
@@ -84,6 +128,28 @@ pub enum Mark {
         student: String,
         other: String,
         value: bool,
+    },
+    /// A check counts for nobody, for this reason.
+    Void {
+        part: String,
+        name: String,
+        value: Option<String>,
+    },
+    Attempt {
+        student: String,
+        value: Option<AttemptChoice>,
+    },
+    /// The grade stands despite the doubt with this key. The value is the hold's message.
+    Accepted {
+        doubt: String,
+        value: Option<String>,
+    },
+    /// A mark that an earlier release counted is not in its logs or sheets. The value says which.
+    Lost {
+        id: String,
+        /// Empty if it is not known whose it was.
+        students: Vec<String>,
+        value: Option<String>,
     },
 }
 
@@ -144,6 +210,10 @@ impl Mark {
             Mark::Extension { value, .. } => *value = None,
             Mark::Comment { value, .. } => *value = None,
             Mark::Patch { value, .. } => *value = None,
+            Mark::Attempt { value, .. } => *value = None,
+            Mark::Void { value, .. } | Mark::Accepted { value, .. } | Mark::Lost { value, .. } => {
+                *value = None
+            }
             Mark::Confirmed { value, .. } | Mark::Dismissed { value, .. } => *value = false,
         }
         mark
@@ -151,28 +221,24 @@ impl Mark {
 
     /// Whether it has a value.
     pub fn is_set(&self) -> bool {
-        match self {
-            Mark::Item { value, .. } => value.is_some(),
-            Mark::Part { value, .. } => value.is_some(),
-            Mark::Override { value, .. } => value.is_some(),
-            Mark::Deduction { value, .. } => value.is_some(),
-            Mark::Extension { value, .. } => value.is_some(),
-            Mark::Comment { value, .. } => value.is_some(),
-            Mark::Patch { value, .. } => value.is_some(),
-            Mark::Confirmed { value, .. } | Mark::Dismissed { value, .. } => *value,
-        }
+        *self != self.cleared()
     }
 
     /// The students that it names.
     pub fn students(&self) -> &[String] {
         match self {
-            Mark::Item { .. } | Mark::Comment { value: None, .. } => &[],
+            Mark::Item { .. }
+            | Mark::Comment { value: None, .. }
+            | Mark::Void { .. }
+            | Mark::Accepted { .. } => &[],
+            Mark::Lost { students, .. } => students,
             Mark::Comment { value: Some(comment), .. } => &comment.students,
             Mark::Part { student, .. }
             | Mark::Override { student, .. }
             | Mark::Deduction { student, .. }
             | Mark::Extension { student, .. }
             | Mark::Patch { student, .. }
+            | Mark::Attempt { student, .. }
             | Mark::Confirmed { student, .. }
             | Mark::Dismissed { student, .. } => std::slice::from_ref(student),
         }

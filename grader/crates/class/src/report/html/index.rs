@@ -26,6 +26,7 @@ struct Page<'a> {
     shared_failures: Vec<String>,
     suspect_cases: Vec<String>,
     concerns: Vec<Concern<'a>>,
+    held: Vec<Concern<'a>>,
     late: Vec<Concern<'a>>,
     unmatched: Vec<String>,
     /// The parts that have a column in the table of students.
@@ -81,8 +82,9 @@ pub fn index(results: &Results) -> askama::Result<String> {
         headline: format!("{}: {}", count(class.len(), "submission"), overview::average(results)),
         max_score: results.max_score(),
         shared_failures: overview::shared_failures(results),
-        suspect_cases: behaviour::suspect_cases(results),
+        suspect_cases: behaviour::suspect_cases(results).into_iter().map(|it| it.1).collect(),
         concerns,
+        held: overview::held(results),
         late: overview::late(results),
         unmatched: overview::unmatched(results, usize::MAX),
         parts: parts.iter().filter(|part| !part.advisory).collect(),

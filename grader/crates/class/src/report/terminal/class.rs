@@ -9,7 +9,7 @@ use crate::report::overview::{self, Concern};
 use crate::report::{GRADES, INDEX, behaviour};
 use crate::{Move, Results, Summary};
 use model::text::{clip, count, list, points, seconds};
-use model::{CaseResult, PendingReason};
+use model::{CaseResult, Hold, PendingReason};
 
 /// The report on a batch whose files are in `folder`.
 pub fn class(summary: &Summary, folder: &Path, verbosity: Verbosity) -> Screen {
@@ -41,6 +41,13 @@ fn show_concerns(screen: &mut Screen, summary: &Summary, verbosity: Verbosity) {
 
     show_suspect_cases(screen, results, verbosity);
 
+    screen.section(
+        BAD,
+        "Held, and not exported until it is settled",
+        hold_rows(&results.holds, verbosity),
+        max_rows,
+    );
+
     let ungraded = concern_lines(&overview::ungraded(results), verbosity);
     screen.section(BAD, "Could not be graded", one_column(&ungraded), max_rows);
 
@@ -55,11 +62,54 @@ fn show_concerns(screen: &mut Screen, summary: &Summary, verbosity: Verbosity) {
 
 /// Adds the cases on which the class outvotes the golden file.
 pub(super) fn show_suspect_cases(screen: &mut Screen, results: &Results, verbosity: Verbosity) {
-    let suspects = behaviour::suspect_cases(results);
+    let suspects = Vec::from_iter(behaviour::suspect_cases(results).into_iter().map(|it| it.1));
     screen.section(BAD, "A golden file may be wrong", one_column(&suspects), verbosity.limit(3));
     if !suspects.is_empty() {
         screen.line(PLAIN, format!("  {}", behaviour::SUSPECT_ADVICE));
     }
+}
+
+fn hold_rows(holds: &[Hold], verbosity: Verbosity) -> Vec<Vec<String>> {
+    let lines =
+        holds.iter().map(|it| format!("{}: {}", clip(&it.id, verbosity.limit(32)), it.message));
+    one_column(&Vec::from_iter(lines))
+}
+
+/// Every hold of the batch in `folder`, and how to accept one.
+pub fn holds(results: &Results, folder: &Path) -> Screen {
+    let mut screen = Screen::default();
+    for Hold { id, message, .. } in &results.holds {
+        screen.line(PLAIN, format!("{id}: {message}."));
+    }
+    let held = results.submissions.iter().filter(|result| !result.holds.is_empty()).count();
+    if results.holds.is_empty() {
+        screen.line(HEADING, "No grade is held.");
+    } else {
+        let (holds, grades) = (count(results.holds.len(), "hold"), count(held, "grade"));
+        screen.heading(
+            HEADING,
+            format!(
+                "{holds}, on {grades}. To accept one as it stands: grader holds {} --accept ID",
+                quoted(folder)
+            ),
+        );
+    }
+    let pending = results.submissions.iter().filter(|result| result.pending > 0.0).count();
+    if pending > 0 {
+        screen.line(PLAIN, format!("Points are still pending for {}.", count(pending, "student")));
+    }
+    screen
+}
+
+/// The scores that moved, each with its reason.
+pub fn moves(moves: &[Move]) -> Screen {
+    let mut screen = Screen::default();
+    screen.section(HEADING, "Scores that moved", move_rows(moves, Verbosity::Normal), 20);
+    screen
+}
+
+fn quoted(folder: &Path) -> String {
+    shlex::try_quote(&folder.to_string_lossy()).unwrap_or_default().into_owned()
 }
 
 fn concern_lines(concerns: &[Concern], verbosity: Verbosity) -> Vec<String> {
@@ -137,6 +187,12 @@ fn show_totals(screen: &mut Screen, summary: &Summary, verbosity: Verbosity) {
     let submissions = count(summary.results.submissions.len(), "submission");
     let average = overview::average(&summary.results);
     screen.heading(HEADING, format!("{submissions} ({} run now): {average}", summary.regraded));
+    if !summary.remembered.is_empty() {
+        screen.line(
+            PLAIN,
+            format!("As in the last batch: {}. --forget drops one.", summary.remembered.join(", ")),
+        );
+    }
     if verbosity == Verbosity::Verbose {
         let time = seconds(summary.students_cpu);
         screen.line(PLAIN, format!("Builds and runs took {time} of CPU time."));
@@ -145,11 +201,19 @@ fn show_totals(screen: &mut Screen, summary: &Summary, verbosity: Verbosity) {
 
 fn show_next_steps(screen: &mut Screen, results: &Results, folder: &Path) {
     screen.line(PLAIN, format!("See {} and {GRADES} beside it.", folder.join(INDEX).display()));
+    let folder = quoted(folder);
+    if !results.holds.is_empty() {
+        screen.line(
+            PLAIN,
+            format!(
+                "{} to settle: run `grader holds {folder}`.",
+                count(results.holds.len(), "hold")
+            ),
+        );
+    }
     let unmarked =
         results.submissions.iter().filter(|result| result.waits_for(PendingReason::Manual)).count();
     if unmarked > 0 {
-        let folder = folder.to_string_lossy();
-        let folder = shlex::try_quote(&folder).unwrap_or_default();
         screen.line(
             PLAIN,
             format!("{unmarked} to mark: run `grader mark {folder}`, or fill in marks.csv."),

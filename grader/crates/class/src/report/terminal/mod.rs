@@ -9,7 +9,7 @@ mod submission;
 
 use anstyle::{AnsiColor, Style};
 pub use audit::{audit, class_audit};
-pub use class::class;
+pub use class::{class, holds, moves};
 pub use run::whole_run;
 pub use screen::Screen;
 pub use submission::{StaffNotes, explanations, submission};

@@ -12,15 +12,14 @@ pub use bundle::bundle;
 
 use super::pipeline::{HuntPlan, Pipeline};
 use crate::platform::gradescope::{self, autograder_class};
-use crate::roster::Enrolment;
-use crate::score::AuthorRule;
-use crate::{roster, score};
+use crate::roster::{self, Enrolment, StoredWork, Works};
+use crate::score::{AuthorRule, Marks, Records, Scorer, record_key};
 use engine::files::write_whole;
 use engine::grade::Grader;
 use engine::problem::Catalog;
 use engine::suite;
 use engine::suite::SuiteOverrides;
-use model::{Layer, Marks, Notice, Outcome, PendingReason, Record, Rubric, ScoreNotice};
+use model::{Layer, Notice, Outcome, PendingReason, Record, Rubric, ScoreNotice, Submission};
 
 /// The suite's folder inside the bundle.
 const SUITE: &str = "suite";
@@ -40,9 +39,17 @@ pub fn run(catalog: &'static Catalog, root: &Path, time_limit: Duration) -> Resu
         fs::remove_file(&results_file)?;
     }
     let suite = suite::load(catalog, &root.join("source").join(SUITE), &SuiteOverrides::default())?;
-    let mut class =
-        autograder_class(&root.join("submission"), &root.join("submission_metadata.json"))?;
-    let enrolment = roster::enrol(&mut class, None, None, &suite.late)?;
+    let class = autograder_class(&root.join("submission"), &root.join("submission_metadata.json"))?;
+    let (nobody, mut works, mut submissions) = (Enrolment::default(), Works::new(), Vec::new());
+    let enrolled = roster::enrol(class, None, None, &suite.late, &nobody)?;
+    let mut keep = |new: &[(StoredWork, Submission)]| {
+        submissions.extend(
+            new.iter().map(|(work, it)| (record_key(&it.id, &work.key(), None), it.clone())),
+        );
+        Ok(())
+    };
+    let enrolment =
+        roster::add_attempts(enrolled, &suite, &nobody, &mut works, &|_| true, &mut keep)?;
     let mut grader = Grader::new(catalog, suite, [root.to_owned()])?;
     grader.last_start = Some(began + time_limit.mul_f64(GRADING_SHARE));
     let pipeline = Pipeline::new(grader);
@@ -52,21 +59,19 @@ pub fn run(catalog: &'static Catalog, root: &Path, time_limit: Duration) -> Resu
         sandbox.confines_files() || sandbox.layers().contains(&Layer::User),
         "there is no sandbox here, and no root to give up, so a submission could read the suite"
     );
-    let mut records = Vec::new();
-    let mut submissions = Vec::new();
-    for entry in &class.entries {
-        let graded = pipeline.grade(&entry.id, || entry.load(&suite.build), None, &|| ());
-        check_graded(&pipeline.grader, &graded.record)?;
-        records.push(graded.record);
-        submissions.push(graded.submission);
+    let mut records = Records::new();
+    for (key, submission) in &submissions {
+        let record = pipeline.grade(&submission.id, || submission.clone(), None, &|| ()).record;
+        check_graded(&pipeline.grader, &record)?;
+        records.insert(key.clone(), record);
     }
-    write_results(&results_file, &rubric, &enrolment, &records)?;
+    write_results(&results_file, &rubric, &enrolment, &works, &records)?;
 
     // If the hunt is not done in time, the process ends without it.
     let (sender, hunted) = mpsc::channel();
     thread::spawn(move || {
-        for (record, submission) in records.iter_mut().zip(submissions) {
-            if let Some(submission) = submission {
+        for (key, submission) in submissions {
+            if let Some(record) = records.get_mut(&key) {
                 pipeline.hunt(|| submission, record, HuntPlan::FailedParts);
             }
         }
@@ -74,7 +79,7 @@ pub fn run(catalog: &'static Catalog, root: &Path, time_limit: Duration) -> Resu
         let _ = sender.send(records);
     });
     match hunted.recv_timeout(time_limit.mul_f64(HUNTING_SHARE).saturating_sub(began.elapsed())) {
-        Ok(records) => write_results(&results_file, &rubric, &enrolment, &records),
+        Ok(records) => write_results(&results_file, &rubric, &enrolment, &works, &records),
         Err(_) => Ok(()),
     }
 }
@@ -83,10 +88,12 @@ fn write_results(
     path: &Path,
     rubric: &Rubric,
     enrolment: &Enrolment,
-    records: &[Record],
+    works: &Works,
+    records: &Records,
 ) -> Result<()> {
-    let marks = Marks::default();
-    let mut grades = score::class(rubric, enrolment, records, &marks, AuthorRule::AfterPenalty)?;
+    let scorer =
+        Scorer { rubric, enrolment, works, records, author_rule: AuthorRule::AfterPenalty };
+    let mut grades = scorer.group(&enrolment.members[0], &Marks::default()).grades;
     // Partners share one result, so it does not say that the code is a partner's.
     let mut grade = grades.remove(0);
     grade.notices.retain(|notice| *notice != Notice::Score(ScoreNotice::PartnersCode));

@@ -1,73 +1,129 @@
-//! A batch's folder, held in memory by a command that reads it many times. It takes no lock.
+//! A graded class, read from its store and held in memory. It takes no lock.
 
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
-use std::time::SystemTime;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
+use rayon::prelude::*;
 
-use super::manifest::{BatchManifest, FINISHED_RUN, FinishedRun};
-use super::publish::{ClassScores, flag_identical, score_class};
-use super::refresh::modified;
-use super::store::{graded_ids, read_records, read_sources};
-use super::{migrate, patches};
-use crate::Results;
-use crate::marks::MarkStore;
-use crate::roster::Enrolment;
+use super::folder::open_store;
+use super::run::{Run, read_records, read_works, save_record};
+use super::settings::{Prefer, Settings};
+use super::stored_file::StoredFile;
+use super::{grading, migrate};
+use crate::marks::{Board, Ledger, MarkedClass, Names};
+use crate::roster::{Enrolment, Member, Presence, StoredWork, Works};
+use crate::score::{Records, Scorer, Subject, record_key};
+use crate::store::{Facts, Kind, Store};
 use crate::workflow::pipeline::Pipeline;
 use engine::grade::{Grader, Runner};
 use engine::judge::PreparedCase;
 use engine::problem::Catalog;
 use engine::suite;
 use model::text::quote;
-use model::{CheckResult, Marks, Patch, Record, Rubric, Suite, Tree};
+use model::{CheckResult, Rubric, ScoreNotice, Suite, Tree};
+
+/// How many students a flag names.
+const MAX_NAMES: usize = 3;
 
 /// A class as its last finished batch left it.
 pub struct GradedClass {
-    pub folder: PathBuf,
-    pub manifest: BatchManifest,
-    pub rubric: Rubric,
-    /// In the order of their ids.
-    pub records: Vec<Record>,
-    /// `None` if it is gone, or cannot be read.
-    pub suite: Option<Suite>,
-    catalog: &'static Catalog,
-    run: FinishedRun,
-    finished: Option<SystemTime>,
-    graded_ids: Vec<String>,
+    pub store: Arc<Store>,
+    /// With the paths that the inputs have now.
+    pub settings: Settings,
+    pub(super) run: Run,
+    pub(super) catalog: &'static Catalog,
+    marked: Arc<MarkedClass>,
+    pub(super) records: Records,
+    /// The numbers of the last run and the last record in the store, when it was read.
+    read_up_to: (i64, i64),
+    tools: Arc<Tools>,
+}
+
+/// What is slow to make, and is the same until the next batch.
+#[derive(Default)]
+struct Tools {
+    suite: OnceLock<Result<Suite, String>>,
     pipeline: OnceLock<Result<Pipeline, String>>,
 }
 
 impl GradedClass {
     /// Reads a batch's folder.
     pub fn open(catalog: &'static Catalog, folder: &Path) -> Result<GradedClass> {
-        let manifest = BatchManifest::read(folder)?;
-        let finished = modified(&folder.join(FINISHED_RUN));
-        let run = FinishedRun::read(folder)?;
-        let (records, suite) = rayon::join(
-            || read_records(folder, &run),
-            || suite::load(catalog, &manifest.suite, &manifest.overrides).ok(),
-        );
-        let mut records = records?;
+        GradedClass::read(catalog, Arc::new(open_store(catalog, folder)?))
+    }
+
+    pub(super) fn read(catalog: &'static Catalog, store: Arc<Store>) -> Result<GradedClass> {
+        let (run, works, records, read_up_to) = store.read(|facts| {
+            let run = Run::last(facts)?.with_context(|| {
+                format!(
+                    "{} holds no finished batch: run `grader batch` into it again",
+                    store.folder.display()
+                )
+            })?;
+            let records =
+                read_records(facts, &run.suite_hash, |id| run.left_out.iter().any(|it| it == id))?;
+            Ok((run, read_works(facts)?, records, last_numbers(facts)?))
+        })?;
+        Ok(GradedClass { read_up_to, ..GradedClass::new(catalog, store, run, works, records)? })
+    }
+
+    pub(super) fn new(
+        catalog: &'static Catalog,
+        store: Arc<Store>,
+        run: Run,
+        works: Works,
+        mut records: Records,
+    ) -> Result<GradedClass> {
         flag_identical(&mut records, &run.enrolment);
         Ok(GradedClass {
-            rubric: migrate::rubric_of(&run, suite.as_ref(), &[folder], &records)?,
-            graded_ids: graded_ids(folder)?,
-            folder: folder.to_owned(),
-            pipeline: OnceLock::new(),
-            manifest,
-            records,
-            suite,
-            catalog,
+            settings: run.settings.at(&store.folder)?,
+            marked: marked_class(&run, works),
+            tools: Arc::default(),
+            read_up_to: (0, 0),
+            store,
             run,
-            finished,
+            catalog,
+            records,
         })
     }
 
-    /// The class again, if a batch has finished since it was read.
-    pub fn newer(&self) -> Option<GradedClass> {
-        modified(&self.folder.join(FINISHED_RUN)).filter(|time| Some(*time) != self.finished)?;
-        GradedClass::open(self.catalog, &self.folder).ok()
+    /// The class again, if the store has gained a run or a record since it was read.
+    pub fn newer(&self) -> Result<Option<GradedClass>> {
+        if self.store.read(last_numbers)? == self.read_up_to {
+            return Ok(None);
+        }
+        let mut newer = GradedClass::read(self.catalog, self.store.clone())?;
+        if newer.read_up_to.0 == self.read_up_to.0 {
+            (newer.tools, newer.marked) = (self.tools.clone(), self.marked.clone());
+        }
+        Ok(Some(newer))
+    }
+
+    /// Whether no batch with other settings, or another suite, has begun since.
+    pub(super) fn is_finished(&self) -> Result<bool> {
+        self.store.read(|facts| self.is_finished_in(facts))
+    }
+
+    pub(super) fn is_finished_in(&self, facts: &Facts) -> Result<bool> {
+        Ok(facts.last_number(Kind::Start)? < facts.last_number(Kind::Run)?
+            || facts.get(Kind::Start, "")?.as_ref() == Some(&self.run.settings))
+    }
+
+    /// Whether `other` has the same students and the same rubric.
+    pub fn takes_same_marks(&self, other: &GradedClass) -> bool {
+        Arc::ptr_eq(&self.marked, &other.marked)
+    }
+
+    /// The batch's folder.
+    pub fn folder(&self) -> &Path {
+        &self.store.folder
+    }
+
+    /// What the class is scored with.
+    pub fn rubric(&self) -> &Rubric {
+        &self.run.rubric
     }
 
     /// Who is in the class.
@@ -75,90 +131,168 @@ impl GradedClass {
         &self.run.enrolment
     }
 
-    /// Its marks.
-    pub fn mark_store(&self) -> MarkStore<'_> {
-        MarkStore::new(&self.folder, &self.rubric, self.graded_ids.clone())
+    /// The files of every attempt.
+    pub fn works(&self) -> &Works {
+        &self.marked.works
     }
 
-    /// The record of the student's own submission.
-    pub fn record(&self, id: &str) -> Result<&Record> {
-        match self.records.binary_search_by(|record| record.id.as_str().cmp(id)) {
-            Ok(place) => Ok(&self.records[place]),
-            Err(_) => Err(anyhow!("the class has no {}", quote(id))),
+    /// The member with this id.
+    pub fn member(&self, id: &str) -> Result<&Member> {
+        let member = self.enrolment().member(self.marked.names.id(id));
+        member.with_context(|| format!("{} has no student {}", self.folder().display(), quote(id)))
+    }
+
+    /// Every mark as it is now. A sheet that cannot be counted is left to [`Ledger::check_sheets`].
+    pub fn ledger(&self) -> Result<Ledger> {
+        let mut ledger = Ledger::new(self.marked.clone());
+        ledger.update(&self.store)?;
+        Ok(ledger)
+    }
+
+    /// The marks that the store has. No sheet is read.
+    pub fn stored_board(&self) -> Result<Arc<Board>> {
+        let mut ledger = Ledger::new(self.marked.clone());
+        self.store.read(|facts| ledger.read_entries(facts))?;
+        Ok(ledger.board)
+    }
+
+    /// All that its grades depend on, besides the marks.
+    pub fn scorer(&self) -> Scorer<'_> {
+        let Run { rubric, enrolment, author_rule, .. } = &self.run;
+        Scorer {
+            rubric,
+            enrolment,
+            works: self.works(),
+            records: &self.records,
+            author_rule: *author_rule,
         }
     }
 
-    /// The student's own files.
-    pub fn files(&self, id: &str) -> Result<Tree> {
-        read_sources(&self.folder, self.record(id)?)
+    /// The files of some work. There are none if `work` is `None`.
+    pub fn files(&self, work: Option<&StoredWork>) -> Result<Tree> {
+        work.map_or(Ok(Tree::default()), |work| self.store.read(|facts| work.tree(facts)))
+    }
+
+    /// One file of some work.
+    pub fn file(&self, work: Option<&StoredWork>, path: &str) -> Result<StoredFile> {
+        let hash = work.and_then(|work| work.files.get(path));
+        let bytes = hash.map(|hash| self.store.read(|facts| facts.file(hash))).transpose()?;
+        Ok(StoredFile::new(&bytes.unwrap_or_default()))
+    }
+
+    /// The suite that graded the class, from its copy. A migrated folder may have only its path.
+    pub fn suite(&self) -> Result<&Suite> {
+        let load = || {
+            let inputs = self.settings.open(&self.store, Prefer::Copy)?;
+            let path = inputs.suite.as_ref().with_context(|| {
+                format!(
+                    "the suite {} is gone, and this folder has no copy of it",
+                    self.settings.suite.path.display()
+                )
+            })?;
+            suite::load(self.catalog, path, &inputs.overrides)
+        };
+        let loaded = self.tools.suite.get_or_init(|| load().map_err(|error| format!("{error:#}")));
+        loaded.as_ref().map_err(|error| anyhow!("{error}"))
     }
 
     /// The suite's starter files.
     pub fn starter_files(&self) -> Vec<&Tree> {
-        self.suite.iter().flat_map(|suite| suite.build.starter_files()).collect()
+        self.suite().into_iter().flat_map(|suite| suite.build.starter_files()).collect()
     }
 
-    /// Everyone's results with these marks.
-    pub fn results(&self, marks: &Marks) -> Result<Results> {
-        Ok(self.score(&self.run, &self.records, marks)?.results)
-    }
-
-    /// The results of one group, and the id of the member whose code counts.
-    pub fn results_of(&self, group: &[String], marks: &Marks) -> Result<(Results, String)> {
-        let whole = &self.run.enrolment;
-        let mut enrolment = Enrolment { penalty: whole.penalty, ..Enrolment::default() };
-        let mut records = Vec::new();
-        for id in group {
-            records.push(self.record(id)?.clone());
-            enrolment.members.extend(whole.place_of(id).map(|place| whole.members[place].clone()));
-        }
-        let FinishedRun { suite_hash, author_rule, .. } = &self.run;
-        let run = FinishedRun {
-            enrolment,
-            suite_hash: suite_hash.clone(),
-            author_rule: *author_rule,
-            ..FinishedRun::default()
-        };
-        let ClassScores { results, authors } = self.score(&run, &records, marks)?;
-        Ok((results, authors.into_values().next().unwrap_or_else(|| group[0].clone())))
-    }
-
-    fn score(&self, run: &FinishedRun, records: &[Record], marks: &Marks) -> Result<ClassScores> {
-        score_class(&self.folder, &self.manifest.assignment, &self.rubric, run, records, marks)
-    }
-
-    /// What runs students' code, with the suite that graded the class.
+    /// What runs students' code. It is an error if the suite may not be the one that graded them.
     pub fn pipeline(&self) -> Result<&Pipeline> {
-        let made =
-            self.pipeline.get_or_init(|| self.new_pipeline().map_err(|it| format!("{it:#}")));
+        let make = || {
+            let suite = self.suite()?;
+            migrate::check_suite(self, suite)?;
+            let grader = Grader::new(self.catalog, suite.clone(), self.settings.secrets())?;
+            let mut pipeline = Pipeline::new(grader.with_grader_hash()?.with_lanes_for(1));
+            pipeline.suite_hash.clone_from(&self.run.suite_hash);
+            Ok(pipeline)
+        };
+        let made = self
+            .tools
+            .pipeline
+            .get_or_init(|| make().map_err(|error: anyhow::Error| format!("{error:#}")));
         made.as_ref().map_err(|error| anyhow!("{error}"))
     }
 
-    fn new_pipeline(&self) -> Result<Pipeline> {
-        let suite = self.run.suite(self.catalog, &self.folder, &self.manifest)?;
-        let grader = Grader::new(self.catalog, suite, self.manifest.secrets(&self.folder))?;
-        Ok(Pipeline::new(grader.with_grader_hash()?.with_lanes_for(1)))
+    /// Fails if students' code could reach the staff's files here. `advice` says what to do then.
+    pub fn check_sandbox(&self, advice: &str) -> Result<()> {
+        ensure!(
+            self.pipeline()?.grader.sandbox.confines_files(),
+            "this machine has no sandbox. {advice}"
+        );
+        Ok(())
     }
 
-    /// Grades a patched copy of the student's code, so that the patch can be saved.
-    pub fn grade_patch(&self, id: &str, patch: &Patch) -> Result<()> {
-        let record = self.record(id)?;
-        patches::grade(self.pipeline()?, &self.folder, &self.run.suite_hash, record, patch)
+    /// Grades and explains work that no batch has, and saves its records.
+    pub fn grade(&self, ungraded: &[Subject]) -> Result<()> {
+        let pipeline = self.pipeline()?;
+        ungraded.par_iter().try_for_each(|wanted| {
+            let submission = grading::submission(&self.store, self.works(), wanted)?;
+            let mut record =
+                pipeline.grade(&wanted.student, || submission.clone(), None, &|| ()).record;
+            if pipeline.needs_hunt(&record) {
+                grading::hunt(pipeline, submission, &mut record);
+            }
+            self.store
+                .write(|facts| save_record(facts, &wanted.key(), &self.run.suite_hash, &record))
+        })
     }
 
-    /// Runs the check called `name` on the student's code, with their patch if it is current.
+    /// Runs the check called `name` on some work.
     pub fn run_check(
         &self,
-        id: &str,
-        patch: Option<&Patch>,
+        grader: &Grader,
+        work: &Subject,
         name: &str,
     ) -> Result<(CheckResult, Option<Arc<PreparedCase>>)> {
-        let grader = &self.pipeline().context("the case cannot be run")?.grader;
-        let record = self.record(id)?;
-        let patch = patch.filter(|patch| patches::is_for(patch, record));
-        let submission = patches::submission(&self.folder, record, patch)?;
+        let submission = grading::submission(&self.store, self.works(), work)?;
         let task = grader.find_task(name)?;
         let result = Runner::new(grader, &submission).check(task, grader.part_of(task).limits);
         Ok((result, grader.case_of(task).and_then(Result::ok)))
+    }
+}
+
+/// The class that the marks of `run` are for.
+pub(super) fn marked_class(run: &Run, works: Works) -> Arc<MarkedClass> {
+    let names = Names::new(&run.enrolment, &run.rubric, &run.renames);
+    Arc::new(MarkedClass {
+        rubric: run.rubric.clone(),
+        enrolment: run.enrolment.clone(),
+        works,
+        names,
+    })
+}
+
+fn last_numbers(facts: &Facts) -> Result<(i64, i64)> {
+    Ok((facts.last_number(Kind::Run)?, facts.last_number(Kind::Record)?))
+}
+
+/// Flags each record whose code someone outside its group has, unless most of the class has it.
+fn flag_identical(records: &mut Records, enrolment: &Enrolment) {
+    let mut holders: HashMap<String, BTreeSet<&String>> = HashMap::new();
+    let mut with_code = Vec::new();
+    for member in enrolment.members.iter().filter(|member| !member.has_left) {
+        for attempt in member.attempts.iter().filter(|it| it.presence != Presence::Replaced) {
+            let key = record_key(&member.id, &attempt.work, None);
+            if let Some(record) = records.get(&key).filter(|record| !record.code_hash.is_empty()) {
+                holders.entry(record.code_hash.clone()).or_default().insert(&member.id);
+                with_code.push((member, key));
+            }
+        }
+    }
+    let students: BTreeSet<_> = with_code.iter().map(|(member, _)| &member.id).collect();
+    holders.retain(|_, ids| 2 * ids.len() <= students.len());
+    for (member, key) in &with_code {
+        if let Some(record) = records.get_mut(key)
+            && let Some(ids) = holders.get(&record.code_hash)
+            && ids.iter().any(|id| !member.group_ids().contains(id))
+        {
+            let first = ids.iter().take(MAX_NAMES).map(|&id| id.clone()).collect();
+            record.notices.push(ScoreNotice::IdenticalCode { first, count: ids.len() }.into());
+        }
     }
 }

@@ -3,17 +3,15 @@
 mod cover;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::Path;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::batch::{read_results, sources_path};
+use super::batch::{ClassScores, GradedClass};
 use super::pipeline::Pipeline;
 use crate::Results;
 use engine::build::CannotRun;
 use engine::grade::Runner;
-use engine::intake;
 use explain::{Found, Hunt, Hunted, Viewer};
 use model::text::{decode, excerpt};
 use model::{CatchingInput, ClassAudit, FailureKind, Progress, SubmissionResult, Verdict};
@@ -26,23 +24,24 @@ const MOST_INPUTS: usize = 200;
 /// What one program printed on each input that it fails. A crash has no output.
 type Failures = BTreeMap<usize, Option<String>>;
 
-/// Audits the suite with the batch in `folder`.
+/// Audits the suite with a graded class, whose grades are `scores`.
 pub fn audit_class(
     pipeline: &Pipeline,
-    folder: &Path,
+    graded: &GradedClass,
+    scores: &ClassScores,
     progress: &dyn Progress,
 ) -> Result<ClassAudit> {
-    let results = read_results(folder)?;
+    let results = &scores.results;
     let suite = &pipeline.grader.suite;
     ensure!(
         results.assignment == suite.name,
         "{} holds the grades for {}, and not for {}",
-        folder.display(),
+        graded.folder().display(),
         results.assignment,
         suite.name
     );
-    let class = Class { pipeline, folder, progress };
-    let mut accepted = accepted_ids(&results);
+    let class = Class { pipeline, graded, works: &scores.works, progress };
+    let mut accepted = accepted_ids(results);
     let mut audit = ClassAudit {
         accepted: accepted.len(),
         lack: explain::lack(suite, Viewer::Staff),
@@ -104,7 +103,9 @@ fn is_suspect(input: &CatchingInput, accepted: usize) -> bool {
 /// The sources that a batch kept.
 struct Class<'a> {
     pipeline: &'a Pipeline,
-    folder: &'a Path,
+    graded: &'a GradedClass,
+    /// The key of each student's work.
+    works: &'a BTreeMap<String, String>,
     progress: &'a dyn Progress,
 }
 
@@ -118,8 +119,9 @@ impl Class<'_> {
     ) -> Vec<(&'i str, Result<T, String>)> {
         let grader = &self.pipeline.grader;
         let with_runner = |id: &str| {
+            let key = self.works.get(id).ok_or("they handed in nothing")?;
             let submission =
-                intake::submission(&sources_path(self.folder, id), &grader.suite.build);
+                self.graded.store.read(|facts| self.graded.works()[key].submission(id, facts));
             let submission = submission.map_err(|error| format!("{error:#}"))?;
             work(&Runner::new(grader, &submission)).map_err(|error| match error {
                 CannotRun::Pending(pending) => pending.message,

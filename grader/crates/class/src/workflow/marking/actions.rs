@@ -7,12 +7,11 @@ use serde::Deserialize;
 
 use super::{QueuedGroup, Snapshot};
 use crate::marks::log::{
-    Change, Comment, Log, Mark, MarkingItem, Override, PartMark, Value, Versions, unique_id,
+    Change, Comment, Log, Mark, MarkingItem, Override, PartMark, Value, unique_id,
 };
 use crate::marks::parse_number;
-use crate::workflow::batch::StoredFile;
 use model::text::{points, quote};
-use model::{Anchor, Patch};
+use model::{Anchor, HoldKind, Patch, Versions};
 
 /// The most characters in a comment, an item or a reason.
 const LONGEST_TEXT: usize = 20_000;
@@ -133,9 +132,15 @@ pub(super) fn changes(
     regraded: Option<Patch>,
 ) -> Result<Vec<Change>> {
     let board = &snapshot.board;
-    let seen = request.seen.iter().filter_map(|id| log.value(id).or_else(|| board.cell(id)));
+    let seen = request.seen.iter().filter_map(|id| log.value(id));
     let (_, group) = snapshot.queue.find(&request.student)?;
     let editor = Editor { snapshot, group, seen: seen.collect() };
+    if let Action::Confirm = request.action {
+        ensure!(
+            request.versions == group.versions(),
+            "the student has resubmitted since this page was shown"
+        );
+    }
     let is_choice = matches!(request.action, Action::Keep { .. } | Action::Remove { .. });
     let mut changes = Vec::new();
     for mark in editor.marks(&request.action, regraded)? {
@@ -150,7 +155,7 @@ pub(super) fn changes(
         );
         if mark.is_set() || !replaced.is_empty() {
             let replaces = replaced.iter().map(|value| value.id.clone()).collect();
-            changes.push(Change { mark, replaces });
+            changes.push(Change::new(mark, replaces));
         }
     }
     Ok(changes)
@@ -185,11 +190,13 @@ impl Editor<'_> {
             Action::Deduct { name, points } => {
                 Mark::Deduction { student, name: words("a reason", name)?, value: number(points)? }
             }
-            Action::Extend { days } => Mark::Extension { student, value: whole_days(days)? },
+            Action::Extend { days } => {
+                Mark::Extension { student, value: whole_days(days)?, follows_class: true }
+            }
             Action::Patch { person, .. } => {
                 Mark::Patch { student: self.id(person)?, value: regraded }
             }
-            Action::Confirm => Mark::Confirmed { student, value: true },
+            Action::Confirm => return self.confirm(),
             Action::Dismiss { pair } => {
                 let listed = self.snapshot.similar().unwrap_or_default().listed;
                 Mark::dismissal(
@@ -201,6 +208,14 @@ impl Editor<'_> {
             Action::Undo => return Ok(Vec::new()),
         };
         Ok(vec![mark])
+    }
+
+    fn confirm(&self) -> Result<Vec<Mark>> {
+        let doubts = self.snapshot.scores_of(self.group)?.doubts.into_iter();
+        let doubts = doubts.filter(|doubt| doubt.kind == HoldKind::Resubmitted);
+        Ok(doubts
+            .filter_map(|it| Some(Mark::Accepted { doubt: it.key?, value: Some(it.message) }))
+            .collect())
     }
 
     /// The values of this mark that the marker saw. Another marker may have replaced them since.
@@ -257,7 +272,7 @@ impl Editor<'_> {
     }
 
     fn full_points(&self, part: &str) -> Result<f64> {
-        let found = self.snapshot.class.rubric.manual_parts(Some(part)).next();
+        let found = self.snapshot.class.rubric().manual_parts(Some(part)).next();
         Ok(found.with_context(|| format!("{} is not a manual part", quote(part)))?.points)
     }
 
@@ -282,7 +297,7 @@ impl Editor<'_> {
 
     fn finish(&self, only: Option<&str>) -> Vec<Mark> {
         let mut marks = Vec::new();
-        for part in self.snapshot.class.rubric.manual_parts(only) {
+        for part in self.snapshot.class.rubric().manual_parts(only) {
             let people = if part.each_person { &self.group.ids[..] } else { &self.group.ids[..1] };
             for student in people {
                 let full = part_mark(student, &part.name, Some(PartMark::default()));
@@ -353,7 +368,7 @@ impl Editor<'_> {
         let student = self.id(person)?;
         ensure!(self.group.ids.contains(&student), "that file is another student's");
         ensure!((1..=*last).contains(first), "those lines are not a range");
-        let stored = StoredFile::read(&self.snapshot.class.folder, &student, file);
+        let stored = self.snapshot.class.file(self.snapshot.work(&student), file)?;
         let mut quoted = Vec::new();
         // After a resubmission that the page has not shown yet, the lines are not known.
         if stored.hash == *hash {

@@ -3,34 +3,42 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::Snapshot;
-use crate::marks::log::Versions;
+use crate::marks::Board;
 use crate::report::behaviour::failure_key;
-use crate::workflow::batch::GradedClass;
-use model::{Marks, SubmissionResult, fingerprint, version_label};
+use crate::roster::Member;
+use crate::workflow::batch::{GradedClass, GroupScores};
+use model::{HoldKind, Versions, fingerprint};
 
 /// Students who are marked together. Someone who works alone is a group of one.
+#[derive(Clone)]
 pub struct QueuedGroup {
     pub ids: Vec<String>,
     /// For each member, their name or else their id.
     pub names: Vec<String>,
     /// Counted from 1, in an order that says nothing about the names.
     pub number: usize,
+    /// The index of the attempt that counts for each member who has one, by id.
+    pub counted: BTreeMap<String, usize>,
     /// The same for groups that fail in the same way.
     failure: Option<String>,
-    /// For each member, the label of their submission.
-    versions: Vec<String>,
-    /// The automatic parts that wait for a person.
-    undecided: Vec<String>,
-    /// Whether it is late, and late work earns nothing.
-    is_refused: bool,
+    /// The label of each member's work.
+    versions: Versions,
+    /// The manual parts that have no mark.
+    unmarked: Vec<String>,
+    /// Whether an automatic part waits for a person.
+    is_undecided: bool,
+    /// Whether it has a conflict, or marks that were given for other files.
+    is_troubled: bool,
 }
 
 /// A class's groups.
+#[derive(Clone)]
 pub struct Queue {
-    /// In the order of their ids.
+    /// In the order of their ids. Those who handed in nothing are last.
     pub groups: Vec<QueuedGroup>,
     /// The id and the place in `groups` of each student, by their [`handle`].
     students: HashMap<String, (String, usize)>,
@@ -54,15 +62,15 @@ pub fn handle(id: &str) -> String {
 
 impl Queue {
     /// The groups of a class.
-    pub fn new(class: &GradedClass) -> Result<Queue> {
-        let mut groups = Vec::new();
-        for result in class.results(&Marks::default())?.submissions {
-            if result.partners.iter().all(|partner| *partner > result.id) {
-                groups.push(QueuedGroup::new(class, &result)?);
-            }
-        }
+    pub fn new(class: &GradedClass, board: &Board) -> Result<Queue> {
+        let groups =
+            class.leaders().into_par_iter().map(|leader| QueuedGroup::new(class, leader, board));
+        let mut groups = groups.collect::<Result<Vec<_>>>()?;
+        groups.sort_by_key(|group| group.counted.is_empty());
         let mut shuffled: Vec<_> = groups.iter_mut().collect();
-        shuffled.sort_by_cached_key(|group| fingerprint(&(&class.manifest.assignment, &group.ids)));
+        shuffled.sort_by_cached_key(|group| {
+            (group.counted.is_empty(), fingerprint(&(&class.settings.assignment, &group.ids)))
+        });
         for (number, group) in (1..).zip(shuffled) {
             group.number = number;
         }
@@ -71,6 +79,16 @@ impl Queue {
             students.extend(group.ids.iter().map(|id| (handle(id), (id.clone(), place))));
         }
         Ok(Queue { groups, students })
+    }
+
+    /// Looks again at the group of the student `id`, whose marks have changed.
+    pub fn update(&mut self, id: &str, class: &GradedClass, board: &Board) -> Result<()> {
+        if let Some(&(_, place)) = self.students.get(&handle(id)) {
+            let number = self.groups[place].number;
+            self.groups[place] =
+                QueuedGroup { number, ..QueuedGroup::new(class, class.member(id)?, board)? };
+        }
+        Ok(())
     }
 
     /// The id of the student with this handle, and their group.
@@ -108,64 +126,55 @@ impl Queue {
 }
 
 impl QueuedGroup {
-    fn new(class: &GradedClass, first: &SubmissionResult) -> Result<QueuedGroup> {
-        let ids = [std::slice::from_ref(&first.id), &first.partners].concat();
-        let mut versions = Vec::new();
-        let mut names = Vec::new();
-        let enrolment = class.enrolment();
-        for id in &ids {
-            let name = enrolment.place_of(id).map(|place| &enrolment.members[place].student.name);
-            names.push(name.filter(|name| !name.is_empty()).unwrap_or(id).clone());
-            versions.push(version_label(&class.record(id)?.cache_key.submission));
-        }
+    fn new(class: &GradedClass, member: &Member, board: &Board) -> Result<QueuedGroup> {
+        let GroupScores { results, counted, versions, doubts, .. } =
+            class.score_group(member, board)?;
+        // Late work that is not accepted earns nothing, so it needs no marks.
+        let is_refused = results[0].late_penalty.as_ref().is_some_and(|late| !late.accepted);
+        let present = results
+            .iter()
+            .filter(|it| !is_refused && class.member(&it.id).is_ok_and(|it| !it.has_left));
+        let parts = present.clone().flat_map(|result| &result.parts);
+        let unmarked = parts.filter(|part| part.manual && !part.advisory && part.reason.is_some());
+        let is_resubmitted =
+            !is_refused && doubts.iter().any(|doubt| doubt.kind == HoldKind::Resubmitted);
         Ok(QueuedGroup {
-            ids,
-            names,
+            ids: member.group_ids().to_vec(),
+            names: class
+                .enrolment()
+                .group_of(member)
+                .iter()
+                .map(|it| it.name().to_owned())
+                .collect(),
             number: 0,
-            failure: failure_key(first),
+            failure: failure_key(&results[0]).filter(|_| !counted.is_empty()),
+            unmarked: unmarked.map(|part| part.name.clone()).collect(),
+            is_undecided: present.clone().any(|result| result.undecided_parts().next().is_some()),
+            is_troubled: is_resubmitted || !board.problems_of(&member.id).is_empty(),
+            counted,
             versions,
-            undecided: first.undecided_parts().map(String::from).collect(),
-            is_refused: first.late_penalty.as_ref().is_some_and(|late| !late.accepted),
         })
     }
 
-    /// The label of each member's submission, by their handle.
-    pub fn versions(&self) -> BTreeMap<String, String> {
-        self.ids.iter().map(|id| handle(id)).zip(self.versions.iter().cloned()).collect()
+    /// The label of each member's work, by their handle.
+    pub fn versions(&self) -> Versions {
+        self.versions.iter().map(|(id, label)| (handle(id), label.clone())).collect()
+    }
+
+    fn needs_marks(&self, only: Option<&str>) -> bool {
+        let has_gap = match only {
+            Some(only) => self.unmarked.iter().any(|part| part == only),
+            None => self.is_undecided || !self.unmarked.is_empty(),
+        };
+        has_gap || self.is_troubled
     }
 }
 
 impl Snapshot {
     /// The numbers of the groups that still need a marker, in `part` or else in any.
     pub fn unmarked(&self, part: Option<&str>) -> HashSet<usize> {
-        let troubled: HashSet<_> = self.board.problems.iter().flat_map(|it| &it.student).collect();
-        let groups = self.queue.groups.iter().filter(|group| {
-            group.ids.iter().any(|id| troubled.contains(id)) || self.needs_marks(group, part)
-        });
+        let groups = self.queue.groups.iter().filter(|group| group.needs_marks(part));
         groups.map(|group| group.number).collect()
-    }
-
-    fn needs_marks(&self, group: &QueuedGroup, only: Option<&str>) -> bool {
-        for id in &group.ids {
-            let marks = self.board.marks_of(id);
-            if group.is_refused && marks.extension == 0 {
-                return false;
-            }
-            let mut manual = self.class.rubric.manual_parts(only);
-            let mut undecided = group.undecided.iter().filter(|_| only.is_none());
-            if manual.any(|part| !marks.points.contains_key(&part.name))
-                || undecided.any(|part| !marks.overrides.contains_key(part))
-            {
-                return true;
-            }
-        }
-        self.has_resubmitted(group)
-    }
-
-    /// Whether the group has marks that were given for another version of its work.
-    pub fn has_resubmitted(&self, group: &QueuedGroup) -> bool {
-        let mut members = group.ids.iter().zip(&group.versions);
-        members.any(|(id, now)| self.board.marks_of(id).versions.iter().any(|seen| seen != now))
     }
 }
 

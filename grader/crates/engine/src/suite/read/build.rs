@@ -1,12 +1,14 @@
 //! Reads the files of `[build]`, and those that the instructor supplies for its harness.
 
+use std::env;
 use std::path::{self, Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use model::keys::{about, bad};
 use model::text::list;
-use model::{AddedLanguage, Harness, LANGUAGES, Language, Limits, Suite, Supply, Tree, join};
+use model::{
+    AddedLanguage, Harness, LANGUAGES, Language, Limits, OutsideSupply, Suite, Supply, Tree, join,
+};
 use serde::Deserialize;
 
 use crate::suite::SuiteOverrides;
@@ -112,7 +114,12 @@ fn add_supply(
 ) -> Result<()> {
     let files = if let Some(path) = supply_path(supply, overrides)? {
         if Path::new(&path).is_absolute() {
-            read_supply(&SuiteSource::folder("/".into()), supply, &path)
+            let root = SuiteSource::folder("/".into());
+            let files = read_supply(&root, supply, &path);
+            let name = supply.name.clone();
+            let files_read = root.files_read();
+            harness.outside.push(OutsideSupply { name, path: path.into(), files_read });
+            files
         } else {
             read_supply(source, supply, &path)
         }
@@ -162,7 +169,7 @@ fn read_supply(source: &SuiteSource, supply: &Supply, path: &str) -> Result<Tree
         && file.is_file()
         && let Some(name) = names.first()
     {
-        return Ok(Tree::from_iter([(name, fs::read(file)?)]));
+        return Ok(Tree::from_iter([(name, source.read(path)?)]));
     }
     let patterns: Vec<_> = names.iter().map(|name| join(path, name)).collect();
     source.read_matching(&patterns)

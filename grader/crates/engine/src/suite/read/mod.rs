@@ -87,6 +87,7 @@ impl<'a> SuiteReader<'a> {
         suite.leniency = leniency(&suite);
         suite.folders = self.source.folders_read();
         secrets::find(self, &mut suite)?;
+        suite.files_read = self.source.files_read();
         Ok(suite)
     }
 

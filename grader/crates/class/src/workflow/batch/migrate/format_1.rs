@@ -1,20 +1,16 @@
-//! Reads what format 1 stored. It has sentences in place of notices, and names no group's author.
+//! Reads what format 1 stored. It has sentences in place of notices.
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::workflow::batch::manifest::FinishedRun;
-use crate::workflow::batch::refresh::RUN_AGAIN;
-use crate::workflow::batch::store;
+use super::old_folder::OldRun;
 use engine::files::read_json;
-use model::text::quote;
 use model::{
-    Audience, CacheKey, CaseResult, CheckResult, Contents, Explanation, Failure, FailureKind,
-    HuntRecord, HuntResult, Notice, Outcome, Pending, PendingReason, Record, SkipReason,
-    SubmissionResult, Verdict,
+    Audience, CacheKey, CaseResult, CheckResult, Contents, EnrolmentNotice, Explanation, Failure,
+    FailureKind, HuntRecord, HuntResult, Notice, Outcome, Pending, PendingReason, Record,
+    SkipReason, Verdict,
 };
 
 #[derive(Deserialize)]
@@ -111,7 +107,7 @@ pub fn read_record(path: &Path) -> Option<Record> {
 }
 
 /// The finished run at `path`, if it is in format 1.
-pub fn read_run(path: &Path) -> Option<FinishedRun> {
+pub fn read_run(path: &Path) -> Option<OldRun> {
     let mut run: Value = read_json(path).ok()?;
     add_notices(run.get_mut("register")?)?;
     serde_json::from_value(run).ok()
@@ -119,7 +115,11 @@ pub fn read_run(path: &Path) -> Option<FinishedRun> {
 
 fn add_notices(enrolment: &mut Value) -> Option<()> {
     let notices = |audience, sentences: &Value| {
-        Some(Notice::stored(audience, Vec::deserialize(sentences).ok()?).collect::<Vec<_>>())
+        Some(
+            Notice::stored(audience, Vec::deserialize(sentences).ok()?)
+                .map(typed)
+                .collect::<Vec<_>>(),
+        )
     };
     enrolment["warnings"] = json!(notices(Audience::Staff, &enrolment["warnings"])?);
     for member in enrolment["members"].as_array_mut()? {
@@ -130,43 +130,29 @@ fn add_notices(enrolment: &mut Value) -> Option<()> {
     Some(())
 }
 
-/// Format 1 does not say whom `--only` left out, so its records are compared with each other.
-pub fn check_one_suite(run: &FinishedRun, records: &[&Record]) -> Result<()> {
-    let Some(first) = records.first().filter(|_| run.grader_hash.is_empty()) else { return Ok(()) };
-    for record in records {
-        let keys = record.cases.iter().map(|case| &case.key);
-        ensure!(
-            record.cache_key.rules == first.cache_key.rules
-                && keys.eq(first.cases.iter().map(|case| &case.key)),
-            "{} and {} were graded with different suites: {RUN_AGAIN} without --only",
-            quote(&first.id),
-            quote(&record.id)
-        );
+/// Gives a type to each sentence that bears on a grade, so that it can hold one.
+fn typed(stored: Notice) -> Notice {
+    match stored.to_string().as_str() {
+        "not on the roster" => EnrolmentNotice::NotOnRoster.into(),
+        "no hand-in comes with a time, so the deadline changes no score" => {
+            EnrolmentNotice::NoSubmissionTimes.into()
+        }
+        _ => stored,
     }
-    Ok(())
 }
 
-/// The first member of the student's group whose record has the student's verdicts.
-pub fn author(folder: &Path, student: &SubmissionResult) -> String {
-    let mut group = student.partners.clone();
-    group.push(student.id.clone());
-    group.sort();
-    let is_author = |id: &String| {
-        store::read_record(folder, id).is_ok_and(|record| is_graded_on(student, &record))
-    };
-    group.into_iter().find(is_author).unwrap_or_else(|| student.id.clone())
-}
-
-fn is_graded_on(student: &SubmissionResult, record: &Record) -> bool {
-    let recorded = record.cases.iter().map(|case| case.outcome.verdict());
-    record.contents == Contents::Code && recorded.eq(student.cases.iter().map(|case| case.verdict))
+/// Format 1 does not say whom `--only` left out, so its records are compared with each other.
+pub fn has_one_suite(records: &[&Record]) -> bool {
+    let keys = |record: &Record| Vec::from_iter(record.cases.iter().map(|case| case.key.clone()));
+    records.windows(2).all(|pair| {
+        pair[0].cache_key.rules == pair[1].cache_key.rules && keys(pair[0]) == keys(pair[1])
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::roster::Enrolment;
-    use model::EnrolmentNotice;
+    use crate::workflow::batch::migrate::old_folder::OldEnrolment;
 
     const FROM_THE_FIRST_RELEASE: &str = r#"{
         "platform": null,
@@ -178,37 +164,14 @@ mod tests {
         "warnings": ["no hand-in comes with a time, so the deadline changes no score"]
     }"#;
 
-    fn migrated() -> Enrolment {
+    #[test]
+    fn a_sentence_of_the_first_release_keeps_its_words_or_gets_the_type_that_holds_a_grade() {
         let mut enrolment = serde_json::from_str(FROM_THE_FIRST_RELEASE).unwrap();
         add_notices(&mut enrolment).unwrap();
-        serde_json::from_value(enrolment).unwrap()
-    }
-
-    fn stored(audience: Audience, text: &str) -> Notice {
-        Notice::Stored { audience, text: text.to_owned() }
-    }
-
-    #[test]
-    fn sentences_that_the_first_release_saved_load_as_stored_notices() {
-        let enrolment = migrated();
-        assert_eq!(
-            enrolment.members[0].notices,
-            [
-                stored(Audience::Student, "extension to 2026-03-03 23:59 EST"),
-                stored(Audience::Staff, "not on the roster")
-            ]
-        );
-        let warning = "no hand-in comes with a time, so the deadline changes no score";
-        assert_eq!(enrolment.warnings, [stored(Audience::Staff, warning)]);
-    }
-
-    #[test]
-    fn stored_and_typed_notices_survive_saving_and_loading() {
-        let mut enrolment = migrated();
-        enrolment.members[0].notices.push(EnrolmentNotice::NotOnRoster.into());
-        enrolment.warnings.push(EnrolmentNotice::NoSubmissionTimes.into());
-        enrolment.warnings.push(EnrolmentNotice::NoGroups { file: "pairs.csv".into() }.into());
-        let saved = serde_json::to_string(&enrolment).unwrap();
-        assert_eq!(serde_json::from_str::<Enrolment>(&saved).unwrap(), enrolment);
+        let enrolment: OldEnrolment = serde_json::from_value(enrolment).unwrap();
+        let text = "extension to 2026-03-03 23:59 EST".to_owned();
+        let extension = Notice::Stored { audience: Audience::Student, text };
+        assert_eq!(enrolment.members[0].notices, [extension, EnrolmentNotice::NotOnRoster.into()]);
+        assert_eq!(enrolment.warnings, [EnrolmentNotice::NoSubmissionTimes.into()]);
     }
 }

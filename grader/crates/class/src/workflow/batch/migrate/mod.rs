@@ -1,252 +1,363 @@
-//! Opens the folders of earlier releases. Nothing else in the grader knows how they differ.
+//! Moves a folder of format 1 or 2 into a store, once. Its old files stay where they are.
 //!
-//! | A folder of | lacks | which comes from |
-//! |---|---|---|
-//! | format 1 | typed notices, and each group's author | [`format_1`] |
-//! | format 1 | the rubric | [`rubric_of`] |
-//! | any other release | a hash of the suite that this release can make | [`check_suite`] |
-//! | formats 1 and 2 | a hash of work that could not be opened | [`keep_version`] |
-//!
-//! The markers' sheets and logs are never rewritten.
+//! | The folder has | which becomes |
+//! |---|---|
+//! | `batch.json` | the remembered settings, with a copy of each input that is still there |
+//! | `run.json`, `records/`, `sources/`, `patched/` | a run, with the one attempt that counted |
+//! | `marking/` and the sheets | the log |
+//! | `exported/` | what was exported |
+//! | no copy of its suite | one, once [`check_suite`] has shown that it is the same |
 
-pub mod format_1;
+mod format_1;
+mod logs;
+mod old_folder;
+mod rubric;
+mod same_suite;
 
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
-use std::mem::{self, discriminant};
 use std::path::Path;
+use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use rustix::fs::{Access, access};
 
-use crate::score;
-use crate::workflow::batch::manifest::{BatchManifest, FinishedRun};
-use crate::workflow::batch::patches;
-use crate::workflow::batch::publish::read_results;
-use crate::workflow::batch::refresh::{RUN_AGAIN, SUITE_CHANGED, are_older_than_batch};
-use crate::workflow::batch::store::{read_records, stored_submission};
-use crate::workflow::pipeline::Pipeline;
-use engine::files::write_derived;
-use engine::grade::Grader;
+use super::export::Exported;
+use super::gather::copy_class;
+use super::graded::marked_class;
+use super::publish::read_results;
+use super::run::{Migrated, Run, read_works, save_record};
+use super::settings::{Copies, Input, Prefer, Settings};
+use super::staleness::RUN_AGAIN;
+use crate::marks::Ledger;
+use crate::marks::log::Mark;
+use crate::platform::Platform;
+use crate::roster::{Attempt, Enrolment, Lateness, Member, StoredWork, Timing, Unopened};
+use crate::score::record_key;
+use crate::store::{Facts, Kind, Store};
+use engine::files::{read_json, read_json_or_default};
+use engine::intake::safe_id;
 use engine::problem::Catalog;
 use engine::suite;
+pub use logs::take_in_logs;
 use model::text::quote;
-use model::{
-    CaseResult, Contents, IntakeError, IntakeNotice, Marks, Notice, PartResult, Record, Rubric,
-    RubricPart, Scoring, Submission, SubmissionResult, Suite, Verdict, Work,
-};
+use model::{EnrolmentNotice, Notice, Record, Rubric, Student, Submission, Work};
+use old_folder::{MANIFEST, OldEnrolment, OldManifest, OldMember, OldRun};
+pub use same_suite::{check_suite, is_untouched};
 
-/// Gives unopened work the version that its `saved` record has, if it is the same work.
-///
-/// Formats 1 and 2 made that version from the reason for not opening it, and marks still hold it.
-/// Returns the record's new `unopened_hash`.
-pub fn keep_version(submission: &mut Submission, saved: Option<&Record>) -> String {
-    let Work::Unopened { version, is_at_fault, .. } = &mut submission.work else {
-        return String::new();
+/// What to do about an old folder that is damaged, or whose last batch did not finish.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Strictness {
+    /// Refuse it, and leave it as it is.
+    Whole,
+    /// Keep its marks and whatever else can be read, since a batch is about to grade it again.
+    WhatThereIs,
+}
+
+/// Whether `folder` is of format 1 or 2.
+pub fn is_old(folder: &Path) -> bool {
+    folder.join(MANIFEST).exists()
+}
+
+/// Makes the store of an old folder.
+pub fn folder(catalog: &Catalog, folder: &Path, strictness: Strictness) -> Result<Store> {
+    let fill = |store: &Store| {
+        take_in_logs(store)?;
+        match add_run(catalog, store, strictness) {
+            Err(error) if strictness == Strictness::WhatThereIs => {
+                log::info!("the old run is not kept: {error:#}")
+            }
+            outcome => outcome?,
+        }
+        store.write(|facts| add_exports(folder, facts))
     };
-    let is_same_work = |saved: &&Record| match saved.unopened_hash.as_str() {
-        "" => was_unopened_alike(saved, *is_at_fault, &submission.notices),
-        hash => hash == version,
-    };
-    match saved.filter(is_same_work) {
-        Some(saved) => mem::replace(version, saved.cache_key.submission.clone()),
-        None => version.clone(),
+    if access(folder, Access::WRITE_OK).is_ok() {
+        Store::create(folder, fill)
+    } else {
+        Store::frozen(folder, fill)
     }
 }
 
-/// All that an old record knows of such work is whose fault it was and, in format 2, which fault.
-fn was_unopened_alike(saved: &Record, is_at_fault: bool, notices: &[Notice]) -> bool {
-    let is_same_error = match error_in(&saved.notices) {
-        // Format 2 stored the first limit that it met, where a second try may find another fault.
-        None | Some(IntakeError::TooManyFiles { .. } | IntakeError::TooManyBytes { .. }) => true,
-        old => old.map(discriminant) == error_in(notices).map(discriminant),
-    };
-    let was_unopened = saved.contents == Contents::Code && saved.sources.is_empty();
-    let was_at_fault = saved.cases.iter().any(|case| case.outcome.is_failure());
-    was_unopened && was_at_fault == is_at_fault && is_same_error
-}
+fn add_run(catalog: &Catalog, store: &Store, strictness: Strictness) -> Result<()> {
+    let folder = &store.folder;
+    let path = folder.join(MANIFEST);
+    let manifest =
+        read_json(&path).with_context(|| format!("{} is damaged: {RUN_AGAIN}", path.display()))?;
+    let mut copies = Copies::new()?;
+    let settings = settings(manifest, folder, &mut copies)?;
+    store.write(|facts| copies.save(facts).and_then(|()| facts.add(Kind::Start, "", &settings)))?;
+    let mut old = old_folder::run(folder).with_context(|| {
+        format!("{} holds no finished batch: run `grader batch` into it again", folder.display())
+    })?;
 
-fn error_in(notices: &[Notice]) -> Option<&IntakeError> {
-    notices.iter().find_map(|notice| match notice {
-        Notice::Intake(IntakeNotice::NotOpened(error)) => Some(error),
-        _ => None,
-    })
-}
-
-/// The rubric of `run`, whose results are in `folders`. `suite` is `None` if it is gone.
-///
-/// Format 1 did not store it, so it may be rebuilt.
-pub fn rubric_of(
-    run: &FinishedRun,
-    suite: Option<&Suite>,
-    folders: &[&Path],
-    records: &[Record],
-) -> Result<Rubric> {
-    if let Some(rubric) = &run.rubric {
-        return Ok(rubric.clone());
+    let mut records = BTreeMap::new();
+    for id in old_folder::graded_ids(folder) {
+        records.extend(old_folder::record(folder, &id).ok().map(|record| (id, record)));
     }
-    let suite = suite.context("the suite is gone, and the class cannot be scored without it")?;
-    let mut stored = Vec::new();
-    for folder in folders {
-        let results = read_results(folder)?;
+    let mut enrolment = enrolment(&old.enrolment, &records, settings.roster.is_some());
+    let graded = enrolment.share(old.shard).into_iter().filter(|member| member.is_in_download);
+    let graded: Vec<_> = graded.map(|member| member.id.clone()).collect();
+    for id in graded.iter().filter(|id| !records.contains_key(*id)) {
         ensure!(
-            results.suite == run.suite_hash,
-            "{} has no results for the suite that graded it: {RUN_AGAIN}",
-            folder.display()
+            strictness == Strictness::WhatThereIs,
+            "{} lacks a whole record for {}: {RUN_AGAIN} without --only",
+            folder.display(),
+            quote(id)
         );
-        stored.extend(results.submissions);
+        old.outdated.push(id.clone());
     }
-    let current = Rubric::from(suite);
-    let rebuilt = rebuild(&stored, current.clone());
-    let has_same_parts = current.parts.iter().map(outline).eq(rebuilt.parts.iter().map(outline));
-    if has_same_parts && check_same_scores(&current, run, records, &stored).is_ok() {
-        return Ok(current);
+    let current: Vec<_> = graded.iter().filter_map(|id| records.get(id)).collect();
+    if old.grader_hash.is_empty() && !format_1::has_one_suite(&current) {
+        old.outdated.clone_from(&graded);
     }
-    check_same_scores(&rebuilt, run, records, &stored)?;
-    Ok(rebuilt)
+    let rubric = old
+        .rubric
+        .clone()
+        .map_or_else(|| rebuilt_rubric(catalog, store, &settings, &old, &current), Ok)?;
+    store.write(|facts| add_attempts(folder, &old, &records, &mut enrolment, facts))?;
+
+    let began = old_folder::start_time(folder)
+        .and_then(|it| it.duration_since(SystemTime::UNIX_EPOCH).ok());
+    let run = Run {
+        settings,
+        suite_hash: old.suite_hash,
+        grader_hash: old.grader_hash,
+        sandbox: old.sandbox,
+        rubric,
+        renames: Vec::new(),
+        // An upgrade does not reopen the question.
+        is_proven: true,
+        enrolment,
+        enrolment_inputs: old.enrolment_inputs,
+        shard: old.shard,
+        author_rule: old.author_rule,
+        left_out: old.outdated,
+        merged: old_folder::merged(folder)?,
+        migrated: Some(Migrated { began: began.map(|it| it.as_nanos() as u64) }),
+    };
+    store.write(|facts| run.save(facts))?;
+    let mut ledger = Ledger::new(marked_class(&run, store.read(read_works)?));
+    ledger.update(store)?;
+    let stored = read_results(folder).unwrap_or_default().submissions;
+    let lost = logs::lost_marks(folder, &old.sheets, &stored, &ledger)?;
+    store.write(|facts| lost.iter().try_for_each(|entry| entry.save(facts)))
 }
 
-/// What results show of a part.
-fn outline(part: &RubricPart) -> impl PartialEq {
-    (&part.name, part.points, part.manual, part.bonus, part.hidden, part.advisory, &part.checks)
+fn settings(manifest: OldManifest, folder: &Path, copies: &mut Copies) -> Result<Settings> {
+    let OldManifest { assignment, suite, given, class, roster, groups } = manifest;
+    let input = |path| Input { path, ..Input::default() };
+    let here = fs::canonicalize(folder)?;
+    // An old folder does not say where it was. If the course was moved or copied, it was most
+    // likely beside the class.
+    let beside_class = class.with_file_name(here.file_name().unwrap_or_default());
+    let has_moved = !class.exists() || is_old(&beside_class);
+    let mut settings = Settings {
+        assignment,
+        folder: if has_moved { beside_class } else { here },
+        suite: input(suite),
+        class: input(class),
+        roster: roster.map(input),
+        groups: groups.map(input),
+        extensions: given.extensions.map(input),
+        with: given.supplies.into_iter().map(|(name, path)| (name, input(path))).collect(),
+        other_supplies: BTreeMap::new(),
+        deadline: given.deadline,
+        platform_deadline: given.platform_deadline,
+        penalty: given.penalty,
+        grace: given.grace,
+        last_commit: given.last_commit,
+    }
+    .at(folder)?;
+    for table in
+        [&mut settings.roster, &mut settings.groups, &mut settings.extensions].into_iter().flatten()
+    {
+        if table.is_there() {
+            *table = copies.table(&table.path)?;
+        }
+    }
+    copy_class(&mut settings, copies)?;
+    Ok(settings)
 }
 
-/// Results do not show the deductions, or which parts are for each person. `current` gives those.
-fn rebuild(stored: &[SubmissionResult], current: Rubric) -> Rubric {
-    let Some(first) = stored.first() else { return current };
-    let mut parts = Vec::new();
-    for part in &first.parts {
-        let is_all_or_nothing = stored.iter().any(|result| passed_some_for_nothing(result, part));
-        parts.push(RubricPart {
-            name: part.name.clone(),
-            points: part.max_score,
-            scoring: if is_all_or_nothing { Scoring::AllOrNothing } else { Scoring::Proportional },
-            manual: part.manual,
-            bonus: part.bonus,
-            hidden: part.hidden,
-            advisory: part.advisory,
-            each_person: current.part(&part.name).is_some_and(|part| part.each_person),
-            checks: first.cases_of(part).map(|case| case.name.clone()).collect(),
-            ..RubricPart::default()
+/// The class, with no attempts yet. Anyone else who has a record has left, and keeps their marks.
+fn enrolment(
+    old: &OldEnrolment,
+    records: &BTreeMap<String, Record>,
+    was_given_a_roster: bool,
+) -> Enrolment {
+    let mut members = Vec::new();
+    for OldMember { id, student, group, notices, .. } in &old.members {
+        members.push(Member {
+            id: id.clone(),
+            student: student.clone(),
+            group: group.clone(),
+            is_in_download: true,
+            was_on_roster: was_given_a_roster
+                && !notices.contains(&EnrolmentNotice::NotOnRoster.into()),
+            notices: notices.clone(),
+            ..Member::default()
         });
     }
-    Rubric { parts, ..current }
-}
-
-/// Whether the student earned some of a part's cases, and none of its points.
-///
-/// If nobody did, both ways of scoring give everyone the same points.
-fn passed_some_for_nothing(result: &SubmissionResult, part: &PartResult) -> bool {
-    let mut cases = result.cases_of(part);
-    automatic_score(result, &part.name) == Some(0.0)
-        && cases.any(|case| case.verdict == Verdict::Accepted || case.credit > 0.0)
-}
-
-/// A part's score before any override or voided case.
-fn automatic_score(result: &SubmissionResult, name: &str) -> Option<f64> {
-    let part = result.parts.iter().find(|part| part.name == name && !part.manual)?;
-    Some(part.original_score.unwrap_or(part.score))
-}
-
-fn check_same_scores(
-    rubric: &Rubric,
-    run: &FinishedRun,
-    records: &[Record],
-    stored: &[SubmissionResult],
-) -> Result<()> {
-    let unmarked = Marks::default();
-    for grade in score::class(rubric, &run.enrolment, records, &unmarked, run.author_rule)? {
-        let Some(result) = stored.iter().find(|result| result.id == grade.result.id) else {
-            continue;
-        };
-        for part in &grade.result.parts {
-            ensure!(
-                part.manual || automatic_score(result, &part.name) == Some(part.score),
-                "the stored score of {} for {} does not follow from their record: {RUN_AGAIN}",
-                quote(&grade.result.id),
-                part.name
-            );
-        }
+    let mut taken: HashSet<_> = members.iter().map(|member| member.id.clone()).collect();
+    for name in &old.missing {
+        let ids = [safe_id(name)]
+            .into_iter()
+            .chain((2..).map(|number| format!("{}~{number}", safe_id(name))));
+        let id = ids.into_iter().find(|id| taken.insert(id.clone())).unwrap_or_default();
+        // A student with no name was listed by their id.
+        let name = if id == *name && !name.contains(' ') { String::new() } else { name.clone() };
+        members.push(Member {
+            id,
+            student: Student { name, ..Student::default() },
+            was_on_roster: true,
+            ..Member::default()
+        });
     }
-    Ok(())
+    for id in records.keys().filter(|id| !taken.contains(*id)) {
+        members.push(Member { id: id.clone(), has_left: true, ..Member::default() });
+    }
+    members.sort_by(|a, b| a.id.cmp(&b.id));
+    let has_no_times = Notice::from(EnrolmentNotice::NoSubmissionTimes);
+    Enrolment {
+        platform: old.platform,
+        download: old
+            .platform
+            .filter(|_| old.members.iter().any(|it| !it.student.return_prefix.is_empty())),
+        members,
+        strays: old.strays.clone(),
+        has_roster: was_given_a_roster || !old.missing.is_empty(),
+        has_deadline: old.warnings.contains(&has_no_times)
+            || (old.penalty.is_some() && old.members.iter().any(|it| it.submitted.is_some())),
+        penalty: old.penalty,
+        warnings: old.warnings.iter().filter(|notice| **notice != has_no_times).cloned().collect(),
+    }
 }
 
-/// The file that holds two hashes of one suite, so that it is compared only once.
-const SAME_SUITE: &str = ".same-suite";
-
-/// Fails unless `suite` gives the grades that another release stored in `folder`.
-///
-/// Releases hash a suite differently, so this compares what the folder does hold: its rubric, the
-/// times of its files and, if those prove nothing, what each student's stored code earned.
-pub fn check_suite(
-    catalog: &'static Catalog,
-    folder: &Path,
-    manifest: &BatchManifest,
-    run: &FinishedRun,
-    suite: &Suite,
-) -> Result<()> {
-    let hashes = format!("{} {}\n", run.suite_hash, suite::hash(suite));
-    if fs::read_to_string(folder.join(SAME_SUITE)).is_ok_and(|known| known == hashes) {
-        return Ok(());
-    }
-    let mut records = read_records(folder, run)?;
-    let stored = rubric_of(run, Some(suite), &[folder], &records);
+fn rebuilt_rubric(
+    catalog: &Catalog,
+    store: &Store,
+    settings: &Settings,
+    old: &OldRun,
+    records: &[&Record],
+) -> Result<Rubric> {
+    let inputs = settings.open(store, Prefer::Disk)?;
+    let suite =
+        inputs.suite.as_ref().and_then(|path| suite::load(catalog, path, &inputs.overrides).ok());
+    let results = read_results(&store.folder)?;
     ensure!(
-        stored.is_ok_and(|stored| without_secrets(stored) == without_secrets(Rubric::from(suite))),
-        "{SUITE_CHANGED}: {RUN_AGAIN}"
+        results.suite == old.suite_hash,
+        "{} has no results for the suite that graded it: {RUN_AGAIN}",
+        store.folder.display()
     );
-    let supplied = manifest.overrides.supplies.iter().map(|(_, path)| path);
-    let files = suite.folders.iter().chain(supplied).chain([&manifest.suite]);
-    if !suite::is_built_in(catalog, &manifest.suite) && !are_older_than_batch(files, folder) {
-        records.retain(|record| !record.sources.is_empty() && !run.outdated.contains(&record.id));
-        let grader = Grader::new(catalog, suite.clone(), manifest.secrets(folder))?;
-        ensure!(
-            grader.sandbox.confines_files(),
-            "the suite may have changed since the class was graded, and with no sandbox that \
-             cannot be tested: {RUN_AGAIN}"
-        );
-        let pipeline = Pipeline::new(grader.with_lanes_for(records.len()));
-        records.par_iter().try_for_each(|record| {
-            check_same_points(&pipeline, stored_submission(folder, record)?, record)
-        })?;
-        for (original, patch) in patches::live(folder, &records)? {
-            let Ok(record) = patches::read_record(folder, &run.suite_hash, &patch) else {
-                continue;
-            };
-            let patched = patches::submission(folder, original, Some(&patch))?;
-            check_same_points(&pipeline, patched, &record)?;
+    let records = if old.outdated.is_empty() { records } else { &[] };
+    rubric::of_format_1(suite.as_ref(), &results.submissions, records)
+}
+
+/// Gives each member the attempt that their record is of, and stores it with its records.
+fn add_attempts(
+    folder: &Path,
+    old: &OldRun,
+    records: &BTreeMap<String, Record>,
+    enrolment: &mut Enrolment,
+    facts: &Facts,
+) -> Result<()> {
+    let entries = logs::read(folder)?;
+    let patches =
+        entries.values().flat_map(|entry| &entry.changes).filter_map(|change| match &change.mark {
+            Mark::Patch { student, value } => Some((student, value.as_ref()?)),
+            _ => None,
+        });
+    let patches: Vec<_> = patches.collect();
+    let olds: BTreeMap<_, _> = old.enrolment.members.iter().map(|it| (&it.id, it)).collect();
+    let has_labels = enrolment.download == Some(Platform::Canvas);
+    for member in enrolment.members.iter_mut().filter(|it| it.is_in_download || it.has_left) {
+        let Some(record) = records.get(&member.id) else { continue };
+        let version = &record.cache_key.submission;
+        if *version == Work::Absent.version() {
+            continue;
         }
+        let (work, files) = stored_work(folder, record);
+        work.save(&files, facts)?;
+        let mut attempt = Attempt {
+            work: work.key(),
+            seen: format!("{:.0}", Timestamp::now()),
+            ..Attempt::default()
+        };
+        if let Some(old) = olds.get(&member.id) {
+            attempt.time.clone_from(&old.submitted);
+            attempt.late_label = (old.flagged_late || (has_labels && old.submitted.is_none()))
+                .then_some(old.flagged_late);
+            attempt.timing = Timing::exactly(Lateness::of_days(old.days_late));
+            if enrolment.has_deadline && attempt.time.is_none() && attempt.late_label != Some(false)
+            {
+                attempt.timing.most = Lateness::of_days(u32::MAX);
+            }
+        }
+        save_record(facts, &record_key(&member.id, &attempt.work, None), &old.suite_hash, record)?;
+        for (_, patch) in
+            patches.iter().filter(|(id, patch)| **id == member.id && patch.submission == *version)
+        {
+            if let Some(patched) = old_folder::patched_record(folder, &old.suite_hash, patch) {
+                save_record(
+                    facts,
+                    &record_key(&member.id, &attempt.work, Some(patch)),
+                    &old.suite_hash,
+                    &patched,
+                )?;
+            }
+        }
+        member.attempts.push(attempt);
+        member.migrated_version = Some(version.clone());
     }
-    // A folder that cannot be written is only compared again.
-    let _ = write_derived(&folder.join(SAME_SUITE), hashes);
     Ok(())
 }
 
-/// Formats 1 and 2 did not list the secret checks.
-fn without_secrets(mut rubric: Rubric) -> Rubric {
-    for part in &mut rubric.parts {
-        part.secret_checks.clear();
+/// The work that `record` is of, under the version that its marks know it by.
+fn stored_work(folder: &Path, record: &Record) -> (StoredWork, Work) {
+    let notices =
+        record.notices.iter().filter(|it| matches!(it, Notice::Intake(_))).cloned().collect();
+    let files = old_folder::sources(folder, record);
+    let mut unopened = None;
+    if record.sources.is_empty() || files.is_none() {
+        // Files that are gone are not the student's fault, and are like no other work.
+        let is_at_fault =
+            files.is_some() && record.cases.iter().any(|case| case.outcome.is_failure());
+        let hash =
+            if files.is_some() { String::new() } else { record.cache_key.submission.clone() };
+        unopened = Some(Unopened {
+            why: "the earlier release's folder does not hold its files".to_owned(),
+            is_at_fault,
+            hash,
+        });
     }
-    rubric
-}
-
-/// Grades a student's stored code again, and saves nothing.
-fn check_same_points(pipeline: &Pipeline, submission: Submission, record: &Record) -> Result<()> {
-    let old = pipeline.score(record);
-    let new = pipeline.score(&pipeline.grade(&record.id, || submission, None, &|| ()).record);
-    let mut cases = old.cases.iter().zip(&new.cases);
-    let place = match cases.find(|(old, new)| earns_other_points(old, new)) {
-        Some((case, _)) => format!("{}/{}", case.part, case.name),
-        None if old.deductions != new.deductions => "the suite's rules".to_owned(),
-        None => return Ok(()),
+    let submission = Submission {
+        id: record.id.clone(),
+        work: Work::Sources(files.unwrap_or_default()),
+        notices,
     };
-    bail!(
-        "{SUITE_CHANGED}, or this release grades it differently ({} gets another result for \
-         {place}): {RUN_AGAIN}",
-        quote(&record.id)
-    )
+    let work = StoredWork {
+        version: record.cache_key.submission.clone(),
+        unopened,
+        ..StoredWork::of(&submission)
+    };
+    (work, submission.work)
 }
 
-fn earns_other_points(old: &CaseResult, new: &CaseResult) -> bool {
-    let was_scored = !old.advisory && !matches!(old.verdict, Verdict::NotRun | Verdict::Skipped);
-    was_scored && (old.credit != new.credit || new.verdict == Verdict::NotRun)
+fn add_exports(folder: &Path, facts: &Facts) -> Result<()> {
+    for entry in fs::read_dir(folder.join("exported")).into_iter().flatten() {
+        let path = entry?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        match name.strip_suffix(".json").filter(|name| !name.contains('.')) {
+            Some("canvas-api") => {
+                facts.add(Kind::Export, "canvas-api", &read_json::<serde_json::Value>(&path)?)?
+            }
+            Some(format) => {
+                let column = read_json_or_default(&path.with_extension("column.json"))?;
+                facts.add(Kind::Export, format, &Exported { column, sent: read_json(&path)? })?;
+            }
+            None => {}
+        }
+    }
+    Ok(())
 }

@@ -1,26 +1,26 @@
 //! Remembers which scores in Canvas are ours, so that a push replaces nobody else's.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use engine::files::{read_json_or_default, write_whole};
+use crate::store::{Kind, Store};
 
-/// Its file, in a batch's folder.
-const JOURNAL: &str = "exported/canvas-api.json";
+/// Its key among the store's exports.
+const JOURNAL: &str = "canvas-api";
 
 /// The scores that Canvas may have because of us. They are in Canvas's points.
 pub struct Journal {
     by_user: BTreeMap<u64, Vec<Option<f64>>>,
-    path: PathBuf,
+    store: Arc<Store>,
 }
 
 impl Journal {
-    /// The journal of the batch in `folder`.
-    pub fn read(folder: &Path) -> Result<Journal> {
-        let path = folder.join(JOURNAL);
-        Ok(Journal { by_user: read_json_or_default(&path)?, path })
+    /// The journal of a batch.
+    pub fn read(store: Arc<Store>) -> Result<Journal> {
+        let by_user = store.read(|facts| facts.get(Kind::Export, JOURNAL))?.unwrap_or_default();
+        Ok(Journal { by_user, store })
     }
 
     /// `None` if nothing was ever sent to the user.
@@ -31,6 +31,6 @@ impl Journal {
     /// Replaces these users' scores, and saves them.
     pub fn record(&mut self, scores: Vec<(u64, Vec<Option<f64>>)>) -> Result<()> {
         self.by_user.extend(scores);
-        write_whole(&self.path, serde_json::to_vec(&self.by_user)?)
+        self.store.write(|facts| facts.add(Kind::Export, JOURNAL, &self.by_user))
     }
 }

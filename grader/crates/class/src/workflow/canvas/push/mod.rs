@@ -7,14 +7,13 @@ mod send;
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::Results;
 use crate::platform::canvas::api::{Api, Assignment, CanvasSubmission};
 use crate::platform::canvas::pulled::PulledClass;
-use crate::workflow::batch::{BatchManifest, check_can_be_exported};
+use crate::workflow::batch::{Copies, GradedClass, Prefer, Released};
 pub use delivery::Delivery;
 use delivery::has_comment;
 use journal::Journal;
@@ -57,20 +56,18 @@ struct Facts<'a> {
 }
 
 impl Push {
-    /// Compares `results` with Canvas.
+    /// Compares the grades that may leave with Canvas.
     ///
-    /// The students whose ids are in `forced` get their grade even if theirs changed. Those whose
-    /// platform ids are in `withheld` get none, not even through a partner.
-    pub fn plan(
-        folder: &Path,
-        results: Results,
-        forced: &[String],
-        withheld: &[String],
-    ) -> Result<Push> {
-        check_can_be_exported(&results, folder)?;
-        let class = BatchManifest::read(folder)?.class;
-        let class = PulledClass::read(&class).with_context(|| {
-            format!("{} was not written by `grader canvas pull`", class.display())
+    /// The students whose ids are in `forced` get their grade even if theirs changed. Those who are
+    /// withheld get none, not even through a partner.
+    pub fn plan(graded: &GradedClass, released: Released, forced: &[String]) -> Result<Push> {
+        let Released { results, withheld } = released;
+        let withheld = &Vec::from_iter(withheld.into_iter().map(|it| it.student.platform_id));
+        let (folder, source) = (graded.folder(), &graded.settings.class);
+        let copies = Copies::new()?;
+        let class = copies.path_of(source, Prefer::Copy, Some(&graded.store))?.unwrap_or_default();
+        let class = PulledClass::read(&class).ok().with_context(|| {
+            format!("{} was not written by `grader canvas pull`", source.path.display())
         })?;
         for id in forced {
             let is_known = results.submissions.iter().any(|it| it.id == *id)
@@ -99,7 +96,7 @@ impl Push {
         let mut push = Push {
             api,
             assignment: results.assignment.clone(),
-            journal: Journal::read(folder)?,
+            journal: Journal::read(graded.store.clone())?,
             deliveries: Vec::new(),
             left_alone: Vec::new(),
             failed: Vec::new(),

@@ -1,0 +1,231 @@
+//! Joins today's download to what the last batch knew: who is the same person, who has left, and
+//! every attempt that each has made.
+
+use std::collections::{HashMap, HashSet};
+use std::mem::discriminant;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::attempts::{join_attempts, thin_commits};
+use super::lateness::Deadline;
+use super::{Attempt, Enrolled, Enrolment, Member, StoredWork};
+use crate::panics::{failed_submission, without_panic};
+use engine::intake::Entry;
+use model::{EnrolmentNotice, IntakeError, IntakeNotice, Notice, Student, Submission, Suite, Work};
+
+/// The files of attempts, by [`StoredWork::key`].
+pub type Works = HashMap<String, StoredWork>;
+
+/// How many students' files are in memory at once.
+const UNPACKED_AT_ONCE: usize = 16;
+
+/// Unpacks the attempts of each member who `is_wanted`, and adds those of the `earlier` class.
+///
+/// `works` must have the earlier attempts' files, and gains the new ones. `keep` gets those too.
+pub fn add_attempts(
+    enrolled: Enrolled,
+    suite: &Suite,
+    earlier: &Enrolment,
+    works: &mut Works,
+    is_wanted: &(dyn Fn(&str) -> bool + Sync),
+    keep: &mut dyn FnMut(&[(StoredWork, Submission)]) -> Result<()>,
+) -> Result<Enrolment> {
+    let Enrolled { mut enrolment, mut entries, extensions } = enrolled;
+    let platform = enrolment.download;
+    let deadline = |id: &str| Deadline { rules: &suite.late, extension: extensions.get(id) };
+    entries.retain(|entry| is_wanted(&entry.id));
+    let mut offered = HashMap::new();
+    for some in entries.chunks_mut(UNPACKED_AT_ONCE) {
+        let unpacked = some.par_iter_mut().map(|entry| {
+            let later_commits = thin_commits(entry, &deadline(&entry.id));
+            unpack(entry, suite, earlier.member(&entry.id), works).into_iter().zip(later_commits)
+        });
+        let unpacked: Vec<_> = unpacked.collect();
+        let mut unknown = Vec::new();
+        for (entry, own) in some.iter().zip(unpacked) {
+            let mut attempts = Vec::new();
+            for (listed, ((work, submission), later_commits)) in entry.attempts.iter().zip(own) {
+                attempts.push(Attempt {
+                    later_commits,
+                    ..Attempt::offered(listed, work.key(), platform)
+                });
+                if works.insert(work.key(), work.clone()).is_none() {
+                    unknown.push((work, submission));
+                }
+            }
+            offered.insert(entry.id.clone(), attempts);
+        }
+        keep(&unknown)?;
+    }
+
+    let pasts = pasts_by_id(&enrolment, earlier, &offered, works);
+    let absent = enrolment.members.iter().filter(|member| !member.is_in_download);
+    let absent = Identities::new(absent.filter(|member| member.was_on_roster));
+    let mut members = Vec::new();
+    for member in &enrolment.members {
+        let mut member = member.clone();
+        for past in pasts.get(&member.id).into_iter().flatten() {
+            inherit(&mut member, past);
+            // A row that now fails to match their work is a doubt, and no sign that they have left.
+            let is_unlisted = member.notices.contains(&EnrolmentNotice::NotOnRoster.into());
+            member.has_left |= is_unlisted && past.was_on_roster && !absent.has(&past.student);
+        }
+        if let Some(new) = offered.remove(&member.id) {
+            let version_of = |attempt: &Attempt| works[&attempt.work].version.as_str();
+            member.attempts = join_attempts(&member.attempts, new, platform, version_of);
+        }
+        for attempt in &mut member.attempts {
+            attempt.timing = deadline(&member.id).timing(attempt);
+        }
+        members.push(member);
+    }
+    let present: HashSet<_> = pasts.values().flatten().map(|past| &past.id).collect();
+    for gone in earlier.members.iter().filter(|past| !present.contains(&past.id)) {
+        let (group, notices) = Default::default();
+        members.push(Member {
+            has_left: true,
+            is_in_download: false,
+            group,
+            notices,
+            ..gone.clone()
+        });
+    }
+    members.sort_by(|a, b| a.id.cmp(&b.id));
+    let ids: HashSet<_> = members.iter().map(|member| member.id.clone()).collect();
+    members.iter_mut().for_each(|member| member.former_ids.retain(|id| !ids.contains(id)));
+    enrolment.members = members;
+    Ok(enrolment)
+}
+
+fn unpack(
+    entry: &Entry,
+    suite: &Suite,
+    past: Option<&Member>,
+    works: &Works,
+) -> Vec<(StoredWork, Submission)> {
+    let past_works = past.iter().flat_map(|past| &past.attempts).map(|it| &works[&it.work]);
+    let each = entry.attempts.iter().map(|attempt| {
+        let submission = without_panic(|| entry.load_attempt(Some(attempt), &suite.build))
+            .unwrap_or_else(|reason| failed_submission(&entry.id, reason));
+        let mut work = StoredWork::of(&submission);
+        if let Some(same) = past_works.clone().rfind(|old| old.unopened.is_some())
+            && is_same_unopened(same, &submission)
+        {
+            work.version.clone_from(&same.version);
+        }
+        (work, submission)
+    });
+    each.collect()
+}
+
+/// Formats 1 and 2 made a version from the reason for not opening the work, and marks hold that.
+/// All that they knew of such work was whose fault it was and, in format 2, which fault.
+fn is_same_unopened(old: &StoredWork, new: &Submission) -> bool {
+    let (Some(unopened), Work::Unopened { version, is_at_fault, .. }) = (&old.unopened, &new.work)
+    else {
+        return false;
+    };
+    if !unopened.hash.is_empty() {
+        return unopened.hash == *version;
+    }
+    let is_same_error = match error_in(&old.notices) {
+        // Format 2 stored the first limit that it met, where a second try may find another fault.
+        None | Some(IntakeError::TooManyFiles { .. } | IntakeError::TooManyBytes { .. }) => true,
+        old => old.map(discriminant) == error_in(&new.notices).map(discriminant),
+    };
+    unopened.is_at_fault == *is_at_fault && is_same_error
+}
+
+fn error_in(notices: &[Notice]) -> Option<&IntakeError> {
+    notices.iter().find_map(|notice| match notice {
+        Notice::Intake(IntakeNotice::NotOpened(error)) => Some(error),
+        _ => None,
+    })
+}
+
+/// For each member, the earlier members who are the same person.
+///
+/// An id changes when an absent student hands in, a name is corrected, or a folder is renamed.
+fn pasts_by_id<'a>(
+    now: &Enrolment,
+    earlier: &'a Enrolment,
+    offered: &HashMap<String, Vec<Attempt>>,
+    works: &Works,
+) -> HashMap<String, Vec<&'a Member>> {
+    let identities = Identities::new(now.members.iter());
+    let mut newcomers: HashMap<&str, HashSet<&str>> = HashMap::new();
+    for (id, attempts) in offered {
+        if earlier.member(id).is_none_or(|past| past.attempts.is_empty()) {
+            for work in attempts.iter().map(|attempt| &works[&attempt.work]) {
+                newcomers.entry(&work.version).or_default().insert(id);
+            }
+        }
+    }
+    let with_same_work = |past: &Member| {
+        let ids = newcomers.get(works[&past.attempts.last()?.work].version.as_str())?;
+        let id = *ids.iter().next().filter(|_| ids.len() == 1)?;
+        // Someone whom the roster or the platform knows is not whoever has a copy of their work.
+        (past.student == Student::default()).then_some(id)
+    };
+    let mut pasts: HashMap<String, Vec<&Member>> = HashMap::new();
+    for past in &earlier.members {
+        let same_id = now.member(&past.id).map(|member| member.id.as_str());
+        let id =
+            same_id.or_else(|| identities.find(&past.student)).or_else(|| with_same_work(past));
+        if let Some(id) = id {
+            pasts.entry(id.to_owned()).or_default().push(past);
+        }
+    }
+    pasts
+}
+
+fn inherit(member: &mut Member, past: &Member) {
+    member.former_ids.extend(past.former_ids.iter().chain([&past.id]).cloned());
+    member.attempts.extend_from_slice(&past.attempts);
+    member.was_on_roster |= past.was_on_roster;
+    member.migrated_version = member.migrated_version.take().or(past.migrated_version.clone());
+}
+
+/// Finds members by what a roster or a platform says of them.
+struct Identities<'a> {
+    /// By the place of a field in [`fields`], and its value.
+    index: HashMap<(usize, String), Vec<&'a Member>>,
+}
+
+/// The most reliable is first, and the name is last.
+fn fields(student: &Student) -> [String; 5] {
+    let Student { name, platform_id, student_id, login, email, .. } = student;
+    [student_id, email, login, platform_id, name].map(|field| field.to_lowercase())
+}
+
+impl<'a> Identities<'a> {
+    fn new(members: impl Iterator<Item = &'a Member>) -> Identities<'a> {
+        let mut index: HashMap<_, Vec<_>> = HashMap::new();
+        for member in members {
+            for key in fields(&member.student).into_iter().enumerate().filter(|it| !it.1.is_empty())
+            {
+                index.entry(key).or_default().push(member);
+            }
+        }
+        Identities { index }
+    }
+
+    /// Whether any member has one of the student's details.
+    fn has(&self, student: &Student) -> bool {
+        fields(student).into_iter().enumerate().any(|key| self.index.contains_key(&key))
+    }
+
+    /// The id of the one member who is this student.
+    ///
+    /// The most reliable field that both have must agree, so a namesake is not taken for them.
+    fn find(&self, student: &Student) -> Option<&'a str> {
+        let own = fields(student);
+        own.clone().into_iter().enumerate().find_map(|key| {
+            let [only] = self.index.get(&key)?[..] else { return None };
+            let theirs = fields(&only.student);
+            let (a, b) = own.iter().zip(&theirs).find(|(a, b)| !a.is_empty() && !b.is_empty())?;
+            (a == b).then_some(only.id.as_str())
+        })
+    }
+}

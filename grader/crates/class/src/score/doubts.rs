@@ -1,0 +1,217 @@
+//! What is not certain about one group's grade. A doubt is raised only if it can change the score.
+
+use super::choice::{Candidate, Chooser, Guess, Pick};
+use super::group::Counted;
+use crate::holds::{Doubt, notices};
+use crate::roster::{Presence, StoredWork};
+use model::text::{count, list, points};
+use model::{Grade, HoldKind, Versions, Work, is_write_up, version_label};
+
+/// `grades` are those that `counted` gives.
+pub(super) fn of_group(counted: &mut Counted, grades: &[Grade]) -> Vec<Doubt> {
+    let mut doubts = Vec::from_iter(unknown_time(counted));
+    doubts.extend(marks_for_other_files(counted));
+    for pick in counted.picks.iter().flatten() {
+        doubts.extend(patch_for_other_files(counted, pick));
+        doubts.extend(choice_before_new_work(counted, pick));
+    }
+    if let Some(pick) = counted.author().or(counted.picks.iter().flatten().next()) {
+        doubts.extend(gone_from_download(pick));
+        doubts.extend(better_attempt(pick, &grades[0]));
+        doubts.extend(notices::of_record(&pick.counted.record, &grades[0].result));
+    } else {
+        doubts.extend(marks_without_work(counted));
+    }
+    if !counted.chooser.ungraded.is_empty() {
+        let message = "some of the work is not graded yet: run `grader batch` again";
+        doubts.push(Doubt::new(HoldKind::Outdated, message).firm());
+    }
+    // Whoever accepts a doubt has seen this work, and no other.
+    let versions = counted.versions();
+    let ids = counted.members[0].group_ids();
+    let mut doubts: Vec<_> = doubts.into_iter().map(|it| it.about(&versions).of(ids)).collect();
+    let Chooser { scorer, shared, .. } = counted.chooser;
+    let mut attempts = counted.members.iter().flat_map(|member| &member.attempts);
+    let is_late = scorer.enrolment.penalty.is_some()
+        && attempts.any(|it| {
+            it.presence != Presence::Replaced && it.timing.assumed.days(shared.extension) > 0
+        });
+    for (place, (member, grade)) in counted.members.iter().zip(grades).enumerate() {
+        let own = counted.picks[place].as_ref().map(|pick| pick.counted.work);
+        doubts.extend(notices::of_member(member, own, &grade.result, is_late));
+        doubts.extend(notices::of_class(scorer.enrolment, &grade.result, is_late));
+    }
+    doubts
+}
+
+fn unknown_time(counted: &mut Counted) -> Option<Doubt> {
+    let Counted { chooser, members, .. } = &*counted;
+    let attempts = members.iter().flat_map(|member| &member.attempts);
+    let open: Vec<_> = attempts.filter(|it| it.presence != Presence::Replaced).collect();
+    if open.iter().all(|attempt| attempt.timing.least == attempt.timing.most) {
+        return None;
+    }
+    chooser.scorer.enrolment.penalty?;
+    let outcome = |counted: &Counted| {
+        let pick = counted.author().or(counted.picks.iter().flatten().next());
+        pick.map(|pick| pick.counted.rank.possible_score.max(0.0))
+    };
+    let guesses: [Guess; 2] = [|timing| timing.least, |timing| timing.most];
+    let others =
+        guesses.map(|it| Counted::new(chooser.scorer, members, chooser.marks, chooser.shared, it));
+    let is_certain = others.iter().all(|other| outcome(other) == outcome(counted));
+    let ungraded = others.into_iter().flat_map(|other| other.chooser.ungraded).collect::<Vec<_>>();
+    counted.chooser.ungraded.extend(ungraded);
+    if is_certain {
+        return None;
+    }
+    let days = counted.own_attempts().map(|own| own.days_late).max().unwrap_or_default();
+    let assumed = if days == 0 {
+        "on time".to_owned()
+    } else {
+        format!("{} late", count(days as usize, "day"))
+    };
+    let fact = if open.iter().any(|attempt| attempt.late_label == Some(true)) {
+        "the platform says that the work is late, but not by how much"
+    } else {
+        "there is a deadline, but the work has no time"
+    };
+    let message = format!(
+        "{fact}. Give `grader batch` a --roster with a \"submitted\" column, or accept it as {assumed}"
+    );
+    let timings = Vec::from_iter(open.iter().map(|attempt| attempt.timing.assumed));
+    Some(Doubt::new(HoldKind::TimeUnknown, message).about(&timings))
+}
+
+fn marks_for_other_files(counted: &Counted) -> Option<Doubt> {
+    let mut stale = Vec::new();
+    for place in 0..counted.members.len() {
+        let marks = counted.marks_of(place);
+        for (name, seen) in &marks.seen {
+            if !seen.iter().any(|versions| still_fits(counted, place, name, versions)) {
+                let subject = match marks.overrides.get(name) {
+                    Some(&score) => format!("the override of {name} ({})", points(score)),
+                    None => format!(
+                        "{name} ({})",
+                        points(marks.points.get(name).copied().unwrap_or_default())
+                    ),
+                };
+                stale.push(subject);
+            }
+        }
+    }
+    stale.sort();
+    stale.dedup();
+    let message = format!(
+        "resubmitted after it was marked, so {} may be for other files. Mark it again, or accept \
+         the marks as they are",
+        list(&stale, 5)
+    );
+    // Marking one part again does not make the others a new question.
+    (!stale.is_empty()).then(|| Doubt::new(HoldKind::Resubmitted, message))
+}
+
+/// Whether a mark of the member at `place`, given for `versions`, is about the files that count.
+///
+/// An override is about the code. A person may have judged any file, so other marks are about all.
+fn still_fits(counted: &Counted, place: usize, name: &str, versions: &Versions) -> bool {
+    let scorer = counted.chooser.scorer;
+    if let Some(Pick { counted: author, .. }) = counted.author() {
+        if !scorer.saw_code(versions, author.member, author.work) {
+            return false;
+        }
+        if counted.marks_of(place).overrides.contains_key(name) {
+            return true;
+        }
+    }
+    let is_personal = scorer.rubric.part(name).is_some_and(|part| part.each_person);
+    let members = counted.members.iter().zip(&counted.picks).enumerate();
+    members.filter(|&(at, _)| at == place || !is_personal).all(|(_, (member, pick))| {
+        match (versions.get(&member.id), pick) {
+            (None, _) => true,
+            (Some(label), None) => *label == version_label(&Work::Absent.version()),
+            (Some(label), Some(pick)) => scorer
+                .labelled(member, label)
+                .is_some_and(|it| it.has_same_files(pick.counted.work)),
+        }
+    })
+}
+
+fn patch_for_other_files(counted: &Counted, pick: &Pick) -> Option<Doubt> {
+    let marks = counted.chooser.marks.students.get(&pick.counted.member.id)?;
+    let patch = marks.patch.as_ref().filter(|_| pick.counted.patch.is_none())?;
+    let message = format!(
+        "resubmitted after {} was patched, so the patch is not used. Patch it again, or accept the \
+         grade without it",
+        list(patch.files.keys(), 3)
+    );
+    Some(Doubt::new(HoldKind::Resubmitted, message).about(&patch.files))
+}
+
+fn choice_before_new_work(counted: &Counted, pick: &Pick) -> Option<Doubt> {
+    let member = pick.counted.member;
+    let choice = counted.chooser.marks.students.get(&member.id)?.choice.as_ref()?;
+    let mut ids: Vec<_> = member.attempts.iter().map(|attempt| attempt.id()).collect();
+    ids.retain(|id| !choice.among.contains(id));
+    let message = "there is a new attempt since the staff chose one. Choose again with `grader \
+                   attempts`, or accept the earlier choice";
+    (!ids.is_empty()).then(|| Doubt::new(HoldKind::Attempt, message).about(&ids))
+}
+
+/// An attempt from an earlier download is no doubt if later ones have followed it.
+fn gone_from_download(pick: &Pick) -> Option<Doubt> {
+    let Candidate { member, place, .. } = pick.counted;
+    let is_gone = member.attempts[place..].iter().all(|it| it.presence != Presence::InDownload);
+    let message = "the attempt that counts is no longer among the submissions. Choose another or \
+                   none with `grader attempts`, or accept it";
+    (is_gone && !pick.is_by_staff).then(|| Doubt::new(HoldKind::Attempt, message))
+}
+
+/// An attempt that may turn out better once a person has read it.
+fn better_attempt(pick: &Pick, grade: &Grade) -> Option<Doubt> {
+    let manual = grade.result.parts.iter().filter(|part| part.manual && !part.bonus);
+    let lost: f64 = manual.map(|part| part.max_score - part.score - part.pending).sum();
+    let own = &pick.counted;
+    for rival in &pick.rivals {
+        let reason = if rival.rank.possible_score > own.rank.possible_score {
+            "the code at the deadline is that of the first commit, which may be only the starter"
+        } else if rival.rank.possible_score + lost > own.rank.possible_score
+            && has_other_write_up(rival.work, own.work)
+        {
+            "it has another write-up, which nobody has marked"
+        } else {
+            continue;
+        };
+        let message = format!(
+            "attempt {} may score more: {reason}. Choose it with `grader attempts`, or accept \
+             attempt {}",
+            rival.place + 1,
+            own.place + 1
+        );
+        return Some(Doubt::new(HoldKind::Attempt, message).about(&rival.work.version));
+    }
+    None
+}
+
+fn has_other_write_up(rival: &StoredWork, own: &StoredWork) -> bool {
+    rival.files.iter().any(|(path, hash)| is_write_up(path) && own.files.get(path) != Some(hash))
+}
+
+/// A column that was filled down must not become a grade for those who handed in nothing.
+fn marks_without_work(counted: &Counted) -> Option<Doubt> {
+    let parts = counted.chooser.scorer.rubric.parts.iter();
+    let unmarked =
+        parts.filter(|part| !part.advisory && !part.bonus && part.points > 0.0).filter(|part| {
+            let mut everyone = (0..counted.members.len()).map(|place| counted.marks_of(place));
+            everyone.any(|own| {
+                !own.points.contains_key(&part.name) && !own.overrides.contains_key(&part.name)
+            })
+        });
+    let names: Vec<_> = unmarked.map(|part| &part.name).collect();
+    let message = format!(
+        "handed in nothing, and has marks for some parts but not for {}. Mark or override the \
+         rest, or accept them as 0",
+        list(&names, 5)
+    );
+    (!names.is_empty()).then(|| Doubt::new(HoldKind::NoWork, message))
+}

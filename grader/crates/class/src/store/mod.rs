@@ -1,0 +1,216 @@
+//! The store: one SQLite file that holds every fact of a batch's folder.
+//!
+//! # Design
+//!
+//! There are two tables, and rows are only ever added to them. `file` holds bytes under their hash.
+//! `fact` holds JSON of some [`Kind`], in the order in which it became known. Of the facts with one
+//! kind and key, the last is the current one.
+//!
+//! SQLite does not notice a changed byte inside a value, so each row carries a hash. The journal
+//! is a rollback journal, because WAL does not work on NFS. A commit waits for the disk.
+
+mod facts;
+#[cfg(test)]
+mod tests;
+
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+use rustix::fs::{FlockOperation, fcntl_lock};
+use rustix::io::Errno;
+
+use engine::files::{STORE, UNFINISHED};
+pub use facts::{Facts, Kind, Row};
+
+/// Formats 1 and 2 were folders of JSON files.
+const FORMAT: u32 = 3;
+/// "pgrd", which tells our file from another SQLite database.
+const APPLICATION_ID: u32 = 0x7067_7264;
+/// How long to wait while another process writes.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+const SCHEMA: &str = "
+    CREATE TABLE file (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL) STRICT;
+    CREATE TABLE fact (
+        number INTEGER PRIMARY KEY,
+        kind TEXT NOT NULL,
+        key TEXT NOT NULL,
+        at TEXT NOT NULL,
+        hash TEXT NOT NULL,
+        body TEXT NOT NULL
+    ) STRICT;
+    CREATE INDEX fact_by_key ON fact (kind, key);
+    CREATE INDEX fact_by_kind ON fact (kind);
+    CREATE TRIGGER no_changed_fact BEFORE UPDATE ON fact
+        BEGIN SELECT RAISE(ABORT, 'facts are only added'); END;
+    CREATE TRIGGER no_deleted_fact BEFORE DELETE ON fact
+        BEGIN SELECT RAISE(ABORT, 'facts are only added'); END;
+";
+
+/// An open store. Any number of threads may share one, and any number of processes may open it.
+pub struct Store {
+    connection: Mutex<Connection>,
+    /// The batch's folder.
+    pub folder: PathBuf,
+}
+
+/// The store does not hold what was written to it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Damage(String);
+
+impl Store {
+    /// Whether `folder` has a store, whole or not.
+    pub fn exists(folder: &Path) -> bool {
+        folder.join(STORE).symlink_metadata().is_ok()
+    }
+
+    /// Opens the store in `folder`, and checks it. A damaged one is never written to.
+    pub fn open(folder: &Path) -> Result<Store> {
+        let path = folder.join(STORE);
+        let connection = connect(&path).map_err(|error| explain(&path, error))?;
+        check(&connection, &path).map_err(|error| explain(&path, error))?;
+        Ok(Store { connection: Mutex::new(connection), folder: folder.to_owned() })
+    }
+
+    /// Makes the store in `folder`, with the facts that `fill` adds. It appears whole or not at all.
+    pub fn create(folder: &Path, fill: impl FnOnce(&Store) -> Result<()>) -> Result<Store> {
+        let aside = tempfile::Builder::new()
+            .prefix(UNFINISHED)
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(folder)
+            .with_context(|| format!("cannot write to {}", folder.display()))?;
+        drop(Store::fill(connect(aside.path())?, folder, fill)?);
+        // If another process was quicker, its store is the one.
+        if let Err(failure) = aside.persist_noclobber(folder.join(STORE))
+            && !Store::exists(folder)
+        {
+            return Err(failure.error).context(format!("cannot write to {}", folder.display()));
+        }
+        // Not every file system can sync a folder.
+        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+        Store::open(folder)
+    }
+
+    /// A store that is only in memory, for a `folder` that cannot be written. It takes no more facts.
+    pub fn frozen(folder: &Path, fill: impl FnOnce(&Store) -> Result<()>) -> Result<Store> {
+        let store = Store::fill(Connection::open_in_memory()?, folder, fill)?;
+        store.read(|facts| Ok(facts.0.pragma_update(None, "query_only", true)?))?;
+        Ok(store)
+    }
+
+    fn fill(
+        connection: Connection,
+        folder: &Path,
+        fill: impl FnOnce(&Store) -> Result<()>,
+    ) -> Result<Store> {
+        let store = Store { connection: Mutex::new(connection), folder: folder.to_owned() };
+        store.write(|facts| {
+            facts.0.execute_batch(SCHEMA)?;
+            facts.0.pragma_update(None, "application_id", APPLICATION_ID)?;
+            Ok(facts.0.pragma_update(None, "user_version", FORMAT)?)
+        })?;
+        fill(&store)?;
+        Ok(store)
+    }
+
+    /// Reads the facts as they are at one moment.
+    pub fn read<T>(&self, work: impl FnOnce(&Facts) -> Result<T>) -> Result<T> {
+        self.transact(TransactionBehavior::Deferred, work)
+    }
+
+    /// Adds all of the facts that `work` adds, or none. When it returns, they are on the disk.
+    pub fn write<T>(&self, work: impl FnOnce(&Facts) -> Result<T>) -> Result<T> {
+        self.transact(TransactionBehavior::Immediate, work)
+    }
+
+    fn transact<T>(
+        &self,
+        behaviour: TransactionBehavior,
+        work: impl FnOnce(&Facts) -> Result<T>,
+    ) -> Result<T> {
+        // A thread that panicked has rolled its transaction back.
+        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let run = || {
+            let transaction = connection.transaction_with_behavior(behaviour)?;
+            let outcome = work(&Facts(&transaction))?;
+            transaction.commit()?;
+            Ok(outcome)
+        };
+        run().map_err(|error| explain(&self.folder.join(STORE), error))
+    }
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    // SQLite would take a relative path such as `file:x` for a URI.
+    let path = fs::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let locking = if has_locks(&path) { "unix" } else { "unix-dotfile" };
+    let connection = Connection::open_with_flags_and_vfs(&path, flags, locking)?;
+    connection.busy_timeout(PATIENCE)?;
+    connection.pragma_update(None, "synchronous", "EXTRA")?;
+    connection.pragma_update(None, "fullfsync", true)?;
+    Ok(connection)
+}
+
+/// Some network file systems have no locks. SQLite can then use a folder beside the file as one.
+fn has_locks(path: &Path) -> bool {
+    // The test is on the folder, because closing the file would release SQLite's own locks on it.
+    let Some(Ok(folder)) = path.parent().map(File::open) else { return true };
+    let locked = fcntl_lock(&folder, FlockOperation::NonBlockingLockShared);
+    !matches!(locked, Err(Errno::NOLCK | Errno::NOSYS | Errno::OPNOTSUPP))
+}
+
+fn check(connection: &Connection, path: &Path) -> Result<()> {
+    let number = |name| connection.pragma_query_value(None, name, |row| row.get::<_, u32>(0));
+    if number("application_id")? != APPLICATION_ID {
+        bail!(Damage("it is empty, or is not a store".to_owned()));
+    }
+    let format = number("user_version")?;
+    ensure!(
+        format <= FORMAT,
+        "{} is in format {format}, from a later release of the grader. This one reads up to format \
+         {FORMAT}: use the later release",
+        path.display()
+    );
+    let verdict: String =
+        connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+    if verdict != "ok" {
+        bail!(Damage(verdict.replace('\n', " ")));
+    }
+    // SQLite reads the missing end of a page as zeros.
+    if fs::metadata(path)?.len() % u64::from(number("page_size")?) != 0 {
+        bail!(Damage("its end is cut off".to_owned()));
+    }
+    let gap = "SELECT count(*) != coalesce(max(number), 0) FROM fact";
+    if connection.query_row(gap, [], |row| row.get(0))? {
+        bail!(Damage("some facts are missing".to_owned()));
+    }
+    Facts(connection).check_hashes()
+}
+
+/// Puts SQLite's errors into words that say what to do. Other errors pass unchanged.
+fn explain(path: &Path, error: Error) -> Error {
+    let path = path.display();
+    let sqlite = error.downcast_ref::<rusqlite::Error>();
+    match sqlite.map(rusqlite::Error::sqlite_error_code) {
+        None if !error.is::<Damage>() => error,
+        None
+        | Some(
+            None | Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown),
+        ) => anyhow!(
+            "{path} is damaged ({error}), and was left as it is. Put back a whole copy of the \
+             folder, or grade into a new one"
+        ),
+        Some(Some(ErrorCode::DatabaseBusy)) => anyhow!(
+            "{path} is in use by another command: try again. If none is running, remove any \
+             {path}.lock"
+        ),
+        Some(Some(_)) => anyhow!("cannot write {path}, so this was not saved: {error}"),
+    }
+}

@@ -1,0 +1,94 @@
+//! Lists a student's attempts, and lets the staff choose the one that counts.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail};
+
+use super::GradedClass;
+use crate::marks::log::{Change, LogEntry, Mark};
+use crate::roster::Presence;
+use crate::score;
+use engine::problem::Catalog;
+use model::AttemptChoice;
+use model::text::{count, quote};
+
+/// One attempt, as the staff choose among them.
+pub struct AttemptRow {
+    pub time: Option<String>,
+    pub commit: Option<String>,
+    pub days_late: u32,
+    /// Its automatic points before any penalty. `None` if it has not been run.
+    pub points: Option<f64>,
+    pub presence: Presence,
+    pub counts: bool,
+}
+
+/// Which attempt is to count.
+#[derive(Clone, Copy)]
+pub enum Use {
+    /// Counted from 1.
+    Number(usize),
+    /// The late rules decide again.
+    Best,
+    /// The student counts as having handed in nothing.
+    None,
+}
+
+impl FromStr for Use {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Use, Self::Err> {
+        match text.to_lowercase().as_str() {
+            "best" => Ok(Use::Best),
+            "none" => Ok(Use::None),
+            number => {
+                number.parse().map(Use::Number).or(Err("expected a number, \"best\" or \"none\""))
+            }
+        }
+    }
+}
+
+/// The student's attempts, from first to last.
+pub fn attempts(catalog: &'static Catalog, folder: &Path, id: &str) -> Result<Vec<AttemptRow>> {
+    let class = GradedClass::open(catalog, folder)?;
+    let (member, board) = (class.member(id)?, class.ledger()?.board);
+    let counted = class.score_group(member, &board)?.counted;
+    let extension = board.marks_of(&member.id).extension;
+    let rows = member.attempts.iter().enumerate().map(|(place, attempt)| AttemptRow {
+        time: attempt.time.clone(),
+        commit: attempt.commit.clone(),
+        days_late: attempt.timing.assumed.days(extension),
+        points: class.record(&member.id, &attempt.work).map(|it| score::points(class.rubric(), it)),
+        presence: attempt.presence,
+        counts: counted.get(&member.id) == Some(&place),
+    });
+    Ok(rows.collect())
+}
+
+/// Saves the choice. `by` is who makes it.
+pub fn choose_attempt(
+    catalog: &'static Catalog,
+    folder: &Path,
+    id: &str,
+    chosen: Use,
+    by: &str,
+) -> Result<()> {
+    let class = GradedClass::open(catalog, folder)?;
+    let (member, board) = (class.member(id)?, class.ledger()?.board);
+    let among: Vec<_> = member.attempts.iter().map(|attempt| attempt.id()).collect();
+    let value = match chosen {
+        Use::Best => None,
+        Use::None if among.is_empty() => bail!("{} has no attempts", quote(id)),
+        Use::None => Some(AttemptChoice { attempt: None, among }),
+        Use::Number(number) => {
+            let attempt = among.get(number.wrapping_sub(1)).cloned();
+            let attempt = attempt
+                .with_context(|| format!("{} has {}", quote(id), count(among.len(), "attempt")))?;
+            Some(AttemptChoice { attempt: Some(attempt), among })
+        }
+    };
+    let mark = Mark::Attempt { student: member.id.clone(), value };
+    let replaces = board.rivals(&mark).iter().map(|value| value.id.clone()).collect();
+    class.store.write(|facts| LogEntry::new(by, vec![Change::new(mark, replaces)])?.save(facts))
+}

@@ -1,0 +1,125 @@
+//! `grader holds` and `grader attempts`: the questions about a batch's grades, and their answers.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::Exit;
+use super::args::Actor;
+use super::streams::{emit_json, show, tell};
+use class::report::terminal::{self, HEADING, PLAIN, Screen};
+use class::roster::Presence;
+use class::workflow::batch::{self, AttemptRow, Refreshed, Use};
+use courses::catalog;
+use model::text::{count, one_line, points, without_colours};
+
+/// List the doubts that keep grades from being exported, or accept a grade
+///
+/// Each hold says what settles it. A doubt that the class shares has the id `class`. An acceptance
+/// lasts until the work or the doubt changes.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  grader holds grades
+  grader holds grades --accept ada
+  grader holds grades --accept class")]
+pub struct Holds {
+    /// The folder that `batch` wrote
+    dir: PathBuf,
+    /// Accept this student's grade as it stands
+    #[arg(long, value_name = "ID")]
+    accept: Vec<String>,
+    /// Print the holds as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    actor: Actor,
+}
+
+impl Holds {
+    pub fn run(self) -> Result<Exit> {
+        let mut grades = refresh(&self.dir)?;
+        for id in &self.accept {
+            let settled = grades.accept(id, &self.actor.name())?;
+            tell(one_line(&format!("Accepted {} for {id}.", count(settled, "hold"))));
+        }
+        let results = &grades.scores.results;
+        if self.json {
+            emit_json(&json!({ "holds": results.holds }))?;
+        } else {
+            show(terminal::holds(results, &self.dir))?;
+        }
+        Ok(Exit::Ok)
+    }
+}
+
+/// List a student's attempts, or choose the one that counts
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  grader attempts grades ada
+  grader attempts grades ada --use 2")]
+pub struct Attempts {
+    /// The folder that `batch` wrote
+    dir: PathBuf,
+    id: String,
+    /// An attempt's number; "best" to let the late rules choose; "none" if none is theirs
+    #[arg(long = "use", value_name = "N")]
+    chosen: Option<Use>,
+    #[command(flatten)]
+    actor: Actor,
+}
+
+impl Attempts {
+    pub fn run(self) -> Result<Exit> {
+        if let Some(chosen) = self.chosen {
+            batch::choose_attempt(catalog(), &self.dir, &self.id, chosen, &self.actor.name())?;
+            refresh(&self.dir)?;
+        }
+        let attempts = batch::attempts(catalog(), &self.dir, &self.id)?;
+        let mut screen = Screen::default();
+        screen.table(
+            (1..)
+                .zip(&attempts)
+                .map(|(number, it)| (if it.counts { HEADING } else { PLAIN }, cells(number, it))),
+        );
+        if attempts.iter().all(|attempt| !attempt.counts) {
+            screen.line(PLAIN, "No attempt counts.");
+        }
+        show(screen)?;
+        Ok(Exit::Ok)
+    }
+}
+
+fn cells(number: usize, attempt: &AttemptRow) -> Vec<String> {
+    let late = format!("{} late", count(attempt.days_late as usize, "day"));
+    let facts = [
+        attempt.counts.then(|| "counts".to_owned()),
+        attempt.commit.as_ref().map(|commit| format!("commit {commit}")),
+        (attempt.days_late > 0).then_some(late),
+        (attempt.presence == Presence::Earlier).then(|| "from an earlier download".to_owned()),
+        (attempt.presence == Presence::Replaced).then(|| "replaced".to_owned()),
+    ];
+    vec![
+        number.to_string(),
+        attempt.time.clone().unwrap_or("no time".to_owned()),
+        attempt
+            .points
+            .map_or("not run".to_owned(), |earned| format!("{} automatic points", points(earned))),
+        Vec::from_iter(facts.into_iter().flatten()).join(", "),
+    ]
+}
+
+/// A folder's grades as they are now. It says what new marks did.
+pub fn refresh(folder: &Path) -> Result<Refreshed> {
+    let grades = batch::refresh(catalog(), folder)?;
+    if let Some(moves) = &grades.moves {
+        tell(format!("Took in new marks, which moved {}.", count(moves.len(), "score")));
+        if !moves.is_empty() {
+            tell(without_colours(&terminal::moves(moves).to_string()).trim());
+        }
+    }
+    for note in &grades.notes {
+        tell(one_line(&format!("note: {note}")));
+    }
+    Ok(grades)
+}
