@@ -56,7 +56,7 @@ submit() { "$project/scripts/slurm-batch.sh" 4 micromouse class merged --no-expl
 "$GRADER" init micromouse class --examples
 within_minutes is_up
 submit
-within_minutes test -d merged.shards/2/records
+within_minutes test -e merged.shards/2/pathgrade.sqlite
 scancel --signal=KILL --full "$(squeue -h -n grade -o %F | head -n 1)_2"
 within_minutes is_drained
 grep 'holds no finished batch' merged.shards/merge.log

@@ -1,6 +1,5 @@
 //! Reruns, interruptions and regrades.
 
-use std::fs;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -103,19 +102,6 @@ fn one_batch_has_the_folder_and_leaves_no_process_when_killed() {
         batch.wait().unwrap();
         wait_until(|| processes_named(&name).is_empty());
     }
-}
-
-#[test]
-fn a_record_that_cannot_be_written_stops_the_run_and_loses_nothing() {
-    let desk = class();
-    desk.run(BATCH).exits(0);
-    let before = desk.read("out/results.json");
-    desk.write("class/wrong.c", RIGHT_SUM);
-    desk.sh("rm out/records/wrong.json; mkdir -p out/records/wrong.json/in-the-way");
-    desk.run(BATCH).exits(2).says("cannot write");
-    assert_eq!(desk.read("out/results.json"), before);
-    fs::remove_dir_all(desk.path("out/records/wrong.json")).unwrap();
-    desk.run(BATCH).exits(0).says("(1 run now)").says("10 -> 20");
 }
 
 #[test]

@@ -136,7 +136,7 @@ fn moodle_makes_the_ta_choose_what_a_bonus_does() {
 #[test]
 fn a_write_up_with_no_group_waits_for_a_person() {
     let desk = graded();
-    desk.run("batch sum class --out out --no-explain")
+    desk.run("batch sum class --out out --no-explain --forget groups")
         .exits(0)
         .says("writer: a write-up and no code");
     let writer = desk.results("out").submissions.remove(3);
@@ -147,7 +147,10 @@ fn a_write_up_with_no_group_waits_for_a_person() {
 fn paperwork_that_cannot_be_right_names_its_place() {
     let desk = graded();
     desk.write("out/marks-1.csv", "id,Style\ncoder,10\nwriter,20\n");
-    desk.run(BATCH).exits(2).says("Style is marked once for coder, writer");
+    desk.run(BATCH)
+        .exits(0)
+        .says("writer: conflict: Style has different values: 10 (in marks-1.csv), 20");
+    desk.run("export junit out --allow-pending").exits(2).says("coder: conflict");
     desk.write("pairs.csv", "coder,writer\ncoder,tardy\n");
     desk.run(BATCH)
         .exits(2)

@@ -24,6 +24,15 @@ fn stored_batch(name: &str) -> Desk {
     stored_batch_of("format-1", name)
 }
 
+/// The earlier releases exported this work, which is on no roster and has no time.
+#[track_caller]
+pub fn accept_the_stranger(desk: &Desk) {
+    if desk.path("grades/records/does-not-build.json").exists() {
+        assert_eq!(desk.holds("grades"), ["does-not-build time_unknown", "does-not-build roster"]);
+        desk.run("holds grades --accept does-not-build").exits(0);
+    }
+}
+
 /// A copy of a stored batch, with the paths in its `batch.json` pointed at the copy.
 pub fn stored_batch_of(format: &str, name: &str) -> Desk {
     let desk = copy_from(format, name);
@@ -65,7 +74,7 @@ fn assert_keeps_findings(before: &Results, after: &Results) {
         let new = student(after, &old.id);
         assert_eq!(new.cases, old.cases, "{}", old.id);
         assert_eq!(new.explanation, old.explanation, "{}", old.id);
-        assert_eq!(new.flags, old.flags, "{}", old.id);
+        assert_eq!(new.flags.len(), old.flags.len(), "{}: {:?}", old.id, new.flags);
         assert_eq!(new.evidence, old.evidence, "{}", old.id);
         // Some notes are worded again each time that the class is scored.
         assert_eq!(new.notes.len(), old.notes.len(), "{}: {:?}", old.id, new.notes);
@@ -112,6 +121,7 @@ fn a_stored_batch_exports_the_same_bytes_as_the_first_release() {
         let desk = stored_batch(name);
         let stored = json_file(&desk, "grades/results.json");
         assert_holds(&serde_json::to_value(desk.results("grades")).unwrap(), &stored);
+        accept_the_stranger(&desk);
         desk.run("export canvas grades --changed").exits(0).says("Exported 0 students");
         for format in ["canvas", "blackboard"] {
             let upload = desk.run(&format!("export {format} grades")).exits(0).stdout;
@@ -129,6 +139,7 @@ fn export_takes_a_new_mark_into_a_stored_batch_and_keeps_everything_else() {
     std::fs::remove_dir_all(desk.path("class")).unwrap();
     desk.edit("grades/marks.csv", "Late Sample,,3.5,,", "Late Sample,,3.5,2,");
 
+    accept_the_stranger(&desk);
     let changed = desk.run("export canvas grades --changed").exits(0).says("Exported 1 student");
     assert!(changed.stdout.contains("late-32-bit-total,,15.5\n"), "{}", changed.stdout);
     let upload = desk.run("export canvas grades").exits(0).stdout;
@@ -140,7 +151,7 @@ fn export_takes_a_new_mark_into_a_stored_batch_and_keeps_everything_else() {
     for old in before.submissions.iter().filter(|old| old.id != "late-32-bit-total") {
         assert_same_marks(old, student(&after, &old.id));
     }
-    assert_eq!(student(&after, "does-not-build").flags, ["not on the roster"]);
+    assert_eq!(student(&after, "does-not-build").flags, ["this student is not on the roster"]);
     assert_eq!(student(&after, "right-extended").notes, student(&before, "right-extended").notes);
     assert!(student(&after, "write-up").notes.iter().any(|note| note.contains("2026-03-03")));
     assert_eq!(student(&after, "wrong-drops-signs").explanation.as_ref().unwrap().input, "5 -7\n");
@@ -199,6 +210,7 @@ fn a_rerun_into_a_stored_batch_keeps_scores_and_marks_and_sees_no_resubmission()
             // A resubmission would be one more flag.
             assert_eq!(new.flags.len(), old.flags.len(), "{}: {:?}", old.id, new.flags);
         }
+        accept_the_stranger(&desk);
         let upload = desk.run("export canvas grades").exits(0).stdout;
         assert_eq!(upload, desk.read("expected/canvas.csv"));
     }

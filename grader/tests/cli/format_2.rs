@@ -3,7 +3,7 @@
 use pathgrade::Results;
 use serde_json::json;
 
-use crate::format_1::{assert_same_marks, stored_batch_of, student};
+use crate::format_1::{accept_the_stranger, assert_same_marks, stored_batch_of, student};
 use crate::marking_support::Server;
 use crate::support::*;
 
@@ -47,6 +47,7 @@ fn assert_keeps_marking(before: &Results, after: &Results) {
 fn a_stored_batch_exports_the_same_bytes_as_the_second_release() {
     for name in [SUM_BATCH, PROG5_BATCH, UPGRADED_BATCH] {
         let desk = stored_batch(name);
+        accept_the_stranger(&desk);
         desk.run("export canvas grades --changed").exits(0).says("Exported 0 students");
         assert_exports_as_its_release_did(&desk);
     }
@@ -64,6 +65,7 @@ fn a_rerun_keeps_every_mark_comment_and_patch() {
         assert!(before.submissions.iter().any(|result| !result.annotated.is_empty()));
         desk.run(rerun).exits(0);
         assert_keeps_marking(&before, &desk.results("grades"));
+        accept_the_stranger(&desk);
         assert_exports_as_its_release_did(&desk);
     }
 }
@@ -145,10 +147,13 @@ fn stored_code_runs_again_only_if_the_suite_may_be_newer_than_the_grades() {
     restore_times(&untouched);
     assert!(!runs_code(&untouched));
     untouched.edit("suite/cases/negative.out", "-2", "12");
-    untouched.run(EXPORT).exits(2).says("another result for Tests/negative");
+    untouched.run(EXPORT).exits(2).says("the suite has changed");
     // A copy of the grades is newer than the change, and proves nothing.
-    untouched.sh("touch -t 202201010000 suite/cases/negative.out && cp -R grades copy");
-    untouched.run("export canvas copy").exits(2).says("another result for Tests/negative");
+    let copied = stored_batch(SUM_BATCH);
+    restore_times(&copied);
+    copied.edit("suite/cases/negative.out", "-2", "12");
+    copied.sh("touch -t 202201010000 suite/cases/negative.out && cp -R grades copy");
+    copied.run("export canvas copy").exits(2).says("another result for Tests/negative");
 
     let saved_again = stored_batch(SUM_BATCH);
     restore_times(&saved_again);
@@ -186,4 +191,59 @@ fn unopened_work_keeps_its_stored_version_until_its_files_change() {
     desk.write("class/not-an-archive.zip", "This is other text.\n");
     desk.run(EXPORT).exits(2).says("the submission of not-an-archive has changed");
     desk.run(&format!("{SUM_RERUN} --no-explain")).exits(0).says("resubmitted");
+}
+
+#[test]
+fn migration_changes_no_old_file_and_keeps_each_markers_name() {
+    let desk = stored_batch(SUM_BATCH);
+    let old_files = "cd grades; cat batch.json run.json marks-ta.csv records/* marking/* patched/* exported/* sources/*/* | cksum";
+    let before = desk.sh(old_files);
+    assert_exports_as_its_release_did(&desk);
+    assert_eq!(desk.sh(old_files), before);
+
+    // The store now holds all of it, with the suite.
+    desk.sh("mkdir alone; mv grades/pathgrade.sqlite alone; rm -r grades suite class *.csv; mv alone grades");
+    assert_exports_as_its_release_did(&desk);
+    desk.run("replay grades lacks-a-semicolon negative").exits(0).says("accepted");
+    let server = Server::start(&desk, "grades");
+    assert!(server.open("marker", "late-drops-signs").html("marks").contains("by page-marker"));
+}
+
+#[test]
+fn a_log_that_is_cut_emptied_or_left_behind_holds_the_marks_that_it_had() {
+    for (damage, held) in [
+        ("truncate -s -20", "class"),
+        ("truncate -s 0", "late-drops-signs"),
+        ("rm", "late-drops-signs"),
+    ] {
+        let desk = stored_batch(SUM_BATCH);
+        desk.sh(&format!("{damage} grades/marking/*.jsonl"));
+        assert_eq!(desk.run(&format!("{EXPORT} --allow-pending")).exits(2).stdout, "");
+        let holds = desk.holds("grades");
+        assert!(holds.iter().any(|hold| *hold == format!("{held} marks")), "{damage}: {holds:?}");
+    }
+}
+
+#[test]
+fn a_log_that_arrives_after_the_migration_is_read() {
+    let desk = stored_batch(SUM_BATCH);
+    assert_exports_as_its_release_did(&desk);
+    let change =
+        json!({ "kind": "deduction", "student": "right-in-a-pair", "name": "Format", "value": 2 });
+    let entry = json!({ "id": "1", "by": "second-marker", "at": "", "changes": [change] });
+    desk.write("grades/marking/late (1).jsonl", format!("{entry}\r\n"));
+    desk.run(EXPORT).exits(0).says("19.5 -> 17.5");
+}
+
+#[test]
+fn a_damaged_old_folder_is_left_alone_until_a_batch_mends_it() {
+    for name in ["records/empty.json", "batch.json", "run.json"] {
+        let desk = stored_batch(SUM_BATCH);
+        let before = desk.scores("grades");
+        desk.write(&format!("grades/{name}"), "{\"cut");
+        desk.run(EXPORT).exits(2).says("grader batch");
+        assert!(!desk.path("grades/pathgrade.sqlite").exists());
+        desk.run(&format!("{SUM_RERUN} --no-explain")).exits(0);
+        assert_eq!(desk.scores("grades"), before, "{name}");
+    }
 }

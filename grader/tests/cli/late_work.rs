@@ -38,7 +38,7 @@ fn the_penalty_the_grace_and_the_extensions_need_no_change_to_the_suite() {
     assert_eq!(desk.scores("out")[0].1, 20.0);
     desk.edit("more.csv", "Days;Until", "When;Why");
     desk.run(&batch).exits(2).says("needs a column called \"days\" or \"until\"");
-    desk.run("batch sum class --out out --penalty 1").exits(2).says("--penalty needs a deadline");
+    desk.run("batch sum class --out other --penalty 1").exits(2).says("--penalty needs a deadline");
 }
 
 fn commit(desk: &Desk, clone: &str, source: &str, time: &str) {
@@ -77,8 +77,32 @@ fn a_clone_is_graded_as_of_the_deadline_and_nothing_that_it_configures_runs() {
     assert!(
         desk.read("out/feedback/fixed-late.html").contains("not the 1 commit after the deadline")
     );
-    desk.run(BATCH).exits(2).says("the last run had --penalty, --last-commit");
-    desk.run(&format!("{BATCH} --fresh")).exits(0);
+    desk.run("holds out")
+        .says("fixed-late: attempt 2 may score more")
+        .says("plain: there is a deadline");
+    desk.run(&format!("{BATCH} --forget penalty,last-commit")).exits(0);
     assert!(desk.scores("out").iter().all(|(_, score)| *score == 20.0));
     assert!(!desk.path("sprung").exists());
+}
+
+#[test]
+fn late_work_counts_if_the_commit_at_the_deadline_holds_none() {
+    if !has_tool("git") {
+        return;
+    }
+    let desk = Desk::with_sum("", "");
+    for clone in ["begins-late", "improves-late"] {
+        commit(&desk, clone, "int main(void) {}", "2026-02-20T10:00:00Z");
+    }
+    commit(&desk, "begins-late", &wrong_sum(), "2026-03-02T01:00:00Z");
+    commit(&desk, "begins-late", RIGHT_SUM, "2026-03-02T02:00:00Z");
+    commit(&desk, "begins-late", &format!("{RIGHT_SUM}// Tidied"), "2026-03-05T02:00:00Z");
+    commit(&desk, "improves-late", &wrong_sum(), "2026-03-01T01:00:00Z");
+    commit(&desk, "improves-late", RIGHT_SUM, "2026-03-02T02:00:00Z");
+    desk.run(&format!("{BATCH} --penalty 1 --last-commit")).exits(0);
+    assert_eq!(desk.exported("out"), scores([("begins-late", 19.0), ("improves-late", 10.0)]));
+
+    // No batch has graded the commit that this extension covers.
+    desk.write("out/marks-ta.csv", "id,extension days\nimproves-late,1\n");
+    assert_eq!(desk.exported("out")[1].1, 20.0);
 }

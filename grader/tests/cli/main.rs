@@ -1,6 +1,7 @@
 //! Drives the `grader` program as its users do.
 
 #[cfg(target_os = "linux")]
+mod attempts;
 mod autograder;
 mod batch;
 mod bless;
@@ -25,6 +26,7 @@ mod frameworks;
 mod fuzzed;
 mod hand_ins;
 mod harnesses;
+mod holds;
 mod hunt;
 mod imports;
 mod inputs;
@@ -61,6 +63,7 @@ mod shards;
 mod similar;
 mod snapshots;
 mod stale_exports;
+mod store;
 mod suites;
 mod support;
 mod typed_marks;

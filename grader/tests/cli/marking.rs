@@ -1,4 +1,4 @@
-//! The marking page, and the logs behind it.
+//! The marking page, and the log behind it.
 
 use std::fs;
 use std::process::Command;
@@ -146,7 +146,6 @@ fn a_kill_during_saves_loses_nothing_that_was_shown_as_saved() {
             }
         });
     }
-    desk.sh("for log in out/marking/*; do printf '{\"id\":\"half' >> $log; done");
     exported(&desk, "out");
     let comment = desk.results("out").submissions.remove(2).comment;
     assert!((0..saved.load(SeqCst)).all(|id| comment.contains(&format!("<{id}>"))), "{comment}");
@@ -156,19 +155,20 @@ fn a_kill_during_saves_loses_nothing_that_was_shown_as_saved() {
 fn a_save_that_the_disk_refuses_is_an_error_and_damages_nothing() {
     let desk = graded();
     let mut limited = Command::new("sh");
-    let script = "trap '' XFSZ; ulimit -f 2; exec \"$0\" mark out --no-open";
-    limited.args(["-c", script, GRADER]).current_dir(desk.path(""));
+    let blocks = fs::metadata(desk.path("out/pathgrade.sqlite")).unwrap().len() / 512 + 16;
+    let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" mark out --no-open");
+    limited.args(["-c", &script, GRADER]).current_dir(desk.path(""));
     let server = Server::of(limited);
     let mut tab = server.open("ada", "Coder2");
     tab.score("Style", "3");
-    let refused = tab.try_act(json!({ "do": "comment", "id": "a", "text": "x".repeat(5000) }));
+    let refused = tab.try_act(json!({ "do": "comment", "id": "a", "text": "x".repeat(19_000) }));
     assert!(refused.unwrap_err().contains("cannot write"));
     tab.score("Style", "3,5");
     assert_eq!(exported(&desk, "out")[2], 23.5);
 }
 
 #[test]
-fn logs_that_are_copied_together_add_up_and_a_conflict_stops_the_export() {
+fn copies_that_are_merged_add_up_and_a_conflict_stops_the_export() {
     let desk = graded();
     desk.sh("cp -r out laptop");
     let [here, there] = ["out", "laptop"].map(|folder| Server::start(&desk, folder));
@@ -177,7 +177,9 @@ fn logs_that_are_copied_together_add_up_and_a_conflict_stops_the_export() {
     there.open("ada", "Coder1").score("Style", "2");
     here.open("ada", "Coder2").score("Style", "3");
     there.open("bo", "Coder2").score("Style", "5").score("Style", "4");
-    desk.sh("cp laptop/marking/* out/marking; for log in out/marking/*; do sed 's/$/\r/' $log > \"$log (1)\"; done");
+    for _ in 0..2 {
+        desk.run("merge laptop --out out").exits(0);
+    }
     desk.run("export canvas out --allow-pending").exits(2).says("conflict").says("4 (by bo");
     let mut tab = here.open("ada", "Coder2");
     assert!(tab.try_act(json!({ "do": "finish" })).is_ok() && tab.view["left"] == 2);
@@ -185,9 +187,7 @@ fn logs_that_are_copied_together_add_up_and_a_conflict_stops_the_export() {
     assert_eq!(exported(&desk, "out"), [21.0, 12.0, 24.0, 10.0]);
     tab.act(json!({ "do": "undo" }));
     desk.run("export canvas out --allow-pending").exits(2).says("conflict");
-
-    desk.write("out/marking/other.jsonl", "{\"id\": 1}\n");
-    desk.run("export canvas out --allow-pending").exits(2).says("other.jsonl, line 1");
+    desk.run("holds out --accept right").exits(2).says("cannot be accepted");
 }
 
 #[test]
@@ -199,9 +199,9 @@ fn a_sheet_counts_alongside_and_is_replaced_only_by_a_marker_who_saw_it() {
     desk.write("out/marks-bo.csv", sheet);
     server.open("ada", "Coder2").score("Style", "4");
     assert_eq!(exported(&desk, "out"), [21.0, 10.0, 24.0, 13.0]);
-    desk.run("export canvas out --allow-pending").says("which replaces 2 (in a marks sheet)");
+    desk.run("export canvas out --allow-pending").says("which replaces 2 (in marks-bo.csv)");
     unaware.score("Style", "5");
-    desk.run("export canvas out --allow-pending").exits(2).says("1 (in a marks sheet)");
+    desk.run("export canvas out --allow-pending").exits(2).says("1 (in marks-bo.csv)");
     assert!(unaware.press_after("5 (by ada").html("marks").contains("Typed"));
     assert_eq!(exported(&desk, "out")[0], 25.0);
     assert_eq!(desk.read("out/marks-bo.csv"), sheet);
@@ -290,11 +290,11 @@ fn a_patch_is_regraded_and_is_not_a_resubmission() {
 
     desk.write("sum/cases/positive.out", "4\n");
     desk.run(BATCH).exits(0);
+    desk.run("holds out --accept class").exits(0);
     assert_eq!(exported(&desk, "out")[3], 15.0);
-    fs::remove_dir_all(desk.path("out/patched")).unwrap();
-    desk.run("export canvas out --allow-pending").exits(2).says("is not graded yet");
     desk.write("class/wrong/sum.c", "?");
-    desk.run(BATCH).exits(0).says("patch is for an earlier submission");
+    desk.run(BATCH).exits(0).says("resubmitted after sum.c was patched");
+    desk.run("holds out --accept wrong").exits(0);
     assert_eq!(exported(&desk, "out")[3], 5.0);
 }
 
@@ -306,6 +306,7 @@ fn after_a_resubmission_a_comment_follows_its_line_or_says_that_it_has_gone() {
     let [include, sum] = [tab.lines(2, 2), tab.lines(3, 3)];
     tab.act(json!({ "do": "comment", "id": "a", "text": "Stays", "lines": include }));
     tab.act(json!({ "do": "comment", "id": "b", "text": "Loses its line", "lines": sum }));
+    tab.score("Style", "3");
     desk.write("class/wrong/sum.c", format!("\n\n\n{RIGHT_SUM}"));
     desk.run(BATCH).exits(0).says("resubmitted after it was marked");
     let comments = desk.results("out").submissions.remove(3).annotated.remove(0).comments;
@@ -325,7 +326,7 @@ fn after_a_resubmission_a_comment_follows_its_line_or_says_that_it_has_gone() {
 
 #[test]
 #[ignore = "slow"]
-fn an_item_outlives_its_suite_and_a_mark_for_a_lost_part_is_an_error() {
+fn an_item_outlives_its_suite_and_a_mark_for_a_lost_part_is_held() {
     let desk = graded();
     let server = Server::start(&desk, "out");
     let mut tab = server.open("ada", "Coder2");
@@ -339,9 +340,14 @@ fn an_item_outlives_its_suite_and_a_mark_for_a_lost_part_is_an_error() {
     desk.run("init sum kit --public").exits(0);
     assert!(!desk.read("kit/pathgrade-kit/assignment.toml").contains("Other"));
     desk.edit("sum/assignment.toml", "'Style'", "'Layout'");
-    desk.run(BATCH).exits(2).says("Style is not a manual part");
+    desk.run(BATCH).exits(0);
+    assert_eq!(exported(&desk, "out")[2], 24.0);
+    desk.edit("sum/assignment.toml", "'Layout'\npoints = 5", "'Report'\npoints = 6");
+    desk.run(BATCH).exits(0).says("Layout is not a manual part");
+    assert_eq!(desk.holds("out"), ["right marks"]);
     server.open("ada", "Coder2").press_after("not a manual part");
-    assert_eq!(exported(&desk, "out")[2], 20.0);
+    assert!(desk.holds("out").is_empty());
+    assert_eq!(desk.scores("out")[2].1, 20.0);
 }
 
 #[test]

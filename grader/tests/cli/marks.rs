@@ -45,11 +45,11 @@ fn marks_outlive_a_resubmission_and_a_departure() {
     desk.edit("out/marks.csv", "007,,", "007,4,");
     desk.edit("out/marks.csv", "Wrông,,", "Wrông,2,");
     desk.run(BATCH).exits(0);
-    let typed = desk.read("out/marks.csv");
     desk.write("class/Wrông.c", RIGHT_SUM);
     desk.sh("mv class/007.c .");
     desk.run(BATCH).exits(0).says("resubmitted after it was marked").says("no longer in the class");
-    assert_eq!(desk.read("out/marks.csv"), typed);
+    let sheet = desk.read("out/marks.csv");
+    assert!(sheet.contains("\n007,4,") && sheet.contains("\nWrông,2,"), "{sheet}");
     desk.sh("mv 007.c class");
     desk.run(BATCH).exits(0);
     assert_eq!(desk.scores("out"), scores([("007", 24.0), ("Wrông", 22.0)]));

@@ -59,7 +59,7 @@ Sample, Absent;104;004;absent;A;8;17;\r
     grade(&desk, "--roster roster.csv")
         .says("handed in nothing: Sample, Absent")
         .says("files in no submission: notes.txt")
-        .says("the deadline changes no score");
+        .says("late, but not by how much");
     let all = desk.results("out").submissions;
     assert_eq!(
         all[0].notes,
@@ -113,8 +113,17 @@ fn moodle() {
     );
     files[3].1 = RIGHT_SUM;
     download(&desk, &files);
-    grade(&desk, "--roster worksheet.csv").says("a new submission");
-    assert_eq!(upload(&desk, "moodle out --changed"), [WORKSHEET, &filled(2, "20")].concat());
+    // The files are newer than the worksheet, so its time is not theirs.
+    desk.run("batch sum download.zip --out out --no-explain").exits(0).says("a new submission");
+    desk.run("export moodle out")
+        .exits(2)
+        .says("Twice Sample_13: there is a deadline, but the work has no time");
+    desk.edit("worksheet.csv", "8:00 AM", "9:00 AM");
+    desk.run("batch sum download.zip --out out --no-explain").exits(0);
+    assert_eq!(
+        upload(&desk, "moodle out --changed"),
+        [WORKSHEET, &filled(2, "20").replace("8:00", "9:00")].concat()
+    );
     desk.run("export moodle-feedback out --out pages.zip").exits(0);
     assert_eq!(
         names_in(&desk, "pages.zip")[2],

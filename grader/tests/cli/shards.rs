@@ -25,11 +25,11 @@ fn four_shards_equal_one_run_even_after_one_was_killed() {
     let desk = class();
     desk.run("batch sum class --groups pairs.csv --out whole").exits(0);
     let mut victim = desk.command(&shard(2)).stdout(std::process::Stdio::null()).spawn().unwrap();
-    wait_until(|| desk.path("2/sources").exists());
+    wait_until(|| desk.path("2/pathgrade.sqlite").exists());
     victim.kill().unwrap();
     victim.wait().unwrap();
     [1, 3, 4].into_iter().for_each(|number| drop(desk.run(&shard(number)).exits(0)));
-    if !desk.path("2/run.json").exists() {
+    if desk.run("holds 2").status != Some(0) {
         desk.run("merge 1 2 3 4 --out merged").exits(2).says("2 holds no finished batch");
     }
     desk.run(&shard(2)).exits(0);

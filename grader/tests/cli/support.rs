@@ -113,6 +113,29 @@ impl Desk {
         serde_json::from_str(&self.read(&format!("{folder}/results.json"))).unwrap()
     }
 
+    /// The scores that an export sends.
+    #[track_caller]
+    pub fn exported(&self, folder_and_flags: &str) -> Vec<(String, f64)> {
+        let sent: serde_json::Value =
+            self.run(&format!("export gradescope {folder_and_flags}")).exits(0).json();
+        let folder = folder_and_flags.split(' ').next().unwrap();
+        // A class of one is sent without its id.
+        if let Some(score) = sent["score"].as_f64() {
+            return vec![(self.scores(folder).remove(0).0, score)];
+        }
+        let each = sent.as_object().unwrap().iter();
+        each.map(|(id, result)| (id.clone(), result["score"].as_f64().unwrap())).collect()
+    }
+
+    /// Each hold, as its id and its kind.
+    #[track_caller]
+    pub fn holds(&self, folder: &str) -> Vec<String> {
+        let listed: serde_json::Value = self.run(&format!("holds {folder} --json")).exits(0).json();
+        let each = listed["holds"].as_array().unwrap().iter();
+        each.map(|it| format!("{} {}", it["id"].as_str().unwrap(), it["kind"].as_str().unwrap()))
+            .collect()
+    }
+
     pub fn scores(&self, folder: &str) -> Vec<(String, f64)> {
         self.results(folder)
             .submissions

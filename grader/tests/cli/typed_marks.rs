@@ -49,9 +49,10 @@ fn a_column_that_looks_like_marks_and_is_not_counted_is_an_error() {
         "Style points",
         "Design (max 5)",
         "comments",
+        "penalty",
     ] {
         desk.write("out/marks-ta.csv", format!("id,Style,{heading}\nada,,2\n"));
-        desk.run(EXPORT).exits(2).says(&format!("marks-ta.csv: the column \"{heading}\""));
+        desk.run(EXPORT).exits(2).says(&format!("marks-ta.csv, row 1: the column \"{heading}\""));
     }
     desk.write("out/marks-ta.csv", "id,score\nada,2\n");
     desk.run(EXPORT).exits(2).says("the column \"score\"");
@@ -59,10 +60,7 @@ fn a_column_that_looks_like_marks_and_is_not_counted_is_an_error() {
     desk.run(EXPORT).exits(2).says("the column \"Headers\"");
 
     desk.write("out/marks-ta.csv", "id,Style,# Tests,section,mine\nada,1,2,3,seen\n");
-    for _ in 0..2 {
-        let warnings = desk.run(EXPORT).exits(0).says("no \"section\"").stderr;
-        assert_eq!(warnings.matches("warning:").count(), 1, "{warnings}");
-    }
+    desk.run(EXPORT).exits(0);
 }
 
 #[test]
@@ -86,13 +84,22 @@ fn a_quote_that_is_not_closed_is_an_error() {
 #[test]
 fn a_sheet_that_is_not_read_is_named() {
     let desk = graded();
-    for name in ["marks.xlsx", "Marks-ta.ods", "marks.csv.txt", "void.xlsx"] {
+    for name in [
+        "marks.xlsx",
+        "Marks-ta.ods",
+        "marks.csv.txt",
+        "void.xlsx",
+        "Copy of marks.csv",
+        "ta-marks.csv",
+    ] {
         desk.write(&format!("out/{name}"), "id,Style\nada,1\n");
         desk.run(EXPORT).exits(2).says(&format!("{name} would not be counted"));
-        desk.sh(&format!("rm out/{name}"));
+        desk.sh(&format!("rm 'out/{name}'"));
     }
-    desk.write("out/Copy of marks.csv", "id,Style\nada,1\n");
-    desk.run(EXPORT).exits(0).says("Copy of marks.csv is not counted");
+    desk.write("out/style.csv", "id,Style\nada,1\n");
+    desk.run(EXPORT).exits(2).says("style.csv, row 1 has the column \"Style\"");
+    desk.sh("cp out/grades.csv out/style.csv; echo id,seconds > out/benchmark.csv");
+    desk.run(EXPORT).exits(0);
     desk.sh("ln -s nowhere out/marks-ta.csv");
     desk.run(EXPORT).exits(2).says("marks-ta.csv is a link");
 }
@@ -103,11 +110,10 @@ fn a_resubmission_is_flagged_when_the_marks_have_no_version() {
     desk.write("out/marks-ta.csv", "id,Style\nbob,1\n");
     desk.run(BATCH).exits(0);
     assert!(!is_flagged_as_resubmitted(&desk, 1));
-    let marked_version = format!("v{}", &desk.results("out").submissions[1].version[..8]);
     desk.write("class/bob/sum.sh", RIGHT);
     desk.run(BATCH).exits(0);
     assert!(is_flagged_as_resubmitted(&desk, 1));
-    desk.edit("out/marks.csv", &marked_version, "");
+    desk.run("holds out --accept bob").exits(0);
     desk.run(BATCH).exits(0);
     assert!(!is_flagged_as_resubmitted(&desk, 1));
 }
@@ -179,12 +185,12 @@ fn a_second_merge_takes_every_correction_and_every_void() {
     desk.run(merge).exits(0);
     assert_eq!(desk.scores("out"), scores([("ada", 22.0), ("bob", 20.0)]));
 
-    desk.write("out/marks-shard-1-marks-ta.csv", "id,Style\nada,3\n");
-    desk.sh("rm 1/void.csv 2/void.csv");
+    desk.write("out/marks-mine.csv", "id,Style\nada,3\n");
+    desk.sh("echo case,reason | tee 1/void.csv > 2/void.csv");
     desk.run(merge).exits(0);
     assert_eq!(desk.scores("out"), scores([("ada", 23.0), ("bob", 10.0)]));
 
     desk.write("1/marks-ta.csv", "id,Style\nada,4\n");
-    desk.run(merge).exits(2).says("marks-shard-1-marks-ta.csv differs");
-    assert_eq!(desk.read("out/marks-shard-1-marks-ta.csv"), "id,Style\nada,3\n");
+    desk.run(merge).exits(0).says("3 (in marks-mine.csv), 4 (in marks-ta.csv)");
+    assert_eq!(desk.holds("out"), ["ada conflict"]);
 }

@@ -267,7 +267,8 @@ fn what_changed_in_canvas_is_left_alone() {
     term.run(&term.pull()).exits(0).says("1 new file");
     term.run(BATCH).exits(0);
     term.run(&format!("{PUSH} --force samplenumber1_1")).exits(0).says("Sent 2 students");
-    assert_eq!(term.gradebook(), [(Some(20.0), 1), (Some(10.0), 1), (None, 0), (Some(20.0), 1)]);
+    assert_eq!(term.gradebook(), [(Some(20.0), 1), (Some(20.0), 1), (None, 0), (Some(20.0), 1)]);
+    assert!(term.page(2).contains("number 1 was graded"));
 }
 
 #[test]

@@ -43,6 +43,8 @@ fn skipping_a_part_raises_no_grade_and_skipping_all_gives_none() {
 
     term.desk.write("sum/assignment.toml", format!("{SUM_SUITE}{part}\n{harness}"));
     term.regrade("");
+    term.run(PUSH).exits(2).says("the work skips Function");
+    term.run("holds out --accept samplenumber1_1").exits(0);
     term.run(PUSH).exits(0);
     assert_eq!(term.scores(), [Some(80.0), Some(100.0)]);
 }

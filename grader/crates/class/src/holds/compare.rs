@@ -54,7 +54,11 @@ pub fn suspect_cases(
 pub fn skipped_parts(results: &Results) -> Vec<Doubt> {
     let most = results.max_score();
     let mut doubts = Vec::new();
-    for result in results.submissions.iter().filter(|result| result.max_score < most) {
+    for result in results
+        .submissions
+        .iter()
+        .filter(|result| 0.0 < result.max_score && result.max_score < most)
+    {
         let skipped =
             result.parts.iter().filter(|it| it.skipped && !it.bonus && it.max_score > 0.0);
         let names: Vec<_> =

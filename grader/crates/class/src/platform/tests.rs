@@ -68,7 +68,7 @@ fn every_gradebook_gets_the_same_share_of_its_column() {
             (13.125, 20.0, "20", "13.125"),
             (13.33, 20.0, "2,5", "1.67"),
             (20.0, 20.0, "0.125", "0.125"),
-            (12.0, 12.0, "20", "20"),
+            (12.0, 12.0, "100", "60"),
             (0.0, 20.0, "100", "0"),
         ] {
             let ann = SubmissionResult { max_score: own_maximum, ..result("ann", score) };

@@ -346,7 +346,7 @@ impl Enroller<'_> {
 
     fn apply_groups(&mut self, file: &Groups, directory: &Directory) -> Result<()> {
         let groups = file.list(|cell| !directory.find(cell).is_empty());
-        if groups.is_empty() {
+        if groups.is_empty() && file.names_anyone(|cell| !directory.find(cell).is_empty()) {
             self.warnings.push(EnrolmentNotice::NoGroups { file: file.name.clone() }.into());
         }
         for group in &groups {

@@ -55,6 +55,13 @@ impl Groups {
         Ok(Groups { name: name.to_owned(), rows: Sheet::bare_rows(name, bytes)? })
     }
 
+    /// Whether it is more than a header. If not, it says that there are no groups.
+    pub fn names_anyone(&self, is_a_student: impl Fn(&str) -> bool) -> bool {
+        let filled =
+            self.rows.iter().filter(|cells| cells.iter().any(|cell| !cell.trim().is_empty()));
+        filled.count() > 1 || self.rows.iter().flatten().any(|cell| is_a_student(cell))
+    }
+
     /// The members of each group of two or more.
     ///
     /// `is_a_student` tells a pair called student1 and student2 from a header that says the same.

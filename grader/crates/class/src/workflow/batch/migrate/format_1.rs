@@ -131,7 +131,9 @@ fn add_notices(enrolment: &mut Value) -> Option<()> {
 }
 
 /// Gives a type to each sentence that bears on a grade, so that it can hold one.
-fn typed(stored: Notice) -> Notice {
+///
+/// A folder of format 2 has them too, if it began as one of format 1.
+pub fn typed(stored: Notice) -> Notice {
     match stored.to_string().as_str() {
         "not on the roster" => EnrolmentNotice::NotOnRoster.into(),
         "no hand-in comes with a time, so the deadline changes no score" => {
@@ -171,7 +173,11 @@ mod tests {
         let enrolment: OldEnrolment = serde_json::from_value(enrolment).unwrap();
         let text = "extension to 2026-03-03 23:59 EST".to_owned();
         let extension = Notice::Stored { audience: Audience::Student, text };
-        assert_eq!(enrolment.members[0].notices, [extension, EnrolmentNotice::NotOnRoster.into()]);
-        assert_eq!(enrolment.warnings, [EnrolmentNotice::NoSubmissionTimes.into()]);
+        let typed = |notices: &[Notice]| Vec::from_iter(notices.iter().cloned().map(typed));
+        assert_eq!(
+            typed(&enrolment.members[0].notices),
+            [extension, EnrolmentNotice::NotOnRoster.into()]
+        );
+        assert_eq!(typed(&enrolment.warnings), [EnrolmentNotice::NoSubmissionTimes.into()]);
     }
 }

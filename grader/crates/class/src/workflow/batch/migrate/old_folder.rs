@@ -91,7 +91,12 @@ pub struct OldMember {
 /// The finished run, if there is a whole one.
 pub fn run(folder: &Path) -> Option<OldRun> {
     let path = folder.join(RUN);
-    read_json(&path).ok().or_else(|| format_1::read_run(&path))
+    let mut run: OldRun = read_json(&path).ok().or_else(|| format_1::read_run(&path))?;
+    let OldEnrolment { members, warnings, .. } = &mut run.enrolment;
+    for notice in members.iter_mut().flat_map(|member| &mut member.notices).chain(warnings) {
+        *notice = format_1::typed(notice.clone());
+    }
+    Some(run)
 }
 
 /// The id of everyone who was ever graded in the folder.

@@ -1,0 +1,188 @@
+//! Which attempt counts, and what becomes of its marks.
+
+use serde_json::json;
+
+use crate::marking_support::Server;
+use crate::support::*;
+use crate::typed_marks::{RIGHT, WRONG};
+
+const BATCH: &str = "batch sum class --out out --no-explain";
+const ON_TIME: &str = "Mar 1, 2026 1015 PM";
+const ONE_DAY_LATE: &str = "Mar 2, 2026 930 AM";
+const THREE_DAYS_LATE: &str = "Mar 4, 2026 930 AM";
+const ID: &str = "Twice Sample_101";
+const STYLE: &str = "[[part]]\nname = 'Style'\npoints = 5\nmanual = true\n";
+
+fn course(penalty: &str, tables: &str) -> Desk {
+    Desk::with_sum(
+        "",
+        &format!("{tables}[late]\ndeadline = '2026-03-01 23:59 UTC'\npenalty = '{penalty}'\n"),
+    )
+}
+
+/// Adds a file to a download from Brightspace.
+fn hand_in(desk: &Desk, time: &str, file: &str, text: &str) {
+    desk.write(&format!("class/101-77 - Twice Sample - {time}/{file}"), text);
+}
+
+#[track_caller]
+fn score(desk: &Desk) -> f64 {
+    desk.exported("out")[0].1
+}
+
+#[test]
+fn the_best_after_its_penalty_counts_even_from_an_earlier_download() {
+    let desk = course("4", "");
+    hand_in(&desk, "Mar 1, 2026 800 AM", "sum.sh", RIGHT);
+    hand_in(&desk, ON_TIME, "sum.sh", WRONG);
+    desk.run(BATCH).exits(0);
+    assert_eq!(score(&desk), 10.0);
+    for (time, expected) in [(THREE_DAYS_LATE, 10.0), (ONE_DAY_LATE, 16.0)] {
+        desk.sh("rm -r class");
+        hand_in(&desk, time, "sum.sh", RIGHT);
+        desk.run(BATCH).exits(0);
+        assert_eq!(score(&desk), expected);
+    }
+    assert!(
+        desk.read(&format!("out/feedback/{ID}.html"))
+            .contains("of 4 attempts, number 3 was graded")
+    );
+
+    desk.run(&format!("attempts out '{ID}' --use 5")).exits(2).says("has 4 attempts");
+    desk.run(&format!("attempts out '{ID}' --use 1")).exits(0).says("16 -> 20");
+    hand_in(&desk, "Mar 9, 2026 930 AM", "sum.sh", WRONG);
+    desk.run(BATCH).exits(0);
+    assert_eq!(desk.holds("out"), [format!("{ID} attempt")]);
+    desk.run(&format!("attempts out '{ID}' --use best")).exits(0);
+    assert_eq!(score(&desk), 16.0);
+}
+
+#[test]
+fn an_extension_does_the_same_from_a_flag_the_suite_a_sheet_or_the_page() {
+    for source in ["flag", "suite", "sheet", "page", "flag and page"] {
+        let desk = course("not accepted", "");
+        hand_in(&desk, ON_TIME, "sum.sh", "echo 0");
+        hand_in(&desk, ONE_DAY_LATE, "sum.sh", WRONG);
+        hand_in(&desk, "Mar 3, 2026 930 AM", "sum.sh", RIGHT);
+        desk.write("more.csv", "name,days\nTwice Sample,1\n");
+        if source == "suite" {
+            desk.edit(
+                "sum/assignment.toml",
+                "[late]",
+                "[late]\nextensions = { 'Twice Sample' = 1 }",
+            );
+        }
+        desk.run(&format!(
+            "{BATCH} {}",
+            if source.contains("flag") { "--extensions more.csv" } else { "" }
+        ))
+        .exits(0);
+        if source == "sheet" {
+            desk.write("out/marks-ta.csv", format!("id,extension days\n{ID},1\n"));
+        }
+        if source.contains("page") {
+            let server = Server::start(&desk, "out");
+            let mut tab = server.open("marker", "Twice");
+            assert!(tab.act(json!({ "do": "extend", "days": "1" })).html("facts").contains("10"));
+        }
+        assert_eq!(score(&desk), 10.0, "{source}");
+    }
+}
+
+#[test]
+fn a_mark_or_a_patch_is_held_only_when_the_files_that_it_is_about_change() {
+    let patch = json!({ "do": "patch", "file": "sum.sh", "text": RIGHT, "reason": "A typo" });
+    let overriding =
+        json!({ "do": "override", "part": "Tests", "points": "15", "reason": "Close" });
+    let deduction = json!({ "do": "deduct", "name": "No README", "points": "1" });
+    for (action, marked, survives_a_readme, as_it_stands) in
+        [(patch, 20.0, true, 20.0), (overriding, 15.0, true, 15.0), (deduction, 9.0, false, 19.0)]
+    {
+        let desk = Desk::with_sum("", "");
+        desk.write("class/wrong/sum.sh", WRONG);
+        desk.run(BATCH).exits(0);
+        Server::start(&desk, "out").open("marker", "wrong").act(action.clone());
+        desk.write("class/wrong/README.md", "My write-up");
+        desk.run(BATCH).exits(0);
+        assert_eq!(desk.holds("out").is_empty(), survives_a_readme, "{action}");
+        desk.run("holds out --accept wrong").exits(0);
+        assert_eq!(score(&desk), marked);
+
+        desk.write("class/wrong/sum.sh", RIGHT);
+        desk.run(BATCH).exits(0);
+        assert_eq!(desk.holds("out"), ["wrong resubmitted"], "{action}");
+        desk.run("holds out --accept wrong").exits(0);
+        assert_eq!(score(&desk), as_it_stands);
+    }
+}
+
+#[test]
+fn an_override_does_not_hide_a_better_late_attempt() {
+    let desk = course("1", "");
+    hand_in(&desk, ON_TIME, "sum.sh", "echo 0");
+    desk.run(BATCH).exits(0);
+    desk.write("out/marks-ta.csv", format!("id,override: Tests,override reason\n{ID},12,Close\n"));
+    hand_in(&desk, ONE_DAY_LATE, "sum.sh", WRONG);
+    desk.run(BATCH).exits(0);
+    assert_eq!(score(&desk), 12.0);
+    hand_in(&desk, THREE_DAYS_LATE, "sum.sh", RIGHT);
+    desk.run(BATCH).exits(0);
+    assert_eq!(desk.holds("out"), [format!("{ID} resubmitted")]);
+    desk.edit("out/marks-ta.csv", "12,Close", ",");
+    assert_eq!(score(&desk), 17.0);
+}
+
+#[test]
+fn a_late_write_up_that_could_win_is_held_for_a_marker() {
+    let desk = course("2", STYLE);
+    hand_in(&desk, ON_TIME, "sum.sh", RIGHT);
+    hand_in(&desk, ONE_DAY_LATE, "sum.sh", RIGHT);
+    hand_in(&desk, ONE_DAY_LATE, "README.md", "My write-up");
+    desk.run(BATCH).exits(0);
+    desk.write("out/marks-ta.csv", format!("id,Style\n{ID},4\n"));
+    assert_eq!(score(&desk), 24.0);
+    desk.write("out/marks-ta.csv", format!("id,Style\n{ID},0\n"));
+    assert_eq!(desk.holds("out"), [format!("{ID} attempt")]);
+    desk.run(&format!("attempts out '{ID}' --use 2")).exits(0);
+    desk.write("out/marks-ta.csv", format!("id,Style\n{ID},5\n"));
+    assert_eq!(score(&desk), 23.0);
+}
+
+#[test]
+fn an_absent_student_has_a_row_whose_extension_follows_them_when_they_hand_in() {
+    let desk = course("4", STYLE);
+    desk.write("roster.csv", "name,email\nTwice Sample,twice@example.edu\nAbsent Sample,absent@example.edu\nLate Sample,late@example.edu\n");
+    hand_in(&desk, ON_TIME, "sum.sh", RIGHT);
+    desk.run(&format!("{BATCH} --roster roster.csv")).exits(0);
+    assert!(desk.read("out/marks.csv").contains("\nabsent@example.edu,Absent Sample,"));
+    let header = "id,Style,override: Tests,override reason,extension days";
+    let marks = format!("{header}\n{ID},5,,,\nlate@example.edu,,,,1\n");
+    desk.write("out/marks-ta.csv", &marks);
+    assert_eq!(desk.exported("out"), scores([(ID, 25.0)]));
+
+    desk.write("out/marks-ta.csv", format!("{marks}absent@example.edu,5,,,\n"));
+    assert_eq!(desk.holds("out"), ["absent@example.edu no_work"]);
+    desk.write("out/marks-ta.csv", format!("{marks}absent@example.edu,5,7,By email,\n"));
+    desk.write(&format!("class/102-77 - Late Sample - {ONE_DAY_LATE}/sum.sh"), RIGHT);
+    desk.run(BATCH).exits(0);
+    let expected = [("Late Sample_102", 20.0), (ID, 25.0), ("absent@example.edu", 12.0)];
+    assert_eq!(desk.exported("out --allow-pending"), scores(expected));
+    assert!(!desk.read("out/marks.csv").contains("late@example.edu"));
+}
+
+#[test]
+fn marks_follow_a_renamed_folder_and_a_renamed_part() {
+    let desk = Desk::with_sum("", STYLE);
+    desk.write("class/wrnog/sum.sh", WRONG);
+    desk.run(BATCH).exits(0);
+    desk.edit("out/marks.csv", "wrnog,,", "wrnog,3,");
+    desk.write("out/marks-ta.csv", "id,override: Tests,override reason\nwrnog,12,Close\n");
+    desk.sh("mv class/wrnog class/wrong");
+    desk.edit("sum/assignment.toml", "'Style'", "'Layout'");
+    desk.edit("sum/assignment.toml", "\"Tests\"", "'Sums'");
+    desk.run(BATCH).exits(0);
+    assert_eq!(desk.exported("out"), scores([("wrong", 15.0)]));
+    desk.edit("out/marks.csv", "id,Layout (max 5),", "id,Layout,");
+    desk.edit("out/marks.csv", "wrong,3,", "wrong,4,");
+    assert_eq!(score(&desk), 16.0);
+}
