@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -70,30 +71,31 @@ fn students_cpu(batch: &Usage) -> Result<f64> {
 pub fn scale(workshop: &Workshop) -> Result<String> {
     workshop.file("small/assignment.toml", SUM_SUITE)?;
     workshop.sh("cp -r project/testcases/custom/cases small")?;
-    let grade = |students: usize| {
+    let mut table = "| Students | First run, s | Its memory, MiB | Unchanged rerun, s | Its memory, MiB | Export, s |\n|--:|--:|--:|--:|--:|--:|\n".to_owned();
+    for students in [STUDENTS, 10 * STUDENTS] {
         workshop.sh(&format!(
             "mkdir of-{students}; for n in $(seq {students}); do cp {SUM} of-{students}/$n.c; done"
         ))?;
-        let used =
-            workshop.sh(&format!("bin/grader batch small of-{students} --out for-{students}"))?;
-        ensure!(
-            used.output.contains(&format!("({students} run now): mean 20.0 of 20")),
-            "{}",
-            used.output
-        );
-        Ok(used)
-    };
-    let (small, large) = (grade(STUDENTS)?, grade(10 * STUDENTS)?);
-    Ok(format!(
-        "{} submissions to a small suite take {:.1} s, which is {:.1} times as long as {STUDENTS}. The \
-         largest process, the grader or a compiler, reaches {} MiB.\n",
-        10 * STUDENTS,
-        large.wall.as_secs_f64(),
-        large.wall.div_duration_f64(small.wall),
-        large.peak_bytes >> 20
-    ))
+        table += &format!("| {students} |");
+        for run_now in [students, 0] {
+            let used = workshop
+                .sh(&format!("bin/grader batch small of-{students} --out for-{students}"))?;
+            ensure!(
+                used.output.contains(&format!("({run_now} run now): mean 20.0 of 20")),
+                "{}",
+                used.output
+            );
+            table += &format!(" {:.2} | {} |", used.wall.as_secs_f64(), used.peak_bytes >> 20);
+        }
+        let export =
+            workshop.sh(&format!("bin/grader export junit for-{students} --out sent.xml"))?;
+        table += &format!(" {:.2} |\n", export.wall.as_secs_f64());
+    }
+    Ok(table)
 }
 
+/// With 3,000 students, this many for each makes 51,000.
+const EARLIER_ACTIONS: usize = 17;
 const STYLE: &str = "\n[[part]]\nname = 'Style'\npoints = 5\nmanual = true\n";
 /// What each student's page has to colour.
 const CODE: &str = "project/testcases/dijkstras/submissions/right-textbook/src/dijkstras.cpp";
@@ -103,7 +105,7 @@ pub fn marking(workshop: &Workshop) -> Result<String> {
     workshop.file("marked/assignment.toml", format!("{SUM_SUITE}{STYLE}"))?;
     workshop.sh("cp -r project/testcases/custom/cases marked")?;
     let mut table =
-        "| Students | First student, ms | Save, ms | Next student, ms |\n|--:|--:|--:|--:|\n"
+        "| Students | Earlier actions | First student, ms | Save, ms | Next student, ms |\n|--:|--:|--:|--:|--:|\n"
             .to_owned();
     for students in [300, 3000] {
         // Scripts make the class quick to grade.
@@ -112,24 +114,57 @@ pub fn marking(workshop: &Workshop) -> Result<String> {
              echo \"echo $n\" > m{students}/$n/sum.sh; done
              bin/grader batch marked m{students} --out marks{students} --no-explain"
         ))?;
-        let began = Instant::now();
-        let mut server = Command::new(workshop.program("grader")?)
-            .args(["mark", "--no-open"])
-            .arg(workshop.path(&format!("marks{students}")))
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let mut address = String::new();
-        BufReader::new(server.stdout.take().context("no stdout")?).read_line(&mut address)?;
-        let row = mark_everyone(address.trim(), students, began);
-        server.kill()?;
-        server.wait()?;
-        table += &format!("| {students} | {} |\n", row?);
+        let folder = workshop.path(&format!("marks{students}"));
+        with_page(workshop, &folder, |address, _| fill_log(address, students))?;
+        let row =
+            with_page(workshop, &folder, |address, began| mark_everyone(address, students, began))?;
+        table += &format!("| {students} | {} | {row} |\n", students * EARLIER_ACTIONS);
     }
     Ok(table)
 }
 
-/// Marks the whole class, so that the log grows as it does in use.
+/// Serves the page while `work` runs. That gets the address, and the time of the start.
+fn with_page<T>(
+    workshop: &Workshop,
+    folder: &Path,
+    work: impl FnOnce(&str, Instant) -> Result<T>,
+) -> Result<T> {
+    let began = Instant::now();
+    let mut server = Command::new(workshop.program("grader")?)
+        .args(["mark", "--no-open"])
+        .arg(folder)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
+    let mut address = String::new();
+    BufReader::new(server.stdout.take().context("no stdout")?).read_line(&mut address)?;
+    let outcome = work(address.trim(), began);
+    server.kill()?;
+    server.wait()?;
+    outcome
+}
+
+/// Gives each student comments, and a deduction that is changed many times.
+fn fill_log(address: &str, students: usize) -> Result<()> {
+    let mut view = post(address, json!({}))?;
+    for student in 0..students {
+        for number in 0..EARLIER_ACTIONS {
+            let action = match number % 4 {
+                0 => {
+                    json!({ "do": "comment", "id": format!("{student}-{number}"), "text": "Name this" })
+                }
+                _ => {
+                    json!({ "do": "deduct", "name": "Layout", "points": (number % 3).to_string() })
+                }
+            };
+            view = act(address, &view, action)?;
+        }
+        view = post(address, json!({ "student": view["student"], "step": "next" }))?;
+    }
+    Ok(())
+}
+
+/// Marks the whole class, and times each step.
 fn mark_everyone(address: &str, students: usize, began: Instant) -> Result<String> {
     let mut view = post(address, json!({}))?;
     let first = began.elapsed();
@@ -137,13 +172,12 @@ fn mark_everyone(address: &str, students: usize, began: Instant) -> Result<Strin
     let mut steps = Vec::new();
     for _ in 0..students {
         let student = &view["student"];
-        let request = json!({
-            "marker": "bench", "student": student, "seen": view["seen"], "versions": view["versions"],
-            "action": { "do": "score", "person": student, "part": "Style", "points": "4" },
-        });
-        let settings = json!({ "files_key": view["files_key"] });
         let began = Instant::now();
-        post(address, json!({ "student": student, "settings": settings, "request": request }))?;
+        act(
+            address,
+            &view,
+            json!({ "do": "score", "person": student, "part": "Style", "points": "4" }),
+        )?;
         saves.push(began.elapsed());
         let began = Instant::now();
         view = post(address, json!({ "student": student, "step": "next_unmarked" }))?;
@@ -151,6 +185,17 @@ fn mark_everyone(address: &str, students: usize, began: Instant) -> Result<Strin
     }
     ensure!(view["left"] == 0, "some students were not marked");
     Ok(format!("{} | {} | {}", first.as_millis(), spread(saves), spread(steps)))
+}
+
+/// Does what the page does when a marker acts on `view`.
+fn act(address: &str, view: &Value, action: Value) -> Result<Value> {
+    let student = &view["student"];
+    let request = json!({
+        "marker": "bench", "student": student, "seen": view["seen"], "versions": view["versions"],
+        "action": action,
+    });
+    let settings = json!({ "files_key": view["files_key"] });
+    post(address, json!({ "student": student, "settings": settings, "request": request }))
 }
 
 /// The median, with the 99th percentile in brackets.

@@ -95,6 +95,12 @@ impl Export {
                 tell(one_line(&format!("Left out, because {why}: {}.", list(ids, 20))));
             }
         }
+        if final_only && !grades.scores.results.holds.is_empty() {
+            tell(format!(
+                "`grader holds` lists the {} to settle.",
+                count(grades.scores.results.holds.len(), "hold")
+            ));
+        }
         warn(&upload.warnings);
         upload.notes.iter().for_each(tell);
         if let Some(column) = &upload.column {

@@ -1,6 +1,6 @@
 //! What the targets in `fuzz/` call, since the parsers are private. Each panics on a fault.
 
-use class::marks::log::{LOGS, Log};
+use class::marks::log::{Log, LogEntry};
 use class::report::svg;
 use class::roster::{Groups, Roster};
 use engine::date::{Edge, Moment};
@@ -89,15 +89,16 @@ pub fn report(bytes: &[u8]) {
     Report::of_program(&execution);
 }
 
-/// Reads `bytes` as an assignment.toml, and as a marker's log.
+/// Reads `bytes` as an assignment.toml, and as an entry of a marker's log.
 pub fn settings(bytes: &[u8]) {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let mut tree = Tree::from_iter([("cases/a.in", "1 2"), ("cases/a.out", "3")]);
     tree.insert("assignment.toml", bytes.to_vec());
-    tree.insert(format!("{LOGS}/marker.jsonl"), bytes.to_vec());
     files::write_tree(&tree, folder.path()).expect("it can be written to");
     if let Ok(suite) = suite::load(courses::catalog(), folder.path(), &Default::default()) {
         suite::hash(&suite);
     }
-    let _ = Log::read(folder.path()).map(|log| log.live().count());
+    if let Ok(entry) = serde_json::from_slice::<LogEntry>(bytes) {
+        Log::default().add(&entry.into());
+    }
 }

@@ -67,19 +67,18 @@ Sample, Absent;104;004;absent;A;8;17;\r
     );
     assert!(all[1].late && all[1].pending == 0.0);
     assert!(desk.read("out/grades.csv").starts_with('\u{feff}'));
+    desk.run("holds out --accept sampletardy_102").exits(0);
     assert_eq!(
         upload(&desk, "canvas out"),
         "Student,ID,SIS User ID,SIS Login ID,Section,Sum (8)
 Points Possible,,,,,20
 \"Exámple, Zoë\",101,001,zoe,A,20
-\"Sample, Tardy\",102,002,tardy,A,10
+\"Sample, Tardy\",102,002,tardy,A,8
 \"Sample, Twice\",103,003,twice,A,20
 "
     );
-    desk.run("batch sum download.zip --out out --no-explain")
-        .exits(0)
-        .says("the last run had --roster");
-    assert!(upload(&desk, "canvas out").contains("\nsampletardy,102,,,,10\n"));
+    desk.run("batch sum download.zip --out out --no-explain --forget roster").exits(0);
+    assert!(upload(&desk, "canvas out").contains("\nsampletardy,102,,,,8\n"));
     assert!(upload(&desk, "canvas out --changed").ends_with("Points Possible,,,,,20\n"));
     desk.run("export canvas-feedback out --out pages.zip").exits(0);
     assert_eq!(names_in(&desk, "pages.zip")[1], "sampletardy_LATE_102_9003_feedback.html");

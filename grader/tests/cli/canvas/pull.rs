@@ -47,7 +47,8 @@ fn a_file_that_is_refused_leaves_out_only_a_student_whose_grade_needs_it() {
     });
     term.run(&term.pull()).exits(2).says("the files of 1 student could not be fetched");
     term.run(BATCH).says("could not fetch their files: Sample, Number2");
-    term.run(PUSH).exits(0).says("their files could not be fetched");
+    term.run(PUSH).exits(2).says("Pull and grade again");
+    term.run(&format!("{PUSH} --final-only")).exits(0).says("their files could not be fetched");
     assert_eq!(term.scores(), [Some(20.0), None]);
 
     term.canvas.state().trouble = None;

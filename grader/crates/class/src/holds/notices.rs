@@ -79,7 +79,7 @@ fn of_enrolment(notice: &EnrolmentNotice) -> Bearing {
         | GradedCommit { .. }
         | Excused(_)
         | LatenessRuled => Bearing::None,
-        // They have no grade here, and the pull failed. Scoring asks about any earlier attempt.
+        // They have no result to ask about: see `of_ungraded`.
         NotFetched(_) => Bearing::None,
         // `--last-commit` says that the staff take the student's word.
         CommitTimesAreUnproven => Bearing::None,
@@ -246,4 +246,19 @@ pub fn of_class(enrolment: &Enrolment, result: &SubmissionResult, is_late: bool)
     let doubts =
         enrolment.warnings.iter().filter(applies).filter_map(|it| doubt(it, result, is_late));
     doubts.map(|doubt| doubt.of(std::slice::from_ref(&result.id)).shared()).collect()
+}
+
+/// The doubts about students who handed in work, and have no grade at all.
+pub fn of_ungraded(enrolment: &Enrolment) -> Vec<Doubt> {
+    let each = enrolment.warnings.iter().filter_map(|notice| match notice {
+        Notice::Enrolment(EnrolmentNotice::NotFetched(names)) => {
+            let message = format!(
+                "{}. Pull and grade again, or accept that they get no grade from here",
+                notice.sentence()
+            );
+            Some(Doubt::new(HoldKind::Files, message).about(names).of(names).shared())
+        }
+        _ => None,
+    });
+    each.collect()
 }

@@ -17,6 +17,9 @@ use model::{EnrolmentNotice, IntakeError, IntakeNotice, Notice, Student, Submiss
 /// The files of attempts, by [`StoredWork::key`].
 pub type Works = HashMap<String, StoredWork>;
 
+/// An attempt's description, and its files.
+pub type Unpacked = (StoredWork, Submission);
+
 /// How many students' files are in memory at once.
 const UNPACKED_AT_ONCE: usize = 16;
 
@@ -28,8 +31,8 @@ pub fn add_attempts(
     suite: &Suite,
     earlier: &Enrolment,
     works: &mut Works,
-    is_wanted: &(dyn Fn(&str) -> bool + Sync),
-    keep: &mut dyn FnMut(&[(StoredWork, Submission)]) -> Result<()>,
+    is_wanted: impl Fn(&str) -> bool,
+    mut keep: impl FnMut(&[Unpacked]) -> Result<()>,
 ) -> Result<Enrolment> {
     let Enrolled { mut enrolment, mut entries, extensions } = enrolled;
     let platform = enrolment.download;
@@ -98,12 +101,7 @@ pub fn add_attempts(
     Ok(enrolment)
 }
 
-fn unpack(
-    entry: &Entry,
-    suite: &Suite,
-    past: Option<&Member>,
-    works: &Works,
-) -> Vec<(StoredWork, Submission)> {
+fn unpack(entry: &Entry, suite: &Suite, past: Option<&Member>, works: &Works) -> Vec<Unpacked> {
     let past_works = past.iter().flat_map(|past| &past.attempts).map(|it| &works[&it.work]);
     let each = entry.attempts.iter().map(|attempt| {
         let submission = without_panic(|| entry.load_attempt(Some(attempt), &suite.build))

@@ -4,6 +4,7 @@
 
 mod attempts;
 mod directory;
+mod enrol;
 mod enrolment;
 mod groups;
 mod history;
@@ -23,9 +24,10 @@ pub use directory::{Ids, is_same_name};
 use engine::files::read_table;
 use engine::headings::{Columns, Field, heading_key};
 use engine::table::Sheet;
-pub use enrolment::{Enrolled, Enrolment, Member, Shard, enrol};
+pub use enrol::{Enrolled, enrol};
+pub use enrolment::{Enrolment, Member, Shard};
 pub use groups::Groups;
-pub use history::{Works, add_attempts};
+pub use history::{Unpacked, Works, add_attempts};
 pub use lateness::{Lateness, Timing};
 pub use matching::Match;
 use model::Student;

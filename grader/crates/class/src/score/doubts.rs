@@ -79,36 +79,37 @@ fn unknown_time(counted: &mut Counted) -> Option<Doubt> {
     let message = format!(
         "{fact}. Give `grader batch` a --roster with a \"submitted\" column, or accept it as {assumed}"
     );
-    let timings = Vec::from_iter(open.iter().map(|attempt| attempt.timing.assumed));
+    let timings = Vec::from_iter(open.iter().map(|attempt| attempt.timing));
     Some(Doubt::new(HoldKind::TimeUnknown, message).about(&timings))
 }
 
-fn marks_for_other_files(counted: &Counted) -> Option<Doubt> {
+/// One doubt for each such mark, so that accepting one accepts no mark that arrives later.
+fn marks_for_other_files(counted: &Counted) -> Vec<Doubt> {
     let mut stale = Vec::new();
     for place in 0..counted.members.len() {
         let marks = counted.marks_of(place);
         for (name, seen) in &marks.seen {
             if !seen.iter().any(|versions| still_fits(counted, place, name, versions)) {
-                let subject = match marks.overrides.get(name) {
-                    Some(&score) => format!("the override of {name} ({})", points(score)),
-                    None => format!(
-                        "{name} ({})",
-                        points(marks.points.get(name).copied().unwrap_or_default())
-                    ),
-                };
-                stale.push(subject);
+                let number = marks.overrides.get(name).or(marks.points.get(name));
+                stale.push((
+                    name,
+                    points(number.copied().unwrap_or_default()),
+                    marks.overrides.contains_key(name),
+                ));
             }
         }
     }
     stale.sort();
     stale.dedup();
+    let subjects = stale.iter().map(|(name, number, is_override)| {
+        format!("{}{name} ({number})", if *is_override { "the override of " } else { "" })
+    });
     let message = format!(
         "resubmitted after it was marked, so {} may be for other files. Mark it again, or accept \
          the marks as they are",
-        list(&stale, 5)
+        list(subjects, 5)
     );
-    // Marking one part again does not make the others a new question.
-    (!stale.is_empty()).then(|| Doubt::new(HoldKind::Resubmitted, message))
+    stale.iter().map(|mark| Doubt::new(HoldKind::Resubmitted, &message).about(mark)).collect()
 }
 
 /// Whether a mark of the member at `place`, given for `versions`, is about the files that count.

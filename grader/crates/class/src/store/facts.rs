@@ -16,7 +16,9 @@ use model::fingerprint;
 pub enum Kind {
     /// The settings of a batch that began, with a copy of each input.
     Start,
-    /// A batch that graded everyone: its settings, its rubric, and the class with every attempt.
+    /// The class as a batch last read it, with every attempt. That batch may not have finished.
+    Class,
+    /// A batch that graded everyone: its settings, its rubric and its class.
     Run,
     /// The files of an attempt, by their hash.
     Work,
@@ -34,6 +36,7 @@ impl Kind {
     fn name(self) -> &'static str {
         match self {
             Kind::Start => "start",
+            Kind::Class => "class",
             Kind::Run => "run",
             Kind::Work => "work",
             Kind::Record => "record",

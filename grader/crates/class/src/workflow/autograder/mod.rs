@@ -12,14 +12,14 @@ pub use bundle::bundle;
 
 use super::pipeline::{HuntPlan, Pipeline};
 use crate::platform::gradescope::{self, autograder_class};
-use crate::roster::{self, Enrolment, StoredWork, Works};
+use crate::roster::{self, Enrolment, Unpacked, Works};
 use crate::score::{AuthorRule, Marks, Records, Scorer, record_key};
 use engine::files::write_whole;
 use engine::grade::Grader;
 use engine::problem::Catalog;
 use engine::suite;
 use engine::suite::SuiteOverrides;
-use model::{Layer, Notice, Outcome, PendingReason, Record, Rubric, ScoreNotice, Submission};
+use model::{Layer, Notice, Outcome, PendingReason, Record, Rubric, ScoreNotice};
 
 /// The suite's folder inside the bundle.
 const SUITE: &str = "suite";
@@ -42,14 +42,13 @@ pub fn run(catalog: &'static Catalog, root: &Path, time_limit: Duration) -> Resu
     let class = autograder_class(&root.join("submission"), &root.join("submission_metadata.json"))?;
     let (nobody, mut works, mut submissions) = (Enrolment::default(), Works::new(), Vec::new());
     let enrolled = roster::enrol(class, None, None, &suite.late, &nobody)?;
-    let mut keep = |new: &[(StoredWork, Submission)]| {
+    let keep = |new: &[Unpacked]| {
         submissions.extend(
             new.iter().map(|(work, it)| (record_key(&it.id, &work.key(), None), it.clone())),
         );
         Ok(())
     };
-    let enrolment =
-        roster::add_attempts(enrolled, &suite, &nobody, &mut works, &|_| true, &mut keep)?;
+    let enrolment = roster::add_attempts(enrolled, &suite, &nobody, &mut works, |_| true, keep)?;
     let mut grader = Grader::new(catalog, suite, [root.to_owned()])?;
     grader.last_start = Some(began + time_limit.mul_f64(GRADING_SHARE));
     let pipeline = Pipeline::new(grader);

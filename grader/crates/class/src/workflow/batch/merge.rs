@@ -15,7 +15,7 @@ use super::migrate::Strictness;
 use super::publish::{publish, read_results};
 use super::refresh::grade_what_is_missing;
 use super::run::Run;
-use super::settings::{Input, Settings};
+use super::settings::Settings;
 use crate::Summary;
 use crate::holds::Doubt;
 use crate::marks::log::{Mark, Value};
@@ -75,7 +75,7 @@ pub fn merge(
     run.settings = Settings { folder: fs::canonicalize(out)?, ..base.settings.clone() };
     run.merged = own
         .iter()
-        .flat_map(GradedClass::merged_folders)
+        .flat_map(|own| own.run.merged_folders(out))
         .chain(others.iter().map(|it| it.settings.folder.clone()))
         .collect();
     run.merged.sort();
@@ -287,26 +287,15 @@ fn check_same_class(folder: &GradedClass, first: &GradedClass) -> Result<()> {
     Ok(())
 }
 
-impl GradedClass {
-    /// Where the folders that were merged into this one are now.
-    pub(super) fn merged_folders(&self) -> Vec<PathBuf> {
-        let moved = self.run.merged.iter().filter_map(|path| {
-            let class = Input { path: path.clone(), ..Input::default() };
-            let alone =
-                Settings { folder: self.run.settings.folder.clone(), class, ..Settings::default() };
-            Some(alone.at(self.folder()).ok()?.class.path)
-        });
-        moved.filter(|path| *path != self.settings.folder).collect()
-    }
-}
-
 /// A doubt for each merged folder in which someone has gone on marking.
 pub fn doubts(class: &GradedClass, ledger: &Ledger) -> Result<Vec<Doubt>> {
     let from_sheets = ledger.log.values().filter(|value| value.entry.is_from_sheet);
     let typed: HashSet<_> =
         from_sheets.filter_map(|it| serde_json::to_string(&it.mark).ok()).collect();
     let mut doubts = Vec::new();
-    for folder in class.merged_folders().into_iter().filter(|folder| is_a_batch(folder)) {
+    for folder in
+        class.run.merged_folders(class.folder()).into_iter().filter(|folder| is_a_batch(folder))
+    {
         let unmerged = GradedClass::open(class.catalog, &folder).and_then(|source| {
             let theirs = source.ledger()?;
             theirs.check_sheets()?;

@@ -9,6 +9,7 @@ mod grading;
 mod merge;
 mod migrate;
 mod moves;
+mod open;
 mod publish;
 mod refresh;
 mod replay;
@@ -19,40 +20,34 @@ mod staleness;
 mod stored_file;
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use rayon::prelude::*;
 
 use super::pipeline::Pipeline;
-use crate::marks::{self, Board, Ledger};
-use crate::roster::{self, Enrolled, Shard, StoredWork, Works};
-use crate::score::{AuthorRule, Records, Scorer, Subject};
-use crate::store::{Kind, Store};
+use crate::marks::{Board, Ledger};
+use crate::roster::{Shard, Works};
+use crate::score::{GroupGrade, Records, Scorer, Subject};
+use crate::store::Store;
 use crate::{Results, Summary};
 pub use attempts::{AttemptRow, Use, attempts, choose_attempt};
-use engine::grade::Grader;
 use engine::problem::Catalog;
-use engine::suite::{self, SuiteOverrides};
+use engine::suite::SuiteOverrides;
 pub use export::{ExportRequest, export};
+use folder::FolderLock;
 pub use folder::is_a_batch;
-use folder::{FolderLock, check_holds_no_class, create_store, find_store};
-use gather::{Gathered, gather, read_class};
 pub use graded::GradedClass;
 use graded::marked_class;
 pub use merge::merge;
-use migrate::Strictness;
-use model::text::{list, quote};
-use model::{Progress, Record, Rubric, Submission, Suite};
-use publish::{publish, read_results};
+use model::{Progress, Record};
+use publish::publish;
 pub use refresh::{Refreshed, Release, Released, refresh};
 pub use replay::{Replay, replay};
-use run::{Run, read_records, read_works, save_record};
+use run::{Run, read_records, save_record};
 pub use scores::{ClassScores, GroupScores};
 pub use settings::{Copies, Prefer, Setting, Settings};
-use staleness::EnrolmentInputs;
 pub use stored_file::StoredFile;
 
 /// What the user asked `batch` to do.
@@ -94,89 +89,6 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Reads the suite and the class, locks the output folder, and stores every new attempt.
-    pub fn open(catalog: &'static Catalog, options: BatchOptions) -> Result<Batch> {
-        let out = &options.out;
-        let found = find_store(catalog, out, Strictness::WhatThereIs)?.map(Arc::new);
-        let lock = found.as_ref().map(|_| FolderLock::take(out)).transpose()?;
-        let (last_settings, last) = match &found {
-            Some(store) => store
-                .read(|facts| Ok((facts.get::<Settings>(Kind::Start, "")?, Run::last(facts)?)))?,
-            None => (None, None),
-        };
-        if let Some(Settings { assignment, .. }) = &last_settings {
-            let name = suite::name(catalog, &options.suite)?;
-            ensure!(
-                *assignment == name,
-                "{} holds the grades for {assignment}; give --out another folder",
-                out.display()
-            );
-        }
-        let last_settings = last_settings.map(|it| it.at(out)).transpose()?.unwrap_or_default();
-        let Gathered { mut settings, suite, roster, groups, remembered, copies } =
-            gather(catalog, &options, last_settings, found.as_deref())?;
-        let earlier = last.as_ref().map(|last| last.enrolment.clone()).unwrap_or_default();
-        let tables = [roster.as_deref(), groups.as_deref()];
-        let enrolled = read_class(&suite, &options.class, tables, out, &earlier)?;
-        let wanted = wanted_ids(&options, &enrolled)?;
-
-        let store = found.map_or_else(|| create_store(out, &options.class).map(Arc::new), Ok)?;
-        let lock = lock.map_or_else(|| FolderLock::take(out), Ok)?;
-        check_holds_no_class(out, &options.class)?;
-        settings.folder = fs::canonicalize(out)?;
-        let mut run = Run {
-            enrolment_inputs: Some(EnrolmentInputs::read(tables, &suite.late)),
-            ..next_run(&suite, last.as_ref())?
-        };
-        let mut pipeline = new_pipeline(catalog, suite, &settings, &options, wanted.len())?;
-        let last_class = last.and_then(|_| {
-            GradedClass::read(catalog, store.clone())
-                .ok()
-                .filter(|_| !options.only.is_empty() || !out.join(crate::report::RESULTS).exists())
-        });
-        let before = read_results(out)
-            .ok()
-            .or_else(|| last_results(last_class.as_ref()?))
-            .unwrap_or_default();
-        // The records of those whom `--only` leaves out must stay under the hash that they have.
-        let same_suite =
-            last_class.filter(|last| !options.only.is_empty() && has_suite(last, &pipeline));
-        if let Some(last) = &same_suite {
-            pipeline.suite_hash.clone_from(&last.run.suite_hash);
-        }
-        store.write(|facts| {
-            copies.save(facts)?;
-            facts.add(Kind::Start, "", &settings)
-        })?;
-
-        let mut works = store.read(read_works)?;
-        let mut keep = |new: &[(StoredWork, Submission)]| {
-            store.write(|facts| new.iter().try_for_each(|(work, it)| work.save(&it.work, facts)))
-        };
-        let is_wanted = |id: &str| wanted.contains(id);
-        let suite = &pipeline.grader.suite;
-        run.enrolment =
-            roster::add_attempts(enrolled, suite, &earlier, &mut works, &is_wanted, &mut keep)?;
-        run.shard = options.shard;
-        run.left_out = left_out(&run, &wanted, same_suite.as_ref().map(|last| &last.run));
-        run.suite_hash.clone_from(&pipeline.suite_hash);
-        run.grader_hash = pipeline.grader.grader_hash().to_owned();
-        run.sandbox = pipeline.grader.sandbox.layers().iter().map(|layer| layer.name()).collect();
-        run.settings = settings;
-        Ok(Batch {
-            catalog,
-            options,
-            pipeline,
-            run,
-            works,
-            wanted,
-            before,
-            remembered,
-            store,
-            lock,
-        })
-    }
-
     /// Grades everyone and writes the reports. Then it hunts, and writes them again.
     ///
     /// Each record is saved as soon as it is complete, so an interrupted run loses little.
@@ -239,7 +151,7 @@ impl Batch {
         &self,
         records: &Records,
         board: &Board,
-        pick: fn(crate::score::GroupGrade) -> Vec<Subject>,
+        pick: fn(GroupGrade) -> Vec<Subject>,
     ) -> Vec<Subject> {
         let Run { rubric, enrolment, author_rule, .. } = &self.run;
         let scorer =
@@ -303,88 +215,4 @@ impl Batch {
         records.extend(hunted?);
         Ok(true)
     }
-}
-
-/// What a run has from its suite, and from the `last` one.
-fn next_run(suite: &Suite, last: Option<&Run>) -> Result<Run> {
-    let mut run = Run {
-        rubric: Rubric::from(suite),
-        is_proven: suite.reference.is_some() || suite.assignment().is_some(),
-        author_rule: AuthorRule::AfterPenalty,
-        ..Run::default()
-    };
-    if let Some(last) = last {
-        run.renames = [last.renames.clone(), marks::renames(&last.rubric, &run.rubric)?].concat();
-        run.merged.clone_from(&last.merged);
-    }
-    Ok(run)
-}
-
-fn new_pipeline(
-    catalog: &'static Catalog,
-    suite: Suite,
-    settings: &Settings,
-    options: &BatchOptions,
-    students: usize,
-) -> Result<Pipeline> {
-    let mut grader = Grader::new(catalog, suite, settings.secrets())?
-        .with_grader_hash()?
-        .with_lanes_for(students);
-    grader.has_full_limits = options.full_limits;
-    ensure!(
-        grader.sandbox.confines_files() || options.allow_unsandboxed,
-        "this machine has neither Landlock nor namespaces, so students' code could read and \
-         change your files. `grader doctor` says more; --allow-unsandboxed grades anyway"
-    );
-    Ok(Pipeline::new(grader))
-}
-
-/// The students of this shard, or those whom `--only` names.
-fn wanted_ids(options: &BatchOptions, enrolled: &Enrolled) -> Result<HashSet<String>> {
-    let share = enrolled.enrolment.share(options.shard);
-    let known: Vec<_> = share.iter().map(|member| &member.id).collect();
-    for id in &options.only {
-        ensure!(known.contains(&id), "the class has no {}; it has {}", quote(id), list(&known, 5));
-    }
-    Ok(known
-        .into_iter()
-        .filter(|id| options.only.is_empty() || options.only.contains(id))
-        .cloned()
-        .collect())
-}
-
-/// What the last run gave, for when its reports are gone.
-fn last_results(last: &GradedClass) -> Option<Results> {
-    Some(last.score_with(&*last.stored_board().ok()?, Vec::new()).ok()?.results)
-}
-
-/// Whether `last` was graded with the suite that `pipeline` has.
-fn has_suite(last: &GradedClass, pipeline: &Pipeline) -> bool {
-    last.run.suite_hash == pipeline.suite_hash
-        || last.suite().is_ok_and(|suite| {
-            suite::hash(suite) == pipeline.suite_hash && migrate::check_suite(last, suite).is_ok()
-        })
-}
-
-/// The students with work who are not `wanted`, unless the `last` run with this suite graded them.
-fn left_out(run: &Run, wanted: &HashSet<String>, last: Option<&Run>) -> Vec<String> {
-    let mut up_to_date = HashSet::new();
-    if let Some(last) = last {
-        let graded = last
-            .enrolment
-            .share(last.shard)
-            .into_iter()
-            .filter(|it| it.is_in_download || !it.attempts.is_empty());
-        up_to_date.extend(graded.map(|member| &member.id).filter(|id| !last.left_out.contains(id)));
-    }
-    let with_work = run
-        .enrolment
-        .share(run.shard)
-        .into_iter()
-        .filter(|it| !it.has_left && (it.is_in_download || !it.attempts.is_empty()));
-    with_work
-        .map(|member| &member.id)
-        .filter(|id| !wanted.contains(*id) && !up_to_date.contains(id))
-        .cloned()
-        .collect()
 }

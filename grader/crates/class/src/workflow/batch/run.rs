@@ -1,13 +1,14 @@
 //! What a batch that graded everyone leaves in the store, and the records that go with it.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::settings::Settings;
+use super::settings::{Settings, moved_along};
 use super::staleness::EnrolmentInputs;
 use crate::marks::Rename;
 use crate::roster::{Enrolment, Shard, Works};
@@ -59,7 +60,19 @@ impl Run {
     /// Makes it the last one, and its settings those that the folder remembers.
     pub fn save(&self, facts: &Facts) -> Result<()> {
         facts.add(Kind::Start, "", &self.settings)?;
+        facts.add(Kind::Class, "", &self.enrolment)?;
         facts.add(Kind::Run, "", self)
+    }
+
+    /// Where the folders that were merged into this one are, now that it is at `folder`.
+    pub fn merged_folders(&self, folder: &Path) -> Vec<PathBuf> {
+        let here = fs::canonicalize(folder).unwrap_or_default();
+        let moved = self.merged.iter().map(|path| {
+            Some(moved_along(path, &self.settings.folder, &here))
+                .filter(|new| new.exists())
+                .unwrap_or(path.clone())
+        });
+        moved.filter(|path| *path != here).collect()
     }
 
     /// Whether the class was graded by a program other than this one.

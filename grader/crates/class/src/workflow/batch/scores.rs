@@ -140,6 +140,7 @@ impl GradedClass {
         class_doubts.extend(board.class_problems().iter().map(|problem| board.doubt(problem)));
         class_doubts.extend(holds::compare::skipped_parts(results));
         class_doubts.extend(holds::compare::suspect_cases(results, &programs, self.run.is_proven));
+        class_doubts.extend(holds::notices::of_ungraded(self.enrolment()));
         class_doubts.extend(self.left_out_doubt());
         let everyone = Vec::from_iter(results.submissions.iter().map(|it| it.id.clone()));
         doubts.extend(unaccepted(class_doubts, board, &everyone));

@@ -1,6 +1,6 @@
 //! The settings that decide a grade, which a folder remembers, with a copy of each input.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -182,7 +182,7 @@ impl Settings {
     pub fn at(&self, folder: &Path) -> Result<Settings> {
         let mut moved = Settings { folder: fs::canonicalize(folder)?, ..self.clone() };
         let folder = moved.folder.clone();
-        let alongside = |path: &Path| without_dots(&folder.join(relative(&self.folder, path)));
+        let alongside = |path: &Path| moved_along(path, &self.folder, &folder);
         let has_course_moved = [&self.class, &self.suite]
             .iter()
             .any(|it| !it.is_built_in() && alongside(&it.path).exists());
@@ -208,7 +208,13 @@ impl Settings {
         let tables = [&self.roster, &self.groups, &self.extensions].into_iter().flatten();
         let inputs = [&self.suite, &self.class].into_iter().chain(tables);
         let there = inputs.filter(|input| !input.is_built_in() && input.is_there());
-        let paths = there.map(|input| &input.path).chain([&self.folder]);
+        // A suite that runs from its copy does not know the folders that its files were in.
+        let Input { path: suite, copied_from, copy } = &self.suite;
+        let folders = BTreeSet::from_iter(copy.keys().filter_map(|file| file.parent()));
+        let folders =
+            folders.into_iter().map(|it| moved_along(it, &without_dots(copied_from), suite));
+        let paths =
+            there.map(|input| input.path.clone()).chain(folders).chain([self.folder.clone()]);
         paths.filter_map(|path| fs::canonicalize(path).ok()).collect()
     }
 
@@ -286,11 +292,11 @@ impl Settings {
     }
 }
 
-/// The way from the folder `from` to `to`. Both are absolute.
-fn relative(from: &Path, to: &Path) -> PathBuf {
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+/// Where `path` is, if it went along when `from` was moved to `to`. All three are absolute.
+pub fn moved_along(path: &Path, from: &Path, to: &Path) -> PathBuf {
+    let shared = from.components().zip(path.components()).take_while(|(a, b)| a == b).count();
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    up.chain(to.components().skip(shared)).collect()
+    without_dots(&to.join(up.chain(path.components().skip(shared)).collect::<PathBuf>()))
 }
 
 /// An absolute path, with each `..` carried out. It cannot lead above the root.

@@ -101,7 +101,7 @@ fn changed_class(
     let mut works = class.works().clone();
     let fresh = read_class(suite, &class.settings.class.path, tables, class.folder(), stored)
         .and_then(|enrolled| {
-            roster::add_attempts(enrolled, suite, stored, &mut works, &|_| true, &mut |_| Ok(()))
+            roster::add_attempts(enrolled, suite, stored, &mut works, |_| true, |_| Ok(()))
         });
     match fresh {
         Ok(fresh) => {

@@ -115,11 +115,7 @@ pub fn read_run(path: &Path) -> Option<OldRun> {
 
 fn add_notices(enrolment: &mut Value) -> Option<()> {
     let notices = |audience, sentences: &Value| {
-        Some(
-            Notice::stored(audience, Vec::deserialize(sentences).ok()?)
-                .map(typed)
-                .collect::<Vec<_>>(),
-        )
+        Some(Notice::stored(audience, Vec::deserialize(sentences).ok()?).collect::<Vec<_>>())
     };
     enrolment["warnings"] = json!(notices(Audience::Staff, &enrolment["warnings"])?);
     for member in enrolment["members"].as_array_mut()? {

@@ -46,7 +46,7 @@ pub fn check_suite(class: &GradedClass, suite: &Suite) -> Result<()> {
         check_same_points(class, suite)?;
     }
     let mut run = Run { settings: settings.clone(), ..class.run.clone() };
-    run.merged = class.merged_folders();
+    run.merged = class.run.merged_folders(class.folder());
     let mut copies = Copies::new()?;
     copy_suite(&mut run.settings, suite, &settings.suite.path, &mut copies)?;
     // A folder that cannot be written is only compared again.
