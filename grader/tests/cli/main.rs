@@ -63,6 +63,7 @@ mod shards;
 mod similar;
 mod snapshots;
 mod stale_exports;
+mod state_machine;
 mod store;
 mod suites;
 mod support;
