@@ -181,8 +181,83 @@ fn marks_follow_a_renamed_folder_and_a_renamed_part() {
     desk.edit("sum/assignment.toml", "'Style'", "'Layout'");
     desk.edit("sum/assignment.toml", "\"Tests\"", "'Sums'");
     desk.run(BATCH).exits(0);
+    desk.run("holds out --accept wrong").exits(0);
     assert_eq!(desk.exported("out"), scores([("wrong", 15.0)]));
     desk.edit("out/marks.csv", "id,Layout (max 5),", "id,Layout,");
     desk.edit("out/marks.csv", "wrong,3,", "wrong,4,");
     assert_eq!(score(&desk), 16.0);
+}
+
+/// Replaces the download from Canvas with one that has this file, and grades it.
+fn download_from_canvas(desk: &Desk, name: &str, code: &str, flags: &str) {
+    desk.sh("rm -rf class");
+    desk.write(&format!("class/sampletwice_{name}_sum.sh"), code);
+    desk.run(&format!("{BATCH} {flags}")).exits(0);
+}
+
+#[test]
+fn an_upload_to_canvas_is_known_by_its_number_whatever_time_the_roster_gives() {
+    let set_time = |desk: &Desk, day| {
+        desk.write("roster.csv", format!("name,submitted\nTwice Sample,2026-03-0{day} 10:00\n"))
+    };
+    for is_timed_at_first in [false, true] {
+        let desk = course("4", "");
+        set_time(&desk, 1);
+        download_from_canvas(
+            &desk,
+            "101_9001",
+            WRONG,
+            if is_timed_at_first { "--roster roster.csv" } else { "" },
+        );
+        download_from_canvas(&desk, "LATE_101_9002", RIGHT, "");
+        assert_eq!(desk.holds("out"), ["sampletwice_101 time_unknown"]);
+        for (day, expected) in [(2, 16.0), (5, 10.0)] {
+            set_time(&desk, day);
+            desk.run(&format!("{BATCH} --roster roster.csv")).exits(0);
+            assert_eq!(score(&desk), expected);
+        }
+    }
+    let desk = course("not accepted", "");
+    download_from_canvas(&desk, "101_9001", WRONG, "");
+    download_from_canvas(&desk, "101_9002", RIGHT, "");
+    download_from_canvas(&desk, "LATE_101_9003", RIGHT, "");
+    assert_eq!(score(&desk), 20.0);
+    download_from_canvas(&desk, "101_9001", WRONG, "");
+    assert_eq!(
+        (desk.holds("out"), desk.scores("out")[0].1),
+        (vec!["sampletwice_101 attempt".to_owned()], 20.0)
+    );
+}
+
+#[test]
+fn a_draft_that_is_submitted_late_is_late() {
+    let desk = course("4", "");
+    desk.write("class/Twice Sample_11_assignsubmission_file_/sum.sh", RIGHT);
+    let header = "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission)";
+    desk.write(
+        "worksheet.csv",
+        format!(
+            "{header}\nParticipant 11,Twice Sample,Draft (not submitted),,20,2026-03-01 10:00\n"
+        ),
+    );
+    desk.run(&format!("{BATCH} --roster worksheet.csv")).exits(0);
+    assert_eq!(desk.holds("out"), ["Twice Sample_11 attempt"]);
+    desk.edit(
+        "worksheet.csv",
+        "Draft (not submitted),,20,2026-03-01",
+        "Submitted for grading,,20,2026-03-02",
+    );
+    desk.run(BATCH).exits(0);
+    assert_eq!(score(&desk), 16.0);
+}
+
+#[test]
+fn an_upload_of_only_the_forgotten_file_is_held() {
+    let desk = course("4", "");
+    hand_in(&desk, "Mar 1, 2026 800 AM", "sum.sh", RIGHT);
+    hand_in(&desk, ON_TIME, "README.md", "I forgot this");
+    desk.run(BATCH).exits(0).says("attempt 2 lacks sum.sh");
+    hand_in(&desk, ON_TIME, "sum.sh", RIGHT);
+    desk.run(BATCH).exits(0);
+    assert_eq!(score(&desk), 20.0);
 }

@@ -55,6 +55,9 @@ fn work_that_goes_from_the_download_is_kept_and_held() {
     desk.run("attempts out bob --use none").exits(0).says("No attempt counts");
     assert_eq!(desk.exported("out"), scores([("ada", 20.0), ("cy", 10.0)]));
     assert_eq!(desk.results("out").missing, ["bob"]);
+    desk.write("class/bob/sum.sh", RIGHT);
+    desk.run(BATCH).exits(0);
+    assert_eq!(desk.exported("out")[1], ("bob".to_owned(), 20.0));
 }
 
 #[test]
@@ -133,14 +136,97 @@ fn a_program_that_varies_is_held_until_its_parts_are_overridden() {
 }
 
 #[test]
-fn an_archive_that_was_not_opened_holds_only_work_that_lost_points() {
+fn an_archive_beside_the_sources_is_held_only_if_it_would_score_more() {
     let desk = Desk::with_sum("", "");
-    for (id, code) in [("ada", RIGHT_SUM.to_owned()), ("bob", wrong_sum())] {
-        desk.write(&format!("class/{id}/sum.c"), code);
-        desk.write(&format!("class/{id}/final.zip"), zip(&[("sum.c", RIGHT_SUM.as_bytes())]));
+    for (id, packed) in
+        [("better", RIGHT_SUM), ("worse", "int main(void) {}"), ("same", &wrong_sum())]
+    {
+        desk.write(&format!("class/{id}/sum.c"), wrong_sum());
+        desk.write(&format!("class/{id}/final.zip"), zip(&[("sum.c", packed.as_bytes())]));
     }
+    desk.write("class/right/sum.c", RIGHT_SUM);
+    desk.run(BATCH).exits(0).says("those in the archive beside them would earn 20");
+    desk.run("holds out --accept class").exits(0);
+    assert_eq!(desk.holds("out"), ["better files"]);
+}
+
+#[test]
+fn a_mark_is_held_when_its_group_changes() {
+    let desk = class(RUBRIC);
+    desk.write("class/cy/sum.sh", "echo -2");
+    desk.write("roster.csv", "id\nada\nbob\ncy\nsilent\n");
+    desk.write("pairs.csv", "ada,silent\n");
+    desk.run(&format!("{BATCH} --roster roster.csv --groups pairs.csv")).exits(0);
+    desk.write(
+        "out/marks-ta.csv",
+        "id,Style,override: Tests,override reason\nsilent,,2,Copied\nbob,1,,\n",
+    );
+    desk.write("pairs.csv", "");
     desk.run(BATCH).exits(0);
-    assert_eq!(desk.holds("out"), ["bob files"]);
+    assert_eq!(desk.holds("out"), ["ada marks", "silent no_work", "silent marks"]);
+
+    desk.edit("out/marks-ta.csv", "silent,,2,Copied", "silent,,,\ncy,5,,");
+    desk.write("pairs.csv", "ada,cy\n");
+    desk.run(BATCH).exits(0);
+    assert_eq!(desk.holds("out"), ["ada resubmitted", "cy resubmitted"]);
+}
+
+#[test]
+fn a_mark_is_held_when_its_part_gets_other_points() {
+    let desk = class(RUBRIC);
+    desk.run(BATCH).exits(0);
+    desk.edit("out/marks.csv", "ada,,", "ada,5,");
+    desk.edit("out/marks.csv", "bob,,", "bob,0,");
+    desk.edit("sum/assignment.toml", "points = 5", "points = 10");
+    desk.run(BATCH).exits(0).says("Style was marked out of 5, and is now out of 10");
+    assert_eq!(desk.exported("out --final-only"), scores([("bob", 10.0)]));
+    desk.edit("out/marks.csv", "Style (max 10)", "Style");
+    desk.edit("out/marks.csv", "ada,5,", "ada,10,");
+    assert_eq!(desk.exported("out")[0].1, 30.0);
+}
+
+#[test]
+fn a_held_mark_keeps_its_version_in_the_sheet_until_it_is_marked_again() {
+    let desk = class(RUBRIC);
+    desk.run(BATCH).exits(0);
+    desk.edit("out/marks.csv", "bob,,", "bob,1,");
+    desk.write("class/bob/sum.sh", RIGHT);
+    desk.run(BATCH).exits(0);
+    desk.sh("mkdir new; cp out/marks.csv new");
+    desk.run("batch sum class --out new --no-explain").exits(0);
+    assert_eq!(desk.holds("new"), ["bob resubmitted"]);
+    desk.edit("out/marks.csv", "bob,1,", "bob,4,");
+    assert_eq!(desk.holds("out"), NONE);
+
+    // A file that is cut off in a row has no emptied cell.
+    desk.sh("sed -i 's/^bob,.*/bob/' out/marks.csv");
+    assert_eq!(desk.exported("out --final-only"), scores([("bob", 24.0)]));
+}
+
+#[test]
+fn work_that_stops_matching_its_row_stays_held_and_is_not_dropped() {
+    let desk = class("");
+    desk.sh("mv class/ada 'class/First Name'");
+    desk.write("roster.csv", "email,name\nright@example.edu,First Name\nbob@example.edu,\n");
+    desk.run(&format!("{BATCH} --roster roster.csv")).exits(0);
+    desk.edit("roster.csv", "First Name", "Second Name");
+    for _ in 0..2 {
+        desk.run(BATCH).exits(0);
+        assert_eq!(desk.holds("out"), ["First Name roster"]);
+    }
+}
+
+#[test]
+fn with_no_roster_marks_that_may_be_another_students_are_held() {
+    let desk = class(RUBRIC);
+    desk.run(BATCH).exits(0);
+    desk.write("out/marks-ta.csv", "id,Headers\nada,1\nbob,2\n");
+    desk.sh("mv class/ada class/Ada");
+    desk.run(BATCH).exits(0);
+    assert_eq!(desk.holds("out"), NONE);
+    desk.sh("mv class/Ada class/same-files; mv class/bob class/other-files; echo >> class/other-files/sum.sh");
+    desk.run(BATCH).exits(0);
+    assert_eq!(desk.holds("out"), ["other-files marks", "same-files marks"]);
 }
 
 #[test]

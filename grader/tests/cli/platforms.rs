@@ -116,7 +116,7 @@ fn moodle() {
     desk.run("batch sum download.zip --out out --no-explain").exits(0).says("a new submission");
     desk.run("export moodle out")
         .exits(2)
-        .says("Twice Sample_13: there is a deadline, but the work has no time");
+        .says("Twice Sample_13: the files have changed, but their time in the roster has not");
     desk.edit("worksheet.csv", "8:00 AM", "9:00 AM");
     desk.run("batch sum download.zip --out out --no-explain").exits(0);
     assert_eq!(

@@ -185,12 +185,14 @@ fn a_second_merge_takes_every_correction_and_every_void() {
     desk.run(merge).exits(0);
     assert_eq!(desk.scores("out"), scores([("ada", 22.0), ("bob", 20.0)]));
 
-    desk.write("out/marks-mine.csv", "id,Style\nada,3\n");
+    assert!(desk.read("out/void.csv").contains("Tests/negative,typo"));
+    desk.edit("out/marks.csv", "ada,2,", "ada,3,");
     desk.sh("echo case,reason | tee 1/void.csv > 2/void.csv");
     desk.run(merge).exits(0);
     assert_eq!(desk.scores("out"), scores([("ada", 23.0), ("bob", 10.0)]));
 
+    assert!(!desk.read("out/void.csv").contains("typo"));
     desk.write("1/marks-ta.csv", "id,Style\nada,4\n");
-    desk.run(merge).exits(0).says("3 (in marks-mine.csv), 4 (in marks-ta.csv)");
+    desk.run(merge).exits(0).says("3 (in marks.csv), 4 (in marks-ta.csv)");
     assert_eq!(desk.holds("out"), ["ada conflict"]);
 }

@@ -149,6 +149,11 @@ impl Sheet {
         self.rows[row].get(column).map_or("", |cell| cell.trim())
     }
 
+    /// Whether the sheet has this column, and the row does not end before it.
+    pub fn has_cell(&self, row: usize, heading: &str) -> bool {
+        self.column(heading).is_some_and(|column| column < self.rows[row].len())
+    }
+
     /// Whether a row has text beyond the last heading, as it does after an unquoted "1,5".
     pub fn overflows(&self, row: usize) -> bool {
         self.rows[row].iter().skip(self.headings().len()).any(|cell| !cell.trim().is_empty())

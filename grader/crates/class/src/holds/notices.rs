@@ -52,9 +52,10 @@ fn of_intake(notice: &IntakeNotice) -> Bearing {
         | SkippedJunk(_)
         | IgnoredBuiltFiles(_)
         | LinksNotFollowed(_) => Bearing::None,
+        // Scoring runs them too, and asks only if they would score more.
+        IgnoredArchives(_) => Bearing::None,
         // The work may be in what was not run.
-        IgnoredArchives(_)
-        | SeveralArchives(_)
+        SeveralArchives(_)
         | SkippedArchive(_)
         | SeveralVersions { .. }
         | NotOpened(

@@ -7,26 +7,25 @@
 //! | its row or column went | kept. It is put back in `marks.csv`, and is a doubt in any other sheet |
 //! | its sheet went | kept |
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::MarkedClass;
 use super::board::Board;
-use super::columns::{COMMENT, VERSION};
-use super::files::MARKS;
-use super::log::{Change, Log, LogEntry, Mark};
+use super::columns::COMMENT;
+use super::files::{MARKS, VOID};
+use super::log::{Change, Log, LogEntry, Mark, Value};
 use super::read::{Cell, Parsed, cell_key, number_in};
+use super::shown::Shown;
 use crate::holds::Doubt;
 use crate::store::{Facts, Kind};
 use model::text::{list, points};
-use model::{HoldKind, Versions, Work, fingerprint, version_label};
+use model::{HoldKind, Versions, fingerprint};
 
 /// The key of the [`Reading`].
 pub const READING: &str = "cells";
-/// The key of the [`Versions`] that the folder's reports show.
-pub const SHOWN: &str = "shown";
 
 /// Each mark that a folder's sheets have given, and not taken back. Merging leaves it behind.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -53,7 +52,7 @@ pub struct Import<'a> {
     pub parsed: &'a Parsed,
     pub log: &'a Log,
     pub board: &'a Board,
-    pub shown: Versions,
+    pub shown: Shown,
     pub entries: Vec<LogEntry>,
 }
 
@@ -76,11 +75,10 @@ impl Import<'_> {
         for (key, old) in known {
             let Some(mark) = self.log.value(&old.value).map(|value| &value.mark) else { continue };
             if let Some(sheet) = old.sheets.iter().find(|sheet| self.is_emptied(sheet, mark)) {
-                self.add_entry(
-                    sheet,
-                    Change::new(mark.cleared(), self.cells_against(mark)),
-                    Versions::new(),
-                )?;
+                let replaces = self.cells_against(mark);
+                if !replaces.is_empty() {
+                    self.add_entry(sheet, Change::new(mark.cleared(), replaces), Versions::new())?;
+                }
             } else if !self.log.is_replaced(&old.value) {
                 cells.insert(key, ReadCell { is_gone: true, ..old.clone() });
             }
@@ -92,9 +90,26 @@ impl Import<'_> {
     fn value_for(&mut self, cell: &Cell, old: Option<&ReadCell>) -> Result<String> {
         let old = old.and_then(|old| self.log.value(&old.value));
         let mut change = Change::new(cell.mark.clone(), self.cells_against(&cell.mark));
-        let mut versions = self.versions_for(cell);
+        if let Some(same) = old.filter(|old| is_same(&old.mark, &cell.mark)) {
+            return Ok(same.id.clone());
+        }
+        // The grader writes the cells of merged sheets into this folder's own.
+        let mut merged = change.replaces.iter().filter_map(|id| self.log.value(id));
+        if let Some(same) = merged.find(|it| {
+            old.is_none_or(|old| old.id != it.id)
+                && number_in(&it.mark) == number_in(&cell.mark)
+                && !matches!(it.mark, Mark::Comment { .. })
+        }) {
+            return Ok(same.id.clone());
+        }
+        let mut versions = self.shown.versions_for(cell, self.class, self.parsed);
+        change.note_maximum(&self.class.rubric);
+        change.out_of = cell
+            .mark
+            .part_and_points()
+            .and_then(|(part, _)| self.shown.points.get(part).copied())
+            .or(change.out_of);
         match old {
-            Some(old) if is_same(&old.mark, &cell.mark) => return Ok(old.id.clone()),
             // A new reason is no new look at the work.
             Some(old)
                 if number_in(&old.mark).is_some_and(|it| number_in(&cell.mark) == Some(it)) =>
@@ -102,7 +117,7 @@ impl Import<'_> {
                 if self.log.is_replaced(&old.id) {
                     return Ok(old.id.clone());
                 }
-                versions.clone_from(&old.entry.versions);
+                (versions, change.out_of) = (old.entry.versions.clone(), old.out_of);
             }
             Some(old) => change.replaces.push(old.id.clone()),
             None => {
@@ -120,50 +135,20 @@ impl Import<'_> {
         rivals.filter(|it| cell_key(&it.mark) == cell_key(mark)).map(|it| it.id.clone()).collect()
     }
 
-    /// The work of the cell's group that the marker had before them.
-    fn versions_for(&self, cell: &Cell) -> Versions {
-        let enrolment = &self.class.enrolment;
-        let Some(owner) = cell.mark.students().first().and_then(|id| enrolment.member(id)) else {
-            return Versions::new();
-        };
-        let mut versions = Versions::new();
-        for member in enrolment.group_of(owner) {
-            let mut ids = [&member.id].into_iter().chain(member.former_ids.iter().rev());
-            let own = cell.version.clone().filter(|_| member.id == owner.id);
-            let shown = own.or_else(|| ids.find_map(|id| self.shown.get(id).cloned()));
-            let latest = || {
-                let work =
-                    member.attempts.last().map(|it| self.class.works[&it.work].version.clone());
-                version_label(&work.unwrap_or_else(|| Work::Absent.version()))
-            };
-            versions.insert(
-                member.id.clone(),
-                shown.or_else(|| self.listed_version(&member.id)).unwrap_or_else(latest),
-            );
-        }
-        versions
-    }
-
-    /// The version that `marks.csv` lists, in a folder whose reports an earlier release wrote.
-    fn listed_version(&self, id: &str) -> Option<String> {
-        let (sheet, rows) = self.parsed.sheets.get(MARKS)?;
-        Some(sheet.cell(*rows.get(id)?, VERSION).to_lowercase()).filter(|it| !it.is_empty())
-    }
-
     /// Whether the sheet still has a place for the mark.
     fn is_emptied(&self, sheet: &str, mark: &Mark) -> bool {
         let Some((sheet, rows)) = self.parsed.sheets.get(sheet) else { return false };
-        let has_column = match self.parsed.columns.iter().find(|column| column.holds(mark)) {
-            Some(column) => column.heading_in(sheet).is_some(),
-            None if matches!(mark, Mark::Comment { .. }) && sheet.name == MARKS => {
-                sheet.column(COMMENT).is_some()
-            }
+        let heading = match self.parsed.columns.iter().find(|column| column.holds(mark)) {
+            Some(column) => column.heading_in(sheet),
+            None if matches!(mark, Mark::Comment { .. }) && sheet.name == MARKS => Some(COMMENT),
             // It is a voided case, another sheet's comment, or for a part that the suite has lost.
             None => return true,
         };
         let member = self.class.enrolment.member(&mark.students()[0]);
-        let mut ids = member.iter().flat_map(|it| it.former_ids.iter().chain([&it.id]));
-        has_column && ids.any(|id| rows.contains_key(id))
+        let ids = member.iter().flat_map(|it| it.former_ids.iter().chain([&it.id]));
+        // A row that ends before the cell may be the last of a file that was cut off.
+        ids.filter_map(|id| rows.get(id))
+            .any(|&row| heading.is_some_and(|it| sheet.has_cell(row, it)))
     }
 
     fn add_entry(&mut self, sheet: &str, change: Change, versions: Versions) -> Result<String> {
@@ -200,9 +185,40 @@ impl Reading {
     }
 
     /// The cells that are gone from their sheets, and still count.
-    pub fn gone<'a>(&'a self, log: &'a Log) -> impl Iterator<Item = (&'a ReadCell, &'a Mark)> {
+    fn gone<'a>(&'a self, log: &'a Log) -> impl Iterator<Item = (&'a ReadCell, &'a Mark)> {
         let gone = self.cells.iter().filter(|cell| cell.is_gone && !log.is_replaced(&cell.value));
         gone.filter_map(|cell| Some((cell, &log.value(&cell.value)?.mark)))
+    }
+
+    /// The marks that `marks.csv` or `void.csv` should show and does not: those that are gone
+    /// from it, and those from the sheets of a merged folder. One with no value empties its cell.
+    pub fn to_put_back(&self, log: &Log, board: &Board) -> Vec<Mark> {
+        let is_prepared =
+            |cell: &ReadCell| cell.sheets.iter().any(|name| name == MARKS || name == VOID);
+        let mut marks: Vec<_> =
+            self.gone(log).filter(|(cell, _)| is_prepared(cell)).map(|it| it.1.clone()).collect();
+        let known: HashSet<_> = self.cells.iter().map(|cell| &cell.value).collect();
+        let is_merged = |value: &Value| value.entry.is_from_sheet && !known.contains(&value.id);
+        let replaced = self
+            .cells
+            .iter()
+            .filter(|cell| !cell.is_gone && is_prepared(cell) && log.is_replaced(&cell.value));
+        for old in replaced.filter_map(|cell| log.value(&cell.value)) {
+            if board.rivals(&old.mark).iter().all(|rival| is_merged(rival)) {
+                marks.push(old.mark.cleared());
+            }
+        }
+        let merged = board
+            .values()
+            .filter(|value| is_merged(value) && !matches!(value.mark, Mark::Comment { .. }));
+        let alone = merged.filter(|it| {
+            board.current(&it.mark).is_some_and(|current| current.id == it.id)
+                && board.rivals(&it.mark).iter().all(|rival| is_merged(rival))
+        });
+        marks.extend(
+            alone.filter(|it| board.fault(&it.mark).is_none()).map(|value| value.mark.clone()),
+        );
+        marks
     }
 
     /// A marker may have removed a row to take its marks back, or may have lost it.

@@ -9,6 +9,7 @@ mod import;
 pub mod log;
 mod names;
 mod read;
+mod shown;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -25,11 +26,12 @@ use crate::store::{Facts, Kind, Store};
 pub use board::{Board, MarkProblem};
 pub use columns::parse_number;
 pub use files::{MARKS, retry_on_conflict};
-use files::{SheetFiles, Stamps, VOID};
-use import::{Import, READING, Reading, SHOWN};
-use model::{Rubric, SubmissionResult, Versions, version_label};
+use files::{SheetFiles, Stamps};
+use import::{Import, READING, Reading};
+use model::{Rubric, SubmissionResult};
 pub use names::{Names, Rename, renames};
 use read::Parsed;
+use shown::{SHOWN, Shown};
 use template::Template;
 
 /// The class that marks are for.
@@ -185,17 +187,15 @@ impl Ledger {
         students: &[&SubmissionResult],
     ) -> Result<()> {
         let Sheets { files, parsed, reading } = self.sheets()?;
-        let gone = reading.gone(&self.log).map(|(cell, mark)| (&cell.sheets[..], mark)).collect();
-        let template = Template { class: &self.class, parsed, before, students, gone };
-        let marks = template.marks_sheet();
-        if parsed.sheets.get(MARKS).is_none_or(|(sheet, _)| *sheet != marks) {
-            files.replace(&store.folder, MARKS, &marks.to_bytes())?;
+        let put_back = reading.to_put_back(&self.log, &self.board);
+        let template = Template { class: &self.class, parsed, before, students, put_back };
+        for sheet in [template.marks_sheet(), template.void_sheet()] {
+            if parsed.sheets.get(&sheet.name).is_none_or(|(old, _)| *old != sheet) {
+                files.replace(&store.folder, &sheet.name, &sheet.to_bytes())?;
+            }
         }
-        if !parsed.sheets.contains_key(VOID) {
-            files.replace(&store.folder, VOID, &template.void_sheet().to_bytes())?;
-        }
-        let shown: Versions =
-            students.iter().map(|it| (it.id.clone(), version_label(&it.version))).collect();
-        store.write(|facts| facts.add(Kind::Sheets, SHOWN, &shown))
+        store.write(|facts| {
+            facts.add(Kind::Sheets, SHOWN, &Shown::new(students, &self.class.rubric))
+        })
     }
 }

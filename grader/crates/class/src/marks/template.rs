@@ -7,9 +7,9 @@ use super::columns::{COMMENT, Column, ColumnKind, ID, REASON, VERSION};
 use super::files::{MARKS, VOID};
 use super::log::{Mark, Override};
 use super::read::{Parsed, number_in};
+use super::shown::keeps_old_version;
 use crate::Results;
 use engine::table::Sheet;
-use model::text::points;
 use model::{SubmissionResult, version_label};
 
 /// A column that the grader fills in, to inform the marker.
@@ -31,8 +31,8 @@ pub struct Template<'a> {
     pub before: &'a Results,
     /// Everyone who gets a row, whether they submitted or not.
     pub students: &'a [&'a SubmissionResult],
-    /// Each mark that is gone from its sheets, with those sheets.
-    pub gone: Vec<(&'a [String], &'a Mark)>,
+    /// The marks to write in. One with no value empties its cell.
+    pub put_back: Vec<Mark>,
 }
 
 impl Template<'_> {
@@ -58,38 +58,49 @@ impl Template<'_> {
             }
             // A copy of this sheet then says which work its marker had.
             let version = version_label(&result.version);
-            if sheet.cell(row, VERSION) != version {
+            let cell = sheet.cell(row, VERSION);
+            if cell != version && (cell.is_empty() || !keeps_old_version(result)) {
                 sheet.set(row, VERSION, &version);
             }
         }
-        for mark in self.gone_from(MARKS) {
-            let row = self.row_for(&mark.students()[0], &mut sheet, &mut rows);
+        for mark in &self.put_back {
+            let Some(id) =
+                mark.students().first().filter(|id| self.class.enrolment.member(id).is_some())
+            else {
+                continue;
+            };
+            let row = self.row_for(id, &mut sheet, &mut rows);
             self.put_back(mark, &mut sheet, row);
         }
         sheet
     }
 
-    /// A new `void.csv`, with the cases that an earlier one voided.
+    /// `void.csv`, with any voided cases that it lacks.
     pub fn void_sheet(&self) -> Sheet {
-        let mut sheet = Sheet::new(VOID, "case");
+        let mut sheet = self
+            .parsed
+            .sheets
+            .get(VOID)
+            .map_or_else(|| Sheet::new(VOID, "case"), |it| it.0.clone());
         sheet.add_column("reason");
-        for mark in self.gone_from(VOID) {
-            if let Mark::Void { part, name, value: Some(reason) } = mark
-                && self.class.rubric.part(part).is_some_and(|part| part.checks.contains(name))
-            {
-                let row = sheet.add_row();
-                sheet.set(row, "case", &format!("{part}/{name}"));
-                sheet.set(row, "reason", reason);
-            }
+        for mark in &self.put_back {
+            let Mark::Void { part, name, value } = mark else { continue };
+            let Ok(check) = self.class.rubric.find_check(&format!("{part}/{name}")) else {
+                continue;
+            };
+            let names_it = |row: &usize| {
+                self.class.rubric.find_check(sheet.cell(*row, "case")).as_ref() == Ok(&check)
+            };
+            let row = sheet.filled_rows().find(names_it);
+            let row = row.unwrap_or_else(|| sheet.add_row());
+            sheet.set(
+                row,
+                "case",
+                &value.as_ref().map(|_| format!("{part}/{name}")).unwrap_or_default(),
+            );
+            sheet.set(row, "reason", value.as_deref().unwrap_or_default());
         }
         sheet
-    }
-
-    fn gone_from(&self, name: &str) -> impl Iterator<Item = &Mark> {
-        self.gone
-            .iter()
-            .filter(move |(sheets, _)| sheets.iter().any(|it| it == name))
-            .map(|it| it.1)
     }
 
     /// The student's row. One that has a former id gets today's.
@@ -109,11 +120,13 @@ impl Template<'_> {
     fn put_back(&self, mark: &Mark, sheet: &mut Sheet, row: usize) {
         if let Mark::Comment { value: Some(comment), .. } = mark {
             sheet.set(row, COMMENT, &comment.text);
-        } else if let Some(column) = self.parsed.columns.iter().find(|column| column.holds(mark))
-            && let Some(number) = number_in(mark)
-        {
+        } else if let Some(column) = self.parsed.columns.iter().find(|column| column.holds(mark)) {
             let heading = column.heading_in(sheet).unwrap_or(&column.heading);
-            sheet.set(row, heading, &points(number));
+            sheet.set(
+                row,
+                heading,
+                &number_in(mark).map(|number| number.to_string()).unwrap_or_default(),
+            );
         }
         if let Mark::Override { value: Some(Override { reason, .. }), .. } = mark
             && sheet.cell(row, REASON).is_empty()
@@ -143,12 +156,16 @@ impl Template<'_> {
 
 fn add_number_columns(sheet: &mut Sheet, columns: &[Column], kind: ColumnKind) {
     for column in columns.iter().filter(|column| column.kind == kind) {
-        match column.heading_in(sheet) {
-            None => drop(sheet.add_column(&column.heading)),
-            Some(old) if column.former_heading_in(sheet) == Some(old) => {
-                sheet.rename_column(old, &column.heading)
-            }
-            Some(_) => {}
+        let Some(old) = column.heading_in(sheet) else {
+            sheet.add_column(&column.heading);
+            continue;
+        };
+        let written = &sheet.headings()[sheet.column(old).unwrap_or_default()];
+        let is_outdated = written.contains("(max ")
+            && old == column.heading
+            && !written.eq_ignore_ascii_case(old);
+        if is_outdated || column.former_heading_in(sheet) == Some(old) {
+            sheet.rename_column(old, &column.heading);
         }
     }
 }

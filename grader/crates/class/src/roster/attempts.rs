@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::lateness::{Deadline, Timing};
@@ -18,8 +19,15 @@ use model::{BLACKBOARD_RECEIPT, Notice, Submission, Tree, Work, fingerprint, is_
 pub struct Attempt {
     /// The key of its [`StoredWork`].
     pub work: String,
+    /// The key of the work in its archives, if those were not used because it has other source files.
+    pub archive: Option<String>,
     /// In ISO 8601. Some platforms give no offset.
     pub time: Option<String>,
+    pub time_source: TimeSource,
+    /// The platform's number for the upload. A later one has a higher number.
+    pub serial: Option<u64>,
+    /// Whether the roster says that it was saved, and not submitted.
+    pub is_draft: bool,
     /// Whether it is late, from a platform that says so and gives no time.
     pub late_label: Option<bool>,
     /// The short name of the git commit that it is.
@@ -30,6 +38,19 @@ pub struct Attempt {
     pub seen: String,
     pub presence: Presence,
     pub timing: Timing,
+}
+
+/// Where an attempt's time is from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TimeSource {
+    /// It has none, or a migrated folder does not say.
+    #[default]
+    Unknown,
+    Download,
+    Roster,
+    /// The roster gave other files that time too. If it is out of date, these came later.
+    OldRoster,
 }
 
 /// Whether an attempt is in the latest download.
@@ -69,10 +90,17 @@ pub struct Unopened {
 impl Attempt {
     /// An attempt that the download has now. `work` is the key of its files.
     pub fn offered(listed: &intake::Attempt, work: String, platform: Option<Platform>) -> Attempt {
-        let has_label = platform == Some(Platform::Canvas) && listed.time.is_none();
+        let time_source = match listed.time {
+            None => TimeSource::Unknown,
+            Some(_) if listed.has_rosters_time => TimeSource::Roster,
+            Some(_) => TimeSource::Download,
+        };
+        let has_label = platform == Some(Platform::Canvas) && time_source != TimeSource::Download;
         Attempt {
             work,
             time: listed.time.as_ref().map(Moment::to_string),
+            time_source,
+            serial: listed.serial,
             late_label: has_label.then_some(listed.flagged_late),
             commit: listed.commit.clone(),
             seen: format!("{:.0}", Timestamp::now()),
@@ -82,7 +110,7 @@ impl Attempt {
 
     /// It is the same in every download that has this attempt.
     pub fn id(&self) -> String {
-        fingerprint(&(&self.work, &self.time, self.late_label, &self.commit))
+        fingerprint(&(&self.work, &self.time, self.late_label, &self.commit, self.serial))
     }
 
     /// Its time, if that is known.
@@ -197,56 +225,69 @@ pub fn join_attempts<'a>(
     platform: Option<Platform>,
     version_of: impl Fn(&Attempt) -> &'a str,
 ) -> Vec<Attempt> {
-    for new in &mut offered {
-        // Moodle's times are in the worksheet, which may be older than the download.
-        let has_our_time =
-            |old: &Attempt| old.time == new.time && version_of(old) != version_of(new);
-        if platform == Some(Platform::Moodle) && kept.iter().any(has_our_time) {
-            new.time = None;
+    let mut attempts = Vec::new();
+    for old in kept {
+        let has_same_files = |new: &Attempt| version_of(old) == version_of(new);
+        let mut successors = offered
+            .iter()
+            .filter(|new| replaces(new, old, platform, has_same_files(new)))
+            .peekable();
+        let is_replaced = successors.peek().is_some() || old.presence == Presence::Replaced;
+        if !successors.any(has_same_files) {
+            let presence = if is_replaced { Presence::Replaced } else { Presence::Earlier };
+            attempts.push(Attempt { presence, ..old.clone() });
         }
+    }
+    for new in &mut offered {
         if let Some(same) = kept.iter().find(|old| version_of(old) == version_of(new)) {
             new.seen.clone_from(&same.seen);
         }
-    }
-    let mut attempts = Vec::new();
-    for old in kept {
-        if offered.iter().any(|new| new.id() == old.id()) {
-            continue;
+        let has_our_time =
+            |old: &Attempt| old.presence == Presence::Earlier && old.time == new.time;
+        if new.time_source == TimeSource::Roster && attempts.iter().any(has_our_time) {
+            new.time_source = TimeSource::OldRoster;
         }
-        let is_replaced = old.presence == Presence::Replaced
-            || offered
-                .iter()
-                .any(|new| replaces(new, old, platform, version_of(new) == version_of(old)));
-        let presence = if is_replaced { Presence::Replaced } else { Presence::Earlier };
-        attempts.push(Attempt { presence, ..old.clone() });
     }
     attempts.extend(offered);
-    sort_by_time(&mut attempts);
+    sort(&mut attempts);
     attempts
 }
 
 /// Whether `new` takes the place of `old`, and is not one more attempt after it.
-fn replaces(new: &Attempt, old: &Attempt, platform: Option<Platform>, is_same_work: bool) -> bool {
+fn replaces(
+    new: &Attempt,
+    old: &Attempt,
+    platform: Option<Platform>,
+    has_same_files: bool,
+) -> bool {
     // A plain folder holds what the staff want graded, and Gradescope what the student chose.
-    if platform.is_none_or(|platform| platform == Platform::Gradescope) {
+    if platform.is_none_or(|platform| platform == Platform::Gradescope) || old.is_draft {
         return true;
     }
-    match (&old.time, &new.time) {
+    if new.time_source == TimeSource::Download {
+        // A download with times has every attempt, so one with no time is among them.
+        return old.time == new.time || old.time.is_none() || old.late_label.is_some();
+    }
+    match (old.serial, new.serial) {
         (Some(old), Some(new)) => old == new,
-        (Some(_), None) => false,
-        (None, Some(_)) => true,
-        (None, None) => is_same_work || old.late_label.is_none(),
+        // The same files at a later time in Moodle's own worksheet were saved again.
+        _ if platform == Some(Platform::Moodle)
+            && old.time_source == TimeSource::Roster
+            && new.time.is_some() =>
+        {
+            has_same_files && old.time == new.time
+        }
+        _ => has_same_files && (old.late_label != Some(false) || new.late_label != Some(true)),
     }
 }
 
 /// Those with no time stay where they are. Git's own order stands, whatever a commit's time.
-fn sort_by_time(attempts: &mut [Attempt]) {
-    if attempts.iter().all(|attempt| attempt.commit.is_none()) {
+fn sort(attempts: &mut [Attempt]) {
+    if attempts.iter().all(|attempt| attempt.serial.is_some()) {
+        attempts.sort_by_key(|attempt| attempt.serial);
+    } else if attempts.iter().all(|attempt| attempt.commit.is_none()) {
         for run in attempts.chunk_by_mut(|one, next| one.time.is_some() && next.time.is_some()) {
-            run.sort_by_key(|attempt| {
-                let moment = attempt.moment()?.pinned(&jiff::tz::TimeZone::UTC)?;
-                Some(moment.timestamp())
-            });
+            run.sort_by_key(|attempt| Some(attempt.moment()?.pinned(&TimeZone::UTC)?.timestamp()));
         }
     }
 }

@@ -192,7 +192,7 @@ impl Enroller<'_> {
             // A time from the download is more exact than the roster's.
             if let Some(attempt) = entry.attempts.last_mut().filter(|it| it.time.is_none()) {
                 match roster.submission_time(listed, self.late) {
-                    Ok(time) => attempt.time = time,
+                    Ok(time) => (attempt.has_rosters_time, attempt.time) = (time.is_some(), time),
                     Err(error) => time_errors.push(error),
                 }
             }

@@ -11,7 +11,7 @@ use super::attempts::{join_attempts, thin_commits};
 use super::lateness::Deadline;
 use super::{Attempt, Enrolled, Enrolment, Member, StoredWork};
 use crate::panics::{failed_submission, without_panic};
-use engine::intake::Entry;
+use engine::intake::{self, Entry};
 use model::{EnrolmentNotice, IntakeError, IntakeNotice, Notice, Student, Submission, Suite, Work};
 
 /// The files of attempts, by [`StoredWork::key`].
@@ -42,22 +42,32 @@ pub fn add_attempts(
     for some in entries.chunks_mut(UNPACKED_AT_ONCE) {
         let unpacked = some.par_iter_mut().map(|entry| {
             let later_commits = thin_commits(entry, &deadline(&entry.id));
-            unpack(entry, suite, earlier.member(&entry.id), works).into_iter().zip(later_commits)
-        });
-        let unpacked: Vec<_> = unpacked.collect();
-        let mut unknown = Vec::new();
-        for (entry, own) in some.iter().zip(unpacked) {
-            let mut attempts = Vec::new();
-            for (listed, ((work, submission), later_commits)) in entry.attempts.iter().zip(own) {
+            let is_draft = enrolment
+                .member(&entry.id)
+                .is_some_and(|it| it.notices.contains(&EnrolmentNotice::Draft.into()));
+            let (mut attempts, mut files) = (Vec::new(), Vec::new());
+            for (listed, later_commits) in entry.attempts.iter().zip(later_commits) {
+                let own = unpack(entry, listed, suite, earlier.member(&entry.id), works);
+                let archive = unpack_archives(entry, listed, suite, &own.0);
+                let attempt = Attempt::offered(listed, own.0.key(), platform);
                 attempts.push(Attempt {
                     later_commits,
-                    ..Attempt::offered(listed, work.key(), platform)
+                    is_draft,
+                    archive: archive.as_ref().map(|it| it.0.key()),
+                    ..attempt
                 });
-                if works.insert(work.key(), work.clone()).is_none() {
-                    unknown.push((work, submission));
-                }
+                files.extend([own].into_iter().chain(archive));
             }
-            offered.insert(entry.id.clone(), attempts);
+            (entry.id.clone(), attempts, files)
+        });
+        let mut unknown = Vec::new();
+        for (id, attempts, files) in unpacked.collect::<Vec<_>>() {
+            unknown.extend(
+                files
+                    .into_iter()
+                    .filter(|(work, _)| works.insert(work.key(), work.clone()).is_none()),
+            );
+            offered.insert(id, attempts);
         }
         keep(&unknown)?;
     }
@@ -70,9 +80,11 @@ pub fn add_attempts(
         let mut member = member.clone();
         for past in pasts.get(&member.id).into_iter().flatten() {
             inherit(&mut member, past);
-            // A row that now fails to match their work is a doubt, and no sign that they have left.
-            let is_unlisted = member.notices.contains(&EnrolmentNotice::NotOnRoster.into());
-            member.has_left |= is_unlisted && past.was_on_roster && !absent.has(&past.student);
+            if past.was_on_roster && member.notices.contains(&EnrolmentNotice::NotOnRoster.into()) {
+                // A row that now fails to match their work is a doubt, and no sign that they have left.
+                member.has_left |= !absent.has(&past.student);
+                member.student = past.student.clone();
+            }
         }
         if let Some(new) = offered.remove(&member.id) {
             let version_of = |attempt: &Attempt| works[&attempt.work].version.as_str();
@@ -101,20 +113,37 @@ pub fn add_attempts(
     Ok(enrolment)
 }
 
-fn unpack(entry: &Entry, suite: &Suite, past: Option<&Member>, works: &Works) -> Vec<Unpacked> {
-    let past_works = past.iter().flat_map(|past| &past.attempts).map(|it| &works[&it.work]);
-    let each = entry.attempts.iter().map(|attempt| {
-        let submission = without_panic(|| entry.load_attempt(Some(attempt), &suite.build))
-            .unwrap_or_else(|reason| failed_submission(&entry.id, reason));
-        let mut work = StoredWork::of(&submission);
-        if let Some(same) = past_works.clone().rfind(|old| old.unopened.is_some())
-            && is_same_unopened(same, &submission)
-        {
-            work.version.clone_from(&same.version);
-        }
-        (work, submission)
-    });
-    each.collect()
+fn unpack(
+    entry: &Entry,
+    attempt: &intake::Attempt,
+    suite: &Suite,
+    past: Option<&Member>,
+    works: &Works,
+) -> Unpacked {
+    let submission = without_panic(|| entry.load_attempt(Some(attempt), &suite.build))
+        .unwrap_or_else(|reason| failed_submission(&entry.id, reason));
+    let mut work = StoredWork::of(&submission);
+    let mut past_works = past.iter().flat_map(|past| &past.attempts).map(|it| &works[&it.work]);
+    if let Some(same) = past_works.rfind(|old| old.unopened.is_some())
+        && is_same_unopened(same, &submission)
+    {
+        work.version.clone_from(&same.version);
+    }
+    (work, submission)
+}
+
+/// The work in the archives that `own` left out, since it may be the better one.
+fn unpack_archives(
+    entry: &Entry,
+    attempt: &intake::Attempt,
+    suite: &Suite,
+    own: &StoredWork,
+) -> Option<Unpacked> {
+    own.notices.iter().find(|it| matches!(it, Notice::Intake(IntakeNotice::IgnoredArchives(_))))?;
+    let submission = without_panic(|| entry.load_archives(attempt, &suite.build)).ok()??;
+    let work = StoredWork::of(&submission);
+    let has_code = work.files.keys().any(|path| suite.build.is_source(path));
+    (has_code && !work.has_same_code(own)).then_some((work, submission))
 }
 
 /// Formats 1 and 2 made a version from the reason for not opening the work, and marks hold that.
@@ -164,11 +193,13 @@ fn pasts_by_id<'a>(
         let ids = newcomers.get(works[&past.attempts.last()?.work].version.as_str())?;
         let id = *ids.iter().next().filter(|_| ids.len() == 1)?;
         // Someone whom the roster or the platform knows is not whoever has a copy of their work.
-        (past.student == Student::default()).then_some(id)
+        (past.student == Student::default() && !past.has_left).then_some(id)
     };
+    let by_lower_case: HashMap<_, _> =
+        now.members.iter().map(|it| (it.id.to_lowercase(), &it.id)).collect();
     let mut pasts: HashMap<String, Vec<&Member>> = HashMap::new();
     for past in &earlier.members {
-        let same_id = now.member(&past.id).map(|member| member.id.as_str());
+        let same_id = by_lower_case.get(&past.id.to_lowercase()).map(|id| id.as_str());
         let id =
             same_id.or_else(|| identities.find(&past.student)).or_else(|| with_same_work(past));
         if let Some(id) = id {

@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 use jiff::{ToSpan, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Roster};
+use super::{Attempt, Roster, TimeSource};
 use crate::platform::Platform;
 use engine::date::{Edge, Moment};
 use engine::intake::DueDate;
@@ -22,7 +22,7 @@ pub struct Timing {
 }
 
 /// How late some time is. It needs no calendar to allow for an extension that comes afterwards.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Lateness {
     /// After the student's own deadline.
     own: Delay,
@@ -31,7 +31,7 @@ pub struct Lateness {
 }
 
 /// How many days past a deadline have begun.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Delay {
     days: u32,
     /// The same, for a time that is earlier by the grace period.
@@ -78,9 +78,16 @@ pub struct Deadline<'a> {
 impl Deadline<'_> {
     /// How late an attempt is, or may be.
     pub fn timing(&self, attempt: &Attempt) -> Timing {
-        if let Some(time) = attempt.moment() {
-            return Timing::exactly(self.lateness(&time));
+        let Some(time) = attempt.moment() else { return self.timing_without_time(attempt) };
+        let known = self.lateness(&time);
+        if attempt.time_source != TimeSource::OldRoster {
+            return Timing::exactly(known);
         }
+        let Timing { assumed, least, most } = self.timing_without_time(attempt);
+        Timing { assumed: assumed.max(known), least: least.max(known), most: most.max(known) }
+    }
+
+    fn timing_without_time(&self, attempt: &Attempt) -> Timing {
         let seen = Moment::parse(&attempt.seen, Edge::Start).map(|seen| self.lateness(&seen));
         let most = seen.unwrap_or(Lateness::of_days(u32::MAX));
         match attempt.late_label {

@@ -65,17 +65,21 @@ pub struct Chooser<'a> {
 impl<'a> Chooser<'a> {
     /// `None` if the member has handed in nothing.
     pub fn pick(&mut self, member: &'a Member) -> Option<Pick<'a>> {
-        if let Some(choice) = self.marks.students.get(&member.id).and_then(|it| it.choice.as_ref())
+        let choice = self.marks.students.get(&member.id).and_then(|own| own.choice.as_ref());
+        let ids = Vec::from_iter(choice.iter().flat_map(|_| &member.attempts).map(Attempt::id));
+        if let Some(place) =
+            ids.iter().position(|id| choice.and_then(|it| it.attempt.as_ref()) == Some(id))
         {
-            let id = choice.attempt.as_ref()?;
-            if let Some(place) = member.attempts.iter().position(|attempt| attempt.id() == *id) {
-                let (number, attempts) = (place + 1, member.attempts.len());
-                let notice = Some(EnrolmentNotice::GradedChosenAttempt { number, attempts });
-                let counted = self.candidate(member, place);
-                return Some(Pick { counted, rivals: Vec::new(), notice, is_by_staff: true });
-            }
+            let (number, attempts) = (place + 1, member.attempts.len());
+            let notice = Some(EnrolmentNotice::GradedChosenAttempt { number, attempts });
+            let counted = self.candidate(member, place);
+            return Some(Pick { counted, rivals: Vec::new(), notice, is_by_staff: true });
         }
-        let places = 0..member.attempts.len();
+        // The staff can disown only the attempts that they saw.
+        let is_disowned = |at: usize| {
+            choice.is_some_and(|it| it.attempt.is_none() && it.among.contains(&ids[at]))
+        };
+        let places = (0..member.attempts.len()).filter(|&at| !is_disowned(at));
         let open: Vec<_> =
             places.filter(|&at| member.attempts[at].presence != Presence::Replaced).collect();
         let last = *open.last()?;

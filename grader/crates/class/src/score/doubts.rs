@@ -2,10 +2,11 @@
 
 use super::choice::{Candidate, Chooser, Guess, Pick};
 use super::group::Counted;
+use super::{Scorer, Subject};
 use crate::holds::{Doubt, notices};
-use crate::roster::{Presence, StoredWork};
+use crate::roster::{Presence, StoredWork, TimeSource};
 use model::text::{count, list, points};
-use model::{Grade, HoldKind, Versions, Work, is_write_up, version_label};
+use model::{Grade, HoldKind, PLATFORM_NOTES, Versions, Work, is_write_up, version_label};
 
 /// `grades` are those that `counted` gives.
 pub(super) fn of_group(counted: &mut Counted, grades: &[Grade]) -> Vec<Doubt> {
@@ -15,8 +16,10 @@ pub(super) fn of_group(counted: &mut Counted, grades: &[Grade]) -> Vec<Doubt> {
         doubts.extend(patch_for_other_files(counted, pick));
         doubts.extend(choice_before_new_work(counted, pick));
     }
+    doubts.extend(better_archive(counted, &grades[0]));
     if let Some(pick) = counted.author().or(counted.picks.iter().flatten().next()) {
         doubts.extend(gone_from_download(pick));
+        doubts.extend(partial_upload(counted, pick, &grades[0]));
         doubts.extend(better_attempt(pick, &grades[0]));
         doubts.extend(notices::of_record(&pick.counted.record, &grades[0].result));
     } else {
@@ -71,13 +74,16 @@ fn unknown_time(counted: &mut Counted) -> Option<Doubt> {
     } else {
         format!("{} late", count(days as usize, "day"))
     };
-    let fact = if open.iter().any(|attempt| attempt.late_label == Some(true)) {
+    let fact = if open.iter().any(|attempt| attempt.time_source == TimeSource::OldRoster) {
+        "the files have changed, but their time in the roster has not"
+    } else if open.iter().any(|attempt| attempt.late_label == Some(true) && attempt.time.is_none())
+    {
         "the platform says that the work is late, but not by how much"
     } else {
         "there is a deadline, but the work has no time"
     };
     let message = format!(
-        "{fact}. Give `grader batch` a --roster with a \"submitted\" column, or accept it as {assumed}"
+        "{fact}. Give `grader batch` a --roster with its time under \"submitted\", or accept it as {assumed}"
     );
     let timings = Vec::from_iter(open.iter().map(|attempt| attempt.timing));
     Some(Doubt::new(HoldKind::TimeUnknown, message).about(&timings))
@@ -192,6 +198,61 @@ fn better_attempt(pick: &Pick, grade: &Grade) -> Option<Doubt> {
         return Some(Doubt::new(HoldKind::Attempt, message).about(&rival.work.version));
     }
     None
+}
+
+/// Some students upload only the file that they forgot, or the one that they changed.
+fn partial_upload(counted: &Counted, pick: &Pick, grade: &Grade) -> Option<Doubt> {
+    let Candidate { member, place, work, attempt, .. } = pick.counted;
+    let earlier = member.attempts[..place].iter().rfind(|it| it.presence != Presence::Replaced)?;
+    let files = counted.chooser.scorer.works[&earlier.work].files.keys();
+    let (write_ups, code): (Vec<_>, Vec<_>) =
+        files.filter(|path| !work.files.contains_key(*path)).partition(|path| is_write_up(path));
+    let parts = grade
+        .result
+        .parts
+        .iter()
+        .filter(|part| !part.advisory && !part.skipped && part.override_reason.is_none());
+    let (manual, automatic): (Vec<_>, Vec<_>) = parts.partition(|part| part.manual);
+    let earns_nothing = !automatic.is_empty()
+        && automatic
+            .iter()
+            .all(|it| it.score == 0.0 && (it.pending == 0.0 || !pick.counted.has_code()));
+    let needs_write_up = !work.files.keys().any(|path| is_write_up(path))
+        && manual.iter().any(|it| it.score + it.pending < it.max_score);
+    let mut lacking = if earns_nothing { code } else { Vec::new() };
+    lacking.extend(write_ups.into_iter().filter(|_| needs_write_up));
+    lacking.retain(|path| !PLATFORM_NOTES.contains(&path.as_str()));
+    let message = format!(
+        "attempt {} lacks {}, which the one before it has. Put the files together and run `grader \
+         batch`, choose another attempt with `grader attempts`, or accept this one",
+        place + 1,
+        list(&lacking, 3)
+    );
+    let is_in_doubt = !lacking.is_empty() && !pick.is_by_staff && attempt.commit.is_none();
+    is_in_doubt.then(|| Doubt::new(HoldKind::Attempt, message).about(&lacking))
+}
+
+/// The source files beside an archive count, but the archive may have the final version.
+fn better_archive(counted: &mut Counted, grade: &Grade) -> Option<Doubt> {
+    let own = &counted.author()?.counted;
+    let mut automatic =
+        grade.result.parts.iter().filter(|it| !it.manual && it.override_reason.is_none());
+    automatic.find(|part| part.score + part.pending < part.max_score && !part.skipped)?;
+    let archive =
+        Subject { student: own.member.id.clone(), work: own.attempt.archive.clone()?, patch: None };
+    let Scorer { rubric, records, .. } = counted.chooser.scorer;
+    let Some(record) = records.get(&archive.key()) else {
+        counted.chooser.ungraded.push(archive);
+        return None;
+    };
+    let (theirs, ours) = (super::points(rubric, record), super::points(rubric, &own.record));
+    let message = format!(
+        "the source files earn {}, but those in the archive beside them would earn {}. Remove the \
+         ones that do not count and run `grader batch`, or accept the grade",
+        points(ours),
+        points(theirs)
+    );
+    (theirs > ours).then(|| Doubt::new(HoldKind::Files, message).about(&archive.work))
 }
 
 fn has_other_write_up(rival: &StoredWork, own: &StoredWork) -> bool {

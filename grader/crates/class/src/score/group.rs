@@ -122,7 +122,9 @@ impl<'a> Counted<'a> {
         let days = shared.extension.days;
         if days > 0 {
             grade.notices.push(ScoreNotice::Extended { days }.into());
-        } else if own.is_some_and(|own| own.attempt.late_label == Some(true)) {
+        } else if own
+            .is_some_and(|own| own.attempt.late_label == Some(true) && own.attempt.time.is_none())
+        {
             grade.result.late = true;
             grade.notices.push(ScoreNotice::FlaggedLate.into());
         }

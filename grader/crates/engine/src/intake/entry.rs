@@ -6,6 +6,7 @@ use std::io::Read;
 
 use walkdir::WalkDir;
 
+use super::archive::is_archive;
 use super::budget::Budget;
 use super::clean;
 use super::clean::Cleaned;
@@ -54,6 +55,10 @@ pub struct Attempt {
     /// From the earliest to the latest.
     pub pieces: Vec<Piece>,
     pub time: Option<Moment>,
+    /// Whether that is only what a roster says of the student's latest attempt.
+    pub has_rosters_time: bool,
+    /// The platform's number for the upload. A later one has a higher number.
+    pub serial: Option<u64>,
     /// Whether the platform says that it is late.
     pub flagged_late: bool,
     /// The short name of the git commit that it is.
@@ -90,6 +95,20 @@ impl Entry {
     /// [`Entry::load_attempt`] for the last attempt.
     pub fn load(&self, build: &BuildSpec) -> Submission {
         self.load_attempt(self.attempts.last(), build)
+    }
+
+    /// What the attempt would be if it had only its archives, and none of the files beside them.
+    pub fn load_archives(&self, attempt: &Attempt, build: &BuildSpec) -> Option<Submission> {
+        let mut budget = Budget::for_trimmed_submission();
+        let mut unpacked = attempt.read(&mut budget).ok()?;
+        unpacked.files = unpacked
+            .files
+            .files()
+            .filter(|(path, bytes)| is_archive(path, bytes))
+            .map(|(path, bytes)| (path, bytes.clone()))
+            .collect();
+        let cleaned = clean::clean(unpacked, build, &mut budget).ok()?;
+        Some(clean::into_submission(&self.id, Ok(cleaned), String::new))
     }
 
     /// Reads, unpacks and cleans an attempt. A failure is recorded in the submission.

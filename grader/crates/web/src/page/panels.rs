@@ -158,12 +158,13 @@ pub(super) fn render_facts(shown: &Shown) -> askama::Result<String> {
     let result = shown.authors_result();
     let view = &StudentView::showing_hidden_cases(result);
     let everyone = shown.grades.results.iter();
-    // The panel of marks shows the others.
+    // The panel of marks shows the problems.
+    let problems = shown.snapshot.board.problems_of(&shown.group.ids[0]);
     let doubts = shown
         .grades
         .doubts
         .iter()
-        .filter(|it| ![HoldKind::Conflict, HoldKind::Marks].contains(&it.kind));
+        .filter(|doubt| problems.iter().all(|it| !doubt.message.starts_with(&it.message)));
     let holds = Vec::from_iter(doubts.map(|doubt| format!("held: {}", doubt.message)));
     let flags = everyone
         .flat_map(|result| &result.flags)

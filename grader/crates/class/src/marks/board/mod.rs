@@ -1,5 +1,6 @@
 //! The live values of every mark, and what scoring reads of them. Each new entry updates it in place.
 
+mod context;
 mod problems;
 mod read;
 
@@ -30,6 +31,8 @@ pub struct Board {
     live: BTreeMap<Key, Vec<Arc<Value>>>,
     /// The keys of the comments for each student.
     comment_keys: HashMap<String, BTreeSet<Key>>,
+    /// The keys of the marks that each student had through a former partner.
+    formerly_shared: HashMap<String, BTreeSet<Key>>,
     /// The keys of the marks for people who were never in the class.
     strangers: BTreeSet<Key>,
     suites_items: Vec<MarkingItem>,
@@ -61,6 +64,7 @@ impl Board {
             groups: groups.collect(),
             live: BTreeMap::new(),
             comment_keys: HashMap::new(),
+            formerly_shared: HashMap::new(),
             strangers: BTreeSet::new(),
             chosen_items: BTreeMap::new(),
             items: suites_items.clone(),
@@ -95,6 +99,9 @@ impl Board {
             } else if key.kind == "comment" {
                 self.comment_keys.entry(student.clone()).or_default().insert(key.clone());
             }
+        }
+        for id in self.former_sharers(&value) {
+            self.formerly_shared.entry(id.clone()).or_default().insert(key.clone());
         }
         for item in items_of(&value) {
             self.chosen_items.entry(item.id.clone()).or_insert((item.clone(), 0)).1 += 1;

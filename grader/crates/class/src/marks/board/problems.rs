@@ -55,11 +55,7 @@ impl Board {
                 Doubt::new(*kind, format!("{message}: {described}. Keep one in `grader mark`"))
                     .firm()
             }
-            (_, Mark::Lost { .. }) => Doubt::new(
-                *kind,
-                format!("{message}. Enter it again if it should count, and accept the grade"),
-            )
-            .about(&ids),
+            (_, Mark::Lost { .. }) => Doubt::new(*kind, message).about(&ids),
             _ => Doubt::new(
                 *kind,
                 format!("{message}. Mark it again, or accept the grade without it"),
@@ -140,6 +136,10 @@ impl Board {
             Mark::Extension { value: Some(days), .. } => count(*days as usize, "day"),
             Mark::Comment { value: Some(comment), .. } => format!("\"{}\"", comment.text),
             Mark::Patch { value: Some(patch), .. } => quote(&patch.reason),
+            Mark::Attempt { value: Some(choice), .. } => {
+                let place = choice.among.iter().position(|id| choice.attempt.as_ref() == Some(id));
+                place.map_or("no attempt".to_owned(), |place| format!("attempt {}", place + 1))
+            }
             mark if mark.is_set() => self.subject(mark),
             _ => "removed".to_owned(),
         };

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::store::{Facts, Kind};
-use model::{Anchor, AttemptChoice, Pair, Patch, Versions};
+use model::{Anchor, AttemptChoice, Pair, Patch, Rubric, Versions};
 
 /// One thing that a marker did. Its changes are saved together or not at all.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -66,6 +66,9 @@ pub struct Change {
     /// The ids of the values that the marker saw, and replaced.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replaces: Vec<String>,
+    /// The part's maximum when the mark was given, if it gives a part a number of points.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub out_of: Option<f64>,
     /// The id by which a log of format 2 knows a sheet's cell.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub value_id: Option<String>,
@@ -74,7 +77,13 @@ pub struct Change {
 impl Change {
     /// Gives `mark` in place of the values with these ids.
     pub fn new(mark: Mark, replaces: Vec<String>) -> Change {
-        Change { mark, replaces, value_id: None }
+        Change { mark, replaces, out_of: None, value_id: None }
+    }
+
+    /// Notes that the mark is given out of the points that `rubric` has.
+    pub fn note_maximum(&mut self, rubric: &Rubric) {
+        self.out_of =
+            self.mark.part_and_points().and_then(|(name, _)| Some(rubric.part(name)?.points));
     }
 }
 
@@ -144,7 +153,7 @@ pub enum Mark {
         doubt: String,
         value: Option<String>,
     },
-    /// A mark that an earlier release counted is not in its logs or sheets. The value says which.
+    /// A mark may have been lost, or gone to the wrong student. The value is the hold's message.
     Lost {
         id: String,
         /// Empty if it is not known whose it was.
@@ -217,6 +226,15 @@ impl Mark {
             Mark::Confirmed { value, .. } | Mark::Dismissed { value, .. } => *value = false,
         }
         mark
+    }
+
+    /// The part and the number, if it gives a part a number of points.
+    pub fn part_and_points(&self) -> Option<(&String, f64)> {
+        match self {
+            Mark::Part { part, value, .. } => Some((part, value.as_ref()?.start?)),
+            Mark::Override { part, value, .. } => Some((part, value.as_ref()?.points)),
+            _ => None,
+        }
     }
 
     /// Whether it has a value.

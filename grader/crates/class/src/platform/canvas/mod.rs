@@ -169,6 +169,7 @@ fn add_file(file: &NamedItem, student: &mut Student, attempt: &mut Attempt) {
     } else {
         let name = &file.item.name;
         student.return_prefix = name[..name.len() - path.len()].to_owned();
+        attempt.serial = attempt.serial.max(file.part("attachment").parse().ok());
     }
     attempt.flagged_late = !file.part("late").is_empty() || !file.part("late_anonymous").is_empty();
     attempt.restore_names = Some(restore_names);

@@ -49,6 +49,14 @@ pub fn run(catalog: &'static Catalog, root: &Path, time_limit: Duration) -> Resu
         Ok(())
     };
     let enrolment = roster::add_attempts(enrolled, &suite, &nobody, &mut works, |_| true, keep)?;
+    // Nobody is there to be asked about an archive that was not used.
+    let attempts = enrolment
+        .members
+        .iter()
+        .flat_map(|it| it.attempts.iter().map(move |attempt| (it, attempt)));
+    let wanted: Vec<_> =
+        attempts.map(|(member, attempt)| record_key(&member.id, &attempt.work, None)).collect();
+    submissions.retain(|(key, _)| wanted.contains(key));
     let mut grader = Grader::new(catalog, suite, [root.to_owned()])?;
     grader.last_start = Some(began + time_limit.mul_f64(GRADING_SHARE));
     let pipeline = Pipeline::new(grader);

@@ -12,6 +12,7 @@ use crate::platform::upload::{self, Format, FormatKind, Upload, UploadOptions};
 use crate::roster::{Roster, read_roster};
 use crate::store::{Kind, Store};
 use model::SubmissionResult;
+use model::text::list;
 
 /// What the user asked `export` to do.
 pub struct ExportRequest {
@@ -76,7 +77,15 @@ pub fn export(request: &ExportRequest, grades: &Refreshed) -> Result<Export> {
     }
     options.history.clone_from(&history.sent);
     let roster = roster_to_fill(request, grades).context("give the roster with --roster")?;
-    let upload = upload::write(format, &results, roster.as_ref(), &options)?;
+    let mut upload = upload::write(format, &results, roster.as_ref(), &options)?;
+    let mut withdrawn = Vec::from_iter(grades.scores.absent.iter().map(|result| &result.id));
+    withdrawn.retain(|id| history.sent.contains_key(*id));
+    if !withdrawn.is_empty() {
+        upload.warnings.push(format!(
+            "an earlier export had a grade for {}, who now has none: remove it on the platform",
+            list(withdrawn, 20)
+        ));
+    }
     history.sent.extend(upload.sent.clone());
     history.column = upload.column.clone().or(history.column);
     Ok(Export { upload, withheld, format, history })

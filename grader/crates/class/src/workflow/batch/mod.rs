@@ -9,6 +9,7 @@ mod grading;
 mod merge;
 mod migrate;
 mod moves;
+mod newcomers;
 mod open;
 mod publish;
 mod refresh;
@@ -96,7 +97,12 @@ impl Batch {
         let mut ledger = Ledger::new(marked_class(&self.run, self.works.clone()));
         ledger.update(&self.store)?;
         let (mut records, regraded) = self.grade_all(&ledger.board, progress)?;
-        self.store.write(|facts| self.run.save(facts))?;
+        self.store.write(|facts| {
+            let last = Run::last(facts)?.unwrap_or_default().enrolment;
+            let doubts = newcomers::doubts(&last, &self.run.enrolment, &ledger.board)?;
+            doubts.iter().try_for_each(|entry| entry.save(facts))?;
+            self.run.save(facts)
+        })?;
         let mut summary = self.publish(&records, &mut ledger)?;
         if self.options.hunts && self.hunt_all(&mut records, &ledger.board, progress)? {
             summary.results = self.publish(&records, &mut ledger)?.results;

@@ -47,6 +47,15 @@ fn reasons(old: &SubmissionResult, new: &SubmissionResult, is_new_suite: bool) -
     if !marked.is_empty() {
         reasons.push(format!("marks for {}", list(marked, MAX_NAMES)));
     }
+    let is_overridden = |result: &SubmissionResult, name: &String| {
+        result.parts.iter().any(|part| part.name == *name && part.override_reason.is_some())
+    };
+    let parts = new.parts.iter().map(|part| &part.name);
+    let undone: Vec<_> =
+        parts.filter(|name| is_overridden(old, name) && !is_overridden(new, name)).collect();
+    if !undone.is_empty() {
+        reasons.push(format!("the override of {} was taken back", list(undone, MAX_NAMES)));
+    }
     // A penalty records the score before it, so it also differs after any other change.
     let is_only_change = reasons.is_empty() && old.late_penalty != new.late_penalty;
     if is_only_change || lateness(old) != lateness(new) {

@@ -16,7 +16,7 @@ use crate::platform::canvas::pulled;
 use crate::roster::{self, Attempt, Enrolment, Member, Presence, Works};
 use engine::suite;
 use model::text::quote;
-use model::{Extension, HoldKind, LateRules, Notice, Penalty, Suite, fingerprint};
+use model::{EnrolmentNotice, Extension, HoldKind, LateRules, Notice, Penalty, Suite, fingerprint};
 
 /// What to do about anything that is outdated.
 pub const RUN_AGAIN: &str = "run `grader batch` again";
@@ -95,7 +95,16 @@ fn changed_class(
             class.run.enrolment_inputs.as_ref().and_then(|then| now.changed_since(then, is_whole));
         doubts.extend(change.map(|change| changed(change).about(&now)));
     }
-    if !class.settings.class.is_there() || migrate::is_untouched(class, inputs) {
+    let is_extended = |member: &Member| ledger.board.marks_of(&member.id).extension.days > 0;
+    let is_untouched =
+        migrate::is_untouched(class, inputs) && !stored.members.iter().any(is_extended);
+    if !class.settings.class.is_there() {
+        doubts.extend(stored.members.iter().filter(|it| lacks_late_attempts(it) && is_extended(it)).map(|member| {
+            let message = format!("the extension may cover an attempt that the earlier release did not keep: {RUN_AGAIN}");
+            outdated(message).about(&member.id).of(member.group_ids())
+        }));
+    }
+    if !class.settings.class.is_there() || is_untouched {
         return Ok(doubts);
     }
     let mut works = class.works().clone();
@@ -110,6 +119,17 @@ fn changed_class(
         Err(error) => doubts.push(unreadable(error)),
     }
     Ok(doubts)
+}
+
+/// Only a migrated member has one of these notices.
+fn lacks_late_attempts(member: &Member) -> bool {
+    use EnrolmentNotice::{GradedAttemptOnTime, GradedCommit};
+    member.notices.iter().any(|it| {
+        matches!(
+            it,
+            Notice::Enrolment(GradedAttemptOnTime { .. } | GradedCommit { later: 1.., .. })
+        )
+    })
 }
 
 /// Compares the stored class with one that was read just now.
@@ -178,7 +198,13 @@ impl Comparison<'_> {
             )
         };
         if versions(&then) != versions(&today) {
-            return Some(format!("the submission of {} has changed", now.id));
+            let is_extended = self.ledger.board.marks_of(&past.id).extension.days > 0
+                && lacks_late_attempts(past);
+            return Some(if is_extended {
+                format!("an extension covers a later attempt of {}", now.id)
+            } else {
+                format!("the submission of {} has changed", now.id)
+            });
         }
         let is_migrated = self.class.run.migrated.is_some();
         let is_later = |(old, new): (&&Attempt, &&Attempt)| match is_migrated {

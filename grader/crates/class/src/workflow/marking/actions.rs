@@ -155,7 +155,9 @@ pub(super) fn changes(
         );
         if mark.is_set() || !replaced.is_empty() {
             let replaces = replaced.iter().map(|value| value.id.clone()).collect();
-            changes.push(Change::new(mark, replaces));
+            let mut change = Change::new(mark, replaces);
+            change.note_maximum(snapshot.class.rubric());
+            changes.push(change);
         }
     }
     Ok(changes)

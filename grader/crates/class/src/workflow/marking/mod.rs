@@ -283,14 +283,14 @@ fn add_opposite(board: &Board, log: &Log, change: &Change, opposite: &mut LogEnt
     let earlier = change.replaces.iter().filter_map(|id| log.value(id));
     let mut marks = Vec::new();
     for value in earlier {
-        marks.push(value.mark.clone());
+        marks.push((value.mark.clone(), value.out_of));
         opposite.versions.extend(value.entry.versions.clone());
     }
     if marks.is_empty() {
-        marks.push(change.mark.cleared());
+        marks.push((change.mark.cleared(), None));
     }
-    for mark in marks {
-        opposite.changes.push(Change::new(mark, replaces.clone()));
+    for (mark, out_of) in marks {
+        opposite.changes.push(Change { out_of, ..Change::new(mark, replaces.clone()) });
     }
     Ok(())
 }

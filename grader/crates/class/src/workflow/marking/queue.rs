@@ -136,8 +136,10 @@ impl QueuedGroup {
             .filter(|it| !is_refused && class.member(&it.id).is_ok_and(|it| !it.has_left));
         let parts = present.clone().flat_map(|result| &result.parts);
         let unmarked = parts.filter(|part| part.manual && !part.advisory && part.reason.is_some());
-        let is_resubmitted =
-            !is_refused && doubts.iter().any(|doubt| doubt.kind == HoldKind::Resubmitted);
+        let is_in_doubt = !is_refused
+            && doubts.iter().any(|doubt| {
+                [HoldKind::Resubmitted, HoldKind::Marks, HoldKind::Conflict].contains(&doubt.kind)
+            });
         Ok(QueuedGroup {
             ids: member.group_ids().to_vec(),
             names: class
@@ -150,7 +152,7 @@ impl QueuedGroup {
             failure: failure_key(&results[0]).filter(|_| !counted.is_empty()),
             unmarked: unmarked.map(|part| part.name.clone()).collect(),
             is_undecided: present.clone().any(|result| result.undecided_parts().next().is_some()),
-            is_troubled: is_resubmitted || !board.problems_of(&member.id).is_empty(),
+            is_troubled: is_in_doubt,
             counted,
             versions,
         })

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 use crate::marks::Ledger;
 use crate::marks::log::{Change, LogEntry, Mark};
 use crate::store::{Kind, Store};
+use crate::workflow::batch::run::Run;
 use engine::files::read_bounded;
 use model::text::{decode, list, points};
 use model::{SubmissionResult, fingerprint};
@@ -28,7 +29,13 @@ pub fn take_in_logs(store: &Store) -> Result<()> {
     if entries.is_empty() {
         return Ok(());
     }
-    store.write(|facts| entries.values().try_for_each(|entry| entry.save(facts)))
+    store.write(|facts| {
+        let rubric = Run::last(facts)?.map(|run| run.rubric).unwrap_or_default();
+        entries.values_mut().try_for_each(|entry| {
+            entry.changes.iter_mut().for_each(|change| change.note_maximum(&rubric));
+            entry.save(facts)
+        })
+    })
 }
 
 /// By id. A line that is cut or damaged becomes a doubt, since it may have been anyone's mark.
@@ -65,6 +72,7 @@ pub fn read(folder: &Path) -> Result<BTreeMap<String, LogEntry>> {
 fn lost(hash: &str, students: &[String], message: String) -> LogEntry {
     // It sorts before every marker's entry.
     let id = format!("-lost-{hash}");
+    let message = format!("{message}. Enter it again if it should count, and accept the grade");
     let mark = Mark::Lost { id: id.clone(), students: students.to_vec(), value: Some(message) };
     LogEntry {
         id,

@@ -63,13 +63,13 @@ pub fn is_old(folder: &Path) -> bool {
 /// Makes the store of an old folder.
 pub fn folder(catalog: &Catalog, folder: &Path, strictness: Strictness) -> Result<Store> {
     let fill = |store: &Store| {
-        take_in_logs(store)?;
         match add_run(catalog, store, strictness) {
             Err(error) if strictness == Strictness::WhatThereIs => {
                 log::info!("the old run is not kept: {error:#}")
             }
             outcome => outcome?,
         }
+        take_in_logs(store)?;
         store.write(|facts| add_exports(folder, facts))
     };
     if access(folder, Access::WRITE_OK).is_ok() {
@@ -137,6 +137,7 @@ fn add_run(catalog: &Catalog, store: &Store, strictness: Strictness) -> Result<(
         migrated: Some(Migrated { began: began.map(|it| it.as_nanos() as u64) }),
     };
     store.write(|facts| run.save(facts))?;
+    take_in_logs(store)?;
     let mut ledger = Ledger::new(marked_class(&run, store.read(read_works)?));
     ledger.update(store)?;
     let stored = read_results(folder).unwrap_or_default().submissions;

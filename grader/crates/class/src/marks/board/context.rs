@@ -1,0 +1,89 @@
+//! Marks that were given for another group, or out of other points, than those that hold now.
+
+use super::Board;
+use crate::holds::Doubt;
+use crate::marks::log::{Mark, Value};
+use model::text::{list, points};
+use model::{HoldKind, Work, version_label};
+
+impl Board {
+    /// The doubts of that kind about the student's group.
+    pub fn context_doubts(&self, student: &String) -> Vec<Doubt> {
+        let group = self.group(student);
+        let own = self.settled_for(student);
+        let mut doubts: Vec<_> = own.iter().filter_map(|it| self.other_maximum(it)).collect();
+        doubts.extend(own.iter().filter_map(|value| self.other_group(value, group)));
+        for id in group {
+            let keys = self.formerly_shared.get(id).into_iter().flatten();
+            let values = keys.filter_map(|key| self.settled(self.live.get(key)?));
+            doubts.extend(values.filter_map(|value| self.lost_with_group(value, id)));
+        }
+        doubts.into_iter().map(|doubt| doubt.of(group)).collect()
+    }
+
+    /// Those whose mark this was too, and who are no longer in its group.
+    pub(super) fn former_sharers<'a>(&self, value: &'a Value) -> Vec<&'a String> {
+        let owner = match &value.mark {
+            Mark::Part { part, .. } if self.is_for_each_person(part) => return Vec::new(),
+            Mark::Part { student, .. }
+            | Mark::Override { student, .. }
+            | Mark::Deduction { student, .. }
+            | Mark::Extension { student, .. } => student,
+            _ => return Vec::new(),
+        };
+        let sharers = value.entry.versions.keys().filter(|_| value.mark.is_set());
+        sharers.filter(|id| !self.group(owner).contains(id)).collect()
+    }
+
+    fn other_maximum(&self, value: &Value) -> Option<Doubt> {
+        let (name, number) = value.mark.part_and_points()?;
+        let (then, now) = (value.out_of?, self.rubric.part(name)?.points);
+        let message = format!(
+            "{name} was marked out of {}, and is now out of {}. Mark it again, or accept the same \
+             numbers out of {1}",
+            points(then),
+            points(now)
+        );
+        (then != now && number != 0.0)
+            .then(|| Doubt::new(HoldKind::Marks, message).about(&(&value.id, now)).shared())
+    }
+
+    /// The mark may have been for the work of someone who has since left the group.
+    fn other_group(&self, value: &Value, group: &[String]) -> Option<Doubt> {
+        let versions = &value.entry.versions;
+        let absent = version_label(&Work::Absent.version());
+        let is_still_here = |label: &String| {
+            *label == absent || group.iter().any(|id| versions.get(id) == Some(label))
+        };
+        let mut gone = self.former_sharers(value);
+        gone.retain(|id| !is_still_here(&versions[*id]));
+        let message = format!(
+            "{} was given when {} was in the group, and may be for their work. Mark it again, or \
+             accept it",
+            self.subject(&value.mark),
+            list(&gone, 3)
+        );
+        let is_for_work = !matches!(value.mark, Mark::Extension { .. });
+        (is_for_work && !gone.is_empty())
+            .then(|| Doubt::new(HoldKind::Marks, message).about(&(&value.id, group)))
+    }
+
+    /// The student `id` had this mark through a partner, and has none of their own in its place.
+    fn lost_with_group(&self, value: &Value, id: &String) -> Option<Doubt> {
+        let owner = value.mark.students().first()?;
+        let mut own_key = self.key(&value.mark);
+        own_key.owner.clone_from(self.leader(id));
+        // A manual part with no mark is pending, which stops the export by itself.
+        let is_settled =
+            self.live.contains_key(&own_key) || matches!(value.mark, Mark::Part { .. });
+        let message = format!(
+            "{}, {}, no longer counts, because it was shared with {owner}. Enter it again, or \
+             accept the grade without it",
+            self.subject(&value.mark),
+            self.describe(value)
+        );
+        let was_shared = self.former_sharers(value).contains(&id);
+        (was_shared && !is_settled)
+            .then(|| Doubt::new(HoldKind::Marks, message).about(&(&value.id, id)))
+    }
+}

@@ -1,0 +1,99 @@
+//! What a folder's reports show. A mark that is typed in a sheet is taken to be for that.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::MarkedClass;
+use super::columns::VERSION;
+use super::files::MARKS;
+use super::read::{Cell, Parsed};
+use crate::roster::Member;
+use model::{HoldKind, Rubric, SubmissionResult, Versions, Work, version_label};
+
+/// Its key among the store's facts about sheets.
+pub const SHOWN: &str = "shown";
+
+/// It is empty until this release has written the reports.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Shown {
+    /// By id.
+    students: BTreeMap<String, ShownStudent>,
+    /// Each part's maximum, by its name.
+    pub points: BTreeMap<String, f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ShownStudent {
+    version: String,
+    partners: Vec<String>,
+    keeps_old_version: bool,
+}
+
+/// Whether the student's row in `marks.csv` goes on naming the work that its held marks were for.
+pub fn keeps_old_version(result: &SubmissionResult) -> bool {
+    result.holds.iter().any(|hold| hold.kind == HoldKind::Resubmitted)
+}
+
+impl Shown {
+    /// What the reports show of these `students`.
+    pub fn new(students: &[&SubmissionResult], rubric: &Rubric) -> Shown {
+        let students = students.iter().map(|result| {
+            let (version, partners) = (version_label(&result.version), result.partners.clone());
+            (
+                result.id.clone(),
+                ShownStudent { version, partners, keeps_old_version: keeps_old_version(result) },
+            )
+        });
+        Shown {
+            students: students.collect(),
+            points: rubric.parts.iter().map(|it| (it.name.clone(), it.points)).collect(),
+        }
+    }
+
+    /// The group and the work that the marker of a cell had before them.
+    pub fn versions_for(&self, cell: &Cell, class: &MarkedClass, parsed: &Parsed) -> Versions {
+        let Some(owner) = cell.mark.students().first().and_then(|id| class.enrolment.member(id))
+        else {
+            return Versions::new();
+        };
+        let shown = self.student(owner);
+        let partners = shown.map_or(&owner.group, |shown| &shown.partners);
+        let partners = partners.iter().filter_map(|id| class.enrolment.member(class.names.id(id)));
+        let mut versions: Versions = partners
+            .chain([owner])
+            .map(|it| (it.id.clone(), self.version(it, class, parsed)))
+            .collect();
+        // A row's own version is older than the reports if its sheet is an old copy.
+        let is_ours = cell.sheets[0] == MARKS && shown.is_some_and(|shown| shown.keeps_old_version);
+        versions.extend(
+            cell.version.clone().filter(|_| !is_ours).map(|label| (owner.id.clone(), label)),
+        );
+        versions
+    }
+
+    fn student(&self, member: &Member) -> Option<&ShownStudent> {
+        [&member.id]
+            .into_iter()
+            .chain(member.former_ids.iter().rev())
+            .find_map(|id| self.students.get(id))
+    }
+
+    fn version(&self, member: &Member, class: &MarkedClass, parsed: &Parsed) -> String {
+        // An earlier release listed the versions only in `marks.csv`.
+        let listed = || {
+            let (sheet, rows) = parsed.sheets.get(MARKS)?;
+            Some(sheet.cell(*rows.get(&member.id)?, VERSION).to_lowercase())
+                .filter(|it| !it.is_empty())
+        };
+        let latest = || {
+            let work =
+                member.attempts.last().map(|attempt| class.works[&attempt.work].version.clone());
+            version_label(&work.unwrap_or_else(|| Work::Absent.version()))
+        };
+        self.student(member)
+            .map(|shown| shown.version.clone())
+            .or_else(listed)
+            .unwrap_or_else(latest)
+    }
+}
