@@ -261,3 +261,48 @@ fn an_upload_of_only_the_forgotten_file_is_held() {
     desk.run(BATCH).exits(0);
     assert_eq!(score(&desk), 20.0);
 }
+
+/// A pair: the first partner is right and two days late, and the second is wrong and on time.
+fn pair() -> Desk {
+    let desk = course("2", "");
+    desk.write("class/right/sum.sh", RIGHT);
+    desk.write("class/wrong/sum.sh", WRONG);
+    desk.write("pairs.csv", "Right Sample,Wrong Sample\n");
+    desk.write(
+        "roster.csv",
+        "id,name,submitted\nright,Right Sample,2026-03-03 10:00\nwrong,Wrong Sample,2026-03-01 10:00\n",
+    );
+    desk.run(&format!("{BATCH} --roster roster.csv --groups pairs.csv")).exits(0);
+    desk
+}
+
+#[test]
+fn a_pairs_override_is_about_the_code_that_counted() {
+    let desk = pair();
+    desk.write("out/marks-ta.csv", "id,override: Tests,override reason\nwrong,19,Slow\n");
+    assert_eq!(desk.exported("out"), scores([("right", 15.0), ("wrong", 15.0)]));
+    desk.run(&format!("{BATCH} --penalty 6")).exits(0);
+    assert_eq!(desk.holds("out"), ["right resubmitted", "wrong resubmitted"]);
+}
+
+#[test]
+fn the_work_of_a_partner_who_has_left_keeps_its_time() {
+    let desk = pair();
+    desk.edit("roster.csv", "right,Right Sample,2026-03-03 10:00\n", "");
+    for _ in 0..2 {
+        desk.run(BATCH).exits(0);
+        assert_eq!(desk.exported("out"), scores([("wrong", 16.0)]));
+    }
+}
+
+#[test]
+fn regrading_one_student_keeps_the_grade_of_another_whose_work_has_gone() {
+    let desk = course("4", "");
+    hand_in(&desk, ON_TIME, "sum.sh", RIGHT);
+    desk.write(&format!("class/102-77 - Gone Sample - {ON_TIME}/sum.sh"), WRONG);
+    desk.write("roster.csv", "id,name\ntwice,Twice Sample\ngone,Gone Sample\n");
+    desk.run(&format!("{BATCH} --roster roster.csv")).exits(0);
+    desk.sh("rm -r class/102*");
+    desk.run(&format!("{BATCH} --only '{ID}'")).exits(0);
+    assert_eq!(desk.scores("out"), scores([(ID, 20.0), ("gone", 10.0)]));
+}

@@ -183,3 +183,15 @@ fn a_copy_that_was_graded_again_brings_its_run_and_two_such_copies_are_refused()
     desk.run("batch sum class --out third --no-explain --penalty 4").exits(0);
     desk.run("merge third --out all").exits(2).says("were graded with different");
 }
+
+#[test]
+fn a_copy_merges_into_a_folder_that_has_gone_back_to_earlier_settings() {
+    let desk = class("");
+    desk.write("pairs.csv", "ada,bob\n");
+    desk.run(BATCH).exits(0);
+    desk.run(&format!("{BATCH} --groups pairs.csv")).exits(0);
+    desk.sh("cp -r out copy");
+    desk.run(&format!("{BATCH} --forget groups")).exits(0);
+    desk.run("merge copy --out out").exits(0);
+    assert_eq!(desk.exported("out"), scores([("ada", 20.0), ("bob", 10.0)]));
+}

@@ -44,7 +44,9 @@ pub fn suspect_cases(
              one, correct or void the cases, or accept them as they are",
             list(unpassed.iter().map(|(part, name)| format!("{part}/{name}")), 3)
         );
-        doubts.push(Doubt::new(HoldKind::Suite, message).about(&unpassed).of(&students));
+        // A case that was accepted stays so, whichever of the two signs points to it.
+        let doubt = |case| Doubt::new(HoldKind::Suite, &message).about(case).of(&failing(&[*case]));
+        doubts.extend(unpassed.iter().map(doubt));
     }
     doubts.retain(|doubt| !doubt.students.is_empty());
     doubts.into_iter().map(Doubt::shared).collect()

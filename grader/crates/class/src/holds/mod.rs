@@ -11,7 +11,7 @@
 pub mod compare;
 pub mod notices;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -89,7 +89,7 @@ pub fn questions(doubts: Vec<Doubt>, class_size: usize) -> Vec<Question> {
     }
     let (mut shared, mut personal) = (Vec::new(), BTreeMap::new());
     for ((kind, message), doubts) in alike {
-        let held: usize = doubts.iter().map(|doubt| doubt.students.len()).sum();
+        let held = BTreeSet::from_iter(doubts.iter().flat_map(|doubt| &doubt.students)).len();
         // Each marked student's new work needs its own look.
         let is_common =
             kind != HoldKind::Resubmitted && held >= FEWEST_WHO_SHARE && 2 * held > class_size;

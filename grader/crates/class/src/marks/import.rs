@@ -22,7 +22,7 @@ use super::shown::Shown;
 use crate::holds::Doubt;
 use crate::store::{Facts, Kind};
 use model::text::{list, points};
-use model::{HoldKind, Versions, fingerprint};
+use model::{HoldKind, fingerprint};
 
 /// The key of the [`Reading`].
 pub const READING: &str = "cells";
@@ -77,7 +77,10 @@ impl Import<'_> {
             if let Some(sheet) = old.sheets.iter().find(|sheet| self.is_emptied(sheet, mark)) {
                 let replaces = self.cells_against(mark);
                 if !replaces.is_empty() {
-                    self.add_entry(sheet, Change::new(mark.cleared(), replaces), Versions::new())?;
+                    self.add_entry(LogEntry::new(
+                        sheet,
+                        vec![Change::new(mark.cleared(), replaces)],
+                    )?);
                 }
             } else if !self.log.is_replaced(&old.value) {
                 cells.insert(key, ReadCell { is_gone: true, ..old.clone() });
@@ -103,6 +106,7 @@ impl Import<'_> {
             return Ok(same.id.clone());
         }
         let mut versions = self.shown.versions_for(cell, self.class, self.parsed);
+        let mut author = self.shown.author_among(&versions, self.class);
         change.note_maximum(&self.class.rubric);
         change.out_of = cell
             .mark
@@ -117,7 +121,8 @@ impl Import<'_> {
                 if self.log.is_replaced(&old.id) {
                     return Ok(old.id.clone());
                 }
-                (versions, change.out_of) = (old.entry.versions.clone(), old.out_of);
+                (versions, author) = (old.entry.versions.clone(), old.entry.author.clone());
+                change.out_of = old.out_of;
             }
             Some(old) => change.replaces.push(old.id.clone()),
             None => {
@@ -126,7 +131,11 @@ impl Import<'_> {
                     id.filter(|id| self.log.is_replaced(id) && self.log.value(id).is_none());
             }
         }
-        self.add_entry(&cell.sheets[0], change, versions)
+        Ok(self.add_entry(LogEntry {
+            versions,
+            author,
+            ..LogEntry::new(&cell.sheets[0], vec![change])?
+        }))
     }
 
     /// The live values that sheets gave for the same cell, here or in a folder that was merged.
@@ -151,12 +160,11 @@ impl Import<'_> {
             .any(|&row| heading.is_some_and(|it| sheet.has_cell(row, it)))
     }
 
-    fn add_entry(&mut self, sheet: &str, change: Change, versions: Versions) -> Result<String> {
-        let entry =
-            LogEntry { versions, is_from_sheet: true, ..LogEntry::new(sheet, vec![change])? };
+    /// Returns the id of the entry's one value.
+    fn add_entry(&mut self, entry: LogEntry) -> String {
         let id = entry.value_id(0);
-        self.entries.push(entry);
-        Ok(id)
+        self.entries.push(LogEntry { is_from_sheet: true, ..entry });
+        id
     }
 }
 

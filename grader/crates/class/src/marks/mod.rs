@@ -14,6 +14,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
@@ -185,6 +186,7 @@ impl Ledger {
         store: &Store,
         before: &Results,
         students: &[&SubmissionResult],
+        authors: &HashSet<String>,
     ) -> Result<()> {
         let Sheets { files, parsed, reading } = self.sheets()?;
         let put_back = reading.to_put_back(&self.log, &self.board);
@@ -195,7 +197,7 @@ impl Ledger {
             }
         }
         store.write(|facts| {
-            facts.add(Kind::Sheets, SHOWN, &Shown::new(students, &self.class.rubric))
+            facts.add(Kind::Sheets, SHOWN, &Shown::new(students, authors, &self.class.rubric))
         })
     }
 }

@@ -100,6 +100,7 @@ impl Names {
         for change in &mut entry.changes {
             self.update(&mut change.mark, &entry.id);
         }
+        entry.author = entry.author.take().map(|id| self.id(&id).to_owned());
         let versions = std::mem::take(&mut entry.versions).into_iter();
         entry.versions = versions.map(|(id, label)| (self.id(&id).to_owned(), label)).collect();
     }

@@ -1,6 +1,6 @@
 //! What a folder's reports show. A mark that is typed in a sheet is taken to be for that.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,8 @@ pub struct Shown {
 struct ShownStudent {
     version: String,
     partners: Vec<String>,
+    /// Whether theirs is the code that counts.
+    is_author: bool,
     keeps_old_version: bool,
 }
 
@@ -36,14 +38,20 @@ pub fn keeps_old_version(result: &SubmissionResult) -> bool {
 }
 
 impl Shown {
-    /// What the reports show of these `students`.
-    pub fn new(students: &[&SubmissionResult], rubric: &Rubric) -> Shown {
+    /// What the reports show of these `students`. The code of the `authors` counts.
+    pub fn new(
+        students: &[&SubmissionResult],
+        authors: &HashSet<String>,
+        rubric: &Rubric,
+    ) -> Shown {
         let students = students.iter().map(|result| {
-            let (version, partners) = (version_label(&result.version), result.partners.clone());
-            (
-                result.id.clone(),
-                ShownStudent { version, partners, keeps_old_version: keeps_old_version(result) },
-            )
+            let shown = ShownStudent {
+                version: version_label(&result.version),
+                partners: result.partners.clone(),
+                is_author: authors.contains(&result.id),
+                keeps_old_version: keeps_old_version(result),
+            };
+            (result.id.clone(), shown)
         });
         Shown {
             students: students.collect(),
@@ -70,6 +78,16 @@ impl Shown {
             cell.version.clone().filter(|_| !is_ours).map(|label| (owner.id.clone(), label)),
         );
         versions
+    }
+
+    /// Whose code counted for a marker who saw `versions`. In an old copy of a sheet, it is taken
+    /// to be that of the row which is out of date.
+    pub fn author_among(&self, versions: &Versions, class: &MarkedClass) -> Option<String> {
+        let mut shown = versions.iter().filter_map(|(id, label)| {
+            Some((id, label, self.student(class.enrolment.member(id)?)?))
+        });
+        let outdated = shown.clone().find(|(_, label, shown)| **label != shown.version);
+        outdated.or_else(|| shown.find(|(.., shown)| shown.is_author)).map(|(id, ..)| id.clone())
     }
 
     fn student(&self, member: &Member) -> Option<&ShownStudent> {

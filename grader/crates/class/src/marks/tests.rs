@@ -62,7 +62,8 @@ impl Marked {
 
     fn prepare(&self, ids: &[&str]) -> Result<()> {
         let results: Vec<_> = ids.iter().map(|id| unmarked(&rubric(), &record(id, &[]))).collect();
-        self.ledger.prepare_sheets(&self.store, &Results::default(), &Vec::from_iter(&results))
+        let (before, authors) = Default::default();
+        self.ledger.prepare_sheets(&self.store, &before, &Vec::from_iter(&results), &authors)
     }
 }
 

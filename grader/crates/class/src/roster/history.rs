@@ -86,7 +86,11 @@ pub fn add_attempts(
                 member.student = past.student.clone();
             }
         }
-        if let Some(new) = offered.remove(&member.id) {
+        if let Some(mut new) = offered.remove(&member.id) {
+            if member.was_on_roster && member.notices.contains(&EnrolmentNotice::NotOnRoster.into())
+            {
+                keep_rosters_times(&mut new, &member.attempts);
+            }
             let version_of = |attempt: &Attempt| works[&attempt.work].version.as_str();
             member.attempts = join_attempts(&member.attempts, new, platform, version_of);
         }
@@ -111,6 +115,15 @@ pub fn add_attempts(
     members.iter_mut().for_each(|member| member.former_ids.retain(|id| !ids.contains(id)));
     enrolment.members = members;
     Ok(enrolment)
+}
+
+/// A time goes from the roster with its row, but that work may still count for a partner.
+fn keep_rosters_times(offered: &mut [Attempt], kept: &[Attempt]) {
+    for new in offered.iter_mut().filter(|new| new.time.is_none()) {
+        if let Some(old) = kept.iter().rfind(|old| old.work == new.work) {
+            (new.time, new.time_source) = (old.time.clone(), old.time_source);
+        }
+    }
 }
 
 fn unpack(

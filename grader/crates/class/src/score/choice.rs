@@ -165,7 +165,10 @@ impl<'a> Chooser<'a> {
         // An override says what one program earned, and nothing about another.
         marks.overrides.retain(|part, _| {
             let mut seen = self.shared.seen.get(part).into_iter().flatten();
-            seen.any(|versions| self.scorer.saw_code(versions, member, work))
+            seen.any(|versions| {
+                self.scorer.seen_works(versions, member).all(|seen| seen.has_same_code(work))
+                    && self.scorer.saw_code(versions, member, work)
+            })
         });
         let result = marked(self.scorer.rubric, record, &marks, &self.marks.voided).result;
         let cost = match self.scorer.enrolment.penalty {
@@ -236,9 +239,16 @@ impl<'a> Scorer<'a> {
 
     /// Whether a marker who saw `versions` of the member's group saw the code in `work`.
     pub fn saw_code(&self, versions: &Versions, member: &Member, work: &StoredWork) -> bool {
-        let seen = versions.iter().filter_map(|(id, label)| {
+        versions.is_empty() || self.seen_works(versions, member).any(|it| it.has_same_code(work))
+    }
+
+    fn seen_works(
+        &self,
+        versions: &Versions,
+        member: &Member,
+    ) -> impl Iterator<Item = &StoredWork> {
+        versions.iter().filter_map(|(id, label)| {
             self.labelled(self.enrolment.member(id).unwrap_or(member), label)
-        });
-        versions.is_empty() || seen.into_iter().any(|seen| seen.has_same_code(work))
+        })
     }
 }

@@ -158,6 +158,8 @@ fn patch_for_other_files(counted: &Counted, pick: &Pick) -> Option<Doubt> {
 fn choice_before_new_work(counted: &Counted, pick: &Pick) -> Option<Doubt> {
     let member = pick.counted.member;
     let choice = counted.chooser.marks.students.get(&member.id)?.choice.as_ref()?;
+    // To say that none counts is to say nothing of a later one.
+    choice.attempt.as_ref()?;
     let mut ids: Vec<_> = member.attempts.iter().map(|attempt| attempt.id()).collect();
     ids.retain(|id| !choice.among.contains(id));
     let message = "there is a new attempt since the staff chose one. Choose again with `grader \
@@ -182,7 +184,7 @@ fn better_attempt(pick: &Pick, grade: &Grade) -> Option<Doubt> {
     for rival in &pick.rivals {
         let reason = if rival.rank.possible_score > own.rank.possible_score {
             "the code at the deadline is that of the first commit, which may be only the starter"
-        } else if rival.rank.possible_score + lost > own.rank.possible_score
+        } else if rival.rank.possible_score + lost > own.rank.possible_score.max(0.0)
             && has_other_write_up(rival.work, own.work)
         {
             "it has another write-up, which nobody has marked"

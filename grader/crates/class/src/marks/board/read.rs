@@ -34,9 +34,8 @@ impl Board {
                 let is_confirmation = |it: &&&Arc<Value>| matches!(it.mark, Mark::Confirmed { .. });
                 let witnesses = values.iter().filter(is_confirmation).copied();
                 let witnesses = self.rivals(&value.mark).iter().chain(witnesses);
-                marks
-                    .seen
-                    .insert(name.clone(), witnesses.map(|it| it.entry.versions.clone()).collect());
+                let seen = witnesses.map(|it| it.entry.versions_for(&value.mark));
+                marks.seen.insert(name.clone(), seen.collect());
             }
         }
         // An item is shown at its lines only while the student has it, so comments come last.

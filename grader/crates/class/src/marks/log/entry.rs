@@ -19,6 +19,9 @@ pub struct LogEntry {
     pub changes: Vec<Change>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub versions: Versions,
+    /// The member of the group whose code counted, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
     /// The id of the entry that it takes back.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undoes: Option<String>,
@@ -45,6 +48,15 @@ impl LogEntry {
     /// Adds it to the store.
     pub fn save(&self, facts: &Facts) -> Result<()> {
         facts.add(Kind::Action, &self.id, self)
+    }
+
+    /// The versions that `mark` is about. An override is about the author's code alone.
+    pub fn versions_for(&self, mark: &Mark) -> Versions {
+        let mut versions = self.versions.clone();
+        if let (Mark::Override { .. }, Some(author)) = (mark, &self.author) {
+            versions.retain(|id, _| id == author);
+        }
+        versions
     }
 
     /// The id of the value that the change at `place` gives.

@@ -133,9 +133,9 @@ fn copy_facts(from: &Facts, to: &Facts, run: Option<&Run>) -> Result<()> {
 
 /// The copy whose last batch has, or came after, the last batch of every other.
 fn latest_copy<'a>(copies: &[&'a GradedClass]) -> Result<&'a GradedClass> {
+    let history = |copy: &GradedClass| copy.store.read(|facts| facts.since(Kind::Run, 0));
     let follows = |copy: &GradedClass, other: &GradedClass| -> Result<bool> {
-        let runs = copy.store.read(|facts| facts.since(Kind::Run, 0))?;
-        for row in runs.iter().rev() {
+        for row in history(copy)?.iter().rev() {
             if grades_alike(&row.parse()?, &other.run) {
                 return Ok(true);
             }
@@ -144,6 +144,12 @@ fn latest_copy<'a>(copies: &[&'a GradedClass]) -> Result<&'a GradedClass> {
     };
     let mut latest = copies[0];
     for &copy in &copies[1..] {
+        let (ours, theirs) = (history(latest)?, history(copy)?);
+        // A copy that was never graded again has the start of its original's history.
+        if ours.iter().zip(&theirs).all(|(one, other)| one.hash == other.hash) {
+            latest = if ours.len() >= theirs.len() { latest } else { copy };
+            continue;
+        }
         let (is_older, is_newer) = (follows(latest, copy)?, follows(copy, latest)?);
         // A folder that went back to earlier settings has each run after the other.
         let is_unclear = is_older == is_newer && !grades_alike(&latest.run, &copy.run);

@@ -13,7 +13,7 @@ use super::publish::read_results;
 use super::run::{Run, read_works};
 use super::staleness::EnrolmentInputs;
 use super::{Batch, BatchOptions, GradedClass, Settings};
-use crate::roster::{self, Enrolled, Enrolment, Unpacked};
+use crate::roster::{self, Enrolled, Enrolment, Member, Unpacked};
 use crate::score::AuthorRule;
 use crate::store::{Facts, Kind};
 use crate::workflow::pipeline::Pipeline;
@@ -66,7 +66,7 @@ impl Batch {
             gather(catalog, &options, past.settings_for(catalog, &options)?, found.as_deref())?;
         let tables = [roster.as_deref(), groups.as_deref()];
         let enrolled = read_class(&suite, &options.class, tables, out, &past.enrolment)?;
-        let wanted = wanted_ids(&options, &enrolled)?;
+        let mut wanted = wanted_ids(&options, &enrolled)?;
         let enrolment_inputs = Some(EnrolmentInputs::read(tables, &suite.late));
 
         // Nothing is made or remembered until every input has been read.
@@ -97,6 +97,10 @@ impl Batch {
         let enrolment =
             roster::add_attempts(enrolled, suite, &past.enrolment, &mut works, is_wanted, keep)?;
         store.write(|facts| facts.add(Kind::Class, "", &enrolment))?;
+        // Records go by id, and a student whose work has left the download may get another.
+        let is_renamed =
+            |it: &&Member| !it.is_in_download && past.enrolment.member(&it.id).is_none();
+        wanted.extend(enrolment.members.iter().filter(is_renamed).map(|it| it.id.clone()));
         let mut run = Run {
             settings,
             enrolment,

@@ -33,7 +33,7 @@ pub fn publish(
         ledger.check_sheets().context(FIX_THE_MARKS)?;
         let scores = class.score(ledger, Vec::new())?;
         let students = Vec::from_iter(scores.results.submissions.iter().chain(&scores.absent));
-        ledger.prepare_sheets(&class.store, before, &students)?;
+        ledger.prepare_sheets(&class.store, before, &students, &scores.authors)?;
         Ok(scores)
     })?;
     let folder = class.folder();

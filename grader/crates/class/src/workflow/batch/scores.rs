@@ -1,6 +1,6 @@
 //! From a graded class and its marks to results and holds. It runs no code, and writes nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -42,6 +42,8 @@ pub struct ClassScores {
     pub absent: Vec<SubmissionResult>,
     /// The key of the work that counts for each student who has some, by id.
     pub works: BTreeMap<String, String>,
+    /// The ids of those whose code counts.
+    pub authors: HashSet<String>,
     pub ungraded: Vec<Subject>,
 }
 
@@ -108,6 +110,7 @@ impl GradedClass {
             questions: Vec::new(),
             absent: Vec::new(),
             works: BTreeMap::new(),
+            authors: HashSet::new(),
             ungraded: Vec::new(),
         };
         let mut doubts = Vec::new();
@@ -129,6 +132,7 @@ impl GradedClass {
                     scores.absent.push(result)
                 }
             }
+            scores.authors.extend(group.graded.map(|code| code.student));
             doubts.extend(group.doubts);
             scores.ungraded.extend(group.ungraded);
         }

@@ -91,8 +91,10 @@ impl Marking {
         let changes = actions::changes(&snapshot, &state.ledger.log, request, regraded)?;
         if !changes.is_empty() {
             let versions = state.queue.versions_by_id(&request.versions);
+            let author = request.versions.keys().find_map(|it| state.queue.author_for(it));
             state.append(LogEntry {
                 versions,
+                author,
                 continues: request.continues,
                 ..LogEntry::new(marker, changes)?
             })?;
@@ -285,6 +287,7 @@ fn add_opposite(board: &Board, log: &Log, change: &Change, opposite: &mut LogEnt
     for value in earlier {
         marks.push((value.mark.clone(), value.out_of));
         opposite.versions.extend(value.entry.versions.clone());
+        opposite.author.clone_from(&value.entry.author);
     }
     if marks.is_empty() {
         marks.push((change.mark.cleared(), None));

@@ -23,6 +23,8 @@ pub struct QueuedGroup {
     pub number: usize,
     /// The index of the attempt that counts for each member who has one, by id.
     pub counted: BTreeMap<String, usize>,
+    /// The member whose code counts.
+    author: Option<String>,
     /// The same for groups that fail in the same way.
     failure: Option<String>,
     /// The label of each member's work.
@@ -114,6 +116,11 @@ impl Queue {
         [group].into_iter().chain(alike).collect()
     }
 
+    /// The member whose code counts for the student with this handle.
+    pub(super) fn author_for(&self, handle: &str) -> Option<String> {
+        self.find(handle).ok()?.1.author.clone()
+    }
+
     pub(super) fn versions_by_id(&self, by_handle: &Versions) -> Versions {
         let mut versions = Versions::new();
         for (handle, version) in by_handle {
@@ -127,7 +134,7 @@ impl Queue {
 
 impl QueuedGroup {
     fn new(class: &GradedClass, member: &Member, board: &Board) -> Result<QueuedGroup> {
-        let GroupScores { results, counted, versions, doubts, .. } =
+        let GroupScores { results, graded, counted, versions, doubts, .. } =
             class.score_group(member, board)?;
         // Late work that is not accepted earns nothing, so it needs no marks.
         let is_refused = results[0].late_penalty.as_ref().is_some_and(|late| !late.accepted);
@@ -153,6 +160,7 @@ impl QueuedGroup {
             unmarked: unmarked.map(|part| part.name.clone()).collect(),
             is_undecided: present.clone().any(|result| result.undecided_parts().next().is_some()),
             is_troubled: is_in_doubt,
+            author: graded.map(|code| code.student),
             counted,
             versions,
         })
