@@ -13,9 +13,9 @@ use model::{
 };
 
 /// The grades of students who work together. Someone who works alone is a group of one.
-pub struct GroupGrade {
+pub struct GroupGrade<T = Grade> {
     /// One for each member, in order.
-    pub grades: Vec<Grade>,
+    pub results: Vec<T>,
     /// False if they handed in nothing, and nobody has given them a mark.
     pub is_due: bool,
     /// The code that counts, if anyone submitted code.
@@ -180,7 +180,7 @@ impl<'a> Scorer<'a> {
         let author = counted.author().map(|pick| &pick.counted);
         let places = counted.own_attempts().map(|own| (own.member.id.clone(), own.place));
         GroupGrade {
-            grades,
+            results: grades,
             is_due,
             graded: author.map(|it| Subject {
                 student: it.member.id.clone(),

@@ -29,7 +29,7 @@ fn group(members: &[(Record, u32)], marks: &Marks, author_rule: AuthorRule) -> V
     let works = &Works::from([(work.key(), work)]);
     let scorer =
         Scorer { rubric: &rubric(), enrolment: &enrolment, works, records: &records, author_rule };
-    scorer.group(&enrolment.members[0], marks).grades
+    scorer.group(&enrolment.members[0], marks).results
 }
 
 #[test]

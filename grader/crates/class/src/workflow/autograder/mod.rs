@@ -100,7 +100,7 @@ fn write_results(
 ) -> Result<()> {
     let scorer =
         Scorer { rubric, enrolment, works, records, author_rule: AuthorRule::AfterPenalty };
-    let mut grades = scorer.group(&enrolment.members[0], &Marks::default()).grades;
+    let mut grades = scorer.group(&enrolment.members[0], &Marks::default()).results;
     // Partners share one result, so it does not say that the code is a partner's.
     let mut grade = grades.remove(0);
     grade.notices.retain(|notice| *notice != Notice::Score(ScoreNotice::PartnersCode));

@@ -15,24 +15,11 @@ use crate::{RESULTS_FORMAT, Results};
 use model::text::list;
 use model::{
     AnnotatedFile, HoldKind, LineComment, Patch, PatchResult, Record, ScoreNotice,
-    SubmissionResult, Versions, fingerprint,
+    SubmissionResult, fingerprint,
 };
 
-/// One group's grades.
-pub struct GroupScores {
-    /// One for each member. They have no holds yet.
-    pub results: Vec<SubmissionResult>,
-    /// False if they handed in nothing, and nobody has given them a mark.
-    pub is_due: bool,
-    /// The code that counts, if anyone submitted code.
-    pub graded: Option<Subject>,
-    /// The index of the attempt that counts for each member who has one, by id.
-    pub counted: BTreeMap<String, usize>,
-    pub versions: Versions,
-    /// Those that nobody has accepted.
-    pub doubts: Vec<Doubt>,
-    pub ungraded: Vec<Subject>,
-}
+/// One group's results, which have no holds yet, and the doubts that nobody has accepted.
+pub type GroupScores = GroupGrade<SubmissionResult>;
 
 /// A class's grades.
 pub struct ClassScores {
@@ -74,7 +61,7 @@ impl GradedClass {
     pub fn score_group(&self, member: &Member, board: &Board) -> Result<GroupScores> {
         let ids = member.group_ids();
         let marks = board.marks(ids);
-        let GroupGrade { grades, is_due, graded, counted, versions, mut doubts, ungraded } =
+        let GroupGrade { results: grades, is_due, graded, counted, versions, mut doubts, ungraded } =
             self.scorer().group(member, &marks);
         doubts.extend(board.problems_of(&member.id).iter().map(|it| board.doubt(it).of(ids)));
         doubts.extend(board.context_doubts(&member.id).into_iter().filter(|_| is_due));
