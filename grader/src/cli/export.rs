@@ -75,11 +75,13 @@ impl Export {
             out.is_some() || !stdout_was_closed(),
             "the standard output is closed, so nothing was exported"
         );
-        let grades = refresh(&dir)?;
+        let mut grades = refresh(&dir)?;
         let options = UploadOptions { column, bonus, ..UploadOptions::default() };
         let release = Release { only, allow_pending, final_only };
-        let export =
-            batch::export(&ExportRequest { format, roster, release, changed, options }, &grades)?;
+        let export = batch::export(
+            &ExportRequest { format, roster, release, changed, options },
+            &mut grades,
+        )?;
         let upload = &export.upload;
         match out {
             Some(path) => write_whole(&std::path::absolute(path)?, &upload.bytes)?,

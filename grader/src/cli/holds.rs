@@ -93,7 +93,10 @@ impl Attempts {
 fn cells(number: usize, attempt: &AttemptRow) -> Vec<String> {
     let late = format!("{} late", count(attempt.days_late as usize, "day"));
     let facts = [
-        attempt.counts.then(|| "counts".to_owned()),
+        attempt.counts.then(|| match &attempt.scored_instead {
+            Some(other) => format!("counts, but the tests run {other}"),
+            None => "counts".to_owned(),
+        }),
         attempt.commit.as_ref().map(|commit| format!("commit {commit}")),
         (attempt.days_late > 0).then_some(late),
         (attempt.presence == Presence::Earlier).then(|| "from an earlier download".to_owned()),

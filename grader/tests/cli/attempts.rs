@@ -306,3 +306,65 @@ fn regrading_one_student_keeps_the_grade_of_another_whose_work_has_gone() {
     desk.run(&format!("{BATCH} --only '{ID}'")).exits(0);
     assert_eq!(desk.scores("out"), scores([(ID, 20.0), ("gone", 10.0)]));
 }
+
+#[test]
+fn a_choice_for_one_partner_is_held_when_the_other_hands_in_again() {
+    let desk = pair();
+    desk.run("attempts out wrong --use 1").exits(0);
+    assert_eq!(score(&desk), 10.0);
+    desk.run("attempts out right").exits(0).says("the tests run the code of wrong");
+    desk.write("class/right/README.md", "Now with a write-up");
+    desk.run(BATCH).exits(0);
+    assert_eq!(desk.holds("out"), ["right attempt", "wrong attempt"]);
+}
+
+#[test]
+fn marks_for_the_attempt_on_time_do_not_hide_a_later_one_that_may_be_better() {
+    for (style, holds) in [(4, 0), (0, 1)] {
+        let desk = course("2", STYLE);
+        hand_in(&desk, ON_TIME, "sum.sh", RIGHT);
+        hand_in(&desk, ONE_DAY_LATE, "sum.sh", &format!("# Tidied\n{RIGHT}"));
+        desk.run(BATCH).exits(0);
+        desk.write("out/marks-ta.csv", format!("id,Style\n{ID},{style}\n"));
+        assert_eq!(desk.holds("out").len(), holds);
+    }
+}
+
+#[test]
+fn a_late_label_says_nothing_about_a_deadline_that_was_moved() {
+    let desk = course("not accepted", "");
+    download_from_canvas(&desk, "LATE_101_9001", RIGHT, "");
+    assert_eq!(score(&desk), 0.0);
+    desk.run(&format!("{BATCH} --deadline '2026-03-05 23:59 UTC'")).exits(0);
+    assert_eq!(desk.holds("out"), ["sampletwice_101 time_unknown"]);
+}
+
+#[test]
+fn a_worksheet_that_is_newer_than_the_download_holds_what_it_changes() {
+    let desk = course("4", "");
+    let file = "class/Twice Sample_11_assignsubmission_file_/sum.sh";
+    desk.write(file, WRONG);
+    let worksheet = |name: &str, status: &str, times: [&str; 2]| {
+        let text = format!(
+            "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission)\n\
+             Participant 11,Twice Sample,Submitted for grading{status},,20,{}\n\
+             Participant 12,Absent Sample,No submission,,20,{}\n",
+            times[0], times[1]
+        );
+        desk.write(name, text);
+    };
+    worksheet("first.csv", "", ["2026-03-02 10:00", "-"]);
+    desk.run(&format!("{BATCH} --roster first.csv")).exits(0);
+    desk.write("out/marks-ta.csv", "id,override: Tests,override reason\nAbsent Sample,0,No work\n");
+    desk.run("export moodle out --roster first.csv").exits(0);
+    worksheet("new.csv", " - Extension granted until: 2026-03-05 23:59", ["2026-03-02 10:00", "-"]);
+    desk.run("export moodle out --roster new.csv").exits(2).says("has another time or extension");
+
+    worksheet("new.csv", "", ["2026-03-02 11:00", "2026-03-02 11:00"]);
+    desk.run("export moodle out --roster new.csv").exits(2).says("because of 2 holds");
+    desk.run(&format!("{BATCH} --roster new.csv")).exits(0);
+    assert_eq!(desk.holds("out"), ["Absent Sample outdated", "Twice Sample_11 outdated"]);
+    desk.write(file, RIGHT);
+    desk.run(BATCH).exits(0);
+    assert_eq!(desk.exported("out --final-only"), scores([("Twice Sample_11", 16.0)]));
+}

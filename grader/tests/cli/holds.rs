@@ -241,3 +241,50 @@ fn a_changed_suite_can_be_accepted_until_it_changes_again() {
     desk.edit("sum/assignment.toml", "points = 30", "points = 40");
     assert_eq!(desk.holds("out"), ["class outdated"]);
 }
+
+#[test]
+fn an_override_is_held_once_the_tests_overtake_it() {
+    let desk = class("");
+    desk.run(BATCH).exits(0);
+    desk.write(
+        "out/marks-ta.csv",
+        "id,override: Tests,override reason\nada,2,Copied\nbob,15,Close\n",
+    );
+    assert_eq!(desk.exported("out"), scores([("ada", 2.0), ("bob", 15.0)]));
+    desk.write("out/void.csv", "case,reason\nTests/negative,Unfair\n");
+    assert_eq!(desk.holds("out"), ["bob marks"]);
+    desk.edit("out/marks-ta.csv", "15,Close", "18,Still close");
+    assert_eq!(desk.exported("out"), scores([("ada", 2.0), ("bob", 18.0)]));
+
+    desk.edit("sum/assignment.toml", "\"Tests\"", "'Sums'");
+    desk.edit("out/marks-ta.csv", "18,Still close", ",");
+    desk.run(BATCH).exits(0);
+    assert_eq!(desk.exported("out"), scores([("ada", 2.0), ("bob", 20.0)]));
+}
+
+#[test]
+fn a_deduction_is_held_when_a_partner_with_work_joins() {
+    let desk = class(RUBRIC);
+    desk.write("class/bob/sum.sh", RIGHT);
+    desk.run(BATCH).exits(0);
+    desk.write("out/marks-ta.csv", "id,Headers\nada,2\n");
+    desk.write("pairs.csv", "ada,bob\n");
+    desk.run(&format!("{BATCH} --groups pairs.csv")).exits(0).says("before bob joined the group");
+    assert_eq!(desk.holds("out"), ["ada marks", "bob marks"]);
+}
+
+#[test]
+fn marks_follow_several_renamed_parts_only_by_a_word_in_their_names() {
+    let part = |name| format!("[[part]]\nname = '{name}'\npoints = 5\nmanual = true\n");
+    let desk = class(&(part("Style") + &part("Report")));
+    desk.run(BATCH).exits(0);
+    desk.write("out/marks-ta.csv", "id,Style,Report\nada,5,1\nbob,0,0\n");
+    let rename = |first, second| {
+        desk.write("sum/assignment.toml", format!("{SUM_SUITE}{}{}", part(first), part(second)));
+        desk.run(BATCH)
+    };
+    rename("Written report", "Code style").exits(0);
+    let parts = desk.results("out").submissions.remove(0).parts;
+    assert_eq!((parts[1].score, parts[2].score), (1.0, 5.0));
+    rename("Demo", "Layout").exits(2).says("Style");
+}

@@ -21,6 +21,8 @@ pub struct StudentMarks {
     pub overrides: BTreeMap<String, f64>,
     /// The reason for each override, by the name of its part.
     pub reasons: BTreeMap<String, String>,
+    /// The automatic score that each override's marker saw, by the name of its part.
+    pub overridden: BTreeMap<String, f64>,
     /// By the name of a manual part. `points` already allows for them.
     pub items: BTreeMap<String, Vec<RubricItem>>,
     pub comments: Vec<String>,

@@ -151,6 +151,9 @@ pub struct PartResult {
     /// The score before an override or a voided case changed it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub original_score: Option<f64>,
+    /// The score with any voided cases left out, and no override. No report has it.
+    #[serde(skip)]
+    pub automatic_score: f64,
     /// The marker's reason, where the score is an override.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub override_reason: Option<String>,

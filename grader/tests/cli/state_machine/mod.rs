@@ -361,6 +361,8 @@ impl Term {
         let candidates = self.model.candidates(who);
         let about = candidates.first().map(|it| it.1.files);
         let beside = candidates.iter().find(|it| it.0 != candidates[0].0).map(|it| it.1.files);
+        let instead_of =
+            candidates.first().map_or(0, |it| self.model.tests_with(&[Kind::Patch], it.0, &it.1));
         let is_unclear = matches!(kind, Kind::Override | Kind::Patch) && self.model.is_tied(who);
         let is_partner_s = kind == Kind::Patch && candidates.first().is_some_and(|it| it.0 != who);
         let values: &[i32] = match kind {
@@ -380,6 +382,7 @@ impl Term {
             value,
             about,
             beside,
+            instead_of,
             is_in_conflict: false,
         })
     }

@@ -56,6 +56,8 @@ pub struct Mark {
     pub about: Option<Files>,
     /// The other partner's files, which the page shows too.
     pub beside: Option<Files>,
+    /// What the tests gave when it was given.
+    pub instead_of: i32,
     pub is_in_conflict: bool,
 }
 
@@ -120,7 +122,11 @@ impl Model {
 
     /// The tests' points. An override or a patch counts only for the code that it was given for.
     fn tests(&self, who: usize, attempt: &Attempt) -> i32 {
-        let marks = [Kind::Override, Kind::Patch].into_iter().filter_map(|it| self.mark(who, it));
+        self.tests_with(&[Kind::Override, Kind::Patch], who, attempt)
+    }
+
+    pub fn tests_with(&self, kinds: &[Kind], who: usize, attempt: &Attempt) -> i32 {
+        let marks = kinds.iter().filter_map(|&it| self.mark(who, it));
         let mut own = marks.filter(|it| it.about.is_some_and(|it| it.code == attempt.files.code));
         own.next().map_or(attempt.files.code.0, |mark| mark.value)
     }
@@ -196,14 +202,27 @@ impl Model {
         };
         let net = overridden.unwrap_or(self.tests(author, best)) - self.cost(who, best);
         let score = (net + by_hand).max(0);
-        for (member, other) in others.iter().filter(|it| it.1.files.readme.is_some()) {
+        let automatic = self.tests_with(&[Kind::Patch], author, best);
+        if automatic < best.files.code.0 && overridden.is_none() {
+            grade.doubt(is_clear, "the patch costs points".into());
+        }
+        if let Some(Mark { value, about, instead_of: then, .. }) = self.mark(who, Kind::Override)
+            && automatic != value
+            && automatic.cmp(&value) != then.cmp(&value)
+        {
+            let is_for_this_code = about.is_some_and(|it| it.code == best.files.code);
+            grade.doubt(
+                is_clear && is_for_this_code,
+                "the tests have overtaken the override".into(),
+            );
+        }
+        for (member, other) in others {
             let at_most = self.tests(*member, other) - self.cost(who, other) + STYLE_POINTS;
-            if other.files.readme != best.files.readme && at_most > score {
-                let is_certain = style.is_some() && at_most - deduction.unwrap_or(0) > score;
-                grade.doubt(
-                    is_certain && group(who).len() == 1,
-                    "another write-up could score more".into(),
-                );
+            let is_other = other.files.readme.is_some() && other.files.readme != best.files.readme
+                || other.time > best.time && other.files.code != best.files.code;
+            if is_other && at_most > score {
+                let is_certain = style.is_some() && group(who).len() == 1;
+                grade.doubt(is_certain, format!("{:?} could score more", other.files));
             }
         }
         for &(member, attempt) in candidates.iter().filter(|it| !is_clear || it.1 == *best) {

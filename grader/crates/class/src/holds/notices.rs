@@ -97,6 +97,9 @@ fn of_enrolment(notice: &EnrolmentNotice) -> Bearing {
             HoldKind::Attempt,
             "Choose no attempt with `grader attempts`, or accept it",
         ),
+        MissingFromDownload => {
+            Bearing::IfAlone(HoldKind::Outdated, "Download the class again, or accept the grade")
+        }
         UnreadableExtension { .. } | UnknownExtension { .. } => {
             Bearing::IfLate(HoldKind::Roster, "Correct the extension, or accept the late penalty")
         }
@@ -232,7 +235,16 @@ pub fn of_member(
     is_late: bool,
 ) -> Vec<Doubt> {
     let of_work = work.iter().flat_map(|work| &work.notices).filter(|it| is_about_identity(it));
-    let doubts = member.notices.iter().chain(of_work).filter_map(|it| doubt(it, result, is_late));
+    // Work that an earlier download had raises its own doubt.
+    let is_new = |it: &&Notice| {
+        member.attempts.is_empty() || **it != EnrolmentNotice::MissingFromDownload.into()
+    };
+    let doubts = member
+        .notices
+        .iter()
+        .filter(is_new)
+        .chain(of_work)
+        .filter_map(|it| doubt(it, result, is_late));
     doubts.map(|it| it.about(&member.id).of(std::slice::from_ref(&member.id))).collect()
 }
 

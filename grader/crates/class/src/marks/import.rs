@@ -107,12 +107,7 @@ impl Import<'_> {
         }
         let mut versions = self.shown.versions_for(cell, self.class, self.parsed);
         let mut author = self.shown.author_among(&versions, self.class);
-        change.note_maximum(&self.class.rubric);
-        change.out_of = cell
-            .mark
-            .part_and_points()
-            .and_then(|(part, _)| self.shown.points.get(part).copied())
-            .or(change.out_of);
+        change.basis = self.shown.basis_for(&cell.mark, self.class);
         match old {
             // A new reason is no new look at the work.
             Some(old)
@@ -122,7 +117,7 @@ impl Import<'_> {
                     return Ok(old.id.clone());
                 }
                 (versions, author) = (old.entry.versions.clone(), old.entry.author.clone());
-                change.out_of = old.out_of;
+                change.basis = old.basis;
             }
             Some(old) => change.replaces.push(old.id.clone()),
             None => {
@@ -258,7 +253,8 @@ impl Reading {
         let mut notes = Vec::new();
         if !gone.is_empty() {
             notes.push(format!(
-                "the marks from {} still count, though the file is gone or empty",
+                "the marks from {} still count, though the file is gone or empty. To take one back, \
+                 remove it in `grader mark`",
                 list(gone, 3)
             ));
         }

@@ -29,7 +29,7 @@ pub use columns::parse_number;
 pub use files::{MARKS, retry_on_conflict};
 use files::{SheetFiles, Stamps};
 use import::{Import, READING, Reading};
-use model::{Rubric, SubmissionResult};
+use model::{CheckId, Rubric, SubmissionResult};
 pub use names::{Names, Rename, renames};
 use read::Parsed;
 use shown::{SHOWN, Shown};
@@ -41,6 +41,20 @@ pub struct MarkedClass {
     pub enrolment: Enrolment,
     pub works: Works,
     pub names: Names,
+}
+
+impl MarkedClass {
+    /// The check that a sheet names. Its part may have been renamed since.
+    fn find_check(&self, text: &str) -> Result<CheckId, String> {
+        self.rubric.find_check(text).or_else(|error| {
+            let renamed = self.rubric.parts.iter().find_map(|part| {
+                let mut former = self.names.former_names(&part.name).into_iter();
+                let case = former.find_map(|old| text.strip_prefix(old)?.strip_prefix('/'))?;
+                self.rubric.find_check(&format!("{}/{case}", part.name)).ok()
+            });
+            renamed.ok_or(error)
+        })
+    }
 }
 
 /// A store's marks, held in memory. Each update reads only what is new.

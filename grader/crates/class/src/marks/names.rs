@@ -1,6 +1,6 @@
 //! Marks follow a student whose id changes, and a part that is renamed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -29,9 +29,14 @@ pub fn renames(old: &Rubric, new: &Rubric) -> Result<Vec<Rename>> {
         let alike = |other: &&&Line| other.worth == line.worth;
         let is_only_pair =
             gone.iter().filter(alike).count() == 1 && come.iter().filter(alike).count() == 1;
-        // Among several that are worth the same, only its place can tell which one it is.
-        let is_in_place = |other: &Line| other.place == line.place && old.len() == new.len();
-        if let Some(to) = come.iter().filter(alike).find(|other| is_only_pair || is_in_place(other))
+        // Among several that are worth the same, only a word in its name can tell which it is.
+        let is_namesake = |other: &Line| {
+            let mut rivals = gone.iter().filter(alike).filter(|it| shares_a_word(it, other));
+            rivals.next().is_some_and(|it| it.name == line.name)
+                && rivals.next().is_none()
+                && come.iter().filter(alike).filter(|it| shares_a_word(line, it)).count() == 1
+        };
+        if let Some(to) = come.iter().filter(alike).find(|other| is_only_pair || is_namesake(other))
         {
             renames.push(Rename {
                 from: line.name.to_owned(),
@@ -45,17 +50,26 @@ pub fn renames(old: &Rubric, new: &Rubric) -> Result<Vec<Rename>> {
 
 struct Line<'a> {
     name: &'a str,
-    place: usize,
-    /// Whether it is a manual part, or `None` for a deduction; its points; and its checks.
-    worth: (Option<bool>, f64, &'a [String]),
+    /// Whether it is manual and for each person, or `None` for a deduction; its points; its checks.
+    worth: (Option<(bool, bool)>, f64, &'a [String]),
 }
 
 fn lines(rubric: &Rubric) -> Vec<Line<'_>> {
-    let parts =
-        rubric.parts.iter().map(|it| (&it.name, (Some(it.manual), it.points, &it.checks[..])));
-    let deductions = rubric.deductions.iter().map(|it| (&it.name, (None, it.max, &[][..])));
-    let all = parts.chain(deductions).enumerate();
-    all.map(|(place, (name, worth))| Line { name, place, worth }).collect()
+    let parts = rubric.parts.iter().map(|it| Line {
+        name: &it.name,
+        worth: (Some((it.manual, it.each_person)), it.points, &it.checks),
+    });
+    let deductions =
+        rubric.deductions.iter().map(|it| Line { name: &it.name, worth: (None, it.max, &[]) });
+    parts.chain(deductions).collect()
+}
+
+fn shares_a_word(one: &Line, other: &Line) -> bool {
+    let words = |line: &Line| {
+        let words = line.name.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
+        HashSet::<String>::from_iter(words.map(str::to_lowercase))
+    };
+    !words(one).is_disjoint(&words(other))
 }
 
 /// Gives today's names for those that were stored.

@@ -213,7 +213,7 @@ impl SheetReader<'_> {
     }
 
     fn read_void_row(&mut self, sheet: &Sheet, row: usize) -> Result<(), String> {
-        let CheckId { part, name } = self.class.rubric.find_check(sheet.cell(row, "case"))?;
+        let CheckId { part, name } = self.class.find_check(sheet.cell(row, "case"))?;
         let reason = sheet.cell(row, "reason");
         if reason.is_empty() {
             return Err("it needs a reason".to_owned());

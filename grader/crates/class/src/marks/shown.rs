@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::MarkedClass;
 use super::columns::VERSION;
 use super::files::MARKS;
+use super::log::{Basis, Mark};
 use super::read::{Cell, Parsed};
 use crate::roster::Member;
 use model::{HoldKind, Rubric, SubmissionResult, Versions, Work, version_label};
@@ -20,7 +21,7 @@ pub struct Shown {
     /// By id.
     students: BTreeMap<String, ShownStudent>,
     /// Each part's maximum, by its name.
-    pub points: BTreeMap<String, f64>,
+    points: BTreeMap<String, f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -30,6 +31,8 @@ struct ShownStudent {
     /// Whether theirs is the code that counts.
     is_author: bool,
     keeps_old_version: bool,
+    /// The score of each automatic part, by its name.
+    scores: BTreeMap<String, f64>,
 }
 
 /// Whether the student's row in `marks.csv` goes on naming the work that its held marks were for.
@@ -45,7 +48,9 @@ impl Shown {
         rubric: &Rubric,
     ) -> Shown {
         let students = students.iter().map(|result| {
+            let automatic = result.parts.iter().filter(|part| !part.manual && !part.advisory);
             let shown = ShownStudent {
+                scores: automatic.map(|part| (part.name.clone(), part.automatic_score)).collect(),
                 version: version_label(&result.version),
                 partners: result.partners.clone(),
                 is_author: authors.contains(&result.id),
@@ -78,6 +83,15 @@ impl Shown {
             cell.version.clone().filter(|_| !is_ours).map(|label| (owner.id.clone(), label)),
         );
         versions
+    }
+
+    /// What the marker of a cell with this mark knew of its part.
+    pub fn basis_for(&self, mark: &Mark, class: &MarkedClass) -> Basis {
+        let shown =
+            mark.students().first().and_then(|id| self.student(class.enrolment.member(id)?));
+        let basis = Basis::of(mark, &class.rubric, |part| shown?.scores.get(part).copied());
+        let out_of = mark.part_and_points().and_then(|(part, _)| self.points.get(part).copied());
+        Basis { out_of: out_of.or(basis.out_of), ..basis }
     }
 
     /// Whose code counted for a marker who saw `versions`. In an old copy of a sheet, it is taken

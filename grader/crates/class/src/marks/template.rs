@@ -89,7 +89,7 @@ impl Template<'_> {
                 continue;
             };
             let names_it = |row: &usize| {
-                self.class.rubric.find_check(sheet.cell(*row, "case")).as_ref() == Ok(&check)
+                self.class.find_check(sheet.cell(*row, "case")).as_ref() == Ok(&check)
             };
             let row = sheet.filled_rows().find(names_it);
             let row = row.unwrap_or_else(|| sheet.add_row());

@@ -130,6 +130,7 @@ fn part(part: &PartResult) -> PartResult {
         advisory: part.advisory,
         skipped: part.skipped,
         original_score: part.original_score,
+        automatic_score: 0.0,
         override_reason: part.override_reason.clone(),
         cap: part.cap,
         items: part.items.clone(),

@@ -30,6 +30,8 @@ pub struct Attempt {
     pub is_draft: bool,
     /// Whether it is late, from a platform that says so and gives no time.
     pub late_label: Option<bool>,
+    /// The class's deadline when the grader first saw that label, in seconds since 1970.
+    pub label_deadline: Option<i64>,
     /// The short name of the git commit that it is.
     pub commit: Option<String>,
     /// How many commits come after that one.
@@ -111,6 +113,18 @@ impl Attempt {
     /// It is the same in every download that has this attempt.
     pub fn id(&self) -> String {
         fingerprint(&(&self.work, &self.time, self.late_label, &self.commit, self.serial))
+    }
+
+    /// Whether it is the one before it in `attempts` again, with nothing new but the roster's time.
+    pub fn only_repeats(&self, attempts: &[Attempt]) -> bool {
+        attempts.windows(2).any(|pair| {
+            pair[1] == *self
+                && pair[0].work == self.work
+                && pair[0].serial == self.serial
+                && pair.iter().all(|it| {
+                    it.time_source == TimeSource::Roster && it.presence != Presence::Replaced
+                })
+        })
     }
 
     /// Its time, if that is known.
@@ -227,6 +241,12 @@ pub fn join_attempts<'a>(
 ) -> Vec<Attempt> {
     let mut attempts = Vec::new();
     for old in kept {
+        // The roster was newer than the last download, and these are the files that it meant.
+        if old.only_repeats(kept)
+            && offered.iter().any(|new| new.time == old.time && new.work != old.work)
+        {
+            continue;
+        }
         let has_same_files = |new: &Attempt| version_of(old) == version_of(new);
         let mut successors = offered
             .iter()
@@ -242,6 +262,8 @@ pub fn join_attempts<'a>(
         if let Some(same) = kept.iter().find(|old| version_of(old) == version_of(new)) {
             new.seen.clone_from(&same.seen);
         }
+        let same = kept.iter().find(|old| old.id() == new.id());
+        new.label_deadline = same.and_then(|old| old.label_deadline).or(new.label_deadline);
         let has_our_time =
             |old: &Attempt| old.presence == Presence::Earlier && old.time == new.time;
         if new.time_source == TimeSource::Roster && attempts.iter().any(has_our_time) {

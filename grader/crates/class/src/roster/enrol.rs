@@ -151,6 +151,9 @@ impl Enroller<'_> {
             let mut standing =
                 EnrolleeStanding { group: self.people.len(), ..EnrolleeStanding::default() };
             standing.read_row(roster, listed.row, self.late);
+            if !roster.time_cells(listed).is_empty() {
+                standing.notices.push(EnrolmentNotice::MissingFromDownload);
+            }
             self.people.push(Enrollee { entry: entry_without_attempts(student), standing });
         }
         self.platform = self.platform.or(roster.platform);

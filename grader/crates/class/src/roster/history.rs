@@ -51,6 +51,7 @@ pub fn add_attempts(
                 let archive = unpack_archives(entry, listed, suite, &own.0);
                 let attempt = Attempt::offered(listed, own.0.key(), platform);
                 attempts.push(Attempt {
+                    label_deadline: attempt.late_label.and(deadline(&entry.id).class_seconds()),
                     later_commits,
                     is_draft,
                     archive: archive.as_ref().map(|it| it.0.key()),

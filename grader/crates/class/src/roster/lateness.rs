@@ -97,11 +97,19 @@ impl Deadline<'_> {
                 if self.extension.is_some() {
                     assumed.own = Delay::default();
                 }
-                let least = if self.rules.grace.is_zero() { assumed } else { Lateness::default() };
+                let has_moved =
+                    attempt.label_deadline.is_some_and(|it| Some(it) < self.class_seconds());
+                let is_surely_late = self.rules.grace.is_zero() && !has_moved;
+                let least = if is_surely_late { assumed } else { Lateness::default() };
                 Timing { assumed, least, most }
             }
             _ => Timing { most, ..Timing::default() },
         }
+    }
+
+    /// The class's deadline, in seconds since 1970.
+    pub fn class_seconds(&self) -> Option<i64> {
+        Some(self.rules.deadline.as_ref()?.timestamp().as_second())
     }
 
     /// How late work is that was handed in at `time`.

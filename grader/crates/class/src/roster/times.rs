@@ -29,6 +29,17 @@ impl TimeError {
 }
 
 impl Roster {
+    /// Each of the student's rows that has a time, and that time as it is written.
+    pub fn time_cells(&self, listed: &Listed) -> Vec<(usize, String)> {
+        let time_in = |row| {
+            let cells = self.sheet.cells(row);
+            // A single character, such as a dash, is no time.
+            let time = self.columns.all(&cells, Field::Time).find(|it| it.chars().count() > 1)?;
+            Some((row, time))
+        };
+        listed.rows().filter_map(time_in).collect()
+    }
+
     /// When the student submitted, if the roster says so and there is a deadline.
     ///
     /// The roster may allow several times: it has several rows for the student, or a date with no
@@ -45,11 +56,7 @@ impl Roster {
         };
         let days_late = |time: &Moment| days_after(deadline.datetime(), clock(time), late);
         let mut times = Vec::new();
-        for row in listed.rows() {
-            let cells = self.sheet.cells(row);
-            // A single character, such as a dash, is no time.
-            let mut cells = self.columns.all(&cells, Field::Time);
-            let Some(cell) = cells.find(|cell| cell.chars().count() > 1) else { continue };
+        for (row, cell) in self.time_cells(listed) {
             let error = |cause| TimeError { place: format!("row {}", row + 1), cause };
             let time = Moment::parse(&cell, Edge::Start).map_err(error)?;
             let end = Moment::parse(&cell, Edge::End).map_err(error)?;

@@ -88,6 +88,7 @@ pub fn score(
         }
         result.original_score = Some(original_score);
     }
+    result.automatic_score = result.score;
     if let Some(&score) = marks.overrides.get(&part.name) {
         result.score = score;
         result.pending = 0.0;

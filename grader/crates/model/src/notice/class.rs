@@ -42,6 +42,8 @@ pub enum EnrolmentNotice {
     NoSubmissionTimes,
     #[error("the roster says that this work is a draft that was not submitted; it was graded")]
     Draft,
+    #[error("the roster has a time for this student's work, but the download has none of it")]
+    MissingFromDownload,
     #[error(
         "the roster's extension to {} was not used, because the date cannot be read: add it to \
          [late.extensions]",

@@ -7,12 +7,13 @@ use model::text::{list, points};
 use model::{HoldKind, Work, version_label};
 
 impl Board {
-    /// The doubts of that kind about the student's group.
-    pub fn context_doubts(&self, student: &String) -> Vec<Doubt> {
+    /// The doubts of that kind about the student's group, of whom `with_work` handed some in.
+    pub fn context_doubts(&self, student: &String, with_work: &[&String]) -> Vec<Doubt> {
         let group = self.group(student);
         let own = self.settled_for(student);
         let mut doubts: Vec<_> = own.iter().filter_map(|it| self.other_maximum(it)).collect();
         doubts.extend(own.iter().filter_map(|value| self.other_group(value, group)));
+        doubts.extend(own.iter().filter_map(|value| self.larger_group(value, with_work)));
         for id in group {
             let keys = self.formerly_shared.get(id).into_iter().flatten();
             let values = keys.filter_map(|key| self.settled(self.live.get(key)?));
@@ -37,7 +38,7 @@ impl Board {
 
     fn other_maximum(&self, value: &Value) -> Option<Doubt> {
         let (name, number) = value.mark.part_and_points()?;
-        let (then, now) = (value.out_of?, self.rubric.part(name)?.points);
+        let (then, now) = (value.basis.out_of?, self.rubric.part(name)?.points);
         let message = format!(
             "{name} was marked out of {}, and is now out of {}. Mark it again, or accept the same \
              numbers out of {1}",
@@ -66,6 +67,25 @@ impl Board {
         let is_for_work = !matches!(value.mark, Mark::Extension { .. });
         (is_for_work && !gone.is_empty())
             .then(|| Doubt::new(HoldKind::Marks, message).about(&(&value.id, group)))
+    }
+
+    /// A deduction or an override may be for what one student did, and not for a new partner.
+    fn larger_group(&self, value: &Value, with_work: &[&String]) -> Option<Doubt> {
+        let (Mark::Deduction { value: Some(_), .. } | Mark::Override { value: Some(_), .. }) =
+            value.mark
+        else {
+            return None;
+        };
+        let versions = &value.entry.versions;
+        let new = Vec::from_iter(with_work.iter().filter(|id| !versions.contains_key(**id)));
+        let message = format!(
+            "{}, {}, was given before {} joined the group. Take it back, or accept it for them too",
+            self.subject(&value.mark),
+            self.describe(value),
+            list(&new, 3)
+        );
+        (!versions.is_empty() && !new.is_empty())
+            .then(|| Doubt::new(HoldKind::Marks, message).about(&(&value.id, &new)))
     }
 
     /// The student `id` had this mark through a partner, and has none of their own in its place.

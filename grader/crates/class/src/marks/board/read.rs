@@ -36,6 +36,7 @@ impl Board {
                 let witnesses = self.rivals(&value.mark).iter().chain(witnesses);
                 let seen = witnesses.map(|it| it.entry.versions_for(&value.mark));
                 marks.seen.insert(name.clone(), seen.collect());
+                marks.overridden.extend(value.basis.instead_of.map(|it| (name.clone(), it)));
             }
         }
         // An item is shown at its lines only while the student has it, so comments come last.

@@ -78,9 +78,8 @@ pub struct Change {
     /// The ids of the values that the marker saw, and replaced.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replaces: Vec<String>,
-    /// The part's maximum when the mark was given, if it gives a part a number of points.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub out_of: Option<f64>,
+    #[serde(flatten)]
+    pub basis: Basis,
     /// The id by which a log of format 2 knows a sheet's cell.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub value_id: Option<String>,
@@ -89,13 +88,29 @@ pub struct Change {
 impl Change {
     /// Gives `mark` in place of the values with these ids.
     pub fn new(mark: Mark, replaces: Vec<String>) -> Change {
-        Change { mark, replaces, out_of: None, value_id: None }
+        Change { mark, replaces, basis: Basis::default(), value_id: None }
     }
+}
 
-    /// Notes that the mark is given out of the points that `rubric` has.
-    pub fn note_maximum(&mut self, rubric: &Rubric) {
-        self.out_of =
-            self.mark.part_and_points().and_then(|(name, _)| Some(rubric.part(name)?.points));
+/// What a marker who gave a part a number of points knew of that part.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Basis {
+    /// Its maximum.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub out_of: Option<f64>,
+    /// Its automatic score, if the mark is an override.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instead_of: Option<f64>,
+}
+
+impl Basis {
+    /// That of `mark`, if it is given under `rubric`. `automatic` gives a part's score.
+    pub fn of(mark: &Mark, rubric: &Rubric, automatic: impl Fn(&str) -> Option<f64>) -> Basis {
+        let Some((name, _)) = mark.part_and_points() else { return Basis::default() };
+        Basis {
+            out_of: rubric.part(name).map(|part| part.points),
+            instead_of: automatic(name).filter(|_| matches!(mark, Mark::Override { .. })),
+        }
     }
 }
 

@@ -20,8 +20,7 @@ pub use entry::*;
 pub struct Value {
     pub id: String,
     pub mark: Mark,
-    /// See [`Change::out_of`].
-    pub out_of: Option<f64>,
+    pub basis: Basis,
     /// The entry that set it.
     pub entry: Arc<LogEntry>,
 }
@@ -49,7 +48,7 @@ impl Log {
             let value = Value {
                 id: entry.value_id(place),
                 mark: change.mark.clone(),
-                out_of: change.out_of,
+                basis: change.basis,
                 entry: entry.clone(),
             };
             self.values.insert(value.id.clone(), Arc::new(value));

@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
 
-use super::GradedClass;
+use super::{GradedClass, GroupScores};
 use crate::marks::log::{Change, LogEntry, Mark};
-use crate::roster::Presence;
+use crate::roster::{Attempt, Presence};
 use crate::score;
 use engine::problem::Catalog;
 use model::AttemptChoice;
@@ -22,6 +22,8 @@ pub struct AttemptRow {
     pub points: Option<f64>,
     pub presence: Presence,
     pub counts: bool,
+    /// What is scored in the place of the one that counts: a patched copy, or a partner's code.
+    pub scored_instead: Option<String>,
 }
 
 /// Which attempt is to count.
@@ -53,7 +55,11 @@ impl FromStr for Use {
 pub fn attempts(catalog: &'static Catalog, folder: &Path, id: &str) -> Result<Vec<AttemptRow>> {
     let class = GradedClass::open(catalog, folder)?;
     let (member, board) = (class.member(id)?, class.ledger()?.board);
-    let counted = class.score_group(member, &board)?.counted;
+    let GroupScores { counted, graded, .. } = class.score_group(member, &board)?;
+    let scored_instead = graded.and_then(|code| match code.student == member.id {
+        true => code.patch.map(|_| "its patched copy".to_owned()),
+        false => Some(format!("the code of {}", code.student)),
+    });
     let extension = board.marks_of(&member.id).extension;
     let rows = member.attempts.iter().enumerate().map(|(place, attempt)| AttemptRow {
         time: attempt.time.clone(),
@@ -62,6 +68,7 @@ pub fn attempts(catalog: &'static Catalog, folder: &Path, id: &str) -> Result<Ve
         points: class.record(&member.id, &attempt.work).map(|it| score::points(class.rubric(), it)),
         presence: attempt.presence,
         counts: counted.get(&member.id) == Some(&place),
+        scored_instead: scored_instead.clone(),
     });
     Ok(rows.collect())
 }
@@ -76,7 +83,7 @@ pub fn choose_attempt(
 ) -> Result<()> {
     let class = GradedClass::open(catalog, folder)?;
     let (member, board) = (class.member(id)?, class.ledger()?.board);
-    let among: Vec<_> = member.attempts.iter().map(|attempt| attempt.id()).collect();
+    let among: Vec<_> = member.attempts.iter().map(Attempt::id).collect();
     let value = match chosen {
         Use::Best => None,
         Use::None if among.is_empty() => bail!("{} has no attempts", quote(id)),
@@ -85,7 +92,14 @@ pub fn choose_attempt(
             let attempt = among.get(number.wrapping_sub(1)).cloned();
             let attempt = attempt
                 .with_context(|| format!("{} has {}", quote(id), count(among.len(), "attempt")))?;
-            Some(AttemptChoice { attempt: Some(attempt), among })
+            // The choice is also against the partners' attempts.
+            let partners =
+                class.enrolment().group_of(member).into_iter().filter(|it| it.id != member.id);
+            let theirs = partners.flat_map(|partner| &partner.attempts).map(Attempt::id);
+            Some(AttemptChoice {
+                attempt: Some(attempt),
+                among: among.into_iter().chain(theirs).collect(),
+            })
         }
     };
     let mark = Mark::Attempt { student: member.id.clone(), value };

@@ -7,12 +7,13 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::settings::Prefer;
-use super::{Refreshed, Release, Released};
+use super::{GradedClass, Refreshed, Release, Released};
+use crate::holds::Doubt;
 use crate::platform::upload::{self, Format, FormatKind, Upload, UploadOptions};
-use crate::roster::{Roster, read_roster};
+use crate::roster::{Member, Roster, read_roster};
 use crate::store::{Kind, Store};
-use model::SubmissionResult;
 use model::text::list;
+use model::{Extension, HoldKind, SubmissionResult};
 
 /// What the user asked `export` to do.
 pub struct ExportRequest {
@@ -52,7 +53,11 @@ impl Export {
 }
 
 /// Makes an upload. It writes nothing.
-pub fn export(request: &ExportRequest, grades: &Refreshed) -> Result<Export> {
+pub fn export(request: &ExportRequest, grades: &mut Refreshed) -> Result<Export> {
+    let roster = roster_to_fill(request, grades).context("give the roster with --roster")?;
+    if let Some(newer) = roster.as_ref().filter(|_| request.roster.is_some()) {
+        grades.add_doubts(news_in(newer, &grades.class)?)?;
+    }
     let Released { results, withheld } = grades.release(&request.release)?;
     let (format, everyone) = (request.format, &grades.scores.results);
     let is_sent = |id: &String| results.submissions.binary_search_by(|it| it.id.cmp(id)).is_ok();
@@ -76,7 +81,6 @@ pub fn export(request: &ExportRequest, grades: &Refreshed) -> Result<Export> {
         history.sent.clear();
     }
     options.history.clone_from(&history.sent);
-    let roster = roster_to_fill(request, grades).context("give the roster with --roster")?;
     let mut upload = upload::write(format, &results, roster.as_ref(), &options)?;
     let mut withdrawn = Vec::from_iter(grades.scores.absent.iter().map(|result| &result.id));
     withdrawn.retain(|id| history.sent.contains_key(*id));
@@ -105,4 +109,37 @@ fn roster_to_fill(request: &ExportRequest, grades: &Refreshed) -> Result<Option<
     let roster = read_roster(inputs.roster.as_ref().unwrap_or(&given.path))?;
     // The batch may have used another platform's roster, to find who submitted nothing.
     if roster.platform == request.format.platform() { Ok(Some(roster)) } else { Ok(None) }
+}
+
+/// A doubt for each student to whom the `newer` worksheet gives another time or extension than the
+/// one that they were graded with.
+fn news_in(newer: &Roster, class: &GradedClass) -> Result<Vec<Doubt>> {
+    let inputs = class.settings.open(&class.store, Prefer::Copy)?;
+    let graded = inputs.roster.as_deref().map(read_roster).transpose()?;
+    let Some(graded) = graded.filter(|it| it.platform == newer.platform) else {
+        return Ok(Vec::new());
+    };
+    let is_changed = |member: &&Member| {
+        let group = class.enrolment().group_of(member);
+        let mut attempts = group.iter().flat_map(|member| &member.attempts);
+        let is_late = attempts.any(|it| it.timing.assumed.days(Extension::default()) > 0);
+        let [then, now] = [&graded, newer].map(|roster| {
+            let listed = roster.with_platform_id(&member.student.platform_id)?;
+            let times = Vec::from_iter(roster.time_cells(listed).into_iter().map(|(_, it)| it));
+            let extensions = roster.extensions(listed.row).map(str::to_owned).collect::<Vec<_>>();
+            Some((times, extensions))
+        });
+        then.zip(now).is_some_and(|(then, now)| {
+            let matters = is_late || !then.1.is_empty();
+            (then.0 != now.0 && !now.0.is_empty()) || (then.1 != now.1 && matters)
+        })
+    };
+    let message = format!(
+        "{} has another time or extension than the roster that the class was graded with: download \
+         the class again, and give both to `grader batch`",
+        newer.sheet.name
+    );
+    let doubt = Doubt::new(HoldKind::Outdated, message).firm();
+    let changed = class.enrolment().members.iter().filter(is_changed);
+    Ok(changed.map(|member| doubt.clone().of(member.group_ids())).collect())
 }

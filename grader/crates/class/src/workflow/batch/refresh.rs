@@ -119,6 +119,15 @@ fn update_reports(class: &GradedClass, ledger: &mut Ledger) -> Result<Option<Vec
 }
 
 impl Refreshed {
+    /// Adds doubts that only this command knows of.
+    pub(super) fn add_doubts(&mut self, doubts: Vec<Doubt>) -> Result<()> {
+        if !doubts.is_empty() {
+            self.outdated.extend(doubts);
+            self.scores = self.class.score(&self.ledger, self.outdated.clone())?;
+        }
+        Ok(())
+    }
+
     /// The grades that `asked` for. It fails if one is held or pending, unless it may be left out.
     pub fn release(&self, asked: &Release) -> Result<Released> {
         let mut results = self.scores.results.clone();

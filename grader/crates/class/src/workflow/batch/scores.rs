@@ -64,7 +64,8 @@ impl GradedClass {
         let GroupGrade { results: grades, is_due, graded, counted, versions, mut doubts, ungraded } =
             self.scorer().group(member, &marks);
         doubts.extend(board.problems_of(&member.id).iter().map(|it| board.doubt(it).of(ids)));
-        doubts.extend(board.context_doubts(&member.id).into_iter().filter(|_| is_due));
+        let with_work = Vec::from_iter(counted.keys());
+        doubts.extend(board.context_doubts(&member.id, &with_work).into_iter().filter(|_| is_due));
         let doubts = unaccepted(doubts, board, ids);
         let mut results = Vec::new();
         for mut grade in grades {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{QueuedGroup, Snapshot};
 use crate::marks::log::{
-    Change, Comment, Log, Mark, MarkingItem, Override, PartMark, Value, unique_id,
+    Basis, Change, Comment, Log, Mark, MarkingItem, Override, PartMark, Value, unique_id,
 };
 use crate::marks::parse_number;
 use model::text::{points, quote};
@@ -155,9 +155,9 @@ pub(super) fn changes(
         );
         if mark.is_set() || !replaced.is_empty() {
             let replaces = replaced.iter().map(|value| value.id.clone()).collect();
-            let mut change = Change::new(mark, replaces);
-            change.note_maximum(snapshot.class.rubric());
-            changes.push(change);
+            let basis =
+                Basis::of(&mark, snapshot.class.rubric(), |part| group.automatic_score(part));
+            changes.push(Change { basis, ..Change::new(mark, replaces) });
         }
     }
     Ok(changes)

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::batch::{GradedClass, GroupScores};
 use crate::Results;
-use crate::marks::log::{Change, Log, LogEntry, Mark};
+use crate::marks::log::{Basis, Change, Log, LogEntry, Mark};
 use crate::marks::{Board, Ledger};
 use crate::roster::StoredWork;
 use crate::score::Subject;
@@ -285,15 +285,15 @@ fn add_opposite(board: &Board, log: &Log, change: &Change, opposite: &mut LogEnt
     let earlier = change.replaces.iter().filter_map(|id| log.value(id));
     let mut marks = Vec::new();
     for value in earlier {
-        marks.push((value.mark.clone(), value.out_of));
+        marks.push((value.mark.clone(), value.basis));
         opposite.versions.extend(value.entry.versions.clone());
         opposite.author.clone_from(&value.entry.author);
     }
     if marks.is_empty() {
-        marks.push((change.mark.cleared(), None));
+        marks.push((change.mark.cleared(), Basis::default()));
     }
-    for (mark, out_of) in marks {
-        opposite.changes.push(Change { out_of, ..Change::new(mark, replaces.clone()) });
+    for (mark, basis) in marks {
+        opposite.changes.push(Change { basis, ..Change::new(mark, replaces.clone()) });
     }
     Ok(())
 }

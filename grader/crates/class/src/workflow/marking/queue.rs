@@ -29,6 +29,8 @@ pub struct QueuedGroup {
     failure: Option<String>,
     /// The label of each member's work.
     versions: Versions,
+    /// Each part's name and automatic score.
+    scores: Vec<(String, f64)>,
     /// The manual parts that have no mark.
     unmarked: Vec<String>,
     /// Whether an automatic part waits for a person.
@@ -157,6 +159,11 @@ impl QueuedGroup {
                 .collect(),
             number: 0,
             failure: failure_key(&results[0]).filter(|_| !counted.is_empty()),
+            scores: results[0]
+                .parts
+                .iter()
+                .map(|it| (it.name.clone(), it.automatic_score))
+                .collect(),
             unmarked: unmarked.map(|part| part.name.clone()).collect(),
             is_undecided: present.clone().any(|result| result.undecided_parts().next().is_some()),
             is_troubled: is_in_doubt,
@@ -164,6 +171,10 @@ impl QueuedGroup {
             counted,
             versions,
         })
+    }
+
+    pub(super) fn automatic_score(&self, part: &str) -> Option<f64> {
+        self.scores.iter().find(|(name, _)| name == part).map(|&(_, score)| score)
     }
 
     /// The label of each member's work, by their handle.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use crate::marks::Ledger;
-use crate::marks::log::{Change, LogEntry, Mark};
+use crate::marks::log::{Basis, Change, LogEntry, Mark};
 use crate::store::{Kind, Store};
 use crate::workflow::batch::run::Run;
 use engine::files::read_bounded;
@@ -32,7 +32,9 @@ pub fn take_in_logs(store: &Store) -> Result<()> {
     store.write(|facts| {
         let rubric = Run::last(facts)?.map(|run| run.rubric).unwrap_or_default();
         entries.values_mut().try_for_each(|entry| {
-            entry.changes.iter_mut().for_each(|change| change.note_maximum(&rubric));
+            for change in &mut entry.changes {
+                change.basis = Basis::of(&change.mark, &rubric, |_| None);
+            }
             entry.save(facts)
         })
     })

@@ -1,0 +1,172 @@
+//! Doubts about which files should count, and how late they are.
+
+use crate::holds::Doubt;
+use crate::roster::{Presence, TimeSource};
+use crate::score::choice::{Candidate, Guess, Pick};
+use crate::score::group::Counted;
+use crate::score::{self, Scorer, Subject, to_hundredths};
+use model::text::{count, list, points};
+use model::{Grade, HoldKind, PLATFORM_NOTES, StudentMarks, is_write_up};
+
+pub(super) fn unknown_time(counted: &mut Counted) -> Option<Doubt> {
+    let Counted { chooser, members, .. } = &*counted;
+    let attempts = members.iter().flat_map(|member| &member.attempts);
+    let open: Vec<_> = attempts.filter(|it| it.presence != Presence::Replaced).collect();
+    if open.iter().all(|attempt| attempt.timing.least == attempt.timing.most) {
+        return None;
+    }
+    chooser.scorer.enrolment.penalty?;
+    let outcome = |counted: &Counted| {
+        let pick = counted.author().or(counted.picks.iter().flatten().next());
+        pick.map(|pick| pick.counted.rank.possible_score.max(0.0))
+    };
+    let guesses: [Guess; 2] = [|timing| timing.least, |timing| timing.most];
+    let others =
+        guesses.map(|it| Counted::new(chooser.scorer, members, chooser.marks, chooser.shared, it));
+    let is_certain = others.iter().all(|other| outcome(other) == outcome(counted));
+    let ungraded = others.into_iter().flat_map(|other| other.chooser.ungraded).collect::<Vec<_>>();
+    counted.chooser.ungraded.extend(ungraded);
+    if is_certain {
+        return None;
+    }
+    let days = counted.own_attempts().map(|own| own.days_late).max().unwrap_or_default();
+    let assumed = if days == 0 {
+        "on time".to_owned()
+    } else {
+        format!("{} late", count(days as usize, "day"))
+    };
+    let fact = if open.iter().any(|attempt| attempt.time_source == TimeSource::OldRoster) {
+        "the files have changed, but their time in the roster has not"
+    } else if open.iter().any(|attempt| attempt.late_label == Some(true) && attempt.time.is_none())
+    {
+        "the platform says that the work is late, but not by how much"
+    } else {
+        "there is a deadline, but the work has no time"
+    };
+    let message = format!(
+        "{fact}. Give `grader batch` a --roster with its time under \"submitted\", or accept it as {assumed}"
+    );
+    let timings = Vec::from_iter(open.iter().map(|attempt| attempt.timing));
+    Some(Doubt::new(HoldKind::TimeUnknown, message).about(&timings))
+}
+
+pub(super) fn choice_before_new_work(counted: &Counted, pick: &Pick) -> Option<Doubt> {
+    let member = pick.counted.member;
+    let choice = counted.chooser.marks.students.get(&member.id)?.choice.as_ref()?;
+    // To say that none counts is to say nothing of a later one.
+    choice.attempt.as_ref()?;
+    let attempts = counted.members.iter().flat_map(|member| &member.attempts);
+    let mut ids: Vec<_> = attempts.map(|attempt| attempt.id()).collect();
+    ids.retain(|id| !choice.among.contains(id));
+    let message = "there is a new attempt, or a new partner's, since the staff chose one. Choose again with `grader \
+                   attempts`, or accept the earlier choice";
+    (!ids.is_empty()).then(|| Doubt::new(HoldKind::Attempt, message).about(&ids))
+}
+
+/// An attempt from an earlier download is no doubt if later ones have followed it.
+pub(super) fn gone_from_download(pick: &Pick) -> Option<Doubt> {
+    let Candidate { member, place, .. } = pick.counted;
+    let is_gone = member.attempts[place..].iter().all(|it| it.presence != Presence::InDownload);
+    let message = "the attempt that counts is no longer among the submissions. Choose another or \
+                   none with `grader attempts`, or accept it";
+    (is_gone && !pick.is_by_staff).then(|| Doubt::new(HoldKind::Attempt, message))
+}
+
+pub(super) fn newer_than_download(pick: &Pick) -> Option<Doubt> {
+    let attempts = &pick.counted.member.attempts;
+    let last = attempts.last().filter(|last| last.only_repeats(attempts))?;
+    let message = "the roster has a later time, but the files are the same, so the download may be \
+                   older. Download the class again, or accept the grade";
+    Some(Doubt::new(HoldKind::Outdated, message).about(&last.time))
+}
+
+/// An attempt that may turn out better once a person has read it.
+pub(super) fn better_attempt(pick: &Pick, marks: &StudentMarks, grade: &Grade) -> Option<Doubt> {
+    let manual = grade.result.parts.iter().filter(|part| part.manual && !part.bonus);
+    let deducted = grade.result.deductions.iter().filter(|it| marks.points.contains_key(&it.name));
+    let lost = manual.map(|part| part.max_score - part.score - part.pending);
+    let lost: f64 = lost.chain(deducted.map(|deduction| deduction.points)).sum();
+    let to_beat = to_hundredths(grade.result.score + grade.result.pending);
+    let own = &pick.counted;
+    for rival in &pick.rivals {
+        let reason = if rival.rank.possible_score > own.rank.possible_score {
+            "the code at the deadline is that of the first commit, which may be only the starter"
+        } else if to_hundredths(rival.rank.possible_score + lost) > to_beat
+            && is_worth_a_look(rival, own)
+        {
+            "it has other files, which nobody has marked"
+        } else {
+            continue;
+        };
+        let message = format!(
+            "attempt {} may score more: {reason}. Choose it with `grader attempts`, or accept \
+             attempt {}",
+            rival.place + 1,
+            own.place + 1
+        );
+        return Some(Doubt::new(HoldKind::Attempt, message).about(&rival.work.version));
+    }
+    None
+}
+
+/// Whether it has a later change to the code, or a write-up, that the counted attempt lacks.
+fn is_worth_a_look(rival: &Candidate, own: &Candidate) -> bool {
+    let mut files = rival.work.files.iter();
+    (rival.place > own.place && !rival.work.has_same_code(own.work))
+        || files.any(|(path, hash)| is_write_up(path) && own.work.files.get(path) != Some(hash))
+}
+
+/// Some students upload only the file that they forgot, or the one that they changed.
+pub(super) fn partial_upload(counted: &Counted, pick: &Pick, grade: &Grade) -> Option<Doubt> {
+    let Candidate { member, place, work, attempt, .. } = pick.counted;
+    let earlier = member.attempts[..place].iter().rfind(|it| it.presence != Presence::Replaced)?;
+    let files = counted.chooser.scorer.works[&earlier.work].files.keys();
+    let (write_ups, code): (Vec<_>, Vec<_>) =
+        files.filter(|path| !work.files.contains_key(*path)).partition(|path| is_write_up(path));
+    let parts = grade
+        .result
+        .parts
+        .iter()
+        .filter(|part| !part.advisory && !part.skipped && part.override_reason.is_none());
+    let (manual, automatic): (Vec<_>, Vec<_>) = parts.partition(|part| part.manual);
+    let earns_nothing = !automatic.is_empty()
+        && automatic
+            .iter()
+            .all(|it| it.score == 0.0 && (it.pending == 0.0 || !pick.counted.has_code()));
+    let needs_write_up = !work.files.keys().any(|path| is_write_up(path))
+        && manual.iter().any(|it| it.score + it.pending < it.max_score);
+    let mut lacking = if earns_nothing { code } else { Vec::new() };
+    lacking.extend(write_ups.into_iter().filter(|_| needs_write_up));
+    lacking.retain(|path| !PLATFORM_NOTES.contains(&path.as_str()));
+    let message = format!(
+        "attempt {} lacks {}, which the one before it has. Put the files together and run `grader \
+         batch`, choose another attempt with `grader attempts`, or accept this one",
+        place + 1,
+        list(&lacking, 3)
+    );
+    let is_in_doubt = !lacking.is_empty() && !pick.is_by_staff && attempt.commit.is_none();
+    is_in_doubt.then(|| Doubt::new(HoldKind::Attempt, message).about(&lacking))
+}
+
+/// The source files beside an archive count, but the archive may have the final version.
+pub(super) fn better_archive(counted: &mut Counted, grade: &Grade) -> Option<Doubt> {
+    let own = &counted.author()?.counted;
+    let mut automatic =
+        grade.result.parts.iter().filter(|it| !it.manual && it.override_reason.is_none());
+    automatic.find(|part| part.score + part.pending < part.max_score && !part.skipped)?;
+    let archive =
+        Subject { student: own.member.id.clone(), work: own.attempt.archive.clone()?, patch: None };
+    let Scorer { rubric, records, .. } = counted.chooser.scorer;
+    let Some(record) = records.get(&archive.key()) else {
+        counted.chooser.ungraded.push(archive);
+        return None;
+    };
+    let (theirs, ours) = (score::points(rubric, record), score::points(rubric, &own.record));
+    let message = format!(
+        "the source files earn {}, but those in the archive beside them would earn {}. Remove the \
+         ones that do not count and run `grader batch`, or accept the grade",
+        points(ours),
+        points(theirs)
+    );
+    (theirs > ours).then(|| Doubt::new(HoldKind::Files, message).about(&archive.work))
+}
