@@ -293,6 +293,8 @@ fn the_work_of_a_partner_who_has_left_keeps_its_time() {
         desk.run(BATCH).exits(0);
         assert_eq!(desk.exported("out"), scores([("wrong", 16.0)]));
     }
+    desk.write("class/right/sum.sh", WRONG);
+    assert_eq!(desk.holds("out"), ["wrong outdated"]);
 }
 
 #[test]

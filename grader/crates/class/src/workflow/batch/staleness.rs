@@ -178,13 +178,15 @@ impl Comparison<'_> {
     fn change(&self, past: Option<&Member>, now: &Member) -> Option<String> {
         let id = quote(&now.id);
         let has_work = now.is_in_download && !now.has_left;
-        let Some(past) = past.filter(|past| !past.has_left) else {
+        // The work of one who has left may still count for a partner.
+        let matters = |past: &&Member| !past.has_left || (!has_work && !past.group.is_empty());
+        let Some(past) = past.filter(matters) else {
             return has_work.then(|| format!("{id} has joined the class"));
         };
         if self.class.run.left_out.contains(&past.id) {
             return None;
         }
-        if now.has_left {
+        if now.has_left && !past.has_left {
             return (self.is_whole || !past.attempts.is_empty())
                 .then(|| format!("{id} has left the class"))
                 .filter(|_| {
