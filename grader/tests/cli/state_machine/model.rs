@@ -225,6 +225,13 @@ impl Model {
                 grade.doubt(is_certain, format!("{:?} could score more", other.files));
             }
         }
+        let before = self.kept[author].iter().filter(|it| it.time < best.time);
+        if before.max_by_key(|it| it.time).is_some_and(|it| it.files.readme.is_some())
+            && best.files.readme.is_none()
+            && style.is_some_and(|it| it < STYLE_POINTS)
+        {
+            grade.doubt(is_clear, format!("{best:?} lacks the write-up"));
+        }
         for &(member, attempt) in candidates.iter().filter(|it| !is_clear || it.1 == *best) {
             let Student { attempts, is_listed, .. } = &self.at_last_batch[member];
             if !attempts.contains(&attempt) {
