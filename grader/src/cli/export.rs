@@ -28,7 +28,7 @@ pub struct Export {
     format: Format,
     /// The folder that `batch` wrote
     dir: PathBuf,
-    /// The gradebook export or worksheet to fill in [default: the one that `batch` was given]
+    /// The gradebook export or worksheet to fill in [default: the last one given here or to `batch`]
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
     /// The gradebook's column for this assignment [default: the last one, or the suite's name]

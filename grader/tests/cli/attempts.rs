@@ -370,3 +370,27 @@ fn a_worksheet_that_is_newer_than_the_download_holds_what_it_changes() {
     desk.run(BATCH).exits(0);
     assert_eq!(desk.exported("out --final-only"), scores([("Twice Sample_11", 16.0)]));
 }
+
+#[test]
+fn a_partners_later_write_up_is_not_passed_over() {
+    let desk = course("4", &format!("{STYLE}each_person = true\n"));
+    hand_in(&desk, ON_TIME, "README.md", "To do");
+    hand_in(&desk, ONE_DAY_LATE, "README.md", "My answers");
+    desk.write(&format!("class/102-77 - Coder Sample - {ON_TIME}/sum.sh"), RIGHT);
+    desk.write("pairs.csv", "Twice Sample,Coder Sample\n");
+    desk.run(&format!("{BATCH} --groups pairs.csv")).exits(0);
+    desk.write("out/marks-ta.csv", format!("id,Style\nCoder Sample_102,5\n{ID},0\n"));
+    desk.run("holds out").says("attempt 2 of Twice Sample_101 has a later write-up");
+}
+
+#[test]
+fn a_deduction_is_held_when_it_leaves_the_suite() {
+    let desk = course("4", "[[deduction]]\nname = 'Headers'\nmax = 2\n");
+    hand_in(&desk, ON_TIME, "sum.sh", RIGHT);
+    desk.run(BATCH).exits(0);
+    let server = Server::start(&desk, "out");
+    server.open("ta", "Twice").act(json!({ "do": "deduct", "name": "Headers", "points": "1" }));
+    desk.edit("sum/assignment.toml", "'Headers'\nmax = 2", "'Comments'\nmax = 3");
+    desk.run(BATCH).exits(0);
+    assert_eq!(desk.holds("out"), [format!("{ID} marks")]);
+}

@@ -52,6 +52,7 @@ mod platforms;
 mod prompts;
 mod proportion;
 mod reference;
+mod regrades;
 mod rosters;
 mod rules;
 mod runs;

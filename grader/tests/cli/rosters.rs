@@ -112,6 +112,9 @@ fn an_upload_is_scaled_and_sent_again_when_the_maximum_changes() {
     export("20.00").says("Exported 0 students");
     export("100.00").says(",101,A,50\n").says("maximum of 20 to the column's 100");
     export("100.00").says("Exported 0 students");
+    desk.run("export canvas out").exits(2).says("section.csv has no row for them");
+    desk.write("names.csv", "name\nAnn Placeholder\nBen Standin\n");
+    desk.run(&format!("{BATCH} --roster names.csv")).exits(0);
     desk.run("export canvas out").exits(2).says("scaled to a column out of 100");
 }
 

@@ -90,6 +90,10 @@ fn of_enrolment(notice: &EnrolmentNotice) -> Bearing {
         Namesakes { .. } | SharedRow { .. } => {
             Bearing::Always(HoldKind::Roster, "Then run `grader batch` again")
         }
+        MatchesAnotherRow { .. } => Bearing::Always(
+            HoldKind::Roster,
+            "If that is a namesake's, choose no attempt with `grader attempts`. If not, accept it",
+        ),
         FilesReadAsStudents { .. } => {
             Bearing::Always(HoldKind::Roster, "Give --roster, or accept the grades")
         }

@@ -211,7 +211,7 @@ fn scale(gradebook: &mut Gradebook) -> Result<Scale> {
     let maximum = scale.maximum().unwrap_or(usual);
     let results = || gradebook.graded.values().copied();
     let with_bonus = results().map(score_with_whole_bonus).fold(usual, f64::max);
-    let is_raised = usual < maximum && maximum <= with_bonus;
+    let is_raised = usual < maximum && (maximum <= with_bonus || options.kept_bonus);
     let above: Vec<_> = results()
         .filter(|result| scale.grade(result) > maximum)
         .map(|result| format!("{} ({})", result.id, points(scale.grade(result))))

@@ -71,6 +71,8 @@ pub struct UploadOptions {
     /// The column that the last export filled.
     pub last_column: Option<String>,
     pub bonus: Option<Bonus>,
+    /// Whether the last upload that had to choose chose [`Bonus::Keep`].
+    pub kept_bonus: bool,
     /// Whether one student was asked for.
     pub is_alone: bool,
     /// Whether some students were left out on purpose.

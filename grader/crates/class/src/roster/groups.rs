@@ -68,7 +68,9 @@ impl Groups {
     pub fn list(&self, is_a_student: impl Fn(&str) -> bool) -> Vec<Vec<Mention>> {
         let (layout, first_row) = match self.header_row(&is_a_student) {
             Some(header) => (Layout::new(&self.rows[header..], &is_a_student), header + 1),
-            None => (Layout::default(), 0),
+            None => {
+                (Layout { group_name: self.is_numbered().then_some(0), ..Layout::default() }, 0)
+            }
         };
         let mut groups: BTreeMap<GroupKey, Vec<Mention>> = BTreeMap::new();
         for (row, cells) in self.rows.iter().enumerate().skip(first_row) {
@@ -79,6 +81,18 @@ impl Groups {
         }
         // A row of one is a title, or someone who works alone.
         groups.into_values().filter(|group| group.len() > 1).collect()
+    }
+
+    /// Whether each row starts with its group's number, which a platform may have given a student too.
+    fn is_numbered(&self) -> bool {
+        let filled = self
+            .rows
+            .iter()
+            .map(|row| Vec::from_iter(row.iter().map(|it| it.trim()).filter(|it| !it.is_empty())));
+        let rows = Vec::from_iter(filled.filter(|cells| cells.len() > 1));
+        let is_number = |cell: &&str| cell.parse::<u32>().is_ok();
+        rows.iter().any(|cells| cells.len() > 2)
+            && rows.iter().all(|cells| is_number(&cells[0]) && !cells[1..].iter().any(is_number))
     }
 
     /// The first row with a known heading, if it is above every student.
@@ -171,6 +185,7 @@ mod tests {
             "Pairs, by section\nGROUP\tMember 1\tMember 2\tNotes\n1\ta\tb\tlate\n2\tc\td\n",
             "Name,NetID,Group\na,n1,1\nb,n2,1\nc,n3,2\nd,n4,2\n",
             "id,team\na,1\nb,1\nc,2\nd,2\ne,N/A\nf,N/A\ng,-\nh,-\n",
+            "1,a,b\n2,c,d\n3,e\n",
             "id,partner\na,b\nc,d\n",
             "Timestamp,NetID #1,NetID #2\n1:00,a,b\n2:00,c,d\n",
             "Team No.,Given name,E-mail\n1,A,a\n1,B,b\n2,C,c\n2,D,d\n",

@@ -76,17 +76,22 @@ pub fn add_attempts(
     let pasts = pasts_by_id(&enrolment, earlier, &offered, works);
     let absent = enrolment.members.iter().filter(|member| !member.is_in_download);
     let absent = Identities::new(absent.filter(|member| member.was_on_roster));
+    let listed = enrolment.members.iter().flat_map(|member| member.student.school_ids());
+    let listed: HashSet<_> = listed.map(|id| id.to_lowercase()).collect();
     let mut members = Vec::new();
     for member in &enrolment.members {
         let mut member = member.clone();
         for past in pasts.get(&member.id).into_iter().flatten() {
             inherit(&mut member, past);
+            member.notices.extend(other_row(&member, past, &listed).map(Notice::from));
             if past.was_on_roster && member.notices.contains(&EnrolmentNotice::NotOnRoster.into()) {
                 // A row that now fails to match their work is a doubt, and no sign that they have left.
                 member.has_left |= !absent.has(&past.student);
                 member.student = past.student.clone();
             }
         }
+        // Under another penalty, the earlier release's choice is no grade that anyone has had.
+        member.migrated_version.take_if(|_| enrolment.penalty != earlier.penalty);
         if let Some(mut new) = offered.remove(&member.id) {
             if member.was_on_roster && member.notices.contains(&EnrolmentNotice::NotOnRoster.into())
             {
@@ -116,6 +121,21 @@ pub fn add_attempts(
     members.iter_mut().for_each(|member| member.former_ids.retain(|id| !ids.contains(id)));
     enrolment.members = members;
     Ok(enrolment)
+}
+
+/// When a student leaves, their work may match a namesake's row. `listed` are the roster's ids.
+fn other_row(now: &Member, past: &Member, listed: &HashSet<String>) -> Option<EnrolmentNotice> {
+    let earlier = past.notices.iter().find_map(|notice| match notice {
+        Notice::Enrolment(EnrolmentNotice::MatchesAnotherRow { was }) => Some(was),
+        _ => None,
+    });
+    let is_other = past.was_on_roster && past.student.is_surely_not(&now.student);
+    let was = earlier.or(past.student.school_ids().next().filter(|_| is_other))?;
+    let mut own = [&now.student.student_id, &now.student.login].into_iter();
+    let is_by_name = !own.any(|id| id.eq_ignore_ascii_case(&now.id));
+    let has_gone = !listed.contains(&was.to_lowercase());
+    (is_by_name && has_gone && !past.attempts.is_empty())
+        .then(|| EnrolmentNotice::MatchesAnotherRow { was: was.clone() })
 }
 
 /// A time goes from the roster with its row, but that work may still count for a partner.

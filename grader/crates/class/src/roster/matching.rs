@@ -112,6 +112,9 @@ impl Roster {
         {
             let own = directory.find_platform_id(platform_id);
             let own = own.filter(|&at| !adapter.is_a_team(&self.sheet, &self.people[at], student));
+            // Another assignment's worksheet has the same numbers for other people.
+            let named = directory.with_name(name);
+            let own = own.filter(|at| named.is_empty() || named.contains(at));
             return Candidates { people: Vec::from_iter(own), is_by_id: true };
         }
         let is_own_number = adapter.is_some_and(|adapter| !adapter.ids_match_other_rosters());

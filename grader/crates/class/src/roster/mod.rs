@@ -160,6 +160,11 @@ impl Roster {
         !self.directory.find(label).is_empty()
     }
 
+    /// Whether anyone on the roster has this id or address.
+    pub fn has_id(&self, id: &str) -> bool {
+        !self.directory.with_id(id).is_empty()
+    }
+
     /// The members of the team that the platform's download calls `name`.
     pub fn team(&self, name: &str) -> impl Iterator<Item = &Listed> {
         self.teams.get(name).into_iter().flatten().map(|&position| &self.people[position])

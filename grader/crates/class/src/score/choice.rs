@@ -97,7 +97,7 @@ impl<'a> Chooser<'a> {
             if keeps_first && !self.may_be_the_starter(&commit) {
                 eligible = vec![first];
             }
-        } else if member.migrated_version.as_ref() == Some(last_version) {
+        } else if member.migrated_version.as_ref() == Some(last_version) && choice.is_none() {
             eligible = vec![last];
         }
         let mut rivals: Vec<_> =

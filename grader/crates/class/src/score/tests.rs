@@ -148,3 +148,25 @@ fn the_notice_of_no_code_goes_when_every_automatic_part_is_overridden() {
     let grades = group(&records, &marks, AfterPenalty);
     assert!(!grades[0].notices.contains(&ScoreNotice::NoCode.into()));
 }
+
+#[test]
+fn a_migrated_choice_stands_until_the_staff_ask_for_the_best() {
+    let work = StoredWork { version: "stored".into(), ..StoredWork::default() };
+    let attempts = [0, 1].map(|days| {
+        let timing = Timing::exactly(Lateness::of_days(days));
+        Attempt { work: work.key(), timing, ..Attempt::default() }
+    });
+    let migrated_version = Some(work.version.clone());
+    let member =
+        Member { id: "a".into(), attempts: attempts.into(), migrated_version, ..Member::default() };
+    let penalty = Some(Penalty::PointsEachDay(10.0));
+    let enrolment = &Enrolment { members: vec![member], penalty, ..Enrolment::default() };
+    let records = &Records::from([(record_key("a", &work.key(), None), record("a", &[]))]);
+    let works = &Works::from([(work.key(), work)]);
+    let scorer = Scorer { rubric: &rubric(), enrolment, works, records, author_rule: AfterPenalty };
+    let mut marks = Marks::default();
+    assert_eq!(scorer.group(&enrolment.members[0], &marks).counted["a"], 1);
+    let choice = Some(model::AttemptChoice { attempt: None, among: Vec::new() });
+    marks.students.insert("a".into(), StudentMarks { choice, ..StudentMarks::default() });
+    assert_eq!(scorer.group(&enrolment.members[0], &marks).counted["a"], 0);
+}

@@ -44,6 +44,9 @@ pub enum EnrolmentNotice {
     Draft,
     #[error("the roster has a time for this student's work, but the download has none of it")]
     MissingFromDownload,
+    /// `was` is an id from the row that it matched before.
+    #[error("this work used to match a row that has left the roster, and now matches another")]
+    MatchesAnotherRow { was: String },
     #[error(
         "the roster's extension to {} was not used, because the date cannot be read: add it to \
          [late.extensions]",

@@ -12,6 +12,7 @@ impl Board {
         let group = self.group(student);
         let own = self.settled_for(student);
         let mut doubts: Vec<_> = own.iter().filter_map(|it| self.other_maximum(it)).collect();
+        doubts.extend(own.iter().filter_map(|value| self.gone_from_suite(value)));
         doubts.extend(own.iter().filter_map(|value| self.other_group(value, group)));
         doubts.extend(own.iter().filter_map(|value| self.larger_group(value, with_work)));
         for id in group {
@@ -47,6 +48,20 @@ impl Board {
         );
         (then != now && number != 0.0)
             .then(|| Doubt::new(HoldKind::Marks, message).about(&(&value.id, now)).shared())
+    }
+
+    /// A rule that was reworded would cost its new points too, whatever the marker said.
+    fn gone_from_suite(&self, value: &Value) -> Option<Doubt> {
+        let Mark::Deduction { name, value: Some(_), .. } = &value.mark else { return None };
+        let is_there = self.rubric.deductions.iter().any(|it| it.name == *name);
+        let message = format!(
+            "{}, {}, is no longer in the suite. Enter it under its new name and take this one back, \
+             or accept it",
+            self.subject(&value.mark),
+            self.describe(value)
+        );
+        (value.basis.out_of.is_some() && !is_there)
+            .then(|| Doubt::new(HoldKind::Marks, message).about(&value.id))
     }
 
     /// The mark may have been for the work of someone who has since left the group.

@@ -138,7 +138,9 @@ impl Board {
             Mark::Patch { value: Some(patch), .. } => quote(&patch.reason),
             Mark::Attempt { value: Some(choice), .. } => {
                 let place = choice.among.iter().position(|id| choice.attempt.as_ref() == Some(id));
-                place.map_or("no attempt".to_owned(), |place| format!("attempt {}", place + 1))
+                let otherwise =
+                    if choice.among.is_empty() { "the best attempt" } else { "no attempt" };
+                place.map_or(otherwise.to_owned(), |place| format!("attempt {}", place + 1))
             }
             mark if mark.is_set() => self.subject(mark),
             _ => "removed".to_owned(),

@@ -92,7 +92,7 @@ impl Change {
     }
 }
 
-/// What a marker who gave a part a number of points knew of that part.
+/// What a marker who gave a number of points knew of the part, or of the suite's deduction.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Basis {
     /// Its maximum.
@@ -106,6 +106,10 @@ pub struct Basis {
 impl Basis {
     /// That of `mark`, if it is given under `rubric`. `automatic` gives a part's score.
     pub fn of(mark: &Mark, rubric: &Rubric, automatic: impl Fn(&str) -> Option<f64>) -> Basis {
+        if let Mark::Deduction { name, .. } = mark {
+            let foreseen = rubric.deductions.iter().find(|it| it.name == *name);
+            return Basis { out_of: foreseen.map(|it| it.max), instead_of: None };
+        }
         let Some((name, _)) = mark.part_and_points() else { return Basis::default() };
         Basis {
             out_of: rubric.part(name).map(|part| part.points),

@@ -109,11 +109,33 @@ pub(super) fn better_attempt(pick: &Pick, marks: &StudentMarks, grade: &Grade) -
     None
 }
 
+/// A group is only as late as its code, so a partner's late write-up would cost nothing.
+pub(super) fn later_write_up(counted: &Counted, pick: &Pick, grade: &Grade) -> Option<Doubt> {
+    let own = &pick.counted;
+    counted.author().filter(|author| author.counted.member.id != own.member.id)?;
+    let mut manual = grade.result.parts.iter().filter(|part| part.manual && !part.bonus);
+    manual.find(|part| part.score + part.pending < part.max_score)?;
+    let later =
+        pick.rivals.iter().rfind(|it| it.place > own.place && has_other_write_up(it, own))?;
+    let message = format!(
+        "attempt {} of {} has a later write-up, which nobody has marked. Choose it with `grader \
+         attempts`, or accept attempt {}",
+        later.place + 1,
+        own.member.id,
+        own.place + 1
+    );
+    Some(Doubt::new(HoldKind::Attempt, message).about(&later.work.version))
+}
+
+fn has_other_write_up(rival: &Candidate, own: &Candidate) -> bool {
+    let mut files = rival.work.files.iter();
+    files.any(|(path, hash)| is_write_up(path) && own.work.files.get(path) != Some(hash))
+}
+
 /// Whether it has a later change to the code, or a write-up, that the counted attempt lacks.
 fn is_worth_a_look(rival: &Candidate, own: &Candidate) -> bool {
-    let mut files = rival.work.files.iter();
     (rival.place > own.place && !rival.work.has_same_code(own.work))
-        || files.any(|(path, hash)| is_write_up(path) && own.work.files.get(path) != Some(hash))
+        || has_other_write_up(rival, own)
 }
 
 /// Some students upload only the file that they forgot, or the one that they changed.

@@ -20,6 +20,10 @@ pub(super) fn of_group(counted: &mut Counted, grades: &[Grade]) -> Vec<Doubt> {
         doubts.extend(attempts::choice_before_new_work(counted, pick));
         doubts.extend(attempts::newer_than_download(pick));
     }
+    let each = counted.picks.iter().zip(grades);
+    doubts.extend(
+        each.filter_map(|(it, grade)| attempts::later_write_up(counted, it.as_ref()?, grade)),
+    );
     doubts.extend(attempts::better_archive(counted, &grades[0]));
     if let Some(pick) = counted.author().or(counted.picks.iter().flatten().next()) {
         doubts.extend(attempts::gone_from_download(pick));

@@ -85,7 +85,8 @@ pub fn choose_attempt(
     let (member, board) = (class.member(id)?, class.ledger()?.board);
     let among: Vec<_> = member.attempts.iter().map(Attempt::id).collect();
     let value = match chosen {
-        Use::Best => None,
+        // It disowns no attempt, and ends the choice that a migration kept.
+        Use::Best => Some(AttemptChoice { attempt: None, among: Vec::new() }),
         Use::None if among.is_empty() => bail!("{} has no attempts", quote(id)),
         Use::None => Some(AttemptChoice { attempt: None, among }),
         Use::Number(number) => {

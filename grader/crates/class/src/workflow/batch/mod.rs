@@ -4,6 +4,7 @@ mod attempts;
 mod export;
 mod folder;
 mod gather;
+mod gradebook;
 mod graded;
 mod grading;
 mod merge;

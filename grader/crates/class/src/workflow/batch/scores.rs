@@ -126,6 +126,7 @@ impl GradedClass {
         }
         let results = &mut scores.results;
         results.submissions.sort_by(|a, b| a.id.cmp(&b.id));
+        skip_what_every_program_skips(&mut results.submissions, &programs);
         let absent = scores.absent.iter().filter(|it| !self.run.left_out.contains(&it.id));
         results.missing =
             absent.map(|it| Ok(self.member(&it.id)?.name().to_owned())).collect::<Result<_>>()?;
@@ -246,6 +247,24 @@ fn unaccepted(doubts: Vec<Doubt>, board: &Board, everyone: &[String]) -> Vec<Dou
         open.extend((!doubt.students.is_empty()).then_some(doubt));
     }
     open
+}
+
+/// So a grade for someone who has no program does not raise the class's maximum.
+fn skip_what_every_program_skips(
+    results: &mut [SubmissionResult],
+    programs: &BTreeMap<&str, &str>,
+) {
+    let has_program = |result: &SubmissionResult| programs.contains_key(result.id.as_str());
+    let parts = results.iter().filter(|it| has_program(it)).flat_map(|result| &result.parts);
+    let done: HashSet<_> = parts.filter(|part| !part.skipped).map(|it| it.name.clone()).collect();
+    for result in results.iter_mut().filter(|it| !programs.is_empty() && !has_program(it)) {
+        for part in result.parts.iter_mut().filter(|it| !done.contains(&it.name)) {
+            if !part.skipped && !part.bonus && part.score + part.pending == 0.0 {
+                part.skipped = true;
+                result.max_score -= part.max_score;
+            }
+        }
+    }
 }
 
 fn attach_holds(results: &mut Results, questions: &[Question]) {

@@ -355,7 +355,11 @@ fn add_exports(folder: &Path, facts: &Facts) -> Result<()> {
             }
             Some(format) => {
                 let column = read_json_or_default(&path.with_extension("column.json"))?;
-                facts.add(Kind::Export, format, &Exported { column, sent: read_json(&path)? })?;
+                facts.add(
+                    Kind::Export,
+                    format,
+                    &Exported { column, sent: read_json(&path)?, ..Exported::default() },
+                )?;
             }
             None => {}
         }
