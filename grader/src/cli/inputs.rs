@@ -50,7 +50,11 @@ impl Run {
         let Grader { suite, problem, .. } = &grader;
         let case =
             single::case(catalog(), suite, problem, &self.input, read(&self.input)?, self.args)?;
-        let result = Runner::new(&grader, &submission).run_case(&case, suite.limits);
+        let runner = Runner::new(&grader, &submission);
+        let result = match single::part_for_call(suite, &case.run().stdin) {
+            Some(part) => runner.for_part(part).run_case(&case, part.limits),
+            None => runner.run_case(&case, suite.limits),
+        };
         let CheckResult { outcome, run, .. } = result.unwrap_or_else(CheckResult::without_run);
         if let Outcome::Pending(pending) = outcome {
             bail!("{pending}");

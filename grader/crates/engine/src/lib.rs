@@ -4,6 +4,7 @@
 //! students' code only through `sandbox`.
 
 pub mod build;
+pub mod calls;
 pub mod date;
 pub mod files;
 pub mod grade;

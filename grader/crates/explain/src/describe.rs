@@ -4,6 +4,7 @@ use super::inputs::makes_inputs;
 use super::probe::Sample;
 use super::search::InputSearch;
 
+use engine::calls;
 use engine::grade::Runner;
 use engine::judge::PreparedCase;
 use model::text::contrast::excerpt_both;
@@ -24,10 +25,11 @@ pub fn describe(search: &InputSearch, found: &Sample) -> Explanation {
     let output = found.case.readable(problem, &found.output).unwrap_or_default();
     let [output, expected] = excerpt_both(&output, &found.case.golden, OUTPUT_LINES);
     let mut explanation = Explanation {
-        about: "input".to_owned(),
+        about: if found.case.is_call() { "call" } else { "input" }.to_owned(),
         input: decode(&input.run().stdin),
         args: args.clone(),
         command: command(runner, &found.case),
+        paste: runner.spec.signatures.as_ref().and_then(|it| calls::paste(it, &found.case)),
         verdict: found.outcome.verdict(),
         message: found.outcome.message(),
         output,
@@ -97,7 +99,7 @@ fn name_if_whole(runner: &Runner, case: &PreparedCase) -> Option<String> {
         .cases()
         .filter(|(part, own)| !part.hides(&own.name) && runner.is_for(part));
     let (part, own) = cases.find(|(_, own)| engine::judge::as_given(&own.run) == *case.run())?;
-    if own.is_plain() && part.program.is_none() {
+    if own.is_plain() && (part.program.is_none() || part.calls_functions() && !own.is_doctest()) {
         return None;
     }
     Some(format!("{}/{}", part.name, own.name))

@@ -2,6 +2,7 @@
 //!
 //! It never changes a score, or names an assignment.
 
+mod calls;
 mod describe;
 mod diagnose;
 pub mod draws;
@@ -122,8 +123,9 @@ impl Hunt {
         }
         parts.retain(|part| self.viewer.sees(part));
         parts.sort_by_key(|part| (part.advisory, part.bonus, !has_generator(suite, part)));
-        let sharing =
-            parts.iter().filter(|it| suite.validator.is_some() || has_generator(suite, it));
+        let sharing = parts.iter().filter(|it| {
+            suite.validator.is_some() || has_generator(suite, it) || it.calls_functions()
+        });
         let shares = sharing.count() as u32;
         (parts, shares)
     }

@@ -1,6 +1,10 @@
 //! Chooses the parts in which a hunt can explain lost points.
 
+use std::collections::BTreeSet;
+
 use super::inputs::makes_inputs;
+use engine::calls::doctest::names_needed;
+use model::text::decode;
 use model::{FailureKind, Part, Record, Suite};
 
 /// Whether a hunt could say anything about the points that `record` lost.
@@ -50,7 +54,16 @@ fn failed_parts<'a>(suite: &'a Suite, record: &Record) -> Vec<&'a Part> {
 /// Whether a failure in `other` would be about the same work as one in `failed`.
 pub fn is_alike(failed: &Part, other: &Part) -> bool {
     let has_same_args = failed.cases()[0].run.args == other.cases()[0].run.args;
-    failed.program == other.program && has_same_args && (failed.bonus || !other.bonus)
+    failed.program == other.program
+        && has_same_args
+        && (failed.bonus || !other.bonus)
+        && (!failed.calls_functions() || !functions_of(failed).is_disjoint(&functions_of(other)))
+}
+
+/// The names that a part's calls use.
+fn functions_of(part: &Part) -> BTreeSet<String> {
+    let calls = part.cases().iter().map(|case| decode(&case.run.stdin).replace(">>> ", ""));
+    calls.flat_map(|call| names_needed(&call)).collect()
 }
 
 /// Whether the part has cases that the program runs by itself. A transcript explains the others.

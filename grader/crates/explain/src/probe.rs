@@ -158,6 +158,7 @@ impl<'a> Prober<'a> {
             let Some(case) = task.case_in(part) else { continue };
             let is_alike = self.runner.is_for(part)
                 && part.interactor.is_none()
+                && !part.calls_functions()
                 && case.run.args == self.part.cases()[0].run.args;
             if !part.hides(&case.name)
                 && self.hunt.covers(part)
@@ -275,6 +276,7 @@ impl<'a> Prober<'a> {
         }
         let outcome = result.outcome;
         let is_output_unknown = output.is_empty()
+            && !case.is_call()
             && outcome.failure_kind() == Some(FailureKind::WrongAnswer)
             && self.runner.program()?.is_harnessed();
         let size = self.problem().size_of(&case.input);

@@ -8,13 +8,14 @@ use engine::build::CannotRun;
 use engine::grade::Runner;
 use engine::judge::PreparedCase;
 use engine::problem::Draw;
+use model::text::decode;
 use model::{Case, Culprit, Invocation, Part};
 
 use crate::draws::{self, DrawTrial, Generated};
 use crate::inputs::{Inputs, NewInput, OwnPrograms, Style, fault, is_template};
 use crate::probe::{Prober, SHORT_INPUT, Sample, Selection, Timing};
 use crate::text::{self, TextTrial};
-use crate::{Hunt, length};
+use crate::{Hunt, calls, length};
 
 /// How many other failures are shrunk when the first does not become tiny.
 const RESTARTS: usize = 3;
@@ -259,7 +260,7 @@ impl<'a> InputSearch<'a> {
         let visible = visible.filter(|(other, _)| !self.has_losses || self.is_for(other));
         let mut cases: Vec<_> = visible.map(|(_, case)| (case, Selection::Chosen)).collect();
         for known in &self.prober.grader().suite.hunt.pool {
-            if known.program == part.program {
+            if known.is_for(part) {
                 let run = Invocation::new(&known.args, known.input.clone());
                 let mut case = Case::new(String::new(), run, Some(known.answer.clone().into()));
                 case.expect.checking.clone_from(&part.cases()[0].expect.checking);
@@ -295,7 +296,7 @@ impl<'a> InputSearch<'a> {
         Ok(None)
     }
 
-    /// Shrinks an input's draws, and then its text if there is a validator. It keeps the kind of
+    /// Shrinks an input's draws, and then its text if it is a call or there is a validator. It keeps the kind of
     /// failure.
     fn shrink(&mut self, start: Start<'a>, shows: Shows) -> Result<Failing, CannotRun> {
         let share = if self.cost_of_each() > self.inputs.tuning.dearest { 3.0 } else { 2.0 };
@@ -312,6 +313,10 @@ impl<'a> InputSearch<'a> {
         {
             trial.search.prober.start_stage(share);
             text::shrink(&mut trial, input);
+        }
+        if let Some(shared) = trial.search.inputs.shared_by_calls() {
+            trial.search.prober.start_stage(share);
+            calls::shrink(&mut trial, shared, &decode(&drawn.run.stdin));
         }
         match trial.error {
             Some(error) => Err(error),
@@ -414,7 +419,7 @@ impl DrawTrial for Trial<'_, '_> {
 impl TextTrial for Trial<'_, '_> {
     fn fails(&mut self, input: &str) -> bool {
         let template = self.best.sample.case.as_case();
-        let case = self.search.inputs.answer(&template, input.to_owned().into());
+        let case = self.search.inputs.answer_changed(&template, input);
         self.keep_if_failing(case.ok())
     }
 

@@ -1,6 +1,6 @@
 //! One run of a program, and what it should do.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 
@@ -153,13 +153,55 @@ pub struct Expect {
     pub checking: Checking,
 }
 
-/// What a checker or an interactor needs to know about one case, besides its files.
+/// What a judge needs to know about one case, besides its files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Checking {
     /// These follow the checker's own arguments.
     pub args: Vec<String>,
     /// The number in `score.txt` that earns the whole case.
     pub full_score: Option<f64>,
+    pub comparing: Comparing,
+}
+
+/// What a case's main answer is, and so how it is compared.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub enum Comparing {
+    /// A program's output, for the suite's judge.
+    #[default]
+    Output,
+    /// The same, where the values that `pattern` captures earn all but `format_share`.
+    Values { pattern: String, format_share: f64 },
+    /// What a call does. The map has the habits of each function, by its name.
+    Call(BTreeMap<String, Habits>),
+    /// What a doctest's examples show.
+    Doctest {
+        /// The input with every earlier example in it. Empty if it has them all already.
+        after_all: Bytes,
+        /// Whether only the examples' own printing can be part of an answer.
+        never_prints: bool,
+    },
+}
+
+/// What one of the reference's functions does in any of the suite's calls.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Habits {
+    pub prints: bool,
+    /// The places of the arguments that it changes, counted from 0.
+    pub changes: BTreeSet<usize>,
+    pub tolerance: Tolerance,
+}
+
+/// The error that a float may have. The larger of the two applies.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Tolerance {
+    pub relative: f64,
+    pub absolute: f64,
+}
+
+impl Default for Tolerance {
+    fn default() -> Tolerance {
+        Tolerance { relative: 1e-6, absolute: 1e-9 }
+    }
 }
 
 /// One thing that a run produces.
@@ -209,6 +251,11 @@ impl Case {
     /// The golden output for its main answer, if that is judged.
     pub fn answer(&self) -> Option<&Golden> {
         self.expect.golden(&self.run.answer_channel())
+    }
+
+    /// Whether its input is examples from a doctest.
+    pub fn is_doctest(&self) -> bool {
+        matches!(self.expect.checking.comparing, Comparing::Doctest { .. })
     }
 
     /// Whether it is only an input and a main answer.

@@ -19,6 +19,9 @@ pub struct Explanation {
     pub args: Vec<String>,
     /// How to start the program, such as `./sort --reverse`.
     pub command: String,
+    /// For a call: lines in the student's own language that show the failure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paste: Option<Paste>,
     pub verdict: Verdict,
     /// Why it got that verdict.
     pub message: String,
@@ -34,6 +37,14 @@ pub struct Explanation {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub second_mistake: Option<Diagnosis>,
     pub picture: Option<Picture>,
+}
+
+/// Code for a student to paste.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Paste {
+    /// Where it goes, as in "into your main".
+    pub place: String,
+    pub lines: String,
 }
 
 /// A mistake whose model predicts what the submission prints.
@@ -66,9 +77,23 @@ impl Explanation {
         Judgement::describe(self.verdict, &self.message)
     }
 
-    /// A shell command that feeds the input to the program.
+    /// What shows the failure: lines of code, or a shell command that feeds the program its input.
     pub fn reproduction(&self) -> String {
-        with_input(&self.command, &self.input)
+        match &self.paste {
+            Some(paste) => paste.lines.clone(),
+            None => with_input(&self.command, &self.input),
+        }
+    }
+
+    /// The heading of [`Explanation::reproduction`].
+    pub fn reproduction_heading(&self) -> String {
+        let place = self.paste.as_ref().map(|paste| format!(", paste this {}", paste.place));
+        format!("To see it fail{}", place.unwrap_or_default())
+    }
+
+    /// The heading of `output`.
+    pub fn output_heading(&self) -> &'static str {
+        if self.paste.is_some() { "Your code gives" } else { "You print" }
     }
 }
 

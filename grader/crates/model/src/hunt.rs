@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Diagnosis, SuiteProgram, Tree};
+use super::{Case, Diagnosis, Part, SuiteProgram, Tree};
 use crate::text::{clip, one_line, quote};
 
 /// None of this changes a score.
@@ -33,9 +33,18 @@ pub struct SuiteGenerator {
 pub struct PoolCase {
     /// The program that it is for, if that is not the suite's.
     pub program: Option<String>,
+    /// For a call, the name of its part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<String>,
     pub args: Vec<String>,
     pub input: String,
     pub answer: String,
+}
+
+impl PoolCase {
+    pub fn is_for(&self, part: &Part) -> bool {
+        self.program == part.program && self.part.as_ref().is_none_or(|name| *name == part.name)
+    }
 }
 
 /// A wrong example that has a name and a hint.

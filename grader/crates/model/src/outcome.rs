@@ -296,6 +296,10 @@ pub enum FindingKind {
     Hang,
     /// A unit test fails here.
     FailedTest,
+    /// A function is not declared as the calls need it.
+    Signature,
+    /// A function ends without returning its answer.
+    NoReturn,
     /// Something more to know about an earlier finding.
     Remark,
 }
@@ -318,8 +322,11 @@ impl Finding {
 impl FindingKind {
     /// Whether the line is only where a failure shows, so that the cause may be elsewhere.
     pub fn is_symptom(self) -> bool {
-        use FindingKind::{BuildError, OneEdit, Printing, Rule, Uninitialised};
-        !matches!(self, BuildError | OneEdit | Printing | Rule | Uninitialised)
+        use FindingKind::*;
+        !matches!(
+            self,
+            BuildError | OneEdit | Printing | Rule | Uninitialised | Signature | NoReturn
+        )
     }
 
     /// Its name in JSON.

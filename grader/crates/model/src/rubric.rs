@@ -95,6 +95,10 @@ impl Rubric {
         for part in &self.parts {
             for name in &part.checks {
                 let full_name = format!("{}/{name}", part.name);
+                // Two calls may differ only in the letter case of their text.
+                if full_name == wanted {
+                    return Ok(CheckId { part: part.name.clone(), name: name.clone() });
+                }
                 if name.eq_ignore_ascii_case(wanted) || full_name.eq_ignore_ascii_case(wanted) {
                     found.push(CheckId { part: part.name.clone(), name: name.clone() });
                     full_names.push(full_name);

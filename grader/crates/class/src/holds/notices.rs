@@ -141,6 +141,7 @@ fn of_build(notice: &BuildNotice) -> Bearing {
         | IgnoredPackage { .. }
         | UsedOtherNames(_)
         | RenamedForPublicClass { .. }
+        | CutOut(_)
         | ChoseEntryPoint { .. } => Bearing::None,
     }
 }

@@ -156,6 +156,7 @@ fn explanation(found: &Explanation) -> Explanation {
         input: found.input.clone(),
         args: found.args.clone(),
         command: found.command.clone(),
+        paste: found.paste.clone(),
         verdict: found.verdict,
         message: found.message.clone(),
         output: found.output.clone(),

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, bail};
 use bytes::Bytes;
 
+use engine::calls;
 use engine::grade::{Grader, ReferenceSolution, needs_reference_prompts};
 use engine::judge::{self, LazySandbox, PreparedCase};
 use engine::problem::{Catalog, Problem};
-use model::text::{list, with_unix_line_ends};
-use model::{Case, Invocation, Suite};
+use model::text::{decode, list, with_unix_line_ends};
+use model::{Case, Invocation, Part, Suite};
 use sandbox::Secrets;
 
 /// A suite's problem, for a command that runs no student code.
@@ -33,6 +34,9 @@ pub fn case(
     input: Bytes,
     args: Vec<String>,
 ) -> Result<PreparedCase> {
+    if let Some(part) = part_for_call(suite, &input) {
+        return call(catalog, suite, problem, part, calls::tidy(&decode(&input)));
+    }
     let args = if args.is_empty() { default_args(suite)? } else { args };
     // With an oracle there is no need to trust a file that may be the student's own output.
     let beside =
@@ -43,6 +47,41 @@ pub fn case(
         stdout = Some(reference_answer(catalog, suite, &run)?);
     }
     let case = Case::new(path.display().to_string(), run, stdout);
+    Ok(PreparedCase::new(problem, &case)?)
+}
+
+/// The part in which to make `input`, if it is a call. In a suite of only calls, anything is one.
+pub fn part_for_call<'a>(suite: &'a Suite, input: &[u8]) -> Option<&'a Part> {
+    let is_call =
+        calls::routines_used(suite.signatures.as_ref()?, &calls::tidy(&decode(input))).is_ok();
+    let parts = suite
+        .parts
+        .iter()
+        .filter(|part| part.calls_functions() && part.doctest_examples.is_empty());
+    parts.min_by_key(|part| part.hidden).filter(|_| is_call || suite.program.is_none())
+}
+
+fn call(
+    catalog: &'static Catalog,
+    suite: &Suite,
+    problem: &Problem,
+    part: &Part,
+    text: String,
+) -> Result<PreparedCase> {
+    let signatures = suite.signatures.as_ref().context("the suite has no calls")?;
+    calls::routines_used(signatures, &text).map_err(Error::msg).context("the call is not valid")?;
+    let mut case = Case::new("the call".to_owned(), Invocation::new(&[], text), None);
+    case.expect.checking.clone_from(&part.cases()[0].expect.checking);
+    let answer = match known_answer(suite, &case.run.stdin, &[]) {
+        Some(answer) => answer,
+        None => {
+            let grader = Grader::new(catalog, suite.clone(), [])?;
+            let reference = ReferenceSolution::of(&grader)
+                .context("this copy of the suite has no answer to that call")?;
+            reference.run(part, &case.run, &case.expect).context("the reference")?.stdout
+        }
+    };
+    case.expect.goldens[0].bytes = Some(answer);
     Ok(PreparedCase::new(problem, &case)?)
 }
 

@@ -4,6 +4,7 @@
 //! carries a plan out in the sandbox, and remembers the result.
 
 mod added;
+pub(crate) mod calls;
 mod choice;
 mod direct;
 mod driver;
@@ -162,6 +163,7 @@ fn execute(
             return choice::best(&candidates, choose);
         }
         (_, Method::Added(plan)) => added::build(&mut session, plan),
+        (_, Method::Calls(plan)) => calls::build(&mut session, plan),
         (Flavour::Debug, _) => direct::build_or_fail(&mut session, choose),
         (_, Method::Harness(harness)) => harness::build(&mut session, harness),
         (_, Method::UnitTests(tests)) => unit::build(&mut session, tests),

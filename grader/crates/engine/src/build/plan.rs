@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::added::{self, AddedPlan};
+use super::calls::{self, CallsPlan};
 use super::direct::{AllowedEntries, DirectPlan};
 use super::driver;
 use super::entry::{self, Unlikeness};
@@ -36,6 +37,7 @@ pub struct BuildPlan {
 pub(super) enum Method {
     Harness(HarnessPlan),
     UnitTests(UnitPlan),
+    Calls(CallsPlan),
     /// The suite's shell command.
     Command(String),
     /// The student's Makefile.
@@ -63,13 +65,16 @@ pub(super) struct Way {
 }
 
 impl Way {
-    fn new(file: &str, method: Method) -> Way {
+    pub fn new(file: &str, method: Method) -> Way {
         Way { file: file.to_owned(), is_plausible: !entry::is_test(file), method }
     }
 }
 
 /// Plans the build of a submission's main program.
 pub fn plan(files: &Tree, spec: &BuildSpec) -> BuildPlan {
+    if let Some(signatures) = &spec.signatures {
+        return BuildPlan::new(files, spec, best_of(calls::ways(files, spec, signatures)));
+    }
     let mut plan = BuildPlan::new(files, spec, Method::Direct);
     plan.expects_makefile = spec.makefile && !files.paths().any(is_makefile);
     plan.direct.drivers = driver::find(files, spec, &plan.direct);

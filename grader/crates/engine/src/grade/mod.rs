@@ -1,5 +1,6 @@
 //! Runs a suite's checks on a submission, and records their outcomes.
 
+mod calls;
 mod checks;
 mod command;
 mod evidence;
@@ -39,8 +40,8 @@ use crate::build::Builder;
 use crate::judge::{self, Interactor, LazySandbox, OutsideProgram, PreparedCase};
 use crate::problem::{Catalog, Problem};
 use model::{
-    BuildSpec, CacheKey, Case, Digests, Invocation, KIT, Part, Pending, Suite, SuiteProgram,
-    fingerprint,
+    BuildSpec, CALLS_PROGRAM, CacheKey, Case, Digests, Invocation, KIT, Part, Pending, Suite,
+    SuiteProgram, fingerprint,
 };
 use sandbox::{Sandbox, Secrets};
 
@@ -234,8 +235,11 @@ impl Grader {
     /// Why the suite's own validator rejects an input of `part`. `None` if it does not.
     pub fn objection(&self, part: &Part, input: &Invocation) -> Result<Option<String>, Pending> {
         match &self.validator {
-            Some(validator) => validator.objection(&part.validator_args, input),
-            None => Ok(None),
+            // Beside a whole program, it is for that program's input.
+            Some(validator) if !part.calls_functions() || self.suite.program.is_none() => {
+                validator.objection(&part.validator_args, input)
+            }
+            _ => Ok(None),
         }
     }
 
@@ -273,10 +277,11 @@ fn programs_of(suite: &Suite) -> Vec<BuildSpec> {
     for &name in &names {
         let mut spec = suite.build.clone();
         spec.other_programs.extend(names.iter().map(|&other| other.clone()));
-        spec.other_programs.retain(|other| other != name);
+        spec.other_programs.retain(|other| other != name && other != CALLS_PROGRAM);
         if *name != suite.build.program {
             spec = BuildSpec { program: name.clone(), run: None, harness: None, ..spec };
         }
+        spec.signatures = suite.signatures.clone().filter(|_| name == CALLS_PROGRAM);
         specs.push(spec);
     }
     specs

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use super::{Grader, Runner, Task, interactive, prompts, valgrind};
+use super::{Grader, Runner, Task, calls, interactive, prompts, valgrind};
 use crate::build::{CannotRun, Program};
 use crate::harness::{Report, check_run_is_current};
 use crate::judge::{Judged, PreparedCase, failure, rust_panic, uncaught_exception};
@@ -88,6 +88,9 @@ fn command_line(runner: &Runner, part: &Part, case: &PreparedCase) -> String {
 impl Runner<'_> {
     /// Runs the program on one case, and judges what it prints.
     pub fn run_case(&self, case: &PreparedCase, limits: Limits) -> Result<CheckResult, CannotRun> {
+        if case.is_call() {
+            return calls::run(self, case, limits);
+        }
         let program = self.program()?;
         let run_for = |time| {
             let job = self.job(program, case, limits.with_time(time));
@@ -110,6 +113,9 @@ impl Runner<'_> {
 
     /// The job that runs a build of the program. A harness's own time limit replaces the given one.
     pub fn job(&self, program: &Program, case: &PreparedCase, mut limits: Limits) -> Job {
+        if let Some(signatures) = &self.spec.signatures {
+            return crate::calls::job(signatures, program, case, limits);
+        }
         let harness = self.grader.suite.build.harness.as_ref();
         if let Some(time) = harness.and_then(|harness| harness.time_limit())
             && program.is_harnessed()
@@ -127,6 +133,9 @@ impl Runner<'_> {
         mut execution: Execution,
     ) -> Result<CheckResult, CannotRun> {
         let program = self.program()?;
+        if let Some(callee) = self.callee(program)? {
+            return calls::judge(callee, case, job, execution);
+        }
         if program.is_harnessed() {
             check_run_is_current(&execution)?;
         }

@@ -128,11 +128,12 @@ impl<'a> Runner<'a> {
         *part.program.as_ref().unwrap_or(&self.grader.suite.build.program) == self.spec.program
     }
 
-    /// A command builds what it needs, and a suite of commands may have no program at all.
+    /// Commands and calls build what they need, and a suite of those may have no program at all.
     fn needs_program(&self) -> bool {
         let mut parts = self.grader.suite.parts.iter().filter(|part| self.is_for(part));
         let has_command = parts.clone().any(|part| part.check.facts().command.is_some());
-        parts.any(|part| !has_command || !part.cases().is_empty())
+        let has_calls = self.grader.suite.signatures.is_some();
+        parts.any(|part| !(has_command || has_calls) || !part.cases().is_empty())
     }
 
     /// The submission's main program.
@@ -142,10 +143,7 @@ impl<'a> Runner<'a> {
 
     /// Whether a part is for this kind of submission.
     pub fn applies(&self, part: &Part) -> bool {
-        match self.program() {
-            Ok(program) => program.is_harnessed() || !part.needs_harness,
-            Err(_) => true,
-        }
+        !part.needs_harness || self.program().ok().is_none_or(Program::is_harnessed)
     }
 
     /// Runs one check. A failure stands only if right work passes the check on this machine.

@@ -32,7 +32,9 @@ pub fn clean(
     let files = unpacked.resolve_links(budget, &mut notices)?;
     let mut cleaned = Cleaned { files, notices };
     let notes = cleaned.take_platform_notes();
+    cleaned.read_notebooks(build);
     cleaned.open_nested_archives(build, budget)?;
+    cleaned.read_notebooks(build);
     cleaned.check_no_code_is_unread(build)?;
     cleaned.remove_built_files()?;
     cleaned.remove_outer_folders();
@@ -73,6 +75,12 @@ impl Cleaned {
             return Tree::default();
         }
         PLATFORM_NOTES.into_iter().filter_map(|it| Some((it, self.files.remove(it)?))).collect()
+    }
+
+    fn read_notebooks(&mut self, build: &BuildSpec) {
+        if build.reads_notebooks {
+            self.files = super::with_notebooks_read(&self.files);
+        }
     }
 
     /// Opens archives, one level at a time, until there is source code or no archive is left.

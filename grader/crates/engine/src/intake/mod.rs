@@ -10,6 +10,7 @@ mod clean;
 mod entry;
 mod git;
 mod item;
+mod notebook;
 mod paths;
 #[cfg(test)]
 mod tests;
@@ -28,6 +29,7 @@ pub use git::use_commits;
 pub use item::ClassItem;
 use item::{head_of_file, unpack_class};
 use model::{BuildSpec, IntakeNotice, Submission, Tree, Work, fingerprint, is_runnable};
+pub use notebook::with_notebooks_read;
 pub use paths::{safe_id, safe_path};
 
 /// Loads the submission that is named on the command line. Only this one may be a built program.

@@ -13,6 +13,7 @@ pub mod sanitizer;
 #[cfg(test)]
 mod shown_tests;
 pub mod test_report;
+mod values;
 
 use std::sync::Arc;
 
@@ -25,7 +26,9 @@ use crate::problem::{Catalog, Course, Judge, Problem};
 use checker::CheckerJudge;
 use lenient::LenientJudge;
 use model::{Leniency, Pending, Suite};
-use plain::{ExactJudge, TokenJudge};
+pub(crate) use plain::ExactJudge;
+use plain::TokenJudge;
+pub use values::ValuesPattern;
 
 /// The capabilities that `suite` has.
 pub fn problem_of(

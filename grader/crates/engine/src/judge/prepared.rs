@@ -5,9 +5,11 @@ use bytes::Bytes;
 use super::diff::diff;
 use super::pattern::PreparedPattern;
 use super::plain::TokenJudge;
+use super::values::ValuesPattern;
+use crate::calls::CallJudge;
 use crate::problem::{Author, Input, Judge, Problem, Scope, Unprompted};
 use model::text::{as_utf8, decode, quote};
-use model::{Case, Channel, Execution, Expect, Invocation, Outcome, Pending, Wait};
+use model::{Case, Channel, Comparing, Execution, Expect, Invocation, Outcome, Pending, Wait};
 
 /// The sandbox cuts the middle out of a longer stderr.
 const LONGEST_STDERR: usize = 64 << 10;
@@ -20,6 +22,7 @@ pub struct PreparedCase {
     /// Each of its goldens has its bytes.
     pub expect: Expect,
     patterns: Vec<PreparedPattern>,
+    values: Option<ValuesPattern>,
 }
 
 /// The outcome of a run, and where it differs from a golden output.
@@ -64,7 +67,7 @@ impl PreparedCase {
         }
         let prepared = PreparedCase::of(input, expect)?;
         let is_from_file = case.answer().is_some_and(|golden| golden.bytes.is_some());
-        if is_from_file && !problem.judge.runs_a_program() {
+        if is_from_file && !prepared.judge_in(problem).runs_a_program() {
             prepared.require_right_golden(problem, &prepared.golden)?;
         }
         Ok(prepared)
@@ -74,7 +77,14 @@ impl PreparedCase {
     pub fn of(mut input: Input, expect: Expect) -> Result<PreparedCase, Pending> {
         input.checking.clone_from(&expect.checking);
         let answer = expect.golden(&input.run().answer_channel());
+        let values = match &expect.checking.comparing {
+            Comparing::Values { pattern, format_share } => {
+                Some(ValuesPattern::new(pattern, *format_share)?)
+            }
+            _ => None,
+        };
         Ok(PreparedCase {
+            values,
             golden: answer.and_then(|golden| golden.bytes.clone()).unwrap_or_default(),
             patterns: expect.patterns.iter().map(PreparedPattern::new).collect::<Result<_, _>>()?,
             input,
@@ -91,9 +101,18 @@ impl PreparedCase {
         Ok(PreparedCase { golden, ..PreparedCase::new(problem, &rest)? })
     }
 
+    /// Whether it calls the student's functions, and has no program's output to judge.
+    pub fn is_call(&self) -> bool {
+        matches!(self.expect.checking.comparing, Comparing::Call(_) | Comparing::Doctest { .. })
+    }
+
+    fn judge_in<'a>(&self, problem: &'a Problem) -> &'a dyn Judge {
+        if self.is_call() { &CallJudge } else { &*problem.judge }
+    }
+
     /// An error unless the judge accepts a golden output. Students may read the error.
     fn require_right_golden(&self, problem: &Problem, golden: &[u8]) -> Result<(), Pending> {
-        let outcome = problem.judge.judge_golden(&self.input, golden)?;
+        let outcome = self.judge_in(problem).judge_golden(&self.input, golden)?;
         if outcome.is_passed() { Ok(()) } else { Err(wrong_golden(problem, &outcome)) }
     }
 
@@ -102,7 +121,7 @@ impl PreparedCase {
         if self.expect.golden(&self.run().answer_channel()).is_none() {
             return Ok(());
         }
-        match problem.judge.judge_golden(&self.input, &self.golden)? {
+        match self.judge_in(problem).judge_golden(&self.input, &self.golden)? {
             Outcome::Failed(failure) => {
                 let staff_message = failure.staff_message.clone();
                 Err(wrong_golden(problem, &failure.noting(&staff_message).into()))
@@ -150,13 +169,13 @@ impl PreparedCase {
         waits: Option<&[Wait]>,
     ) -> Option<Unprompted> {
         let golden = self.expect.golden(&Channel::Stdout)?.bytes.as_deref().unwrap_or_default();
-        problem.judge.without_prompts(&self.input, stdout, waits, golden)
+        self.judge_in(problem).without_prompts(&self.input, stdout, waits, golden)
     }
 
     /// Whether `stdout` is wrong unless some of it is a prompt. Only another run can tell that.
     pub fn needs_waits(&self, problem: &Problem, stdout: &[u8]) -> bool {
         self.without_prompts(problem, stdout, Some(&[])).is_some_and(|texts| {
-            let outcome = problem.judge.judge(&self.input, &texts.output, &texts.golden);
+            let outcome = self.judge_in(problem).judge(&self.input, &texts.output, &texts.golden);
             outcome.is_ok_and(|outcome| outcome.is_failure())
         })
     }
@@ -199,7 +218,9 @@ impl PreparedCase {
         waits: Option<&[Wait]>,
         golden: &[u8],
     ) -> Result<Outcome, Pending> {
-        let Some(texts) = problem.judge.without_prompts(&self.input, stdout, waits, golden) else {
+        let Some(texts) =
+            self.judge_in(problem).without_prompts(&self.input, stdout, waits, golden)
+        else {
             return self.compare(problem, author, stdout, golden);
         };
         let outcome = self.compare(problem, author, &texts.output, &texts.golden)?;
@@ -224,7 +245,7 @@ impl PreparedCase {
         let mut outcome = match channel {
             Channel::ExitStatus => return Ok(judge_status(found, wanted)),
             // A checker or a built-in judge knows only what an answer looks like.
-            Channel::Stderr if !problem.judge.only_compares() => {
+            Channel::Stderr if !self.judge_in(problem).only_compares() => {
                 TokenJudge { tolerance: None }.judge(&self.input, found, wanted)?
             }
             _ => self.compare(problem, author, found, wanted)?,
@@ -243,11 +264,16 @@ impl PreparedCase {
         output: &[u8],
         golden: &[u8],
     ) -> Result<Outcome, Pending> {
-        let outcome = problem.judge.judge_from(author, &self.input, output, golden)?;
-        if outcome.is_failure() && problem.judge.runs_a_program() {
+        let outcome = self.judge_in(problem).judge_from(author, &self.input, output, golden)?;
+        if outcome.is_failure() && self.judge_in(problem).runs_a_program() {
             self.require_right_golden(problem, golden)?;
         }
-        Ok(outcome)
+        Ok(match (outcome, &self.values) {
+            (Outcome::Failed(failure), Some(values)) => {
+                values.soften(&*problem.judge, &self.input, [output, golden], failure)
+            }
+            (outcome, _) => outcome,
+        })
     }
 
     /// A short diff from a channel's golden output to `output`. Empty if that is not plain text.
@@ -266,7 +292,7 @@ impl PreparedCase {
             Some(texts) => (&texts.output[..], &texts.golden[..]),
             None => (output, golden.unwrap_or_default()),
         };
-        if let Some([output, golden]) = problem.judge.as_compared(output, golden) {
+        if let Some([output, golden]) = self.judge_in(problem).as_compared(output, golden) {
             return diff(&golden, &output);
         }
         self.readable(problem, output).map(|text| diff(golden, &text)).unwrap_or_default()

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 
+use super::hash::answer_path;
 use super::read::SuiteReader;
 use super::{SETTINGS_FILE, SuiteOverrides};
+use crate::calls::tidy;
 use crate::files::write_whole;
 use crate::problem::Catalog;
 use model::text::{decode, quote};
@@ -42,11 +44,31 @@ fn add_case(
         reader.source.on_disk(SETTINGS_FILE).context("a built-in suite cannot change")?;
     let index = reader.settings.parts.iter().position(|part| part.name == input.part);
     let index = index.with_context(|| format!("there is no part {}", quote(&input.part)))?;
+    let answer = input.case.answer().and_then(|golden| golden.bytes.clone()).unwrap_or_default();
+    if let Some(list) = reader.span_of_part_key(index, "calls") {
+        let call = toml::Value::from(decode(&input.case.run.stdin).trim_end());
+        let mut text = decode(&fs::read(&settings_path)?);
+        let gap = if text[list.clone()].contains("\r\n") {
+            "\r\n    "
+        } else if text[list.clone()].contains('\n') {
+            "\n    "
+        } else {
+            ""
+        };
+        text.insert_str(
+            list.start + 1,
+            &format!("{gap}{call},{}", if gap.is_empty() { " " } else { "" }),
+        );
+        changes.write(&settings_path, text.into())?;
+        let path = settings_path
+            .with_file_name(answer_path(tidy(&decode(&input.case.run.stdin)).as_bytes()));
+        return changes.write(&path, answer).map(|()| settings_path);
+    }
     let (inputs, outputs) = match patterns(&reader.settings.parts[index]) {
         Some(patterns) => patterns,
         None => {
             let folder = format!("{NEW_FOLDER}/{}", &fingerprint(&input.part)[..6]);
-            let name_end = reader.end_of_part_key(index, "name").expect("a part has a name");
+            let name_end = reader.span_of_part_key(index, "name").expect("a part has a name").end;
             let text = with_pattern(&decode(&fs::read(&settings_path)?), name_end, &folder);
             changes.write(&settings_path, text.into())?;
             (format!("{folder}/*.in"), format!("{folder}/*.out"))
@@ -55,9 +77,8 @@ fn add_case(
     let case_name = format!("class-{}", &fingerprint(&input.case.run)[..6]);
     let [input_path, output_path] = [inputs, outputs]
         .map(|pattern| settings_path.with_file_name(pattern.replace('*', &case_name)));
-    let answer = input.case.answer().and_then(|golden| golden.bytes.clone());
     changes.write(&input_path, input.case.run.stdin.clone())?;
-    changes.write(&output_path, answer.unwrap_or_default())?;
+    changes.write(&output_path, answer)?;
 
     let suite = SuiteReader::open(catalog, name)?.read(&SuiteOverrides::default())?;
     ensure!(

@@ -54,7 +54,7 @@ fn sorted_keys(table: &impl Serialize) -> String {
     json.to_string()
 }
 
-// Suites hold files that are named by the three digests below, so these must never change.
+// Suites hold files that are named by the four digests below, so these must never change.
 
 /// The seed of a part's generated case. `number` counts from 1 in each part.
 pub fn case_seed(suite_seed: u64, part_name: &str, number: u32) -> u64 {
@@ -72,6 +72,11 @@ pub fn input_version(generator: &SuiteProgram, args: &[String]) -> String {
 pub fn tests_version(tests: &CommandTests) -> String {
     let files = (Vec::from_iter(tests.files.files()), Vec::from_iter(tests.files.folders()));
     eight_digits(&(files, &tests.command, tests.report.setting()))
+}
+
+/// Where the answer to a call is. Two calls must never share a file, so its digest is longer.
+pub fn answer_path(call: &[u8]) -> String {
+    format!("generated/answer-{}.txt", &fingerprint(&call)[..16])
 }
 
 fn eight_digits(value: &impl Serialize) -> String {

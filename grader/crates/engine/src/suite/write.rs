@@ -8,11 +8,13 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use bytes::Bytes;
+use model::text::decode;
 use model::{
     BuildSpec, Case, CaseSettings, Channel, Check, Digests, Harness, OrFile, Part, PoolCase,
     PromptSetting, Reference, ReportFormat, Suite, SuiteProgram, Supply, Tree, extension, join,
 };
 
+use super::hash::answer_path;
 use super::read::SuiteReader;
 use super::{SETTINGS_FILE, SuiteOverrides, check_blessed, secrets};
 use crate::judge::prompts::occurs_in;
@@ -23,6 +25,7 @@ const INCLUDE: &str = "include";
 const SUPPLIED: &str = "supplied";
 const POOL_FILE: &str = "pool/inputs.json";
 const REFERENCE: &str = "reference";
+const SIGNATURES_FILE: &str = "signatures.json";
 const SECRETS_FILE: &str = "secrets.json";
 /// The folder, in a part's own, that has a folder for each whole case.
 const WHOLE_CASES: &str = "whole-cases";
@@ -31,7 +34,7 @@ const COMMAND_FILES: &str = "command-files";
 
 /// Every folder that a suite for students can have.
 pub fn folders() -> Vec<&'static str> {
-    let mut folders = vec![PARTS, INCLUDE, SUPPLIED, "checker", "harness", "pool"];
+    let mut folders = vec![PARTS, INCLUDE, SUPPLIED, "checker", "harness", "pool", "generated"];
     folders.extend(BuildSpec::default().files_mut().into_iter().map(|(folder, _)| folder));
     folders
 }
@@ -107,6 +110,9 @@ pub fn student_copy(
 
 /// The folder of cases that a file of a written suite is in, if it is one of a case's files.
 pub fn case_folder(path: &str) -> Option<&str> {
+    if path.starts_with("generated/") {
+        return Some("generated");
+    }
     if path.split('/').next() != Some(PARTS) {
         return None;
     }
@@ -135,6 +141,10 @@ impl SuiteCopy {
             add_program(&mut files, folder, program);
         }
         add_build(&mut files, &mut keys.build);
+        if let Some(signatures) = &suite.signatures {
+            files.insert(SIGNATURES_FILE, format!("{:#}\n", serde_json::json!(signatures)));
+            keys.signatures_path = Some(SIGNATURES_FILE.to_owned());
+        }
         for (number, part) in (1..).zip(&mut keys.parts) {
             // A kit lacks the hidden parts.
             part.requires.retain(|name| suite.parts.iter().any(|other| other.name == *name));
@@ -223,7 +233,28 @@ fn add_part(files: &mut Tree, number: usize, part: &mut Part) {
             part.files_from = Some(root);
         }
     }
-    add_cases(files, &folder, part);
+    if part.calls_functions() {
+        add_calls(files, &folder, part);
+    } else {
+        add_cases(files, &folder, part);
+    }
+}
+
+fn add_calls(files: &mut Tree, folder: &str, part: &mut Part) {
+    part.program = None;
+    if !part.doctest_examples.is_empty() {
+        let path = join(folder, "doctest.txt");
+        files.insert(&path, part.doctest_examples.clone());
+        part.doctest = Some(path);
+        return;
+    }
+    for case in part.cases() {
+        if let Some(answer) = case.answer().and_then(|golden| golden.bytes.clone()) {
+            files.insert(answer_path(&case.run.stdin), answer);
+        }
+    }
+    part.calls =
+        Some(part.cases().iter().map(|it| decode(&it.run.stdin).trim_end().into()).collect());
 }
 
 /// Writes pairs of `.in` and `.out` files if those can hold the cases, and else a table for each.

@@ -5,13 +5,15 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use bytes::Bytes;
 
+use crate::calls::Shared;
+use engine::build::{self, Program, SANITIZER_FLAGS};
 use engine::grade::{Grader, ReferenceSolution, answered, without_new_prompts};
-use engine::judge::{PreparedCase, as_given};
+use engine::judge::{PreparedCase, as_given, sanitizer};
 use engine::problem::{Author, Input};
 use model::text::{clip, decode};
 use model::{
-    Case, Channel, Culprit, Ending, Expect, FailureKind, Invocation, Part, Pending, SuiteFault,
-    fingerprint,
+    Case, Channel, Culprit, Ending, Expect, FailureKind, Invocation, Limits, Part, Pending,
+    SuiteFault, Tree, fingerprint,
 };
 
 /// Every hunt in a class tries the same inputs, so this many answers are kept, up to this size.
@@ -34,6 +36,8 @@ pub struct Answers {
     /// For each part, the exit statuses with which the reference gives an answer.
     statuses: HashMap<String, OnceLock<Result<HashSet<i32>, Pending>>>,
     kept: Mutex<HashMap<String, Answer>>,
+    /// The reference's calls under the sanitizers. `None` if it is not in C or C++.
+    sanitized: OnceLock<Option<Program>>,
 }
 
 fn reference(grader: &Grader) -> ReferenceSolution<'_> {
@@ -47,6 +51,7 @@ impl Answers {
         grader.suite.reference.is_some().then(|| Answers {
             statuses: parts.map(|part| (part.name.clone(), OnceLock::new())).collect(),
             kept: Mutex::default(),
+            sanitized: OnceLock::new(),
         })
     }
 
@@ -56,15 +61,31 @@ impl Answers {
         Ok(reference(grader).program(part)?.launch_cost())
     }
 
-    /// A case of `part` that is like `template`, with another input.
-    pub fn case(&self, grader: &Grader, part: &Part, template: &Case, input: Bytes) -> Answer {
+    /// A case of `part` that is like `template`, with another input. A changed call comes with
+    /// what it has to keep.
+    pub fn case(
+        &self,
+        grader: &Grader,
+        part: &Part,
+        template: &Case,
+        input: Bytes,
+        shared: Option<&Shared>,
+    ) -> Answer {
         let run = as_given(&Invocation { stdin: input, ..template.run.clone() });
         let channels: Vec<_> = template.expect.goldens.iter().map(|it| &it.channel).collect();
-        let key = fingerprint(&(&part.name, &run, channels));
+        let key = fingerprint(&(&part.name, &run, channels, shared.is_some()));
         if let Some(answer) = self.kept.lock().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return answer.clone();
         }
-        let answer = self.answer(grader, part, template, run);
+        let mut answer = self.answer(grader, part, template, run);
+        if let Some(shared) = shared {
+            // Only a guess made the call, so it is no fault of the reference to fail on it.
+            let is_normal = |case: &Arc<PreparedCase>| {
+                shared.allows_answer(&decode(&case.run().stdin), &case.golden)
+                    && self.is_defined(grader, part, case)
+            };
+            answer = answer.ok().filter(is_normal).ok_or(Refusal::NotValid(String::new()));
+        }
         let size = answer.as_ref().map_or(0, |case| case.run().stdin.len() + case.golden.len());
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         if size <= LARGEST_KEPT && kept.len() < MOST_KEPT {
@@ -101,6 +122,29 @@ impl Answers {
         let expect = Expect { goldens, patterns: Vec::new(), ..template.expect.clone() };
         let case = PreparedCase::of(Input::new(run), expect);
         case.map(Arc::new).map_err(blame_reference)
+    }
+
+    /// Whether the reference has no undefined behaviour on a call. In C it may return normally
+    /// after reading past an array that is too short for it.
+    fn is_defined(&self, grader: &Grader, part: &Part, case: &PreparedCase) -> bool {
+        let sanitized = self.sanitized.get_or_init(|| {
+            let program =
+                reference(grader).program(part).ok().filter(|it| it.native_code().is_some())?;
+            build::rebuild(
+                &grader.sandbox,
+                &program,
+                &Tree::default(),
+                SANITIZER_FLAGS,
+                grader.suite.build.limits,
+            )
+            .ok()
+        });
+        let (Some(program), Some(signatures)) = (sanitized, &grader.suite.signatures) else {
+            return true;
+        };
+        let mut job = engine::calls::job(signatures, program, case, Limits::CASE);
+        job.env.extend(sanitizer::options());
+        grader.sandbox.run(&job).is_ok_and(|execution| sanitizer::Report::of(&execution).is_none())
     }
 
     fn statuses(&self, grader: &Grader, part: &Part) -> Result<&HashSet<i32>, Pending> {

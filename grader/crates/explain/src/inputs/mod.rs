@@ -2,11 +2,12 @@
 //!
 //! # Design
 //!
-//! An input is shown only if it is known to be valid. There are four ways to know that:
+//! An input is shown only if it is known to be valid. There are five ways to know that:
 //!
 //! - A generator made it: a built-in assignment's, or the suite's own. `draws` shrinks the
 //!   generator's choices and not its text, so the generator could have made a smaller input too.
 //! - The suite's validator allows it. `text` then mutates and shrinks the text itself.
+//! - It is a call that keeps what the suite's own calls share. `calls` changes and shrinks those.
 //! - It is in the pool, which was made in one of those ways.
 //! - It is one of the suite's cases.
 
@@ -26,6 +27,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::calls::{self, Shared};
 use crate::draws::Generated;
 use crate::probe::BYTES_PER_RUN;
 use crate::{Hunt, text};
@@ -102,6 +104,8 @@ const OWN: Tuning = Tuning {
 
 /// A longer case is not mutated, unless there is no shorter one.
 const LONGEST_PARENT: usize = 4096;
+/// The most items in a list of a changed call, where the style has no size.
+const USUAL_CALL_SIZE: usize = 8;
 /// Making an input costs one more run for each this many draws.
 const PYTHON_DRAWS_PER_RUN: usize = 200;
 const BUILT_IN_DRAWS_PER_RUN: usize = 2000;
@@ -150,7 +154,7 @@ pub struct Inputs<'a> {
 impl<'a> Inputs<'a> {
     /// If the suite's reference is not right, that is the first fault, and no input is made.
     pub fn new(grader: &'a Grader, own: &'a OwnPrograms, part: &'a Part, hunt: Hunt) -> Self {
-        let has_validator = grader.suite.validator.is_some();
+        let has_validator = grader.suite.validator.is_some() && !part.calls_functions();
         let mut inputs = Inputs {
             grader,
             part,
@@ -159,7 +163,11 @@ impl<'a> Inputs<'a> {
             tuning: if grader.problem.course.is_some() { &BUILT_IN } else { &OWN },
             answers: None,
             generators: own.generators.iter().filter(|it| it.spec.part == part.name).collect(),
-            parents: if has_validator { parents_in(part) } else { Vec::new() },
+            parents: if has_validator || part.calls_functions() {
+                parents_in(part)
+            } else {
+                Vec::new()
+            },
             random: ChaCha8Rng::seed_from_u64(hunt.seed),
             made: HashMap::new(),
             answer_cost: 0,
@@ -186,7 +194,14 @@ impl<'a> Inputs<'a> {
 
     /// Whether the suite's validator can allow a text that no generator made.
     pub fn can_validate(&self) -> bool {
-        self.answers.is_some() && self.grader.suite.validator.is_some()
+        self.answers.is_some()
+            && self.grader.suite.validator.is_some()
+            && !self.part.calls_functions()
+    }
+
+    /// What a changed call has to keep. `None` if the part has no calls, or none can be answered.
+    pub fn shared_by_calls(&self) -> Option<&'a Shared> {
+        (self.answers.is_some() && self.part.calls_functions()).then_some(&self.own.shared_by_calls)
     }
 
     /// The styles of about `total` inputs, the small ones first.
@@ -207,7 +222,7 @@ impl<'a> Inputs<'a> {
         }
         let mutates = style == Style::Edges && number.is_multiple_of(2);
         if self.generators.is_empty() || (mutates && !self.parents.is_empty()) {
-            return Some(NewInput { case: self.mutant(longest)?, origin: None });
+            return Some(NewInput { case: self.mutant(style, longest)?, origin: None });
         }
         self.generated(self.generators[number as usize % self.generators.len()], style, longest)
     }
@@ -251,10 +266,17 @@ impl<'a> Inputs<'a> {
     }
 
     /// A valid mutant becomes a parent, so that changes can add up.
-    fn mutant(&mut self, longest: usize) -> Option<Arc<PreparedCase>> {
+    fn mutant(&mut self, style: Style, longest: usize) -> Option<Arc<PreparedCase>> {
         let &(template, ref parent) = self.parents.choose(&mut self.random)?;
-        let text = Some(text::mutate(parent, &mut self.random)).filter(|it| it.len() <= longest)?;
-        let case = self.answer(template, text.clone().into()).ok()?;
+        let text = match (self.shared_by_calls(), style) {
+            (Some(shared), Style::Within(size)) => {
+                calls::mutate(parent, shared, size as usize + 1, &mut self.random)?
+            }
+            (Some(shared), _) => calls::mutate(parent, shared, USUAL_CALL_SIZE, &mut self.random)?,
+            (None, _) => text::mutate(parent, &mut self.random),
+        };
+        let text = Some(text).filter(|it| it.len() <= longest)?;
+        let case = self.answer_changed(template, &text).ok()?;
         if text.len() <= LONGEST_PARENT {
             self.parents.push((template, text));
         }
@@ -298,7 +320,7 @@ impl<'a> Inputs<'a> {
 
     /// If the validator rejects the text, that is the generator's fault.
     fn answer_generated(&mut self, by: &OwnGenerator, text: Bytes) -> Option<Arc<PreparedCase>> {
-        let answer = self.answer(&by.spec.template, text.clone());
+        let answer = self.answer(&by.spec.template, text.clone(), None);
         if let Err(Some(why)) = &answer {
             let why = format!("the validator rejects it: {why}");
             fault(Culprit::Generator, why, Some(&text)).add_to(&mut self.faults);
@@ -306,22 +328,33 @@ impl<'a> Inputs<'a> {
         answer.ok()
     }
 
+    /// The case for a text that was made by changing another.
+    pub fn answer_changed(
+        &mut self,
+        template: &Case,
+        text: &str,
+    ) -> Result<Arc<PreparedCase>, Option<String>> {
+        self.answer(template, text.to_owned().into(), self.shared_by_calls())
+    }
+
     /// The case for an input. The error holds the validator's reason, if it was the one to refuse.
-    pub fn answer(
+    fn answer(
         &mut self,
         template: &Case,
         input: Bytes,
+        shared: Option<&Shared>,
     ) -> Result<Arc<PreparedCase>, Option<String>> {
         self.cost += self.answer_cost + (input.len() / BYTES_PER_RUN) as u32;
-        let case = match self.answers.ok_or(None)?.case(self.grader, self.part, template, input) {
-            Ok(case) => case,
-            Err(Refusal::NotValid(why)) => return Err(Some(why)),
-            Err(Refusal::Fault { fault, was_slow }) => {
-                self.cost += if was_slow { SLOW_FAULT_COST } else { 0 };
-                fault.add_to(&mut self.faults);
-                return Err(None);
-            }
-        };
+        let case =
+            match self.answers.ok_or(None)?.case(self.grader, self.part, template, input, shared) {
+                Ok(case) => case,
+                Err(Refusal::NotValid(why)) => return Err(Some(why)),
+                Err(Refusal::Fault { fault, was_slow }) => {
+                    self.cost += if was_slow { SLOW_FAULT_COST } else { 0 };
+                    fault.add_to(&mut self.faults);
+                    return Err(None);
+                }
+            };
         let is_hidden = self.own.hidden_inputs.contains(&case.run().stdin);
         if is_hidden && self.hunt.viewer == Viewer::Student { Err(None) } else { Ok(case) }
     }

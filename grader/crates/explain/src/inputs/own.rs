@@ -9,6 +9,7 @@ use model::{Case, Lack, Part, PoolCase, Suite, SuiteFault, fingerprint};
 
 use super::{Answers, Inputs, OwnGenerator};
 use crate::Hunt;
+use crate::calls::Shared;
 use crate::parts::is_plain_run;
 
 /// Who will see the inputs.
@@ -24,6 +25,7 @@ pub struct OwnPrograms {
     pub generators: Vec<OwnGenerator>,
     pub(super) answers: Option<Answers>,
     pub(super) hidden_inputs: HashSet<Bytes>,
+    pub(super) shared_by_calls: Shared,
 }
 
 impl OwnPrograms {
@@ -37,6 +39,7 @@ impl OwnPrograms {
         };
         OwnPrograms {
             generators: generators.collect(),
+            shared_by_calls: Shared::of(suite),
             answers: if suite.assignment().is_none() { Answers::of(grader) } else { None },
             hidden_inputs: if has_new_inputs(suite) {
                 &inputs(true) - &inputs(false)
@@ -56,8 +59,9 @@ impl Viewer {
 
 /// Whether a hunt in `part` has any input besides the suite's cases.
 pub fn makes_inputs(suite: &Suite, part: &Part) -> bool {
-    let can_mutate = suite.validator.is_some() && part.cases().iter().any(is_template);
-    let has_pool = suite.hunt.pool.iter().any(|case| case.program == part.program);
+    let can_mutate = (suite.validator.is_some() || part.calls_functions())
+        && part.cases().iter().any(is_template);
+    let has_pool = suite.hunt.pool.iter().any(|case| case.is_for(part));
     suite.assignment().is_some()
         || has_pool
         || (suite.reference.is_some() && (has_generator(suite, part) || can_mutate))
@@ -100,7 +104,7 @@ pub fn sources_hash(suite: &Suite) -> String {
 
 /// Whether another input can take the place of this case's. A validator sees only that one input.
 pub fn is_template(case: &Case) -> bool {
-    case.answer().is_some() && case.run.files.is_empty()
+    case.answer().is_some() && case.run.files.is_empty() && !case.is_doctest()
 }
 
 /// The most bytes that an input and its answer may have together.
@@ -152,6 +156,7 @@ fn pool_case(part: &Part, case: &PreparedCase) -> Option<PoolCase> {
     }
     Some(PoolCase {
         program: part.program.clone(),
+        part: part.calls_functions().then(|| part.name.clone()),
         args: run.args.clone(),
         input: String::from_utf8(run.stdin.to_vec()).ok()?,
         answer: String::from_utf8(case.golden.to_vec()).ok()?,

@@ -6,7 +6,8 @@
 //! are given in this order:
 //!
 //! 1. `repair`: one small edit makes the program right.
-//! 2. `printing`: the values are right, and a statement prints them in another form.
+//! 2. `printing`: the values are right, and a statement prints them in another form. For a call
+//!    it is `returning` instead: the function ends without a `return`.
 //! 3. `uninitialised`: the output changes with a variable that was given no value.
 //! 4. A *symptom*: the exception's line, the sanitizer's line, or the loop of a `hang`.
 //!
@@ -16,6 +17,7 @@
 mod printing;
 mod recorded;
 mod repair;
+mod returning;
 mod sources;
 mod traced;
 mod uninitialised;
@@ -198,7 +200,13 @@ impl<'a> Locator<'a> {
     ) {
         let traces: Vec<Trace> = traced.trace_around(self, found);
         let Some(first) = traces.first() else { return };
-        let printing = printing::find(self, found, &traces);
+        let printing = if found.case.is_call() {
+            Default::default()
+        } else {
+            printing::find(self, found, &traces)
+        };
+        let has_place =
+            matches!(&found.outcome, Outcome::Failed(it) if it.findings[0].at.is_some());
         let unset = uninitialised::find(self, traced, first);
         let same_part = later.iter().filter(|it| it.part == found.part);
         let later_names = same_part.flat_map(|it| it.explanation.mistakes());
@@ -214,6 +222,9 @@ impl<'a> Locator<'a> {
         }
         lines.is_partial = !printing.findings.is_empty() && !printing.explains_all;
         lines.findings.extend(printing.findings);
+        if found.case.is_call() && lines.findings.is_empty() && !has_place {
+            lines.findings.extend(returning::find(self, found, first));
+        }
         lines.findings.extend(unset.into_iter().map(|variable| variable.finding));
         if found.outcome.failure_kind().is_some_and(may_be_a_loop) {
             lines.findings.extend(hang(self, traced, found));

@@ -61,6 +61,12 @@ pub fn finding_in(runner: &Runner, failure: &Failure) -> Option<Finding> {
     let Finding { kind, message, at } = failure.findings.first()?;
     let at = at.as_ref()?;
     let message = match failure.kind {
+        _ if matches!(kind, FindingKind::Signature | FindingKind::NoReturn) => {
+            format!("Here, {message}.")
+        }
+        _ if *kind == FindingKind::Uninitialised => {
+            format!("This line uses a name that has no value: {message}.")
+        }
         FailureKind::BuildFailed => {
             // The compiler starts its message with the place.
             let error = message.split_once("error: ").map_or(&**message, |(_, error)| error);

@@ -72,6 +72,8 @@ pub enum BuildNotice {
     ChoseEntryPoint { chosen: String, others: Vec<String> },
     #[error("it is written in {}, which the suite does not accept", names(.0))]
     WrongLanguage(Vec<Language>),
+    #[error("the grader left out what does not compile: {}", list(.0, 5))]
+    CutOut(Vec<String>),
 }
 
 /// How a program was made without a Makefile.

@@ -1,6 +1,7 @@
 //! `[build]`, and the tables inside it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -9,7 +10,9 @@ use serde::{Deserialize, Serialize, Serializer};
 use crate::keys::{
     CommandLine, CommandLines, OptionalCommandLine, Strings, is_default, join_command,
 };
-use crate::{AddedLanguage, Files, Language, LimitSettings, Limits, Tree, extension, stem};
+use crate::{
+    AddedLanguage, Files, Language, LimitSettings, Limits, Signatures, Tree, extension, stem,
+};
 
 /// `[build]`: how a submission becomes a program.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -69,6 +72,12 @@ pub struct BuildSpec {
     /// The suite's own languages. Each takes its file endings from any built-in one.
     #[serde(skip)]
     pub added_languages: Vec<AddedLanguage>,
+    /// The functions to build a driver around, if this is the build for the suite's calls.
+    #[serde(skip)]
+    pub signatures: Option<Arc<Signatures>>,
+    /// Whether a Jupyter notebook counts as Python source.
+    #[serde(skip)]
+    pub reads_notebooks: bool,
 }
 
 impl BuildSpec {
@@ -150,6 +159,8 @@ impl Default for BuildSpec {
             limits: Limits::BUILD,
             languages: Vec::new(),
             added_languages: Vec::new(),
+            signatures: None,
+            reads_notebooks: false,
         }
     }
 }

@@ -18,6 +18,7 @@ mod limits;
 mod part;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 pub use build::*;
@@ -29,7 +30,7 @@ use serde::{Deserialize, Serialize};
 use crate::keys::{about, bad, check_amount, check_program_name, check_regex, is_default};
 use crate::{
     AddedLanguage, Case, Hints, HuntSources, LateRules, Limits, Rubric, Rule, SecretFiles,
-    SuiteProgram, Tree,
+    Signatures, SuiteProgram, Tree,
 };
 
 /// The folder, in a student's own, that holds the suite for `make test`.
@@ -63,7 +64,7 @@ pub struct Suite {
     /// For `exact` and `tokens`: whether lines may come in any order.
     #[serde(default, skip_serializing_if = "is_default")]
     pub any_order: bool,
-    /// For `tokens`: the absolute or relative error allowed in a number.
+    /// For `tokens` and for `calls`: the absolute or relative error allowed in a number.
     pub tolerance: Option<f64>,
     pub checker: Option<Checker>,
     /// The right solution that `bless` and hunts run: a file or a folder.
@@ -77,6 +78,9 @@ pub struct Suite {
     /// A file that says which of the suite's files are secret. The grader writes it into bundles.
     #[serde(rename = "secrets")]
     pub secrets_path: Option<String>,
+    /// A file with the reference's signatures. The grader writes it into kits and bundles.
+    #[serde(rename = "signatures")]
+    pub signatures_path: Option<String>,
     /// What students see of an explanation: `line`, `input` or `none`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hints: Hints,
@@ -113,6 +117,9 @@ pub struct Suite {
     pub limits: Limits,
     #[serde(skip)]
     pub leniency: Leniency,
+    /// What its `calls` and doctests need a submission to define. `None` if it has neither.
+    #[serde(skip)]
+    pub signatures: Option<Arc<Signatures>>,
     /// The right solution. It gives the answers, and must pass a check before a student can fail it.
     #[serde(skip)]
     pub reference: Option<Reference>,
@@ -136,7 +143,10 @@ impl Suite {
     pub fn check_keys(&self) -> Result<()> {
         let judge = self.judge_name();
         if let Some(tolerance) = self.tolerance {
-            ensure!(judge == "tokens", bad("tolerance", "`tolerance` needs `judge = \"tokens\"`"));
+            ensure!(
+                judge == "tokens" || self.parts.iter().any(|part| part.calls.is_some()),
+                bad("tolerance", "`tolerance` needs `judge = \"tokens\"`, or a part with `calls`")
+            );
             check_amount("tolerance", tolerance)?;
         }
         ensure!(
@@ -193,6 +203,7 @@ impl Suite {
         self.reference_path = None;
         self.pool_path = None;
         self.secrets_path = None;
+        self.signatures_path = None;
     }
 
     /// Clears the keys that students must not get.

@@ -8,11 +8,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::keys::{
-    Strings, Words, about, bad, check_amount, check_program_name, first_repeated, is_default,
+    Strings, Words, about, bad, check_amount, check_program_name, check_regex, first_repeated,
+    is_default,
 };
 use crate::{
     Case, CaseSettings, Checker, LimitSettings, Limits, RubricItem, RubricPart, SuiteProgram, Tree,
 };
+
+/// The `program` of a part with `calls` or a `doctest`. No suite can give a program this name.
+pub const CALLS_PROGRAM: &str = ".calls";
 
 /// `[[part]]`: one line of the rubric, with one kind of check.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -68,6 +72,14 @@ pub struct Part {
     pub outputs: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub generate: Vec<GenerateSettings>,
+    /// Calls of the student's functions, spelled as in Python. `bless` records the answers.
+    pub calls: Option<Vec<String>>,
+    /// A file of `>>>` examples with their answers, for a submission in Python.
+    pub doctest: Option<String>,
+    /// A regex that captures the values in an output, so that other wording still earns points.
+    pub values: Option<String>,
+    /// With `values`: the share of a case that needs the exact wording. The default is 0.1.
+    pub format_share: Option<f64>,
     /// The program that the cases run, if it is not the suite's.
     pub program: Option<String>,
     /// The exit status of every case that does not state its own.
@@ -109,6 +121,12 @@ pub struct Part {
     /// In a visible part, the cases that its pattern took from a hidden part. They stay hidden.
     #[serde(skip)]
     pub secret_cases: BTreeSet<String>,
+    /// Where each of its `calls` is written, by the case's name.
+    #[serde(skip)]
+    pub call_lines: BTreeMap<String, usize>,
+    /// The examples of its `doctest`, without the prose around them.
+    #[serde(skip)]
+    pub doctest_examples: String,
 }
 
 impl Part {
@@ -131,21 +149,32 @@ impl Part {
             check_amount("a weight", weight)?;
             ensure!(weight > 0.0, "the weight of {name:?} should be above 0");
         }
+        if let Some(pattern) = &self.values {
+            check_regex(pattern).map_err(about("values"))?;
+        }
+        ensure!(
+            self.format_share.is_none_or(|share| (0.0..1.0).contains(&share)),
+            bad("format_share", "`format_share` should be at least 0, and below 1")
+        );
         self.check_items().map_err(about("items"))?;
         self.program.as_deref().map_or(Ok(()), check_program_name)
     }
 
     /// Fails if a key is there without the one that it needs, or with one that it cannot work with.
     fn check_keys_fit(&self) -> Result<()> {
+        let has_calls = self.calls.is_some() || self.doctest.is_some();
         let has_cases = self.inputs.is_some()
             || self.outputs.is_some()
             || !self.case_patterns.is_empty()
-            || !self.generate.is_empty()
+            || (!self.generate.is_empty() && self.calls.is_none())
             || !self.whole_cases.is_empty();
-        let with_cases = (has_cases, "cases to run");
+        let with_cases = (has_cases, if has_calls { "`cases`" } else { "cases to run" });
         let with_command = (self.command.is_some(), "a `command`");
         for (key, is_set, (is_met, need)) in [
-            ("valgrind", self.valgrind, with_cases),
+            ("valgrind", self.valgrind && self.calls.is_none(), with_cases),
+            ("values", self.values.is_some(), with_cases),
+            ("format_share", self.format_share.is_some(), (self.values.is_some(), "`values`")),
+            ("args", has_calls && !self.args.is_empty(), with_cases),
             ("program", self.program.is_some(), with_cases),
             ("exit", self.exit.is_some(), with_cases),
             ("full_score", self.full_score.is_some(), with_cases),
@@ -162,10 +191,12 @@ impl Part {
         ] {
             ensure!(is_met || !is_set, bad(key, format!("`{key}` needs {need}")));
         }
-        let kinds = usize::from(has_cases) + usize::from(self.command.is_some());
+        let kinds =
+            [has_cases, self.calls.is_some(), self.doctest.is_some(), self.command.is_some()];
         ensure!(
-            kinds + self.declared_checks().len() == 1,
-            "it needs exactly one of `cases`, `command`, `unit`, `generator` and `manual = true`"
+            kinds.into_iter().filter(|&is_set| is_set).count() + self.declared_checks().len() == 1,
+            "it needs exactly one of `cases`, `calls`, `doctest`, `command`, `unit`, `generator` and \
+             `manual = true`"
         );
         ensure!(
             self.command.is_none() || self.args.is_empty(),
@@ -174,6 +205,10 @@ impl Part {
         ensure!(
             self.interactor.is_none() || !self.valgrind,
             bad("valgrind", "`valgrind` cannot be used with an `interactor`")
+        );
+        ensure!(
+            self.interactor.is_none() || self.values.is_none(),
+            bad("values", "`values` cannot be used with an `interactor`")
         );
         Ok(())
     }
@@ -215,6 +250,8 @@ impl Part {
             inputs: None,
             outputs: None,
             generate: Vec::new(),
+            calls: None,
+            doctest: None,
             exit: None,
             args: Vec::new(),
             whole_cases: Vec::new(),
@@ -264,6 +301,11 @@ impl Part {
     /// The folder in which `files` are found, without a `/` at its end.
     pub fn files_root(&self) -> &str {
         self.files_from.as_deref().unwrap_or_default().trim_end_matches('/')
+    }
+
+    /// Whether its cases call the student's functions, from `calls` or a `doctest`.
+    pub fn calls_functions(&self) -> bool {
+        self.program.as_deref() == Some(CALLS_PROGRAM)
     }
 
     /// Whether a check of it is kept from students.

@@ -104,14 +104,14 @@ pub fn outline(language: Language, source: &str) -> Option<Outline> {
     Some(outline)
 }
 
-fn parse(language: Language, source: &str) -> Option<tree_sitter::Tree> {
+pub(crate) fn parse(language: Language, source: &str) -> Option<tree_sitter::Tree> {
     if source.len() > LARGEST_SOURCE {
         return None;
     }
     parser(language)?.parse(source, None)
 }
 
-fn parser(language: Language) -> Option<Parser> {
+pub(crate) fn parser(language: Language) -> Option<Parser> {
     let grammar = match language {
         Language::C => tree_sitter_c::LANGUAGE,
         Language::Cpp => tree_sitter_cpp::LANGUAGE,

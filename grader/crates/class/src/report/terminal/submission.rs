@@ -149,7 +149,7 @@ pub fn explanations(screen: &mut Screen, explained: &Explained, save_command: &s
         screen.heading(BAD, format!("{start} {}: {}", found.about, found.outcome()));
         failure(screen, input);
         if found.is_short() {
-            screen.heading(QUIET, "To see it fail:");
+            screen.heading(QUIET, format!("{}:", found.reproduction_heading()));
             screen.block(0, &found.reproduction());
         } else if number == 0 {
             screen.heading(QUIET, "To see it fail:");
@@ -184,7 +184,7 @@ fn failure(screen: &mut Screen, input: &FailingInput) {
     if let Some(drawing) = input.picture {
         picture::draw(screen, drawing);
     } else if !found.needs_size && !found.expected.is_empty() {
-        screen.heading(QUIET, "You print:");
+        screen.heading(QUIET, format!("{}:", found.output_heading()));
         screen.block(2, if found.output.is_empty() { "(nothing)" } else { &found.output });
         screen.line(QUIET, "One right answer:");
         screen.block(2, &found.expected);

@@ -11,7 +11,7 @@ use bytes::Bytes;
 use regex::Regex;
 
 use model::text::{decode, excerpt, pattern, same_words};
-use model::{Case, Channel, ContentDigest, Ending, Execution, Golden, Part};
+use model::{Case, Channel, ContentDigest, Ending, Execution, Golden, Part, Suite};
 
 static CANNOT_OPEN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -61,6 +61,23 @@ pub fn check(runs: &[ReferenceRun]) -> Result<Vec<String>> {
         }
         if let Some(status) = status {
             warnings.push(format!("{place}: the reference exited with status {status}{said}"));
+        }
+    }
+    Ok(warnings)
+}
+
+/// Fails if a part's calls check nothing. Returns warnings. `files` has the new answers.
+pub fn about_calls(suite: &Suite, files: &super::Files) -> Result<Vec<String>> {
+    let mut warnings = Vec::new();
+    for part in suite.parts.iter().filter(|part| part.calls_functions()) {
+        let mut cases = part.cases().to_vec();
+        for golden in cases.iter_mut().flat_map(|case| &mut case.expect.goldens) {
+            golden.bytes = golden.path.as_ref().and_then(|path| files.get(path)).cloned();
+        }
+        let in_part = |text: String| format!("part {:?}: {text}", part.name);
+        match engine::calls::doubts_about(&cases) {
+            Ok(doubts) => warnings.extend(doubts.into_iter().map(in_part)),
+            Err(why) => bail!(in_part(why)),
         }
     }
     Ok(warnings)

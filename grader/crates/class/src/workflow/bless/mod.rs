@@ -69,7 +69,8 @@ fn plan(catalog: &'static Catalog, folder: &Path) -> Result<(Files, Files, Vec<S
     for part in &grader.suite.parts {
         blessing.add_part(part)?;
     }
-    let warnings = doubts::check(&blessing.runs)?;
+    let mut warnings = doubts::check(&blessing.runs)?;
+    warnings.extend(doubts::about_calls(&grader.suite, &blessing.files)?);
     check_links(&blessing.files)?;
     Ok((inputs, blessing.files, warnings))
 }
@@ -178,6 +179,13 @@ impl<'a> Blessing<'a> {
             let place = describe(part, case);
             self.add_case(part, case, &place).context(place)?;
         }
+        // A doctest has its answers already, so they can only be checked.
+        let mut doctests = self.grader.tasks().iter().filter(|task| {
+            self.grader.part_of(task).name == part.name && !part.doctest_examples.is_empty()
+        });
+        if let Some(fault) = doctests.find_map(|task| self.grader.reference_fault(task)) {
+            bail!("{fault}");
+        }
         Ok(())
     }
 
@@ -270,6 +278,9 @@ impl<'a> Blessing<'a> {
 }
 
 fn describe(part: &Part, case: &Case) -> String {
+    if let Some(line) = part.call_lines.get(&case.name) {
+        return format!("assignment.toml, line {line}, the call {}", quote(&case.name));
+    }
     let mut place = format!("part {:?}, case {:?}", part.name, case.name);
     if !case.run.args.is_empty() {
         let args = shlex::try_join(case.run.args.iter().map(String::as_str));

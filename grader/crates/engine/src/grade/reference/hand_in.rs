@@ -9,6 +9,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use crate::build::{CannotRun, is_named};
+use crate::calls;
 use crate::grade::runner::Builds;
 use crate::grade::{Grader, Runner, Task, command};
 use crate::harness::Report;
@@ -54,6 +55,9 @@ impl HandIn {
         let file = match grader.suite.reference.as_ref()? {
             Reference::Folder(files) => {
                 return Some(HandIn::of(grader, files.clone(), spec.clone()));
+            }
+            Reference::File(file) if part.calls_functions() => {
+                return Some(HandIn::of(grader, file.files.clone(), spec.clone()));
             }
             Reference::File(_) if part.program.is_some() => return None,
             Reference::File(file) => file,
@@ -168,7 +172,11 @@ impl HandIn {
         let program = runner.program()?;
         let case = PreparedCase::of(Input::new(run.clone()), expect.clone())?;
         let job = runner.job(program, &case, part.limits);
-        let execution = grader.sandbox.run(&job)?;
+        let mut execution = grader.sandbox.run(&job)?;
+        if let Some(callee) = runner.callee(program)? {
+            let answered = calls::answer_of_reference(callee, &case, &job.limits, &mut execution);
+            return Ok(answered.map(|()| execution));
+        }
         let crash = failure(&execution, &job.limits)
             .or_else(|| Report::of_program(&execution).failure())
             .or_else(|| uncaught_exception(&execution, &program.files))

@@ -2,6 +2,7 @@
 
 mod kattis;
 mod plain_folder;
+mod sentences;
 
 use std::fs;
 use std::path::Path;

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail, ensure};
 
 use super::SuiteDraft;
+use super::sentences::values_pattern;
 use crate::suite::source::SuiteSource;
-use model::text::{count, list};
+use model::text::{count, decode, list};
 use model::{Language, Tree, extension, is_header, is_makefile, stem};
 
 /// A file is an input or an output if one of these is a word in its path.
@@ -59,6 +60,18 @@ pub fn convert(source: &SuiteSource, name: &str) -> Result<SuiteDraft> {
         draft.set("reference", folder);
     }
     draft.line("\n[[part]]\nname = \"Tests\"\npoints = 100\ncases = \"cases/*.in\"");
+    let outputs = draft
+        .files
+        .files()
+        .filter(|(path, _)| path.starts_with("cases/") && extension(path) == "out");
+    if let Some(pattern) = values_pattern(&Vec::from_iter(outputs.map(|(_, text)| decode(text)))) {
+        draft.line(&format!("# values = '{pattern}'   # right values in other words earn 90%"));
+        draft.remarks.push(
+            "The outputs are sentences, so a right answer in other words scores 0. To give it 90%, \
+             remove the # before `values` in assignment.toml."
+                .to_owned(),
+        );
+    }
     if unanswered > 0 {
         let inputs = count(unanswered, "input");
         draft.remarks.push(format!("No output file was found for {inputs}. `bless` writes those."));

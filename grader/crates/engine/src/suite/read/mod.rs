@@ -1,6 +1,7 @@
 //! Checks a suite's keys, and reads the files that they name.
 
 mod build;
+mod calls;
 mod cases;
 mod late;
 mod own_files;
@@ -8,6 +9,7 @@ mod parts;
 mod text;
 mod whole_cases;
 
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -51,9 +53,9 @@ impl<'a> SuiteReader<'a> {
         })
     }
 
-    /// Where the value of `key` ends in the text, if the part at `index` has that key.
-    pub fn end_of_part_key(&self, index: usize, key: &str) -> Option<usize> {
-        text::value_span(&self.text, &[("part", index)], key).map(|span| span.end)
+    /// Where the value of `key` is in the text, if the part at `index` has that key.
+    pub fn span_of_part_key(&self, index: usize, key: &str) -> Option<Range<usize>> {
+        text::value_span(&self.text, &[("part", index)], key)
     }
 
     fn suite(&self, overrides: &SuiteOverrides) -> Result<Suite> {
@@ -77,7 +79,9 @@ impl<'a> SuiteReader<'a> {
             Ok(mistakes) => suite.hunt.mistakes = mistakes,
             Err(error) => suite.hunt.examples_error = Some(format!("{error:#}")),
         }
-        parts::read_all(self, &mut suite)?;
+        let signatures = calls::all_signatures(self, &suite)?;
+        parts::read_all(self, &mut suite, signatures.as_ref())?;
+        signatures.iter().for_each(|all| calls::finish(&mut suite, all));
         check_required_keys(&suite)?;
         if let (PromptSetting::Usual(true), Some(seen)) =
             (&suite.ignore_prompts, &overrides.prompts)
@@ -133,7 +137,11 @@ impl<'a> SuiteReader<'a> {
 }
 
 fn check_required_keys(suite: &Suite) -> Result<()> {
-    for (part, case) in suite.cases() {
+    for (part, case) in suite.cases().filter(|(part, _)| !part.calls_functions()) {
+        ensure!(
+            part.values.is_none() || matches!(suite.judge_name(), "exact" | "tokens"),
+            "`values` needs the judge exact or tokens"
+        );
         ensure!(
             suite.program.is_some() || part.program.is_some(),
             "missing field `program`, which names what the cases run"
@@ -162,7 +170,8 @@ fn leniency(suite: &Suite) -> Leniency {
 /// Only the visible golden files are used, so that a kit judges as the whole suite does.
 fn prompt_list(suite: &Suite, listed: Option<&Vec<String>>) -> Prompts {
     let has_visible = suite.cases().any(|(part, _)| !part.hidden);
-    let cases = suite.cases().filter(|(part, _)| !(has_visible && part.hidden));
+    let cases =
+        suite.cases().filter(|(part, _)| !(has_visible && part.hidden || part.calls_functions()));
     let goldens =
         cases.filter_map(|(_, case)| case.expect.golden(&Channel::Stdout)?.bytes.as_ref());
     let goldens: Vec<_> = goldens.map(|golden| as_utf8(golden)).collect();

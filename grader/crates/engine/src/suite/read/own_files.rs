@@ -29,7 +29,9 @@ pub fn score_only(parts: Vec<PartWithOwnCases>) -> Result<Vec<Part>> {
     let mut receivers = Vec::new();
     for PartWithOwnCases { mut part, own_cases } in parts {
         let (cases, valgrind) = match &part.check {
-            Check::Output { cases, valgrind } if !part.advisory => (cases, valgrind.clone()),
+            Check::Output { cases, valgrind } if !part.advisory && !part.calls_functions() => {
+                (cases, valgrind.clone())
+            }
             _ => {
                 kept.push(part);
                 continue;

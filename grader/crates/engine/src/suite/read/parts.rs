@@ -4,25 +4,31 @@ use anyhow::{Result, bail, ensure};
 use model::keys::{about, bad, check_regex, first_repeated};
 use model::text::decode;
 use model::{
-    Case, Channel, Check, Checking, CommandTests, Convention, GeneratedInput, Golden, Invocation,
-    LeakKind, Limits, Part, ReportFormat, Suite, SuiteGenerator, Tree, Valgrind, join,
+    CALLS_PROGRAM, Case, Channel, Check, Checking, CommandTests, Comparing, Convention,
+    GeneratedInput, Golden, Invocation, LeakKind, Limits, Part, ReportFormat, Signatures, Suite,
+    SuiteGenerator, Tree, Valgrind, join,
 };
 
 use super::cases::CaseReader;
 use super::own_files::{self, PartWithOwnCases};
-use super::{SuiteReader, are_written, inside_working_folder, whole_cases};
+use super::{SuiteReader, are_written, calls, inside_working_folder, whole_cases};
 use crate::suite::hash;
 use crate::suite::source::SuiteSource;
 
 /// The kinds of leak that fail a part with no `leaks` key.
 const DEFAULT_LEAKS: [LeakKind; 2] = [LeakKind::Definite, LeakKind::Indirect];
+const DEFAULT_FORMAT_SHARE: f64 = 0.1;
 
 /// Fills in the suite's parts, and the inputs that its own generators write.
-pub fn read_all(reader: &SuiteReader, suite: &mut Suite) -> Result<()> {
+pub fn read_all(
+    reader: &SuiteReader,
+    suite: &mut Suite,
+    signatures: Option<&Signatures>,
+) -> Result<()> {
     let mut parts = Vec::new();
     for (index, part) in reader.settings.parts.iter().enumerate() {
         let cases = CaseReader { suite: reader, source: &reader.source, part, index };
-        let read = check_requires(part, &parts).and_then(|()| read_part(suite, &cases));
+        let read = check_requires(part, &parts).and_then(|()| read_part(suite, &cases, signatures));
         parts.push(reader.placed("part", index, &part.name, read)?);
     }
     suite.parts = if suite.only_own_files {
@@ -35,9 +41,13 @@ pub fn read_all(reader: &SuiteReader, suite: &mut Suite) -> Result<()> {
     Ok(())
 }
 
-fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases> {
+fn read_part(
+    suite: &mut Suite,
+    reader: &CaseReader,
+    signatures: Option<&Signatures>,
+) -> Result<PartWithOwnCases> {
     let mut part = reader.part.clone();
-    let lacks_points = || reader.suite.end_of_part_key(reader.index, "points").is_none();
+    let lacks_points = || reader.suite.span_of_part_key(reader.index, "points").is_none();
     ensure!(part.points != 0.0 || part.advisory || !lacks_points(), "`points` is missing");
     part.check_keys()?;
     // A command may have to compile its tests first.
@@ -53,7 +63,21 @@ fn read_part(suite: &mut Suite, reader: &CaseReader) -> Result<PartWithOwnCases>
     let check = match (part.declared_checks().pop(), &part.command) {
         (Some(check), _) => check,
         (None, Some(command)) => Check::Command(command_tests(reader.source, &part, command)?),
-        (None, None) => output_check(reader, &own_cases, &mut suite.generated_inputs)?,
+        (None, None) => match signatures.filter(|_| part.calls.is_some() || part.doctest.is_some())
+        {
+            Some(signatures) => {
+                part.program = Some(CALLS_PROGRAM.to_owned());
+                let is_native = signatures.language.spec().has_headers;
+                ensure!(
+                    is_native || !part.valgrind,
+                    bad("valgrind", "`valgrind` is for C and C++")
+                );
+                let cases =
+                    calls::cases(reader, signatures, &mut part, &mut suite.generated_inputs)?;
+                Check::Output { cases, valgrind: valgrind(&part) }
+            }
+            None => output_check(reader, &own_cases, &mut suite.generated_inputs)?,
+        },
     };
     let part = part.with_check(check);
     check_cases_fit(&part, suite)?;
@@ -81,15 +105,24 @@ fn output_check(
     cases.extend(reader.listed()?);
     cases.extend(reader.generated(generated_inputs)?);
     cases.extend(whole_cases::read(reader)?);
-    let leaks = reader.part.leaks.clone().unwrap_or(DEFAULT_LEAKS.to_vec());
-    let valgrind = reader.part.valgrind.then_some(Valgrind { leaks });
-    Ok(Check::Output { cases: with_part_settings(cases, reader.part), valgrind })
+    Ok(Check::Output {
+        cases: with_part_settings(cases, reader.part),
+        valgrind: valgrind(reader.part),
+    })
 }
 
-/// Gives each case the part's `full_score`, and its `exit` if the case has none of its own.
+fn valgrind(part: &Part) -> Option<Valgrind> {
+    part.valgrind.then(|| Valgrind { leaks: part.leaks.clone().unwrap_or(DEFAULT_LEAKS.to_vec()) })
+}
+
+/// Gives each case the part's `full_score` and `values`, and its `exit` if the case has none of its own.
 fn with_part_settings(mut cases: Vec<Case>, settings: &Part) -> Vec<Case> {
     for case in &mut cases {
         case.expect.checking.full_score = settings.full_score;
+        if let Some(pattern) = settings.values.clone() {
+            let format_share = settings.format_share.unwrap_or(DEFAULT_FORMAT_SHARE);
+            case.expect.checking.comparing = Comparing::Values { pattern, format_share };
+        }
         if let Some(status) = settings.exit
             && case.expect.golden(&Channel::ExitStatus).is_none()
         {
@@ -185,7 +218,7 @@ fn check_requires(settings: &Part, earlier: &[PartWithOwnCases]) -> Result<()> {
 fn check_checking_fits(part: &Part, suite: &Suite) -> Result<()> {
     let checker = part.interactor.as_ref().or(suite.checker.as_ref());
     let convention = checker.map(|checker| checker.convention);
-    for Checking { args, full_score } in part.cases().iter().map(|case| &case.expect.checking) {
+    for Checking { args, full_score, .. } in part.cases().iter().map(|case| &case.expect.checking) {
         ensure!(
             args.is_empty() || convention.is_some(),
             bad("checker_args", "`checker_args` needs a checker or an interactor")

@@ -8,6 +8,7 @@ use model::keys::{BadKey, CommandLines};
 use model::{LANGUAGES, Language, Suite};
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;
+use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
 /// The version of the format that this grader reads and writes.
@@ -101,14 +102,33 @@ pub fn at_top(text: &str, error: Error) -> Error {
     }
 }
 
+/// An error about `what`, which is at `line`.
+pub fn at_line(line: usize, what: String, error: Error) -> Error {
+    error.context(Placed { line, table: what })
+}
+
 /// Where the value of `key` is, in the table at `path`.
 pub fn value_span(text: &str, path: TablePath, key: &str) -> Option<Range<usize>> {
+    Some(value_at(text, path, key)?.span())
+}
+
+/// The line of each item in the list that is the value of `key`.
+pub fn item_lines(text: &str, path: TablePath, key: &str) -> Vec<usize> {
+    match value_at(text, path, key).map(Spanned::into_inner) {
+        Some(DeValue::Array(items)) => {
+            items.iter().map(|it| line_at(text, it.span().start)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn value_at<'a>(text: &'a str, path: TablePath, key: &str) -> Option<Spanned<DeValue<'a>>> {
     let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
     let mut table = &root;
     for &(list, index) in path {
         table = table.get(list)?.get_ref().get(index)?.get_ref();
     }
-    Some(table.get(key)?.span())
+    table.get(key).cloned()
 }
 
 fn bad_key(error: &Error) -> Option<&'static str> {

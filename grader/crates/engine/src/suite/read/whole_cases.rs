@@ -70,7 +70,7 @@ impl OneCase<'_> {
         let run = self.invocation()?;
         let mut keys = self.settings.kept_keys();
         keys.checker_args = keys.checker_args.iter().map(|arg| self.fill(arg)).collect();
-        let checking = Checking { args: keys.checker_args.clone(), full_score: None };
+        let checking = Checking { args: keys.checker_args.clone(), ..Checking::default() };
         let expect = Expect { goldens: self.goldens(&run)?, patterns: self.patterns()?, checking };
         Ok(Case { name: self.fill(name), run, expect, keys })
     }

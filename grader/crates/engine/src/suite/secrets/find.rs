@@ -34,6 +34,12 @@ fn from_settings(reader: &SuiteReader, suite: &Suite, mut secrets: SecretFiles) 
     for part in suite.parts.iter().filter(|part| part.hidden) {
         add_hidden_part(&mut secrets, suite, part);
     }
+    for part in reader.settings.parts.iter().filter(|part| part.hidden) {
+        if let Some(Ok(bytes)) = part.doctest.as_ref().map(|path| reader.source.read(path)) {
+            let description = format!("the doctest of the hidden part {}", quote(&part.name));
+            secrets.add(&bytes, SecretKind::Data, description);
+        }
+    }
     // A visible input may equal a short hidden answer, or an example's file, by chance.
     let inputs = secrets.files.iter().filter(|(_, secret)| secret.kind == SecretKind::Data);
     let hidden_inputs: Digests = inputs.map(|(digest, _)| digest.clone()).collect();
@@ -57,7 +63,8 @@ fn from_settings(reader: &SuiteReader, suite: &Suite, mut secrets: SecretFiles) 
         }
     }
     let visible = || suite.parts.iter().filter(|part| !part.hidden);
-    for part in visible() {
+    // No pattern finds a call: its author wrote it in the visible part.
+    for part in visible().filter(|part| !part.calls_functions()) {
         let cases = secret_cases(&secrets, suite, part, &hidden_inputs, &written_out);
         // Samples are often copied into the hidden data. They stay samples.
         let are_samples = cases.len() == part.cases().len() && !shares_inputs(reader, part);

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::find::{add_case, starter_imports};
 use super::{all_in_doubt, solutions, visible_files, without};
+use crate::calls::signatures_for;
 use crate::problem::Catalog;
 use crate::suite::SETTINGS_FILE;
 use crate::suite::examples::{examples, has_examples};
@@ -41,6 +42,12 @@ pub fn for_students(suite: &Suite, withheld: &Digests) -> Suite {
         }
     }
     suite.parts.retain(is_public);
+    let calls = suite.cases().filter(|(part, _)| part.calls_functions()).map(|(_, case)| case);
+    let signatures = suite.signatures.as_ref().map(|all| signatures_for(all, calls));
+    suite.signatures = signatures.map(Into::into);
+    if !suite.parts.iter().any(|part| part.calls_functions() && part.doctest_examples.is_empty()) {
+        suite.tolerance = suite.tolerance.filter(|_| suite.judge_name() == "tokens");
+    }
     suite.clear_staff_keys();
     suite
 }
