@@ -1,5 +1,6 @@
 //! Times pathgrade's release programs as whole processes, and prints Markdown tables.
 
+mod calls;
 mod class;
 mod peers;
 mod race;
@@ -21,6 +22,7 @@ type Section = fn(&Workshop) -> Result<String>;
 const SECTIONS: &[(&str, Section)] = &[
     ("peers", peers::peers),
     ("frameworks", peers::frameworks),
+    ("calls", calls::calls),
     ("class", class::mixed),
     ("scale", class::scale),
     ("marking", class::marking),

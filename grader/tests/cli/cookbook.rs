@@ -44,6 +44,21 @@ fn recipes_for_python() {
 
 #[test]
 #[ignore = "slow"]
+fn recipes_for_calls() {
+    for (tool, language) in [("python3", "python"), ("javac", "java"), ("g++", "cpp")] {
+        if has_tool(tool) {
+            works(&format!("functions-{language}"));
+            works(&format!("class-{language}"));
+        }
+    }
+    works("functions-c");
+    if has_tool("python3") {
+        works("python-doctest");
+    }
+}
+
+#[test]
+#[ignore = "slow"]
 fn the_recipe_for_pytest() {
     if has_pytest() {
         works("pytest");

@@ -43,6 +43,7 @@ fn the_instructors_pages() {
     assert!(follow(&Desk::new(), "docs/cookbook.md").contains("The audit passes"));
     assert!(follow(&Desk::new(), "docs/deploying.md").contains("2 submissions"));
     if has_tool("python3") {
+        assert!(follow(&Desk::new(), "docs/functions.md").contains("paste this"));
         assert!(follow(&Desk::new(), "docs/hunts.md").contains("occurs twice"));
     }
 }

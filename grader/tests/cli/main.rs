@@ -5,6 +5,7 @@ mod attempts;
 mod autograder;
 mod batch;
 mod bless;
+mod calls;
 #[cfg(feature = "canvas")]
 mod canvas;
 mod class_audit;
@@ -70,3 +71,4 @@ mod suites;
 mod support;
 mod typed_marks;
 mod whole_cases;
+mod wording;

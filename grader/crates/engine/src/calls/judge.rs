@@ -198,7 +198,10 @@ impl Comparer<'_> {
         }
         if let Some(right) = &wanted.value {
             let Some(own) = &found.value else {
-                return Some(wrong(format!("gives no value, but should {should} {}", shown(right))));
+                return Some(wrong(format!(
+                    "gives no value, but should {should} {}",
+                    shown(right)
+                )));
             };
             if !agrees(own, right, tolerance) {
                 let failure =

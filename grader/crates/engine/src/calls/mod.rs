@@ -96,6 +96,8 @@ pub fn job(signatures: &Signatures, program: &Program, case: &PreparedCase, limi
     let text = decode(&case.run().stdin);
     let mut job = program.job(&model::Invocation::default(), limits);
     job.env.insert("PATHGRADE_MODULE".to_owned(), signatures.file.clone());
+    let required = Vec::from_iter(signatures.routines.iter().map(model::Routine::top_level_name));
+    job.env.insert("PATHGRADE_REQUIRED".to_owned(), required.join(" "));
     // `judge` reports a call that is not valid, whatever the driver then does.
     let file = match &case.expect.checking.comparing {
         Comparing::Doctest { .. } => {

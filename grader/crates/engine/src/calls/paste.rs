@@ -249,6 +249,10 @@ impl Writer {
             _ => format!("{} std::cout << '\\n';", self.printing(code, of, Some(value), 0)),
         };
         let line = line.replace(" << ' '; std::cout << '\\n';", " << '\\n';");
+        let line = match line.strip_suffix(" puts(\"\");") {
+            Some(only) if of.inside().is_empty() => only.replacen(" \",", "\\n\",", 1),
+            _ => line,
+        };
         self.lines += &format!("{line}  // should be {}\n", shown(value));
     }
 

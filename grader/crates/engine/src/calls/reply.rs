@@ -56,7 +56,7 @@ pub struct Raised {
 
 pub enum Broken {
     Cut(usize),
-    Error(String, Option<SourceSpan>),
+    Error(String, SourceSpan),
 }
 
 impl Reply {
@@ -120,7 +120,8 @@ impl Reported {
             }
             ("broken", Value::Int(cut), _) => self.broken = Some(Broken::Cut(*cut as usize)),
             ("broken", _, [Value::Text(error), file, line]) => {
-                self.broken = Some(Broken::Error(one_line(&clip(error, 200)), place(file, line)));
+                self.broken =
+                    place(file, line).map(|at| Broken::Error(one_line(&clip(error, 200)), at));
             }
             _ => {}
         }

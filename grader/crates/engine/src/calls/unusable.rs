@@ -17,15 +17,18 @@ pub fn failure(callee: Callee, reported: &Reported) -> Option<Failure> {
         return None;
     }
     let cuts = Manifest::of(callee.program).cuts;
-    let of_cut = |cut: &Cut| does_not_compile(&cut.message, Some(cut.at.clone()));
     match &reported.broken {
-        Some(Broken::Cut(number)) => return cuts.get(*number).map(of_cut),
-        Some(Broken::Error(message, at)) => return Some(does_not_compile(message, at.clone())),
+        Some(Broken::Cut(number)) => return cuts.get(*number).map(Cut::failure),
+        Some(Broken::Error(message, at)) => {
+            return Some(
+                Cut { name: String::new(), message: message.clone(), at: at.clone() }.failure(),
+            );
+        }
         None => {}
     }
     let (name, why) = reported.unusable.as_ref()?;
     if let Some(cut) = cuts.iter().find(|cut| cut.name == *name) {
-        return Some(of_cut(cut));
+        return Some(cut.failure());
     }
     let (message, at) = describe(callee, name, why);
     // What was blanked may be the reason, and then its error is what the student has to see.
@@ -34,16 +37,11 @@ pub fn failure(callee: Callee, reported: &Reported) -> Option<Failure> {
         .find(|cut| cut.name.is_empty())
         .filter(|_| !["", "parameters"].contains(&why.as_str()))
     {
-        return Some(of_cut(cut));
+        return Some(cut.failure());
     }
     let mut failure = Failure::new(FailureKind::WrongAnswer, message).at(at);
     failure.findings[0].kind = FindingKind::Signature;
     Some(failure)
-}
-
-fn does_not_compile(error: &str, at: Option<SourceSpan>) -> Failure {
-    let place = at.as_ref().map(|at| format!("{}:{}: ", at.file, at.line)).unwrap_or_default();
-    Failure::new(FailureKind::BuildFailed, format!("{place}error: {error}")).at(at)
 }
 
 /// Each of the student's definitions, those in the file that has `name` first.

@@ -81,7 +81,7 @@ fn uses_in(text: &str) -> Option<Vec<Use>> {
     Some(uses)
 }
 
-/// The sort of each value that an answer has, with its function. `None` if anything is raised.
+/// The sort of each value that an answer has, with its function.
 fn results_in(text: &str, answer: &[u8]) -> Option<Vec<(String, &'static str)>> {
     let mut results = Vec::new();
     for (statement, step) in call::parse(text).ok()?.iter().zip(steps_of(&decode(answer))?) {
@@ -169,19 +169,15 @@ fn keeps_order(old: &[&Use], new: &Use) -> bool {
         old.iter().chain([&new]).flat_map(|it| it.earlier.keys().map(String::as_str)),
     );
     let count = |it: &Use, name: &str| it.earlier.get(name).copied().unwrap_or_default();
-    old[0].earlier.keys().all(|more| {
-        let mut others =
-            names.iter().copied().chain([""]).filter(|fewer| count(new, more) <= count(new, fewer));
-        // An object is made once, whatever is then done with it.
-        others.all(|fewer| {
-            let is_once = !fewer.is_empty() && old.iter().all(|it| count(it, fewer) == 0)
-                || (count(new, more) > 0
-                    && old.iter().all(|it| count(it, more) == 1)
-                    && more.starts_with(char::is_uppercase));
-            is_once && count(new, more) > 0
-                || !old.iter().all(|it| count(it, more) > count(it, fewer))
-        })
-    })
+    let pairs =
+        old[0].earlier.keys().flat_map(|more| names.iter().chain([&""]).map(move |it| (more, *it)));
+    // A constructor must come first, but it does not limit how often a method is called.
+    pairs.filter(|(more, fewer)| fewer.is_empty() || !more.starts_with(char::is_uppercase)).all(
+        |(more, fewer)| {
+            let holds = |it: &Use| count(it, more) > count(it, fewer);
+            holds(new) || !old.iter().all(|it| holds(it))
+        },
+    )
 }
 
 fn measure(value: &Value) -> Option<f64> {

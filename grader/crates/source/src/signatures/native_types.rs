@@ -139,7 +139,7 @@ impl<'a> Types<'a> {
             return self.class_type(class, Vec::new(), depth);
         }
         let mut named = node;
-        while named.kind() != "template_type"
+        while named.field("arguments").is_none()
             && let Some(name) = named.field("name")
         {
             named = name;

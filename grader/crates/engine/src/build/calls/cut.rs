@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::build::sources::code;
 use model::text::{clip, has_word, one_line, pattern};
-use model::{BuildNotice, Language, SourceSpan, Tree, file_name};
+use model::{BuildNotice, Failure, FailureKind, Language, SourceSpan, Tree, file_name};
 use source::definitions::{Definition, definitions};
 
 /// A build gives up after this many rounds of cutting.
@@ -30,6 +30,25 @@ pub struct Cut {
     pub name: String,
     pub message: String,
     pub at: SourceSpan,
+}
+
+impl Cut {
+    pub fn failure(&self) -> Failure {
+        let Cut { message, at, .. } = self;
+        Failure::new(FailureKind::BuildFailed, format!("{}:{}: error: {message}", at.file, at.line))
+            .at(Some(at.clone()))
+    }
+}
+
+/// The error for a function in the file whose braces do not pair up, if it has one.
+pub fn unpaired_brace(files: &Tree, path: &str) -> Option<Cut> {
+    let function = functions_in(files, path).into_iter().find(|it| !it.is_balanced)?;
+    let message = format!("the braces of `{}` do not pair up", function.name);
+    Some(Cut {
+        name: function.name,
+        message,
+        at: SourceSpan { file: path.to_owned(), line: function.line },
+    })
 }
 
 /// Each error in a compiler's or a linker's `log` that is at a line in one of `files`.
@@ -81,7 +100,10 @@ impl Cutter {
         let Some(first) = errors.first() else { return false };
         let functions = functions_in(files, &first.at.file);
         if let Some(unbalanced) = functions.iter().find(|function| !function.is_balanced) {
-            self.cut_function(files, unbalanced, first);
+            // The compiler may have noticed it only in a later function.
+            let is_inside = unbalanced.span.contains(&line_span(files, &first.at).start);
+            let error = unpaired_brace(files, &first.at.file).filter(|_| !is_inside);
+            self.cut_function(files, unbalanced, error.as_ref().unwrap_or(first));
             return *files != before;
         }
         let stubs = self.stubs.len();
@@ -143,7 +165,7 @@ impl Cutter {
     }
 }
 
-pub fn functions_in(files: &Tree, path: &str) -> Vec<Definition> {
+fn functions_in(files: &Tree, path: &str) -> Vec<Definition> {
     let mut found = files.get(path).map(|text| definitions(path, text)).unwrap_or_default();
     found.retain(|definition| definition.is_function);
     found

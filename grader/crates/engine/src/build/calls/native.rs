@@ -10,15 +10,16 @@ use std::ops::Range;
 use super::cut::{self, Cut, Cutter, MOST_ROUNDS};
 use super::homes::{self, SourceFile};
 use super::{CallsPlan, FOLDER, thunks};
-use crate::build::session::{CommandError, Session};
+use crate::build::session::{Session, build_failed};
 use crate::build::{CannotRun, Program};
-use model::text::has_word;
-use model::{BuildNotice, Language, Routine, RoutineKind, Tree, Value, join};
+use model::text::{decode, has_word};
+use model::{BuildNotice, Failure, Language, Pending, Routine, RoutineKind, Tree, Value, join};
 use source::definitions::Definition;
 
 const PROGRAM: &str = ".calls/driver";
-/// A student's own `abs` or `strlen` must be called, and not the compiler's.
-const FLAGS: [&str; 2] = ["-g", "-fno-builtin"];
+/// A student's own `abs` or `strlen` must be called, and not the compiler's. With DWARF 5, GNU ld
+/// puts an error in an included file at the unit's line.
+const FLAGS: [&str; 2] = ["-gdwarf-4", "-fno-builtin"];
 /// What only the student's `main` used is unused now.
 const UNIT_START: &str = "#include \"pathgrade_calls.h\"\n\
     #pragma GCC diagnostic ignored \"-Wunused-function\"\n\
@@ -50,58 +51,75 @@ pub fn build(
             cut::replace(&mut files, file.path, main.span.clone(), "");
         }
     }
-    let direct = &session.plan.direct;
-    let lines = direct.lines(plan.signatures.language);
     let mut cutter = Cutter::default();
-    let mut first_error: Option<CommandError> = None;
-    'rounds: for _ in 0..MOST_ROUNDS {
-        let paths = units.write(&mut files);
-        let mut failures = Vec::new();
-        for (place, line) in lines.all().enumerate() {
-            let command =
-                [direct.fill(line, PROGRAM, &paths, &files), FLAGS.map(String::from).into()]
-                    .concat();
-            let (mut built, logged) = (files.clone(), session.log.len());
-            let Err(error) = session.run(&mut built, &command)? else {
-                if let Some((error, _)) = failures.first().filter(|_| place >= lines.usual.len()) {
-                    let error: &CommandError = error;
-                    session
-                        .notices
-                        .push(BuildNotice::NeedsFallbackFlags { error: error.failure.message() });
-                }
+    let mut first_failure = None;
+    for _ in 0..MOST_ROUNDS {
+        match compile(session, &mut units, &mut files)? {
+            Round::Built(program) => {
                 session.notices.extend(cutter.notice());
-                let program = Program::new(built, vec![format!("./{PROGRAM}")]);
-                return Ok((program.built_by(vec![command], files), cutter.cuts));
-            };
-            let (ours, theirs): (Vec<_>, Vec<_>) = cut::errors(&error.output, &files)
-                .into_iter()
-                .partition(|it| it.at.file.starts_with(FOLDER));
-            // Lenient flags would let an argument of the wrong type through.
-            if theirs.is_empty() && units.give_up(&ours) {
-                session.log.truncate(logged);
-                continue 'rounds;
+                return Ok((program, cutter.cuts));
             }
-            if place > 0 {
-                session.log.truncate(logged);
-            }
-            let is_stopped = error.status.is_none();
-            failures.push((error, theirs));
-            if is_stopped {
-                break;
+            Round::Unusable => {}
+            Round::Failed(failure, errors) => {
+                first_failure.get_or_insert(errors.first().map_or(failure, Cut::failure));
+                if !cutter.cut(&mut files, &errors) {
+                    break;
+                }
             }
         }
-        // Only what even the most lenient line refuses is cut. A missing brace shows in a thunk.
-        let mut errors =
-            failures.pop().map(|(error, theirs)| (first_error.get_or_insert(error), theirs).1);
-        let errors = errors.take().unwrap_or_default();
-        if !cutter.cut(&mut files, &errors) {
+    }
+    Err(first_failure
+        .map_or_else(|| build_failed("its functions do not fit the calls"), CannotRun::BuildFailed))
+}
+
+enum Round {
+    Built(Program),
+    /// More routines were found not to fit their calls.
+    Unusable,
+    /// It has the errors in the student's files that even the most lenient compile line gives.
+    Failed(Failure, Vec<Cut>),
+}
+
+/// Tries each compile line on the files as they now are.
+fn compile(session: &mut Session, units: &mut Units, files: &mut Tree) -> Result<Round, Pending> {
+    let paths = units.write(files);
+    let direct = &session.plan.direct;
+    let lines = direct.lines(units.plan.signatures.language);
+    let (mut first_failure, mut errors) = (None::<Failure>, Vec::new());
+    for (place, line) in lines.all().enumerate() {
+        let command =
+            [direct.fill(line, PROGRAM, &paths, files), FLAGS.map(String::from).into()].concat();
+        let (mut built, logged) = (files.clone(), session.log.len());
+        let Err(error) = session.run(&mut built, &command)? else {
+            let needed = first_failure.filter(|_| place >= lines.usual.len());
+            session
+                .notices
+                .extend(needed.map(|it| BuildNotice::NeedsFallbackFlags { error: it.message() }));
+            let program = Program::new(built, vec![format!("./{PROGRAM}")]);
+            return Ok(Round::Built(program.built_by(vec![command], files.clone())));
+        };
+        let ours;
+        (ours, errors) = cut::errors(&error.output, files)
+            .into_iter()
+            .partition(|it| it.at.file.starts_with(FOLDER));
+        // The compiler may notice a missing brace only in our code after it.
+        if errors.is_empty() {
+            errors.extend(units.all.iter().find_map(|file| cut::unpaired_brace(files, file.path)));
+        }
+        // Lenient flags would let an argument of the wrong type through.
+        let is_unusable = errors.is_empty() && units.give_up(files, &ours);
+        if is_unusable || place > 0 {
+            session.log.truncate(logged);
+        }
+        if is_unusable {
+            return Ok(Round::Unusable);
+        }
+        first_failure.get_or_insert(error.failure);
+        if error.status.is_none() {
             break;
         }
     }
-    match first_error {
-        Some(error) => Err(error.into()),
-        None => Err(crate::build::build_failed("its functions do not fit the calls")),
-    }
+    Ok(Round::Failed(first_failure.expect("a compiled language has a compile line"), errors))
 }
 
 impl<'a> Units<'a> {
@@ -140,22 +158,20 @@ impl<'a> Units<'a> {
     }
 
     /// Notes each routine whose thunk has one of `errors`. Returns whether any is new.
-    fn give_up(&mut self, errors: &[Cut]) -> bool {
+    fn give_up(&mut self, files: &Tree, errors: &[Cut]) -> bool {
         let before = self.unusable.len();
         for Cut { message, at, .. } in errors {
             let mut thunks = self.thunks.iter();
             if let Some((.., place)) =
                 thunks.find(|(unit, lines, _)| *unit == at.file && lines.contains(&at.line))
             {
-                let is_about_parameters =
-                    ["argument", "no matching", "bind", "initialization of reference", "parameter"]
+                let text = files.get(&at.file).map(|text| decode(text)).unwrap_or_default();
+                let line = text.lines().nth(at.line as usize - 1).unwrap_or_default();
+                let is_about_parameters = line.starts_with(thunks::ARGUMENT_INDENT)
+                    || ["too many arguments", "too few arguments", "no matching"]
                         .iter()
-                        .any(|sign| message.contains(sign))
-                        || message.contains("pathgrade_arguments");
-                let is_about_result =
-                    message.contains("pathgrade_result") || message.contains("pathgrade_signed");
-                let why =
-                    if is_about_parameters && !is_about_result { "parameters" } else { message };
+                        .any(|it| message.contains(it));
+                let why = if is_about_parameters { "parameters" } else { message };
                 self.unusable.entry(*place).or_insert(why.to_owned());
             }
         }

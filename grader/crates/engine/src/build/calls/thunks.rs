@@ -8,6 +8,8 @@ use std::fmt::Write;
 
 use model::{Held, Language, Routine, RoutineKind, Type, TypeKind};
 
+/// Each argument has a line of its own, so that an error shows whether it is about one.
+pub const ARGUMENT_INDENT: &str = "    ";
 /// A parameter with one of these words in its name gives the length of a returned array.
 const LENGTH_WORDS: [&str; 5] = ["size", "len", "count", "num", "total"];
 
@@ -227,7 +229,8 @@ fn call(is_cpp: bool, routine: &Routine) -> String {
         RoutineKind::Function if class.is_empty() => format!("::{scope}{name}"),
         RoutineKind::Function => format!("::{scope}{class}::{name}"),
     };
-    format!("{callee}({})", arguments.join(", "))
+    let lines = Vec::from_iter(arguments.iter().map(|it| format!("\n{ARGUMENT_INDENT}{it}")));
+    format!("{callee}({}\n)", lines.join(","))
 }
 
 /// A loop whose `body` runs for `pathgrade_iDEPTH` from 0 to `count`. `before` can use the count.

@@ -91,7 +91,11 @@ fn difference(
             return unusable::failure(callee, reported);
         }
         (Some(want), Some(raised)) => {
-            return Some(unwanted(&subject, raised, &format!(", but should raise {}", quote(want))));
+            return Some(unwanted(
+                &subject,
+                raised,
+                &format!(", but should raise {}", quote(want)),
+            ));
         }
         (Some(want), None) => {
             return wrong(format!("raises nothing, but should raise {}", quote(want)));

@@ -280,7 +280,8 @@ fn each_key_is_known_to_be_public_or_is_kept_out_of_kits() {
         protected provided provided_fallback report require_functions required requires rule run \
         rust scoring sizes small_cases sources stack stand_in stderr stderr_contains \
         stderr_matches stdin stdout stdout_contains stdout_matches supply table_rows tests time \
-        title tolerance unit valgrind weights within writes";
+        title tolerance unit valgrind weights within writes calls doctest format_share signatures \
+        values";
     let kept_out = "count deadline each extensions folder generate grace hidden inputs items late \
         only_own_files outputs penalty reference secrets seed size style text time_zone validator \
         validator_args";

@@ -72,19 +72,25 @@ pub fn of_site(language: Language, site: Source, role: &Role, variables: &Variab
         editor.constant(node);
         editor.name(node);
         editor.order(node);
+        if language == Language::Python {
+            editor.python(node);
+        }
+    }
+    if language == Language::Python {
+        editor.python_site(site, role);
     }
     editor.removal(site, role);
     editor.edits
 }
 
-struct Editor<'a> {
+pub(super) struct Editor<'a> {
     language: Language,
     variables: &'a Variables,
     edits: Vec<Edit>,
 }
 
 impl Editor<'_> {
-    fn add(&mut self, node: Source, with: impl Into<String>, kind: EditKind) {
+    pub(super) fn add(&mut self, node: Source, with: impl Into<String>, kind: EditKind) {
         let with = with.into();
         if with != node.text() {
             self.edits.push(Edit { span: node.span(), with, line: node.line(), kind });

@@ -1,6 +1,7 @@
 //! The places in a source file that a run can be traced at, and the small edits to each.
 
 mod edits;
+mod python_edits;
 #[cfg(test)]
 mod tests;
 mod variables;

@@ -5,6 +5,7 @@ The arguments are the student's main file, and then `NAME=FILE` for each name th
 
 from __future__ import annotations
 
+import builtins
 import os
 import sys
 
@@ -170,7 +171,7 @@ def report(error: BaseException, homes: dict[str, str]) -> None:
         return report(loader.failures.pop(quoted), homes)
     file, line = place_of(error)
     if isinstance(error, SyntaxError) and error.filename in loader.loaded:
-        file, line = error.filename[len(TOP) :], error.lineno or 0
+        file, line = error.filename[len(TOP) :], error.lineno or 1
         return emit("broken", ascii((f"{type(error).__name__}: {error.msg}", file, line)))
     kinds = []
     for kind in type(error).__mro__:
@@ -209,6 +210,10 @@ def main() -> None:
             module = loader.load(path, set(homes))
             if name in vars(module):
                 scope[name] = vars(own)[name] = vars(module)[name]
+        # Python's own `max` must not stand in for one that the student was to write.
+        required = os.environ["PATHGRADE_REQUIRED"].split()
+        if any(name not in scope and hasattr(builtins, name) for name in required):
+            scope["__builtins__"] = {k: v for k, v in vars(builtins).items() if k not in required}
     except SyntaxError as error:
         emit("start")
         report(error, homes)

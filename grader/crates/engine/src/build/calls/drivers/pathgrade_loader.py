@@ -6,6 +6,7 @@ uses. A function that does not compile is replaced by one that raises its error.
 
 from __future__ import annotations
 
+import builtins
 import os
 import sys
 from types import CodeType, ModuleType
@@ -193,7 +194,7 @@ def run(module: ModuleType, path: str, wanted: set[str] | None) -> None:
     loaded[path] = module
     tree = parse(path, scope.setdefault("__errors__", []))
     for statement, code in steps_of(tree, path, wanted):
-        before = {name: scope.get(name, getattr(sys.modules["builtins"], name, None)) for name in code.co_names}
+        before = {name: scope.get(name, getattr(builtins, name, None)) for name in code.co_names}
         try:
             exec(code, scope)
         except BaseException as error:

@@ -1,0 +1,121 @@
+//! Writing a suite of calls, and what else works with one.
+
+use super::*;
+
+#[test]
+fn a_call_that_the_reference_cannot_take_is_an_error_at_its_line() {
+    let python = format!(
+        "{PYTHON}class Bag: pass\ndef bag(): return Bag()\ndef loop():\n    while True: yield 1\n"
+    );
+    let has_python = has_tool("python3");
+    for (file, call, words) in [
+        ("lab.c", "twice(4", "is not valid in Python's spelling"),
+        ("lab.c", "twise(4)", "did you mean `twice`"),
+        ("lab.c", "total([1])", "takes 2 arguments"),
+        ("lab.c", "twice('a')", "is not a `int`"),
+        ("lab.c", "twice(2**31)", "does not fit in a `int`"),
+        ("lab.c", "twice(true)", "write True, False or None"),
+        ("lab.c", "twice(lambda: 1)", "only values, variables"),
+        ("lab.c", "total(None, 1)", "segmentation fault"),
+        ("lab.py", "double(1, 2)", "TypeError"),
+        ("lab.py", "total(5)", "TypeError"),
+        ("lab.py", "double(n)", "NameError"),
+        ("lab.py", "bag()", "right programs may give that other fields"),
+        ("lab.py", "loop()", "endless or too large"),
+    ] {
+        let (reference, first) =
+            if file == "lab.c" { (C, "twice(1)") } else { (&*python, "double(1)") };
+        if file == "lab.c" || has_python {
+            let tables = format!(
+                "[[part]]\nname = \"a\"\npoints = 1\ncalls = [\n\"{first}\",\n\"{call}\",\n]\n"
+            );
+            let lab = Lab::unblessed(file, reference, &tables);
+            lab.desk.run("bless lab").exits(2).says("line 9").says(words);
+            assert!(!lab.desk.path("lab/generated").exists());
+        }
+    }
+}
+
+#[test]
+fn calls_that_check_nothing_are_refused() {
+    let lab = Lab::unblessed("lab.c", "void rest(int n) { (void)n; }", &parts(&[&["rest(1)"]]));
+    lab.desk.run("bless lab").exits(2).says("any function with the right name would pass");
+}
+
+#[test]
+fn a_kit_has_no_hidden_call_and_no_line_of_the_reference() {
+    let tables =
+        parts(&[&["twice(4)", "twice(-30)"], &["twice(4)", "twice(777)", "total([1], 1)"]])
+            + "hidden = true\n";
+    let lab = Lab::new("lab.c", C, &tables);
+    lab.desk.run("init lab kit --public").exits(0);
+    assert_eq!(lab.desk.sh("grep -rlE '777|1554|total|2 \\* n' kit || true"), "");
+    lab.desk.write("kit/lab.c", "int twice(int n) { return n > 0 ? 2 * n : 0; }");
+    let tested = lab.desk.sh("cd kit && make test GRADER=\"$GRADER\" 2>&1 || true");
+    assert!(tested.contains(">>> twice(-1)") && tested.contains("0.5 of 1"), "{tested}");
+    assert!(
+        lab.desk
+            .sh("cd kit && echo 'twice(-1)' | $GRADER run pathgrade-kit . || true")
+            .contains("should return -2")
+    );
+}
+
+#[test]
+fn a_class_is_graded_replayed_and_audited_without_a_program() {
+    let manual = "[[part]]\nname = \"Style\"\npoints = 1\nmanual = true\n";
+    let lab = Lab::new("lab.c", C, &(parts(&[&["twice(4)", "twice(-3)"]]) + manual));
+    lab.hand_in(&[("a.c", C)]);
+    lab.hand_in(&[("a.c", "int twice(int n) { return n == 1 ? 1 : 2 * n; }")]);
+    lab.hand_in(&[("a.c", "int twice(int n) { return n + 4; }")]);
+    lab.desk.run("batch lab class --out grades");
+    assert_eq!(
+        lab.desk.scores("grades"),
+        scores([("work-0", 1.0), ("work-1", 1.0), ("work-2", 0.5)])
+    );
+    assert!(
+        lab.desk
+            .results("grades")
+            .submissions
+            .iter()
+            .all(|it| it.flags.is_empty() && it.notes.is_empty())
+    );
+    lab.desk.run("replay grades work-2 'twice(-3)'").says("returns 1, but should return -6");
+    lab.desk.run("audit lab --class grades --add-cases").says("twice(1)");
+    assert_eq!(
+        lab.desk.test("lab class/work-1").cases.iter().filter(|it| it.costs_points()).count(),
+        1
+    );
+}
+
+#[test]
+fn calls_work_beside_a_whole_program() {
+    let main = "#include <stdio.h>\nint main(void) { int n = 0; if (scanf(\"%d\", &n)) printf(\"%d\\n\", twice(n)); }\n";
+    let whole = "[[part]]\nname = \"Whole\"\npoints = 1\n[[part.case]]\nname = \"a\"\nstdin = \"3\"\nstdout = \"6\"\n";
+    let tables =
+        format!("program = \"lab\"\njudge = \"tokens\"\n{}{whole}", parts(&[&["twice(4)"]]));
+    let lab = Lab::new("lab.c", &format!("{C}{main}"), &tables);
+    lab.grades(&[("lab.c", &format!("{C}{main}"))], &["", ""]);
+    lab.grades(
+        &[("lab.c", &format!("{C}{}", main.replace("twice(n)", "n")))],
+        &["", "wrong answer"],
+    );
+}
+
+#[test]
+fn the_recipes_have_the_same_calls_in_each_language() {
+    let calls = |recipe: &str| {
+        let settings = std::fs::read_to_string(project(&format!(
+            "testcases/recipes/{recipe}/assignment.toml"
+        )))
+        .unwrap();
+        settings.split_once("[[part]]").unwrap().1.to_owned()
+    };
+    for exercise in ["functions", "class"] {
+        for language in ["java", "cpp"] {
+            assert_eq!(
+                calls(&format!("{exercise}-{language}")),
+                calls(&format!("{exercise}-python"))
+            );
+        }
+    }
+}
