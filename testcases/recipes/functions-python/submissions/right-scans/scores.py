@@ -10,5 +10,4 @@ def second(numbers: "list[int]") -> int:
 
 def clamp(numbers: "list[int]", limit: int) -> None:
     for place in range(len(numbers)):
-        if numbers[place] > limit:
-            numbers[place] = limit
+        numbers[place] = min(numbers[place], limit)

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 #ifdef __cplusplus
 #include <cxxabi.h>
 #include <iostream>
@@ -42,13 +43,13 @@ static const char *unreadable;
 
 long long pathgrade_integer(void) {
     unsigned long long number = 0;
-    if (fscanf(call, "%llu", &number) != 1) _Exit(1);
+    if (fscanf(call, "%llu", &number) != 1) _exit(1);
     return (long long)number;
 }
 
 double pathgrade_real(void) {
     double number = 0;
-    if (fscanf(call, "%lf", &number) != 1) _Exit(1);
+    if (fscanf(call, "%lf", &number) != 1) _exit(1);
     return number;
 }
 
@@ -165,7 +166,7 @@ void pathgrade_stop(const char *word, const char *payload) {
     begin_value();
     pathgrade_put(payload);
     emit(word, -1);
-    _Exit(0);
+    _exit(0);
 }
 
 /* Spells a slot's value, and returns a hash of that. */

@@ -3,6 +3,9 @@
 The arguments are the student's main file, and then `NAME=FILE` for each name that calls use.
 """
 
+# Running any code, and surviving all that it raises, is this file's job.
+# ruff: noqa: S102, BLE001
+
 from __future__ import annotations
 
 import builtins
@@ -21,7 +24,7 @@ else:
     import _ast as ast
 
 CALL = "<call>"
-EVENTS = open(os.dup(1), "wb")
+EVENTS = os.fdopen(os.dup(1), "wb")
 STDOUT = sys.stdout
 TOP = os.getcwd() + os.sep
 
@@ -187,14 +190,20 @@ def report(error: BaseException, homes: dict[str, str]) -> None:
         emit("unusable", ascii((name, "parameters")))
     elif isinstance(error, ImportError) and message.startswith("cannot import name"):
         emit("unusable", ascii((message.split("'")[1], "")))
-    elif isinstance(error, AttributeError) and "'NoneType'" not in message and quoted:
+    elif quoted and is_about_a_name(error, quoted in homes):
         emit("unusable", ascii((quoted, "")))
-    elif isinstance(error, NameError) and quoted in homes:
-        emit("unusable", ascii((quoted, "")))
+
+
+def is_about_a_name(error: BaseException, is_wanted: bool) -> bool:
+    if isinstance(error, AttributeError):
+        return "has no attribute" in str(error) and "'NoneType'" not in str(error)
+    return isinstance(error, NameError) and is_wanted
 
 
 def main() -> None:
-    with open(os.path.join(os.path.dirname(__file__), "call"), encoding="utf-8", newline="") as file:
+    with open(
+        os.path.join(os.path.dirname(__file__), "call"), encoding="utf-8", newline=""
+    ) as file:
         mode, *sources = file.read().split("\0")
     first, *pairs = sys.argv[1:]
     del sys.argv[1:]

@@ -4,6 +4,9 @@ A statement at the top runs only if it defines something, or sets up a name that
 uses. A function that does not compile is replaced by one that raises its error.
 """
 
+# Running any code, and surviving all that it raises, is this file's job.
+# ruff: noqa: S102, BLE001
+
 from __future__ import annotations
 
 import builtins
@@ -14,7 +17,8 @@ from types import CodeType, ModuleType
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import ast
-    from typing import Any, Iterator
+    from collections.abc import Iterator
+    from typing import Any
 else:
     # Importing `ast` itself would take as long as all the rest of a call.
     import _ast as ast
@@ -161,15 +165,21 @@ def parse(path: str, errors: list[SyntaxError]) -> ast.Module:
     raise errors[0]
 
 
-def steps_of(tree: ast.Module, path: str, wanted: set[str] | None) -> list[tuple[ast.AST, CodeType]]:
+def steps_of(
+    tree: ast.Module, path: str, wanted: set[str] | None
+) -> list[tuple[ast.AST, CodeType]]:
     """The statements to run. `wanted` are the names that a call needs, or None for all."""
-    futures = [it for it in tree.body if isinstance(it, ast.ImportFrom) and it.module == "__future__"]
+    futures = [
+        it for it in tree.body if isinstance(it, ast.ImportFrom) and it.module == "__future__"
+    ]
     flags = FUTURE_ANNOTATIONS if futures else 0
     steps: list[tuple[ast.AST, CodeType]] = [
         (it, compile(ast.Module([it], []), path, "exec", flags, dont_inherit=True))
         for it in tree.body
     ]
-    functions: dict[str, ast.AST] = {it.name: it for it in tree.body if isinstance(it, ast.FunctionDef)}
+    functions: dict[str, ast.AST] = {
+        it.name: it for it in tree.body if isinstance(it, ast.FunctionDef)
+    }
     needed = {"*", *(wanted or ())}
     kept = {n for n, (it, _) in enumerate(steps) if isinstance(it, DEFINITIONS + IMPORTS)}
     needed.update(*[globals_of(steps[n][1]) for n in kept])
@@ -179,7 +189,9 @@ def steps_of(tree: ast.Module, path: str, wanted: set[str] | None) -> list[tuple
         if n not in kept and "input" not in steps[n][1].co_names
     }
     while True:
-        more = [n for n, changed in others.items() if changed & needed or (changed and wanted is None)]
+        more = [
+            n for n, changed in others.items() if changed & needed or (changed and wanted is None)
+        ]
         if not more:
             return [steps[n] for n in sorted(kept)]
         for n in more:
@@ -202,7 +214,11 @@ def run(module: ModuleType, path: str, wanted: set[str] | None) -> None:
                 failures[name] = error
         # As after `total = total([1, 2])`, or `max = 9`.
         for name, old in before.items():
-            if callable(old) and not callable(scope.get(name, old)) and is_called(tree, name, wanted):
+            if (
+                callable(old)
+                and not callable(scope.get(name, old))
+                and is_called(tree, name, wanted)
+            ):
                 scope[name] = old
 
 
@@ -231,10 +247,10 @@ class Importer:
     def find_spec(self, name: str, folders: Any, _target: object = None) -> Any:
         for folder in folders or sys.path:
             path = os.path.abspath(os.path.join(folder, name.split(".")[-1] + ".py"))
-            if path.startswith(self.top + os.sep) and os.sep + "." not in path[len(self.top) :]:
-                if os.path.isfile(path):
-                    spec: Any = type(sys.__spec__)
-                    return spec(name, self, origin=path)
+            is_own = path.startswith(self.top + os.sep) and "/." not in path[len(self.top) :]
+            if is_own and os.path.isfile(path):
+                spec: Any = type(sys.__spec__)
+                return spec(name, self, origin=path)
         return None
 
     def create_module(self, _spec: object) -> None:

@@ -6,7 +6,8 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterable
+    from collections.abc import Iterable
+    from typing import Any
 
 MOST_ITEMS = 200_000
 MOST_CHARACTERS = 2_000_000
@@ -85,7 +86,9 @@ class Speller:
             value, (bytes, bytearray, complex)
         ):
             is_decimal = kind.__module__ == "decimal"
-            return f"{name}({self.any(format(value.normalize(), 'f') if is_decimal else str(value))})"
+            return (
+                f"{name}({self.any(format(value.normalize(), 'f') if is_decimal else str(value))})"
+            )
         fields = list(getattr(kind, "__dataclass_fields__", ()))
         if not fields:
             self.opaque = name
