@@ -175,10 +175,10 @@ pub enum Comparing {
     Call(BTreeMap<String, Habits>),
     /// What a doctest's examples show.
     Doctest {
-        /// The input with every earlier example in it. Empty if it has them all already.
-        after_all: Bytes,
-        /// Whether only the examples' own printing can be part of an answer.
-        never_prints: bool,
+        /// An input with every example in the doctest.
+        whole: Bytes,
+        /// How many of those there are, up to this case's last.
+        end: usize,
     },
 }
 

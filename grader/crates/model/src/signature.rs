@@ -13,8 +13,8 @@ pub struct Signatures {
     pub routines: Vec<Routine>,
     /// The names that doctests use, and do not define.
     pub doctest_names: Vec<String>,
-    /// Whether there is a reference in Python, and none of its functions can print.
-    pub never_prints: bool,
+    /// Those of the doctests' names that may print in the reference. `None` if there is none.
+    pub printers: Option<Vec<String>>,
 }
 
 impl Signatures {

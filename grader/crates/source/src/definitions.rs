@@ -25,13 +25,17 @@ static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static CLASS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\b(?:class|struct|interface|enum|record)\s+(\w+)(?:[^;{}()=]*|\s*\([^;{}]*)\{")
+    pattern(
+        r"\b(?:class|struct|interface|enum|record)\s+(\w+)\b\s*(?:[\w:<][^;{}()=]*|\([^;{}]*)?\{",
+    )
 });
 static TYPEDEF: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\btypedef\s+struct\s*\w*\s*(?:\{[^{}]*\})?\s*(\w+)\s*;"));
 static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?m)^([ \t]*)(?:(?:async +)?(def|class) +(\w+)[ \t]*(\([^()]*\))?|(\w+) *=[^=])")
 });
+/// The work grows with the square of their number. A loop or an `if` counts too.
+const MOST_DEFINITIONS: usize = 5000;
 const KEYWORDS: [&str; 9] =
     ["if", "for", "while", "switch", "catch", "synchronized", "try", "return", "sizeof"];
 
@@ -66,7 +70,9 @@ pub fn definitions(path: &str, bytes: &[u8]) -> Vec<Definition> {
     let text = without_directives(&code.bare);
     let mut found = functions(&text);
     let mut classes = Vec::new();
-    for class in CLASS.captures_iter(&text).chain(TYPEDEF.captures_iter(&text)) {
+    for class in
+        CLASS.captures_iter(&text).chain(TYPEDEF.captures_iter(&text)).take(MOST_DEFINITIONS)
+    {
         let whole = class.get_match().range();
         if found
             .iter()
@@ -107,7 +113,7 @@ pub(crate) fn on_one_line(text: &str) -> String {
     Vec::from_iter(text.split_whitespace()).join(" ")
 }
 
-/// The text with spaces in place of its `#` lines, and of any byte that is not ASCII outside a name.
+/// The text with spaces in place of its `#` lines.
 fn without_directives(bare: &str) -> String {
     let mut is_continued = false;
     let lines = bare.split_inclusive('\n').map(|line| {
@@ -120,7 +126,7 @@ fn without_directives(bare: &str) -> String {
 
 fn functions(text: &str) -> Vec<Definition> {
     let mut headers = Vec::new();
-    for header in FUNCTION.captures_iter(text) {
+    for header in FUNCTION.captures_iter(text).take(MOST_DEFINITIONS) {
         let whole = header.get_match().range();
         let start = declaration_start(text, whole.start);
         let words: Vec<_> = text[start..whole.start].split_whitespace().collect();
@@ -234,8 +240,7 @@ mod tests {
 
     #[test]
     fn a_method_knows_its_class() {
-        let text =
-            "class A { public: A(int n) : n(n), m{1} {} };\nint B::f() const { for (;;) {} }";
+        let text = "template <class T> class A { public: A(int n) : n(n), m{1} {} };\nint B::f() const { for (;;) {} }";
         let found = definitions("a.cpp", text.as_bytes());
         let names = Vec::from_iter(found.iter().map(|it| format!("{}.{}", it.class, it.name)));
         assert_eq!(names, [".A", "A.A", "B.f"]);

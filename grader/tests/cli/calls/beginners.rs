@@ -16,6 +16,7 @@ fn code_that_tries_out_python_functions_does_no_harm() {
         "def main():\n    while True:\n        pass\nmain()\n",
         "total = total([1])\nsum = 0\nassert double(1) == 3\n",
         "import no_such_module\nprint 'old'\nx = (\n",
+        "import time\ndef wait():\n    time.sleep(1)\ntime.sleep(60)\n",
         "import sys\nsys.stdout.close()\nraise SystemExit(1)\n",
     ] {
         lab.grades(&[("my work.py", &format!("{PYTHON}{around}"))], &["", ""]);
@@ -182,5 +183,71 @@ fn so_does_a_java_method() {
         ("2 * n", "(new int[1])[n]", "raises ArrayIndexOutOfBoundsException"),
     ] {
         lab.grades(&[("Lab.java", &JAVA.replace(old, new)), ("notes.txt", "")], &[words, ""]);
+    }
+}
+
+#[test]
+fn a_students_own_tests_leave_nothing_in_their_globals() {
+    if !has_tool("python3") {
+        return;
+    }
+    let reference = "seen = []\ndef note(x):\n    seen.append(x)\n    return len(seen)\n\
+        class Ticket:\n    count = 0\n    @classmethod\n    def take(cls):\n        cls.count += 1\n        return cls.count\n\
+        def reset():\n    global limit\n    limit = 3\ndef most():\n    return limit\nreset()\n";
+    let lab = Lab::new(
+        "lab.py",
+        reference,
+        &parts(&[&["note(1)", "Ticket.take()", "most()", "reset()\nmost()"]]),
+    );
+    let tests = "note(5)\nfor n in range(3):\n    note(n)\ndef test():\n    note(7)\ntest()\n\
+        Ticket.take()\ncount = Ticket.take()\nassert note(9) == 6\n";
+    lab.grades(&[("lab.py", &format!("{reference}{tests}"))], &[""; 4]);
+}
+
+#[test]
+fn c_that_forgets_its_includes_runs_as_it_would_alone() {
+    let work = "char *copy(const char *text) { return strcpy(malloc(strlen(text) + 1), text); }\n";
+    let reference = format!("#include <stdlib.h>\n#include <string.h>\n{work}");
+    Lab::new("lab.c", &reference, &parts(&[&["copy('abc')"]])).grades(&[("lab.c", work)], &[""]);
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_template_may_be_spread_over_files_in_any_usual_way() {
+    let class = "template <class T> class Box { public: T same(T item); };\n";
+    let method = "template <class T> T Box<T>::same(T item) { return item; }\n";
+    let lab = Lab::new("Box.h", &format!("{class}{method}"), &parts(&[&["Box().same(1)"]]));
+    let guarded = |text: String| format!("#ifndef BOX_H\n#define BOX_H\n{text}#endif\n");
+    let included = format!("#include \"Box.h\"\n{method}");
+    for (name, text) in [("Box.cpp", method), ("Box.cpp", &included), ("Box.tpp", method)] {
+        let header = guarded(format!("{class}#include \"{name}\"\n"));
+        lab.grades(&[("Box.h", &header), (name, text)], &[""]);
+    }
+    lab.grades(&[("Box.h", &guarded(class.into())), ("Box.cpp", &included)], &[""]);
+    let inside = format!("namespace mine {{\n{class}{method}}}\n");
+    lab.grades(&[("Box.h", &inside)], &["is inside another function, class or namespace"]);
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_java_class_with_a_slip_in_its_first_line_spares_the_rest() {
+    if !has_tool("javac") {
+        return;
+    }
+    let area = "    int area() { return 4; }\n";
+    let reference = format!(
+        "abstract class Shape {{\n    abstract int area();\n}}\n\
+         class Square extends Shape {{\n{area}    int sides() {{ return 4; }}\n}}\n\
+         class Lab {{\n    static int twice(Shape shape) {{ return 2 * shape.area(); }}\n    \
+         static int one() {{ return 1; }}\n}}\n"
+    );
+    let calls = ["Square().sides()", "twice(Square())", "one()"];
+    let lab = Lab::new("Lab.java", &reference, &parts(&[&calls]));
+    for (old, new, words) in [
+        (area, "", ["", "does not override abstract method area()", ""]),
+        (" extends Shape", "", ["", "check what each of their classes extends", ""]),
+        ("extends Shape", "extends Shap", ["Lab.java:4: error", "Lab.java:4: error", ""]),
+    ] {
+        lab.grades(&[("Lab.java", &reference.replace(old, new))], &words);
     }
 }

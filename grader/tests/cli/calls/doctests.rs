@@ -118,3 +118,39 @@ fn a_kit_gets_the_examples_in_the_references_docstrings_and_not_its_code() {
         1.0
     );
 }
+
+#[test]
+fn what_earlier_examples_leave_behind_counts_as_in_doctest() {
+    if !has_tool("python3") {
+        return;
+    }
+    let lab = lab(">>> Bag().add(1)\n[1]\n\n>>> Bag().add(2)\n[2]\n", None);
+    let add = "    def add(self, n):\n        self.items.append(n)\n        return self.items\n";
+    for (start, words) in [
+        ("def __init__(self): self.items = []", ""),
+        ("def __init__(self, items=[]): self.items = items", "it passes alone"),
+        ("items = []", "shows \"[1,·2]\""),
+    ] {
+        lab.grades(&[("bag.py", &format!("class Bag:\n    {start}\n{add}"))], &["", words]);
+    }
+}
+
+#[test]
+fn the_reference_says_which_functions_print_and_gives_the_examples_their_imports() {
+    if !has_tool("python3") {
+        return;
+    }
+    let reference = "import math\nfrom fractions import Fraction as F\ndef say(x): print(x)\n\
+        def sayer(): return lambda x: say(x)\ndef double(n): return 2 * n\n";
+    let examples =
+        ">>> f = sayer()\n>>> f(1)\n1\n\n>>> double(2)\n4\n\n>>> math.floor(double(F(1, 2)))\n1\n";
+    let lab = lab(examples, Some(reference));
+    let work = "def sayer(): return print\ndef double(n): return n + n\n";
+    lab.desk.run("init lab kit --public").exits(0);
+    assert_eq!(
+        lab.desk.test(&format!("kit/pathgrade-kit {}", lab.hand_in(&[("a.py", work)]))).score,
+        1.0
+    );
+    let prints = work.replace("return n + n", "print(n + n)");
+    lab.grades(&[("a.py", &prints)], &["", "prints \"4\", but should return 4", "TypeError"]);
+}

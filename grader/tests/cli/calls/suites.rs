@@ -119,3 +119,31 @@ fn the_recipes_have_the_same_calls_in_each_language() {
         }
     }
 }
+
+#[test]
+fn an_answer_may_not_depend_on_the_order_of_a_set() {
+    if !has_tool("python3") {
+        return;
+    }
+    for body in ["list(set(xs))", "[*{x for x in xs}]", "max(set(xs) & {1, 2}, key=xs.count)"] {
+        let reference = format!("def distinct(xs):\n    return {body}\n");
+        let lab = Lab::unblessed("lab.py", &reference, &parts(&[&["distinct([2, 1])"]]));
+        lab.desk.run("bless lab").exits(2).says("depends on the order of a set");
+    }
+    let reference =
+        "def distinct(xs):\n    return list(set(xs))\ndef kept(xs):\n    return set(xs) - {0}\n";
+    Lab::new("lab.py", reference, &parts(&[&["sorted(distinct([2, 1]))", "kept([2, 1])"]]));
+}
+
+#[test]
+fn no_hunt_shows_a_hidden_call_in_another_spelling() {
+    let tables = parts(&[&["twice(3)", "twice(0)"], &["twice( 1 )", "twice(2,)  # even"]])
+        + "hidden = true\n";
+    let lab = Lab::new("lab.c", C, &tables);
+    let work = lab.hand_in(&[("lab.c", "int twice(int n) { return n % 3 ? 0 : 2 * n; }")]);
+    let found: serde_json::Value =
+        lab.desk.run(&format!("hunt lab {work} --json --budget 100")).json();
+    assert!(found["input"].is_null(), "{found}");
+    lab.desk.run("init lab kit --public").exits(0);
+    assert_eq!(lab.desk.sh("grep -rlE 'twice\\([12]\\)' kit || true"), "");
+}

@@ -57,7 +57,7 @@ float third(float x) { return x / 3; }
             ("letters(['ab', 'é'], 2)", "4"),
             ("greet('you', '')", r#"changes argument 2 to "hi you""#),
             ("split(9, 0)", "changes argument 2 to [4]"),
-            ("squares(3)", "[0, 1, 4]"),
+            ("squares(3)[:3]", "[0, 1, 4]"),
             ("ones([1, 0, 1], 3, 0)", "[2, 0]\nchanges argument 3 to [2]"),
             ("xs = [1, 2, 3]\ndrop_first(xs, 3)\nxs[:2]", "2\n[2, 3]"),
             ("is_left(0)", "True"),
@@ -70,6 +70,23 @@ float third(float x) { return x / 3; }
         .replace("bool is_left", "int is_left")
         .replace("const char *words", "char *words");
     lab.grades(&[("lab.c", &other.replace("return n; }", "xs[n] = 0; return n; }"))], &[""; 15]);
+}
+
+#[test]
+fn a_returned_array_and_a_string_end_where_they_say() {
+    let reference = "#include <stdlib.h>\n\
+        int *upto(int n, int *count) { int *all = malloc(4 * n); *count = n; while (n--) all[n] = n; return all; }\n\
+        int *first(const int *xs, int n, int k) { int *all = malloc(4 * k); for (n = 0; n < k; n++) all[n] = xs[n]; return all; }\n\
+        void stars(char *out, int n) { out[n] = 0; while (n--) out[n] = '*'; }\n";
+    let calls =
+        ["upto(0, 9)", "first([7, 8, 9], 3, 2)[:2]", "stars('', 2)", "s = ''\nstars(s, 2)\ns[:2]"];
+    let lab = Lab::new("lab.c", reference, &parts(&[&calls]));
+    let work = reference
+        .replace("*count = n;", "*count = n; if (!n) return 0;")
+        .replace("out[n] = 0;", "");
+    lab.grades(&[("lab.c", &work)], &["", "", "no zero at its end", ""]);
+    lab.desk.edit("lab/assignment.toml", "2)[:2]", "2)");
+    lab.desk.run("bless lab").exits(2).says("end the line with a slice");
 }
 
 #[test]
@@ -94,6 +111,10 @@ private:
 class Counter { public: Counter(int start = 0); int next(); int count; };
 Counter::Counter(int start) : count(start) {}
 int Counter::next() { return ++count; }
+struct Named { string name = "x"; };
+class Shape { public: virtual ~Shape() {} virtual int sides() const { return 0; } };
+class Square : public Named, public Shape { public: int sides() const override { return 4; } };
+int corners(const Shape &one, Shape *other) { return one.sides() + other->sides(); }
 template <typename T> T larger(T a, T b) { return a < b ? b : a; }
 namespace lab { void exchange(int &a, int &b) { swap(a, b); } }
 int size(const string &text) { return text.size(); }
@@ -109,6 +130,7 @@ void show(int xs[], int n) { ios::sync_with_stdio(false); while (n--) cout << xs
             ("c = Box()\nc.take()\nc.put(1.5)\nc.take()", "raises Empty\n1.5"),
             ("n = Counter(4)\nn.next()\nn.count", "5\n5"),
             ("Counter().next()", "1"),
+            ("corners(Square(), Square())", "8"),
             ("larger(1, 2)", "2"),
             ("larger('b', 'a')", r#""b""#),
             ("exchange(1, 2)", "changes argument 1 to 2\nchanges argument 2 to 1"),

@@ -98,7 +98,7 @@ fn is_same_scalar(
 /// A value for a message.
 pub fn shown(value: &Value) -> String {
     match unreadable(value) {
-        Some(why) => format!("a value that {}", clip(why, 60)),
+        Some(why) => format!("a value that {}", clip(why, 80)),
         None => clip(&value.to_string(), LONGEST_SHOWN),
     }
 }

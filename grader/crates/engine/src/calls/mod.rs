@@ -38,6 +38,9 @@ use crate::build::Program;
 use crate::build::calls::CALL_FILE;
 use crate::judge::PreparedCase;
 
+/// With this in its environment, the Python driver makes each new set give its items backwards.
+pub const REVERSE_SETS: &str = "PATHGRADE_REVERSE_SETS";
+
 /// A call as a case has it: without the indentation that its lines share, and with a line end.
 pub fn tidy(text: &str) -> String {
     let text = with_line_feeds(text);
@@ -76,28 +79,35 @@ fn python_routines(signatures: &Signatures, text: &str) -> BTreeSet<usize> {
 /// `all`, with only what `cases` use. So a kit does not tell of the reference's helpers.
 pub fn signatures_for<'a>(all: &Signatures, cases: impl Iterator<Item = &'a Case>) -> Signatures {
     let mut used = BTreeSet::new();
-    let mut names = BTreeSet::new();
+    let (mut names, mut words) = (BTreeSet::new(), BTreeSet::new());
     for case in cases {
         let text = decode(&case.run.stdin);
         if case.is_doctest() {
             let code = doctest::sources(&text).join("\n");
             used.extend(python_routines(all, &code));
             names.extend(doctest::names_needed(&code));
+            words.extend(NameUses::of(&code).mentioned().cloned());
         } else {
             used.extend(routines_used(all, &text).unwrap_or_default());
         }
     }
     let routines = used.into_iter().map(|place| all.routines[place].clone()).collect();
-    Signatures { routines, doctest_names: names.into_iter().collect(), ..all.clone() }
+    let mut printers = all.printers.clone();
+    printers.iter_mut().for_each(|printers| printers.retain(|name| words.contains(name)));
+    Signatures { routines, doctest_names: names.into_iter().collect(), printers, ..all.clone() }
 }
 
 /// The job in which `program` makes the call of `case`.
 pub fn job(signatures: &Signatures, program: &Program, case: &PreparedCase, limits: Limits) -> Job {
     let text = decode(&case.run().stdin);
     let mut job = program.job(&model::Invocation::default(), limits);
+    job.env.extend(case.run().env.clone());
     job.env.insert("PATHGRADE_MODULE".to_owned(), signatures.file.clone());
     let required = Vec::from_iter(signatures.routines.iter().map(model::Routine::top_level_name));
     job.env.insert("PATHGRADE_REQUIRED".to_owned(), required.join(" "));
+    let mut called = Vec::from_iter(signatures.routines.iter().map(|it| it.name.as_str()));
+    called.extend(signatures.doctest_names.iter().map(String::as_str));
+    job.env.insert("PATHGRADE_CALLED".to_owned(), called.join(" "));
     // `judge` reports a call that is not valid, whatever the driver then does.
     let file = match &case.expect.checking.comparing {
         Comparing::Doctest { .. } => {

@@ -39,7 +39,7 @@ pub fn paste(signatures: &Signatures, case: &PreparedCase) -> Option<Paste> {
     let mut step = &Step::default();
     for operation in &bound.operations {
         match operation {
-            Operation::Start => step = steps.next()?,
+            Operation::Start(_) => step = steps.next()?,
             Operation::Make { slot, routine, parameter, value, variable } => {
                 let parameter = &signatures.routines[*routine].parameters[*parameter];
                 writer.make(

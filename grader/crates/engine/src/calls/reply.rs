@@ -26,6 +26,9 @@ use source::call::parse_value;
 
 const MARK: &str = "\x1dpathgrade ";
 
+/// A driver writes no more events than this for one statement.
+const MOST_EVENTS: usize = 80;
+
 pub struct Reply {
     pub steps: Vec<Reported>,
     /// Whether the driver got to its end.
@@ -64,7 +67,7 @@ impl Reply {
     pub fn read(stdout: &[u8], most: usize) -> Reply {
         let text = decode(stdout);
         let mut reply = Reply { steps: Vec::new(), is_complete: false };
-        for piece in text.split(MARK).skip(1) {
+        for piece in text.split(MARK).skip(1).take(MOST_EVENTS * most + 1) {
             let (event, printed) = piece.split_once('\n').unwrap_or(("", ""));
             let (word, literal) = event.split_once(' ').unwrap_or((event, ""));
             match word {
@@ -79,6 +82,14 @@ impl Reply {
         }
         reply
     }
+}
+
+/// `stdout`, as if there were only `count` statements. `None` if the driver did not finish those.
+pub fn ended_after(stdout: &[u8], count: usize) -> Option<Vec<u8>> {
+    let [start, end] = ["start ", "end "].map(|word| format!("{MARK}{word}\n"));
+    let next = memchr::memmem::find_iter(stdout, &start).nth(count);
+    let cut = next.or_else(|| memchr::memmem::find(stdout, end.as_bytes()))?;
+    Some([&stdout[..cut], end.as_bytes()].concat())
 }
 
 /// Why a value could not be spelled, to follow the words "a value that".

@@ -3,7 +3,7 @@
 use super::judge::Callee;
 use super::reply::{Broken, Reported};
 use crate::build::calls::{Cut, Manifest};
-use model::text::{clip, list};
+use model::text::{clip, has_word, list};
 use model::{
     Failure, FailureKind, FindingKind, Language, Routine, RoutineKind, Signatures, SourceSpan,
     is_header,
@@ -83,7 +83,18 @@ fn describe(callee: Callee, name: &str, why: &str) -> (String, Option<SourceSpan
     let should = routine
         .map(|it| format!(", and it should be `{}`", clip(&it.header, 120)))
         .unwrap_or_default();
+    let is_declared_alike = |own: &Definition| routine.is_some_and(|it| it.header == own.header);
+    let is_unknown = |own: &Definition| {
+        let words = ["not been declared", "not declared", "not name a type", "unknown type name"];
+        own.name == name && has_word(why, name) && words.iter().any(|it| why.contains(it))
+    };
     match found {
+        Some((it, at)) if why == "parameters" && is_declared_alike(it) => (
+            format!(
+                "`{name}` cannot take the call's arguments: check what each of their classes extends"
+            ),
+            Some(at.clone()),
+        ),
         Some((it, at)) if why == "parameters" => (
             format!(
                 "`{name}` takes other parameters: yours is `{}`{should}",
@@ -91,7 +102,7 @@ fn describe(callee: Callee, name: &str, why: &str) -> (String, Option<SourceSpan
             ),
             Some(at.clone()),
         ),
-        Some((it, at)) if !why.is_empty() => (
+        Some((it, at)) if !why.is_empty() && !is_unknown(it) => (
             format!(
                 "`{name}` is declared in another way ({why}): yours is `{}`{should}",
                 clip(&it.header, 120)
@@ -100,7 +111,7 @@ fn describe(callee: Callee, name: &str, why: &str) -> (String, Option<SourceSpan
         ),
         Some((_, at)) => (
             format!(
-                "`{name}` is inside another function, class or block, where the call cannot reach it"
+                "`{name}` is inside another function, class or namespace, where the call cannot reach it"
             ),
             Some(at.clone()),
         ),
@@ -121,7 +132,9 @@ fn missing(
         Some(RoutineKind::Function) => "function",
         Some(RoutineKind::Field) | None => "name",
     };
-    let spare = own.iter().filter(|(it, _)| routines.iter().all(|wanted| wanted.name != it.name));
+    let is_alike = |it: &Definition| what == "name" || it.is_function == (what != "class");
+    let is_spare = |it: &Definition| routines.iter().all(|wanted| wanted.name != it.name);
+    let spare = own.iter().filter(|(it, _)| is_alike(it) && is_spare(it));
     match nearest(name, spare.map(|found| (found.0.name.as_str(), found))) {
         Some((it, at)) => (
             format!(
@@ -144,16 +157,16 @@ fn missing(
 fn nearest<'a, T>(wanted: &str, named: impl Iterator<Item = (&'a str, T)>) -> Option<T> {
     let plain = |name: &str| name.replace('_', "").to_lowercase();
     let wanted = plain(wanted);
+    let most = if wanted.len() < 6 { 1 } else { 2 };
     let distance = |name: &str| match plain(name) {
         name if name.len().min(wanted.len()) >= 4
             && (name.contains(&wanted) || wanted.contains(&name))
             && name != wanted =>
         {
-            2
+            most
         }
         name => strsim::osa_distance(&name, &wanted),
     };
-    let most = if wanted.len() < 4 { 1 } else { 2 };
     named
         .map(|(name, it)| (distance(name), it))
         .filter(|(distance, _)| *distance <= most)

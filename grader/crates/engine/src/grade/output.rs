@@ -199,14 +199,22 @@ pub fn exception_in(
 }
 
 fn run(runner: &Runner, invocation: Invocation, job: &Job) -> Result<Execution, Pending> {
-    let sandbox = &runner.grader.sandbox;
     if runner.grader.suite.build.passes_args || !job.collects.is_empty() {
-        return fair::run(sandbox, job);
+        return fair::run(&runner.grader.sandbox, job);
     }
+    run_once(runner, invocation, job)
+}
+
+/// Runs `job`, unless another case has run the same.
+pub(super) fn run_once(
+    runner: &Runner,
+    invocation: Invocation,
+    job: &Job,
+) -> Result<Execution, Pending> {
     if let Some(execution) = runner.shared_runs.get(&invocation, job.limits) {
         return Ok(execution);
     }
-    let execution = fair::run(sandbox, job)?;
+    let execution = fair::run(&runner.grader.sandbox, job)?;
     runner.shared_runs.insert(invocation, job.limits, &execution);
     Ok(execution)
 }

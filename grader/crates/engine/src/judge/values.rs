@@ -3,7 +3,7 @@
 use regex::{Regex, RegexBuilder};
 
 use crate::problem::{Input, Judge};
-use model::text::{decode, list, with_line_feeds};
+use model::text::{clip, decode, list, with_line_feeds};
 use model::{Failure, Outcome, Pending};
 
 /// A part's `values`, ready to search with.
@@ -56,10 +56,10 @@ impl ValuesPattern {
             let own = if found.is_empty() {
                 "none was found".to_owned()
             } else {
-                format!("it has {}", list(&found, 8))
+                format!("it has {}", listed(&found))
             };
             return failure
-                .noting(&format!("the values should be {}, and {own}", list(&wanted, 8)))
+                .noting(&format!("the values should be {}, and {own}", listed(&wanted)))
                 .into();
         }
         if self.format_share == 0.0 {
@@ -68,6 +68,10 @@ impl ValuesPattern {
         failure.findings[0].message.insert_str(0, "the values are right, but not the wording: ");
         Outcome::Failed(Failure { credit: 1.0 - self.format_share, ..failure })
     }
+}
+
+fn listed(values: &[String]) -> String {
+    list(values.iter().map(|value| clip(value, 40)), 8)
 }
 
 /// `4.50` and `4.5` are one value in two formats. A float would lose a long number's last digits.

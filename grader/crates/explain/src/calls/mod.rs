@@ -33,6 +33,11 @@ struct Editable<'a> {
 impl<'a> Editable<'a> {
     fn of(text: &'a str) -> Option<Editable<'a>> {
         let statements = call::parse(text).ok()?;
+        // Its author chose a slice to fit these very arguments. Beyond it, anything is right.
+        let mut all = statements.iter().flat_map(|it| it.expression.walk());
+        if all.any(|it| matches!(it, Expression::Slice(..) | Expression::Item(..))) {
+            return None;
+        }
         let mut literals = Vec::new();
         for statement in &statements {
             let calls = statement.expression.walk().into_iter().filter_map(Expression::as_call);

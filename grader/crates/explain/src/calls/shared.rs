@@ -172,12 +172,14 @@ fn keeps_order(old: &[&Use], new: &Use) -> bool {
     let pairs =
         old[0].earlier.keys().flat_map(|more| names.iter().chain([&""]).map(move |it| (more, *it)));
     // A constructor must come first, but it does not limit how often a method is called.
-    pairs.filter(|(more, fewer)| fewer.is_empty() || !more.starts_with(char::is_uppercase)).all(
-        |(more, fewer)| {
-            let holds = |it: &Use| count(it, more) > count(it, fewer);
-            holds(new) || !old.iter().all(|it| holds(it))
-        },
-    )
+    let is_constructor = |name: &str| name.starts_with(char::is_uppercase);
+    let mut pairs = pairs.filter(|(more, fewer)| {
+        fewer.is_empty() || !(is_constructor(more) || is_constructor(fewer))
+    });
+    pairs.all(|(more, fewer)| {
+        let holds = |it: &Use| count(it, more) > count(it, fewer);
+        holds(new) || !old.iter().all(|it| holds(it))
+    })
 }
 
 fn measure(value: &Value) -> Option<f64> {

@@ -355,7 +355,8 @@ impl<'a> Inputs<'a> {
                     return Err(None);
                 }
             };
-        let is_hidden = self.own.hidden_inputs.contains(&case.run().stdin);
+        let is_hidden =
+            self.own.hidden_inputs.contains(&own::identity(self.part, &case.run().stdin));
         if is_hidden && self.hunt.viewer == Viewer::Student { Err(None) } else { Ok(case) }
     }
 

@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 
 use bytes::Bytes;
+use engine::calls::doctest;
 use engine::grade::Grader;
 use engine::judge::{PreparedCase, as_given};
-use model::{Case, Lack, Part, PoolCase, Suite, SuiteFault, fingerprint};
+use model::text::decode;
+use model::{Case, Invocation, Lack, Part, PoolCase, Suite, SuiteFault, fingerprint};
 
 use super::{Answers, Inputs, OwnGenerator};
 use crate::Hunt;
@@ -35,7 +37,7 @@ impl OwnPrograms {
         let generators = suite.hunt.generators.iter().map(|spec| OwnGenerator::new(grader, spec));
         let inputs = |hidden| {
             let cases = suite.cases().filter(|(part, case)| part.hides(&case.name) == hidden);
-            cases.map(|(_, case)| as_given(&case.run).stdin).collect::<HashSet<_>>()
+            cases.flat_map(|(part, case)| identities(part, case)).collect::<HashSet<_>>()
         };
         OwnPrograms {
             generators: generators.collect(),
@@ -48,6 +50,21 @@ impl OwnPrograms {
             },
         }
     }
+}
+
+/// What two inputs have in common if they are the same one. A call has many spellings.
+pub(super) fn identity(part: &Part, input: &Bytes) -> Bytes {
+    let gist = part.calls_functions().then(|| source::call::gist(&decode(input))).flatten();
+    gist.map_or_else(|| input.clone(), Bytes::from)
+}
+
+/// Each of a doctest's examples is a call too.
+fn identities(part: &Part, case: &Case) -> Vec<Bytes> {
+    let input = as_given(&case.run).stdin;
+    let examples = if case.is_doctest() { doctest::sources(&decode(&input)) } else { Vec::new() };
+    let script = examples.join("\n");
+    let all = examples.into_iter().chain(case.is_doctest().then_some(script)).map(Bytes::from);
+    all.chain([input]).map(|input| identity(part, &input)).collect()
 }
 
 impl Viewer {
@@ -123,7 +140,9 @@ pub fn make_pool(grader: &Grader, size: u32) -> (Vec<PoolCase>, Vec<SuiteFault>)
     let mut sources: Vec<_> =
         parts.map(|part| Inputs::new(grader, &own, part, Hunt::default())).collect();
     // A generated case is secret even in a visible part, and a kit has the other cases already.
-    let mut taken: HashSet<_> = suite.cases().map(|(_, case)| as_given(&case.run)).collect();
+    let key = |part, run: Invocation| Invocation { stdin: identity(part, &run.stdin), ..run };
+    let mut taken: HashSet<_> =
+        suite.cases().map(|(part, case)| key(part, as_given(&case.run))).collect();
     let mut pool = Vec::new();
     let share = size.div_ceil(sources.iter().filter(|it| it.has_source()).count().max(1) as u32);
     let total = share * TRIES_PER_CASE;
@@ -138,7 +157,7 @@ pub fn make_pool(grader: &Grader, size: u32) -> (Vec<PoolCase>, Vec<SuiteFault>)
                 break;
             }
             if let Some(input) = source.next(style, LARGEST_CASE)
-                && taken.insert(input.case.run().clone())
+                && taken.insert(key(source.part, input.case.run().clone()))
             {
                 pool.extend(pool_case(source.part, &input.case));
             }

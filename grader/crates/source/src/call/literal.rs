@@ -7,12 +7,18 @@ use model::Value;
 /// `*` and `range` make no more values than this.
 const MOST_ITEMS: usize = 2_000_000;
 
-/// The value that `text` spells. `None` if it is not one literal.
+/// The value that `text` spells out. `None` if it is not one literal.
+///
+/// A student's program may have written it, so it cannot use `*` or `range` to fill our memory.
 pub fn parse_value(text: &str) -> Option<Value> {
     let tree = checked_tree(text).ok()?;
     let [statement] = Source::root(&tree, text).children()[..] else { return None };
     let [only] = statement.children()[..] else { return None };
-    value(only).filter(|_| statement.kind() == "expression_statement")
+    let is_computed = |it: &Source| it.kind() == "binary_operator" || it.text() == "range";
+    if statement.kind() != "expression_statement" || only.descendants().iter().any(is_computed) {
+        return None;
+    }
+    value(only)
 }
 
 pub fn value(node: Source) -> Option<Value> {
@@ -182,7 +188,9 @@ mod tests {
     use super::*;
 
     fn spelled(text: &str) -> Option<String> {
-        parse_value(text).map(|value| value.to_string())
+        let tree = checked_tree(text).ok()?;
+        let only = Source::root(&tree, text).children()[0].children()[0];
+        value(only).map(|value| value.to_string())
     }
 
     #[test]
@@ -208,5 +216,6 @@ mod tests {
         for text in ["x", "f'{1}'", "[[0] * 2000] * 2000", "list(range(10**9))", "2**200", &deep] {
             assert_eq!(spelled(text), None);
         }
+        assert_eq!(["[0] * 2", "list(range(2))"].map(parse_value), [None, None]);
     }
 }

@@ -102,6 +102,30 @@ pub fn parse(text: &str) -> Result<Vec<Statement>, String> {
     Ok(statements.into_iter().map(statement).collect())
 }
 
+/// What a call has in common with its other spellings: other spaces, quotes, comments and variables.
+pub fn gist(text: &str) -> Option<String> {
+    let statements = parse(text).ok()?;
+    let variables = Vec::from_iter(statements.iter().filter_map(|it| it.target.as_ref()));
+    let word = |expression: &Expression| match expression {
+        Expression::Literal(value, _) => {
+            let value = value.clone().sorted();
+            let words = value.walk().map(|it| match (it.number(), it.inside().len()) {
+                (Some(number), _) => number.to_string(),
+                (_, 0) => it.to_string(),
+                (_, items) => format!("[{items}]"),
+            });
+            Vec::from_iter(words).join(",")
+        }
+        Expression::Name(name) => match variables.iter().position(|it| *it == name) {
+            Some(place) => format!("${place}"),
+            None => name.clone(),
+        },
+        Expression::Call(Call { name, .. }) | Expression::Field(_, name) => name.clone(),
+        Expression::Item(..) | Expression::Slice(..) | Expression::Other(_) => String::new(),
+    };
+    Some(Vec::from_iter(statements.iter().flat_map(|it| it.expression.walk()).map(word)).join(" "))
+}
+
 /// The docstrings of a Python file, each at its own line. All else is left out.
 pub fn docstrings(file: &str) -> String {
     let mut text = String::new();

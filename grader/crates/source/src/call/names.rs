@@ -32,6 +32,11 @@ impl NameUses {
         uses
     }
 
+    /// Every name that it reads or imports.
+    pub fn mentioned(&self) -> impl Iterator<Item = &String> {
+        self.used.iter().chain(&self.attributes).chain(&self.imported)
+    }
+
     /// Returns the nodes to visit next.
     fn visit<'a>(&mut self, node: Source<'a>, is_local: bool) -> Vec<Source<'a>> {
         let mut inside = node.children();

@@ -9,7 +9,7 @@ use crate::syntax::node::Source;
 use crate::syntax::parse;
 use model::text::decode;
 use model::{Held, Language, Parameter, Routine, RoutineKind, Tree, Type, TypeKind, is_header};
-pub use python::can_print;
+pub use python::{imports, printers};
 
 /// Every routine in the `files` that are in `language`. A C++ template is there once for each type
 /// that a call could give it, and a parameter with a default is there both ways.

@@ -8,6 +8,7 @@ use model::{Language, Parameter, Routine, RoutineKind, Type, TypeKind};
 
 /// Base classes are followed no further than this.
 const DEEPEST: usize = 8;
+const MOST_VARIANTS: usize = 200;
 
 /// A declaration outside every class and function.
 pub struct Declared<'a> {
@@ -32,11 +33,44 @@ pub fn routines(language: Language, roots: &[Source]) -> Vec<Routine> {
                 own.extend(types.classes_in(declared.node).flat_map(|it| class(&types, it)));
                 let scoped =
                     own.into_iter().map(|it| Routine { scope: declared.scope.clone(), ..it });
-                found.extend(scoped);
+                found.extend(scoped.flat_map(|it| with_derived(&types, &declarations, it)));
             }
         }
     }
     found
+}
+
+/// `routine`, and then again for each derived class that could stand for a parameter's.
+fn with_derived<'a>(
+    types: &Types<'a>,
+    declarations: &[Declared<'a>],
+    routine: Routine,
+) -> Vec<Routine> {
+    let mut all = vec![routine.clone()];
+    let listed = routine.parameters.iter().enumerate().skip(usize::from(routine.has_receiver()));
+    for (place, parameter) in listed.filter(|(_, it)| matches!(it.of.kind, TypeKind::Object(_))) {
+        let is_base = |class: Source| {
+            class.field("name").is_some_and(|name| name.text() == parameter.of.class_name())
+        };
+        let classes = declarations.iter().flat_map(|it| types.classes_in(it.node));
+        let earlier = all.clone();
+        for (_, class) in classes.filter(|it| lineage(types, it.1).skip(1).any(is_base)) {
+            for mut other in earlier.iter().take(MOST_VARIANTS.saturating_sub(all.len())).cloned() {
+                other.parameters[place].of.name = types.class_type(class, Vec::new(), 0).name;
+                all.push(other);
+            }
+        }
+    }
+    all
+}
+
+/// A class, and then those that it is derived from.
+fn lineage<'a>(types: &Types<'a>, class: Source<'a>) -> impl Iterator<Item = Source<'a>> {
+    let parent = |class: &Source<'a>| {
+        let bases = class.children().into_iter().find(|it| it.kind() == "base_class_clause")?;
+        types.class_named(&bases.children().pop()?.outer_type())
+    };
+    std::iter::successors(Some(class), parent).take(DEEPEST)
 }
 
 fn collect<'a>(block: Source<'a>, scope: &str, bound: &[&'a str], found: &mut Vec<Declared<'a>>) {
@@ -123,12 +157,7 @@ fn class<'a>(types: &Types<'a>, (name, node): (&str, Source<'a>)) -> Vec<Routine
     let own =
         types.class_type(node, Vec::from_iter(types.bindings.iter().map(|it| it.1.clone())), 0);
     let mut found = Vec::new();
-    let parent = |class: &Source<'a>| {
-        let bases = class.children().into_iter().find(|it| it.kind() == "base_class_clause")?;
-        types.class_named(&bases.children().pop()?.outer_type())
-    };
-    let classes = std::iter::successors(Some(node), parent).take(DEEPEST);
-    for (member, _) in classes.flat_map(members).filter(|(_, is_public)| *is_public) {
+    for (member, _) in lineage(types, node).flat_map(members).filter(|(_, is_public)| *is_public) {
         let methods = function(types, member, Some((name, &own)));
         if methods.is_empty() && !has_word(member.text(), "static") {
             for declarator in member.fields("declarator") {

@@ -1,5 +1,7 @@
 //! The functions, classes and constants of a Python reference.
 
+use std::collections::BTreeSet;
+
 use super::routine;
 use crate::syntax::node::Source;
 use model::{Language, Routine, RoutineKind, Type, TypeKind};
@@ -27,14 +29,53 @@ pub fn routines(roots: &[Source]) -> Vec<Routine> {
     found
 }
 
-/// Whether any function in `source` may print.
-pub fn can_print(source: &str) -> bool {
-    let Some(tree) = crate::syntax::parse(Language::Python, source) else { return true };
-    let nodes = Source::root(&tree, source).descendants().into_iter();
-    let functions = nodes.filter(|node| ["function_definition", "lambda"].contains(&node.kind()));
-    let is_main = |it: &Source| it.field("name").is_some_and(|name| name.text() == "main");
-    let mut inside = functions.filter(|it| !is_main(it)).flat_map(Source::descendants);
-    inside.any(|it| ["print", "pprint", "stdout", "input"].contains(&it.text()))
+/// The functions, methods, classes and variables in `source` whose use may lead to printing.
+pub fn printers(source: &str) -> BTreeSet<String> {
+    let mut found = BTreeSet::from(["print", "pprint", "stdout", "input"].map(String::from));
+    let Some(tree) = crate::syntax::parse(Language::Python, source) else { return found };
+    let mut named = Vec::new();
+    for node in definitions_in(Source::root(&tree, source)) {
+        let name = node.field("name").or(node.field("left")).map_or("", Source::text);
+        match node.field("body").filter(|_| node.kind() == "class_definition") {
+            // No example names a method such as `__add__`, so it counts for its class.
+            Some(body) => named.extend(definitions_in(body).into_iter().map(|member| {
+                let own = member.field("name").map(Source::text);
+                (own.filter(|it| !it.starts_with("__")).unwrap_or(name), member)
+            })),
+            None => named.push((name, node)),
+        }
+        named.extend(node.field("superclasses").map(|bases| (name, bases)));
+    }
+    let words_of = |node: Source| {
+        let whole = node.parent().filter(|it| it.kind() == "decorated_definition").unwrap_or(node);
+        let words = whole.descendants().into_iter().filter(|it| it.kind() == "identifier");
+        BTreeSet::from_iter(words.map(|it| it.text().to_owned()))
+    };
+    let mut silent = Vec::from_iter(named.into_iter().map(|(name, node)| (name, words_of(node))));
+    while let Some(place) = silent.iter().position(|(_, words)| !words.is_disjoint(&found)) {
+        found.insert(silent.swap_remove(place).0.to_owned());
+    }
+    found
+}
+
+/// Each name that `source` imports at its top: the name, its module, and a line that imports it.
+pub fn imports(source: &str) -> Vec<(String, String, String)> {
+    let Some(tree) = crate::syntax::parse(Language::Python, source) else { return Vec::new() };
+    let mut found = Vec::new();
+    let nodes = Source::root(&tree, source).children().into_iter();
+    for node in nodes.filter(|it| it.kind().starts_with("import_")) {
+        let from = node.field("module_name").map(Source::text);
+        for name in node.fields("name") {
+            let first = |text: &str| text.split(['.', ' ']).next().unwrap_or_default().to_owned();
+            let start = from.map(|module| format!("from {module} ")).unwrap_or_default();
+            found.push((
+                first(name.field("alias").unwrap_or(name).text()),
+                first(from.unwrap_or(name.text())),
+                format!("{start}import {}", name.text()),
+            ));
+        }
+    }
+    found
 }
 
 fn definitions_in(block: Source) -> Vec<Source> {

@@ -10,8 +10,13 @@ use anyhow::{Result, bail};
 use bytes::Bytes;
 use regex::Regex;
 
+use engine::grade::{Grader, ReferenceSolution};
+use engine::judge::PreparedCase;
+use engine::problem::Author;
 use model::text::{decode, excerpt, pattern, same_words};
-use model::{Case, Channel, ContentDigest, Ending, Execution, Golden, Part, Suite};
+use model::{
+    Case, Channel, ContentDigest, Ending, Execution, Golden, Language, Outcome, Part, Suite,
+};
 
 static CANNOT_OPEN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -81,6 +86,31 @@ pub fn about_calls(suite: &Suite, files: &super::Files) -> Result<Vec<String>> {
         }
     }
     Ok(warnings)
+}
+
+/// Fails if a Python reference answers a call otherwise when its sets have another order.
+pub fn about_order(
+    grader: &Grader,
+    reference: ReferenceSolution,
+    part: &Part,
+    case: &PreparedCase,
+) -> Result<()> {
+    if grader.suite.signatures.as_ref().is_none_or(|it| it.language != Language::Python) {
+        return Ok(());
+    }
+    let mut run = case.run().clone();
+    run.env.insert(engine::calls::REVERSE_SETS.to_owned(), "1".to_owned());
+    let execution = reference.run(part, &run, &case.expect)?;
+    if let Outcome::Failed(failure) =
+        case.judge_run(&grader.problem, Author::Student, &execution)?.outcome
+    {
+        bail!(
+            "its answer depends on the order of a set, or on chance, so right programs would fail \
+             it. On a second run, {}. If any order is right, write the call as `sorted(f(...))`",
+            failure.message()
+        );
+    }
+    Ok(())
 }
 
 impl ReferenceRun<'_> {

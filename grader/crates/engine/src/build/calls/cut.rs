@@ -120,10 +120,7 @@ impl Cutter {
                 Some(function) if is_in_body || place == 0 => {
                     self.cut_function(files, function, error)
                 }
-                None if place == 0 => {
-                    replace(files, &error.at.file, line, "");
-                    self.cuts.push(error.clone());
-                }
+                None if place == 0 => self.cut_line(files, line, error),
                 _ => {}
             }
             if !is_in_body && place == 0 {
@@ -131,6 +128,30 @@ impl Cutter {
             }
         }
         *files != before
+    }
+
+    /// A class's first line cannot go alone. If the class only lacks a method, it gets a stub of it.
+    fn cut_line(&mut self, files: &mut Tree, line: Range<usize>, error: &Cut) {
+        let path = &error.at.file;
+        let mut classes = definitions(path, &code(files, path).bytes).into_iter();
+        let class = classes
+            .find(|it| !it.is_function && it.span.start < line.end && line.start <= it.body_start);
+        let name = match (class, abstract_method(files, &error.message)) {
+            (Some(class), Some((name, header))) => {
+                let stub = format!("{{ public {header} {}", stub(path, self.cuts.len()));
+                replace(files, path, class.body_start..class.body_start + 1, &stub);
+                name
+            }
+            (Some(class), None) => {
+                replace(files, path, class.span, "");
+                class.name
+            }
+            (None, _) => {
+                replace(files, path, line, "");
+                String::new()
+            }
+        };
+        self.cuts.push(Cut { name, ..error.clone() });
     }
 
     fn cut_function(&mut self, files: &mut Tree, function: &Definition, error: &Cut) {
@@ -143,13 +164,7 @@ impl Cutter {
         if self.stubs.contains(&(path.clone(), function.line)) {
             return replace(files, path, function.span.clone(), "");
         }
-        let stub = match Language::of(path) {
-            Some(Language::Java) => {
-                format!("{{ throw new java.lang.Error(\"pathgrade-broken {number}\"); }}")
-            }
-            _ => format!("{{ pathgrade_stop(\"broken\", \"{number}\"); }}"),
-        };
-        replace(files, path, function.body_start..function.span.end, &stub);
+        replace(files, path, function.body_start..function.span.end, &stub(path, number));
         self.stubs.push((path.clone(), function.line));
         self.cuts.push(cut);
     }
@@ -163,6 +178,29 @@ impl Cutter {
         (!self.cuts.is_empty())
             .then(|| BuildNotice::CutOut(self.cuts.iter().map(describe).collect()))
     }
+}
+
+/// A body that reports the cut with this number.
+fn stub(path: &str, number: usize) -> String {
+    match Language::of(path) {
+        Some(Language::Java) => {
+            format!("{{ throw new java.lang.Error(\"pathgrade-broken {number}\"); }}")
+        }
+        _ => format!("{{ pathgrade_stop(\"broken\", \"{number}\"); }}"),
+    }
+}
+
+/// The name and the declaration of the method that javac's `message` says a class lacks.
+fn abstract_method(files: &Tree, message: &str) -> Option<(String, String)> {
+    let name = message.split_once("does not override abstract method ")?.1.split('(').next()?;
+    let result = r"[;{}]\s*(?:(?:public|protected|abstract)\s+)*([\w<>\[\]][\w<>\[\],. ]*?";
+    let declared = pattern(&format!(r"{result} +{}\s*\([^()]*\))[\w\s,.]*;", regex::escape(name)));
+    let header = files.paths().filter(|path| !path.starts_with(super::FOLDER)).find_map(|path| {
+        let code = code(files, path);
+        let mut found = declared.captures_iter(&code.bare).map(|it| one_line(&it[1]));
+        found.find(|header| !header.starts_with("return "))
+    });
+    Some((name.to_owned(), header?))
 }
 
 fn functions_in(files: &Tree, path: &str) -> Vec<Definition> {

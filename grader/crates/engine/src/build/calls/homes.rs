@@ -62,6 +62,10 @@ pub(in crate::build) fn ways(
     let mut definers: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for name in signatures.top_level_names() {
         let mut paths = Vec::from_iter(own.iter().filter(|it| it.defines(name)).map(|it| it.path));
+        for path in &mut paths {
+            *path = header_that_includes(&included, path).unwrap_or(path);
+        }
+        paths.dedup();
         let all = paths.clone();
         // A class's header is reached through the file that has its methods.
         prefer(&mut paths, |path| {
@@ -75,6 +79,8 @@ pub(in crate::build) fn ways(
     let mut mains = Vec::from_iter(own.iter().map(|it| it.path));
     prefer(&mut mains, |path| definers.values().any(|paths| paths.contains(&path)));
     prefer(&mut mains, |path| !direct.is_starter(files, path));
+    // A way is named for a file that has a rival.
+    prefer(&mut mains, |path| definers.values().any(|it| it.len() > 1 && it.contains(&path)));
     let mut ways = Vec::new();
     let mut seen = BTreeSet::new();
     for main in mains.iter().copied().map(Some).chain(mains.is_empty().then_some(None)) {
@@ -95,6 +101,12 @@ pub(in crate::build) fn ways(
         }
     }
     ways
+}
+
+/// A template's header often ends by including its `.cpp` file, which cannot stand alone.
+fn header_that_includes<'a>(included: &[(&'a str, String, bool)], path: &str) -> Option<&'a str> {
+    let mut headers = included.iter().filter(|(from, ..)| is_header(from) && !is_header(path));
+    headers.find(|(_, name, _)| file_name(name) == file_name(path)).map(|(from, ..)| *from)
 }
 
 /// Keeps only the paths that are preferred, if there are any.

@@ -24,10 +24,11 @@ const FOLDER: &str = ".calls";
 /// The file from which the driver reads the call.
 pub const CALL_FILE: &str = ".calls/call";
 const MANIFEST_FILE: &str = ".calls/manifest.json";
-const PYTHON_DRIVER: [(&str, &str); 4] = [
+const PYTHON_DRIVER: [(&str, &str); 5] = [
     ("pathgrade_main.py", include_str!("drivers/pathgrade_main.py")),
     ("pathgrade_driver.py", include_str!("drivers/pathgrade_driver.py")),
     ("pathgrade_loader.py", include_str!("drivers/pathgrade_loader.py")),
+    ("pathgrade_sets.py", include_str!("drivers/pathgrade_sets.py")),
     ("pathgrade_values.py", include_str!("drivers/pathgrade_values.py")),
 ];
 

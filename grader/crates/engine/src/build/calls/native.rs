@@ -3,7 +3,7 @@
 //! Each file is included in a *unit* of its own, above the thunks that call its functions. So a
 //! `static` function and a class with no header can be called, as the reference's caller would.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -17,9 +17,8 @@ use model::{BuildNotice, Failure, Language, Pending, Routine, RoutineKind, Tree,
 use source::definitions::Definition;
 
 const PROGRAM: &str = ".calls/driver";
-/// A student's own `abs` or `strlen` must be called, and not the compiler's. With DWARF 5, GNU ld
-/// puts an error in an included file at the unit's line.
-const FLAGS: [&str; 2] = ["-gdwarf-4", "-fno-builtin"];
+/// With DWARF 5, GNU ld puts an error in an included file at the unit's line.
+const OLDER_DWARF: &str = "-gdwarf-4";
 /// What only the student's `main` used is unused now.
 const UNIT_START: &str = "#include \"pathgrade_calls.h\"\n\
     #pragma GCC diagnostic ignored \"-Wunused-function\"\n\
@@ -85,10 +84,13 @@ fn compile(session: &mut Session, units: &mut Units, files: &mut Tree) -> Result
     let paths = units.write(files);
     let direct = &session.plan.direct;
     let lines = direct.lines(units.plan.signatures.language);
+    // A student's own `abs` or `strlen` must be called, and not the compiler's.
+    let names = BTreeSet::from_iter(units.plan.signatures.routines.iter().map(|it| &it.name));
+    let mut flags = Vec::from_iter(names.into_iter().map(|name| format!("-fno-builtin-{name}")));
+    flags.push(OLDER_DWARF.to_owned());
     let (mut first_failure, mut errors) = (None::<Failure>, Vec::new());
     for (place, line) in lines.all().enumerate() {
-        let command =
-            [direct.fill(line, PROGRAM, &paths, files), FLAGS.map(String::from).into()].concat();
+        let command = [direct.fill(line, PROGRAM, &paths, files), flags.clone()].concat();
         let (mut built, logged) = (files.clone(), session.log.len());
         let Err(error) = session.run(&mut built, &command)? else {
             let needed = first_failure.filter(|_| place >= lines.usual.len());

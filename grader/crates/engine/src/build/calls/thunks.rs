@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use model::{Held, Language, Routine, RoutineKind, Type, TypeKind};
+use model::{Held, Language, Parameter, Routine, RoutineKind, Type, TypeKind};
 
 /// Each argument has a line of its own, so that an error shows whether it is about one.
 pub const ARGUMENT_INDENT: &str = "    ";
@@ -163,43 +163,34 @@ fn keep_result(is_cpp: bool, routine: &Routine, call: &str, speller: &str) -> St
     let shown = match &of.kind {
         TypeKind::Object(_) => String::new(),
         TypeKind::Pointer(item) => {
-            let note = note_length(routine, item);
-            format!(
-                "{note} if (pathgrade_is_shown) {{ {} }}",
-                spell(of, &format!("({converted})"), 0)
-            )
+            let whole = spell(of, &format!("({converted})"), 0);
+            match length_given(routine) {
+                // No items are no items, with or without a block for them.
+                Some(length) => format!(
+                    "pathgrade_note_block(pathgrade_result, {length}, sizeof({}), 0); \
+                     if (pathgrade_is_shown && {length} == 0) pathgrade_put(\"[]\"); \
+                     else if (pathgrade_is_shown) {{ {whole} }}",
+                    item.name
+                ),
+                None => format!("if (pathgrade_is_shown) {{ {whole} }}"),
+            }
         }
         _ => format!("if (pathgrade_is_shown) {{ {} }}", spell(of, "pathgrade_result", 0)),
     };
     format!("{declared}\n{shown} {}", keep_new(is_cpp, of, Some(first), "", speller))
 }
 
-/// Tells the driver how long a returned array is, if one parameter says so.
-fn note_length(routine: &Routine, item: &Type) -> String {
-    let is_whole = |of: &Type| matches!(of.kind, TypeKind::Int { .. });
-    let mut lengths = Vec::from_iter(routine.parameters.iter().enumerate());
-    lengths.retain(|(_, it)| {
-        it.name == "n" || LENGTH_WORDS.iter().any(|word| it.name.to_lowercase().contains(word))
-    });
-    let value = |place: usize| argument(place, &routine.parameters[place].of);
-    let size = format!("sizeof({})", item.name);
-    let is_out =
-        |it: &model::Parameter| !it.is_constant && it.name != "nums" && it.name != "numbers";
-    let out = lengths.iter().rfind(
-        |(_, it)| matches!(&it.of.kind, TypeKind::Pointer(of) if is_whole(of) && is_out(it)),
-    );
-    if let Some((place, _)) = out.filter(|(place, _)| *place > 0 || routine.parameters.len() == 1) {
-        return format!("pathgrade_note_block(pathgrade_result, *{}, {size}, 0);", value(*place));
-    }
-    lengths.retain(|(_, it)| is_whole(&it.of));
-    match lengths[..] {
-        [(place, _)] => format!(
-            "if (pathgrade_length(pathgrade_result, {size}, -1) < 0) \
-             pathgrade_note_block(pathgrade_result, {}, {size}, 0);",
-            value(place)
-        ),
-        _ => String::new(),
-    }
+/// The length of a returned array, if the function puts it in an `int *`. A plain `n` proves nothing.
+fn length_given(routine: &Routine) -> Option<String> {
+    let is_length = |(place, it): &(usize, &Parameter)| {
+        let name = it.name.to_lowercase();
+        matches!(&it.of.kind, TypeKind::Pointer(of) if matches!(of.kind, TypeKind::Int { .. }))
+            && (name == "n" || LENGTH_WORDS.iter().any(|word| name.contains(word)))
+            && !(name.ends_with('s') || it.is_constant)
+            && (*place > 0 || routine.parameters.len() == 1)
+    };
+    let (place, parameter) = routine.parameters.iter().enumerate().rfind(is_length)?;
+    Some(format!("*{}", argument(place, &parameter.of)))
 }
 
 fn argument(place: usize, of: &Type) -> String {
@@ -308,7 +299,9 @@ fn spell(of: &Type, place: &str, depth: usize) -> String {
             put(close)
         )
     };
-    let length = |item: &Type| format!("pathgrade_length({place}, sizeof({}), -1)", item.name);
+    let unknown = if depth == 0 { "pathgrade_asked" } else { "-1" };
+    let length =
+        |item: &Type| format!("pathgrade_length({place}, sizeof({}), {unknown})", item.name);
     match &of.kind {
         TypeKind::Bool => format!("pathgrade_put({place} ? \"True\" : \"False\");"),
         TypeKind::Char => format!("{{ char {own} = {place}; pathgrade_text(&{own}, 1, 0); }}"),
@@ -319,7 +312,7 @@ fn spell(of: &Type, place: &str, depth: usize) -> String {
         TypeKind::Pointer(item) => {
             let lone = match item.kind {
                 TypeKind::Record(_) => inner(item, &format!("(*{place})")),
-                _ => "pathgrade_unreadable(\"is an array of unknown length\");".to_owned(),
+                _ => "pathgrade_unreadable(\"is an array of unknown length: end the line with a slice, as in [:3]\");".to_owned(),
             };
             let (none, length) = (put("None"), length(item));
             format!(

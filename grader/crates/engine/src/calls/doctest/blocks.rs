@@ -12,8 +12,8 @@ pub struct Block {
     pub title: String,
     pub input: String,
     pub golden: String,
-    /// The input with every earlier example in it. Empty if it has them all already.
-    pub after_all: String,
+    /// How many examples the doctest has, up to this block's last.
+    pub end: usize,
 }
 
 /// For each example, the earlier ones that it cannot do without.
@@ -63,12 +63,11 @@ pub fn blocks(examples: &[Example]) -> Vec<Block> {
         {
             let mut run = BTreeSet::from_iter(needs[start..end].iter().flatten().copied());
             run.extend(start..end);
-            let all = if run.len() == end { &[] } else { &examples[..end] };
             blocks.push(Block {
                 title: first.source.clone(),
                 input: run.into_iter().map(|at| examples[at].prompted()).collect(),
                 golden: own.iter().map(Example::with_answer).collect(),
-                after_all: all.iter().map(Example::prompted).collect(),
+                end,
             });
         }
         start = end;

@@ -1,5 +1,7 @@
 //! Compares what a doctest's examples showed with their answers, by `doctest`'s rules.
 
+use std::collections::BTreeSet;
+
 use super::{Example, examples};
 use crate::calls::compare::agrees;
 use crate::calls::judge::{Callee, prints_instead, unfinished, unwanted};
@@ -8,8 +10,8 @@ use crate::calls::unusable;
 use crate::judge::PreparedCase;
 use model::text::contrast::quote_both;
 use model::text::{clip, decode, one_line, quote};
-use model::{Comparing, Execution, Failure, FailureKind, Limits, Outcome, Tolerance, Value};
-use source::call::parse_value;
+use model::{Execution, Failure, FailureKind, Limits, Outcome, Tolerance, Value};
+use source::call::{NameUses, parse_value};
 
 const TRACEBACK: &str = "Traceback (most recent call last):\n";
 
@@ -20,18 +22,20 @@ pub fn judge(
     limits: &Limits,
     execution: &mut Execution,
 ) -> Outcome {
-    let never_prints =
-        matches!(case.expect.checking.comparing, Comparing::Doctest { never_prints: true, .. });
     let [all, own] =
         [&case.run().stdin, &case.golden].map(|text| examples(&decode(text)).unwrap_or_default());
+    let printers = callee.signatures.printers.as_deref().map(|it| with_variables(it, &all));
+    let never_prints = |example: &Example| {
+        let uses = NameUses::of(&example.source);
+        printers.as_ref().is_some_and(|printers| !uses.mentioned().any(|it| printers.contains(it)))
+    };
     let reply = Reply::read(&execution.stdout, all.len());
     let finished = reply.steps.len().saturating_sub(usize::from(!reply.is_complete));
     let (earlier, later) =
         reply.steps[..finished].split_at(all.len().saturating_sub(own.len()).min(finished));
-    let mut first = own
-        .iter()
-        .zip(later)
-        .find_map(|(example, reported)| difference(callee, example, reported, never_prints));
+    let mut first = own.iter().zip(later).find_map(|(example, reported)| {
+        difference(callee, example, reported, never_prints(example))
+    });
     let last = reply
         .steps
         .len()
@@ -45,10 +49,22 @@ pub fn judge(
         .and_then(|_| earlier.iter().find_map(|reported| unusable::failure(callee, reported)));
     let shown = own.iter().zip(later).map(|(example, reported)| match &reported.raised {
         Some(raised) => format!("{}{TRACEBACK}{}", example.prompted(), headline(raised)),
-        None => example.prompted() + if never_prints { &reported.shown } else { &reported.printed },
+        None if never_prints(example) => example.prompted() + &reported.shown,
+        None => example.prompted() + &reported.printed,
     });
     execution.stdout = String::from_iter(shown).into();
     cause.or(first).map_or(Outcome::passed(), Outcome::Failed)
+}
+
+/// `printers`, and each name that an example makes from one.
+fn with_variables(printers: &[String], examples: &[Example]) -> BTreeSet<String> {
+    let mut all = BTreeSet::from_iter(printers.iter().cloned());
+    for uses in examples.iter().map(|example| NameUses::of(&example.source)) {
+        if uses.mentioned().any(|name| all.contains(name)) {
+            all.extend(uses.assigned.into_iter().chain(uses.defined));
+        }
+    }
+    all
 }
 
 fn headline(raised: &Raised) -> String {

@@ -11,7 +11,8 @@ use std::sync::LazyLock;
 
 pub use blocks::{Block, blocks};
 pub(super) use judge::judge;
-use model::text::{pattern, with_line_feeds};
+use model::text::{decode, pattern, with_line_feeds};
+use model::{Ending, Execution};
 use regex::Regex;
 use source::call::NameUses;
 
@@ -126,6 +127,19 @@ pub fn written(examples: &[Example]) -> String {
         .iter()
         .map(|it| format!("{}{}", if it.starts_block { "\n" } else { "" }, it.with_answer()))
         .collect()
+}
+
+/// An input that runs all of `examples`.
+pub fn input_of(examples: &[Example]) -> String {
+    examples.iter().map(Example::prompted).collect()
+}
+
+/// The run of a `whole` doctest, as if that had only its first `count` examples, and their input.
+/// `None` if the run did not get through them.
+pub fn up_to(count: usize, whole: &[u8], run: &Execution) -> Option<(String, Execution)> {
+    let stdout = super::reply::ended_after(&run.stdout, count)?.into();
+    let input = input_of(examples(&decode(whole)).ok()?.get(..count)?);
+    Some((input, Execution { stdout, ending: Ending::Exited(0), ..run.clone() }))
 }
 
 /// The source of each example in a case's input.

@@ -25,8 +25,8 @@ const MOST_READINGS: usize = 9;
 const FREEING_WORDS: [&str; 4] = ["free", "destroy", "dispose", "release"];
 
 pub enum Operation {
-    /// The next statement begins.
-    Start,
+    /// The next statement begins. If it takes an item or a slice, it needs so many items.
+    Start(Option<usize>),
     /// Makes an argument. `variable` is its name in the call, if it has one.
     Make {
         slot: usize,
@@ -128,13 +128,18 @@ pub fn bind(
 
 impl Binder<'_> {
     fn statement(&mut self, statement: &Statement, is_last: bool) -> Result<(), String> {
-        self.bound.operations.push(Operation::Start);
-        let mut expression = &statement.expression;
+        let (mut expression, mut asked) = (&statement.expression, None);
         while statement.is_shown
             && let Expression::Item(of, _) | Expression::Slice(of, ..) = expression
         {
+            asked = match expression {
+                Expression::Item(_, place @ 0..) => usize::try_from(place.saturating_add(1)).ok(),
+                Expression::Slice(_, _, Some(end)) => usize::try_from(*end).ok(),
+                _ => None,
+            };
             expression = of;
         }
+        self.bound.operations.push(Operation::Start(asked));
         let operand = match expression {
             _ if !statement.is_shown && statement.target.is_none() => return Err(self.only_python()),
             Expression::Call(call) if statement.is_shown || self.record(call).is_none() => {

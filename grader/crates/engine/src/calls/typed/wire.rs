@@ -41,7 +41,7 @@ impl Words {
 
     fn native_operation(&mut self, signatures: &Signatures, operation: &Operation, spare: usize) {
         match operation {
-            Operation::Start => self.add([1]),
+            Operation::Start(asked) => self.add([1, asked.map_or(-1, |items| items as i64)]),
             Operation::Make { slot, routine, parameter, value, variable } => {
                 self.add([2, *routine, *parameter, *slot]);
                 let parameter = &signatures.routines[*routine].parameters[*parameter];
@@ -99,7 +99,7 @@ impl Words {
 
     fn java_operation(&mut self, signatures: &Signatures, operation: &Operation) {
         match operation {
-            Operation::Start => self.add(["start"]),
+            Operation::Start(_) => self.add(["start"]),
             Operation::Make { slot, routine, parameter, value, .. } => {
                 self.add([format!("make {slot}")]);
                 self.java(value, &signatures.routines[*routine].parameters[*parameter].of);

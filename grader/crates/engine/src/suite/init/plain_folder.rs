@@ -64,7 +64,9 @@ pub fn convert(source: &SuiteSource, name: &str) -> Result<SuiteDraft> {
         .files
         .files()
         .filter(|(path, _)| path.starts_with("cases/") && extension(path) == "out");
-    if let Some(pattern) = values_pattern(&Vec::from_iter(outputs.map(|(_, text)| decode(text)))) {
+    let input_for = |path: &str| draft.files.get(&format!("cases/{}.in", stem(path)));
+    let cases = outputs.filter_map(|(path, text)| Some((decode(input_for(path)?), decode(text))));
+    if let Some(pattern) = values_pattern(&Vec::from_iter(cases)) {
         draft.line(&format!("# values = '{pattern}'   # right values in other words earn 90%"));
         draft.remarks.push(
             "The outputs are sentences, so a right answer in other words scores 0. To give it 90%, \

@@ -1,7 +1,10 @@
 //! Finds a pattern for the values in outputs that are sentences.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
+use regex::Regex;
+
+use crate::judge::ValuesPattern;
 use model::text::pattern;
 
 const NUMBER: &str = r"-?\d+(?:\.\d+)?";
@@ -13,76 +16,88 @@ const MOST_NUMBERS: usize = 6;
 /// These change with the answer, and are not it.
 const GRAMMAR: [&str; 10] = ["a", "an", "the", "is", "are", "has", "have", "was", "were", "of"];
 
-/// A pattern for `values` that tells the `outputs` apart, if they are sentences and there is one.
+/// A pattern for `values` that captures all that changes in the outputs, if they are sentences and
+/// there is one. `cases` has each input with its output.
 ///
 /// It reads from the end where it can, so that a prompt or an earlier debug line does not count.
-pub fn values_pattern(outputs: &[String]) -> Option<String> {
-    let outputs = Vec::from_iter(BTreeSet::from_iter(outputs.iter().map(|it| it.trim())));
-    let word = pattern(r"[^\W\d_]+");
-    let words = Vec::from_iter(
-        outputs.iter().map(|it| Vec::from_iter(word.find_iter(it).map(|it| it.as_str()))),
-    );
-    if outputs.len() < 2 || words.iter().any(|it| it.len() < FEWEST_WORDS) {
+pub fn values_pattern(cases: &[(String, String)]) -> Option<String> {
+    let find = |regex: &Regex, text| Vec::from_iter(regex.find_iter(text).map(|it| it.as_str()));
+    let (word, number) = (pattern(r"[^\W\d_]+"), pattern(NUMBER));
+    let words = Vec::from_iter(cases.iter().map(|(_, output)| find(&word, output)));
+    if cases.iter().all(|it| it.1 == cases[0].1) || words.iter().any(|it| it.len() < FEWEST_WORDS) {
         return None;
     }
-    let tells_apart = |candidate: &String| {
-        let regex = pattern(candidate);
-        let values = |text| {
-            Vec::from_iter(regex.captures_iter(text).flat_map(|it| {
-                Vec::from_iter(it.iter().skip(1).flatten().map(|it| it.as_str().to_lowercase()))
-            }))
+    let words = Vec::from_iter(words.into_iter().map(|mut words| {
+        words.retain(|word| !GRAMMAR.contains(word));
+        words
+    }));
+    // A plural changes with a number, and is not the answer either.
+    let wording =
+        |place: usize| Vec::from_iter(words[place].iter().map(|it| it.trim_end_matches('s')));
+    let words_vary = (0..cases.len()).any(|place| wording(place) != wording(0));
+    let given = Vec::from_iter(cases.iter().map(|(input, _)| find(&number, input)));
+    let mut numbers = Vec::from_iter(cases.iter().map(|(_, output)| find(&number, output)));
+    // The first numbers may be a prompt's, or repeat the input.
+    let is_shared = |place: usize| numbers.iter().all(|it| it.get(place) == numbers[0].get(place));
+    let is_echo = |place: usize| {
+        let is_same = |one: Option<&&str>, other: Option<&&str>| {
+            one.zip(other).is_some_and(|(one, other)| one.parse::<f64>() == other.parse())
         };
-        let all = BTreeSet::from_iter(outputs.iter().map(|it| values(it)));
-        all.len() == outputs.len() && all.iter().all(|it| !it.is_empty())
+        (0..given[0].len()).any(|at| {
+            numbers.iter().zip(&given).all(|(it, given)| is_same(it.get(place), given.get(at)))
+        })
     };
-    // Numbers that every output starts with are in a prompt.
-    let number = pattern(NUMBER);
-    let numbers = Vec::from_iter(
-        outputs.iter().map(|it| Vec::from_iter(number.find_iter(it).map(|it| it.as_str()))),
-    );
-    let is_shared = |place: &usize| {
-        numbers
-            .iter()
-            .all(|it| it.get(*place).is_some() && it.get(*place) == numbers[0].get(*place))
-    };
-    let prompted = (0..).take_while(is_shared).count();
-    let count = numbers[0].len() - prompted;
+    let places = 0..numbers[0].len() - usize::from(!words_vary && !numbers[0].is_empty());
+    let skipped = places.take_while(|&place| is_shared(place) || is_echo(place)).count();
+    numbers.iter_mut().for_each(|it| drop(it.drain(..skipped)));
+    let count = numbers[0].len();
     let mut candidates = Vec::new();
-    if (1..=MOST_NUMBERS).contains(&count) && numbers.iter().all(|it| it.len() == numbers[0].len())
-    {
+    if (1..=MOST_NUMBERS).contains(&count) && numbers.iter().all(|it| it.len() == count) {
         candidates.push(vec![format!("({NUMBER})"); count].join(r"\D+?") + r"\D*\z");
     }
     candidates.push(format!("({NUMBER})"));
-    let choices = choices(&words);
-    if !choices.is_empty() && choices.len() <= MOST_CHOICES {
-        // A lone capital, such as the grade A, must not be taken for the word "a".
-        let each = Vec::from_iter(
-            choices
-                .iter()
-                .map(|it| if it.len() > 1 { format!("(?i:{it})") } else { (*it).to_owned() }),
-        )
-        .join("|");
-        if numbers.iter().all(|it| it.len() == prompted) {
-            candidates.push(format!(r"(?s).*\b({each})\b"));
-        }
-        candidates.push(format!(r"({NUMBER}|\b(?:{each})\b)"));
+    if words_vary {
+        let first = choices(&words);
+        let varies = |word: &&str| !words.iter().all(|it| it.contains(word));
+        let all = &first | &words.iter().flatten().copied().filter(varies).collect();
+        let last = one_of(&first).map(|each| format!(r"(?s).*\b({each})\b"));
+        let every = one_of(&all).map(|each| format!(r"({NUMBER}|\b(?:{each})\b)"));
+        candidates = last.into_iter().chain(every).collect();
     }
+    // Outputs that differ in their words, or in their numbers, must differ so in their values.
+    let tells_apart = |candidate: &String| {
+        let Ok(values) = ValuesPattern::new(candidate, 0.0) else { return false };
+        let (mut by_words, mut by_numbers) = (HashMap::new(), HashMap::new());
+        cases.iter().enumerate().all(|(place, (_, output))| {
+            let values = values.values_in(output.as_bytes());
+            let is_found = !values.is_empty();
+            let (own_numbers, own_words): (Vec<_>, Vec<_>) =
+                values.into_iter().partition(|it| number.is_match(it));
+            is_found
+                && *by_words.entry(own_words).or_insert(wording(place)) == wording(place)
+                && *by_numbers.entry(own_numbers).or_insert(&numbers[place]) == &numbers[place]
+        })
+    };
     candidates.into_iter().find(tells_apart)
+}
+
+/// A pattern for any of `words`, if they are few.
+fn one_of(words: &BTreeSet<&str>) -> Option<String> {
+    // A lone capital, such as the grade A, must not be taken for the word "a".
+    let spelled = |it: &&str| if it.len() > 1 { format!("(?i:{it})") } else { (*it).to_owned() };
+    (1..=MOST_CHOICES)
+        .contains(&words.len())
+        .then(|| Vec::from_iter(words.iter().map(spelled)).join("|"))
 }
 
 /// For each output, the first word in which it parts from the others.
 fn choices<'a>(words: &[Vec<&'a str>]) -> BTreeSet<&'a str> {
-    let kept = Vec::from_iter(
-        words
-            .iter()
-            .map(|it| Vec::from_iter(it.iter().copied().filter(|word| !GRAMMAR.contains(word)))),
-    );
     let shared = (0..)
         .take_while(|&place| {
-            kept.iter().all(|it| it.get(place).is_some() && it.get(place) == kept[0].get(place))
+            words.iter().all(|it| it.get(place).is_some() && it.get(place) == words[0].get(place))
         })
         .count();
-    kept.iter().filter_map(|it| it.get(shared).copied()).collect()
+    words.iter().filter_map(|it| it.get(shared).copied()).collect()
 }
 
 #[cfg(test)]
@@ -90,8 +105,13 @@ mod tests {
     use super::*;
 
     fn values(outputs: &[&str], student: &str) -> Option<Vec<String>> {
-        let found = values_pattern(&Vec::from_iter(outputs.iter().map(|it| it.to_string())))?;
-        Some(crate::judge::ValuesPattern::new(&found, 0.1).unwrap().values_in(student.as_bytes()))
+        let case = |it: &&str| {
+            it.split_once('|').map_or((String::new(), it.to_string()), |(input, output)| {
+                (input.into(), output.into())
+            })
+        };
+        let found = values_pattern(&Vec::from_iter(outputs.iter().map(case)))?;
+        Some(ValuesPattern::new(&found, 0.1).unwrap().values_in(student.as_bytes()))
     }
 
     #[test]
@@ -110,10 +130,33 @@ mod tests {
     }
 
     #[test]
+    fn a_number_that_repeats_the_input_is_not_the_answer() {
+        let sums = ["3 4|The sum of 3 and 4 is 7.", "1 1|The sum of 1 and 1 is 2."];
+        assert_eq!(values(&sums, "Sum: 7").unwrap(), ["7"]);
+        let grades = [
+            "95|Score 95.0\nYour grade is A.",
+            "91|Score 91.0\nYour grade is A.",
+            "80|Score 80.0\nYour grade is B.",
+        ];
+        assert_eq!(values(&grades, "Score 95.0\nYour grade is B.").unwrap(), ["B"]);
+        let primes = ["7|The number 7 is prime", "8|The number 8 is not prime"];
+        assert_eq!(values(&primes, "8: not prime").unwrap(), ["8", "not", "prime"]);
+        let apples = ["2|You now have 1 apple", "4|You now have 3 apples"];
+        assert_eq!(values(&apples, "3 left").unwrap(), ["3"]);
+    }
+
+    #[test]
     fn bare_numbers_and_free_text_get_no_pattern() {
         assert_eq!(values(&["3", "4 5"], ""), None);
         assert_eq!(
-            values(&["It reads: one two", "It reads: one three", "It reads: two one"], ""),
+            values(
+                &[
+                    "It reads: one two three four five six seven",
+                    "It reads: one b c d e f g h",
+                    "It reads: b two"
+                ],
+                ""
+            ),
             None
         );
     }

@@ -6,21 +6,23 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bytes::Bytes;
 use model::keys::{about, bad};
-use model::text::{clip, decode, one_line, quote};
+use model::text::{clip, decode, has_word, one_line, quote};
 use model::{
     Case, Channel, Check, Checking, Comparing, Expect, GeneratedInput, Invocation, Language, Part,
-    Reference, Signatures, Suite, extension, stem,
+    Reference, Signatures, Suite, Tree, extension, is_header, stem,
 };
 use source::call::docstrings;
-use source::signatures::{can_print, routines};
+use source::signatures::{imports, printers, routines};
 
 use super::cases::CaseReader;
 use super::{SuiteReader, text};
+use crate::calls::doctest::Example;
 use crate::calls::{self, doctest};
 use crate::intake::with_notebooks_read;
 use crate::suite::hash;
 
 const LANGUAGES: [Language; 4] = [Language::Python, Language::Java, Language::Cpp, Language::C];
+const CPP_WORDS: [&str; 5] = ["class", "template", "namespace", "std", "public"];
 const LONGEST_NAME: usize = 60;
 
 /// Everything that the reference offers. `None` if no part calls functions.
@@ -42,7 +44,7 @@ pub fn all_signatures(reader: &SuiteReader, suite: &Suite) -> Result<Option<Sign
         file: suite.name.clone(),
         routines: Vec::new(),
         doctest_names: Vec::new(),
-        never_prints: false,
+        printers: None,
     };
     let Some(reference) = &suite.reference else {
         ensure!(
@@ -54,12 +56,19 @@ pub fn all_signatures(reader: &SuiteReader, suite: &Suite) -> Result<Option<Sign
     let files = with_notebooks_read(reference.files());
     let is_in =
         |language: &Language| files.paths().any(|path| Language::of(path) == Some(*language));
-    let only_header =
-        || files.paths().any(|path| extension(path) == "hpp").then_some(Language::Cpp);
+    let only_headers = || {
+        let mut headers = files.files().filter(|(path, _)| is_header(path)).peekable();
+        headers.peek()?;
+        let is_cpp = headers.any(|(path, text)| {
+            let code = source::code::Code::of(path, text);
+            extension(path) != "h" || CPP_WORDS.iter().any(|word| has_word(&code.bare, word))
+        });
+        Some(if is_cpp { Language::Cpp } else { Language::C })
+    };
     signatures.language = LANGUAGES
         .into_iter()
         .find(is_in)
-        .or_else(only_header)
+        .or_else(only_headers)
         .ok_or_else(|| bad("reference", "calls need a reference in Python, Java, C or C++"))?;
     let first = files.paths().find(|path| Language::of(path) == Some(signatures.language));
     signatures.file = match reference {
@@ -67,20 +76,39 @@ pub fn all_signatures(reader: &SuiteReader, suite: &Suite) -> Result<Option<Sign
         Reference::Folder(_) => first.map_or(&*suite.name, stem).to_owned(),
     };
     signatures.routines = routines(signatures.language, &files);
-    signatures.never_prints =
-        !files.files().any(|(path, text)| extension(path) == "py" && can_print(&decode(text)));
+    signatures.printers = Some(Vec::from_iter(printers(&python_in(&files))));
     Ok(Some(signatures))
+}
+
+fn python_in(files: &Tree) -> String {
+    let own = files.files().filter(|(path, _)| extension(path) == "py");
+    own.map(|(_, text)| decode(text) + "\n").collect()
+}
+
+/// Examples that import what `examples` use, and only the reference imports. A student's need not.
+fn imports_for(examples: &[Example], reference: &Tree) -> Vec<Example> {
+    let code = Vec::from_iter(examples.iter().map(|it| it.source.as_str())).join("\n");
+    let needed = doctest::names_needed(&code);
+    let mut lines = imports(&python_in(reference));
+    lines.retain(|(name, module, _)| {
+        let is_own = |path: &str| path.split(['/', '.']).any(|it| it == module);
+        needed.contains(name) && !module.is_empty() && !reference.paths().any(is_own)
+    });
+    let text = String::from_iter(lines.iter().map(|(.., line)| format!(">>> {line}\n\n")));
+    doctest::examples(&text).unwrap_or_default()
 }
 
 /// The cases of a part with `calls` or a `doctest`. It notes in `part` where they came from.
 pub fn cases(
     reader: &CaseReader,
     signatures: &Signatures,
+    reference: Option<&Reference>,
     part: &mut Part,
     generated: &mut Vec<GeneratedInput>,
 ) -> Result<Vec<Case>> {
     if let Some(path) = &reader.part.doctest {
-        return doctest_cases(reader, signatures, part, path).map_err(about("doctest"));
+        let reference = reference.map(|it| with_notebooks_read(it.files())).unwrap_or_default();
+        return doctest_cases(reader, signatures, part, path, &reference).map_err(about("doctest"));
     }
     let listed = reader.part.calls.iter().flatten().map(|text| calls::tidy(text));
     let lines = text::item_lines(&reader.suite.text, &[("part", reader.index)], "calls");
@@ -121,6 +149,7 @@ fn doctest_cases(
     signatures: &Signatures,
     part: &mut Part,
     path: &str,
+    reference: &Tree,
 ) -> Result<Vec<Case>> {
     ensure!(
         signatures.language == Language::Python,
@@ -136,7 +165,9 @@ fn doctest_cases(
             .map_err(anyhow::Error::msg)
             .with_context(|| format!("{path}, line {}", example.line))?;
     }
+    let examples = [imports_for(&examples, reference), examples].concat();
     part.doctest_examples = doctest::written(&examples);
+    let whole = Bytes::from(doctest::input_of(&examples));
     let mut names = HashSet::new();
     let mut cases = Vec::new();
     for block in doctest::blocks(&examples) {
@@ -145,9 +176,8 @@ fn doctest_cases(
             Invocation::new(&[], block.input),
             Some(block.golden.into()),
         );
-        let (after_all, never_prints) = (Bytes::from(block.after_all), signatures.never_prints);
         case.expect.checking = Checking {
-            comparing: Comparing::Doctest { after_all, never_prints },
+            comparing: Comparing::Doctest { whole: whole.clone(), end: block.end },
             ..Checking::default()
         };
         cases.push(case);

@@ -72,8 +72,13 @@ fn read_part(
                     is_native || !part.valgrind,
                     bad("valgrind", "`valgrind` is for C and C++")
                 );
-                let cases =
-                    calls::cases(reader, signatures, &mut part, &mut suite.generated_inputs)?;
+                let cases = calls::cases(
+                    reader,
+                    signatures,
+                    suite.reference.as_ref(),
+                    &mut part,
+                    &mut suite.generated_inputs,
+                )?;
                 Check::Output { cases, valgrind: valgrind(&part) }
             }
             None => output_check(reader, &own_cases, &mut suite.generated_inputs)?,

@@ -32,7 +32,11 @@ struct block {
     long long columns;
 };
 
+/* It fills the room after a string, so that one with no end is noticed. No UTF-8 text has it. */
+#define UNSET '\376'
+
 int pathgrade_is_shown;
+long long pathgrade_asked;
 static FILE *call;
 static struct slot slots[MOST_SLOTS];
 static struct block *blocks;
@@ -74,6 +78,7 @@ char *pathgrade_string(void) {
     long long room = pathgrade_integer(), count = pathgrade_integer(), place;
     char *text = (char *)pathgrade_block(room, 1);
     for (place = 0; place < count; place++) text[place] = (char)pathgrade_integer();
+    for (place = count + 1; place < room - 1; place++) text[place] = UNSET;
     return text;
 }
 
@@ -116,6 +121,10 @@ void pathgrade_text(const char *text, long long most, int ends_at_zero) {
     for (place = 0; text && place != most && !(ends_at_zero && !text[place]); place++) {
         char one[8];
         unsigned char byte = (unsigned char)text[place];
+        if (most < 0 && text[place] == UNSET && text[place + 1] == UNSET) {
+            if (pathgrade_asked < 0 || place < pathgrade_asked) unreadable = "is a string with no zero at its end";
+            break;
+        }
         sprintf(one, byte < ' ' || byte == '"' || byte == '\\' || byte == ',' ? "\\x%02x" : "%c", byte);
         if (!pathgrade_put(one)) return;
     }
@@ -257,6 +266,7 @@ int main(void) {
         begin_value();
         if (operation == START) {
             emit("start", -1);
+            pathgrade_asked = pathgrade_integer();
             can_run = 1;
         } else if (operation == MAKE) {
             int routine = next(), place = next();

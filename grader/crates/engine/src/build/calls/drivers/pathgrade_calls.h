@@ -31,6 +31,8 @@ void pathgrade_float(float number);
 void pathgrade_double(double number);
 void pathgrade_unreadable(const char *why);
 extern int pathgrade_is_shown;
+/* How many items the statement takes of its value. -1 if it takes the whole. */
+extern long long pathgrade_asked;
 
 /* Reports an event, and ends the call. */
 void pathgrade_stop(const char *word, const char *payload) __attribute__((noreturn));

@@ -208,6 +208,7 @@ def main() -> None:
     first, *pairs = sys.argv[1:]
     del sys.argv[1:]
     homes = dict(pair.split("=", 1) for pair in pairs)
+    loader.graded.update(os.environ["PATHGRADE_CALLED"].split())
     sys.meta_path.insert(0, loader.Importer())
     sys.path.insert(0, TOP)
     scope: dict[str, Any] = {"__name__": "__main__", "__honest__": honest}

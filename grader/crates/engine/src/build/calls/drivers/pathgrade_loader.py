@@ -26,14 +26,16 @@ else:
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 HEADERS = ("def ", "async def ", "class ")
-# These start a module's tests or its window.
-STARTERS = ("main", "testmod", "testfile", "mainloop", "done", "show", "exit")
+# Any other call of a module's function, such as `time.sleep(9)`, sets up nothing.
+SETTINGS = ("seed", "setrecursionlimit", "append", "insert", "use")
 MOST_CUTS = 50
 FUTURE_ANNOTATIONS = 0x1000000
 
 loaded: dict[str, ModuleType] = {}
 # For each name that a failed statement should have set, the error.
 failures: dict[str, BaseException] = {}
+# The names that the suite's calls use. At the top of a file, a call of one only tries it out.
+graded: set[str] = set()
 
 
 def walk(node: ast.AST) -> Iterator[ast.AST]:
@@ -51,9 +53,19 @@ def names_in(node: ast.AST) -> set[str]:
     return {it.id for it in walk(node) if isinstance(it, ast.Name)}
 
 
-def globals_of(code: CodeType) -> set[str]:
-    inner = [globals_of(it) for it in code.co_consts if isinstance(it, CodeType)]
+def code_names(code: CodeType) -> set[str]:
+    inner = [code_names(it) for it in code.co_consts if isinstance(it, CodeType)]
     return set(code.co_names).union(*inner)
+
+
+def globals_of(statement: ast.AST, code: CodeType) -> set[str]:
+    read: set[str] = set()
+    for node in walk(statement):
+        if isinstance(node, ast.Global):
+            read.update(node.names)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            read.add(node.id)
+    return code_names(code) & read
 
 
 def root_name(node: ast.AST) -> str:
@@ -62,8 +74,13 @@ def root_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def changed_by(statement: ast.AST, functions: dict[str, ast.AST]) -> set[str]:
-    """The names whose values it may set or change."""
+def changed_by(
+    statement: ast.AST, functions: dict[str, ast.AST], modules: set[str], bound: set[str]
+) -> set[str]:
+    """The names whose values it may set or change. `*` stands for a setting of Python's own.
+
+    A graded function's call counts only for names that are not `bound` at the top of the file.
+    """
     changed: set[str] = set()
     is_function = isinstance(statement, DEFINITIONS)
     for node in walk(statement):
@@ -74,13 +91,17 @@ def changed_by(statement: ast.AST, functions: dict[str, ast.AST]) -> set[str]:
                 changed.add(root_name(node))
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
             callee = node.value.func
-            if isinstance(callee, ast.Attribute) and callee.attr not in STARTERS:
-                changed.add("*" if callee.attr == "setrecursionlimit" else root_name(callee))
-            elif isinstance(callee, ast.Name) and callee.id in functions:
-                others = {name: it for name, it in functions.items() if name != callee.id}
-                if not names_in(functions[callee.id]) & {"input", "print"}:
-                    changed |= changed_by(functions[callee.id], others)
-                    changed.update(root_name(argument) for argument in node.value.args)
+            name, own = root_name(callee), set()
+            if isinstance(callee, ast.Attribute) and name not in modules:
+                own = {name}
+            elif isinstance(callee, ast.Attribute) and callee.attr in SETTINGS:
+                changed.add("*")
+            elif name in functions and not names_in(functions[name]) & {"input", "print"}:
+                others = {other: it for other, it in functions.items() if other != name}
+                own = changed_by(functions[name], others, modules, bound)
+                own.update(root_name(argument) for argument in node.value.args)
+            is_tried = getattr(callee, "attr", name) in graded
+            changed |= own - bound if is_tried else own
     return changed - {""}
 
 
@@ -180,11 +201,16 @@ def steps_of(
     functions: dict[str, ast.AST] = {
         it.name: it for it in tree.body if isinstance(it, ast.FunctionDef)
     }
+    modules = {name for it in tree.body if isinstance(it, ast.Import) for name in defined_by(it)}
     needed = {"*", *(wanted or ())}
     kept = {n for n, (it, _) in enumerate(steps) if isinstance(it, DEFINITIONS + IMPORTS)}
-    needed.update(*[globals_of(steps[n][1]) for n in kept])
+    needed.update(*[globals_of(*steps[n]) for n in kept])
+    bound = {it.name for it in tree.body if isinstance(it, DEFINITIONS)}
+    for it in tree.body:
+        if isinstance(it, (ast.Assign, ast.AnnAssign)):
+            bound |= changed_by(it, {}, set(), set())
     others = {
-        n: changed_by(it, functions) | ({"*"} if defined_by(it) else set())
+        n: changed_by(it, functions, modules, bound) | ({"*"} if defined_by(it) else set())
         for n, (it, _) in enumerate(steps)
         if n not in kept and "input" not in steps[n][1].co_names
     }
@@ -197,7 +223,7 @@ def steps_of(
         for n in more:
             del others[n]
             kept.add(n)
-            needed |= globals_of(steps[n][1])
+            needed |= globals_of(*steps[n])
 
 
 def run(module: ModuleType, path: str, wanted: set[str] | None) -> None:
@@ -205,12 +231,14 @@ def run(module: ModuleType, path: str, wanted: set[str] | None) -> None:
     scope["__file__"] = path
     loaded[path] = module
     tree = parse(path, scope.setdefault("__errors__", []))
+    if "PATHGRADE_REVERSE_SETS" in os.environ:
+        __import__("pathgrade_sets").reverse(tree, scope)
     for statement, code in steps_of(tree, path, wanted):
         before = {name: scope.get(name, getattr(builtins, name, None)) for name in code.co_names}
         try:
             exec(code, scope)
         except BaseException as error:
-            for name in defined_by(statement) | changed_by(statement, {}):
+            for name in defined_by(statement) | changed_by(statement, {}, set(), set()):
                 failures[name] = error
         # As after `total = total([1, 2])`, or `max = 9`.
         for name, old in before.items():
