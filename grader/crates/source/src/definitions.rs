@@ -220,6 +220,10 @@ fn in_python(text: &str) -> Vec<Definition> {
 
 #[cfg(test)]
 mod tests {
+    use rand::seq::IndexedRandom;
+    use rand::{Rng, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
     use super::*;
 
     fn functions_in(path: &str, text: &str) -> Vec<(String, bool)> {
@@ -236,6 +240,39 @@ mod tests {
         let both =
             [("int f(void) { } return 1; }".into(), false), ("int g(int a[]) { }".into(), true)];
         assert_eq!(functions_in("a.c", text), both);
+    }
+
+    #[test]
+    fn every_definition_lies_inside_its_file_however_that_is_mangled() {
+        let pieces: Vec<_> =
+            "class |A|é|f|(|)|{|}|;|\n|  |#if|/*|*/|\"|def |:|::|<|>|typedef struct |=|\\"
+                .split('|')
+                .collect();
+        let mut random = ChaCha8Rng::seed_from_u64(27);
+        let mut count = 0;
+        for path in ["a.cpp", "A.java", "a.py"].into_iter().cycle().take(3000) {
+            let mut text = Vec::from_iter(
+                "class A {\n  int f() {\n  }\n}\ndef g(x):\n".split_inclusive([' ', '\n']),
+            );
+            for _ in 0..random.random_range(0..12) {
+                text.insert(
+                    random.random_range(0..=text.len()),
+                    pieces.choose(&mut random).unwrap(),
+                );
+            }
+            let text = text.concat();
+            for found in definitions(path, text.as_bytes()) {
+                count += 1;
+                let Range { start, end } = found.span.clone();
+                assert!(
+                    start <= found.body_start
+                        && found.body_start <= end
+                        && end <= text.len() + "\n".len(),
+                    "{text:?}: {found:?}"
+                );
+            }
+        }
+        assert!(count > 1000);
     }
 
     #[test]

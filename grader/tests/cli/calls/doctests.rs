@@ -32,7 +32,7 @@ fn each_example_gets_the_verdict_that_python_gives_it() {
         "same(0.3)\n0.30",
         "same([1, 2])\n[1,2]",
         "say('a\\n\\nb')\na\n<BLANKLINE>\nb",
-        "say('a ')\na",
+        "say(' a')\na",
         "say('a\\tb')\na\tb",
         "same([1, 2, 3])  # doctest: +ELLIPSIS\n[1, ..., 3]",
         "same([1, 2, 3])\n[1, ..., 3]",
@@ -72,7 +72,7 @@ fn a_block_gets_what_it_needs_from_earlier_ones_and_no_more() {
         return;
     }
     let examples = "\u{feff}  >>> from bank import Account\r\n\r\n  >>> a = Account()\r\n  >>> a.add(2)\r\n  2\r\n\r\n\
-        \x20 >>> Account().close()\r\n  'closed'\r\n\r\n  >>> a.add(3)\r\n  5\r\n\r\n  >>> Account.opened\r\n  2\r\n";
+        \x20 >>> Account().close()\r\n  'closed'\r\n\r\n  >>> a.add(3) \r\n  5  \r\n\r\n  >>> Account.opened\r\n  2\r\n";
     let work = "class Account:\n    opened = 0\n    def __init__(self):\n        self.sum = 0\n        Account.opened += 1\n\
         \x20   def add(self, n):\n        print('debug')\n        self.sum += n\n        return self.sum\n\
         \x20   def close(self):\n        return 'closed'\n";

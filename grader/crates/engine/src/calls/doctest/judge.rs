@@ -141,17 +141,15 @@ fn difference(
 }
 
 fn matches(example: &Example, want: &str, got: &str) -> bool {
-    let blanked = |text: &str, is_blank: fn(&str) -> bool| {
-        String::from_iter(
-            text.lines().map(|line| format!("{}\n", if is_blank(line) { "" } else { line })),
-        )
-    };
-    let keeps_marks = example.has_option("DONT_ACCEPT_BLANKLINE");
-    let mut want = blanked(
-        want,
-        if keeps_marks { |_| false } else { |line| line.trim_end() == "<BLANKLINE>" },
-    );
-    let mut got = blanked(got, if keeps_marks { |_| false } else { |line| line.trim().is_empty() });
+    // Nobody can see a space at the end of a line, in the file or on the screen.
+    let trimmed =
+        |text: &str| String::from_iter(text.lines().map(|it| format!("{}\n", it.trim_end())));
+    let (mut want, mut got) = (trimmed(want), trimmed(got));
+    if !example.has_option("DONT_ACCEPT_BLANKLINE") {
+        want = String::from_iter(
+            want.split_inclusive('\n').map(|it| if it == "<BLANKLINE>\n" { "\n" } else { it }),
+        );
+    }
     let is_truth = matches!((&*want, &*got), ("1\n", "True\n") | ("0\n", "False\n"));
     if is_same_value(&want, &got) || (is_truth && !example.has_option("DONT_ACCEPT_TRUE_FOR_1")) {
         return true;

@@ -64,7 +64,7 @@ impl Example {
 /// The examples in `text`. The error has its line.
 pub fn examples(text: &str) -> Result<Vec<Example>, (usize, String)> {
     let text = with_line_feeds(text);
-    let mut lines = (1..).zip(text.lines().map(without_tabs)).peekable();
+    let mut lines = (1..).zip(text.lines().map(|it| without_tabs(it.trim_end()))).peekable();
     let mut examples = Vec::new();
     let mut starts_block = true;
     while let Some((line, first)) = lines.next() {
