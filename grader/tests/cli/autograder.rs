@@ -78,6 +78,26 @@ fn it_grades_right_wrong_empty_and_late_work() {
 }
 
 #[test]
+fn it_grades_and_explains_calls_without_showing_a_hidden_one() {
+    let desk = Desk::new();
+    desk.write("sum/lab.c", "int twice(int n) { return n + n; }");
+    desk.write(
+        "sum/assignment.toml",
+        "format = 1\nname = 'lab'\nreference = 'lab.c'\n\
+         [[part]]\nname = 'Seen'\npoints = 2\ncalls = ['twice(4)', 'twice(-30)']\n\
+         [[part]]\nname = 'Secret'\npoints = 1\nhidden = true\ncalls = ['twice(-777)']\n",
+    );
+    desk.run("bless sum").exits(0);
+    let Some(desk) = unpack(desk) else { return };
+    desk.write("submission/mine.c", "int twice(int n) { return 2 * n; }");
+    assert_eq!(score(&desk, ""), 3.0);
+    desk.write("submission/mine.c", "int twice(int n) { return n > 0 ? 2 * n : 0; }");
+    assert_eq!(score(&desk, ""), 1.0);
+    let results = desk.read("results/results.json");
+    assert!(results.contains("twice(-1)") && !results.contains("777"), "{results}");
+}
+
+#[test]
 fn giving_up_root_protects_the_suite_and_the_results() {
     let Some(desk) = unpacked() else { return };
     if desk.sh("id -u") != "0\n" {

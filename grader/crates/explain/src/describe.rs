@@ -29,7 +29,11 @@ pub fn describe(search: &InputSearch, found: &Sample) -> Explanation {
         input: decode(&input.run().stdin),
         args: args.clone(),
         command: command(runner, &found.case),
-        paste: runner.spec.signatures.as_ref().and_then(|it| calls::paste(it, &found.case)),
+        paste: runner
+            .spec
+            .signatures
+            .as_ref()
+            .and_then(|it| calls::paste(it, &found.case, &found.outcome.message())),
         verdict: found.outcome.verdict(),
         message: found.outcome.message(),
         output,

@@ -179,6 +179,8 @@ pub enum Comparing {
         whole: Bytes,
         /// How many of those there are, up to this case's last.
         end: usize,
+        /// The functions whose printing is an answer.
+        printing: BTreeSet<String>,
     },
 }
 

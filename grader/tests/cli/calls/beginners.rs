@@ -251,3 +251,45 @@ fn a_java_class_with_a_slip_in_its_first_line_spares_the_rest() {
         lab.grades(&[("Lab.java", &reference.replace(old, new))], &words);
     }
 }
+
+#[test]
+fn set_up_that_works_in_plain_python_works_here() {
+    if !has_tool("python3") {
+        return;
+    }
+    let lab = python_lab();
+    let uses = format!("ROWS = [[]]\ndef double(n):\n    return ROWS[0][0] * n\n{TOTAL}");
+    for set_up in [
+        "def start():\n    print('Loading')\n    ROWS[0].append(2)\nstart()\n",
+        "for row in ROWS:\n    row.append(2)\n",
+        "try:\n    ROWS[0] = [2]\n    input()\nexcept EOFError:\n    pass\n",
+        "def main():\n    ROWS[0] += [2]\n    print(double(int(input())))\nif __name__ == '__main__':\n    main()\n",
+    ] {
+        let work = lab.hand_in(&[("lab.py", &format!("{uses}{set_up}"))]);
+        let result = lab.desk.test(&format!("lab {work}"));
+        assert_eq!((result.score, result.notes.len()), (2.0, 0), "{set_up}");
+    }
+    let reference = format!("{uses}for row in ROWS:\n    row.append(2)\n");
+    let lab = Lab::unblessed("lab.py", &reference, &parts(&[&["double(4)"]]));
+    lab.desk.run("bless lab").exits(2).says("the code at the top of the reference");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_cpp_field_that_is_never_set_is_not_zero() {
+    let class = |start: &str| {
+        format!(
+            "class Tally {{\n    int n;\npublic:\n{start}\n    int next() {{ return ++n; }}\n}};\n"
+        )
+    };
+    let tables =
+        parts(&[&["Tally().next()"]]) + if has_tool("valgrind") { "valgrind = true\n" } else { "" };
+    let lab = Lab::new("tally.cpp", &class("Tally() : n(0) {}"), &tables);
+    for (start, words) in [
+        ("Tally() { n = 0; }", ""),
+        ("Tally() { int n = 0; }", "should return 1"),
+        ("", "should return 1"),
+    ] {
+        lab.grades(&[("tally.cpp", &class(start))], &[words]);
+    }
+}

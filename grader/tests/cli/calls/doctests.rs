@@ -80,6 +80,10 @@ fn a_block_gets_what_it_needs_from_earlier_ones_and_no_more() {
     lab.grades(&[("mine.py", work)], &[""; 4]);
     let exits = work.replace("return 'closed'", "import os; os._exit(0)");
     lab.grades(&[("mine.py", &exits)], &["", "ends the program", "", "should show \"2\""]);
+    let examples =
+        examples.replace(">>> Account().close()", ">>> b = Account()\r\n  >>> b.close()");
+    lab.desk.write("lab/examples.txt", examples);
+    lab.grades(&[("mine.py", &exits)], &["", "ends the program", "", ""]);
     lab.grades(
         &[("mine.py", &work.replace("'closed'", "'closed"))],
         &["", "mine.py:11: error", "", ""],
@@ -153,4 +157,18 @@ fn the_reference_says_which_functions_print_and_gives_the_examples_their_imports
     );
     let prints = work.replace("return n + n", "print(n + n)");
     lab.grades(&[("a.py", &prints)], &["", "prints \"4\", but should return 4", "TypeError"]);
+}
+
+#[test]
+fn a_function_that_prints_elsewhere_must_be_silent_where_the_doctest_is() {
+    if !has_tool("python3") {
+        return;
+    }
+    let right = "def warn(n):\n    if n > 30:\n        print('Too hot')\n";
+    for reference in [None, Some(right)] {
+        let lab = lab(">>> warn(10)\n\n>>> warn(40)\nToo hot\n", reference);
+        lab.grades(&[("a.py", right)], &["", ""]);
+        lab.grades(&[("a.py", &right.replace("30", "0"))], &["should print nothing", ""]);
+        lab.grades(&[("a.py", &right.replace("print", "return"))], &["", "but should print it"]);
+    }
 }

@@ -147,3 +147,18 @@ fn no_hunt_shows_a_hidden_call_in_another_spelling() {
     lab.desk.run("init lab kit --public").exits(0);
     assert_eq!(lab.desk.sh("grep -rlE 'twice\\([12]\\)' kit || true"), "");
 }
+
+#[test]
+fn a_kit_has_no_default_value_and_no_comment_of_the_reference() {
+    let python = "def twice(n,  # secret\n          memo={9: 'secret'}):\n    return 2 * n\n";
+    let cpp =
+        "int twice(int n, const char *by = \"secret\") // secret\n{ return by ? 2 * n : 0; }\n";
+    for (tool, file, reference) in [("python3", "lab.py", python), ("g++", "lab.cpp", cpp)] {
+        if has_tool(tool) {
+            let lab = Lab::new(file, reference, &parts(&[&["twice(4)"]]));
+            lab.desk.run("init lab kit --public").exits(0);
+            let signatures = lab.desk.read("kit/pathgrade-kit/signatures.json");
+            assert!(signatures.contains("...)") && !signatures.contains("secret"), "{signatures}");
+        }
+    }
+}

@@ -38,8 +38,22 @@ use crate::build::Program;
 use crate::build::calls::CALL_FILE;
 use crate::judge::PreparedCase;
 
-/// With this in its environment, the Python driver makes each new set give its items backwards.
-pub const REVERSE_SETS: &str = "PATHGRADE_REVERSE_SETS";
+/// Each is a variable for the Python driver, which must not change a reference's answer, and what
+/// it means if it does.
+pub const VARIATIONS: [(&str, &str, &str); 2] = [
+    (
+        "PATHGRADE_REVERSE_SETS",
+        "1",
+        "depends on the order of a set, or on chance, so right programs would fail it. If any \
+         order is right, write the call as `sorted(f(...))`",
+    ),
+    (
+        "PATHGRADE_TOP_LEVEL",
+        "import",
+        "depends on whether all the code at the top of the reference runs. Put its tests under \
+         `if __name__ == \"__main__\":`, and its set-up in assignments",
+    ),
+];
 
 /// A call as a case has it: without the indentation that its lines share, and with a line end.
 pub fn tidy(text: &str) -> String {

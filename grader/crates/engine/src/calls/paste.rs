@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::answer::{Step, steps_of};
 use super::compare::shown;
+use super::doctest;
 use super::typed::{self, Operation, java_class, natural_type};
 use crate::judge::PreparedCase;
 use model::text::decode;
@@ -12,13 +13,15 @@ use model::{
 };
 use source::call::{self, Expression, Statement};
 
-/// `None` if the case is not a call that the signatures allow.
-pub fn paste(signatures: &Signatures, case: &PreparedCase) -> Option<Paste> {
+/// `None` if the case is not a call that the signatures allow. `message` is its failure's.
+pub fn paste(signatures: &Signatures, case: &PreparedCase, message: &str) -> Option<Paste> {
     let (text, golden) = (decode(&case.run().stdin), decode(&case.golden));
     let paste = |place: &str, lines| Some(Paste { place: place.to_owned(), lines });
-    if matches!(case.expect.checking.comparing, Comparing::Doctest { .. }) {
-        let lines = super::doctest::sources(&text)
+    if let Comparing::Doctest { whole, end, .. } = &case.expect.checking.comparing {
+        let needs_all = message.contains(doctest::ONLY_AFTER_OTHERS);
+        let lines = doctest::sources(&if needs_all { decode(whole) } else { text })
             .into_iter()
+            .take(*end)
             .map(|it| format!("{it}\n{}", if it.contains('\n') { "\n" } else { "" }));
         return paste("into `python3 -i YOUR_FILE`", lines.collect());
     }
@@ -335,6 +338,8 @@ impl Writer {
             (_, Value::Text(text)) if is_java && !java_class(of, false).starts_with("java.") => {
                 format!("{}.{text}", of.name)
             }
+            // Java shares equal literals, which would hide a `==`.
+            (_, Value::Text(text)) if is_java => format!("new String({})", c_string(text)),
             (_, Value::Text(text)) => c_string(text),
             (TypeKind::Int { bits: 128, .. }, _) => {
                 format!("new java.math.BigInteger(\"{value}\")")

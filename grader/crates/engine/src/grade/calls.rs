@@ -2,14 +2,16 @@
 
 use super::{Runner, output};
 use crate::build::{CannotRun, Program};
-use crate::calls::{self, Callee, doctest};
+use crate::calls::doctest::{self, Example};
+use crate::calls::{self, Callee};
 use crate::judge::{ExactJudge, PreparedCase};
 use crate::problem::Input;
+use model::text::decode;
 use model::{Channel, CheckResult, Comparing, Execution, Invocation, Limits, ProgramRun};
 use sandbox::{Job, fair};
 
-const ONLY_AFTER_OTHERS: &str = "it passes alone, so the earlier examples left something behind, \
-    as in a global, a class's own variable or a default argument";
+/// A doctest runs again without an example that hangs or crashes, up to this many times.
+const MOST_LEFT_OUT: usize = 8;
 
 impl Runner<'_> {
     /// The submission as its calls are judged. `None` if this runner is for a whole program.
@@ -44,34 +46,45 @@ pub fn judge(
 /// Runs a call, or a doctest's block.
 pub fn run(runner: &Runner, case: &PreparedCase, limits: Limits) -> Result<CheckResult, CannotRun> {
     let in_place = in_whole_doctest(runner, case, limits)?;
-    if let Some(passed) = in_place.as_ref().filter(|it| it.outcome.is_passed()) {
+    if let Some((passed, _)) = in_place.as_ref().filter(|it| it.0.outcome.is_passed()) {
         return Ok(passed.clone());
     }
     let job = runner.job(runner.program()?, case, limits);
     let execution = fair::run(&runner.grader.sandbox, &job)?;
     let alone = runner.judge(case, job, execution)?;
     Ok(match in_place {
-        Some(failed) if alone.outcome.is_passed() => {
-            CheckResult { outcome: failed.outcome.noting(ONLY_AFTER_OTHERS), ..failed }
+        Some((failed, 0)) if alone.outcome.is_passed() => {
+            CheckResult { outcome: failed.outcome.noting(doctest::ONLY_AFTER_OTHERS), ..failed }
         }
         _ => alone,
     })
 }
 
 /// How a block does after all the examples before it, which is how `doctest` runs it. Only that
-/// shows a list that two objects share. `None` if a hang or a crash kept the run from its end.
+/// shows a list that two objects share. The number is how many of those had to be left out.
+/// `None` if the block itself hangs or crashes.
 fn in_whole_doctest(
     runner: &Runner,
     case: &PreparedCase,
     limits: Limits,
-) -> Result<Option<CheckResult>, CannotRun> {
-    let Comparing::Doctest { whole, end } = &case.expect.checking.comparing else {
+) -> Result<Option<(CheckResult, usize)>, CannotRun> {
+    let Comparing::Doctest { whole, end, .. } = &case.expect.checking.comparing else {
         return Ok(None);
     };
-    let with = |run| PreparedCase::of(Input::new(run), case.expect.clone());
-    let invocation = Invocation::new(&[], whole.clone());
-    let job = runner.job(runner.program()?, &with(invocation.clone())?, limits);
-    let execution = output::run_once(runner, invocation, &job)?;
-    let Some((input, execution)) = doctest::up_to(*end, whole, &execution) else { return Ok(None) };
-    runner.judge(&with(Invocation::new(&[], input))?, job, execution).map(Some)
+    let [mut all, own] =
+        [whole, &case.golden].map(|text| doctest::examples(&decode(text)).unwrap_or_default());
+    let with = |examples: &[Example]| {
+        let input = Input::new(Invocation::new(&[], doctest::input_of(examples)));
+        PreparedCase::of(input, case.expect.clone())
+    };
+    for left_out in 0..=MOST_LEFT_OUT {
+        let whole = with(&all)?;
+        let job = runner.job(runner.program()?, &whole, limits);
+        match doctest::up_to(*end, &output::run_once(runner, whole.run().clone(), &job)?) {
+            Ok(run) => return Ok(Some((runner.judge(&with(&all[..*end])?, job, run)?, left_out))),
+            Err(Some(place)) if place + own.len() < *end => all[place].source = "pass".to_owned(),
+            Err(_) => break,
+        }
+    }
+    Ok(None)
 }

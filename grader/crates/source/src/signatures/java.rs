@@ -62,10 +62,10 @@ impl<'a> Classes<'a> {
         let mut found = Vec::new();
         for member in members(class).into_iter().filter(|it| it.kind() == "constructor_declaration")
         {
-            found.push(constructor(header(member), member.field("parameters")));
+            found.push(constructor(&header(member), member.field("parameters")));
         }
         if let Some(components) = class.field("parameters") {
-            found.push(constructor(header(class), Some(components)));
+            found.push(constructor(&header(class), Some(components)));
             for Parameter { name, of, .. } in self.parameters(Some(components), 0) {
                 found.push(of_object(RoutineKind::Method, &name, &format!("{name}()"), of));
             }
@@ -78,7 +78,7 @@ impl<'a> Classes<'a> {
             let Some(result) = member.field("type").map(|it| self.type_of(it, 0)) else { continue };
             let is_static = has_modifier(member, "static");
             if member.kind() == "method_declaration" {
-                let (method, header) = (name_of(member), header(member));
+                let (method, header) = (name_of(member), &header(member));
                 let mut routine = match is_static {
                     true => routine(RoutineKind::Function, name, method, header, result),
                     false => of_object(RoutineKind::Method, method, header, result),

@@ -65,9 +65,35 @@ fn receiver(of: Type) -> Parameter {
 }
 
 /// A definition's text, up to its body.
-fn header(definition: Source<'_>) -> &str {
+fn header(definition: Source) -> String {
     let children = definition.children();
     let list = children.iter().find(|child| child.kind() == "field_initializer_list").copied();
     let end = list.or(definition.field("body")).map_or(definition.span().end, |it| it.span().start);
-    &definition.file[definition.span().start..end]
+    without_secrets(definition, end)
+}
+
+/// The text of `node` up to `end`. Students see it, so it has no comment and no default value.
+fn without_secrets(node: Source, end: usize) -> String {
+    let mut text = String::new();
+    let mut copied = node.span().start;
+    let mut unvisited = vec![node];
+    while let Some(inner) = unvisited.pop().filter(|it| it.span().start < end) {
+        let default = inner.field("default_value");
+        let default = default
+            .or(inner.field("value").filter(|_| inner.kind().ends_with("default_parameter")));
+        let secret = default
+            .map(|it| (it.span(), "..."))
+            .or(inner.node.is_extra().then(|| (inner.span(), " ")));
+        match secret {
+            Some((span, stand_in)) => {
+                text = text + &node.file[copied..span.start] + stand_in;
+                copied = span.end;
+            }
+            None => {
+                let children = Vec::from_iter(inner.node.named_children(&mut inner.node.walk()));
+                unvisited.extend(children.into_iter().rev().map(|node| Source { node, ..inner }));
+            }
+        }
+    }
+    text + &node.file[copied.min(end)..end]
 }

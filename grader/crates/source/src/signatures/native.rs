@@ -125,7 +125,7 @@ fn function(types: &Types, node: Source, owner: Option<(&str, &Type)>) -> Vec<Ro
         return Vec::new();
     };
     let result = || types.declared(node, node.field("declarator"), false);
-    let (class, header) = (owner.map_or("", |(class, _)| class), header(node));
+    let (class, header) = (owner.map_or("", |(class, _)| class), &header(node));
     let mut found = match owner {
         Some((_, of)) if name == class => {
             routine(RoutineKind::Constructor, class, name, header, of.clone())

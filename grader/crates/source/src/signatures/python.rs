@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::routine;
+use super::{routine, without_secrets};
 use crate::syntax::node::Source;
 use model::{Language, Routine, RoutineKind, Type, TypeKind};
 
@@ -91,7 +91,9 @@ fn definitions_in(block: Source) -> Vec<Source> {
 }
 
 fn function(kind: RoutineKind, class: &str, node: Source) -> Routine {
-    let [name, list] = ["name", "parameters"].map(|it| node.field(it).map_or("", Source::text));
+    let name = node.field("name").map_or("", Source::text);
+    let list =
+        node.field("parameters").map(|it| without_secrets(it, it.span().end)).unwrap_or_default();
     let is_decorated = node.parent().is_some_and(|it| it.kind() == "decorated_definition");
     let result = if gives_a_value(node) || (is_decorated && class.is_empty()) {
         TypeKind::Any

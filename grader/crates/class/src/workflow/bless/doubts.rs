@@ -88,8 +88,8 @@ pub fn about_calls(suite: &Suite, files: &super::Files) -> Result<Vec<String>> {
     Ok(warnings)
 }
 
-/// Fails if a Python reference answers a call otherwise when its sets have another order.
-pub fn about_order(
+/// Fails if a Python reference answers a call otherwise when something changes that should not matter.
+pub fn about_chance(
     grader: &Grader,
     reference: ReferenceSolution,
     part: &Part,
@@ -98,17 +98,15 @@ pub fn about_order(
     if grader.suite.signatures.as_ref().is_none_or(|it| it.language != Language::Python) {
         return Ok(());
     }
-    let mut run = case.run().clone();
-    run.env.insert(engine::calls::REVERSE_SETS.to_owned(), "1".to_owned());
-    let execution = reference.run(part, &run, &case.expect)?;
-    if let Outcome::Failed(failure) =
-        case.judge_run(&grader.problem, Author::Student, &execution)?.outcome
-    {
-        bail!(
-            "its answer depends on the order of a set, or on chance, so right programs would fail \
-             it. On a second run, {}. If any order is right, write the call as `sorted(f(...))`",
-            failure.message()
-        );
+    for (name, value, meaning) in engine::calls::VARIATIONS {
+        let mut run = case.run().clone();
+        run.env.insert(name.to_owned(), value.to_owned());
+        // The reference's own tests may ask for input, and never end.
+        let Ok(execution) = reference.run_or_crash(part, &run, &case.expect)? else { continue };
+        let judged = case.judge_run(&grader.problem, Author::Student, &execution)?;
+        if let Outcome::Failed(failure) = judged.outcome {
+            bail!("its answer {meaning}. On a second run, {}", failure.message());
+        }
     }
     Ok(())
 }

@@ -241,7 +241,7 @@ impl<'a> Blessing<'a> {
         let prepared = PreparedCase::new(&self.grader.problem, &with_answers)?;
         prepared.prove_golden(&self.grader.problem)?;
         if let Some(reference) = self.reference.filter(|_| part.calls_functions()) {
-            doubts::about_order(self.grader, reference, part, &prepared)?;
+            doubts::about_chance(self.grader, reference, part, &prepared)?;
         }
         for golden in prepared.expect.goldens {
             let (Some(path), Some(bytes)) = (golden.path, golden.bytes) else { continue };

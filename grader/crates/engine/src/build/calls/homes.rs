@@ -81,26 +81,43 @@ pub(in crate::build) fn ways(
     prefer(&mut mains, |path| !direct.is_starter(files, path));
     // A way is named for a file that has a rival.
     prefer(&mut mains, |path| definers.values().any(|it| it.len() > 1 && it.contains(&path)));
-    let mut ways = Vec::new();
+    let mut readings = Vec::new();
     let mut seen = BTreeSet::new();
     for main in mains.iter().copied().map(Some).chain(mains.is_empty().then_some(None)) {
-        let home = |paths: &[&str]| match main.filter(|main| paths.contains(main)) {
-            Some(main) => Some(main.to_owned()),
-            None => paths.first().map(|&path| path.to_owned()),
-        };
-        let found = Vec::from_iter(definers.iter().map(|(&name, paths)| (name, home(paths))));
+        let found = Vec::from_iter(definers.iter().map(|(&name, paths)| {
+            (name, main.filter(|main| paths.contains(main)).or(paths.first().copied()))
+        }));
         if seen.insert(found.clone()) {
             let file = main.unwrap_or_default();
             let homes =
-                found.into_iter().map(|(name, it)| (name.into(), it.unwrap_or(file.into())));
-            let (signatures, main) = (signatures.clone(), main.map(String::from));
-            ways.push(Way::new(
-                file,
-                Method::Calls(CallsPlan { signatures, main, homes: homes.collect() }),
-            ));
+                found.into_iter().map(|(name, it)| (name.into(), it.unwrap_or(file).into()));
+            readings.push((main, BTreeMap::from_iter(homes)));
+        }
+    }
+    let mut ways = Vec::new();
+    for top_level in top_levels(files, &own) {
+        for (main, homes) in readings.clone() {
+            let (signatures, file) = (signatures.clone(), main.unwrap_or_default());
+            let plan = CallsPlan { signatures, main: main.map(String::from), homes, top_level };
+            ways.push(Way::new(file, Method::Calls(plan)));
         }
     }
     ways
+}
+
+/// The driver only guesses which code at the top of a Python file is set-up. So work that fails a
+/// case is also tried as Python itself would import it, and as it would run it.
+fn top_levels(files: &Tree, own: &[SourceFile]) -> Vec<&'static str> {
+    let python = own.iter().filter(|it| Language::of(it.path) == Some(Language::Python));
+    let texts = Vec::from_iter(python.map(|it| code(files, it.path)));
+    let has_code = texts.iter().flat_map(|it| it.bare.lines()).any(|line| {
+        let first = line.split([' ', '\t']).next().unwrap_or_default();
+        first.starts_with(|it: char| it.is_alphabetic() || it == '_')
+            && !["def", "async", "class", "import", "from"].contains(&first)
+    });
+    let has_guard = texts.iter().any(|it| has_word(&it.bare, "__name__"));
+    let all = [Some("needed"), has_code.then_some("import"), has_guard.then_some("script")];
+    all.into_iter().flatten().collect()
 }
 
 /// A template's header often ends by including its `.cpp` file, which cannot stand alone.

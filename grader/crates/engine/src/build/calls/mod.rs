@@ -39,6 +39,8 @@ pub struct CallsPlan {
     /// The file that is taken for the student's work. `None` if no file is in the language.
     main: Option<String>,
     homes: BTreeMap<String, String>,
+    /// How much of the code at the top of a Python file runs: `needed`, `import` or `script`.
+    top_level: &'static str,
 }
 
 /// What a build knows that a message about a call may need. It is among the program's files.
@@ -86,7 +88,8 @@ fn python(
         it.compile(path, invalidation_mode=it.PycInvalidationMode.UNCHECKED_HASH)";
     let _ = session.apart().run(&mut driver, &["python3", "-S", "-c", compile])?;
     files.graft("", &driver);
-    let mut argv = vec!["python3".to_owned(), join(FOLDER, PYTHON_DRIVER[0].0), main.to_owned()];
+    let start = join(FOLDER, PYTHON_DRIVER[0].0);
+    let mut argv = Vec::from(["python3", &start, plan.top_level, main].map(String::from));
     argv.extend(plan.homes.iter().map(|(name, path)| format!("{name}={path}")));
     Ok(Program::new(files, argv))
 }

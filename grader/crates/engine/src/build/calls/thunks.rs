@@ -41,6 +41,7 @@ pub fn start(language: Language) -> String {
         "discarded-qualifiers",
         "pedantic",
         "delete-non-virtual-dtor",
+        "mismatched-new-delete",
     ];
     let mut text = "\n#undef int\n".to_owned();
     for warning in ignored {
@@ -88,8 +89,15 @@ pub fn thunk(language: Language, number: usize, routine: &Routine, is_void: bool
     let body = match &result.kind {
         _ if routine.kind == RoutineKind::Constructor && is_cpp => {
             let drop = format!("pathgrade_delete<{} >", result.name);
+            let name = &result.name;
+            let made = match routine.parameters.len() {
+                0 => format!(
+                    "__is_aggregate({name}) ? new {call} : ::new (pathgrade_unset()) {name}"
+                ),
+                _ => format!("::new (pathgrade_unset()) {call}"),
+            };
             format!(
-                "pathgrade_keep(pathgrade_slot, new {call}, {}, {drop});",
+                "pathgrade_keep(pathgrade_slot, {made}, {}, {drop});",
                 speller("result", result)
             )
         }

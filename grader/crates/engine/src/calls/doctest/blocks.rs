@@ -19,8 +19,9 @@ pub struct Block {
 /// For each example, the earlier ones that it cannot do without.
 ///
 /// Any use of a variable may change it, and two variables that meet in an example may share their
-/// value from then on. So those have one *history*. An import or a `def` has none.
-fn needs(examples: &[Example]) -> Vec<BTreeSet<usize>> {
+/// value from then on. So those have one *history*. An import or a `def` has none. A call with no
+/// variable and no answer is there for what it does to a global, so all later examples need it.
+fn needs(examples: &[Example], printing: &BTreeSet<String>) -> Vec<BTreeSet<usize>> {
     let mut needs: Vec<BTreeSet<usize>> = Vec::new();
     // For each variable, the last example in its history.
     let mut variables: HashMap<String, usize> = HashMap::new();
@@ -43,19 +44,26 @@ fn needs(examples: &[Example]) -> Vec<BTreeSet<usize>> {
             .filter(|last| histories.contains(last))
             .for_each(|last| *last = place);
         variables.extend(uses.assigned.iter().map(|name| (name.clone(), place)));
+        let example = &examples[place];
+        let only_acts = example.want.is_empty() && !example.wants_silence(printing);
+        if only_acts && histories.is_empty() && example.called().is_some() {
+            definitions.push(("*".to_owned(), place));
+        }
         definitions.extend(uses.defined.iter().map(|name| (name.clone(), place)));
     }
     needs
 }
 
 /// The cases. A block that expects nothing is only the set-up of those that need it.
-pub fn blocks(examples: &[Example]) -> Vec<Block> {
-    let needs = needs(examples);
+pub fn blocks(examples: &[Example], printing: &BTreeSet<String>) -> Vec<Block> {
+    let needs = needs(examples, printing);
     let mut blocks = Vec::new();
     let mut start = 0;
     for own in examples.chunk_by(|_, next| !next.starts_block) {
         let end = start + own.len();
-        let checks = |it: &&Example| !it.want.is_empty() || has_word(&it.source, "assert");
+        let checks = |it: &&Example| {
+            !it.want.is_empty() || has_word(&it.source, "assert") || it.wants_silence(printing)
+        };
         let is_needed = needs[end..].iter().any(|needed| needed.range(start..end).next().is_some());
         let only_defines = own.iter().all(|it| !NameUses::of(&it.source).defined.is_empty());
         if let Some(first) =
@@ -84,7 +92,7 @@ mod tests {
     fn a_block_runs_after_the_examples_that_its_names_come_from() {
         let text = ">>> import math\n\n>>> s = Stack()\n>>> t = s\n>>> f(1)\n2\n\n>>> t.push(math.pi)\n\n\
                     >>> s.pop()\n3\n\n>>> s = Stack()\n>>> len(s)\n0\n";
-        let blocks = blocks(&examples(text).unwrap());
+        let blocks = blocks(&examples(text).unwrap(), &BTreeSet::new());
         assert_eq!(
             Vec::from_iter(blocks.iter().map(|block| sources(&block.input).join("; "))),
             [

@@ -10,7 +10,7 @@ use crate::calls::unusable;
 use crate::judge::PreparedCase;
 use model::text::contrast::quote_both;
 use model::text::{clip, decode, one_line, quote};
-use model::{Execution, Failure, FailureKind, Limits, Outcome, Tolerance, Value};
+use model::{Comparing, Execution, Failure, FailureKind, Limits, Outcome, Tolerance, Value};
 use source::call::{NameUses, parse_value};
 
 const TRACEBACK: &str = "Traceback (most recent call last):\n";
@@ -33,8 +33,22 @@ pub fn judge(
     let finished = reply.steps.len().saturating_sub(usize::from(!reply.is_complete));
     let (earlier, later) =
         reply.steps[..finished].split_at(all.len().saturating_sub(own.len()).min(finished));
+    let wants_silence = |example: &Example| {
+        let comparing = &case.expect.checking.comparing;
+        matches!(comparing, Comparing::Doctest { printing, .. } if example.wants_silence(printing))
+    };
     let mut first = own.iter().zip(later).find_map(|(example, reported)| {
-        difference(callee, example, reported, never_prints(example))
+        let said =
+            Some(&reported.printed).filter(|it| !it.trim().is_empty() && wants_silence(example));
+        let noise = |said: &String| {
+            let message = format!(
+                "{} prints {}, but should print nothing",
+                subject(example),
+                quote(said.trim())
+            );
+            Failure::new(FailureKind::WrongAnswer, message)
+        };
+        difference(callee, example, reported, never_prints(example)).or(said.map(noise))
     });
     let last = reply
         .steps
@@ -67,6 +81,10 @@ fn with_variables(printers: &[String], examples: &[Example]) -> BTreeSet<String>
     all
 }
 
+fn subject(example: &Example) -> String {
+    format!("`{}`", one_line(&clip(&example.source, 60)))
+}
+
 fn headline(raised: &Raised) -> String {
     let colon = if raised.message.is_empty() { "" } else { ": " };
     format!("{}{colon}{}\n", raised.kinds[0], raised.message)
@@ -90,7 +108,7 @@ fn difference(
     reported: &Reported,
     never_prints: bool,
 ) -> Option<Failure> {
-    let subject = format!("`{}`", one_line(&clip(&example.source, 60)));
+    let subject = subject(example);
     let wrong = |message: String| {
         Some(Failure::new(FailureKind::WrongAnswer, format!("{subject} {message}")))
     };
@@ -131,6 +149,11 @@ fn difference(
         right.and_then(|right| prints_instead(&subject, &reported.printed, &Value::Nothing, &right))
     {
         return Some(failure);
+    }
+    if let Some(Value::Text(text)) = parse_value(reported.shown.trim())
+        && matches(example, want, &text)
+    {
+        return wrong(format!("returns {}, but should print it", quote(&text)));
     }
     let found = if never_prints { &reported.shown } else { &reported.printed };
     let [own, right] =

@@ -9,12 +9,13 @@ mod judge;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use super::reply::{Reply, ended_after};
 pub use blocks::{Block, blocks};
 pub(super) use judge::judge;
-use model::text::{decode, pattern, with_line_feeds};
-use model::{Ending, Execution};
+use model::text::{pattern, with_line_feeds};
+use model::{Ending, Execution, Signatures};
 use regex::Regex;
-use source::call::NameUses;
+use source::call::{self, NameUses};
 
 static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)#\s*doctest:\s*([^\n'"]*)$"#));
 const OPTIONS: [&str; 6] = [
@@ -25,6 +26,10 @@ const OPTIONS: [&str; 6] = [
     "DONT_ACCEPT_TRUE_FOR_1",
     "DONT_ACCEPT_BLANKLINE",
 ];
+
+/// The end of the message for a block that passes by itself.
+pub const ONLY_AFTER_OTHERS: &str = "it passes alone, so the earlier examples left something \
+    behind, as in a global, a class's own variable or a default argument";
 
 /// One `>>>` statement, and what it should show.
 #[derive(Clone, Debug)]
@@ -46,6 +51,18 @@ impl Example {
 
     fn has_option(&self, name: &str) -> bool {
         self.options().any(|option| option.strip_prefix('+') == Some(name))
+    }
+
+    /// The function or the method that it calls last, if it only makes a call.
+    fn called(&self) -> Option<String> {
+        let statements = call::parse(&self.source).ok()?;
+        let [only] = &statements[..] else { return None };
+        Some(only.call().filter(|_| only.is_shown)?.name.clone())
+    }
+
+    /// Whether it checks that a function which prints elsewhere prints nothing here.
+    fn wants_silence(&self, printing: &BTreeSet<String>) -> bool {
+        self.want.is_empty() && self.called().is_some_and(|name| printing.contains(&name))
     }
 
     /// Its source, with the prompts.
@@ -134,12 +151,26 @@ pub fn input_of(examples: &[Example]) -> String {
     examples.iter().map(Example::prompted).collect()
 }
 
-/// The run of a `whole` doctest, as if that had only its first `count` examples, and their input.
-/// `None` if the run did not get through them.
-pub fn up_to(count: usize, whole: &[u8], run: &Execution) -> Option<(String, Execution)> {
-    let stdout = super::reply::ended_after(&run.stdout, count)?.into();
-    let input = input_of(examples(&decode(whole)).ok()?.get(..count)?);
-    Some((input, Execution { stdout, ending: Ending::Exited(0), ..run.clone() }))
+/// The functions that `examples` call which print: in the reference, or else by their answers.
+pub fn printing(examples: &[Example], signatures: &Signatures) -> BTreeSet<String> {
+    let prints = |example: &Example, name: &String| match &signatures.printers {
+        Some(printers) => printers.contains(name),
+        None => {
+            let want = example.want.trim();
+            let is_shown =
+                want.starts_with(['<', '[', '(', '{']) || call::parse_value(want).is_some();
+            !(want.is_empty() || want.starts_with("Traceback (") || is_shown)
+        }
+    };
+    examples.iter().filter_map(|it| it.called().filter(|name| prints(it, name))).collect()
+}
+
+/// A run of many examples, as if there were only the first `count`.
+/// If it did not get through them, the error has the place of the one that it stopped in.
+pub fn up_to(count: usize, run: &Execution) -> Result<Execution, Option<usize>> {
+    let stdout = ended_after(&run.stdout, count)
+        .ok_or_else(|| Reply::read(&run.stdout, count).steps.len().checked_sub(1))?;
+    Ok(Execution { stdout: stdout.into(), ending: Ending::Exited(0), ..run.clone() })
 }
 
 /// The source of each example in a case's input.

@@ -124,6 +124,9 @@ pub fn conform(value: &Value, of: &Type, language: Language) -> Result<Value, St
             }
             Value::Object { class: of.class_name().to_owned(), fields: conformed }
         }
+        (TypeKind::Object(_), Value::Object { .. }) => {
+            return Err("an object cannot be inside a list or another value".to_owned());
+        }
         _ => return wrong(),
     })
 }

@@ -176,7 +176,7 @@ impl Binder<'_> {
 
     fn only_python(&self) -> String {
         format!(
-            "a call for {} can have only values, variables, calls and fields",
+            "a call for {} can have only values, variables, calls and fields, and only values in a list",
             self.signatures.language.name()
         )
     }

@@ -59,10 +59,13 @@ pub fn values_pattern(cases: &[(String, String)]) -> Option<String> {
     if words_vary {
         let first = choices(&words);
         let varies = |word: &&str| !words.iter().all(|it| it.contains(word));
-        let all = &first | &words.iter().flatten().copied().filter(varies).collect();
-        let last = one_of(&first).map(|each| format!(r"(?s).*\b({each})\b"));
-        let every = one_of(&all).map(|each| format!(r"({NUMBER}|\b(?:{each})\b)"));
-        candidates = last.into_iter().chain(every).collect();
+        let each = one_of(&(&first | &words.iter().flatten().copied().filter(varies).collect()))?;
+        let choice = format!(r"\b(?:{each})\b[+-]?");
+        candidates = vec![format!("({choice})"), format!("({NUMBER}|{choice})")];
+        // A program that prints several choices is wrong, unless its prompt names them.
+        if words[0][..shared_start(&words)].iter().any(|word| first.contains(word)) {
+            candidates.insert(0, format!(r"(?s).*\b((?:{})\b[+-]?)", one_of(&first)?));
+        }
     }
     // Outputs that differ in their words, or in their numbers, must differ so in their values.
     let tells_apart = |candidate: &String| {
@@ -92,12 +95,14 @@ fn one_of(words: &BTreeSet<&str>) -> Option<String> {
 
 /// For each output, the first word in which it parts from the others.
 fn choices<'a>(words: &[Vec<&'a str>]) -> BTreeSet<&'a str> {
-    let shared = (0..)
-        .take_while(|&place| {
-            words.iter().all(|it| it.get(place).is_some() && it.get(place) == words[0].get(place))
-        })
-        .count();
+    let shared = shared_start(words);
     words.iter().filter_map(|it| it.get(shared).copied()).collect()
+}
+
+/// How many words all the outputs start with.
+fn shared_start(words: &[Vec<&str>]) -> usize {
+    let is_shared = |place: &usize| words.iter().all(|it| it.get(*place) == words[0].get(*place));
+    (0..words[0].len()).take_while(is_shared).count()
 }
 
 #[cfg(test)]
@@ -139,8 +144,9 @@ mod tests {
             "80|Score 80.0\nYour grade is B.",
         ];
         assert_eq!(values(&grades, "Score 95.0\nYour grade is B.").unwrap(), ["B"]);
+        assert_eq!(values(&grades, "B+\nA").unwrap(), ["B+", "A"]);
         let primes = ["7|The number 7 is prime", "8|The number 8 is not prime"];
-        assert_eq!(values(&primes, "8: not prime").unwrap(), ["8", "not", "prime"]);
+        assert_eq!(values(&primes, "8: not prime").unwrap(), ["not", "prime"]);
         let apples = ["2|You now have 1 apple", "4|You now have 3 apples"];
         assert_eq!(values(&apples, "3 left").unwrap(), ["3"]);
     }

@@ -170,14 +170,19 @@ fn doctest_cases(
     let whole = Bytes::from(doctest::input_of(&examples));
     let mut names = HashSet::new();
     let mut cases = Vec::new();
-    for block in doctest::blocks(&examples) {
+    let printing = doctest::printing(&examples, signatures);
+    for block in doctest::blocks(&examples, &printing) {
         let mut case = Case::new(
             new_name(&block.title, &mut names),
             Invocation::new(&[], block.input),
             Some(block.golden.into()),
         );
         case.expect.checking = Checking {
-            comparing: Comparing::Doctest { whole: whole.clone(), end: block.end },
+            comparing: Comparing::Doctest {
+                whole: whole.clone(),
+                end: block.end,
+                printing: printing.clone(),
+            },
             ..Checking::default()
         };
         cases.push(case);

@@ -189,6 +189,14 @@ static unsigned long spell(int slot) {
 }
 
 #ifdef __cplusplus
+void *operator new(size_t size, pathgrade_unset) {
+    volatile char *at = static_cast<char *>(::operator new(size));
+    while (size > 0) at[--size] = UNSET;
+    return const_cast<char *>(at);
+}
+
+void operator delete(void *at, pathgrade_unset) { ::operator delete(at); }
+
 static void report(const char *kind, const char *message) {
     int status = 0;
     char *name = abi::__cxa_demangle(abi::__cxa_current_exception_type()->name(), NULL, NULL, &status);

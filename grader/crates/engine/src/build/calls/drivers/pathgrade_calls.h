@@ -46,6 +46,11 @@ inline void pathgrade_number(double number) { pathgrade_double(number); }
 inline void pathgrade_number(long double number) { pathgrade_double(static_cast<double>(number)); }
 template <class T> void pathgrade_delete(void *value) { delete static_cast<T *>(value); }
 
+/* Makes an object as `T it;` would on a used stack, so that a field that is never set shows. */
+struct pathgrade_unset {};
+void *operator new(__SIZE_TYPE__ size, pathgrade_unset);
+void operator delete(void *at, pathgrade_unset);
+
 /* As `void *` in C: where `const` stands in a pointer to pointers is the student's choice. */
 struct pathgrade_pointer {
     void *at;

@@ -1,6 +1,7 @@
 """Makes one call, and reports what it did. engine/src/calls/reply.rs describes the events.
 
-The arguments are the student's main file, and then `NAME=FILE` for each name that calls use.
+The arguments are how much of a file's top level runs, the student's main file, and then
+`NAME=FILE` for each name that calls use.
 """
 
 # Running any code, and surviving all that it raises, is this file's job.
@@ -205,7 +206,8 @@ def main() -> None:
         os.path.join(os.path.dirname(__file__), "call"), encoding="utf-8", newline=""
     ) as file:
         mode, *sources = file.read().split("\0")
-    first, *pairs = sys.argv[1:]
+    top_level, first, *pairs = sys.argv[1:]
+    loader.top_level = os.environ.get("PATHGRADE_TOP_LEVEL", top_level)
     del sys.argv[1:]
     homes = dict(pair.split("=", 1) for pair in pairs)
     loader.graded.update(os.environ["PATHGRADE_CALLED"].split())

@@ -1,7 +1,7 @@
 """Loads the functions in a beginner's file, without the code that tries them out.
 
-A statement at the top runs only if it defines something, or sets up a name that a function
-uses. A function that does not compile is replaced by one that raises its error.
+At first, a statement at the top runs only if it defines something, or sets up a name that a
+function uses. A function that does not compile is replaced by one that raises its error.
 """
 
 # Running any code, and surviving all that it raises, is this file's job.
@@ -29,6 +29,7 @@ HEADERS = ("def ", "async def ", "class ")
 # Any other call of a module's function, such as `time.sleep(9)`, sets up nothing.
 SETTINGS = ("seed", "setrecursionlimit", "append", "insert", "use")
 MOST_CUTS = 50
+MOST_PROMPTS = 100
 FUTURE_ANNOTATIONS = 0x1000000
 
 loaded: dict[str, ModuleType] = {}
@@ -36,6 +37,9 @@ loaded: dict[str, ModuleType] = {}
 failures: dict[str, BaseException] = {}
 # The names that the suite's calls use. At the top of a file, a call of one only tries it out.
 graded: set[str] = set()
+# With "import" or "script", every statement at the top runs, as Python would run it.
+top_level = "needed"
+prompts = 0
 
 
 def walk(node: ast.AST) -> Iterator[ast.AST]:
@@ -96,7 +100,7 @@ def changed_by(
                 own = {name}
             elif isinstance(callee, ast.Attribute) and callee.attr in SETTINGS:
                 changed.add("*")
-            elif name in functions and not names_in(functions[name]) & {"input", "print"}:
+            elif name in functions and "input" not in names_in(functions[name]):
                 others = {other: it for other, it in functions.items() if other != name}
                 own = changed_by(functions[name], others, modules, bound)
                 own.update(root_name(argument) for argument in node.value.args)
@@ -198,6 +202,8 @@ def steps_of(
         (it, compile(ast.Module([it], []), path, "exec", flags, dont_inherit=True))
         for it in tree.body
     ]
+    if top_level != "needed":
+        return steps
     functions: dict[str, ast.AST] = {
         it.name: it for it in tree.body if isinstance(it, ast.FunctionDef)
     }
@@ -224,6 +230,15 @@ def steps_of(
             del others[n]
             kept.add(n)
             needed |= globals_of(*steps[n])
+
+
+def no_input(_prompt: object = "") -> str:
+    """Ends a loop that would ask for ever."""
+    global prompts
+    prompts += 1
+    if prompts > MOST_PROMPTS:
+        os._exit(1)
+    raise EOFError("EOF when reading a line")
 
 
 def run(module: ModuleType, path: str, wanted: set[str] | None) -> None:
@@ -262,6 +277,11 @@ def load(path: str, wanted: set[str]) -> ModuleType:
         sys.path.insert(0, folder)
         module = ModuleType(os.path.splitext(file)[0].strip("_"))
         sys.modules.setdefault(module.__name__, module)
+        if top_level != "needed":
+            vars(builtins)["input"] = no_input
+        if top_level == "script":
+            module.__name__ = "__main__"
+            sys.modules["__main__"] = module
         run(module, path, wanted)
     return loaded[path]
 
