@@ -172,3 +172,14 @@ fn a_function_that_prints_elsewhere_must_be_silent_where_the_doctest_is() {
         lab.grades(&[("a.py", &right.replace("print", "return"))], &["", "but should print it"]);
     }
 }
+
+#[test]
+fn an_example_whose_answer_is_none_is_checked_like_any_other() {
+    if !has_tool("python3") {
+        return;
+    }
+    let lab = lab(">>> add('a')\n\n>>> find('b')\n\n>>> find('a')\n0\n", None);
+    let work = "all = []\ndef add(x): all.append(x)\ndef find(x): return all.index(x) if x in all else None\n";
+    lab.grades(&[("a.py", work)], &["", ""]);
+    lab.grades(&[("a.py", &work.replace("None", "-1"))], &["should show nothing", ""]);
+}

@@ -57,12 +57,16 @@ fn needs(examples: &[Example], printing: &BTreeSet<String>) -> Vec<BTreeSet<usiz
 /// The cases. A block that expects nothing is only the set-up of those that need it.
 pub fn blocks(examples: &[Example], printing: &BTreeSet<String>) -> Vec<Block> {
     let needs = needs(examples, printing);
+    // Where such a function shows nothing, None is its answer.
+    let answered =
+        examples.iter().filter(|it| !it.want.is_empty() && !it.want.starts_with("Traceback ("));
+    let answering = &BTreeSet::from_iter(answered.filter_map(Example::called)) | printing;
     let mut blocks = Vec::new();
     let mut start = 0;
     for own in examples.chunk_by(|_, next| !next.starts_block) {
         let end = start + own.len();
         let checks = |it: &&Example| {
-            !it.want.is_empty() || has_word(&it.source, "assert") || it.wants_silence(printing)
+            !it.want.is_empty() || has_word(&it.source, "assert") || it.wants_silence(&answering)
         };
         let is_needed = needs[end..].iter().any(|needed| needed.range(start..end).next().is_some());
         let only_defines = own.iter().all(|it| !NameUses::of(&it.source).defined.is_empty());
