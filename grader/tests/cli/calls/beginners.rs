@@ -245,7 +245,7 @@ fn a_java_class_with_a_slip_in_its_first_line_spares_the_rest() {
     let lab = Lab::new("Lab.java", &reference, &parts(&[&calls]));
     for (old, new, words) in [
         (area, "", ["", "does not override abstract method area()", ""]),
-        (" extends Shape", "", ["", "check what each of their classes extends", ""]),
+        (" extends Shape", "", ["", "what their classes extend", ""]),
         ("extends Shape", "extends Shap", ["Lab.java:4: error", "Lab.java:4: error", ""]),
     ] {
         lab.grades(&[("Lab.java", &reference.replace(old, new))], &words);
@@ -292,4 +292,25 @@ fn a_cpp_field_that_is_never_set_is_not_zero() {
     ] {
         lab.grades(&[("tally.cpp", &class(start))], &[words]);
     }
+}
+
+#[test]
+fn a_recursion_limit_is_set_however_it_is_imported() {
+    if !has_tool("python3") {
+        return;
+    }
+    let tables = parts(&[&["double(1)"], &["double(3000)"]]) + "hidden = true\n";
+    let work = "from sys import *\nsetrecursionlimit(9000)\ndef double(n):\n    return n and 2 + double(n - 1)\n";
+    Lab::new("lab.py", PYTHON, &tables).grades(&[("lab.py", work)], &["", ""]);
+}
+
+#[test]
+fn a_choice_among_versions_that_fails_hidden_calls_is_held() {
+    let tables = parts(&[&["twice(4)"], &["total([1, 2], 2)"]]) + "hidden = true\n";
+    let lab = Lab::new("lab.c", C, &tables);
+    lab.hand_in(&[("lab.c", &C.replace("return sum", "return 0")), ("lab_final.c", C)]);
+    lab.hand_in(&[("lab.c", C)]);
+    lab.desk.run("batch lab class --out grades --no-explain");
+    lab.desk.run("holds grades").says("another version may pass them");
+    assert!(!lab.desk.read("grades/feedback/work-0.html").contains("another version"));
 }

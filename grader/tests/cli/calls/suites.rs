@@ -162,3 +162,12 @@ fn a_kit_has_no_default_value_and_no_comment_of_the_reference() {
         }
     }
 }
+
+#[test]
+fn bless_says_when_a_call_needs_a_helper_of_the_reference() {
+    let lab = Lab::unblessed("lab.c", C, &parts(&[&["total([1], twice(0))"]]));
+    lab.desk
+        .run("bless lab")
+        .exits(0)
+        .says("an argument with `twice`, so students must define that");
+}

@@ -152,7 +152,8 @@ fn java_has_generics_records_enums_and_inheritance() {
 public class Lab {
     record Point(int x, int y) {}
     enum Turn { LEFT, RIGHT }
-    static class Box<T> {
+    interface Named { default String name() { return "it"; } }
+    static class Box<T> implements Named {
         final List<T> items;
         Box(List<T> items) { this.items = items; }
         void put(T item) { items.add(item); }
@@ -167,6 +168,8 @@ public class Lab {
     static void order(char[] letters) { Arrays.sort(letters); }
     static int length(String text) { if (text == null) throw new IllegalArgumentException(); return text.length(); }
     static java.math.BigInteger power(int n) { return java.math.BigInteger.TEN.pow(n); }
+    static { System.out.println("Welcome"); }
+    static void greet() { System.out.print("hi"); }
     static int count(Point[] points) { return points.length; }
 }
 "#;
@@ -176,6 +179,8 @@ public class Lab {
         &[
             ("xs = [1]\nb = Box(xs)\nb.put('a')\nxs", r#"[1, "a"]"#),
             ("b = Bag()\nb.put('a')\nb.toString()", r#""Box[a]""#),
+            ("Bag().name()", r#""it""#),
+            ("greet()", r#"prints "hi""#),
             ("moved(Point(1, 2), 3)", "Point(x=4, y=2)"),
             ("Lab.other('LEFT')", r#""RIGHT""#),
             ("kind(1)", r#""int""#),
@@ -215,4 +220,46 @@ fn a_python_call_can_be_any_python() {
         .replace("@dataclass\n", "")
         .replace("x: int", "def __init__(self, x): self.x = x");
     lab.grades(&[("lab.py", &plain)], &[""; 4]);
+}
+
+#[test]
+fn a_structs_field_may_be_an_array_or_a_pointer() {
+    let text = |name: &str, marks: &str| {
+        format!(
+            "typedef struct {{ {name}; {marks}; }} Pupil;\nint code(Pupil p) {{ return p.name[1] + p.marks[1]; }}\n"
+        )
+    };
+    let all = [
+        ("char name[9]", "int marks[2]"),
+        ("char *name", "int marks[3]"),
+        ("const char *name", "int *marks"),
+    ];
+    for (name, marks) in &all[..2] {
+        let lab = answers("lab.c", &text(name, marks), &[("code(('ab', [1, 2]))", "100")]);
+        all.iter().for_each(|(name, marks)| lab.grades(&[("lab.c", &text(name, marks))], &[""]));
+    }
+}
+
+#[test]
+fn a_new_block_is_not_zero() {
+    let reference = "#include <stdlib.h>\nint *zeros(int n) { return calloc(n, 4); }\n";
+    let lab = answers("lab.c", reference, &[("zeros(9)[:2]", "[0, 0]")]);
+    lab.grades(
+        &[("lab.c", &reference.replace("calloc(n, 4)", "malloc(n * 4)"))],
+        &["should be [0, 0]"],
+    );
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_student_may_give_a_plain_struct_a_constructor() {
+    let reference = "#include <string>\n#include <vector>\nstruct Point { int x; std::string name; };\n\
+        Point last(std::vector<Point> all, Point other) { return all.empty() ? other : all.back(); }\n";
+    let lab = answers(
+        "lab.cpp",
+        reference,
+        &[("last([(1, 'a')], Point(2, 'b'))", r#"Point(x=1, name="a")"#)],
+    );
+    let work = reference.replace("name; ", "name; Point(int a, std::string b) : x(a), name(b) {} ");
+    lab.grades(&[("lab.cpp", &work)], &[""]);
 }

@@ -162,6 +162,8 @@ fn of_grading(notice: &GradingNotice) -> Bearing {
         }
         // Such a file may also be one that the program needs.
         LeftOutOfTests(_) => Bearing::IfPointsAreLost(HoldKind::Files, FIX_THE_FILES),
+        // An unfinished copy passes the visible calls as well as the finished one does.
+        ChosenFileLostHiddenCalls(_) => Bearing::IfPointsAreLost(HoldKind::Files, FIX_THE_FILES),
         // The points are lost with proof, or are pending.
         FakesTests(_) | GraderFailed(_) => Bearing::None,
         // Every candidate was run, and the best one counts.

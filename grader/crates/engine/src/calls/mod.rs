@@ -30,7 +30,7 @@ use model::text::{decode, with_line_feeds};
 use model::{Case, Comparing, Language, Limits, Pending, RoutineKind, Signatures, Tree};
 pub(crate) use paste::c_string;
 pub use paste::paste;
-pub use reference::{answer_of_reference, doubts_about, habits};
+pub use reference::{answer_of_reference, doubts_about, habits, helpers_in};
 use sandbox::Job;
 use source::call::{self, NameUses};
 

@@ -1,6 +1,6 @@
 //! Turns the reference's run of a call into its answer, and finds what its answers have in common.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::answer::{self, Step, label, steps_of};
 use super::judge::{Callee, unfinished, unwanted};
@@ -12,7 +12,7 @@ use model::{
     Case, Comparing, Execution, Failure, FailureKind, Habits, Language, Limits, RoutineKind,
     Signatures, Tolerance, TypeKind, Value,
 };
-use source::call::{self, Statement};
+use source::call::{self, Call, Expression, Statement};
 
 /// These show that a call does not fit, unless the reference names them itself.
 const ACCIDENTS: [&str; 13] = [
@@ -196,4 +196,31 @@ pub fn doubts_about(cases: &[Case]) -> Result<Vec<String>, String> {
     doubts.sort();
     doubts.dedup();
     Ok(doubts)
+}
+
+/// The reference's names that `cases` use only to make another function's arguments.
+pub fn helpers_in<'a>(
+    signatures: &Signatures,
+    cases: impl Iterator<Item = &'a Case>,
+) -> Vec<String> {
+    let is_own = |name: &str| {
+        signatures.routines.iter().any(|it| {
+            it.name == name && it.kind != RoutineKind::Constructor && it.top_level_name() == name
+        })
+    };
+    let name_of = |it: &Expression| match it {
+        Expression::Name(name) | Expression::Call(Call { name, .. }) if is_own(name) => {
+            Some(name.clone())
+        }
+        _ => None,
+    };
+    let (mut tested, mut used) = (BTreeSet::new(), BTreeSet::new());
+    for case in cases.filter(|case| !case.is_doctest()) {
+        for statement in call::parse(&decode(&case.run.stdin)).unwrap_or_default() {
+            let mut names = statement.expression.walk().into_iter().filter_map(name_of);
+            tested.extend(names.next());
+            used.extend(names);
+        }
+    }
+    Vec::from_iter(&used - &tested)
 }

@@ -14,6 +14,7 @@
 //! | `raises` | The exception's class and those above it, its message, a file and a line. |
 //! | `unusable` | A name that cannot be called, and why: nothing, `parameters`, or a sentence. |
 //! | `broken` | The number of a cut, or an error with its file and line. |
+//! | `mute`, `unmute` | None. What is printed between them does not count. |
 //! | `end` | None. |
 //!
 //! In place of a value that it cannot spell, a driver writes `unreadable("why")`.
@@ -77,7 +78,7 @@ impl Reply {
             }
             if let Some(step) = reply.steps.last_mut().filter(|_| !reply.is_complete) {
                 step.note(word, literal);
-                step.printed += printed;
+                step.printed += if word == "mute" { "" } else { printed };
             }
         }
         reply

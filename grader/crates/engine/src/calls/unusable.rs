@@ -91,7 +91,7 @@ fn describe(callee: Callee, name: &str, why: &str) -> (String, Option<SourceSpan
     match found {
         Some((it, at)) if why == "parameters" && is_declared_alike(it) => (
             format!(
-                "`{name}` cannot take the call's arguments: check what each of their classes extends"
+                "`{name}` cannot take the call's arguments: check the names of their types and fields, and what their classes extend"
             ),
             Some(at.clone()),
         ),

@@ -51,13 +51,20 @@ pub fn chosen_in(record: &Record) -> Option<&str> {
 /// Flags a record that lost points in a file that the grader chose.
 pub fn flag_if_costly(grader: &Grader, record: &mut Record) {
     let Some(chosen) = chosen_in(record) else { return };
-    let flag = Notice::from(GradingNotice::ChosenFileLostPoints(chosen.to_owned()));
-    record.notices.retain(|notice| *notice != flag);
+    let flags = [GradingNotice::ChosenFileLostHiddenCalls, GradingNotice::ChosenFileLostPoints]
+        .map(|flag| Notice::from(flag(chosen.to_owned())));
+    record.notices.retain(|notice| !flags.contains(notice));
     let scored =
-        grader.suite.parts.iter().filter(|part| !part.advisory && !part.cases().is_empty());
-    let scored: Vec<_> = scored.map(|part| &part.name).collect();
-    if record.cases.iter().any(|case| case.outcome.is_failure() && scored.contains(&&case.part)) {
-        record.notices.push(flag);
+        || grader.suite.parts.iter().filter(|part| !part.advisory && !part.cases().is_empty());
+    let has_failed = |part: &Part| {
+        record.cases.iter().any(|case| case.outcome.is_failure() && case.part == part.name)
+    };
+    let calls = || scored().filter(|part| part.calls_functions());
+    let [unseen, costly] = flags;
+    if calls().any(|part| !part.hidden) && calls().any(|part| part.hidden && has_failed(part)) {
+        record.notices.push(unseen);
+    } else if scored().any(has_failed) {
+        record.notices.push(costly);
     }
 }
 

@@ -48,6 +48,8 @@ pub enum GradingNotice {
     SuiteFault(SuiteFault),
     #[error("the grader chose {0} from several programs, and it lost points: check the choice")]
     ChosenFileLostPoints(String),
+    #[error("the visible calls chose {0}, and it fails hidden ones: another version may pass them")]
+    ChosenFileLostHiddenCalls(String),
     #[error("{path} was tried as {program}, and gave no map")]
     NotAGenerator { path: String, program: String },
     #[error(

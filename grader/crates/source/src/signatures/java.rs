@@ -20,7 +20,7 @@ const LISTS: [&str; 9] = [
 ];
 const SETS: [&str; 5] = ["Set", "HashSet", "TreeSet", "LinkedHashSet", "SortedSet"];
 const MAPS: [&str; 5] = ["Map", "HashMap", "TreeMap", "LinkedHashMap", "SortedMap"];
-/// Records and superclasses are followed no further than this.
+/// Records are followed no further than this.
 const DEEPEST: usize = 8;
 
 struct Classes<'a>(Vec<Source<'a>>);
@@ -48,6 +48,28 @@ impl<'a> Classes<'a> {
         self.0.iter().copied().find(|&class| name_of(class) == name)
     }
 
+    /// The class, and then those that it extends or implements, the nearest first.
+    fn lineage(&self, class: Source<'a>) -> Vec<Source<'a>> {
+        let mut all = vec![class];
+        let mut visited = 0;
+        while let Some(next) = all.get(visited) {
+            let mut clauses = next.children();
+            clauses.retain(|it| {
+                ["superclass", "super_interfaces", "extends_interfaces"].contains(&it.kind())
+            });
+            let lists = clauses.into_iter().flat_map(Source::children);
+            let named = lists
+                .flat_map(|it| if it.kind() == "type_list" { it.children() } else { vec![it] });
+            for parent in Vec::from_iter(named.filter_map(|it| self.find(&it.outer_type()))) {
+                if all.iter().all(|it| it.node != parent.node) {
+                    all.push(parent);
+                }
+            }
+            visited += 1;
+        }
+        all
+    }
+
     fn routines_of(&self, class: Source<'a>) -> Vec<Routine> {
         let name = name_of(class);
         let own = self.named_type(name, Vec::new(), 0);
@@ -72,9 +94,7 @@ impl<'a> Classes<'a> {
         } else if found.is_empty() && class.kind() == "class_declaration" {
             found.push(constructor(&format!("{name}()"), None));
         }
-        let parent =
-            |it: &Source<'a>| self.find(&it.field("superclass")?.children().pop()?.outer_type());
-        for member in std::iter::successors(Some(class), parent).take(DEEPEST).flat_map(members) {
+        for member in self.lineage(class).into_iter().flat_map(members) {
             let Some(result) = member.field("type").map(|it| self.type_of(it, 0)) else { continue };
             let is_static = has_modifier(member, "static");
             if member.kind() == "method_declaration" {

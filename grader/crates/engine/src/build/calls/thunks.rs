@@ -76,7 +76,7 @@ pub fn thunk(language: Language, number: usize, routine: &Routine, is_void: bool
             true => keep_new(
                 is_cpp,
                 of,
-                None,
+                matches!(of.kind, TypeKind::Record(_) if is_cpp).then(|| zero(of)).as_deref(),
                 &read(of, "(*pathgrade_new)", 0),
                 &speller(&place.to_string(), of),
             ),
@@ -232,6 +232,18 @@ fn call(is_cpp: bool, routine: &Routine) -> String {
     format!("{callee}({}\n)", lines.join(","))
 }
 
+/// C++ for a value of zeros.
+fn zero(of: &Type) -> String {
+    let TypeKind::Record(fields) = &of.kind else { return "{}".to_owned() };
+    let field = |(_, of): &(String, Type)| match of.kind {
+        TypeKind::Record(_) => format!(", {}", zero(of)),
+        TypeKind::CString(_) => ", \"\"".to_owned(),
+        _ if of.name.starts_with("__typeof__") => String::new(),
+        _ => format!(", pathgrade_zero<{} >(0)", of.name),
+    };
+    format!("pathgrade_zero<{} >(0{})", of.name, String::from_iter(fields.iter().map(field)))
+}
+
 /// A loop whose `body` runs for `pathgrade_iDEPTH` from 0 to `count`. `before` can use the count.
 fn repeat(depth: usize, count: &str, before: &str, body: &str) -> String {
     format!(
@@ -247,7 +259,7 @@ fn read(of: &Type, place: &str, depth: usize) -> String {
     let inner = |of: &Type, place: &str| read(of, place, depth + 1);
     let temporary = |of: &Type, letter: char| {
         let own = format!("pathgrade_{letter}{depth}");
-        (format!("__typeof__({0}) {own}{{}}; {1}", of.name, inner(of, &own)), own)
+        (format!("__typeof__({}) {own} = {}; {}", of.name, zero(of), inner(of, &own)), own)
     };
     let block = |item: &Type| {
         format!("{place} = ({name})pathgrade_block(pathgrade_n{depth}, sizeof({}));", item.name)
@@ -255,9 +267,10 @@ fn read(of: &Type, place: &str, depth: usize) -> String {
     match &of.kind {
         TypeKind::Float { .. } => format!("{place} = ({name})pathgrade_real();"),
         TypeKind::Text => repeat(depth, next, "", &format!("{place} += (char){next};")),
-        TypeKind::CString(None) => format!("{place} = pathgrade_string();"),
-        TypeKind::CString(Some(_)) => {
-            repeat(depth, next, "", &format!("{indexed} = (char){next};"))
+        TypeKind::CString(_) => format!("pathgrade_string(&{place}, {place}, sizeof {place});"),
+        TypeKind::Array(item, length) if name.starts_with("__") => {
+            format!("pathgrade_room(&{place}, {place}, {length} * sizeof {place}[0]);")
+                + &repeat(depth, next, "", &inner(item, &indexed))
         }
         TypeKind::Array(item, _) => repeat(depth, next, "", &inner(item, &indexed)),
         TypeKind::Pointer(item) => repeat(depth, next, &block(item), &inner(item, &indexed)),
@@ -275,7 +288,12 @@ fn read(of: &Type, place: &str, depth: usize) -> String {
         TypeKind::Map(key, value) => {
             let ((make_key, key), (make_value, value)) =
                 (temporary(key, 'k'), temporary(value, 'v'));
-            repeat(depth, next, "", &format!("{make_key} {make_value} {place}[{key}] = {value};"))
+            repeat(
+                depth,
+                next,
+                "",
+                &format!("{make_key} {make_value} {place}.emplace({key}, {value});"),
+            )
         }
         TypeKind::Optional(item) => {
             let (make, own) = temporary(item, 'v');

@@ -75,7 +75,9 @@ impl Words {
             (_, Value::Nothing) => self.add([-1]),
             (TypeKind::Char, Value::Text(text)) => self.add(text.bytes()),
             (kind, Value::Text(text)) => {
-                self.add((*kind == TypeKind::CString(None)).then_some(text.len() + 1 + spare));
+                if let TypeKind::CString(room) = kind {
+                    self.add([room.unwrap_or(text.len() + 1 + spare)]);
+                }
                 self.add([text.len()]);
                 self.add(text.bytes());
             }

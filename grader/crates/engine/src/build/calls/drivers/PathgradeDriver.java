@@ -37,6 +37,7 @@ public final class PathgradeDriver {
     private static final int NO_FIT = 1000;
     private static final OutputStream EVENTS = new FileOutputStream(FileDescriptor.out);
     private static final Map<String, Object> SLOTS = new HashMap<>();
+    private static final List<Class<?>> INITIALISED = new ArrayList<>();
     private static List<String> classes;
     private static StringTokenizer call;
 
@@ -227,7 +228,7 @@ public final class PathgradeDriver {
             for (String own : classes) owners.add(isCalled(own, owner) ? 0 : owners.size(), load(own));
         } else {
             for (Class<?> type = receiver.getClass(); type != null; type = type.getSuperclass()) owners.add(type);
-            owners.addAll(Arrays.asList(receiver.getClass().getInterfaces()));
+            for (int place = 0; place < owners.size(); place++) owners.addAll(Arrays.asList(owners.get(place).getInterfaces()));
         }
         List<Executable> named = new ArrayList<>();
         boolean lacksStatic = false;
@@ -256,7 +257,22 @@ public final class PathgradeDriver {
             }
         }
         if (best == null || !best.trySetAccessible()) throw unusable(name, "parameters");
+        initialise(best.getDeclaringClass());
         return best;
+    }
+
+    /** What a `static` block prints is no part of the first call's answer. */
+    private static void initialise(Class<?> type) throws IOException {
+        if (INITIALISED.contains(type)) return;
+        INITIALISED.add(type);
+        emit("mute", "");
+        try {
+            Class.forName(type.getName(), true, type.getClassLoader());
+        } catch (ClassNotFoundException error) {
+            // A lambda's class has no name, and no static block.
+        } finally {
+            emit("unmute", "");
+        }
     }
 
     private static int cost(Class<?> type, Object value) {

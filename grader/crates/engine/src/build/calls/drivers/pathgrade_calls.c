@@ -74,12 +74,28 @@ void *pathgrade_block(long long count, unsigned long size) {
     return at;
 }
 
-char *pathgrade_string(void) {
+void pathgrade_string(void *field, const void *value, unsigned long size) {
     long long room = pathgrade_integer(), count = pathgrade_integer(), place;
     char *text = (char *)pathgrade_block(room, 1);
     for (place = 0; place < count; place++) text[place] = (char)pathgrade_integer();
     for (place = count + 1; place < room - 1; place++) text[place] = UNSET;
-    return text;
+    if (field != value) *(char **)field = text;
+    for (place = 0; field == value && place < count && place + 1 < (long long)size; place++) {
+        ((char *)field)[place] = text[place];
+    }
+}
+
+void pathgrade_room(void *field, const void *value, unsigned long size) {
+    if (field != value) *(void **)field = pathgrade_block(1, size);
+}
+
+/* A new process's heap is all zeros, which would hide a `malloc` whose block is never set. */
+static void use_heap(void) {
+    enum { BYTES = 100000 };
+    volatile char *block = (volatile char *)malloc(BYTES);
+    long place;
+    for (place = 0; block && place < BYTES; place++) block[place] = UNSET;
+    free((void *)(unsigned long)block);
 }
 
 static struct block *block_of(const void *at) {
@@ -269,6 +285,7 @@ static int make_call(int can_run) {
 
 int main(void) {
     int operation, slot, can_run = 1;
+    use_heap();
     call = fopen(".calls/call", "r");
     while (call && (operation = next()) != END) {
         begin_value();

@@ -14,7 +14,10 @@ extern pathgrade_routine *const pathgrade_routines[];
 long long pathgrade_integer(void);
 double pathgrade_real(void);
 void *pathgrade_block(long long count, unsigned long size);
-char *pathgrade_string(void);
+/* A field may be an array in the reference and a pointer in the student's struct, or the reverse.
+ * Each gets the field's address and its value, which are the same only for an array. */
+void pathgrade_string(void *field, const void *value, unsigned long size);
+void pathgrade_room(void *field, const void *value, unsigned long size);
 void pathgrade_keep(int slot, const void *value, pathgrade_action *spell, pathgrade_action *drop);
 
 /* The items from `at` to the end of its block, or `otherwise` if it is in none. */
@@ -45,6 +48,12 @@ inline void pathgrade_number(float number) { pathgrade_float(number); }
 inline void pathgrade_number(double number) { pathgrade_double(number); }
 inline void pathgrade_number(long double number) { pathgrade_double(static_cast<double>(number)); }
 template <class T> void pathgrade_delete(void *value) { delete static_cast<T *>(value); }
+
+#if __cplusplus >= 201103L
+/* A struct of zeros. The student may have given it a constructor that needs its fields. */
+template <class T, class... F> auto pathgrade_zero(int, const F &...) -> decltype(T()) { return T(); }
+template <class T, class... F> T pathgrade_zero(long, const F &...fields) { return T{fields...}; }
+#endif
 
 /* Makes an object as `T it;` would on a used stack, so that a field that is never set shows. */
 struct pathgrade_unset {};

@@ -98,7 +98,7 @@ def changed_by(
             name, own = root_name(callee), set()
             if isinstance(callee, ast.Attribute) and name not in modules:
                 own = {name}
-            elif isinstance(callee, ast.Attribute) and callee.attr in SETTINGS:
+            elif getattr(callee, "attr", name) in SETTINGS and name not in functions:
                 changed.add("*")
             elif name in functions and "input" not in names_in(functions[name]):
                 others = {other: it for other, it in functions.items() if other != name}
