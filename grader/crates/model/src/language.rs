@@ -287,6 +287,11 @@ impl Language {
         Some(spec.language)
     }
 
+    /// Whether the file is in it, or is a header that it can include.
+    pub fn has_file(self, path: &str) -> bool {
+        Language::of(path) == Some(self) || (self.spec().has_headers && crate::is_header(path))
+    }
+
     /// Its row in the table.
     pub fn spec(self) -> &'static LanguageSpec {
         let spec = LANGUAGES.iter().find(|spec| spec.language == self);

@@ -54,10 +54,7 @@ pub fn case(
 pub fn part_for_call<'a>(suite: &'a Suite, input: &[u8]) -> Option<&'a Part> {
     let is_call =
         calls::routines_used(suite.signatures.as_ref()?, &calls::tidy(&decode(input))).is_ok();
-    let parts = suite
-        .parts
-        .iter()
-        .filter(|part| part.calls_functions() && part.doctest_examples.is_empty());
+    let parts = suite.parts.iter().filter(|part| part.lists_calls());
     parts.min_by_key(|part| part.hidden).filter(|_| is_call || suite.program.is_none())
 }
 

@@ -39,8 +39,7 @@ pub fn judge(
         Comparing::Call(habits) => habits,
         _ => return Ok(doctest::judge(callee, case, limits, execution)),
     };
-    let statements = call::parse(&text).map_err(not_valid)?;
-    super::routines_used(callee.signatures, &text).map_err(not_valid)?;
+    let statements = super::checked(callee.signatures, &text).map_err(not_valid)?;
     let wanted = steps_of(&golden).filter(|steps| steps.len() == statements.len());
     let wanted = wanted
         .ok_or_else(|| Pending::fault("the call's answer is damaged: bless the suite again"))?;
@@ -53,7 +52,7 @@ pub fn judge(
         let found =
             Step::of(reported, &statements, place, callee.signatures.language != Language::Python);
         let subject = subject(&text, &statements, place);
-        let is_cut_off = !reply.is_complete && place + 1 == reply.steps.len();
+        let is_cut_off = reply.stopped_in() == Some(place);
         let fault = unusable::failure(callee, reported).or_else(|| match is_cut_off {
             true => None,
             false => {
@@ -63,8 +62,7 @@ pub fn judge(
         first = first.or(fault.map(|fault| unusable::at_definition(callee, statement, fault)));
         steps.push(comparer.as_compared(statement, found, wanted));
     }
-    let last =
-        reply.steps.len().checked_sub(1).filter(|_| !reply.is_complete && statements.len() > 1);
+    let last = reply.stopped_in().filter(|_| statements.len() > 1);
     let ending = || {
         unfinished(
             &reply,

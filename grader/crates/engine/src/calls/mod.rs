@@ -32,7 +32,7 @@ pub(crate) use paste::c_string;
 pub use paste::paste;
 pub use reference::{answer_of_reference, doubts_about, habits, helpers_in};
 use sandbox::Job;
-use source::call::{self, NameUses};
+use source::call::{self, NameUses, Statement};
 
 use crate::build::Program;
 use crate::build::calls::CALL_FILE;
@@ -66,9 +66,23 @@ pub fn tidy(text: &str) -> String {
 
 /// The places of the routines that a call uses. The error says why the reference cannot take it.
 pub fn routines_used(signatures: &Signatures, text: &str) -> Result<BTreeSet<usize>, String> {
+    routines_in(signatures, text, &call::parse(text)?)
+}
+
+/// The statements of a call that the reference can take.
+fn checked(signatures: &Signatures, text: &str) -> Result<Vec<Statement>, String> {
     let statements = call::parse(text)?;
+    routines_in(signatures, text, &statements)?;
+    Ok(statements)
+}
+
+fn routines_in(
+    signatures: &Signatures,
+    text: &str,
+    statements: &[Statement],
+) -> Result<BTreeSet<usize>, String> {
     if signatures.language != Language::Python {
-        return Ok(typed::bind(signatures, text, &statements)?.routines());
+        return Ok(typed::bind(signatures, text, statements)?.routines());
     }
     let used = python_routines(signatures, text);
     if used.is_empty() {

@@ -46,8 +46,7 @@ pub fn answer_of_reference(
     }
     let wrong = |why: String| Failure::new(FailureKind::WrongAnswer, why);
     let text = decode(&case.run().stdin);
-    super::routines_used(callee.signatures, &text).map_err(wrong)?;
-    let statements = call::parse(&text).map_err(wrong)?;
+    let statements = super::checked(callee.signatures, &text).map_err(wrong)?;
     let reply = Reply::read(&execution.stdout, statements.len());
     let mut steps = Vec::new();
     for (place, reported) in reply.steps.iter().enumerate() {

@@ -83,6 +83,11 @@ impl Reply {
         }
         reply
     }
+
+    /// The place of the statement in which the run ended, if the driver did not get past it.
+    pub fn stopped_in(&self) -> Option<usize> {
+        self.steps.len().checked_sub(1).filter(|_| !self.is_complete)
+    }
 }
 
 /// `stdout`, as if there were only `count` statements. `None` if the driver did not finish those.

@@ -6,7 +6,6 @@ use crate::build::calls::{Cut, Manifest};
 use model::text::{clip, has_word, list};
 use model::{
     Failure, FailureKind, FindingKind, Language, Routine, RoutineKind, Signatures, SourceSpan,
-    is_header,
 };
 use source::call::Statement;
 use source::definitions::{Definition, definitions};
@@ -48,9 +47,7 @@ pub fn failure(callee: Callee, reported: &Reported) -> Option<Failure> {
 fn own_definitions(callee: Callee, name: &str) -> Vec<(Definition, SourceSpan)> {
     let homes = Manifest::of(callee.program).homes;
     let mut files = Vec::from_iter(callee.sources.files());
-    files.retain(|(path, _)| {
-        Language::of(path) == Some(callee.signatures.language) || is_header(path)
-    });
+    files.retain(|(path, _)| callee.signatures.language.has_file(path));
     files.sort_by_key(|(path, _)| {
         (homes.get(name).is_none_or(|home| home != path), homes.values().all(|home| home != path))
     });

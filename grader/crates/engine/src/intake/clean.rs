@@ -32,6 +32,7 @@ pub fn clean(
     let files = unpacked.resolve_links(budget, &mut notices)?;
     let mut cleaned = Cleaned { files, notices };
     let notes = cleaned.take_platform_notes();
+    // A notebook is source code, so it keeps the archives shut. One may also be inside them.
     cleaned.read_notebooks(build);
     cleaned.open_nested_archives(build, budget)?;
     cleaned.read_notebooks(build);

@@ -308,6 +308,11 @@ impl Part {
         self.program.as_deref() == Some(CALLS_PROGRAM)
     }
 
+    /// Whether its cases are from `calls`, and not from a `doctest`.
+    pub fn lists_calls(&self) -> bool {
+        self.calls_functions() && self.doctest_examples.is_empty()
+    }
+
     /// Whether a check of it is kept from students.
     pub fn hides(&self, check: &str) -> bool {
         self.hidden || self.secret_cases.contains(check)

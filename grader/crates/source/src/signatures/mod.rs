@@ -14,9 +14,8 @@ pub use python::{imports, printers};
 /// Every routine in the `files` that are in `language`. A C++ template is there once for each type
 /// that a call could give it, and a parameter with a default is there both ways.
 pub fn routines(language: Language, files: &Tree) -> Vec<Routine> {
-    let is_native = matches!(language, Language::C | Language::Cpp);
     let mut own: Vec<_> = files.files().collect();
-    own.retain(|(path, _)| Language::of(path) == Some(language) || (is_native && is_header(path)));
+    own.retain(|(path, _)| language.has_file(path));
     own.sort_by_key(|(path, _)| !is_header(path));
     let texts: Vec<_> = own.iter().map(|(_, bytes)| decode(bytes)).collect();
     let trees: Vec<_> = texts.iter().filter_map(|it| Some((parse(language, it)?, it))).collect();

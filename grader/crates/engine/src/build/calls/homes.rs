@@ -40,11 +40,8 @@ impl SourceFile<'_> {
 
 /// The files in the suite's language, the likeliest first.
 pub fn source_files<'a>(files: &'a Tree, signatures: &Signatures) -> Vec<SourceFile<'a>> {
-    let language = signatures.language;
     let mut own: Vec<_> = files.files().collect();
-    own.retain(|(path, _)| {
-        Language::of(path) == Some(language) || (language.spec().has_headers && is_header(path))
-    });
+    own.retain(|(path, _)| signatures.language.has_file(path));
     own.sort_by_key(|(path, _)| (is_header(path), Unlikeness::of(path, &signatures.file, &[])));
     own.into_iter()
         .map(|(path, text)| SourceFile { path, definitions: definitions(path, text) })

@@ -58,8 +58,7 @@ fn needs(examples: &[Example], printing: &BTreeSet<String>) -> Vec<BTreeSet<usiz
 pub fn blocks(examples: &[Example], printing: &BTreeSet<String>) -> Vec<Block> {
     let needs = needs(examples, printing);
     // Where such a function shows nothing, None is its answer.
-    let answered =
-        examples.iter().filter(|it| !it.want.is_empty() && !it.want.starts_with("Traceback ("));
+    let answered = examples.iter().filter(|it| it.wants_output());
     let answering = &BTreeSet::from_iter(answered.filter_map(Example::called)) | printing;
     let mut blocks = Vec::new();
     let mut start = 0;

@@ -30,7 +30,7 @@ pub fn judge(
         printers.as_ref().is_some_and(|printers| !uses.mentioned().any(|it| printers.contains(it)))
     };
     let reply = Reply::read(&execution.stdout, all.len());
-    let finished = reply.steps.len().saturating_sub(usize::from(!reply.is_complete));
+    let finished = reply.stopped_in().unwrap_or(reply.steps.len());
     let (earlier, later) =
         reply.steps[..finished].split_at(all.len().saturating_sub(own.len()).min(finished));
     let wants_silence = |example: &Example| {
@@ -50,12 +50,7 @@ pub fn judge(
         };
         difference(callee, example, reported, never_prints(example)).or(said.map(noise))
     });
-    let last = reply
-        .steps
-        .len()
-        .checked_sub(1)
-        .filter(|_| !reply.is_complete)
-        .map(|at| one_line(&all[at].source));
+    let last = reply.stopped_in().map(|at| one_line(&all[at].source));
     first = first.or_else(|| unfinished(&reply, all.len(), execution, limits, last));
     // An earlier example that could not run is the reason why a later one finds no variable.
     let cause = first
@@ -73,6 +68,9 @@ pub fn judge(
 /// `printers`, and each name that an example makes from one.
 fn with_variables(printers: &[String], examples: &[Example]) -> BTreeSet<String> {
     let mut all = BTreeSet::from_iter(printers.iter().cloned());
+    if all.is_empty() {
+        return all;
+    }
     for uses in examples.iter().map(|example| NameUses::of(&example.source)) {
         if uses.mentioned().any(|name| all.contains(name)) {
             all.extend(uses.assigned.into_iter().chain(uses.defined));

@@ -60,6 +60,11 @@ impl Example {
         Some(only.call().filter(|_| only.is_shown)?.name.clone())
     }
 
+    /// Whether it expects output, and not silence or an exception.
+    fn wants_output(&self) -> bool {
+        !self.want.is_empty() && !self.want.trim_start().starts_with("Traceback (")
+    }
+
     /// Whether it checks that a function which prints elsewhere prints nothing here.
     fn wants_silence(&self, printing: &BTreeSet<String>) -> bool {
         self.want.is_empty() && self.called().is_some_and(|name| printing.contains(&name))
@@ -159,7 +164,7 @@ pub fn printing(examples: &[Example], signatures: &Signatures) -> BTreeSet<Strin
             let want = example.want.trim();
             let is_shown =
                 want.starts_with(['<', '[', '(', '{']) || call::parse_value(want).is_some();
-            !(want.is_empty() || want.starts_with("Traceback (") || is_shown)
+            example.wants_output() && !is_shown
         }
     };
     examples.iter().filter_map(|it| it.called().filter(|name| prints(it, name))).collect()
@@ -169,7 +174,7 @@ pub fn printing(examples: &[Example], signatures: &Signatures) -> BTreeSet<Strin
 /// If it did not get through them, the error has the place of the one that it stopped in.
 pub fn up_to(count: usize, run: &Execution) -> Result<Execution, Option<usize>> {
     let stdout = ended_after(&run.stdout, count)
-        .ok_or_else(|| Reply::read(&run.stdout, count).steps.len().checked_sub(1))?;
+        .ok_or_else(|| Reply::read(&run.stdout, count).stopped_in())?;
     Ok(Execution { stdout: stdout.into(), ending: Ending::Exited(0), ..run.clone() })
 }
 

@@ -50,23 +50,7 @@ pub fn values_pattern(cases: &[(String, String)]) -> Option<String> {
     let places = 0..numbers[0].len() - usize::from(!words_vary && !numbers[0].is_empty());
     let skipped = places.take_while(|&place| is_shared(place) || is_echo(place)).count();
     numbers.iter_mut().for_each(|it| drop(it.drain(..skipped)));
-    let count = numbers[0].len();
-    let mut candidates = Vec::new();
-    if (1..=MOST_NUMBERS).contains(&count) && numbers.iter().all(|it| it.len() == count) {
-        candidates.push(vec![format!("({NUMBER})"); count].join(r"\D+?") + r"\D*\z");
-    }
-    candidates.push(format!("({NUMBER})"));
-    if words_vary {
-        let first = choices(&words);
-        let varies = |word: &&str| !words.iter().all(|it| it.contains(word));
-        let each = one_of(&(&first | &words.iter().flatten().copied().filter(varies).collect()))?;
-        let choice = format!(r"\b(?:{each})\b[+-]?");
-        candidates = vec![format!("({choice})"), format!("({NUMBER}|{choice})")];
-        // A program that prints several choices is wrong, unless its prompt names them.
-        if words[0][..shared_start(&words)].iter().any(|word| first.contains(word)) {
-            candidates.insert(0, format!(r"(?s).*\b((?:{})\b[+-]?)", one_of(&first)?));
-        }
-    }
+    let candidates = if words_vary { for_words(&words)? } else { for_numbers(&numbers) };
     // Outputs that differ in their words, or in their numbers, must differ so in their values.
     let tells_apart = |candidate: &String| {
         let Ok(values) = ValuesPattern::new(candidate, 0.0) else { return false };
@@ -84,6 +68,33 @@ pub fn values_pattern(cases: &[(String, String)]) -> Option<String> {
     candidates.into_iter().find(tells_apart)
 }
 
+/// The patterns to try where only the numbers change, the best first.
+fn for_numbers(numbers: &[Vec<&str>]) -> Vec<String> {
+    let count = numbers[0].len();
+    let mut candidates = Vec::new();
+    if (1..=MOST_NUMBERS).contains(&count) && numbers.iter().all(|it| it.len() == count) {
+        candidates.push(vec![format!("({NUMBER})"); count].join(r"\D+?") + r"\D*\z");
+    }
+    candidates.push(format!("({NUMBER})"));
+    candidates
+}
+
+/// The same where words change. `None` if too many do.
+fn for_words(words: &[Vec<&str>]) -> Option<Vec<String>> {
+    let shared = shared_start(words);
+    // For each output, the first word in which it parts from the others.
+    let first = BTreeSet::from_iter(words.iter().filter_map(|it| it.get(shared).copied()));
+    let varies = |word: &&str| !words.iter().all(|it| it.contains(word));
+    let each = one_of(&(&first | &words.iter().flatten().copied().filter(varies).collect()))?;
+    let choice = format!(r"\b(?:{each})\b[+-]?");
+    let mut candidates = vec![format!("({choice})"), format!("({NUMBER}|{choice})")];
+    // A program that prints several choices is wrong, unless its prompt names them.
+    if words[0][..shared].iter().any(|word| first.contains(word)) {
+        candidates.insert(0, format!(r"(?s).*\b((?:{})\b[+-]?)", one_of(&first)?));
+    }
+    Some(candidates)
+}
+
 /// A pattern for any of `words`, if they are few.
 fn one_of(words: &BTreeSet<&str>) -> Option<String> {
     // A lone capital, such as the grade A, must not be taken for the word "a".
@@ -91,12 +102,6 @@ fn one_of(words: &BTreeSet<&str>) -> Option<String> {
     (1..=MOST_CHOICES)
         .contains(&words.len())
         .then(|| Vec::from_iter(words.iter().map(spelled)).join("|"))
-}
-
-/// For each output, the first word in which it parts from the others.
-fn choices<'a>(words: &[Vec<&'a str>]) -> BTreeSet<&'a str> {
-    let shared = shared_start(words);
-    words.iter().filter_map(|it| it.get(shared).copied()).collect()
 }
 
 /// How many words all the outputs start with.

@@ -45,7 +45,7 @@ pub fn for_students(suite: &Suite, withheld: &Digests) -> Suite {
     let calls = suite.cases().filter(|(part, _)| part.calls_functions()).map(|(_, case)| case);
     let signatures = suite.signatures.as_ref().map(|all| signatures_for(all, calls));
     suite.signatures = signatures.map(Into::into);
-    if !suite.parts.iter().any(|part| part.calls_functions() && part.doctest_examples.is_empty()) {
+    if !suite.parts.iter().any(Part::lists_calls) {
         suite.tolerance = suite.tolerance.filter(|_| suite.judge_name() == "tokens");
     }
     suite.clear_staff_keys();
