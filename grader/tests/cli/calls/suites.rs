@@ -171,3 +171,34 @@ fn bless_says_when_a_call_needs_a_helper_of_the_reference() {
         .exits(0)
         .says("an argument with `twice`, so students must define that");
 }
+
+#[test]
+fn a_grade_that_rests_on_an_accident_of_the_reference_is_held() {
+    if !has_tool("python3") {
+        return;
+    }
+    let right = "def top(xs):\n    return max(xs) if xs else None\n";
+    let wrong = "def top(xs):\n    return 7\n";
+    for (body, call, words) in [
+        (
+            "xs.sort()\n    return xs[-1]",
+            "top([2, 1])",
+            "changes an argument as well as returning in `top`",
+        ),
+        ("print(xs)\n    return max(xs)", "top([2, 1])", "prints as well as returning"),
+        ("return xs[0]", "top([])", "happens to raise IndexError"),
+        ("return max(xs)\ndef ones():\n    return [1]", "top(ones())", "has a helper `ones`"),
+        ("raise KeyError()", "top([])", "No grade is held"),
+        ("xs.sort()\n    return xs[-1]", "xs = [2, 1]\ntop(xs)\nxs", "No grade is held"),
+    ] {
+        let lab = Lab::new("lab.py", &format!("def top(xs):\n    {body}\n"), &parts(&[&[call]]));
+        lab.hand_in(&[("a.py", right)]);
+        lab.hand_in(&[("a.py", wrong)]);
+        lab.desk.run("batch lab class --out grades --no-explain");
+        lab.desk.run("holds grades").says(words);
+        assert!(!lab.desk.read("grades/feedback/work-0.html").contains("the reference"));
+        if call == "top([2, 1])" {
+            assert!(!lab.desk.sh("$GRADER holds grades || true").contains("work-1"));
+        }
+    }
+}

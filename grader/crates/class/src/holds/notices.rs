@@ -164,6 +164,10 @@ fn of_grading(notice: &GradingNotice) -> Bearing {
         LeftOutOfTests(_) => Bearing::IfPointsAreLost(HoldKind::Files, FIX_THE_FILES),
         // An unfinished copy passes the visible calls as well as the finished one does.
         ChosenFileLostHiddenCalls(_) => Bearing::IfPointsAreLost(HoldKind::Files, FIX_THE_FILES),
+        UnlikeReference(_) => Bearing::IfPointsAreLost(
+            HoldKind::Suite,
+            "If the handout asks for that, accept the grade. If not, correct the reference or the call",
+        ),
         // The points are lost with proof, or are pending.
         FakesTests(_) | GraderFailed(_) => Bearing::None,
         // Every candidate was run, and the best one counts.

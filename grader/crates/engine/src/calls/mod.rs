@@ -15,6 +15,7 @@
 mod answer;
 mod compare;
 pub mod doctest;
+mod doubt;
 mod judge;
 mod paste;
 mod reference;
@@ -25,6 +26,7 @@ mod unusable;
 use std::collections::BTreeSet;
 
 pub use answer::{Step, steps_of};
+pub use doubt::doubt_about;
 pub use judge::{CallJudge, Callee, judge};
 use model::text::{decode, with_line_feeds};
 use model::{Case, Comparing, Language, Limits, Pending, RoutineKind, Signatures, Tree};

@@ -7,7 +7,10 @@ use crate::calls::{self, Callee};
 use crate::judge::{ExactJudge, PreparedCase};
 use crate::problem::Input;
 use model::text::decode;
-use model::{Channel, CheckResult, Comparing, Execution, Invocation, Limits, ProgramRun};
+use model::{
+    Channel, CheckResult, Comparing, Execution, GradingNotice, Invocation, Limits, Outcome,
+    ProgramRun, Suite,
+};
 use sandbox::{Job, fair};
 
 /// A doctest runs again without an example that hangs or crashes, up to this many times.
@@ -31,6 +34,7 @@ impl Runner<'_> {
 }
 
 pub fn judge(
+    suite: &Suite,
     callee: Callee,
     case: &PreparedCase,
     job: Job,
@@ -40,7 +44,15 @@ pub fn judge(
     // The message has all of a short answer.
     let is_long = memchr::memchr_iter(b'\n', &case.golden).count() > 2;
     let mismatch = (is_long && outcome.is_failure()).then_some(Channel::Stdout);
-    Ok(CheckResult::after(ProgramRun { mismatch, ..job.into_run(execution) }, outcome))
+    let doubt = match (&outcome, &case.expect.checking.comparing) {
+        (Outcome::Failed(failure), Comparing::Call(_)) => {
+            calls::doubt_about(suite, case, &execution.stdout, failure)
+        }
+        _ => None,
+    };
+    let notices = Vec::from_iter(doubt.map(|it| GradingNotice::UnlikeReference(it).into()));
+    let run = ProgramRun { mismatch, ..job.into_run(execution) };
+    Ok(CheckResult { notices, ..CheckResult::after(run, outcome) })
 }
 
 /// Runs a call, or a doctest's block.

@@ -134,7 +134,7 @@ impl Runner<'_> {
     ) -> Result<CheckResult, CannotRun> {
         let program = self.program()?;
         if let Some(callee) = self.callee(program)? {
-            return calls::judge(callee, case, job, execution);
+            return calls::judge(&self.grader.suite, callee, case, job, execution);
         }
         if program.is_harnessed() {
             check_run_is_current(&execution)?;

@@ -50,6 +50,8 @@ pub enum GradingNotice {
     ChosenFileLostPoints(String),
     #[error("the visible calls chose {0}, and it fails hidden ones: another version may pass them")]
     ChosenFileLostHiddenCalls(String),
+    #[error("a call fails only because the reference {0}, and this work differs there")]
+    UnlikeReference(String),
     #[error("{path} was tried as {program}, and gave no map")]
     NotAGenerator { path: String, program: String },
     #[error(
