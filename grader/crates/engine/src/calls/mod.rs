@@ -26,13 +26,13 @@ mod unusable;
 use std::collections::BTreeSet;
 
 pub use answer::{Step, steps_of};
-pub use doubt::doubt_about;
+pub use doubt::{doubt_about, helpers_in};
 pub use judge::{CallJudge, Callee, judge};
 use model::text::{decode, with_line_feeds};
 use model::{Case, Comparing, Language, Limits, Pending, RoutineKind, Signatures, Tree};
 pub(crate) use paste::c_string;
 pub use paste::paste;
-pub use reference::{answer_of_reference, doubts_about, habits, helpers_in};
+pub use reference::{answer_of_reference, doubts_about, habits};
 use sandbox::Job;
 use source::call::{self, NameUses, Statement};
 

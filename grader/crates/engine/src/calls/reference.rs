@@ -1,6 +1,6 @@
 //! Turns the reference's run of a call into its answer, and finds what its answers have in common.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::answer::{self, Step, label, steps_of};
 use super::judge::{Callee, unfinished, unwanted};
@@ -10,9 +10,9 @@ use crate::judge::PreparedCase;
 use model::text::{decode, has_word};
 use model::{
     Case, Comparing, Execution, Failure, FailureKind, Habits, Language, Limits, RoutineKind,
-    Signatures, Tolerance, TypeKind, Value,
+    Signatures, Tolerance, Tree, TypeKind, Value,
 };
-use source::call::{self, Call, Expression, Statement};
+use source::call::{self, Statement};
 
 /// These show that a call does not fit, unless the reference names them itself.
 const ACCIDENTS: [&str; 13] = [
@@ -76,8 +76,13 @@ pub fn answer_of_reference(
 }
 
 fn is_accident(callee: Callee, kind: &str) -> bool {
-    ACCIDENTS.contains(&kind)
-        && !callee.sources.files().any(|(_, text)| has_word(&decode(text), kind))
+    ACCIDENTS.contains(&kind) && !names_exception(callee.sources, kind)
+}
+
+/// Whether the reference's text has the exception's name, and so means to raise it.
+pub(super) fn names_exception(reference: &Tree, kind: &str) -> bool {
+    let name = kind.rsplit(':').next().unwrap_or_default();
+    reference.files().any(|(_, text)| has_word(&decode(text), name))
 }
 
 fn step(
@@ -195,31 +200,4 @@ pub fn doubts_about(cases: &[Case]) -> Result<Vec<String>, String> {
     doubts.sort();
     doubts.dedup();
     Ok(doubts)
-}
-
-/// The reference's names that `cases` use only to make another function's arguments.
-pub fn helpers_in<'a>(
-    signatures: &Signatures,
-    cases: impl Iterator<Item = &'a Case>,
-) -> Vec<String> {
-    let is_own = |name: &str| {
-        signatures.routines.iter().any(|it| {
-            it.name == name && it.kind != RoutineKind::Constructor && it.top_level_name() == name
-        })
-    };
-    let name_of = |it: &Expression| match it {
-        Expression::Name(name) | Expression::Call(Call { name, .. }) if is_own(name) => {
-            Some(name.clone())
-        }
-        _ => None,
-    };
-    let (mut tested, mut used) = (BTreeSet::new(), BTreeSet::new());
-    for case in cases.filter(|case| !case.is_doctest()) {
-        for statement in call::parse(&decode(&case.run.stdin)).unwrap_or_default() {
-            let mut names = statement.expression.walk().into_iter().filter_map(name_of);
-            tested.extend(names.next());
-            used.extend(names);
-        }
-    }
-    Vec::from_iter(&used - &tested)
 }

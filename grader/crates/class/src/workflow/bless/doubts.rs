@@ -85,13 +85,10 @@ pub fn about_calls(suite: &Suite, files: &super::Files) -> Result<Vec<String>> {
             Err(why) => bail!(in_part(why)),
         }
     }
-    if let Some(signatures) = &suite.signatures {
-        let calls = suite.parts.iter().filter(|part| part.calls_functions()).flat_map(Part::cases);
-        for name in engine::calls::helpers_in(signatures, calls) {
-            warnings.push(format!(
-                "a call makes an argument with `{name}`, so students must define that too"
-            ));
-        }
+    for name in engine::calls::helpers_in(suite) {
+        warnings.push(format!(
+            "a call makes an argument with `{name}`, so students must define that too"
+        ));
     }
     Ok(warnings)
 }
