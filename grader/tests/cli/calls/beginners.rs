@@ -250,6 +250,8 @@ fn a_java_class_with_a_slip_in_its_first_line_spares_the_rest() {
     ] {
         lab.grades(&[("Lab.java", &reference.replace(old, new))], &words);
     }
+    let wrapped = reference.replace(area, "").replace("int area();", "int area(\n\t);");
+    lab.grades(&[("Lab.java", &wrapped)], &["", "does not override abstract method area()", ""]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::build::sources::code;
 use model::text::{clip, has_word, one_line, pattern};
 use model::{BuildNotice, Failure, FailureKind, Language, SourceSpan, Tree, file_name};
-use source::definitions::{Definition, definitions};
+use source::definitions::{Definition, definitions, on_one_line};
 
 /// A build gives up after this many rounds of cutting.
 pub const MOST_ROUNDS: usize = 10;
@@ -197,7 +197,7 @@ fn abstract_method(files: &Tree, message: &str) -> Option<(String, String)> {
     let declared = pattern(&format!(r"{result} +{}\s*\([^()]*\))[\w\s,.]*;", regex::escape(name)));
     let header = files.paths().filter(|path| !path.starts_with(super::FOLDER)).find_map(|path| {
         let code = code(files, path);
-        let mut found = declared.captures_iter(&code.bare).map(|it| one_line(&it[1]));
+        let mut found = declared.captures_iter(&code.bare).map(|it| on_one_line(&it[1]));
         found.find(|header| !header.starts_with("return "))
     });
     Some((name.to_owned(), header?))
