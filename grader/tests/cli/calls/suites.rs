@@ -164,12 +164,22 @@ fn a_kit_has_no_default_value_and_no_comment_of_the_reference() {
 }
 
 #[test]
-fn bless_says_when_a_call_needs_a_helper_of_the_reference() {
+fn a_call_that_needs_a_helper_of_the_reference_gets_a_warning_and_a_hold() {
     let lab = Lab::unblessed("lab.c", C, &parts(&[&["total([1], twice(0))"]]));
     lab.desk
         .run("bless lab")
         .exits(0)
         .says("an argument with `twice`, so students must define that");
+    let work = C.replace("twice", "unrelated");
+    let passes = "n = twice(0)\ntotal([1], n)";
+    for (alone, words) in
+        [("total([], 0)", "has a helper `twice`"), ("n = twice(1)", "No grade is held")]
+    {
+        let lab = Lab::new("lab.c", C, &parts(&[&[passes, alone]]));
+        lab.hand_in(&[("lab.c", &work)]);
+        lab.desk.run("batch lab class --out grades --no-explain");
+        lab.desk.run("holds grades").says(words);
+    }
 }
 
 #[test]
@@ -188,6 +198,11 @@ fn a_grade_that_rests_on_an_accident_of_the_reference_is_held() {
         ("print(xs)\n    return max(xs)", "top([2, 1])", "prints as well as returning"),
         ("return xs[0]", "top([])", "happens to raise IndexError"),
         ("return max(xs)\ndef ones():\n    return [1]", "top(ones())", "has a helper `ones`"),
+        (
+            "return max(xs)\ndef ones():\n    return [1]",
+            "xs = ones()\ntop(xs)",
+            "has a helper `ones`",
+        ),
         ("raise KeyError()", "top([])", "No grade is held"),
         ("xs.sort()\n    return xs[-1]", "xs = [2, 1]\ntop(xs)\nxs", "No grade is held"),
     ] {

@@ -111,10 +111,19 @@ fn roles_in(signatures: &Signatures, call: &str) -> Roles {
         }
         _ => None,
     };
+    let statements = call::parse(call).unwrap_or_default();
+    let expressions = statements.iter().flat_map(|it| it.expression.walk());
+    let arguments = expressions.filter_map(Expression::as_call).flat_map(|it| &it.arguments);
+    let passed = Vec::from_iter(arguments.flat_map(|(_, it)| it.walk()));
+    let is_passed = |variable: &String| {
+        passed.iter().any(|it| matches!(it, Expression::Name(name) if name == variable))
+    };
     let mut roles = Roles::default();
-    for statement in call::parse(call).unwrap_or_default() {
+    for statement in &statements {
         let mut names = statement.expression.walk().into_iter().filter_map(name_of);
-        roles.tested.extend(names.next());
+        if !statement.target.as_ref().is_some_and(is_passed) {
+            roles.tested.extend(names.next());
+        }
         roles.for_arguments.extend(names);
     }
     roles
