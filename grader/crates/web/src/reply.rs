@@ -5,7 +5,7 @@ use bytes::Bytes;
 use http_body_util::Full;
 use hyper::{Response, StatusCode};
 
-use class::report::html::{SHARED_STYLES, image_type};
+use class::report::html::image_type;
 
 pub type Reply = Response<Full<Bytes>>;
 
@@ -64,7 +64,7 @@ pub fn error(status: StatusCode, why: &str) -> Reply {
 pub fn asset(name: &str) -> Option<Reply> {
     let script = match name {
         "marking.css" => {
-            let style = SHARED_STYLES.concat() + include_str!("../templates/marking/marking.css");
+            let style = include_str!("../templates/marking/marking.css");
             return Some(reply("text/css; charset=utf-8", DATA_POLICY, style));
         }
         "dialogs.js" => include_str!("../templates/marking/dialogs.js"),

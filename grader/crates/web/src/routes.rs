@@ -71,10 +71,13 @@ impl Site {
             ("", "", _) => reply::page(page::page(&snapshot, &self.marker)?),
             ("", "index.html", _) => {
                 let results = snapshot.results()?;
-                reply::report(html::index(&results)?, Some(&html::script_nonce(&results)))
+                let site = html::Site { nonce: html::script_nonce(&results), ..site(&snapshot) };
+                reply::report(html::index(&site, &results)?, Some(&site.nonce))
             }
             ("feedback", _, Some(id)) => reply::report(feedback(&snapshot, id)?, None),
-            ("code", _, Some(id)) => reply::report(html::code(id, &snapshot.files(id)?)?, None),
+            ("code", _, Some(id)) => {
+                reply::report(html::code(&site(&snapshot), id, &snapshot.files(id)?)?, None)
+            }
             ("similar", _, _) => return similar_page(&snapshot, name),
             ("sources", _, _) => return students_file(&snapshot, name),
             _ => return Ok(None),
@@ -122,6 +125,10 @@ impl Site {
     }
 }
 
+fn site(snapshot: &Snapshot) -> html::Site {
+    html::Site::of_files(&snapshot.class.settings.assignment)
+}
+
 fn parse<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T> {
     serde_json::from_slice(body).context("the request is not understood")
 }
@@ -130,14 +137,14 @@ fn feedback(snapshot: &Snapshot, id: &str) -> Result<String> {
     let (_, group) = snapshot.queue.find(&handle(id))?;
     let results = snapshot.scores_of(group)?.results;
     let result = results.iter().find(|result| result.id == id).context("they have no grade")?;
-    Ok(html::feedback(&snapshot.class.settings.assignment, &StudentView::new(result))?)
+    Ok(html::feedback(&site(snapshot), &StudentView::new(result))?)
 }
 
 fn similar_page(snapshot: &Snapshot, name: &str) -> Result<Option<Reply>> {
     let Some(report) = snapshot.similar() else { return Ok(None) };
     let page = match report.listed.iter().find(|pair| name == format!("{}.html", pair.key())) {
         Some(pair) => std::fs::read_to_string(similar::page_of(snapshot.class.folder(), pair))?,
-        None if name == "index.html" => html::similar::index(&report)?,
+        None if name == "index.html" => html::similar::index(&site(snapshot), &report)?,
         None => return Ok(None),
     };
     Ok(Some(reply::report(page, None)))

@@ -196,7 +196,10 @@ pub fn feedback_zip(request: &UploadRequest, upload: &mut Upload, advice: &str) 
         if prefix.is_empty() {
             left_out.push(result.id.clone());
         } else {
-            let page = html::feedback(&results.assignment, &StudentView::new(result))?;
+            let page = html::feedback(
+                &html::Site::of_files(&results.assignment),
+                &StudentView::new(result),
+            )?;
             pages.insert(format!("{prefix}feedback.html"), page);
         }
     }

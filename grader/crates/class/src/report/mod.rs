@@ -17,6 +17,7 @@ use rayon::prelude::*;
 
 use crate::Results;
 use engine::files::write_derived;
+use html::Site;
 use model::{SubmissionResult, Tree};
 use view::StudentView;
 
@@ -34,24 +35,24 @@ const INDEX: &str = "index.html";
 pub const WRITTEN: [&str; 5] = [RESULTS, GRADES, INDEX, FEEDBACK, CODE];
 
 /// Writes a class's results, its table of grades, each feedback page and the index page.
-pub fn write_all(folder: &Path, results: &Results) -> Result<()> {
+pub fn write_all(folder: &Path, site: &Site, results: &Results) -> Result<()> {
     write_derived(&folder.join(RESULTS), serde_json::to_string_pretty(results)? + "\n")?;
     write_derived(&folder.join(GRADES), grades::table(results))?;
     results
         .submissions
         .par_iter()
-        .try_for_each(|result| write_feedback_page(folder, &results.assignment, result))?;
-    write_derived(&folder.join(INDEX), html::index(results)?)
+        .try_for_each(|result| write_feedback_page(folder, site, result))?;
+    write_derived(&folder.join(INDEX), html::index(site, results)?)
 }
 
-fn write_feedback_page(folder: &Path, assignment: &str, result: &SubmissionResult) -> Result<()> {
-    let page = html::feedback(assignment, &StudentView::new(result))?;
+fn write_feedback_page(folder: &Path, site: &Site, result: &SubmissionResult) -> Result<()> {
+    let page = html::feedback(site, &StudentView::new(result))?;
     write_derived(&folder.join(FEEDBACK).join(page_name(&result.id)), page)
 }
 
 /// Writes the page on which a marker reads one submission's files.
-pub fn write_code_page(folder: &Path, id: &str, files: &Tree) -> Result<()> {
-    write_derived(&folder.join(CODE).join(page_name(id)), html::code(id, files)?)
+pub fn write_code_page(folder: &Path, site: &Site, id: &str, files: &Tree) -> Result<()> {
+    write_derived(&folder.join(CODE).join(page_name(id)), html::code(site, id, files)?)
 }
 
 /// Whether the folder has the page that [`write_code_page`] writes.

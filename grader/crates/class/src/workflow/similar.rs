@@ -160,13 +160,14 @@ fn read_base(path: &Path, build: &BuildSpec) -> Result<Tree> {
 
 fn write_pages(folder: &Path, report: &SimilarityReport, comparison: &Comparison) -> Result<()> {
     let pages = folder.join(SIMILAR);
+    let site = &html::Site { has_similar: true, ..html::Site::of_files(&report.assignment) };
     for old in last_report(folder).iter().flat_map(|last| &last.listed) {
         let _ = fs::remove_file(page_of(folder, old));
     }
     report.listed.par_iter().try_for_each(|pair| {
         let evidence = comparison.evidence(pair).context("a pair has no documents")?;
-        write_derived(&page_of(folder, pair), html::similar::pair(report, pair, &evidence)?)
+        write_derived(&page_of(folder, pair), html::similar::pair(site, report, pair, &evidence)?)
     })?;
-    write_derived(&pages.join("index.html"), html::similar::index(report)?)?;
+    write_derived(&pages.join("index.html"), html::similar::index(site, report)?)?;
     write_derived(&pages.join(REPORT), serde_json::to_vec(report)?)
 }

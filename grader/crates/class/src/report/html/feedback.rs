@@ -2,9 +2,9 @@
 
 use askama::Template;
 
-use super::filters;
 use super::listing::{self, Line, Listing};
 use super::mask::Mask;
+use super::{Head, Site, filters};
 use crate::report::view::{Explained, FailingInput, StudentView};
 use crate::report::{rubric, svg};
 use model::text::list;
@@ -39,7 +39,7 @@ struct Section<'a> {
 }
 
 /// The feedback page for one student.
-pub fn feedback(assignment: &str, view: &StudentView) -> askama::Result<String> {
+pub fn feedback(site: &Site, view: &StudentView) -> askama::Result<String> {
     let Explained { failures: inputs, findings } = view.explained();
     let mut failures = Vec::new();
     for input in inputs {
@@ -53,8 +53,10 @@ pub fn feedback(assignment: &str, view: &StudentView) -> askama::Result<String> 
         }
     }
     let files = view.annotated.iter().map(commented_file).collect();
-    Page { assignment, view, rubric: rubric::lines(view), failures, findings, files, sections }
-        .render()
+    let (assignment, rubric) = (&site.assignment, rubric::lines(view));
+    let style = include_str!("../../../templates/feedback.css");
+    let head = Head { title: &view.id, root: "../", style, ..Head::default() };
+    site.page(head, &Page { assignment, view, rubric, failures, findings, files, sections })
 }
 
 fn commented_file(file: &AnnotatedFile) -> CommentedFile<'_> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use askama::Template;
 
-use super::filters;
+use super::{Head, Site, Tab, filters};
 use crate::Results;
 use crate::report::behaviour::{self, FailureGroup, SharedFailure};
 use crate::report::overview::{self, Concern};
@@ -37,7 +37,6 @@ struct Page<'a> {
     pass_rates: Vec<(&'a str, Vec<Bar>)>,
     lowest: Vec<Row<'a>>,
     groups: Vec<FailureGroup<'a>>,
-    nonce: String,
 }
 
 struct Row<'a> {
@@ -65,7 +64,7 @@ struct Tally {
 }
 
 /// The index page of a graded class.
-pub fn index(results: &Results) -> askama::Result<String> {
+pub fn index(site: &Site, results: &Results) -> askama::Result<String> {
     let class = &results.submissions;
     let parts = overview::rubric_parts(results);
     let mut concerns = overview::ungraded(results);
@@ -92,10 +91,16 @@ pub fn index(results: &Results) -> askama::Result<String> {
         histogram: histogram(class),
         pass_rates,
         lowest: overview::lowest_scores(results).into_iter().take(LOWEST_SCORES).map(row).collect(),
-        nonce: script_nonce(results),
         groups: behaviour::failure_groups(results),
     };
-    page.render()
+    let head = Head {
+        title: "the class",
+        tab: Some(Tab::Class),
+        root: "",
+        style: include_str!("../../../templates/index.css"),
+        script: include_str!("../../../templates/table.js"),
+    };
+    site.page(head, &page)
 }
 
 /// What allows the page's own script. It depends on every submission, so none of them can hold it.

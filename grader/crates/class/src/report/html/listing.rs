@@ -41,8 +41,8 @@ pub enum Role {
 /// How a page shows a file.
 pub enum Content {
     Lines(Vec<Line>),
-    /// As HTML that holds none of the student's own.
-    Markdown(String),
+    /// As HTML that holds none of the student's own, and as it was typed.
+    Markdown(String, Vec<Line>),
     Image,
     Pdf,
     /// As a link, for another program to open.
@@ -108,7 +108,7 @@ impl Lister<'_> {
             let fits = bytes.len() <= MAX_FILE_BYTES.min(bytes_left);
             let StoredFile { text, hash } = StoredFile::new(if fits { bytes } else { b"\0" });
             let content = self.content(path, &text);
-            if matches!(content, Content::Lines(_) | Content::Markdown(_)) {
+            if matches!(content, Content::Lines(_) | Content::Markdown(..)) {
                 bytes_left -= bytes.len();
             }
             let anchor = if write_up == Some(place) {
@@ -151,7 +151,9 @@ impl Lister<'_> {
             "pdf" => Content::Pdf,
             "docx" | "odt" => Content::Document,
             _ if text.contains('\0') => Content::NotShown,
-            "md" | "markdown" => Content::Markdown(markdown::render(self, path, text)),
+            "md" | "markdown" => {
+                Content::Markdown(markdown::render(self, path, text), lines(path, text, self.mask))
+            }
             _ => Content::Lines(lines(path, text, self.mask)),
         }
     }
@@ -224,18 +226,4 @@ pub fn url_path(path: &str) -> String {
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     utf8_percent_encode(path, ESCAPED).to_string()
-}
-
-#[derive(Template)]
-#[template(path = "code.html")]
-struct Page<'a> {
-    id: &'a str,
-    files: Vec<ShownFile>,
-}
-
-/// The page that shows the files of the submission `id`.
-pub fn code(id: &str, tree: &Tree) -> askama::Result<String> {
-    let url = format!("../sources/{}/", url_path(id));
-    let lister = Lister { tree, url, program: "", starters: &[], mask: &Mask::default() };
-    Page { id, files: lister.files() }.render()
 }

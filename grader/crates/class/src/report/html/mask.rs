@@ -33,6 +33,16 @@ impl Mask {
         Mask(RegexBuilder::new(&pattern).case_insensitive(true).build().ok())
     }
 
+    /// Whether it hides anything.
+    pub fn is_on(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// What the student is called in place of their name.
+    pub fn alias(&self, _id: &str) -> Option<&str> {
+        self.0.as_ref().map(|_| "A student")
+    }
+
     /// `text` without the names.
     pub fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
         match &self.0 {

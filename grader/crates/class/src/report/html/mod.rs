@@ -1,19 +1,19 @@
 //! Pages that need no server or network. Templates escape markup, and `filters` control codes.
 
+mod code;
 mod feedback;
 mod index;
 pub mod listing;
 mod markdown;
 pub mod mask;
 pub mod similar;
+mod site;
 
+pub use code::code;
 pub use feedback::feedback;
 pub use index::{index, script_nonce};
-pub use listing::{code, image_type};
-
-/// The styles that the marking page shares with these pages.
-pub const SHARED_STYLES: [&str; 2] =
-    [include_str!("../../../templates/theme.css"), include_str!("../../../templates/listing.css")];
+pub use listing::image_type;
+pub use site::{Head, Served, Site, Tab, handle};
 
 /// The filters that the templates use, as in `{{ name|line }}`.
 pub mod filters {
@@ -22,20 +22,36 @@ pub mod filters {
 
     use askama::{Result, Values};
 
+    use super::mask::Mask;
     use model::text;
 
-    /// Escapes control codes and line breaks.
-    pub fn line(value: impl Display, _: &dyn Values) -> Result<String> {
-        Ok(text::one_line(&value.to_string()))
+    /// The name of the site's [`Mask`] among a template's values.
+    pub(super) const MASK: &str = "mask";
+
+    /// Hides names if the site does, and escapes control codes and line breaks.
+    pub fn line(value: impl Display, values: &dyn Values) -> Result<String> {
+        Ok(text::one_line(&masked(value, values)))
     }
 
-    /// Escapes control codes, and keeps line breaks.
-    pub fn text(value: impl Display, _: &dyn Values) -> Result<String> {
+    /// The same, but it keeps line breaks.
+    pub fn text(value: impl Display, values: &dyn Values) -> Result<String> {
+        Ok(text::visible(&masked(value, values)))
+    }
+
+    /// Only escapes control codes. It is for the staff's own words, and for what is masked already.
+    pub fn code(value: impl Display, _: &dyn Values) -> Result<String> {
         Ok(text::visible(&value.to_string()))
     }
 
     /// Writes a number of points.
     pub fn points(value: impl Borrow<f64>, _: &dyn Values) -> Result<String> {
         Ok(text::points(*value.borrow()))
+    }
+
+    fn masked(value: impl Display, values: &dyn Values) -> String {
+        match askama::get_value::<Mask>(values, MASK) {
+            Ok(mask) => mask.apply(&value.to_string()).into_owned(),
+            Err(_) => value.to_string(),
+        }
     }
 }

@@ -2,9 +2,9 @@
 
 use askama::Template;
 
-use super::filters;
 use super::listing::{self, Line, Listing};
 use super::mask::Mask;
+use super::{Head, Site, Tab, filters};
 use crate::report::similar as words;
 use model::{Pair, SimilarityReport};
 use source::similarity::{Lines, PairEvidence};
@@ -30,18 +30,19 @@ struct PairPage<'a> {
 }
 
 /// The list of pairs and clusters.
-pub fn index(report: &SimilarityReport) -> askama::Result<String> {
+pub fn index(site: &Site, report: &SimilarityReport) -> askama::Result<String> {
     let tallest = report.histogram.iter().copied().fold(1, u64::max);
     let mut bars = Vec::new();
     for (step, &count) in report.histogram.iter().enumerate().rev().skip_while(|it| *it.1 == 0) {
         let lowest = step as f64 / report.histogram.len() as f64;
         bars.push((lowest, count, (count * 100).div_ceil(tallest)));
     }
-    Index { report, bars }.render()
+    site.page(head("similar work"), &Index { report, bars })
 }
 
 /// One pair, with its matching passages opposite each other.
 pub fn pair(
+    site: &Site,
     report: &SimilarityReport,
     pair: &Pair,
     evidence: &PairEvidence,
@@ -54,7 +55,13 @@ pub fn pair(
             (*path, lines.get(range(passage[side])).unwrap_or_default())
         }));
     }
-    PairPage { report, pair, evidence, passages, files: &files }.render()
+    let title = format!("{} and {}", pair.a, pair.b);
+    site.page(head(&title), &PairPage { report, pair, evidence, passages, files: &files })
+}
+
+fn head(title: &str) -> Head<'_> {
+    let style = include_str!("../../../templates/similar.css");
+    Head { title, tab: Some(Tab::Similar), root: "../", style, script: "" }
 }
 
 /// One side's files, with the lines of each passage marked.

@@ -81,7 +81,7 @@ fn no_report_for_students_shows_a_hidden_or_staff_only_field() {
     for result in [marked_result(), unexplained] {
         let view = StudentView::new(&result);
         let reports = [
-            html::feedback("sum", &view).unwrap(),
+            html::feedback(&html::Site::of_files("sum"), &view).unwrap(),
             on_terminal(&view, Verbosity::Normal),
             on_terminal(&view, Verbosity::Verbose),
             exported("gradescope", &result),

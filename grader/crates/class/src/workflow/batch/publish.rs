@@ -10,6 +10,8 @@ use super::folder::{FolderLock, Stamp};
 use super::moves::moves_between;
 use super::{ClassScores, GradedClass};
 use crate::marks::{Ledger, retry_on_conflict};
+use crate::report::html::{self, Site};
+use crate::workflow::similar;
 use crate::{RESULTS_FORMAT, Results, Summary, report};
 use engine::files::{UNFINISHED, read_json, write_tree};
 use model::{Audience, Tree, sentences};
@@ -37,12 +39,17 @@ pub fn publish(
         Ok(scores)
     })?;
     let folder = class.folder();
-    report::write_all(folder, &scores.results)?;
+    let site = Site {
+        has_similar: similar::last_report(folder).is_some(),
+        nonce: html::script_nonce(&scores.results),
+        ..Site::of_files(&scores.results.assignment)
+    };
+    report::write_all(folder, &site, &scores.results)?;
     // A page must not go on showing a grade that the student no longer has.
     for id in scores.absent.iter().map(|it| &it.id).chain(&scores.results.dropped) {
         report::remove_feedback_page(folder, id);
     }
-    write_sources(class, &scores)?;
+    write_sources(class, &site, &scores)?;
     Stamp { last_action: ledger.log.last_id().cloned(), sources: scores.works }.write(folder)?;
 
     // A notice that holds a grade is listed with the holds.
@@ -70,7 +77,7 @@ pub fn sources_path(folder: &Path, id: &str) -> PathBuf {
 }
 
 /// Writes each student's files and their page, unless the folder has them already.
-fn write_sources(class: &GradedClass, scores: &ClassScores) -> Result<()> {
+fn write_sources(class: &GradedClass, site: &Site, scores: &ClassScores) -> Result<()> {
     let folder = class.folder();
     let written = Stamp::read(folder).sources;
     scores.results.submissions.par_iter().try_for_each(|result| {
@@ -82,7 +89,7 @@ fn write_sources(class: &GradedClass, scores: &ClassScores) -> Result<()> {
         let needs_files = !is_current || !path.exists();
         if needs_files || !report::has_code_page(folder, id) {
             let files = class.files(key.map(|key| &class.works()[key]))?;
-            report::write_code_page(folder, id, &files)?;
+            report::write_code_page(folder, site, id, &files)?;
             if needs_files {
                 replace_folder(&path, &files)
                     .with_context(|| format!("cannot write {}", path.display()))?;

@@ -13,6 +13,7 @@ use super::batch::{GradedClass, GroupScores};
 use crate::Results;
 use crate::marks::log::{Basis, Change, Log, LogEntry, Mark};
 use crate::marks::{Board, Ledger};
+pub use crate::report::html::handle;
 use crate::roster::StoredWork;
 use crate::score::Subject;
 use actions::words;
@@ -21,7 +22,7 @@ use engine::judge::PreparedCase;
 use engine::problem::Catalog;
 use model::text::{quote, with_line_feeds};
 use model::{CheckResult, Patch, SimilarityReport, Tree};
-pub use queue::{Queue, QueuedGroup, Step, handle};
+pub use queue::{Queue, QueuedGroup, Step};
 
 /// A batch's folder that is open for marking. Any number of threads may share one.
 pub struct Marking {

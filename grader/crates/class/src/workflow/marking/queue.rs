@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::Snapshot;
 use crate::marks::Board;
 use crate::report::behaviour::failure_key;
+use crate::report::html::handle;
 use crate::roster::Member;
 use crate::workflow::batch::{GradedClass, GroupScores};
 use model::{HoldKind, Versions, fingerprint};
@@ -57,11 +58,6 @@ pub enum Step {
     Previous,
     Next,
     NextUnmarked,
-}
-
-/// What stands for a student's id in the page and its address, so that names can be hidden.
-pub fn handle(id: &str) -> String {
-    fingerprint(&id)[..16].to_owned()
 }
 
 impl Queue {

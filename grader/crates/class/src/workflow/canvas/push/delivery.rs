@@ -173,7 +173,7 @@ impl Delivery {
                 points(scale.there)
             )
         }));
-        Ok(html::feedback(assignment, &StudentView::new(&result))?)
+        Ok(html::feedback(&html::Site::of_files(assignment), &StudentView::new(&result))?)
     }
 }
 
