@@ -194,8 +194,8 @@ fn act(address: &str, view: &Value, action: Value) -> Result<Value> {
         "marker": "bench", "student": student, "seen": view["seen"], "versions": view["versions"],
         "action": action,
     });
-    let settings = json!({ "files_key": view["files_key"] });
-    post(address, json!({ "student": student, "settings": settings, "request": request }))
+    let kept = json!({ "files_key": view["files_key"], "parts": view["parts"], "items": [] });
+    post(address, json!({ "student": student, "kept": kept, "request": request }))
 }
 
 /// The median, with the 99th percentile in brackets.
@@ -208,7 +208,10 @@ fn spread(mut times: Vec<Duration>) -> String {
 fn post(address: &str, body: Value) -> Result<Value> {
     let (host, path) = address["http://".len()..].split_once('/').context("no address")?;
     let body = body.to_string();
-    let head = format!("Host: {host}\r\nConnection: close\r\nContent-Length: {}", body.len());
+    let head = format!(
+        "Host: {host}\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: {}",
+        body.len()
+    );
     let mut stream = TcpStream::connect(host)?;
     stream.write_all(format!("POST /{path}view HTTP/1.1\r\n{head}\r\n\r\n{body}").as_bytes())?;
     let mut response = String::new();

@@ -11,7 +11,6 @@ use super::streams::tell;
 use class::platform::upload::{Bonus, Format, FormatKind, UploadOptions};
 use class::workflow::batch::{self, ExportRequest, Release};
 use engine::files::write_whole;
-use model::text::{count, list, one_line, quote};
 use sandbox::stdout_was_closed;
 
 /// Print a batch's results as an upload for a course platform
@@ -88,27 +87,7 @@ impl Export {
             None => print_whole(&upload.bytes)?,
         }
         export.record(&grades.class.store)?;
-        let withheld = Vec::from_iter(export.withheld.iter().map(|result| result.id.clone()));
-        for (ids, why) in [
-            (&withheld, "their grades are not final"),
-            (&grades.scores.results.dropped, "they have left the roster or the class"),
-        ] {
-            if !ids.is_empty() {
-                tell(one_line(&format!("Left out, because {why}: {}.", list(ids, 20))));
-            }
-        }
-        if final_only && !grades.scores.results.holds.is_empty() {
-            tell(format!(
-                "`grader holds` lists the {} to settle.",
-                count(grades.scores.results.holds.len(), "hold")
-            ));
-        }
-        warn(&upload.warnings);
-        upload.notes.iter().for_each(tell);
-        if let Some(column) = &upload.column {
-            tell(format!("The grades are in the column {}.", quote(column)));
-        }
-        tell(format!("Exported {}.", count(upload.sent.len(), "student")));
+        export.remarks(&grades.scores.results).iter().for_each(tell);
         Ok(Exit::Ok)
     }
 }
@@ -118,10 +97,4 @@ fn print_whole(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout();
     let written = stdout.write_all(bytes).and_then(|()| stdout.flush());
     written.map_err(|error| anyhow!("cannot write the export to the standard output: {error}"))
-}
-
-fn warn(warnings: &[String]) {
-    for warning in warnings {
-        tell(format!("warning: {warning}"));
-    }
 }

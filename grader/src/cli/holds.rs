@@ -9,10 +9,9 @@ use super::Exit;
 use super::args::Actor;
 use super::streams::{emit_json, show, tell};
 use class::report::terminal::{self, HEADING, PLAIN, Screen};
-use class::roster::Presence;
 use class::workflow::batch::{self, AttemptRow, Refreshed, Use};
 use courses::catalog;
-use model::text::{count, one_line, points, without_colours};
+use model::text::{count, one_line, without_colours};
 
 /// List the doubts that keep grades from being exported, or accept a grade
 ///
@@ -91,25 +90,7 @@ impl Attempts {
 }
 
 fn cells(number: usize, attempt: &AttemptRow) -> Vec<String> {
-    let late = format!("{} late", count(attempt.days_late as usize, "day"));
-    let facts = [
-        attempt.counts.then(|| match &attempt.scored_instead {
-            Some(other) => format!("counts, but the tests run {other}"),
-            None => "counts".to_owned(),
-        }),
-        attempt.commit.as_ref().map(|commit| format!("commit {commit}")),
-        (attempt.days_late > 0).then_some(late),
-        (attempt.presence == Presence::Earlier).then(|| "from an earlier download".to_owned()),
-        (attempt.presence == Presence::Replaced).then(|| "replaced".to_owned()),
-    ];
-    vec![
-        number.to_string(),
-        attempt.time.clone().unwrap_or("no time".to_owned()),
-        attempt
-            .points
-            .map_or("not run".to_owned(), |earned| format!("{} automatic points", points(earned))),
-        Vec::from_iter(facts.into_iter().flatten()).join(", "),
-    ]
+    [number.to_string()].into_iter().chain(attempt.cells()).collect()
 }
 
 /// A folder's grades as they are now. It says what new marks did.

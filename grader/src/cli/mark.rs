@@ -18,9 +18,9 @@ use class::workflow::marking::Marking;
 use courses::catalog;
 use web::Server;
 
-/// Mark a graded class in the browser
+/// Mark a graded class in the browser, settle its holds, and export it
 ///
-/// It prints the page's address, which holds a secret token, and serves it until Ctrl-C.
+/// It prints the site's address, which holds a secret token, and serves it until Ctrl-C.
 /// Every mark is saved as it is entered.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -29,7 +29,7 @@ use web::Server;
 pub struct Mark {
     /// The folder that `batch` wrote
     dir: PathBuf,
-    /// The port to listen on [default: any free one]
+    /// The port to listen on [default: the folder's last one, or any that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Do not open a browser
@@ -46,7 +46,7 @@ impl Mark {
     pub fn run(self) -> Result<Exit> {
         let marking = Marking::open(catalog(), &self.dir, self.allow_unsandboxed)?;
         let marker = self.marker.name();
-        let server = Server::bind(marking, marker, self.port.unwrap_or(0))?;
+        let server = Server::bind(marking, marker, self.port)?;
         let address = server.address()?;
         let mut signals = Signals::new([SIGINT, SIGTERM])?;
         emit(format!("{address}\n"))?;
@@ -55,12 +55,12 @@ impl Mark {
 
         let stopper = signals.handle();
         let serving = thread::spawn(move || {
-            let Err(error) = server.run();
+            let ended = server.run();
             stopper.close();
-            error
+            ended
         });
         if signals.forever().next().is_none()
-            && let Ok(error) = serving.join()
+            && let Ok(Err(error)) = serving.join()
         {
             return Err(error);
         }

@@ -9,8 +9,8 @@ use crate::marking_support::Server;
 use crate::support::*;
 
 const ACTIONS: &str =
-    "toggle score finish save_item delete_item comment override deduct confirm dismiss";
-const FIELDS: &str = "person item part points text id reason name pair";
+    "item score finish save_item delete_item comment override deduct bonus confirm dismiss";
+const FIELDS: &str = "person item part points text id reason name group";
 const WORDS: [&str; 14] = [
     "",
     "Style",
@@ -46,6 +46,9 @@ fn no_request_breaks_the_server_or_the_marks() {
             action[field] = json!(WORDS.choose(&mut random));
         }
         action["person"] = view["student"].clone();
+        for flag in ["is_given", "adds"] {
+            action[flag] = random.random_bool(0.5).into();
+        }
         let [from, to] = [(); 2].map(|()| [0, 1, 2, u32::MAX][random.random_range(0..4)]);
         if random.random_bool(0.5) {
             action["lines"] = tab.lines(from, to);

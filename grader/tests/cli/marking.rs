@@ -110,7 +110,7 @@ fn every_request_needs_the_token_and_a_loopback_host_and_origin() {
             format!("POST /{token}/view HTTP/1.1\r\nHost: {host}\r\nContent-Length: 999999999999"),
             413,
         ),
-        (format!("POST /{token}/view HTTP/1.1\r\nHost: {host}"), 400),
+        (format!("POST /{token}/view HTTP/1.1\r\nHost: {host}"), 415),
     ] {
         let (got, response) = server.send(&head, "");
         assert_eq!(got, status, "{head}");
@@ -182,7 +182,8 @@ fn copies_that_are_merged_add_up_and_a_conflict_stops_the_export() {
     }
     desk.run("export canvas out --allow-pending").exits(2).says("conflict").says("4 (by bo");
     let mut tab = here.open("ada", "Coder2");
-    assert!(tab.try_act(json!({ "do": "finish" })).is_ok() && tab.view["left"] == 2);
+    assert!(tab.try_act(json!({ "do": "finish" })).unwrap_err().contains("conflict"));
+    assert_eq!(tab.view["left"], 2);
     tab.press_after("4 (by bo");
     assert_eq!(exported(&desk, "out"), [21.0, 12.0, 24.0, 10.0]);
     tab.act(json!({ "do": "undo" }));
@@ -219,9 +220,9 @@ fn a_pair_is_marked_once_but_for_each_persons_part() {
     assert_eq!(tab.view["total"], 3);
     tab.score("Style", "2").score("Answers", "1").act(json!({ "do": "finish" }));
     assert_eq!(exported(&desk, "out")[2..], [23.0, 26.0]);
-    let hidden = json!({ "student": tab.view["student"], "settings": { "hides_names": true } });
+    let hidden = json!({ "student": tab.view["student"], "scope": { "hides_names": true } });
     let view = server.post("view", hidden).unwrap().to_string();
-    assert!(!view.contains("Sample") && view.contains("Partner 2"), "{view}");
+    assert!(!view.contains("Sample") && view.contains("b</span>"), "{view}");
 }
 
 #[test]
@@ -330,7 +331,7 @@ fn an_item_outlives_its_suite_and_a_mark_for_a_lost_part_is_held() {
     let desk = graded();
     let server = Server::start(&desk, "out");
     let mut tab = server.open("ada", "Coder2");
-    tab.act(json!({ "do": "toggle", "item": attribute(tab.html("marks"), "item") }));
+    tab.item("No comments", true);
     for (old, new, score) in [("deduct = 1", "deduct = 2", 23.0), ("No comments", "Other", 24.0)] {
         desk.edit("sum/assignment.toml", old, new);
         desk.run("export canvas out --allow-pending").exits(2).says("the suite has changed");

@@ -18,6 +18,7 @@ pub struct Server {
 pub struct Tab<'a> {
     server: &'a Server,
     marker: &'a str,
+    pub browser: &'a str,
     pub view: Value,
 }
 
@@ -52,18 +53,39 @@ impl Server {
     }
 
     pub fn get(&self, path: &str) -> (u16, String) {
+        self.get_with("", path)
+    }
+
+    /// `settings` are those of the page's cookie.
+    pub fn get_with(&self, settings: &str, path: &str) -> (u16, String) {
         let (host, token) = self.host_and_token();
-        self.send(&format!("GET /{token}/{path} HTTP/1.1\r\nHost: {host}"), "")
+        let cookie = format!("Cookie: other=1; pathgrade={settings}");
+        self.send(&format!("GET /{token}/{path} HTTP/1.1\r\nHost: {host}\r\n{cookie}"), "")
+    }
+
+    /// Sends a form as the marker `ada`.
+    pub fn submit(&self, path: &str, fields: &[(&str, &str)]) -> Result<Value, String> {
+        let mut body = String::new();
+        for (name, value) in fields.iter().chain(&[("marker", "ada")]) {
+            let file = if *name == "roster" { "; filename=\"../book.csv\"" } else { "" };
+            let head = format!("Content-Disposition: form-data; name=\"{name}\"{file}");
+            body += &format!("--edge\r\n{head}\r\n\r\n{value}\r\n");
+        }
+        self.post_as("multipart/form-data; boundary=edge", path, &(body + "--edge--\r\n"))
     }
 
     pub fn post(&self, path: &str, body: Value) -> Result<Value, String> {
+        self.post_as("application/json", path, &body.to_string())
+    }
+
+    fn post_as(&self, kind: &str, path: &str, body: &str) -> Result<Value, String> {
         let (host, token) = self.host_and_token();
-        let body = body.to_string();
         let head = format!(
-            "POST /{token}/{path} HTTP/1.1\r\nHost: {host}\r\nContent-Length: {}",
+            "POST /{token}/{path} HTTP/1.1\r\nHost: {host}\r\nContent-Type: {kind}\r\n\
+             Content-Length: {}",
             body.len()
         );
-        let (_, response) = self.send(&head, &body);
+        let (_, response) = self.send(&head, body);
         let body = response.split_once("\r\n\r\n").unwrap_or_default().1;
         serde_json::from_str(body).map_err(|_| body.to_owned())
     }
@@ -71,9 +93,9 @@ impl Server {
     /// A tab that shows the group whose title has `name`.
     pub fn open<'a>(&'a self, marker: &'a str, name: &str) -> Tab<'a> {
         let list = self.post("list", json!({})).unwrap();
-        let row = list.as_str().unwrap().split("<li>").find(|row| row.contains(name)).unwrap();
+        let row = list.as_str().unwrap().split("<li ").find(|row| row.contains(name)).unwrap();
         let view = self.post("view", json!({ "student": attribute(row, "student") })).unwrap();
-        Tab { server: self, marker, view }
+        Tab { server: self, marker, browser: "", view }
     }
 }
 
@@ -85,14 +107,15 @@ impl Drop for Server {
 }
 
 impl Tab<'_> {
-    /// The action is for the group's first member, unless it names a `person`.
+    /// The action is for the group's first member, unless it names a `person`. Its
+    /// `request` is the request's id.
     pub fn try_act(&mut self, mut action: Value) -> Result<(), String> {
         let Value::Object(view) = &self.view else { unreachable!() };
         if action["person"].is_null() {
             action["person"] = view["student"].clone();
         }
         let request = json!({
-            "marker": self.marker, "action": action,
+            "marker": self.marker, "browser": self.browser, "id": action["request"].as_str().unwrap_or_default(), "action": action,
             "student": view["student"], "seen": view["seen"], "versions": view["versions"],
         });
         let body = json!({ "student": view["student"], "request": request });
@@ -109,6 +132,14 @@ impl Tab<'_> {
     #[track_caller]
     pub fn score(&mut self, part: &str, points: &str) -> &mut Self {
         self.act(json!({ "do": "score", "part": part, "points": points }))
+    }
+
+    /// Gives the first item whose row has `words`, or takes it back.
+    #[track_caller]
+    pub fn item(&mut self, words: &str, is_given: bool) -> &mut Self {
+        let row =
+            self.html("marks").split("<div class=\"item").skip(1).find(|it| it.contains(words));
+        self.act(json!({ "do": "item", "item": attribute(row.expect(words), "item"), "is_given": is_given }))
     }
 
     pub fn html(&self, piece: &str) -> &str {

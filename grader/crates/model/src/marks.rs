@@ -15,7 +15,7 @@ pub type Versions = BTreeMap<String, String>;
 /// What the markers have entered for one student.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StudentMarks {
-    /// By the name of a manual part or a deduction.
+    /// By the name of a manual part or a deduction. A negative deduction is a bonus.
     pub points: BTreeMap<String, f64>,
     /// Scores that replace the automatic ones, by the name of the part.
     pub overrides: BTreeMap<String, f64>,
@@ -23,7 +23,7 @@ pub struct StudentMarks {
     pub reasons: BTreeMap<String, String>,
     /// The automatic score that each override's marker saw, by the name of its part.
     pub overridden: BTreeMap<String, f64>,
-    /// By the name of a manual part. `points` already allows for them.
+    /// By the name of a manual part. `points` already allows for those that are no bonus.
     pub items: BTreeMap<String, Vec<RubricItem>>,
     pub comments: Vec<String>,
     pub line_comments: Vec<LineComment>,

@@ -50,6 +50,8 @@ pub struct SubmissionResult {
     pub parts: Vec<PartResult>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub deductions: Vec<DeductionResult>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bonuses: Vec<DeductionResult>,
     /// The marker's comment.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub comment: String,
@@ -185,7 +187,7 @@ pub struct LatePenalty {
     pub accepted: bool,
 }
 
-/// Points that the marker took off.
+/// Points that were taken off the total or, among the bonuses, added to it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DeductionResult {
     pub name: String,

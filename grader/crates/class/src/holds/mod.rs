@@ -75,6 +75,17 @@ pub struct Question {
 }
 
 impl Question {
+    /// A hash of all that it asks. A person who accepts it accepts nothing that came later.
+    pub fn key(&self) -> String {
+        let doubts = Vec::from_iter(self.doubts.iter().map(|it| (&it.key, &it.students)));
+        fingerprint(&(&self.hold.id, &self.hold.message, doubts))
+    }
+
+    /// Whether there is a grade to accept.
+    pub fn can_be_accepted(&self) -> bool {
+        self.doubts.iter().all(|doubt| doubt.key.is_some())
+    }
+
     /// Whether it holds this student's grade.
     pub fn holds(&self, id: &str) -> bool {
         self.doubts.iter().any(|doubt| doubt.holds(id))

@@ -95,7 +95,7 @@ impl Column {
         let (student, name) = (student.to_owned(), self.name.clone());
         match self.kind {
             ColumnKind::Manual => {
-                let value = Some(PartMark { start: Some(number), items: Vec::new() });
+                let value = Some(PartMark { start: Some(number), ..PartMark::default() });
                 Mark::Part { student, part: name, value }
             }
             ColumnKind::Deduction => Mark::Deduction { student, name, value: Some(number) },

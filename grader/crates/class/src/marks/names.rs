@@ -157,6 +157,12 @@ fn names_in(mark: &mut Mark) -> (Vec<&mut String>, Vec<&mut String>) {
         Mark::Dismissed { student, other, .. } => (vec![student, other], vec![]),
         Mark::Void { part, .. } => (vec![], vec![part]),
         Mark::Lost { students, .. } => (students.iter_mut().collect(), vec![]),
-        Mark::Comment { value: None, .. } | Mark::Accepted { .. } => (vec![], vec![]),
+        Mark::Split { value: Some(split) } => {
+            let parts = split.shares.iter_mut().flat_map(|share| &mut share.parts);
+            (split.order.iter_mut().collect(), parts.collect())
+        }
+        Mark::Comment { value: None, .. } | Mark::Accepted { .. } | Mark::Split { value: None } => {
+            (vec![], vec![])
+        }
     }
 }

@@ -9,9 +9,13 @@ use model::text::points;
 /// The bytes of the file.
 pub fn table(results: &Results) -> Vec<u8> {
     let has_names = results.submissions.iter().any(|result| !result.student.name.is_empty());
+    let has_bonuses = results.submissions.iter().any(|result| !result.bonuses.is_empty());
     let mut rows = vec![header(results, has_names)];
+    rows[0].extend(has_bonuses.then(|| "bonuses".to_owned()));
     for result in &results.submissions {
-        rows.push(row(result, has_names));
+        let mut cells = row(result, has_names);
+        cells.extend(has_bonuses.then(|| points(result.bonuses.iter().map(|it| it.points).sum())));
+        rows.push(cells);
     }
     write_csv(rows, b',')
 }

@@ -37,9 +37,10 @@ impl Tone {
     }
 }
 
-/// Points that were taken off the total.
+/// Points that were added to the total, or taken off it.
 pub struct Adjustment {
     pub name: String,
+    /// Those taken off. It is negative for a bonus.
     pub points: f64,
     /// Such as "2 days late".
     pub state: String,
@@ -54,18 +55,27 @@ pub fn lines(view: &StudentView) -> Vec<Line> {
     for adjustment in adjustments(view) {
         lines.push(Line {
             name: adjustment.name,
-            score: format!("-{}", points(adjustment.points)),
+            score: signed_points(adjustment.points),
             state: adjustment.state,
-            tone: Tone::Bad,
+            tone: if adjustment.points < 0.0 { Tone::Good } else { Tone::Bad },
             items: Vec::new(),
         });
     }
     lines
 }
 
-/// Each deduction, and then the late penalty if there is one.
+/// Such as "-2" for 2 points taken off, and "+2" for a bonus.
+pub fn signed_points(taken: f64) -> String {
+    format!("{}{}", if taken < 0.0 { '+' } else { '-' }, points(taken.abs()))
+}
+
+/// Each bonus and deduction, and then the late penalty if there is one.
 pub fn adjustments(view: &StudentView) -> Vec<Adjustment> {
     let mut adjustments = Vec::new();
+    for bonus in &view.bonuses {
+        let state = "a bonus".to_owned();
+        adjustments.push(Adjustment { name: bonus.name.clone(), points: -bonus.points, state });
+    }
     for deduction in &view.deductions {
         adjustments.push(Adjustment {
             name: deduction.name.clone(),

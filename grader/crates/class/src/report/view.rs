@@ -27,6 +27,7 @@ impl StudentView {
             parts: result.parts.iter().map(part).collect(),
             cases: cases(result),
             deductions: result.deductions.iter().map(deduction).collect(),
+            bonuses: result.bonuses.iter().map(deduction).collect(),
             late_penalty: result.late_penalty.as_ref().map(late_penalty),
             notes: result.notes.clone(),
             comment: result.comment.clone(),

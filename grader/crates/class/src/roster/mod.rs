@@ -36,6 +36,19 @@ use model::text::{list, quote};
 /// GitHub Classroom's headings for whatever the instructor chose: an address, an id or a name.
 const CLASSROOM_IDENTIFIERS: [&str; 2] = ["identifier", "roster_identifier"];
 
+/// The headings of a student's section. The first that has a cell counts.
+const SECTION_HEADINGS: [&str; 9] = [
+    "section",
+    "sections",
+    "sectionname",
+    "sectionnumber",
+    "labsection",
+    "recitation",
+    "tutorial",
+    "discussion",
+    "childcourseid",
+];
+
 /// Reads a roster file. It must list at least one student.
 pub fn read_roster(path: &Path) -> Result<Roster> {
     let (name, bytes) = read_table(path)?;
@@ -168,6 +181,16 @@ impl Roster {
     /// The members of the team that the platform's download calls `name`.
     pub fn team(&self, name: &str) -> impl Iterator<Item = &Listed> {
         self.teams.get(name).into_iter().flatten().map(|&position| &self.people[position])
+    }
+
+    /// The section of the student in `row`.
+    pub fn section(&self, row: usize) -> Option<String> {
+        let cells = self.sheet.cells(row);
+        SECTION_HEADINGS.iter().find_map(|wanted| {
+            let column = self.sheet.headings().iter().position(|it| heading_key(it) == *wanted)?;
+            let words = Vec::from_iter(cells.get(column)?.split_whitespace());
+            (!words.is_empty()).then(|| words.join(" "))
+        })
     }
 
     /// The later due dates that the platform gives the student in `row`, as they are written.

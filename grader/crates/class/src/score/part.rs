@@ -97,6 +97,8 @@ pub fn score(
         result.override_reason = Some(marks.reasons.get(&part.name).cloned().unwrap_or_default());
     }
     result.items = marks.items.get(&part.name).cloned().unwrap_or_default();
+    // The others are among the bonuses.
+    result.items.retain(|item| item.deduct >= 0.0);
     result
 }
 

@@ -38,6 +38,7 @@ pub fn marked(rubric: &Rubric, record: &Record, marks: &StudentMarks, voided: &V
         grade.result.parts.push(part);
     }
     grade.result.deductions = deductions(rubric, record, marks);
+    grade.result.bonuses = bonuses(marks);
     grade.result.comment = marks.comments.join("\n");
     set_totals(&mut grade.result);
     grade
@@ -131,11 +132,19 @@ fn deductions(rubric: &Rubric, record: &Record, marks: &StudentMarks) -> Vec<Ded
     taken
 }
 
+/// A bonus is outside every part, so that a student with full points gets it too.
+fn bonuses(marks: &StudentMarks) -> Vec<DeductionResult> {
+    let items = marks.items.values().flatten().map(|item| (&item.text, &item.deduct));
+    let given = items.chain(&marks.points).filter(|(_, taken)| **taken < 0.0);
+    given.map(|(name, taken)| DeductionResult { name: name.clone(), points: -taken }).collect()
+}
+
 fn set_totals(result: &mut SubmissionResult) {
     let parts = result.parts.iter();
     let earned: f64 = parts.clone().map(|part| part.score).sum();
     let deducted: f64 = result.deductions.iter().map(|deduction| deduction.points).sum();
-    result.score = without_float_error(f64::max(earned - deducted, 0.0));
+    let added: f64 = result.bonuses.iter().map(|bonus| bonus.points).sum();
+    result.score = without_float_error(f64::max(earned + added - deducted, 0.0));
     result.pending = without_float_error(parts.clone().map(|part| part.pending).sum());
     let in_maximum = parts.filter(|part| !part.bonus && !part.skipped);
     result.max_score = without_float_error(in_maximum.map(|part| part.max_score).sum());

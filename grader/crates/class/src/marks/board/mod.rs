@@ -7,7 +7,7 @@ mod read;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::log::{Comment, Log, LogEntry, Mark, MarkingItem, PartMark, Value};
+use super::log::{Comment, Log, LogEntry, Mark, MarkingItem, PartMark, Split, Value};
 use super::names::Names;
 use crate::roster::Enrolment;
 use model::{Pair, Rubric, RubricItem, fingerprint};
@@ -145,6 +145,7 @@ impl Board {
             Mark::Lost { id, students, .. } => {
                 (students.first().map_or("", |id| self.leader(id)), "lost", id)
             }
+            Mark::Split { .. } => ("", "split", ""),
             Mark::Void { part, name, .. } => ("", "void", &format!("{part}/{name}")),
         };
         Key { owner: owner.to_owned(), kind, name: name.to_owned() }
@@ -234,9 +235,14 @@ impl Board {
         group.iter().flat_map(|id| self.owned_by(id)).chain(comments).collect()
     }
 
+    /// The live values of the student's group, with those in a conflict.
+    pub fn values_for<'a>(&'a self, student: &'a String) -> impl Iterator<Item = &'a Arc<Value>> {
+        self.of_group(student).into_iter().flatten()
+    }
+
     /// The ids of the live values that a marker sees with this student.
     pub fn ids_seen_with(&self, student: &String) -> Vec<String> {
-        let mut values: Vec<_> = self.of_group(student).into_iter().flatten().collect();
+        let mut values: Vec<_> = self.values_for(student).collect();
         values.extend(self.of_kind("item").flatten());
         let problems = self.class_problems();
         values.extend(problems.iter().flat_map(|problem| &problem.values));
@@ -258,6 +264,14 @@ impl Board {
     pub fn is_accepted(&self, doubt: &str) -> bool {
         let mark = Mark::Accepted { doubt: doubt.to_owned(), value: None };
         self.rivals(&mark).iter().any(|value| value.mark.is_set())
+    }
+
+    /// How the class is divided. It bears on no grade, so of two splits the later counts.
+    pub fn split(&self) -> Option<&Split> {
+        match &self.of_kind("split").flatten().last()?.mark {
+            Mark::Split { value } => value.as_ref(),
+            _ => None,
+        }
     }
 
     /// Every live value.
@@ -308,10 +322,15 @@ impl Board {
         self.items.iter().filter(|item| mark.items.iter().any(|chosen| chosen.id == item.id))
     }
 
+    /// What a mark's items take from its part. A bonus is outside the part.
+    pub fn deducted(&self, mark: &PartMark) -> f64 {
+        self.items_in(mark).map(|item| item.deduct.max(0.0)).sum()
+    }
+
     /// The points that a mark gives in the part called `part`.
     pub fn score(&self, part: &str, mark: &PartMark) -> f64 {
         let full = self.rubric.part(part).map_or(f64::MAX, |part| part.points);
-        let deducted: f64 = self.items_in(mark).map(|item| item.deduct).sum();
+        let deducted = self.deducted(mark);
         let score = (mark.start.unwrap_or(full) - deducted).clamp(0.0, full);
         // This removes the floating-point error of the sum.
         if deducted == 0.0 { score } else { (score * 1e6).round() / 1e6 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Board;
 use crate::holds::Doubt;
 use crate::marks::log::{Mark, Value};
+use crate::report::rubric::signed_points;
 use model::HoldKind;
 use model::text::{count, list, points, quote};
 
@@ -84,7 +85,8 @@ impl Board {
                     return Some("has the name of a part".to_owned());
                 }
                 let foreseen = self.rubric.deductions.iter().find(|it| it.name == *name);
-                (*points, foreseen.map_or(f64::MAX, |deduction| deduction.max))
+                // Only one that the suite does not name can be a bonus.
+                (*points, foreseen?.max)
             }
             _ => return None,
         };
@@ -103,6 +105,9 @@ impl Board {
             Mark::Item { .. } => "a rubric item".to_owned(),
             Mark::Part { part, .. } => part.clone(),
             Mark::Override { part, .. } => format!("the override of {part}"),
+            Mark::Deduction { name, value: Some(taken), .. } if *taken < 0.0 => {
+                format!("the bonus {}", quote(name))
+            }
             Mark::Deduction { name, .. } => format!("the deduction {}", quote(name)),
             Mark::Extension { .. } => "the extension".to_owned(),
             Mark::Comment { .. } => "a comment".to_owned(),
@@ -113,14 +118,15 @@ impl Board {
             Mark::Attempt { .. } => "the choice of an attempt".to_owned(),
             Mark::Accepted { .. } => "an accepted hold".to_owned(),
             Mark::Lost { .. } => "a lost mark".to_owned(),
+            Mark::Split { .. } => "the split of the class".to_owned(),
         }
     }
 
-    /// A value, with who gave it and when.
-    pub fn describe(&self, value: &Value) -> String {
-        let words = match &value.mark {
+    /// A mark's value, such as `4 "No comments"`.
+    pub fn words(&self, mark: &Mark) -> String {
+        match mark {
             Mark::Item { value: Some(item), .. } if !item.is_deleted => {
-                format!("{} for -{}", quote(&item.text), points(item.deduct))
+                format!("{} for {}", quote(&item.text), signed_points(item.deduct))
             }
             Mark::Part { part, value: Some(mark), .. } => {
                 let mut words = points(self.score(part, mark));
@@ -132,7 +138,7 @@ impl Board {
             Mark::Override { value: Some(mark), .. } => {
                 format!("{} {}", points(mark.points), quote(&mark.reason))
             }
-            Mark::Deduction { value: Some(taken), .. } => points(*taken),
+            Mark::Deduction { value: Some(taken), .. } => points(taken.abs()),
             Mark::Extension { value: Some(days), .. } => count(*days as usize, "day"),
             Mark::Comment { value: Some(comment), .. } => format!("\"{}\"", comment.text),
             Mark::Patch { value: Some(patch), .. } => quote(&patch.reason),
@@ -144,8 +150,12 @@ impl Board {
             }
             mark if mark.is_set() => self.subject(mark),
             _ => "removed".to_owned(),
-        };
-        let entry = &value.entry;
+        }
+    }
+
+    /// A value, with who gave it and when.
+    pub fn describe(&self, value: &Value) -> String {
+        let (words, entry) = (self.words(&value.mark), &value.entry);
         if entry.is_from_sheet {
             format!("{words} (in {})", entry.by)
         } else {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Board;
 use crate::marks::log::{Comment, Mark, Override, Value};
+use crate::report::rubric::signed_points;
 use crate::score::Marks;
-use model::text::points;
 use model::{CheckId, Extension, LineComment, RubricItem, StudentMarks, Voided, is_write_up};
 
 impl Board {
@@ -99,6 +99,6 @@ impl Board {
         let Some(id) = &comment.item else { return Some(comment.text.clone()) };
         let item = self.item(id)?;
         marks.items.get(&item.part)?.iter().find(|chosen| chosen.text == item.text)?;
-        Some(format!("{} ({}, -{})", item.text, item.part, points(item.deduct)))
+        Some(format!("{} ({}, {})", item.text, item.part, signed_points(item.deduct)))
     }
 }

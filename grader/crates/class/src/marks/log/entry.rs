@@ -31,6 +31,21 @@ pub struct LogEntry {
     /// Whether it was typed in a sheet, whose name is in `by`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_from_sheet: bool,
+    /// The browser that it came from. It tells apart two markers who give the same name.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub browser: String,
+    /// The id of the page's request, which is sent again if its answer is lost.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub request: String,
+}
+
+/// One person at one browser.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
+pub struct Marker {
+    #[serde(rename = "marker")]
+    pub name: String,
+    #[serde(default)]
+    pub browser: String,
 }
 
 impl LogEntry {
@@ -43,6 +58,11 @@ impl LogEntry {
             changes,
             ..LogEntry::default()
         })
+    }
+
+    /// Whether `marker` made it.
+    pub fn is_by(&self, marker: &Marker) -> bool {
+        self.by == marker.name.trim() && self.browser == marker.browser && !self.is_from_sheet
     }
 
     /// Adds it to the store.
@@ -137,6 +157,7 @@ pub enum Mark {
         part: String,
         value: Option<Override>,
     },
+    /// A negative one is a bonus.
     Deduction {
         student: String,
         name: String,
@@ -191,6 +212,27 @@ pub enum Mark {
         students: Vec<String>,
         value: Option<String>,
     },
+    Split {
+        value: Option<Split>,
+    },
+}
+
+/// How the class is divided among its markers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Split {
+    pub shares: Vec<Share>,
+    /// The ids in the order in which they are dealt out. Newcomers follow, so that nobody is moved.
+    pub order: Vec<String>,
+}
+
+/// What one marker takes. Markers who take the same get even numbers of students.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Share {
+    pub marker: String,
+    /// Empty for those that nobody else names.
+    pub sections: Vec<String>,
+    /// The same.
+    pub parts: Vec<String>,
 }
 
 /// A rubric item.
@@ -199,6 +241,7 @@ pub struct MarkingItem {
     pub id: String,
     pub part: String,
     pub text: String,
+    /// Negative for a bonus.
     pub deduct: f64,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_deleted: bool,
@@ -211,6 +254,9 @@ pub struct PartMark {
     pub start: Option<f64>,
     /// As they were when they were chosen. Only an item that has left the suite is read from here.
     pub items: Vec<MarkingItem>,
+    /// Whether only its items make it a mark: nobody has finished the part, or typed its points.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_draft: bool,
 }
 
 /// A score that replaces an automatic one.
@@ -251,6 +297,7 @@ impl Mark {
             Mark::Comment { value, .. } => *value = None,
             Mark::Patch { value, .. } => *value = None,
             Mark::Attempt { value, .. } => *value = None,
+            Mark::Split { value } => *value = None,
             Mark::Void { value, .. } | Mark::Accepted { value, .. } | Mark::Lost { value, .. } => {
                 *value = None
             }
@@ -279,6 +326,7 @@ impl Mark {
             Mark::Item { .. }
             | Mark::Comment { value: None, .. }
             | Mark::Void { .. }
+            | Mark::Split { .. }
             | Mark::Accepted { .. } => &[],
             Mark::Lost { students, .. } => students,
             Mark::Comment { value: Some(comment), .. } => &comment.students,

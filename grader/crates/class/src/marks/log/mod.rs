@@ -21,6 +21,8 @@ pub struct Value {
     pub id: String,
     pub mark: Mark,
     pub basis: Basis,
+    /// The ids of the values that it replaced.
+    pub replaces: Vec<String>,
     /// The entry that set it.
     pub entry: Arc<LogEntry>,
 }
@@ -39,6 +41,9 @@ pub struct Log {
     entries: BTreeMap<String, Arc<LogEntry>>,
     values: HashMap<String, Arc<Value>>,
     replaced: HashSet<String>,
+    /// The ids of the entries that have been undone.
+    undone: HashSet<String>,
+    by_request: HashMap<String, Arc<LogEntry>>,
 }
 
 impl Log {
@@ -49,10 +54,15 @@ impl Log {
                 id: entry.value_id(place),
                 mark: change.mark.clone(),
                 basis: change.basis,
+                replaces: change.replaces.clone(),
                 entry: entry.clone(),
             };
             self.values.insert(value.id.clone(), Arc::new(value));
             self.replaced.extend(change.replaces.iter().cloned());
+        }
+        self.undone.extend(entry.undoes.clone());
+        if !entry.request.is_empty() {
+            self.by_request.insert(entry.request.clone(), entry.clone());
         }
         self.entries.insert(entry.id.clone(), entry.clone());
     }
@@ -67,6 +77,11 @@ impl Log {
         self.values.get(id)
     }
 
+    /// The values that `value` replaced.
+    pub fn replaced_by<'a>(&'a self, value: &'a Value) -> impl Iterator<Item = &'a Arc<Value>> {
+        value.replaces.iter().filter_map(|id| self.values.get(id))
+    }
+
     /// Every value that any mark has had.
     pub fn values(&self) -> impl Iterator<Item = &Arc<Value>> {
         self.values.values()
@@ -77,12 +92,19 @@ impl Log {
         self.entries.keys().next_back()
     }
 
+    /// The entry with this id.
+    pub fn entry(&self, id: &str) -> Option<&Arc<LogEntry>> {
+        self.entries.get(id)
+    }
+
+    /// The entry that the page's request with this id made.
+    pub fn made_by(&self, request: &str) -> Option<&Arc<LogEntry>> {
+        self.by_request.get(request)
+    }
+
     /// The marker's latest entry that they have not undone.
-    pub fn last_by(&self, marker: &str) -> Option<&LogEntry> {
-        let own = self.entries.values().filter(|entry| entry.by == marker && !entry.is_from_sheet);
-        let undone: HashSet<_> = own.clone().filter_map(|entry| entry.undoes.as_ref()).collect();
-        own.rev()
-            .find(|entry| entry.undoes.is_none() && !undone.contains(&entry.id))
-            .map(|it| &**it)
+    pub fn last_by(&self, marker: &Marker) -> Option<&Arc<LogEntry>> {
+        let mut own = self.entries.values().rev().filter(|entry| entry.is_by(marker));
+        own.find(|entry| entry.undoes.is_none() && !self.undone.contains(&entry.id))
     }
 }

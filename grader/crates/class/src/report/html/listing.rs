@@ -165,7 +165,7 @@ fn looks_like_main(bytes: &[u8]) -> bool {
     ["main(", "main (", "__main__"].iter().any(|sign| text.contains(sign))
 }
 
-/// The lines of a file, coloured if it is code. In code, only comments and strings are masked.
+/// The lines of a file, coloured if it is code.
 pub fn lines(path: &str, text: &str, mask: &Mask) -> Vec<Line> {
     let mut pieces = Vec::new();
     if tokens::language_of(path).is_some() || is_makefile(path) {
@@ -173,14 +173,17 @@ pub fn lines(path: &str, text: &str, mask: &Mask) -> Vec<Line> {
         for token in tokens::of_file(path, text) {
             let class = css_class(token.kind);
             if !class.is_empty() && token.span.start >= end {
-                pieces.push(("", text[end..token.span.start].into()));
+                pieces.push(("", mask.apply_to_code(&text[end..token.span.start])));
                 end = token.span.end;
                 let may_name = matches!(token.kind, TokenKind::Comment | TokenKind::Text);
                 let words = &text[token.span];
-                pieces.push((class, if may_name { mask.apply(words) } else { words.into() }));
+                pieces.push((
+                    class,
+                    if may_name { mask.apply(words) } else { mask.apply_to_code(words) },
+                ));
             }
         }
-        pieces.push(("", text[end..].into()));
+        pieces.push(("", mask.apply_to_code(&text[end..])));
     } else {
         pieces.push(("", mask.apply(text)));
     }

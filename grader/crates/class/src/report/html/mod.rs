@@ -15,6 +15,8 @@ pub use index::{index, script_nonce};
 pub use listing::image_type;
 pub use site::{Head, Served, Site, Tab, handle};
 
+pub const SEARCH_SCRIPT: &str = include_str!("../../../templates/search.js");
+
 /// The filters that the templates use, as in `{{ name|line }}`.
 pub mod filters {
     use std::borrow::Borrow;

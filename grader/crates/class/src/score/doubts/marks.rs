@@ -18,7 +18,7 @@ pub(super) fn marks_for_other_files(counted: &Counted) -> Vec<Doubt> {
                 let number = marks.overrides.get(name).or(marks.points.get(name));
                 stale.push((
                     name,
-                    points(number.copied().unwrap_or_default()),
+                    points(number.copied().unwrap_or_default()).replace('-', "+"),
                     marks.overrides.contains_key(name),
                 ));
             }

@@ -6,12 +6,13 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 
 use super::{GradedClass, GroupScores};
+use crate::marks::Board;
 use crate::marks::log::{Change, LogEntry, Mark};
 use crate::roster::{Attempt, Presence};
 use crate::score;
 use engine::problem::Catalog;
 use model::AttemptChoice;
-use model::text::{count, quote};
+use model::text::{count, points, quote};
 
 /// One attempt, as the staff choose among them.
 pub struct AttemptRow {
@@ -24,6 +25,29 @@ pub struct AttemptRow {
     pub counts: bool,
     /// What is scored in the place of the one that counts: a patched copy, or a partner's code.
     pub scored_instead: Option<String>,
+}
+
+impl AttemptRow {
+    /// Its time, its points, and what else is known of it.
+    pub fn cells(&self) -> [String; 3] {
+        let late = format!("{} late", count(self.days_late as usize, "day"));
+        let facts = [
+            self.counts.then(|| match &self.scored_instead {
+                Some(other) => format!("counts, but the tests run {other}"),
+                None => "counts".to_owned(),
+            }),
+            self.commit.as_ref().map(|commit| format!("commit {commit}")),
+            (self.days_late > 0).then_some(late),
+            (self.presence == Presence::Earlier).then(|| "from an earlier download".to_owned()),
+            (self.presence == Presence::Replaced).then(|| "replaced".to_owned()),
+        ];
+        let earned = self.points.map(|earned| format!("{} automatic points", points(earned)));
+        [
+            self.time.clone().unwrap_or("no time".to_owned()),
+            earned.unwrap_or("not run".to_owned()),
+            Vec::from_iter(facts.into_iter().flatten()).join(", "),
+        ]
+    }
 }
 
 /// Which attempt is to count.
@@ -54,8 +78,13 @@ impl FromStr for Use {
 /// The student's attempts, from first to last.
 pub fn attempts(catalog: &'static Catalog, folder: &Path, id: &str) -> Result<Vec<AttemptRow>> {
     let class = GradedClass::open(catalog, folder)?;
-    let (member, board) = (class.member(id)?, class.ledger()?.board);
-    let GroupScores { counted, graded, .. } = class.score_group(member, &board)?;
+    attempts_of(&class, &class.ledger()?.board, id)
+}
+
+/// [`attempts`] in a class that is open.
+pub fn attempts_of(class: &GradedClass, board: &Board, id: &str) -> Result<Vec<AttemptRow>> {
+    let member = class.member(id)?;
+    let GroupScores { counted, graded, .. } = class.score_group(member, board)?;
     let scored_instead = graded.and_then(|code| match code.student == member.id {
         true => code.patch.map(|_| "its patched copy".to_owned()),
         false => Some(format!("the code of {}", code.student)),
@@ -82,7 +111,14 @@ pub fn choose_attempt(
     by: &str,
 ) -> Result<()> {
     let class = GradedClass::open(catalog, folder)?;
-    let (member, board) = (class.member(id)?, class.ledger()?.board);
+    let mark = choice_of(&class, id, chosen)?;
+    let replaces = class.ledger()?.board.rivals(&mark).iter().map(|it| it.id.clone()).collect();
+    class.store.write(|facts| LogEntry::new(by, vec![Change::new(mark, replaces)])?.save(facts))
+}
+
+/// The mark that makes that choice.
+pub fn choice_of(class: &GradedClass, id: &str, chosen: Use) -> Result<Mark> {
+    let member = class.member(id)?;
     let among: Vec<_> = member.attempts.iter().map(Attempt::id).collect();
     let value = match chosen {
         // It disowns no attempt, and ends the choice that a migration kept.
@@ -103,7 +139,5 @@ pub fn choose_attempt(
             })
         }
     };
-    let mark = Mark::Attempt { student: member.id.clone(), value };
-    let replaces = board.rivals(&mark).iter().map(|value| value.id.clone()).collect();
-    class.store.write(|facts| LogEntry::new(by, vec![Change::new(mark, replaces)])?.save(facts))
+    Ok(Mark::Attempt { student: member.id.clone(), value })
 }

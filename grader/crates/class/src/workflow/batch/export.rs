@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::gradebook::{self, NamedGradebook};
 use super::{Copies, Refreshed, Release, Released};
+use crate::Results;
 use crate::platform::upload::{self, Bonus, Format, Upload, UploadOptions};
 use crate::store::{Kind, Store};
-use model::text::list;
+use model::text::{count, list, one_line, quote};
 use model::{Student, SubmissionResult};
 
 /// What the user asked `export` to do.
@@ -42,7 +43,8 @@ pub struct Exported {
 pub struct Export {
     pub upload: Upload,
     /// The grades that `--final-only` left out.
-    pub withheld: Vec<SubmissionResult>,
+    withheld: Vec<SubmissionResult>,
+    is_final_only: bool,
     format: Format,
     /// It already includes this upload.
     history: Exported,
@@ -50,6 +52,31 @@ pub struct Export {
 }
 
 impl Export {
+    /// What its sender should know, a sentence at a time. `results` are the whole class's.
+    pub fn remarks(&self, results: &Results) -> Vec<String> {
+        let mut remarks = Vec::new();
+        let withheld = Vec::from_iter(self.withheld.iter().map(|result| result.id.clone()));
+        for (ids, why) in [
+            (&withheld, "their grades are not final"),
+            (&results.dropped, "they have left the roster or the class"),
+        ] {
+            if !ids.is_empty() {
+                remarks.push(one_line(&format!("Left out, because {why}: {}.", list(ids, 20))));
+            }
+        }
+        if self.is_final_only && !results.holds.is_empty() {
+            let holds = count(results.holds.len(), "hold");
+            remarks.push(format!("`grader holds` lists the {holds} to settle."));
+        }
+        let Upload { warnings, notes, column, sent, .. } = &self.upload;
+        remarks.extend(warnings.iter().map(|warning| format!("warning: {warning}")));
+        remarks.extend_from_slice(notes);
+        remarks
+            .extend(column.iter().map(|it| format!("The grades are in the column {}.", quote(it))));
+        remarks.push(format!("Exported {}.", count(sent.len(), "student")));
+        remarks
+    }
+
     /// Records the upload as sent. Call it once the upload is safely written.
     pub fn record(&self, store: &Store) -> Result<()> {
         store.write(|facts| {
@@ -125,5 +152,12 @@ pub fn export(request: &ExportRequest, grades: &mut Refreshed) -> Result<Export>
     history.kept_bonus = options.bonus.map_or(history.kept_bonus, |it| it == Bonus::Keep);
     history.sent.extend(upload.sent.clone());
     history.column = upload.column.clone().or(history.column);
-    Ok(Export { upload, withheld, format, history, copies })
+    Ok(Export {
+        upload,
+        withheld,
+        is_final_only: request.release.final_only,
+        format,
+        history,
+        copies,
+    })
 }

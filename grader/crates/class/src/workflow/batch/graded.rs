@@ -13,7 +13,7 @@ use super::settings::{Prefer, Settings};
 use super::stored_file::StoredFile;
 use super::{grading, migrate};
 use crate::marks::{Board, Ledger, MarkedClass, Names};
-use crate::roster::{Enrolment, Member, Presence, StoredWork, Works};
+use crate::roster::{Enrolment, Match, Member, Presence, StoredWork, Works, read_roster};
 use crate::score::{Records, Scorer, Subject, record_key};
 use crate::store::{Facts, Kind, Store};
 use crate::workflow::pipeline::Pipeline;
@@ -46,6 +46,7 @@ pub struct GradedClass {
 struct Tools {
     suite: OnceLock<Result<Suite, String>>,
     pipeline: OnceLock<Result<Pipeline, String>>,
+    sections: OnceLock<HashMap<String, String>>,
 }
 
 impl GradedClass {
@@ -194,6 +195,25 @@ impl GradedClass {
         };
         let loaded = self.tools.suite.get_or_init(|| load().map_err(|error| format!("{error:#}")));
         loaded.as_ref().map_err(|error| anyhow!("{error}"))
+    }
+
+    /// By id: the section of each student to whom the roster gives one.
+    pub fn sections(&self) -> &HashMap<String, String> {
+        let read = || {
+            let inputs = self.settings.open(&self.store, Prefer::Copy).ok()?;
+            let roster = read_roster(inputs.roster.as_deref()?).ok()?;
+            let members = self.enrolment().members.iter().filter(|member| !member.has_left);
+            let class = Vec::from_iter(members.map(|it| (it.id.as_str(), &it.student)));
+            let rows = class.iter().zip(roster.match_class(&class, self.enrolment().platform));
+            let sections = rows.filter_map(|((id, _), found)| match found {
+                Match::Row(listed) | Match::Shared { listed, .. } => {
+                    Some((id.to_string(), roster.section(listed.row)?))
+                }
+                _ => None,
+            });
+            Some(sections.collect())
+        };
+        self.tools.sections.get_or_init(|| read().unwrap_or_default())
     }
 
     /// The suite's starter files.

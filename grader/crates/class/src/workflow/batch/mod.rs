@@ -34,7 +34,7 @@ use crate::roster::{Shard, Works};
 use crate::score::{GroupGrade, Records, Scorer, Subject};
 use crate::store::Store;
 use crate::{Results, Summary};
-pub use attempts::{AttemptRow, Use, attempts, choose_attempt};
+pub use attempts::{AttemptRow, Use, attempts, attempts_of, choice_of, choose_attempt};
 use engine::problem::Catalog;
 use engine::suite::SuiteOverrides;
 pub use export::{ExportRequest, export};

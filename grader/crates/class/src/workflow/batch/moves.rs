@@ -108,7 +108,7 @@ fn changed_cases<'a>(
     names
 }
 
-/// The names of the parts whose marks differ, and "deductions" if those do.
+/// The names of the parts whose marks differ, and "deductions" or "bonuses" if those do.
 fn changed_marks<'a>(old: &SubmissionResult, new: &'a SubmissionResult) -> Vec<&'a str> {
     let mut names = Vec::new();
     for part in &new.parts {
@@ -120,6 +120,9 @@ fn changed_marks<'a>(old: &SubmissionResult, new: &'a SubmissionResult) -> Vec<&
     }
     if old.deductions != new.deductions {
         names.push("deductions");
+    }
+    if old.bonuses != new.bonuses {
+        names.push("bonuses");
     }
     names
 }

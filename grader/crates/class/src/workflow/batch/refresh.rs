@@ -173,27 +173,10 @@ impl Refreshed {
         if own.is_empty() && id != WHOLE_CLASS {
             self.class.member(id)?;
         }
-        let group =
-            student.map_or_else(|| vec![id.to_owned()], |student| student.group_ids().to_vec());
         let mut changes = Vec::new();
-        for Question { hold, doubts } in &own {
-            let is_for_all = hold.id == WHOLE_CLASS && id == WHOLE_CLASS;
-            for doubt in doubts.iter().filter(|doubt| is_for_all || doubt.holds(id)) {
-                let key = doubt
-                    .key
-                    .as_ref()
-                    .with_context(|| format!("this cannot be accepted: {}", hold.message))?;
-                // Partners share a grade, so they share its acceptance.
-                let keys = if is_for_all {
-                    vec![key.clone()]
-                } else {
-                    group.iter().map(|id| key_for(key, id)).collect()
-                };
-                let accepted = keys
-                    .into_iter()
-                    .map(|doubt| Mark::Accepted { doubt, value: Some(hold.message.clone()) });
-                changes.extend(accepted.map(|mark| Change::new(mark, Vec::new())));
-            }
+        for question in &own {
+            let marks = self.class.acceptances(question, id)?;
+            changes.extend(marks.into_iter().map(|mark| Change::new(mark, Vec::new())));
         }
         let settled = own.len();
         if settled > 0 {
@@ -203,6 +186,34 @@ impl Refreshed {
             self.scores = self.class.score(&self.ledger, self.outdated.clone())?;
         }
         Ok(settled)
+    }
+}
+
+impl GradedClass {
+    /// The grades and all of their holds. Unlike [`refresh`], it runs no code and writes no report.
+    pub fn scores_now(&self) -> Result<ClassScores> {
+        let ledger = self.ledger()?;
+        self.score(&ledger, staleness::doubts(self, &ledger)?)
+    }
+
+    /// The marks that accept a hold, for the student `id` or for [`WHOLE_CLASS`].
+    pub fn acceptances(&self, question: &Question, id: &str) -> Result<Vec<Mark>> {
+        let Question { hold, doubts } = question;
+        let is_for_all = hold.id == WHOLE_CLASS && id == WHOLE_CLASS;
+        let group = self.member(id).map_or(vec![id.to_owned()], |it| it.group_ids().to_vec());
+        let mut keys = Vec::new();
+        for doubt in doubts.iter().filter(|doubt| is_for_all || doubt.holds(id)) {
+            let key = doubt.key.as_ref();
+            let key = key.with_context(|| format!("this cannot be accepted: {}", hold.message))?;
+            if is_for_all {
+                keys.push(key.clone());
+            } else {
+                // Partners share a grade, so they share its acceptance.
+                keys.extend(group.iter().map(|id| key_for(key, id)));
+            }
+        }
+        let accepted = |doubt| Mark::Accepted { doubt, value: Some(hold.message.clone()) };
+        Ok(keys.into_iter().map(accepted).collect())
     }
 }
 

@@ -1,15 +1,15 @@
 //! The groups in the order in which they are marked, and which of them are left.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use serde::Deserialize;
 
-use super::Snapshot;
 use crate::marks::Board;
 use crate::report::behaviour::failure_key;
 use crate::report::html::handle;
+use crate::report::html::mask::{ALIAS, Mask};
 use crate::roster::Member;
 use crate::workflow::batch::{GradedClass, GroupScores};
 use model::{HoldKind, Versions, fingerprint};
@@ -24,6 +24,11 @@ pub struct QueuedGroup {
     pub number: usize,
     /// The index of the attempt that counts for each member who has one, by id.
     pub counted: BTreeMap<String, usize>,
+    /// The first member's score, and the points that are still pending.
+    pub score: f64,
+    pub pending: f64,
+    pub has_conflict: bool,
+    pub is_held: bool,
     /// The member whose code counts.
     author: Option<String>,
     /// The same for groups that fail in the same way.
@@ -46,30 +51,23 @@ pub struct Queue {
     /// In the order of their ids. Those who handed in nothing are last.
     pub groups: Vec<QueuedGroup>,
     /// The id and the place in `groups` of each student, by their [`handle`].
-    students: HashMap<String, (String, usize)>,
-}
-
-/// Where to go from one group.
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Step {
-    #[default]
-    Stay,
-    Previous,
-    Next,
-    NextUnmarked,
+    students: Arc<HashMap<String, (String, usize)>>,
+    /// What calls each student by their group's number.
+    pub(super) mask: Mask,
 }
 
 impl Queue {
-    /// The groups of a class.
-    pub fn new(class: &GradedClass, board: &Board) -> Result<Queue> {
+    /// The groups of a class. Those that the `earlier` queue had keep their order of numbers.
+    pub fn new(class: &GradedClass, board: &Board, earlier: Option<&Queue>) -> Result<Queue> {
         let groups =
             class.leaders().into_par_iter().map(|leader| QueuedGroup::new(class, leader, board));
         let mut groups = groups.collect::<Result<Vec<_>>>()?;
         groups.sort_by_key(|group| group.counted.is_empty());
         let mut shuffled: Vec<_> = groups.iter_mut().collect();
         shuffled.sort_by_cached_key(|group| {
-            (group.counted.is_empty(), fingerprint(&(&class.settings.assignment, &group.ids)))
+            let known = earlier.and_then(|queue| queue.find(&handle(&group.ids[0])).ok());
+            let by_chance = fingerprint(&(&class.settings.assignment, &group.ids));
+            (known.map_or(usize::MAX, |(_, it)| it.number), group.counted.is_empty(), by_chance)
         });
         for (number, group) in (1..).zip(shuffled) {
             group.number = number;
@@ -78,7 +76,8 @@ impl Queue {
         for (place, group) in groups.iter().enumerate() {
             students.extend(group.ids.iter().map(|id| (handle(id), (id.clone(), place))));
         }
-        Ok(Queue { groups, students })
+        let mask = mask(class, &groups);
+        Ok(Queue { groups, students: Arc::new(students), mask })
     }
 
     /// Looks again at the group of the student `id`, whose marks have changed.
@@ -95,15 +94,6 @@ impl Queue {
     pub fn find(&self, handle: &str) -> Result<(&String, &QueuedGroup)> {
         let (id, place) = self.students.get(handle).context("that student is not in the class")?;
         Ok((id, &self.groups[*place]))
-    }
-
-    /// The groups by name, or by number if names are hidden.
-    pub fn in_order(&self, hides_names: bool) -> Vec<&QueuedGroup> {
-        let mut groups: Vec<_> = self.groups.iter().collect();
-        if hides_names {
-            groups.sort_by_key(|group| group.number);
-        }
-        groups
     }
 
     /// The groups that fail as `group` does, with `group` itself first.
@@ -130,6 +120,25 @@ impl Queue {
     }
 }
 
+/// Partners are 7a and 7b. Those who have left the class are numbered after it.
+fn mask(class: &GradedClass, groups: &[QueuedGroup]) -> Mask {
+    let mut aliases = HashMap::new();
+    for QueuedGroup { ids, number, .. } in groups {
+        for (id, letter) in ids.iter().zip(('a'..='z').cycle()) {
+            let letter = if ids.len() > 1 { letter.to_string() } else { String::new() };
+            aliases.insert(id, format!("{ALIAS} {number}{letter}"));
+        }
+    }
+    let mut last = groups.len();
+    Mask::new(class.enrolment().members.iter().map(|member| {
+        let alias = aliases.remove(&member.id).unwrap_or_else(|| {
+            last += 1;
+            format!("{ALIAS} {last}")
+        });
+        (member.id.as_str(), &member.student, alias)
+    }))
+}
+
 impl QueuedGroup {
     fn new(class: &GradedClass, member: &Member, board: &Board) -> Result<QueuedGroup> {
         let GroupScores { results, graded, counted, versions, doubts, .. } =
@@ -154,6 +163,10 @@ impl QueuedGroup {
                 .map(|it| it.name().to_owned())
                 .collect(),
             number: 0,
+            score: results[0].score,
+            pending: results[0].pending,
+            has_conflict: doubts.iter().any(|doubt| doubt.kind == HoldKind::Conflict),
+            is_held: !doubts.is_empty(),
             failure: failure_key(&results[0]).filter(|_| !counted.is_empty()),
             scores: results[0]
                 .parts
@@ -178,43 +191,9 @@ impl QueuedGroup {
         self.versions.iter().map(|(id, label)| (handle(id), label.clone())).collect()
     }
 
-    fn needs_marks(&self, only: Option<&str>) -> bool {
-        let has_gap = match only {
-            Some(only) => self.unmarked.iter().any(|part| part == only),
-            None => self.is_undecided || !self.unmarked.is_empty(),
-        };
-        has_gap || self.is_troubled
-    }
-}
-
-impl Snapshot {
-    /// The numbers of the groups that still need a marker, in `part` or else in any.
-    pub fn unmarked(&self, part: Option<&str>) -> HashSet<usize> {
-        let groups = self.queue.groups.iter().filter(|group| group.needs_marks(part));
-        groups.map(|group| group.number).collect()
-    }
-}
-
-impl Step {
-    /// The group after this step through `order`. With no `from`, it starts before the first.
-    pub fn take<'a>(
-        self,
-        from: Option<&QueuedGroup>,
-        order: &[&'a QueuedGroup],
-        unmarked: &HashSet<usize>,
-    ) -> &'a QueuedGroup {
-        let last = order.len() - 1;
-        let here = from.and_then(|from| order.iter().position(|group| group.ids == from.ids));
-        let after = here.map_or(0, |here| here + 1);
-        match (self, here) {
-            (Step::Stay, Some(here)) => order[here],
-            (Step::Previous, Some(here)) => order[here.saturating_sub(1)],
-            (Step::Next, Some(_)) => order[after.min(last)],
-            _ => {
-                let mut round = order[after..].iter().chain(&order[..after]);
-                let next = round.find(|group| unmarked.contains(&group.number));
-                next.unwrap_or(&order[here.unwrap_or(0)])
-            }
-        }
+    /// Whether it needs a marker who has these parts. A doubt about it is for each of its markers.
+    pub(super) fn needs_marks(&self, parts: &[&str]) -> bool {
+        let has_gap = self.unmarked.iter().any(|part| parts.contains(&part.as_str()));
+        has_gap || self.is_undecided || self.is_troubled
     }
 }

@@ -1,5 +1,5 @@
 // Chooses lines of code, and puts comments and findings under their lines.
-import { all, byId, dataOf, setText } from "./dom.js";
+import { all, byId, dataOf, parse, setText } from "./dom.js";
 
 /** @typedef {{person?: string, file?: string, hash?: string, first: number, last: number}} Lines */
 
@@ -24,7 +24,7 @@ export function choose(line, extendsRange = false) {
   const lines = chosenLines();
   if (!line || !lines) return;
   for (const inside of linesOf(line.parentElement, lines.first, lines.last)) inside.classList.add("chosen");
-  line.closest("details")?.setAttribute("open", "");
+  showLines(line, true);
   line.parentElement?.focus({ preventScroll: true });
   line.scrollIntoView({ block: "nearest" });
   setText("spoken", `Line ${line.dataset.line}: ${line.textContent}`);
@@ -34,11 +34,29 @@ export function choose(line, extendsRange = false) {
  * @param {number} by
  * @param {boolean} extendsRange */
 export function moveChoice(by, extendsRange) {
-  const lines = all(".file[open] .line");
-  const here = ends ? lines.indexOf(ends[1]) : -1;
   const top = Math.max(byId("files", HTMLElement).getBoundingClientRect().top, 0) + 50;
-  if (here < 0) choose(lines.find((line) => line.getBoundingClientRect().top >= top) ?? lines[0]);
+  /** @type {(element: HTMLElement) => boolean} */
+  const isBelowTop = (element) => element.getBoundingClientRect().bottom > top + 10;
+  const file = all(".file[open]:has(.line)").find(isBelowTop);
+  if (file && !chosenLines()) showLines(file, true);
+  const lines = all(".file[open] .listing:not([hidden]) .line");
+  const here = ends ? lines.indexOf(ends[1]) : -1;
+  if (here < 0) choose(lines.find(isBelowTop) ?? lines[0]);
   else choose(lines[here + by] ?? lines[here], extendsRange);
+}
+
+/** Unfolds the file that has `element`. A README shows its lines, or else its rendering.
+ * @param {HTMLElement} element
+ * @param {boolean} isRaw */
+export function showLines(element, isRaw) {
+  const file = element.closest("details");
+  if (!file) return;
+  file.open = true;
+  for (const button of all("[data-command=raw]", file)) {
+    button.textContent = isRaw ? "Show it rendered" : "Show its lines, to comment on them";
+    all(".markdown", file)[0].hidden = isRaw;
+    all(".listing", file)[0].hidden = !isRaw;
+  }
 }
 
 /** The lines from `first` to `last` of the first file that fits.
@@ -57,18 +75,32 @@ function linesOf(file, first, last) {
   return file && first > 0 ? all(".line", file).slice(first - 1, last) : [];
 }
 
-/** A note whose lines are not shown goes above the files.
- * @param {string} html */
-export function placeNotes(html) {
-  for (const old of all("#files .note")) old.remove();
+/** By its HTML: each note that is in the page.
+ * @type {Map<string, HTMLElement>} */
+let placed = new Map();
+
+/** A note whose lines are not shown goes above the files. One that has not changed is not touched.
+ * @param {string} html
+ * @param {boolean} isForOtherFiles */
+export function placeNotes(html, isForOtherFiles) {
+  const before = placed;
+  placed = new Map();
+  for (const note of all(".note", parse(html))) {
+    const old = before.get(note.outerHTML);
+    placed.set(note.outerHTML, old?.isConnected ? old : note);
+  }
+  for (const [words, old] of before) if (placed.get(words) !== old) old.remove();
   for (const line of all("#files .here")) line.classList.remove("here");
-  const loose = byId("loose-notes", HTMLElement);
-  loose.innerHTML = html;
-  for (const note of all(".note", loose).reverse()) {
-    const lines = linesAt({ ...note.dataset });
+  for (const note of placed.values()) {
+    const lines = isForOtherFiles ? [] : linesAt({ ...note.dataset });
     for (const line of lines) line.classList.add("here");
-    lines.at(-1)?.after(note);
-    note.closest("details")?.setAttribute("open", "");
+    if (note.isConnected) continue;
+    /** @type {Element | undefined} */
+    let last = lines.at(-1);
+    while (last?.nextElementSibling?.matches(".note")) last = last.nextElementSibling;
+    if (last) last.after(note);
+    else byId("loose-notes", HTMLElement).append(note);
+    showLines(note, true);
   }
   document.dispatchEvent(new Event("notes"));
 }

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use askama::Template;
+use similar::{ChangeTag, TextDiff};
 
-use super::Shown;
+use super::view::Shown;
 use class::marks::log::Mark;
 use class::report::html::filters;
 use class::report::html::listing::{Content, Lister, Listing, Role, ShownFile};
@@ -14,6 +15,7 @@ use model::{Annotation, Tree};
 #[template(path = "marking/files.html")]
 struct Files {
     files: Vec<OwnedFile>,
+    hides_names: bool,
 }
 
 struct OwnedFile {
@@ -38,8 +40,17 @@ struct Note {
 }
 
 enum NoteKind {
-    Comment { id: String, value: String, by: String, is_item: bool },
-    Finding { is_symptom: bool },
+    Comment {
+        id: String,
+        value: String,
+        by: String,
+        is_item: bool,
+    },
+    Finding {
+        is_symptom: bool,
+    },
+    /// Its text is the lines that were run in place of these.
+    Patch,
 }
 
 /// The files of the member whose code counts, and then those of the others that differ.
@@ -55,12 +66,12 @@ pub(super) fn render(shown: &Shown) -> Result<String> {
         let person = handle(id);
         let url = format!("sources/{person}/");
         let lister =
-            Lister { tree, url, program, starters: &class.starter_files(), mask: &shown.mask };
+            Lister { tree, url, program, starters: &class.starter_files(), mask: &shown.site.mask };
         for mut file in lister.files() {
             if authors_tree.get(&file.path) == tree.get(&file.path) {
                 continue;
             }
-            let mut title = shown.mask.apply(&file.path).into_owned();
+            let mut title = file.path.clone();
             if shown.is_shared() {
                 title += &format!(" ({})", shown.name_of(id));
             }
@@ -76,12 +87,13 @@ pub(super) fn render(shown: &Shown) -> Result<String> {
     files.sort_by_key(|OwnedFile { file, person, .. }| {
         (file.role.max(Role::WriteUp), *person != author && file.role < Role::Readme)
     });
-    Ok(Files { files }.render()?)
+    Ok(shown.site.render(&Files { files, hides_names: shown.site.mask.is_on() })?)
 }
 
-/// The findings, and then the markers' comments.
+/// The findings, the patch, and then the markers' comments.
 pub(super) fn render_notes(shown: &Shown) -> Result<String> {
     let mut notes = findings(shown);
+    notes.extend(patched_lines(shown)?);
     let board = &shown.snapshot.board;
     for value in board.settled_for(&shown.group.ids[0]) {
         if let Mark::Comment { id, value: Some(comment) } = &value.mark
@@ -103,7 +115,7 @@ pub(super) fn render_notes(shown: &Shown) -> Result<String> {
             });
         }
     }
-    Ok(Notes { notes }.render()?)
+    Ok(shown.site.render(&Notes { notes })?)
 }
 
 /// A patched copy has other lines than the page shows, so its findings are only among the facts.
@@ -121,4 +133,28 @@ fn findings(shown: &Shown) -> Vec<Note> {
         }
     }
     notes
+}
+
+fn patched_lines(shown: &Shown) -> Result<Vec<Note>> {
+    let (snapshot, author) = (shown.snapshot, shown.grades.author());
+    let mut notes = Vec::new();
+    for (file, text) in snapshot.current_patch(author).into_iter().flat_map(|patch| patch.files) {
+        let original = snapshot.class.file(snapshot.work(author), &file)?.text;
+        let diff = TextDiff::from_lines(&original, &text);
+        for step in diff.ops().iter().filter(|step| step.tag() != similar::DiffTag::Equal) {
+            let added = diff.iter_changes(step).filter(|it| it.tag() == ChangeTag::Insert);
+            let text = added.map(|line| line.value()).collect::<String>().trim_end().to_owned();
+            // Lines that are only added go under the line before them.
+            let last_line = (step.old_range().end as u32).max(1);
+            let line = (step.old_range().start as u32 + 1).min(last_line);
+            let at = Annotation { text, line, last_line, gone: None };
+            notes.push(Note {
+                person: handle(author),
+                file: file.clone(),
+                at,
+                kind: NoteKind::Patch,
+            });
+        }
+    }
+    Ok(notes)
 }

@@ -1,0 +1,2 @@
+// The server sends the class page's own module under this name.
+export { hasWords } from "../../class/templates/search.js";

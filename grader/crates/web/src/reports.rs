@@ -1,0 +1,108 @@
+//! The pages that a batch also writes as files, made from the marks as they are now.
+
+use anyhow::Context;
+use askama::Template;
+use axum::extract::Path;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+
+use crate::app::Visit;
+use crate::form::{self, Form};
+use crate::reply;
+use class::report::html::{self, Head, Tab, image_type};
+use class::report::view::StudentView;
+use class::workflow::marking::{QueuedGroup, Snapshot, handle};
+use class::workflow::similar;
+
+#[derive(Template)]
+#[template(path = "not_compared.html")]
+struct NotCompared;
+
+pub async fn class(visit: Visit) -> Response {
+    visit
+        .answer(|visit| {
+            let snapshot = visit.snapshot()?;
+            let site = visit.site(&snapshot, &[])?;
+            Ok(reply::page(&site, html::index(&site, &snapshot.class.scores_now()?.results)?))
+        })
+        .await
+}
+
+pub async fn student(visit: Visit, Path(page): Path<String>) -> Response {
+    visit
+        .answer(move |visit| {
+            let snapshot = visit.snapshot()?;
+            let Some((id, group)) = page_of(&snapshot, &page) else {
+                return Ok(reply::not_found());
+            };
+            let results = snapshot.scores_of(group)?.results;
+            let result = results.iter().find(|it| it.id == *id).context("they have no grade")?;
+            let site = visit.site(&snapshot, &group.ids)?;
+            Ok(reply::page(&site, html::feedback(&site, &StudentView::new(result))?))
+        })
+        .await
+}
+
+pub async fn code(visit: Visit, Path(page): Path<String>) -> Response {
+    visit
+        .answer(move |visit| {
+            let snapshot = visit.snapshot()?;
+            let Some((id, group)) = page_of(&snapshot, &page) else {
+                return Ok(reply::not_found());
+            };
+            let site = visit.site(&snapshot, &group.ids)?;
+            Ok(reply::page(&site, html::code(&site, id, &snapshot.files(id)?)?))
+        })
+        .await
+}
+
+/// A student's file. A browser shows an image, and only saves anything else.
+pub async fn file(visit: Visit, Path((student, path)): Path<(String, String)>) -> Response {
+    visit
+        .answer(move |visit| {
+            let snapshot = visit.snapshot()?;
+            let files = find(&snapshot, &student).map(|(id, _)| snapshot.files(id)).transpose()?;
+            let kind = image_type(&path).unwrap_or("application/octet-stream");
+            Ok(match files.as_ref().and_then(|files| files.get(&path)) {
+                Some(bytes) => ([(CONTENT_TYPE, kind)], bytes.clone()).into_response(),
+                None => reply::not_found(),
+            })
+        })
+        .await
+}
+
+pub async fn similar(visit: Visit, Path(page): Path<String>) -> Response {
+    visit
+        .answer(move |visit| {
+            let snapshot = visit.snapshot()?;
+            let Some(report) = snapshot.similar() else {
+                let site = visit.site(&snapshot, &[])?;
+                let tab = Some(Tab::Similar);
+                let head = Head { title: "similar work", tab, root: "../", ..Head::default() };
+                return Ok(reply::page(&site, site.page(head, &NotCompared)?));
+            };
+            let site = visit.site(&snapshot, &[])?;
+            let _ = (similar::SIMILAR, page);
+            let html = Some(html::similar::index(&site, &report)?);
+            Ok(html.map_or_else(reply::not_found, |html| reply::page(&site, html)))
+        })
+        .await
+}
+
+pub async fn dismiss(visit: Visit, form: Form) -> Response {
+    visit
+        .answer(move |visit| {
+            visit.app.marking.dismiss(&form.sender(), form.get("group").unwrap_or_default())?;
+            Ok(form::saved())
+        })
+        .await
+}
+
+fn page_of<'a>(snapshot: &'a Snapshot, page: &str) -> Option<(&'a String, &'a QueuedGroup)> {
+    find(snapshot, page.strip_suffix(".html")?)
+}
+
+/// An address has a student's id or, while names are hidden, their handle.
+fn find<'a>(snapshot: &'a Snapshot, stem: &str) -> Option<(&'a String, &'a QueuedGroup)> {
+    snapshot.queue.find(&handle(stem)).or_else(|_| snapshot.queue.find(stem)).ok()
+}
