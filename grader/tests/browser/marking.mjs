@@ -1,99 +1,202 @@
-// Marks the class that ../cli/marking.rs grades. The arguments are the page's address and a scene.
+// One marker at the marking page. Each scene is a way in which a mark could be lost or changed.
 import assert from "node:assert/strict";
-import { args, checkAccessibility, checkWidth, finish, newPage } from "./support.mjs";
+import { LOOK_MS, play, pointsIn, sleep } from "./desk.mjs";
+import { answerNextQuestion, checkAccessibility, checkWidth } from "./support.mjs";
 
-const [address, scene] = args;
+const SLOW = { lag: () => 350 };
+const marked = (server) => Object.values(server.results()).filter((it) => pointsIn(it, "Style") !== undefined).map((it) => it.name);
 
-async function open() {
-  const page = await newPage((request) => request.url().startsWith(address) || /^(blob|chrome|chrome-extension):/.test(request.url()));
-  await page.goto(address);
-  await page.waitForSelector("#finish");
-  return page;
+async function aClickAfterAScoreIsNotLost(server, options) {
+  const marker = await server.open(options);
+  await marker.score("Report", "3");
+  await marker.click(marker.item("No comments"));
+  await marker.score("Extra", "1,5");
+  await marker.click("#finish");
+  await marker.saved();
+  await marker.isOn("Coder B");
+  assert.deepEqual(["Style", "Report", "Extra"].map((part) => pointsIn(server.results()["Coder A"], part)), [4, 3, 1.5]);
 }
 
-// The keys are pressed without waiting, as a fast marker does.
-async function press(page, ...keys) {
-  for (const key of keys) await page.keyboard.press(key);
-  await page.waitForSelector("body:not([aria-busy])");
-  assert.equal(await page.textContent("#alert"), "");
+async function nobodyIsFinishedUnseen(server, options) {
+  const marker = await server.open(options);
+  await marker.click("#finish", { clickCount: 2 });
+  await marker.isOn("Coder B");
+  await sleep(LOOK_MS);
+  await marker.press("Space", "Enter", "f", "f");
+  await marker.isOn("Coder C");
+  await marker.sees("#alert", "That changed nothing");
+  assert.deepEqual(marked(server), ["Coder A", "Coder B"]);
+  assert.equal(pointsIn(server.results()["Coder A"], "Extra"), 0);
 }
 
-const scenes = {
-  async first() {
-    const page = await open();
-    await press(page, "1", "f", "1");
-    assert.equal(await page.textContent("#title"), "Sample, Coder1");
-    await press(page, "l", "ArrowDown", "ArrowDown", "c");
-    await page.keyboard.type("This drops the sign");
-    await page.waitForSelector("#status:text-is('Saved')");
-    await checkAccessibility(page);
-    await press(page, "Escape", "c");
-    await page.keyboard.type("Try negative numbers");
-    await page.check("#together");
-    await press(page, "Escape", "i");
-    await page.keyboard.type("Long lines");
-    await page.keyboard.press("Tab");
-    await page.keyboard.type("-0.5");
-    await checkAccessibility(page);
-    await press(page, "Enter");
-    assert.equal(await page.textContent(".total strong"), "13.5");
+await play({
+  clickAfterScore: (server) => aClickAfterAScoreIsNotLost(server),
+  clickAfterScoreSlowly: (server) => aClickAfterAScoreIsNotLost(server, SLOW),
+  unseen: (server) => nobodyIsFinishedUnseen(server),
+  unseenSlowly: (server) => nobodyIsFinishedUnseen(server, SLOW),
+
+  async keysKeepTheirOrderAndTheirStudent(server) {
+    const marker = await server.open(SLOW);
+    await marker.press("1", "2", "1", "3", "f", "2");
+    await marker.isOn("Coder B");
+    await sleep(LOOK_MS);
+    await marker.press("f", "c");
+    await marker.type("fun until 1 of them");
+    await marker.press("Escape");
+    await marker.isOn("Coder B");
+    const results = server.results();
+    assert.deepEqual(["Style", "Report"].map((part) => pointsIn(results["Coder A"], part)), [4.5, 2]);
+    assert.deepEqual([pointsIn(results["Coder B"], "Style"), results["Coder B"].comment], [5, "fun until 1 of them"]);
+    assert.equal(marked(server).length, 2);
   },
 
-  async second() {
-    const page = await open();
-    assert.equal(await page.textContent("#left"), "2 of 4 left");
-    await press(page, "2", "u", "f", "p");
-    await page.keyboard.type("3,5");
-    await press(page, "Enter", "c");
-    await page.keyboard.type("sign");
-    await page.getByRole("button", { name: "This drops the sign" }).waitFor();
-    await press(page, "Tab", "Enter");
-    assert.equal(await page.textContent("#left"), "All 4 marked");
-    assert.match(await page.textContent("#marks"), /This drops the sign/);
+  async aRefusedValueStaysInItsBox(server) {
+    const marker = await server.open(SLOW);
+    await marker.score("Style", "7");
+    await marker.press("Enter", "f");
+    await marker.sees("#alert", "Not finished");
+    await marker.sees("#hint-1", "Style has only 5 points");
+    await checkAccessibility(marker.page);
+    await marker.press("j");
+    await marker.isOn("Coder B");
+    assert.equal(await marker.text("#status"), "1 refused");
+    await marker.click(marker.button("Show it"));
+    await marker.page.waitForSelector("#score-1[aria-invalid]:focus");
+    assert.deepEqual([await marker.page.inputValue("#score-1"), marked(server)], ["7", []]);
+    await marker.type("2");
+    await marker.press("Enter");
+    await marker.saved();
 
-    await page.getByRole("button", { name: "Edit: No comments" }).press("Enter");
-    await page.fill("#item [name=text]", "Comments are missing");
-    await page.fill("#item [name=points]", "2");
-    await press(page, "Enter");
-    await press(page, "s");
-    await page.keyboard.type("coder1");
-    await press(page, "Enter");
-    await page.waitForSelector(".total strong:text-is('12.5')");
-    await page.click("#part-1 summary");
-    await page.getByRole("button", { name: "negative", exact: true }).click();
-    await page.waitForSelector("#case-text:has-text('Golden output')");
-    await press(page, "Escape");
-    await page.setViewportSize({ width: 375, height: 700 });
-    await checkWidth(page);
-    await page.goto(`${address}feedback/also-wrong.html`);
-    await checkAccessibility(page);
+    await marker.fill("d", "format", "4");
+    await marker.sees("#deduct .error", "should be at most 3");
+    await marker.page.fill("#deduct [name=points]", "2");
+    await marker.press("Enter");
+    await marker.saved();
+    assert.equal(server.results()["Coder A"].score, 20);
   },
 
-  async hostile() {
-    const [ada, bo] = [await open(), await open()];
-    // While a dialog or a score has the focus, the page does not show what others save.
-    await press(bo, "?");
-    await bo.fill("#marker", "bo");
-    await checkAccessibility(bo);
-    await press(bo, "Escape", "p");
-    await press(ada, "1");
-    await bo.keyboard.type("3");
-    await press(bo, "Enter");
-    assert.match(await bo.textContent(".problem"), /conflict.*4 "No comments" \(by ada.*3 \(by bo/s);
-    await ada.waitForSelector(".problem");
-    await checkAccessibility(ada);
-    await ada.getByRole("button", { name: "Keep this" }).last().click();
-    await press(ada, "j", "j");
+  async theServerGoesAway(server) {
+    const marker = await server.open();
+    const before = server.address;
+    await server.kill();
+    await marker.press("1", "c");
+    await marker.type("Typed in the dark");
+    await marker.press("Escape");
+    await marker.sees("#away", "The server does not answer");
+    assert.match(await marker.text("#status"), /not sent yet/);
+    await checkAccessibility(marker.page);
+    await server.start();
+    await marker.saved();
+    assert.notEqual(server.address, before);
+    assert.ok(marker.page.url().startsWith(server.address));
+    assert.equal((await fetch(before)).status, 403);
+    const result = server.results()["Coder A"];
+    assert.deepEqual([pointsIn(result, "Style"), result.comment], [4, "Typed in the dark"]);
+    await marker.press("u");
+    await marker.sees("#alert", 'Undid a comment ("Typed in the dark") for Coder A');
+  },
 
-    assert.match(await ada.textContent("#title"), /<img src=x/);
-    assert.match(await ada.textContent(".markdown"), /<script>alert\(1\)/);
-    assert.equal(await ada.locator("#files script, #files a, .markdown [style]").count(), 0);
-    const images = await ada.locator(".markdown img").evaluateAll((all) => all.map((image) => image.src));
+  async aCommentIsEmptiedAndTypedAgain(server) {
+    const marker = await server.open();
+    await marker.press("c");
+    await marker.type("First try");
+    await marker.saved();
+    await marker.press("ControlOrMeta+a", "Backspace");
+    await sleep(LOOK_MS);
+    await marker.type("Second try");
+    await marker.press("Escape");
+    await marker.saved();
+    await marker.goTo("coder-d");
+    await marker.press("c");
+    await marker.type("Try negative numbers");
+    await marker.click("#together");
+    await marker.press("Escape", "j", "c");
+    await marker.type("seco");
+    await marker.sees("#earlier", "Second try");
+    await marker.press("Tab", "Enter", "j");
+    await marker.isOn("Coder E");
+    await marker.click(marker.page.locator("#entered .note", { hasText: "negative" }).getByRole("button", { name: "Remove" }));
+    await marker.saved();
+    const comments = Object.values(server.results()).map((it) => it.comment ?? "");
+    assert.deepEqual(comments, ["Second try", "", "", "Try negative numbers\nSecond try", "", "Try negative numbers"]);
+    assert.match(server.run("holds", server.folder, "--json"), /"holds": ?\[\]/);
+  },
+
+  async aBatchEndsDuringAComment(server) {
+    const marker = await server.open();
+    await marker.press("l", "ArrowDown", "c");
+    await marker.type("This line ");
+    server.run("batch", "sum", "later", "--out", server.folder, "--roster", "roster.csv", "--no-explain");
+    await marker.page.waitForSelector("#newer");
+    await marker.type("finishes 12 jobs");
+    await marker.press("Escape");
+    await marker.saved();
+    await marker.click(marker.button("Show the new work"));
+    await marker.sees("#files", "Handed in again");
+    const [comment] = server.results()["Coder A"].annotated[0].comments;
+    assert.deepEqual([comment.text, comment.line, marked(server)], ["This line finishes 12 jobs", 3, []]);
+  },
+
+  async aReadmeAPatchAndABonus(server) {
+    const marker = await server.open();
+    await marker.click(marker.button("Show its lines, to comment on them"));
+    await marker.click(".file[data-file='README.md'] .line[data-line='2']", { position: { x: 20, y: 8 } });
+    await marker.press("c");
+    await marker.type("Why squared?");
+    await marker.press("Escape");
+    await marker.fill("b", "Neat tests", "2");
+    await marker.fill("i", "Clear names", "+1");
+    await marker.saved();
+    const { annotated, score } = server.results()["Coder A"];
+    assert.deepEqual([annotated[0].path, annotated[0].comments[0].line, score], ["README.md", 2, 28]);
+
+    await marker.goTo("Coder D");
+    await marker.click(marker.button("Patch a copy of this file, and regrade"));
+    await marker.page.waitForSelector("#patch form:not([aria-busy])");
+    await marker.page.fill("#patch textarea", (await marker.page.inputValue("#patch textarea")).replace("tr -d -", "cat"));
+    const question = answerNextQuestion(false);
+    await marker.press("Escape");
+    assert.match(await question, /Discard/);
+    await marker.page.fill("#patch [name=reason]", "One word");
+    await marker.click(marker.button("Regrade"));
+    await marker.sees(".listing .patched", "cat");
+    assert.equal(server.results()["Coder D"].score, 20);
+    await marker.click("#part-1 summary");
+    await marker.click(marker.button("negative"));
+    await marker.sees("#case-text", "Golden output");
+  },
+
+  async eachViewHasAnAddress(server) {
+    const marker = await server.open();
+    await marker.page.selectOption("#part", "Report");
+    await marker.click("#files", { position: { x: 600, y: 500 } });
+    await marker.press("j");
+    await marker.isOn("Coder B");
+    await marker.page.reload();
+    await marker.sees("#title", "Coder B");
+    assert.equal(await marker.page.locator(".part").count(), 1);
+    await marker.press("1");
+    await marker.click("#site a:text-is('Class')");
+    await marker.sees("h1", "sum");
+    await marker.page.goBack();
+    await marker.sees("#title", "Coder B");
+    await marker.page.goBack();
+    await marker.sees("#title", "Coder A");
+    assert.equal(pointsIn(server.results()["Coder B"], "Report"), 2);
+    await marker.page.setViewportSize({ width: 375, height: 700 });
+    await checkWidth(marker.page);
+  },
+
+  async hostileFilesStayInert(server) {
+    const marker = await server.open();
+    await marker.goTo("coder-c");
+    assert.match(await marker.text(".markdown"), /<script>alert\(1\)/);
+    assert.equal(await marker.page.locator("#files script, #files a, .markdown [style]").count(), 0);
+    const images = await marker.page.locator(".markdown img").evaluateAll((all) => all.map((image) => image.src));
     assert.equal(images.length, 1);
-    await ada.waitForSelector("iframe[src^='blob:']");
-    for (const page of [images[0], `${address}index.html`, `${address}code/right.html`]) await ada.goto(page);
+    await marker.page.waitForSelector("iframe[src^='blob:']");
+    await marker.goTo("onerror");
+    assert.match(await marker.text("#title"), /<img src=x/);
+    for (const address of [images[0], `${server.address}code/coder-c.html`]) await marker.page.goto(address);
   },
-};
-
-await scenes[scene]();
-await finish();
+});

@@ -7,15 +7,27 @@ const [executablePath, ...rest] = process.argv.slice(2);
 export const args = rest;
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 const surprises = [];
+let answer;
 
 // A page on which a dialog, an error or a request that `isAllowed` refuses fails the test.
 export async function newPage(isAllowed, width = 1280) {
   const page = await browser.newPage({ viewport: { width, height: 800 } });
-  page.setDefaultTimeout(60_000);
-  page.on("dialog", (dialog) => surprises.push(dialog.message()) && dialog.dismiss());
+  page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
+  page.on("dialog", (dialog) => (answer ? answer(dialog) : surprises.push(`${dialog.type()}: ${dialog.message()}`) && dialog.dismiss()));
   page.on("pageerror", (error) => surprises.push(error.message));
   page.on("request", (request) => isAllowed(request) || surprises.push(request.url()));
   return page;
+}
+
+// Expects the browser to ask something, and gives its words.
+export function answerNextQuestion(isYes) {
+  return new Promise((resolve) => {
+    answer = (dialog) => {
+      answer = undefined;
+      resolve(dialog.message());
+      return isYes ? dialog.accept() : dialog.dismiss();
+    };
+  });
 }
 
 // In the light colours and in the dark ones.

@@ -5,6 +5,7 @@ mod attempts;
 mod autograder;
 mod batch;
 mod bless;
+mod browser;
 mod calls;
 #[cfg(feature = "canvas")]
 mod canvas;
@@ -41,6 +42,7 @@ mod leaks;
 mod lesser_machines;
 #[cfg(target_os = "linux")]
 mod machine;
+mod markers;
 mod marking;
 mod marking_support;
 mod marks;

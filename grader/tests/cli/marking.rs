@@ -40,58 +40,6 @@ fn exported(desk: &Desk, folder: &str) -> Vec<f64> {
     desk.scores(folder).into_iter().map(|(_, score)| score).collect()
 }
 
-/// Starts a server, and plays a scene of `marking.mjs` with it.
-fn play(desk: &Desk, scene: &str) {
-    let server = Server::start(desk, "out");
-    in_browser(desk, "marking.mjs", &format!("{} {scene}", server.address));
-}
-
-#[test]
-#[ignore = "slow"]
-fn a_class_is_marked_by_keyboard_across_a_restart() {
-    if !has_browser() {
-        return;
-    }
-    let desk = graded();
-    play(&desk, "first");
-    play(&desk, "second");
-    let upload = desk.run("export canvas out").exits(0).stdout;
-    let grades: Vec<_> = upload.lines().filter_map(|row| row.rsplit(',').next()).collect();
-    assert_eq!(grades[grades.len() - 4..], ["23", "12.5", "25", "13.5"], "{upload}");
-    let page = desk.read("out/feedback/also-wrong.html");
-    let (above, _) = page.split_once("This drops the sign").unwrap();
-    assert!(above.rsplit("data-line=").next().unwrap().starts_with("\"3\""));
-    assert!(page.contains("Comments are missing") && page.contains("Try negative numbers"));
-    assert!(desk.read("out/feedback/wrong.html").contains("Try negative numbers"));
-    assert!(!desk.read("out/feedback/right.html").contains("Try negative numbers"));
-}
-
-#[test]
-#[ignore = "slow"]
-fn two_markers_see_their_conflict_and_hostile_files_stay_inert() {
-    if !has_browser() {
-        return;
-    }
-    let desk = class("");
-    let attack = "<script>alert(1)</script><img src=x onerror=alert(2)>";
-    let svg = "<svg xmlns='http://www.w3.org/2000/svg' onload='alert(3)' width='9' height='9'/>";
-    desk.write(
-        "class/right/README.md",
-        format!(
-            "# Notes\n{attack}\n\n[a](javascript:alert(4)) ![b](http://example.invalid/b.png) \
-             ![own](./pictures/a%20b.svg) ![c](../../marks.csv)\n\n|x|y|\n|-:|:-|\n|1|2|\n"
-        ),
-    );
-    desk.write("class/right/pictures/a b.svg", svg);
-    desk.write("class/right/page.html", attack);
-    desk.write("class/right/report.pdf", attack);
-    desk.write("class/right/\"><img src=x onerror=alert(5)>.h", format!("// {attack}\n"));
-    desk.edit("roster.csv", "Sample, Coder2", "Sample, Coder2 <img src=x onerror=alert(6)>");
-    desk.run(BATCH).exits(0);
-    play(&desk, "hostile");
-    assert_eq!(exported(&desk, "out")[0], 23.0);
-}
-
 #[test]
 fn every_request_needs_the_token_and_a_loopback_host_and_origin() {
     let desk = graded();
