@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::platform::Platform;
-use model::{Hold, SubmissionResult};
+use model::{Hold, Student, SubmissionResult};
 
 /// The version of the format that this grader writes.
 pub const RESULTS_FORMAT: u32 = 1;
@@ -35,6 +35,9 @@ pub struct Results {
     /// The ids of those who have left the roster or the class. They get no grade.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dropped: Vec<String>,
+    /// Who the missing and the dropped are, for the reports. The file does not have it.
+    #[serde(skip)]
+    pub absentees: Vec<Absentee>,
     /// Every hold, once.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub holds: Vec<Hold>,
@@ -42,6 +45,15 @@ pub struct Results {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub strays: Vec<String>,
     pub submissions: Vec<SubmissionResult>,
+}
+
+/// A student who gets no grade.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Absentee {
+    pub id: String,
+    pub student: Student,
+    /// True if they left the roster or the class, and false if they handed in nothing.
+    pub has_left: bool,
 }
 
 impl Results {

@@ -75,9 +75,10 @@ impl Site {
                 reply::report(html::index(&site, &results)?, Some(&site.nonce))
             }
             ("feedback", _, Some(id)) => reply::report(feedback(&snapshot, id)?, None),
-            ("code", _, Some(id)) => {
-                reply::report(html::code(&site(&snapshot), id, &snapshot.files(id)?)?, None)
-            }
+            ("code", _, Some(id)) => reply::report(
+                html::code(&site(&snapshot), id, "", true, &snapshot.files(id)?)?,
+                None,
+            ),
             ("similar", _, _) => return similar_page(&snapshot, name),
             ("sources", _, _) => return students_file(&snapshot, name),
             _ => return Ok(None),

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::overview::by_frequency;
 use crate::Results;
 use model::text::{count, excerpt, quote};
 use model::{CaseResult, Diagnosis, Explanation, SubmissionResult, Verdict};
@@ -16,12 +17,30 @@ const OTHERWISE_RIGHT_PERCENT: usize = 75;
 pub const SUSPECT_ADVICE: &str =
     "The reference or the case is the suspect. Check it before you export.";
 
-/// Students who fail in the same way.
+/// Every student who has one failure. A student is in a group for each failure that they have.
 pub struct FailureGroup<'a> {
     pub kind: SharedFailure<'a>,
     pub students: Vec<&'a SubmissionResult>,
     /// Each way of failing, the commonest first.
     pub ways: Vec<(String, Vec<&'a SubmissionResult>)>,
+    /// How many more cases exactly these students fail.
+    pub more_cases: usize,
+}
+
+impl FailureGroup<'_> {
+    /// A few words, such as the mistake's name.
+    pub fn title(&self) -> String {
+        let more = match self.more_cases {
+            0 => String::new(),
+            cases => format!(" and {}", count(cases, "more case")),
+        };
+        match self.kind {
+            SharedFailure::Mistake(mistake, _) => mistake.name.clone(),
+            SharedFailure::Input(found) => format!("fails on {}", quote(&found.input)),
+            SharedFailure::Case(case) if case.name == case.part => format!("{}{more}", case.part),
+            SharedFailure::Case(case) => format!("{}/{}{more}", case.part, case.name),
+        }
+    }
 }
 
 /// What the students in a group share. It is taken from the first of them.
@@ -30,12 +49,13 @@ pub enum SharedFailure<'a> {
     Mistake(&'a Diagnosis, &'a Explanation),
     /// Every hunt tries the same inputs in the same order, so like programs end at the same one.
     Input(&'a Explanation),
-    /// The first case that cost points.
+    /// A case that cost points.
     Case(&'a CaseResult),
 }
 
 impl<'a> SharedFailure<'a> {
-    fn of(result: &'a SubmissionResult) -> Option<SharedFailure<'a>> {
+    /// The one that says most about a student's program.
+    fn first_of(result: &'a SubmissionResult) -> Option<SharedFailure<'a>> {
         if let Some(found) = result.named_explanation() {
             return Some(SharedFailure::Mistake(found.mistake.as_ref()?, found));
         }
@@ -63,18 +83,6 @@ impl<'a> SharedFailure<'a> {
         }
     }
 
-    /// A few words, such as the mistake's name.
-    pub fn title(self) -> String {
-        match self {
-            SharedFailure::Mistake(mistake, _) => mistake.name.clone(),
-            SharedFailure::Input(found) => format!("fails on {}", quote(&found.input)),
-            SharedFailure::Case(case) if case.verdict == Verdict::BuildFailed => {
-                case.verdict.to_string()
-            }
-            SharedFailure::Case(case) => format!("fails {}/{}", case.part, case.name),
-        }
-    }
-
     /// An input that shows it. It may be cut short, or empty.
     pub fn input(self) -> String {
         match self {
@@ -96,28 +104,68 @@ impl<'a> SharedFailure<'a> {
 
 /// It is the same for students who could be given the same comment.
 pub fn failure_key(result: &SubmissionResult) -> Option<String> {
-    let failure = SharedFailure::of(result)?;
+    let failure = SharedFailure::first_of(result)?;
     Some(format!("{}\n{}", failure.key().1, failure.way()))
 }
 
-/// The groups, the largest first.
-pub fn failure_groups(results: &Results) -> Vec<FailureGroup<'_>> {
-    let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
+/// The cases that cost points, the commonest first. Cases that the same students fail are one entry.
+pub fn failed_cases(results: &Results) -> Vec<FailureGroup<'_>> {
+    let each_case = failure_groups(results, |result| {
+        // Few students may try a bonus.
+        let failed = result.cases.iter().filter(|case| case.costs_points() && !case.bonus);
+        failed.map(SharedFailure::Case).collect()
+    });
+    let mut groups: Vec<FailureGroup> = Vec::new();
+    let mut places = BTreeMap::new();
+    for group in each_case {
+        let ids = Vec::from_iter(group.students.iter().map(|&result| &result.id));
+        let place = *places.entry(ids).or_insert(groups.len());
+        match groups.get_mut(place) {
+            Some(first) => first.more_cases += 1,
+            None => groups.push(group),
+        }
+    }
+    groups
+}
+
+/// The mistakes and the smallest failing inputs that the hunts found, the commonest first.
+pub fn found_mistakes(results: &Results) -> Vec<FailureGroup<'_>> {
+    let mut groups = failure_groups(results, |result| {
+        let mut failures = Vec::new();
+        for found in result.explanations() {
+            failures.extend(found.mistakes().map(|it| SharedFailure::Mistake(it, found)));
+            failures.extend(found.is_short().then_some(SharedFailure::Input(found)));
+        }
+        failures
+    });
+    // An input adds nothing if its mistake is named for everyone who fails on it.
+    groups.retain(|group| {
+        let SharedFailure::Input(shared) = group.kind else { return true };
+        let mut all = group.students.iter().flat_map(|result| result.explanations());
+        all.any(|it| it.mistake.is_none() && it.input == shared.input && it.args == shared.args)
+    });
+    groups
+}
+
+/// A group for each failure, the largest first.
+fn failure_groups<'a>(
+    results: &'a Results,
+    failures_of: fn(&'a SubmissionResult) -> Vec<SharedFailure<'a>>,
+) -> Vec<FailureGroup<'a>> {
+    let mut by_key: BTreeMap<_, Vec<(SharedFailure, &SubmissionResult)>> = BTreeMap::new();
     for result in &results.submissions {
-        if let Some(failure) = SharedFailure::of(result) {
-            by_key.entry(failure.key()).or_default().push((failure, result));
+        for failure in failures_of(result) {
+            let members = by_key.entry(failure.key()).or_default();
+            if members.last().is_none_or(|(_, last)| last.id != result.id) {
+                members.push((failure, result));
+            }
         }
     }
     let mut groups = Vec::new();
     for members in by_key.into_values() {
-        let mut ways: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for &(failure, result) in &members {
-            ways.entry(failure.way()).or_default().push(result);
-        }
-        let mut ways = Vec::from_iter(ways);
-        ways.sort_by_key(|(_, students)| Reverse(students.len()));
+        let ways = by_frequency(members.iter().map(|&(failure, result)| (failure.way(), result)));
         let students = members.iter().map(|&(_, result)| result).collect();
-        groups.push(FailureGroup { kind: members[0].0, students, ways });
+        groups.push(FailureGroup { kind: members[0].0, students, ways, more_cases: 0 });
     }
     groups.sort_by_key(|group| Reverse(group.students.len()));
     groups

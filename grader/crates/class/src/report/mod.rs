@@ -51,8 +51,14 @@ fn write_feedback_page(folder: &Path, site: &Site, result: &SubmissionResult) ->
 }
 
 /// Writes the page on which a marker reads one submission's files.
-pub fn write_code_page(folder: &Path, site: &Site, id: &str, files: &Tree) -> Result<()> {
-    write_derived(&folder.join(CODE).join(page_name(id)), html::code(site, id, files)?)
+pub fn write_code_page(
+    folder: &Path,
+    site: &Site,
+    result: &SubmissionResult,
+    files: &Tree,
+) -> Result<()> {
+    let page = html::code(site, &result.id, &result.student.name, true, files)?;
+    write_derived(&folder.join(CODE).join(page_name(&result.id)), page)
 }
 
 /// Whether the folder has the page that [`write_code_page`] writes.
@@ -60,9 +66,11 @@ pub fn has_code_page(folder: &Path, id: &str) -> bool {
     folder.join(CODE).join(page_name(id)).exists()
 }
 
-/// Removes a student's feedback page, if they have one.
-pub fn remove_feedback_page(folder: &Path, id: &str) {
-    let _ = std::fs::remove_file(folder.join(FEEDBACK).join(page_name(id)));
+/// Removes a student's feedback page and the code page that links to it, if they have them.
+pub fn remove_pages(folder: &Path, id: &str) {
+    for pages in [FEEDBACK, CODE] {
+        let _ = std::fs::remove_file(folder.join(pages).join(page_name(id)));
+    }
 }
 
 fn page_name(id: &str) -> String {

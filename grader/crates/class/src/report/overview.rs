@@ -1,6 +1,7 @@
 //! What the TA should know about a class. The terminal, the index page and the table share it.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::Results;
 use model::text::{count, list, points};
@@ -10,6 +11,9 @@ use model::{CaseResult, PartResult, PendingReason, SubmissionResult, Verdict};
 const NEARLY_ALL_PERCENT: usize = 80;
 const NEARLY_ALL_AT_LEAST: usize = 3;
 
+/// A sum of points may be off by this much.
+const FLOAT_ERROR: f64 = 1e-9;
+
 /// What to do when nearly the whole class fails in the same way.
 pub const SHARED_FAILURE_ADVICE: &str =
     "The suite or this machine may be at fault. Test a right program before you export.";
@@ -18,6 +22,33 @@ pub const SHARED_FAILURE_ADVICE: &str =
 pub struct Concern<'a> {
     pub cause: String,
     pub students: Vec<&'a SubmissionResult>,
+}
+
+/// What to call each student: their name, or their id if it is not known. Namesakes get both.
+#[derive(Default)]
+pub struct Names<'a>(HashMap<&'a str, String>);
+
+impl<'a> Names<'a> {
+    pub fn new(results: &'a Results) -> Names<'a> {
+        let graded = results.submissions.iter().map(|it| (it.id.as_str(), &it.student.name));
+        let others = results.absentees.iter().map(|it| (it.id.as_str(), &it.student.name));
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        for (id, name) in graded.chain(others).filter(|(_, name)| !name.is_empty()) {
+            by_name.entry(name).or_default().push(id);
+        }
+        let mut names = HashMap::new();
+        for (name, ids) in by_name {
+            for &id in &ids {
+                let shown = if ids.len() == 1 { name.clone() } else { format!("{name} ({id})") };
+                names.insert(id, shown);
+            }
+        }
+        Names(names)
+    }
+
+    pub fn of<'b>(&'b self, id: &'b str) -> &'b str {
+        self.0.get(id).map_or(id, String::as_str)
+    }
 }
 
 /// The parts of the rubric, which are the same for every student.
@@ -124,58 +155,119 @@ fn has_unflagged_build_failure(result: &SubmissionResult) -> bool {
 
 /// The late students, by how late they are and what that cost.
 pub fn late(results: &Results) -> Vec<Concern<'_>> {
-    group_by_cause(results, |result| match &result.late_penalty {
-        Some(late) if !late.accepted => vec!["late, which is not accepted".to_owned()],
-        Some(late) => vec![format!("{} late", count(late.days as usize, "day"))],
-        None if result.late => vec!["late, with no penalty".to_owned()],
-        None => Vec::new(),
-    })
+    group_by_cause(results, |result| Vec::from_iter(lateness(result)))
 }
 
-/// Lines about the students who have no submission, and the files that have no student.
-pub fn unmatched(results: &Results, max_names: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    if !results.missing.is_empty() {
-        lines.push(format!("handed in nothing: {}", list(&results.missing, max_names)));
+/// How late a student is, if they are.
+pub fn lateness(result: &SubmissionResult) -> Option<String> {
+    match &result.late_penalty {
+        Some(late) if !late.accepted => Some("late, which is not accepted".to_owned()),
+        Some(late) => Some(format!("{} late", count(late.days as usize, "day"))),
+        None => result.late.then(|| "late, with no penalty".to_owned()),
     }
-    if !results.dropped.is_empty() {
-        lines.push(format!(
-            "left the roster or the class, and get no grade: {}",
-            list(&results.dropped, max_names)
-        ));
-    }
-    if !results.strays.is_empty() {
-        lines.push(format!("files in no submission: {}", list(&results.strays, max_names)));
-    }
-    lines
 }
 
-/// The class's mean score, such as "mean 15.5 of 20". Pending points are left out of both numbers.
+/// Each reason to get no grade, with the ids of the students whom it applies to.
+pub fn absent(results: &Results) -> Vec<(&'static str, Vec<&str>)> {
+    let mut groups = Vec::new();
+    for has_left in [false, true] {
+        let students = results.absentees.iter().filter(|it| it.has_left == has_left);
+        groups.push((absence(has_left), Vec::from_iter(students.map(|it| it.id.as_str()))));
+    }
+    groups.retain(|(_, ids)| !ids.is_empty());
+    groups
+}
+
+/// Why a student gets no grade.
+pub fn absence(has_left: bool) -> &'static str {
+    if has_left { "left the roster or the class, so no grade" } else { "handed in nothing" }
+}
+
+/// A line about the files that have no student.
+pub fn strays(results: &Results, max_names: usize) -> Option<String> {
+    let files = &results.strays;
+    (!files.is_empty()).then(|| format!("files in no submission: {}", list(files, max_names)))
+}
+
+/// The class's mean score out of the assignment's maximum, such as "mean 15.5 of 20".
 pub fn average(results: &Results) -> String {
-    let size = results.submissions.len().max(1) as f64;
-    let mean = results.submissions.iter().map(|result| result.score).sum::<f64>() / size;
-    let pending = results.submissions.iter().map(|result| result.pending).sum::<f64>() / size;
-    let pending = (pending * 100.0).round() / 100.0;
-    let decided = (results.max_score() - pending).max(0.0);
-    let mut text = format!("mean {} of {}", rounded_mean(mean, decided), points(decided));
-    if pending > 0.0 {
-        text += &format!(", and {} more pending", points(pending));
+    let (class, max_score) = (&results.submissions, results.max_score());
+    let mean = |of: fn(&SubmissionResult) -> f64| {
+        rounded_mean(class.iter().map(of).sum::<f64>() / class.len().max(1) as f64, max_score)
+    };
+    let mut text = format!("mean {} of {}", mean(|it| it.score), points(max_score));
+    if class.iter().any(|result| result.pending > 0.0) {
+        text +=
+            &format!(" so far, and up to {} with pending points", mean(|it| it.score + it.pending));
+    }
+    let out_of_less = class.iter().filter(|result| result.max_score < max_score).count();
+    if out_of_less > 0 {
+        text += &format!("; the maximum is lower for {out_of_less}");
     }
     text
 }
 
-/// The students whom a case cost points, the lowest score first.
+/// The students who lost points for any reason, the lowest score first. Pending points are not lost.
 pub fn lowest_scores(results: &Results) -> Vec<&SubmissionResult> {
-    let mut losers: Vec<_> = results.submissions.iter().collect();
-    losers.retain(|result| result.cases.iter().any(CaseResult::costs_points));
+    let mut losers = Vec::from_iter(
+        results
+            .submissions
+            .iter()
+            .filter(|result| taken_off(result) > 0.0 || result.parts.iter().any(has_lost_points)),
+    );
+    losers.sort_by(|one, other| one.score.total_cmp(&other.score));
     losers
-        .sort_by(|one, other| (one.score + one.pending).total_cmp(&(other.score + other.pending)));
-    losers
+}
+
+/// What the deductions and the late penalty cost.
+pub fn taken_off(result: &SubmissionResult) -> f64 {
+    let late = result.late_penalty.iter().map(|late| late.points);
+    result.deductions.iter().map(|it| it.points).chain(late).sum()
+}
+
+/// Whether some of a part's points can no longer be earned. A bonus has none to lose.
+pub fn has_lost_points(part: &PartResult) -> bool {
+    let counts = !(part.bonus || part.advisory || part.skipped);
+    counts && part.score + part.pending < part.max_score - FLOAT_ERROR
+}
+
+/// Each reason that a student lost points, in a few words.
+pub fn losses(result: &SubmissionResult) -> Vec<String> {
+    let mut reasons = Vec::new();
+    if let Some((late, words)) = result.late_penalty.as_ref().zip(lateness(result)) {
+        reasons.extend((late.points > 0.0).then(|| format!("{words} (-{})", points(late.points))));
+    }
+    for deduction in &result.deductions {
+        reasons.push(format!("{} (-{})", deduction.name, points(deduction.points)));
+    }
+    let failed = Vec::from_iter(result.cases.iter().filter(|it| it.costs_points() && !it.bonus));
+    for (verdict, cases) in by_frequency(failed.iter().map(|case| (case.verdict.to_string(), ()))) {
+        reasons.push(format!("{verdict} in {}", count(cases.len(), "case")));
+    }
+    for part in result.parts.iter().filter(|part| has_lost_points(part)) {
+        if part.override_reason.is_some() || failed.iter().all(|case| case.part != part.name) {
+            let lost = part.max_score - part.score - part.pending;
+            reasons.push(format!("{} (-{})", part.name, points(lost)));
+        }
+    }
+    reasons
+}
+
+/// Each key with its values, the commonest key first.
+pub fn by_frequency<T>(pairs: impl Iterator<Item = (String, T)>) -> Vec<(String, Vec<T>)> {
+    let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (key, value) in pairs {
+        by_key.entry(key).or_default().push(value);
+    }
+    let mut groups = Vec::from_iter(by_key);
+    groups.sort_by_key(|(_, values)| Reverse(values.len()));
+    groups
 }
 
 /// The students who passed no case, unless that is already a concern.
 pub fn passing_nothing(results: &Results) -> Option<Concern<'_>> {
-    let mut students = lowest_scores(results);
+    let mut students = Vec::from_iter(&results.submissions);
+    students.retain(|result| result.cases.iter().any(CaseResult::costs_points));
     students.retain(|result| {
         let mut scored = result.cases.iter().filter(|case| !case.advisory);
         scored.all(|case| case.verdict != Verdict::Accepted) && !has_unflagged_build_failure(result)
@@ -186,8 +278,7 @@ pub fn passing_nothing(results: &Results) -> Option<Concern<'_>> {
 
 /// As exact as a score, and never rounded up to full points.
 fn rounded_mean(mean: f64, max_score: f64) -> String {
-    // The margin is for the floating-point error of the sum.
-    let is_below_full = mean < max_score - 1e-9;
+    let is_below_full = mean < max_score - FLOAT_ERROR;
     let shown = if is_below_full { mean.min(max_score - 0.01).max(0.0) } else { mean };
     let text = format!("{shown:.2}");
     text.strip_suffix('0').unwrap_or(&text).to_owned()

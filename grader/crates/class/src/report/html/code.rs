@@ -9,14 +9,30 @@ use model::Tree;
 #[derive(Template)]
 #[template(path = "code.html")]
 struct Page<'a> {
-    id: &'a str,
+    name: &'a str,
+    /// The address of the student's feedback page, if they have one.
+    feedback: Option<String>,
+    marking: Option<String>,
     files: Vec<ShownFile>,
 }
 
-/// The page that shows the files of the submission `id`.
-pub fn code(site: &Site, id: &str, tree: &Tree) -> askama::Result<String> {
-    let url = format!("../sources/{}/", site.stem(id));
+/// The page that shows the files of the submission `id`. `name` is empty if it is not known.
+pub fn code(
+    site: &Site,
+    id: &str,
+    name: &str,
+    has_feedback: bool,
+    tree: &Tree,
+) -> askama::Result<String> {
+    let stem = site.stem(id);
+    let url = format!("../sources/{stem}/");
     let lister = Lister { tree, url, program: "", starters: &[], mask: &site.mask };
-    let head = Head { title: id, tab: Some(Tab::Class), root: "../", ..Head::default() };
-    site.page(head, &Page { id, files: lister.files() })
+    let name = &site.name(id, if name.is_empty() { id } else { name });
+    let page = Page {
+        name,
+        feedback: has_feedback.then(|| format!("../feedback/{stem}.html")),
+        marking: site.marking_address(id),
+        files: lister.files(),
+    };
+    site.page(Head { title: name, tab: Some(Tab::Class), root: "../", ..Head::default() }, &page)
 }

@@ -1,104 +1,111 @@
 //! The TA's page: who needs a look, everyone's scores, and what the class found hard.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use askama::Template;
 
-use super::{Head, Site, Tab, filters};
+use super::charts::{self, Bin, PassRate};
+use super::people::{People, Person, Selection};
+use super::{Head, SEARCH_SCRIPT, Site, Tab, filters};
 use crate::Results;
 use crate::report::behaviour::{self, FailureGroup, SharedFailure};
 use crate::report::overview::{self, Concern};
-use model::text::{clip, count, points, quote};
-use model::{CaseResult, PartResult, SubmissionResult, Verdict, fingerprint, is_write_up};
-
-/// The histogram divides the range of scores into at most this many steps.
-const MAX_HISTOGRAM_STEPS: f64 = 12.0;
+use model::text::{count, points};
+use model::{CaseResult, PartResult, PendingReason, SubmissionResult, fingerprint, is_write_up};
 
 const LOWEST_SCORES: usize = 5;
+/// How many failed cases, and how many mistakes, are shown in detail.
+const MAX_FAILURES: usize = 20;
+/// How many ways of failing are shown for each.
+const MAX_WAYS: usize = 5;
+/// The table shows this many rows until it is asked for all. Laying out thousands takes seconds.
+const FIRST_ROWS: usize = 200;
+/// More columns of parts than this do not fit on paper.
+const MAX_PRINTED_PARTS: usize = 12;
 
 #[derive(Template)]
 #[template(path = "index.html")]
 struct Page<'a> {
-    assignment: &'a str,
+    site: &'a Site,
     headline: String,
     max_score: f64,
+    strays: Option<String>,
+    to_mark: Selection<'a>,
+    held: Selection<'a>,
     shared_failures: Vec<String>,
     suspect_cases: Vec<String>,
-    concerns: Vec<Concern<'a>>,
-    held: Vec<Concern<'a>>,
-    late: Vec<Concern<'a>>,
-    unmatched: Vec<String>,
+    /// Everyone who is in one of the `concerns`.
+    to_look_at: Selection<'a>,
+    concerns: Vec<Selection<'a>>,
+    late: Vec<Selection<'a>>,
+    lowest: Vec<(&'a Person<'a>, &'a SubmissionResult)>,
+    cases: Failures<'a>,
+    mistakes: Failures<'a>,
+    histogram: Vec<(Bin<'a>, Selection<'a>)>,
     /// The parts that have a column in the table of students.
     parts: Vec<&'a PartResult>,
-    rows: Vec<Row<'a>>,
-    histogram: Vec<Bar>,
-    /// Each automatic part's name, with a bar for each of its cases.
-    pass_rates: Vec<(&'a str, Vec<Bar>)>,
-    lowest: Vec<Row<'a>>,
-    groups: Vec<FailureGroup<'a>>,
+    everyone: &'a [Person<'a>],
+    /// Each automatic part's name, with its cases.
+    pass_rates: Vec<(&'a str, Vec<(&'a str, PassRate)>)>,
 }
 
-struct Row<'a> {
-    result: &'a SubmissionResult,
-    what_went_wrong: String,
-    /// The cases about which the checker wrote a message for the staff.
-    judged_cases: Vec<&'a CaseResult>,
-    /// The deductions and the late penalty, as a negative number.
-    taken_off: String,
-    has_write_up: bool,
+/// The commonest failures of one kind.
+struct Failures<'a> {
+    shown: Vec<Failure<'a>>,
+    left_out: usize,
 }
 
-struct Bar {
-    label: String,
-    count: usize,
-    /// The bar's length.
-    percent: usize,
-}
-
-/// How many students passed and failed one case.
-#[derive(Default)]
-struct Tally {
-    passed: usize,
-    failed: usize,
+struct Failure<'a> {
+    kind: SharedFailure<'a>,
+    students: Selection<'a>,
+    /// The commonest ways of failing.
+    ways: Vec<(String, Selection<'a>)>,
+    /// How many students fail in any other way.
+    others: usize,
 }
 
 /// The index page of a graded class.
 pub fn index(site: &Site, results: &Results) -> askama::Result<String> {
     let class = &results.submissions;
+    let people = People::new(site, results);
+    let those = |title: &str, test: fn(&SubmissionResult) -> bool| {
+        people.select(title.to_owned(), &Vec::from_iter(class.iter().filter(|it| test(it))))
+    };
+    let concerns = concerns(results);
+    let to_look_at: BTreeSet<_> = concerns.iter().flat_map(|(_, ids)| ids).copied().collect();
+    let late = overview::late(results).into_iter();
+    let bins = charts::histogram(class).into_iter().map(|bin| {
+        let students = people.select(format!("a score of {}", bin.range), &bin.students);
+        (bin, students)
+    });
     let parts = overview::rubric_parts(results);
-    let mut concerns = overview::ungraded(results);
-    concerns.extend(overview::needing_a_look(results));
-    concerns.extend(overview::passing_nothing(results));
-    let mut pass_rates = Vec::new();
-    for part in parts {
-        if !part.manual {
-            pass_rates.push((part.name.as_str(), pass_rate_bars(class, part)));
-        }
-    }
+    let automatic = parts.iter().filter(|part| !part.manual);
     let page = Page {
-        assignment: &results.assignment,
+        site,
         headline: format!("{}: {}", count(class.len(), "submission"), overview::average(results)),
         max_score: results.max_score(),
+        strays: overview::strays(results, usize::MAX),
+        to_mark: those("to mark", |it| it.waits_for(PendingReason::Manual)),
+        held: those("held", |it| !it.holds.is_empty()),
         shared_failures: overview::shared_failures(results),
         suspect_cases: behaviour::suspect_cases(results).into_iter().map(|it| it.1).collect(),
-        concerns,
-        held: overview::held(results),
-        late: overview::late(results),
-        unmatched: overview::unmatched(results, usize::MAX),
+        to_look_at: people.select_ids("needs a look".to_owned(), &Vec::from_iter(to_look_at)),
+        concerns: concerns.into_iter().map(|(cause, ids)| people.select_ids(cause, &ids)).collect(),
+        late: late.map(|it| people.select(it.cause, &it.students)).collect(),
+        lowest: lowest(&people, results),
+        cases: failures(&people, behaviour::failed_cases(results)),
+        mistakes: failures(&people, behaviour::found_mistakes(results)),
+        histogram: bins.collect(),
         parts: parts.iter().filter(|part| !part.advisory).collect(),
-        rows: class.iter().map(row).collect(),
-        histogram: histogram(class),
-        pass_rates,
-        lowest: overview::lowest_scores(results).into_iter().take(LOWEST_SCORES).map(row).collect(),
-        groups: behaviour::failure_groups(results),
+        everyone: &people.all,
+        pass_rates: automatic.map(|it| (it.name.as_str(), charts::pass_rates(class, it))).collect(),
     };
     let head = Head {
         title: "the class",
         tab: Some(Tab::Class),
         root: "",
         style: include_str!("../../../templates/index.css"),
-        script: include_str!("../../../templates/table.js"),
+        script: &script(),
     };
     site.page(head, &page)
 }
@@ -108,88 +115,90 @@ pub fn script_nonce(results: &Results) -> String {
     fingerprint(&Vec::from_iter(results.submissions.iter().map(|it| (&it.id, &it.version))))
 }
 
-fn row(result: &SubmissionResult) -> Row<'_> {
-    let late = result.late_penalty.iter().map(|late| late.points);
-    let taken_off: f64 = result.deductions.iter().map(|it| it.points).chain(late).sum();
-    Row {
-        result,
-        what_went_wrong: what_went_wrong(result),
-        judged_cases: result.cases.iter().filter(|case| !case.judge_message.is_empty()).collect(),
-        taken_off: if taken_off > 0.0 { points(-taken_off) } else { String::new() },
-        has_write_up: result.sources.iter().any(|path| is_write_up(path)),
-    }
+/// A page that is a file cannot import a module, so search.js stands in place of the import.
+fn script() -> String {
+    let table = include_str!("../../../templates/table.js");
+    table.replacen(r#"import { hasWords } from "./search.js";"#, SEARCH_SCRIPT, 1)
 }
 
-/// The name of the mistake, or else the failing input, or else the first verdict that cost points.
+/// Each reason for a look, the most urgent first, with the ids of its students.
+fn concerns(results: &Results) -> Vec<(String, Vec<&str>)> {
+    let mut all = overview::held(results);
+    for concern in &mut all {
+        concern.cause.insert_str(0, "held: ");
+    }
+    all.extend(overview::ungraded(results));
+    all.extend(overview::passing_nothing(results));
+    all.extend(overview::needing_a_look(results));
+    let mut concerns = Vec::new();
+    for Concern { cause, students } in all {
+        concerns.push((cause, students.iter().map(|&it| it.id.as_str()).collect()));
+    }
+    concerns.extend(overview::absent(results).into_iter().map(|(why, ids)| (why.to_owned(), ids)));
+    concerns
+}
+
+/// Equal scores are in the order of their rows.
+fn lowest<'a>(
+    people: &'a People<'a>,
+    results: &'a Results,
+) -> Vec<(&'a Person<'a>, &'a SubmissionResult)> {
+    let losers = overview::lowest_scores(results).into_iter();
+    let mut rows = Vec::from_iter(losers.map(|result| (people.row(&result.id), result)));
+    rows.sort_by(|one, other| one.1.score.total_cmp(&other.1.score).then(one.0.cmp(&other.0)));
+    rows.into_iter().take(LOWEST_SCORES).map(|(row, result)| (&people.all[row], result)).collect()
+}
+
+fn failures<'a>(people: &People<'a>, groups: Vec<FailureGroup<'a>>) -> Failures<'a> {
+    let left_out = groups.len().saturating_sub(MAX_FAILURES);
+    let mut shown = Vec::new();
+    for group in groups.into_iter().take(MAX_FAILURES) {
+        let title = group.title();
+        let mut ways = Vec::new();
+        for (way, students) in group.ways.iter().take(MAX_WAYS) {
+            let both = if way.is_empty() { title.clone() } else { format!("{title}: {way}") };
+            ways.push((way.clone(), people.select(both, students)));
+        }
+        let others = group.ways.iter().skip(MAX_WAYS).map(|(_, students)| students.len()).sum();
+        let students = people.select(title, &group.students);
+        shown.push(Failure { kind: group.kind, students, ways, others });
+    }
+    Failures { shown, left_out }
+}
+
+/// The mistakes that have a name, and then each reason that points were lost.
 fn what_went_wrong(result: &SubmissionResult) -> String {
-    if let Some(mistake) = result.named_explanation().and_then(|found| found.mistake.as_ref()) {
-        return mistake.name.clone();
-    }
-    if let Some(found) = &result.explanation
-        && found.picture.is_none()
-        && found.is_short()
-    {
-        return format!("{} on {}", found.verdict, quote(&clip(&found.input, 24)));
-    }
-    match result.cases.iter().find(|case| case.costs_points()) {
-        Some(case) => case.verdict.to_string(),
-        None => String::new(),
-    }
+    let mistakes = result.explanations().flat_map(|found| found.mistakes());
+    let names = BTreeSet::from_iter(mistakes.map(|mistake| mistake.name.clone()));
+    Vec::from_iter(names.into_iter().chain(overview::losses(result))).join("; ")
 }
 
-/// How many students are in each range of scores, the highest range first.
-fn histogram(class: &[SubmissionResult]) -> Vec<Bar> {
-    let top = class.iter().map(|result| result.max_score.max(result.score)).fold(1.0, f64::max);
-    let step = histogram_step(top);
-    let mut counts = vec![0; (top / step) as usize + 1];
-    for result in class {
-        counts[(result.score / step) as usize] += 1;
-    }
-    let largest_count = counts.iter().copied().fold(1, usize::max);
-    let mut bars = Vec::new();
-    for (index, count) in counts.into_iter().enumerate().rev() {
-        let from = index as f64 * step;
-        let label = if from >= top {
-            points(from)
-        } else {
-            format!("{} to under {}", points(from), points(from + step))
-        };
-        bars.push(Bar { label, count, percent: count * 100 / largest_count });
-    }
-    bars
+/// All that the filter finds a student by, but for who they are. It has failures that cost nothing.
+fn search_words(result: &SubmissionResult) -> String {
+    let verdicts = result.cases.iter().map(|case| case.verdict);
+    let verdicts = verdicts.chain(result.explanations().map(|found| found.verdict));
+    let mut words =
+        BTreeSet::from_iter(verdicts.filter(|it| it.is_failure()).map(|it| it.to_string()));
+    words.insert(what_went_wrong(result));
+    words.extend(overview::lateness(result));
+    words.extend((!result.holds.is_empty()).then(|| "held".to_owned()));
+    Vec::from_iter(words).join(" ")
 }
 
-/// The smallest of 1, 2, 5, 10, 20, 50 and so on that reaches `top` in few enough steps.
-fn histogram_step(top: f64) -> f64 {
-    for power in 0..7 {
-        for digit in [1.0, 2.0, 5.0] {
-            let step = digit * 10f64.powi(power);
-            if top / step <= MAX_HISTOGRAM_STEPS {
-                return step;
-            }
-        }
-    }
-    top
+/// The deductions and the late penalty, as a negative number.
+fn taken_off(result: &SubmissionResult) -> String {
+    let lost = overview::taken_off(result);
+    if lost > 0.0 { points(-lost) } else { String::new() }
 }
 
-/// A bar for each of the part's cases that was judged, the hardest first.
-fn pass_rate_bars(class: &[SubmissionResult], part: &PartResult) -> Vec<Bar> {
-    let mut by_name: BTreeMap<&str, Tally> = BTreeMap::new();
-    for result in class {
-        for case in result.cases_of(part) {
-            if case.verdict == Verdict::Accepted {
-                by_name.entry(&case.name).or_default().passed += 1;
-            } else if case.verdict.is_failure() {
-                by_name.entry(&case.name).or_default().failed += 1;
-            }
-        }
-    }
-    let mut tallies: Vec<_> = by_name.into_iter().collect();
-    tallies.sort_by_key(|(_, tally)| Reverse(tally.failed));
-    let mut bars = Vec::new();
-    for (name, Tally { passed, failed }) in tallies {
-        let percent = passed * 100 / (passed + failed);
-        bars.push(Bar { label: name.to_owned(), count: passed, percent });
-    }
-    bars
+/// The cases about which the checker wrote a message for the staff.
+fn judged_cases(result: &SubmissionResult) -> Vec<&CaseResult> {
+    result.cases.iter().filter(|case| !case.judge_message.is_empty()).collect()
 }
+
+fn has_write_up(result: &SubmissionResult) -> bool {
+    result.sources.iter().any(|path| is_write_up(path))
+}
+
+#[cfg(test)]
+mod tests;

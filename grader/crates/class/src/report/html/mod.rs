@@ -1,11 +1,13 @@
 //! Pages that need no server or network. Templates escape markup, and `filters` control codes.
 
+mod charts;
 mod code;
 mod feedback;
 mod index;
 pub mod listing;
 mod markdown;
 pub mod mask;
+mod people;
 pub mod similar;
 mod site;
 
@@ -14,6 +16,9 @@ pub use feedback::feedback;
 pub use index::{index, script_nonce};
 pub use listing::image_type;
 pub use site::{Head, Served, Site, Tab, handle};
+
+/// The ES module that matches what is typed in a filter. It exports `hasWords(text, wanted)`.
+pub const SEARCH_SCRIPT: &str = include_str!("../../../templates/search.js");
 
 /// The filters that the templates use, as in `{{ name|line }}`.
 pub mod filters {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::screen::one_column;
 use super::{BAD, HEADING, PLAIN, Screen, Verbosity, WAITING};
 use crate::report::behaviour::{FailureGroup, SharedFailure};
-use crate::report::overview::{self, Concern};
+use crate::report::overview::{self, Concern, Names};
 use crate::report::{GRADES, INDEX, behaviour};
 use crate::{Move, Results, Summary};
 use model::text::{clip, count, list, points, seconds};
@@ -15,12 +15,17 @@ use model::{CaseResult, Hold, PendingReason};
 pub fn class(summary: &Summary, folder: &Path, verbosity: Verbosity) -> Screen {
     let results = &summary.results;
     let mut screen = Screen::default();
-    show_concerns(&mut screen, summary, verbosity);
-    let moves = move_rows(&summary.moves, verbosity);
+    let names = Names::new(results);
+    show_concerns(&mut screen, summary, &names, verbosity);
+    let moves = move_rows(&summary.moves, &names, verbosity);
     screen.section(HEADING, "Scores that moved", moves, verbosity.limit(20));
-    let lowest = lowest_score_rows(results, verbosity);
+    let lowest = lowest_score_rows(results, &names, verbosity);
     screen.section(HEADING, "Lowest scores", lowest, verbosity.limit(3));
-    screen.section(HEADING, "Commonest mistakes", mistake_rows(results, verbosity), usize::MAX);
+    let cases = failure_rows(&behaviour::failed_cases(results), verbosity);
+    screen.section(HEADING, "Commonest failures", cases, usize::MAX);
+    let mut mistakes = behaviour::found_mistakes(results);
+    mistakes.retain(|it| matches!(it.kind, SharedFailure::Mistake(..)) || it.students.len() > 1);
+    screen.section(HEADING, "Commonest mistakes", failure_rows(&mistakes, verbosity), usize::MAX);
     if verbosity == Verbosity::Verbose {
         screen.section(HEADING, "Full points", full_points_rows(results), usize::MAX);
     }
@@ -29,7 +34,7 @@ pub fn class(summary: &Summary, folder: &Path, verbosity: Verbosity) -> Screen {
     screen
 }
 
-fn show_concerns(screen: &mut Screen, summary: &Summary, verbosity: Verbosity) {
+fn show_concerns(screen: &mut Screen, summary: &Summary, names: &Names, verbosity: Verbosity) {
     let results = &summary.results;
     let max_rows = verbosity.limit(5);
     let mut shared = overview::shared_failures(results);
@@ -44,19 +49,23 @@ fn show_concerns(screen: &mut Screen, summary: &Summary, verbosity: Verbosity) {
     screen.section(
         BAD,
         "Held, and not exported until it is settled",
-        hold_rows(&results.holds, verbosity),
+        hold_rows(&results.holds, names, verbosity),
         max_rows,
     );
 
-    let ungraded = concern_lines(&overview::ungraded(results), verbosity);
+    let ungraded = concern_lines(&overview::ungraded(results), names, verbosity);
     screen.section(BAD, "Could not be graded", one_column(&ungraded), max_rows);
 
-    let mut lines = concern_lines(&overview::needing_a_look(results), verbosity);
-    lines.extend(overview::unmatched(results, verbosity.limit(3)));
+    let mut lines = concern_lines(&overview::needing_a_look(results), names, verbosity);
+    for (why, ids) in overview::absent(results) {
+        let students = ids.into_iter().map(|id| names.of(id));
+        lines.push(format!("{why}: {}", people(students, verbosity.limit(3))));
+    }
+    lines.extend(overview::strays(results, verbosity.limit(3)));
     lines.extend_from_slice(&summary.warnings);
     screen.section(WAITING, "Needs a look", one_column(&lines), max_rows);
 
-    let late = concern_lines(&overview::late(results), verbosity);
+    let late = concern_lines(&overview::late(results), names, verbosity);
     screen.section(WAITING, "Late", one_column(&late), max_rows);
 }
 
@@ -69,17 +78,35 @@ pub(super) fn show_suspect_cases(screen: &mut Screen, results: &Results, verbosi
     }
 }
 
-fn hold_rows(holds: &[Hold], verbosity: Verbosity) -> Vec<Vec<String>> {
-    let lines =
-        holds.iter().map(|it| format!("{}: {}", clip(&it.id, verbosity.limit(32)), it.message));
-    one_column(&Vec::from_iter(lines))
+fn hold_rows(holds: &[Hold], names: &Names, verbosity: Verbosity) -> Vec<Vec<String>> {
+    let who = |hold: &Hold| clip(&name_and_id(names, &hold.id), verbosity.limit(56));
+    one_column(&Vec::from_iter(holds.iter().map(|it| format!("{}: {}", who(it), it.message))))
+}
+
+/// A hold is accepted by its id, so the name alone would not do.
+fn name_and_id(names: &Names, id: &str) -> String {
+    match names.of(id) {
+        name if name == id || name.ends_with(&format!("({id})")) => name.to_owned(),
+        name if id.contains(name) => id.to_owned(),
+        name => format!("{name} ({id})"),
+    }
+}
+
+/// A list of names. A name such as "Brown, Oliver" must not read as two.
+fn people(names: impl Iterator<Item = impl AsRef<str>>, max_names: usize) -> String {
+    let names = Vec::from_iter(names.map(|name| name.as_ref().to_owned()));
+    if names.len() > 1 && names.iter().any(|name| name.contains(',')) {
+        return list(names.iter().map(|name| format!("\"{name}\"")), max_names);
+    }
+    list(names, max_names)
 }
 
 /// Every hold of the batch in `folder`, and how to accept one.
 pub fn holds(results: &Results, folder: &Path) -> Screen {
     let mut screen = Screen::default();
+    let names = Names::new(results);
     for Hold { id, message, .. } in &results.holds {
-        screen.line(PLAIN, format!("{id}: {message}."));
+        screen.line(PLAIN, format!("{}: {message}.", name_and_id(&names, id)));
     }
     let held = results.submissions.iter().filter(|result| !result.holds.is_empty()).count();
     if results.holds.is_empty() {
@@ -104,7 +131,12 @@ pub fn holds(results: &Results, folder: &Path) -> Screen {
 /// The scores that moved, each with its reason.
 pub fn moves(moves: &[Move]) -> Screen {
     let mut screen = Screen::default();
-    screen.section(HEADING, "Scores that moved", move_rows(moves, Verbosity::Normal), 20);
+    screen.section(
+        HEADING,
+        "Scores that moved",
+        move_rows(moves, &Names::default(), Verbosity::Normal),
+        20,
+    );
     screen
 }
 
@@ -112,16 +144,17 @@ fn quoted(folder: &Path) -> String {
     shlex::try_quote(&folder.to_string_lossy()).unwrap_or_default().into_owned()
 }
 
-fn concern_lines(concerns: &[Concern], verbosity: Verbosity) -> Vec<String> {
+fn concern_lines(concerns: &[Concern], names: &Names, verbosity: Verbosity) -> Vec<String> {
     let mut lines = Vec::new();
     for concern in concerns {
-        let ids = concern.students.iter().map(|result| clip(&result.id, verbosity.limit(32)));
-        lines.push(format!("{}: {}", list(ids, verbosity.limit(2)), concern.cause));
+        let students =
+            concern.students.iter().map(|it| clip(names.of(&it.id), verbosity.limit(32)));
+        lines.push(format!("{}: {}", people(students, verbosity.limit(2)), concern.cause));
     }
     lines
 }
 
-fn move_rows(moves: &[Move], verbosity: Verbosity) -> Vec<Vec<String>> {
+fn move_rows(moves: &[Move], names: &Names, verbosity: Verbosity) -> Vec<Vec<String>> {
     let mut rows = Vec::new();
     for moved in moves {
         let new = match moved.new {
@@ -129,39 +162,28 @@ fn move_rows(moves: &[Move], verbosity: Verbosity) -> Vec<Vec<String>> {
             None => "none".to_owned(),
         };
         let change = format!("{} -> {new}", points(moved.old));
-        rows.push(vec![clip(&moved.id, verbosity.limit(32)), change, moved.why.clone()]);
+        rows.push(vec![clip(names.of(&moved.id), verbosity.limit(32)), change, moved.why.clone()]);
     }
     rows
 }
 
-/// A row for each student whom a case cost points, the lowest score first.
-fn lowest_score_rows(results: &Results, verbosity: Verbosity) -> Vec<Vec<String>> {
+/// A row for each student who lost points, the lowest score first.
+fn lowest_score_rows(results: &Results, names: &Names, verbosity: Verbosity) -> Vec<Vec<String>> {
     let mut rows = Vec::new();
     for result in overview::lowest_scores(results) {
-        if let Some(case) = result.cases.iter().find(|case| case.costs_points()) {
-            rows.push(vec![
-                clip(&result.id, verbosity.limit(28)),
-                points(result.score),
-                clip(&case.outcome(), verbosity.limit(42)),
-            ]);
+        let mut why = overview::losses(result).join("; ");
+        if result.pending > 0.0 {
+            why = format!("{} pending; {why}", points(result.pending));
         }
+        let name = clip(names.of(&result.id), verbosity.limit(28));
+        rows.push(vec![name, points(result.score), clip(&why, verbosity.limit(60))]);
     }
     rows
 }
 
-fn mistake_rows(results: &Results, verbosity: Verbosity) -> Vec<Vec<String>> {
-    let mut rows = Vec::new();
-    for FailureGroup { kind, students, .. } in behaviour::failure_groups(results) {
-        let is_telling = match kind {
-            SharedFailure::Mistake(..) => true,
-            SharedFailure::Input(_) => students.len() > 1,
-            SharedFailure::Case(_) => false,
-        };
-        if is_telling && rows.len() < verbosity.limit(3) {
-            rows.push(vec![kind.title(), students.len().to_string()]);
-        }
-    }
-    rows
+fn failure_rows(groups: &[FailureGroup], verbosity: Verbosity) -> Vec<Vec<String>> {
+    let shown = groups.iter().take(verbosity.limit(3));
+    shown.map(|group| vec![group.title(), count(group.students.len(), "student")]).collect()
 }
 
 /// For each automatic part, how many students earned all of its points.

@@ -1,5 +1,6 @@
 //! Writes a folder's reports and prepares its sheets. All of it is derived from the store.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -47,9 +48,9 @@ pub fn publish(
     report::write_all(folder, &site, &scores.results)?;
     // A page must not go on showing a grade that the student no longer has.
     for id in scores.absent.iter().map(|it| &it.id).chain(&scores.results.dropped) {
-        report::remove_feedback_page(folder, id);
+        report::remove_pages(folder, id);
     }
-    write_sources(class, &site, &scores)?;
+    write_sources(class, &site, &scores, before)?;
     Stamp { last_action: ledger.log.last_id().cloned(), sources: scores.works }.write(folder)?;
 
     // A notice that holds a grade is listed with the holds.
@@ -77,9 +78,16 @@ pub fn sources_path(folder: &Path, id: &str) -> PathBuf {
 }
 
 /// Writes each student's files and their page, unless the folder has them already.
-fn write_sources(class: &GradedClass, site: &Site, scores: &ClassScores) -> Result<()> {
+fn write_sources(
+    class: &GradedClass,
+    site: &Site,
+    scores: &ClassScores,
+    before: &Results,
+) -> Result<()> {
     let folder = class.folder();
     let written = Stamp::read(folder).sources;
+    let old_names: HashMap<_, _> =
+        before.submissions.iter().map(|it| (&it.id, &it.student.name)).collect();
     scores.results.submissions.par_iter().try_for_each(|result| {
         let (id, key) = (&result.id, scores.works.get(&result.id));
         let path = sources_path(folder, id);
@@ -87,9 +95,10 @@ fn write_sources(class: &GradedClass, site: &Site, scores: &ClassScores) -> Resu
         let is_current =
             written.get(id) == key || (class.run.migrated.is_some() && !written.contains_key(id));
         let needs_files = !is_current || !path.exists();
-        if needs_files || !report::has_code_page(folder, id) {
+        let is_renamed = old_names.get(id) != Some(&&result.student.name);
+        if needs_files || is_renamed || !report::has_code_page(folder, id) {
             let files = class.files(key.map(|key| &class.works()[key]))?;
-            report::write_code_page(folder, site, id, &files)?;
+            report::write_code_page(folder, site, result, &files)?;
             if needs_files {
                 replace_folder(&path, &files)
                     .with_context(|| format!("cannot write {}", path.display()))?;

@@ -9,6 +9,7 @@ use similar::TextDiff;
 use super::GradedClass;
 use crate::holds::{self, Doubt, Question};
 use crate::marks::{Board, Ledger};
+use crate::results::Absentee;
 use crate::roster::{Member, StoredWork};
 use crate::score::{GroupGrade, Subject, record_key};
 use crate::{RESULTS_FORMAT, Results};
@@ -128,8 +129,12 @@ impl GradedClass {
         results.submissions.sort_by(|a, b| a.id.cmp(&b.id));
         skip_what_every_program_skips(&mut results.submissions, &programs);
         let absent = scores.absent.iter().filter(|it| !self.run.left_out.contains(&it.id));
-        results.missing =
-            absent.map(|it| Ok(self.member(&it.id)?.name().to_owned())).collect::<Result<_>>()?;
+        for id in absent.map(|it| &it.id).chain(&results.dropped) {
+            let member @ Member { student, has_left, .. } = self.member(id)?;
+            results.missing.extend((!has_left).then(|| member.name().to_owned()));
+            let (id, student) = (id.clone(), student.clone());
+            results.absentees.push(Absentee { id, student, has_left: *has_left });
+        }
 
         class_doubts.extend(board.class_problems().iter().map(|problem| board.doubt(problem)));
         class_doubts.extend(holds::compare::skipped_parts(results));
