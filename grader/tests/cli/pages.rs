@@ -35,7 +35,11 @@ const BATCH: &str = "batch sum class --out out --roster roster.csv --penalty 8 -
 
 /// Out of 30, of which 10 are for a person to mark. The names are chosen for their spelling.
 fn named_class() -> Desk {
-    let desk = Desk::with_sum("", "[[part]]\nname = \"Style\"\npoints = 10\nmanual = true");
+    let desk = Desk::with_sum(
+        "",
+        "[[part]]\nname = \"Style\"\npoints = 10\nmanual = true\n\
+        [[deduction]]\nname = \"Other\"\nmax = 2",
+    );
     let crash = "__builtin_trap(); printf";
     let mut roster = "id,name,email,submitted\n".to_owned();
     for (id, name, source, day) in [
@@ -85,11 +89,13 @@ Commonest failures
         section(&page, "id=\"lowest\"", "</section>"),
         "Lowest scores|Đorđe Weiß|crashed in 1 case; wrong answer in 1 case|0|10 pending|\
          Łukasz Late|2 days late (-16)|4|10 pending|Søren Half-Right|wrong answer in 1 case|20|\
-         Deducted O’Sample|Other (-1); Style (-6)|23"
+         Deducted O’Sample|Other (-1); Style (-6)|23|\
+         Only those who have lost points are listed."
     );
     assert_eq!(
         section(&page, "id=\"mistakes\"", "</section>"),
-        "Commonest failures|Tests/negative|2 students|Tests/positive|1 student"
+        "Commonest failures|Tests/negative|2 students|Tests/positive|1 student|\
+         2 wrong answer|·|1 crashed"
     );
     // Each bar's count, and then its lowest score.
     assert_eq!(section(&page, "<ol", "</ol>"), "2|0|0|5|0|10|0|15|3|20|0|25|0|30");
@@ -101,7 +107,7 @@ fn a_code_page_follows_the_roster() {
     assert!(desk.read("out/code/s5.html").contains("<h1>Unmarked Müller</h1>"));
     desk.edit("roster.csv", "Unmarked", "Renamed");
     desk.sh("sed -i /^s1,/d roster.csv; rm -r class/s1");
-    desk.run(BATCH).exits(0).says("so no grade: Łukasz Late");
+    desk.run(BATCH).exits(0).says("get no grade: Łukasz Late");
     assert!(desk.read("out/code/s5.html").contains("<h1>Renamed Müller</h1>"));
     assert_eq!(desk.sh("ls out/code"), desk.sh("ls out/feedback"));
 }

@@ -72,6 +72,7 @@ function filterRows() {
     row.toggleAttribute("hidden", !isShown);
     row.classList.toggle("later", found > limit);
   }
+  table.classList.toggle("searched", Boolean(view.filter));
   const isFiltered = Boolean(choice || view.filter);
   byId("shown").textContent = isFiltered ? `${found} of ${rows.length}${choice ? `: ${choice.title}` : ""}` : "";
   byId("clear").hidden = !isFiltered;

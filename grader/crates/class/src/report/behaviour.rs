@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::overview::by_frequency;
+use super::overview::{self, by_frequency};
 use crate::Results;
 use model::text::{count, excerpt, quote};
 use model::{CaseResult, Diagnosis, Explanation, SubmissionResult, Verdict};
@@ -110,11 +110,8 @@ pub fn failure_key(result: &SubmissionResult) -> Option<String> {
 
 /// The cases that cost points, the commonest first. Cases that the same students fail are one entry.
 pub fn failed_cases(results: &Results) -> Vec<FailureGroup<'_>> {
-    let each_case = failure_groups(results, |result| {
-        // Few students may try a bonus.
-        let failed = result.cases.iter().filter(|case| case.costs_points() && !case.bonus);
-        failed.map(SharedFailure::Case).collect()
-    });
+    let each_case =
+        failure_groups(results, |it| overview::failed_cases(it).map(SharedFailure::Case).collect());
     let mut groups: Vec<FailureGroup> = Vec::new();
     let mut places = BTreeMap::new();
     for group in each_case {

@@ -100,7 +100,7 @@ pub fn held(results: &Results) -> Vec<Concern<'_>> {
     group_by_cause(results, |result| result.holds.iter().map(|hold| hold.message.clone()).collect())
 }
 
-/// The flags, and then the failed builds that no flag explains.
+/// The flags, and the failed builds that no flag explains. The commonest is first.
 pub fn needing_a_look(results: &Results) -> Vec<Concern<'_>> {
     let mut concerns = group_by_cause(results, |result| {
         // A flag that holds the grade is listed with the holds.
@@ -114,6 +114,7 @@ pub fn needing_a_look(results: &Results) -> Vec<Concern<'_>> {
     if !students.is_empty() {
         concerns.push(Concern { cause: "the program does not build".to_owned(), students });
     }
+    concerns.sort_by_key(|concern| Reverse(concern.students.len()));
     concerns
 }
 
@@ -180,7 +181,11 @@ pub fn absent(results: &Results) -> Vec<(&'static str, Vec<&str>)> {
 
 /// Why a student gets no grade.
 pub fn absence(has_left: bool) -> &'static str {
-    if has_left { "left the roster or the class, so no grade" } else { "handed in nothing" }
+    if has_left {
+        "left the roster or the class, and will get no grade"
+    } else {
+        "handed in nothing"
+    }
 }
 
 /// A line about the files that have no student.
@@ -231,6 +236,11 @@ pub fn has_lost_points(part: &PartResult) -> bool {
     counts && part.score + part.pending < part.max_score - FLOAT_ERROR
 }
 
+/// The cases that cost a student points. A bonus is left out, since few students may try it.
+pub fn failed_cases(result: &SubmissionResult) -> impl Iterator<Item = &CaseResult> {
+    result.cases.iter().filter(|case| case.costs_points() && !case.bonus)
+}
+
 /// Each reason that a student lost points, in a few words.
 pub fn losses(result: &SubmissionResult) -> Vec<String> {
     let mut reasons = Vec::new();
@@ -240,7 +250,7 @@ pub fn losses(result: &SubmissionResult) -> Vec<String> {
     for deduction in &result.deductions {
         reasons.push(format!("{} (-{})", deduction.name, points(deduction.points)));
     }
-    let failed = Vec::from_iter(result.cases.iter().filter(|it| it.costs_points() && !it.bonus));
+    let failed = Vec::from_iter(failed_cases(result));
     for (verdict, cases) in by_frequency(failed.iter().map(|case| (case.verdict.to_string(), ()))) {
         reasons.push(format!("{verdict} in {}", count(cases.len(), "case")));
     }

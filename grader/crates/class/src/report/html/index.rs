@@ -39,6 +39,9 @@ struct Page<'a> {
     concerns: Vec<Selection<'a>>,
     late: Vec<Selection<'a>>,
     lowest: Vec<(&'a Person<'a>, &'a SubmissionResult)>,
+    has_pending: bool,
+    /// The students whom each verdict cost points.
+    verdicts: Vec<Selection<'a>>,
     cases: Failures<'a>,
     mistakes: Failures<'a>,
     histogram: Vec<(Bin<'a>, Selection<'a>)>,
@@ -78,6 +81,9 @@ pub fn index(site: &Site, results: &Results) -> askama::Result<String> {
         let students = people.select(format!("a score of {}", bin.range), &bin.students);
         (bin, students)
     });
+    let verdicts =
+        class.iter().flat_map(|it| costly_verdicts(it).into_iter().map(move |name| (name, it)));
+    let verdicts = overview::by_frequency(verdicts).into_iter();
     let parts = overview::rubric_parts(results);
     let automatic = parts.iter().filter(|part| !part.manual);
     let page = Page {
@@ -93,6 +99,8 @@ pub fn index(site: &Site, results: &Results) -> askama::Result<String> {
         concerns: concerns.into_iter().map(|(cause, ids)| people.select_ids(cause, &ids)).collect(),
         late: late.map(|it| people.select(it.cause, &it.students)).collect(),
         lowest: lowest(&people, results),
+        has_pending: class.iter().any(|result| result.pending > 0.0),
+        verdicts: verdicts.map(|(verdict, students)| people.select(verdict, &students)).collect(),
         cases: failures(&people, behaviour::failed_cases(results)),
         mistakes: failures(&people, behaviour::found_mistakes(results)),
         histogram: bins.collect(),
@@ -173,16 +181,24 @@ fn what_went_wrong(result: &SubmissionResult) -> String {
     Vec::from_iter(names.into_iter().chain(overview::losses(result))).join("; ")
 }
 
-/// All that the filter finds a student by, but for who they are. It has failures that cost nothing.
-fn search_words(result: &SubmissionResult) -> String {
+fn costly_verdicts(result: &SubmissionResult) -> BTreeSet<String> {
+    overview::failed_cases(result).map(|case| case.verdict.to_string()).collect()
+}
+
+/// The other verdicts, such as a crash in a hunt or in a case that only gives advice.
+fn free_failures(result: &SubmissionResult) -> String {
     let verdicts = result.cases.iter().map(|case| case.verdict);
     let verdicts = verdicts.chain(result.explanations().map(|found| found.verdict));
-    let mut words =
-        BTreeSet::from_iter(verdicts.filter(|it| it.is_failure()).map(|it| it.to_string()));
-    words.insert(what_went_wrong(result));
+    let all = BTreeSet::from_iter(verdicts.filter(|it| it.is_failure()).map(|it| it.to_string()));
+    Vec::from_iter(&all - &costly_verdicts(result)).join(", ")
+}
+
+/// All that the filter finds a student by, apart from who they are.
+fn search_words(result: &SubmissionResult) -> String {
+    let mut words = vec![what_went_wrong(result), free_failures(result)];
     words.extend(overview::lateness(result));
     words.extend((!result.holds.is_empty()).then(|| "held".to_owned()));
-    Vec::from_iter(words).join(" ")
+    words.join(" ")
 }
 
 /// The deductions and the late penalty, as a negative number.
