@@ -138,7 +138,7 @@ fn a_write_up_with_no_group_waits_for_a_person() {
     let desk = graded();
     desk.run("batch sum class --out out --no-explain --forget groups")
         .exits(0)
-        .says("writer: a write-up and no code");
+        .says("writer Sample: a write-up and no code");
     let writer = desk.results("out").submissions.remove(3);
     assert_eq!((writer.score, writer.pending), (0.0, 120.0));
 }
@@ -147,9 +147,9 @@ fn a_write_up_with_no_group_waits_for_a_person() {
 fn paperwork_that_cannot_be_right_names_its_place() {
     let desk = graded();
     desk.write("out/marks-1.csv", "id,Style\ncoder,10\nwriter,20\n");
-    desk.run(BATCH)
-        .exits(0)
-        .says("writer: conflict: Style has different values: 10 (in marks-1.csv), 20");
+    desk.run(BATCH).exits(0).says(
+        "writer Sample (writer): conflict: Style has different values: 10 (in marks-1.csv), 20",
+    );
     desk.run("export junit out --allow-pending").exits(2).says("coder: conflict");
     desk.write("pairs.csv", "coder,writer\ncoder,tardy\n");
     desk.run(BATCH)

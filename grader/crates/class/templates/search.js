@@ -12,15 +12,23 @@ const SPELLED_OUT = { ä: "ae", ö: "oe", ü: "ue", ø: "oe", å: "aa", đ: "dj"
  * @returns {string} */
 const respell = (text, letters) => text.replace(/\P{ASCII}/gu, (letter) => letters[letter] ?? letter);
 
+/** Each key asks again about every student, so their words are kept.
+ * @type {Map<string, string[][]>} */
+const known = new Map();
+
 /** The plain words of a text, once for each way to spell them.
  * @param {string} text
  * @returns {string[][]} */
 function spellings(text) {
+  const kept = known.get(text);
+  if (kept) return kept;
   const lower = text.replace(/['’‘ʼʻ`´]/g, "").normalize("NFKC").toLowerCase();
-  return [...new Set([lower, respell(lower, SPELLED_OUT)])].map((spelling) => {
+  const all = [...new Set([lower, respell(lower, SPELLED_OUT)])].map((spelling) => {
     const plain = respell(spelling.normalize("NFD").replace(/\p{M}/gu, ""), PLAIN);
     return plain.match(/[\p{L}\p{N}]+/gu) ?? [];
   });
+  known.set(text, all);
+  return all;
 }
 
 /** Whether `word` is in one of `words`, or is several of them run together, as in "delacruz".
