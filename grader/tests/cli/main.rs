@@ -67,6 +67,7 @@ mod snapshots;
 mod stale_exports;
 mod state_machine;
 mod store;
+mod student_page;
 mod suites;
 mod support;
 mod typed_marks;

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
 use crate::support::*;
 
 const PYTHON_42: &str = "print(40 + 2)\n";
@@ -58,11 +61,15 @@ fn the_printed_command_gives_the_very_same_input() {
 #[ignore = "slow"]
 fn a_page_gives_a_command_for_an_input_that_is_too_long_to_keep() {
     let desk = Desk::with_sum("", "");
-    desk.write("sum/cases/negative.in", "0 ".repeat(40_000) + "-2\n");
+    // Random numbers do not pack well enough to be pasted.
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let numbers = (0..80_000).map(|_| format!("{} ", random.random::<u32>()));
+    desk.write("sum/cases/negative.in", numbers.collect::<String>() + "-2\n");
     desk.write("class/drops-signs/sum.c", wrong_sum());
     desk.run("batch sum class --out out").exits(0);
     let page = desk.read("out/feedback/drops-signs.html");
     assert!(page.contains("grader hunt pathgrade-kit --save failing.in"), "{page}");
+    assert!(page.contains("you need the program grader"), "{page}");
     desk.run("init sum class/drops-signs --public").exits(0);
     let saved = desk.sh(
         "cd class/drops-signs; $GRADER hunt pathgrade-kit --save failing.in >&2 || cat failing.in",

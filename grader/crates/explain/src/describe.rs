@@ -9,7 +9,7 @@ use engine::grade::Runner;
 use engine::judge::PreparedCase;
 use model::text::contrast::excerpt_both;
 use model::text::decode;
-use model::{Channel, Explanation, INPUT_FILE};
+use model::{Explanation, shell};
 
 /// The most cells that a picture shows each way.
 const WINDOW: u16 = 12;
@@ -24,16 +24,22 @@ pub fn describe(search: &InputSearch, found: &Sample) -> Explanation {
     let args = &input.run().args;
     let output = found.case.readable(problem, &found.output).unwrap_or_default();
     let [output, expected] = excerpt_both(&output, &found.case.golden, OUTPUT_LINES);
+    let stdin = &input.run().stdin[..];
+    let text = decode(stdin);
     let mut explanation = Explanation {
         about: if found.case.is_call() { "call" } else { "input" }.to_owned(),
-        input: decode(&input.run().stdin),
+        packed_input: (text.as_bytes() != stdin).then(|| shell::pack(stdin)).flatten(),
+        input: text,
         args: args.clone(),
         command: command(runner, &found.case),
-        paste: runner
-            .spec
-            .signatures
-            .as_ref()
-            .and_then(|it| calls::paste(it, &found.case, &found.outcome.message())),
+        paste: runner.spec.signatures.as_ref().and_then(|signatures| {
+            calls::paste(
+                signatures,
+                &found.case,
+                &found.outcome.message(),
+                &runner.own_main_file()?,
+            )
+        }),
         verdict: found.outcome.verdict(),
         message: found.outcome.message(),
         output,
@@ -65,34 +71,15 @@ fn needs_size(search: &InputSearch, found: &Sample) -> bool {
 
 /// The command with which the student can run their program on an input. It reads that on stdin.
 fn command(runner: &Runner, case: &PreparedCase) -> String {
-    let run = case.run();
-    let grader_run = ["grader", "run", &runner.grader.suite_argument, "."];
-    let start = runner.shell_command().filter(|_| run.files.is_empty());
-    let Some(start) = start else {
-        let named = name_if_whole(runner, case);
-        let mut words = grader_run.to_vec();
-        if let Some(name) = &named {
-            words.extend(["--case", name]);
-        } else if !run.args.is_empty() {
-            words.push("--");
-            words.extend(run.args.iter().map(String::as_str));
+    let own = runner.program().ok().and_then(|program| runner.own_command(program, &[], case));
+    own.unwrap_or_else(|| match (name_if_whole(runner, case), &case.run().args[..]) {
+        (Some(name), _) => runner.grader_command(&["--case", &name]),
+        (None, []) => runner.grader_command(&[]),
+        (None, args) => {
+            let args = args.iter().map(String::as_str);
+            runner.grader_command(&Vec::from_iter(["--"].into_iter().chain(args)))
         }
-        return shlex::try_join(words).unwrap_or_default();
-    };
-    let args = run.filled_args();
-    let args = shlex::try_join(runner.spec.passed(&args).iter().map(String::as_str));
-    let mut command = format!("{start} {}", args.unwrap_or_default()).trim_end().to_owned();
-    let Channel::File(output) = run.answer_channel() else {
-        return if run.has_input_file() {
-            format!("(cat > {INPUT_FILE} && {command})")
-        } else {
-            command
-        };
-    };
-    if run.has_input_file() {
-        command = format!("cat > {INPUT_FILE} && {command}");
-    }
-    format!("({command} && cat {output})")
+    })
 }
 
 /// The full name of the suite's own case, if an input and arguments alone would not repeat it.

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Finding, Judgement, Picture, Verdict};
+use crate::shell::{can_be_pasted, with_input, with_packed_input};
 use crate::text::points;
 
 /// A smallest input that a submission gets wrong. It never changes a score.
@@ -15,9 +16,12 @@ pub struct Explanation {
     pub about: String,
     /// Empty in a batch's results where it is over 64 KiB.
     pub input: String,
+    /// The input in gzip and base64, where `input` lacks some of its bytes and it is not too long.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub packed_input: Option<String>,
     /// The arguments that the program ran with.
     pub args: Vec<String>,
-    /// How to start the program, such as `./sort --reverse`.
+    /// How to build and start the program in the student's folder, such as `./sort --reverse`.
     pub command: String,
     /// For a call: lines in the student's own language that show the failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -78,10 +82,13 @@ impl Explanation {
     }
 
     /// What shows the failure: lines of code, or a shell command that feeds the program its input.
-    pub fn reproduction(&self) -> String {
-        match &self.paste {
-            Some(paste) => paste.lines.clone(),
-            None => with_input(&self.command, &self.input),
+    /// `None` if the input is too large for that.
+    pub fn reproduction(&self) -> Option<String> {
+        match (&self.paste, &self.packed_input) {
+            (Some(paste), _) => Some(paste.lines.clone()),
+            (None, Some(packed)) => Some(with_packed_input(&self.command, packed)),
+            (None, None) if self.is_input_dropped() => None,
+            (None, None) => with_input(&self.command, self.input.as_bytes()),
         }
     }
 
@@ -95,27 +102,6 @@ impl Explanation {
     pub fn output_heading(&self) -> &'static str {
         if self.paste.is_some() { "Your code gives" } else { "You print" }
     }
-}
-
-/// Whether an input is short and plain enough to paste into a terminal.
-pub fn can_be_pasted(input: &str) -> bool {
-    let has_control_code = input.chars().any(|it| it.is_control() && it != '\n');
-    !has_control_code && input.len() <= 2000 && input.lines().count() <= 60
-}
-
-/// A shell command that gives `input` to `command`.
-pub fn with_input(command: &str, input: &str) -> String {
-    // A here-document always ends with a line feed.
-    let Some(lines) = input.strip_suffix('\n') else {
-        let quoted = input.replace('\'', r"'\''");
-        return format!("printf %s '{quoted}' > failing.in\n{command} < failing.in\n");
-    };
-    // The shell stops reading at the first line that equals the delimiter.
-    let mut delimiter = "END".to_owned();
-    while input.lines().any(|line| line == delimiter) {
-        delimiter.push('_');
-    }
-    format!("{command} <<'{delimiter}'\n{lines}\n{delimiter}\n")
 }
 
 /// The further failures of one submission, and the lines behind them all.

@@ -2,8 +2,8 @@
 
 use crate::text::quote;
 use crate::{
-    Audience, CaseResult, CheckResult, Finding, FindingResult, Judgement, LocatedFinding, Notice,
-    Outcome, Record, RubricPart, SubmissionResult, Violation, Voided,
+    Audience, CaseResult, CheckResult, Finding, FindingResult, IntakeNotice, Judgement,
+    LocatedFinding, Notice, Outcome, Record, RubricPart, SubmissionResult, Violation, Voided,
 };
 
 /// One student's points. Its notices stay data until [`Grade::into_result`] puts them into words.
@@ -42,6 +42,9 @@ impl Grade {
         let mut result = self.result;
         for notice in &self.notices {
             let sentence = notice.sentence();
+            if let Notice::Intake(IntakeNotice::NotOpened(_)) = notice {
+                result.unopened = Some(sentence.clone());
+            }
             match notice.audience() {
                 Audience::Student => add_once(&mut result.notes, sentence),
                 Audience::Staff => add_once(&mut result.flags, sentence),

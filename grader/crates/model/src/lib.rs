@@ -20,6 +20,7 @@ mod results;
 mod rubric;
 mod rule;
 mod secrets;
+pub mod shell;
 mod signature;
 mod similarity;
 mod student;

@@ -77,6 +77,9 @@ pub struct SubmissionResult {
     pub hints: Hints,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub build_log: String,
+    /// Why the submission could not be opened. In JSON, it is among the flags.
+    #[serde(skip)]
+    pub unopened: Option<String>,
     /// The files kept under `sources/<id>/`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<String>,

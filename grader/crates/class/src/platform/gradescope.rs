@@ -22,14 +22,12 @@ use engine::date::{Edge, Moment};
 use engine::files::read_json;
 use engine::intake::{Attempt, Class, ClassItem, DueDate, Entry};
 use model::text::{decode, excerpt, one_line};
-use model::{PartResult, Student, SubmissionResult, Verdict};
+use model::{PartResult, Student, SubmissionResult, Verdict, shell};
 
 const METADATA: &str = "submission_metadata.yml";
 const MAX_CASES_PER_PART: usize = 10;
 const MAX_DIFF_LINES: usize = 12;
 const MAX_BUILD_LOG_LINES: usize = 30;
-/// How a student who has the kit saves a failing input that is too long to paste.
-const SAVE_COMMAND: &str = "grader hunt pathgrade-kit --save failing.in";
 
 /// The adapter for Gradescope.
 pub struct Gradescope;
@@ -279,7 +277,11 @@ fn adjustment_test(adjustment: &Adjustment, visibility: Visibility) -> Value {
 /// The text above the tests: the failing inputs and lines, a failed build's log, the notes and the comment.
 fn overview(view: &StudentView) -> String {
     let mut screen = Screen::default();
-    terminal::explanations(&mut screen, &view.explained(), SAVE_COMMAND);
+    terminal::explanations(&mut screen, &view.explained(), shell::SAVE_WITH_KIT);
+    if let Some(needs) = shell::needs(&strip_str(&screen.to_string()).to_string()) {
+        screen.gap();
+        screen.block(0, &needs);
+    }
     screen.gap();
     if view.cases.iter().any(|case| case.verdict == Verdict::BuildFailed) {
         screen.block(0, &excerpt(&view.build_log, MAX_BUILD_LOG_LINES));

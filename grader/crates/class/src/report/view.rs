@@ -37,6 +37,7 @@ impl StudentView {
             findings: shown_findings(&result.findings, result.hints),
             hints: result.hints,
             build_log: result.build_log.clone(),
+            unopened: result.unopened.clone(),
             ..SubmissionResult::default()
         })
     }
@@ -154,6 +155,7 @@ fn explanation(found: &Explanation) -> Explanation {
     Explanation {
         about: found.about.clone(),
         input: found.input.clone(),
+        packed_input: found.packed_input.clone(),
         args: found.args.clone(),
         command: found.command.clone(),
         paste: found.paste.clone(),

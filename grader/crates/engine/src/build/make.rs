@@ -98,7 +98,8 @@ fn make(session: &mut Session, makefile: &str, folder: &mut Tree) -> Result<Made
     }
     match (find_program(session, folder, &argv, result.is_ok()), result) {
         (Some(program), Ok(())) => return Ok(Made::Program(program)),
-        (Some(program), Err(error)) => {
+        (Some(mut program), Err(error)) => {
+            program.build_partly_fails = true;
             let error = error.failure.message();
             session.notices.push(BuildNotice::MakePartlyFailed { program: name, error });
             return Ok(Made::Program(program));
@@ -108,10 +109,11 @@ fn make(session: &mut Session, makefile: &str, folder: &mut Tree) -> Result<Made
     }
     argv.push(name.clone());
     // The Makefile may have no such target, and only the program that it leaves matters.
-    let _ = session.run(folder, &argv)?;
-    let Some(program) = find_program(session, folder, &argv, true) else {
+    let result = session.run(folder, &argv)?;
+    let Some(mut program) = find_program(session, folder, &argv, true) else {
         return Ok(Made::Nothing);
     };
+    program.build_partly_fails = result.is_err();
     session.notices.push(BuildNotice::NeedsMakeTarget { program: name });
     Ok(Made::Program(program))
 }

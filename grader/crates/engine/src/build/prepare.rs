@@ -108,11 +108,6 @@ fn prepare(submitted: &Tree, spec: &BuildSpec) -> Prepared {
 }
 
 impl Prepared {
-    /// Whether the student's own folder holds just these files.
-    pub fn is_as_submitted(&self, submitted: &Tree) -> bool {
-        self.files == without_platform_notes(submitted)
-    }
-
     /// Adds, beside `main`, each provided file that the student does not have.
     fn add_provided(&mut self, own: &Tree, main: Option<&str>, provided: &Tree) {
         // The starter's Makefile builds the starter's language, and would fail on another.

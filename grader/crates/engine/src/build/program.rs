@@ -24,6 +24,8 @@ pub struct Program {
     harness_cost: Option<u32>,
     /// The commands that made it from `build_folder`.
     pub build_commands: Vec<Vec<String>>,
+    /// Whether those commands fail, and make it all the same.
+    pub build_partly_fails: bool,
     build_folder: Tree,
 }
 
@@ -35,6 +37,7 @@ impl Program {
             argv,
             harness_cost: None,
             build_commands: Vec::new(),
+            build_partly_fails: false,
             build_folder: Tree::default(),
         }
     }

@@ -13,8 +13,14 @@ use model::{
 };
 use source::call::{self, Expression, Statement};
 
-/// `None` if the case is not a call that the signatures allow. `message` is its failure's.
-pub fn paste(signatures: &Signatures, case: &PreparedCase, message: &str) -> Option<Paste> {
+/// `None` if the case is not a call that the signatures allow. `message` is its failure's,
+/// and `file` is the student's, as a shell needs it.
+pub fn paste(
+    signatures: &Signatures,
+    case: &PreparedCase,
+    message: &str,
+    file: &str,
+) -> Option<Paste> {
     let (text, golden) = (decode(&case.run().stdin), decode(&case.golden));
     let paste = |place: &str, lines| Some(Paste { place: place.to_owned(), lines });
     if let Comparing::Doctest { whole, end, .. } = &case.expect.checking.comparing {
@@ -23,7 +29,7 @@ pub fn paste(signatures: &Signatures, case: &PreparedCase, message: &str) -> Opt
             .into_iter()
             .take(*end)
             .map(|it| format!("{it}\n{}", if it.contains('\n') { "\n" } else { "" }));
-        return paste("into `python3 -i YOUR_FILE`", lines.collect());
+        return paste(&format!("into `python3 -i {file}`"), lines.collect());
     }
     let (statements, steps) = (call::parse(&text).ok()?, steps_of(&golden)?);
     if signatures.language == Language::Python {

@@ -7,6 +7,7 @@ mod evidence;
 mod generator;
 mod interactive;
 mod output;
+mod own_folder;
 mod prompts;
 mod proof;
 mod record;

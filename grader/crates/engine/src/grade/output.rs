@@ -69,8 +69,11 @@ pub fn check(
         let input = &case.run().stdin;
         result.input = excerpt(&decode(&input[..input.len().min(64 << 10)]), INPUT_LINES);
     }
-    if result.outcome.failure_kind() == Some(FailureKind::MemoryError) {
-        result.command = valgrind::students_command(runner, task, &case);
+    // A program that was built with a sanitizer reports the error itself.
+    if result.outcome.failure_kind() == Some(FailureKind::MemoryError) && result.command.is_empty()
+    {
+        let own = runner.own_command(runner.program()?, &[], &case);
+        result.command = valgrind::students_command(runner, task, &case, own);
     }
     Ok(result)
 }

@@ -11,8 +11,8 @@ use super::{Grader, Task, checks, evidence, generator, proof, rules, trial, with
 use crate::build::{self, Artifact, CannotRun, Flavour, Prepared, Program};
 use model::text::excerpt;
 use model::{
-    BuildSpec, CheckResult, Contents, Language, Limits, Notice, Part, Pending, Record, Submission,
-    Tree, Work, is_only_a_write_up,
+    BuildSpec, CheckResult, Contents, Limits, Notice, Part, Pending, Record, Submission, Tree,
+    Work, is_only_a_write_up,
 };
 
 /// How many lines of a build's log are kept.
@@ -236,34 +236,6 @@ impl<'a> Runner<'a> {
     /// The whole build of [`Runner::part_program`].
     pub(super) fn part_build(&self, task: &Task, build: impl FnOnce() -> Artifact) -> &Artifact {
         self.builds.parts[task.part].get_or_init(build)
-    }
-
-    /// A shell command that builds and starts the program in the student's own folder.
-    /// `None` if the grader had to change or add files to build it.
-    pub fn shell_command(&self) -> Option<String> {
-        self.shell_command_under(&[])
-    }
-
-    /// The same, where `tool` starts the program.
-    pub(super) fn shell_command_under(&self, tool: &[&str]) -> Option<String> {
-        let program = self.program().ok().filter(|program| !program.is_harnessed())?;
-        let Work::Sources(submitted) = &self.submission.work else { return None };
-        // Intake moves a lone Java file to the top, under the name of its class.
-        let is_lone_java_file = submitted.paths().map(Language::of).eq([Some(Language::Java)]);
-        let is_as_submitted = !is_lone_java_file
-            && self.prepared()?.is_as_submitted(submitted)
-            && !self.submission.notices.iter().any(Notice::changes_paths)
-            && self.main_build().notices.iter().all(|notice| !notice.renames_a_file());
-        if !is_as_submitted {
-            return None;
-        }
-        let mut lines = Vec::new();
-        for argv in &program.build_commands {
-            lines.push(shlex::try_join(argv.iter().map(String::as_str)).ok()?);
-        }
-        let start = tool.iter().copied().chain(program.argv.iter().map(String::as_str));
-        lines.push(shlex::try_join(start).ok()?);
-        Some(lines.join(" && "))
     }
 
     /// A record of the submission and its build, with no cases yet.

@@ -89,11 +89,6 @@ pub enum DirectBuild {
 }
 
 impl BuildNotice {
-    /// Whether a file was built under another name than the student gave it.
-    pub fn renames_a_file(&self) -> bool {
-        matches!(self, BuildNotice::RenamedForPublicClass { .. })
-    }
-
     pub(super) fn audience(&self) -> Audience {
         match self {
             // The student reads this in the verdict.

@@ -67,12 +67,6 @@ impl Notice {
         }
     }
 
-    /// Whether the files that were built are not where the student has them.
-    pub fn changes_paths(&self) -> bool {
-        use IntakeNotice::{FoundInFolder, RestoredNames, UnpackedArchive};
-        matches!(self, Notice::Intake(FoundInFolder(_) | UnpackedArchive(_) | RestoredNames(_)))
-    }
-
     /// Notices for the sentences that an earlier release stored for one audience.
     pub fn stored(audience: Audience, sentences: Vec<String>) -> impl Iterator<Item = Notice> {
         sentences.into_iter().map(move |text| Notice::Stored { audience, text })

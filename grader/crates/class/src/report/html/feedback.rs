@@ -8,19 +8,31 @@ use super::{Head, Site, filters};
 use crate::report::view::{Explained, FailingInput, StudentView};
 use crate::report::{rubric, svg};
 use model::text::list;
-use model::{AnnotatedFile, Annotation, CaseResult, FindingResult, PartResult, Verdict};
+use model::{
+    AnnotatedFile, Annotation, CaseResult, Explanation, FindingResult, PartResult, Verdict, shell,
+};
 
 #[derive(Template)]
 #[template(path = "feedback.html")]
 struct Page<'a> {
     assignment: &'a str,
     view: &'a StudentView,
+    name: &'a str,
+    /// On the staff's site, the addresses at which to mark the student and to read their code.
+    staff_links: Option<(String, String)>,
+    obstacle: Option<Obstacle>,
     rubric: Vec<rubric::Line>,
     /// Each failing input, with its picture as SVG.
     failures: Vec<(FailingInput<'a>, Option<String>)>,
     findings: Vec<&'a FindingResult>,
     files: Vec<CommentedFile<'a>>,
     sections: Vec<Section<'a>>,
+}
+
+/// Why the work was not run.
+struct Obstacle {
+    heading: &'static str,
+    reason: String,
 }
 
 struct CommentedFile<'a> {
@@ -55,8 +67,67 @@ pub fn feedback(site: &Site, view: &StudentView) -> askama::Result<String> {
     let files = view.annotated.iter().map(commented_file).collect();
     let (assignment, rubric) = (&site.assignment, rubric::lines(view));
     let style = include_str!("../../../templates/feedback.css");
-    let head = Head { title: &view.id, root: "../", style, ..Head::default() };
-    site.page(head, &Page { assignment, view, rubric, failures, findings, files, sections })
+    let known_as = if view.student.name.is_empty() { &view.id } else { &view.student.name };
+    let head =
+        Head { title: &site.name(&view.id, known_as), root: "../", style, ..Head::default() };
+    let name = &site.name(&view.id, &view.display_name());
+    let staff_links = site.marking_address(&view.id).map(|mark| (mark, site.stem(&view.id)));
+    let obstacle = obstacle(view);
+    let page = Page {
+        assignment,
+        view,
+        name,
+        staff_links,
+        obstacle,
+        rubric,
+        failures,
+        findings,
+        files,
+        sections,
+    };
+    site.page(head, &page)
+}
+
+fn obstacle(view: &StudentView) -> Option<Obstacle> {
+    if let Some(reason) = view.unopened.clone() {
+        return Some(Obstacle { heading: "What you handed in could not be opened", reason });
+    }
+    let cases = || view.cases.iter().filter(|case| case.verdict != Verdict::Skipped);
+    let is_unbuilt = |case: &CaseResult| case.verdict == Verdict::BuildFailed;
+    let has_run = cases().any(|case| !is_unbuilt(case) && case.verdict != Verdict::NotRun);
+    let (heading, verdict) = match (cases().any(|it| is_unbuilt(it) && it.costs_points()), has_run)
+    {
+        (true, false) => ("Your work could not be built", Verdict::BuildFailed),
+        (true, true) => ("Some of your work could not be built", Verdict::BuildFailed),
+        (false, false) if cases().any(|case| case.verdict == Verdict::NotRun) => {
+            ("Your work has not been run yet", Verdict::NotRun)
+        }
+        (false, _) => return None,
+    };
+    // A hidden case has no message, but the build's log is not hidden.
+    let told = cases().find(|case| case.verdict == verdict && !case.message.is_empty());
+    let is_error = |line: &&str| verdict == Verdict::BuildFailed && line.contains("error:");
+    let logged = || view.build_log.lines().find(is_error);
+    let reason = told.map(|case| case.message.as_str()).or_else(logged);
+    Some(Obstacle { heading, reason: reason.unwrap_or_default().to_owned() })
+}
+
+/// What to know before pasting the command for a run that ended in `verdict`.
+fn cautions(view: &StudentView, command: &str, verdict: &Verdict) -> Vec<String> {
+    let is_endless =
+        matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit);
+    let cautions = [
+        (command.contains("valgrind --leak-check"), "You need valgrind for this command."),
+        (view.patch.is_some(), "First make the marker's change to your code."),
+        (is_endless, "Your computer sets no limit, so press Ctrl+C if the program does not end."),
+    ];
+    let others = cautions.into_iter().filter(|it| it.0).map(|(_, words)| words.to_owned());
+    shell::needs(command).into_iter().chain(others).collect()
+}
+
+/// The commands for an input that is too large for the page.
+fn search_again(found: &Explanation) -> String {
+    format!("{}\n{} < failing.in\n", shell::SAVE_WITH_KIT, found.command)
 }
 
 fn commented_file(file: &AnnotatedFile) -> CommentedFile<'_> {

@@ -6,7 +6,7 @@ use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, Verbosity, WAITING, pictur
 use crate::report::rubric::{self, Tone};
 use crate::report::view::{Explained, FailingInput, StudentView};
 use model::text::{excerpt, points};
-use model::{CaseResult, FindingResult, Verdict};
+use model::{CaseResult, FindingResult, Verdict, shell};
 
 /// How many lines of a diff or a build log are shown without `--verbose`.
 const EXCERPT_LINES: usize = 10;
@@ -83,8 +83,7 @@ fn show_first_failures(screen: &mut Screen, view: &StudentView) {
         show_headline(screen, case);
     }
     if let Some(case) = failures.iter().find(|case| !case.command.is_empty()) {
-        screen.heading(HEADING, "To see the memory error:");
-        screen.block(0, &case.command);
+        show_command(screen, HEADING, "To see the memory error", &case.command);
     }
 }
 
@@ -148,17 +147,21 @@ pub fn explanations(screen: &mut Screen, explained: &Explained, save_command: &s
         let start = if number == 0 { "On this" } else { "Another failure, on this" };
         screen.heading(BAD, format!("{start} {}: {}", found.about, found.outcome()));
         failure(screen, input);
-        if found.is_short() {
-            screen.heading(QUIET, format!("{}:", found.reproduction_heading()));
-            screen.block(0, &found.reproduction());
+        if let Some(command) = found.reproduction().filter(|it| !shell::is_long(it)) {
+            show_command(screen, QUIET, &found.reproduction_heading(), &command);
         } else if number == 0 {
-            screen.heading(QUIET, "To see it fail:");
-            screen.block(0, &format!("{save_command}\n{} < failing.in", found.command));
+            let command = format!("{save_command}\n{} < failing.in", found.command);
+            show_command(screen, QUIET, "To see it fail", &command);
         }
     }
     for found in &explained.findings {
         finding(screen, found);
     }
+}
+
+fn show_command(screen: &mut Screen, style: Style, heading: &str, command: &str) {
+    screen.heading(style, format!("{heading}:"));
+    screen.block(0, command);
 }
 
 fn finding(screen: &mut Screen, found: &FindingResult) {

@@ -6,9 +6,10 @@ use crate::roster::Works;
 use crate::score::Subject;
 use crate::store::Store;
 use crate::workflow::pipeline::{HuntPlan, Pipeline};
+use model::shell::pack;
 use model::{GradingNotice, HuntRecord, HuntResult, Notice, Outcome, Record, Submission, Work};
 
-/// A failing input that is longer than this is not kept in the results.
+/// A failing input that is longer than this is kept only packed, if at all.
 const LONGEST_KEPT_INPUT: usize = 64 << 10;
 
 /// The student's files, with the patch if there is one. The stored files do not change.
@@ -31,7 +32,8 @@ pub fn hunt(pipeline: &Pipeline, submission: Submission, record: &mut Record) {
     if let Some(HuntRecord { result: HuntResult::Found(first), feedback, .. }) = &mut record.hunt {
         for found in feedback.other_failures.iter_mut().chain([&mut **first]) {
             if found.input.len() > LONGEST_KEPT_INPUT {
-                found.input.clear();
+                let input = std::mem::take(&mut found.input);
+                found.packed_input = found.packed_input.take().or_else(|| pack(input.as_bytes()));
                 found.needs_size = true;
             }
         }

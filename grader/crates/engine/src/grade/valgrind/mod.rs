@@ -10,9 +10,9 @@ use crate::judge::sanitizer::{self, Report};
 use crate::judge::{PreparedCase, failure};
 use model::text::{clip, decode, one_line};
 use model::{
-    CheckResult, Ending, Execution, Failure, FailureKind, GradingNotice, Language, Limits, Outcome,
-    Pending, PendingReason, ProgramRun, SourceSpan, Tree, Valgrind, can_be_pasted, file_name,
-    with_input,
+    CheckResult, Ending, Execution, Failure, FailureKind, GradingNotice, Language, LeakKind,
+    Limits, Outcome, Pending, PendingReason, ProgramRun, SourceSpan, Tree, Valgrind, file_name,
+    shell,
 };
 use sandbox::{Job, Sandbox};
 
@@ -27,6 +27,8 @@ const WORST_SLOWDOWN: u32 = 50;
 /// The time and the memory that valgrind needs for itself, however small the suite's limits are.
 const OWN_TIME: Duration = Duration::from_secs(3);
 const OWN_MEMORY: u64 = 256 << 20;
+/// The longest command that is kept with a case. Every case of a part may have one.
+const LONGEST_COMMAND: usize = 8 << 10;
 
 /// Runs a case again under valgrind. `plain` is its result without valgrind.
 pub fn check(
@@ -55,30 +57,28 @@ pub fn check(
     match found {
         // A crash has failed already, and valgrind can only add where it happened.
         Ok(Some(error)) if !has_crashed || error.kind == FailureKind::MemoryError => {
-            CheckResult { outcome: Outcome::Failed(error), ..plain }
+            let is_memory_error = error.kind == FailureKind::MemoryError;
+            let command = if is_memory_error { memcheck.students_command() } else { String::new() };
+            CheckResult { outcome: Outcome::Failed(error), command, ..plain }
         }
         Err(error) if !has_crashed => CheckResult::without_run(error),
         _ => plain,
     }
 }
 
-/// A command with which the student can see a memory error, in their own folder.
-pub fn students_command(runner: &Runner, task: &Task, case: &PreparedCase) -> String {
-    let run = case.run();
-    let input = decode(&run.stdin);
-    let args = runner.spec.passed(&run.args).iter().map(String::as_str);
-    if run.files.is_empty()
-        && runner.grader.sandbox.tools().find("valgrind").is_ok()
-        && run.filled_args() == run.args
-        && can_be_pasted(&input)
-        && let Some(start) = runner.shell_command_under(&["valgrind", "--leak-check=full"])
-        && let Ok(args) = shlex::try_join(args)
-    {
-        return with_input(format!("{start} {args}").trim_end(), &input);
-    }
-    let name = format!("{}/{}", runner.grader.part_of(task).name, task.name);
-    let words = ["grader", "run", &runner.grader.suite_argument, ".", "--case", &name];
-    shlex::try_join(words).unwrap_or_default()
+/// A command with which the student can see a memory error. `own` is one that needs no grader,
+/// and reads the case's input on stdin.
+pub fn students_command(
+    runner: &Runner,
+    task: &Task,
+    case: &PreparedCase,
+    own: Option<String>,
+) -> String {
+    let whole = own.and_then(|command| shell::with_input(&command, &case.run().stdin));
+    whole.filter(|command| command.len() <= LONGEST_COMMAND).unwrap_or_else(|| {
+        let name = format!("{}/{}", runner.grader.part_of(task).name, task.name);
+        runner.grader_command(&["--case", &name])
+    })
 }
 
 /// The first place in `sources` where the job acts on memory that has no value. It changes no grade.
@@ -126,6 +126,17 @@ impl<'a> Memcheck<'a> {
                 Err(Pending::fault(format!("valgrind could not run the program: {said}")).into())
             }
         }
+    }
+
+    /// It builds what valgrind saw, since the student's own build may hide the error or its line.
+    fn students_command(&self) -> String {
+        let Memcheck { runner, task, case, settings, .. } = *self;
+        let mut tool = ["valgrind", "--leak-check=full"].map(String::from).to_vec();
+        if settings.leaks.contains(&LeakKind::Reachable) {
+            tool.push("--show-leak-kinds=all".to_owned());
+        }
+        let own = self.first_program().ok().and_then(|it| runner.own_command(it, &tool, case));
+        students_command(runner, task, case, own)
     }
 
     /// Checks memory with AddressSanitizer, on a student's machine that has no valgrind.
