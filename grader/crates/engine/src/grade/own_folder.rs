@@ -40,7 +40,7 @@ impl Runner<'_> {
         case: &PreparedCase,
     ) -> Option<String> {
         let Work::Sources(submitted) = &self.submission.work else { return None };
-        if program.is_harnessed() || case.is_call() {
+        if program.is_harnessed() || case.is_call() || !case.run().env.is_empty() {
             return None;
         }
         let mut setup = Setup::as_intake(submitted, &self.submission.notices)?;
@@ -101,10 +101,6 @@ impl Runner<'_> {
             line += &format!("cat > {INPUT_FILE} && ");
         }
         line += &build_steps(program, &self.submission.notices, is_grouped);
-        if !run.env.is_empty() {
-            let settings = run.env.iter().map(|(name, value)| format!("{name}={value}"));
-            line += &format!("env {} ", words(settings));
-        }
         let args = run.filled_args();
         line += &words(tool.iter().chain(&program.argv).chain(self.spec.passed(&args)));
         if let Some(path) = answer_file {
