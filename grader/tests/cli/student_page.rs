@@ -103,9 +103,34 @@ fn the_command_shows_the_failure_in_python_and_java() {
     }
     let desk = Desk::with_sum("", "");
     hand_in(&desk, "python", &[("lab 1/my sum.py", WRONG_PYTHON)]);
+    hand_in(&desk, "set-order", &[("sum.py", "print(*set('abcdefghij'))")]);
     hand_in(&desk, "lone-java", &[("src/app/hw1.java", &format!("package app; {WRONG_JAVA}"))]);
     hand_in(&desk, "misnamed-java", &[("p/hw1.java", WRONG_JAVA), ("p/README", ".")]);
     assert_every_command_works(&desk);
+}
+
+#[test]
+fn the_command_works_whether_canvas_or_the_student_numbered_a_file() {
+    let desk = Desk::with_sum("", "");
+    desk.write("canvas/sample_7_100_sum-1.sh", WRONG_SCRIPT);
+    desk.run("batch sum canvas --out out").exits(0);
+    let id = &desk.scores("out")[0].0;
+    hand_in(&desk, id, &[("sum.sh", WRONG_SCRIPT)]);
+    assert_eq!(paste_after(&desk, id, ""), "-1\n");
+    assert_eq!(paste_after(&desk, id, "mv sum.sh sum-1.sh"), "-1\n");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_page_warns_that_undefined_behaviour_may_not_repeat() {
+    let desk = Desk::with_sum("", "");
+    let overflows = "#include <stdio.h>\nint main(void) { int n; scanf(\"%d\", &n);\n\
+                     int big = n + 2147483647;\nprintf(\"%d\\n\", big); }\n";
+    hand_in(&desk, "overflows", &[("sum.c", overflows)]);
+    hand_in(&desk, "wrong", &[("sum.sh", WRONG_SCRIPT)]);
+    desk.run("batch sum class --out out").exits(0);
+    let warns = |id| page(&desk, id).contains("your computer may print something else");
+    assert!(warns("overflows") && !warns("wrong"), "{}", page(&desk, "overflows"));
 }
 
 #[test]

@@ -119,6 +119,12 @@ impl FindingResult {
         self.file.as_deref().zip(self.line)
     }
 
+    /// Whether the program may do something else at this line on another machine.
+    pub fn depends_on_machine(&self) -> bool {
+        let kinds = [FindingKind::Uninitialised, FindingKind::UndefinedBehaviour];
+        kinds.iter().any(|kind| self.kind == kind.name())
+    }
+
     /// Whether it is a broken rule, and not the explanation of a failure.
     pub fn is_rule(&self) -> bool {
         self.kind == FindingKind::Rule.name()

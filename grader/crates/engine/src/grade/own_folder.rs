@@ -101,6 +101,10 @@ impl Runner<'_> {
             line += &format!("cat > {INPUT_FILE} && ");
         }
         line += &build_steps(program, &self.submission.notices, is_grouped);
+        // The sandbox fixes the order of Python's sets, and the failure may depend on it.
+        if program.argv[0] == "python3" {
+            line += "PYTHONHASHSEED=0 ";
+        }
         let args = run.filled_args();
         line += &words(tool.iter().chain(&program.argv).chain(self.spec.passed(&args)));
         if let Some(path) = answer_file {

@@ -125,6 +125,10 @@ fn cautions(view: &StudentView, command: &str, verdict: &Verdict) -> Vec<String>
     shell::needs(command).into_iter().chain(others).collect()
 }
 
+fn depends_on_machine(input: &FailingInput) -> bool {
+    input.findings.iter().any(|finding| finding.depends_on_machine())
+}
+
 /// The commands for an input that is too large for the page.
 fn search_again(found: &Explanation) -> String {
     format!("{}\n{} < failing.in\n", shell::SAVE_WITH_KIT, found.command)
