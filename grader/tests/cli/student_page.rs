@@ -185,6 +185,35 @@ fn the_command_for_a_memory_error_shows_its_line() {
 }
 
 #[test]
+#[ignore = "slow"]
+fn the_command_for_the_students_own_generator_shows_what_it_writes() {
+    let desk = Desk::new();
+    let part = "[[part]]\nname = 'Maps'\npoints = 1\ngenerator = { program = 'generate_map', sizes = [3] }";
+    desk.write(
+        "suite/assignment.toml",
+        format!("format = 1\nname = 'maps'\njudge = 'dijkstras'\nprogram = 'sum'\n{part}"),
+    );
+    // It names a tile that is not in its table.
+    let generator = r#"#include <stdio.h>
+        #include <stdlib.h>
+        int main(int count, char **args) {
+            int n = atoi(args[1]);
+            printf("1\ng 1\n%d %d\n", n, n);
+            for (int i = 1; i <= n * n; i++) printf(i % n ? "g " : "x\n");
+            printf("0 0\n1 1\n");
+        }"#;
+    let files = [("lab/sum.c", RIGHT_SUM), ("lab/generate_map.c", generator)];
+    hand_in(&desk, "direct", &files);
+    hand_in(&desk, "made", &files);
+    hand_in(&desk, "made", &[("lab/Makefile", "all: sum generate_map missing\n")]);
+    desk.run("batch suite class --out out").exits(0);
+    for id in ["direct", "made"] {
+        let printed = paste_after(&desk, id, "");
+        assert!(printed.contains("3 3\ng g x\n"), "{id}: {printed}");
+    }
+}
+
+#[test]
 fn the_reason_why_nothing_ran_comes_before_the_points() {
     let desk = Desk::with_sum("", "hidden = true");
     desk.write("class/damaged.zip", &zip(&[("sum.c", RIGHT_SUM.as_bytes())])[..40]);

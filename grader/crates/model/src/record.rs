@@ -72,7 +72,7 @@ pub struct CheckResult {
     /// The start of the input, for a case that failed.
     #[serde(default)]
     pub input: String,
-    /// A shell command that shows a memory error.
+    /// A shell command that shows a memory error, or a failure of the student's generator.
     #[serde(default)]
     pub command: String,
     /// The start of stderr, for a case that failed.

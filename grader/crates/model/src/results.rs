@@ -237,7 +237,7 @@ pub struct CaseResult {
     /// The start of the input, for a case that failed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub input: String,
-    /// A shell command that shows a memory error.
+    /// A shell command that shows a memory error, or a failure of the student's generator.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub command: String,
     /// An excerpt, for a case that failed.

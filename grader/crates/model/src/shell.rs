@@ -50,6 +50,9 @@ pub fn words(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 
 /// A command that gives exactly `input` to `command`. `None` if it would be too long to paste.
 pub fn with_input(command: &str, input: &[u8]) -> Option<String> {
+    if input.is_empty() {
+        return Some(format!("{command} < /dev/null\n"));
+    }
     if let Ok(text) = str::from_utf8(input)
         && can_be_pasted(text)
         // A here-document always ends with a line feed.

@@ -47,6 +47,12 @@ impl Program {
         Program { build_commands: commands, build_folder: folder, ..self }
     }
 
+    /// Notes that the build of `other` made it too.
+    pub fn built_with(self, other: &Program) -> Program {
+        let program = Program { build_partly_fails: other.build_partly_fails, ..self };
+        program.built_by(other.build_commands.clone(), other.build_folder.clone())
+    }
+
     /// Notes that it is the suite's harness around the student's work.
     pub fn in_harness(self, launch_cost: u32) -> Program {
         Program { harness_cost: Some(launch_cost), ..self }

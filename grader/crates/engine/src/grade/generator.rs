@@ -60,10 +60,17 @@ pub fn check(
     let name = &test.program;
     // Called in the wrong way, a generator may loop on an N that it never read.
     let limits = limits.with_time(limits.time / 5);
-    let request = Request { runner, judge, name, size: test.sizes[task.index], limits };
+    let request = Request { runner, task, judge, name, size: test.sizes[task.index], limits };
     let built = &runner.main_build().folder;
     if let Some(path) = build::find_runnable(built, name) {
-        return Ok(request.check(&Program::of_file(built, path))?.ok_or_else(|| no_input(name))?);
+        let mut program = Program::of_file(built, path);
+        if let Ok(main) = runner.program()
+            && built != files
+            && main.files == *built
+        {
+            program = program.built_with(main);
+        }
+        return Ok(request.check(&program)?.ok_or_else(|| no_input(name))?);
     }
     let first_request = Request { size: test.sizes[0], ..request };
     let artifact = runner.part_build(task, || build_generator(&first_request, files));
@@ -119,6 +126,7 @@ fn missing_result(test: &GeneratorTest, artifact: &Artifact) -> CheckResult {
 #[derive(Clone, Copy)]
 struct Request<'a> {
     runner: &'a Runner<'a>,
+    task: &'a Task,
     judge: &'static dyn Course,
     name: &'a str,
     size: u32,
@@ -223,11 +231,15 @@ impl Request<'_> {
             .min_by_key(|(_, outcome)| (outcome.is_failure(), !outcome.is_passed()));
         let Some((place, outcome)) = best else { return Ok(None) };
         let outcome = failure(&run.execution, &self.limits).map_or(outcome, Outcome::Failed);
+        let invocation = self.invocation(call);
         let call = self.describe(call, place);
         let mut result = CheckResult::after(run, outcome.noting(&call));
         if result.outcome.is_passed() {
             let program = self.name.to_owned();
             result.notices.push(GradingNotice::GeneratorCall { program, call }.into());
+        } else if result.outcome.is_failure() {
+            let own = self.runner.own_plain_command(program, &invocation);
+            result.command = self.runner.check_command(self.task, own, &invocation.stdin);
         }
         Ok(Some(result))
     }
@@ -237,8 +249,7 @@ impl Request<'_> {
         program: &Program,
         call: CallConvention,
     ) -> Result<(ProgramRun, Written), Pending> {
-        let stdin: String = self.fill(call.stdin).iter().map(|word| format!("{word}\n")).collect();
-        let job = program.job(&Invocation::new(&self.fill(call.args), stdin), self.limits);
+        let job = program.job(&self.invocation(call), self.limits);
         let (execution, after) = self.runner.grader.sandbox.run_and_keep(&job)?;
         let mut written = vec![("stdout", execution.stdout.clone())];
         for (path, bytes) in after.files() {
@@ -247,6 +258,11 @@ impl Request<'_> {
             }
         }
         Ok((job.into_run(execution), written))
+    }
+
+    fn invocation(&self, call: CallConvention) -> Invocation {
+        let stdin: String = self.fill(call.stdin).iter().map(|word| format!("{word}\n")).collect();
+        Invocation::new(&self.fill(call.args), stdin)
     }
 
     /// A convention's words, with the size and the file's name filled in.

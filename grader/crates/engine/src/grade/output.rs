@@ -73,7 +73,7 @@ pub fn check(
     if result.outcome.failure_kind() == Some(FailureKind::MemoryError) && result.command.is_empty()
     {
         let own = runner.own_command(runner.program()?, &[], &case);
-        result.command = valgrind::students_command(runner, task, &case, own);
+        result.command = runner.check_command(task, own, &case.run().stdin);
     }
     Ok(result)
 }

@@ -9,14 +9,17 @@ use std::collections::HashMap;
 use model::shell::{self, words};
 use model::text::{as_utf8, decode, with_unix_line_ends};
 use model::{
-    Channel, ContentDigest, INPUT_FILE, IntakeNotice, Language, Notice, RestoredName, Tree, Work,
-    extension, file_name, is_header, is_makefile, is_runnable, is_write_up, join, parent, stem,
+    Channel, ContentDigest, INPUT_FILE, IntakeNotice, Invocation, Language, Notice, RestoredName,
+    Tree, Work, extension, file_name, is_header, is_makefile, is_runnable, is_write_up, join,
+    parent, stem,
 };
 
-use super::Runner;
+use super::{Runner, Task};
 use crate::build::Program;
 use crate::judge::PreparedCase;
 
+/// The longest command that is kept with a check. Every check of a part may have one.
+const LONGEST_COMMAND: usize = 8 << 10;
 const ENTER_COPY: &str = r#"copy=$(mktemp -d) && cp -R . "$copy" && cd "$copy" || exit"#;
 
 /// The steps of a command, before its build.
@@ -39,14 +42,10 @@ impl Runner<'_> {
         tool: &[String],
         case: &PreparedCase,
     ) -> Option<String> {
-        let Work::Sources(submitted) = &self.submission.work else { return None };
-        if program.is_harnessed() || case.is_call() || !case.run().env.is_empty() {
+        if case.is_call() {
             return None;
         }
-        let mut setup = Setup::as_intake(submitted, &self.submission.notices)?;
-        // A Java program's sources leave out the course's compiled classes.
-        Setup::default().change_files(submitted, &self.prepared()?.files)?;
-        setup.change_files(submitted, program.sources())?;
+        let mut setup = self.setup_for(program)?;
         for (path, bytes) in case.run().files.files() {
             self.is_public_data(path, bytes).then_some(())?;
             setup.make_parent(path);
@@ -55,7 +54,23 @@ impl Runner<'_> {
         for path in case.expect.written_files() {
             setup.make_parent(&path);
         }
-        Some(self.build_and_run(&setup, program, tool, case))
+        let run =
+            Invocation { args: self.spec.passed(&case.run().args).to_vec(), ..case.run().clone() };
+        run.env.is_empty().then(|| self.build_and_run(&setup, program, tool, &run))
+    }
+
+    /// The same, for a run with only arguments and stdin.
+    pub(super) fn own_plain_command(&self, program: &Program, run: &Invocation) -> Option<String> {
+        Some(self.build_and_run(&self.setup_for(program)?, program, &[], run))
+    }
+
+    /// The whole command for a failed check. `own` is one of the above, which reads `input`.
+    pub(super) fn check_command(&self, task: &Task, own: Option<String>, input: &[u8]) -> String {
+        let whole = own.and_then(|command| shell::with_input(&command, input));
+        whole.filter(|command| command.len() <= LONGEST_COMMAND).unwrap_or_else(|| {
+            let name = format!("{}/{}", self.grader.part_of(task).name, task.name);
+            self.grader_command(&["--case", &name])
+        })
     }
 
     /// `grader run` with these arguments, for what [`Runner::own_command`] cannot do.
@@ -73,6 +88,18 @@ impl Runner<'_> {
         Some(operand(&format!("{}{file}", folder.unwrap_or_default())))
     }
 
+    fn setup_for(&self, program: &Program) -> Option<Setup> {
+        let Work::Sources(submitted) = &self.submission.work else { return None };
+        if program.is_harnessed() {
+            return None;
+        }
+        // A Java program's sources leave out the course's compiled classes.
+        Setup::default().change_files(submitted, &self.prepared()?.files)?;
+        let mut setup = Setup::as_intake(submitted, &self.submission.notices)?;
+        setup.change_files(submitted, program.sources())?;
+        Some(setup)
+    }
+
     /// Whether a visible case's file is only input: not code, and not also a hidden part's.
     fn is_public_data(&self, path: &str, bytes: &[u8]) -> bool {
         let secrets = &self.grader.suite.secrets.files;
@@ -85,9 +112,8 @@ impl Runner<'_> {
         setup: &Setup,
         program: &Program,
         tool: &[String],
-        case: &PreparedCase,
+        run: &Invocation,
     ) -> String {
-        let run = case.run();
         let answer_file = match run.answer_channel() {
             Channel::File(path) => Some(path),
             _ => None,
@@ -106,7 +132,7 @@ impl Runner<'_> {
             line += "PYTHONHASHSEED=0 ";
         }
         let args = run.filled_args();
-        line += &words(tool.iter().chain(&program.argv).chain(self.spec.passed(&args)));
+        line += &words(tool.iter().chain(&program.argv).chain(&args));
         if let Some(path) = answer_file {
             line += &format!(" && cat {path}");
         }

@@ -33,6 +33,8 @@ struct Page<'a> {
 struct Obstacle {
     heading: &'static str,
     reason: String,
+    /// Whether the build's log shows it.
+    is_logged: bool,
 }
 
 struct CommentedFile<'a> {
@@ -90,7 +92,8 @@ pub fn feedback(site: &Site, view: &StudentView) -> askama::Result<String> {
 
 fn obstacle(view: &StudentView) -> Option<Obstacle> {
     if let Some(reason) = view.unopened.clone() {
-        return Some(Obstacle { heading: "What you handed in could not be opened", reason });
+        let heading = "What you handed in could not be opened";
+        return Some(Obstacle { heading, reason, is_logged: false });
     }
     let cases = || view.cases.iter().filter(|case| case.verdict != Verdict::Skipped);
     let is_unbuilt = |case: &CaseResult| case.verdict == Verdict::BuildFailed;
@@ -107,9 +110,9 @@ fn obstacle(view: &StudentView) -> Option<Obstacle> {
     // A hidden case has no message, but the build's log is not hidden.
     let told = cases().find(|case| case.verdict == verdict && !case.message.is_empty());
     let is_error = |line: &&str| verdict == Verdict::BuildFailed && line.contains("error:");
-    let logged = || view.build_log.lines().find(is_error);
-    let reason = told.map(|case| case.message.as_str()).or_else(logged);
-    Some(Obstacle { heading, reason: reason.unwrap_or_default().to_owned() })
+    let logged = view.build_log.lines().find(is_error);
+    let reason = told.map(|case| case.message.as_str()).or(logged).unwrap_or_default().to_owned();
+    Some(Obstacle { heading, reason, is_logged: logged.is_some() })
 }
 
 /// What to know before pasting the command for a run that ended in `verdict`.

@@ -82,8 +82,14 @@ fn show_first_failures(screen: &mut Screen, view: &StudentView) {
     for case in others {
         show_headline(screen, case);
     }
-    if let Some(case) = failures.iter().find(|case| !case.command.is_empty()) {
+    let with_commands = failures.iter().filter(|case| !case.command.is_empty());
+    let (memory, others): (Vec<&&CaseResult>, _) =
+        with_commands.partition(|case| case.verdict == Verdict::MemoryError);
+    if let Some(case) = memory.first() {
         show_command(screen, HEADING, "To see the memory error", &case.command);
+    }
+    for case in others {
+        show_command(screen, HEADING, &format!("To see {} fail", case.part), &case.command);
     }
 }
 

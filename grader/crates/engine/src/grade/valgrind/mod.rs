@@ -12,7 +12,6 @@ use model::text::{clip, decode, one_line};
 use model::{
     CheckResult, Ending, Execution, Failure, FailureKind, GradingNotice, Language, LeakKind,
     Limits, Outcome, Pending, PendingReason, ProgramRun, SourceSpan, Tree, Valgrind, file_name,
-    shell,
 };
 use sandbox::{Job, Sandbox};
 
@@ -27,8 +26,6 @@ const WORST_SLOWDOWN: u32 = 50;
 /// The time and the memory that valgrind needs for itself, however small the suite's limits are.
 const OWN_TIME: Duration = Duration::from_secs(3);
 const OWN_MEMORY: u64 = 256 << 20;
-/// The longest command that is kept with a case. Every case of a part may have one.
-const LONGEST_COMMAND: usize = 8 << 10;
 
 /// Runs a case again under valgrind. `plain` is its result without valgrind.
 pub fn check(
@@ -64,21 +61,6 @@ pub fn check(
         Err(error) if !has_crashed => CheckResult::without_run(error),
         _ => plain,
     }
-}
-
-/// A command with which the student can see a memory error. `own` is one that needs no grader,
-/// and reads the case's input on stdin.
-pub fn students_command(
-    runner: &Runner,
-    task: &Task,
-    case: &PreparedCase,
-    own: Option<String>,
-) -> String {
-    let whole = own.and_then(|command| shell::with_input(&command, &case.run().stdin));
-    whole.filter(|command| command.len() <= LONGEST_COMMAND).unwrap_or_else(|| {
-        let name = format!("{}/{}", runner.grader.part_of(task).name, task.name);
-        runner.grader_command(&["--case", &name])
-    })
 }
 
 /// The first place in `sources` where the job acts on memory that has no value. It changes no grade.
@@ -136,7 +118,7 @@ impl<'a> Memcheck<'a> {
             tool.push("--show-leak-kinds=all".to_owned());
         }
         let own = self.first_program().ok().and_then(|it| runner.own_command(it, &tool, case));
-        students_command(runner, task, case, own)
+        runner.check_command(task, own, &case.run().stdin)
     }
 
     /// Checks memory with AddressSanitizer, on a student's machine that has no valgrind.
