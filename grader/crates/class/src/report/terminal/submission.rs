@@ -153,7 +153,11 @@ pub fn explanations(screen: &mut Screen, explained: &Explained, save_command: &s
         let start = if number == 0 { "On this" } else { "Another failure, on this" };
         screen.heading(BAD, format!("{start} {}: {}", found.about, found.outcome()));
         failure(screen, input);
-        if let Some(command) = found.reproduction().filter(|it| !shell::is_long(it)) {
+        // For a reader who has the grader, saving a large input is plainer than unpacking it.
+        let can_save = number == 0 && shell::needs(save_command).is_none();
+        let prefers_saving = can_save && found.needs_size && !found.is_short();
+        let whole = found.reproduction().filter(|it| !shell::is_long(it) && !prefers_saving);
+        if let Some(command) = whole {
             show_command(screen, QUIET, &found.reproduction_heading(), &command);
         } else if number == 0 {
             let command = format!("{save_command}\n{} < failing.in", found.command);
