@@ -79,6 +79,9 @@ pub struct SubmissionResult {
     pub hints: Hints,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub build_log: String,
+    /// Why the submission could not be opened. In JSON, it is among the flags.
+    #[serde(skip)]
+    pub unopened: Option<String>,
     /// The files kept under `sources/<id>/`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<String>,
@@ -116,6 +119,12 @@ impl FindingResult {
     /// Its file and line, if both are known.
     pub fn place(&self) -> Option<(&str, u32)> {
         self.file.as_deref().zip(self.line)
+    }
+
+    /// Whether the program may do something else at this line on another machine.
+    pub fn depends_on_machine(&self) -> bool {
+        let kinds = [FindingKind::Uninitialised, FindingKind::UndefinedBehaviour];
+        kinds.iter().any(|kind| self.kind == kind.name())
     }
 
     /// Whether it is a broken rule, and not the explanation of a failure.
@@ -230,7 +239,7 @@ pub struct CaseResult {
     /// The start of the input, for a case that failed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub input: String,
-    /// A shell command that shows a memory error.
+    /// A shell command that shows a memory error, or a failure of the student's generator.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub command: String,
     /// An excerpt, for a case that failed.

@@ -24,6 +24,8 @@ pub struct Program {
     harness_cost: Option<u32>,
     /// The commands that made it from `build_folder`.
     pub build_commands: Vec<Vec<String>>,
+    /// Whether those commands fail, and make it all the same.
+    pub build_partly_fails: bool,
     build_folder: Tree,
 }
 
@@ -35,6 +37,7 @@ impl Program {
             argv,
             harness_cost: None,
             build_commands: Vec::new(),
+            build_partly_fails: false,
             build_folder: Tree::default(),
         }
     }
@@ -42,6 +45,12 @@ impl Program {
     /// Notes that `commands` made it from `folder`.
     pub fn built_by(self, commands: Vec<Vec<String>>, folder: Tree) -> Program {
         Program { build_commands: commands, build_folder: folder, ..self }
+    }
+
+    /// Notes that the build of `other` made it too.
+    pub fn built_with(self, other: &Program) -> Program {
+        let program = Program { build_partly_fails: other.build_partly_fails, ..self };
+        program.built_by(other.build_commands.clone(), other.build_folder.clone())
     }
 
     /// Notes that it is the suite's harness around the student's work.

@@ -6,7 +6,7 @@ use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, Verbosity, WAITING, pictur
 use crate::report::rubric::{self, Tone};
 use crate::report::view::{Explained, FailingInput, StudentView};
 use model::text::{excerpt, points};
-use model::{CaseResult, FindingResult, Verdict};
+use model::{CaseResult, FindingResult, Verdict, shell};
 
 /// How many lines of a diff or a build log are shown without `--verbose`.
 const EXCERPT_LINES: usize = 10;
@@ -82,9 +82,14 @@ fn show_first_failures(screen: &mut Screen, view: &StudentView) {
     for case in others {
         show_headline(screen, case);
     }
-    if let Some(case) = failures.iter().find(|case| !case.command.is_empty()) {
-        screen.heading(HEADING, "To see the memory error:");
-        screen.block(0, &case.command);
+    let with_commands = failures.iter().filter(|case| !case.command.is_empty());
+    let (memory, others): (Vec<&&CaseResult>, _) =
+        with_commands.partition(|case| case.verdict == Verdict::MemoryError);
+    if let Some(case) = memory.first() {
+        show_command(screen, HEADING, "To see the memory error", &case.command);
+    }
+    for case in others {
+        show_command(screen, HEADING, &format!("To see {} fail", case.part), &case.command);
     }
 }
 
@@ -148,17 +153,25 @@ pub fn explanations(screen: &mut Screen, explained: &Explained, save_command: &s
         let start = if number == 0 { "On this" } else { "Another failure, on this" };
         screen.heading(BAD, format!("{start} {}: {}", found.about, found.outcome()));
         failure(screen, input);
-        if found.is_short() {
-            screen.heading(QUIET, format!("{}:", found.reproduction_heading()));
-            screen.block(0, &found.reproduction());
+        // For a reader who has the grader, saving a large input is plainer than unpacking it.
+        let can_save = number == 0 && shell::needs(save_command).is_none();
+        let prefers_saving = can_save && found.needs_size && !found.is_short();
+        let whole = found.reproduction().filter(|it| !shell::is_long(it) && !prefers_saving);
+        if let Some(command) = whole {
+            show_command(screen, QUIET, &found.reproduction_heading(), &command);
         } else if number == 0 {
-            screen.heading(QUIET, "To see it fail:");
-            screen.block(0, &format!("{save_command}\n{} < failing.in", found.command));
+            let command = format!("{save_command}\n{} < failing.in", found.command);
+            show_command(screen, QUIET, "To see it fail", &command);
         }
     }
     for found in &explained.findings {
         finding(screen, found);
     }
+}
+
+fn show_command(screen: &mut Screen, style: Style, heading: &str, command: &str) {
+    screen.heading(style, format!("{heading}:"));
+    screen.block(0, command);
 }
 
 fn finding(screen: &mut Screen, found: &FindingResult) {

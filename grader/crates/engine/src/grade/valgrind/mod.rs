@@ -10,9 +10,8 @@ use crate::judge::sanitizer::{self, Report};
 use crate::judge::{PreparedCase, failure};
 use model::text::{clip, decode, one_line};
 use model::{
-    CheckResult, Ending, Execution, Failure, FailureKind, GradingNotice, Language, Limits, Outcome,
-    Pending, PendingReason, ProgramRun, SourceSpan, Tree, Valgrind, can_be_pasted, file_name,
-    with_input,
+    CheckResult, Ending, Execution, Failure, FailureKind, GradingNotice, Language, LeakKind,
+    Limits, Outcome, Pending, PendingReason, ProgramRun, SourceSpan, Tree, Valgrind, file_name,
 };
 use sandbox::{Job, Sandbox};
 
@@ -55,30 +54,13 @@ pub fn check(
     match found {
         // A crash has failed already, and valgrind can only add where it happened.
         Ok(Some(error)) if !has_crashed || error.kind == FailureKind::MemoryError => {
-            CheckResult { outcome: Outcome::Failed(error), ..plain }
+            let is_memory_error = error.kind == FailureKind::MemoryError;
+            let command = if is_memory_error { memcheck.students_command() } else { String::new() };
+            CheckResult { outcome: Outcome::Failed(error), command, ..plain }
         }
         Err(error) if !has_crashed => CheckResult::without_run(error),
         _ => plain,
     }
-}
-
-/// A command with which the student can see a memory error, in their own folder.
-pub fn students_command(runner: &Runner, task: &Task, case: &PreparedCase) -> String {
-    let run = case.run();
-    let input = decode(&run.stdin);
-    let args = runner.spec.passed(&run.args).iter().map(String::as_str);
-    if run.files.is_empty()
-        && runner.grader.sandbox.tools().find("valgrind").is_ok()
-        && run.filled_args() == run.args
-        && can_be_pasted(&input)
-        && let Some(start) = runner.shell_command_under(&["valgrind", "--leak-check=full"])
-        && let Ok(args) = shlex::try_join(args)
-    {
-        return with_input(format!("{start} {args}").trim_end(), &input);
-    }
-    let name = format!("{}/{}", runner.grader.part_of(task).name, task.name);
-    let words = ["grader", "run", &runner.grader.suite_argument, ".", "--case", &name];
-    shlex::try_join(words).unwrap_or_default()
 }
 
 /// The first place in `sources` where the job acts on memory that has no value. It changes no grade.
@@ -126,6 +108,17 @@ impl<'a> Memcheck<'a> {
                 Err(Pending::fault(format!("valgrind could not run the program: {said}")).into())
             }
         }
+    }
+
+    /// It builds what valgrind saw, since the student's own build may hide the error or its line.
+    fn students_command(&self) -> String {
+        let Memcheck { runner, task, case, settings, .. } = *self;
+        let mut tool = ["valgrind", "--leak-check=full"].map(String::from).to_vec();
+        if settings.leaks.contains(&LeakKind::Reachable) {
+            tool.push("--show-leak-kinds=all".to_owned());
+        }
+        let own = self.first_program().ok().and_then(|it| runner.own_command(it, &tool, case));
+        runner.check_command(task, own, &case.run().stdin)
     }
 
     /// Checks memory with AddressSanitizer, on a student's machine that has no valgrind.
