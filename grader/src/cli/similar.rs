@@ -10,13 +10,14 @@ use super::args::Jobs;
 use super::streams::{emit_json, show};
 use class::report::similar as words;
 use class::report::terminal::{HEADING, PLAIN, QUIET, Screen};
-use class::workflow::similar::{self, SIMILAR, SimilarOptions};
+use class::workflow::similar::{self, Findings, SIMILAR, SimilarOptions};
 use courses::catalog;
-use model::SimilarityReport;
-use model::text::count;
+use model::text::{count, list};
 
-/// How many pairs the terminal shows.
+/// How many entries the terminal shows.
 const SHOWN: usize = 10;
+/// How many students or files one line names.
+const NAMED: usize = 7;
 
 /// Find the submissions in a graded class that are most alike
 ///
@@ -34,7 +35,7 @@ pub struct Similar {
     /// Leave out the code in this file or folder, which anyone may have
     #[arg(long, value_name = "PATH", num_args = 1..)]
     base: Vec<PathBuf>,
-    /// Print every pair's score as JSON, the likeliest first
+    /// Print the groups and every pair's score as JSON, the likeliest first
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -45,32 +46,43 @@ impl Similar {
     pub fn run(self) -> Result<Exit> {
         self.jobs.apply()?;
         let options = SimilarOptions { against: self.against, base: self.base };
-        let (report, pairs) = similar::compare(catalog(), &self.dir, &options)?;
+        let found = similar::compare(catalog(), &self.dir, &options)?;
         if self.json {
+            let groups = found.report.listed.iter().map(|it| {
+                json!({ "key": it.key(), "members": it.members, "score": it.score, "weak": it.is_weak })
+            });
             emit_json(&json!({
-                "pairs": pairs,
-                "listed": report.listed.len(),
-                "too_small": report.is_too_small,
-                "left_out": report.left_out,
+                "groups": Vec::from_iter(groups),
+                "pairs": found.pairs,
+                "listed": found.listed_pairs(),
+                "too_small": found.report.is_too_small,
+                "left_out": found.left_out,
             }))?;
         } else {
-            show(summary(&report, &self.dir))?;
+            show(summary(&found, &self.dir))?;
         }
         Ok(Exit::Ok)
     }
 }
 
-fn summary(report: &SimilarityReport, folder: &Path) -> Screen {
+fn summary(Findings { class, report, left_out, .. }: &Findings, folder: &Path) -> Screen {
+    let name = |id: &str| words::name(class.enrolment(), id).to_owned();
     let mut screen = Screen::default();
-    let pairs = report.listed.iter().take(SHOWN);
-    screen.table(
-        pairs.map(|it| (PLAIN, vec![format!("{:.2}", it.score), it.a.clone(), it.b.clone()])),
-    );
+    screen.table(report.listed.iter().take(SHOWN).map(|group| {
+        let others = list(group.members[1..].iter().map(|id| name(id)), NAMED);
+        let mut row = vec![format!("{:.2}", group.score), name(&group.members[0]), others];
+        row.extend(group.is_weak.then(|| "weak".to_owned()));
+        (PLAIN, row)
+    }));
     screen.gap();
-    for sentence in words::left_out(report, 3) {
-        screen.line(QUIET, sentence);
+    for (why, files) in words::left_out(left_out) {
+        let files = files.iter().map(|(file, ids)| match ids[..] {
+            [id] => format!("{file} ({})", name(id)),
+            _ => format!("{file} ({})", count(ids.len(), "student")),
+        });
+        screen.line(QUIET, format!("{why}: {}", list(files, NAMED)));
     }
-    let to_read = count(report.listed.len(), "pair");
+    let to_read = words::entries(report.listed.len());
     screen.heading(HEADING, format!("{}: {to_read} to read", count(report.compared, "submission")));
     screen.line(PLAIN, if report.is_too_small { words::TOO_SMALL } else { words::NOT_PROOF });
     screen.line(PLAIN, format!("See {}.", folder.join(SIMILAR).join("index.html").display()));

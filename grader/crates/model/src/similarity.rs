@@ -1,5 +1,7 @@
 //! What a comparison of a class's sources found. It is only for the staff, and changes no score.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint;
@@ -15,19 +17,83 @@ pub struct Pair {
     pub score: f64,
 }
 
+/// Two or more submissions that are alike. It is one entry in the list.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SimilarGroup {
+    /// Their ids. The class's are first, in order, and then those from outside it.
+    pub members: Vec<String>,
+    /// The score of its closest pair.
+    pub score: f64,
+    /// The closest pairs that together join all the members, the closest first.
+    pub links: Vec<Pair>,
+    /// Whether they share so little code that chance could explain it.
+    pub is_weak: bool,
+    /// A hash of the code that was compared, for each member who is in the class.
+    pub versions: BTreeMap<String, String>,
+}
+
 /// The short list that a person should read.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct SimilarityReport {
-    pub assignment: String,
     /// How many submissions of the class were compared.
     pub compared: usize,
     /// The likeliest is first.
-    pub listed: Vec<Pair>,
+    pub listed: Vec<SimilarGroup>,
     /// How many of all the pairs have a score in each twentieth of the range.
     pub histogram: Vec<u64>,
-    /// Whether the task leaves so little choice that nobody is listed.
+    /// Whether the task leaves so little choice that only the likeliest few are listed.
     pub is_too_small: bool,
-    pub left_out: Vec<LeftOut>,
+    /// How many entries are not listed because a marker has dismissed them.
+    pub dismissed: usize,
+    /// How many are not listed because other work now counts for a member.
+    pub outdated: usize,
+}
+
+/// What the members of a [`SimilarGroup`] share. Its page needs nothing else.
+#[derive(Serialize, Deserialize)]
+pub struct GroupEvidence {
+    /// By id, the files of each member who is in one of the `matches`.
+    pub files: BTreeMap<String, Vec<ComparedFile>>,
+    /// One for each of the group's first links.
+    pub matches: Vec<PairPassages>,
+    /// The rarest is first.
+    pub shared: Vec<RareFeature>,
+}
+
+/// A source file, as it was compared.
+#[derive(Serialize, Deserialize)]
+pub struct ComparedFile {
+    pub path: String,
+    pub text: String,
+}
+
+/// The passages that match in two submissions.
+#[derive(Serialize, Deserialize)]
+pub struct PairPassages {
+    pub pair: Pair,
+    /// Each one's lines in `a` and in `b`. The heaviest is first.
+    pub passages: Vec<[PassageLines; 2]>,
+}
+
+/// A range of lines in one of a submission's files.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct PassageLines {
+    /// The file's place in the member's [`GroupEvidence::files`].
+    pub file: usize,
+    pub first: u32,
+    pub last: u32,
+}
+
+/// Something that most of a group has, and few others do.
+#[derive(Serialize, Deserialize)]
+pub struct RareFeature {
+    /// Such as "name".
+    pub kind: String,
+    pub text: String,
+    /// How many of the group have it.
+    pub members: usize,
+    /// How many other submissions have it.
+    pub others: usize,
 }
 
 /// A file that was not compared in the usual way.
@@ -49,13 +115,20 @@ pub enum LeftOutReason {
     Unparsable,
     /// The submission's earlier files used up its share of tokens.
     Cut,
-    /// Several submissions that otherwise differ have the very same file.
+    /// Nearly all of it is in a starter file, in `--base`, or in most of the class.
     HandedOut,
+    /// Others have it too, and it is a separate program that the suite does not ask for.
+    NotAskedFor,
 }
 
-impl Pair {
+impl SimilarGroup {
     /// The name of its page, without the ending.
     pub fn key(&self) -> String {
-        fingerprint(&(&self.a, &self.b))[..16].to_owned()
+        fingerprint(&self.members)[..16].to_owned()
+    }
+
+    /// Whether both of the pair are members.
+    pub fn has(&self, pair: &Pair) -> bool {
+        self.members.contains(&pair.a) && self.members.contains(&pair.b)
     }
 }

@@ -142,12 +142,8 @@ fn feedback(snapshot: &Snapshot, id: &str) -> Result<String> {
 
 fn similar_page(snapshot: &Snapshot, name: &str) -> Result<Option<Reply>> {
     let Some(report) = snapshot.similar() else { return Ok(None) };
-    let page = match report.listed.iter().find(|pair| name == format!("{}.html", pair.key())) {
-        Some(pair) => std::fs::read_to_string(similar::page_of(snapshot.class.folder(), pair))?,
-        None if name == "index.html" => html::similar::index(&site(snapshot), &report)?,
-        None => return Ok(None),
-    };
-    Ok(Some(reply::report(page, None)))
+    let page = similar::page(&site(snapshot), &snapshot.class, &report, name)?;
+    Ok(page.map(|page| reply::report(page, None)))
 }
 
 /// `name` is a student's handle or id, and then the path of one of their files.

@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashSet, FxHasher};
 
+use super::Course;
 use crate::syntax::normal::{self, Reading, Word};
 use crate::syntax::tokens::{TokenKind, language_of};
 use model::text::{decode, with_line_feeds};
@@ -33,11 +34,20 @@ pub(super) struct File {
     /// A hash of its tokens, without the comments.
     pub hash: u64,
     pub features: Vec<Feature>,
+    /// Whether it can be started as a program.
+    pub has_main: bool,
+    /// The number of its family, if other submissions have it too, beyond chance.
+    pub family: Option<u32>,
 }
 
 impl Document {
     /// `is_added` says whether a file is in one of the suite's own languages.
-    pub fn new(id: String, tree: &Tree, is_added: &dyn Fn(&str) -> bool) -> Document {
+    pub fn new(
+        id: String,
+        tree: &Tree,
+        is_added: &dyn Fn(&str) -> bool,
+        course: &Course,
+    ) -> Document {
         let (partners, files, outputs, left_out) = Default::default();
         let mut document = Document { id, partners, files, outputs, left_out };
         let mut sources: Vec<_> = tree.files().collect();
@@ -48,7 +58,7 @@ impl Document {
         for (path, bytes) in sources {
             match readable_text(bytes) {
                 Ok(_) if tokens_left == 0 => document.leave_out(path, LeftOutReason::Cut),
-                Ok(text) => tokens_left -= document.add_file(path, text, tokens_left),
+                Ok(text) => tokens_left -= document.add_file(path, text, tokens_left, course),
                 Err(reason) => document.leave_out(path, reason),
             }
         }
@@ -56,7 +66,7 @@ impl Document {
     }
 
     /// Returns how many tokens it took.
-    fn add_file(&mut self, path: &str, text: String, most_tokens: usize) -> usize {
+    fn add_file(&mut self, path: &str, text: String, most_tokens: usize, course: &Course) -> usize {
         let (mut words, reading) = normal::words(path, &text);
         if reading == Reading::Unparsable {
             self.leave_out(path, LeftOutReason::Unparsable);
@@ -67,9 +77,20 @@ impl Document {
         }
         let code = words.iter().filter(|word| word.kind != TokenKind::Comment);
         let hash = hash(Vec::from_iter(code.map(|word| word.text)));
-        let features = features_of(&words).iter().map(|found| found.feature).collect();
+        let mut found = features_of(&words);
+        found.retain(|it| !(it.feature.is(Kind::Constant) && course.has_constant(it.text)));
+        let features = found.iter().map(|it| it.feature).collect();
+        let has_main = text.starts_with("#!")
+            || words.iter().any(|word| word.text == "main" || word.text.contains("__main__"));
         let taken = words.len();
-        self.files.push(File { path: path.to_owned(), text, hash, features });
+        self.files.push(File {
+            path: path.to_owned(),
+            text,
+            hash,
+            features,
+            has_main,
+            family: None,
+        });
         taken
     }
 
@@ -84,7 +105,13 @@ impl Document {
         }
     }
 
-    pub(super) fn leave_out(&mut self, path: &str, reason: LeftOutReason) {
+    pub(super) fn remove_files(&mut self, reason: LeftOutReason, is_gone: impl Fn(&File) -> bool) {
+        for file in Vec::from_iter(self.files.extract_if(.., |file| is_gone(file))) {
+            self.leave_out(&file.path, reason);
+        }
+    }
+
+    fn leave_out(&mut self, path: &str, reason: LeftOutReason) {
         self.left_out.push(LeftOut { id: self.id.clone(), file: path.to_owned(), reason });
     }
 
@@ -114,8 +141,17 @@ impl Document {
 }
 
 impl File {
+    /// Each of its long runs once, sorted.
+    pub fn long_runs(&self) -> Vec<Feature> {
+        let mut runs =
+            Vec::from_iter(self.features.iter().copied().filter(|it| it.is(Kind::LongRun)));
+        runs.sort_unstable();
+        runs.dedup();
+        runs
+    }
+
     pub fn is_named(&self, program: &str) -> bool {
-        stem(&self.path).eq_ignore_ascii_case(program)
+        stem(&self.path).eq_ignore_ascii_case(stem(program))
     }
 }
 

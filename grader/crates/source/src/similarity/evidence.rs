@@ -1,11 +1,14 @@
-//! What two submissions share: the matching passages, and the rare names, constants and comments.
+//! What a group shares: the matching passages, and the rare names, constants and comments.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::{Feature, Kind, Occurrence, features_of};
-use super::score::Index;
-use super::{Document, MOST_TOKENS};
+use super::{Comparison, Document, MOST_TOKENS};
 use crate::syntax::normal;
+use model::{ComparedFile, GroupEvidence, PairPassages, PassageLines, RareFeature, SimilarGroup};
 
 /// A feature is shown if its weight is at least this.
 const RARE: f32 = 0.6;
@@ -15,84 +18,107 @@ const LARGEST_GAP: u32 = 3;
 const LIGHTEST_PASSAGE: f32 = 4.0;
 const MOST_PASSAGES: usize = 60;
 const MOST_FEATURES: usize = 40;
+/// How many of a group's links are shown side by side.
+const MOST_MATCHES: usize = 12;
 
-/// The evidence for one pair.
-pub struct PairEvidence<'a> {
-    /// For each of the two, the path and the text of each file.
-    pub files: [Vec<(&'a str, &'a str)>; 2],
-    /// The heaviest is first.
-    pub passages: Vec<[Lines; 2]>,
-    /// The rarest is first.
-    pub shared: Vec<Shared>,
+/// Names from the standard libraries of C, C++, Java and Python. No student made them up.
+static LIBRARY_NAMES: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| include_str!("library_names.txt").split_whitespace().collect());
+
+/// The kinds that are listed, the most telling first.
+const LISTED_KINDS: [(Kind, &str); 4] = [
+    (Kind::Comment, "comment"),
+    (Kind::Constant, "constant"),
+    (Kind::Output, "wrong output on"),
+    (Kind::Name, "name"),
+];
+
+/// How a feature is spread over a group and the rest.
+struct Spread {
+    weight: f32,
+    members: usize,
+    others: usize,
 }
 
-/// A range of lines in one of a submission's files.
-#[derive(Clone, Copy)]
-pub struct Lines {
-    /// The file's place in [`PairEvidence::files`].
-    pub file: usize,
-    pub first: u32,
-    pub last: u32,
-}
+/// The features that two or more members have, and few others.
+type Rare = FxHashMap<Feature, Spread>;
+/// A feature at its place, with the place of its file.
+type Found<'a> = (usize, Occurrence<'a>);
 
-/// A rare feature that both have.
-pub struct Shared {
-    /// Such as "name".
-    pub kind: &'static str,
-    pub text: String,
-    /// How many other submissions have it.
-    pub others: usize,
-}
-
-impl<'a> PairEvidence<'a> {
-    pub(super) fn new(pair: [&'a Document; 2], index: &Index) -> PairEvidence<'a> {
-        let theirs: FxHashSet<_> = pair[1].features().collect();
-        let mut common: FxHashSet<_> = pair[0].features().collect();
-        common.retain(|it| theirs.contains(it) && index.look_up(*it).0 >= RARE);
-        let [own, other] = pair.map(|document| occurrences(document, &common));
-        PairEvidence {
-            files: pair.map(|it| it.files.iter().map(|file| (&*file.path, &*file.text)).collect()),
-            passages: passages(&own, &other, index),
-            shared: shared_features(pair[0], &own, &common, index),
+impl Comparison {
+    /// What the members of one of this comparison's groups share.
+    pub fn evidence(&self, group: &SimilarGroup) -> GroupEvidence {
+        let members: BTreeMap<_, _> =
+            (0..).zip(&self.documents).filter(|(_, it)| group.members.contains(&it.id)).collect();
+        let rare = self.rare_features(&members);
+        let links = &group.links[..group.links.len().min(MOST_MATCHES)];
+        let mut shown = Vec::from_iter(members.into_values());
+        shown.retain(|it| links.iter().any(|link| link.a == it.id || link.b == it.id));
+        let found = BTreeMap::from_iter(shown.iter().map(|it| (&it.id, occurrences(it, &rare))));
+        let matches = links.iter().map(|pair| PairPassages {
+            pair: pair.clone(),
+            passages: passages(&found[&pair.a], &found[&pair.b], &rare),
+        });
+        let in_files = found.values().flatten().map(|(_, it)| (it.feature, it.text));
+        let outputs = shown.iter().flat_map(|it| &it.outputs).map(|(it, case)| (*it, &**case));
+        GroupEvidence {
+            files: shown.iter().map(|it| (it.id.clone(), files_of(it))).collect(),
+            matches: matches.collect(),
+            shared: listed_features(in_files.chain(outputs), &rare, group.members.len()),
         }
+    }
+
+    /// Only those outside the group make a feature common, however large the group is.
+    fn rare_features(&self, members: &BTreeMap<u32, &Document>) -> Rare {
+        let mut rare = Rare::default();
+        for feature in FxHashSet::from_iter(members.values().flat_map(|it| it.features())) {
+            let (weight, holders) = self.index.look_up(feature);
+            let inside = holders.iter().filter(|holder| members.contains_key(holder)).count();
+            let others = holders.len() - inside;
+            let weight = weight.max(self.index.weight(others + 2));
+            if inside > 1 && weight >= RARE {
+                rare.insert(feature, Spread { weight, members: inside, others });
+            }
+        }
+        rare
     }
 }
 
-/// Each place where a document has one of the `wanted` features, with the place of its file.
-fn occurrences<'a>(
-    document: &'a Document,
-    wanted: &FxHashSet<Feature>,
-) -> Vec<(usize, Occurrence<'a>)> {
+fn files_of(document: &Document) -> Vec<ComparedFile> {
+    let files = document.files.iter();
+    files.map(|file| ComparedFile { path: file.path.clone(), text: file.text.clone() }).collect()
+}
+
+/// Each place where a document has one of the rare features.
+fn occurrences<'a>(document: &'a Document, rare: &Rare) -> Vec<Found<'a>> {
     let mut found = Vec::new();
     for (place, file) in document.files.iter().enumerate() {
         let (mut words, _) = normal::words(&file.path, &file.text);
         words.truncate(MOST_TOKENS);
         let all = features_of(&words).into_iter();
-        found.extend(all.filter(|it| wanted.contains(&it.feature)).map(|it| (place, it)));
+        found.extend(all.filter(|it| rare.contains_key(&it.feature)).map(|it| (place, it)));
     }
     found
 }
 
-fn passages(
-    own: &[(usize, Occurrence)],
-    other: &[(usize, Occurrence)],
-    index: &Index,
-) -> Vec<[Lines; 2]> {
+fn passages(own: &[Found], other: &[Found], rare: &Rare) -> Vec<[PassageLines; 2]> {
     let mut places: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for found in other {
-        places.entry(found.1.feature).or_default().push(Lines::of(found));
+        places.entry(found.1.feature).or_default().push(lines_of(found));
     }
-    let mut passages: Vec<([Lines; 2], f32)> = Vec::new();
+    let mut passages: Vec<([PassageLines; 2], f32)> = Vec::new();
+    // A run counts once, as it does in the score. So a table's rows do not add up to a passage.
+    let mut counted = FxHashSet::default();
     for found in own.iter().filter(|(_, it)| it.feature.is(Kind::LongRun)) {
-        let here = Lines::of(found);
-        let Some(copies) = places.get(&found.1.feature) else { continue };
-        let weight = index.look_up(found.1.feature).0;
+        let (here, feature) = (lines_of(found), found.1.feature);
+        let Some(copies) = places.get(&feature) else { continue };
+        let weight = if counted.insert(feature) { rare[&feature].weight } else { 0.0 };
         if let Some(([ours, theirs], total)) = passages.last_mut()
-            && ours.is_near(here)
-            && let Some(&there) = copies.iter().find(|&&there| theirs.is_near(there))
+            && are_near(*ours, here)
+            && let Some(&there) = copies.iter().find(|&&there| are_near(*theirs, there))
         {
-            ours.extend(here);
-            theirs.extend(there);
+            extend(ours, here);
+            extend(theirs, there);
             *total += weight;
         } else {
             passages.push(([here, copies[0]], weight));
@@ -103,48 +129,41 @@ fn passages(
     passages.into_iter().take(MOST_PASSAGES).map(|(lines, _)| lines).collect()
 }
 
-fn shared_features(
-    document: &Document,
-    own: &[(usize, Occurrence)],
-    common: &FxHashSet<Feature>,
-    index: &Index,
-) -> Vec<Shared> {
-    let in_files = own.iter().map(|(_, it)| (it.feature, it.text));
-    let outputs = document.outputs.iter().filter(|(feature, _)| common.contains(feature));
-    let mut seen = FxHashSet::default();
-    let mut shared = Vec::new();
-    for (feature, text) in in_files.chain(outputs.map(|(feature, case)| (*feature, case.as_str())))
-    {
-        let kinds = [
-            (Kind::Comment, "comment"),
-            (Kind::Constant, "constant"),
-            (Kind::Output, "wrong output on"),
-            (Kind::Name, "name"),
-        ];
-        if let Some(rank) = kinds.iter().position(|&(kind, _)| feature.is(kind))
-            && seen.insert(text)
+/// The rare names, constants, comments and outputs that most of the group has.
+fn listed_features<'a>(
+    found: impl Iterator<Item = (Feature, &'a str)>,
+    rare: &Rare,
+    group_size: usize,
+) -> Vec<RareFeature> {
+    let (mut seen_features, mut seen_texts) = (FxHashSet::default(), FxHashSet::default());
+    let mut listed = Vec::new();
+    for (feature, text) in found {
+        if let Some(rank) = LISTED_KINDS.iter().position(|&(kind, _)| feature.is(kind))
+            && let Some(&Spread { members, others, .. }) = rare.get(&feature)
+            && 2 * members > group_size
+            && !(feature.is(Kind::Name) && LIBRARY_NAMES.contains(text))
+            && seen_features.insert(feature)
+            && seen_texts.insert(text)
         {
-            let others = index.look_up(feature).1.len().saturating_sub(2);
-            shared.push((rank, Shared { kind: kinds[rank].1, text: text.to_owned(), others }));
+            let (kind, text) = (LISTED_KINDS[rank].1.to_owned(), text.to_owned());
+            listed.push((rank, RareFeature { kind, text, members, others }));
         }
     }
-    shared.sort_by_key(|(rank, it)| (it.others, *rank));
-    shared.into_iter().take(MOST_FEATURES).map(|(_, it)| it).collect()
+    listed.sort_by_key(|(rank, it)| (it.others, *rank));
+    listed.into_iter().take(MOST_FEATURES).map(|(_, it)| it).collect()
 }
 
-impl Lines {
-    fn of((file, found): &(usize, Occurrence)) -> Lines {
-        Lines { file: *file, first: found.first_line, last: found.last_line }
-    }
+fn lines_of((file, found): &Found) -> PassageLines {
+    PassageLines { file: *file, first: found.first_line, last: found.last_line }
+}
 
-    fn is_near(self, other: Lines) -> bool {
-        self.file == other.file
-            && other.first <= self.last + LARGEST_GAP
-            && self.first <= other.last + LARGEST_GAP
-    }
+fn are_near(one: PassageLines, other: PassageLines) -> bool {
+    one.file == other.file
+        && other.first <= one.last + LARGEST_GAP
+        && one.first <= other.last + LARGEST_GAP
+}
 
-    fn extend(&mut self, other: Lines) {
-        self.first = self.first.min(other.first);
-        self.last = self.last.max(other.last);
-    }
+fn extend(lines: &mut PassageLines, more: PassageLines) {
+    lines.first = lines.first.min(more.first);
+    lines.last = lines.last.max(more.last);
 }

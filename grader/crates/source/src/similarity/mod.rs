@@ -10,28 +10,30 @@
 //! That share is shrunk where there is little weight, because a little agreement is often chance.
 //! So the structure decides between long programs, and exact strings between very short ones.
 //! The kinds are then combined like independent signs: any one of them can raise the score.
+//!
+//! Before that, the course's own code is taken out (`course`), and the versions of one file are
+//! found (`family`). After it, the pairs that stand out are joined into groups (`groups`).
 
+mod course;
 mod document;
 mod evidence;
+mod family;
+mod groups;
 mod score;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use document::Feature;
+pub use course::Course;
 pub use document::{Document, LARGEST_FILE, MOST_TOKENS};
-pub use evidence::{Lines, PairEvidence};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use score::Index;
 
-use model::{LeftOut, LeftOutReason, Pair, Tree};
+use model::{LeftOut, Pair, SimilarGroup};
 
 /// How many pairs are kept. It is all the pairs of a class of 300.
 const MOST_PAIRS: usize = 50_000;
 /// How many pairs are kept for each submission.
 const MOST_FOR_EACH: usize = 320;
-/// A file that this many different submissions have is taken to be the course's.
-const HANDED_OUT: usize = 3;
 const HISTOGRAM_STEPS: usize = 20;
 /// A task is too small if the median submission has less than this weight of long runs.
 const FEWEST_RARE_RUNS: f32 = 50.0;
@@ -50,25 +52,26 @@ pub struct Scores {
     pub pairs: Vec<Pair>,
     /// How many pairs, kept or not, have a score in each twentieth of the range.
     pub histogram: Vec<u64>,
+    /// What is worth reading, the likeliest first. The caller fills in each one's `versions`.
+    pub groups: Vec<SimilarGroup>,
+    /// Whether most programs have so little of their own that a copy cannot be told from chance.
+    pub is_too_small: bool,
 }
 
 impl Comparison {
-    /// `starters` hold code that anyone may have. `programs` name what students have to write.
-    pub fn new(
-        class: Vec<Document>,
-        others: Vec<Document>,
-        starters: &[&Tree],
-        programs: &[String],
-    ) -> Comparison {
+    /// `others` are compared with the class, and not with each other.
+    pub fn new(class: Vec<Document>, others: Vec<Document>, course: &Course) -> Comparison {
         let class_size = class.len();
         let mut documents = class;
         documents.extend(others);
-        let mut given = leave_out_handed_out_files(&mut documents, programs);
-        for tree in starters {
-            let starter = Document::new(String::new(), tree, &|_| false);
-            given.extend(starter.files.into_iter().flat_map(|file| file.features));
+        course.remove_given(&mut documents, class_size);
+        let families = family::families(&documents);
+        for (number, family) in (0..).zip(&families).filter(|it| it.1.is_beyond_chance()) {
+            for &(holder, file) in &family.files {
+                documents[holder].files[file].family = Some(number);
+            }
         }
-        documents.par_iter_mut().for_each(|document| document.keep_new_features(&given));
+        course.remove_tools(&mut documents, &families);
         Comparison { index: Index::new(&documents), documents, class_size }
     }
 
@@ -87,13 +90,29 @@ impl Comparison {
         // Each pair is in two rows, whose scores differ if one of its files stands out.
         all.par_sort_by(|x, y| y.score.total_cmp(&x.score).then((x.a, x.b).cmp(&(y.a, y.b))));
         let mut seen = HashSet::new();
-        let distinct = all.into_iter().filter(|it| seen.insert((it.a, it.b))).take(MOST_PAIRS);
-        let pairs = distinct.map(|it| Pair {
-            a: self.documents[it.a].id.clone(),
-            b: self.documents[it.b].id.clone(),
-            score: (f64::from(it.score) * 1e5).round() / 1e5,
-        });
-        Scores { pairs: pairs.collect(), histogram }
+        all.retain(|it| seen.insert((it.a, it.b)));
+        all.truncate(MOST_PAIRS);
+        let is_too_small = self.is_too_small();
+        Scores {
+            pairs: all.iter().map(|it| self.pair(it)).collect(),
+            groups: self.groups(&all, &histogram, is_too_small),
+            histogram,
+            is_too_small,
+        }
+    }
+
+    fn pair(&self, scored: &Scored) -> Pair {
+        Pair {
+            a: self.documents[scored.a].id.clone(),
+            b: self.documents[scored.b].id.clone(),
+            score: (f64::from(scored.score) * 1e5).round() / 1e5,
+        }
+    }
+
+    fn is_compared(&self, one: usize, other: usize) -> bool {
+        one != other
+            && one.min(other) < self.class_size
+            && !self.documents[one].partners.contains(&self.documents[other].id)
     }
 
     /// One submission's best pairs, and its share of the histogram.
@@ -102,8 +121,7 @@ impl Comparison {
         let mut row = Vec::new();
         let mut counts = [0; HISTOGRAM_STEPS];
         for (other, score) in score::against_all(document, own, &self.index, totals).enumerate() {
-            let is_partner = document.partners.contains(&self.documents[other].id);
-            if other != own && own.min(other) < self.class_size && !is_partner {
+            if self.is_compared(own, other) {
                 row.push(Scored { a: own.min(other), b: own.max(other), score });
                 let step = (score * HISTOGRAM_STEPS as f32) as usize;
                 counts[step.min(HISTOGRAM_STEPS - 1)] += u64::from(own < other);
@@ -116,8 +134,7 @@ impl Comparison {
         (row, counts)
     }
 
-    /// Whether most programs have so little of their own that a copy cannot be told from chance.
-    pub fn is_too_small(&self) -> bool {
+    fn is_too_small(&self) -> bool {
         let class = self.documents[..self.class_size].par_iter();
         let mut weights: Vec<_> =
             class.map(|it| score::weight_of_long_runs(it, &self.index)).collect();
@@ -129,45 +146,12 @@ impl Comparison {
     pub fn left_out(&self) -> Vec<LeftOut> {
         self.documents.iter().flat_map(|document| document.left_out.clone()).collect()
     }
-
-    /// What the two submissions of a pair share.
-    pub fn evidence(&self, pair: &Pair) -> Option<PairEvidence<'_>> {
-        let [a, b] = [&pair.a, &pair.b].map(|id| self.documents.iter().find(|it| it.id == *id));
-        Some(PairEvidence::new([a?, b?], &self.index))
-    }
 }
 
 /// A pair, by the places of its documents.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct Scored {
     a: usize,
     b: usize,
     score: f32,
-}
-
-/// A course often hands out files that its suite does not list, such as a timing tool.
-/// Returns their features, which count for nothing in a copy that a student has edited either.
-fn leave_out_handed_out_files(
-    documents: &mut [Document],
-    programs: &[String],
-) -> FxHashSet<Feature> {
-    let mut given = FxHashSet::default();
-    let mut holders: HashMap<u64, HashSet<u64>> = HashMap::new();
-    for document in documents.iter().filter(|document| document.files.len() > 1) {
-        for file in &document.files {
-            holders.entry(file.hash).or_default().insert(document.hash());
-        }
-    }
-    for document in documents {
-        let is_handed_out = |file: &mut document::File| {
-            holders.get(&file.hash).is_some_and(|holders| holders.len() >= HANDED_OUT)
-                && !programs.iter().any(|name| file.is_named(name))
-        };
-        let gone: Vec<_> = document.files.extract_if(.., is_handed_out).collect();
-        for file in gone {
-            document.leave_out(&file.path, LeftOutReason::HandedOut);
-            given.extend(file.features);
-        }
-    }
-    given
 }

@@ -7,55 +7,53 @@ use super::Document;
 use super::document::{Feature, KINDS, Kind};
 
 /// A feature that more submissions have weighs nothing. This keeps the work in proportion to the class.
-const MOST_HOLDERS: usize = 200;
+pub const MOST_HOLDERS: usize = 200;
 
 /// Every feature that two or more submissions have, with who has it.
 pub struct Index {
-    /// Where a feature's holders start and end in `holders`.
-    ranges: FxHashMap<Feature, (u32, u32)>,
+    /// Where a feature's holders start and end in `holders`, and its weight.
+    shared: FxHashMap<Feature, (u32, u32, f32)>,
     holders: Vec<u32>,
-    /// By the number of holders.
-    weights: Vec<f32>,
+    size: usize,
 }
 
 impl Index {
     /// The index of documents that have each of their features once.
+    ///
+    /// The files of a family count as one author's. Otherwise a ring would make its code common.
     pub fn new(documents: &[Document]) -> Index {
+        let size = documents.len();
         let mut all = Vec::with_capacity(documents.iter().map(|it| it.features().count()).sum());
         for (place, document) in (0..).zip(documents) {
-            all.extend(document.features().map(|feature| (feature, place)));
+            for file in &document.files {
+                let author = file.family.map_or(place, |family| size as u32 + family);
+                all.extend(file.features.iter().map(|&feature| (feature, author, place)));
+            }
+            all.extend(document.outputs.iter().map(|&(feature, _)| (feature, place, place)));
         }
         all.par_sort_unstable();
-        let size = documents.len();
-        let weights = (0..=size).map(|holders| weight(holders, size)).collect();
-        let mut index = Index { ranges: FxHashMap::default(), holders: Vec::new(), weights };
+        let mut index = Index { shared: FxHashMap::default(), holders: Vec::new(), size };
         for same in all.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
+            let authors = same.chunk_by(|a, b| a.1 == b.1).count();
+            let weight = if same.len() > MOST_HOLDERS { 0.0 } else { index.weight(authors) };
             let start = index.holders.len() as u32;
-            index.holders.extend(same.iter().map(|&(_, place)| place));
-            index.ranges.insert(same[0].0, (start, index.holders.len() as u32));
+            index.holders.extend(same.iter().map(|&(_, _, place)| place));
+            index.shared.insert(same[0].0, (start, index.holders.len() as u32, weight));
         }
         index
     }
 
     /// A feature's weight, and the places of the documents that have it if there are several.
     pub fn look_up(&self, feature: Feature) -> (f32, &[u32]) {
-        let &(start, end) = self.ranges.get(&feature).unwrap_or(&(0, 0));
-        let holders = &self.holders[start as usize..end as usize];
-        (self.weights[holders.len()], holders)
+        let &(start, end, weight) = self.shared.get(&feature).unwrap_or(&(0, 0, 1.0));
+        (weight, &self.holders[start as usize..end as usize])
     }
 
-    fn size(&self) -> usize {
-        self.weights.len() - 1
+    /// 1 for a feature that only one pair has, and near 0 for one that everyone has.
+    pub fn weight(&self, authors: usize) -> f32 {
+        let others = authors.saturating_sub(1).max(1) as f32;
+        1.0 - others.ln() / (self.size as f32 + 1.0).ln()
     }
-}
-
-/// 1 for a feature that only one pair has, and near 0 for one that everyone has.
-fn weight(holders: usize, size: usize) -> f32 {
-    if holders > MOST_HOLDERS {
-        return 0.0;
-    }
-    let others = holders.saturating_sub(1).max(1) as f32;
-    1.0 - others.ln() / (size as f32 + 1.0).ln()
 }
 
 /// An amount of weight for each kind of feature.
@@ -117,9 +115,9 @@ pub fn against_all(
     totals: &[Weights],
 ) -> impl Iterator<Item = f32> {
     const LONG: usize = Kind::LongRun as usize;
-    let mut shared = vec![Weights::default(); index.size()];
+    let mut shared = vec![Weights::default(); index.size];
     add_shared(document.outputs.iter().map(|&(feature, _)| feature), index, &mut shared);
-    let mut best_file = vec![0.0f32; index.size()];
+    let mut best_file = vec![0.0f32; index.size];
     for file in &document.files {
         let before: Vec<_> = shared.iter().map(|weights| weights[LONG]).collect();
         let total = add_shared(file.features.iter().copied(), index, &mut shared)[LONG];
@@ -130,7 +128,7 @@ pub fn against_all(
             }
         }
     }
-    (0..index.size()).map(move |other| {
+    (0..index.size).map(move |other| {
         combined(&shared[other], &totals[own], &totals[other]).max(best_file[other])
     })
 }

@@ -10,9 +10,7 @@ use class::report::view::StudentView;
 use class::report::{rubric, svg};
 use class::workflow::marking::handle;
 use model::text::points;
-use model::{
-    CaseResult, Explanation, HoldKind, Pair, PartResult, Repair, RubricPart, SubmissionResult,
-};
+use model::{CaseResult, Explanation, HoldKind, PartResult, Repair, RubricPart, SubmissionResult};
 
 /// The items after this many have no key.
 const NUMBER_KEYS: usize = 9;
@@ -145,7 +143,7 @@ struct Facts<'a> {
     flags: Vec<String>,
     evidence: Vec<String>,
     /// The listed pairs that have this group, each with what the other is called.
-    similar: Vec<(Pair, String)>,
+    similar: Vec<(model::SimilarGroup, String)>,
     /// Each automatic part, with its cases. Those that did not pass are first.
     parts: Vec<(&'a PartResult, rubric::Line, Vec<&'a CaseResult>)>,
     /// Each failing input, with its picture as an address.
@@ -197,16 +195,17 @@ pub(super) fn render_facts(shown: &Shown) -> askama::Result<String> {
     facts.render()
 }
 
-fn similar_pairs(shown: &Shown) -> Vec<(Pair, String)> {
+fn similar_pairs(shown: &Shown) -> Vec<(model::SimilarGroup, String)> {
     let mut pairs = Vec::new();
     for pair in shown.snapshot.similar().unwrap_or_default().listed {
-        let other = match [&pair.a, &pair.b].map(|id| shown.group.ids.contains(id)) {
-            [false, false] => continue,
-            _ if shown.settings.hides_names => "another submission",
-            [true, _] => &pair.b,
-            [false, true] => &pair.a,
+        let (own, others): (Vec<_>, Vec<_>) =
+            pair.members.iter().partition(|id| shown.group.ids.contains(id));
+        let other = match own.len() {
+            0 => continue,
+            _ if shown.settings.hides_names => "another submission".to_owned(),
+            _ => model::text::list(others, 3),
         };
-        pairs.push((pair.clone(), other.to_owned()));
+        pairs.push((pair, other));
     }
     pairs
 }

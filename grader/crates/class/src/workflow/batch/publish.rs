@@ -39,8 +39,9 @@ pub fn publish(
         Ok(scores)
     })?;
     let folder = class.folder();
+    let compared = similar::current(class, &ledger.board);
     let site = Site {
-        has_similar: similar::last_report(folder).is_some(),
+        has_similar: compared.is_some(),
         nonce: html::script_nonce(&scores.results),
         ..Site::of_files(&scores.results.assignment)
     };
@@ -50,6 +51,9 @@ pub fn publish(
         report::remove_feedback_page(folder, id);
     }
     write_sources(class, &site, &scores)?;
+    if let Some(report) = &compared {
+        similar::write_pages(&site, class, report)?;
+    }
     Stamp { last_action: ledger.log.last_id().cloned(), sources: scores.works }.write(folder)?;
 
     // A notice that holds a grade is listed with the holds.

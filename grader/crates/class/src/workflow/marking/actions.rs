@@ -201,9 +201,9 @@ impl Editor<'_> {
             Action::Confirm => return self.confirm(),
             Action::Dismiss { pair } => {
                 let listed = self.snapshot.similar().unwrap_or_default().listed;
-                Mark::dismissal(
-                    listed.iter().find(|it| it.key() == *pair).context("that pair is gone")?,
-                )
+                let group =
+                    listed.iter().find(|it| it.key() == *pair).context("that pair is gone")?;
+                return Ok(crate::workflow::similar::dismissal(group));
             }
             Action::Keep { value } => self.seen_value(value)?.clone(),
             Action::Remove { value } => self.seen_value(value)?.cleared(),

@@ -235,9 +235,7 @@ impl Snapshot {
 
     /// The last comparison of the class's sources, without the pairs that have been dismissed.
     pub fn similar(&self) -> Option<SimilarityReport> {
-        let mut report = super::similar::last_report(self.class.folder())?;
-        report.listed.retain(|pair| !self.board.is_dismissed(pair));
-        Some(report)
+        super::similar::current(&self.class, &self.board)
     }
 
     /// Everyone's grades, with the marks as they are now.

@@ -1,0 +1,96 @@
+//! Compares a graded class's sources, and keeps the staff's pages about them up to date.
+
+mod inputs;
+mod standing;
+mod stored;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::batch::GradedClass;
+use crate::report::html::Site;
+use engine::problem::Catalog;
+use model::{BuildSpec, LeftOut, Pair, SimilarityReport};
+use source::similarity::{Comparison, Scores};
+pub use standing::{current, dismissal};
+pub use stored::{SIMILAR, last_report, page, write_pages};
+
+const MOST_LISTED: usize = 50;
+
+/// What else a class is compared with, and what is left out.
+pub struct SimilarOptions {
+    /// Other batches' folders, or plain classes.
+    pub against: Vec<PathBuf>,
+    /// Files or folders of code that anyone may have.
+    pub base: Vec<PathBuf>,
+}
+
+/// What [`compare`] found, without anything that a marker has dismissed.
+pub struct Findings {
+    pub class: GradedClass,
+    pub report: SimilarityReport,
+    /// The likeliest is first.
+    pub pairs: Vec<Pair>,
+    pub left_out: Vec<LeftOut>,
+}
+
+impl Findings {
+    /// How many of the first `pairs` score as high as the list goes.
+    pub fn listed_pairs(&self) -> usize {
+        let listed = &self.report.listed;
+        let is_listed = |pair: &&Pair| {
+            listed.last().is_some_and(|last| pair.score > last.score)
+                || listed.iter().any(|group| group.has(pair))
+        };
+        self.pairs.iter().take_while(is_listed).count()
+    }
+}
+
+/// Compares the class in `folder`, and writes the pages.
+pub fn compare(
+    catalog: &'static Catalog,
+    folder: &Path,
+    options: &SimilarOptions,
+) -> Result<Findings> {
+    let class = GradedClass::open(catalog, folder)?;
+    let board = class.stored_board()?;
+    let build = class.suite().map_or_else(|_| BuildSpec::plain(""), |it| it.build.clone());
+    let course = inputs::course(&class, &build, &options.base)?;
+    let reader = inputs::Reader { catalog, build: &build, course: &course };
+    let own = reader.batch(&class, &board, "")?;
+    let mut others = Vec::new();
+    for path in &options.against {
+        ensure!(
+            fs::canonicalize(path).ok() != fs::canonicalize(folder).ok(),
+            "--against names the class itself"
+        );
+        let found = reader.other_class(path, folder)?;
+        ensure!(!found.is_empty(), "{} holds no code to compare with", path.display());
+        others.extend(found);
+    }
+
+    let compared = own.len();
+    let comparison = Comparison::new(own, others, &course);
+    let Scores { mut pairs, histogram, groups, is_too_small } = comparison.scores();
+    // Dismissed entries are kept too, so that a marker can undo a dismissal.
+    let (mut listed, mut dismissed) = (Vec::new(), Vec::new());
+    for mut group in groups {
+        if listed.len() == MOST_LISTED + dismissed.len() {
+            break;
+        }
+        group.versions = standing::versions(&class, &board, &group);
+        dismissed.extend(standing::is_dismissed(&group, &board).then(|| group.clone()));
+        listed.push(group);
+    }
+    pairs.retain(|pair| !board.is_dismissed(pair) && !dismissed.iter().any(|it| it.has(pair)));
+    let report =
+        SimilarityReport { compared, listed, histogram, is_too_small, ..Default::default() };
+    stored::save(&class, &report, &comparison)?;
+
+    let report = standing::as_it_stands(report, &class, &board);
+    let site = Site { has_similar: true, ..Site::of_files(&class.settings.assignment) };
+    write_pages(&site, &class, &report)?;
+    Ok(Findings { class, report, pairs, left_out: comparison.left_out() })
+}
