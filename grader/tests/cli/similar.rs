@@ -4,8 +4,14 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
 
-use crate::marking_support::*;
+use crate::marking_support::{has_browser, in_browser};
 use crate::support::*;
+use class::marks::log::{Change, LogEntry};
+use class::report::html::mask::Mask;
+use class::report::html::{Served, Site};
+use class::workflow::batch::GradedClass;
+use class::workflow::similar;
+use model::SimilarityReport;
 
 /// With no automatic part, nothing is built.
 const SUITE: &str =
@@ -82,6 +88,210 @@ fn listed(found: &Value) -> Vec<String> {
     pairs.map(|pair| format!("{} {}", pair["a"], pair["b"]).replace('"', "")).collect()
 }
 
+/// The listed entries, each as "a b c".
+fn groups(found: &Value) -> Vec<String> {
+    let members = |group: &Value| {
+        let ids = group["members"].as_array().unwrap().iter().map(|id| id.as_str().unwrap());
+        Vec::from_iter(ids).join(" ")
+    };
+    found["groups"].as_array().unwrap().iter().map(members).collect()
+}
+
+/// The page of the first entry.
+fn first_page(found: &Value) -> String {
+    format!("out/similar/{}.html", found["groups"][0]["key"].as_str().unwrap())
+}
+
+/// The files that were left out for `reason`, each as "id/file".
+fn left_out(found: &Value, reason: &str) -> Vec<String> {
+    let files = found["left_out"].as_array().unwrap().iter().filter(|it| it["reason"] == reason);
+    files.map(|it| format!("{}/{}", it["id"], it["file"]).replace('"', "")).collect()
+}
+
+/// Makes the suite ask for a program called `work`, which takes no time to build.
+fn ask_for_work(desk: &Desk) {
+    let keys = "program = 'work'\n[build]\ncommand = 'true'\nrun = 'true'\n[[part]]";
+    desk.edit("suite/assignment.toml", "[[part]]", keys);
+}
+
+fn current(desk: &Desk) -> (GradedClass, SimilarityReport) {
+    let class = GradedClass::open(courses::catalog(), &desk.path("out")).unwrap();
+    let report = similar::current(&class, &class.stored_board().unwrap()).unwrap();
+    (class, report)
+}
+
+fn dismiss_the_first(desk: &Desk) {
+    let (class, report) = current(desk);
+    let marks = similar::dismissal(&report.listed[0]).into_iter();
+    let changes = marks.map(|mark| Change::new(mark, Vec::new())).collect();
+    let entry = LogEntry::new("ta", changes).unwrap();
+    class.store.write(|facts| entry.save(facts)).unwrap();
+}
+
+#[test]
+fn three_or_seven_with_one_file_are_one_entry_with_its_evidence() {
+    for copiers in [3, 7] {
+        let desk = class("work.cpp");
+        ask_for_work(&desk);
+        for seed in 8..12 {
+            desk.write(&format!("class/t{seed}/work.cpp"), program(seed));
+        }
+        let ids = Vec::from_iter((0..copiers).map(|seed| format!("s{seed}")));
+        for id in &ids {
+            let oddity = format!("// by {id}\nvoid show() {{ cout << zebra_count << endl; }}\n");
+            desk.write(&format!("class/{id}/list.hpp"), program(40) + &oddity);
+        }
+        let found = compare(&desk, "");
+        assert_eq!(groups(&found), [ids.join(" ")]);
+        assert_eq!(listed(&found).len(), copiers * (copiers - 1) / 2);
+        assert!(found["groups"][0]["score"].as_f64().unwrap() > 0.7, "{}", found["groups"]);
+        let page = desk.read(&first_page(&found));
+        let counts = format!("<td class=\"number\">{copiers}</td><td class=\"number\">0</td>");
+        assert!(page.contains(&format!("name</span> <code>zebra_count</code></td>{counts}")));
+        assert!(!page.contains("name</span> <code>endl"));
+        for work in page.split("<details class=\"work\"").skip(1) {
+            assert!(work.contains("line here"));
+        }
+        assert_eq!(page.matches("<details class=\"work\"").count(), copiers);
+    }
+}
+
+#[test]
+fn two_who_each_copied_another_file_from_a_third_are_not_a_group() {
+    let desk = class("work.c");
+    for (id, file, seed) in [("s1", "a", 40), ("s2", "a", 40), ("s2", "b", 41), ("s3", "b", 41)] {
+        desk.write(&format!("class/{id}/{file}.h"), program(seed));
+    }
+    let mut entries = groups(&compare(&desk, ""));
+    entries.sort();
+    assert_eq!(entries, ["s1 s2", "s2 s3"]);
+}
+
+#[test]
+fn a_file_that_most_of_the_class_has_makes_no_pair_in_either_version() {
+    let desk = class("work.c");
+    for seed in 0..7 {
+        let edit = if seed < 2 { "int port = 9777; char *root = \"../pages\";\n" } else { "" };
+        desk.write(&format!("class/s{seed}/timer.h"), program(88) + edit);
+    }
+    let found = compare(&desk, "");
+    assert_eq!((groups(&found).len(), left_out(&found, "handed_out").len()), (0, 7));
+}
+
+#[test]
+fn versions_of_a_program_that_most_of_the_class_copied_still_rank_first() {
+    let desk = class("work.c");
+    for seed in 0..6 {
+        let own = &functions(seed, Style::Plain)[0];
+        let edit = if seed == 0 { "" } else { own.as_str() };
+        desk.write(&format!("class/s{seed}/work.c"), program(40) + edit);
+    }
+    let found = compare(&desk, "");
+    let pairs = found["pairs"].as_array().unwrap();
+    let with_first = Vec::from_iter(pairs.iter().filter(|it| it["a"] == "s0"));
+    let score = |place: usize| with_first[place]["score"].as_f64().unwrap();
+    assert!(
+        with_first[5]["b"].as_str() > Some("s5") && score(4) > 2.0 * score(5),
+        "{with_first:?}"
+    );
+}
+
+#[test]
+fn a_shared_tool_that_nobody_asked_for_makes_no_pair_but_a_copy_kept_aside_does() {
+    let desk = class("work.c");
+    ask_for_work(&desk);
+    for (id, name, port) in [("s0", "serve", 80), ("s1", "serve", 80), ("s2", "server", 81)] {
+        let main = format!("int main() {{ return {port}; }}");
+        desk.write(&format!("class/{id}/{name}.c"), program(88) + &main);
+    }
+    desk.write("class/s4/borrowed.c", program(5) + "int main() {}");
+    let found = compare(&desk, "");
+    assert_eq!(groups(&found), ["s4 s5"]);
+    assert_eq!(left_out(&found, "not_asked_for"), ["s0/serve.c", "s1/serve.c", "s2/server.c"]);
+    assert!(desk.read("out/similar/index.html").contains("<code>serve.c</code>: s0, s1"));
+}
+
+#[test]
+fn a_table_from_the_examples_is_no_evidence() {
+    let desk = Desk::new();
+    let part = "[[part]]\nname = 'Tests'\npoints = 1\ncases = '*.in'\n";
+    desk.write(
+        "suite/assignment.toml",
+        format!("format = 1\nname = 'any'\nprogram = 'work'\njudge = 'tokens'\n{part}"),
+    );
+    desk.write("suite/a.in", "oak 31\nelm 47\n");
+    desk.write("suite/a.out", "");
+    for (id, text) in [("a", "oak 31"), ("b", "oak 31"), ("c", "yew 59"), ("d", "yew 59")] {
+        desk.write(&format!("class/{id}/work.sh"), format!(": \"{text}\""));
+    }
+    assert_eq!(groups(&compare(&desk, "")), ["c d"]);
+}
+
+#[test]
+fn a_dismissed_group_leaves_the_pages_until_it_has_a_new_member() {
+    let desk = class("work.c");
+    desk.sh("cp class/s0/work.c class/s1; cp class/s0/work.c class/s2");
+    let page = first_page(&compare(&desk, ""));
+    assert!(desk.path(&page).exists());
+    dismiss_the_first(&desk);
+    assert!(current(&desk).1.listed.is_empty());
+    desk.run("batch suite class --out out").exits(0);
+    let index = desk.read("out/similar/index.html");
+    assert!(index.contains("Dismissed: 1 entry") && !index.contains("s0, s1 and s2"));
+    assert!(!desk.path(&page).exists());
+    let found = compare(&desk, "");
+    assert_eq!((groups(&found).len(), found["pairs"].as_array().unwrap().len()), (0, 25));
+
+    desk.sh("cp class/s0/work.c class/s3");
+    assert_eq!(groups(&compare(&desk, "")), ["s0 s1 s2 s3"]);
+}
+
+#[test]
+fn new_code_takes_an_entry_off_the_pages_and_a_new_readme_does_not() {
+    let desk = class("work.c");
+    desk.write("class/s1/work.c", program(0));
+    let page = first_page(&compare(&desk, ""));
+    desk.write("class/s1/README.md", "Mine");
+    desk.run("batch suite class --out out").exits(0);
+    let index = desk.read("out/similar/index.html");
+    assert!(index.contains("s0 and s1") && !index.contains("is newer"));
+
+    desk.write("class/s1/work.c", program(1));
+    desk.write("class/late/work.c", program(9));
+    desk.run("batch suite class --out out").exits(0);
+    let index = desk.read("out/similar/index.html");
+    assert!(index.contains("new code from late, s1. So the list leaves out 1 entry."), "{index}");
+    assert!(!index.contains("s0 and s1") && !desk.path(&page).exists());
+}
+
+#[test]
+fn a_served_page_has_names_and_a_way_to_dismiss_and_can_hide_the_names() {
+    let desk = class("work.c");
+    desk.write("roster.csv", "id,name\ns0,First Student\ns1,Second Student\n");
+    for id in ["s0", "s1"] {
+        desk.write(&format!("class/{id}/work.c"), format!("// Second wrote this\n{}", program(0)));
+    }
+    desk.run("batch suite class --out out --roster roster.csv").exits(0);
+    desk.run("similar out").exits(0).says("First Student");
+    let (class, report) = current(&desk);
+    let key = report.listed[0].key();
+    let served = Served { marker: String::new(), server: String::new() };
+    let mut site = Site { served: Some(served), ..Site::of_files("any") };
+    let names = ["index.html".to_owned(), format!("{key}.html")];
+    for name in &names {
+        let page = similar::page(&site, &class, &report, name).unwrap().unwrap();
+        assert!(page.contains("First Student and Second Student"));
+        assert!(page.contains(&format!("name=\"group\" value=\"{key}\"")));
+        assert!(page.contains(&site.marking_address("s1").unwrap()));
+        assert!(!desk.read(&format!("out/similar/{name}")).contains("<form"));
+    }
+    site.mask = Mask::new(class.enrolment().members.iter().map(|it| (&*it.id, &it.student)));
+    for name in &names {
+        assert!(!similar::page(&site, &class, &report, name).unwrap().unwrap().contains("Second"));
+    }
+    assert!(similar::page(&site, &class, &report, "../index.html").unwrap().is_none());
+}
+
 #[test]
 #[ignore = "slow"]
 fn a_disguised_copy_that_is_split_into_files_is_the_only_pair() {
@@ -140,25 +350,12 @@ fn starter_files_base_code_and_partners_are_left_out() {
     for seed in [1, 2] {
         desk.write(&format!("class/s{seed}/work.c"), program(seed) + &desk.read("lecture.c"));
     }
-    for seed in [4, 5, 6] {
-        desk.write(&format!("class/s{seed}/timer.c"), program(88));
-    }
-    for seed in [0, 3] {
-        desk.write(
-            &format!("class/s{seed}/timer.c"),
-            format!("int port = {seed};\n{}", program(88)),
-        );
-    }
-    let found = compare(&desk, "");
-    assert_eq!(
-        (listed(&found), &found["left_out"][0]["reason"]),
-        (vec!["s1 s2".into()], &"handed_out".into())
-    );
+    assert_eq!(listed(&compare(&desk, "")), ["s1 s2"]);
     assert!(listed(&compare(&desk, "--base lecture.c")).is_empty());
 
     desk.write("pairs.csv", "s1,s2\n");
     desk.run("batch suite class --out out --groups pairs.csv").exits(0);
-    desk.run("similar out").exits(0).says("0 pairs to read");
+    desk.run("similar out").exits(0).says("0 entries to read");
     desk.sh(
         "cp lecture.c suite; echo \"[build]\nprovided = 'lecture.c'\" >> suite/assignment.toml",
     );
@@ -179,16 +376,19 @@ fn earlier_terms_are_compared_with_the_class_and_not_with_each_other() {
 }
 
 #[test]
-fn a_tiny_task_lists_nobody_and_the_same_wrong_output_counts() {
+fn a_tiny_task_lists_the_likeliest_as_weak_and_the_same_wrong_output_counts() {
     let desk = Desk::with_sum("", "");
     for (id, answer) in [("a", "7"), ("b", "8"), ("c", "3+4")] {
         desk.write(&format!("class/{id}/sum.sh"), format!("echo $(({answer}))"));
     }
     desk.run("batch sum class --out out --no-explain").exits(0);
     let found: Value = desk.run("similar out --json").json();
-    assert_eq!((&found["listed"], &found["too_small"]), (&0.into(), &true.into()));
+    assert_eq!((&found["groups"][0]["weak"], &found["too_small"]), (&true.into(), &true.into()));
+    assert_eq!(groups(&found)[0], "a c");
     assert_eq!((&found["pairs"][0]["a"], &found["pairs"][0]["b"]), (&"a".into(), &"c".into()));
-    assert!(desk.read("out/similar/index.html").contains("Nobody is listed"));
+    for page in ["out/similar/index.html", &first_page(&found)] {
+        assert!(desk.read(page).contains("Weak evidence"));
+    }
 }
 
 #[test]
@@ -228,15 +428,14 @@ fn batch_flags_identical_code_for_the_staff_alone_unless_most_have_it() {
 
 #[test]
 #[ignore = "slow"]
-fn a_pair_is_read_side_by_side_and_dismissed_for_good() {
+fn a_group_is_read_side_by_side_in_a_browser() {
     if !has_browser() {
         return;
     }
     let desk = class("work.c");
     let copy = functions(3, Style::Disguised).concat() + "// </code><script>alert(1)</script>";
     desk.write("class/<img src=x onerror=alert(2)>/work.c", copy);
-    assert_eq!(listed(&compare(&desk, "")).len(), 1);
-    let server = Server::start(&desk, "out");
-    in_browser(&desk, "similar.mjs", &server.address);
-    assert!(listed(&compare(&desk, "")).is_empty());
+    desk.write("class/twin/work.c", program(3));
+    assert_eq!(groups(&compare(&desk, "")).len(), 1);
+    in_browser(&desk, "similar.mjs", "out");
 }

@@ -5,6 +5,7 @@
 //! is a separate program that the suite does not ask for.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -29,6 +30,25 @@ pub struct Course {
     programs: Vec<String>,
     features: FxHashSet<Feature>,
     example_words: FxHashSet<String>,
+}
+
+/// What most of the class has.
+pub struct Common {
+    pub features: FxHashSet<Feature>,
+    /// The hashes of the files.
+    files: FxHashSet<u64>,
+}
+
+impl Common {
+    pub fn of(class: &[Document]) -> Common {
+        let most = (class.len() * 2 / 3 + 1).clamp(FEWEST_FOR_MOST, MOST_HOLDERS + 1);
+        let features = class.par_iter().flat_map_iter(|it| FxHashSet::from_iter(it.features()));
+        let hashes = |it: &Document| FxHashSet::from_iter(it.files.iter().map(|file| file.hash));
+        Common {
+            features: repeated(features.collect(), most),
+            files: repeated(class.iter().flat_map(hashes).collect(), most),
+        }
+    }
 }
 
 impl Course {
@@ -56,33 +76,39 @@ impl Course {
         words.peek().is_some() && words.all(|word| self.example_words.contains(word))
     }
 
-    /// Takes out what the suite or `--base` has, and what most of the class has.
-    pub(super) fn remove_given(&self, documents: &mut [Document], class_size: usize) {
-        let most = (class_size * 2 / 3 + 1).clamp(FEWEST_FOR_MOST, MOST_HOLDERS + 1);
-        let class = documents[..class_size].par_iter();
-        let held = class.flat_map_iter(|document| FxHashSet::from_iter(document.features()));
-        let mut given = repeated(held.collect(), most);
+    /// Takes out what the suite or `--base` has, and the files that most of the class has.
+    pub(super) fn remove_given(&self, documents: &mut [Document], common: &Common) {
+        let removed = documents.par_iter_mut().flat_map_iter(|document| {
+            let paths = self.given_files(document, common);
+            document.remove_files(LeftOutReason::HandedOut, |file| paths.contains(&file.path))
+        });
+        // What is left of those files in other submissions must not look rare now.
+        let features = removed.flat_map_iter(|file| file.features);
+        let mut given: FxHashSet<_> = features.filter(|it| common.features.contains(it)).collect();
         given.extend(&self.features);
-        documents.par_iter_mut().for_each(|document| self.remove_from(document, &given));
+        let files = documents.par_iter_mut().flat_map(|document| &mut document.files);
+        files.for_each(|file| file.features.retain(|feature| !given.contains(feature)));
     }
 
-    fn remove_from(&self, document: &mut Document, given: &FxHashSet<Feature>) {
-        // How many long runs are new in each file that is a version of the course's.
-        let mut edits = BTreeMap::new();
-        for file in &mut document.files {
-            let all = file.long_runs().len();
-            file.features.retain(|feature| !given.contains(feature));
-            let new = file.long_runs().len();
-            if all >= SMALLEST_FILE && new < MOST_EDITED_RUNS && 4 * new <= all {
-                edits.insert(file.path.clone(), new);
+    /// The paths of the files that are the course's, or differ from it by a few lines.
+    fn given_files(&self, document: &Document, common: &Common) -> Vec<String> {
+        let mut versions = Vec::new();
+        for file in &document.files {
+            let mut runs = file.long_runs();
+            let all = runs.len();
+            runs.retain(|run| !self.features.contains(run));
+            let is_untouched = runs.is_empty() || common.files.contains(&file.hash);
+            runs.retain(|run| !common.features.contains(run));
+            if all >= SMALLEST_FILE && runs.len() < MOST_EDITED_RUNS && 4 * runs.len() <= all {
+                versions.push((file, is_untouched));
             }
         }
         // In a skeleton that students fill in, a small edit is all of their work.
-        let has_other_work = edits.len() < document.files.len();
-        document.remove_files(LeftOutReason::HandedOut, |file| {
-            let may_be_filled_in = !has_other_work || self.asks_for(file);
-            edits.get(&file.path).is_some_and(|&new| new == 0 || !may_be_filled_in)
+        let has_other_work = versions.len() < document.files.len();
+        versions.retain(|&(file, is_untouched)| {
+            is_untouched || (has_other_work && !self.asks_for(file))
         });
+        versions.into_iter().map(|(file, _)| file.path.clone()).collect()
     }
 
     /// Takes out each family of files that most of its holders keep beside their work.
@@ -137,8 +163,8 @@ impl Course {
     }
 }
 
-/// The features that are in `all` at least `times` times.
-fn repeated(mut all: Vec<Feature>, times: usize) -> FxHashSet<Feature> {
+/// The values that are in `all` at least `times` times.
+fn repeated<T: Copy + Ord + Hash + Send>(mut all: Vec<T>, times: usize) -> FxHashSet<T> {
     all.par_sort_unstable();
     all.chunk_by(|a, b| a == b).filter(|same| same.len() >= times).map(|same| same[0]).collect()
 }

@@ -105,10 +105,15 @@ impl Document {
         }
     }
 
-    pub(super) fn remove_files(&mut self, reason: LeftOutReason, is_gone: impl Fn(&File) -> bool) {
-        for file in Vec::from_iter(self.files.extract_if(.., |file| is_gone(file))) {
-            self.leave_out(&file.path, reason);
-        }
+    /// Returns the files that it took out.
+    pub(super) fn remove_files(
+        &mut self,
+        reason: LeftOutReason,
+        is_gone: impl Fn(&File) -> bool,
+    ) -> Vec<File> {
+        let gone = Vec::from_iter(self.files.extract_if(.., |file| is_gone(file)));
+        gone.iter().for_each(|file| self.leave_out(&file.path, reason));
+        gone
     }
 
     fn leave_out(&mut self, path: &str, reason: LeftOutReason) {

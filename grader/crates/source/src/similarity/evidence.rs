@@ -1,5 +1,6 @@
 //! What a group shares: the matching passages, and the rare names, constants and comments.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -17,7 +18,7 @@ const LARGEST_GAP: u32 = 3;
 /// A passage with less weight is not shown.
 const LIGHTEST_PASSAGE: f32 = 4.0;
 const MOST_PASSAGES: usize = 60;
-const MOST_FEATURES: usize = 40;
+const MOST_FEATURES: usize = 16;
 /// How many of a group's links are shown side by side.
 const MOST_MATCHES: usize = 12;
 
@@ -64,7 +65,7 @@ impl Comparison {
         GroupEvidence {
             files: shown.iter().map(|it| (it.id.clone(), files_of(it))).collect(),
             matches: matches.collect(),
-            shared: listed_features(in_files.chain(outputs), &rare, group.members.len()),
+            shared: listed_features(in_files.chain(outputs), &rare, &shown, group.members.len()),
         }
     }
 
@@ -133,6 +134,7 @@ fn passages(own: &[Found], other: &[Found], rare: &Rare) -> Vec<[PassageLines; 2
 fn listed_features<'a>(
     found: impl Iterator<Item = (Feature, &'a str)>,
     rare: &Rare,
+    shown: &[&Document],
     group_size: usize,
 ) -> Vec<RareFeature> {
     let (mut seen_features, mut seen_texts) = (FxHashSet::default(), FxHashSet::default());
@@ -149,7 +151,15 @@ fn listed_features<'a>(
             listed.push((rank, RareFeature { kind, text, members, others }));
         }
     }
-    listed.sort_by_key(|(rank, it)| (it.others, *rank));
+    // A comment is matched by its phrases, so the others may word the rest of it differently.
+    for (_, it) in listed.iter_mut().filter(|(rank, _)| LISTED_KINDS[*rank].0 == Kind::Comment) {
+        let has_it =
+            |document: &&&Document| document.files.iter().any(|file| file.text.contains(&it.text));
+        if shown.iter().filter(has_it).count() < 2 {
+            it.kind = "words in the comment".to_owned();
+        }
+    }
+    listed.sort_by_key(|(rank, it)| (it.others, Reverse(it.members), *rank));
     listed.into_iter().take(MOST_FEATURES).map(|(_, it)| it).collect()
 }
 

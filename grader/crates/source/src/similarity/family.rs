@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
+use super::course::Common;
 use super::document::{Document, Feature};
 
 /// A file with fewer long runs is too short to be recognised.
@@ -39,12 +40,14 @@ impl Family {
     }
 }
 
-pub fn families(documents: &[Document]) -> Vec<Family> {
+/// What most of the class has is ignored, or a shared skeleton would make the class one family.
+pub fn families(documents: &[Document], common: &Common) -> Vec<Family> {
     let mut families: Vec<Family> = Vec::new();
     let mut by_run: FxHashMap<Feature, Vec<usize>> = FxHashMap::default();
     for (holder, document) in documents.iter().enumerate() {
         for (place, file) in document.files.iter().enumerate() {
-            let runs = file.long_runs();
+            let mut runs = file.long_runs();
+            runs.retain(|run| !common.features.contains(run));
             if runs.len() < SMALLEST_FILE {
                 continue;
             }

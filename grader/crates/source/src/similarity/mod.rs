@@ -64,8 +64,9 @@ impl Comparison {
         let class_size = class.len();
         let mut documents = class;
         documents.extend(others);
-        course.remove_given(&mut documents, class_size);
-        let families = family::families(&documents);
+        let common = course::Common::of(&documents[..class_size]);
+        course.remove_given(&mut documents, &common);
+        let families = family::families(&documents, &common);
         for (number, family) in (0..).zip(&families).filter(|it| it.1.is_beyond_chance()) {
             for &(holder, file) in &family.files {
                 documents[holder].files[file].family = Some(number);

@@ -7,8 +7,7 @@ use crate::marks::Board;
 use crate::marks::log::Mark;
 use crate::roster::{Attempt, Member};
 use crate::workflow::batch::GradedClass;
-use model::{Pair, SimilarGroup, SimilarityReport, fingerprint};
-use source::syntax::tokens::language_of;
+use model::{Pair, SimilarGroup, SimilarityReport, fingerprint, is_write_up};
 
 /// A member is dismissed with this many of the next members, so that a huge group takes few marks.
 const MOST_MARKS_EACH: usize = 10;
@@ -83,6 +82,6 @@ pub(super) fn latest_versions(class: &GradedClass) -> BTreeMap<String, String> {
 /// A new README leaves it as it is.
 fn code_version(class: &GradedClass, attempt: &Attempt) -> Option<String> {
     let files = class.works().get(&attempt.work)?.files.iter();
-    let code = files.filter(|(path, _)| language_of(path).is_some() || !model::is_write_up(path));
+    let code = files.filter(|(path, _)| !is_write_up(path));
     Some(fingerprint(&Vec::from_iter(code)))
 }
