@@ -12,8 +12,7 @@ async function checkLayout() {
   await page.setViewportSize({ width: 1280, height: 800 });
 }
 
-await page.goto(pathToFileURL(`${args[0]}/index.html`).href);
-await page.getByRole("link", { name: "Similar", exact: true }).click();
+await page.goto(pathToFileURL(`${args[0]}/similar/index.html`).href);
 await page.getByText("not proof").waitFor();
 assert.equal(await page.locator("#groups li").count(), 1);
 await checkLayout();
