@@ -6,13 +6,14 @@ import { chromium } from "playwright-core";
 const [executablePath, ...rest] = process.argv.slice(2);
 export const args = rest;
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+const PATIENCE_MS = 60_000;
 const surprises = [];
 let answer;
 
 // A page on which a dialog, an error or a request that `isAllowed` refuses fails the test.
 export async function newPage(isAllowed, width = 1280) {
   const page = await browser.newPage({ viewport: { width, height: 800 } });
-  page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
+  page.setDefaultTimeout(PATIENCE_MS);
   page.on("dialog", (dialog) => (answer ? answer(dialog) : surprises.push(`${dialog.type()}: ${dialog.message()}`) && dialog.dismiss()));
   page.on("pageerror", (error) => surprises.push(error.message));
   page.on("request", (request) => isAllowed(request) || surprises.push(request.url()));
@@ -21,7 +22,8 @@ export async function newPage(isAllowed, width = 1280) {
 
 // Expects the browser to ask something, and gives its words.
 export function answerNextQuestion(isYes) {
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error("the browser asked nothing")), PATIENCE_MS).unref();
     answer = (dialog) => {
       answer = undefined;
       resolve(dialog.message());

@@ -46,3 +46,12 @@ export function hasWords(text, wanted) {
   const all = spellings(text);
   return spellings(wanted).some((words) => words.every((word) => all.some((it) => hasWord(it, word))));
 }
+
+/** Whether `text` has every word of `wanted` whole. Such a match is the likeliest.
+ * @param {string} text
+ * @param {string} wanted
+ * @returns {boolean} */
+export function hasWholeWords(text, wanted) {
+  const all = spellings(text).flat();
+  return spellings(wanted).some((words) => words.every((word) => all.includes(word)));
+}

@@ -263,6 +263,11 @@ impl CaseResult {
 }
 
 impl SubmissionResult {
+    /// The sum of its bonuses.
+    pub fn bonus_points(&self) -> f64 {
+        self.bonuses.iter().map(|bonus| bonus.points).sum()
+    }
+
     /// The student's name with the id, or the id alone if the name adds nothing.
     pub fn display_name(&self) -> String {
         let name = &self.student.name;

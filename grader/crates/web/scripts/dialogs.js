@@ -1,7 +1,7 @@
 // The dialogs: rarer actions, a case in full, and the list of students.
 import { all, byId, setText } from "./dom.js";
 import { drafts, showStatus, unsaved } from "./outbox.js";
-import { hasWords } from "./search.js";
+import { hasWholeWords, hasWords } from "./search.js";
 import { post, postUntilAnswered } from "./server.js";
 import { hidesNames, who } from "./site.js";
 import { act, context, scope, shown, stay } from "./view.js";
@@ -113,7 +113,13 @@ export function openList() {
 
 function filterList() {
   const wanted = byId("find", HTMLInputElement).value;
-  for (const row of all("#students li")) row.hidden = !hasWords(`${row.textContent} ${row.dataset.words}`, wanted);
+  for (const row of all("#students li")) {
+    const [name, , state] = all("button > span", row).map((cell) => cell.textContent);
+    const words = `${name} ${state} ${row.dataset.words}`;
+    row.hidden = !hasWords(words, wanted);
+    // "Ann" must lead to Ann, and not to Joanna.
+    row.classList.toggle("likeliest", !row.hidden && hasWholeWords(words, wanted));
+  }
 }
 
 /** @param {SubmitEvent} event */
@@ -138,7 +144,7 @@ byId("find", HTMLInputElement).addEventListener("input", filterList);
 byId("search", HTMLFormElement).addEventListener("submit", async (event) => {
   event.preventDefault();
   await listed;
-  all("#list[open] li:not([hidden]) button")[0]?.click();
+  (all("#list[open] .likeliest button")[0] ?? all("#list[open] li:not([hidden]) button")[0])?.click();
 });
 for (const form of document.forms) {
   if (!form.dataset.do) continue;

@@ -1,7 +1,6 @@
 //! The pages that a batch also writes as files, made from the marks as they are now.
 
 use anyhow::Context;
-use askama::Template;
 use axum::extract::Path;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
@@ -9,14 +8,10 @@ use axum::response::{IntoResponse, Response};
 use crate::app::Visit;
 use crate::form::{self, Form};
 use crate::reply;
-use class::report::html::{self, Head, Tab, image_type};
+use class::report::html::{self, image_type};
 use class::report::view::StudentView;
 use class::workflow::marking::{QueuedGroup, Snapshot, handle};
 use class::workflow::similar;
-
-#[derive(Template)]
-#[template(path = "not_compared.html")]
-struct NotCompared;
 
 pub async fn class(visit: Visit) -> Response {
     visit
@@ -51,7 +46,8 @@ pub async fn code(visit: Visit, Path(page): Path<String>) -> Response {
                 return Ok(reply::not_found());
             };
             let site = visit.site(&snapshot, &group.ids)?;
-            Ok(reply::page(&site, html::code(&site, id, &snapshot.files(id)?)?))
+            let (name, files) = (&snapshot.class.member(id)?.student.name, snapshot.files(id)?);
+            Ok(reply::page(&site, html::code(&site, id, name, true, &files)?))
         })
         .await
 }
@@ -75,15 +71,14 @@ pub async fn similar(visit: Visit, Path(page): Path<String>) -> Response {
     visit
         .answer(move |visit| {
             let snapshot = visit.snapshot()?;
-            let Some(report) = snapshot.similar() else {
-                let site = visit.site(&snapshot, &[])?;
-                let tab = Some(Tab::Similar);
-                let head = Head { title: "similar work", tab, root: "../", ..Head::default() };
-                return Ok(reply::page(&site, site.page(head, &NotCompared)?));
+            let report = snapshot.similar();
+            let mut listed = report.iter().flat_map(|report| &report.listed);
+            let group = listed.find(|group| page.starts_with(&group.key()));
+            let site = visit.site(&snapshot, group.map_or(&[], |group| &group.members))?;
+            let html = match &report {
+                Some(report) => similar::page(&site, &snapshot.class, report, &page)?,
+                None => Some(html::similar::none(&site)?),
             };
-            let site = visit.site(&snapshot, &[])?;
-            let _ = (similar::SIMILAR, page);
-            let html = Some(html::similar::index(&site, &report)?);
             Ok(html.map_or_else(reply::not_found, |html| reply::page(&site, html)))
         })
         .await

@@ -14,7 +14,7 @@ pub fn table(results: &Results) -> Vec<u8> {
     rows[0].extend(has_bonuses.then(|| "bonuses".to_owned()));
     for result in &results.submissions {
         let mut cells = row(result, has_names);
-        cells.extend(has_bonuses.then(|| points(result.bonuses.iter().map(|it| it.points).sum())));
+        cells.extend(has_bonuses.then(|| points(result.bonus_points())));
         rows.push(cells);
     }
     write_csv(rows, b',')

@@ -143,7 +143,7 @@ fn set_totals(result: &mut SubmissionResult) {
     let parts = result.parts.iter();
     let earned: f64 = parts.clone().map(|part| part.score).sum();
     let deducted: f64 = result.deductions.iter().map(|deduction| deduction.points).sum();
-    let added: f64 = result.bonuses.iter().map(|bonus| bonus.points).sum();
+    let added: f64 = result.bonus_points();
     result.score = without_float_error(f64::max(earned + added - deducted, 0.0));
     result.pending = without_float_error(parts.clone().map(|part| part.pending).sum());
     let in_maximum = parts.filter(|part| !part.bonus && !part.skipped);

@@ -70,9 +70,8 @@ pub(super) fn render(shown: &Shown) -> askama::Result<String> {
 fn similar_work(shown: &Shown) -> Vec<(String, f64, String)> {
     let mut found = Vec::new();
     for group in shown.snapshot.similar().unwrap_or_default().listed {
-        let members = [group.a.clone(), group.b.clone()];
         let (own, others): (Vec<_>, Vec<_>) =
-            members.iter().partition(|id| shown.group.ids.contains(id));
+            group.members.iter().partition(|id| shown.group.ids.contains(id));
         if !own.is_empty() {
             let names = model::text::list(others.iter().map(|id| shown.name_of(id)), 3);
             found.push((group.key(), group.score, names));

@@ -40,6 +40,7 @@ struct Page<'a> {
     late: Vec<Selection<'a>>,
     lowest: Vec<(&'a Person<'a>, &'a SubmissionResult)>,
     has_pending: bool,
+    has_bonuses: bool,
     /// The students whom each verdict cost points.
     verdicts: Vec<Selection<'a>>,
     cases: Failures<'a>,
@@ -99,6 +100,7 @@ pub fn index(site: &Site, results: &Results) -> askama::Result<String> {
         concerns: concerns.into_iter().map(|(cause, ids)| people.select_ids(cause, &ids)).collect(),
         late: late.map(|it| people.select(it.cause, &it.students)).collect(),
         lowest: lowest(&people, results),
+        has_bonuses: results.submissions.iter().any(|result| !result.bonuses.is_empty()),
         has_pending: class.iter().any(|result| result.pending > 0.0),
         verdicts: verdicts.map(|(verdict, students)| people.select(verdict, &students)).collect(),
         cases: failures(&people, behaviour::failed_cases(results)),

@@ -14,8 +14,6 @@ pub struct Site {
     pub assignment: String,
     /// `None` for pages that are files.
     pub served: Option<Served>,
-    /// Whether the class has been compared for similar work.
-    pub has_similar: bool,
     /// What allows a page's own script. No student can know it.
     pub nonce: String,
     pub mask: Mask,
@@ -102,10 +100,10 @@ impl Site {
     fn tabs(&self, current: Option<Tab>) -> Vec<(&'static str, &'static str, bool)> {
         let is_served = self.served.is_some();
         let all = [
-            (Tab::Class, "index.html", "Class", is_served || current.is_some()),
+            (Tab::Class, "index.html", "Class", true),
             (Tab::Marking, "mark", "Marking", is_served),
             (Tab::Holds, "holds", "Holds", is_served),
-            (Tab::Similar, "similar/index.html", "Similar", is_served || self.has_similar),
+            (Tab::Similar, "similar/index.html", "Similar", true),
             (Tab::Team, "team", "Team", is_served),
             (Tab::Export, "export", "Export", is_served),
         ];

@@ -132,6 +132,9 @@ pub struct Stamp {
     pub last_action: Option<String>,
     /// The key of the work under `sources/`, by student id.
     pub sources: BTreeMap<String, String>,
+    /// The version of the pages under `code/`.
+    #[serde(default)]
+    pub code_pages: u32,
 }
 
 impl Stamp {

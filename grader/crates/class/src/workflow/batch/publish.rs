@@ -20,6 +20,9 @@ use model::{Audience, Tree, sentences};
 /// The folder of the students' cleaned sources.
 pub const SOURCES: &str = "sources";
 
+/// Raise it when the pages under `code/` change, so that older folders get them.
+const CODE_PAGES: u32 = 1;
+
 const FIX_THE_MARKS: &str = "everyone is graded and saved, but the marks must be fixed first";
 
 /// Scores the class with its marks as they are now, and writes every report.
@@ -41,7 +44,6 @@ pub fn publish(
     })?;
     let folder = class.folder();
     let site = Site {
-        has_similar: similar::last_report(folder).is_some(),
         nonce: html::script_nonce(&scores.results),
         ..Site::of_files(&scores.results.assignment)
     };
@@ -51,7 +53,13 @@ pub fn publish(
         report::remove_pages(folder, id);
     }
     write_sources(class, &site, &scores, before)?;
-    Stamp { last_action: ledger.log.last_id().cloned(), sources: scores.works }.write(folder)?;
+    similar::update_pages(class, &ledger.board)?;
+    Stamp {
+        last_action: ledger.log.last_id().cloned(),
+        sources: scores.works,
+        code_pages: CODE_PAGES,
+    }
+    .write(folder)?;
 
     // A notice that holds a grade is listed with the holds.
     let mut warnings = sentences(&class.enrolment().warnings, Audience::Staff);
@@ -85,7 +93,7 @@ fn write_sources(
     before: &Results,
 ) -> Result<()> {
     let folder = class.folder();
-    let written = Stamp::read(folder).sources;
+    let Stamp { sources: written, code_pages, .. } = Stamp::read(folder);
     let old_names: HashMap<_, _> =
         before.submissions.iter().map(|it| (&it.id, &it.student.name)).collect();
     scores.results.submissions.par_iter().try_for_each(|result| {
@@ -96,7 +104,11 @@ fn write_sources(
             written.get(id) == key || (class.run.migrated.is_some() && !written.contains_key(id));
         let needs_files = !is_current || !path.exists();
         let is_renamed = old_names.get(id) != Some(&&result.student.name);
-        if needs_files || is_renamed || !report::has_code_page(folder, id) {
+        if needs_files
+            || is_renamed
+            || code_pages != CODE_PAGES
+            || !report::has_code_page(folder, id)
+        {
             let files = class.files(key.map(|key| &class.works()[key]))?;
             report::write_code_page(folder, site, result, &files)?;
             if needs_files {

@@ -6,6 +6,7 @@ use super::request::Sender;
 use super::{Marking, Snapshot, handle};
 use crate::marks::log::{Change, Mark, Share};
 use crate::workflow::batch::{Use, choice_of};
+use crate::workflow::similar;
 
 impl Marking {
     /// Accepts the hold whose question has this key.
@@ -28,7 +29,18 @@ impl Marking {
 
     /// Takes the similar work with this key off the list.
     pub fn dismiss(&self, sender: &Sender, key: &str) -> Result<()> {
-        self.decide(sender, |snapshot| snapshot.dismissal(key))
+        self.decide(sender, |snapshot| snapshot.dismissal(key))?;
+        self.update_similar_pages();
+        Ok(())
+    }
+
+    /// The dismissal is saved. If this fails, the next command writes the pages.
+    pub(super) fn update_similar_pages(&self) {
+        if let Err(error) =
+            self.snapshot().and_then(|it| similar::update_pages(&it.class, &it.board))
+        {
+            log::error!("{error:#}");
+        }
     }
 
     /// Divides the class anew. With no shares, everyone has all of it.

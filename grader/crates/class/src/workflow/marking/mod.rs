@@ -73,6 +73,9 @@ impl Marking {
                 &done.student.as_deref().map_or(request.student.clone(), handle),
             );
         }
+        if let Action::Dismiss { .. } = request.action {
+            self.update_similar_pages();
+        }
         Ok(done)
     }
 

@@ -105,15 +105,13 @@ impl Snapshot {
 
     /// The last comparison of the class's sources, without what is dismissed or out of date.
     pub fn similar(&self) -> Option<SimilarityReport> {
-        let mut report = similar::last_report(self.class.folder())?;
-        report.listed.retain(|pair| !self.board.is_dismissed(pair));
-        Some(report)
+        similar::current(&self.class, &self.board)
     }
 
     /// The marks that dismiss the similar work with this key.
     pub(super) fn dismissal(&self, key: &str) -> Result<Vec<Mark>> {
         let listed = self.similar().unwrap_or_default().listed;
         let found = listed.iter().find(|group| group.key() == key);
-        Ok(vec![Mark::dismissal(found.context("that is no longer listed")?)])
+        Ok(similar::dismissal(found.context("that is no longer listed")?))
     }
 }

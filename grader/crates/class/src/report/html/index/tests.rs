@@ -21,6 +21,7 @@ fn found(input: &str, mistakes: &[&str]) -> Explanation {
         args: Vec::new(),
         command: String::new(),
         paste: None,
+        packed_input: Default::default(),
         verdict: Verdict::WrongAnswer,
         message: String::new(),
         output: String::new(),
@@ -73,7 +74,7 @@ fn a_served_page_links_to_marking_and_can_hide_everyone() {
     let everyone = [(held.id.as_str(), &held.student), (absent.id.as_str(), &absent.student)];
     let site = Site {
         served: Some(Served { marker: String::new(), server: String::new() }),
-        mask: Mask::new(everyone.into_iter()),
+        mask: Mask::new(everyone.into_iter().map(|(id, it)| (id, it, "A student".to_owned()))),
         ..Site::default()
     };
     let results =
