@@ -2,6 +2,7 @@
 
 mod calls;
 mod class;
+mod marking;
 mod peers;
 mod race;
 mod solvers;
@@ -25,7 +26,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("calls", calls::calls),
     ("class", class::mixed),
     ("scale", class::scale),
-    ("marking", class::marking),
+    ("marking", marking::marking),
     ("similar", class::similar),
     ("hunts", peers::hunts),
     ("dijkstras", solvers::dijkstras),

@@ -163,6 +163,6 @@ export async function play(scenes) {
     }
   };
   await Promise.all([player(), player()]);
-  assert.equal(failures.join("\n\n"), "");
+  if (failures.length > 0) throw new Error(failures.join("\n\n"));
   await finish();
 }

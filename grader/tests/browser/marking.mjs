@@ -110,7 +110,7 @@ await play({
     await marker.press("c");
     await marker.type("Try negative numbers");
     await marker.click("#together");
-    await marker.press("Escape", "j", "c");
+    await marker.press("Escape", "c");
     await marker.type("seco");
     await marker.sees("#earlier", "Second try");
     await marker.press("Tab", "Enter", "j");

@@ -285,7 +285,9 @@ fn a_served_page_has_names_and_a_way_to_dismiss_and_can_hide_the_names() {
         assert!(page.contains(&site.marking_address("s1").unwrap()));
         assert!(!desk.read(&format!("out/similar/{name}")).contains("<form"));
     }
-    site.mask = Mask::new(class.enrolment().members.iter().map(|it| (&*it.id, &it.student)));
+    site.mask = Mask::new(
+        class.enrolment().members.iter().map(|it| (&*it.id, &it.student, "A student".to_owned())),
+    );
     for name in &names {
         assert!(!similar::page(&site, &class, &report, name).unwrap().unwrap().contains("Second"));
     }

@@ -48,12 +48,16 @@ impl Editor<'_> {
         let Lines { person, file, hash, first, last } = lines;
         let student = self.id(person)?;
         ensure!((1..=*last).contains(first), "those lines are not a range");
-        let stored = self.snapshot.class.file(self.snapshot.work(&student), file)?;
+        let class = &self.snapshot.class;
         let mut quoted = Vec::new();
-        // After a resubmission that the page has not shown yet, the lines are not known.
-        if stored.hash == *hash {
-            let range = stored.text.lines().take(*last as usize).skip(*first as usize - 1);
-            quoted.extend(range.map(String::from));
+        // The page may still show an earlier attempt.
+        for attempt in class.member(&student)?.attempts.iter().rev() {
+            let stored = class.file(class.works().get(&attempt.work), file)?;
+            if stored.hash == *hash {
+                let range = stored.text.lines().take(*last as usize).skip(*first as usize - 1);
+                quoted.extend(range.map(String::from));
+                break;
+            }
         }
         let (file, file_hash) = (file.clone(), hash.clone());
         Ok(Anchor { student, file, file_hash, line: *first, last_line: *last, quoted })
