@@ -4,11 +4,9 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
 
-use crate::marking_support::{has_browser, in_browser};
+use crate::marking_support::{Server, has_browser, in_browser};
 use crate::support::*;
 use class::marks::log::{Change, LogEntry};
-use class::report::html::mask::Mask;
-use class::report::html::{Served, Site};
 use class::workflow::batch::GradedClass;
 use class::workflow::similar;
 use model::SimilarityReport;
@@ -273,25 +271,19 @@ fn a_served_page_has_names_and_a_way_to_dismiss_and_can_hide_the_names() {
     }
     desk.run("batch suite class --out out --roster roster.csv").exits(0);
     desk.run("similar out").exits(0).says("First Student");
-    let (class, report) = current(&desk);
-    let key = report.listed[0].key();
-    let served = Served { marker: String::new(), server: String::new() };
-    let mut site = Site { served: Some(served), ..Site::of_files("any") };
-    let names = ["index.html".to_owned(), format!("{key}.html")];
-    for name in &names {
-        let page = similar::page(&site, &class, &report, name).unwrap().unwrap();
+    let key = current(&desk).1.listed[0].key();
+    let server = Server::start(&desk, "out");
+    for name in ["similar/index.html".to_owned(), format!("similar/{key}.html")] {
+        let page = server.get(&name).1;
         assert!(page.contains("First Student and Second Student"));
         assert!(page.contains(&format!("name=\"group\" value=\"{key}\"")));
-        assert!(page.contains(&site.marking_address("s1").unwrap()));
-        assert!(!desk.read(&format!("out/similar/{name}")).contains("<form"));
+        assert!(page.contains("mark?student="));
+        assert!(!desk.read(&format!("out/{name}")).contains("<form"));
+        assert!(!server.get_with("hides_names=true", &name).1.contains("Second"));
     }
-    site.mask = Mask::new(
-        class.enrolment().members.iter().map(|it| (&*it.id, &it.student, "A student".to_owned())),
-    );
-    for name in &names {
-        assert!(!similar::page(&site, &class, &report, name).unwrap().unwrap().contains("Second"));
-    }
-    assert!(similar::page(&site, &class, &report, "../index.html").unwrap().is_none());
+    assert_eq!(server.get("similar/..%2Findex.html").0, 404);
+    server.submit("dismiss", &[("group", &key)]).unwrap();
+    assert!(!desk.read("out/similar/index.html").contains("Second"));
 }
 
 #[test]
