@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Exit;
 use super::args::Jobs;
-use super::streams::{emit_json, show};
+use super::streams::{emit_json, show, tell};
 use class::report::similar as words;
 use class::report::terminal::{HEADING, PLAIN, QUIET, Screen};
 use class::workflow::similar::{self, Findings, SIMILAR, SimilarOptions};
@@ -47,6 +47,10 @@ impl Similar {
         self.jobs.apply()?;
         let options = SimilarOptions { against: self.against, base: self.base };
         let found = similar::compare(catalog(), &self.dir, &options)?;
+        if !found.forgotten.is_empty() {
+            let flags = found.forgotten.join(" ");
+            tell(format!("note: the last comparison had {flags}, and this one does not"));
+        }
         if self.json {
             let groups = found.report.listed.iter().map(|it| {
                 json!({ "key": it.key(), "members": it.members, "score": it.score, "weak": it.is_weak })

@@ -29,6 +29,22 @@ await play({
     await first.fill("i", "Long lines", "1");
     await second.sees("#new-items", "Long lines");
     assert.deepEqual(await second.page.locator("#finish").boundingBox(), place);
+    await first.click(first.button("Edit: Magic numbers"));
+    await first.page.fill("#item [name=text]", "Magic numbers, ".repeat(9));
+    await first.press("Enter");
+    await first.click(first.button("Edit: No comments"));
+    await first.click(first.button("Delete it for everyone"));
+    await second.sees(".item", "has deleted this item");
+    assert.deepEqual(await second.page.locator("#finish").boundingBox(), place);
+    await first.press("u");
+    await first.sees("#alert", 'Undid the deletion of the item "No comments".');
+
+    await first.fill("d", "Untidy", "1");
+    await second.sees("#entered", "Untidy");
+    await second.fill("d", "untidy", "1");
+    await second.sees("#deduct .error", "first has just entered 1");
+    await second.press("Enter");
+    await second.sees("#alert", "is now 2 in all");
     await second.press("j");
     await second.isOn("Coder B");
     assert.deepEqual(await second.page.locator(".item kbd").allTextContents(), ["1", "2", "4", "3"]);

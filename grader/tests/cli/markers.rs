@@ -214,3 +214,43 @@ fn a_restart_has_the_same_port_and_another_token_whose_secret_is_private() {
     let (host, token) = server.host_and_token();
     assert!(first.contains(host) && !first.contains(token), "{first} {host}");
 }
+
+#[test]
+fn an_item_in_a_bonus_part_gives_the_same_before_and_after_finish() {
+    let desk = class_of_six();
+    let server = Server::start(&desk, "out");
+    let finish = || json!({ "do": "finish" });
+    let half =
+        json!({ "do": "save_item", "item": "", "part": "Extra", "text": "Half", "points": "1" });
+    let mut before = server.open("ada", "Coder A");
+    before.act(half).act(finish());
+    let mut after = server.open("ada", "Coder B");
+    after.act(finish()).item("Half", true);
+    let scores = || [0, 1].map(|place| result(&desk, place).score);
+    assert_eq!(scores(), [30.0, 30.0]);
+    before.item("Half", false);
+    after.item("Half", false);
+    assert_eq!(scores(), [29.0, 29.0]);
+    after.act(
+        json!({ "do": "save_item", "item": "", "part": "Extra", "text": "Tried", "points": "+1" }),
+    );
+    assert_eq!(scores(), [29.0, 30.0]);
+}
+
+#[test]
+fn finish_gives_nothing_for_no_work_and_one_reason_in_two_spellings_is_held() {
+    let desk = class_of_six();
+    desk.sh("echo 'Coder G,1,coder-g,Evening,' >> roster.csv");
+    desk.run("batch sum class --out out --no-explain").exits(0);
+    desk.sh("cp -r out copy");
+    for (folder, reason) in [("out", "Untidy"), ("copy", "untidy")] {
+        let server = Server::start(&desk, folder);
+        server
+            .open(folder, "Coder A")
+            .act(json!({ "do": "deduct", "name": reason, "points": "1" }));
+        server.open(folder, "Coder G").act(json!({ "do": "finish" }));
+    }
+    desk.run("merge copy --out out").exits(0);
+    assert_eq!(desk.holds("out"), ["coder-a marks"]);
+    assert_eq!(desk.results("out").missing, ["Coder G"]);
+}

@@ -90,7 +90,7 @@ Commonest failures
         "Lowest scores|Đorđe Weiß|crashed in 1 case; wrong answer in 1 case|0|10 pending|\
          Łukasz Late|2 days late (-16)|4|10 pending|Søren Half-Right|wrong answer in 1 case|20|\
          Deducted O’Sample|Other (-1); Style (-6)|23|\
-         Only those who have lost points are listed."
+         4 of the 4 students who lost points. Pending points are not lost."
     );
     assert_eq!(
         section(&page, "id=\"mistakes\"", "</section>"),

@@ -242,6 +242,28 @@ fn a_dismissed_group_leaves_the_pages_until_it_has_a_new_member() {
 
     desk.sh("cp class/s0/work.c class/s3");
     assert_eq!(groups(&compare(&desk, "")), ["s0 s1 s2 s3"]);
+    dismiss_the_first(&desk);
+    for id in ["s0", "s1"] {
+        desk.write(&format!("class/{id}/work.c"), program(20));
+    }
+    assert_eq!(groups(&compare(&desk, "")), ["s0 s1"]);
+}
+
+#[test]
+fn a_copied_file_that_was_graded_is_no_tool_whatever_its_name() {
+    let desk = Desk::with_sum("", "");
+    for number in 0..6 {
+        let own = if number < 2 { "final.c" } else { "sum.c" };
+        desk.write(&format!("class/s{number}/sum.c"), program(number) + "int main() {}");
+        let seed = if number < 2 { 20 } else { number };
+        desk.write(
+            &format!("class/s{number}/{own}"),
+            format!("/*{number}*/{}{RIGHT_SUM}", program(seed)),
+        );
+    }
+    desk.run("batch sum class --out out --no-explain").exits(0);
+    assert_eq!(groups(&desk.run("similar out --json --base class/s5").exits(0).json()), ["s0 s1"]);
+    desk.run("similar out").exits(0).says("the last comparison had --base class/s5");
 }
 
 #[test]

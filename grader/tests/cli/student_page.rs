@@ -246,3 +246,16 @@ fn the_page_reads_on_a_phone_by_keyboard_and_on_paper() {
         assert!(paper.contains(&squeezed(text)), "no {text} in {paper}");
     }
 }
+
+#[test]
+fn a_file_that_the_program_must_write_is_shown_and_replaces_none_of_the_students() {
+    let desk = Desk::new();
+    let case = "case = [{ name = 'a', writes = { 'notes.txt' = '5' } }]";
+    let part = format!("[[part]]\nname = 'Tests'\npoints = 1\n{case}");
+    let top = "format = 1\nname = 'any'\nprogram = 'work'\njudge = 'tokens'";
+    desk.write("suite/assignment.toml", format!("{top}\n{part}"));
+    hand_in(&desk, "writes-more", &[("work.sh", "echo 13 > notes.txt\n")]);
+    desk.run("batch suite class --out out").exits(0);
+    assert_eq!(paste_after(&desk, "writes-more", "echo own > notes.txt"), "== notes.txt\n13\n");
+    assert_eq!(desk.read("home/notes.txt"), "own\n");
+}

@@ -115,7 +115,7 @@ fn a_part_runs_another_program_and_its_failure_is_replayed() {
     assert_eq!(desk.scores("out"), scores([("lacks-one", 10.0), ("right", 15.0), ("wrong", 10.0)]));
     assert_eq!(desk.results("out").submissions[0].cases[1].verdict, Verdict::BuildFailed);
     desk.run("replay out wrong second").exits(0).says("Input file a").says("other.sh");
-    desk.run("test suite class/wrong").exits(1).says("--case Q/second");
+    desk.run("test suite class/wrong").exits(1).says("printf 'secret' > a\nbash ./other.sh");
     desk.run("run suite class/wrong --case Q/second").exits(1).says("secret");
 }
 

@@ -43,6 +43,7 @@ const hasWord = (words, word) =>
  * @param {string} wanted
  * @returns {boolean} */
 export function hasWords(text, wanted) {
+  if (/\S@/.test(wanted)) return text.toLowerCase().includes(wanted.trim().toLowerCase());
   const all = spellings(text);
   return spellings(wanted).some((words) => words.every((word) => all.some((it) => hasWord(it, word))));
 }

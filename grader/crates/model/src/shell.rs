@@ -13,7 +13,7 @@ use crate::text::visible;
 /// How a student who has the kit saves a failing input that is too long to paste.
 pub const SAVE_WITH_KIT: &str = "grader hunt pathgrade-kit --save failing.in";
 /// Where a command keeps an input that it cannot give as it is.
-const SAVED_INPUT: &str = "failing.in";
+const SAVED_INPUT: &str = "pathgrade.in";
 /// The most packed text that is worth pasting.
 const MOST_PACKED: usize = 256 << 10;
 /// A larger input is not even tried.

@@ -43,6 +43,8 @@ pub struct SimilarityReport {
     pub histogram: Vec<u64>,
     /// Whether the task leaves so little choice that only the likeliest few are listed.
     pub is_too_small: bool,
+    /// Each `--against` and `--base` that it was given.
+    pub flags: Vec<String>,
     /// How many entries are not listed because a marker has dismissed them.
     pub dismissed: usize,
     /// How many are not listed because other work now counts for a member.

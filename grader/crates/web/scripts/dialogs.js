@@ -130,6 +130,8 @@ async function submit(event) {
   const fields = Object.fromEntries(new FormData(own.form));
   const action = { ...fields, do: event.submitter?.dataset.do ?? own.form.dataset.do ?? "", adds: own.adds, hides_names: hidesNames };
   const typed = ["name", "reason", "points", "days", "text"].flatMap((name) => fields[name] || []).join(", ");
+  // The reason for a refusal has told the marker of any deduction that another has just taken.
+  if (own.adds && unsaved(own.slot) && own.seen?.student === shown?.student) own.seen = context(true);
   own.unchanged = fieldsOf(own.form);
   setBusy(own.form, true);
   const isSaved = await act(own.seen, action, { slot: own.slot, typed });

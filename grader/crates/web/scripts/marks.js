@@ -49,6 +49,7 @@ function draw(after) {
     Object.assign(all(".hint", box.closest(".part") ?? box)[0], { className: "hint error", textContent: job.why });
   }
   numberItems(all(".item", fresh));
+  if (!["save_item", "delete_item", "undo"].includes(kind)) holdPlaces(fresh);
   morph(panel, fresh);
   // A score that has the focus is about to be typed over.
   for (const box of panel.querySelectorAll("input")) {
@@ -57,6 +58,20 @@ function draw(after) {
     if (box === document.activeElement) box.select();
   }
   document.dispatchEvent(new Event("notes"));
+}
+
+/** An item that another marker deletes or rewords keeps its room, or those below it would move under the pointer.
+ * @param {DocumentFragment} fresh */
+function holdPlaces(fresh) {
+  for (const old of all(".part .item", panel).reverse()) {
+    const row = fresh.getElementById(old.id);
+    const height = `${old.getBoundingClientRect().height}px`;
+    if (row && (old.style.height || row.dataset.text !== old.dataset.text)) row.style.height = height;
+    if (row) continue;
+    const gap = Object.assign(document.createElement("div"), { id: old.id, className: "item quiet", textContent: "Another marker has deleted this item." });
+    gap.style.height = height;
+    fresh.getElementById(old.nextElementSibling?.id ?? "")?.before(gap);
+  }
 }
 
 /** An item keeps the key that it first had in this browser. A deleted item's key is the last to be used again.

@@ -4,6 +4,7 @@
 // reason. Both outlast a reload. The status is worked out from them, so "Saved" cannot be wrong.
 import { byId, setText } from "./dom.js";
 import { isAway, server } from "./server.js";
+import { hidesNames } from "./site.js";
 
 /** @typedef {{do: string} & Record<string, unknown>} Action */
 
@@ -22,6 +23,11 @@ const STORED = `pathgrade outbox ${server.folder}`;
 
 /** @type {{waiting: Job[], refused: Job[]}} */
 export const { waiting, refused } = JSON.parse(sessionStorage.getItem(STORED) ?? '{"waiting": [], "refused": []}');
+
+for (const { request } of [...waiting, ...refused]) {
+  // It may be from before the names were hidden.
+  if (request && hidesNames) request.title = "a student";
+}
 
 /** Each says whether the marker has typed something that is in no job yet.
  * @type {(() => boolean)[]} */

@@ -80,7 +80,7 @@ export function stay() {
 /** @param {Job} job
  * @returns {object} */
 function bodyOf({ request, move }) {
-  const items = all("#marks .item:not(.new)").map((row) => row.dataset.item);
+  const items = all("#marks [data-item]:not(.new)").map((row) => row.dataset.item);
   const kept = opened && !move?.reopens ? { files_key: shown?.files_key, parts: opened.parts, items } : undefined;
   return { ...who(), scope: scope(), student: move?.student ?? shown?.student ?? "", step: move?.step, kept, request };
 }
@@ -102,7 +102,7 @@ async function deliver(job) {
     if (job.move && (isOther || job.move.reopens)) open(view, job.move, performance.now() - began);
     else if (!isOther) update(view, job);
     if (job.move?.step === "next_unmarked" && !isOther) setText("alert", whyStill(view));
-    if (view.said) setText("alert", view.said);
+    if (view.said) setText("alert", `${view.said} ${byId("alert", HTMLElement).textContent}`.trim());
   };
 }
 

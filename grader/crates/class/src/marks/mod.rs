@@ -30,7 +30,7 @@ pub use files::{MARKS, retry_on_conflict};
 use files::{SheetFiles, Stamps};
 use import::{Import, READING, Reading};
 use model::{CheckId, Rubric, SubmissionResult};
-pub use names::{Names, Rename, renames};
+pub use names::{Names, Rename, is_same_name, renames};
 use read::Parsed;
 use shown::{SHOWN, Shown};
 use template::Template;

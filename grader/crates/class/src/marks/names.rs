@@ -72,6 +72,11 @@ fn shares_a_word(one: &Line, other: &Line) -> bool {
     !words(one).is_disjoint(&words(other))
 }
 
+/// Whether two reasons, or two markers' names, differ only in letter case and spacing.
+pub fn is_same_name(one: &str, other: &str) -> bool {
+    one.to_lowercase().split_whitespace().eq(other.to_lowercase().split_whitespace())
+}
+
 /// Gives today's names for those that were stored.
 #[derive(Clone, Default)]
 pub struct Names {

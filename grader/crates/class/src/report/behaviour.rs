@@ -36,6 +36,12 @@ impl FailureGroup<'_> {
         };
         match self.kind {
             SharedFailure::Mistake(mistake, _) => mistake.name.clone(),
+            SharedFailure::Input(found) if found.input.is_empty() && !found.args.is_empty() => {
+                format!("fails with the arguments {}", quote(&found.args.join(" ")))
+            }
+            SharedFailure::Input(found) if found.input.is_empty() => {
+                "fails with no input".to_owned()
+            }
             SharedFailure::Input(found) => format!("fails on {}", quote(&found.input)),
             SharedFailure::Case(case) if case.name == case.part => format!("{}{more}", case.part),
             SharedFailure::Case(case) => format!("{}/{}{more}", case.part, case.name),

@@ -238,7 +238,17 @@ pub fn has_lost_points(part: &PartResult) -> bool {
 
 /// The cases that cost a student points. A bonus is left out, since few students may try it.
 pub fn failed_cases(result: &SubmissionResult) -> impl Iterator<Item = &CaseResult> {
-    result.cases.iter().filter(|case| case.costs_points() && !case.bonus)
+    // A marker may have given the points back.
+    let is_lost = |name: &String| {
+        result
+            .parts
+            .iter()
+            .all(|it| it.name != *name || it.override_reason.is_none() || has_lost_points(it))
+    };
+    result
+        .cases
+        .iter()
+        .filter(move |case| case.costs_points() && !case.bonus && is_lost(&case.part))
 }
 
 /// Each reason that a student lost points, in a few words.

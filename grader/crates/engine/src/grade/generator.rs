@@ -240,6 +240,9 @@ impl Request<'_> {
         } else if result.outcome.is_failure() {
             let own = self.runner.own_plain_command(program, &invocation);
             result.command = self.runner.check_command(self.task, own, &invocation.stdin);
+            if place != "stdout" && result.command.ends_with('\n') {
+                result.command += &format!("head -n 40 {}\n", model::shell::words([place]));
+            }
         }
         Ok(Some(result))
     }

@@ -31,6 +31,8 @@ struct Setup {
     folder: Option<String>,
     /// Steps inside that folder, which need a copy too.
     changes: Vec<String>,
+    /// The files that the run must write. It does so in a copy, and they are then shown.
+    written: Vec<String>,
 }
 
 impl Runner<'_> {
@@ -51,7 +53,8 @@ impl Runner<'_> {
             setup.make_parent(path);
             setup.changes.push(shell::write_file(path, bytes)?);
         }
-        for path in case.expect.written_files() {
+        setup.written = case.expect.written_files();
+        for path in setup.written.clone() {
             setup.make_parent(&path);
         }
         let run =
@@ -133,8 +136,11 @@ impl Runner<'_> {
         }
         let args = run.filled_args();
         line += &words(tool.iter().chain(&program.argv).chain(&args));
-        if let Some(path) = answer_file {
+        if let Some(path) = &answer_file {
             line += &format!(" && cat {path}");
+        }
+        for path in setup.written.iter().filter(|path| Some(*path) != answer_file.as_ref()) {
+            line += &format!("\necho {}; cat {}", words([format!("== {path}")]), operand(path));
         }
         if is_grouped { setup.around(&line) } else { line }
     }
@@ -212,7 +218,7 @@ impl Setup {
     }
 
     fn needs_copy(&self) -> bool {
-        !self.unpacking.is_empty() || !self.changes.is_empty()
+        !self.unpacking.is_empty() || !self.changes.is_empty() || !self.written.is_empty()
     }
 
     /// The steps and then `line`, in a subshell, so that the student's shell stays where it is.

@@ -122,7 +122,11 @@ impl Course {
                 *is_spare_for.entry(holder).or_insert(true) &=
                     self.is_spare(&document.files[file], document);
             }
-            if 2 * is_spare_for.values().filter(|&&it| it).count() > is_spare_for.len() {
+            let is_graded =
+                family.files.iter().any(|&(at, file)| documents[at].files[file].is_graded);
+            if !is_graded
+                && 2 * is_spare_for.values().filter(|&&it| it).count() > is_spare_for.len()
+            {
                 // What they share counts for nothing in a version that was edited further, either.
                 let mut held = Vec::new();
                 for &(holder, file) in &family.files {
@@ -142,7 +146,7 @@ impl Course {
     }
 
     fn asks_for(&self, file: &File) -> bool {
-        self.programs.iter().any(|name| file.is_named(name))
+        file.is_graded || self.programs.iter().any(|name| file.is_named(name))
     }
 
     /// Whether `file` is a program of its own, in a submission that is complete without it.

@@ -8,7 +8,7 @@ use super::Course;
 use crate::syntax::normal::{self, Reading, Word};
 use crate::syntax::tokens::{TokenKind, language_of};
 use model::text::{decode, with_line_feeds};
-use model::{FailureKind, LeftOut, LeftOutReason, Record, Tree, stem};
+use model::{BuildNotice, FailureKind, LeftOut, LeftOutReason, Notice, Record, Tree, stem};
 
 /// A larger file is skipped.
 pub const LARGEST_FILE: usize = 256 << 10;
@@ -36,6 +36,8 @@ pub(super) struct File {
     pub features: Vec<Feature>,
     /// Whether it can be started as a program.
     pub has_main: bool,
+    /// Whether the grader chose it as the program, whatever its name.
+    pub is_graded: bool,
     /// The number of its family, if other submissions have it too, beyond chance.
     pub family: Option<u32>,
 }
@@ -89,13 +91,21 @@ impl Document {
             hash,
             features,
             has_main,
+            is_graded: false,
             family: None,
         });
         taken
     }
 
-    /// Adds what the program printed on each case that it got wrong.
-    pub fn add_outputs(&mut self, record: &Record) {
+    /// Adds which file ran, and what it printed on each case that it got wrong.
+    pub fn add_record(&mut self, record: &Record) {
+        for notice in &record.notices {
+            if let Notice::Build(BuildNotice::ChoseEntryPoint { chosen, .. }) = notice {
+                self.files
+                    .iter_mut()
+                    .for_each(|file| file.is_graded |= file.is_named(stem(chosen)));
+            }
+        }
         for case in &record.cases {
             if case.outcome.failure_kind() == Some(FailureKind::WrongAnswer) {
                 let name = format!("{}/{}", case.part, case.name);

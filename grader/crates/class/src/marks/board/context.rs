@@ -1,7 +1,10 @@
 //! Marks that were given for another group, or out of other points, than those that hold now.
 
+use std::sync::Arc;
+
 use super::Board;
 use crate::holds::Doubt;
+use crate::marks::is_same_name;
 use crate::marks::log::{Mark, Value};
 use model::text::{list, points};
 use model::{HoldKind, Work, version_label};
@@ -15,6 +18,7 @@ impl Board {
         doubts.extend(own.iter().filter_map(|value| self.gone_from_suite(value)));
         doubts.extend(own.iter().filter_map(|value| self.other_group(value, group)));
         doubts.extend(own.iter().filter_map(|value| self.larger_group(value, with_work)));
+        doubts.extend(own.iter().filter_map(|value| self.spelled_twice(value, &own)));
         for id in group {
             let keys = self.formerly_shared.get(id).into_iter().flatten();
             let values = keys.filter_map(|key| self.settled(self.live.get(key)?));
@@ -48,6 +52,23 @@ impl Board {
         );
         (then != now && number != 0.0)
             .then(|| Doubt::new(HoldKind::Marks, message).about(&(&value.id, now)).shared())
+    }
+
+    /// Markers of two copies may each have taken it, in their own spelling.
+    fn spelled_twice(&self, value: &Value, own: &[&Arc<Value>]) -> Option<Doubt> {
+        let reason = |value: &Value| match &value.mark {
+            Mark::Deduction { name, value: Some(taken), .. } if *taken != 0.0 => Some(name.clone()),
+            _ => None,
+        };
+        let name = reason(value)?;
+        let is_twin = |other: String| other < name && is_same_name(&other, &name);
+        let twin = own.iter().find(|other| reason(other).is_some_and(is_twin))?;
+        let message = format!(
+            "{} and {} both count, and may be the same. Remove one, or accept both",
+            self.subject(&twin.mark),
+            self.subject(&value.mark)
+        );
+        Some(Doubt::new(HoldKind::Marks, message).about(&(&twin.id, &value.id)))
     }
 
     /// A rule that was reworded would cost its new points too, whatever the marker said.

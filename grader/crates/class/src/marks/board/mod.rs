@@ -255,9 +255,10 @@ impl Board {
         settled.filter(|value| value.mark.is_set()).collect()
     }
 
-    /// Whether a marker has said that a similar pair is no concern.
-    pub fn is_dismissed(&self, pair: &Pair) -> bool {
-        self.rivals(&Mark::dismissal(pair)).iter().any(|value| value.mark.is_set())
+    /// Whether a marker has said that a similar pair is no concern: with this `code`, or with any.
+    pub fn is_dismissed(&self, pair: &Pair, code: Option<String>) -> bool {
+        let marks = [Mark::dismissal(pair, None), Mark::dismissal(pair, code)];
+        self.rivals(&marks[0]).iter().any(|value| marks.contains(&value.mark))
     }
 
     /// Whether a person has accepted the doubt with this key.

@@ -189,6 +189,9 @@ pub enum Mark {
         student: String,
         other: String,
         value: bool,
+        /// A hash of both students' code. With none, as in format 2, it holds for any code.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        code: Option<String>,
     },
     /// A check counts for nobody, for this reason.
     Void {
@@ -257,6 +260,9 @@ pub struct PartMark {
     /// Whether only its items make it a mark: nobody has finished the part, or typed its points.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_draft: bool,
+    /// Whether it is a bonus part with no points typed. It gives 0 until an item takes from it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_item: bool,
 }
 
 /// A score that replaces an automatic one.
@@ -281,8 +287,8 @@ pub struct Comment {
 
 impl Mark {
     /// The mark that dismisses a similar pair.
-    pub fn dismissal(pair: &Pair) -> Mark {
-        Mark::Dismissed { student: pair.a.clone(), other: pair.b.clone(), value: true }
+    pub fn dismissal(pair: &Pair, code: Option<String>) -> Mark {
+        Mark::Dismissed { student: pair.a.clone(), other: pair.b.clone(), value: true, code }
     }
 
     /// The same mark, with no value.

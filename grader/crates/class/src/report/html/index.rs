@@ -39,6 +39,8 @@ struct Page<'a> {
     concerns: Vec<Selection<'a>>,
     late: Vec<Selection<'a>>,
     lowest: Vec<(&'a Person<'a>, &'a SubmissionResult)>,
+    /// How many have lost points.
+    losers: usize,
     has_pending: bool,
     has_bonuses: bool,
     /// The students whom each verdict cost points.
@@ -100,6 +102,7 @@ pub fn index(site: &Site, results: &Results) -> askama::Result<String> {
         concerns: concerns.into_iter().map(|(cause, ids)| people.select_ids(cause, &ids)).collect(),
         late: late.map(|it| people.select(it.cause, &it.students)).collect(),
         lowest: lowest(&people, results),
+        losers: overview::lowest_scores(results).len(),
         has_bonuses: results.submissions.iter().any(|result| !result.bonuses.is_empty()),
         has_pending: class.iter().any(|result| result.pending > 0.0),
         verdicts: verdicts.map(|(verdict, students)| people.select(verdict, &students)).collect(),

@@ -91,7 +91,7 @@ impl Marking {
         let log = &state.ledger.log;
         let Editor { changes, said, .. } = Editor::run(&snapshot, log, request, regraded)?;
         let Some(mark) = changes.first().map(|change| change.mark.clone()) else {
-            return Ok(Done::default());
+            return Ok(Done { student: None, said });
         };
         let key = snapshot.board.key(&mark);
         let last = log.last_by(&request.sender.marker).and_then(|last| last.changes.first());

@@ -186,11 +186,6 @@ pub(super) fn words(what: &str, text: &str) -> Result<String> {
     Ok(text.trim().to_owned())
 }
 
-/// Whether two names differ only in letter case and spacing.
-pub(super) fn is_same_name(one: &str, other: &str) -> bool {
-    one.to_lowercase().split_whitespace().eq(other.to_lowercase().split_whitespace())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

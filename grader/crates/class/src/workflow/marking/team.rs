@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use anyhow::{Result, bail, ensure};
 
-use super::request::is_same_name;
 use super::{Queue, QueuedGroup, Snapshot};
+use crate::marks::is_same_name;
 use crate::marks::log::{Share, Split};
 use crate::workflow::batch::GradedClass;
 use model::text::quote;

@@ -8,7 +8,7 @@ use super::request::{Done, Sender};
 use super::{Snapshot, State};
 use crate::marks::Board;
 use crate::marks::log::{Basis, Change, Log, LogEntry, Mark, Marker, Value};
-use model::text::{clip, list};
+use model::text::{clip, list, quote};
 
 /// The most characters of a value that the marker is told.
 const LONGEST_VALUE: usize = 80;
@@ -76,12 +76,18 @@ pub(super) fn outcome(snapshot: &Snapshot, log: &Log, opposite: &LogEntry) -> Do
         Mark::Accepted { .. } | Mark::Dismissed { .. } | Mark::Split { .. } => {
             board.subject(&change.mark)
         }
+        Mark::Item { value: Some(item), .. } if item.is_deleted => {
+            format!("the deletion of the item {}", quote(&item.text))
+        }
         mark => format!("{} ({})", board.subject(mark), clip(&board.words(mark), LONGEST_VALUE)),
     }));
     marks.dedup();
     let student = undone.versions.keys().next().cloned();
     let member = student.as_ref().and_then(|id| snapshot.class.member(id).ok());
-    let whose = member.map_or(String::new(), |member| format!(" for {}", member.name()));
+    let is_for_all = undone.changes.iter().all(|it| matches!(it.mark, Mark::Item { .. }));
+    let whose = member
+        .filter(|_| !is_for_all)
+        .map_or(String::new(), |member| format!(" for {}", member.name()));
     let what = format!("{}{whose}", list(marks, 4));
     let said = match opposite.changes.is_empty() {
         true => format!("Not undone, because another marker has changed it since: {what}."),

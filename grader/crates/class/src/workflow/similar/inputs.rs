@@ -67,7 +67,7 @@ impl Reader<'_> {
             let files = class.files(class.works().get(work))?;
             let mut document = self.document(format!("{prefix}{id}"), &files);
             if let Some(record) = class.record(id, work) {
-                document.add_outputs(record);
+                document.add_record(record);
             }
             document.partners.clone_from(&class.member(id)?.group);
             Ok(document)

@@ -26,6 +26,14 @@ pub struct SimilarOptions {
     pub base: Vec<PathBuf>,
 }
 
+impl SimilarOptions {
+    fn flags(&self) -> Vec<String> {
+        let flags = [("--against", &self.against), ("--base", &self.base)].into_iter();
+        let each = flags.flat_map(|(flag, paths)| paths.iter().map(move |path| (flag, path)));
+        each.map(|(flag, path)| model::shell::words([flag, &path.to_string_lossy()])).collect()
+    }
+}
+
 /// What [`compare`] found, without anything that a marker has dismissed.
 pub struct Findings {
     pub class: GradedClass,
@@ -33,6 +41,8 @@ pub struct Findings {
     /// The likeliest is first.
     pub pairs: Vec<Pair>,
     pub left_out: Vec<LeftOut>,
+    /// The flags that the last comparison had, and this one lacks.
+    pub forgotten: Vec<String>,
 }
 
 impl Findings {
@@ -83,12 +93,21 @@ pub fn compare(
         dismissed.extend(standing::is_dismissed(&group, &board).then(|| group.clone()));
         listed.push(group);
     }
-    pairs.retain(|pair| !board.is_dismissed(pair) && !dismissed.iter().any(|it| it.has(pair)));
-    let report =
-        SimilarityReport { compared, listed, histogram, is_too_small, ..Default::default() };
+    pairs
+        .retain(|pair| !board.is_dismissed(pair, None) && !dismissed.iter().any(|it| it.has(pair)));
+    let report = SimilarityReport {
+        compared,
+        listed,
+        histogram,
+        is_too_small,
+        flags: options.flags(),
+        ..Default::default()
+    };
+    let mut forgotten = last_report(folder).map(|last| last.flags).unwrap_or_default();
+    forgotten.retain(|flag| !report.flags.contains(flag));
     stored::save(&class, &report, &comparison)?;
 
     let report = standing::as_it_stands(report, &class, &board);
     stored::write_pages(&class, &report)?;
-    Ok(Findings { class, report, pairs, left_out: comparison.left_out() })
+    Ok(Findings { class, report, pairs, left_out: comparison.left_out(), forgotten })
 }

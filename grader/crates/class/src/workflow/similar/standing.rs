@@ -30,16 +30,25 @@ pub(super) fn as_it_stands(
     report
 }
 
-/// The marks that dismiss a group as a whole. They do not cover a member who joins it later.
+/// The marks that dismiss a group as a whole. They do not cover a member who joins it later, or
+/// new code.
 pub fn dismissal(group: &SimilarGroup) -> Vec<Mark> {
-    pairs_to_dismiss(group).map(|pair| Mark::dismissal(&pair)).collect()
+    pairs_to_dismiss(group).map(|pair| Mark::dismissal(&pair, code_of(group, &pair))).collect()
 }
 
 pub(super) fn is_dismissed(group: &SimilarGroup, board: &Board) -> bool {
     // A student's new id may sort on the other side.
     pairs_to_dismiss(group).all(|pair| {
-        board.is_dismissed(&pair) || board.is_dismissed(&Pair { a: pair.b, b: pair.a, ..pair })
+        let code = code_of(group, &pair);
+        board.is_dismissed(&pair, code.clone())
+            || board.is_dismissed(&Pair { a: pair.b, b: pair.a, ..pair }, code)
     })
+}
+
+fn code_of(group: &SimilarGroup, pair: &Pair) -> Option<String> {
+    let mut versions = [&pair.a, &pair.b].map(|id| group.versions.get(id));
+    versions.sort();
+    Some(fingerprint(&versions))
 }
 
 /// Each starts with a student of the class, as a mark must.

@@ -1,10 +1,11 @@
 //! Overrides, deductions, bonuses and extensions.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Editor;
+use crate::marks::is_same_name;
 use crate::marks::log::{Mark, Override};
-use crate::workflow::marking::request::{is_same_name, number, taken_off, words};
+use crate::workflow::marking::request::{number, taken_off, words};
 use model::text::{points, quote};
 
 const LONGEST_EXTENSION: f64 = 365.0;
@@ -83,13 +84,20 @@ impl Editor<'_> {
 
     /// What the marker knows to be taken under this name, by a person or by a rule.
     fn already_taken(&self, mark: &Mark, name: &str) -> Result<f64> {
+        // It may be for the same fault, or for another. Only the marker can tell.
+        let mut rivals = self.board.rivals(mark).iter();
+        if let Some(theirs) = rivals.find(|value| value.mark.is_set() && !self.knows(value)) {
+            bail!(
+                "{} has just entered {} for {}. If yours is another, save it again to add it",
+                theirs.marker(),
+                self.board.words(&theirs.mark),
+                quote(name)
+            );
+        }
         if let Some(Mark::Deduction { value: Some(taken), .. }) =
             self.known(mark).first().map(|value| &value.mark)
         {
             return Ok(*taken);
-        }
-        if self.board.rivals(mark).iter().any(|value| value.mark.is_set()) {
-            return Ok(0.0);
         }
         let deductions = self.snapshot.scores_of(self.group)?.results.remove(0).deductions;
         Ok(deductions.iter().find(|it| it.name == name).map_or(0.0, |it| it.points))
