@@ -1,5 +1,7 @@
 //! What an action means when it is late, repeated or beside another marker's, and the team's pages.
 
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 use crate::browser::class_of_six;
@@ -58,6 +60,7 @@ fn bonuses_add_and_deductions_with_one_reason_share_a_maximum() {
     for refused in [
         add("deduct", "Format ", "1"),
         add("bonus", "Format", "1"),
+        add("bonus", "Neat", "-1"),
         add("deduct", "Tests of their own", "1"),
         add("bonus", "style", "1"),
         json!({ "do": "score", "part": "Style", "points": "+2" }),
@@ -131,9 +134,13 @@ fn a_class_is_split_evenly_by_section_and_by_part_and_a_newcomer_moves_nobody() 
     assert_eq!(share(&server, "Ada"), ("DEF".to_owned(), json!(["Style", "Extra"])));
     assert_eq!(share(&server, "bo").0, "ABC");
     assert_eq!(share(&server, "cy"), ("ABCDEF".to_owned(), json!(["Report"])));
-    assert!(server.submit("team", &by_section[..2]).unwrap_err().contains("\"Morning\""));
+    assert!(server.submit("team", &by_section).unwrap_err().contains("another split"));
+    let page = server.get("team").1;
+    let seen = ("seen", page.split_once("\"seen\" value=\"").unwrap().1.split('"').next().unwrap());
+    let lacking = server.submit("team", &[by_section[0], by_section[1], seen]);
+    assert!(lacking.unwrap_err().contains("\"Morning\""));
 
-    server.submit("team", &[("names", "ada, bo,cy")]).unwrap();
+    server.submit("team", &[("names", "ada, bo,cy"), seen]).unwrap();
     let shares = || ["ada", "bo", "cy"].map(|marker| share(&server, marker).0);
     let before = shares();
     assert_eq!(before.clone().map(|letters| letters.len()), [2, 2, 2]);
@@ -235,6 +242,11 @@ fn an_item_in_a_bonus_part_gives_the_same_before_and_after_finish() {
         json!({ "do": "save_item", "item": "", "part": "Extra", "text": "Tried", "points": "+1" }),
     );
     assert_eq!(scores(), [29.0, 30.0]);
+    before.item("Half", true);
+    let row = before.html("marks").split("<div class=\"item").find(|row| row.contains("Half"));
+    let delete = json!({ "do": "delete_item", "item": attribute(row.unwrap(), "item") });
+    before.act(delete);
+    assert_eq!(scores(), [29.0, 30.0]);
 }
 
 #[test]
@@ -253,4 +265,50 @@ fn finish_gives_nothing_for_no_work_and_one_reason_in_two_spellings_is_held() {
     desk.run("merge copy --out out").exits(0);
     assert_eq!(desk.holds("out"), ["coder-a marks"]);
     assert_eq!(desk.results("out").missing, ["Coder G"]);
+}
+
+#[test]
+fn whatever_two_markers_did_undoing_it_all_in_reverse_gives_each_earlier_state() {
+    let desk = class_of_six();
+    desk.write("out/marks-typed.csv", "id,Style\ncoder-a,3\n");
+    let server = Server::start(&desk, "out");
+    let state = || server.open("reader", "Coder A").view["marks"].clone();
+    let mut random = ChaCha8Rng::seed_from_u64(28);
+    for _ in 0..6 {
+        let mut tabs = ["ada", "bo"].map(|name| server.open(name, "Coder A"));
+        let item = attribute(tabs[0].html("marks"), "item").to_owned();
+        let mut done = Vec::new();
+        for _ in 0..10 {
+            let points = random.random_range(1..4).to_string();
+            let action = match random.random_range(0..5) {
+                0 => json!({ "do": "score", "part": "Style", "points": points }),
+                1 => json!({ "do": "score", "part": "Report", "points": points }),
+                2 => json!({ "do": "item", "item": item, "is_given": true }),
+                3 => json!({ "do": "comment", "id": "a", "text": points }),
+                _ => json!({ "do": "deduct", "name": "Format", "points": points }),
+            };
+            let (who, before) = (random.random_range(0..2), state());
+            if tabs[who].try_act(action).is_ok() {
+                done.push((who, before));
+            }
+        }
+        for (who, before) in done.into_iter().rev() {
+            assert!(tabs[who].act(json!({ "do": "undo" })).html("said").starts_with("Undid"));
+            assert_eq!(state(), before);
+        }
+    }
+    // In a conflict, the marker who was first may also be the first to undo.
+    let mut tabs = ["ada", "bo"].map(|name| server.open(name, "Coder A"));
+    for (tab, points) in tabs.iter_mut().zip(["1", "2"]) {
+        tab.score("Style", points);
+    }
+    for (tab, left) in tabs.iter_mut().zip([2.0, 3.0]) {
+        tab.act(json!({ "do": "undo" }));
+        assert_eq!(style(&desk), Some(left));
+    }
+    tabs[0].score("Style", "4");
+    desk.write("out/marks-typed.csv", "id,Style\ncoder-a,\n");
+    assert_eq!(style(&desk), Some(4.0));
+    tabs[0].act(json!({ "do": "undo" }));
+    assert_eq!(style(&desk), None);
 }

@@ -102,8 +102,17 @@ const KEYS = {
   },
 };
 
+/** With Caps Lock, another alphabet, or digits that need Shift, a key still does what its place says.
+ * @param {KeyboardEvent} event
+ * @returns {string} */
+function keyOf({ key, code, shiftKey }) {
+  if (key.length > 1 || shiftKey) return key;
+  const goesByPlace = /^Digit/.test(code) || (/^Key/.test(code) && /\P{Script=Latin}/u.test(key) && /\p{L}/u.test(key));
+  return (goesByPlace ? code.slice(-1) : key).toLowerCase();
+}
+
 document.addEventListener("keydown", (event) => {
-  const { key, target } = event;
+  const [key, target] = [keyOf(event), event.target];
   usesMouse = false;
   if (!(target instanceof HTMLElement) || event.ctrlKey || event.metaKey || event.altKey) return;
   if (target.matches(".score") && (key === "Enter" || key === "Escape")) files.focus({ preventScroll: true });

@@ -100,7 +100,7 @@ function numberItems(rows) {
 function isShown(needsGlance) {
   const isFresh = !opened || performance.now() - opened.at < GLANCE_MS;
   if (!isLeaving() && !(isFresh && needsGlance)) return true;
-  setText("alert", isLeaving() ? "That changed nothing: the next student was not shown yet." : "That changed nothing: this student had only just been shown.");
+  setText("alert", isLeaving() ? "That changed nothing: the page was waiting for the student to show." : "That changed nothing: this student had only just been shown.");
   return false;
 }
 

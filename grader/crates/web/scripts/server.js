@@ -3,7 +3,7 @@ import { all, setText } from "./dom.js";
 
 const RETRY_MS = 1000;
 const AWAY = "The server does not answer. Keep this page open: what you enter is kept, and is sent when the server is back.";
-const OTHER = "The server has another address now. Open that in this tab: what you entered is kept, and is sent from there.";
+const OTHER = "The server has another address now. Open that in this same tab: what you entered is kept, and is sent from there.";
 
 /** @type {{key: string, marker: string, folder: string}} */
 export const server = JSON.parse(all("meta[name=server]")[0].getAttribute("content") ?? "");

@@ -159,6 +159,7 @@ function update(view, after) {
   setText("left", view.left > 0 ? `${view.left} of ${view.total} left` : `All ${view.total} marked`);
   byId("progress", HTMLProgressElement).value = 1 - view.left / Math.max(view.total, 1);
   setText("company", view.company);
+  byId("company", HTMLElement).title = view.company;
   setText("team", view.team.map(([marker, done, total]) => `${marker} ${done}/${total}`).join(" · "));
 }
 

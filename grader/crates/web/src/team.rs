@@ -24,6 +24,7 @@ struct Page<'a> {
     /// Each marker who is here, with the name and the handle of the student whom they have open.
     here: Vec<(String, String, String)>,
     rows: Vec<Share>,
+    key: String,
     /// With how many groups each has.
     sections: BTreeMap<String, usize>,
     parts: Vec<String>,
@@ -41,6 +42,7 @@ pub async fn page(visit: Visit) -> Response {
                 progress: snapshot.team.progress(&snapshot.queue),
                 here: Vec::new(),
                 rows: snapshot.team.shares.clone(),
+                key: snapshot.team.key(),
                 sections: BTreeMap::new(),
                 parts: snapshot
                     .class
@@ -86,7 +88,11 @@ pub async fn split(visit: Visit, form: Form) -> Response {
                 shares
                     .extend((shares.len() == before && share != Share::default()).then_some(share));
             }
-            visit.app.marking.split(&form.sender(), shares)?;
+            visit.app.marking.split(
+                &form.sender(),
+                shares,
+                form.get("seen").unwrap_or_default(),
+            )?;
             Ok(form::saved())
         })
         .await

@@ -75,13 +75,10 @@ impl Import<'_> {
         for (key, old) in known {
             let Some(mark) = self.log.value(&old.value).map(|value| &value.mark) else { continue };
             if let Some(sheet) = old.sheets.iter().find(|sheet| self.is_emptied(sheet, mark)) {
-                let replaces = self.cells_against(mark);
-                if !replaces.is_empty() {
-                    self.add_entry(LogEntry::new(
-                        sheet,
-                        vec![Change::new(mark.cleared(), replaces)],
-                    )?);
-                }
+                let mut replaces = self.cells_against(mark);
+                // A marker may have replaced it, and their Undo must not bring it back.
+                replaces.extend(Some(old.value.clone()).filter(|id| !replaces.contains(id)));
+                self.add_entry(LogEntry::new(sheet, vec![Change::new(mark.cleared(), replaces)])?);
             } else if !self.log.is_replaced(&old.value) {
                 cells.insert(key, ReadCell { is_gone: true, ..old.clone() });
             }

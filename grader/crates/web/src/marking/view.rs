@@ -98,6 +98,9 @@ fn act_and_step(visit: &Visit, asked: ViewRequest) -> Result<View> {
     {
         company = format!("This one is for {}.", markers_of(snapshot, group));
     }
+    if company.is_empty() && !snapshot.team.shares.is_empty() && !snapshot.team.has(&marker.name) {
+        company = "You have no share, so you see all.".to_owned();
+    }
 
     let kept = asked.kept.as_ref().filter(|_| handle(&group.ids[0]) == asked.student);
     let parts = kept.map_or_else(|| owned(route.parts_of(group)), |kept| kept.parts.clone());
@@ -155,7 +158,7 @@ fn take_seat<'a>(
         company.push(format!("Also open here: {}.", model::text::list(names, 3)));
     }
     if seats.keys().any(|other| other.name == marker.name) {
-        company.push(format!("Two of you are “{}”: type your own name above.", marker.name));
+        company.push(format!("Type your own name above: two are “{}”.", marker.name));
     }
     let (student, parts) = (group.ids[0].clone(), owned(route.parts_of(group)));
     seats.insert(marker.clone(), Seat { student, parts, since: Instant::now() });

@@ -74,16 +74,17 @@ impl Board {
 
     /// Takes in entries that `log` has just gained.
     pub fn apply(&mut self, entries: &[Arc<LogEntry>], log: &Log) {
-        for entry in entries {
+        for entry in entries.iter().map(|entry| log.subject_of(entry)) {
             for (place, change) in entry.changes.iter().enumerate() {
-                for old in change.replaces.iter().filter_map(|id| log.value(id)) {
-                    self.remove(old);
-                }
-                // An emptied cell takes back its own number, and says nothing against a marker's.
-                let counts = change.mark.is_set() || !entry.is_from_sheet;
-                let id = entry.value_id(place);
-                if let Some(value) = log.value(&id).filter(|_| counts && !log.is_replaced(&id)) {
-                    self.add(value.clone());
+                let own = entry.value_id(place);
+                for value in change.replaces.iter().chain([&own]).filter_map(|id| log.value(id)) {
+                    // An emptied cell takes back its own number, and says nothing against a marker's.
+                    let counts = value.mark.is_set() || !value.entry.is_from_sheet;
+                    if counts && !log.is_replaced(&value.id) {
+                        self.add(value.clone());
+                    } else {
+                        self.remove(value);
+                    }
                 }
             }
         }
@@ -331,6 +332,9 @@ impl Board {
     /// The points that a mark gives in the part called `part`.
     pub fn score(&self, part: &str, mark: &PartMark) -> f64 {
         let full = self.rubric.part(part).map_or(f64::MAX, |part| part.points);
+        if mark.needs_item && self.items_in(mark).all(|item| item.deduct < 0.0) {
+            return 0.0;
+        }
         let deducted = self.deducted(mark);
         let score = (mark.start.unwrap_or(full) - deducted).clamp(0.0, full);
         // This removes the floating-point error of the sum.

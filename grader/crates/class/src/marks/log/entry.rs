@@ -25,6 +25,9 @@ pub struct LogEntry {
     /// The id of the entry that it takes back.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undoes: Option<String>,
+    /// Whether that entry now counts as never made. In format 2, an undo has opposite changes instead.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cancels: bool,
     /// Whether it is more of the same typing as the marker's entry before it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub continues: bool,

@@ -7,6 +7,8 @@
 //!
 //! Clocks decide nothing. A change names the values that its marker saw and replaces, and a value
 //! that no change replaces is *live*. Two live values that differ are a conflict.
+//!
+//! An undo cancels an entry. What that replaced is then live again, as its own marker gave it.
 
 mod entry;
 
@@ -40,8 +42,10 @@ pub struct Log {
     /// By id, which is also the order of time.
     entries: BTreeMap<String, Arc<LogEntry>>,
     values: HashMap<String, Arc<Value>>,
-    replaced: HashSet<String>,
-    /// The ids of the entries that have been undone.
+    /// By the id of a value: those of the entries that replace it.
+    replacers: HashMap<String, Vec<String>>,
+    cancelled: HashSet<String>,
+    /// The ids of the entries that Undo has passed, whether it could cancel them or not.
     undone: HashSet<String>,
     by_request: HashMap<String, Arc<LogEntry>>,
 }
@@ -58,18 +62,29 @@ impl Log {
                 entry: entry.clone(),
             };
             self.values.insert(value.id.clone(), Arc::new(value));
-            self.replaced.extend(change.replaces.iter().cloned());
+            for old in &change.replaces {
+                self.replacers.entry(old.clone()).or_default().push(entry.id.clone());
+            }
         }
         self.undone.extend(entry.undoes.clone());
+        self.cancelled.extend(entry.undoes.clone().filter(|_| entry.cancels));
         if !entry.request.is_empty() {
             self.by_request.insert(entry.request.clone(), entry.clone());
         }
         self.entries.insert(entry.id.clone(), entry.clone());
     }
 
-    /// Whether a change replaces the value with this id.
+    /// Whether the value with this id is replaced, or cancelled.
     pub fn is_replaced(&self, id: &str) -> bool {
-        self.replaced.contains(id)
+        let mut replacers = self.replacers.get(id).into_iter().flatten();
+        replacers.any(|entry| !self.cancelled.contains(entry))
+            || self.values.get(id).is_some_and(|value| self.cancelled.contains(&value.entry.id))
+    }
+
+    /// The entry whose marks `entry` changes: the one that it cancels, or else itself.
+    pub fn subject_of<'a>(&'a self, entry: &'a LogEntry) -> &'a LogEntry {
+        let cancelled = entry.undoes.as_ref().filter(|_| entry.cancels);
+        cancelled.and_then(|id| self.entries.get(id)).map_or(entry, |it| it)
     }
 
     /// The value with this id, live or not.

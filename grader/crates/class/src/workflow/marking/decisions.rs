@@ -1,6 +1,6 @@
 //! What the staff decide away from the marking page: holds, attempts, similar work and the split.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::request::Sender;
 use super::{Marking, Snapshot, handle};
@@ -43,9 +43,14 @@ impl Marking {
         }
     }
 
-    /// Divides the class anew. With no shares, everyone has all of it.
-    pub fn split(&self, sender: &Sender, shares: Vec<Share>) -> Result<()> {
+    /// Divides the class anew. With no shares, everyone has all of it. `seen` is the key of the
+    /// split that this one is to replace.
+    pub fn split(&self, sender: &Sender, shares: Vec<Share>, seen: &str) -> Result<()> {
         self.decide(sender, |snapshot| {
+            ensure!(
+                seen == snapshot.team.key(),
+                "someone has saved another split: reload the page to see it"
+            );
             let value = if shares.is_empty() { None } else { Some(snapshot.split(shares)?) };
             Ok(vec![Mark::Split { value }])
         })

@@ -53,7 +53,7 @@ impl State {
         self.ledger.update(&self.class.store)?;
         let news = self.ledger.take_news();
         let mut touched = BTreeSet::new();
-        for entry in &news {
+        for entry in news.iter().map(|entry| self.ledger.log.subject_of(entry)) {
             let marks = entry.changes.iter().map(|change| &change.mark);
             touched.extend(marks.clone().flat_map(Mark::students).chain(entry.versions.keys()));
             is_all_new |= marks.clone().any(|mark| match mark {

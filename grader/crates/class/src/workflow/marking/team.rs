@@ -55,6 +55,11 @@ impl Team {
         team
     }
 
+    /// A hash of the shares. It is empty if the class is not split.
+    pub fn key(&self) -> String {
+        if self.shares.is_empty() { String::new() } else { model::fingerprint(&self.shares) }
+    }
+
     /// Whether the split gives `marker` a share.
     pub fn has(&self, marker: &str) -> bool {
         self.shares.iter().any(|share| is_same_name(&share.marker, marker))

@@ -1,74 +1,52 @@
 //! Takes back a marker's own last action, and says what that was.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result};
 
 use super::request::{Done, Sender};
 use super::{Snapshot, State};
 use crate::marks::Board;
-use crate::marks::log::{Basis, Change, Log, LogEntry, Mark, Marker, Value};
+use crate::marks::log::{Log, LogEntry, Mark};
 use model::text::{clip, list, quote};
 
 /// The most characters of a value that the marker is told.
 const LONGEST_VALUE: usize = 80;
 
-/// Adds the opposite of the action to the log.
+/// Cancels the action, with any earlier saves of the same typing.
 pub(super) fn undo(state: &mut State, sender: &Sender) -> Result<Done> {
     let mut done = None;
     loop {
         let snapshot = state.snapshot()?;
         let log = &state.ledger.log;
         let last = log.last_by(&sender.marker).context("you have nothing to undo")?.clone();
-        let mut opposite = LogEntry { undoes: Some(last.id.clone()), ..sender.entry(Vec::new())? };
-        let mut changes = last.changes.iter();
-        if !changes.all(|it| add_opposite(&snapshot.board, log, &sender.marker, it, &mut opposite))
-        {
-            // The entry that changes nothing lets the next Undo reach the action before this one.
-            opposite.changes.clear();
-        }
-        let done = done.get_or_insert_with(|| outcome(&snapshot, log, &opposite));
-        state.append(opposite)?;
+        // An undo that cancels nothing lets the next one reach the action before this.
+        let cancels = !is_built_on(&last, &snapshot.board, log);
+        let undo = LogEntry { undoes: Some(last.id.clone()), cancels, ..sender.entry(Vec::new())? };
+        let done = done.get_or_insert_with(|| outcome(&snapshot, log, &undo));
+        state.append(undo)?;
         if !last.continues {
             return Ok(std::mem::take(done));
         }
     }
 }
 
-/// Brings back each value that `change` replaced. False if someone else has changed it since.
-fn add_opposite(
-    board: &Board,
-    log: &Log,
-    marker: &Marker,
-    change: &Change,
-    opposite: &mut LogEntry,
-) -> bool {
-    let is_own = |value: &&Arc<Value>| value.mark == change.mark && value.entry.is_by(marker);
-    let (own, others): (Vec<_>, Vec<_>) = board.rivals(&change.mark).iter().partition(is_own);
-    let replaces = Vec::from_iter(own.iter().map(|value| value.id.clone()));
-    // Beside another marker's value, the earlier one would only make a new conflict.
-    let mut restored = Vec::from_iter(others.into_iter().take(1));
-    if restored.is_empty() {
-        restored.extend(change.replaces.iter().filter_map(|id| log.value(id)));
-    }
-    let mut marks = Vec::new();
-    for value in restored {
-        marks.push((value.mark.clone(), value.basis));
-        opposite.versions.extend(value.entry.versions.clone());
-        opposite.author.clone_from(&value.entry.author);
-    }
-    if marks.is_empty() {
-        marks.push((change.mark.cleared(), Basis::default()));
-    }
-    for (mark, basis) in marks {
-        opposite.changes.push(Change { basis, ..Change::new(mark, replaces.clone()) });
-    }
-    !own.is_empty()
+/// Whether someone has since replaced one of its values, or given an item that it made or edited.
+fn is_built_on(entry: &LogEntry, board: &Board, log: &Log) -> bool {
+    let is_given_since = |id: &String| {
+        board.values().filter(|value| value.entry.id > entry.id).any(|value| match &value.mark {
+            Mark::Part { value: Some(mark), .. } => mark.items.iter().any(|item| item.id == *id),
+            _ => false,
+        })
+    };
+    entry.changes.iter().enumerate().any(|(place, change)| match &change.mark {
+        _ if log.is_replaced(&entry.value_id(place)) => true,
+        Mark::Item { id, .. } => is_given_since(id),
+        _ => false,
+    })
 }
 
-/// What the entry `opposite` undid, and for whom.
-pub(super) fn outcome(snapshot: &Snapshot, log: &Log, opposite: &LogEntry) -> Done {
-    let Some(undone) = opposite.undoes.as_ref().and_then(|id| log.entry(id)) else {
+/// What the entry `undo` undid, and for whom.
+pub(super) fn outcome(snapshot: &Snapshot, log: &Log, undo: &LogEntry) -> Done {
+    let Some(undone) = undo.undoes.as_ref().and_then(|id| log.entry(id)) else {
         return Done::default();
     };
     let board = &snapshot.board;
@@ -89,9 +67,9 @@ pub(super) fn outcome(snapshot: &Snapshot, log: &Log, opposite: &LogEntry) -> Do
         .filter(|_| !is_for_all)
         .map_or(String::new(), |member| format!(" for {}", member.name()));
     let what = format!("{}{whose}", list(marks, 4));
-    let said = match opposite.changes.is_empty() {
-        true => format!("Not undone, because another marker has changed it since: {what}."),
-        false => format!("Undid {what}."),
+    let said = match undo.cancels {
+        true => format!("Undid {what}."),
+        false => format!("Not undone, because someone has changed or used it since: {what}."),
     };
     Done { student, said }
 }

@@ -39,6 +39,8 @@ impl Editor<'_> {
     ) -> Result<()> {
         let name = self.usual_spelling(words("a reason", reason)?);
         let (student, mut taken) = (self.student(), taken_off(typed, is_bonus)?);
+        let has_minus = is_bonus && taken.is_some_and(|taken| taken > 0.0);
+        ensure!(!has_minus, "a bonus has no minus. To take points off, use a deduction");
         let mark = |value| Mark::Deduction { student: student.clone(), name: name.clone(), value };
         let foreseen = self.snapshot.class.rubric().deductions.iter().find(|it| it.name == name);
         ensure!(

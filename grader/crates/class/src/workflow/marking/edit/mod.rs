@@ -118,8 +118,7 @@ impl<'a> Editor<'a> {
             bail!("{} {fault}", self.board.subject(&mark));
         }
         if mark.is_set() || replaced.iter().any(|value| value.mark.is_set()) {
-            let live = replaced.iter().filter(|value| !self.log.is_replaced(&value.id));
-            let mut replaces = Vec::from_iter(live.map(|value| value.id.clone()));
+            let mut replaces = Vec::from_iter(replaced.iter().map(|value| value.id.clone()));
             replaces.sort();
             replaces.dedup();
             let automatic = |part: &str| self.group.automatic_score(part);

@@ -24,16 +24,14 @@ impl Editor<'_> {
         // Points that another marker has just typed may already allow for this item.
         let current = self.board.current(&unmarked).filter(|it| self.knows_typed_points(it));
         let earlier = current.or(self.known(&unmarked).first().copied());
-        let needs_item = self.snapshot.class.rubric().part(&item.part).is_some_and(|it| it.bonus);
-        let draft = PartMark { is_draft: true, needs_item, ..PartMark::default() };
+        let draft = PartMark { is_draft: true, ..PartMark::default() };
         let mut mark = earlier.and_then(|value| part_of(value)).cloned().unwrap_or(draft);
         mark.items.retain(|chosen| chosen.id != item.id);
         mark.items.extend(is_given.then(|| item.clone()));
         let full = self.full_points(&item.part)?;
         mark.start.take_if(|start| *start > full && mark.items.is_empty());
-        if mark.needs_item {
-            mark.start = mark.items.iter().all(|item| item.deduct < 0.0).then_some(0.0);
-        }
+        let is_bonus = self.snapshot.class.rubric().part(&item.part).is_some_and(|it| it.bonus);
+        mark.needs_item = is_bonus && mark.start.is_none();
         let value = Some(mark).filter(|mark| !mark.is_draft || !mark.items.is_empty());
         let mark = part_mark(&student, &item.part, value);
         if current.is_some() {
@@ -55,8 +53,7 @@ impl Editor<'_> {
 
     /// Whether the marker knows of the points that were typed for this value, if any were.
     fn knows_typed_points<'v>(&'v self, mut value: &'v Value) -> bool {
-        let start =
-            |value: &Value| part_of(value).filter(|it| !it.needs_item).and_then(|it| it.start);
+        let start = |value: &Value| part_of(value).and_then(|mark| mark.start);
         while start(value).is_some() && !self.knows(value) {
             match self.log.replaced_by(value).find(|earlier| start(earlier) == start(value)) {
                 Some(earlier) => value = earlier,
@@ -110,11 +107,9 @@ impl Editor<'_> {
                     part.name
                 );
                 let mark = match current.map(|value| (value, part_of(value))) {
-                    None | Some((_, None)) => PartMark {
-                        start: part.bonus.then_some(0.0),
-                        needs_item: part.bonus,
-                        ..PartMark::default()
-                    },
+                    None | Some((_, None)) => {
+                        PartMark { needs_item: part.bonus, ..PartMark::default() }
+                    }
                     // Saving a mark again would say that it is for the work on the screen.
                     Some((value, Some(mark))) if mark.is_draft && self.is_for_shown_work(value) => {
                         PartMark { is_draft: false, ..mark.clone() }
