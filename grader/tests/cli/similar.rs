@@ -455,3 +455,13 @@ fn a_group_is_read_side_by_side_in_a_browser() {
     assert_eq!(groups(&compare(&desk, "")).len(), 1);
     in_browser(&desk, "similar.mjs", "out");
 }
+
+#[test]
+fn a_copied_program_behind_a_wrapper_is_no_tool() {
+    let desk = class("work.c");
+    for id in ["s0", "s1"] {
+        desk.sh(&format!("cd class/{id}; rm work.c; echo 'cc real.c && ./a.out' > work.sh"));
+        desk.write(&format!("class/{id}/real.c"), program(20) + "int main() {}");
+    }
+    assert_eq!(groups(&compare(&desk, "")), ["s0 s1"]);
+}

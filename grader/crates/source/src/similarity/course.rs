@@ -14,7 +14,7 @@ use super::document::{Document, Feature, File};
 use super::family::{Family, SMALLEST_FILE};
 use super::score::MOST_HOLDERS;
 use model::text::{decode, has_word};
-use model::{LeftOutReason, Tree, extension, stem};
+use model::{LeftOutReason, Tree, extension, file_name, stem};
 
 /// In a tiny class, a few copiers would be most of it.
 const FEWEST_FOR_MOST: usize = 5;
@@ -160,7 +160,11 @@ impl Course {
                 && extension(&other.path) == ending
                 && has_word(&other.text, stem(&file.path))
         });
+        // A stub or a wrapper leaves the work to another file, in any language.
+        let is_wrapped =
+            main.long_runs().len() < SMALLEST_FILE || main.text.contains(file_name(&file.path));
         (file.has_main || is_foreign_script)
+            && !is_wrapped
             && !is_used
             && !self.asks_for(file)
             && self.programs.iter().all(|name| named(name).is_some())
