@@ -312,3 +312,16 @@ fn whatever_two_markers_did_undoing_it_all_in_reverse_gives_each_earlier_state()
     tabs[0].act(json!({ "do": "undo" }));
     assert_eq!(style(&desk), None);
 }
+
+#[test]
+fn a_value_that_is_kept_from_a_conflict_is_still_for_the_work_that_its_marker_saw() {
+    let desk = class_of_six();
+    let server = Server::start(&desk, "out");
+    let mut tabs = ["ada", "bo"].map(|name| server.open(name, "Coder A"));
+    for (tab, points) in tabs.iter_mut().zip(["1", "2"]) {
+        tab.score("Style", points);
+    }
+    desk.run("batch sum later --out out --no-explain").exits(0);
+    server.open("bo", "Coder A").press_after("1 (by ada");
+    assert_eq!(desk.holds("out"), ["coder-a resubmitted"]);
+}

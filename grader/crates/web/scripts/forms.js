@@ -50,6 +50,8 @@ async function send(form, fields) {
     }
   } catch (refusal) {
     error.textContent = refusal instanceof Error ? refusal.message : "";
+    // The reason may name a field that is folded away.
+    for (const more of form.querySelectorAll("details")) more.open = true;
     error.scrollIntoView({ block: "nearest" });
     setText("status", "Not saved");
     form.ariaBusy = null;

@@ -89,19 +89,23 @@ impl Marking {
         }
         let snapshot = state.snapshot()?;
         let log = &state.ledger.log;
-        let Editor { changes, said, .. } = Editor::run(&snapshot, log, request, regraded)?;
+        let Editor { changes, kept, said, .. } = Editor::run(&snapshot, log, request, regraded)?;
         let Some(mark) = changes.first().map(|change| change.mark.clone()) else {
             return Ok(Done { student: None, said });
         };
         let key = snapshot.board.key(&mark);
         let last = log.last_by(&request.sender.marker).and_then(|last| last.changes.first());
-        let entry = LogEntry {
+        let mut entry = LogEntry {
             versions: snapshot.queue.versions_by_id(&request.versions),
             author: request.versions.keys().find_map(|it| snapshot.queue.author_for(it)),
             continues: request.continues
                 && last.is_some_and(|it| snapshot.board.key(&it.mark) == key),
             ..request.sender.entry(changes)?
         };
+        if let Some(kept) = kept {
+            (entry.versions, entry.author) =
+                (kept.entry.versions.clone(), kept.entry.author.clone());
+        }
         // While a snapshot lives, the next one has to copy the board.
         drop(snapshot);
         state.append(entry)?;

@@ -25,6 +25,8 @@ pub(super) struct Editor<'a> {
     request: &'a Request,
     group: &'a QueuedGroup,
     pub changes: Vec<Change>,
+    /// The value that settles a conflict. It is still for the work that its own marker saw.
+    pub kept: Option<&'a Arc<Value>>,
     /// What the marker may not expect.
     pub said: String,
 }
@@ -39,7 +41,7 @@ impl<'a> Editor<'a> {
     ) -> Result<Editor<'a>> {
         let (_, group) = snapshot.queue.find(&request.student)?;
         let (board, changes, said) = (&*snapshot.board, Vec::new(), String::new());
-        let mut editor = Editor { snapshot, board, log, request, group, changes, said };
+        let mut editor = Editor { snapshot, board, log, request, group, changes, kept: None, said };
         editor.act(regraded)?;
         Ok(editor)
     }
@@ -69,10 +71,17 @@ impl<'a> Editor<'a> {
             Action::Dismiss { group } => {
                 self.snapshot.dismissal(group)?.into_iter().try_for_each(|it| self.combine(it))
             }
-            Action::Keep { value } => self.choose(self.shown_value(value)?.mark.clone()),
+            Action::Keep { value } => self.keep(self.shown_value(value)?),
             Action::Remove { value } => self.choose(self.shown_value(value)?.mark.cleared()),
             Action::Undo => Ok(()),
         }
+    }
+
+    fn keep(&mut self, value: &'a Arc<Value>) -> Result<()> {
+        self.choose(value.mark.clone())?;
+        self.changes.iter_mut().for_each(|change| change.basis = value.basis);
+        self.kept = Some(value);
+        Ok(())
     }
 
     fn confirm(&mut self) -> Result<()> {
