@@ -247,6 +247,10 @@ fn an_item_in_a_bonus_part_gives_the_same_before_and_after_finish() {
     let delete = json!({ "do": "delete_item", "item": attribute(row.unwrap(), "item") });
     before.act(delete);
     assert_eq!(scores(), [29.0, 30.0]);
+    let thin =
+        json!({ "do": "save_item", "item": "", "part": "Extra", "text": "Thin", "points": "1" });
+    before.act(thin).score("Extra", "2").item("Thin", false);
+    assert_eq!(scores(), [31.0, 30.0]);
 }
 
 #[test]

@@ -29,7 +29,10 @@ impl Editor<'_> {
         mark.items.retain(|chosen| chosen.id != item.id);
         mark.items.extend(is_given.then(|| item.clone()));
         let full = self.full_points(&item.part)?;
-        mark.start.take_if(|start| *start > full && mark.items.is_empty());
+        // Typed points stay typed, or a bonus part would fall to 0.
+        if mark.items.is_empty() {
+            mark.start = mark.start.map(|start| start.min(full));
+        }
         let is_bonus = self.snapshot.class.rubric().part(&item.part).is_some_and(|it| it.bonus);
         mark.needs_item = is_bonus && mark.start.is_none();
         let value = Some(mark).filter(|mark| !mark.is_draft || !mark.items.is_empty());
