@@ -81,6 +81,11 @@ impl Explanation {
         Judgement::describe(self.verdict, &self.message)
     }
 
+    /// The commands for an input that is too large to paste. `save` writes it to `failing.in`.
+    pub fn command_after(&self, save: &str) -> String {
+        format!("{save}\n{} < failing.in", self.command)
+    }
+
     /// What shows the failure: lines of code, or a shell command that feeds the program its input.
     /// `None` if the input is too large for that.
     pub fn reproduction(&self) -> Option<String> {

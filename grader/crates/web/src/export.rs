@@ -12,7 +12,7 @@ use crate::app::Visit;
 use crate::form::{Form, Outcome};
 use crate::reply;
 use class::platform::upload::{Bonus, Format, UploadOptions};
-use class::report::html::{Head, Tab, filters};
+use class::report::html::{Tab, filters};
 use class::workflow::batch::{ExportRequest, Release};
 
 #[derive(Template)]
@@ -50,9 +50,7 @@ pub async fn page(visit: Visit) -> Response {
                 earlier: visit.app.marking.exports(),
                 hides_names: visit.hides_names,
             };
-            let style = include_str!("../templates/forms.css");
-            let head = Head { title: "export", tab: Some(Tab::Export), style, ..Head::default() };
-            Ok(reply::page(&site, site.page(head, &page)?))
+            reply::form_page(&site, Tab::Export, "export", &page)
         })
         .await
 }

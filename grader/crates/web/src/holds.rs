@@ -8,7 +8,7 @@ use crate::app::Visit;
 use crate::form::{self, Form};
 use crate::reply;
 use class::holds::Question;
-use class::report::html::{Head, Site, Tab, filters, handle};
+use class::report::html::{Site, Tab, filters, handle};
 use class::workflow::batch::{AttemptRow, attempts_of};
 use class::workflow::marking::Snapshot;
 use model::{HoldKind, WHOLE_CLASS};
@@ -50,9 +50,7 @@ pub async fn page(visit: Visit) -> Response {
             if site.mask.is_on() {
                 page.holds.sort_by_cached_key(|row| (!row.is_shared, row.students.clone()));
             }
-            let style = include_str!("../templates/forms.css");
-            let head = Head { title: "holds", tab: Some(Tab::Holds), style, ..Head::default() };
-            Ok(reply::page(&site, site.page(head, &page)?))
+            reply::form_page(&site, Tab::Holds, "holds", &page)
         })
         .await
 }

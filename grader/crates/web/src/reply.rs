@@ -1,10 +1,12 @@
 //! Responses, each with the policy that keeps a student's text inert.
 
+use anyhow::Result;
+use askama::Template;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::response::{Html, IntoResponse, Response};
 
-use class::report::html::Site;
+use class::report::html::{Head, Site, Tab};
 
 pub const NO_SUCH_PAGE: &str = "there is no such page";
 
@@ -27,6 +29,12 @@ pub fn page(site: &Site, html: String) -> Response {
         site.nonce
     );
     ([(CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response()
+}
+
+/// One of the pages for holds, the team and exports.
+pub fn form_page(site: &Site, tab: Tab, title: &str, body: &impl Template) -> Result<Response> {
+    let style = include_str!("../templates/forms.css");
+    Ok(page(site, site.page(Head { title, tab: Some(tab), style, ..Head::default() }, body)?))
 }
 
 pub fn not_found() -> Response {

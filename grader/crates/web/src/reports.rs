@@ -47,7 +47,7 @@ pub async fn code(visit: Visit, Path(page): Path<String>) -> Response {
             };
             let site = visit.site(&snapshot, &group.ids)?;
             let (name, files) = (&snapshot.class.member(id)?.student.name, snapshot.files(id)?);
-            Ok(reply::page(&site, html::code(&site, id, name, true, &files)?))
+            Ok(reply::page(&site, html::code(&site, id, name, &files)?))
         })
         .await
 }

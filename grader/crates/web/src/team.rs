@@ -9,7 +9,7 @@ use crate::app::Visit;
 use crate::form::{self, Form};
 use crate::reply;
 use class::marks::log::Share;
-use class::report::html::{Head, Tab, filters, handle};
+use class::report::html::{Tab, filters, handle};
 use class::workflow::marking::{Progress, Scope};
 
 /// The form has this many rows more than the split, for more markers.
@@ -62,9 +62,7 @@ pub async fn page(visit: Visit) -> Response {
                 }
             }
             page.here.sort();
-            let style = include_str!("../templates/forms.css");
-            let head = Head { title: "the team", tab: Some(Tab::Team), style, ..Head::default() };
-            Ok(reply::page(&site, site.page(head, &page)?))
+            reply::form_page(&site, Tab::Team, "the team", &page)
         })
         .await
 }

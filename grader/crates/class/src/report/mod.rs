@@ -57,7 +57,7 @@ pub fn write_code_page(
     result: &SubmissionResult,
     files: &Tree,
 ) -> Result<()> {
-    let page = html::code(site, &result.id, &result.student.name, true, files)?;
+    let page = html::code(site, &result.id, &result.student.name, files)?;
     write_derived(&folder.join(CODE).join(page_name(&result.id)), page)
 }
 

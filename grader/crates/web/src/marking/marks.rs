@@ -159,14 +159,6 @@ fn part_block<'a>(shown: &'a Shown, part: &'a RubricPart, place: usize) -> PartB
     block
 }
 
-/// Who gave a value, and when.
-fn origin(value: &Value) -> String {
-    match value.entry.is_from_sheet {
-        true => format!("in {}", value.marker()),
-        false => format!("by {}, {}", value.marker(), value.entry.at),
-    }
-}
-
 /// Points as a dialog's box takes them.
 fn as_typed(taken: &f64) -> String {
     signed_points(*taken).trim_start_matches('-').to_owned()

@@ -155,12 +155,7 @@ impl Board {
 
     /// A value, with who gave it and when.
     pub fn describe(&self, value: &Value) -> String {
-        let (words, entry) = (self.words(&value.mark), &value.entry);
-        if entry.is_from_sheet {
-            format!("{words} (in {})", entry.by)
-        } else {
-            format!("{words} (by {}, {})", entry.by, entry.at)
-        }
+        format!("{} ({})", self.words(&value.mark), value.origin())
     }
 
     /// Says that a number in a sheet is not the one that counts.

@@ -34,6 +34,12 @@ impl Value {
     pub fn marker(&self) -> &str {
         &self.entry.by
     }
+
+    /// Who set it and when, or in which sheet.
+    pub fn origin(&self) -> String {
+        let LogEntry { by, at, is_from_sheet, .. } = &*self.entry;
+        if *is_from_sheet { format!("in {by}") } else { format!("by {by}, {at}") }
+    }
 }
 
 /// Every entry of a store.

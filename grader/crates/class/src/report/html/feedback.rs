@@ -134,7 +134,7 @@ fn depends_on_machine(input: &FailingInput) -> bool {
 
 /// The commands for an input that is too large for the page.
 fn search_again(found: &Explanation) -> String {
-    format!("{}\n{} < failing.in\n", shell::SAVE_WITH_KIT, found.command)
+    found.command_after(shell::SAVE_WITH_KIT) + "\n"
 }
 
 fn commented_file(file: &AnnotatedFile) -> CommentedFile<'_> {

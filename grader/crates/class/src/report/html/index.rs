@@ -89,6 +89,7 @@ pub fn index(site: &Site, results: &Results) -> askama::Result<String> {
     let verdicts = overview::by_frequency(verdicts).into_iter();
     let parts = overview::rubric_parts(results);
     let automatic = parts.iter().filter(|part| !part.manual);
+    let losers = overview::lowest_scores(results);
     let page = Page {
         site,
         headline: format!("{}: {}", count(class.len(), "submission"), overview::average(results)),
@@ -101,8 +102,8 @@ pub fn index(site: &Site, results: &Results) -> askama::Result<String> {
         to_look_at: people.select_ids("needs a look".to_owned(), &Vec::from_iter(to_look_at)),
         concerns: concerns.into_iter().map(|(cause, ids)| people.select_ids(cause, &ids)).collect(),
         late: late.map(|it| people.select(it.cause, &it.students)).collect(),
-        lowest: lowest(&people, results),
-        losers: overview::lowest_scores(results).len(),
+        lowest: lowest(&people, &losers),
+        losers: losers.len(),
         has_bonuses: results.submissions.iter().any(|result| !result.bonuses.is_empty()),
         has_pending: class.iter().any(|result| result.pending > 0.0),
         verdicts: verdicts.map(|(verdict, students)| people.select(verdict, &students)).collect(),
@@ -154,10 +155,9 @@ fn concerns(results: &Results) -> Vec<(String, Vec<&str>)> {
 /// Equal scores are in the order of their rows.
 fn lowest<'a>(
     people: &'a People<'a>,
-    results: &'a Results,
+    losers: &[&'a SubmissionResult],
 ) -> Vec<(&'a Person<'a>, &'a SubmissionResult)> {
-    let losers = overview::lowest_scores(results).into_iter();
-    let mut rows = Vec::from_iter(losers.map(|result| (people.row(&result.id), result)));
+    let mut rows = Vec::from_iter(losers.iter().map(|&result| (people.row(&result.id), result)));
     rows.sort_by(|one, other| one.1.score.total_cmp(&other.1.score).then(one.0.cmp(&other.0)));
     rows.into_iter().take(LOWEST_SCORES).map(|(row, result)| (&people.all[row], result)).collect()
 }

@@ -160,8 +160,7 @@ pub fn explanations(screen: &mut Screen, explained: &Explained, save_command: &s
         if let Some(command) = whole {
             show_command(screen, QUIET, &found.reproduction_heading(), &command);
         } else if number == 0 {
-            let command = format!("{save_command}\n{} < failing.in", found.command);
-            show_command(screen, QUIET, "To see it fail", &command);
+            show_command(screen, QUIET, "To see it fail", &found.command_after(save_command));
         }
     }
     for found in &explained.findings {
