@@ -8,7 +8,7 @@ STATIC_TARGET := $(shell uname -m)-unknown-linux-gnu
 STATIC_BUILT := $(TARGET)/$(STATIC_TARGET)/release
 STATIC := RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked -p pathgrade --target $(STATIC_TARGET)
 
-.PHONY: all demo test test-slow audit bench static student wheel clean
+.PHONY: all demo demo-server test test-slow audit bench static student wheel clean
 
 # The link to the grader is ./pathgrade, because grader/ is its source folder.
 all:
@@ -19,6 +19,9 @@ all:
 
 demo: all
 	@scripts/demo.sh $(TARGET)/demo
+
+demo-server: all
+	@scripts/demo-server.sh $(TARGET)/demo-server
 
 # These three use the programs that the tests build, which saves a second, optimised build.
 test:

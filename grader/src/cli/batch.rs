@@ -105,7 +105,7 @@ impl Batch {
                 forget: self.forget,
                 shard: self.shard,
                 suite: self.suite.suite,
-                class: self.submissions,
+                class: Some(self.submissions),
                 out: self.out.clone(),
                 only: self.only,
                 fresh: self.fresh,

@@ -10,6 +10,8 @@ use super::args::{Actor, ClassGrading, Jobs, PendingPolicy};
 use super::streams::{Bar, emit, emit_json, show, tell};
 use class::report::gradebook;
 use class::report::terminal::{self, PLAIN, Screen, Verbosity};
+use class::workflow::course::backup::backup;
+use class::workflow::course::links::{self, Accounts, Credential};
 use class::workflow::course::{
     Change, Editor, GradeOptions, Published, RELEASED, Term, TermGrades, is_a_course,
 };
@@ -23,7 +25,8 @@ use model::text::{count, list, one_line, without_colours};
   grader init course term
   grader course grade term
   grader course gradebook term > gradebook.csv
-  grader course release term lab1")]
+  grader course release term lab1
+  grader course links term --url https://grader.example.edu > links.csv")]
 pub struct Course {
     #[command(subcommand)]
     command: Command,
@@ -34,6 +37,8 @@ enum Command {
     Grade(Grade),
     Gradebook(Gradebook),
     Release(Release),
+    Links(Links),
+    Backup(Backup),
 }
 
 /// Grade what is new in every assignment, and list the totals that moved
@@ -79,6 +84,35 @@ struct Release {
     /// Release the final grades now, and each held or pending one when it is settled
     #[arg(long)]
     final_only: bool,
+}
+
+/// Print a new sign-in link for each student and each of the staff, as CSV
+///
+/// Earlier links go on working. Send each person only their own.
+#[derive(clap::Args)]
+struct Links {
+    /// The folder with the course.toml
+    dir: PathBuf,
+    /// The address at which people reach the server, such as https://grader.example.edu
+    #[arg(long, value_parser = links::origin)]
+    url: String,
+    /// Make a link only for this person
+    #[arg(long, value_name = "EMAIL")]
+    only: Vec<String>,
+    /// End every link and session that this person has, and make them a new link
+    #[arg(long, value_name = "EMAIL")]
+    revoke: Vec<String>,
+    #[command(flatten)]
+    actor: Actor,
+}
+
+/// Copy the course to a new folder. It is safe while the server runs
+#[derive(clap::Args)]
+struct Backup {
+    /// The folder with the course.toml
+    dir: PathBuf,
+    /// The new folder. To restore it, serve it
+    out: PathBuf,
 }
 
 /// A course, and who is working on it.
@@ -156,6 +190,12 @@ impl Course {
             Command::Grade(command) => command.run(),
             Command::Gradebook(command) => command.run(),
             Command::Release(command) => command.run(),
+            Command::Links(command) => command.run(),
+            Command::Backup(Backup { dir, out }) => {
+                backup(&dir, &out)?;
+                tell(format!("Wrote {}. Keep it from students.", out.display()));
+                Ok(Exit::Ok)
+            }
         }
     }
 }
@@ -231,6 +271,36 @@ fn changes_table(changes: Vec<Change>) -> Vec<u8> {
         [at, assignment, id, old, new, by, why].map(|cell| inert(&cell))
     });
     write_csv([header].into_iter().chain(rows), b',')
+}
+
+impl Links {
+    fn run(self) -> Result<Exit> {
+        let Term { course, store, .. } = open(&self.dir)?;
+        let accounts = Accounts::of(&course);
+        let find = |labels: &[String]| -> Result<Vec<_>> {
+            labels.iter().map(|label| accounts.find(&course, label)).collect()
+        };
+        let (only, revoked) = (find(&self.only)?, find(&self.revoke)?);
+        let is_for_all = only.is_empty() && revoked.is_empty();
+        let mut wanted = accounts.all();
+        wanted.retain(|it| is_for_all || only.contains(it) || revoked.contains(it));
+        let mut rows = vec![["email", "link"].map(String::from)];
+        store.write(|facts| {
+            revoked.iter().try_for_each(|it| links::revoke(facts, it, &self.actor.name()))?;
+            for account in wanted {
+                let secret = Credential::Link.grant(facts, account)?;
+                rows.push([inert(&account.address), links::link(&self.url, &secret)]);
+            }
+            Ok(())
+        })?;
+        emit(write_csv(rows, b','))?;
+        for name in accounts.shared().filter(|_| is_for_all) {
+            tell(one_line(&format!(
+                "warning: two rows of the roster have {name}, so it has no link"
+            )));
+        }
+        Ok(Exit::Ok)
+    }
 }
 
 impl Release {

@@ -123,8 +123,15 @@ impl Hunt {
         let mut hunted = hunt.in_every_part(runner, own)?;
         let effort =
             if runner.grader.suite.hints.shows_lines() { Effort::Full } else { Effort::Inputs };
-        let context =
-            Context { runner, own, hunt, record: None, effort, points: class::score::points };
+        let context = Context {
+            runner,
+            own,
+            hunt,
+            record: None,
+            effort,
+            uses_hidden_cases: true,
+            points: class::score::points,
+        };
         let feedback = locate::locate(context, &mut hunted.failures);
         Ok((hunted, feedback))
     }

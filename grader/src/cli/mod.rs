@@ -16,8 +16,11 @@ mod hunt;
 mod inputs;
 mod manuals;
 mod mark;
+#[cfg(feature = "serve")]
+mod serve;
 mod similar;
 mod streams;
+mod submit;
 mod suites;
 mod test;
 
@@ -41,6 +44,7 @@ struct Cli {
 enum Command {
     Test(test::Test),
     Hunt(hunt::Hunt),
+    Submit(submit::Submit),
     Run(inputs::Run),
     Check(inputs::Check),
     Show(inputs::Show),
@@ -57,6 +61,8 @@ enum Command {
     Replay(batch::Replay),
     Merge(batch::Merge),
     Course(course::Course),
+    #[cfg(feature = "serve")]
+    Serve(serve::Serve),
     List(doctor::List),
     Init(suites::Init),
     Bless(suites::Bless),
@@ -70,6 +76,9 @@ enum Command {
     Autograde(suites::Autograde),
     #[command(name = REFERENCE_ARGUMENT, hide = true)]
     Reference(bench::Reference),
+    #[cfg(feature = "serve")]
+    #[command(name = class::workflow::serve::slurm::NODE_ARGUMENT, hide = true)]
+    Node,
 }
 
 /// The whole of the `grader` program.
@@ -135,6 +144,11 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Merge(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Course(command) => command.run(),
+        #[cfg(feature = "serve")]
+        Command::Serve(command) => command.run(),
+        #[cfg(feature = "serve")]
+        Command::Node => serve::grade_on_node(),
+        Command::Submit(command) => command.run(),
         Command::List(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::Bless(command) => command.run(),
@@ -172,18 +186,19 @@ Examples:
   grader batch dijkstras class/ --out grades   grade a whole class
   grader export canvas grades > upload.csv     hand its grades back
   grader init course term                      start a course, with a gradebook
+  grader serve term                            let its students hand in
   grader init custom my-suite                  start a suite of your own
 
 Exit status: 0 all is well, 1 the work under test is wrong, 2 the command could not do its job.";
 
 /// The help groups the commands by who uses them.
 const GROUPS: [(&str, &[&str]); 4] = [
-    ("For students", &["test", "hunt", "run", "check", "show", "generate", "bench"]),
+    ("For students", &["test", "hunt", "submit", "run", "check", "show", "generate", "bench"]),
     (
         "For TAs",
         &["batch", "mark", "similar", "holds", "attempts", "export", "canvas", "replay", "merge"],
     ),
-    ("For instructors", &["course", "init", "bless", "audit", "bundle", "schema"]),
+    ("For instructors", &["course", "serve", "init", "bless", "audit", "bundle", "schema"]),
     ("For anyone", &["list", "doctor", "completions", "man"]),
 ];
 

@@ -125,10 +125,11 @@ fn only_the_staffs_grader_holds_the_suites() {
 }
 
 #[test]
-fn only_the_staffs_grader_has_an_http_client() {
+fn only_the_staffs_grader_talks_to_canvas_and_serves_a_course() {
     let program = std::fs::read(GRADER).unwrap();
     let holds = |text: &str| memchr::memmem::find(&program, text.as_bytes()).is_some();
-    assert_eq!([holds("ureq-proto"), holds("CANVAS_TOKEN")], [cfg!(feature = "canvas"); 2]);
+    assert_eq!(holds("CANVAS_TOKEN"), cfg!(feature = "canvas"));
+    assert_eq!(holds("openid-configuration"), cfg!(feature = "serve"));
 }
 
 #[test]

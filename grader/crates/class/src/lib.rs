@@ -4,6 +4,7 @@
 
 pub mod course;
 pub mod holds;
+pub mod http;
 pub mod marks;
 mod panics;
 pub mod platform;

@@ -43,4 +43,6 @@ pub enum HoldKind {
     Marks,
     /// The score depends on how many slip days an earlier assignment takes, which is not settled.
     SlipDays,
+    /// The course's server took no work just before a deadline.
+    Outage,
 }

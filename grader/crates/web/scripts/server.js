@@ -3,11 +3,13 @@ import { all, setText } from "./dom.js";
 
 const RETRY_MS = 1000;
 const AWAY = "The server does not answer. Keep this page open: what you enter is kept, and is sent when the server is back.";
+const SIGNED_OUT = "You are signed out. Keep this page open, and sign in in another tab: what you entered is kept, and is sent then.";
 const OTHER = "The server has another address now. Open that in this same tab: what you entered is kept, and is sent from there.";
 
 /** @type {{key: string, marker: string, folder: string}} */
 export const server = JSON.parse(all("meta[name=server]")[0].getAttribute("content") ?? "");
-let token = location.pathname.split("/")[1];
+/** The top of the site. It is the token's, or an assignment's on a course's server. */
+let top = new URL("..", import.meta.url).pathname;
 let absence = "";
 
 /** The server answered, and said no. */
@@ -21,7 +23,7 @@ export function isAway() {
 /** @param {string} path from the top of the site
  * @returns {string} */
 export function address(path) {
-  return `/${token}/${path}`;
+  return top + path;
 }
 
 /** Tries once.
@@ -49,8 +51,9 @@ export async function post(path, body, patience = 0) {
       if (response.status !== 403) useToken(fresh);
     }
     if (response.status === 403) why = OTHER;
+    if (response.status === 401) why = SIGNED_OUT;
     // Above 500, it is a proxy that answers.
-    if (response.status === 403 || response.status > 500) throw new Error(why);
+    if (why !== AWAY || response.status > 500) throw new Error(why);
     const text = await response.text();
     if (!response.ok) throw new Refusal(text);
     why = "";
@@ -94,6 +97,6 @@ async function tokenOf(run) {
 /** The page's links are relative, so they follow.
  * @param {string} fresh */
 function useToken(fresh) {
-  history.replaceState(history.state, "", location.href.replace(token, fresh));
-  token = fresh;
+  history.replaceState(history.state, "", location.href.replace(top, `/${fresh}/`));
+  top = `/${fresh}/`;
 }

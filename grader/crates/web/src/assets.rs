@@ -5,27 +5,31 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 
 use crate::reply;
+use crate::routes::Named;
 
 macro_rules! scripts {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../scripts/", $name)))),*] };
 }
 
 const SCRIPTS: &[(&str, &str)] = scripts![
+    "course.js",
     "dialogs.js",
     "dom.js",
     "editor.js",
     "forms.js",
+    "handin.js",
     "lines.js",
     "main.js",
     "marks.js",
     "outbox.js",
     "server.js",
+    "signin.js",
     "site.js",
     "tray.js",
     "view.js"
 ];
 
-pub async fn script(Path(name): Path<String>) -> Response {
+pub async fn script(Path(Named { name }): Path<Named>) -> Response {
     let shared = [("search.js", class::report::html::SEARCH_SCRIPT)];
     match SCRIPTS.iter().chain(&shared).find(|script| script.0 == name) {
         Some(&(_, text)) => {

@@ -11,6 +11,7 @@ use clap::ValueEnum;
 use crate::app::Visit;
 use crate::form::{Form, Outcome};
 use crate::reply;
+use crate::routes::Named;
 use class::platform::upload::{Bonus, Format, UploadOptions};
 use class::report::html::{Tab, filters};
 use class::workflow::batch::{ExportRequest, Release};
@@ -75,14 +76,15 @@ pub async fn make(visit: Visit, form: Form) -> Response {
                 },
             };
             let gradebook = form.file.as_ref().map(|(name, bytes)| (name.as_str(), &bytes[..]));
-            let (name, remarks) = visit.app.marking.export(&form.sender(), request, gradebook)?;
+            let (name, remarks) =
+                visit.app.marking.export(&form.sender(visit), request, gradebook)?;
             let said = remarks.iter().map(|remark| visit.without_names(remark)).collect();
             Ok(Json(Outcome { said, download: Some(format!("exports/{name}")) }))
         })
         .await
 }
 
-pub async fn download(visit: Visit, Path(name): Path<String>) -> Response {
+pub async fn download(visit: Visit, Path(Named { name }): Path<Named>) -> Response {
     let headers = [(CONTENT_TYPE, "application/octet-stream"), (CONTENT_DISPOSITION, "attachment")];
     visit
         .answer(move |visit| {

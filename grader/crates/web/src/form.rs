@@ -6,6 +6,7 @@ use axum::extract::{FromRequest, Multipart, Request};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
+use crate::app::Visit;
 use class::marks::log::Marker;
 use class::workflow::marking::Sender;
 
@@ -59,10 +60,10 @@ impl Form {
     }
 
     /// Who sent it.
-    pub fn sender(&self) -> Sender {
+    pub fn sender(&self, visit: &Visit) -> Sender {
         let [name, browser, id] =
             ["marker", "browser", "id"].map(|field| self.get(field).unwrap_or_default().to_owned());
-        Sender { marker: Marker { name, browser }, id }
+        Sender { marker: Marker { name: visit.name(&name), browser }, id }
     }
 }
 

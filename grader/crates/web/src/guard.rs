@@ -11,25 +11,28 @@ use axum::http::uri::Authority;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use crate::app::App;
-
-/// With any port, because an SSH tunnel may have another.
-const LOOPBACK_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
+use crate::address::Address;
+use class::http::LOOPBACK_NAMES;
 
 /// A refusal names the run, from which a page of an earlier one can work out the token.
-pub async fn admit(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
-    match refusal(&request, &app.address.token) {
+pub async fn admit(State(address): State<Arc<Address>>, request: Request, next: Next) -> Response {
+    match refusal(&request, &address.token) {
         None => next.run(request).await,
         Some(why) => {
-            (StatusCode::FORBIDDEN, [("Pathgrade-Run", &app.address.run)], why).into_response()
+            (StatusCode::FORBIDDEN, [("Pathgrade-Run", &address.run)], why).into_response()
         }
     }
 }
 
+/// Whether a `Host` header names this machine. Any port will do, because an SSH tunnel may have another.
+pub fn is_loopback(host: &str) -> bool {
+    let authority = host.parse::<Authority>().ok().filter(|_| !host.contains('@'));
+    authority.is_some_and(|it| LOOPBACK_NAMES.contains(&it.host()))
+}
+
 fn refusal(request: &Request, own_token: &str) -> Option<&'static str> {
     let host = request.headers().get(HOST).and_then(|it| it.to_str().ok()).unwrap_or_default();
-    let authority = host.parse::<Authority>().ok().filter(|_| !host.contains('@'));
-    if !authority.is_some_and(|it| LOOPBACK_NAMES.contains(&it.host())) {
+    if !is_loopback(host) {
         return Some("this page is served only to localhost");
     }
     if request.headers().get(ORIGIN).is_some_and(|origin| *origin != format!("http://{host}")) {

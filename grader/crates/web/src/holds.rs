@@ -75,7 +75,7 @@ fn row<'a>(site: &Site, snapshot: &Snapshot, question: &'a Question) -> Result<R
 pub async fn settle(visit: Visit, form: Form) -> Response {
     visit
         .answer(move |visit| {
-            let (marking, sender) = (&visit.app.marking, &form.sender());
+            let (marking, sender) = (&visit.app.marking, &form.sender(visit));
             match form.get("use").zip(form.get("student")) {
                 Some((chosen, student)) => {
                     let chosen = chosen.parse().map_err(|why: &str| anyhow!(why))?;

@@ -2,16 +2,18 @@
 
 use anyhow::Result;
 use askama::Template;
-use axum::http::StatusCode;
+use axum::Router;
 use axum::http::header::CONTENT_SECURITY_POLICY;
+use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::response::{Html, IntoResponse, Response};
+use tower_http::set_header::SetResponseHeaderLayer;
 
 use class::report::html::{Head, Site, Tab};
 
 pub const NO_SUCH_PAGE: &str = "there is no such page";
 
 /// What every response has. Only a page has another policy.
-pub const HEADERS: [(&str, &str); 6] = [
+const HEADERS: [(&str, &str); 6] = [
     ("content-security-policy", "default-src 'none'; sandbox; frame-ancestors 'none'"),
     ("x-content-type-options", "nosniff"),
     ("referrer-policy", "same-origin"),
@@ -19,6 +21,14 @@ pub const HEADERS: [(&str, &str); 6] = [
     ("cross-origin-opener-policy", "same-origin"),
     ("cache-control", "no-store"),
 ];
+
+/// Gives every response of `router` the headers that it lacks.
+pub fn with_headers(router: Router) -> Router {
+    HEADERS.into_iter().fold(router, |router, (name, value)| {
+        let (name, value) = (HeaderName::from_static(name), HeaderValue::from_static(value));
+        router.layer(SetResponseHeaderLayer::if_not_present(name, value))
+    })
+}
 
 /// A page of `site`. A PDF is shown from a `blob:` address, so that it cannot learn the token.
 pub fn page(site: &Site, html: String) -> Response {

@@ -4,10 +4,12 @@ use anyhow::Context;
 use axum::extract::Path;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
 
 use crate::app::Visit;
 use crate::form::{self, Form};
 use crate::reply;
+use crate::routes::Named;
 use class::report::html::{self, image_type};
 use class::report::view::StudentView;
 use class::workflow::marking::{QueuedGroup, Snapshot, handle};
@@ -23,7 +25,7 @@ pub async fn class(visit: Visit) -> Response {
         .await
 }
 
-pub async fn student(visit: Visit, Path(page): Path<String>) -> Response {
+pub async fn student(visit: Visit, Path(Named { name: page }): Path<Named>) -> Response {
     visit
         .answer(move |visit| {
             let snapshot = visit.snapshot()?;
@@ -38,7 +40,7 @@ pub async fn student(visit: Visit, Path(page): Path<String>) -> Response {
         .await
 }
 
-pub async fn code(visit: Visit, Path(page): Path<String>) -> Response {
+pub async fn code(visit: Visit, Path(Named { name: page }): Path<Named>) -> Response {
     visit
         .answer(move |visit| {
             let snapshot = visit.snapshot()?;
@@ -52,8 +54,14 @@ pub async fn code(visit: Visit, Path(page): Path<String>) -> Response {
         .await
 }
 
+#[derive(Deserialize)]
+pub struct Source {
+    name: String,
+    path: String,
+}
+
 /// A student's file. A browser shows an image, and only saves anything else.
-pub async fn file(visit: Visit, Path((student, path)): Path<(String, String)>) -> Response {
+pub async fn file(visit: Visit, Path(Source { name: student, path }): Path<Source>) -> Response {
     visit
         .answer(move |visit| {
             let snapshot = visit.snapshot()?;
@@ -67,7 +75,7 @@ pub async fn file(visit: Visit, Path((student, path)): Path<(String, String)>) -
         .await
 }
 
-pub async fn similar(visit: Visit, Path(page): Path<String>) -> Response {
+pub async fn similar(visit: Visit, Path(Named { name: page }): Path<Named>) -> Response {
     visit
         .answer(move |visit| {
             let snapshot = visit.snapshot()?;
@@ -87,7 +95,10 @@ pub async fn similar(visit: Visit, Path(page): Path<String>) -> Response {
 pub async fn dismiss(visit: Visit, form: Form) -> Response {
     visit
         .answer(move |visit| {
-            visit.app.marking.dismiss(&form.sender(), form.get("group").unwrap_or_default())?;
+            visit
+                .app
+                .marking
+                .dismiss(&form.sender(visit), form.get("group").unwrap_or_default())?;
             Ok(form::saved())
         })
         .await

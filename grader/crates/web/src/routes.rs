@@ -1,15 +1,17 @@
-//! Every address of the site. No path of a request ever becomes a path on the disk.
+//! Every address of one batch's site. No path of a request ever becomes a path on the disk.
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use axum::http::{HeaderName, HeaderValue, StatusCode};
+use axum::handler::Handler;
+use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
-use axum::routing::{get, post};
+use axum::routing::{self, MethodRouter};
+use axum::{Extension, Router};
+use serde::Deserialize;
 use tower_http::limit::RequestBodyLimitLayer;
-use tower_http::set_header::SetResponseHeaderLayer;
 
+use crate::address::Address;
 use crate::app::App;
 use crate::{assets, export, guard, holds, marking, reply, reports, team};
 
@@ -17,38 +19,67 @@ use crate::{assets, export, guard, holds, marking, reply, reports, team};
 const LARGEST_BODY: usize = 1 << 20;
 const LARGEST_UPLOAD: usize = 16 << 20;
 
-/// The site, under its token.
-pub fn all(app: Arc<App>) -> Router {
-    let site = Router::new()
-        .route("/", get(marking::page))
-        .route("/mark", get(marking::page))
-        .route("/view", post(marking::view))
-        .route("/list", post(marking::list))
-        .route("/comments", post(marking::earlier_comments))
-        .route("/case", post(marking::case))
-        .route("/source", post(marking::text_to_patch))
-        .route("/leave", post(marking::leave))
-        .route("/index.html", get(reports::class))
-        .route("/feedback/{page}", get(reports::student))
-        .route("/code/{page}", get(reports::code))
-        .route("/sources/{student}/{*path}", get(reports::file))
-        .route("/similar/{page}", get(reports::similar))
-        .route("/dismiss", post(reports::dismiss))
-        .route("/holds", get(holds::page).post(holds::settle))
-        .route("/team", get(team::page).post(team::split))
-        .route("/exports/{name}", get(export::download))
-        .route("/app/{name}", get(assets::script))
-        .layer(DefaultBodyLimit::max(LARGEST_BODY))
-        .route("/export", get(export::page).post(export::make))
-        .layer(DefaultBodyLimit::max(LARGEST_UPLOAD));
-    let mut router = Router::new()
-        .nest(&format!("/{}/", app.address.token), site)
+/// One method at one address.
+pub struct Route {
+    #[cfg_attr(not(feature = "serve"), expect(dead_code, reason = "a course's guard reads it"))]
+    pub method: &'static str,
+    pub path: String,
+    pub handler: MethodRouter,
+    pub largest_body: usize,
+}
+
+/// The `{name}` in an address.
+#[derive(Deserialize)]
+pub struct Named {
+    pub name: String,
+}
+
+pub fn get<T: 'static>(path: &str, handler: impl Handler<T, ()>) -> Route {
+    Route { method: "GET", path: path.to_owned(), handler: routing::get(handler), largest_body: 0 }
+}
+
+pub fn post<T: 'static>(path: &str, handler: impl Handler<T, ()>) -> Route {
+    let (path, handler) = (path.to_owned(), routing::post(handler));
+    Route { method: "POST", path, handler, largest_body: LARGEST_BODY }
+}
+
+/// The site's routes. Each needs an [`App`] from a guard.
+pub fn of_a_batch() -> Vec<Route> {
+    vec![
+        get("/", marking::page),
+        get("/mark", marking::page),
+        post("/view", marking::view),
+        post("/list", marking::list),
+        post("/comments", marking::earlier_comments),
+        post("/case", marking::case),
+        post("/source", marking::text_to_patch),
+        post("/leave", marking::leave),
+        get("/index.html", reports::class),
+        get("/feedback/{name}", reports::student),
+        get("/code/{name}", reports::code),
+        get("/sources/{name}/{*path}", reports::file),
+        get("/similar/{name}", reports::similar),
+        post("/dismiss", reports::dismiss),
+        get("/holds", holds::page),
+        post("/holds", holds::settle),
+        get("/team", team::page),
+        post("/team", team::split),
+        get("/export", export::page),
+        Route { largest_body: LARGEST_UPLOAD, ..post("/export", export::make) },
+        get("/exports/{name}", export::download),
+        get("/app/{name}", assets::script),
+    ]
+}
+
+/// The site of `grader mark`.
+pub fn under_token(app: Arc<App>, address: Arc<Address>) -> Router {
+    let site = of_a_batch().into_iter().fold(Router::new(), |site, route| {
+        site.route(&route.path, route.handler.layer(DefaultBodyLimit::max(route.largest_body)))
+    });
+    let router = Router::new()
+        .nest(&format!("/{}/", address.token), site.layer(Extension(app)))
         .fallback((StatusCode::NOT_FOUND, reply::NO_SUCH_PAGE))
         .layer(RequestBodyLimitLayer::new(LARGEST_UPLOAD))
-        .layer(from_fn_with_state(app.clone(), guard::admit));
-    for (name, value) in reply::HEADERS {
-        let (name, value) = (HeaderName::from_static(name), HeaderValue::from_static(value));
-        router = router.layer(SetResponseHeaderLayer::if_not_present(name, value));
-    }
-    router.with_state(app)
+        .layer(from_fn_with_state(address, guard::admit));
+    reply::with_headers(router)
 }

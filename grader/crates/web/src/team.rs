@@ -87,7 +87,7 @@ pub async fn split(visit: Visit, form: Form) -> Response {
                     .extend((shares.len() == before && share != Share::default()).then_some(share));
             }
             visit.app.marking.split(
-                &form.sender(),
+                &form.sender(visit),
                 shares,
                 form.get("seen").unwrap_or_default(),
             )?;

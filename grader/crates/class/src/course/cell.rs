@@ -10,7 +10,7 @@ use crate::platform::Platform;
 use crate::score::SlipDays;
 use model::{Extension, Hold, LatePenalty, Length};
 
-/// What a gradebook needs of a graded assignment. Only `read_early` depends on today's date.
+/// What a gradebook needs of a graded assignment. Only `read_early` and `cut_off` depend on today's date.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Column {
     pub max_score: f64,
@@ -27,6 +27,8 @@ pub struct Column {
     pub download: Option<Platform>,
     /// The ids of those whose work was read before their deadline, which has passed since.
     pub read_early: Vec<String>,
+    /// The ids of those whose deadline had an outage just before it, with when that began.
+    pub cut_off: Vec<(String, i64)>,
     /// Whether grading it again may settle something, though no input has changed.
     pub is_unfinished: bool,
 }
@@ -195,7 +197,11 @@ impl Assignment {
 
     /// A student's deadline, from any that they have of their `own` and a marker's extension.
     pub fn extended(&self, own: Option<i64>, extension: Extension) -> Option<i64> {
-        let class = self.due.timestamp().as_second();
+        self.extended_from(self.due.timestamp().as_second(), own, extension)
+    }
+
+    /// The same, if the class's deadline is `class`.
+    pub fn extended_from(&self, class: i64, own: Option<i64>, extension: Extension) -> Option<i64> {
         let own = own.map_or(class, |own| own.max(class));
         let start = if extension.follows_class { class } else { own };
         self.days_after(start, extension.days).max(Some(own))

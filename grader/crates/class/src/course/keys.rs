@@ -1,6 +1,7 @@
 //! The keys of `course.toml`, unchecked. Their comments are the schema that editors show.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
@@ -31,10 +32,38 @@ pub struct CourseKeys {
     /// The lowest total that earns each letter, in percent.
     #[serde(default)]
     pub letters: BTreeMap<String, f64>,
+    /// What the server shows of the hidden parts before their release.
+    #[serde(default)]
+    pub show_hidden: ShowHidden,
+    /// How many attempts the server takes from a student or a group, in one assignment on one day.
+    pub attempts_per_day: Option<NonZeroU32>,
+    pub sign_in: Option<SignIn>,
     #[serde(default)]
     pub category: Vec<Category>,
     #[serde(default)]
     pub assignment: Vec<AssignmentKeys>,
+}
+
+/// What students see of the hidden parts before their release.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ShowHidden {
+    #[default]
+    Nothing,
+    /// The points of each part.
+    Score,
+    /// Those, and the verdict of each case.
+    Verdicts,
+}
+
+/// The OpenID Connect provider through which people can sign in to the server.
+#[derive(Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SignIn {
+    /// Such as "https://login.example.edu".
+    pub issuer: String,
+    /// Its secret goes in the environment variable PATHGRADE_CLIENT_SECRET.
+    pub client_id: String,
 }
 
 /// Assignments that make up one share of the total.
@@ -61,18 +90,25 @@ pub struct AssignmentKeys {
     pub suite: PathBuf,
     /// The name of a [[category]].
     pub category: Option<String>,
-    /// When students can start. Nothing is fetched from Canvas before then.
+    /// When students can start. Before then, the server hides it, and nothing is fetched from Canvas.
     #[schemars(with = "Option<serde_json::Value>")]
     pub opens: Option<Value>,
     /// Such as "2027-02-01 23:59".
     #[schemars(with = "serde_json::Value")]
     pub due: Value,
     /// A download or a folder, or the address of the assignment in Canvas. It need not exist yet.
+    /// Leave it out if all work is handed in on the server.
     pub submissions: Option<String>,
     /// Moodle's grading worksheet, or a table with each student's time under "submitted".
     pub times: Option<PathBuf>,
     /// A table with a row for each pair or group.
     pub groups: Option<PathBuf>,
+    /// How many students may choose to work together on the server. The default is 1.
+    pub group_size: Option<usize>,
+    /// It replaces the course's.
+    pub show_hidden: Option<ShowHidden>,
+    /// It replaces the course's.
+    pub attempts_per_day: Option<NonZeroU32>,
     /// Files that the suite's harness needs, by name.
     #[serde(default)]
     pub with: BTreeMap<String, PathBuf>,

@@ -11,15 +11,16 @@ mod read;
 mod total;
 
 use std::collections::BTreeSet;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
 
 use crate::roster::Roster;
 pub use cell::{Cell, Column, Earned, Entry, Standing, tally};
 pub use gradebook::{Gradebook, Heading, Row};
-pub use keys::{AssignmentKeys, Category, json_schema};
+pub use keys::{AssignmentKeys, Category, ShowHidden, SignIn, json_schema};
 use model::{LateRules, LateSettings};
 pub use people::{Link, Person};
 pub use total::{Share, Total};
@@ -39,6 +40,9 @@ pub struct Course {
     pub roster: Roster,
     /// The roster's students, without the staff, in the order of their ids.
     pub people: Vec<Person>,
+    /// Their email addresses.
+    pub staff: Vec<String>,
+    pub sign_in: Option<SignIn>,
     /// Each student's, for the term.
     pub slip_days: u32,
     /// The lowest total for each letter, the highest first.
@@ -62,6 +66,9 @@ pub struct Assignment {
     pub rules: LateRules,
     /// The ids of the students whom it excuses.
     pub excused: BTreeSet<String>,
+    /// Like the next, its own key or else the course's.
+    pub show_hidden: ShowHidden,
+    pub attempts_per_day: Option<NonZeroU32>,
     /// A hash of the keys that it is graded with. Weights and names are not among them.
     pub terms: String,
 }
@@ -69,6 +76,16 @@ pub struct Assignment {
 impl Assignment {
     pub fn name(&self) -> &str {
         &self.keys.name
+    }
+
+    /// Whether students can start on it.
+    pub fn is_open(&self) -> bool {
+        self.opens.as_ref().is_none_or(|opens| opens.timestamp() <= Timestamp::now())
+    }
+
+    /// Whether students may know what the hidden parts earn, before the release.
+    pub fn shows_hidden_scores(&self) -> bool {
+        self.show_hidden != ShowHidden::Nothing
     }
 
     /// Its address, if its submissions are in Canvas.

@@ -137,6 +137,9 @@ fn tone_and_state(part: &PartResult, cases: &[&CaseResult]) -> (Tone, String) {
         let state = if part.pending > 0.0 { "not marked yet" } else { "marked by hand" };
         return (Tone::Quiet, state.to_owned());
     }
+    if part.hidden && cases.is_empty() && part.original_score.is_none() {
+        return (Tone::Quiet, "its cases are hidden until the release".to_owned());
+    }
     if cases.iter().any(|case| case.reason.is_some()) {
         return (Tone::Wait, "pending".to_owned());
     }

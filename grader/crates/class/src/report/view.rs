@@ -5,6 +5,9 @@ mod tests;
 
 use std::ops::Deref;
 
+use crate::course::ShowHidden;
+use crate::score::to_hundredths;
+use model::text::points;
 use model::{
     CaseResult, DeductionResult, Explanation, FindingResult, Hints, LatePenalty, PartResult,
     PatchResult, Picture, Student, SubmissionResult,
@@ -42,6 +45,30 @@ impl StudentView {
             unopened: result.unopened.clone(),
             ..SubmissionResult::default()
         })
+    }
+
+    /// The view for the student before the release. Unless `show` allows the hidden parts' score,
+    /// `result` must be that of a record [without them](crate::score::without_hidden_results).
+    pub fn before_release(result: &SubmissionResult, show: ShowHidden) -> StudentView {
+        let StudentView(mut view) = StudentView::new(result);
+        view.cases.retain(|case| !case.hidden || show == ShowHidden::Verdicts);
+        if show == ShowHidden::Nothing {
+            let (mut pending, mut hidden) = (0.0, 0.0);
+            for part in view.parts.extract_if(.., |part| part.hidden) {
+                view.score = to_hundredths(view.score - part.score).max(0.0);
+                pending += part.pending;
+                hidden += if part.bonus || part.skipped { 0.0 } else { part.max_score };
+            }
+            view.pending = to_hundredths(view.pending - pending);
+            view.max_score = to_hundredths(view.max_score - hidden);
+            view.notes.extend((hidden > 0.0).then(|| {
+                format!(
+                    "hidden parts are worth {} more, and are shown at the release",
+                    points(hidden)
+                )
+            }));
+        }
+        StudentView(view)
     }
 
     /// The view for staff who ask to see the hidden cases in full. It leaves nothing out.

@@ -3,6 +3,7 @@
 mod choice;
 mod doubts;
 mod group;
+mod hidden;
 mod late;
 mod part;
 #[cfg(test)]
@@ -17,7 +18,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::roster::{Enrolment, Works};
 pub use group::{GroupGrade, Subject};
-pub use late::{SlipBalances, SlipDays};
+pub use hidden::without_hidden_results;
+pub use late::{Charge, SlipBalances, SlipDays, Terms};
 use model::{Patch, Record, Rubric, StudentMarks, Voided, fingerprint};
 pub use submission::{marked, unmarked};
 

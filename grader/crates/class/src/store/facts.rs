@@ -38,6 +38,16 @@ pub enum Kind {
     SlipDays,
     /// A grade that was released, by the student's id in the course.
     Release,
+    /// An attempt that a course's server received, or a change of partners there.
+    HandIn,
+    /// A hunt that knew nothing of the hidden checks, by the key of its record.
+    Preview,
+    /// A student's request for a regrade, with its answer once it has one.
+    Regrade,
+    /// A sign-in link or a session, by the hash of its secret. Like the next, it is in no scope.
+    Credential,
+    /// A time when the server took no work.
+    Outage,
 }
 
 impl Kind {
@@ -55,6 +65,11 @@ impl Kind {
             Kind::Reading => "reading",
             Kind::SlipDays => "slip_days",
             Kind::Release => "release",
+            Kind::HandIn => "hand_in",
+            Kind::Preview => "preview",
+            Kind::Regrade => "regrade",
+            Kind::Credential => "credential",
+            Kind::Outage => "outage",
         }
     }
 }

@@ -13,6 +13,7 @@
 //! SQLite does not notice a changed byte inside a value, so each row carries a hash. The journal
 //! is a rollback journal, because WAL does not work on NFS. A commit waits for the disk.
 
+mod backup;
 mod facts;
 #[cfg(test)]
 mod tests;
@@ -32,7 +33,8 @@ use engine::files::{STORE, UNFINISHED, write_whole};
 pub use facts::{Facts, Kind, Row};
 
 /// Formats 1 and 2 were folders of JSON files. Format 3 has no scopes, and fewer late rules.
-const FORMAT: u32 = 4;
+/// Format 4 has nothing from a server.
+const FORMAT: u32 = 5;
 /// The file in an assignment's folder that names its scope in the store of the folder above.
 const SCOPE: &str = ".assignment";
 /// "pgrd", which tells our file from another SQLite database.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use engine::grade::{Grader, Runner, SetupProof, named_languages};
 use engine::problem::Catalog;
@@ -66,6 +66,16 @@ pub fn prove_suite(
         proofs.push(Proof { subject: "the reference".to_owned(), state });
     }
     Ok(proofs)
+}
+
+/// Fails if the suite's judge refuses a golden file, or its reference fails a case.
+pub fn check_suite(grader: &Grader) -> Result<()> {
+    prove_golden_files(grader)?;
+    // Points that wait for a tool are pending, and nothing in the suite can change that.
+    let mut faults = grader.reference_faults();
+    faults.retain(|fault| fault.reason == PendingReason::Fault);
+    ensure!(faults.is_empty(), list(faults.iter().map(|fault| &fault.message), 3));
+    Ok(())
 }
 
 /// The most of each thing that any part of a suite may use. `None` if the suite cannot be read.

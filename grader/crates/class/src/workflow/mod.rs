@@ -13,5 +13,7 @@ pub mod doctor;
 pub mod kit;
 pub mod marking;
 pub mod pipeline;
+pub mod serve;
 pub mod similar;
 pub mod single;
+pub mod submit;

@@ -18,6 +18,8 @@ pub enum HuntPlan {
     Nowhere,
     /// Only in the parts that lost points.
     FailedParts,
+    /// The same, for a record without its hidden results. Nothing that it finds depends on those.
+    VisibleFailures,
     /// In every part, even if all its cases passed. The effort is that of the search for lines.
     EveryPart(Hunt, Effort),
 }
@@ -144,7 +146,7 @@ impl Pipeline {
         let own = &self.own_programs;
         let (hunt, effort, hunted) = match plan {
             HuntPlan::Nowhere => return Ok(Default::default()),
-            HuntPlan::FailedParts => {
+            HuntPlan::FailedParts | HuntPlan::VisibleFailures => {
                 let hunt = Hunt::default();
                 (hunt, Effort::Full, hunt.in_failed_parts(runner, own, record))
             }
@@ -162,6 +164,7 @@ impl Pipeline {
             hunt,
             record: Some(record),
             effort,
+            uses_hidden_cases: !matches!(plan, HuntPlan::VisibleFailures),
             points: crate::score::points,
         };
         let feedback = locate::locate(context, &mut hunted.failures);

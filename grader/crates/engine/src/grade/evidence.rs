@@ -8,8 +8,8 @@ use super::Grader;
 use crate::build::{Prepared, files_not_in_utf8};
 use model::text::{clip, one_line};
 use model::{
-    BuildNotice, BuildSpec, EvidenceNotice, Notice, Record, Submission, Tree, Work, file_name,
-    fingerprint, is_header,
+    BuildNotice, BuildSpec, EvidenceNotice, Notice, Record, Submission, Suite, Tree, Work,
+    file_name, fingerprint, is_header,
 };
 
 /// What the suite asks to look for in the `submitted` files, and the warnings in the build's `log`.
@@ -21,8 +21,7 @@ pub fn gather(
 ) -> Vec<EvidenceNotice> {
     let wanted = &grader.suite.evidence;
     let mut facts = Vec::new();
-    let mut missing = wanted.required.clone();
-    missing.retain(|pattern| !matches_glob(pattern, submitted.paths()));
+    let missing = missing_files(&grader.suite, submitted);
     if !missing.is_empty() {
         facts.push(EvidenceNotice::MissingFiles(missing));
     }
@@ -38,6 +37,12 @@ pub fn gather(
         facts.extend((grader.catalog.find_readme_table)(submitted, &wanted.table_rows));
     }
     facts
+}
+
+/// The suite's `required` patterns that no file matches.
+pub fn missing_files(suite: &Suite, submitted: &Tree) -> Vec<String> {
+    let required = suite.evidence.required.iter();
+    required.filter(|pattern| !matches_glob(pattern, submitted.paths())).cloned().collect()
 }
 
 /// A hash of the contents of the source files that are not starter files. Empty if there are none.

@@ -29,6 +29,7 @@ use std::{env, fs};
 use anyhow::Result;
 use bytes::Bytes;
 pub use checks::Task;
+pub use evidence::missing_files;
 pub use prompts::{needs_reference_prompts, without_new_prompts};
 pub use reference::{ReferenceSolution, answered};
 pub use runner::Runner;
@@ -290,6 +291,12 @@ fn programs_of(suite: &Suite) -> Vec<BuildSpec> {
 
 /// A hash of the grader's own executable.
 pub fn hash_of_this_program() -> Result<String> {
+    // An upgrade may replace the file while a server runs.
+    static HASH: OnceLock<String> = OnceLock::new();
+    if let Some(hash) = HASH.get() {
+        return Ok(hash.clone());
+    }
     let program = fs::File::open(env::current_exe()?)?;
-    Ok(blake3::Hasher::new().update_reader(program)?.finalize().to_hex()[..32].into())
+    let hash = blake3::Hasher::new().update_reader(program)?.finalize();
+    Ok(HASH.get_or_init(|| hash.to_hex()[..32].into()).clone())
 }

@@ -25,6 +25,7 @@ pub enum Scope {
 pub struct Budget {
     pub scope: Scope,
     packed_bytes: u64,
+    packed_limit: u64,
     byte_limit: u64,
     file_limit: usize,
     bytes: u64,
@@ -42,13 +43,27 @@ impl Budget {
         Budget { scope: Scope::TrimmedSubmission, ..Budget::for_submission() }
     }
 
+    /// An unused budget for what a server receives, with its own limits.
+    pub fn for_upload(scope: Scope, bytes: u64, files: usize) -> Budget {
+        // What is skipped in a trimmed archive counts for nothing, but archives inside it are held.
+        Budget { packed_limit: 2 * bytes, ..Budget::new(scope, bytes, files) }
+    }
+
     /// An unused budget for the archive of a whole class.
     pub fn for_class() -> Budget {
         Budget::new(Scope::Class, 2048 * MIB, 500_000)
     }
 
     fn new(scope: Scope, byte_limit: u64, file_limit: usize) -> Budget {
-        Budget { scope, packed_bytes: 0, byte_limit, file_limit, bytes: 0, files: 0 }
+        Budget {
+            scope,
+            packed_bytes: 0,
+            packed_limit: PACKED_LIMIT,
+            byte_limit,
+            file_limit,
+            bytes: 0,
+            files: 0,
+        }
     }
 
     /// Whether the folders that tools filled are skipped, and archives have a limit of their own.
@@ -76,8 +91,8 @@ impl Budget {
             return self.check_room_for(bytes);
         }
         self.packed_bytes = self.packed_bytes.saturating_add(bytes);
-        if self.packed_bytes > PACKED_LIMIT {
-            return Err(IntakeError::TooManyBytes { limit: PACKED_LIMIT });
+        if self.packed_bytes > self.packed_limit {
+            return Err(IntakeError::TooManyBytes { limit: self.packed_limit });
         }
         Ok(())
     }
@@ -87,7 +102,7 @@ impl Budget {
         if !self.is_trimmed() {
             return self.bytes_left();
         }
-        PACKED_LIMIT.saturating_sub(self.packed_bytes)
+        self.packed_limit.saturating_sub(self.packed_bytes)
     }
 
     /// Counts one file or folder.

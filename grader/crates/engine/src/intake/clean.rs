@@ -237,7 +237,7 @@ impl Cleaned {
 }
 
 /// Whether a compiler or a linker made the file.
-fn is_built(path: &str, bytes: &[u8]) -> bool {
+pub fn is_built(path: &str, bytes: &[u8]) -> bool {
     let extension = extension(path);
     // A compiler's list of dependencies names headers on the student's own machine.
     let is_dependency_list = extension == "d" && memchr::memmem::find(bytes, b".o:").is_some();

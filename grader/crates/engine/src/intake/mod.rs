@@ -15,6 +15,7 @@ mod paths;
 #[cfg(test)]
 mod tests;
 mod unpacked;
+pub mod upload;
 
 use std::fs;
 use std::path::Path;

@@ -64,6 +64,8 @@ pub struct Context<'a> {
     /// The submission's grading, if it has been graded.
     pub record: Option<&'a Record>,
     pub effort: Effort,
+    /// Whether a hidden case may reject an edit. A line would then hint at the hidden results.
+    pub uses_hidden_cases: bool,
     /// The points that a record earns, to say what an edit would be worth.
     pub points: fn(&Rubric, &Record) -> f64,
 }

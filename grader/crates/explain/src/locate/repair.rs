@@ -201,11 +201,13 @@ impl EditSearch<'_, '_> {
     /// Whether the edited program answers every case of the failing parts, and breaks no other.
     fn is_repaired(&self, failed: &Part, edited: &Record) -> bool {
         let grader = self.locator.runner.grader;
+        let Context { uses_hidden_cases, .. } = self.locator.context;
         let mut still_failing = Vec::new();
         for case in edited.cases.iter().filter(|case| case.outcome.is_failure()) {
             let part = grader.suite.parts.iter().find(|part| part.name == case.part);
             match part {
                 Some(part) if part.advisory => {}
+                Some(part) if part.hides(&case.name) && !uses_hidden_cases => {}
                 Some(part) if is_like(part, failed) && !is_memory_error(case) => return false,
                 _ => still_failing.push(case),
             }

@@ -88,7 +88,8 @@ pub async fn list(visit: Visit, Json(asked): Json<ListRequest>) -> Response {
         .answer(move |visit| {
             let snapshot = visit.snapshot()?;
             let site = visit.site(&snapshot, &[])?;
-            let route = snapshot.route(&asked.marker, &asked.scope);
+            let marker = visit.name(&asked.marker);
+            let route = snapshot.route(&marker, &asked.scope);
             let mut rows = Vec::from_iter(route.stops.iter().map(|it| row(&site, &snapshot, it)));
             rows.sort_by_key(|row| !row.stop.is_theirs);
             Ok(Json(site.render(&List { rows })?))
@@ -171,5 +172,5 @@ pub async fn earlier_comments(visit: Visit) -> Response {
 
 /// A marker has closed the page.
 pub async fn leave(visit: Visit, Json(marker): Json<Marker>) {
-    visit.app.presence.seats().remove(&marker);
+    visit.app.presence.seats().remove(&Marker { name: visit.name(&marker.name), ..marker });
 }

@@ -83,13 +83,16 @@ pub async fn view(visit: Visit, Json(asked): Json<ViewRequest>) -> Response {
     visit.answer(move |visit| Ok(Json(act_and_step(visit, asked)?))).await
 }
 
-fn act_and_step(visit: &Visit, asked: ViewRequest) -> Result<View> {
-    let Done { student, said } = match &asked.request {
-        Some(request) => visit.app.marking.act(request)?,
+fn act_and_step(visit: &Visit, mut asked: ViewRequest) -> Result<View> {
+    let Done { student, said } = match &mut asked.request {
+        Some(request) => {
+            request.sender.marker.name = visit.name(&request.sender.marker.name);
+            visit.app.marking.act(request)?
+        }
         None => Done::default(),
     };
     let snapshot = &visit.snapshot()?;
-    let marker = &Marker { name: asked.marker.trim().to_owned(), browser: asked.browser };
+    let marker = &Marker { name: visit.name(asked.marker.trim()), browser: asked.browser };
     let route = snapshot.route(&marker.name, &asked.scope);
     let student = student.map_or(asked.student.clone(), |id| handle(&id));
     let from = snapshot.queue.find(&student).ok().map(|(_, group)| group);

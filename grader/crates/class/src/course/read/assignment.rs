@@ -21,6 +21,7 @@ use model::{LateSettings, Student, fingerprint};
 /// An assignment's folder is beside the course's own files, which start with these.
 const RESERVED: [&str; 4] = [".", "_", "gradebook.", "pathgrade."];
 const MAX_NAME_BYTES: usize = 100;
+const MAX_GROUP_SIZE: usize = 20;
 
 /// What an assignment is read with.
 pub struct AssignmentReader<'a> {
@@ -67,6 +68,12 @@ impl AssignmentReader<'_> {
             keys.weight.is_none_or(|weight| (0.0..=1e6).contains(&weight)),
             table.key("weight").error("a weight is from 0 to a million")
         );
+        ensure!(
+            keys.group_size.is_none_or(|size| (1..=MAX_GROUP_SIZE).contains(&size)),
+            table
+                .key("group_size")
+                .error(format!("a group has from 1 to {MAX_GROUP_SIZE} students"))
+        );
         let due = self.time(&keys.due, Edge::End, table.key("due"))?;
         let opens = keys.opens.as_ref().map(|it| self.time(it, Edge::Start, table.key("opens")));
         let opens = opens.transpose()?;
@@ -110,6 +117,8 @@ impl AssignmentReader<'_> {
             category: self.category(keys, table)?,
             excused: self.excused(keys, table.key("excused"))?,
             terms: fingerprint(&serde_json::to_string(&terms)?),
+            show_hidden: keys.show_hidden.unwrap_or(self.keys.show_hidden),
+            attempts_per_day: keys.attempts_per_day.or(self.keys.attempts_per_day),
             keys: keys.clone(),
             opens,
             due,

@@ -13,7 +13,8 @@ use toml::de::{DeTable, DeValue};
 
 use super::keys::CourseKeys;
 use super::people::people_on;
-use super::{COURSE_FILE, Category, Course};
+use super::{COURSE_FILE, Category, Course, SignIn};
+use crate::http::{check_address, parse_address};
 use crate::platform::Platform;
 use crate::roster::read_roster;
 use assignment::AssignmentReader;
@@ -31,21 +32,26 @@ const USUAL_LETTERS: &str = "A+ A A- B+ B B- C+ C C- D+ D D- E F";
 const WEIGHT_TOLERANCE: f64 = 0.02;
 
 impl Course {
-    /// Reads the course in `folder`. An extension or an excuse may still name a `former` student.
-    pub fn read(folder: &Path, former: &[Student]) -> Result<Course> {
+    /// The file of the course in `folder`.
+    pub fn text(folder: &Path) -> Result<String> {
         let path = folder.join(COURSE_FILE);
-        let text = decode(&read_bounded(File::open(&path), &path, MAX_BYTES)?);
+        Ok(decode(&read_bounded(File::open(&path), &path, MAX_BYTES)?))
+    }
+
+    /// Reads that file, and its roster. An extension or an excuse may still name a `former` student.
+    pub fn parse(folder: &Path, text: &str, former: &[Student]) -> Result<Course> {
+        let path = folder.join(COURSE_FILE);
         let in_file = || path.display().to_string();
-        let root = DeTable::parse(&text).with_context(in_file)?;
+        let root = DeTable::parse(text).with_context(in_file)?;
         let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
-        let top = Place::top(&path, &text, &root);
+        let top = Place::top(&path, text, &root);
         // A later format may have keys that this one lacks.
         let table: toml::Table = text.parse()?;
         let needs_newer =
             format!("this grader reads only `format = {FORMAT}`; a later one needs a newer grader");
         let format = table.get("format").and_then(toml::Value::as_integer);
         ensure!(format.is_none_or(|it| it == FORMAT), top.key("format").error(needs_newer));
-        let keys: CourseKeys = toml::from_str(&text).with_context(in_file)?;
+        let keys: CourseKeys = toml::from_str(text).with_context(in_file)?;
 
         let roster_path = folder.join(&keys.roster);
         let roster = read_roster(&roster_path).map_err(|error| top.key("roster").error(error))?;
@@ -63,7 +69,9 @@ impl Course {
         let mut course = Course {
             name: keys.name.clone(),
             folder: folder.to_owned(),
-            text: text.clone(),
+            text: text.to_owned(),
+            staff: keys.staff.iter().map(|address| address.trim().to_owned()).collect(),
+            sign_in: sign_in(keys.sign_in.as_ref(), top.key("sign_in"))?,
             zone: zone(&keys.time_zone).map_err(|error| top.key("time_zone").error(error))?,
             people: people_on(&roster, &keys.staff)?,
             roster_path,
@@ -101,6 +109,14 @@ fn check_names<'a>(names: impl Iterator<Item = &'a String>, tables: Place) -> Re
         }
     }
     Ok(())
+}
+
+fn sign_in(given: Option<&SignIn>, table: Place) -> Result<Option<SignIn>> {
+    if let Some(SignIn { issuer, .. }) = given {
+        let checked = parse_address(issuer).and_then(|address| check_address(&address));
+        checked.map_err(|error| table.key("issuer").error(error))?;
+    }
+    Ok(given.cloned())
 }
 
 fn categories(given: &[Category], tables: Place) -> Result<Vec<Category>> {

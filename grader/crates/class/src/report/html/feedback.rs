@@ -12,12 +12,16 @@ use model::{
     AnnotatedFile, Annotation, CaseResult, Explanation, FindingResult, PartResult, Verdict, shell,
 };
 
+/// The style sheet of a student's results.
+pub const FEEDBACK_STYLE: &str = include_str!("../../../templates/feedback.css");
+
 #[derive(Template)]
 #[template(path = "feedback.html")]
 struct Page<'a> {
     assignment: &'a str,
     view: &'a StudentView,
-    name: &'a str,
+    /// `None` inside a page that has its own heading.
+    name: Option<String>,
     /// On the staff's site, the addresses at which to mark the student and to read their code.
     staff_links: Option<(String, String)>,
     obstacle: Option<Obstacle>,
@@ -54,6 +58,21 @@ struct Section<'a> {
 
 /// The feedback page for one student.
 pub fn feedback(site: &Site, view: &StudentView) -> askama::Result<String> {
+    let known_as = if view.student.name.is_empty() { &view.id } else { &view.student.name };
+    let (title, style) = (&site.name(&view.id, known_as), FEEDBACK_STYLE);
+    let name = Some(site.name(&view.id, &view.display_name()));
+    site.page(
+        Head { title, root: "../", style, ..Head::default() },
+        &Page { name, ..page(site, view)? },
+    )
+}
+
+/// The same as a piece of another page, which needs [`FEEDBACK_STYLE`].
+pub fn results(site: &Site, view: &StudentView) -> askama::Result<String> {
+    site.render(&page(site, view)?)
+}
+
+fn page<'a>(site: &'a Site, view: &'a StudentView) -> askama::Result<Page<'a>> {
     let Explained { failures: inputs, findings } = view.explained();
     let mut failures = Vec::new();
     for input in inputs {
@@ -68,17 +87,12 @@ pub fn feedback(site: &Site, view: &StudentView) -> askama::Result<String> {
     }
     let files = view.annotated.iter().map(commented_file).collect();
     let (assignment, rubric) = (&site.assignment, rubric::lines(view));
-    let style = include_str!("../../../templates/feedback.css");
-    let known_as = if view.student.name.is_empty() { &view.id } else { &view.student.name };
-    let head =
-        Head { title: &site.name(&view.id, known_as), root: "../", style, ..Head::default() };
-    let name = &site.name(&view.id, &view.display_name());
     let staff_links = site.marking_address(&view.id).map(|mark| (mark, site.stem(&view.id)));
     let obstacle = obstacle(view);
-    let page = Page {
+    Ok(Page {
         assignment,
         view,
-        name,
+        name: None,
         staff_links,
         obstacle,
         rubric,
@@ -86,8 +100,7 @@ pub fn feedback(site: &Site, view: &StudentView) -> askama::Result<String> {
         findings,
         files,
         sections,
-    };
-    site.page(head, &page)
+    })
 }
 
 fn obstacle(view: &StudentView) -> Option<Obstacle> {

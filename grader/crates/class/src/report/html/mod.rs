@@ -14,10 +14,10 @@ mod site;
 pub mod term;
 
 pub use code::code;
-pub use feedback::feedback;
+pub use feedback::{FEEDBACK_STYLE, feedback, results};
 pub use index::{index, script_nonce};
 pub use listing::image_type;
-pub use site::{Head, Served, Site, Tab, handle};
+pub use site::{Bar, Head, Served, Site, Tab, handle};
 
 /// The ES module that matches what is typed in a filter. It exports `hasWords(text, wanted)`.
 pub const SEARCH_SCRIPT: &str = include_str!("../../../templates/search.js");

@@ -14,6 +14,8 @@ pub struct Site {
     pub assignment: String,
     /// `None` for pages that are files.
     pub served: Option<Served>,
+    /// `None` unless it is one of a course server's own pages.
+    pub bar: Option<Bar>,
     /// What allows a page's own script. No student can know it.
     pub nonce: String,
     pub mask: Mask,
@@ -25,6 +27,22 @@ pub struct Served {
     pub marker: String,
     /// What the page's scripts need to know of the server, as JSON.
     pub server: String,
+    /// The address of the whole course, if the marker has signed in to one.
+    pub course: Option<&'static str>,
+}
+
+/// The top of a course server's own pages.
+#[derive(Default, Template)]
+#[template(path = "bar.html")]
+pub struct Bar {
+    /// Each link's address and words.
+    pub links: Vec<(String, String)>,
+    /// The account that is signed in. Empty if none is.
+    pub account: String,
+    /// The name of the student as whom one of the staff sees the page.
+    pub seen_as: Option<String>,
+    /// Whether the page can sign out. One that was written as a file runs no script of the server's.
+    pub has_script: bool,
 }
 
 /// A section of the site.

@@ -156,7 +156,7 @@ impl Enroller<'_> {
     fn apply_roster(&mut self, roster: &Roster) -> Result<()> {
         let matched_rows = self.match_to_roster(roster)?;
         ensure!(
-            !matched_rows.is_empty(),
+            !matched_rows.is_empty() || self.people.is_empty(),
             "nobody who submitted is on {}. The submissions are called {}, and the roster has {}: \
              check that it is this course's, and that it has a column with those ids or names{}",
             roster.sheet.name,

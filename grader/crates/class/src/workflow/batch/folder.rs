@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -16,7 +18,9 @@ use engine::problem::Catalog;
 
 /// The file that a batch or a writer of reports locks.
 pub const LOCK: &str = ".lock";
-const STAMP: &str = ".reports.json";
+/// The file that has the [`Stamp`].
+pub const STAMP: &str = ".reports.json";
+const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Whether `folder` is one that a batch wrote, in any format.
 pub fn is_a_batch(folder: &Path) -> bool {
@@ -78,7 +82,7 @@ fn lost_marks(folder: &Path) -> String {
 }
 
 /// Makes the store in a folder that has none. `class` is the path of the submissions.
-pub fn create_store(folder: &Path, class: &Path) -> Result<Store> {
+pub fn create_store(folder: &Path, class: Option<&Path>) -> Result<Store> {
     let shown = folder.display();
     fs::create_dir_all(folder).with_context(|| format!("cannot create {shown}"))?;
     check_holds_no_class(folder, class)?;
@@ -95,10 +99,12 @@ pub fn create_store(folder: &Path, class: &Path) -> Result<Store> {
 }
 
 /// Fails if writing reports into `folder` could replace the submissions.
-pub fn check_holds_no_class(folder: &Path, class: &Path) -> Result<()> {
+pub fn check_holds_no_class(folder: &Path, class: Option<&Path>) -> Result<()> {
     let folder_path = fs::canonicalize(folder)?;
     ensure!(
-        !fs::canonicalize(class).is_ok_and(|class| class.starts_with(folder_path)),
+        !class
+            .and_then(|it| fs::canonicalize(it).ok())
+            .is_some_and(|it| it.starts_with(folder_path)),
         "{} holds the submissions; give --out a folder of its own",
         folder.display()
     );
@@ -111,6 +117,16 @@ pub struct FolderLock {
 }
 
 impl FolderLock {
+    /// [`FolderLock::take`], after a wait for another writer to finish.
+    pub fn wait(folder: &Path) -> Result<FolderLock> {
+        let is_taken = |file: File| matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        let began = Instant::now();
+        while began.elapsed() < PATIENCE && File::open(folder.join(LOCK)).is_ok_and(is_taken) {
+            thread::sleep(Duration::from_millis(50));
+        }
+        FolderLock::take(folder)
+    }
+
     /// Locks `folder`, and removes what an interrupted writer left there.
     pub fn take(folder: &Path) -> Result<FolderLock> {
         let shown = folder.display();

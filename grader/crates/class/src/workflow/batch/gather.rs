@@ -41,7 +41,7 @@ pub fn gather(
     settings.last_commit |= given.last_commit;
     settings.late = settings.late.under(&given.late);
     settings.course_late.clone_from(&given.course_late);
-    settings.platform_deadline = pulled::deadline(&options.class);
+    settings.platform_deadline = options.class.as_deref().and_then(pulled::deadline);
     for (name, path) in &given.supplies {
         settings.with.insert(name.clone(), Input { path: path.clone(), ..Input::default() });
     }
@@ -91,7 +91,7 @@ pub fn gather(
         true => Input { path: options.suite.clone(), ..Input::default() },
         false => Input::at(&options.suite)?,
     };
-    settings.class = Input::at(&options.class)?;
+    settings.class = options.class.as_deref().map(Input::at).transpose()?.unwrap_or_default();
     copy_suite(&mut settings, &suite, &options.suite, &mut copies)?;
     copy_class(&mut settings, &mut copies)?;
     Ok(Gathered { settings, suite, tables, remembered, copies })
@@ -160,24 +160,28 @@ pub fn copy_suite(
 
 /// Copies what a pull says about the class, which a push needs.
 pub fn copy_class(settings: &mut Settings, copies: &mut Copies) -> Result<()> {
-    let manifest = Some(settings.class.path.join(pulled::MANIFEST)).filter(|path| path.is_file());
+    let manifest =
+        settings.download().map(|it| it.join(pulled::MANIFEST)).filter(|path| path.is_file());
     copies.add_files(&mut settings.class, manifest.as_slice())
 }
 
 /// Lists the submissions in `class`, and enrols their students. `out` is the batch's folder.
 pub fn read_class(
     suite: &Suite,
-    class: &Path,
+    class: Option<&Path>,
     paths: &TablePaths,
     out: &Path,
     earlier: &Enrolment,
 ) -> Result<Enrolled> {
-    let mut listed = intake::class(class, &suite.build, out, recognise_download)?;
-    ensure!(
-        !listed.entries.is_empty(),
-        "{} holds no submissions: no folder, archive or source file",
-        class.display()
-    );
+    let mut listed = intake::Class::default();
+    if let Some(class) = class {
+        listed = intake::class(class, &suite.build, out, recognise_download)?;
+        ensure!(
+            !listed.entries.is_empty(),
+            "{} holds no submissions: no folder, archive or source file",
+            class.display()
+        );
+    }
     let read = |path: &Option<PathBuf>| path.as_deref().map(roster::read_roster).transpose();
     let mut roster = read(&paths.roster)?;
     if paths.is_in_course {

@@ -12,14 +12,13 @@ use super::run::{Run, read_records, read_slip_balances, read_works, save_record}
 use super::stored_file::StoredFile;
 use super::{Prefer, Settings, grading, migrate};
 use crate::marks::{Board, Ledger, MarkedClass, Names};
-use crate::roster::{Enrolment, Match, Member, Presence, StoredWork, Works, read_roster};
+use crate::roster::{Enrolment, HandIns, Match, Member, Presence, StoredWork, Works, read_roster};
 use crate::score::{Records, Scorer, SlipBalances, Subject, record_key};
 use crate::store::{Facts, Kind, Store};
-use crate::workflow::pipeline::Pipeline;
+use crate::workflow::pipeline::{HuntPlan, Pipeline};
 use engine::grade::{Grader, Runner};
 use engine::judge::PreparedCase;
 use engine::problem::Catalog;
-use engine::suite;
 use model::text::quote;
 use model::{CheckResult, Rubric, ScoreNotice, Suite, Tree};
 
@@ -36,8 +35,8 @@ pub struct GradedClass {
     marked: Arc<MarkedClass>,
     pub(super) records: Records,
     slip_balances: SlipBalances,
-    /// The numbers of the last run, record and slip days in the store, when it was read.
-    read_up_to: [i64; 3],
+    /// The numbers of the last run, hand-in, record and slip days in the store, when it was read.
+    read_up_to: [i64; 4],
     tools: Arc<Tools>,
 }
 
@@ -57,7 +56,7 @@ impl GradedClass {
 
     /// Reads a store that is open.
     pub fn read(catalog: &'static Catalog, store: Arc<Store>) -> Result<GradedClass> {
-        let (run, works, records, read_up_to) = store.read(|facts| {
+        let (run, marked, records, read_up_to) = store.read(|facts| {
             let run = Run::last(facts)?.with_context(|| {
                 let advice = match store.is_in_course() {
                     true => "is not graded yet: run `grader course grade`",
@@ -67,24 +66,25 @@ impl GradedClass {
             })?;
             let records =
                 read_records(facts, &run.suite_hash, |id| run.left_out.iter().any(|it| it == id))?;
-            Ok((run, read_works(facts)?, records, last_numbers(facts)?))
+            let marked = marked_class(&run, &run.hand_ins(facts)?, read_works(facts)?);
+            Ok((run, marked, records, last_numbers(facts)?))
         })?;
-        Ok(GradedClass { read_up_to, ..GradedClass::new(catalog, store, run, works, records)? })
+        Ok(GradedClass { read_up_to, ..GradedClass::new(catalog, store, run, marked, records)? })
     }
 
     pub(super) fn new(
         catalog: &'static Catalog,
         store: Arc<Store>,
         run: Run,
-        works: Works,
+        marked: Arc<MarkedClass>,
         mut records: Records,
     ) -> Result<GradedClass> {
-        flag_identical(&mut records, &run.enrolment);
+        flag_identical(&mut records, &marked.enrolment);
         Ok(GradedClass {
             settings: run.settings.at(&store.folder)?,
-            marked: marked_class(&run, works),
+            marked,
             tools: Arc::default(),
-            read_up_to: [0; 3],
+            read_up_to: [0; 4],
             slip_balances: store.read(read_slip_balances)?,
             store,
             run,
@@ -93,16 +93,24 @@ impl GradedClass {
         })
     }
 
-    /// The class again, if the store has gained a run, a record or slip days since it was read.
+    /// The class again, if the store has gained anything but marks since it was read.
     pub fn newer(&self) -> Result<Option<GradedClass>> {
         if self.store.read(last_numbers)? == self.read_up_to {
             return Ok(None);
         }
         let mut newer = GradedClass::read(self.catalog, self.store.clone())?;
         if newer.read_up_to[0] == self.read_up_to[0] {
-            (newer.tools, newer.marked) = (self.tools.clone(), self.marked.clone());
+            newer.tools = self.tools.clone();
+        }
+        if newer.read_up_to[..2] == self.read_up_to[..2] {
+            newer.marked = self.marked.clone();
         }
         Ok(Some(newer))
+    }
+
+    /// The number of the last fact from a server that it has.
+    pub(super) fn last_hand_in(&self) -> i64 {
+        self.read_up_to[1]
     }
 
     /// Whether no batch with other settings, or another suite, has begun since.
@@ -130,9 +138,9 @@ impl GradedClass {
         &self.run.rubric
     }
 
-    /// Who is in the class.
+    /// Who is in the class, with every attempt.
     pub fn enrolment(&self) -> &Enrolment {
-        &self.run.enrolment
+        &self.marked.enrolment
     }
 
     /// The files of every attempt.
@@ -162,10 +170,10 @@ impl GradedClass {
 
     /// All that its grades depend on, besides the marks.
     pub fn scorer(&self) -> Scorer<'_> {
-        let Run { rubric, enrolment, author_rule, .. } = &self.run;
+        let Run { rubric, author_rule, .. } = &self.run;
         Scorer {
             rubric,
-            enrolment,
+            enrolment: self.enrolment(),
             works: self.works(),
             records: &self.records,
             author_rule: *author_rule,
@@ -187,16 +195,7 @@ impl GradedClass {
 
     /// The suite that graded the class, from its copy. A migrated folder may have only its path.
     pub fn suite(&self) -> Result<&Suite> {
-        let load = || {
-            let inputs = self.settings.open(&self.store, Prefer::Copy)?;
-            let path = inputs.suite.as_ref().with_context(|| {
-                format!(
-                    "the suite {} is gone, and this folder has no copy of it",
-                    self.settings.suite.path.display()
-                )
-            })?;
-            suite::load(self.catalog, path, &inputs.overrides)
-        };
+        let load = || self.settings.load_suite(self.catalog, &self.store);
         let loaded = self.tools.suite.get_or_init(|| load().map_err(|error| format!("{error:#}")));
         loaded.as_ref().map_err(|error| anyhow!("{error}"))
     }
@@ -255,11 +254,11 @@ impl GradedClass {
     pub fn grade(&self, ungraded: &[Subject]) -> Result<()> {
         let pipeline = self.pipeline()?;
         ungraded.par_iter().try_for_each(|wanted| {
-            let submission = grading::submission(&self.store, self.works(), wanted)?;
+            let submission = grading::submission(&self.store, &self.works()[&wanted.work], wanted)?;
             let mut record =
                 pipeline.grade(&wanted.student, || submission.clone(), None, &|| ()).record;
             if pipeline.needs_hunt(&record) {
-                grading::hunt(pipeline, submission, &mut record);
+                grading::hunt(pipeline, submission, &mut record, HuntPlan::FailedParts);
             }
             self.store
                 .write(|facts| save_record(facts, &wanted.key(), &self.run.suite_hash, &record))
@@ -273,7 +272,7 @@ impl GradedClass {
         work: &Subject,
         name: &str,
     ) -> Result<(CheckResult, Option<Arc<PreparedCase>>)> {
-        let submission = grading::submission(&self.store, self.works(), work)?;
+        let submission = grading::submission(&self.store, &self.works()[&work.work], work)?;
         let task = grader.find_task(name)?;
         let result = Runner::new(grader, &submission).check(task, grader.part_of(task).limits);
         Ok((result, grader.case_of(task).and_then(Result::ok)))
@@ -281,19 +280,19 @@ impl GradedClass {
 }
 
 /// The class that the marks of `run` are for.
-pub(super) fn marked_class(run: &Run, works: Works) -> Arc<MarkedClass> {
+pub fn marked_class(run: &Run, hand_ins: &HandIns, works: Works) -> Arc<MarkedClass> {
     let names = Names::new(&run.enrolment, &run.rubric, &run.renames);
     Arc::new(MarkedClass {
         rubric: run.rubric.clone(),
-        enrolment: run.enrolment.clone(),
+        enrolment: hand_ins.join(&run.enrolment),
         works,
         names,
     })
 }
 
-fn last_numbers(facts: &Facts) -> Result<[i64; 3]> {
+fn last_numbers(facts: &Facts) -> Result<[i64; 4]> {
     let last = |kind| facts.last_number(kind);
-    Ok([last(Kind::Run)?, last(Kind::Record)?, last(Kind::SlipDays)?])
+    Ok([last(Kind::Run)?, last(Kind::HandIn)?, last(Kind::Record)?, last(Kind::SlipDays)?])
 }
 
 /// Flags each record whose code someone outside its group has, unless most of the class has it.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::roster::Works;
+use crate::roster::StoredWork;
 use crate::score::Subject;
 use crate::store::Store;
 use crate::workflow::pipeline::{HuntPlan, Pipeline};
@@ -13,9 +13,8 @@ use model::{GradingNotice, HuntRecord, HuntResult, Notice, Outcome, Record, Subm
 const LONGEST_KEPT_INPUT: usize = 64 << 10;
 
 /// The student's files, with the patch if there is one. The stored files do not change.
-pub fn submission(store: &Store, works: &Works, wanted: &Subject) -> Result<Submission> {
-    let mut submission =
-        store.read(|facts| works[&wanted.work].submission(&wanted.student, facts))?;
+pub fn submission(store: &Store, work: &StoredWork, wanted: &Subject) -> Result<Submission> {
+    let mut submission = store.read(|facts| work.submission(&wanted.student, facts))?;
     if let (Work::Sources(files), Some(patch)) = (&mut submission.work, &wanted.patch) {
         for (path, text) in &patch.files {
             if files.get(path).is_some() {
@@ -27,8 +26,8 @@ pub fn submission(store: &Store, works: &Works, wanted: &Subject) -> Result<Subm
 }
 
 /// Looks for the smallest failing inputs, and notes them in `record`.
-pub fn hunt(pipeline: &Pipeline, submission: Submission, record: &mut Record) {
-    pipeline.hunt(|| submission, record, HuntPlan::FailedParts);
+pub fn hunt(pipeline: &Pipeline, submission: Submission, record: &mut Record, plan: HuntPlan) {
+    pipeline.hunt(|| submission, record, plan);
     if let Some(HuntRecord { result: HuntResult::Found(first), feedback, .. }) = &mut record.hunt {
         for found in feedback.other_failures.iter_mut().chain([&mut **first]) {
             if found.input.len() > LONGEST_KEPT_INPUT {

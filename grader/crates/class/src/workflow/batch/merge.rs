@@ -74,7 +74,7 @@ pub fn merge(
     };
 
     let store =
-        found.map_or_else(|| create_store(out, &base.settings.class.path).map(Arc::new), Ok)?;
+        found.map_or_else(|| create_store(out, base.settings.download()).map(Arc::new), Ok)?;
     let lock = FolderLock::take(out)?;
     let others: Vec<_> = sources.iter().filter(|source| !is_out(source)).collect();
     run.settings = Settings { folder: fs::canonicalize(out)?, ..base.settings.clone() };
@@ -112,7 +112,7 @@ fn copy_facts(from: &Facts, to: &Facts, run: Option<&Run>) -> Result<()> {
     }
     let graded = run.iter().flat_map(|run| run.enrolment.share(run.shard));
     let graded: HashSet<_> = graded.map(|member| member.id.as_str()).collect();
-    for kind in [Kind::Work, Kind::Action, Kind::Record, Kind::Export] {
+    for kind in [Kind::Work, Kind::HandIn, Kind::Action, Kind::Record, Kind::Export] {
         let mut keys = Vec::from_iter(from.keys(kind)?);
         keys.sort_by_key(|&(_, number)| number);
         for (key, _) in keys {

@@ -7,7 +7,7 @@ mod folder;
 mod gather;
 mod gradebook;
 mod graded;
-mod grading;
+pub(super) mod grading;
 mod merge;
 mod migrate;
 mod moves;
@@ -29,9 +29,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::pipeline::Pipeline;
-use crate::marks::{Board, Ledger};
-use crate::roster::{Enrolment, Shard, Works};
+use super::pipeline::{HuntPlan, Pipeline};
+use crate::marks::{Board, Ledger, MarkedClass};
+use crate::roster::{Enrolment, Shard};
 use crate::score::{GroupGrade, Records, Scorer, Subject};
 use crate::store::Store;
 use crate::{Results, Summary};
@@ -41,16 +41,16 @@ use engine::problem::Catalog;
 use engine::suite::SuiteOverrides;
 pub use export::{ExportRequest, Exported, export};
 use folder::FolderLock;
-pub use folder::{check_has_every_mark, is_a_batch};
+pub use folder::{STAMP, check_has_every_mark, is_a_batch};
 pub use graded::GradedClass;
-use graded::marked_class;
+pub use graded::marked_class;
 pub use merge::merge;
-use model::{Progress, Record};
+use model::{Progress, Record, Submission};
 use publish::publish;
-pub use refresh::{Refreshed, Release, Released, refresh, refresh_class};
+pub use refresh::{Refreshed, Release, Released, Upkeep, refresh, refresh_class};
 pub use replay::{Replay, replay};
-pub use run::{Run, read_slip_balances};
-use run::{read_records, save_record};
+use run::read_records;
+pub use run::{Run, read_slip_balances, save_record, stored_key};
 pub use scores::{ClassScores, GroupScores};
 pub use settings::{Setting, Settings};
 pub use staleness::{PUT_BACK, RUN_AGAIN};
@@ -60,7 +60,8 @@ pub use stored_file::StoredFile;
 pub struct BatchOptions {
     pub suite: PathBuf,
     pub overrides: SuiteOverrides,
-    pub class: PathBuf,
+    /// `None` if all work is handed in on a course's server.
+    pub class: Option<PathBuf>,
     pub out: PathBuf,
     pub roster: Option<PathBuf>,
     pub groups: Option<PathBuf>,
@@ -87,6 +88,8 @@ pub struct InCourse {
     pub times: Option<PathBuf>,
     /// The rest of the course, which students' code must not see.
     pub files: Vec<PathBuf>,
+    /// Whether a new suite is refused unless its reference and its golden files pass.
+    pub proves_suite: bool,
 }
 
 /// A class that is ready to be graded.
@@ -96,7 +99,8 @@ pub struct Batch {
     pipeline: Pipeline,
     /// What the store will hold once everyone is graded.
     run: Run,
-    works: Works,
+    /// Its class, with what is handed in on a server.
+    class: Arc<MarkedClass>,
     /// The students whose records this run may change.
     wanted: HashSet<String>,
     /// What the folder showed before.
@@ -109,14 +113,14 @@ pub struct Batch {
 impl Batch {
     /// Who is in the class now.
     pub fn enrolment(&self) -> &Enrolment {
-        &self.run.enrolment
+        &self.class.enrolment
     }
 
     /// Grades everyone and writes the reports. Then it hunts, and writes them again.
     ///
     /// Each record is saved as soon as it is complete, so an interrupted run loses little.
     pub fn run(&self, progress: &dyn Progress) -> Result<Summary> {
-        let mut ledger = Ledger::new(marked_class(&self.run, self.works.clone()));
+        let mut ledger = Ledger::new(self.class.clone());
         ledger.update(&self.store)?;
         let (mut records, regraded) = self.grade_all(&ledger.board, progress)?;
         self.store.write(|facts| {
@@ -133,9 +137,14 @@ impl Batch {
         Ok(Summary { regraded, students_cpu, remembered: self.remembered.clone(), ..summary })
     }
 
+    /// Makes these inputs the ones that count, and leaves the grading to a server's queue.
+    pub fn save_ungraded(&self) -> Result<()> {
+        self.store.write(|facts| self.run.save(facts))
+    }
+
     fn publish(&self, records: &Records, ledger: &mut Ledger) -> Result<Summary> {
-        let (store, run, works) = (self.store.clone(), self.run.clone(), self.works.clone());
-        let class = GradedClass::new(self.catalog, store, run, works, records.clone())?;
+        let (store, run, marked) = (self.store.clone(), self.run.clone(), self.class.clone());
+        let class = GradedClass::new(self.catalog, store, run, marked, records.clone())?;
         publish(&class, ledger, &self.before, &self.lock)
     }
 
@@ -182,15 +191,10 @@ impl Batch {
         pick: fn(GroupGrade) -> Vec<Subject>,
     ) -> Result<Vec<Subject>> {
         let slip_balances = &self.store.read(read_slip_balances)?;
-        let Run { rubric, enrolment, author_rule, .. } = &self.run;
-        let scorer = Scorer {
-            rubric,
-            enrolment,
-            works: &self.works,
-            records,
-            author_rule: *author_rule,
-            slip_balances,
-        };
+        let Run { rubric, author_rule, .. } = &self.run;
+        let MarkedClass { enrolment, works, .. } = &*self.class;
+        let scorer =
+            Scorer { rubric, enrolment, works, records, author_rule: *author_rule, slip_balances };
         let leaders = enrolment.share(self.run.shard).into_par_iter().filter(|member| {
             member.group_ids()[0] == member.id
                 && member.group_ids().iter().any(|id| self.wanted.contains(id))
@@ -202,7 +206,7 @@ impl Batch {
 
     /// The record, and whether anything had to be run for it.
     fn grade_one(&self, work: &Subject, saved: Option<&Record>) -> Result<(Record, bool)> {
-        let submission = grading::submission(&self.store, &self.works, work)?;
+        let submission = self.submission(work)?;
         let is_regrade = self.options.fresh || !self.options.only.is_empty();
         let mut graded = self.pipeline.grade(
             &work.student,
@@ -215,6 +219,10 @@ impl Batch {
         }
         self.save(work, &graded.record)?;
         Ok((graded.record, graded.was_run))
+    }
+
+    fn submission(&self, work: &Subject) -> Result<Submission> {
+        grading::submission(&self.store, &self.class.works[&work.work], work)
     }
 
     fn save(&self, work: &Subject, record: &Record) -> Result<()> {
@@ -238,8 +246,9 @@ impl Batch {
             let mut record = records[&work.key()].clone();
             grading::hunt(
                 &self.pipeline,
-                grading::submission(&self.store, &self.works, work)?,
+                self.submission(work)?,
                 &mut record,
+                HuntPlan::FailedParts,
             );
             progress.advance();
             self.save(work, &record)?;

@@ -13,10 +13,11 @@ use super::migrate::{self, Strictness};
 use super::publish::read_results;
 use super::run::{Run, read_works};
 use super::staleness::EnrolmentInputs;
-use super::{Batch, BatchOptions, GradedClass, Settings};
-use crate::roster::{self, Enrolled, Enrolment, Member, Unpacked};
+use super::{Batch, BatchOptions, GradedClass, Settings, marked_class};
+use crate::roster::{self, Calendar, Enrolled, Enrolment, Member, Unpacked};
 use crate::score::AuthorRule;
 use crate::store::{Facts, Kind, Store};
+use crate::workflow::doctor;
 use crate::workflow::pipeline::Pipeline;
 use crate::{Results, marks};
 use engine::grade::Grader;
@@ -66,21 +67,28 @@ impl Batch {
             Some(course) => Some(course.store.clone()),
             None => find_own_store(catalog, out)?.map(Arc::new),
         };
-        let lock = found.as_ref().map(|_| FolderLock::take(out)).transpose()?;
+        // A course's server takes the lock now and then, and soon lets go of it.
+        let take = if options.course.is_some() { FolderLock::wait } else { FolderLock::take };
+        let lock = found.as_ref().map(|_| take(out)).transpose()?;
         let past =
             found.as_ref().map(|store| store.read(Past::read)).transpose()?.unwrap_or_default();
         let Gathered { mut settings, suite, tables, remembered, copies } =
             gather(catalog, &options, past.settings_for(catalog, &options)?, found.as_deref())?;
-        let enrolled = read_class(&suite, &options.class, &tables, out, &past.enrolment)?;
+        let class = options.class.as_deref();
+        let enrolled = read_class(&suite, class, &tables, out, &past.enrolment)?;
         let mut wanted = wanted_ids(&options, &enrolled)?;
         let enrolment_inputs = Some(EnrolmentInputs::read(&tables, &suite.late));
 
         // Nothing is made or remembered until every input has been read.
-        let store = found.map_or_else(|| create_store(out, &options.class).map(Arc::new), Ok)?;
+        let store = found.map_or_else(|| create_store(out, class).map(Arc::new), Ok)?;
         let lock = lock.map_or_else(|| FolderLock::take(out), Ok)?;
-        check_holds_no_class(out, &options.class)?;
+        check_holds_no_class(out, class)?;
         settings.folder = fs::canonicalize(out)?;
         let mut pipeline = new_pipeline(catalog, suite, &settings, &options, wanted.len())?;
+        let is_proven = past.run.as_ref().is_some_and(|it| it.suite_hash == pipeline.suite_hash);
+        if options.course.as_ref().is_some_and(|it| it.proves_suite) && !is_proven {
+            doctor::check_suite(&pipeline.grader)?;
+        }
         let last_class = || GradedClass::read(catalog, store.clone()).ok();
         let before =
             read_results(out).ok().or_else(|| last_results(&last_class()?)).unwrap_or_default();
@@ -110,18 +118,25 @@ impl Batch {
         let mut run = Run {
             settings,
             enrolment,
+            calendar: Calendar::of(&suite.late).filter(|_| options.course.is_some()),
             enrolment_inputs,
             shard: options.shard,
             ..next_run(&pipeline, past.run.as_ref())?
         };
         run.merged = past.run.iter().flat_map(|last| last.merged_folders(out)).collect();
         run.left_out = left_out(&run, &wanted, same_suite);
+        let class = store.read(|facts| {
+            let hand_ins = run.hand_ins(facts)?;
+            // A server may have received more since the works were read.
+            let works = if hand_ins.has_receipts() { read_works(facts)? } else { works };
+            Ok(marked_class(&run, &hand_ins, works))
+        })?;
         Ok(Batch {
             catalog,
             options,
             pipeline,
             run,
-            works,
+            class,
             wanted,
             before,
             remembered,

@@ -44,6 +44,15 @@ pub struct Refreshed {
     outdated: Vec<Doubt>,
 }
 
+/// How much is done to bring grades up to date.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Upkeep {
+    /// Work that lacks a record is graded, and the folder's reports are written.
+    Whole,
+    /// Neither. A server has a queue for the one, and makes its pages as they are asked for.
+    ScoresOnly,
+}
+
 /// Which grades were asked for.
 #[derive(Default)]
 pub struct Release {
@@ -64,15 +73,18 @@ pub struct Released {
 
 /// Takes in any new marks, grades what they call for, and compares the class with its inputs.
 pub fn refresh(catalog: &'static Catalog, folder: &Path) -> Result<Refreshed> {
-    refresh_class(GradedClass::open(catalog, folder)?)
+    refresh_class(GradedClass::open(catalog, folder)?, Upkeep::Whole)
 }
 
 /// [`refresh`] for a class that is open.
-pub fn refresh_class(class: GradedClass) -> Result<Refreshed> {
+pub fn refresh_class(class: GradedClass, upkeep: Upkeep) -> Result<Refreshed> {
     let mut ledger = class.ledger()?;
     ledger.check_sheets().context("the marks must be fixed first")?;
     let outdated = staleness::doubts(&class, &ledger)?;
-    let (class, mut notes) = grade_what_is_missing(class, &ledger)?;
+    let (class, mut notes) = match upkeep {
+        Upkeep::Whole => grade_what_is_missing(class, &ledger)?,
+        Upkeep::ScoresOnly => (class, Vec::new()),
+    };
     if class.run.is_from_another_release()? {
         notes.push(class.in_own_words(format!(
             "another release of the grader graded {}, and its automatic scores are kept. To grade \
@@ -80,7 +92,7 @@ pub fn refresh_class(class: GradedClass) -> Result<Refreshed> {
             class.folder().display()
         )));
     }
-    let moves = update_reports(&class, &mut ledger)?;
+    let moves = if upkeep == Upkeep::Whole { update_reports(&class, &mut ledger)? } else { None };
     notes.extend(ledger.notes());
     Ok(Refreshed {
         scores: class.score(&ledger, outdated.clone())?,

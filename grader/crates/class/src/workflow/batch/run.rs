@@ -12,7 +12,7 @@ use super::copies::moved_along;
 use super::settings::Settings;
 use super::staleness::EnrolmentInputs;
 use crate::marks::Rename;
-use crate::roster::{Enrolment, Shard, Works};
+use crate::roster::{Calendar, Enrolment, HandIns, Shard, Works};
 use crate::score::{AuthorRule, Records, SlipBalances};
 use crate::store::{Facts, Kind};
 use engine::grade::hash_of_this_program;
@@ -32,7 +32,11 @@ pub struct Run {
     pub renames: Vec<Rename>,
     /// Whether a reference or a built-in assignment shows that each case can be passed.
     pub is_proven: bool,
+    /// As the batch read it, without what is handed in on a server.
     pub enrolment: Enrolment,
+    /// What the attempts from a course's server are timed with. `None` outside a course.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calendar: Option<Calendar>,
     /// `None` for format 1.
     pub enrolment_inputs: Option<EnrolmentInputs>,
     pub shard: Option<Shard>,
@@ -63,6 +67,12 @@ impl Run {
         facts.add(Kind::Start, "", &self.settings)?;
         facts.add(Kind::Class, "", &self.enrolment)?;
         facts.add(Kind::Run, "", self)
+    }
+
+    /// What has been handed in on the course's server, for this run's class.
+    pub fn hand_ins(&self, facts: &Facts) -> Result<HandIns> {
+        let mut hand_ins = HandIns::new(&self.enrolment, self.calendar.as_ref())?;
+        hand_ins.update(facts).map(|()| hand_ins)
     }
 
     /// Where the folders that were merged into this one are, now that it is at `folder`.
@@ -98,7 +108,12 @@ pub fn read_slip_balances(facts: &Facts) -> Result<SlipBalances> {
 
 /// Adds a record. `key` is its [`crate::score::record_key`].
 pub fn save_record(facts: &Facts, key: &str, suite_hash: &str, record: &Record) -> Result<()> {
-    facts.add(Kind::Record, &format!("{key}@{suite_hash}"), record)
+    facts.add(Kind::Record, &stored_key(key, suite_hash), record)
+}
+
+/// What a record is stored under.
+pub fn stored_key(key: &str, suite_hash: &str) -> String {
+    format!("{key}@{suite_hash}")
 }
 
 /// The records under `suite_hash`. Work that has none there gets its latest under another suite,

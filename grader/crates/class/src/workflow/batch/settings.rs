@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::copies::{Copies, Input, Prefer, moved_along, without_dots};
 use crate::store::Store;
-use engine::suite::SuiteOverrides;
-use model::LateSettings;
+use engine::problem::Catalog;
+use engine::suite::{self, SuiteOverrides};
+use model::{LateSettings, Suite};
 
 /// What a batch was given. The store holds it, so a new field needs a default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,7 +22,8 @@ pub struct Settings {
     pub folder: PathBuf,
     /// A built-in suite has its name for a path, and no copy.
     pub suite: Input,
-    /// Its copy is only what a pull says about the class. The work is kept as attempts.
+    /// Its copy is only what a pull says about the class. The work is kept as attempts. It is empty
+    /// if there is no download.
     pub class: Input,
     pub roster: Option<Input>,
     pub groups: Option<Input>,
@@ -203,6 +205,27 @@ impl Settings {
             is_in_course: self.is_in_course(),
         };
         Ok(Inputs { suite, overrides, tables, lost, _copies: copies })
+    }
+
+    /// The suite, from its copy in the store. A migrated folder may have only its path.
+    pub fn load_suite(&self, catalog: &'static Catalog, store: &Store) -> Result<Suite> {
+        let inputs = self.open(store, Prefer::Copy)?;
+        let path = inputs.suite.as_ref().with_context(|| {
+            let path = self.suite.path.display();
+            format!("the suite {path} is gone, and this folder has no copy of it")
+        })?;
+        suite::load(catalog, path, &inputs.overrides)
+    }
+
+    /// The hash of each file that [`Settings::load_suite`] needs from the store.
+    pub fn copied_files(&self) -> impl Iterator<Item = &String> {
+        let supplies = self.with.values().chain(self.other_supplies.values());
+        supplies.chain([&self.suite]).flat_map(|input| input.copy.values())
+    }
+
+    /// The download or the folder of submissions. `None` if all work is handed in on a server.
+    pub fn download(&self) -> Option<&Path> {
+        Some(&*self.class.path).filter(|path| *path != "")
     }
 
     /// What the settings add to the suite, apart from any files.

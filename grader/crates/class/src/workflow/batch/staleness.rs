@@ -13,7 +13,7 @@ use super::{GradedClass, Prefer, merge, migrate};
 use crate::holds::Doubt;
 use crate::marks::Ledger;
 use crate::platform::canvas::pulled;
-use crate::roster::{self, Attempt, Enrolment, Member, Presence, Works};
+use crate::roster::{self, Attempt, Calendar, Enrolment, HandIns, Member, Presence, Works};
 use engine::suite;
 use model::text::quote;
 use model::{EnrolmentNotice, Extension, HoldKind, LateRules, Notice, Penalty, Suite, fingerprint};
@@ -34,7 +34,7 @@ pub fn doubts(class: &GradedClass, ledger: &Ledger) -> Result<Vec<Doubt>> {
     let mut doubts = merge::doubts(class, ledger)?;
     let mut inputs = class.settings.open(&class.store, Prefer::Disk)?;
     if class.settings.class.is_there() {
-        inputs.overrides.platform_deadline = pulled::deadline(&class.settings.class.path);
+        inputs.overrides.platform_deadline = class.settings.download().and_then(pulled::deadline);
     }
     let Some(path) = &inputs.suite else { return Ok(doubts) };
     match suite::load(class.catalog, path, &inputs.overrides) {
@@ -112,10 +112,16 @@ fn changed_class(
     if !class.settings.class.is_there() || is_untouched {
         return Ok(doubts);
     }
-    let mut works = class.works().clone();
-    let fresh = read_class(suite, &class.settings.class.path, tables, class.folder(), stored)
+    let (mut works, listed) = (class.works().clone(), &class.run.enrolment);
+    let fresh = read_class(suite, class.settings.download(), tables, class.folder(), listed)
         .and_then(|enrolled| {
-            roster::add_attempts(enrolled, suite, stored, &mut works, |_| true, |_| Ok(()))
+            roster::add_attempts(enrolled, suite, listed, &mut works, |_| true, |_| Ok(()))
+        })
+        .and_then(|fresh| {
+            let (mut hand_ins, last) =
+                (HandIns::new(&fresh, Calendar::of(&suite.late).as_ref())?, class.last_hand_in());
+            class.store.read(|facts| hand_ins.update_to(facts, last))?;
+            Ok(hand_ins.join(&fresh))
         });
     match fresh {
         Ok(fresh) => {

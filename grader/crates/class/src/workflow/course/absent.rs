@@ -37,6 +37,7 @@ impl Absences {
         let class = &grades.class;
         let copies = Copies::new()?;
         let copy = copies.path_of(&class.settings.class, Prefer::Copy, Some(&class.store))?;
+        let copy = copy.filter(|_| class.settings.download().is_some());
         let pulled = copy.and_then(|path| PulledClass::read(&path).ok());
         let in_canvas = pulled.as_ref().map(|it| in_canvas(course, it)).unwrap_or_default();
         let absent = HashSet::<_>::from_iter(grades.scores.absent.iter().map(|it| &it.id));
@@ -105,7 +106,7 @@ fn doubt(
     }
     if member.has_lost_partner {
         let fact = "a partner's work counted for them, and they are no longer in that group";
-        return doubt(HoldKind::Roster, fact, "Name them in the assignment's `groups`");
+        return doubt(HoldKind::Roster, fact, "Put them back in it");
     }
     let has_marks = |it: &Member| grades.ledger.board.marks_of(&it.id) != StudentMarks::default();
     let mut left = grades.class.enrolment().members.iter().filter(|it| it.has_left);

@@ -6,7 +6,6 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::absent::Absences;
-use super::grade::has_work;
 use super::{Reading, Term};
 use crate::course::{COURSE_FILE, Column, Earned, Entry, Gradebook, Link};
 use crate::holds::Doubt;
@@ -17,7 +16,7 @@ use crate::roster::{Enrolment, Member};
 use crate::score::SlipBalances;
 use crate::store::Kind;
 use crate::workflow::batch::{
-    GradedClass, PUT_BACK, RUN_AGAIN, Refreshed, read_slip_balances, refresh_class,
+    GradedClass, PUT_BACK, RUN_AGAIN, Refreshed, Upkeep, read_slip_balances, refresh_class,
 };
 use engine::files::{read_json, write_derived};
 use model::text::quote;
@@ -25,16 +24,20 @@ use model::{Extension, HoldKind, SubmissionResult, fingerprint};
 
 /// The file in an assignment's folder that holds its column, with a hash of what that came from.
 const CACHE: &str = ".column.json";
+/// A server has its own, since it writes no reports.
+const SERVERS_CACHE: &str = ".column-served.json";
 
 impl Term {
     /// The column as it is now. `earlier` has the assignments before this one.
     pub(super) fn column(&self, at: usize, earlier: &Gradebook) -> Result<Column> {
-        let path = self.stores[at].folder.join(CACHE);
+        let name = if self.upkeep == Upkeep::Whole { CACHE } else { SERVERS_CACHE };
+        let path = self.stores[at].folder.join(name);
         let key = self.cache_key(at)?;
         if let Ok((cached, column)) = read_json::<(String, Column)>(&path)
             && key.as_ref() == Some(&cached)
             && self.has_same_slip_days(&column, earlier)
             && column.read_early == self.read_early(at, &column)?
+            && column.cut_off == self.cut_off(at, &column)?
         {
             return Ok(column);
         }
@@ -49,7 +52,7 @@ impl Term {
     fn cache_key(&self, at: usize) -> Result<Option<String>> {
         use Kind::*;
         let store = &self.stores[at];
-        let kinds = [Start, Run, Record, Action, Sheets, SlipDays];
+        let kinds = [Start, Run, HandIn, Record, Action, Sheets, SlipDays];
         let numbers: Vec<_> =
             store.read(|facts| kinds.iter().map(|&kind| facts.last_number(kind)).collect())?;
         let graded_with = super::Reading::last(store)?.map(|it| (it.terms, it.batch));
@@ -102,7 +105,7 @@ impl Term {
             self.save_slip_days(at, class.enrolment(), earlier)?;
             class = class.newer()?.unwrap_or(class);
         }
-        let mut grades = refresh_class(class)?;
+        let mut grades = refresh_class(class, self.upkeep)?;
         let absences = Absences::new(&self.course, &grades)?;
         let mut doubts = absences.doubts.clone();
         doubts.extend(self.changed_keys(at)?);
@@ -111,11 +114,13 @@ impl Term {
         grades.add_doubts(doubts)?;
         let mut column = self.column_of(at, &grades, &absences)?;
         let read_early = self.read_early(at, &column)?;
-        if !read_early.is_empty() {
-            grades.add_doubts(
-                read_early.iter().map(|id| may_be_a_draft(&column.entries[id])).collect(),
-            )?;
-            column = Column { read_early, ..self.column_of(at, &grades, &absences)? };
+        let cut_off = self.cut_off(at, &column)?;
+        if !read_early.is_empty() || !cut_off.is_empty() {
+            let drafts = read_early.iter().map(|id| may_be_a_draft(&column.entries[id]));
+            let outages =
+                cut_off.iter().map(|(id, from)| self.outage_doubt(at, &column.entries[id], *from));
+            grades.add_doubts(drafts.chain(outages).collect())?;
+            column = Column { read_early, cut_off, ..self.column_of(at, &grades, &absences)? };
         }
         let is_excused = |id, it: &Entry| it.is_excused || self.assignment(at).excused.contains(id);
         let excused = column.entries.iter().filter(|(id, entry)| is_excused(*id, entry));
@@ -133,7 +138,7 @@ impl Term {
     fn read_early(&self, at: usize, column: &Column) -> Result<Vec<String>> {
         let Some(reading) = Reading::last(&self.stores[at])? else { return Ok(Vec::new()) };
         let (unseen, class_due) =
-            (reading.at..Timestamp::now().as_second(), &self.assignment(at).due);
+            (reading.time()..Timestamp::now().as_second(), &self.assignment(at).due);
         let early = column.entries.iter().filter(|(_, entry)| {
             let due = entry.due.unwrap_or(class_due.timestamp().as_second());
             entry.earned.is_some() && unseen.contains(&due)
@@ -155,8 +160,7 @@ impl Term {
         if Reading::last(store)?.map_or(Ok(false), |it| it.is_of(assignment, store))? {
             return Ok(None);
         }
-        let can_be_read = assignment.canvas_address().is_some()
-            || self.class_path(at).is_some_and(|it| has_work(&it));
+        let can_be_read = assignment.canvas_address().is_some() || self.source(at)?.is_some();
         let advice = if can_be_read { RUN_AGAIN } else { PUT_BACK };
         let message = format!("it was not graded with what {COURSE_FILE} says now: {advice}");
         let doubt = Doubt::new(HoldKind::Outdated, message).about(&assignment.terms);
@@ -168,11 +172,12 @@ impl Term {
         let marked = self.lookalikes[at].iter().filter(|(_, store)| {
             let ledger = GradedClass::read(self.catalog, store.clone()).and_then(|it| it.ledger());
             ledger.is_ok_and(|ledger| ledger.board.values().next().is_some())
+                || store.read(|facts| facts.last_number(Kind::HandIn)).is_ok_and(|last| last > 0)
         });
         marked.map(|(name, store)| {
             let name = quote(name);
             let message = format!(
-                "the removed assignment {name} has marks, and may be this one. If it is, add `was = \
+                "the removed assignment {name} has marks or work, and may be this one. If it is, add `was = \
                  {name}`. If not, accept the grades"
             );
             Doubt::new(HoldKind::Marks, message).about(&store.scope())

@@ -63,12 +63,12 @@ impl Known {
 
     /// How many of the suite, the deadline and the submissions are `old`'s, and whether the name is.
     fn shares(&self, old: &Known) -> (usize, bool) {
-        let has_same_source = self.submissions.is_some() && self.submissions == old.submissions;
+        let has_same_name = self.name.to_lowercase() == old.name.to_lowercase();
+        // On a server, work is handed in under the name.
+        let has_same_source =
+            self.submissions == old.submissions && (self.submissions.is_some() || has_same_name);
         let same = [self.suite == old.suite, self.due == old.due, has_same_source];
-        (
-            same.into_iter().filter(|&it| it).count(),
-            self.name.to_lowercase() == old.name.to_lowercase(),
-        )
+        (same.into_iter().filter(|&it| it).count(), has_same_name)
     }
 
     /// How sure it is that this is `old`. It is 0 unless they share two things. A name alone would
@@ -89,7 +89,11 @@ impl Known {
 }
 
 /// The course's store: the one that was `found` in `folder`, or a new one.
-pub fn own_store(found: Option<Store>, folder: &Path, is_a_courses: bool) -> Result<Store> {
+pub fn own_store(
+    found: Option<Arc<Store>>,
+    folder: &Path,
+    is_a_courses: bool,
+) -> Result<Arc<Store>> {
     let shown = folder.display();
     let is_batch = match &found {
         Some(store) => !is_a_courses && store.read(|facts| facts.last_number(Kind::Start))? > 0,
@@ -102,7 +106,7 @@ pub fn own_store(found: Option<Store>, folder: &Path, is_a_courses: bool) -> Res
             "{shown} has lost its {STORE}, which holds the marks: put it back, or move {shown} away"
         );
         fs::create_dir_all(folder).with_context(|| format!("cannot create {shown}"))?;
-        Store::create(folder, |_| Ok(()))
+        Store::create(folder, |_| Ok(())).map(Arc::new)
     })
 }
 
@@ -118,6 +122,10 @@ pub fn scopes(catalog: &Catalog, course: &Course, store: &Store) -> Result<Scope
         for (assignment, &place) in course.assignments.iter().zip(&places) {
             before.get(place).map_or(Ok(()), |old| check_keeps_excuses(course, assignment, old))?;
         }
+        after
+            .iter()
+            .skip(before.len())
+            .try_for_each(|new| check_keeps_work(store, new, &before))?;
         ((after, places), before) = store.write(|facts| {
             let followed = follow_in(facts)?;
             facts.add(Kind::Course, ASSIGNMENTS, &followed.0.0)?;
@@ -137,6 +145,21 @@ pub fn scopes(catalog: &Catalog, course: &Course, store: &Store) -> Result<Scope
     });
     let stores = places.iter().map(|&place| Arc::new(scoped(place))).collect();
     Ok(Scopes { stores, lookalikes: lookalikes.collect(), notes })
+}
+
+/// A download can be read again under a new name, but what was handed in on the server cannot.
+fn check_keeps_work(store: &Store, new: &Known, before: &[Known]) -> Result<()> {
+    for &place in new.resembles.iter().filter(|&&place| !before[place].is_removed) {
+        let own = store.scoped(&(place + 1).to_string(), &store.folder);
+        ensure!(
+            own.read(|facts| facts.last_number(Kind::HandIn))? == 0,
+            "students have handed in to {old}, which is no longer in {COURSE_FILE}. If {new} is the \
+             same assignment, give it `was = {old}`. If not, remove the one before you add the other",
+            old = quote(&before[place].name),
+            new = quote(&new.name)
+        );
+    }
+    Ok(())
 }
 
 /// The roster's excuses are found by the column's title, which a new name changes.

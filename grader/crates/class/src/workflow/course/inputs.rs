@@ -55,7 +55,7 @@ impl Term {
     }
 
     /// The course's files, which students' code must not see.
-    pub(super) fn secrets(&self) -> Vec<PathBuf> {
+    pub fn secrets(&self) -> Vec<PathBuf> {
         let own = [COURSE_FILE, RELEASED].map(|name| self.course.folder.join(name));
         let mut all = Vec::from_iter((0..self.stores.len()).flat_map(|at| self.own_paths(at)));
         all.extend(own.into_iter().chain([self.grades_folder()]));
@@ -66,7 +66,7 @@ impl Term {
 
     /// A hash that changes with anything that the assignment is graded from. `None` if a change
     /// could go unnoticed.
-    pub(super) fn stamp(&self, at: usize) -> Result<Option<String>> {
+    pub fn stamp(&self, at: usize) -> Result<Option<String>> {
         let (store, assignment) = (&self.stores[at], self.assignment(at));
         let mut paths = self.own_paths(at);
         paths.extend(assignment.keys.with.values().map(|path| self.course.folder.join(path)));
@@ -88,7 +88,7 @@ impl Term {
 }
 
 /// A hash of the name, size and times of each file at `path`.
-fn stamp(path: &Path) -> Option<String> {
+pub fn stamp(path: &Path) -> Option<String> {
     let now = Timestamp::now();
     let mut files = Vec::new();
     for entry in WalkDir::new(path).sort_by_file_name() {

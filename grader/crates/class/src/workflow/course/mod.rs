@@ -4,12 +4,15 @@
 //! the assignments in the order of their deadlines, and gives each the slip days that are left.
 
 mod absent;
+pub mod backup;
 mod changes;
 mod column;
 mod export;
 mod grade;
 mod identity;
 mod inputs;
+pub mod links;
+pub mod outages;
 mod publish;
 mod release;
 
@@ -19,7 +22,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::batch::{self, GradedClass, Refreshed};
+use super::batch::{self, GradedClass, Refreshed, Upkeep};
 use crate::course::{Assignment, COURSE_FILE, Column, Course, Gradebook};
 use crate::store::{Kind, Store};
 pub use changes::Change;
@@ -29,10 +32,11 @@ pub use export::TermExport;
 pub use grade::GradeOptions;
 use grade::Reading;
 use identity::Scopes;
+pub use inputs::stamp;
 use model::Student;
 use model::text::{list, quote};
-pub use publish::{Editor, Published};
-pub use release::ReleaseCount;
+pub use publish::{Editor, Published, TERM_PAGE};
+pub use release::{ReleaseCount, Shown};
 
 /// The folder in a course's that holds its store and the staff's reports.
 pub const GRADES: &str = "grades";
@@ -42,17 +46,19 @@ pub const RELEASED: &str = "released";
 const STUDENTS: &str = "students";
 
 /// A course, with its store.
+#[derive(Clone)]
 pub struct Term {
-    pub course: Course,
+    pub course: Arc<Course>,
     /// What was done to follow a renamed or removed assignment.
     pub notes: Vec<String>,
     catalog: &'static Catalog,
-    store: Store,
+    pub store: Arc<Store>,
     /// Each assignment's part of it.
-    stores: Vec<Arc<Store>>,
+    pub stores: Vec<Arc<Store>>,
     /// See [`Scopes::lookalikes`].
     lookalikes: Vec<Vec<(String, Arc<Store>)>>,
     grader_hash: String,
+    upkeep: Upkeep,
 }
 
 /// The grades of the first assignments, or of all.
@@ -67,6 +73,26 @@ pub fn is_a_course(folder: &Path) -> bool {
     folder.join(COURSE_FILE).is_file() && !batch::is_a_batch(folder)
 }
 
+/// The folder of the course that the user names by `path`, which may be its file.
+pub fn course_folder(path: &Path) -> Result<&Path> {
+    let folder = match path.parent().filter(|_| path.ends_with(COURSE_FILE)) {
+        Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
+        parent => parent.unwrap_or(path),
+    };
+    ensure!(
+        folder.join(COURSE_FILE).is_file(),
+        "{} has no {COURSE_FILE}; `grader init course DIR` writes one",
+        folder.display()
+    );
+    Ok(folder)
+}
+
+/// The store of the course in `folder`, if it has one yet.
+pub fn find_store(folder: &Path) -> Result<Option<Arc<Store>>> {
+    let grades = folder.join(GRADES);
+    Store::exists(&grades).then(|| Store::open(&grades).map(Arc::new)).transpose()
+}
+
 /// [`batch::refresh`], for any batch's folder. An assignment's gets what its course knows too.
 pub fn refresh(catalog: &'static Catalog, folder: &Path) -> Result<Refreshed> {
     let Some(scope) = Store::scope_of(folder) else { return batch::refresh(catalog, folder) };
@@ -78,31 +104,35 @@ pub fn refresh(catalog: &'static Catalog, folder: &Path) -> Result<Refreshed> {
 impl Term {
     /// Reads the course in `folder`. It makes the store if there is none.
     pub fn open(catalog: &'static Catalog, folder: &Path) -> Result<Term> {
-        let folder = match folder.parent().filter(|_| folder.ends_with(COURSE_FILE)) {
-            Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
-            parent => parent.unwrap_or(folder),
-        };
-        ensure!(
-            folder.join(COURSE_FILE).is_file(),
-            "{} has no {COURSE_FILE}; `grader init course DIR` writes one",
-            folder.display()
-        );
-        let grades = folder.join(GRADES);
-        let found = Store::exists(&grades).then(|| Store::open(&grades)).transpose()?;
+        let folder = course_folder(folder)?;
+        let found = find_store(folder)?;
+        Term::with_store(catalog, folder, &Course::text(folder)?, found, Upkeep::Whole)
+    }
+
+    /// The course in `folder`, with `text` as its file. `found` is its store, if it has one.
+    pub fn with_store(
+        catalog: &'static Catalog,
+        folder: &Path,
+        text: &str,
+        found: Option<Arc<Store>>,
+        upkeep: Upkeep,
+    ) -> Result<Term> {
         let known = found.as_ref().map(|it| it.read(|facts| facts.get(Kind::Course, STUDENTS)));
         let known: Option<Vec<Student>> = known.transpose()?.flatten();
-        let course = Course::read(folder, known.as_deref().unwrap_or_default())?;
-        let store = identity::own_store(found, &grades, known.is_some())?;
+        let course = Course::parse(folder, text, known.as_deref().unwrap_or_default())?;
+        let store = identity::own_store(found, &folder.join(GRADES), known.is_some())?;
         remember_students(&store, &course, known)?;
         let Scopes { stores, lookalikes, notes } = identity::scopes(catalog, &course, &store)?;
+        let grader_hash = hash_of_this_program()?;
         Ok(Term {
-            course,
+            course: Arc::new(course),
             notes,
             catalog,
             store,
             stores,
             lookalikes,
-            grader_hash: hash_of_this_program()?,
+            grader_hash,
+            upkeep,
         })
     }
 
@@ -142,7 +172,7 @@ impl Term {
     }
 
     /// One assignment's grades, with the slip days that the earlier ones leave.
-    fn refresh(&self, at: usize) -> Result<Refreshed> {
+    pub fn refresh(&self, at: usize) -> Result<Refreshed> {
         self.check_is_graded(at)?;
         self.refreshed(at, Some(&self.grades_before(at)?.book)).map(|(grades, _)| grades)
     }
@@ -165,7 +195,7 @@ impl Term {
         let reading = Reading::last(&self.stores[at])?;
         let column = reading.as_ref().map(|_| self.column(at, &grades.book)).transpose();
         let column = column.with_context(|| self.assignment(at).name().to_owned())?;
-        let read = column.as_ref().zip(reading.map(|it| it.at));
+        let read = column.as_ref().zip(reading.map(|it| it.time()));
         grades.book.add(&self.course, read, self.is_released(at)?);
         grades.columns.push(column);
         Ok(())

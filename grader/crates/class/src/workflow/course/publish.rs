@@ -21,7 +21,7 @@ use model::text::list;
 const LAST_TOTALS: &str = ".totals.json";
 
 /// The page in a student's folder that has their whole term.
-const TERM_PAGE: &str = "index.html";
+pub const TERM_PAGE: &str = "index.html";
 
 /// Who runs a command, and the reason that they give. The store holds it.
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -113,6 +113,12 @@ impl Term {
         Ok(shown)
     }
 
+    /// What one student was last shown of the assignment.
+    pub fn shown_to(&self, at: usize, person: &Person) -> Result<Option<Shown>> {
+        let shown: Option<Shown> = self.stores[at].read(|it| it.get(Kind::Release, &person.id))?;
+        Ok(shown.filter(|shown| !is_someone_else(&shown.student, &person.student)))
+    }
+
     /// The ids in `column`'s class of those who have been shown nothing, and may still hand in.
     pub(super) fn with_time_left(&self, at: usize, column: &Column) -> Result<Vec<String>> {
         let (assignment, now) = (self.assignment(at), Timestamp::now().as_second());
@@ -127,12 +133,12 @@ impl Term {
     }
 
     /// The folder of what one student may see.
-    pub(super) fn released_folder(&self, person: &Person) -> PathBuf {
+    pub fn released_folder(&self, person: &Person) -> PathBuf {
         self.course.folder.join(RELEASED).join(&person.id)
     }
 
     /// Where a student's released feedback on the assignment is.
-    pub(super) fn released_page(&self, at: usize, person: &Person) -> PathBuf {
+    pub fn released_page(&self, at: usize, person: &Person) -> PathBuf {
         let name = format!("{}.html", self.assignment(at).name());
         self.released_folder(person).join(FEEDBACK).join(name)
     }

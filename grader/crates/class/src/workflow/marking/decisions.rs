@@ -6,13 +6,13 @@ use super::request::Sender;
 use super::{Marking, Snapshot, handle};
 use crate::marks::log::{Change, Mark, Share};
 use crate::workflow::batch::{ClassScores, Use, choice_of};
-use crate::workflow::{course, similar};
+use crate::workflow::similar;
 
 impl Marking {
     /// The grades and all of their holds, with those that only a course knows of.
     pub fn scores_now(&self, snapshot: &Snapshot) -> Result<ClassScores> {
         if snapshot.class.store.is_in_course() && snapshot.sheet_error.is_none() {
-            return Ok(course::refresh(self.catalog, &self.folder)?.scores);
+            return Ok((self.refresh)()?.scores);
         }
         snapshot.class.scores_now()
     }

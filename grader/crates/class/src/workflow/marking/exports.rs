@@ -12,7 +12,6 @@ use super::Marking;
 use super::request::Sender;
 use crate::platform::upload::FormatKind;
 use crate::workflow::batch::{self, ExportRequest};
-use crate::workflow::course;
 use engine::files::write_whole;
 use model::{file_name, fingerprint};
 
@@ -42,7 +41,7 @@ impl Marking {
             write_whole(&path, bytes)?;
             request.roster = Some(path);
         }
-        let mut grades = course::refresh(self.catalog, &self.folder)?;
+        let mut grades = (self.refresh)()?;
         let export = batch::export(&request, &mut grades)?;
         let ending = match request.format.kind {
             FormatKind::Gradebook => "csv",

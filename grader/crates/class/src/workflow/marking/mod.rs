@@ -16,7 +16,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
-use super::batch::GradedClass;
+use super::batch::{GradedClass, Refreshed};
+use super::course;
 use crate::marks::log::{Change, LogEntry};
 pub use crate::report::html::handle;
 use edit::Editor;
@@ -32,7 +33,8 @@ pub use team::{Progress, Team};
 
 /// A batch's folder that is open for marking. Any number of threads may share one.
 pub struct Marking {
-    catalog: &'static Catalog,
+    /// Gives the grades with all their holds, and with what a course knows of them.
+    refresh: Box<dyn Fn() -> Result<Refreshed> + Send + Sync>,
     pub folder: PathBuf,
     state: Mutex<State>,
     /// Held during an export, since each builds on the record of the last.
@@ -44,12 +46,22 @@ pub struct Marking {
 impl Marking {
     /// Reads a batch's folder.
     pub fn open(catalog: &'static Catalog, folder: &Path, allow_unsandboxed: bool) -> Result<Self> {
+        let (class, own) = (GradedClass::open(catalog, folder)?, std::path::absolute(folder)?);
+        let marking = Marking::of(class, move || course::refresh(catalog, &own))?;
+        Ok(Marking { allow_unsandboxed, ..marking })
+    }
+
+    /// The same for a class that is open.
+    pub fn of(
+        class: GradedClass,
+        refresh: impl Fn() -> Result<Refreshed> + Send + Sync + 'static,
+    ) -> Result<Self> {
         Ok(Marking {
-            state: Mutex::new(State::new(GradedClass::open(catalog, folder)?)?),
-            folder: std::path::absolute(folder)?,
+            folder: std::path::absolute(class.folder())?,
+            state: Mutex::new(State::new(class)?),
             exporting: Mutex::default(),
-            catalog,
-            allow_unsandboxed,
+            refresh: Box::new(refresh),
+            allow_unsandboxed: false,
         })
     }
 

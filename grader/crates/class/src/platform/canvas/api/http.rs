@@ -1,22 +1,18 @@
 //! A careful HTTP client for one Canvas server. The token goes to that server, and to no other.
 
 use std::io::Read;
-use std::sync::Arc;
 use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use ureq::http::{HeaderMap, Method, Request, Response};
-use ureq::tls::TlsConfig;
 use ureq::{Agent, Body};
 use url::Url;
 
+use crate::http::{agent, check_address, is_loopback, parse_address};
 use model::text::{clip, one_line};
 
-const CONNECT_TIME: Duration = Duration::from_secs(20);
-const ANSWER_TIME: Duration = Duration::from_secs(60);
-const BODY_TIME: Duration = Duration::from_secs(600);
 const MOST_TRIES: u32 = 5;
 /// Being throttled costs nothing, so it is waited out for longer.
 const MOST_THROTTLED_TRIES: u32 = 12;
@@ -92,50 +88,10 @@ impl Triage {
     }
 }
 
-/// Fails unless the token, or a student's work, may go to this address.
-pub fn check_address(address: &Url) -> Result<()> {
-    let host = address.host_str().filter(|_| ["http", "https"].contains(&address.scheme()));
-    let host = host.context("the address should start with https://")?;
-    ensure!(!address.authority().contains('@'), "the address has a user name in it");
-    ensure!(
-        address.scheme() == "https" || is_loopback(address),
-        "the address of {host} should start with https://"
-    );
-    Ok(())
-}
-
-/// Reads a whole address.
-pub fn parse_address(address: &str) -> Result<Url> {
-    Url::parse(address).ok().context("it is not a web address, which starts with https://")
-}
-
-fn is_loopback(address: &Url) -> bool {
-    matches!(address.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
-}
-
 impl Client {
     /// A client that gives `token` only to the server of `home`.
     pub fn new(home: Url, token: String) -> Client {
-        #[allow(
-            deprecated,
-            reason = "ring lacks only post-quantum key exchange, and builds far faster"
-        )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let mut config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
-            .max_redirects(0)
-            .http_status_as_error(false)
-            .user_agent(concat!("pathgrade/", env!("CARGO_PKG_VERSION")))
-            .timeout_resolve(Some(CONNECT_TIME))
-            .timeout_connect(Some(CONNECT_TIME))
-            .timeout_send_body(Some(BODY_TIME))
-            .timeout_recv_response(Some(ANSWER_TIME))
-            .timeout_recv_body(Some(BODY_TIME));
-        // A proxy could read a request that is not encrypted.
-        if is_loopback(&home) {
-            config = config.proxy(None);
-        }
-        Client { agent: config.build().into(), home, token }
+        Client { agent: agent(&home), home, token }
     }
 
     /// Fetches an address, and follows its redirects.

@@ -12,7 +12,8 @@ use ureq::http::Method;
 use url::form_urlencoded;
 
 use super::is_test_student;
-use http::{Client, Payload, check_address, parse_address};
+use crate::http::{check_address, parse_address};
+use http::{Client, Payload};
 pub use http::{Refused, Triage, with_retries};
 use model::fingerprint;
 use model::text::{pattern, points};

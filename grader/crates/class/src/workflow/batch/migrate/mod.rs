@@ -121,6 +121,7 @@ fn add_run(catalog: &Catalog, store: &Store, strictness: Strictness) -> Result<(
     let began = old_folder::start_time(folder)
         .and_then(|it| it.duration_since(SystemTime::UNIX_EPOCH).ok());
     let run = Run {
+        calendar: None,
         settings,
         suite_hash: old.suite_hash,
         grader_hash: old.grader_hash,
@@ -139,7 +140,7 @@ fn add_run(catalog: &Catalog, store: &Store, strictness: Strictness) -> Result<(
     };
     store.write(|facts| run.save(facts))?;
     take_in_logs(store)?;
-    let mut ledger = Ledger::new(marked_class(&run, store.read(read_works)?));
+    let mut ledger = Ledger::new(marked_class(&run, &Default::default(), store.read(read_works)?));
     ledger.update(store)?;
     let stored = read_results(folder).unwrap_or_default().submissions;
     let lost = logs::lost_marks(folder, &old.sheets, &stored, &ledger)?;

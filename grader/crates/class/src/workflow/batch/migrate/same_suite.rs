@@ -98,7 +98,7 @@ fn check_same_points(class: &GradedClass, suite: &Suite) -> Result<()> {
     let pipeline = Pipeline::new(grader.with_lanes_for(subjects.len()));
     subjects.par_iter().try_for_each(|subject| {
         let Some(record) = class.records.get(&subject.key()) else { return Ok(()) };
-        let submission = grading::submission(&class.store, class.works(), subject)?;
+        let submission = grading::submission(&class.store, &class.works()[&subject.work], subject)?;
         let old = pipeline.score(record);
         let new = pipeline.score(&pipeline.grade(&record.id, || submission, None, &|| ()).record);
         let mut cases = old.cases.iter().zip(&new.cases);

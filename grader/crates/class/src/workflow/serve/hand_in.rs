@@ -1,0 +1,177 @@
+//! Takes an attempt. Its files and its receipt are saved together, before anyone is told of it.
+
+use anyhow::{Result, bail};
+use bytes::Bytes;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::assignment::{Group, subject};
+use super::attempts::receipt_of;
+use super::job::{Job, Stage, is_unfinished, read_record};
+use super::{AttemptView, Coursework, Refusal, require};
+use crate::course::ShowHidden;
+use crate::roster::{HandIn, Receipt, StoredWork};
+use engine::date::{Edge, Moment};
+use engine::intake::upload;
+use model::text::{count, size};
+use model::{IntakeError, MIB, Work};
+
+/// The most attempts that a student or a group can have in one assignment, and their size in all.
+const MOST_ATTEMPTS: usize = 500;
+const MOST_STORED: u64 = 512 * MIB;
+
+/// What was sent.
+pub struct Upload {
+    /// Each path, with its bytes unless it is a folder's.
+    pub files: Vec<(String, Option<Bytes>)>,
+    /// When its last byte came.
+    pub received: Timestamp,
+    /// An upload that is sent again has the same id, and is taken only once.
+    pub request: String,
+    /// The member of staff who hands it in for the student.
+    pub staff: Option<String>,
+    /// The time that they give it, as they typed it.
+    pub time: Option<String>,
+}
+
+/// What a student is told at once.
+#[derive(Serialize, Deserialize)]
+pub struct Received {
+    #[serde(flatten)]
+    pub attempt: AttemptView,
+    pub files: Vec<String>,
+    /// See [`Coursework::contents`].
+    pub lacks: Vec<String>,
+    /// `None` if the course sets no limit.
+    pub left_today: Option<usize>,
+}
+
+impl Coursework<'_> {
+    /// Saves an attempt, and puts it in the queue.
+    pub fn hand_in(mut self, upload: &Upload) -> Result<Received> {
+        let suite = self.live().suite(&self.group.run)?;
+        let work = upload::open(&self.id, &upload.files, &suite.build).map_err(refusal)?;
+        let Work::Sources(files) = &work.work else { bail!("an upload has no files") };
+        let stored = StoredWork::of(&work);
+        let new = Receipt {
+            student: self.id.clone(),
+            work: stored.key(),
+            received: upload.received.as_microsecond().try_into()?,
+            time: self.time_of(upload)?,
+            staff: upload.staff.clone(),
+            bytes: files.files().map(|(_, bytes)| bytes.len() as u64).sum(),
+            request: upload.request.clone(),
+        };
+        let (group, receipt) = self.live().with_state(|state| {
+            let group = state.group(&self.id)?;
+            let is_same = |it: &&Receipt| {
+                !it.request.is_empty() && (&it.request, &it.work) == (&new.request, &new.work)
+            };
+            if let Some(earlier) = group.receipts.iter().find(is_same).cloned() {
+                return Ok((group, earlier));
+            }
+            if new.staff.is_none() {
+                self.check_limits(&group, &new)?;
+            }
+            self.live().store.write(|facts| {
+                stored.save(&work.work, facts)?;
+                HandIn::Receipt(new.clone()).save(facts)
+            })?;
+            self.live().store.read(|facts| state.hand_ins.update(facts))?;
+            Ok((state.group(&self.id)?, new))
+        })?;
+        self.group = group;
+        let receipt = receipt_of(&receipt.attempt());
+        let (place, member, attempt) = self.find(&receipt)?;
+        self.course.enqueue(Job::new(self.live(), subject(member, attempt), Stage::Grade), true);
+        let by = upload.staff.as_ref().map(|staff| format!(", from {staff}")).unwrap_or_default();
+        self.course.log.note(format!(
+            "{}: {}: receipt {receipt}{by}",
+            self.assignment().name(),
+            self.id
+        ));
+        let is_late = attempt.timing.assumed.days(self.group.extension()) > 0;
+        let attempt =
+            self.describe(place, attempt, if is_late { self.slip_days_before()? } else { 0 });
+        let (files, lacks) = self.contents(&receipt)?;
+        Ok(Received { attempt, files, lacks, left_today: self.left_today()? })
+    }
+
+    fn time_of(&self, upload: &Upload) -> Result<i64> {
+        let received = upload.received.as_second();
+        let Some(typed) = upload.time.as_ref() else { return Ok(received) };
+        require(upload.staff.is_some(), "only the staff can give an attempt a time")?;
+        let time = Moment::parse(typed, Edge::Start).map_err(Refusal::Invalid)?;
+        let time = time.pinned(&self.edition.term.course.zone).map(|it| it.timestamp().as_second());
+        require(time.is_some_and(|time| time <= received), "that time has not come yet")?;
+        Ok(time.unwrap_or(received))
+    }
+
+    fn check_limits(&self, group: &Group, new: &Receipt) -> Result<()> {
+        let stored: u64 = group.receipts.iter().chain([new]).map(|receipt| receipt.bytes).sum();
+        if group.receipts.len() >= MOST_ATTEMPTS || stored > MOST_STORED {
+            let limits = format!("{MOST_ATTEMPTS} attempts, of {} in all", size(MOST_STORED));
+            bail!(Refusal::TooLarge(format!(
+                "an assignment takes at most {limits}: ask the staff to hand it in"
+            )));
+        }
+        if let Some(most) = self.assignment().attempts_per_day
+            && self.left_on_day(group, new.time)? == Some(0)
+        {
+            let (most, zone) =
+                (count(most.get() as usize, "attempt"), &self.edition.term.course.zone);
+            let zone = zone.iana_name().unwrap_or("the course's time zone");
+            bail!(Refusal::TooOften(format!(
+                "the limit is {most} a day. The next day starts at midnight in {zone}"
+            )));
+        }
+        Ok(())
+    }
+
+    /// How many more attempts they can hand in today. `None` if the course sets no limit.
+    pub fn left_today(&self) -> Result<Option<usize>> {
+        self.left_on_day(&self.group, Timestamp::now().as_second())
+    }
+
+    /// Neither an attempt that the server failed to grade, nor one from the staff, is counted.
+    fn left_on_day(&self, group: &Group, time: i64) -> Result<Option<usize>> {
+        let Some(most) = self.assignment().attempts_per_day else { return Ok(None) };
+        let day = |time| self.assignment().on_calendar(time).map(|time| time.date());
+        let stage = Stage::of_hunt(&group.run.rubric, self.sees() != ShowHidden::Nothing);
+        let mut used = 0;
+        for (member, attempt) in group.attempts() {
+            let receipt = group.receipts.iter().find(|it| Some(it.received) == attempt.serial);
+            if receipt.is_some_and(|it| it.staff.is_none() && day(it.time) == day(time)) {
+                let wanted = subject(member, attempt);
+                let has_failed = match self
+                    .live()
+                    .store
+                    .read(|it| read_record(it, &group.run, &wanted, stage))?
+                {
+                    Some(record) => is_unfinished(&record),
+                    None => self
+                        .course
+                        .queue
+                        .has_failed(&Job::new(self.live(), wanted, Stage::Grade).key()),
+                };
+                used += usize::from(!has_failed);
+            }
+        }
+        Ok(Some((most.get() as usize).saturating_sub(used)))
+    }
+}
+
+/// Work that cannot be opened is no attempt, so it cannot take the place of one that can.
+fn refusal(error: IntakeError) -> Refusal {
+    match error {
+        IntakeError::TooManyBytes { .. } | IntakeError::TooManyFiles { .. } => {
+            Refusal::TooLarge(error.to_string())
+        }
+        IntakeError::UnsupportedArchive { name, .. } | IntakeError::CannotUnpack { name, .. } => {
+            Refusal::Invalid(format!(
+                "{name} cannot be unpacked here: send a zip, or the files themselves"
+            ))
+        }
+        _ => Refusal::Invalid(error.to_string()),
+    }
+}
