@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Tries slurm-batch.sh on a private one-node Slurm that listens on loopback only. One task is
-# killed, the script is run again, and the merged grades must equal a single run's.
+# Tries slurm-batch.sh and `grader serve --slurm` on a private one-node Slurm that listens on
+# loopback only. One task of the script is killed. The grades of both must equal a single run's.
 # It needs root, the packages slurm-wlm and munge, and `make` to have been run.
 set -euo pipefail
 project=$(cd "$(dirname "$0")/.." && pwd)
@@ -10,7 +10,7 @@ trap 'kill "${daemons[@]}"; wait; rm -rf "$scratch"' EXIT
 cd "$scratch"
 chmod 755 .
 mkdir state spool
-export GRADER="$project/pathgrade" SLURM_CONF="$scratch/slurm.conf" CPUS=1
+export GRADER="${GRADER:-$project/pathgrade}" SLURM_CONF="$scratch/slurm.conf" CPUS=1
 
 cat >slurm.conf <<CONF
 ClusterName=check
@@ -66,3 +66,28 @@ within_minutes is_drained
 "$GRADER" batch micromouse class --no-explain --out single
 diff merged/results.json single/results.json
 echo "Four shards under Slurm equal one run."
+
+mkdir term
+(echo id && ls class) >term/roster.csv
+cat >term/course.toml <<COURSE
+format = 1
+name = "On a cluster"
+time_zone = "UTC"
+roster = "roster.csv"
+assignment = [{ name = "maze", suite = "micromouse", due = "2099-01-01" }]
+COURSE
+"$GRADER" serve term --port 0 --jobs 1 --slurm 2 >address &
+daemons+=($!)
+within_minutes test -s address
+students=()
+while IFS=, read -r id link; do
+    XDG_CONFIG_HOME=$scratch "$GRADER" submit maze "class/$id" --link "$link" >/dev/null 2>&1 &
+    students+=($!)
+done < <("$GRADER" course links term --url "$(cat address)" | tail -n +2)
+wait "${students[@]}" || true
+if grep warning term/grades/server.log; then exit 1; fi
+"$GRADER" holds term
+scores() { cut -d, -f1,"$(head -n 1 "$1" | tr , '\n' | grep -nx score | cut -d: -f1)" "$1"; }
+diff <(scores term/grades/maze/grades.csv) <(scores single/grades.csv)
+echo "A server gave Slurm $(grep -c 'back from Slurm' term/grades/server.log) jobs, and its grades equal that run."
+grep -q 'back from Slurm' term/grades/server.log

@@ -5,6 +5,7 @@ mod class;
 mod marking;
 mod peers;
 mod race;
+mod server;
 mod solvers;
 mod term;
 mod workshop;
@@ -28,6 +29,8 @@ const SECTIONS: &[(&str, Section)] = &[
     ("class", class::mixed),
     ("scale", class::scale),
     ("term", term::term),
+    ("server", server::rush),
+    ("kills", server::kills),
     ("marking", marking::marking),
     ("similar", class::similar),
     ("hunts", peers::hunts),

@@ -153,6 +153,62 @@ fn random_suite(seed: u64) -> Desk {
     draft.desk
 }
 
+/// Puts all that the snoop can get from a server, before and after the release, among the students' files.
+#[cfg(all(target_os = "linux", feature = "serve"))]
+fn save_replies_of_server(desk: &Desk, seed: u64) {
+    let shown = ["nothing", "score", "verdicts"][seed as usize % 3];
+    desk.write("term/roster.csv", "email\nsnoop@example.edu\n");
+    desk.write(
+        "term/course.toml",
+        format!(
+            "format = 1\nname = 'Leaks'\ntime_zone = 'UTC'\nroster = 'roster.csv'\nshow_hidden = '{shown}'\n\
+             [[assignment]]\nname = 'sum'\nsuite = '../suite'\ndue = '2020-01-01'\n"
+        ),
+    );
+    let server =
+        crate::serve::support::Served::of(desk, desk.command("serve term --port 0"), "term");
+    let (browser, mut replies) = (server.sign_in("snoop"), String::new());
+    for is_released in [false, true] {
+        let ran = server
+            .run_submit(&format!("sum class/snoop --json --link {}", server.links["snoop"]))
+            .exits(1);
+        assert!(ran.stdout.contains("MARKpublic"), "seed {seed}");
+        assert_eq!(
+            ran.stdout.contains("Hidden cases"),
+            is_released || shown != "nothing",
+            "seed {seed}"
+        );
+        replies += &(ran.stdout + &ran.stderr);
+        let mut pages = vec!["/students/snoop@example.edu/".to_owned()];
+        let mut at = 0;
+        while let Some(page) = pages.get(at).cloned() {
+            let reply = browser.get(&page);
+            for link in
+                reply.body.split("href=\"").skip(1).filter_map(|rest| rest.split('"').next())
+            {
+                let folder = page.rsplit_once('/').unwrap().0;
+                let link = if link.starts_with('/') {
+                    link.to_owned()
+                } else {
+                    format!("{folder}/{link}")
+                };
+                if !pages.contains(&link) && !link.contains([':', '#']) && !link.contains("/?") {
+                    pages.push(link);
+                }
+            }
+            replies += &(reply.head + &reply.body);
+            at += 1;
+        }
+        assert_eq!(
+            pages.iter().any(|page| page.ends_with("feedback/sum.html")),
+            is_released,
+            "{pages:?}"
+        );
+        desk.run("course release term sum").exits(0);
+    }
+    desk.write("students/server", replies);
+}
+
 fn check(seed: u64) {
     let desk = random_suite(seed);
     let settings = desk.read("suite/assignment.toml");
@@ -169,6 +225,8 @@ fn check(seed: u64) {
     let flag = if seed.is_multiple_of(2) { "json" } else { "verbose" };
     let ran = desk.run(&format!("test suite class/snoop --{flag}")).exits(1);
     desk.write("students/test", ran.stdout + &ran.stderr);
+    #[cfg(all(target_os = "linux", feature = "serve"))]
+    save_replies_of_server(&desk, seed);
     let leaks =
         desk.sh(&format!("find students -name '*{SECRET}*'; grep -rl {SECRET} students || true"));
     assert_eq!(leaks, "", "seed {seed}:\n{settings}");

@@ -62,6 +62,8 @@ mod runs;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod secrets;
+#[cfg(all(target_os = "linux", feature = "serve"))]
+mod serve;
 mod setup;
 mod shards;
 mod similar;

@@ -33,7 +33,7 @@ fn canvas_gradebook(students: &[(&str, &str)]) -> String {
 }
 
 /// A suite of four cases, of which the last is hidden. `more` goes at its end.
-fn suite(name: &str, points: u32, more: &str) -> String {
+pub fn suite(name: &str, points: u32, more: &str) -> String {
     let case = |letter| format!("{{ name = \"has {letter}\", stdout_contains = \"{letter}\" }}");
     let quarter = f64::from(points) / 4.0;
     format!(
@@ -80,7 +80,7 @@ fn course(ids: &[&str], keys: &str, labs: usize) -> Desk {
 
 impl Desk {
     /// Adds keys to a lab of [`course`].
-    fn set(&self, lab: &str, keys: &str) {
+    pub fn set(&self, lab: &str, keys: &str) {
         self.edit("course.toml", &format!("# {lab}\n"), &format!("{keys}\n# {lab}\n"));
     }
 
@@ -94,21 +94,21 @@ impl Desk {
     }
 
     #[track_caller]
-    fn gradebook(&self) -> Vec<Value> {
+    pub fn gradebook(&self) -> Vec<Value> {
         let book: Value = self.run("course gradebook . --json").exits(0).json();
         book["students"].as_array().unwrap().clone()
     }
 
     /// Grades the course, and returns its students.
     #[track_caller]
-    fn graded(&self) -> Vec<Value> {
+    pub fn graded(&self) -> Vec<Value> {
         self.run(GRADE).exits(0);
         self.gradebook()
     }
 }
 
 /// What each student has at a path such as `/scores/lab1`.
-fn each(students: &[Value], path: &str) -> String {
+pub fn each(students: &[Value], path: &str) -> String {
     let shown = |value: &Value| value.as_f64().map_or(value.to_string(), |it| it.to_string());
     let values = students.iter().map(|it| it.pointer(path).map_or("-".to_owned(), shown));
     Vec::from_iter(values).join(" ").replace('"', "")

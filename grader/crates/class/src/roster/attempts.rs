@@ -43,6 +43,9 @@ pub struct Attempt {
     /// Whether it was replaced only because the next download had nothing in common with its own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_from_unlike_download: bool,
+    /// Whether the student handed it in after their grade was released to them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_after_release: bool,
     pub timing: Timing,
 }
 

@@ -50,6 +50,8 @@ pub struct Receipt {
     pub time: i64,
     /// The member of staff who handed it in for the student.
     pub staff: Option<String>,
+    /// Whether the student had been shown their grade.
+    pub is_after_release: bool,
     /// The size of its files.
     pub bytes: u64,
     /// The id of the request, which is sent again if its answer is lost.
@@ -102,6 +104,7 @@ impl Receipt {
             time_source: TimeSource::Download,
             serial: Some(self.received),
             seen: time,
+            is_after_release: self.is_after_release,
             ..Attempt::default()
         }
     }

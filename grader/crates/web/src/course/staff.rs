@@ -67,9 +67,7 @@ impl Row<'_> {
     fn question(&self) -> String {
         let until = self.assignment.free_until().map(|last| {
             let last = last.strftime("%F %R");
-            format!(
-                " Students can hand in at no cost until {last}, and will see its hidden verdicts."
-            )
+            format!(" Students can hand in until {last}, and will see its hidden verdicts.")
         });
         format!(
             "Release {}? That cannot be taken back.{}",

@@ -170,6 +170,17 @@ fn is_worth_a_look(rival: &Candidate, own: &Candidate) -> bool {
         || has_other_write_up(rival, own)
 }
 
+/// The late rules may let it count, but its author could see the hidden verdicts.
+pub(super) fn after_release(pick: &Pick) -> Option<Doubt> {
+    let Candidate { place, attempt, .. } = pick.counted;
+    let message = format!(
+        "attempt {} was handed in after the release. Accept it, or choose another with `grader \
+         attempts`",
+        place + 1
+    );
+    (attempt.is_after_release && !pick.is_by_staff).then(|| Doubt::new(HoldKind::Attempt, message))
+}
+
 /// Some students upload only the file that they forgot, or the one that they changed.
 pub(super) fn partial_upload(counted: &Counted, pick: &Pick, grade: &Grade) -> Option<Doubt> {
     let Candidate { member, place, work, attempt, .. } = pick.counted;

@@ -29,6 +29,7 @@ pub(super) fn of_group(counted: &mut Counted, grades: &[Grade]) -> Vec<Doubt> {
     if let Some(pick) = counted.decisive() {
         doubts.extend(attempts::gone_from_download(pick));
         doubts.extend(attempts::unlike_downloads(pick));
+        doubts.extend(attempts::after_release(pick));
         doubts.extend(attempts::partial_upload(counted, pick, &grades[0]));
         doubts.extend(attempts::better_attempt(pick, counted.marks_of(0), &grades[0]));
         doubts.extend(notices::of_record(&pick.counted.record, &grades[0].result));

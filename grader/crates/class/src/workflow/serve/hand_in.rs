@@ -59,6 +59,7 @@ impl Coursework<'_> {
             received: upload.received.as_microsecond().try_into()?,
             time: self.time_of(upload)?,
             staff: upload.staff.clone(),
+            is_after_release: self.shown.is_some() && upload.staff.is_none(),
             bytes: files.files().map(|(_, bytes)| bytes.len() as u64).sum(),
             request: upload.request.clone(),
         };

@@ -1,0 +1,96 @@
+//! Files that change while the server runs, and time in which it does not.
+
+use jiff::Timestamp;
+
+use super::*;
+
+#[test]
+fn a_broken_file_leaves_the_course_running_even_after_a_restart_and_a_good_one_takes_effect() {
+    let desk = course("", &[48]);
+    let mut server = Served::start(&desk);
+    let (one, ta) = (server.sign_in("one"), server.sign_in("ta"));
+    server.submit("one", "lab1", "abx");
+    for (path, old, new, why) in [
+        ("course.toml", "format = 1", "format = one", "goes on as it was"),
+        ("lab1/assignment.toml", "points = 75", "points = many", "its last good suite"),
+        (
+            "lab1/assignment.toml",
+            "judge =",
+            "reference = 'main.letters'\njudge =",
+            "the reference fails it",
+        ),
+    ] {
+        desk.write("lab1/main.letters", "abd");
+        desk.edit(path, old, new);
+        wait_until(|| ta.read("/staff/").contains(why));
+        assert_eq!(server.submit("two", "lab1", "abc").score, 75.0);
+        server.restart();
+        assert_has(&ta.read("/staff/"), &[why]);
+        assert_eq!(server.submit("two", "lab1", "bc").score, 50.0);
+        desk.edit(path, new, old);
+        wait_until(|| !ta.read("/staff/").contains(why));
+    }
+    desk.edit("lab1/assignment.toml", "stdout_contains = \"c\"", "stdout_contains = \"x\"");
+    wait_until(|| one.read(&work("one", "lab1")).contains("75 of 75"));
+    assert_eq!(each(&desk.gradebook(), "/scores/lab1"), "75 null 25");
+    assert_eq!(desk.holds("."), [""; 0]);
+}
+
+#[test]
+fn attempts_follow_a_changed_roster_and_a_renamed_assignment() {
+    let desk = course("", &[48]);
+    let mut server = Served::start(&desk);
+    server.submit("one", "lab1", "abcd");
+    server.submit("two", "lab1", "a");
+    desk.edit("roster.csv", "one@example.edu", "first@example.edu");
+    desk.edit(
+        "roster.csv",
+        "two,Student two",
+        "four,Student four,four@example.edu\nsecond,Student two",
+    );
+    server.make_links(". --only four --only first@example.edu");
+    server.try_submit("one", "lab1", "").exits(2).says("not valid");
+    server.submit("four", "lab1", "ab");
+    assert_has(&server.sign_in("first").read_when_done(&work("one", "lab1")), &["75 of 75"]);
+    assert_eq!(each(&desk.gradebook(), "/scores/lab1"), "50 100 25 null");
+
+    desk.edit("course.toml", "name = \"lab1\"", "name = \"first-lab\"");
+    desk.edit("course.toml", "due = \"20", "due = '2099-01-01'\n# \"20");
+    desk.run("course gradebook .").exits(2).says("was = \"lab1\"");
+    server.try_submit("first", "lab1", "abc").says("Attempt 2");
+    desk.set("lab1", "was = 'lab1'");
+    server.try_submit("first", "first-lab", "abd").says("Attempt 3");
+    assert_eq!(each(&desk.gradebook(), "/scores/first-lab"), "50 75 25 null");
+}
+
+#[test]
+fn an_outage_just_before_a_deadline_holds_the_grades_until_the_staff_extend_it() {
+    let desk = course("late.penalty = '10%'", &[-1, 48]);
+    let mut server = Served::start(&desk);
+    server.submit("one", "lab1", "abcd");
+    server.submit("one", "lab2", "abcd");
+    server.restart();
+    assert_eq!(desk.holds("."), [""; 0]);
+    server.kill();
+    desk.write("grades/.serving", (Timestamp::now().as_second() - 2 * 3600).to_string());
+    assert_eq!(desk.holds("."), ["class outage"]);
+    server.restart();
+    assert_eq!(desk.holds("."), ["class outage"]);
+    assert_eq!(each(&desk.gradebook(), "/final"), "false false false");
+    desk.run("course release . lab1").exits(2).says("the server took no work");
+    desk.set("lab1", "late.extensions = { one = '1 day', two = '1 day', three = '1 day' }");
+    assert_eq!(each(&desk.graded(), "/scores/lab1"), "100 null null");
+    assert_eq!(desk.holds("."), [""; 0]);
+}
+
+#[test]
+fn a_course_has_one_server_and_one_that_cannot_start_says_why() {
+    let desk = course("", &[48]);
+    desk.edit("lab1/assignment.toml", "points = 75", "points = many");
+    desk.run("serve . --port 0").exits(2).says("takes no work yet");
+    desk.edit("lab1/assignment.toml", "points = many", "points = 75");
+    let server = Served::start(&desk);
+    server.stranger().get("/health").is(200);
+    desk.run("serve . --port 0").exits(2).says("another `grader serve`");
+    desk.run("serve lab1 --port 0").exits(2).says("has no course.toml");
+}
