@@ -159,6 +159,7 @@ await press(ta, "Answer");
 await sees(ta, "form.card", "went from 1 to 2");
 await student.reload();
 await sees(student, "#regrades", "They are.");
+assert.doesNotMatch(await student.innerText("#results"), /marked/);
 await look(student, "released");
 await follow(student, "Read your marks and comments");
 await sees(student, ".total", "12 of 12");

@@ -70,7 +70,7 @@ async function refresh(selector) {
     const fresh = new DOMParser().parseFromString(html, "text/html");
     for (const piece of all(selector)) {
       const other = piece.id ? fresh.getElementById(piece.id) : fresh.querySelector(selector);
-      if (other?.dataset.pause) piece.dataset.pause = other.dataset.pause;
+      if (other instanceof HTMLElement && other.dataset.pause) piece.dataset.pause = other.dataset.pause;
       if (other) morph(piece, other);
     }
   }

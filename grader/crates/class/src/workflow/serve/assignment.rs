@@ -31,8 +31,11 @@ pub struct LiveAssignment {
     pipeline: Cached<Pipeline>,
 }
 
-/// Something that is slow to make from a run, with that run and the time when it was made.
-struct Cached<T>(Mutex<Option<(Arc<T>, Arc<Run>, Instant)>>);
+/// Something that is slow to make from a run.
+struct Cached<T>(Mutex<Option<Made<T>>>);
+
+/// It has the run that it was made from, and the time.
+type Made<T> = (Arc<T>, Arc<Run>, Instant);
 
 impl<T> Cached<T> {
     fn get(&self, run: &Arc<Run>, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {

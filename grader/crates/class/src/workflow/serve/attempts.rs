@@ -176,8 +176,10 @@ impl Coursework<'_> {
 
     /// What a record earns by itself. Marks and lateness are in the released grade.
     fn results(&self, record: &Record) -> StudentView {
-        let (rubric, voided) = (&self.group.run.rubric, &self.group.marks.voided);
-        let result = score::marked(rubric, record, &StudentMarks::default(), voided).into_result();
+        let (mut rubric, voided) = (self.group.run.rubric.clone(), &self.group.marks.voided);
+        // They would be called unmarked, beside the grade that has their marks.
+        rubric.parts.retain(|part| !part.manual || self.shown.is_none());
+        let result = score::marked(&rubric, record, &StudentMarks::default(), voided).into_result();
         let (id, student) = (self.person.id.clone(), self.person.student.clone());
         StudentView::before_release(&SubmissionResult { id, student, ..result }, self.sees())
     }

@@ -73,7 +73,7 @@ fn a_served_page_links_to_marking_and_can_hide_everyone() {
         Absentee { id: "secret_2".to_owned(), student: student("Quiet Other"), has_left: false };
     let everyone = [(held.id.as_str(), &held.student), (absent.id.as_str(), &absent.student)];
     let site = Site {
-        served: Some(Served { marker: String::new(), server: String::new() }),
+        served: Some(Served { marker: String::new(), server: String::new(), course: None }),
         mask: Mask::new(everyone.into_iter().map(|(id, it)| (id, it, "A student".to_owned()))),
         ..Site::default()
     };
