@@ -194,6 +194,13 @@ impl Course {
             Command::Backup(Backup { dir, out }) => {
                 backup(&dir, &out)?;
                 tell(format!("Wrote {}. Keep it from students.", out.display()));
+                // A broken course.toml is no reason to have no backup.
+                let outside =
+                    Term::open(catalog(), &dir).map(|it| it.outside_paths()).unwrap_or_default();
+                if !outside.is_empty() {
+                    let paths = list(outside.iter().map(|path| path.to_string_lossy()), 8);
+                    tell(format!("warning: it lacks what is outside the course's folder: {paths}"));
+                }
                 Ok(Exit::Ok)
             }
         }
@@ -318,6 +325,7 @@ impl Release {
         for (ids, when) in [
             (counted.not_final, "it is settled"),
             (counted.awaited, "their own deadline has passed, and the submissions are read"),
+            (counted.behind, "their earlier late work, which may take slip days, is released"),
         ] {
             if !ids.is_empty() {
                 screen

@@ -23,8 +23,8 @@ use model::{CaseResult, KIT};
 pub struct Submit {
     /// The assignment [default: the only one that takes work]
     name: Option<String>,
-    /// A folder, an archive or a source file [default: this folder]
-    work: Option<PathBuf>,
+    /// A folder, an archive or files [default: this folder]
+    work: Vec<PathBuf>,
     /// Your sign-in link, which is then remembered. With -, it is read from stdin
     #[arg(long)]
     link: Option<String>,
@@ -40,13 +40,18 @@ impl Submit {
     pub fn run(self) -> Result<Exit> {
         let link = self.link()?;
         let client = Client::new(&link)?;
-        let greeting = client.greet()?;
+        let greeting = client.greet(|why| tell(format!("{why}. Trying for two minutes.")))?;
         if let Err(error) = submit::remember_link(&link) {
             tell(format!("note: the link could not be remembered: {error:#}"));
         }
         let (name, work) = self.assignment_and_work(&greeting)?;
-        let received = client.hand_in(name, &submit::read_work(work)?)?;
+        let work = submit::read_work(&work).context("nothing was handed in")?;
+        let received = client.hand_in(name, &work.files)?;
         tell_receipt(&greeting, name, &received);
+        if !work.left_out.is_empty() {
+            let paths = list(&work.left_out, 8);
+            tell(format!("warning: private files, and links to no file, are left out: {paths}"));
+        }
         let mut told = None;
         let Report { step, result } = client.wait(name, &received.attempt.receipt, |report| {
             let kind = Some(std::mem::discriminant(&report.step));
@@ -72,6 +77,10 @@ impl Submit {
                 verbosity,
                 &save,
             ))?;
+        }
+        // No part of the results has this, since every one is hidden.
+        if result.parts.iter().all(|it| it.manual) && !result.cases.is_empty() {
+            tell(format!("Your work does not build.\n{}", result.build_log.trim_end()));
         }
         ensure!(step != Step::Failed, step.words());
         let fails = |case: &CaseResult| case.costs_points() && !case.bonus;
@@ -99,19 +108,26 @@ impl Submit {
         Ok(io::stdin().lines().next().context("no link was given")??)
     }
 
-    /// A lone argument that is no assignment's name may be the work.
-    fn assignment_and_work<'a>(&'a self, greeting: &'a Greeting) -> Result<(&'a str, &'a Path)> {
+    /// A first argument that is no assignment's name may be work.
+    fn assignment_and_work<'a>(
+        &'a self,
+        greeting: &'a Greeting,
+    ) -> Result<(&'a str, Vec<&'a Path>)> {
         let named = greeting.choose(self.name.as_deref());
-        match (&self.name, &self.work) {
-            (Some(path), None) if named.is_err() && Path::new(path).exists() => {
-                Ok((greeting.choose(None)?, Path::new(path)))
+        let work = Vec::from_iter(self.work.iter().map(PathBuf::as_path));
+        // Before other work, a folder is more likely named for an assignment that is not open.
+        let is_work = |path: &Path| path.is_file() || (path.is_dir() && work.is_empty());
+        match (&self.name, &work[..]) {
+            (Some(path), _) if named.is_err() && is_work(Path::new(path)) => {
+                Ok((greeting.choose(None)?, [&[Path::new(path)], &work[..]].concat()))
             }
             // The folder of that name is more likely the work than all that is around it.
-            (Some(name), None) if Path::new(name).is_dir() => bail!(
+            (Some(name), []) if Path::new(name).is_dir() => bail!(
                 "nothing was handed in, because {name} is an assignment and a folder here. For that folder, \
                  run `grader submit {name} {name}`. For this one, run `grader submit {name} .`"
             ),
-            (_, work) => Ok((named?, work.as_deref().unwrap_or(Path::new(".")))),
+            (_, []) => Ok((named?, vec![Path::new(".")])),
+            _ => Ok((named?, work)),
         }
     }
 }

@@ -77,6 +77,11 @@ pub struct CheckId {
 }
 
 impl Rubric {
+    /// Whether any check is kept from students.
+    pub fn has_hidden_checks(&self) -> bool {
+        self.parts.iter().any(|part| part.hidden || !part.secret_checks.is_empty())
+    }
+
     /// The part with this name.
     pub fn part(&self, name: &str) -> Option<&RubricPart> {
         self.parts.iter().find(|part| part.name == name)

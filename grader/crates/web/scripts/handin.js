@@ -3,8 +3,10 @@
 import { send } from "./course.js";
 import { all, byId, setText } from "./dom.js";
 
-/** Folders that tools fill. The server drops them too, but they would count against its limits. */
-const SKIPPED = new Set([".git", ".svn", ".vs", ".vscode", ".idea", ".venv", "__pycache__", "node_modules", "pathgrade-kit"]);
+/** Folders that tools fill, which would count against the server's limits, and where tools keep passwords. */
+const SKIPPED = new Set(
+  ".git .svn .vs .vscode .idea .venv site-packages __pycache__ node_modules pathgrade-kit .ssh .env .config .gnupg .aws .netrc".split(" "),
+);
 const MOST_NAMES_SHOWN = 12;
 
 const form = byId("hand-in", HTMLFormElement);
@@ -16,13 +18,33 @@ let chosen = new Map();
 /** An upload that is sent again has the same id, and is taken only once. */
 let id = "";
 
+/** The file or folder, inside any that holds them all, that has the most by this measure.
+ * @param {Map<string, File | null>} files
+ * @param {(file: File | null) => number} measure */
+function largest(files, measure) {
+  const depth = new Set([...files.keys()].map((path) => path.split("/")[0])).size > 1 ? 1 : 2;
+  const sums = new Map();
+  for (const [path, file] of files) {
+    const top = path.split("/", depth).join("/");
+    sums.set(top, (sums.get(top) ?? 0) + measure(file));
+  }
+  return [...sums].sort((a, b) => b[1] - a[1])[0][0];
+}
+
+/** Loose files are added to each other. A folder is all of the work.
+ * @param {Map<string, File | null>} files */
+function add(files) {
+  const both = new Map([...chosen, ...files]);
+  choose([...both.keys()].some((path) => path.includes("/")) ? files : both);
+}
+
 /** @param {Map<string, File | null>} files */
 function choose(files) {
   const names = [...files].filter(([, file]) => file).map(([path]) => path);
   const bytes = [...files.values()].reduce((sum, file) => sum + (file?.size ?? 0), 0);
   let problem = "";
-  if (files.size > mostFiles) problem = `That is more than ${mostFiles} files and folders.`;
-  if (bytes > mostBytes) problem = `That is more than ${mostBytes >> 20} MiB.`;
+  if (files.size > mostFiles) problem = `That is more than ${mostFiles} files and folders. Leave out ${largest(files, () => 1)}.`;
+  if (bytes > mostBytes) problem = `That is more than ${mostBytes >> 20} MiB. Leave out ${largest(files, (file) => file?.size ?? 0)}.`;
   chosen = problem || names.length === 0 ? new Map() : files;
   id = crypto.randomUUID();
   const more = names.length > MOST_NAMES_SHOWN ? ` and ${names.length - MOST_NAMES_SHOWN} more` : "";
@@ -57,7 +79,7 @@ for (const input of form.querySelectorAll("input")) {
   input.addEventListener("change", () => {
     /** @type {[string, File][]} */
     const files = [...(input.files ?? [])].map((file) => [file.webkitRelativePath || file.name, file]);
-    choose(new Map(files.filter(([path]) => !path.split("/").some((name) => SKIPPED.has(name)))));
+    add(new Map(files.filter(([path]) => !path.split("/").some((name) => SKIPPED.has(name)))));
     // The same file may be chosen again, once it is edited.
     input.value = "";
   });
@@ -78,7 +100,7 @@ document.addEventListener("drop", async (event) => {
     if (entry) await gather(entry, files);
     else if (file) files.set(file.name, file);
   }
-  if (files.size > 0) choose(files);
+  if (files.size > 0) add(files);
 });
 
 form.addEventListener("submit", async (event) => {
@@ -97,10 +119,8 @@ form.addEventListener("submit", async (event) => {
     all(".error", form)[0].textContent = "A file has changed since you chose it, so nothing was handed in. Choose your files again.";
     return;
   }
-  if (await send(form, form.action, fields)) {
-    choose(new Map());
-    form.reset();
-  }
+  if (await send(form, form.action, fields)) form.reset();
 });
+form.addEventListener("reset", () => choose(new Map()));
 
 addEventListener("beforeunload", (event) => chosen.size > 0 && event.preventDefault());

@@ -34,7 +34,7 @@ pub async fn page(visit: Visit) -> Response {
         .answer(|visit| {
             let snapshot = visit.snapshot()?;
             let (site, results) =
-                (visit.site(&snapshot, &[])?, snapshot.class.scores_now()?.results);
+                (visit.site(&snapshot, &[])?, visit.app.marking.scores_now(&snapshot)?.results);
             let formats = Format::value_variants();
             let own = formats
                 .iter()

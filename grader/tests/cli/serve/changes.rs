@@ -1,6 +1,7 @@
 //! Files that change while the server runs, and time in which it does not.
 
-use jiff::Timestamp;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use super::*;
 
@@ -37,30 +38,38 @@ fn a_broken_file_leaves_the_course_running_even_after_a_restart_and_a_good_one_t
 }
 
 #[test]
-fn attempts_follow_a_changed_roster_and_a_renamed_assignment() {
-    let desk = course("", &[48]);
-    let mut server = Served::start(&desk);
+fn no_grade_leaves_while_a_change_to_the_course_cannot_be_read() {
+    let desk = course("late.penalty = '10%'", &[-1]);
+    let server = Served::start(&desk);
+    let ta = server.sign_in("ta");
     server.submit("one", "lab1", "abcd");
-    server.submit("two", "lab1", "a");
-    desk.edit("roster.csv", "one@example.edu", "first@example.edu");
-    desk.edit(
-        "roster.csv",
-        "two,Student two",
-        "four,Student four,four@example.edu\nsecond,Student two",
-    );
-    server.make_links(". --only four --only first@example.edu");
-    server.try_submit("one", "lab1", "").exits(2).says("not valid");
-    server.submit("four", "lab1", "ab");
-    assert_has(&server.sign_in("first").read_when_done(&work("one", "lab1")), &["75 of 75"]);
-    assert_eq!(each(&desk.gradebook(), "/scores/lab1"), "50 100 25 null");
+    ta.get("/staff/gradebook.csv").is(200);
+    desk.set("lab1", "late.extensions = { once = '2 days' }");
+    ta.post("/staff/lab1/release", &[]).is(422).says("has not taken effect");
+    assert_has(&ta.read("/staff/lab1/export"), &["0 of 1"]);
+    desk.edit("course.toml", "once = '2 days'", "one = '1 hour'");
+    ta.post("/staff/lab1/release", &[]).is(200);
+}
 
-    desk.edit("course.toml", "name = \"lab1\"", "name = \"first-lab\"");
-    desk.edit("course.toml", "due = \"20", "due = '2099-01-01'\n# \"20");
-    desk.run("course gradebook .").exits(2).says("was = \"lab1\"");
-    server.try_submit("first", "lab1", "abc").says("Attempt 2");
-    desk.set("lab1", "was = 'lab1'");
-    server.try_submit("first", "first-lab", "abd").says("Attempt 3");
-    assert_eq!(each(&desk.gradebook(), "/scores/first-lab"), "50 75 25 null");
+#[test]
+fn submit_waits_for_a_restart_and_one_that_spans_a_deadline_holds_its_grades() {
+    let desk = course("", &[48, 49]);
+    let mut server = Served::start(&desk);
+    server.submit("one", "lab2", "abcd");
+    server.kill();
+    desk.write("work/main.letters", "abcd");
+    let mut command = desk.command(&format!("submit lab1 work --link {}", server.links["one"]));
+    command.env("XDG_CONFIG_HOME", desk.path(".config")).stdout(Stdio::null());
+    let mut waiting = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut said = BufReader::new(waiting.stderr.take().unwrap()).lines();
+    assert_has(&said.next().unwrap().unwrap(), &["Trying for two minutes"]);
+    let now = Timestamp::now();
+    desk.write("grades/.serving", (now.as_second() - 20).to_string());
+    let due = (now - 5.seconds()).strftime("%F %T");
+    desk.edit("course.toml", "\"lab1\"\ndue = ", &format!("'lab1'\ndue = '{due}'\n# "));
+    server.restart();
+    assert!(waiting.wait().unwrap().success());
+    assert_eq!(desk.holds("."), ["class outage"]);
 }
 
 #[test]

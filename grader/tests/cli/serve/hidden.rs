@@ -26,10 +26,14 @@ fn neither_the_attempt_that_counts_nor_the_slip_days_give_a_hidden_score_away() 
     assert!(!all_seen_by(&server, "two").contains("Kept back"));
     assert_eq!(each(&desk.gradebook(), "/slip_days/lab1"), "- - 2");
 
+    // The penalty in the later lab shows how many days the earlier one took.
+    desk.run("course release . lab2 --final-only").exits(0).says("their earlier late work");
+    assert_eq!(all_seen_by(&server, "two"), all_seen_by(&server, "three"));
+
     desk.run("course release . lab1").exits(0);
     assert_has(
         &all_seen_by(&server, "two"),
-        &["Your grade: 100 of 100", "Attempt 2 counts", "You have 0 of"],
+        &["Your grade: 100 of 100", "Your grade: 55 of 100", "Attempt 2 counts", "You have 0 of"],
     );
     assert_has(
         &all_seen_by(&server, "three"),

@@ -4,11 +4,13 @@
 mod bad_input;
 mod changes;
 mod crashes;
+mod files;
 mod handing_in;
 mod hidden;
 mod partners;
 mod peers;
 mod regrades;
+mod renames;
 mod routes;
 mod safety;
 mod signing_in;

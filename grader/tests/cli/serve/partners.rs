@@ -59,3 +59,21 @@ fn after_the_deadline_only_the_staff_make_groups_and_an_extension_is_the_whole_g
     desk.edit("roster.csv", "one,Student one,one@example.edu\n", "");
     assert_eq!(each(&desk.graded(), "/scores/lab1"), "0 100");
 }
+
+#[test]
+fn joining_a_partner_lowers_no_score_and_the_staff_choose_under_either_name() {
+    let desk = course("", &[48]);
+    desk.set("lab1", "group_size = 2");
+    let server = Served::start(&desk);
+    for (who, letters) in [("one", "abcd"), ("two", "abc"), ("one", "a")] {
+        server.submit(who, "lab1", letters);
+    }
+    pair(&server, "one", "invite", "two").is(200);
+    pair(&server, "two", "accept", "one").is(200);
+    assert_has(&server.sign_in("one").read(&work("one", "lab1")), &["Attempt 2 counts"]);
+    assert_eq!(each(&desk.gradebook(), "/scores/lab1"), "75 null 75");
+    server.submit("one", "lab1", "ab");
+    assert_eq!(each(&desk.gradebook(), "/scores/lab1"), "50 null 50");
+    desk.run("attempts . two@example.edu --use 1").exits(0);
+    assert_eq!(each(&desk.gradebook(), "/scores/lab1"), "100 null 100");
+}

@@ -23,6 +23,8 @@ pub struct Column {
     pub holds: Vec<Hold>,
     /// Whether any student has handed in. The staff's own work may be there first.
     pub has_work: bool,
+    /// Whether it has hidden checks, and work that was handed in on the server.
+    pub has_hidden_hand_ins: bool,
     /// Whose download it is.
     pub download: Option<Platform>,
     /// The ids of those whose work was read before their deadline, which has passed since.

@@ -134,6 +134,7 @@ fn of_build(notice: &BuildNotice) -> Bearing {
         | MakeBuiltNothing { .. }
         | MakePartlyFailed { .. }
         | NeedsMakeTarget { .. }
+        | MadeFolders(_)
         | ProgramElsewhere { .. }
         | NeedsFallbackFlags { .. }
         | NeedsOwnCourseFiles(_)

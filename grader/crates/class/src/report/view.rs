@@ -10,7 +10,7 @@ use crate::score::to_hundredths;
 use model::text::points;
 use model::{
     CaseResult, DeductionResult, Explanation, FindingResult, Hints, LatePenalty, PartResult,
-    PatchResult, Picture, Student, SubmissionResult,
+    PatchResult, Picture, Student, SubmissionResult, Verdict,
 };
 
 /// A result that has only what its student may see. Every report for students is made from this.
@@ -51,7 +51,9 @@ impl StudentView {
     /// `result` must be that of a record [without them](crate::score::without_hidden_results).
     pub fn before_release(result: &SubmissionResult, show: ShowHidden) -> StudentView {
         let StudentView(mut view) = StudentView::new(result);
-        view.cases.retain(|case| !case.hidden || show == ShowHidden::Verdicts);
+        let is_unbuilt =
+            view.cases.iter().all(|it| it.hidden && it.verdict == Verdict::BuildFailed);
+        view.cases.retain(|case| !case.hidden || is_unbuilt || show == ShowHidden::Verdicts);
         if show == ShowHidden::Nothing {
             let (mut pending, mut hidden) = (0.0, 0.0);
             for part in view.parts.extract_if(.., |part| part.hidden) {

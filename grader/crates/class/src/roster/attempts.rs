@@ -13,7 +13,9 @@ use crate::store::{Facts, Kind};
 use engine::date::{Edge, Moment};
 use engine::intake::{self, Entry};
 use model::keys::is_default;
-use model::{BLACKBOARD_RECEIPT, Notice, Submission, Tree, Work, fingerprint, is_write_up};
+use model::{
+    BLACKBOARD_RECEIPT, BuildSpec, Notice, Submission, Tree, Work, fingerprint, is_write_up,
+};
 
 /// The files that a student handed in at one time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,10 +45,21 @@ pub struct Attempt {
     /// Whether it was replaced only because the next download had nothing in common with its own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_from_unlike_download: bool,
-    /// Whether the student handed it in after their grade was released to them.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub is_after_release: bool,
+    pub on_server: Option<OnServer>,
     pub timing: Timing,
+}
+
+/// What is known only of an attempt that was handed in to a course's server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OnServer {
+    pub student: String,
+    /// As the roster had it then.
+    pub name: String,
+    /// Their group at that time. It may be empty if they worked alone.
+    pub partners: Vec<String>,
+    /// Whether the student had been shown their grade.
+    pub is_after_release: bool,
 }
 
 /// Where an attempt's time is from.
@@ -120,6 +133,14 @@ impl Attempt {
     /// It is the same in every download that has this attempt.
     pub fn id(&self) -> String {
         fingerprint(&(&self.work, &self.time, self.late_label, &self.commit, self.serial))
+    }
+
+    /// Whether its author could see the `earlier` one, and so meant to replace it.
+    pub fn follows(&self, earlier: &Attempt) -> bool {
+        let Some((own, other)) = self.on_server.as_ref().zip(earlier.on_server.as_ref()) else {
+            return true;
+        };
+        own.student == other.student || own.partners.contains(&other.student)
     }
 
     /// Whether it is the one before it in `attempts` again, with nothing new but the roster's time.
@@ -204,6 +225,11 @@ impl StoredWork {
         let is_code =
             |path: &str| !is_write_up(path) && path != BLACKBOARD_RECEIPT && !path.starts_with('.');
         self.agrees_on(other, is_code)
+    }
+
+    /// Whether it has source code, which is not that of `other`.
+    pub fn has_other_code(&self, other: &StoredWork, build: &BuildSpec) -> bool {
+        self.files.keys().any(|path| build.is_source(path)) && !self.has_same_code(other)
     }
 
     /// Whether the two have the same contents at each path that `matters`.

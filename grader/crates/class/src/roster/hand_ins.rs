@@ -11,7 +11,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
 use super::lateness::Deadline;
-use super::{Attempt, Enrolment, Lateness, Member, TimeSource};
+use super::{Attempt, Enrolment, Lateness, Member, OnServer, TimeSource};
 use crate::marks::log::unique_id;
 use crate::store::{Facts, Kind};
 use engine::date::{Moment, zone};
@@ -42,8 +42,17 @@ pub enum HandIn {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Receipt {
     pub student: String,
+    /// As [`OnServer::name`].
+    pub name: String,
     /// The key of its [`super::StoredWork`].
     pub work: String,
+    /// That of the files as they were sent. Unpacking drops some, and there is no download to go back to.
+    pub sent: String,
+    /// As [`Attempt::archive`].
+    pub archive: Option<String>,
+    /// Their group at that time, which [`HandIns`] knows.
+    #[serde(skip)]
+    pub partners: Vec<String>,
     /// When its last byte came, in microseconds since 1970.
     pub received: u64,
     /// The time by which it is judged, in seconds since 1970. Only the staff can give an earlier one.
@@ -104,7 +113,13 @@ impl Receipt {
             time_source: TimeSource::Download,
             serial: Some(self.received),
             seen: time,
-            is_after_release: self.is_after_release,
+            archive: self.archive.clone(),
+            on_server: Some(OnServer {
+                student: self.student.clone(),
+                name: self.name.clone(),
+                partners: self.partners.clone(),
+                is_after_release: self.is_after_release,
+            }),
             ..Attempt::default()
         }
     }
@@ -158,7 +173,8 @@ impl HandIns {
             match row.parse()? {
                 HandIn::Receipt(receipt) => {
                     let student = self.id(&receipt.student);
-                    let receipt = Receipt { student: student.clone(), ..receipt };
+                    let partners = self.groups.get(&student).cloned().unwrap_or_default();
+                    let receipt = Receipt { student: student.clone(), partners, ..receipt };
                     self.receipts.entry(student).or_default().push((row.number, receipt));
                 }
                 HandIn::Invited { from, to } => {
@@ -239,7 +255,10 @@ impl HandIns {
             let is_extended = member.due != due;
             let downloaded = member.attempts.len();
             if receipts.first().is_some_and(|first| first.student == member.id) {
-                member.attempts.extend(receipts.iter().map(|receipt| receipt.attempt()));
+                member.attempts.extend(receipts.iter().map(|receipt| {
+                    let partners = [&receipt.partners[..], &member.group].concat();
+                    Receipt { partners, ..Receipt::clone(receipt) }.attempt()
+                }));
             }
             if let Some(deadline) = &deadline {
                 for attempt in &mut member.attempts[if is_extended { 0 } else { downloaded }..] {

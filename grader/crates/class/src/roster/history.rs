@@ -217,11 +217,10 @@ fn unpack_archives(
     suite: &Suite,
     own: &StoredWork,
 ) -> Option<Unpacked> {
-    own.notices.iter().find(|it| matches!(it, Notice::Intake(IntakeNotice::IgnoredArchives(_))))?;
+    IntakeNotice::ignored_archives(&own.notices)?;
     let submission = without_panic(|| entry.load_archives(attempt, &suite.build)).ok()??;
     let work = StoredWork::of(&submission);
-    let has_code = work.files.keys().any(|path| suite.build.is_source(path));
-    (has_code && !work.has_same_code(own)).then_some((work, submission))
+    work.has_other_code(own, &suite.build).then_some((work, submission))
 }
 
 /// Formats 1 and 2 made a version from the reason for not opening the work, and marks hold that.

@@ -97,7 +97,14 @@ impl<'a> Chooser<'a> {
         let replacing = on_time.filter(|_| policy.attempt == CountedAttempt::Last);
         // Whatever is left of the slip days, so that the same attempts are always graded.
         let kindest = Terms { slip_days: policy.slip_limit(), ..self.terms() };
-        let mut eligible = open[replacing.unwrap_or(0)..].to_vec();
+        let (before, rest) = open.split_at(replacing.unwrap_or(0));
+        // What someone handed in before they had a partner does not replace that partner's work.
+        let stands = |&at: &usize| {
+            let mut later = before.iter().chain(&rest[..1]).filter(|&&later| later > at);
+            !later.any(|&later| member.attempts[later].follows(&member.attempts[at]))
+        };
+        let mut eligible = Vec::from_iter(before.iter().copied().filter(stands));
+        eligible.extend(rest);
         eligible.retain(|&at| !kindest.refuses(lateness(at)));
         let mut is_cut_off = false;
         let last_version = &self.scorer.works[&member.attempts[last].work].version;

@@ -1,7 +1,7 @@
 //! `grader submit`: hands work in to a course's server, and waits for its results.
 
 use std::fs;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -16,11 +16,11 @@ use ureq::http::Request;
 use super::serve::{Received, Step};
 use crate::http::{agent, check_address, parse_address};
 use crate::marks::log::unique_id;
-use engine::intake::upload::files_to_send;
+use engine::intake::upload::{ToSend, check_size, files_to_send};
 use model::text::{clip, decode, list, one_line, quote};
 use model::{SubmissionResult, Tree};
 
-/// How long a server that has answered once may be away, as it is for a restart.
+/// How long a server may be away, as it is for a restart.
 const PATIENCE: Duration = Duration::from_secs(120);
 const LARGEST_ANSWER: u64 = 64 << 20;
 
@@ -57,8 +57,12 @@ pub struct Client {
 
 /// The server was not reached, or its answer was lost.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Away(String);
+#[error("{why}")]
+struct Away {
+    why: String,
+    /// Whether its machine was reached. If not, the address or the certificate may be wrong.
+    is_down: bool,
+}
 
 impl Client {
     pub fn new(link: &str) -> Result<Client> {
@@ -77,9 +81,15 @@ impl Client {
         })
     }
 
-    /// It fails if the link is refused.
-    pub fn greet(&self) -> Result<Greeting> {
-        self.send("course", None)
+    /// It fails if the link is refused. It calls `on_wait` if it has to wait for the server.
+    pub fn greet(&self, on_wait: impl FnOnce(&str)) -> Result<Greeting> {
+        match self.send("course", None) {
+            Err(error) if error.downcast_ref().is_some_and(|it: &Away| it.is_down) => {
+                on_wait(&error.to_string());
+                patiently(|| self.send("course", None))
+            }
+            answer => answer,
+        }
     }
 
     /// Sends the files. Whatever is lost on the way, they become one attempt or none.
@@ -121,7 +131,10 @@ impl Client {
                 self.agent.run(request.method("POST").header("Content-Type", kind).body(&body[..])?)
             }
         };
-        let away = |error| Away(format!("{} does not answer ({error})", self.origin));
+        let away = |error| Away {
+            is_down: matches!(&error, ureq::Error::Io(it) if it.kind() == ErrorKind::ConnectionRefused),
+            why: format!("{} does not answer ({error})", self.origin),
+        };
         let mut response = response.map_err(away)?;
         let body =
             response.body_mut().with_config().limit(LARGEST_ANSWER).read_to_vec().map_err(away)?;
@@ -130,7 +143,9 @@ impl Client {
                 anyhow!("{} is not a course's server, or has another release", self.origin)
             }),
             // It is a proxy that answers.
-            502..=504 => bail!(Away(format!("{} does not answer", self.origin))),
+            502..=504 => {
+                bail!(Away { why: format!("{} does not answer", self.origin), is_down: true })
+            }
             _ => bail!("{}", one_line(&clip(decode(&body).trim(), 500))),
         }
     }
@@ -202,17 +217,34 @@ impl Greeting {
     }
 }
 
-/// The files to send of the work at `path`.
-pub fn read_work(path: &Path) -> Result<Tree> {
+/// What to send of the work at `paths`. A lone folder is the top, and each of several keeps its name.
+pub fn read_work(paths: &[&Path]) -> Result<ToSend> {
+    let mut all = ToSend { files: Tree::default(), left_out: Vec::new() };
+    for path in paths {
+        let ToSend { files, left_out } = read_one(path)?;
+        let name = path.file_name().filter(|_| paths.len() > 1 && path.is_dir());
+        let mut named = Tree::default();
+        named.graft(&name.unwrap_or_default().to_string_lossy(), &files);
+        if let Some(twice) = named.paths().find(|path| all.files.get(path).is_some()) {
+            bail!("two of those files are called {twice}: name the folder that holds them");
+        }
+        all.files.graft("", &named);
+        all.left_out.extend(left_out);
+    }
+    check_size(&all.files)?;
+    Ok(all)
+}
+
+fn read_one(path: &Path) -> Result<ToSend> {
     let real = fs::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))?;
     let home = std::env::home_dir().and_then(|home| fs::canonicalize(home).ok());
     ensure!(
         !home.is_some_and(|home| home.starts_with(&real)),
-        "nothing was handed in: {} holds your whole home folder. Name the folder of your work",
+        "{} holds your whole home folder. Name the folder of your work",
         real.display()
     );
     // A link to a file is sent under its own name.
-    files_to_send(if real.is_dir() { &real } else { path }).context("nothing was handed in")
+    Ok(files_to_send(if real.is_dir() { &real } else { path })?)
 }
 
 fn link_file() -> Option<PathBuf> {

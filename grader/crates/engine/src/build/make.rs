@@ -6,11 +6,13 @@
 
 use super::session::{Session, build_failed};
 use super::{CannotRun, Chooser, Program, direct, find_runnable};
-use model::text::decode;
-use model::{BuildNotice, Failure, KIT, Pending, Tree, file_name, parent};
+use crate::intake::safe_path;
+use model::text::{decode, pattern};
+use model::{BuildNotice, Failure, KIT, Pending, Tree, file_name, join, parent};
 
 /// The status with which a shell says that it did not find a command.
 const COMMAND_NOT_FOUND: i32 = 127;
+const MOST_FOLDERS_MADE: usize = 4;
 
 /// The first line of the Makefile that a kit writes.
 const FIRST_LINE: &str = "VPATH = src";
@@ -96,7 +98,22 @@ fn make(session: &mut Session, makefile: &str, folder: &mut Tree) -> Result<Made
     if result.is_err() && session.log.contains("Permission denied") {
         result = session.run(folder, &argv)?;
     }
-    match (find_program(session, folder, &argv, result.is_ok()), result) {
+    // Neither git nor a browser carries an empty folder, such as the one for object files.
+    let mut made = Vec::new();
+    while let Some(path) = result.as_ref().err().and_then(|it| missing_folder(makefile, &it.output))
+        && made.len() < MOST_FOLDERS_MADE
+        && !made.contains(&path)
+    {
+        folder.insert_folder(&path);
+        made.push(path);
+        result = session.run(folder, &argv)?;
+    }
+    let mut program = find_program(session, folder, &argv, result.is_ok());
+    if let Some(program) = program.as_mut().filter(|_| !made.is_empty()) {
+        made.iter().for_each(|path| program.build_folder.insert_folder(path));
+        session.notices.push(BuildNotice::MadeFolders(made));
+    }
+    match (program, result) {
         (Some(program), Ok(())) => return Ok(Made::Program(program)),
         (Some(mut program), Err(error)) => {
             program.build_partly_fails = true;
@@ -116,6 +133,14 @@ fn make(session: &mut Session, makefile: &str, folder: &mut Tree) -> Result<Made
     program.build_partly_fails = result.is_err();
     session.notices.push(BuildNotice::NeedsMakeTarget { program: name });
     Ok(Made::Program(program))
+}
+
+/// The folder in which gcc, clang or their linker could not write, as their `output` says.
+fn missing_folder(makefile: &str, output: &str) -> Option<String> {
+    let error = pattern(
+        r"(?:can't create|open output file|opening dependency file) '?([^\s']+)/[^\s/]+: '?No such file",
+    );
+    safe_path(&join(parent(makefile), &error.captures(output)?[1])).ok()
 }
 
 fn make_command(makefile: &str) -> Vec<String> {

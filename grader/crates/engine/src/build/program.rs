@@ -26,7 +26,7 @@ pub struct Program {
     pub build_commands: Vec<Vec<String>>,
     /// Whether those commands fail, and make it all the same.
     pub build_partly_fails: bool,
-    build_folder: Tree,
+    pub(super) build_folder: Tree,
 }
 
 impl Program {

@@ -6,7 +6,6 @@ use std::io::Read;
 
 use walkdir::WalkDir;
 
-use super::archive::is_archive;
 use super::budget::Budget;
 use super::clean;
 use super::clean::Cleaned;
@@ -100,13 +99,7 @@ impl Entry {
     /// What the attempt would be if it had only its archives, and none of the files beside them.
     pub fn load_archives(&self, attempt: &Attempt, build: &BuildSpec) -> Option<Submission> {
         let mut budget = Budget::for_trimmed_submission();
-        let mut unpacked = attempt.read(&mut budget).ok()?;
-        unpacked.files = unpacked
-            .files
-            .files()
-            .filter(|(path, bytes)| is_archive(path, bytes))
-            .map(|(path, bytes)| (path, bytes.clone()))
-            .collect();
+        let unpacked = attempt.read(&mut budget).ok()?.only_archives();
         let cleaned = clean::clean(unpacked, build, &mut budget).ok()?;
         Some(clean::into_submission(&self.id, Ok(cleaned), String::new))
     }

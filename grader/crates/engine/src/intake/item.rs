@@ -217,7 +217,7 @@ pub fn head_of_file(path: &Path) -> Vec<u8> {
 }
 
 /// Reads one file, and counts its bytes.
-fn read_file(path: &Path, budget: &mut Budget) -> Result<Bytes, IntakeError> {
+pub fn read_file(path: &Path, budget: &mut Budget) -> Result<Bytes, IntakeError> {
     let file = File::open(path).map_err(|error| cannot_read(path, error))?;
     let size = file.metadata().map_or(0, |metadata| metadata.len());
     if budget.is_trimmed() && is_archive(&path.to_string_lossy(), &head_of_file(path)) {

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 
+use super::archive::is_archive;
 use super::budget::{Budget, Scope};
 use super::paths::{ToolFolders, is_junk, safe_path, unresolved_path};
 use model::{IntakeError, IntakeNotice, Tree, join, parent};
@@ -118,6 +119,12 @@ impl Unpacked {
             self.links.push(Link { path: join(folder, &link.path), target: link.target });
         }
         self.junk_to_report.extend(other.junk_to_report);
+    }
+
+    /// Without the files that lie beside its archives.
+    pub fn only_archives(self) -> Unpacked {
+        let archives = self.files.files().filter(|(path, bytes)| is_archive(path, bytes));
+        Unpacked { files: archives.map(|(path, bytes)| (path, bytes.clone())).collect(), ..self }
     }
 
     /// The files, with a copy of its target in place of each link that stays inside.

@@ -24,6 +24,8 @@ pub enum BuildNotice {
     MakePartlyFailed { program: String, error: String },
     #[error("plain `make` does not build {program}; `make {program}` does")]
     NeedsMakeTarget { program: String },
+    #[error("the Makefile writes to {}, which was not handed in, so the grader made it", list(.0, 5))]
+    MadeFolders(Vec<String>),
     #[error("the build put the program at {path}, not at {program}")]
     ProgramElsewhere { program: String, path: String },
     #[error("it compiles only with lenient settings ({error})")]

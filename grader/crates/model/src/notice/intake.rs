@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Audience;
+use super::{Audience, Notice};
 use crate::text::{list, one_line, quote, size};
 
 const UNPACK_IT: &str = "unpack it into a folder, and run this again";
@@ -106,6 +106,14 @@ pub enum IntakeError {
 }
 
 impl IntakeNotice {
+    /// The archives that were not opened, if these `notices` say that any were.
+    pub fn ignored_archives(notices: &[Notice]) -> Option<&[String]> {
+        notices.iter().find_map(|notice| match notice {
+            Notice::Intake(IntakeNotice::IgnoredArchives(paths)) => Some(&paths[..]),
+            _ => None,
+        })
+    }
+
     pub(super) fn audience(&self) -> Audience {
         match self {
             IntakeNotice::RestoredNames(_)

@@ -118,7 +118,7 @@ pub async fn download(caller: Caller, Path(Named { name }): Path<Named>) -> Resp
     let headers = [(CONTENT_TYPE, "application/zip"), (CONTENT_DISPOSITION, "attachment")];
     caller
         .answer(move |caller| {
-            Ok((headers, engine::files::zip(&caller.coursework()?.files(&name)?)?))
+            Ok((headers, engine::files::zip(&caller.coursework()?.files_as_sent(&name)?)?))
         })
         .await
 }

@@ -213,7 +213,7 @@ pub async fn release(caller: Caller, form: Form) -> Response {
                 (caller.assignment.ok_or_else(not_found)?, form.get("final_only").is_some());
             let counted =
                 caller.site.course.release(&caller.edition, at, final_only, caller.name())?;
-            let others = list(counted.not_final.iter().chain(&counted.awaited), 10);
+            let others = list([counted.not_final, counted.awaited, counted.behind].concat(), 10);
             let others = if others.is_empty() {
                 others
             } else {

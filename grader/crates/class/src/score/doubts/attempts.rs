@@ -1,7 +1,7 @@
 //! Doubts about which files should count, and how late they are.
 
 use crate::holds::Doubt;
-use crate::roster::{Member, Overdue, Presence, TimeSource};
+use crate::roster::{Attempt, Member, Overdue, Presence, TimeSource};
 use crate::score::choice::{Candidate, Guess, Pick};
 use crate::score::group::Counted;
 use crate::score::{self, Scorer, SlipDays, Subject, to_hundredths};
@@ -178,7 +178,16 @@ pub(super) fn after_release(pick: &Pick) -> Option<Doubt> {
          attempts`",
         place + 1
     );
-    (attempt.is_after_release && !pick.is_by_staff).then(|| Doubt::new(HoldKind::Attempt, message))
+    let is_after = attempt.on_server.as_ref().is_some_and(|it| it.is_after_release);
+    (is_after && !pick.is_by_staff).then(|| Doubt::new(HoldKind::Attempt, message))
+}
+
+/// What the staff do once they have the right files of an attempt.
+fn next_step(attempt: &Attempt) -> &str {
+    match attempt.on_server {
+        Some(_) => "hand them in for the student, with its time",
+        None => "run `grader batch`",
+    }
 }
 
 /// Some students upload only the file that they forgot, or the one that they changed.
@@ -204,10 +213,11 @@ pub(super) fn partial_upload(counted: &Counted, pick: &Pick, grade: &Grade) -> O
     lacking.extend(write_ups.into_iter().filter(|_| needs_write_up));
     lacking.retain(|path| !PLATFORM_NOTES.contains(&path.as_str()));
     let message = format!(
-        "attempt {} lacks {}, which the one before it has. Put the files together and run `grader \
-         batch`, choose another attempt with `grader attempts`, or accept this one",
+        "attempt {} lacks {}, which the one before it has. Put the files together and {}, choose \
+         another attempt with `grader attempts`, or accept this one",
         place + 1,
-        list(&lacking, 3)
+        list(&lacking, 3),
+        next_step(attempt)
     );
     let is_in_doubt = !lacking.is_empty() && !pick.is_by_staff && attempt.commit.is_none();
     is_in_doubt.then(|| Doubt::new(HoldKind::Attempt, message).about(&lacking))
@@ -229,9 +239,10 @@ pub(super) fn better_archive(counted: &mut Counted, grade: &Grade) -> Option<Dou
     let (theirs, ours) = (score::points(rubric, record), score::points(rubric, &own.record));
     let message = format!(
         "the source files earn {}, but those in the archive beside them would earn {}. Remove the \
-         ones that do not count and run `grader batch`, or accept the grade",
+         ones that do not count and {}, or accept the grade",
         points(ours),
-        points(theirs)
+        points(theirs),
+        next_step(own.attempt)
     );
     (theirs > ours).then(|| Doubt::new(HoldKind::Files, message).about(&archive.work))
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::{GradedClass, GroupScores};
 use crate::marks::Board;
 use crate::marks::log::{Change, LogEntry, Mark};
-use crate::roster::{Attempt, Presence};
+use crate::roster::{Attempt, Member, Presence};
 use crate::score;
 use engine::problem::Catalog;
 use model::AttemptChoice;
@@ -83,7 +83,7 @@ pub fn attempts(catalog: &'static Catalog, folder: &Path, id: &str) -> Result<Ve
 
 /// [`attempts`] in a class that is open.
 pub fn attempts_of(class: &GradedClass, board: &Board, id: &str) -> Result<Vec<AttemptRow>> {
-    let member = class.member(id)?;
+    let member = holder(class, id)?;
     let GroupScores { counted, graded, .. } = class.score_group(member, board)?;
     let scored_instead = graded.and_then(|code| match code.student == member.id {
         true => code.patch.map(|_| "its patched copy".to_owned()),
@@ -102,6 +102,13 @@ pub fn attempts_of(class: &GradedClass, board: &Board, id: &str) -> Result<Vec<A
     Ok(rows.collect())
 }
 
+/// The member whose list has the student's attempts. On a server, partners share one.
+fn holder<'a>(class: &'a GradedClass, id: &str) -> Result<&'a Member> {
+    let own = class.member(id)?;
+    let mut group = class.enrolment().group_of(own).into_iter().filter(|_| own.attempts.is_empty());
+    Ok(group.find(|it| it.attempts.iter().any(|it| it.on_server.is_some())).unwrap_or(own))
+}
+
 /// Saves the choice. `by` is who makes it.
 pub fn choose_attempt(
     catalog: &'static Catalog,
@@ -118,7 +125,7 @@ pub fn choose_attempt(
 
 /// The mark that makes that choice.
 pub fn choice_of(class: &GradedClass, id: &str, chosen: Use) -> Result<Mark> {
-    let member = class.member(id)?;
+    let member = holder(class, id)?;
     let among: Vec<_> = member.attempts.iter().map(Attempt::id).collect();
     let value = match chosen {
         // It disowns no attempt, and ends the choice that a migration kept.

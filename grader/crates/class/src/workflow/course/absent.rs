@@ -117,7 +117,13 @@ fn doubt(
             "{}, who has left the roster, has their name, and has work or marks",
             quote(&former.id)
         );
-        return doubt(HoldKind::Roster, &fact, "If that is the same student, mark them again");
+        let fix = match former.attempts.iter().any(|it| it.on_server.is_some()) {
+            true => {
+                "If that is the same student, put their old row back, and change one cell of it at a time"
+            }
+            false => "If that is the same student, mark them again",
+        };
+        return doubt(HoldKind::Roster, &fact, fix);
     }
     let stray =
         grades.scores.results.strays.iter().find(|name| may_be_of(name, &member.student))?;

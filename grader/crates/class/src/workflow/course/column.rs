@@ -1,6 +1,6 @@
 //! One assignment's column of the gradebook, and the copy of it that makes the gradebook quick.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -12,14 +12,14 @@ use crate::holds::Doubt;
 use crate::marks;
 use crate::report::RESULTS;
 use crate::report::view::StudentView;
-use crate::roster::{Enrolment, Member};
+use crate::roster::{Enrolment, Member, OnServer};
 use crate::score::SlipBalances;
 use crate::store::Kind;
 use crate::workflow::batch::{
     GradedClass, PUT_BACK, RUN_AGAIN, Refreshed, Upkeep, read_slip_balances, refresh_class,
 };
 use engine::files::{read_json, write_derived};
-use model::text::quote;
+use model::text::{list, quote};
 use model::{Extension, HoldKind, SubmissionResult, fingerprint};
 
 /// The file in an assignment's folder that holds its column, with a hash of what that came from.
@@ -60,7 +60,8 @@ impl Term {
         let has_reports = store.folder.join(RESULTS).exists();
         let inputs = self.stamp(at)?.zip(marks::hash_of_sheets(&store.folder));
         let lookalikes = Vec::from_iter(self.lookalikes[at].iter().map(|it| it.1.scope()));
-        Ok(inputs.map(|it| fingerprint(&(it, numbers, graded_with, ids, has_reports, lookalikes))))
+        let rest = (numbers, graded_with, ids, has_reports, lookalikes, self.has_broken_files);
+        Ok(inputs.map(|inputs| fingerprint(&(inputs, rest))))
     }
 
     fn has_same_slip_days(&self, column: &Column, earlier: &Gradebook) -> bool {
@@ -111,6 +112,7 @@ impl Term {
         doubts.extend(self.changed_keys(at)?);
         doubts.extend(self.marks_left_behind(at));
         doubts.extend(only_skipped_parts(&grades));
+        doubts.extend(work_in_another_row(grades.class.enrolment()));
         grades.add_doubts(doubts)?;
         let mut column = self.column_of(at, &grades, &absences)?;
         let read_early = self.read_early(at, &column)?;
@@ -157,6 +159,12 @@ impl Term {
 
     fn changed_keys(&self, at: usize) -> Result<Option<Doubt>> {
         let (assignment, store) = (self.assignment(at), &self.stores[at]);
+        if self.has_broken_files {
+            let message = format!(
+                "a change to {COURSE_FILE} or the roster has not taken effect: the course's first page says why"
+            );
+            return Ok(Some(Doubt::new(HoldKind::Outdated, message).firm()));
+        }
         if Reading::last(store)?.map_or(Ok(false), |it| it.is_of(assignment, store))? {
             return Ok(None);
         }
@@ -202,6 +210,12 @@ impl Term {
             suite: results.suite.clone(),
             grace: late.grace.as_secs() as i64,
             holds: results.holds.clone(),
+            has_hidden_hand_ins: class.rubric().has_hidden_checks()
+                && enrolment
+                    .members
+                    .iter()
+                    .flat_map(|it| &it.attempts)
+                    .any(|it| it.on_server.is_some()),
             download: enrolment.download,
             is_unfinished: !grades.scores.ungraded.is_empty(),
             ..Column::default()
@@ -248,6 +262,25 @@ impl Term {
         }
         Ok(column)
     }
+}
+
+/// Work follows the address that handed it in, which the roster may since have given to someone else.
+fn work_in_another_row(class: &Enrolment) -> Option<Doubt> {
+    let present = class.members.iter().filter(|member| !member.has_left);
+    let names = HashSet::<_>::from_iter(present.map(|member| &member.student.name));
+    let attempts = class.members.iter().flat_map(|member| &member.attempts);
+    let moved = attempts.filter_map(|attempt| {
+        let OnServer { student, name, .. } = attempt.on_server.as_ref()?;
+        let now = &class.member(student)?.student.name;
+        (now != name && names.contains(name))
+            .then(|| format!("the work of {name} is now that of {now}"))
+    });
+    let moved = BTreeSet::from_iter(moved);
+    let message = format!(
+        "the roster has moved an address, so {}. Correct the roster, or accept the grades",
+        list(&moved, 3)
+    );
+    (!moved.is_empty()).then(|| Doubt::new(HoldKind::Roster, message).about(&moved))
 }
 
 /// The most days that any attempt of the member's group may be late.

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::identity::check_has_not_moved;
 use super::inputs::suite_path;
 use super::{Editor, Term, TermGrades};
 use crate::Summary;
@@ -216,6 +217,7 @@ impl Term {
     pub(super) fn make_folder(&self, at: usize) -> Result<()> {
         let store = &self.stores[at];
         if Store::scope_of(&store.folder).as_deref() != Some(store.scope()) {
+            check_has_not_moved(&self.store, store)?;
             let folder = store.folder.display();
             ensure!(is_new_or_empty(&store.folder), "{folder} holds other files: move it away");
             store.claim_folder()?;

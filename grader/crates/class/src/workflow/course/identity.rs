@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::inputs::suite_path;
@@ -27,9 +27,14 @@ struct Known {
     name: String,
     /// The name that its suite gives itself, which stays when the suite's folder is renamed.
     suite: String,
+    /// As course.toml has it. It tells apart two suites that have one name.
+    #[serde(default)]
+    suite_path: PathBuf,
     due: i64,
     submissions: Option<String>,
     was: Option<String>,
+    #[serde(default)]
+    former_names: Vec<String>,
     is_removed: bool,
     /// The places of the removed assignments that it had something in common with, when it was new.
     #[serde(default)]
@@ -53,33 +58,43 @@ impl Known {
         Known {
             name: keys.name.clone(),
             suite: title.unwrap_or_else(|_| keys.suite.display().to_string()),
+            suite_path: keys.suite.clone(),
             due: assignment.due.timestamp().as_second(),
             submissions: keys.submissions.clone(),
             was: keys.was.clone(),
+            former_names: Vec::new(),
             is_removed: false,
             resembles: Vec::new(),
         }
     }
 
     /// How many of the suite, the deadline and the submissions are `old`'s, and whether the name is.
-    fn shares(&self, old: &Known) -> (usize, bool) {
+    fn shares(&self, old: &Known, all: &[Known]) -> (usize, bool) {
         let has_same_name = self.name.to_lowercase() == old.name.to_lowercase();
         // On a server, work is handed in under the name.
         let has_same_source =
             self.submissions == old.submissions && (self.submissions.is_some() || has_same_name);
-        let same = [self.suite == old.suite, self.due == old.due, has_same_source];
+        let is_anothers = all.iter().any(|it| it.suite_path == self.suite_path);
+        let has_same_suite =
+            self.suite == old.suite && (self.suite_path == old.suite_path || !is_anothers);
+        let same = [has_same_suite, self.due == old.due, has_same_source];
         (same.into_iter().filter(|&it| it).count(), has_same_name)
     }
 
     /// How sure it is that this is `old`. It is 0 unless they share two things. A name alone would
     /// give a new assignment the release of an old one.
     fn likeness(&self, old: &Known, all: &[Known]) -> usize {
-        // Once `was` is followed, another assignment may take that name.
-        let is_followed = all.iter().any(|it| it.name == self.name && it.was == self.was);
+        // Once the rename is followed, another assignment may take that name.
+        let is_followed = all.iter().any(|it| {
+            it.name == self.name
+                && !it.is_removed
+                && (it.was == self.was || it.former_names.contains(&old.name))
+        });
         if self.was.as_ref() == Some(&old.name) && !is_followed {
-            return 100;
+            // Nobody needs `was` for the one that has the name now.
+            return 100 + usize::from(old.is_removed == (self.name == old.name));
         }
-        let (same, has_same_name) = self.shares(old);
+        let (same, has_same_name) = self.shares(old, all);
         if same + usize::from(has_same_name && !old.is_removed) >= 2 {
             6 * same + 4 * usize::from(has_same_name) + usize::from(!old.is_removed)
         } else {
@@ -122,10 +137,7 @@ pub fn scopes(catalog: &Catalog, course: &Course, store: &Store) -> Result<Scope
         for (assignment, &place) in course.assignments.iter().zip(&places) {
             before.get(place).map_or(Ok(()), |old| check_keeps_excuses(course, assignment, old))?;
         }
-        after
-            .iter()
-            .skip(before.len())
-            .try_for_each(|new| check_keeps_work(store, new, &before))?;
+        check_keeps_work(store, &before, &after)?;
         ((after, places), before) = store.write(|facts| {
             let followed = follow_in(facts)?;
             facts.add(Kind::Course, ASSIGNMENTS, &followed.0.0)?;
@@ -147,18 +159,37 @@ pub fn scopes(catalog: &Catalog, course: &Course, store: &Store) -> Result<Scope
     Ok(Scopes { stores, lookalikes: lookalikes.collect(), notes })
 }
 
-/// A download can be read again under a new name, but what was handed in on the server cannot.
-fn check_keeps_work(store: &Store, new: &Known, before: &[Known]) -> Result<()> {
-    for &place in new.resembles.iter().filter(|&&place| !before[place].is_removed) {
+/// A download can be read again under a new name, but what was handed in on the server cannot. So
+/// that is set aside only by a change that could mean nothing else.
+fn check_keeps_work(store: &Store, before: &[Known], after: &[Known]) -> Result<()> {
+    let changed = after.iter().enumerate().filter(|(place, new)| {
+        let key = |it: &Known| (it.name.clone(), it.suite.clone(), it.due, it.is_removed);
+        !new.is_removed && before.get(*place).is_none_or(|old| key(old) != key(new))
+    });
+    for (place, old) in before.iter().enumerate() {
         let own = store.scoped(&(place + 1).to_string(), &store.folder);
-        ensure!(
-            own.read(|facts| facts.last_number(Kind::HandIn))? == 0,
-            "students have handed in to {old}, which is no longer in {COURSE_FILE}. If {new} is the \
-             same assignment, give it `was = {old}`. If not, remove the one before you add the other",
-            old = quote(&before[place].name),
-            new = quote(&new.name)
-        );
+        if !old.is_removed
+            && after[place].is_removed
+            && own.read(|facts| facts.last_number(Kind::HandIn))? > 0
+            && let Some((_, new)) =
+                changed.clone().find(|it| it.1.shares(old, before) != (0, false))
+        {
+            let (old, new) = (quote(&old.name), quote(&new.name));
+            bail!(
+                "students have handed in to {old}, and this change would set their work aside. If {new} \
+                 is that assignment, give it `was = {old}`. If not, only remove {old} for now, and make \
+                 the other changes once that has taken effect"
+            );
+        }
     }
+    Ok(())
+}
+
+/// Fails if the assignment that `own` is of has moved to another folder since `own` was opened.
+pub fn check_has_not_moved(course: &Store, own: &Store) -> Result<()> {
+    let all: Vec<Known> = course.read(|it| it.get(Kind::Course, ASSIGNMENTS))?.unwrap_or_default();
+    let name = folder_name(own.scope().parse::<usize>()? - 1, &all);
+    ensure!(own.folder.ends_with(name), "{COURSE_FILE} has just changed: try again");
     Ok(())
 }
 
@@ -200,12 +231,16 @@ fn follow(before: &[Known], now: &[Known]) -> (Vec<Known>, Vec<usize>) {
     let removed = Vec::from_iter((0..before.len()).filter(|&old| !places.contains(&Some(old))));
     let places = places.into_iter().zip(now).map(|(place, new)| {
         let Some(place) = place else {
-            let alike =
-                removed.iter().copied().filter(|&old| new.shares(&before[old]) != (0, false));
+            let alike = removed
+                .iter()
+                .copied()
+                .filter(|&old| new.shares(&before[old], before) != (0, false));
             after.push(Known { resembles: alike.collect(), ..new.clone() });
             return after.len() - 1;
         };
-        after[place] = Known { resembles: before[place].resembles.clone(), ..new.clone() };
+        let Known { name, mut former_names, resembles, .. } = before[place].clone();
+        former_names.extend((name != new.name).then_some(name));
+        after[place] = Known { resembles, former_names, ..new.clone() };
         place
     });
     let places = places.collect();

@@ -64,6 +64,13 @@ impl Term {
         all
     }
 
+    /// Those of them that are not in its folder.
+    pub fn outside_paths(&self) -> Vec<PathBuf> {
+        let folder = fs::canonicalize(&self.course.folder).unwrap_or_default();
+        let real = self.secrets().into_iter().filter_map(|path| fs::canonicalize(path).ok());
+        real.filter(|path| !path.starts_with(&folder)).collect()
+    }
+
     /// A hash that changes with anything that the assignment is graded from. `None` if a change
     /// could go unnoticed.
     pub fn stamp(&self, at: usize) -> Result<Option<String>> {

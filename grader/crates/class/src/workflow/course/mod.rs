@@ -51,6 +51,8 @@ pub struct Term {
     pub course: Arc<Course>,
     /// What was done to follow a renamed or removed assignment.
     pub notes: Vec<String>,
+    /// Whether course.toml or the roster has changed since, and cannot be read. A server then goes on.
+    pub has_broken_files: bool,
     catalog: &'static Catalog,
     pub store: Arc<Store>,
     /// Each assignment's part of it.
@@ -127,6 +129,7 @@ impl Term {
         Ok(Term {
             course: Arc::new(course),
             notes,
+            has_broken_files: false,
             catalog,
             store,
             stores,

@@ -16,8 +16,12 @@ use model::HoldKind;
 /// The file among the staff's reports that a server locks. It holds the last time that it was up.
 pub const HEARTBEAT: &str = ".serving";
 
-/// In seconds. A shorter silence is a restart, which `submit` and the page wait out.
+/// In seconds, like the next. A shorter silence is a restart, which `submit` and the page wait out.
 const SHORTEST: i64 = 120;
+/// A server that runs is never silent for this long.
+const SILENT: i64 = 15;
+/// How long those who waited for it may need to get through.
+const RECOVERY: i64 = 10;
 const LAST_HOUR: i64 = 3600;
 
 /// From when until when, in seconds since 1970. The store holds it.
@@ -25,14 +29,27 @@ const LAST_HOUR: i64 = 3600;
 pub struct Outage {
     pub from: i64,
     pub to: i64,
+    /// Whether it was short enough to be waited out.
+    pub is_brief: bool,
 }
 
 impl Outage {
     /// The one that has lasted until now, if the server of these `grades` is silent.
     pub fn until_now(grades: &Path) -> Option<Outage> {
+        Outage::since_last_beat(grades).filter(|it| it.to - it.from >= SILENT)
+    }
+
+    /// The one that a server which starts now puts an end to.
+    pub fn since_last_beat(grades: &Path) -> Option<Outage> {
         let from = fs::read_to_string(grades.join(HEARTBEAT)).ok()?.trim().parse().ok()?;
-        Some(Outage { from, to: Timestamp::now().as_second() })
-            .filter(|it| it.to - from >= SHORTEST)
+        let to = Timestamp::now().as_second();
+        Some(Outage { from, to, is_brief: to - from < SHORTEST })
+    }
+
+    /// Whether it may have made work miss this `deadline`.
+    fn is_before(&self, deadline: i64) -> bool {
+        let reach = if self.is_brief { RECOVERY } else { LAST_HOUR };
+        self.from <= deadline && deadline < self.to + reach
     }
 
     /// Adds it to a course's store.
@@ -59,12 +76,8 @@ impl Term {
                 earned.slip_days + earned.late.as_ref().map_or(0, |late| late.days)
             });
             let ends = (0..late_days.max(1)).filter_map(|days| assignment.days_after(due, days));
-            ends.filter(|&end| end < now).find_map(|end| {
-                outages
-                    .iter()
-                    .find(|it| it.from <= end && it.to > end - LAST_HOUR)
-                    .map(|it| it.from)
-            })
+            let mut ends = ends.filter(|&end| end < now);
+            ends.find_map(|end| Some(outages.iter().find(|it| it.is_before(end))?.from))
         };
         let entries = column.entries.iter().filter(|_| !outages.is_empty());
         Ok(entries.filter_map(|(id, entry)| Some((id.clone(), start_of_outage(entry)?))).collect())

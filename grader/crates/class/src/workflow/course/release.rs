@@ -1,7 +1,7 @@
 //! What students have been shown. The store keeps each grade that was released, so the same facts
 //! are the log of changes after release.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -52,6 +52,8 @@ pub struct ReleaseCount {
     pub not_final: Vec<String>,
     /// Those who may still hand in on time.
     pub awaited: Vec<String>,
+    /// See [`Term::behind_earlier`].
+    pub behind: Vec<String>,
 }
 
 impl Term {
@@ -88,7 +90,32 @@ impl Term {
         let (awaited, not_final): (Vec<_>, Vec<_>) = left_out.partition(|it| it.1.is_final());
         let released = self.course.people.len() - awaited.len() - not_final.len();
         let ids = |all: Vec<(&Person, _)>| all.into_iter().map(|it| it.0.id.clone()).collect();
-        Ok(ReleaseCount { released, not_final: ids(not_final), awaited: ids(awaited) })
+        let behind = self.behind_earlier(at, grades)?;
+        let (behind, awaited) = awaited.into_iter().partition(|it| behind.contains(&it.0.id));
+        Ok(ReleaseCount {
+            released,
+            not_final: ids(not_final),
+            awaited: ids(awaited),
+            behind: ids(behind),
+        })
+    }
+
+    /// Those who are late here, and in earlier work on the server that they have not been shown. The
+    /// slip days that it leaves them would give its hidden results away.
+    fn behind_earlier(&self, at: usize, grades: &TermGrades) -> Result<HashSet<String>> {
+        let late_in = |at: usize| {
+            let takes_days = self.assignment(at).rules.policy.slip_limit() > 0;
+            let entries = grades.columns[at].iter().flat_map(|column| &column.entries);
+            HashSet::from_iter(entries.filter(|it| takes_days && it.1.most_late > 0).map(|it| it.0))
+        };
+        let (late_here, mut behind): (HashSet<_>, _) = (late_in(at), HashSet::new());
+        for earlier in (0..at).filter(|&it| !self.assignment(it).shows_hidden_scores()) {
+            if grades.columns[earlier].as_ref().is_some_and(|it| it.has_hidden_hand_ins) {
+                let (shown, late) = (self.shown(earlier)?, &late_in(earlier) & &late_here);
+                behind.extend(late.into_iter().filter(|id| !shown.contains_key(*id)).cloned());
+            }
+        }
+        Ok(behind)
     }
 
     fn cells<'a>(
@@ -168,6 +195,8 @@ impl Term {
             behind: behind.map(|id| (id.clone(), last.basis_of(id).clone())).collect(),
         };
         let mut due = self.due_for_release(at, grades, column, &shown);
+        let behind = self.behind_earlier(at, grades)?;
+        due.retain(|(person, _)| shown.contains_key(&person.id) || !behind.contains(&person.id));
         if !due.is_empty() {
             let (class, fresh) = self.refreshed(at, None)?;
             let causes = Causes::read(store, &class, &checked.basis, editor)?;

@@ -13,7 +13,7 @@ use crate::roster::{Attempt, Member, Receipt, StoredWork};
 use crate::score;
 use crate::store::Kind;
 use engine::grade::missing_files;
-use model::{Record, StudentMarks, SubmissionResult, Tree};
+use model::{IntakeNotice, Record, StudentMarks, SubmissionResult, Tree};
 
 /// How many characters of an attempt's hash its receipt shows.
 const RECEIPT_LENGTH: usize = 12;
@@ -117,8 +117,7 @@ impl Coursework<'_> {
     }
 
     pub(super) fn describe(&self, place: usize, attempt: &Attempt, slip_days: u32) -> AttemptView {
-        let receipt = self.group.receipts.iter().find(|it| Some(it.received) == attempt.serial);
-        let by = receipt.and_then(|Receipt { student, staff, .. }| match staff {
+        let by = self.receipt(attempt).and_then(|Receipt { student, staff, .. }| match staff {
             Some(_) => Some("the staff".to_owned()),
             None if *student == self.id => None,
             None => Some(self.group.enrolment.member(student)?.name().to_owned()),
@@ -185,7 +184,10 @@ impl Coursework<'_> {
     }
 
     fn work(&self, receipt: &str) -> Result<StoredWork> {
-        let key = &self.find(receipt)?.2.work;
+        self.stored(&self.find(receipt)?.2.work)
+    }
+
+    fn stored(&self, key: &str) -> Result<StoredWork> {
         self.live().store.read(|facts| facts.get(Kind::Work, key))?.context("the work has gone")
     }
 
@@ -195,9 +197,22 @@ impl Coursework<'_> {
         self.live().store.read(|facts| work.tree(facts))
     }
 
+    /// The same, as they were sent: with any archives and built files.
+    pub fn files_as_sent(&self, receipt: &str) -> Result<Tree> {
+        let attempt = self.find(receipt)?.2;
+        let work = self.stored(self.receipt(attempt).map_or(&attempt.work, |it| &it.sent))?;
+        self.live().store.read(|facts| work.tree(facts))
+    }
+
+    /// `None` if it is from a download.
+    fn receipt(&self, attempt: &Attempt) -> Option<&Receipt> {
+        self.group.receipts.iter().find(|it| Some(it.received) == attempt.serial)
+    }
+
     /// The paths of an attempt's files, and a sentence for each thing that it seems to lack.
     pub fn contents(&self, receipt: &str) -> Result<(Vec<String>, Vec<String>)> {
-        let paths = Vec::from_iter(self.work(receipt)?.files.into_keys());
+        let StoredWork { files, notices, .. } = self.work(receipt)?;
+        let paths = Vec::from_iter(files.into_keys());
         let suite = self.live().suite(&self.group.run)?;
         let names = Tree::from_iter(paths.iter().map(|path| (path, "")));
         let missing = missing_files(&suite, &names).into_iter();
@@ -207,6 +222,10 @@ impl Coursework<'_> {
         {
             lacks.push("it has no source code".to_owned());
         }
+        lacks.extend(IntakeNotice::ignored_archives(&notices).map(|archives| {
+            let archives = model::text::list(archives, 5);
+            format!("what is in {archives} is not graded, because there are source files beside it")
+        }));
         // Each attempt stands alone, which someone who adds one forgotten file may not expect.
         let place = self.find(receipt)?.0;
         if let Some((_, before)) = place.checked_sub(1).and_then(|it| self.group.attempts().nth(it))

@@ -38,8 +38,9 @@ impl LiveCourse {
         at: usize,
         student: usize,
     ) -> Result<Coursework<'a>> {
+        // The words are those for a name that no assignment has.
         if !edition.term.course.assignments[at].is_open() {
-            return Err(Refusal::NotFound("there is no such assignment".into()).into());
+            return Err(Refusal::NotFound("there is no such page".into()).into());
         }
         Coursework::new(self, edition, at, &edition.term.course.people[student])
     }

@@ -1,5 +1,7 @@
 //! Takes an attempt. Its files and its receipt are saved together, before anyone is told of it.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, bail};
 use bytes::Bytes;
 use jiff::Timestamp;
@@ -11,10 +13,11 @@ use super::job::{Job, Stage, is_unfinished, read_record};
 use super::{AttemptView, Coursework, Refusal, require};
 use crate::course::ShowHidden;
 use crate::roster::{HandIn, Receipt, StoredWork};
+use crate::score::Subject;
 use engine::date::{Edge, Moment};
-use engine::intake::upload;
+use engine::intake::upload::{self, Opened};
 use model::text::{count, size};
-use model::{IntakeError, MIB, Work};
+use model::{IntakeError, MIB, Submission, Work};
 
 /// The most attempts that a student or a group can have in one assignment, and their size in all.
 const MOST_ATTEMPTS: usize = 500;
@@ -50,17 +53,24 @@ impl Coursework<'_> {
     /// Saves an attempt, and puts it in the queue.
     pub fn hand_in(mut self, upload: &Upload) -> Result<Received> {
         let suite = self.live().suite(&self.group.run)?;
-        let work = upload::open(&self.id, &upload.files, &suite.build).map_err(refusal)?;
-        let Work::Sources(files) = &work.work else { bail!("an upload has no files") };
-        let stored = StoredWork::of(&work);
+        let Opened { work, archives, as_sent } =
+            upload::open(&self.id, &upload.files, &suite.build).map_err(refusal)?;
+        let stored = |it: Submission| (StoredWork::of(&it), it.work);
+        let (work, as_sent) = (stored(work), stored(as_sent));
+        let archives = archives.map(stored).filter(|it| it.0.has_other_code(&work.0, &suite.build));
+        let all = Vec::from_iter([&work, &as_sent].into_iter().chain(&archives));
         let new = Receipt {
             student: self.id.clone(),
-            work: stored.key(),
+            name: self.person.student.name.clone(),
+            work: work.0.key(),
+            sent: as_sent.0.key(),
+            archive: archives.as_ref().map(|it| it.0.key()),
+            partners: Vec::new(),
             received: upload.received.as_microsecond().try_into()?,
             time: self.time_of(upload)?,
             staff: upload.staff.clone(),
             is_after_release: self.shown.is_some() && upload.staff.is_none(),
-            bytes: files.files().map(|(_, bytes)| bytes.len() as u64).sum(),
+            bytes: size_in_store(&all),
             request: upload.request.clone(),
         };
         let (group, receipt) = self.live().with_state(|state| {
@@ -75,7 +85,7 @@ impl Coursework<'_> {
                 self.check_limits(&group, &new)?;
             }
             self.live().store.write(|facts| {
-                stored.save(&work.work, facts)?;
+                all.iter().try_for_each(|(stored, files)| stored.save(files, facts))?;
                 HandIn::Receipt(new.clone()).save(facts)
             })?;
             self.live().store.read(|facts| state.hand_ins.update(facts))?;
@@ -84,7 +94,11 @@ impl Coursework<'_> {
         self.group = group;
         let receipt = receipt_of(&receipt.attempt());
         let (place, member, attempt) = self.find(&receipt)?;
-        self.course.enqueue(Job::new(self.live(), subject(member, attempt), Stage::Grade), true);
+        let grade = |subject| Job::new(self.live(), subject, Stage::Grade);
+        self.course.enqueue(grade(subject(member, attempt)), true);
+        if let Some(work) = attempt.archive.clone() {
+            self.course.enqueue(grade(Subject { work, ..subject(member, attempt) }), false);
+        }
         let by = upload.staff.as_ref().map(|staff| format!(", from {staff}")).unwrap_or_default();
         self.course.log.note(format!(
             "{}: {}: receipt {receipt}{by}",
@@ -103,6 +117,9 @@ impl Coursework<'_> {
         let Some(typed) = upload.time.as_ref() else { return Ok(received) };
         require(upload.staff.is_some(), "only the staff can give an attempt a time")?;
         let time = Moment::parse(typed, Edge::Start).map_err(Refusal::Invalid)?;
+        let is_whole_day =
+            Moment::parse(typed, Edge::End).is_ok_and(|it| it.clock.hour() != time.clock.hour());
+        require(!is_whole_day, "give the time of day too")?;
         let time = time.pinned(&self.edition.term.course.zone).map(|it| it.timestamp().as_second());
         require(time.is_some_and(|time| time <= received), "that time has not come yet")?;
         Ok(time.unwrap_or(received))
@@ -160,6 +177,17 @@ impl Coursework<'_> {
         }
         Ok(Some((most.get() as usize).saturating_sub(used)))
     }
+}
+
+/// The store keeps each file's contents once.
+fn size_in_store(works: &[&(StoredWork, Work)]) -> u64 {
+    let mut sizes = HashMap::new();
+    for (stored, work) in works {
+        if let Work::Sources(tree) = work {
+            sizes.extend(tree.files().map(|(path, it)| (&stored.files[path], it.len() as u64)));
+        }
+    }
+    sizes.into_values().sum()
 }
 
 /// Work that cannot be opened is no attempt, so it cannot take the place of one that can.

@@ -45,8 +45,7 @@ pub struct Task {
 impl Stage {
     /// The hunt for a student who may, or may not, know how the hidden checks ended.
     pub fn of_hunt(rubric: &Rubric, knows_hidden: bool) -> Stage {
-        let has_hidden = rubric.parts.iter().any(|it| it.hidden || !it.secret_checks.is_empty());
-        if has_hidden && !knows_hidden { Stage::Preview } else { Stage::Explain }
+        if rubric.has_hidden_checks() && !knows_hidden { Stage::Preview } else { Stage::Explain }
     }
 
     /// What this stage makes of a submission and its earlier `record`.

@@ -65,8 +65,8 @@ impl LiveCourse {
     pub fn note_refusal(&self, time: Timestamp) {
         let (mut outages, to) = (lock(&self.outages), time.as_second());
         match outages.last_mut() {
-            Some(last) => last.to = last.to.max(to),
-            None => outages.push(Outage { from: to, to }),
+            Some(last) => (last.to, last.is_brief) = (last.to.max(to), false),
+            None => outages.push(Outage { from: to, to, is_brief: false }),
         }
     }
 

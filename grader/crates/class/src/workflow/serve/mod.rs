@@ -105,7 +105,7 @@ impl LiveCourse {
         let (term, problems) = watch::first_term(catalog, &folder)?;
         safety::check(&term, private)?;
         let grades = term.grades_folder();
-        let outages = Mutex::new(Vec::from_iter(Outage::until_now(&grades)));
+        let outages = Mutex::new(Vec::from_iter(Outage::since_last_beat(&grades)));
         let course = LiveCourse {
             heartbeat: keeper::lock_heartbeat(&grades)?,
             log: ServerLog::new(&grades),

@@ -97,12 +97,16 @@ impl LiveCourse {
     }
 
     fn take_in_files(&self) {
+        // Folders may move.
+        let _turn = lock(&self.settling);
         let last = self.edition();
         let stamp = stamp_of_files(&last.term.course);
         let mut problems = Vec::new();
         let term = self.read_term(&mut problems).unwrap_or_else(|error| {
             problems.push(format!("the course goes on as it was, because {error:#}"));
-            last.term.clone()
+            let mut term = last.term.clone();
+            term.has_broken_files = true;
+            term
         });
         let known = |problem: &&String| last.problems.contains(problem);
         problems.iter().filter(|it| !known(it)).for_each(|problem| self.log.warn(problem));
