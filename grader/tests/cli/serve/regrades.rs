@@ -40,10 +40,13 @@ fn a_request_goes_to_its_marker_and_its_answer_and_its_change_are_recorded() {
     let ids = Vec::from_iter(
         page.split("name=\"request\" value=\"").skip(1).map(|it| it.split('"').next().unwrap()),
     );
+    let seen = Vec::from_iter(
+        page.split("name=\"seen\" value=\"").skip(1).map(|it| it.split('"').next().unwrap()),
+    );
     let answer = |by: &Browser, at: usize, points| {
         by.post(
             "/staff/lab1/regrades",
-            &[("request", ids[at]), ("text", "Agreed"), ("points", points)],
+            &[("request", ids[at]), ("seen", seen[at]), ("text", "Agreed"), ("points", points)],
         )
     };
     answer(&other, 0, "11").is(422);
@@ -79,7 +82,58 @@ fn an_attempt_after_the_release_raises_a_grade_only_if_the_staff_accept_it() {
     assert_eq!(each(&desk.gradebook(), "/final"), "false false true");
     desk.run("holds . --assignment lab1").says("attempt 2 was handed in after the release");
     let page = || server.sign_in("one").read(&work("one", "lab1"));
-    assert_has(&page(), &["Your grade: 75 of 100", "only if the staff accept it"]);
+    assert_has(
+        &page(),
+        &["Your grade: 75 of 100", "Attempt 1 counts", "only if the staff accept it"],
+    );
     desk.run("holds . --assignment lab1 --accept one@example.edu");
     wait_until(|| page().contains("Your grade: 100 of 100"));
+}
+
+#[test]
+fn nobody_answers_with_points_for_work_that_they_have_not_seen() {
+    let desk = course("", &[-1]);
+    let server = Served::start(&desk);
+    let [one, ta] = ["one", "ta"].map(|who| server.sign_in(who));
+    let page = work("one", "lab1");
+    let minute = &in_hours(-2)[..16];
+    ta.hand_in(&page, "a", &[("time", &format!("{minute}:30"))]).is(200);
+    ta.read_when_done(&page);
+    ta.post("/staff/lab1/release", &[]).is(200);
+    one.post(&format!("{page}/regrades"), &[("part", "Shown"), ("text", "Why")]).is(200);
+    let answer = |form: &str| {
+        let value =
+            |name| form.split(&format!("name=\"{name}\" value=\"")).nth(1)?.split('"').next();
+        let [request, seen] = ["request", "seen"].map(|name| (name, value(name).unwrap()));
+        ta.post("/staff/lab1/regrades", &[request, seen, ("text", "So"), ("points", "60")])
+    };
+    let old = ta.get("/staff/_regrades").body;
+    // A time with no seconds is the end of its minute, as a deadline is.
+    ta.hand_in(&page, "ab", &[("time", &minute[..10])]).is(422).says("time of day");
+    ta.hand_in(&page, "ab", &[("time", minute)]).is(200);
+    ta.hand_in(&page, "abc", &[("time", &in_hours(-3))]).says("not the last attempt");
+    wait_until(|| one.read(&page).contains("Your grade: 50 of 100"));
+    answer(&old).is(422).says("now has 50");
+    answer(&ta.get("/staff/_regrades").says("50 of 75").says("Other work counts").body).is(200);
+    assert_has(&one.read(&page), &["went from 50 to 60"]);
+}
+
+#[test]
+fn an_extension_after_the_release_shows_nothing_hidden_and_a_released_partner_makes_a_hold() {
+    let desk = course("", &[-1]);
+    let server = Served::start(&desk);
+    let [two, ta] = ["two", "ta"].map(|who| server.sign_in(who));
+    server.submit("one", "lab1", "a");
+    ta.post("/staff/lab1/release", &[]).is(200);
+    let page = work("two", "lab1");
+    assert_has(&two.read(&page), &["Your grade"]);
+    ta.post(&format!("{page}/extension"), &[("days", "3")]).is(200);
+    wait_until(|| !two.read(&page).contains("Your grade"));
+    assert_eq!(server.submit("two", "lab1", "ab").max_score, 75.0);
+    assert_eq!(each(&desk.gradebook(), "/final"), "true true true");
+    assert!(!two.read(&page).contains("Kept back"));
+
+    ta.post(&format!("{page}/group"), &[("partners", "one")]).is(200);
+    server.submit("two", "lab1", "abcd");
+    desk.run("holds .").says("handed in after the release");
 }

@@ -91,3 +91,16 @@ fn renumbering_follows_the_suites_folder_and_sets_work_aside_only_in_a_step_of_i
     desk.write("course.toml", [head, "[[assignment]]", second].concat());
     assert_eq!(each(&desk.graded(), "/scores/lab2"), "25 null null");
 }
+
+#[test]
+fn a_name_alone_gives_a_new_assignment_neither_old_work_nor_its_release() {
+    let desk = course("", &[-1]);
+    desk.write("other/assignment.toml", suite("other", 100, ""));
+    let mut server = Served::start(&desk);
+    server.submit("one", "lab1", "abcd");
+    server.kill();
+    desk.edit("course.toml", "suite = \"lab1\"\ndue = ", "suite = 'other'\ndue = '2099-01-01'\n# ");
+    desk.run("course grade .").exits(2).says("`was = \"lab1\"`");
+    desk.set("lab1", "was = 'lab1'");
+    assert_eq!(each(&desk.graded(), "/scores/lab1"), "100 null null");
+}

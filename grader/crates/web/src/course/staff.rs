@@ -16,7 +16,9 @@ use class::report::gradebook;
 use class::report::html::term::STAFF_FOLDER;
 use class::report::html::{filters, handle};
 use class::workflow::course::links::{self, Credential};
-use class::workflow::serve::{LONGEST_REGRADE_TEXT, Line, QueueReport, Regrade, Reply, the_server};
+use class::workflow::serve::{
+    Disputed, LONGEST_REGRADE_TEXT, Line, QueueReport, Regrade, Reply, the_server,
+};
 use model::text::{count, list};
 
 /// How many of the jobs that wait the queue's page lists.
@@ -60,6 +62,8 @@ struct Asked<'a> {
     assignment: &'a Assignment,
     regrade: Regrade,
     is_own: bool,
+    /// `None` once it is answered.
+    now: Option<Disputed>,
 }
 
 impl Row<'_> {
@@ -107,7 +111,9 @@ fn requests(caller: &Caller) -> Result<Vec<Asked<'_>>> {
                 regrade.marker.as_ref().and_then(|marker| caller.edition.accounts.get(marker));
             let is_own =
                 marker.filter(|it| it.student.is_none()).is_none_or(|it| it.name == caller.name());
-            Asked { assignment, regrade, is_own }
+            let now =
+                regrade.answer.is_none().then(|| live.disputed(&regrade.student, &regrade.part));
+            Asked { assignment, now: now.and_then(Result::ok), regrade, is_own }
         }));
     }
     requests.sort_by_key(|it| (it.regrade.answer.is_some(), !it.is_own, it.regrade.asked));
@@ -198,6 +204,7 @@ pub async fn answer(caller: Caller, form: Form) -> Response {
                 by: caller.name(),
                 text: form.get("text").unwrap_or_default(),
                 points: form.get("points"),
+                seen: form.get("seen").unwrap_or_default(),
             };
             let at = caller.assignment.ok_or_else(not_found)?;
             caller.site.course.answer(&caller.edition, at, &app.marking, &reply)?;

@@ -175,7 +175,10 @@ pub async fn hand_in(caller: Caller, request: Request) -> Response {
     upload::take(caller, request, |caller, received| {
         let work = caller.coursework()?;
         let address = work_of(work.person, work.assignment().name());
-        let said = format!("Handed in. The receipt is {}.", received.attempt.receipt);
+        let mut said = format!("Handed in. The receipt is {}.", received.attempt.receipt);
+        if received.attempt.number < work.count_attempts() {
+            said += " It is not the last attempt by its time, so another may count in its place.";
+        }
         Ok(axum::Json(Done {
             go: Some(format!("{address}?attempt={}", received.attempt.receipt)),
             said,

@@ -71,9 +71,7 @@ impl Known {
     /// How many of the suite, the deadline and the submissions are `old`'s, and whether the name is.
     fn shares(&self, old: &Known, all: &[Known]) -> (usize, bool) {
         let has_same_name = self.name.to_lowercase() == old.name.to_lowercase();
-        // On a server, work is handed in under the name.
-        let has_same_source =
-            self.submissions == old.submissions && (self.submissions.is_some() || has_same_name);
+        let has_same_source = self.submissions.is_some() && self.submissions == old.submissions;
         let is_anothers = all.iter().any(|it| it.suite_path == self.suite_path);
         let has_same_suite =
             self.suite == old.suite && (self.suite_path == old.suite_path || !is_anothers);
@@ -90,8 +88,9 @@ impl Known {
                 && !it.is_removed
                 && (it.was == self.was || it.former_names.contains(&old.name))
         });
-        if self.was.as_ref() == Some(&old.name) && !is_followed {
-            // Nobody needs `was` for the one that has the name now.
+        let is_itself = self.name == old.name && !old.is_removed;
+        if self.was.as_ref() == Some(&old.name) && (is_itself || !is_followed) {
+            // Of two with that name: the one that has it now, unless that is this one.
             return 100 + usize::from(old.is_removed == (self.name == old.name));
         }
         let (same, has_same_name) = self.shares(old, all);

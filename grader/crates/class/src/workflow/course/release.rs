@@ -45,6 +45,13 @@ pub struct Shown {
     pub change: Option<Editor>,
 }
 
+impl Shown {
+    /// Whether it has their hidden verdicts. A 0 for missing work has none.
+    pub fn has_feedback(&self) -> bool {
+        !self.page.is_empty()
+    }
+}
+
 /// How many students have a released grade in an assignment, and who has none.
 pub struct ReleaseCount {
     pub released: usize,
@@ -112,7 +119,8 @@ impl Term {
         for earlier in (0..at).filter(|&it| !self.assignment(it).shows_hidden_scores()) {
             if grades.columns[earlier].as_ref().is_some_and(|it| it.has_hidden_hand_ins) {
                 let (shown, late) = (self.shown(earlier)?, &late_in(earlier) & &late_here);
-                behind.extend(late.into_iter().filter(|id| !shown.contains_key(*id)).cloned());
+                let is_unshown = |id: &&String| !shown.get(*id).is_some_and(Shown::has_feedback);
+                behind.extend(late.into_iter().filter(is_unshown).cloned());
             }
         }
         Ok(behind)
@@ -154,7 +162,7 @@ impl Term {
         }));
         if !waiting.is_empty() {
             let shown = self.shown(at)?;
-            waiting.retain(|(id, _)| !shown.contains_key(*id));
+            waiting.retain(|(id, _)| !shown.get(*id).is_some_and(Shown::has_feedback));
         }
         Ok(waiting.into_iter().map(|(_, entry)| entry.member.clone()).collect())
     }
@@ -196,7 +204,9 @@ impl Term {
         };
         let mut due = self.due_for_release(at, grades, column, &shown);
         let behind = self.behind_earlier(at, grades)?;
-        due.retain(|(person, _)| shown.contains_key(&person.id) || !behind.contains(&person.id));
+        due.retain(|(Person { id, .. }, _)| {
+            !behind.contains(id) || shown.get(id).is_some_and(Shown::has_feedback)
+        });
         if !due.is_empty() {
             let (class, fresh) = self.refreshed(at, None)?;
             let causes = Causes::read(store, &class, &checked.basis, editor)?;
@@ -240,7 +250,9 @@ impl Term {
                 let Earned { page, version, .. } =
                     earned.filter(|_| cell.standing == Standing::Graded).unwrap_or_default();
                 let max_score = column.max_score;
-                let is_due = match shown.get(&person.id) {
+                // Their first feedback waits as anyone's does.
+                let old = shown.get(&person.id).filter(|it| it.has_feedback() || page.is_empty());
+                let is_due = match old {
                     Some(old) => {
                         (&old.cell, old.max_score, &old.page, &old.version)
                             != (cell, max_score, &page, &version)

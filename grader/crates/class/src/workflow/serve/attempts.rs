@@ -103,6 +103,12 @@ impl Coursework<'_> {
             counted.find(|(id, _)| grade.graded.as_ref().is_none_or(|code| code.student == **id));
         let counts =
             counted.and_then(|(id, &place)| self.group.enrolment.member(id)?.attempts.get(place));
+        // While a newer attempt is held, the released grade is that of an older one.
+        let is_shown = |attempt: &&Attempt| {
+            self.shown.as_ref().is_some_and(|shown| shown.version == read.0[&attempt.work].version)
+        };
+        let all = self.group.attempts().map(|(_, attempt)| attempt);
+        let counts = counts.into_iter().chain(all.rev()).find(is_shown).or(counts);
         let attempts = self.group.attempts().enumerate().map(|(place, (member, attempt))| {
             let results = read.1.get(&subject(member, attempt).key()).map(|it| self.results(it));
             (self.describe(place, attempt, left), results.map(|it| (it.score, it.max_score)))

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::assignment::{Group, State};
 use super::{Edition, LiveAssignment, LiveCourse, Refusal};
-use crate::course::{Assignment, Person, ShowHidden};
+use crate::course::{Assignment, Person, ShowHidden, Standing};
 use crate::roster::{Lateness, Works};
 use crate::score::{Charge, GroupGrade, Marks, Records, SlipDays, Terms, without_hidden_results};
 use crate::workflow::batch::read_slip_balances;
@@ -64,7 +64,11 @@ impl<'a> Coursework<'a> {
             person,
             id,
             group,
-            shown: edition.term.shown_to(at, person)?,
+            // An extension makes missing work awaited again.
+            shown: edition
+                .term
+                .shown_to(at, person)?
+                .filter(|it| it.cell.standing != Standing::Awaited),
         })
     }
 
@@ -102,7 +106,8 @@ impl<'a> Coursework<'a> {
 
     /// What they may see of the hidden parts.
     pub(super) fn sees(&self) -> ShowHidden {
-        if self.shown.is_some() { ShowHidden::Verdicts } else { self.assignment().show_hidden }
+        let has_feedback = self.shown.as_ref().is_some_and(Shown::has_feedback);
+        if has_feedback { ShowHidden::Verdicts } else { self.assignment().show_hidden }
     }
 
     /// Their own deadline, in seconds since 1970.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use bytes::Bytes;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -69,7 +69,7 @@ impl Coursework<'_> {
             received: upload.received.as_microsecond().try_into()?,
             time: self.time_of(upload)?,
             staff: upload.staff.clone(),
-            is_after_release: self.shown.is_some() && upload.staff.is_none(),
+            is_after_release: upload.staff.is_none() && self.is_after_release()?,
             bytes: size_in_store(&all),
             request: upload.request.clone(),
         };
@@ -116,13 +116,36 @@ impl Coursework<'_> {
         let received = upload.received.as_second();
         let Some(typed) = upload.time.as_ref() else { return Ok(received) };
         require(upload.staff.is_some(), "only the staff can give an attempt a time")?;
-        let time = Moment::parse(typed, Edge::Start).map_err(Refusal::Invalid)?;
-        let is_whole_day =
-            Moment::parse(typed, Edge::End).is_ok_and(|it| it.clock.hour() != time.clock.hour());
-        require(!is_whole_day, "give the time of day too")?;
-        let time = time.pinned(&self.edition.term.course.zone).map(|it| it.timestamp().as_second());
-        require(time.is_some_and(|time| time <= received), "that time has not come yet")?;
-        Ok(time.unwrap_or(received))
+        let read = |edge| {
+            let time = Moment::parse(typed, edge).map_err(Refusal::Invalid)?;
+            let time = time.pinned(&self.edition.term.course.zone).context("that is no time")?;
+            anyhow::Ok(time.timestamp().as_second())
+        };
+        let (start, end) = (read(Edge::Start)?, read(Edge::End)?);
+        require(end - start < 60, "give the time of day too")?;
+        require(start <= received, "that time has not come yet")?;
+        // As in a deadline. So it comes after whatever the student sent in that minute.
+        Ok(end.min(received))
+    }
+
+    /// Whether they, or a partner, have been shown a grade.
+    fn is_after_release(&self) -> Result<bool> {
+        let term = &self.edition.term;
+        if self.shown.is_some()
+            || self.group.first().group.is_empty()
+            || !term.is_released(self.at)?
+        {
+            return Ok(self.shown.is_some());
+        }
+        for person in &term.course.people {
+            let id = self.live().with_state(|state| state.id_of(self.edition, person));
+            if id.is_ok_and(|id| self.group.enrolment.member(&id).is_some())
+                && term.shown_to(self.at, person)?.is_some_and(|it| it.has_feedback())
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn check_limits(&self, group: &Group, new: &Receipt) -> Result<()> {

@@ -31,7 +31,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::batch::GradedClass;
 use super::course::links::Accounts;
@@ -48,7 +48,7 @@ pub use log::ServerLog;
 pub use partners::{Pairing, Partners};
 use queue::Queue;
 pub use queue::{Line, QueueReport};
-pub use regrades::{LONGEST_REGRADE_TEXT, Regrade, Reply};
+pub use regrades::{Disputed, LONGEST_REGRADE_TEXT, Regrade, Reply};
 pub use watch::the_server;
 
 /// A course, for as long as its server runs. Any number of threads may share one.
@@ -65,6 +65,8 @@ pub struct LiveCourse {
     settling: Mutex<()>,
     /// Why they could not be.
     unsettled: Mutex<Option<String>>,
+    /// Held while a request for a regrade is answered.
+    answering: Mutex<()>,
     /// Those that are not in the store yet.
     outages: Mutex<Vec<Outage>>,
     heartbeat: File,
@@ -115,6 +117,7 @@ impl LiveCourse {
             reloading: Mutex::default(),
             settling: Mutex::default(),
             unsettled: Mutex::default(),
+            answering: Mutex::default(),
             outages,
             catalog,
             folder,
@@ -175,7 +178,14 @@ impl LiveCourse {
     ) -> Result<ReleaseCount> {
         let editor = Editor { by: by.to_owned(), why: String::new() };
         let _turn = lock(&self.settling);
-        let grades = edition.term.release(at, final_only, &editor)?;
+        let grades = edition.term.release(at, final_only, &editor).map_err(|error| {
+            match self.queue.has_grades_of(&edition.assignments[at].name()) {
+                true => anyhow!(
+                    "nothing was released, because work is still being graded: see the queue"
+                ),
+                false => error,
+            }
+        })?;
         edition.term.publish(&grades, &editor)?;
         edition.term.count_released(at, &grades)
     }

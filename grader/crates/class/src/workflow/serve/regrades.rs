@@ -6,13 +6,14 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Coursework, Edition, LiveAssignment, LiveCourse, require};
+use super::{Coursework, Edition, LiveAssignment, LiveCourse, lock, require};
 use crate::marks::log::{Mark, Marker, unique_id};
 use crate::store::Kind;
 use crate::workflow::batch::read_slip_balances;
 use crate::workflow::course::Editor;
 use crate::workflow::marking::{Action, Marking, Request, Sender, handle};
 use model::text::points;
+use model::{Versions, fingerprint};
 
 /// The most characters in a request or an answer.
 pub const LONGEST_REGRADE_TEXT: usize = 4000;
@@ -33,7 +34,17 @@ pub struct Regrade {
     pub marker: Option<String>,
     /// The points of the part when it was asked, or else of the whole.
     pub points: f64,
+    /// Of the work that counted then.
+    pub versions: Versions,
     pub answer: Option<Answer>,
+}
+
+/// What a request is about, as it is now.
+pub struct Disputed {
+    pub points: f64,
+    pub out_of: f64,
+    /// Of the work that counts.
+    pub versions: Versions,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,18 +52,25 @@ pub struct Answer {
     pub by: String,
     pub text: String,
     pub at: i64,
-    /// What the request's `points` had become.
-    pub points: f64,
+    /// What the request's `points` were just before it, and after.
+    pub points: [f64; 2],
+}
+
+impl Disputed {
+    /// A form carries it, so that nobody changes points which they have not seen.
+    pub fn stamp(&self) -> String {
+        fingerprint(&(points(self.points), points(self.out_of), &self.versions))
+    }
 }
 
 impl Regrade {
     /// What came of it, in a sentence.
     pub fn outcome(&self) -> String {
-        match self.answer.as_ref().map(|answer| answer.points).filter(|&now| now != self.points) {
-            Some(now) => {
-                format!("The points went from {} to {}.", points(self.points), points(now))
-            }
-            None => format!("The points stay at {}.", points(self.points)),
+        let [before, after] = self.answer.as_ref().map_or([self.points; 2], |answer| answer.points);
+        // A marker may make the change first, and then answer.
+        match if before == after { self.points } else { before } {
+            old if old == after => format!("The points stay at {}.", points(old)),
+            old => format!("The points went from {} to {}.", points(old), points(after)),
         }
     }
 }
@@ -73,18 +91,17 @@ impl LiveAssignment {
         Ok(all)
     }
 
-    /// The points that a student has now in `part`, or in all if it is empty.
-    fn points(&self, student: &str, part: &str) -> Result<f64> {
+    /// What a student has now in `part`, or in all if it is empty.
+    pub fn disputed(&self, student: &str, part: &str) -> Result<Disputed> {
         let group = self.with_state(|state| state.group(student))?;
         let balances = self.store.read(read_slip_balances)?;
-        let grades = group.score(&group.read(&self.store)?, &group.marks, &balances).results;
-        let own = grades.iter().find(|it| it.result.id == student).context("they have no grade")?;
-        Ok(own
-            .result
-            .parts
-            .iter()
-            .find(|it| it.name == part)
-            .map_or(own.result.score, |it| it.score))
+        let grade = group.score(&group.read(&self.store)?, &group.marks, &balances);
+        let mut results = grade.results.iter().map(|it| &it.result);
+        let own = results.find(|it| it.id == student).context("they have no grade")?;
+        let part = own.parts.iter().find(|it| it.name == part);
+        let (points, out_of) =
+            part.map_or((own.score, own.max_score), |it| (it.score, it.max_score));
+        Ok(Disputed { points, out_of, versions: grade.versions })
     }
 }
 
@@ -120,6 +137,7 @@ impl Coursework<'_> {
                 "you have asked about that too often: talk to the staff",
             )?,
         }
+        let Disputed { points, versions, .. } = self.live().disputed(&self.id, part)?;
         let regrade = Regrade {
             id: unique_id()?,
             student: self.id.clone(),
@@ -127,7 +145,8 @@ impl Coursework<'_> {
             text: text.to_owned(),
             asked: Timestamp::now().as_second(),
             marker: self.marker_of(part)?,
-            points: self.live().points(&self.id, part)?,
+            points,
+            versions,
             answer: None,
         };
         self.live().store.write(|facts| facts.add(Kind::Regrade, &regrade.id, &regrade))
@@ -155,6 +174,8 @@ pub struct Reply<'a> {
     pub text: &'a str,
     /// The part's new points, as they were typed.
     pub points: Option<&'a str>,
+    /// The [`Disputed::stamp`] on their page.
+    pub seen: &'a str,
 }
 
 impl LiveCourse {
@@ -166,7 +187,7 @@ impl LiveCourse {
         marking: &Marking,
         reply: &Reply,
     ) -> Result<()> {
-        let assignment = &edition.assignments[at];
+        let (assignment, turn) = (&edition.assignments[at], lock(&self.answering));
         let mut all = assignment.regrades()?.into_iter();
         let mut regrade =
             all.find(|it| it.id == reply.request).context("there is no such request")?;
@@ -177,16 +198,22 @@ impl LiveCourse {
             );
         }
         check_text(reply.text, "type an answer")?;
-        if let Some(points) = reply.points {
-            marking.act(&new_points(marking, &regrade, reply.by, points)?)?;
+        let before = assignment.disputed(&regrade.student, &regrade.part)?;
+        if let Some(typed) = reply.points {
+            let now = points(before.points);
+            let why_not =
+                format!("this has changed, and now has {now}: reload the page, and look again");
+            require(before.stamp() == reply.seen, why_not)?;
+            marking.act(&new_points(marking, &regrade, reply.by, typed)?)?;
         }
         regrade.answer = Some(Answer {
             by: reply.by.to_owned(),
             text: reply.text.to_owned(),
             at: Timestamp::now().as_second(),
-            points: assignment.points(&regrade.student, &regrade.part)?,
+            points: [before.points, assignment.disputed(&regrade.student, &regrade.part)?.points],
         });
         assignment.store.write(|facts| facts.add(Kind::Regrade, &regrade.id, &regrade))?;
+        drop(turn);
         // The answer is saved. If this fails, the keeper says why, and tries again.
         let _ = self.settle(&Editor { by: reply.by.to_owned(), why: String::new() });
         Ok(())
