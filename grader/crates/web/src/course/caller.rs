@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use askama::Template;
@@ -33,6 +34,8 @@ const NEVER: &str =
 
 #[derive(Clone)]
 pub struct Caller {
+    /// How long the server took to find out who it is. It may have been reading a changed file.
+    pub delay: Duration,
     pub(super) site: Arc<CourseSite>,
     pub edition: Arc<Edition>,
     pub account: Option<Account>,

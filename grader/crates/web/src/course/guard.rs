@@ -77,7 +77,7 @@ pub async fn admit(
         }
         let (own, headers) = (gate.clone(), request.headers().clone());
         let identified =
-            tokio::task::spawn_blocking(move || own.identify(&headers, origin, &names));
+            tokio::task::spawn_blocking(move || own.identify(&headers, origin, &names, began));
         let caller = identified.await.map_err(anyhow::Error::from).flatten();
         let caller = caller.map_err(|error| Denied::of(&gate.site, &error, false))?;
         who = caller.account.as_ref().map_or(who.clone(), |account| account.name.clone());
@@ -140,7 +140,13 @@ fn safe_origin(connection: Connection, headers: &HeaderMap) -> Option<String> {
 
 impl Gate {
     /// Who sent the request, and which student and assignment it is about.
-    fn identify(&self, headers: &HeaderMap, origin: String, names: &Names) -> Result<Caller> {
+    fn identify(
+        &self,
+        headers: &HeaderMap,
+        origin: String,
+        names: &Names,
+        began: Instant,
+    ) -> Result<Caller> {
         let course = &self.site.course;
         let (kind, secret) = if self.access == Access::StudentsLink {
             let bearer =
@@ -158,6 +164,7 @@ impl Gate {
             None => account.as_ref().and_then(|account| account.student),
         };
         Ok(Caller {
+            delay: began.elapsed(),
             site: self.site.clone(),
             assignment: names.get("assignment").and_then(|name| edition.find(name)),
             secret: secret.map(String::from),

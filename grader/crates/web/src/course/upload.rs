@@ -54,8 +54,8 @@ pub async fn take<T: IntoResponse>(
 ) -> Response {
     let (site, (head, body)) = (caller.site.clone(), request.into_parts());
     let spooled = timeout(WHOLE_TIME, spool(body)).await.unwrap_or_else(|_| Err(broken().into()));
-    // A deadline is judged by this, whatever the server has to wait for from here on.
-    let received = Timestamp::now();
+    // A deadline is judged by this, whatever the server waited for before it, or waits for after.
+    let received = Timestamp::now() - caller.delay;
     let is_large = spooled.as_ref().is_ok_and(|(_, size)| *size > LARGE);
     let turn = site.unpacking.acquire_many(if is_large { AT_ONCE } else { 1 }).await;
     let read = async {
