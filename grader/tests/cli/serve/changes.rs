@@ -47,8 +47,9 @@ fn no_grade_leaves_while_a_change_to_the_course_cannot_be_read() {
     desk.set("lab1", "late.extensions = { once = '2 days' }");
     ta.post("/staff/lab1/release", &[]).is(422).says("has not taken effect");
     assert_has(&ta.read("/staff/lab1/export"), &["0 of 1"]);
+    ta.post("/staff/lab1/release", &[("final_only", "on")]).says("Released to 0 students");
     desk.edit("course.toml", "once = '2 days'", "one = '1 hour'");
-    ta.post("/staff/lab1/release", &[]).is(200);
+    ta.post("/staff/lab1/release", &[]).says("Released to 3 students");
 }
 
 #[test]

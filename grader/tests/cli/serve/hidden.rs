@@ -29,6 +29,7 @@ fn neither_the_attempt_that_counts_nor_the_slip_days_give_a_hidden_score_away() 
     // The penalty in the later lab shows how many days the earlier one took.
     desk.run("course release . lab2 --final-only").exits(0).says("their earlier late work");
     assert_eq!(all_seen_by(&server, "two"), all_seen_by(&server, "three"));
+    assert!(!desk.run("export moodle . --final-only").exits(0).stdout.contains("55"));
 
     desk.run("course release . lab1").exits(0);
     assert_has(

@@ -104,3 +104,30 @@ fn a_name_alone_gives_a_new_assignment_neither_old_work_nor_its_release() {
     desk.set("lab1", "was = 'lab1'");
     assert_eq!(each(&desk.graded(), "/scores/lab1"), "100 null null");
 }
+
+#[test]
+fn an_assignment_that_is_put_back_changed_gives_no_final_0_for_work_that_was_handed_in() {
+    let desk = course("", &[-1, 48]);
+    desk.write("other/assignment.toml", suite("other", 100, ""));
+    let server = Served::start(&desk);
+    server.submit("one", "lab1", "abcd");
+    let file = desk.read("course.toml");
+    let [head, _, second] = Vec::from_iter(file.split("[[assignment]]"))[..] else { panic!() };
+    let put_back = |keys: &str| {
+        let without = [head, "[[assignment]]", second].concat();
+        desk.write("course.toml", &without);
+        server.try_submit("one", "lab1", "").exits(2);
+        let due = in_hours(-2);
+        desk.write(
+            "course.toml",
+            format!("{without}[[assignment]]\nname = 'lab1'\ndue = '{due}'\n{keys}"),
+        );
+    };
+    put_back("suite = 'lab1'");
+    desk.run("course gradebook .").exits(2).says("`was = \"lab1\"`");
+    put_back("suite = 'lab1'\nwas = 'lab1'");
+    assert_eq!(each(&desk.graded(), "/scores/lab1"), "100 0 0");
+    put_back("suite = 'other'");
+    server.submit("two", "lab1", "a");
+    desk.run("course release . lab1 --final-only").says("to 0 students");
+}

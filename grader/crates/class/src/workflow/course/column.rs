@@ -110,9 +110,8 @@ impl Term {
         let absences = Absences::new(&self.course, &grades)?;
         let mut doubts = absences.doubts.clone();
         doubts.extend(self.changed_keys(at)?);
-        doubts.extend(self.marks_left_behind(at));
         doubts.extend(only_skipped_parts(&grades));
-        doubts.extend(work_in_another_row(grades.class.enrolment()));
+        doubts.extend(self.doubts_about_everyone(at, grades.class.enrolment()));
         grades.add_doubts(doubts)?;
         let mut column = self.column_of(at, &grades, &absences)?;
         let read_early = self.read_early(at, &column)?;
@@ -159,12 +158,6 @@ impl Term {
 
     fn changed_keys(&self, at: usize) -> Result<Option<Doubt>> {
         let (assignment, store) = (self.assignment(at), &self.stores[at]);
-        if self.has_broken_files {
-            let message = format!(
-                "a change to {COURSE_FILE} or the roster has not taken effect: the course's first page says why"
-            );
-            return Ok(Some(Doubt::new(HoldKind::Outdated, message).firm()));
-        }
         if Reading::last(store)?.map_or(Ok(false), |it| it.is_of(assignment, store))? {
             return Ok(None);
         }
@@ -173,6 +166,20 @@ impl Term {
         let message = format!("it was not graded with what {COURSE_FILE} says now: {advice}");
         let doubt = Doubt::new(HoldKind::Outdated, message).about(&assignment.terms);
         Ok(Some(if can_be_read { doubt.firm() } else { doubt }))
+    }
+
+    /// These hold a 0 for missing work too.
+    fn doubts_about_everyone(&self, at: usize, class: &Enrolment) -> Vec<Doubt> {
+        let broken = self.has_broken_files.then(|| {
+            let message = format!(
+                "a change to {COURSE_FILE} or the roster has not taken effect: the course's first page says why"
+            );
+            Doubt::new(HoldKind::Outdated, message).firm()
+        });
+        let present = class.members.iter().filter(|member| !member.has_left);
+        let everyone = Vec::from_iter(present.map(|member| member.id.clone()));
+        let doubts = self.marks_left_behind(at).chain(broken).chain(work_in_another_row(class));
+        doubts.map(|doubt| doubt.of(&everyone).shared()).collect()
     }
 
     /// A rename that was not followed would give final grades without the old name's marks.

@@ -166,13 +166,13 @@ impl Term {
             else {
                 continue;
             };
-            let shown = self.shown(at)?;
+            let (shown, behind) = (self.shown(at)?, self.behind_earlier(at, columns)?);
             let mut cells = Vec::new();
             for ((person, row), own) in course.people.iter().zip(&book.rows).zip(&mut rows) {
                 let cell = &row.cells[at];
                 if !cell.is_final()
                     || shown.contains_key(&person.id)
-                    || assignment.may_be_shown(cell, now)
+                    || (assignment.may_be_shown(cell, now) && !behind.contains(&person.id))
                 {
                     own[at] = cell.clone();
                 }

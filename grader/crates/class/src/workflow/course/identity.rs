@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::inputs::suite_path;
@@ -151,8 +151,12 @@ pub fn scopes(catalog: &Catalog, course: &Course, store: &Store) -> Result<Scope
     let notes = changed.filter(|(place, _)| scoped(*place).folder.exists());
     let notes = notes.filter_map(|(_, (old, new))| note(old, new)).collect();
     let lookalikes = places.iter().map(|&place| {
-        let removed = after[place].resembles.iter().filter(|&&old| after[old].is_removed);
-        removed.map(|&old| (after[old].name.clone(), Arc::new(scoped(old)))).collect()
+        let Known { name, resembles, .. } = &after[place];
+        let removed = (0..after.len()).filter(|&old| after[old].is_removed);
+        // A later one may have had the name while this one was away.
+        let alike = removed
+            .filter(|old| resembles.contains(old) || (*old > place && after[*old].name == *name));
+        alike.map(|old| (after[old].name.clone(), Arc::new(scoped(old)))).collect()
     });
     let stores = places.iter().map(|&place| Arc::new(scoped(place))).collect();
     Ok(Scopes { stores, lookalikes: lookalikes.collect(), notes })
@@ -165,21 +169,27 @@ fn check_keeps_work(store: &Store, before: &[Known], after: &[Known]) -> Result<
         let key = |it: &Known| (it.name.clone(), it.suite.clone(), it.due, it.is_removed);
         !new.is_removed && before.get(*place).is_none_or(|old| key(old) != key(new))
     });
-    for (place, old) in before.iter().enumerate() {
+    for (place, old) in before.iter().enumerate().filter(|(place, _)| after[*place].is_removed) {
+        let may_be_it = |(at, new): &(usize, &Known)| match new.shares(old, before) {
+            (same, has_same_name) if old.is_removed => {
+                *at >= before.len() && has_same_name && same > 0
+            }
+            shared => shared != (0, false),
+        };
+        let Some((_, new)) = changed.clone().find(may_be_it) else { continue };
         let own = store.scoped(&(place + 1).to_string(), &store.folder);
-        if !old.is_removed
-            && after[place].is_removed
-            && own.read(|facts| facts.last_number(Kind::HandIn))? > 0
-            && let Some((_, new)) =
-                changed.clone().find(|it| it.1.shares(old, before) != (0, false))
-        {
-            let (old, new) = (quote(&old.name), quote(&new.name));
-            bail!(
-                "students have handed in to {old}, and this change would set their work aside. If {new} \
-                 is that assignment, give it `was = {old}`. If not, only remove {old} for now, and make \
-                 the other changes once that has taken effect"
-            );
-        }
+        let (was, is) = (quote(&old.name), quote(&new.name));
+        let otherwise = match old.is_removed {
+            true => "give it another name".to_owned(),
+            false => format!(
+                "only remove {was} for now, and make the other changes once that has taken effect"
+            ),
+        };
+        ensure!(
+            own.read(|facts| facts.last_number(Kind::HandIn))? == 0,
+            "students have handed in to {was}, and this change would leave their work aside. If {is} \
+             is that assignment, give it `was = {was}`. If not, {otherwise}"
+        );
     }
     Ok(())
 }

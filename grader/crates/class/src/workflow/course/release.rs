@@ -97,7 +97,7 @@ impl Term {
         let (awaited, not_final): (Vec<_>, Vec<_>) = left_out.partition(|it| it.1.is_final());
         let released = self.course.people.len() - awaited.len() - not_final.len();
         let ids = |all: Vec<(&Person, _)>| all.into_iter().map(|it| it.0.id.clone()).collect();
-        let behind = self.behind_earlier(at, grades)?;
+        let behind = self.behind_earlier(at, &grades.columns)?;
         let (behind, awaited) = awaited.into_iter().partition(|it| behind.contains(&it.0.id));
         Ok(ReleaseCount {
             released,
@@ -109,15 +109,19 @@ impl Term {
 
     /// Those who are late here, and in earlier work on the server that they have not been shown. The
     /// slip days that it leaves them would give its hidden results away.
-    fn behind_earlier(&self, at: usize, grades: &TermGrades) -> Result<HashSet<String>> {
+    pub(super) fn behind_earlier(
+        &self,
+        at: usize,
+        columns: &[Option<Column>],
+    ) -> Result<HashSet<String>> {
         let late_in = |at: usize| {
             let takes_days = self.assignment(at).rules.policy.slip_limit() > 0;
-            let entries = grades.columns[at].iter().flat_map(|column| &column.entries);
+            let entries = columns[at].iter().flat_map(|column| &column.entries);
             HashSet::from_iter(entries.filter(|it| takes_days && it.1.most_late > 0).map(|it| it.0))
         };
         let (late_here, mut behind): (HashSet<_>, _) = (late_in(at), HashSet::new());
         for earlier in (0..at).filter(|&it| !self.assignment(it).shows_hidden_scores()) {
-            if grades.columns[earlier].as_ref().is_some_and(|it| it.has_hidden_hand_ins) {
+            if columns[earlier].as_ref().is_some_and(|it| it.has_hidden_hand_ins) {
                 let (shown, late) = (self.shown(earlier)?, &late_in(earlier) & &late_here);
                 let is_unshown = |id: &&String| !shown.get(*id).is_some_and(Shown::has_feedback);
                 behind.extend(late.into_iter().filter(is_unshown).cloned());
@@ -203,7 +207,7 @@ impl Term {
             behind: behind.map(|id| (id.clone(), last.basis_of(id).clone())).collect(),
         };
         let mut due = self.due_for_release(at, grades, column, &shown);
-        let behind = self.behind_earlier(at, grades)?;
+        let behind = self.behind_earlier(at, &grades.columns)?;
         due.retain(|(Person { id, .. }, _)| {
             !behind.contains(id) || shown.get(id).is_some_and(Shown::has_feedback)
         });
