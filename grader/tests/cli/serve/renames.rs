@@ -30,7 +30,7 @@ fn attempts_follow_a_changed_roster_and_a_renamed_assignment() {
 }
 
 #[test]
-fn swapped_addresses_hold_the_grades() {
+fn swapped_addresses_and_a_reused_id_hold_the_grades() {
     let desk = course("", &[-1]);
     let server = Served::start(&desk);
     server.submit("one", "lab1", "abcd");
@@ -41,6 +41,8 @@ fn swapped_addresses_hold_the_grades() {
     );
     assert_eq!(each(&desk.graded(), "/final"), "false false false");
     desk.run("holds .").says("the work of Student one is now that of Student two");
+    desk.write("roster.csv", roster.replace("Student one,one@", "Student new,new@"));
+    assert_eq!(each(&desk.graded(), "/final"), "false false false");
     desk.write("roster.csv", roster.replace("Student one", "Student first"));
     assert_eq!(each(&desk.graded(), "/scores/lab1"), "100 0 0");
     assert_eq!(desk.holds("."), [""; 0]);
@@ -130,4 +132,28 @@ fn an_assignment_that_is_put_back_changed_gives_no_final_0_for_work_that_was_han
     put_back("suite = 'other'");
     server.submit("two", "lab1", "a");
     desk.run("course release . lab1 --final-only").says("to 0 students");
+}
+
+#[test]
+fn work_under_another_suite_is_held_and_a_crossed_was_can_be_mended() {
+    let desk = course("", &[-2, -1]);
+    let mut server = Served::start(&desk);
+    server.submit("one", "lab1", "abcd");
+    server.submit("one", "lab2", "a");
+    server.kill();
+    let file = desk.read("course.toml");
+    let rename = |was: [&str; 2]| {
+        let renamed = |number: usize| format!("name = 'work{number}'\nwas = '{}'", was[number - 1]);
+        let file =
+            file.replace("name = \"lab1\"", &renamed(1)).replace("name = \"lab2\"", &renamed(2));
+        desk.write("course.toml", file);
+        desk.graded()
+    };
+    assert_eq!(each(&rename(["lab2", "lab1"]), "/final"), "false false false");
+    desk.run("holds .").says("for the suite \"lab2\" is now graded by \"lab1\"");
+    let book = rename(["lab1", "lab2"]);
+    assert_eq!(
+        [each(&book, "/scores/work1"), each(&book, "/final")],
+        ["100 0 0", "true true true"]
+    );
 }

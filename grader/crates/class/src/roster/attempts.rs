@@ -54,12 +54,20 @@ pub struct Attempt {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OnServer {
     pub student: String,
-    /// As the roster had it then.
-    pub name: String,
+    pub names: ReceiptNames,
     /// Their group at that time. It may be empty if they worked alone.
     pub partners: Vec<String>,
     /// Whether the student had been shown their grade.
     pub is_after_release: bool,
+}
+
+/// What the roster and the suite said when an attempt was handed in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ReceiptNames {
+    /// Like the next, the student's.
+    pub name: String,
+    pub email: String,
+    pub suite: String,
 }
 
 /// Where an attempt's time is from.

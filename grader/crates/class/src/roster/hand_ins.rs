@@ -11,7 +11,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
 use super::lateness::Deadline;
-use super::{Attempt, Enrolment, Lateness, Member, OnServer, TimeSource};
+use super::{Attempt, Enrolment, Lateness, Member, OnServer, ReceiptNames, TimeSource};
 use crate::marks::log::unique_id;
 use crate::store::{Facts, Kind};
 use engine::date::{Moment, zone};
@@ -21,7 +21,7 @@ use model::{EnrolmentNotice, LatePolicy, LateRules, Notice};
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum HandIn {
-    Receipt(Receipt),
+    Receipt(Box<Receipt>),
     Invited {
         from: String,
         to: String,
@@ -42,8 +42,7 @@ pub enum HandIn {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Receipt {
     pub student: String,
-    /// As [`OnServer::name`].
-    pub name: String,
+    pub names: ReceiptNames,
     /// The key of its [`super::StoredWork`].
     pub work: String,
     /// That of the files as they were sent. Unpacking drops some, and there is no download to go back to.
@@ -116,7 +115,7 @@ impl Receipt {
             archive: self.archive.clone(),
             on_server: Some(OnServer {
                 student: self.student.clone(),
-                name: self.name.clone(),
+                names: self.names.clone(),
                 partners: self.partners.clone(),
                 is_after_release: self.is_after_release,
             }),
@@ -174,7 +173,7 @@ impl HandIns {
                 HandIn::Receipt(receipt) => {
                     let student = self.id(&receipt.student);
                     let partners = self.groups.get(&student).cloned().unwrap_or_default();
-                    let receipt = Receipt { student: student.clone(), partners, ..receipt };
+                    let receipt = Receipt { student: student.clone(), partners, ..*receipt };
                     self.receipts.entry(student).or_default().push((row.number, receipt));
                 }
                 HandIn::Invited { from, to } => {

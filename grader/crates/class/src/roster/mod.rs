@@ -21,7 +21,9 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use crate::platform::{ADAPTERS, Adapter, Platform};
-pub use attempts::{Attempt, OnServer, Presence, StoredWork, TimeSource, Unopened, join_attempts};
+pub use attempts::{
+    Attempt, OnServer, Presence, ReceiptNames, StoredWork, TimeSource, Unopened, join_attempts,
+};
 use directory::{Directory, normal_form};
 pub use directory::{Ids, is_same_name, mailbox};
 use engine::files::read_table;

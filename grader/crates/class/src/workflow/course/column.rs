@@ -1,25 +1,25 @@
 //! One assignment's column of the gradebook, and the copy of it that makes the gradebook quick.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
 
 use super::absent::Absences;
-use super::{Reading, Term};
+use super::{Reading, Term, misplaced};
 use crate::course::{COURSE_FILE, Column, Earned, Entry, Gradebook, Link};
 use crate::holds::Doubt;
 use crate::marks;
 use crate::report::RESULTS;
 use crate::report::view::StudentView;
-use crate::roster::{Enrolment, Member, OnServer};
+use crate::roster::{Enrolment, Member};
 use crate::score::SlipBalances;
 use crate::store::Kind;
 use crate::workflow::batch::{
     GradedClass, PUT_BACK, RUN_AGAIN, Refreshed, Upkeep, read_slip_balances, refresh_class,
 };
 use engine::files::{read_json, write_derived};
-use model::text::{list, quote};
+use model::text::quote;
 use model::{Extension, HoldKind, SubmissionResult, fingerprint};
 
 /// The file in an assignment's folder that holds its column, with a hash of what that came from.
@@ -111,7 +111,7 @@ impl Term {
         let mut doubts = absences.doubts.clone();
         doubts.extend(self.changed_keys(at)?);
         doubts.extend(only_skipped_parts(&grades));
-        doubts.extend(self.doubts_about_everyone(at, grades.class.enrolment()));
+        doubts.extend(self.doubts_about_everyone(at, &grades.class));
         grades.add_doubts(doubts)?;
         let mut column = self.column_of(at, &grades, &absences)?;
         let read_early = self.read_early(at, &column)?;
@@ -169,16 +169,16 @@ impl Term {
     }
 
     /// These hold a 0 for missing work too.
-    fn doubts_about_everyone(&self, at: usize, class: &Enrolment) -> Vec<Doubt> {
+    fn doubts_about_everyone(&self, at: usize, graded: &GradedClass) -> Vec<Doubt> {
         let broken = self.has_broken_files.then(|| {
             let message = format!(
                 "a change to {COURSE_FILE} or the roster has not taken effect: the course's first page says why"
             );
             Doubt::new(HoldKind::Outdated, message).firm()
         });
-        let present = class.members.iter().filter(|member| !member.has_left);
+        let present = graded.enrolment().members.iter().filter(|member| !member.has_left);
         let everyone = Vec::from_iter(present.map(|member| member.id.clone()));
-        let doubts = self.marks_left_behind(at).chain(broken).chain(work_in_another_row(class));
+        let doubts = self.marks_left_behind(at).chain(broken).chain(misplaced::doubts(graded));
         doubts.map(|doubt| doubt.of(&everyone).shared()).collect()
     }
 
@@ -269,25 +269,6 @@ impl Term {
         }
         Ok(column)
     }
-}
-
-/// Work follows the address that handed it in, which the roster may since have given to someone else.
-fn work_in_another_row(class: &Enrolment) -> Option<Doubt> {
-    let present = class.members.iter().filter(|member| !member.has_left);
-    let names = HashSet::<_>::from_iter(present.map(|member| &member.student.name));
-    let attempts = class.members.iter().flat_map(|member| &member.attempts);
-    let moved = attempts.filter_map(|attempt| {
-        let OnServer { student, name, .. } = attempt.on_server.as_ref()?;
-        let now = &class.member(student)?.student.name;
-        (now != name && names.contains(name))
-            .then(|| format!("the work of {name} is now that of {now}"))
-    });
-    let moved = BTreeSet::from_iter(moved);
-    let message = format!(
-        "the roster has moved an address, so {}. Correct the roster, or accept the grades",
-        list(&moved, 3)
-    );
-    (!moved.is_empty()).then(|| Doubt::new(HoldKind::Roster, message).about(&moved))
 }
 
 /// The most days that any attempt of the member's group may be late.

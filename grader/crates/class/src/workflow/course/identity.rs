@@ -86,10 +86,15 @@ impl Known {
         let is_followed = all.iter().any(|it| {
             it.name == self.name
                 && !it.is_removed
-                && (it.was == self.was || it.former_names.contains(&old.name))
+                && (it.was == self.was || it.former_names.last() == self.was.as_ref())
         });
         let is_itself = self.name == old.name && !old.is_removed;
-        if self.was.as_ref() == Some(&old.name) && (is_itself || !is_followed) {
+        // A `was` that was wrong, and is now mended, has a name that no assignment has any more.
+        let is_named = self.was.as_ref().is_some_and(|was| {
+            *was == old.name
+                || (old.former_names.contains(was) && all.iter().all(|it| it.name != *was))
+        });
+        if is_named && (is_itself || !is_followed) {
             // Of two with that name: the one that has it now, unless that is this one.
             return 100 + usize::from(old.is_removed == (self.name == old.name));
         }

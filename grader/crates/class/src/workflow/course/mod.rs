@@ -12,6 +12,7 @@ mod grade;
 mod identity;
 mod inputs;
 pub mod links;
+mod misplaced;
 pub mod outages;
 mod publish;
 mod release;

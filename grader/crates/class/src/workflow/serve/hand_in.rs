@@ -12,7 +12,7 @@ use super::attempts::receipt_of;
 use super::job::{Job, Stage, is_unfinished, read_record};
 use super::{AttemptView, Coursework, Refusal, require};
 use crate::course::ShowHidden;
-use crate::roster::{HandIn, Receipt, StoredWork};
+use crate::roster::{HandIn, Receipt, ReceiptNames, StoredWork};
 use crate::score::Subject;
 use engine::date::{Edge, Moment};
 use engine::intake::upload::{self, Opened};
@@ -61,7 +61,11 @@ impl Coursework<'_> {
         let all = Vec::from_iter([&work, &as_sent].into_iter().chain(&archives));
         let new = Receipt {
             student: self.id.clone(),
-            name: self.person.student.name.clone(),
+            names: ReceiptNames {
+                name: self.person.student.name.clone(),
+                email: self.person.student.email.clone(),
+                suite: suite.name.clone(),
+            },
             work: work.0.key(),
             sent: as_sent.0.key(),
             archive: archives.as_ref().map(|it| it.0.key()),
@@ -86,7 +90,7 @@ impl Coursework<'_> {
             }
             self.live().store.write(|facts| {
                 all.iter().try_for_each(|(stored, files)| stored.save(files, facts))?;
-                HandIn::Receipt(new.clone()).save(facts)
+                HandIn::Receipt(new.clone().into()).save(facts)
             })?;
             self.live().store.read(|facts| state.hand_ins.update(facts))?;
             Ok((state.group(&self.id)?, new))
