@@ -169,6 +169,9 @@ fn save_replies_of_server(desk: &Desk, seed: u64) {
         crate::serve::support::Served::of(desk, desk.command("serve term --port 0"), "term");
     let (browser, mut replies) = (server.sign_in("snoop"), String::new());
     for is_released in [false, true] {
+        if is_released {
+            desk.run("course release term sum").exits(0);
+        }
         let ran = server
             .run_submit(&format!("sum class/snoop --json --link {}", server.links["snoop"]))
             .exits(1);
@@ -204,7 +207,6 @@ fn save_replies_of_server(desk: &Desk, seed: u64) {
             is_released,
             "{pages:?}"
         );
-        desk.run("course release term sum").exits(0);
     }
     desk.write("students/server", replies);
 }
