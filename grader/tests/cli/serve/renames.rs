@@ -115,21 +115,21 @@ fn an_assignment_that_is_put_back_changed_gives_no_final_0_for_work_that_was_han
     server.submit("one", "lab1", "abcd");
     let file = desk.read("course.toml");
     let [head, _, second] = Vec::from_iter(file.split("[[assignment]]"))[..] else { panic!() };
-    let put_back = |keys: &str| {
+    let put_back = |hours, keys: &str| {
         let without = [head, "[[assignment]]", second].concat();
         desk.write("course.toml", &without);
         server.try_submit("one", "lab1", "").exits(2);
-        let due = in_hours(-2);
+        let due = in_hours(hours);
         desk.write(
             "course.toml",
             format!("{without}[[assignment]]\nname = 'lab1'\ndue = '{due}'\n{keys}"),
         );
     };
-    put_back("suite = 'lab1'");
+    put_back(-2, "suite = 'lab1'");
     desk.run("course gradebook .").exits(2).says("`was = \"lab1\"`");
-    put_back("suite = 'lab1'\nwas = 'lab1'");
+    put_back(-2, "suite = 'lab1'\nwas = 'lab1'");
     assert_eq!(each(&desk.graded(), "/scores/lab1"), "100 0 0");
-    put_back("suite = 'other'");
+    put_back(-3, "suite = 'other'");
     server.submit("two", "lab1", "a");
     desk.run("course release . lab1 --final-only").says("to 0 students");
 }
