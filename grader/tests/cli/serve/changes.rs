@@ -39,7 +39,7 @@ fn a_broken_file_leaves_the_course_running_even_after_a_restart_and_a_good_one_t
 
 #[test]
 fn no_grade_leaves_while_a_change_to_the_course_cannot_be_read() {
-    let desk = course("late.penalty = '10%'", &[-1]);
+    let desk = course("late.penalty = '10%'", &[-2]);
     let server = Served::start(&desk);
     let ta = server.sign_in("ta");
     server.submit("one", "lab1", "abcd");
