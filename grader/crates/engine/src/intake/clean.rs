@@ -92,7 +92,7 @@ impl Cleaned {
     ) -> Result<(), IntakeError> {
         let mut depth = 0;
         loop {
-            let archives = self.paths_where(is_archive);
+            let archives = paths_where(&self.files, is_archive);
             if archives.is_empty() {
                 return Ok(());
             }
@@ -187,7 +187,7 @@ impl Cleaned {
         if self.files.is_empty() {
             return Err(IntakeError::Empty);
         }
-        let built = self.paths_where(is_built);
+        let built = paths_where(&self.files, is_built);
         self.remove_all(&built);
         if self.files.is_empty() {
             return Err(IntakeError::OnlyBuiltFiles(built));
@@ -224,16 +224,17 @@ impl Cleaned {
         }
     }
 
-    fn paths_where(&self, is_wanted: fn(&str, &[u8]) -> bool) -> Vec<String> {
-        let wanted = self.files.files().filter(|(path, bytes)| is_wanted(path, bytes));
-        wanted.map(|(path, _)| path.to_owned()).collect()
-    }
-
     fn remove_all(&mut self, paths: &[String]) {
         for path in paths {
             self.files.remove(path);
         }
     }
+}
+
+/// The paths of the files that are wanted.
+pub fn paths_where(files: &Tree, is_wanted: fn(&str, &[u8]) -> bool) -> Vec<String> {
+    let wanted = files.files().filter(|(path, bytes)| is_wanted(path, bytes));
+    wanted.map(|(path, _)| path.to_owned()).collect()
 }
 
 /// Whether a compiler or a linker made the file.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::budget::{Budget, Scope};
-use super::clean::{self, is_built};
+use super::clean::{self, is_built, paths_where};
 use super::item::{read_file, read_folder};
 use super::paths::ToolFolders;
 use super::unpacked::{Node, Unpacked};
@@ -49,10 +49,6 @@ pub fn files_to_send(path: &Path) -> Result<ToSend, IntakeError> {
             _ => left_out.push(link.path),
         }
     }
-    let paths_where = |files: &Tree, is_wanted: fn(&str, &[u8]) -> bool| {
-        let wanted = files.files().filter(|(path, bytes)| is_wanted(path, bytes));
-        Vec::from_iter(wanted.map(|(path, _)| path.to_owned()))
-    };
     left_out.extend(paths_where(&files, |path, _| path.split('/').any(|it| PRIVATE.contains(&it))));
     let built = paths_where(&files, is_built);
     if !built.is_empty() && built.len() == files.paths().count() {

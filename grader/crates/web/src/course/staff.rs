@@ -17,7 +17,7 @@ use class::report::html::term::STAFF_FOLDER;
 use class::report::html::{filters, handle};
 use class::workflow::course::links::{self, Credential};
 use class::workflow::serve::{
-    Disputed, LONGEST_REGRADE_TEXT, Line, QueueReport, Regrade, Reply, the_server,
+    Disputed, LONGEST_REGRADE_TEXT, Line, LiveAssignment, QueueReport, Regrade, Reply, the_server,
 };
 use model::text::{count, list};
 
@@ -62,8 +62,7 @@ struct Asked<'a> {
     assignment: &'a Assignment,
     regrade: Regrade,
     is_own: bool,
-    /// `None` once it is answered.
-    now: Option<Disputed>,
+    live: &'a LiveAssignment,
 }
 
 impl Row<'_> {
@@ -93,6 +92,11 @@ impl Queue {
 }
 
 impl Asked<'_> {
+    /// It scores the group, so only the form for an answer asks for it.
+    fn now(&self) -> Option<Disputed> {
+        self.live.disputed(&self.regrade.student, &self.regrade.part).ok()
+    }
+
     fn time(&self, time: &i64) -> String {
         self.assignment
             .on_calendar(*time)
@@ -111,9 +115,7 @@ fn requests(caller: &Caller) -> Result<Vec<Asked<'_>>> {
                 regrade.marker.as_ref().and_then(|marker| caller.edition.accounts.get(marker));
             let is_own =
                 marker.filter(|it| it.student.is_none()).is_none_or(|it| it.name == caller.name());
-            let now =
-                regrade.answer.is_none().then(|| live.disputed(&regrade.student, &regrade.part));
-            Asked { assignment, now: now.and_then(Result::ok), regrade, is_own }
+            Asked { assignment, live, regrade, is_own }
         }));
     }
     requests.sort_by_key(|it| (it.regrade.answer.is_some(), !it.is_own, it.regrade.asked));

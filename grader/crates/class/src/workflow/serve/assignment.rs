@@ -216,6 +216,11 @@ impl Group {
         self.enrolment.members.iter().flat_map(|it| it.attempts.iter().map(move |own| (it, own)))
     }
 
+    /// `None` if the attempt is from a download.
+    pub fn receipt(&self, attempt: &Attempt) -> Option<&Receipt> {
+        self.receipts.iter().find(|it| Some(it.received) == attempt.serial)
+    }
+
     /// What the record of each attempt is of.
     pub fn subjects(&self) -> impl DoubleEndedIterator<Item = Subject> {
         self.attempts().map(|(member, attempt)| subject(member, attempt))

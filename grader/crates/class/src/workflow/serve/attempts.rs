@@ -123,11 +123,12 @@ impl Coursework<'_> {
     }
 
     pub(super) fn describe(&self, place: usize, attempt: &Attempt, slip_days: u32) -> AttemptView {
-        let by = self.receipt(attempt).and_then(|Receipt { student, staff, .. }| match staff {
-            Some(_) => Some("the staff".to_owned()),
-            None if *student == self.id => None,
-            None => Some(self.group.enrolment.member(student)?.name().to_owned()),
-        });
+        let by =
+            self.group.receipt(attempt).and_then(|Receipt { student, staff, .. }| match staff {
+                Some(_) => Some("the staff".to_owned()),
+                None if *student == self.id => None,
+                None => Some(self.group.enrolment.member(student)?.name().to_owned()),
+            });
         let time = attempt.moment().and_then(|it| it.pinned(&self.edition.term.course.zone));
         AttemptView {
             receipt: receipt_of(attempt),
@@ -206,13 +207,8 @@ impl Coursework<'_> {
     /// The same, as they were sent: with any archives and built files.
     pub fn files_as_sent(&self, receipt: &str) -> Result<Tree> {
         let attempt = self.find(receipt)?.2;
-        let work = self.stored(self.receipt(attempt).map_or(&attempt.work, |it| &it.sent))?;
+        let work = self.stored(self.group.receipt(attempt).map_or(&attempt.work, |it| &it.sent))?;
         self.live().store.read(|facts| work.tree(facts))
-    }
-
-    /// `None` if it is from a download.
-    fn receipt(&self, attempt: &Attempt) -> Option<&Receipt> {
-        self.group.receipts.iter().find(|it| Some(it.received) == attempt.serial)
     }
 
     /// The paths of an attempt's files, and a sentence for each thing that it seems to lack.

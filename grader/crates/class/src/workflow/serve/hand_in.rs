@@ -185,7 +185,7 @@ impl Coursework<'_> {
         let stage = Stage::of_hunt(&group.run.rubric, self.sees() != ShowHidden::Nothing);
         let mut used = 0;
         for (member, attempt) in group.attempts() {
-            let receipt = group.receipts.iter().find(|it| Some(it.received) == attempt.serial);
+            let receipt = group.receipt(attempt);
             if receipt.is_some_and(|it| it.staff.is_none() && day(it.time) == day(time)) {
                 let wanted = subject(member, attempt);
                 let has_failed = match self
