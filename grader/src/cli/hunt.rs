@@ -16,7 +16,7 @@ use engine::problem::Scope;
 use explain::locate::{self, Context, Effort};
 use explain::{Hunted, OwnPrograms, Viewer};
 use model::text::count;
-use model::{Explanation, Feedback, FindingResult, Hints, Lack, LocatedFinding};
+use model::{Explanation, Feedback, FindingResult, Hints, Lack, LocatedFinding, StepTable};
 
 /// Find a smallest input that a submission gets wrong, and the line behind it
 #[derive(clap::Args)]
@@ -58,6 +58,8 @@ struct Report {
     mistakes: Vec<String>,
     findings: Vec<FindingResult>,
     other_explanations: Vec<Explanation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steps: Option<StepTable>,
 }
 
 impl Hunt {
@@ -162,6 +164,7 @@ impl Report {
             mistakes: hunted.mistakes.clone(),
             findings,
             other_explanations: explanations[1..].to_vec(),
+            steps: first.steps.clone(),
         }
     }
 }

@@ -48,6 +48,7 @@ pub fn describe(search: &InputSearch, found: &Sample) -> Explanation {
         mistake: None,
         second_mistake: None,
         picture: None,
+        steps: None,
     };
     if let Some(puzzle) = problem.puzzle(input) {
         explanation.about = puzzle.describe();

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use engine::build::CannotRun;
+use engine::calls::doctest::names_needed;
 use engine::judge::PreparedCase;
 use engine::problem::mistake::Model;
 use model::{Explanation, FailureKind, Invocation, Outcome, Part, Suite, SuiteFault};
@@ -30,6 +31,7 @@ pub struct Hunted {
 }
 
 /// A smallest failing input.
+#[derive(Clone)]
 pub struct Found {
     pub explanation: Explanation,
     /// The name of the part that it is for.
@@ -58,6 +60,25 @@ impl Found {
 
     pub fn part_in<'a>(&self, suite: &'a Suite) -> &'a Part {
         suite.parts.iter().find(|part| part.name == self.part).expect("it came from this suite")
+    }
+
+    /// Whether it is fit to show after another failure: it has a name, or can be read at a glance.
+    pub(super) fn is_worth_adding(&self) -> bool {
+        self.explanation.mistake.is_some()
+            || (!self.explanation.needs_size && length(&self.case) <= SMALL_TEXT)
+    }
+
+    /// Whether it is another failure than each of `earlier`, whatever its lines are.
+    pub(super) fn differs_by_itself(&self, earlier: &[Found]) -> bool {
+        let called = |it: &Found| it.case.is_call().then(|| names_needed(&it.explanation.input));
+        self.explanation.mistake.is_some()
+            || earlier.iter().all(|other| {
+                other.case.run().args != self.case.run().args
+                    || other.explanation.command != self.explanation.command
+                        && !self.case.is_call()
+                        && other.part != self.part
+                    || called(other) != called(self)
+            })
     }
 
     /// Whether nothing tells the two apart, or the longer would only say the same less clearly.

@@ -14,6 +14,7 @@ mod parts;
 mod probe;
 mod search;
 mod text;
+mod traced;
 
 use describe::describe;
 use engine::build::CannotRun;
@@ -24,10 +25,10 @@ use hunted::distinct_failures;
 pub use hunted::{Found, Hunted};
 use inputs::has_generator;
 pub use inputs::{OwnGenerator, OwnPrograms, Viewer, lack, make_pool, sources_hash};
-use model::{Culprit, Part, Record, Suite};
+use model::{Culprit, Explanation, Part, Record, Suite};
 use parts::is_plain_run;
 pub use parts::{is_sure_to_find, is_worthwhile};
-use probe::Timing;
+use probe::Sample;
 use search::{InputSearch, Loss};
 
 /// How many runs of a small native program each stage of a hunt may take.
@@ -138,17 +139,41 @@ impl Hunt {
 
 /// Adds each bug that a part shows, and returns whether there is any. The part `lost` points.
 fn in_part(search: &mut InputSearch, lost: f64, hunted: &mut Hunted) -> Result<bool, CannotRun> {
-    let mut losses = search.losses()?;
+    search.prober.allow_for_slowness()?;
+    let losses = search.losses()?;
     let has_answer = hunted.has_failure_within(search.inputs.tuning.small);
     if has_answer && !may_have_other_bug(search, &losses, lost, hunted) {
         return Ok(false);
     }
-    let Some(first) = search.smallest(&|_| true)? else { return Ok(false) };
-    if search.prober.timing == Timing::Full {
+    let shortest = losses.first().map(|loss| loss.sample.clone());
+    let (mut failures, mut names) = failures_in(search, losses, lost)?;
+    // What a search had found when the clock stopped it depends on the machine.
+    if let Some(shortest) = shortest.filter(|_| search.prober.has_run_too_long) {
+        let sample = Sample::clone(&shortest);
+        let explanation = Explanation { needs_size: false, ..describe(search, &sample) };
+        (failures, names) =
+            (vec![Found::new(&search.prober, explanation, sample, lost)], Vec::new());
+    }
+    let has_any = !failures.is_empty();
+    failures.into_iter().for_each(|found| hunted.keep(found));
+    hunted.mistakes.extend(names);
+    Ok(has_any)
+}
+
+/// A small input for each bug, and the name of each mistake.
+fn failures_in(
+    search: &mut InputSearch,
+    mut losses: Vec<Loss>,
+    lost: f64,
+) -> Result<(Vec<Found>, Vec<String>), CannotRun> {
+    let timing = search.prober.timing;
+    let Some(first) = search.smallest(&|_| true)? else { return Ok(Default::default()) };
+    if search.prober.timing != timing {
         // The program proved to be only slow, so some of those were no losses.
         losses = search.losses()?;
     }
     let (runs, names) = diagnose::name_mistakes(search)?;
+    let mut failures = Vec::new();
     for found in distinct_failures(search, &first, &losses, &runs, &names)? {
         let mut explanation = describe(search, &found.sample);
         explanation.second_mistake = found.name.and_then(|name| name.second.clone());
@@ -157,10 +182,9 @@ fn in_part(search: &mut InputSearch, lost: f64, hunted: &mut Hunted) -> Result<b
             None => examples::mistake_behind(search, &found.sample)?,
         };
         let points = if losses.is_empty() { lost } else { found.points };
-        hunted.keep(Found::new(&search.prober, explanation, found.sample, points));
+        failures.push(Found::new(&search.prober, explanation, found.sample, points));
     }
-    hunted.mistakes.extend(names.into_iter().map(|name| name.diagnosis.name));
-    Ok(true)
+    Ok((failures, names.into_iter().map(|name| name.diagnosis.name).collect()))
 }
 
 /// Whether the part loses points in a way that no name so far explains.

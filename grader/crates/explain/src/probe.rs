@@ -11,13 +11,13 @@ use std::time::Duration;
 use bytes::Bytes;
 use rayon::prelude::*;
 
-use super::{BUDGET, Hunt};
+use super::{BUDGET, Hunt, length};
 use engine::build::CannotRun;
 use engine::grade::{Grader, Runner};
 use engine::judge::PreparedCase;
 use engine::problem::Problem;
 use engine::problem::mistake::Behaviour;
-use model::{CheckResult, FailureKind, Invocation, Limits, Outcome, Part, Verdict, Wait};
+use model::{CheckResult, Ending, FailureKind, Invocation, Limits, Outcome, Part, Verdict, Wait};
 use sandbox::fair;
 
 /// What a run that reaches its time limit is charged, for each second of that limit.
@@ -28,8 +28,14 @@ pub const BYTES_PER_RUN: usize = 4096;
 pub const SHORT_INPUT: usize = 4096;
 /// The time that a native program gets for a short input.
 const SHORT_TIME: Duration = Duration::from_millis(100);
-/// Ends each stage for a program that is slow on every input.
-const CPU_PER_STAGE: Duration = Duration::from_secs(20);
+/// What each run costs more if the shortest case takes longer than this. A program's class is the
+/// only thing that a clock decides, and it matters only when a budget runs out.
+const SLOW_CLASSES: [(Duration, u32); 2] =
+    [(Duration::from_millis(15), 12), (Duration::from_millis(250), 100)];
+/// Added to those times for each unit of a launch's cost.
+const TIME_PER_LAUNCH: Duration = Duration::from_millis(8);
+/// A stage is given up after this much CPU time, at the usual budget.
+const CPU_PER_STAGE: Duration = Duration::from_secs(60);
 /// How many bytes of an output are kept.
 const KEPT_OUTPUT: usize = 256 << 10;
 /// Most wrong programs fail early, so inputs are run ahead only after this many have been tried.
@@ -97,7 +103,11 @@ pub struct Prober<'a> {
     /// What starting this program costs, where a native one costs 1.
     pub launch_cost: u32,
     pub timing: Timing,
+    /// Whether a stage was given up.
+    pub has_run_too_long: bool,
 
+    /// See [`SLOW_CLASSES`].
+    slowness: u32,
     runs_left: u32,
     stage_cpu: Duration,
     /// Every run so far, in order.
@@ -116,6 +126,8 @@ impl<'a> Prober<'a> {
             hunt,
             launch_cost: runner.program()?.launch_cost(),
             timing: Timing::Short,
+            has_run_too_long: false,
+            slowness: 0,
             runs_left: 0,
             stage_cpu: Duration::ZERO,
             samples: Vec::new(),
@@ -132,6 +144,34 @@ impl<'a> Prober<'a> {
         &self.runner.grader.problem
     }
 
+    /// Times the shortest case, to find the program's class.
+    pub fn allow_for_slowness(&mut self) -> Result<(), CannotRun> {
+        let Some((_, case)) = self.visible_cases().next().filter(|it| length(&it.1) <= SHORT_INPUT)
+        else {
+            return Ok(());
+        };
+        let start = TIME_PER_LAUNCH * (self.launch_cost - 1);
+        let mut least = Duration::MAX;
+        // Load only ever adds time, so the least of a few runs is steady.
+        for _ in 0..3 {
+            let result = self.runner.run_case(&case, self.part.limits)?;
+            let has_ended = !result
+                .run
+                .as_ref()
+                .is_some_and(|it| matches!(it.execution.ending, Ending::Exceeded(_)));
+            least = least.min(
+                result.run.filter(|_| has_ended).map(|it| it.execution.cpu).unwrap_or_default(),
+            );
+            if least <= start + SLOW_CLASSES[0].0 {
+                return Ok(());
+            }
+        }
+        self.slowness =
+            SLOW_CLASSES.iter().rfind(|(time, _)| least > start + *time).map_or(0, |it| it.1);
+        self.timing = Timing::Full;
+        Ok(())
+    }
+
     /// Starts a stage that may use `share` times the hunt's budget.
     pub fn start_stage(&mut self, share: f64) {
         self.runs_left = (f64::from(self.hunt.budget) * share) as u32;
@@ -140,8 +180,7 @@ impl<'a> Prober<'a> {
 
     /// Whether the stage has used its budget.
     pub fn is_spent(&self) -> bool {
-        let most_cpu = CPU_PER_STAGE.mul_f64(f64::from(self.hunt.budget) / f64::from(BUDGET));
-        self.runs_left == 0 || self.stage_cpu > most_cpu
+        self.runs_left == 0 || self.has_run_too_long
     }
 
     /// Takes so many runs from the stage's budget.
@@ -238,7 +277,7 @@ impl<'a> Prober<'a> {
         }
         let limits = self.limits_for(&case);
         let sample = Rc::new(self.run(case, limits, selection)?);
-        self.charge(self.launch_cost + extra_cost(&sample, limits));
+        self.charge(self.launch_cost + self.slowness + extra_cost(&sample, limits));
         self.by_invocation.insert(sample.case.run().clone(), sample.clone());
         self.samples.push(sample.clone());
         Ok(sample)
@@ -252,6 +291,7 @@ impl<'a> Prober<'a> {
     /// Changes to the suite's time limit, for a program that has proved to be only slow.
     pub fn use_full_time(&mut self) {
         self.timing = Timing::Full;
+        self.slowness = self.slowness.max(SLOW_CLASSES[0].1);
         self.samples.retain(|sample| !sample.timed_out());
         self.by_invocation.retain(|_, sample| !sample.timed_out());
     }
@@ -271,6 +311,8 @@ impl<'a> Prober<'a> {
         if let Some(run) = result.run {
             let stdout = case.answer_in(&run.execution);
             self.stage_cpu += run.execution.cpu;
+            let share = f64::from(self.hunt.budget.max(BUDGET)) / f64::from(BUDGET);
+            self.has_run_too_long |= self.stage_cpu > CPU_PER_STAGE.mul_f64(share);
             output = Bytes::copy_from_slice(&stdout[..stdout.len().min(KEPT_OUTPUT)]);
             waits = run.execution.waits;
         }

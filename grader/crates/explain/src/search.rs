@@ -107,6 +107,18 @@ impl<'a> InputSearch<'a> {
         Ok(start.map(|start| start.input.case))
     }
 
+    /// Up to `count` short inputs of every style, on which nothing has to be run.
+    pub fn variety(&mut self, count: usize) -> Vec<Arc<PreparedCase>> {
+        let known = self.known_cases(SHORT_INPUT).into_iter().flatten();
+        let mut cases =
+            Vec::from_iter(known.filter(|(_, it)| *it == Selection::Random).map(|it| it.0));
+        for style in self.inputs.plan(count as u32) {
+            cases.extend(self.inputs.next(style, SHORT_INPUT).map(|input| input.case));
+        }
+        cases.retain(|case| length(case) <= SHORT_INPUT);
+        source::edits::spread(cases, count)
+    }
+
     /// The smallest input that shows a bug, run once more. `None` if no input does.
     pub fn smallest(&mut self, shows: Shows) -> Result<Option<Sample>, CannotRun> {
         let Some(Failing { first, shrunk, .. }) = self.find(shows)? else { return Ok(None) };
@@ -124,7 +136,7 @@ impl<'a> InputSearch<'a> {
             return self.smallest(shows);
         }
         // A failure that comes and goes is still a failure.
-        let remark = "it does not fail on every run, so look for uninitialised memory";
+        let remark = "it does not fail on every run";
         let mut unsteady = Sample::clone(&shrunk);
         unsteady.outcome = unsteady.outcome.noting(remark);
         Ok(Some(unsteady))

@@ -41,6 +41,46 @@ pub struct Explanation {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub second_mistake: Option<Diagnosis>,
     pub picture: Option<Picture>,
+    /// The program's own variables on this input, where no line is known to be the cause.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub steps: Option<StepTable>,
+}
+
+/// Some steps of one run, up to its first wrong output. It claims nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepTable {
+    /// The names of the variables that are shown.
+    pub variables: Vec<String>,
+    pub rows: Vec<StepRow>,
+    /// Whether the run has more steps before its first wrong output.
+    pub goes_on: bool,
+}
+
+/// One run of a statement or a condition.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepRow {
+    /// How many steps are left out before it.
+    pub skipped: usize,
+    pub file: String,
+    pub line: u32,
+    pub code: String,
+    /// Each variable just before the step. It is `?` if unset, and empty if it cannot be shown there.
+    pub values: Vec<String>,
+    /// Such as `true` or `prints "7"`. It may be empty.
+    pub result: String,
+}
+
+impl StepTable {
+    /// What it shows.
+    pub const HEADING: &str = "Your variables on this input, just before each step";
+
+    /// Where a row is. The file is named only if the rows are in several.
+    pub fn place(&self, row: &StepRow) -> String {
+        match self.rows.iter().all(|other| other.file == row.file) {
+            true => row.line.to_string(),
+            false => format!("{}:{}", crate::file_name(&row.file), row.line),
+        }
+    }
 }
 
 /// Code for a student to paste.
@@ -148,9 +188,9 @@ pub struct CodeLine {
 pub struct Repair {
     pub file: String,
     pub line: u32,
-    /// The line as the student wrote it.
+    /// The lines that it changes, as the student wrote them.
     pub before: String,
-    /// The line with the edit.
+    /// Those lines with the edit.
     pub after: String,
     /// The automatic points that the edited program would earn.
     pub score: f64,

@@ -286,6 +286,12 @@ pub enum FindingKind {
     Rule,
     /// One small edit to the line makes the program right.
     OneEdit,
+    /// One small edit to the line mends this input, but is not shown to mend all.
+    FirstEdit,
+    /// The answer is right if this condition gives its opposite, once.
+    Condition,
+    /// The answer needs words that the program never prints.
+    MissingCase,
     /// The line prints the answer in the wrong form, or prints something else with it.
     Printing,
     /// A variable is read before it has a value.
@@ -323,10 +329,8 @@ impl FindingKind {
     /// Whether the line is only where a failure shows, so that the cause may be elsewhere.
     pub fn is_symptom(self) -> bool {
         use FindingKind::*;
-        !matches!(
-            self,
-            BuildError | OneEdit | Printing | Rule | Uninitialised | Signature | NoReturn
-        )
+        let is_from_runs = matches!(self, OneEdit | FirstEdit | Condition | MissingCase | Printing);
+        !is_from_runs && !matches!(self, BuildError | Rule | Uninitialised | Signature | NoReturn)
     }
 
     /// Its name in JSON.

@@ -5,6 +5,7 @@
 pub mod call;
 pub mod code;
 pub mod definitions;
+pub mod edits;
 pub mod imports;
 pub mod signatures;
 pub mod similarity;

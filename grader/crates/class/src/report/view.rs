@@ -20,7 +20,8 @@ impl StudentView {
     /// The view for the student. A hidden case keeps only its verdict.
     pub fn new(result: &SubmissionResult) -> StudentView {
         let shows_inputs = result.hints != Hints::None;
-        let mut explanations = result.explanations().filter(|_| shows_inputs).map(explanation);
+        let mut explanations =
+            result.explanations().filter(|_| shows_inputs).map(|it| explanation(it, result.hints));
         StudentView(SubmissionResult {
             id: result.id.clone(),
             student: Student { name: result.student.name.clone(), ..Student::default() },
@@ -182,7 +183,7 @@ fn patch(patch: &PatchResult) -> PatchResult {
     PatchResult { by: String::new(), reason: String::new(), diff: patch.diff.clone() }
 }
 
-fn explanation(found: &Explanation) -> Explanation {
+fn explanation(found: &Explanation, hints: Hints) -> Explanation {
     Explanation {
         about: found.about.clone(),
         input: found.input.clone(),
@@ -198,6 +199,7 @@ fn explanation(found: &Explanation) -> Explanation {
         mistake: found.mistake.clone(),
         second_mistake: found.second_mistake.clone(),
         picture: found.picture.clone(),
+        steps: found.steps.clone().filter(|_| hints.shows_lines()),
     }
 }
 

@@ -27,6 +27,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+pub use calls::CALL_FILE;
 pub use choice::{Candidate, Chooser, FIRST};
 pub use entry::{is_named, is_test, resembles};
 pub use plan::{BuildPlan, plan, plan_second_program};

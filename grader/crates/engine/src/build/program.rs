@@ -1,5 +1,7 @@
 //! A program that is ready to run, and the sandbox's job for one run of it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::sources::run_command;
@@ -20,6 +22,8 @@ const STACK_OPTIONS: [&str; 2] = ["-Xss", "-XX:ThreadStackSize"];
 pub struct Program {
     pub files: Tree,
     pub argv: Vec<String>,
+    /// Variables that each run gets.
+    pub env: BTreeMap<String, String>,
     /// What one start costs, if it is the suite's harness around the student's work.
     harness_cost: Option<u32>,
     /// The commands that made it from `build_folder`.
@@ -35,6 +39,7 @@ impl Program {
         Program {
             files,
             argv,
+            env: BTreeMap::new(),
             harness_cost: None,
             build_commands: Vec::new(),
             build_partly_fails: false,
@@ -90,6 +95,7 @@ impl Program {
             job.stdin = stdin.clone();
         }
         job.env = env.clone();
+        job.env.extend(self.env.clone());
         job.has_report_channel = self.is_harnessed();
         // A case that brings programs of its own may well expect one of them to crash.
         let brings_programs =

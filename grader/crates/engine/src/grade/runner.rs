@@ -92,7 +92,7 @@ impl<'a> Runner<'a> {
     }
 
     /// A runner for the same sources, whose cases run `program` and build nothing.
-    pub(super) fn with_program(&self, program: &Program) -> Self {
+    pub fn with_program(&self, program: &Program) -> Self {
         let built = || OnceLock::from(Artifact::without_building(Ok(program.clone())));
         let builds = Builds {
             sources: self.prepared().cloned().into(),

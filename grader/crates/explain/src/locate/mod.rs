@@ -2,46 +2,54 @@
 //!
 //! # Design
 //!
-//! Every finding was shown by a run. For each failing input these are tried, and their findings
-//! are given in this order:
+//! Every finding was shown by a run, and docs/findings.md lists each sentence with its proof. For
+//! each failing input these are tried, and their findings are given in this order:
 //!
 //! 1. `repair`: one small edit makes the program right.
 //! 2. `printing`: the values are right, and a statement prints them in another form. For a call
 //!    it is `returning` instead: the function ends without a `return`.
-//! 3. `uninitialised`: the output changes with a variable that was given no value.
-//! 4. A *symptom*: the exception's line, the sanitizer's line, or the loop of a `hang`.
+//! 3. `uninitialised`: a variable is read before it has a value, and that changes the output.
+//! 4. The best of the weaker causes: an edit that mends a first fault, a `missing_case`, or a
+//!    `condition` that goes the wrong way.
+//! 5. A *symptom*: the exception's line, the sanitizer's line, or the loop of a `hang`.
 //!
-//! The first three and `hang` run a `traced` build, which reports each statement that it reaches.
-//! A build or a run that fails here gives no finding, and is never an error.
+//! With no cause, the first failure gets a table of its `steps`. A build or a run that fails here
+//! gives no finding, and is never an error.
 
+mod condition;
+mod hang;
+mod missing_case;
+mod output;
 mod printing;
+mod proof;
 mod recorded;
 mod repair;
 mod returning;
-mod sources;
-mod traced;
+mod steps;
 mod uninitialised;
 
-use std::sync::OnceLock;
-use std::time::Duration;
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
 
 use engine::build::{self, DEBUG_FLAGS, Program, SANITIZER_FLAGS};
 use engine::grade::{self, Runner};
 use engine::judge::{PreparedCase, sanitizer};
+use model::text::decode;
 use model::{
-    Execution, FailureKind, Feedback, Finding, FindingKind, Limits, LocatedFinding, Outcome, Part,
-    Record, Repair, Rubric, Tree,
+    Execution, FailureKind, Feedback, Finding, FindingKind, LocatedFinding, Outcome, Part, Record,
+    Repair, Rubric, Tree,
 };
 use sandbox::Job;
-use source::syntax::sites::Role;
 
+use crate::search::InputSearch;
+use crate::traced::sources::{self, OwnSources};
+use crate::traced::{Trace, Traced, slow_build_limits};
 use crate::{Found, Hunt, OwnPrograms};
 pub use recorded::{build_error, has_findings};
-use sources::{OwnSources, SiteId};
-use traced::{Trace, Traced};
 
-/// The most CPU time for one run of a build that is only for finding lines.
-const LONGEST_RUN: Duration = Duration::from_secs(3);
+/// How many inputs are traced around a failing one, by what a start of the program costs: those
+/// that the hunt ran, and new ones.
+const NEARBY_INPUTS: [(u32, [usize; 2]); 3] = [(1, [24, 40]), (10, [16, 20]), (u32::MAX, [8, 4])];
 /// Ends the message of each symptom.
 const CAUSE_MAY_BE_EARLIER: &str = "The cause may be on an earlier line.";
 
@@ -74,7 +82,10 @@ pub struct Context<'a> {
 /// Failures that prove to have the same cause as the first are removed.
 pub fn locate(context: Context, failures: &mut Vec<Found>) -> Feedback {
     let mut feedback = Feedback { hints: context.runner.grader.suite.hints, ..Feedback::default() };
-    if context.effort != Effort::Inputs {
+    if context.effort == Effort::Inputs {
+        let mut later = 0..;
+        failures.retain(|found| later.next() == Some(0) || found.is_worth_adding());
+    } else {
         locate_failures(context, failures, &mut feedback);
         for finding in recorded::findings(context) {
             add(&mut feedback, context.runner, finding, None);
@@ -86,31 +97,37 @@ pub fn locate(context: Context, failures: &mut Vec<Found>) -> Feedback {
 
 fn locate_failures(context: Context, failures: &mut Vec<Found>, feedback: &mut Feedback) {
     let mut locators: Vec<Locator> = Vec::new();
-    let mut number = 0;
-    while let Some(found) = failures.get(number) {
+    // For each failure, whether the first one's edit cures it. Empty if there is no edit.
+    let mut cured = Vec::new();
+    let all = std::mem::take(failures);
+    for (place, found) in all.iter().enumerate() {
+        if place > 0 && (cured.get(place) == Some(&true) || !found.is_worth_adding()) {
+            continue;
+        }
         let part = found.part_in(&context.runner.grader.suite);
         if !locators.iter().any(|locator| locator.runner.is_for(part)) {
             locators.extend(Locator::new(context, context.runner.for_part(part)));
         }
-        let Some(locator) = locators.iter().find(|it| it.runner.is_for(part)) else { return };
-        let Lines { findings, repair, same_cause, is_partial } =
-            locator.lines(found, &failures[number + 1..], number);
-        let is_repeat = found.explanation.mistake.is_none()
-            && !is_partial
-            && !findings.is_empty()
-            && findings.iter().all(|finding| has_line(feedback, finding));
-        if is_repeat {
-            failures.remove(number);
+        let locator = locators.iter().find(|it| it.runner.is_for(part));
+        let lines = locator.map(|it| it.lines(found, &all[place + 1..], place)).unwrap_or_default();
+        let is_different = place == 0
+            || cured.get(place) == Some(&false)
+            || lines.is_partial
+            || lines.findings.iter().any(|finding| !has_line(feedback, finding))
+            || found.differs_by_itself(failures);
+        if !is_different {
             continue;
         }
-        for finding in findings {
-            add(feedback, context.runner, finding, Some(number));
+        let mut found = found.clone();
+        if place == 0 {
+            cured.extend(lines.cures.iter().flat_map(|later| [&[true], &later[..]].concat()));
+            found.explanation.steps = locator.and_then(|it| it.steps(&found, &lines));
+            feedback.repair = lines.repair;
         }
-        feedback.repair = feedback.repair.take().or(repair);
-        number += 1;
-        for later in same_cause.into_iter().rev() {
-            failures.remove(number + later);
+        for finding in lines.findings {
+            add(feedback, context.runner, finding, Some(failures.len()));
         }
+        failures.push(found);
     }
     // One large input may reach the undefined behaviour that another just misses.
     if feedback.findings.is_empty()
@@ -143,8 +160,8 @@ fn has_line(feedback: &Feedback, finding: &Finding) -> bool {
 struct Lines {
     findings: Vec<Finding>,
     repair: Option<Repair>,
-    /// The places, among the later failures, of those that the repair also cures.
-    same_cause: Vec<usize>,
+    /// If an edit was found: for each later failure, whether it cures that too.
+    cures: Option<Vec<bool>>,
     /// Whether the printing is wrong, but is not all that is wrong.
     is_partial: bool,
 }
@@ -154,8 +171,8 @@ struct Locator<'a> {
     context: Context<'a>,
     runner: &'a Runner<'a>,
     program: &'a Program,
-    sources: OwnSources,
-    traced: OnceLock<Option<Traced>>,
+    sources: Arc<OwnSources>,
+    traced: OnceLock<Option<Traced<'a>>>,
     sanitized: OnceLock<Option<Program>>,
 }
 
@@ -163,7 +180,7 @@ impl<'a> Locator<'a> {
     /// `None` if there is no program, or no source.
     fn new(context: Context<'a>, runner: &'a Runner<'a>) -> Option<Locator<'a>> {
         let program = runner.program().ok()?;
-        let sources = OwnSources::of(runner, program)?;
+        let sources = Arc::new(OwnSources::of(runner, program)?);
         let (traced, sanitized) = Default::default();
         Some(Locator { context, runner, program, sources, traced, sanitized })
     }
@@ -174,20 +191,17 @@ impl<'a> Locator<'a> {
         if self.context.effort == Effort::Full
             && let Some(traced) = self.traced()
         {
-            let mut find = || self.find_causes(traced, found, later, number, &mut lines);
-            // An idle core makes the build that is needed next, unless an edit is found.
-            if self.runner.grader.lanes > 1 && self.program.native_code().is_some() {
-                std::thread::scope(|scope| {
-                    scope.spawn(|| self.sanitized());
-                    find();
-                });
-            } else {
-                find();
-            }
+            self.find_causes(traced, found, later, number, &mut lines);
         }
         let has_crashed = found.outcome.failure_kind() == Some(FailureKind::Crashed);
-        if has_crashed || (lines.findings.is_empty() && self.context.effort == Effort::Full) {
-            lines.findings.extend(self.symptom(found));
+        let is_settled = lines.findings.iter().any(|it| it.kind != FindingKind::Condition);
+        if has_crashed || (!is_settled && self.context.effort == Effort::Full) {
+            let symptom = self.symptom(found);
+            // After undefined behaviour, a condition can go any way.
+            if symptom.is_some() && self.program.native_code().is_some() {
+                lines.findings.retain(|finding| finding.kind != FindingKind::Condition);
+            }
+            lines.findings.extend(symptom);
         }
         lines
     }
@@ -200,37 +214,82 @@ impl<'a> Locator<'a> {
         number: usize,
         lines: &mut Lines,
     ) {
-        let traces: Vec<Trace> = traced.trace_around(self, found);
+        let traces = self.trace_around(traced, found, number);
         let Some(first) = traces.first() else { return };
-        let printing = if found.case.is_call() {
-            Default::default()
-        } else {
-            printing::find(self, found, &traces)
-        };
-        let has_place =
-            matches!(&found.outcome, Outcome::Failed(it) if it.findings[0].at.is_some());
-        let unset = uninitialised::find(self, traced, first);
+        let printing = printing::find(traced, found, &traces);
+        let unset = uninitialised::find(traced, first);
         let same_part = later.iter().filter(|it| it.part == found.part);
         let later_names = same_part.flat_map(|it| it.explanation.mistakes());
-        let has_two_bugs = found.explanation.mistakes().chain(later_names).nth(1).is_some();
-        if number == 0
-            && !has_two_bugs
-            && !printing.explains_all
-            && let Some(repaired) = repair::find(self, traced, found, &traces, &unset, later)
-        {
-            lines.findings.push(repaired.finding);
-            lines.repair = Some(repaired.repair);
-            lines.same_cause = repaired.cured;
+        let names = found.explanation.mistakes().chain(later_names).count();
+        let mut weaker = None;
+        if number == 0 && names < 2 && !printing.is_certain {
+            match repair::find(self, traced, found, &traces, &unset, later) {
+                Some(mended) if mended.repair.is_some() => {
+                    lines.findings.push(mended.finding);
+                    (lines.repair, lines.cures) = (mended.repair, Some(mended.cures));
+                }
+                // A name says more than a part of a repair does.
+                Some(mended) if names == 0 => weaker = Some((mended.finding, Some(mended.cures))),
+                _ => {}
+            }
         }
-        lines.is_partial = !printing.findings.is_empty() && !printing.explains_all;
-        lines.findings.extend(printing.findings);
+        if lines.repair.is_none() {
+            lines.is_partial = !printing.findings.is_empty() && !printing.explains_all;
+            lines.findings.extend(printing.findings);
+        }
+        let mut sure = Vec::from_iter(unset.into_iter().map(|variable| variable.finding));
+        let has_place =
+            matches!(&found.outcome, Outcome::Failed(it) if it.findings[0].at.is_some());
         if found.case.is_call() && lines.findings.is_empty() && !has_place {
-            lines.findings.extend(returning::find(self, found, first));
+            sure.extend(returning::find(self, found, first));
         }
-        lines.findings.extend(unset.into_iter().map(|variable| variable.finding));
+        if number == 0 && names == 0 && lines.findings.is_empty() {
+            let without_edit =
+                || missing_case::find(traced, &traces).or_else(|| condition::find(traced, &traces)).or_else(|| printing::too_often(traced, &traces));
+            let (finding, cures) = weaker.or_else(|| Some((without_edit()?, None))).unzip();
+            lines.cures = cures.flatten();
+            // A variable that only some runs leave unset shows that a case is missing somewhere else.
+            let is_always_wrong = !traces.iter().any(Trace::has_passed);
+            sure.splice(if is_always_wrong { sure.len()..sure.len() } else { 0..0 }, finding);
+        }
+        lines.findings.extend(sure);
         if found.outcome.failure_kind().is_some_and(may_be_a_loop) {
-            lines.findings.extend(hang(self, traced, found));
+            lines.findings.extend(hang::find(traced, found));
         }
+    }
+
+    /// Traces the failing input, and then others of all kinds. Empty if the first cannot be traced.
+    fn trace_around(&self, traced: &Traced, found: &Found, number: usize) -> Vec<Trace> {
+        let Context { runner, own, hunt, .. } = self.context;
+        let mut sizes =
+            NEARBY_INPUTS.iter().filter(|(most, _)| self.program.launch_cost() <= *most);
+        let [old, new] = sizes.next().map(|it| it.1).unwrap_or_default();
+        let mut cases = vec![found.case.clone()];
+        let mut seen = HashSet::from([found.case.run().clone()]);
+        let nearby = found.nearby.iter().filter(|case| seen.insert(case.run().clone()));
+        cases.extend(nearby.take(old).cloned());
+        if number == 0 {
+            let part = found.part_in(&runner.grader.suite);
+            let search = InputSearch::new(runner, own, part, hunt);
+            let variety = search.map(|mut search| search.variety(new)).unwrap_or_default();
+            cases.extend(variety.into_iter().filter(|case| seen.insert(case.run().clone())));
+        }
+        // Edits are scored on the first few that fail, so those must be of all kinds.
+        cases[1..].sort_by_cached_key(|case| model::fingerprint(case.run()));
+        let traces = traced.trace_each(&cases);
+        let has_first = traces.first().is_some_and(|it| it.case.run() == found.case.run());
+        if has_first { traces } else { Vec::new() }
+    }
+
+    /// The table of a run for which `lines` has no cause.
+    fn steps(&self, found: &Found, lines: &Lines) -> Option<model::StepTable> {
+        let has_cause = lines.findings.iter().any(|finding| !finding.kind.is_symptom());
+        let explanation = &found.explanation;
+        let is_wanted = !has_cause && explanation.mistake.is_none() && !explanation.needs_size;
+        if !is_wanted || self.context.effort != Effort::Full {
+            return None;
+        }
+        steps::table(self.traced()?, found)
     }
 
     fn symptom(&self, found: &Found) -> Option<Finding> {
@@ -249,9 +308,7 @@ impl<'a> Locator<'a> {
     }
 
     fn run_sanitized(&self, case: &PreparedCase, part: &Part) -> Option<Execution> {
-        let mut job = self.runner.job(self.sanitized()?, case, slow_build_limits(part.limits));
-        job.env.extend(sanitizer::options());
-        self.runner.grader.sandbox.run(&job).ok()
+        run_sanitized(self.runner, self.sanitized()?, case, part)
     }
 
     fn valgrind_finding(&self, found: &Found) -> Option<Finding> {
@@ -271,8 +328,8 @@ impl<'a> Locator<'a> {
         self.sanitized.get_or_init(|| self.rebuild(SANITIZER_FLAGS)).as_ref()
     }
 
-    fn traced(&self) -> Option<&Traced> {
-        self.traced.get_or_init(|| Traced::for_coverage(self)).as_ref()
+    fn traced(&self) -> Option<&Traced<'a>> {
+        self.traced.get_or_init(|| Traced::for_coverage(self.runner, self.sources.clone())).as_ref()
     }
 
     fn rebuild(&self, flags: &str) -> Option<Program> {
@@ -286,50 +343,25 @@ impl<'a> Locator<'a> {
     }
 }
 
-/// The limits for a build that checks itself as it runs, and so needs more of everything.
-fn slow_build_limits(limits: Limits) -> Limits {
-    let memory = limits.memory.max(Limits::CASE.memory);
-    Limits { memory, ..limits.with_time(LONGEST_RUN) }
-}
-
-/// On a longer input, a right program may stay in one loop for a long time.
-const LONGEST_HANGING_INPUT: usize = 4096;
-/// The numbers of steps to watch for, in turn. A loop that prints or allocates passes a limit sooner.
-const HANG_STEPS: [u32; 3] = [20_000_000, 500_000, 20_000];
-
 /// Whether an endless loop can fail in this way.
 fn may_be_a_loop(kind: FailureKind) -> bool {
     matches!(kind, FailureKind::TimeLimit | FailureKind::MemoryLimit | FailureKind::OutputLimit)
 }
 
-/// The loop that a program does not leave. It runs for many steps, and is watched for as many more.
-fn hang(locator: &Locator, traced: &Traced, found: &Found) -> Option<Finding> {
-    if found.case.run().stdin.len() > LONGEST_HANGING_INPUT {
-        return None;
-    }
-    let skipped = usize::from(traced.is_interpreted());
-    let (steps, reached) = HANG_STEPS[skipped..].iter().find_map(|&steps| {
-        Some((steps, traced.trace_for(locator, &found.case, steps)?.reached_late?))
-    })?;
-    let at = locator.sources.place(stuck_loop(&locator.sources, &reached)?)?;
-    let message = format!(
-        "It is stuck in this loop, which it did not leave in {steps} steps. The cause may be \
-         before the loop."
-    );
-    Some(Finding::at(FindingKind::Hang, message, at))
+/// A case's answer. That of a call also has the call, which is left out.
+fn answer_of(case: &PreparedCase) -> String {
+    let golden = decode(&case.golden);
+    Vec::from_iter(golden.lines().filter(|line| !case.is_call() || !line.starts_with(">>>")))
+        .join("\n")
 }
 
-/// The innermost loop that the program was in, and did not start again.
-fn stuck_loop(sources: &OwnSources, reached: &[SiteId]) -> Option<SiteId> {
-    let mut stuck = Vec::new();
-    for file in &sources.files {
-        let inside: Vec<_> = file.sites().filter(|(id, _)| reached.contains(id)).collect();
-        for (id, site) in file.sites().filter(|(_, site)| site.role == Role::Loop) {
-            let is_running = inside.iter().any(|(_, other)| site.span.contains(&other.span.start));
-            if is_running && !reached.contains(&id) {
-                stuck.push((site.span.len(), id));
-            }
-        }
-    }
-    stuck.into_iter().min().map(|(_, id)| id)
+fn run_sanitized(
+    runner: &Runner,
+    program: &Program,
+    case: &PreparedCase,
+    part: &Part,
+) -> Option<Execution> {
+    let mut job = runner.job(program, case, slow_build_limits(part.limits));
+    job.env.extend(sanitizer::options());
+    runner.grader.sandbox.run(&job).ok()
 }

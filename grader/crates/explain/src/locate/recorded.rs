@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{CAUSE_MAY_BE_EARLIER, Context, Locator, slow_build_limits, sources};
+use super::{CAUSE_MAY_BE_EARLIER, Context, Locator};
+use crate::traced::{slow_build_limits, sources};
 use engine::build::SANITIZER_FLAGS;
 use engine::grade::{self, Runner};
 use engine::judge::sanitizer;

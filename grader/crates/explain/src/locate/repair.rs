@@ -1,53 +1,72 @@
-//! Finds one small edit that makes a program right.
+//! Finds one small edit that makes a program right, or else one that mends its first fault.
 //!
-//! The edits are ranked by coverage, and all compiled into one traced build. One that passes the
-//! small inputs there is then made in the real source, which is hunted in and graded.
+//! The edits are ranked by coverage, and all compiled into one traced build. Those that do well
+//! there go to `proof`, which makes them in the real source.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::sources::{self, OwnFile};
-use super::traced::{Change, SiteEdit, Trace, Traced};
-use super::uninitialised::Unset;
-use super::{Context, Locator};
-use crate::parts::{is_alike, is_plain_run};
-use crate::search::InputSearch;
-use crate::{Found, Hunt};
-use engine::grade::Runner;
 use engine::judge::PreparedCase;
-use model::text::clip;
-use model::{
-    CheckResult, FailureKind, Finding, FindingKind, Part, Record, Repair, Rubric, Submission, Work,
-};
-use sandbox::fair;
-use source::syntax::sites::{Access, Edit, EditKind};
+use model::text::decode;
+use model::{Finding, FindingKind, Language, Repair};
+use source::edits::{self, Donors, Edit, EditKind, Place};
+use source::syntax::sites::Role;
+use source::syntax::variables::Access;
 
-/// However slow a program is to start, this share of the hunt's budget is tried in edits.
-const SLOWEST_LAUNCH: u32 = 10;
+use super::Locator;
+use super::proof::{self, Proof, Rest};
+use super::uninitialised::Unset;
+use crate::Found;
+use crate::traced::sources::FileEdit;
+use crate::traced::{Change, Trace, Traced};
+
 /// How many edited programs are built and tested in full.
 const MOST_TRIALS: usize = 4;
-/// The share of the hunt's budget that an edited program has to survive.
-const HUNT_SHARE: u32 = 3;
 /// How many edits are tried at a time, on all cores.
-const BATCH: usize = 32;
+const WAVE: usize = 128;
+/// An edit is scored by how many of this many failing inputs it mends.
+const SCORED_INPUTS: usize = 16;
+/// How many edits from one wave are scored. If more mend an input, that input tells little.
+const MOST_SCORED: usize = 32;
 
-/// An edit that was shown to make the program right.
-pub struct Repaired {
-    pub finding: Finding,
-    pub repair: Repair,
-    /// The places of the later failures that it cures too.
-    pub cured: Vec<usize>,
+/// How many edits a language gets at the usual budget: in all, in blocks, and with a build each.
+fn allowance(language: Language) -> [usize; 3] {
+    match language {
+        Language::C => [1500, 300, 30],
+        Language::Cpp => [1200, 60, 4],
+        Language::Python => [640, 640, 640],
+        _ => [160, 40, 4],
+    }
 }
 
-/// One search for a repair.
+/// An edit that was shown to help.
+pub struct Mended {
+    pub finding: Finding,
+    /// `None` unless it makes the program right.
+    pub repair: Option<Repair>,
+    /// For each later failure, whether the edit cures it too.
+    pub cures: Vec<bool>,
+}
+
+/// One search for an edit.
 struct EditSearch<'s, 'a> {
     locator: &'s Locator<'a>,
     found: &'s Found,
     later: &'s [Found],
-    /// The small inputs that an edit has to pass, those that fail now first.
-    cases: Vec<Arc<PreparedCase>>,
+    /// The small inputs that the program passes, and the others that it fails.
+    passed: Vec<Arc<PreparedCase>>,
+    failed: Vec<Arc<PreparedCase>>,
     trials: usize,
+    /// The edits that mend `found` and break nothing, but are not repairs. They are in rank order.
+    partial: Vec<Partial>,
+}
+
+struct Partial {
+    edit: FileEdit,
+    /// How many of the scored inputs it mends.
+    mends: usize,
+    rest: Rest,
 }
 
 /// `traces` are those around `found`, and `unset` the variables whose first value matters there.
@@ -58,92 +77,151 @@ pub fn find(
     traces: &[Trace],
     unset: &[Unset],
     later: &[Found],
-) -> Option<Repaired> {
-    let mut traces: Vec<_> = traces.iter().collect();
-    traces.sort_by_key(|trace| trace.has_passed());
-    let cases = traces.iter().map(|trace| trace.case.clone()).collect();
-    let mut search = EditSearch { locator, found, later, cases, trials: 0 };
-    if let Some(repaired) = search.among_first_values(traced, unset) {
-        return Some(repaired);
+) -> Option<Mended> {
+    let (first, others) = traces.split_first()?;
+    let cases = |has_passed| {
+        let alike = others.iter().filter(|trace| trace.has_passed() == has_passed);
+        alike.map(|trace| trace.case.clone()).collect()
+    };
+    let (passed, failed) = (cases(true), cases(false));
+    let mut search =
+        EditSearch { locator, found, later, passed, failed, trials: 0, partial: Vec::new() };
+    if let Some(mended) = search.among_first_values(traced, unset) {
+        return Some(mended);
     }
     // A failure that the traced build lacks comes from the compiler's flags or from chance.
-    if traces.first()?.has_passed() {
+    if first.has_passed() {
         return None;
     }
-    let edits = ranked_edits(locator, &traces);
+    let edits = ranked_edits(locator, found, traces);
     if edits.is_empty() {
         return None;
     }
-    search.among_edits(&traced.with_edits(locator, edits)?)
+    search.among_edits(&traced.with_edits(edits)?).or_else(|| search.best_partial())
 }
 
-/// The edits at the sites that every failing run reaches. Those that fewer passing runs reach are first.
-fn ranked_edits(locator: &Locator, traces: &[&Trace]) -> Vec<SiteEdit> {
-    let (passing, failing): (Vec<&Trace>, Vec<&Trace>) =
-        traces.iter().partition(|it| it.has_passed());
+/// The edits that the failing run reaches. Likelier kinds are first, and within a kind the places
+/// that passing runs reach least.
+fn ranked_edits(locator: &Locator, found: &Found, traces: &[Trace]) -> Vec<FileEdit> {
+    let sources = &locator.sources;
+    let mut donors = donors(locator);
+    if !found.case.is_call() {
+        donors.add_input(&decode(&found.case.run().stdin));
+    }
     let mut ranked = Vec::new();
-    for &id in &failing[0].reached {
-        if let Some((_, site)) = locator.sources.site(id)
-            && failing.iter().all(|trace| trace.reached.contains(&id))
-        {
-            let passes = passing.iter().filter(|trace| trace.reached.contains(&id)).count();
-            // Reading two values in the other order hides a slip that is further on.
-            let reads_input = site.uses.iter().any(|it| it.access == Access::Lends);
-            for edit in &site.edits {
-                let rank = (edit.kind > EditKind::Constant, reads_input, passes, edit.kind);
-                ranked.push((rank, SiteEdit { site: id, edit: edit.clone() }));
+    for (file, own) in sources.files.iter().enumerate() {
+        for edit in edits::edits(own.language, &own.text, &donors) {
+            let edit = FileEdit { file, edit };
+            let sites: Vec<_> = sources.sites_in(&edit).collect();
+            let reaches = |trace: &&Trace| sites.iter().any(|(id, _)| trace.reached.contains(id));
+            // A new `else` or a new last statement matters just where its neighbours do not run.
+            let is_new_path = matches!(edit.edit.kind, EditKind::Layout | EditKind::Addition)
+                && sources.site_around(&edit).is_none_or(|_| edit.edit.place == Place::After);
+            if !sites.is_empty() && !reaches(&&traces[0]) && !is_new_path {
+                continue;
             }
+            let reaching = traces.iter().filter(reaches);
+            let (passes, fails): (Vec<_>, Vec<_>) = reaching.partition(|it| it.has_passed());
+            // Under `ignore_prompts`, a prompt could be turned into the one answer that is missing.
+            let prints_rightly = !passes.is_empty() && sites.iter().any(|it| it.1.role == Role::Print);
+            if edit.edit.kind == EditKind::Text && prints_rightly && locator.runner.grader.suite.leniency.prompts.is_some() {
+                continue;
+            }
+            // Reading two values in the other order hides a slip that is further on.
+            let mut uses = sites.iter().flat_map(|(_, site)| &site.uses);
+            let reads_input =
+                edit.edit.kind == EditKind::Variable && uses.any(|it| it.access == Access::Lends);
+            let tier = [EditKind::Constant, EditKind::Text, EditKind::Removal]
+                .iter()
+                .filter(|it| edit.edit.kind > **it)
+                .count();
+            let cost = sources.cost_of(&edit);
+            let suspicion =
+                (100 * fails.len()).checked_div(fails.len() + passes.len()).unwrap_or(100);
+            ranked.push((
+                (tier, cost == 2, reads_input, Reverse(suspicion), edit.edit.kind),
+                cost,
+                edit,
+            ));
         }
     }
-    ranked.sort_by_key(|(rank, _)| *rank);
-    let most = locator.context.hunt.budget / locator.program.launch_cost().min(SLOWEST_LAUNCH);
-    ranked.into_iter().take(most as usize).map(|(_, edit)| edit).collect()
+    ranked.sort_by_key(|(rank, ..)| *rank);
+    let Some((.., first)) = ranked.first() else { return Vec::new() };
+    let budget = locator.context.hunt.budget as usize;
+    let mut left = allowance(sources.files[first.file].language)
+        .map(|it| (it * budget).div_ceil(crate::BUDGET as usize));
+    ranked.retain(|&(_, cost, _)| {
+        let is_allowed = left[0] > 0 && left[cost] > 0;
+        for kind in HashSet::from([0, cost]).into_iter().filter(|_| is_allowed) {
+            left[kind] -= 1;
+        }
+        is_allowed
+    });
+    ranked.into_iter().map(|(.., edit)| edit).collect()
+}
+
+/// The reference's constants and short statements.
+fn donors(locator: &Locator) -> Donors {
+    let mut donors = Donors::default();
+    let files = locator.runner.grader.suite.reference.iter().flat_map(|it| it.files().files());
+    for (path, bytes) in files {
+        if let Some(language) = Language::of(path) {
+            donors.add(language, &decode(bytes));
+        }
+    }
+    donors
 }
 
 impl EditSearch<'_, '_> {
-    fn among_first_values(&mut self, traced: &Traced, unset: &[Unset]) -> Option<Repaired> {
-        let runner = traced.runner(self.locator);
+    fn among_first_values(&mut self, traced: &Traced, unset: &[Unset]) -> Option<Mended> {
         for &Unset { site, .. } in unset {
-            let (file, declared) = self.locator.sources.site(site)?;
+            let sources = &self.locator.sources;
+            let (own, declared) = sources.site(site)?;
+            let file = sources.files.iter().position(|it| it.path == own.path)?;
             for value in [0, 1] {
-                let edit = Edit {
-                    span: declared.span.clone(),
-                    with: format!(" = {value}"),
-                    line: declared.line,
-                    kind: EditKind::FirstValue,
-                };
-                let change = Change::FirstValue { site, value };
-                if self.cases.iter().all(|case| runner.passes(case, change))
-                    && let Some(repaired) = self.try_in_full(file, &edit)
-                {
-                    return Some(repaired);
+                let cases = self.failed.iter().chain(&self.passed).chain([&self.found.case]);
+                let runs: Vec<_> =
+                    cases.map(|it| (Change::FirstValue { site, value }, &**it)).collect();
+                if traced.pass(&runs, traced.steps()).contains(&false) {
+                    continue;
+                }
+                let (span, with) = (declared.span.clone(), format!(" = {value}"));
+                let (kind, place) = (EditKind::FirstValue, Place::On);
+                let edit = Edit { span, with, line: declared.line, kind, place, block: None };
+                if let Some(mended) = self.try_in_full(FileEdit { file, edit }) {
+                    return Some(mended);
                 }
             }
         }
+        // The finding about the variable says more than a part of a repair would.
+        self.partial.clear();
         None
     }
 
-    fn among_edits(&mut self, traced: &Traced) -> Option<Repaired> {
-        let runner = traced.runner(self.locator);
-        let passes = |cases: &[Arc<PreparedCase>], index| {
-            cases.iter().all(|case| runner.passes(case, Change::Edit(index)))
-        };
-        let steps = runner.steps_for(&self.found.case);
-        let cures = |index| runner.passes_within(&self.found.case, Change::Edit(index), steps);
+    fn among_edits(&mut self, traced: &Traced) -> Option<Mended> {
+        let (few_steps, steps) = (traced.steps_for(&self.found.case), traced.steps());
         let indexes: Vec<_> = (0..traced.edits.len()).filter(|&it| traced.has_edit(it)).collect();
         log::debug!("trying {} edits", indexes.len());
-        for batch in indexes.chunks(BATCH) {
-            let cases = self.cases.clone();
-            let survivors: Vec<_> =
-                batch.par_iter().filter(|&&it| cures(it) && passes(&cases, it)).collect();
-            for &index in survivors {
-                let SiteEdit { site, edit } = &traced.edits[index];
-                let (file, _) = self.locator.sources.site(*site)?;
+        let scored = Vec::from_iter(self.failed.iter().take(SCORED_INPUTS).cloned());
+        for wave in indexes.chunks(WAVE) {
+            let curing =
+                traced.passing(wave.to_vec(), std::slice::from_ref(&self.found.case), few_steps);
+            let mut harmless = traced.passing(curing, &self.passed, steps);
+            harmless.truncate(MOST_SCORED);
+            let rows = match scored.is_empty() {
+                true => vec![Vec::new(); harmless.len()],
+                false => traced.table(&harmless, &scored, steps),
+            };
+            for (index, row) in harmless.into_iter().zip(rows) {
+                let edit = traced.edits[index].clone();
                 // A trial that fails adds its input, which may rule this edit out too.
-                if passes(&self.cases[cases.len()..], index)
-                    && let Some(repaired) = self.try_in_full(file, edit)
+                let others = &self.failed[scored.len()..];
+                if row.contains(&false) || traced.passing(vec![index], others, steps).is_empty() {
+                    self.keep_partial(edit, &scored, &row);
+                } else if !traced.passing(vec![index], &self.passed, steps).is_empty()
+                    && let Some(mended) = self.try_in_full(edit)
                 {
-                    return Some(repaired);
+                    return Some(mended);
                 }
             }
             if self.trials == MOST_TRIALS {
@@ -153,97 +231,77 @@ impl EditSearch<'_, '_> {
         None
     }
 
-    /// Builds the edited source as a submission, hunts in it and grades it.
-    fn try_in_full(&mut self, file: &OwnFile, edit: &Edit) -> Option<Repaired> {
+    /// Keeps an edit that mends some inputs, unless it may well do so by chance.
+    fn keep_partial(&mut self, edit: FileEdit, scored: &[Arc<PreparedCase>], row: &[bool]) {
+        let mended =
+            Vec::from_iter(scored.iter().zip(row).filter(|(_, passes)| **passes).map(|it| it.0));
+        let share_mended = (mended.len() + 1) as f64 / (scored.len() + 1) as f64;
+        let passing = self.passed.len() as f64 + share_mended * (self.failed.len() + 1) as f64;
+        let is_mostly_right = 2.0 * passing >= (self.passed.len() + self.failed.len() + 1) as f64;
+        let is_wild = edit.edit.kind >= EditKind::OffByOne && edit.edit.place == Place::On;
+        if is_mostly_right
+            && (!is_wild || share_mended >= 0.5)
+            && !(self.passed.is_empty() && is_one_answer(&mended))
+        {
+            self.partial.push(Partial { edit, mends: mended.len(), rest: Rest::StillWrong });
+        }
+    }
+
+    fn try_in_full(&mut self, edit: FileEdit) -> Option<Mended> {
         if self.trials == MOST_TRIALS {
             return None;
         }
         self.trials += 1;
-        let context = self.locator.context;
-        let grader = context.runner.grader;
-        let part = self.found.part_in(&grader.suite);
-        let text = edit.apply(&file.text, &(0..file.text.len()));
-        let mut files = sources::submitted(context.runner)?.clone();
-        files.insert(&file.submitted_as, text.clone());
-        let submission =
-            Submission { work: Work::Sources(files), ..context.runner.submission.clone() };
-        let runner = Runner::new(grader, &submission);
-        log::debug!("testing an edit of {}:{} in full", file.path.escape_debug(), edit.line);
-
-        if !is_right_on(&runner, self.found) {
-            return None;
-        }
-        let hunt = Hunt { budget: context.hunt.budget.div_ceil(HUNT_SHARE), ..context.hunt };
-        let mut search = InputSearch::new(&runner, context.own, part, hunt).ok()?;
-        if let Some(case) = search.any_failure().ok()? {
-            self.cases.push(case);
-            return None;
-        }
-        let record = grader.grade(&runner, None, &|| ());
-        if !self.is_repaired(part, &record) {
-            return None;
-        }
-
-        let message = "One small change to this line gives the right answer on this input, and on \
-                       all the others like it that were tried.";
-        let repair = Repair {
-            file: file.submitted_as.clone(),
-            line: edit.line,
-            before: line_of(&file.text, edit.line),
-            after: line_of(&text, edit.line),
-            score: (context.points)(&Rubric::from(&grader.suite), &record),
-        };
-        let cured = (0..self.later.len()).filter(|&it| is_right_on(&runner, &self.later[it]));
-        let finding = Finding::at(FindingKind::OneEdit, message, file.at(edit.line));
-        Some(Repaired { finding, repair, cured: cured.collect() })
-    }
-
-    /// Whether the edited program answers every case of the failing parts, and breaks no other.
-    fn is_repaired(&self, failed: &Part, edited: &Record) -> bool {
-        let grader = self.locator.runner.grader;
-        let Context { uses_hidden_cases, .. } = self.locator.context;
-        let mut still_failing = Vec::new();
-        for case in edited.cases.iter().filter(|case| case.outcome.is_failure()) {
-            let part = grader.suite.parts.iter().find(|part| part.name == case.part);
-            match part {
-                Some(part) if part.advisory => {}
-                Some(part) if part.hides(&case.name) && !uses_hidden_cases => {}
-                Some(part) if is_like(part, failed) && !is_memory_error(case) => return false,
-                _ => still_failing.push(case),
+        match proof::in_full(self.locator, &edit, self.found, self.later) {
+            Proof::Right(repair, cures) => {
+                let rest = "gives the right answer on this input, and on all the others like it that were tried.";
+                let finding = self.finding(FindingKind::OneEdit, &edit, rest);
+                return Some(Mended { finding, repair: Some(repair), cures });
+            }
+            Proof::Harms(case) => self.passed.extend(case),
+            Proof::Helps(rest, case) => {
+                self.failed.extend(case);
+                self.partial.push(Partial { edit, mends: SCORED_INPUTS + 1, rest });
             }
         }
-        still_failing.iter().all(|case| self.failed_before(case))
+        None
     }
 
-    fn failed_before(&self, case: &CheckResult) -> bool {
-        let Context { runner, record, .. } = self.locator.context;
-        if let Some(record) = record {
-            return record.cases.iter().any(|old| old.key == case.key && old.outcome.is_failure());
-        }
-        let Ok(task) = runner.grader.find_task(&format!("{}/{}", case.part, case.name)) else {
-            return false;
+    fn best_partial(&mut self) -> Option<Mended> {
+        self.partial.sort_by_key(|partial| Reverse(partial.mends));
+        self.partial.iter().take(MOST_TRIALS).find_map(|Partial { edit, rest, .. }| {
+            let cures = proof::on_one_input(self.locator, edit, self.found, self.later)?;
+            let more = if *rest == Rest::StillWrong {
+                " It does not mend them all, so look for a second fault too."
+            } else {
+                ""
+            };
+            let words = format!(
+                "gives the right answer on this input, and breaks no other that was tried.{more}"
+            );
+            let finding = self.finding(FindingKind::FirstEdit, edit, &words);
+            Some(Mended { finding, repair: None, cures })
+        })
+    }
+
+    fn finding(
+        &self,
+        kind: FindingKind,
+        FileEdit { file, edit }: &FileEdit,
+        rest: &str,
+    ) -> Finding {
+        log::debug!("the edit: {:?}", edit.lines(&self.locator.sources.files[*file].text));
+        let what = match edit.place {
+            Place::On => "One small change to this line",
+            Place::Moved => "One small change to this line's place",
+            Place::Before => "One small addition just before this line",
+            Place::After => "One small addition just after this line",
         };
-        let limits = fair::shortened(runner.grader.part_of(task).limits);
-        runner.check(task, limits).outcome.is_failure()
+        Finding::at(kind, format!("{what} {rest}"), self.locator.sources.files[*file].at(edit.line))
     }
 }
 
-fn is_right_on(runner: &Runner, found: &Found) -> bool {
-    let part = found.part_in(&runner.grader.suite);
-    let result = runner.for_part(part).run_case(&found.case, part.limits);
-    result.is_ok_and(|result| result.outcome.is_passed())
-}
-
-/// Whether `part` runs the program in the same way as `failed`.
-fn is_like(part: &Part, failed: &Part) -> bool {
-    part.name == failed.name || (is_plain_run(part) && is_alike(failed, part))
-}
-
-/// A leak that a wrong answer used to hide is another fault, and the answer is right now.
-fn is_memory_error(case: &CheckResult) -> bool {
-    case.outcome.failure_kind() == Some(FailureKind::MemoryError)
-}
-
-fn line_of(text: &str, line: u32) -> String {
-    clip(text.lines().nth(line as usize - 1).unwrap_or_default().trim(), 200)
+/// Whether all the cases have the same answer, which an edit could give whatever the input.
+fn is_one_answer(cases: &[&Arc<PreparedCase>]) -> bool {
+    cases.iter().all(|case| super::answer_of(case) == super::answer_of(cases[0]))
 }

@@ -1,8 +1,8 @@
 //! Finds a function that reaches its end without running a `return`.
 
 use super::Locator;
-use super::traced::Trace;
 use crate::Found;
+use crate::traced::Trace;
 use engine::calls::steps_of;
 use model::text::decode;
 use model::{Finding, FindingKind, Language, Value};

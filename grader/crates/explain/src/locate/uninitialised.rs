@@ -1,14 +1,17 @@
 //! Finds the variables that are read before they have a value.
 //!
-//! In a traced build such a variable starts at 0. It is shown to matter when another first value
-//! changes what the program does.
+//! In a traced build such a variable starts at 0. It matters if another first value changes what
+//! the program does. It is named only if a line is then seen to read that first value.
 
-use super::Locator;
-use super::sources::SiteId;
-use super::traced::{Change, Trace, Traced};
 use model::{Finding, FindingKind};
-use source::syntax::sites::{Access, Role};
+use source::syntax::sites::Role;
+use source::syntax::variables::Access;
 
+use crate::traced::sources::SiteId;
+use crate::traced::{Change, Trace, Traced};
+
+/// A read finds each of these in turn only if nothing has set the variable. Both fit in a `char`.
+const MARKS: [i32; 2] = [77, 101];
 /// One of these changes a sum, a count, a maximum or a minimum.
 const ODD_VALUES: [i32; 2] = [12345, -12345];
 const MOST_VARIABLES: usize = 40;
@@ -22,13 +25,13 @@ pub struct Unset {
 }
 
 /// The variables whose first value matters on the traced input.
-pub fn find(locator: &Locator, traced: &Traced, trace: &Trace) -> Vec<Unset> {
+pub fn find(traced: &Traced, trace: &Trace) -> Vec<Unset> {
     let mut declared = trace.reached.clone();
     declared.retain(|&id| {
-        locator.sources.site(id).is_some_and(|(_, site)| matches!(site.role, Role::NoValue { .. }))
+        traced.sources.site(id).is_some_and(|(_, site)| matches!(site.role, Role::NoValue { .. }))
     });
     declared.truncate(MOST_VARIABLES);
-    let behaviour = |change| traced.behaviour(locator, &trace.case, change);
+    let behaviour = |change| traced.behaviour(&trace.case, change);
     if declared.is_empty() {
         return Vec::new();
     }
@@ -42,7 +45,7 @@ pub fn find(locator: &Locator, traced: &Traced, trace: &Trace) -> Vec<Unset> {
         let matters = ODD_VALUES.iter().any(|&value| {
             behaviour(Change::FirstValue { site, value }).is_some_and(|it| Some(it) != usual)
         });
-        if matters && let Some(finding) = finding(locator, trace, site) {
+        if matters && let Some(finding) = finding(traced, trace, site) {
             unset.push(Unset { site, finding });
         }
     }
@@ -50,38 +53,34 @@ pub fn find(locator: &Locator, traced: &Traced, trace: &Trace) -> Vec<Unset> {
     unset
 }
 
-/// Follows the run from the declaration to the first statement that reads the variable.
-fn finding(locator: &Locator, trace: &Trace, declaration: SiteId) -> Option<Finding> {
-    let (file, declared) = locator.sources.site(declaration)?;
+fn finding(traced: &Traced, trace: &Trace, declaration: SiteId) -> Option<Finding> {
+    let (file, declared) = traced.sources.site(declaration)?;
     let Role::NoValue { name, scope } = &declared.role else { return None };
-    let at_line =
-        |line, message| Some(Finding::at(FindingKind::Uninitialised, message, file.at(line)));
-    let mut lent_at = None;
-    for &id in &trace.reached {
-        let Some((other_file, site)) = locator.sources.site(id) else { continue };
-        if other_file.path != file.path || !scope.contains(&site.span.start) {
-            continue;
+    let [one, other] = MARKS.map(|value| {
+        traced.trace(&trace.case, Change::FirstValue { site: declaration, value }, traced.steps())
+    });
+    let (one, other) = (one?, other?);
+    let (line, reached) =
+        one.unset_read.filter(|it| Some(it.0) == other.unset_read.map(|it| it.0))?;
+    let earlier = one.reached[..reached].iter().filter_map(|&id| traced.sources.site(id));
+    let mut lenders = earlier.filter(|(own, site)| {
+        let lends = site.uses.iter().any(|it| it.name == *name && it.access == Access::Lends);
+        lends && own.path == file.path && scope.contains(&site.span.start) && site.line != line
+    });
+    let (at, message) = match lenders.next_back() {
+        Some((_, site)) => (
+            site.line,
+            format!("On this input, this line gives `{name}` no value. Line {line} reads it."),
+        ),
+        None => {
+            let declared = declared.line;
+            (
+                line,
+                format!(
+                    "Line {line} reads `{name}` before it has a value. It is declared on line {declared}."
+                ),
+            )
         }
-        let uses = site.uses.iter().filter(|it| it.name == *name);
-        let accesses: Vec<_> = uses.map(|it| it.access).collect();
-        let line = site.line;
-        if accesses.contains(&Access::Lends) {
-            lent_at = Some(line);
-        } else if accesses.contains(&Access::Reads) {
-            if let Some(lent_at) = lent_at {
-                let message = format!(
-                    "On this input, this line gives `{name}` no value. Line {line} reads it."
-                );
-                return at_line(lent_at, message);
-            }
-            let message = format!(
-                "Line {line} reads `{name}` before it has a value. It is declared on line {}.",
-                declared.line
-            );
-            return at_line(line, message);
-        } else if accesses.contains(&Access::Assigns) {
-            break;
-        }
-    }
-    at_line(declared.line, format!("On this input, `{name}` is read before it has a value."))
+    };
+    Some(Finding::at(FindingKind::Uninitialised, message, file.at(at)))
 }

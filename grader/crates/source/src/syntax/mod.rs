@@ -8,6 +8,8 @@ pub(crate) mod python;
 mod scopes;
 pub mod sites;
 pub mod tokens;
+pub mod variables;
+pub mod watch;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::{Range, RangeInclusive};

@@ -61,6 +61,11 @@ impl<'a> Source<'a> {
         self.node.start_position().row as u32 + 1
     }
 
+    /// Its last line, counted from 1.
+    pub fn last_line(self) -> u32 {
+        self.line() + self.text().trim_end().matches('\n').count() as u32
+    }
+
     /// Where it is, in bytes.
     pub fn span(self) -> Range<usize> {
         self.node.byte_range()

@@ -9,7 +9,8 @@ use crate::report::view::{Explained, FailingInput, StudentView};
 use crate::report::{rubric, svg};
 use model::text::list;
 use model::{
-    AnnotatedFile, Annotation, CaseResult, Explanation, FindingResult, PartResult, Verdict, shell,
+    AnnotatedFile, Annotation, CaseResult, Explanation, FindingResult, PartResult, StepTable,
+    Verdict, shell,
 };
 
 /// The style sheet of a student's results.

@@ -5,8 +5,8 @@ use anstyle::Style;
 use super::{BAD, GOOD, HEADING, PLAIN, QUIET, Screen, Verbosity, WAITING, picture};
 use crate::report::rubric::{self, Tone};
 use crate::report::view::{Explained, FailingInput, StudentView};
-use model::text::{excerpt, points};
-use model::{CaseResult, FindingResult, Verdict, shell};
+use model::text::{count, excerpt, points};
+use model::{CaseResult, FindingResult, StepTable, Verdict, shell};
 
 /// How many lines of a diff or a build log are shown without `--verbose`.
 const EXCERPT_LINES: usize = 10;
@@ -201,4 +201,23 @@ fn failure(screen: &mut Screen, input: &FailingInput) {
         screen.line(QUIET, "One right answer:");
         screen.block(2, &found.expected);
     }
+    if let Some(table) = &found.steps {
+        steps(screen, table);
+    }
+}
+
+fn steps(screen: &mut Screen, table: &StepTable) {
+    screen.heading(QUIET, format!("{}:", StepTable::HEADING));
+    let cells = |first: &str, code: &str, values: &[String], last: &str| {
+        [&[format!("  {first}"), code.to_owned()], values, &[last.to_owned()]].concat()
+    };
+    let gap =
+        |words: &str| (QUIET, cells("...", words, &vec![String::new(); table.variables.len()], ""));
+    let mut rows = vec![(QUIET, cells("line", "step", &table.variables, ""))];
+    for row in &table.rows {
+        rows.extend((row.skipped > 0).then(|| gap(&count(row.skipped, "more step"))));
+        rows.push((PLAIN, cells(&table.place(row), &row.code, &row.values, &row.result)));
+    }
+    rows.extend(table.goes_on.then(|| gap("and so on")));
+    screen.table(rows);
 }

@@ -149,6 +149,12 @@ static START_ON_BOTTOM_ROW: Mistake = Mistake::condition(
     "when the start is on the bottom row",
     "Check how you find its neighbours.",
 );
+/// The same mistake as the exact one of this name, where the walk back to the start goes astray.
+static SEARCHES_FROM_CORNER: Mistake = Mistake::condition(
+    "start-ignored",
+    "when the start is not the top-left cell",
+    "Check which cell your search begins from.",
+);
 static ONE_LETTER_NAMES: Mistake = Mistake::condition(
     "one-letter-names",
     "when a tile's name is longer than one letter",
@@ -167,7 +173,7 @@ static ZERO_COST_TILES: Mistake = Mistake::condition(
 );
 
 /// The mistakes that are known only by the kind of map that fails, but for [`start_equals_end`].
-fn condition_models(map: &Map, seen: Behaviour) -> [Model; 6] {
+fn condition_models(map: &Map, seen: Behaviour) -> [Model; 7] {
     let is_not_square = map.rows() != map.cols();
     let is_one_line = map.rows() == 1 || map.cols() == 1;
     let starts_at_end = map.start() == map.end();
@@ -179,10 +185,21 @@ fn condition_models(map: &Map, seen: Behaviour) -> [Model; 6] {
         ROWS_AND_COLUMNS_CONFUSED.fits(seen.only_when(is_not_square, is_one_line)),
         SINGLE_ROW_OR_COLUMN.fits(seen.only_when(is_one_line, starts_at_end)),
         START_ON_BOTTOM_ROW.fits(seen.only_when(starts_at_bottom, is_one_line || starts_at_end)),
+        searches_from_corner(map, seen),
         ONE_LETTER_NAMES.fits(seen.if_failed(has_long_name)),
         LONG_COSTS_MISREAD.fits(seen.fit(has_long_cost != seen.passed())).variant("crash"),
         ZERO_COST_TILES.fits(seen.if_failed(has_free_tile)),
     ]
+}
+
+/// A search from the corner can still be right, if a best path from there goes through the start.
+fn searches_from_corner(map: &Map, seen: Behaviour) -> Model {
+    let (start, end) = (place(map.start()), place(map.end()));
+    let from_corner = Rules { start: (0, 0), ..Rules::correct(map) }.distances();
+    let is_on_the_way =
+        from_corner[&start] + Rules::correct(map).distances()[&end] == from_corner[&end];
+    let fit = seen.fit(if seen.passed() { is_on_the_way } else { start != (0, 0) });
+    SEARCHES_FROM_CORNER.fits(fit).variant("crash")
 }
 
 /// The model of a program that fails only when the start is the end.

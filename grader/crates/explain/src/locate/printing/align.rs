@@ -10,7 +10,8 @@ use std::sync::LazyLock;
 use model::text::{count, pattern};
 use regex::Regex;
 
-use super::{Fault, Output, show, show_both};
+use super::{Fault, show_both};
+use crate::locate::output::{Output, show};
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"-?[0-9]+(?:\.[0-9]+)?|[^\W\d]+"));
 
@@ -175,7 +176,7 @@ pub fn differences(output: &Output, values: &[Pair]) -> Vec<Fault> {
     let mut faults = Vec::new();
     for pair in that_matter(output, values) {
         let what = of_value(&output.text[pair.found.clone()], &output.golden[pair.wanted.clone()]);
-        faults.extend(output.site_at(pair.found.start).map(|site| Fault { site, what }));
+        faults.extend(output.site_at(pair.found.start).map(|site| Fault::other(site, what)));
     }
     for pair in that_matter(output, &gaps) {
         faults.extend(of_gap(output, pair));
@@ -226,11 +227,12 @@ fn of_gap(output: &Output, gap: &Pair) -> Vec<Fault> {
             "\n" => "does not end its line: a newline is missing".to_owned(),
             _ => format!("leaves out {}", show(wanted)),
         };
-        return Vec::from_iter(site.map(|site| Fault { site, what }));
+        return Vec::from_iter(site.map(|site| Fault::other(site, what)));
     }
     let mut parts = output.parts(span.clone());
-    // The statement nearest to the next value is the one that should have printed `wanted`.
-    let replaced = if wanted.is_empty() { None } else { parts.pop() };
+    // One statement may print just what is wanted. Otherwise the one nearest to the next value should.
+    let right = parts.iter().position(|(_, text)| *text == wanted).map(|place| parts.remove(place));
+    let replaced = if wanted.is_empty() || right.is_some() { None } else { parts.pop() };
     let mut faults: Vec<_> =
         parts.iter().filter_map(|&(site, text)| Some(Fault::extra(site?, text))).collect();
     if let Some((Some(site), text)) = replaced {
@@ -244,7 +246,8 @@ fn of_gap(output: &Output, gap: &Pair) -> Vec<Fault> {
             let [found, wanted] = show_both(text, wanted);
             format!("prints {found} where {wanted} should be")
         };
-        faults.push(Fault { site, what });
+        let extra = (!whole_found.contains(char::is_alphabetic)).then(|| text.to_owned());
+        faults.push(Fault { site, what, extra });
     }
     faults
 }

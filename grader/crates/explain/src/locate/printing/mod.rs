@@ -4,24 +4,21 @@
 
 mod align;
 
-use std::ops::Range;
+use model::text::contrast::both;
+use model::text::{count, decode, has_word, pattern};
+use model::{Finding, FindingKind};
 
-use engine::problem::Problem;
-use model::text::contrast::{both, show_line};
-use model::text::decode;
-use model::{Channel, FailureKind, Finding, FindingKind};
-
-use super::Locator;
-use super::sources::{OwnSources, SiteId};
-use super::traced::{Piece, Trace};
+use super::output::{Output, show};
 use crate::Found;
+use crate::traced::sources::SiteId;
+use crate::traced::{Trace, Traced};
 use align::Vocabulary;
 
 const MOST_FINDINGS: usize = 4;
+/// It takes so many answers to show that all have one length.
+const FEWEST_ANSWERS: usize = 8;
 /// How many statements are tried alone as the one that prints too much.
 const MOST_SUSPECTS: usize = 20;
-/// A longer output is not looked at.
-const LONGEST_OUTPUT: usize = 16 << 10;
 
 /// What is wrong with a program's printing.
 #[derive(Default)]
@@ -29,58 +26,84 @@ pub struct Printing {
     pub findings: Vec<Finding>,
     /// Whether the values were right on every input.
     pub explains_all: bool,
+    /// Whether the statements themselves are at fault, and not how often they run.
+    pub is_certain: bool,
 }
 
 /// One statement, and what it does wrong, as in "prints extra text".
 struct Fault {
     site: SiteId,
     what: String,
-}
-
-/// What a program printed on one input. Prompts that the suite ignores are left out.
-struct Output<'a> {
-    trace: &'a Trace,
-    pieces: Vec<Piece>,
-    text: String,
-    golden: String,
-    problem: &'a Problem,
-    sources: &'a OwnSources,
+    /// The text that it should not print, if that is the fault.
+    extra: Option<String>,
 }
 
 /// `traces` are those around `found`, which is the first of them.
-pub fn find(locator: &Locator, found: &Found, traces: &[Trace]) -> Printing {
-    let outputs: Vec<_> = traces.iter().filter_map(|trace| Output::of(locator, trace)).collect();
+pub fn find(traced: &Traced, found: &Found, traces: &[Trace]) -> Printing {
+    let outputs: Vec<_> = traces.iter().filter_map(|trace| Output::of(traced, trace)).collect();
     let is_first_wrong = outputs.first().is_some_and(|first| {
         first.trace.case.run() == found.case.run() && !first.is_accepted(&first.text)
     });
     if !is_first_wrong {
         return Printing::default();
     }
-    let goldens = found.nearby.iter().chain([&found.case]).map(|case| decode(&case.golden));
-    let vocabulary = Vocabulary::of(goldens);
-    let (mut faults, are_values_right) = match extra_statements(&outputs, &vocabulary) {
+    let vocabulary = Vocabulary::of(outputs.iter().map(|output| output.golden.clone()));
+    let whole_statements = extra_statements(&outputs, &vocabulary);
+    let is_whole = whole_statements.is_some();
+    let (mut faults, are_values_right) = match whole_statements {
         Some(faults) => (faults, true),
         None => other_forms(&outputs, &vocabulary),
     };
-    if faults.is_empty() {
-        faults = text_in_no_answer(&outputs, &vocabulary);
-    }
     // The traced build starts every variable at 0, so it may have values that the graded one lacks.
     let explains_all = are_values_right
         && !faults.is_empty()
-        && joined(&outputs[0].trace.pieces) == decode(&found.output);
+        && outputs.len() == traces.len()
+        && outputs[0].trace.output() == decode(&found.output);
+    let is_certain = explains_all && (is_whole || faults.iter().all(|it| it.extra.is_none()));
+    if faults.is_empty() {
+        faults = text_in_no_answer(&outputs, &vocabulary);
+    }
 
     let mut findings: Vec<Finding> = Vec::new();
-    for Fault { site, what } in faults {
-        let Some(at) = locator.sources.place(site) else { continue };
+    for Fault { site, what, .. } in faults {
+        let Some(at) = traced.sources.place(site) else { continue };
         if findings.len() < MOST_FINDINGS && findings.iter().all(|it| it.at.as_ref() != Some(&at)) {
-            let is_first = findings.is_empty();
-            let start =
-                if explains_all && is_first { "Your values are right, but this" } else { "This" };
+            let start = match explains_all && findings.is_empty() {
+                true => format!(
+                    "Your values are right on the {} tried, but this",
+                    count(outputs.len(), "input")
+                ),
+                false => "This".to_owned(),
+            };
             findings.push(Finding::at(FindingKind::Printing, format!("{start} line {what}."), at));
         }
     }
-    Printing { findings, explains_all }
+    Printing { findings, explains_all, is_certain }
+}
+
+/// A statement that prints in a loop, where every right answer has the same few words.
+pub fn too_often(traced: &Traced, traces: &[Trace]) -> Option<Finding> {
+    let outputs: Vec<_> = traces.iter().filter_map(|trace| Output::of(traced, trace)).collect();
+    let words = |text: &str| text.split_whitespace().count();
+    let first = outputs.first().filter(|it| it.trace.case.run() == traces[0].case.run())?;
+    let wanted = words(&first.golden);
+    let is_fixed = outputs.len() >= FEWEST_ANSWERS && outputs.iter().all(|it| words(&it.golden) == wanted);
+    if !is_fixed || words(&first.text) <= wanted || !first.problem.judge.only_compares() {
+        return None;
+    }
+    let times = |site, output: &Output| {
+        output.pieces.iter().filter(|it| it.site == Some(site) && words(&it.text) > 0).count()
+    };
+    let mut sites = printing_sites(&outputs[..1]).into_iter();
+    let (site, most) = sites.find_map(|site| {
+        let most = outputs.iter().map(|output| times(site, output)).max()?;
+        (most > wanted.max(2)).then_some((site, most))
+    })?;
+    let message = format!(
+        "This line prints up to {most} times in one run, but every right answer that was tried has only {}.",
+        count(wanted, "word")
+    );
+    Some(Finding::at(FindingKind::Printing, message, traced.sources.place(site)?))
 }
 
 /// The statements without which every output is right.
@@ -104,19 +127,45 @@ fn extra_statements(outputs: &[Output], vocabulary: &Vocabulary) -> Option<Vec<F
 
 /// The differences in the outputs whose values are right, and whether that is all of them.
 fn other_forms(outputs: &[Output], vocabulary: &Vocabulary) -> (Vec<Fault>, bool) {
-    let aligned: Vec<_> = outputs.iter().map(|output| align::values(output, vocabulary)).collect();
+    let mut aligned: Vec<_> = outputs.iter().map(|output| align::values(output, vocabulary)).collect();
     let count = aligned.iter().flatten().count();
-    // A few of many may have the right values by chance.
-    if aligned[0].is_none() && count * 3 < outputs.len() {
-        return (Vec::new(), false);
+    // Wrong values are right by chance on some inputs, and most of all on the smallest.
+    if count * 3 < outputs.len() {
+        aligned.truncate(1);
     }
-    let mut faults = Vec::new();
-    for (output, pairs) in outputs.iter().zip(&aligned) {
-        if let Some(pairs) = pairs {
-            faults.extend(align::differences(output, pairs));
+    let (mut faults, mut is_all_form) = (Vec::new(), count == outputs.len());
+    for (place, (output, pairs)) in outputs.iter().zip(&aligned).enumerate() {
+        for mut fault in pairs.iter().flat_map(|pairs| align::differences(output, pairs)) {
+            let is_own = fault
+                .extra
+                .as_ref()
+                .is_none_or(|it| is_written(output.sources.text(fault.site), it));
+            is_all_form &= is_own;
+            if place > 0 {
+                fault.what += ", on another input";
+            }
+            faults.extend(is_own.then_some(fault));
         }
     }
-    (faults, count == outputs.len())
+    // If some runs are right, so is the form of each statement that printed in them.
+    let right = outputs.iter().filter(|output| output.is_accepted(&output.text));
+    let proven = Vec::from_iter(right.flat_map(|it| &it.pieces).filter_map(|piece| piece.site));
+    let is_by_chance = proven.len() < outputs.len() / 4;
+    if !is_all_form && !is_by_chance {
+        faults.retain(|fault| !proven.contains(&fault.site));
+    }
+    (faults, is_all_form)
+}
+
+/// Whether `text` comes from the statement `source` itself, and is no value that it was given.
+fn is_written(source: &str, text: &str) -> bool {
+    let spaces_itself = ["print", "println", "endl", "puts", "setw", "input"];
+    let has_spaces = spaces_itself.iter().any(|word| has_word(source, word))
+        || pattern(r"%-?\d|%n").is_match(source);
+    let literals = pattern(r#""(?:\\.|[^"])*"|'(?:\\.|[^'])*'"#);
+    let written: String = literals.find_iter(source).map(|it| it.as_str()).collect();
+    let written = written.replace("\\n", "\n").replace("\\t", "\t").replace("\\r", "\r");
+    text.chars().all(|it| written.contains(it) || (has_spaces && it.is_whitespace()))
 }
 
 /// The statements that print words of their own on every input, where no right answer has them.
@@ -129,7 +178,7 @@ fn text_in_no_answer(outputs: &[Output], vocabulary: &Vocabulary) -> Vec<Fault> 
             && !first.is_accepted(&format!("{text}{}", first.golden))
         {
             let what = format!("prints {}, which no right answer has", show(text));
-            faults.push(Fault { site, what });
+            faults.push(Fault::other(site, what));
         }
     }
     faults
@@ -146,37 +195,11 @@ fn printing_sites(outputs: &[Output]) -> Vec<SiteId> {
     sites
 }
 
-/// Quotes text with its white space.
-fn show(text: &str) -> String {
-    format!("\"{}\"", show_line(text.as_bytes(), 60))
-}
-
 /// Quotes two texts so that their difference shows.
 fn show_both(found: &str, wanted: &str) -> [String; 2] {
     // A page would show two spaces as one.
     let space = if found.contains("  ") || wanted.contains("  ") { '·' } else { ' ' };
     both(found.as_bytes(), wanted.as_bytes(), 60, space).map(|text| format!("\"{text}\""))
-}
-
-fn joined(pieces: &[Piece]) -> String {
-    pieces.iter().map(|piece| piece.text.as_str()).collect()
-}
-
-/// `pieces` without the bytes of their joined text that are `removed`.
-fn without_spans(pieces: &[Piece], removed: &[Range<usize>]) -> Vec<Piece> {
-    let mut kept = Vec::new();
-    let mut start = 0;
-    for Piece { site, text } in pieces {
-        let is_kept = |at: usize| {
-            let next = removed.partition_point(|span| span.end <= start + at);
-            removed.get(next).is_none_or(|span| start + at < span.start)
-        };
-        let rest: String =
-            text.char_indices().filter(|&(at, _)| is_kept(at)).map(|it| it.1).collect();
-        start += text.len();
-        kept.extend((!rest.is_empty()).then_some(Piece { site: *site, text: rest }));
-    }
-    kept
 }
 
 impl Fault {
@@ -186,45 +209,15 @@ impl Fault {
             " " => "prints an extra space".to_owned(),
             _ => format!("prints extra text: {}", show(text)),
         };
-        Fault { site, what }
+        Fault { site, what, extra: Some(text.to_owned()) }
+    }
+
+    fn other(site: SiteId, what: String) -> Fault {
+        Fault { site, what, extra: None }
     }
 }
 
-impl<'a> Output<'a> {
-    /// `None` unless the run ended by itself, with a short answer on stdout.
-    fn of(locator: &'a Locator, trace: &'a Trace) -> Option<Output<'a>> {
-        let has_ended =
-            matches!(trace.outcome.as_ref()?.failure_kind(), None | Some(FailureKind::WrongAnswer));
-        let text = joined(&trace.pieces);
-        let case = &trace.case;
-        let is_on_stdout = case.run().answer_channel() == Channel::Stdout
-            && case.expect.golden(&Channel::Stdout).is_some();
-        if !has_ended || !is_on_stdout || text.len().max(case.golden.len()) > LONGEST_OUTPUT {
-            return None;
-        }
-        let problem = &locator.runner.grader.problem;
-        let texts = case.without_prompts(problem, text.as_bytes(), trace.waits.as_deref());
-        let pieces = without_spans(&trace.pieces, texts.as_ref().map_or(&[], |it| &it.removed));
-        Some(Output {
-            trace,
-            text: joined(&pieces),
-            pieces,
-            golden: decode(texts.as_ref().map_or(&case.golden, |it| &it.golden)),
-            problem,
-            sources: &locator.sources,
-        })
-    }
-
-    fn is_accepted(&self, text: &str) -> bool {
-        // The prompts are out already, so no more of the text may be taken for one.
-        let case = &self.trace.case;
-        let outcome = match case.without_prompts(self.problem, text.as_bytes(), Some(&[])) {
-            Some(texts) => self.problem.judge.judge(&case.input, &texts.output, &texts.golden),
-            None => case.judge(self.problem, text.as_bytes()),
-        };
-        outcome.is_ok_and(|it| it.is_passed())
-    }
-
+impl Output<'_> {
     fn without(&self, sites: &[SiteId]) -> String {
         let pieces = self.pieces.iter();
         let kept = pieces.filter(|piece| piece.site.is_none_or(|site| !sites.contains(&site)));
@@ -236,25 +229,5 @@ impl<'a> Output<'a> {
         let mut pieces = self.pieces.iter().filter(|piece| piece.site == Some(site));
         let source = self.sources.text(site);
         Some(&pieces.find(|piece| vocabulary.has_stray_word(&piece.text, source))?.text)
-    }
-
-    /// The statement that printed the byte at `offset`.
-    fn site_at(&self, offset: usize) -> Option<SiteId> {
-        self.parts(offset..offset + 1).first()?.0
-    }
-
-    /// The bytes in `span`, by the statement that printed them.
-    fn parts(&self, span: Range<usize>) -> Vec<(Option<SiteId>, &str)> {
-        let mut parts = Vec::new();
-        let mut start = 0;
-        for piece in &self.pieces {
-            let end = start + piece.text.len();
-            if start < span.end && span.start < end {
-                let shared = start.max(span.start)..end.min(span.end);
-                parts.push((piece.site, self.text.get(shared).unwrap_or_default()));
-            }
-            start = end;
-        }
-        parts
     }
 }

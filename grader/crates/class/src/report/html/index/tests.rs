@@ -29,6 +29,7 @@ fn found(input: &str, mistakes: &[&str]) -> Explanation {
         needs_size: false,
         mistake: diagnosis(0),
         second_mistake: diagnosis(1),
+        steps: None,
         picture: None,
     }
 }

@@ -1,10 +1,10 @@
 //! The slips that only Python lets a beginner make, most of them with lists.
 
-use super::Role;
-use super::edits::{EditKind, Editor};
+use super::{EditKind, Editor};
 use crate::syntax::node::Source;
+use crate::syntax::sites::Role;
 
-const NOTHING: [&str; 5] = ["None", "False", "()", "[]", "0"];
+pub(super) const NOTHING: [&str; 5] = ["None", "False", "()", "[]", "0"];
 
 impl Editor<'_> {
     /// The edits at one node of a site.
@@ -20,6 +20,14 @@ impl Editor<'_> {
             {
                 self.add(*right, format!("[{}]", right.text()), EditKind::Operator);
                 self.add(*right, format!("({},)", right.text()), EditKind::Operator);
+                if let (Some(left), "augmented_assignment") = (node.field("left"), node.kind()) {
+                    let turned = format!("{} += [{}]", right.text(), left.text());
+                    self.add(node, turned, EditKind::Guess);
+                }
+            }
+            // A method that changes a list returns None.
+            ("assignment", [_, value]) if value.kind() == "call" => {
+                self.add(node, value.text(), EditKind::Operator);
             }
             ("attribute", [_, method]) if ["append", "extend"].contains(&method.text()) => {
                 self.add(*method, "append", EditKind::Operator);
@@ -38,9 +46,17 @@ impl Editor<'_> {
                 let of = first.text().trim_end_matches("[0]");
                 self.add(node, format!("{}({of}[:1])", node.kind()), EditKind::Operator);
             }
+            ("tuple", _) if text.starts_with('(') => {
+                self.add(node, format!("[{}]", &text[1..text.len() - 1]), EditKind::Operator);
+            }
             ("return_statement", [value]) => self.returned(*value),
+            ("return_statement", []) => {
+                for value in self.answers_at(node) {
+                    self.add(node, format!("return {value}"), EditKind::Addition);
+                }
+            }
             ("expression_statement", [call]) if call.kind() == "call" => {
-                self.add(*call, format!("return {}", call.text()), EditKind::Removal);
+                self.add(*call, format!("return {}", call.text()), EditKind::Addition);
                 if let (true, Some(list)) =
                     (call.text().starts_with("print("), call.field("arguments"))
                 {
@@ -61,6 +77,8 @@ impl Editor<'_> {
             self.add(site, format!("range({text})"), EditKind::Operator);
             self.add(site, format!("range(len({text}))"), EditKind::Operator);
             self.add(site, format!("enumerate({text})"), EditKind::Operator);
+            // The loop's body changes the list.
+            self.add(site, format!("list({text})"), EditKind::Operator);
         }
         // Half of the condition is missing: the test for an empty list.
         let indexed = site.descendants().into_iter().filter(|it| it.kind() == "subscript");
@@ -68,8 +86,8 @@ impl Editor<'_> {
             Vec::from_iter(indexed.filter_map(|it| it.field("value")).map(Source::text));
         lists.dedup();
         for list in lists.into_iter().take(2).filter(|_| *role == Role::Condition) {
-            self.add(site, format!("len({list}) == 0 or {text}"), EditKind::Removal);
-            self.add(site, format!("len({list}) > 0 and ({text})"), EditKind::Removal);
+            self.add(site, format!("len({list}) == 0 or {text}"), EditKind::Addition);
+            self.add(site, format!("len({list}) > 0 and ({text})"), EditKind::Addition);
         }
     }
 
@@ -96,7 +114,39 @@ impl Editor<'_> {
         if NOTHING.contains(&value.text()) || value.kind() == "string" {
             NOTHING.iter().for_each(|other| self.add(value, *other, EditKind::Constant));
         } else if ["identifier", "call"].contains(&value.kind()) {
-            self.add(value, format!("list({})", value.text()), EditKind::Removal);
+            self.add(value, format!("list({})", value.text()), EditKind::Addition);
+        }
+        for other in self.answers_at(value) {
+            self.add(value, other, EditKind::Guess);
+        }
+    }
+
+    /// What a function might return at `place`.
+    pub(super) fn answers_at(&self, place: Source) -> Vec<String> {
+        let names = self.names_at(place);
+        let lengths = names.iter().map(|name| format!("len({name})"));
+        let constants = NOTHING[1..].iter().chain(&["True", "-1", "''"]).map(|it| it.to_string());
+        lengths.chain(names.iter().map(|it| it.to_string())).chain(constants).collect()
+    }
+
+    /// A function has no case for an empty list, before the first statement that needs an item.
+    pub(super) fn python_function(&mut self, function: Source) {
+        let (Some(list), Some(body)) = (function.field("parameters"), function.field("body"))
+        else {
+            return;
+        };
+        for name in list.children().into_iter().map(Source::text).filter(|it| *it != "self") {
+            let users = body.children().into_iter().filter(|statement| {
+                let mut inside = statement.descendants().into_iter();
+                inside.any(|it| it.kind() == "identifier" && it.text() == name)
+            });
+            // The later statement is nearer to the one that fails.
+            for user in Vec::from_iter(users.take(3)).into_iter().rev() {
+                for value in NOTHING.iter().chain(&["True", "-1", name]) {
+                    let guard = format!("if len({name}) == 0: return {value}");
+                    self.insert_before(user, &guard, EditKind::Addition);
+                }
+            }
         }
     }
 }

@@ -9,25 +9,30 @@ use model::Language;
 const MOST_ALTERNATIVES: usize = 8;
 
 /// The variables and fields of one file.
-pub struct Variables(Vec<Variable>);
+pub(crate) struct Variables(Vec<Variable>);
 
 /// One declared name.
-pub struct Variable {
+pub(crate) struct Variable {
     pub name: String,
-    /// Its type as written. It is empty in Python.
-    kind: String,
+    /// Its type as written, with a star for each pointer or array. It is empty in Python.
+    pub kind: String,
     /// Whether it may hold a number.
     pub is_number: bool,
     /// The bytes in which the name means this variable.
-    scope: Range<usize>,
+    pub scope: Range<usize>,
     /// Where the class or struct that it is a field of starts.
-    owner: Option<usize>,
+    pub owner: Option<usize>,
+    /// Where its name is first written.
+    pub named_at: usize,
 }
 
 /// One mention of a variable.
+#[derive(Clone)]
 pub struct Use {
     pub name: String,
     pub access: Access,
+    /// Where the name is, in bytes.
+    pub span: Range<usize>,
 }
 
 /// What a statement does with a variable.
@@ -35,6 +40,8 @@ pub struct Use {
 pub enum Access {
     Reads,
     Assigns,
+    /// It reads and assigns, as `+=` does.
+    Changes,
     /// It gives the variable to something that may set it, as `scanf` and `cin >>` do.
     Lends,
 }
@@ -57,6 +64,18 @@ impl Variables {
     pub fn find(&self, name: Source) -> Option<&Variable> {
         let same_name = self.0.iter().filter(|variable| variable.name == name.text());
         same_name.filter(|it| it.can_be(name)).max_by_key(|variable| variable.scope.start)
+    }
+
+    /// The variables that can be named at `offset`, the latest declared first.
+    pub fn visible_at(&self, offset: usize) -> Vec<&Variable> {
+        let mut visible: Vec<&Variable> = Vec::new();
+        for variable in self.0.iter().rev() {
+            let is_declared = variable.scope.contains(&offset) && variable.named_at < offset;
+            if is_declared && visible.iter().all(|other| other.name != variable.name) {
+                visible.push(variable);
+            }
+        }
+        visible
     }
 
     /// The other names that would compile in the place of `name`, the latest declared first.
@@ -96,6 +115,7 @@ impl Variables {
                     is_number: shape.is_empty() && is_number_type(kind),
                     scope: scope.clone(),
                     owner,
+                    named_at: declarator.span().start,
                 });
             }
         }
@@ -115,10 +135,14 @@ impl Variables {
                 _ => target.children(),
             };
             for name in names.into_iter().filter(|name| name.kind() == "identifier") {
-                let name = name.text().to_owned();
-                let scope = scope.clone();
-                let kind = String::new();
-                self.0.push(Variable { name, kind, is_number: true, scope, owner: None });
+                self.0.push(Variable {
+                    name: name.text().to_owned(),
+                    kind: String::new(),
+                    is_number: true,
+                    scope: scope.clone(),
+                    owner: None,
+                    named_at: name.span().start,
+                });
             }
         }
     }
@@ -132,40 +156,55 @@ impl Variable {
 }
 
 /// Whether a name follows a dot or an arrow.
-pub fn is_member(name: Source) -> bool {
+pub(crate) fn is_member(name: Source) -> bool {
     name.is_field("field") || name.is_field("attribute")
 }
 
 /// Whether a type is one of the language's own numbers.
-pub fn is_number_type(kind: Source) -> bool {
+pub(crate) fn is_number_type(kind: Source) -> bool {
     let kinds = ["primitive_type", "sized_type_specifier", "integral_type", "floating_point_type"];
     kinds.contains(&kind.kind())
 }
 
 /// The variables that a statement or an expression names.
-pub fn uses_in(node: Source) -> Vec<Use> {
+pub(crate) fn uses_in(language: Language, node: Source) -> Vec<Use> {
     let names = node.descendants().into_iter().filter(|name| name.kind() == "identifier");
-    names.map(|name| Use { name: name.text().to_owned(), access: access(name) }).collect()
+    let use_of = |name: Source| Use {
+        name: name.text().to_owned(),
+        access: access(language, name),
+        span: name.span(),
+    };
+    names.map(use_of).collect()
 }
 
-fn access(name: Source) -> Access {
+pub(crate) fn access(language: Language, name: Source) -> Access {
     let Some(parent) = name.parent() else { return Access::Reads };
+    // In C++, a function may take its argument by reference.
+    if language == Language::Cpp && parent.kind() == "argument_list" {
+        let callee = parent.parent().and_then(|call| call.field("function"));
+        if callee.is_none_or(|callee| !callee.text().ends_with("printf")) {
+            return Access::Lends;
+        }
+    }
     match parent.field("operator").map(Source::text) {
         Some("=") if name.is_field("left") => Access::Assigns,
+        _ if parent.kind() == "assignment" && name.is_field("left") => Access::Assigns,
+        _ if parent.kind().contains("assignment") && name.is_field("left") => Access::Changes,
+        _ if parent.kind() == "update_expression" => Access::Changes,
         Some("&") if parent.kind() == "pointer_expression" => Access::Lends,
         Some(">>") if name.is_field("right") => Access::Lends,
         _ => Access::Reads,
     }
 }
 
-fn function_around(node: Source) -> Option<Source> {
+pub(crate) fn function_around(node: Source) -> Option<Source> {
     let kinds = ["function_definition", "method_declaration", "constructor_declaration"];
     std::iter::successors(node.parent(), |outer| outer.parent())
         .find(|outer| kinds.contains(&outer.kind()))
 }
 
 /// A declarator's name, with a star for each pointer or array. `None` if it declares a function.
-fn name_and_shape(mut declarator: Source<'_>) -> Option<(&str, String)> {
+pub(crate) fn name_and_shape(mut declarator: Source<'_>) -> Option<(&str, String)> {
     let mut shape = String::new();
     loop {
         match declarator.kind() {

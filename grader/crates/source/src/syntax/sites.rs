@@ -1,23 +1,14 @@
-//! The places in a source file that a run can be traced at, and the small edits to each.
-
-mod edits;
-mod python_edits;
-#[cfg(test)]
-mod tests;
-mod variables;
+//! The places in a source file that a run can be traced at.
 
 use std::ops::Range;
 
-pub use edits::{Edit, EditKind};
-use variables::Variables;
-pub use variables::{Access, Use};
-
 use super::node::{Scope, Source};
+use super::variables::{self, Use};
 use model::Language;
 use model::text::has_word;
 
 /// A larger file is not a student's own work, or is too large to try edits in.
-const LARGEST_FILE: usize = 200 << 10;
+pub(crate) const LARGEST_FILE: usize = 200 << 10;
 /// A longer statement is left alone, because each edit makes a copy of it.
 const LONGEST_SITE: usize = 2000;
 /// A statement that has one of these words may print.
@@ -27,12 +18,12 @@ const PRINTING_WORDS: [&str; 13] = [
 ];
 
 /// One statement or expression. Only a loop has other sites inside it.
+#[derive(Clone)]
 pub struct Site {
     /// Where it is, in bytes.
     pub span: Range<usize>,
     pub line: u32,
     pub role: Role,
-    pub edits: Vec<Edit>,
     /// The variables that it names.
     pub uses: Vec<Use>,
 }
@@ -62,27 +53,38 @@ pub fn sites(language: Language, source: &str) -> Vec<Site> {
         return Vec::new();
     }
     let Some(tree) = super::parse(language, source) else { return Vec::new() };
-    let root = Source::root(&tree, source);
-    let variables = Variables::of(language, root);
-    let mut finder = Finder { language, variables, sites: Vec::new() };
+    let site = |(node, role): (Source, Role)| {
+        let Range { start, end } = node.span();
+        let (span, uses) = match role {
+            Role::NoValue { .. } => (end..end, Vec::new()),
+            Role::Loop => (start..end, Vec::new()),
+            _ => (start..end, variables::uses_in(language, node)),
+        };
+        Site { span, line: node.line(), role, uses }
+    };
+    nodes(language, Source::root(&tree, source)).into_iter().map(site).collect()
+}
+
+/// The node of each site, in the order of the text.
+pub(crate) fn nodes(language: Language, root: Source) -> Vec<(Source, Role)> {
+    let mut finder = Finder { language, sites: Vec::new() };
     let mut unvisited = vec![root];
     while let Some(node) = unvisited.pop() {
         let inside = finder.visit(node);
         unvisited.extend(inside.into_iter().rev());
     }
-    finder.sites.sort_by_key(|site| site.span.start);
+    finder.sites.sort_by_key(|(node, _)| node.span().start);
     finder.sites
 }
 
-struct Finder {
+struct Finder<'a> {
     language: Language,
-    variables: Variables,
-    sites: Vec<Site>,
+    sites: Vec<(Source<'a>, Role)>,
 }
 
-impl Finder {
+impl<'a> Finder<'a> {
     /// Adds the sites that `node` itself has, and returns the nodes to visit next.
-    fn visit<'a>(&mut self, node: Source<'a>) -> Vec<Source<'a>> {
+    fn visit(&mut self, node: Source<'a>) -> Vec<Source<'a>> {
         let can_run = node.scope == Scope::Function || self.language == Language::Python;
         match node.kind() {
             // The compiler may have to work these out by itself.
@@ -110,7 +112,7 @@ impl Finder {
         node.children()
     }
 
-    fn statement<'a>(&mut self, node: Source<'a>) -> Vec<Source<'a>> {
+    fn statement(&mut self, node: Source<'a>) -> Vec<Source<'a>> {
         if has_inner_statements(node) {
             return node.children();
         }
@@ -126,7 +128,7 @@ impl Finder {
         Vec::new()
     }
 
-    fn condition(&mut self, statement: Source) {
+    fn condition(&mut self, statement: Source<'a>) {
         let Some(mut condition) = statement.field("condition") else { return };
         if condition.kind() == "condition_clause" {
             let Some(value) = condition.field("value") else { return };
@@ -143,11 +145,11 @@ impl Finder {
         }
     }
 
-    fn repetition(&mut self, node: Source) {
+    fn repetition(&mut self, node: Source<'a>) {
         // A label has to stay on its loop.
         let is_labelled = node.parent().is_some_and(|parent| parent.kind() == "labeled_statement");
         if !is_labelled && !node.node.has_error() {
-            self.add_without_edits(node.span(), node.line(), Role::Loop);
+            self.sites.push((node, Role::Loop));
         }
         self.condition(node);
         if self.language == Language::Python {
@@ -163,7 +165,7 @@ impl Finder {
         self.add_each(clauses, &Role::Clause);
     }
 
-    fn declaration(&mut self, node: Source) {
+    fn declaration(&mut self, node: Source<'a>) {
         let head = node.text().split(['=', '(', '{']).next().unwrap_or_default();
         let has = |word| has_word(head, word);
         // In C++ it is an error to jump past a first value.
@@ -188,13 +190,13 @@ impl Finder {
                 let end = declarator.span().end;
                 let scope = end..node.parent().map_or(end, |block| block.span().end);
                 let role = Role::NoValue { name: declarator.text().to_owned(), scope };
-                self.add_without_edits(end..end, declarator.line(), role);
+                self.sites.push((declarator, role));
             }
         }
     }
 
     /// A list in braces or brackets is not an expression, but its items are.
-    fn first_value(&mut self, value: Source) {
+    fn first_value(&mut self, value: Source<'a>) {
         let mut unvisited = vec![value];
         while let Some(item) = unvisited.pop() {
             match item.kind() {
@@ -207,27 +209,17 @@ impl Finder {
         }
     }
 
-    fn add_each(&mut self, nodes: Vec<Source>, role: &Role) {
+    fn add_each(&mut self, nodes: Vec<Source<'a>>, role: &Role) {
         for node in nodes {
             self.add(node, role.clone());
         }
     }
 
-    fn add(&mut self, node: Source, role: Role) {
-        if node.node.has_error() || node.span().len() > LONGEST_SITE || has_inner_statements(node) {
-            return;
+    fn add(&mut self, node: Source<'a>, role: Role) {
+        let is_whole = !node.node.has_error() && node.span().len() <= LONGEST_SITE;
+        if is_whole && !has_inner_statements(node) {
+            self.sites.push((node, role));
         }
-        self.sites.push(Site {
-            span: node.span(),
-            line: node.line(),
-            edits: edits::of_site(self.language, node, &role, &self.variables),
-            uses: variables::uses_in(node),
-            role,
-        });
-    }
-
-    fn add_without_edits(&mut self, span: Range<usize>, line: u32, role: Role) {
-        self.sites.push(Site { span, line, role, edits: Vec::new(), uses: Vec::new() });
     }
 }
 
@@ -239,4 +231,23 @@ fn is_constant_function(function: Source) -> bool {
 fn has_inner_statements(node: Source) -> bool {
     let kinds = ["lambda_expression", "compound_statement", "block", "class_body", "switch_block"];
     node.descendants().iter().any(|inner| kinds.contains(&inner.kind()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_loop_holds_other_sites() {
+        let source = "int g = 1; int main() { int a, b = 2; vector<int> v(b, 0);
+            sort(v.begin(), v.end(), [&](int x, int y) { return x < y; });
+            do { if (a) continue; else cout << a; } while (b--); }";
+        let all = sites(Language::Cpp, source);
+        let plain: Vec<_> = all.iter().filter(|site| site.role != Role::Loop).collect();
+        let texts: Vec<_> = plain.iter().map(|site| &source[site.span.clone()]).collect();
+        let wanted = ["", "2", "b", "0", "return x < y;", "a", "continue;", "cout << a;", "b--"];
+        assert_eq!(texts, wanted);
+        assert!(matches!(&plain[0].role, Role::NoValue { name, .. } if name == "a"));
+        assert_eq!(plain[7].role, Role::Print);
+    }
 }

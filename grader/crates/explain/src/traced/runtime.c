@@ -5,11 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_SITES = 1 << 18, MOST_PRINTS = 20000, OUT_OF_STEPS = 113 };
+enum { MOST_SITES = 1 << 18, MOST_PRINTS = 20000, MOST_TESTS = 2000, OUT_OF_STEPS = 113 };
 
 int pathgrade_edit;
-static long most_steps, steps, prints;
-static int has_events;
+static long most_steps, steps, prints, tests;
+static int has_events, unset_site, first_value, flipped_site, flipped_time;
 static char is_reached[MOST_SITES];
 
 static int setting(const char *name) {
@@ -28,6 +28,10 @@ int pathgrade_at(int site) {
         pathgrade_edit = setting("PATHGRADE_EDIT");
         most_steps = setting("PATHGRADE_STEPS");
         has_events = setting("PATHGRADE_EVENTS");
+        unset_site = setting("PATHGRADE_UNSET");
+        first_value = setting("PATHGRADE_VALUE");
+        flipped_site = setting("PATHGRADE_FLIP");
+        flipped_time = setting("PATHGRADE_TIME");
     }
     if (steps == most_steps) {
         if (!has_events) _exit(OUT_OF_STEPS);
@@ -46,13 +50,24 @@ int pathgrade_at(int site) {
 
 /* The first value of a variable that is declared without one. */
 int pathgrade_first_value(int site) {
-    static int unset = -1, value;
     pathgrade_at(site);
-    if (unset < 0) {
-        unset = setting("PATHGRADE_UNSET");
-        value = setting("PATHGRADE_VALUE");
+    return site == unset_site ? first_value : 0;
+}
+
+/* Reports the first read of the chosen variable that finds its first value still there. */
+void pathgrade_read(int declaration, int line, double value) {
+    static int is_reported;
+    if (declaration == unset_site && value == first_value && !is_reported) {
+        is_reported = 1;
+        event('u', line);
     }
-    return site == unset ? value : 0;
+}
+
+/* Reports a condition, and gives its opposite at the chosen time. */
+int pathgrade_test(int site, int value) {
+    if (site == flipped_site && --flipped_time == 0) value = !value;
+    if (tests++ < MOST_TESTS) event(value ? 't' : 'f', site);
+    return value;
 }
 
 /* Marks the start of what a site prints, or with 0 its end. */
@@ -62,3 +77,5 @@ void pathgrade_print(int site) {
         event('p', site);
     }
 }
+
+#include "runtime_watch.h"

@@ -1,13 +1,12 @@
-//! The small edits that undo beginners' commonest slips.
+//! Edits of one operator or name, and of the order of two operands.
 
-use std::ops::Range;
-
-use super::Role;
-use super::variables::{Variables, is_member};
+use super::{EditKind, Editor};
 use crate::syntax::node::Source;
+use crate::syntax::sites::Role;
+use crate::syntax::variables::is_member;
 use model::Language;
 
-const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
+pub(super) const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
 /// Each operator, with those that it is mistaken for.
 const OPERATORS: [(&str, &[&str]); 18] = [
     ("+", &["-", "*"]),
@@ -15,7 +14,7 @@ const OPERATORS: [(&str, &[&str]); 18] = [
     ("*", &["+", "/"]),
     ("/", &["%", "*"]),
     ("//", &["/", "%"]),
-    ("%", &["/"]),
+    ("%", &["/", "*"]),
     ("&", &["%"]),
     ("&&", &["||"]),
     ("||", &["&&"]),
@@ -29,72 +28,18 @@ const OPERATORS: [(&str, &[&str]); 18] = [
     ("++", &["--"]),
     ("--", &["++"]),
 ];
+/// How many macros are tried in the place of one.
+const MOST_MACROS: usize = 6;
 /// Names that are mistaken for each other.
 const OPPOSITES: [[&str; 2]; 5] =
     [["first", "second"], ["min", "max"], ["front", "back"], ["true", "false"], ["True", "False"]];
 
-/// Replaces a piece of a file.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Edit {
-    /// The bytes that it replaces.
-    pub span: Range<usize>,
-    pub with: String,
-    pub line: u32,
-    pub kind: EditKind,
-}
-
-/// What an edit changes. Where several repair a program, an earlier kind is likelier the slip.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum EditKind {
-    FirstValue,
-    Comparison,
-    Operator,
-    Constant,
-    Variable,
-    OffByOne,
-    Removal,
-}
-
-impl Edit {
-    /// The bytes `within` of `source`, with this edit made. The edit must be inside them.
-    pub fn apply(&self, source: &str, within: &Range<usize>) -> String {
-        let before = &source[within.start..self.span.start];
-        let after = &source[self.span.end..within.end];
-        format!("{before}{}{after}", self.with)
-    }
-}
-
-/// Every edit inside one site.
-pub fn of_site(language: Language, site: Source, role: &Role, variables: &Variables) -> Vec<Edit> {
-    let mut editor = Editor { language, variables, edits: Vec::new() };
-    for node in site.descendants() {
-        editor.operator(node, role);
-        editor.constant(node);
-        editor.name(node);
-        editor.order(node);
-        if language == Language::Python {
-            editor.python(node);
-        }
-    }
-    if language == Language::Python {
-        editor.python_site(site, role);
-    }
-    editor.removal(site, role);
-    editor.edits
-}
-
-pub(super) struct Editor<'a> {
-    language: Language,
-    variables: &'a Variables,
-    edits: Vec<Edit>,
-}
-
 impl Editor<'_> {
-    pub(super) fn add(&mut self, node: Source, with: impl Into<String>, kind: EditKind) {
-        let with = with.into();
-        if with != node.text() {
-            self.edits.push(Edit { span: node.span(), with, line: node.line(), kind });
-        }
+    /// The edits at one node of a site.
+    pub(super) fn expression(&mut self, node: Source, role: &Role) {
+        self.operator(node, role);
+        self.name(node);
+        self.order(node);
     }
 
     fn operator(&mut self, node: Source, role: &Role) {
@@ -114,6 +59,9 @@ impl Editor<'_> {
             if text == "=" && *role == Role::Condition {
                 self.add(operator, "==", EditKind::Comparison);
             }
+            if text == "==" && *role == Role::Statement {
+                self.add(operator, "=", EditKind::Comparison);
+            }
             if text == "/" && self.language == Language::Python {
                 self.add(operator, "//", EditKind::Operator);
             } else if text == "/" {
@@ -122,27 +70,6 @@ impl Editor<'_> {
             let others = OPERATORS.iter().find(|(known, _)| *known == text);
             for other in others.map_or(&[][..], |(_, others)| others) {
                 self.add(operator, *other, EditKind::Operator);
-            }
-        }
-    }
-
-    fn constant(&mut self, node: Source) {
-        if !matches!(node.kind(), "number_literal" | "decimal_integer_literal" | "integer") {
-            return;
-        }
-        let Ok(value) = node.text().parse::<i32>().map(i64::from) else { return };
-        let mut values = Vec::new();
-        for other in [value + 1, value - 1, 0, -value, value * 10, value / 10] {
-            if !values.contains(&other) {
-                values.push(other);
-            }
-        }
-        for other in values {
-            // Two minus signs in a row would be another operator.
-            let follows_minus = node.file[..node.span().start].ends_with('-');
-            let text = if follows_minus { format!("({other})") } else { other.to_string() };
-            if other != value {
-                self.add(node, text, EditKind::Constant);
             }
         }
     }
@@ -156,7 +83,7 @@ impl Editor<'_> {
             for other in pair.into_iter().flatten() {
                 self.add(node, *other, EditKind::Constant);
             }
-            return;
+            return self.unknown_name(node);
         }
         for other in self.variables.alternatives(node) {
             self.add(node, other, EditKind::Variable);
@@ -165,6 +92,25 @@ impl Editor<'_> {
         if self.variables.find(node).is_some_and(|it| it.is_number) && is_only_read(value) {
             for sign in ['-', '+'] {
                 self.add(value, format!("({} {sign} 1)", value.text()), EditKind::OffByOne);
+            }
+            self.add(value, "0", EditKind::OffByOne);
+        }
+    }
+
+    /// A macro, or in Python a misspelled name, where a variable or another macro was meant.
+    fn unknown_name(&mut self, node: Source) {
+        let is_value = !is_member(node) && !node.is_field("function") && !node.is_field("name");
+        if node.kind() != "identifier" || !is_value {
+            return;
+        }
+        if self.macros.contains(&node.text()) {
+            for other in self.macros.clone().into_iter().take(MOST_MACROS) {
+                self.add(node, other, EditKind::Variable);
+            }
+        }
+        if self.language == Language::Python {
+            for other in self.names_at(node) {
+                self.add(node, other, EditKind::Variable);
             }
         }
     }
@@ -179,28 +125,16 @@ impl Editor<'_> {
             let [left, right] = [pair[0], pair[1]];
             let has_text = pair.iter().any(|item| item.kind().contains("string"));
             if !has_text && left.text() != right.text() {
-                let between = &node.file[left.span().end..right.span().start];
-                self.edits.push(Edit {
-                    span: left.span().start..right.span().end,
-                    with: format!("{}{between}{}", right.text(), left.text()),
-                    line: left.line(),
-                    kind: EditKind::Variable,
-                });
+                let swapped =
+                    [(left.span(), right.text().into()), (right.span(), left.text().into())];
+                self.add_splices(left, swapped.into(), EditKind::Variable);
             }
         }
     }
 
-    fn removal(&mut self, site: Source, role: &Role) {
-        let (nothing, never) = match self.language {
-            Language::Python => ("pass", "False"),
-            Language::C => (";", "0"),
-            _ => (";", "false"),
-        };
-        let is_statement = matches!(role, Role::Statement | Role::Print);
-        if *role == Role::Condition {
-            self.add(site, never, EditKind::Removal);
-        } else if is_statement && self.can_remove(site) {
-            self.add(site, nothing, EditKind::Removal);
+    pub(super) fn removal(&mut self, site: Source, role: &Role) {
+        if matches!(role, Role::Statement | Role::Print) && self.can_remove(site) {
+            self.add(site, self.words().nothing, EditKind::Removal);
         }
     }
 
@@ -212,6 +146,7 @@ impl Editor<'_> {
                 && first.field("left").is_some_and(|left| left.kind() == "identifier")
         });
         match (self.language, statement.kind()) {
+            (Language::Python, _) => true,
             (_, "return_statement") => false,
             (Language::Java, kind) => kind == "expression_statement" && !sets_variable,
             _ => true,
@@ -220,7 +155,7 @@ impl Editor<'_> {
 }
 
 /// The operators of an expression. Those with no field in the grammar are its unnamed children.
-fn operators_of(node: Source) -> Vec<Source> {
+pub(super) fn operators_of(node: Source) -> Vec<Source> {
     if matches!(node.kind(), "assignment" | "update_expression") {
         let mut cursor = node.node.walk();
         let unnamed = node.node.children(&mut cursor).filter(|child| !child.is_named());

@@ -2,9 +2,10 @@
 
 use engine::build::Program;
 use engine::grade::Runner;
-use model::text::{clip, decode};
+use model::text::{clip, decode, pattern};
 use model::{CodeLine, Language, SourceSpan, Tree, Work, file_name, is_header};
-use source::syntax::sites::{self, Site};
+use source::edits::Edit;
+use source::syntax::sites::{self, Role, Site};
 
 /// How many lines are shown on each side of a finding's.
 const LINES_AROUND: u32 = 3;
@@ -20,7 +21,15 @@ pub struct OwnSources {
     pub files: Vec<OwnFile>,
 }
 
+/// An edit of the file at this place in [`OwnSources::files`].
+#[derive(Clone)]
+pub struct FileEdit {
+    pub file: usize,
+    pub edit: Edit,
+}
+
 /// One parsed file.
+#[derive(Clone)]
 pub struct OwnFile {
     /// Its path in the build.
     pub path: String,
@@ -58,6 +67,65 @@ impl OwnSources {
             }
         }
         Some(OwnSources { files })
+    }
+
+    /// The file of an edit, with the edit made.
+    pub fn edited(&self, FileEdit { file, edit }: &FileEdit) -> OwnFile {
+        let OwnFile { path, submitted_as, language, text, first_site, .. } = &self.files[*file];
+        let (path, submitted_as, text) = (path.clone(), submitted_as.clone(), edit.apply_to(text));
+        let sites = sites::sites(*language, &text);
+        OwnFile { path, submitted_as, language: *language, text, sites, first_site: *first_site }
+    }
+
+    /// All the files, with an edit made.
+    pub fn with_edit(&self, edit: &FileEdit) -> OwnSources {
+        let mut files = self.files.clone();
+        files[edit.file] = self.edited(edit);
+        OwnSources { files }
+    }
+
+    /// The sites that an edit touches. A loop does not count, since it holds others.
+    pub fn sites_in<'s>(&'s self, edit: &'s FileEdit) -> impl Iterator<Item = (SiteId, &'s Site)> {
+        let span = &edit.edit.span;
+        self.files[edit.file].sites().filter(|(_, site)| {
+            site.role != Role::Loop && site.span.start < span.end && span.start < site.span.end
+        })
+    }
+
+    /// The one site that holds all of an edit.
+    pub fn site_around<'s>(&'s self, edit: &'s FileEdit) -> Option<(SiteId, &'s Site)> {
+        let span = &edit.edit.span;
+        self.sites_in(edit)
+            .find(|(_, site)| site.span.start <= span.start && span.end <= site.span.end)
+    }
+
+    /// Whether an edit replaces the whole of a macro that only sites use, so that a run can choose it.
+    pub fn is_of_plain_macro(&self, FileEdit { file, edit }: &FileEdit) -> bool {
+        let text = &self.files[*file].text;
+        let before = text[..edit.span.start].rsplit('\n').next().unwrap_or_default();
+        let after = text[edit.span.end..].lines().next().unwrap_or_default().trim();
+        let words = Vec::from_iter(before.trim_start().trim_start_matches('#').split_whitespace());
+        let ["define", name] = words[..] else { return false };
+        let is_whole = (after.is_empty() || after.starts_with("/*") || after.starts_with("//"))
+            && !edit.with.starts_with(['"', '(']);
+        let word = pattern(&format!(r"\b{}\b", regex::escape(name)));
+        let outside_sites = |file: &OwnFile| {
+            let is_traced =
+                |at| file.sites.iter().any(|it| it.role != Role::Loop && it.span.contains(&at));
+            word.find_iter(&file.text).filter(|it| !is_traced(it.start())).count()
+        };
+        is_whole && !name.contains('(') && self.files.iter().map(outside_sites).sum::<usize>() == 1
+    }
+
+    /// What holds an edit in a traced build: 0 for a few words, 1 for a copy of a block, and 2 for
+    /// a build of its own.
+    pub fn cost_of(&self, edit: &FileEdit) -> usize {
+        match edit.edit.block {
+            _ if self.files[edit.file].language == Language::Python => 0,
+            _ if self.site_around(edit).is_some() => 0,
+            Some(_) => 1,
+            None => 2 * usize::from(!self.is_of_plain_macro(edit)),
+        }
     }
 
     /// A site and its file. `None` for a number that a program made up.
