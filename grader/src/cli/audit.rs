@@ -6,15 +6,16 @@ use anyhow::{Result, ensure};
 
 use super::Exit;
 use super::args::{Jobs, PendingPolicy, SuiteArg};
-use super::streams::{Bar, show, tell};
+use super::streams::{Bar, emit_json, show, tell};
 use class::report::terminal;
 use class::workflow::audit::{Depth, audit};
 use class::workflow::batch::GradedClass;
 use class::workflow::class_audit::audit_class;
+use class::workflow::mutant_audit::audit_mutants;
 use class::workflow::pipeline::Pipeline;
 use courses::catalog;
 use engine::grade::Grader;
-use engine::suite;
+use engine::suite::{self, NewCase};
 use model::{Example, Suite};
 
 /// Run a suite on its example submissions: does it tell right from wrong?
@@ -22,7 +23,9 @@ use model::{Example, Suite};
 #[command(after_help = "Examples:
   grader audit my-suite
   grader audit dijkstras --only wrong-charges --verbose
-  grader audit my-suite --class grades")]
+  grader audit my-suite --class grades
+  grader audit my-suite --mutants --add-cases")]
+#[command(group = clap::ArgGroup::new("proposing").args(["class", "mutants"]))]
 pub struct Audit {
     #[command(flatten)]
     suite: SuiteArg,
@@ -38,8 +41,14 @@ pub struct Audit {
     /// Hunt in the programs that got full marks in this batch's folder, and propose new cases
     #[arg(long, value_name = "DIR", conflicts_with_all = ["examples", "only"])]
     class: Option<PathBuf>,
+    /// Run the scored cases on small wrong versions of the reference, and propose new cases
+    #[arg(long, conflicts_with_all = ["examples", "only", "hunt"])]
+    mutants: bool,
+    /// With --mutants: print the mutants that pass as JSON
+    #[arg(long, requires = "mutants", conflicts_with = "class")]
+    json: bool,
     /// Add the proposed cases to the suite. No grade moves until you run the batch again
-    #[arg(long, requires = "class")]
+    #[arg(long, requires = "proposing")]
     add_cases: bool,
     #[command(flatten)]
     jobs: Jobs,
@@ -54,6 +63,13 @@ impl Audit {
     pub fn run(self) -> Result<Exit> {
         self.jobs.apply()?;
         let suite = self.suite.load()?;
+        ensure!(
+            !self.add_cases || !suite::is_built_in(catalog(), &self.suite.suite),
+            "a built-in suite cannot change: copy it with `grader init`, and audit the copy"
+        );
+        if self.mutants {
+            return self.audit_mutants(suite);
+        }
         if let Some(folder) = &self.class {
             return self.audit_class(suite, folder);
         }
@@ -69,11 +85,6 @@ impl Audit {
     }
 
     fn audit_class(&self, suite: Suite, folder: &Path) -> Result<Exit> {
-        let name = &self.suite.suite;
-        ensure!(
-            !self.add_cases || !suite::is_built_in(catalog(), name),
-            "a built-in suite cannot change: copy it with `grader init`, and audit the copy"
-        );
         let class = GradedClass::open(catalog(), folder)?;
         let (scores, secrets) =
             (class.score(&class.ledger()?, Vec::new())?, class.settings.secrets());
@@ -82,16 +93,44 @@ impl Audit {
         let verbosity = terminal::Verbosity::from_flag(self.verbose);
         let (screen, finds_fault) = terminal::class_audit(&audit, &scores.results, verbosity);
         show(screen)?;
-        if self.add_cases && !audit.proposals.is_empty() {
-            for path in suite::add_cases(catalog(), name, &audit.proposals)? {
+        let new = audit.proposals.iter().map(|it| NewCase {
+            part: &it.part,
+            case: &it.case,
+            origin: "class",
+        });
+        self.propose(&Vec::from_iter(new))?;
+        ensure!(finds_fault || audit.not_hunted.is_empty(), "the audit is incomplete");
+        Ok(Exit::failed_if(finds_fault))
+    }
+
+    fn audit_mutants(&self, suite: Suite) -> Result<Exit> {
+        let pipeline = Pipeline::new(Grader::with_every_file(catalog(), suite, [])?);
+        let audit = audit_mutants(&pipeline, &Bar::new())?;
+        if self.json {
+            emit_json(&audit)?;
+            audit.faults.iter().for_each(|fault| tell(fault.to_string()));
+        } else {
+            show(terminal::mutant_audit(&audit, terminal::Verbosity::from_flag(self.verbose)))?;
+        }
+        let new = audit.inputs.iter().map(|it| NewCase {
+            part: &it.part,
+            case: &it.case,
+            origin: "mutant",
+        });
+        self.propose(&Vec::from_iter(new))?;
+        Ok(Exit::failed_if(!audit.inputs.is_empty() || !audit.faults.is_empty()))
+    }
+
+    fn propose(&self, cases: &[NewCase]) -> Result<()> {
+        if self.add_cases && !cases.is_empty() {
+            for path in suite::add_cases(catalog(), &self.suite.suite, cases)? {
                 tell(format!("Added {}", path.display()));
             }
             tell("No grade has moved. To regrade, run `grader batch` again.");
-        } else if !audit.proposals.is_empty() {
+        } else if !cases.is_empty() {
             tell("To add the new cases to the suite, run this again with --add-cases.");
         }
-        ensure!(finds_fault || audit.not_hunted.is_empty(), "the audit is incomplete");
-        Ok(Exit::failed_if(finds_fault))
+        Ok(())
     }
 
     fn chosen_examples(&self, suite: &Suite) -> Result<Vec<Example>> {

@@ -170,6 +170,7 @@ fn row(part: &Part) -> Vec<String> {
     let facts = part.check.facts();
     let checks = match &part.check {
         Check::Manual => "marked by hand".to_owned(),
+        Check::StudentCases(cases) => format!("the student's cases in {}", cases.pattern),
         _ => count(part.check_names().len(), if facts.has_tests { "unit test" } else { "case" }),
     };
     let mut words = vec![checks.as_str()];

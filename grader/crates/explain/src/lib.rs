@@ -1,4 +1,5 @@
 //! Finds the smallest inputs that a submission gets wrong, its mistakes, and the lines behind them.
+//! With the same tools, it tests a suite on mutants of its reference.
 //!
 //! It never changes a score, or names an assignment.
 
@@ -10,6 +11,7 @@ mod examples;
 mod hunted;
 mod inputs;
 pub mod locate;
+pub mod mutants;
 mod parts;
 mod probe;
 mod search;

@@ -112,11 +112,26 @@ impl<'a> InputSearch<'a> {
         let known = self.known_cases(SHORT_INPUT).into_iter().flatten();
         let mut cases =
             Vec::from_iter(known.filter(|(_, it)| *it == Selection::Random).map(|it| it.0));
-        for style in self.inputs.plan(count as u32) {
-            cases.extend(self.inputs.next(style, SHORT_INPUT).map(|input| input.case));
-        }
-        cases.retain(|case| length(case) <= SHORT_INPUT);
+        cases.extend(self.new_inputs(count).into_iter().map(|input| input.case));
         source::edits::spread(cases, count)
+    }
+
+    /// About `count` new short inputs, of every style.
+    pub fn new_inputs(&mut self, count: usize) -> Vec<NewInput<'a>> {
+        let styles = self.inputs.plan(count as u32).into_iter();
+        let inputs = styles.filter_map(|style| self.inputs.next(style, SHORT_INPUT));
+        inputs.filter(|input| length(&input.case) <= SHORT_INPUT).collect()
+    }
+
+    /// `input` made smaller. `None` if the program passes it.
+    pub fn smallest_like(
+        &mut self,
+        input: NewInput<'a>,
+    ) -> Result<Option<Arc<PreparedCase>>, CannotRun> {
+        let Some(sample) = self.failure_on(Some(input.case.clone()), Selection::Random)? else {
+            return Ok(None);
+        };
+        Ok(Some(self.shrink(Start { input, sample }, &|_| true)?.shrunk.case.clone()))
     }
 
     /// The smallest input that shows a bug, run once more. `None` if no input does.

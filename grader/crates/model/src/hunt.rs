@@ -123,6 +123,45 @@ pub struct ClassAudit {
     pub lack: Option<Lack>,
 }
 
+/// What `audit --mutants` found. Its JSON is what `--json` prints.
+#[derive(Default, Serialize)]
+pub struct MutantAudit {
+    /// How many mutants were run.
+    pub mutants: usize,
+    pub survivors: Vec<Survivor>,
+    #[serde(skip)]
+    pub inputs: Vec<TellingInput>,
+    #[serde(skip)]
+    pub faults: Vec<SuiteFault>,
+    /// Why no new input could be tried.
+    #[serde(skip)]
+    pub lack: Option<Lack>,
+}
+
+/// A mutant that passes every scored case.
+#[derive(Serialize)]
+pub struct Survivor {
+    pub file: String,
+    pub line: u32,
+    pub before: String,
+    pub after: String,
+    /// The smallest input that was found to tell it from the reference.
+    pub input: Option<String>,
+    /// Whether it was caught, or has been listed, as part of another program.
+    #[serde(skip)]
+    pub is_repeat: bool,
+}
+
+/// An input, and the survivors that fail it.
+#[derive(Clone)]
+pub struct TellingInput {
+    /// The name of the part that it is for.
+    pub part: String,
+    pub case: Case,
+    /// Their places in the audit's list.
+    pub catches: std::collections::BTreeSet<usize>,
+}
+
 /// An input, and the accepted programs that fail it.
 #[derive(Clone)]
 pub struct CatchingInput {

@@ -173,6 +173,8 @@ fn of_grading(notice: &GradingNotice) -> Bearing {
         FakesTests(_) | GraderFailed(_) => Bearing::None,
         // Every candidate was run, and the best one counts.
         ChosenFileLostPoints(_) | GeneratorCall { .. } | NotAGenerator { .. } => Bearing::None,
+        // The score has taken it into account.
+        StudentCase(_) => Bearing::None,
         // No scored check depends on these. A hunt never changes a score.
         NonZeroExit(_) | LimitShortened(_) | SanitizerForValgrind | HuntFailed(_)
         | SuiteFault(_) => Bearing::None,

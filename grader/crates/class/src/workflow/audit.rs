@@ -3,15 +3,15 @@
 use rayon::prelude::*;
 
 use super::pipeline::{HuntPlan, Pipeline};
-use engine::grade::{Grader, Task};
+use engine::grade::{Grader, Task, has_student_cases};
 use engine::intake;
 use engine::problem::Scope;
 use explain::Hunt;
 use explain::locate::Effort;
 use model::text::{list, quote};
 use model::{
-    Audit, AuditOutcome, Audited, CaseResult, Example, Expectation, Explanation, NoProgress,
-    PendingReason, Progress, Record, SubmissionResult,
+    Audit, AuditOutcome, Audited, CaseResult, Check, Example, Expectation, Explanation, NoProgress,
+    Outcome, PendingReason, Progress, Record, SkipReason, SubmissionResult,
 };
 
 /// A right program that uses this share of a limit may pass the limit on a slower machine.
@@ -75,12 +75,21 @@ fn audit_example(pipeline: &Pipeline, example: &Example, depth: Depth) -> (Audit
         Depth::Scores => HuntPlan::Nowhere,
         Depth::ScoresAndHunts => HuntPlan::EveryPart(Hunt { scope, ..Hunt::default() }, effort),
     };
-    let record = pipeline.run(
+    let mut record = pipeline.run(
         &example.name,
         || intake::from_files(&example.name, example.files.clone(), &suite.build),
         plan,
         &NoProgress,
     );
+    // An example is a program, and need not bring cases of its own.
+    for part in &suite.parts {
+        if matches!(&part.check, Check::StudentCases(it) if !has_student_cases(&example.files, it))
+        {
+            for case in record.cases.iter_mut().filter(|case| case.part == part.name) {
+                case.outcome = Outcome::Skipped(SkipReason::NotStarted("case".to_owned()));
+            }
+        }
+    }
     let result = pipeline.score(&record);
     let mut outcome = compare_scores(example, &result);
     if depth == Depth::ScoresAndHunts && outcome == AuditOutcome::AsDeclared {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Runner, command, generator, output, unit};
+use super::{Runner, command, generator, output, student_cases, unit};
 use crate::build::CannotRun;
 use crate::judge::PreparedCase;
 use model::{Case, Check, CheckResult, Limits, Part, Pending, Suite, fingerprint};
@@ -53,6 +53,7 @@ pub fn run(runner: &Runner, task: &Task, limits: Limits) -> Result<CheckResult, 
         Check::Unit(tests) => unit::check(runner, task, tests, limits),
         Check::Generator(test) => generator::check(runner, task, test, limits),
         Check::Command(tests) => command::check(runner, task, tests, limits),
+        Check::StudentCases(cases) => student_cases::check(runner, task, cases),
         Check::Manual => unreachable!("a manual part has no tasks"),
     }
 }

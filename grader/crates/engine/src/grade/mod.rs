@@ -16,6 +16,7 @@ mod repeat;
 mod rules;
 mod runner;
 mod setup;
+mod student_cases;
 mod trial;
 mod unit;
 mod valgrind;
@@ -34,6 +35,7 @@ pub use prompts::{needs_reference_prompts, without_new_prompts};
 pub use reference::{ReferenceSolution, answered};
 pub use runner::Runner;
 pub use setup::{SetupProof, named_languages};
+pub use student_cases::has_files as has_student_cases;
 pub use unit::rerun_unit_test;
 pub use valgrind::uninitialised_use;
 use withholding::Withholding;
@@ -81,6 +83,8 @@ pub struct Grader {
     /// `None` if `suite` has all its files.
     withholding: Option<Box<Withholding>>,
     tasks: Vec<Task>,
+    /// For each part, the wrong programs that students' cases are run on.
+    student_targets: Vec<OnceLock<Result<student_cases::Targets, Pending>>>,
     /// Made from `repeat/clock.c`, when a program first needs it.
     clock_library: OnceLock<Option<Bytes>>,
     /// The part of a record's key that is the same for every submission.
@@ -158,6 +162,7 @@ impl Grader {
             reference_runs: reference::ReferenceRuns::new(&suite, &tasks),
             reference_prompts: Ok(None),
             withholding: None,
+            student_targets: suite.parts.iter().map(|_| OnceLock::new()).collect(),
             tasks,
             builder,
             clock_library: OnceLock::new(),

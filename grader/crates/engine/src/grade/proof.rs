@@ -51,6 +51,11 @@ impl Grader {
         let part = self.part_of(task);
         let grader = if part.hides(&task.name) { self.whole() } else { self };
         let reference = ReferenceSolution::of(grader).filter(|_| !part.advisory)?;
+        if let Some(Pending { reason, message }) =
+            grader.student_cases_fault(&grader.tasks[task.number])
+        {
+            return Some(Pending { reason, message: format!("{}: {message}", part.name) });
+        }
         let (reason, fact) = match reference.outcome(&grader.tasks[task.number])? {
             Outcome::Failed(failure) => (PendingReason::Fault, format!("fails it: {failure}")),
             Outcome::Pending(pending) => (pending.reason, format!("cannot be run: {pending}")),

@@ -103,6 +103,11 @@ impl<'a> Runner<'a> {
         Runner::of(self.grader, self.submission, self.spec, builds.into())
     }
 
+    /// A runner that builds another submission in the same way.
+    pub fn for_other(&self, submission: &'a Submission) -> Self {
+        Runner::of(self.grader, submission, self.spec, Builds::new(self.grader).into())
+    }
+
     /// Whether it has run any check.
     pub fn was_used(&self) -> bool {
         self.was_used.load(Relaxed)
@@ -131,9 +136,12 @@ impl<'a> Runner<'a> {
     /// Commands and calls build what they need, and a suite of those may have no program at all.
     fn needs_program(&self) -> bool {
         let mut parts = self.grader.suite.parts.iter().filter(|part| self.is_for(part));
+        let has_students_cases = parts.clone().any(|part| part.check.facts().runs_student_cases);
         let has_command = parts.clone().any(|part| part.check.facts().command.is_some());
         let has_calls = self.grader.suite.signatures.is_some();
-        parts.any(|part| !(has_command || has_calls) || !part.cases().is_empty())
+        parts.any(|part| {
+            !(has_command || has_calls || has_students_cases) || !part.cases().is_empty()
+        })
     }
 
     /// The submission's main program.

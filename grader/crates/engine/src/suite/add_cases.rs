@@ -13,17 +13,23 @@ use crate::calls::tidy;
 use crate::files::write_whole;
 use crate::problem::Catalog;
 use model::text::{decode, quote};
-use model::{CatchingInput, Part, Suite, extension, fingerprint};
+use model::{Case, Part, Suite, extension, fingerprint};
 
-/// What a part gets if it has no pattern for files.
-const NEW_FOLDER: &str = "from-class";
+/// A case to add.
+pub struct NewCase<'a> {
+    /// The name of its part.
+    pub part: &'a str,
+    pub case: &'a Case,
+    /// What found it, such as `class`. Its name starts with this.
+    pub origin: &'static str,
+}
 
 /// Files that have been written, each with what it held before.
 #[derive(Default)]
 struct Changes(Vec<(PathBuf, Option<Vec<u8>>)>);
 
 /// Writes each input and its answer, and returns the inputs' paths. An error changes no file.
-pub fn add_cases(catalog: &Catalog, name: &Path, inputs: &[CatchingInput]) -> Result<Vec<PathBuf>> {
+pub fn add_cases(catalog: &Catalog, name: &Path, inputs: &[NewCase]) -> Result<Vec<PathBuf>> {
     let mut changes = Changes::default();
     let added: Result<Vec<_>> =
         inputs.iter().map(|input| add_case(catalog, name, input, &mut changes)).collect();
@@ -36,14 +42,14 @@ pub fn add_cases(catalog: &Catalog, name: &Path, inputs: &[CatchingInput]) -> Re
 fn add_case(
     catalog: &Catalog,
     name: &Path,
-    input: &CatchingInput,
+    input: &NewCase,
     changes: &mut Changes,
 ) -> Result<PathBuf> {
     let reader = SuiteReader::open(catalog, name)?;
     let settings_path =
         reader.source.on_disk(SETTINGS_FILE).context("a built-in suite cannot change")?;
     let index = reader.settings.parts.iter().position(|part| part.name == input.part);
-    let index = index.with_context(|| format!("there is no part {}", quote(&input.part)))?;
+    let index = index.with_context(|| format!("there is no part {}", quote(input.part)))?;
     let answer = input.case.answer().and_then(|golden| golden.bytes.clone()).unwrap_or_default();
     if let Some(list) = reader.span_of_part_key(index, "calls") {
         let call = toml::Value::from(decode(&input.case.run.stdin).trim_end());
@@ -67,14 +73,14 @@ fn add_case(
     let (inputs, outputs) = match patterns(&reader.settings.parts[index]) {
         Some(patterns) => patterns,
         None => {
-            let folder = format!("{NEW_FOLDER}/{}", &fingerprint(&input.part)[..6]);
+            let folder = format!("from-{}/{}", input.origin, &fingerprint(&input.part)[..6]);
             let name_end = reader.span_of_part_key(index, "name").expect("a part has a name").end;
             let text = with_pattern(&decode(&fs::read(&settings_path)?), name_end, &folder);
             changes.write(&settings_path, text.into())?;
             (format!("{folder}/*.in"), format!("{folder}/*.out"))
         }
     };
-    let case_name = format!("class-{}", &fingerprint(&input.case.run)[..6]);
+    let case_name = format!("{}-{}", input.origin, &fingerprint(&input.case.run)[..6]);
     let [input_path, output_path] = [inputs, outputs]
         .map(|pattern| settings_path.with_file_name(pattern.replace('*', &case_name)));
     changes.write(&input_path, input.case.run.stdin.clone())?;
@@ -84,7 +90,7 @@ fn add_case(
     ensure!(
         has_case(&suite, input),
         "the part {} would not run {} as the hunt did",
-        quote(&input.part),
+        quote(input.part),
         input_path.display()
     );
     Ok(input_path)
@@ -115,7 +121,7 @@ fn with_pattern(text: &str, name_end: usize, folder: &str) -> String {
     format!("{before}inputs = \"{folder}/*.in\"{ending}outputs = \"{folder}/*.out\"{ending}{after}")
 }
 
-fn has_case(suite: &Suite, input: &CatchingInput) -> bool {
+fn has_case(suite: &Suite, input: &NewCase) -> bool {
     suite.cases().any(|(part, case)| part.name == input.part && case.run == input.case.run)
 }
 

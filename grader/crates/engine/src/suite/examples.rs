@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::source::SuiteSource;
 use crate::problem::Catalog;
 use model::text::{decode, quote};
-use model::{Diagnosis, Example, ExampleEdit, ExampleMistake, Expectation, Tree};
+use model::{Diagnosis, Example, ExampleEdit, ExampleMistake, Expectation, Tree, WrongExample};
 
 const EXAMPLES_FILE: &str = "examples.toml";
 
@@ -45,6 +45,32 @@ pub(super) fn named_mistakes(source: &SuiteSource) -> Result<Vec<ExampleMistake>
         }
     }
     Ok(mistakes)
+}
+
+/// The examples that are wrong.
+pub(super) fn wrong_examples(source: &SuiteSource) -> Result<Vec<WrongExample>> {
+    if source.read_optional(EXAMPLES_FILE)?.is_none() {
+        return Ok(Vec::new());
+    }
+    let wrong = read_list(source)?.into_iter().filter(|it| it.expect == Expectation::Wrong);
+    let with_advice =
+        |Example { files, hint, mistake, .. }| WrongExample { files, advice: hint.or(mistake) };
+    wrong.map(|example| with_files(source, example).map(with_advice)).collect()
+}
+
+/// Writes the files from which [`wrong_examples`] reads these.
+pub(super) fn write(examples: &[WrongExample], files: &mut Tree) {
+    let mut list = Vec::new();
+    for (number, example) in (1..).zip(examples) {
+        let name = format!("wrong-{number}");
+        files.graft(&format!("submissions/{name}"), &example.files);
+        let mut table = toml::toml! { name = name expect = "wrong" };
+        table.extend(example.advice.clone().map(|advice| ("mistake".to_owned(), advice.into())));
+        list.push(table);
+    }
+    if !list.is_empty() {
+        files.insert(EXAMPLES_FILE, toml::toml! { example = list }.to_string());
+    }
 }
 
 fn read_list(source: &SuiteSource) -> Result<Vec<Example>> {

@@ -16,7 +16,7 @@ use model::{
 
 use super::hash::answer_path;
 use super::read::SuiteReader;
-use super::{SETTINGS_FILE, SuiteOverrides, check_blessed, secrets};
+use super::{SETTINGS_FILE, SuiteOverrides, check_blessed, examples, secrets};
 use crate::judge::prompts::occurs_in;
 use crate::problem::Catalog;
 
@@ -132,7 +132,7 @@ pub struct SuiteCopy {
 }
 
 impl SuiteCopy {
-    /// All that is needed to grade with `suite`. It has no reference, generator or example.
+    /// All that is needed to grade with `suite`. It has no reference or generator.
     pub fn of(suite: &Suite) -> SuiteCopy {
         let mut keys = suite.clone();
         let mut files = Tree::default();
@@ -223,6 +223,9 @@ fn add_part(files: &mut Tree, number: usize, part: &mut Part) {
     part.declare_check();
     for (_, program) in part.programs_mut() {
         add_program(files, &folder, program);
+    }
+    if let Check::StudentCases(cases) = &part.check {
+        examples::write(&cases.wrong_examples, files);
     }
     if let Check::Command(tests) = &part.check {
         part.tests = (tests.report != ReportFormat::Exit).then(|| tests.tests.clone());

@@ -7,13 +7,13 @@ use bytes::Bytes;
 
 use crate::calls::Shared;
 use engine::build::{self, Program, SANITIZER_FLAGS};
-use engine::grade::{Grader, ReferenceSolution, answered, without_new_prompts};
+use engine::grade::{Grader, ReferenceSolution};
 use engine::judge::{PreparedCase, as_given, sanitizer};
-use engine::problem::{Author, Input};
+use engine::problem::Author;
 use model::text::{clip, decode};
 use model::{
-    Case, Channel, Culprit, Ending, Expect, FailureKind, Invocation, Limits, Part, Pending,
-    SuiteFault, Tree, fingerprint,
+    Case, Channel, Culprit, Ending, FailureKind, Invocation, Limits, Part, Pending, SuiteFault,
+    Tree, fingerprint,
 };
 
 /// Every hunt in a class tries the same inputs, so this many answers are kept, up to this size.
@@ -105,23 +105,17 @@ impl Answers {
             return Err(Refusal::NotValid(why));
         }
         let blame_reference = |why| blame(Culprit::Reference, why);
-        let ran = reference(grader).run_or_crash(part, &run, &template.expect);
-        let mut execution = ran.map_err(blame_reference)?.map_err(|crash| Refusal::Fault {
+        let answered = reference(grader).case(part, template, run).map_err(blame_reference)?;
+        let (case, ending) = answered.map_err(|crash| Refusal::Fault {
             was_slow: crash.kind == FailureKind::TimeLimit,
             fault: fault(Culprit::Reference, crash, Some(&input)),
         })?;
-        if let Ending::Exited(status) = execution.ending
+        if let Ending::Exited(status) = ending
             && !self.statuses(grader, part).map_err(blame_reference)?.contains(&status)
         {
             return Err(blame_reference(Pending::fault(format!("it exited with status {status}"))));
         }
-        execution.stdout = without_new_prompts(reference(grader), part, &run, execution.stdout)
-            .map_err(blame_reference)?;
-        let goldens = template.expect.goldens.iter().map(|golden| answered(golden, &execution));
-        let goldens = goldens.collect::<Result<_, _>>().map_err(blame_reference)?;
-        let expect = Expect { goldens, patterns: Vec::new(), ..template.expect.clone() };
-        let case = PreparedCase::of(Input::new(run), expect);
-        case.map(Arc::new).map_err(blame_reference)
+        Ok(Arc::new(case))
     }
 
     /// Whether the reference has no undefined behaviour on a call. In C it may return normally

@@ -114,6 +114,7 @@ const SLOW_FAULT_COST: u32 = 500;
 const GENERATOR_FAULT_COST: u32 = 20;
 
 /// A valid input with its answer.
+#[derive(Clone)]
 pub struct NewInput<'a> {
     pub case: Arc<PreparedCase>,
     /// How one of the suite's own generators made it, if one did.
@@ -121,6 +122,7 @@ pub struct NewInput<'a> {
 }
 
 /// One run of one of the suite's own generators.
+#[derive(Clone)]
 pub struct Origin<'a> {
     generator: &'a OwnGenerator,
     /// The seed in its arguments.

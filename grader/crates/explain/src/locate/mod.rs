@@ -244,8 +244,11 @@ impl<'a> Locator<'a> {
             sure.extend(returning::find(self, found, first));
         }
         if number == 0 && names == 0 && lines.findings.is_empty() {
-            let without_edit =
-                || missing_case::find(traced, &traces).or_else(|| condition::find(traced, &traces)).or_else(|| printing::too_often(traced, &traces));
+            let without_edit = || {
+                missing_case::find(traced, &traces)
+                    .or_else(|| condition::find(traced, &traces))
+                    .or_else(|| printing::too_often(traced, &traces))
+            };
             let (finding, cures) = weaker.or_else(|| Some((without_edit()?, None))).unzip();
             lines.cures = cures.flatten();
             // A variable that only some runs leave unset shows that a case is missing somewhere else.
@@ -320,7 +323,9 @@ impl<'a> Locator<'a> {
         let job = self.job(&self.rebuild(DEBUG_FLAGS)?, found);
         let at = grade::uninitialised_use(sandbox, job, self.program.sources())?;
         let at = sources::place(self.runner, &at.file, at.line)?;
-        let message = "This line uses a value from memory that was never given one.";
+        let message = format!(
+            "This line uses a value from memory that was never given one. {CAUSE_MAY_BE_EARLIER}"
+        );
         Some(Finding::at(FindingKind::Uninitialised, message, at))
     }
 

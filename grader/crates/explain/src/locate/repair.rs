@@ -123,8 +123,12 @@ fn ranked_edits(locator: &Locator, found: &Found, traces: &[Trace]) -> Vec<FileE
             let reaching = traces.iter().filter(reaches);
             let (passes, fails): (Vec<_>, Vec<_>) = reaching.partition(|it| it.has_passed());
             // Under `ignore_prompts`, a prompt could be turned into the one answer that is missing.
-            let prints_rightly = !passes.is_empty() && sites.iter().any(|it| it.1.role == Role::Print);
-            if edit.edit.kind == EditKind::Text && prints_rightly && locator.runner.grader.suite.leniency.prompts.is_some() {
+            let prints_rightly =
+                !passes.is_empty() && sites.iter().any(|it| it.1.role == Role::Print);
+            if edit.edit.kind == EditKind::Text
+                && prints_rightly
+                && locator.runner.grader.suite.leniency.prompts.is_some()
+            {
                 continue;
             }
             // Reading two values in the other order hides a slip that is further on.

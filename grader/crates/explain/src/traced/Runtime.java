@@ -19,7 +19,6 @@ final class PathgradeRuntime {
     private static int prints;
     private static int tests;
     private static final int FLIPPED_SITE = setting("PATHGRADE_FLIP");
-    private static int flippedTime = setting("PATHGRADE_TIME");
 
     private static long[] shared() {
         java.lang.System.getProperties().putIfAbsent("pathgrade", new long[2]);
@@ -60,7 +59,7 @@ final class PathgradeRuntime {
     }
 
     static boolean test(int site, boolean value) {
-        boolean given = value != (site == FLIPPED_SITE && --flippedTime == 0);
+        boolean given = value != (site == FLIPPED_SITE);
         if (HAS_EVENTS && tests++ < MOST_TESTS) event(given ? 't' : 'f', site);
         return given;
     }

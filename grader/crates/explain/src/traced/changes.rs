@@ -31,11 +31,8 @@ pub enum Change {
         site: SiteId,
         value: i32,
     },
-    /// A condition gives the opposite, once. `time` counts from 1.
-    Flip {
-        site: SiteId,
-        time: usize,
-    },
+    /// A condition gives the opposite.
+    Flip(SiteId),
 }
 
 /// Whether each run that has been judged was right. Most edits print the same, and a checker is slow.
@@ -46,7 +43,7 @@ impl Traced<'_> {
     /// The program with `change`, which ends after so many steps. `None` if it does not build.
     pub fn program_with(&self, change: Change, steps: u32) -> Option<Program> {
         let mut program = self.program.clone();
-        let [mut edit, mut unset, mut value, mut flip, mut time] = [0; 5];
+        let [mut edit, mut unset, mut value, mut flip] = [0; 4];
         match change {
             Change::None => {}
             Change::Edit(index) if self.is_interpreted() => {
@@ -62,16 +59,20 @@ impl Traced<'_> {
             Change::FirstValue { site, value: first } => {
                 (unset, value) = (site as i64, first.into())
             }
-            Change::Flip { site, time: nth } => (flip, time) = (site as i64, nth as i64),
+            Change::Flip(site) => flip = site as i64,
         }
-        let settings =
-            [("EDIT", edit), ("UNSET", unset), ("VALUE", value), ("FLIP", flip), ("TIME", time)];
+        let settings = [("EDIT", edit), ("UNSET", unset), ("VALUE", value), ("FLIP", flip)];
         for (name, number) in settings.into_iter().chain([("STEPS", steps.into())]) {
             // With one length for all, the stack starts at the same place in every run.
             program.env.insert(format!("PATHGRADE_{name}"), format!("{number:010}"));
         }
         program.env.insert("PYTHONPATH".to_owned(), SHIM_FOLDER.to_owned());
         Some(program)
+    }
+
+    /// Whether an edit that needs a build of its own compiles. Any other is taken to.
+    pub fn builds(&self, edit: usize) -> bool {
+        !self.own_builds.contains_key(&edit) || self.program_with(Change::Edit(edit), 0).is_some()
     }
 
     fn build_with(&self, edit: &FileEdit) -> Option<Program> {

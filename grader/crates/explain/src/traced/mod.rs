@@ -115,6 +115,11 @@ impl<'a> Traced<'a> {
         !self.omitted.edits.contains(&index)
     }
 
+    /// Whether the site reports its runs.
+    pub fn has_site(&self, site: sources::SiteId) -> bool {
+        !self.omitted.sites.contains(&site)
+    }
+
     /// Traces each input. One on which the program reported nothing is left out.
     pub fn trace_each(&self, cases: &[Arc<PreparedCase>]) -> Vec<Trace> {
         let runs = cases.iter().map(|case| (case, Change::None));

@@ -9,7 +9,7 @@ enum { MOST_SITES = 1 << 18, MOST_PRINTS = 20000, MOST_TESTS = 2000, OUT_OF_STEP
 
 int pathgrade_edit;
 static long most_steps, steps, prints, tests;
-static int has_events, unset_site, first_value, flipped_site, flipped_time;
+static int has_events, unset_site, first_value, flipped_site;
 static char is_reached[MOST_SITES];
 
 static int setting(const char *name) {
@@ -31,7 +31,6 @@ int pathgrade_at(int site) {
         unset_site = setting("PATHGRADE_UNSET");
         first_value = setting("PATHGRADE_VALUE");
         flipped_site = setting("PATHGRADE_FLIP");
-        flipped_time = setting("PATHGRADE_TIME");
     }
     if (steps == most_steps) {
         if (!has_events) _exit(OUT_OF_STEPS);
@@ -63,9 +62,9 @@ void pathgrade_read(int declaration, int line, double value) {
     }
 }
 
-/* Reports a condition, and gives its opposite at the chosen time. */
+/* Reports a condition, and gives its opposite if it is the chosen one. */
 int pathgrade_test(int site, int value) {
-    if (site == flipped_site && --flipped_time == 0) value = !value;
+    if (site == flipped_site) value = !value;
     if (tests++ < MOST_TESTS) event(value ? 't' : 'f', site);
     return value;
 }

@@ -13,15 +13,15 @@ LONGEST_TEXT = 24
 OUT_OF_STEPS = 113
 SEQUENCES = {list: "[]", tuple: "()", set: "{}", dict: "{}"}
 
-most_steps = flipped_site = flipped_time = steps = prints = tests = 0
+most_steps = flipped_site = steps = prints = tests = 0
 has_events = watches = False
 reached: set[int] = set()
 
 
 def read_settings() -> None:
-    global most_steps, flipped_site, flipped_time, has_events, watches
-    most_steps, flipped_site, flipped_time = (
-        int(os.environ.get(f"PATHGRADE_{name}", "0")) for name in ("STEPS", "FLIP", "TIME")
+    global most_steps, flipped_site, has_events, watches
+    most_steps, flipped_site = (
+        int(os.environ.get(f"PATHGRADE_{name}", "0")) for name in ("STEPS", "FLIP")
     )
     has_events, watches = "PATHGRADE_EVENTS" in os.environ, "PATHGRADE_WATCH" in os.environ
 
@@ -51,12 +51,9 @@ def at(site: int) -> bool:
 
 
 def test(site: int, condition: object) -> bool:
-    """Reports a condition, and gives its opposite at the chosen time."""
-    global tests, flipped_time
-    value = bool(condition)
-    if site == flipped_site:
-        flipped_time -= 1
-        value ^= flipped_time == 0
+    """Reports a condition, and gives its opposite if it is the chosen one."""
+    global tests
+    value = bool(condition) != (site == flipped_site)
     tests += 1
     if has_events and tests <= MOST_TESTS:
         event("t" if value else "f", site)

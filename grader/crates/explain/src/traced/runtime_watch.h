@@ -43,8 +43,8 @@ static char *spell_items(char *end, const unsigned char *bytes, unsigned long si
         if (!is_text) end = spell_item(end + sprintf(end, "%s", place ? ", " : ""), bytes + place * size, size, kind);
         else end = spell_character(end, bytes[place] == UNSET ? '?' : bytes[place], '"');
     }
-    if (place < count && !(is_text && bytes[place] == 0)) end += sprintf(end, is_text ? "..." : ", ...");
-    return end + sprintf(end, is_text ? "\"" : "]");
+    if (is_text) return end + sprintf(end, place < count && bytes[place] != 0 ? "\"..." : "\"");
+    return end + sprintf(end, place < count ? ", ...]" : "]");
 }
 
 /* Counts and reports a step. It always returns 0, as the next two do. */

@@ -59,6 +59,9 @@ pub enum GradingNotice {
          and unset values, so the staff's result may differ"
     )]
     SanitizerForValgrind,
+    /// Why one of the student's own cases was not run, or catches nothing.
+    #[error("{0}")]
+    StudentCase(String),
 }
 
 /// A fact for the person who marks style, format and the write-up.
@@ -92,6 +95,7 @@ impl GradingNotice {
             | GradingNotice::LimitShortened(_)
             | GradingNotice::LeftOutOfTests(_)
             | GradingNotice::SanitizerForValgrind
+            | GradingNotice::StudentCase(_)
             | GradingNotice::GeneratorCall { .. } => Audience::Student,
             GradingNotice::NotAGenerator { .. } => Audience::StudentAndMarker,
             _ => Audience::Staff,

@@ -196,9 +196,11 @@ impl Suite {
         self.seed = 0;
         // The parts are rearranged.
         self.only_own_files = false;
-        // The cases have passed it.
-        self.validator = None;
-        self.parts.iter_mut().for_each(|part| part.validator_args.clear());
+        // The cases have passed it, unless students bring their own.
+        if !self.parts.iter().any(|part| part.check.facts().runs_student_cases) {
+            self.validator = None;
+            self.parts.iter_mut().for_each(|part| part.validator_args.clear());
+        }
         // The copy has these files in other places, if it has them at all.
         self.reference_path = None;
         self.pool_path = None;

@@ -99,6 +99,8 @@ pub struct Part {
     pub leaks: Option<Vec<LeakKind>>,
     pub unit: Option<UnitTests>,
     pub generator: Option<GeneratorTest>,
+    /// A pattern for the student's own cases. They are scored by the wrong programs that they catch.
+    pub student_cases: Option<String>,
     /// A shell command that runs the course's own tests.
     pub command: Option<String>,
     /// For `command`: patterns for the suite's files that are copied over the submission.
@@ -174,7 +176,11 @@ impl Part {
             ("valgrind", self.valgrind && self.calls.is_none(), with_cases),
             ("values", self.values.is_some(), with_cases),
             ("format_share", self.format_share.is_some(), (self.values.is_some(), "`values`")),
-            ("args", has_calls && !self.args.is_empty(), with_cases),
+            (
+                "args",
+                (has_calls || self.student_cases.is_some()) && !self.args.is_empty(),
+                with_cases,
+            ),
             ("program", self.program.is_some(), with_cases),
             ("exit", self.exit.is_some(), with_cases),
             ("full_score", self.full_score.is_some(), with_cases),
@@ -195,8 +201,8 @@ impl Part {
             [has_cases, self.calls.is_some(), self.doctest.is_some(), self.command.is_some()];
         ensure!(
             kinds.into_iter().filter(|&is_set| is_set).count() + self.declared_checks().len() == 1,
-            "it needs exactly one of `cases`, `calls`, `doctest`, `command`, `unit`, `generator` and \
-             `manual = true`"
+            "it needs exactly one of `cases`, `calls`, `doctest`, `command`, `unit`, `generator`, \
+             `student_cases` and `manual = true`"
         );
         ensure!(
             self.command.is_none() || self.args.is_empty(),
@@ -239,6 +245,8 @@ impl Part {
         let mut checks = Vec::from_iter(self.manual.then_some(Check::Manual));
         checks.extend(self.unit.clone().map(Check::Unit));
         checks.extend(self.generator.clone().map(Check::Generator));
+        let student_cases = |pattern| StudentCases { pattern, ..StudentCases::default() };
+        checks.extend(self.student_cases.clone().map(student_cases).map(Check::StudentCases));
         checks
     }
 
@@ -257,6 +265,7 @@ impl Part {
             whole_cases: Vec::new(),
             unit: None,
             generator: None,
+            student_cases: None,
             files: Vec::new(),
             files_from: None,
             tests: None,
@@ -269,6 +278,7 @@ impl Part {
         match &self.check {
             Check::Unit(unit) => self.unit = Some(unit.clone()),
             Check::Generator(test) => self.generator = Some(test.clone()),
+            Check::StudentCases(cases) => self.student_cases = Some(cases.pattern.clone()),
             Check::Manual | Check::Output { .. } | Check::Command(_) => {}
         }
     }
@@ -332,6 +342,7 @@ impl Part {
             Check::Manual => Vec::new(),
             Check::Output { cases, .. } => cases.iter().map(|case| case.name.clone()).collect(),
             Check::Unit(unit) => unit.tests.clone(),
+            Check::StudentCases(_) => vec!["your cases".into()],
             Check::Command(tests) if tests.report == ReportFormat::Exit => vec!["command".into()],
             Check::Command(tests) => tests.tests.clone(),
             Check::Generator(generator) => {
@@ -355,6 +366,29 @@ pub enum Check {
     Generator(GeneratorTest),
     /// The course's own tests are run by a command.
     Command(CommandTests),
+    /// The student's own cases are run on wrong programs.
+    StudentCases(StudentCases),
+}
+
+/// `student_cases`, with what the reader adds from the rest of the suite.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct StudentCases {
+    pub pattern: String,
+    /// Whether they call functions, and are no program's input.
+    pub are_calls: bool,
+    /// Whether every input of the suite's own ends with a line end.
+    pub ends_lines: bool,
+    pub wrong_examples: Vec<WrongExample>,
+    /// A hash of the cases and the validator, which decide what is scored too.
+    pub depends_on: String,
+}
+
+/// An example that students' cases should catch.
+#[derive(Clone, Debug, Serialize)]
+pub struct WrongExample {
+    pub files: Tree,
+    /// Its hint, or else the name of its mistake.
+    pub advice: Option<String>,
 }
 
 /// What the rest of the grader knows of a check. Only the code that runs it needs its kind.
@@ -369,6 +403,8 @@ pub struct CheckFacts<'a> {
     /// Whether its checks may share one run. They then run in turn, and with their full limits.
     pub shares_a_run: bool,
     pub needs_valgrind: bool,
+    /// Whether it runs the student's cases, and none of their code.
+    pub runs_student_cases: bool,
     /// The student's files that it names.
     pub sources: &'a [String],
     /// The suite's program that is built with the student's code.
@@ -397,6 +433,12 @@ impl Check {
             Check::Generator(_) => {
                 CheckFacts { skips_reference: true, shares_a_run: true, ..usual }
             }
+            Check::StudentCases(_) => CheckFacts {
+                skips_reference: true,
+                shares_a_run: true,
+                runs_student_cases: true,
+                ..usual
+            },
             Check::Command(tests) => CheckFacts {
                 has_tests: true,
                 shares_a_run: true,
@@ -412,7 +454,9 @@ impl Check {
         match self {
             Check::Unit(unit) => (Some(&mut unit.harness), None),
             Check::Command(tests) => (None, Some(&mut tests.files)),
-            Check::Manual | Check::Output { .. } | Check::Generator(_) => (None, None),
+            Check::Manual | Check::Output { .. } | Check::Generator(_) | Check::StudentCases(_) => {
+                (None, None)
+            }
         }
     }
 }

@@ -47,7 +47,8 @@ impl Editor<'_> {
         let is_plain = ["0", "1"].contains(&node.text());
         // An hour is 60 * 60 seconds, however the reference spells it.
         let small = self.donors.numbers.iter().filter_map(|it| it.parse::<u8>().ok());
-        let squares = small.filter(|_| node.text().len() > 2).map(|it| u32::from(it).pow(2).to_string());
+        let squares =
+            small.filter(|_| node.text().len() > 2).map(|it| u32::from(it).pow(2).to_string());
         for other in Vec::from_iter(self.donors.numbers.iter().cloned().chain(squares)) {
             self.add_everywhere(
                 node,
@@ -103,7 +104,9 @@ impl Editor<'_> {
         }
         if is_read && content.contains("%s") {
             let sizes = self.donors.numbers.iter().filter_map(|it| it.parse::<u16>().ok());
-            others.extend(sizes.map(|it| content.replace("%s", &format!("%{}[^\\n]", it.max(2) - 1))));
+            others.extend(
+                sizes.map(|it| content.replace("%s", &format!("%{}[^\\n]", it.max(2) - 1))),
+            );
         }
         if !is_read {
             let slots = |text: &str| text.matches('%').count();

@@ -14,7 +14,7 @@ mod statements;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
 
 pub use donors::Donors;
@@ -94,7 +94,17 @@ impl Edit {
     pub fn lines(&self, source: &str) -> [String; 2] {
         let start = source[..self.span.start].rfind('\n').map_or(0, |at| at + 1);
         let end = source[self.span.end..].find('\n').map_or(source.len(), |at| self.span.end + at);
-        [&source[start..end], &self.apply(source, &(start..end))].map(|it| it.trim().to_owned())
+        let edited = self.apply(source, &(start..end));
+        let [mut before, mut after] =
+            [&source[start..end], &edited].map(|it| VecDeque::from_iter(it.split('\n')));
+        // An addition keeps one line beside it, which shows where it goes.
+        while before.len().min(after.len()) > 1 && before.front() == after.front() {
+            let _ = (before.pop_front(), after.pop_front());
+        }
+        while before.len().min(after.len()) > 1 && before.back() == after.back() {
+            let _ = (before.pop_back(), after.pop_back());
+        }
+        [before, after].map(|lines| Vec::from(lines).join("\n").trim().to_owned())
     }
 }
 

@@ -3,6 +3,7 @@
 mod audit;
 mod class;
 mod course;
+mod mutants;
 pub mod picture;
 mod run;
 mod screen;
@@ -12,6 +13,7 @@ use anstyle::{AnsiColor, Style};
 pub use audit::{audit, class_audit};
 pub use class::{class, holds, in_course, moves};
 pub use course::{moved_totals, next_in_term, term};
+pub use mutants::mutant_audit;
 pub use run::whole_run;
 pub use screen::Screen;
 pub use submission::{StaffNotes, explanations, submission};

@@ -125,6 +125,13 @@ impl HandIn {
         }
     }
 
+    /// Other work, such as an example, for the program that `part` runs.
+    pub fn for_part(grader: &Grader, files: Tree, part: &Part) -> HandIn {
+        let mut specs = grader.programs.iter();
+        let spec = specs.find(|spec| Some(&spec.program) == part.program.as_ref());
+        HandIn::of(grader, files, spec.unwrap_or(&grader.programs[0]).clone())
+    }
+
     fn of(grader: &Grader, files: Tree, spec: BuildSpec) -> HandIn {
         let submission = intake::from_files(ID, files, &spec);
         HandIn { submission, spec, builds: Builds::new(grader).into(), is_last_resort: false }

@@ -5,13 +5,15 @@ mod hand_in;
 use std::sync::OnceLock;
 
 use bytes::Bytes;
-use hand_in::HandIn;
+pub(super) use hand_in::HandIn;
 
-use super::{Grader, Task, command};
+use super::{Grader, Runner, Task, command, without_new_prompts};
 use crate::build::{CannotRun, Program};
+use crate::judge::PreparedCase;
+use crate::problem::Input;
 use model::{
-    CommandTests, Execution, Expect, Failure, Golden, Invocation, Outcome, Part, Pending,
-    PendingReason, Suite,
+    Case, CommandTests, Ending, Execution, Expect, Failure, Golden, Invocation, Outcome, Part,
+    Pending, PendingReason, Suite,
 };
 
 /// What a grader has built and run of its reference. Nothing is done until it is needed.
@@ -79,6 +81,29 @@ impl<'a> ReferenceSolution<'a> {
         self.required_hand_in(part)?.run(self.grader, part, run, expect).map_err(as_fault)
     }
 
+    /// A case like `template`, with its answers to `run`, and how it ended. The inner error is its crash.
+    pub fn case(
+        self,
+        part: &Part,
+        template: &Case,
+        run: Invocation,
+    ) -> Result<Result<(PreparedCase, Ending), Failure>, Pending> {
+        let mut execution = match self.run_or_crash(part, &run, &template.expect)? {
+            Ok(execution) => execution,
+            Err(crash) => return Ok(Err(crash)),
+        };
+        execution.stdout = without_new_prompts(self, part, &run, execution.stdout)?;
+        let goldens = template.expect.goldens.iter().map(|golden| answered(golden, &execution));
+        let goldens = goldens.collect::<Result<_, _>>()?;
+        let expect = Expect { goldens, patterns: Vec::new(), ..template.expect.clone() };
+        Ok(Ok((PreparedCase::of(Input::new(run), expect)?, execution.ending)))
+    }
+
+    /// It as a submission, for the program that `part` runs.
+    pub fn runner(self, part: &Part) -> Result<Runner<'a>, Pending> {
+        Ok(self.required_hand_in(part)?.runner(self.grader))
+    }
+
     /// Its main answer to `run`.
     pub fn answer(self, part: &Part, run: &Invocation) -> Result<Option<Bytes>, Pending> {
         Ok(run.answer_channel().of(&self.run(part, run, &Expect::answer(run, None))?))
@@ -106,9 +131,13 @@ impl<'a> ReferenceSolution<'a> {
         let parts = &self.grader.suite.parts;
         let place =
             parts.iter().position(|it| it.name == part.name || hand_in::is_shared(it, part))?;
-        let is_for_reference = !part.check.facts().skips_reference;
-        let choose =
-            || is_for_reference.then(|| HandIn::choose(self.grader, &parts[place])).flatten();
+        if part.check.facts().skips_reference {
+            return None;
+        }
+        // Students' cases may be the only ones, and then `part` stands for them.
+        let first =
+            if parts[place].check.facts().runs_student_cases { part } else { &parts[place] };
+        let choose = || HandIn::choose(self.grader, first);
         self.grader.reference_runs.hand_ins[place].get_or_init(choose).as_ref()
     }
 }

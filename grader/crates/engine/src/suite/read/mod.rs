@@ -5,6 +5,7 @@ mod calls;
 mod cases;
 mod own_files;
 mod parts;
+mod student_cases;
 mod text;
 mod whole_cases;
 
@@ -82,6 +83,7 @@ impl<'a> SuiteReader<'a> {
         let signatures = calls::all_signatures(self, &suite)?;
         parts::read_all(self, &mut suite, signatures.as_ref())?;
         signatures.iter().for_each(|all| calls::finish(&mut suite, all));
+        student_cases::finish(self, &mut suite)?;
         check_required_keys(&suite)?;
         if let (PromptSetting::Usual(true), Some(seen)) =
             (&suite.ignore_prompts, &overrides.prompts)

@@ -54,7 +54,9 @@ pub fn for_students(suite: &Suite, withheld: &Digests) -> Suite {
 
 /// A part whose cases all come from the suite's own generator has none with the public seed.
 fn is_public(part: &Part) -> bool {
-    !part.hidden && (part.manual || !part.check_names().is_empty())
+    // Its wrong programs would give the reference away.
+    let is_secret = part.hidden || part.check.facts().runs_student_cases;
+    !is_secret && (part.manual || !part.check_names().is_empty())
 }
 
 /// A sentence for each secret that a visible part's settings match: whether students get it.

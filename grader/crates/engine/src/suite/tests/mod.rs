@@ -284,7 +284,8 @@ fn each_key_is_known_to_be_public_or_is_kept_out_of_kits() {
         values";
     let kept_out = "count deadline each extensions folder generate grace hidden inputs items late \
         only_own_files outputs penalty reference secrets seed size style text time_zone validator \
-        validator_args attempt last_day max_penalty max_slip_days penalty_of slip_days";
+        validator_args attempt last_day max_penalty max_slip_days penalty_of slip_days \
+        student_cases";
     let schema = json_schema().to_value();
     let tables = schema["definitions"].as_object().unwrap().values().chain([&schema]);
     for key in tables.filter_map(|table| table["properties"].as_object()).flat_map(|it| it.keys()) {

@@ -87,7 +87,8 @@ pub fn too_often(traced: &Traced, traces: &[Trace]) -> Option<Finding> {
     let words = |text: &str| text.split_whitespace().count();
     let first = outputs.first().filter(|it| it.trace.case.run() == traces[0].case.run())?;
     let wanted = words(&first.golden);
-    let is_fixed = outputs.len() >= FEWEST_ANSWERS && outputs.iter().all(|it| words(&it.golden) == wanted);
+    let is_fixed =
+        outputs.len() >= FEWEST_ANSWERS && outputs.iter().all(|it| words(&it.golden) == wanted);
     if !is_fixed || words(&first.text) <= wanted || !first.problem.judge.only_compares() {
         return None;
     }
@@ -127,7 +128,8 @@ fn extra_statements(outputs: &[Output], vocabulary: &Vocabulary) -> Option<Vec<F
 
 /// The differences in the outputs whose values are right, and whether that is all of them.
 fn other_forms(outputs: &[Output], vocabulary: &Vocabulary) -> (Vec<Fault>, bool) {
-    let mut aligned: Vec<_> = outputs.iter().map(|output| align::values(output, vocabulary)).collect();
+    let mut aligned: Vec<_> =
+        outputs.iter().map(|output| align::values(output, vocabulary)).collect();
     let count = aligned.iter().flatten().count();
     // Wrong values are right by chance on some inputs, and most of all on the smallest.
     if count * 3 < outputs.len() {

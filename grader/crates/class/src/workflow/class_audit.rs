@@ -1,13 +1,12 @@
 //! The class tests the tests: hunts in the programs that a batch gave all the automatic points.
 
-mod cover;
-
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::batch::{ClassScores, GradedClass};
+use super::cover;
 use super::pipeline::Pipeline;
 use crate::Results;
 use engine::build::CannotRun;
