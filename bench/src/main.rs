@@ -2,6 +2,7 @@
 
 mod calls;
 mod class;
+mod explanations;
 mod marking;
 mod peers;
 mod race;
@@ -34,6 +35,8 @@ const SECTIONS: &[(&str, Section)] = &[
     ("marking", marking::marking),
     ("similar", class::similar),
     ("hunts", peers::hunts),
+    ("explanations", explanations::explanations),
+    ("mutants", explanations::mutants),
     ("dijkstras", solvers::dijkstras),
     ("prog5", solvers::prog5),
     ("hexastar", solvers::hexastar),

@@ -50,6 +50,7 @@ fn the_instructors_pages() {
     if has_tool("python3") {
         assert!(follow(&Desk::new(), "docs/functions.md").contains("paste this"));
         assert!(follow(&Desk::new(), "docs/hunts.md").contains("occurs twice"));
+        assert!(follow(&Desk::new(), "docs/mutants.md").contains("of 2 wrong programs"));
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::*;
 
 /// Reads a count and that many numbers, and prints the largest and the sum.
-const C: &str = r#"#include <stdio.h>
+pub const C: &str = r#"#include <stdio.h>
 int main(void) {
     int n, numbers[4], sum = 0;
     scanf("%d", &n);
@@ -20,7 +20,7 @@ int main(void) {
 }
 "#;
 
-const CPP: &str = r#"#include <iomanip>
+pub const CPP: &str = r#"#include <iomanip>
 #include <iostream>
 #include <vector>
 int main() {
@@ -39,7 +39,7 @@ int main() {
 }
 "#;
 
-const PYTHON: &str = r#""""Prints the largest number and the mean."""
+pub const PYTHON: &str = r#""""Prints the largest number and the mean."""
 n, *numbers = map(int, input().split())
 most = numbers[0]
 total = 0
@@ -50,7 +50,7 @@ print("max:", most)
 print(f"mean: {total / n:.2f}")
 "#;
 
-const JAVA: &str = r#"public class Stats {
+pub const JAVA: &str = r#"public class Stats {
     public static void main(String[] args) {
         java.util.Scanner in = new java.util.Scanner(System.in);
         int[] numbers = new int[in.nextInt()];
@@ -67,7 +67,7 @@ const JAVA: &str = r#"public class Stats {
 "#;
 
 /// With the suite `stats/`. `keys` go at its top.
-fn stats(keys: &str) -> Desk {
+pub fn stats(keys: &str) -> Desk {
     let desk = Desk::new();
     let suite = SUM_SUITE.replace("sum", "stats").replace("tokens", "exact");
     desk.write("stats/assignment.toml", format!("{keys}\n{suite}\n[limits]\ntime = 1\n"));
@@ -84,15 +84,16 @@ fn stats(keys: &str) -> Desk {
 
 /// What `test --json` says to the staff about `right` with one change.
 #[track_caller]
-fn changed(desk: &Desk, file: &str, right: &str, from: &str, to: &str) -> Value {
+pub fn changed(desk: &Desk, file: &str, right: &str, from: &str, to: &str) -> Value {
     desk.write(&format!("work/{file}"), right);
     desk.edit(&format!("work/{file}"), from, to);
     desk.run("test stats work --json --show-hidden").exits(1).json()
 }
 
 #[track_caller]
-fn assert_finds(result: &Value, kind: &str, line: u32, words: &str) {
+pub fn assert_finds(result: &Value, kind: &str, line: u32, words: &str) {
     let findings = result["findings"].as_array().cloned().unwrap_or_default();
+    findings.iter().for_each(assert_is_listed);
     let is_it = |finding: &Value| {
         finding["kind"] == kind
             && finding["line"] == line
@@ -101,8 +102,25 @@ fn assert_finds(result: &Value, kind: &str, line: u32, words: &str) {
     assert!(findings.iter().any(is_it), "no {kind} at {line} with {words:?}: {findings:#?}");
 }
 
+/// The manual lists every sentence with its proof, so no test may meet one that it lacks.
+#[track_caller]
+fn assert_is_listed(finding: &Value) {
+    let page = std::fs::read_to_string(project("docs/findings.md")).unwrap();
+    let start = format!("| `{}` |", finding["kind"].as_str().unwrap());
+    let is_it = |sentence: &str| {
+        let mut rest = finding["message"].as_str();
+        for piece in sentence.split('…') {
+            rest = rest.and_then(|it| Some(it.split_once(piece)?.1));
+        }
+        rest.is_some()
+    };
+    let mut rows = page.lines().filter_map(|row| row.strip_prefix(&start)?.split('|').next());
+    let is_listed = rows.any(|cell| cell.split('"').skip(1).step_by(2).any(is_it));
+    assert!(is_listed, "docs/findings.md lacks {finding}");
+}
+
 /// Whether the C compiler can link the sanitizers, which some systems keep in another package.
-fn has_sanitizers(desk: &Desk) -> bool {
+pub fn has_sanitizers(desk: &Desk) -> bool {
     let build = "echo 'int main(){}' | cc -x c -fsanitize=address,undefined - && echo yes || true";
     has(desk.sh(build) == "yes\n", "the sanitizers")
 }
@@ -173,7 +191,7 @@ fn students_see_the_line_of_an_edit_and_only_the_staff_see_the_edit() {
 
 #[test]
 #[ignore = "slow"]
-fn an_edit_that_fails_a_hidden_case_is_not_reported() {
+fn an_edit_that_fails_a_hidden_case_is_no_repair() {
     let desk = stats("");
     let hidden = "[[part]]\nname = 'Unseen'\npoints = 5\nhidden = true\ncases = 'unseen/*.in'";
     desk.edit("stats/assignment.toml", "[limits]", &format!("{hidden}\n[limits]"));
@@ -181,7 +199,8 @@ fn an_edit_that_fails_a_hidden_case_is_not_reported() {
     desk.write("stats/unseen/secret.out", "max: 31337\nmean: 31337.00\n");
     let narrow = C.replace("int most", "signed char most");
     let result = changed(&desk, "stats.c", &narrow, "> most", "< most");
-    assert!(result["repair"].is_null() && result["findings"].is_null(), "{result}");
+    assert!(result["repair"].is_null(), "{result}");
+    assert_finds(&result, "first_edit", 8, "look for a second fault");
 }
 
 #[test]

@@ -22,7 +22,7 @@ use engine::grade::Runner;
 use engine::judge::PreparedCase;
 pub use events::{Piece, Step, Trace};
 use model::text::excerpt;
-use model::{Ending, Execution, Limits, MIB};
+use model::{Ending, Execution, Language, Limits, MIB};
 use render::{Omitted, Purpose, Rendered};
 use sandbox::Job;
 use sources::{FileEdit, OwnSources};
@@ -107,7 +107,7 @@ impl<'a> Traced<'a> {
 
     /// Whether an edit needs no build, so that each run can have a source of its own.
     pub fn is_interpreted(&self) -> bool {
-        self.program.build_commands.is_empty()
+        self.sources.files.iter().all(|file| file.language == Language::Python)
     }
 
     /// Whether the edit at `index` is not known to break the build.

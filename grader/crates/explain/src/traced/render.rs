@@ -107,6 +107,9 @@ impl Rendered {
         for (number, file) in sources.files.iter().enumerate() {
             if file.language == Language::Python {
                 rendered.files.insert(&file.path, python(file));
+                // A harness may set `PYTHONPATH` itself.
+                let (name, text) = RUNTIMES[3];
+                rendered.files.insert(join(model::parent(&file.path), name), text);
                 continue;
             }
             let calls = Calls::of(file, number);

@@ -1,9 +1,7 @@
 use super::*;
 
 fn edited(language: Language, source: &str) -> Vec<String> {
-    let all = sites(language, source);
-    let edits = all.iter().flat_map(|site| &site.edits);
-    edits.map(|edit| edit.apply(source, &(0..source.len()))).collect()
+    edits(language, source, &Donors::default()).iter().map(|edit| edit.apply_to(source)).collect()
 }
 
 #[test]
@@ -29,22 +27,71 @@ fn each_kind_of_slip_is_one_edit_from_the_right_program() {
     }
 }
 
+/// Without the spaces, empty statements and needless braces that an edit may leave.
+fn bare(text: &str) -> String {
+    let words = text.replace([' ', '\n'], "");
+    words.replace(";;", ";").replace("{;", "{").replace("};", "}")
+}
+
 #[test]
-fn only_a_loop_holds_other_sites() {
-    let source = "int g = 1; int main() { int a, b = 2; vector<int> v(b, 0);
-        sort(v.begin(), v.end(), [&](int x, int y) { return x < y; });
-        do { if (a) continue; else cout << a; } while (b--); }";
-    let all = sites(Language::Cpp, source);
-    let plain: Vec<_> = all.iter().filter(|site| site.role != Role::Loop).collect();
-    let texts: Vec<_> = plain.iter().map(|site| &source[site.span.clone()]).collect();
-    assert_eq!(texts, ["", "2", "b", "0", "return x < y;", "a", "continue;", "cout << a;", "b--"]);
-    assert!(matches!(&plain[0].role, Role::NoValue { name, .. } if name == "a"));
-    assert_eq!(plain[7].role, Role::Print);
+fn each_slip_of_layout_or_type_is_one_edit_from_the_right_program() {
+    let right = "#define LAST 'z'\nint f(char *s, int n) { double t = 0; int k = 0;
+        for (int i = 0; i < n; i++) { k = 0; if (s[i] == 'a') k++; else if (s[i] < LAST) { k--; t++; } t += k; }
+        return t; }";
+    for (from, to) in [
+        ("'z'", "'y'"),
+        ("== 'a'", "= 'a'"),
+        ("== 'a'", "== 'A'"),
+        ("else if", "if"),
+        ("{ k--; t++; }", "k--; t++;"),
+        ("t++; } t += k;", "t++; t += k; }"),
+        ("t += k; }", "} t += k;"),
+        ("for (int i = 0; i < n; i++) { k = 0;", "k = 0; for (int i = 0; i < n; i++) {"),
+        ("i++) {", "i++); {"),
+        ("double t", "int t"),
+    ] {
+        let wrong = right.replace(from, to);
+        let is_right = |text: &String| bare(text) == bare(right);
+        assert!(edited(Language::C, &wrong).iter().any(is_right), "{wrong}");
+    }
+}
+
+#[test]
+fn an_indent_is_one_edit() {
+    let right = "def f(xs):\n    n = 0\n    for x in xs:\n        if x:\n            n += x\n        n *= 2\n    return n\n";
+    for (from, to) in [
+        ("        n *=", "            n *="),
+        ("        n *=", "    n *="),
+        ("    return", "        return"),
+    ] {
+        let wrong = right.replace(from, to);
+        let is_right = |text: &String| {
+            let lines = text.lines().filter(|line| line.trim() != "pass");
+            lines.eq(right.lines())
+        };
+        assert!(edited(Language::Python, &wrong).iter().any(is_right), "{wrong}");
+    }
+}
+
+#[test]
+fn a_mutant_changes_one_line_and_spreading_keeps_the_right_number() {
+    let right = "int f(int a, int b) {\n  float m = a;\n  if (b > m)\n    m = b;\n  return m;\n}\n";
+    let all = mutants(Language::C, right);
+    assert!(all.len() > 20);
+    for mutant in &all {
+        let wrong = mutant.apply_to(right);
+        let changed = Vec::from_iter(right.lines().zip(wrong.lines()).filter(|(a, b)| a != b));
+        assert_eq!(changed.len(), 1, "{wrong}");
+        assert_eq!(mutant.lines(right), [changed[0].0.trim(), changed[0].1.trim()]);
+    }
+    for (count, most) in (0..30).flat_map(|count| (0..30).map(move |most| (count, most))) {
+        assert_eq!(spread(vec![(); count], most).len(), count.min(most));
+    }
 }
 
 #[test]
 fn no_piece_of_a_program_panics() {
-    let source = "int main() { int é = 1; for (;;) { if (é < 2) printf(\"é%d\", -é--1); } }";
+    let source = "#define É 'é'\nint main() { int é = 1; for (;;) { if (é < 2) printf(\"é%d\", -é--1); else é = 'é'; } }";
     for language in [Language::C, Language::Cpp, Language::Java, Language::Python] {
         for (end, _) in source.char_indices() {
             assert!(edited(language, &source[..end]).iter().all(|text| text != &source[..end]));

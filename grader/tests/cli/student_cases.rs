@@ -1,0 +1,155 @@
+//! Parts that score the student's own cases.
+
+use pathgrade::SubmissionResult;
+
+use crate::findings::has_sanitizers;
+use crate::support::*;
+
+const PART: &str = "\n[[part]]\nname = 'Your tests'\npoints = 10\nstudent_cases = 'tests/*.in'\n";
+
+/// A recipe with the part added. `None` if its tools are missing.
+fn with_part(recipe: &str) -> Option<Desk> {
+    let desk = Desk::with_recipe(recipe);
+    desk.write("suite/assignment.toml", desk.read("suite/assignment.toml") + PART);
+    (has_tool("python3") && has_sanitizers(&desk)).then_some(desk)
+}
+
+/// The part's points for these files, with all that the student is told.
+fn graded(desk: &Desk, files: &[(&str, &str)]) -> (f64, String) {
+    desk.sh("rm -rf work");
+    files.iter().for_each(|(path, text)| desk.write(&format!("work/{path}"), text));
+    let result: SubmissionResult = desk.run("test suite work --json --no-explain").json();
+    let part = result.parts.last().unwrap();
+    assert_eq!(part.pending, 0.0, "{result:?}");
+    (part.score, format!("{}\n{}", result.cases.last().unwrap().message, result.notes.join("\n")))
+}
+
+#[test]
+fn cases_earn_the_share_of_wrong_examples_that_they_catch() {
+    let Some(desk) = with_part("hunts") else { return };
+    let (negative, tie) = (("tests/a.in", "2\n-1 -2\n"), ("tests/b.in", "2\n5 5\n"));
+    let (score, told) = graded(&desk, &[negative]);
+    assert_eq!(score, 5.0);
+    assert!(told.contains("1 of 2 wrong programs") && told.contains("occurs twice"), "{told}");
+    // As people really save them: in another folder and letter case, with a BOM, CRLF and no last line end.
+    let saved = [
+        ("lab/Tests/A.IN", "\u{feff}2\r\n-1 -2"),
+        ("lab/Tests/a.out", "\u{feff}-2\r\n"),
+        ("lab/Tests/b.in", tie.1),
+        ("lab/second.c", ""),
+    ];
+    assert_eq!(graded(&desk, &saved).0, 10.0);
+
+    let (score, told) = graded(&desk, &[negative, ("tests/a.out", "-1\n"), tie]);
+    assert!(score == 5.0 && told.contains("a.in\" catches nothing: the answer"), "{told}");
+    let (score, told) = graded(&desk, &[("second.c", "")]);
+    assert!(score == 0.0 && told.contains("no case that matches tests/*.in"), "{told}");
+    desk.run("audit suite").exits(0);
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_case_that_is_not_allowed_or_is_past_a_limit_catches_nothing() {
+    let Some(desk) = with_part("hunts") else { return };
+    desk.write("suite/valid.py", "import sys\nn, *xs = map(int, sys.stdin.read().split())\nif n != len(xs): sys.exit('the count is wrong')\n");
+    desk.edit("suite/assignment.toml", "judge =", "validator = 'valid.py'\njudge =");
+    let (score, told) = graded(&desk, &[("tests/a.in", "3\n-1 -2\n")]);
+    assert!(
+        score == 0.0
+            && told.contains("does not allow this input")
+            && told.contains("the count is wrong"),
+        "{told}"
+    );
+    let (score, told) = graded(&desk, &[("tests/a.in", &format!("2 -1 -2{}", " ".repeat(70_000)))]);
+    assert!(score == 0.0 && told.contains("64 KiB"), "{told}");
+    let names = Vec::from_iter((100..202).map(|number| format!("tests/{number}.in")));
+    let mut files = Vec::from_iter(names.iter().map(|name| (name.as_str(), "2 5 5")));
+    files[101].1 = "2 -1 -2";
+    let (score, told) = graded(&desk, &files);
+    assert!(score == 5.0 && told.contains("only 100 of your cases"), "{told}");
+}
+
+#[test]
+#[ignore = "slow"]
+fn with_no_examples_the_suites_own_cases_catch_every_mutant_and_a_weak_case_does_not() {
+    let Some(desk) = with_part("hunts") else { return };
+    desk.sh("rm suite/examples.toml; mkdir -p class/strong class/weak/tests; cp -r suite/cases class/strong/tests");
+    desk.write("class/weak/tests/a.in", "2\n1 2\n");
+    desk.write("class/empty/tests/a.in", "");
+    for jobs in [1, 2] {
+        desk.run(&format!("batch suite class --out out{jobs} --no-explain --jobs {jobs}")).exits(0);
+    }
+    let all = desk.scores("out1");
+    assert_eq!(all, desk.scores("out2"));
+    assert!(
+        all[0].1 < all[2].1 && all[1].1 == 10.0 && all[2].1 > 0.0 && all[2].1 < 10.0,
+        "{all:?}"
+    );
+    let page = desk.read("out1/feedback/weak.html");
+    assert!(page.contains("try a case") && !page.contains("INT_MIN"), "{page}");
+}
+
+#[test]
+#[ignore = "slow"]
+fn calls_are_data_and_cannot_look_at_the_reference() {
+    let desk = Desk::new();
+    desk.write(
+        "suite/lab.py",
+        "def sign(n):\n    if n < 0:\n        return -1\n    return 1 if n > 0 else 0\n",
+    );
+    let calls = "format = 1\nname = 'lab'\nreference = 'lab.py'\n[[part]]\nname = 'sign'\npoints = 5\ncalls = ['sign(-1)', 'sign(0)', 'sign(1)']";
+    desk.write("suite/assignment.toml", format!("{calls}{PART}"));
+    if !has_tool("python3") {
+        return;
+    }
+    desk.run("bless suite").exits(0);
+    assert_eq!(
+        graded(
+            &desk,
+            &[("tests/a.in", "sign(-1)\r\nsign(0)\r\n\r\nsign(1)"), ("tests/a.out", "-1\n0\n1\n")]
+        )
+        .0,
+        10.0
+    );
+    let (score, told) =
+        graded(&desk, &[("tests/a.in", ">>> sign(-1)\n-1\n>>> sign(0)\n1\n>>> sign(1)\n")]);
+    assert!(
+        score > 0.0
+            && score < 10.0
+            && told.contains("`sign(0)` in")
+            && told.contains("with a zero"),
+        "{told}"
+    );
+    for spy in [
+        "x = sign(1)\nopen('lab.py').read()",
+        "sign(1), sign.__code__.co_code",
+        "x = sign\nx.__code__",
+        "sign('a')",
+    ] {
+        let (score, told) = graded(&desk, &[("tests/a.in", spy)]);
+        assert!(
+            score == 0.0 && told.contains("catches nothing") && !told.contains("n < 0"),
+            "{spy}: {told}"
+        );
+    }
+}
+
+#[test]
+fn a_suite_with_no_wrong_program_leaves_the_points_pending() {
+    let desk = Desk::with_sum("reference = 'right.sh'", PART);
+    desk.write("sum/right.sh", "#!/bin/sh\nread a b\necho $((a + b))\n");
+    desk.write("work/tests/a.in", "1 2\n");
+    desk.run("test sum work").exits(2).says("nothing to mutate");
+    desk.edit("sum/assignment.toml", "reference = 'right.sh'", "");
+    desk.run("test sum work").exits(2).says("needs the suite's `reference`");
+}
+
+#[test]
+fn a_kit_leaves_the_part_and_its_examples_out() {
+    let Some(desk) = with_part("hunts") else { return };
+    desk.run("init suite kit --public --pool 0").exits(0);
+    assert_eq!(
+        desk.sh("grep -rlE 'student_cases|Your tests|INT_MIN|occurs twice' kit || true"),
+        ""
+    );
+}
