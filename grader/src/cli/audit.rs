@@ -123,8 +123,14 @@ impl Audit {
 
     fn propose(&self, cases: &[NewCase]) -> Result<()> {
         if self.add_cases && !cases.is_empty() {
-            for path in suite::add_cases(catalog(), &self.suite.suite, cases)? {
-                tell(format!("Added {}", path.display()));
+            let paths = suite::add_cases(catalog(), &self.suite.suite, cases)?;
+            for same in paths.chunk_by(|one, other| one == other) {
+                let calls = if same.len() > 1 {
+                    format!("{} calls to ", same.len())
+                } else {
+                    String::new()
+                };
+                tell(format!("Added {calls}{}", same[0].display()));
             }
             tell("No grade has moved. To regrade, run `grader batch` again.");
         } else if !cases.is_empty() {
@@ -138,6 +144,11 @@ impl Audit {
         let mut lender = self.examples.clone();
         if lender.is_none() && !suite::has_examples(catalog(), own)? {
             lender = suite.assignment().map(PathBuf::from);
+        }
+        // Its mutants can still be checked.
+        let scores_cases = suite.parts.iter().any(|part| part.check.facts().runs_student_cases);
+        if lender.is_none() && scores_cases && !suite::has_examples(catalog(), own)? {
+            return Ok(Vec::new());
         }
         let mut examples = suite::examples(catalog(), lender.as_ref().unwrap_or(own))?;
         if !self.only.is_empty() {

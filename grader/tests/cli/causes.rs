@@ -179,6 +179,32 @@ fn a_stray_byte_is_not_blamed_on_a_right_print() {
 }
 
 #[test]
+fn a_value_that_was_rounded_too_early_is_not_called_right() {
+    let rounded = C.replace("%.2f", "%d");
+    let result = changed(
+        &stats(""),
+        "stats.c",
+        &rounded,
+        "(double) sum / n",
+        "(int) (1.0 * sum / n + 100.5) - 100",
+    );
+    assert!(!result.to_string().contains("values are right"), "{result}");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_repair_of_an_indent_is_right_when_it_is_made_as_written() {
+    if has_tool("python3") {
+        let desk = stats("");
+        let result = changed(&desk, "stats.py", PYTHON, "    total +=", "total +=");
+        let [before, after] =
+            ["before", "after"].map(|key| result["repair"][key].as_str().unwrap());
+        desk.edit("work/stats.py", before, after);
+        desk.run("test stats work").exits(0);
+    }
+}
+
+#[test]
 fn a_variable_that_is_set_is_never_said_to_have_no_value() {
     let desk = stats("");
     let unread = C.replace("int n,", "int unused, n,");
@@ -222,7 +248,9 @@ fn with_no_line_each_language_shows_its_variables_up_to_the_wrong_output() {
         let result = changed(&desk, file, &always, "most = numbers[i]", wrong);
         let table = &result["explanation"]["steps"];
         let variables = table["variables"].as_array().unwrap_or_else(|| panic!("{file}: {result}"));
-        let column = |name: &str| variables.iter().position(|it| it == name).unwrap();
+        let column = |name: &str| {
+            variables.iter().position(|it| it == name).unwrap_or_else(|| panic!("{file}: {table}"))
+        };
         let rows = table["rows"].as_array().unwrap();
         let last = rows.last().unwrap();
         assert_eq!(last["result"], r#"prints "max: 1061\n""#, "{file}: {table}");
@@ -249,11 +277,11 @@ fn the_table_is_text_on_the_page_and_follows_hints() {
         );
         desk.write(
             "class/wrong/stats.c",
-            wrong.replace("sum += numbers[i];", "sum += numbers[i] + tag[3];"),
+            wrong.replace("sum += numbers[i];", "sum += numbers[i] + tag[2] * 3;"),
         );
         desk.run("batch stats class --out out").exits(0);
         let page = desk.read("out/feedback/wrong.html");
-        assert_eq!(page.contains("Your variables on this input"), is_shown, "{page}");
+        assert_eq!(page.contains("Your variables on this input"), is_shown);
         assert!(!page.contains("<b>"));
         let shown = desk.run("test stats class/wrong").stdout;
         assert_eq!(shown.contains("\"<b>\""), is_shown, "{shown}");

@@ -200,7 +200,7 @@ fn an_edit_that_fails_a_hidden_case_is_no_repair() {
     let narrow = C.replace("int most", "signed char most");
     let result = changed(&desk, "stats.c", &narrow, "> most", "< most");
     assert!(result["repair"].is_null(), "{result}");
-    assert_finds(&result, "first_edit", 8, "look for a second fault");
+    assert_finds(&result, "first_edit", 8, "or there is a second fault");
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn a_case_that_is_not_allowed_or_is_past_a_limit_catches_nothing() {
 #[ignore = "slow"]
 fn with_no_examples_the_suites_own_cases_catch_every_mutant_and_a_weak_case_does_not() {
     let Some(desk) = with_part("hunts") else { return };
-    desk.sh("rm suite/examples.toml; mkdir -p class/strong class/weak/tests; cp -r suite/cases class/strong/tests");
+    desk.sh("rm -r class suite/examples.toml; mkdir -p class/strong class/weak/tests; cp -r suite/cases class/strong/tests");
     desk.write("class/weak/tests/a.in", "2\n1 2\n");
     desk.write("class/empty/tests/a.in", "");
     for jobs in [1, 2] {
@@ -120,6 +120,13 @@ fn calls_are_data_and_cannot_look_at_the_reference() {
             && told.contains("with a zero"),
         "{told}"
     );
+    for (answer, is_right) in [("0", true), ("7", false)] {
+        for form in [format!("sign(0)\n{answer}"), format!("assert sign(0) == {answer}")] {
+            let (score, _) =
+                graded(&desk, &[("tests/a.in", &format!("sign(-1)\n{form}\nsign(1)\n"))]);
+            assert_eq!(score == 10.0, is_right, "{form}");
+        }
+    }
     for spy in [
         "x = sign(1)\nopen('lab.py').read()",
         "sign(1), sign.__code__.co_code",
@@ -131,6 +138,49 @@ fn calls_are_data_and_cannot_look_at_the_reference() {
             score == 0.0 && told.contains("catches nothing") && !told.contains("n < 0"),
             "{spy}: {told}"
         );
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn an_input_runs_with_each_visible_list_of_arguments_and_a_broken_validator_is_the_suites_fault() {
+    let desk = Desk::new();
+    if !has_tool("python3") {
+        return;
+    }
+    let right = "import sys\nif len(sys.argv) < 2:\n    print('usage')\n    sys.exit(1)\nn = int(input())\nprint(n + n if sys.argv[1] == 'add' else n * n)\n";
+    desk.write("suite/right.py", right);
+    desk.write("suite/limit.py", "MOST = 9\n");
+    desk.write("suite/valid.py", "import sys, limit\ntext = sys.stdin.read()\nassert text == f'{int(text)}\\n' and int(text) <= limit.MOST\n");
+    let mut settings = "format = 1\nname = 'op'\nprogram = 'op'\njudge = 'tokens'\nreference = 'right.py'\nvalidator = 'valid.py'\n\
+        [[part]]\nname = 'Usage'\npoints = 1\n[[part.case]]\nname = 'none'\nstdout = 'usage'\nexit = 1\n"
+        .to_owned();
+    for name in ["add", "square"] {
+        settings += &format!(
+            "[[part]]\nname = '{name}'\npoints = 1\nargs = ['{name}']\ncases = '{name}/*.in'\n"
+        );
+        desk.write(&format!("suite/{name}/three.in"), "3\n");
+    }
+    desk.write("suite/assignment.toml", settings + PART);
+    desk.run("bless suite").exits(0);
+    assert_eq!(graded(&desk, &[("tests/a.in", "")]).0, 0.0);
+    assert_eq!(graded(&desk, &[("tests/a.in.txt", "5 \n\n"), ("tests/a.out", "\n")]).0, 10.0);
+
+    desk.sh("mkdir class; cp -r work class/five");
+    for (limit, score) in [("9", 10.0), ("4", 0.0)] {
+        desk.write("suite/limit.py", format!("MOST = {limit}\n"));
+        desk.run("batch suite class --out out --no-explain").exits(0);
+        assert_eq!(desk.scores("out"), scores([("five", score)]));
+    }
+    for broken in [
+        "MOST = 2",
+        "MOST = 9\nimport missing",
+        "class Most:\n    def __ge__(self, n): return n == 3 or unknown\nMOST = Most()",
+    ] {
+        desk.write("suite/limit.py", broken);
+        let result: SubmissionResult =
+            desk.run("test suite work --json --no-explain").exits(2).json();
+        assert_eq!(result.parts.last().unwrap().pending, 10.0, "{broken}");
     }
 }
 

@@ -27,11 +27,13 @@ use hunted::distinct_failures;
 pub use hunted::{Found, Hunted};
 use inputs::has_generator;
 pub use inputs::{OwnGenerator, OwnPrograms, Viewer, lack, make_pool, sources_hash};
-use model::{Culprit, Explanation, Part, Record, Suite};
+use model::text::decode;
+use model::{Culprit, Explanation, Language, Part, Record, Suite};
 use parts::is_plain_run;
 pub use parts::{is_sure_to_find, is_worthwhile};
 use probe::Sample;
 use search::{InputSearch, Loss};
+use source::edits::Donors;
 
 /// How many runs of a small native program each stage of a hunt may take.
 pub const BUDGET: u32 = 1500;
@@ -203,4 +205,15 @@ fn may_have_other_bug(search: &InputSearch, losses: &[Loss], lost: f64, hunted: 
 
 fn length(case: &PreparedCase) -> usize {
     case.run().stdin.len()
+}
+
+/// The reference's constants and short statements.
+fn donors(suite: &Suite) -> Donors {
+    let mut donors = Donors::default();
+    for (path, bytes) in suite.reference.iter().flat_map(|it| it.files().files()) {
+        if let Some(language) = Language::of(path) {
+            donors.add(language, &decode(bytes));
+        }
+    }
+    donors
 }

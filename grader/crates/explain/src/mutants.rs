@@ -109,10 +109,14 @@ impl<'a> Mutants<'a> {
         all.extend(edits::spread(names, most.saturating_sub(all.len()).max(most / 8)));
         let mut all = [edits::spread(all, most), edits::spread(dear, MOST_BUILDS)].concat();
         all.sort_by_key(|it| (it.file, it.edit.span.start));
-        let coverage = Traced::for_coverage(runner, sources).filter(|_| !all.is_empty());
-        Ok(coverage.and_then(|coverage| {
-            Some(Mutants { own, traced: coverage.with_edits(all)?, coverage, new_inputs })
-        }))
+        if all.is_empty() {
+            return Ok(None);
+        }
+        let unbuilt =
+            || Pending::fault("the reference does not build with the grader's tracing in it");
+        let coverage = Traced::for_coverage(runner, sources).ok_or_else(unbuilt)?;
+        let traced = coverage.with_edits(all).ok_or_else(unbuilt)?;
+        Ok(Some(Mutants { own, coverage, traced, new_inputs }))
     }
 
     /// The mutants that compile.
@@ -235,6 +239,12 @@ impl<'a> Mutants<'a> {
             let Ok(mut search) = InputSearch::new(runner, self.own, part, hunt) else { continue };
             let count = self.new_inputs.div_ceil(shares.clamp(1, crate::MOST_SHARES) as usize);
             inputs.extend(search.new_inputs(count).into_iter().map(|input| (part, input)));
+            // A boundary such as 400 is seldom drawn, but the reference names it.
+            let at_boundaries =
+                search.inputs.with_numbers(crate::donors(&runner.grader.suite).numbers());
+            inputs.extend(
+                at_boundaries.into_iter().map(|case| (part, NewInput { case, origin: None })),
+            );
             search.inputs.faults.into_iter().for_each(|fault| fault.add_to(&mut audit.faults));
         }
         inputs.sort_by_key(|(_, input)| length(&input.case));

@@ -126,6 +126,13 @@ fn tone_and_state(part: &PartResult, cases: &[&CaseResult]) -> (Tone, String) {
         };
     }
     let failed = cases.iter().filter(|case| case.verdict.is_failure()).count();
+    if let [only] = cases
+        && only.name == model::STUDENT_CASES_CHECK
+        && only.reason.is_none()
+    {
+        let summary = only.message.split(';').next().unwrap_or_default().to_owned();
+        return (if failed > 0 { Tone::Bad } else { Tone::Good }, summary);
+    }
     if failed > 0 {
         let tone = if part.advisory { Tone::Wait } else { Tone::Bad };
         return (

@@ -57,6 +57,12 @@ pub fn audit(
             .warnings
             .push(format!("the reference does not cover {name}, so it proves nothing there"));
     }
+    let suite = &pipeline.grader.suite;
+    if suite.validator.is_none() && suite.parts.iter().any(|it| it.check.facts().runs_student_cases)
+    {
+        let warning = "there is no `validator`, so a student's case that the handout rules out can earn points";
+        audit.warnings.extend(suite.assignment().is_none().then(|| warning.to_owned()));
+    }
     for (kind, expect) in [("right", Expectation::Right), ("wrong", Expectation::Wrong)] {
         if examples.iter().all(|example| example.expect != expect) {
             audit.warnings.push(format!("no example is {kind}, so the audit shows little"));

@@ -19,7 +19,7 @@ pub fn audit_mutants(pipeline: &Pipeline, progress: &dyn Progress) -> Result<Mut
     }
     let mut audit = match explain::mutants::audit(grader, &pipeline.own_programs, progress) {
         Ok(audit) => audit,
-        Err(fault) => bail!("the suite is at fault: {fault}"),
+        Err(fault) => bail!("the suite cannot be audited: {fault}"),
     };
     let is_needed = |place: &usize| !audit.survivors[*place].is_repeat;
     let sets =

@@ -41,7 +41,7 @@ pub use valgrind::uninitialised_use;
 use withholding::Withholding;
 
 use crate::build::Builder;
-use crate::judge::{self, Interactor, LazySandbox, OutsideProgram, PreparedCase};
+use crate::judge::{self, Interactor, LazySandbox, Objection, OutsideProgram, PreparedCase};
 use crate::problem::{Catalog, Problem};
 use model::{
     BuildSpec, CALLS_PROGRAM, CacheKey, Case, Digests, Invocation, KIT, Part, Pending, Suite,
@@ -241,6 +241,10 @@ impl Grader {
 
     /// Why the suite's own validator rejects an input of `part`. `None` if it does not.
     pub fn objection(&self, part: &Part, input: &Invocation) -> Result<Option<String>, Pending> {
+        Ok(self.validate(part, input)?.map(|objection| objection.why))
+    }
+
+    fn validate(&self, part: &Part, input: &Invocation) -> Result<Option<Objection>, Pending> {
         match &self.validator {
             // Beside a whole program, it is for that program's input.
             Some(validator) if !part.calls_functions() || self.suite.program.is_none() => {

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 pub use checker::Interactor;
 pub use ending::{failure, rust_panic, uncaught_exception};
-pub use outside::{LazySandbox, OutsideProgram};
+pub use outside::{LazySandbox, Objection, OutsideProgram};
 pub use prepared::{Judged, PreparedCase, as_given};
 
 use crate::problem::{Catalog, Course, Judge, Problem};

@@ -12,6 +12,9 @@ use sandbox::{Sandbox, Secrets};
 
 /// The status with which a Kattis validator accepts an input.
 const KATTIS_VALID: i32 = 42;
+/// Python's errors for a mistake in the program itself.
+const OWN_BUGS: [&str; 5] =
+    ["NameError", "ModuleNotFoundError", "ImportError", "SyntaxError", "IndentationError"];
 
 /// A sandbox that starts when it is first needed. Clones share it.
 #[derive(Clone)]
@@ -43,6 +46,13 @@ pub struct OutsideProgram {
     limits: Limits,
     sandbox: LazySandbox,
     built: Arc<OnceLock<Result<Program, Pending>>>,
+}
+
+/// Why a validator does not allow an input.
+pub struct Objection {
+    pub why: String,
+    /// Whether it crashed or hung, and so gave no verdict.
+    pub is_crash: bool,
 }
 
 impl OutsideProgram {
@@ -85,14 +95,20 @@ impl OutsideProgram {
         &self,
         args: &[String],
         input: &Invocation,
-    ) -> Result<Option<String>, Pending> {
+    ) -> Result<Option<Objection>, Pending> {
         let (execution, _) = self.run(&Invocation { args: args.to_vec(), ..input.clone() })?;
         if let Ending::Exited(0 | KATTIS_VALID) = execution.ending {
             return Ok(None);
         }
         let said = decode(&execution.stderr) + &decode(&execution.stdout);
         let last_line = said.trim().lines().next_back().unwrap_or("it gives no reason");
-        Ok(Some(one_line(&clip(last_line, 200))))
+        // A failed assertion or a number that cannot be read is a verdict on the input. These are not.
+        let is_crash = match execution.ending {
+            Ending::Exited(_) => OWN_BUGS.iter().any(|name| last_line.starts_with(name)),
+            Ending::Signalled(_) => !said.contains("ssertion") && !said.contains("terminat"),
+            _ => true,
+        };
+        Ok(Some(Objection { why: one_line(&clip(last_line, 200)), is_crash }))
     }
 
     /// As a generator: what it prints, with `{seed}` filled in in `args`. It must exit with status 0.

@@ -112,7 +112,7 @@ fn locate_failures(context: Context, failures: &mut Vec<Found>, feedback: &mut F
         let lines = locator.map(|it| it.lines(found, &all[place + 1..], place)).unwrap_or_default();
         let is_different = place == 0
             || cured.get(place) == Some(&false)
-            || lines.is_partial
+            || (lines.is_partial && found.outcome.message() != all[0].outcome.message())
             || lines.findings.iter().any(|finding| !has_line(feedback, finding))
             || found.differs_by_itself(failures);
         if !is_different {

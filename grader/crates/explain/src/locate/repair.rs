@@ -4,13 +4,13 @@
 //! there go to `proof`, which makes them in the real source.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use engine::judge::PreparedCase;
 use model::text::decode;
 use model::{Finding, FindingKind, Language, Repair};
-use source::edits::{self, Donors, Edit, EditKind, Place};
+use source::edits::{self, Edit, EditKind, Place};
 use source::syntax::sites::Role;
 use source::syntax::variables::Access;
 
@@ -30,13 +30,14 @@ const SCORED_INPUTS: usize = 16;
 /// How many edits from one wave are scored. If more mend an input, that input tells little.
 const MOST_SCORED: usize = 32;
 
-/// How many edits a language gets at the usual budget: in all, in blocks, and with a build each.
+/// How many edits a language gets at the usual budget: in all, of each kind in blocks, and
+/// with a build each.
 fn allowance(language: Language) -> [usize; 3] {
     match language {
-        Language::C => [1500, 300, 30],
-        Language::Cpp => [1200, 60, 4],
+        Language::C => [1500, 100, 30],
+        Language::Cpp => [1200, 16, 4],
         Language::Python => [640, 640, 640],
-        _ => [160, 40, 4],
+        _ => [160, 16, 4],
     }
 }
 
@@ -104,7 +105,7 @@ pub fn find(
 /// that passing runs reach least.
 fn ranked_edits(locator: &Locator, found: &Found, traces: &[Trace]) -> Vec<FileEdit> {
     let sources = &locator.sources;
-    let mut donors = donors(locator);
+    let mut donors = crate::donors(&locator.runner.grader.suite);
     if !found.case.is_call() {
         donors.add_input(&decode(&found.case.run().stdin));
     }
@@ -135,7 +136,7 @@ fn ranked_edits(locator: &Locator, found: &Found, traces: &[Trace]) -> Vec<FileE
             let mut uses = sites.iter().flat_map(|(_, site)| &site.uses);
             let reads_input =
                 edit.edit.kind == EditKind::Variable && uses.any(|it| it.access == Access::Lends);
-            let tier = [EditKind::Constant, EditKind::Text, EditKind::Removal]
+            let tier = [EditKind::Layout, EditKind::Text, EditKind::Removal]
                 .iter()
                 .filter(|it| edit.edit.kind > **it)
                 .count();
@@ -152,28 +153,16 @@ fn ranked_edits(locator: &Locator, found: &Found, traces: &[Trace]) -> Vec<FileE
     ranked.sort_by_key(|(rank, ..)| *rank);
     let Some((.., first)) = ranked.first() else { return Vec::new() };
     let budget = locator.context.hunt.budget as usize;
-    let mut left = allowance(sources.files[first.file].language)
+    let allowed = allowance(sources.files[first.file].language)
         .map(|it| (it * budget).div_ceil(crate::BUDGET as usize));
-    ranked.retain(|&(_, cost, _)| {
-        let is_allowed = left[0] > 0 && left[cost] > 0;
-        for kind in HashSet::from([0, cost]).into_iter().filter(|_| is_allowed) {
-            left[kind] -= 1;
-        }
-        is_allowed
+    let mut taken = HashMap::new();
+    let affordable = ranked.into_iter().filter(|(_, cost, edit)| {
+        // Each kind has its own share of the blocks, so that moves do not crowd out the rest.
+        let count = taken.entry((*cost, (*cost == 1).then_some(edit.edit.kind))).or_insert(0);
+        *count += 1;
+        *count <= allowed[*cost]
     });
-    ranked.into_iter().map(|(.., edit)| edit).collect()
-}
-
-/// The reference's constants and short statements.
-fn donors(locator: &Locator) -> Donors {
-    let mut donors = Donors::default();
-    let files = locator.runner.grader.suite.reference.iter().flat_map(|it| it.files().files());
-    for (path, bytes) in files {
-        if let Some(language) = Language::of(path) {
-            donors.add(language, &decode(bytes));
-        }
-    }
-    donors
+    affordable.take(allowed[0]).map(|(.., edit)| edit).collect()
 }
 
 impl EditSearch<'_, '_> {
@@ -243,7 +232,9 @@ impl EditSearch<'_, '_> {
         let passing = self.passed.len() as f64 + share_mended * (self.failed.len() + 1) as f64;
         let is_mostly_right = 2.0 * passing >= (self.passed.len() + self.failed.len() + 1) as f64;
         let is_wild = edit.edit.kind >= EditKind::OffByOne && edit.edit.place == Place::On;
+        let is_blind = edit.edit.kind == EditKind::Guess && edit.edit.place != Place::On;
         if is_mostly_right
+            && !is_blind
             && (!is_wild || share_mended >= 0.5)
             && !(self.passed.is_empty() && is_one_answer(&mended))
         {
@@ -276,7 +267,7 @@ impl EditSearch<'_, '_> {
         self.partial.iter().take(MOST_TRIALS).find_map(|Partial { edit, rest, .. }| {
             let cures = proof::on_one_input(self.locator, edit, self.found, self.later)?;
             let more = if *rest == Rest::StillWrong {
-                " It does not mend them all, so look for a second fault too."
+                " Others still fail, so the line needs more, or there is a second fault."
             } else {
                 ""
             };

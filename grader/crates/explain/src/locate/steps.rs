@@ -1,17 +1,18 @@
 //! Makes a short table of one run, for a failure that has no known cause.
 
 use model::text::{clip, decode, one_line};
-use model::{Channel, FailureKind, StepRow, StepTable};
+use model::{Channel, FailureKind, Language, StepRow, StepTable};
 use source::syntax::sites::Role;
 
 use super::output::{Output, show};
 use crate::Found;
+use crate::traced::sources::OwnSources;
 use crate::traced::{Change, Step, Trace, Traced};
 
 /// How many steps are shown from the start, and from before the wrong output.
 const ROWS: [usize; 2] = [4, 10];
-const MOST_VARIABLES: usize = 5;
-const LONGEST_CODE: usize = 40;
+const MOST_VARIABLES: usize = 6;
+const LONGEST_CODE: usize = 48;
 const LONGEST_VALUE: usize = 28;
 /// The runtimes report no more steps than this.
 const MOST_WATCHED: usize = 2000;
@@ -28,10 +29,11 @@ pub fn table(traced: &Traced, found: &Found) -> Option<StepTable> {
     let is_cut = wrong.is_none() && trace.steps.len() >= MOST_WATCHED / 2;
     let sources = &watched.sources;
     let steps = trace.steps.iter().enumerate().take(wrong.map_or(usize::MAX, |it| it + 1));
-    let mut steps = Vec::from_iter(steps.filter(|(_, step)| {
-        let role = sources.site(step.site).map(|(_, site)| &site.role);
-        matches!(role, Some(Role::Statement | Role::Print | Role::Condition))
-    }));
+    let mut steps = Vec::from_iter(steps.filter(|(_, step)| code(sources, step).is_some()));
+    // One declaration may give several values.
+    steps.dedup_by(|(_, later), (_, earlier)| {
+        later.site > earlier.site && code(sources, later) == code(sources, earlier)
+    });
     let most = ROWS[0] + ROWS[1];
     let skipped = if is_cut { 0 } else { steps.len().saturating_sub(most) };
     steps.drain(ROWS[0].min(steps.len())..(ROWS[0] + skipped).min(steps.len()));
@@ -48,7 +50,7 @@ pub fn table(traced: &Traced, found: &Found) -> Option<StepTable> {
             file: at.file,
             line: at.line,
             code: clip(
-                &Vec::from_iter(sources.text(step.site).split_whitespace()).join(" "),
+                &Vec::from_iter(code(sources, step)?.split_whitespace()).join(" "),
                 LONGEST_CODE,
             ),
             values: variables
@@ -63,6 +65,20 @@ pub fn table(traced: &Traced, found: &Found) -> Option<StepTable> {
         });
     }
     (!rows.is_empty()).then_some(StepTable { variables, rows, goes_on: is_cut })
+}
+
+/// The text to show for a step. `None` for the clauses of a `for`, which its condition stands for.
+fn code<'s>(sources: &'s OwnSources, step: &Step) -> Option<&'s str> {
+    let (file, site) = sources.site(step.site)?;
+    match site.role {
+        Role::Statement | Role::Print | Role::Condition => Some(sources.text(step.site)),
+        Role::Value => {
+            let line = file.text.lines().nth(site.line as usize - 1)?.trim();
+            Some(line)
+                .filter(|it| file.language == Language::Python || !model::text::has_word(it, "for"))
+        }
+        _ => None,
+    }
 }
 
 fn is_same_run(trace: &Trace, found: &Found) -> bool {
@@ -104,5 +120,5 @@ fn columns(traced: &Traced, steps: &[(usize, &Step)]) -> Vec<String> {
     let mut best = names.clone();
     best.sort_by_key(|name| std::cmp::Reverse(interest(name)));
     best.truncate(MOST_VARIABLES);
-    names.into_iter().filter(|name| best.contains(name) && interest(name) > 0).cloned().collect()
+    names.into_iter().filter(|name| best.contains(name)).cloned().collect()
 }

@@ -173,7 +173,10 @@ impl Rendered {
         for found in error.captures_iter(log) {
             let line = found[2].parse().unwrap_or_default();
             let origins = self.origins.get(file_name(&found[1])).into_iter().flatten();
-            for origin in origins.filter(|origin| origin.lines.contains(&line)) {
+            // A site that the parser ended too early breaks the student's own text just after it.
+            for origin in origins.filter(|it| {
+                it.lines.contains(&line) || (it.edit.is_none() && it.lines.end == line)
+            }) {
                 match origin.edit {
                     Some(edit) => edits.push(edit),
                     None => sites.push(origin.site),

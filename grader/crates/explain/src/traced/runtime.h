@@ -11,7 +11,7 @@ int pathgrade_test(int site, int value);
 void pathgrade_print(int site);
 int pathgrade_step(int site);
 int pathgrade_show(int before, const char *name, const void *place, unsigned long size, long count, int kind);
-int pathgrade_unset(const void *place, unsigned long size);
+int pathgrade_clear(const void *place, unsigned long size);
 #ifdef __cplusplus
 }
 #endif

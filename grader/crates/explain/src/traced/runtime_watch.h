@@ -66,7 +66,7 @@ int pathgrade_show(int before, const char *name, const void *place, unsigned lon
     return before;
 }
 
-int pathgrade_unset(const void *place, unsigned long size) {
+int pathgrade_clear(const void *place, unsigned long size) {
     memset((void *) place, UNSET, size);
     return 0;
 }

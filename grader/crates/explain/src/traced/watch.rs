@@ -65,7 +65,7 @@ impl<'a> Watcher<'a> {
                 && !line.trim_start().starts_with("for")
         });
         unset
-            .map(|it| (it.scope.start, format!(" pathgrade_unset(&{0}, sizeof {0});", it.name)))
+            .map(|it| (it.scope.start, format!(" pathgrade_clear(&{0}, sizeof {0});", it.name)))
             .collect()
     }
 

@@ -18,6 +18,9 @@ use crate::{
 /// The `program` of a part with `calls` or a `doctest`. No suite can give a program this name.
 pub const CALLS_PROGRAM: &str = ".calls";
 
+/// The name of the one check in a part with `student_cases`.
+pub const STUDENT_CASES_CHECK: &str = "your cases";
+
 /// `[[part]]`: one line of the rubric, with one kind of check.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -342,7 +345,7 @@ impl Part {
             Check::Manual => Vec::new(),
             Check::Output { cases, .. } => cases.iter().map(|case| case.name.clone()).collect(),
             Check::Unit(unit) => unit.tests.clone(),
-            Check::StudentCases(_) => vec!["your cases".into()],
+            Check::StudentCases(_) => vec![STUDENT_CASES_CHECK.into()],
             Check::Command(tests) if tests.report == ReportFormat::Exit => vec!["command".into()],
             Check::Command(tests) => tests.tests.clone(),
             Check::Generator(generator) => {

@@ -27,6 +27,7 @@ impl Editor<'_> {
         for &node in &nodes {
             self.halves(node);
         }
+        self.bare_alternatives(site, &nodes);
         let comparisons = nodes.iter().filter(|node| is_comparison(**node));
         let mut halves: Vec<_> = comparisons.flat_map(|it| self.by_analogy(*it)).collect();
         // `a < b && b < c` may lack the same test from the other side.
@@ -41,7 +42,22 @@ impl Editor<'_> {
         self.bounds(site);
     }
 
-    /// Leaves out either side of an `and` or an `or`, and spells out `a < b < c` and `a == b || c`.
+    /// Spells out `a == b || c || d`.
+    fn bare_alternatives(&mut self, site: Source, nodes: &[Source]) {
+        let words = self.words();
+        let is_joint = |it: &Source| {
+            operators_of(*it).iter().any(|it| [words.and, words.or].contains(&it.text()))
+        };
+        let Some(first) = nodes.iter().find(|it| is_comparison(**it)) else { return };
+        let Some(right) = first.children().pop() else { return };
+        let test = &site.file[first.span().start..right.span().start];
+        let operands = nodes.iter().filter(|it| is_joint(it)).filter_map(|it| it.children().pop());
+        let bare = operands.filter(|it| !is_comparison(*it) && !is_joint(it));
+        let splices = bare.map(|it| (it.span(), format!("{test}{}", it.text())));
+        self.add_splices(site, splices.collect(), EditKind::Comparison);
+    }
+
+    /// Leaves out either side of an `and` or an `or`, and spells out `a < b < c`.
     fn halves(&mut self, node: Source) {
         let ([operator], [left, right]) = (&operators_of(node)[..], &node.children()[..]) else {
             return;
@@ -51,13 +67,6 @@ impl Editor<'_> {
         if [words.and, words.or].contains(&operator.text()) {
             self.add(node, left.text(), EditKind::Removal);
             self.add(node, right.text(), EditKind::Removal);
-            if let Some(start) =
-                inner.last().filter(|_| is_comparison(*left)).map(|it| it.span().start)
-                && !is_comparison(*right)
-            {
-                let test = &node.file[left.span().start..start];
-                self.add(*right, format!("{test}{}", right.text()), EditKind::Comparison);
-            }
         } else if let (true, Some(middle)) =
             (is_comparison(node) && is_comparison(*left), inner.last())
         {

@@ -22,6 +22,13 @@ impl Editor<'_> {
     pub(super) fn declaration(&mut self, node: Source) {
         match node.kind() {
             "preproc_def" | "preproc_function_def" => self.macro_body(node),
+            // The loop changes a copy of each item.
+            "for_range_loop" => {
+                if let Some(item) = node.field("declarator").filter(|it| it.kind() == "identifier")
+                {
+                    self.add(item, format!("&{}", item.text()), EditKind::Type);
+                }
+            }
             "array_declarator" => {
                 if let Some(size) = node.field("size") {
                     self.add(size, format!("{} + 1", size.text()), EditKind::OffByOne);
@@ -118,15 +125,18 @@ impl Editor<'_> {
                     format!("{} {};", if is_chosen(it) { wider } else { kind.text() }, it.text())
                 });
                 let mut splices = vec![(declaration.span(), Vec::from_iter(each).join(" "))];
-                let mut shown = None;
+                let (mut shown, mut edit_kind) = (None, EditKind::Type);
                 for name in mentions(block, declaration, chosen) {
                     let is_read = access(self.language, name) == Access::Lends;
-                    let is_input = name.parent().is_some_and(|it| it.kind() != "argument_list");
-                    shown = shown.or((is_read && is_input).then_some(name));
+                    shown = shown.or(is_read.then_some(name));
                     splices.extend(with_format(name, if is_read { read } else { printed }));
-                    splices.extend(as_digit(name));
+                    if let Some(splice) = as_digit(name) {
+                        // A number that is read as one character is a likely slip.
+                        edit_kind = EditKind::Operator;
+                        splices.push(splice);
+                    }
                 }
-                self.add_splices(shown.unwrap_or(declaration), splices, EditKind::Type);
+                self.add_splices(shown.unwrap_or(declaration), splices, edit_kind);
             }
         }
     }

@@ -37,6 +37,11 @@ impl Donors {
         }
     }
 
+    /// The numbers other than 0 and 1.
+    pub fn numbers(&self) -> &[String] {
+        &self.numbers
+    }
+
     /// Adds the characters of an input, since a program may lack a case for one of them.
     pub fn add_input(&mut self, input: &str) {
         for character in input.chars().filter(char::is_ascii).take(LONGEST_PIECE) {

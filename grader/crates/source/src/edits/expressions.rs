@@ -57,7 +57,24 @@ impl Editor<'_> {
                 }
             }
             if text == "=" && *role == Role::Condition {
-                self.add(operator, "==", EditKind::Comparison);
+                for other in ["==", "<=", ">=", "!="] {
+                    self.add(operator, other, EditKind::Comparison);
+                }
+            }
+            if let (Language::Java, "==" | "!=", [left, right]) =
+                (self.language, text, &node.children()[..])
+                && self
+                    .variables
+                    .find(*left)
+                    .or(self.variables.find(*right))
+                    .is_some_and(|it| !it.is_number)
+            {
+                let not = if text == "!=" { "!" } else { "" };
+                self.add(
+                    node,
+                    format!("{not}{}.equals({})", left.text(), right.text()),
+                    EditKind::Comparison,
+                );
             }
             if text == "==" && *role == Role::Statement {
                 self.add(operator, "=", EditKind::Comparison);

@@ -49,23 +49,44 @@ impl Editor<'_> {
     /// Takes out `moved`, and puts `text` to one `side` of `anchor`.
     pub(super) fn move_as(&mut self, moved: Source, text: &str, side: Place, anchor: Source) {
         let Some((span, with)) = self.beside(anchor, side, text) else { return };
-        let nothing = if moved.kind() == "else_clause" { "" } else { self.words().nothing };
-        let splices = if span.contains(&moved.span().start) {
+        let (gone, nothing) = self.removed(moved);
+        let splices = if span.contains(&gone.start) {
             // `with` holds the anchor's text, and that holds the statement.
             let Some(offset) = with.rfind(anchor.text()) else { return };
-            let start = offset + moved.span().start - span.start;
-            let rest = &with[start + moved.span().len()..];
-            vec![(span, format!("{}{nothing}{rest}", &with[..start]))]
+            let start = offset + gone.start - span.start;
+            vec![(span, format!("{}{nothing}{}", &with[..start], &with[start + gone.len()..]))]
         } else {
-            vec![(span, with), (moved.span(), nothing.to_owned())]
+            vec![(span, with), (gone, nothing)]
         };
         self.add_at(moved, Place::Moved, splices, EditKind::Layout);
     }
 
+    /// Takes out a statement, and its line if it has one to itself and is not all of a body.
+    fn removed(&self, statement: Source) -> Splice {
+        let span = statement.span();
+        let has_neighbours = statement.kind() == "else_clause"
+            || statement.parent().is_some_and(|it| is_block(it) && it.children().len() > 1);
+        let ends_line =
+            statement.file[span.end..].lines().next().is_none_or(|it| it.trim().is_empty());
+        match indent_of(statement) {
+            Some(_) if has_neighbours && ends_line => {
+                let before = statement.file[..span.start].trim_end_matches([' ', '\t']);
+                let line_end =
+                    before.strip_suffix('\n').map(|it| it.strip_suffix('\r').unwrap_or(it));
+                (line_end.unwrap_or(before).len()..span.end, String::new())
+            }
+            _ if statement.kind() == "else_clause" => (span, String::new()),
+            _ => (span, self.words().nothing.to_owned()),
+        }
+    }
+
     /// `anchor` with `text`, which has no indent, on one `side`.
     fn beside(&self, anchor: Source, side: Place, text: &str) -> Option<Splice> {
+        let line_end = if anchor.file.contains("\r\n") { "\r\n" } else { "\n" };
         let (gap, text) = match indent_of(anchor) {
-            Some(indent) => (format!("\n{indent}"), text.replace('\n', &format!("\n{indent}"))),
+            Some(indent) => {
+                (format!("{line_end}{indent}"), text.replace('\n', &format!("\n{indent}")))
+            }
             None if self.language == Language::Python => return None,
             None => (" ".to_owned(), text.to_owned()),
         };

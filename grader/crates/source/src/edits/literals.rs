@@ -26,6 +26,7 @@ impl Editor<'_> {
     pub(super) fn literal(&mut self, node: Source, role: &Role) {
         if is_number(node) {
             self.number(node);
+            self.first_extreme(node);
             for name in self.names_at(node) {
                 self.add_everywhere(node, name, EditKind::Guess);
             }
@@ -58,6 +59,23 @@ impl Editor<'_> {
         }
         if node.text().len() == 1 && self.language != Language::Python {
             self.add(node, format!("'{}'", node.text()), EditKind::Guess);
+        }
+    }
+
+    /// A largest or a smallest value must not start at just any number.
+    fn first_extreme(&mut self, number: Source) {
+        let sets =
+            |it: Source| it.kind().ends_with("declarator") || it.kind().starts_with("assignment");
+        if !number.parent().is_some_and(sets)
+            || !(number.is_field("value") || number.is_field("right"))
+        {
+            return;
+        }
+        let visible = self.variables.visible_at(number.span().start).into_iter();
+        let lists = visible.filter(|it| !it.is_number || self.language == Language::Python);
+        let firsts = Vec::from_iter(lists.take(3).map(|list| format!("{}[0]", list.name)));
+        for other in firsts.into_iter().chain(["-2147483647", "2147483647"].map(String::from)) {
+            self.add(number, other, EditKind::Constant);
         }
     }
 

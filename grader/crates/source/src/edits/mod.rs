@@ -51,10 +51,10 @@ pub struct Edit {
 pub enum EditKind {
     FirstValue,
     Comparison,
-    /// An `else`, a brace, an indent or the order of statements.
-    Layout,
     Operator,
     Constant,
+    /// An `else`, a brace, an indent or the order of statements.
+    Layout,
     Type,
     Variable,
     /// A string.
@@ -90,7 +90,7 @@ impl Edit {
         self.apply(source, &(0..source.len()))
     }
 
-    /// The whole lines that it changes, before and after, without the space around them.
+    /// The whole lines that it changes, before and after, without an indent if they are one line.
     pub fn lines(&self, source: &str) -> [String; 2] {
         let start = source[..self.span.start].rfind('\n').map_or(0, |at| at + 1);
         let end = source[self.span.end..].find('\n').map_or(source.len(), |at| self.span.end + at);
@@ -104,7 +104,11 @@ impl Edit {
         while before.len().min(after.len()) > 1 && before.back() == after.back() {
             let _ = (before.pop_back(), after.pop_back());
         }
-        [before, after].map(|lines| Vec::from(lines).join("\n").trim().to_owned())
+        let is_one_line = before.len() + after.len() == 2 && before[0].trim() != after[0].trim();
+        [before, after].map(|lines| {
+            let text = Vec::from(lines).join("\n");
+            if is_one_line { text.trim() } else { text.trim_end() }.to_owned()
+        })
     }
 }
 

@@ -235,12 +235,12 @@ fn first_value<'a>(place: Source<'a>, name: &str) -> Option<&'a str> {
     let function = crate::syntax::variables::function_around(place)?;
     let earlier =
         function.descendants().into_iter().filter(|it| it.span().end < place.span().start);
-    let values = earlier.filter_map(|it| match it.children()[..] {
+    let mut values = earlier.filter_map(|it| match it.children()[..] {
         [target, value] if target.text() == name && it.text().contains('=') => {
             let sets = it.kind().contains("assignment") || it.kind().ends_with("declarator");
             (sets && (is_number(value) || value.span().len() <= 5)).then(|| value.text())
         }
         _ => None,
     });
-    values.last()
+    values.next_back()
 }

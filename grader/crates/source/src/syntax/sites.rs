@@ -171,7 +171,8 @@ impl<'a> Finder<'a> {
         // In C++ it is an error to jump past a first value.
         let can_be_skipped = node.parent().is_some_and(|parent| parent.kind() == "case_statement")
             || has_word(node.file, "goto");
-        if has("static") || has("extern") || has("constexpr") {
+        // The parser ends the value of `new int*[n]` too early.
+        if has("static") || has("extern") || has("constexpr") || node.node.has_error() {
             return;
         }
         for declarator in node.fields("declarator") {

@@ -44,6 +44,8 @@ pub enum Access {
     Changes,
     /// It gives the variable to something that may set it, as `scanf` and `cin >>` do.
     Lends,
+    /// It is an argument in C++, which the function may read or may set.
+    Passes,
 }
 
 impl Variables {
@@ -179,11 +181,10 @@ pub(crate) fn uses_in(language: Language, node: Source) -> Vec<Use> {
 
 pub(crate) fn access(language: Language, name: Source) -> Access {
     let Some(parent) = name.parent() else { return Access::Reads };
-    // In C++, a function may take its argument by reference.
     if language == Language::Cpp && parent.kind() == "argument_list" {
         let callee = parent.parent().and_then(|call| call.field("function"));
         if callee.is_none_or(|callee| !callee.text().ends_with("printf")) {
-            return Access::Lends;
+            return Access::Passes;
         }
     }
     match parent.field("operator").map(Source::text) {

@@ -13,7 +13,12 @@ pub fn mutant_audit(audit: &MutantAudit, verbosity: Verbosity) -> Screen {
     let rows = |survivors: &[&Survivor]| survivors.iter().map(|it| row(it)).collect();
     screen.section(BAD, "Wrong, and no scored case catches it", rows(&wrong), verbosity.limit(12));
     if verbosity == Verbosity::Verbose {
-        screen.section(QUIET, "No input tells it from the reference", rows(&unknown), usize::MAX);
+        screen.section(
+            QUIET,
+            "No input that was tried tells it from the reference",
+            rows(&unknown),
+            usize::MAX,
+        );
     }
     let faults = audit.faults.iter().map(|fault| vec![fault.to_string()]);
     screen.section(BAD, "Faults of the suite", faults.collect(), usize::MAX);
@@ -45,7 +50,7 @@ pub fn mutant_audit(audit: &MutantAudit, verbosity: Verbosity) -> Screen {
         None => screen.line(
             PLAIN,
             format!(
-                "No input tells {} from the reference, so they are not held against the suite.",
+                "No input that was tried tells {} from the reference, so they are not held against the suite.",
                 unknown.len()
             ),
         ),

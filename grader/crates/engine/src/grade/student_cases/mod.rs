@@ -7,12 +7,14 @@
 //! literals and the suite's own functions. Nothing that the reference printed reaches the student.
 
 mod advice;
+mod models;
 mod mutants;
 mod read;
 mod wrong;
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use model::text::{clip, count, decode, one_line};
 use model::{
     Case, CheckResult, Ending, GradingNotice, Invocation, Outcome, Part, Pending, StudentCases,
@@ -24,8 +26,9 @@ pub(super) use wrong::Targets;
 
 use super::{Grader, ReferenceSolution, Runner, Task};
 use crate::build::CannotRun;
-use crate::calls::steps_of;
+use crate::calls::{routines_used, steps_of};
 use crate::judge::{PreparedCase, as_given};
+use crate::problem::{Input, Scope};
 
 /// How many cases that catch nothing are named.
 const MOST_NOTES: usize = 10;
@@ -39,7 +42,7 @@ pub fn check(runner: &Runner, task: &Task, spec: &StudentCases) -> Result<CheckR
         return Ok(CheckResult::without_run(none_found(spec)));
     };
     let targets = grader.targets(task, spec)?;
-    let mut written = read::cases(files, spec, targets.functions.as_ref());
+    let mut written = read::cases(files, spec, targets.models.functions.as_ref());
     if written.is_empty() {
         return Ok(CheckResult::without_run(none_found(spec)));
     }
@@ -54,7 +57,7 @@ pub fn check(runner: &Runner, task: &Task, spec: &StudentCases) -> Result<CheckR
     let mut cases = Vec::new();
     for case in &written {
         match answered(grader, targets, case)? {
-            Ok(case) => cases.push(case),
+            Ok(runs) => cases.extend(runs),
             Err(why) => notes.push(format!("{} catches nothing: {why}", case.name)),
         }
     }
@@ -86,36 +89,74 @@ fn none_found(spec: &StudentCases) -> Outcome {
     Outcome::wrong(format!("you handed in no case that matches {}", spec.pattern))
 }
 
-/// The student's case with the reference's answer. The inner error is for the student.
+/// The student's case with the reference's answer, in each way that the suite runs the program and
+/// allows it. The inner error is for the student.
 fn answered(
     grader: &Grader,
     targets: &Targets,
     written: &Written,
-) -> Result<Result<Arc<PreparedCase>, String>, Pending> {
+) -> Result<Result<Vec<Arc<PreparedCase>>, String>, Pending> {
     let input = match &written.input {
-        Ok(input) => input.clone(),
+        Ok(input) => input,
         Err(why) => return Ok(Err(why.clone())),
     };
-    let (part, template) = targets.template_for(&input);
-    let run = as_given(&Invocation { stdin: input, ..template.run.clone() });
-    let built_in = grader
-        .problem
-        .objection(&crate::problem::Input::new(run.clone()), crate::problem::Scope::Scored);
-    if let Some(why) = built_in.or(grader.objection(part, &run)?) {
-        return Ok(Err(format!(
-            "the task does not allow this input: {}",
-            one_line(&clip(&why, 200))
-        )));
-    }
-    let Some(case) = clean_answer(grader, targets, part, template, run)? else {
-        return Ok(Err(NOT_CLEAN.to_owned()));
-    };
-    if let Some(expected) = &written.expected
-        && !expected.fits(&case, &grader.problem)?
+    if let Some(signatures) =
+        grader.suite.signatures.as_ref().filter(|_| targets.models.functions.is_some())
+        && routines_used(signatures, &decode(input)).is_err()
     {
-        return Ok(Err("the answer that you expect is not right for this input".to_owned()));
+        return Ok(Err("its arguments do not fit the function".to_owned()));
     }
-    Ok(Ok(Arc::new(case)))
+    let (mut cases, mut refusals) = (Vec::<Arc<PreparedCase>>::new(), Vec::new());
+    for (part, template) in targets.models.ways(input) {
+        if cases.iter().any(|case| case.run().args == template.run.args) {
+            continue;
+        }
+        let run = match allowed(grader, part, template, input)? {
+            Ok(run) => run,
+            Err(why) => {
+                refusals.push(format!("the task does not allow this input: {why}"));
+                continue;
+            }
+        };
+        match (clean_answer(grader, targets, part, template, run)?, &written.expected) {
+            (None, _) => refusals.insert(0, NOT_CLEAN.to_owned()),
+            (Some(case), Some(expected)) if !expected.fits(&case, &grader.problem)? => {
+                refusals
+                    .insert(0, "the answer that you expect is not right for this input".to_owned());
+            }
+            (Some(case), _) => cases.push(Arc::new(case)),
+        }
+    }
+    Ok(if cases.is_empty() { Err(refusals.swap_remove(0)) } else { Ok(cases) })
+}
+
+/// The run of `input`, or of it without the spaces that nobody sees at the ends of its lines.
+fn allowed(
+    grader: &Grader,
+    part: &Part,
+    template: &Case,
+    input: &Bytes,
+) -> Result<Result<Invocation, String>, Pending> {
+    let trimmed: String =
+        decode(input).trim_end().lines().flat_map(|it| [it.trim_end(), "\n"]).collect();
+    let mut texts = vec![input.clone(), trimmed.into()];
+    texts.dedup();
+    let mut objection = String::new();
+    for stdin in texts {
+        let run = as_given(&Invocation { stdin, ..template.run.clone() });
+        let built_in = grader.problem.objection(&Input::new(run.clone()), Scope::Scored);
+        let own = grader.validate(part, &run)?;
+        if own.as_ref().is_some_and(|objection| objection.is_crash) {
+            return Err(Pending::fault(
+                "the suite is at fault: its validator crashes or hangs on a case of this student's",
+            ));
+        }
+        match built_in.or(own.map(|objection| objection.why)) {
+            Some(why) => objection = one_line(&clip(&why, 200)),
+            None => return Ok(Ok(run)),
+        }
+    }
+    Ok(Err(objection))
 }
 
 /// `None` unless the reference answers as it answers the suite's own cases, and with no undefined behaviour.
@@ -133,7 +174,7 @@ fn clean_answer(
         let steps = steps_of(&decode(&case.golden)).filter(|_| case.is_call()).unwrap_or_default();
         Vec::from_iter(steps.into_iter().flat_map(|step| step.raised))
     };
-    let known = || targets.known.iter().map(|it| &*it.case);
+    let known = || targets.models.known.iter().map(|it| &*it.case);
     let stated =
         |other: &PreparedCase| other.expect.golden(&model::Channel::ExitStatus)?.bytes.clone();
     let is_usual_status = match ending {

@@ -8,7 +8,8 @@ use model::text::decode;
 use model::{FailureKind, Language, Limits, Outcome, Pending, Tree, Work};
 use source::edits::{self, EditKind};
 
-use super::wrong::{AT_FAULT, Known, Origin, Wrong, as_fault, checked_build};
+use super::models::Known;
+use super::wrong::{AT_FAULT, Origin, Wrong, as_fault, checked_build};
 use crate::grade::Runner;
 
 /// How many mutants are tried, where a build is quick and where it is slow.

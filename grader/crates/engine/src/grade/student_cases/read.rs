@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use bytes::Bytes;
 use globset::GlobBuilder;
 use model::text::{as_utf8, clip, decode, one_line, quote, size, with_line_feeds};
-use model::{KIT, Pending, StudentCases, Tree, extension, file_name};
+use model::{KIT, Pending, StudentCases, Tree, Value, extension, file_name};
 use source::call::{self, Expression, Statement};
 
 use crate::calls::{doctest, steps_of, tidy};
@@ -79,13 +79,17 @@ pub fn cases(
 fn matching<'t>(files: &'t Tree, pattern: &str) -> Vec<&'t str> {
     let own = || {
         files.paths().filter(|path| {
-            !path.split('/').any(|it| it == KIT || it.starts_with('.')) && extension(path) != "out"
+            !path.split('/').any(|it| it == KIT || it.starts_with('.'))
+                && !path.to_lowercase().trim_end_matches(".txt").ends_with(".out")
         })
     };
-    let matches = [pattern, file_name(pattern)].into_iter().filter_map(|pattern| {
+    // Notepad adds `.txt` to a name.
+    let patterns = [pattern, file_name(pattern)].map(|it| format!("{it}{{,.txt}}"));
+    let matches = patterns.into_iter().filter_map(|pattern| {
         let glob = GlobBuilder::new(&format!("**/{pattern}"))
             .literal_separator(true)
             .case_insensitive(true)
+            .empty_alternates(true)
             .build();
         let glob = glob.ok()?.compile_matcher();
         Some(Vec::from_iter(own().filter(|path| glob.is_match(path))))
@@ -93,12 +97,14 @@ fn matching<'t>(files: &'t Tree, pattern: &str) -> Vec<&'t str> {
     matches.into_iter().find(|paths| !paths.is_empty()).unwrap_or_default()
 }
 
+/// An empty file is taken for one that the student has not filled in.
 fn answer_beside<'t>(files: &'t Tree, input: &str) -> Option<&'t Bytes> {
-    let path =
-        format!("{}.out", input[..input.len() - extension(input).len()].trim_end_matches('.'));
-    files
-        .get(&path)
-        .or_else(|| files.files().find(|(own, _)| own.eq_ignore_ascii_case(&path)).map(|it| it.1))
+    let name = input.strip_suffix(".txt").filter(|it| !extension(it).is_empty()).unwrap_or(input);
+    let path = format!("{}.out", name[..name.len() - extension(name).len()].trim_end_matches('.'));
+    let is_it = |own: &str| own.trim_end_matches(".txt").eq_ignore_ascii_case(&path);
+    let answer =
+        files.get(&path).or_else(|| files.files().find(|(own, _)| is_it(own)).map(|it| it.1));
+    answer.filter(|bytes| !decode(bytes).trim().is_empty())
 }
 
 /// Some statements that run together, each with the value that the student expects.
@@ -114,20 +120,29 @@ fn calls_in(text: &str, answers: Option<String>) -> Result<Vec<Call>, String> {
         statements.extend(examples.iter().map(|it| (it.source.trim().to_owned(), want(&it.want))));
     } else {
         let text = tidy(text);
-        let parsed = call::parse(&text)?;
-        let answers = answers.unwrap_or_default();
-        let lines =
-            answers.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with(">>>"));
-        let mut lines = Vec::from_iter(lines).into_iter();
-        if lines.len() > 0 && lines.len() != parsed.iter().filter(|it| it.is_shown).count() {
-            return Err("its .out file should have one line for each call".to_owned());
+        for Statement { span, expression, is_shown, .. } in call::parse(&text)? {
+            let source = &text[span];
+            let has_call = expression.walk().iter().any(|it| it.as_call().is_some());
+            let is_answer =
+                is_shown && !has_call && (value_of(source).is_some() || source.ends_with("Error"));
+            match statements.last_mut() {
+                Some((_, answer @ None)) if is_answer => *answer = Some(source.to_owned()),
+                _ => statements.push(without_comparison(source)),
+            }
         }
-        for Statement { span, is_shown, .. } in parsed {
-            statements.push((
-                text[span].to_owned(),
-                is_shown.then(|| lines.next()).flatten().map(String::from),
-            ));
-        }
+    }
+    let answers = answers.unwrap_or_default();
+    let answers = Vec::from_iter(
+        answers.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with(">>>")),
+    );
+    let is_shown =
+        |source: &str| call::parse(source).is_ok_and(|all| all.iter().all(|it| it.is_shown));
+    let shown = Vec::from_iter(statements.iter_mut().filter(|(source, _)| is_shown(source)));
+    if !answers.is_empty() && answers.len() != shown.len() {
+        return Err("its .out file should have one line for each call".to_owned());
+    }
+    for ((_, expected), answer) in shown.into_iter().zip(answers) {
+        *expected = Some(answer.to_owned());
     }
     let sets_variable = |source: &str| {
         call::parse(source).is_ok_and(|all| all.iter().any(|it| it.target.is_some()))
@@ -136,6 +151,23 @@ fn calls_in(text: &str, answers: Option<String>) -> Result<Vec<Call>, String> {
         return Ok(vec![Call(statements)]);
     }
     Ok(statements.into_iter().map(|statement| Call(vec![statement])).collect())
+}
+
+/// The call and the answer in `f(1) == 2`, with or without `assert`.
+fn without_comparison(statement: &str) -> (String, Option<String>) {
+    let test = statement.strip_prefix("assert ").unwrap_or(statement);
+    let mut splits =
+        test.match_indices("==").map(|(at, _)| (test[..at].trim(), test[at + 2..].trim()));
+    match splits.find(|(left, right)| value_of(right).is_some() && call::parse(left).is_ok()) {
+        Some((call, answer)) => (call.to_owned(), Some(answer.to_owned())),
+        None => (statement.to_owned(), None),
+    }
+}
+
+/// A value in Python's spelling, or one of the other languages' words.
+fn value_of(text: &str) -> Option<Value> {
+    let words = [("true", "True"), ("false", "False"), ("null", "None"), ("NULL", "None")];
+    call::parse_value(words.iter().find(|(own, _)| *own == text).map_or(text, |it| it.1))
 }
 
 impl Call {
@@ -152,7 +184,7 @@ impl Call {
             let names = model::text::list(functions, 8);
             is_plain
                 .then(|| text.into())
-                .ok_or(format!("a call may have only plain values, its own variables and {names}"))
+                .ok_or(format!("write each call as in Python, with only plain values, its own variables and {names}"))
         });
         Written { name, input, expected: Some(Expected::Values(values)) }
     }
@@ -200,7 +232,7 @@ impl Expected {
             let Some(value) = value else { continue };
             let says = |text: &str| text.trim() == value;
             let is_error = step.raised.iter().any(|kind| model::text::has_word(value, kind));
-            match call::parse_value(value) {
+            match value_of(value) {
                 _ if is_error || (!step.printed.is_empty() && says(&step.printed)) => {}
                 Some(parsed) if step.raised.is_empty() => own += &format!("{parsed}\n"),
                 _ => return Ok(false),

@@ -1,47 +1,30 @@
 //! Chooses the wrong programs for students' cases to catch: the suite's wrong examples, or else
 //! mutants of the reference that one of the suite's cases catches.
 
-use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use bytes::Bytes;
-use model::text::{decode, quote};
-use model::{
-    Case, Check, FailureKind, Invocation, Limits, Outcome, Part, Pending, StudentCases, Tree,
-};
+use model::text::quote;
+use model::{Check, FailureKind, Limits, Outcome, Part, Pending, StudentCases, Tree};
 use sandbox::fair;
-use source::call::{self, Expression};
-use source::edits::{self, EditKind};
+use source::edits::EditKind;
 
+use super::models::{Known, Models};
 use super::mutants;
 use crate::build::{self, CannotRun, Program, SANITIZER_FLAGS};
 use crate::grade::reference::HandIn;
 use crate::grade::{Grader, ReferenceSolution, Runner, Task};
 use crate::judge::{PreparedCase, sanitizer};
 
-/// How many of the suite's cases are known inputs, and how long each may be.
-const MOST_KNOWN: usize = 40;
-const LONGEST_KNOWN: usize = 4096;
 /// With this, a variable that has no value holds the same on every machine. GCC has it from 12.
 const FIXED_GARBAGE: &str = "-ftrivial-auto-var-init=pattern";
 pub(super) const AT_FAULT: &str = "the suite is at fault";
 
 /// What one part's cases are run against.
 pub struct Targets {
-    /// The parts whose cases the student's are like, each with one such case.
-    templates: Vec<(Part, Case)>,
-    /// For calls: the names that they may use.
-    pub functions: Option<BTreeSet<String>>,
-    /// The suite's own cases that a student could have written.
-    pub known: Vec<Known>,
+    pub models: Models,
     pub wrong: Vec<Wrong>,
     /// The reference, built as its mutants are.
     control: Program,
-}
-
-pub struct Known {
-    pub case: Arc<PreparedCase>,
-    pub is_hidden: bool,
 }
 
 /// One wrong program.
@@ -74,19 +57,11 @@ impl Grader {
 
 impl Targets {
     fn choose(grader: &Grader, part: &Part, spec: &StudentCases) -> Result<Targets, Pending> {
-        let (templates, known) = like_the_students(grader, part, spec)?;
-        let functions = spec
-            .are_calls
-            .then(|| templates.iter().flat_map(|it| names_in(&it.1.run.stdin)).collect());
-        let reference = reference_runner(grader, &templates[0].0)?;
+        let models = Models::of(grader, part, spec)?;
+        let reference = reference_runner(grader, models.part())?;
         let (control, flags) = control(&reference)?;
-        let mut targets = Targets { templates, functions, known, wrong: Vec::new(), control };
-        // A mutant of a function that students do not know of could not be caught.
-        let functions = targets.functions.as_ref();
-        targets
-            .known
-            .retain(|it| functions.is_none_or(|all| names_in(&it.case.run().stdin).is_subset(all)));
-        for Known { case, .. } in &targets.known {
+        let mut targets = Targets { models, wrong: Vec::new(), control };
+        for Known { case, .. } in &targets.models.known {
             if !targets.is_steady_on(grader, case)? {
                 return Err(Pending::fault(format!(
                     "{AT_FAULT}: its reference is not deterministic, fails one of its cases, or has undefined behaviour"
@@ -97,25 +72,17 @@ impl Targets {
         if targets.wrong.is_empty() {
             targets.wrong = mutants::choose(
                 &reference,
-                &targets.known,
+                &targets.models.known,
                 &flags,
-                checked_limits(&targets.templates[0].0),
+                checked_limits(targets.models.part()),
             )?;
         }
         Ok(targets)
     }
 
-    /// The part and the case that give a new input its arguments and its way of being judged.
-    pub fn template_for(&self, input: &Bytes) -> (&Part, &Case) {
-        let names = self.functions.as_ref().map(|_| names_in(input)).unwrap_or_default();
-        let alike = self.templates.iter().find(|it| names.is_subset(&names_in(&it.1.run.stdin)));
-        let (part, case) = alike.unwrap_or(&self.templates[0]);
-        (part, case)
-    }
-
     /// Whether the reference gives this answer again, when built as its mutants are.
     pub fn is_steady_on(&self, grader: &Grader, case: &PreparedCase) -> Result<bool, Pending> {
-        let part = &self.templates[0].0;
+        let part = self.models.part();
         let reference = reference_runner(grader, part)?;
         let again = reference.run_case(case, part.limits).map_err(as_fault)?;
         if again.outcome.failure_kind() == Some(FailureKind::WrongAnswer) {
@@ -139,7 +106,7 @@ impl Targets {
         wrong: &Wrong,
         cases: &[Arc<PreparedCase>],
     ) -> Result<bool, Pending> {
-        let part = &self.templates[0].0;
+        let part = self.models.part();
         let (runner, limits) = match &wrong.origin {
             Origin::Example(hand_in, _) => (hand_in.runner(grader), part.limits),
             Origin::Mutant(program, _) => {
@@ -155,7 +122,7 @@ impl Targets {
 
     /// The wrong examples, but for those that no case of a student's could catch.
     fn examples(&self, grader: &Grader, spec: &StudentCases) -> Result<Vec<Wrong>, Pending> {
-        let part = &self.templates[0].0;
+        let part = self.models.part();
         let mut all = Vec::new();
         for example in &spec.wrong_examples {
             let hand_in = HandIn::for_part(grader, example.files.clone(), part);
@@ -165,7 +132,7 @@ impl Targets {
                 built => built.map_err(as_fault)?,
             };
             let mut caught_by = Vec::new();
-            for (place, known) in self.known.iter().enumerate() {
+            for (place, known) in self.models.known.iter().enumerate() {
                 let limits =
                     if caught_by.is_empty() { part.limits } else { fair::shortened(part.limits) };
                 caught_by.extend(
@@ -182,74 +149,6 @@ impl Targets {
         }
         Ok(all)
     }
-}
-
-/// The templates, and the known inputs in an order that does not depend on the suite's files.
-fn like_the_students(
-    grader: &Grader,
-    part: &Part,
-    spec: &StudentCases,
-) -> Result<(Vec<(Part, Case)>, Vec<Known>), Pending> {
-    let is_alike = |other: &Part, case: &Case| {
-        let program = if spec.are_calls { other.lists_calls() } else { other.program.is_none() };
-        program
-            && other.interactor.is_none()
-            && case.answer().is_some()
-            && case.run.files.is_empty()
-    };
-    let mut tasks = Vec::new();
-    for task in grader.tasks() {
-        let other = grader.part_of(task);
-        tasks.extend(
-            task.case_in(other)
-                .filter(|case| is_alike(other, case))
-                .map(|case| (other, case, task)),
-        );
-    }
-    tasks.sort_by_key(|(other, case, _)| {
-        (other.hides(&case.name), other.advisory, case.run.stdin.len(), &case.run.stdin)
-    });
-    let Some(&(first_part, first, _)) = tasks.first() else {
-        let check = Check::Output { cases: Vec::new(), valgrind: None };
-        let case = Case::new(String::new(), Invocation::new(&[], ""), Some(Bytes::new()));
-        return Ok((vec![(Part { check, ..part.clone() }, case)], Vec::new()));
-    };
-    let args = first.run.args.clone();
-    tasks.retain(|(_, case, _)| case.run.args == args);
-    let mut seen = HashSet::new();
-    let mut templates = Vec::new();
-    for (other, case, _) in &tasks {
-        let is_shown = !other.hides(&case.name) || first_part.hides(&first.name);
-        let names = if spec.are_calls { names_in(&case.run.stdin) } else { BTreeSet::new() };
-        if is_shown && seen.insert(names) {
-            templates.push(((*other).clone(), (*case).clone()));
-        }
-    }
-    tasks.retain(|(other, case, _)| {
-        case.run.stdin.len() <= LONGEST_KNOWN && (!other.advisory || first_part.advisory)
-    });
-    let mut known = Vec::new();
-    for (other, case, task) in edits::spread(tasks, MOST_KNOWN) {
-        let prepared = grader.case_of(task).transpose()?;
-        known.extend(prepared.map(|it| Known { case: it, is_hidden: other.hides(&case.name) }));
-    }
-    Ok((templates, known))
-}
-
-/// The functions, methods and fields that a call names.
-fn names_in(call: &[u8]) -> BTreeSet<String> {
-    let statements = call::parse(&decode(call)).unwrap_or_default();
-    let names = statements.iter().flat_map(|it| it.expression.walk()).filter_map(|it| match it {
-        Expression::Call(call::Call { name, .. }) | Expression::Field(_, name) => {
-            Some(name.clone())
-        }
-        _ => None,
-    });
-    // A suite's own call may use these to look at a value. In a student's, they could do anything.
-    let is_open_door = |name: &str| {
-        ["eval", "exec", "open", "getattr", "vars", "globals", "compile"].contains(&name)
-    };
-    names.filter(|name| !name.starts_with("__") && !is_open_door(name)).collect()
 }
 
 /// The reference under the sanitizers, and the flags for that. With those, undefined behaviour

@@ -6,6 +6,7 @@ use model::{Check, Part, StudentCases, Suite, fingerprint};
 
 use super::{SuiteReader, inside_working_folder};
 use crate::suite::examples;
+use crate::suite::source::imported;
 
 /// `suite` must have all its other parts.
 pub fn finish(reader: &SuiteReader, suite: &mut Suite) -> Result<()> {
@@ -57,7 +58,7 @@ fn completed(reader: &SuiteReader, suite: &Suite, pattern: &str) -> Result<Stude
         wrong_examples: examples::wrong_examples(&reader.source)?,
         depends_on: fingerprint(&(
             cases,
-            suite.validator.as_ref().map(|it| it.files.get(&it.main)),
+            suite.validator.as_ref().map(|it| imported(it, Vec::new())),
         )),
     })
 }

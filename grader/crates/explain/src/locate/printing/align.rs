@@ -149,6 +149,11 @@ fn is_same_value(found: &str, wanted: &str) -> bool {
     (one - other).abs() <= 0.500_001 / 10_f64.powi(fewest as i32)
 }
 
+/// Whether `found` lacks digits that are not zeros, so that it cannot show a right value.
+fn is_rounded(found: &str, wanted: &str) -> bool {
+    decimals(found) < decimals(wanted) && number(found) != number(wanted)
+}
+
 /// A token's value, if it is a number.
 pub fn number(token: &str) -> Option<f64> {
     if token.ends_with(|last: char| last.is_ascii_digit()) { token.parse().ok() } else { None }
@@ -175,8 +180,12 @@ pub fn differences(output: &Output, values: &[Pair]) -> Vec<Fault> {
 
     let mut faults = Vec::new();
     for pair in that_matter(output, values) {
-        let what = of_value(&output.text[pair.found.clone()], &output.golden[pair.wanted.clone()]);
-        faults.extend(output.site_at(pair.found.start).map(|site| Fault::other(site, what)));
+        let (found, wanted) =
+            (&output.text[pair.found.clone()], &output.golden[pair.wanted.clone()]);
+        let what = of_value(found, wanted);
+        let fault =
+            |site| Fault { is_rounded: is_rounded(found, wanted), ..Fault::other(site, what) };
+        faults.extend(output.site_at(pair.found.start).map(fault));
     }
     for pair in that_matter(output, &gaps) {
         faults.extend(of_gap(output, pair));
@@ -247,7 +256,7 @@ fn of_gap(output: &Output, gap: &Pair) -> Vec<Fault> {
             format!("prints {found} where {wanted} should be")
         };
         let extra = (!whole_found.contains(char::is_alphabetic)).then(|| text.to_owned());
-        faults.push(Fault { site, what, extra });
+        faults.push(Fault { extra, ..Fault::other(site, what) });
     }
     faults
 }

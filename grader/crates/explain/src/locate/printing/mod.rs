@@ -36,6 +36,8 @@ struct Fault {
     what: String,
     /// The text that it should not print, if that is the fault.
     extra: Option<String>,
+    /// Whether it prints too few decimals to tell that the value is right.
+    is_rounded: bool,
 }
 
 /// `traces` are those around `found`, which is the first of them.
@@ -142,7 +144,7 @@ fn other_forms(outputs: &[Output], vocabulary: &Vocabulary) -> (Vec<Fault>, bool
                 .extra
                 .as_ref()
                 .is_none_or(|it| is_written(output.sources.text(fault.site), it));
-            is_all_form &= is_own;
+            is_all_form &= is_own && !fault.is_rounded;
             if place > 0 {
                 fault.what += ", on another input";
             }
@@ -211,11 +213,11 @@ impl Fault {
             " " => "prints an extra space".to_owned(),
             _ => format!("prints extra text: {}", show(text)),
         };
-        Fault { site, what, extra: Some(text.to_owned()) }
+        Fault { extra: Some(text.to_owned()), ..Fault::other(site, what) }
     }
 
     fn other(site: SiteId, what: String) -> Fault {
-        Fault { site, what, extra: None }
+        Fault { site, what, extra: None, is_rounded: false }
     }
 }
 

@@ -1,0 +1,145 @@
+//! What the suite's own cases say about how a student's case is run.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use bytes::Bytes;
+use model::text::decode;
+use model::{Case, Channel, Check, Invocation, Part, Pending, StudentCases};
+use source::call::{self, Expression};
+use source::edits::spread;
+
+use super::wrong::AT_FAULT;
+use crate::grade::Grader;
+use crate::judge::PreparedCase;
+
+/// With how many lists of arguments a student's input is run.
+const MOST_WAYS: usize = 6;
+/// How many of the suite's cases are known inputs, and how long each may be.
+const MOST_KNOWN: usize = 40;
+const LONGEST_KNOWN: usize = 4096;
+
+pub struct Models {
+    /// A case for each list of arguments and each validator's, or for each function. Never empty.
+    templates: Vec<(Part, Case)>,
+    /// For calls: the names that they may use.
+    pub functions: Option<BTreeSet<String>>,
+    /// The suite's own cases that a student could have written. No file's name decides their order.
+    pub known: Vec<Known>,
+}
+
+pub struct Known {
+    pub case: Arc<PreparedCase>,
+    pub is_hidden: bool,
+}
+
+impl Models {
+    pub fn of(grader: &Grader, part: &Part, spec: &StudentCases) -> Result<Models, Pending> {
+        let mut all = Vec::new();
+        for task in grader.tasks() {
+            let other = grader.part_of(task);
+            let is_alike =
+                if spec.are_calls { other.lists_calls() } else { other.program.is_none() };
+            let case =
+                task.case_in(other).filter(|it| it.answer().is_some() && it.run.files.is_empty());
+            all.extend(
+                case.filter(|_| is_alike && other.interactor.is_none()).map(|it| (other, it, task)),
+            );
+        }
+        // A usage message says nothing about inputs, and an advisory case may not be allowed.
+        keep_if_any(&mut all, |(_, case, _)| !case.run.stdin.trim_ascii().is_empty());
+        keep_if_any(&mut all, |(part, ..)| !part.advisory);
+        all.sort_by_key(|(part, it, _)| {
+            (ends_in_error(it), it.run.stdin.len(), &it.run.stdin, &it.run.args, &part.name)
+        });
+
+        let mut shown = all.clone();
+        keep_if_any(&mut shown, |(part, case, _)| !part.hides(&case.name));
+        keep_if_any(&mut shown, |(_, case, _)| !ends_in_error(case));
+        let names =
+            |case: &Case| if spec.are_calls { names_in(&case.run.stdin) } else { BTreeSet::new() };
+        let mut seen = HashSet::new();
+        shown.retain(|(part, case, _)| {
+            seen.insert((&case.run.args, &part.validator_args, names(case)))
+        });
+        shown.truncate(if spec.are_calls { usize::MAX } else { MOST_WAYS });
+        let mut templates =
+            Vec::from_iter(shown.iter().map(|(part, case, _)| ((*part).clone(), (*case).clone())));
+        if templates.is_empty() {
+            let check = Check::Output { cases: Vec::new(), valgrind: None };
+            let case = Case::new(String::new(), Invocation::new(&[], ""), Some(Bytes::new()));
+            templates.push((Part { check, ..part.clone() }, case));
+        }
+        let functions = BTreeSet::from_iter(templates.iter().flat_map(|(_, case)| names(case)));
+        let mut models = Models {
+            templates,
+            functions: spec.are_calls.then(|| functions.clone()),
+            known: Vec::new(),
+        };
+
+        all.retain(|(_, case, _)| {
+            let has_way = models.templates.iter().any(|(_, it)| it.run.args == case.run.args);
+            has_way && case.run.stdin.len() <= LONGEST_KNOWN && names(case).is_subset(&functions)
+        });
+        for (part, case, task) in spread(all, MOST_KNOWN) {
+            let Some(prepared) = grader.case_of(task).transpose()? else { continue };
+            if !ends_in_error(case) && grader.objection_to_case(part, case)?.is_some() {
+                return Err(Pending::fault(format!(
+                    "{AT_FAULT}: its validator rejects one of its own cases"
+                )));
+            }
+            // A hidden part may allow more than students know of.
+            let mut ways = models
+                .ways(&case.run.stdin)
+                .into_iter()
+                .filter(|it| it.1.run.args == case.run.args);
+            if ways.any(|(part, _)| matches!(grader.objection(part, prepared.run()), Ok(None))) {
+                models.known.push(Known { case: prepared, is_hidden: part.hides(&case.name) });
+            }
+        }
+        Ok(models)
+    }
+
+    /// A part that runs the program that is tested.
+    pub fn part(&self) -> &Part {
+        &self.templates[0].0
+    }
+
+    /// Each part and case that give a new input its arguments, its validator's and its judge's.
+    pub fn ways(&self, input: &[u8]) -> Vec<&(Part, Case)> {
+        if self.functions.is_none() {
+            return self.templates.iter().collect();
+        }
+        let names = names_in(input);
+        let shared = |it: &&(Part, Case)| names_in(&it.1.run.stdin).intersection(&names).count();
+        self.templates.iter().rev().max_by_key(shared).into_iter().collect()
+    }
+}
+
+/// Keeps only the items that are `wanted`, unless none is.
+fn keep_if_any<T>(items: &mut Vec<T>, wanted: impl Fn(&T) -> bool) {
+    if items.iter().any(&wanted) {
+        items.retain(wanted);
+    }
+}
+
+fn ends_in_error(case: &Case) -> bool {
+    let status = case.expect.golden(&Channel::ExitStatus).and_then(|it| it.bytes.as_ref());
+    status.is_some_and(|status| status.trim_ascii() != b"0")
+}
+
+/// The functions, methods and fields that a call names.
+fn names_in(call: &[u8]) -> BTreeSet<String> {
+    let statements = call::parse(&decode(call)).unwrap_or_default();
+    let names = statements.iter().flat_map(|it| it.expression.walk()).filter_map(|it| match it {
+        Expression::Call(call::Call { name, .. }) | Expression::Field(_, name) => {
+            Some(name.clone())
+        }
+        _ => None,
+    });
+    // A suite's own call may use these to look at a value. In a student's, they could do anything.
+    let is_open_door = |name: &str| {
+        ["eval", "exec", "open", "getattr", "vars", "globals", "compile"].contains(&name)
+    };
+    names.filter(|name| !name.starts_with("__") && !is_open_door(name)).collect()
+}
