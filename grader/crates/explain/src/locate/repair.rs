@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use engine::judge::PreparedCase;
 use model::text::decode;
-use model::{Finding, FindingKind, Language, Repair};
+use model::{FailureKind, Finding, FindingKind, Language, Repair};
 use source::edits::{self, Edit, EditKind, Place};
 use source::syntax::sites::Role;
 use source::syntax::variables::Access;
@@ -141,6 +141,13 @@ fn ranked_edits(locator: &Locator, found: &Found, traces: &[Trace]) -> Vec<FileE
                 .filter(|it| edit.edit.kind > **it)
                 .count();
             let cost = sources.cost_of(&edit);
+            // A larger array costs a build, and is seldom the cure for a wrong answer.
+            if cost == 2
+                && edit.edit.kind >= EditKind::Type
+                && found.outcome.failure_kind() == Some(FailureKind::WrongAnswer)
+            {
+                continue;
+            }
             let suspicion =
                 (100 * fails.len()).checked_div(fails.len() + passes.len()).unwrap_or(100);
             ranked.push((

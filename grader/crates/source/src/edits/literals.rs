@@ -72,7 +72,7 @@ impl Editor<'_> {
             return;
         }
         let visible = self.variables.visible_at(number.span().start).into_iter();
-        let lists = visible.filter(|it| !it.is_number || self.language == Language::Python);
+        let lists = visible.filter(|it| is_flat_list(&it.kind));
         let firsts = Vec::from_iter(lists.take(3).map(|list| format!("{}[0]", list.name)));
         for other in firsts.into_iter().chain(["-2147483647", "2147483647"].map(String::from)) {
             self.add(number, other, EditKind::Constant);
@@ -153,6 +153,13 @@ impl Editor<'_> {
             self.add(node, format!("{quote}{other}{quote}"), EditKind::Text);
         }
     }
+}
+
+/// Whether a variable of this type may be a list of numbers. In Python, any may.
+fn is_flat_list(kind: &str) -> bool {
+    let depth = kind.matches(['*', '[']).count() + kind.matches("vector<").count();
+    kind.is_empty()
+        || (depth == 1 && ["int", "long", "float", "double"].iter().any(|it| kind.contains(it)))
 }
 
 /// The numbers that are one slip from `text`. `None` unless it is in plain decimal.

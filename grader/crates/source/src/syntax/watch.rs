@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::node::Source;
-use super::variables::{Variables, function_around, name_and_shape};
+use super::variables::{function_around, name_and_shape};
 use model::Language;
 use model::text::pattern;
 
@@ -32,7 +32,6 @@ pub enum Shape {
 pub fn watched(language: Language, source: &str) -> Vec<Watched> {
     let Some(tree) = super::parse(language, source) else { return Vec::new() };
     let root = Source::root(&tree, source);
-    let variables = Variables::of(language, root);
     let number = r"(?:unsigned|signed|long|short|int|char|float|double|bool|size_t|u?int\d+_t)+";
     let plain = pattern(&format!("^{number}$"));
     let container = pattern(&format!(r"^(?:std\.)?(?:string|vector<({number})>)$"));
@@ -45,12 +44,16 @@ pub fn watched(language: Language, source: &str) -> Vec<Watched> {
             continue;
         };
         for declarator in [node.fields("declarator"), node.fields("name")].concat() {
-            let Some((name, stars)) = name_and_shape(declarator) else { continue };
-            let declared = variables.visible_at(declarator.span().start + 1);
-            let Some(variable) = declared.iter().find(|it| it.named_at == declarator.span().start)
-            else {
-                continue;
-            };
+            // The parser takes `vector<int> sums(count);` for a prototype.
+            let is_built = is_local
+                && declarator.kind() == "function_declarator"
+                && function_around(node).is_some();
+            let named = declarator
+                .field("declarator")
+                .filter(|_| is_built && container.is_match(&kind.dotted()));
+            let Some((name, stars)) = name_and_shape(named.unwrap_or(declarator)) else { continue };
+            let around = if is_parameter { function_around(node) } else { node.parent() };
+            let Some(around) = around.map(|it| if is_item { node } else { it }) else { continue };
             let mut item = kind.dotted();
             let is_array = declarator
                 .field("declarator")
@@ -78,7 +81,7 @@ pub fn watched(language: Language, source: &str) -> Vec<Watched> {
                 name: name.to_owned(),
                 item,
                 shape,
-                scope: start..variable.scope.end,
+                scope: start..around.span().end,
                 starts_unset: is_local
                     && !is_kept
                     && shape != Shape::Container
