@@ -179,6 +179,21 @@ fn a_stray_byte_is_not_blamed_on_a_right_print() {
 }
 
 #[test]
+#[ignore = "slow"]
+fn a_loop_that_reads_past_the_end_of_its_input_is_told_what_never_changes() {
+    let reads = "int last = 0;\nwhile (last < 9) { scanf(\"%d\", &last); sum = 77; }\n";
+    let result = changed(
+        &stats(""),
+        "stats.c",
+        C,
+        "    int most = numbers[0];",
+        &format!("{reads}int most = 99;"),
+    );
+    assert_finds(&result, "condition", 7, "`last` is 0");
+    assert_finds(&result, "hang", 7, "stuck");
+}
+
+#[test]
 fn a_value_that_was_rounded_too_early_is_not_called_right() {
     let rounded = C.replace("%.2f", "%d");
     let result = changed(

@@ -121,7 +121,11 @@ fn calls_are_data_and_cannot_look_at_the_reference() {
         "{told}"
     );
     for (answer, is_right) in [("0", true), ("7", false)] {
-        for form in [format!("sign(0)\n{answer}"), format!("assert sign(0) == {answer}")] {
+        for form in [
+            format!("sign(0)\n{answer}"),
+            format!("assert sign(0) == {answer}"),
+            format!("from lab import sign\nassert {answer} == sign(0), 'zero'"),
+        ] {
             let (score, _) =
                 graded(&desk, &[("tests/a.in", &format!("sign(-1)\n{form}\nsign(1)\n"))]);
             assert_eq!(score == 10.0, is_right, "{form}");
@@ -182,6 +186,32 @@ fn an_input_runs_with_each_visible_list_of_arguments_and_a_broken_validator_is_t
             desk.run("test suite work --json --no-explain").exits(2).json();
         assert_eq!(result.parts.last().unwrap().pending, 10.0, "{broken}");
     }
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_checker_that_crashes_on_a_mutant_costs_nothing_and_shows_no_hidden_answer() {
+    let desk = Desk::new();
+    if !has_tool("python3") {
+        return;
+    }
+    desk.write("suite/right.py", "import sys\nn = int(input())\nif n < 0:\n    print('negative', file=sys.stderr)\nprint(n // 2)\n");
+    desk.write("suite/check.py", "import sys\ngiven, own = (int(open(it).read()) for it in sys.argv[1:3])\nsys.exit(own * 2 != given)\n");
+    let top = "format = 1\nname = 'half'\nprogram = 'half'\njudge = 'checker'\nreference = 'right.py'\n[checker]\nconvention = 'testlib'\nprogram = 'check.py'\n";
+    let hidden = "[[part]]\nname = 'Unseen'\npoints = 1\nhidden = true\ncases = 'cases/*.in'\n\
+        [[part.case]]\nname = 'negative'\nstdin = '-4'\nstdout = '-2'\nstderr_contains = 'negative'\n";
+    desk.write("suite/assignment.toml", format!("{top}{hidden}{PART}"));
+    desk.write("suite/cases/secret.in", "864246\n");
+    desk.run("bless suite").exits(0);
+    // An odd number has no right answer.
+    let (score, told) =
+        graded(&desk, &[("tests/a.in", "864246"), ("tests/b.in", "-4"), ("tests/c.in", "7")]);
+    assert!(score == 10.0 && told.contains("c.in\" catches nothing"), "{told}");
+    assert!(!told.contains("432123"));
+
+    desk.write("suite/check.py", "import sys\nraise KeyError(open(sys.argv[3]).read())\n");
+    let shown = desk.run("test suite work --json").exits(2);
+    assert!(!shown.stdout.contains("432123") && !shown.stderr.contains("432123"), "{shown:?}");
 }
 
 #[test]

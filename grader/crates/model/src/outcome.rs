@@ -288,7 +288,7 @@ pub enum FindingKind {
     OneEdit,
     /// One small edit to the line mends this input, but is not shown to mend all.
     FirstEdit,
-    /// The answer is right if this condition gives its opposite.
+    /// The answer is right if this condition gives its opposite, or a loop's never does.
     Condition,
     /// The answer needs words that the program never prints.
     MissingCase,

@@ -8,7 +8,7 @@ use engine::intake;
 use engine::problem::Scope;
 use explain::Hunt;
 use explain::locate::Effort;
-use model::text::{list, quote};
+use model::text::{count, list, quote};
 use model::{
     Audit, AuditOutcome, Audited, CaseResult, Check, Example, Expectation, Explanation, NoProgress,
     Outcome, PendingReason, Progress, Record, SkipReason, SubmissionResult,
@@ -56,6 +56,15 @@ pub fn audit(
         audit
             .warnings
             .push(format!("the reference does not cover {name}, so it proves nothing there"));
+    }
+    for task in pipeline.grader.tasks() {
+        if let Ok(left_out @ 1..) = pipeline.grader.examples_left_out(task) {
+            let (name, examples) =
+                (quote(&pipeline.grader.part_of(task).name), count(left_out, "wrong example"));
+            audit.warnings.push(format!(
+                "{name} leaves out {examples}, which no case of a student's could catch"
+            ));
+        }
     }
     let suite = &pipeline.grader.suite;
     if suite.validator.is_none() && suite.parts.iter().any(|it| it.check.facts().runs_student_cases)

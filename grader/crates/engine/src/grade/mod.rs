@@ -84,7 +84,7 @@ pub struct Grader {
     withholding: Option<Box<Withholding>>,
     tasks: Vec<Task>,
     /// For each part, the wrong programs that students' cases are run on.
-    student_targets: Vec<OnceLock<Result<student_cases::Targets, Pending>>>,
+    student_targets: Vec<OnceLock<Result<student_cases::Targets, student_cases::Fault>>>,
     /// Made from `repeat/clock.c`, when a program first needs it.
     clock_library: OnceLock<Option<Bytes>>,
     /// The part of a record's key that is the same for every submission.

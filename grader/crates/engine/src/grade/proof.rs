@@ -51,8 +51,8 @@ impl Grader {
         let part = self.part_of(task);
         let grader = if part.hides(&task.name) { self.whole() } else { self };
         let reference = ReferenceSolution::of(grader).filter(|_| !part.advisory)?;
-        if let Some(Pending { reason, message }) =
-            grader.student_cases_fault(&grader.tasks[task.number])
+        if let Err(Pending { reason, message }) =
+            grader.examples_left_out(&grader.tasks[task.number])
         {
             return Some(Pending { reason, message: format!("{}: {message}", part.name) });
         }

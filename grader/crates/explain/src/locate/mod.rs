@@ -225,7 +225,14 @@ impl<'a> Locator<'a> {
         if number == 0 && names < 2 && !printing.is_certain {
             match repair::find(self, traced, found, &traces, &unset, later) {
                 Some(mended) if mended.repair.is_some() => {
-                    lines.findings.push(mended.finding);
+                    // On the same line, the sentence about printing says more.
+                    let is_said =
+                        printing.explains_all && printing.findings[0].at == mended.finding.at;
+                    lines.findings.push(if is_said {
+                        printing.findings[0].clone()
+                    } else {
+                        mended.finding
+                    });
                     (lines.repair, lines.cures) = (mended.repair, Some(mended.cures));
                 }
                 // A name says more than a part of a repair does.
@@ -256,8 +263,13 @@ impl<'a> Locator<'a> {
             sure.splice(if is_always_wrong { sure.len()..sure.len() } else { 0..0 }, finding);
         }
         lines.findings.extend(sure);
-        if found.outcome.failure_kind().is_some_and(may_be_a_loop) {
-            lines.findings.extend(hang::find(traced, found));
+        if found.outcome.failure_kind().is_some_and(may_be_a_loop)
+            && let Some((stuck, finding)) = hang::find(traced, found)
+        {
+            if number == 0 && lines.findings.is_empty() {
+                lines.findings.extend(hang::unchanging_condition(traced, found, stuck));
+            }
+            lines.findings.push(finding);
         }
     }
 

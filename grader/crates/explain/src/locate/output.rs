@@ -61,7 +61,7 @@ impl<'a> Output<'a> {
         outcome.is_ok_and(|it| it.is_passed())
     }
 
-    /// Where its first wrong word is, and the right answer's word there. Either may be past the end.
+    /// Where its first wrong word is, and the right answer from there on. Either may be past the end.
     /// `None` if the words are the same, or if the judge does more than compare.
     pub fn first_difference(&self) -> Option<(usize, &str)> {
         if !self.problem.judge.only_compares() {
@@ -78,7 +78,9 @@ impl<'a> Output<'a> {
             });
             if !is_right {
                 let offset = own.map_or(self.text.len(), |it| it.start());
-                return own.or(right).map(|_| (offset, right.map_or("", |it| it.as_str())));
+                return own
+                    .or(right)
+                    .map(|_| (offset, right.map_or("", |it| &self.golden[it.start()..])));
             }
         }
         None

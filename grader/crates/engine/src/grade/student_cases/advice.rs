@@ -46,7 +46,7 @@ pub fn for_missed(
     let mut advice = Vec::new();
     for wrong in missed.iter().filter(|_| !cases.is_empty()) {
         let visible =
-            wrong.caught_by.iter().map(|&it| &targets.models.known[it]).filter(|it| !it.is_hidden);
+            wrong.caught_by.iter().map(|&it| &targets.known[it]).filter(|it| !it.is_hidden);
         let catching = Vec::from_iter(visible.map(|known| shape(&known.case)));
         let sentence = match (&wrong.origin, lacking(&catching, &own)) {
             (Origin::Example(_, Some(advice)), _) => {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use model::text::decode;
-use model::{Case, Channel, Check, Invocation, Part, Pending, StudentCases};
+use model::{Case, Channel, Check, Invocation, Part, StudentCases};
 use source::call::{self, Expression};
 use source::edits::spread;
 
-use super::wrong::AT_FAULT;
-use crate::grade::Grader;
+use super::fault::Fault;
+use crate::grade::{Grader, ReferenceSolution, Runner};
 use crate::judge::PreparedCase;
 
 /// With how many lists of arguments a student's input is run.
@@ -24,7 +24,7 @@ pub struct Models {
     templates: Vec<(Part, Case)>,
     /// For calls: the names that they may use.
     pub functions: Option<BTreeSet<String>>,
-    /// The suite's own cases that a student could have written. No file's name decides their order.
+    /// The suite's own cases that are like a student's. No file's name decides their order.
     pub known: Vec<Known>,
 }
 
@@ -34,7 +34,7 @@ pub struct Known {
 }
 
 impl Models {
-    pub fn of(grader: &Grader, part: &Part, spec: &StudentCases) -> Result<Models, Pending> {
+    pub fn of(grader: &Grader, part: &Part, spec: &StudentCases) -> Result<Models, Fault> {
         let mut all = Vec::new();
         for task in grader.tasks() {
             let other = grader.part_of(task);
@@ -66,6 +66,11 @@ impl Models {
         let mut templates =
             Vec::from_iter(shown.iter().map(|(part, case, _)| ((*part).clone(), (*case).clone())));
         if templates.is_empty() {
+            if grader.suite.cases().any(|(other, _)| other.program.is_none()) {
+                return Err(Fault::of_suite(
+                    "a student's case is one input with a whole answer, and none of its own is",
+                ));
+            }
             let check = Check::Output { cases: Vec::new(), valgrind: None };
             let case = Case::new(String::new(), Invocation::new(&[], ""), Some(Bytes::new()));
             templates.push((Part { check, ..part.clone() }, case));
@@ -84,18 +89,9 @@ impl Models {
         for (part, case, task) in spread(all, MOST_KNOWN) {
             let Some(prepared) = grader.case_of(task).transpose()? else { continue };
             if !ends_in_error(case) && grader.objection_to_case(part, case)?.is_some() {
-                return Err(Pending::fault(format!(
-                    "{AT_FAULT}: its validator rejects one of its own cases"
-                )));
+                return Err(Fault::of_suite("its validator rejects one of its own cases"));
             }
-            // A hidden part may allow more than students know of.
-            let mut ways = models
-                .ways(&case.run.stdin)
-                .into_iter()
-                .filter(|it| it.1.run.args == case.run.args);
-            if ways.any(|(part, _)| matches!(grader.objection(part, prepared.run()), Ok(None))) {
-                models.known.push(Known { case: prepared, is_hidden: part.hides(&case.name) });
-            }
+            models.known.push(Known { case: prepared, is_hidden: part.hides(&case.name) });
         }
         Ok(models)
     }
@@ -103,6 +99,15 @@ impl Models {
     /// A part that runs the program that is tested.
     pub fn part(&self) -> &Part {
         &self.templates[0].0
+    }
+
+    /// The reference, which builds.
+    pub fn reference<'a>(&self, grader: &'a Grader) -> Result<Runner<'a>, Fault> {
+        let reference =
+            ReferenceSolution::of(grader).ok_or_else(|| Fault::of_suite("it has no reference"))?;
+        let runner = reference.runner(self.part())?;
+        runner.program()?;
+        Ok(runner)
     }
 
     /// Each part and case that give a new input its arguments, its validator's and its judge's.

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use model::text::decode;
-use model::{FailureKind, Language, Limits, Outcome, Pending, Tree, Work};
+use model::{FailureKind, Language, Limits, Tree, Work};
 use source::edits::{self, EditKind};
 
+use super::fault::Fault;
 use super::models::Known;
-use super::wrong::{AT_FAULT, Origin, Wrong, as_fault, checked_build};
+use super::oracle::{checked_build, failure_on};
+use super::wrong::{Origin, Wrong};
 use crate::grade::Runner;
 
 /// How many mutants are tried, where a build is quick and where it is slow.
@@ -24,32 +26,24 @@ pub fn choose(
     known: &[Known],
     flags: &str,
     limits: Limits,
-) -> Result<Vec<Wrong>, Pending> {
+) -> Result<Vec<Wrong>, Fault> {
     let candidates = candidates(reference)?;
     if candidates.is_empty() {
-        return Err(Pending::fault(format!(
-            "{AT_FAULT}: it has no wrong example, and its reference has nothing to mutate"
-        )));
+        return Err(Fault::of_suite(
+            "it has no wrong example that a case can catch, and its reference has nothing to mutate",
+        ));
     }
     let try_one = |(files, kind): &(Tree, EditKind)| {
         let program = checked_build(reference, files, flags)?;
         let runner = reference.with_program(&program);
         let mut caught_by = Vec::new();
         for (place, known) in known.iter().enumerate() {
-            let outcome = runner.run_case(&known.case, limits.with_time(QUICK));
-            match outcome.map_err(as_fault).map(|it| it.outcome) {
-                Ok(Outcome::Passed { .. }) => {}
-                Ok(Outcome::Pending(pending)) | Err(pending) => return Some(Err(pending)),
+            match failure_on(&runner, &known.case, limits.with_time(QUICK)) {
+                Ok(None) => {}
+                Ok(Some(FailureKind::WrongAnswer | FailureKind::Crashed)) => caught_by.push(place),
                 // Whether a slow one passes a limit would depend on the machine.
-                Ok(failed)
-                    if matches!(
-                        failed.failure_kind()?,
-                        FailureKind::WrongAnswer | FailureKind::Crashed
-                    ) =>
-                {
-                    caught_by.push(place)
-                }
-                Ok(_) => return None,
+                Ok(Some(_)) => return None,
+                Err(fault) => return Some(Err(fault)),
             }
         }
         (!caught_by.is_empty())
@@ -68,9 +62,9 @@ pub fn choose(
         done.flatten().collect::<Result<Vec<_>, _>>()
     })?;
     if all.is_empty() {
-        return Err(Pending::fault(format!(
-            "{AT_FAULT}: it has no wrong example, and no case of its own that catches a mutant of its reference"
-        )));
+        return Err(Fault::of_suite(
+            "it has no wrong example that a case can catch, and no case of its own that catches a mutant of its reference",
+        ));
     }
     let mut seen = HashSet::new();
     let mut ranked =
@@ -89,8 +83,8 @@ pub fn choose(
 }
 
 /// The changed file of each mutant, from all over the reference.
-fn candidates(reference: &Runner) -> Result<Vec<(Tree, EditKind)>, Pending> {
-    let program = reference.program().map_err(as_fault)?;
+fn candidates(reference: &Runner) -> Result<Vec<(Tree, EditKind)>, Fault> {
+    let program = reference.program()?;
     let Work::Sources(own) = &reference.submission.work else { return Ok(Vec::new()) };
     let (mut all, mut is_slow) = (Vec::new(), false);
     for (path, bytes) in

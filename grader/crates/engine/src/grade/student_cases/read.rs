@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bytes::Bytes;
 use globset::GlobBuilder;
-use model::text::{as_utf8, clip, decode, one_line, quote, size, with_line_feeds};
+use model::text::{as_utf8, clip, decode, one_line, pattern, quote, size, with_line_feeds};
 use model::{KIT, Pending, StudentCases, Tree, Value, extension, file_name};
 use source::call::{self, Expression, Statement};
 
@@ -80,7 +80,7 @@ fn matching<'t>(files: &'t Tree, pattern: &str) -> Vec<&'t str> {
     let own = || {
         files.paths().filter(|path| {
             !path.split('/').any(|it| it == KIT || it.starts_with('.'))
-                && !path.to_lowercase().trim_end_matches(".txt").ends_with(".out")
+                && answer_stem(path).is_none()
         })
     };
     // Notepad adds `.txt` to a name.
@@ -100,11 +100,17 @@ fn matching<'t>(files: &'t Tree, pattern: &str) -> Vec<&'t str> {
 /// An empty file is taken for one that the student has not filled in.
 fn answer_beside<'t>(files: &'t Tree, input: &str) -> Option<&'t Bytes> {
     let name = input.strip_suffix(".txt").filter(|it| !extension(it).is_empty()).unwrap_or(input);
-    let path = format!("{}.out", name[..name.len() - extension(name).len()].trim_end_matches('.'));
-    let is_it = |own: &str| own.trim_end_matches(".txt").eq_ignore_ascii_case(&path);
-    let answer =
-        files.get(&path).or_else(|| files.files().find(|(own, _)| is_it(own)).map(|it| it.1));
-    answer.filter(|bytes| !decode(bytes).trim().is_empty())
+    let stem = name[..name.len() - extension(name).len()].trim_end_matches('.');
+    let mut answers = files
+        .files()
+        .filter(|(own, _)| answer_stem(own).is_some_and(|it| it.eq_ignore_ascii_case(stem)));
+    answers.find(|(_, bytes)| !decode(bytes).trim().is_empty()).map(|it| it.1)
+}
+
+/// The path of an answer, without its ending. `None` for any other file.
+fn answer_stem(path: &str) -> Option<&str> {
+    let (stem, ending) = path.trim_end_matches(".txt").rsplit_once('.')?;
+    ["out", "ans"].iter().any(|it| ending.eq_ignore_ascii_case(it)).then_some(stem)
 }
 
 /// Some statements that run together, each with the value that the student expects.
@@ -131,6 +137,8 @@ fn calls_in(text: &str, answers: Option<String>) -> Result<Vec<Call>, String> {
             }
         }
     }
+    // The functions are there already.
+    statements.retain(|(source, _)| !source.starts_with("import ") && !source.starts_with("from "));
     let answers = answers.unwrap_or_default();
     let answers = Vec::from_iter(
         answers.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with(">>>")),
@@ -153,15 +161,25 @@ fn calls_in(text: &str, answers: Option<String>) -> Result<Vec<Call>, String> {
     Ok(statements.into_iter().map(|statement| Call(vec![statement])).collect())
 }
 
-/// The call and the answer in `f(1) == 2`, with or without `assert`.
+/// The call and the answer in `f(1) == 2` or `f(1) is None`, with or without `assert` and its message.
 fn without_comparison(statement: &str) -> (String, Option<String>) {
-    let test = statement.strip_prefix("assert ").unwrap_or(statement);
-    let mut splits =
-        test.match_indices("==").map(|(at, _)| (test[..at].trim(), test[at + 2..].trim()));
-    match splits.find(|(left, right)| value_of(right).is_some() && call::parse(left).is_ok()) {
-        Some((call, answer)) => (call.to_owned(), Some(answer.to_owned())),
-        None => (statement.to_owned(), None),
-    }
+    let assertion = statement.strip_prefix("assert ");
+    let message = pattern(r#",\s*f?("[^"]*"|'[^']*')$"#);
+    let test = assertion.map_or(statement.into(), |it| message.replace(it, ""));
+    let signs = pattern(r"==|\bis\b");
+    let sides =
+        signs.find_iter(&test).map(|it| (test[..it.start()].trim(), test[it.end()..].trim()));
+    let mut both_ways = sides.flat_map(|(left, right)| [(left, right), (right, left)]);
+    let is_call = |text: &str| {
+        call::parse(text).is_ok_and(|all| all[0].call().is_some() || value_of(text).is_none())
+    };
+    let (call, answer) =
+        match both_ways.find(|(call, answer)| value_of(answer).is_some() && is_call(call)) {
+            Some((call, answer)) => (call, Some(answer)),
+            None if assertion.is_none() => (statement, None),
+            None => (test.trim_start_matches("not "), None),
+        };
+    (call.to_owned(), answer.map(String::from))
 }
 
 /// A value in Python's spelling, or one of the other languages' words.

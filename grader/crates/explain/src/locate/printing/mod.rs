@@ -57,11 +57,13 @@ pub fn find(traced: &Traced, found: &Found, traces: &[Trace]) -> Printing {
         None => other_forms(&outputs, &vocabulary),
     };
     // The traced build starts every variable at 0, so it may have values that the graded one lacks.
-    let explains_all = are_values_right
-        && !faults.is_empty()
-        && outputs.len() == traces.len()
-        && outputs[0].trace.output() == decode(&found.output);
-    let is_certain = explains_all && (is_whole || faults.iter().all(|it| it.extra.is_none()));
+    let is_same_output = outputs[0].trace.output() == decode(&found.output);
+    faults.retain(|fault| is_same_output || fault.extra.is_some());
+    let explains_all =
+        are_values_right && !faults.is_empty() && outputs.len() == traces.len() && is_same_output;
+    // One space or line too many may come from a loop that runs once too often.
+    let is_spacing = |fault: &Fault| fault.extra.as_ref().is_some_and(|it| it.trim().is_empty());
+    let is_certain = explains_all && (is_whole || !faults.iter().any(is_spacing));
     if faults.is_empty() {
         faults = text_in_no_answer(&outputs, &vocabulary);
     }
