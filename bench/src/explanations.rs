@@ -22,7 +22,7 @@ pub fn explanations(workshop: &Workshop) -> Result<String> {
         "| Wrong program | First finding | Graded and explained, s |\n|---|---|--:|\n".to_owned();
     let mut times = Vec::new();
     for recipe in RECIPES {
-        workshop.sh(&format!("bin/grader init {recipe} explained-{recipe} && bin/grader init explained-{recipe} wrong-{recipe} --examples"))?;
+        workshop.sh(&format!("exec 2>&1; bin/grader init {recipe} explained-{recipe} && bin/grader init explained-{recipe} wrong-{recipe} --examples"))?;
         for work in workshop.sh(&format!("ls -d wrong-{recipe}/wrong-*"))?.output.lines() {
             let used = workshop
                 .sh(&format!("bin/grader test explained-{recipe} {work} --json || true"))?;
@@ -47,7 +47,8 @@ pub fn explanations(workshop: &Workshop) -> Result<String> {
 }
 
 pub fn mutants(workshop: &Workshop) -> Result<String> {
-    workshop.sh("bin/grader init dijkstras mutated-examples --examples && mkdir mutated")?;
+    workshop
+        .sh("exec 2>&1; bin/grader init dijkstras mutated-examples --examples && mkdir mutated")?;
     let lines = workshop
         .sh("tee mutated/dijkstras.c < mutated-examples/right-plain-c/dijkstras.c")?
         .output

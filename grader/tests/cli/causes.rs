@@ -194,6 +194,19 @@ fn a_loop_that_reads_past_the_end_of_its_input_is_told_what_never_changes() {
 }
 
 #[test]
+fn a_right_line_end_is_not_blamed_for_the_spaces_after_it() {
+    let desk = stats("");
+    for name in ["one", "rising", "falling"] {
+        desk.edit(&format!("stats/cases/{name}.out"), "mean: ", "    ");
+    }
+    let result = changed(&desk, "stats.c", C, "printf(\"mean: ", "printf(\" \");\nprintf(\"");
+    assert!(
+        result["findings"].as_array().into_iter().flatten().all(|it| it["line"] != 11),
+        "{result}"
+    );
+}
+
+#[test]
 fn a_value_that_was_rounded_too_early_is_not_called_right() {
     let rounded = C.replace("%.2f", "%d");
     let result = changed(

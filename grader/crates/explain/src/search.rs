@@ -98,13 +98,26 @@ impl<'a> InputSearch<'a> {
         Ok(losses)
     }
 
-    /// The first input that fails, as it is.
-    pub fn any_failure(&mut self) -> Result<Option<Arc<PreparedCase>>, CannotRun> {
-        let mut start = self.new_failure(&mut self.plan(1.0), 1.0, usize::MAX, &|_| true)?;
-        if start.is_none() {
-            start = self.known_failure(&mut self.known_cases(usize::MAX)?, &|_| true)?;
+    /// The first input that fails, as it is. Two threads each take one `half` of a hunt's inputs,
+    /// and the first also takes the suite's cases.
+    pub fn any_failure(&mut self, half: usize) -> Result<Option<Arc<PreparedCase>>, CannotRun> {
+        let plan = self.plan(1.0);
+        self.prober.start_stage(
+            f64::from(plan.len() as u32 * self.cost_of_each()) / f64::from(self.prober.hunt.budget),
+        );
+        for (place, style) in plan.enumerate() {
+            if place % 2 != half || self.prober.is_spent() {
+                self.inputs.skip(style);
+                continue;
+            }
+            let case = self.inputs.next(style, usize::MAX).map(|input| input.case);
+            if let Some(sample) = self.failure_on(case, Selection::Random)? {
+                return Ok(Some(sample.case.clone()));
+            }
         }
-        Ok(start.map(|start| start.input.case))
+        let known =
+            &mut if half == 0 { self.known_cases(usize::MAX)? } else { Vec::new().into_iter() };
+        Ok(self.known_failure(known, &|_| true)?.map(|start| start.input.case))
     }
 
     /// Up to `count` short inputs of every style, on which nothing has to be run.

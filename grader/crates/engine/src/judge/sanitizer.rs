@@ -14,7 +14,7 @@ const UNDEFINED_BEHAVIOUR: &str = ": runtime error: ";
 
 /// Each sign in a report, with what the line does. The first sign that is found counts.
 /// `{uses}` stands for "reads" or "writes", and `{array}` for the array.
-const MEANINGS: [(&str, &str); 24] = [
+const MEANINGS: [(&str, &str); 25] = [
     ("stack-overflow", "fills the stack, as a recursion that never ends does"),
     ("heap-buffer-overflow", "{uses} outside a block of memory from malloc or new"),
     ("-buffer-overflow", "{uses} outside {array}"),
@@ -36,6 +36,8 @@ const MEANINGS: [(&str, &str); 24] = [
     ("empty()' failed", "takes an element from an empty container"),
     ("'std::out_of_range'", "asks for an index, a key or a number that is out of range"),
     ("terminate called", "throws an exception that nothing catches"),
+    // The C++ library quotes its own checks in this way, and `assert` does not.
+    ("Assertion '", "uses a container or an iterator in a way that is not allowed"),
     ("Assertion", "fails an assertion"),
     ("address points to the zero page", "{uses} through a null pointer"),
     ("SEGV", "{uses} at an address that the program does not own"),

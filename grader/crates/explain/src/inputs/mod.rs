@@ -231,6 +231,12 @@ impl<'a> Inputs<'a> {
         self.generated(self.generators[number as usize % self.generators.len()], style, longest)
     }
 
+    /// Leaves an input out, so that a generator's later ones are those that it would have made.
+    pub fn skip(&mut self, style: Style) {
+        self.made.entry(style).and_modify(|made| *made += 1).or_default();
+        self.random.random::<u32>();
+    }
+
     /// A built-in assignment's `number`th random input of a size. `None` if it is not valid.
     pub fn built_in(&self, size: u32, number: u32) -> Option<Arc<PreparedCase>> {
         let course = self.grader.problem.course?;

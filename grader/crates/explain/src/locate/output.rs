@@ -86,10 +86,17 @@ impl<'a> Output<'a> {
         None
     }
 
-    /// The step that printed the last byte of the word at `offset`.
-    pub fn step_at(&self, offset: usize) -> Option<usize> {
-        let last =
-            offset + self.text[offset..].split(char::is_whitespace).next()?.len().checked_sub(1)?;
+    /// The step that printed the end of the first wrong word, or else the first wrong space.
+    pub fn first_wrong_step(&self) -> Option<usize> {
+        let last = match self.first_difference() {
+            Some((at, _)) => {
+                at + self.text[at..].split(char::is_whitespace).next()?.len().checked_sub(1)?
+            }
+            None if self.problem.judge.only_compares() => {
+                self.text.bytes().zip(self.golden.bytes()).position(|(own, right)| own != right)?
+            }
+            None => return None,
+        };
         let mut end = 0;
         let piece = self.pieces.iter().find(|piece| {
             end += piece.text.len();

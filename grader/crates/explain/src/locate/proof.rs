@@ -38,7 +38,7 @@ pub enum Proof {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rest {
     StillWrong,
-    /// The sanitizers do not work here.
+    /// It was not shown to fail, as where the sanitizers do not work.
     Unchecked,
 }
 
@@ -136,10 +136,19 @@ fn hunt<'a>(
     let mut tried = vec![(failed, found.case.clone())];
     for part in parts {
         let viewer = if part.hidden { viewer } else { Viewer::Student };
-        let search = InputSearch::new(edited, own, part, Hunt { budget, viewer, ..hunt });
-        let mut search = search.map_err(|_| Proof::Harms(None))?;
-        let failure = search.prober.allow_for_slowness().and_then(|()| search.any_failure());
-        if let Some(case) = failure.map_err(|_| Proof::Harms(None))? {
+        let search = |half| {
+            let mut search =
+                InputSearch::new(edited, own, part, Hunt { budget, viewer, ..hunt }).ok()?;
+            let failure =
+                search.prober.allow_for_slowness().and_then(|()| search.any_failure(half)).ok()?;
+            Some((failure, Vec::from_iter(search.prober.samples.iter().map(|it| it.case.clone()))))
+        };
+        let halves = std::thread::scope(|scope| {
+            let second = scope.spawn(|| search(1));
+            search(0).zip(second.join().ok()?)
+        });
+        let ((first, mut cases), (second, more)) = halves.ok_or(Proof::Harms(None))?;
+        if let Some(case) = first.or(second) {
             let result = locator.runner.run_case(&case, fair::shortened(part.limits));
             // A hidden part's input can reject an edit, and never helps to choose one.
             let case = Some(case).filter(|_| !part.hidden || suite.assignment().is_some());
@@ -148,7 +157,7 @@ fn hunt<'a>(
                 false => Proof::Harms(case),
             });
         }
-        let mut cases = Vec::from_iter(search.prober.samples.iter().map(|it| it.case.clone()));
+        cases.extend(more);
         cases.retain(|case| length(case) <= crate::probe::SHORT_INPUT);
         cases.sort_by_key(|case| length(case));
         let longest = cases.split_off(cases.len().saturating_sub(SANITIZED_INPUTS[0]));

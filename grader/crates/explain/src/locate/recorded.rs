@@ -180,7 +180,9 @@ pub fn sanitizer_report(
 ) -> Option<Finding> {
     let (meaning, at) = reported_line(runner, execution)?;
     Some(if kind == FailureKind::Crashed {
-        let message = format!("It crashes here: this line {meaning}. {CAUSE_MAY_BE_EARLIER}");
+        // A sanitizer stops at the first fault, which the graded build may have got past.
+        let message =
+            format!("It crashes here or later: this line {meaning}. {CAUSE_MAY_BE_EARLIER}");
         Finding::at(FindingKind::Crash, message, at)
     } else {
         let message = format!("On this input, this line {meaning}. {CAUSE_MAY_BE_EARLIER}");

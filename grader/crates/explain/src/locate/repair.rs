@@ -92,7 +92,7 @@ pub fn find(
     }
     // A failure that the traced build lacks comes from the compiler's flags or from chance.
     if first.has_passed() {
-        return None;
+        return search.best_partial();
     }
     let edits = ranked_edits(locator, found, traces);
     if edits.is_empty() {
@@ -174,27 +174,36 @@ fn ranked_edits(locator: &Locator, found: &Found, traces: &[Trace]) -> Vec<FileE
 
 impl EditSearch<'_, '_> {
     fn among_first_values(&mut self, traced: &Traced, unset: &[Unset]) -> Option<Mended> {
-        for &Unset { site, .. } in unset {
+        let mut sure = Vec::new();
+        for &Unset { site, is_never_set, .. } in unset {
             let sources = &self.locator.sources;
             let (own, declared) = sources.site(site)?;
             let file = sources.files.iter().position(|it| it.path == own.path)?;
             for value in [0, 1] {
-                let cases = self.failed.iter().chain(&self.passed).chain([&self.found.case]);
-                let runs: Vec<_> =
-                    cases.map(|it| (Change::FirstValue { site, value }, &**it)).collect();
-                if traced.pass(&runs, traced.steps()).contains(&false) {
+                let passes = |cases: &[Arc<PreparedCase>]| {
+                    let runs = cases.iter().map(|it| (Change::FirstValue { site, value }, &**it));
+                    !traced.pass(&Vec::from_iter(runs), traced.steps()).contains(&false)
+                };
+                if !passes(std::slice::from_ref(&self.found.case)) || !passes(&self.passed) {
                     continue;
                 }
                 let (span, with) = (declared.span.clone(), format!(" = {value}"));
                 let (kind, place) = (EditKind::FirstValue, Place::On);
-                let edit = Edit { span, with, line: declared.line, kind, place, block: None };
-                if let Some(mended) = self.try_in_full(FileEdit { file, edit }) {
+                let edit = FileEdit {
+                    file,
+                    edit: Edit { span, with, line: declared.line, kind, place, block: None },
+                };
+                let rest = if passes(&self.failed) { Rest::Unchecked } else { Rest::StillWrong };
+                if rest == Rest::Unchecked
+                    && let Some(mended) = self.try_in_full(edit.clone())
+                {
                     return Some(mended);
                 }
+                // One that is set on other paths lacks a case, and a first value would only hide that.
+                sure.extend(is_never_set.then_some(Partial { edit, mends: usize::MAX, rest }));
             }
         }
-        // The finding about the variable says more than a part of a repair would.
-        self.partial.clear();
+        self.partial = sure;
         None
     }
 

@@ -25,7 +25,7 @@ pub fn table(traced: &Traced, found: &Found) -> Option<StepTable> {
         return None;
     }
     let output = Output::of(&watched, &trace);
-    let wrong = output.and_then(|it| it.step_at(it.first_difference()?.0));
+    let wrong = output.and_then(|it| it.first_wrong_step());
     let is_cut = wrong.is_none() && trace.steps.len() >= MOST_WATCHED / 2;
     let sources = &watched.sources;
     let steps = trace.steps.iter().enumerate().take(wrong.map_or(usize::MAX, |it| it + 1));

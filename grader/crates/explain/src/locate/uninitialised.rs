@@ -22,6 +22,8 @@ pub struct Unset {
     /// Its declaration.
     pub site: SiteId,
     pub finding: Finding,
+    /// Whether no statement gives it a value without reading it, as with a sum or a count.
+    pub is_never_set: bool,
 }
 
 /// The variables whose first value matters on the traced input.
@@ -46,11 +48,21 @@ pub fn find(traced: &Traced, trace: &Trace) -> Vec<Unset> {
             behaviour(Change::FirstValue { site, value }).is_some_and(|it| Some(it) != usual)
         });
         if matters && let Some(finding) = finding(traced, trace, site) {
-            unset.push(Unset { site, finding });
+            unset.push(Unset { site, finding, is_never_set: is_never_set(traced, site) });
         }
     }
     unset.truncate(MOST_FINDINGS);
     unset
+}
+
+fn is_never_set(traced: &Traced, declaration: SiteId) -> bool {
+    let Some((file, declared)) = traced.sources.site(declaration) else { return false };
+    let Role::NoValue { name, scope } = &declared.role else { return false };
+    file.sites().filter(|(_, site)| scope.contains(&site.span.start)).all(|(_, site)| {
+        let uses =
+            Vec::from_iter(site.uses.iter().filter(|it| it.name == *name).map(|it| it.access));
+        uses.contains(&Access::Reads) || uses.iter().all(|it| *it == Access::Changes)
+    })
 }
 
 fn finding(traced: &Traced, trace: &Trace, declaration: SiteId) -> Option<Finding> {

@@ -240,10 +240,25 @@ fn of_gap(output: &Output, gap: &Pair) -> Vec<Fault> {
     }
     let mut parts = output.parts(span.clone());
     // One statement may print just what is wanted. Otherwise the one nearest to the next value should.
-    let right = parts.iter().position(|(_, text)| *text == wanted).map(|place| parts.remove(place));
-    let replaced = if wanted.is_empty() || right.is_some() { None } else { parts.pop() };
-    let mut faults: Vec<_> =
-        parts.iter().filter_map(|&(site, text)| Some(Fault::extra(site?, text))).collect();
+    let right = parts.iter().position(|(_, text)| *text == wanted);
+    let is_replaced = !wanted.is_empty() && right.is_none();
+    // Where several statements make a run of spaces together, no one of them is known to be wrong.
+    if is_replaced && whole_found.trim().is_empty() && output.parts(gap.found.clone()).len() > 1 {
+        return Vec::new();
+    }
+    let replaced = if is_replaced { parts.pop() } else { None };
+    let start = gap.wanted.start + span.start - gap.found.start;
+    let mut faults = Vec::new();
+    for (place, &(site, text)) in parts.iter().enumerate().filter(|it| Some(it.0) != right) {
+        let mut with_it = output.golden.clone();
+        with_it.insert_str(
+            start + if right.is_some_and(|it| it < place) { wanted.len() } else { 0 },
+            text,
+        );
+        faults.extend(
+            site.filter(|_| !output.is_accepted(&with_it)).map(|it| Fault::extra(it, text)),
+        );
+    }
     if let Some((Some(site), text)) = replaced {
         let is_between_values = gap.wanted.start > 0 && gap.wanted.end < output.golden.len();
         let what = if whole_found.to_lowercase() == whole_wanted.to_lowercase() {
