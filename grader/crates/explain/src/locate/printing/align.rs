@@ -229,7 +229,13 @@ fn of_gap(output: &Output, gap: &Pair) -> Vec<Fault> {
     let whole_found = &output.text[gap.found.clone()];
     let whole_wanted = &output.golden[gap.wanted.clone()];
     let (span, wanted) = without_shared_ends(output, gap);
+    // Where several statements make a run of spaces together, no one of them is known to be wrong.
+    let is_shared_blank =
+        whole_found.trim().is_empty() && output.parts(gap.found.clone()).len() > 1;
     if span.is_empty() {
+        if is_shared_blank && wanted.trim_matches([' ', '\t']).is_empty() {
+            return Vec::new();
+        }
         // Text is missing after what came before it, or else at the very start.
         let site = output.site_at(span.start.saturating_sub(1));
         let what = match wanted {
@@ -242,8 +248,7 @@ fn of_gap(output: &Output, gap: &Pair) -> Vec<Fault> {
     // One statement may print just what is wanted. Otherwise the one nearest to the next value should.
     let right = parts.iter().position(|(_, text)| *text == wanted);
     let is_replaced = !wanted.is_empty() && right.is_none();
-    // Where several statements make a run of spaces together, no one of them is known to be wrong.
-    if is_replaced && whole_found.trim().is_empty() && output.parts(gap.found.clone()).len() > 1 {
+    if is_replaced && is_shared_blank {
         return Vec::new();
     }
     let replaced = if is_replaced { parts.pop() } else { None };
