@@ -121,7 +121,10 @@ fn ranked_edits(locator: &Locator, found: &Found, traces: &[Trace]) -> Vec<FileE
             if !sites.is_empty() && !reaches(&&traces[0]) && !is_new_path {
                 continue;
             }
-            let reaching = traces.iter().filter(reaches);
+            // Every run uses a macro or a global's first value, though no trace records that.
+            let is_global =
+                sites.is_empty() && edit.edit.block.is_none() && own.language != Language::Python;
+            let reaching = traces.iter().filter(|trace| is_global || reaches(trace));
             let (passes, fails): (Vec<_>, Vec<_>) = reaching.partition(|it| it.has_passed());
             // Under `ignore_prompts`, a prompt could be turned into the one answer that is missing.
             let prints_rightly =
