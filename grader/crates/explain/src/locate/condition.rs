@@ -4,9 +4,11 @@
 //! edit mends, such as a test that lacks a whole case.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use model::text::pattern;
 use model::{Finding, FindingKind};
+use regex::Regex;
 use source::syntax::sites::Role;
 use source::syntax::variables::Access;
 
@@ -18,6 +20,10 @@ use crate::traced::{Change, Trace, Traced};
 const MOST_FLIPS: usize = 40;
 /// On how many other failing inputs a condition is tried.
 const MOST_INPUTS: usize = 8;
+
+static READS_INPUT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(getchar|input|next\w*|read\w*)\("));
+static CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\w+)\("));
 
 /// `traces` start with that of the failing input.
 pub fn find(traced: &Traced, traces: &[Trace]) -> Option<Finding> {
@@ -56,7 +62,6 @@ pub fn find(traced: &Traced, traces: &[Trace]) -> Option<Finding> {
 fn tests_the_input(sources: &OwnSources, trace: &Trace, condition: SiteId) -> bool {
     let Some((_, tested)) = sources.site(condition) else { return false };
     let text = sources.text(condition);
-    let reads_input = pattern(r"\b(getchar|input|next\w*|read\w*)\(");
     let is_worked_out =
         trace.reached.iter().filter_map(|&id| Some((id, sources.site(id)?.1))).any(|(id, site)| {
             let mut set = site
@@ -64,11 +69,10 @@ fn tests_the_input(sources: &OwnSources, trace: &Trace, condition: SiteId) -> bo
                 .iter()
                 .filter(|it| matches!(it.access, Access::Assigns | Access::Changes));
             site.role == Role::Statement
-                && !reads_input.is_match(sources.text(id))
+                && !READS_INPUT.is_match(sources.text(id))
                 && set.any(|it| tested.uses.iter().any(|used| used.name == it.name))
         });
-    let calls = pattern(r"(\w+)\(");
-    let mut called = calls.captures_iter(text).map(|it| it[1].to_owned());
+    let mut called = CALL.captures_iter(text).map(|it| it[1].to_owned());
     let is_plain = called.all(|name| {
         ["len", "strlen", "size", "length", "charAt", "int", "abs"].contains(&name.as_str())
     });

@@ -1,15 +1,18 @@
 //! Says what kind of case would catch a wrong program, without a word of its code.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use model::text::{decode, pattern};
+use regex::Regex;
 use source::edits::EditKind;
 
 use super::wrong::{Origin, Targets, Wrong};
 use crate::judge::PreparedCase;
 
 const MOST_ADVICE: usize = 3;
+
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"-?\b[0-9]+(?:\.[0-9]+)?"));
 
 /// An input's text, and the numbers in it.
 struct Shape {
@@ -83,7 +86,6 @@ fn lacking(catching: &[Shape], own: &[Shape]) -> Option<String> {
 
 fn shape(case: &PreparedCase) -> Shape {
     let text = decode(&case.run().stdin);
-    let number = pattern(r"-?\b[0-9]+(?:\.[0-9]+)?");
-    let numbers = number.find_iter(&text).filter_map(|it| it.as_str().parse().ok()).collect();
+    let numbers = NUMBER.find_iter(&text).filter_map(|it| it.as_str().parse().ok()).collect();
     Shape { text, numbers }
 }
