@@ -8,10 +8,7 @@ use std::sync::Arc;
 
 use engine::grade::{Grader, ReferenceSolution, Runner, Task};
 use engine::judge::PreparedCase;
-use model::{
-    Check, MutantAudit, Part, Pending, Progress, Reference, Submission, Survivor, TellingInput,
-    Work, join,
-};
+use model::{Check, MutantAudit, Part, Pending, Progress, Reference, Survivor, TellingInput, join};
 use rayon::prelude::*;
 use source::edits::{self, EditKind};
 
@@ -19,7 +16,7 @@ use crate::inputs::NewInput;
 use crate::parts::is_plain_run;
 use crate::probe::SHORT_INPUT;
 use crate::search::InputSearch;
-use crate::traced::sources::{self, FileEdit, OwnSources};
+use crate::traced::sources::{FileEdit, OwnSources};
 use crate::traced::{Change, Trace, Traced};
 use crate::{Hunt, OwnPrograms, Viewer, length};
 
@@ -213,10 +210,9 @@ impl<'a> Mutants<'a> {
 
     fn passes_in_full(&self, mutant: usize, tasks: &[&Task]) -> bool {
         let Traced { runner, sources, edits, .. } = &self.traced;
-        let file = sources.edited(&edits[mutant]);
-        let mut files = sources::submitted(runner).cloned().unwrap_or_default();
-        files.insert(&file.submitted_as, file.text);
-        let submission = Submission { work: Work::Sources(files), ..runner.submission.clone() };
+        let Some(submission) = sources.submission_with(runner, &edits[mutant]) else {
+            return false;
+        };
         let edited = runner.for_other(&submission);
         !tasks
             .iter()

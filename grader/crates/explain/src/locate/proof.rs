@@ -6,7 +6,7 @@ use engine::build::{self, Program, SANITIZER_FLAGS};
 use engine::grade::Runner;
 use engine::judge::{PreparedCase, sanitizer};
 use model::text::clip;
-use model::{CheckResult, FailureKind, Part, Record, Repair, Rubric, Submission, Tree, Work};
+use model::{CheckResult, FailureKind, Part, Record, Repair, Rubric, Tree};
 use rayon::prelude::*;
 use sandbox::fair;
 use source::edits::spread;
@@ -14,7 +14,7 @@ use source::edits::spread;
 use super::{Context, Locator, run_sanitized};
 use crate::parts::{is_alike, is_plain_run};
 use crate::search::InputSearch;
-use crate::traced::sources::{self, FileEdit};
+use crate::traced::sources::FileEdit;
 use crate::{Found, Hunt, Viewer, length};
 
 /// A program that is slow to start has to survive this share of a hunt.
@@ -101,9 +101,7 @@ fn with_edit<T>(locator: &Locator, edit: &FileEdit, work: impl FnOnce(&Runner) -
     let runner = locator.context.runner;
     let file = &locator.sources.files[edit.file];
     log::debug!("testing an edit of {}:{}", file.path.escape_debug(), edit.edit.line);
-    let mut files = sources::submitted(runner)?.clone();
-    files.insert(&file.submitted_as, edit.edit.apply_to(&file.text));
-    let submission = Submission { work: Work::Sources(files), ..runner.submission.clone() };
+    let submission = locator.sources.submission_with(runner, edit)?;
     Some(work(&Runner::new(runner.grader, &submission)))
 }
 

@@ -3,7 +3,7 @@
 use engine::build::Program;
 use engine::grade::Runner;
 use model::text::{clip, decode, pattern};
-use model::{CodeLine, Language, SourceSpan, Tree, Work, file_name, is_header};
+use model::{CodeLine, Language, SourceSpan, Submission, Tree, Work, file_name, is_header};
 use source::edits::Edit;
 use source::syntax::sites::{self, Role, Site};
 
@@ -126,6 +126,14 @@ impl OwnSources {
             Some(_) => 1,
             None => 2 * usize::from(!self.is_of_plain_macro(edit)),
         }
+    }
+
+    /// The runner's submission, with `edit` made in it.
+    pub fn submission_with(&self, runner: &Runner, edit: &FileEdit) -> Option<Submission> {
+        let file = &self.files[edit.file];
+        let mut files = submitted(runner)?.clone();
+        files.insert(&file.submitted_as, edit.edit.apply_to(&file.text));
+        Some(Submission { work: Work::Sources(files), ..runner.submission.clone() })
     }
 
     /// A site and its file. `None` for a number that a program made up.
