@@ -89,6 +89,27 @@ fn a_mutant_changes_one_line_and_spreading_keeps_the_right_number() {
     }
 }
 
+/// Students' cases are scored on mutants, so a change here moves scores, and needs an upgrade step.
+#[test]
+fn the_mutants_of_a_program_stay_the_same() {
+    let c = "long best(int *xs, int n) {\n  long most = xs[0];\n  for (int i = 1; i < n; i++) {\n    if (xs[i] % 2 == 0 && xs[i] != 'a')\n      continue;\n    most = xs[i] > most ? xs[i] : most;\n  }\n  return most;\n}\n";
+    let python = "def best(xs):\n    most = xs[0]\n    for x in xs[1:]:\n        if x > most and x % 2:\n            most = max(x, 0.5)\n    return most\n";
+    let java = format!("class Lab {{ static {}}}\n", c.replace("int *xs", "int[] xs"));
+    let mut listed = String::new();
+    for (language, right) in [(Language::C, c), (Language::Python, python), (Language::Java, &java)]
+    {
+        for mutant in mutants(language, right) {
+            listed += &format!(
+                "{language:?} {} {:?}: {}\n",
+                mutant.line,
+                mutant.kind,
+                mutant.lines(right)[1]
+            );
+        }
+    }
+    insta::assert_snapshot!(listed);
+}
+
 #[test]
 fn no_piece_of_a_program_panics() {
     let source = "#define É 'é'\nint main() { int é = 1; for (;;) { if (é < 2) printf(\"é%d\", -é--1); else é = 'é'; } }";
