@@ -117,3 +117,20 @@ fn the_lines_to_paste_run_and_show_the_failure() {
         assert_eq!(lab.desk.sh(start).trim().trim_matches(['[', ']']), "2");
     }
 }
+
+#[test]
+#[ignore = "slow"]
+fn the_lines_to_paste_spell_a_truth_value_as_the_language_prints_it() {
+    let function = "bool odd(int n) { return n % 2 != 0; }\n";
+    for (file, text, right) in [
+        ("lab.c", format!("#include <stdbool.h>\n{function}"), "1"),
+        ("lab.cpp", function.to_owned(), "true"),
+    ] {
+        let lab = Lab::new(file, &text, &parts(&[&["odd(-3)", "odd(2)"]]));
+        let folder = lab.hand_in(&[(file, &text.replace("!= 0", "== 1"))]);
+        let result: pathgrade::SubmissionResult =
+            lab.desk.run(&format!("test lab {folder} --json")).json();
+        let lines = result.explanation.unwrap().paste.unwrap().lines;
+        assert!(lines.ends_with(&format!("should be {right}\n")), "{lines}");
+    }
+}

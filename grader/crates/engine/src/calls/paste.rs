@@ -262,7 +262,11 @@ impl Writer {
             Some(only) if of.inside().is_empty() => only.replacen(" \",", "\\n\",", 1),
             _ => line,
         };
-        self.lines += &format!("{line}  // should be {}\n", shown(value));
+        let right = match value {
+            Value::Bool(_) => self.literal(value, of),
+            _ => shown(value),
+        };
+        self.lines += &format!("{line}  // should be {right}\n");
     }
 
     /// Statements in C or C++ that print `code`, with a space after each item. `like` is its right value.
