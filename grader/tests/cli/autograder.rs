@@ -98,6 +98,25 @@ fn it_grades_and_explains_calls_without_showing_a_hidden_one() {
 }
 
 #[test]
+#[ignore = "slow"]
+fn it_scores_students_cases_as_the_suite_does_with_examples_or_mutants() {
+    for removed in ["", "suite/examples.toml"] {
+        let Some(desk) = crate::student_cases::with_part("hunts") else { return };
+        desk.write("suite/valid.py", "import sys\nassert '13' not in sys.stdin.read()\n");
+        desk.edit("suite/assignment.toml", "judge =", "validator = 'valid.py'\njudge =");
+        desk.write("work/tests/negative.in", "2\n-1 -2\n");
+        desk.write("work/tests/not-allowed.in", "2\n13 13\n");
+        desk.sh(&format!("rm -f {removed}; mv suite sum"));
+        let own: pathgrade::SubmissionResult = desk.run("test sum work --json").json();
+        assert!(0.0 < own.score && own.score < 10.0, "{own:?}");
+        let Some(desk) = unpack(desk) else { return };
+        desk.sh("mv work/tests submission");
+        assert_eq!(score(&desk, ""), own.score);
+        assert!(!desk.read("results/results.json").contains("INT_MIN"));
+    }
+}
+
+#[test]
 fn giving_up_root_protects_the_suite_and_the_results() {
     let Some(desk) = unpacked() else { return };
     if desk.sh("id -u") != "0\n" {

@@ -8,7 +8,7 @@ use crate::support::*;
 const PART: &str = "\n[[part]]\nname = 'Your tests'\npoints = 10\nstudent_cases = 'tests/*.in'\n";
 
 /// A recipe with the part added. `None` if its tools are missing.
-fn with_part(recipe: &str) -> Option<Desk> {
+pub fn with_part(recipe: &str) -> Option<Desk> {
     let desk = Desk::with_recipe(recipe);
     desk.write("suite/assignment.toml", desk.read("suite/assignment.toml") + PART);
     (has_tool("python3") && has_sanitizers(&desk)).then_some(desk)
@@ -45,6 +45,33 @@ fn cases_earn_the_share_of_wrong_examples_that_they_catch() {
     let (score, told) = graded(&desk, &[("second.c", "")]);
     assert!(score == 0.0 && told.contains("no case that matches tests/*.in"), "{told}");
     desk.run("audit suite").exits(0);
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_wrong_example_that_nothing_catches_holds_the_grades_until_something_does() {
+    let Some(desk) = with_part("hunts") else { return };
+    let rare = "[[example]]\nname = 'wrong-on-77'\nexpect = 'wrong'\nfrom = 'right-scans'\n\
+        edits = [{ file = 'second.c', replace = 'number > second', with = 'number > second && number != 77' }]";
+    desk.write("suite/examples.toml", desk.read("suite/examples.toml") + "\n" + rare);
+    desk.sh("rm -r class");
+    desk.write("class/no-cases/second.c", "");
+    desk.write("class/thorough/tests/a.in", "2\n-5 -5\n");
+    let holds = || {
+        desk.run("batch suite class --out out --no-explain").exits(0);
+        desk.holds("out")
+    };
+    assert_eq!(holds(), ["class suite"]);
+    desk.run("holds out").says("wrong-on-77");
+    let held = desk.results("out").submissions.into_iter().filter(|it| !it.holds.is_empty());
+    assert_eq!(Vec::from_iter(held.map(|it| it.id)), ["thorough"]);
+    assert!(!desk.read("out/feedback/thorough.html").contains("on-77"));
+
+    desk.write("class/lucky/tests/a.in", "2\n99 77\n");
+    assert_eq!(holds(), [""; 0]);
+    desk.sh("mv class/lucky/tests/a.in suite/cases/rare.in; rm -r class/lucky out");
+    desk.run("bless suite").exits(0);
+    assert_eq!(holds(), [""; 0]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::Doubt;
 use crate::Results;
 use crate::report::behaviour;
 use model::text::{list, points};
-use model::{HoldKind, Verdict};
+use model::{GradingNotice, HoldKind, Notice, Record, SubmissionResult, Verdict};
 
 /// Fewer programs than this say nothing about a case that they all fail.
 const FEWEST_PROGRAMS: usize = 3;
@@ -21,12 +21,7 @@ pub fn suspect_cases(
     let mut doubts = Vec::new();
     let failing = |cases: &[(&str, &str)]| {
         let students = results.submissions.iter().filter(|result| {
-            let failed = result.cases.iter().filter(|case| case.costs_points());
-            let mut failed = failed.filter(|case| cases.contains(&(&case.part, &case.name)));
-            let is_overridden = |name: &str| {
-                result.parts.iter().any(|part| part.name == name && part.override_reason.is_some())
-            };
-            programs.contains_key(result.id.as_str()) && failed.any(|it| !is_overridden(&it.part))
+            programs.contains_key(result.id.as_str()) && loses_points(result, cases)
         });
         Vec::from_iter(students.map(|result| result.id.clone()))
     };
@@ -50,6 +45,46 @@ pub fn suspect_cases(
     }
     doubts.retain(|doubt| !doubt.students.is_empty());
     doubts.into_iter().map(Doubt::shared).collect()
+}
+
+/// A doubt for each wrong example that neither the suite's cases nor any student's catch. It may be
+/// no wrong program at all, and then full marks are out of reach.
+pub fn uncaught_examples(results: &Results, records: &BTreeMap<&str, &Record>) -> Vec<Doubt> {
+    let (mut missing, mut caught) = (BTreeMap::<_, Vec<String>>::new(), HashSet::new());
+    for result in &results.submissions {
+        for case in records.get(result.id.as_str()).iter().flat_map(|record| &record.cases) {
+            for notice in &case.notices {
+                let Notice::Grading(GradingNotice::UnprovenExample { name, is_caught }) = notice
+                else {
+                    continue;
+                };
+                if *is_caught {
+                    caught.insert(name);
+                } else if loses_points(result, &[(&case.part, &case.name)]) {
+                    missing.entry(name).or_default().push(result.id.clone());
+                }
+            }
+        }
+    }
+    missing.retain(|name, _| !caught.contains(name));
+    let doubt = |(name, students): (&String, Vec<String>)| {
+        let message = format!(
+            "no case catches the wrong example {name}, of the suite's or of any student's, so its points may be out \
+             of reach. Add a case that catches it, remove the example, or accept it as it is"
+        );
+        Doubt::new(HoldKind::Suite, message).about(name).of(&students).shared()
+    };
+    missing.into_iter().map(doubt).collect()
+}
+
+/// Whether one of these cases, each a part and a name, costs the student points.
+fn loses_points(result: &SubmissionResult, cases: &[(&str, &str)]) -> bool {
+    let failed = result.cases.iter().filter(|case| case.costs_points());
+    let mut failed = failed.filter(|case| cases.contains(&(&case.part, &case.name)));
+    let is_overridden = |name: &str| {
+        result.parts.iter().any(|part| part.name == name && part.override_reason.is_some())
+    };
+    failed.any(|case| !is_overridden(&case.part))
 }
 
 /// A doubt for each student who is out of fewer points than the others, because a part was skipped.

@@ -175,6 +175,8 @@ fn of_grading(notice: &GradingNotice) -> Bearing {
         ChosenFileLostPoints(_) | GeneratorCall { .. } | NotAGenerator { .. } => Bearing::None,
         // The score has taken it into account.
         StudentCase(_) => Bearing::None,
+        // It is a doubt only if nobody catches it: see `compare::uncaught_examples`.
+        UnprovenExample { .. } => Bearing::None,
         // No scored check depends on these. A hunt never changes a score.
         NonZeroExit(_) | LimitShortened(_) | SanitizerForValgrind | HuntFailed(_)
         | SuiteFault(_) => Bearing::None,

@@ -53,8 +53,11 @@ pub(super) fn wrong_examples(source: &SuiteSource) -> Result<Vec<WrongExample>> 
         return Ok(Vec::new());
     }
     let wrong = read_list(source)?.into_iter().filter(|it| it.expect == Expectation::Wrong);
-    let with_advice =
-        |Example { files, hint, mistake, .. }| WrongExample { files, advice: hint.or(mistake) };
+    let with_advice = |Example { name, files, hint, mistake, .. }| WrongExample {
+        name,
+        files,
+        advice: hint.or(mistake),
+    };
     wrong.map(|example| with_files(source, example).map(with_advice)).collect()
 }
 
@@ -62,9 +65,9 @@ pub(super) fn wrong_examples(source: &SuiteSource) -> Result<Vec<WrongExample>> 
 pub(super) fn write(examples: &[WrongExample], files: &mut Tree) {
     let mut list = Vec::new();
     for (number, example) in (1..).zip(examples) {
-        let name = format!("wrong-{number}");
-        files.graft(&format!("submissions/{name}"), &example.files);
-        let mut table = toml::toml! { name = name expect = "wrong" };
+        let (name, from) = (example.name.clone(), format!("wrong-{number}"));
+        files.graft(&format!("submissions/{from}"), &example.files);
+        let mut table = toml::toml! { name = name from = from expect = "wrong" };
         table.extend(example.advice.clone().map(|advice| ("mistake".to_owned(), advice.into())));
         list.push(table);
     }

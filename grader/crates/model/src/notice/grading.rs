@@ -62,6 +62,12 @@ pub enum GradingNotice {
     /// Why one of the student's own cases was not run, or catches nothing.
     #[error("{0}")]
     StudentCase(String),
+    /// A wrong example that no case of the suite catches, and what the student's cases do with it.
+    #[error(
+        "the cases {} the wrong example {name}, which the suite's own cases miss",
+        if *.is_caught { "catch" } else { "miss" }
+    )]
+    UnprovenExample { name: String, is_caught: bool },
 }
 
 /// A fact for the person who marks style, format and the write-up.
@@ -98,6 +104,7 @@ impl GradingNotice {
             | GradingNotice::StudentCase(_)
             | GradingNotice::GeneratorCall { .. } => Audience::Student,
             GradingNotice::NotAGenerator { .. } => Audience::StudentAndMarker,
+            GradingNotice::UnprovenExample { .. } => Audience::Marker,
             _ => Audience::Staff,
         }
     }

@@ -389,6 +389,7 @@ pub struct StudentCases {
 /// An example that students' cases should catch.
 #[derive(Clone, Debug, Serialize)]
 pub struct WrongExample {
+    pub name: String,
     pub files: Tree,
     /// Its hint, or else the name of its mistake.
     pub advice: Option<String>,

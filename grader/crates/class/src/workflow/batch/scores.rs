@@ -115,7 +115,7 @@ impl GradedClass {
             ungraded: Vec::new(),
         };
         let mut doubts = Vec::new();
-        let mut programs = BTreeMap::new();
+        let mut records = BTreeMap::new();
         for group in groups.collect::<Result<Vec<_>>>()? {
             let record = group.graded.as_ref().and_then(|it| self.records.get(&it.key()));
             for result in group.results {
@@ -125,8 +125,7 @@ impl GradedClass {
                 }
                 let work = group.counted.get(&member.id).map(|&place| &member.attempts[place].work);
                 scores.works.extend(work.map(|work| (member.id.clone(), work.clone())));
-                programs
-                    .extend(record.map(|record| (member.id.as_str(), record.code_hash.as_str())));
+                records.extend(record.map(|record| (member.id.as_str(), record)));
                 if group.is_due {
                     scores.results.submissions.push(result)
                 } else {
@@ -137,6 +136,8 @@ impl GradedClass {
             doubts.extend(group.doubts);
             scores.ungraded.extend(group.ungraded);
         }
+        let programs =
+            records.iter().map(|(id, record)| (*id, record.code_hash.as_str())).collect();
         let results = &mut scores.results;
         results.submissions.sort_by(|a, b| a.id.cmp(&b.id));
         skip_what_every_program_skips(&mut results.submissions, &programs);
@@ -151,6 +152,7 @@ impl GradedClass {
         class_doubts.extend(board.class_problems().iter().map(|problem| board.doubt(problem)));
         class_doubts.extend(holds::compare::skipped_parts(results));
         class_doubts.extend(holds::compare::suspect_cases(results, &programs, self.run.is_proven));
+        class_doubts.extend(holds::compare::uncaught_examples(results, &records));
         class_doubts.extend(holds::notices::of_ungraded(self.enrolment()));
         class_doubts.extend(self.left_out_doubt());
         let everyone = Vec::from_iter(results.submissions.iter().map(|it| it.id.clone()));

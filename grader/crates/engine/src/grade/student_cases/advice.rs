@@ -52,7 +52,7 @@ pub fn for_missed(
             wrong.caught_by.iter().map(|&it| &targets.known[it]).filter(|it| !it.is_hidden);
         let catching = Vec::from_iter(visible.map(|known| shape(&known.case)));
         let sentence = match (&wrong.origin, lacking(&catching, &own)) {
-            (Origin::Example(_, Some(advice)), _) => {
+            (Origin::Example { advice: Some(advice), .. }, _) => {
                 format!("one that you miss: {}", advice.trim_end_matches('.'))
             }
             (_, Some(lacked)) => format!("try a case {lacked}"),

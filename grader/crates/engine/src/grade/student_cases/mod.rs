@@ -16,9 +16,10 @@ mod wrong;
 
 pub(super) use fault::Fault;
 use model::text::count;
-use model::{CheckResult, GradingNotice, Outcome, StudentCases, Tree, Work};
+use model::{CheckResult, GradingNotice, Notice, Outcome, StudentCases, Tree, Work};
 use read::MOST_CASES;
 pub use read::has_files;
+use wrong::Origin;
 pub(super) use wrong::Targets;
 
 use super::{Grader, Runner, Task};
@@ -66,10 +67,16 @@ fn score(
             Err(why) => notes.push(format!("{} catches nothing: {why}", case.name)),
         }
     }
-    let mut missed = Vec::new();
+    let (mut missed, mut unproven) = (Vec::new(), Vec::new());
     for wrong in &targets.wrong {
-        if !targets.is_caught(grader, wrong, &cases)? {
+        let is_caught = targets.is_caught(grader, wrong, &cases)?;
+        if !is_caught {
             missed.push(wrong);
+        }
+        if let Origin::Example { name, .. } = &wrong.origin
+            && wrong.caught_by.is_empty()
+        {
+            unproven.push(GradingNotice::UnprovenExample { name: name.clone(), is_caught });
         }
     }
     let (all, caught) = (targets.wrong.len(), targets.wrong.len() - missed.len());
@@ -86,7 +93,8 @@ fn score(
         outcome = outcome.noting(&advice);
     }
     notes.truncate(if part.hidden { 0 } else { MOST_NOTES });
-    let notices = notes.into_iter().map(|note| GradingNotice::StudentCase(note).into()).collect();
+    let notes = notes.into_iter().map(GradingNotice::StudentCase);
+    let notices = notes.chain(unproven).map(Notice::from).collect();
     Ok(CheckResult { notices, ..CheckResult::without_run(outcome) })
 }
 

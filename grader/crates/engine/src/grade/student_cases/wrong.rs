@@ -36,8 +36,12 @@ pub struct Wrong {
 }
 
 pub enum Origin {
-    /// With what the suite lets students be told about it.
-    Example(Box<HandIn>, Option<String>),
+    Example {
+        name: String,
+        hand_in: Box<HandIn>,
+        /// What the suite lets students be told about it.
+        advice: Option<String>,
+    },
     Mutant(Program, EditKind),
 }
 
@@ -55,7 +59,7 @@ impl Grader {
         let Check::StudentCases(spec) = &self.part_of(task).check else { return Ok(0) };
         let wrong = &self.targets(task, spec).map_err(|fault| fault.for_staff)?.wrong;
         Ok(spec.wrong_examples.len()
-            - wrong.iter().filter(|it| matches!(it.origin, Origin::Example(..))).count())
+            - wrong.iter().filter(|it| matches!(it.origin, Origin::Example { .. })).count())
     }
 }
 
@@ -88,7 +92,7 @@ impl Targets {
     ) -> Result<bool, Fault> {
         let part = self.oracle.models.part();
         let (runner, limits): (Runner, Limits) = match &wrong.origin {
-            Origin::Example(hand_in, _) => (hand_in.runner(grader), part.limits),
+            Origin::Example { hand_in, .. } => (hand_in.runner(grader), part.limits),
             Origin::Mutant(program, _) => {
                 (self.oracle.models.reference(grader)?.with_program(program), checked_limits(part))
             }
@@ -132,7 +136,8 @@ fn examples(
             }
         }
         if !caught_by.is_empty() || !is_wrong_in_another_way(grader, &runner) {
-            let origin = Origin::Example(Box::new(hand_in), example.advice.clone());
+            let (name, advice) = (example.name.clone(), example.advice.clone());
+            let origin = Origin::Example { name, hand_in: Box::new(hand_in), advice };
             all.push(Wrong { origin, caught_by });
         }
     }
