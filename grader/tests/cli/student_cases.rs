@@ -172,6 +172,132 @@ fn calls_are_data_and_cannot_look_at_the_reference() {
     }
 }
 
+/// A suite of functions in which each of three wrong examples needs a case of its own.
+fn with_functions() -> Option<Desk> {
+    let desk = Desk::new();
+    let right = "def half(n):\n    return 10 // n\ndef keep(xs, test):\n    return [x for x in xs if test(x)]\ndef odd(n):\n    return n % 2 == 1\n";
+    desk.write("suite/submissions/right/lab.py", right);
+    let settings = "format = 1\nname = 'lab'\nreference = 'submissions/right/lab.py'\n[[part]]\nname = 'Code'\npoints = 5\n\
+        calls = ['half(0)', 'half(3)', 'keep([1, 2], lambda x: x > 1)', 'odd(-1)']\n\
+        [[part]]\nname = 'Your tests'\npoints = 3\nstudent_cases = 'tests/*.txt'";
+    desk.write("suite/assignment.toml", settings);
+    let examples = [("//", "/"), ("if test", "if not test"), ("n % 2", "n > 0 and n % 2")].iter().enumerate().map(|(number, (old, new))| {
+        format!("[[example]]\nname = 'wrong-{number}'\nexpect = 'wrong'\nfrom = 'right'\nedits = [{{ file = 'lab.py', replace = '{old}', with = '{new}' }}]\n")
+    });
+    desk.write("suite/examples.toml", String::from_iter(examples));
+    has_tool("python3").then(|| desk.run("bless suite").exits(0))?;
+    Some(desk)
+}
+
+#[test]
+#[ignore = "slow"]
+fn calls_earn_the_same_however_they_are_written_and_a_bad_line_costs_only_itself() {
+    let Some(desk) = with_functions() else { return };
+    let keep = "keep([3], lambda y: y % 2 == 1)";
+    for (text, points, said) in [
+        (format!("My tests of it.\n>>> half(3)\n3\nassert odd(-3)\n\n{keep}"), 3.0, ""),
+        (
+            format!(
+                ">>>half(0)\nTraceback (most recent call last):\n  ...\nZeroDivisionError: no\n>>> half(\n... 3)\n>>> {keep}\n[3]"
+            ),
+            2.0,
+            "",
+        ),
+        (
+            format!("assert(half(3) == 3)\nassert ({keep} != [])\nprint(odd(-1))\nprint('ok')"),
+            3.0,
+            "",
+        ),
+        (
+            format!(
+                "import lab\nN = 3\ndef test_a():\n    assert lab.half(N) == 3\ndef test_b():\n    assert {keep} == []\ntest_a()"
+            ),
+            1.0,
+            "test_b in",
+        ),
+        (format!("half(3\n{keep}\nodd(-1)"), 2.0, "`half(3` in"),
+        (
+            "assert not half(3)\nassert odd(-1) == false\nassert odd(-1) != True".to_owned(),
+            0.0,
+            "is not right",
+        ),
+        ("hlaf(3)\nodd(-1)".to_owned(), 1.0, "it has `hlaf`"),
+        (format!("keep([{}], odd)", "[0] * 999999, ".repeat(4000)), 0.0, "over 65536 items"),
+        ("keep(['1'], eval)".to_owned(), 0.0, "it has `eval`"),
+        ("keep([1], lambda x: half.__code__)".to_owned(), 0.0, "it has `__code__`"),
+        ("eval = half(0)\nkeep(['1'], eval)".to_owned(), 0.0, "reports an error"),
+    ] {
+        let (score, told) = graded(&desk, &[("tests/a.txt", &text)]);
+        assert!(score == points && told.contains(said), "{text}: {score}: {told}");
+        assert_eq!(told.contains("catches nothing"), !said.is_empty(), "{text}: {told}");
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn calls_that_share_the_functions_own_state_are_one_case() {
+    let desk = Desk::new();
+    desk.write(
+        "suite/lab.c",
+        "int last;\nvoid put(int n) { if (n > 0) last = n; }\nint get(void) { return last; }\n",
+    );
+    let calls = "format = 1\nname = 'lab'\nreference = 'lab.c'\n[[part]]\nname = 'Code'\npoints = 5\ncalls = [\"put(4)\\nput(0)\\nget()\"]";
+    desk.write("suite/assignment.toml", format!("{calls}{PART}"));
+    if has_sanitizers(&desk) {
+        desk.run("bless suite").exits(0);
+        let text = "// It keeps the last one.\nput(4);\nput(0); // 0\nassert(get() == 4);\n";
+        assert_eq!(graded(&desk, &[("tests/a.in", text)]).0, 10.0);
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn cases_count_wherever_they_are_and_work_that_is_split_in_two_is_held() {
+    let Some(desk) = with_part("hunts") else { return };
+    let (negative, tie) = ("2\n-1 -2\n", "2\n5 5\n");
+    assert_eq!(graded(&desk, &[("tests/a.in", negative), ("b.in", tie), ("second.c", "")]).0, 10.0);
+    desk.write("suite/cases/tie.in", tie);
+    desk.run("bless suite").exits(0);
+    assert_eq!(graded(&desk, &[("examples/tie.in", tie), ("second.c", "")]).0, 0.0);
+
+    desk.sh("rm -r class; mkdir -p class/zipped class/coder class/tester/tests");
+    desk.write("class/tester/tests/a.in.txt", tie);
+    desk.sh("cd class; for each in zipped coder; do cp ../suite/submissions/right-scans/* $each; done; tar czf zipped/tests.tgz -C tester tests");
+    desk.run("batch suite class --out out --no-explain").exits(0);
+    assert_eq!(desk.scores("out"), scores([("coder", 10.0), ("tester", 5.0), ("zipped", 15.0)]));
+    assert_eq!(desk.holds("out"), [""; 0]);
+
+    desk.write("groups.csv", "coder,tester\n");
+    desk.run("batch suite class --out pairs --groups groups.csv --no-explain").exits(0);
+    desk.run("holds pairs").says("only that of tester earns points for its cases");
+    desk.sh("cd class; rm -r coder/*; cp -r tester/tests coder");
+    desk.run("batch suite class --out out --no-explain").exits(0);
+    desk.run("holds out").says("attempt 2 lacks second.c");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_case_may_be_anything_that_a_hidden_part_allows() {
+    let Some(desk) = with_part("hunts") else { return };
+    desk.write(
+        "suite/valid.py",
+        "import sys\nassert min(map(int, sys.stdin.read().split())) >= int(sys.argv[1])\n",
+    );
+    desk.sh("rm suite/cases/*");
+    desk.write("suite/cases/tie.in", "2\n5 5\n");
+    desk.write("suite/unseen/negative.in", "2\n-4 -5\n");
+    desk.edit("suite/assignment.toml", "judge =", "validator = 'valid.py'\njudge =");
+    let hidden = "[[part]]\nname = 'Unseen'\npoints = 1\nhidden = true\ncases = 'unseen/*.in'\nvalidator_args = ['-9']\n[[part]]\nvalidator_args = ['0']";
+    desk.edit(
+        "suite/assignment.toml",
+        "[[part]]\nname = \"Tests\"",
+        &format!("{hidden}\nname = 'Tests'"),
+    );
+    desk.run("bless suite").exits(0);
+    assert_eq!(graded(&desk, &[("tests/a.in", "2\n-1 -1\n")]).0, 10.0);
+    assert_eq!(graded(&desk, &[("tests/a.in", "2\n-10 -10\n")]).0, 0.0);
+}
+
 #[test]
 #[ignore = "slow"]
 fn an_input_runs_with_each_visible_list_of_arguments_and_a_broken_validator_is_the_suites_fault() {
@@ -196,6 +322,9 @@ fn an_input_runs_with_each_visible_list_of_arguments_and_a_broken_validator_is_t
     desk.run("bless suite").exits(0);
     assert_eq!(graded(&desk, &[("tests/a.in", "")]).0, 0.0);
     assert_eq!(graded(&desk, &[("tests/a.in.txt", "5 \n\n"), ("tests/a.out", "\n")]).0, 10.0);
+    for (answer, score) in [("7", 0.0), ("10", 10.0), ("25", 10.0)] {
+        assert_eq!(graded(&desk, &[("tests/a.in", "5"), ("tests/a.out", answer)]).0, score);
+    }
 
     desk.sh("mkdir class; cp -r work class/five");
     for (limit, score) in [("9", 10.0), ("4", 0.0)] {

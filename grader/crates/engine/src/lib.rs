@@ -13,6 +13,7 @@ pub mod headings;
 pub mod intake;
 pub mod judge;
 pub mod late;
+mod patterns;
 pub mod problem;
 pub mod suite;
 pub mod table;

@@ -86,7 +86,8 @@ pub fn is_only_a_write_up(files: &Tree, build: &BuildSpec) -> bool {
         && files.paths().all(|path| is_document(path) || build.is_another_program(path))
 }
 
-fn is_document(path: &str) -> bool {
+/// Whether the file is prose, a picture or a table.
+pub fn is_document(path: &str) -> bool {
     const EXTENSIONS: [&str; 12] =
         ["txt", "html", "htm", "doc", "rtf", "tex", "pages", "png", "jpg", "jpeg", "csv", "xlsx"];
     is_write_up(path) || EXTENSIONS.contains(&extension(path).as_str())

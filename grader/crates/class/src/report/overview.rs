@@ -64,8 +64,8 @@ pub fn shared_failures(results: &Results) -> Vec<String> {
     let class_size = results.submissions.len();
     let mut by_case: BTreeMap<_, Vec<&CaseResult>> = BTreeMap::new();
     for case in results.submissions.iter().flat_map(|result| &result.cases) {
-        // Few students may try a bonus.
-        if case.costs_points() && !case.bonus {
+        // Few students may try a bonus, and partial credit shows that a case can be earned.
+        if case.costs_points() && !case.bonus && case.credit == 0.0 {
             let key = (case.verdict.to_string(), &case.part, &case.name);
             by_case.entry(key).or_default().push(case);
         }

@@ -8,7 +8,7 @@ use engine::intake;
 use engine::problem::Scope;
 use explain::Hunt;
 use explain::locate::Effort;
-use model::text::{count, list, quote};
+use model::text::{list, quote};
 use model::{
     Audit, AuditOutcome, Audited, CaseResult, Check, Example, Expectation, Explanation, NoProgress,
     Outcome, PendingReason, Progress, Record, SkipReason, SubmissionResult,
@@ -58,11 +58,15 @@ pub fn audit(
             .push(format!("the reference does not cover {name}, so it proves nothing there"));
     }
     for task in pipeline.grader.tasks() {
-        if let Ok(left_out @ 1..) = pipeline.grader.examples_left_out(task) {
-            let (name, examples) =
-                (quote(&pipeline.grader.part_of(task).name), count(left_out, "wrong example"));
+        let part = pipeline.grader.part_of(task);
+        let left_out = pipeline.grader.examples_left_out(task).unwrap_or_default();
+        if let (Check::StudentCases(cases), [_, ..]) = (&part.check, &left_out[..]) {
+            let is_all = left_out.len() == cases.wrong_examples.len();
             audit.warnings.push(format!(
-                "{name} leaves out {examples}, which no case of a student's could catch"
+                "{} leaves out {}, which the suite catches only in a way that a student cannot{}",
+                quote(&part.name),
+                list(&left_out, 5),
+                if is_all { ". It uses mutants instead" } else { "" }
             ));
         }
     }

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use globset::GlobBuilder;
-
 use super::Grader;
 use crate::build::{Prepared, files_not_in_utf8};
+use crate::patterns::matches_glob;
 use model::text::{clip, one_line};
 use model::{
     BuildNotice, BuildSpec, EvidenceNotice, Notice, Record, Submission, Suite, Tree, Work,
-    file_name, fingerprint, is_header,
+    fingerprint, is_header,
 };
 
 /// What the suite asks to look for in the `submitted` files, and the warnings in the build's `log`.
@@ -56,13 +55,6 @@ pub fn code_hash(submitted: &Tree, build: &BuildSpec) -> String {
         }
     }
     if contents.is_empty() { String::new() } else { fingerprint(&contents) }
-}
-
-/// Whether one of `paths`, or its file name, matches in any letter case.
-pub fn matches_glob<'a>(pattern: &str, paths: impl IntoIterator<Item = &'a str>) -> bool {
-    let Ok(glob) = GlobBuilder::new(pattern).case_insensitive(true).build() else { return false };
-    let glob = glob.compile_matcher();
-    paths.into_iter().any(|path| glob.is_match(path) || glob.is_match(file_name(path)))
 }
 
 /// Tells the student and the staff, if a check failed and some source text could not be read.

@@ -274,10 +274,17 @@ impl<'a> Runner<'a> {
     }
 
     fn contents(&self) -> Contents {
+        let suite = &self.grader.suite;
+        let has_cases = |files| {
+            let mut checks = suite.parts.iter().map(|part| &part.check);
+            checks.any(|it| matches!(it, model::Check::StudentCases(it) if super::has_student_cases(files, it)))
+        };
         match &self.submission.work {
             Work::Program(_) => Contents::Program,
             Work::Absent => Contents::NoCode,
-            Work::Sources(files) if is_only_a_write_up(files, &self.grader.suite.build) => {
+            Work::Sources(files)
+                if is_only_a_write_up(files, &suite.build) && !has_cases(files) =>
+            {
                 Contents::NoCode
             }
             _ => Contents::Code,

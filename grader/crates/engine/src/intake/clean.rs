@@ -6,6 +6,7 @@ use super::archive;
 use super::archive::is_archive;
 use super::budget::Budget;
 use super::unpacked::Unpacked;
+use crate::patterns::matches_glob;
 use model::{
     BuildSpec, IntakeError, IntakeNotice, Language, Notice, PLATFORM_NOTES, Submission, Tree, Work,
     extension, is_compiled_program, join, outer_folder, parent, stem,
@@ -92,13 +93,16 @@ impl Cleaned {
     ) -> Result<(), IntakeError> {
         let mut depth = 0;
         loop {
-            let archives = paths_where(&self.files, is_archive);
+            let mut archives = paths_where(&self.files, is_archive);
             if archives.is_empty() {
                 return Ok(());
             }
             if self.has_sources(build) {
+                archives.retain(|path| !self.open_cases(path, build, budget));
                 self.remove_all(&archives);
-                self.notices.push(IntakeNotice::IgnoredArchives(archives));
+                self.notices.extend(
+                    (!archives.is_empty()).then_some(IntakeNotice::IgnoredArchives(archives)),
+                );
                 return Ok(());
             }
             if depth == MAX_ARCHIVE_DEPTH {
@@ -107,6 +111,23 @@ impl Cleaned {
             self.open_archives(&archives, depth, budget)?;
             depth += 1;
         }
+    }
+
+    /// Opens an archive that has the student's cases and no code, and says whether it did.
+    fn open_cases(&mut self, path: &str, build: &BuildSpec, budget: &mut Budget) -> bool {
+        let Some(bytes) = self.files.get(path).cloned().filter(|_| !build.case_names.is_empty())
+        else {
+            return false;
+        };
+        let Ok(contents) = self.archive_contents(path, &bytes, budget) else { return false };
+        let has_cases = build.case_names.iter().any(|name| matches_glob(name, contents.paths()));
+        if !has_cases || contents.paths().any(|it| build.is_source(it)) {
+            return false;
+        }
+        self.files.remove(path);
+        self.files.graft(&join(parent(path), stem(path)), &contents);
+        self.notices.push(IntakeNotice::UnpackedArchive(path.to_owned()));
+        true
     }
 
     /// If no source was found, it may be in an archive that the grader cannot read.

@@ -78,6 +78,9 @@ pub struct BuildSpec {
     /// Whether a Jupyter notebook counts as Python source.
     #[serde(skip)]
     pub reads_notebooks: bool,
+    /// Patterns for the names of the files that `student_cases` scores.
+    #[serde(skip)]
+    pub case_names: Vec<String>,
 }
 
 impl BuildSpec {
@@ -161,6 +164,7 @@ impl Default for BuildSpec {
             added_languages: Vec::new(),
             signatures: None,
             reads_notebooks: false,
+            case_names: Vec::new(),
         }
     }
 }

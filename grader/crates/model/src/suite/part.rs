@@ -19,7 +19,7 @@ use crate::{
 pub const CALLS_PROGRAM: &str = ".calls";
 
 /// The name of the one check in a part with `student_cases`.
-pub const STUDENT_CASES_CHECK: &str = "your cases";
+pub const STUDENT_CASES_CHECK: &str = "own cases";
 
 /// `[[part]]`: one line of the rubric, with one kind of check.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]

@@ -1,10 +1,14 @@
 //! Reads a call: a few statements in Python's spelling, which use the student's functions.
 
+mod assertion;
+mod data;
 mod literal;
 mod names;
 
 use std::ops::Range;
 
+pub use assertion::{Claim, call_and_claim, in_python, respelled};
+pub use data::{Need, fits_in, needs};
 pub use literal::parse_value;
 pub use names::NameUses;
 
@@ -100,6 +104,12 @@ pub fn parse(text: &str) -> Result<Vec<Statement>, String> {
         return Err("it is empty".to_owned());
     }
     Ok(statements.into_iter().map(statement).collect())
+}
+
+/// The text of each statement. It works out no value.
+pub fn split(text: &str) -> Option<Vec<&str>> {
+    let tree = checked_tree(text).ok()?;
+    Some(Source::root(&tree, text).children().iter().map(|it| &text[it.span()]).collect())
 }
 
 /// What a call has in common with its other spellings: other spaces, quotes, comments and variables.

@@ -26,6 +26,7 @@ pub(super) fn of_group(counted: &mut Counted, grades: &[Grade]) -> Vec<Doubt> {
         each.filter_map(|(it, grade)| attempts::later_write_up(counted, it.as_ref()?, grade)),
     );
     doubts.extend(attempts::better_archive(counted, &grades[0]));
+    doubts.extend(attempts::split_between_partners(counted, &grades[0]));
     if let Some(pick) = counted.decisive() {
         doubts.extend(attempts::gone_from_download(pick));
         doubts.extend(attempts::unlike_downloads(pick));

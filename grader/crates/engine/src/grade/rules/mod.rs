@@ -6,8 +6,8 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use super::evidence::matches_glob;
 use crate::build::{as_built, without_generated_files};
+use crate::patterns::matches_glob;
 use model::text::{decode, same_words};
 use model::{
     BuildSpec, Finding, FindingKind, GradingNotice, Language, Record, Rule, SourceSpan, Suite,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
+use model::Hints;
 use model::text::{decode, pattern};
 use regex::Regex;
 use source::edits::EditKind;
@@ -44,6 +45,7 @@ pub fn for_missed(
     missed: &[&Wrong],
     targets: &Targets,
     cases: &[Arc<PreparedCase>],
+    hints: Hints,
 ) -> Vec<String> {
     let own = Vec::from_iter(cases.iter().map(|case| shape(case)));
     let mut advice = Vec::new();
@@ -52,7 +54,7 @@ pub fn for_missed(
             wrong.caught_by.iter().map(|&it| &targets.known[it]).filter(|it| !it.is_hidden);
         let catching = Vec::from_iter(visible.map(|known| shape(&known.case)));
         let sentence = match (&wrong.origin, lacking(&catching, &own)) {
-            (Origin::Example { advice: Some(advice), .. }, _) => {
+            (Origin::Example { advice: Some(advice), .. }, _) if hints != Hints::None => {
                 format!("one that you miss: {}", advice.trim_end_matches('.'))
             }
             (_, Some(lacked)) => format!("try a case {lacked}"),

@@ -4,9 +4,11 @@
 //!
 //! The wrong programs are chosen once, from the suite alone, so every student meets the same ones.
 //! A student's input runs the reference, so it is data and never code: a call may hold only
-//! literals and the suite's own functions. Nothing that the reference printed reaches the student.
+//! values, operators and the suite's own functions. Nothing that the reference printed reaches the student.
 
 mod advice;
+mod answers;
+mod calls;
 mod fault;
 mod models;
 mod mutants;
@@ -44,7 +46,7 @@ fn score(
 ) -> Result<CheckResult, Fault> {
     let part = grader.part_of(task);
     let targets = grader.targets(task, spec)?;
-    let mut written = read::cases(files, spec, targets.oracle.models.functions.as_ref());
+    let mut written = read::cases(files, spec, &targets.oracle.models);
     if written.is_empty() {
         return Ok(CheckResult::without_run(none_found(spec)));
     }
@@ -89,7 +91,7 @@ fn score(
         true => Outcome::passed().noting(&summary),
         false => Outcome::wrong(summary).with_credit(caught as f64 / all as f64),
     };
-    for advice in advice::for_missed(&missed, targets, &cases) {
+    for advice in advice::for_missed(&missed, targets, &cases, grader.suite.hints) {
         outcome = outcome.noting(&advice);
     }
     notes.truncate(if part.hidden { 0 } else { MOST_NOTES });

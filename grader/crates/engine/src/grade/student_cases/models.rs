@@ -1,14 +1,14 @@
 //! What the suite's own cases say about how a student's case is run.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use model::text::decode;
 use model::{Case, Channel, Check, Invocation, Part, StudentCases};
-use source::call::{self, Expression};
 use source::edits::spread;
 
+use super::calls::{Vocabulary, needs_of};
 use super::fault::Fault;
 use crate::grade::{Grader, ReferenceSolution, Runner};
 use crate::judge::PreparedCase;
@@ -22,8 +22,10 @@ const LONGEST_KNOWN: usize = 4096;
 pub struct Models {
     /// A case for each list of arguments and each validator's, or for each function. Never empty.
     templates: Vec<(Part, Case)>,
-    /// For calls: the names that they may use.
-    pub functions: Option<BTreeSet<String>>,
+    /// For calls: what they may use.
+    pub vocabulary: Option<Vocabulary>,
+    /// The name and the input of each visible case.
+    visible: Vec<(String, Bytes)>,
     /// The suite's own cases that are like a student's. No file's name decides their order.
     pub known: Vec<Known>,
 }
@@ -56,13 +58,26 @@ impl Models {
         let mut shown = all.clone();
         keep_if_any(&mut shown, |(part, case, _)| !part.hides(&case.name));
         keep_if_any(&mut shown, |(_, case, _)| !ends_in_error(case));
-        let names =
-            |case: &Case| if spec.are_calls { names_in(&case.run.stdin) } else { BTreeSet::new() };
+        let calls = Vec::from_iter(shown.iter().map(|it| it.1));
+        let signatures = grader.suite.signatures.as_ref().filter(|_| spec.are_calls);
+        let vocabulary = signatures.map(|it| Vocabulary::of(it, &calls));
+
+        let way = |case: &Case| {
+            let names = spec.are_calls.then(|| needs_of(&case.run.stdin));
+            (case.run.args.clone(), names)
+        };
+        let mut ways = HashSet::new();
+        for (_, case, _) in &shown {
+            if spec.are_calls || ways.len() < MOST_WAYS {
+                ways.insert(way(case));
+            }
+        }
+        // The handout allows what any scored part does, and a hidden one may allow more.
+        shown.extend(all.iter().filter(|(_, case, _)| !ends_in_error(case)));
         let mut seen = HashSet::new();
         shown.retain(|(part, case, _)| {
-            seen.insert((&case.run.args, &part.validator_args, names(case)))
+            ways.contains(&way(case)) && seen.insert((way(case), &part.validator_args))
         });
-        shown.truncate(if spec.are_calls { usize::MAX } else { MOST_WAYS });
         let mut templates =
             Vec::from_iter(shown.iter().map(|(part, case, _)| ((*part).clone(), (*case).clone())));
         if templates.is_empty() {
@@ -75,16 +90,17 @@ impl Models {
             let case = Case::new(String::new(), Invocation::new(&[], ""), Some(Bytes::new()));
             templates.push((Part { check, ..part.clone() }, case));
         }
-        let functions = BTreeSet::from_iter(templates.iter().flat_map(|(_, case)| names(case)));
-        let mut models = Models {
-            templates,
-            functions: spec.are_calls.then(|| functions.clone()),
-            known: Vec::new(),
-        };
+        let visible = grader.suite.cases().filter(|(part, case)| !part.hides(&case.name));
+        let visible = visible
+            .map(|(_, it)| (model::file_name(&it.name).to_owned(), it.run.stdin.clone()))
+            .collect();
+        let mut models = Models { templates, vocabulary, visible, known: Vec::new() };
 
         all.retain(|(_, case, _)| {
             let has_way = models.templates.iter().any(|(_, it)| it.run.args == case.run.args);
-            has_way && case.run.stdin.len() <= LONGEST_KNOWN && names(case).is_subset(&functions)
+            has_way
+                && case.run.stdin.len() <= LONGEST_KNOWN
+                && models.vocabulary.as_ref().is_none_or(|it| it.allows(&decode(&case.run.stdin)))
         });
         for (part, case, task) in spread(all, MOST_KNOWN) {
             let Some(prepared) = grader.case_of(task).transpose()? else { continue };
@@ -112,13 +128,23 @@ impl Models {
 
     /// Each part and case that give a new input its arguments, its validator's and its judge's.
     pub fn ways(&self, input: &[u8]) -> Vec<&(Part, Case)> {
-        if self.functions.is_none() {
+        if self.vocabulary.is_none() {
             return self.templates.iter().collect();
         }
-        let names = names_in(input);
-        let shared = |it: &&(Part, Case)| names_in(&it.1.run.stdin).intersection(&names).count();
-        self.templates.iter().rev().max_by_key(shared).into_iter().collect()
+        let own = needs_of(input);
+        let each = Vec::from_iter(self.templates.iter().map(|it| (needs_of(&it.1.run.stdin), it)));
+        let best = each.iter().rev().map(|it| &it.0).max_by_key(|it| it.intersection(&own).count());
+        each.iter().filter(|it| Some(&it.0) == best).map(|it| it.1).collect()
     }
+
+    /// Whether a visible case has this name and input.
+    pub fn is_visible_case(&self, name: &str, input: &[u8]) -> bool {
+        self.visible.iter().any(|(own, stdin)| own == name && words(stdin) == words(input))
+    }
+}
+
+fn words(input: &[u8]) -> Vec<String> {
+    decode(input).split_whitespace().map(String::from).collect()
 }
 
 /// Keeps only the items that are `wanted`, unless none is.
@@ -131,20 +157,4 @@ fn keep_if_any<T>(items: &mut Vec<T>, wanted: impl Fn(&T) -> bool) {
 fn ends_in_error(case: &Case) -> bool {
     let status = case.expect.golden(&Channel::ExitStatus).and_then(|it| it.bytes.as_ref());
     status.is_some_and(|status| status.trim_ascii() != b"0")
-}
-
-/// The functions, methods and fields that a call names.
-fn names_in(call: &[u8]) -> BTreeSet<String> {
-    let statements = call::parse(&decode(call)).unwrap_or_default();
-    let names = statements.iter().flat_map(|it| it.expression.walk()).filter_map(|it| match it {
-        Expression::Call(call::Call { name, .. }) | Expression::Field(_, name) => {
-            Some(name.clone())
-        }
-        _ => None,
-    });
-    // A suite's own call may use these to look at a value. In a student's, they could do anything.
-    let is_open_door = |name: &str| {
-        ["eval", "exec", "open", "getattr", "vars", "globals", "compile"].contains(&name)
-    };
-    names.filter(|name| !name.starts_with("__") && !is_open_door(name)).collect()
 }

@@ -6,9 +6,9 @@ use bytes::Bytes;
 use model::text::{clip, decode, one_line, quote};
 use model::{Case, Channel, Ending, FailureKind, Invocation, Limits, Outcome, Part, Pending, Tree};
 
+use super::answers::Expected;
 use super::fault::Fault;
 use super::models::Models;
-use super::read::Expected;
 use crate::build::{self, Program, SANITIZER_FLAGS};
 use crate::calls::{routines_used, steps_of};
 use crate::grade::{Grader, ReferenceSolution, Runner};
@@ -54,7 +54,7 @@ impl Oracle {
         expected: Option<&Expected>,
     ) -> Result<Answered, Fault> {
         let signatures =
-            grader.suite.signatures.as_ref().filter(|_| self.models.functions.is_some());
+            grader.suite.signatures.as_ref().filter(|_| self.models.vocabulary.is_some());
         if signatures.is_some_and(|it| routines_used(it, &decode(input)).is_err()) {
             return Ok(Err("it is no call that fits the functions".to_owned()));
         }
@@ -70,18 +70,21 @@ impl Oracle {
                     continue;
                 }
             };
-            match (self.clean_answer(grader, part, template, run)?, expected) {
-                (None, _) => refusals.insert(0, NOT_CLEAN.to_owned()),
-                (Some(case), Some(expected)) if !is_right(grader, &case, expected)? => {
-                    refusals.insert(
-                        0,
-                        "the answer that you expect is not right for this input".to_owned(),
-                    );
-                }
-                (Some(case), _) => cases.push(Arc::new(case)),
+            match self.clean_answer(grader, part, template, run)? {
+                None => refusals.insert(0, NOT_CLEAN.to_owned()),
+                Some(case) => cases.push(Arc::new(case)),
             }
         }
-        Ok(if cases.is_empty() { Err(refusals.swap_remove(0)) } else { Ok(cases) })
+        let Some(expected) = expected.filter(|_| !cases.is_empty()) else {
+            return Ok(if cases.is_empty() { Err(refusals.swap_remove(0)) } else { Ok(cases) });
+        };
+        // One answer cannot be that for every list of arguments.
+        for case in &cases {
+            if is_right(grader, case, expected)? {
+                return Ok(Ok(cases));
+            }
+        }
+        Ok(Err("the answer that you expect is not right for this input".to_owned()))
     }
 
     /// `None` unless the reference ends as it does on the suite's own cases, with a right answer
@@ -119,6 +122,7 @@ impl Oracle {
         };
         let is_clean = is_usual_status
             && is_usual_error
+            && sets_its_variables(&case)
             && has_answer()
             && self.is_steady_on(grader, &case)?;
         Ok(is_clean.then_some(case))
@@ -135,6 +139,15 @@ impl Oracle {
         Ok(sanitizer::Report::of(&run).is_none()
             && failure_on(&checked, case, checked_limits(part))?.is_none())
     }
+}
+
+/// A variable that an error left unset would stand for whatever else has its name, such as `eval`.
+fn sets_its_variables(case: &PreparedCase) -> bool {
+    let Some(steps) = steps_of(&decode(&case.golden)).filter(|_| case.is_call()) else {
+        return true;
+    };
+    let statements = source::call::parse(&decode(&case.run().stdin)).unwrap_or_default();
+    statements.iter().zip(steps).all(|(it, step)| it.target.is_none() || step.raised.is_empty())
 }
 
 /// How the program fails `case`. A checker that takes the right answer, and twice cannot even read

@@ -53,13 +53,22 @@ impl Grader {
         targets.as_ref().map_err(Fault::clone)
     }
 
-    /// For a part with `student_cases`: how many wrong examples it leaves out, or why it cannot be
-    /// scored. The error is only for the staff.
-    pub fn examples_left_out(&self, task: &Task) -> Result<usize, Pending> {
-        let Check::StudentCases(spec) = &self.part_of(task).check else { return Ok(0) };
+    /// For a part with `student_cases`: the names of the wrong examples that it leaves out, or why
+    /// it cannot be scored. The error is only for the staff.
+    pub fn examples_left_out(&self, task: &Task) -> Result<Vec<&str>, Pending> {
+        let Check::StudentCases(spec) = &self.part_of(task).check else { return Ok(Vec::new()) };
         let wrong = &self.targets(task, spec).map_err(|fault| fault.for_staff)?.wrong;
-        Ok(spec.wrong_examples.len()
-            - wrong.iter().filter(|it| matches!(it.origin, Origin::Example { .. })).count())
+        let is_used = |example: &str| {
+            wrong
+                .iter()
+                .any(|it| matches!(&it.origin, Origin::Example { name, .. } if name == example))
+        };
+        Ok(spec
+            .wrong_examples
+            .iter()
+            .map(|it| it.name.as_str())
+            .filter(|it| !is_used(it))
+            .collect())
     }
 }
 

@@ -19,6 +19,8 @@ pub fn finish(reader: &SuiteReader, suite: &mut Suite) -> Result<()> {
         };
         let cases =
             reader.placed("part", written, name, completed(reader, suite, &cases.pattern))?;
+        let name = model::file_name(&cases.pattern);
+        suite.build.case_names.extend([name.to_owned(), format!("{name}.txt")]);
         suite.parts[index].check = Check::StudentCases(cases);
     }
     Ok(())
