@@ -339,7 +339,7 @@ fn a_name_survives_a_second_bug_and_says_only_when_that_is_so() {
     let found = hunt("wrong-two-bugs");
     assert_eq!(found["mistakes"], Value::from(["charges-tile-entered", "start-equals-end"]));
     let second = found["other_explanations"][0]["mistake"]["hint"].as_str().unwrap();
-    assert!(second.starts_with("You fail when the start is the end"), "{second}");
+    assert!(second.starts_with("You can fail when the start is the end"), "{second}");
 }
 
 #[test]

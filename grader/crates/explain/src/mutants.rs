@@ -22,6 +22,8 @@ use crate::{Hunt, OwnPrograms, Viewer, length};
 
 /// By what a start of the program costs: how many mutants are made, and how many new inputs.
 const SIZES: [(u32, [usize; 2]); 3] = [(1, [600, 300]), (10, [300, 100]), (u32::MAX, [80, 30])];
+/// A slow program still gets this many inputs with the reference's own numbers in them.
+const FEWEST_AT_BOUNDARIES: usize = 100;
 /// How many mutants may need a build of their own.
 const MOST_BUILDS: usize = 16;
 /// The budget for shrinking one input.
@@ -231,13 +233,18 @@ impl<'a> Mutants<'a> {
         let parts = Vec::from_iter(scored_parts(runner.grader).filter(|part| runner.is_for(part)));
         let (parts, shares) = hunt.parts_with_new_inputs(&runner.grader.suite, parts);
         let mut inputs: Vec<(&Part, NewInput)> = Vec::new();
+        let mut numbers = crate::donors(&runner.grader.suite).numbers().to_vec();
+        for &mutant in alive {
+            let line = self.describe(mutant).before;
+            numbers.extend(line.split(|it: char| !it.is_alphanumeric()).map(String::from));
+        }
         for part in parts.into_iter().filter(|_| !alive.is_empty()) {
             let Ok(mut search) = InputSearch::new(runner, self.own, part, hunt) else { continue };
             let count = self.new_inputs.div_ceil(shares.clamp(1, crate::MOST_SHARES) as usize);
             inputs.extend(search.new_inputs(count).into_iter().map(|input| (part, input)));
             // A boundary such as 400 is seldom drawn, but the reference names it.
             let at_boundaries =
-                search.inputs.with_numbers(crate::donors(&runner.grader.suite).numbers());
+                search.inputs.with_numbers(&numbers, (2 * count).max(FEWEST_AT_BOUNDARIES));
             inputs.extend(
                 at_boundaries.into_iter().map(|case| (part, NewInput { case, origin: None })),
             );

@@ -234,19 +234,21 @@ impl Round<'_> {
     }
 
     fn name(&self, tally: &Tally, only_kind: Option<FailureKind>) -> Name {
-        let mut failures =
-            self.evidence.runs.iter().enumerate().filter(|(_, it)| it.sample.fails());
-        let is_only = failures.all(|(run, _)| tally.explained.contains(&run));
-        let verb = match only_kind {
-            Some(_) => "crash",
-            None if is_only => "fail only",
-            None => "fail",
+        let mut failures = self.evidence.runs.iter().enumerate().filter(|(_, it)| {
+            it.sample.fails()
+                && only_kind.is_none_or(|kind| it.sample.outcome.failure_kind() == Some(kind))
+        });
+        let verb = if only_kind.is_some() { "crash" } else { "fail" };
+        // Other inputs may fail too, and some that meet the condition may pass.
+        let claim = match failures.all(|(run, _)| tally.explained.contains(&run)) {
+            true => format!("Of the inputs that were tried, you {verb} only"),
+            false => format!("You can {verb}"),
         };
         Name {
             model: tally.name.clone(),
             only_kind,
-            diagnosis: diagnosis(tally.mistake, verb),
-            second: tally.second.map(|second| diagnosis(second, verb)),
+            diagnosis: diagnosis(tally.mistake, &claim),
+            second: tally.second.map(|second| diagnosis(second, &claim)),
         }
     }
 }
@@ -261,10 +263,10 @@ fn best_by<'a>(tallies: &[&'a Tally], score: impl Fn(&Tally) -> usize) -> Option
 }
 
 /// `verb` says what the program does on the inputs of a condition.
-fn diagnosis(mistake: &Mistake, verb: &str) -> Diagnosis {
+fn diagnosis(mistake: &Mistake, claim: &str) -> Diagnosis {
     let Mistake { name, hint, when, .. } = mistake;
     let hint = match mistake.precision {
-        Precision::Condition => format!("You {verb} {when}. {hint}"),
+        Precision::Condition => format!("{claim} {when}. {hint}"),
         _ => hint.to_string(),
     };
     Diagnosis { name: name.to_string(), hint }

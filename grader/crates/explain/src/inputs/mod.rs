@@ -104,8 +104,6 @@ const OWN: Tuning = Tuning {
 
 /// A longer case is not mutated, unless there is no shorter one.
 const LONGEST_PARENT: usize = 4096;
-/// How many inputs are made from the reference's own numbers.
-const MOST_WITH_NUMBERS: usize = 100;
 /// The most items in a list of a changed call, where the style has no size.
 const USUAL_CALL_SIZE: usize = 8;
 /// Making an input costs one more run for each this many draws.
@@ -294,7 +292,7 @@ impl<'a> Inputs<'a> {
     }
 
     /// The valid inputs that put one of `numbers`, or a neighbour of it, into one of the shortest cases.
-    pub fn with_numbers(&mut self, numbers: &[String]) -> Vec<Arc<PreparedCase>> {
+    pub fn with_numbers(&mut self, numbers: &[String], most: usize) -> Vec<Arc<PreparedCase>> {
         let mut parents = self.parents.clone();
         parents.sort_by_key(|(_, text)| text.len());
         let number = model::text::pattern(r"\b[0-9]+\b");
@@ -302,7 +300,8 @@ impl<'a> Inputs<'a> {
         let mut kinds = std::collections::HashSet::new();
         parents.retain(|(_, text)| kinds.insert(number.replace_all(text, "").replace('-', "")));
         let values = numbers.iter().filter_map(|it| it.parse::<i32>().ok()).map(i64::from);
-        let values = Vec::from_iter(values.flat_map(|it| [it, it - 1, it + 1]));
+        let values =
+            std::collections::BTreeSet::from_iter(values.flat_map(|it| [it, it - 1, it + 1]));
         let mut texts = Vec::new();
         for (template, parent) in &parents {
             for (old, new) in number
@@ -317,7 +316,7 @@ impl<'a> Inputs<'a> {
             }
         }
         texts.retain(|(_, text)| self.shared_by_calls().is_none_or(|shared| shared.allows(text)));
-        let texts = source::edits::spread(texts, MOST_WITH_NUMBERS).into_iter();
+        let texts = source::edits::spread(texts, most).into_iter();
         texts.filter_map(|(template, text)| self.answer_changed(template, &text).ok()).collect()
     }
 

@@ -304,8 +304,14 @@ impl EditSearch<'_, '_> {
         FileEdit { file, edit }: &FileEdit,
         rest: &str,
     ) -> Finding {
-        log::debug!("the edit: {:?}", edit.lines(&self.locator.sources.files[*file].text));
+        let text = &self.locator.sources.files[*file].text;
+        let [before, after] = edit.lines(text);
+        log::debug!("the edit: {:?}", [&before, &after]);
+        // A new type is shown where the variable is read, and that line may stay as it is.
+        let shown = text.lines().nth(edit.line as usize - 1).unwrap_or_default().trim();
+        let is_kept = before.contains('\n') && after.lines().any(|line| line.trim() == shown);
         let what = match edit.place {
+            Place::On if is_kept => "One small change to what this line uses",
             Place::On => "One small change to this line",
             Place::Moved => "One small change to this line's place",
             Place::Before => "One small addition just before this line",

@@ -1,5 +1,6 @@
 //! Edits of one operator or name, and of the order of two operands.
 
+use super::donors::is_character;
 use super::{EditKind, Editor};
 use crate::syntax::node::Source;
 use crate::syntax::sites::Role;
@@ -52,8 +53,14 @@ impl Editor<'_> {
         for operator in operators_of(node) {
             let text = operator.text();
             if COMPARISONS.contains(&text) {
-                for other in COMPARISONS {
-                    self.add(operator, other, EditKind::Comparison);
+                // Signs and spaces have an order, but nobody means it.
+                let is_sign = |it: &Source| {
+                    is_character(*it) && !it.text()[1..].starts_with(char::is_alphanumeric)
+                };
+                let has_no_order =
+                    ["==", "!="].contains(&text) && node.children().iter().any(is_sign);
+                for other in if has_no_order { &["==", "!="][..] } else { &COMPARISONS } {
+                    self.add(operator, *other, EditKind::Comparison);
                 }
             }
             if text == "=" && *role == Role::Condition {

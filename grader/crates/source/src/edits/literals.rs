@@ -94,6 +94,12 @@ impl Editor<'_> {
     }
 
     pub(super) fn character(&mut self, node: Source) {
+        // Whoever ends a string with it meant no other character.
+        if node.text() == "'\\0'"
+            && node.parent().is_some_and(|it| it.kind() == "assignment_expression")
+        {
+            return;
+        }
         for other in self.other_characters(node.text()) {
             self.add(node, other, EditKind::Constant);
         }

@@ -43,7 +43,10 @@ impl Editor<'_> {
                 if let (";", true) = (body.text(), self.language != Language::Python) {
                     let splices = vec![(first.span(), first.text().trim_end_matches(';').into())];
                     self.add_splices(first, splices, EditKind::Layout);
-                } else if let Some(&last) = statements_in(body).last() {
+                } else if let Some(&last) = statements_in(body).last()
+                    // A loop that always returns would run only once.
+                    && !(LOOPS.contains(&first.kind()) && second.kind() == "return_statement")
+                {
                     self.move_beside(second, Place::After, last);
                 }
             }

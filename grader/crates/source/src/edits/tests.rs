@@ -57,6 +57,16 @@ fn each_slip_of_layout_or_type_is_one_edit_from_the_right_program() {
 }
 
 #[test]
+fn no_edit_is_a_slip_that_nobody_makes() {
+    let source = "int f(char *s) { while (*s == '+') { *s++ = '\\0'; } return 0; }";
+    for edited in edited(Language::C, source) {
+        for unlikely in ["<= '+'", "> '+'", "= '\\n';", "'\\0'; return 0;"] {
+            assert!(!edited.contains(unlikely), "{edited}");
+        }
+    }
+}
+
+#[test]
 fn an_indent_is_one_edit() {
     let right = "def f(xs):\n    n = 0\n    for x in xs:\n        if x:\n            n += x\n        n *= 2\n    return n\n";
     for (from, to) in [
