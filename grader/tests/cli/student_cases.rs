@@ -270,9 +270,15 @@ fn cases_count_wherever_they_are_and_work_that_is_split_in_two_is_held() {
     desk.write("groups.csv", "coder,tester\n");
     desk.run("batch suite class --out pairs --groups groups.csv --no-explain").exits(0);
     desk.run("holds pairs").says("only that of tester earns points for its cases");
-    desk.sh("cd class; rm -r coder/*; cp -r tester/tests coder");
-    desk.run("batch suite class --out out --no-explain").exits(0);
-    desk.run("holds out").says("attempt 2 lacks second.c");
+    for (first, second, lacked) in
+        [("coder", "tester", "second.c"), ("tester", "coder", "a.in.txt")]
+    {
+        let folder = "twice/101-77 - Twice Sample - Mar 1, 2026";
+        desk.sh(&format!("rm -rf twice out; mkdir twice; cp -r class/{first} '{folder} 800 AM'; cp -r class/{second} '{folder} 900 AM'"));
+        desk.run("batch suite twice --out out --no-explain")
+            .exits(0)
+            .says(&format!("attempt 2 lacks {lacked}"));
+    }
 }
 
 #[test]
