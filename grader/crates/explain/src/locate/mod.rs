@@ -247,8 +247,14 @@ impl<'a> Locator<'a> {
         let mut sure = Vec::from_iter(unset.into_iter().map(|variable| variable.finding));
         let has_place =
             matches!(&found.outcome, Outcome::Failed(it) if it.findings[0].at.is_some());
+        let returns = |text: &str| text.matches("return").count();
+        let adds_return =
+            lines.repair.as_ref().is_some_and(|it| returns(&it.after) > returns(&it.before));
         if found.case.is_call() && lines.findings.is_empty() && !has_place {
             sure.extend(returning::find(self, found, first));
+        } else if found.case.is_call() && adds_return {
+            // It says what is missing, and the edit says where.
+            lines.findings.splice(0..0, returning::find(self, found, first));
         }
         if number == 0 && names == 0 && lines.findings.is_empty() {
             let without_edit = || {
