@@ -213,7 +213,7 @@ fn calls_earn_the_same_however_they_are_written_and_a_bad_line_costs_only_itself
                 "import lab\nN = 3\ndef test_a():\n    assert lab.half(N) == 3\ndef test_b():\n    assert {keep} == []\ntest_a()"
             ),
             1.0,
-            "test_b in",
+            "`keep([3], ",
         ),
         (format!("half(3\n{keep}\nodd(-1)"), 2.0, "`half(3` in"),
         (
@@ -223,6 +223,10 @@ fn calls_earn_the_same_however_they_are_written_and_a_bad_line_costs_only_itself
         ),
         ("hlaf(3)\nodd(-1)".to_owned(), 1.0, "it has `hlaf`"),
         (format!("keep([{}], odd)", "[0] * 999999, ".repeat(4000)), 0.0, "over 65536 items"),
+        ("Thirds:\n>>> half(3)\n3\nA negative one:\n>>> odd(-1)\nTrue  # odd\nThe end".to_owned(), 2.0, ""),
+        ("with pytest.raises(ValueError):\n    half(3)\nwith raises(ZeroDivisionError):\n    half(0)\nodd(-1)".to_owned(), 1.0, "`half(3)` in"),
+        ("try:\n    half(3)\n    assert False\nexcept ValueError:\n    pass\nodd(-1)".to_owned(), 1.0, "`try:` in"),
+        (format!("xs = []\nfor n in [1]:\n    xs += [n]\nkeep(xs, odd)\nn = -1\nassert half(n) > 0\nodd(n)\nxs = [3]\n{keep}"), 2.0, "1 later line"),
         ("keep(['1'], eval)".to_owned(), 0.0, "it has `eval`"),
         ("keep([1], lambda x: half.__code__)".to_owned(), 0.0, "it has `__code__`"),
         ("eval = half(0)\nkeep(['1'], eval)".to_owned(), 0.0, "reports an error"),
@@ -245,8 +249,11 @@ fn calls_that_share_the_functions_own_state_are_one_case() {
     desk.write("suite/assignment.toml", format!("{calls}{PART}"));
     if has_sanitizers(&desk) {
         desk.run("bless suite").exits(0);
-        let text = "// It keeps the last one.\nput(4);\nput(0); // 0\nassert(get() == 4);\n";
+        let text = "// It keeps the last one.\nput(4);\nput(0); // 0\nassert(get() > 3);\n";
         assert_eq!(graded(&desk, &[("tests/a.in", text)]).0, 10.0);
+        let (score, told) = graded(&desk, &[("tests/a.in", &format!("{text}put();\nget();"))]);
+        assert!(score == 10.0 && told.contains("`put()` in"), "{told}");
+        assert_eq!(graded(&desk, &[("tests/a.in", ">>> put(4)\n4\n>>> get()")]).0, 0.0);
     }
 }
 
@@ -274,10 +281,10 @@ fn cases_count_wherever_they_are_and_work_that_is_split_in_two_is_held() {
         [("coder", "tester", "second.c"), ("tester", "coder", "a.in.txt")]
     {
         let folder = "twice/101-77 - Twice Sample - Mar 1, 2026";
-        desk.sh(&format!("rm -rf twice out; mkdir twice; cp -r class/{first} '{folder} 800 AM'; cp -r class/{second} '{folder} 900 AM'"));
+        desk.sh(&format!("rm -rf twice out; mkdir twice; cp -r class/{first} '{folder} 800 AM'; cp -r class/{second} '{folder} 900 AM'; cp -r class/{second} '{folder} 1000 AM'; echo >>\"$(find '{folder} 1000 AM' -type f)\""));
         desk.run("batch suite twice --out out --no-explain")
             .exits(0)
-            .says(&format!("attempt 2 lacks {lacked}"));
+            .says(&format!("attempt 3 lacks {lacked}"));
     }
 }
 

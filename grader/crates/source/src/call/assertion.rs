@@ -1,5 +1,7 @@
 //! Reads one line of a student's tests: what to run, and what they say that it gives.
 
+use std::cmp::Ordering;
+
 use super::{checked_tree, literal};
 use crate::syntax::node::Source;
 use model::Value;
@@ -15,6 +17,8 @@ pub enum Claim {
     Shows(String),
     /// Its value counts as true, or as false.
     Truth(bool),
+    /// Its value stands in one of these orders to another.
+    Compares(Vec<Ordering>, Value),
 }
 
 /// `statement` with Python's words, and with no module or class before a name that `is_function`.
@@ -83,12 +87,13 @@ fn unwrapped(node: Source<'_>, truth: Option<bool>) -> (Source<'_>, Option<Claim
     let inner = match (node.kind(), function, &node.children()[..], &arguments[..]) {
         ("parenthesized_expression", _, &[only], _) => Some(unwrapped(only, truth)),
         ("not_operator", _, &[only], _) => truth.map(|it| unwrapped(only, Some(!it))),
-        ("comparison_operator", _, &[left, right], _) if truth != Some(false) => {
-            let sign = node.node.child(1).map(|it| it.kind());
-            equal(left, right).filter(|_| matches!(sign, Some("==" | "is")))
+        ("comparison_operator", _, &[left, right], _) => {
+            let sign = node.file[left.span().end..right.span().start].trim();
+            compared(left, sign, right, truth != Some(false))
         }
         (_, Some("print"), _, &[only]) => Some(unwrapped(only, None)),
-        (_, Some("assertEqual" | "assertEquals"), _, &[one, other, ..]) => equal(one, other),
+        (_, Some("assertEqual" | "assertEquals"), _, &[one, other, ..])
+        | (_, Some("assertAlmostEqual"), _, &[one, other]) => compared(one, "==", other, true),
         (_, Some("assertTrue"), _, &[test, ..]) => Some(unwrapped(test, Some(true))),
         (_, Some("assertFalse"), _, &[test, ..]) => Some(unwrapped(test, Some(false))),
         _ => None,
@@ -96,15 +101,54 @@ fn unwrapped(node: Source<'_>, truth: Option<bool>) -> (Source<'_>, Option<Claim
     inner.unwrap_or((node, truth.map(Claim::Truth)))
 }
 
-/// The side that is run, and the value on the other. `f(1)` may be an object's value, if no side is plainer.
-fn equal<'a>(left: Source<'a>, right: Source<'a>) -> Option<(Source<'a>, Option<Claim>)> {
-    let is_answer = |side: Source, may_be_object: bool| match literal::value(side) {
-        Some(Value::Object { class, .. }) => may_be_object && class.starts_with(char::is_uppercase),
-        value => value.is_some(),
+/// The side of a comparison that is run, if the other is a value. `truth` is what the comparison should give.
+fn compared<'a>(
+    left: Source<'a>,
+    sign: &str,
+    right: Source<'a>,
+    truth: bool,
+) -> Option<(Source<'a>, Option<Claim>)> {
+    use Ordering::{Equal, Greater, Less};
+    let holds: &[_] = match sign {
+        "==" | "is" => &[Equal],
+        "!=" | "is not" => &[Less, Greater],
+        "<" => &[Less],
+        "<=" => &[Less, Equal],
+        ">" => &[Greater],
+        ">=" => &[Equal, Greater],
+        _ => return None,
     };
-    let ways = [false, true].into_iter().flat_map(|it| [(left, right, it), (right, left, it)]);
-    let (call, answer, _) = ways.into_iter().find(|&(_, answer, it)| is_answer(answer, it))?;
-    Some((call, Some(Claim::Shows(literal::value(answer)?.to_string()))))
+    // `f(1)` may be an object's value, if neither side is plainer.
+    let mut ways = [false, true].into_iter().flat_map(|it| [(left, right, it), (right, left, it)]);
+    let (call, value) = ways.find_map(|(call, answer, may_be_object)| {
+        match literal::value(without_approx(answer))? {
+            Value::Object { class, .. }
+                if !may_be_object || !class.starts_with(char::is_uppercase) =>
+            {
+                None
+            }
+            value => Some((call, value)),
+        }
+    })?;
+    let mut orders = Vec::from([Less, Equal, Greater]);
+    orders.retain(|it| {
+        holds.contains(&if call.span() == left.span() { *it } else { it.reverse() }) == truth
+    });
+    let claim = if orders == [Equal] {
+        Claim::Shows(value.to_string())
+    } else {
+        Claim::Compares(orders, value)
+    };
+    Some((call, Some(claim)))
+}
+
+/// The suite's own tolerance takes the place of pytest's.
+fn without_approx(node: Source<'_>) -> Source<'_> {
+    let is_approx = node.field("function").is_some_and(|it| it.text().ends_with("approx"));
+    match node.field("arguments").map(Source::children).as_deref() {
+        Some(&[only]) if is_approx => only,
+        _ => node,
+    }
 }
 
 #[cfg(test)]
@@ -125,8 +169,12 @@ mod tests {
             ("self.assertEqual(f(1), 2)", "f(1)", shows("2")),
             ("assert f(1)", "f(1)", Some(Claim::Truth(true))),
             ("assert not (f(1))", "f(1)", Some(Claim::Truth(false))),
-            ("assertFalse(f(1) == 2)", "f(1) == 2", Some(Claim::Truth(false))),
-            ("assert f(1) is not None", "f(1) is not None", Some(Claim::Truth(true))),
+            ("assertFalse(f(1) != pytest.approx(2))", "f(1)", shows("2")),
+            (
+                "assert 2 < f(1)",
+                "f(1)",
+                Some(Claim::Compares(vec![Ordering::Greater], Value::Int(2))),
+            ),
             ("assert f(1) == f(2)", "f(1) == f(2)", Some(Claim::Truth(true))),
         ] {
             let text = respelled(statement, |it| it == "f", |it| it == "x");

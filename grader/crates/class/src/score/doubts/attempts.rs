@@ -6,9 +6,7 @@ use crate::score::choice::{Candidate, Guess, Pick};
 use crate::score::group::Counted;
 use crate::score::{self, Scorer, SlipDays, Subject, to_hundredths};
 use model::text::{count, list, points};
-use model::{
-    Grade, HoldKind, PLATFORM_NOTES, PartResult, StudentMarks, SubmissionResult, is_write_up,
-};
+use model::{Grade, HoldKind, PLATFORM_NOTES, PartResult, StudentMarks, is_write_up};
 
 pub(super) fn unknown_time(counted: &mut Counted) -> Option<Doubt> {
     let Counted { chooser, members, .. } = &*counted;
@@ -185,7 +183,7 @@ pub(super) fn after_release(pick: &Pick) -> Option<Doubt> {
 }
 
 /// What the staff do once they have the right files of an attempt.
-fn next_step(attempt: &Attempt) -> &str {
+pub(super) fn next_step(attempt: &Attempt) -> &str {
     match attempt.on_server {
         Some(_) => "hand them in for the student, with its time",
         None => "run `grader batch`",
@@ -205,12 +203,7 @@ pub(super) fn partial_upload(counted: &Counted, pick: &Pick, grade: &Grade) -> O
         .iter()
         .filter(|part| !part.advisory && !part.skipped && part.override_reason.is_none());
     let (manual, automatic): (Vec<_>, Vec<_>) = parts.partition(|part| part.manual);
-    let earns_nothing = code_and_cases(&grade.result, automatic).iter().any(|half| {
-        !half.is_empty()
-            && half
-                .iter()
-                .all(|it| it.score == 0.0 && (it.pending == 0.0 || !pick.counted.has_code()))
-    });
+    let earns_nothing = is_worthless(&automatic, pick);
     let needs_write_up = !work.files.keys().any(|path| is_write_up(path))
         && manual.iter().any(|it| it.score + it.pending < it.max_score);
     let mut lacking = if earns_nothing { code } else { Vec::new() };
@@ -227,41 +220,10 @@ pub(super) fn partial_upload(counted: &Counted, pick: &Pick, grade: &Grade) -> O
     is_in_doubt.then(|| Doubt::new(HoldKind::Attempt, message).about(&lacking))
 }
 
-/// One partner may hand in the code, and another the cases, but only one's files are run.
-pub(super) fn split_between_partners(counted: &Counted, grade: &Grade) -> Option<Doubt> {
-    let earns = |result: &SubmissionResult| {
-        let parts = result.parts.iter().filter(|it| !it.manual).collect();
-        code_and_cases(result, parts).map(|half| {
-            half.iter().any(|it| it.score + it.pending > 0.0 || it.override_reason.is_some())
-        })
-    };
-    let (author, ours) = (&counted.author()?.counted, earns(&grade.result));
-    let mut others =
-        counted.own_attempts().filter(|it| it.has_code() && it.member.id != author.member.id);
-    let (other, half) = others.find_map(|other| {
-        let theirs = earns(&score::unmarked(counted.chooser.scorer.rubric, &other.record));
-        let lacked = (0..2).find(|&half| theirs[half] && !ours[half] && ours[1 - half])?;
-        Some((other, ["code", "cases"][lacked]))
-    })?;
-    let message = format!(
-        "the work of {} counts, but only that of {} earns points for its {half}. Put the files together and {}, or accept the grade",
-        author.member.id,
-        other.member.id,
-        next_step(author.attempt)
-    );
-    Some(Doubt::new(HoldKind::Files, message).about(&other.work.version))
-}
-
-/// Those of `parts` that score the student's code, and those that score their own cases.
-fn code_and_cases<'a>(
-    result: &SubmissionResult,
-    parts: Vec<&'a PartResult>,
-) -> [Vec<&'a PartResult>; 2] {
-    let scores_cases = |part: &PartResult| {
-        result.cases.iter().any(|it| it.part == part.name && it.name == model::STUDENT_CASES_CHECK)
-    };
-    let (cases, code) = parts.into_iter().partition(|part| scores_cases(part));
-    [code, cases]
+/// Whether there are `parts`, and none earns anything.
+pub(super) fn is_worthless(parts: &[&PartResult], pick: &Pick) -> bool {
+    !parts.is_empty()
+        && parts.iter().all(|it| it.score == 0.0 && (it.pending == 0.0 || !pick.counted.has_code()))
 }
 
 /// The source files beside an archive count, but the archive may have the final version.

@@ -2,6 +2,7 @@
 
 mod attempts;
 mod marks;
+mod split;
 
 use super::choice::Chooser;
 use super::group::Counted;
@@ -26,12 +27,13 @@ pub(super) fn of_group(counted: &mut Counted, grades: &[Grade]) -> Vec<Doubt> {
         each.filter_map(|(it, grade)| attempts::later_write_up(counted, it.as_ref()?, grade)),
     );
     doubts.extend(attempts::better_archive(counted, &grades[0]));
-    doubts.extend(attempts::split_between_partners(counted, &grades[0]));
+    doubts.extend(split::between_partners(counted, &grades[0]));
     if let Some(pick) = counted.decisive() {
         doubts.extend(attempts::gone_from_download(pick));
         doubts.extend(attempts::unlike_downloads(pick));
         doubts.extend(attempts::after_release(pick));
         doubts.extend(attempts::partial_upload(counted, pick, &grades[0]));
+        doubts.extend(split::between_attempts(counted, pick, &grades[0]));
         doubts.extend(attempts::better_attempt(pick, counted.marks_of(0), &grades[0]));
         doubts.extend(notices::of_record(&pick.counted.record, &grades[0].result));
     } else {

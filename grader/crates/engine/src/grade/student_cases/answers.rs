@@ -1,13 +1,19 @@
 //! Checks the answer that a student expects.
 
+use std::sync::LazyLock;
+
 use bytes::Bytes;
-use model::text::{decode, has_word};
+use model::text::{decode, has_word, pattern};
 use model::{Pending, Value};
+use regex::Regex;
 use source::call::{self, Claim};
 
-use crate::calls::steps_of;
+use super::calls::MOST_LINES;
+use crate::calls::{Step, steps_of};
 use crate::judge::PreparedCase;
 use crate::problem::Problem;
+
+static SENTENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[A-Za-z]+,? [A-Za-z]"));
 
 pub enum Expected {
     Output(Bytes),
@@ -30,28 +36,81 @@ impl Expected {
         for ((block, claim), step) in blocks.zip(claims).zip(steps_of(&golden).unwrap_or_default())
         {
             own += &format!(">>>{block}\n");
-            let answer = match claim {
-                None => continue,
-                Some(Claim::Truth(truth))
-                    if step.raised.is_empty() && is_true(step.value.as_ref()) == *truth =>
-                {
-                    continue;
-                }
-                Some(Claim::Truth(_)) => return Ok(false),
-                Some(Claim::Shows(answer)) => answer,
-            };
-            let says = |text: &str| text.trim().lines().map(str::trim).eq(answer.lines());
-            let is_error = step.raised.iter().any(|kind| has_word(answer, kind));
-            match value_of(answer) {
-                _ if is_error || says(&step.printed) => {}
-                // `print` shows a text without its quotes.
-                None if matches!(&step.value, Some(Value::Text(text)) if says(text)) => {}
-                Some(parsed) if step.raised.is_empty() => own += &format!("{parsed}\n"),
-                _ => return Ok(false),
+            match claim.as_ref().map_or(Reading::Right, |claim| read(claim, &step)) {
+                Reading::Right => {}
+                Reading::Value(value) => own += &format!("{value}\n"),
+                Reading::Wrong => return Ok(false),
             }
         }
         Ok(case.judge(problem, own.as_bytes())?.is_passed())
     }
+}
+
+/// What a claim comes to, beside what the reference did.
+enum Reading {
+    Right,
+    Wrong,
+    /// The suite's judge decides whether it is the reference's value.
+    Value(Value),
+}
+
+fn read(claim: &Claim, step: &Step) -> Reading {
+    let is_right = match claim {
+        Claim::Shows(answer) => return read_answer(answer, step),
+        _ if !step.raised.is_empty() => false,
+        Claim::Truth(truth) => is_true(step.value.as_ref()) == *truth,
+        Claim::Compares(orders, other) => {
+            let value = step.value.as_ref().unwrap_or(&Value::Nothing);
+            let numbers =
+                as_number(value).zip(as_number(other)).and_then(|(one, two)| one.partial_cmp(&two));
+            orders.contains(&numbers.unwrap_or_else(|| value.compare(&other.clone().sorted())))
+        }
+    };
+    if is_right { Reading::Right } else { Reading::Wrong }
+}
+
+/// An answer has what is printed, and then the value or the error. Prose may follow it.
+fn read_answer(answer: &str, step: &Step) -> Reading {
+    let lines = Vec::from_iter(answer.lines());
+    let rest = after(&lines, &step.printed).unwrap_or(&lines);
+    let is_prose = |line: &str| {
+        let is_heading = line.ends_with(':') && !line.starts_with("Traceback");
+        // With nothing to expect, a sentence is no answer.
+        let is_silent = step.value.is_none() && step.printed.is_empty() && step.raised.is_empty();
+        is_heading
+            || (is_silent && SENTENCE.is_match(line))
+            || line.starts_with("//")
+            || line.starts_with('#')
+    };
+    let is_named = |kind: &String| {
+        has_word(answer, kind.rsplit([':', '.']).next().unwrap_or(kind)) || answer == "Exception"
+    };
+    let is_done = |rest: &[&str]| rest.first().is_none_or(|line| is_prose(line));
+    // `print` shows a text without its quotes.
+    let is_text =
+        matches!(&step.value, Some(Value::Text(text)) if after(rest, text).is_some_and(is_done));
+    let value = (1..=rest.len().min(MOST_LINES)).find_map(|count| {
+        let text = rest[..count].join("\n");
+        let without_comment = || text.rsplit_once("//").or(text.rsplit_once('#'));
+        value_of(&text).or_else(|| value_of(without_comment()?.0.trim()))
+    });
+    match value {
+        _ if is_text || step.raised.iter().any(is_named) || is_done(rest) => Reading::Right,
+        Some(value) if step.value.is_some() => Reading::Value(value),
+        Some(Value::Nothing) if step.raised.is_empty() => Reading::Right,
+        // A function that gives nothing may leave its result in an argument.
+        Some(value) if step.changed.values().any(|it| it.compare(&value).is_eq()) => Reading::Right,
+        _ => Reading::Wrong,
+    }
+}
+
+/// What is left of `lines`, if they start with those of `text`.
+fn after<'a>(lines: &'a [&'a str], text: &'a str) -> Option<&'a [&'a str]> {
+    lines.strip_prefix(&Vec::from_iter(text.trim().lines().map(str::trim))[..])
+}
+
+fn as_number(value: &Value) -> Option<f64> {
+    if let Value::Bool(truth) = value { Some(f64::from(*truth)) } else { value.number() }
 }
 
 /// A value in Python's spelling, or one of the other languages' words.

@@ -4,7 +4,8 @@
 //!
 //! The wrong programs are chosen once, from the suite alone, so every student meets the same ones.
 //! A student's input runs the reference, so it is data and never code: a call may hold only
-//! values, operators and the suite's own functions. Nothing that the reference printed reaches the student.
+//! values, operators and the suite's own functions. Nothing that the reference printed reaches
+//! the student.
 
 mod advice;
 mod answers;
@@ -14,18 +15,26 @@ mod models;
 mod mutants;
 mod oracle;
 mod read;
+mod script;
+mod vocabulary;
 mod wrong;
 
+use std::sync::Arc;
+
+use answers::Expected;
 pub(super) use fault::Fault;
 use model::text::count;
 use model::{CheckResult, GradingNotice, Notice, Outcome, StudentCases, Tree, Work};
-use read::MOST_CASES;
+use oracle::Oracle;
 pub use read::has_files;
+use read::{Content, MOST_CASES, Written};
+use script::{MOST_SEARCHES, Script};
 use wrong::Origin;
 pub(super) use wrong::Targets;
 
 use super::{Grader, Runner, Task};
 use crate::build::CannotRun;
+use crate::judge::PreparedCase;
 
 /// How many cases that catch nothing are named.
 const MOST_NOTES: usize = 10;
@@ -53,22 +62,13 @@ fn score(
     let mut notes = Vec::new();
     if let Some(first) = written.get(MOST_CASES) {
         notes.push(format!(
-            "only {MOST_CASES} of your cases are run, and {} is the first left out",
+            "only {MOST_CASES} of your cases are run, and the first left out is in {}",
             first.name
         ));
         written.truncate(MOST_CASES);
     }
-    let mut cases = Vec::new();
-    for case in &written {
-        let answered = match &case.input {
-            Ok(input) => targets.oracle.answer(grader, input, case.expected.as_ref())?,
-            Err(why) => Err(why.clone()),
-        };
-        match answered {
-            Ok(runs) => cases.extend(runs),
-            Err(why) => notes.push(format!("{} catches nothing: {why}", case.name)),
-        }
-    }
+    let each = valid_cases(grader, &targets.oracle, written, &mut notes)?;
+    let cases = each.concat();
     let (mut missed, mut unproven) = (Vec::new(), Vec::new());
     for wrong in &targets.wrong {
         let is_caught = targets.is_caught(grader, wrong, &cases)?;
@@ -84,7 +84,7 @@ fn score(
     let (all, caught) = (targets.wrong.len(), targets.wrong.len() - missed.len());
     let summary = format!(
         "with {}, you catch {caught} of {}",
-        count(written.len(), "case"),
+        count(each.len(), "valid case"),
         count(all, "wrong program")
     );
     let mut outcome = match missed.is_empty() {
@@ -98,6 +98,34 @@ fn score(
     let notes = notes.into_iter().map(GradingNotice::StudentCase);
     let notices = notes.chain(unproven).map(Notice::from).collect();
     Ok(CheckResult { notices, ..CheckResult::without_run(outcome) })
+}
+
+/// The runs of each case that counts. It adds a note for each that does not.
+fn valid_cases(
+    grader: &Grader,
+    oracle: &Oracle,
+    written: Vec<Written>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Vec<Arc<PreparedCase>>>, Fault> {
+    let (mut each, mut searches) = (Vec::new(), MOST_SEARCHES);
+    for Written { name, content } in written {
+        let answered = match content {
+            Content::Unread(why) => Err(why),
+            Content::Input(input, answer) => {
+                oracle.answer(grader, &input, answer.map(Expected::Output).as_ref())?
+            }
+            Content::Calls(lines) => {
+                let Some(vocabulary) = &oracle.models.vocabulary else { continue };
+                let script = Script { grader, oracle, vocabulary, file: &name, lines };
+                Ok(script.sound_part(notes, &mut searches)?)
+            }
+        };
+        match answered {
+            Ok(runs) => each.extend((!runs.is_empty()).then_some(runs)),
+            Err(why) => notes.push(format!("{name} catches nothing: {why}")),
+        }
+    }
+    Ok(each)
 }
 
 fn none_found(spec: &StudentCases) -> Outcome {

@@ -8,8 +8,8 @@ use model::text::decode;
 use model::{Case, Channel, Check, Invocation, Part, StudentCases};
 use source::edits::spread;
 
-use super::calls::{Vocabulary, needs_of};
 use super::fault::Fault;
+use super::vocabulary::{Vocabulary, needs_of};
 use crate::grade::{Grader, ReferenceSolution, Runner};
 use crate::judge::PreparedCase;
 

@@ -21,7 +21,7 @@ const NOT_CLEAN: &str = "a right program crashes, hangs or reports an error on i
 const NOT_STEADY: &str = "its reference is not deterministic, or fails one of its cases";
 
 /// The cases for one input, or a reason for the student.
-type Answered = Result<Vec<Arc<PreparedCase>>, String>;
+pub type Answered = Result<Vec<Arc<PreparedCase>>, String>;
 
 pub struct Oracle {
     pub models: Models,

@@ -7,8 +7,9 @@ use model::{
     KIT, Language, StudentCases, Tree, extension, file_name, is_document, is_write_up, stem,
 };
 
-use super::answers::Expected;
+use super::calls;
 use super::models::Models;
+use super::script::Line;
 
 pub const MOST_CASES: usize = 100;
 /// The most bytes in one file of cases, or of answers.
@@ -16,11 +17,17 @@ pub const LARGEST_FILE: usize = 64 << 10;
 
 /// One case, as the student wrote it.
 pub struct Written {
-    /// Its file, and for one of several calls the call too.
+    /// Its file, as a note shows it.
     pub name: String,
-    /// The error says why it cannot be run.
-    pub input: Result<Bytes, String>,
-    pub expected: Option<Expected>,
+    pub content: Content,
+}
+
+pub enum Content {
+    /// A program's input, with any answer.
+    Input(Bytes, Option<Bytes>),
+    Calls(Vec<Line>),
+    /// Why it cannot be run.
+    Unread(String),
 }
 
 /// Whether `files` hold any case for the part.
@@ -45,13 +52,16 @@ pub fn cases(files: &Tree, spec: &StudentCases, models: &Models) -> Vec<Written>
         if bytes.len().max(answer.map_or(0, Bytes::len)) > LARGEST_FILE {
             let why =
                 format!("it or its answer is over the limit of {}", size(LARGEST_FILE as u64));
-            cases.push(Written { name, input: Err(why), expected: None });
+            cases.push(Written { name, content: Content::Unread(why) });
         } else if let Some(vocabulary) = &models.vocabulary {
             let [text, answers] = [Some(&bytes), answer]
                 .map(|it| it.map(|it| with_line_feeds(&decode(it))).unwrap_or_default());
-            match vocabulary.cases(&name, &text, &answers) {
-                Ok(calls) => cases.extend(calls),
-                Err(why) => cases.push(Written { name, input: Err(why), expected: None }),
+            match calls::cases(vocabulary, &text, &answers) {
+                Ok(all) => cases.extend(
+                    all.into_iter()
+                        .map(|it| Written { name: name.clone(), content: Content::Calls(it) }),
+                ),
+                Err(why) => cases.push(Written { name, content: Content::Unread(why) }),
             }
         } else {
             // An editor may leave out the last line end, and a program may rely on it.
@@ -59,8 +69,8 @@ pub fn cases(files: &Tree, spec: &StudentCases, models: &Models) -> Vec<Written>
             input.extend(
                 (spec.ends_lines && input.last().is_some_and(|it| *it != b'\n')).then_some(b'\n'),
             );
-            let expected = answer.map(|it| Expected::Output(with_line_feeds(&decode(it)).into()));
-            cases.push(Written { name, input: Ok(input.into()), expected });
+            let expected = answer.map(|it| with_line_feeds(&decode(it)).into());
+            cases.push(Written { name, content: Content::Input(input.into(), expected) });
         }
         if cases.len() > MOST_CASES {
             break;
@@ -104,9 +114,10 @@ fn matching<'t>(files: &'t Tree, pattern: &str) -> [Vec<&'t str>; 2] {
 fn answer_beside<'t>(files: &'t Tree, input: &str) -> Option<&'t Bytes> {
     let name = input.strip_suffix(".txt").filter(|it| !extension(it).is_empty()).unwrap_or(input);
     let stem = name[..name.len() - extension(name).len()].trim_end_matches('.');
-    let mut answers = files
-        .files()
-        .filter(|(own, _)| answer_stem(own).is_some_and(|it| it.eq_ignore_ascii_case(stem)));
+    let mut answers = files.files().filter(|(own, _)| {
+        answer_stem(own)
+            .is_some_and(|it| it.eq_ignore_ascii_case(stem) || it.eq_ignore_ascii_case(name))
+    });
     answers.find(|(_, bytes)| !decode(bytes).trim().is_empty()).map(|it| it.1)
 }
 
