@@ -227,6 +227,9 @@ fn calls_earn_the_same_however_they_are_written_and_a_bad_line_costs_only_itself
         ("with pytest.raises(ValueError):\n    half(3)\nwith raises(ZeroDivisionError):\n    half(0)\nodd(-1)".to_owned(), 1.0, "`half(3)` in"),
         ("try:\n    half(3)\n    assert False\nexcept ValueError:\n    pass\nodd(-1)".to_owned(), 1.0, "`try:` in"),
         (format!("xs = []\nfor n in [1]:\n    xs += [n]\nkeep(xs, odd)\nn = -1\nassert half(n) > 0\nodd(n)\nxs = [3]\n{keep}"), 2.0, "1 later line"),
+        ("def test_a():\n    n = half(3)\n    odd(-1)\n    assert n == 9".to_owned(), 1.0, "`n` in"),
+        ("n = half(3)\nassert n == 3\nn = odd(-1)\nassert n == 9".to_owned(), 1.0, "`n` in"),
+        ("n = 1\ndef test_a():\n    n = -n\ndef test_b():\n    assert(!odd(n + 1));\n    assert odd(n) == 1".to_owned(), 1.0, ""),
         ("keep(['1'], eval)".to_owned(), 0.0, "it has `eval`"),
         ("keep([1], lambda x: half.__code__)".to_owned(), 0.0, "it has `__code__`"),
         ("eval = half(0)\nkeep(['1'], eval)".to_owned(), 0.0, "reports an error"),
@@ -253,7 +256,12 @@ fn calls_that_share_the_functions_own_state_are_one_case() {
         assert_eq!(graded(&desk, &[("tests/a.in", text)]).0, 10.0);
         let (score, told) = graded(&desk, &[("tests/a.in", &format!("{text}put();\nget();"))]);
         assert!(score == 10.0 && told.contains("`put()` in"), "{told}");
-        assert_eq!(graded(&desk, &[("tests/a.in", ">>> put(4)\n4\n>>> get()")]).0, 0.0);
+        for wrong in [">>> put(4)\n4\n>>> get()", "put(4)\nput(2147483647)\nget() == 5"] {
+            assert!(
+                graded(&desk, &[("tests/a.in", wrong)]).1.contains("with 0 valid calls"),
+                "{wrong}"
+            );
+        }
     }
 }
 

@@ -96,6 +96,10 @@ fn read_answer(answer: &str, step: &Step) -> Reading {
     });
     match value {
         _ if is_text || step.raised.iter().any(is_named) || is_done(rest) => Reading::Right,
+        // In C, 1 and `true` are the same.
+        Some(value) if step.value.as_ref().is_some_and(|it| is_same_truth(it, &value)) => {
+            Reading::Right
+        }
         Some(value) if step.value.is_some() => Reading::Value(value),
         Some(Value::Nothing) if step.raised.is_empty() => Reading::Right,
         // A function that gives nothing may leave its result in an argument.
@@ -107,6 +111,10 @@ fn read_answer(answer: &str, step: &Step) -> Reading {
 /// What is left of `lines`, if they start with those of `text`.
 fn after<'a>(lines: &'a [&'a str], text: &'a str) -> Option<&'a [&'a str]> {
     lines.strip_prefix(&Vec::from_iter(text.trim().lines().map(str::trim))[..])
+}
+
+fn is_same_truth(one: &Value, other: &Value) -> bool {
+    [one, other].iter().any(|it| matches!(it, Value::Bool(_))) && as_number(one) == as_number(other)
 }
 
 fn as_number(value: &Value) -> Option<f64> {

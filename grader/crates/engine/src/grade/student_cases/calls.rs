@@ -17,8 +17,8 @@ use super::vocabulary::{CALLED, Vocabulary};
 pub const MOST_LINES: usize = 60;
 
 static NO_TEST: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(#|//|/\*|\*|import\s|from\s|class\s|if\s+__name__)"));
-static TEST_FUNCTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^def\s+\w+\s*\("));
+    LazyLock::new(|| pattern(r"^(#|//|/\*|\*|import\s|from\s|class\s|def\s|if\s+__name__)"));
+static NEGATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(assert\w*\s*\(\s*)!"));
 static SETS_VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\w+)\s*=[^=]"));
 static EXPECTS_ERROR: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^with\s+[\w.]*(?:raises|assertRaises)\(([\w.]+).*:$"));
@@ -29,18 +29,11 @@ static CONTROL: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// The statements of one test function, or those outside any.
-#[derive(Clone, Default)]
-struct Block {
-    lines: Vec<Line>,
-    variables: BTreeSet<String>,
-}
-
 struct Reader<'a> {
     vocabulary: &'a Vocabulary,
     rest: &'a [&'a str],
-    /// The last is being read.
-    blocks: Vec<Block>,
+    lines: Vec<Line>,
+    variables: BTreeSet<String>,
     /// How many more items the values may have.
     room: usize,
     faults: usize,
@@ -49,19 +42,15 @@ struct Reader<'a> {
 /// The lines of each case in `text`. `answers` is the text of the file of answers beside it.
 pub fn cases(vocabulary: &Vocabulary, text: &str, answers: &str) -> Result<Vec<Vec<Line>>, String> {
     let rest = &Vec::from_iter(text.lines());
-    let mut reader =
-        Reader { vocabulary, rest, blocks: vec![Block::default()], room: LARGEST_FILE, faults: 0 };
-    while !reader.rest.is_empty()
-        && reader.faults <= MOST_CASES
-        && reader.blocks.len() <= 2 * MOST_CASES
-    {
+    let (lines, variables) = Default::default();
+    let mut reader = Reader { vocabulary, rest, lines, variables, room: LARGEST_FILE, faults: 0 };
+    while !reader.rest.is_empty() && reader.faults <= MOST_CASES {
         reader.read_line()?;
     }
     let answers = Vec::from_iter(
         answers.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with(">>>")),
     );
-    let lines = reader.blocks.iter_mut().flat_map(|it| &mut it.lines);
-    let shown = Vec::from_iter(lines.filter(|it| it.target.is_none()));
+    let shown = Vec::from_iter(reader.lines.iter_mut().filter(|it| it.target.is_none()));
     if !answers.is_empty() && answers.len() != shown.len() {
         return Err("its .out file should have one line for each call".to_owned());
     }
@@ -69,18 +58,11 @@ pub fn cases(vocabulary: &Vocabulary, text: &str, answers: &str) -> Result<Vec<V
         line.claim = Some(Claim::Shows(answer.to_owned()));
     }
     // Each call is a case, unless the calls may depend on each other.
-    let cases = reader.blocks.into_iter().flat_map(|Block { lines, variables }| {
-        let is_one = vocabulary.has_state || !variables.is_empty();
-        Vec::from_iter(lines.chunks(if is_one { usize::MAX } else { 1 }).map(Vec::from))
-    });
-    Ok(cases.collect())
+    let is_one = vocabulary.has_state || !reader.variables.is_empty();
+    Ok(reader.lines.chunks(if is_one { usize::MAX } else { 1 }).map(Vec::from).collect())
 }
 
 impl<'a> Reader<'a> {
-    fn block(&mut self) -> &mut Block {
-        self.blocks.last_mut().expect("there is a first block")
-    }
-
     /// Takes the next lines, while they are `wanted`.
     fn take_while(&mut self, wanted: impl Fn(&str) -> bool) -> &'a [&'a str] {
         let taken;
@@ -105,11 +87,6 @@ impl<'a> Reader<'a> {
                 let answer = self.answer_to_prompt();
                 self.add(&statements, answer)?;
             }
-        } else if TEST_FUNCTION.is_match(text) {
-            // It sees the variables at the top of its file.
-            let mut block = self.blocks[0].clone();
-            block.lines.retain(|line| line.target.is_some());
-            self.blocks.push(block);
         } else if let Some(error) = EXPECTS_ERROR.captures(text) {
             let body =
                 Vec::from_iter(self.take_while(is_in_body).iter().map(|it| it.trim())).join("\n");
@@ -123,11 +100,7 @@ impl<'a> Reader<'a> {
                 self.add(&[whole], None)?;
             }
         } else if is_answer(text) {
-            let last = self
-                .block()
-                .lines
-                .last_mut()
-                .filter(|it| it.target.is_none() && it.claim.is_none());
+            let last = self.lines.last_mut().filter(|it| it.target.is_none() && it.claim.is_none());
             last.into_iter().for_each(|line| line.claim = Some(Claim::Shows(text.to_owned())));
         } else if !NO_TEST.is_match(text) && self.is_test(text) {
             let statements = self.statements(text);
@@ -137,7 +110,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether a line with no prompt is meant to be run. The rest is prose, or a test file's frame.
-    fn is_test(&mut self, line: &str) -> bool {
+    fn is_test(&self, line: &str) -> bool {
         if self.vocabulary.is_called_in(line)
             || line.starts_with("assert")
             || SETS_VARIABLE.is_match(line)
@@ -148,12 +121,12 @@ impl<'a> Reader<'a> {
         let has_call =
             CALLED.captures_iter(line).any(|it| &it[1] != "print" && it.get(2).is_none());
         call::split(line).is_some()
-            && (has_call || !call::NameUses::of(line).used.is_disjoint(&self.block().variables))
+            && (has_call || !call::NameUses::of(line).used.is_disjoint(&self.variables))
     }
 
     /// The statements that start with `first`, and take as many more lines as their brackets need.
     fn statements(&mut self, first: &str) -> Vec<String> {
-        let mut text = first.to_owned();
+        let mut text = NEGATION.replace(first, "${1}not ").into_owned();
         for taken in 0..MOST_LINES {
             // In C and Java `//` starts a comment, unless it is in a string.
             let comments =
@@ -197,10 +170,10 @@ impl<'a> Reader<'a> {
                 return Err(format!("its values have over {LARGEST_FILE} items"));
             }
             let answer = answer.clone().filter(|_| place + 1 == statements.len());
-            let line = line(self.vocabulary, statement, answer, &self.block().variables);
+            let line = line(self.vocabulary, statement, answer, &self.variables);
             self.faults += usize::from(line.fault.is_some());
-            self.block().variables.extend(line.target.clone());
-            self.block().lines.push(line);
+            self.variables.extend(line.target.clone());
+            self.lines.push(line);
         }
         Ok(())
     }

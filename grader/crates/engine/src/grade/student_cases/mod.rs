@@ -67,8 +67,7 @@ fn score(
         ));
         written.truncate(MOST_CASES);
     }
-    let each = valid_cases(grader, &targets.oracle, written, &mut notes)?;
-    let cases = each.concat();
+    let (cases, valid) = valid_cases(grader, &targets.oracle, written, &mut notes)?;
     let (mut missed, mut unproven) = (Vec::new(), Vec::new());
     for wrong in &targets.wrong {
         let is_caught = targets.is_caught(grader, wrong, &cases)?;
@@ -84,7 +83,7 @@ fn score(
     let (all, caught) = (targets.wrong.len(), targets.wrong.len() - missed.len());
     let summary = format!(
         "with {}, you catch {caught} of {}",
-        count(each.len(), "valid case"),
+        count(valid, if spec.are_calls { "valid call" } else { "valid case" }),
         count(all, "wrong program")
     );
     let mut outcome = match missed.is_empty() {
@@ -100,15 +99,16 @@ fn score(
     Ok(CheckResult { notices, ..CheckResult::without_run(outcome) })
 }
 
-/// The runs of each case that counts. It adds a note for each that does not.
+/// The runs of the cases that count, and how many inputs or calls those are. It adds a note for each other.
 fn valid_cases(
     grader: &Grader,
     oracle: &Oracle,
     written: Vec<Written>,
     notes: &mut Vec<String>,
-) -> Result<Vec<Vec<Arc<PreparedCase>>>, Fault> {
-    let (mut each, mut searches) = (Vec::new(), MOST_SEARCHES);
+) -> Result<(Vec<Arc<PreparedCase>>, usize), Fault> {
+    let (mut cases, mut valid, mut searches) = (Vec::new(), 0, MOST_SEARCHES);
     for Written { name, content } in written {
+        let mut calls = 1;
         let answered = match content {
             Content::Unread(why) => Err(why),
             Content::Input(input, answer) => {
@@ -116,16 +116,21 @@ fn valid_cases(
             }
             Content::Calls(lines) => {
                 let Some(vocabulary) = &oracle.models.vocabulary else { continue };
-                let script = Script { grader, oracle, vocabulary, file: &name, lines };
-                Ok(script.sound_part(notes, &mut searches)?)
+                let mut script = Script { grader, oracle, vocabulary, file: &name, lines };
+                let runs = script.sound_part(notes, &mut searches)?;
+                calls = if runs.is_empty() { 0 } else { script.calls() };
+                Ok(runs)
             }
         };
         match answered {
-            Ok(runs) => each.extend((!runs.is_empty()).then_some(runs)),
+            Ok(runs) => {
+                cases.extend(runs);
+                valid += calls;
+            }
             Err(why) => notes.push(format!("{name} catches nothing: {why}")),
         }
     }
-    Ok(each)
+    Ok((cases, valid))
 }
 
 fn none_found(spec: &StudentCases) -> Outcome {

@@ -17,6 +17,7 @@ use crate::problem::{Input, Scope};
 
 /// With this, a variable that has no value holds the same on every machine. GCC has it from 12.
 const FIXED_GARBAGE: &str = "-ftrivial-auto-var-init=pattern";
+pub const NOT_RIGHT: &str = "the answer that you expect is not right for this input";
 const NOT_CLEAN: &str = "a right program crashes, hangs or reports an error on it";
 const NOT_STEADY: &str = "its reference is not deterministic, or fails one of its cases";
 
@@ -84,7 +85,7 @@ impl Oracle {
                 return Ok(Ok(cases));
             }
         }
-        Ok(Err("the answer that you expect is not right for this input".to_owned()))
+        Ok(Err(NOT_RIGHT.to_owned()))
     }
 
     /// `None` unless the reference ends as it does on the suite's own cases, with a right answer

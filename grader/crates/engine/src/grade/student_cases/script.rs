@@ -1,5 +1,6 @@
 //! Runs the lines of one case of calls. A line that is at fault costs only itself, and the later
-//! lines that may depend on it. Those would be a test that the student never wrote.
+//! lines that may depend on it. Those would be a test that the student never wrote. A wrong answer
+//! also costs the lines that led up to it.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -10,12 +11,12 @@ use source::call::Claim;
 
 use super::answers::{Expected, value_of};
 use super::fault::Fault;
-use super::oracle::{Answered, Oracle};
+use super::oracle::{Answered, NOT_RIGHT, Oracle};
 use super::vocabulary::Vocabulary;
 use crate::grade::Grader;
 use crate::judge::PreparedCase;
 
-/// How often the line at fault is searched for, in all of one student's cases. Each search takes several runs.
+/// After so many searches for a line at fault, each of a student's cases ends at its next. A search takes several runs.
 pub const MOST_SEARCHES: usize = 20;
 
 /// One statement of a file.
@@ -41,7 +42,7 @@ pub struct Script<'a> {
 impl Script<'_> {
     /// The case that the sound lines make. It adds a note for each of the others, and counts down `searches`.
     pub fn sound_part(
-        mut self,
+        &mut self,
         notes: &mut Vec<String>,
         searches: &mut usize,
     ) -> Result<Vec<Arc<PreparedCase>>, Fault> {
@@ -55,11 +56,6 @@ impl Script<'_> {
                 Ok(cases) => return Ok(cases),
                 Err(why) => why,
             };
-            let Some(left) = searches.checked_sub(usize::from(self.lines.len() > 1)) else {
-                notes.push(format!("a case in {} catches nothing: {why}", self.file));
-                break;
-            };
-            *searches = left;
             // So many lines are known to be sound, and so many not to be.
             let (mut sound, mut unsound) = (0_usize, self.lines.len());
             while unsound - sound > 1 {
@@ -69,9 +65,25 @@ impl Script<'_> {
                     Err(own) => (unsound, why) = (middle, own),
                 }
             }
+            *searches = searches.saturating_sub(usize::from(self.lines.len() > 1));
+            if *searches == 0 && self.lines.len() > unsound {
+                self.lines.truncate(unsound);
+                notes.insert(
+                    0,
+                    format!(
+                        "{MOST_SEARCHES} of your lines are at fault, so the end of {} is not run",
+                        self.file
+                    ),
+                );
+            }
             notes.push(self.remove(sound, &why));
         }
         Ok(Vec::new())
+    }
+
+    /// How many of its lines call the suite's functions.
+    pub fn calls(&self) -> usize {
+        self.lines.iter().filter(|it| self.vocabulary.is_called_in(&it.text)).count()
     }
 
     /// The case of the first few lines.
@@ -102,6 +114,22 @@ impl Script<'_> {
         let changeable = self.lines.iter().chain(&later).filter(may_change);
         let variables = BTreeSet::from_iter(changeable.filter_map(|it| it.target.clone()));
         let (mut doubted, mut lost) = (line.names(&variables), 0);
+        let mut unanswered = doubted.clone();
+        // A wrong answer is about all that was done since the last right one.
+        for at in (0..self.lines.len()).rev().filter(|_| why == NOT_RIGHT) {
+            let names = self.lines[at].names(&variables);
+            if self.vocabulary.has_state || !names.is_disjoint(&unanswered) {
+                if self.lines[at].claim.is_some() {
+                    break;
+                }
+                let earlier = self.lines.remove(at);
+                unanswered.extend(names.clone());
+                unanswered.retain(|it| {
+                    earlier.target.as_ref() != Some(it) || has_word(earlier.value(), it)
+                });
+                doubted.extend(names);
+            }
+        }
         for other in later {
             if self.vocabulary.has_state || doubted.iter().any(|it| has_word(other.value(), it)) {
                 doubted.extend(other.names(&variables));
