@@ -262,7 +262,7 @@ fn best_by<'a>(tallies: &[&'a Tally], score: impl Fn(&Tally) -> usize) -> Option
     if has_rival { None } else { Some(best) }
 }
 
-/// `verb` says what the program does on the inputs of a condition.
+/// `claim` says what the program does on the inputs of a condition.
 fn diagnosis(mistake: &Mistake, claim: &str) -> Diagnosis {
     let Mistake { name, hint, when, .. } = mistake;
     let hint = match mistake.precision {

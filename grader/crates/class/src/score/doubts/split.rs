@@ -53,6 +53,9 @@ pub(super) fn between_attempts(counted: &Counted, pick: &Pick, grade: &Grade) ->
 
 /// One partner may hand in the code, and another the cases.
 pub(super) fn between_partners(counted: &Counted, grade: &Grade) -> Option<Doubt> {
+    if grade.result.cases.iter().all(|case| case.name != model::STUDENT_CASES_CHECK) {
+        return None;
+    }
     let earns = |result: &SubmissionResult| {
         let parts = result.parts.iter().filter(|it| !it.manual).collect();
         code_and_cases(result, parts).map(|half| {

@@ -1,11 +1,12 @@
 //! What the suite's own cases say about how a student's case is run.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use bytes::Bytes;
 use model::text::decode;
 use model::{Case, Channel, Check, Invocation, Part, StudentCases};
+use source::call::Need;
 use source::edits::spread;
 
 use super::fault::Fault;
@@ -22,6 +23,8 @@ const LONGEST_KNOWN: usize = 4096;
 pub struct Models {
     /// A case for each list of arguments and each validator's, or for each function. Never empty.
     templates: Vec<(Part, Case)>,
+    /// For calls: the names in each template.
+    needs: Vec<BTreeSet<Need>>,
     /// For calls: what they may use.
     pub vocabulary: Option<Vocabulary>,
     /// The name and the input of each visible case.
@@ -76,7 +79,8 @@ impl Models {
         shown.extend(all.iter().filter(|(_, case, _)| !ends_in_error(case)));
         let mut seen = HashSet::new();
         shown.retain(|(part, case, _)| {
-            ways.contains(&way(case)) && seen.insert((way(case), &part.validator_args))
+            let way = way(case);
+            ways.contains(&way) && seen.insert((way, &part.validator_args))
         });
         let mut templates =
             Vec::from_iter(shown.iter().map(|(part, case, _)| ((*part).clone(), (*case).clone())));
@@ -94,7 +98,12 @@ impl Models {
         let visible = visible
             .map(|(_, it)| (model::file_name(&it.name).to_owned(), it.run.stdin.clone()))
             .collect();
-        let mut models = Models { templates, vocabulary, visible, known: Vec::new() };
+        let needs = templates
+            .iter()
+            .filter(|_| spec.are_calls)
+            .map(|it| needs_of(&it.1.run.stdin))
+            .collect();
+        let mut models = Models { templates, needs, vocabulary, visible, known: Vec::new() };
 
         all.retain(|(_, case, _)| {
             let has_way = models.templates.iter().any(|(_, it)| it.run.args == case.run.args);
@@ -132,9 +141,9 @@ impl Models {
             return self.templates.iter().collect();
         }
         let own = needs_of(input);
-        let each = Vec::from_iter(self.templates.iter().map(|it| (needs_of(&it.1.run.stdin), it)));
-        let best = each.iter().rev().map(|it| &it.0).max_by_key(|it| it.intersection(&own).count());
-        each.iter().filter(|it| Some(&it.0) == best).map(|it| it.1).collect()
+        let best = self.needs.iter().rev().max_by_key(|it| it.intersection(&own).count());
+        let each = self.templates.iter().zip(&self.needs);
+        each.filter(|(_, needs)| Some(*needs) == best).map(|it| it.0).collect()
     }
 
     /// Whether a visible case has this name and input.
