@@ -9,6 +9,7 @@ import { args, finish, newPage } from "./support.mjs";
 
 const [grader, ...wanted] = args;
 // What a person takes between two keys, to hold a mouse button, and to look at a new student.
+// A busy machine stretches each of them, so no scene may need one to be short.
 export const [KEY_MS, PRESS_MS, LOOK_MS] = [60, 90, 550];
 export { sleep };
 
@@ -51,9 +52,10 @@ export class Server {
       await page.fill("#marker", name);
       await page.keyboard.press("Enter");
     }
-    if (!path) await page.waitForSelector("body:not([aria-busy]) #finish");
+    if (path) return marker;
+    await page.waitForSelector("#finish");
+    await marker.look();
     if (lag) await page.route("**/view", (route) => slowly(route, lag).catch(() => {}));
-    await sleep(path ? 0 : LOOK_MS);
     return marker;
   }
 }
@@ -79,6 +81,23 @@ class Marker {
     }
   }
 
+  // A key that went down at `time`, by `Date.now()`, and that a busy machine hands to the page only now.
+  async pressedAt(key, time) {
+    const browser = await this.page.context().newCDPSession(this.page);
+    for (const type of ["keyDown", "keyUp"]) await browser.send("Input.dispatchKeyEvent", { type, key, timestamp: time / 1000 });
+  }
+
+  // The server hears nothing until `work` is done.
+  async aheadOfTheServer(work) {
+    let release;
+    const done = new Promise((resolve) => {
+      release = resolve;
+    });
+    await this.page.route("**/view", (route) => done.then(() => route.fallback()).catch(() => {}));
+    await work();
+    release();
+  }
+
   type(text) {
     return this.page.keyboard.type(text, { delay: 15 });
   }
@@ -100,6 +119,13 @@ class Marker {
     await this.page.waitForSelector("body:not([aria-busy])");
   }
 
+  // Waits until the student has been on the screen long enough for every key to count.
+  async look() {
+    await this.idle();
+    await this.page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
+    await sleep(LOOK_MS);
+  }
+
   async saved() {
     await this.page.waitForSelector("#status:text-is('Saved')");
     await this.idle();
@@ -110,7 +136,7 @@ class Marker {
     await this.type(words);
     await this.press("Enter");
     await this.page.waitForSelector("#list", { state: "hidden" });
-    await this.idle();
+    await this.look();
   }
 
   async score(part, points) {
@@ -138,7 +164,7 @@ class Marker {
   }
 
   async isOn(name) {
-    await this.idle();
+    await this.look();
     assert.equal(await this.text("#title"), name);
   }
 }

@@ -1,6 +1,6 @@
 // One marker at the marking page. Each scene is a way in which a mark could be lost or changed.
 import assert from "node:assert/strict";
-import { LOOK_MS, play, pointsIn, sleep } from "./desk.mjs";
+import { KEY_MS, LOOK_MS, play, pointsIn, sleep } from "./desk.mjs";
 import { answerNextQuestion, checkAccessibility, checkWidth } from "./support.mjs";
 
 const SLOW = { lag: () => 350 };
@@ -21,12 +21,25 @@ async function nobodyIsFinishedUnseen(server, options) {
   const marker = await server.open(options);
   await marker.click("#finish", { clickCount: 2 });
   await marker.isOn("Coder B");
-  await sleep(LOOK_MS);
-  await marker.press("Space", "Enter", "f", "f");
+  await marker.aheadOfTheServer(() => marker.press("Space", "Enter", "f", "f"));
   await marker.isOn("Coder C");
   await marker.sees("#alert", "That changed nothing");
   assert.deepEqual(marked(server), ["Coder A", "Coder B"]);
   assert.equal(pointsIn(server.results()["Coder A"], "Extra"), 0);
+}
+
+// `prepare` returns a function that says when each key went down.
+async function keysTooSoonChangeNothing(server, keys, prepare) {
+  const marker = await server.open();
+  const when = await prepare(marker);
+  await marker.press("f");
+  await marker.isOn("Coder B");
+  for (const key of keys) {
+    await marker.pressedAt(key, await when());
+    await marker.idle();
+    assert.deepEqual(marked(server), ["Coder A"], key);
+    await marker.sees("#alert", "That changed nothing");
+  }
 }
 
 await play({
@@ -35,12 +48,39 @@ await play({
   unseen: (server) => nobodyIsFinishedUnseen(server),
   unseenSlowly: (server) => nobodyIsFinishedUnseen(server, SLOW),
 
+  aKeyIsHandedOverLate: (server) =>
+    keysTooSoonChangeNothing(server, ["f", "1"], () => {
+      const before = Date.now() - KEY_MS;
+      return () => before;
+    }),
+
+  aStudentIsSlowToPaint: (server) =>
+    keysTooSoonChangeNothing(server, ["f", "1"], async ({ page }) => {
+      const beBusy = (time) => {
+        for (const end = Date.now() + time; Date.now() < end; ) window.busyUntil = end;
+      };
+      await page.evaluate(`document.addEventListener("opened", () => (${beBusy})(${LOOK_MS}), { once: true })`);
+      return () => page.evaluate(() => window.busyUntil);
+    }),
+
+  async onAQuickServerAMarkerNeedNotWait(server) {
+    const marker = await server.open();
+    await marker.page.clock.pauseAt(Date.now() + 60_000);
+    await marker.press("j");
+    await marker.sees("#title", "Coder B");
+    await marker.page.clock.runFor(KEY_MS);
+    await marker.press("f");
+    await marker.sees("#alert", "had only just been shown");
+    await marker.press("1", "f");
+    await marker.sees("#title", "Coder C");
+    assert.equal(pointsIn(server.results()["Coder B"], "Style"), 4);
+  },
+
   async keysKeepTheirOrderAndTheirStudent(server) {
     const marker = await server.open(SLOW);
-    await marker.press("1", "2", "1", "3", "f", "2");
+    await marker.aheadOfTheServer(() => marker.press("1", "2", "1", "3", "f", "2"));
     await marker.isOn("Coder B");
-    await sleep(LOOK_MS);
-    await marker.press("f", "c");
+    await marker.aheadOfTheServer(() => marker.press("f", "c"));
     await marker.type("fun until 1 of them");
     await marker.press("Escape");
     await marker.isOn("Coder B");
@@ -174,6 +214,7 @@ await play({
     await marker.isOn("Coder B");
     await marker.page.reload();
     await marker.sees("#title", "Coder B");
+    await marker.look();
     assert.equal(await marker.page.locator(".part").count(), 1);
     await marker.press("1");
     await marker.click("#site a:text-is('Class')");

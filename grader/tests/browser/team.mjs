@@ -8,6 +8,7 @@ async function twoOnOneStudent(server) {
   const [first, second] = [await server.open(), await server.open({ name: "second" })];
   await second.isOn("Coder B");
   await second.press("k");
+  await second.isOn("Coder A");
   await second.sees("#company", "Also open here: first");
   await first.sees("#company", "Also open here: second");
   return [first, second];
@@ -88,6 +89,7 @@ await play({
     await second.press("n");
     for (const name of ["Coder D", "Coder E", /Coder F/]) {
       await second.sees("#title", name);
+      await second.look();
       await second.press("1", "f");
       await second.saved();
     }

@@ -1,7 +1,7 @@
 // Two markers work at random on the same few students, while the server is slow, loses answers and is
 // killed. Each notes what they meant, once the page says "Saved". The store must hold just that.
 import assert from "node:assert/strict";
-import { LOOK_MS, play, pointsIn, sleep } from "./desk.mjs";
+import { play, pointsIn, sleep } from "./desk.mjs";
 
 const SEED = Number(process.env.WALK_SEED ?? 28);
 const STEPS = Number(process.env.WALK_STEPS ?? 36);
@@ -26,11 +26,10 @@ async function walk(marker, name, random) {
   const meant = {};
   let own;
   const look = async () => {
-    await marker.idle();
+    await marker.look();
     const student = await marker.text("#title");
     meant[student] ??= { hasItem: false, comments: [], bonus: 0 };
     own = meant[student];
-    await sleep(LOOK_MS);
   };
   const toggled = async (press) => {
     await press();
@@ -95,7 +94,6 @@ await play({
     // Then the server is killed while one finishes a student, and the other types a score there.
     const { first, second } = markers;
     for (const marker of [first, second]) await marker.goTo("coder-b");
-    await sleep(LOOK_MS);
     await second.score("Extra", "2");
     await second.press("Enter");
     await second.saved();

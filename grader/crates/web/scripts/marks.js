@@ -2,13 +2,12 @@
 //
 // It shows what the server has, with what the marker has entered and the server lacks on top.
 import { all, byId, dataOf, morph, parse, setText } from "./dom.js";
+import { isTooSoon, wasSlowToShow } from "./glance.js";
 import { choose, chosenLines } from "./lines.js";
 import { drafts, unsaved, waiting } from "./outbox.js";
 import { server } from "./server.js";
 import { act, context, isLeaving, opened, shown, stay } from "./view.js";
 
-/** A key or a click that comes sooner after a student was drawn was meant for the one before. */
-const GLANCE_MS = 500;
 const KEYS = 9;
 
 const panel = byId("marks", HTMLElement);
@@ -98,8 +97,7 @@ function numberItems(rows) {
  * @param {boolean} needsGlance
  * @returns {boolean} */
 function isShown(needsGlance) {
-  const isFresh = !opened || performance.now() - opened.at < GLANCE_MS;
-  if (!isLeaving() && !(isFresh && needsGlance)) return true;
+  if (!isLeaving() && !isTooSoon(needsGlance)) return true;
   setText("alert", isLeaving() ? "That changed nothing: the page was waiting for the student to show." : "That changed nothing: this student had only just been shown.");
   return false;
 }
@@ -109,7 +107,7 @@ function isShown(needsGlance) {
  * @param {boolean} isClicked a click, unlike a key, shows which student is meant */
 export function pressItem(button, isClicked) {
   if (isClicked) stay();
-  if (!isShown((opened?.waited ?? 0) > GLANCE_MS) || !button) return;
+  if (!isShown(wasSlowToShow()) || !button) return;
   const { person, item, text } = dataOf(button);
   const [slot, lines] = [slotOf(button), chosenLines()];
   const isGiven = Boolean(lines) || !believed.get(slot);

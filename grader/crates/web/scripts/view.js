@@ -2,6 +2,7 @@
 //
 // Only the marker changes the student or the files on the screen. What others save is drawn in place.
 import { all, byId, morph, parse, setText } from "./dom.js";
+import { startGlance } from "./glance.js";
 import { placeNotes } from "./lines.js";
 import { enqueue, refused, start, waiting } from "./outbox.js";
 import { address, post, postUntilAnswered } from "./server.js";
@@ -24,7 +25,7 @@ const CLICK_MS = 1000;
 /** The student as they are now, and as they were when they were opened.
  * @type {View | undefined} */
 export let shown;
-/** @type {(View & {at: number, waited: number}) | undefined} */
+/** @type {View | undefined} */
 export let opened;
 
 /** @type {string[]} */
@@ -93,13 +94,13 @@ async function deliver(job) {
     throw new Error("Not finished: something that you entered for this student was refused. Mend it, or discard it.");
   }
   jobsSent += 1;
-  const began = performance.now();
+  const askedAt = performance.now();
   /** @type {View} */
   const view = await postUntilAnswered("view", () => bodyOf(job), kind === "patch" ? 0 : PATIENCE_MS);
   await clickEnded();
   return () => {
     const isOther = view.student !== shown?.student;
-    if (job.move && (isOther || job.move.reopens)) open(view, job.move, performance.now() - began);
+    if (job.move && (isOther || job.move.reopens)) open(view, job.move, askedAt);
     else if (!isOther) update(view, job);
     if (job.move?.step === "next_unmarked" && !isOther) setText("alert", whyStill(view));
     if (view.said) setText("alert", `${view.said} ${byId("alert", HTMLElement).textContent}`.trim());
@@ -119,8 +120,8 @@ async function clickEnded() {
 
 /** @param {View} view
  * @param {NonNullable<Job["move"]>} move
- * @param {number} waited */
-function open(view, move, waited) {
+ * @param {number} askedAt */
+function open(view, move, askedAt) {
   const files = byId("files", HTMLElement);
   const hadFocus = document.activeElement === document.body || document.activeElement?.closest(".desk");
   document.dispatchEvent(new Event("closing"));
@@ -134,7 +135,8 @@ function open(view, move, waited) {
   for (const frame of files.querySelectorAll("iframe")) showPdf(frame);
 
   shown = undefined;
-  opened = { ...view, at: performance.now(), waited };
+  opened = view;
+  startGlance(askedAt);
   byId("whose", HTMLElement).hidden = !view.has_share;
   setText("spoken", view.title);
   const { part, is_everyone } = scope();

@@ -17,6 +17,7 @@ const SCRIPTS: &[(&str, &str)] = scripts![
     "dom.js",
     "editor.js",
     "forms.js",
+    "glance.js",
     "handin.js",
     "lines.js",
     "main.js",
