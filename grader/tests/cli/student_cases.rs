@@ -241,6 +241,65 @@ fn calls_earn_the_same_however_they_are_written_and_a_bad_line_costs_only_itself
 }
 
 #[test]
+fn a_test_file_earns_what_its_calls_do_and_one_that_we_cannot_run_is_held() {
+    let Some(desk) = with_functions() else { return };
+    let in_unittest = "class T(unittest.TestCase):\n    def setUp(self):\n        self.xs = [3]\n    \
+        def test_a(self):\n        half = 3\n        print('on', self.xs)\n        \
+        self.assertEqual(len(keep(self.xs, odd)), half - 2)\n    \
+        def test_b(self): self.assertIs(odd(-1), True)\n    def test_c(self):\n        \
+        with self.assertRaises(ZeroDivisionError):  # none\n            n = half(0)\n        \
+        expected = 3\n        self.assertAlmostEqual(half(3), expected, places=2)";
+    let in_pytest = "@pytest.mark.parametrize('n, wanted', [(3, 3), (5, 2)])\n\
+        def test_a(n, wanted):\n    assert half(n) == pytest.approx(wanted, abs=0.1)\n\
+        def test_b():\n    for n in [1, -1]:\n        assert odd(n)\n    assert keep([1], odd) == [1]";
+    let unread = "n = -1\nwhile odd(n): n += 1\n";
+    let class = [
+        ("in-pytest", in_pytest.to_owned(), 3.0),
+        ("in-unittest", in_unittest.to_owned(), 3.0),
+        ("is-wrong", in_pytest.replace("== [1]", "== []"), 2.0),
+        ("loops-and-loses", format!("{unread}half(3)"), 1.0),
+        ("loops-and-loses-nothing", format!("{unread}{in_pytest}"), 3.0),
+        ("mistypes", "half(3)\nodd(-1".to_owned(), 1.0),
+    ];
+    class.iter().for_each(|(id, text, _)| desk.write(&format!("class/{id}/tests/a.txt"), text));
+    desk.run("batch suite class --out out --no-explain").exits(0);
+    assert_eq!(desk.scores("out"), scores(class.map(|(id, _, points)| (id, points))));
+    assert_eq!(desk.holds("out"), ["loops-and-loses files"]);
+    desk.run("holds out").says("cannot run `while odd(n)");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_look_at_an_object_costs_nothing_and_new_cases_go_to_a_hidden_part() {
+    let desk = Desk::new();
+    let right = "class Tally:\n    def __init__(self):\n        self.sum = 0\n    def add(self, n):\n        \
+        self.sum = self.sum + n\n        return self.sum\n";
+    desk.write("suite/lab.py", right);
+    let part = |name: &str, more: &str, number: u8| {
+        format!(
+            "[[part]]\nname = '{name}'\npoints = 1\n{more}calls = [\"t = Tally()\\nt.add({number})\\nt.add(0)\"]\n"
+        )
+    };
+    let parts = part("Shown", "", 4) + &part("Unseen", "hidden = true\n", 5);
+    desk.write(
+        "suite/assignment.toml",
+        format!("format = 1\nname = 'lab'\nreference = 'lab.py'\n{parts}{PART}"),
+    );
+    if !has_tool("python3") {
+        return;
+    }
+    desk.run("bless suite").exits(0);
+    let text =
+        "t = Tally()\nassert t is not None\nprint(t)\nassert t.add(2) == 2\nassert t.add(3) == 5";
+    let (score, told) = graded(&desk, &[("tests/a.in", text)]);
+    assert!(score == 10.0 && !told.contains("catches nothing"), "{told}");
+
+    desk.edit("suite/lab.py", "self.sum + n", "self.sum + n + (n == 3)");
+    desk.run("audit suite --mutants --add-cases").exits(1).says("for Unseen");
+    assert!(desk.read("suite/assignment.toml").contains(&part("Shown", "", 4)));
+}
+
+#[test]
 #[ignore = "slow"]
 fn calls_that_share_the_functions_own_state_are_one_case() {
     let desk = Desk::new();

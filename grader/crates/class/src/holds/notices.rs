@@ -173,6 +173,10 @@ fn of_grading(notice: &GradingNotice) -> Bearing {
         FakesTests(_) | GraderFailed(_) => Bearing::None,
         // Every candidate was run, and the best one counts.
         ChosenFileLostPoints(_) | GeneratorCall { .. } | NotAGenerator { .. } => Bearing::None,
+        CaseNotRun { .. } => Bearing::IfScoredByRuns(
+            HoldKind::Files,
+            "Patch the test or override the part, or accept the grade",
+        ),
         // The score has taken it into account.
         StudentCase(_) => Bearing::None,
         // It is a doubt only if nobody catches it: see `compare::uncaught_examples`.
@@ -188,6 +192,9 @@ fn of_grading(notice: &GradingNotice) -> Bearing {
 /// `is_late` says whether any attempt of the student's group is late.
 fn doubt(notice: &Notice, result: &SubmissionResult, is_late: bool) -> Option<Doubt> {
     let parts = result.parts.iter().filter(|it| !it.manual && !it.advisory && !it.skipped);
+    let parts = parts.filter(|it| {
+        !matches!(notice, Notice::Grading(GradingNotice::CaseNotRun { part, .. }) if *part != it.name)
+    });
     let by_runs: Vec<_> = parts.filter(|part| part.override_reason.is_none()).collect();
     let has_lost = by_runs.iter().any(|it| !it.bonus && it.score + it.pending < it.max_score);
     let is_refused = result.late_penalty.as_ref().is_some_and(|late| !late.accepted);

@@ -69,6 +69,10 @@ pub fn audit_class(
     let wrong: BTreeSet<_> = catching.iter().flat_map(|input| input.catches.clone()).collect();
     let sets: Vec<_> = catching.iter().map(|input| input.catches.iter().collect()).collect();
     audit.proposals = cover::fewest(&sets).into_iter().map(|it| catching[it].clone()).collect();
+    for input in &mut audit.proposals {
+        input.part =
+            engine::suite::part_for_new_case(&pipeline.grader.suite, &input.part, &input.case);
+    }
     audit.wrong = wrong.into_iter().collect();
     audit.suspects = suspects;
     Ok(audit)

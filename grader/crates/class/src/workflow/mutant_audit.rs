@@ -26,6 +26,9 @@ pub fn audit_mutants(pipeline: &Pipeline, progress: &dyn Progress) -> Result<Mut
         audit.inputs.iter().map(|input| input.catches.iter().copied().filter(is_needed).collect());
     let sets: Vec<BTreeSet<_>> = sets.collect();
     audit.inputs = cover::fewest(&sets).into_iter().map(|it| audit.inputs[it].clone()).collect();
+    for input in &mut audit.inputs {
+        input.part = engine::suite::part_for_new_case(&grader.suite, &input.part, &input.case);
+    }
     audit.survivors.retain(|survivor| !survivor.is_repeat);
     Ok(audit)
 }

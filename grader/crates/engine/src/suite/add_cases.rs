@@ -9,7 +9,7 @@ use bytes::Bytes;
 use super::hash::answer_path;
 use super::read::SuiteReader;
 use super::{SETTINGS_FILE, SuiteOverrides};
-use crate::calls::tidy;
+use crate::calls::{routines_used, tidy};
 use crate::files::write_whole;
 use crate::problem::Catalog;
 use model::text::{decode, quote};
@@ -27,6 +27,33 @@ pub struct NewCase<'a> {
 /// Files that have been written, each with what it held before.
 #[derive(Default)]
 struct Changes(Vec<(PathBuf, Option<Vec<u8>>)>);
+
+/// The part for a case that was found for the part `name`. Where students' cases are scored, a
+/// visible one could be handed back for points. So it is a hidden part that runs the case alike, if any does.
+pub fn part_for_new_case(suite: &Suite, name: &str, case: &Case) -> String {
+    let routines = |case: &Case| {
+        let signatures = suite.signatures.as_ref()?;
+        routines_used(signatures, &decode(&case.run.stdin)).ok()
+    };
+    let is_at_stake = suite.parts.iter().any(|it| it.check.facts().runs_student_cases);
+    let own = suite.parts.iter().find(|it| it.name == name && !it.hidden && is_at_stake);
+    let hidden = own.and_then(|own| {
+        suite.cases().find(|(part, other)| {
+            (part.hidden
+                && !part.advisory
+                && !part.bonus
+                && part.lists_calls() == own.lists_calls())
+                && (&part.program, &part.validator_args) == (&own.program, &own.validator_args)
+                && (&part.args, part.exit, &part.values) == (&own.args, own.exit, &own.values)
+                && other.run.args == case.run.args
+                && (!own.lists_calls()
+                    || routines(other)
+                        .zip(routines(case))
+                        .is_some_and(|it| !it.0.is_disjoint(&it.1)))
+        })
+    });
+    hidden.map_or(name, |it| &it.0.name).to_owned()
+}
 
 /// Writes each input and its answer, and returns the inputs' paths. An error changes no file.
 pub fn add_cases(catalog: &Catalog, name: &Path, inputs: &[NewCase]) -> Result<Vec<PathBuf>> {

@@ -18,7 +18,7 @@ mod write;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use add_cases::{NewCase, add_cases};
+pub use add_cases::{NewCase, add_cases, part_for_new_case};
 use anyhow::{Result, ensure};
 use bytes::Bytes;
 pub use examples::{examples, has_examples};

@@ -62,6 +62,9 @@ pub enum GradingNotice {
     /// Why one of the student's own cases was not run, or catches nothing.
     #[error("{0}")]
     StudentCase(String),
+    /// One of them may be right, and is in a form that the grader cannot run.
+    #[error("{part} has lost points, and the grader cannot run {place}, which may be a right test")]
+    CaseNotRun { part: String, place: String },
     /// A wrong example that no case of the suite catches, and what the student's cases do with it.
     #[error(
         "the cases {} the wrong example {name}, which the suite's own cases miss",

@@ -1,7 +1,9 @@
 //! Reads one line of a student's tests: what to run, and what they say that it gives.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
+use super::frameworks::{Closeness, bare, name_of, plain_assertion};
 use super::{checked_tree, literal};
 use crate::syntax::node::Source;
 use model::Value;
@@ -9,6 +11,8 @@ use model::Value;
 /// The other languages' words, with Python's.
 const WORDS: [(&str, &str); 5] =
     [("true", "True"), ("false", "False"), ("null", "None"), ("NULL", "None"), ("nullptr", "None")];
+
+pub type Constants = BTreeMap<String, Value>;
 
 /// What a student says about a call.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,58 +60,65 @@ pub fn in_python(word: &str) -> Option<&'static str> {
 }
 
 /// The call in one statement, without any `assert`, `print` or comparison with a value around it.
-pub fn call_and_claim(statement: &str) -> (String, Option<Claim>) {
+/// `constants` are the variables whose values are known.
+pub fn call_and_claim(statement: &str, constants: &Constants) -> (String, Option<Claim>) {
     let split = || {
-        let tree = checked_tree(statement).ok()?;
-        let top = *Source::root(&tree, statement).children().first()?;
-        let (node, claim) = match (top.kind(), &top.children()[..]) {
+        let plain = plain_assertion(statement);
+        let tree = checked_tree(&plain).ok()?;
+        let top = *Source::root(&tree, &plain).children().first()?;
+        let (node, truth) = match (top.kind(), &top.children()[..]) {
             // In `assert (test, "message")` the tuple is a slip.
             ("assert_statement", &[test, ..]) if test.kind() == "tuple" => {
-                unwrapped(*test.children().first()?, Some(true))
+                (*test.children().first()?, Some(true))
             }
-            ("assert_statement", &[test, ..]) => unwrapped(test, Some(true)),
-            ("expression_statement", &[only]) => unwrapped(only, None),
+            ("assert_statement", &[test, ..]) => (test, Some(true)),
+            ("expression_statement", &[only]) => (only, None),
             _ => return None,
         };
-        // Without its brackets, a line break would end it.
-        let needs_brackets = node.text().contains('\n') && node.kind() != "call";
-        Some((
-            if needs_brackets { format!("({})", node.text()) } else { node.text().to_owned() },
-            claim,
-        ))
+        Some(unwrapped(node, truth, constants))
     };
     split().unwrap_or_else(|| (statement.to_owned(), None))
 }
 
 /// `truth` is what has been asserted about `node`.
-fn unwrapped(node: Source<'_>, truth: Option<bool>) -> (Source<'_>, Option<Claim>) {
-    let function = node.field("function").map(|it| it.field("attribute").unwrap_or(it).text());
+fn unwrapped(node: Source, truth: Option<bool>, constants: &Constants) -> (String, Option<Claim>) {
+    let node = bare(node);
+    if let Some(close) = Closeness::of(node) {
+        let ([one, other], is_close) = (close.sides, close.is_close == (truth != Some(false)));
+        // The suite's own tolerance takes the place of the framework's.
+        let plain =
+            compared(one, "==", other, is_close, constants).filter(|_| close.gaps.is_empty());
+        return plain.unwrap_or_else(|| (close.test(), Some(Claim::Truth(is_close))));
+    }
     let arguments = node.field("arguments").filter(|it| it.kind() == "argument_list");
     let arguments = arguments.map(Source::children).unwrap_or_default();
-    let inner = match (node.kind(), function, &node.children()[..], &arguments[..]) {
-        ("parenthesized_expression", _, &[only], _) => Some(unwrapped(only, truth)),
-        ("not_operator", _, &[only], _) => truth.map(|it| unwrapped(only, Some(!it))),
+    let inner = match (node.kind(), name_of(node), &node.children()[..], &arguments[..]) {
+        ("not_operator", _, &[only], _) => truth.map(|it| unwrapped(only, Some(!it), constants)),
         ("comparison_operator", _, &[left, right], _) => {
             let sign = node.file[left.span().end..right.span().start].trim();
-            compared(left, sign, right, truth != Some(false))
+            compared(left, sign, right, truth != Some(false), constants)
         }
-        (_, Some("print"), _, &[only]) => Some(unwrapped(only, None)),
-        (_, Some("assertEqual" | "assertEquals"), _, &[one, other, ..])
-        | (_, Some("assertAlmostEqual"), _, &[one, other]) => compared(one, "==", other, true),
-        (_, Some("assertTrue"), _, &[test, ..]) => Some(unwrapped(test, Some(true))),
-        (_, Some("assertFalse"), _, &[test, ..]) => Some(unwrapped(test, Some(false))),
+        (_, Some("print"), _, &[only]) => Some(unwrapped(only, None, constants)),
         _ => None,
     };
-    inner.unwrap_or((node, truth.map(Claim::Truth)))
+    inner.unwrap_or_else(|| (alone(node), truth.map(Claim::Truth)))
+}
+
+/// The text of `node`, as a statement. Without brackets, a line break would end it.
+fn alone(node: Source) -> String {
+    let needs_brackets =
+        node.text().contains('\n') && !["call", "assignment"].contains(&node.kind());
+    if needs_brackets { format!("({})", node.text()) } else { node.text().to_owned() }
 }
 
 /// The side of a comparison that is run, if the other is a value. `truth` is what the comparison should give.
-fn compared<'a>(
-    left: Source<'a>,
+fn compared(
+    left: Source,
     sign: &str,
-    right: Source<'a>,
+    right: Source,
     truth: bool,
-) -> Option<(Source<'a>, Option<Claim>)> {
+    constants: &Constants,
+) -> Option<(String, Option<Claim>)> {
     use Ordering::{Equal, Greater, Less};
     let holds: &[_] = match sign {
         "==" | "is" => &[Equal],
@@ -119,9 +130,10 @@ fn compared<'a>(
         _ => return None,
     };
     // `f(1)` may be an object's value, if neither side is plainer.
-    let mut ways = [false, true].into_iter().flat_map(|it| [(left, right, it), (right, left, it)]);
-    let (call, value) = ways.find_map(|(call, answer, may_be_object)| {
-        match literal::value(without_approx(answer))? {
+    let ways = [(left, right), (right, left)];
+    let written = [false, true].into_iter().flat_map(|it| ways.map(|way| (way, it)));
+    let mut written = written.filter_map(|((call, answer), may_be_object)| {
+        match literal::value(answer).or_else(|| fraction(answer))? {
             Value::Object { class, .. }
                 if !may_be_object || !class.starts_with(char::is_uppercase) =>
             {
@@ -129,7 +141,9 @@ fn compared<'a>(
             }
             value => Some((call, value)),
         }
-    })?;
+    });
+    let named = |&(call, answer)| Some((call, constants.get(bare(answer).text())?.clone()));
+    let (call, value) = written.next().or_else(|| ways.iter().find_map(named))?;
     let mut orders = Vec::from([Less, Equal, Greater]);
     orders.retain(|it| {
         holds.contains(&if call.span() == left.span() { *it } else { it.reverse() }) == truth
@@ -139,16 +153,15 @@ fn compared<'a>(
     } else {
         Claim::Compares(orders, value)
     };
-    Some((call, Some(claim)))
+    Some((alone(bare(call)), Some(claim)))
 }
 
-/// The suite's own tolerance takes the place of pytest's.
-fn without_approx(node: Source<'_>) -> Source<'_> {
-    let is_approx = node.field("function").is_some_and(|it| it.text().ends_with("approx"));
-    match node.field("arguments").map(Source::children).as_deref() {
-        Some(&[only]) if is_approx => only,
-        _ => node,
-    }
+/// `4 / 3` is an answer like any other float, and so has the suite's tolerance.
+fn fraction(node: Source) -> Option<Value> {
+    let node =
+        Some(bare(node)).filter(|it| it.field("operator").is_some_and(|it| it.text() == "/"))?;
+    let [above, below] = ["left", "right"].map(|it| literal::value(node.field(it)?)?.number());
+    Some(above? / below?).filter(|it| it.is_finite()).map(Value::Float)
 }
 
 #[cfg(test)]
@@ -176,9 +189,20 @@ mod tests {
                 Some(Claim::Compares(vec![Ordering::Greater], Value::Int(2))),
             ),
             ("assert f(1) == f(2)", "f(1) == f(2)", Some(Claim::Truth(true))),
+            ("self.assertEqual(two, f(1), 'why')", "f(1)", shows("2")),
+            ("assert f(1) == 3 / 2", "f(1)", shows("1.5")),
+            ("self.assertIsNone(f(1))", "f(1)", shows("None")),
+            ("self.assertAlmostEqual(f(1), two)", "f(1)", shows("2")),
+            ("self.assertNotIn(x, f(1))", "(x) not in (f(1))", Some(Claim::Truth(true))),
+            (
+                "assert approx(x, abs=1) != f(1)",
+                "abs((f(1)) - (x)) <= (1)",
+                Some(Claim::Truth(false)),
+            ),
         ] {
             let text = respelled(statement, |it| it == "f", |it| it == "x");
-            assert_eq!(call_and_claim(&text), (call.to_owned(), claim), "{statement}");
+            let constants = Constants::from([("two".to_owned(), Value::Int(2))]);
+            assert_eq!(call_and_claim(&text, &constants), (call.to_owned(), claim), "{statement}");
         }
     }
 }

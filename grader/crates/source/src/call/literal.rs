@@ -111,7 +111,7 @@ fn made_by(name: &str, fields: Vec<(String, Value)>) -> Option<Value> {
     let items = || match arguments[..] {
         [] => Some(Vec::new()),
         [Value::List(items) | Value::Tuple(items)] => Some(items.clone()),
-        [Value::Object { class, fields }] if class == "range" => range(fields),
+        [Value::Object { class, fields }] if class == "range" => range(fields, MOST_ITEMS),
         _ => None,
     };
     Some(match (name, &arguments[..]) {
@@ -124,7 +124,8 @@ fn made_by(name: &str, fields: Vec<(String, Value)>) -> Option<Value> {
     })
 }
 
-fn range(arguments: &[(String, Value)]) -> Option<Vec<Value>> {
+/// The numbers of `range(arguments)`, if there are at most `most`.
+pub fn range(arguments: &[(String, Value)], most: usize) -> Option<Vec<Value>> {
     let whole = |(_, value): &(String, Value)| match value {
         Value::Int(number) => i64::try_from(*number).ok().map(i128::from),
         _ => None,
@@ -136,7 +137,7 @@ fn range(arguments: &[(String, Value)]) -> Option<Vec<Value>> {
         _ => return None,
     };
     let count = ((to - from + step - step.signum()) / step).max(0);
-    (count <= MOST_ITEMS as i128).then(|| (0..count).map(|n| Value::Int(from + n * step)).collect())
+    (count <= most as i128).then(|| (0..count).map(|n| Value::Int(from + n * step)).collect())
 }
 
 /// The text of a plain or a raw string.

@@ -2,15 +2,18 @@
 
 mod assertion;
 mod data;
+mod frameworks;
 mod literal;
 mod names;
+mod test_file;
 
 use std::ops::Range;
 
-pub use assertion::{Claim, call_and_claim, in_python, respelled};
+pub use assertion::{Claim, Constants, call_and_claim, in_python, respelled};
 pub use data::{Need, fits_in, needs};
 pub use literal::parse_value;
 pub use names::NameUses;
+pub use test_file::{TestLine, test_lines};
 
 use crate::syntax::node::Source;
 use crate::syntax::parser;
@@ -142,6 +145,8 @@ pub fn docstrings(file: &str) -> String {
     let Some(tree) = crate::syntax::parse(Language::Python, file) else { return text };
     for node in Source::root(&tree, file).descendants() {
         if let ("expression_statement", [only]) = (node.kind(), &node.children()[..])
+            // Working out any other value could fill our memory.
+            && only.kind().ends_with("string")
             && let Some(Value::Text(docstring)) = literal::value(*only)
         {
             let before = (node.line() as usize - 1).saturating_sub(text.matches('\n').count());

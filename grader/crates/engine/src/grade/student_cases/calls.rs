@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use model::Value;
-use model::text::pattern;
+use model::text::{has_word, pattern};
 use regex::Regex;
-use source::call::{self, Claim};
+use source::call::{self, Claim, Constants, TestLine};
 
 use super::answers::value_of;
 use super::read::{LARGEST_FILE, MOST_CASES};
@@ -16,12 +16,13 @@ use super::vocabulary::{CALLED, Vocabulary};
 /// How many lines one statement or one value may have.
 pub const MOST_LINES: usize = 60;
 
-static NO_TEST: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(#|//|/\*|\*|import\s|from\s|class\s|def\s|if\s+__name__)"));
+static NO_TEST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(#|//|/\*|\*|import\s|from\s|class\s|def\s.*[:,(]\s*(#.*)?$|if\s+__name__)")
+});
 static NEGATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(assert\w*\s*\(\s*)!"));
 static SETS_VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\w+)\s*=[^=]"));
 static EXPECTS_ERROR: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^with\s+[\w.]*(?:raises|assertRaises)\(([\w.]+).*:$"));
+    LazyLock::new(|| pattern(r"^with\s+[\w.]*(?:raises|assertRaises)\(([\w.]+).*:\s*(#.*)?$"));
 /// A line that decides whether, or how often, the lines below it run. Prose may start in the same way.
 static CONTROL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -29,11 +30,19 @@ static CONTROL: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// What the student writes beside a statement.
+#[derive(Clone)]
+enum Answer {
+    Shown(String),
+    Error(String),
+}
+
 struct Reader<'a> {
     vocabulary: &'a Vocabulary,
     rest: &'a [&'a str],
     lines: Vec<Line>,
     variables: BTreeSet<String>,
+    constants: Constants,
     /// How many more items the values may have.
     room: usize,
     faults: usize,
@@ -41,9 +50,18 @@ struct Reader<'a> {
 
 /// The lines of each case in `text`. `answers` is the text of the file of answers beside it.
 pub fn cases(vocabulary: &Vocabulary, text: &str, answers: &str) -> Result<Vec<Vec<Line>>, String> {
+    let is_tested = |name: &str| vocabulary.has(name);
+    let python = vocabulary.is_python.then(|| call::test_lines(text, &is_tested)).flatten();
+    // What is left of a Python file is its doctests.
+    let docstrings = python.as_ref().map(|_| call::docstrings(text));
+    let text = docstrings.as_deref().map_or(text, |it| if it.contains(">>>") { it } else { "" });
     let rest = &Vec::from_iter(text.lines());
-    let (lines, variables) = Default::default();
-    let mut reader = Reader { vocabulary, rest, lines, variables, room: LARGEST_FILE, faults: 0 };
+    let (lines, variables, constants) = Default::default();
+    let mut reader =
+        Reader { vocabulary, rest, lines, variables, constants, room: LARGEST_FILE, faults: 0 };
+    for line in python.into_iter().flatten() {
+        reader.take(line)?;
+    }
     while !reader.rest.is_empty() && reader.faults <= MOST_CASES {
         reader.read_line()?;
     }
@@ -71,6 +89,18 @@ impl<'a> Reader<'a> {
         taken
     }
 
+    fn take(&mut self, line: TestLine) -> Result<(), String> {
+        match line {
+            _ if self.faults > MOST_CASES => {}
+            TestLine::Plain(text) if is_answer(&text) => self.answer_last(&text),
+            TestLine::Plain(text) if self.is_test(&text) => self.add(&[text], None)?,
+            TestLine::Plain(_) => {}
+            TestLine::Raises(text, error) => self.add(&[text], Some(Answer::Error(error)))?,
+            TestLine::Unread(text) => self.add_unread(text),
+        }
+        Ok(())
+    }
+
     fn read_line(&mut self) -> Result<(), String> {
         let Some((&line, rest)) = self.rest.split_first() else { return Ok(()) };
         self.rest = rest;
@@ -84,24 +114,24 @@ impl<'a> Reader<'a> {
             let text = Vec::from_iter([first.trim()].into_iter().chain(more)).join("\n");
             if !text.is_empty() && !NO_TEST.is_match(&text) {
                 let statements = self.statements(&text);
-                let answer = self.answer_to_prompt();
+                let answer = self.answer_to_prompt().map(|it| match it.starts_with("Traceback") {
+                    true => Answer::Error(it),
+                    false => Answer::Shown(it),
+                });
                 self.add(&statements, answer)?;
             }
         } else if let Some(error) = EXPECTS_ERROR.captures(text) {
             let body =
                 Vec::from_iter(self.take_while(is_in_body).iter().map(|it| it.trim())).join("\n");
             let statements = self.statements(&body);
-            self.add(&statements, Some(error[1].to_owned()))?;
+            self.add(&statements, Some(Answer::Error(error[1].to_owned())))?;
         } else if CONTROL.is_match(text) {
             // Without this line, those below it would be another test.
             let body = self.take_while(is_in_body).iter().map(|it| format!("\n    {}", it.trim()));
             let whole = text.to_owned() + &String::from_iter(body);
-            if self.is_test(&whole) {
-                self.add(&[whole], None)?;
-            }
+            self.add_unread(whole);
         } else if is_answer(text) {
-            let last = self.lines.last_mut().filter(|it| it.target.is_none() && it.claim.is_none());
-            last.into_iter().for_each(|line| line.claim = Some(Claim::Shows(text.to_owned())));
+            self.answer_last(text);
         } else if !NO_TEST.is_match(text) && self.is_test(text) {
             let statements = self.statements(text);
             self.add(&statements, None)?;
@@ -112,7 +142,7 @@ impl<'a> Reader<'a> {
     /// Whether a line with no prompt is meant to be run. The rest is prose, or a test file's frame.
     fn is_test(&self, line: &str) -> bool {
         if self.vocabulary.is_called_in(line)
-            || line.starts_with("assert")
+            || line.trim_start_matches("self.").starts_with("assert")
             || SETS_VARIABLE.is_match(line)
         {
             return true;
@@ -163,42 +193,68 @@ impl<'a> Reader<'a> {
         (!lines.is_empty()).then(|| lines.join("\n"))
     }
 
+    fn answer_last(&mut self, answer: &str) {
+        let last = self.lines.last_mut().filter(|it| it.target.is_none() && it.claim.is_none());
+        last.into_iter().for_each(|line| line.claim = Some(Claim::Shows(answer.to_owned())));
+    }
+
     /// `answer` is that of the last statement.
-    fn add(&mut self, statements: &[String], answer: Option<String>) -> Result<(), String> {
+    fn add(&mut self, statements: &[String], answer: Option<Answer>) -> Result<(), String> {
         for (place, statement) in statements.iter().enumerate() {
             if !call::fits_in(statement, &mut self.room) {
                 return Err(format!("its values have over {LARGEST_FILE} items"));
             }
             let answer = answer.clone().filter(|_| place + 1 == statements.len());
-            let line = line(self.vocabulary, statement, answer, &self.variables);
-            self.faults += usize::from(line.fault.is_some());
-            self.variables.extend(line.target.clone());
-            self.lines.push(line);
+            self.push(self.line(statement, answer));
         }
         Ok(())
     }
-}
 
-fn line(
-    vocabulary: &Vocabulary,
-    statement: &str,
-    answer: Option<String>,
-    variables: &BTreeSet<String>,
-) -> Line {
-    let is_function = |name: &str| vocabulary.has(name);
-    let whole =
-        call::respelled(statement, is_function, |it| is_function(it) || variables.contains(it));
-    let (text, claim) = match (call::call_and_claim(&whole), answer) {
-        ((text, None), answer) => (text, answer.map(Claim::Shows)),
-        // The comparison itself is what the answer is about.
-        ((_, Some(_)), Some(answer)) if answer.to_lowercase().starts_with("false") => {
-            (whole, Some(Claim::Shows(answer)))
+    /// Adds code that we cannot run, if it bears on the tests.
+    fn add_unread(&mut self, text: String) {
+        if self.vocabulary.is_named_in(&text) || self.variables.iter().any(|it| has_word(&text, it))
+        {
+            let fault = Some("only plain statements are run, and this is more".to_owned());
+            self.push(Line { text, claim: None, target: None, fault, is_beyond_us: true });
         }
-        (both, _) => both,
-    };
-    let target = SETS_VARIABLE.captures(&text).map(|it| it[1].to_owned());
-    let fault = vocabulary.objection(&text, variables);
-    Line { text, claim, target, fault }
+    }
+
+    fn push(&mut self, line: Line) {
+        self.faults += usize::from(line.fault.is_some());
+        self.constants.retain(|name, _| match line.fault {
+            Some(_) => !has_word(&line.text, name),
+            None => line.target.as_ref() != Some(name),
+        });
+        self.constants.extend(line.target.clone().zip(line.constant()));
+        self.variables.extend(line.target.clone());
+        self.lines.push(line);
+    }
+
+    fn line(&self, statement: &str, answer: Option<Answer>) -> Line {
+        let Reader { vocabulary, variables, .. } = self;
+        let is_function = |name: &str| vocabulary.has(name);
+        let whole =
+            call::respelled(statement, is_function, |it| is_function(it) || variables.contains(it));
+        let (text, claim) = match (call::call_and_claim(&whole, &self.constants), answer) {
+            // After an error, nothing is compared and no variable is set.
+            ((text, _), Some(Answer::Error(error))) => {
+                let value = text.split_once('=').filter(|_| SETS_VARIABLE.is_match(&text));
+                (value.map_or(&*text, |it| it.1.trim()).to_owned(), Some(Claim::Shows(error)))
+            }
+            ((text, None), Some(Answer::Shown(answer))) => (text, Some(Claim::Shows(answer))),
+            // The comparison itself is what the answer is about.
+            (_, Some(Answer::Shown(answer))) if answer.to_lowercase().starts_with("false") => {
+                (whole, Some(Claim::Shows(answer)))
+            }
+            (both, _) => both,
+        };
+        let target = SETS_VARIABLE.captures(&text).map(|it| it[1].to_owned());
+        let fault = vocabulary.objection(&text, variables);
+        // In Python, a syntax error is the student's. In another language it may be right.
+        let is_beyond_us =
+            fault.is_some() && (!vocabulary.is_python || call::split(&text).is_some());
+        Line { text, claim, target, fault, is_beyond_us }
+    }
 }
 
 fn indent(line: &str) -> usize {

@@ -5,7 +5,8 @@
 //! The wrong programs are chosen once, from the suite alone, so every student meets the same ones.
 //! A student's input runs the reference, so it is data and never code: a call may hold only
 //! values, operators and the suite's own functions. Nothing that the reference printed reaches
-//! the student.
+//! the student. A test in a form that we cannot run is our limit, so it holds a grade that it may
+//! have lowered.
 
 mod advice;
 mod answers;
@@ -28,7 +29,7 @@ use model::{CheckResult, GradingNotice, Notice, Outcome, StudentCases, Tree, Wor
 use oracle::Oracle;
 pub use read::has_files;
 use read::{Content, MOST_CASES, Written};
-use script::{MOST_SEARCHES, Script};
+use script::{LeftOut, Script};
 use wrong::Origin;
 pub(super) use wrong::Targets;
 
@@ -59,15 +60,15 @@ fn score(
     if written.is_empty() {
         return Ok(CheckResult::without_run(none_found(spec)));
     }
-    let mut notes = Vec::new();
+    let mut left_out = LeftOut::default();
     if let Some(first) = written.get(MOST_CASES) {
-        notes.push(format!(
+        left_out.notes.push(format!(
             "only {MOST_CASES} of your cases are run, and the first left out is in {}",
             first.name
         ));
         written.truncate(MOST_CASES);
     }
-    let (cases, valid) = valid_cases(grader, &targets.oracle, written, &mut notes)?;
+    let (cases, valid) = valid_cases(grader, &targets.oracle, written, &mut left_out)?;
     let (mut missed, mut unproven) = (Vec::new(), Vec::new());
     for wrong in &targets.wrong {
         let is_caught = targets.is_caught(grader, wrong, &cases)?;
@@ -93,20 +94,23 @@ fn score(
     for advice in advice::for_missed(&missed, targets, &cases, grader.suite.hints) {
         outcome = outcome.noting(&advice);
     }
+    let LeftOut { mut notes, doubt, .. } = left_out;
+    let doubt = doubt.filter(|_| !missed.is_empty());
+    let doubt = doubt.map(|place| GradingNotice::CaseNotRun { part: part.name.clone(), place });
     notes.truncate(if part.hidden { 0 } else { MOST_NOTES });
     let notes = notes.into_iter().map(GradingNotice::StudentCase);
-    let notices = notes.chain(unproven).map(Notice::from).collect();
+    let notices = notes.chain(doubt).chain(unproven).map(Notice::from).collect();
     Ok(CheckResult { notices, ..CheckResult::without_run(outcome) })
 }
 
-/// The runs of the cases that count, and how many inputs or calls those are. It adds a note for each other.
+/// The runs of the cases that count, and how many inputs or calls those are. It adds each other to `left_out`.
 fn valid_cases(
     grader: &Grader,
     oracle: &Oracle,
     written: Vec<Written>,
-    notes: &mut Vec<String>,
+    left_out: &mut LeftOut,
 ) -> Result<(Vec<Arc<PreparedCase>>, usize), Fault> {
-    let (mut cases, mut valid, mut searches) = (Vec::new(), 0, MOST_SEARCHES);
+    let (mut cases, mut valid) = (Vec::new(), 0);
     for Written { name, content } in written {
         let mut calls = 1;
         let answered = match content {
@@ -117,7 +121,7 @@ fn valid_cases(
             Content::Calls(lines) => {
                 let Some(vocabulary) = &oracle.models.vocabulary else { continue };
                 let mut script = Script { grader, oracle, vocabulary, file: &name, lines };
-                let runs = script.sound_part(notes, &mut searches)?;
+                let runs = script.sound_part(left_out)?;
                 calls = if runs.is_empty() { 0 } else { script.calls() };
                 Ok(runs)
             }
@@ -127,7 +131,7 @@ fn valid_cases(
                 cases.extend(runs);
                 valid += calls;
             }
-            Err(why) => notes.push(format!("{name} catches nothing: {why}")),
+            Err(why) => left_out.notes.push(format!("{name} catches nothing: {why}")),
         }
     }
     Ok((cases, valid))

@@ -18,6 +18,7 @@ use crate::problem::{Input, Scope};
 /// With this, a variable that has no value holds the same on every machine. GCC has it from 12.
 const FIXED_GARBAGE: &str = "-ftrivial-auto-var-init=pattern";
 pub const NOT_RIGHT: &str = "the answer that you expect is not right for this input";
+pub const NOT_COMPARED: &str = "its value is of a kind that cannot be compared";
 const NOT_CLEAN: &str = "a right program crashes, hangs or reports an error on it";
 const NOT_STEADY: &str = "its reference is not deterministic, or fails one of its cases";
 
@@ -72,8 +73,8 @@ impl Oracle {
                 }
             };
             match self.clean_answer(grader, part, template, run)? {
-                None => refusals.insert(0, NOT_CLEAN.to_owned()),
-                Some(case) => cases.push(Arc::new(case)),
+                Err(why) => refusals.insert(0, why.to_owned()),
+                Ok(case) => cases.push(Arc::new(case)),
             }
         }
         let Some(expected) = expected.filter(|_| !cases.is_empty()) else {
@@ -88,7 +89,7 @@ impl Oracle {
         Ok(Err(NOT_RIGHT.to_owned()))
     }
 
-    /// `None` unless the reference ends as it does on the suite's own cases, with a right answer
+    /// A refusal, unless the reference ends as it does on the suite's own cases, with a right answer
     /// and no undefined behaviour.
     fn clean_answer(
         &self,
@@ -96,10 +97,16 @@ impl Oracle {
         part: &Part,
         template: &Case,
         run: Invocation,
-    ) -> Result<Option<PreparedCase>, Fault> {
+    ) -> Result<Result<PreparedCase, &'static str>, Fault> {
         let reference =
             ReferenceSolution::of(grader).ok_or_else(|| Fault::of_suite("it has no reference"))?;
-        let Ok((case, ending)) = reference.case(part, template, run)? else { return Ok(None) };
+        let (case, ending) = match reference.case(part, template, run)? {
+            Ok(both) => both,
+            Err(failure) if failure.kind == FailureKind::WrongAnswer => {
+                return Ok(Err(NOT_COMPARED));
+            }
+            Err(_) => return Ok(Err(NOT_CLEAN)),
+        };
         let raised = |case: &PreparedCase| {
             let steps = steps_of(&decode(&case.golden)).filter(|_| case.is_call());
             Vec::from_iter(steps.into_iter().flatten().flat_map(|step| step.raised))
@@ -126,7 +133,7 @@ impl Oracle {
             && sets_its_variables(&case)
             && has_answer()
             && self.is_steady_on(grader, &case)?;
-        Ok(is_clean.then_some(case))
+        Ok(is_clean.then_some(case).ok_or(NOT_CLEAN))
     }
 
     /// Whether the reference gives this answer again, when built as its mutants are.

@@ -11,13 +11,13 @@ use source::call::Claim;
 
 use super::answers::{Expected, value_of};
 use super::fault::Fault;
-use super::oracle::{Answered, NOT_RIGHT, Oracle};
+use super::oracle::{Answered, NOT_COMPARED, NOT_RIGHT, Oracle};
 use super::vocabulary::Vocabulary;
 use crate::grade::Grader;
 use crate::judge::PreparedCase;
 
 /// After so many searches for a line at fault, each of a student's cases ends at its next. A search takes several runs.
-pub const MOST_SEARCHES: usize = 20;
+const MOST_SEARCHES: usize = 20;
 
 /// One statement of a file.
 #[derive(Clone)]
@@ -28,6 +28,18 @@ pub struct Line {
     pub target: Option<String>,
     /// Why it cannot be run, if that shows without a run.
     pub fault: Option<String>,
+    /// Whether it may be a right test, in a form that we cannot run.
+    pub is_beyond_us: bool,
+}
+
+/// What was left out of a student's cases.
+#[derive(Default)]
+pub struct LeftOut {
+    /// For the student: each case or line that catches nothing, and why.
+    pub notes: Vec<String>,
+    /// The first that may have been right, and so may have cost points that were earned.
+    pub doubt: Option<String>,
+    searches: usize,
 }
 
 pub struct Script<'a> {
@@ -40,16 +52,12 @@ pub struct Script<'a> {
 }
 
 impl Script<'_> {
-    /// The case that the sound lines make. It adds a note for each of the others, and counts down `searches`.
-    pub fn sound_part(
-        &mut self,
-        notes: &mut Vec<String>,
-        searches: &mut usize,
-    ) -> Result<Vec<Arc<PreparedCase>>, Fault> {
+    /// The case that the sound lines make. It adds each of the others to `left_out`.
+    pub fn sound_part(&mut self, left_out: &mut LeftOut) -> Result<Vec<Arc<PreparedCase>>, Fault> {
         while let Some((place, why)) =
             self.lines.iter().enumerate().find_map(|(at, it)| Some((at, it.fault.clone()?)))
         {
-            notes.push(self.remove(place, &why));
+            self.remove(place, &why, left_out);
         }
         while !self.lines.is_empty() {
             let mut why = match self.run(self.lines.len())? {
@@ -65,10 +73,11 @@ impl Script<'_> {
                     Err(own) => (unsound, why) = (middle, own),
                 }
             }
-            *searches = searches.saturating_sub(usize::from(self.lines.len() > 1));
-            if *searches == 0 && self.lines.len() > unsound {
+            left_out.searches += usize::from(self.lines.len() > 1);
+            if left_out.searches >= MOST_SEARCHES && self.lines.len() > unsound {
                 self.lines.truncate(unsound);
-                notes.insert(
+                left_out.doubt.get_or_insert_with(|| format!("the end of {}", self.file));
+                left_out.notes.insert(
                     0,
                     format!(
                         "{MOST_SEARCHES} of your lines are at fault, so the end of {} is not run",
@@ -76,7 +85,15 @@ impl Script<'_> {
                     ),
                 );
             }
-            notes.push(self.remove(sound, &why));
+            let line = &mut self.lines[sound];
+            line.is_beyond_us = why == NOT_COMPARED
+                || (why != NOT_RIGHT && self.vocabulary.has_own_code(&line.text));
+            // A look at an object changes nothing, and is no fault.
+            if why == NOT_COMPARED && !line.text.contains('(') {
+                self.lines.remove(sound);
+            } else {
+                self.remove(sound, &why, left_out);
+            }
         }
         Ok(Vec::new())
     }
@@ -101,16 +118,13 @@ impl Script<'_> {
         self.oracle.answer(self.grader, &text.into(), Some(&expected))
     }
 
-    /// Takes out a line, with those that depend on it, and gives the note for that.
-    fn remove(&mut self, place: usize, why: &str) -> String {
+    /// Takes out a line, with those that depend on it, and notes that.
+    fn remove(&mut self, place: usize, why: &str, left_out: &mut LeftOut) {
         let later = self.lines.split_off(place + 1);
         let line = self.lines.remove(place);
-        // A call cannot change a number or a text, but other code can.
-        let may_change = |it: &&Line| {
-            let is_constant = |it: Value| it.number().is_some() || matches!(it, Value::Text(_));
-            it.target.is_some()
-                && (line.fault.is_some() || !value_of(it.value()).is_some_and(is_constant))
-        };
+        // A call cannot change a constant, but other code can.
+        let may_change =
+            |it: &&Line| it.target.is_some() && (line.fault.is_some() || it.constant().is_none());
         let changeable = self.lines.iter().chain(&later).filter(may_change);
         let variables = BTreeSet::from_iter(changeable.filter_map(|it| it.target.clone()));
         let (mut doubted, mut lost) = (line.names(&variables), 0);
@@ -130,9 +144,11 @@ impl Script<'_> {
                 doubted.extend(names);
             }
         }
+        let mut loses_a_call = self.vocabulary.is_named_in(&line.text);
         for other in later {
             if self.vocabulary.has_state || doubted.iter().any(|it| has_word(other.value(), it)) {
                 doubted.extend(other.names(&variables));
+                loses_a_call |= self.vocabulary.is_named_in(&other.text) || other.claim.is_some();
                 lost += 1;
             } else {
                 doubted.retain(|it| other.target.as_ref() != Some(it));
@@ -140,18 +156,30 @@ impl Script<'_> {
             }
         }
         let first = one_line(&clip(line.text.lines().next().unwrap_or_default(), 60));
-        let note = format!("`{first}` in {} catches nothing: {why}", self.file);
-        match lost {
+        let place = format!("`{first}` in {}", self.file);
+        let note = format!("{place} catches nothing: {why}");
+        if line.is_beyond_us && (loses_a_call || line.claim.is_some()) {
+            left_out.doubt.get_or_insert(place);
+        }
+        left_out.notes.push(match lost {
             0 => note,
             _ => format!(
                 "{note}. It takes with it {} that may depend on it",
                 count(lost, "later line")
             ),
-        }
+        });
     }
 }
 
 impl Line {
+    /// The value that it sets its variable to, if no call can change that.
+    pub fn constant(&self) -> Option<Value> {
+        let value = self.target.as_ref().and_then(|_| value_of(self.value()))?;
+        (value.number().is_some()
+            || matches!(value, Value::Text(_) | Value::Bool(_) | Value::Nothing))
+        .then_some(value)
+    }
+
     /// Its text, without the variable that it sets.
     fn value(&self) -> &str {
         let after_target = self.target.as_ref().and_then(|_| self.text.split_once('='));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use model::text::{clip, decode, list, one_line, pattern};
+use model::text::{clip, decode, has_word, list, one_line, pattern};
 use model::{Case, Language, RoutineKind, Signatures, Value};
 use regex::Regex;
 use source::call::{self, Need};
@@ -24,6 +24,28 @@ const OPEN_DOORS: [&str; 12] = [
     "format",
     "format_map",
     "attrgetter",
+];
+
+/// Python's own, which see no more of a value than a call could return. `str` would show an address.
+const HARMLESS: [&str; 18] = [
+    "abs",
+    "all",
+    "any",
+    "bool",
+    "dict",
+    "float",
+    "int",
+    "isinstance",
+    "len",
+    "list",
+    "max",
+    "min",
+    "range",
+    "round",
+    "set",
+    "sorted",
+    "sum",
+    "tuple",
 ];
 
 /// The second group is there if the call has no arguments.
@@ -70,7 +92,8 @@ impl Vocabulary {
             Ok(needs) => needs,
             Err(why) => return Some(why),
         };
-        let foreign = needs.iter().find(|need| !self.names.contains(need))?;
+        let foreign =
+            needs.iter().find(|need| !self.names.contains(need) && !self.is_built_in(need))?;
         Some(format!(
             "it has `{}`, and a call may have only plain values, its own variables and {}",
             one_line(&clip(foreign.word(), 30)),
@@ -81,6 +104,27 @@ impl Vocabulary {
     /// Whether `text` calls one of the suite's functions.
     pub fn is_called_in(&self, text: &str) -> bool {
         CALLED.captures_iter(text).any(|it| self.names.iter().any(|name| *name.word() == it[1]))
+    }
+
+    /// Whether `text` calls one, or hands it to other code.
+    pub fn is_named_in(&self, text: &str) -> bool {
+        let mut names = self.names.iter().filter(|it| matches!(it, Need::Name(_)));
+        self.is_called_in(text) || names.any(|it| has_word(text, it.word()))
+    }
+
+    /// Whether `text` does more than call the suite's functions, in a way that may be what fails.
+    pub fn has_own_code(&self, text: &str) -> bool {
+        let is_other = |it: &call::Statement| {
+            it.expression.walk().iter().any(|it| matches!(it, call::Expression::Other(_)))
+        };
+        match self.is_python {
+            true => needs_of(text.as_bytes()).iter().any(|it| self.is_built_in(it)),
+            false => call::parse(text).unwrap_or_default().iter().any(is_other),
+        }
+    }
+
+    fn is_built_in(&self, need: &Need) -> bool {
+        self.is_python && matches!(need, Need::Name(name) if HARMLESS.contains(&name.as_str()))
     }
 
     /// Whether it is a function or a class of the suite's.
