@@ -230,14 +230,18 @@ await play({
 
   async hostileFilesStayInert(server) {
     const marker = await server.open();
+    await marker.goTo("onerror");
+    assert.match(await marker.text("#title"), /<img src=x/);
+    await marker.page.evaluate(() => addEventListener("blur", () => Object.assign(window, { wasBlurred: true })));
     await marker.goTo("coder-c");
     assert.match(await marker.text(".markdown"), /<script>alert\(1\)/);
     assert.equal(await marker.page.locator("#files script, #files a, .markdown [style]").count(), 0);
     const images = await marker.page.locator(".markdown img").evaluateAll((all) => all.map((image) => image.src));
     assert.equal(images.length, 1);
     await marker.page.waitForSelector("iframe[src^='blob:']");
-    await marker.goTo("onerror");
-    assert.match(await marker.text("#title"), /<img src=x/);
+    // As the viewer of a damaged PDF does, sooner or later.
+    await marker.page.evaluate(() => document.querySelector("iframe").contentWindow.focus());
+    await marker.page.waitForFunction(() => window.wasBlurred && document.activeElement.id === "files");
     for (const address of [images[0], `${server.address}code/coder-c.html`]) await marker.page.goto(address);
   },
 });

@@ -5,6 +5,7 @@ import { all, byId, morph, parse, setText } from "./dom.js";
 import { startGlance } from "./glance.js";
 import { placeNotes } from "./lines.js";
 import { enqueue, refused, start, waiting } from "./outbox.js";
+import { showPdfs } from "./pdf.js";
 import { address, post, postUntilAnswered } from "./server.js";
 import { hidesNames, who } from "./site.js";
 
@@ -28,8 +29,6 @@ export let shown;
 /** @type {View | undefined} */
 export let opened;
 
-/** @type {string[]} */
-const pdfAddresses = [];
 let isPressed = false;
 let jobsSent = 0;
 
@@ -131,8 +130,7 @@ function open(view, move, askedAt) {
   for (const pane of [files, byId("panel", HTMLElement), window]) pane.scrollTo(0, 0);
   // The keys that scroll then move the code.
   if (hadFocus) files.focus({ preventScroll: true });
-  for (const old of pdfAddresses.splice(0)) URL.revokeObjectURL(old);
-  for (const frame of files.querySelectorAll("iframe")) showPdf(frame);
+  showPdfs(files);
 
   shown = undefined;
   opened = view;
@@ -163,14 +161,6 @@ function update(view, after) {
   setText("company", view.company);
   byId("company", HTMLElement).title = view.company;
   setText("team", view.team.map(([marker, done, total]) => `${marker} ${done}/${total}`).join(" · "));
-}
-
-/** The type is ours, so a file that only has the name of a PDF is never run as a page.
- * @param {HTMLIFrameElement} frame */
-async function showPdf(frame) {
-  const response = await fetch(frame.dataset.pdf ?? "").catch(() => undefined);
-  frame.src = URL.createObjectURL(new Blob([(await response?.arrayBuffer()) ?? ""], { type: "application/pdf" }));
-  pdfAddresses.push(frame.src);
 }
 
 /** Shows what other markers have saved. It holds up no action, and one overtakes it. */

@@ -23,6 +23,7 @@ const SCRIPTS: &[(&str, &str)] = scripts![
     "main.js",
     "marks.js",
     "outbox.js",
+    "pdf.js",
     "server.js",
     "signin.js",
     "site.js",
