@@ -230,6 +230,7 @@ fn calls_earn_the_same_however_they_are_written_and_a_bad_line_costs_only_itself
         ("def test_a():\n    n = half(3)\n    odd(-1)\n    assert n == 9".to_owned(), 1.0, "`n` in"),
         ("n = half(3)\nassert n == 3\nn = odd(-1)\nassert n == 9".to_owned(), 1.0, "`n` in"),
         ("n = 1\ndef test_a():\n    n = -n\ndef test_b():\n    assert(!odd(n + 1));\n    assert odd(n) == 1".to_owned(), 1.0, ""),
+        ("def test_a():\n    half(0)".to_owned(), 0.0, "is not right"),
         ("keep(['1'], eval)".to_owned(), 0.0, "it has `eval`"),
         ("keep([1], lambda x: half.__code__)".to_owned(), 0.0, "it has `__code__`"),
         ("eval = half(0)\nkeep(['1'], eval)".to_owned(), 0.0, "reports an error"),
@@ -256,15 +257,23 @@ fn a_test_file_earns_what_its_calls_do_and_one_that_we_cannot_run_is_held() {
     let class = [
         ("in-pytest", in_pytest.to_owned(), 3.0),
         ("in-unittest", in_unittest.to_owned(), 3.0),
+        ("is-sure", "def test_a():\n    print(half(3))\n    assert half(3) == 9".to_owned(), 0.0),
+        ("is-sure-too", "n = half(3)\nassert n is not None\nassert n == 9".to_owned(), 0.0),
         ("is-wrong", in_pytest.replace("== [1]", "== []"), 2.0),
+        ("judges-by-if", "n = half(3)\nif n == 3: print('ok')".to_owned(), 0.0),
         ("loops-and-loses", format!("{unread}half(3)"), 1.0),
         ("loops-and-loses-nothing", format!("{unread}{in_pytest}"), 3.0),
         ("mistypes", "half(3)\nodd(-1".to_owned(), 1.0),
+        ("passes-it-on", "def run(f, n): assert f(n)\nrun(odd, -1)".to_owned(), 1.0),
+        ("uses-an-oracle", "assert half(3) == maths.half(3)".to_owned(), 0.0),
     ];
     class.iter().for_each(|(id, text, _)| desk.write(&format!("class/{id}/tests/a.txt"), text));
     desk.run("batch suite class --out out --no-explain").exits(0);
     assert_eq!(desk.scores("out"), scores(class.map(|(id, _, points)| (id, points))));
-    assert_eq!(desk.holds("out"), ["loops-and-loses files"]);
+    assert_eq!(
+        desk.holds("out"),
+        ["judges-by-if files", "loops-and-loses files", "uses-an-oracle files"]
+    );
     desk.run("holds out").says("cannot run `while odd(n)");
 }
 

@@ -19,6 +19,8 @@ pub type Constants = BTreeMap<String, Value>;
 pub enum Claim {
     /// It gives this value, prints this text or raises this error.
     Shows(String),
+    /// It raises no error.
+    Returns,
     /// Its value counts as true, or as false.
     Truth(bool),
     /// Its value stands in one of these orders to another.

@@ -58,6 +58,7 @@ fn read(claim: &Claim, step: &Step) -> Reading {
     let is_right = match claim {
         Claim::Shows(answer) => return read_answer(answer, step),
         _ if !step.raised.is_empty() => false,
+        Claim::Returns => true,
         Claim::Truth(truth) => is_true(step.value.as_ref()) == *truth,
         Claim::Compares(orders, other) => {
             let value = step.value.as_ref().unwrap_or(&Value::Nothing);

@@ -35,6 +35,7 @@ static CONTROL: LazyLock<Regex> = LazyLock::new(|| {
 enum Answer {
     Shown(String),
     Error(String),
+    NoError,
 }
 
 struct Reader<'a> {
@@ -75,6 +76,11 @@ pub fn cases(vocabulary: &Vocabulary, text: &str, answers: &str) -> Result<Vec<V
     for (line, answer) in shown.into_iter().zip(answers) {
         line.claim = Some(Claim::Shows(answer.to_owned()));
     }
+    // A call that is printed, and also asserted, must not count when its answer is wrong.
+    let answered = reader.lines.iter().filter(|it| it.has_answer() && !vocabulary.has_state);
+    let mut answered = BTreeSet::from_iter(answered.map(|it| it.text.clone()));
+    answered.retain(|text| !reader.variables.iter().any(|it| has_word(text, it)));
+    reader.lines.retain(|it| it.has_answer() || !answered.contains(&it.text));
     // Each call is a case, unless the calls may depend on each other.
     let is_one = vocabulary.has_state || !reader.variables.is_empty();
     Ok(reader.lines.chunks(if is_one { usize::MAX } else { 1 }).map(Vec::from).collect())
@@ -94,7 +100,13 @@ impl<'a> Reader<'a> {
             _ if self.faults > MOST_CASES => {}
             TestLine::Plain(text) if is_answer(&text) => self.answer_last(&text),
             TestLine::Plain(text) if self.is_test(&text) => self.add(&[text], None)?,
-            TestLine::Plain(_) => {}
+            TestLine::Returns(text) if self.is_test(&text) => {
+                self.add(&[text], Some(Answer::NoError))?
+            }
+            TestLine::Plain(_) | TestLine::Returns(_) => {}
+            TestLine::Ambiguous(text) => {
+                self.refuse(text, "the file has two functions of that name")
+            }
             TestLine::Raises(text, error) => self.add(&[text], Some(Answer::Error(error)))?,
             TestLine::Unread(text) => self.add_unread(text),
         }
@@ -158,9 +170,9 @@ impl<'a> Reader<'a> {
     fn statements(&mut self, first: &str) -> Vec<String> {
         let mut text = NEGATION.replace(first, "${1}not ").into_owned();
         for taken in 0..MOST_LINES {
-            // In C and Java `//` starts a comment, unless it is in a string.
-            let comments =
-                text.match_indices("//").map(|it| it.0).filter(|_| !self.vocabulary.is_python);
+            // In C and Java `//` or `/*` starts a comment, unless it is in a string.
+            let comments = text.match_indices("//").chain(text.match_indices("/*"));
+            let comments = comments.map(|it| it.0).filter(|_| !self.vocabulary.is_python);
             for end in comments.take(3).chain([text.len()]) {
                 if let Some(all) = call::split(&text[..end]) {
                     self.rest = &self.rest[taken..];
@@ -210,13 +222,24 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Adds code that we cannot run, if it bears on the tests.
     fn add_unread(&mut self, text: String) {
-        if self.vocabulary.is_named_in(&text) || self.variables.iter().any(|it| has_word(&text, it))
-        {
-            let fault = Some("only plain statements are run, and this is more".to_owned());
-            self.push(Line { text, claim: None, target: None, fault, is_beyond_us: true });
+        if self.bears_on_tests(&text) {
+            self.refuse(text, "only plain statements are run, and this is more");
         }
+    }
+
+    fn refuse(&mut self, text: String, why: &str) {
+        self.push(Line {
+            text,
+            claim: None,
+            target: None,
+            fault: Some(why.to_owned()),
+            is_beyond_us: true,
+        });
+    }
+
+    fn bears_on_tests(&self, text: &str) -> bool {
+        self.vocabulary.is_named_in(text) || self.variables.iter().any(|it| has_word(text, it))
     }
 
     fn push(&mut self, line: Line) {
@@ -241,6 +264,10 @@ impl<'a> Reader<'a> {
                 let value = text.split_once('=').filter(|_| SETS_VARIABLE.is_match(&text));
                 (value.map_or(&*text, |it| it.1.trim()).to_owned(), Some(Claim::Shows(error)))
             }
+            // An assignment that raises is refused anyway.
+            ((text, None), Some(Answer::NoError)) if !SETS_VARIABLE.is_match(&text) => {
+                (text, Some(Claim::Returns))
+            }
             ((text, None), Some(Answer::Shown(answer))) => (text, Some(Claim::Shows(answer))),
             // The comparison itself is what the answer is about.
             (_, Some(Answer::Shown(answer))) if answer.to_lowercase().starts_with("false") => {
@@ -251,8 +278,8 @@ impl<'a> Reader<'a> {
         let target = SETS_VARIABLE.captures(&text).map(|it| it[1].to_owned());
         let fault = vocabulary.objection(&text, variables);
         // In Python, a syntax error is the student's. In another language it may be right.
-        let is_beyond_us =
-            fault.is_some() && (!vocabulary.is_python || call::split(&text).is_some());
+        let may_be_right = !vocabulary.is_python || call::split(&text).is_some();
+        let is_beyond_us = fault.is_some() && may_be_right && self.bears_on_tests(&text);
         Line { text, claim, target, fault, is_beyond_us }
     }
 }

@@ -86,8 +86,11 @@ impl Script<'_> {
                 );
             }
             let line = &mut self.lines[sound];
-            line.is_beyond_us = why == NOT_COMPARED
-                || (why != NOT_RIGHT && self.vocabulary.has_own_code(&line.text));
+            line.is_beyond_us = match why.as_str() {
+                NOT_COMPARED => true,
+                NOT_RIGHT => line.has_loose_answer(),
+                _ => self.vocabulary.has_own_code(&line.text),
+            };
             // A look at an object changes nothing, and is no fault.
             if why == NOT_COMPARED && !line.text.contains('(') {
                 self.lines.remove(sound);
@@ -100,7 +103,7 @@ impl Script<'_> {
 
     /// How many of its lines call the suite's functions.
     pub fn calls(&self) -> usize {
-        self.lines.iter().filter(|it| self.vocabulary.is_called_in(&it.text)).count()
+        self.lines.iter().filter(|it| self.vocabulary.is_named_in(&it.text)).count()
     }
 
     /// The case of the first few lines.
@@ -111,7 +114,7 @@ impl Script<'_> {
         if let Some(why) = self.vocabulary.objection(&text, &BTreeSet::new()) {
             return Ok(Err(why));
         }
-        if !self.vocabulary.is_called_in(&text) {
+        if !self.vocabulary.is_named_in(&text) {
             return Ok(Ok(Vec::new()));
         }
         let expected = Expected::Values(lines.iter().map(|it| it.claim.clone()).collect());
@@ -133,7 +136,7 @@ impl Script<'_> {
         for at in (0..self.lines.len()).rev().filter(|_| why == NOT_RIGHT) {
             let names = self.lines[at].names(&variables);
             if self.vocabulary.has_state || !names.is_disjoint(&unanswered) {
-                if self.lines[at].claim.is_some() {
+                if self.lines[at].has_answer() {
                     break;
                 }
                 let earlier = self.lines.remove(at);
@@ -144,11 +147,9 @@ impl Script<'_> {
                 doubted.extend(names);
             }
         }
-        let mut loses_a_call = self.vocabulary.is_named_in(&line.text);
         for other in later {
             if self.vocabulary.has_state || doubted.iter().any(|it| has_word(other.value(), it)) {
                 doubted.extend(other.names(&variables));
-                loses_a_call |= self.vocabulary.is_named_in(&other.text) || other.claim.is_some();
                 lost += 1;
             } else {
                 doubted.retain(|it| other.target.as_ref() != Some(it));
@@ -158,7 +159,7 @@ impl Script<'_> {
         let first = one_line(&clip(line.text.lines().next().unwrap_or_default(), 60));
         let place = format!("`{first}` in {}", self.file);
         let note = format!("{place} catches nothing: {why}");
-        if line.is_beyond_us && (loses_a_call || line.claim.is_some()) {
+        if line.is_beyond_us || (line.fault.is_some() && lost > 0) {
             left_out.doubt.get_or_insert(place);
         }
         left_out.notes.push(match lost {
@@ -178,6 +179,23 @@ impl Line {
         (value.number().is_some()
             || matches!(value, Value::Text(_) | Value::Bool(_) | Value::Nothing))
         .then_some(value)
+    }
+
+    /// Whether it says what its value is. `is not None` and the like say too little.
+    pub fn has_answer(&self) -> bool {
+        match self.claim {
+            Some(Claim::Shows(_)) => true,
+            Some(Claim::Truth(_)) => self.text.contains([' ', '(']),
+            Some(Claim::Compares(..) | Claim::Returns) | None => false,
+        }
+    }
+
+    /// Whether its answer has an ellipsis or an object, which Python may match with a value that we do not.
+    fn has_loose_answer(&self) -> bool {
+        let Some(Claim::Shows(answer)) = &self.claim else { return false };
+        let has_object = |it: Value| it.walk().any(|it| matches!(it, Value::Object { .. }));
+        !answer.starts_with("Traceback")
+            && (answer.contains("...") || value_of(answer).is_some_and(has_object))
     }
 
     /// Its text, without the variable that it sets.

@@ -48,6 +48,10 @@ const HARMLESS: [&str; 18] = [
     "tuple",
 ];
 
+/// Methods of lists, maps and texts. Nouns such as `items` could be the reference's own fields.
+const HARMLESS_METHODS: [&str; 9] =
+    ["append", "copy", "extend", "get", "lower", "sort", "split", "strip", "upper"];
+
 /// The second group is there if the call has no arguments.
 pub static CALLED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\w+)\s*\((\))?"));
 
@@ -124,7 +128,12 @@ impl Vocabulary {
     }
 
     fn is_built_in(&self, need: &Need) -> bool {
-        self.is_python && matches!(need, Need::Name(name) if HARMLESS.contains(&name.as_str()))
+        let words = match need {
+            Need::Name(_) => &HARMLESS[..],
+            Need::Attribute(_) => &HARMLESS_METHODS,
+            Need::Code(_) => &[],
+        };
+        self.is_python && words.contains(&need.word())
     }
 
     /// Whether it is a function or a class of the suite's.

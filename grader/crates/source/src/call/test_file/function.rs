@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use crate::call::parse_value;
 use crate::syntax::node::Source;
-use model::Value;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     /// A test or a helper.
     Plain,
     SetUp,
+    /// Before the first test of its class.
+    SetUpOnce,
     TearDown,
     Fixture,
     /// We cannot tell when it runs, or how far.
@@ -25,8 +25,8 @@ pub struct Function<'a> {
     pub role: Role,
     /// Each has its default. `self` is none.
     pub parameters: Vec<(&'a str, Option<Source<'a>>)>,
-    /// The names and the rows of each `parametrize`.
-    pub tables: Vec<(Vec<String>, Source<'a>)>,
+    /// For each `parametrize`: its names, whether they are in one string, and its rows.
+    pub tables: Vec<(Vec<String>, bool, Source<'a>)>,
     /// Its statements, up to its `return` or `yield`, and what that gives.
     pub body: Vec<Source<'a>>,
     pub result: Option<Source<'a>>,
@@ -41,7 +41,12 @@ impl<'a> Function<'a> {
             match node.field("body") {
                 _ if name.is_some_and(is_tested) => {}
                 Some(body) if node.kind() == "class_definition" => {
+                    let first = all.len();
                     all.extend(body.children().into_iter().filter_map(|it| Function::of(it, name)));
+                    // unittest runs them by name, and they may share an object.
+                    if node.field("superclasses").is_some_and(|it| it.text().contains("TestCase")) {
+                        all[first..].sort_by_key(|it| it.name);
+                    }
                 }
                 _ => all.extend(Function::of(node, None)),
             }
@@ -54,6 +59,7 @@ impl<'a> Function<'a> {
         let (name, parameters) = (node.field("name")?.text(), node.field("parameters")?.children());
         let mut role = match name {
             "setUp" | "setup_method" | "setup_function" => Role::SetUp,
+            "setUpClass" | "setup_class" => Role::SetUpOnce,
             "tearDown" | "teardown_method" | "teardown_function" => Role::TearDown,
             _ => Role::Plain,
         };
@@ -64,7 +70,10 @@ impl<'a> Function<'a> {
             let word = only.field("function").unwrap_or(only).text().rsplit('.').next()?;
             match (word, &arguments[..]) {
                 ("fixture", []) if role == Role::Plain => role = Role::Fixture,
-                ("parametrize", &[names, rows, ..]) => tables.push((names_in(names), rows)),
+                ("classmethod", []) if role == Role::SetUpOnce => {}
+                ("parametrize", &[names, rows, ..]) => {
+                    tables.push((names_in(names), names.kind() == "string", rows))
+                }
                 _ => role = Role::Unknown,
             }
         }
@@ -80,7 +89,7 @@ impl<'a> Function<'a> {
         }
         let parameters = parameters
             .into_iter()
-            .filter(|it| it.text() != "self")
+            .filter(|it| !["self", "cls"].contains(&it.text()))
             .map(|it| (it.children().first().unwrap_or(&it).text(), it.field("value")));
         let (parameters, result) = (parameters.collect(), end.and_then(|it| it.children().pop()));
         Some(Function { whole, name, class, role, parameters, tables, body, result })
@@ -118,8 +127,7 @@ impl<'a> Function<'a> {
 
 /// The names in `"a, b"` or `["a", "b"]`.
 fn names_in(node: Source) -> Vec<String> {
-    let value = parse_value(node.text()).unwrap_or(Value::Nothing);
-    let texts =
-        value.walk().filter_map(|it| if let Value::Text(text) = it { Some(text) } else { None });
-    texts.flat_map(|it| it.split(',')).map(|it| it.trim().to_owned()).collect()
+    let strings = node.descendants().into_iter().filter(|it| it.kind() == "string_content");
+    let names = strings.flat_map(|it| it.text().split(',')).map(str::trim);
+    names.filter(|it| !it.is_empty()).map(String::from).collect()
 }

@@ -27,11 +27,16 @@ const MOST_BYTES: usize = 256 << 10;
 /// One thing that a test file does.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TestLine {
+    /// It may raise an error, or have its answer below, as a call at the top of the file may.
     Plain(String),
+    /// In a function. An error there would fail the test.
+    Returns(String),
     /// A statement, and the error that it should raise.
     Raises(String, String),
     /// Code that could not be written out, such as a `while` loop.
     Unread(String),
+    /// A call of a name that the file has from two places, as with `statistics.mean` beside `mean`.
+    Ambiguous(String),
 }
 
 /// `None` unless `file` is valid Python. `is_tested` tells the names of the work's own functions and classes.
@@ -61,7 +66,18 @@ pub fn test_lines(file: &str, is_tested: &dyn Fn(&str) -> bool) -> Option<Vec<Te
     for function in functions.iter().filter(|it| !writer.used.contains(&it.key())) {
         writer.lines.push(TestLine::Unread(function.whole.text().to_owned()));
     }
+    writer
+        .lines
+        .extend(ambiguous_call(root, is_tested).map(|it| TestLine::Ambiguous(it.text().into())));
     Some(writer.lines)
+}
+
+fn ambiguous_call<'a>(root: Source<'a>, is_tested: &dyn Fn(&str) -> bool) -> Option<Source<'a>> {
+    let mut spellings = BTreeMap::new();
+    root.descendants().into_iter().filter(|&it| is_tested(called(it))).find(|&call| {
+        let spelling = call.field("function").map(Source::text);
+        *spellings.entry(called(call)).or_insert(spelling) != spelling
+    })
 }
 
 /// An expression, with its items if it is a list that is written out.
@@ -95,7 +111,11 @@ impl<'a> Writer<'a> {
     fn say(&mut self, text: String) {
         self.lists.retain(|name, _| !has_word(&text, name));
         self.bytes += text.len();
-        self.lines.push(TestLine::Plain(text));
+        self.lines.push(if self.active.is_empty() {
+            TestLine::Plain(text)
+        } else {
+            TestLine::Returns(text)
+        });
     }
 
     /// Runs a test once for each of its rows of parameters, unless the file has called it itself.
@@ -105,15 +125,18 @@ impl<'a> Writer<'a> {
         }
         let scope = Scope { class: test.class, ..top.clone() };
         let mut rows = vec![Vec::new()];
-        for (names, values) in &test.tables {
+        for (names, is_string, values) in &test.tables {
             let values = self.items(*values, &scope.in_class(test.whole));
             let Some(values) = values.filter(|it| it.len() * rows.len() <= MOST_STATEMENTS) else {
                 return;
             };
             let mut longer = Vec::new();
             for (row, value) in rows.iter().flat_map(|row| values.iter().map(move |it| (row, it))) {
-                let cells =
-                    if names.len() == 1 { Some(vec![value.clone()]) } else { value.items.clone() };
+                let cells = if *is_string && names.len() == 1 {
+                    Some(vec![value.clone()])
+                } else {
+                    value.items.clone()
+                };
                 let Some(cells) = cells.filter(|it| it.len() == names.len()) else { return };
                 longer.push([row.clone(), names.iter().cloned().zip(cells).collect()].concat());
             }
@@ -122,10 +145,14 @@ impl<'a> Writer<'a> {
         let hooks = |role| {
             self.functions.iter().filter(move |it| it.role == role && it.class == test.class)
         };
-        let all = Vec::from_iter(hooks(Role::SetUp).chain([test]).chain(hooks(Role::TearDown)));
+        let around = hooks(Role::SetUpOnce).chain(hooks(Role::SetUp));
+        let all = Vec::from_iter(around.chain([test]).chain(hooks(Role::TearDown)));
         for row in rows {
             self.fixtures.clear();
             for &function in &all {
+                if function.role == Role::SetUpOnce && self.used.contains(&function.key()) {
+                    continue;
+                }
                 let given = if function.key() == test.key() { &row[..] } else { &[] };
                 if self.call(function, given, None, top).is_none() {
                     self.used.remove(&test.key());
@@ -262,12 +289,14 @@ impl<'a> Writer<'a> {
         Some(())
     }
 
-    /// Notes that the last line from `first` on should raise `error`.
+    /// Notes that the lines from `first` on should raise `error`: the last one must, and the others may.
     fn expect(&mut self, error: Source, first: usize) {
-        if let [.., last] = &mut self.lines[first..]
-            && let TestLine::Plain(text) = last
-        {
-            *last = TestLine::Raises(text.clone(), error.text().to_owned());
+        for (back, line) in self.lines[first..].iter_mut().rev().enumerate() {
+            let (TestLine::Plain(text) | TestLine::Returns(text)) = line.clone() else { continue };
+            *line = match back {
+                0 => TestLine::Raises(text, error.text().to_owned()),
+                _ => TestLine::Plain(text),
+            };
         }
     }
 
@@ -286,8 +315,11 @@ impl<'a> Writer<'a> {
             }
             ("assertRaises" | "raises", Some(error), [_, function, rest @ ..]) => {
                 let rest = Vec::from_iter(rest.iter().map(|&it| spelled(it, scope)));
-                self.say(format!("{}({})", spelled(*function, scope), rest.join(", ")));
-                self.expect(error, 0);
+                self.say(match function.children()[..] {
+                    [body] if function.kind() == "lambda" => spelled(body, scope),
+                    _ => format!("{}({})", spelled(*function, scope), rest.join(", ")),
+                });
+                self.expect(error, self.lines.len() - 1);
             }
             _ => self.say(spelled(node, scope)),
         }
@@ -340,6 +372,16 @@ impl<'a> Writer<'a> {
     }
 
     fn written(&self, node: Source<'a>, scope: &Scope<'a>) -> Rc<Written> {
+        if let ("param", Some(list)) = (called(node), node.field("arguments")) {
+            let values = literal::arguments(list).filter(|it| it.0.is_empty());
+            let mut items = Vec::from_iter(values.map(|it| self.written(it.1, scope)));
+            let text = spelled(node, scope);
+            return if items.len() == 1 {
+                items.remove(0)
+            } else {
+                Rc::new(Written { text, items: Some(items) })
+            };
+        }
         let text = spelled(node, scope);
         let items = match node.kind() {
             "list" | "tuple" | "expression_list" => {
@@ -382,7 +424,8 @@ fn printed(argument: Source<'_>) -> Vec<Source<'_>> {
         "string" => {
             argument.children().into_iter().filter_map(|it| it.field("expression")).collect()
         }
-        "keyword_argument" | "integer" | "float" => Vec::new(),
+        "keyword_argument" => Vec::new(),
+        _ if argument.descendants().iter().all(|it| it.kind() != "identifier") => Vec::new(),
         _ => vec![argument],
     }
 }

@@ -67,11 +67,16 @@ fn random_file(random: &mut ChaCha8Rng) -> String {
         let (head, indent, own_box) = *[
             ("def test_#():\n    box = Box()", 4, "box"),
             ("def test_#(full, box):\n    n = 5", 4, "full"),
+            ("@pytest.mark.parametrize(['n'], [(1,)])\ndef test_#(box, n):", 4, "box"),
+            ("@pytest.mark.parametrize('n', [pytest.param(#, id='a')])\ndef test_#(box, n):", 4, "box"),
             ("@pytest.mark.parametrize('n, z', ROWS)\ndef test_#(z, box, n):", 4, "box"),
+("@pytest.mark.parametrize(('z', 'n'), ROWS)\ndef test_#(z, box, n):\n    f(z)", 4, "box"),
             (
                 "class Test#(unittest.TestCase):\n    k = #\n    def setUp(self): self.b = Box()\n    \
                  def tearDown(self): self.add(self.k)\n    def add(self, x): self.b.put(x)\n    \
-                 def test_a(self): self.assertRaises(ValueError, f)\n    def test_b(self):",
+                 @classmethod\n    def setUpClass(cls): cls.once = Box(); cls.once.put(#)\n    \
+                 def test_z(self): self.assertRaises(ValueError, lambda: f()); self.once.put(1)\n    \
+                 def test_a(self): self.assertRaises(ValueError, f); self.once.put(2)\n    def test_b(self):",
                 8,
                 "self.b",
             ),
@@ -115,9 +120,9 @@ fn the_lines_make_the_calls_that_pytest_makes() {
     let mut plain = "from lab import *\nimport pytest\n".to_owned();
     for line in lines(&file) {
         plain += &match line {
-            TestLine::Plain(text) => format!("{text}\n"),
+            TestLine::Plain(text) | TestLine::Returns(text) => format!("{text}\n"),
             TestLine::Raises(text, error) => format!("with pytest.raises({error}): {text}\n"),
-            TestLine::Unread(text) => panic!("{text}"),
+            TestLine::Unread(text) | TestLine::Ambiguous(text) => panic!("{text}"),
         };
     }
     for (name, text) in [("lab.py", WORK), ("test_lab.py", &file), ("plain.py", &plain)] {
@@ -140,7 +145,7 @@ fn code_that_is_not_written_out_stays_whole() {
         "@skip\ndef test_a(): f(1)",
         "def test_a():\n    if f(1): return\n    f(2)",
         "def one(x): return f(x)\nassert one(1)",
-        "class T:\n    @classmethod\n    def setUpClass(cls): cls.b = Box()",
+        "class T:\n    def setUp(self): self.b = Box()\nclass U(T):\n    def test_a(self): self.b.put(1)",
     ] {
         let lines = lines(code);
         let has_work = |text: &str| text.contains("f(") || text.contains("Box(");
