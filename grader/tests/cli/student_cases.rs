@@ -230,6 +230,7 @@ fn calls_earn_the_same_however_they_are_written_and_a_bad_line_costs_only_itself
         ("def test_a():\n    n = half(3)\n    odd(-1)\n    assert n == 9".to_owned(), 1.0, "`n` in"),
         ("n = half(3)\nassert n == 3\nn = odd(-1)\nassert n == 9".to_owned(), 1.0, "`n` in"),
         ("n = 1\ndef test_a():\n    n = -n\ndef test_b():\n    assert(!odd(n + 1));\n    assert odd(n) == 1".to_owned(), 1.0, ""),
+        ("with raises(ZeroDivisionError):\n    half(3)\n    n = half(0)\n    assert n == odd(-1)".to_owned(), 1.0, ""),
         ("def test_a():\n    half(0)".to_owned(), 0.0, "is not right"),
         ("keep(['1'], eval)".to_owned(), 0.0, "it has `eval`"),
         ("keep([1], lambda x: half.__code__)".to_owned(), 0.0, "it has `__code__`"),
@@ -306,6 +307,35 @@ fn a_look_at_an_object_costs_nothing_and_new_cases_go_to_a_hidden_part() {
     desk.edit("suite/lab.py", "self.sum + n", "self.sum + n + (n == 3)");
     desk.run("audit suite --mutants --add-cases").exits(1).says("for Unseen");
     assert!(desk.read("suite/assignment.toml").contains(&part("Shown", "", 4)));
+}
+
+#[test]
+#[ignore = "slow"]
+fn an_object_is_printed_and_compared_by_its_own_methods() {
+    let desk = Desk::new();
+    let right = "class Coin:\n    def __init__(self, n):\n        self.n = n\n    def __str__(self):\n        \
+        return f'{self.n} p'\n    def __eq__(self, other):\n        return self.n == other.n\n";
+    desk.write("suite/submissions/right/lab.py", right);
+    let settings = "format = 1\nname = 'lab'\nreference = 'submissions/right/lab.py'\n[[part]]\nname = 'Code'\n\
+        points = 1\ncalls = ['str(Coin(1))', 'Coin(1) == Coin(2)']";
+    desk.write("suite/assignment.toml", format!("{settings}{PART}"));
+    let examples = [("text", "} p", "}p"), ("equality", "==", "<=")].map(|(name, old, new)| {
+        format!("[[example]]\nname = 'wrong-{name}'\nexpect = 'wrong'\nfrom = 'right'\nedits = [{{ file = 'lab.py', replace = '{old}', with = '{new}' }}]\n")
+    });
+    desk.write("suite/examples.toml", examples.concat());
+    if !has_tool("python3") {
+        return;
+    }
+    desk.run("bless suite").exits(0);
+    for (text, points) in [
+        (">>> coin = Coin(3)\n>>> print(coin)\n3 p", 5.0),
+        (">>> print(Coin(3))\n3 p", 5.0),
+        (">>> print(Coin(3))\n3p", 0.0),
+        ("assert Coin(3) != Coin(4)", 5.0),
+    ] {
+        let (score, told) = graded(&desk, &[("tests/a.in", text)]);
+        assert_eq!(score, points, "{text}: {told}");
+    }
 }
 
 #[test]

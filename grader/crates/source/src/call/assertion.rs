@@ -1,7 +1,7 @@
 //! Reads one line of a student's tests: what to run, and what they say that it gives.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::frameworks::{Closeness, bare, name_of, plain_assertion};
 use super::{checked_tree, literal};
@@ -12,7 +12,14 @@ use model::Value;
 const WORDS: [(&str, &str); 5] =
     [("true", "True"), ("false", "False"), ("null", "None"), ("NULL", "None"), ("nullptr", "None")];
 
-pub type Constants = BTreeMap<String, Value>;
+/// What is known of the names in a statement.
+#[derive(Default)]
+pub struct Known {
+    /// The variables whose values cannot have changed.
+    pub constants: BTreeMap<String, Value>,
+    /// The classes whose own `==` can be run. `Point(1, 2)` is then a call, and not an answer.
+    pub classes: BTreeSet<String>,
+}
 
 /// What a student says about a call.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,8 +69,7 @@ pub fn in_python(word: &str) -> Option<&'static str> {
 }
 
 /// The call in one statement, without any `assert`, `print` or comparison with a value around it.
-/// `constants` are the variables whose values are known.
-pub fn call_and_claim(statement: &str, constants: &Constants) -> (String, Option<Claim>) {
+pub fn call_and_claim(statement: &str, known: &Known) -> (String, Option<Claim>) {
     let split = || {
         let plain = plain_assertion(statement);
         let tree = checked_tree(&plain).ok()?;
@@ -77,30 +83,29 @@ pub fn call_and_claim(statement: &str, constants: &Constants) -> (String, Option
             ("expression_statement", &[only]) => (only, None),
             _ => return None,
         };
-        Some(unwrapped(node, truth, constants))
+        Some(unwrapped(node, truth, known))
     };
     split().unwrap_or_else(|| (statement.to_owned(), None))
 }
 
 /// `truth` is what has been asserted about `node`.
-fn unwrapped(node: Source, truth: Option<bool>, constants: &Constants) -> (String, Option<Claim>) {
+fn unwrapped(node: Source, truth: Option<bool>, known: &Known) -> (String, Option<Claim>) {
     let node = bare(node);
     if let Some(close) = Closeness::of(node) {
         let ([one, other], is_close) = (close.sides, close.is_close == (truth != Some(false)));
         // The suite's own tolerance takes the place of the framework's.
-        let plain =
-            compared(one, "==", other, is_close, constants).filter(|_| close.gaps.is_empty());
+        let plain = compared(one, "==", other, is_close, known).filter(|_| close.gaps.is_empty());
         return plain.unwrap_or_else(|| (close.test(), Some(Claim::Truth(is_close))));
     }
     let arguments = node.field("arguments").filter(|it| it.kind() == "argument_list");
     let arguments = arguments.map(Source::children).unwrap_or_default();
     let inner = match (node.kind(), name_of(node), &node.children()[..], &arguments[..]) {
-        ("not_operator", _, &[only], _) => truth.map(|it| unwrapped(only, Some(!it), constants)),
+        ("not_operator", _, &[only], _) => truth.map(|it| unwrapped(only, Some(!it), known)),
         ("comparison_operator", _, &[left, right], _) => {
             let sign = node.file[left.span().end..right.span().start].trim();
-            compared(left, sign, right, truth != Some(false), constants)
+            compared(left, sign, right, truth != Some(false), known)
         }
-        (_, Some("print"), _, &[only]) => Some(unwrapped(only, None, constants)),
+        (_, Some("print"), _, &[only]) => Some(unwrapped(only, None, known)),
         _ => None,
     };
     inner.unwrap_or_else(|| (alone(node), truth.map(Claim::Truth)))
@@ -119,7 +124,7 @@ fn compared(
     sign: &str,
     right: Source,
     truth: bool,
-    constants: &Constants,
+    known: &Known,
 ) -> Option<(String, Option<Claim>)> {
     use Ordering::{Equal, Greater, Less};
     let holds: &[_] = match sign {
@@ -141,10 +146,17 @@ fn compared(
             {
                 None
             }
+            value
+                if value.walk().any(
+                    |it| matches!(it, Value::Object { class, .. } if known.classes.contains(class)),
+                ) =>
+            {
+                None
+            }
             value => Some((call, value)),
         }
     });
-    let named = |&(call, answer)| Some((call, constants.get(bare(answer).text())?.clone()));
+    let named = |&(call, answer)| Some((call, known.constants.get(bare(answer).text())?.clone()));
     let (call, value) = written.next().or_else(|| ways.iter().find_map(named))?;
     let mut orders = Vec::from([Less, Equal, Greater]);
     orders.retain(|it| {
@@ -193,6 +205,7 @@ mod tests {
             ("assert f(1) == f(2)", "f(1) == f(2)", Some(Claim::Truth(true))),
             ("self.assertEqual(two, f(1), 'why')", "f(1)", shows("2")),
             ("assert f(1) == 3 / 2", "f(1)", shows("1.5")),
+            ("assert Q(1) != Q(2)", "Q(1) != Q(2)", Some(Claim::Truth(true))),
             ("self.assertIsNone(f(1))", "f(1)", shows("None")),
             ("self.assertAlmostEqual(f(1), two)", "f(1)", shows("2")),
             ("self.assertNotIn(x, f(1))", "(x) not in (f(1))", Some(Claim::Truth(true))),
@@ -203,8 +216,9 @@ mod tests {
             ),
         ] {
             let text = respelled(statement, |it| it == "f", |it| it == "x");
-            let constants = Constants::from([("two".to_owned(), Value::Int(2))]);
-            assert_eq!(call_and_claim(&text, &constants), (call.to_owned(), claim), "{statement}");
+            let constants = BTreeMap::from([("two".to_owned(), Value::Int(2))]);
+            let known = Known { constants, classes: BTreeSet::from(["Q".to_owned()]) };
+            assert_eq!(call_and_claim(&text, &known), (call.to_owned(), claim), "{statement}");
         }
     }
 }

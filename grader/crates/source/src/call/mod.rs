@@ -9,7 +9,7 @@ mod test_file;
 
 use std::ops::Range;
 
-pub use assertion::{Claim, Constants, call_and_claim, in_python, respelled};
+pub use assertion::{Claim, Known, call_and_claim, in_python, respelled};
 pub use data::{Need, fits_in, needs};
 pub use literal::parse_value;
 pub use names::NameUses;

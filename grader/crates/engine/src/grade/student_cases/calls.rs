@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use model::Value;
 use model::text::{has_word, pattern};
 use regex::Regex;
-use source::call::{self, Claim, Constants, TestLine};
+use source::call::{self, Claim, Known, TestLine};
 
 use super::answers::value_of;
 use super::read::{LARGEST_FILE, MOST_CASES};
@@ -43,7 +43,7 @@ struct Reader<'a> {
     rest: &'a [&'a str],
     lines: Vec<Line>,
     variables: BTreeSet<String>,
-    constants: Constants,
+    known: Known,
     /// How many more items the values may have.
     room: usize,
     faults: usize,
@@ -57,9 +57,10 @@ pub fn cases(vocabulary: &Vocabulary, text: &str, answers: &str) -> Result<Vec<V
     let docstrings = python.as_ref().map(|_| call::docstrings(text));
     let text = docstrings.as_deref().map_or(text, |it| if it.contains(">>>") { it } else { "" });
     let rest = &Vec::from_iter(text.lines());
-    let (lines, variables, constants) = Default::default();
+    let (lines, variables) = Default::default();
+    let known = Known { classes: vocabulary.python_names(), ..Known::default() };
     let mut reader =
-        Reader { vocabulary, rest, lines, variables, constants, room: LARGEST_FILE, faults: 0 };
+        Reader { vocabulary, rest, lines, variables, known, room: LARGEST_FILE, faults: 0 };
     for line in python.into_iter().flatten() {
         reader.take(line)?;
     }
@@ -107,7 +108,15 @@ impl<'a> Reader<'a> {
             TestLine::Ambiguous(text) => {
                 self.refuse(text, "the file has two functions of that name")
             }
-            TestLine::Raises(text, error) => self.add(&[text], Some(Answer::Error(error)))?,
+            TestLine::Raises { text, error, block, is_last } => {
+                let raising = Some(Answer::Error(error));
+                let answer = if is_last { raising.clone() } else { Some(Answer::NoError) };
+                self.add(std::slice::from_ref(&text), answer)?;
+                let raising = Line { block: Some(block), ..self.line(&text, raising) };
+                let line = self.lines.last_mut().expect("it was just added");
+                (line.block, line.second_reading) =
+                    (Some(block), (!is_last).then(|| raising.into()));
+            }
             TestLine::Unread(text) => self.add_unread(text),
         }
         Ok(())
@@ -231,10 +240,9 @@ impl<'a> Reader<'a> {
     fn refuse(&mut self, text: String, why: &str) {
         self.push(Line {
             text,
-            claim: None,
-            target: None,
             fault: Some(why.to_owned()),
             is_beyond_us: true,
+            ..Line::default()
         });
     }
 
@@ -244,11 +252,11 @@ impl<'a> Reader<'a> {
 
     fn push(&mut self, line: Line) {
         self.faults += usize::from(line.fault.is_some());
-        self.constants.retain(|name, _| match line.fault {
+        self.known.constants.retain(|name, _| match line.fault {
             Some(_) => !has_word(&line.text, name),
             None => line.target.as_ref() != Some(name),
         });
-        self.constants.extend(line.target.clone().zip(line.constant()));
+        self.known.constants.extend(line.target.clone().zip(line.constant()));
         self.variables.extend(line.target.clone());
         self.lines.push(line);
     }
@@ -258,7 +266,7 @@ impl<'a> Reader<'a> {
         let is_function = |name: &str| vocabulary.has(name);
         let whole =
             call::respelled(statement, is_function, |it| is_function(it) || variables.contains(it));
-        let (text, claim) = match (call::call_and_claim(&whole, &self.constants), answer) {
+        let (text, claim) = match (call::call_and_claim(&whole, &self.known), answer) {
             // After an error, nothing is compared and no variable is set.
             ((text, _), Some(Answer::Error(error))) => {
                 let value = text.split_once('=').filter(|_| SETS_VARIABLE.is_match(&text));
@@ -280,7 +288,14 @@ impl<'a> Reader<'a> {
         // In Python, a syntax error is the student's. In another language it may be right.
         let may_be_right = !vocabulary.is_python || call::split(&text).is_some();
         let is_beyond_us = fault.is_some() && may_be_right && self.bears_on_tests(&text);
-        Line { text, claim, target, fault, is_beyond_us }
+        let line = Line { text, claim, target, fault, is_beyond_us, ..Line::default() };
+        // An object has no value to compare, but may have a text.
+        let is_printed =
+            statement.starts_with("print(") && !matches!(line.claim, Some(Claim::Compares(..)));
+        let printing = [format!("print({})", line.text), format!("str({})", line.text)];
+        let mut printing = printing.into_iter().filter(|_| is_printed);
+        let text = printing.find(|it| vocabulary.objection(it, variables).is_none());
+        Line { second_reading: text.map(|text| Line { text, ..line.clone() }.into()), ..line }
     }
 }
 

@@ -20,7 +20,7 @@ use crate::judge::PreparedCase;
 const MOST_SEARCHES: usize = 20;
 
 /// One statement of a file.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Line {
     pub text: String,
     pub claim: Option<Claim>,
@@ -30,6 +30,10 @@ pub struct Line {
     pub fault: Option<String>,
     /// Whether it may be a right test, in a form that we cannot run.
     pub is_beyond_us: bool,
+    /// Tells the lines of one block that should raise an error from all others.
+    pub block: Option<usize>,
+    /// What it is tried as if it fails, such as the line at which its block raises.
+    pub second_reading: Option<Box<Line>>,
 }
 
 /// What was left out of a student's cases.
@@ -85,6 +89,16 @@ impl Script<'_> {
                     ),
                 );
             }
+            if let Some(mut second) = self.lines[sound].second_reading.take() {
+                // Its answer may have been read after it.
+                second.claim = second.claim.or(self.lines[sound].claim.take());
+                let later = self.lines[sound + 1..].iter();
+                let unreached =
+                    later.take_while(|it| it.block.is_some() && it.block == second.block).count();
+                self.lines
+                    .splice(sound..=sound + unreached, [Line { second_reading: None, ..*second }]);
+                continue;
+            }
             let line = &mut self.lines[sound];
             line.is_beyond_us = match why.as_str() {
                 NOT_COMPARED => true,
@@ -92,7 +106,7 @@ impl Script<'_> {
                 _ => self.vocabulary.has_own_code(&line.text),
             };
             // A look at an object changes nothing, and is no fault.
-            if why == NOT_COMPARED && !line.text.contains('(') {
+            if why == NOT_COMPARED && !line.text.contains('(') && !line.has_answer() {
                 self.lines.remove(sound);
             } else {
                 self.remove(sound, &why, left_out);

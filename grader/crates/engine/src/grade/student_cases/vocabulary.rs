@@ -136,6 +136,12 @@ impl Vocabulary {
         self.is_python && words.contains(&need.word())
     }
 
+    /// The suite's functions and classes, if they are Python's.
+    pub fn python_names(&self) -> BTreeSet<String> {
+        let names = self.names.iter().filter(|it| self.is_python && matches!(it, Need::Name(_)));
+        names.map(|it| it.word().to_owned()).collect()
+    }
+
     /// Whether it is a function or a class of the suite's.
     pub fn has(&self, name: &str) -> bool {
         self.names.contains(&Need::Name(name.to_owned()))

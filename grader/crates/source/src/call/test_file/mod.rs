@@ -27,12 +27,12 @@ const MOST_BYTES: usize = 256 << 10;
 /// One thing that a test file does.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TestLine {
-    /// It may raise an error, or have its answer below, as a call at the top of the file may.
+    /// At the top of the file, where it may raise an error, or have its answer below.
     Plain(String),
     /// In a function. An error there would fail the test.
     Returns(String),
-    /// A statement, and the error that it should raise.
-    Raises(String, String),
+    /// In a block that should raise `error`. The block ends at the line that does.
+    Raises { text: String, error: String, block: usize, is_last: bool },
     /// Code that could not be written out, such as a `while` loop.
     Unread(String),
     /// A call of a name that the file has from two places, as with `statistics.mean` beside `mean`.
@@ -84,6 +84,20 @@ fn ambiguous_call<'a>(root: Source<'a>, is_tested: &dyn Fn(&str) -> bool) -> Opt
 struct Written {
     text: String,
     items: Option<Vec<Rc<Written>>>,
+    /// Whether it has a variable or a call, and so may not be the same when it is written again.
+    has_names: bool,
+}
+
+impl Written {
+    /// It, once it is stored at `place`, as in `rows[0]`.
+    fn stored_at(&self, place: String) -> Rc<Written> {
+        let inside = |(at, item): (usize, &Rc<Written>)| match item.has_names {
+            true => item.stored_at(format!("{place}[{at}]")),
+            false => item.clone(),
+        };
+        let items = self.items.as_ref().map(|it| it.iter().enumerate().map(inside).collect());
+        Rc::new(Written { text: place, items, has_names: true })
+    }
 }
 
 struct Writer<'a> {
@@ -109,7 +123,8 @@ impl<'a> Writer<'a> {
     }
 
     fn say(&mut self, text: String) {
-        self.lists.retain(|name, _| !has_word(&text, name));
+        // To take an item changes no list.
+        self.lists.retain(|name, _| !has_word(&text.replace(&format!("{name}["), ""), name));
         self.bytes += text.len();
         self.lines.push(if self.active.is_empty() {
             TestLine::Plain(text)
@@ -289,13 +304,15 @@ impl<'a> Writer<'a> {
         Some(())
     }
 
-    /// Notes that the lines from `first` on should raise `error`: the last one must, and the others may.
+    /// Notes that one of the lines from `first` on should raise `error`.
     fn expect(&mut self, error: Source, first: usize) {
         for (back, line) in self.lines[first..].iter_mut().rev().enumerate() {
             let (TestLine::Plain(text) | TestLine::Returns(text)) = line.clone() else { continue };
-            *line = match back {
-                0 => TestLine::Raises(text, error.text().to_owned()),
-                _ => TestLine::Plain(text),
+            *line = TestLine::Raises {
+                text,
+                error: error.text().into(),
+                block: first,
+                is_last: back == 0,
             };
         }
     }
@@ -310,7 +327,9 @@ impl<'a> Writer<'a> {
             _ if self.helper(node, None, scope).is_some() => {}
             ("print", ..) => {
                 for value in arguments.into_iter().flat_map(printed) {
-                    self.expression(value, scope);
+                    if self.helper(value, None, scope).is_none() {
+                        self.say(format!("print({})", spelled(value, scope)));
+                    }
                 }
             }
             ("assertRaises" | "raises", Some(error), [_, function, rest @ ..]) => {
@@ -351,7 +370,7 @@ impl<'a> Writer<'a> {
     fn set(&mut self, target: &str, value: Rc<Written>) {
         self.say(format!("{target} = {}", value.text));
         if value.items.is_some() {
-            self.lists.insert(target.to_owned(), value);
+            self.lists.insert(target.to_owned(), value.stored_at(target.to_owned()));
         }
     }
 
@@ -379,7 +398,7 @@ impl<'a> Writer<'a> {
             return if items.len() == 1 {
                 items.remove(0)
             } else {
-                Rc::new(Written { text, items: Some(items) })
+                Rc::new(Written { text, items: Some(items), has_names: true })
             };
         }
         let text = spelled(node, scope);
@@ -387,9 +406,11 @@ impl<'a> Writer<'a> {
             "list" | "tuple" | "expression_list" => {
                 Some(node.children().into_iter().map(|it| self.written(it, scope)).collect())
             }
-            _ => self.lists.get(&text).and_then(|it| it.items.clone()),
+            _ => None,
         };
-        Rc::new(Written { text, items })
+        // A list inside a list is not followed, since lists of lists of lists would grow without end.
+        let named = || self.lists.get(&text).filter(|_| !is_item(node))?.items.clone();
+        Rc::new(Written { items: items.or_else(named), has_names: has_names(node), text })
     }
 
     /// What a loop over `node` goes through.
@@ -405,7 +426,15 @@ impl<'a> Writer<'a> {
 }
 
 fn plain(text: String) -> Rc<Written> {
-    Rc::new(Written { text, items: None })
+    Rc::new(Written { text, items: None, has_names: true })
+}
+
+fn is_item(node: Source) -> bool {
+    node.parent().is_some_and(|it| ["list", "tuple", "expression_list"].contains(&it.kind()))
+}
+
+fn has_names(node: Source) -> bool {
+    node.descendants().iter().any(|it| it.kind() == "identifier")
 }
 
 fn called(node: Source<'_>) -> &str {
@@ -425,7 +454,7 @@ fn printed(argument: Source<'_>) -> Vec<Source<'_>> {
             argument.children().into_iter().filter_map(|it| it.field("expression")).collect()
         }
         "keyword_argument" => Vec::new(),
-        _ if argument.descendants().iter().all(|it| it.kind() != "identifier") => Vec::new(),
+        _ if !has_names(argument) => Vec::new(),
         _ => vec![argument],
     }
 }

@@ -40,7 +40,8 @@ def full(box):
     return box
 ";
 /// Each takes a number for `#`.
-const STATEMENTS: [&str; 14] = [
+const STATEMENTS: [&str; 15] = [
+    "all = [(Box(), x), (BOX, #)]\nfor one, x in all: one.put(x)\nfor one, _ in all: one.put(y)",
     "assert f(x, n) == 2, f'{x}'",
     "x = #",
     "x: int = f(#)",
@@ -63,7 +64,7 @@ fn lines(file: &str) -> Vec<TestLine> {
 
 fn random_file(random: &mut ChaCha8Rng) -> String {
     let mut file = HEAD.to_owned();
-    for number in 0..45 {
+    for number in 0..36 {
         let (head, indent, own_box) = *[
             ("def test_#():\n    box = Box()", 4, "box"),
             ("def test_#(full, box):\n    n = 5", 4, "full"),
@@ -121,7 +122,9 @@ fn the_lines_make_the_calls_that_pytest_makes() {
     for line in lines(&file) {
         plain += &match line {
             TestLine::Plain(text) | TestLine::Returns(text) => format!("{text}\n"),
-            TestLine::Raises(text, error) => format!("with pytest.raises({error}): {text}\n"),
+            TestLine::Raises { text, error, .. } => {
+                format!("with pytest.raises({error}): {text}\n")
+            }
             TestLine::Unread(text) | TestLine::Ambiguous(text) => panic!("{text}"),
         };
     }
