@@ -7,17 +7,18 @@ mod function;
 mod scope;
 #[cfg(test)]
 mod tests;
+mod written;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use function::{Function, Role};
 use scope::{Scope, class_variables, spelled};
+use written::{Lists, Written, has_names, plain};
 
 use super::frameworks::name_of;
-use super::{NameUses, checked_tree, literal, parse_value};
+use super::{NameUses, checked_tree, literal};
 use crate::syntax::node::Source;
-use model::Value;
 use model::text::has_word;
 
 /// Past either of these, no more loops or helpers are written out.
@@ -80,34 +81,13 @@ fn ambiguous_call<'a>(root: Source<'a>, is_tested: &dyn Fn(&str) -> bool) -> Opt
     })
 }
 
-/// An expression, with its items if it is a list that is written out.
-struct Written {
-    text: String,
-    items: Option<Vec<Rc<Written>>>,
-    /// Whether it has a variable or a call, and so may not be the same when it is written again.
-    has_names: bool,
-}
-
-impl Written {
-    /// It, once it is stored at `place`, as in `rows[0]`.
-    fn stored_at(&self, place: String) -> Rc<Written> {
-        let inside = |(at, item): (usize, &Rc<Written>)| match item.has_names {
-            true => item.stored_at(format!("{place}[{at}]")),
-            false => item.clone(),
-        };
-        let items = self.items.as_ref().map(|it| it.iter().enumerate().map(inside).collect());
-        Rc::new(Written { text: place, items, has_names: true })
-    }
-}
-
 struct Writer<'a> {
     functions: &'a [Function<'a>],
     is_tested: &'a dyn Fn(&str) -> bool,
     /// The globals, and the variables of the functions that are being written out.
     taken: BTreeSet<String>,
     lines: Vec<TestLine>,
-    /// The variables that hold a written list, until a statement may have changed it.
-    lists: BTreeMap<String, Rc<Written>>,
+    lists: Lists,
     used: BTreeSet<usize>,
     /// Those that the present test has made.
     fixtures: BTreeSet<&'a str>,
@@ -123,8 +103,7 @@ impl<'a> Writer<'a> {
     }
 
     fn say(&mut self, text: String) {
-        // To take an item changes no list.
-        self.lists.retain(|name, _| !has_word(&text.replace(&format!("{name}["), ""), name));
+        self.lists.forget_any_in(&text);
         self.bytes += text.len();
         self.lines.push(if self.active.is_empty() {
             TestLine::Plain(text)
@@ -141,7 +120,7 @@ impl<'a> Writer<'a> {
         let scope = Scope { class: test.class, ..top.clone() };
         let mut rows = vec![Vec::new()];
         for (names, is_string, values) in &test.tables {
-            let values = self.items(*values, &scope.in_class(test.whole));
+            let values = self.lists.items(*values, &scope.in_class(test.whole));
             let Some(values) = values.filter(|it| it.len() * rows.len() <= MOST_STATEMENTS) else {
                 return;
             };
@@ -197,7 +176,7 @@ impl<'a> Writer<'a> {
         let mut fixtures = Vec::new();
         for &(name, default) in &function.parameters {
             let value = given.iter().find(|it| it.0 == name).map(|it| it.1.clone());
-            match value.or_else(|| Some(self.written(default?, &scope))) {
+            match value.or_else(|| Some(self.lists.written(default?, &scope))) {
                 Some(value) => values.push((name, value)),
                 None => fixtures.push(name),
             }
@@ -252,7 +231,7 @@ impl<'a> Writer<'a> {
         self.steps += 1;
         if self.known_statement(node, scope).is_none() {
             let text = spelled(node, scope);
-            self.lists.retain(|name, _| !has_word(&text, name));
+            self.lists.forget_any_in(&text);
             self.lines.push(TestLine::Unread(text));
         }
     }
@@ -277,7 +256,7 @@ impl<'a> Writer<'a> {
                 match left.kind() {
                     _ if right.kind() == "assignment" => return None,
                     "identifier" | "attribute" => self.assign(&spelled(left, scope), right, scope),
-                    _ => self.unpack(left, self.written(right, scope), scope),
+                    _ => self.unpack(left, self.lists.written(right, scope), scope),
                 }
             }
             ("expression_statement", &[only]) => self.expression(only, scope),
@@ -285,7 +264,7 @@ impl<'a> Writer<'a> {
             ("for_statement", &[pattern, values, body]) => {
                 let jumps = ["break_statement", "continue_statement", "return_statement"];
                 let has_jump = body.descendants().iter().any(|it| jumps.contains(&it.kind()));
-                for item in self.items(values, scope).filter(|_| !has_jump)? {
+                for item in self.lists.items(values, scope).filter(|_| !has_jump)? {
                     self.has_room().then_some(())?;
                     self.unpack(pattern, item, scope);
                     self.block(body, scope);
@@ -356,22 +335,20 @@ impl<'a> Writer<'a> {
         for (place, (keyword, value)) in literal::arguments(node.field("arguments")?).enumerate() {
             let name =
                 if keyword.is_empty() { function.parameters.get(place)?.0.into() } else { keyword };
-            given.push((name, self.written(value, scope)));
+            given.push((name, self.lists.written(value, scope)));
         }
         self.call(function, &given, target, scope)
     }
 
     fn assign(&mut self, target: &str, value: Source<'a>, scope: &Scope<'a>) {
         if self.helper(value, Some(target), scope).is_none() {
-            self.set(target, self.written(value, scope));
+            self.set(target, self.lists.written(value, scope));
         }
     }
 
     fn set(&mut self, target: &str, value: Rc<Written>) {
         self.say(format!("{target} = {}", value.text));
-        if value.items.is_some() {
-            self.lists.insert(target.to_owned(), value.stored_at(target.to_owned()));
-        }
+        self.lists.store(target, &value);
     }
 
     fn unpack(&mut self, pattern: Source<'a>, value: Rc<Written>, scope: &Scope<'a>) {
@@ -389,52 +366,6 @@ impl<'a> Writer<'a> {
         });
         parts.into_iter().zip(items).for_each(|(part, item)| self.unpack(part, item, scope));
     }
-
-    fn written(&self, node: Source<'a>, scope: &Scope<'a>) -> Rc<Written> {
-        if let ("param", Some(list)) = (called(node), node.field("arguments")) {
-            let values = literal::arguments(list).filter(|it| it.0.is_empty());
-            let mut items = Vec::from_iter(values.map(|it| self.written(it.1, scope)));
-            let text = spelled(node, scope);
-            return if items.len() == 1 {
-                items.remove(0)
-            } else {
-                Rc::new(Written { text, items: Some(items), has_names: true })
-            };
-        }
-        let text = spelled(node, scope);
-        let items = match node.kind() {
-            "list" | "tuple" | "expression_list" => {
-                Some(node.children().into_iter().map(|it| self.written(it, scope)).collect())
-            }
-            _ => None,
-        };
-        // A list inside a list is not followed, since lists of lists of lists would grow without end.
-        let named = || self.lists.get(&text).filter(|_| !is_item(node))?.items.clone();
-        Rc::new(Written { items: items.or_else(named), has_names: has_names(node), text })
-    }
-
-    /// What a loop over `node` goes through.
-    fn items(&self, node: Source<'a>, scope: &Scope<'a>) -> Option<Vec<Rc<Written>>> {
-        if called(node) != "range" {
-            return self.written(node, scope).items.clone();
-        }
-        let ends = node.field("arguments")?.children().into_iter();
-        let ends = ends.map(|it| Some((String::new(), parse_value(it.text())?)));
-        let numbers = literal::range(&ends.collect::<Option<Vec<_>>>()?, MOST_STATEMENTS)?;
-        Some(numbers.iter().map(Value::to_string).map(plain).collect())
-    }
-}
-
-fn plain(text: String) -> Rc<Written> {
-    Rc::new(Written { text, items: None, has_names: true })
-}
-
-fn is_item(node: Source) -> bool {
-    node.parent().is_some_and(|it| ["list", "tuple", "expression_list"].contains(&it.kind()))
-}
-
-fn has_names(node: Source) -> bool {
-    node.descendants().iter().any(|it| it.kind() == "identifier")
 }
 
 fn called(node: Source<'_>) -> &str {
