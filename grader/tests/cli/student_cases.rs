@@ -265,6 +265,8 @@ fn a_test_file_earns_what_its_calls_do_and_one_that_we_cannot_run_is_held() {
         ("loops-and-loses", format!("{unread}half(3)"), 1.0),
         ("loops-and-loses-nothing", format!("{unread}{in_pytest}"), 3.0),
         ("mistypes", "half(3)\nodd(-1".to_owned(), 1.0),
+        ("names-a-parent", "with raises(ArithmeticError): half(0)".to_owned(), 0.0),
+        ("names-no-error", "with raises(ArithmeticError): half(3)".to_owned(), 0.0),
         ("passes-it-on", "def run(f, n): assert f(n)\nrun(odd, -1)".to_owned(), 1.0),
         ("uses-an-oracle", "assert half(3) == maths.half(3)".to_owned(), 0.0),
     ];
@@ -273,7 +275,12 @@ fn a_test_file_earns_what_its_calls_do_and_one_that_we_cannot_run_is_held() {
     assert_eq!(desk.scores("out"), scores(class.map(|(id, _, points)| (id, points))));
     assert_eq!(
         desk.holds("out"),
-        ["judges-by-if files", "loops-and-loses files", "uses-an-oracle files"]
+        [
+            "judges-by-if files",
+            "loops-and-loses files",
+            "names-a-parent files",
+            "uses-an-oracle files"
+        ]
     );
     desk.run("holds out").says("cannot run `while odd(n)");
 }
@@ -335,6 +342,23 @@ fn an_object_is_printed_and_compared_by_its_own_methods() {
     ] {
         let (score, told) = graded(&desk, &[("tests/a.in", text)]);
         assert_eq!(score, points, "{text}: {told}");
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn in_python_a_changed_argument_is_no_answer() {
+    let desk = Desk::new();
+    desk.write("suite/lab.py", "def bump(xs):\n    xs[0] = xs[0] + 1\n");
+    let calls = "format = 1\nname = 'lab'\nreference = 'lab.py'\n[[part]]\nname = 'Code'\npoints = 1\ncalls = ['bump([4])']";
+    desk.write("suite/assignment.toml", format!("{calls}{PART}"));
+    if has_tool("python3") {
+        desk.run("bless suite").exits(0);
+        assert_eq!(
+            graded(&desk, &[("tests/a.in", "xs = [4]\nbump(xs)\nassert xs == [5]")]).0,
+            10.0
+        );
+        assert_eq!(graded(&desk, &[("tests/a.in", "assert bump([4]) == [5]")]).0, 0.0);
     }
 }
 

@@ -18,24 +18,30 @@ static SENTENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[A-Za-z]+,? [A-Za
 pub enum Expected {
     Output(Bytes),
     /// For each statement of a call. `None` where the student does not say.
-    Values(Vec<Option<Claim>>),
+    Values {
+        claims: Vec<Option<Claim>>,
+        is_python: bool,
+    },
 }
 
 impl Expected {
     /// Whether the suite's judge would take it for a right answer to `case`.
     pub fn fits(&self, case: &PreparedCase, problem: &Problem) -> Result<bool, Pending> {
-        let claims = match self {
+        let (claims, is_python) = match self {
             Expected::Output(output) => return Ok(case.judge(problem, output)?.is_passed()),
-            Expected::Values(claims) => claims,
+            Expected::Values { claims, is_python } => (claims, *is_python),
         };
         // The reference's answer, with the student's values in the place of its own.
         let golden = decode(&case.golden);
         let blocks = format!("\n{golden}");
         let blocks = blocks.split("\n>>>").skip(1);
         let mut own = String::new();
-        for ((block, claim), step) in blocks.zip(claims).zip(steps_of(&golden).unwrap_or_default())
+        for ((block, claim), mut step) in
+            blocks.zip(claims).zip(steps_of(&golden).unwrap_or_default())
         {
             own += &format!(">>>{block}\n");
+            // In Python, an answer is never about an argument.
+            step.changed.retain(|_, _| !is_python);
             match claim.as_ref().map_or(Reading::Right, |claim| read(claim, &step)) {
                 Reading::Right => {}
                 Reading::Value(value) => own += &format!("{value}\n"),

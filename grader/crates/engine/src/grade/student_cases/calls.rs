@@ -266,6 +266,7 @@ impl<'a> Reader<'a> {
         let is_function = |name: &str| vocabulary.has(name);
         let whole =
             call::respelled(statement, is_function, |it| is_function(it) || variables.contains(it));
+        let expects_error = matches!(answer, Some(Answer::Error(_)));
         let (text, claim) = match (call::call_and_claim(&whole, &self.known), answer) {
             // After an error, nothing is compared and no variable is set.
             ((text, _), Some(Answer::Error(error))) => {
@@ -288,7 +289,8 @@ impl<'a> Reader<'a> {
         // In Python, a syntax error is the student's. In another language it may be right.
         let may_be_right = !vocabulary.is_python || call::split(&text).is_some();
         let is_beyond_us = fault.is_some() && may_be_right && self.bears_on_tests(&text);
-        let line = Line { text, claim, target, fault, is_beyond_us, ..Line::default() };
+        let line =
+            Line { text, claim, target, fault, is_beyond_us, expects_error, ..Line::default() };
         // An object has no value to compare, but may have a text.
         let is_printed =
             statement.starts_with("print(") && !matches!(line.claim, Some(Claim::Compares(..)));

@@ -30,6 +30,7 @@ pub struct Line {
     pub fault: Option<String>,
     /// Whether it may be a right test, in a form that we cannot run.
     pub is_beyond_us: bool,
+    pub expects_error: bool,
     /// Tells the lines of one block that should raise an error from all others.
     pub block: Option<usize>,
     /// What it is tried as if it fails, such as the line at which its block raises.
@@ -99,10 +100,11 @@ impl Script<'_> {
                     .splice(sound..=sound + unreached, [Line { second_reading: None, ..*second }]);
                 continue;
             }
+            let raises_another = why == NOT_RIGHT && self.raises_another(sound)?;
             let line = &mut self.lines[sound];
             line.is_beyond_us = match why.as_str() {
                 NOT_COMPARED => true,
-                NOT_RIGHT => line.has_loose_answer(),
+                NOT_RIGHT => raises_another || line.has_loose_answer(),
                 _ => self.vocabulary.has_own_code(&line.text),
             };
             // A look at an object changes nothing, and is no fault.
@@ -113,6 +115,15 @@ impl Script<'_> {
             }
         }
         Ok(Vec::new())
+    }
+
+    /// Whether a line that expects an error gets one. It may name that by a parent class or a variable.
+    fn raises_another(&mut self, place: usize) -> Result<bool, Fault> {
+        if !self.lines[place].expects_error {
+            return Ok(false);
+        }
+        self.lines[place].claim = Some(Claim::Shows("Exception".to_owned()));
+        Ok(self.run(place + 1)?.is_ok())
     }
 
     /// How many of its lines call the suite's functions.
@@ -131,7 +142,10 @@ impl Script<'_> {
         if !self.vocabulary.is_named_in(&text) {
             return Ok(Ok(Vec::new()));
         }
-        let expected = Expected::Values(lines.iter().map(|it| it.claim.clone()).collect());
+        let expected = Expected::Values {
+            claims: lines.iter().map(|it| it.claim.clone()).collect(),
+            is_python: self.vocabulary.is_python,
+        };
         self.oracle.answer(self.grader, &text.into(), Some(&expected))
     }
 

@@ -25,7 +25,7 @@ pub struct Function<'a> {
     pub role: Role,
     /// Each has its default. `self` is none.
     pub parameters: Vec<(&'a str, Option<Source<'a>>)>,
-    /// For each `parametrize`: its names, whether they are in one string, and its rows.
+    /// For each `parametrize`: its names, whether a row is one value and no tuple, and its rows.
     pub tables: Vec<(Vec<String>, bool, Source<'a>)>,
     /// Its statements, up to its `return` or `yield`, and what that gives.
     pub body: Vec<Source<'a>>,
@@ -71,9 +71,11 @@ impl<'a> Function<'a> {
             match (word, &arguments[..]) {
                 ("fixture", []) if role == Role::Plain => role = Role::Fixture,
                 ("classmethod", []) if role == Role::SetUpOnce => {}
-                ("parametrize", &[names, rows, ..]) => {
-                    tables.push((names_in(names), names.kind() == "string", rows))
-                }
+                ("parametrize", &[names, rows, ..]) => tables.push((
+                    names_in(names),
+                    names.kind() == "string" && !names.text().contains(','),
+                    rows,
+                )),
                 _ => role = Role::Unknown,
             }
         }

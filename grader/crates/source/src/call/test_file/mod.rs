@@ -119,18 +119,14 @@ impl<'a> Writer<'a> {
         }
         let scope = Scope { class: test.class, ..top.clone() };
         let mut rows = vec![Vec::new()];
-        for (names, is_string, values) in &test.tables {
+        for (names, is_one, values) in &test.tables {
             let values = self.lists.items(*values, &scope.in_class(test.whole));
             let Some(values) = values.filter(|it| it.len() * rows.len() <= MOST_STATEMENTS) else {
                 return;
             };
             let mut longer = Vec::new();
             for (row, value) in rows.iter().flat_map(|row| values.iter().map(move |it| (row, it))) {
-                let cells = if *is_string && names.len() == 1 {
-                    Some(vec![value.clone()])
-                } else {
-                    value.items.clone()
-                };
+                let cells = if *is_one { Some(vec![value.clone()]) } else { value.items.clone() };
                 let Some(cells) = cells.filter(|it| it.len() == names.len()) else { return };
                 longer.push([row.clone(), names.iter().cloned().zip(cells).collect()].concat());
             }
@@ -143,6 +139,7 @@ impl<'a> Writer<'a> {
         let all = Vec::from_iter(around.chain([test]).chain(hooks(Role::TearDown)));
         for row in rows {
             self.fixtures.clear();
+            self.lists.copied.clear();
             for &function in &all {
                 if function.role == Role::SetUpOnce && self.used.contains(&function.key()) {
                     continue;
@@ -229,7 +226,7 @@ impl<'a> Writer<'a> {
 
     fn statement(&mut self, node: Source<'a>, scope: &Scope<'a>) {
         self.steps += 1;
-        if self.known_statement(node, scope).is_none() {
+        if self.lists.is_outdated_in(node, scope) || self.known_statement(node, scope).is_none() {
             let text = spelled(node, scope);
             self.lists.forget_any_in(&text);
             self.lines.push(TestLine::Unread(text));
@@ -269,6 +266,7 @@ impl<'a> Writer<'a> {
                     self.unpack(pattern, item, scope);
                     self.block(body, scope);
                 }
+                self.lists.note_loop_over(spelled(values, scope));
             }
             ("with_statement", &[clause, body]) => {
                 let call = clause.descendants().into_iter().find(|it| it.kind() == "call")?;
@@ -361,7 +359,7 @@ impl<'a> Writer<'a> {
         let items = value.items.clone().filter(|it| it.len() == parts.len() && is_apart);
         let items = items.unwrap_or_else(|| {
             let all = self.unused("values");
-            self.set(&all, value);
+            self.set(&all, plain(format!("list(({}))", value.text)));
             (0..parts.len()).map(|place| plain(format!("{all}[{place}]"))).collect()
         });
         parts.into_iter().zip(items).for_each(|(part, item)| self.unpack(part, item, scope));

@@ -20,7 +20,7 @@ const HEAD: &str = "
 import pytest, unittest
 from lab import f, Box, f as g
 n = 1
-ROWS = [(1, [2]), (3, [])]
+ROWS = [(1, (2,)), (3, ())]
 def check(x, n=7):
     y = f(x, n)
     return y + n
@@ -45,7 +45,7 @@ const STATEMENTS: [&str; 15] = [
     "assert f(x, n) == 2, f'{x}'",
     "x = #",
     "x: int = f(#)",
-    "x, y = y, x + #",
+    "x, y = y, x + #; y, x = {x: 0, -1: 0}",
     "(x, (y, _)) = [#, [#, 0]]",
     "check(y)",
     "y = check(n=x, x=#)",
@@ -140,6 +140,7 @@ fn the_lines_make_the_calls_that_pytest_makes() {
 fn code_that_is_not_written_out_stays_whole() {
     for code in [
         "while f(1): pass",
+        "rows = [[2, 1]]\nfor row in rows: f(row)\nassert f(rows)",
         "for x in [1]:\n    break\n    f(x)",
         "xs = [1]\nxs.append(2)\nfor x in xs: f(x)",
         "for x in range(10**9): f(x)",

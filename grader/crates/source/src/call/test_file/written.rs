@@ -1,6 +1,6 @@
 //! Follows the lists that a test file writes out, so that a loop over one can be unrolled.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::scope::{Scope, spelled};
@@ -32,18 +32,41 @@ impl Written {
 
 /// The variables that hold a written list, until a statement may have changed it.
 #[derive(Default)]
-pub struct Lists(BTreeMap<String, Rc<Written>>);
+pub struct Lists {
+    known: BTreeMap<String, Rc<Written>>,
+    /// In the present test, a loop has had copies of their items. So they lack any change that it made.
+    pub copied: BTreeSet<String>,
+}
 
 impl Lists {
     pub fn store(&mut self, variable: &str, value: &Written) {
+        self.copied.remove(variable);
         if value.items.is_some() {
-            self.0.insert(variable.to_owned(), value.stored_at(variable.to_owned()));
+            self.known.insert(variable.to_owned(), value.stored_at(variable.to_owned()));
         }
+    }
+
+    pub fn note_loop_over(&mut self, variable: String) {
+        fn has_copy(item: &Rc<Written>) -> bool {
+            let may_change = !item.has_names && item.text.contains(['[', '{']);
+            may_change || item.items.iter().flatten().any(has_copy)
+        }
+        if self.known.get(&variable).is_some_and(|it| it.items.iter().flatten().any(has_copy)) {
+            self.copied.insert(variable);
+        }
+    }
+
+    /// Whether `statement` reads a list that may lack a change.
+    pub fn is_outdated_in(&self, statement: Source, scope: &Scope) -> bool {
+        self.copied.iter().any(|name| {
+            let text = spelled(statement, scope);
+            has_word(text.strip_prefix(&format!("{name} =")).unwrap_or(&text), name)
+        })
     }
 
     /// Forgets those that `statement` may change. To take an item changes none.
     pub fn forget_any_in(&mut self, statement: &str) {
-        self.0.retain(|name, _| {
+        self.known.retain(|name, _| {
             !has_word(statement, name)
                 || !has_word(&statement.replace(&format!("{name}["), ""), name)
         });
@@ -68,7 +91,7 @@ impl Lists {
             _ => None,
         };
         // A list inside a list is not followed, since lists of lists of lists would grow without end.
-        let named = || self.0.get(&text).filter(|_| !is_item(node))?.items.clone();
+        let named = || self.known.get(&text).filter(|_| !is_item(node))?.items.clone();
         Rc::new(Written { items: items.or_else(named), has_names: has_names(node), text })
     }
 
