@@ -73,6 +73,7 @@ mod snapshots;
 mod stale_exports;
 mod state_machine;
 mod store;
+mod student_calls;
 mod student_cases;
 mod student_page;
 mod suites;

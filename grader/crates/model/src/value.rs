@@ -42,6 +42,11 @@ impl Value {
         }
     }
 
+    /// Whether it is an object, or has one inside.
+    pub fn has_object(&self) -> bool {
+        self.walk().any(|it| matches!(it, Value::Object { .. }))
+    }
+
     /// It, and every value inside it.
     pub fn walk(&self) -> impl Iterator<Item = &Value> {
         let mut unvisited = vec![self];

@@ -82,9 +82,7 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn visit(&mut self, node: Source<'a>) {
-        if literal::value(node)
-            .is_some_and(|it| !it.walk().any(|it| matches!(it, Value::Object { .. })))
-        {
+        if literal::value(node).is_some_and(|it| !it.has_object()) {
             return;
         }
         let is_own_name = |it: &Source| it.kind() == "identifier" && !it.text().starts_with("__");

@@ -57,13 +57,11 @@ impl NameUses {
                 inside.clear();
             }
             "assignment" | "for_statement" | "as_pattern" | "named_expression" if !is_local => {
-                let mut targets =
-                    Vec::from_iter(["left", "alias", "name"].into_iter().find_map(take));
-                while let Some(target) = targets.pop() {
+                let pattern = ["left", "alias", "name"].into_iter().find_map(take);
+                for target in pattern.into_iter().flat_map(targets_in) {
                     match target.kind() {
                         "identifier" => drop(self.assigned.insert(target.text().to_owned())),
-                        "attribute" | "subscript" => inside.push(target),
-                        _ => targets.extend(target.children()),
+                        _ => inside.push(target),
                     }
                 }
             }
@@ -84,4 +82,16 @@ impl NameUses {
             }
         }
     }
+}
+
+/// Each variable, attribute or item that an assignment to `pattern` sets.
+pub fn targets_in(pattern: Source<'_>) -> Vec<Source<'_>> {
+    let (mut targets, mut unvisited) = (Vec::new(), vec![pattern]);
+    while let Some(node) = unvisited.pop() {
+        match node.kind() {
+            "identifier" | "attribute" | "subscript" => targets.push(node),
+            _ => unvisited.extend(node.children()),
+        }
+    }
+    targets
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use model::Value;
 use model::text::{has_word, pattern};
 use regex::Regex;
 use source::call::{self, Claim, Known, TestLine};
@@ -112,10 +111,10 @@ impl<'a> Reader<'a> {
                 let raising = Some(Answer::Error(error));
                 let answer = if is_last { raising.clone() } else { Some(Answer::NoError) };
                 self.add(std::slice::from_ref(&text), answer)?;
-                let raising = Line { block: Some(block), ..self.line(&text, raising) };
+                let block = Some(block);
+                let second = (!is_last).then(|| Line { block, ..self.line(&text, raising) }.into());
                 let line = self.lines.last_mut().expect("it was just added");
-                (line.block, line.second_reading) =
-                    (Some(block), (!is_last).then(|| raising.into()));
+                (line.block, line.second_reading) = (block, second);
             }
             TestLine::Unread(text) => self.add_unread(text),
         }
@@ -287,15 +286,17 @@ impl<'a> Reader<'a> {
         let target = SETS_VARIABLE.captures(&text).map(|it| it[1].to_owned());
         let fault = vocabulary.objection(&text, variables);
         // In Python, a syntax error is the student's. In another language it may be right.
-        let may_be_right = !vocabulary.is_python || call::split(&text).is_some();
-        let is_beyond_us = fault.is_some() && may_be_right && self.bears_on_tests(&text);
+        let may_be_right = || !vocabulary.is_python || call::split(&text).is_some();
+        let is_beyond_us = fault.is_some() && may_be_right() && self.bears_on_tests(&text);
         let line =
             Line { text, claim, target, fault, is_beyond_us, expects_error, ..Line::default() };
         // An object has no value to compare, but may have a text.
         let is_printed =
             statement.starts_with("print(") && !matches!(line.claim, Some(Claim::Compares(..)));
-        let printing = [format!("print({})", line.text), format!("str({})", line.text)];
-        let mut printing = printing.into_iter().filter(|_| is_printed);
+        if !is_printed {
+            return line;
+        }
+        let mut printing = ["print", "str"].into_iter().map(|it| format!("{it}({})", line.text));
         let text = printing.find(|it| vocabulary.objection(it, variables).is_none());
         Line { second_reading: text.map(|text| Line { text, ..line.clone() }.into()), ..line }
     }
@@ -308,6 +309,5 @@ fn indent(line: &str) -> usize {
 /// Whether a line by itself is a value, or the name of an error.
 fn is_answer(line: &str) -> bool {
     let is_error = line.ends_with("Error") && line.chars().all(char::is_alphanumeric);
-    is_error
-        || value_of(line).is_some_and(|it| !it.walk().any(|it| matches!(it, Value::Object { .. })))
+    is_error || value_of(line).is_some_and(|it| !it.has_object())
 }

@@ -221,9 +221,8 @@ impl Line {
     /// Whether its answer has an ellipsis or an object, which Python may match with a value that we do not.
     fn has_loose_answer(&self) -> bool {
         let Some(Claim::Shows(answer)) = &self.claim else { return false };
-        let has_object = |it: Value| it.walk().any(|it| matches!(it, Value::Object { .. }));
         !answer.starts_with("Traceback")
-            && (answer.contains("...") || value_of(answer).is_some_and(has_object))
+            && (answer.contains("...") || value_of(answer).is_some_and(|it| it.has_object()))
     }
 
     /// Its text, without the variable that it sets.

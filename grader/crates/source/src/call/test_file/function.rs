@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::call::names::targets_in;
 use crate::syntax::node::Source;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -107,20 +108,13 @@ impl<'a> Function<'a> {
         let mut locals = BTreeSet::from_iter(self.parameters.iter().map(|it| it.0));
         let mut globals = BTreeSet::new();
         for node in self.body.iter().flat_map(|it| it.descendants()) {
-            let mut targets = match node.kind() {
-                "assignment" | "for_statement" => Vec::from_iter(node.field("left")),
-                "global_statement" => {
-                    globals.extend(node.children().into_iter().map(Source::text));
-                    continue;
+            match node.kind() {
+                "assignment" | "for_statement" => {
+                    let targets = node.field("left").into_iter().flat_map(targets_in);
+                    locals.extend(targets.filter(|it| it.kind() == "identifier").map(Source::text));
                 }
-                _ => continue,
-            };
-            while let Some(target) = targets.pop() {
-                match target.kind() {
-                    "identifier" => drop(locals.insert(target.text())),
-                    "attribute" | "subscript" => {}
-                    _ => targets.extend(target.children()),
-                }
+                "global_statement" => globals.extend(node.children().into_iter().map(Source::text)),
+                _ => {}
             }
         }
         &locals - &globals

@@ -164,9 +164,9 @@ impl<'a> Writer<'a> {
         if !self.has_room() || self.active.contains(&function.key()) || self.active.len() > 20 {
             return None;
         }
-        // Of the caller's names, only those of imports hold here.
         let attributes = class_variables(function.whole);
         let mut scope = Scope { class: function.class, attributes, names: caller.names.clone() };
+        // Of the caller's names, only those of imports hold here.
         scope.names.retain(|_, spelled| (self.is_tested)(spelled));
         let mut values = Vec::new();
         self.active.push(function.key());
